@@ -1,0 +1,77 @@
+import { mkdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { lstatIfPresent, readIfPresent, replaceFile } from "./disk";
+import { dataHome, type Environment, homeFolder } from "./environment";
+import { GitError } from "./errors";
+
+export interface Location {
+  /** The top of the worktree, with links resolved. */
+  root: string;
+  /** This worktree's HEAD and index. */
+  gitDir: string;
+  /** The objects and refs that all worktrees share. */
+  commonDir: string;
+  /** The folder is no repository, so its history is kept in the user's data directory. */
+  isPrivate: boolean;
+}
+
+export function shortHash(text: string): string {
+  return Bun.CryptoHasher.hash("sha256", text, "hex").slice(0, 16);
+}
+
+/** The repository whose worktree starts exactly at `root`, if there is one. */
+export function repositoryAt(root: string): Location | undefined {
+  let gitDir = `${root}/.git`;
+  if (!lstatIfPresent(gitDir)) return undefined;
+  const pointer = /^gitdir: (.*?)\r?$/m.exec(readIfPresent(gitDir)?.toString() ?? "")?.[1];
+  if (pointer) gitDir = resolve(root, pointer);
+  if (!lstatIfPresent(`${gitDir}/HEAD`)) return undefined;
+  gitDir = realpathSync(gitDir);
+  const common = readIfPresent(`${gitDir}/commondir`)?.toString().trimEnd();
+  return { root, gitDir, commonDir: common ? resolve(gitDir, common) : gitDir, isPrivate: false };
+}
+
+function privateLocation(root: string, env: Environment): Location {
+  const gitDir = `${dataHome(env)}/mendcode/repositories/${shortHash(root)}`;
+  return { root, gitDir, commonDir: gitDir, isPrivate: true };
+}
+
+function isTooWide(folder: string, env: Environment): boolean {
+  const home = homeFolder(env);
+  return folder === "/" || (lstatIfPresent(home) !== undefined && folder === realpathSync(home));
+}
+
+/** Finds the worktree that holds `directory`. Inherited `GIT_*` variables play no part. */
+export function discover(directory: string, env: Environment): Location | undefined {
+  // The walk stops below the home folder: a repository of dotfiles there is nobody's project.
+  for (let folder = realpathSync(directory); !isTooWide(folder, env); folder = dirname(folder)) {
+    const found = repositoryAt(folder);
+    if (found) return found;
+    if (statSync(`${folder}/.git`, { throwIfNoEntry: false })?.isFile()) {
+      const message = `${folder}/.git points to a repository that is not there.`;
+      throw new GitError("damaged", message, "If the repository was moved, run `git worktree repair` in it.");
+    }
+    if (lstatIfPresent(`${folder}/HEAD`) && lstatIfPresent(`${folder}/objects`) && lstatIfPresent(`${folder}/refs`)) {
+      throw new GitError("unsupported", `${folder} is a git directory, not a worktree.`, "Run this in a checkout.");
+    }
+    const kept = privateLocation(folder, env);
+    if (lstatIfPresent(`${kept.gitDir}/HEAD`)) return kept;
+  }
+  return undefined;
+}
+
+/** Gives a folder that is no repository a private one, leaving the folder itself untouched. */
+export function createPrivateRepository(directory: string, env: Environment): Location {
+  const root = realpathSync(directory);
+  if (isTooWide(root, env)) {
+    throw new GitError("unsupported", `${root} is too wide a folder to record.`, "Run this in a project's folder.");
+  }
+  const location = privateLocation(root, env);
+  mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });
+  for (const folder of ["objects", "refs"]) mkdirSync(`${location.gitDir}/${folder}`, { recursive: true });
+  replaceFile(`${location.gitDir}/config`, "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
+  replaceFile(`${location.gitDir}/description`, `${root}\n`);
+  // Last, because HEAD is what makes it discoverable.
+  replaceFile(`${location.gitDir}/HEAD`, "ref: refs/heads/main\n");
+  return location;
+}

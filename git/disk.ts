@@ -1,0 +1,89 @@
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  type PathLike,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  type Stats,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { errno, isAbsent } from "./errors";
+
+/** Opens what is at the path itself: never a link's target, and never waiting on a pipe. */
+export const READ_IN_PLACE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+function unlessAbsent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw error;
+  }
+}
+
+export function lstatIfPresent(path: PathLike): Stats | undefined {
+  return unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** A regular file's content. A folder, pipe or device counts as absent. */
+export function readIfPresent(path: PathLike): Buffer | undefined {
+  // Absence is the common case, and a failed stat is far cheaper than a thrown error.
+  if (!lstatIfPresent(path)) return undefined;
+  const fd = unlessAbsent(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  if (fd === undefined) return undefined;
+  try {
+    return fstatSync(fd).isFile() ? readFileSync(fd) : undefined;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function listIfPresent(folder: PathLike): string[] {
+  return unlessAbsent(() => readdirSync(folder)) ?? [];
+}
+
+export function removeIfPresent(path: PathLike): void {
+  unlessAbsent(() => unlinkSync(path));
+}
+
+/** Runs `create`, making the folder of `path` first if that turns out to be missing. */
+export function inFolderOf<T>(path: string, create: () => T): T {
+  // `git gc` removes empty folders, so the one just made may be gone again.
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return create();
+    } catch (error) {
+      if (errno(error) !== "ENOENT" || attempt === 3) throw error;
+      mkdirSync(dirname(path), { recursive: true });
+    }
+  }
+}
+
+/** Replaces a file whole, so that a reader sees the old content or the new. */
+export function replaceFile(path: string, content: string | Uint8Array, mode = 0o666): void {
+  const temporary = `${path}.mendcode-tmp`;
+  try {
+    inFolderOf(path, () => writeFileSync(temporary, content, { mode }));
+    renameSync(temporary, path);
+  } catch (error) {
+    removeIfPresent(temporary);
+    throw error;
+  }
+}
+
+/** An absolute path with links resolved as far as it exists. */
+export function resolveLinks(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path === dirname(path) ? path : join(resolveLinks(dirname(path)), basename(path));
+  }
+}

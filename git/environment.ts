@@ -1,0 +1,21 @@
+import { homedir } from "node:os";
+import { isAbsolute } from "node:path";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export function homeFolder(env: Environment): string {
+  return env.HOME || homedir();
+}
+
+function baseFolder(env: Environment, variable: string, fallback: string): string {
+  const value = env[variable];
+  return value && isAbsolute(value) ? value : `${homeFolder(env)}/${fallback}`;
+}
+
+export function configHome(env: Environment): string {
+  return baseFolder(env, "XDG_CONFIG_HOME", ".config");
+}
+
+export function dataHome(env: Environment): string {
+  return baseFolder(env, "XDG_DATA_HOME", ".local/share");
+}

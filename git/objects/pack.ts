@@ -1,0 +1,117 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { applyDelta, readDeltaHeader } from "./delta";
+import { decompress, type GitObject, type ObjectType } from "./object";
+import { PackIndex } from "./pack-index";
+
+const TYPES: Record<number, ObjectType> = { 1: "commit", 2: "tree", 3: "blob", 4: "tag" };
+const OFFSET_DELTA = 6;
+const REF_DELTA = 7;
+/** Git builds chains of at most 4,095 deltas; a longer one is a loop. */
+const MAX_CHAIN = 4096;
+const BASE_CACHE_BYTES = 16 << 20;
+
+interface Entry {
+  kind: number;
+  size: number;
+  dataAt: number;
+  baseAt?: number;
+}
+
+/** Reads single objects from a pack without loading it. Damage is thrown as a plain error. */
+export class Pack {
+  readonly index: PackIndex;
+  private fd: number | undefined;
+  private readonly recent = new Map<number, GitObject>();
+  private recentBytes = 0;
+
+  /** `path` is that of the pack and its index, less the extension. */
+  constructor(
+    readonly path: string,
+    private readonly hashBytes: number,
+  ) {
+    this.index = new PackIndex(`${path}.idx`, hashBytes);
+  }
+
+  read(offset: number): GitObject {
+    const deltas: [number, Entry][] = [];
+    let at = offset;
+    let object = this.recent.get(at);
+    while (!object) {
+      const entry = this.entryAt(at);
+      if (entry.baseAt === undefined) {
+        const type = TYPES[entry.kind];
+        if (!type) throw new Error("unknown object type");
+        object = this.remember(at, { type, content: this.inflate(entry) });
+      } else {
+        if (deltas.push([at, entry]) > MAX_CHAIN) throw new Error("delta chain loops");
+        at = entry.baseAt;
+        object = this.recent.get(at);
+      }
+    }
+    for (const [position, entry] of deltas.reverse()) {
+      object = this.remember(position, { type: object.type, content: applyDelta(object.content, this.inflate(entry)) });
+    }
+    return object;
+  }
+
+  /** An object's size, without building it. */
+  sizeAt(offset: number): number {
+    const entry = this.entryAt(offset);
+    return entry.baseAt === undefined ? entry.size : readDeltaHeader(this.inflate(entry)).resultSize;
+  }
+
+  close(): void {
+    if (this.fd !== undefined) closeSync(this.fd);
+    this.fd = undefined;
+  }
+
+  /** Neighbours in history share most of their chain, so a walk would otherwise rebuild it each time. */
+  private remember(offset: number, object: GitObject): GitObject {
+    this.recentBytes += object.content.length;
+    if (this.recentBytes > BASE_CACHE_BYTES) {
+      this.recent.clear();
+      this.recentBytes = 0;
+    } else this.recent.set(offset, object);
+    return object;
+  }
+
+  private bytes(position: number, length: number): Buffer {
+    this.fd ??= openSync(`${this.path}.pack`, "r");
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(this.fd, buffer, 0, length, position));
+  }
+
+  private entryAt(offset: number): Entry {
+    const header = this.bytes(offset, 48);
+    let at = 0;
+    let byte = header.readUInt8(at++);
+    const kind = (byte >> 4) & 7;
+    let size = byte & 15;
+    for (let scale = 16; byte >= 0x80; scale *= 128) {
+      byte = header.readUInt8(at++);
+      size += (byte & 0x7f) * scale;
+    }
+    let baseAt: number | undefined;
+    if (kind === OFFSET_DELTA) {
+      let distance = -1;
+      do {
+        byte = header.readUInt8(at++);
+        distance = (distance + 1) * 128 + (byte & 0x7f);
+      } while (byte >= 0x80);
+      baseAt = offset - distance;
+      if (baseAt < 0) throw new Error("delta base is outside the pack");
+    } else if (kind === REF_DELTA) {
+      baseAt = this.index.find(header.subarray(at, at + this.hashBytes));
+      if (baseAt === undefined) throw new Error("delta base is not in the pack");
+      at += this.hashBytes;
+    }
+    return { kind, size, dataAt: offset + at, baseAt };
+  }
+
+  private inflate({ dataAt, size }: Entry): Buffer {
+    // The compressed length is not stored, but deflate never grows data by more than this.
+    const content = decompress(this.bytes(dataAt, size + Math.ceil(size / 7) + 128));
+    if (content.length !== size) throw new Error("object has the wrong size");
+    return content;
+  }
+}

@@ -1,0 +1,180 @@
+import { utimesSync } from "node:fs";
+import { resolve } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent } from "../disk";
+import { damaged } from "../errors";
+import { loosePath, writeLooseObjects } from "./loose-writer";
+import {
+  decodeLoose,
+  type GitObject,
+  HASH_BYTES,
+  type HashName,
+  hashObject,
+  OBJECT_ID,
+  type ObjectType,
+} from "./object";
+import { Pack } from "./pack";
+
+/** Bounds on the objects that wait in memory. The count is also how many files are open at once. */
+const BATCH_OBJECTS = 128;
+const BATCH_BYTES = 8 << 20;
+const DAY_MS = 86_400_000;
+
+/** A repository's objects: loose, packed, or borrowed through alternates. Nothing is ever fetched. */
+export class ObjectStore {
+  readonly hashBytes: number;
+  private readonly pending = new Map<string, GitObject>();
+  private pendingBytes = 0;
+  private knownDirectories: string[] | undefined;
+  private knownPacks: Pack[] | undefined;
+
+  constructor(
+    readonly directory: string,
+    readonly hashName: HashName,
+  ) {
+    this.hashBytes = HASH_BYTES[hashName];
+  }
+
+  hash(type: ObjectType, content: Uint8Array): string {
+    return hashObject(this.hashName, type, content);
+  }
+
+  /** Adds an object. It can be read at once, and is on disk after `flush`. */
+  write(type: ObjectType, data: Buffer | string): string {
+    const content = typeof data === "string" ? Buffer.from(data) : data;
+    const id = this.hash(type, content);
+    if (!this.has(id)) this.add(id, { type, content });
+    return id;
+  }
+
+  /** Adds an object under an id already computed, replacing any loose copy. */
+  add(id: string, object: GitObject): void {
+    this.pending.set(id, object);
+    this.pendingBytes += object.content.length;
+    if (this.pending.size >= BATCH_OBJECTS || this.pendingBytes >= BATCH_BYTES) this.flush();
+  }
+
+  flush(): void {
+    if (this.pending.size === 0) return;
+    writeLooseObjects(this.directory, this.pending);
+    this.pending.clear();
+    this.pendingBytes = 0;
+  }
+
+  has(id: string): boolean {
+    return this.pending.has(id) || this.hasLoose(id) || this.findPacked(id) !== undefined;
+  }
+
+  /** Reads an object and checks it against its id. */
+  read(id: string, type: ObjectType): Buffer {
+    const object = this.find(id);
+    if (!object) throw damaged(`The git object ${id} is missing or damaged.`);
+    if (object.type !== type) throw damaged(`The git object ${id} is a ${object.type}, not a ${type}.`);
+    return object.content;
+  }
+
+  find(id: string): GitObject | undefined {
+    if (!OBJECT_ID.test(id)) return undefined;
+    const object = this.pending.get(id) ?? this.firstSoundCopy(id);
+    if (object) return object;
+    // `git gc` may have packed it since the packs were listed.
+    this.rescan();
+    return this.firstSoundCopy(id);
+  }
+
+  /** An object's size if it is in a pack, where that is cheap to learn. */
+  packedSize(id: string): number | undefined {
+    try {
+      const found = this.findPacked(id);
+      return found?.pack.sizeAt(found.offset);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Forgets the list of packs, which git changes at will. */
+  rescan(): void {
+    for (const pack of this.knownPacks ?? []) pack.close();
+    this.knownPacks = undefined;
+  }
+
+  packs(): Pack[] {
+    this.knownPacks ??= this.directories().flatMap((directory) => {
+      const names = new Set(listIfPresent(`${directory}/pack`));
+      return [...names].flatMap((name) => {
+        const base = name.slice(0, -".idx".length);
+        if (!name.endsWith(".idx") || name.startsWith(".") || !names.has(`${base}.pack`)) return [];
+        try {
+          return [new Pack(`${directory}/pack/${base}`, this.hashBytes)];
+        } catch {
+          // An unreadable pack holds nothing: its objects are reported missing when they are needed.
+          return [];
+        }
+      });
+    });
+    return this.knownPacks;
+  }
+
+  private directories(): string[] {
+    if (!this.knownDirectories) {
+      const found = new Set([this.directory]);
+      for (const directory of found) {
+        for (const line of readIfPresent(`${directory}/info/alternates`)?.toString().split("\n") ?? []) {
+          if (line && !line.startsWith("#")) found.add(resolve(directory, line));
+        }
+      }
+      this.knownDirectories = [...found];
+    }
+    return this.knownDirectories;
+  }
+
+  private hasLoose(id: string): boolean {
+    return this.directories().some((directory) => {
+      const path = loosePath(directory, id);
+      const stat = lstatIfPresent(path);
+      // A power cut can leave an empty file under an object's name.
+      if (!stat?.size) return false;
+      if (directory !== this.directory || Date.now() - stat.mtimeMs < DAY_MS) return true;
+      try {
+        // An old object that no ref holds yet could be pruned before ours does.
+        utimesSync(path, new Date(), new Date());
+        return true;
+      } catch {
+        return false;
+      }
+    });
+  }
+
+  private findPacked(id: string): { pack: Pack; offset: number } | undefined {
+    const bytes = Buffer.from(id, "hex");
+    for (const pack of this.packs()) {
+      const offset = pack.index.find(bytes);
+      if (offset !== undefined) return { pack, offset };
+    }
+    return undefined;
+  }
+
+  private firstSoundCopy(id: string): GitObject | undefined {
+    const sound = (read: () => GitObject | undefined) => {
+      try {
+        const object = read();
+        return object && this.hash(object.type, object.content) === id ? object : undefined;
+      } catch {
+        return undefined;
+      }
+    };
+    for (const directory of this.directories()) {
+      const file = readIfPresent(loosePath(directory, id));
+      const object = file && sound(() => decodeLoose(file));
+      if (object) return object;
+    }
+    const bytes = Buffer.from(id, "hex");
+    for (const pack of this.packs()) {
+      const object = sound(() => {
+        const offset = pack.index.find(bytes);
+        return offset === undefined ? undefined : pack.read(offset);
+      });
+      if (object) return object;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,23 @@
+import { GitError } from "../errors";
+
+/** Where the project's own HEAD stands. */
+export interface ProjectHead {
+  /** Absent before the first commit. */
+  commit?: string;
+  /** Absent when detached. */
+  branch?: string;
+}
+
+export interface RefStore {
+  read(name: string): string | undefined;
+  /** Refs below a prefix that ends in `/`. A ref that is there but holds no id maps to undefined. */
+  list(prefix: string): Map<string, string | undefined>;
+  /** Compare-and-swap. An `expected` of undefined means that the ref holds no id. */
+  update(name: string, id: string, expected: string | undefined): void;
+  remove(names: readonly string[]): void;
+  head(): ProjectHead;
+}
+
+export function refMoved(name: string): GitError {
+  return new GitError("busy", `${name} was moved by another program.`, "Run the command again.");
+}

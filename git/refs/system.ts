@@ -1,0 +1,38 @@
+import { type GitTarget, runGit } from "../system-git";
+import type { ProjectHead, RefStore } from "./store";
+
+/** Refs through the system's git, for reftable repositories. */
+export class SystemRefs implements RefStore {
+  constructor(private readonly target: GitTarget) {}
+
+  read(name: string): string | undefined {
+    return this.ask("rev-parse", "--verify", "--quiet", name);
+  }
+
+  list(prefix: string): Map<string, string | undefined> {
+    const lines = runGit(this.target, ["for-each-ref", "--format=%(refname) %(objectname)", prefix]);
+    return new Map(Array.from(lines.matchAll(/^(\S+) (\w+)$/gm), ([, name = "", id]) => [name, id]));
+  }
+
+  update(name: string, id: string, expected: string | undefined): void {
+    this.write(expected ? `update ${name} ${id} ${expected}\n` : `create ${name} ${id}\n`);
+  }
+
+  remove(names: readonly string[]): void {
+    this.write(names.map((name) => `delete ${name}\n`).join(""));
+  }
+
+  head(): ProjectHead {
+    const branch = this.ask("symbolic-ref", "--quiet", "HEAD")?.replace(/^refs\/heads\//, "");
+    return { commit: this.read("HEAD"), branch };
+  }
+
+  private ask(...args: string[]): string | undefined {
+    return runGit(this.target, args, { accept: [1] }).trim() || undefined;
+  }
+
+  private write(input: string): void {
+    const settings = ["core.fsync=reference", "core.logAllRefUpdates=false", "reftable.lockTimeout=2000"];
+    runGit(this.target, [...settings.flatMap((setting) => ["-c", setting]), "update-ref", "--stdin"], { input });
+  }
+}

@@ -1,0 +1,67 @@
+import { basename } from "node:path";
+import { GitConfig } from "./config";
+import type { Location } from "./discovery";
+import type { Environment } from "./environment";
+import { GitError } from "./errors";
+import type { HashName } from "./objects/object";
+import { ObjectStore } from "./objects/store";
+import { FileRefs } from "./refs/files";
+import type { RefStore } from "./refs/store";
+import { SystemRefs } from "./refs/system";
+
+/** Extensions that change nothing we read or write, or that we handle. Git forbids touching any other repository. */
+const KNOWN_EXTENSIONS = new Set([
+  "noop",
+  "noop-v1",
+  "objectformat",
+  "partialclone",
+  "preciousobjects",
+  "refstorage",
+  "relativeworktrees",
+  "submodulepathconfig",
+  "worktreeconfig",
+]);
+
+export function hashNameOf(config: GitConfig): HashName {
+  return config.get("extensions.objectformat") === "sha256" ? "sha256" : "sha1";
+}
+
+/** One worktree, and the objects and refs behind it. */
+export class Repository {
+  readonly root: string;
+  readonly config: GitConfig;
+  readonly objects: ObjectStore;
+  readonly refs: RefStore;
+  /** Caches and locks. Deleting this folder loses no history. */
+  readonly cacheDir: string;
+  /** Tells this worktree from its siblings, and stays the same when it is moved. */
+  readonly worktreeKey: string;
+
+  constructor(
+    readonly location: Location,
+    readonly env: Environment,
+  ) {
+    const { root, gitDir, commonDir } = location;
+    this.root = root;
+    this.config = new GitConfig(gitDir, commonDir, env);
+    const unknown = this.config.keys("extensions.").find((key) => !KNOWN_EXTENSIONS.has(key.slice(11)));
+    if (unknown && this.config.flag("core.repositoryformatversion")) {
+      throw new GitError(
+        "unsupported",
+        `This repository uses ${unknown}, which mendcode does not know.`,
+        "Upgrade mendcode.",
+      );
+    }
+    this.objects = new ObjectStore(`${commonDir}/objects`, hashNameOf(this.config));
+    const inFiles = (this.config.get("extensions.refstorage") ?? "files") === "files";
+    this.refs = inFiles ? new FileRefs(location) : new SystemRefs(this);
+    this.cacheDir = `${commonDir}/mendcode`;
+    this.worktreeKey = gitDir === commonDir ? "main" : `linked-${Buffer.from(basename(gitDir)).toHex()}`;
+  }
+
+  /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */
+  moveRef(name: string, id: string, expected: string | undefined): void {
+    this.objects.flush();
+    this.refs.update(name, id, expected);
+  }
+}

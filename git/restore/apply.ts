@@ -1,0 +1,120 @@
+import {
+  chmodSync,
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { lstatIfPresent, removeIfPresent } from "../disk";
+import { errno } from "../errors";
+import { childPath, onDisk, parentPath } from "../paths";
+import type { Repository } from "../repository";
+import { type Change, isContent, reversed } from "../snapshot/compare";
+import { type Entry, sameEntry } from "../snapshot/view";
+import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
+
+const TEMPORARY = ".mendcode-restore.tmp";
+
+function opened(folder: Entry): Entry {
+  return { ...folder, mode: folder.mode | 0o700 };
+}
+
+/**
+ * Splits sorted writes into steps that are each one atomic call, in an order that works backwards too:
+ * open up folders, remove (deepest first), create and replace, then set folders' permissions.
+ */
+function atomicSteps(writes: readonly Change[]): Change[] {
+  const [opening, removing, writing, closing]: [Change[], Change[], Change[], Change[]] = [[], [], [], []];
+  for (const { path, from, to } of writes) {
+    const old = from?.type === "folder" ? opened(from) : from;
+    const stays = from && to && isContent(from) === isContent(to);
+    if (from?.type === "folder") opening.push({ path, from, to: old });
+    if (from && !stays) removing.push({ path, from: old });
+    if (isContent(to)) writing.push({ path, from: stays ? from : undefined, to });
+    if (to?.type !== "folder") continue;
+    if (!stays) writing.push({ path, to: opened(to) });
+    closing.push({ path, from: stays ? old : opened(to), to });
+  }
+  return [...opening, ...removing.reverse(), ...writing, ...closing.reverse()].filter(
+    ({ from, to }) => !sameEntry(from, to),
+  );
+}
+
+/** Carries out a plan's writes in one worktree, or takes back as many of them as were made. */
+export class WorktreeWriter {
+  private readonly reader: WorktreeReader;
+
+  /** A checkout that is new has nothing to lose in a power cut, so its files are not synced. */
+  constructor(
+    private readonly repository: Repository,
+    private readonly root: string,
+    private readonly sync = true,
+  ) {
+    this.reader = new WorktreeReader(repository, root);
+  }
+
+  apply(writes: readonly Change[]): void {
+    for (const step of atomicSteps(writes)) {
+      if (!this.isReady(step)) throw changedMeanwhile(step.path);
+      this.perform(step);
+    }
+  }
+
+  /** Safe to repeat. A path that someone has changed since is theirs, and stays. */
+  rollBack(writes: readonly Change[]): void {
+    for (const folder of new Set(writes.map(({ path }) => parentPath(path)))) {
+      const temporary = childPath(folder, TEMPORARY);
+      if (this.reader.stat(temporary)) removeIfPresent(onDisk(this.root, temporary));
+    }
+    for (const step of atomicSteps(writes).reverse().map(reversed)) {
+      try {
+        if (this.isReady(step)) this.perform(step);
+      } catch (error) {
+        if (errno(error) !== "ENOTEMPTY") throw error;
+      }
+    }
+  }
+
+  private isReady({ path, from, to }: Change): boolean {
+    if (!from) return this.reader.isReachable(path) && !lstatIfPresent(onDisk(this.root, path));
+    const found = this.reader.entry(path);
+    if (found?.type === "folder" && from.type === "folder" && !to) return true;
+    return found?.type !== "unsaveable" && sameEntry(found, from);
+  }
+
+  private perform({ path, from, to }: Change): void {
+    const target = onDisk(this.root, path);
+    if (!to) (from?.type === "folder" ? rmdirSync : unlinkSync)(target);
+    else if (to.type === "folder") {
+      if (!from) mkdirSync(target, to.mode);
+      if (from || ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) !== to.mode) chmodSync(target, to.mode);
+    } else {
+      const content = this.repository.objects.read(to.id, "blob");
+      const temporary = onDisk(this.root, childPath(parentPath(path), TEMPORARY));
+      if (to.type === "link") symlinkSync(content, temporary);
+      else this.writeFile(temporary, content, to.mode, from ? path : parentPath(path));
+      renameSync(temporary, target);
+    }
+  }
+
+  private writeFile(file: string | Buffer, content: Buffer, mode: number, ownedLike: string): void {
+    const fd = openSync(file, "wx", 0o600);
+    try {
+      writeFileSync(fd, content);
+      // Run as root, as in a container, we would otherwise take the user's files away from them.
+      const owner = process.getuid?.() === 0 ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
+      if (owner?.uid) fchownSync(fd, owner.uid, owner.gid);
+      fchmodSync(fd, mode);
+      if (this.sync) fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+  }
+}

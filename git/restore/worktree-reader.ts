@@ -1,0 +1,78 @@
+import { readdirSync, type Stats } from "node:fs";
+import { lstatIfPresent } from "../disk";
+import { damaged, errno, GitError } from "../errors";
+import { baseName, fromByteString, isReservedName, lineage, onDisk, parentPath } from "../paths";
+import type { Repository } from "../repository";
+import { hashFile, readContent } from "../snapshot/file-content";
+import type { Entry } from "../snapshot/view";
+
+/** Something that is there but that no safety copy could hold. It is never replaced. */
+export interface Unsaveable {
+  type: "unsaveable";
+  reason: "special" | "too_large" | "unreadable";
+}
+
+/** No blob above this size is stored or restored, so a larger file need not be hashed to know that it differs. */
+const MAX_BLOB_BYTES = 2 ** 31;
+
+export function changedMeanwhile(path: string): GitError {
+  return new GitError("conflict", `${path} changed while files were being restored.`, "Run the command again.");
+}
+
+/** Reads single paths of a worktree as they are now, never through a link. */
+export class WorktreeReader {
+  private readonly foldsNames: boolean;
+
+  constructor(
+    private readonly repository: Repository,
+    readonly root: string = repository.root,
+  ) {
+    this.foldsNames = repository.config.flag("core.ignorecase") || process.platform === "darwin";
+  }
+
+  /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */
+  isReachable(path: string): boolean {
+    if (path.split("/").some(isReservedName))
+      throw damaged(`The history holds an unsafe path: ${JSON.stringify(path)}.`);
+    return [...lineage(parentPath(path))].reverse().every((folder) => this.exactly(folder)?.isDirectory());
+  }
+
+  stat(path: string): Stats | undefined {
+    return this.isReachable(path) ? this.exactly(path) : undefined;
+  }
+
+  list(folder: string): string[] {
+    return readdirSync(onDisk(this.root, folder), "latin1").map(fromByteString);
+  }
+
+  entry(path: string): Entry | Unsaveable | undefined {
+    const { objects } = this.repository;
+    try {
+      const stat = this.stat(path);
+      if (!stat) return undefined;
+      const mode = stat.mode & 0o7777;
+      if (stat.isDirectory()) return { type: "folder", id: "", mode };
+      if (stat.size > MAX_BLOB_BYTES) return { type: "unsaveable", reason: "too_large" };
+      const target = stat.isSymbolicLink() && readContent(onDisk(this.root, path), true, 0);
+      if (target) return { type: "link", id: objects.hash("blob", target), mode: 0 };
+      const id = stat.isFile() && hashFile(onDisk(this.root, path), objects.hashName);
+      return id ? { type: "file", id, mode } : { type: "unsaveable", reason: "special" };
+    } catch (error) {
+      if (errno(error) !== "EACCES" && errno(error) !== "EPERM") throw error;
+      return { type: "unsaveable", reason: "unreadable" };
+    }
+  }
+
+  /** The bytes behind an entry that was read from this path. */
+  content(path: string, entry: Entry): Buffer {
+    const content = readContent(onDisk(this.root, path), entry.type === "link", MAX_BLOB_BYTES);
+    if (!content || this.repository.objects.hash("blob", content) !== entry.id) throw changedMeanwhile(path);
+    return content;
+  }
+
+  /** Where `Readme` and `README` are one file, only the spelling that its folder lists is there. */
+  private exactly(path: string): Stats | undefined {
+    const stat = lstatIfPresent(onDisk(this.root, path));
+    return stat && this.foldsNames && !this.list(parentPath(path)).includes(baseName(path)) ? undefined : stat;
+  }
+}

@@ -1,0 +1,64 @@
+import { closeSync, constants, openSync, writeFileSync } from "node:fs";
+import { inFolderOf, readIfPresent } from "../disk";
+import { errno } from "../errors";
+import { CachedFolder } from "./cache-block";
+import type { DefaultModes, Snapshot } from "./snapshot";
+
+/** Seeds the checksum, so that a cache in another layout reads as damaged. Change it with the layout. */
+const LAYOUT = 1n;
+/** A checksum of the rest (u64), then the sizes of the summary and of the blocks (u32 each). */
+const PREFIX_BYTES = 16;
+
+export interface CacheSummary {
+  /** A hash of the settings that the scan ran under. */
+  policy: string;
+  snapshot: Snapshot;
+  defaults: DefaultModes;
+  /** The folders' notes hashes, combined. While it stays the same, so does `meta/`. */
+  notes: string;
+}
+
+export interface StatCache {
+  summary: CacheSummary;
+  data: Buffer;
+  root: CachedFolder;
+}
+
+/** Undefined if the cache is missing or damaged: the scan then starts afresh. */
+export function readCache(file: string): StatCache | undefined {
+  let data: Buffer | undefined;
+  try {
+    data = readIfPresent(file);
+  } catch (error) {
+    if (!errno(error)) throw error;
+  }
+  if (!data || data.length < PREFIX_BYTES) return undefined;
+  const blocksAt = PREFIX_BYTES + data.readUInt32LE(8);
+  const end = blocksAt + data.readUInt32LE(12);
+  if (end > data.length || Bun.hash.xxHash3(data.subarray(8, end), LAYOUT) !== data.readBigUInt64LE(0))
+    return undefined;
+  const root = new CachedFolder(data, new DataView(data.buffer, data.byteOffset, data.length), blocksAt);
+  return { summary: JSON.parse(data.toString("utf8", PREFIX_BYTES, blocksAt)), data, root };
+}
+
+/**
+ * Overwrites the cache in place and unsynced: a torn write fails the checksum, and a replacing rename
+ * would make some file systems flush megabytes. A cache that cannot be written only costs time.
+ */
+export function writeCache(file: string, summary: CacheSummary, blocks: readonly Buffer[]): void {
+  const text = Buffer.from(JSON.stringify(summary));
+  const data = Buffer.concat([Buffer.alloc(PREFIX_BYTES), text, ...blocks]);
+  data.writeUInt32LE(text.length, 8);
+  data.writeUInt32LE(data.length - PREFIX_BYTES - text.length, 12);
+  data.writeBigUInt64LE(Bun.hash.xxHash3(data.subarray(8), LAYOUT));
+  try {
+    const fd = inFolderOf(file, () => openSync(file, constants.O_WRONLY | constants.O_CREAT));
+    try {
+      writeFileSync(fd, data);
+    } finally {
+      closeSync(fd);
+    }
+  } catch (error) {
+    if (!errno(error)) throw error;
+  }
+}

@@ -1,0 +1,97 @@
+import { constants } from "node:fs";
+import { EXECUTABLE, FILE, LINK } from "../objects/tree";
+import { childPath } from "../paths";
+import { type DefaultModes, type Notes, noNotes, type SkipReason } from "./snapshot";
+import type { Stamp } from "./stamp";
+
+/** A file or link whose stat data is checked at every scan. It has an id or a reason for having none. */
+export interface WatchedFile {
+  stamp: Stamp;
+  id?: string;
+  skip?: SkipReason;
+}
+
+export interface Subfolder {
+  name: string;
+  /** Absent when nothing below it is captured. */
+  tree?: string;
+  /** Ignored, and entered only for what is tracked or included inside it. */
+  ignored: boolean;
+}
+
+/** What decides which paths count in a repository, reduced to what is needed to notice a change. */
+export interface ScopeState {
+  rules: string;
+  indexStamp: string;
+  tracked: string;
+  sparse: string[];
+}
+
+/** All that one scan learnt about one folder. */
+export interface Folder {
+  path: string;
+  stamp: Stamp;
+  files: Map<string, WatchedFile>;
+  subfolders: Subfolder[];
+  /** Entries left out for their name or type, which only a new listing can change. */
+  skipped: { name: string; reason: SkipReason; isFolder: boolean }[];
+  tree?: string;
+  /** A hash of the folder's `.gitignore`. */
+  rules?: string;
+  /** Some entry's fate depended on whether it is tracked. */
+  usesIndex: boolean;
+  /** Present at the root of the worktree and of each nested repository. */
+  scope?: ScopeState;
+  /** The folder was not entered at all. */
+  skip?: SkipReason;
+}
+
+export function isLink(mode: number): boolean {
+  return (mode & constants.S_IFMT) === constants.S_IFLNK;
+}
+
+export function treeMode(mode: number): string {
+  return isLink(mode) ? LINK : mode & constants.S_IXUSR ? EXECUTABLE : FILE;
+}
+
+function* permissionsIn(folder: Folder): Generator<[kind: keyof DefaultModes, name: string, mode: number]> {
+  if (folder.path && !folder.skip) yield ["folder", "", folder.stamp.mode & 0o7777];
+  for (const [name, { stamp, id }] of folder.files) {
+    if (id && !isLink(stamp.mode))
+      yield [stamp.mode & constants.S_IXUSR ? "executable" : "file", name, stamp.mode & 0o7777];
+  }
+}
+
+/** The commonest permissions of each kind, so that few paths need to be listed as exceptions. */
+export function commonestModes(folders: readonly Folder[], fallback: DefaultModes): DefaultModes {
+  const counts = {
+    file: new Map<number, number>(),
+    executable: new Map<number, number>(),
+    folder: new Map<number, number>(),
+  };
+  for (const folder of folders) {
+    for (const [kind, , mode] of permissionsIn(folder)) counts[kind].set(mode, (counts[kind].get(mode) ?? 0) + 1);
+  }
+  const commonest = (kind: keyof DefaultModes) =>
+    [...counts[kind]].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0].toString(8) ?? fallback[kind];
+  return { file: commonest("file"), executable: commonest("executable"), folder: commonest("folder") };
+}
+
+/** This folder's share of `meta/`, or undefined if a git tree says it all. */
+export function notesOf(folder: Folder, defaults: DefaultModes): Notes | undefined {
+  const { path } = folder;
+  const notes = noNotes();
+  if (folder.skip) notes.uncaptured.push({ path, reason: folder.skip });
+  else if (path && !folder.tree) notes.emptyFolders.push(path);
+  if (path && folder.scope) notes.repositories.push(path);
+  for (const name of folder.scope?.sparse ?? [])
+    notes.uncaptured.push({ path: childPath(path, name), reason: "sparse" });
+  for (const { name, reason } of folder.skipped) notes.uncaptured.push({ path: childPath(path, name), reason });
+  for (const [name, { skip }] of folder.files)
+    if (skip) notes.uncaptured.push({ path: childPath(path, name), reason: skip });
+  for (const [kind, name, bits] of permissionsIn(folder)) {
+    const mode = bits.toString(8);
+    if (mode !== defaults[kind]) notes.permissions.push({ path: name ? childPath(path, name) : path, mode });
+  }
+  return Object.values(notes).some((list) => list.length > 0) ? notes : undefined;
+}

@@ -1,0 +1,88 @@
+import { baseName, toByteString } from "../paths";
+import { compileGlob, type Matcher } from "./glob";
+
+interface Rule {
+  matches: Matcher;
+  negated: boolean;
+  foldersOnly: boolean;
+  /** The pattern has a slash, so it applies to the path below the rules' folder and not to the name alone. */
+  anchored: boolean;
+  /** The part of an anchored pattern before its first wildcard. */
+  literal: string;
+}
+
+function withoutTrailingSpaces(line: string): string {
+  let end = 0;
+  for (let at = 0; at < line.length; at++) {
+    if (line[at] === " ") continue;
+    if (line[at] === "\\") at++;
+    end = at + 1;
+  }
+  return line.slice(0, end);
+}
+
+function parseRule(line: string, ignoreCase: boolean): Rule[] {
+  let pattern = withoutTrailingSpaces(line);
+  if (pattern === "" || pattern.startsWith("#")) return [];
+  const negated = pattern.startsWith("!");
+  if (negated) pattern = pattern.slice(1);
+  const foldersOnly = pattern.endsWith("/");
+  if (foldersOnly) pattern = pattern.slice(0, -1);
+  const anchored = pattern.includes("/");
+  if (pattern.startsWith("/")) pattern = pattern.slice(1);
+  const literal = anchored ? pattern.replace(/[*?[\\].*/s, "") : "";
+  return [{ matches: compileGlob(pattern, ignoreCase), negated, foldersOnly, anchored, literal }];
+}
+
+/** The patterns of one ignore file, in front of those of the files that it overrides. */
+export class IgnoreRules {
+  private parsed: Rule[] | undefined;
+  private readonly skip: number;
+
+  /** `folder` is where the patterns apply, relative to the worktree's root. */
+  constructor(
+    private readonly source: Buffer,
+    folder: string,
+    private readonly ignoreCase: boolean,
+    private readonly outer?: IgnoreRules,
+  ) {
+    this.skip = folder ? toByteString(folder).length + 1 : 0;
+  }
+
+  static of(patterns: readonly string[], ignoreCase: boolean): IgnoreRules {
+    return new IgnoreRules(Buffer.from(patterns.join("\n")), "", ignoreCase);
+  }
+
+  /** Judges the path alone: whether a folder above it is ignored is the caller's business. */
+  matches(path: string, isFolder: boolean): boolean {
+    const bytes = toByteString(path);
+    const name = baseName(bytes);
+    for (let level: IgnoreRules | undefined = this; level; level = level.outer) {
+      const relative = bytes.slice(level.skip);
+      for (const rule of level.rules()) {
+        if ((isFolder || !rule.foldersOnly) && rule.matches(rule.anchored ? relative : name)) return !rule.negated;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a pattern spells out this folder on its way to something inside it. */
+  reachesInto(folder: string): boolean {
+    const prefix = `${toByteString(folder)}/`;
+    return this.rules().some(
+      ({ literal, negated }) =>
+        !negated && literal !== "" && (literal.startsWith(prefix) || prefix.startsWith(literal)),
+    );
+  }
+
+  /** Last line first, since the last match decides. */
+  private rules(): Rule[] {
+    this.parsed ??= this.source
+      .toString("latin1")
+      .replace(/^\xef\xbb\xbf/, "")
+      .split(/\r?\n|\r$/)
+      .flatMap((line) => parseRule(line, this.ignoreCase))
+      .reverse();
+    return this.parsed;
+  }
+}

@@ -1,0 +1,72 @@
+import type { GitConfig } from "../config";
+import type { Location } from "../discovery";
+import { lstatIfPresent, readIfPresent } from "../disk";
+import { HASH_BYTES } from "../objects/object";
+import { fromByteString, lineage, toByteString } from "../paths";
+import { hashNameOf } from "../repository";
+import type { ScopeState } from "./folder";
+import { IgnoreRules } from "./ignore";
+import { IndexFile } from "./index-file";
+
+export function fingerprint(data: string | Buffer): string {
+  return Bun.hash(data).toString(36);
+}
+
+/** The topmost paths that a sparse checkout leaves out. */
+function sparseRoots({ entries }: IndexFile): string[] {
+  const present = new Set(entries.flatMap(({ path, skipped }) => (skipped ? [] : [...lineage(path)])));
+  const roots = new Set<string>();
+  for (const { path, skipped } of entries) {
+    const root = skipped && [...lineage(path.replace(/\/$/, ""))].findLast((folder) => !present.has(folder));
+    if (root) roots.add(fromByteString(root));
+  }
+  return [...roots];
+}
+
+/** The part of the worktree that one repository governs. A nested repository brings its own excludes and index. */
+export class Scope {
+  readonly ignoreCase: boolean;
+  /** The user's global excludes and `info/exclude`. */
+  readonly rules: IgnoreRules;
+  private readonly rulesHash: string;
+  private loadedIndex: IndexFile | undefined;
+  private foldedPaths: Set<string> | undefined;
+
+  constructor(
+    private readonly location: Location,
+    private readonly config: GitConfig,
+    private readonly path: string,
+  ) {
+    this.ignoreCase = config.flag("core.ignorecase");
+    const [global, local] = [
+      config.file("core.excludesfile", "ignore", location.root),
+      `${location.commonDir}/info/exclude`,
+    ].map((file) => readIfPresent(file) ?? Buffer.alloc(0)) as [Buffer, Buffer];
+    this.rules = new IgnoreRules(local, path, this.ignoreCase, new IgnoreRules(global, path, this.ignoreCase));
+    this.rulesHash = `${fingerprint(global)} ${fingerprint(local)} ${this.ignoreCase}`;
+  }
+
+  index(): IndexFile {
+    this.loadedIndex ??= new IndexFile(this.location.gitDir, HASH_BYTES[hashNameOf(this.config)]);
+    return this.loadedIndex;
+  }
+
+  tracks(path: string): boolean {
+    const relative = toByteString(this.path ? path.slice(this.path.length + 1) : path);
+    if (this.index().tracks(relative)) return true;
+    if (!this.ignoreCase) return false;
+    this.foldedPaths ??= new Set(this.index().entries.flatMap((entry) => [...lineage(entry.path.toLowerCase())]));
+    return this.foldedPaths.has(relative.toLowerCase());
+  }
+
+  /** Reads the index only if it has been rewritten, and reports a change only if its paths differ. */
+  state(previous: ScopeState | undefined): ScopeState {
+    const stat = lstatIfPresent(`${this.location.gitDir}/index`);
+    const isSparse = this.config.flag("core.sparsecheckout");
+    const indexStamp = `${stat?.ino} ${stat?.size} ${stat?.ctimeMs} ${isSparse}`;
+    if (previous?.indexStamp === indexStamp) return { ...previous, rules: this.rulesHash };
+    const index = this.index();
+    const tracked = fingerprint(index.entries.map(({ path }) => path).join("\0"));
+    return { rules: this.rulesHash, indexStamp, tracked, sparse: isSparse ? sparseRoots(index) : [] };
+  }
+}

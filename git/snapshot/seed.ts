@@ -1,0 +1,76 @@
+import { readIfPresent } from "../disk";
+import { childPath, onDisk, parentPath, toByteString } from "../paths";
+import type { Repository } from "../repository";
+import { IgnoreRules } from "./ignore";
+import type { IndexFile } from "./index-file";
+import { type Stamp, sameTime } from "./stamp";
+
+/** Attributes under which git stores other bytes than the file's, possibly just as many. */
+const CONVERTING = /\s(?:filter|ident|working-tree-encoding)\b/;
+
+/** The patterns of an attributes file that convert content. A macro or quoted pattern is taken to cover everything. */
+function convertingPatterns(file: Buffer | undefined): Buffer | undefined {
+  const lines = file?.toString("latin1").split("\n") ?? [];
+  const patterns = lines.filter((line) => CONVERTING.test(line)).map((line) => line.trim().split(/\s/, 1)[0] ?? "");
+  if (patterns.length === 0) return undefined;
+  return Buffer.from(patterns.map((pattern) => (/^(?:"|\[attr\])/.test(pattern) ? "*" : pattern)).join("\n"), "latin1");
+}
+
+/** Takes blob ids from the user's index where they are certain to be those of the raw files. */
+export class IndexSeed {
+  private readonly converted = new Map<string, IgnoreRules | undefined>();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly index: IndexFile,
+  ) {}
+
+  /** Whether git may hold this file: it is tracked, at this size. */
+  mayBeHeld(path: string, { size }: Stamp): boolean {
+    const entry = this.index.find(toByteString(path));
+    // Git zeroes the size of an entry that it does not trust yet.
+    return entry !== undefined && [size >>> 0, 0].includes(this.index.statOf(entry).size);
+  }
+
+  idOf(path: string, stamp: Stamp): string | undefined {
+    const entry = this.index.find(toByteString(path));
+    if (!entry?.settled || Math.max(stamp.mtimeMs, stamp.ctimeMs) >= this.index.writtenAt) return undefined;
+    const { mtimeMs, ctimeMs, ino } = this.index.statOf(entry);
+    if (!sameTime(mtimeMs, stamp.mtimeMs) || !sameTime(ctimeMs, stamp.ctimeMs) || ino !== stamp.ino >>> 0)
+      return undefined;
+    if (this.convertedIn(parentPath(path))?.matches(path, false)) return undefined;
+    // Line-end conversion always changes the size, whichever setting caused it and whether or not that still
+    // stands. The lookup also proves that a partial clone has the blob. A loose blob costs as much as the file.
+    const id = this.index.idOf(entry);
+    return this.repository.objects.packedSize(id) === stamp.size ? id : undefined;
+  }
+
+  private convertedIn(folder: string): IgnoreRules | undefined {
+    if (this.converted.has(folder)) return this.converted.get(folder);
+    const { root, config, location } = this.repository;
+    const files = [onDisk(root, childPath(folder, ".gitattributes"))];
+    if (!folder) {
+      files.push(
+        "/etc/gitattributes",
+        config.file("core.attributesfile", "attributes", root),
+        `${location.commonDir}/info/attributes`,
+      );
+    }
+    let rules = folder ? this.convertedIn(parentPath(folder)) : undefined;
+    for (const file of files) {
+      const patterns = convertingPatterns(readAttributes(file));
+      if (patterns) rules = new IgnoreRules(patterns, folder, true, rules);
+    }
+    this.converted.set(folder, rules);
+    return rules;
+  }
+}
+
+function readAttributes(file: string | Buffer): Buffer | undefined {
+  try {
+    return readIfPresent(file);
+  } catch {
+    // What cannot be read might convert anything.
+    return Buffer.from("* filter");
+  }
+}

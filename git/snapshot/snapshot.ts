@@ -1,0 +1,58 @@
+import type { ObjectStore } from "../objects/store";
+import { blobEntry, folderEntry, type TreeEntry, writeTree } from "../objects/tree";
+
+export const FORMAT = 1;
+export const META_FILE = "snapshot.json";
+
+/** The state of a worktree: the ids of a commit's `worktree/` and `meta/` trees. */
+export interface Snapshot {
+  files: string;
+  meta: string;
+}
+
+export type SkipReason =
+  "credentials" | "excluded" | "ignored" | "reserved" | "sparse" | "special" | "too_large" | "unreadable" | "worktree";
+
+/** Octal permissions. */
+export interface DefaultModes {
+  file: string;
+  executable: string;
+  folder: string;
+}
+
+export const USUAL_MODES: DefaultModes = { file: "644", executable: "755", folder: "755" };
+
+/** What a git tree cannot say. */
+export interface Notes {
+  uncaptured: { path: string; reason: string }[];
+  /** Folders with no captured file anywhere below them. */
+  emptyFolders: string[];
+  /** Folders that hold a `.git` of their own. */
+  repositories: string[];
+  permissions: { path: string; mode: string }[];
+}
+
+export function noNotes(): Notes {
+  return { uncaptured: [], emptyFolders: [], repositories: [], permissions: [] };
+}
+
+export function writeMeta(objects: ObjectStore, defaults: DefaultModes, notes: Notes): string {
+  const text = `${JSON.stringify({ format: FORMAT, defaults, ...notes }, null, 2)}\n`;
+  return writeTree(objects, [[META_FILE, blobEntry(objects.write("blob", text))]]);
+}
+
+export function emptySnapshot(objects: ObjectStore): Snapshot {
+  return { files: writeTree(objects, []), meta: writeMeta(objects, USUAL_MODES, noNotes()) };
+}
+
+export function sameSnapshot(a: Snapshot, b: Snapshot): boolean {
+  return a.files === b.files && a.meta === b.meta;
+}
+
+/** The entries under which a commit's tree holds a snapshot. */
+export function snapshotEntries({ files, meta }: Snapshot): [string, TreeEntry][] {
+  return [
+    ["worktree", folderEntry(files)],
+    ["meta", folderEntry(meta)],
+  ];
+}

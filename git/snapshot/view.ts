@@ -1,0 +1,85 @@
+import * as z from "zod/mini";
+import { damaged } from "../errors";
+import { readCommit } from "../objects/commit";
+import type { ObjectStore } from "../objects/store";
+import { EXECUTABLE, FOLDER, LINK, readTree, type TreeEntry, TreeReader } from "../objects/tree";
+import { lineage } from "../paths";
+import { parseStored } from "../stored-json";
+import { type DefaultModes, META_FILE, type Notes, type Snapshot } from "./snapshot";
+
+/** What is at a path. A folder has no id, and a link no permissions. */
+export interface Entry {
+  type: "file" | "link" | "folder";
+  id: string;
+  mode: number;
+}
+
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a?.type === b?.type && a?.id === b?.id && a?.mode === b?.mode;
+}
+
+export function snapshotOf(objects: ObjectStore, commit: string): Snapshot {
+  const tree = readTree(objects, readCommit(objects, commit).tree);
+  const files = tree.get("worktree")?.id;
+  const meta = tree.get("meta")?.id;
+  if (!files || !meta) throw damaged(`The commit ${commit} holds no snapshot.`);
+  return { files, meta };
+}
+
+export function readMeta(objects: ObjectStore, meta: string): Notes & { defaults: DefaultModes } {
+  const mode = z.string().check(z.regex(/^[0-7]{1,4}$/));
+  const schema = z.object({
+    defaults: z.object({ file: mode, executable: mode, folder: mode }),
+    uncaptured: z.array(z.object({ path: z.string(), reason: z.string() })),
+    emptyFolders: z.array(z.string()),
+    repositories: z.array(z.string()),
+    permissions: z.array(z.object({ path: z.string(), mode })),
+  });
+  const blob = readTree(objects, meta).get(META_FILE)?.id ?? "";
+  return parseStored(schema, objects.read(blob, "blob"), "A snapshot's description");
+}
+
+/** A snapshot's tree and notes, read as one. */
+export class SnapshotView {
+  readonly trees: TreeReader;
+  readonly defaults: DefaultModes;
+  readonly uncaptured: ReadonlyMap<string, string>;
+  readonly emptyFolders: ReadonlySet<string>;
+  readonly repositories: ReadonlySet<string>;
+  readonly permissions: ReadonlyMap<string, string>;
+
+  constructor(
+    objects: ObjectStore,
+    readonly snapshot: Snapshot,
+  ) {
+    const meta = readMeta(objects, snapshot.meta);
+    this.trees = new TreeReader(objects);
+    this.defaults = meta.defaults;
+    this.uncaptured = new Map(meta.uncaptured.map(({ path, reason }) => [path, reason]));
+    this.emptyFolders = new Set(meta.emptyFolders);
+    this.repositories = new Set(meta.repositories);
+    this.permissions = new Map(meta.permissions.map(({ path, mode }) => [path, mode]));
+  }
+
+  static of(objects: ObjectStore, commit: string): SnapshotView {
+    return new SnapshotView(objects, snapshotOf(objects, commit));
+  }
+
+  entry(path: string, found: TreeEntry | undefined = this.trees.find(this.snapshot.files, path)): Entry | undefined {
+    const mode = (kind: keyof DefaultModes) => Number.parseInt(this.permissions.get(path) ?? this.defaults[kind], 8);
+    if (found ? found.mode === FOLDER : this.emptyFolders.has(path))
+      return { type: "folder", id: "", mode: mode("folder") };
+    if (!found) return undefined;
+    if (found.mode === LINK) return { type: "link", id: found.id, mode: 0 };
+    return { type: "file", id: found.id, mode: mode(found.mode === EXECUTABLE ? "executable" : "file") };
+  }
+
+  /** For a path with no entry: the uncaptured path at or above it, which keeps this snapshot from proving it absent. */
+  blindSpot(path: string): { path: string; reason: string } | undefined {
+    for (const current of lineage(path)) {
+      const reason = this.uncaptured.get(current);
+      if (reason) return { path: current, reason };
+    }
+    return undefined;
+  }
+}

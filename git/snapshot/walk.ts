@@ -1,0 +1,224 @@
+import { type Dirent, lstatSync, readdirSync } from "node:fs";
+import { GitConfig } from "../config";
+import { repositoryAt } from "../discovery";
+import { lstatIfPresent, readIfPresent } from "../disk";
+import { errno, GitError, isAbsent } from "../errors";
+import { childPath, compareText, fromByteString, onDisk } from "../paths";
+import type { Repository } from "../repository";
+import type { CachedFolder } from "./cache-block";
+import type { Folder, WatchedFile } from "./folder";
+import { IgnoreRules } from "./ignore";
+import { Judge, type SnapshotPolicy, type Surroundings, type Verdict } from "./policy";
+import { fingerprint, Scope } from "./scope";
+import { distrusted, sameStamp } from "./stamp";
+
+/** A folder that the walk entered. Each child is a subfolder, entered in turn or taken from the cache whole. */
+export interface Visit {
+  folder: Folder;
+  children: (Visit | CachedFolder)[];
+}
+
+/** A file whose content is not known from the cache. */
+export interface PendingFile {
+  path: string;
+  name: string;
+  file: WatchedFile;
+  folder: Folder;
+}
+
+interface Context extends Surroundings {
+  /** Rules above have changed, so no earlier verdict holds. */
+  rulesChanged: boolean;
+  /** The set of tracked paths has changed, so verdicts that asked the index do not hold. */
+  trackedChanged: boolean;
+}
+
+type Listed = [name: string, isFolder: boolean, verdict: Verdict];
+
+function kindOf(entry: Dirent): "file" | "link" | "folder" | "special" {
+  return entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "special";
+}
+
+/** An earlier scan's listing, in the form of a new one. */
+function listingOf({ files, subfolders, skipped }: Folder): Listed[] {
+  return [
+    ...Array.from(
+      files,
+      ([name, { skip }]): Listed => [name, false, skip === "ignored" || skip === "excluded" ? { skip } : {}],
+    ),
+    ...subfolders.map(({ name, ignored }): Listed => [name, true, { ignored }]),
+    ...skipped.map(({ name, isFolder, reason }): Listed => [name, isFolder, { skip: reason }]),
+  ];
+}
+
+/** Walks the folders that have changed since the cache was written, or all of them if there is none. */
+export class Walk {
+  readonly pending: PendingFile[] = [];
+  readonly visited: Folder[] = [];
+  readonly rootScope: Scope;
+  private readonly judge: Judge;
+  private readonly pathsByTopFolder = new Map<string, number>();
+  private pathCount = 0;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly policy: SnapshotPolicy,
+  ) {
+    this.judge = new Judge(policy);
+    this.rootScope = new Scope(repository.location, repository.config, "");
+  }
+
+  run(cached: CachedFolder | undefined): Visit {
+    const scope = this.rootScope;
+    const context = { scope, rules: scope.rules, ignored: false, rulesChanged: false, trackedChanged: false };
+    return this.enter(this.blankFolder(""), cached, context);
+  }
+
+  private blankFolder(path: string): Folder {
+    const stamp = lstatSync(onDisk(this.repository.root, path));
+    return { path, stamp, files: new Map(), subfolders: [], skipped: [], usesIndex: false };
+  }
+
+  /** Undefined if the folder has gone since it was listed. */
+  private visit(path: string, cached: CachedFolder | undefined, context: Context): Visit | undefined {
+    const marks = { pending: this.pending.length, visited: this.visited.length };
+    let folder: Folder | undefined;
+    try {
+      folder = this.blankFolder(path);
+      return (folder.stamp.mode & 0o170000) === 0o040000 ? this.enter(folder, cached, context) : undefined;
+    } catch (error) {
+      this.pending.length = marks.pending;
+      this.visited.length = marks.visited;
+      if (isAbsent(error)) return undefined;
+      const isClosed = ["EACCES", "EPERM", "ENAMETOOLONG"].includes(errno(error) ?? "");
+      if (!folder || !(isClosed || (error instanceof GitError && error.code === "damaged"))) throw error;
+      const closed = {
+        path,
+        stamp: distrusted(folder.stamp),
+        files: new Map(),
+        subfolders: [],
+        skipped: [],
+        usesIndex: false,
+      };
+      return { folder: { ...closed, skip: "unreadable" }, children: [] };
+    }
+  }
+
+  private enter(folder: Folder, cached: CachedFolder | undefined, outer: Context): Visit {
+    const before = cached?.decode(this.repository.objects.hashBytes);
+    const inScope = this.enterScope(folder, before, outer);
+    if (!inScope) return { folder: { ...folder, skip: "worktree" }, children: [] };
+    const context = this.readRules(folder, before, inScope);
+    const holds = before && !before.skip && !context.rulesChanged && !(context.trackedChanged && before.usesIndex);
+    const earlier = holds ? listingOf(before) : [];
+    folder.usesIndex = holds ? before.usesIndex : false;
+    const listing = holds && sameStamp(before.stamp, folder.stamp) ? earlier : this.list(folder, earlier, context);
+    this.count(folder.path, 1 + listing.filter(([, isFolder, { skip }]) => !isFolder && !skip).length);
+    this.visited.push(folder);
+
+    const children: Visit["children"] = [];
+    const known = new Map(
+      before?.subfolders.map((subfolder, at) => [subfolder.name, { subfolder, block: cached?.children[at] }]),
+    );
+    for (const [name, isFolder, { skip, ignored = false }] of listing) {
+      const path = childPath(folder.path, name);
+      // A `.gitignore` is watched even where it is not captured, for the sake of its rules.
+      if (skip && (isFolder || name !== ".gitignore" || skip === "special")) {
+        folder.skipped.push({ name, reason: skip, isFolder });
+      } else if (isFolder) {
+        const { subfolder, block } = known.get(name) ?? {};
+        const rulesChanged = context.rulesChanged || subfolder?.ignored !== ignored;
+        const isClean = block && !block.dirty && !rulesChanged && !(context.trackedChanged && block.usesIndexBelow);
+        if (isClean) this.count(path, block.pathCount);
+        const child = isClean ? block : this.visit(path, block, { ...context, ignored, rulesChanged });
+        if (!child) continue;
+        children.push(child);
+        folder.subfolders.push({ name, ignored, tree: subfolder?.tree });
+      } else {
+        const old = before?.files.get(name);
+        if (old && holds && !cached?.stale) folder.files.set(name, old);
+        else this.watch(folder, name, old, skip);
+      }
+    }
+    return { folder, children };
+  }
+
+  private watch(folder: Folder, name: string, old: WatchedFile | undefined, skip: Verdict["skip"]): void {
+    const path = childPath(folder.path, name);
+    const stamp = lstatIfPresent(onDisk(this.repository.root, path));
+    if (!stamp) return;
+    const isKnown = old && (old.id || old.skip === "too_large") && sameStamp(old.stamp, stamp);
+    const { mtimeMs, ctimeMs, size, ino, mode } = stamp;
+    const file = isKnown && !skip ? old : { stamp: { mtimeMs, ctimeMs, size, ino, mode }, skip };
+    folder.files.set(name, file);
+    if (!isKnown && !skip) this.pending.push({ path, name, file, folder });
+  }
+
+  /** Undefined for another worktree of this same repository, which has sessions of its own. */
+  private enterScope(folder: Folder, before: Folder | undefined, outer: Context): Context | undefined {
+    let scope = this.rootScope;
+    if (folder.path) {
+      const { root, location, env } = this.repository;
+      if (!lstatIfPresent(onDisk(root, `${folder.path}/.git`)))
+        return before?.scope ? { ...outer, rulesChanged: true } : outer;
+      const nested = repositoryAt(`${root}/${folder.path}`);
+      if (nested?.commonDir === location.commonDir) return undefined;
+      // A `.git` that leads nowhere, as in a clone still under way, marks a repository with nothing tracked.
+      const gitDir = `${root}/${folder.path}/.git`;
+      const found = nested ?? { root, gitDir, commonDir: gitDir, isPrivate: false };
+      scope = new Scope(found, new GitConfig(found.gitDir, found.commonDir, env), folder.path);
+    }
+    folder.scope = scope.state(before?.scope);
+    return {
+      scope,
+      rules: scope.rules,
+      ignored: false,
+      rulesChanged: folder.scope.rules !== before?.scope?.rules,
+      trackedChanged: folder.scope.tracked !== before?.scope?.tracked,
+    };
+  }
+
+  private readRules(folder: Folder, before: Folder | undefined, outer: Context): Context {
+    const file = onDisk(this.repository.root, childPath(folder.path, ".gitignore"));
+    // Like git, this follows no link to a `.gitignore`.
+    const source = lstatIfPresent(file)?.isFile() ? readIfPresent(file) : undefined;
+    folder.rules = source && fingerprint(source);
+    return {
+      ...outer,
+      rules: source ? new IgnoreRules(source, folder.path, outer.scope.ignoreCase, outer.rules) : outer.rules,
+      rulesChanged: outer.rulesChanged || folder.rules !== before?.rules,
+    };
+  }
+
+  /** Verdicts that still hold are reused, which spares most scans the reading of the index. */
+  private list(folder: Folder, earlier: readonly Listed[], context: Context): Listed[] {
+    const known = new Map(earlier.map((listed) => [listed[0], listed]));
+    const entries = readdirSync(onDisk(this.repository.root, folder.path), { withFileTypes: true, encoding: "latin1" });
+    return entries
+      .filter((entry) => entry.name !== ".git")
+      .sort((a, b) => compareText(a.name, b.name))
+      .map((entry): Listed => {
+        const name = fromByteString(entry.name);
+        const kind = kindOf(entry);
+        const old = known.get(name);
+        const byNameAlone = old && (old[2].skip === "ignored" || (old[1] && !old[2].skip));
+        if (byNameAlone && old[1] === (kind === "folder")) return old;
+        const verdict = this.judge.verdict(childPath(folder.path, name), kind, context);
+        if (verdict.usesIndex) folder.usesIndex = true;
+        return [name, kind === "folder", verdict];
+      });
+  }
+
+  private count(path: string, paths: number): void {
+    const top = path.split("/", 1)[0] || ".";
+    this.pathsByTopFolder.set(top, (this.pathsByTopFolder.get(top) ?? 0) + paths);
+    this.pathCount += paths;
+    if (this.pathCount <= this.policy.maxPaths) return;
+    const largest = [...this.pathsByTopFolder].sort((a, b) => b[1] - a[1]).slice(0, 3);
+    throw new GitError(
+      "too_large",
+      `The worktree has more than ${this.policy.maxPaths} paths. Largest so far: ${largest.map(([name, count]) => `${name}/ (${count})`).join(", ")}.`,
+      "Ignore those folders, list them under snapshot.exclude, or raise limits.paths.",
+    );
+  }
+}
