@@ -1,0 +1,66 @@
+import type { LogCursor } from "../../model/state";
+import type { Conversation } from "../../record/conversation";
+import type { LogRange } from "../adapter";
+import { readLogLines } from "../log-lines";
+import { ConversationBuilder } from "./conversation";
+import { parseRow, type Row, userRowKind } from "./rows";
+
+/** The interactive screen writes the reply 40 to 80 ms after it fires `Stop`. A later one becomes a supplement. */
+const REPLY_WAIT_MS = 200;
+const TAIL_BYTES = 64 << 10;
+
+function readRows(log: string, cursor: LogCursor | undefined, tail?: number) {
+  const read = readLogLines(log, cursor, tail);
+  const rows = read?.lines.flatMap(({ start, value }) => {
+    const row = parseRow(value);
+    return row ? [{ start, row }] : [];
+  });
+  return read && rows && { rows, end: read.end };
+}
+
+function readRange(log: string, { from, promptId, until }: LogRange): Conversation | undefined {
+  const read = readRows(log, from);
+  if (!read) return undefined;
+  const { rows, end } = read;
+  const isOf = (row: Row, id: string | undefined) => id !== undefined && row.promptId === id;
+  const first = rows.findIndex(({ row }) => isOf(row, promptId));
+  // Rows before our prompt are history that a fork or resume brought along; those of a later prompt are the next turn's.
+  const isNext = (row: Row) =>
+    isOf(row, until) || (first >= 0 && !!row.promptId && !isOf(row, promptId) && userRowKind(row) === "prompt");
+  const next = rows.findIndex(({ row }, position) => position > first && isNext(row));
+  const builder = new ConversationBuilder(end.message);
+  for (const { row } of rows.slice(Math.max(first, 0), next < 0 ? undefined : next)) builder.add(row);
+  return {
+    ...builder.finish(end.message),
+    cursor: { log: end.log, offset: rows[next]?.start ?? end.offset, message: builder.lastMessage },
+  };
+}
+
+export function readLog(log: string, range: LogRange): Conversation | undefined {
+  const deadline = performance.now() + REPLY_WAIT_MS;
+  let conversation = readRange(log, range);
+  const awaited = range.awaited?.trim();
+  const lacksReply = ({ items }: Conversation) =>
+    items.length > 0 &&
+    !items.slice(-3).some(({ kind, text }) => kind === "agent_message" && awaited?.endsWith(text.trim()));
+  while (awaited && conversation && lacksReply(conversation) && performance.now() < deadline) {
+    Bun.sleepSync(10);
+    if (readLogLines(log, conversation.cursor)?.lines.length) conversation = readRange(log, range);
+  }
+  return conversation;
+}
+
+export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {
+  const rows = readRows(log, cursor, TAIL_BYTES)?.rows.map(({ row }) => row) ?? [];
+  const isEnd = (row: Row) =>
+    userRowKind(row) === "interrupt" ||
+    row.isApiErrorMessage ||
+    row.preventContinuation ||
+    row.subtype === "turn_duration";
+  const isWork = (row: Row) =>
+    (row.type === "assistant" && row.message?.model !== "<synthetic>") ||
+    ["prompt", "result"].includes(userRowKind(row) ?? "");
+  const latest = rows.findLast((row) => isEnd(row) || isWork(row));
+  // The previous turn's closing rows can land after the cursor, so a duration counts only after some work.
+  return latest !== undefined && Boolean(isEnd(latest)) && (latest.subtype !== "turn_duration" || rows.some(isWork));
+}

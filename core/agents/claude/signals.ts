@@ -1,0 +1,87 @@
+import * as z from "zod/mini";
+import type { Environment } from "../../../git/environment";
+import type { Signal, ToolCall } from "../adapter";
+
+/** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
+export const READING_TOOLS: readonly string[] = [
+  ...["Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"],
+  ...["TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "EnterPlanMode", "ExitPlanMode"],
+];
+const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
+/** These write nothing themselves: the sub-agent's own calls fire hooks. */
+const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
+
+const text = z.nullish(z.string());
+const Payload = z.object({
+  hook_event_name: z.string(),
+  session_id: z.string().check(z.minLength(1)),
+  cwd: z.string().check(z.minLength(1)),
+  transcript_path: text,
+  prompt_id: text,
+  prompt: text,
+  agent_id: text,
+  tool_name: text,
+  tool_use_id: text,
+  tool_input: z.optional(z.unknown()),
+  last_assistant_message: text,
+  model: z.optional(z.unknown()),
+  error: z.optional(z.unknown()),
+});
+type Payload = z.infer<typeof Payload>;
+
+export function isNotice(prompt: string): boolean {
+  return prompt.startsWith("<task-notification>");
+}
+
+function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): ToolCall {
+  const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
+  if (DELEGATING_TOOLS.has(tool_name ?? "")) return { ...call, files: [] };
+  const input = EDITING_TOOLS.has(tool_name ?? "")
+    ? z.object({ file_path: text, notebook_path: text }).safeParse(tool_input).data
+    : undefined;
+  const file = input?.file_path ?? input?.notebook_path;
+  return file ? { ...call, files: [file] } : call;
+}
+
+export function parseSignal(value: unknown, env: Environment): Signal | undefined {
+  const parsed = Payload.safeParse(value);
+  if (!parsed.success)
+    throw new Error(`the payload has no valid ${parsed.error.issues[0]?.path.join(".") || "object"}`);
+  const payload = parsed.data;
+  const { session_id: nativeId, cwd, transcript_path, prompt_id, prompt, last_assistant_message } = payload;
+  const common = {
+    nativeId,
+    cwd,
+    startedIn: env.CLAUDE_PROJECT_DIR,
+    log: transcript_path || undefined,
+    promptId: prompt_id ?? undefined,
+  };
+  const model = typeof payload.model === "string" ? payload.model : undefined;
+  switch (payload.hook_event_name) {
+    case "UserPromptSubmit":
+      if (typeof prompt !== "string") throw new Error("the payload has no valid prompt");
+      return { ...common, type: isNotice(prompt) ? "notice" : "prompt", text: prompt };
+    case "PreToolUse":
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      if (READING_TOOLS.includes(payload.tool_name ?? "")) return undefined;
+      return {
+        ...common,
+        type: payload.hook_event_name === "PreToolUse" ? "before_call" : "after_call",
+        call: callOf(payload),
+      };
+    case "Stop":
+      return { ...common, type: "stop", outcome: "completed", reply: last_assistant_message || undefined, model };
+    case "StopFailure": {
+      const error = {
+        code: typeof payload.error === "string" ? payload.error : "unknown",
+        message: last_assistant_message ?? "",
+      };
+      return { ...common, type: "stop", outcome: "failed", model, error };
+    }
+    case "SessionEnd":
+      return { ...common, type: "exit" };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,89 @@
+import { createPrivateRepository, discover } from "../../git/discovery";
+import { isAbsent } from "../../git/errors";
+import { messageOf } from "../errors";
+import { logFault, strayFaultsFolder } from "../faults";
+import { Checkout } from "../record/checkout";
+import { agentBinding, bindingKey } from "../store/local";
+import { type Host, locked, type Workspace, workspaceAt } from "../workspace";
+import type { AgentAdapter, Signal } from "./adapter";
+import { requireAdapter } from "./registry";
+import { type HookOptions, SignalRecorder } from "./signal-recorder";
+
+/** Set for the command under `mendcode run`, whose turn already covers any agent that it starts in that worktree. */
+export const RECORDING_VARIABLE = "MENDCODE_RECORDING";
+
+/** Records one hook event. It never throws: a fault is logged, for `status` to show. Returns where a turn has ended. */
+export async function handleHook(
+  host: Host,
+  agent: string,
+  readPayload: () => string,
+  options: HookOptions,
+): Promise<Workspace | undefined> {
+  let workspace: Workspace | undefined;
+  try {
+    const adapter = requireAdapter(agent);
+    const signal = adapter.parseSignal(parsePayload(readPayload()), host.env);
+    workspace = signal && (await workspaceFor(host, adapter, signal));
+    if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
+    if (workspace.problem && signal.type === "prompt") {
+      logFault(
+        workspace.repository.cacheDir,
+        host.now(),
+        `The last valid config was used: ${workspace.problem.message}`,
+      );
+    }
+    const checkout = new Checkout(workspace);
+    locked(workspace, () => new SignalRecorder(checkout, adapter, signal, options).record());
+    return signal.type === "stop" ? workspace : undefined;
+  } catch (error) {
+    logFault(workspace?.repository.cacheDir ?? faultsFolder(host), host.now(), `hook ${agent}: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+function parsePayload(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message would quote the payload.
+    throw new Error(text.trim() ? "the payload is not valid JSON" : "the payload is empty");
+  }
+}
+
+function faultsFolder({ cwd, env }: Host): string {
+  try {
+    const location = discover(cwd, env);
+    return location ? `${location.commonDir}/mendcode` : strayFaultsFolder(env);
+  } catch {
+    return strayFaultsFolder(env);
+  }
+}
+
+/**
+ * The payload's `cwd` decides. But an agent's shell wanders, into a submodule or out of the project: a session that
+ * is recorded where the agent started stays there, unless a prompt arrives in another worktree of that repository.
+ */
+async function workspaceFor(host: Host, adapter: AgentAdapter, signal: Signal): Promise<Workspace | undefined> {
+  const find = (directory: string | undefined) => {
+    try {
+      return directory ? discover(directory, host.env) : undefined;
+    } catch (error) {
+      if (isAbsent(error) || (signal.startedIn && directory !== signal.startedIn)) return undefined;
+      throw error;
+    }
+  };
+  const isBound = ({ repository }: Workspace) =>
+    agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId));
+  const here = find(signal.cwd);
+  const workspace = here && (await workspaceAt(host, here));
+  const origin = signal.startedIn === signal.cwd ? here : find(signal.startedIn);
+  if (origin && origin.root !== here?.root && !(workspace && isBound(workspace))) {
+    const first = await workspaceAt(host, origin);
+    const hasMoved = signal.type === "prompt" && origin.commonDir === here?.commonDir;
+    if (!hasMoved && isBound(first)) return first;
+  }
+  return (
+    workspace ??
+    (signal.type === "prompt" ? workspaceAt(host, createPrivateRepository(signal.cwd, host.env)) : undefined)
+  );
+}

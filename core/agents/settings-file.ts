@@ -1,0 +1,109 @@
+import { realpathSync, rmdirSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { shortHash } from "../../git/discovery";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
+import type { Repository } from "../../git/repository";
+import { UserError } from "../errors";
+
+/** Another program's JSON settings, edited in place so that its comments, order and layout survive. */
+export class SettingsFile {
+  private readonly original: string | undefined;
+  private readonly byteOrderMark: string;
+  private text: string;
+
+  constructor(
+    private readonly repository: Repository,
+    readonly path: string,
+  ) {
+    this.original = readIfPresent(path)?.toString();
+    this.byteOrderMark = this.original?.startsWith("\ufeff") ? "\ufeff" : "";
+    this.text = this.original?.trim() ? this.original.slice(this.byteOrderMark.length) : "{}\n";
+  }
+
+  value(): unknown {
+    const errors: ParseError[] = [];
+    const value: unknown = parse(this.text, errors, { allowTrailingComma: true });
+    const [error] = errors;
+    if (error)
+      throw this.invalid(
+        `line ${this.text.slice(0, error.offset).split("\n").length} is not valid JSON (${printParseErrorCode(error.error)})`,
+      );
+    return value;
+  }
+
+  invalid(problem: string): UserError {
+    return new UserError(
+      "invalid_input",
+      `${this.path} was left as it is: ${problem}.`,
+      "Correct the file, then run this again.",
+    );
+  }
+
+  /** An undefined value removes the entry, and an index of -1 appends to a list. */
+  set(path: JSONPath, value: unknown): void {
+    const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? "  ";
+    const formattingOptions = {
+      insertSpaces: !indent.startsWith("\t"),
+      tabSize: indent.length,
+      eol: this.text.includes("\r\n") ? "\r\n" : "\n",
+    };
+    this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
+  }
+
+  /** Writes our entries, and keeps what was there for `saveWithout`. Returns whether the file changed. */
+  saveWith(): boolean {
+    const text = this.byteOrderMark + this.text;
+    if (text === this.original) return false;
+    const before = this.backup();
+    replaceFile(
+      this.backupFile(),
+      JSON.stringify({ written: Bun.hash(text).toString(), original: before ? before.original : this.original }),
+      0o600,
+    );
+    this.write(text);
+    return true;
+  }
+
+  /** Puts back the very bytes that were there, if nobody has changed the file since we did. */
+  saveWithout(): void {
+    const before = this.backup();
+    const text = before ? before.original : this.byteOrderMark + this.text;
+    if (text !== undefined) this.write(text);
+    else {
+      removeIfPresent(this.path);
+      if (listIfPresent(dirname(this.path)).length === 0) rmdirSync(dirname(this.path));
+    }
+    removeIfPresent(this.backupFile());
+  }
+
+  /** Forgets the kept original, because it is known to hold entries of ours. */
+  dropBackup(): void {
+    removeIfPresent(this.backupFile());
+  }
+
+  hasBackup(): boolean {
+    return this.backup() !== undefined;
+  }
+
+  private backupFile(): string {
+    return `${this.repository.cacheDir}/settings/${shortHash(this.path)}`;
+  }
+
+  private backup(): { original?: string } | undefined {
+    try {
+      const { written, original } = JSON.parse(readIfPresent(this.backupFile())?.toString() ?? "{}");
+      return written === Bun.hash(this.original ?? "").toString()
+        ? { original: typeof original === "string" ? original : undefined }
+        : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Through a link, as dotfile managers make them, and with the same permissions. */
+  private write(text: string): void {
+    if (!lstatIfPresent(this.path)) replaceFile(this.path, text);
+    else replaceFile(realpathSync(this.path), text, statSync(this.path).mode & 0o777);
+  }
+}

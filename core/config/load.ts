@@ -1,0 +1,79 @@
+import { statSync } from "node:fs";
+import { readIfPresent, replaceFile } from "../../git/disk";
+import { configHome } from "../../git/environment";
+import type { Repository } from "../../git/repository";
+import type { SnapshotPolicy } from "../../git/snapshot/policy";
+import { asUserError, UserError } from "../errors";
+import { CREDENTIAL_FILES } from "../secrets/patterns";
+import { type Config, DEFAULT_CONFIG, withSettings } from "./schema";
+
+export const PROJECT_CONFIG = ".mendcode.yaml";
+const MAX_FILE_BYTES = 1 << 20;
+
+export interface LoadedConfig {
+  config: Config;
+  /** Why the files could not be used. `config` is then the last one that was valid. */
+  problem?: UserError;
+}
+
+function readConfigFile(file: string): Buffer | undefined {
+  if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES) {
+    throw new UserError("too_large", `${file} is larger than 1 MiB.`, "Check that it is the right file.");
+  }
+  return readIfPresent(file);
+}
+
+/** A checksum, the hash of the files that it came from, and the config: a line each. */
+function readRemembered(file: string): { source: string; config: Config } | undefined {
+  const [checksum, source = "", json = ""] = readIfPresent(file)?.toString().split("\n") ?? [];
+  return checksum === String(Bun.hash(source + json))
+    ? { source, config: withSettings(DEFAULT_CONFIG, JSON.parse(json)) }
+    : undefined;
+}
+
+function remember(file: string, source: string, config: Config): void {
+  const json = JSON.stringify(config);
+  try {
+    replaceFile(file, [Bun.hash(source + json), source, json].join("\n"));
+  } catch {
+    // Only a cache.
+  }
+}
+
+/**
+ * The user's config, then the project's. The result is remembered for two reasons: loading the YAML parser
+ * costs a hook 12 ms, and a turn that breaks the file must still be recorded and undone.
+ */
+export async function loadConfig(repository: Repository): Promise<LoadedConfig> {
+  const cache = `${repository.cacheDir}/config/${repository.worktreeKey}`;
+  const remembered = readRemembered(cache);
+  try {
+    const files = [`${configHome(repository.env)}/mendcode/config.yaml`, `${repository.root}/${PROJECT_CONFIG}`];
+    const contents = files.map(readConfigFile);
+    if (!remembered && !contents.some(Boolean)) return { config: DEFAULT_CONFIG };
+    const source = contents.map((content) => Bun.hash(content ?? "")).join(" ");
+    if (remembered?.source === source) return { config: remembered.config };
+    const { parseSettings } = await import("./parse");
+    const config = files.reduce(
+      (merged, file, at) => withSettings(merged, parseSettings(file, contents[at] ?? Buffer.alloc(0))),
+      DEFAULT_CONFIG,
+    );
+    remember(cache, source, config);
+    return { config };
+  } catch (error) {
+    const problem = asUserError(error);
+    if (!problem) throw error;
+    return { config: remembered?.config ?? DEFAULT_CONFIG, problem };
+  }
+}
+
+export function snapshotPolicy({ snapshot, limits }: Config): SnapshotPolicy {
+  return {
+    include: snapshot.include,
+    exclude: snapshot.exclude,
+    credentials: CREDENTIAL_FILES,
+    maxFileBytes: limits.fileSize,
+    maxNewBytes: limits.snapshotSize,
+    maxPaths: limits.paths,
+  };
+}

@@ -1,0 +1,54 @@
+import { closest, distance } from "fastest-levenshtein";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { decodeText } from "../decode-text";
+import { messageOf, UserError } from "../errors";
+import { DEFAULT_CONFIG, type Settings, settingsSchema } from "./schema";
+
+/** Where the key at `path` stands, or the nearest key above it. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
+  for (const key of path) {
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+      : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const start = pair?.key ?? node;
+    offset = (isNode(start) ? start.range?.[0] : undefined) ?? offset;
+  }
+  return offset;
+}
+
+function hintForUnknownKey(section: PropertyKey | undefined, key: string): string {
+  const known = Object.keys(Object.entries(DEFAULT_CONFIG).find(([name]) => name === section)?.[1] ?? DEFAULT_CONFIG);
+  const guess = closest(key, known);
+  return distance(key, guess) <= 3 ? `Did you mean ${guess}?` : `The keys here are: ${known.join(", ")}.`;
+}
+
+/** Errors name the file, the line and the key. */
+export function parseSettings(file: string, content: Buffer): Settings {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(decodeText(content, file), { lineCounter, prettyErrors: false, logLevel: "silent" });
+  const invalid = (offset: number, problem: string, hint = "Correct that line, or remove it to use the default.") =>
+    new UserError("invalid_input", `${file}:${lineCounter.linePos(offset).line}: ${problem}`, hint);
+  const [syntax] = document.errors;
+  if (syntax) throw invalid(syntax.pos[0], `${syntax.message}.`);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch (error) {
+    throw invalid(0, `${messageOf(error)}.`);
+  }
+  const result = settingsSchema().safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const path = issue?.path ?? [];
+  if (issue?.code !== "unrecognized_keys")
+    throw invalid(offsetOf(document, path), `${path.join(".") || "The file"} ${issue?.message}.`);
+  const [key = ""] = issue.keys;
+  throw invalid(
+    offsetOf(document, [...path, key]),
+    `${[...path, key].join(".")} is not a setting.`,
+    hintForUnknownKey(path[0], key),
+  );
+}

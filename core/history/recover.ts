@@ -1,0 +1,61 @@
+import type { Repository } from "../../git/repository";
+import { isContent, reversed } from "../../git/snapshot/compare";
+import { UserError } from "../errors";
+import { Checkout } from "../record/checkout";
+import { type RestorePlan, readRestores } from "../store/restore-log";
+import { locked, type Workspace } from "../workspace";
+import { type FileReport, type MoveOptions, moveFiles } from "./move-files";
+import { limitedTo } from "./revert";
+import { joinMovements } from "./turn-changes";
+
+export interface SafetyCopy extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory" | "writes"> {
+  /** Holds the saved files under `before/`. */
+  commit: string;
+  /** The files that were overwritten or removed. */
+  saved: string[];
+}
+
+/** Newest first, of every worktree. */
+export function* safetyCopies(repository: Repository): Generator<SafetyCopy> {
+  for (const { commit, end, plan } of readRestores(repository)) {
+    if (end !== "done") continue;
+    const { id, at, reason, session, directory, writes } = plan();
+    const saved = writes.filter(({ from }) => isContent(from)).map(({ path }) => path);
+    if (writes.length > 0) yield { id, at, reason, session, directory, writes, commit, saved };
+  }
+}
+
+/** Puts files back as they were before one restore. The session is not touched: to it, this is a hand edit. */
+export function recover(
+  workspace: Workspace,
+  name: string,
+  paths: readonly string[],
+  options: MoveOptions,
+): FileReport & { recovered: string } {
+  return locked(workspace, () => {
+    const [copy, ...others] = [...safetyCopies(workspace.repository)].filter(
+      ({ id }) => name !== "" && id.startsWith(name),
+    );
+    if (!copy)
+      throw new UserError("not_found", `There is no safety copy "${name}".`, "Run `mendcode recover` to list them.");
+    if (others.length > 0) {
+      throw new UserError(
+        "ambiguous",
+        `"${name}" matches ${others.length + 1} safety copies.`,
+        `Pick one of: ${[copy, ...others]
+          .slice(0, 10)
+          .map(({ id }) => id)
+          .join(", ")}`,
+      );
+    }
+    const movement = limitedTo(
+      { ...joinMovements([]), changes: copy.writes.map(reversed) },
+      paths,
+      `The ${copy.reason}`,
+    );
+    return {
+      ...moveFiles(new Checkout(workspace), { movement, reason: `recovery of ${copy.id}` }, options),
+      recovered: copy.id,
+    };
+  });
+}

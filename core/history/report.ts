@@ -1,0 +1,38 @@
+import { commitsSince } from "../../git/history";
+import type { Repository } from "../../git/repository";
+import { nameUpToFive } from "../errors";
+import type { TurnRecord } from "../model/state";
+import { preview } from "../model/transcript";
+import type { Journal } from "../store/journal";
+import { readTranscriptAt } from "../store/turn-commit";
+import type { FileReport } from "./move-files";
+
+/** What undo, redo and revert did. */
+export interface Report extends FileReport {
+  session: string;
+  /** Oldest first. */
+  turns: TurnRecord[];
+  /** That of the oldest turn, to be sent again. */
+  prompt: string;
+  canRedo: boolean;
+  /** The oldest turn stands at this tool call. */
+  part?: number;
+}
+
+export function promptOf({ repository }: Journal, turn: TurnRecord | undefined): string {
+  return turn ? readTranscriptAt(repository.objects, turn.spans[0].commit).prompt : "";
+}
+
+/** Taking files back never moves HEAD, which is worth saying when a turn had moved it. */
+export async function notesOnCommits(repository: Repository, turns: readonly TurnRecord[]): Promise<string[]> {
+  const notes: string[] = [];
+  for (const { number, project, projectAfter } of turns) {
+    if (project.commit === projectAfter.commit || !projectAfter.commit) continue;
+    const made = await commitsSince(repository, projectAfter.commit, project.commit).catch(() => undefined);
+    const what = made?.length
+      ? `committed ${nameUpToFive(made.map(({ id, subject }) => `${id.slice(0, 7)} (${preview(subject, 50)})`))}`
+      : `moved HEAD from ${project.commit?.slice(0, 7) ?? "no commit"} to ${projectAfter.commit.slice(0, 7)}`;
+    notes.push(`Turn ${number} ${what}. HEAD, the index and your commits were left as they are.`);
+  }
+  return notes;
+}

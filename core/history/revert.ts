@@ -1,0 +1,95 @@
+import { isWithin } from "../../git/paths";
+import type { Plan } from "../../git/restore/plan";
+import { UserError } from "../errors";
+import { requireIdle } from "../record/abandoned";
+import { conversationOf } from "../record/conversation";
+import { beginTurn, endTurn } from "../record/turns";
+import type { Workspace } from "../workspace";
+import { findTurn } from "./find-turn";
+import { type MoveOptions, moveFiles } from "./move-files";
+import { writeSession } from "./open-session";
+import { notesOnCommits, promptOf, type Report } from "./report";
+import { requireAtHome } from "./sessions";
+import { type Movement, turnMovement } from "./turn-changes";
+
+export interface RevertOptions extends MoveOptions {
+  session?: string;
+  turn: string;
+  /** Relative to the worktree's root. A folder stands for all that is in it. */
+  paths: readonly string[];
+}
+
+/** The part of a movement at or below `paths`. Each must have a part in it. */
+export function limitedTo(movement: Movement, paths: readonly string[], what: string): Movement {
+  if (paths.length === 0) return movement;
+  const idle = paths.find(
+    (folder) => ![...movement.changes, ...movement.skipped].some(({ path }) => isWithin(path, folder)),
+  );
+  if (idle !== undefined)
+    throw new UserError(
+      "not_found",
+      `${what} did not change ${idle || "anything"}.`,
+      "Check the path; it is relative to the current folder.",
+    );
+  const isChosen = ({ path }: { path: string }) => paths.some((folder) => isWithin(path, folder));
+  return { ...movement, changes: movement.changes.filter(isChosen), skipped: movement.skipped.filter(isChosen) };
+}
+
+/** Takes out one turn's changes and keeps the later ones. That is itself a turn, which can be undone. */
+export async function revert(workspace: Workspace, options: RevertOptions): Promise<Report & { turn: number }> {
+  const { repository } = workspace;
+  const report = writeSession(workspace, options.session, (journal, checkout) => {
+    requireIdle(checkout, journal);
+    requireAtHome(repository, journal.id);
+    const target = findTurn(journal, options.turn);
+    const { number } = target;
+    if (target.undone)
+      throw new UserError(
+        "nothing_to_undo",
+        `Turn ${number} is already undone.`,
+        "Run `mendcode timeline` to see the live turns.",
+      );
+    const whole = turnMovement(repository, target, { direction: "back", keepUnknown: options.keepUnknown });
+    const movement = limitedTo(whole, options.paths, `Turn ${number}`);
+    const turn = journal.head.nextNumber;
+    const prepare = ({ writes }: Plan) => {
+      if (writes.length === 0) {
+        const why = target.spans[0].hasSnapshot ? "None of its changes is in the files now" : "It has no snapshot";
+        throw new UserError(
+          "nothing_to_undo",
+          `Turn ${number} has nothing to revert. ${why}.`,
+          `\`mendcode diff ${number}\` shows what it changed.`,
+        );
+      }
+      if (!checkout.snapshot()) {
+        throw new UserError(
+          "invalid_input",
+          "A revert could not be undone, because no snapshot can be taken.",
+          checkout.failure ?? "Remove `snapshot: false` from the config.",
+        );
+      }
+      const call = { id: "revert", paths: writes.map(({ path }) => path) };
+      const prompt = `Revert turn ${number}${options.paths.length > 0 ? ` (${options.paths.join(", ")})` : ""}: ${target.preview}`;
+      beginTurn(checkout, journal, {
+        kind: "revert",
+        prompt,
+        agent: "mendcode",
+        activity: { watch: "calls", open: [call] },
+      });
+    };
+    const record = () => {
+      const notice = { itemId: `revert-${turn}`, kind: "notice", text: journal.runningPrompt(), status: "completed" };
+      endTurn(checkout, journal, { outcome: "completed", conversation: conversationOf([notice]) });
+    };
+    const prompt = promptOf(journal, target);
+    // Later turns build on this one's lines, so merging around them is what a revert is for.
+    const moved = moveFiles(
+      checkout,
+      { movement, reason: `revert of turn ${number}`, turns: [target], journal, prepare, record },
+      { ...options, onConflict: options.onConflict ?? "merge" },
+    );
+    return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.head.redo.length > 0 };
+  });
+  report.notes.push(...(await notesOnCommits(repository, report.turns)));
+  return report;
+}

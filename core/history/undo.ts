@@ -1,0 +1,100 @@
+import { UserError } from "../errors";
+import { liveTurns, type TurnRecord, type UndoGroup } from "../model/state";
+import { requireIdle } from "../record/abandoned";
+import type { Journal } from "../store/journal";
+import type { Workspace } from "../workspace";
+import { findTurn, nameTurns } from "./find-turn";
+import { type MoveOptions, moveFiles } from "./move-files";
+import { writeSession } from "./open-session";
+import { notesOnCommits, promptOf, type Report } from "./report";
+import { requireAtHome } from "./sessions";
+import { callsOf, joinMovements, turnMovement } from "./turn-changes";
+
+export interface UndoOptions extends MoveOptions {
+  session?: string;
+  turn?: string;
+  /** Keep the turn, and take its files back to before this tool call. */
+  part?: number;
+  keepFiles?: boolean;
+}
+
+/** The live turns after `number`, newest first. */
+export function liveTurnsAfter(journal: Journal, number: number): TurnRecord[] {
+  const turns: TurnRecord[] = [];
+  for (const turn of liveTurns(journal)) {
+    if (turn.number <= number) break;
+    turns.push(turn);
+  }
+  return turns;
+}
+
+/** Undefined where the part has nothing before it, and so means the whole turn. */
+function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | undefined): number | undefined {
+  if (part === undefined || part === 1) return undefined;
+  const { number } = turn;
+  const { calls, hasSteps } = callsOf(repository.objects, turn);
+  if (part > calls.length) {
+    throw new UserError(
+      "invalid_input",
+      `Turn ${number} has ${calls.length} tool calls, so there is no call ${part}.`,
+      `\`mendcode show ${number}\` numbers them.`,
+    );
+  }
+  if (!hasSteps)
+    throw new UserError(
+      "invalid_input",
+      `Turn ${number} has no snapshots between its tool calls.`,
+      "Undo the whole turn instead.",
+    );
+  if (turn.part !== undefined && part >= turn.part) {
+    throw new UserError(
+      "nothing_to_undo",
+      `Turn ${number} is already back to before call ${turn.part}.`,
+      "Name an earlier call, or run `mendcode redo`.",
+    );
+  }
+  return part;
+}
+
+/** Takes back a turn and all after it, as one group. */
+export async function undo(workspace: Workspace, options: UndoOptions): Promise<Report> {
+  const { repository, host } = workspace;
+  const { keepFiles = false, keepUnknown } = options;
+  const report = writeSession(workspace, options.session, (journal, checkout): Report => {
+    requireIdle(checkout, journal);
+    if (!keepFiles) requireAtHome(repository, journal.id);
+    if (journal.head.last === 0 && options.turn === undefined) {
+      throw new UserError(
+        "nothing_to_undo",
+        "There is no turn left to undo.",
+        "Run `mendcode timeline` to see the session.",
+      );
+    }
+    const target = findTurn(journal, options.turn);
+    if (target.undone)
+      throw new UserError(
+        "nothing_to_undo",
+        `Turn ${target.number} is already undone.`,
+        "Run `mendcode timeline` to see the live turns.",
+      );
+    const part = checkedPart(journal, target, options.part);
+    const later = liveTurnsAfter(journal, target.number);
+    const whole = (part ? later : [...later, target]).toReversed();
+    const turns = [...later, target].toReversed();
+    const prompt = promptOf(journal, target);
+    const back = (turn: TurnRecord) =>
+      turnMovement(repository, turn, { direction: "back", keepUnknown, fromCall: turn === target ? part : undefined });
+    const movement = joinMovements(keepFiles ? [] : turns.toReversed().map(back));
+    const record = (copy: string | undefined) => {
+      const tip = journal.head.tip ?? target.spans[0].commit;
+      const group: UndoGroup = { turns: whole.map(({ number }) => number), keepFiles, tip, copy };
+      if (part) group.part = { turn: target.number, call: part, before: target.part };
+      journal.append({ type: "undone", at: host.now(), group, tip: whole[0]?.spans[0].base ?? tip });
+    };
+    const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
+    const moved = moveFiles(checkout, { movement, reason, turns, journal, record }, options);
+    return { ...moved, session: journal.id, turns, prompt, part, canRedo: journal.head.redo.length > 0 };
+  });
+  if (!keepFiles) report.notes.push(...(await notesOnCommits(repository, report.turns)));
+  return report;
+}

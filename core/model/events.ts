@@ -1,0 +1,60 @@
+import * as z from "zod/mini";
+import { Activity, LogCursor, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
+import { Outcome, Usage } from "./transcript";
+
+function event<Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) {
+  return z.object({
+    type: z.literal(type),
+    /** The clock reaches the reducer only here. */
+    at: z.number(),
+    secrets: z.optional(z.number()),
+    cursor: z.optional(LogCursor),
+    ...shape,
+  });
+}
+
+/** Built on demand: a hook writes events but never reads them. */
+export function eventSchema() {
+  const result = { span: Span, usage: Usage, model: z.optional(z.string()) };
+  return z.discriminatedUnion("type", [
+    event("session_started", {
+      format: z.number(),
+      id: z.string(),
+      title: z.optional(z.string()),
+      parent: z.optional(Parent),
+    }),
+    event("history_inherited", { tip: z.string(), turns: z.array(TurnRecord) }),
+    event("turn_begun", { turn: Running, prompt: z.string() }),
+    event("tool_stepped", { steps: z.optional(z.string()), activity: Activity }),
+    event("turn_ended", { ...result, outcome: Outcome, project: Project }),
+    event("turn_supplemented", { ...result, number: z.number() }),
+    event("undone", { group: UndoGroup, tip: z.string() }),
+    event("redone", { groups: z.number() }),
+    event("labelled", { number: z.number(), label: z.optional(z.string()) }),
+  ]);
+}
+
+export type Event = z.infer<ReturnType<typeof eventSchema>>;
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+
+export function commitsOfSpan({ commit, steps }: Span): string[] {
+  return steps ? [commit, steps] : [commit];
+}
+
+/** The commits that an event names. They become parents of its journal commit, which keeps them through `git gc`. */
+export function commitsKeptBy(event: Event): string[] {
+  switch (event.type) {
+    case "history_inherited":
+      // Turn commits are ancestors of the tip already.
+      return [event.tip, ...event.turns.flatMap(({ spans }) => spans.flatMap(commitsOfSpan).slice(1))];
+    case "turn_begun":
+      return [event.turn.base];
+    case "tool_stepped":
+      return event.steps ? [event.steps] : [];
+    case "turn_ended":
+    case "turn_supplemented":
+      return commitsOfSpan(event.span);
+    default:
+      return [];
+  }
+}

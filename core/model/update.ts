@@ -1,0 +1,182 @@
+import type { Event, EventOf } from "./events";
+import { NO_TURNS_HASH, toggleTurn } from "./fingerprint";
+import type { Head, Running, State, TurnRecord } from "./state";
+import { addUsage, NO_USAGE } from "./transcript";
+
+/** The next head, and the turn records that are new or changed. */
+export interface Transition {
+  head: Head;
+  turns: TurnRecord[];
+}
+
+interface Effect {
+  head?: Partial<Head>;
+  turns?: TurnRecord[];
+}
+
+/** An event that cannot follow the state it is applied to. */
+export class IllegalEvent extends Error {}
+
+/** The only way in which a session changes. Pure: time and ids arrive in the event. */
+export function update(state: State | undefined, event: Event): Transition {
+  if (event.type === "session_started") {
+    if (state) throw new IllegalEvent("the session has already started");
+    return { head: startedHead(event), turns: [] };
+  }
+  if (!state) throw new IllegalEvent("the session has not started");
+  const { head, turns = [] } = effectOf(state, event);
+  let { turnsHash } = state.head;
+  for (const turn of turns) {
+    const old = state.turn(turn.number);
+    turnsHash = toggleTurn(old ? toggleTurn(turnsHash, old) : turnsHash, turn);
+  }
+  const secrets = Math.max(state.head.secrets, event.secrets ?? 0);
+  const cursor = event.cursor ?? state.head.cursor;
+  return {
+    head: { ...state.head, ...head, events: state.head.events + 1, updatedAt: event.at, turnsHash, secrets, cursor },
+    turns,
+  };
+}
+
+/** A session's state from its events alone. */
+export function fold(events: Iterable<Event>): State | undefined {
+  const records = new Map<number, TurnRecord>();
+  const turn = (number: number) => records.get(number);
+  let state: State | undefined;
+  for (const event of events) {
+    const { head, turns } = update(state, event);
+    for (const record of turns) records.set(record.number, record);
+    state = { head, turn };
+  }
+  return state;
+}
+
+function startedHead({ format, id, at, title, parent, secrets = 0 }: EventOf<"session_started">): Head {
+  const counts = { events: 1, last: 0, liveTurns: 0, nextNumber: 1, secrets };
+  return {
+    format,
+    id,
+    createdAt: at,
+    updatedAt: at,
+    title,
+    parent,
+    ...counts,
+    redo: [],
+    usage: NO_USAGE,
+    turnsHash: NO_TURNS_HASH,
+  };
+}
+
+function effectOf(state: State, event: Exclude<Event, { type: "session_started" }>): Effect {
+  switch (event.type) {
+    case "history_inherited": {
+      const last = event.turns.at(-1)?.number ?? 0;
+      const head = {
+        tip: event.tip,
+        last,
+        liveTurns: event.turns.length,
+        nextNumber: last + 1,
+        firstPrompt: event.turns[0]?.preview,
+      };
+      return { head, turns: event.turns };
+    }
+    case "turn_begun":
+      return begin(state.head, event.turn);
+    case "tool_stepped":
+      return { head: { running: { ...runningIn(state), steps: event.steps, activity: event.activity } } };
+    case "turn_ended":
+      return end(state, event);
+    case "turn_supplemented":
+      return supplement(state, event);
+    case "undone":
+      return undo(state, event);
+    case "redone":
+      return redo(state, event.groups);
+    case "labelled":
+      return { turns: [{ ...recordOf(state, event.number), label: event.label }] };
+  }
+}
+
+function runningIn({ head }: State): Running {
+  if (!head.running) throw new IllegalEvent("no turn is running");
+  return head.running;
+}
+
+function assertIdle(head: Head): void {
+  if (head.running) throw new IllegalEvent(`turn ${head.running.number} is still running`);
+}
+
+function recordOf(state: State, number: number): TurnRecord {
+  const turn = state.turn(number);
+  if (!turn) throw new IllegalEvent(`there is no turn ${number}`);
+  return turn;
+}
+
+function begin(head: Head, running: Running): Effect {
+  assertIdle(head);
+  if (running.number !== (running.continues ? head.last : head.nextNumber))
+    throw new IllegalEvent(`turn ${running.number} is out of order`);
+  if (running.continues) return { head: { running } };
+  const firstPrompt = head.firstPrompt ?? running.preview;
+  return { head: { running, tip: running.base, nextNumber: running.number + 1, redo: [], firstPrompt } };
+}
+
+function end(
+  state: State,
+  { at: endedAt, span, usage, model, outcome, project: projectAfter }: EventOf<"turn_ended">,
+): Effect {
+  const { head } = state;
+  const { number, turnId, kind, at, preview, agent, project, continues } = runningIn(state);
+  if (continues) throw new IllegalEvent(`turn ${number} has already ended`);
+  const facts = { number, turnId, kind, previous: head.last, at, endedAt, preview, agent, model, outcome, usage };
+  return {
+    head: {
+      running: undefined,
+      tip: span.commit,
+      last: number,
+      liveTurns: head.liveTurns + 1,
+      usage: addUsage(head.usage, usage),
+    },
+    turns: [{ ...facts, project, projectAfter, spans: [span], undone: false }],
+  };
+}
+
+function supplement(state: State, { number, span, usage, model }: EventOf<"turn_supplemented">): Effect {
+  const turn = recordOf(state, number);
+  const { running } = state.head;
+  return {
+    head: { running: running?.continues ? undefined : running, usage: addUsage(state.head.usage, usage) },
+    turns: [{ ...turn, model: turn.model ?? model, usage: addUsage(turn.usage, usage), spans: [...turn.spans, span] }],
+  };
+}
+
+function undo(state: State, { group, tip }: EventOf<"undone">): Effect {
+  const { head } = state;
+  assertIdle(head);
+  let { last } = head;
+  const turns = group.turns.toReversed().map((number) => {
+    if (number !== last) throw new IllegalEvent(`turn ${number} is not the newest live turn`);
+    const turn = recordOf(state, number);
+    last = turn.previous;
+    return { ...turn, undone: true };
+  });
+  if (group.part) turns.push({ ...recordOf(state, group.part.turn), part: group.part.call });
+  return { head: { tip, last, liveTurns: head.liveTurns - group.turns.length, redo: [...head.redo, group] }, turns };
+}
+
+function redo(state: State, count: number): Effect {
+  assertIdle(state.head);
+  if (count < 1 || count > state.head.redo.length) throw new IllegalEvent("there is not that much to redo");
+  let { tip, last, liveTurns } = state.head;
+  const changed = new Map<number, TurnRecord>();
+  const change = (number: number, fields: Partial<TurnRecord>) =>
+    changed.set(number, { ...(changed.get(number) ?? recordOf(state, number)), ...fields });
+  for (const group of state.head.redo.slice(-count).reverse()) {
+    if (group.part) change(group.part.turn, { part: group.part.before });
+    for (const number of group.turns) change(number, { undone: false });
+    tip = group.tip;
+    last = group.turns.at(-1) ?? last;
+    liveTurns += group.turns.length;
+  }
+  return { head: { tip, last, liveTurns, redo: state.head.redo.slice(0, -count) }, turns: [...changed.values()] };
+}

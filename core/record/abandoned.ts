@@ -1,0 +1,49 @@
+/** A turn counts as running only while its agent is alive and its log shows no end. */
+import { findAdapter } from "../agents/registry";
+import { UserError } from "../errors";
+import type { Journal } from "../store/journal";
+import { sessionHome } from "../store/local";
+import { Checkout } from "./checkout";
+import { conversationOf } from "./conversation";
+import { mayBeAlive } from "./processes";
+import { endTurn } from "./turns";
+
+export function isAbandoned({ head, repository, id }: Journal): boolean {
+  if (!head.running) return false;
+  const home = sessionHome.read(repository, id);
+  if (!home || (home.owner && !mayBeAlive(home.owner))) return true;
+  // A sub-agent's call can outlast the end that the log shows.
+  if (head.running.activity.open.some(({ actor }) => actor) && head.running.continues) return false;
+  return home.log !== undefined && findAdapter(head.running.agent)?.hasEnded(home.log, head.cursor) === true;
+}
+
+/** Ends a turn that will get no end signal, with whatever its agent's log holds. */
+export function closeTurn(checkout: Checkout, journal: Journal, nextPromptId?: string): void {
+  const { running, cursor } = journal.head;
+  if (!running) return;
+  const log = sessionHome.read(journal.repository, journal.id)?.log;
+  const range = { from: cursor, promptId: running.continues ? undefined : running.promptId, until: nextPromptId };
+  const conversation = (log && findAdapter(running.agent)?.readLog(log, range)) || conversationOf();
+  endTurn(checkout, journal, { outcome: conversation.outcome ?? "interrupted", conversation, cutOff: true });
+  journal.commit();
+}
+
+/** Closes the abandoned turns of this worktree, so that they cast no doubt on who changes what from now on. */
+export function closeAbandonedTurns(checkout: Checkout, except?: Journal): void {
+  for (const journal of checkout.running())
+    if (journal !== except && isAbandoned(journal)) closeTurn(checkout, journal);
+}
+
+/** Refuses while a turn is really running. */
+export function requireIdle(checkout: Checkout, journal: Journal, alternative = ""): void {
+  closeAbandonedTurns(checkout);
+  // Its worktree is another one, perhaps gone: the files here say nothing about how it ended.
+  if (isAbandoned(journal)) closeTurn(Checkout.blind(checkout.workspace), journal);
+  const { running } = journal.head;
+  if (!running) return;
+  throw new UserError(
+    "busy",
+    `Turn ${running.number} of session ${journal.id} is still running.`,
+    `Wait for it, interrupt it, or end it with \`mendcode turn end -s ${journal.id}\`.${alternative && ` ${alternative}`}`,
+  );
+}

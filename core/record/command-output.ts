@@ -1,0 +1,35 @@
+import { type Mask, redactText } from "../secrets/redact";
+
+/** Kept beyond what will be stored, so that a secret across a cut is still seen whole when it is redacted. */
+const MARGIN_BYTES = 32 << 10;
+
+/** The start and the end of a command's output, in bounded memory. */
+export class CommandOutput {
+  private readonly half: number;
+  private start = Buffer.alloc(0);
+  private end = Buffer.alloc(0);
+  private total = 0;
+
+  constructor(limit: number) {
+    this.half = Math.max(0, Math.floor(limit / 2) - 32);
+  }
+
+  add(chunk: Uint8Array): void {
+    const kept = this.half + MARGIN_BYTES;
+    const room = Math.max(0, kept - this.start.length);
+    if (room > 0) this.start = Buffer.concat([this.start, chunk.subarray(0, room)]);
+    if (chunk.length > room) this.end = Buffer.concat([this.end, chunk.subarray(room)]).subarray(-kept);
+    this.total += chunk.length;
+  }
+
+  /** Output that was kept whole is left for the caller to redact and shorten like any other. */
+  text(mask: Mask): { text: string; truncated?: true } {
+    if (this.total === this.start.length + this.end.length)
+      return { text: Buffer.concat([this.start, this.end]).toString() };
+    const redacted = (part: Buffer) => Buffer.from(redactText(part.toString(), mask));
+    const [start, end] = [redacted(this.start), redacted(this.end)];
+    const kept = (part: Buffer) => Math.max(0, Math.min(this.half, part.length - 1024));
+    const text = `${start.subarray(0, kept(start))}\n… ${this.total - kept(start) - kept(end)} bytes left out …\n${end.subarray(end.length - kept(end))}`;
+    return { text, truncated: true };
+  }
+}

@@ -1,0 +1,122 @@
+/** Turns whose ends are marked by a command, for tools that have no adapter. */
+import * as z from "zod/mini";
+import { decodeText } from "../decode-text";
+import { UserError } from "../errors";
+import { writeSession } from "../history/open-session";
+import { findSessionId, requireAtHome, requireSession } from "../history/sessions";
+import { Item, type Outcome } from "../model/transcript";
+import type { Journal } from "../store/journal";
+import { currentSessionId, type Owner, sessionHome } from "../store/local";
+import { locked, type Workspace } from "../workspace";
+import { closeAbandonedTurns, closeTurn, requireIdle } from "./abandoned";
+import { Checkout } from "./checkout";
+import { type Conversation, conversationOf } from "./conversation";
+import { beginTurn, endTurn, startSession } from "./turns";
+
+export interface TurnResult {
+  session: string;
+  turn: number;
+  turnId: string;
+  /** Why the turn has no snapshot, if one should have been taken. */
+  failure?: string;
+}
+
+export interface ManualStart {
+  prompt: string;
+  agent: string;
+  session?: string;
+  isNew?: boolean;
+  owner?: Owner;
+}
+
+export function beginManualTurn(
+  workspace: Workspace,
+  { prompt, agent, session, isNew, owner }: ManualStart,
+): TurnResult {
+  const { repository } = workspace;
+  return locked(workspace, () => {
+    const checkout = new Checkout(workspace);
+    const id = session === undefined ? currentSessionId(repository) : findSessionId(repository, session);
+    const journal = id && !isNew ? (checkout.open(id) ?? requireSession(repository, id)) : startSession(workspace);
+    requireAtHome(repository, journal.id);
+    closeAbandonedTurns(checkout);
+    // Nothing can show that a tool with no known process has stopped, except its next turn.
+    if (!owner && !sessionHome.read(repository, journal.id)?.owner) closeTurn(checkout, journal);
+    requireIdle(checkout, journal, "--new records in a session of its own.");
+    const { number, turnId } = beginTurn(checkout, journal, {
+      prompt,
+      agent,
+      owner,
+      activity: { watch: "ends", open: [] },
+    });
+    journal.commit();
+    return { session: journal.id, turn: number, turnId, failure: checkout.failure };
+  });
+}
+
+export interface ManualEnd {
+  session?: string;
+  /** End only this turn. */
+  turnId?: string;
+  outcome: Outcome;
+  conversation(journal: Journal): Conversation;
+}
+
+export function endManualTurn(workspace: Workspace, { session, turnId, outcome, conversation }: ManualEnd): TurnResult {
+  return writeSession(workspace, session, (journal, checkout) => {
+    const { running } = journal.head;
+    if (!running || (turnId && running.turnId !== turnId)) {
+      throw new UserError(
+        "not_found",
+        `No turn of session ${journal.id} is running.`,
+        "Start one with `mendcode turn begin -m PROMPT`.",
+      );
+    }
+    requireAtHome(workspace.repository, journal.id);
+    closeAbandonedTurns(checkout, journal);
+    // An agent's turn that is ended from outside has had no end signal of its own.
+    if (running.activity.watch === "ends") endTurn(checkout, journal, { outcome, conversation: conversation(journal) });
+    else closeTurn(checkout, journal);
+    journal.commit();
+    return { session: journal.id, turn: running.number, turnId: running.turnId, failure: checkout.failure };
+  });
+}
+
+/** Items that a tool wrote down itself: a JSON list, an object with `items`, or one item a line. */
+export function parseItems(content: Buffer, file: string): Conversation {
+  const invalid = (problem: string) =>
+    new UserError(
+      "invalid_input",
+      `${file}: ${problem}.`,
+      'Give a JSON list such as [{"kind":"agent_message","text":"Done."}]. The turn is still open.',
+    );
+  const text = decodeText(content, file);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    const lines = text.split(/\r\n?|\n/);
+    if (text.trimStart().startsWith("[")) throw invalid("the list is not valid JSON");
+    value = lines.flatMap((line, at) => {
+      try {
+        return line.trim() ? [JSON.parse(line)] : [];
+      } catch {
+        throw invalid(`line ${at + 1} is not valid JSON`);
+      }
+    });
+  }
+  const list = Array.isArray(value)
+    ? value
+    : (z.object({ items: z.array(z.unknown()) }).safeParse(value).data?.items ?? [value]);
+  const ids = new Set<string>();
+  const items = list.map((entry: unknown, at) => {
+    const parsed = Item.safeParse(
+      typeof entry === "object" ? { itemId: `item-${at + 1}`, text: "", status: "completed", ...entry } : entry,
+    );
+    if (!parsed.success)
+      throw invalid(`item ${at + 1} has no valid ${parsed.error.issues[0]?.path.join(".") || "shape"}`);
+    if (ids.size === ids.add(parsed.data.itemId).size) throw invalid(`item ${at + 1} repeats an itemId`);
+    return parsed.data;
+  });
+  return conversationOf(items);
+}

@@ -1,0 +1,124 @@
+import { constants } from "node:os";
+import { RECORDING_VARIABLE } from "../agents/hook";
+import { messageOf, UserError } from "../errors";
+import type { Outcome } from "../model/transcript";
+import type { Workspace } from "../workspace";
+import { CommandOutput } from "./command-output";
+import { conversationOf } from "./conversation";
+import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
+import { ownerOf } from "./processes";
+
+const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
+/** How long to go on reading after the command has ended: what it left in the background may hold its pipes for good. */
+const DRAIN_MS = 250;
+
+export interface RunOptions {
+  argv: readonly string[];
+  prompt?: string;
+  session?: string;
+  isNew?: boolean;
+  /** Returns false once nobody is reading. */
+  forward(stream: "stdout" | "stderr", chunk: Uint8Array): boolean;
+}
+
+export function shellWords(argv: readonly string[]): string {
+  return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+}
+
+interface Ending {
+  exitCode: number;
+  outcome: Outcome;
+  message?: string;
+}
+
+async function execute(
+  { host, repository }: Workspace,
+  { argv, forward }: RunOptions,
+  output: CommandOutput,
+  signals: EventTarget,
+): Promise<Ending> {
+  const env = { ...host.env, [RECORDING_VARIABLE]: repository.root };
+  const child = Bun.spawn([...argv], { cwd: host.cwd, env, stdin: "inherit", stdout: "pipe", stderr: "pipe" });
+  let wasSignalled = false;
+  for (const signal of PASSED_ON) {
+    signals.addEventListener(signal, () => {
+      wasSignalled = true;
+      child.kill(signal);
+    });
+  }
+  const readers = [child.stdout.getReader(), child.stderr.getReader()];
+  const pumps = readers.map(async (reader, position) => {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      output.add(next.value);
+      // Closing our end gives the command the broken pipe that it would have had without us.
+      if (!forward(position === 0 ? "stdout" : "stderr", next.value)) await reader.cancel();
+    }
+  });
+  await child.exited;
+  let timer: Timer | undefined;
+  const quiet = new Promise((resolve) => {
+    // Timed in short turns of the event loop, so that time spent blocked on a slow reader does not count.
+    let turns = DRAIN_MS / 10;
+    timer = setInterval(() => --turns === 0 && resolve(undefined), 10);
+  });
+  await Promise.race([Promise.all(pumps), quiet]);
+  clearInterval(timer);
+  await Promise.all(readers.map((reader) => reader.cancel()));
+  const signal = child.signalCode;
+  if (signal) {
+    const number = typeof signal === "number" ? signal : constants.signals[signal];
+    return { exitCode: 128 + number, outcome: "interrupted", message: `Ended by ${signal}` };
+  }
+  const exitCode = child.exitCode ?? 1;
+  if (exitCode === 0 && !wasSignalled) return { exitCode, outcome: "completed" };
+  return { exitCode, outcome: wasSignalled ? "interrupted" : "failed", message: `Exit status ${exitCode}` };
+}
+
+/** Records one command as one turn, however it ends. */
+export async function runAsTurn(
+  workspace: Workspace,
+  options: RunOptions,
+): Promise<TurnResult & Pick<Ending, "exitCode" | "outcome">> {
+  const { host, config } = workspace;
+  const [program = ""] = options.argv;
+  if (!Bun.which(program, { cwd: host.cwd, PATH: host.env.PATH ?? "/usr/bin:/bin" })) {
+    throw new UserError(
+      "not_found",
+      `There is no program "${program}" to run.`,
+      "Check its name and permissions. For shell syntax, use: mendcode run -- sh -c '…'",
+    );
+  }
+  const command = shellWords(options.argv);
+  const signals = new EventTarget();
+  const pass = (signal: string) => signals.dispatchEvent(new Event(signal));
+  // From here on a signal must not end this process, or the turn would be left open.
+  for (const signal of PASSED_ON) process.on(signal, pass);
+  try {
+    const { session, isNew, prompt = command } = options;
+    const begun = beginManualTurn(workspace, { prompt, agent: "run", session, isNew, owner: ownerOf(process.pid) });
+    const output = new CommandOutput(config.limits.toolText);
+    const { exitCode, outcome, message } = await execute(workspace, options, output, signals).catch(
+      (error): Ending => ({ exitCode: 126, outcome: "failed", message: messageOf(error) }),
+    );
+    const ended = endManualTurn(workspace, {
+      session: begun.session,
+      turnId: begun.turnId,
+      outcome,
+      conversation: ({ secrets }) => ({
+        ...conversationOf([
+          {
+            itemId: `${begun.turnId}:command`,
+            kind: "tool",
+            status: outcome,
+            tool: { name: "shell", input: { command } },
+            ...output.text(secrets.mask),
+          },
+        ]),
+        error: message === undefined ? undefined : { code: "command_failed", message },
+      }),
+    });
+    return { ...ended, failure: begun.failure ?? ended.failure, exitCode, outcome };
+  } finally {
+    for (const signal of PASSED_ON) process.off(signal, pass);
+  }
+}

@@ -1,0 +1,232 @@
+/** The life of a turn: begin, steps, end. Each function stages events; the caller commits the journal. */
+import { emptySnapshot, FORMAT, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
+import { snapshotOf } from "../../git/snapshot/view";
+import { conversationDigest } from "../model/fingerprint";
+import {
+  type Activity,
+  type Call,
+  type LogCursor,
+  lastCommitOf,
+  type Running,
+  type Span,
+  type TurnKind,
+  type TurnRecord,
+} from "../model/state";
+import { type Outcome, preview, type Transcript } from "../model/transcript";
+import { redactText } from "../secrets/redact";
+import { Journal } from "../store/journal";
+import { adoptSession, type Home } from "../store/local";
+import { readSteps } from "../store/steps";
+import { type SessionCommit, writeSessionCommit } from "../store/turn-commit";
+import { shortId, type Workspace } from "../workspace";
+import type { Checkout } from "./checkout";
+import { type Conversation, redactConversation } from "./conversation";
+
+export function startSession(workspace: Workspace): Journal {
+  const journal = new Journal(workspace.repository, shortId(workspace.host));
+  journal.append({ type: "session_started", at: workspace.host.now(), format: FORMAT, id: journal.id });
+  return journal;
+}
+
+export interface TurnStart extends Pick<Home, "owner" | "log"> {
+  prompt: string;
+  agent: string;
+  activity: Activity;
+  kind?: TurnKind;
+  promptId?: string;
+  cursor?: LogCursor;
+  /** Take up the newest turn again, either from the files as they are or from where it left them. */
+  continues?: "from_now" | "from_its_end";
+}
+
+export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart): Running {
+  const { workspace } = checkout;
+  const { repository, host } = workspace;
+  const { agent, activity, kind = "turn", promptId, cursor, owner, log } = start;
+  const earlier = start.continues && journal.turn(journal.head.last);
+  // Settled first, so that what this turn does from here on is not charged to another's open call.
+  if (start.continues !== "from_its_end") checkout.observe();
+  const prompt = redactText(start.prompt, journal.secrets.mask);
+  const snapshot = checkout.snapshot();
+  const at = host.now();
+  const resumesAt = earlier && lastCommitOf(earlier);
+  const turn: Running = {
+    number: earlier?.number ?? journal.head.nextNumber,
+    turnId: earlier?.turnId ?? host.uuid(),
+    kind,
+    continues: earlier !== undefined,
+    at,
+    preview: earlier?.preview ?? preview(prompt),
+    agent,
+    promptId,
+    project: repository.refs.head(),
+    base:
+      resumesAt && start.continues === "from_its_end"
+        ? resumesAt
+        : baseCommit(workspace, resumesAt ?? journal.head.tip, snapshot, at),
+    hasSnapshot:
+      snapshot !== undefined && (start.continues !== "from_its_end" || earlier?.spans[0].hasSnapshot === true),
+    activity,
+  };
+  const active = new Set([...checkout.running().map(({ id }) => id), journal.id]);
+  adoptSession(workspace, journal.id, { owner, log }, [...active].sort());
+  journal.append({ type: "turn_begun", at, turn, prompt, cursor });
+  return turn;
+}
+
+/** The commit in which a turn begins: the tip itself, or on top of it whatever has changed since. */
+function baseCommit(
+  { repository }: Workspace,
+  tip: string | undefined,
+  snapshot: Snapshot | undefined,
+  at: number,
+): string {
+  const { objects } = repository;
+  if (tip && (!snapshot || sameSnapshot(snapshotOf(objects, tip), snapshot))) return tip;
+  return writeSessionCommit(objects, {
+    parent: tip,
+    at,
+    subject: tip ? "Edits between turns" : "Start of session",
+    trailers: { Kind: tip ? "edits" : "start", Snapshot: snapshot ? undefined : "none" },
+    snapshot: snapshot ?? emptySnapshot(objects),
+  });
+}
+
+function runningIn(journal: Journal): Running {
+  if (!journal.head.running) throw new Error("no turn is running");
+  return journal.head.running;
+}
+
+/** An agent makes one writing call at a time, so its earlier one has ended even if that went unreported, as a denied call does. */
+function withoutEarlierCalls({ open }: Activity, call: Call): Call[] {
+  return open.filter(({ actor }) => actor !== call.actor);
+}
+
+export function beforeCall(checkout: Checkout, journal: Journal, call: Call): void {
+  const { activity } = runningIn(journal);
+  const steps = checkout.observe({ journal });
+  const open = [...withoutEarlierCalls(activity, call), call];
+  const next: Activity = { watch: "calls", open, lead: call.actor ? activity.lead : call.id };
+  journal.append({ type: "tool_stepped", at: checkout.workspace.host.now(), steps, activity: next });
+}
+
+export function afterCall(checkout: Checkout, journal: Journal, call: Call): void {
+  const { activity } = runningIn(journal);
+  const open = activity.open.filter(({ id }) => id !== call.id);
+  const lead = call.actor ? activity.lead : call.id;
+  const at = checkout.workspace.host.now();
+  const steps = checkout.observe({ journal, activity: { ...activity, open: [...open, call], lead } });
+  journal.append({
+    type: "tool_stepped",
+    at,
+    steps,
+    activity: { watch: activity.watch, open, lead, ended: { call, at } },
+  });
+}
+
+export interface TurnEnd {
+  outcome: Outcome;
+  conversation: Conversation;
+  /** No end was signalled. The turn ends at its last snapshot, and what changed after that may be the user's. */
+  cutOff?: boolean;
+  activity?: Activity;
+}
+
+export function endTurn(
+  checkout: Checkout,
+  journal: Journal,
+  { outcome, conversation, cutOff, activity }: TurnEnd,
+): void {
+  const { workspace } = checkout;
+  const { objects, refs } = workspace.repository;
+  const running = runningIn(journal);
+  const { number, turnId, kind, agent, base, project, continues } = running;
+  const steps = checkout.observe({ journal, activity, cutOff });
+  const hasSnapshot = running.hasSnapshot && (cutOff === true || checkout.snapshot() !== undefined);
+  const snapshot = snapshotOf(objects, (hasSnapshot && (cutOff ? running.steps : steps)) || base);
+  const marks = new Map<string, "foreign" | "unknown">();
+  for (const step of hasSnapshot ? readSteps(objects, base, steps) : []) {
+    for (const { path, mark } of step.marks)
+      marks.set(path, mark === "foreign" && marks.get(path) !== "unknown" ? mark : "unknown");
+  }
+  const prompt = journal.runningPrompt();
+  const paths = Array.from(marks, ([path, owner]) => ({ path, owner }));
+  const stored = storeConversation(
+    workspace,
+    journal,
+    conversation,
+    { turnId, prompt, outcome, paths },
+    {
+      parent: base,
+      subject: continues ? `More of turn ${number}` : prompt,
+      snapshot,
+      trailers: {
+        ...{
+          Kind: continues ? "supplement" : kind,
+          Turn: number,
+          "Turn-Id": turnId,
+          Agent: agent,
+          Model: conversation.model,
+        },
+        ...{
+          Outcome: outcome,
+          Head: project.commit,
+          Branch: project.branch,
+          Snapshot: hasSnapshot ? undefined : "none",
+        },
+      },
+    },
+  );
+  const span: Span = { base, steps, hasSnapshot, ...stored };
+  const { usage, model, cursor } = conversation;
+  const result = { at: workspace.host.now(), span, usage, model, cursor };
+  if (continues) journal.append({ type: "turn_supplemented", ...result, number });
+  else journal.append({ type: "turn_ended", ...result, outcome, project: refs.head() });
+}
+
+/** Adds conversation that arrived after its turn had ended. Commits are never amended. */
+export function supplementTurn(
+  workspace: Workspace,
+  journal: Journal,
+  turn: TurnRecord,
+  conversation: Conversation,
+): void {
+  const { number, turnId, outcome } = turn;
+  const base = lastCommitOf(turn);
+  const stored = storeConversation(
+    workspace,
+    journal,
+    conversation,
+    { turnId, prompt: "", outcome, paths: [] },
+    {
+      parent: base,
+      subject: `More of turn ${number}`,
+      snapshot: snapshotOf(workspace.repository.objects, base),
+      trailers: { Kind: "supplement", Turn: number, "Turn-Id": turnId, Snapshot: "none" },
+    },
+  );
+  const { usage, model, cursor } = conversation;
+  const span = { base, hasSnapshot: false, ...stored };
+  journal.append({ type: "turn_supplemented", at: workspace.host.now(), number, span, usage, model, cursor });
+}
+
+function storeConversation(
+  { repository, config, host }: Workspace,
+  journal: Journal,
+  conversation: Conversation,
+  { turnId, prompt, outcome, paths }: Pick<Transcript, "turnId" | "prompt" | "outcome" | "paths">,
+  commit: Pick<SessionCommit, "parent" | "subject" | "snapshot" | "trailers">,
+): Pick<Span, "commit" | "digest"> {
+  const { items, native, attachments, usage, model, error } = redactConversation(
+    conversation,
+    journal.secrets.mask,
+    config.limits.toolText,
+  );
+  const isAsked = prompt === "" || commit.trailers.Kind !== "turn" || items.some(({ kind }) => kind === "user_message");
+  if (!isAsked) items.unshift({ itemId: `${turnId}:prompt`, kind: "user_message", text: prompt, status: "completed" });
+  const transcript: Transcript = { format: FORMAT, turnId, prompt, outcome, error, model, usage, items, paths };
+  return {
+    commit: writeSessionCommit(repository.objects, { ...commit, at: host.now(), transcript, native, attachments }),
+    digest: conversationDigest(transcript),
+  };
+}

@@ -1,0 +1,124 @@
+import { damaged } from "../../git/errors";
+import { readCommit, writeCommit } from "../../git/objects/commit";
+import { blobEntry, editTree, type TreeEntry, TreeReader } from "../../git/objects/tree";
+import type { Repository } from "../../git/repository";
+import { parseStored, prettyJson } from "../../git/stored-json";
+import { commitsKeptBy, type Event } from "../model/events";
+import { fingerprint } from "../model/fingerprint";
+import { Head, type State, TurnRecord } from "../model/state";
+import { update } from "../model/update";
+import { SecretNumbers } from "../secrets/numbers";
+
+export const JOURNALS = "refs/mendcode/journal/";
+export const SESSIONS = "refs/mendcode/sessions/";
+export const SESSION_ID = /^[0-9a-z][0-9a-z-]{0,63}$/;
+
+/** Turn 12345 is `turns/1/23/45.json`, so that no tree on the way holds more than a hundred entries. */
+function recordPath(number: number): string {
+  const pair = (value: number) => String(value % 100).padStart(2, "0");
+  return `turns/${Math.floor(number / 10_000)}/${pair(Math.floor(number / 100))}/${pair(number)}.json`;
+}
+
+/** A session, read from the newest commit of its journal. Events are staged by `append` and take effect at `commit`. */
+export class Journal implements State {
+  /** What the journal's ref holds. */
+  stored: string | undefined;
+  private latest: { commit: string; tree: string; head: Head } | undefined;
+  private readonly trees: TreeReader;
+  private readonly records = new Map<number, TurnRecord | undefined>();
+  private numbers: SecretNumbers | undefined;
+
+  /** Without `tip`, a journal that has no event yet. */
+  constructor(
+    readonly repository: Repository,
+    readonly id: string,
+    tip?: string,
+  ) {
+    this.trees = new TreeReader(repository.objects);
+    this.stored = tip;
+    if (!tip) return;
+    const { tree } = readCommit(repository.objects, tip);
+    this.latest = {
+      commit: tip,
+      tree,
+      head: parseStored(Head, this.read(tree, "head.json") ?? "", `The state of session ${id}`),
+    };
+  }
+
+  static open(repository: Repository, id: string): Journal | undefined {
+    const tip = SESSION_ID.test(id) ? repository.refs.read(JOURNALS + id) : undefined;
+    return tip ? new Journal(repository, id, tip) : undefined;
+  }
+
+  get head(): Head {
+    if (!this.latest) throw new Error("the journal has no event yet");
+    return this.latest.head;
+  }
+
+  /** The newest commit, staged or stored. */
+  get tip(): string | undefined {
+    return this.latest?.commit;
+  }
+
+  get secrets(): SecretNumbers {
+    this.numbers ??= new SecretNumbers(this.repository, this.id, this.latest?.head.secrets ?? 0);
+    return this.numbers;
+  }
+
+  turn(number: number): TurnRecord | undefined {
+    if (!this.records.has(number)) {
+      const text = this.latest && this.read(this.latest.tree, recordPath(number));
+      this.records.set(number, text && parseStored(TurnRecord, text, `Turn ${number} of session ${this.id}`));
+    }
+    return this.records.get(number);
+  }
+
+  /** The whole prompt of the running turn. The head holds only its start. */
+  runningPrompt(): string {
+    return (this.latest && this.read(this.latest.tree, "prompt.txt")?.toString()) ?? "";
+  }
+
+  append(draft: Event): void {
+    const { objects } = this.repository;
+    const isNumbered = this.numbers && this.numbers.highest > (this.latest?.head.secrets ?? 0);
+    const event = isNumbered ? { ...draft, secrets: this.secrets.highest } : draft;
+    const { head, turns } = update(this.latest && this, event);
+    const file = (value: unknown) => blobEntry(objects.write("blob", prettyJson(value)));
+    const edits: [string, TreeEntry | undefined][] = [
+      ["event.json", file(event)],
+      ["head.json", file(head)],
+      ...turns.map((turn): [string, TreeEntry] => [recordPath(turn.number), file(turn)]),
+    ];
+    if (event.type === "turn_begun") edits.push(["prompt.txt", blobEntry(objects.write("blob", event.prompt))]);
+    else if (!head.running) edits.push(["prompt.txt", undefined]);
+    const tree = editTree(objects, this.latest?.tree, edits);
+    const seal = head.running ? "" : `Mendcode-Fingerprint: ${fingerprint(head)}\n`;
+    const message = `${event.type}\n\nMendcode-Event: ${head.events}\n${seal}`;
+    const parents = this.latest ? [this.latest.commit, ...commitsKeptBy(event)] : [];
+    this.latest = { commit: writeCommit(objects, { tree, parents, at: event.at, message }), tree, head };
+    for (const turn of turns) this.records.set(turn.number, turn);
+  }
+
+  /** Moving the journal's ref is the commit point. The session's ref only follows. */
+  commit(): void {
+    if (this.latest && this.latest.commit !== this.stored) {
+      this.numbers?.save();
+      this.repository.moveRef(JOURNALS + this.id, this.latest.commit, this.stored);
+      this.stored = this.latest.commit;
+    }
+    const { tip } = this.head;
+    const shown = this.repository.refs.read(SESSIONS + this.id);
+    if (tip && shown !== tip) this.repository.moveRef(SESSIONS + this.id, tip, shown);
+  }
+
+  /** The session's ref does not show what the journal says, as after a crash between the two. */
+  isRefBehind(): boolean {
+    return this.repository.refs.read(SESSIONS + this.id) !== this.head.tip;
+  }
+
+  private read(tree: string, path: string): Buffer | undefined {
+    const entry = this.trees.find(tree, path);
+    if (!entry && path === "head.json") throw damaged(`${JOURNALS}${this.id} is not a journal.`);
+    return entry && this.repository.objects.read(entry.id, "blob");
+  }
+}

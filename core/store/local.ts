@@ -1,0 +1,108 @@
+/** State that belongs to this machine. Each piece is a ref to a parentless commit whose message body is JSON. */
+import * as z from "zod/mini";
+import { shortHash } from "../../git/discovery";
+import { GitError } from "../../git/errors";
+import { readCommit, writeCommit } from "../../git/objects/commit";
+import { writeTree } from "../../git/objects/tree";
+import type { Repository } from "../../git/repository";
+import { parseStored } from "../../git/stored-json";
+import type { Workspace } from "../workspace";
+import { JOURNALS } from "./journal";
+
+export const LOCAL = "refs/mendcode/local/";
+
+export function messageBody(message: string): string {
+  return message.slice(message.indexOf("\n\n") + 2).trimEnd();
+}
+
+class LocalState<T> {
+  constructor(
+    readonly folder: string,
+    private readonly schema: z.ZodMiniType<T>,
+  ) {}
+
+  ref(key: string): string {
+    return `${LOCAL}${this.folder}/${key}`;
+  }
+
+  /** What is damaged counts as unset: it holds no history, and the next write replaces it. */
+  read(repository: Repository, key: string): T | undefined {
+    const id = repository.refs.read(this.ref(key));
+    try {
+      return id
+        ? parseStored(this.schema, messageBody(readCommit(repository.objects, id).message), this.ref(key))
+        : undefined;
+    } catch (error) {
+      if (error instanceof GitError && error.code === "damaged") return undefined;
+      throw error;
+    }
+  }
+
+  write({ repository, host }: Workspace, key: string, value: T): void {
+    if (Bun.deepEquals(this.read(repository, key), value)) return;
+    const { objects, refs } = repository;
+    const message = `mendcode: local state\n\n${JSON.stringify(value)}`;
+    const id = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
+    repository.moveRef(this.ref(key), id, refs.read(this.ref(key)));
+  }
+}
+
+/** A process, told apart from a later one with the same number by its start. */
+export const Owner = z.object({ pid: z.number(), started: z.string(), machine: z.string() });
+export type Owner = z.infer<typeof Owner>;
+
+/** By worktree key. */
+export const worktreeState = new LocalState(
+  "worktrees",
+  z.looseObject({
+    current: z.string(),
+    /** What was current before. It stands in if a crash kept `current` from ever getting its journal. */
+    previous: z.optional(z.string()),
+    /** Sessions that may have a turn running here. Their journals know for sure. */
+    active: z.array(z.string()),
+  }),
+);
+
+const Home = z.looseObject({
+  worktree: z.string(),
+  directory: z.string(),
+  /** The process whose end also ends the running turn. */
+  owner: z.optional(Owner),
+  /** The agent's own log. */
+  log: z.optional(z.string()),
+});
+export type Home = z.infer<typeof Home>;
+
+/** By session id: where the session was last recorded. */
+export const sessionHome = new LocalState("sessions", Home);
+
+/** By `bindingKey`: which session an agent's own session is recorded in. */
+export const agentBinding = new LocalState("agents", z.looseObject({ session: z.string() }));
+
+export function bindingKey(repository: Repository, agent: string, nativeId: string): string {
+  return `${agent}-${shortHash(`${repository.worktreeKey}\0${nativeId}`)}`;
+}
+
+export function currentSessionId(repository: Repository): string | undefined {
+  const state = worktreeState.read(repository, repository.worktreeKey);
+  return [state?.current, state?.previous].find((id) => id && repository.refs.read(JOURNALS + id));
+}
+
+export function activeSessionIds(repository: Repository): string[] {
+  return worktreeState.read(repository, repository.worktreeKey)?.active ?? [];
+}
+
+/** Makes a session this worktree's current one, and this worktree its home. Call it before the journal's commit. */
+export function adoptSession(
+  workspace: Workspace,
+  id: string,
+  home: Pick<Home, "owner" | "log"> = {},
+  active?: string[],
+): void {
+  const { repository } = workspace;
+  const { worktreeKey: worktree, root: directory } = repository;
+  sessionHome.write(workspace, id, { worktree, directory, ...home });
+  const state = worktreeState.read(repository, worktree);
+  const previous = state?.current === id ? state.previous : currentSessionId(repository);
+  worktreeState.write(workspace, worktree, { ...state, current: id, previous, active: active ?? state?.active ?? [] });
+}

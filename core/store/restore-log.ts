@@ -1,0 +1,99 @@
+/**
+ * `refs/mendcode/local/restores`: every change that mendcode has made to files, newest first.
+ * A commit that holds a plan is both the intent and the safety copy; a commit with no files closes it.
+ *
+ *   plan ── done ── plan ── rolled back ── plan      the last one is still open: it is running, or it crashed
+ */
+import * as z from "zod/mini";
+import { readCommit, writeCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
+import {
+  blobEntry,
+  EXECUTABLE,
+  editTree,
+  FILE,
+  LINK,
+  readTree,
+  type TreeEntry,
+  writeTree,
+} from "../../git/objects/tree";
+import type { Repository } from "../../git/repository";
+import { isContent } from "../../git/snapshot/compare";
+import type { Entry } from "../../git/snapshot/view";
+import { parseStored, prettyJson } from "../../git/stored-json";
+import { LOCAL } from "./local";
+
+export const RESTORES = `${LOCAL}restores`;
+const PLAN = "mendcode: restore\n";
+const CLOSINGS = { done: "mendcode: restore done\n", rolledBack: "mendcode: restore rolled back\n" };
+
+function planSchema() {
+  const entry = z.optional(z.object({ type: z.enum(["file", "link", "folder"]), id: z.string(), mode: z.number() }));
+  const text = z.optional(z.string());
+  return z.object({
+    format: z.number(),
+    id: z.string(),
+    at: z.number(),
+    /** In words, such as `undo of turn 3`. */
+    reason: z.string(),
+    session: text,
+    worktree: z.string(),
+    directory: z.string(),
+    writes: z.array(z.object({ path: z.string(), from: entry, to: entry })),
+    /** The restore has taken effect once this ref no longer holds `from`. Without one, once it is closed. */
+    commitPoint: z.optional(z.object({ ref: z.string(), from: text })),
+    /** A new worktree that is filled from the commit `files`, in place of `writes`. */
+    checkout: z.optional(z.object({ directory: z.string(), commit: text, branch: text, files: z.string() })),
+  });
+}
+export type RestorePlan = z.infer<ReturnType<typeof planSchema>>;
+
+export type RestoreEnd = keyof typeof CLOSINGS;
+
+export interface LoggedRestore {
+  commit: string;
+  end: RestoreEnd | undefined;
+  plan(): RestorePlan;
+}
+
+function treeEntry({ type, id, mode }: Entry): TreeEntry {
+  return { id, mode: type === "link" ? LINK : mode & 0o100 ? EXECUTABLE : FILE };
+}
+
+/** `before/` and `after/` hold the files themselves, which keeps them alive and lets plain git show them. */
+export function writePlanCommit(objects: ObjectStore, parent: string | undefined, plan: RestorePlan): string {
+  const edits: [string, TreeEntry][] = [["plan.json", blobEntry(objects.write("blob", prettyJson(plan)))]];
+  for (const { path, from, to } of plan.writes) {
+    if (isContent(from)) edits.push([`before/${path}`, treeEntry(from)]);
+    if (isContent(to)) edits.push([`after/${path}`, treeEntry(to)]);
+  }
+  return writeCommit(objects, {
+    tree: editTree(objects, undefined, edits),
+    parents: parent ? [parent] : [],
+    at: plan.at,
+    message: PLAN,
+  });
+}
+
+export function writeClosingCommit(objects: ObjectStore, plan: string, at: number, end: RestoreEnd): string {
+  return writeCommit(objects, { tree: writeTree(objects, []), parents: [plan], at, message: CLOSINGS[end] });
+}
+
+/** Newest first. */
+export function* readRestores({ objects, refs }: Repository): Generator<LoggedRestore> {
+  let end: RestoreEnd | undefined;
+  for (let commit = refs.read(RESTORES); commit; ) {
+    const { tree, parents, message } = readCommit(objects, commit);
+    if (message === PLAN) {
+      const text = () => objects.read(readTree(objects, tree).get("plan.json")?.id ?? "", "blob");
+      yield { commit, end, plan: () => parseStored(planSchema(), text(), "A safety copy") };
+    }
+    end = message === CLOSINGS.done ? "done" : "rolledBack";
+    commit = parents[0];
+  }
+}
+
+export function isRestoreOpen({ objects, refs }: Repository): boolean {
+  const tip = refs.read(RESTORES);
+  return tip !== undefined && objects.find(tip)?.content.toString().endsWith(`\n\n${PLAN}`) === true;
+}

@@ -1,0 +1,109 @@
+/** All or nothing: check, save, record the intent, apply, commit. After a crash, the commit point says which it was. */
+import { repositoryAt } from "../../git/discovery";
+import { lstatIfPresent } from "../../git/disk";
+import type { Repository } from "../../git/repository";
+import { WorktreeWriter } from "../../git/restore/apply";
+import { WorktreeReader } from "../../git/restore/worktree-reader";
+import { type Change, compareSnapshots, isContent } from "../../git/snapshot/compare";
+import { emptySnapshot, FORMAT } from "../../git/snapshot/snapshot";
+import { SnapshotView } from "../../git/snapshot/view";
+import { addEmptyWorktree, removeEmptyWorktree } from "../../git/worktree";
+import type { Workspace } from "../workspace";
+import { JOURNALS, Journal } from "./journal";
+import {
+  isRestoreOpen,
+  RESTORES,
+  type RestorePlan,
+  readRestores,
+  writeClosingCommit,
+  writePlanCommit,
+} from "./restore-log";
+
+export interface Restore extends Pick<RestorePlan, "id" | "reason" | "writes" | "checkout"> {
+  /** The session whose next commit makes the restore take effect. */
+  journal?: Journal;
+}
+
+function checkoutWrites({ objects }: Repository, commit: string): Change[] {
+  return compareSnapshots(new SnapshotView(objects, emptySnapshot(objects)), SnapshotView.of(objects, commit));
+}
+
+/** Reads back everything that will be written, and stores everything that will be overwritten. */
+function checkAndSave(repository: Repository, writes: readonly Change[]): void {
+  const { objects } = repository;
+  const reader = new WorktreeReader(repository);
+  for (const { path, from } of writes) {
+    if (isContent(from) && !objects.find(from.id))
+      objects.add(from.id, { type: "blob", content: reader.content(path, from) });
+  }
+  for (const { to } of writes) if (isContent(to)) objects.read(to.id, "blob");
+}
+
+/**
+ * Changes files, then runs `record`, which stages the events that say so, and commits them.
+ * The caller holds the lock.
+ */
+export function restoreFiles(workspace: Workspace, { journal, ...restore }: Restore, record?: () => void): void {
+  const { repository, host } = workspace;
+  const { objects, refs, root: directory, worktreeKey: worktree } = repository;
+  const { writes, checkout } = restore;
+  if (writes.length === 0 && !checkout) {
+    record?.();
+    journal?.commit();
+    return;
+  }
+  checkAndSave(repository, writes);
+  const commitPoint = journal && { ref: JOURNALS + journal.id, from: journal.stored };
+  const plan = { format: FORMAT, at: host.now(), session: journal?.id, worktree, directory, commitPoint, ...restore };
+  const previous = refs.read(RESTORES);
+  const intent = writePlanCommit(objects, previous && objects.find(previous) && previous, plan);
+  repository.moveRef(RESTORES, intent, previous);
+  try {
+    if (checkout) {
+      addEmptyWorktree(repository, checkout);
+      new WorktreeWriter(repository, checkout.directory, false).apply(checkoutWrites(repository, checkout.files));
+    } else new WorktreeWriter(repository, directory).apply(writes);
+    record?.();
+    journal?.commit();
+    repository.moveRef(RESTORES, writeClosingCommit(objects, intent, host.now(), "done"), intent);
+  } catch (error) {
+    const tookEffect = hasTakenEffect(repository, plan);
+    try {
+      finishInterruptedRestore(workspace);
+    } catch {
+      // The intent stays open, so the next command tries again.
+    }
+    if (!tookEffect) throw error;
+  }
+}
+
+function hasTakenEffect({ refs }: Repository, { commitPoint }: RestorePlan): boolean {
+  return commitPoint !== undefined && refs.read(commitPoint.ref) !== commitPoint.from;
+}
+
+/** Completes an open restore that passed its commit point, and rolls back one that did not. The caller holds the lock. */
+export function finishInterruptedRestore({ repository, host }: Workspace): void {
+  if (!isRestoreOpen(repository)) return;
+  const [open] = readRestores(repository);
+  if (!open) return;
+  const plan = open.plan();
+  const tookEffect = hasTakenEffect(repository, plan);
+  if (tookEffect) Journal.open(repository, plan.session ?? "")?.commit();
+  else rollBack(repository, plan);
+  const closing = writeClosingCommit(repository.objects, open.commit, host.now(), tookEffect ? "done" : "rolledBack");
+  repository.moveRef(RESTORES, closing, open.commit);
+}
+
+function rollBack(repository: Repository, { checkout, worktree, directory, writes }: RestorePlan): void {
+  // A repository can be moved or copied, so a recorded folder counts only while it still belongs to this one.
+  const isOurs = (folder: string) => repositoryAt(folder)?.commonDir === repository.location.commonDir;
+  if (checkout) {
+    if (isOurs(checkout.directory)) {
+      new WorktreeWriter(repository, checkout.directory, false).rollBack(checkoutWrites(repository, checkout.files));
+    }
+    if (isOurs(checkout.directory) || !repositoryAt(checkout.directory)) removeEmptyWorktree(repository, checkout);
+  } else if (worktree === repository.worktreeKey) new WorktreeWriter(repository, repository.root).rollBack(writes);
+  else if (isOurs(directory) || (repository.location.isPrivate && lstatIfPresent(directory))) {
+    new WorktreeWriter(repository, directory).rollBack(writes);
+  }
+}

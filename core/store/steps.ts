@@ -1,0 +1,49 @@
+import * as z from "zod/mini";
+import { damaged } from "../../git/errors";
+import { readCommit, writeCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
+import { writeTree } from "../../git/objects/tree";
+import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
+import { parseStored } from "../../git/stored-json";
+import { MARKS } from "../model/authorship";
+import { messageBody } from "./local";
+
+/** The body of a step commit: what is known about the change from its parent to it. */
+const StepNote = z.object({
+  /** The tool calls of this turn that were running. */
+  calls: z.array(z.string()),
+  /** The paths that those calls named. */
+  named: z.array(z.string()),
+  /** Changed paths that are not surely this turn's. */
+  marks: z.array(z.object({ path: z.string(), mark: z.enum(MARKS) })),
+});
+export type StepNote = z.infer<typeof StepNote>;
+
+export interface Step extends StepNote {
+  from: string;
+  to: string;
+}
+
+export function writeStep(
+  objects: ObjectStore,
+  parent: string,
+  at: number,
+  snapshot: Snapshot,
+  note: StepNote,
+): string {
+  const message = `mendcode: step\n\n${JSON.stringify(note)}`;
+  return writeCommit(objects, { tree: writeTree(objects, snapshotEntries(snapshot)), parents: [parent], at, message });
+}
+
+/** The steps from `base` to `tip`, oldest first. */
+export function readSteps(objects: ObjectStore, base: string, tip: string | undefined): Step[] {
+  const steps: Step[] = [];
+  for (let to = tip ?? base; to !== base; ) {
+    const { parents, message } = readCommit(objects, to);
+    const [from] = parents;
+    if (!from) throw damaged(`The steps in ${tip} do not lead back to ${base}.`);
+    steps.push({ from, to, ...parseStored(StepNote, messageBody(message), `The step ${to}`) });
+    to = from;
+  }
+  return steps.reverse();
+}

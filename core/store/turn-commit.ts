@@ -1,0 +1,67 @@
+import { damaged } from "../../git/errors";
+import { readCommit, writeCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
+import { blobEntry, folderEntry, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
+import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
+import { parseStored, prettyJson } from "../../git/stored-json";
+import type { TurnRecord } from "../model/state";
+import { overlayItems, preview, Transcript } from "../model/transcript";
+
+export interface Attachment {
+  name: string;
+  content: Buffer;
+}
+
+export interface SessionCommit {
+  parent: string | undefined;
+  at: number;
+  subject: string;
+  /** Without the `Mendcode-` prefix. Undefined values are left out. */
+  trailers: Record<string, string | number | undefined>;
+  snapshot: Snapshot;
+  transcript?: Transcript;
+  native?: readonly unknown[];
+  attachments?: readonly Attachment[];
+}
+
+export function writeSessionCommit(objects: ObjectStore, commit: SessionCommit): string {
+  const { parent, at, snapshot, transcript, native = [], attachments = [] } = commit;
+  const file = (name: string, content: Buffer | string): [string, TreeEntry] => [
+    name,
+    blobEntry(objects.write("blob", content)),
+  ];
+  const entries = snapshotEntries(snapshot);
+  if (transcript) entries.push(file("turn.json", prettyJson(transcript)));
+  if (native.length > 0) entries.push(file("native.jsonl", native.map((row) => `${JSON.stringify(row)}\n`).join("")));
+  if (attachments.length > 0) {
+    entries.push([
+      "attachments",
+      folderEntry(writeTree(objects, new Map(attachments.map(({ name, content }) => file(name, content))))),
+    ]);
+  }
+  // Recorded text is flattened to one line wherever it enters the message, so it cannot pose as a trailer.
+  const trailers = Object.entries(commit.trailers).flatMap(([key, value]) =>
+    value === undefined ? [] : [`Mendcode-${key}: ${preview(String(value), 250)}`],
+  );
+  const subject = preview(commit.subject.trimStart().split(/[\r\n]/, 1)[0] ?? "") || "(no prompt)";
+  const message = `${subject}\n\n${trailers.join("\n")}`;
+  return writeCommit(objects, { tree: writeTree(objects, entries), parents: parent ? [parent] : [], at, message });
+}
+
+export function readTranscriptAt(objects: ObjectStore, commit: string): Transcript {
+  const blob = readTree(objects, readCommit(objects, commit).tree).get("turn.json");
+  if (!blob) throw damaged(`The commit ${commit} holds no transcript.`);
+  return parseStored(Transcript, objects.read(blob.id, "blob"), `The transcript in ${commit}`);
+}
+
+/** A turn's transcript with its supplements laid over it. */
+export function readTranscript(objects: ObjectStore, { spans, usage, model }: TurnRecord): Transcript {
+  const [first, ...supplements] = spans;
+  const whole = { ...readTranscriptAt(objects, first.commit), usage, model };
+  for (const { commit } of supplements) {
+    const late = readTranscriptAt(objects, commit);
+    whole.items = overlayItems(whole.items, late.items);
+    whole.paths = whole.paths.concat(late.paths);
+  }
+  return whole;
+}

@@ -1,0 +1,55 @@
+import { createPrivateRepository, discover, type Location } from "../git/discovery";
+import type { Environment } from "../git/environment";
+import { lockRepository } from "../git/lock";
+import { Repository } from "../git/repository";
+import { type LoadedConfig, loadConfig } from "./config/load";
+import { UserError } from "./errors";
+import { finishInterruptedRestore } from "./store/restore";
+import { isRestoreOpen } from "./store/restore-log";
+
+/** Everything that comes from outside the process. */
+export interface Host {
+  cwd: string;
+  env: Environment;
+  now(): number;
+  uuid(): string;
+}
+
+/** One worktree, with its repository and config. */
+export interface Workspace extends LoadedConfig {
+  host: Host;
+  repository: Repository;
+}
+
+export async function workspaceAt(host: Host, location: Location): Promise<Workspace> {
+  const repository = new Repository(location, host.env);
+  return { host, repository, ...(await loadConfig(repository)) };
+}
+
+/** With `create`, a folder that is no repository is given a private one. */
+export async function openWorkspace(host: Host, create = false): Promise<Workspace> {
+  const location = discover(host.cwd, host.env) ?? (create ? createPrivateRepository(host.cwd, host.env) : undefined);
+  if (!location) throw nothingRecorded();
+  const workspace = await workspaceAt(host, location);
+  if (isRestoreOpen(workspace.repository)) locked(workspace, () => undefined);
+  return workspace;
+}
+
+export function nothingRecorded(): UserError {
+  return new UserError(
+    "not_found",
+    "No session has been recorded here.",
+    "Run `mendcode init` and use your agent, or record a command with `mendcode run -- CMD`.",
+  );
+}
+
+/** Runs `work` as the repository's only writer, after dealing with whatever a crashed one left half done. */
+export function locked<T>(workspace: Workspace, work: () => T): T {
+  using _lock = lockRepository(workspace.repository);
+  finishInterruptedRestore(workspace);
+  return work();
+}
+
+export function shortId(host: Host): string {
+  return host.uuid().replaceAll("-", "").slice(0, 12);
+}
