@@ -1,0 +1,46 @@
+import type { Command } from "./command";
+
+export interface Listing {
+  summary: string;
+  load(): Promise<{ default: Command }>;
+}
+
+/** Every command, in the groups and order of the help. Each is loaded only when it is asked for. */
+export const CATALOGUE: Record<string, Record<string, Listing>> = {
+  "Set up": {
+    init: { summary: "Record this project's agent sessions from now on", load: () => import("./commands/init") },
+    status: {
+      summary: "Show the current session, and whether recording works",
+      load: () => import("./commands/status"),
+    },
+    demo: { summary: "Try mendcode in a scratch repository", load: () => import("./commands/demo") },
+  },
+  Record: {
+    run: { summary: "Record one command as one turn", load: () => import("./commands/run") },
+    turn: { summary: "Mark the beginning or end of a turn of any other tool", load: () => import("./commands/turn") },
+    hook: { summary: "Record an event that an agent sends on stdin", load: () => import("./commands/hook") },
+  },
+  Look: {
+    timeline: { summary: "List a session's turns", load: () => import("./commands/timeline") },
+    show: {
+      summary: "Show a turn's conversation and the files that it changed",
+      load: () => import("./commands/show"),
+    },
+    diff: { summary: "Show what a turn changed, or how two turns differ", load: () => import("./commands/diff") },
+  },
+  "Go back": {
+    undo: { summary: "Take back the newest turn, or a turn and all after it", load: () => import("./commands/undo") },
+    redo: { summary: "Bring back what the last undo took", load: () => import("./commands/redo") },
+    revert: { summary: "Take out one older turn and keep the later ones", load: () => import("./commands/revert") },
+    recover: { summary: "List the safety copies, or restore one", load: () => import("./commands/recover") },
+  },
+  Branch: {
+    fork: { summary: "Start a new session from a turn", load: () => import("./commands/fork") },
+  },
+  Organise: {
+    sessions: { summary: "List this project's sessions", load: () => import("./commands/sessions") },
+    label: { summary: "Name a turn", load: () => import("./commands/label") },
+  },
+};
+
+export const COMMANDS: ReadonlyMap<string, Listing> = new Map(Object.values(CATALOGUE).flatMap(Object.entries));

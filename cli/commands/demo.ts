@@ -1,0 +1,91 @@
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { UserError } from "../../core/errors";
+import { shellWords } from "../../core/record/run";
+import { currentSessionId } from "../../core/store/local";
+import { openWorkspace } from "../../core/workspace";
+import { findGit } from "../../git/system-git";
+import { command } from "../command";
+import { indent } from "../render/text";
+
+const TURNS = [
+  ["Greet the user by name", `printf 'echo "Hello, $1!"\\n' > greet.sh`],
+  ["Add a farewell script", `printf 'echo "Goodbye, $1."\\n' > farewell.sh; echo 'See also farewell.sh.' >> README.md`],
+  ["Tidy up", "rm greet.sh README.md"],
+] as const;
+
+export default command({
+  usage: "",
+  details:
+    "Records three real turns, undoes one and forks another, all in a temporary folder. No agent or model is needed.",
+  maxArgs: 0,
+  options: {},
+  examples: ["mendcode demo"],
+  async run({ host, ui }) {
+    if (!findGit(host.env))
+      throw new UserError("unsupported", "The demo needs git, which is not on PATH.", "Install git and try again.");
+    const scratch = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-demo-`));
+    const [directory, forkDirectory] = [`${scratch}/project`, `${scratch}/fork`];
+    // A home of its own keeps the user's git and mendcode settings out of it.
+    const env = {
+      PATH: host.env.PATH,
+      HOME: `${scratch}/home`,
+      TZ: host.env.TZ,
+      FORCE_COLOR: ui.colors.bold("") === "" ? "0" : "1",
+    };
+    const execute = ([program = "", ...args]: readonly string[]) => {
+      const { stdout, stderr, success } = Bun.spawnSync(
+        [program === "mendcode" ? process.execPath : program, ...args],
+        { cwd: directory, env },
+      );
+      if (!success)
+        throw new UserError(
+          "io",
+          `\`${shellWords([program, ...args])}\` failed: ${stderr}`,
+          `Its files are in ${scratch}.`,
+        );
+      return stdout.toString();
+    };
+    const perform = (...argv: string[]) => {
+      ui.print(ui.colors.cyan(`$ ${shellWords(argv)}`));
+      const output = execute(argv);
+      if (output) ui.print(indent(output).join("\n"));
+    };
+    const say = (text: string) => ui.print(`\n${ui.colors.bold(text)}`);
+
+    for (const folder of [directory, env.HOME]) mkdirSync(folder);
+    writeFileSync(`${directory}/greet.sh`, "echo Hello\n");
+    writeFileSync(`${directory}/README.md`, "Run greet.sh.\n");
+    execute(["git", "init", "--quiet"]);
+    execute(["git", "add", "."]);
+    execute(["git", "-c", "user.name=demo", "-c", "user.email=demo@localhost", "commit", "--quiet", "-m", "Start"]);
+    ui.print(`A scratch repository: ${directory}`);
+
+    say("Three turns. Shell commands stand in for an agent, and the last one goes too far.");
+    for (const [prompt, script] of TURNS) {
+      ui.print(ui.colors.cyan(`$ mendcode run -m '${prompt}' -- sh -c …`));
+      execute(["mendcode", "run", "-m", prompt, "--", "sh", "-c", script]);
+    }
+    perform("mendcode", "timeline");
+    say("Take it back.");
+    perform("mendcode", "undo");
+    perform("ls");
+    say("Try another path from turn 1, in a second checkout.");
+    perform("mendcode", "fork", "1", "--worktree", "../fork");
+    perform("ls", "../fork");
+
+    const session = currentSessionId((await openWorkspace({ ...host, cwd: directory, env })).repository);
+    const ref = `mendcode/sessions/${session}`;
+    say("It is all plain git.");
+    perform("git", "log", "--first-parent", "--oneline", ref);
+    const commands = [
+      `git log --first-parent -p ${ref} -- worktree`,
+      `git show ${ref}:turn.json`,
+      `git log --first-parent --oneline mendcode/journal/${session}`,
+    ];
+    say("Look around, then delete the folder when you are done:");
+    ui.result({ directory, forkDirectory, session, commands }, () =>
+      [`cd ${shellWords([directory])}`, ...commands].map((line) => `  ${line}`),
+    );
+  },
+});

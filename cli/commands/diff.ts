@@ -1,0 +1,34 @@
+import { patchesBetweenTurns, patchesOfTurn } from "../../core/history/diff";
+import { findTurn } from "../../core/history/find-turn";
+import { openSession } from "../../core/history/open-session";
+import { command, openConfigured } from "../command";
+import { changesJson, patchLines, showPatches, showStat } from "../render/patch";
+
+export default command({
+  usage: "[TURN [TURN]] [--stat]",
+  details:
+    "With one turn (default: the newest), what happened during it. With two, from the files after the first\nto those after the second.",
+  maxArgs: 2,
+  options: { stat: { help: "Only count the files and lines" } },
+  examples: ["mendcode diff", "mendcode diff 2 5 --stat"],
+  async run({ host, ui, args: [first, second], flags }) {
+    const workspace = await openConfigured(host);
+    const { objects } = workspace.repository;
+    const journal = openSession(workspace, flags.session);
+    const from = findTurn(journal, first);
+    const to = second === undefined ? undefined : findTurn(journal, second);
+    const patches = to ? patchesBetweenTurns(objects, from, to) : patchesOfTurn(objects, from);
+    const patch =
+      flags.stat || !ui.isJson
+        ? undefined
+        : patches
+            .flatMap(patchLines)
+            .map((line) => `${line}\n`)
+            .join("");
+    const turns = to ? [from.number, to.number] : [from.number];
+    ui.result({ session: journal.id, turns, changes: changesJson(patches), patch }, () =>
+      (flags.stat ? showStat : showPatches)(patches, ui.colors),
+    );
+    if (!from.spans[0].hasSnapshot) ui.hint(`Turn ${from.number} has no snapshot, so what it changed is not known.`);
+  },
+});

@@ -1,0 +1,49 @@
+import { fork } from "../../core/history/fork";
+import { shellWords } from "../../core/record/run";
+import { openWorkspace } from "../../core/workspace";
+import { command, exclusive, UsageError } from "../command";
+import { CONFLICT_OPTIONS, withConflictChoice } from "../conflicts";
+import { filesJson, showFiles } from "../render/report";
+import { showPath } from "../render/text";
+
+export default command({
+  usage: "[TURN] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--title TITLE]",
+  details:
+    "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\nand the files move to that turn, under the rules of `undo`.",
+  maxArgs: 1,
+  options: {
+    before: { help: "Leave the named turn out" },
+    worktree: {
+      value: "DIR",
+      optional: true,
+      help: "Check the fork out in a new git worktree (default: beside this one)",
+    },
+    branch: { value: "NAME", help: "Put the new worktree on a new branch; implies --worktree" },
+    "keep-files": { help: "Leave the files here as they are" },
+    title: { value: "TITLE", help: "Name the fork" },
+    ...CONFLICT_OPTIONS,
+  },
+  examples: [
+    "mendcode fork 1 --worktree",
+    "mendcode fork 4 --before --title 'With a cache'",
+    "mendcode fork --worktree ../try --branch try",
+  ],
+  async run({ host, ui, args: [turn], flags }) {
+    exclusive(flags, "worktree", "keep-files");
+    exclusive(flags, "branch", "keep-files");
+    const { session, before, branch, title, "keep-files": keepFiles } = flags;
+    if (flags.worktree === "" || title?.trim() === "")
+      throw new UsageError(`--${flags.worktree === "" ? "worktree" : "title"} was given an empty value.`);
+    const worktree = flags.worktree ?? (branch === undefined ? undefined : true);
+    const target = { session, turn, before, worktree, branch, title, keepFiles };
+    const made = await withConflictChoice(ui, flags, async (options) =>
+      fork(await openWorkspace(host), { ...target, ...options }),
+    );
+    const { parent, directory, atTurn } = made;
+    ui.result({ session: made.session, parent, directory, atTurn, ...filesJson(made) }, () => [
+      `Forked session ${made.session} from ${parent} ${atTurn ? `at turn ${atTurn}` : "before its first turn"}${worktree ? `, in ${showPath(directory)}` : ""}`,
+      ...showFiles(made, ui.colors),
+    ]);
+    ui.hint(worktree ? `Work there with: cd ${shellWords([directory])}` : "The fork is now the current session here.");
+  },
+});

@@ -1,0 +1,16 @@
+import { command, UsageError } from "../command";
+import { runHook } from "../hook";
+
+export default command({
+  usage: "AGENT [--before-calls]",
+  details: "`init` sets this up. It prints nothing and exits 0 whatever happens; `status` shows its faults.",
+  maxArgs: 1,
+  options: {
+    "before-calls": { help: "Hooks also run before tool calls, so changes between calls are not the agent's" },
+  },
+  examples: ["mendcode hook claude < payload.json"],
+  async run({ host, args: [agent], flags }) {
+    if (agent === undefined) throw new UsageError("Name the agent whose payload is on stdin.");
+    await runHook(agent, flags["before-calls"] ?? false, host.cwd);
+  },
+});

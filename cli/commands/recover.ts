@@ -1,0 +1,57 @@
+import { nameUpToFive } from "../../core/errors";
+import { recover, safetyCopies } from "../../core/history/recover";
+import { findSessionId } from "../../core/history/sessions";
+import { openWorkspace, type Workspace } from "../../core/workspace";
+import { command, UsageError, wholeNumber } from "../command";
+import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { worktreePaths } from "../paths";
+import { filesJson, showFiles } from "../render/report";
+import { showPath, showTime, table } from "../render/text";
+import { inert, type Ui } from "../ui";
+
+function list({ repository }: Workspace, ui: Ui, limit: number, sessionName: string | undefined): void {
+  const only = sessionName === undefined ? undefined : findSessionId(repository, sessionName);
+  const found = safetyCopies(repository)
+    .filter(({ session }) => !only || session === only)
+    .take(limit + 1)
+    .toArray();
+  const copies = found.slice(0, limit).map(({ writes: _, saved, ...copy }) => ({ ...copy, files: saved }));
+  const rows = copies.map(({ id, at, reason, files, directory }) => [
+    ui.colors.yellow(id),
+    showTime(at),
+    `before the ${inert(reason)}${directory === repository.root ? "" : ` in ${showPath(directory)}`}`,
+    nameUpToFive(files.map(showPath)),
+  ]);
+  ui.result({ copies, more: found.length > limit }, () =>
+    rows.length > 0 ? table(rows) : ["There are no safety copies yet."],
+  );
+  if (found.length > limit) ui.hint("There are older ones; raise --limit to see them.");
+  if (rows.length > 0) ui.hint("Run `mendcode recover ID` to put those files back.");
+}
+
+export default command({
+  usage: "[--limit N]\nID [--merge | --force] [--dry-run] [-- PATH…]",
+  details:
+    "Before mendcode overwrites or removes a file, it saves a copy. Restoring one changes files only, not the session.",
+  maxArgs: 1,
+  takesRest: true,
+  options: { limit: { value: "N", help: "List the newest N copies (default: 20)" }, ...MOVE_OPTIONS },
+  examples: ["mendcode recover", "mendcode recover 3fa9c1 --dry-run", "mendcode recover 3fa9c1 -- notes.md"],
+  async run({ host, ui, args: [id], rest, flags }) {
+    const workspace = await openWorkspace(host);
+    if (id === undefined) {
+      if (rest.length > 0) throw new UsageError("Name the safety copy to take those paths from.");
+      list(workspace, ui, wholeNumber("limit", flags.limit) ?? 20, flags.session);
+      return;
+    }
+    const dryRun = flags["dry-run"];
+    const report = await withConflictChoice(ui, flags, (options) =>
+      recover(workspace, id, worktreePaths(workspace, rest), options),
+    );
+    ui.result({ recovered: report.recovered, ...filesJson(report), dryRun }, () => [
+      `${dryRun ? "Would restore" : "Restored"} safety copy ${report.recovered}`,
+      ...showFiles(report, ui.colors, dryRun),
+    ]);
+    if (report.copy) ui.hint(`What this replaced is in safety copy ${report.copy}.`);
+  },
+});

@@ -1,0 +1,26 @@
+import { nameTurns } from "../../core/history/find-turn";
+import { redo } from "../../core/history/redo";
+import { openWorkspace } from "../../core/workspace";
+import { command } from "../command";
+import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { reportJson, showFiles } from "../render/report";
+import { inert } from "../ui";
+
+export default command({
+  usage: "[--all] [--merge | --force] [--dry-run]",
+  details: "A new turn ends redo. Hand edits and labels do not.",
+  maxArgs: 0,
+  options: { all: { help: "Redo every undo, not just the last" }, ...MOVE_OPTIONS },
+  examples: ["mendcode redo", "mendcode redo --all"],
+  async run({ host, ui, flags }) {
+    const { session, all, "dry-run": dryRun } = flags;
+    const report = await withConflictChoice(ui, flags, async (options) =>
+      redo(await openWorkspace(host), { session, all, ...options }),
+    );
+    ui.result({ ...reportJson(report), dryRun }, () => [
+      `${dryRun ? "Would redo" : "Redid"} ${nameTurns(report.turns.map(({ number }) => number))}: ${inert(report.turns[0]?.preview ?? "")}`,
+      ...showFiles(report, ui.colors, dryRun),
+    ]);
+    if (report.canRedo && !dryRun) ui.hint("There is more to redo.");
+  },
+});

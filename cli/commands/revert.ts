@@ -1,0 +1,32 @@
+import { revert } from "../../core/history/revert";
+import { openWorkspace } from "../../core/workspace";
+import { command, UsageError } from "../command";
+import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { worktreePaths } from "../paths";
+import { reportJson, showFiles } from "../render/report";
+import { inert } from "../ui";
+
+export default command({
+  usage: "TURN [--force] [--dry-run] [-- PATH…]",
+  details:
+    "Later changes to the same files are kept by three-way merge. The revert is itself a turn, so `undo` takes it back.",
+  maxArgs: 1,
+  takesRest: true,
+  options: { ...MOVE_OPTIONS, merge: { help: "Keep later changes to the same files (the default)" } },
+  examples: ["mendcode revert 2", "mendcode revert 2 -- src/api.ts docs"],
+  async run({ host, ui, args: [turn], rest, flags }) {
+    if (turn === undefined) throw new UsageError("Name the turn to revert.");
+    const { session, "dry-run": dryRun } = flags;
+    const workspace = await openWorkspace(host);
+    const paths = worktreePaths(workspace, rest);
+    const report = await withConflictChoice(ui, flags, (options) =>
+      revert(workspace, { session, turn, paths, ...options }),
+    );
+    const [target] = report.turns;
+    ui.result({ ...reportJson(report), turn: dryRun ? undefined : report.turn, dryRun }, () => [
+      `${dryRun ? "Would revert" : "Reverted"} turn ${target?.number}: ${inert(target?.preview ?? "")}`,
+      ...showFiles(report, ui.colors, dryRun),
+    ]);
+    if (!dryRun) ui.hint(`This is turn ${report.turn}. Run \`mendcode undo\` to take it back.`);
+  },
+});

@@ -1,0 +1,36 @@
+import { runAsTurn } from "../../core/record/run";
+import { command, exclusive, openConfigured, UsageError } from "../command";
+import { writeAll } from "../ui";
+
+export default command({
+  usage: "[-m PROMPT] [--new] -- CMD…",
+  details:
+    "Needs no `init`. The command's output is shown and recorded, and its signals and exit status are passed on.\nWith --json its output goes to stderr.",
+  maxArgs: 0,
+  takesRest: true,
+  options: {
+    message: { short: "m", value: "PROMPT", help: "What the turn is for (default: the command)" },
+    new: { help: "Start a new session" },
+  },
+  examples: [
+    "mendcode run -m 'Format everything' -- npx prettier --write .",
+    "mendcode run --new -- sh -c 'make && make fix'",
+  ],
+  async run({ host, ui, rest: argv, flags }) {
+    if (argv.length === 0) throw new UsageError("Name the command to run, after `--`.");
+    exclusive(flags, "new", "session");
+    const workspace = await openConfigured(host, true);
+    const { session, turn, outcome, exitCode, failure } = await runAsTurn(workspace, {
+      argv,
+      prompt: flags.message,
+      session: flags.session,
+      isNew: flags.new,
+      forward: (stream, chunk) => writeAll(stream === "stdout" && !ui.isJson ? 1 : 2, chunk),
+    });
+    ui.result({ session, turn, outcome, exitCode }, () => []);
+    if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
+    if (!ui.isJson)
+      ui.remark(`Recorded turn ${turn} of session ${session}${outcome === "completed" ? "" : ` (${outcome})`}.`);
+    return exitCode;
+  },
+});

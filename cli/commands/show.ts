@@ -1,0 +1,54 @@
+import { patchesOfTurn } from "../../core/history/diff";
+import { findTurn } from "../../core/history/find-turn";
+import { openSession } from "../../core/history/open-session";
+import { readTranscript } from "../../core/store/turn-commit";
+import { command, openConfigured } from "../command";
+import { showConversation } from "../render/conversation";
+import { changesJson, showStat } from "../render/patch";
+import { showPath, showTime } from "../render/text";
+import { turnJson, turnRemarks } from "../render/turn";
+import { inert } from "../ui";
+
+export default command({
+  usage: "[TURN] [--full]",
+  maxArgs: 1,
+  options: { full: { help: "Show all of each tool's input and output" } },
+  examples: ["mendcode show", "mendcode show 3 --full"],
+  async run({ host, ui, args: [name], flags }) {
+    const workspace = await openConfigured(host);
+    const { objects } = workspace.repository;
+    const journal = openSession(workspace, flags.session);
+    const turn = findTurn(journal, name);
+    const { prompt, items, error, paths } = readTranscript(objects, turn);
+    const patches = patchesOfTurn(objects, turn);
+    const json = {
+      session: journal.id,
+      turn: turn.number,
+      ...turnJson(turn),
+      prompt,
+      error,
+      items,
+      paths,
+      changes: changesJson(patches),
+    };
+    ui.result(json, () => {
+      const { bold, dim, red } = ui.colors;
+      const { input, output, cacheRead, cacheWrite } = turn.usage;
+      const tokens = output > 0 && `${input + cacheRead + cacheWrite} tokens in, ${output} out`;
+      const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)]
+        .filter(Boolean)
+        .join(", ");
+      return [
+        `${bold(`Turn ${turn.number}`)}${turn.label ? ` [${inert(turn.label)}]` : ""}  ${dim(turn.spans[0].commit.slice(0, 10))}  ${inert(facts)}`,
+        ...showConversation(items, flags.full ?? false, ui.colors),
+        ...(error ? ["", red(inert(error.message))] : []),
+        ...(patches.length > 0 ? ["", ...showStat(patches, ui.colors)] : []),
+        ...paths.map(({ path, owner }) =>
+          dim(
+            ` ${showPath(path)} ${owner === "foreign" ? "was changed by another session" : "may not be this turn's change"}`,
+          ),
+        ),
+      ];
+    });
+  },
+});

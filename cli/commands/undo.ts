@@ -1,0 +1,48 @@
+import { nameTurns } from "../../core/history/find-turn";
+import type { Report } from "../../core/history/report";
+import { undo } from "../../core/history/undo";
+import { openWorkspace } from "../../core/workspace";
+import { command, exclusive, wholeNumber } from "../command";
+import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { reportJson, showFiles } from "../render/report";
+import { indent } from "../render/text";
+import { inert } from "../ui";
+
+function whatWasUndone({ turns, part }: Report): string {
+  const [first, ...later] = turns.map(({ number }) => number);
+  if (!part) return nameTurns(turns.map(({ number }) => number));
+  return `turn ${first} from call ${part} on${later.length > 0 ? `, and ${nameTurns(later)}` : ""}`;
+}
+
+export default command({
+  usage: "[TURN] [--part N] [--merge | --force] [--keep-files] [--dry-run]",
+  details:
+    "TURN is a number, a label, or the start of a turn's id or commit. Only the turns' own changes are reversed.\nIf a file has changed since, nothing is done unless you choose --merge or --force.",
+  maxArgs: 1,
+  options: {
+    part: { value: "N", help: "Keep the turn, and put the files back to before its Nth tool call" },
+    "keep-files": { help: "Take back the conversation only" },
+    ...MOVE_OPTIONS,
+  },
+  examples: ["mendcode undo", "mendcode undo 3 --dry-run", "mendcode undo --merge", "mendcode undo 4 --part 2"],
+  async run({ host, ui, args: [turn], flags }) {
+    exclusive(flags, "part", "keep-files");
+    const target = {
+      session: flags.session,
+      turn,
+      part: wholeNumber("part", flags.part),
+      keepFiles: flags["keep-files"],
+    };
+    const dryRun = flags["dry-run"];
+    const report = await withConflictChoice(ui, flags, async (options) =>
+      undo(await openWorkspace(host), { ...target, ...options }),
+    );
+    const { prompt, turns, part } = report;
+    ui.result({ ...reportJson(report), dryRun }, () => [
+      `${dryRun ? "Would undo" : "Undid"} ${whatWasUndone(report)}: ${inert(turns[0]?.preview ?? "")}`,
+      ...showFiles(report, ui.colors, dryRun),
+      ...(part || dryRun || prompt.trim() === turns[0]?.preview ? [] : ["The prompt was:", ...indent(inert(prompt))]),
+    ]);
+    if (!dryRun) ui.hint("Run `mendcode redo` to bring it back.");
+  },
+});

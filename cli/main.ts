@@ -1,0 +1,12 @@
+// Nothing is imported up front: a hook runs at every tool call, and must not pay for the other commands.
+const argv = process.argv.slice(2);
+
+if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
+  const { runHook } = await import("./hook");
+  await runHook(argv[1] ?? "", argv.includes("--before-calls"));
+  process.exit(0);
+}
+const { dispatch } = await import("./dispatch");
+process.exit(await dispatch(argv));
+
+export {};

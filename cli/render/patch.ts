@@ -1,0 +1,60 @@
+import { type Totals, totalsOf } from "../../core/history/diff";
+import type { FilePatch } from "../../git/patch";
+import { type Colors, inert } from "../ui";
+import { count, showPath, table } from "./text";
+
+export function showLineCounts({ additions, deletions }: Omit<Totals, "files">, { green, red }: Colors): string {
+  return `${green(`+${additions}`)} ${red(`-${deletions}`)}`;
+}
+
+export function changesJson(patches: readonly FilePatch[]) {
+  return patches.map(({ path, status, additions, deletions, binary }) => ({
+    path,
+    status,
+    additions,
+    deletions,
+    binary,
+  }));
+}
+
+export function showStat(patches: readonly FilePatch[], colors: Colors): string[] {
+  const rows = patches.map((patch) => [
+    ` ${patch.status.padEnd(8)}`,
+    showPath(patch.path),
+    patch.binary ? "binary" : showLineCounts(patch, colors),
+  ]);
+  const totals = totalsOf(patches);
+  return [...table(rows), ` ${count(totals.files, "file")} changed, ${showLineCounts(totals, colors)}`];
+}
+
+/** A unified diff in git's form, with nothing escaped. */
+export function patchLines({ path, oldMode, newMode, binary, lines }: FilePatch): string[] {
+  const [a, b] = [showPath(`a/${path}`), showPath(`b/${path}`)];
+  const [from, to] = [oldMode ? a : "/dev/null", newMode ? b : "/dev/null"];
+  const modes = !oldMode
+    ? [`new file mode ${newMode}`]
+    : !newMode
+      ? [`deleted file mode ${oldMode}`]
+      : oldMode === newMode
+        ? []
+        : [`old mode ${oldMode}`, `new mode ${newMode}`];
+  const body = binary
+    ? [`Binary files ${from} and ${to} differ`]
+    : lines.length > 0
+      ? [`--- ${from}`, `+++ ${to}`, ...lines]
+      : [];
+  return [`diff --git ${a} ${b}`, ...modes, ...body];
+}
+
+export function showPatches(patches: readonly FilePatch[], { bold, cyan, green, red }: Colors): string[] {
+  const styles: Record<string, ((text: string) => string) | undefined> = { "@": cyan, "+": green, "-": red };
+  return patches.flatMap((patch) => {
+    const all = patchLines(patch);
+    const headerLength = all.length - patch.lines.length;
+    return all.map((line, at) => {
+      // A line's own carriage return is harmless, and a patch without it would not apply.
+      const text = line.endsWith("\r") ? `${inert(line.slice(0, -1))}\r` : inert(line);
+      return (at < headerLength ? bold : styles[line.charAt(0)])?.(text) ?? text;
+    });
+  });
+}

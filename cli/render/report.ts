@@ -1,0 +1,66 @@
+import type { FileReport } from "../../core/history/move-files";
+import type { Report } from "../../core/history/report";
+import { type Colors, inert } from "../ui";
+import { changesJson, showLineCounts, showPatches } from "./patch";
+import { showPath, table } from "./text";
+
+const MAX_ROWS = 40;
+
+const REASONS: Record<string, string> = {
+  credentials: "a credential file, so not captured",
+  excluded: "excluded, so not captured",
+  foreign: "another session changed it",
+  ignored: "ignored, so not captured",
+  moved: "may be an uncaptured file that the turn moved here",
+  occupied: "a folder with uncaptured files is in its place",
+  outside: "changed while no tool of the turn was running",
+  repository: "a repository of its own",
+  reserved: "git cannot store this name",
+  sparse: "outside the sparse checkout",
+  special: "not a regular file",
+  too_large: "too large to capture",
+  unknown: "may be someone else's change",
+  unreadable: "could not be read",
+  worktree: "another worktree",
+};
+
+export function filesJson({ files, patches, notes, copy }: FileReport) {
+  return { files, changes: changesJson(patches), notes, copy };
+}
+
+export function reportJson(report: Report) {
+  const { session, turns, prompt, canRedo, part } = report;
+  return {
+    session,
+    turnIds: turns.map(({ turnId }) => turnId),
+    turns: turns.map(({ number }) => number),
+    part,
+    prompt,
+    canRedo,
+    ...filesJson(report),
+  };
+}
+
+function capped(rows: string[][]): string[][] {
+  return rows.length <= MAX_ROWS
+    ? rows
+    : [...rows.slice(0, MAX_ROWS), ["", `and ${rows.length - MAX_ROWS} more (--json lists all)`, ""]];
+}
+
+export function showFiles({ files, patches, notes }: FileReport, colors: Colors, withDiff = false): string[] {
+  const written = patches.map((patch) => [
+    patch.status === "deleted" ? "  removed" : "  restored",
+    showPath(patch.path),
+    patch.binary ? "binary" : showLineCounts(patch, colors),
+  ]);
+  const skipped = files.skipped.map(({ path, reason }) => [
+    colors.yellow("  skipped"),
+    showPath(path),
+    colors.dim(REASONS[reason] ?? inert(reason)),
+  ]);
+  return [
+    ...table([...capped(written), ...capped(skipped)]),
+    ...notes.map((note) => `note: ${inert(note)}`),
+    ...(withDiff && patches.length > 0 ? ["", ...showPatches(patches, colors)] : []),
+  ];
+}

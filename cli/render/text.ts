@@ -1,0 +1,44 @@
+import { inert } from "../ui";
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** A path on one line, quoted if it holds anything that would not show. */
+export function showPath(path: string): string {
+  return /[\p{Cc}\p{Cs}]/u.test(path) ? inert(JSON.stringify(path)) : inert(path);
+}
+
+/** Local time, to the minute. */
+export function showTime(at: number): string {
+  const date = new Date(at);
+  return new Date(at - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+export function showBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+export function indent(text: string, by = "  "): string[] {
+  return text
+    .trimEnd()
+    .split("\n")
+    .map((line) => (by + line).trimEnd());
+}
+
+/** Pads every column but the last. Those listed in `right` are aligned to the right. */
+export function table(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => {
+        const padding = " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
+        return right.includes(column) ? padding + cell : cell + padding;
+      })
+      .join("  ")
+      .trimEnd(),
+  );
+}
