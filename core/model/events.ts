@@ -31,6 +31,7 @@ export function eventSchema() {
     event("undone", { group: UndoGroup, tip: z.string() }),
     event("redone", { groups: z.number() }),
     event("labelled", { number: z.number(), label: z.optional(z.string()) }),
+    event("pinned", { pinned: z.boolean() }),
   ]);
 }
 

@@ -37,5 +37,6 @@ export function fingerprint(head: Head): string {
     parent: head.parent && [head.parent.session, head.parent.atTurn],
     redo: head.redo.map(({ turns, part, keepFiles }) => [turns, part?.turn, part?.call, keepFiles]),
     usage: tokens(head.usage),
+    pinned: head.pinned,
   });
 }

@@ -122,6 +122,8 @@ export const Head = z.looseObject({
   title: z.optional(z.string()),
   firstPrompt: z.optional(z.string()),
   parent: z.optional(Parent),
+  /** True or absent. A fork does not inherit it. */
+  pinned: z.optional(z.boolean()),
   /** The newest live commit: what the session's ref names. */
   tip: z.optional(z.string()),
   /** The newest live turn, or 0. */

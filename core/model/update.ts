@@ -70,6 +70,7 @@ function startedHead({ format, id, at, title, parent, secrets = 0 }: EventOf<"se
 function effectOf(state: State, event: Exclude<Event, { type: "session_started" }>): Effect {
   switch (event.type) {
     case "history_inherited": {
+      if (state.head.events !== 1) throw new IllegalEvent("the session already has a history");
       const last = event.turns.at(-1)?.number ?? 0;
       const head = {
         tip: event.tip,
@@ -94,6 +95,8 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       return redo(state, event.groups);
     case "labelled":
       return { turns: [{ ...recordOf(state, event.number), label: event.label }] };
+    case "pinned":
+      return { head: { pinned: event.pinned || undefined } };
   }
 }
 
@@ -114,7 +117,7 @@ function recordOf(state: State, number: number): TurnRecord {
 
 function begin(head: Head, running: Running): Effect {
   assertIdle(head);
-  if (running.number !== (running.continues ? head.last : head.nextNumber))
+  if (running.number < 1 || running.number !== (running.continues ? head.last : head.nextNumber))
     throw new IllegalEvent(`turn ${running.number} is out of order`);
   if (running.continues) return { head: { running } };
   const firstPrompt = head.firstPrompt ?? running.preview;
@@ -144,8 +147,9 @@ function end(
 function supplement(state: State, { number, span, usage, model }: EventOf<"turn_supplemented">): Effect {
   const turn = recordOf(state, number);
   const { running } = state.head;
+  const endsRunning = running?.continues && running.number === number;
   return {
-    head: { running: running?.continues ? undefined : running, usage: addUsage(state.head.usage, usage) },
+    head: { running: endsRunning ? undefined : running, usage: addUsage(state.head.usage, usage) },
     turns: [{ ...turn, model: turn.model ?? model, usage: addUsage(turn.usage, usage), spans: [...turn.spans, span] }],
   };
 }
@@ -153,6 +157,7 @@ function supplement(state: State, { number, span, usage, model }: EventOf<"turn_
 function undo(state: State, { group, tip }: EventOf<"undone">): Effect {
   const { head } = state;
   assertIdle(head);
+  if (group.turns.length === 0 && !group.part) throw new IllegalEvent("the undo takes nothing back");
   let { last } = head;
   const turns = group.turns.toReversed().map((number) => {
     if (number !== last) throw new IllegalEvent(`turn ${number} is not the newest live turn`);
@@ -160,6 +165,8 @@ function undo(state: State, { group, tip }: EventOf<"undone">): Effect {
     last = turn.previous;
     return { ...turn, undone: true };
   });
+  if (group.part && group.part.turn !== last)
+    throw new IllegalEvent(`turn ${group.part.turn} is not the newest live turn`);
   if (group.part) turns.push({ ...recordOf(state, group.part.turn), part: group.part.call });
   return { head: { tip, last, liveTurns: head.liveTurns - group.turns.length, redo: [...head.redo, group] }, turns };
 }
