@@ -3,9 +3,10 @@ import type { Environment } from "../git/environment";
 import { lockRepository } from "../git/lock";
 import { Repository } from "../git/repository";
 import { type LoadedConfig, loadConfig } from "./config/load";
-import { UserError } from "./errors";
+import { asUserError, UserError } from "./errors";
+import { Checkout } from "./record/checkout";
 import { finishInterruptedRestore } from "./store/restore";
-import { isRestoreOpen } from "./store/restore-log";
+import { isRestoreOpen, type RestorePlan } from "./store/restore-log";
 
 /** Everything that comes from outside the process. */
 export interface Host {
@@ -46,8 +47,19 @@ export function nothingRecorded(): UserError {
 /** Runs `work` as the repository's only writer, after dealing with whatever a crashed one left half done. */
 export function locked<T>(workspace: Workspace, work: () => T): T {
   using _lock = lockRepository(workspace.repository);
-  finishInterruptedRestore(workspace);
+  finishInterruptedRestore(workspace, (plan) => disown(workspace, plan));
   return work();
+}
+
+/** Turns that are running in this worktree must not take a restore's writes for their own. */
+function disown(workspace: Workspace, { worktree, writes }: RestorePlan): void {
+  if (worktree !== workspace.repository.worktreeKey) return;
+  try {
+    new Checkout(workspace).observe({ restored: writes.map(({ path }) => path) });
+  } catch (error) {
+    // A damaged turn must not keep the restore open, which would hold up every command.
+    if (asUserError(error)?.code !== "damaged") throw error;
+  }
 }
 
 export function shortId(host: Host): string {

@@ -1,11 +1,14 @@
 import { rmdirSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { repositoryAt } from "./discovery";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "./disk";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, resolveLinks } from "./disk";
 import { writeCommit } from "./objects/commit";
 import { writeTree } from "./objects/tree";
 import type { Repository } from "./repository";
 import { runGit } from "./system-git";
+
+/** All that a worktree's registration holds until its `gitdir` has been written. */
+const FIRST = new Set(["locked", "gitdir"]);
 
 /** A linked worktree to be made. With no commit, its branch is one that has none yet. */
 export interface NewWorktree {
@@ -32,17 +35,46 @@ export function addEmptyWorktree(repository: Repository, { directory, commit, br
   runGit({ location, env }, commit ? ["read-tree", "HEAD"] : ["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
 }
 
-/** Takes back `addEmptyWorktree`, however far it got. A worktree that holds any file is left as it is. */
-export function removeEmptyWorktree(repository: Repository, { directory, commit, branch }: NewWorktree): void {
-  if (listIfPresent(directory).some((name) => name !== ".git")) return;
-  const registry = `${repository.location.commonDir}/worktrees`;
-  for (const name of listIfPresent(registry)) {
+/** The folders in which git has registered a worktree at `directory`, or had begun to. */
+function registrations(registry: string, directory: string): string[] {
+  return listIfPresent(registry).flatMap((name) => {
     const pointer = readIfPresent(`${registry}/${name}/gitdir`)?.toString().trim();
-    if (pointer && resolve(registry, name, pointer) === `${directory}/.git`)
-      rmSync(`${registry}/${name}`, { recursive: true });
+    const isMatch = pointer
+      ? resolve(registry, name, pointer) === `${directory}/.git`
+      : name.startsWith(basename(directory)) && listIfPresent(`${registry}/${name}`).every((file) => FIRST.has(file));
+    return isMatch ? [`${registry}/${name}`] : [];
+  });
+}
+
+/** Whether a folder holds nothing but, at most, the `.git` file that ties it to the registry. */
+function isUnused(registry: string, directory: string): boolean {
+  const found = lstatIfPresent(directory);
+  if (found && (!found.isDirectory() || listIfPresent(directory).some((name) => name !== ".git"))) return false;
+  if (lstatIfPresent(`${directory}/.git`)?.isFile() === false) return false;
+  const pointer = readIfPresent(`${directory}/.git`)?.toString().trim();
+  return !pointer || dirname(resolve(directory, pointer.replace(/^gitdir: /, ""))) === registry;
+}
+
+/**
+ * Takes back `addEmptyWorktree`, however far it or an earlier attempt at this got.
+ * A worktree that holds any file is left as it is.
+ */
+export function removeEmptyWorktree(repository: Repository, worktree: NewWorktree, keepsFolder = false): void {
+  const { directory, commit, branch } = worktree;
+  const { commonDir } = repository.location;
+  const registry = resolveLinks(`${commonDir}/worktrees`);
+  if (!isUnused(registry, directory)) return;
+  for (const folder of registrations(registry, directory)) {
+    // `gitdir` goes last, since it is what tells whose folder this is.
+    for (const name of listIfPresent(folder)) if (name !== "gitdir") rmSync(`${folder}/${name}`, { recursive: true });
+    rmSync(folder, { recursive: true });
   }
   removeIfPresent(`${directory}/.git`);
-  if (lstatIfPresent(directory)) rmdirSync(directory);
+  if (!keepsFolder && lstatIfPresent(directory)) rmdirSync(directory);
+  if (!branch || !commit) return;
   const ref = `refs/heads/${branch}`;
-  if (branch && commit && repository.refs.read(ref) === commit) runGit(repository, ["update-ref", "-d", ref, commit]);
+  const held = repository.refs.read(ref);
+  // The git that was killed while making the branch left its lock, which would refuse the name for good.
+  if (!held) removeIfPresent(`${commonDir}/${ref}.lock`);
+  else if (held === commit) runGit(repository, ["update-ref", "-d", ref, commit]);
 }

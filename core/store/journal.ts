@@ -3,6 +3,7 @@ import { readCommit, writeCommit } from "../../git/objects/commit";
 import { blobEntry, editTree, type TreeEntry, TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { parseStored, prettyJson } from "../../git/stored-json";
+import { isDiskFull } from "../errors";
 import { commitsKeptBy, type Event } from "../model/events";
 import { fingerprint } from "../model/fingerprint";
 import { Head, type State, TurnRecord } from "../model/state";
@@ -101,14 +102,21 @@ export class Journal implements State {
 
   /** Moving the journal's ref is the commit point. The session's ref only follows. */
   commit(): void {
-    if (this.latest && this.latest.commit !== this.stored) {
+    const { latest, stored, repository } = this;
+    const hasNews = latest !== undefined && latest.commit !== stored;
+    if (hasNews) {
       this.numbers?.save();
-      this.repository.moveRef(JOURNALS + this.id, this.latest.commit, this.stored);
-      this.stored = this.latest.commit;
+      repository.moveRef(JOURNALS + this.id, latest.commit, stored);
+      this.stored = latest.commit;
     }
     const { tip } = this.head;
-    const shown = this.repository.refs.read(SESSIONS + this.id);
-    if (tip && shown !== tip) this.repository.moveRef(SESSIONS + this.id, tip, shown);
+    const shown = repository.refs.read(SESSIONS + this.id);
+    try {
+      if (tip && shown !== tip) repository.moveRef(SESSIONS + this.id, tip, shown);
+    } catch (error) {
+      // The events have taken effect, and a report of failure would have the user repeat them.
+      if (!hasNews || !isDiskFull(error)) throw error;
+    }
   }
 
   /** The session's ref does not show what the journal says, as after a crash between the two. */

@@ -44,6 +44,8 @@ function planSchema() {
     commitPoint: z.optional(z.object({ ref: z.string(), from: text })),
     /** A new worktree that is filled from the commit `files`, in place of `writes`. */
     checkout: z.optional(z.object({ directory: z.string(), commit: text, branch: text, files: z.string() })),
+    /** The new worktree's folder was there already, so a rollback leaves it. */
+    keepsFolder: z.optional(z.boolean()),
   });
 }
 export type RestorePlan = z.infer<ReturnType<typeof planSchema>>;

@@ -1,6 +1,6 @@
 /** All or nothing: check, save, record the intent, apply, commit. After a crash, the commit point says which it was. */
 import { repositoryAt } from "../../git/discovery";
-import { lstatIfPresent } from "../../git/disk";
+import { lstatIfPresent, resolveLinks } from "../../git/disk";
 import type { Repository } from "../../git/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
@@ -8,11 +8,13 @@ import { type Change, compareSnapshots, isContent } from "../../git/snapshot/com
 import { emptySnapshot, FORMAT } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import { addEmptyWorktree, removeEmptyWorktree } from "../../git/worktree";
+import { asUserError, UserError } from "../errors";
 import type { Workspace } from "../workspace";
 import { JOURNALS, Journal } from "./journal";
 import {
   isRestoreOpen,
   RESTORES,
+  type RestoreEnd,
   type RestorePlan,
   readRestores,
   writeClosingCommit,
@@ -22,6 +24,8 @@ import {
 export interface Restore extends Pick<RestorePlan, "id" | "reason" | "writes" | "checkout"> {
   /** The session whose next commit makes the restore take effect. */
   journal?: Journal;
+  /** Runs once it has taken effect. After a crash, `finishInterruptedRestore` is given the same job. */
+  committed?(): void;
 }
 
 function checkoutWrites({ objects }: Repository, commit: string): Change[] {
@@ -43,7 +47,11 @@ function checkAndSave(repository: Repository, writes: readonly Change[]): void {
  * Changes files, then runs `record`, which stages the events that say so, and commits them.
  * The caller holds the lock.
  */
-export function restoreFiles(workspace: Workspace, { journal, ...restore }: Restore, record?: () => void): void {
+export function restoreFiles(
+  workspace: Workspace,
+  { journal, committed, ...restore }: Restore,
+  record?: () => void,
+): void {
   const { repository, host } = workspace;
   const { objects, refs, root: directory, worktreeKey: worktree } = repository;
   const { writes, checkout } = restore;
@@ -54,7 +62,9 @@ export function restoreFiles(workspace: Workspace, { journal, ...restore }: Rest
   }
   checkAndSave(repository, writes);
   const commitPoint = journal && { ref: JOURNALS + journal.id, from: journal.stored };
-  const plan = { format: FORMAT, at: host.now(), session: journal?.id, worktree, directory, commitPoint, ...restore };
+  const keepsFolder = checkout && lstatIfPresent(checkout.directory) !== undefined;
+  const place = { session: journal?.id, worktree, directory };
+  const plan = { format: FORMAT, at: host.now(), ...place, commitPoint, keepsFolder, ...restore };
   const previous = refs.read(RESTORES);
   const intent = writePlanCommit(objects, previous && objects.find(previous) && previous, plan);
   repository.moveRef(RESTORES, intent, previous);
@@ -65,43 +75,57 @@ export function restoreFiles(workspace: Workspace, { journal, ...restore }: Rest
     } else new WorktreeWriter(repository, directory).apply(writes);
     record?.();
     journal?.commit();
-    repository.moveRef(RESTORES, writeClosingCommit(objects, intent, host.now(), "done"), intent);
+    committed?.();
+    // While the intent is open, the next command does what is left.
+    if (!journal?.isRefBehind()) close(workspace, intent, "done");
   } catch (error) {
-    const tookEffect = hasTakenEffect(repository, plan);
-    try {
+    if (!hasTakenEffect(repository, plan)) {
       finishInterruptedRestore(workspace);
-    } catch {
-      // The intent stays open, so the next command tries again.
+      throw error;
     }
-    if (!tookEffect) throw error;
+    if (!asUserError(error)) throw error;
   }
+}
+
+function close({ repository, host }: Workspace, intent: string, end: RestoreEnd): void {
+  repository.moveRef(RESTORES, writeClosingCommit(repository.objects, intent, host.now(), end), intent);
 }
 
 function hasTakenEffect({ refs }: Repository, { commitPoint }: RestorePlan): boolean {
   return commitPoint !== undefined && refs.read(commitPoint.ref) !== commitPoint.from;
 }
 
-/** Completes an open restore that passed its commit point, and rolls back one that did not. The caller holds the lock. */
-export function finishInterruptedRestore({ repository, host }: Workspace): void {
-  if (!isRestoreOpen(repository)) return;
-  const [open] = readRestores(repository);
+/** Completes an open restore that passed its commit point, and rolls back any other. The caller holds the lock. */
+export function finishInterruptedRestore(workspace: Workspace, committed?: (plan: RestorePlan) => void): void {
+  const { repository } = workspace;
+  const [open] = isRestoreOpen(repository) ? readRestores(repository) : [];
   if (!open) return;
   const plan = open.plan();
   const tookEffect = hasTakenEffect(repository, plan);
-  if (tookEffect) Journal.open(repository, plan.session ?? "")?.commit();
-  else rollBack(repository, plan);
-  const closing = writeClosingCommit(repository.objects, open.commit, host.now(), tookEffect ? "done" : "rolledBack");
-  repository.moveRef(RESTORES, closing, open.commit);
+  try {
+    if (tookEffect) {
+      Journal.open(repository, plan.session ?? "")?.commit();
+      committed?.(plan);
+    } else rollBack(repository, plan);
+    close(workspace, open.commit, tookEffect ? "done" : "rolledBack");
+  } catch (error) {
+    const cause = asUserError(error);
+    if (!cause) throw error;
+    const state = tookEffect ? "could not be finished" : "stopped part way, and could not be rolled back";
+    const hint = `${cause.hint} Any mendcode command first ${tookEffect ? "finishes it" : "puts the files back"}.`;
+    throw new UserError(cause.code, `The ${plan.reason} ${state}: ${cause.message}`, hint);
+  }
 }
 
-function rollBack(repository: Repository, { checkout, worktree, directory, writes }: RestorePlan): void {
+function rollBack(repository: Repository, { checkout, keepsFolder, worktree, directory, writes }: RestorePlan): void {
   // A repository can be moved or copied, so a recorded folder counts only while it still belongs to this one.
-  const isOurs = (folder: string) => repositoryAt(folder)?.commonDir === repository.location.commonDir;
+  const commonDir = resolveLinks(repository.location.commonDir);
+  const isOurs = (folder: string) => repositoryAt(folder)?.commonDir === commonDir;
   if (checkout) {
     if (isOurs(checkout.directory)) {
       new WorktreeWriter(repository, checkout.directory, false).rollBack(checkoutWrites(repository, checkout.files));
     }
-    if (isOurs(checkout.directory) || !repositoryAt(checkout.directory)) removeEmptyWorktree(repository, checkout);
+    removeEmptyWorktree(repository, checkout, keepsFolder);
   } else if (worktree === repository.worktreeKey) new WorktreeWriter(repository, repository.root).rollBack(writes);
   else if (isOurs(directory) || (repository.location.isPrivate && lstatIfPresent(directory))) {
     new WorktreeWriter(repository, directory).rollBack(writes);

@@ -2,8 +2,8 @@ import {
   chmodSync,
   closeSync,
   fchmodSync,
-  fchownSync,
   fsyncSync,
+  lchownSync,
   mkdirSync,
   openSync,
   renameSync,
@@ -24,6 +24,16 @@ const TEMPORARY = ".mendcode-restore.tmp";
 
 function opened(folder: Entry): Entry {
   return { ...folder, mode: folder.mode | 0o700 };
+}
+
+/** In one call: a folder that a crash left with the umask's permissions would pass for one that the user changed. */
+function makeFolder(path: string | Buffer, mode: number): void {
+  const umask = process.umask(0);
+  try {
+    mkdirSync(path, mode);
+  } finally {
+    process.umask(umask);
+  }
 }
 
 /**
@@ -93,24 +103,34 @@ export class WorktreeWriter {
     const target = onDisk(this.root, path);
     if (!to) (from?.type === "folder" ? rmdirSync : unlinkSync)(target);
     else if (to.type === "folder") {
-      if (!from) mkdirSync(target, to.mode);
+      if (!from) {
+        makeFolder(target, to.mode);
+        this.giveAway(target, parentPath(path));
+      }
       if (from || ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) !== to.mode) chmodSync(target, to.mode);
     } else {
       const content = this.repository.objects.read(to.id, "blob");
       const temporary = onDisk(this.root, childPath(parentPath(path), TEMPORARY));
-      if (to.type === "link") symlinkSync(content, temporary);
-      else this.writeFile(temporary, content, to.mode, from ? path : parentPath(path));
+      const ownedLike = from ? path : parentPath(path);
+      if (to.type === "link") {
+        symlinkSync(content, temporary);
+        this.giveAway(temporary, ownedLike);
+      } else this.writeFile(temporary, content, to.mode, ownedLike);
       renameSync(temporary, target);
     }
+  }
+
+  /** Run as root, as in a container, we would otherwise take the user's files away from them. */
+  private giveAway(file: string | Buffer, ownedLike: string): void {
+    const owner = process.getuid?.() === 0 ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
+    if (owner?.uid) lchownSync(file, owner.uid, owner.gid);
   }
 
   private writeFile(file: string | Buffer, content: Buffer, mode: number, ownedLike: string): void {
     const fd = openSync(file, "wx", 0o600);
     try {
       writeFileSync(fd, content);
-      // Run as root, as in a container, we would otherwise take the user's files away from them.
-      const owner = process.getuid?.() === 0 ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
-      if (owner?.uid) fchownSync(fd, owner.uid, owner.gid);
+      this.giveAway(file, ownedLike);
       fchmodSync(fd, mode);
       if (this.sync) fsyncSync(fd);
     } finally {
