@@ -1,14 +1,31 @@
 import { dirname, resolve } from "node:path";
-import { readIfPresent } from "./disk";
+import { readIfPresent, readIfReadable } from "./disk";
 import { configHome, type Environment, homeFolder } from "./environment";
-import { errno } from "./errors";
 import { toByteString } from "./paths";
 import { compileGlob } from "./snapshot/glob";
 
 const MAX_INCLUDE_DEPTH = 10;
 const TOKEN =
-  /\s+|[#;].*|\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]|([a-z][\w-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^\n#;"\\])*))?/giy;
+  /\s+|[#;][^\n]*|\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]|([a-z][\w-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^\n#;"\\])*))?/giy;
+const CONDITIONAL_INCLUDE = /^includeif\.(gitdir|gitdir\/i|onbranch|hasconfig:remote\.\*\.url):(.*)\.path$/;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", b: "\b", "\n": "" };
+
+/** Resolves quotes and escapes, and drops the blanks outside them at either end. */
+function unquote(raw: string): string {
+  let value = "";
+  let blanks = "";
+  let quoted = false;
+  for (const [piece, escaped] of raw.matchAll(/\\([\s\S])|[\s\S]/g)) {
+    if (!quoted && /^[ \t\r]$/.test(piece)) {
+      if (value) blanks += piece;
+      continue;
+    }
+    if (piece === '"') quoted = !quoted;
+    value += blanks + (piece === '"' ? "" : escaped ? (ESCAPES[escaped] ?? escaped) : piece);
+    blanks = "";
+  }
+  return value;
+}
 
 /** The settings of one file in order, as `section.subsection.key` and value. */
 export function* parseGitConfig(text: string): Generator<[string, string]> {
@@ -16,9 +33,12 @@ export function* parseGitConfig(text: string): Generator<[string, string]> {
   for (const [, name, subsection, key, value] of text.replaceAll("\r\n", "\n").matchAll(TOKEN)) {
     if (name) section = name.toLowerCase() + (subsection === undefined ? "" : `.${subsection.replace(/\\(.)/g, "$1")}`);
     if (!key) continue;
-    const plain = value?.trim().replace(/\\([\s\S])|"/g, (_, escaped = "") => ESCAPES[escaped] ?? escaped);
-    yield [`${section}.${key.toLowerCase()}`, plain ?? "true"];
+    yield [`${section}.${key.toLowerCase()}`, value === undefined ? "true" : unquote(value)];
   }
+}
+
+function settingsIn(file: string): Iterable<[string, string]> {
+  return parseGitConfig(readIfReadable(file)?.toString() ?? "");
 }
 
 /** Git's configuration, read without git: isomorphic-git sees neither the user's file nor includes. */
@@ -27,7 +47,7 @@ export class GitConfig {
 
   constructor(
     private readonly gitDir: string,
-    commonDir: string,
+    private readonly commonDir: string,
     private readonly env: Environment,
   ) {
     for (const file of ["/etc/gitconfig", `${configHome(env)}/git/config`, `${homeFolder(env)}/.gitconfig`]) {
@@ -62,14 +82,7 @@ export class GitConfig {
   }
 
   private load(file: string, depth: number): void {
-    let text: string;
-    try {
-      text = readIfPresent(file)?.toString() ?? "";
-    } catch (error) {
-      if (errno(error) === "EACCES") return;
-      throw error;
-    }
-    for (const [key, value] of parseGitConfig(text)) {
+    for (const [key, value] of settingsIn(file)) {
       this.values.set(key, value);
       if (depth < MAX_INCLUDE_DEPTH && this.isInclude(key, file)) {
         this.load(resolve(dirname(file), this.expandHome(value)), depth + 1);
@@ -79,8 +92,15 @@ export class GitConfig {
 
   private isInclude(key: string, file: string): boolean {
     if (key === "include.path") return true;
-    const [, condition, argument] = /^includeif\.(gitdir|gitdir\/i|onbranch):(.*)\.path$/.exec(key) ?? [];
+    const [, condition, argument] = CONDITIONAL_INCLUDE.exec(key) ?? [];
     if (!argument) return false;
+    if (condition?.startsWith("hasconfig")) {
+      // The repository's own file is read last, but it is the one that names the remotes.
+      const matches = compileGlob(toByteString(argument), false);
+      return [...this.values, ...settingsIn(`${this.commonDir}/config`)].some(
+        ([name, url]) => /^remote\..+\.url$/.test(name) && matches(toByteString(url)),
+      );
+    }
     let pattern = argument.endsWith("/") ? `${argument}**` : argument;
     let subject = this.gitDir;
     if (condition === "onbranch") {

@@ -46,6 +46,16 @@ export function readIfPresent(path: PathLike): Buffer | undefined {
   }
 }
 
+/** For files of settings, which git too passes over when it cannot open them. */
+export function readIfReadable(path: PathLike): Buffer | undefined {
+  try {
+    return readIfPresent(path);
+  } catch (error) {
+    if (["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
 export function listIfPresent(folder: PathLike): string[] {
   return unlessAbsent(() => readdirSync(folder)) ?? [];
 }

@@ -10,12 +10,12 @@ const PATIENCE_MS = 25_000;
 
 /**
  * The lock that every writer of a repository holds, in whichever worktree.
- * It is a kernel lock, so it dies with its process and can never be stale.
+ * It is a kernel lock, so it dies with its process and can never be stale. Another `name` is another lock.
  */
-export function lockRepository(repository: Repository): Disposable {
+export function lockRepository(repository: Repository, name = "lock"): Disposable {
   const libc = bindLibc({ flock: { args: ["i32", "i32"], returns: "i32" } });
   if (!libc) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or WSL.");
-  const path = `${repository.cacheDir}/lock`;
+  const path = `${repository.cacheDir}/${name}`;
   const fd = inFolderOf(path, () => openSync(path, constants.O_RDONLY | constants.O_CREAT));
   const deadline = performance.now() + PATIENCE_MS;
   while (libc.flock(fd, EXCLUSIVE_WITHOUT_BLOCKING) !== 0) {
@@ -25,6 +25,6 @@ export function lockRepository(repository: Repository): Disposable {
     }
     Bun.sleepSync(2);
   }
-  repository.objects.rescan();
+  repository.refresh();
   return { [Symbol.dispose]: () => closeSync(fd) };
 }

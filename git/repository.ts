@@ -26,10 +26,18 @@ export function hashNameOf(config: GitConfig): HashName {
   return config.get("extensions.objectformat") === "sha256" ? "sha256" : "sha1";
 }
 
+function unknownFeature(config: GitConfig): string | undefined {
+  const version = Number(config.get("core.repositoryformatversion") ?? 0);
+  if (version > 1) return `git's format ${version}`;
+  const hash = config.get("extensions.objectformat") ?? "sha1";
+  if (hash !== hashNameOf(config)) return `the hash ${hash}`;
+  return version === 1 ? config.keys("extensions.").find((key) => !KNOWN_EXTENSIONS.has(key.slice(11))) : undefined;
+}
+
 /** One worktree, and the objects and refs behind it. */
 export class Repository {
   readonly root: string;
-  readonly config: GitConfig;
+  config: GitConfig;
   readonly objects: ObjectStore;
   readonly refs: RefStore;
   /** Caches and locks. Deleting this folder loses no history. */
@@ -44,8 +52,8 @@ export class Repository {
     const { root, gitDir, commonDir } = location;
     this.root = root;
     this.config = new GitConfig(gitDir, commonDir, env);
-    const unknown = this.config.keys("extensions.").find((key) => !KNOWN_EXTENSIONS.has(key.slice(11)));
-    if (unknown && this.config.flag("core.repositoryformatversion")) {
+    const unknown = unknownFeature(this.config);
+    if (unknown) {
       throw new GitError(
         "unsupported",
         `This repository uses ${unknown}, which mendcode does not know.`,
@@ -57,6 +65,12 @@ export class Repository {
     this.refs = inFiles ? new FileRefs(location) : new SystemRefs(this);
     this.cacheDir = `${commonDir}/mendcode`;
     this.worktreeKey = gitDir === commonDir ? "main" : `linked-${Buffer.from(basename(gitDir)).toHex()}`;
+  }
+
+  /** Forgets what git may have changed while this process waited, or ran a turn's command. */
+  refresh(): void {
+    this.config = new GitConfig(this.location.gitDir, this.location.commonDir, this.env);
+    this.objects.rescan();
   }
 
   /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */

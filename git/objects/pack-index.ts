@@ -22,7 +22,8 @@ export class PackIndex {
     this.idsAt = this.fanoutAt + FANOUT_BYTES + (isVersion2 ? 0 : 4);
     this.stride = hashBytes + (isVersion2 ? 0 : 4);
     this.count = this.data.readUInt32BE(this.fanoutAt + FANOUT_BYTES - 4);
-    if (this.idsAt + this.count * this.stride > this.data.length) throw new Error("pack index is cut short");
+    const rowBytes = hashBytes + (isVersion2 ? 8 : 4);
+    if (this.idsAt + this.count * rowBytes > this.data.length) throw new Error("pack index is cut short");
   }
 
   /** The object's offset in the pack. */
@@ -49,12 +50,13 @@ export class PackIndex {
     }
   }
 
-  private offsetOf(position: number): number {
+  private offsetOf(position: number): number | undefined {
     if (this.fanoutAt === 0) return this.data.readUInt32BE(FANOUT_BYTES + position * this.stride);
     const offsetsAt = this.idsAt + this.count * (this.hashBytes + 4);
     const offset = this.data.readUInt32BE(offsetsAt + position * 4);
     if (offset < 0x80000000) return offset;
-    return Number(this.data.readBigUInt64BE(offsetsAt + this.count * 4 + (offset - 0x80000000) * 8));
+    const largeAt = offsetsAt + this.count * 4 + (offset - 0x80000000) * 8;
+    return largeAt + 8 <= this.data.length ? Number(this.data.readBigUInt64BE(largeAt)) : undefined;
   }
 }
 

@@ -1,5 +1,5 @@
 import { type GitTarget, runGit } from "../system-git";
-import type { ProjectHead, RefStore } from "./store";
+import { type ProjectHead, type RefStore, refMoved } from "./store";
 
 /** Refs through the system's git, for reftable repositories. */
 export class SystemRefs implements RefStore {
@@ -15,7 +15,11 @@ export class SystemRefs implements RefStore {
   }
 
   update(name: string, id: string, expected: string | undefined): void {
-    this.write(expected ? `update ${name} ${id} ${expected}\n` : `create ${name} ${id}\n`);
+    try {
+      this.write(expected ? `update ${name} ${id} ${expected}\n` : `create ${name} ${id}\n`);
+    } catch (error) {
+      throw this.read(name) === expected ? error : refMoved(name);
+    }
   }
 
   remove(names: readonly string[]): void {
