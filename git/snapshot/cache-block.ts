@@ -104,6 +104,10 @@ export class CachedFolder {
     return readStamp(this.view, this.at + HEADER_BYTES + position * STAMP_BYTES);
   }
 
+  mode(position: number): number {
+    return this.view.getUint32(this.at + HEADER_BYTES + position * STAMP_BYTES + 28, true);
+  }
+
   /** Visits each folder of the subtree that has something to say in `meta/`. */
   eachWithNotes(visit: (folder: CachedFolder, notesHash: bigint) => void): void {
     if (this.view.getUint32(this.at + 20) || this.view.getUint32(this.at + 24)) {

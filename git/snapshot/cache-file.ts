@@ -5,7 +5,7 @@ import { CachedFolder } from "./cache-block";
 import type { DefaultModes, Snapshot } from "./snapshot";
 
 /** Seeds the checksum, so that a cache in another layout reads as damaged. Change it with the layout. */
-const LAYOUT = 1n;
+const LAYOUT = 2n;
 /** A checksum of the rest (u64), then the sizes of the summary and of the blocks (u32 each). */
 const PREFIX_BYTES = 16;
 

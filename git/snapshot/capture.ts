@@ -49,6 +49,10 @@ export function captureFiles(repository: Repository, policy: SnapshotPolicy, wal
       if (objects.has(file.id)) continue;
       objects.add(file.id, { type: "blob", content });
       budget -= content.length;
-    } else if (!file.id) file.skip = "too_large";
+    } else if (!file.id) {
+      file.skip = "too_large";
+      // Once git tracks the file, it costs nothing to take.
+      folder.usesIndex = true;
+    }
   }
 }

@@ -25,6 +25,8 @@ export interface ScopeState {
   indexStamp: string;
   tracked: string;
   sparse: string[];
+  /** The blob of each `.gitignore` that a sparse checkout leaves out, whose rules apply all the same. */
+  absentRules: Record<string, string>;
 }
 
 /** All that one scan learnt about one folder. */
@@ -54,27 +56,11 @@ export function treeMode(mode: number): string {
   return isLink(mode) ? LINK : mode & constants.S_IXUSR ? EXECUTABLE : FILE;
 }
 
-function* permissionsIn(folder: Folder): Generator<[kind: keyof DefaultModes, name: string, mode: number]> {
-  if (folder.path && !folder.skip) yield ["folder", "", folder.stamp.mode & 0o7777];
-  for (const [name, { stamp, id }] of folder.files) {
-    if (id && !isLink(stamp.mode))
-      yield [stamp.mode & constants.S_IXUSR ? "executable" : "file", name, stamp.mode & 0o7777];
-  }
-}
-
-/** The commonest permissions of each kind, so that few paths need to be listed as exceptions. */
-export function commonestModes(folders: readonly Folder[], fallback: DefaultModes): DefaultModes {
-  const counts = {
-    file: new Map<number, number>(),
-    executable: new Map<number, number>(),
-    folder: new Map<number, number>(),
-  };
-  for (const folder of folders) {
-    for (const [kind, , mode] of permissionsIn(folder)) counts[kind].set(mode, (counts[kind].get(mode) ?? 0) + 1);
-  }
-  const commonest = (kind: keyof DefaultModes) =>
-    [...counts[kind]].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0].toString(8) ?? fallback[kind];
-  return { file: commonest("file"), executable: commonest("executable"), folder: commonest("folder") };
+/** Undefined for a link, which has no permissions. */
+export function kindOfMode(mode: number): keyof DefaultModes | undefined {
+  if (isLink(mode)) return undefined;
+  if ((mode & constants.S_IFMT) === constants.S_IFDIR) return "folder";
+  return mode & constants.S_IXUSR ? "executable" : "file";
 }
 
 /** This folder's share of `meta/`, or undefined if a git tree says it all. */
@@ -89,9 +75,12 @@ export function notesOf(folder: Folder, defaults: DefaultModes): Notes | undefin
   for (const { name, reason } of folder.skipped) notes.uncaptured.push({ path: childPath(path, name), reason });
   for (const [name, { skip }] of folder.files)
     if (skip) notes.uncaptured.push({ path: childPath(path, name), reason: skip });
-  for (const [kind, name, bits] of permissionsIn(folder)) {
-    const mode = bits.toString(8);
-    if (mode !== defaults[kind]) notes.permissions.push({ path: name ? childPath(path, name) : path, mode });
-  }
+  const notePermissions = (name: string, { mode: bits }: Stamp) => {
+    const kind = kindOfMode(bits);
+    const mode = (bits & 0o7777).toString(8);
+    if (kind && mode !== defaults[kind]) notes.permissions.push({ path: name ? childPath(path, name) : path, mode });
+  };
+  if (path && !folder.skip) notePermissions("", folder.stamp);
+  for (const [name, { id, stamp }] of folder.files) if (id) notePermissions(name, stamp);
   return Object.values(notes).some((list) => list.length > 0) ? notes : undefined;
 }

@@ -25,19 +25,22 @@ function lowerAscii(text: string): string {
 }
 
 /** Fills `set` from the bracket expression that opens at `start`, and returns its end. Undefined if malformed. */
-function readBrackets(pattern: string, start: number, set: Uint8Array): number | undefined {
+function readBrackets(pattern: string, start: number, set: Uint8Array, ignoreCase: boolean): number | undefined {
+  const add = (byte: number) => {
+    set[ignoreCase && byte >= 65 && byte <= 90 ? byte + 32 : byte] = 1;
+  };
   let previous: number | undefined;
   for (let at = start; at < pattern.length; at++) {
     if (pattern[at] === "]" && at > start) return at;
     const className = pattern[at] === "[" ? /^\[:([^\]]*):\]/.exec(pattern.slice(at))?.[1] : undefined;
     if (className !== undefined) {
       if (!Object.hasOwn(CLASSES, className)) return undefined;
-      for (let byte = 0; byte < 128; byte++) if (CLASSES[className]?.test(String.fromCharCode(byte))) set[byte] = 1;
+      for (let byte = 0; byte < 128; byte++) if (CLASSES[className]?.test(String.fromCharCode(byte))) add(byte);
       at += className.length + 3;
       previous = undefined;
     } else if (pattern[at] === "-" && previous !== undefined && at + 1 < pattern.length && pattern[at + 1] !== "]") {
       if (pattern[++at] === "\\") at++;
-      set.fill(1, previous, pattern.charCodeAt(at) + 1);
+      for (let byte = previous; byte <= pattern.charCodeAt(at); byte++) add(byte);
       previous = undefined;
     } else {
       if (pattern[at] === "\\") at++;
@@ -68,15 +71,14 @@ function tokenize(pattern: string, ignoreCase: boolean): Token[] | undefined {
     const wild = pattern[at] === "?" || pattern[at] === "[";
     const negated = pattern[at] === "?" || (wild && (pattern[at + 1] === "!" || pattern[at + 1] === "^"));
     if (pattern[at] === "[") {
-      const end = readBrackets(pattern, at + (negated ? 2 : 1), set);
+      const end = readBrackets(pattern, at + (negated ? 2 : 1), set, ignoreCase);
       if (end === undefined) return undefined;
       at = end;
     } else if (!wild) {
-      if (pattern[at] === "\\" && ++at === pattern.length) return undefined;
-      set[pattern.charCodeAt(at)] = 1;
+      const escaped = pattern[at] === "\\";
+      if (escaped && ++at === pattern.length) return undefined;
+      set[(ignoreCase && !escaped ? lowerAscii(pattern) : pattern).charCodeAt(at)] = 1;
     }
-    if (ignoreCase)
-      for (let byte = 65; byte <= 90; byte++) if (set[byte] || set[byte + 32]) set[byte] = set[byte + 32] = 1;
     if (negated) for (let byte = 0; byte < 256; byte++) set[byte] = set[byte] ? 0 : 1;
     if (wild) set[SLASH] = 0;
     tokens.push(set);
@@ -107,7 +109,10 @@ function matchTokens(tokens: readonly Token[], text: string): boolean {
   return reached[text.length] === 1;
 }
 
-/** Git's `wildmatch` for paths. A malformed pattern matches nothing, as in git. */
+/**
+ * Git's `wildmatch` for paths. As in git, a malformed pattern matches nothing,
+ * and `ignoreCase` does not fold a letter that is escaped or listed singly in brackets.
+ */
 export function compileGlob(pattern: string, ignoreCase: boolean): Matcher {
   const folded = ignoreCase ? lowerAscii(pattern) : pattern;
   const wildAt = pattern.search(/[*?[\\]/);
@@ -120,6 +125,6 @@ export function compileGlob(pattern: string, ignoreCase: boolean): Matcher {
     if (wildAt < 0) return subject === prefix;
     if (!subject.startsWith(prefix) || !subject.endsWith(suffix)) return false;
     tokens ??= tokenize(pattern, ignoreCase) ?? [new Uint8Array(256)];
-    return matchTokens(tokens, text);
+    return matchTokens(tokens, subject);
   };
 }

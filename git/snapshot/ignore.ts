@@ -22,7 +22,7 @@ function withoutTrailingSpaces(line: string): string {
 }
 
 function parseRule(line: string, ignoreCase: boolean): Rule[] {
-  let pattern = withoutTrailingSpaces(line);
+  let pattern = withoutTrailingSpaces(line.split("\0", 1)[0] ?? "");
   if (pattern === "" || pattern.startsWith("#")) return [];
   const negated = pattern.startsWith("!");
   if (negated) pattern = pattern.slice(1);
@@ -55,6 +55,11 @@ export class IgnoreRules {
 
   /** Judges the path alone: whether a folder above it is ignored is the caller's business. */
   matches(path: string, isFolder: boolean): boolean {
+    return this.decide(path, isFolder) ?? false;
+  }
+
+  /** Undefined if no pattern speaks of the path, false if a negated one does. */
+  decide(path: string, isFolder: boolean): boolean | undefined {
     const bytes = toByteString(path);
     const name = baseName(bytes);
     for (let level: IgnoreRules | undefined = this; level; level = level.outer) {
@@ -63,7 +68,7 @@ export class IgnoreRules {
         if ((isFolder || !rule.foldersOnly) && rule.matches(rule.anchored ? relative : name)) return !rule.negated;
       }
     }
-    return false;
+    return undefined;
   }
 
   /** Whether a pattern spells out this folder on its way to something inside it. */

@@ -1,5 +1,6 @@
 import { lstatIfPresent, readIfPresent } from "../disk";
 import { damaged } from "../errors";
+import { HASH_BYTES } from "../objects/object";
 import { compareText } from "../paths";
 
 const STAT_BYTES = 40;
@@ -28,6 +29,13 @@ interface Parsed {
 function parse(data: Buffer, hashBytes: number): Parsed {
   const version = data.readUInt32BE(4);
   if (data.toString("latin1", 0, 4) !== "DIRC" || version < 2 || version > 4) throw new Error("unknown version");
+  const checksum = data.subarray(-hashBytes);
+  // `index.skipHash` leaves zeros.
+  if (checksum.some(Boolean)) {
+    const hashName = hashBytes === HASH_BYTES.sha1 ? "sha1" : "sha256";
+    if (!Bun.CryptoHasher.hash(hashName, data.subarray(0, -hashBytes)).equals(checksum))
+      throw new Error("bad checksum");
+  }
   const text = data.toString("latin1");
   const entries: IndexEntry[] = [];
   let at = 12;

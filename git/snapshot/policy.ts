@@ -1,11 +1,11 @@
-import { baseName, isReservedName } from "../paths";
+import { isReservedName, lineage, parentPath } from "../paths";
 import { IgnoreRules } from "./ignore";
 import type { Scope } from "./scope";
 import type { SkipReason } from "./snapshot";
 
 /** What a snapshot takes. Patterns are in `.gitignore` syntax, relative to the worktree's root. */
 export interface SnapshotPolicy {
-  /** Taken although ignored or secret. */
+  /** Taken although ignored or secret. A folder brings all that it holds, except credentials. */
   include: readonly string[];
   /** Never taken. */
   exclude: readonly string[];
@@ -31,6 +31,14 @@ export interface Verdict {
   usesIndex?: boolean;
 }
 
+export type EntryKind = "file" | "link" | "folder" | "special";
+
+/** Why no git tree can hold the entry, or none that `git fsck` accepts. */
+export function unfitForTree(name: string, kind: EntryKind): SkipReason | undefined {
+  if (isReservedName(name) || (kind !== "file" && name.toLowerCase() === ".gitmodules")) return "reserved";
+  return kind === "special" ? "special" : undefined;
+}
+
 /** Decides by name alone whether an entry belongs in a snapshot. */
 export class Judge {
   private readonly include: IgnoreRules;
@@ -43,22 +51,23 @@ export class Judge {
     this.credentials = IgnoreRules.of(policy.credentials, true);
   }
 
-  verdict(
-    path: string,
-    kind: "file" | "link" | "folder" | "special",
-    { scope, rules, ignored }: Surroundings,
-  ): Verdict {
+  verdict(path: string, kind: EntryKind, { scope, rules, ignored }: Surroundings): Verdict {
     const isFolder = kind === "folder";
-    const name = baseName(path);
-    // `git fsck` rejects a tree that holds any of these.
-    if (isReservedName(name) || (kind !== "file" && name.toLowerCase() === ".gitmodules")) return { skip: "reserved" };
-    if (kind === "special") return { skip: "special" };
     if (this.exclude.matches(path, isFolder)) return { skip: "excluded" };
-    if (this.include.matches(path, isFolder)) return {};
-    const isIgnored = ignored || rules.matches(path, isFolder);
+    const named = this.include.decide(path, isFolder);
+    if (named) return {};
+    const isIgnored = (ignored || rules.matches(path, isFolder)) && !(named ?? this.includesFolderOf(path));
     if (!isIgnored && !(kind === "file" && this.credentials.matches(path, false))) return {};
-    if (scope.tracks(path) || (isFolder && this.include.reachesInto(path)))
+    if (scope.tracks(path, isFolder) || (isFolder && this.include.reachesInto(path)))
       return { ignored: isFolder, usesIndex: true };
     return { skip: isIgnored ? "ignored" : "credentials", usesIndex: true };
+  }
+
+  private includesFolderOf(path: string): boolean {
+    for (const folder of lineage(parentPath(path))) {
+      const named = this.include.decide(folder, true);
+      if (named !== undefined) return named;
+    }
+    return false;
   }
 }

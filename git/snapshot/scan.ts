@@ -5,10 +5,11 @@ import type { Repository } from "../repository";
 import { CachedFolder, encodeBlock, hashNotes } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
-import { commonestModes, notesOf, treeMode } from "./folder";
+import { commonestModes } from "./default-modes";
+import { notesOf, treeMode } from "./folder";
 import type { SnapshotPolicy } from "./policy";
 import { fingerprint } from "./scope";
-import { type DefaultModes, type Notes, type Snapshot, USUAL_MODES, writeMeta } from "./snapshot";
+import { type DefaultModes, type Notes, type Snapshot, writeMeta } from "./snapshot";
 import { markChangedFolders } from "./verify";
 import { type Visit, Walk } from "./walk";
 
@@ -32,7 +33,8 @@ export function takeSnapshot(repository: Repository, policy: SnapshotPolicy): Sn
   captureFiles(repository, policy, walk);
   const files = writeTrees(objects, top) ?? writeTree(objects, []);
 
-  const defaults = cache?.summary.defaults ?? commonestModes(walk.visited, USUAL_MODES);
+  const defaults = commonestModes(top);
+  const sameDefaults = Bun.deepEquals(defaults, cache?.summary.defaults);
   const blocks: Buffer[] = [];
   const noted: CachedFolder[] = [];
   let notesHash = 0n;
@@ -42,24 +44,25 @@ export function takeSnapshot(repository: Repository, policy: SnapshotPolicy): Sn
   };
   const fresh: Notes[] = [];
   const encode = (node: Visit | CachedFolder): void => {
-    if (node instanceof CachedFolder) {
+    if (node instanceof CachedFolder && sameDefaults) {
       blocks.push(node.bytes());
       node.eachWithNotes(collect);
       return;
     }
-    const notes = notesOf(node.folder, defaults);
+    const folder = node instanceof CachedFolder ? node.decode(objects.hashBytes) : node.folder;
+    const notes = notesOf(folder, defaults);
     if (notes) {
       fresh.push(notes);
       notesHash ^= hashNotes(notes);
     }
-    blocks.push(encodeBlock(node.folder, notes, objects.hashBytes, beganAt));
+    blocks.push(encodeBlock(folder, notes, objects.hashBytes, beganAt));
     node.children.forEach(encode);
   };
   encode(top);
   const notes = notesHash.toString(36);
   const cachedNotes = () => noted.flatMap((folder) => notesOf(folder.decode(objects.hashBytes), defaults) ?? []);
   const meta =
-    cache?.summary.notes === notes
+    sameDefaults && cache?.summary.notes === notes
       ? cache.summary.snapshot.meta
       : joinNotes(objects, defaults, [...fresh, ...cachedNotes()]);
   const snapshot = { files, meta };

@@ -1,8 +1,8 @@
 import type { GitConfig } from "../config";
 import type { Location } from "../discovery";
-import { lstatIfPresent, readIfPresent } from "../disk";
+import { lstatIfPresent, readIfReadable } from "../disk";
 import { HASH_BYTES } from "../objects/object";
-import { fromByteString, lineage, toByteString } from "../paths";
+import { baseName, childPath, fromByteString, lineage, toByteString } from "../paths";
 import { hashNameOf } from "../repository";
 import type { ScopeState } from "./folder";
 import { IgnoreRules } from "./ignore";
@@ -36,12 +36,13 @@ export class Scope {
     private readonly location: Location,
     private readonly config: GitConfig,
     private readonly path: string,
+    private readonly outer?: Scope,
   ) {
     this.ignoreCase = config.flag("core.ignorecase");
     const [global, local] = [
       config.file("core.excludesfile", "ignore", location.root),
       `${location.commonDir}/info/exclude`,
-    ].map((file) => readIfPresent(file) ?? Buffer.alloc(0)) as [Buffer, Buffer];
+    ].map((file) => readIfReadable(file) ?? Buffer.alloc(0)) as [Buffer, Buffer];
     this.rules = new IgnoreRules(local, path, this.ignoreCase, new IgnoreRules(global, path, this.ignoreCase));
     this.rulesHash = `${fingerprint(global)} ${fingerprint(local)} ${this.ignoreCase}`;
   }
@@ -51,9 +52,12 @@ export class Scope {
     return this.loadedIndex;
   }
 
-  tracks(path: string): boolean {
+  /** A folder is tracked if anything in it is. A file is not, just for having replaced such a folder. */
+  tracks(path: string, isFolder: boolean): boolean {
     const relative = toByteString(this.path ? path.slice(this.path.length + 1) : path);
-    if (this.index().tracks(relative)) return true;
+    if (isFolder ? this.index().tracks(relative) : this.index().find(relative)) return true;
+    // A repository can be made around files that the one outside it tracks.
+    if (this.outer?.tracks(path, isFolder)) return true;
     if (!this.ignoreCase) return false;
     this.foldedPaths ??= new Set(this.index().entries.flatMap((entry) => [...lineage(entry.path.toLowerCase())]));
     return this.foldedPaths.has(relative.toLowerCase());
@@ -67,6 +71,11 @@ export class Scope {
     if (previous?.indexStamp === indexStamp) return { ...previous, rules: this.rulesHash };
     const index = this.index();
     const tracked = fingerprint(index.entries.map(({ path }) => path).join("\0"));
-    return { rules: this.rulesHash, indexStamp, tracked, sparse: isSparse ? sparseRoots(index) : [] };
+    const absentRules = Object.fromEntries(
+      index.entries
+        .filter(({ path, skipped }) => skipped && baseName(path) === ".gitignore")
+        .map((entry) => [childPath(this.path, fromByteString(entry.path)), index.idOf(entry)]),
+    );
+    return { rules: this.rulesHash, indexStamp, tracked, sparse: isSparse ? sparseRoots(index) : [], absentRules };
   }
 }

@@ -8,22 +8,29 @@ import { type Stamp, sameTime } from "./stamp";
 /** Attributes under which git stores other bytes than the file's, possibly just as many. */
 const CONVERTING = /\s(?:filter|ident|working-tree-encoding)\b/;
 
-/** The patterns of an attributes file that convert content. A macro or quoted pattern is taken to cover everything. */
+/** The patterns of an attributes file that convert content. One that is not plain is taken to cover everything. */
 function convertingPatterns(file: Buffer | undefined): Buffer | undefined {
   const lines = file?.toString("latin1").split("\n") ?? [];
   const patterns = lines.filter((line) => CONVERTING.test(line)).map((line) => line.trim().split(/\s/, 1)[0] ?? "");
   if (patterns.length === 0) return undefined;
-  return Buffer.from(patterns.map((pattern) => (/^(?:"|\[attr\])/.test(pattern) ? "*" : pattern)).join("\n"), "latin1");
+  return Buffer.from(
+    patterns.map((pattern) => (/^(?:["!]|\[attr\])/.test(pattern) ? "*" : pattern)).join("\n"),
+    "latin1",
+  );
 }
 
 /** Takes blob ids from the user's index where they are certain to be those of the raw files. */
 export class IndexSeed {
   private readonly converted = new Map<string, IgnoreRules | undefined>();
+  /** The attribute that applied it may be gone, leaving no sign of which files it converted. LFS changes the size. */
+  private readonly hasOwnFilter: boolean;
 
   constructor(
     private readonly repository: Repository,
     private readonly index: IndexFile,
-  ) {}
+  ) {
+    this.hasOwnFilter = repository.config.keys("filter.").some((key) => !key.startsWith("filter.lfs."));
+  }
 
   /** Whether git may hold this file: it is tracked, at this size. */
   mayBeHeld(path: string, { size }: Stamp): boolean {
@@ -35,7 +42,8 @@ export class IndexSeed {
   idOf(path: string, stamp: Stamp): string | undefined {
     const entry = this.index.find(toByteString(path));
     if (!entry?.settled || Math.max(stamp.mtimeMs, stamp.ctimeMs) >= this.index.writtenAt) return undefined;
-    const { mtimeMs, ctimeMs, ino } = this.index.statOf(entry);
+    const { mtimeMs, ctimeMs, ino, size } = this.index.statOf(entry);
+    if (this.hasOwnFilter || size !== stamp.size >>> 0) return undefined;
     if (!sameTime(mtimeMs, stamp.mtimeMs) || !sameTime(ctimeMs, stamp.ctimeMs) || ino !== stamp.ino >>> 0)
       return undefined;
     if (this.convertedIn(parentPath(path))?.matches(path, false)) return undefined;

@@ -1,14 +1,14 @@
-import { type Dirent, lstatSync, readdirSync } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
 import { GitConfig } from "../config";
 import { repositoryAt } from "../discovery";
-import { lstatIfPresent, readIfPresent } from "../disk";
+import { lstatIfPresent, readIfPresent, resolveLinks } from "../disk";
 import { errno, GitError, isAbsent } from "../errors";
 import { childPath, compareText, fromByteString, onDisk } from "../paths";
 import type { Repository } from "../repository";
 import type { CachedFolder } from "./cache-block";
-import type { Folder, WatchedFile } from "./folder";
+import type { Folder, ScopeState, WatchedFile } from "./folder";
 import { IgnoreRules } from "./ignore";
-import { Judge, type SnapshotPolicy, type Surroundings, type Verdict } from "./policy";
+import { type EntryKind, Judge, type SnapshotPolicy, type Surroundings, unfitForTree, type Verdict } from "./policy";
 import { fingerprint, Scope } from "./scope";
 import { distrusted, sameStamp } from "./stamp";
 
@@ -31,12 +31,13 @@ interface Context extends Surroundings {
   rulesChanged: boolean;
   /** The set of tracked paths has changed, so verdicts that asked the index do not hold. */
   trackedChanged: boolean;
+  absentRules?: ScopeState["absentRules"];
 }
 
 type Listed = [name: string, isFolder: boolean, verdict: Verdict];
 
-function kindOf(entry: Dirent): "file" | "link" | "folder" | "special" {
-  return entry.isFile() ? "file" : entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "special";
+function kindOf(entry: Dirent | Stats | undefined): EntryKind | undefined {
+  return entry?.isFile() ? "file" : entry?.isDirectory() ? "folder" : entry?.isSymbolicLink() ? "link" : undefined;
 }
 
 /** An earlier scan's listing, in the form of a new one. */
@@ -44,7 +45,7 @@ function listingOf({ files, subfolders, skipped }: Folder): Listed[] {
   return [
     ...Array.from(
       files,
-      ([name, { skip }]): Listed => [name, false, skip === "ignored" || skip === "excluded" ? { skip } : {}],
+      ([name, { skip }]): Listed => [name, false, skip === "too_large" || skip === "unreadable" ? {} : { skip }],
     ),
     ...subfolders.map(({ name, ignored }): Listed => [name, true, { ignored }]),
     ...skipped.map(({ name, isFolder, reason }): Listed => [name, isFolder, { skip: reason }]),
@@ -54,9 +55,9 @@ function listingOf({ files, subfolders, skipped }: Folder): Listed[] {
 /** Walks the folders that have changed since the cache was written, or all of them if there is none. */
 export class Walk {
   readonly pending: PendingFile[] = [];
-  readonly visited: Folder[] = [];
   readonly rootScope: Scope;
   private readonly judge: Judge;
+  private readonly storage: string;
   private readonly pathsByTopFolder = new Map<string, number>();
   private pathCount = 0;
 
@@ -65,6 +66,7 @@ export class Walk {
     private readonly policy: SnapshotPolicy,
   ) {
     this.judge = new Judge(policy);
+    this.storage = resolveLinks(repository.location.commonDir);
     this.rootScope = new Scope(repository.location, repository.config, "");
   }
 
@@ -81,14 +83,13 @@ export class Walk {
 
   /** Undefined if the folder has gone since it was listed. */
   private visit(path: string, cached: CachedFolder | undefined, context: Context): Visit | undefined {
-    const marks = { pending: this.pending.length, visited: this.visited.length };
+    const pendingBefore = this.pending.length;
     let folder: Folder | undefined;
     try {
       folder = this.blankFolder(path);
       return (folder.stamp.mode & 0o170000) === 0o040000 ? this.enter(folder, cached, context) : undefined;
     } catch (error) {
-      this.pending.length = marks.pending;
-      this.visited.length = marks.visited;
+      this.pending.length = pendingBefore;
       if (isAbsent(error)) return undefined;
       const isClosed = ["EACCES", "EPERM", "ENAMETOOLONG"].includes(errno(error) ?? "");
       if (!folder || !(isClosed || (error instanceof GitError && error.code === "damaged"))) throw error;
@@ -105,6 +106,9 @@ export class Walk {
   }
 
   private enter(folder: Folder, cached: CachedFolder | undefined, outer: Context): Visit {
+    // The repository itself may lie in the worktree, under another name than `.git`.
+    if (`${this.repository.root}/${folder.path}` === this.storage)
+      return { folder: { ...folder, skip: "reserved" }, children: [] };
     const before = cached?.decode(this.repository.objects.hashBytes);
     const inScope = this.enterScope(folder, before, outer);
     if (!inScope) return { folder: { ...folder, skip: "worktree" }, children: [] };
@@ -114,7 +118,6 @@ export class Walk {
     folder.usesIndex = holds ? before.usesIndex : false;
     const listing = holds && sameStamp(before.stamp, folder.stamp) ? earlier : this.list(folder, earlier, context);
     this.count(folder.path, 1 + listing.filter(([, isFolder, { skip }]) => !isFolder && !skip).length);
-    this.visited.push(folder);
 
     const children: Visit["children"] = [];
     const known = new Map(
@@ -137,7 +140,7 @@ export class Walk {
       } else {
         const old = before?.files.get(name);
         if (old && holds && !cached?.stale) folder.files.set(name, old);
-        else this.watch(folder, name, old, skip);
+        else this.watch(folder, name, holds || old?.id ? old : undefined, skip);
       }
     }
     return { folder, children };
@@ -166,22 +169,28 @@ export class Walk {
       // A `.git` that leads nowhere, as in a clone still under way, marks a repository with nothing tracked.
       const gitDir = `${root}/${folder.path}/.git`;
       const found = nested ?? { root, gitDir, commonDir: gitDir, isPrivate: false };
-      scope = new Scope(found, new GitConfig(found.gitDir, found.commonDir, env), folder.path);
+      scope = new Scope(found, new GitConfig(found.gitDir, found.commonDir, env), folder.path, outer.scope);
     }
     folder.scope = scope.state(before?.scope);
     return {
       scope,
       rules: scope.rules,
       ignored: false,
-      rulesChanged: folder.scope.rules !== before?.scope?.rules,
-      trackedChanged: folder.scope.tracked !== before?.scope?.tracked,
+      rulesChanged:
+        folder.scope.rules !== before?.scope?.rules ||
+        !Bun.deepEquals(folder.scope.absentRules, before.scope.absentRules),
+      absentRules: folder.scope.absentRules,
+      trackedChanged: outer.trackedChanged || folder.scope.tracked !== before?.scope?.tracked,
     };
   }
 
   private readRules(folder: Folder, before: Folder | undefined, outer: Context): Context {
-    const file = onDisk(this.repository.root, childPath(folder.path, ".gitignore"));
+    const path = childPath(folder.path, ".gitignore");
+    const file = onDisk(this.repository.root, path);
     // Like git, this follows no link to a `.gitignore`.
-    const source = lstatIfPresent(file)?.isFile() ? readIfPresent(file) : undefined;
+    const source = lstatIfPresent(file)?.isFile()
+      ? readIfPresent(file)
+      : this.repository.objects.find(outer.absentRules?.[path] ?? "")?.content;
     folder.rules = source && fingerprint(source);
     return {
       ...outer,
@@ -193,17 +202,21 @@ export class Walk {
   /** Verdicts that still hold are reused, which spares most scans the reading of the index. */
   private list(folder: Folder, earlier: readonly Listed[], context: Context): Listed[] {
     const known = new Map(earlier.map((listed) => [listed[0], listed]));
-    const entries = readdirSync(onDisk(this.repository.root, folder.path), { withFileTypes: true, encoding: "latin1" });
+    const { root } = this.repository;
+    const entries = readdirSync(onDisk(root, folder.path), { withFileTypes: true, encoding: "latin1" });
     return entries
       .filter((entry) => entry.name !== ".git")
       .sort((a, b) => compareText(a.name, b.name))
       .map((entry): Listed => {
         const name = fromByteString(entry.name);
-        const kind = kindOf(entry);
+        const path = childPath(folder.path, name);
+        // Some file systems give no type in a listing.
+        const kind = kindOf(entry) ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
         const old = known.get(name);
         const byNameAlone = old && (old[2].skip === "ignored" || (old[1] && !old[2].skip));
-        if (byNameAlone && old[1] === (kind === "folder")) return old;
-        const verdict = this.judge.verdict(childPath(folder.path, name), kind, context);
+        const unfit = unfitForTree(name, kind);
+        if (byNameAlone && !unfit && old[1] === (kind === "folder")) return old;
+        const verdict = unfit ? { skip: unfit } : this.judge.verdict(path, kind, context);
         if (verdict.usesIndex) folder.usesIndex = true;
         return [name, kind === "folder", verdict];
       });

@@ -1,0 +1,34 @@
+import { constants } from "node:fs";
+import { CachedFolder } from "./cache-block";
+import { kindOfMode } from "./folder";
+import { type DefaultModes, USUAL_MODES } from "./snapshot";
+import type { Visit } from "./walk";
+
+/**
+ * The commonest permissions of each kind, so that few paths need to be listed as exceptions.
+ * Cached folders count too: the same files must give the same `meta/` with or without a cache.
+ */
+export function commonestModes(top: Visit): DefaultModes {
+  const counts = new Uint32Array(1 << 16);
+  const seen: number[] = [];
+  const count = (mode: number) => {
+    if (counts[mode] === 0) seen.push(mode);
+    counts[mode] = (counts[mode] ?? 0) + 1;
+  };
+  const tally = (node: Visit | CachedFolder): void => {
+    if (node instanceof CachedFolder) {
+      for (let position = 0; position <= node.fileCount; position++) count(node.mode(position));
+    } else {
+      if (node !== top) count(node.folder.stamp.mode);
+      for (const { stamp } of node.folder.files.values()) count(stamp.mode);
+    }
+    for (const child of node.children) tally(child);
+  };
+  tally(top);
+  const defaults = { ...USUAL_MODES };
+  for (const mode of seen.sort((a, b) => (counts[a] ?? 0) - (counts[b] ?? 0) || a - b)) {
+    const kind = kindOfMode(mode);
+    if (kind) defaults[kind] = (mode & ~constants.S_IFMT).toString(8);
+  }
+  return defaults;
+}
