@@ -33,6 +33,9 @@ export function addEmptyWorktree(repository: Repository, { directory, commit, br
   const location = repositoryAt(directory);
   if (!location) throw new Error(`git made no worktree in ${directory}`);
   runGit({ location, env }, commit ? ["read-tree", "HEAD"] : ["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  // Otherwise git would take every file that a sparse checkout leaves out for deleted.
+  if (commit && repository.config.flag("core.sparsecheckout"))
+    runGit({ location, env }, ["sparse-checkout", "reapply"]);
 }
 
 /** The folders in which git has registered a worktree at `directory`, or had begun to. */

@@ -2,7 +2,7 @@
  * `refs/mendcode/local/restores`: every change that mendcode has made to files, newest first.
  * A commit that holds a plan is both the intent and the safety copy; a commit with no files closes it.
  *
- *   plan ── done ── plan ── rolled back ── plan      the last one is still open: it is running, or it crashed
+ *   plan ── done ── plan ── rolled back ── plan      the last is open: it is running, or it crashed
  */
 import * as z from "zod/mini";
 import { readCommit, writeCommit } from "../../git/objects/commit";
