@@ -13,6 +13,9 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
       summary: "Show the current session, and whether recording works",
       load: () => import("./commands/status"),
     },
+    doctor: { summary: "Check the recorded history, caches and hooks", load: () => import("./commands/doctor") },
+    gc: { summary: "Pack recorded objects, or remove old sessions", load: () => import("./commands/gc") },
+    purge: { summary: "Take a path or a piece of text out of all history", load: () => import("./commands/purge") },
     demo: { summary: "Try mendcode in a scratch repository", load: () => import("./commands/demo") },
   },
   Record: {
@@ -39,6 +42,7 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
   },
   Organise: {
     sessions: { summary: "List this project's sessions", load: () => import("./commands/sessions") },
+    session: { summary: "Pin or unpin a session", load: () => import("./commands/session") },
     label: { summary: "Name a turn", load: () => import("./commands/label") },
   },
 };

@@ -1,44 +1,7 @@
-/**
- * Walks over commit history, by isomorphic-git. It is loaded only here and only when called, and it sees
- * the repository through `objectsAsFiles` alone. It knows only SHA-1, so SHA-256 repositories use system git.
- */
-import { encodeLoose } from "./objects/object";
-import type { ObjectStore } from "./objects/store";
+/** Walks over the project's commit history. */
+import { openIsomorphicGit } from "./isomorphic";
 import type { Repository } from "./repository";
 import { runGit } from "./system-git";
-
-const GIT_DIR = "/objects-as-files";
-
-/**
- * A read-only file system in which every object is a loose file. Left to itself isomorphic-git would load
- * a whole pack for one object, miss alternates and linked worktrees, and write without atomicity.
- */
-function objectsAsFiles(objects: ObjectStore) {
-  const fail = (code: string) => async (): Promise<never> => {
-    throw Object.assign(new Error(code), { code });
-  };
-  const [absent, readOnly] = [fail("ENOENT"), fail("EROFS")];
-  const readFile = async (path = "") => {
-    const object = objects.find(/\/objects\/(\w\w)\/(\w+)$/.exec(path)?.slice(1).join("") ?? "");
-    return object ? encodeLoose(object) : absent();
-  };
-  const stat = async (path: string) => (path === GIT_DIR ? { isDirectory: () => true, isFile: () => false } : absent());
-  const readers = { readFile, stat, lstat: stat, readlink: absent, readdir: async () => [] };
-  return {
-    promises: {
-      ...readers,
-      writeFile: readOnly,
-      unlink: readOnly,
-      mkdir: readOnly,
-      rmdir: readOnly,
-      symlink: readOnly,
-    },
-  };
-}
-
-export async function openIsomorphicGit(objects: ObjectStore) {
-  return { git: await import("isomorphic-git"), at: { fs: objectsAsFiles(objects), gitdir: GIT_DIR } };
-}
 
 export interface LogEntry {
   id: string;

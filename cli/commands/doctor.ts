@@ -1,0 +1,65 @@
+import { CHECKS, type Diagnosis, diagnose, type Problem } from "../../core/upkeep/doctor";
+import { nothingRecorded, workspaceAt } from "../../core/workspace";
+import { discover } from "../../git/discovery";
+import { version } from "../../package.json";
+import { command } from "../command";
+import { count, showBytes, showTime, table } from "../render/text";
+import { type Colors, inert } from "../ui";
+
+const SHOWN_FAULTS = 10;
+
+function problemJson({ check, message, hint, fix }: Problem) {
+  return { check, message, hint, fixable: fix !== undefined };
+}
+
+function show(
+  { problems, fixed, agents, faults, versions, sizes, memory }: Diagnosis,
+  { green, red, yellow }: Colors,
+): string[] {
+  const details: Partial<Record<Problem["check"], string>> = {
+    versions: `mendcode ${version}, format ${versions.format}, Bun ${versions.bun}, git ${versions.git ?? "not on PATH"}`,
+    refs: `${count(sizes.sessions, "session")}, stored as ${versions.refStorage}`,
+    objects: `${showBytes(sizes.objectBytes)} in the whole repository: ${sizes.looseObjects} loose, ${count(sizes.packs, "pack")}, ${versions.objectFormat}`,
+    caches: showBytes(sizes.cacheBytes),
+    hooks: agents.map(({ title, state }) => `${title}: ${state.replaceAll("_", " ")}`).join(", "),
+  };
+  const rows = CHECKS.flatMap((check) => {
+    const found = problems.filter((problem) => problem.check === check);
+    return [
+      ...fixed
+        .filter((problem) => problem.check === check)
+        .map(({ message }) => [check, yellow("fixed"), inert(message)]),
+      ...found.map(({ message, hint }) => [check, red("problem"), inert(hint ? `${message} ${hint}` : message)]),
+      ...(found.length === 0 ? [[check, green("ok"), details[check] ?? ""]] : []),
+    ];
+  });
+  const logged = faults
+    .slice(-SHOWN_FAULTS)
+    .map(({ at, message }) => ["log", yellow("fault"), `${showTime(at)}  ${inert(message)}`]);
+  return table([...rows, ["memory", "", `${showBytes(memory.peakBytes)} at the peak of this check`], ...logged]);
+}
+
+export default command({
+  usage: "[--fix]",
+  details: "Reads every recorded object, so it takes a while on a long history. Exits 1 if a problem remains.",
+  maxArgs: 0,
+  options: { fix: { help: "Repair what can be repaired, and clear the log of faults" } },
+  examples: ["mendcode doctor", "mendcode doctor --fix"],
+  async run({ host, ui, flags }) {
+    const location = discover(host.cwd, host.env);
+    if (!location) throw nothingRecorded();
+    const diagnosis = await diagnose(await workspaceAt(host, location), flags.fix ?? false);
+    const { problems, fixed, versions } = diagnosis;
+    const ok = problems.length === 0;
+    const json = {
+      ok,
+      ...diagnosis,
+      problems: problems.map(problemJson),
+      fixed: fixed.map(problemJson),
+      versions: { mendcode: version, ...versions },
+    };
+    ui.result(json, () => show(diagnosis, ui.colors));
+    if (!flags.fix && problems.some(({ fix }) => fix)) ui.hint("Run `mendcode doctor --fix` to repair.");
+    return ok ? 0 : 1;
+  },
+});

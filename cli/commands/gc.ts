@@ -1,0 +1,76 @@
+import { messageOf } from "../../core/errors";
+import { logFault } from "../../core/faults";
+import { type Expired, findExpired, objectBytes, packObjects, removeExpired } from "../../core/upkeep/gc";
+import { openWorkspace } from "../../core/workspace";
+import { command, exclusive, UsageError } from "../command";
+import { CONFIRM_OPTIONS, confirmDeletion } from "../confirm";
+import { count, showBytes, showTime, table } from "../render/text";
+import { inert } from "../ui";
+
+const SECONDS: Record<string, number> = { s: 1, min: 60, h: 3600, d: 86_400, w: 604_800, mo: 2_592_000, y: 31_536_000 };
+const AGE =
+  /^(\d+) *(?:(s)(?:ec(?:ond)?s?)?|(min)(?:ute)?s?|(h)(?:ours?)?|(d)(?:ays?)?|(w)(?:eeks?)?|(mo)(?:nths?)?|(y)(?:ears?)?)?$/;
+
+/** A bare number is days. A bare `m` is refused, since minutes mistaken for months would delete too much. */
+function parseAge(text: string): number {
+  const [, amount, ...units] = AGE.exec(text.trim()) ?? [];
+  if (amount === undefined)
+    throw new UsageError(
+      `"${text}" is not an age.`,
+      `Give a number and one of ${Object.keys(SECONDS).join(", ")}, such as 30d.`,
+    );
+  return Number(amount) * (SECONDS[units.find(Boolean) ?? "d"] ?? 0) * 1000;
+}
+
+function summary({ sessions, copies }: Expired): string {
+  return `${count(sessions.length, "session")} and ${copies} safety ${copies === 1 ? "copy" : "copies"}`;
+}
+
+function listing(expired: Expired): string[] {
+  const rows = expired.sessions.map(({ id, updatedAt, turns, title }) => [
+    `  ${id}`,
+    showTime(updatedAt),
+    count(turns, "turn"),
+    inert(title),
+  ]);
+  return [`This would remove ${summary(expired)}.`, ...table(rows)];
+}
+
+export default command({
+  usage: "[--older-than AGE [--dry-run | --yes]]",
+  details:
+    "Packing loses nothing, and also happens by itself in the background. Only --older-than deletes history.\nIt spares sessions that are pinned or at work.",
+  maxArgs: 0,
+  options: {
+    "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },
+    ...CONFIRM_OPTIONS,
+    auto: { help: "Pack only if loose objects have piled up, and log any fault" },
+  },
+  examples: ["mendcode gc", "mendcode gc --older-than 90d --dry-run"],
+  async run({ host, ui, flags }) {
+    exclusive(flags, "auto", "older-than");
+    const cutoff = flags["older-than"] === undefined ? undefined : host.now() - parseAge(flags["older-than"]);
+    const workspace = await openWorkspace(host);
+    const { repository } = workspace;
+    let removed: Expired = cutoff === undefined ? { sessions: [], copies: 0 } : findExpired(repository, cutoff);
+    if (flags["dry-run"]) {
+      ui.result({ ...removed, dryRun: true }, () => listing(removed));
+      return;
+    }
+    const bytesBefore = objectBytes(repository);
+    if (cutoff !== undefined && removed.sessions.length + removed.copies > 0) {
+      ui.print(listing(removed).join("\n"));
+      await confirmDeletion(ui, flags.yes, `Remove ${summary(removed)} for good?`);
+      removed = removeExpired(workspace, cutoff, removed);
+    }
+    const packed = await packObjects(workspace, flags.auto ?? false).catch((error) => {
+      if (flags.auto) logFault(repository.cacheDir, host.now(), `gc --auto: ${messageOf(error)}`);
+      throw error;
+    });
+    const bytesAfter = objectBytes(repository);
+    ui.result({ ...removed, packed, bytesBefore, bytesAfter }, () => [
+      ...(cutoff === undefined ? [] : [`Removed ${summary(removed)}.`]),
+      `Packed ${count(packed, "object")}. The repository's objects went from ${showBytes(bytesBefore)} to ${showBytes(bytesAfter)}.`,
+    ]);
+  },
+});

@@ -1,0 +1,145 @@
+import { removeIfPresent } from "../../git/disk";
+import { ConnectivityCheck } from "../../git/maintenance/connectivity";
+import { localIds } from "../../git/maintenance/inventory";
+import { readCommit } from "../../git/objects/commit";
+import { loosePath } from "../../git/objects/loose-writer";
+import type { Repository } from "../../git/repository";
+import { asUserError, nameUpToFive } from "../errors";
+import { sessionIds } from "../history/sessions";
+import { fingerprint } from "../model/fingerprint";
+import { fold, IllegalEvent } from "../model/update";
+import { Checkout } from "../record/checkout";
+import { JOURNALS, Journal, SESSIONS } from "../store/journal";
+import { LOCAL } from "../store/local";
+import { RESTORES, readRestores } from "../store/restore-log";
+import type { Workspace } from "../workspace";
+import type { Problem } from "./doctor";
+import { forgetScans } from "./gc";
+import { readEvents } from "./journal-events";
+import { replaceRef } from "./refs";
+import { type KeptRestore, writeRestoreLog } from "./safety-copies";
+
+/** Undefined where what is read turns out to be damaged. */
+function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof IllegalEvent || asUserError(error)?.code === "damaged") return undefined;
+    throw error;
+  }
+}
+
+/** A journal's commits say whose they are, so its newest can be found again without its ref. */
+function findJournalTip(repository: Repository, id: string): string | undefined {
+  const { objects } = repository;
+  let best: { commit: string; events: number; at: number } | undefined;
+  for (const commit of localIds(objects)) {
+    const object = objects.find(commit);
+    if (object?.type !== "commit" || !object.content.includes("\nMendcode-Event: ")) continue;
+    const head = unlessDamaged(() => new Journal(repository, id, commit).head);
+    if (head?.id !== id || (best && (head.events - best.events || head.updatedAt - best.at) <= 0)) continue;
+    best = { commit, events: head.events, at: head.updatedAt };
+  }
+  return best?.commit;
+}
+
+/** A lost object comes back if a file on disk still has that content. */
+function recapture(workspace: Workspace, missing: readonly string[]): void {
+  const { repository } = workspace;
+  for (const id of missing) removeIfPresent(loosePath(repository.objects.directory, id));
+  forgetScans(repository);
+  new Checkout(workspace).snapshot();
+  repository.objects.flush();
+}
+
+function* checkSession(workspace: Workspace, id: string, connectivity: ConnectivityCheck): Generator<Problem> {
+  const { repository } = workspace;
+  const journal = unlessDamaged(() => Journal.open(repository, id));
+  if (!journal?.stored) {
+    const fix = () => {
+      const tip = findJournalTip(repository, id);
+      if (tip) replaceRef(repository, JOURNALS + id, tip);
+    };
+    const hint = `If it cannot be found again, \`git log ${SESSIONS}${id}\` may still show the turns.`;
+    yield { check: "refs", message: `The journal of session ${id} is missing or cannot be read.`, hint, fix };
+    return;
+  }
+  if (journal.isRefBehind()) {
+    yield {
+      check: "refs",
+      message: `The ref of session ${id} does not match its journal.`,
+      fix: () => journal.commit(),
+    };
+  }
+  const tip = journal.stored;
+  const missing = connectivity.missingFrom(tip);
+  if (missing.length > 0) {
+    const hint = "Copy them from a backup or another clone. Turns that do not need them still work.";
+    yield {
+      check: "objects",
+      message: `Session ${id} needs objects that are missing or damaged: ${nameUpToFive(missing)}.`,
+      hint,
+      fix: () => recapture(workspace, missing),
+    };
+    return;
+  }
+  const agrees = unlessDamaged(() => {
+    const entries = readEvents(repository.objects, tip);
+    const folded = fold(entries.map(({ event }) => event));
+    const print = folded && fingerprint(folded.head);
+    return (
+      print === fingerprint(journal.head) &&
+      print === (entries.at(-1)?.seal ?? print) &&
+      folded?.head.tip === journal.head.tip
+    );
+  });
+  if (!agrees) {
+    yield {
+      check: "journal",
+      message: `The events of session ${id} do not add up to its stored state.`,
+      hint: "Something other than mendcode has changed its journal. Please report it if not.",
+    };
+  }
+}
+
+function* checkLocalState({ repository }: Workspace, connectivity: ConnectivityCheck): Generator<Problem> {
+  const { objects, refs } = repository;
+  for (const [name, id] of refs.list(LOCAL)) {
+    if (name === RESTORES && id) continue;
+    if (!id || !unlessDamaged(() => readCommit(objects, id))) {
+      yield { check: "refs", message: `${name} names no commit.`, fix: () => refs.remove([name]) };
+    }
+  }
+  const tip = refs.read(RESTORES);
+  if (!tip || connectivity.missingFrom(tip).length === 0) return;
+  const fix = () => {
+    const kept: KeptRestore[] = [];
+    unlessDamaged(() => {
+      for (const { commit, plan, end } of readRestores(repository)) {
+        if (connectivity.missingFrom(readCommit(objects, commit).tree).length === 0) kept.push({ plan: plan(), end });
+      }
+    });
+    replaceRef(repository, RESTORES, writeRestoreLog(objects, kept));
+  };
+  yield { check: "objects", message: "Some safety copies are damaged. Repairing drops those and keeps the rest.", fix };
+}
+
+export function* checkHistory(workspace: Workspace): Generator<Problem> {
+  const { repository } = workspace;
+  const connectivity = new ConnectivityCheck(repository.objects);
+  const shown = [...repository.refs.list(SESSIONS).keys()].map((name) => name.slice(SESSIONS.length));
+  for (const id of new Set([...sessionIds(repository), ...shown])) {
+    try {
+      yield* checkSession(workspace, id, connectivity);
+    } catch (error) {
+      const known = asUserError(error);
+      if (!known) throw error;
+      yield {
+        check: known.code === "unsupported" ? "versions" : "journal",
+        message: `Session ${id}: ${known.message}`,
+        hint: known.hint,
+      };
+    }
+  }
+  yield* checkLocalState(workspace, connectivity);
+}

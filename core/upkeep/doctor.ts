@@ -1,0 +1,140 @@
+import { readdirSync } from "node:fs";
+import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/disk";
+import { lockRepository } from "../../git/lock";
+import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
+import { STALE_LOCK_MS } from "../../git/refs/files";
+import { readCache } from "../../git/snapshot/cache-file";
+import { FORMAT } from "../../git/snapshot/snapshot";
+import { findGit, runGit } from "../../git/system-git";
+import { type AgentHealth, agentHealth } from "../agents/health";
+import { requireAdapter } from "../agents/registry";
+import { asUserError } from "../errors";
+import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../faults";
+import { sessionIds } from "../history/sessions";
+import { finishInterruptedRestore } from "../store/restore";
+import type { Workspace } from "../workspace";
+import { checkHistory } from "./check-history";
+import { OUR_REFS } from "./refs";
+
+export const CHECKS = ["versions", "config", "refs", "journal", "objects", "caches", "hooks"] as const;
+
+export interface Problem {
+  check: (typeof CHECKS)[number];
+  message: string;
+  /** What the user can do, where `fix` is absent or may not succeed. */
+  hint?: string;
+  fix?(): void;
+}
+
+export interface Diagnosis {
+  problems: Problem[];
+  fixed: Problem[];
+  agents: AgentHealth[];
+  faults: Fault[];
+  versions: { bun: string; git: string | null; format: number; objectFormat: string; refStorage: string };
+  sizes: { sessions: number; looseObjects: number; packs: number; objectBytes: number; cacheBytes: number };
+  memory: { peakBytes: number };
+}
+
+/** One repair can uncover the next, as a journal that is found again shows its session's ref to be behind. */
+const MAX_ROUNDS = 3;
+
+function* checkLeftovers(workspace: Workspace): Generator<Problem> {
+  const { repository, host } = workspace;
+  try {
+    finishInterruptedRestore(workspace);
+  } catch (error) {
+    const known = asUserError(error);
+    if (!known) throw error;
+    yield { check: "journal", message: `An interrupted restore cannot be settled: ${known.message}`, hint: known.hint };
+  }
+  const refs = `${repository.location.commonDir}/${OUR_REFS}`;
+  const names = lstatIfPresent(refs)?.isDirectory() ? readdirSync(refs, { recursive: true, encoding: "utf8" }) : [];
+  for (const lock of names.filter((name) => name.endsWith(".lock")).map((name) => refs + name)) {
+    if (host.now() - (lstatIfPresent(lock)?.mtimeMs ?? host.now()) < STALE_LOCK_MS) continue;
+    yield { check: "refs", message: `A crash left ${lock}.`, fix: () => removeIfPresent(lock) };
+  }
+  const temporary = temporaryFiles(repository.objects);
+  if (temporary.length > 0) {
+    yield {
+      check: "objects",
+      message: "A crash left unfinished objects.",
+      fix: () => temporary.forEach(removeIfPresent),
+    };
+  }
+  for (const file of listIfPresent(`${repository.cacheDir}/stat`).map(
+    (name) => `${repository.cacheDir}/stat/${name}`,
+  )) {
+    if (!readCache(file))
+      yield { check: "caches", message: `The cache ${file} is damaged.`, fix: () => removeIfPresent(file) };
+  }
+}
+
+async function checkSetup(workspace: Workspace, agents: readonly AgentHealth[]): Promise<Problem[]> {
+  const { problem } = workspace;
+  const problems: Problem[] = problem ? [{ check: "config", message: problem.message, hint: problem.hint }] : [];
+  for (const { agent, title, state, problem: why, file } of agents) {
+    if (state !== "broken") continue;
+    const setup = await requireAdapter(agent).setup();
+    // With no file to go by, its settings could not be read, and are not ours to mend.
+    const fix = file ? () => void setup.install(workspace, process.execPath) : undefined;
+    problems.push({
+      check: "hooks",
+      message: `${title} is not being recorded: ${why}`,
+      hint: "Run `mendcode init`.",
+      fix,
+    });
+  }
+  return problems;
+}
+
+function describe(workspace: Workspace): Pick<Diagnosis, "versions" | "sizes" | "memory"> {
+  const { repository } = workspace;
+  const { objects, config, cacheDir, env } = repository;
+  const git = findGit(env) ? runGit(repository, ["version"]).replace("git version", "").trim() : null;
+  return {
+    versions: {
+      bun: Bun.version,
+      git,
+      format: FORMAT,
+      objectFormat: objects.hashName,
+      refStorage: config.get("extensions.refstorage") ?? "files",
+    },
+    sizes: {
+      sessions: sessionIds(repository).length,
+      looseObjects: looseIds(objects).length,
+      packs: localPacks(objects).length,
+      objectBytes: diskUsage(objects.directory),
+      cacheBytes: diskUsage(cacheDir),
+    },
+    memory: { peakBytes: process.resourceUsage().maxRSS * 1024 },
+  };
+}
+
+/** Checks everything that mendcode keeps. With `repair`, mends what it can and checks again. */
+export async function diagnose(workspace: Workspace, repair: boolean): Promise<Diagnosis> {
+  const { repository, host } = workspace;
+  using _lock = lockRepository(repository);
+  const tried = new Map<string, Problem>();
+  for (let round = 1; ; round++) {
+    const agents = await agentHealth(workspace);
+    const problems = [
+      ...checkLeftovers(workspace),
+      ...checkHistory(workspace),
+      ...(await checkSetup(workspace, agents)),
+    ];
+    const untried =
+      repair && round <= MAX_ROUNDS ? problems.filter(({ fix, message }) => fix && !tried.has(message)) : [];
+    for (const problem of untried) {
+      tried.set(problem.message, problem);
+      problem.fix?.();
+    }
+    if (untried.length > 0) continue;
+    const fixed = [...tried.values()].filter(({ message }) => !problems.some((left) => left.message === message));
+    const folders = [strayFaultsFolder(host.env), repository.cacheDir];
+    const faults = folders.flatMap(readFaults);
+    // They are shown one last time.
+    if (repair) for (const folder of folders) removeIfPresent(faultLog(folder));
+    return { problems, fixed, agents, faults, ...describe(workspace) };
+  }
+}

@@ -1,0 +1,114 @@
+import { rmSync } from "node:fs";
+import { removeIfPresent } from "../../git/disk";
+import { diskUsage, hasManyLooseObjects, temporaryFiles } from "../../git/maintenance/inventory";
+import { dropObjects, lockPacks, packLooseObjects } from "../../git/maintenance/packing";
+import { reachableFrom, reachableObjects } from "../../git/maintenance/reachability";
+import { writeCommit } from "../../git/objects/commit";
+import { writeTree } from "../../git/objects/tree";
+import type { Repository } from "../../git/repository";
+import { listSessions } from "../history/sessions";
+import { titleOf } from "../model/state";
+import { isAbandoned } from "../record/abandoned";
+import { JOURNALS, SESSIONS } from "../store/journal";
+import { agentBinding, LOCAL, sessionHome } from "../store/local";
+import { RESTORES, readRestores } from "../store/restore-log";
+import { locked, type Workspace } from "../workspace";
+import { ourTips, replaceRef } from "./refs";
+import { writeRestoreLog } from "./safety-copies";
+
+/** Each background run adds a pack. Merging them is worth its time at this many. */
+const AUTO_MERGE_FROM = 8;
+
+export interface Expired {
+  sessions: { id: string; title: string; turns: number; updatedAt: number }[];
+  copies: number;
+}
+
+/** What was last touched before `cutoff`, less any session that is pinned or at work. */
+export function findExpired(repository: Repository, cutoff: number): Expired {
+  const sessions = listSessions(repository)
+    .sessions.filter(
+      (journal) =>
+        journal.head.updatedAt < cutoff && !journal.head.pinned && (!journal.head.running || isAbandoned(journal)),
+    )
+    .map(({ id, head }) => ({ id, title: titleOf(head), turns: head.liveTurns, updatedAt: head.updatedAt }));
+  const isOld = expiredCopy(repository, cutoff, sessions);
+  return {
+    sessions,
+    copies: readRestores(repository)
+      .filter(({ plan }) => isOld(plan()))
+      .toArray().length,
+  };
+}
+
+/** The copies of a session that stays are kept with it, since its redo draws on them. */
+function expiredCopy({ refs }: Repository, cutoff: number, removed: Expired["sessions"]) {
+  const gone = new Set(removed.map(({ id }) => id));
+  return ({ at, session }: { at: number; session?: string }) =>
+    at < cutoff && (!session || gone.has(session) || !refs.read(JOURNALS + session));
+}
+
+/** The journal goes last: until then the session is whole. A tombstone keeps a fetch from bringing it back. */
+function deleteSessions({ repository, host }: Workspace, ids: readonly string[]): void {
+  const { objects, refs, cacheDir } = repository;
+  const tombstone = writeCommit(objects, {
+    tree: writeTree(objects, []),
+    parents: [],
+    at: host.now(),
+    message: "mendcode: deleted session",
+  });
+  for (const id of ids) {
+    replaceRef(repository, `${LOCAL}deleted/${id}`, tombstone);
+    removeIfPresent(`${cacheDir}/secrets/${id}`);
+  }
+  const prefix = agentBinding.ref("");
+  const bindings = [...refs.list(prefix).keys()].filter((name) =>
+    ids.includes(agentBinding.read(repository, name.slice(prefix.length))?.session ?? ""),
+  );
+  refs.remove([
+    ...bindings,
+    ...ids.flatMap((id) => [sessionHome.ref(id), SESSIONS + id]),
+    ...ids.map((id) => JOURNALS + id),
+  ]);
+}
+
+/** Removes those of the previewed sessions that are still expired, old safety copies, and the objects that only they held. */
+export function removeExpired(workspace: Workspace, cutoff: number, previewed: Expired): Expired {
+  const { repository } = workspace;
+  using _packs = lockPacks(repository);
+  return locked(workspace, () => {
+    const found = findExpired(repository, cutoff);
+    const sessions = found.sessions.filter(({ id }) => previewed.sessions.some((shown) => shown.id === id));
+    const held = reachableFrom(repository, ourTips(repository));
+    const isOld = expiredCopy(repository, cutoff, sessions);
+    const restores = Array.from(readRestores(repository), ({ plan, end }) => ({ plan: plan(), end }));
+    const kept = restores.filter(({ plan }) => !isOld(plan));
+    deleteSessions(
+      workspace,
+      sessions.map(({ id }) => id),
+    );
+    if (kept.length < restores.length) replaceRef(repository, RESTORES, writeRestoreLog(repository.objects, kept));
+    const reachable = reachableObjects(repository);
+    forgetScans(repository);
+    dropObjects(repository, new Set(held.keys().filter((id) => !reachable.has(id))));
+    return { sessions, copies: restores.length - kept.length };
+  });
+}
+
+/** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */
+export function forgetScans({ cacheDir }: Repository): void {
+  rmSync(`${cacheDir}/stat`, { recursive: true, force: true });
+}
+
+export function objectBytes({ objects }: Repository): number {
+  return diskUsage(objects.directory);
+}
+
+/** Returns how many loose objects were packed. With `isAuto`, does nothing unless they have piled up. */
+export async function packObjects(workspace: Workspace, isAuto: boolean): Promise<number> {
+  const { repository } = workspace;
+  using _packs = lockPacks(repository);
+  if (isAuto && !hasManyLooseObjects(repository.objects)) return 0;
+  locked(workspace, () => temporaryFiles(repository.objects).forEach(removeIfPresent));
+  return await packLooseObjects(repository, { mergeFrom: isAuto ? AUTO_MERGE_FROM : 1, tips: ourTips(repository) });
+}

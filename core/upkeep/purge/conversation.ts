@@ -1,0 +1,61 @@
+import type { Transcript } from "../../model/transcript";
+import { MARKER, type Scrubber } from "./scrubber";
+
+/** Keys whose values give stored JSON its shape or identity. They are never recorded text. */
+const STRUCTURE = new Set([
+  ...["type", "kind", "outcome", "status", "watch", "mark", "owner", "mode", "role", "ref", "worktree"],
+  ...["id", "turnId", "itemId", "session", "copy", "digest", "log", "commit", "base", "steps", "tip"],
+]);
+const PREVIEWS = new Set(["preview", "firstPrompt", "title"]);
+const SIGNATURES = ["signature", "thoughtSignature", "encrypted_content"];
+
+/** Replaces the text throughout stored JSON. A tool's input is all recorded text, its keys included. */
+export function scrubJson<T>(scrubber: Scrubber, value: T, key = "", isInput = false): T {
+  if (typeof value === "string")
+    return (STRUCTURE.has(key) && !isInput ? value : scrubber.text(value, PREVIEWS.has(key))) as T;
+  if (Array.isArray(value))
+    return value.map((item) => scrubJson(scrubber, item, key, isInput)).filter((item) => item !== undefined) as T;
+  if (typeof value !== "object" || value === null) return value;
+  const entries = Object.entries(value).map(([name, item]) => [
+    isInput ? scrubber.text(name) : name,
+    scrubJson(scrubber, item, name, isInput || name === "input"),
+  ]);
+  const scrubbed = Object.fromEntries(entries);
+  // A signature would not fit the changed text, so the block that it signs is dropped.
+  const isSigned = !isInput && SIGNATURES.some((name) => name in value);
+  return (isSigned && !Bun.deepEquals(scrubbed, value) ? undefined : scrubbed) as T;
+}
+
+/** Blanks the tool calls that named a purged path, since they carry what was written to it or read from it. */
+export class CallBlanker {
+  /** A result can arrive in a later commit than its call. */
+  private readonly blanked = new Set<unknown>();
+
+  constructor(private readonly scrubber: Scrubber) {}
+
+  transcript(transcript: Transcript): Transcript {
+    const items = transcript.items.map((item) => {
+      const { itemId, tool } = item;
+      const key = `${transcript.turnId} ${itemId}`;
+      if (tool && this.scrubber.namesPath(tool.input)) this.blanked.add(key);
+      if (!this.blanked.has(key)) return item;
+      return { ...item, text: MARKER, tool: tool && { ...tool, input: MARKER }, attachments: undefined };
+    });
+    return { ...transcript, items };
+  }
+
+  /** Agents join a call and its result by an id, under one of these names. */
+  row(turnId: string, value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.row(turnId, item));
+    if (typeof value !== "object" || value === null) return value;
+    const entries = Object.entries(value);
+    const isBlanked = entries.some(
+      ([key, id]) => ["id", "tool_use_id", "call_id"].includes(key) && this.blanked.has(`${turnId} ${id}`),
+    );
+    const blank = (key: string, item: unknown) =>
+      key === "input" ? {} : ["content", "output"].includes(key) ? MARKER : item;
+    return Object.fromEntries(
+      entries.map(([key, item]) => [key, isBlanked ? blank(key, item) : this.row(turnId, item)]),
+    );
+  }
+}

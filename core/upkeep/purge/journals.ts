@@ -1,0 +1,87 @@
+import { blobEntry } from "../../../git/objects/tree";
+import type { Repository } from "../../../git/repository";
+import { type Change, isContent } from "../../../git/snapshot/compare";
+import type { Entry } from "../../../git/snapshot/view";
+import type { Event } from "../../model/events";
+import { conversationDigest } from "../../model/fingerprint";
+import type { Span } from "../../model/state";
+import { Journal } from "../../store/journal";
+import { readRestores } from "../../store/restore-log";
+import { readTranscriptAt } from "../../store/turn-commit";
+import { readEvents } from "../journal-events";
+import { writeRestoreLog } from "../safety-copies";
+import type { CommitRewriter } from "./commits";
+import { scrubJson } from "./conversation";
+import type { Scrubber } from "./scrubber";
+
+function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repository): Event {
+  const optional = (id: string | undefined) => id && commits.commit(id);
+  const span = (old: Span): Span => {
+    const commit = commits.commit(old.commit);
+    const digest = commit === old.commit ? old.digest : conversationDigest(readTranscriptAt(objects, commit));
+    return { ...old, base: commits.commit(old.base), commit, steps: optional(old.steps), digest };
+  };
+  switch (event.type) {
+    case "history_inherited": {
+      const turns = event.turns.map(({ spans: [first, ...late], ...turn }) => ({
+        ...turn,
+        spans: [span(first), ...late.map(span)] as [Span, ...Span[]],
+      }));
+      return { ...event, tip: commits.commit(event.tip), turns };
+    }
+    case "turn_begun":
+      return { ...event, turn: { ...event.turn, base: commits.commit(event.turn.base) } };
+    case "tool_stepped":
+      return { ...event, steps: optional(event.steps) };
+    case "turn_ended":
+    case "turn_supplemented":
+      return { ...event, span: span(event.span) };
+    case "undone":
+      return {
+        ...event,
+        tip: commits.commit(event.tip),
+        group: { ...event.group, tip: commits.commit(event.group.tip) },
+      };
+    // No default, so that a new type of event has to say here whether it names commits.
+    case "session_started":
+    case "redone":
+    case "labelled":
+    case "pinned":
+      return event;
+  }
+}
+
+/** The same events, less what is purged, folded into a new journal. Undefined if the session held none of it. */
+export function rewriteJournal(old: Journal, scrubber: Scrubber, commits: CommitRewriter): Journal | undefined {
+  const { repository } = old;
+  const events = readEvents(repository.objects, old.stored ?? "").map(({ event }) => event);
+  const scrubbed = events.map((event) => scrubJson(scrubber, withNewCommits(event, commits, repository)));
+  if (Bun.deepEquals(scrubbed, events)) return undefined;
+  const journal = new Journal(repository, old.id);
+  for (const event of scrubbed) journal.append(event);
+  journal.stored = old.stored;
+  return journal;
+}
+
+/** The restore log without what is purged, and how many safety copies held some. */
+export function rewriteRestores(
+  repository: Repository,
+  scrubber: Scrubber,
+  commits: CommitRewriter,
+): { tip?: string; changed: number } {
+  const rewrite = ({ path, from, to }: Change): Change[] => {
+    const side = (entry: Entry | undefined) =>
+      isContent(entry) ? { ...entry, id: commits.blob(entry.id, path) } : entry;
+    if (!scrubber.coversPath(path)) return [{ path: scrubber.name(path), from: side(from), to: side(to) }];
+    for (const entry of [from, to]) if (isContent(entry)) commits.remove(blobEntry(entry.id), path);
+    return [];
+  };
+  let changed = 0;
+  const restores = Array.from(readRestores(repository), ({ plan, end }) => {
+    const old = plan();
+    const writes = old.writes.flatMap(rewrite);
+    if (!Bun.deepEquals(writes, old.writes)) changed++;
+    return { plan: { ...old, writes }, end };
+  });
+  return { changed, tip: changed > 0 ? writeRestoreLog(repository.objects, restores) : undefined };
+}

@@ -1,0 +1,153 @@
+import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { inFolderOf, listIfPresent, lstatIfPresent, removeIfPresent } from "../disk";
+import { openIsomorphicGit } from "../isomorphic";
+import { lockRepository } from "../lock";
+import { loosePath } from "../objects/loose-writer";
+import type { Pack } from "../objects/pack";
+import type { ObjectStore } from "../objects/store";
+import type { Repository } from "../repository";
+import { findGit, runGit } from "../system-git";
+import { isOurPack, localPacks, looseIds, OUR_PACKS } from "./inventory";
+import { reachableFrom } from "./reachability";
+
+/** isomorphic-git builds a pack in memory. */
+const IN_MEMORY_BYTES = 32 << 20;
+
+/** Packing only adds copies and then removes the old ones, so recording need not wait for it. Other packing must. */
+export function lockPacks(repository: Repository): Disposable {
+  return lockRepository(repository, "pack-lock");
+}
+
+/** `lines` are ids, each with an optional path that helps git find similar objects. Returns the new packs' paths. */
+function writePackWithGit(repository: Repository, lines: readonly string[], prefix: string): string[] {
+  if (lines.length === 0) return [];
+  const base = `${repository.objects.directory}/pack/${prefix}`;
+  const args = ["-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--delta-base-offset", base];
+  const hashes = runGit(repository, args, { input: `${lines.join("\n")}\n` }).match(/\w+/g) ?? [];
+  return hashes.map((hash) => `${base}-${hash}`);
+}
+
+function writeDurably(path: string, data: Uint8Array): void {
+  const temporary = path.replace(/[^/]*$/, `tmp_${OUR_PACKS}`);
+  removeIfPresent(temporary);
+  const fd = inFolderOf(temporary, () => openSync(temporary, "wx", 0o444));
+  try {
+    writeFileSync(fd, data);
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+  renameSync(temporary, path);
+}
+
+/** Without git there are no deltas, but thousands of files still become one. */
+async function writePacksWithoutGit(objects: ObjectStore, ids: readonly string[]): Promise<void> {
+  const batches: string[][] = [];
+  let room = 0;
+  for (const id of ids) {
+    const size = objects.find(id)?.content.length ?? 0;
+    if (size >= room) {
+      batches.push([]);
+      room = IN_MEMORY_BYTES;
+    }
+    batches.at(-1)?.push(id);
+    room -= size;
+  }
+  for (const oids of batches) {
+    const { git, at, scratch } = await openIsomorphicGit(objects);
+    const { filename, packfile } = await git.packObjects({ ...at, oids });
+    if (packfile) scratch.set("/new.pack", packfile);
+    await git.indexPack({ ...at, dir: "/", filepath: "new.pack" });
+    const index = scratch.get("/new.idx");
+    if (!packfile || !index) throw new Error("isomorphic-git made no pack");
+    const path = `${objects.directory}/pack/${filename.replace(/^pack(.*)\.pack$/, `${OUR_PACKS}$1`)}`;
+    // The index last: it is what makes a pack visible.
+    writeDurably(`${path}.pack`, packfile);
+    writeDurably(`${path}.idx`, index);
+  }
+}
+
+function removePacks({ directory }: ObjectStore, packs: readonly Pack[]): void {
+  if (packs.length === 0) return;
+  // These only speed git up, and would go on naming packs that are gone.
+  for (const name of listIfPresent(`${directory}/pack`)) {
+    if (name.startsWith("multi-pack-index")) rmSync(`${directory}/pack/${name}`, { recursive: true });
+  }
+  removeIfPresent(`${directory}/info/packs`);
+  for (const { path } of packs) {
+    for (const extension of ["idx", "pack", "rev", "bitmap", "mtimes"]) removeIfPresent(`${path}.${extension}`);
+  }
+}
+
+/** A pack that its owner has asked git to keep, or that a partial clone fetched. */
+function isProtected({ config }: Repository, { path }: Pack): boolean {
+  return (
+    config.flag("extensions.preciousobjects") || ["keep", "promisor"].some((mark) => lstatIfPresent(`${path}.${mark}`))
+  );
+}
+
+export interface PackOptions {
+  /** Merge our earlier packs into the new one, once there are this many. */
+  mergeFrom: number;
+  /** Commits whose objects' paths are worth knowing. */
+  tips: Iterable<string>;
+}
+
+/**
+ * Moves every loose object into a pack and returns how many. Nothing is dropped, reachable or not: git does not
+ * store an object again that one of our packs holds, so any of them may have become the user's.
+ */
+export async function packLooseObjects(repository: Repository, { mergeFrom, tips }: PackOptions): Promise<number> {
+  const { objects } = repository;
+  const loose = looseIds(objects).filter((id) => objects.find(id));
+  if (!findGit(repository.env) && objects.hashName === "sha1") await writePacksWithoutGit(objects, loose);
+  else {
+    const ours = localPacks(objects).filter((pack) => isOurPack(pack) && !isProtected(repository, pack));
+    const merged = ours.length >= mergeFrom ? ours : [];
+    const ids = new Set([...loose, ...merged.flatMap(({ index }) => [...index.ids()])]);
+    const paths = pathHints(repository, tips);
+    const named = [...paths].filter(([id]) => ids.has(id)).map(([id, path]) => `${id} ${path}`);
+    const made = writePackWithGit(repository, [...named, ...[...ids].filter((id) => !paths.has(id))], OUR_PACKS);
+    removePacks(
+      objects,
+      merged.filter(({ path }) => !made.includes(path)),
+    );
+  }
+  const packs = localPacks(objects);
+  const packed = loose.filter((id) => packs.some(({ index }) => index.find(Buffer.from(id, "hex")) !== undefined));
+  for (const id of packed) removeIfPresent(loosePath(objects.directory, id));
+  return packed.length;
+}
+
+function pathHints(repository: Repository, tips: Iterable<string>): Map<string, string> {
+  try {
+    return reachableFrom(repository, tips);
+  } catch {
+    // Damaged history can still be packed, only less tightly.
+    return new Map();
+  }
+}
+
+/**
+ * Deletes objects for good, rewriting the packs that hold them. The caller holds both locks and has checked
+ * that nothing reaches them. Returns the protected packs that still hold some.
+ */
+export function dropObjects(repository: Repository, doomed: ReadonlySet<string>): string[] {
+  const { objects } = repository;
+  if (doomed.size === 0) return [];
+  // The commit graph is a cache too, and `git fsck` fails if it lists a commit that is gone.
+  for (const name of ["commit-graph", "commit-graphs"])
+    rmSync(`${objects.directory}/info/${name}`, { recursive: true, force: true });
+  const holding = localPacks(objects).filter(({ index }) => index.ids().some((id) => doomed.has(id)));
+  for (const pack of holding.filter((candidate) => !isProtected(repository, candidate))) {
+    const kept = pack.index
+      .ids()
+      .filter((id) => !doomed.has(id))
+      .toArray();
+    writePackWithGit(repository, kept, isOurPack(pack) ? OUR_PACKS : "pack");
+    removePacks(objects, [pack]);
+  }
+  for (const id of doomed) removeIfPresent(loosePath(objects.directory, id));
+  objects.rescan();
+  return holding.filter((pack) => isProtected(repository, pack)).map(({ path }) => `${path}.pack`);
+}
