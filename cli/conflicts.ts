@@ -22,7 +22,13 @@ async function ask(refusal: Refusal): Promise<MoveOptions> {
     initialValue: refusal.gentler ? "keep" : "cancel",
     options: [
       ...(refusal.gentler
-        ? [{ value: "keep", label: "Keep my edits", hint: refusal.gentler.keepUnknown ? "--keep-unknown" : "--merge" }]
+        ? [
+            {
+              value: "keep",
+              label: refusal.gentler.keepUnknown ? "Keep those changes" : "Keep my edits",
+              hint: refusal.gentler.keepUnknown ? "--keep-unknown" : "--merge",
+            },
+          ]
         : []),
       { value: "force", label: "Overwrite them", hint: "--force; a copy is saved" },
       { value: "cancel", label: "Cancel" },

@@ -17,6 +17,8 @@ export interface FilePatch {
   newMode?: string;
   /** Unified diff lines, `@@` headers included. */
   lines: string[];
+  /** A file that became a link, or the reverse, is to git a deletion and then an addition. */
+  halves?: FilePatch[];
 }
 
 function modeOf(entry: Entry | undefined): string | undefined {
@@ -72,6 +74,10 @@ export function patchOf({ path, from, to }: Change, read: (entry: Entry, path: s
     binary,
     oldMode,
     newMode,
+    halves:
+      oldMode && newMode && from?.type !== to?.type
+        ? [patchOf({ path, from }, read), patchOf({ path, to }, read)]
+        : undefined,
     lines: lines.map((line) => (/[\u0080-\u00ff]/.test(line) ? Buffer.from(line, "latin1").toString() : line)),
   };
 }

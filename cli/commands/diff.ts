@@ -2,7 +2,7 @@ import { patchesBetweenTurns, patchesOfTurn } from "../../core/history/diff";
 import { findTurn } from "../../core/history/find-turn";
 import { openSession } from "../../core/history/open-session";
 import { command, openConfigured } from "../command";
-import { changesJson, patchLines, showPatches, showStat } from "../render/patch";
+import { changesJson, patchText, showPatches, showStat } from "../render/patch";
 
 export default command({
   usage: "[TURN [TURN]] [--stat]",
@@ -18,17 +18,12 @@ export default command({
     const from = findTurn(journal, first);
     const to = second === undefined ? undefined : findTurn(journal, second);
     const patches = to ? patchesBetweenTurns(objects, from, to) : patchesOfTurn(objects, from);
-    const patch =
-      flags.stat || !ui.isJson
-        ? undefined
-        : patches
-            .flatMap(patchLines)
-            .map((line) => `${line}\n`)
-            .join("");
+    const patch = flags.stat || !ui.isJson ? undefined : patchText(patches);
     const turns = to ? [from.number, to.number] : [from.number];
     ui.result({ session: journal.id, turns, changes: changesJson(patches), patch }, () =>
       (flags.stat ? showStat : showPatches)(patches, ui.colors),
     );
     if (!from.spans[0].hasSnapshot) ui.hint(`Turn ${from.number} has no snapshot, so what it changed is not known.`);
+    else if (patches.length === 0) ui.hint(to ? "The files are the same." : `Turn ${from.number} changed no files.`);
   },
 });

@@ -48,7 +48,7 @@ export default command({
     const report = await withConflictChoice(ui, flags, (options) =>
       recover(workspace, id, worktreePaths(workspace, rest), options),
     );
-    ui.result({ recovered: report.recovered, ...filesJson(report), dryRun }, () => [
+    ui.result({ recovered: report.recovered, ...filesJson(report, dryRun) }, () => [
       `${dryRun ? "Would restore" : "Restored"} safety copy ${report.recovered}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);

@@ -17,7 +17,7 @@ export default command({
     const report = await withConflictChoice(ui, flags, async (options) =>
       redo(await openWorkspace(host), { session, all, ...options }),
     );
-    ui.result({ ...reportJson(report), dryRun }, () => [
+    ui.result(reportJson(report, dryRun), () => [
       `${dryRun ? "Would redo" : "Redid"} ${nameTurns(report.turns.map(({ number }) => number))}: ${inert(report.turns[0]?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);

@@ -23,7 +23,7 @@ export default command({
       revert(workspace, { session, turn, paths, ...options }),
     );
     const [target] = report.turns;
-    ui.result({ ...reportJson(report), turn: dryRun ? undefined : report.turn, dryRun }, () => [
+    ui.result({ ...reportJson(report, dryRun), turn: dryRun ? undefined : report.turn }, () => [
       `${dryRun ? "Would revert" : "Reverted"} turn ${target?.number}: ${inert(target?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);

@@ -22,7 +22,7 @@ export default command({
       return {
         id,
         title: titleOf(head),
-        pinned: false,
+        pinned: head.pinned ?? false,
         tags: [],
         turns,
         current: id === current,

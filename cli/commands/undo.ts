@@ -38,7 +38,7 @@ export default command({
       undo(await openWorkspace(host), { ...target, ...options }),
     );
     const { prompt, turns, part } = report;
-    ui.result({ ...reportJson(report), dryRun }, () => [
+    ui.result(reportJson(report, dryRun), () => [
       `${dryRun ? "Would undo" : "Undid"} ${whatWasUndone(report)}: ${inert(turns[0]?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
       ...(part || dryRun || prompt.trim() === turns[0]?.preview ? [] : ["The prompt was:", ...indent(inert(prompt))]),

@@ -28,7 +28,8 @@ export function showStat(patches: readonly FilePatch[], colors: Colors): string[
 }
 
 /** A unified diff in git's form, with nothing escaped. */
-export function patchLines({ path, oldMode, newMode, binary, lines }: FilePatch): string[] {
+function patchLines({ path, oldMode, newMode, binary, lines, halves }: FilePatch): string[] {
+  if (halves) return halves.flatMap(patchLines);
   const [a, b] = [showPath(`a/${path}`), showPath(`b/${path}`)];
   const [from, to] = [oldMode ? a : "/dev/null", newMode ? b : "/dev/null"];
   const modes = !oldMode
@@ -46,15 +47,24 @@ export function patchLines({ path, oldMode, newMode, binary, lines }: FilePatch)
   return [`diff --git ${a} ${b}`, ...modes, ...body];
 }
 
+export function patchText(patches: readonly FilePatch[]): string {
+  return patches
+    .flatMap(patchLines)
+    .map((line) => `${line}\n`)
+    .join("");
+}
+
 export function showPatches(patches: readonly FilePatch[], { bold, cyan, green, red }: Colors): string[] {
   const styles: Record<string, ((text: string) => string) | undefined> = { "@": cyan, "+": green, "-": red };
-  return patches.flatMap((patch) => {
-    const all = patchLines(patch);
-    const headerLength = all.length - patch.lines.length;
-    return all.map((line, at) => {
-      // A line's own carriage return is harmless, and a patch without it would not apply.
-      const text = line.endsWith("\r") ? `${inert(line.slice(0, -1))}\r` : inert(line);
-      return (at < headerLength ? bold : styles[line.charAt(0)])?.(text) ?? text;
+  return patches
+    .flatMap((patch) => patch.halves ?? patch)
+    .flatMap((patch) => {
+      const all = patchLines(patch);
+      const headerLength = all.length - patch.lines.length;
+      return all.map((line, at) => {
+        // A line's own carriage return is harmless, and a patch without it would not apply.
+        const text = line.endsWith("\r") ? `${inert(line.slice(0, -1))}\r` : inert(line);
+        return (at < headerLength ? bold : styles[line.charAt(0)])?.(text) ?? text;
+      });
     });
-  });
 }

@@ -1,7 +1,7 @@
 import type { FileReport } from "../../core/history/move-files";
 import type { Report } from "../../core/history/report";
 import { type Colors, inert } from "../ui";
-import { changesJson, showLineCounts, showPatches } from "./patch";
+import { changesJson, patchText, showLineCounts, showPatches } from "./patch";
 import { showPath, table } from "./text";
 
 const MAX_ROWS = 40;
@@ -14,6 +14,7 @@ const REASONS: Record<string, string> = {
   moved: "may be an uncaptured file that the turn moved here",
   occupied: "a folder with uncaptured files is in its place",
   outside: "changed while no tool of the turn was running",
+  purged: "taken out of the history",
   repository: "a repository of its own",
   reserved: "git cannot store this name",
   sparse: "outside the sparse checkout",
@@ -24,11 +25,11 @@ const REASONS: Record<string, string> = {
   worktree: "another worktree",
 };
 
-export function filesJson({ files, patches, notes, copy }: FileReport) {
-  return { files, changes: changesJson(patches), notes, copy };
+export function filesJson({ files, patches, notes, copy }: FileReport, dryRun?: boolean) {
+  return { files, changes: changesJson(patches), notes, copy, dryRun, patch: dryRun ? patchText(patches) : undefined };
 }
 
-export function reportJson(report: Report) {
+export function reportJson(report: Report, dryRun?: boolean) {
   const { session, turns, prompt, canRedo, part } = report;
   return {
     session,
@@ -37,7 +38,7 @@ export function reportJson(report: Report) {
     part,
     prompt,
     canRedo,
-    ...filesJson(report),
+    ...filesJson(report, dryRun),
   };
 }
 
@@ -47,20 +48,21 @@ function capped(rows: string[][]): string[][] {
     : [...rows.slice(0, MAX_ROWS), ["", `and ${rows.length - MAX_ROWS} more (--json lists all)`, ""]];
 }
 
-export function showFiles({ files, patches, notes }: FileReport, colors: Colors, withDiff = false): string[] {
+export function showFiles({ files, patches, notes }: FileReport, colors: Colors, isDryRun = false): string[] {
+  const [removed, restored, left] = isDryRun ? ["remove", "restore", "skip"] : ["removed", "restored", "skipped"];
   const written = patches.map((patch) => [
-    patch.status === "deleted" ? "  removed" : "  restored",
+    `  ${patch.status === "deleted" ? removed : restored}`,
     showPath(patch.path),
     patch.binary ? "binary" : showLineCounts(patch, colors),
   ]);
   const skipped = files.skipped.map(({ path, reason }) => [
-    colors.yellow("  skipped"),
+    colors.yellow(`  ${left}`),
     showPath(path),
     colors.dim(REASONS[reason] ?? inert(reason)),
   ]);
   return [
     ...table([...capped(written), ...capped(skipped)]),
     ...notes.map((note) => `note: ${inert(note)}`),
-    ...(withDiff && patches.length > 0 ? ["", ...showPatches(patches, colors)] : []),
+    ...(isDryRun && patches.length > 0 ? ["", ...showPatches(patches, colors)] : []),
   ];
 }

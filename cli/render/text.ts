@@ -1,12 +1,7 @@
-import { inert } from "../ui";
+export { quotePath as showPath } from "../../git/quote-path";
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
-/** A path on one line, quoted if it holds anything that would not show. */
-export function showPath(path: string): string {
-  return /[\p{Cc}\p{Cs}]/u.test(path) ? inert(JSON.stringify(path)) : inert(path);
 }
 
 /** Local time, to the minute. */

@@ -1,5 +1,6 @@
 /** The one way in which history changes files: undo, redo, revert, fork and recover all go through here. */
 import { type FilePatch, patchOf } from "../../git/patch";
+import { quotePath } from "../../git/quote-path";
 import { type OnConflict, type Plan, planRestore } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
@@ -10,6 +11,7 @@ import type { Checkout } from "../record/checkout";
 import type { Journal } from "../store/journal";
 import { restoreFiles } from "../store/restore";
 import { shortId, type Workspace } from "../workspace";
+import { nameTurns } from "./find-turn";
 import type { Movement } from "./turn-changes";
 
 export interface MoveOptions {
@@ -44,8 +46,12 @@ export interface Move {
   movement: Movement;
   /** In words, such as `undo of turn 3`. */
   reason: string;
+  /** What left the files in the state that the move expects. By default, its turns. */
+  since?: string;
   turns?: readonly TurnRecord[];
   journal?: Journal;
+  /** May refuse the plan, in a dry run too. */
+  check?(plan: Plan): void;
   /** Runs once the plan stands, before any file is written. */
   prepare?(plan: Plan): void;
   /** Stages the events that make the move take effect. */
@@ -54,14 +60,20 @@ export interface Move {
 
 const FORCE_HINT = "--force overwrites, after saving a copy for `mendcode recover`";
 
-function planOrRefuse({ repository, config }: Workspace, { movement, turns = [] }: Move, options: MoveOptions): Plan {
+function namePaths(paths: readonly string[]): string {
+  return nameUpToFive(paths.map(quotePath));
+}
+
+function planOrRefuse({ repository, config }: Workspace, move: Move, options: MoveOptions): Plan {
+  const { movement, turns = [], since = nameTurns(turns.map(({ number }) => number).sort((a, b) => a - b)) } = move;
   const { onConflict = config.undo.conflicts } = options;
   const planFor = (mode: OnConflict) => planRestore(repository, snapshotPolicy(config), movement.changes, mode);
   const plan = planFor(onConflict);
   const touched = new Set([...plan.writes.map(({ path }) => path), ...plan.conflicts]);
   const unknown = movement.unknown.filter((path) => touched.has(path));
   if (unknown.length > 0 && onConflict !== "force") {
-    const message = `It is not known who changed ${nameUpToFive(unknown)}: the turn was cut off, or another session was at work too. Nothing was changed.`;
+    const why = "the turn was cut off, or another session was at work too";
+    const message = `It is not known who changed ${namePaths(unknown)}: ${why}. Nothing was changed.`;
     throw new Refusal(message, `--keep-unknown leaves those changes and takes the rest; ${FORCE_HINT}.`, unknown, {
       keepUnknown: true,
     });
@@ -74,9 +86,15 @@ function planOrRefuse({ repository, config }: Workspace, { movement, turns = [] 
   const branches = there
     ? ` Turn ${there.number} ran on ${branchName(there.projectAfter.branch)}, and you are on ${branchName(here)}.`
     : "";
-  const message = `${nameUpToFive(plan.conflicts)} ${plan.conflicts.length === 1 ? "has" : "have"} changed since.${branches} Nothing was changed.`;
-  const hint = `${canMerge ? "--merge would succeed and keep your edits" : "--merge cannot combine these edits"}; ${FORCE_HINT}.`;
-  throw new Refusal(message, hint, plan.conflicts, canMerge ? { onConflict: "merge" } : undefined);
+  const subject = `${namePaths(plan.conflicts)} ${plan.conflicts.length === 1 ? "is" : "are"}`;
+  const message = `${subject} no longer as ${since} left ${plan.conflicts.length === 1 ? "it" : "them"}.${branches}`;
+  const merging = canMerge ? "--merge would succeed and keep your edits" : "--merge cannot combine these edits";
+  throw new Refusal(
+    `${message} Nothing was changed.`,
+    `${merging}; ${FORCE_HINT}.`,
+    plan.conflicts,
+    canMerge ? { onConflict: "merge" } : undefined,
+  );
 }
 
 function describe({ repository, problem }: Workspace, movement: Movement, plan: Plan): FileReport {
@@ -97,8 +115,8 @@ function describe({ repository, problem }: Workspace, movement: Movement, plan: 
     if (reason !== "repository") continue;
     notes.push(
       path.endsWith("/.git")
-        ? `The turn removed ${path}, which no snapshot holds.`
-        : `The repository in ${path} was left whole.`,
+        ? `The turn moved or removed ${quotePath(path)}, which no snapshot holds.`
+        : `The repository in ${quotePath(path)} was left whole.`,
     );
   }
   return {
@@ -112,6 +130,7 @@ function describe({ repository, problem }: Workspace, movement: Movement, plan: 
 export function moveFiles(checkout: Checkout, move: Move, options: MoveOptions): FileReport {
   const { workspace } = checkout;
   const plan = planOrRefuse(workspace, move, options);
+  move.check?.(plan);
   const report = describe(workspace, move.movement, plan);
   if (options.dryRun) return report;
   const { writes, settled } = plan;
@@ -125,8 +144,8 @@ export function moveFiles(checkout: Checkout, move: Move, options: MoveOptions):
   // Other sessions at work in this checkout must not take these writes for their own.
   if (copy) checkout.observe({ restored: writes.map(({ path }) => path) });
   if (copy && settled.length > 0) {
-    const what = options.onConflict === "force" ? "Overwrote your changes to" : "Kept your edits in";
-    report.notes.push(`${what} ${nameUpToFive(settled)}. \`mendcode recover ${copy}\` brings back what was there.`);
+    const what = options.onConflict === "force" ? "Overwrote later changes to" : "Kept later changes to";
+    report.notes.push(`${what} ${namePaths(settled)}. \`mendcode recover ${copy}\` brings back what was there.`);
   }
   return { ...report, copy };
 }

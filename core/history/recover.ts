@@ -1,3 +1,4 @@
+import { repositoryAt } from "../../git/discovery";
 import type { Repository } from "../../git/repository";
 import { isContent, reversed } from "../../git/snapshot/compare";
 import { UserError } from "../errors";
@@ -25,6 +26,16 @@ export function* safetyCopies(repository: Repository): Generator<SafetyCopy> {
   }
 }
 
+/** Once its worktree is gone, a copy can be restored in any other. */
+function requireMadeHere({ root, location }: Repository, { id, directory }: SafetyCopy): void {
+  if (directory === root || repositoryAt(directory)?.commonDir !== location.commonDir) return;
+  throw new UserError(
+    "invalid_input",
+    `Safety copy ${id} is of another worktree.`,
+    `Run the command there: add -C ${directory}`,
+  );
+}
+
 /** Puts files back as they were before one restore. The session is not touched: to it, this is a hand edit. */
 export function recover(
   workspace: Workspace,
@@ -48,13 +59,18 @@ export function recover(
           .join(", ")}`,
       );
     }
+    requireMadeHere(workspace.repository, copy);
     const movement = limitedTo(
       { ...joinMovements([]), changes: copy.writes.map(reversed) },
       paths,
       `The ${copy.reason}`,
     );
     return {
-      ...moveFiles(new Checkout(workspace), { movement, reason: `recovery of ${copy.id}` }, options),
+      ...moveFiles(
+        new Checkout(workspace),
+        { movement, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` },
+        options,
+      ),
       recovered: copy.id,
     };
   });

@@ -66,7 +66,7 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
     const prompt = promptOf(journal, turns[0]);
     const record = () => journal.append({ type: "redone", at: workspace.host.now(), groups: groups.length });
     const reason = `redo of ${nameTurns(turns.map(({ number }) => number))}`;
-    const moved = moveFiles(checkout, { movement, reason, turns, journal, record }, options);
+    const moved = moveFiles(checkout, { movement, reason, since: "the undo", turns, journal, record }, options);
     return { ...moved, session: journal.id, turns, prompt, canRedo: journal.head.redo.length > 0 };
   });
 }

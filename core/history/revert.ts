@@ -52,7 +52,7 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
     const whole = turnMovement(repository, target, { direction: "back", keepUnknown: options.keepUnknown });
     const movement = limitedTo(whole, options.paths, `Turn ${number}`);
     const turn = journal.head.nextNumber;
-    const prepare = ({ writes }: Plan) => {
+    const check = ({ writes }: Plan) => {
       if (writes.length === 0) {
         const why = target.spans[0].hasSnapshot ? "None of its changes is in the files now" : "It has no snapshot";
         throw new UserError(
@@ -61,6 +61,8 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
           `\`mendcode diff ${number}\` shows what it changed.`,
         );
       }
+    };
+    const prepare = ({ writes }: Plan) => {
       if (!checkout.snapshot()) {
         throw new UserError(
           "invalid_input",
@@ -85,7 +87,7 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
     // Later turns build on this one's lines, so merging around them is what a revert is for.
     const moved = moveFiles(
       checkout,
-      { movement, reason: `revert of turn ${number}`, turns: [target], journal, prepare, record },
+      { movement, reason: `revert of turn ${number}`, turns: [target], journal, check, prepare, record },
       { ...options, onConflict: options.onConflict ?? "merge" },
     );
     return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.head.redo.length > 0 };

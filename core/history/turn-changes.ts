@@ -1,20 +1,13 @@
 /** What a turn itself did to the files, as opposed to all that happened while it ran. */
-import { lstatIfPresent } from "../../git/disk";
 import type { ObjectStore } from "../../git/objects/store";
-import { onDisk } from "../../git/paths";
+import { parentPath } from "../../git/paths";
 import type { Repository } from "../../git/repository";
-import {
-  type Change,
-  isContent,
-  knownChanges,
-  reversed,
-  type Skipped,
-  touchesContent,
-} from "../../git/snapshot/compare";
+import { type Change, knownChanges, reversed, type Skipped, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
-import type { Span, TurnRecord } from "../model/state";
+import { lastCommitOf, type Span, type TurnRecord } from "../model/state";
 import { readSteps, type Step } from "../store/steps";
 import { readTranscript } from "../store/turn-commit";
+import { movedFileTest } from "./moved-files";
 
 /** Changes in the order in which they are to be played, and what is left out of them. */
 export interface Movement {
@@ -102,44 +95,35 @@ function spanMovement(
     const blind = after.entry(path) ? undefined : after.blindSpot(path);
     if (blind) movement.skipped.push({ path, reason: blind.reason });
   }
-  let changes = whole.changes.filter(({ path }) => !marked.has(path));
+  const changes = whole.changes.filter(({ path }) => !marked.has(path));
   for (const step of marked.size > 0 ? steps : []) {
     const marks = new Map(step.marks.map(({ path, mark }) => [path, mark]));
+    const parents = new Set(step.marks.map(({ path }) => parentPath(path)));
     for (const change of knownChanges(view(step.from), view(step.to)).changes) {
       const { path } = change;
       if (!marked.has(path)) continue;
       const mark = marks.get(path);
       const isLeft = mark !== undefined && (mark !== "unknown" || selection.keepUnknown);
       if (!isLeft) changes.push(change);
-      if (!mark || !touchesContent(change)) continue;
+      // A folder is spoken for by what changed inside it.
+      if (!mark || (!touchesContent(change) && parents.has(path))) continue;
       if (isLeft) movement.skipped.push({ path, reason: mark });
       else movement.unknown.push(path);
     }
   }
   if (selection.direction === "forward") return { ...movement, changes };
 
-  const replaced = new Set([
-    repository.objects.hash("blob", Buffer.alloc(0)),
-    ...whole.changes.map(({ from }) => from?.id),
-  ]);
-  changes = changes.filter(({ path, from, to }) => {
-    // A file that a tool wrote by name, or whose content the earlier snapshot holds, is no uncaptured file moved.
-    if (isContent(from) || !isContent(to) || named.has(path) || replaced.has(to.id)) return true;
-    if (whole.vanished.length === 0 && !predates(repository, path, turn.at)) return true;
-    movement.skipped.push({ path, reason: "moved" });
-    return false;
-  });
-  return { ...movement, changes: changes.reverse().map(reversed) };
-}
-
-/** A new path whose file is older than the turn was moved here, from an ignored folder or from outside the tree. */
-function predates({ root }: Repository, path: string, began: number): boolean {
-  const stat = lstatIfPresent(onDisk(root, path));
-  // File times lag the clock by up to a tick.
-  return (
-    stat !== undefined &&
-    stat.nlink === 1 &&
-    stat.birthtimeMs > 0 &&
-    Math.max(stat.birthtimeMs, stat.mtimeMs) < began - 20
-  );
+  const wasWritten = (path: string) => {
+    const step = steps.find((it) => it.named.includes(path));
+    return step !== undefined && !view(step.from).entry(path) && view(step.to).entry(path) !== undefined;
+  };
+  // A copy and the deletion of its source can lie on either side of a part's edge.
+  const isPart = (selection.fromCall ?? turn.part) !== undefined;
+  const inTurn = isPart ? knownChanges(view(turn.spans[0].base), view(lastCommitOf(turn))).vanished : [];
+  const vanished = [...whole.vanished, ...inTurn];
+  const mayBeMoved = movedFileTest(repository, { ...whole, vanished }, turn.at, wasWritten);
+  const moved = new Set(changes.filter(mayBeMoved).map(({ path }) => path));
+  for (const path of moved) movement.skipped.push({ path, reason: "moved" });
+  const taken = changes.filter(({ path }) => !moved.has(path));
+  return { ...movement, changes: taken.reverse().map(reversed) };
 }

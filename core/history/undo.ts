@@ -36,7 +36,7 @@ function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | u
   if (part > calls.length) {
     throw new UserError(
       "invalid_input",
-      `Turn ${number} has ${calls.length} tool calls, so there is no call ${part}.`,
+      `Turn ${number} has ${calls.length} tool call${calls.length === 1 ? "" : "s"}, so there is no call ${part}.`,
       `\`mendcode show ${number}\` numbers them.`,
     );
   }
@@ -95,6 +95,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     const moved = moveFiles(checkout, { movement, reason, turns, journal, record }, options);
     return { ...moved, session: journal.id, turns, prompt, part, canRedo: journal.head.redo.length > 0 };
   });
-  if (!keepFiles) report.notes.push(...(await notesOnCommits(repository, report.turns)));
+  if (keepFiles) report.notes.push("The files were left as they are.");
+  else report.notes.push(...(await notesOnCommits(repository, report.turns)));
   return report;
 }

@@ -71,11 +71,20 @@ class Planner {
       return from?.type === "unsaveable" || sameEntry(from, to) ? [] : [{ path, from, to }];
     });
     return {
-      writes: writes.sort((a, b) => compareText(a.path, b.path)),
+      writes: [...writes, ...this.readOnlyParents(writes)].sort((a, b) => compareText(a.path, b.path)),
       conflicts: [...this.conflicts].sort(),
       settled: [...this.settled].filter((path) => !this.skipped.has(path)).sort(),
       skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })),
     };
+  }
+
+  /** A folder that is among the writes, even unchanged, is opened up while they are made. */
+  private readOnlyParents(writes: readonly Change[]): Change[] {
+    const written = new Set(writes.map(({ path }) => path));
+    return [...new Set(writes.map(({ path }) => parentPath(path)))].flatMap((path) => {
+      const folder = path && !written.has(path) ? this.disk(path) : undefined;
+      return folder?.type === "folder" && !(folder.mode & 0o200) ? [{ path, from: folder, to: folder }] : [];
+    });
   }
 
   private disk(path: string): State {

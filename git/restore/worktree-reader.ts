@@ -15,6 +15,10 @@ export interface Unsaveable {
 /** No blob above this size is stored or restored, so a larger file need not be hashed to know that it differs. */
 const MAX_BLOB_BYTES = 2 ** 31;
 
+function isDenied(error: unknown): boolean {
+  return errno(error) === "EACCES" || errno(error) === "EPERM";
+}
+
 export function changedMeanwhile(path: string): GitError {
   return new GitError("conflict", `${path} changed while files were being restored.`, "Run the command again.");
 }
@@ -41,6 +45,15 @@ export class WorktreeReader {
     return this.isReachable(path) ? this.exactly(path) : undefined;
   }
 
+  statIfReadable(path: string): Stats | undefined {
+    try {
+      return this.stat(path);
+    } catch (error) {
+      if (!isDenied(error)) throw error;
+      return undefined;
+    }
+  }
+
   list(folder: string): string[] {
     return readdirSync(onDisk(this.root, folder), "latin1").map(fromByteString);
   }
@@ -58,7 +71,7 @@ export class WorktreeReader {
       const id = stat.isFile() && hashFile(onDisk(this.root, path), objects.hashName);
       return id ? { type: "file", id, mode } : { type: "unsaveable", reason: "special" };
     } catch (error) {
-      if (errno(error) !== "EACCES" && errno(error) !== "EPERM") throw error;
+      if (!isDenied(error)) throw error;
       return { type: "unsaveable", reason: "unreadable" };
     }
   }
