@@ -1,0 +1,181 @@
+import { expect, test } from "bun:test";
+import { type Event, type EventOf, eventSchema } from "../../core/model/events";
+import { fingerprint } from "../../core/model/fingerprint";
+import { Head, liveTurns, type TurnRecord } from "../../core/model/state";
+import { fold, IllegalEvent, update } from "../../core/model/update";
+import { begun, ended, history, STARTED, span, stateAfter, USAGE, undone } from "../support/events";
+
+const TWO = history(2);
+const RUNNING = [...TWO, begun(3)];
+const INHERITED = [...liveTurns(stateAfter(...TWO))].reverse();
+const ACTIVITY = { watch: "calls" as const, open: [{ id: "call", paths: ["a.txt"] }] };
+
+interface Sample<Type extends Event["type"]> {
+  after: Event[];
+  event: EventOf<Type>;
+  head: object;
+  turns?: Partial<TurnRecord>[];
+}
+
+const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
+  session_started: {
+    after: [],
+    event: { ...STARTED, title: "Fork", parent: { session: "p", atTurn: 2 }, secrets: 3 },
+    head: { id: "s", title: "Fork", parent: { session: "p", atTurn: 2 }, last: 0, nextNumber: 1, secrets: 3 },
+  },
+  history_inherited: {
+    after: [STARTED],
+    event: { type: "history_inherited", at: 50, tip: "commit-2", turns: INHERITED },
+    head: { tip: "commit-2", last: 2, liveTurns: 2, nextNumber: 3, firstPrompt: "Prompt 1", usage: { input: 0 } },
+    turns: INHERITED,
+  },
+  turn_begun: {
+    after: [...TWO, undone([2])],
+    event: { ...begun(3), cursor: { log: "log", offset: 7 } },
+    head: { running: { number: 3 }, tip: "commit-2", last: 1, nextNumber: 4, redo: [], cursor: { offset: 7 } },
+  },
+  tool_stepped: {
+    after: RUNNING,
+    event: { type: "tool_stepped", at: 50, steps: "step", activity: ACTIVITY },
+    head: { running: { number: 3, steps: "step", activity: ACTIVITY }, tip: "commit-2" },
+  },
+  turn_ended: {
+    after: RUNNING,
+    event: { ...ended(3), model: "m", outcome: "failed" },
+    head: { running: undefined, tip: "commit-3", last: 3, liveTurns: 3, usage: { input: 30, output: 15 } },
+    turns: [{ number: 3, previous: 2, at: 30, endedAt: 35, model: "m", outcome: "failed", spans: [span(3)] }],
+  },
+  turn_supplemented: {
+    after: [...TWO, begun(2, { continues: true })],
+    event: { type: "turn_supplemented", at: 50, number: 2, span: span(9), usage: USAGE, model: "m" },
+    head: { running: undefined, tip: "commit-2", liveTurns: 2, nextNumber: 3, usage: { input: 30 } },
+    turns: [{ number: 2, model: "m", spans: [span(2), span(9)] }],
+  },
+  undone: {
+    after: history(3),
+    event: undone([2, 3], { part: { turn: 1, call: 2 }, copy: "copy" }),
+    head: { tip: "commit-1", last: 1, liveTurns: 1, nextNumber: 4, redo: [{ turns: [2, 3] }], usage: { input: 30 } },
+    turns: [
+      { number: 3, undone: true },
+      { number: 2, undone: true },
+      { number: 1, undone: false, part: 2 },
+    ],
+  },
+  redone: {
+    after: [...TWO, undone([2]), undone([1])],
+    event: { type: "redone", at: 200, groups: 1 },
+    head: { tip: "commit-1", last: 1, liveTurns: 1, redo: [{ turns: [2] }] },
+    turns: [{ number: 1, undone: false }],
+  },
+  labelled: {
+    after: TWO,
+    event: { type: "labelled", at: 50, number: 1, label: "good" },
+    head: { last: 2 },
+    turns: [{ number: 1, label: "good" }],
+  },
+  pinned: {
+    after: [...TWO, undone([2])],
+    event: { type: "pinned", at: 200, pinned: true },
+    head: { pinned: true, redo: [{ turns: [2] }] },
+  },
+};
+
+function frozen<T>(value: T): T {
+  if (typeof value === "object" && value) Object.values(Object.freeze(value)).forEach(frozen);
+  return value;
+}
+
+const stored = (value: unknown) => JSON.parse(JSON.stringify(value));
+
+test("every type of event has a sample", () => {
+  const types = eventSchema().def.options.flatMap(({ shape }): string[] => [...shape.type.def.values]);
+  expect(Object.keys(SAMPLES).sort()).toEqual(types.sort());
+});
+
+test.each(Object.entries(SAMPLES))("%s has its effect, alters no input, and survives storage", (_, sample) => {
+  const { after, event, head, turns = [] } = sample;
+  const before = fold(after);
+  const state = before && { head: frozen(before.head), turn: (number: number) => frozen(before.turn(number)) };
+  const next = update(state, frozen(event));
+
+  expect(next).toMatchObject({ head: { ...head, events: after.length + 1, updatedAt: event.at }, turns });
+  expect(update(state, event)).toEqual(next);
+  expect(eventSchema().parse(stored(event))).toEqual(event);
+  expect(Head.parse(stored(next.head))).toEqual(next.head);
+});
+
+test.each<[string, Event[], Event]>([
+  ["anything before the start", [], begun(1)],
+  ["a second start", TWO, STARTED],
+  ["an inherited history after turns of its own", TWO, SAMPLES.history_inherited.event],
+  ["a turn during a turn", RUNNING, begun(4)],
+  ["a number that is skipped", TWO, begun(4)],
+  ["the number of an undone turn", [...TWO, undone([2])], begun(2)],
+  ["more of a turn that is not the newest", TWO, begun(1, { continues: true })],
+  ["more of no turn", [STARTED], begun(0, { continues: true })],
+  ["a step outside a turn", TWO, SAMPLES.tool_stepped.event],
+  ["an end outside a turn", TWO, ended(3)],
+  ["a second end", SAMPLES.turn_supplemented.after, ended(2)],
+  ["a supplement to no turn", history(1), SAMPLES.turn_supplemented.event],
+  ["an undo during a turn", RUNNING, undone([2])],
+  ["an undo that leaves a later turn", TWO, undone([1])],
+  ["a partial undo that leaves a later turn", TWO, undone([], { part: { turn: 1, call: 2 } })],
+  ["an undo of nothing", TWO, undone([])],
+  ["the same undo twice", [...TWO, undone([2])], undone([2])],
+  ["a redo after a new turn", [...TWO, undone([2]), begun(3), ended(3)], SAMPLES.redone.event],
+  ["a redo of more than was undone", [...TWO, undone([2])], { ...SAMPLES.redone.event, groups: 2 }],
+  ["a label on no turn", [STARTED], SAMPLES.labelled.event],
+])("%s is illegal", (_, after, event) => {
+  const state = fold(after);
+  expect(() => update(state, event)).toThrow(IllegalEvent);
+});
+
+test("a turn after an undo follows the live turns", () => {
+  const state = stateAfter(...history(3), undone([2, 3]), begun(4), ended(4));
+  expect([...liveTurns(state)].map(({ number }) => number)).toEqual([4, 1]);
+});
+
+test("redoing everything gives back the records as they were", () => {
+  const part = (call: number, before?: number) => ({ part: { turn: 2, call, before }, tip: "commit-2" });
+  const undos = [undone([3]), undone([], part(3)), undone([], part(2, 3)), undone([1, 2])];
+  const { head } = stateAfter(...history(3), ...undos, { type: "redone", at: 200, groups: 4 });
+  expect(head).toEqual({ ...stateAfter(...history(3)).head, events: 12, updatedAt: 200 });
+});
+
+test("a supplement to an older turn leaves the newest one running", () => {
+  const { after, event } = SAMPLES.turn_supplemented;
+  expect(stateAfter(...after, { ...event, number: 1 }).head.running?.number).toBe(2);
+});
+
+const WHOLE = [...TWO, { ...SAMPLES.labelled.event, cursor: { log: "/here", offset: 7 } }, undone([2], { copy: "x" })];
+
+function fingerprintWith(pattern: RegExp, replacement: string): string {
+  const text = JSON.stringify(WHOLE);
+  expect(text).toMatch(pattern);
+  return fingerprint(stateAfter(...JSON.parse(text.replace(pattern, replacement))).head);
+}
+
+test.each([
+  ["commit ids", /commit-/g, "other-"],
+  ["the log's cursor", /"\/here","offset":7/, '"/there","offset":9'],
+  ["the safety copy", /"copy":"x"/, '"copy":"y"'],
+  ["the project's HEAD", /"project":\{\}/g, '"project":{"commit":"c"}'],
+])("the fingerprint leaves out %s", (_, pattern, replacement) => {
+  expect(fingerprintWith(pattern, replacement)).toBe(fingerprint(stateAfter(...WHOLE).head));
+});
+
+test.each([
+  ["a conversation", /digest 1/, "other"],
+  ["a label", /good/, "bad"],
+  ["an outcome", /completed/, "failed"],
+  ["usage", /"input":10/, '"input":11'],
+  ["how an undo was made", /"keepFiles":false/, '"keepFiles":true'],
+])("the fingerprint covers %s", (_, pattern, replacement) => {
+  expect(fingerprintWith(pattern, replacement)).not.toBe(fingerprint(stateAfter(...WHOLE).head));
+});
+
+test("a pin is in the fingerprint, and leaves no trace there once removed", () => {
+  const pin = (pinned: boolean) => stateAfter(...TWO, { type: "pinned", at: 200, pinned }).head;
+  expect(fingerprint(pin(true))).not.toBe(fingerprint(pin(false)));
+  expect(fingerprint(pin(false))).toBe(fingerprint({ ...stateAfter(...TWO).head, events: 6, updatedAt: 200 }));
+});
