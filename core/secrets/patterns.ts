@@ -5,56 +5,74 @@ export const CREDENTIAL_FILES: readonly string[] = [
   ...[".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json", "**/.aws/credentials"],
 ];
 
-const PRIVATE_KEY =
-  /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]{0,20000}?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n)+[\w+/=]{16,})+)/;
+const keyEdge = (edge: string) => `-----${edge} [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
+/** Single dashes occur in an encrypted key's headers. */
+const KEY_BODY = /[^-]{0,20000}(?:-[^-]{1,20000}){0,12}/;
+const CUT_KEY_BODY = /(?:(?:\s|\\[nr]){1,40}[\w+/=]{16,})+/;
+const PRIVATE_KEY = `${keyEdge("BEGIN")}(?:${KEY_BODY.source}${keyEdge("END")}|${CUT_KEY_BODY.source})`;
 
-/** Tokens that their issuers made recognisable. */
+/** Tokens that their issuers made recognisable. None may scan far and then fail, or matching turns quadratic. */
 const TOKENS = [
-  /sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}/,
+  /sk-(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}/,
   /[sr]k_(?:live|test)_\w{16,}/,
   /whsec_[\w+/]{24,}/,
   /gh[pousr]_\w{20,}/,
   /github_pat_\w{22,}/,
-  /gl(?:pat|rt|dt|ptt)-[\w-]{20,}/,
+  /gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w\w\.\w{9})?/,
   /xox[abeoprs]-[\w-]{10,}/,
   /xapp-\d-[\w-]{10,}/,
   /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
   /AIza[\w-]{35}/,
-  /ya29\.[\w-]{20,}/,
+  /ya29\.(?:\w\.)?[\w-]{20,}/,
   /GOCSPX-[\w-]{20,}/,
-  /(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}/,
+  /(?:npm|hf|gsk|dop_v1|shpat|lin_api|sbp)_[A-Za-z0-9]{30,}/,
   /(?:xai|pplx)-[A-Za-z0-9]{40,}/,
+  /dckr_pat_[\w-]{24,}/,
+  /hv[sb]\.(?=[\w-]{0,40}\d)[\w-]{24,}/,
   /pypi-AgE[\w-]{40,}/,
-  /SG\.[\w-]{20,}\.[\w-]{30,}/,
+  /SG\.[\w-]{20,30}\.[\w-]{30,}/,
   /AGE-SECRET-KEY-1[A-Z0-9]{50,}/,
-  /eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
+  /eyJ[A-Za-z0-9]{8,}(?:[_-][A-Za-z0-9]+){0,4}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
 ];
 
-const SECRET_NAME =
-  "(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private|auth|account|signing|encryption)[_-]?key)";
+const KEY_KINDS = "api|access|secret|private|auth|account|signing|encryption|master";
+const SECRET_NAME = `(?:password|passwd|passphrase|secret|token|credentials?|(?:${KEY_KINDS})[_-]?key(?:_base)?)`;
+/** A token starts a word, or follows an escape that ends in a letter or digit: `\n`, `%3D`, a terminal's colour. */
+const BEFORE_TOKEN = /^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]{0,20}m/;
 
 /** Each is global. Where one has groups, the first is context that stays and the second is the secret. */
 export const SHAPES: readonly RegExp[] = [
   new RegExp(PRIVATE_KEY, "g"),
-  // A token may follow an escaped newline in quoted text, where the `n` would hide its start.
-  new RegExp(`(^|[^A-Za-z0-9-]|\\\\[nrt])(${TOKENS.map(({ source }) => source).join("|")})`, "g"),
+  new RegExp(`(${BEFORE_TOKEN.source})(${TOKENS.map(({ source }) => source).join("|")})`, "g"),
   /(:\/\/[^\s:/@"']{0,100}:)([^\s/@"'‹$<{]{3,200})(?=@)/g,
+  /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,100}:)([^\s"'‹$<{]{3,200})/g,
   /(hooks\.slack\.com\/services\/)([\w/]{20,})/g,
   /(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) )([\w.~+/=-]{8,})/gi,
   /(\bBearer )((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{20,})/g,
 ];
 
+const GIVES = /\\?["']?(?:: ?str(?:ing)?)?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}/;
+const QUOTE = /(?:\\?["'`])?/;
+const VALUE = /[^\s"'`\\,;‹]{8,}/;
+/** A call, an index or a path of properties. */
+const CODE = /[([<{]|^[a-z_]\w*(?:\??\.[a-z_]\w*)+[!)]*$/i;
+/** Such as `base64Token` or `Uint8Array`. */
+const IDENTIFIER = /^[A-Za-z][a-z]{1,20}(?:\d{0,3}[A-Z][a-z]{2,20}){1,6}$/;
+
 /** A value given to a name that says it is secret: quoted, or bare as in `.env` files, YAML and flags. */
 export const ASSIGNMENT = new RegExp(
-  `(${SECRET_NAME}\\\\?["']?[ \\t]{0,8}(?::=|=>|[:=])[ \\t]{0,8}(?:\\\\?["'\`])?)([^\\s"'\`\\\\,;‹]{8,})`,
+  `((?:${SECRET_NAME}${GIVES.source}|--(?:[a-z]{1,12}-)?${SECRET_NAME} )${QUOTE.source})(${VALUE.source})`,
   "gi",
 );
 export const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, "i");
 
 /** Tells a value from the code and placeholders that follow such names just as often. */
 export function looksLikeValue(value: string, context: string): boolean {
-  if (value.length < 8 || /^[$<{[(%*/~]|[\s‹]|^(?:your|example|placeholder|x{4})/i.test(value)) return false;
-  if (/["'`]$/.test(context)) return /\d|[a-z].*[A-Z]|[!@#$%^&*+]/.test(value) || /passw/i.test(context);
-  if (/[([<{]|^[a-z_]\w*(?:\??\.[a-z_]\w*)+[!)]*$/i.test(value)) return false;
-  return /^[A-Z_]+=$/.test(context) || (/\d/.test(value) && /[a-z]/i.test(value));
+  if (value.length < 8 || /^[$<{[(%*/~]|[\s‹]|^(?:your|example|placeholder|x{4}|password$)/i.test(value)) return false;
+  if (/^[A-Z_]+=$/.test(context)) return !CODE.test(value);
+  // People do make passwords of words.
+  const isPassword = /passw|passphrase/i.test(context);
+  if (IDENTIFIER.test(value) && !isPassword) return false;
+  if (/["'`]$/.test(context)) return /\d|[a-z].*[A-Z]|[!@#$%^&*+]/.test(value) || isPassword;
+  return !CODE.test(value) && /\d/.test(value) && /[a-z]/i.test(value);
 }
