@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { decodeText } from "../decode-text";
 import { messageOf, UserError } from "../errors";
 import { DEFAULT_CONFIG, type Settings, settingsSchema } from "./schema";
@@ -33,6 +33,16 @@ export function parseSettings(file: string, content: Buffer): Settings {
     new UserError("invalid_input", `${file}:${lineCounter.linePos(offset).line}: ${problem}`, hint);
   const [syntax] = document.errors;
   if (syntax) throw invalid(syntax.pos[0], `${syntax.message}.`);
+  visit(document, {
+    Node(_, node) {
+      // Unquoted, `*.log` is an alias and `!keep.log` a tag on an empty text.
+      const isMisread = isAlias(node) ? !node.resolve(document) : node.tag?.startsWith("!");
+      if (isMisread)
+        throw invalid(node.range?.[0] ?? 0, "A pattern that starts with * or ! needs quotes.", 'Write it as "*.log".');
+      // `1.000` may mean one or a thousand. As text, the schema refuses it.
+      if (isScalar(node) && /^\d+\.\d{3}$/.test(node.source ?? "")) node.value = node.source;
+    },
+  });
   let value: unknown;
   try {
     value = document.toJS() ?? {};

@@ -2,8 +2,9 @@ import * as z from "zod/mini";
 
 const UNITS: Record<string, number> = { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
 
+/** Three decimals are refused, since `1.500` is fifteen hundred in many countries. */
 function toBytes(size: number | string): number {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) *([a-z]*)$/i.exec(String(size)) ?? [];
+  const [, amount, unit = ""] = /^(\d+(?:\.\d{1,2})?) *([a-z]*)$/i.exec(String(size)) ?? [];
   return Math.floor(Number(amount) * (UNITS[unit.toLowerCase() || "b"] ?? Number.NaN));
 }
 
