@@ -1,4 +1,5 @@
 import { runAsTurn } from "../../core/record/run";
+import { packInBackground } from "../../core/upkeep/auto-pack";
 import { command, exclusive, openConfigured, UsageError } from "../command";
 import { writeAll } from "../ui";
 
@@ -27,6 +28,7 @@ export default command({
       isNew: flags.new,
       forward: (stream, chunk) => writeAll(stream === "stdout" && !ui.isJson ? 1 : 2, chunk),
     });
+    packInBackground(workspace);
     ui.result({ session, turn, outcome, exitCode }, () => []);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
     if (!ui.isJson)

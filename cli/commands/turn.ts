@@ -3,8 +3,10 @@ import { resolve } from "node:path";
 import { UserError } from "../../core/errors";
 import { OUTCOMES, preview } from "../../core/model/transcript";
 import { conversationOf } from "../../core/record/conversation";
-import { beginManualTurn, endManualTurn, parseItems, type TurnResult } from "../../core/record/manual";
+import { parseItems } from "../../core/record/items";
+import { beginManualTurn, endManualTurn, type TurnResult } from "../../core/record/manual";
 import { ownerOf } from "../../core/record/processes";
+import { packInBackground } from "../../core/upkeep/auto-pack";
 import { openWorkspace } from "../../core/workspace";
 import { lstatIfPresent } from "../../git/disk";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError, wholeNumber } from "../command";
@@ -50,13 +52,15 @@ async function end({ host, flags }: TurnContext): Promise<TurnResult> {
   const file = flags.items === undefined || flags.items === "-" ? undefined : resolve(host.cwd, flags.items);
   if (file && !lstatIfPresent(file))
     throw new UserError("not_found", `There is no file ${file}.`, "Check the path. The turn is still open.");
-  const conversation =
-    flags.items === undefined ? conversationOf() : parseItems(readFileSync(file ?? 0), file ?? "stdin");
-  return endManualTurn(await openWorkspace(host), {
+  const items = flags.items === undefined ? [] : parseItems(readFileSync(file ?? 0), file ?? "stdin");
+  const workspace = await openWorkspace(host);
+  const result = endManualTurn(workspace, {
     session: flags.session,
     outcome,
-    conversation: () => conversation,
+    conversation: () => conversationOf(items),
   });
+  packInBackground(workspace);
+  return result;
 }
 
 export default command({

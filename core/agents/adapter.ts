@@ -26,7 +26,15 @@ export type Signal = {
   /** The agent goes on by itself, for instance on word from a background task. */
   | { type: "notice"; text: string }
   | { type: "before_call" | "after_call"; call: ToolCall }
-  | { type: "stop"; outcome: Outcome; reply?: string; model?: string; error?: Transcript["error"] }
+  | {
+      type: "stop";
+      outcome: Outcome;
+      reply?: string;
+      model?: string;
+      error?: Transcript["error"];
+      /** The sub-agents that go on working. */
+      stillWorking?: string[];
+    }
   | { type: "exit" }
 );
 
@@ -66,5 +74,7 @@ export interface AgentAdapter {
   readLog(log: string, range: LogRange): Conversation | undefined;
   /** Whether the log, past the cursor, ends with an interrupt or the end of a turn. */
   hasEnded(log: string, cursor: LogCursor | undefined): boolean;
+  /** When that process of the agent began to wait for the user, if it is known to be waiting now. */
+  idleSince?(log: string, pid: number): number | undefined;
   setup(): Promise<AgentSetup>;
 }

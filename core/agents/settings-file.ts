@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { realpathSync, rmdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
@@ -16,7 +17,9 @@ export class SettingsFile {
     private readonly repository: Repository,
     readonly path: string,
   ) {
-    this.original = readIfPresent(path)?.toString();
+    const content = readIfPresent(path);
+    if (content && !isUtf8(content)) throw this.invalid("it is not UTF-8 text");
+    this.original = content?.toString();
     this.byteOrderMark = this.original?.startsWith("\ufeff") ? "\ufeff" : "";
     this.text = this.original?.trim() ? this.original.slice(this.byteOrderMark.length) : "{}\n";
   }

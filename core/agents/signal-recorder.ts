@@ -97,9 +97,9 @@ export class SignalRecorder {
     return journal;
   }
 
-  private begin(journal: Journal, start: Pick<TurnStart, "prompt" | "cursor" | "continues">): void {
+  private begin(journal: Journal, start: Pick<TurnStart, "prompt" | "cursor" | "continues">, open: Call[] = []): void {
     const { log, promptId } = this.signal;
-    const activity: Activity = { watch: this.options.announcesCalls || start.continues ? "calls" : "after", open: [] };
+    const activity: Activity = { watch: this.options.announcesCalls || start.continues ? "calls" : "after", open };
     beginTurn(this.checkout, journal, {
       ...start,
       agent: this.adapter.name,
@@ -111,14 +111,15 @@ export class SignalRecorder {
   }
 
   /** Work that no prompt asked for belongs to the newest turn. If that was undone, it is left to count as edits. */
-  private resume(journal: Journal, continues: TurnStart["continues"]): boolean {
+  private resume(journal: Journal, continues: TurnStart["continues"], open?: Call[]): boolean {
     const { last, nextNumber, redo } = journal.head;
     if (last === 0 || last !== nextNumber - 1 || redo.length > 0) return false;
-    this.begin(journal, { prompt: "", continues });
+    this.begin(journal, { prompt: "", continues }, open);
     return true;
   }
 
-  private stop(journal: Journal, { outcome, reply, model, error, log }: Extract<Signal, { type: "stop" }>): void {
+  private stop(journal: Journal, signal: Extract<Signal, { type: "stop" }>): void {
+    const { outcome, reply, model, error, log, stillWorking = [] } = signal;
     const { running, cursor } = journal.head;
     if (!running) return;
     const logged = log
@@ -146,6 +147,9 @@ export class SignalRecorder {
       conversation: { ...conversation, model: conversation.model ?? model, error: error ?? conversation.error },
       activity: isUnseen ? { ...running.activity, watch: "after" } : undefined,
     });
+    // The turn is listed now, but it stays busy and goes on collecting its sub-agents' changes.
+    const open = running.activity.open.filter(({ actor }) => actor && stillWorking.includes(actor));
+    if (stillWorking.length > 0) this.resume(journal, "from_now", open);
   }
 
   /** Adds what the log has gained since the newest turn ended to that turn, and returns where the log now stands. */

@@ -1,4 +1,4 @@
-/** A turn counts as running only while its agent is alive and its log shows no end. */
+/** A turn counts as running only while its agent is alive and at work, and its log shows no end. */
 import { findAdapter } from "../agents/registry";
 import { UserError } from "../errors";
 import type { Journal } from "../store/journal";
@@ -14,7 +14,10 @@ export function isAbandoned({ head, repository, id }: Journal): boolean {
   if (!home || (home.owner && !mayBeAlive(home.owner))) return true;
   // A sub-agent's call can outlast the end that the log shows.
   if (head.running.activity.open.some(({ actor }) => actor) && head.running.continues) return false;
-  return home.log !== undefined && findAdapter(head.running.agent)?.hasEnded(home.log, head.cursor) === true;
+  const adapter = findAdapter(head.running.agent);
+  if (!adapter || home.log === undefined) return false;
+  const idleSince = home.owner && adapter.idleSince?.(home.log, home.owner.pid);
+  return (idleSince ?? 0) > head.running.at || adapter.hasEnded(home.log, head.cursor);
 }
 
 /** Ends a turn that will get no end signal, with whatever its agent's log holds. */

@@ -14,7 +14,7 @@ import { activeSessionIds, sessionHome } from "../store/local";
 import { type StepNote, writeStep } from "../store/steps";
 import type { Workspace } from "../workspace";
 
-/** How long after a call its files may still be rewritten on its behalf, by a formatter that the agent runs beside our hook. */
+/** How long after a call its files may still be rewritten for it, by a formatter that runs beside our hook. */
 const AFTERMATH_MS = 3000;
 
 export interface Observation {
@@ -61,11 +61,18 @@ export class Checkout {
 
   /** The files as they are now. Undefined if snapshots are off or this one failed: a failed one is never stored. */
   snapshot(): Snapshot | undefined {
+    return this.workspace.config.snapshot.enabled ? this.scan() : undefined;
+  }
+
+  /** A turn that began with a snapshot also ends with one, so turning them off is a change that can be undone. */
+  snapshotFor({ hasSnapshot }: Running): Snapshot | undefined {
+    return hasSnapshot ? this.scan() : undefined;
+  }
+
+  private scan(): Snapshot | undefined {
     const { repository, config, host } = this.workspace;
     try {
-      this.taken ??= {
-        snapshot: config.snapshot.enabled ? takeSnapshot(repository, snapshotPolicy(config)) : undefined,
-      };
+      this.taken ??= { snapshot: takeSnapshot(repository, snapshotPolicy(config)) };
     } catch (error) {
       const known = asUserError(error);
       if (!known || isDiskFull(error)) throw error;
@@ -86,11 +93,16 @@ export class Checkout {
    */
   observe({ journal, activity, cutOff, restored = [] }: Observation = {}): string | undefined {
     const others = this.running().filter(({ id }) => id !== journal?.id);
-    const turns = [...others, ...(journal ? [journal] : [])].flatMap((session) => {
+    const sessions = [...others, ...(journal ? [journal] : [])];
+    const activityOf = (session: Journal) => (session === journal && activity) || session.head.running?.activity;
+    const beingWritten = new Set(
+      sessions.flatMap((session) => activityOf(session)?.open ?? []).flatMap(({ paths }) => paths ?? []),
+    );
+    const turns = sessions.flatMap((session) => {
       const { running } = session.head;
-      if (!running) return [];
-      const doing = (session === journal && activity) || running.activity;
-      const calls = [...doing.open, ...this.aftermath(doing)];
+      const doing = activityOf(session);
+      if (!running || !doing) return [];
+      const calls = [...doing.open, ...this.aftermath(doing, beingWritten)];
       return [{ session, running, calls, lead: doing.lead, claim: claimOf(doing, calls) }];
     });
     let own = journal?.head.running?.steps;
@@ -123,7 +135,7 @@ export class Checkout {
     how: { cutOff?: boolean; always: boolean },
   ): string | undefined {
     const { objects } = this.workspace.repository;
-    const snapshot = running.hasSnapshot ? this.snapshot() : undefined;
+    const snapshot = this.snapshotFor(running);
     if (!snapshot) return running.steps;
     const parent = running.steps ?? running.base;
     const before = snapshotOf(objects, parent);
@@ -142,9 +154,11 @@ export class Checkout {
     return writeStep(objects, parent, this.workspace.host.now(), snapshot, { calls, named: [...own.paths], marks });
   }
 
-  private aftermath({ ended }: Activity): Call[] {
+  /** An open call that names a path explains its change better than one that has ended. */
+  private aftermath({ ended }: Activity, beingWritten: ReadonlySet<string>): Call[] {
     if (!ended) return [];
     const paths = ended.call.paths?.filter((path) => {
+      if (beingWritten.has(path)) return false;
       const changedAt = lstatIfPresent(onDisk(this.workspace.repository.root, path))?.ctimeMs;
       return changedAt !== undefined && changedAt > ended.at && changedAt < ended.at + AFTERMATH_MS;
     });

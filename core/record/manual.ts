@@ -1,16 +1,14 @@
 /** Turns whose ends are marked by a command, for tools that have no adapter. */
-import * as z from "zod/mini";
-import { decodeText } from "../decode-text";
 import { UserError } from "../errors";
 import { writeSession } from "../history/open-session";
 import { findSessionId, requireAtHome, requireSession } from "../history/sessions";
-import { Item, type Outcome } from "../model/transcript";
+import type { Outcome } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import { currentSessionId, type Owner, sessionHome } from "../store/local";
 import { locked, type Workspace } from "../workspace";
 import { closeAbandonedTurns, closeTurn, requireIdle } from "./abandoned";
 import { Checkout } from "./checkout";
-import { type Conversation, conversationOf } from "./conversation";
+import type { Conversation } from "./conversation";
 import { beginTurn, endTurn, startSession } from "./turns";
 
 export interface TurnResult {
@@ -80,43 +78,4 @@ export function endManualTurn(workspace: Workspace, { session, turnId, outcome, 
     journal.commit();
     return { session: journal.id, turn: running.number, turnId: running.turnId, failure: checkout.failure };
   });
-}
-
-/** Items that a tool wrote down itself: a JSON list, an object with `items`, or one item a line. */
-export function parseItems(content: Buffer, file: string): Conversation {
-  const invalid = (problem: string) =>
-    new UserError(
-      "invalid_input",
-      `${file}: ${problem}.`,
-      'Give a JSON list such as [{"kind":"agent_message","text":"Done."}]. The turn is still open.',
-    );
-  const text = decodeText(content, file);
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    const lines = text.split(/\r\n?|\n/);
-    if (text.trimStart().startsWith("[")) throw invalid("the list is not valid JSON");
-    value = lines.flatMap((line, at) => {
-      try {
-        return line.trim() ? [JSON.parse(line)] : [];
-      } catch {
-        throw invalid(`line ${at + 1} is not valid JSON`);
-      }
-    });
-  }
-  const list = Array.isArray(value)
-    ? value
-    : (z.object({ items: z.array(z.unknown()) }).safeParse(value).data?.items ?? [value]);
-  const ids = new Set<string>();
-  const items = list.map((entry: unknown, at) => {
-    const parsed = Item.safeParse(
-      typeof entry === "object" ? { itemId: `item-${at + 1}`, text: "", status: "completed", ...entry } : entry,
-    );
-    if (!parsed.success)
-      throw invalid(`item ${at + 1} has no valid ${parsed.error.issues[0]?.path.join(".") || "shape"}`);
-    if (ids.size === ids.add(parsed.data.itemId).size) throw invalid(`item ${at + 1} repeats an itemId`);
-    return parsed.data;
-  });
-  return conversationOf(items);
 }

@@ -6,6 +6,8 @@ interface ProcessFacts {
   parent: number;
   started: string;
   argv: string[];
+  /** Its process group has the terminal. */
+  isForeground: boolean;
 }
 
 /** Undefined for a process that has ended, even if its parent has not yet collected it. */
@@ -16,7 +18,12 @@ function inspect(pid: number): ProcessFacts | undefined {
     }).stdout.toString();
     const [state, parent, ...rest] = line.trim().split(/\s+/);
     return state && !state.startsWith("Z")
-      ? { parent: Number(parent), started: rest.slice(0, 5).join(" "), argv: rest.slice(5) }
+      ? {
+          parent: Number(parent),
+          started: rest.slice(0, 5).join(" "),
+          argv: rest.slice(5),
+          isForeground: state.includes("+"),
+        }
       : undefined;
   }
   try {
@@ -24,7 +31,7 @@ function inspect(pid: number): ProcessFacts | undefined {
     const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     const started = `${readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim()} ${rest[17]}`;
     const argv = readFileSync(`/proc/${pid}/cmdline`, "latin1").split("\0", 2);
-    return state === "Z" ? undefined : { parent: Number(parent), started, argv };
+    return state === "Z" ? undefined : { parent: Number(parent), started, argv, isForeground: rest[0] === rest[3] };
   } catch (error) {
     if (errno(error)) return undefined;
     throw error;
@@ -55,6 +62,11 @@ export function callingAgent(): Owner | undefined {
     pid = facts.parent;
   }
   return undefined;
+}
+
+/** Whether Ctrl-C on the terminal goes to this process's whole group. */
+export function isInForeground(): boolean {
+  return inspect(process.pid)?.isForeground === true;
 }
 
 /** False only when the process has certainly ended. One in another container cannot be seen, so it may be alive. */

@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { isatty } from "node:tty";
 import { RECORDING_VARIABLE } from "../agents/hook";
 import { messageOf, UserError } from "../errors";
 import type { Outcome } from "../model/transcript";
@@ -6,7 +7,7 @@ import type { Workspace } from "../workspace";
 import { CommandOutput } from "./command-output";
 import { conversationOf } from "./conversation";
 import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
-import { ownerOf } from "./processes";
+import { isInForeground, ownerOf } from "./processes";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
 /** How long to go on reading after the command has ended: what it left in the background may hold its pipes for good. */
@@ -43,7 +44,9 @@ async function execute(
   for (const signal of PASSED_ON) {
     signals.addEventListener(signal, () => {
       wasSignalled = true;
-      child.kill(signal);
+      // The terminal has sent it to the command too, and many programs take a second Ctrl-C as "quit at once".
+      const isTyped = (signal === "SIGINT" || signal === "SIGQUIT") && [0, 1, 2].some(isatty) && isInForeground();
+      if (!isTyped) child.kill(signal);
     });
   }
   const readers = [child.stdout.getReader(), child.stderr.getReader()];

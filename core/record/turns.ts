@@ -142,7 +142,7 @@ export function endTurn(
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
   const steps = checkout.observe({ journal, activity, cutOff });
-  const hasSnapshot = running.hasSnapshot && (cutOff === true || checkout.snapshot() !== undefined);
+  const hasSnapshot = running.hasSnapshot && (cutOff === true || checkout.snapshotFor(running) !== undefined);
   const snapshot = snapshotOf(objects, (hasSnapshot && (cutOff ? running.steps : steps)) || base);
   const marks = new Map<string, "foreign" | "unknown">();
   for (const step of hasSnapshot ? readSteps(objects, base, steps) : []) {

@@ -1,5 +1,6 @@
 import type { AgentAdapter } from "../adapter";
 import { hasEnded, readLog } from "./log";
+import { idleSince } from "./presence";
 import { parseSignal } from "./signals";
 
 export const claude: AgentAdapter = {
@@ -8,5 +9,6 @@ export const claude: AgentAdapter = {
   parseSignal,
   readLog,
   hasEnded,
+  idleSince,
   setup: async () => (await import("./setup")).setup,
 };

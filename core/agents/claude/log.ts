@@ -24,14 +24,17 @@ function readRange(log: string, { from, promptId, until }: LogRange): Conversati
   const { rows, end } = read;
   const isOf = (row: Row, id: string | undefined) => id !== undefined && row.promptId === id;
   const first = rows.findIndex(({ row }) => isOf(row, promptId));
-  // Rows before our prompt are history that a fork or resume brought along; those of a later prompt are the next turn's.
+  // Rows before our prompt are history that a fork or resume brought along; a later prompt's are the next turn's.
   const isNext = (row: Row) =>
     isOf(row, until) || (first >= 0 && !!row.promptId && !isOf(row, promptId) && userRowKind(row) === "prompt");
   const next = rows.findIndex(({ row }, position) => position > first && isNext(row));
   const builder = new ConversationBuilder(end.message);
   for (const { row } of rows.slice(Math.max(first, 0), next < 0 ? undefined : next)) builder.add(row);
+  const conversation = builder.finish(end.message);
+  // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
+  if (first >= 0) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
   return {
-    ...builder.finish(end.message),
+    ...conversation,
     cursor: { log: end.log, offset: rows[next]?.start ?? end.offset, message: builder.lastMessage },
   };
 }

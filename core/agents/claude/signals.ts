@@ -26,6 +26,7 @@ const Payload = z.object({
   last_assistant_message: text,
   model: z.optional(z.unknown()),
   error: z.optional(z.unknown()),
+  background_tasks: z.optional(z.unknown()),
 });
 type Payload = z.infer<typeof Payload>;
 
@@ -41,6 +42,12 @@ function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): Tool
     : undefined;
   const file = input?.file_path ?? input?.notebook_path;
   return file ? { ...call, files: [file] } : call;
+}
+
+/** Background shells are left out: a development server may run for as long as the session does. */
+function workingSubagents({ background_tasks }: Payload): string[] {
+  const tasks = z.array(z.object({ id: text, type: text, status: text })).safeParse(background_tasks).data ?? [];
+  return tasks.flatMap(({ id, type, status }) => (id && type === "subagent" && status === "running" ? [id] : []));
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {
@@ -70,8 +77,10 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
         type: payload.hook_event_name === "PreToolUse" ? "before_call" : "after_call",
         call: callOf(payload),
       };
-    case "Stop":
-      return { ...common, type: "stop", outcome: "completed", reply: last_assistant_message || undefined, model };
+    case "Stop": {
+      const reply = last_assistant_message || undefined;
+      return { ...common, type: "stop", outcome: "completed", reply, model, stillWorking: workingSubagents(payload) };
+    }
     case "StopFailure": {
       const error = {
         code: typeof payload.error === "string" ? payload.error : "unknown",

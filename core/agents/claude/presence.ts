@@ -1,0 +1,18 @@
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import { readIfPresent } from "../../../git/disk";
+
+/**
+ * Esc before the model's first word fires no hook and logs nothing. It shows only in the file where each running
+ * Claude Code keeps its status, `sessions/<pid>.json`, beside the `projects` folder that holds the log.
+ */
+export function idleSince(log: string, pid: number): number | undefined {
+  const Idle = z.object({ status: z.literal("idle"), statusUpdatedAt: z.number() });
+  try {
+    const text = readIfPresent(resolve(log, `../../../sessions/${pid}.json`))?.toString() ?? "{}";
+    return Idle.safeParse(JSON.parse(text)).data?.statusUpdatedAt;
+  } catch {
+    // It is being rewritten, or cannot be read: no sign either way.
+    return undefined;
+  }
+}
