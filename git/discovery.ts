@@ -1,8 +1,9 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { lstatIfPresent, readIfPresent, replaceFile } from "./disk";
+import { lstatIfPresent, readIfPresent, replaceFile, resolveLinks } from "./disk";
 import { dataHome, type Environment, homeFolder } from "./environment";
 import { GitError } from "./errors";
+import { decodeName } from "./paths";
 
 export interface Location {
   /** The top of the worktree, with links resolved. */
@@ -23,10 +24,10 @@ export function shortHash(text: string): string {
 export function repositoryAt(root: string): Location | undefined {
   let gitDir = `${root}/.git`;
   if (!lstatIfPresent(gitDir)) return undefined;
-  const pointer = /^gitdir: (.*?)\r?$/m.exec(readIfPresent(gitDir)?.toString() ?? "")?.[1];
+  const pointer = /^gitdir: ([^\0\r\n]+)/.exec(decodeName(readIfPresent(gitDir) ?? Buffer.alloc(0)))?.[1];
   if (pointer) gitDir = resolve(root, pointer);
   if (!lstatIfPresent(`${gitDir}/HEAD`)) return undefined;
-  gitDir = realpathSync(gitDir);
+  gitDir = resolveLinks(gitDir);
   const common = readIfPresent(`${gitDir}/commondir`)?.toString().trimEnd();
   return { root, gitDir, commonDir: common ? resolve(gitDir, common) : gitDir, isPrivate: false };
 }

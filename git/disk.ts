@@ -16,6 +16,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errno, isAbsent } from "./errors";
+import { decodeName, forSystem } from "./paths";
 
 /** Opens what is at the path itself: never a link's target, and never waiting on a pipe. */
 export const READ_IN_PLACE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -30,14 +31,14 @@ function unlessAbsent<T>(read: () => T): T | undefined {
 }
 
 export function lstatIfPresent(path: PathLike): Stats | undefined {
-  return unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
+  return unlessAbsent(() => lstatSync(forSystem(path), { throwIfNoEntry: false }));
 }
 
 /** A regular file's content. A folder, pipe or device counts as absent. */
 export function readIfPresent(path: PathLike): Buffer | undefined {
   // Absence is the common case, and a failed stat is far cheaper than a thrown error.
   if (!lstatIfPresent(path)) return undefined;
-  const fd = unlessAbsent(() => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  const fd = unlessAbsent(() => openSync(forSystem(path), constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) return undefined;
   try {
     return fstatSync(fd).isFile() ? readFileSync(fd) : undefined;
@@ -92,7 +93,7 @@ export function replaceFile(path: string, content: string | Uint8Array, mode = 0
 /** An absolute path with links resolved as far as it exists. */
 export function resolveLinks(path: string): string {
   try {
-    return realpathSync(path);
+    return decodeName(realpathSync(forSystem(path), "buffer"));
   } catch {
     return path === dirname(path) ? path : join(resolveLinks(dirname(path)), basename(path));
   }

@@ -17,7 +17,9 @@ export function damaged(message: string): GitError {
 
 /** The `ENOENT`-style code of a failed system call. */
 export function errno(error: unknown): string | undefined {
-  return error instanceof Error && "syscall" in error && "code" in error ? String(error.code) : undefined;
+  // Not by `syscall`, which Bun leaves out when it refuses a path itself.
+  const code = error instanceof Error && "code" in error ? String(error.code) : "";
+  return /^E[A-Z\d]+$/.test(code) ? code : undefined;
 }
 
 export function isAbsent(error: unknown): boolean {

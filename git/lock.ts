@@ -3,6 +3,7 @@ import { inFolderOf } from "./disk";
 import { GitError } from "./errors";
 import { bindLibc } from "./libc";
 import type { Repository } from "./repository";
+import { shareNewFiles } from "./sharing";
 
 const EXCLUSIVE_WITHOUT_BLOCKING = 2 | 4;
 /** Under the 30 seconds that agents give a hook. */
@@ -16,6 +17,7 @@ export function lockRepository(repository: Repository, name = "lock"): Disposabl
   const libc = bindLibc({ flock: { args: ["i32", "i32"], returns: "i32" } });
   if (!libc) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or WSL.");
   const path = `${repository.cacheDir}/${name}`;
+  using _shared = shareNewFiles(repository.config);
   const fd = inFolderOf(path, () => openSync(path, constants.O_RDONLY | constants.O_CREAT));
   const deadline = performance.now() + PATIENCE_MS;
   while (libc.flock(fd, EXCLUSIVE_WITHOUT_BLOCKING) !== 0) {

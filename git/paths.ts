@@ -38,10 +38,13 @@ export function fromByteString(bytes: string): string {
   return NOT_ASCII.test(bytes) ? decodeName(Buffer.from(bytes, "latin1")) : bytes;
 }
 
-/** A worktree path in the form that `node:fs` takes. */
+/** A path in the form that `node:fs` takes. */
+export function forSystem<Other>(path: string | Other): string | Buffer | Other {
+  return typeof path === "string" && !path.isWellFormed() ? encodeName(path) : path;
+}
+
 export function onDisk(root: string, path: string): string | Buffer {
-  const full = path ? `${root}/${path}` : root;
-  return full.isWellFormed() ? full : encodeName(full);
+  return forSystem<string>(path ? `${root}/${path}` : root);
 }
 
 export function childPath(folder: string, name: string): string {

@@ -8,6 +8,7 @@ import { ObjectStore } from "./objects/store";
 import { FileRefs } from "./refs/files";
 import type { RefStore } from "./refs/store";
 import { SystemRefs } from "./refs/system";
+import { shareNewFiles } from "./sharing";
 
 /** Extensions that change nothing we read or write, or that we handle. Git forbids touching any other repository. */
 const KNOWN_EXTENSIONS = new Set([
@@ -60,9 +61,10 @@ export class Repository {
         "Upgrade mendcode.",
       );
     }
-    this.objects = new ObjectStore(`${commonDir}/objects`, hashNameOf(this.config));
+    const share = () => shareNewFiles(this.config);
+    this.objects = new ObjectStore(`${commonDir}/objects`, hashNameOf(this.config), share);
     const inFiles = (this.config.get("extensions.refstorage") ?? "files") === "files";
-    this.refs = inFiles ? new FileRefs(location) : new SystemRefs(this);
+    this.refs = inFiles ? new FileRefs(location, share) : new SystemRefs(this);
     this.cacheDir = `${commonDir}/mendcode`;
     this.worktreeKey = gitDir === commonDir ? "main" : `linked-${Buffer.from(basename(gitDir)).toHex()}`;
   }

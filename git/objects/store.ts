@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent } from "../disk";
+import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../disk";
 import { damaged } from "../errors";
 import { loosePath, writeLooseObjects } from "./loose-writer";
 import {
@@ -30,6 +30,7 @@ export class ObjectStore {
   constructor(
     readonly directory: string,
     readonly hashName: HashName,
+    private readonly share?: () => Disposable | undefined,
   ) {
     this.hashBytes = HASH_BYTES[hashName];
   }
@@ -55,6 +56,7 @@ export class ObjectStore {
 
   flush(): void {
     if (this.pending.size === 0) return;
+    using _shared = this.share?.();
     writeLooseObjects(this.directory, this.pending);
     this.pending.clear();
     this.pendingBytes = 0;
@@ -119,7 +121,7 @@ export class ObjectStore {
       const found = new Set([this.directory]);
       for (const directory of found) {
         for (const line of readIfPresent(`${directory}/info/alternates`)?.toString().split("\n") ?? []) {
-          if (line && !line.startsWith("#")) found.add(resolve(directory, line));
+          if (/^[^#\0][^\0]*$/.test(line)) found.add(resolveLinks(resolve(directory, line)));
         }
       }
       this.knownDirectories = [...found];

@@ -15,7 +15,10 @@ export const STALE_LOCK_MS = 2000;
 export class FileRefs implements RefStore {
   private packed: { stamp: string; text: string } | undefined;
 
-  constructor(private readonly location: Location) {}
+  constructor(
+    private readonly location: Location,
+    private readonly share?: () => Disposable | undefined,
+  ) {}
 
   read(name: string): string | undefined {
     // Loose first: `git pack-refs` writes the packed copy before it removes the loose one.
@@ -85,6 +88,7 @@ export class FileRefs implements RefStore {
   }
 
   private rewrite(name: string, content: () => string): void {
+    using _shared = this.share?.();
     const lock = `${this.path(name)}.lock`;
     const fd = takeLock(lock, name.startsWith("refs/"));
     try {

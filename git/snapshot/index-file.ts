@@ -1,5 +1,5 @@
 import { lstatIfPresent, readIfPresent } from "../disk";
-import { damaged } from "../errors";
+import { GitError } from "../errors";
 import { HASH_BYTES } from "../objects/object";
 import { compareText } from "../paths";
 
@@ -127,7 +127,9 @@ export class IndexFile {
       const { entries, link } = parse(data, hashBytes);
       this.entries = link ? joinSplitIndex(gitDir, entries, link, hashBytes) : entries;
     } catch (error) {
-      throw damaged(`Git's index in ${gitDir} cannot be read: ${error instanceof Error ? error.message : error}.`);
+      const reason = error instanceof RangeError || !(error instanceof Error) ? "it is cut short" : error.message;
+      const hint = "If `git status` fails too, remove the index and run `git reset`; staged changes become unstaged.";
+      throw new GitError("damaged", `Git's index in ${gitDir} cannot be read: ${reason}.`, hint);
     }
   }
 

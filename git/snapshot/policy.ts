@@ -33,9 +33,14 @@ export interface Verdict {
 
 export type EntryKind = "file" | "link" | "folder" | "special";
 
+/** With the other names that Windows has for them. */
+const GITMODULES = /^(?:\.gitmodules|gitmod~[1-4]|gi7eba~[1-9])[. ]*(?:$|:)/i;
+const GITATTRIBUTES = /^(?:\.gitattributes|gitatt~[1-4]|gi7d29~[1-9])[. ]*(?:$|:)/i;
+
 /** Why no git tree can hold the entry, or none that `git fsck` accepts. */
 export function unfitForTree(name: string, kind: EntryKind): SkipReason | undefined {
-  if (isReservedName(name) || (kind !== "file" && name.toLowerCase() === ".gitmodules")) return "reserved";
+  if (isReservedName(name) || (kind !== "file" && GITMODULES.test(name))) return "reserved";
+  if (kind === "folder" && GITATTRIBUTES.test(name)) return "reserved";
   return kind === "special" ? "special" : undefined;
 }
 

@@ -1,14 +1,15 @@
-import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
+import { lstatSync } from "node:fs";
 import { GitConfig } from "../config";
 import { repositoryAt } from "../discovery";
 import { lstatIfPresent, readIfPresent, resolveLinks } from "../disk";
 import { errno, GitError, isAbsent } from "../errors";
-import { childPath, compareText, fromByteString, onDisk } from "../paths";
+import { childPath, onDisk } from "../paths";
 import type { Repository } from "../repository";
 import type { CachedFolder } from "./cache-block";
 import type { Folder, ScopeState, WatchedFile } from "./folder";
 import { IgnoreRules } from "./ignore";
-import { type EntryKind, Judge, type SnapshotPolicy, type Surroundings, unfitForTree, type Verdict } from "./policy";
+import { type Listed, listFolder, listingOf } from "./listing";
+import { Judge, type SnapshotPolicy, type Surroundings, type Verdict } from "./policy";
 import { fingerprint, Scope } from "./scope";
 import { distrusted, sameStamp } from "./stamp";
 
@@ -32,24 +33,6 @@ interface Context extends Surroundings {
   /** The set of tracked paths has changed, so verdicts that asked the index do not hold. */
   trackedChanged: boolean;
   absentRules?: ScopeState["absentRules"];
-}
-
-type Listed = [name: string, isFolder: boolean, verdict: Verdict];
-
-function kindOf(entry: Dirent | Stats | undefined): EntryKind | undefined {
-  return entry?.isFile() ? "file" : entry?.isDirectory() ? "folder" : entry?.isSymbolicLink() ? "link" : undefined;
-}
-
-/** An earlier scan's listing, in the form of a new one. */
-function listingOf({ files, subfolders, skipped }: Folder): Listed[] {
-  return [
-    ...Array.from(
-      files,
-      ([name, { skip }]): Listed => [name, false, skip === "too_large" || skip === "unreadable" ? {} : { skip }],
-    ),
-    ...subfolders.map(({ name, ignored }): Listed => [name, true, { ignored }]),
-    ...skipped.map(({ name, isFolder, reason }): Listed => [name, isFolder, { skip: reason }]),
-  ];
 }
 
 /** Walks the folders that have changed since the cache was written, or all of them if there is none. */
@@ -91,7 +74,7 @@ export class Walk {
     } catch (error) {
       this.pending.length = pendingBefore;
       if (isAbsent(error)) return undefined;
-      const isClosed = ["EACCES", "EPERM", "ENAMETOOLONG"].includes(errno(error) ?? "");
+      const isClosed = ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
       if (!folder || !(isClosed || (error instanceof GitError && error.code === "damaged"))) throw error;
       const closed = {
         path,
@@ -199,27 +182,12 @@ export class Walk {
     };
   }
 
-  /** Verdicts that still hold are reused, which spares most scans the reading of the index. */
   private list(folder: Folder, earlier: readonly Listed[], context: Context): Listed[] {
-    const known = new Map(earlier.map((listed) => [listed[0], listed]));
-    const { root } = this.repository;
-    const entries = readdirSync(onDisk(root, folder.path), { withFileTypes: true, encoding: "latin1" });
-    return entries
-      .filter((entry) => entry.name !== ".git")
-      .sort((a, b) => compareText(a.name, b.name))
-      .map((entry): Listed => {
-        const name = fromByteString(entry.name);
-        const path = childPath(folder.path, name);
-        // Some file systems give no type in a listing.
-        const kind = kindOf(entry) ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
-        const old = known.get(name);
-        const byNameAlone = old && (old[2].skip === "ignored" || (old[1] && !old[2].skip));
-        const unfit = unfitForTree(name, kind);
-        if (byNameAlone && !unfit && old[1] === (kind === "folder")) return old;
-        const verdict = unfit ? { skip: unfit } : this.judge.verdict(path, kind, context);
-        if (verdict.usesIndex) folder.usesIndex = true;
-        return [name, kind === "folder", verdict];
-      });
+    return listFolder(this.repository.root, folder.path, earlier, (path, kind) => {
+      const verdict = this.judge.verdict(path, kind, context);
+      if (verdict.usesIndex) folder.usesIndex = true;
+      return verdict;
+    });
   }
 
   private count(path: string, paths: number): void {

@@ -38,6 +38,10 @@ test.each([
   ["a multi-pack index", "git repack -dq; git commit -qm 7 --allow-empty; git repack -dq --write-midx"],
   ["a cruft pack", "git tag -d v1; git reset -q HEAD~3; git reflog expire --expire=now --all; git gc -q --cruft"],
   [
+    "a store that is its own alternate",
+    "git repack -adq; ln -s . .git/objects/l; echo l > .git/objects/info/alternates",
+  ],
+  [
     "alternates of alternates",
     `git repack -adq; mv .git/objects ../far; mkdir -p ../near/info .git/objects/info
     echo ../far > ../near/info/alternates; printf '# note\\n../../../near\\n' > .git/objects/info/alternates`,

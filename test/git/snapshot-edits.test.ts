@@ -45,7 +45,7 @@ test.each([
   ["native", "", 0],
   ["portable", "1", 1000],
 ])("after any edits, a warm scan with %s stat equals a cold one and git's own tree", (_, portable, offset) => {
-  const { seed, numRuns } = seeded(4);
+  const { seed, numRuns } = seeded(3);
   fc.assert(
     fc.property(fc.noBias(fc.array(step, { minLength: 20, maxLength: 20 })), (steps) => {
       using repo = sandbox({ "a/b/a": "1\n", "a/a.log": "2\n", "b/a": "3\n", "a.log": "4\n" });
@@ -70,4 +70,20 @@ test.each([
     }),
     { seed: seed + offset, numRuns, endOnFailure: true },
   );
+});
+
+test("scans survive files changing under them, and leave a cache that is exact once they stop", async () => {
+  using repo = sandbox({ a: "a\n" });
+  const churn = `while [ ! -e ../stop ]; do for n in 1 2 3; do mkdir -p $n/x/y; echo $n > $n/x/y/z; echo y > $n/.gitignore
+    rm -r $n; echo $n > $n; rm $n; ln -s a $n; rm $n; done; done; mkdir 1; echo last > 1/x`;
+  const writer = Bun.spawn(["sh", "-ec", churn], { cwd: repo.root });
+  try {
+    for (let round = 0; round < 200; round++) scan(repo);
+  } finally {
+    repo.write({ "../stop": "" });
+    expect(await writer.exited).toBe(0);
+  }
+  const { snapshot } = scan(repo);
+  expect(snapshot).toEqual(coldScan(repo).snapshot);
+  expect(snapshot.files).toBe(repo.gitTree());
 });

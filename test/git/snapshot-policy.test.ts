@@ -54,10 +54,14 @@ test.each([
 
 test("names that git would reject are left out, and said to be", () => {
   using repo = sandbox();
-  repo.sh("mkdir .GIT; touch .GIT/config 'git~1' '.git ' kept; ln -s kept .gitmodules; mkfifo pipe");
+  repo.sh("mkdir .GIT .gitattributes; touch .GIT/config .gitattributes/a 'git~1' '.git ' kept; mkfifo pipe");
+  repo.sh("ln -s kept .gitmodules; ln -s kept gitmod~1");
   const view = scan(repo);
   expect(capturedPaths(repo, view)).toEqual(["kept"]);
-  const reserved = [".GIT", ".git ", ".gitmodules", "git~1"].map((name) => [name, "reserved"]);
+  const reserved = [".GIT", ".git ", ".gitattributes", ".gitmodules", "gitmod~1", "git~1"].map((name) => [
+    name,
+    "reserved",
+  ]);
   expect(reasons(view)).toEqual({ ...Object.fromEntries(reserved), pipe: "special" });
   expect(repo.fsck()).toBe("");
 });

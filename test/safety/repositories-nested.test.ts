@@ -49,3 +49,20 @@ test("a file that the project tracks is recorded although a repository made arou
   repo.sh("git init -q docs; echo '*.txt' > docs/.git/info/exclude");
   expectRoundTrip(repo, "echo turn | tee docs/guide.txt docs/deep/more.txt");
 });
+
+test("a nested repository whose name is not UTF-8 has its tracked files recorded", () => {
+  using repo = project();
+  repo.sh(`${LIBRARY}; git clone -q ../library "$(printf 'lib\\377')"`);
+  expectRoundTrip(repo, "cd lib*; echo turn > pinned.tmp");
+});
+
+test.each([
+  ["links to itself", "ln -s .git odd/.git"],
+  ["holds junk", "printf 'gitdir: a\\0b' > odd/.git"],
+  ["has a damaged index", "git init -q odd; echo junk > odd/.git/index"],
+])("a nested .git that %s does not keep the rest from being recorded", (_, setUp) => {
+  using repo = project();
+  repo.sh(`mkdir odd; ${setUp}`);
+  repo.turn("Work", "echo turn > src/a.txt");
+  expect(repo.json("undo").files.restored).toEqual(["src/a.txt"]);
+});

@@ -65,3 +65,33 @@ test.skipIf(isRoot && lacks("setpriv"))("what cannot be read is unknown: undo le
   );
   expect(["secret", "closed/x", "unsearchable/y"].map((path) => repo.read(path))).toEqual(["s\n", "x\n", "y\n"]);
 });
+
+test.each(["group", "all", "0660"])("a repository shared as %s stays open to its other users", (sharing) => {
+  using repo = project(`--shared=${sharing}`);
+  repo.sh(`umask 077; "${BINARY}" run -- sh -c 'echo turn > new'; "${BINARY}" undo; "${BINARY}" redo`);
+  const closed = "-type d ! -perm -g+rwx -o ! -perm -g+r";
+  expect(repo.sh(`find .git/objects .git/refs .git/mendcode/lock ${closed}`)).toBe("");
+  expect(repo.state().new).toBe("file 600 turn\n");
+});
+
+test("a damaged index is reported, and the turn says that it has no snapshot", () => {
+  using repo = sandbox({ a: "a\n" });
+  repo.write({ ".git/index": "junk" });
+  expect(repo.run("run", "--", "touch", "b").stderr).toMatch(
+    /no snapshot[\s\S]*index .* cannot be read: it is cut short/,
+  );
+  repo.json("undo");
+  expect(repo.exists("b")).toBe(true);
+});
+
+test("a path too long for the system is unknown, and the rest of the turn is undone", () => {
+  using repo = sandbox({ a: "a\n" });
+  const half = `${"d".repeat(200)}/`.repeat(12);
+  repo.sh(`mkdir -p deep/${half} ../lower/${half}; mv ../lower deep/${half}`);
+  try {
+    repo.turn("Work", { a: "turn\n" });
+    expect(repo.json("undo").files).toMatchObject({ restored: ["a"], removed: [] });
+  } finally {
+    repo.sh("rm -rf deep");
+  }
+});

@@ -1,0 +1,23 @@
+import type { GitConfig } from "./config";
+
+/**
+ * Widens the umask as `core.sharedRepository` asks, until the result is disposed of.
+ * A folder of objects that only we could write to would break git for the repository's other users.
+ */
+export function shareNewFiles(config: GitConfig): Disposable | undefined {
+  const granted = grantedBits(config);
+  if (granted === 0) return undefined;
+  const own = process.umask();
+  process.umask(own & ~granted);
+  return { [Symbol.dispose]: () => process.umask(own) };
+}
+
+function grantedBits(config: GitConfig): number {
+  const setting = config.get("core.sharedrepository") ?? "";
+  if (/^(?:all|world|everybody|2)$/.test(setting)) return 0o075;
+  if (/^0?[67][0-7]{2}$/.test(setting)) {
+    const bits = Number.parseInt(setting, 8) & 0o066;
+    return bits | ((bits & 0o044) >> 2);
+  }
+  return setting === "group" || config.flag("core.sharedrepository") ? 0o070 : 0;
+}

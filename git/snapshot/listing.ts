@@ -1,0 +1,48 @@
+import { type Dirent, readdirSync, type Stats } from "node:fs";
+import { lstatIfPresent } from "../disk";
+import { childPath, compareText, fromByteString, onDisk } from "../paths";
+import type { Folder } from "./folder";
+import { type EntryKind, unfitForTree, type Verdict } from "./policy";
+
+export type Listed = [name: string, isFolder: boolean, verdict: Verdict];
+
+function kindOf(entry: Dirent | Stats | undefined): EntryKind | undefined {
+  return entry?.isFile() ? "file" : entry?.isDirectory() ? "folder" : entry?.isSymbolicLink() ? "link" : undefined;
+}
+
+/** An earlier scan's listing, in the form of a new one. */
+export function listingOf({ files, subfolders, skipped }: Folder): Listed[] {
+  return [
+    ...Array.from(
+      files,
+      ([name, { skip }]): Listed => [name, false, skip === "too_large" || skip === "unreadable" ? {} : { skip }],
+    ),
+    ...subfolders.map(({ name, ignored }): Listed => [name, true, { ignored }]),
+    ...skipped.map(({ name, isFolder, reason }): Listed => [name, isFolder, { skip: reason }]),
+  ];
+}
+
+/** Lists a folder anew. Verdicts that still hold are reused, which spares most scans the reading of the index. */
+export function listFolder(
+  root: string,
+  folder: string,
+  earlier: readonly Listed[],
+  judge: (path: string, kind: EntryKind) => Verdict,
+): Listed[] {
+  const known = new Map(earlier.map((listed) => [listed[0], listed]));
+  return readdirSync(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" })
+    .filter((entry) => entry.name !== ".git")
+    .sort((a, b) => compareText(a.name, b.name))
+    .map((entry): Listed => {
+      const name = fromByteString(entry.name);
+      const path = childPath(folder, name);
+      // Some file systems give no type in a listing.
+      const kind = kindOf(entry) ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
+      const isFolder = kind === "folder";
+      const unfit = unfitForTree(name, kind);
+      if (unfit) return [name, isFolder, { skip: unfit }];
+      const old = known.get(name);
+      const holds = old?.[1] === isFolder && (old[2].skip === "ignored" || (isFolder && !old[2].skip));
+      return holds ? old : [name, isFolder, judge(path, kind)];
+    });
+}
