@@ -1,5 +1,6 @@
 import { UserError } from "../core/errors";
-import { type MoveOptions, Refusal } from "../core/history/move-files";
+import type { MoveOptions } from "../core/history/move-files";
+import { Refusal } from "../core/history/refusal";
 import { exclusive, type Flags, type Options } from "./command";
 import { inert, type Ui } from "./ui";
 

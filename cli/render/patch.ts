@@ -7,6 +7,14 @@ export function showLineCounts({ additions, deletions }: Omit<Totals, "files">, 
   return `${green(`+${additions}`)} ${red(`-${deletions}`)}`;
 }
 
+/** How much of one file changed. */
+export function showExtent(patch: FilePatch, colors: Colors): string {
+  const { binary, lines, oldMode, newMode, halves } = patch;
+  if (binary) return "binary";
+  const isModeOnly = oldMode && newMode && lines.length === 0 && !halves;
+  return isModeOnly ? `mode ${oldMode.slice(-3)} → ${newMode.slice(-3)}` : showLineCounts(patch, colors);
+}
+
 export function changesJson(patches: readonly FilePatch[]) {
   return patches.map(({ path, status, additions, deletions, binary }) => ({
     path,
@@ -18,11 +26,7 @@ export function changesJson(patches: readonly FilePatch[]) {
 }
 
 export function showStat(patches: readonly FilePatch[], colors: Colors): string[] {
-  const rows = patches.map((patch) => [
-    ` ${patch.status.padEnd(8)}`,
-    showPath(patch.path),
-    patch.binary ? "binary" : showLineCounts(patch, colors),
-  ]);
+  const rows = patches.map((patch) => [` ${patch.status.padEnd(8)}`, showPath(patch.path), showExtent(patch, colors)]);
   const totals = totalsOf(patches);
   return [...table(rows), ` ${count(totals.files, "file")} changed, ${showLineCounts(totals, colors)}`];
 }

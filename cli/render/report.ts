@@ -1,7 +1,7 @@
 import type { FileReport } from "../../core/history/move-files";
 import type { Report } from "../../core/history/report";
 import { type Colors, inert } from "../ui";
-import { changesJson, patchText, showLineCounts, showPatches } from "./patch";
+import { changesJson, patchText, showExtent, showPatches } from "./patch";
 import { showPath, table } from "./text";
 
 const MAX_ROWS = 40;
@@ -53,7 +53,7 @@ export function showFiles({ files, patches, notes }: FileReport, colors: Colors,
   const written = patches.map((patch) => [
     `  ${patch.status === "deleted" ? removed : restored}`,
     showPath(patch.path),
-    patch.binary ? "binary" : showLineCounts(patch, colors),
+    showExtent(patch, colors),
   ]);
   const skipped = files.skipped.map(({ path, reason }) => [
     colors.yellow(`  ${left}`),

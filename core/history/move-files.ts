@@ -1,17 +1,15 @@
 /** The one way in which history changes files: undo, redo, revert, fork and recover all go through here. */
 import { type FilePatch, patchOf } from "../../git/patch";
 import { quotePath } from "../../git/quote-path";
-import { type OnConflict, type Plan, planRestore } from "../../git/restore/plan";
+import type { OnConflict, Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
-import { snapshotPolicy } from "../config/load";
-import { nameUpToFive, UserError } from "../errors";
 import type { TurnRecord } from "../model/state";
 import type { Checkout } from "../record/checkout";
 import type { Journal } from "../store/journal";
 import { restoreFiles } from "../store/restore";
 import { shortId, type Workspace } from "../workspace";
-import { nameTurns } from "./find-turn";
+import { namePaths, planOrRefuse } from "./refusal";
 import type { Movement } from "./turn-changes";
 
 export interface MoveOptions {
@@ -27,19 +25,6 @@ export interface FileReport {
   notes: string[];
   /** The safety copy of what was overwritten. */
   copy?: string;
-}
-
-/** A refusal that the user can overrule. Nothing has changed. */
-export class Refusal extends UserError {
-  constructor(
-    message: string,
-    hint: string,
-    readonly paths: readonly string[],
-    /** The options that would go ahead and keep the other work. Undefined if only force would. */
-    readonly gentler: MoveOptions | undefined,
-  ) {
-    super("conflict", message, hint);
-  }
 }
 
 export interface Move {
@@ -58,45 +43,6 @@ export interface Move {
   record?(copy: string | undefined): void;
 }
 
-const FORCE_HINT = "--force overwrites, after saving a copy for `mendcode recover`";
-
-function namePaths(paths: readonly string[]): string {
-  return nameUpToFive(paths.map(quotePath));
-}
-
-function planOrRefuse({ repository, config }: Workspace, move: Move, options: MoveOptions): Plan {
-  const { movement, turns = [], since = nameTurns(turns.map(({ number }) => number).sort((a, b) => a - b)) } = move;
-  const { onConflict = config.undo.conflicts } = options;
-  const planFor = (mode: OnConflict) => planRestore(repository, snapshotPolicy(config), movement.changes, mode);
-  const plan = planFor(onConflict);
-  const touched = new Set([...plan.writes.map(({ path }) => path), ...plan.conflicts]);
-  const unknown = movement.unknown.filter((path) => touched.has(path));
-  if (unknown.length > 0 && onConflict !== "force") {
-    const why = "the turn was cut off, or another session was at work too";
-    const message = `It is not known who changed ${namePaths(unknown)}: ${why}. Nothing was changed.`;
-    throw new Refusal(message, `--keep-unknown leaves those changes and takes the rest; ${FORCE_HINT}.`, unknown, {
-      keepUnknown: true,
-    });
-  }
-  if (plan.conflicts.length === 0) return plan;
-  const canMerge = onConflict === "refuse" && planFor("merge").conflicts.length === 0;
-  const here = repository.refs.head().branch;
-  const there = turns.find(({ projectAfter }) => projectAfter.branch !== here);
-  const branchName = (branch: string | undefined) => (branch ? `branch ${branch}` : "a detached HEAD");
-  const branches = there
-    ? ` Turn ${there.number} ran on ${branchName(there.projectAfter.branch)}, and you are on ${branchName(here)}.`
-    : "";
-  const subject = `${namePaths(plan.conflicts)} ${plan.conflicts.length === 1 ? "is" : "are"}`;
-  const message = `${subject} no longer as ${since} left ${plan.conflicts.length === 1 ? "it" : "them"}.${branches}`;
-  const merging = canMerge ? "--merge would succeed and keep your edits" : "--merge cannot combine these edits";
-  throw new Refusal(
-    `${message} Nothing was changed.`,
-    `${merging}; ${FORCE_HINT}.`,
-    plan.conflicts,
-    canMerge ? { onConflict: "merge" } : undefined,
-  );
-}
-
 function describe({ repository, problem }: Workspace, movement: Movement, plan: Plan): FileReport {
   const reader = new WorktreeReader(repository);
   const files = plan.writes.filter(touchesContent);
@@ -111,6 +57,8 @@ function describe({ repository, problem }: Workspace, movement: Movement, plan: 
   );
   const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
   const notes = [...movement.notes, ...(problem ? [`The last valid config was used: ${problem.message}`] : [])];
+  if (files.length === 0 && plan.writes.length > 0)
+    notes.push(`Only folders change: ${namePaths(plan.writes.map(({ path }) => path))}.`);
   for (const { path, reason } of skipped.values()) {
     if (reason !== "repository") continue;
     notes.push(
@@ -137,12 +85,14 @@ export function moveFiles(checkout: Checkout, move: Move, options: MoveOptions):
   const id = shortId(workspace.host);
   const copy = writes.length > 0 ? id : undefined;
   move.prepare?.(plan);
-  restoreFiles(workspace, { id, reason: move.reason, writes, journal: move.journal }, () => {
+  // Other sessions at work in this checkout must not take these writes for their own.
+  const committed = () => {
+    if (copy) checkout.observe({ restored: writes.map(({ path }) => path) });
+  };
+  restoreFiles(workspace, { id, reason: move.reason, writes, journal: move.journal, committed }, () => {
     checkout.filesChanged();
     move.record?.(copy);
   });
-  // Other sessions at work in this checkout must not take these writes for their own.
-  if (copy) checkout.observe({ restored: writes.map(({ path }) => path) });
   if (copy && settled.length > 0) {
     const what = options.onConflict === "force" ? "Overwrote later changes to" : "Kept later changes to";
     report.notes.push(`${what} ${namePaths(settled)}. \`mendcode recover ${copy}\` brings back what was there.`);

@@ -8,6 +8,7 @@ import { lastCommitOf, type Span, type TurnRecord } from "../model/state";
 import { readSteps, type Step } from "../store/steps";
 import { readTranscript } from "../store/turn-commit";
 import { movedFileTest } from "./moved-files";
+import { namePaths } from "./refusal";
 
 /** Changes in the order in which they are to be played, and what is left out of them. */
 export interface Movement {
@@ -113,6 +114,8 @@ function spanMovement(
   }
   if (selection.direction === "forward") return { ...movement, changes };
 
+  if (whole.vanished.length > 0)
+    movement.notes.push(`Turn ${turn.number} moved or removed ${namePaths(whole.vanished)}, which no snapshot holds.`);
   const wasWritten = (path: string) => {
     const step = steps.find((it) => it.named.includes(path));
     return step !== undefined && !view(step.from).entry(path) && view(step.to).entry(path) !== undefined;

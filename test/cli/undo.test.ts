@@ -50,6 +50,15 @@ test("undo takes the named turn and all after it, however they ended, and repeat
   expect(repo.turn("Again", "true").turn).toBe(5);
 });
 
+test("a change that has no lines is still described", () => {
+  using repo = sandbox({ run: "x\n" });
+  repo.sh("chmod 644 run");
+  repo.turn("Permissions", "chmod 755 run");
+  repo.turn("A folder", "mkdir empty");
+  expect(repo.run("undo").stdout).toEndWith("note: Only folders change: empty.\n");
+  expect(repo.run("undo").stdout).toEndWith("  restored  run  mode 755 → 644\n");
+});
+
 test("a refusal names up to five files", () => {
   using repo = sandbox();
   repo.turn("Work", "for n in a b c d e f g h; do echo turn > $n; done");

@@ -80,7 +80,7 @@ test("edits between two turns survive when both are undone", () => {
   using repo = afterTurnOnLine5();
   repo.write({ "f.txt": lines({ 5: "turn", 20: "mine" }), "other.txt": "mine\n" });
   repo.turn("Edit line 40", { "f.txt": lines({ 5: "turn", 20: "mine", 40: "turn" }), "other.txt": "turn\n" });
-  expect(refusedUnchanged(repo, "undo", "1").code).toBe("conflict");
+  expect(refusedUnchanged(repo, "undo", "1").message).toStartWith("f.txt has other changes, made between or after");
   repo.json("undo", "1", "--merge");
   expect([repo.read("f.txt"), repo.read("other.txt")]).toEqual([lines({ 20: "mine" }), "mine\n"]);
 });

@@ -55,7 +55,10 @@ test("what changed during two shell calls at once is named, and taken back only 
     const error = refusedUnchanged(repo, ...command, "-s", first);
     expect(error).toMatchObject({ code: "conflict", message: expect.stringContaining("who changed whose.txt") });
   }
-  expect(repo.json("undo", "--force", "-s", first).files.removed).toEqual(["whose.txt"]);
+  expect(repo.json("undo", "--force", "-s", first)).toMatchObject({
+    files: { removed: ["whose.txt"] },
+    notes: [expect.stringContaining("whose.txt. `mendcode recover")],
+  });
   repo.json("redo", "-s", first);
   expect(repo.read("whose.txt")).toBe("?\n");
 });

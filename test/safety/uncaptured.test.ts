@@ -82,7 +82,9 @@ test("an ignored file that the turn deleted, or that a tool wrote, is reported",
   agent.shell("rm dev.db");
   agent.write({ ".env": "other\n" });
   agent.stop();
-  expect(repo.json("undo").files.skipped).toEqual([
+  const { files, notes } = repo.json("undo");
+  expect(notes).toEqual(["Turn 1 moved or removed dev.db, which no snapshot holds."]);
+  expect(files.skipped).toEqual([
     { path: "dev.db", reason: "ignored" },
     { path: ".env", reason: "credentials" },
   ]);
