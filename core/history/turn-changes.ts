@@ -2,7 +2,14 @@
 import type { ObjectStore } from "../../git/objects/store";
 import { parentPath } from "../../git/paths";
 import type { Repository } from "../../git/repository";
-import { type Change, knownChanges, reversed, type Skipped, touchesContent } from "../../git/snapshot/compare";
+import {
+  type Change,
+  knownChanges,
+  reversed,
+  type Skipped,
+  touchesContent,
+  vanishedPaths,
+} from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
 import { lastCommitOf, type Span, type TurnRecord } from "../model/state";
 import { readSteps, type Step } from "../store/steps";
@@ -122,8 +129,12 @@ function spanMovement(
   };
   // A copy and the deletion of its source can lie on either side of a part's edge.
   const isPart = (selection.fromCall ?? turn.part) !== undefined;
-  const inTurn = isPart ? knownChanges(view(turn.spans[0].base), view(lastCommitOf(turn))).vanished : [];
-  const vanished = [...whole.vanished, ...inTurn];
+  const inTurn = isPart ? vanishedPaths(view(turn.spans[0].base), view(lastCommitOf(turn))) : [];
+  // What the user made between two calls is in neither end's snapshot.
+  const betweenCalls = steps
+    .filter(({ calls }) => calls.length === 0)
+    .flatMap(({ to }) => vanishedPaths(view(to), after));
+  const vanished = [...whole.vanished, ...inTurn, ...betweenCalls];
   const mayBeMoved = movedFileTest(repository, { ...whole, vanished }, turn.at, wasWritten);
   const moved = new Set(changes.filter(mayBeMoved).map(({ path }) => path));
   for (const path of moved) movement.skipped.push({ path, reason: "moved" });

@@ -64,15 +64,17 @@ export interface KnownChanges {
   vanished: string[];
 }
 
+export function vanishedPaths(before: SnapshotView, after: SnapshotView): string[] {
+  return [...before.uncaptured].flatMap(([path, reason]) =>
+    reason === "sparse" || after.entry(path) || after.blindSpot(path) ? [] : [path],
+  );
+}
+
 /** The changes of which both sides are known. Not captured is not absent. */
 export function knownChanges(before: SnapshotView, after: SnapshotView): KnownChanges {
   const skipped = new Map<string, string>();
-  const vanished: string[] = [];
-  for (const [path, reason] of before.uncaptured) {
-    if (reason === "sparse" || after.entry(path) || after.blindSpot(path)) continue;
-    skipped.set(path, reason);
-    vanished.push(path);
-  }
+  const vanished = vanishedPaths(before, after);
+  for (const path of vanished) skipped.set(path, before.uncaptured.get(path) ?? "");
   for (const [path, reason] of after.uncaptured) {
     if (reason !== "sparse" && !before.blindSpot(path)) skipped.set(path, reason);
   }

@@ -53,6 +53,17 @@ test("an uncaptured file that the shell moved is kept although a tool then edite
   expect(repo.read("settings")).toBe("data\nmore\n");
 });
 
+test("an ignored file that the user made during the turn, and that the turn then renamed, is kept", () => {
+  using repo = project();
+  const agent = new HookSession(repo);
+  agent.prompt("Tidy up");
+  repo.write({ "mine.db": "mine\n" });
+  agent.shell("mv mine.db mine.bak");
+  agent.stop();
+  expect(repo.json("undo").files.skipped).toEqual([{ path: "mine.bak", reason: "moved" }]);
+  expect(repo.read("mine.bak")).toBe("mine\n");
+});
+
 test("a copy of an uncaptured file is kept when the call that deleted the original was undone first", () => {
   using repo = project();
   const agent = new HookSession(repo);
