@@ -6,7 +6,8 @@ import { writeAll } from "../ui";
 export default command({
   usage: "[-m PROMPT] [--new] -- CMD…",
   details:
-    "Needs no `init`. The command's output is shown and recorded, and its signals and exit status are passed on.\nWith --json its output goes to stderr.",
+    "Needs no `init`. The command's output is shown and recorded, and its signals and exit status are passed on.\n" +
+    "With --json its output goes to stderr.",
   maxArgs: 0,
   takesRest: true,
   options: {

@@ -66,7 +66,8 @@ async function end({ host, flags }: TurnContext): Promise<TurnResult> {
 export default command({
   usage: "begin -m PROMPT [--new] [--agent NAME] [--pid PID]\nend [--items FILE] [--outcome OUTCOME]",
   details:
-    "All that changes between the two is the turn's. A turn left open is closed as interrupted by the next `turn begin`.",
+    "All that changes between the two is the turn's.\n" +
+    "A turn left open is closed as interrupted by the next `turn begin`.",
   maxArgs: 1,
   options: { ...BEGIN_OPTIONS, ...END_OPTIONS },
   examples: ["mendcode turn begin -m 'Rename the module' --pid $$", "mendcode turn end --items reply.json"],

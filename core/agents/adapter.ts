@@ -72,6 +72,8 @@ export interface AgentAdapter {
   parseSignal(payload: unknown, env: Environment): Signal | undefined;
   /** Undefined if there is no log yet. Reads only the rows in range. */
   readLog(log: string, range: LogRange): Conversation | undefined;
+  /** The text of a prompt past the cursor, for an agent that can start a turn without signalling its prompt. */
+  findPrompt?(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined;
   /** Whether the log, past the cursor, ends with an interrupt or the end of a turn. */
   hasEnded(log: string, cursor: LogCursor | undefined): boolean;
   /** When that process of the agent began to wait for the user, if it is known to be waiting now. */

@@ -14,6 +14,7 @@ export function requireAdapter(name: string): AgentAdapter {
   throw new UserError(
     "invalid_input",
     `mendcode has no adapter for "${name}".`,
-    `Choose from: ${ADAPTERS.map((known) => known.name).join(", ")}. Any other tool can be recorded with \`mendcode run\` or \`mendcode turn\`.`,
+    `Choose from: ${ADAPTERS.map((known) => known.name).join(", ")}. ` +
+      `Any other tool can be recorded with \`mendcode run\` or \`mendcode turn\`.`,
   );
 }

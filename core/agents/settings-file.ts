@@ -28,11 +28,9 @@ export class SettingsFile {
     const errors: ParseError[] = [];
     const value: unknown = parse(this.text, errors, { allowTrailingComma: true });
     const [error] = errors;
-    if (error)
-      throw this.invalid(
-        `line ${this.text.slice(0, error.offset).split("\n").length} is not valid JSON (${printParseErrorCode(error.error)})`,
-      );
-    return value;
+    if (!error) return value;
+    const line = this.text.slice(0, error.offset).split("\n").length;
+    throw this.invalid(`line ${line} is not valid JSON (${printParseErrorCode(error.error)})`);
   }
 
   invalid(problem: string): UserError {

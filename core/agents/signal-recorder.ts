@@ -51,7 +51,22 @@ export class SignalRecorder {
       if (signal.type !== "prompt" && !isAbandoned(journal)) return;
       closeTurn(checkout, journal);
     }
+    this.beginQueuedTurn(journal);
     this.recordIn(journal, bound === undefined);
+    journal.commit();
+  }
+
+  /** A prompt that waited in the agent's queue is first heard of when its turn makes a call or stops. */
+  private beginQueuedTurn(journal: Journal): void {
+    const { adapter, signal } = this;
+    const { log, promptId } = signal;
+    const { running, cursor } = journal.head;
+    const isAgentsOwn = signal.type === "stop" || (signal.type === "before_call" && !signal.call.actor);
+    if (!isAgentsOwn || !log || !promptId || promptId === running?.promptId) return;
+    const text = adapter.findPrompt?.(log, cursor, promptId);
+    if (text === undefined) return;
+    const prompt: Signal = { ...signal, type: "prompt", text };
+    new SignalRecorder(this.checkout, adapter, prompt, { announcesCalls: true }).recordIn(journal, false);
     journal.commit();
   }
 
@@ -59,7 +74,7 @@ export class SignalRecorder {
     const { checkout, signal } = this;
     switch (signal.type) {
       case "prompt":
-        // The same hook can be installed twice, in the user's settings and the project's.
+        // Either the user typed during the turn, which the log will show, or the hook is installed twice.
         if (signal.promptId && journal.head.running?.promptId === signal.promptId) return;
         closeTurn(checkout, journal, signal.promptId);
         this.begin(journal, { prompt: signal.text, cursor: this.catchUp(journal, isNew) });

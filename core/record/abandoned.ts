@@ -47,6 +47,6 @@ export function requireIdle(checkout: Checkout, journal: Journal, alternative = 
   throw new UserError(
     "busy",
     `Turn ${running.number} of session ${journal.id} is still running.`,
-    `Wait for it, interrupt it, or end it with \`mendcode turn end -s ${journal.id}\`.${alternative && ` ${alternative}`}`,
+    `Wait for it, interrupt it, or end it with \`mendcode turn end -s ${journal.id}\`. ${alternative}`.trim(),
   );
 }

@@ -29,7 +29,8 @@ export class CommandOutput {
     const redacted = (part: Buffer) => Buffer.from(redactText(part.toString(), mask));
     const [start, end] = [redacted(this.start), redacted(this.end)];
     const kept = (part: Buffer) => Math.max(0, Math.min(this.half, part.length - 1024));
-    const text = `${start.subarray(0, kept(start))}\n… ${this.total - kept(start) - kept(end)} bytes left out …\n${end.subarray(end.length - kept(end))}`;
+    const gap = `… ${this.total - kept(start) - kept(end)} bytes left out …`;
+    const text = `${start.subarray(0, kept(start))}\n${gap}\n${end.subarray(end.length - kept(end))}`;
     return { text, truncated: true };
   }
 }

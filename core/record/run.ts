@@ -10,7 +10,7 @@ import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
 import { isInForeground, ownerOf } from "./processes";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
-/** How long to go on reading after the command has ended: what it left in the background may hold its pipes for good. */
+/** How long to go on reading after the command has ended: a child in the background may hold its pipes for good. */
 const DRAIN_MS = 250;
 
 export interface RunOptions {

@@ -97,7 +97,7 @@ function runningIn(journal: Journal): Running {
   return journal.head.running;
 }
 
-/** An agent makes one writing call at a time, so its earlier one has ended even if that went unreported, as a denied call does. */
+/** An agent makes one writing call at a time, so its earlier one has ended, even if unreported as a denied call is. */
 function withoutEarlierCalls({ open }: Activity, call: Call): Call[] {
   return open.filter(({ actor }) => actor !== call.actor);
 }

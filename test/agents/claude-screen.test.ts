@@ -108,3 +108,37 @@ test.skipIf(lacks("tmux"))("a turn is busy while it waits for a permission or fo
   await until(() => repo.json("status").running === null);
   expect(repo.json("undo")).toMatchObject({ prompt: "Delegate", files: { removed: ["late.txt"] } });
 });
+
+test.skipIf(lacks("tmux"))(
+  "a prompt typed during a turn joins it, or gets a turn of its own if it comes late",
+  async () => {
+    await using claude = new Claude();
+    const { repo } = claude;
+    using screen = await openScreen(claude);
+    const slow = gate(repo);
+    const isReplying = Promise.withResolvers<void>();
+    const reply = Promise.withResolvers<void>();
+    await screen.type("Take long", shell(slow.command));
+    await slow.reached();
+    await screen.type("Change course", claude.write("one.txt", "1\n"), async () => {
+      isReplying.resolve();
+      await reply.promise;
+      return say("Changed.");
+    });
+    await screen.shows("queued");
+    slow.open();
+    await isReplying.promise;
+    await screen.type("One more thing", claude.write("two.txt", "2\n"), say("All done."));
+    await screen.shows("queued");
+    reply.resolve();
+    await screen.shows("All done.");
+    await until(() => repo.json("status").running === null);
+
+    expect(spoken(repo, "1")).toEqual([
+      ...["user_message: Take long", "tool: Bash"],
+      ...["user_message: Change course", "tool: Write", "agent_message: Changed."],
+    ]);
+    expect(spoken(repo, "2")).toEqual(["user_message: One more thing", "tool: Write", "agent_message: All done."]);
+    expect(repo.json("undo")).toMatchObject({ prompt: "One more thing", files: { removed: ["two.txt"] } });
+  },
+);

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { appendFileSync } from "node:fs";
 import { HookSession } from "../support/hooks";
 import { spoken } from "../support/recording";
 import { BINARY, sandbox } from "../support/sandbox";
@@ -116,4 +117,22 @@ test("an agent under `run` is covered by that turn and starts no session of its 
   repo.ok([BINARY, "run", "-m", "Outer", "--", BINARY, "hook", "claude"], { stdin });
 
   expect(repo.json("sessions").sessions).toMatchObject([{ title: "Outer", turns: 1 }]);
+});
+
+test.each([
+  ["Queued words", "Queued words"],
+  [
+    "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>it</command-args>",
+    "/fix it",
+  ],
+])("a turn whose prompt fired no hook takes it from the log (%#)", (content, prompt) => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const agent = new HookSession(repo);
+  agent.prompt("First");
+  agent.stop();
+  const row = { type: "user", uuid: "queued", promptId: "queued", message: { content } };
+  appendFileSync(agent.log, `${JSON.stringify(row)}\n`);
+  agent.send("Stop", { prompt_id: "queued" });
+
+  expect(repo.json("timeline").turns).toMatchObject([{ preview: "First" }, { preview: prompt, outcome: "completed" }]);
 });

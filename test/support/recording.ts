@@ -3,7 +3,7 @@ import type { Sandbox } from "./sandbox";
 
 /** Waits for something that another process does. The limit only keeps a broken test from hanging. */
 export async function until(condition: () => boolean, describe = () => String(condition)): Promise<void> {
-  for (const deadline = Date.now() + 60_000; !condition(); await Bun.sleep(25)) {
+  for (const deadline = Date.now() + 45_000; !condition(); await Bun.sleep(25)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${describe()}`);
   }
 }

@@ -1,5 +1,5 @@
 import type { AgentAdapter } from "../adapter";
-import { hasEnded, readLog } from "./log";
+import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
 import { parseSignal } from "./signals";
 
@@ -8,6 +8,7 @@ export const claude: AgentAdapter = {
   title: "Claude Code",
   parseSignal,
   readLog,
+  findPrompt,
   hasEnded,
   idleSince,
   setup: async () => (await import("./setup")).setup,

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { addUsage, type Item } from "../../model/transcript";
 import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Block, blocksOf, type Row, textOf, userRowKind } from "./rows";
+import { isNotice } from "./signals";
 
 const SYNTHETIC_MODEL = "<synthetic>";
 
@@ -21,6 +22,10 @@ export class ConversationBuilder {
     const parentUuid =
       row.parentUuid && this.standIns.has(row.parentUuid) ? this.standIns.get(row.parentUuid) : row.parentUuid;
     const isCompaction = row.subtype === "compact_boundary";
+    if (row.attachment?.type === "queued_command") {
+      this.addQueued({ ...row, parentUuid });
+      return;
+    }
     if (!row.message && !isCompaction) {
       this.standIns.set(row.uuid, parentUuid);
       if (row.preventContinuation) this.conversation.outcome ??= "cancelled";
@@ -77,6 +82,16 @@ export class ConversationBuilder {
       const tool = { name: block.name ?? "", input: block.input };
       this.calls.set(block.id ?? id, this.push(block.id ?? id, "tool", "", { status: "interrupted", tool }));
     }
+  }
+
+  /** What the user typed, or a background task reported, while the turn was running. */
+  private addQueued(row: Row): void {
+    const attachments: NonNullable<Item["attachments"]> = [];
+    const content = row.attachment?.prompt;
+    const prompt = Array.isArray(content) ? blocksOf(content).map((block) => this.detach(block, attachments)) : content;
+    this.conversation.native.push({ ...row, attachment: { ...row.attachment, prompt } });
+    const text = textOf(content);
+    this.push(row.uuid, isNotice(text) ? "notice" : "user_message", text, attachments.length ? { attachments } : {});
   }
 
   private addUserRow(row: Row, more: Partial<Item>): void {

@@ -3,10 +3,10 @@ import type { Conversation } from "../../record/conversation";
 import type { LogRange } from "../adapter";
 import { readLogLines } from "../log-lines";
 import { ConversationBuilder } from "./conversation";
-import { parseRow, type Row, userRowKind } from "./rows";
+import { parseRow, promptOf, type Row, userRowKind } from "./rows";
 
-/** The interactive screen writes the reply 40 to 80 ms after it fires `Stop`. A later one becomes a supplement. */
-const REPLY_WAIT_MS = 200;
+/** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
+const LOG_WAIT_MS = 200;
 const TAIL_BYTES = 64 << 10;
 
 function readRows(log: string, cursor: LogCursor | undefined, tail?: number) {
@@ -40,7 +40,7 @@ function readRange(log: string, { from, promptId, until }: LogRange): Conversati
 }
 
 export function readLog(log: string, range: LogRange): Conversation | undefined {
-  const deadline = performance.now() + REPLY_WAIT_MS;
+  const deadline = performance.now() + LOG_WAIT_MS;
   let conversation = readRange(log, range);
   const awaited = range.awaited?.trim();
   const lacksReply = ({ items }: Conversation) =>
@@ -51,6 +51,14 @@ export function readLog(log: string, range: LogRange): Conversation | undefined 
     if (readLogLines(log, conversation.cursor)?.lines.length) conversation = readRange(log, range);
   }
   return conversation;
+}
+
+/** A prompt typed during a turn fires its hook at once, under that turn's id. If it then gets a turn, none fires. */
+export function findPrompt(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined {
+  for (const deadline = performance.now() + LOG_WAIT_MS; ; Bun.sleepSync(10)) {
+    const rows = readRows(log, cursor)?.rows.filter(({ row }) => row.promptId === promptId && !row.isMeta);
+    if (rows?.length !== 0 || performance.now() > deadline) return rows?.map(({ row }) => promptOf(row)).find(Boolean);
+  }
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {

@@ -33,6 +33,7 @@ const Row = z.object({
   subtype: text,
   content: z.optional(z.unknown()),
   compactMetadata: z.optional(z.unknown()),
+  attachment: z.optional(z.looseObject({ type: text })),
   isMeta: flag,
   isSidechain: flag,
   isCompactSummary: flag,
@@ -85,4 +86,13 @@ export function userRowKind(row: Row): "prompt" | "shell" | "result" | "interrup
     /^<(?:local-command-|bash-std|command-(?:name|message)>)/.test(start)
     ? "notice"
     : "prompt";
+}
+
+/** What the user typed, if the row is a prompt or a slash command that goes to the model. */
+export function promptOf(row: Row): string | undefined {
+  const text = textOf(row.message?.content);
+  if (userRowKind(row) === "prompt") return text;
+  if (!text.startsWith("<command-message>")) return undefined;
+  const field = (name: string) => new RegExp(`<command-${name}>(.*)</command-${name}>`, "s").exec(text)?.[1] ?? "";
+  return `${field("name")} ${field("args")}`.trim();
 }
