@@ -7,7 +7,8 @@ import { changesJson, patchText, showPatches, showStat } from "../render/patch";
 export default command({
   usage: "[TURN [TURN]] [--stat]",
   details:
-    "With one turn (default: the newest), what happened during it. With two, from the files after the first\nto those after the second.",
+    "With one turn (default: the newest), what happened during it. With two, from the files after the first\n" +
+    "to those after the second.",
   maxArgs: 2,
   options: { stat: { help: "Only count the files and lines" } },
   examples: ["mendcode diff", "mendcode diff 2 5 --stat"],

@@ -9,7 +9,8 @@ import { showPath } from "../render/text";
 export default command({
   usage: "[TURN] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--title TITLE]",
   details:
-    "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\nand the files move to that turn, under the rules of `undo`.",
+    "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\n" +
+    "and the files move to that turn, under the rules of `undo`.",
   maxArgs: 1,
   options: {
     before: { help: "Leave the named turn out" },
@@ -40,8 +41,9 @@ export default command({
       fork(await openWorkspace(host), { ...target, ...options }),
     );
     const { parent, directory, atTurn } = made;
+    const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
     ui.result({ session: made.session, parent, directory, atTurn, ...filesJson(made) }, () => [
-      `Forked session ${made.session} from ${parent} ${atTurn ? `at turn ${atTurn}` : "before its first turn"}${worktree ? `, in ${showPath(directory)}` : ""}`,
+      `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${showPath(directory)}` : ""}`,
       ...showFiles(made, ui.colors),
     ]);
     ui.hint(worktree ? `Work there with: cd ${shellWords([directory])}` : "The fork is now the current session here.");

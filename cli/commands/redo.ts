@@ -17,8 +17,9 @@ export default command({
     const report = await withConflictChoice(ui, flags, async (options) =>
       redo(await openWorkspace(host), { session, all, ...options }),
     );
+    const turns = nameTurns(report.turns.map(({ number }) => number));
     ui.result(reportJson(report, dryRun), () => [
-      `${dryRun ? "Would redo" : "Redid"} ${nameTurns(report.turns.map(({ number }) => number))}: ${inert(report.turns[0]?.preview ?? "")}`,
+      `${dryRun ? "Would redo" : "Redid"} ${turns}: ${inert(report.turns[0]?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);
     if (report.canRedo && !dryRun) ui.hint("There is more to redo.");

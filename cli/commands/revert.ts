@@ -8,8 +8,7 @@ import { inert } from "../ui";
 
 export default command({
   usage: "TURN [--force] [--dry-run] [-- PATH…]",
-  details:
-    "Later changes to the same files are kept by three-way merge. The revert is itself a turn, so `undo` takes it back.",
+  details: "Later changes to the same files are kept by three-way merge. A revert is a turn, so `undo` takes it back.",
   maxArgs: 1,
   takesRest: true,
   options: { ...MOVE_OPTIONS, merge: { help: "Keep later changes to the same files (the default)" } },

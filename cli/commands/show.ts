@@ -38,16 +38,15 @@ export default command({
       const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)]
         .filter(Boolean)
         .join(", ");
+      const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
+      const doubt = (owner: string) =>
+        owner === "foreign" ? "was changed by another session" : "may not be this turn's change";
       return [
-        `${bold(`Turn ${turn.number}`)}${turn.label ? ` [${inert(turn.label)}]` : ""}  ${dim(turn.spans[0].commit.slice(0, 10))}  ${inert(facts)}`,
+        `${title}  ${dim(turn.spans[0].commit.slice(0, 10))}  ${inert(facts)}`,
         ...showConversation(items, flags.full ?? false, ui.colors),
         ...(error ? ["", red(inert(error.message))] : []),
         ...(patches.length > 0 ? ["", ...showStat(patches, ui.colors)] : []),
-        ...paths.map(({ path, owner }) =>
-          dim(
-            ` ${showPath(path)} ${owner === "foreign" ? "was changed by another session" : "may not be this turn's change"}`,
-          ),
-        ),
+        ...paths.map(({ path, owner }) => dim(` ${showPath(path)} ${doubt(owner)}`)),
       ];
     });
   },

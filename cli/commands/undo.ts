@@ -17,7 +17,8 @@ function whatWasUndone({ turns, part }: Report): string {
 export default command({
   usage: "[TURN] [--part N] [--merge | --force] [--keep-files] [--dry-run]",
   details:
-    "TURN is a number, a label, or the start of a turn's id or commit. Only the turns' own changes are reversed.\nIf a file has changed since, nothing is done unless you choose --merge or --force.",
+    "TURN is a number, a label, or the start of a turn's id or commit. Only the turns' own changes are reversed.\n" +
+    "If a file has changed since, nothing is done unless you choose --merge or --force.",
   maxArgs: 1,
   options: {
     part: { value: "N", help: "Keep the turn, and put the files back to before its Nth tool call" },

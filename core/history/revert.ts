@@ -71,7 +71,8 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
         );
       }
       const call = { id: "revert", paths: writes.map(({ path }) => path) };
-      const prompt = `Revert turn ${number}${options.paths.length > 0 ? ` (${options.paths.join(", ")})` : ""}: ${target.preview}`;
+      const scope = options.paths.length > 0 ? ` (${options.paths.join(", ")})` : "";
+      const prompt = `Revert turn ${number}${scope}: ${target.preview}`;
       beginTurn(checkout, journal, {
         kind: "revert",
         prompt,

@@ -27,7 +27,7 @@ function entryOf({ repository }: Journal, turn: TurnRecord): TimelineEntry {
   }
 }
 
-/** Oldest first. A page is the newest turns in range, or with `after` the oldest; `more` says that it goes on that way. */
+/** Oldest first. A page is the newest turns in range, or with `after` the oldest; `more` looks that way. */
 export function timeline(
   journal: Journal,
   { limit = DEFAULT_PAGE, before, after }: Page,
