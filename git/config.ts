@@ -5,8 +5,9 @@ import { toByteString } from "./paths";
 import { compileGlob } from "./snapshot/glob";
 
 const MAX_INCLUDE_DEPTH = 10;
-const TOKEN =
-  /\s+|[#;][^\n]*|\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]|([a-z][\w-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^\n#;"\\])*))?/giy;
+const SECTION = /\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]/;
+const SETTING = /([a-z][\w-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^\n#;"\\])*))?/;
+const TOKEN = new RegExp(`\\s+|[#;][^\\n]*|${SECTION.source}|${SETTING.source}`, "giy");
 const CONDITIONAL_INCLUDE = /^includeif\.(gitdir|gitdir\/i|onbranch|hasconfig:remote\.\*\.url):(.*)\.path$/;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", b: "\b", "\n": "" };
 

@@ -196,9 +196,10 @@ export class Walk {
     this.pathCount += paths;
     if (this.pathCount <= this.policy.maxPaths) return;
     const largest = [...this.pathsByTopFolder].sort((a, b) => b[1] - a[1]).slice(0, 3);
+    const listed = largest.map(([name, count]) => `${name}/ (${count})`).join(", ");
     throw new GitError(
       "too_large",
-      `The worktree has more than ${this.policy.maxPaths} paths. Largest so far: ${largest.map(([name, count]) => `${name}/ (${count})`).join(", ")}.`,
+      `The worktree has more than ${this.policy.maxPaths} paths. Largest so far: ${listed}.`,
       "Ignore those folders, list them under snapshot.exclude, or raise limits.paths.",
     );
   }

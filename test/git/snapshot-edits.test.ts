@@ -74,8 +74,9 @@ test.each([
 
 test("scans survive files changing under them, and leave a cache that is exact once they stop", async () => {
   using repo = sandbox({ a: "a\n" });
-  const churn = `while [ ! -e ../stop ]; do for n in 1 2 3; do mkdir -p $n/x/y; echo $n > $n/x/y/z; echo y > $n/.gitignore
-    rm -r $n; echo $n > $n; rm $n; ln -s a $n; rm $n; done; done; mkdir 1; echo last > 1/x`;
+  const churn = `while [ ! -e ../stop ]; do for n in 1 2 3; do mkdir -p $n/x/y; echo $n > $n/x/y/z
+    echo y > $n/.gitignore; rm -r $n; echo $n > $n; rm $n; ln -s a $n; rm $n; done; done
+    mkdir 1; echo last > 1/x`;
   const writer = Bun.spawn(["sh", "-ec", churn], { cwd: repo.root });
   try {
     for (let round = 0; round < 200; round++) scan(repo);

@@ -4,7 +4,8 @@ import { changesIn, expectRoundTrip, project, USUAL_TURN } from "../support/roun
 import { lacks } from "../support/tools";
 
 const clone = (flags: string, url = "file://$PWD/../origin") =>
-  `git config uploadpack.allowFilter true; cp -R . ../origin; rm -rf .git .gitignore *; git clone -q ${flags} "${url}" .`;
+  `git config uploadpack.allowFilter true; cp -R . ../origin; rm -rf .git .gitignore *
+  git clone -q ${flags} "${url}" .`;
 
 const FILTER = `git config filter.swap.clean 'tr a-zA-Z A-Za-z'; git config filter.swap.smudge 'tr a-zA-Z A-Za-z'
   echo '*.txt filter=swap' > .gitattributes; git add --renormalize .; git add -A; git commit -qm Filter; git gc -q`;
