@@ -39,10 +39,14 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
   },
   Branch: {
     fork: { summary: "Start a new session from a turn", load: () => import("./commands/fork") },
+    tree: { summary: "Draw a session's family of forks", load: () => import("./commands/tree") },
+    switch: { summary: "Make another session the current one here", load: () => import("./commands/switch") },
+    compare: { summary: "Set forks side by side", load: () => import("./commands/compare") },
+    merge: { summary: "Bring a fork's files and conversation back", load: () => import("./commands/merge") },
   },
   Organise: {
     sessions: { summary: "List this project's sessions", load: () => import("./commands/sessions") },
-    session: { summary: "Pin or unpin a session", load: () => import("./commands/session") },
+    session: { summary: "Pin a session, or remove a fork's worktree", load: () => import("./commands/session") },
     label: { summary: "Name a turn", load: () => import("./commands/label") },
   },
 };

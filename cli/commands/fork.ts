@@ -7,7 +7,7 @@ import { filesJson, showFiles } from "../render/report";
 import { showPath } from "../render/text";
 
 export default command({
-  usage: "[TURN] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--title TITLE]",
+  usage: "[TURN] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--read-only] [--title TITLE]",
   details:
     "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\n" +
     "and the files move to that turn, under the rules of `undo`.",
@@ -21,6 +21,7 @@ export default command({
     },
     branch: { value: "NAME", help: "Put the new worktree on a new branch; implies --worktree" },
     "keep-files": { help: "Leave the files here as they are" },
+    "read-only": { help: "For side questions: the agent's writing tools are denied, and the files here stay" },
     title: { value: "TITLE", help: "Name the fork" },
     ...CONFLICT_OPTIONS,
   },
@@ -32,11 +33,12 @@ export default command({
   async run({ host, ui, args: [turn], flags }) {
     exclusive(flags, "worktree", "keep-files");
     exclusive(flags, "branch", "keep-files");
-    const { session, before, branch, title, "keep-files": keepFiles } = flags;
+    const { session, before, branch, title, "read-only": readOnly } = flags;
     if (flags.worktree === "" || title?.trim() === "")
       throw new UsageError(`--${flags.worktree === "" ? "worktree" : "title"} was given an empty value.`);
     const worktree = flags.worktree ?? (branch === undefined ? undefined : true);
-    const target = { session, turn, before, worktree, branch, title, keepFiles };
+    const keepFiles = flags["keep-files"] ?? (worktree ? undefined : readOnly);
+    const target = { session, turn, before, worktree, branch, title, keepFiles, readOnly };
     const made = await withConflictChoice(ui, flags, async (options) =>
       fork(await openWorkspace(host), { ...target, ...options }),
     );

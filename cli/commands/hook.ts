@@ -3,7 +3,7 @@ import { runHook } from "../hook";
 
 export default command({
   usage: "AGENT [--before-calls]",
-  details: "`init` sets this up. It prints nothing and exits 0 whatever happens; `status` shows its faults.",
+  details: "`init` sets this up. It exits 0 whatever happens; `status` shows its faults.",
   maxArgs: 1,
   options: {
     "before-calls": { help: "Hooks also run before tool calls, so changes between calls are not the agent's" },

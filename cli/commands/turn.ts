@@ -10,11 +10,13 @@ import { packInBackground } from "../../core/upkeep/auto-pack";
 import { openWorkspace } from "../../core/workspace";
 import { lstatIfPresent } from "../../git/disk";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError, wholeNumber } from "../command";
+import { inert } from "../ui";
 
 const BEGIN_OPTIONS = {
   message: { short: "m", value: "PROMPT", help: "begin: the prompt" },
   new: { help: "begin: start a new session" },
   agent: { value: "NAME", help: "begin: the tool's name, for the record" },
+  context: { help: "begin: take the digests that wait for the model, and print them" },
   pid: { value: "PID", help: "begin: the turn counts as interrupted once this process has ended" },
 } as const satisfies Options;
 
@@ -42,6 +44,7 @@ async function begin({ host, flags }: TurnContext): Promise<TurnResult> {
     session: flags.session,
     isNew: flags.new,
     owner,
+    takesDigests: flags.context,
   };
   return beginManualTurn(await openConfigured(host, true), start);
 }
@@ -64,7 +67,7 @@ async function end({ host, flags }: TurnContext): Promise<TurnResult> {
 }
 
 export default command({
-  usage: "begin -m PROMPT [--new] [--agent NAME] [--pid PID]\nend [--items FILE] [--outcome OUTCOME]",
+  usage: "begin -m PROMPT [--new] [--agent NAME] [--pid PID] [--context]\nend [--items FILE] [--outcome OUTCOME]",
   details:
     "All that changes between the two is the turn's.\n" +
     "A turn left open is closed as interrupted by the next `turn begin`.",
@@ -77,9 +80,10 @@ export default command({
     if (action !== "begin" && action !== "end") throw new UsageError("Say `turn begin` or `turn end`.");
     const misplaced = Object.keys(action === "begin" ? END_OPTIONS : BEGIN_OPTIONS).find((name) => name in flags);
     if (misplaced) throw new UsageError(`\`turn ${action}\` does not take --${misplaced}.`);
-    const { session, turn, failure } = await (action === "begin" ? begin : end)(context);
-    ui.result({ session, turn }, () => [
+    const { session, turn, failure, context: digests } = await (action === "begin" ? begin : end)(context);
+    ui.result({ session, turn, context: digests }, () => [
       `${action === "begin" ? "Began" : "Recorded"} turn ${turn} of session ${session}.`,
+      ...(digests ? [inert(digests)] : []),
     ]);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
   },

@@ -48,8 +48,13 @@ function capped(rows: string[][]): string[][] {
     : [...rows.slice(0, MAX_ROWS), ["", `and ${rows.length - MAX_ROWS} more (--json lists all)`, ""]];
 }
 
-export function showFiles({ files, patches, notes }: FileReport, colors: Colors, isDryRun = false): string[] {
-  const [removed, restored, left] = isDryRun ? ["remove", "restore", "skip"] : ["removed", "restored", "skipped"];
+export function showFiles(
+  { files, patches, notes }: FileReport,
+  colors: Colors,
+  isDryRun = false,
+  verb = "restore",
+): string[] {
+  const [removed, restored, left] = isDryRun ? ["remove", verb, "skip"] : ["removed", `${verb}d`, "skipped"];
   const written = patches.map((patch) => [
     `  ${patch.status === "deleted" ? removed : restored}`,
     showPath(patch.path),

@@ -37,3 +37,16 @@ export function table(rows: readonly (readonly string[])[], right: readonly numb
       .trimEnd(),
   );
 }
+
+export function showTokens(tokens: number): string {
+  return tokens < 1000
+    ? String(tokens)
+    : tokens < 999_950
+      ? `${(tokens / 1e3).toFixed(1)}k`
+      : `${(tokens / 1e6).toFixed(1)}M`;
+}
+
+export function showDuration(milliseconds: number): string {
+  const [seconds, minutes] = [Math.round(milliseconds / 1000), Math.round(milliseconds / 60_000)];
+  return seconds < 60 ? `${seconds}s` : minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

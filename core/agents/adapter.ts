@@ -65,6 +65,9 @@ export interface AgentSetup {
   nextStep: string;
 }
 
+/** What a hook has to say to its agent. */
+export type Reply = { context: string } | { deny: string };
+
 export interface AgentAdapter {
   name: string;
   title: string;
@@ -78,5 +81,9 @@ export interface AgentAdapter {
   hasEnded(log: string, cursor: LogCursor | undefined): boolean;
   /** When that process of the agent began to wait for the user, if it is known to be waiting now. */
   idleSince?(log: string, pid: number): number | undefined;
+  /** A hook's output that gives the model context with a prompt, or denies a tool call. */
+  formatReply(reply: Reply): string;
+  /** The most context, in characters, that reaches the model whole. */
+  contextLimit: number;
   setup(): Promise<AgentSetup>;
 }

@@ -17,7 +17,7 @@ export async function handleHook(
   host: Host,
   agent: string,
   readPayload: () => string,
-  options: HookOptions,
+  { announcesCalls, print }: Pick<HookOptions, "announcesCalls"> & { print(output: string): void },
 ): Promise<Workspace | undefined> {
   let workspace: Workspace | undefined;
   try {
@@ -33,6 +33,7 @@ export async function handleHook(
       );
     }
     const checkout = new Checkout(workspace);
+    const options: HookOptions = { announcesCalls, reply: (reply) => print(adapter.formatReply(reply)) };
     locked(workspace, () => new SignalRecorder(checkout, adapter, signal, options).record());
     return signal.type === "stop" ? workspace : undefined;
   } catch (error) {

@@ -1,5 +1,6 @@
 import { relative, resolve } from "node:path";
 import { resolveLinks } from "../../git/disk";
+import { digestsText, inheritedDigest } from "../family/digest";
 import type { Activity, Call } from "../model/state";
 import { closeAbandonedTurns, closeTurn, isAbandoned } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
@@ -17,18 +18,23 @@ import {
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey, currentSessionId } from "../store/local";
 import type { Workspace } from "../workspace";
-import type { AgentAdapter, Signal, ToolCall } from "./adapter";
+import type { AgentAdapter, Reply, Signal, ToolCall } from "./adapter";
 import { startOfLog } from "./log-lines";
 
 export interface HookOptions {
   /** Hooks are installed before tool calls as well as after them. */
   announcesCalls: boolean;
+  /** Absent where the agent is not waiting for an answer. */
+  reply?(reply: Reply): void;
 }
+
+const READ_ONLY = "This is a read-only fork, for side questions. Answer with tools that only read.";
 
 /** Turns one signal of an agent into events of its session. The caller holds the lock. */
 export class SignalRecorder {
   private readonly workspace: Workspace;
   private readonly key: string;
+  private context: string | undefined;
 
   constructor(
     private readonly checkout: Checkout,
@@ -45,6 +51,10 @@ export class SignalRecorder {
     const bound = checkout.open(agentBinding.read(this.workspace.repository, this.key)?.session ?? "");
     const journal = bound ?? (signal.type === "prompt" ? this.bindSession() : undefined);
     if (!journal) return;
+    if (journal.head.readOnly && signal.type === "before_call" && signal.call.files?.length !== 0) {
+      this.options.reply?.({ deny: READ_ONLY });
+      return;
+    }
     closeAbandonedTurns(checkout, journal);
     if (journal.head.running && journal.head.running.agent !== this.adapter.name) {
       // `run` or `turn begin` has the session. Its turn covers these changes, unless this is a new prompt.
@@ -54,6 +64,8 @@ export class SignalRecorder {
     this.beginQueuedTurn(journal);
     this.recordIn(journal, bound === undefined);
     journal.commit();
+    // Only once the journal says that it was sent, so that it is never sent twice.
+    if (this.context) this.options.reply?.({ context: this.context });
   }
 
   /** A prompt that waited in the agent's queue is first heard of when its turn makes a call or stops. */
@@ -77,7 +89,12 @@ export class SignalRecorder {
         // Either the user typed during the turn, which the log will show, or the hook is installed twice.
         if (signal.promptId && journal.head.running?.promptId === signal.promptId) return;
         closeTurn(checkout, journal, signal.promptId);
-        this.begin(journal, { prompt: signal.text, cursor: this.catchUp(journal, isNew) });
+        this.context = this.options.reply && this.contextFor(journal, isNew);
+        this.begin(journal, {
+          prompt: signal.text,
+          cursor: this.catchUp(journal, isNew),
+          takesDigests: this.context ? true : undefined,
+        });
         return;
       case "notice":
         if (!journal.head.running) this.resume(journal, "from_now");
@@ -103,6 +120,17 @@ export class SignalRecorder {
     }
   }
 
+  /** An agent that is new to a fork has seen none of its turns. */
+  private contextFor(journal: Journal, isNew: boolean): string | undefined {
+    const { config } = this.workspace;
+    const inherited = isNew ? inheritedDigest(journal, config) : undefined;
+    return digestsText(
+      [...(inherited ? [inherited] : []), ...(journal.head.digests ?? [])],
+      config,
+      this.adapter.contextLimit,
+    );
+  }
+
   /** A fork that nobody has worked in yet is continued by the first agent to start in its worktree. */
   private bindSession(): Journal {
     const current = this.checkout.open(currentSessionId(this.workspace.repository) ?? "");
@@ -112,7 +140,11 @@ export class SignalRecorder {
     return journal;
   }
 
-  private begin(journal: Journal, start: Pick<TurnStart, "prompt" | "cursor" | "continues">, open: Call[] = []): void {
+  private begin(
+    journal: Journal,
+    start: Pick<TurnStart, "prompt" | "cursor" | "continues" | "takesDigests">,
+    open: Call[] = [],
+  ): void {
     const { log, promptId } = this.signal;
     const activity: Activity = { watch: this.options.announcesCalls || start.continues ? "calls" : "after", open };
     beginTurn(this.checkout, journal, {

@@ -24,6 +24,7 @@ export function settingsSchema() {
     { enabled: z.optional(z.boolean("must be true or false")), include: patterns, exclude: patterns },
     "must be true, false or a section of keys",
   );
+  const cap = "must be 0, or a whole number from 250 to 250000";
   const count = "must be a whole number above 0";
   return z.strictObject(
     {
@@ -37,6 +38,9 @@ export function settingsSchema() {
         paths: z.optional(z.int(count).check(z.positive(count))),
         toolText: size(2 ** 26, "64 MiB"),
       }),
+      handoffTokenCap: z.optional(
+        z.int(cap).check(z.refine((tokens) => tokens === 0 || (tokens >= 250 && tokens <= 250_000), cap)),
+      ),
       undo: section({ conflicts: z.optional(z.enum(["refuse", "merge"], "must be refuse or merge")) }),
     },
     "must be a section of keys",
@@ -49,16 +53,18 @@ export interface Config {
   snapshot: { enabled: boolean; include: string[]; exclude: string[] };
   limits: { fileSize: number; snapshotSize: number; paths: number; toolText: number };
   undo: { conflicts: "refuse" | "merge" };
+  handoffTokenCap: number;
 }
 
 export const DEFAULT_CONFIG: Config = {
   snapshot: { enabled: true, include: [], exclude: [] },
   limits: { fileSize: 32 << 20, snapshotSize: 256 << 20, paths: 1_000_000, toolText: 64 << 10 },
   undo: { conflicts: "refuse" },
+  handoffTokenCap: 16_000,
 };
 
 /** Later values win, and lists of patterns add up. */
-export function withSettings(config: Config, { snapshot, limits, undo }: Settings): Config {
+export function withSettings(config: Config, { snapshot, limits, undo, handoffTokenCap }: Settings): Config {
   return {
     snapshot: {
       enabled: snapshot?.enabled ?? config.snapshot.enabled,
@@ -67,5 +73,6 @@ export function withSettings(config: Config, { snapshot, limits, undo }: Setting
     },
     limits: { ...config.limits, ...limits },
     undo: { ...config.undo, ...undo },
+    handoffTokenCap: handoffTokenCap ?? config.handoffTokenCap,
   };
 }

@@ -1,21 +1,30 @@
 import type { ObjectStore } from "../../git/objects/store";
 import { type FilePatch, patchOf } from "../../git/patch";
-import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
+import { type Change, compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { lastCommitOf, type TurnRecord } from "../model/state";
 
 /** A path that one side did not capture is left out: it was neither added nor deleted. */
-function patchesBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
+function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
   const [before, after] = [SnapshotView.of(objects, from), SnapshotView.of(objects, to)];
-  return compareSnapshots(before, after)
-    .filter(
-      (change) =>
-        touchesContent(change) &&
-        (change.from || !before.blindSpot(change.path)) &&
-        (change.to || !after.blindSpot(change.path)),
-    )
-    .map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
+  return compareSnapshots(before, after).filter(
+    (change) =>
+      touchesContent(change) &&
+      (change.from || !before.blindSpot(change.path)) &&
+      (change.to || !after.blindSpot(change.path)),
+  );
+}
+
+export function patchesBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
+  return changesBetween(objects, from, to).map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
+}
+
+export function changedPaths(objects: ObjectStore, { spans }: TurnRecord): string[] {
+  const changes = spans.flatMap(({ base, commit, hasSnapshot }) =>
+    hasSnapshot ? changesBetween(objects, base, commit) : [],
+  );
+  return [...new Set(changes.map(({ path }) => path))];
 }
 
 /** What happened to the files during a turn, and during any late work on it. */

@@ -7,6 +7,7 @@ import { FORMAT } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import { isValidBranchName, type NewWorktree } from "../../git/worktree";
 import { UserError } from "../errors";
+import { ancestorsOf } from "../family/family";
 import { lastCommitOf, liveTurns, type Project, type TurnRecord, titleOf } from "../model/state";
 import { preview } from "../model/transcript";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
@@ -32,6 +33,8 @@ export interface ForkOptions extends MoveOptions {
   branch?: string;
   keepFiles?: boolean;
   title?: string;
+  /** For side questions: its agent may not write. */
+  readOnly?: boolean;
 }
 
 export interface Fork extends FileReport {
@@ -71,7 +74,7 @@ function startFork(
   workspace: Workspace,
   parent: Journal,
   { atTurn, tip, turn }: Cut,
-  { title, worktree }: ForkOptions,
+  { title, worktree, readOnly }: ForkOptions,
 ): Journal {
   const { repository, host } = workspace;
   const journal = new Journal(repository, shortId(host));
@@ -86,7 +89,8 @@ function startFork(
     format: FORMAT,
     id: journal.id,
     title: preview(named),
-    parent: { session: parent.id, atTurn },
+    parent: { session: parent.id, atTurn, above: ancestorsOf(parent.head) },
+    readOnly,
     secrets: parent.head.secrets,
   };
   journal.append({ type: "session_started", at, ...header });
@@ -153,7 +157,8 @@ function forkIntoWorktree(workspace: Workspace, journal: Journal, cut: Cut, work
 export function fork(workspace: Workspace, options: ForkOptions): Fork {
   const { repository } = workspace;
   return writeSession(workspace, options.session, (parent, checkout) => {
-    if (options.worktree) closeAbandonedTurns(checkout);
+    // A side question moves no files, so it can be asked while the parent is at work.
+    if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(checkout);
     else requireIdle(checkout, parent, "A fork with --worktree need not wait.");
     const cut = cutOf(parent, options);
     const journal = startFork(workspace, parent, cut, options);

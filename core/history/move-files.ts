@@ -35,6 +35,8 @@ export interface Move {
   since?: string;
   turns?: readonly TurnRecord[];
   journal?: Journal;
+  /** With no journal: the ref that `record` moves. */
+  commitRef?: string;
   /** May refuse the plan, in a dry run too. */
   check?(plan: Plan): void;
   /** Runs once the plan stands, before any file is written. */
@@ -82,6 +84,7 @@ export function moveFiles(checkout: Checkout, move: Move, options: MoveOptions):
   const report = describe(workspace, move.movement, plan);
   if (options.dryRun) return report;
   const { writes, settled } = plan;
+  const { reason, journal, commitRef } = move;
   const id = shortId(workspace.host);
   const copy = writes.length > 0 ? id : undefined;
   move.prepare?.(plan);
@@ -89,7 +92,7 @@ export function moveFiles(checkout: Checkout, move: Move, options: MoveOptions):
   const committed = () => {
     if (copy) checkout.observe({ restored: writes.map(({ path }) => path) });
   };
-  restoreFiles(workspace, { id, reason: move.reason, writes, journal: move.journal, committed }, () => {
+  restoreFiles(workspace, { id, reason, writes, journal, commitRef, committed }, () => {
     checkout.filesChanged();
     move.record?.(copy);
   });

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { Activity, LogCursor, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
+import { Digest } from "./digest";
+import { Activity, LogCursor, Merged, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
 import { Outcome, Usage } from "./transcript";
 
 function event<Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) {
@@ -22,12 +23,20 @@ export function eventSchema() {
       id: z.string(),
       title: z.optional(z.string()),
       parent: z.optional(Parent),
+      readOnly: z.optional(z.boolean()),
     }),
     event("history_inherited", { tip: z.string(), turns: z.array(TurnRecord) }),
-    event("turn_begun", { turn: Running, prompt: z.string() }),
+    event("turn_begun", { turn: Running, prompt: z.string(), takesDigests: z.optional(z.boolean()) }),
     event("tool_stepped", { steps: z.optional(z.string()), activity: Activity }),
-    event("turn_ended", { ...result, outcome: Outcome, project: Project }),
+    event("turn_ended", {
+      ...result,
+      outcome: Outcome,
+      project: Project,
+      merged: z.optional(Merged),
+      digest: z.optional(Digest),
+    }),
     event("turn_supplemented", { ...result, number: z.number() }),
+    event("context_merged", { turns: z.array(z.string()), digest: Digest }),
     event("undone", { group: UndoGroup, tip: z.string() }),
     event("redone", { groups: z.number() }),
     event("labelled", { number: z.number(), label: z.optional(z.string()) }),

@@ -26,7 +26,12 @@ export function conversationDigest({ prompt, items }: Transcript): string {
 export function toggleTurn(turnsHash: string, turn: TurnRecord): string {
   const { number, turnId, kind, previous, at, endedAt, preview, agent, model, outcome, undone, part, label } = turn;
   const facts = { number, turnId, kind, previous, at, endedAt, preview, agent, model, outcome, undone, part, label };
-  const hash = sha256({ ...facts, usage: tokens(turn.usage), digests: turn.spans.map(({ digest }) => digest) });
+  const hash = sha256({
+    ...facts,
+    usage: tokens(turn.usage),
+    digests: turn.spans.map(({ digest }) => digest),
+    merged: turn.merged && [turn.merged.session, turn.merged.turns],
+  });
   return (BigInt(`0x${turnsHash}`) ^ BigInt(`0x${hash}`)).toString(16).padStart(64, "0");
 }
 
@@ -38,5 +43,8 @@ export function fingerprint(head: Head): string {
     redo: head.redo.map(({ turns, part, keepFiles }) => [turns, part?.turn, part?.call, keepFiles]),
     usage: tokens(head.usage),
     pinned: head.pinned,
+    readOnly: head.readOnly,
+    digests: head.digests?.map(({ session, turn, turns }) => [session, turn, turns.map(({ text }) => text)]),
+    contextMerged: head.contextMerged,
   });
 }

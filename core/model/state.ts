@@ -2,7 +2,9 @@
  * A session's state: a small head, and one record per turn. The schemas are loose, so that fields
  * which a later version adds are carried along and not dropped.
  */
+
 import * as z from "zod/mini";
+import { Digest } from "./digest";
 import { Outcome, Usage } from "./transcript";
 
 export const Project = z.object({ commit: z.optional(z.string()), branch: z.optional(z.string()) });
@@ -22,6 +24,10 @@ export const Span = z.looseObject({
   digest: z.string(),
 });
 export type Span = z.infer<typeof Span>;
+
+/** The fork that a merge turn brought, and the ids of those of its turns. */
+export const Merged = z.object({ session: z.string(), turns: z.array(z.string()) });
+export type Merged = z.infer<typeof Merged>;
 
 export const TurnRecord = z.looseObject({
   number: z.number(),
@@ -45,6 +51,7 @@ export const TurnRecord = z.looseObject({
   /** The files are back to before this tool call, counted from 1. */
   part: z.optional(z.number()),
   label: z.optional(z.string()),
+  merged: z.optional(Merged),
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 
@@ -102,6 +109,8 @@ export const UndoGroup = z.looseObject({
   tip: z.string(),
   /** The safety copy that this machine made. */
   copy: z.optional(z.string()),
+  /** Waiting digests that went with the undone merges. */
+  digests: z.optional(z.array(Digest)),
 });
 export type UndoGroup = z.infer<typeof UndoGroup>;
 
@@ -109,7 +118,12 @@ export type UndoGroup = z.infer<typeof UndoGroup>;
 export const LogCursor = z.object({ log: z.string(), offset: z.number(), message: z.optional(z.string()) });
 export type LogCursor = z.infer<typeof LogCursor>;
 
-export const Parent = z.object({ session: z.string(), atTurn: z.number() });
+export const Parent = z.object({
+  session: z.string(),
+  atTurn: z.number(),
+  /** The parent's own ancestors, nearest first. */
+  above: z.optional(z.array(z.string())),
+});
 
 export const Head = z.looseObject({
   format: z.number(),
@@ -122,6 +136,14 @@ export const Head = z.looseObject({
   title: z.optional(z.string()),
   firstPrompt: z.optional(z.string()),
   parent: z.optional(Parent),
+  /** The commit at which a fork left its parent. */
+  branchPoint: z.optional(z.string()),
+  /** True or absent. The session's agent may not write. */
+  readOnly: z.optional(z.boolean()),
+  /** What goes to the model with the next prompt, oldest first. */
+  digests: z.optional(z.array(Digest)),
+  /** The ids of other sessions' turns whose conversation alone was merged. */
+  contextMerged: z.optional(z.array(z.string())),
   /** True or absent. A fork does not inherit it. */
   pinned: z.optional(z.boolean()),
   /** The newest live commit: what the session's ref names. */

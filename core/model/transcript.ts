@@ -19,6 +19,17 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** What one item tells of a sub-agent. Its call names it, and its result or a later notice says how it ended. */
+export const SubAgent = z.object({
+  /** The `itemId` of the call that started it. */
+  call: z.string(),
+  agent: z.optional(z.string()),
+  model: z.optional(z.string()),
+  state: z.optional(z.string()),
+  result: z.optional(z.string()),
+});
+export type SubAgent = z.infer<typeof SubAgent>;
+
 export const Item = z.looseObject({
   itemId: z.string(),
   /** `user_message`, `agent_message`, `reasoning`, `tool` or `notice`. Any other kind is shown as text. */
@@ -28,6 +39,7 @@ export const Item = z.looseObject({
   status: z.string(),
   tool: z.optional(z.object({ name: z.string(), input: z.optional(z.unknown()) })),
   source: z.optional(z.string()),
+  subAgent: z.optional(SubAgent),
   attachments: z.optional(z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number() }))),
   truncated: z.optional(z.boolean()),
   /** Known from a hook but not yet from the agent's log. The log's own item replaces it. */

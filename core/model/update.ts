@@ -1,3 +1,4 @@
+import { withWaiting } from "./digest";
 import type { Event, EventOf } from "./events";
 import { NO_TURNS_HASH, toggleTurn } from "./fingerprint";
 import type { Head, Running, State, TurnRecord } from "./state";
@@ -51,7 +52,7 @@ export function fold(events: Iterable<Event>): State | undefined {
   return state;
 }
 
-function startedHead({ format, id, at, title, parent, secrets = 0 }: EventOf<"session_started">): Head {
+function startedHead({ format, id, at, title, parent, readOnly, secrets = 0 }: EventOf<"session_started">): Head {
   const counts = { events: 1, last: 0, liveTurns: 0, nextNumber: 1, secrets };
   return {
     format,
@@ -60,6 +61,7 @@ function startedHead({ format, id, at, title, parent, secrets = 0 }: EventOf<"se
     updatedAt: at,
     title,
     parent,
+    readOnly,
     ...counts,
     redo: [],
     usage: NO_USAGE,
@@ -74,6 +76,7 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       const last = event.turns.at(-1)?.number ?? 0;
       const head = {
         tip: event.tip,
+        branchPoint: event.tip,
         last,
         liveTurns: event.turns.length,
         nextNumber: last + 1,
@@ -82,13 +85,19 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       return { head, turns: event.turns };
     }
     case "turn_begun":
-      return begin(state.head, event.turn);
+      return begin(state.head, event);
     case "tool_stepped":
       return { head: { running: { ...runningIn(state), steps: event.steps, activity: event.activity } } };
     case "turn_ended":
       return end(state, event);
     case "turn_supplemented":
       return supplement(state, event);
+    case "context_merged": {
+      const { digests, contextMerged = [] } = state.head;
+      return {
+        head: { digests: withWaiting(digests, [event.digest]), contextMerged: [...contextMerged, ...event.turns] },
+      };
+    }
     case "undone":
       return undo(state, event);
     case "redone":
@@ -115,18 +124,19 @@ function recordOf(state: State, number: number): TurnRecord {
   return turn;
 }
 
-function begin(head: Head, running: Running): Effect {
+function begin(head: Head, { turn: running, takesDigests }: EventOf<"turn_begun">): Effect {
   assertIdle(head);
   if (running.number < 1 || running.number !== (running.continues ? head.last : head.nextNumber))
     throw new IllegalEvent(`turn ${running.number} is out of order`);
   if (running.continues) return { head: { running } };
   const firstPrompt = head.firstPrompt ?? running.preview;
-  return { head: { running, tip: running.base, nextNumber: running.number + 1, redo: [], firstPrompt } };
+  const digests = takesDigests ? undefined : head.digests;
+  return { head: { running, tip: running.base, nextNumber: running.number + 1, redo: [], firstPrompt, digests } };
 }
 
 function end(
   state: State,
-  { at: endedAt, span, usage, model, outcome, project: projectAfter }: EventOf<"turn_ended">,
+  { at: endedAt, span, usage, model, outcome, project: projectAfter, merged, digest }: EventOf<"turn_ended">,
 ): Effect {
   const { head } = state;
   const { number, turnId, kind, at, preview, agent, project, continues } = runningIn(state);
@@ -136,11 +146,12 @@ function end(
     head: {
       running: undefined,
       tip: span.commit,
+      digests: withWaiting(head.digests, digest && [{ ...digest, turn: number }]),
       last: number,
       liveTurns: head.liveTurns + 1,
       usage: addUsage(head.usage, usage),
     },
-    turns: [{ ...facts, project, projectAfter, spans: [span], undone: false }],
+    turns: [{ ...facts, project, projectAfter, spans: [span], undone: false, merged }],
   };
 }
 
@@ -168,13 +179,17 @@ function undo(state: State, { group, tip }: EventOf<"undone">): Effect {
   if (group.part && group.part.turn !== last)
     throw new IllegalEvent(`turn ${group.part.turn} is not the newest live turn`);
   if (group.part) turns.push({ ...recordOf(state, group.part.turn), part: group.part.call });
-  return { head: { tip, last, liveTurns: head.liveTurns - group.turns.length, redo: [...head.redo, group] }, turns };
+  const { withdrawn, waiting } = Object.groupBy(head.digests ?? [], ({ turn }) =>
+    turn && group.turns.includes(turn) ? "withdrawn" : "waiting",
+  );
+  const redo = [...head.redo, { ...group, digests: withdrawn }];
+  return { head: { tip, last, liveTurns: head.liveTurns - group.turns.length, redo, digests: waiting }, turns };
 }
 
 function redo(state: State, count: number): Effect {
   assertIdle(state.head);
   if (count < 1 || count > state.head.redo.length) throw new IllegalEvent("there is not that much to redo");
-  let { tip, last, liveTurns } = state.head;
+  let { tip, last, liveTurns, digests } = state.head;
   const changed = new Map<number, TurnRecord>();
   const change = (number: number, fields: Partial<TurnRecord>) =>
     changed.set(number, { ...(changed.get(number) ?? recordOf(state, number)), ...fields });
@@ -182,8 +197,12 @@ function redo(state: State, count: number): Effect {
     if (group.part) change(group.part.turn, { part: group.part.before });
     for (const number of group.turns) change(number, { undone: false });
     tip = group.tip;
+    digests = withWaiting(digests, group.digests);
     last = group.turns.at(-1) ?? last;
     liveTurns += group.turns.length;
   }
-  return { head: { tip, last, liveTurns, redo: state.head.redo.slice(0, -count) }, turns: [...changed.values()] };
+  return {
+    head: { tip, last, liveTurns, digests, redo: state.head.redo.slice(0, -count) },
+    turns: [...changed.values()],
+  };
 }

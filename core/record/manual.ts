@@ -1,5 +1,7 @@
 /** Turns whose ends are marked by a command, for tools that have no adapter. */
+
 import { UserError } from "../errors";
+import { digestsText } from "../family/digest";
 import { writeSession } from "../history/open-session";
 import { findSessionId, requireAtHome, requireSession } from "../history/sessions";
 import type { Outcome } from "../model/transcript";
@@ -17,6 +19,8 @@ export interface TurnResult {
   turnId: string;
   /** Why the turn has no snapshot, if one should have been taken. */
   failure?: string;
+  /** The digests that were waiting for the model, if they were asked for. */
+  context?: string;
 }
 
 export interface ManualStart {
@@ -25,11 +29,12 @@ export interface ManualStart {
   session?: string;
   isNew?: boolean;
   owner?: Owner;
+  takesDigests?: boolean;
 }
 
 export function beginManualTurn(
   workspace: Workspace,
-  { prompt, agent, session, isNew, owner }: ManualStart,
+  { prompt, agent, session, isNew, owner, takesDigests }: ManualStart,
 ): TurnResult {
   const { repository } = workspace;
   return locked(workspace, () => {
@@ -37,18 +42,27 @@ export function beginManualTurn(
     const id = session === undefined ? currentSessionId(repository) : findSessionId(repository, session);
     const journal = id && !isNew ? (checkout.open(id) ?? requireSession(repository, id)) : startSession(workspace);
     requireAtHome(repository, journal.id);
+    if (journal.head.readOnly) {
+      throw new UserError(
+        "invalid_input",
+        `Session ${journal.id} is read-only, and nothing would keep this turn from writing.`,
+        "Go back with `mendcode switch`, or add --new.",
+      );
+    }
     closeAbandonedTurns(checkout);
     // Nothing can show that a tool with no known process has stopped, except its next turn.
     if (!owner && !sessionHome.read(repository, journal.id)?.owner) closeTurn(checkout, journal);
     requireIdle(checkout, journal, "--new records in a session of its own.");
+    const context = takesDigests ? digestsText(journal.head.digests ?? [], workspace.config) : undefined;
     const { number, turnId } = beginTurn(checkout, journal, {
       prompt,
       agent,
       owner,
+      takesDigests: context ? true : undefined,
       activity: { watch: "ends", open: [] },
     });
     journal.commit();
-    return { session: journal.id, turn: number, turnId, failure: checkout.failure };
+    return { session: journal.id, turn: number, turnId, context, failure: checkout.failure };
   });
 }
 

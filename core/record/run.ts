@@ -6,12 +6,11 @@ import type { Outcome } from "../model/transcript";
 import type { Workspace } from "../workspace";
 import { CommandOutput } from "./command-output";
 import { conversationOf } from "./conversation";
+import { drain } from "./drain";
 import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
 import { isInForeground, ownerOf } from "./processes";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
-/** How long to go on reading after the command has ended: a child in the background may hold its pipes for good. */
-const DRAIN_MS = 250;
 
 export interface RunOptions {
   argv: readonly string[];
@@ -49,24 +48,10 @@ async function execute(
       if (!isTyped) child.kill(signal);
     });
   }
-  const readers = [child.stdout.getReader(), child.stderr.getReader()];
-  const pumps = readers.map(async (reader, position) => {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      output.add(next.value);
-      // Closing our end gives the command the broken pipe that it would have had without us.
-      if (!forward(position === 0 ? "stdout" : "stderr", next.value)) await reader.cancel();
-    }
+  await drain(child, [child.stdout, child.stderr], (chunk, position) => {
+    output.add(chunk);
+    return forward(position === 0 ? "stdout" : "stderr", chunk);
   });
-  await child.exited;
-  let timer: Timer | undefined;
-  const quiet = new Promise((resolve) => {
-    // Timed in short turns of the event loop, so that time spent blocked on a slow reader does not count.
-    let turns = DRAIN_MS / 10;
-    timer = setInterval(() => --turns === 0 && resolve(undefined), 10);
-  });
-  await Promise.race([Promise.all(pumps), quiet]);
-  clearInterval(timer);
-  await Promise.all(readers.map((reader) => reader.cancel()));
   const signal = child.signalCode;
   if (signal) {
     const number = typeof signal === "number" ? signal : constants.signals[signal];

@@ -1,12 +1,15 @@
 /** The life of a turn: begin, steps, end. Each function stages events; the caller commits the journal. */
+
 import { emptySnapshot, FORMAT, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { snapshotOf } from "../../git/snapshot/view";
+import type { Digest } from "../model/digest";
 import { conversationDigest } from "../model/fingerprint";
 import {
   type Activity,
   type Call,
   type LogCursor,
   lastCommitOf,
+  type Merged,
   type Running,
   type Span,
   type TurnKind,
@@ -35,6 +38,8 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
   kind?: TurnKind;
   promptId?: string;
   cursor?: LogCursor;
+  /** The waiting digests go to the model with this prompt. */
+  takesDigests?: boolean;
   /** Take up the newest turn again, either from the files as they are or from where it left them. */
   continues?: "from_now" | "from_its_end";
 }
@@ -42,7 +47,7 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
 export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart): Running {
   const { workspace } = checkout;
   const { repository, host } = workspace;
-  const { agent, activity, kind = "turn", promptId, cursor, owner, log } = start;
+  const { agent, activity, kind = "turn", promptId, cursor, owner, log, takesDigests } = start;
   const earlier = start.continues && journal.turn(journal.head.last);
   // Settled first, so that what this turn does from here on is not charged to another's open call.
   if (start.continues !== "from_its_end") checkout.observe();
@@ -70,7 +75,7 @@ export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart
   };
   const active = new Set([...checkout.running().map(({ id }) => id), journal.id]);
   adoptSession(workspace, journal.id, { owner, log }, [...active].sort());
-  journal.append({ type: "turn_begun", at, turn, prompt, cursor });
+  journal.append({ type: "turn_begun", at, turn, prompt, cursor, takesDigests });
   return turn;
 }
 
@@ -130,12 +135,14 @@ export interface TurnEnd {
   /** No end was signalled. The turn ends at its last snapshot, and what changed after that may be the user's. */
   cutOff?: boolean;
   activity?: Activity;
+  /** For a merge turn: the fork's commit, its turns, and the digest of them that is to wait. */
+  merge?: { commit: string; merged: Merged; digest?: Digest };
 }
 
 export function endTurn(
   checkout: Checkout,
   journal: Journal,
-  { outcome, conversation, cutOff, activity }: TurnEnd,
+  { outcome, conversation, cutOff, activity, merge }: TurnEnd,
 ): void {
   const { workspace } = checkout;
   const { objects, refs } = workspace.repository;
@@ -158,6 +165,7 @@ export function endTurn(
     { turnId, prompt, outcome, paths },
     {
       parent: base,
+      merged: merge?.commit,
       subject: continues ? `More of turn ${number}` : prompt,
       snapshot,
       trailers: {
@@ -181,7 +189,15 @@ export function endTurn(
   const { usage, model, cursor } = conversation;
   const result = { at: workspace.host.now(), span, usage, model, cursor };
   if (continues) journal.append({ type: "turn_supplemented", ...result, number });
-  else journal.append({ type: "turn_ended", ...result, outcome, project: refs.head() });
+  else
+    journal.append({
+      type: "turn_ended",
+      ...result,
+      outcome,
+      project: refs.head(),
+      merged: merge?.merged,
+      digest: merge?.digest,
+    });
 }
 
 /** Adds conversation that arrived after its turn had ended. Commits are never amended. */
@@ -215,7 +231,7 @@ function storeConversation(
   journal: Journal,
   conversation: Conversation,
   { turnId, prompt, outcome, paths }: Pick<Transcript, "turnId" | "prompt" | "outcome" | "paths">,
-  commit: Pick<SessionCommit, "parent" | "subject" | "snapshot" | "trailers">,
+  commit: Pick<SessionCommit, "parent" | "merged" | "subject" | "snapshot" | "trailers">,
 ): Pick<Span, "commit" | "digest"> {
   const { items, native, attachments, usage, model, error } = redactConversation(
     conversation,

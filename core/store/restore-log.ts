@@ -7,19 +7,10 @@
 import * as z from "zod/mini";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import {
-  blobEntry,
-  EXECUTABLE,
-  editTree,
-  FILE,
-  LINK,
-  readTree,
-  type TreeEntry,
-  writeTree,
-} from "../../git/objects/tree";
+import { blobEntry, editTree, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { isContent } from "../../git/snapshot/compare";
-import type { Entry } from "../../git/snapshot/view";
+import { treeEntry } from "../../git/snapshot/edit";
 import { parseStored, prettyJson } from "../../git/stored-json";
 import { LOCAL } from "./local";
 
@@ -56,10 +47,6 @@ export interface LoggedRestore {
   commit: string;
   end: RestoreEnd | undefined;
   plan(): RestorePlan;
-}
-
-function treeEntry({ type, id, mode }: Entry): TreeEntry {
-  return { id, mode: type === "link" ? LINK : mode & 0o100 ? EXECUTABLE : FILE };
 }
 
 /** `before/` and `after/` hold the files themselves, which keeps them alive and lets plain git show them. */

@@ -24,11 +24,13 @@ import {
 export interface Restore extends Pick<RestorePlan, "id" | "reason" | "writes" | "checkout"> {
   /** The session whose next commit makes the restore take effect. */
   journal?: Journal;
+  /** With no journal: the ref whose move by `record` makes it take effect. */
+  commitRef?: string;
   /** Runs once it has taken effect. After a crash, `finishInterruptedRestore` is given the same job. */
   committed?(): void;
 }
 
-function checkoutWrites({ objects }: Repository, commit: string): Change[] {
+export function checkoutWrites({ objects }: Repository, commit: string): Change[] {
   return compareSnapshots(new SnapshotView(objects, emptySnapshot(objects)), SnapshotView.of(objects, commit));
 }
 
@@ -49,7 +51,7 @@ function checkAndSave(repository: Repository, writes: readonly Change[]): void {
  */
 export function restoreFiles(
   workspace: Workspace,
-  { journal, committed, ...restore }: Restore,
+  { journal, commitRef, committed, ...restore }: Restore,
   record?: () => void,
 ): void {
   const { repository, host } = workspace;
@@ -61,7 +63,8 @@ export function restoreFiles(
     return;
   }
   checkAndSave(repository, writes);
-  const commitPoint = journal && { ref: JOURNALS + journal.id, from: journal.stored };
+  const ref = journal ? JOURNALS + journal.id : commitRef;
+  const commitPoint = ref === undefined ? undefined : { ref, from: refs.read(ref) };
   const keepsFolder = checkout && lstatIfPresent(checkout.directory) !== undefined;
   const place = { session: journal?.id, worktree, directory };
   const plan = { format: FORMAT, at: host.now(), ...place, commitPoint, keepsFolder, ...restore };

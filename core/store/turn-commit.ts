@@ -14,6 +14,8 @@ export interface Attachment {
 
 export interface SessionCommit {
   parent: string | undefined;
+  /** The second parent of a merge. */
+  merged?: string;
   at: number;
   subject: string;
   /** Without the `Mendcode-` prefix. Undefined values are left out. */
@@ -45,7 +47,12 @@ export function writeSessionCommit(objects: ObjectStore, commit: SessionCommit):
   );
   const subject = preview(commit.subject.trimStart().split(/[\r\n]/, 1)[0] ?? "") || "(no prompt)";
   const message = `${subject}\n\n${trailers.join("\n")}`;
-  return writeCommit(objects, { tree: writeTree(objects, entries), parents: parent ? [parent] : [], at, message });
+  return writeCommit(objects, {
+    tree: writeTree(objects, entries),
+    parents: [parent, commit.merged].filter((id) => id !== undefined),
+    at,
+    message,
+  });
 }
 
 export function readTranscriptAt(objects: ObjectStore, commit: string): Transcript {

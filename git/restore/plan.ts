@@ -1,4 +1,4 @@
-import { mergeText } from "../merge-text";
+import { mergeFiles } from "../merge/files";
 import { childPath, compareText, isWithin, lineage, parentPath } from "../paths";
 import type { Repository } from "../repository";
 import { type Change, isContent, type Skipped, touchesContent } from "../snapshot/compare";
@@ -122,14 +122,9 @@ class Planner {
   private merge(path: string, base: Entry | undefined, ours: State, theirs: Entry | undefined): Entry | undefined {
     if (base?.type !== "file" || ours?.type !== "file" || theirs?.type !== "file") return undefined;
     const { objects } = this.repository;
-    const pick = <T>(old: T, a: T, b: T) => (a === old || a === b ? b : b === old ? a : undefined);
-    const mode = pick(base.mode, ours.mode, theirs.mode);
-    if (mode === undefined) return undefined;
-    const id = pick(base.id, ours.id, theirs.id);
-    if (id) return { type: "file", id, mode };
-    const content = objects.find(ours.id)?.content ?? this.reader.content(path, ours);
-    const merged = mergeText(objects.read(base.id, "blob"), content, objects.read(theirs.id, "blob"));
-    return merged && { type: "file", id: objects.write("blob", merged), mode };
+    const readOurs = () => objects.find(ours.id)?.content ?? this.reader.content(path, ours);
+    const { entry, conflict } = mergeFiles(objects, base, ours, theirs, undefined, readOurs);
+    return conflict ? undefined : entry;
   }
 
   /** Sees to it that every folder above a path to be written will be a real folder. */

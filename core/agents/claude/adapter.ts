@@ -1,7 +1,7 @@
 import type { AgentAdapter } from "../adapter";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
-import { parseSignal } from "./signals";
+import { formatReply, parseSignal } from "./signals";
 
 export const claude: AgentAdapter = {
   name: "claude",
@@ -11,5 +11,8 @@ export const claude: AgentAdapter = {
   findPrompt,
   hasEnded,
   idleSince,
+  formatReply,
+  // Anything longer is put in a file, and the model gets only its start.
+  contextLimit: 10_000,
   setup: async () => (await import("./setup")).setup,
 };

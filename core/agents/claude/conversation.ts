@@ -3,6 +3,7 @@ import { addUsage, type Item } from "../../model/transcript";
 import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Block, blocksOf, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
+import { subAgentOfCall, subAgentOfNotice, subAgentOfResult } from "./sub-agents";
 
 const SYNTHETIC_MODEL = "<synthetic>";
 
@@ -39,7 +40,8 @@ export class ConversationBuilder {
       ...row.message,
       content: Array.isArray(content) ? content.map((block) => this.detach(block, attachments)) : content,
     };
-    this.conversation.native.push({ ...row, parentUuid, message });
+    // The details of a result repeat whole files, and a resume does without them.
+    this.conversation.native.push({ ...row, parentUuid, message, toolUseResult: undefined });
     if (isCompaction) this.push(row.uuid, "notice", "Conversation compacted", { source: "compaction" });
     else if (row.type === "assistant") this.addReply(row);
     else this.addUserRow(row, attachments.length > 0 ? { attachments } : {});
@@ -59,7 +61,8 @@ export class ConversationBuilder {
   }
 
   private push(itemId: string, kind: string, text: string, more: Partial<Item> = {}): Item {
-    const item = { itemId, kind, text, status: "completed", ...more };
+    const subAgent = kind === "notice" ? subAgentOfNotice(text) : undefined;
+    const item = { itemId, kind, text, status: "completed", subAgent, ...more };
     this.conversation.items.push(item);
     return item;
   }
@@ -80,7 +83,9 @@ export class ConversationBuilder {
       if (block.type === "thinking" && block.thinking) this.push(id, "reasoning", block.thinking);
       if (block.type !== "tool_use") continue;
       const tool = { name: block.name ?? "", input: block.input };
-      this.calls.set(block.id ?? id, this.push(block.id ?? id, "tool", "", { status: "interrupted", tool }));
+      const call = block.id ?? id;
+      const subAgent = subAgentOfCall(call, tool.name, tool.input);
+      this.calls.set(call, this.push(call, "tool", "", { status: "interrupted", tool, subAgent }));
     }
   }
 
@@ -107,6 +112,8 @@ export class ConversationBuilder {
       const id = block.tool_use_id ?? row.uuid;
       const call = this.calls.get(id) ?? this.push(id, "tool", "");
       Object.assign(call, { text: textOf(block.content), status: block.is_error ? "failed" : "completed" }, more);
+      const ended = subAgentOfResult(id, row.toolUseResult);
+      if (ended) call.subAgent = { ...call.subAgent, ...ended };
     }
   }
 

@@ -32,6 +32,7 @@ const Row = z.object({
   promptId: text,
   subtype: text,
   content: z.optional(z.unknown()),
+  toolUseResult: z.optional(z.unknown()),
   compactMetadata: z.optional(z.unknown()),
   attachment: z.optional(z.looseObject({ type: text })),
   isMeta: flag,

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Environment } from "../../../git/environment";
-import type { Signal, ToolCall } from "../adapter";
+import type { Reply, Signal, ToolCall } from "../adapter";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
@@ -9,7 +9,7 @@ export const READING_TOOLS: readonly string[] = [
 ];
 const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 /** These write nothing themselves: the sub-agent's own calls fire hooks. */
-const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
+export const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
 
 const text = z.nullish(z.string());
 const Payload = z.object({
@@ -93,4 +93,12 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
     default:
       return undefined;
   }
+}
+
+export function formatReply(reply: Reply): string {
+  const hookSpecificOutput =
+    "deny" in reply
+      ? { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: reply.deny }
+      : { hookEventName: "UserPromptSubmit", additionalContext: reply.context };
+  return JSON.stringify({ hookSpecificOutput });
 }

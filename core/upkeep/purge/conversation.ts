@@ -4,7 +4,22 @@ import { MARKER, type Scrubber } from "./scrubber";
 /** Keys whose values give stored JSON its shape or identity. They are never recorded text. */
 const STRUCTURE = new Set([
   ...["type", "kind", "outcome", "status", "watch", "mark", "owner", "mode", "role", "ref", "worktree"],
-  ...["id", "turnId", "itemId", "session", "copy", "digest", "log", "commit", "base", "steps", "tip"],
+  ...[
+    "id",
+    "call",
+    "turns",
+    "above",
+    "turnId",
+    "itemId",
+    "session",
+    "copy",
+    "digest",
+    "log",
+    "commit",
+    "base",
+    "steps",
+    "tip",
+  ],
 ]);
 const PREVIEWS = new Set(["preview", "firstPrompt", "title"]);
 const SIGNATURES = ["signature", "thoughtSignature", "encrypted_content"];

@@ -1,0 +1,34 @@
+import { merge } from "../../core/family/merge";
+import { nameTurns } from "../../core/history/find-turn";
+import { command, exclusive, openConfigured } from "../command";
+import { reportJson, showFiles } from "../render/report";
+import { showPath } from "../render/text";
+
+export default command({
+  usage: "[FORK] [--into SESSION] [--context-only] [--markers] [--dry-run]",
+  details:
+    "Brings the fork's turns since its branch point, or since its last merge. The files are merged in the target's\nworktree, as a turn that `undo` takes back. A digest of the conversation goes to the model with the target's\nnext prompt. No model is called.",
+  maxArgs: 1,
+  options: {
+    into: { value: "SESSION", help: "Merge into this session of the family (default: the fork's parent)" },
+    "context-only": { help: "Bring the conversation and leave the files" },
+    markers: { help: "Merge despite conflicts, and mark them in the files" },
+    "dry-run": { help: "Show the diff and change nothing" },
+  },
+  examples: ["mendcode merge 3fa9c1", "mendcode merge --context-only", "mendcode merge 3fa9c1 --into 77b0e2 --markers"],
+  async run({ host, ui, args: [fork], flags }) {
+    exclusive(flags, "context-only", "markers");
+    const { session, into, markers, "context-only": contextOnly, "dry-run": dryRun } = flags;
+    const workspace = await openConfigured(host);
+    const report = await merge(workspace, { session, fork, into, markers, contextOnly, dryRun });
+    const { source, turn, directory, conflicts, digested } = report;
+    const what = `${contextOnly ? "the conversation of " : ""}${nameTurns(report.turns.map(({ number }) => number))}`;
+    const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${showPath(directory)}`;
+    ui.result({ ...reportJson(report, dryRun), source, turn, directory, conflicts, digested }, () => [
+      `${dryRun ? "Would merge" : "Merged"} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
+      ...showFiles(report, ui.colors, dryRun, "merge"),
+    ]);
+    if (!dryRun && digested > 0)
+      ui.hint(`A digest reaches the model with the next prompt of session ${report.session}.`);
+  },
+});

@@ -1,0 +1,131 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { repositoryAt } from "../../git/discovery";
+import type { FilePatch } from "../../git/patch";
+import { Repository } from "../../git/repository";
+import { WorktreeWriter } from "../../git/restore/apply";
+import { withoutGitVariables } from "../../git/system-git";
+import { UserError } from "../errors";
+import { patchesBetween, type Totals, totalsOf } from "../history/diff";
+import { allTurns } from "../history/find-turn";
+import { openSession } from "../history/open-session";
+import { homeElsewhere } from "../history/sessions";
+import { titleOf } from "../model/state";
+import { CommandOutput } from "../record/command-output";
+import { shorten } from "../record/conversation";
+import { drain } from "../record/drain";
+import type { Journal } from "../store/journal";
+import { currentSessionId } from "../store/local";
+import { checkoutWrites } from "../store/restore";
+import { readTranscript } from "../store/turn-commit";
+import type { Workspace } from "../workspace";
+import { type Effort, effortOf, familyOf, ownTurns, parentIn } from "./family";
+import { newestCommit } from "./merge-parties";
+
+const CHECK_OUTPUT_BYTES = 4096;
+
+export interface Contender extends Totals, Effort {
+  session: string;
+  title: string;
+  /** `running`, `empty`, or how its newest turn ended. */
+  state: string;
+  turns: number;
+  lastAnswer: string;
+  check?: { exitCode: number; directory?: string; output: string };
+}
+
+/** By default the current session's forks, or else its siblings. A lone fork is set beside its parent. */
+export function findContenders(workspace: Workspace, names: readonly string[], current: string | undefined): Journal[] {
+  const named = [
+    ...new Map(names.map((name) => openSession(workspace, name)).map((journal) => [journal.id, journal])).values(),
+  ];
+  if (named.length > 1) return named;
+  const journal = named[0] ?? openSession(workspace, current);
+  const family = familyOf(workspace.repository, journal);
+  const forksOf = (id: string | undefined) =>
+    family.filter(({ head }) => id !== undefined && head.parent?.session === id);
+  const isParent = forksOf(journal.id).length > 0 && !(named[0] && journal.head.parent);
+  const forks = forksOf(isParent ? journal.id : journal.head.parent?.session);
+  const parent = isParent ? journal : parentIn(family, journal);
+  const contenders = forks.length === 1 && parent ? [parent, ...forks] : forks;
+  if (contenders.length > 1) return contenders;
+  throw new UserError(
+    "not_found",
+    `Session ${journal.id} has no fork or sibling to compare.`,
+    "Make one with `mendcode fork`, or name the sessions.",
+  );
+}
+
+/** A fork is measured from its branch point, and its parent from the earliest branch point among the forks beside it. */
+export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
+  const { objects } = journal.repository;
+  const { head } = journal;
+  const cuts = others.flatMap(({ head: other }) => (other.parent?.session === journal.id ? [other.parent.atTurn] : []));
+  const turns = ownTurns(journal).filter(({ number }) => cuts.length === 0 || number > Math.min(...cuts));
+  const last = turns.at(-1);
+  const measured = turns.filter(({ spans }) => spans[0].hasSnapshot);
+  const from =
+    (cuts.length === 0 && measured.length === turns.length ? head.branchPoint : undefined) ??
+    measured[0]?.spans[0].base;
+  const to = newestCommit(journal);
+  const answer = (turn: (typeof turns)[number]) =>
+    readTranscript(objects, turn).items.findLast(({ kind }) => kind === "agent_message")?.text;
+  return {
+    session: journal.id,
+    title: titleOf(head),
+    state: head.running ? "running" : (last?.outcome ?? "empty"),
+    turns: turns.length,
+    ...totalsOf(from && to && measured.length > 0 ? patchesBetween(objects, from, to) : []),
+    ...effortOf(journal, allTurns(journal)),
+    lastAnswer: turns.toReversed().values().map(answer).find(Boolean) ?? "",
+  };
+}
+
+function filesOf(journal: Journal): string {
+  const commit = newestCommit(journal) ?? journal.head.tip;
+  if (commit && journal.turn(journal.head.last)?.spans[0].hasSnapshot !== false) return commit;
+  throw new UserError(
+    "invalid_input",
+    `The newest turn of session ${journal.id} has no snapshot.`,
+    "Compare sessions whose files were recorded.",
+  );
+}
+
+export function patchesBetweenSessions(from: Journal, to: Journal): FilePatch[] {
+  return patchesBetween(from.repository.objects, filesOf(from), filesOf(to));
+}
+
+/** The worktree that shows this session's files now, if any does. */
+function liveDirectory({ repository, host }: Workspace, id: string): string | undefined {
+  const elsewhere = homeElsewhere(repository, id);
+  const location = elsewhere ? repositoryAt(elsewhere) : repository.location;
+  return location && currentSessionId(new Repository(location, host.env)) === id ? location.root : undefined;
+}
+
+/** Runs a shell command on a session's files: in its worktree, where its dependencies are, or else in a scratch copy. */
+export async function runCheck(
+  workspace: Workspace,
+  journal: Journal,
+  command: string,
+): Promise<NonNullable<Contender["check"]>> {
+  const { repository, host } = workspace;
+  const directory = liveDirectory(workspace, journal.id);
+  const cwd = directory ?? realpathSync(mkdtempSync(`${tmpdir()}/mendcode-compare-`));
+  try {
+    if (!directory) new WorktreeWriter(repository, cwd, false).apply(checkoutWrites(repository, filesOf(journal)));
+    const env = { ...withoutGitVariables(host.env), MENDCODE_SESSION: journal.id };
+    const child = Bun.spawn(["/bin/sh", "-c", `exec 2>&1\n${command}`], {
+      cwd,
+      env,
+      stdin: "ignore",
+      stdout: "pipe",
+      stderr: "ignore",
+    });
+    const output = new CommandOutput(CHECK_OUTPUT_BYTES);
+    await drain(child, [child.stdout], (chunk) => output.add(chunk));
+    const text = shorten(output.text(() => "‹secret›").text, CHECK_OUTPUT_BYTES);
+    return { exitCode: await child.exited, directory, output: text };
+  } finally {
+    if (!directory) rmSync(cwd, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,95 @@
+import type { Config } from "../config/schema";
+import { changedPaths } from "../history/diff";
+import { promptOf } from "../history/report";
+import { CHARACTERS_PER_TOKEN, clip, type Digest, renderDigests } from "../model/digest";
+import { liveTurns, type TurnRecord, titleOf } from "../model/state";
+import type { Item } from "../model/transcript";
+import type { Journal } from "../store/journal";
+import { readTranscript } from "../store/turn-commit";
+
+const MESSAGE_LENGTH = 3000;
+const FIRST_REQUEST_LENGTH = 2000;
+const COMMANDS_PER_TURN = 8;
+const COMMAND_LENGTH = 300;
+const OUTPUT_LENGTH = 300;
+const PATHS_PER_TURN = 40;
+
+/** A call counts as a command if its input has one. That leaves out reads and searches, whatever an agent calls them. */
+function commandOf({ kind, source, text, tool }: Item): string | undefined {
+  if (kind === "user_message" && source === "shell") return text;
+  const input = tool?.input;
+  const command = typeof input === "object" && input !== null && "command" in input ? input.command : undefined;
+  return Array.isArray(command) ? command.join(" ") : typeof command === "string" ? command : undefined;
+}
+
+/** What was asked, run, edited and answered. */
+function describeTurn({ repository }: Journal, turn: TurnRecord): string {
+  const { items, prompt } = readTranscript(repository.objects, turn);
+  const commands = items.flatMap((item) => {
+    const command = commandOf(item);
+    const output = item.kind === "tool" ? item.text.trimEnd().slice(-OUTPUT_LENGTH).toWellFormed() : "";
+    return command === undefined
+      ? []
+      : [`Ran (${item.status}): ${clip(command, COMMAND_LENGTH)}${output && `\nOutput ended: ${output}`}`];
+  });
+  const asked = items
+    .filter(({ kind, source }) => kind === "user_message" && source !== "shell")
+    .map(({ text }) => text);
+  const paths = changedPaths(repository.objects, turn);
+  const morePaths = paths.length > PATHS_PER_TURN ? ` and ${paths.length - PATHS_PER_TURN} more` : "";
+  const earlier = commands.length - COMMANDS_PER_TURN;
+  return [
+    `Turn ${turn.number} (${turn.part ? `its changes from tool call ${turn.part} on were taken back` : turn.outcome})`,
+    ...(asked.length > 0 ? asked : [prompt]).map((text) => `Asked: ${clip(text, MESSAGE_LENGTH)}`),
+    ...(earlier > 0 ? [`Ran ${earlier} earlier commands.`] : []),
+    ...commands.slice(-COMMANDS_PER_TURN),
+    ...(paths.length > 0 ? [`Edited: ${paths.slice(0, PATHS_PER_TURN).join(", ")}${morePaths}`] : []),
+    ...items
+      .filter(({ kind }) => kind === "agent_message")
+      .map(({ text }) => `Answered: ${clip(text, MESSAGE_LENGTH)}`),
+  ].join("\n");
+}
+
+/** Gathers a digest of some of a session's turns, given oldest first. Undefined if there are none, or the cap is 0. */
+export function digestOf(
+  journal: Journal,
+  turns: readonly TurnRecord[],
+  purpose: string,
+  { handoffTokenCap }: Config,
+): Digest | undefined {
+  const limit = handoffTokenCap * CHARACTERS_PER_TOKEN;
+  const [oldest] = turns;
+  if (!oldest || limit === 0) return undefined;
+  const described: Digest["turns"] = [];
+  let room = limit;
+  for (const turn of turns.toReversed()) {
+    const text = clip(describeTurn(journal, turn), limit);
+    room -= text.length;
+    if (room < 0) break;
+    described.unshift({ number: turn.number, text });
+  }
+  const first = { number: oldest.number, request: clip(promptOf(journal, oldest), FIRST_REQUEST_LENGTH) };
+  return {
+    session: journal.id,
+    title: titleOf(journal.head),
+    purpose,
+    turns: described,
+    omitted: turns.length - described.length,
+    first,
+  };
+}
+
+/** What goes to the model with a prompt, within the `room` that the agent gives such text. */
+export function digestsText(
+  digests: readonly Digest[],
+  { handoffTokenCap }: Config,
+  room?: number,
+): string | undefined {
+  return (handoffTokenCap > 0 && renderDigests(digests, handoffTokenCap * CHARACTERS_PER_TOKEN, room)) || undefined;
+}
+
+/** For an agent that starts in a fork, and so has seen none of the turns that the fork inherits. */
+export function inheritedDigest(journal: Journal, config: Config): Digest | undefined {
+  const purpose = "This conversation continues a recorded session. These are its turns so far.";
+  return digestOf(journal, [...liveTurns(journal)].reverse(), purpose, config);
+}

@@ -1,0 +1,89 @@
+/** Who merges into whom, and from which commit on. */
+import { isAncestor, mergeBases } from "../../git/merge/base";
+import type { Repository } from "../../git/repository";
+import { UserError } from "../errors";
+import { findSessionId, requireSession } from "../history/sessions";
+import { lastCommitOf } from "../model/state";
+import type { Journal } from "../store/journal";
+import { areRelated, familyOf, parentIn, unmergedTurns } from "./family";
+
+export interface MergeNames {
+  /** Stands for the current session. */
+  session?: string;
+  fork?: string;
+  into?: string;
+}
+
+/** With no fork named: the current session if it is one, and otherwise its only fork that has something to bring. */
+function findSource(repository: Repository, { session, fork }: MergeNames): Journal {
+  const named = requireSession(repository, findSessionId(repository, fork ?? session));
+  if (named.head.parent) return named;
+  const family = fork === undefined ? familyOf(repository, named) : [];
+  const [only, ...others] = family.filter(
+    (member) => parentIn(family, member)?.id === named.id && unmergedTurns(member, named).files.length > 0,
+  );
+  if (!only)
+    throw new UserError(
+      "invalid_input",
+      `Session ${named.id} is not a fork, so it cannot be merged.`,
+      "Name a fork; `mendcode tree` shows them.",
+    );
+  if (others.length === 0) return only;
+  throw new UserError(
+    "ambiguous",
+    `${others.length + 1} forks have something to merge.`,
+    `Name one of: ${[only, ...others].map(({ id }) => id).join(", ")}`,
+  );
+}
+
+export function findParties(repository: Repository, names: MergeNames): { source: Journal; target: Journal } {
+  const source = findSource(repository, names);
+  const target = requireSession(
+    repository,
+    names.into === undefined ? parentId(repository, source) : findSessionId(repository, names.into),
+  );
+  if (target.id === source.id || !areRelated(source.head, target.head)) {
+    const why = target.id === source.id ? "is the fork itself" : "is not of the fork's family";
+    throw new UserError(
+      "invalid_input",
+      `Session ${target.id} ${why}.`,
+      "Give --into another session of the family; `mendcode tree` shows them.",
+    );
+  }
+  return { source, target };
+}
+
+function parentId(repository: Repository, source: Journal): string {
+  const id = source.head.parent?.session;
+  if (familyOf(repository, source).some((member) => member.id === id) && id) return id;
+  throw new UserError(
+    "not_found",
+    `The parent of ${source.id} has been deleted.`,
+    "Name another session of its family with --into.",
+  );
+}
+
+/** The commit that holds a session's files as its newest live turn left them. */
+export function newestCommit(journal: Journal): string | undefined {
+  const last = journal.turn(journal.head.last);
+  return last && lastCommitOf(last);
+}
+
+/**
+ * Where the fork's own work starts: the last commit that the target has of it, but never before its branch point.
+ *
+ *   1 ── 2 ── 3           the parent; had it undone 2, git's merge base would be 1, and the merge would bring 2 back
+ *        └─── 3' ── 4'    the fork
+ */
+export async function findMergeBase(
+  repository: Repository,
+  source: Journal,
+  target: Journal,
+): Promise<string | undefined> {
+  const [theirs, ours, branchPoint] = [newestCommit(source), target.head.tip, source.head.branchPoint];
+  if (!theirs || !ours || !branchPoint) return undefined;
+  const bases = await mergeBases(repository, theirs, ours);
+  for (const base of bases) if (!(await isAncestor(repository, base, branchPoint))) return base;
+  // A fork that has undone turns which it inherited no longer descends from its branch point.
+  return (await mergeBases(repository, theirs, branchPoint))[0];
+}

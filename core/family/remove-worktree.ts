@@ -1,0 +1,111 @@
+import { repositoryAt } from "../../git/discovery";
+import { quotePath } from "../../git/quote-path";
+import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
+import { SnapshotView } from "../../git/snapshot/view";
+import { runGit } from "../../git/system-git";
+import { nameUpToFive, UserError } from "../errors";
+import { writeSession } from "../history/open-session";
+import { findSessionId } from "../history/sessions";
+import { requireIdle } from "../record/abandoned";
+import type { Checkout } from "../record/checkout";
+import type { Journal } from "../store/journal";
+import { sessionHome, worktreeState } from "../store/local";
+import { readRestores } from "../store/restore-log";
+import { type Workspace, workspaceAt } from "../workspace";
+import { newestCommit } from "./merge-parties";
+
+function refuse(what: string, hint: string): never {
+  throw new UserError("conflict", `${what} The worktree was not removed.`, hint);
+}
+
+function requireFilesRecorded(checkout: Checkout, journal: Journal, withIgnored: boolean): void {
+  const { objects } = checkout.workspace.repository;
+  const snapshot =
+    checkout.snapshot() ??
+    refuse(
+      "No snapshot can be taken, so its changes cannot be checked.",
+      checkout.failure ?? "Remove it with `git worktree remove`.",
+    );
+  const now = new SnapshotView(objects, snapshot);
+  const recorded = [newestCommit(journal), journal.head.tip].flatMap((commit) =>
+    commit ? [SnapshotView.of(objects, commit)] : [],
+  );
+  const [changed = []] = recorded
+    .map((view) => compareSnapshots(view, now).filter(touchesContent))
+    .sort((a, b) => a.length - b.length);
+  const names = (paths: readonly string[]) => nameUpToFive(paths.map(quotePath));
+  if (changed.length > 0) {
+    refuse(
+      `No turn has recorded the changes to ${names(changed.map(({ path }) => path))}.`,
+      "Take them back, or record them there with `mendcode run -m 'Last edits' -- true`.",
+    );
+  }
+  const uncaptured = [...now.uncaptured].filter(([, reason]) => reason !== "sparse");
+  const lost = [
+    ...uncaptured.filter(([, reason]) => reason !== "ignored").map(([path]) => path),
+    ...[...now.repositories].map((path) => `${path}/.git`),
+  ];
+  if (lost.length > 0) refuse(`No snapshot holds ${names(lost)}.`, "Move or delete them first.");
+  if (uncaptured.length > 0 && !withIgnored)
+    refuse(
+      `No snapshot holds the ignored ${names(uncaptured.map(([path]) => path))}.`,
+      "Add --ignored to delete those too.",
+    );
+}
+
+/** A worktree's index and detached HEAD go with it, and no snapshot holds either. */
+function requireGitStateKept({ repository }: Workspace): void {
+  const status = runGit(repository, ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]);
+  if (/^[^ \n][^ \n] /m.test(status))
+    refuse("Its index holds staged content that is not in its files.", "Commit or unstage that first.");
+  const { commit, branch } = repository.refs.head();
+  if (
+    commit &&
+    !branch &&
+    runGit(repository, [
+      "for-each-ref",
+      "--count=1",
+      "--contains",
+      commit,
+      "refs/heads",
+      "refs/tags",
+      "refs/remotes",
+    ]) === ""
+  ) {
+    refuse(
+      `Its HEAD ${commit.slice(0, 7)} is on no branch.`,
+      "Keep those commits with `git switch -c NAME` there first.",
+    );
+  }
+}
+
+/** Removes the worktree that `fork --worktree` made, if that loses nothing. The session stays. */
+export async function removeForkWorktree(
+  here: Workspace,
+  name: string | undefined,
+  withIgnored: boolean,
+): Promise<{ session: string; directory: string }> {
+  const session = findSessionId(here.repository, name);
+  const location = repositoryAt(sessionHome.read(here.repository, session)?.directory ?? "/");
+  const isLinked =
+    location && location.commonDir === here.repository.location.commonDir && location.gitDir !== location.commonDir;
+  const isOurs = (directory: string) =>
+    readRestores(here.repository).some(({ plan }) => plan().checkout?.directory === directory);
+  if (!isLinked || !isOurs(location.root)) {
+    throw new UserError(
+      "not_found",
+      `Session ${session} is not in a worktree that mendcode made.`,
+      "`mendcode tree` shows where each fork lives.",
+    );
+  }
+  const workspace = await workspaceAt(here.host, location);
+  const { repository } = workspace;
+  return writeSession(workspace, session, (journal, checkout) => {
+    for (const running of [journal, ...checkout.running()]) requireIdle(checkout, running);
+    requireFilesRecorded(checkout, journal, withIgnored);
+    requireGitStateKept(workspace);
+    runGit(repository, ["worktree", "remove", "--force", "--", location.root]);
+    repository.refs.remove([worktreeState.ref(repository.worktreeKey)]);
+    return { session, directory: location.root };
+  });
+}

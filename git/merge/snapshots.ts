@@ -1,0 +1,88 @@
+import type { ObjectStore } from "../objects/store";
+import { type Change, isContent, knownChanges, type Skipped, touchesContent } from "../snapshot/compare";
+import { type Entry, type SnapshotView, sameEntry } from "../snapshot/view";
+import { type MarkerLabels, mergeFiles } from "./files";
+import { findRenames } from "./renames";
+
+export interface MergeConflict {
+  path: string;
+  /** `content` conflicts can be shown by markers. For the others, the side that has a file is kept, ours first. */
+  kind: "content" | "binary" | "deleted" | "renamed" | "uncaptured";
+}
+
+export interface SnapshotMerge {
+  /** From our side to the result, with markers where text conflicts. */
+  changes: Change[];
+  conflicts: MergeConflict[];
+  skipped: Skipped[];
+}
+
+/** Brings what changed from `base` to `theirs` into `ours`, following renames on either side. */
+export function mergeSnapshots(
+  objects: ObjectStore,
+  base: SnapshotView,
+  ours: SnapshotView,
+  theirs: SnapshotView,
+  labels: MarkerLabels,
+): SnapshotMerge {
+  const incoming = knownChanges(base, theirs);
+  const local = knownChanges(base, ours).changes;
+  const touchedBy = (changes: readonly Change[]) => {
+    const paths = new Set(changes.map(({ path }) => path));
+    return (path: string) => paths.has(path);
+  };
+  const theirRenames = findRenames(objects, incoming.changes, touchedBy(local));
+  const ourRenames = findRenames(objects, local, touchedBy(incoming.changes));
+  const renamedTo = new Set(theirRenames.values());
+  const results = new Map<string, Entry | undefined>();
+  const conflicts: MergeConflict[] = [];
+  const content = (view: SnapshotView, path: string) => {
+    const entry = view.entry(path);
+    return isContent(entry) ? entry : undefined;
+  };
+
+  const combine = (path: string, old: Entry | undefined, mine: Entry, other: Entry): Entry => {
+    const { entry, conflict } = mergeFiles(objects, old, mine, other, labels);
+    if (conflict) conflicts.push({ path, kind: conflict });
+    return entry;
+  };
+  /** Puts a file at a path that the base did not have, where we may have put one too. */
+  const add = (path: string, entry: Entry) => {
+    const mine = content(ours, path);
+    if (!ours.entry(path) && ours.blindSpot(path)) conflicts.push({ path, kind: "uncaptured" });
+    else results.set(path, mine ? combine(path, undefined, mine, entry) : entry);
+  };
+  const carry = (path: string, old: Entry, replacement: Entry | undefined) => {
+    const [ourPath, theirPath] = [ourRenames.get(path) ?? path, theirRenames.get(path) ?? path];
+    const [mine, other] = [content(ours, ourPath), content(theirs, theirPath)];
+    if (!mine && ours.blindSpot(path)) conflicts.push({ path, kind: "uncaptured" });
+    else if (!other) {
+      if (!mine || (ourPath === path && sameEntry(mine, old)))
+        results.set(path, replacement ?? (mine ? undefined : ours.entry(path)));
+      else conflicts.push({ path: ourPath, kind: "deleted" });
+    } else if (!mine) {
+      conflicts.push({ path: theirPath, kind: "deleted" });
+      if (!ours.entry(theirPath)) results.set(theirPath, other);
+    } else if (theirPath === path || theirPath === ourPath) results.set(ourPath, combine(ourPath, old, mine, other));
+    else if (ourPath === path) {
+      results.set(path, replacement);
+      add(theirPath, combine(theirPath, old, mine, other));
+    } else {
+      conflicts.push({ path: ourPath, kind: "renamed" });
+      add(theirPath, other);
+    }
+  };
+
+  const folders = incoming.changes.filter((change) => !touchesContent(change));
+  for (const { path, from, to } of incoming.changes.filter(touchesContent)) {
+    if (isContent(from)) carry(path, from, isContent(to) ? undefined : to);
+    else if (to && !renamedTo.has(path)) add(path, to);
+  }
+  const files = Array.from(results, ([path, to]) => ({ path, from: ours.entry(path), to }));
+  const changes = [...folders, ...files.filter(({ from, to }) => !sameEntry(from, to))];
+  return {
+    changes,
+    conflicts: [...new Map(conflicts.map((conflict) => [conflict.path, conflict])).values()],
+    skipped: incoming.skipped,
+  };
+}
