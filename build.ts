@@ -1,15 +1,16 @@
-/** Compiles `dist/mendcode`, or the file that its argument names. */
-import { renameSync } from "node:fs";
+/** Usage: bun build.ts [--quick] [OUTFILE]. Compiles `dist/mendcode`, unless it is up to date. */
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 
-const outfile = resolve(import.meta.dir, process.argv[2] ?? "dist/mendcode");
-// Built aside and renamed, so that a hook never finds half a binary.
-const temporary = `${outfile}.${process.pid}`;
+const root = import.meta.dir;
+const args = process.argv.slice(2);
+const outfile = resolve(root, args.find((arg) => arg !== "--quick") ?? "dist/mendcode");
 
 const flags = [
   "--compile",
   "--minify",
-  "--bytecode",
+  // Machine code halves a hook's time and the binary's size. Bytecode builds several times faster.
+  args.includes("--quick") ? "--bytecode" : "--aot",
   // Each `import()` becomes a chunk that costs nothing until it is taken.
   "--splitting",
   "--format=esm",
@@ -18,12 +19,25 @@ const flags = [
   "--no-compile-autoload-bunfig",
 ];
 
-const build = Bun.spawnSync([process.execPath, "build", ...flags, "cli/main.ts", "--outfile", temporary], {
-  cwd: import.meta.dir,
-});
-if (!build.success) {
-  console.error(build.stderr.toString());
-  process.exit(1);
+const sources = [...new Bun.Glob("{cli,core,git}/**/*").scanSync(root)].sort();
+const hasher = new Bun.CryptoHasher("sha256").update(`${Bun.revision} ${flags}`);
+for (const file of [...sources, "package.json", "package-lock.json", "tsconfig.json"]) {
+  hasher.update(file).update(readFileSync(resolve(root, file)));
 }
-renameSync(temporary, outfile);
-console.error(`Built ${outfile}`);
+const inputs = hasher.digest("hex");
+const stamp = `${outfile}.inputs`;
+
+if (!existsSync(outfile) || !existsSync(stamp) || readFileSync(stamp, "utf8") !== inputs) {
+  console.error(`Building ${outfile}…`);
+  // Built aside and renamed, so that a hook never finds half a binary.
+  const temporary = `${outfile}.${process.pid}`;
+  const build = Bun.spawnSync([process.execPath, "build", ...flags, "cli/main.ts", "--outfile", temporary], {
+    cwd: root,
+  });
+  if (!build.success) {
+    console.error(`${build.stdout}${build.stderr}`);
+    process.exit(1);
+  }
+  renameSync(temporary, outfile);
+  writeFileSync(stamp, inputs);
+}
