@@ -9,6 +9,14 @@ const TWO = history(2);
 const RUNNING = [...TWO, begun(3)];
 const INHERITED = [...liveTurns(stateAfter(...TWO))].reverse();
 const ACTIVITY = { watch: "calls" as const, open: [{ id: "call", paths: ["a.txt"] }] };
+const DIGEST = {
+  session: "fork",
+  title: "Fork",
+  purpose: "A fork was merged.",
+  turns: [{ number: 3, text: "Tried a cache" }],
+  omitted: 0,
+  first: { number: 3, request: "Try a cache" },
+};
 
 interface Sample<Type extends Event["type"]> {
   after: Event[];
@@ -50,6 +58,11 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
     event: { type: "turn_supplemented", at: 50, number: 2, span: span(9), usage: USAGE, model: "m" },
     head: { running: undefined, tip: "commit-2", liveTurns: 2, nextNumber: 3, usage: { input: 30 } },
     turns: [{ number: 2, model: "m", spans: [span(2), span(9)] }],
+  },
+  context_merged: {
+    after: TWO,
+    event: { type: "context_merged", at: 50, turns: ["turn-9"], digest: DIGEST },
+    head: { digests: [DIGEST], contextMerged: ["turn-9"], tip: "commit-2", nextNumber: 3 },
   },
   undone: {
     after: history(3),
