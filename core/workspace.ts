@@ -1,4 +1,4 @@
-import { createPrivateRepository, discover, type Location } from "../git/discovery";
+import { createPrivateRepository, discover, type Location, privateRepositoryOf, repositoryAt } from "../git/discovery";
 import type { Environment } from "../git/environment";
 import { lockRepository } from "../git/lock";
 import { Repository } from "../git/repository";
@@ -23,7 +23,9 @@ export interface Workspace extends LoadedConfig {
 }
 
 export async function workspaceAt(host: Host, location: Location): Promise<Workspace> {
-  const repository = new Repository(location, host.env);
+  let repository = new Repository(location, host.env);
+  const earlier = location.isPrivate ? undefined : privateRepositoryOf(location.root, host.env);
+  if (earlier) repository = (await import("./store/adopt-history")).adoptPrivateHistory(repository, earlier);
   return { host, repository, ...(await loadConfig(repository)) };
 }
 
@@ -34,6 +36,13 @@ export async function openWorkspace(host: Host, create = false): Promise<Workspa
   const workspace = await workspaceAt(host, location);
   if (isRestoreOpen(workspace.repository)) locked(workspace, () => undefined);
   return workspace;
+}
+
+/** For after a command has run: a folder that was no repository may have become one, and its history has then moved. */
+export async function reopened(workspace: Workspace): Promise<Workspace> {
+  const { host, repository } = workspace;
+  const location = repository.location.isPrivate ? repositoryAt(repository.root) : undefined;
+  return location ? workspaceAt(host, location) : workspace;
 }
 
 export function nothingRecorded(): UserError {

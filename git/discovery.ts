@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { lstatIfPresent, readIfPresent, replaceFile, resolveLinks } from "./disk";
+import { lstatIfPresent, readIfPresent, removeIfPresent, replaceFile, resolveLinks } from "./disk";
 import { dataHome, type Environment, homeFolder } from "./environment";
 import { GitError } from "./errors";
 import { decodeName } from "./paths";
@@ -37,6 +37,15 @@ function privateLocation(root: string, env: Environment): Location {
   return { root, gitDir, commonDir: gitDir, isPrivate: true };
 }
 
+/** Marks a private repository whose folder has since become a repository, and taken its history over. */
+export const HANDED_OVER = "handed-over";
+
+export function privateRepositoryOf(root: string, env: Environment): Location | undefined {
+  const location = privateLocation(root, env);
+  const has = (name: string) => lstatIfPresent(`${location.gitDir}/${name}`) !== undefined;
+  return has("HEAD") && !has(HANDED_OVER) ? location : undefined;
+}
+
 function isTooWide(folder: string, env: Environment): boolean {
   const home = homeFolder(env);
   return folder === "/" || (lstatIfPresent(home) !== undefined && folder === realpathSync(home));
@@ -55,8 +64,8 @@ export function discover(directory: string, env: Environment): Location | undefi
     if (lstatIfPresent(`${folder}/HEAD`) && lstatIfPresent(`${folder}/objects`) && lstatIfPresent(`${folder}/refs`)) {
       throw new GitError("unsupported", `${folder} is a git directory, not a worktree.`, "Run this in a checkout.");
     }
-    const kept = privateLocation(folder, env);
-    if (lstatIfPresent(`${kept.gitDir}/HEAD`)) return kept;
+    const kept = privateRepositoryOf(folder, env);
+    if (kept) return kept;
   }
   return undefined;
 }
@@ -72,6 +81,7 @@ export function createPrivateRepository(directory: string, env: Environment): Lo
   for (const folder of ["objects", "refs"]) mkdirSync(`${location.gitDir}/${folder}`, { recursive: true });
   replaceFile(`${location.gitDir}/config`, "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
   replaceFile(`${location.gitDir}/description`, `${root}\n`);
+  removeIfPresent(`${location.gitDir}/${HANDED_OVER}`);
   // Last, because HEAD is what makes it discoverable.
   replaceFile(`${location.gitDir}/HEAD`, "ref: refs/heads/main\n");
   return location;

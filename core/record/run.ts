@@ -3,7 +3,7 @@ import { isatty } from "node:tty";
 import { RECORDING_VARIABLE } from "../agents/hook";
 import { messageOf, UserError } from "../errors";
 import type { Outcome } from "../model/transcript";
-import type { Workspace } from "../workspace";
+import { reopened, type Workspace } from "../workspace";
 import { CommandOutput } from "./command-output";
 import { conversationOf } from "./conversation";
 import { drain } from "./drain";
@@ -88,7 +88,7 @@ export async function runAsTurn(
     const { exitCode, outcome, message } = await execute(workspace, options, output, signals).catch(
       (error): Ending => ({ exitCode: 126, outcome: "failed", message: messageOf(error) }),
     );
-    const ended = endManualTurn(workspace, {
+    const ended = endManualTurn(await reopened(workspace), {
       session: begun.session,
       turnId: begun.turnId,
       outcome,

@@ -1,0 +1,46 @@
+import { cpSync, rmSync, unlinkSync } from "node:fs";
+import { HANDED_OVER, type Location, privateRepositoryOf } from "../../git/discovery";
+import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/disk";
+import { lockRepository } from "../../git/lock";
+import { localIds } from "../../git/maintenance/inventory";
+import { Repository } from "../../git/repository";
+
+/**
+ * A folder that was recorded privately has become a repository, often by `git init` in the middle of a turn.
+ * Its history moves in. Returns the repository that holds it now: one with another hash cannot take it.
+ */
+export function adoptPrivateHistory(repository: Repository, earlier: Location): Repository {
+  const old = new Repository(earlier, repository.env);
+  if (old.objects.hashName !== repository.objects.hashName || old.worktreeKey !== repository.worktreeKey) return old;
+  using _lock = lockRepository(repository);
+  // Another command may have done it meanwhile. One that crashed has left the private repository whole.
+  if (!privateRepositoryOf(repository.root, repository.env)) return repository;
+  using _oldLock = lockRepository(old);
+  for (const id of localIds(old.objects)) {
+    const object = old.objects.find(id);
+    if (object) repository.objects.write(object.type, object.content);
+  }
+  for (const [name, id] of old.refs.list("refs/mendcode/")) {
+    if (id) repository.moveRef(name, id, repository.refs.read(name));
+  }
+  for (const folder of ["secrets", "settings"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
+    cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });
+  }
+  carryExcludes(old, repository);
+  // Worktrees that were forked from the folder still need the private repository.
+  if (listIfPresent(`${earlier.gitDir}/worktrees`).length > 0) replaceFile(`${earlier.gitDir}/${HANDED_OVER}`, "");
+  else {
+    unlinkSync(`${earlier.gitDir}/HEAD`);
+    rmSync(earlier.gitDir, { recursive: true });
+  }
+  return repository;
+}
+
+/** `init` lists the agents' settings there, to keep them out of `git status`. */
+function carryExcludes(old: Repository, repository: Repository): void {
+  const fileOf = ({ location }: Repository) => `${location.commonDir}/info/exclude`;
+  const [ours, theirs = Buffer.alloc(0)] = [readIfPresent(fileOf(old)), readIfPresent(fileOf(repository))];
+  if (!ours || theirs.includes(ours)) return;
+  const separator = theirs.length === 0 || theirs.at(-1) === 10 ? "" : "\n";
+  replaceFile(fileOf(repository), Buffer.concat([theirs, Buffer.from(separator), ours]));
+}
