@@ -1,0 +1,24 @@
+/**
+ * Which fork a worktree was made for. The note lies in the worktree's own git directory, so it goes when the worktree
+ * does, and one that the user makes later in the same place is not taken for ours.
+ */
+import * as z from "zod/mini";
+import { readIfPresent, replaceFile } from "../../git/disk";
+import type { Repository } from "../../git/repository";
+import { parseStored } from "../../git/stored-json";
+
+type Location = Repository["location"];
+
+const ForkWorktree = z.object({ session: z.string(), readOnly: z.optional(z.boolean()) });
+type ForkWorktree = z.infer<typeof ForkWorktree>;
+
+const noteFile = ({ gitDir }: Location) => `${gitDir}/mendcode-fork`;
+
+export function markForkWorktree(location: Location, fork: ForkWorktree): void {
+  replaceFile(noteFile(location), JSON.stringify(fork));
+}
+
+export function forkOfWorktree(location: Location): ForkWorktree | undefined {
+  const note = location.gitDir === location.commonDir ? undefined : readIfPresent(noteFile(location));
+  return note && parseStored(ForkWorktree, note.toString(), noteFile(location));
+}
