@@ -46,7 +46,6 @@ function measure(files: number) {
   using baseline = generate(files);
   const agent = new HookSession(repo);
   let edits = 0;
-  let peakBytes = 0;
   const timed = ({ root, env }: Sandbox, argv: string[], stdin = "") => {
     for (let edit = edits; edit < edits + CHANGED_FILES; edit++) {
       appendFileSync(`${root}/${pathOf((edit * 7919) % files)}`, `// edit ${edit}\n`);
@@ -55,12 +54,10 @@ function measure(files: number) {
     const result = Bun.spawnSync(argv, { cwd: root, env, stdin: Buffer.from(stdin) });
     const elapsed = performance.now() - start;
     if (!result.success) throw new Error(result.stderr.toString());
-    if (argv[0] === BINARY) peakBytes = Math.max(peakBytes, result.resourceUsage.maxRSS);
     return elapsed;
   };
   const samples = new Map<string, { hook: number; git: number }[]>();
   for (let round = -WARM_UP; round < PAIRS; round++) {
-    if (round === 0) peakBytes = 0;
     const pair = (event: string, fields: object) => {
       const hook = timed(repo, [BINARY, "hook", "claude", "--before-calls"], agent.payload(event, fields));
       const git = timed(baseline, ["sh", "-ec", GIT_SNAPSHOT, `${baseline.base}/baseline-index`]);
@@ -91,7 +88,6 @@ function measure(files: number) {
     "hook ms": Math.round(median(pairs.map(({ hook }) => hook))),
     "git ms": Math.round(median(pairs.map(({ git }) => git))),
     ratio: Number(median(pairs.map(({ hook, git }) => hook / git)).toFixed(2)),
-    "peak MB": Math.round(peakBytes / 1e6),
   }));
 }
 
