@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors";
+import { asUserError, messageOf } from "../../core/errors";
 import { logFault } from "../../core/faults";
 import { type Expired, findExpired, objectBytes, packObjects, removeExpired } from "../../core/upkeep/gc";
 import { openWorkspace } from "../../core/workspace";
@@ -39,7 +39,8 @@ function listing(expired: Expired): string[] {
 export default command({
   usage: "[--older-than AGE [--dry-run | --yes]]",
   details:
-    "Packing loses nothing, and also happens by itself in the background. Only --older-than deletes history.\nIt spares sessions that are pinned or at work.",
+    "Packing loses nothing, and also happens by itself in the background. Only --older-than deletes history.\n" +
+    "It spares sessions that are pinned or at work.",
   maxArgs: 0,
   options: {
     "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },
@@ -49,6 +50,9 @@ export default command({
   examples: ["mendcode gc", "mendcode gc --older-than 90d --dry-run"],
   async run({ host, ui, flags }) {
     exclusive(flags, "auto", "older-than");
+    if (flags.session !== undefined) throw new UsageError("gc covers every session, so it does not take --session.");
+    if (flags["dry-run"] && flags["older-than"] === undefined)
+      throw new UsageError("--dry-run needs --older-than.", "Without it, gc deletes no history.");
     const cutoff = flags["older-than"] === undefined ? undefined : host.now() - parseAge(flags["older-than"]);
     const workspace = await openWorkspace(host);
     const { repository } = workspace;
@@ -64,13 +68,16 @@ export default command({
       removed = removeExpired(workspace, cutoff, removed);
     }
     const packed = await packObjects(workspace, flags.auto ?? false).catch((error) => {
-      if (flags.auto) logFault(repository.cacheDir, host.now(), `gc --auto: ${messageOf(error)}`);
+      // Busy means that another run is packing already.
+      if (flags.auto && asUserError(error)?.code !== "busy")
+        logFault(repository.cacheDir, host.now(), `gc --auto: ${messageOf(error)}`);
       throw error;
     });
     const bytesAfter = objectBytes(repository);
     ui.result({ ...removed, packed, bytesBefore, bytesAfter }, () => [
       ...(cutoff === undefined ? [] : [`Removed ${summary(removed)}.`]),
-      `Packed ${count(packed, "object")}. The repository's objects went from ${showBytes(bytesBefore)} to ${showBytes(bytesAfter)}.`,
+      `Packed ${count(packed, "object")}. The repository's objects ` +
+        `went from ${showBytes(bytesBefore)} to ${showBytes(bytesAfter)}.`,
     ]);
   },
 });

@@ -1,12 +1,29 @@
-import { readFileSync } from "node:fs";
+import { readSync } from "node:fs";
 import { nameUpToFive, UserError } from "../../core/errors";
 import { type PurgeReport, purge } from "../../core/upkeep/purge/purge";
 import { openWorkspace } from "../../core/workspace";
 import { command, UsageError } from "../command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../confirm";
 import { worktreePaths } from "../paths";
-import { count, showPath, table } from "../render/text";
+import { count, showBytes, showPath, table } from "../render/text";
 import { inert } from "../ui";
+
+/** Room for any key. A whole file is better purged by its path. */
+const MAX_TEXT_BYTES = 64 << 10;
+
+function readText(): string {
+  const buffer = Buffer.alloc(MAX_TEXT_BYTES + 1);
+  for (let length = 0; length < buffer.length; ) {
+    const read = readSync(0, buffer, length, buffer.length - length, null);
+    if (read === 0) return buffer.toString("utf8", 0, length).replace(/\r?\n$/, "");
+    length += read;
+  }
+  throw new UserError(
+    "invalid_input",
+    `The text is over ${showBytes(MAX_TEXT_BYTES)}.`,
+    "Purge a whole file by its path.",
+  );
+}
 
 function findings({ sessions, files, conversations, copies, looseEnds }: PurgeReport): string[] {
   return table([
@@ -25,7 +42,8 @@ function notes(report: PurgeReport): string[] {
 export default command({
   usage: "[PATH…] [--text TEXT] [--dry-run | --yes]",
   details:
-    "A path leaves every snapshot and safety copy, along with the tool calls that named it. Text becomes ‹purged›\nwherever it was recorded. Your files, your own commits and the agents' logs are not touched.",
+    "A path leaves every snapshot and safety copy, along with the tool calls that named it. Text becomes ‹purged›\n" +
+    "wherever it was recorded. Your files, your own commits and the agents' logs are not touched.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     text: {
@@ -38,7 +56,7 @@ export default command({
   async run({ host, ui, args, flags }) {
     if (args.length === 0 && flags.text === undefined) throw new UsageError("Name a path, or give --text.");
     if (flags.session !== undefined) throw new UsageError("purge covers every session, so it does not take --session.");
-    const text = flags.text === "-" ? readFileSync(0, "utf8").replace(/\r?\n$/, "") : flags.text;
+    const text = flags.text === "-" ? readText() : flags.text;
     const workspace = await openWorkspace(host);
     const target = { paths: worktreePaths(workspace, args), texts: text === undefined ? [] : [text] };
     const found = purge(workspace, target, true);

@@ -1,9 +1,10 @@
-import { removeIfPresent } from "../../git/disk";
+import { readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
 import { localIds } from "../../git/maintenance/inventory";
 import { readCommit } from "../../git/objects/commit";
 import { loosePath } from "../../git/objects/loose-writer";
 import type { Repository } from "../../git/repository";
+import { isContent } from "../../git/snapshot/compare";
 import { asUserError, nameUpToFive } from "../errors";
 import { sessionIds } from "../history/sessions";
 import { fingerprint } from "../model/fingerprint";
@@ -17,7 +18,7 @@ import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
 import { readEvents } from "./journal-events";
 import { replaceRef } from "./refs";
-import { type KeptRestore, writeRestoreLog } from "./safety-copies";
+import { findRestoreLog, type KeptRestore, writeRestoreLog } from "./safety-copies";
 
 /** Undefined where what is read turns out to be damaged. */
 function unlessDamaged<T>(read: () => T): T | undefined {
@@ -32,24 +33,35 @@ function unlessDamaged<T>(read: () => T): T | undefined {
 /** A journal's commits say whose they are, so its newest can be found again without its ref. */
 function findJournalTip(repository: Repository, id: string): string | undefined {
   const { objects } = repository;
-  let best: { commit: string; events: number; at: number } | undefined;
-  for (const commit of localIds(objects)) {
+  const shown = repository.refs.read(SESSIONS + id);
+  const found = [...localIds(objects)].flatMap((commit) => {
     const object = objects.find(commit);
-    if (object?.type !== "commit" || !object.content.includes("\nMendcode-Event: ")) continue;
+    if (object?.type !== "commit" || !object.content.includes("\nMendcode-Event: ")) return [];
     const head = unlessDamaged(() => new Journal(repository, id, commit).head);
-    if (head?.id !== id || (best && (head.events - best.events || head.updatedAt - best.at) <= 0)) continue;
-    best = { commit, events: head.events, at: head.updatedAt };
-  }
-  return best?.commit;
+    return head?.id === id
+      ? [{ commit, events: head.events, at: head.updatedAt, fits: Number(head.tip === shown) }]
+      : [];
+  });
+  // The preview of a purge leaves a journal just as long, which the session's ref does not agree with.
+  return found.sort((a, b) => b.events - a.events || b.fits - a.fits || b.at - a.at)[0]?.commit;
 }
 
 /** A lost object comes back if a file on disk still has that content. */
 function recapture(workspace: Workspace, missing: readonly string[]): void {
   const { repository } = workspace;
-  for (const id of missing) removeIfPresent(loosePath(repository.objects.directory, id));
-  forgetScans(repository);
-  new Checkout(workspace).snapshot();
-  repository.objects.flush();
+  const { objects } = repository;
+  const remains = missing.map((id) => ({ id, bytes: readIfPresent(loosePath(objects.directory, id)) }));
+  try {
+    for (const id of missing) removeIfPresent(loosePath(objects.directory, id));
+    forgetScans(repository);
+    new Checkout(workspace).snapshot();
+    objects.flush();
+  } finally {
+    // A damaged object may be the user's too, and its bytes are all that is left to salvage it from.
+    for (const { id, bytes } of remains) {
+      if (bytes?.length && !objects.find(id)) replaceFile(loosePath(objects.directory, id), bytes, 0o444);
+    }
+  }
 }
 
 function* checkSession(workspace: Workspace, id: string, connectivity: ConnectivityCheck): Generator<Problem> {
@@ -105,23 +117,32 @@ function* checkSession(workspace: Workspace, id: string, connectivity: Connectiv
 function* checkLocalState({ repository }: Workspace, connectivity: ConnectivityCheck): Generator<Problem> {
   const { objects, refs } = repository;
   for (const [name, id] of refs.list(LOCAL)) {
-    if (name === RESTORES && id) continue;
-    if (!id || !unlessDamaged(() => readCommit(objects, id))) {
-      yield { check: "refs", message: `${name} names no commit.`, fix: () => refs.remove([name]) };
-    }
+    if (id && unlessDamaged(() => readCommit(objects, id))) continue;
+    const fix = () => replaceRef(repository, name, name === RESTORES ? findRestoreLog(objects) : undefined);
+    yield { check: "refs", message: `${name} names no commit.`, fix };
   }
   const tip = refs.read(RESTORES);
   if (!tip || connectivity.missingFrom(tip).length === 0) return;
   const fix = () => {
     const kept: KeptRestore[] = [];
     unlessDamaged(() => {
-      for (const { commit, plan, end } of readRestores(repository)) {
-        if (connectivity.missingFrom(readCommit(objects, commit).tree).length === 0) kept.push({ plan: plan(), end });
+      for (const { plan: read, end } of readRestores(repository)) {
+        const plan = unlessDamaged(read);
+        if (!plan) continue;
+        // What a restore wrote only serves to notice later edits. What it overwrote is the copy.
+        const writes = plan.writes
+          .filter(({ from }) => !isContent(from) || objects.find(from.id))
+          .map((write) => (isContent(write.to) && !objects.find(write.to.id) ? { ...write, to: undefined } : write));
+        kept.push({ plan: { ...plan, writes }, end });
       }
     });
     replaceRef(repository, RESTORES, writeRestoreLog(objects, kept));
   };
-  yield { check: "objects", message: "Some safety copies are damaged. Repairing drops those and keeps the rest.", fix };
+  yield {
+    check: "objects",
+    message: "Some safety copies are damaged. Repairing drops the damaged files and keeps the rest.",
+    fix,
+  };
 }
 
 export function* checkHistory(workspace: Workspace): Generator<Problem> {

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/disk";
 import { lockRepository } from "../../git/lock";
+import { plannedDeletion } from "../../git/maintenance/deletion";
 import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
 import { STALE_LOCK_MS } from "../../git/refs/files";
 import { readCache } from "../../git/snapshot/cache-file";
@@ -53,6 +54,13 @@ function* checkLeftovers(workspace: Workspace): Generator<Problem> {
   for (const lock of names.filter((name) => name.endsWith(".lock")).map((name) => refs + name)) {
     if (host.now() - (lstatIfPresent(lock)?.mtimeMs ?? host.now()) < STALE_LOCK_MS) continue;
     yield { check: "refs", message: `A crash left ${lock}.`, fix: () => removeIfPresent(lock) };
+  }
+  if (plannedDeletion(repository).length > 0) {
+    yield {
+      check: "objects",
+      message: "A purge or gc was cut short, and what it was to delete may still be stored.",
+      hint: "Run it again. `mendcode gc` deletes only what it had already taken out of the history.",
+    };
   }
   const temporary = temporaryFiles(repository.objects);
   if (temporary.length > 0) {

@@ -1,8 +1,9 @@
 import { rmSync } from "node:fs";
 import { removeIfPresent } from "../../git/disk";
-import { diskUsage, hasManyLooseObjects, temporaryFiles } from "../../git/maintenance/inventory";
-import { dropObjects, lockPacks, packLooseObjects } from "../../git/maintenance/packing";
-import { reachableFrom, reachableObjects } from "../../git/maintenance/reachability";
+import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../git/maintenance/deletion";
+import { diskUsage, hasManyLooseObjects, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
+import { lockPacks, packLooseObjects } from "../../git/maintenance/packing";
+import { reachableFrom } from "../../git/maintenance/reachability";
 import { writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
@@ -13,7 +14,7 @@ import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding, LOCAL, sessionHome } from "../store/local";
 import { RESTORES, readRestores } from "../store/restore-log";
 import { locked, type Workspace } from "../workspace";
-import { ourTips, replaceRef } from "./refs";
+import { ourTips, replaceRef, requireSoundRefs } from "./refs";
 import { writeRestoreLog } from "./safety-copies";
 
 /** Each background run adds a pack. Merging them is worth its time at this many. */
@@ -72,25 +73,26 @@ function deleteSessions({ repository, host }: Workspace, ids: readonly string[])
   ]);
 }
 
-/** Removes those of the previewed sessions that are still expired, old safety copies, and the objects that only they held. */
+/** Removes the previewed sessions that are still expired, old safety copies, and the objects that only they held. */
 export function removeExpired(workspace: Workspace, cutoff: number, previewed: Expired): Expired {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
   return locked(workspace, () => {
+    requireSoundRefs(repository);
+    requireGitIdle(repository);
     const found = findExpired(repository, cutoff);
     const sessions = found.sessions.filter(({ id }) => previewed.sessions.some((shown) => shown.id === id));
-    const held = reachableFrom(repository, ourTips(repository));
     const isOld = expiredCopy(repository, cutoff, sessions);
     const restores = Array.from(readRestores(repository), ({ plan, end }) => ({ plan: plan(), end }));
     const kept = restores.filter(({ plan }) => !isOld(plan));
+    planDeletion(repository, reachableFrom(repository, ourTips(repository)).keys());
     deleteSessions(
       workspace,
       sessions.map(({ id }) => id),
     );
     if (kept.length < restores.length) replaceRef(repository, RESTORES, writeRestoreLog(repository.objects, kept));
-    const reachable = reachableObjects(repository);
     forgetScans(repository);
-    dropObjects(repository, new Set(held.keys().filter((id) => !reachable.has(id))));
+    finishDeletion(repository);
     return { sessions, copies: restores.length - kept.length };
   });
 }
@@ -98,6 +100,11 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
 /** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */
 export function forgetScans({ cacheDir }: Repository): void {
   rmSync(`${cacheDir}/stat`, { recursive: true, force: true });
+}
+
+/** What our own crashes left. The caller holds both locks. */
+export function removeUnfinishedFiles({ objects }: Repository): void {
+  for (const file of [...temporaryFiles(objects), ...(unfinishedPacks(objects).ours ?? [])]) removeIfPresent(file);
 }
 
 export function objectBytes({ objects }: Repository): number {
@@ -109,6 +116,12 @@ export async function packObjects(workspace: Workspace, isAuto: boolean): Promis
   const { repository } = workspace;
   using _packs = lockPacks(repository);
   if (isAuto && !hasManyLooseObjects(repository.objects)) return 0;
-  locked(workspace, () => temporaryFiles(repository.objects).forEach(removeIfPresent));
+  locked(workspace, () => {
+    removeUnfinishedFiles(repository);
+    if (isAuto || plannedDeletion(repository).length === 0) return;
+    requireSoundRefs(repository);
+    forgetScans(repository);
+    finishDeletion(repository);
+  });
   return await packLooseObjects(repository, { mergeFrom: isAuto ? AUTO_MERGE_FROM : 1, tips: ourTips(repository) });
 }

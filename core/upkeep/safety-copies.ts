@@ -1,3 +1,5 @@
+import { localIds } from "../../git/maintenance/inventory";
+import { type Commit, readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { type RestoreEnd, type RestorePlan, writeClosingCommit, writePlanCommit } from "../store/restore-log";
 
@@ -14,4 +16,20 @@ export function writeRestoreLog(objects: ObjectStore, restores: readonly KeptRes
     if (end) tip = writeClosingCommit(objects, tip, plan.at, end);
   }
   return tip;
+}
+
+/**
+ * The newest commit of a restore log whose ref is lost. Only one that closes a restore will do: an open one would
+ * be rolled back over whatever the files hold by now.
+ */
+export function findRestoreLog(objects: ObjectStore): string | undefined {
+  const commits = new Map<string, Commit>();
+  for (const id of localIds(objects)) {
+    const commit = objects.find(id)?.type === "commit" ? readCommit(objects, id) : undefined;
+    if (commit && /^mendcode: restore(?: done| rolled back)?\n$/.test(commit.message)) commits.set(id, commit);
+  }
+  const parentOf = (id: string | undefined) => commits.get(id ?? "")?.parents[0];
+  const closings = new Map([...commits].filter(([, { message }]) => message !== "mendcode: restore\n"));
+  const earlier = new Set(closings.keys().map((id) => parentOf(parentOf(id))));
+  return [...closings].filter(([id]) => !earlier.has(id)).sort(([, a], [, b]) => b.at - a.at)[0]?.[0];
 }

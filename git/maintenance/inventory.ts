@@ -43,6 +43,17 @@ export function temporaryFiles({ directory }: ObjectStore): string[] {
   );
 }
 
+/** Packs that have no index, or not even a name yet. Git may be writing those that are not ours. */
+export function unfinishedPacks({ directory }: ObjectStore): { ours?: string[]; others?: string[] } {
+  const names = new Set(listIfPresent(`${directory}/pack`));
+  const paths = [...names]
+    .filter(
+      (name) => /^tmp_(?!idx|rev)/.test(name) || (name.endsWith(".pack") && !names.has(name.replace(/pack$/, "idx"))),
+    )
+    .map((name) => `${directory}/pack/${name}`);
+  return Object.groupBy(paths, (path) => (basename(path).includes(OUR_PACKS) ? "ours" : "others"));
+}
+
 /** The space that a file, or a folder with all that is in it, takes on disk. */
 export function diskUsage(path: string): number {
   const stat = lstatIfPresent(path);

@@ -19,7 +19,7 @@ export function lockPacks(repository: Repository): Disposable {
 }
 
 /** `lines` are ids, each with an optional path that helps git find similar objects. Returns the new packs' paths. */
-function writePackWithGit(repository: Repository, lines: readonly string[], prefix: string): string[] {
+export function writePackWithGit(repository: Repository, lines: readonly string[], prefix: string): string[] {
   if (lines.length === 0) return [];
   const base = `${repository.objects.directory}/pack/${prefix}`;
   const args = ["-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--delta-base-offset", base];
@@ -67,7 +67,7 @@ async function writePacksWithoutGit(objects: ObjectStore, ids: readonly string[]
   }
 }
 
-function removePacks({ directory }: ObjectStore, packs: readonly Pack[]): void {
+export function removePacks({ directory }: ObjectStore, packs: readonly Pack[]): void {
   if (packs.length === 0) return;
   // These only speed git up, and would go on naming packs that are gone.
   for (const name of listIfPresent(`${directory}/pack`)) {
@@ -75,12 +75,13 @@ function removePacks({ directory }: ObjectStore, packs: readonly Pack[]): void {
   }
   removeIfPresent(`${directory}/info/packs`);
   for (const { path } of packs) {
-    for (const extension of ["idx", "pack", "rev", "bitmap", "mtimes"]) removeIfPresent(`${path}.${extension}`);
+    // The pack first: without its index, nothing would find its content again to delete it.
+    for (const extension of ["pack", "idx", "rev", "bitmap", "mtimes"]) removeIfPresent(`${path}.${extension}`);
   }
 }
 
 /** A pack that its owner has asked git to keep, or that a partial clone fetched. */
-function isProtected({ config }: Repository, { path }: Pack): boolean {
+export function isProtected({ config }: Repository, { path }: Pack): boolean {
   return (
     config.flag("extensions.preciousobjects") || ["keep", "promisor"].some((mark) => lstatIfPresent(`${path}.${mark}`))
   );
@@ -126,28 +127,4 @@ function pathHints(repository: Repository, tips: Iterable<string>): Map<string, 
     // Damaged history can still be packed, only less tightly.
     return new Map();
   }
-}
-
-/**
- * Deletes objects for good, rewriting the packs that hold them. The caller holds both locks and has checked
- * that nothing reaches them. Returns the protected packs that still hold some.
- */
-export function dropObjects(repository: Repository, doomed: ReadonlySet<string>): string[] {
-  const { objects } = repository;
-  if (doomed.size === 0) return [];
-  // The commit graph is a cache too, and `git fsck` fails if it lists a commit that is gone.
-  for (const name of ["commit-graph", "commit-graphs"])
-    rmSync(`${objects.directory}/info/${name}`, { recursive: true, force: true });
-  const holding = localPacks(objects).filter(({ index }) => index.ids().some((id) => doomed.has(id)));
-  for (const pack of holding.filter((candidate) => !isProtected(repository, candidate))) {
-    const kept = pack.index
-      .ids()
-      .filter((id) => !doomed.has(id))
-      .toArray();
-    writePackWithGit(repository, kept, isOurPack(pack) ? OUR_PACKS : "pack");
-    removePacks(objects, [pack]);
-  }
-  for (const id of doomed) removeIfPresent(loosePath(objects.directory, id));
-  objects.rescan();
-  return holding.filter((pack) => isProtected(repository, pack)).map(({ path }) => `${path}.pack`);
 }

@@ -72,6 +72,8 @@ test("--older-than previews, needs --yes, and spares what is pinned, at work or 
   });
   expect(repo.refusal("gc", "--older-than", "0s").hint).toContain("--yes");
   expect(repo.run("gc", "--older-than", "3m").exitCode).toBe(2);
+  expect(repo.run("gc", "--older-than", "0s", "--yes", "--session", old).exitCode).toBe(2);
+  expect(repo.run("gc", "--dry-run").exitCode).toBe(2);
   expect(sessionIds(repo)).toEqual([old, pinned, working].sort());
 
   repo.json("gc", "--older-than", "0s", "--yes");

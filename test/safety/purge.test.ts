@@ -1,14 +1,7 @@
 import { expect, test } from "bun:test";
 import { HookSession } from "../support/hooks";
+import { expectSound, isStored, SECRET } from "../support/purge";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
-
-/** In no shape that redaction knows, so that it does get recorded. */
-const SECRET = "correct horse battery staple";
-
-function isStored(repo: Sandbox, text: string): boolean {
-  const inObjects = repo.git("cat-file", "--batch-all-objects", "--batch").includes(text);
-  return inObjects || repo.exec(["grep", "-rqF", text, ".git/mendcode"]).exitCode === 0;
-}
 
 /** The secret gets into a file, a prompt, a tool call, a label, a safety copy, an undone turn and a fork. */
 function leak(repo: Sandbox): { session: string; fork: string } {
@@ -26,11 +19,6 @@ function leak(repo: Sandbox): { session: string; fork: string } {
   agent.write({ "app.txt": "three\n" });
   agent.stop();
   return { session, fork };
-}
-
-function expectSound(repo: Sandbox): void {
-  expect(repo.fsck()).toBe("");
-  expect(repo.json("doctor").problems).toEqual([]);
 }
 
 test.each([
@@ -106,7 +94,7 @@ test("a snapshot that no turn kept is purged as well", () => {
   expectSound(repo);
 });
 
-test("the user's own commits, index and stash keep all their objects, and the report says where the content remains", () => {
+test("the user's own commits, index and stash keep their objects, and the report says where content remains", () => {
   using repo = sandbox({ "app.txt": "one\n" });
   repo.turn("Add", { "phrase.txt": SECRET, "staged.txt": "staged\n", "app.txt": "stashed\n" });
   repo.sh("git stash --quiet; git add phrase.txt; git commit --quiet -m Oops; git add staged.txt; git gc --quiet");
@@ -131,6 +119,7 @@ test("nothing changes on a preview, without --yes, or for text that cannot be pu
   expect(repo.refusal("purge", "--text", "turnId", "--yes").message).toContain("mendcode's own records");
   expect(repo.refusal("purge", "--text", "never recorded").code).toBe("not_found");
   expect(repo.refusal("purge", "../outside").code).toBe("invalid_input");
+  expect(repo.exec(["sh", "-c", `yes | ${BINARY} purge --text - --yes`]).stderr).toContain("The text is over");
   expect(repo.git("for-each-ref")).toBe(refs);
   expect(isStored(repo, SECRET)).toBe(true);
 });

@@ -15,6 +15,8 @@ import { isWithin, lineage, parentPath } from "../../../git/paths";
 import { type Snapshot, snapshotEntries, writeMeta } from "../../../git/snapshot/snapshot";
 import { readMeta, snapshotOf } from "../../../git/snapshot/view";
 import { prettyJson } from "../../../git/stored-json";
+import { UserError } from "../../errors";
+import { preview } from "../../model/transcript";
 import { messageBody } from "../../store/local";
 import { readTranscriptAt } from "../../store/turn-commit";
 import { CallBlanker, scrubJson } from "./conversation";
@@ -24,8 +26,10 @@ import type { Scrubber } from "./scrubber";
 export class CommitRewriter {
   /** The blobs that were taken out, or replaced. */
   readonly removed = new Set<string>();
-  /** The paths at which they stood. */
+  /** The paths at which they stood, and those that hold the text in their name. */
   readonly files = new Set<string>();
+  /** The commits that were replaced. */
+  readonly replaced = new Set<string>();
   readonly changedTurns = new Set<string>();
   private readonly rewritten = new Map<string, string>();
   private readonly calls: CallBlanker;
@@ -68,7 +72,7 @@ export class CommitRewriter {
 
   private forget(id: string, path: string): void {
     this.removed.add(id);
-    this.files.add(this.scrubber.name(path));
+    this.files.add(path);
   }
 
   private once(key: string, rewrite: (key: string) => string): string {
@@ -81,23 +85,29 @@ export class CommitRewriter {
     const { objects, scrubber } = this;
     const commit = readCommit(objects, id);
     const tree = readTree(objects, commit.tree);
-    if (tree.has("turn.json")) this.rewriteConversation(id, tree);
+    const prompt = tree.has("turn.json") ? this.rewriteConversation(id, tree) : undefined;
     for (const [name, entry] of snapshotEntries(this.snapshot(snapshotOf(objects, id)))) tree.set(name, entry);
-    const [subject = ""] = commit.message.split("\n", 1);
+    // The subject is the prompt's first line, which may hold just the first line of the text.
+    const subject = prompt?.trim()
+      ? preview(prompt.trimStart().split(/[\r\n]/, 1)[0] ?? "")
+      : (commit.message.split("\n", 1)[0] ?? "");
     const body = messageBody(commit.message);
     const scrubbed = body.startsWith("{")
       ? JSON.stringify(scrubJson(scrubber, JSON.parse(body)))
       : body.replace(/^(Mendcode-(?:Agent|Model|Branch): )(.*)$/gm, (_, key, value) => key + scrubber.text(value));
     const parents = commit.parents.map((parent) => this.commit(parent));
-    return writeCommit(objects, {
+    const result = writeCommit(objects, {
       tree: writeTree(objects, tree),
       parents,
       at: commit.at,
       message: `${scrubber.text(subject, true)}\n\n${scrubbed}`,
     });
+    if (result !== id) this.replaced.add(id);
+    return result;
   }
 
-  private rewriteConversation(commit: string, tree: Tree): void {
+  /** Returns the prompt, if it changed. */
+  private rewriteConversation(commit: string, tree: Tree): string | undefined {
     const { objects, scrubber } = this;
     const before = readTranscriptAt(objects, commit);
     const { turnId } = before;
@@ -123,11 +133,13 @@ export class CommitRewriter {
     if (!Bun.deepEquals(scrubbed, rows))
       replace("native.jsonl", scrubbed.map((row) => `${JSON.stringify(row)}\n`).join(""));
     const attachments = tree.get("attachments");
-    if (!attachments) return;
+    const prompt = after.prompt === before.prompt ? undefined : after.prompt;
+    if (!attachments) return prompt;
     const listed = ({ items }: typeof before) =>
       new Set(items.flatMap((item) => item.attachments?.map(({ name }) => name) ?? []));
     const dropped = Array.from(listed(before).difference(listed(after)), (name) => [name, undefined] as const);
     tree.set("attachments", folderEntry(this.tree(editTree(objects, attachments.id, dropped), "attachments/")));
+    return prompt;
   }
 
   /** A purged path becomes an uncaptured one, so that undo leaves it alone and never takes it for absent. */
@@ -172,12 +184,19 @@ export class CommitRewriter {
     return this.once(id, () => {
       const entries = Array.from(readTree(this.objects, id), ([name, { mode, id: child }]): [string, TreeEntry] => {
         const path = prefix + name;
+        if (this.scrubber.name(name) !== name) this.files.add(path);
         return [
           this.scrubber.name(name),
           { mode, id: mode === FOLDER ? this.tree(child, `${path}/`) : this.blob(child, path) },
         ];
       });
-      return writeTree(this.objects, new Map(entries));
+      const tree = new Map(entries);
+      if (tree.size === entries.length) return writeTree(this.objects, tree);
+      throw new UserError(
+        "invalid_input",
+        `Two files in ${this.scrubber.name(prefix) || "the top folder"} would get the same name. Nothing was changed.`,
+        "Purge the one that has the text in its name by its path first.",
+      );
     });
   }
 }

@@ -1,3 +1,4 @@
+import type { Digest } from "../../model/digest";
 import type { Transcript } from "../../model/transcript";
 import { MARKER, type Scrubber } from "./scrubber";
 
@@ -41,6 +42,17 @@ export function scrubJson<T>(scrubber: Scrubber, value: T, key = "", isInput = f
   return (isSigned && !Bun.deepEquals(scrubbed, value) ? undefined : scrubbed) as T;
 }
 
+/** A digest quotes commands with their output. Output can look like anything, so all from the first command on goes. */
+export function blankDigest(scrubber: Scrubber, digest: Digest): Digest {
+  const turns = digest.turns.map((turn) => {
+    const at = turn.text.indexOf("\nRan (");
+    return at >= 0 && scrubber.namesPath(turn.text.slice(at))
+      ? { ...turn, text: `${turn.text.slice(0, at)}\n${MARKER}` }
+      : turn;
+  });
+  return { ...digest, turns };
+}
+
 /** Blanks the tool calls that named a purged path, since they carry what was written to it or read from it. */
 export class CallBlanker {
   /** A result can arrive in a later commit than its call. */
@@ -53,8 +65,9 @@ export class CallBlanker {
       const { itemId, tool } = item;
       const key = `${transcript.turnId} ${itemId}`;
       if (tool && this.scrubber.namesPath(tool.input)) this.blanked.add(key);
-      if (!this.blanked.has(key)) return item;
-      return { ...item, text: MARKER, tool: tool && { ...tool, input: MARKER }, attachments: undefined };
+      if (!this.blanked.has(key) && !this.blanked.has(`${transcript.turnId} ${item.subAgent?.call}`)) return item;
+      const subAgent = item.subAgent?.result ? { ...item.subAgent, result: MARKER } : item.subAgent;
+      return { ...item, text: MARKER, subAgent, tool: tool && { ...tool, input: MARKER }, attachments: undefined };
     });
     return { ...transcript, items };
   }
@@ -69,8 +82,10 @@ export class CallBlanker {
     );
     const blank = (key: string, item: unknown) =>
       key === "input" ? {} : ["content", "output"].includes(key) ? MARKER : item;
-    return Object.fromEntries(
+    const row = Object.fromEntries(
       entries.map(([key, item]) => [key, isBlanked ? blank(key, item) : this.row(turnId, item)]),
     );
+    // Claude Code repeats a result beside its message.
+    return "toolUseResult" in row && !Bun.deepEquals(row, value) ? { ...row, toolUseResult: undefined } : row;
   }
 }

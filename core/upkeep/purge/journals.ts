@@ -11,7 +11,7 @@ import { readTranscriptAt } from "../../store/turn-commit";
 import { readEvents } from "../journal-events";
 import { writeRestoreLog } from "../safety-copies";
 import type { CommitRewriter } from "./commits";
-import { scrubJson } from "./conversation";
+import { blankDigest, scrubJson } from "./conversation";
 import type { Scrubber } from "./scrubber";
 
 function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repository): Event {
@@ -52,11 +52,17 @@ function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repo
   }
 }
 
+function withBlankedDigest(event: Event, scrubber: Scrubber): Event {
+  return "digest" in event && event.digest ? { ...event, digest: blankDigest(scrubber, event.digest) } : event;
+}
+
 /** The same events, less what is purged, folded into a new journal. Undefined if the session held none of it. */
 export function rewriteJournal(old: Journal, scrubber: Scrubber, commits: CommitRewriter): Journal | undefined {
   const { repository } = old;
   const events = readEvents(repository.objects, old.stored ?? "").map(({ event }) => event);
-  const scrubbed = events.map((event) => scrubJson(scrubber, withNewCommits(event, commits, repository)));
+  const scrubbed = events.map((event) =>
+    scrubJson(scrubber, withBlankedDigest(withNewCommits(event, commits, repository), scrubber)),
+  );
   if (Bun.deepEquals(scrubbed, events)) return undefined;
   const journal = new Journal(repository, old.id);
   for (const event of scrubbed) journal.append(event);
@@ -80,9 +86,10 @@ export function rewriteRestores(
   let changed = 0;
   const restores = Array.from(readRestores(repository), ({ plan, end }) => {
     const old = plan();
-    const writes = old.writes.flatMap(rewrite);
-    if (!Bun.deepEquals(writes, old.writes)) changed++;
-    return { plan: { ...old, writes }, end };
+    const { reason, checkout } = old;
+    const next = { ...old, ...scrubJson(scrubber, { reason, checkout }), writes: old.writes.flatMap(rewrite) };
+    if (!Bun.deepEquals(next, old)) changed++;
+    return { plan: next, end };
   });
   return { changed, tip: changed > 0 ? writeRestoreLog(repository.objects, restores) : undefined };
 }

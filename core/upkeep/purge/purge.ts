@@ -2,24 +2,28 @@
  * Takes paths or text out of all recorded history: write it again without them, move the refs, then delete
  * the old objects. Each session is whole at every moment, and running it again completes a run that crashed.
  */
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../../git/disk";
-import { localIds, temporaryFiles } from "../../../git/maintenance/inventory";
-import { dropObjects, lockPacks } from "../../../git/maintenance/packing";
-import { reachableFrom, reachableObjects } from "../../../git/maintenance/reachability";
+import { listIfPresent, readIfPresent, removeIfPresent } from "../../../git/disk";
+import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../../git/maintenance/deletion";
+import { localIds } from "../../../git/maintenance/inventory";
+import { lockPacks } from "../../../git/maintenance/packing";
+import { reachability, reachableFrom } from "../../../git/maintenance/reachability";
 import { TreeReader } from "../../../git/objects/tree";
-import { onDisk } from "../../../git/paths";
 import type { Repository } from "../../../git/repository";
-import { nameUpToFive, UserError } from "../../errors";
+import { asUserError, UserError } from "../../errors";
 import { faultLog, strayFaultsFolder } from "../../faults";
 import { requireSession, sessionIds } from "../../history/sessions";
 import { titleOf } from "../../model/state";
-import type { Journal } from "../../store/journal";
+import { preview } from "../../model/transcript";
+import { isAbandoned } from "../../record/abandoned";
+import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
+import { LOCAL } from "../../store/local";
 import { RESTORES } from "../../store/restore-log";
 import { locked, type Workspace } from "../../workspace";
-import { forgetScans } from "../gc";
-import { ourTips, replaceRef } from "../refs";
+import { forgetScans, removeUnfinishedFiles } from "../gc";
+import { ourTips, replaceRef, requireSoundRefs } from "../refs";
 import { CommitRewriter } from "./commits";
 import { rewriteJournal, rewriteRestores } from "./journals";
+import { leftInGit, leftOutside } from "./remainders";
 import { type PurgeTarget, Scrubber } from "./scrubber";
 
 /** Anything shorter would match all over the history. */
@@ -38,7 +42,7 @@ export interface PurgeReport {
   notes: string[];
 }
 
-/** Unreachable objects that hold the text, or a purged path's content: snapshots that no turn kept, or an earlier run's. */
+/** Unreachable objects that hold it: snapshots that no turn kept, or what an earlier run left. */
 function findLooseEnds(
   repository: Repository,
   scrubber: Scrubber,
@@ -59,7 +63,11 @@ function findLooseEnds(
       }
     }
   }
-  return new Set([...found, ...commits.removed].filter((id) => !reachable.has(id) && objects.has(id)));
+  return new Set(
+    [...found, ...commits.removed, ...plannedDeletion(repository)].filter(
+      (id) => !reachable.has(id) && objects.has(id),
+    ),
+  );
 }
 
 /** Text can also be part of the format itself, such as a key's name or a session's id. No rewriting removes that. */
@@ -68,32 +76,43 @@ function assertGone(repository: Repository, scrubber: Scrubber, tips: readonly s
   for (const [id, path] of scrubber.hasTexts ? reachableFrom(repository, tips) : []) {
     const object = repository.objects.find(id);
     if (!object || !scrubber.isIn(object.content)) continue;
-    const message = `That text is part of mendcode's own records (${path || object.type}), so it cannot be purged. Nothing was changed.`;
+    const message =
+      `That text is part of mendcode's own records (${path || object.type}), ` +
+      "so it cannot be purged. Nothing was changed.";
     throw new UserError("invalid_input", message, "Give the whole secret, which is longer and more particular.");
   }
 }
 
-function remainders({ repository }: Workspace, scrubber: Scrubber, files: readonly string[]): string[] {
-  const isThere = (path: string) => {
-    const file = onDisk(repository.root, path);
-    const stat = lstatIfPresent(file);
-    return (
-      stat &&
-      (scrubber.coversPath(path) ||
-        (stat.isFile() && stat.size < 2 ** 30 && scrubber.isIn(readIfPresent(file) ?? Buffer.alloc(0))))
+/** A session that cannot be read cannot be cleaned either, and passing over it would leave the secret unsaid. */
+function inSession<T>(id: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const known = asUserError(error);
+    if (known?.code !== "damaged") throw error;
+    throw new UserError(
+      "damaged",
+      `Session ${id} is damaged, so nothing was purged. ${known.message}`,
+      `Run \`mendcode doctor --fix\`. To give the session up, ` +
+        `delete ${SESSIONS}${id} and ${JOURNALS}${id} with \`git update-ref -d\`.`,
     );
-  };
-  const onDiskStill = files.filter(isThere);
-  if (onDiskStill.length === 0) return [];
-  return [
-    `It is still on disk in ${nameUpToFive(onDiskStill)}, and the next turn would record it again. Remove it, or list the file under snapshot.exclude.`,
-  ];
+  }
+}
+
+/** Its end would record the secret again, and take the difference from its purged start for the turn's own change. */
+function requireIdle(journal: Journal): void {
+  if (!journal.head.running || isAbandoned(journal)) return;
+  throw new UserError(
+    "busy",
+    `A turn of session ${journal.id} is running, and would record it again. Nothing was changed.`,
+    "Purge once the turn has ended.",
+  );
 }
 
 function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void {
   const { cacheDir } = repository;
   forgetScans(repository);
-  temporaryFiles(repository.objects).forEach(removeIfPresent);
+  removeUnfinishedFiles(repository);
   const copies = ["config", "settings"].flatMap((folder) =>
     listIfPresent(`${cacheDir}/${folder}`).map((name) => `${cacheDir}/${folder}/${name}`),
   );
@@ -104,7 +123,7 @@ function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void 
 
 export function purge(workspace: Workspace, target: PurgeTarget, isPreview: boolean): PurgeReport {
   const { repository } = workspace;
-  if (target.texts.some((text) => text.trim().length < MIN_TEXT_LENGTH) || target.paths.includes("")) {
+  if (target.texts.some((text) => preview(text, text.length).length < MIN_TEXT_LENGTH) || target.paths.includes("")) {
     throw new UserError(
       "invalid_input",
       `Name a path inside the worktree, or text of at least ${MIN_TEXT_LENGTH} characters.`,
@@ -114,16 +133,19 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
   const scrubber = new Scrubber(target);
   using _packs = lockPacks(repository);
   return locked(workspace, () => {
-    const looseEnds = findLooseEnds(repository, scrubber, reachableObjects(repository));
-    const held = reachableFrom(repository, ourTips(repository));
+    requireSoundRefs(repository);
+    const { needed, abandoned } = reachability(repository);
+    const looseEnds = findLooseEnds(repository, scrubber, needed);
     const commits = new CommitRewriter(repository.objects, scrubber);
-    const all = sessionIds(repository).map((id) => requireSession(repository, id));
-    const rewritten = new Map(all.map((journal) => [journal, rewriteJournal(journal, scrubber, commits)]));
+    const all = sessionIds(repository).map((id) => inSession(id, () => requireSession(repository, id)));
+    const rewritten = new Map(
+      all.map((journal) => [journal, inSession(journal.id, () => rewriteJournal(journal, scrubber, commits))]),
+    );
     const journals = [...rewritten.values()].filter((journal): journal is Journal => journal !== undefined);
     const restores = rewriteRestores(repository, scrubber, commits);
     const tips = [
       ...all.map((journal) => (rewritten.get(journal) ?? journal).tip),
-      restores.tip ?? repository.refs.read(RESTORES),
+      ...Array.from(repository.refs.list(LOCAL), ([name, id]) => (name === RESTORES && restores.tip) || id),
     ];
     assertGone(
       repository,
@@ -133,29 +155,22 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     const files = [...commits.files].sort();
     const report: PurgeReport = {
       sessions: journals.map(({ id, head }) => ({ id, title: titleOf(head) })),
-      files,
+      files: files.map((path) => scrubber.name(path)),
       conversations: commits.changedTurns.size,
       copies: restores.changed,
       looseEnds: looseEnds.size,
-      notes: remainders(workspace, scrubber, files),
+      notes: leftOutside(repository, scrubber, files, all),
     };
     if (isPreview) return report;
 
+    for (const [journal, changed] of rewritten) if (changed) requireIdle(journal);
+    requireGitIdle(repository);
+    const held = reachableFrom(repository, ourTips(repository));
+    planDeletion(repository, [...held.keys(), ...abandoned.keys(), ...looseEnds]);
     clearCaches(workspace, scrubber);
     for (const journal of all) (rewritten.get(journal) ?? journal).commit();
     if (restores.tip) replaceRef(repository, RESTORES, restores.tip);
-    const reachable = reachableObjects(repository);
-    const kept = dropObjects(repository, new Set([...held.keys(), ...looseEnds].filter((id) => !reachable.has(id))));
-    const empty = repository.objects.hash("blob", Buffer.alloc(0));
-    const elsewhere = [...commits.removed].flatMap((id) =>
-      id !== empty && reachable.has(id) ? [scrubber.name(reachable.get(id) ?? "") || id] : [],
-    );
-    if (elsewhere.length > 0) {
-      report.notes.push(
-        `The same content is still in git as ${nameUpToFive([...new Set(elsewhere)])}: in your own commits or index, or under another name.`,
-      );
-    }
-    if (kept.length > 0) report.notes.push(`Old objects remain in protected packs: ${nameUpToFive(kept)}.`);
+    report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository)));
     return report;
   });
 }

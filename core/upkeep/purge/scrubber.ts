@@ -4,7 +4,10 @@ import { PREVIEW_LENGTH, preview } from "../../model/transcript";
 export const MARKER = "‹purged›";
 /** A shorter start or end of the text gives too little away to be worth the false matches. */
 const MIN_FRAGMENT = 4;
-const CUT = /(\n… \d+ bytes left out …\n)/;
+/** A line of a longer secret is purged on its own from this length, since tools show lines numbered or indented. */
+const MIN_LINE = 16;
+/** Where stored output, or a digest, leaves text out. */
+const CUT = /(\n… \d+ bytes left out …\n| \[…\] |\nOutput ended: )/;
 
 export interface PurgeTarget {
   /** Relative to the worktree's root. A folder stands for all that is in it. */
@@ -16,6 +19,8 @@ export interface PurgeTarget {
 export class Scrubber {
   readonly paths: readonly string[];
   private readonly forms: string[];
+  /** The forms, and the lines that are purged from conversations only: an innocent file may have such a line too. */
+  private readonly spoken: string[];
   private readonly needles: Buffer[];
   private readonly mentions: RegExp[];
 
@@ -23,15 +28,20 @@ export class Scrubber {
     this.paths = paths;
     const formsOf = (text: string) => [
       text,
-      text.replaceAll("\n", "\r\n"),
+      text.replace(/\r?\n/g, "\n"),
+      text.replace(/\r?\n/g, "\r\n"),
       JSON.stringify(text).slice(1, -1),
+      // JSON as Python and others write it.
+      JSON.stringify(text)
+        .slice(1, -1)
+        .replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
       preview(text, text.length),
     ];
     this.forms = [...new Set(texts.flatMap(formsOf))].sort((a, b) => b.length - a.length);
+    const lines = texts.flatMap((text) => text.split("\n").map((line) => line.trim()));
+    this.spoken = [...new Set([...this.forms, ...lines.filter(({ length }) => length >= MIN_LINE)])];
     this.needles = this.forms.map((form) => Buffer.from(form));
-    this.mentions = paths.map(
-      (path) => new RegExp(`(?<![\\w.-])${RegExp.escape(JSON.stringify(path).slice(1, -1))}(?![\\w-]|\\.\\w)`),
-    );
+    this.mentions = paths.map((path) => new RegExp(`(?<![\\w.-])${RegExp.escape(path)}(?![\\w-]|\\.\\w)`));
   }
 
   get hasTexts(): boolean {
@@ -44,8 +54,8 @@ export class Scrubber {
 
   /** Whether a tool's input names a purged path, so that the call or its result may hold that file's content. */
   namesPath(input: unknown): boolean {
-    const json = JSON.stringify(input) ?? "";
-    return this.mentions.some((mention) => mention.test(json));
+    if (typeof input === "string") return this.mentions.some((mention) => mention.test(input));
+    return typeof input === "object" && input !== null && Object.values(input).some((item) => this.namesPath(item));
   }
 
   isIn(content: Buffer): boolean {
@@ -69,10 +79,15 @@ export class Scrubber {
 
   /** Also takes what is left of the text where mendcode cut it short: at the end of a preview, and around a gap. */
   text(text: string, isPreview = false): string {
-    const whole = this.forms.reduce((rest, form) => rest.replaceAll(form, MARKER), text);
+    const whole = this.spoken.reduce((rest, form) => rest.replaceAll(form, MARKER), text);
     if (isPreview && text.length >= PREVIEW_LENGTH - 20) return this.withoutStart(whole);
-    const [start = "", gap, ...rest] = whole.split(CUT);
-    return gap ? this.withoutStart(start) + gap + this.withoutEnd(rest.join("")) : whole;
+    const parts = whole.split(CUT);
+    const scrubbed = parts.map((part, at) => {
+      if (at % 2 === 1) return part;
+      const rest = at > 0 ? this.withoutEnd(part) : part;
+      return at < parts.length - 1 ? this.withoutStart(rest) : rest;
+    });
+    return scrubbed.join("");
   }
 
   private withoutStart(text: string): string {

@@ -1,0 +1,72 @@
+/** Notes on where purged content remains, out of mendcode's reach. */
+import { lstatIfPresent, readIfReadable } from "../../../git/disk";
+import type { Deletion } from "../../../git/maintenance/deletion";
+import { localIds, unfinishedPacks } from "../../../git/maintenance/inventory";
+import { onDisk } from "../../../git/paths";
+import type { Repository } from "../../../git/repository";
+import { nameUpToFive } from "../../errors";
+import type { Journal } from "../../store/journal";
+import type { CommitRewriter } from "./commits";
+import type { Scrubber } from "./scrubber";
+
+const MAX_SEARCHED_BYTES = 256 << 20;
+
+function note(names: readonly string[], sentence: (list: string) => string): string[] {
+  return names.length > 0 ? [sentence(nameUpToFive([...new Set(names)]))] : [];
+}
+
+export function leftOutside(
+  { root }: Repository,
+  scrubber: Scrubber,
+  files: readonly string[],
+  sessions: readonly Journal[],
+): string[] {
+  const isThere = (path: string) => {
+    const file = onDisk(root, path);
+    const stat = lstatIfPresent(file);
+    if (!stat) return false;
+    if (scrubber.coversPath(path) || scrubber.name(path) !== path) return true;
+    return stat.isFile() && stat.size < MAX_SEARCHED_BYTES && scrubber.isIn(readIfReadable(file) ?? Buffer.alloc(0));
+  };
+  return [
+    ...note(
+      files.filter(isThere).map((path) => scrubber.name(path)),
+      (list) =>
+        `It is still on disk in ${list}, and the next turn would record it again. ` +
+        "Remove it, or list the file under snapshot.exclude.",
+    ),
+    ...note(
+      sessions.filter(({ head }) => head.running).map(({ id }) => id),
+      (list) => `A turn is open in ${list}, and its conversation is recorded when it ends. Purge again then.`,
+    ),
+  ];
+}
+
+export function leftInGit(
+  { objects }: Repository,
+  scrubber: Scrubber,
+  { removed, replaced }: CommitRewriter,
+  { needed, protectedIn }: Deletion,
+): string[] {
+  const empty = objects.hash("blob", Buffer.alloc(0));
+  const blobs = [...removed].filter((id) => id !== empty);
+  const local = localIds(objects);
+  return [
+    ...note(
+      blobs.filter((id) => needed.has(id)).map((id) => scrubber.name(needed.get(id) ?? "") || id),
+      (list) =>
+        `The same content is still in git as ${list}: ` +
+        "in your own commits (dropped ones too) or index, or under another name.",
+    ),
+    ...note(
+      [...replaced].filter((id) => needed.has(id)),
+      (list) => `Your own branches, tags or reflogs keep old commits of the sessions: ${list}.`,
+    ),
+    ...note(
+      [...blobs, ...replaced].filter((id) => !local.has(id) && objects.has(id)),
+      (list) => `The repository that this one borrows objects from still has ${list}.`,
+    ),
+    ...note(protectedIn, (list) => `Old objects remain where git was told to keep them: ${list}.`),
+    ...note(unfinishedPacks(objects).others ?? [], (list) => `Unfinished packs could not be searched: ${list}.`),
+  ];
+}
