@@ -18,13 +18,13 @@ export default command({
   examples: ["mendcode merge 3fa9c1", "mendcode merge --context-only", "mendcode merge 3fa9c1 --into 77b0e2 --markers"],
   async run({ host, ui, args: [fork], flags }) {
     exclusive(flags, "context-only", "markers");
-    const { session, into, markers, "context-only": contextOnly, "dry-run": dryRun } = flags;
+    const { session, into, markers, "dry-run": dryRun } = flags;
     const workspace = await openConfigured(host);
-    const report = await merge(workspace, { session, fork, into, markers, contextOnly, dryRun });
-    const { source, turn, directory, conflicts, digested } = report;
+    const report = await merge(workspace, { session, fork, into, markers, contextOnly: flags["context-only"], dryRun });
+    const { source, turn, directory, conflicts, digested, contextOnly } = report;
     const what = `${contextOnly ? "the conversation of " : ""}${nameTurns(report.turns.map(({ number }) => number))}`;
     const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${showPath(directory)}`;
-    ui.result({ ...reportJson(report, dryRun), source, turn, directory, conflicts, digested }, () => [
+    ui.result({ ...reportJson(report, dryRun), source, turn, directory, conflicts, digested, contextOnly }, () => [
       `${dryRun ? "Would merge" : "Merged"} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
       ...showFiles(report, ui.colors, dryRun, "merge"),
     ]);

@@ -1,5 +1,4 @@
-/** Who merges into whom, and from which commit on. */
-import { isAncestor, mergeBases } from "../../git/merge/base";
+/** Who merges into whom. */
 import type { Repository } from "../../git/repository";
 import { UserError } from "../errors";
 import { findSessionId, requireSession } from "../history/sessions";
@@ -67,23 +66,4 @@ function parentId(repository: Repository, source: Journal): string {
 export function newestCommit(journal: Journal): string | undefined {
   const last = journal.turn(journal.head.last);
   return last && lastCommitOf(last);
-}
-
-/**
- * Where the fork's own work starts: the last commit that the target has of it, but never before its branch point.
- *
- *   1 ── 2 ── 3           the parent; had it undone 2, git's merge base would be 1, and the merge would bring 2 back
- *        └─── 3' ── 4'    the fork
- */
-export async function findMergeBase(
-  repository: Repository,
-  source: Journal,
-  target: Journal,
-): Promise<string | undefined> {
-  const [theirs, ours, branchPoint] = [newestCommit(source), target.head.tip, source.head.branchPoint];
-  if (!theirs || !ours || !branchPoint) return undefined;
-  const bases = await mergeBases(repository, theirs, ours);
-  for (const base of bases) if (!(await isAncestor(repository, base, branchPoint))) return base;
-  // A fork that has undone turns which it inherited no longer descends from its branch point.
-  return (await mergeBases(repository, theirs, branchPoint))[0];
 }

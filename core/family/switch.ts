@@ -1,9 +1,12 @@
 import type { Repository } from "../../git/repository";
+import { WorktreeReader } from "../../git/restore/worktree-reader";
+import { type Change, touchesContent } from "../../git/snapshot/compare";
+import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { type FileReport, type Move, type MoveOptions, moveFiles } from "../history/move-files";
 import { writeSession } from "../history/open-session";
 import { homeElsewhere } from "../history/sessions";
-import { joinMovements, type Movement, turnMovement } from "../history/turn-changes";
+import { appliedCommit, joinMovements, type Movement, turnMovement } from "../history/turn-changes";
 import { liveTurns, type TurnRecord } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
@@ -19,6 +22,33 @@ export interface Switch extends FileReport {
   movesFiles: boolean;
 }
 
+export interface SwitchOptions extends MoveOptions {
+  keepFiles?: boolean;
+  /** This fork is about to be merged, which brings back the edits that it has recorded among its turns. */
+  merging?: Journal;
+}
+
+/** Leaves out the files that are already as the changes would leave them, or that would end as they began. */
+function withoutDetours(repository: Repository, changes: readonly Change[]): Change[] {
+  const reader = new WorktreeReader(repository);
+  const needless = new Set<string>();
+  for (const [path, chain] of Map.groupBy(changes, ({ path }) => path)) {
+    if (chain.length < 2 || !chain.some(touchesContent)) continue;
+    const found = reader.entry(path);
+    const isThere = found?.type !== "unsaveable" && sameEntry(found, chain.at(-1)?.to);
+    const isLoop = chain.every(({ from }, position) => sameEntry(from, chain.at(position - 1)?.to));
+    if (isThere || isLoop) needless.add(path);
+  }
+  return changes.filter(({ path }) => !needless.has(path));
+}
+
+/** Takes each file straight from `recorded` to where the movement ends, past any edits on the way. */
+function straightFrom(recorded: SnapshotView, movement: Movement): Movement {
+  const ends = new Map(movement.changes.map((change) => [change.path, change]));
+  const changes = Array.from(ends.values(), ({ path, to }) => ({ path, from: recorded.entry(path), to }));
+  return { ...movement, changes: changes.filter(({ from, to }) => !sameEntry(from, to)) };
+}
+
 /**
  * Back through one session's turns to the last that both have, then forward through the other's.
  *
@@ -29,30 +59,33 @@ function movementBetween(
   repository: Repository,
   from: Journal,
   to: Journal,
-  keepUnknown: boolean | undefined,
+  { keepUnknown, merging }: SwitchOptions,
 ): Pick<Move, "movement" | "turns"> {
+  const { objects } = repository;
   const [leaving, entering] = [[...liveTurns(from)].reverse(), [...liveTurns(to)].reverse()];
   const changes = ({ spans }: TurnRecord) => spans.filter(({ hasSnapshot }) => hasSnapshot).length;
   const isSame = (a: TurnRecord, b: TurnRecord | undefined) =>
     a.turnId === b?.turnId && a.part === b.part && changes(a) === changes(b);
   const differsAt = leaving.findIndex((turn, position) => !isSame(turn, entering[position]));
   const common = differsAt < 0 ? leaving.length : differsAt;
-  const play =
-    (direction: "back" | "forward") =>
-    (turn: TurnRecord): Movement =>
-      turnMovement(repository, turn, { direction, keepUnknown });
+  const play = (direction: "back" | "forward", turns: TurnRecord[]) =>
+    joinMovements(turns.map((turn) => turnMovement(repository, turn, { direction, keepUnknown })));
   const turns = leaving.slice(common).reverse();
-  return {
-    turns,
-    movement: joinMovements([...turns.map(play("back")), ...entering.slice(common).map(play("forward"))]),
-  };
+  const merged = from === merging ? turns.filter(({ number }) => number > (from.head.parent?.atTurn ?? 0)) : [];
+  const recorded = merged[0] && SnapshotView.of(objects, appliedCommit(objects, merged[0]));
+  const movement = joinMovements([
+    ...(recorded ? [straightFrom(recorded, play("back", merged))] : []),
+    play("back", turns.slice(merged.length)),
+    play("forward", entering.slice(common)),
+  ]);
+  return { turns, movement: { ...movement, changes: withoutDetours(repository, movement.changes) } };
 }
 
 /** The move that makes `target` this worktree's current session. */
 export function planSwitch(
   checkout: Checkout,
   target: Journal,
-  options: MoveOptions & { keepFiles?: boolean },
+  options: SwitchOptions,
 ): Move & Pick<Switch, "previous" | "movesFiles"> {
   const { workspace } = checkout;
   const { repository } = workspace;
@@ -70,9 +103,7 @@ export function planSwitch(
   if (movesFiles) for (const journal of [current, target]) requireIdle(checkout, journal);
   const { owner, log } = sessionHome.read(repository, target.id) ?? {};
   return {
-    ...(movesFiles
-      ? movementBetween(repository, current, target, options.keepUnknown)
-      : { movement: joinMovements([]) }),
+    ...(movesFiles ? movementBetween(repository, current, target, options) : { movement: joinMovements([]) }),
     reason: `switch to ${target.id}`,
     since: "the session",
     commitRef: worktreeState.ref(repository.worktreeKey),
@@ -82,11 +113,7 @@ export function planSwitch(
   };
 }
 
-export function switchSession(
-  workspace: Workspace,
-  name: string,
-  options: MoveOptions & { keepFiles?: boolean },
-): Switch {
+export function switchSession(workspace: Workspace, name: string, options: SwitchOptions): Switch {
   return writeSession(workspace, name, (target, checkout) => {
     const { previous, movesFiles, ...move } = planSwitch(checkout, target, options);
     return { ...moveFiles(checkout, move, options), session: target.id, previous, movesFiles };

@@ -8,6 +8,7 @@ import { SnapshotView } from "../../git/snapshot/view";
 import { isValidBranchName, type NewWorktree } from "../../git/worktree";
 import { UserError } from "../errors";
 import { ancestorsOf } from "../family/family";
+import { markForkWorktree } from "../family/fork-worktree";
 import { lastCommitOf, liveTurns, type Project, type TurnRecord, titleOf } from "../model/state";
 import { preview } from "../model/transcript";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
@@ -142,8 +143,9 @@ function forkIntoWorktree(workspace: Workspace, journal: Journal, cut: Cut, work
     { id: shortId(workspace.host), reason: "new worktree", writes: [], checkout, journal },
     () => {
       const location = repositoryAt(worktree.directory);
-      if (location)
-        adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id);
+      if (!location) return;
+      markForkWorktree(location, { session: journal.id, readOnly: journal.head.readOnly });
+      adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id);
     },
   );
   const { uncaptured } = SnapshotView.of(workspace.repository.objects, cut.files);

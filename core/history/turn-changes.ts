@@ -71,6 +71,13 @@ function selectSteps(objects: ObjectStore, turn: TurnRecord, { fromCall, toCall 
   return spans.map((steps) => steps.filter((step) => selected.has(step)));
 }
 
+/** The commit that holds the files as the turn left them, or as far as a partial undo has left it applied. */
+export function appliedCommit(objects: ObjectStore, turn: TurnRecord): string {
+  if (turn.part === undefined) return lastCommitOf(turn);
+  const steps = selectSteps(objects, turn, { direction: "forward", toCall: turn.part });
+  return steps.flat().at(-1)?.to ?? turn.spans[0].base;
+}
+
 export function turnMovement(repository: Repository, turn: TurnRecord, selection: Selection): Movement {
   const spans = selectSteps(repository.objects, turn, { toCall: turn.part, ...selection });
   const movements = spans.map((steps) => spanMovement(repository, turn, steps, selection));

@@ -1,4 +1,4 @@
-import { diff3Merge } from "node-diff3";
+import { diff3Merge, type MergeRegion } from "node-diff3";
 import type { ObjectStore } from "../objects/store";
 import type { Entry } from "../snapshot/view";
 import { byteLines, isBinary } from "../text";
@@ -19,6 +19,41 @@ function pick<T>(base: T | undefined, ours: T, theirs: T): T | undefined {
   return ours === base || ours === theirs ? theirs : theirs === base ? ours : undefined;
 }
 
+const textOf = (regions: readonly MergeRegion<string>[]) => regions.flatMap(({ ok = [] }) => ok);
+const isSettled = (regions: readonly MergeRegion<string>[]) => regions.every(({ conflict }) => !conflict);
+
+/** One conflict over all the lines from the first in which the sides differ to the last. */
+function asOneConflict(ours: string[], theirs: string[]): MergeRegion<string>[] {
+  const shared = (a: string[], b: string[]) => {
+    const differsAt = a.findIndex((line, position) => line !== b[position]);
+    return differsAt < 0 ? a.length : differsAt;
+  };
+  const start = shared(ours, theirs);
+  const tail = shared(ours.slice(start).reverse(), theirs.slice(start).reverse());
+  const [a, b] = [ours.slice(start, ours.length - tail), theirs.slice(start, theirs.length - tail)];
+  const conflict = { a, aIndex: start, b, bIndex: start, o: [], oIndex: start };
+  return [{ ok: ours.slice(0, start) }, { conflict }, { ok: ours.slice(ours.length - tail) }];
+}
+
+/**
+ * Among repeated lines an edit can be placed in several ways, and a merge that depends on the choice may drop or
+ * double a line. So a clean result counts only if merging from the last line upwards gives it too.
+ */
+function mergeLines(base: string[], ours: string[], theirs: string[]): MergeRegion<string>[] {
+  const options = { excludeFalseConflicts: true };
+  const down = diff3Merge(ours, base, theirs, options);
+  if (!isSettled(down)) return down;
+  const up = diff3Merge(ours.toReversed(), base.toReversed(), theirs.toReversed(), options);
+  if (isSettled(up)) return Bun.deepEquals(textOf(up).reverse(), textOf(down)) ? down : asOneConflict(ours, theirs);
+  return up
+    .reverse()
+    .map(({ ok = [], conflict }) =>
+      conflict
+        ? { conflict: { ...conflict, a: conflict.a.toReversed(), b: conflict.b.toReversed() } }
+        : { ok: ok.toReversed() },
+    );
+}
+
 /** A three-way merge of lines, with git's markers around each collision. */
 export function mergeText(
   base: Buffer,
@@ -27,7 +62,7 @@ export function mergeText(
   labels: MarkerLabels,
 ): { merged: Buffer; isClean: boolean } {
   const ourLines = byteLines(ours);
-  const regions = diff3Merge(ourLines, byteLines(base), byteLines(theirs), { excludeFalseConflicts: true });
+  const regions = mergeLines(byteLines(base), ourLines, byteLines(theirs));
   const end = ourLines[0]?.endsWith("\r\n") ? "\r\n" : "\n";
   const side = (lines: string[]) => lines.join("").replace(/[^\n]$/, `$&${end}`);
   const text = regions.map(({ ok = [], conflict }) =>
@@ -35,7 +70,7 @@ export function mergeText(
       ? `<<<<<<< ${labels.ours}${end}${side(conflict.a)}=======${end}${side(conflict.b)}>>>>>>> ${labels.theirs}${end}`
       : ok.join(""),
   );
-  return { merged: Buffer.from(text.join(""), "latin1"), isClean: !regions.some(({ conflict }) => conflict) };
+  return { merged: Buffer.from(text.join(""), "latin1"), isClean: isSettled(regions) };
 }
 
 /** Merges content and permissions. With no base, both sides added the file. `readOurs` is for content not yet stored. */

@@ -1,4 +1,5 @@
 import type { ObjectStore } from "../objects/store";
+import { isWithin, lineage, parentPath } from "../paths";
 import { type Change, isContent, knownChanges, type Skipped, touchesContent } from "../snapshot/compare";
 import { type Entry, type SnapshotView, sameEntry } from "../snapshot/view";
 import { type MarkerLabels, mergeFiles } from "./files";
@@ -7,7 +8,7 @@ import { findRenames } from "./renames";
 export interface MergeConflict {
   path: string;
   /** `content` conflicts can be shown by markers. For the others, the side that has a file is kept, ours first. */
-  kind: "content" | "binary" | "deleted" | "renamed" | "uncaptured";
+  kind: "content" | "binary" | "deleted" | "renamed" | "uncaptured" | "occupied";
 }
 
 export interface SnapshotMerge {
@@ -15,6 +16,16 @@ export interface SnapshotMerge {
   changes: Change[];
   conflicts: MergeConflict[];
   skipped: Skipped[];
+}
+
+/** Tells where a file of ours stands in the way of a folder of theirs, or a folder of ours in the way of a file. */
+function obstacleTest(ours: SnapshotView, local: readonly Change[], moving: ReadonlyMap<string, string>) {
+  const staying = new Set(local.filter(({ path, to }) => isContent(to) && !moving.has(path)).map(({ path }) => path));
+  return (path: string, entry: Entry): boolean =>
+    [...lineage(parentPath(path))].some((folder) => staying.has(folder)) ||
+    (isContent(entry) &&
+      ours.entry(path)?.type === "folder" &&
+      [...staying, ...ours.uncaptured.keys(), ...ours.repositories].some((inner) => isWithin(inner, path)));
 }
 
 /** Brings what changed from `base` to `theirs` into `ours`, following renames on either side. */
@@ -46,15 +57,22 @@ export function mergeSnapshots(
     if (conflict) conflicts.push({ path, kind: conflict });
     return entry;
   };
-  /** Puts a file at a path that the base did not have, where we may have put one too. */
-  const add = (path: string, entry: Entry) => {
-    const mine = content(ours, path);
-    if (!ours.entry(path) && ours.blindSpot(path)) conflicts.push({ path, kind: "uncaptured" });
-    else results.set(path, mine ? combine(path, undefined, mine, entry) : entry);
+  const isObstructed = obstacleTest(ours, local, theirRenames);
+  const merged = (path: string) => results.get(path) ?? content(ours, path);
+  /** Puts a file at a path that the base did not have, where we may have put one too. False if there is no room. */
+  const add = (path: string, entry: Entry): boolean => {
+    const isBlind = !ours.entry(path) && ours.blindSpot(path);
+    if (isBlind || isObstructed(path, entry)) {
+      conflicts.push({ path, kind: isBlind ? "uncaptured" : "occupied" });
+      return false;
+    }
+    const mine = merged(path);
+    results.set(path, isContent(mine) ? combine(path, undefined, mine, entry) : entry);
+    return true;
   };
   const carry = (path: string, old: Entry, replacement: Entry | undefined) => {
     const [ourPath, theirPath] = [ourRenames.get(path) ?? path, theirRenames.get(path) ?? path];
-    const [mine, other] = [content(ours, ourPath), content(theirs, theirPath)];
+    const [mine, other] = [merged(ourPath), content(theirs, theirPath)];
     if (!mine && ours.blindSpot(path)) conflicts.push({ path, kind: "uncaptured" });
     else if (!other) {
       if (!mine || (ourPath === path && sameEntry(mine, old)))
@@ -62,18 +80,19 @@ export function mergeSnapshots(
       else conflicts.push({ path: ourPath, kind: "deleted" });
     } else if (!mine) {
       conflicts.push({ path: theirPath, kind: "deleted" });
-      if (!ours.entry(theirPath)) results.set(theirPath, other);
+      if (!ours.entry(theirPath)) add(theirPath, other);
     } else if (theirPath === path || theirPath === ourPath) results.set(ourPath, combine(ourPath, old, mine, other));
     else if (ourPath === path) {
-      results.set(path, replacement);
-      add(theirPath, combine(theirPath, old, mine, other));
+      if (add(theirPath, combine(theirPath, old, mine, other))) results.set(path, replacement);
     } else {
       conflicts.push({ path: ourPath, kind: "renamed" });
       add(theirPath, other);
     }
   };
 
-  const folders = incoming.changes.filter((change) => !touchesContent(change));
+  const folders = incoming.changes.filter(
+    (change) => !touchesContent(change) && !(change.to && isObstructed(change.path, change.to)),
+  );
   for (const { path, from, to } of incoming.changes.filter(touchesContent)) {
     if (isContent(from)) carry(path, from, isContent(to) ? undefined : to);
     else if (to && !renamedTo.has(path)) add(path, to);

@@ -1,0 +1,129 @@
+/** The files of a merge: planned against the target's worktree, and recorded as a turn with two parents. */
+import { type MergeConflict, mergeSnapshots } from "../../git/merge/snapshots";
+import { quotePath } from "../../git/quote-path";
+import type { Plan } from "../../git/restore/plan";
+import { afterWrites } from "../../git/snapshot/edit";
+import { SnapshotView } from "../../git/snapshot/view";
+import { UserError } from "../errors";
+import { nameTurns } from "../history/find-turn";
+import { type FileReport, type Move, moveFiles } from "../history/move-files";
+import { namePaths, Refusal } from "../history/refusal";
+import { joinMovements } from "../history/turn-changes";
+import type { Digest } from "../model/digest";
+import { titleOf } from "../model/state";
+import type { Checkout } from "../record/checkout";
+import { conversationOf } from "../record/conversation";
+import { beginTurn, endTurn } from "../record/turns";
+import type { Journal } from "../store/journal";
+import { currentSessionId } from "../store/local";
+import { areRelated } from "./family";
+import { mergeSides, type Parties } from "./merge-base";
+import { planSwitch } from "./switch";
+
+export interface FileMerge extends Parties {
+  digest?: Digest;
+  markers?: boolean;
+  dryRun?: boolean;
+}
+
+const CONFLICT_NOTES: Record<MergeConflict["kind"], string> = {
+  content: "has conflict markers",
+  binary: "differs on both sides and cannot take markers, so it was left as it is",
+  deleted: "was deleted on one side and changed on the other, so it was kept",
+  renamed: "was given another name on each side, so both were kept",
+  uncaptured: "is not captured here, so it was left as it is",
+  occupied: "is a file on one side and a folder on the other, or lies in one, so it was not brought",
+};
+
+function currentFiles(checkout: Checkout): SnapshotView {
+  const snapshot = checkout.snapshot();
+  if (snapshot) return new SnapshotView(checkout.workspace.repository.objects, snapshot);
+  throw new UserError(
+    "invalid_input",
+    "Files cannot be merged, because no snapshot can be taken.",
+    checkout.failure ?? "Remove `snapshot: false` from the config, or use --context-only.",
+  );
+}
+
+/** Merges the fork's files into the snapshot `ours`, and refuses a conflict unless markers are wanted. */
+function planFiles(ours: SnapshotView, merge: FileMerge) {
+  const { source, target, markers } = merge;
+  const { base, theirs, commit } = mergeSides(merge, ours);
+  const labels = { ours: `session ${target.id}`, theirs: `fork ${source.id}` };
+  const { changes, conflicts, skipped } = mergeSnapshots(target.repository.objects, base, ours, theirs, labels);
+  if (conflicts.length > 0 && !markers) {
+    throw new UserError(
+      "conflict",
+      `The fork and its target have both changed ${namePaths(conflicts.map(({ path }) => path))}. Nothing was changed.`,
+      "--markers merges anyway and marks the conflicts for you to settle; --context-only brings just the conversation.",
+    );
+  }
+  const notes = conflicts.map(({ path, kind }) => `${quotePath(path)} ${CONFLICT_NOTES[kind]}.`);
+  return { commit, conflicts, movement: { ...joinMovements([]), changes, skipped, notes } };
+}
+
+/** A refused move points to flags that `merge` does not have. */
+function withHint<T>(hint: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof Refusal ? new UserError("conflict", error.message, hint) : error;
+  }
+}
+
+const IN_THE_WAY = "Move what is in the way, then merge again.";
+
+/**
+ * Goes back to the target, once a trial has shown that the merge will follow. The switch is a restore of its own:
+ * a crash after it leaves the target current and the fork unmerged. `preview` is what the two do together.
+ */
+function switchToTarget(checkout: Checkout, current: Journal, merge: FileMerge) {
+  const { source, target, dryRun } = merge;
+  const switching = planSwitch(checkout, target, { merging: source });
+  const trial = { onConflict: "merge", dryRun: true } as const;
+  let ours = currentFiles(checkout);
+  let switched: Set<string> | undefined;
+  const check = ({ writes }: Plan) => {
+    ours = afterWrites(target.repository.objects, ours, writes);
+    if (current === source) switched = new Set(writes.map(({ path }) => path));
+  };
+  const record = current === source ? "To merge your edits too, record them with `mendcode run -- true`. " : "";
+  const hint = `A merge begins with a switch to its target. ${record}\`mendcode switch ${target.id}\` has more choices.`;
+  withHint(hint, () => moveFiles(checkout, { ...switching, check }, trial));
+  const { conflicts, movement } = planFiles(ours, { ...merge, switched });
+  const both = { ...switching, movement: joinMovements([switching.movement, movement]) };
+  const report = withHint(IN_THE_WAY, () => moveFiles(checkout, both, trial));
+  if (!dryRun) moveFiles(checkout, switching, { onConflict: "merge" });
+  return { preview: { ...report, conflicts }, switched };
+}
+
+export function mergeFiles(checkout: Checkout, merge: FileMerge): FileReport & { conflicts: MergeConflict[] } {
+  const { source, target, turns, digest, dryRun } = merge;
+  const current = checkout.open(currentSessionId(checkout.workspace.repository) ?? "");
+  // The checkout shows another session of the family, as it does after a fork in place.
+  const mustSwitch = current && current !== target && areRelated(current.head, target.head);
+  const { preview, switched } = mustSwitch ? switchToTarget(checkout, current, merge) : {};
+  if (preview && dryRun) return preview;
+  const { commit, conflicts, movement } = planFiles(currentFiles(checkout), { ...merge, switched });
+  const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.head)}`;
+  const notice = { itemId: `merge-${target.head.nextNumber}`, kind: "notice", text: prompt, status: "completed" };
+  // What the fork had itself merged comes along.
+  const ids = turns.flatMap(({ turnId, merged }) => [...(merged?.turns ?? []), turnId]);
+  const move: Move = {
+    movement,
+    reason: `merge of ${source.id}`,
+    since: "the last snapshot",
+    journal: target,
+    prepare: ({ writes }) => {
+      const open = [{ id: "merge", paths: writes.map(({ path }) => path) }];
+      beginTurn(checkout, target, { kind: "merge", prompt, agent: "mendcode", activity: { watch: "calls", open } });
+    },
+    record: () => {
+      const brought = { commit, merged: { session: source.id, turns: ids }, digest };
+      endTurn(checkout, target, { outcome: "completed", conversation: conversationOf([notice]), merge: brought });
+    },
+  };
+  const report = withHint(IN_THE_WAY, () => moveFiles(checkout, move, { onConflict: "refuse", dryRun }));
+  if (preview) report.notes.push(`Session ${target.id} is now the current one here.`);
+  return { ...report, conflicts };
+}
