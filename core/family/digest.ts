@@ -1,3 +1,4 @@
+import { quotePath } from "../../git/quote-path";
 import type { Config } from "../config/schema";
 import { changedPaths } from "../history/diff";
 import { promptOf } from "../history/report";
@@ -14,20 +15,24 @@ const COMMAND_LENGTH = 300;
 const OUTPUT_LENGTH = 300;
 const PATHS_PER_TURN = 40;
 
-/** A call counts as a command if its input has one. That leaves out reads and searches, whatever an agent calls them. */
+/**
+ * A call counts as a command if its input has one. That leaves out reads and searches, whatever an agent calls them.
+ * Beside a `path`, it is an editor tool's verb, such as `view`.
+ */
 function commandOf({ kind, source, text, tool }: Item): string | undefined {
   if (kind === "user_message" && source === "shell") return text;
   const input = tool?.input;
-  const command = typeof input === "object" && input !== null && "command" in input ? input.command : undefined;
+  if (typeof input !== "object" || input === null || !("command" in input) || "path" in input) return undefined;
+  const { command } = input;
   return Array.isArray(command) ? command.join(" ") : typeof command === "string" ? command : undefined;
 }
 
-/** What was asked, run, edited and answered. */
+/** What was asked, edited, run and answered: in that order, since a turn that is too long loses its middle. */
 function describeTurn({ repository }: Journal, turn: TurnRecord): string {
-  const { items, prompt } = readTranscript(repository.objects, turn);
+  const { items, prompt, paths: doubted } = readTranscript(repository.objects, turn);
   const commands = items.flatMap((item) => {
     const command = commandOf(item);
-    const output = item.kind === "tool" ? item.text.trimEnd().slice(-OUTPUT_LENGTH).toWellFormed() : "";
+    const output = item.kind === "tool" ? Bun.stripANSI(item.text).trimEnd().slice(-OUTPUT_LENGTH).toWellFormed() : "";
     return command === undefined
       ? []
       : [`Ran (${item.status}): ${clip(command, COMMAND_LENGTH)}${output && `\nOutput ended: ${output}`}`];
@@ -35,15 +40,16 @@ function describeTurn({ repository }: Journal, turn: TurnRecord): string {
   const asked = items
     .filter(({ kind, source }) => kind === "user_message" && source !== "shell")
     .map(({ text }) => text);
-  const paths = changedPaths(repository.objects, turn);
+  const foreign = new Set(doubted.filter(({ owner }) => owner === "foreign").map(({ path }) => path));
+  const paths = changedPaths(repository.objects, turn).filter((path) => !foreign.has(path));
   const morePaths = paths.length > PATHS_PER_TURN ? ` and ${paths.length - PATHS_PER_TURN} more` : "";
   const earlier = commands.length - COMMANDS_PER_TURN;
   return [
     `Turn ${turn.number} (${turn.part ? `its changes from tool call ${turn.part} on were taken back` : turn.outcome})`,
     ...(asked.length > 0 ? asked : [prompt]).map((text) => `Asked: ${clip(text, MESSAGE_LENGTH)}`),
-    ...(earlier > 0 ? [`Ran ${earlier} earlier commands.`] : []),
+    ...(paths.length > 0 ? [`Edited: ${paths.slice(0, PATHS_PER_TURN).map(quotePath).join(", ")}${morePaths}`] : []),
+    ...(earlier > 0 ? [`Earlier commands left out: ${earlier}.`] : []),
     ...commands.slice(-COMMANDS_PER_TURN),
-    ...(paths.length > 0 ? [`Edited: ${paths.slice(0, PATHS_PER_TURN).join(", ")}${morePaths}`] : []),
     ...items
       .filter(({ kind }) => kind === "agent_message")
       .map(({ text }) => `Answered: ${clip(text, MESSAGE_LENGTH)}`),

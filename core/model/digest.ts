@@ -1,4 +1,4 @@
-/** A digest tells a model what happened in turns that it did not see. It is gathered once, and fitted when it is sent. */
+/** A digest tells a model of turns that it did not see. It is gathered once, and fitted when it is sent. */
 import * as z from "zod/mini";
 
 export const CHARACTERS_PER_TOKEN = 4;
@@ -45,7 +45,7 @@ function quoted(text: string): string {
   const inert = text.replace(/<(?=\s{0,8}\/?\s{0,8}(?:mendcode-digest|system-reminder))/gi, "‹");
   return inert
     .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
-    .map((line) => `> ${line}`)
+    .map((line) => `> ${line.replace(/[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd")}`)
     .join("\n");
 }
 
@@ -59,7 +59,10 @@ function quotedWithin(text: string, limit: number): string {
   return "";
 }
 
-/** The digest as a model reads it, in at most `limit` characters. Recent turns have first call on the room. */
+/**
+ * The digest as a model reads it, in at most `limit` characters. Recent turns have first call on the room.
+ * The smallest cap that the config allows, 1,000 characters, leaves room for the tags and some of the latest turn.
+ */
 export function renderDigest({ session, title, purpose, turns, omitted, first }: Digest, limit: number): string {
   const opening = [
     `<mendcode-digest session="${session}">`,
@@ -70,11 +73,11 @@ export function renderDigest({ session, title, purpose, turns, omitted, first }:
   const noteOn = (count: number) => `Earlier turns left out: ${count}. \`mendcode timeline ${session}\` lists them.`;
   const lengthOf = (parts: readonly string[]) => parts.reduce((sum, part) => sum + part.length + 1, 0);
   const blocks = turns.map(({ text }) => quoted(text));
-  if (omitted === 0 && lengthOf([opening, ...blocks, closing]) <= limit)
-    return [opening, ...blocks, closing].join("\n");
-  let room = limit - lengthOf([opening, noteOn(omitted + turns.length), closing]);
-  const isOnlyTurn = first.number === turns.at(-1)?.number;
-  const request = isOnlyTurn ? "" : quotedWithin(`First request: ${first.request}`, Math.floor(room / 3));
+  const whole = [opening, ...blocks, closing].join("\n");
+  if (omitted === 0 && whole.length <= limit) return whole;
+  const earlier = omitted + turns.length - 1;
+  let room = limit - lengthOf([opening, closing, ...(earlier ? [noteOn(earlier)] : [])]);
+  const request = earlier ? quotedWithin(`First request: ${first.request}`, Math.floor(room / 3)) : "";
   room -= request.length + 1;
   const kept = [quotedWithin(turns.at(-1)?.text ?? "", room - 1)];
   for (const block of blocks.slice(0, -1).reverse()) {
@@ -85,7 +88,7 @@ export function renderDigest({ session, title, purpose, turns, omitted, first }:
   return [opening, ...(left > 0 ? [request, noteOn(left)] : []), ...kept, closing].filter(Boolean).join("\n");
 }
 
-/** Several digests in one message. Each gets up to `each` characters, and they share `total`, the shortest first. */
+/** Several digests in one message. Each gets up to `each` characters, and they share `total`, shortest first. */
 export function renderDigests(digests: readonly Digest[], each: number, total = Number.POSITIVE_INFINITY): string {
   const rendered = new Map(digests.map((digest) => [digest, renderDigest(digest, each)]));
   let room = total;
