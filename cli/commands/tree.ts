@@ -3,19 +3,18 @@ import { openSession } from "../../core/history/open-session";
 import { titleOf } from "../../core/model/state";
 import { currentSessionId } from "../../core/store/local";
 import { command, openConfigured, UsageError, wholeNumber } from "../command";
-import { FILTERS, type Filter, showTree } from "../render/tree";
+import { columnsOf } from "../render/text";
+import { FILTERS, type Filter, isListed, showTree } from "../render/tree";
 import { turnJson } from "../render/turn";
 
 /** Sessions and sub-agents, each after its parent. */
 function nodesJson(
-  { journal, parent, unmerged, directory, tokens, activeMs, forks, turns }: SessionNode,
+  { journal, parent, isRunning, unmerged, directory, tokens, activeMs, forks, turns }: SessionNode,
   filter: Filter,
   current: string | undefined,
 ): object[] {
   const { id, head } = journal;
-  const listed = turns.filter(
-    ({ turn }) => filter !== "branches" && (filter !== "labelled" || turn.label !== undefined),
-  );
+  const listed = turns.filter(({ turn }) => isListed(turn, filter));
   const place = {
     id,
     parent: parent ?? null,
@@ -27,7 +26,7 @@ function nodesJson(
     title: titleOf(head),
     current: id === current,
     last: head.last,
-    running: head.running !== undefined,
+    running: isRunning,
     readOnly: head.readOnly ?? false,
     directory,
     tokens,
@@ -61,10 +60,7 @@ export default command({
   async run({ host, ui, args: [name], flags }) {
     const filter = FILTERS.find((known) => known === (flags.filter ?? "everything"));
     if (!filter) throw new UsageError(`--filter is one of ${FILTERS.join(", ")}.`);
-    const width =
-      wholeNumber("width", flags.width) ??
-      ui.width ??
-      (Number(host.env.COLUMNS) > 0 ? Number(host.env.COLUMNS) : undefined);
+    const width = wholeNumber("width", flags.width) ?? columnsOf(ui, host.env);
     const workspace = await openConfigured(host);
     const roots = familyTree(
       workspace.repository,

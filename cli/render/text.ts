@@ -1,3 +1,6 @@
+import type { Environment } from "../../git/environment";
+import type { Ui } from "../ui";
+
 export { quotePath as showPath } from "../../git/quote-path";
 
 export function count(amount: number, noun: string): string {
@@ -20,6 +23,33 @@ export function indent(text: string, by = "  "): string[] {
     .trimEnd()
     .split("\n")
     .map((line) => (by + line).trimEnd());
+}
+
+/** How wide a line may be. Undefined for a pipe, unless $COLUMNS says. */
+export function columnsOf({ width }: Ui, { COLUMNS = "" }: Environment): number | undefined {
+  return width ?? (/^[1-9]\d*$/.test(COLUMNS) ? Number(COLUMNS) : undefined);
+}
+
+/** At most `width` columns, never cut inside a character or a colour code. */
+export function cut(text: string, width: number): string {
+  if (Bun.stringWidth(text) <= width) return text;
+  // A slice takes in the whole of a wide character that begins inside it.
+  for (let end = width - 1; end > 0; end--) {
+    const start = Bun.sliceAnsi(text, 0, end);
+    if (Bun.stringWidth(start) < width) return `${start}…`;
+  }
+  return "";
+}
+
+/** Sets phrases side by side, on as few lines as hold them. */
+export function flow(phrases: readonly string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const phrase of phrases) {
+    const joined = `${lines.at(-1)}  ${phrase}`;
+    if (lines.length > 0 && Bun.stringWidth(joined) <= width) lines[lines.length - 1] = joined;
+    else lines.push(cut(phrase, width));
+  }
+  return lines;
 }
 
 /** Pads every column but the last. Those listed in `right` are aligned to the right. */

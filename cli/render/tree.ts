@@ -1,19 +1,18 @@
 import type { SessionNode, TurnNode } from "../../core/family/tree";
-import { titleOf } from "../../core/model/state";
+import { type TurnRecord, titleOf } from "../../core/model/state";
 import { preview } from "../../core/model/transcript";
 import { type Colors, inert } from "../ui";
-import { showDuration, showPath, showTokens } from "./text";
+import { cut, flow, showDuration, showPath, showTokens } from "./text";
 import { turnRemarks } from "./turn";
 
 export const FILTERS = ["everything", "turns", "branches", "labelled"] as const;
 export type Filter = (typeof FILTERS)[number];
 
-/** When a line has to fit, the extras go first and then the text is shortened. The name and the marks stay. */
+/** When a line has to fit, its text is shortened, and then its notes move to the lines below. */
 interface Line {
   name: string;
   text: string;
-  marks: string[];
-  extras: string[];
+  notes: string[];
   children: Line[];
 }
 
@@ -24,20 +23,22 @@ export interface TreeView {
   width: number | undefined;
 }
 
-const MIN_TEXT_WIDTH = 12;
+const MIN_TEXT_WIDTH = 24;
 
-function turnLines({ turn, subAgents, forks }: TurnNode, isHere: boolean, view: TreeView): Line[] {
+export function isListed({ label }: TurnRecord, filter: Filter): boolean {
+  return filter === "labelled" ? label !== undefined : filter !== "branches";
+}
+
+function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere: boolean, view: TreeView): Line[] {
   const { dim, yellow, cyan, green, strikethrough } = view.colors;
-  const below = forks.map((fork) => sessionLine(fork, view));
-  const isShown = view.filter === "branches" ? false : view.filter !== "labelled" || turn.label !== undefined;
-  if (!isShown) return below;
+  const below = forks.map((fork) => sessionLine(fork, session, view));
+  if (!isListed(turn, view.filter)) return below;
   const remarks = turnRemarks(turn);
   const helpers = subAgents.map(
     ({ agent = "sub-agent", model, state = "", result }): Line => ({
       name: cyan(`◇ ${inert(preview(agent, 30))}`),
       text: inert(preview(result?.trimStart().split("\n", 1)[0] ?? "")),
-      marks: [dim(`(${inert(preview(state, 20))})`)],
-      extras: model ? [dim(inert(preview(model, 40)))] : [],
+      notes: [dim(`(${inert(preview(state, 20))})`), ...(model ? [dim(inert(preview(model, 40)))] : [])],
       children: [],
     }),
   );
@@ -51,63 +52,67 @@ function turnLines({ turn, subAgents, forks }: TurnNode, isHere: boolean, view: 
     {
       name: yellow(String(turn.number)),
       text,
-      marks: marks.filter((mark) => typeof mark === "string"),
-      extras: [],
+      notes: marks.filter((mark) => typeof mark === "string"),
       children: [...helpers, ...below],
     },
   ];
 }
 
-function sessionLine(node: SessionNode, view: TreeView): Line {
+/** `under` is the session in whose branch it is drawn. */
+function sessionLine(node: SessionNode, under: string | undefined, view: TreeView): Line {
   const { bold, dim, yellow, green } = view.colors;
   const { id, head } = node.journal;
   const isCurrent = id === view.current;
-  const turns = node.turns.flatMap((turn) => turnLines(turn, isCurrent && turn.turn.number === head.last, view));
-  const showsHere = turns.some(
-    ({ name, marks }) => name === yellow(String(head.last)) && marks.includes(green("← here")),
-  );
-  const marks = [
+  const here = isCurrent && node.turns.find(({ turn }) => turn.number === head.last && isListed(turn, view.filter));
+  const origin = head.parent?.session;
+  const notes = [
     node.unmerged > 0 && yellow(`+${node.unmerged} unmerged`),
-    head.running && "running",
+    node.isRunning && "running",
     head.readOnly && dim("read-only"),
-    isCurrent && !showsHere && green("← here"),
-  ];
-  const extras = [
-    view.filter !== "everything" && view.filter !== "turns" && head.parent && `at turn ${head.parent.atTurn}`,
-    `${showTokens(node.tokens)} tokens, ${showDuration(node.activeMs)}`,
-    node.directory && `in ${showPath(node.directory)}`,
+    isCurrent && !here && green("← here"),
+    origin !== undefined && origin !== under && dim(`from ${origin}${origin === node.parent ? "" : " (deleted)"}`),
+    view.filter !== "everything" && view.filter !== "turns" && head.parent && dim(`at turn ${head.parent.atTurn}`),
+    dim(`${showTokens(node.tokens)} tokens`),
+    dim(showDuration(node.activeMs)),
+    node.directory && dim(`in ${inert(showPath(node.directory))}`),
   ];
   return {
     name: bold(`● ${id}`),
     text: inert(titleOf(head)),
-    marks: marks.filter((mark) => typeof mark === "string"),
-    extras: extras.flatMap((extra) => (extra ? [dim(extra)] : [])),
-    children: [...node.forks.map((fork) => sessionLine(fork, view)), ...turns],
+    notes: notes.filter((note) => typeof note === "string"),
+    children: [
+      ...node.forks.map((fork) => sessionLine(fork, id, view)),
+      ...node.turns.flatMap((turn) => turnLines(turn, id, turn === here, view)),
+    ],
   };
 }
 
-function cut(text: string, width: number): string {
-  return Bun.stringWidth(text) <= width ? text : width < 2 ? "" : `${Bun.sliceAnsi(text, 0, width - 1)}…`;
-}
-
-function fit(indentation: string, { name, text, marks, extras }: Line, width = Number.POSITIVE_INFINITY): string {
+/** `first` is drawn before the line itself, and `rest` before what follows it. */
+function fit({ name, text, notes, children }: Line, first: string, rest: string, width: number): string[] {
   // Deep in a narrow terminal, the outer levels give way.
-  const prefix =
-    indentation.length > width / 3 ? `…${indentation.slice(-Math.max(3, Math.floor(width / 3) - 1))}` : indentation;
-  const roomWith = (kept: string[]) => width - Bun.stringWidth([prefix + name, "", ...marks, ...kept].join("  "));
-  const kept = [...extras];
+  const hidden = first.length - Math.max(6, Math.floor(width / 9) * 3);
+  const shallow = (prefix: string) => (hidden > 0 ? `…${prefix.slice(hidden + 1)}` : prefix);
+  const start = shallow(first) + name;
+  const roomWith = (kept: string[]) => width - Bun.stringWidth([start, "", ...kept].join("  "));
+  const kept = [...notes];
   while (kept.length > 0 && roomWith(kept) < Math.min(MIN_TEXT_WIDTH, Bun.stringWidth(text))) kept.pop();
-  return cut([prefix + name, cut(text, roomWith(kept)), ...marks, ...kept].filter(Boolean).join("  "), width);
+  const moved = notes.slice(kept.length);
+  const isCramped = roomWith(kept) < Math.min(MIN_TEXT_WIDTH / 3, Bun.stringWidth(text));
+  const below = shallow(rest + (children.length > 0 ? "│ " : "  "));
+  return [
+    cut([start, isCramped ? "" : cut(text, roomWith(kept)), ...kept].filter(Boolean).join("  "), width),
+    ...flow(isCramped && text ? [text, ...moved] : moved, width - below.length).map((line) => cut(below + line, width)),
+  ];
 }
 
 export function showTree(roots: readonly SessionNode[], view: TreeView): string[] {
   const draw = (line: Line, first: string, rest: string): string[] => [
-    fit(first, line, view.width),
+    ...fit(line, first, rest, view.width ?? Number.POSITIVE_INFINITY),
     ...line.children.flatMap((child, position) =>
       position === line.children.length - 1
         ? draw(child, `${rest}└─ `, `${rest}   `)
         : draw(child, `${rest}├─ `, `${rest}│  `),
     ),
   ];
-  return roots.flatMap((root) => draw(sessionLine(root, view), "", ""));
+  return roots.flatMap((root) => draw(sessionLine(root, undefined, view), "", ""));
 }

@@ -11,9 +11,12 @@ import { allTurns } from "../history/find-turn";
 import { openSession } from "../history/open-session";
 import { homeElsewhere } from "../history/sessions";
 import { titleOf } from "../model/state";
+import { addUsage, NO_USAGE } from "../model/transcript";
+import { isAbandoned } from "../record/abandoned";
 import { CommandOutput } from "../record/command-output";
 import { shorten } from "../record/conversation";
 import { drain } from "../record/drain";
+import { redactText } from "../secrets/redact";
 import type { Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
 import { checkoutWrites } from "../store/restore";
@@ -34,7 +37,10 @@ export interface Contender extends Totals, Effort {
   check?: { exitCode: number; directory?: string; output: string };
 }
 
-/** By default the current session's forks, or else its siblings. A lone fork is set beside its parent. */
+/**
+ * By default the current session's forks, or else its siblings. A lone fork is set beside its parent.
+ * A read-only fork is no attempt at the work, so it is compared only when named with another.
+ */
 export function findContenders(workspace: Workspace, names: readonly string[], current: string | undefined): Journal[] {
   const named = [
     ...new Map(names.map((name) => openSession(workspace, name)).map((journal) => [journal.id, journal])).values(),
@@ -43,7 +49,7 @@ export function findContenders(workspace: Workspace, names: readonly string[], c
   const journal = named[0] ?? openSession(workspace, current);
   const family = familyOf(workspace.repository, journal);
   const forksOf = (id: string | undefined) =>
-    family.filter(({ head }) => id !== undefined && head.parent?.session === id);
+    family.filter(({ head }) => id !== undefined && head.parent?.session === id && !head.readOnly);
   const isParent = forksOf(journal.id).length > 0 && !(named[0] && journal.head.parent);
   const forks = forksOf(isParent ? journal.id : journal.head.parent?.session);
   const parent = isParent ? journal : parentIn(family, journal);
@@ -56,12 +62,15 @@ export function findContenders(workspace: Workspace, names: readonly string[], c
   );
 }
 
-/** A fork is measured from its branch point, and its parent from the earliest branch point among the forks beside it. */
+/** A fork is measured from its branch point, and its parent from the earliest one among the forks beside it. */
 export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
   const { objects } = journal.repository;
   const { head } = journal;
   const cuts = others.flatMap(({ head: other }) => (other.parent?.session === journal.id ? [other.parent.atTurn] : []));
-  const turns = ownTurns(journal).filter(({ number }) => cuts.length === 0 || number > Math.min(...cuts));
+  const after = Math.max(head.parent?.atTurn ?? 0, cuts.length > 0 ? Math.min(...cuts) : 0);
+  const turns = ownTurns(journal).filter(({ number }) => number > after);
+  const spent = allTurns(journal).filter(({ number }) => number > after);
+  const { input, output, cacheRead, cacheWrite } = spent.map(({ usage }) => usage).reduce(addUsage, NO_USAGE);
   const last = turns.at(-1);
   const measured = turns.filter(({ spans }) => spans[0].hasSnapshot);
   const from =
@@ -73,10 +82,11 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
   return {
     session: journal.id,
     title: titleOf(head),
-    state: head.running ? "running" : (last?.outcome ?? "empty"),
+    state: head.running ? (isAbandoned(journal) ? "interrupted" : "running") : (last?.outcome ?? "empty"),
     turns: turns.length,
     ...totalsOf(from && to && measured.length > 0 ? patchesBetween(objects, from, to) : []),
-    ...effortOf(journal, allTurns(journal)),
+    ...effortOf(journal, spent),
+    tokens: input + output + cacheRead + cacheWrite,
     lastAnswer: turns.toReversed().values().map(answer).find(Boolean) ?? "",
   };
 }
@@ -102,7 +112,7 @@ function liveDirectory({ repository, host }: Workspace, id: string): string | un
   return location && currentSessionId(new Repository(location, host.env)) === id ? location.root : undefined;
 }
 
-/** Runs a shell command on a session's files: in its worktree, where its dependencies are, or else in a scratch copy. */
+/** Runs a shell command on a session's files: in its worktree, with its dependencies, or else in a scratch copy. */
 export async function runCheck(
   workspace: Workspace,
   journal: Journal,
@@ -123,7 +133,8 @@ export async function runCheck(
     });
     const output = new CommandOutput(CHECK_OUTPUT_BYTES);
     await drain(child, [child.stdout], (chunk) => output.add(chunk));
-    const text = shorten(output.text(() => "‹secret›").text, CHECK_OUTPUT_BYTES);
+    const mask = () => "‹secret›";
+    const text = shorten(redactText(output.text(mask).text, mask), CHECK_OUTPUT_BYTES);
     return { exitCode: await child.exited, directory, output: text };
   } finally {
     if (!directory) rmSync(cwd, { recursive: true, force: true });

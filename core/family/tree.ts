@@ -3,6 +3,7 @@ import { allTurns } from "../history/find-turn";
 import { homeElsewhere } from "../history/sessions";
 import type { TurnRecord } from "../model/state";
 import type { Item, SubAgent } from "../model/transcript";
+import { isAbandoned } from "../record/abandoned";
 import type { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
 import { type Effort, effortOf, familyOf, parentIn, unmergedTurns } from "./family";
@@ -17,6 +18,8 @@ export interface TurnNode {
 export interface SessionNode extends Effort {
   journal: Journal;
   parent?: string;
+  /** Its agent is at work now. */
+  isRunning: boolean;
   /** Turns whose files its parent has not got. */
   unmerged: number;
   /** Its worktree, if that is not this one. */
@@ -51,6 +54,7 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
     const node: SessionNode = {
       journal,
       parent: parent?.id,
+      isRunning: journal.head.running !== undefined && !isAbandoned(journal),
       unmerged: parent ? unmergedTurns(journal, parent).files.length : 0,
       directory: homeElsewhere(repository, journal.id),
       ...effortOf(journal, all),
@@ -71,6 +75,9 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
       node.turns.push(turnNode);
       if (!shown) drawn.set(turn.turnId, turnNode);
     }
+    // A background sub-agent ends with the agent that started it, and then nothing reports on it.
+    for (const helper of node.isRunning ? [] : started.values())
+      if (helper.state === "running") helper.state = "interrupted";
     siblings.push(node);
     sessions.set(journal.id, node);
   }

@@ -1,0 +1,74 @@
+import type { Contender } from "../../core/family/compare";
+import { preview } from "../../core/model/transcript";
+import { type Colors, inert } from "../ui";
+import { showLineCounts } from "./patch";
+import { count, cut, flow, indent, showTokens, table } from "./text";
+
+const SHOWN_OUTPUT_LINES = 10;
+const TITLE_WIDTH = 30;
+const ANSWER_WIDTH = 60;
+/** With less than this for titles and answers together, each session gets a paragraph in place of a row. */
+const MIN_TEXT_WIDTH = 24;
+
+const oneLine = (text: string, width: number) => cut(inert(preview(text)), width);
+
+function verdict({ check }: Contender, { green, red }: Colors): string[] {
+  return check ? [check.exitCode === 0 ? green("passed") : red(`failed (${check.exitCode})`)] : [];
+}
+
+function asTable(contenders: readonly Contender[], colors: Colors, width: number): string[] | undefined {
+  const checked = contenders.some(({ check }) => check) ? ["check"] : [];
+  const draw = (titleWidth: number, answerWidth: number) => {
+    const counts = ["state", "turns", "files", "lines", "tokens", ...checked];
+    const header = ["session", cut("title", titleWidth), ...counts, cut("last answer", answerWidth)];
+    const rows = contenders.map((it) => [
+      colors.yellow(it.session),
+      oneLine(it.title, titleWidth),
+      it.state,
+      String(it.turns),
+      String(it.files),
+      showLineCounts(it, colors),
+      showTokens(it.tokens),
+      ...verdict(it, colors),
+      oneLine(it.lastAnswer, answerWidth),
+    ]);
+    return table([header.map(colors.dim), ...rows], [3, 4, 6]);
+  };
+  const widest = (lines: string[]) => Math.max(...lines.map((line) => Bun.stringWidth(line)));
+  const room = width - widest(draw(0, 0)) - 2;
+  if (room < MIN_TEXT_WIDTH) return undefined;
+  const titles = widest(["title", ...contenders.map(({ title }) => oneLine(title, TITLE_WIDTH))]);
+  const titleWidth = Math.min(titles, Math.floor(room / 2));
+  return draw(titleWidth, Math.min(ANSWER_WIDTH, room - titleWidth));
+}
+
+function asParagraph(it: Contender, colors: Colors, width: number): string[] {
+  const facts = [
+    it.state,
+    count(it.turns, "turn"),
+    count(it.files, "file"),
+    showLineCounts(it, colors),
+    `${showTokens(it.tokens)} tokens`,
+    ...verdict(it, colors).map((result) => `check ${result}`),
+  ];
+  const lines = [...flow(facts.filter(Boolean), width - 2), oneLine(it.lastAnswer, width - 2)];
+  return [
+    cut(`${colors.yellow(it.session)}  ${inert(it.title)}`, width),
+    ...lines.filter(Boolean).map((line) => `  ${line}`),
+  ];
+}
+
+/** The sessions within `width` columns, then the end of each failed check's output as it was. */
+export function showContenders(contenders: readonly Contender[], colors: Colors, width = Infinity): string[] {
+  const failures = contenders.flatMap(({ session, check }) =>
+    check?.exitCode && check.output.trim()
+      ? [
+          "",
+          colors.bold(`The check in ${session} ended with:`),
+          ...indent(inert(Bun.stripANSI(check.output))).slice(-SHOWN_OUTPUT_LINES),
+        ]
+      : [],
+  );
+  const summary = asTable(contenders, colors, width) ?? contenders.flatMap((it) => asParagraph(it, colors, width));
+  return [...summary, ...failures];
+}
