@@ -10,6 +10,8 @@ export interface ToolCall {
   actor?: string;
   /** The files that it writes, absolute or relative to the signal's `cwd`. Absent if it may write anywhere. */
   files?: string[];
+  /** It starts a sub-agent in a git worktree that the agent makes for it. */
+  makesWorktree?: boolean;
 }
 
 /** A hook's payload in terms that every agent shares. */

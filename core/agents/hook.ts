@@ -6,6 +6,7 @@ import { Checkout } from "../record/checkout";
 import { agentBinding, bindingKey } from "../store/local";
 import { type Host, locked, type Workspace, workspaceAt } from "../workspace";
 import type { AgentAdapter, Signal } from "./adapter";
+import { isDenied, READ_ONLY } from "./read-only";
 import { requireAdapter } from "./registry";
 import { type HookOptions, SignalRecorder } from "./signal-recorder";
 
@@ -25,6 +26,10 @@ export async function handleHook(
     const signal = adapter.parseSignal(parsePayload(readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
     if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
+    if (isDenied(workspace, adapter.name, signal)) {
+      print(adapter.formatReply({ deny: READ_ONLY }));
+      return undefined;
+    }
     if (workspace.problem && signal.type === "prompt") {
       logFault(
         workspace.repository.cacheDir,

@@ -1,6 +1,7 @@
 import { relative, resolve } from "node:path";
 import { resolveLinks } from "../../git/disk";
 import { digestsText, inheritedDigest } from "../family/digest";
+import { forkOfWorktree } from "../family/fork-worktree";
 import type { Activity, Call } from "../model/state";
 import { closeAbandonedTurns, closeTurn, isAbandoned } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
@@ -16,7 +17,7 @@ import {
   type TurnStart,
 } from "../record/turns";
 import type { Journal } from "../store/journal";
-import { agentBinding, bindingKey, currentSessionId } from "../store/local";
+import { agentBinding, bindingKey, currentSessionId, worktreeState } from "../store/local";
 import type { Workspace } from "../workspace";
 import type { AgentAdapter, Reply, Signal, ToolCall } from "./adapter";
 import { startOfLog } from "./log-lines";
@@ -27,8 +28,6 @@ export interface HookOptions {
   /** Absent where the agent is not waiting for an answer. */
   reply?(reply: Reply): void;
 }
-
-const READ_ONLY = "This is a read-only fork, for side questions. Answer with tools that only read.";
 
 /** Turns one signal of an agent into events of its session. The caller holds the lock. */
 export class SignalRecorder {
@@ -51,10 +50,6 @@ export class SignalRecorder {
     const bound = checkout.open(agentBinding.read(this.workspace.repository, this.key)?.session ?? "");
     const journal = bound ?? (signal.type === "prompt" ? this.bindSession() : undefined);
     if (!journal) return;
-    if (journal.head.readOnly && signal.type === "before_call" && signal.call.files?.length !== 0) {
-      this.options.reply?.({ deny: READ_ONLY });
-      return;
-    }
     closeAbandonedTurns(checkout, journal);
     if (journal.head.running && journal.head.running.agent !== this.adapter.name) {
       // `run` or `turn begin` has the session. Its turn covers these changes, unless this is a new prompt.
@@ -133,9 +128,17 @@ export class SignalRecorder {
 
   /** A fork that nobody has worked in yet is continued by the first agent to start in its worktree. */
   private bindSession(): Journal {
-    const current = this.checkout.open(currentSessionId(this.workspace.repository) ?? "");
-    const isFreshFork = current?.head.parent && current.head.nextNumber === current.head.parent.atTurn + 1;
-    const journal = isFreshFork ? current : startSession(this.workspace);
+    const { repository } = this.workspace;
+    const current = this.checkout.open(currentSessionId(repository) ?? "");
+    const candidates = [current];
+    if (current?.head.running) {
+      // A parent that is at work becomes current again with each prompt, which must not lift a side question's guard.
+      const previous = this.checkout.open(worktreeState.read(repository, repository.worktreeKey)?.previous ?? "");
+      if (previous?.head.readOnly && previous.head.parent?.session === current.id) candidates.push(previous);
+    }
+    const journal =
+      candidates.find((fork) => fork?.head.parent && fork.head.nextNumber === fork.head.parent.atTurn + 1) ??
+      startSession(this.workspace, forkOfWorktree(repository.location)?.readOnly);
     agentBinding.write(this.workspace, this.key, { session: journal.id });
     return journal;
   }

@@ -25,9 +25,9 @@ import { shortId, type Workspace } from "../workspace";
 import type { Checkout } from "./checkout";
 import { type Conversation, redactConversation } from "./conversation";
 
-export function startSession(workspace: Workspace): Journal {
+export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
   const journal = new Journal(workspace.repository, shortId(workspace.host));
-  journal.append({ type: "session_started", at: workspace.host.now(), format: FORMAT, id: journal.id });
+  journal.append({ type: "session_started", at: workspace.host.now(), format: FORMAT, id: journal.id, readOnly });
   return journal;
 }
 

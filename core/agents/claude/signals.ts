@@ -36,7 +36,10 @@ export function isNotice(prompt: string): boolean {
 
 function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): ToolCall {
   const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
-  if (DELEGATING_TOOLS.has(tool_name ?? "")) return { ...call, files: [] };
+  if (DELEGATING_TOOLS.has(tool_name ?? "")) {
+    const makesWorktree = z.object({ isolation: z.literal("worktree") }).safeParse(tool_input).success;
+    return { ...call, files: [], makesWorktree };
+  }
   const input = EDITING_TOOLS.has(tool_name ?? "")
     ? z.object({ file_path: text, notebook_path: text }).safeParse(tool_input).data
     : undefined;
