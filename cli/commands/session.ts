@@ -6,7 +6,8 @@ import { showPath } from "../render/text";
 export default command({
   usage: "pin [SESSION]\nunpin [SESSION]\nremove-worktree [SESSION] [--ignored]",
   details:
-    "`gc --older-than` never removes a pinned session. A fork's worktree is removed only if all that is in it\nhas been recorded; the session stays.",
+    "`gc --older-than` never removes a pinned session. A fork's worktree is removed only if all that is in it\n" +
+    "has been recorded; the session stays.",
   maxArgs: 2,
   options: { ignored: { help: "remove-worktree: delete ignored files too, such as installed dependencies" } },
   examples: ["mendcode session pin", "mendcode session remove-worktree 3fa9c1"],

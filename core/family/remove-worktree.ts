@@ -1,17 +1,18 @@
 import { repositoryAt } from "../../git/discovery";
+import { lstatIfPresent } from "../../git/disk";
 import { quotePath } from "../../git/quote-path";
 import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
 import { runGit } from "../../git/system-git";
 import { nameUpToFive, UserError } from "../errors";
 import { writeSession } from "../history/open-session";
-import { findSessionId } from "../history/sessions";
+import { findSessionId, sessionIds } from "../history/sessions";
 import { requireIdle } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
 import type { Journal } from "../store/journal";
-import { sessionHome, worktreeState } from "../store/local";
-import { readRestores } from "../store/restore-log";
+import { currentSessionId, sessionHome, worktreeState } from "../store/local";
 import { type Workspace, workspaceAt } from "../workspace";
+import { forkOfWorktree } from "./fork-worktree";
 import { newestCommit } from "./merge-parties";
 
 function refuse(what: string, hint: string): never {
@@ -19,7 +20,8 @@ function refuse(what: string, hint: string): never {
 }
 
 function requireFilesRecorded(checkout: Checkout, journal: Journal, withIgnored: boolean): void {
-  const { objects } = checkout.workspace.repository;
+  const { repository } = checkout.workspace;
+  const { objects } = repository;
   const snapshot =
     checkout.snapshot() ??
     refuse(
@@ -27,9 +29,10 @@ function requireFilesRecorded(checkout: Checkout, journal: Journal, withIgnored:
       checkout.failure ?? "Remove it with `git worktree remove`.",
     );
   const now = new SnapshotView(objects, snapshot);
-  const recorded = [newestCommit(journal), journal.head.tip].flatMap((commit) =>
-    commit ? [SnapshotView.of(objects, commit)] : [],
-  );
+  // An agent that was started there later has a session of its own.
+  const recorded = [journal, checkout.open(currentSessionId(repository) ?? "") ?? journal]
+    .flatMap((session) => [newestCommit(session), session.head.tip])
+    .flatMap((commit) => (commit ? [SnapshotView.of(objects, commit)] : []));
   const [changed = []] = recorded
     .map((view) => compareSnapshots(view, now).filter(touchesContent))
     .sort((a, b) => a.length - b.length);
@@ -86,12 +89,9 @@ export async function removeForkWorktree(
   withIgnored: boolean,
 ): Promise<{ session: string; directory: string }> {
   const session = findSessionId(here.repository, name);
-  const location = repositoryAt(sessionHome.read(here.repository, session)?.directory ?? "/");
-  const isLinked =
-    location && location.commonDir === here.repository.location.commonDir && location.gitDir !== location.commonDir;
-  const isOurs = (directory: string) =>
-    readRestores(here.repository).some(({ plan }) => plan().checkout?.directory === directory);
-  if (!isLinked || !isOurs(location.root)) {
+  const home = sessionHome.read(here.repository, session);
+  const location = home && repositoryAt(home.directory);
+  if (location?.commonDir !== here.repository.location.commonDir || !forkOfWorktree(location)) {
     throw new UserError(
       "not_found",
       `Session ${session} is not in a worktree that mendcode made.`,
@@ -102,10 +102,14 @@ export async function removeForkWorktree(
   const { repository } = workspace;
   return writeSession(workspace, session, (journal, checkout) => {
     for (const running of [journal, ...checkout.running()]) requireIdle(checkout, running);
+    if (lstatIfPresent(`${location.gitDir}/locked`)) refuse("It is locked.", "Run `git worktree unlock` on it first.");
     requireFilesRecorded(checkout, journal, withIgnored);
     requireGitStateKept(workspace);
     runGit(repository, ["worktree", "remove", "--force", "--", location.root]);
-    repository.refs.remove([worktreeState.ref(repository.worktreeKey)]);
+    // Otherwise these sessions would seem to live in the next worktree that is made in that place.
+    const { worktreeKey } = repository;
+    const homeless = sessionIds(repository).filter((id) => sessionHome.read(repository, id)?.worktree === worktreeKey);
+    repository.refs.remove([worktreeState.ref(worktreeKey), ...homeless.map((id) => sessionHome.ref(id))]);
     return { session, directory: location.root };
   });
 }
