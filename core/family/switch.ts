@@ -1,6 +1,6 @@
 import type { Repository } from "../../git/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
-import { type Change, touchesContent } from "../../git/snapshot/compare";
+import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { type FileReport, type Move, type MoveOptions, moveFiles } from "../history/move-files";
@@ -49,6 +49,15 @@ function straightFrom(recorded: SnapshotView, movement: Movement): Movement {
   return { ...movement, changes: changes.filter(({ from, to }) => !sameEntry(from, to)) };
 }
 
+/** What the user changed between two turns, the first of which may be none. */
+function editsBefore({ repository, head }: Journal, turn: TurnRecord, previous: TurnRecord | undefined): Movement {
+  const { objects } = repository;
+  const start = previous ? appliedCommit(objects, previous) : head.branchPoint;
+  if (!start || [turn, previous].some((it) => it?.spans[0].hasSnapshot === false)) return joinMovements([]);
+  const { changes } = knownChanges(SnapshotView.of(objects, start), SnapshotView.of(objects, turn.spans[0].base));
+  return { ...joinMovements([]), changes };
+}
+
 /**
  * Back through one session's turns to the last that both have, then forward through the other's.
  *
@@ -71,12 +80,20 @@ function movementBetween(
   const play = (direction: "back" | "forward", turns: TurnRecord[]) =>
     joinMovements(turns.map((turn) => turnMovement(repository, turn, { direction, keepUnknown })));
   const turns = leaving.slice(common).reverse();
-  const merged = from === merging ? turns.filter(({ number }) => number > (from.head.parent?.atTurn ?? 0)) : [];
+  const isOwn = ({ head }: Journal, { number }: TurnRecord) => number > (head.parent?.atTurn ?? 0);
+  // Edits made here never left the disk. Those made in a worktree that is gone have to be brought.
+  const isMovingIn = sessionHome.read(repository, to.id)?.worktree !== repository.worktreeKey;
+  const merged = from === merging ? turns.filter((turn) => isOwn(from, turn)) : [];
   const recorded = merged[0] && SnapshotView.of(objects, appliedCommit(objects, merged[0]));
   const movement = joinMovements([
     ...(recorded ? [straightFrom(recorded, play("back", merged))] : []),
     play("back", turns.slice(merged.length)),
-    play("forward", entering.slice(common)),
+    ...entering
+      .slice(common)
+      .flatMap((turn) => [
+        ...(isMovingIn && isOwn(to, turn) ? [editsBefore(to, turn, to.turn(turn.previous))] : []),
+        play("forward", [turn]),
+      ]),
   ]);
   return { turns, movement: { ...movement, changes: withoutDetours(repository, movement.changes) } };
 }
