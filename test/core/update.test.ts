@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import type { Digest } from "../../core/model/digest";
 import { type Event, type EventOf, eventSchema } from "../../core/model/events";
 import { fingerprint } from "../../core/model/fingerprint";
 import { Head, liveTurns, type TurnRecord } from "../../core/model/state";
@@ -9,14 +10,17 @@ const TWO = history(2);
 const RUNNING = [...TWO, begun(3)];
 const INHERITED = [...liveTurns(stateAfter(...TWO))].reverse();
 const ACTIVITY = { watch: "calls" as const, open: [{ id: "call", paths: ["a.txt"] }] };
-const DIGEST = {
-  session: "fork",
-  title: "Fork",
-  purpose: "A fork was merged.",
-  turns: [{ number: 3, text: "Tried a cache" }],
-  omitted: 0,
-  first: { number: 3, request: "Try a cache" },
-};
+const PARENT = { session: "p", atTurn: 2, above: ["root"] };
+const MERGED = { session: "fork", turns: ["fork-3"] };
+
+function digest(session: string): Digest {
+  const turns = [{ number: 3, text: "What was said" }];
+  return { session, title: "Fork", purpose: "Why", turns, omitted: 0, first: { number: 3, request: "Asked" } };
+}
+
+function told(session: string): EventOf<"context_merged"> {
+  return { type: "context_merged", at: 200, turns: [`${session}-3`], digest: digest(session) };
+}
 
 interface Sample<Type extends Event["type"]> {
   after: Event[];
@@ -28,19 +32,35 @@ interface Sample<Type extends Event["type"]> {
 const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   session_started: {
     after: [],
-    event: { ...STARTED, title: "Fork", parent: { session: "p", atTurn: 2 }, secrets: 3 },
-    head: { id: "s", title: "Fork", parent: { session: "p", atTurn: 2 }, last: 0, nextNumber: 1, secrets: 3 },
+    event: { ...STARTED, title: "Fork", parent: PARENT, readOnly: true, secrets: 3 },
+    head: { id: "s", title: "Fork", parent: PARENT, readOnly: true, last: 0, nextNumber: 1, secrets: 3 },
   },
   history_inherited: {
     after: [STARTED],
     event: { type: "history_inherited", at: 50, tip: "commit-2", turns: INHERITED },
-    head: { tip: "commit-2", last: 2, liveTurns: 2, nextNumber: 3, firstPrompt: "Prompt 1", usage: { input: 0 } },
+    head: {
+      tip: "commit-2",
+      branchPoint: "commit-2",
+      last: 2,
+      liveTurns: 2,
+      nextNumber: 3,
+      firstPrompt: "Prompt 1",
+      usage: { input: 0 },
+    },
     turns: INHERITED,
   },
   turn_begun: {
-    after: [...TWO, undone([2])],
-    event: { ...begun(3), cursor: { log: "log", offset: 7 } },
-    head: { running: { number: 3 }, tip: "commit-2", last: 1, nextNumber: 4, redo: [], cursor: { offset: 7 } },
+    after: [...TWO, undone([2]), told("fork")],
+    event: { ...begun(3), takesDigests: true, cursor: { log: "log", offset: 7 } },
+    head: {
+      running: { number: 3 },
+      digests: undefined,
+      tip: "commit-2",
+      last: 1,
+      nextNumber: 4,
+      redo: [],
+      cursor: { offset: 7 },
+    },
   },
   tool_stepped: {
     after: RUNNING,
@@ -49,9 +69,18 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   },
   turn_ended: {
     after: RUNNING,
-    event: { ...ended(3), model: "m", outcome: "failed" },
-    head: { running: undefined, tip: "commit-3", last: 3, liveTurns: 3, usage: { input: 30, output: 15 } },
-    turns: [{ number: 3, previous: 2, at: 30, endedAt: 35, model: "m", outcome: "failed", spans: [span(3)] }],
+    event: { ...ended(3), model: "m", outcome: "failed", merged: MERGED, digest: digest("fork") },
+    head: {
+      running: undefined,
+      digests: [{ session: "fork", turn: 3 }],
+      tip: "commit-3",
+      last: 3,
+      liveTurns: 3,
+      usage: { input: 30, output: 15 },
+    },
+    turns: [
+      { number: 3, previous: 2, at: 30, endedAt: 35, model: "m", outcome: "failed", merged: MERGED, spans: [span(3)] },
+    ],
   },
   turn_supplemented: {
     after: [...TWO, begun(2, { continues: true })],
@@ -60,9 +89,9 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
     turns: [{ number: 2, model: "m", spans: [span(2), span(9)] }],
   },
   context_merged: {
-    after: TWO,
-    event: { type: "context_merged", at: 50, turns: ["turn-9"], digest: DIGEST },
-    head: { digests: [DIGEST], contextMerged: ["turn-9"], tip: "commit-2", nextNumber: 3 },
+    after: [...TWO, undone([2]), told("a")],
+    event: told("b"),
+    head: { digests: [digest("a"), digest("b")], contextMerged: ["a-3", "b-3"], last: 1, redo: [{ turns: [2] }] },
   },
   undone: {
     after: history(3),
@@ -160,7 +189,26 @@ test("a supplement to an older turn leaves the newest one running", () => {
   expect(stateAfter(...after, { ...event, number: 1 }).head.running?.number).toBe(2);
 });
 
-const WHOLE = [...TWO, { ...SAMPLES.labelled.event, cursor: { log: "/here", offset: 7 } }, undone([2], { copy: "x" })];
+const waiting = (...events: Event[]) => stateAfter(...events).head.digests?.map(({ session }) => session);
+
+test("at most four digests wait, and a turn that does not take them leaves them", () => {
+  expect(waiting(...TWO, ...["a", "b", "c", "d", "e"].map(told), begun(3), ended(3))).toEqual(["b", "c", "d", "e"]);
+});
+
+test("undoing a merge withdraws its digest alone, and redo returns it", () => {
+  const withdrawn = [...RUNNING, SAMPLES.turn_ended.event, told("other"), undone([3])];
+  expect(waiting(...withdrawn)).toEqual(["other"]);
+  expect(waiting(...withdrawn, SAMPLES.redone.event)).toEqual(["other", "fork"]);
+});
+
+const WHOLE = [
+  ...history(1),
+  begun(2),
+  { ...ended(2), merged: MERGED },
+  told("other"),
+  { ...SAMPLES.labelled.event, cursor: { log: "/here", offset: 7 } },
+  undone([2], { copy: "x" }),
+];
 
 function fingerprintWith(pattern: RegExp, replacement: string): string {
   const text = JSON.stringify(WHOLE);
@@ -179,6 +227,9 @@ test.each([
 
 test.each([
   ["a conversation", /digest 1/, "other"],
+  ["what a merge brought", /fork-3/, "fork-4"],
+  ["a waiting digest", /What was said/, "Something else"],
+  ["whose conversation was merged", /other-3/, "other-4"],
   ["a label", /good/, "bad"],
   ["an outcome", /completed/, "failed"],
   ["usage", /"input":10/, '"input":11'],

@@ -4,6 +4,7 @@ import { eventSchema } from "../../core/model/events";
 import { fingerprint } from "../../core/model/fingerprint";
 import { fold } from "../../core/model/update";
 import type { ModelSession, Tree } from "../support/model";
+import { FAMILY_OPERATIONS } from "../support/model-family";
 import { OPERATIONS, turn, type World } from "../support/model-operations";
 import { type Sandbox, sandbox } from "../support/sandbox";
 
@@ -37,34 +38,40 @@ function expectEventsToGiveHead(repo: Sandbox, id: string): void {
   expect(repo.git("rev-parse", `mendcode/sessions/${id}`)).toBe(String(state?.head.tip));
 }
 
-test("any run of turns, edits, undos, redos, reverts, labels, forks and gc ends as the model says", () => {
+test("any run of turns, edits, undos, redos, reverts, labels, forks, switches, merges and gc ends as the model says", () => {
   const seen = new Set<string>();
-  const property = fc.property(fc.array(OPERATIONS, { minLength: 30, maxLength: 50 }), (operations) => {
-    using repo = sandbox({ one: "a", "src/a": "b" });
-    const files = filesIn(repo, repo.root);
-    const first: ModelSession = { id: "", directory: repo.root, files, turns: [], redo: [] };
-    const world: World = { repo, current: [first], left: [], seen };
-    turn([["two", "644 a"]])(world, first);
+  const property = fc.property(
+    fc.array(fc.oneof(...OPERATIONS, ...FAMILY_OPERATIONS), { minLength: 40, maxLength: 60 }),
+    (operations) => {
+      using repo = sandbox({ one: "a", "src/a": "b" });
+      const files = filesIn(repo, repo.root);
+      const first: ModelSession = { id: "", directory: repo.root, files, turns: [], redo: [] };
+      const world: World = { repo, current: [first], left: [], seen };
+      turn([["two", "644 a"]])(world, first);
 
-    for (const operation of operations) {
-      operation.run(world);
-      for (const session of world.current) {
-        expect(filesIn(repo, session.directory)).toEqual(session.files);
-        expectTimeline(repo, session, "-C", session.directory);
+      for (const operation of operations) {
+        operation.run(world);
+        for (const session of world.current) {
+          expect(filesIn(repo, session.directory)).toEqual(session.files);
+          expectTimeline(repo, session, "-C", session.directory);
+        }
       }
-    }
 
-    repo.git("gc", "--quiet", "--prune=now");
-    expect(repo.fsck()).toBe("");
-    for (const session of [...world.current, ...world.left]) {
-      expectTimeline(repo, session, "-s", session.id);
-      expectEventsToGiveHead(repo, session.id);
-    }
-  });
+      repo.git("gc", "--quiet", "--prune=now");
+      expect(repo.fsck()).toBe("");
+      for (const session of [...world.current, ...world.left]) {
+        expectTimeline(repo, session, "-s", session.id);
+        expectEventsToGiveHead(repo, session.id);
+      }
+    },
+  );
   fc.assert(property, { ...SEARCH, unbiased: true, includeErrorInReport: true, endOnFailure: true });
 
-  const endings = ["undo", "redo", "revert", "fork"].flatMap((name) => [`${name} ok`, `${name} conflict`]);
-  const wanted = [...endings, "label ok", "undo nothing_to_undo", "redo nothing_to_redo"];
+  const endings = ["undo", "redo", "revert", "fork", "switch", "merge"].flatMap((name) => [
+    `${name} ok`,
+    `${name} conflict`,
+  ]);
+  const wanted = [...endings, "label ok", "undo nothing_to_undo", "redo nothing_to_redo", "merge nothing_new"];
   expect(
     wanted.filter((ending) => !seen.has(ending)),
     "what the search never came to",

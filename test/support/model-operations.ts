@@ -8,15 +8,15 @@ export interface World {
   repo: Sandbox;
   /** The current session of each worktree. */
   current: ModelSession[];
-  /** Sessions that a fork in place has left. */
+  /** Sessions that a fork in place or a switch has left. */
   left: ModelSession[];
   /** The commands that were run, each with how it ended. */
   seen: Set<string>;
 }
 
-type Operation = (world: World, session: ModelSession) => void;
+export type Operation = (world: World, session: ModelSession) => void;
 
-function operation<T>(weight: number, name: string, input: fc.Arbitrary<T>, make: (input: T) => Operation) {
+export function operation<T>(weight: number, name: string, input: fc.Arbitrary<T>, make: (input: T) => Operation) {
   const arbitrary = fc.tuple(fc.nat(3), input).map(([worktree, value]) => ({
     run: (world: World) => make(value)(world, pick(world.current, worktree)),
     toString: () => `${name}(${JSON.stringify(value)}) in worktree ${worktree}`,
@@ -25,12 +25,12 @@ function operation<T>(weight: number, name: string, input: fc.Arbitrary<T>, make
 }
 
 /** Counted from the end, and round again. */
-function pick<T>(items: readonly T[], position: number): T {
+export function pick<T>(items: readonly T[], position: number): T {
   return items.at(-1 - (position % items.length)) as T;
 }
 
 /** Runs a command, which has to end in `refusal` and move no ref, or else succeed. Returns the JSON of a success. */
-function command({ repo, seen }: World, { directory }: ModelSession, args: string[], refusal?: string) {
+export function command({ repo, seen }: World, { directory }: ModelSession, args: string[], refusal?: string) {
   const refs = refusal && repo.git("for-each-ref");
   const result = JSON.parse(repo.exec([BINARY, "--json", ...args], { cwd: directory }).stdout);
   expect(result.error?.code, `${args.join(" ")}: ${result.error?.message}`).toBe(refusal);
@@ -39,23 +39,24 @@ function command({ repo, seen }: World, { directory }: ModelSession, args: strin
   return refusal ? undefined : result;
 }
 
-function flags(options: Record<string, boolean>): string[] {
+export function flags(options: Record<string, boolean>): string[] {
   return Object.keys(options).flatMap((name) => (options[name] ? [`--${name}`] : []));
 }
 
 /** Contents are one line, so that no two edits of them can be merged. */
 const VALUES = ["644 a", "644 b", "644 c", "755 d", "600 e", "link nowhere", undefined];
 const PATHS = ["one", "two", "three", "é space", "src/a", "src/b", "src/deep/c", "lib/d"];
-const CHANGES = fc.array(fc.tuple(fc.constantFrom(...PATHS), fc.constantFrom(...VALUES)), {
+export const CHANGES = fc.array(fc.tuple(fc.constantFrom(...PATHS), fc.constantFrom(...VALUES)), {
   minLength: 1,
   maxLength: 3,
 });
 const RARELY = fc.constantFrom(false, false, false, true);
-const CLASH = { meddle: fc.boolean(), force: RARELY };
+export const CLASH = { meddle: fc.boolean(), force: RARELY };
 const TURN = fc.nat(3);
 
 function changed(files: Tree, changes: [string, string | undefined][]): { after: Tree; script: string } {
-  const after = changes.reduce((tree, [path, value]) => put(tree, path, value), files);
+  // No two paths hold the same content, so nothing looks like a rename.
+  const after = changes.reduce((tree, [path, value]) => put(tree, path, value && value + PATHS.indexOf(path)), files);
   const lines = editsBetween(files, after).map(({ path, to }) => {
     const [mode, content] = to?.split(" ") ?? [];
     const make = mode === "link" ? `ln -s ${content} "$p"` : `printf ${content} > "$p"; chmod ${mode} "$p"`;
@@ -65,7 +66,7 @@ function changed(files: Tree, changes: [string, string | undefined][]): { after:
 }
 
 /** A new turn's files are those that real git sees. */
-function expectGitsTree({ repo }: World, { id, directory }: ModelSession): void {
+export function expectGitsTree({ repo }: World, { id, directory }: ModelSession): void {
   const script = `export GIT_INDEX_FILE="$0"; rm -f "$0"; git add -A; git write-tree; git rev-parse "$1"`;
   const args = [`${repo.base}/scratch-index`, `mendcode/sessions/${id}:worktree`];
   const [gits, ours] = repo.ok(["sh", "-ec", script, ...args], { cwd: directory }).split("\n");
@@ -82,7 +83,7 @@ export function turn(changes: [string, string | undefined][]): Operation {
   };
 }
 
-function editByHand(changes: [string, string | undefined][]): Operation {
+export function editByHand(changes: [string, string | undefined][]): Operation {
   return ({ repo }, session) => {
     const { after, script } = changed(session.files, changes);
     repo.ok(["sh", "-ec", script], { cwd: session.directory });
@@ -90,7 +91,7 @@ function editByHand(changes: [string, string | undefined][]): Operation {
   };
 }
 
-interface Clash {
+export interface Clash {
   /** First edit, by hand, a file that the command is about to write. Chance alone seldom does. */
   meddle: boolean;
   force: boolean;
@@ -169,7 +170,15 @@ function fork({ at, worktree, ...clash }: Clash & { at: number; worktree: boolea
     const args = ["fork", String(target.number), ...flags({ force: clash.force && !worktree, worktree })];
     const made = command(world, session, args, refusal);
     if (!made || !files) return;
-    const child = { id: made.session, directory: made.directory, files, turns: structuredClone(kept), redo: [] };
+    const parent = { id: session.id, atTurn: target.number };
+    const child = {
+      id: made.session,
+      directory: made.directory,
+      parent,
+      files,
+      turns: structuredClone(kept),
+      redo: [],
+    };
     if (worktree) world.current.push(child);
     else world.left.push(...world.current.splice(world.current.indexOf(session), 1, child));
   };
@@ -179,7 +188,7 @@ function collectGarbage(): Operation {
   return ({ repo }) => repo.git("gc", "--quiet", "--prune=now");
 }
 
-export const OPERATIONS = fc.oneof(
+export const OPERATIONS = [
   operation(6, "turn", CHANGES, turn),
   operation(2, "editByHand", CHANGES, editByHand),
   operation(5, "undo", fc.record({ at: fc.option(TURN, { freq: 2 }), ...CLASH, keep: RARELY }), undo),
@@ -188,4 +197,4 @@ export const OPERATIONS = fc.oneof(
   operation(1, "label", fc.record({ at: TURN, text: fc.constantFrom("good", "try again") }), label),
   operation(3, "fork", fc.record({ at: TURN, worktree: RARELY, ...CLASH }), fork),
   operation(1, "collectGarbage", fc.constant(null), collectGarbage),
-);
+];

@@ -10,17 +10,22 @@ export interface Edit {
 }
 
 export interface ModelTurn {
+  /** The same in every session that has the turn. */
+  id: string;
   number: number;
   before: Tree;
   after: Tree;
   undone: boolean;
   label?: string;
+  /** The ids of the turns that a merge brought. */
+  merged?: string[];
 }
 
 export interface ModelSession {
   id: string;
   directory: string;
   files: Tree;
+  parent?: { id: string; atTurn: number };
   turns: ModelTurn[];
   /** Each undo that can be redone: its turns, and the edits that redo it. */
   redo: { turns: ModelTurn[]; edits: Edit[] }[];
@@ -56,9 +61,50 @@ export function live({ turns }: ModelSession): ModelTurn[] {
   return turns.filter(({ undone }) => !undone);
 }
 
-export function addTurn(session: ModelSession, after: Tree): void {
+export function addTurn(session: ModelSession, after: Tree, merged?: string[]): void {
   const number = (session.turns.at(-1)?.number ?? 0) + 1;
-  session.turns.push({ number, before: session.files, after, undone: false });
+  session.turns.push({ id: `${session.id} ${number}`, number, before: session.files, after, undone: false, merged });
   session.files = after;
   session.redo = [];
+}
+
+/** Back to the last turn that both have, then forward, less the paths that are there already or come full circle. */
+export function switchEdits(from: ModelSession, to: ModelSession, files: Tree): Edit[] {
+  const common = live(from).filter(({ id }, at) => id === live(to)[at]?.id).length;
+  const forwards = live(to)
+    .slice(common)
+    .flatMap(({ before, after }) => editsBetween(before, after));
+  const edits = [...backwards(live(from).slice(common)), ...forwards];
+  return edits.filter(({ path }) => {
+    const chain = edits.filter((edit) => edit.path === path);
+    return files[path] !== chain.at(-1)?.to && !chain.every(({ from }, at) => from === chain.at(at - 1)?.to);
+  });
+}
+
+/** A fork's own live turns that the target has neither inherited nor merged. */
+export function unmerged(fork: ModelSession, target: ModelSession): ModelTurn[] {
+  const had = live(target).flatMap(({ id, merged = [] }) => [id, ...merged]);
+  return live(fork).filter(({ id, number }) => number > (fork.parent?.atTurn ?? 0) && !had.includes(id));
+}
+
+/** From where the fork's unmerged work starts to where it ends, less the hand edits that the target has had too. */
+export function mergeEdits(fork: ModelSession, target: ModelSession): Edit[] {
+  const turns = unmerged(fork, target);
+  const atTurn = fork.parent?.atTurn ?? 0;
+  const previous = live(fork).findLast((turn) => !turns.includes(turn));
+  const dropped = fork.turns.find(({ number, undone }) => undone && number <= atTurn);
+  const start = (dropped && (previous?.number ?? 0) <= atTurn ? dropped.before : previous?.after) ?? {};
+  const common = live(fork).map(({ id }) => id);
+  const met = live(target).findLastIndex(({ id, merged = [] }) => [id, ...merged].some((it) => common.includes(it)));
+  const had = [
+    target.files,
+    ...live(target)
+      .slice(met + 1)
+      .map(({ before }) => before),
+  ];
+  const base = turns
+    .flatMap(({ before }, at) => editsBetween(turns[at - 1]?.after ?? start, before))
+    .filter(({ path, to }) => had.some((files) => files[path] === to))
+    .reduce((tree, { path, to }) => put(tree, path, to), start);
+  return editsBetween(base, turns.at(-1)?.after ?? base);
 }
