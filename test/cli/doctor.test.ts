@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { HookSession } from "../support/hooks";
 import { type Sandbox, sandbox } from "../support/sandbox";
 
 function recorded(): { repo: Sandbox; session: string } {
@@ -69,6 +70,58 @@ test("an object that is lost for good stays a problem, and is named", () => {
   repo.sh(`rm -f ${objectFile(repo, revision)}`);
   expect(failingChecks(repo, "--fix")).toEqual(["objects"]);
   expect(repo.run("doctor").stdout).toContain(id);
+});
+
+test("--fix leaves the bytes of a damaged object that it cannot replace", () => {
+  const made = recorded();
+  using repo = made.repo;
+  const file = objectFile(repo, `mendcode/sessions/${made.session}~1:worktree/a.txt`);
+  repo.sh(`rm -f ${file}; echo remains > ${file}`);
+  expect(failingChecks(repo, "--fix")).toEqual(["objects"]);
+  expect(repo.read(file)).toBe("remains\n");
+});
+
+function overwriteEdits(repo: Sandbox): void {
+  repo.turn("Both", { "a.txt": "four\n", "b.txt": "b\n" });
+  repo.write({ "a.txt": "my a\n", "b.txt": "my b\n" });
+  repo.json("undo", "--force");
+}
+
+test.each([
+  ["one of its files is lost", (repo: Sandbox) => `rm -f ${objectFile(repo, "mendcode/local/restores~:before/b.txt")}`],
+  ["its ref is empty", () => ": > .git/refs/mendcode/local/restores"],
+])("a safety copy can still be recovered after --fix when %s", (_, damage) => {
+  using repo = recorded().repo;
+  overwriteEdits(repo);
+  repo.sh(damage(repo));
+  expect(failingChecks(repo, "--fix")).toEqual([]);
+  repo.json("recover", repo.json("recover").copies[0].id);
+  expect(repo.read("a.txt")).toBe("my a\n");
+});
+
+test.each([
+  ["journal's ref is empty", (_: Sandbox, id: string) => `: > .git/refs/mendcode/journal/${id}`],
+  ["journal's commit is lost", (repo: Sandbox, id: string) => `rm -f ${objectFile(repo, `mendcode/journal/${id}`)}`],
+  ["state is lost", (repo: Sandbox, id: string) => `rm -f ${objectFile(repo, `mendcode/journal/${id}:head.json`)}`],
+  ["last turn is lost", (repo: Sandbox, id: string) => `rm -f ${objectFile(repo, `mendcode/sessions/${id}`)}`],
+])("when the current session's %s, new sessions are recorded and older ones work", (_, damage) => {
+  using repo = sandbox({ "a.txt": "one\n" });
+  const older = repo.turn("Older", { "older.txt": "older\n" }).session;
+  repo.sh(damage(repo, repo.turn("Damaged", { "a.txt": "two\n" }, "--new").session));
+  const agent = new HookSession(repo);
+  agent.prompt("By hook");
+  agent.write({ "hook.txt": "hook\n" });
+  agent.stop();
+  repo.json("undo");
+  repo.turn("By hand", { "new.txt": "new\n" }, "--new");
+  repo.json("undo");
+  repo.json("undo", "--session", older);
+  expect(Object.keys(repo.state())).toEqual(["a.txt"]);
+  for (const command of ["sessions", "tree", "gc"]) repo.json(command);
+  expect(repo.refusal("purge", "a.txt", "--yes")).toMatchObject({
+    code: "damaged",
+    hint: expect.stringContaining("doctor"),
+  });
 });
 
 test("a journal whose state was edited by hand no longer agrees with its events", () => {

@@ -135,7 +135,8 @@ test.skipIf(lacksStrace).each([
   agent.shell(`echo ${SECRET} > key.txt`);
   repo.json("gc");
   agent.stop();
-  repo.sh("cp -a .git ../saved");
+  // A rename is tried twice where its folder is missing, which would make the count of calls depend on objects' ids.
+  repo.sh("for n in $(seq 0 255); do printf '.git/objects/%02x ' $n; done | xargs mkdir -p; cp -a .git ../saved");
   repo.ok([...strace(repo), BINARY, ...command]);
   const steps = writeSteps(repo).filter(({ call, path }) => /^(rename|unlink)/.test(call) && !path.includes("tmp_obj"));
   const onePerKind = new Map(steps.map((step) => [step.path.replace(/[0-9a-f]{2,}/g, ""), step]));
