@@ -1,14 +1,17 @@
 /** The files of a merge: planned against the target's worktree, and recorded as a turn with two parents. */
 import { type MergeConflict, mergeSnapshots } from "../../git/merge/snapshots";
+import { patchOf } from "../../git/patch";
+import { compareText } from "../../git/paths";
 import { quotePath } from "../../git/quote-path";
 import type { Plan } from "../../git/restore/plan";
+import { isContent, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { nameTurns } from "../history/find-turn";
 import { type FileReport, type Move, moveFiles } from "../history/move-files";
 import { namePaths, Refusal } from "../history/refusal";
-import { joinMovements } from "../history/turn-changes";
+import { joinMovements, type Movement } from "../history/turn-changes";
 import type { Digest } from "../model/digest";
 import { titleOf } from "../model/state";
 import type { Checkout } from "../record/checkout";
@@ -71,11 +74,19 @@ function withHint<T>(hint: string, work: () => T): T {
   }
 }
 
+/** A merge into files that are not on disk yet, told as it will be once they are. */
+function reportOf({ workspace }: Checkout, { changes, skipped, notes }: Movement): FileReport {
+  const files = changes.filter(touchesContent).sort((a, b) => compareText(a.path, b.path));
+  const patches = files.map((change) => patchOf(change, ({ id }) => workspace.repository.objects.read(id, "blob")));
+  const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
+  return { files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped }, patches, notes };
+}
+
 const IN_THE_WAY = "Move what is in the way, then merge again.";
 
 /**
  * Goes back to the target, once a trial has shown that the merge will follow. The switch is a restore of its own:
- * a crash after it leaves the target current and the fork unmerged. `preview` is what the two do together.
+ * a crash after it leaves the target current and the fork unmerged. `preview` is what the merge will then do.
  */
 function switchToTarget(checkout: Checkout, current: Journal, merge: FileMerge) {
   const { source, target, dryRun } = merge;
@@ -88,13 +99,13 @@ function switchToTarget(checkout: Checkout, current: Journal, merge: FileMerge) 
     if (current === source) switched = new Set(writes.map(({ path }) => path));
   };
   const record = current === source ? "To merge your edits too, record them with `mendcode run -- true`. " : "";
-  const hint = `A merge begins with a switch to its target. ${record}\`mendcode switch ${target.id}\` has more choices.`;
+  const hint = `A merge begins with a switch. ${record}\`mendcode switch ${target.id}\` has more choices.`;
   withHint(hint, () => moveFiles(checkout, { ...switching, check }, trial));
   const { conflicts, movement } = planFiles(ours, { ...merge, switched });
   const both = { ...switching, movement: joinMovements([switching.movement, movement]) };
-  const report = withHint(IN_THE_WAY, () => moveFiles(checkout, both, trial));
+  withHint(IN_THE_WAY, () => moveFiles(checkout, both, trial));
   if (!dryRun) moveFiles(checkout, switching, { onConflict: "merge" });
-  return { preview: { ...report, conflicts }, switched };
+  return { preview: { ...reportOf(checkout, movement), conflicts }, switched };
 }
 
 export function mergeFiles(checkout: Checkout, merge: FileMerge): FileReport & { conflicts: MergeConflict[] } {
@@ -103,7 +114,8 @@ export function mergeFiles(checkout: Checkout, merge: FileMerge): FileReport & {
   // The checkout shows another session of the family, as it does after a fork in place.
   const mustSwitch = current && current !== target && areRelated(current.head, target.head);
   const { preview, switched } = mustSwitch ? switchToTarget(checkout, current, merge) : {};
-  if (preview && dryRun) return preview;
+  if (preview && dryRun)
+    return { ...preview, notes: [...preview.notes, `The checkout would first switch to session ${target.id}.`] };
   const { commit, conflicts, movement } = planFiles(currentFiles(checkout), { ...merge, switched });
   const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.head)}`;
   const notice = { itemId: `merge-${target.head.nextNumber}`, kind: "notice", text: prompt, status: "completed" };

@@ -104,7 +104,8 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
     }
     const { markers, dryRun } = options;
     const purpose =
-      "The user has merged a fork into this conversation. Its changes are now in the files, which you may need to read again.";
+      "The user has merged a fork into this conversation. " +
+      "Its changes are now in the files, which you may need to read again.";
     const digest = digestOf(source, context, purpose, workspace.config);
     const turn = dryRun ? undefined : target.head.nextNumber;
     const report = mergeFiles(checkout, { source, target, turns, digest, markers, dryRun });

@@ -73,7 +73,7 @@ export function mergeText(
   return { merged: Buffer.from(text.join(""), "latin1"), isClean: isSettled(regions) };
 }
 
-/** Merges content and permissions. With no base, both sides added the file. `readOurs` is for content not yet stored. */
+/** Merges content and permissions. With no base, both sides added the file. `readOurs` is for unstored content. */
 export function mergeFiles(
   objects: ObjectStore,
   base: Entry | undefined,

@@ -12,7 +12,8 @@ describe.each([...PLACES])("from a fork in %s", (place) => {
     family.inFork("echo fork > n");
     const observe = () => [repo.state(), repo.git("for-each-ref")];
     const before = observe();
-    expect(family.merge("--dry-run").patch).toContain(place === "place" ? "+parent" : "+fork");
+    const { patch, files } = family.merge("--dry-run");
+    expect([patch, files]).toEqual([expect.stringContaining("+fork"), { restored: ["n"], removed: [], skipped: [] }]);
     expect(observe()).toEqual(before);
     const tips = repo.git("rev-parse", `mendcode/sessions/${parent}`, `mendcode/sessions/${fork}`);
     expect(family.merge()).toMatchObject({ session: parent, source: fork, turn: 3, turns: [2], digested: 1 });
