@@ -20,12 +20,15 @@ describe.skipIf(lacksStrace).each(Object.entries(SCENARIOS))("%s", (name, scenar
     "is all or nothing after %s at any write",
     async (fault) => {
       const outcomes = new Set<string>();
-      // A tool step's last write is its commit point, so only a fault that it can shrug off lets it take effect.
-      const canGoEitherWay = name !== "a tool step" || fault === "one ENOSPC";
+      // Where the last write is the commit point, only a fault that can be shrugged off lets the operation take effect.
+      const canGoEitherWay = name === "a tool step" ? fault === "one ENOSPC" : name !== "merge --context-only";
       const lane = async (position: number) => {
         using site = new CrashSite(scenario);
         const isHook = site.operation.args[0] === "hook";
         const before = await site.look();
+        const { halfway } = site.operation;
+        if (halfway) await site.run(halfway);
+        const between = await site.look();
         const steps = chosen(await site.steps());
         const after = await site.look();
         expect(after).not.toEqual(before);
@@ -35,9 +38,9 @@ describe.skipIf(lacksStrace).each(Object.entries(SCENARIOS))("%s", (name, scenar
           const where = `${step.call} ${step.nth} of ${step.path}: ${JSON.stringify(result)}`;
           site.ageLocks();
           const found = await site.look();
-          const isDone = found.git === after.git;
+          const isDone = found.git === after.git && found.timeline === after.timeline;
           outcomes.add(isDone ? "done" : "not begun");
-          expect(found, where).toEqual(isDone ? after : before);
+          expect(found, where).toEqual(isDone ? after : found.timeline === before.timeline ? before : between);
           expect(await site.fsck(), where).toBe("");
 
           if (fault !== "a kill" && isHook) expect(result, where).toEqual({ exitCode: 0, stdout: "", stderr: "" });

@@ -7,6 +7,8 @@ import { FAULTS, type Fault, spawn, strace, traceOf, type WriteStep, wasInjected
 export interface Operation {
   args: string[];
   stdin?: string;
+  /** A first half that can take effect alone, as a command of its own. */
+  halfway?: Operation;
 }
 
 /** Sets a repository up, and returns the operation that is to be cut short in it. */
@@ -28,6 +30,14 @@ function afterTwoTurns(repo: Sandbox, ...args: string[]): Operation {
   repo.turn("First", "echo first > first.txt");
   repo.turn("Upheaval", UPHEAVAL);
   return { args };
+}
+
+/** A fork in place whose one turn is the upheaval. It is the current session. */
+function forkWithUpheaval(repo: Sandbox): { session: string; parent: string } {
+  repo.turn("First", "echo first > first.txt");
+  const fork = repo.json("fork");
+  repo.turn("Upheaval", UPHEAVAL);
+  return fork;
 }
 
 function inShellCall(repo: Sandbox) {
@@ -63,6 +73,18 @@ export const SCENARIOS = {
   revert: (repo) => afterTwoTurns(repo, "revert", "2"),
   "a fork in place": (repo) => afterTwoTurns(repo, "fork", "1"),
   "fork --worktree": (repo) => afterTwoTurns(repo, "fork", "2", "--worktree", "../forked", "--branch", "try"),
+  switch: (repo) => ({ args: ["switch", forkWithUpheaval(repo).parent] }),
+  merge: (repo) => {
+    const { session, parent } = forkWithUpheaval(repo);
+    repo.json("switch", parent);
+    repo.turn("Meanwhile", "echo later > first.txt");
+    return { args: ["merge", session] };
+  },
+  "a merge of the current session": (repo) => {
+    const { session, parent } = forkWithUpheaval(repo);
+    return { args: ["merge", session], halfway: { args: ["switch", parent] } };
+  },
+  "merge --context-only": (repo) => ({ args: ["merge", forkWithUpheaval(repo).session, "--context-only"] }),
 } satisfies Record<string, Scenario>;
 
 const GIT_VIEW = `git worktree list --porcelain | grep -v ^HEAD
@@ -117,11 +139,14 @@ export class CrashSite {
 
   /** Goes back to the start, and runs an operation into a fault. */
   async fail(fault: Fault, step: WriteStep, operation = this.operation): Promise<Result> {
-    // Now and then a run makes a call more or fewer, and the fault lands elsewhere.
-    for (let attempt = 0; attempt < 3; attempt++) {
+    // The runtime now and then opens a file more or fewer, and the fault lands elsewhere: aim again by a new trace.
+    let aimed = step;
+    for (let attempt = 0; attempt < 8; attempt++) {
       await this.reset();
-      const result = await this.run(operation, strace(this.repo, FAULTS[fault](step)));
-      if (wasInjected(this.repo, step)) return result;
+      const result = await this.run(operation, strace(this.repo, FAULTS[fault](aimed)));
+      if (wasInjected(this.repo, aimed)) return result;
+      const alike = (await this.steps(operation)).filter(({ call }) => call === step.call);
+      aimed = alike.sort((a, b) => Math.abs(a.nth - step.nth) - Math.abs(b.nth - step.nth))[0] ?? step;
     }
     throw new Error(`${fault} missed ${step.call} ${step.nth} of ${step.path}:\n${traceOf(this.repo).join("\n")}`);
   }
