@@ -1,28 +1,20 @@
-import { readSync } from "node:fs";
 import { nameUpToFive, UserError } from "../../core/errors";
 import { type PurgeReport, purge } from "../../core/upkeep/purge/purge";
 import { openWorkspace } from "../../core/workspace";
 import { command, UsageError } from "../command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../confirm";
+import { readInput } from "../input";
 import { worktreePaths } from "../paths";
-import { count, showBytes, showPath, table } from "../render/text";
+import { count, showPath, table } from "../render/text";
 import { inert } from "../ui";
 
 /** Room for any key. A whole file is better purged by its path. */
-const MAX_TEXT_BYTES = 64 << 10;
+const MAX_TEXT_KIB = 64;
 
 function readText(): string {
-  const buffer = Buffer.alloc(MAX_TEXT_BYTES + 1);
-  for (let length = 0; length < buffer.length; ) {
-    const read = readSync(0, buffer, length, buffer.length - length, null);
-    if (read === 0) return buffer.toString("utf8", 0, length).replace(/\r?\n$/, "");
-    length += read;
-  }
-  throw new UserError(
-    "invalid_input",
-    `The text is over ${showBytes(MAX_TEXT_BYTES)}.`,
-    "Purge a whole file by its path.",
-  );
+  return readInput(undefined, MAX_TEXT_KIB, "Purge a whole file by its path.")
+    .toString()
+    .replace(/\r?\n$/, "");
 }
 
 function findings({ sessions, files, conversations, copies, looseEnds }: PurgeReport): string[] {

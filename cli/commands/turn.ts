@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../core/errors";
 import { OUTCOMES, preview } from "../../core/model/transcript";
@@ -10,7 +9,10 @@ import { packInBackground } from "../../core/upkeep/auto-pack";
 import { openWorkspace } from "../../core/workspace";
 import { lstatIfPresent } from "../../git/disk";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError, wholeNumber } from "../command";
+import { readInput } from "../input";
 import { inert } from "../ui";
+
+const MAX_ITEMS_KIB = 64 << 10;
 
 const BEGIN_OPTIONS = {
   message: { short: "m", value: "PROMPT", help: "begin: the prompt" },
@@ -55,7 +57,8 @@ async function end({ host, flags }: TurnContext): Promise<TurnResult> {
   const file = flags.items === undefined || flags.items === "-" ? undefined : resolve(host.cwd, flags.items);
   if (file && !lstatIfPresent(file))
     throw new UserError("not_found", `There is no file ${file}.`, "Check the path. The turn is still open.");
-  const items = flags.items === undefined ? [] : parseItems(readFileSync(file ?? 0), file ?? "stdin");
+  const read = () => readInput(file, MAX_ITEMS_KIB, "Leave out long tool output. The turn is still open.");
+  const items = flags.items === undefined ? [] : parseItems(read(), file ?? "stdin");
   const workspace = await openWorkspace(host);
   const result = endManualTurn(workspace, {
     session: flags.session,

@@ -47,7 +47,7 @@ export class SignalRecorder {
 
   record(): void {
     const { checkout, signal } = this;
-    const bound = checkout.open(agentBinding.read(this.workspace.repository, this.key)?.session ?? "");
+    const bound = checkout.openIfSound(agentBinding.read(this.workspace.repository, this.key)?.session ?? "");
     const journal = bound ?? (signal.type === "prompt" ? this.bindSession() : undefined);
     if (!journal) return;
     closeAbandonedTurns(checkout, journal);
@@ -129,11 +129,13 @@ export class SignalRecorder {
   /** A fork that nobody has worked in yet is continued by the first agent to start in its worktree. */
   private bindSession(): Journal {
     const { repository } = this.workspace;
-    const current = this.checkout.open(currentSessionId(repository) ?? "");
+    const current = this.checkout.openIfSound(currentSessionId(repository) ?? "");
     const candidates = [current];
     if (current?.head.running) {
       // A parent that is at work becomes current again with each prompt, which must not lift a side question's guard.
-      const previous = this.checkout.open(worktreeState.read(repository, repository.worktreeKey)?.previous ?? "");
+      const previous = this.checkout.openIfSound(
+        worktreeState.read(repository, repository.worktreeKey)?.previous ?? "",
+      );
       if (previous?.head.readOnly && previous.head.parent?.session === current.id) candidates.push(previous);
     }
     const journal =

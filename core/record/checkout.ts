@@ -166,7 +166,7 @@ export class Checkout {
   }
 
   /** One damaged session must not stop the others from being recorded. */
-  private openIfSound(id: string): Journal | undefined {
+  openIfSound(id: string): Journal | undefined {
     try {
       return this.open(id);
     } catch (error) {

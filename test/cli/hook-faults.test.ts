@@ -9,6 +9,7 @@ test.each<[string, (agent: HookSession) => string, string]>([
   ["empty", () => "", "is empty"],
   ["cut short", (agent) => agent.payload("UserPromptSubmit", { prompt: fakeToken() }).slice(0, -2), "not valid JSON"],
   ["10 MB of no JSON", () => "[".repeat(10e6), "not valid JSON"],
+  ["over the limit", () => " ".repeat(70e6), "is over"],
   ["no object", () => "null", "no valid object"],
   ["mistyped", (agent) => agent.payload("Stop", { session_id: 7 }), "no valid session_id"],
   ["without its prompt", (agent) => agent.payload("UserPromptSubmit"), "no valid prompt"],

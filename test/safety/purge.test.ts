@@ -119,7 +119,7 @@ test("nothing changes on a preview, without --yes, or for text that cannot be pu
   expect(repo.refusal("purge", "--text", "turnId", "--yes").message).toContain("mendcode's own records");
   expect(repo.refusal("purge", "--text", "never recorded").code).toBe("not_found");
   expect(repo.refusal("purge", "../outside").code).toBe("invalid_input");
-  expect(repo.exec(["sh", "-c", `yes | ${BINARY} purge --text - --yes`]).stderr).toContain("The text is over");
+  expect(repo.exec(["sh", "-c", `yes | ${BINARY} purge --text - --yes`]).stderr).toContain("is over 64 KiB");
   expect(repo.git("for-each-ref")).toBe(refs);
   expect(isStored(repo, SECRET)).toBe(true);
 });
