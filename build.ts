@@ -19,7 +19,7 @@ const flags = [
   "--no-compile-autoload-bunfig",
 ];
 
-const sources = [...new Bun.Glob("{cli,core,git}/**/*").scanSync(root)].sort();
+const sources = [...new Bun.Glob("{cli,core,git,templates}/**/*").scanSync(root)].sort();
 const hasher = new Bun.CryptoHasher("sha256").update(`${Bun.revision} ${flags}`);
 for (const file of [...sources, "package.json", "package-lock.json", "tsconfig.json"]) {
   hasher.update(file).update(readFileSync(resolve(root, file)));

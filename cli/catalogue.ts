@@ -21,6 +21,7 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
   Record: {
     run: { summary: "Record one command as one turn", load: () => import("./commands/run") },
     turn: { summary: "Mark the beginning or end of a turn of any other tool", load: () => import("./commands/turn") },
+    resume: { summary: "Open an agent on exactly a session's live turns", load: () => import("./commands/resume") },
     hook: { summary: "Record an event that an agent sends on stdin", load: () => import("./commands/hook") },
   },
   Look: {
@@ -42,6 +43,10 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     tree: { summary: "Draw a session's family of forks", load: () => import("./commands/tree") },
     switch: { summary: "Make another session the current one here", load: () => import("./commands/switch") },
     compare: { summary: "Set forks side by side", load: () => import("./commands/compare") },
+    handoff: {
+      summary: "Start a fresh session for a new goal, with a digest",
+      load: () => import("./commands/handoff"),
+    },
     merge: { summary: "Bring a fork's files and conversation back", load: () => import("./commands/merge") },
   },
   Organise: {

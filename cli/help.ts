@@ -16,7 +16,7 @@ function optionLines(options: Options): string[] {
 }
 
 const EXAMPLES = [
-  "mendcode init                 record Claude Code in this project",
+  "mendcode init                 record your agents in this project",
   "mendcode timeline             see which prompt did what",
   "mendcode undo                 take the last turn back",
   "mendcode fork 3 --worktree    try another path from turn 3, in a second checkout",

@@ -1,3 +1,4 @@
+import { worthShowing } from "../../core/agents/health";
 import { CHECKS, type Diagnosis, diagnose, type Problem } from "../../core/upkeep/doctor";
 import { nothingRecorded, workspaceAt } from "../../core/workspace";
 import { discover } from "../../git/discovery";
@@ -21,7 +22,9 @@ function show(
     refs: `${count(sizes.sessions, "session")}, stored as ${versions.refStorage}`,
     objects: `${showBytes(sizes.objectBytes)} in the whole repository: ${sizes.looseObjects} loose, ${count(sizes.packs, "pack")}, ${versions.objectFormat}`,
     caches: showBytes(sizes.cacheBytes),
-    hooks: agents.map(({ title, state }) => `${title}: ${state.replaceAll("_", " ")}`).join(", "),
+    hooks: worthShowing(agents)
+      .map(({ title, state }) => `${title}: ${state.replaceAll("_", " ")}`)
+      .join(", "),
   };
   const rows = CHECKS.flatMap((check) => {
     const found = problems.filter((problem) => problem.check === check);

@@ -1,3 +1,4 @@
+import { carrySetup } from "../../core/agents/install";
 import { fork } from "../../core/history/fork";
 import { shellWords } from "../../core/record/run";
 import { openWorkspace } from "../../core/workspace";
@@ -43,6 +44,7 @@ export default command({
       fork(await openWorkspace(host), { ...target, ...options }),
     );
     const { parent, directory, atTurn } = made;
+    if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
     const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
     ui.result({ session: made.session, parent, directory, atTurn, ...filesJson(made) }, () => [
       `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${showPath(directory)}` : ""}`,

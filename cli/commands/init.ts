@@ -1,12 +1,40 @@
+import type { AgentAdapter } from "../../core/agents/adapter";
+import { isOnPath, setUpAgents } from "../../core/agents/install";
 import { ADAPTERS, requireAdapter } from "../../core/agents/registry";
+import { UserError } from "../../core/errors";
 import { Checkout } from "../../core/record/checkout";
-import { locked, openWorkspace } from "../../core/workspace";
-import { command, openConfigured } from "../command";
+import { locked, openWorkspace, type Workspace } from "../../core/workspace";
+import { command, exclusive, openConfigured } from "../command";
 import { showPath } from "../render/text";
+import type { Ui } from "../ui";
+
+/** With none on PATH, as where an agent is started by an alias or an editor, the first. */
+function chosenAdapters({ host }: Workspace, names: string | undefined, isRemoving: boolean): AgentAdapter[] {
+  if (names !== undefined) return [...new Set(names.split(",").map((name) => requireAdapter(name.trim())))];
+  const found = ADAPTERS.filter((adapter) => isRemoving || isOnPath(adapter, host.env));
+  return found.length > 0 ? found : ADAPTERS.slice(0, 1);
+}
+
+async function confirmed(ui: Ui): Promise<boolean> {
+  if (!(await ui.canPrompt())) return true;
+  const { confirm } = await import("@clack/prompts");
+  return (await confirm({ message: "Write these?", output: process.stderr })) === true;
+}
+
+/** The first scan is the slow one, so it happens here and not while an agent waits. */
+function warmUp(workspace: Workspace): string | undefined {
+  const checkout = new Checkout(workspace);
+  locked(workspace, () => {
+    checkout.snapshot();
+    workspace.repository.objects.flush();
+  });
+  return checkout.failure;
+}
 
 export default command({
-  usage: "[--agent NAMES] [--remove]",
-  details: "Adds hooks to the agent's local settings for this project, and keeps that file out of `git status`.",
+  usage: "[--agent NAMES] [--remove] [--dry-run] [--yes]",
+  details:
+    "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.",
   maxArgs: 0,
   options: {
     agent: {
@@ -14,43 +42,53 @@ export default command({
       help: `Agents to set up, separated by commas: ${ADAPTERS.map(({ name }) => name).join(", ")}`,
     },
     remove: { help: "Take the hooks out again; recorded history stays" },
+    "dry-run": { help: "Only show what would be written" },
+    yes: { short: "y", help: "Do not ask first" },
   },
-  examples: ["mendcode init", "mendcode init --remove"],
+  examples: ["mendcode init", "mendcode init --agent claude,codex", "mendcode init --remove"],
   async run({ host, ui, flags }) {
-    const adapters = flags.agent?.split(",").map((name) => requireAdapter(name.trim())) ?? ADAPTERS;
+    exclusive(flags, "remove", "dry-run");
     const workspace = flags.remove ? await openWorkspace(host) : await openConfigured(host, true);
-    const setups = await Promise.all(
-      [...new Set(adapters)].map(async (adapter) => ({ adapter, setup: await adapter.setup() })),
+    const adapters = chosenAdapters(workspace, flags.agent, flags.remove ?? false);
+    if (flags.remove) {
+      const agents = await setUpAgents(workspace, adapters, "remove");
+      const lines = agents
+        .filter(({ changed }) => changed)
+        .map(({ title, file }) => `${title}: hooks removed from ${showPath(file)}`);
+      ui.result({ agents }, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
+      return;
+    }
+    const plans = await Promise.all(
+      adapters.map(async ({ name: agent, title, setup }) => ({
+        agent,
+        title,
+        files: (await setup()).files(workspace),
+      })),
     );
-    const checkout = new Checkout(workspace);
-    const agents = locked(workspace, () => {
-      const done = setups.map(({ adapter, setup }) => ({
-        agent: adapter.name,
-        title: adapter.title,
-        ...(flags.remove ? setup.remove(workspace) : setup.install(workspace, process.execPath)),
-      }));
-      // The first scan is the slow one, so it happens here and not while an agent waits.
-      if (!flags.remove) checkout.snapshot();
-      workspace.repository.objects.flush();
-      return done;
-    });
-    const verb = (changed: boolean) =>
-      flags.remove
-        ? changed
-          ? "hooks removed from"
-          : "no hooks in"
-        : changed
-          ? "hooks added to"
-          : "already set up in";
+    const planLines = plans.flatMap(({ title, files }) => [
+      `${title}:`,
+      ...files.map(({ file, what }) => `  ${showPath(file)}: ${what}`),
+    ]);
+    if (flags["dry-run"]) {
+      ui.result({ agents: plans, dryRun: true }, () => planLines);
+      return;
+    }
+    if (!ui.isJson) ui.remark(planLines.join("\n"));
+    if (!flags.yes && !(await confirmed(ui)))
+      throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
+    const agents = await setUpAgents(workspace, adapters, "install");
+    const failure = warmUp(workspace);
     ui.result({ agents }, () =>
-      agents.map(({ title, changed, file }) => `${title}: ${verb(changed)} ${showPath(file)}`),
+      agents.map(
+        ({ title, changed, file }) => `${title}: ${changed ? "hooks added to" : "already set up in"} ${showPath(file)}`,
+      ),
     );
-    if (checkout.failure) ui.remark(`warning: no snapshot can be taken. ${checkout.failure}`);
-    if (flags.remove) return;
-    for (const { setup } of setups) ui.hint(setup.nextStep);
-    if (!workspace.repository.location.isPrivate)
+    if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
+    for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);
+    if (!workspace.repository.location.isPrivate) {
       ui.hint(
         "Sessions are refs under refs/mendcode/. `git log --all` shows them, and `git push --mirror` would send them.",
       );
+    }
   },
 });

@@ -1,4 +1,4 @@
-import { type AgentHealth, agentHealth } from "../../core/agents/health";
+import { type AgentHealth, agentHealth, worthShowing } from "../../core/agents/health";
 import { readFaults, strayFaultsFolder } from "../../core/faults";
 import { openSession } from "../../core/history/open-session";
 import { titleOf } from "../../core/model/state";
@@ -12,6 +12,7 @@ const RECENT_MS = 7 * 86_400_000;
 
 function describeAgent({ state, problem }: AgentHealth): string {
   if (state === "recording") return "recording";
+  if (state === "needs_approval") return `not recording yet. ${inert(problem ?? "")}`;
   return `${state === "broken" ? `not recording: ${inert(problem ?? "")}` : "not set up"}; run \`mendcode init\``;
 }
 
@@ -71,7 +72,7 @@ export default command({
         ]);
       if (running)
         rows.push(["Running", `turn ${running.turn}, since ${showTime(running.at)}: ${inert(running.preview)}`]);
-      for (const agent of agents) rows.push([agent.title, describeAgent(agent)]);
+      for (const agent of worthShowing(agents)) rows.push([agent.title, describeAgent(agent)]);
       for (const { at, message } of faults) rows.push([ui.colors.red("Fault"), `${showTime(at)}  ${inert(message)}`]);
       return table(rows);
     });

@@ -38,6 +38,7 @@ export function reportJson(report: Report, dryRun?: boolean) {
     part,
     prompt,
     canRedo,
+    modelRemembers: report.rememberedBy && report.rememberedBy.length > 0,
     ...filesJson(report, dryRun),
   };
 }

@@ -11,6 +11,7 @@ export function turnJson(turn: TurnRecord) {
     at,
     preview,
     reverted: undone,
+    rewound: turn.rewound,
     label,
     kind,
     endedAt,
@@ -24,10 +25,11 @@ export function turnJson(turn: TurnRecord) {
 }
 
 /** What is unusual about a turn, in words. */
-export function turnRemarks({ undone, part, outcome, spans }: TurnRecord): string[] {
+export function turnRemarks({ undone, rewound, part, outcome, spans }: TurnRecord): string[] {
   return [
     ...(outcome === "completed" ? [] : [outcome]),
     ...(spans[0].hasSnapshot ? [] : ["no snapshot"]),
+    ...(rewound && !undone ? ["rewound in the agent"] : []),
     ...(undone ? ["undone"] : part ? [`undone from call ${part}`] : []),
   ];
 }

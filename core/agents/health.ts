@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { asUserError } from "../errors";
 import type { Workspace } from "../workspace";
+import { isOnPath } from "./install";
 import { ADAPTERS } from "./registry";
 
 export interface AgentHealth {
   agent: string;
   title: string;
-  state: "recording" | "not_set_up" | "broken";
+  state: "recording" | "needs_approval" | "not_set_up" | "broken";
+  isInstalled: boolean;
   file?: string;
   problem?: string;
 }
@@ -14,11 +16,13 @@ export interface AgentHealth {
 /** Whether each agent's hooks are in place and lead to a program that exists. */
 export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
   return Promise.all(
-    ADAPTERS.map(async ({ name: agent, title, setup }): Promise<AgentHealth> => {
+    ADAPTERS.map(async (adapter): Promise<AgentHealth> => {
+      const { name: agent, title, setup } = adapter;
+      const isInstalled = isOnPath(adapter, workspace.host.env);
       try {
         const found = (await setup()).inspect(workspace);
-        if (!found) return { agent, title, state: "not_set_up" };
-        const { file, program, isComplete } = found;
+        if (!found) return { agent, title, isInstalled, state: "not_set_up" };
+        const { file, program, isComplete, approval } = found;
         const exists = program.includes("/")
           ? existsSync(program)
           : Bun.which(program, { PATH: workspace.host.env.PATH }) !== null;
@@ -27,12 +31,25 @@ export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
           : isComplete
             ? undefined
             : "some of its hooks are missing";
-        return { agent, title, file, problem, state: problem ? "broken" : "recording" };
+        return {
+          agent,
+          title,
+          isInstalled,
+          file,
+          problem: problem ?? approval,
+          state: problem ? "broken" : approval ? "needs_approval" : "recording",
+        };
       } catch (error) {
         const known = asUserError(error);
         if (!known) throw error;
-        return { agent, title, state: "broken", problem: known.message };
+        return { agent, title, isInstalled, state: "broken", problem: known.message };
       }
     }),
   );
+}
+
+/** Those that are installed or set up. With none such, the first, to show that nothing is being recorded. */
+export function worthShowing(agents: readonly AgentHealth[]): AgentHealth[] {
+  const shown = agents.filter(({ isInstalled, state }) => isInstalled || state !== "not_set_up");
+  return shown.length > 0 ? shown : agents.slice(0, 1);
 }

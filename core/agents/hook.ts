@@ -5,7 +5,9 @@ import { logFault, strayFaultsFolder } from "../faults";
 import { Checkout } from "../record/checkout";
 import { agentBinding, bindingKey } from "../store/local";
 import { type Host, locked, type Workspace, workspaceAt } from "../workspace";
-import type { AgentAdapter, Signal } from "./adapter";
+import type { AgentAdapter, Reply, Signal } from "./adapter";
+import type { RunCommand } from "./in-agent";
+import { ourCommand } from "./our-command";
 import { isDenied, READ_ONLY } from "./read-only";
 import { requireAdapter } from "./registry";
 import { type HookOptions, SignalRecorder } from "./signal-recorder";
@@ -18,7 +20,11 @@ export async function handleHook(
   host: Host,
   agent: string,
   readPayload: () => string,
-  { announcesCalls, print }: Pick<HookOptions, "announcesCalls"> & { print(output: string): void },
+  {
+    announcesCalls,
+    print,
+    run,
+  }: Pick<HookOptions, "announcesCalls"> & { print(output: string): void; run: RunCommand },
 ): Promise<Workspace | undefined> {
   let workspace: Workspace | undefined;
   try {
@@ -38,8 +44,12 @@ export async function handleHook(
       );
     }
     const checkout = new Checkout(workspace);
-    const options: HookOptions = { announcesCalls, reply: (reply) => print(adapter.formatReply(reply)) };
-    locked(workspace, () => new SignalRecorder(checkout, adapter, signal, options).record());
+    const reply = (answer: Reply) => print(adapter.formatReply(answer));
+    const options: HookOptions = { announcesCalls: announcesCalls || adapter.announcesCalls === true, reply };
+    const recorder = new SignalRecorder(checkout, adapter, signal, options);
+    const command = signal.type === "prompt" ? ourCommand(signal.text) : undefined;
+    locked(workspace, () => (command ? recorder.settle() : recorder.record()));
+    if (command) reply(await (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run));
     return signal.type === "stop" ? workspace : undefined;
   } catch (error) {
     logFault(workspace?.repository.cacheDir ?? faultsFolder(host), host.now(), `hook ${agent}: ${messageOf(error)}`);

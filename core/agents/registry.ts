@@ -1,4 +1,5 @@
 import { UserError } from "../errors";
+import type { Workspace } from "../workspace";
 import type { AgentAdapter } from "./adapter";
 import { claude } from "./claude/adapter";
 
@@ -6,6 +7,16 @@ export const ADAPTERS: readonly AgentAdapter[] = [claude];
 
 export function findAdapter(name: string): AgentAdapter | undefined {
   return ADAPTERS.find((adapter) => adapter.name === name);
+}
+
+/** For a session in which no agent has worked yet: the first that is set up here. */
+export async function defaultAdapter(workspace: Workspace): Promise<AgentAdapter> {
+  for (const adapter of ADAPTERS) if ((await adapter.setup()).inspect(workspace)) return adapter;
+  throw new UserError(
+    "not_found",
+    "No agent has worked in this session, and none is set up here.",
+    "Name one with --agent.",
+  );
 }
 
 export function requireAdapter(name: string): AgentAdapter {

@@ -1,12 +1,12 @@
 import { relative, resolve } from "node:path";
 import { resolveLinks } from "../../git/disk";
-import { digestsText, inheritedDigest } from "../family/digest";
 import { forkOfWorktree } from "../family/fork-worktree";
 import type { Activity, Call } from "../model/state";
 import { closeAbandonedTurns, closeTurn, isAbandoned } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
 import { conversationOf } from "../record/conversation";
-import { callingAgent } from "../record/processes";
+import { catchUpWithLog } from "../record/late-rows";
+import { callingAgent, ownerOf } from "../record/processes";
 import {
   afterCall,
   beforeCall,
@@ -17,10 +17,13 @@ import {
   type TurnStart,
 } from "../record/turns";
 import type { Journal } from "../store/journal";
-import { agentBinding, bindingKey, currentSessionId, worktreeState } from "../store/local";
+import { agentBinding, bindingKey, currentSessionId, sessionDraft, worktreeState } from "../store/local";
 import type { Workspace } from "../workspace";
 import type { AgentAdapter, Reply, Signal, ToolCall } from "./adapter";
+import { noteDropped, notePrompt } from "./binding";
+import { briefing } from "./briefing";
 import { startOfLog } from "./log-lines";
+import { memoryOf } from "./memory";
 
 export interface HookOptions {
   /** Hooks are installed before tool calls as well as after them. */
@@ -57,10 +60,31 @@ export class SignalRecorder {
       closeTurn(checkout, journal);
     }
     this.beginQueuedTurn(journal);
-    this.recordIn(journal, bound === undefined);
+    this.recordIn(journal);
     journal.commit();
     // Only once the journal says that it was sent, so that it is never sent twice.
     if (this.context) this.options.reply?.({ context: this.context });
+  }
+
+  /** For a prompt that is no turn: it still shows that the turn before it is over, unless it was typed into that one. */
+  settle(): void {
+    const { promptId } = this.signal;
+    const journal = this.checkout.openIfSound(agentBinding.read(this.workspace.repository, this.key)?.session ?? "");
+    const running = journal?.head.running;
+    if (
+      !journal ||
+      (running &&
+        (running.agent !== this.adapter.name || running.continues || (promptId && running.promptId === promptId)))
+    )
+      return;
+    this.catchUpOrClose(journal);
+    journal.commit();
+  }
+
+  private catchUpOrClose(journal: Journal): void {
+    const { type, promptId, conversation } = this.signal;
+    if (journal.head.running) closeTurn(this.checkout, journal, type === "prompt" ? promptId : undefined, conversation);
+    else this.catchUp(journal);
   }
 
   /** A prompt that waited in the agent's queue is first heard of when its turn makes a call or stops. */
@@ -73,23 +97,21 @@ export class SignalRecorder {
     const text = adapter.findPrompt?.(log, cursor, promptId);
     if (text === undefined) return;
     const prompt: Signal = { ...signal, type: "prompt", text };
-    new SignalRecorder(this.checkout, adapter, prompt, { announcesCalls: true }).recordIn(journal, false);
+    new SignalRecorder(this.checkout, adapter, prompt, { announcesCalls: true }).recordIn(journal);
     journal.commit();
   }
 
-  private recordIn(journal: Journal, isNew: boolean): void {
+  private recordIn(journal: Journal): void {
     const { checkout, signal } = this;
     switch (signal.type) {
       case "prompt":
         // Either the user typed during the turn, which the log will show, or the hook is installed twice.
         if (signal.promptId && journal.head.running?.promptId === signal.promptId) return;
-        closeTurn(checkout, journal, signal.promptId);
-        this.context = this.options.reply && this.contextFor(journal, isNew);
-        this.begin(journal, {
-          prompt: signal.text,
-          cursor: this.catchUp(journal, isNew),
-          takesDigests: this.context ? true : undefined,
-        });
+        this.catchUpOrClose(journal);
+        this.beginPrompted(journal, signal.text);
+        return;
+      case "rewound":
+        noteDropped(this.workspace, journal, this.key, signal.dropped);
         return;
       case "notice":
         if (!journal.head.running) this.resume(journal, "from_now");
@@ -107,23 +129,34 @@ export class SignalRecorder {
       }
       case "stop":
         if (journal.head.running) this.stop(journal, signal);
-        else this.catchUp(journal, false, signal.reply);
+        else this.catchUp(journal, signal.reply);
         return;
       case "exit":
-        if (journal.head.running) closeTurn(checkout, journal);
-        else this.catchUp(journal, false);
+        this.catchUpOrClose(journal);
     }
   }
 
-  /** An agent that is new to a fork has seen none of its turns. */
-  private contextFor(journal: Journal, isNew: boolean): string | undefined {
-    const { config } = this.workspace;
-    const inherited = isNew ? inheritedDigest(journal, config) : undefined;
-    return digestsText(
-      [...(inherited ? [inherited] : []), ...(journal.head.digests ?? [])],
-      config,
-      this.adapter.contextLimit,
-    );
+  private beginPrompted(journal: Journal, prompt: string): void {
+    const { workspace, adapter, key } = this;
+    const { nativeId, log, promptId } = this.signal;
+    if (this.options.reply) {
+      const binding = { session: journal.id, ...agentBinding.read(workspace.repository, key), nativeId, log };
+      const memory = memoryOf(journal, binding);
+      this.context = briefing(journal, memory, workspace.config, adapter.contextLimit);
+      notePrompt(workspace, journal, key, adapter.name, binding, memory);
+    } else {
+      // The model already has this prompt, so nothing can go with it. What it has missed waits for the next.
+      const binding = agentBinding.read(workspace.repository, key);
+      if (binding?.last === journal.head.last)
+        agentBinding.write(workspace, key, { ...binding, last: journal.head.nextNumber });
+    }
+    if (journal.head.isHandoff) sessionDraft.write(workspace, journal.id, {});
+    const cursor = log
+      ? (adapter.readLog?.(log, { from: journal.head.cursor, until: promptId })?.cursor ?? startOfLog(log))
+      : undefined;
+    const takesDigests =
+      this.context && journal.head.digests && workspace.config.handoffTokenCap > 0 ? true : undefined;
+    this.begin(journal, { prompt, cursor, takesDigests });
   }
 
   /** A fork that nobody has worked in yet is continued by the first agent to start in its worktree. */
@@ -138,10 +171,15 @@ export class SignalRecorder {
       );
       if (previous?.head.readOnly && previous.head.parent?.session === current.id) candidates.push(previous);
     }
+    const state = worktreeState.read(repository, repository.worktreeKey);
+    const awaited =
+      state?.awaited?.agent === this.adapter.name && state.awaited.session === current?.id ? current : undefined;
+    if (state && awaited) worktreeState.write(this.workspace, repository.worktreeKey, { ...state, awaited: undefined });
     const journal =
+      awaited ??
       candidates.find((fork) => fork?.head.parent && fork.head.nextNumber === fork.head.parent.atTurn + 1) ??
       startSession(this.workspace, forkOfWorktree(repository.location)?.readOnly);
-    agentBinding.write(this.workspace, this.key, { session: journal.id });
+    agentBinding.write(this.workspace, this.key, { session: journal.id, last: 0 });
     return journal;
   }
 
@@ -158,7 +196,7 @@ export class SignalRecorder {
       activity,
       promptId,
       log,
-      owner: callingAgent(),
+      owner: this.signal.pid ? ownerOf(this.signal.pid) : callingAgent(),
     });
   }
 
@@ -174,13 +212,12 @@ export class SignalRecorder {
     const { outcome, reply, model, error, log, stillWorking = [] } = signal;
     const { running, cursor } = journal.head;
     if (!running) return;
-    const logged = log
-      ? this.adapter.readLog(log, {
-          from: cursor,
-          promptId: running.continues ? undefined : running.promptId,
-          awaited: reply,
-        })
-      : undefined;
+    const start = running.continues
+      ? {}
+      : { promptId: running.promptId, prompt: journal.runningPrompt(), withHistory: running.number === 1 };
+    const logged =
+      signal.conversation ??
+      (log ? this.adapter.readLog?.(log, { from: cursor, ...start, awaited: reply }) : undefined);
     const conversation = logged ?? conversationOf();
     const { items } = conversation;
     // With no log and no call signalled, nothing shows that the agent was idle, so the changes are taken as its own.
@@ -199,21 +236,20 @@ export class SignalRecorder {
       conversation: { ...conversation, model: conversation.model ?? model, error: error ?? conversation.error },
       activity: isUnseen ? { ...running.activity, watch: "after" } : undefined,
     });
+    noteDropped(this.workspace, journal, this.key, conversation.dropped ?? []);
     // The turn is listed now, but it stays busy and goes on collecting its sub-agents' changes.
     const open = running.activity.open.filter(({ actor }) => actor && stillWorking.includes(actor));
     if (stillWorking.length > 0) this.resume(journal, "from_now", open);
   }
 
-  /** Adds what the log has gained since the newest turn ended to that turn, and returns where the log now stands. */
-  private catchUp(journal: Journal, isNew: boolean, awaited?: string): TurnStart["cursor"] {
-    const { log, type, promptId } = this.signal;
-    if (!log) return undefined;
-    const { cursor, nextNumber } = journal.head;
-    const late = this.adapter.readLog(log, { from: cursor, until: type === "prompt" ? promptId : undefined, awaited });
-    const newest = journal.turn(nextNumber - 1);
-    const isSameLog = !isNew && cursor?.log === late?.cursor?.log;
-    if (late?.items.length && newest && isSameLog) supplementTurn(this.workspace, journal, newest, late);
-    return late?.cursor ?? startOfLog(log);
+  private catchUp(journal: Journal, awaited?: string): void {
+    const { log, type, promptId, conversation } = this.signal;
+    const newest = journal.turn(journal.head.nextNumber - 1);
+    if (conversation?.items.length && newest) supplementTurn(this.workspace, journal, newest, conversation);
+    else if (log) {
+      const range = { until: type === "prompt" ? promptId : undefined, awaited };
+      noteDropped(this.workspace, journal, this.key, catchUpWithLog(this.workspace, journal, this.adapter, log, range));
+    }
   }
 
   private callOf({ id, actor, files }: ToolCall): Call {

@@ -3,7 +3,7 @@ import type { Config } from "../config/schema";
 import { changedPaths } from "../history/diff";
 import { promptOf } from "../history/report";
 import { CHARACTERS_PER_TOKEN, clip, type Digest, renderDigests } from "../model/digest";
-import { liveTurns, type TurnRecord, titleOf } from "../model/state";
+import { type TurnRecord, titleOf } from "../model/state";
 import type { Item } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
@@ -92,10 +92,4 @@ export function digestsText(
   room?: number,
 ): string | undefined {
   return (handoffTokenCap > 0 && renderDigests(digests, handoffTokenCap * CHARACTERS_PER_TOKEN, room)) || undefined;
-}
-
-/** For an agent that starts in a fork, and so has seen none of the turns that the fork inherits. */
-export function inheritedDigest(journal: Journal, config: Config): Digest | undefined {
-  const purpose = "This conversation continues a recorded session. These are its turns so far.";
-  return digestOf(journal, [...liveTurns(journal)].reverse(), purpose, config);
 }

@@ -4,6 +4,7 @@ import { quotePath } from "../../git/quote-path";
 import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
 import { runGit } from "../../git/system-git";
+import { setupFiles } from "../agents/install";
 import { nameUpToFive, UserError } from "../errors";
 import { writeSession } from "../history/open-session";
 import { findSessionId, sessionIds } from "../history/sessions";
@@ -19,7 +20,12 @@ function refuse(what: string, hint: string): never {
   throw new UserError("conflict", `${what} The worktree was not removed.`, hint);
 }
 
-function requireFilesRecorded(checkout: Checkout, journal: Journal, withIgnored: boolean): void {
+function requireFilesRecorded(
+  checkout: Checkout,
+  journal: Journal,
+  withIgnored: boolean,
+  ours: ReadonlySet<string>,
+): void {
   const { repository } = checkout.workspace;
   const { objects } = repository;
   const snapshot =
@@ -43,7 +49,9 @@ function requireFilesRecorded(checkout: Checkout, journal: Journal, withIgnored:
       "Take them back, or record them there with `mendcode run -m 'Last edits' -- true`.",
     );
   }
-  const uncaptured = [...now.uncaptured].filter(([, reason]) => reason !== "sparse");
+  const uncaptured = [...now.uncaptured].filter(
+    ([path, reason]) => reason !== "sparse" && !ours.has(`${repository.root}/${path}`),
+  );
   const lost = [
     ...uncaptured.filter(([, reason]) => reason !== "ignored").map(([path]) => path),
     ...[...now.repositories].map((path) => `${path}/.git`),
@@ -100,10 +108,11 @@ export async function removeForkWorktree(
   }
   const workspace = await workspaceAt(here.host, location);
   const { repository } = workspace;
+  const ours = await setupFiles(workspace);
   return writeSession(workspace, session, (journal, checkout) => {
     for (const running of [journal, ...checkout.running()]) requireIdle(checkout, running);
     if (lstatIfPresent(`${location.gitDir}/locked`)) refuse("It is locked.", "Run `git worktree unlock` on it first.");
-    requireFilesRecorded(checkout, journal, withIgnored);
+    requireFilesRecorded(checkout, journal, withIgnored, ours);
     requireGitStateKept(workspace);
     runGit(repository, ["worktree", "remove", "--force", "--", location.root]);
     // Otherwise these sessions would seem to live in the next worktree that is made in that place.

@@ -36,6 +36,7 @@ export interface ForkOptions extends MoveOptions {
   title?: string;
   /** For side questions: its agent may not write. */
   readOnly?: boolean;
+  isHandoff?: boolean;
 }
 
 export interface Fork extends FileReport {
@@ -75,7 +76,7 @@ function startFork(
   workspace: Workspace,
   parent: Journal,
   { atTurn, tip, turn }: Cut,
-  { title, worktree, readOnly }: ForkOptions,
+  { title, worktree, readOnly, isHandoff }: ForkOptions,
 ): Journal {
   const { repository, host } = workspace;
   const journal = new Journal(repository, shortId(host));
@@ -92,6 +93,7 @@ function startFork(
     title: preview(named),
     parent: { session: parent.id, atTurn, above: ancestorsOf(parent.head) },
     readOnly,
+    isHandoff,
     secrets: parent.head.secrets,
   };
   journal.append({ type: "session_started", at, ...header });

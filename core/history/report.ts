@@ -15,6 +15,8 @@ export interface Report extends FileReport {
   /** That of the oldest turn, to be sent again. */
   prompt: string;
   canRedo: boolean;
+  /** The agents whose own conversation still holds a turn that is undone. */
+  rememberedBy?: string[];
   /** The oldest turn stands at this tool call. */
   part?: number;
 }

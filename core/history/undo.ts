@@ -1,3 +1,4 @@
+import { agentsThatRemember } from "../agents/memory";
 import { UserError } from "../errors";
 import { liveTurns, type TurnRecord, type UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
@@ -93,7 +94,15 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     };
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
     const moved = moveFiles(checkout, { movement, reason, turns, journal, record }, options);
-    return { ...moved, session: journal.id, turns, prompt, part, canRedo: journal.head.redo.length > 0 };
+    return {
+      ...moved,
+      session: journal.id,
+      turns,
+      prompt,
+      part,
+      canRedo: journal.head.redo.length > 0,
+      rememberedBy: options.dryRun ? undefined : agentsThatRemember(journal),
+    };
   });
   if (keepFiles) report.notes.push("The files were left as they are.");
   else report.notes.push(...(await notesOnCommits(repository, report.turns)));

@@ -41,8 +41,8 @@ export function clip(text: string, limit: number): string {
 }
 
 /** Every line of recorded text starts with `>`, and our own tags never do, so none of it can pass for the end. */
-function quoted(text: string): string {
-  const inert = text.replace(/<(?=\s{0,8}\/?\s{0,8}(?:mendcode-digest|system-reminder))/gi, "‹");
+export function quoted(text: string): string {
+  const inert = text.replace(/<(?=\s{0,8}\/?\s{0,8}(?:mendcode-(?:digest|undo)|system-reminder))/gi, "‹");
   return inert
     .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
     .map((line) => `> ${line.replace(/[^\P{Cc}\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd")}`)

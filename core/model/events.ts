@@ -24,6 +24,7 @@ export function eventSchema() {
       title: z.optional(z.string()),
       parent: z.optional(Parent),
       readOnly: z.optional(z.boolean()),
+      isHandoff: z.optional(z.boolean()),
     }),
     event("history_inherited", { tip: z.string(), turns: z.array(TurnRecord) }),
     event("turn_begun", { turn: Running, prompt: z.string(), takesDigests: z.optional(z.boolean()) }),
@@ -32,6 +33,7 @@ export function eventSchema() {
       ...result,
       outcome: Outcome,
       project: Project,
+      promptId: z.optional(z.string()),
       merged: z.optional(Merged),
       digest: z.optional(Digest),
     }),
@@ -40,6 +42,7 @@ export function eventSchema() {
     event("undone", { group: UndoGroup, tip: z.string() }),
     event("redone", { groups: z.number() }),
     event("labelled", { number: z.number(), label: z.optional(z.string()) }),
+    event("rewound", { numbers: z.array(z.number()) }),
     event("pinned", { pinned: z.boolean() }),
   ]);
 }

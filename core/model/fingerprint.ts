@@ -30,6 +30,7 @@ export function toggleTurn(turnsHash: string, turn: TurnRecord): string {
     ...facts,
     usage: tokens(turn.usage),
     digests: turn.spans.map(({ digest }) => digest),
+    rewound: turn.rewound,
     merged: turn.merged && [turn.merged.session, turn.merged.turns],
   });
   return (BigInt(`0x${turnsHash}`) ^ BigInt(`0x${hash}`)).toString(16).padStart(64, "0");
@@ -44,6 +45,7 @@ export function fingerprint(head: Head): string {
     usage: tokens(head.usage),
     pinned: head.pinned,
     readOnly: head.readOnly,
+    isHandoff: head.isHandoff,
     digests: head.digests?.map(({ session, turn, turns }) => [session, turn, turns.map(({ text }) => text)]),
     contextMerged: head.contextMerged,
   });

@@ -52,6 +52,10 @@ export const TurnRecord = z.looseObject({
   part: z.optional(z.number()),
   label: z.optional(z.string()),
   merged: z.optional(Merged),
+  /** The agent's own id for the prompt. */
+  promptId: z.optional(z.string()),
+  /** True or absent. The user dropped it from the conversation inside the agent. Its files and commit stay. */
+  rewound: z.optional(z.boolean()),
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 
@@ -140,6 +144,8 @@ export const Head = z.looseObject({
   branchPoint: z.optional(z.string()),
   /** True or absent. The session's agent may not write. */
   readOnly: z.optional(z.boolean()),
+  /** True or absent. Its agent knows the inherited turns by a digest alone. */
+  isHandoff: z.optional(z.boolean()),
   /** What goes to the model with the next prompt, oldest first. */
   digests: z.optional(z.array(Digest)),
   /** The ids of other sessions' turns whose conversation alone was merged. */

@@ -21,7 +21,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
 
 /** What one item tells of a sub-agent. Its call names it, and its result or a later notice says how it ended. */
 export const SubAgent = z.object({
-  /** The `itemId` of the call that started it. */
+  /** The same in each item about it, such as the `itemId` of the call that started it. */
   call: z.string(),
   agent: z.optional(z.string()),
   model: z.optional(z.string()),

@@ -52,7 +52,16 @@ export function fold(events: Iterable<Event>): State | undefined {
   return state;
 }
 
-function startedHead({ format, id, at, title, parent, readOnly, secrets = 0 }: EventOf<"session_started">): Head {
+function startedHead({
+  format,
+  id,
+  at,
+  title,
+  parent,
+  readOnly,
+  isHandoff,
+  secrets = 0,
+}: EventOf<"session_started">): Head {
   const counts = { events: 1, last: 0, liveTurns: 0, nextNumber: 1, secrets };
   return {
     format,
@@ -62,6 +71,7 @@ function startedHead({ format, id, at, title, parent, readOnly, secrets = 0 }: E
     title,
     parent,
     readOnly,
+    isHandoff,
     ...counts,
     redo: [],
     usage: NO_USAGE,
@@ -104,6 +114,8 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       return redo(state, event.groups);
     case "labelled":
       return { turns: [{ ...recordOf(state, event.number), label: event.label }] };
+    case "rewound":
+      return { turns: event.numbers.map((number) => ({ ...recordOf(state, number), rewound: true })) };
     case "pinned":
       return { head: { pinned: event.pinned || undefined } };
   }
@@ -136,10 +148,20 @@ function begin(head: Head, { turn: running, takesDigests }: EventOf<"turn_begun"
 
 function end(
   state: State,
-  { at: endedAt, span, usage, model, outcome, project: projectAfter, merged, digest }: EventOf<"turn_ended">,
+  {
+    at: endedAt,
+    span,
+    usage,
+    model,
+    outcome,
+    project: projectAfter,
+    merged,
+    digest,
+    promptId: logged,
+  }: EventOf<"turn_ended">,
 ): Effect {
   const { head } = state;
-  const { number, turnId, kind, at, preview, agent, project, continues } = runningIn(state);
+  const { number, turnId, kind, at, preview, agent, project, continues, promptId } = runningIn(state);
   if (continues) throw new IllegalEvent(`turn ${number} has already ended`);
   const facts = { number, turnId, kind, previous: head.last, at, endedAt, preview, agent, model, outcome, usage };
   return {
@@ -151,7 +173,7 @@ function end(
       liveTurns: head.liveTurns + 1,
       usage: addUsage(head.usage, usage),
     },
-    turns: [{ ...facts, project, projectAfter, spans: [span], undone: false, merged }],
+    turns: [{ ...facts, project, projectAfter, spans: [span], undone: false, promptId: logged ?? promptId, merged }],
   };
 }
 

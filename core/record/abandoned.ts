@@ -1,10 +1,12 @@
 /** A turn counts as running only while its agent is alive and at work, and its log shows no end. */
+import { noteDropped } from "../agents/binding";
+import { conversationsOf } from "../agents/memory";
 import { findAdapter } from "../agents/registry";
 import { UserError } from "../errors";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import { Checkout } from "./checkout";
-import { conversationOf } from "./conversation";
+import { type Conversation, conversationOf } from "./conversation";
 import { mayBeAlive } from "./processes";
 import { endTurn } from "./turns";
 
@@ -17,17 +19,26 @@ export function isAbandoned({ head, repository, id }: Journal): boolean {
   const adapter = findAdapter(head.running.agent);
   if (!adapter || home.log === undefined) return false;
   const idleSince = home.owner && adapter.idleSince?.(home.log, home.owner.pid);
-  return (idleSince ?? 0) > head.running.at || adapter.hasEnded(home.log, head.cursor);
+  return (idleSince ?? 0) > head.running.at || adapter.hasEnded?.(home.log, head.cursor) === true;
 }
 
 /** Ends a turn that will get no end signal, with whatever its agent's log holds. */
-export function closeTurn(checkout: Checkout, journal: Journal, nextPromptId?: string): void {
+export function closeTurn(checkout: Checkout, journal: Journal, nextPromptId?: string, given?: Conversation): void {
   const { running, cursor } = journal.head;
   if (!running) return;
   const log = sessionHome.read(journal.repository, journal.id)?.log;
-  const range = { from: cursor, promptId: running.continues ? undefined : running.promptId, until: nextPromptId };
-  const conversation = (log && findAdapter(running.agent)?.readLog(log, range)) || conversationOf();
+  const range = {
+    from: cursor,
+    promptId: running.continues ? undefined : running.promptId,
+    until: nextPromptId,
+    prompt: running.continues ? undefined : journal.runningPrompt(),
+    withHistory: running.number === 1 && !running.continues,
+  };
+  const conversation = given || (log && findAdapter(running.agent)?.readLog?.(log, range)) || conversationOf();
   endTurn(checkout, journal, { outcome: conversation.outcome ?? "interrupted", conversation, cutOff: true });
+  const { dropped = [] } = conversation;
+  const latest = dropped.length > 0 ? conversationsOf(journal.repository, journal.id).at(-1) : undefined;
+  if (latest) noteDropped(checkout.workspace, journal, latest.key, dropped);
   journal.commit();
 }
 

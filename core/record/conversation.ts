@@ -15,6 +15,10 @@ export interface Conversation {
   error?: Transcript["error"];
   /** Where the next reading of the log starts. */
   cursor?: LogCursor;
+  /** The ids of earlier prompts that the log shows to have been rewound in the agent. */
+  dropped?: string[];
+  /** The prompt's id, for an agent whose hooks give none. */
+  promptId?: string;
 }
 
 export function conversationOf(items: Item[] = []): Conversation {

@@ -195,6 +195,7 @@ export function endTurn(
       ...result,
       outcome,
       project: refs.head(),
+      promptId: conversation.promptId,
       merged: merge?.merged,
       digest: merge?.digest,
     });

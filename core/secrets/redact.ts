@@ -4,7 +4,9 @@ import { ASSIGNMENT, looksLikeValue, SECRET_KEY, SHAPES } from "./patterns";
 export type Mask = (secret: string) => string;
 
 /** Keys whose values a model's API checks byte for byte. */
-const SIGNATURES = new Set(["signature", "thoughtSignature", "encrypted_content"]);
+export const SIGNATURES = new Set(["signature", "thoughtSignature", "thinkingSignature", "encrypted_content"]);
+
+const TOOL_INPUTS = new Set(["input", "arguments", "args"]);
 
 export function redactText(text: string, mask: Mask): string {
   if (text.length < 8) return text;
@@ -44,7 +46,10 @@ function redactDeep(value: unknown, mask: Mask, keepsSigned: boolean): unknown {
     if ((isSigned && SIGNATURES.has(key)) || (isEncoded && key === "data")) return [key, item];
     const isNamedSecret = typeof item === "string" && SECRET_KEY.test(key) && looksLikeValue(item, `${key}"`);
     // A tool's input is the model's own JSON: nothing in it is a signature, whatever its keys are called.
-    return [redactText(key, mask), isNamedSecret ? mask(item) : redactDeep(item, mask, keepsSigned && key !== "input")];
+    return [
+      redactText(key, mask),
+      isNamedSecret ? mask(item) : redactDeep(item, mask, keepsSigned && !TOOL_INPUTS.has(key)),
+    ];
   });
   const redacted = Object.fromEntries(entries);
   return isSigned && !Bun.deepEquals(redacted, value) ? undefined : redacted;

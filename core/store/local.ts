@@ -60,6 +60,8 @@ export const worktreeState = new LocalState(
     previous: z.optional(z.string()),
     /** Sessions that may have a turn running here. Their journals know for sure. */
     active: z.array(z.string()),
+    /** `resume` has started this agent afresh, so its next new conversation here belongs to that session. */
+    awaited: z.optional(z.object({ agent: z.string(), session: z.string() })),
   }),
 );
 
@@ -76,8 +78,37 @@ export type Home = z.infer<typeof Home>;
 /** By session id: where the session was last recorded. */
 export const sessionHome = new LocalState("sessions", Home);
 
-/** By `bindingKey`: which session an agent's own session is recorded in. */
-export const agentBinding = new LocalState("agents", z.looseObject({ session: z.string() }));
+const Knowledge = z.object({
+  /** The newest turn that the conversation holds. It holds those before it too, less the `missed`. */
+  last: z.optional(z.number()),
+  missed: z.optional(z.array(z.number())),
+  /** The part of that turn which it knows to have been undone. */
+  part: z.optional(z.number()),
+});
+
+const Binding = z.looseObject({
+  session: z.string(),
+  nativeId: z.optional(z.string()),
+  log: z.optional(z.string()),
+  ...Knowledge.shape,
+  /** What it knew before the newest turn told it more. If that turn fails, it is told again. */
+  before: z.optional(Knowledge),
+  /** It holds an undone turn, and has only been told to disregard it. */
+  isStale: z.optional(z.boolean()),
+});
+export type Binding = z.infer<typeof Binding>;
+
+/** By `bindingKey`: the session that an agent's conversation is recorded in, and how much of it the model knows. */
+export const agentBinding = new LocalState("agents", Binding);
+
+/** By session id: the binding key of each agent's latest conversation. */
+export const sessionConversations = new LocalState(
+  "conversations",
+  z.looseObject({ latest: z.array(z.object({ agent: z.string(), key: z.string() })) }),
+);
+
+/** By session id: a prompt that has not been sent yet. */
+export const sessionDraft = new LocalState("drafts", z.looseObject({ text: z.optional(z.string()) }));
 
 export function bindingKey(repository: Repository, agent: string, nativeId: string): string {
   return `${agent}-${shortHash(`${repository.worktreeKey}\0${nativeId}`)}`;

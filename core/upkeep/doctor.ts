@@ -82,6 +82,8 @@ async function checkSetup(workspace: Workspace, agents: readonly AgentHealth[]):
   const { problem } = workspace;
   const problems: Problem[] = problem ? [{ check: "config", message: problem.message, hint: problem.hint }] : [];
   for (const { agent, title, state, problem: why, file } of agents) {
+    if (state === "needs_approval")
+      problems.push({ check: "hooks", message: `${title} is not being recorded yet.`, hint: why });
     if (state !== "broken") continue;
     const setup = await requireAdapter(agent).setup();
     // With no file to go by, its settings could not be read, and are not ours to mend.

@@ -11,7 +11,7 @@ import { listSessions } from "../history/sessions";
 import { titleOf } from "../model/state";
 import { isAbandoned } from "../record/abandoned";
 import { JOURNALS, SESSIONS } from "../store/journal";
-import { agentBinding, LOCAL, sessionHome } from "../store/local";
+import { agentBinding, LOCAL, sessionConversations, sessionDraft, sessionHome } from "../store/local";
 import { RESTORES, readRestores } from "../store/restore-log";
 import { locked, type Workspace } from "../workspace";
 import { ourTips, replaceRef, requireSoundRefs } from "./refs";
@@ -68,7 +68,7 @@ function deleteSessions({ repository, host }: Workspace, ids: readonly string[])
   );
   refs.remove([
     ...bindings,
-    ...ids.flatMap((id) => [sessionHome.ref(id), SESSIONS + id]),
+    ...ids.flatMap((id) => [sessionHome.ref(id), sessionConversations.ref(id), sessionDraft.ref(id), SESSIONS + id]),
     ...ids.map((id) => JOURNALS + id),
   ]);
 }

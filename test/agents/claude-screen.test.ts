@@ -3,17 +3,10 @@ import { gate, spoken, until } from "../support/recording";
 import { lacks } from "../support/tools";
 import { API_KEY, Claude, COMMAND, shell } from "./claude";
 import { call, type Step, say } from "./model-server";
+import { startScreen } from "./screen";
 
-/** Claude Code's interactive screen, in a tmux server of its own. */
+/** Claude Code's interactive screen. */
 async function openScreen({ repo, env, model }: Claude) {
-  const tmux = (...args: string[]) =>
-    repo.exec(["tmux", "-u", "-S", `${repo.base}/tmux`, "-f", "/dev/null", ...args], { env }).stdout;
-  const screen = () => tmux("capture-pane", "-p");
-  const shows = (text: string) =>
-    until(
-      () => screen().includes(text),
-      () => `"${text}" in\n${screen()}`,
-    );
   const answered = {
     hasCompletedOnboarding: true,
     theme: "dark",
@@ -21,20 +14,14 @@ async function openScreen({ repo, env, model }: Claude) {
     projects: { [repo.root]: { hasTrustDialogAccepted: true } },
   };
   repo.write({ [`${env.CLAUDE_CONFIG_DIR}/.claude.json`]: JSON.stringify(answered) });
-  const pid = Number(tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "160", "-y", "60", ...COMMAND));
+  // A wider screen opens a panel of changes beside the conversation.
+  const screen = startScreen(repo, COMMAND, 108, 60, env);
   return {
-    shows,
-    press: (key: string) => tmux("send-keys", key),
+    ...screen,
     async type(prompt: string, ...steps: Step[]) {
       model.script(prompt, ...steps);
-      await shows("accept edits");
-      tmux("send-keys", "-l", prompt);
-      await shows(prompt);
-      tmux("send-keys", "Enter");
-    },
-    [Symbol.dispose]() {
-      if (pid > 0 && tmux("list-panes")) process.kill(pid, "SIGKILL");
-      tmux("kill-server");
+      await screen.shows("accept edits");
+      await screen.enter(prompt);
     },
   };
 }
@@ -69,6 +56,83 @@ test.skipIf(lacks("tmux"))("on the interactive screen a reply is recorded once, 
   expect(spoken(repo, "3")).toEqual(["user_message: Only talk", "agent_message: Just words."]);
   expect(repo.json("status").faults).toEqual([]);
 });
+
+test.skipIf(lacks("tmux"))(
+  "/undo, /timeline and /redo call no model, and the reload line makes it forget",
+  async () => {
+    await using claude = new Claude();
+    const { repo, model } = claude;
+    const recorded = (turns: number) =>
+      until(() => repo.json("status").turns === turns && !repo.json("status").running);
+    const calls = () => model.requests.filter(({ tools }) => tools?.length).length;
+    using screen = await openScreen(claude);
+    await screen.type("Plant apples", claude.write("one.txt", "1\n"));
+    await recorded(1);
+    await screen.type("Plant beans", claude.write("two.txt", "2\n"));
+    await recorded(2);
+    const [{ session }, callsBefore] = [repo.json("status"), calls()];
+
+    await screen.type("/undo");
+    await screen.shows("The model still remembers turn 2");
+    expect(repo.exists("two.txt")).toBe(false);
+    await screen.type("/redo");
+    await recorded(2);
+    expect(repo.exists("two.txt")).toBe(true);
+    await screen.type("/timeline");
+    await until(() => /1 .*Plant apples.*\n.*2 .*Plant beans/.test(screen.text()), screen.text);
+    await screen.type("/undo 2");
+    const offeredIds = () => screen.text().match(/(?<=\/resume\s+)[0-9a-f-]{36}/g) ?? [];
+    await until(() => offeredIds().length === 2, screen.text);
+    await screen.type(`/resume ${offeredIds()[1]}`);
+    await until(() => !screen.text().includes("Plant beans"), screen.text);
+    expect(calls()).toBe(callsBefore);
+
+    await screen.type("Plant corn", claude.write("three.txt", "3\n"));
+    await recorded(2);
+    expect(claude.sent()).toContain("Plant apples");
+    expect(claude.sent()).not.toMatch(/beans|two\.txt|mendcode-undo/);
+    expect(repo.json("status")).toMatchObject({ session, faults: [] });
+    expect(spoken(repo, "3")).toEqual(["user_message: Plant corn", "tool: Write", "agent_message: Done."]);
+  },
+);
+
+test.skipIf(lacks("tmux"))(
+  "what Claude Code's own /rewind drops stays out of a resume, and /clear starts a session",
+  async () => {
+    await using claude = new Claude();
+    const { repo } = claude;
+    const recorded = (turns: number) =>
+      until(() => repo.json("status").turns === turns && !repo.json("status").running);
+    using screen = await openScreen(claude);
+    await screen.type("Plant apples");
+    await recorded(1);
+    await screen.type("Plant beans", shell("echo 2 > two.txt"));
+    await recorded(2);
+    await screen.type("/rewind");
+    await screen.shows("(current)");
+    screen.press("Up");
+    await until(() => !/❯ \(current\)/.test(screen.text()), screen.text);
+    screen.press("Enter");
+    await screen.shows("Restore conversation");
+    screen.press("Enter");
+    await screen.shows("accept edits");
+    screen.press("C-u");
+    await screen.type("Plant corn");
+    await recorded(3);
+    const { session } = repo.json("status");
+    await screen.type("/clear");
+    await until(() => !screen.text().includes("Plant apples"), screen.text);
+    await screen.type("Plant dill");
+    await recorded(1);
+    expect(repo.json("status").session).not.toBe(session);
+
+    repo.write(Object.fromEntries(claude.logs().map((log) => [log, null])));
+    claude.resume(session);
+    await claude.ask("What grows?");
+    expect(claude.sent().match(/Plant \w+/g)).toEqual(["Plant apples", "Plant corn"]);
+    expect(repo.read("two.txt")).toBe("2\n");
+  },
+);
 
 test.skipIf(lacks("tmux"))("Esc while the model is silent ends the turn too", async () => {
   await using claude = new Claude();

@@ -14,7 +14,9 @@ export class Claude {
   readonly model = new ModelServer();
   readonly repo: Sandbox;
   readonly env: Record<string, string | undefined>;
-  private nativeId: string | undefined;
+  nativeId: string | undefined;
+  /** For the next prompt only, in place of the flags that continue the conversation. */
+  private flags: string[] | undefined;
   private cwd: string;
   private readonly children: Subprocess[] = [];
 
@@ -35,7 +37,8 @@ export class Claude {
       DISABLE_ERROR_REPORTING: "1",
       DISABLE_TELEMETRY: "1",
     };
-    this.repo.json("init");
+    env.CLAUDE_CONFIG_DIR = this.env.CLAUDE_CONFIG_DIR;
+    this.repo.json("init", "--agent", "claude");
   }
 
   /** The step that writes a file of the project with the `Write` tool. */
@@ -49,22 +52,49 @@ export class Claude {
     this.cwd = cwd;
   }
 
+  /** The next prompt starts Claude Code with these flags, which have to lead to the conversation `nativeId`. */
+  openWith(nativeId: string, ...flags: string[]): void {
+    this.nativeId = nativeId;
+    this.flags = flags;
+  }
+
+  /** The next prompt starts Claude Code as `mendcode resume` says to. */
+  resume(...args: string[]) {
+    const ready = this.repo.json("resume", ...args);
+    this.cwd = ready.directory;
+    this.openWith(ready.nativeId, ...ready.argv.slice(1));
+    return ready;
+  }
+
+  /** The paths of Claude Code's own logs. */
+  logs(): string[] {
+    const cwd = `${this.env.CLAUDE_CONFIG_DIR}/projects`;
+    return [...new Bun.Glob("*/*.jsonl").scanSync({ cwd, absolute: true })];
+  }
+
+  /** The messages of the newest request that carried a conversation, as JSON. */
+  sent(): string {
+    return JSON.stringify(this.model.requests.findLast(({ tools }) => tools?.length)?.messages);
+  }
+
   /** Sends a prompt in a process of its own that continues the conversation. */
   start(prompt: string, ...steps: Step[]) {
     this.model.script(prompt, ...steps);
     const flag = this.nativeId ? "--resume" : "--session-id";
     this.nativeId ??= crypto.randomUUID();
-    const argv = [...COMMAND, "-p", "--output-format", "json", flag, this.nativeId, prompt];
+    const argv = [...COMMAND, "-p", "--output-format", "json", ...(this.flags ?? [flag, this.nativeId]), prompt];
+    this.flags = undefined;
     const child = Bun.spawn(argv, { cwd: this.cwd, env: this.env, stdin: "ignore", stdout: "pipe", stderr: "pipe" });
     this.children.push(child);
     return child;
   }
 
-  /** A whole turn, which has to succeed. */
-  async ask(prompt: string, ...steps: Step[]): Promise<void> {
+  /** A whole turn, which has to succeed. Returns what Claude Code printed. */
+  async ask(prompt: string, ...steps: Step[]): Promise<string> {
     const { exited, stdout, stderr } = this.start(prompt, ...steps);
     const [exitCode, ...output] = await Promise.all([exited, stdout.text(), stderr.text()]);
     if (exitCode !== 0) throw new Error(`Claude Code exited ${exitCode}\n${output.join("")}`);
+    return output[0];
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

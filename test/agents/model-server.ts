@@ -1,3 +1,5 @@
+import { ScriptedServer } from "./scripted-server";
+
 export type Block =
   | { type: "text"; text: string }
   | { type: "thinking"; thinking: string; signature: string }
@@ -27,25 +29,8 @@ export const call = (name: string, input: object): Block[] => [{ type: "tool_use
 export const think = (thinking: string, signature: string): Block[] => [{ type: "thinking", thinking, signature }];
 
 /** A model on loopback that speaks the Anthropic Messages API and answers from a script. */
-export class ModelServer {
+export class ModelServer extends ScriptedServer<Step> {
   readonly requests: ModelRequest[] = [];
-  private readonly scripts = new Map<string, Step[]>();
-  private readonly server = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    idleTimeout: 0,
-    fetch: (request) => this.answer(request),
-  });
-  readonly url = this.server.url.origin;
-
-  /** Answers a prompt that contains `text` with these steps, one a request, and after them with "Done.". */
-  script(text: string, ...steps: Step[]): void {
-    this.scripts.set(text, steps);
-  }
-
-  [Symbol.dispose](): void {
-    this.server.stop(true);
-  }
 
   /** An agent sends its whole history each time: the replies since the newest scripted prompt say which step is due. */
   private stepFor({ messages, tools }: ModelRequest): Step | undefined {
@@ -62,7 +47,7 @@ export class ModelServer {
     return undefined;
   }
 
-  private async answer(request: Request): Promise<Response> {
+  protected async answer(request: Request): Promise<Response> {
     if (new URL(request.url).pathname !== "/v1/messages") return new Response(null, { status: 404 });
     const body = (await request.json()) as ModelRequest;
     const id = `msg_${this.requests.push(body)}`;

@@ -3,6 +3,10 @@ import { resolve } from "node:path";
 /** The real agents that the tests drive: the name of each one's command, its npm package and the pinned version. */
 export const PROGRAMS = {
   claude: { name: "@anthropic-ai/claude-code", version: "2.1.358" },
+  codex: { name: "@openai/codex", version: "0.177.3" },
+  pi: { name: "@earendil-works/pi-coding-agent", version: "1.10.0" },
+  opencode: { name: "opencode-ai", version: "1.19.5" },
+  gemini: { name: "@google/gemini-cli", version: "0.72.0" },
 } as const;
 
 export const INSTALL_FOLDER = resolve(import.meta.dir, "../../.agents");

@@ -136,7 +136,7 @@ test("a journal whose state was edited by hand no longer agrees with its events"
 
 test("hooks that lead to a missing program are pointed at this one, and a bad config is reported", () => {
   using repo = recorded().repo;
-  repo.json("init");
+  repo.json("init", "--agent", "claude");
   const settings = repo.read(".claude/settings.local.json");
   repo.write({
     ".claude/settings.local.json": settings.replace(/"[^"]*mendcode hook/g, '"/gone/mendcode hook'),

@@ -5,6 +5,7 @@ import { HookSession } from "../support/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 
 const SETTINGS = ".claude/settings.local.json";
+const CLAUDE = ["--agent", "claude"];
 const THEIR_HOOK = { hooks: [{ type: "command", command: "say done" }] };
 
 const settingsOf = (repo: Sandbox) => parse(repo.read(SETTINGS).trimStart());
@@ -20,14 +21,14 @@ test.each([
   repo.write({ [SETTINGS]: original });
   const { hooks = {}, ...rest } = settingsOf(repo) ?? {};
 
-  expect(repo.json("init").agents).toMatchObject([{ agent: "claude", changed: true }]);
+  expect(repo.json("init", ...CLAUDE).agents).toMatchObject([{ agent: "claude", changed: true }]);
   const written = repo.read(SETTINGS);
   expect(settingsOf(repo)).toMatchObject(rest);
   for (const event of Object.keys(hooks)) expect(settingsOf(repo).hooks[event]).toContainEqual(THEIR_HOOK);
   expect(written.match(/\/\/ Mine.|\/\* too \*\//g)).toEqual(original.match(/\/\/ Mine.|\/\* too \*\//g));
-  expect(repo.json("status").agents).toMatchObject([{ state: "recording" }]);
+  expect(repo.json("status").agents[0]).toMatchObject({ state: "recording" });
 
-  expect(repo.json("init").agents).toMatchObject([{ changed: false }]);
+  expect(repo.json("init", ...CLAUDE).agents).toMatchObject([{ changed: false }]);
   expect(repo.read(SETTINGS)).toBe(written);
   repo.json("init", "--remove");
   expect(repo.read(SETTINGS)).toBe(original);
@@ -36,16 +37,28 @@ test.each([
 test("init stays out of git status, and --remove leaves nothing behind", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const before = [repo.state(), repo.read(".git/info/exclude")];
-  repo.json("init");
+  repo.json("init", ...CLAUDE);
   expect(repo.git("status", "--porcelain")).toBe("");
   repo.json("init", "--remove");
   expect([repo.state(), repo.read(".git/info/exclude")]).toEqual(before);
-  expect(repo.json("init", "--remove").agents).toMatchObject([{ changed: false }]);
+  expect(repo.json("init", "--remove").agents[0]).toMatchObject({ changed: false });
+});
+
+test("a slash command of the user's is neither replaced, hidden from git nor removed", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.write({ ".claude/commands/redo.md": "Do it again.\n" });
+  const before = repo.state();
+  repo.json("init", ...CLAUDE);
+
+  expect(repo.read(".claude/commands/undo.md")).toContain("Written by mendcode init");
+  expect(repo.git("status", "--porcelain", "-uall")).toBe("?? .claude/commands/redo.md");
+  repo.json("init", "--remove");
+  expect(repo.state()).toEqual(before);
 });
 
 test("--remove keeps what was added to the file after init", () => {
   using repo = sandbox({ "a.txt": "a\n" });
-  repo.json("init");
+  repo.json("init", ...CLAUDE);
   const settings = { ...settingsOf(repo), permissions: { allow: ["Bash(ls)"] } };
   settings.hooks.Stop[0].hooks.push(...THEIR_HOOK.hooks);
   repo.write({ [SETTINGS]: JSON.stringify(settings, null, 2) });
@@ -64,15 +77,18 @@ test.each([
   repo.write({ [SETTINGS]: content });
   const before = repo.state();
 
-  expect(repo.refusal("init")).toMatchObject({ code: "invalid_input", message: expect.stringContaining(problem) });
+  expect(repo.refusal("init", ...CLAUDE)).toMatchObject({
+    code: "invalid_input",
+    message: expect.stringContaining(problem),
+  });
   expect(repo.state()).toEqual(before);
-  expect(repo.json("status").agents).toMatchObject([{ state: "broken" }]);
+  expect(repo.json("status").agents[0]).toMatchObject({ state: "broken" });
 });
 
 test("a linked settings file stays a link, with its permissions", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   repo.sh(`mkdir .claude; echo {} > ../real.json; chmod 600 ../real.json; ln -s ../../real.json ${SETTINGS}`);
-  repo.json("init");
+  repo.json("init", ...CLAUDE);
 
   expect(lstatSync(`${repo.root}/${SETTINGS}`).isSymbolicLink()).toBe(true);
   expect(repo.read("../real.json")).toContain("hook claude");
@@ -83,8 +99,10 @@ test("init in a linked worktree writes the main checkout's settings, which cover
   using repo = sandbox({ "a.txt": "a\n" });
   repo.git("worktree", "add", "--quiet", "../linked");
 
-  expect(repo.json("-C", "../linked", "init").agents).toMatchObject([{ file: `${repo.root}/${SETTINGS}` }]);
-  expect(repo.exists("../linked/.claude")).toBe(false);
+  expect(repo.json("-C", "../linked", "init", ...CLAUDE).agents).toMatchObject([{ file: `${repo.root}/${SETTINGS}` }]);
+  expect(repo.exists(`../linked/${SETTINGS}`)).toBe(false);
+  expect(repo.exists("../linked/.claude/commands/undo.md")).toBe(true);
+  expect(repo.git("-C", "../linked", "status", "--porcelain")).toBe("");
   expect(repo.git("status", "--porcelain")).toBe("");
 });
 
@@ -92,16 +110,16 @@ test("hooks run a program whose path needs quoting, and init mends them once it 
   using repo = sandbox({ "a.txt": "a\n" });
   const program = `${repo.base}/Jo's $tools/mendcode`;
   repo.ok(["sh", "-ec", 'mkdir "$(dirname "$1")"; ln "$0" "$1" 2>/dev/null || cp "$0" "$1"', BINARY, program]);
-  repo.ok([program, "init"]);
+  repo.ok([program, "init", ...CLAUDE]);
   const stdin = new HookSession(repo).payload("UserPromptSubmit", { prompt: "Hello" });
   repo.ok(["sh", "-c", promptCommand(repo)], { stdin });
   expect(repo.json("status").running.preview).toBe("Hello");
 
   repo.write({ [program]: null });
-  expect(repo.json("status").agents).toMatchObject([{ state: "broken", problem: expect.stringContaining(program) }]);
-  repo.json("init");
+  expect(repo.json("status").agents[0]).toMatchObject({ state: "broken", problem: expect.stringContaining(program) });
+  repo.json("init", ...CLAUDE);
   expect(repo.read(SETTINGS)).not.toContain("$tools");
-  expect(repo.json("status").agents).toMatchObject([{ state: "recording" }]);
+  expect(repo.json("status").agents[0]).toMatchObject({ state: "recording" });
   repo.json("init", "--remove");
   expect(repo.exists(".claude")).toBe(false);
 });

@@ -14,7 +14,8 @@ test("status says how to start where nothing is recorded, and shows a fault that
 
 test("status follows a session through a running turn and an undo", () => {
   using repo = sandbox();
-  expect(repo.json("status")).toMatchObject({ session: null, agents: [{ state: "not_set_up" }] });
+  expect(repo.json("status")).toMatchObject({ session: null });
+  expect(repo.json("status").agents[0]).toMatchObject({ agent: "claude", state: "not_set_up" });
   const { session } = repo.json("turn", "begin", "-m", "Write \x1b[2Ja file");
   expect(repo.run("status").stdout).toMatch(/Running +turn 1, since .*a file/);
   expect(repo.run("status").stdout).not.toContain("\x1b");
@@ -26,7 +27,7 @@ test("status follows a session through a running turn and an undo", () => {
 
 test("status notices that one of the hooks was taken out", () => {
   using repo = sandbox();
-  const [{ file }] = repo.json("init").agents;
+  const [{ file }] = repo.json("init", "--agent", "claude").agents;
   repo.write({ [file]: repo.read(file).replace('"Stop"', '"Notification"') });
 
   expect(repo.run("status").stdout).toContain("some of its hooks are missing; run `mendcode init`");

@@ -115,6 +115,12 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
     head: { last: 2 },
     turns: [{ number: 1, label: "good" }],
   },
+  rewound: {
+    after: TWO,
+    event: { type: "rewound", at: 50, numbers: [2] },
+    head: { last: 2, liveTurns: 2, tip: "commit-2" },
+    turns: [{ number: 2, rewound: true, undone: false }],
+  },
   pinned: {
     after: [...TWO, undone([2])],
     event: { type: "pinned", at: 200, pinned: true },

@@ -6,7 +6,7 @@ const SCAFFOLD = "echo app > app.txt; git init -q; git add -A; git commit -qm Sc
 
 test("when an agent's turn runs git init, the session moves into the new repository and can be undone", () => {
   using folder = new Sandbox();
-  folder.json("init");
+  folder.json("init", "--agent", "claude");
   const start = folder.state();
   const agent = new HookSession(folder);
   const session = agent.prompt("Write a plan");

@@ -86,7 +86,7 @@ test("the start of a secret goes too where a preview cut it short", () => {
 test("a snapshot that no turn kept is purged as well", () => {
   using repo = sandbox({ "app.txt": "one\n" });
   repo.write({ "phrase.txt": SECRET });
-  repo.json("init");
+  repo.json("init", "--agent", "claude");
   repo.write({ "phrase.txt": null });
   expect(repo.json("purge", "phrase.txt", "--yes")).toMatchObject({ sessions: [], looseEnds: 1 });
   expect(isStored(repo, SECRET)).toBe(false);
@@ -122,4 +122,25 @@ test("nothing changes on a preview, without --yes, or for text that cannot be pu
   expect(repo.exec(["sh", "-c", `yes | ${BINARY} purge --text - --yes`]).stderr).toContain("is over 64 KiB");
   expect(repo.git("for-each-ref")).toBe(refs);
   expect(isStored(repo, SECRET)).toBe(true);
+});
+
+test("a handoff's draft is purged too", () => {
+  using repo = sandbox({ "app.txt": "one\n" });
+  repo.turn("Start", { "app.txt": "two\n" });
+  repo.json("handoff", `${"Go on. ".repeat(30)}Use ${SECRET}`);
+  repo.json("purge", "--text", SECRET, "--yes");
+  expect(isStored(repo, SECRET)).toBe(false);
+  expect(repo.json("resume", "--agent", "claude").draft).toEndWith("Use ‹purged›");
+});
+
+test("a turn that named a purged path keeps none of the agent's rows, and is resumed as a digest", () => {
+  using repo = sandbox({ "app.txt": "one\n" });
+  const agent = new HookSession(repo);
+  const session = agent.prompt("Look");
+  agent.shell(`echo "${SECRET}" > phrase.txt`);
+  agent.stop();
+  repo.json("purge", "phrase.txt", "--yes");
+  repo.write({ [agent.log]: null });
+  expect(repo.git("ls-tree", "--name-only", `mendcode/sessions/${session}`)).toBe("meta\nturn.json\nworktree");
+  expect(repo.json("resume").handover.turns).toBe(1);
 });

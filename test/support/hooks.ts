@@ -8,7 +8,9 @@ import { BINARY, type Files, type Result, type Sandbox } from "./sandbox";
 export class HookSession {
   readonly nativeId = crypto.randomUUID();
   readonly log: string;
-  private promptId = "";
+  /** What the hook said to the latest prompt. */
+  answer: { hookSpecificOutput?: { additionalContext?: string } } = {};
+  promptId = "";
   private lastRow: string | null = null;
   private calls = 0;
 
@@ -43,7 +45,7 @@ export class HookSession {
   /** Returns the id of the session that the prompt was recorded in. */
   prompt(text: string): string {
     this.promptId = crypto.randomUUID();
-    this.send("UserPromptSubmit", { prompt: text });
+    this.answer = JSON.parse(this.send("UserPromptSubmit", { prompt: text }).stdout || "{}");
     this.row("user", text);
     return this.repo.json("-C", this.cwd, "status").session;
   }

@@ -6,6 +6,7 @@ import { formatReply, parseSignal } from "./signals";
 export const claude: AgentAdapter = {
   name: "claude",
   title: "Claude Code",
+  program: "claude",
   parseSignal,
   readLog,
   findPrompt,
@@ -15,4 +16,5 @@ export const claude: AgentAdapter = {
   // Anything longer is put in a file, and the model gets only its start.
   contextLimit: 10_000,
   setup: async () => (await import("./setup")).setup,
+  launcher: async () => (await import("./launcher")).launcher,
 };

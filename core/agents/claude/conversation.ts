@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { addUsage, type Item } from "../../model/transcript";
 import { type Conversation, conversationOf } from "../../record/conversation";
-import { type Block, blocksOf, type Row, textOf, userRowKind } from "./rows";
+import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
 import { subAgentOfCall, subAgentOfNotice, subAgentOfResult } from "./sub-agents";
 
@@ -13,22 +13,16 @@ export class ConversationBuilder {
   private readonly calls = new Map<string, Item>();
   /** A reply spans several rows, each repeating its usage. */
   private readonly usages = new Map<string, NonNullable<NonNullable<Row["message"]>["usage"]>>();
-  /** For each row that is dropped, the nearest kept row above it. */
-  private readonly standIns = new Map<string, string | null | undefined>();
 
   /** `lastMessage` is the reply whose usage the previous stretch has counted. */
   constructor(public lastMessage: string | undefined) {}
 
   add(row: Row): void {
-    const parentUuid =
-      row.parentUuid && this.standIns.has(row.parentUuid) ? this.standIns.get(row.parentUuid) : row.parentUuid;
-    const isCompaction = row.subtype === "compact_boundary";
     if (row.attachment?.type === "queued_command") {
-      this.addQueued({ ...row, parentUuid });
+      this.addQueued(row);
       return;
     }
-    if (!row.message && !isCompaction) {
-      this.standIns.set(row.uuid, parentUuid);
+    if (!row.message && !isCompaction(row)) {
       if (row.preventContinuation) this.conversation.outcome ??= "cancelled";
       if (row.subtype === "stop_hook_summary" || row.subtype === "turn_duration")
         this.conversation.outcome ??= "completed";
@@ -41,8 +35,8 @@ export class ConversationBuilder {
       content: Array.isArray(content) ? content.map((block) => this.detach(block, attachments)) : content,
     };
     // The details of a result repeat whole files, and a resume does without them.
-    this.conversation.native.push({ ...row, parentUuid, message, toolUseResult: undefined });
-    if (isCompaction) this.push(row.uuid, "notice", "Conversation compacted", { source: "compaction" });
+    this.conversation.native.push({ ...row, message, toolUseResult: undefined });
+    if (isCompaction(row)) this.push(row.uuid, "notice", "Conversation compacted", { source: "compaction" });
     else if (row.type === "assistant") this.addReply(row);
     else this.addUserRow(row, attachments.length > 0 ? { attachments } : {});
   }

@@ -1,8 +1,10 @@
 import type { LogCursor } from "../../model/state";
-import type { Conversation } from "../../record/conversation";
+import { type Conversation, conversationOf } from "../../record/conversation";
 import type { LogRange } from "../adapter";
 import { readLogLines } from "../log-lines";
+import { droppedBefore, historyBefore } from "./ancestry";
 import { ConversationBuilder } from "./conversation";
+import { earlierRows } from "./earlier-rows";
 import { parseRow, promptOf, type Row, userRowKind } from "./rows";
 
 /** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
@@ -18,21 +20,48 @@ function readRows(log: string, cursor: LogCursor | undefined, tail?: number) {
   return read && rows && { rows, end: read.end };
 }
 
-function readRange(log: string, { from, promptId, until }: LogRange): Conversation | undefined {
+function isOf(row: Row, promptId: string | undefined): boolean {
+  return promptId !== undefined && row.promptId === promptId;
+}
+
+/** Claude Code's own fork gives the id of its first prompt to all the history that it copies, too. */
+function startOfTurn(rows: readonly Row[], promptId: string | undefined): number {
+  const named = promptId === undefined ? -1 : rows.findIndex((row) => row.turnPromptId === promptId);
+  return named >= 0 ? named : rows.findIndex((row) => isOf(row, promptId));
+}
+
+/** It is kept for a resume only: its items and usage are not this turn's. */
+function addHistory(conversation: Conversation, rows: readonly Row[]): void {
+  const builder = new ConversationBuilder(undefined);
+  for (const row of rows) builder.add(row);
+  const { native, attachments } = builder.finish(undefined);
+  conversation.native = [...native, ...conversation.native];
+  conversation.attachments = [...attachments, ...conversation.attachments];
+}
+
+function readRange(log: string, { from, promptId, until, withHistory }: LogRange): Conversation | undefined {
   const read = readRows(log, from);
   if (!read) return undefined;
   const { rows, end } = read;
-  const isOf = (row: Row, id: string | undefined) => id !== undefined && row.promptId === id;
-  const first = rows.findIndex(({ row }) => isOf(row, promptId));
+  if (rows.length === 0) return { ...conversationOf(), cursor: end };
+  const first = startOfTurn(
+    rows.map(({ row }) => row),
+    promptId,
+  );
   // Rows before our prompt are history that a fork or resume brought along; a later prompt's are the next turn's.
   const isNext = (row: Row) =>
     isOf(row, until) || (first >= 0 && !!row.promptId && !isOf(row, promptId) && userRowKind(row) === "prompt");
   const next = rows.findIndex(({ row }, position) => position > first && isNext(row));
   const builder = new ConversationBuilder(end.message);
-  for (const { row } of rows.slice(Math.max(first, 0), next < 0 ? undefined : next)) builder.add(row);
+  const own = rows.slice(Math.max(first, 0), next < 0 ? undefined : next);
+  for (const { row } of own) builder.add(row);
   const conversation = builder.finish(end.message);
   // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
   if (first >= 0) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
+  // On a busy machine a turn's rows can all come after its Stop, and are then read with no prompt to look for.
+  const opening = rows[first] ?? (from?.log === end.log ? own.find(({ row }) => promptOf(row)) : undefined);
+  if (opening && withHistory) addHistory(conversation, historyBefore(opening.row, earlierRows(log, opening.start)));
+  else if (opening) conversation.dropped = droppedBefore(opening.row, earlierRows(log, opening.start));
   return {
     ...conversation,
     cursor: { log: end.log, offset: rows[next]?.start ?? end.offset, message: builder.lastMessage },
@@ -44,7 +73,7 @@ export function readLog(log: string, range: LogRange): Conversation | undefined 
   let conversation = readRange(log, range);
   const awaited = range.awaited?.trim();
   const lacksReply = ({ items }: Conversation) =>
-    items.length > 0 &&
+    (items.length > 0 || range.promptId !== undefined) &&
     !items.slice(-3).some(({ kind, text }) => kind === "agent_message" && awaited?.endsWith(text.trim()));
   while (awaited && conversation && lacksReply(conversation) && performance.now() < deadline) {
     Bun.sleepSync(10);

@@ -1,71 +1,98 @@
 import * as z from "zod/mini";
 import { isNotice } from "./signals";
 
-const text = z.nullish(z.string());
-const flag = z.nullish(z.boolean());
-const count = z.nullish(z.number());
+function buildSchemas() {
+  const text = z.nullish(z.string());
+  const flag = z.nullish(z.boolean());
+  const count = z.nullish(z.number());
 
-const Block = z.looseObject({
-  type: z.string(),
-  text,
-  thinking: text,
-  id: text,
-  name: text,
-  input: z.optional(z.unknown()),
-  tool_use_id: text,
-  content: z.optional(z.unknown()),
-  is_error: flag,
-  source: z.optional(z.unknown()),
-});
-export type Block = z.infer<typeof Block>;
+  const Block = z.looseObject({
+    type: z.string(),
+    text,
+    thinking: text,
+    id: text,
+    name: text,
+    input: z.optional(z.unknown()),
+    tool_use_id: text,
+    content: z.optional(z.unknown()),
+    is_error: flag,
+    source: z.optional(z.unknown()),
+  });
 
-const Content = z.union([z.string(), z.array(Block)]);
+  const Blocks = z.array(Block);
 
-/** A row of the conversation. Bookkeeping rows have no `uuid`, and so do not parse. */
-const Row = z.object({
-  type: z.string(),
-  uuid: z.string(),
-  parentUuid: text,
-  logicalParentUuid: text,
-  sessionId: text,
-  timestamp: text,
-  promptId: text,
-  subtype: text,
-  content: z.optional(z.unknown()),
-  toolUseResult: z.optional(z.unknown()),
-  compactMetadata: z.optional(z.unknown()),
-  attachment: z.optional(z.looseObject({ type: text })),
-  isMeta: flag,
-  isSidechain: flag,
-  isCompactSummary: flag,
-  isApiErrorMessage: flag,
-  preventContinuation: flag,
-  message: z.optional(
-    z.looseObject({
-      id: text,
-      model: text,
-      content: Content,
-      usage: z.nullish(
-        z.looseObject({
-          input_tokens: count,
-          output_tokens: count,
-          cache_read_input_tokens: count,
-          cache_creation_input_tokens: count,
-        }),
-      ),
-    }),
-  ),
-});
-export type Row = z.infer<typeof Row>;
+  const Row = z.object({
+    type: z.string(),
+    uuid: z.string(),
+    parentUuid: text,
+    logicalParentUuid: text,
+    sessionId: text,
+    timestamp: text,
+    promptId: text,
+    /** Only on a prompt. A fork overwrites `promptId` in the rows that it copies, but not this. */
+    turnPromptId: text,
+    subtype: text,
+    content: z.optional(z.unknown()),
+    toolUseResult: z.optional(z.unknown()),
+    compactMetadata: z.nullish(z.record(z.string(), z.unknown())),
+    attachment: z.optional(z.looseObject({ type: text })),
+    isMeta: flag,
+    isSidechain: flag,
+    isCompactSummary: flag,
+    isApiErrorMessage: flag,
+    preventContinuation: flag,
+    message: z.optional(
+      z.looseObject({
+        id: text,
+        model: text,
+        content: z.union([z.string(), Blocks]),
+        usage: z.nullish(
+          z.looseObject({
+            input_tokens: count,
+            output_tokens: count,
+            cache_read_input_tokens: count,
+            cache_creation_input_tokens: count,
+          }),
+        ),
+      }),
+    ),
+  });
+  return { Blocks, Row };
+}
 
+type Schemas = ReturnType<typeof buildSchemas>;
+export type Block = z.infer<Schemas["Blocks"]>[number];
+export type Row = z.infer<Schemas["Row"]>;
+
+let built: Schemas | undefined;
+
+/** Built on first use: most hooks read no row. */
+function schemas(): Schemas {
+  built ??= buildSchemas();
+  return built;
+}
+
+/** A row of the conversation. Bookkeeping rows have no `uuid`. */
 export function parseRow(value: unknown): Row | undefined {
-  const row = Row.safeParse(value).data;
+  if (typeof value !== "object" || value === null || !("uuid" in value)) return undefined;
+  const row = schemas().Row.safeParse(value).data;
   return row?.isSidechain ? undefined : row;
 }
 
 export function blocksOf(content: unknown): Block[] {
-  const parsed = Content.safeParse(content).data ?? [];
-  return typeof parsed === "string" ? [{ type: "text", text: parsed }] : parsed;
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  return Array.isArray(content) ? (schemas().Blocks.safeParse(content).data ?? []) : [];
+}
+
+export function isCompaction(row: Row): boolean {
+  return row.subtype === "compact_boundary";
+}
+
+/** The ids of the rows from before a compaction that the model still gets whole. */
+export function preservedBy({ compactMetadata }: Row): string[] {
+  const ids = z.optional(z.array(z.string()));
+  const listed = z.object({ uuids: ids, allUuids: ids }).safeParse(compactMetadata?.preservedMessages).data;
+  return listed?.allUuids ?? listed?.uuids ?? [];
 }
 
 export function textOf(content: unknown): string {

@@ -1,18 +1,33 @@
 import { basename, dirname } from "node:path";
-import * as z from "zod/mini";
+import commandTemplate from "../../../templates/claude-command.txt" with { type: "text" };
 import type { Workspace } from "../../workspace";
 import type { AgentSetup } from "../adapter";
+import { CommandHooks, type HookSpec } from "../command-hooks";
 import { setExcluded } from "../local-excludes";
+import { OWN_MARK, OwnFile } from "../own-file";
 import { SettingsFile } from "../settings-file";
 import { READING_TOOLS } from "./signals";
 
 const SETTINGS = ".claude/settings.local.json";
-const TOOL_EVENTS = ["PreToolUse", "PostToolUse", "PostToolUseFailure"];
-const EVENTS = ["UserPromptSubmit", ...TOOL_EVENTS, "Stop", "StopFailure", "SessionEnd"];
-const OUR_COMMAND = /^('.*'|\S+) hook claude(?: --before-calls)?$/;
 
-const Group = z.looseObject({ hooks: z.optional(z.array(z.looseObject({ command: z.optional(z.unknown()) }))) });
-const Settings = z.looseObject({ hooks: z.optional(z.record(z.string(), z.array(Group))) });
+const ALWAYS: HookSpec = { timeout: 60 };
+const IF_WRITING: HookSpec = { ...ALWAYS, matcher: `^(?!(?:${READING_TOOLS.join("|")})$)` };
+const EVENTS: Record<string, HookSpec> = {
+  UserPromptSubmit: { ...ALWAYS, flag: "--before-calls" },
+  PreToolUse: IF_WRITING,
+  PostToolUse: IF_WRITING,
+  PostToolUseFailure: IF_WRITING,
+  Stop: ALWAYS,
+  StopFailure: ALWAYS,
+  SessionEnd: ALWAYS,
+};
+
+/** Without a file, the screen rejects a slash command before any hook sees it, and takes `/undo` for its own rewind. */
+const COMMANDS = [
+  { name: "undo", description: "Take back the last turn and its file changes (mendcode)", hint: "[TURN]" },
+  { name: "redo", description: "Bring back what was undone (mendcode)", hint: "[--all]" },
+  { name: "timeline", description: "List this session's turns (mendcode)", hint: "" },
+];
 
 /** Claude Code applies the main checkout's local settings in its subfolders and linked worktrees too. */
 function openSettings({ repository }: Workspace): SettingsFile {
@@ -21,80 +36,44 @@ function openSettings({ repository }: Workspace): SettingsFile {
   return new SettingsFile(repository, `${main}/${SETTINGS}`);
 }
 
-function hooksIn(file: SettingsFile) {
-  const parsed = Settings.safeParse(file.value());
-  if (!parsed.success)
-    throw file.invalid(`${parsed.error.issues[0]?.path.join(".") || "its top level"} is not what Claude Code expects`);
-  return parsed.data.hooks ?? {};
+function hooksOf(workspace: Workspace): CommandHooks {
+  return new CommandHooks(openSettings(workspace), "claude", EVENTS);
 }
 
-/** Our hooks, last first, so that removing one does not move the others. */
-function ourHooks(file: SettingsFile, program = "") {
-  return Object.entries(hooksIn(file))
-    .flatMap(([event, groups]) =>
-      groups.flatMap((group, groupAt) =>
-        (group.hooks ?? []).flatMap(({ command }, hookAt) => {
-          const found = OUR_COMMAND.exec(String(command))?.[1]?.replace(/^'|'$/g, "").replaceAll("'\\''", "'");
-          return found && (found === program || basename(found).includes("mendcode"))
-            ? [{ event, group, groupAt, hookAt, program: found }]
-            : [];
-        }),
-      ),
-    )
-    .reverse();
-}
-
-function removeHooks(file: SettingsFile, program?: string): boolean {
-  const ours = ourHooks(file, program);
-  for (const { event, groupAt, hookAt } of ours) {
-    const hooks = hooksIn(file);
-    const path = ["hooks", event, groupAt, "hooks", hookAt];
-    // Whatever holds nothing but this hook goes with it.
-    const isAlone = [hooks[event]?.[groupAt]?.hooks, hooks[event], Object.keys(hooks)].map(
-      (list) => list?.length === 1,
-    );
-    file.set(path.slice(0, !isAlone[0] ? 5 : !isAlone[1] ? 3 : !isAlone[2] ? 2 : 1), undefined);
-  }
-  return ours.length > 0;
-}
-
-function groupFor(event: string, program: string) {
-  const quoted = /^[\w/.+-]+$/.test(program) ? program : `'${program.replaceAll("'", "'\\''")}'`;
-  const command = `${quoted} hook claude${event === "UserPromptSubmit" ? " --before-calls" : ""}`;
-  const hooks = [{ type: "command", command, timeout: 60 }];
-  return TOOL_EVENTS.includes(event) ? { matcher: `^(?!(?:${READING_TOOLS.join("|")})$)`, hooks } : { hooks };
+function commandsOf({ repository }: Workspace) {
+  return COMMANDS.map(({ name, description, hint }) => ({
+    name,
+    file: new OwnFile(repository, `.claude/commands/${name}.md`),
+    text: commandTemplate
+      .replace("{{description}}", description)
+      .replace("{{hint}}", hint)
+      .replace("{{mark}}", OWN_MARK),
+  }));
 }
 
 export const setup: AgentSetup = {
   nextStep: "Start Claude Code in this project (restart it if it is running), and trust the folder if it asks.",
 
+  files: (workspace) => [
+    { file: openSettings(workspace).path, what: "hooks" },
+    ...commandsOf(workspace)
+      .filter(({ file }) => !file.isUsers())
+      .map(({ name, file }) => ({ file: file.path, what: `the /${name} command` })),
+  ],
+
   install(workspace, program) {
-    const file = openSettings(workspace);
-    const ours = ourHooks(file, program);
-    const isCurrent = (event: string) =>
-      ours.some((hook) => hook.event === event && Bun.deepEquals(hook.group, groupFor(event, program)));
+    const { file, changed } = hooksOf(workspace).install(program);
     setExcluded(workspace.repository, SETTINGS, true);
-    if (ours.length === EVENTS.length && EVENTS.every(isCurrent)) return { file: file.path, changed: false };
-    const isOriginalKnown = ours.length === 0 || file.hasBackup();
-    removeHooks(file, program);
-    for (const event of EVENTS) file.set(["hooks", event, -1], groupFor(event, program));
-    const changed = file.saveWith();
-    if (!isOriginalKnown) file.dropBackup();
-    return { file: file.path, changed };
+    const written = commandsOf(workspace).map((command) => command.file.write(command.text));
+    return { file, changed: changed || written.includes(true) };
   },
 
   remove(workspace) {
-    const file = openSettings(workspace);
-    const changed = removeHooks(file, process.execPath);
-    if (changed) file.saveWithout();
+    const { file, changed } = hooksOf(workspace).remove();
     setExcluded(workspace.repository, SETTINGS, false);
-    return { file: file.path, changed };
+    const removed = commandsOf(workspace).map((command) => command.file.remove());
+    return { file, changed: changed || removed.includes(true) };
   },
 
-  inspect(workspace) {
-    const file = openSettings(workspace);
-    const ours = ourHooks(file, process.execPath);
-    const isComplete = EVENTS.every((event) => ours.some((hook) => hook.event === event));
-    return ours[0] && { file: file.path, program: ours[0].program, isComplete };
-  },
+  inspect: (workspace) => hooksOf(workspace).inspect(),
 };

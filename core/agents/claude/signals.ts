@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Environment } from "../../../git/environment";
 import type { Reply, Signal, ToolCall } from "../adapter";
+import { checkPayload, commandHookFields } from "../payload";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
@@ -11,24 +12,20 @@ const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 /** These write nothing themselves: the sub-agent's own calls fire hooks. */
 export const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
 
-const text = z.nullish(z.string());
-const Payload = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string().check(z.minLength(1)),
-  cwd: z.string().check(z.minLength(1)),
-  transcript_path: text,
-  prompt_id: text,
-  prompt: text,
-  agent_id: text,
-  tool_name: text,
-  tool_use_id: text,
-  tool_input: z.optional(z.unknown()),
-  last_assistant_message: text,
-  model: z.optional(z.unknown()),
-  error: z.optional(z.unknown()),
-  background_tasks: z.optional(z.unknown()),
-});
-type Payload = z.infer<typeof Payload>;
+const text = () => z.nullish(z.string());
+/** Built on use: the hooks of other agents load this file too. */
+const payloadSchema = () =>
+  z.object({
+    ...commandHookFields(),
+    prompt_id: text(),
+    agent_id: text(),
+    tool_use_id: text(),
+    last_assistant_message: text(),
+    model: z.optional(z.unknown()),
+    error: z.optional(z.unknown()),
+    background_tasks: z.optional(z.unknown()),
+  });
+type Payload = z.infer<ReturnType<typeof payloadSchema>>;
 
 export function isNotice(prompt: string): boolean {
   return prompt.startsWith("<task-notification>");
@@ -41,7 +38,7 @@ function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): Tool
     return { ...call, files: [], makesWorktree };
   }
   const input = EDITING_TOOLS.has(tool_name ?? "")
-    ? z.object({ file_path: text, notebook_path: text }).safeParse(tool_input).data
+    ? z.object({ file_path: text(), notebook_path: text() }).safeParse(tool_input).data
     : undefined;
   const file = input?.file_path ?? input?.notebook_path;
   return file ? { ...call, files: [file] } : call;
@@ -49,15 +46,12 @@ function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): Tool
 
 /** Background shells are left out: a development server may run for as long as the session does. */
 function workingSubagents({ background_tasks }: Payload): string[] {
-  const tasks = z.array(z.object({ id: text, type: text, status: text })).safeParse(background_tasks).data ?? [];
+  const tasks = z.array(z.object({ id: text(), type: text(), status: text() })).safeParse(background_tasks).data ?? [];
   return tasks.flatMap(({ id, type, status }) => (id && type === "subagent" && status === "running" ? [id] : []));
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {
-  const parsed = Payload.safeParse(value);
-  if (!parsed.success)
-    throw new Error(`the payload has no valid ${parsed.error.issues[0]?.path.join(".") || "object"}`);
-  const payload = parsed.data;
+  const payload = checkPayload(payloadSchema(), value);
   const { session_id: nativeId, cwd, transcript_path, prompt_id, prompt, last_assistant_message } = payload;
   const common = {
     nativeId,
@@ -99,6 +93,10 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
 }
 
 export function formatReply(reply: Reply): string {
+  if ("answer" in reply) {
+    const hookSpecificOutput = { hookEventName: "UserPromptSubmit", suppressOriginalPrompt: true };
+    return JSON.stringify({ decision: "block", reason: reply.answer, hookSpecificOutput });
+  }
   const hookSpecificOutput =
     "deny" in reply
       ? { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: reply.deny }

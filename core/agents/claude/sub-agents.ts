@@ -3,16 +3,18 @@ import type { SubAgent } from "../../model/transcript";
 import { textOf } from "./rows";
 import { DELEGATING_TOOLS } from "./signals";
 
-const text = z.optional(z.string());
-
 export function subAgentOfCall(call: string, name: string, input: unknown): SubAgent | undefined {
   if (!DELEGATING_TOOLS.has(name)) return undefined;
-  return { call, agent: z.object({ subagent_type: text }).safeParse(input).data?.subagent_type ?? "general-purpose" };
+  return {
+    call,
+    agent: z.object({ subagent_type: z.string() }).safeParse(input).data?.subagent_type ?? "general-purpose",
+  };
 }
 
 /** A row's `toolUseResult`. One that runs in the background has only been launched at this point. */
 export function subAgentOfResult(call: string, details: unknown): SubAgent | undefined {
   if (typeof details !== "object" || details === null || !("agentId" in details)) return undefined;
+  const text = z.optional(z.string());
   const schema = z.object({ status: text, agentType: text, resolvedModel: text, content: z.optional(z.unknown()) });
   const { status, agentType, resolvedModel: model, content } = schema.safeParse(details).data ?? {};
   const state = status === "async_launched" ? "running" : status;

@@ -126,11 +126,11 @@ export class CommitRewriter {
           .split("\n")
           .map((line) => JSON.parse(line))
       : [];
-    const scrubbed = scrubJson(
-      scrubber,
-      rows.map((row) => this.calls.row(turnId, row)),
-    );
-    if (!Bun.deepEquals(scrubbed, rows))
+    const scrubbed = scrubJson(scrubber, rows);
+    if (native && this.calls.dropsRows(turnId, rows)) {
+      this.changedTurns.add(turnId);
+      tree.delete("native.jsonl");
+    } else if (!Bun.deepEquals(scrubbed, rows))
       replace("native.jsonl", scrubbed.map((row) => `${JSON.stringify(row)}\n`).join(""));
     const attachments = tree.get("attachments");
     const prompt = after.prompt === before.prompt ? undefined : after.prompt;

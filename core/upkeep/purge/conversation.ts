@@ -1,5 +1,6 @@
 import type { Digest } from "../../model/digest";
 import type { Transcript } from "../../model/transcript";
+import { SIGNATURES } from "../../secrets/redact";
 import { MARKER, type Scrubber } from "./scrubber";
 
 /** Keys whose values give stored JSON its shape or identity. They are never recorded text. */
@@ -23,7 +24,6 @@ const STRUCTURE = new Set([
   ],
 ]);
 const PREVIEWS = new Set(["preview", "firstPrompt", "title"]);
-const SIGNATURES = ["signature", "thoughtSignature", "encrypted_content"];
 
 /** Replaces the text throughout stored JSON. A tool's input is all recorded text, its keys included. */
 export function scrubJson<T>(scrubber: Scrubber, value: T, key = "", isInput = false): T {
@@ -38,7 +38,7 @@ export function scrubJson<T>(scrubber: Scrubber, value: T, key = "", isInput = f
   ]);
   const scrubbed = Object.fromEntries(entries);
   // A signature would not fit the changed text, so the block that it signs is dropped.
-  const isSigned = !isInput && SIGNATURES.some((name) => name in value);
+  const isSigned = !isInput && Object.keys(value).some((name) => SIGNATURES.has(name));
   return (isSigned && !Bun.deepEquals(scrubbed, value) ? undefined : scrubbed) as T;
 }
 
@@ -56,7 +56,8 @@ export function blankDigest(scrubber: Scrubber, digest: Digest): Digest {
 /** Blanks the tool calls that named a purged path, since they carry what was written to it or read from it. */
 export class CallBlanker {
   /** A result can arrive in a later commit than its call. */
-  private readonly blanked = new Set<unknown>();
+  private readonly blanked = new Set<string>();
+  private readonly turns = new Set<string>();
 
   constructor(private readonly scrubber: Scrubber) {}
 
@@ -66,26 +67,15 @@ export class CallBlanker {
       const key = `${transcript.turnId} ${itemId}`;
       if (tool && this.scrubber.namesPath(tool.input)) this.blanked.add(key);
       if (!this.blanked.has(key) && !this.blanked.has(`${transcript.turnId} ${item.subAgent?.call}`)) return item;
+      this.turns.add(transcript.turnId);
       const subAgent = item.subAgent?.result ? { ...item.subAgent, result: MARKER } : item.subAgent;
       return { ...item, text: MARKER, subAgent, tool: tool && { ...tool, input: MARKER }, attachments: undefined };
     });
     return { ...transcript, items };
   }
 
-  /** Agents join a call and its result by an id, under one of these names. */
-  row(turnId: string, value: unknown): unknown {
-    if (Array.isArray(value)) return value.map((item) => this.row(turnId, item));
-    if (typeof value !== "object" || value === null) return value;
-    const entries = Object.entries(value);
-    const isBlanked = entries.some(
-      ([key, id]) => ["id", "tool_use_id", "call_id"].includes(key) && this.blanked.has(`${turnId} ${id}`),
-    );
-    const blank = (key: string, item: unknown) =>
-      key === "input" ? {} : ["content", "output"].includes(key) ? MARKER : item;
-    const row = Object.fromEntries(
-      entries.map(([key, item]) => [key, isBlanked ? blank(key, item) : this.row(turnId, item)]),
-    );
-    // Claude Code repeats a result beside its message.
-    return "toolUseResult" in row && !Bun.deepEquals(row, value) ? { ...row, toolUseResult: undefined } : row;
+  /** Each agent lays out its rows in its own way, so such a turn's rows all go. A resume then gives it as a digest. */
+  dropsRows(turnId: string, rows: readonly unknown[]): boolean {
+    return this.turns.has(turnId) || this.scrubber.namesPath(rows);
   }
 }

@@ -45,6 +45,7 @@ function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repo
     // No default, so that a new type of event has to say here whether it names commits.
     case "session_started":
     case "context_merged":
+    case "rewound":
     case "redone":
     case "labelled":
     case "pinned":

@@ -16,7 +16,7 @@ import { titleOf } from "../../model/state";
 import { preview } from "../../model/transcript";
 import { isAbandoned } from "../../record/abandoned";
 import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
-import { LOCAL } from "../../store/local";
+import { LOCAL, sessionDraft } from "../../store/local";
 import { RESTORES } from "../../store/restore-log";
 import { locked, type Workspace } from "../../workspace";
 import { forgetScans, removeUnfinishedFiles } from "../gc";
@@ -33,7 +33,7 @@ export interface PurgeReport {
   sessions: { id: string; title: string }[];
   /** Recorded files that hold it. */
   files: string[];
-  /** Turns whose conversation holds it. */
+  /** Turns whose conversation holds it, and drafts. */
   conversations: number;
   copies: number;
   /** Objects that hold it although no ref leads to them. */
@@ -143,9 +143,16 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     );
     const journals = [...rewritten.values()].filter((journal): journal is Journal => journal !== undefined);
     const restores = rewriteRestores(repository, scrubber, commits);
+    const drafts = all.flatMap(({ id }) => {
+      const { text = "" } = sessionDraft.read(repository, id) ?? {};
+      return scrubber.text(text) === text ? [] : [{ id, text: scrubber.text(text) }];
+    });
+    const kept = [...repository.refs.list(LOCAL)].filter(
+      ([name]) => !drafts.some(({ id }) => name === sessionDraft.ref(id)),
+    );
     const tips = [
       ...all.map((journal) => (rewritten.get(journal) ?? journal).tip),
-      ...Array.from(repository.refs.list(LOCAL), ([name, id]) => (name === RESTORES && restores.tip) || id),
+      ...kept.map(([name, id]) => (name === RESTORES && restores.tip) || id),
     ];
     assertGone(
       repository,
@@ -156,7 +163,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     const report: PurgeReport = {
       sessions: journals.map(({ id, head }) => ({ id, title: titleOf(head) })),
       files: files.map((path) => scrubber.name(path)),
-      conversations: commits.changedTurns.size,
+      conversations: commits.changedTurns.size + drafts.length,
       copies: restores.changed,
       looseEnds: looseEnds.size,
       notes: leftOutside(repository, scrubber, files, all),
@@ -169,6 +176,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     planDeletion(repository, [...held.keys(), ...abandoned.keys(), ...looseEnds]);
     clearCaches(workspace, scrubber);
     for (const journal of all) (rewritten.get(journal) ?? journal).commit();
+    for (const { id, text } of drafts) sessionDraft.write(workspace, id, { text });
     if (restores.tip) replaceRef(repository, RESTORES, restores.tip);
     report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository)));
     return report;

@@ -1,0 +1,51 @@
+import { ADAPTERS } from "../../core/agents/registry";
+import { prepareResume } from "../../core/agents/resume";
+import { UserError } from "../../core/errors";
+import { shellWords } from "../../core/record/run";
+import { command, openConfigured } from "../command";
+import { showHandover } from "../render/handover";
+
+export default command({
+  usage: "[SESSION] [--agent AGENT] [--print] [-- AGENT ARGS…]",
+  details:
+    "The agent remembers exactly the live turns. Its own log is never changed: if that holds undone turns or is gone,\na new one is written from the record. Turns made by other agents reach it as a digest.",
+  maxArgs: 1,
+  takesRest: true,
+  options: {
+    agent: { value: "AGENT", help: `Move the session to: ${ADAPTERS.map(({ name }) => name).join(", ")}` },
+    print: { help: "Get it ready, and print the command instead of running it" },
+  },
+  examples: ["mendcode resume", "mendcode resume 3fa9c1 --agent codex", "mendcode resume -- --model opus"],
+  async run({ host, ui, args: [name], rest, flags }) {
+    const ready = await prepareResume(await openConfigured(host), {
+      session: name ?? flags.session,
+      agent: flags.agent,
+    });
+    const { directory, notes, handover, draft } = ready;
+    const argv = [...ready.argv, ...rest];
+    for (const note of [...notes, showHandover(handover), draft && `Its draft is: ${draft}`])
+      if (note && !ui.isJson) ui.remark(note);
+    if (flags.print || ui.isJson) {
+      ui.result({ ...ready, argv }, () => [`cd ${shellWords([directory])} && ${shellWords(argv)}`]);
+      return 0;
+    }
+    const [program = "", ...args] = argv;
+    const path = Bun.which(program, { PATH: host.env.PATH ?? "" });
+    if (!path)
+      throw new UserError(
+        "not_found",
+        `${program} is not on PATH.`,
+        "Install it, or choose another agent with --agent.",
+      );
+    // Some agents take their folder from PWD.
+    const child = Bun.spawn([path, ...args], {
+      cwd: directory,
+      env: { ...host.env, PWD: directory },
+      stdio: ["inherit", "inherit", "inherit"],
+    });
+    // The terminal sends its own Ctrl-C to the agent, which often carries on after it.
+    process.on("SIGINT", () => undefined);
+    for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
+    return await child.exited;
+  },
+});

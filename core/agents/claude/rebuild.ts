@@ -1,0 +1,73 @@
+/** Joins the stored rows of some turns into one chain that Claude Code can resume. */
+import * as z from "zod/mini";
+import type { StoredTurn } from "../adapter";
+import { type Block, blocksOf, isCompaction, parseRow, preservedBy, type Row } from "./rows";
+
+const Detached = z.object({ type: z.literal("attachment"), media_type: z.string(), name: z.string() });
+
+function attach(block: Block, turn: StoredTurn): Block {
+  if (Array.isArray(block.content))
+    return { ...block, content: blocksOf(block.content).map((inner) => attach(inner, turn)) };
+  const source = Detached.safeParse(block.source).data;
+  if (!source) return block;
+  const data = turn.attachment(source.name)?.toString("base64");
+  return data
+    ? { ...block, source: { type: "base64", media_type: source.media_type, data } }
+    : { type: "text", text: "[An attachment that is no longer stored]" };
+}
+
+function rowsOf(turn: StoredTurn): Row[] {
+  const whole = (content: unknown) => blocksOf(content).map((block) => attach(block, turn));
+  return turn.rows.flatMap((value) => {
+    const row = parseRow(value);
+    if (!row || (!turn.keepsCompaction && (isCompaction(row) || row.isCompactSummary))) return [];
+    const { message, attachment } = row;
+    if (message && Array.isArray(message.content)) message.content = whole(message.content);
+    if (attachment && Array.isArray(attachment.prompt)) attachment.prompt = whole(attachment.prompt);
+    return [{ ...row, timestamp: row.timestamp ?? new Date(turn.at).toISOString() }];
+  });
+}
+
+/** The model's API refuses a message with no content, and a result whose call it has not seen. */
+function sendable(rows: readonly Row[]): Row[] {
+  const calls = new Set<unknown>();
+  return rows.flatMap((row) => {
+    if (!row.message || !Array.isArray(row.message.content)) return [row];
+    for (const { type, id } of row.message.content) if (type === "tool_use") calls.add(id);
+    const content = row.message.content.filter((block) => block.type !== "tool_result" || calls.has(block.tool_use_id));
+    return content.length > 0 ? [{ ...row, message: { ...row.message, content } }] : [];
+  });
+}
+
+/** A compaction's own list of the rows that it spares names some that are not stored. They are moved behind it instead. */
+function withPreservedMoved(rows: readonly Row[]): Row[] {
+  let result: Row[] = [];
+  let preserved = new Set<string>();
+  for (const row of rows) {
+    if (isCompaction(row)) {
+      preserved = new Set(preservedBy(row));
+      const compactMetadata = { ...row.compactMetadata, preservedSegment: undefined, preservedMessages: undefined };
+      result.push({ ...row, compactMetadata });
+    } else if (row.isCompactSummary) {
+      // Their usage counts the context from before, and would set off another compaction.
+      const moved = result
+        .filter(({ uuid }) => preserved.has(uuid))
+        .map((old) =>
+          old.message?.usage
+            ? { ...old, message: { ...old.message, usage: { input_tokens: 0, output_tokens: 0 } } }
+            : old,
+        );
+      result = [...result.filter(({ uuid }) => !preserved.has(uuid)), row, ...moved];
+    } else result.push(row);
+  }
+  return result;
+}
+
+/** Each row hangs from the one before it, whatever lay between them in the log that they came from. */
+export function rebuildRows(turns: readonly StoredTurn[]): Row[] {
+  const unique = new Map(turns.flatMap(rowsOf).map((row) => [row.uuid, row]));
+  return withPreservedMoved(sendable([...unique.values()])).map((row, position, rows) => {
+    const above = rows[position - 1]?.uuid ?? null;
+    return isCompaction(row) ? { ...row, parentUuid: null, logicalParentUuid: above } : { ...row, parentUuid: above };
+  });
+}

@@ -1,0 +1,193 @@
+import { repositoryAt } from "../../git/discovery";
+import { readCommit } from "../../git/objects/commit";
+import { TreeReader } from "../../git/objects/tree";
+import { digestsText } from "../family/digest";
+import { switchSession } from "../family/switch";
+import { allTurns } from "../history/find-turn";
+import { writeSession } from "../history/open-session";
+import { findSessionId, homeElsewhere } from "../history/sessions";
+import { CHARACTERS_PER_TOKEN } from "../model/digest";
+import { liveTurns, type TurnRecord } from "../model/state";
+import { requireIdle } from "../record/abandoned";
+import { catchUpWithLog } from "../record/late-rows";
+import type { Journal } from "../store/journal";
+import { agentBinding, type Binding, bindingKey, currentSessionId, sessionDraft, worktreeState } from "../store/local";
+import { readTranscript } from "../store/turn-commit";
+import { locked, type Workspace, workspaceAt } from "../workspace";
+import type { AgentAdapter, AgentLauncher, StoredTurn } from "./adapter";
+import { noteDropped } from "./binding";
+import { missedDigest } from "./briefing";
+import { ensureInstalled } from "./install";
+import { conversationsOf, memoryOf } from "./memory";
+import { defaultAdapter, findAdapter, requireAdapter } from "./registry";
+
+/** What a digest of the missed turns will hold. */
+export interface Handover {
+  turns: number;
+  omitted: number;
+  tokens: number;
+}
+
+export interface Resumption {
+  session: string;
+  agent: string;
+  /** Null where the agent names a new conversation itself. */
+  nativeId: string | null;
+  directory: string;
+  argv: string[];
+  /** The conversation was written anew from the record. */
+  rebuilt: boolean;
+  handover: Handover;
+  draft?: string;
+  notes: string[];
+}
+
+function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keepsCompaction: boolean): StoredTurn {
+  const trees = new TreeReader(objects);
+  const filesAt = (path: string) =>
+    turn.spans.flatMap(({ commit }) => {
+      const entry = trees.find(readCommit(objects, commit).tree, path);
+      return entry ? [objects.read(entry.id, "blob")] : [];
+    });
+  const rows = filesAt("native.jsonl").flatMap((file) =>
+    file
+      .toString()
+      .trimEnd()
+      .split("\n")
+      .map((line): unknown => JSON.parse(line)),
+  );
+  const { items, prompt } = readTranscript(objects, turn);
+  return {
+    promptId: turn.promptId,
+    at: turn.at,
+    prompt,
+    rows,
+    items,
+    keepsCompaction,
+    attachment: (name) => filesAt(`attachments/${name}`)[0],
+  };
+}
+
+/** Writes a new conversation of the agent's that holds its own live turns. The others reach it as a digest. */
+export async function rebuildConversation(
+  workspace: Workspace,
+  journal: Journal,
+  adapter: AgentAdapter,
+  launcher: AgentLauncher,
+): Promise<Binding | undefined> {
+  const { repository, host } = workspace;
+  const { head } = journal;
+  const live = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
+  const inherited = head.isHandoff ? (head.parent?.atTurn ?? 0) : 0;
+  const own = live.flatMap((turn, position) =>
+    // A summary written after some turn was taken back may still speak of it.
+    turn.agent === adapter.name && turn.number > inherited
+      ? [{ turn, stored: storedTurn(journal, turn, turn.number === position + 1) }]
+      : [],
+  );
+  const carried = own.filter(({ stored }) => stored.rows.length > 0);
+  if (carried.length === 0 && !launcher.namesNewConversations) return undefined;
+  const { nativeId, log } = await launcher.rebuild(
+    carried.map(({ stored }) => stored),
+    { directory: repository.root, env: host.env },
+  );
+  const known = new Set(carried.map(({ turn }) => turn));
+  const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);
+  const binding = { session: journal.id, nativeId, log, last: head.last, missed };
+  locked(workspace, () => agentBinding.write(workspace, bindingKey(repository, adapter.name, nativeId), binding));
+  return binding;
+}
+
+export function handoverOf(
+  { config }: Workspace,
+  journal: Journal,
+  missed: readonly TurnRecord[],
+  room?: number,
+): Handover {
+  const digest = missedDigest(journal, missed, config);
+  const text = (digest && digestsText([digest], config, room)) ?? "";
+  const omitted = !text ? missed.length : Number(/^Earlier turns left out: (\d+)/m.exec(text)?.[1] ?? 0);
+  return { turns: missed.length - omitted, omitted, tokens: Math.ceil(text.length / CHARACTERS_PER_TOKEN) };
+}
+
+/** The agent's latest conversation, if it holds nothing that was taken back and the agent can still open it here. */
+async function usableConversation(
+  { repository, host }: Workspace,
+  journal: Journal,
+  adapter: AgentAdapter,
+  launcher: AgentLauncher,
+) {
+  const known = conversationsOf(repository, journal.id).find(({ agent }) => agent === adapter.name);
+  const { nativeId, log, isStale } = known?.binding ?? {};
+  if (!known || !nativeId || isStale || known.key !== bindingKey(repository, adapter.name, nativeId)) return undefined;
+  const { takenBack, missed } = memoryOf(journal, known.binding);
+  // Its own turns are better had whole than as a digest, as after a redo.
+  if (takenBack.some(({ undone }) => undone) || missed.some(({ agent }) => agent === adapter.name)) return undefined;
+  return (await launcher.canContinue({ nativeId, log }, { directory: repository.root, env: host.env }))
+    ? known.binding
+    : undefined;
+}
+
+/** Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns. */
+export async function prepareResume(
+  here: Workspace,
+  options: { session?: string; agent?: string },
+): Promise<Resumption> {
+  const id = findSessionId(here.repository, options.session);
+  const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
+  const elsewhere = homeElsewhere(here.repository, id);
+  const location = elsewhere === undefined ? undefined : repositoryAt(elsewhere);
+  const workspace = location ? await workspaceAt(here.host, location) : here;
+  const { repository } = workspace;
+  const notes: string[] = [];
+  if (currentSessionId(repository) !== id) {
+    const { patches } = switchSession(workspace, id, {});
+    notes.push(`Switched to session ${id}${patches.length > 0 ? ", with its files" : ""}.`);
+  }
+  const journal = writeSession(workspace, id, (session, checkout) => {
+    requireIdle(checkout, session);
+    const latest = conversationsOf(repository, id).at(-1);
+    const [log, agent] = [latest?.binding.log, findAdapter(latest?.agent ?? "")];
+    if (latest && log && agent)
+      noteDropped(workspace, session, latest.key, catchUpWithLog(workspace, session, agent, log));
+    session.commit();
+    return session;
+  });
+  const latest = [...liveTurns(journal), ...allTurns(journal).reverse()]
+    .values()
+    .map(({ agent }) => findAdapter(agent))
+    .find(Boolean);
+  const adapter = named ?? latest ?? (await defaultAdapter(workspace));
+  notes.push(...(await ensureInstalled(workspace, adapter)));
+  const launcher = await adapter.launcher();
+  const usable = await usableConversation(workspace, journal, adapter, launcher);
+  const binding = usable ?? (await rebuildConversation(workspace, journal, adapter, launcher));
+  locked(workspace, () => {
+    const state = worktreeState.read(repository, repository.worktreeKey);
+    if (state)
+      worktreeState.write(workspace, repository.worktreeKey, {
+        ...state,
+        awaited: binding ? undefined : { agent: adapter.name, session: id },
+      });
+  });
+  const { missed } = memoryOf(journal, binding ?? { session: id, last: 0 });
+  const isEmpty =
+    !usable && binding?.missed?.length === [...liveTurns(journal)].filter(({ rewound }) => !rewound).length;
+  return {
+    session: id,
+    agent: adapter.name,
+    nativeId: binding?.nativeId ?? null,
+    directory: repository.root,
+    argv: launcher.argv({
+      nativeId: binding?.nativeId,
+      log: binding?.log,
+      isEmpty,
+      directory: repository.root,
+      readOnly: journal.head.readOnly ?? false,
+    }),
+    rebuilt: !usable && binding !== undefined && !isEmpty,
+    handover: handoverOf(workspace, journal, missed, adapter.contextLimit),
+    draft: sessionDraft.read(repository, id)?.text,
+    notes,
+  };
+}

@@ -1,0 +1,22 @@
+/** A model server on loopback that answers from a script. Each API has a subclass. */
+export abstract class ScriptedServer<Step> {
+  protected readonly scripts = new Map<string, Step[]>();
+  private readonly server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    fetch: (request) => this.answer(request),
+  });
+  readonly url = this.server.url.origin;
+
+  /** Answers a prompt that contains `text` with these steps, one a request, and after them with "Done.". */
+  script(text: string, ...steps: Step[]): void {
+    this.scripts.set(text, steps);
+  }
+
+  [Symbol.dispose](): void {
+    this.server.stop(true);
+  }
+
+  protected abstract answer(request: Request): Promise<Response>;
+}
