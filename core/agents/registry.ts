@@ -2,8 +2,9 @@ import { UserError } from "../errors";
 import type { Workspace } from "../workspace";
 import type { AgentAdapter } from "./adapter";
 import { claude } from "./claude/adapter";
+import { codex } from "./codex/adapter";
 
-export const ADAPTERS: readonly AgentAdapter[] = [claude];
+export const ADAPTERS: readonly AgentAdapter[] = [claude, codex];
 
 export function findAdapter(name: string): AgentAdapter | undefined {
   return ADAPTERS.find((adapter) => adapter.name === name);

@@ -1,0 +1,17 @@
+import type { AgentAdapter } from "../adapter";
+import { hasEnded, readLog } from "./log";
+import { CONTEXT_LIMIT, formatReply, parseSignal } from "./signals";
+
+export const codex: AgentAdapter = {
+  name: "codex",
+  title: "Codex",
+  program: "codex",
+  announcesCalls: true,
+  parseSignal,
+  readLog,
+  hasEnded,
+  formatReply,
+  contextLimit: CONTEXT_LIMIT,
+  setup: async () => (await import("./setup")).setup,
+  launcher: async () => (await import("./launcher")).launcher,
+};

@@ -1,0 +1,19 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { readIfPresent } from "../../../git/disk";
+import type { Environment } from "../../../git/environment";
+import { type Fields, fieldsOf } from "./rows";
+
+export function codexHome(env: Environment): string {
+  return resolve(env.CODEX_HOME || `${env.HOME || homedir()}/.codex`);
+}
+
+/** The user's own config, which we never write. It has no `config` if it cannot be read. */
+export function readConfig(env: Environment): { path: string; config?: Fields } {
+  const path = `${codexHome(env)}/config.toml`;
+  try {
+    return { path, config: fieldsOf(Bun.TOML.parse(readIfPresent(path)?.toString() ?? "")) };
+  } catch {
+    return { path };
+  }
+}

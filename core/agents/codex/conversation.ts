@@ -1,0 +1,162 @@
+import { addUsage, type Item } from "../../model/transcript";
+import { conversationOf } from "../../record/conversation";
+import { detachImages } from "./images";
+import { nativeRow } from "./native";
+import { countOf, eventOf, type Fields, fieldsOf, listOf, type Row, stringOf, textOf } from "./rows";
+
+/** In code mode the model calls only this tool, with a script that calls the others. */
+const SCRIPT_TOOL = "exec";
+
+function parseJson(text: unknown): unknown {
+  try {
+    return JSON.parse(String(text));
+  } catch {
+    return text;
+  }
+}
+
+/** Turns the rows of one stretch of a log into items, usage and the rows that a resume needs. */
+export class ConversationBuilder {
+  readonly conversation = conversationOf();
+  private readonly calls = new Map<string, Item>();
+  /** Calls whose result has come as an event, which says more plainly than their output how they went. */
+  private readonly settled = new Set<Item>();
+  private script: Item | undefined;
+  /** A prompt's images are in the row before its event. */
+  private images: NonNullable<Item["attachments"]> = [];
+
+  /** For a row from before the turn, which only a resume needs. */
+  keep(row: Row): void {
+    const native = nativeRow(row);
+    if (!native) return;
+    if (row.type !== "event_msg") this.images = [];
+    const { attachments } = this.conversation;
+    const payload = detachImages(native.payload, ({ name, mime, content }) => {
+      if (!attachments.some((known) => known.name === name)) attachments.push({ name, content });
+      if (row.type === "response_item") this.images.push({ name, mime, bytes: content.length });
+    });
+    this.conversation.native.push({ ...native, payload });
+  }
+
+  add(row: Row): void {
+    this.keep(row);
+    const { conversation } = this;
+    const { type, payload } = row;
+    const event = eventOf(row);
+    if (type === "turn_context") conversation.model = stringOf(payload.model) ?? conversation.model;
+    else if (type === "token_usage_record") this.addUsage(fieldsOf(payload.usage));
+    else if (type === "response_item") this.addCall(payload);
+    else if (event === "item_completed") this.addItem(fieldsOf(payload.item));
+    else if (event === "turn_aborted") conversation.outcome ??= "interrupted";
+    else if (event === "task_complete") this.addEnd(payload);
+  }
+
+  private push(itemId: string, kind: string, text: string, more: Partial<Item> = {}): Item {
+    const item = { itemId, kind, text, status: "completed", ...more };
+    this.conversation.items.push(item);
+    return item;
+  }
+
+  private takeImages(): Partial<Item> {
+    return this.images.length > 0 ? { attachments: this.images.splice(0) } : {};
+  }
+
+  /** Codex counts cached tokens in its input too. */
+  private addUsage(usage: Fields): void {
+    const [cacheRead, cacheWrite] = [countOf(usage.cached_input_tokens), countOf(usage.cache_write_input_tokens)];
+    const input = Math.max(0, countOf(usage.input_tokens) - cacheRead - cacheWrite);
+    const output = countOf(usage.output_tokens);
+    this.conversation.usage = addUsage(this.conversation.usage, { input, output, cacheRead, cacheWrite });
+  }
+
+  /** An API error fires no hook, so this row is the only word of it. */
+  private addEnd({ turn_id, error }: Fields): void {
+    this.conversation.outcome ??= error ? "failed" : "completed";
+    if (!error) return;
+    const body = textOf(fieldsOf(error).message);
+    const message = stringOf(fieldsOf(fieldsOf(parseJson(body)).error).message) ?? body;
+    this.push(`${turn_id}:error`, "notice", message, { status: "failed" });
+    this.conversation.error ??= { code: "api_error", message };
+  }
+
+  private addCall({ type, call_id: id, name, arguments: json, input, output }: Fields): void {
+    if (typeof id !== "string") return;
+    if (type === "function_call" || type === "custom_tool_call") {
+      const given = type === "function_call" ? parseJson(json) : input;
+      const command = name === "exec_command" ? fieldsOf(given).cmd : undefined;
+      const tool = command ? { name: "Bash", input: { command } } : { name: textOf(name), input: given };
+      const call = this.push(id, "tool", "", { status: "interrupted", tool });
+      this.calls.set(id, call);
+      if (name === SCRIPT_TOOL) this.script = call;
+      return;
+    }
+    const call = output === undefined ? undefined : this.calls.get(id);
+    if (!call) return;
+    if (call === this.script) this.script = undefined;
+    Object.assign(call, this.takeImages());
+    if (this.settled.has(call)) return;
+    call.text = textOf(output);
+    const hasFailed = /^(?:Script failed|apply_patch verification failed|\w+ (?:call )?blocked by)/.test(call.text);
+    call.status = call.text.startsWith("aborted") ? "interrupted" : hasFailed ? "failed" : "completed";
+  }
+
+  /** Hooks know a script's calls by their own ids, so those stand in the script's place. */
+  private settle(id: string, status: unknown, text: string, tool: Item["tool"]): void {
+    const { items } = this.conversation;
+    if (this.script && !this.calls.has(id)) {
+      items.splice(items.lastIndexOf(this.script), 1);
+      this.script = undefined;
+    }
+    const call = this.calls.get(id) ?? this.push(id, "tool", "", { tool });
+    this.settled.add(Object.assign(call, { text, status: status === "completed" ? status : "failed" }));
+  }
+
+  private addItem(item: Fields): void {
+    const id = textOf(item.id);
+    switch (item.type) {
+      case "UserMessage":
+        this.push(id, "user_message", textOf(item.content), this.takeImages());
+        break;
+      case "AgentMessage":
+        this.push(id, "agent_message", textOf(item.content));
+        break;
+      case "Reasoning": {
+        const text = textOf(item.summary_text) || textOf(item.raw_content);
+        if (text) this.push(id, "reasoning", text);
+        break;
+      }
+      case "CommandExecution": {
+        const argv = listOf(item.command);
+        const command = argv.length === 3 && /^-l?c$/.test(String(argv[1])) ? String(argv[2]) : argv.join(" ");
+        if (item.source === "user_shell") this.push(id, "user_message", command, { source: "shell" });
+        else this.settle(id, item.status, textOf(item.aggregated_output), { name: "Bash", input: { command } });
+        break;
+      }
+      case "FileChange": {
+        const tool = { name: "apply_patch", input: { changes: item.changes } };
+        this.settle(id, item.status, textOf(item.stdout) + textOf(item.stderr), tool);
+        break;
+      }
+      case "McpToolCall": {
+        const text = textOf(fieldsOf(item.result).content) || textOf(fieldsOf(item.error).message);
+        this.settle(id, item.status, text, { name: `mcp__${item.server}__${item.tool}`, input: item.arguments });
+        break;
+      }
+      case "SubAgentActivity":
+        this.addSubAgent(id, item);
+        break;
+      case "ContextCompaction":
+        this.push(id, "notice", "Conversation compacted", { source: "compaction" });
+    }
+  }
+
+  /** The row for a sub-agent's end does not name the call that started it, so its thread's id joins the two. */
+  private addSubAgent(id: string, { kind, agent_thread_id, agent_path, model }: Fields): void {
+    const [call, agent] = [textOf(agent_thread_id), textOf(agent_path).replace(/^\/root\//, "")];
+    if (kind === "started") {
+      const item = this.calls.get(id) ?? this.push(id, "tool", "", { tool: { name: "spawn_agent" } });
+      item.subAgent = { call, agent, model: stringOf(model), state: "running" };
+    } else if (kind === "completed" || kind === "interrupted")
+      this.push(`${id}:end`, "notice", `Sub-agent ${agent} ${kind}`, { subAgent: { call, state: kind } });
+  }
+}

@@ -1,0 +1,37 @@
+/** Images move from rows to `attachments/`, where git stores each once and as it is, and put back on resume. */
+import type { Attachment } from "../../store/turn-commit";
+import { type Fields, fieldsOf, stringOf } from "./rows";
+
+export type Image = Attachment & { mime: string };
+
+function mapImages(value: unknown, change: (block: Fields, url: string) => Fields): unknown {
+  if (Array.isArray(value)) return value.map((inner) => mapImages(inner, change));
+  if (typeof value !== "object" || value === null) return value;
+  const url = stringOf(fieldsOf(value).image_url);
+  if (url !== undefined) return change(fieldsOf(value), url);
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapImages(inner, change)]));
+}
+
+export function detachImages(payload: Fields, found: (image: Image) => void): Fields {
+  const detach = (block: Fields, url: string) => {
+    const [head, mime] = /^data:([\w.+-]+\/[\w.+-]+);base64,/.exec(url) ?? [];
+    if (!head || !mime) return block;
+    const content = Buffer.from(url.slice(head.length), "base64");
+    const extension = /\/([a-z0-9]{1,8})$/.exec(mime)?.[1] ?? "bin";
+    const name = `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`;
+    found({ name, mime, content });
+    return { ...block, image_url: `attachment:${mime};${name}` };
+  };
+  return fieldsOf(mapImages(payload, detach));
+}
+
+export function attachImages(payload: Fields, read: (name: string) => Buffer | undefined): Fields {
+  const attach = (block: Fields, url: string) => {
+    const [, mime, name] = /^attachment:(.+);(.+)$/.exec(url) ?? [];
+    if (!name) return block;
+    const content = read(name);
+    if (content) return { ...block, image_url: `data:${mime};base64,${content.toString("base64")}` };
+    return { type: block.type === "input_image" ? "input_text" : "text", text: "[An image that was not kept]" };
+  };
+  return fieldsOf(mapImages(payload, attach));
+}

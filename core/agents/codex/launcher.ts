@@ -1,0 +1,79 @@
+import { replaceFile } from "../../../git/disk";
+import type { AgentLauncher, StoredTurn } from "../adapter";
+import { codexHome, readConfig } from "./config";
+import { attachImages } from "./images";
+import { finishRewind, rewind } from "./rewind";
+import { historyOf } from "./rollouts";
+import { eventOf, parseRow, type Row, turnStartedBy } from "./rows";
+
+function rowsOf({ rows, keepsCompaction, attachment }: StoredTurn): Row[] {
+  return rows.flatMap((value) => {
+    const row = parseRow(value);
+    // A row whose signed content held a secret has lost its payload, and does not parse.
+    if (!row || (row.type === "compacted" && !keepsCompaction)) return [];
+    return [{ ...row, payload: attachImages(row.payload, attachment) }];
+  });
+}
+
+/** A turn's closing row reaches the log after its last hook, so it is made here. Empty turns are left out. */
+function closeTurns(rows: readonly Row[]): Row[] {
+  const turns: Row[][] = [];
+  for (const row of rows) {
+    if (turnStartedBy(row) || turns.length === 0) turns.push([]);
+    turns.at(-1)?.push(row);
+  }
+  return turns.flatMap((turn) => {
+    if (turn.every((row) => eventOf(row) === "task_started")) return [];
+    const turn_id = turn[0] && turnStartedBy(turn[0]);
+    const payload = { type: "task_complete", turn_id, last_agent_message: null };
+    return turn_id ? [...turn, { timestamp: turn.at(-1)?.timestamp, type: "event_msg", payload }] : turn;
+  });
+}
+
+export const launcher: AgentLauncher = {
+  namesNewConversations: true,
+
+  /** One self-contained file. It has no instructions or settings, so Codex adds today's with the next prompt. */
+  rebuild(turns, { directory, env }) {
+    const id = Bun.randomUUIDv7();
+    const now = new Date().toISOString();
+    const header = { id, session_id: id, timestamp: now, cwd: directory, originator: "mendcode", cli_version: "0.0.0" };
+    const recorded = turns.flatMap(rowsOf);
+    const isHeader = ({ type }: Row) => type === "session_meta";
+    // The screen opens no thread without a provider. The recorded one keeps a local conversation local.
+    const model_provider =
+      recorded.findLast(isHeader)?.payload.model_provider ?? readConfig(env).config?.model_provider ?? "openai";
+    const rows: Row[] = [
+      {
+        type: "session_meta",
+        payload: { ...header, model_provider, source: "cli", thread_source: "user", history_mode: "paginated" },
+      },
+      ...closeTurns(recorded.filter((row) => !isHeader(row))),
+    ];
+    const lines = rows.map(({ timestamp = now, type, payload }, ordinal) =>
+      JSON.stringify({
+        timestamp,
+        ordinal,
+        type,
+        payload: payload.thread_id ? { ...payload, thread_id: id } : payload,
+      }),
+    );
+    const [day, time] = [now.slice(0, 10).replaceAll("-", "/"), now.slice(0, 19).replaceAll(":", "-")];
+    const log = `${codexHome(env)}/sessions/${day}/rollout-${time}-${id}.jsonl`;
+    replaceFile(log, `${lines.join("\n")}\n`, 0o600);
+    return { nativeId: id, log };
+  },
+
+  canContinue: ({ log }, { env }) => Boolean(log?.startsWith(`${codexHome(env)}/`) && historyOf(log)?.length),
+
+  /** Without `--cd`, a resumed thread works in the directory that its log names. */
+  argv: ({ nativeId, directory, readOnly }) => [
+    ...["codex", "--cd", directory],
+    ...(readOnly ? ["--sandbox", "read-only", "--config", 'approval_policy="never"'] : []),
+    ...(nativeId ? ["resume", nativeId] : []),
+  ],
+
+  rewind,
+  finishRewind,
+  reloadLine: ({ nativeId }) => `/resume ${nativeId}`,
+};

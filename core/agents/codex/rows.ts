@@ -1,0 +1,51 @@
+/** The rows of a rollout, Codex's log. The format is internal, so a field of the wrong type counts as absent. */
+export type Fields = Record<string, unknown>;
+
+export interface Row {
+  timestamp?: string;
+  type: string;
+  payload: Fields;
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+}
+
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const stringOf = (value: unknown) => (typeof value === "string" ? value : undefined);
+export const countOf = (value: unknown) => (typeof value === "number" ? value : 0);
+
+/** A string, or a list of strings or of blocks with `text`. */
+export function textOf(value: unknown): string {
+  const parts = listOf(value).flatMap((part) => stringOf(part) ?? stringOf(fieldsOf(part).text) ?? []);
+  return stringOf(value) ?? parts.join("\n");
+}
+
+export function parseRow(value: unknown): Row | undefined {
+  const { timestamp, type, payload, metadata } = fieldsOf(value);
+  // The model's answer to a request for a summary was never part of the conversation.
+  if (typeof type !== "string" || payload === undefined || fieldsOf(metadata).compaction_output) return undefined;
+  return { timestamp: stringOf(timestamp), type, payload: fieldsOf(payload) };
+}
+
+export function eventOf({ type, payload }: Row): string | undefined {
+  return type === "event_msg" ? stringOf(payload.type) : undefined;
+}
+
+/** The id of the turn that this row starts. */
+export function turnStartedBy(row: Row): string | undefined {
+  return eventOf(row) === "task_started" ? stringOf(row.payload.turn_id) : undefined;
+}
+
+export function endsTurn(row: Row): boolean {
+  return eventOf(row) === "task_complete" || eventOf(row) === "turn_aborted";
+}
+
+/** Codex's instructions, its account of the environment, and the context of hooks. A resume gets its own. */
+export function isInjected(item: Fields): boolean {
+  const text = textOf(item.content);
+  if (item.role === "developer" || item.role === "system") return !text.startsWith("<turn_aborted>");
+  const kinds = listOf(fieldsOf(item.internal_chat_message_metadata_passthrough).content_item_kinds);
+  const isContext = /^(?:<environment_context>|<recommended_plugins>|# AGENTS\.md instructions)/.test(text);
+  return item.role === "user" && isContext && !kinds.includes("user.text");
+}

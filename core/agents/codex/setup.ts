@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync, rmdirSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { listIfPresent, lstatIfPresent } from "../../../git/disk";
+import type { Workspace } from "../../workspace";
+import type { AgentSetup } from "../adapter";
+import { CommandHooks } from "../command-hooks";
+import { setExcluded } from "../local-excludes";
+import { SettingsFile } from "../settings-file";
+import { missingApproval } from "./approval";
+import { CONTEXT_LIMIT } from "./signals";
+
+const HOOKS = ".codex/hooks.json";
+
+/** Time-outs are in seconds. Codex allows the last two no more than 3. Any change here voids the user's approval. */
+const EVENTS = {
+  // The limit is in tokens, which Codex counts as 4 bytes each, and a character takes up to 3.
+  UserPromptSubmit: { timeout: 60, extra: { additionalContextLimit: (CONTEXT_LIMIT * 3) / 4 } },
+  PreToolUse: { timeout: 60 },
+  PostToolUse: { timeout: 60 },
+  Stop: { timeout: 60 },
+  SubagentStop: { timeout: 60 },
+  Interrupt: { timeout: 3 },
+  SessionEnd: { timeout: 3 },
+};
+
+/** A linked worktree uses the main checkout's hooks and approvals, but only if it has a `.codex` folder of its own. */
+function open({ repository }: Workspace) {
+  const { gitDir, commonDir, root } = repository.location;
+  const main = gitDir !== commonDir && basename(commonDir) === ".git" ? dirname(commonDir) : root;
+  const file = new SettingsFile(repository, `${main}/${HOOKS}`);
+  return { main, file: file.path, hooks: new CommandHooks(file, "codex", EVENTS), folder: `${root}/.codex` };
+}
+
+export const setup: AgentSetup = {
+  nextStep: "Start Codex in this project (restart it if it is running).",
+
+  files(workspace) {
+    const { file, folder } = open(workspace);
+    const marker = dirname(file) === folder ? [] : [{ file: folder, what: "an empty folder that turns them on here" }];
+    return [{ file, what: "hooks" }, ...marker];
+  },
+
+  install(workspace, program) {
+    const { hooks, folder } = open(workspace);
+    const { file, changed } = hooks.install(program);
+    setExcluded(workspace.repository, HOOKS, true);
+    const isNew = !lstatIfPresent(folder);
+    if (isNew) mkdirSync(folder);
+    return { file, changed: changed || isNew };
+  },
+
+  remove(workspace) {
+    const { hooks, file, folder } = open(workspace);
+    const result = hooks.remove();
+    setExcluded(workspace.repository, HOOKS, false);
+    const isMarker = dirname(file) !== folder && lstatIfPresent(folder)?.isDirectory();
+    if (isMarker && listIfPresent(folder).length === 0) rmdirSync(folder);
+    return result;
+  },
+
+  inspect(workspace) {
+    const { main, hooks, folder } = open(workspace);
+    const found = hooks.inspect();
+    if (!found) return undefined;
+    const folders = [main, workspace.repository.root];
+    const approval = missingApproval(workspace.host.env, folders, found.file, hooks.ours(found.program));
+    return { ...found, isComplete: found.isComplete && existsSync(folder), approval };
+  },
+};

@@ -1,0 +1,93 @@
+import * as z from "zod/mini";
+import type { Reply, Signal, ToolCall } from "../adapter";
+import { checkPayload, commandHookFields } from "../payload";
+import { hasEnded } from "./log";
+
+/** Characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */
+export const CONTEXT_LIMIT = 64_000;
+
+/** Not an event of Codex's: `finishRewind` reports with it. */
+export const REWIND_EVENT = "MendcodeRewind";
+
+/** Tools that write nothing in the worktree. A sub-agent's own calls fire hooks. Any other tool may write anywhere. */
+const HARMLESS_TOOLS = new Set([
+  ...["view_image", "update_plan", "request_user_input", "tool_search", "web_search"],
+  ...["spawn_agent", "wait_agent", "close_agent", "resume_agent", "interrupt_agent", "list_agents"],
+  ...["send_message", "send_input", "followup_task"],
+]);
+
+function parsePayload(value: unknown) {
+  const text = z.nullish(z.string());
+  return checkPayload(
+    z.object({
+      ...commandHookFields(),
+      turn_id: text,
+      model: text,
+      agent_id: text,
+      tool_use_id: text,
+      last_assistant_message: text,
+      dropped: z.optional(z.array(z.string())),
+      failure: text,
+    }),
+    value,
+  );
+}
+
+function callOf({ tool_name, tool_use_id, tool_input, agent_id }: ReturnType<typeof parsePayload>): ToolCall {
+  const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
+  if (tool_name !== "apply_patch") return call;
+  const patch = z.object({ command: z.string() }).safeParse(tool_input).data?.command ?? "";
+  const headers = patch.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
+  const files = Array.from(headers, ([, file = ""]) => file.trim());
+  return files.length > 0 ? { ...call, files } : call;
+}
+
+export function parseSignal(value: unknown): Signal | undefined {
+  const payload = parsePayload(value);
+  const { hook_event_name: event, session_id: nativeId, cwd, agent_id, prompt } = payload;
+  const log = payload.transcript_path || undefined;
+  // A sub-agent's events name its own log and turn, which are not the session's.
+  const common = agent_id ? { nativeId, cwd } : { nativeId, cwd, log, promptId: payload.turn_id ?? undefined };
+  const model = payload.model ?? undefined;
+  if (event === "PreToolUse" || event === "PostToolUse") {
+    // A namespace is joined to the name with nothing between.
+    if (HARMLESS_TOOLS.has(payload.tool_name?.replace(/^collaboration/, "") ?? "")) return undefined;
+    return { ...common, type: event === "PreToolUse" ? "before_call" : "after_call", call: callOf(payload) };
+  }
+  // This one does name the parent's log. It ends the work that went on after the parent's turn, never that turn.
+  if (event === "SubagentStop")
+    return log && hasEnded(log, undefined) ? { ...common, log, type: "stop", outcome: "completed" } : undefined;
+  if (agent_id) return undefined;
+  switch (event) {
+    case "UserPromptSubmit":
+      if (typeof prompt !== "string") throw new Error("the payload has no valid prompt");
+      return { ...common, type: "prompt", text: prompt };
+    case "Stop":
+      return {
+        ...common,
+        type: "stop",
+        outcome: "completed",
+        model,
+        reply: payload.last_assistant_message || undefined,
+      };
+    case "Interrupt":
+      return { ...common, type: "stop", outcome: "interrupted", model };
+    case "SessionEnd":
+      // Forking or reverting a thread fires this too. A turn that a real exit cuts short is closed once Codex is gone.
+      return !log || hasEnded(log, undefined) ? { ...common, type: "exit" } : undefined;
+    case REWIND_EVENT:
+      if (!payload.dropped) throw new Error(`the conversation was not rewound: ${payload.failure}`);
+      return { ...common, type: "rewound", dropped: payload.dropped };
+    default:
+      return undefined;
+  }
+}
+
+export function formatReply(reply: Reply): string {
+  if ("answer" in reply) return JSON.stringify({ decision: "block", reason: reply.answer });
+  const hookSpecificOutput =
+    "deny" in reply
+      ? { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason: reply.deny }
+      : { hookEventName: "UserPromptSubmit", additionalContext: reply.context };
+  return JSON.stringify({ hookSpecificOutput });
+}
