@@ -1,0 +1,18 @@
+import type { AgentAdapter } from "../adapter";
+import { readLog } from "./log";
+import { parseSignal } from "./signals";
+
+export const pi: AgentAdapter = {
+  name: "pi",
+  title: "pi",
+  program: "pi",
+  announcesCalls: true,
+  parseSignal,
+  readLog,
+  // The reader is our own extension.
+  formatReply: (reply) => JSON.stringify(reply),
+  // pi passes on a message of any length. This leaves most of a model's window free.
+  contextLimit: 200_000,
+  setup: async () => (await import("./setup")).setup,
+  launcher: async () => (await import("./launcher")).launcher,
+};

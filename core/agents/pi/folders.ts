@@ -1,0 +1,17 @@
+/** Where pi keeps its own files. */
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Environment } from "../../../git/environment";
+
+function expand(path: string, env: Environment): string {
+  return resolve(path.replace(/^~(?=\/|$)/, () => env.HOME || homedir()));
+}
+
+export function agentFolder(env: Environment): string {
+  return expand(env.PI_CODING_AGENT_DIR || "~/.pi/agent", env);
+}
+
+export function sessionsFolder(directory: string, env: Environment): string {
+  if (env.PI_CODING_AGENT_SESSION_DIR) return expand(env.PI_CODING_AGENT_SESSION_DIR, env);
+  return `${agentFolder(env)}/sessions/--${directory.slice(1).replace(/[/\\:]/g, "-")}--`;
+}

@@ -1,0 +1,78 @@
+/** The rows of pi's session file: a header, then entries that form a tree by `id` and `parentId`. */
+import * as z from "zod/mini";
+
+/** The entry that our extension writes before each prompt. Its id is the prompt's id. */
+export const PROMPT_MARK = "mendcode-prompt";
+/** Stands in `native` for an entry that is not kept, since a compaction may name it as the start of what it keeps. */
+export const OMITTED = "omitted";
+
+function buildSchemas() {
+  const text = z.optional(z.string());
+  const count = z.nullish(z.number());
+  const usage = z.optional(z.looseObject({ input: count, output: count, cacheRead: count, cacheWrite: count }));
+  const block = z.looseObject({
+    type: z.string(),
+    text,
+    thinking: text,
+    id: text,
+    name: text,
+    arguments: z.optional(z.unknown()),
+    data: text,
+    mimeType: text,
+  });
+  const content = z.optional(z.union([z.string(), z.array(block)]));
+  const message = z.looseObject({
+    role: z.string(),
+    content,
+    usage,
+    model: text,
+    stopReason: text,
+    errorMessage: text,
+    toolCallId: text,
+    isError: z.optional(z.boolean()),
+    command: text,
+  });
+  const row = z.looseObject({
+    type: z.string(),
+    id: z.string(),
+    parentId: z.nullish(z.string()),
+    message: z.optional(message),
+    customType: text,
+    content,
+    usage,
+    firstKeptEntryId: text,
+  });
+  return { block, message, row };
+}
+
+let schemas: ReturnType<typeof buildSchemas> | undefined;
+type Schemas = NonNullable<typeof schemas>;
+export type Row = z.infer<Schemas["row"]>;
+export type Message = z.infer<Schemas["message"]>;
+export type Block = z.infer<Schemas["block"]>;
+export type Content = Message["content"];
+
+/** Undefined for the header, and for anything else that is no entry. */
+export function parseRow(value: unknown): Row | undefined {
+  schemas ??= buildSchemas();
+  const row = schemas.row.safeParse(value).data;
+  return row?.type === "session" ? undefined : row;
+}
+
+export function parseMessage(value: unknown): Message | undefined {
+  schemas ??= buildSchemas();
+  return schemas.message.safeParse(value).data;
+}
+
+export function textOf(content: Content): string {
+  if (typeof content === "string") return content;
+  return (content ?? []).flatMap(({ type, text }) => (type === "text" && text ? [text] : [])).join("\n");
+}
+
+/** A copy of a row with each block of its content replaced. */
+export function mapBlocks(row: Row, replace: (block: Block) => Block): Row {
+  const mapped = (content: Content) => (Array.isArray(content) ? content.map(replace) : content);
+  return row.message
+    ? { ...row, message: { ...row.message, content: mapped(row.message.content) } }
+    : { ...row, content: mapped(row.content) };
+}

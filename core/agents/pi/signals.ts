@@ -1,0 +1,73 @@
+/** What `templates/pi-extension.txt` sends. */
+
+import * as z from "zod/mini";
+import type { Environment } from "../../../git/environment";
+import type { Signal, ToolCall } from "../adapter";
+import { checkPayload } from "../payload";
+import { endingOf } from "./conversation";
+import { parseMessage, textOf } from "./rows";
+
+const EDITING_TOOLS = ["edit", "write"];
+/** With more, the hook would take the command for a prompt. */
+const MOST_ARGUMENTS = 8;
+
+function parsePayload(value: unknown) {
+  return checkPayload(
+    z.object({
+      event: z.string(),
+      session: z.string().check(z.minLength(1)),
+      cwd: z.string().check(z.minLength(1)),
+      log: z.optional(z.string()),
+      prompt: z.optional(z.string()),
+      text: z.optional(z.string()),
+      call: z.optional(z.object({ id: z.string(), tool: z.string(), path: z.optional(z.unknown()) })),
+      aborted: z.optional(z.boolean()),
+      last: z.optional(z.unknown()),
+      dropped: z.optional(z.array(z.string())),
+    }),
+    value,
+  );
+}
+
+function required<Value>(value: Value | undefined, name: string): Value {
+  if (value === undefined) throw new Error(`the payload has no valid ${name}`);
+  return value;
+}
+
+function callOf({ id, tool, path }: { id: string; tool: string; path?: unknown }, env: Environment): ToolCall {
+  if (!EDITING_TOOLS.includes(tool) || typeof path !== "string") return { id };
+  // pi's tools drop a leading @ and expand ~.
+  return { id, files: [path.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
+}
+
+export function parseSignal(value: unknown, env: Environment): Signal | undefined {
+  const { event, session, cwd, log, prompt, text, call, aborted, last, dropped } = parsePayload(value);
+  const common = { nativeId: session, cwd, log, promptId: prompt };
+  switch (event) {
+    case "prompt":
+      return { ...common, type: "prompt", text: required(text, "text") };
+    case "command": {
+      const words = required(text, "text").trim().split(/\s+/);
+      if (words.length > 1 + MOST_ARGUMENTS) throw new Error(`${words[0]} was given too many arguments`);
+      return { ...common, type: "prompt", text: words.join(" ") };
+    }
+    case "notice":
+      return { ...common, type: "notice", text: "" };
+    case "before_call":
+    case "after_call":
+      return { ...common, type: event, call: callOf(required(call, "call"), env) };
+    case "stop": {
+      const message = parseMessage(last);
+      const { outcome = "completed", error } = aborted ? { outcome: "interrupted" as const } : endingOf(message);
+      // The log is complete by now. Only `pi --no-session` has none to take the reply from.
+      const reply = log ? undefined : textOf(message?.content) || undefined;
+      return { ...common, type: "stop", outcome, error, reply, model: message?.model };
+    }
+    case "rewound":
+      return { ...common, type: "rewound", dropped: required(dropped, "dropped") };
+    case "exit":
+      return { ...common, type: "exit" };
+    default:
+      return undefined;
+  }
+}
