@@ -1,0 +1,16 @@
+import type { AgentAdapter } from "../adapter";
+import { parseSignal } from "./signals";
+
+export const opencode: AgentAdapter = {
+  name: "opencode",
+  title: "opencode",
+  program: "opencode",
+  announcesCalls: true,
+  parseSignal,
+  // The plugin is ours, and reads a reply as it is.
+  formatReply: (reply) => JSON.stringify(reply),
+  // opencode cuts nothing from a prompt. This much is known to arrive whole.
+  contextLimit: 200_000,
+  setup: async () => (await import("./setup")).setup,
+  launcher: async () => (await import("./launcher")).launcher,
+};

@@ -1,0 +1,97 @@
+import * as z from "zod/mini";
+import { addUsage, type Item, type SubAgent } from "../../model/transcript";
+import { type Conversation, conversationOf } from "../../record/conversation";
+import { type Failure, type Message, type Part, typedText } from "./messages";
+import { attachmentOf, toRow } from "./rows";
+
+const SHELL_PROMPT = "The following tool was executed by the user";
+
+function attachmentsOf(files: readonly Pick<Part, "id" | "type" | "mime" | "url">[] = []): Pick<Item, "attachments"> {
+  const attachments = files.flatMap((file) => {
+    const found = attachmentOf(file);
+    return found ? [{ name: found.name, mime: file.mime ?? "", bytes: found.content.length }] : [];
+  });
+  return attachments.length > 0 ? { attachments } : {};
+}
+
+function subAgentOf(call: string, { input, metadata, output }: NonNullable<Part["state"]>, status: string): SubAgent {
+  const isRunning = metadata?.background === true;
+  return {
+    call,
+    agent: z.string().safeParse(input?.subagent_type).data,
+    model: z.object({ modelID: z.string() }).safeParse(metadata?.model).data?.modelID,
+    state: isRunning ? "running" : status,
+    result: isRunning ? undefined : (/<task_result>([\s\S]*)<\/task_result>/.exec(output ?? "")?.[1]?.trim() ?? output),
+  };
+}
+
+function replyItems({ id, type, text, tool = "", callID = id, state }: Part, isUsersShell: boolean): Item[] {
+  if (text && (type === "text" || type === "reasoning"))
+    return [{ itemId: id, kind: type === "text" ? "agent_message" : "reasoning", text, status: "completed" }];
+  if (!state) return [];
+  if (isUsersShell) {
+    const command = String(state.input?.command ?? "");
+    return [{ itemId: callID, kind: "user_message", text: command, status: "completed", source: "shell" }];
+  }
+  const { exit, interrupted } = state.metadata ?? {};
+  const hasFailed = state.status === "error" || (typeof exit === "number" && exit !== 0);
+  const isCutOff = interrupted === true || state.status === "pending" || state.status === "running";
+  const status = isCutOff ? "interrupted" : hasFailed ? "failed" : "completed";
+  return [
+    {
+      itemId: callID,
+      kind: "tool",
+      text: state.output ?? state.error ?? "",
+      status,
+      tool: { name: tool, input: state.input },
+      subAgent: tool === "task" ? subAgentOf(callID, state, status) : undefined,
+      ...attachmentsOf(state.attachments),
+    },
+  ];
+}
+
+function promptItems({ info, parts }: Message, isHeadless: boolean): Item[] {
+  const item = { itemId: info.id, status: "completed" };
+  if (parts.some(({ type }) => type === "compaction"))
+    return [{ ...item, kind: "notice", text: "Conversation compacted", source: "compaction" }];
+  const [text, files] = [typedText(parts, isHeadless), attachmentsOf(parts)];
+  return text || files.attachments ? [{ ...item, kind: "user_message", text, ...files }] : [];
+}
+
+function endingOf(last: Message["info"] | undefined, reported?: Failure): Pick<Conversation, "outcome" | "error"> {
+  // An error that a compaction got past is followed by a reply that finishes.
+  const failure = last?.error ?? (last?.finish && last.finish !== "tool-calls" ? undefined : reported);
+  if (failure?.name === "MessageAbortedError") return { outcome: "interrupted" };
+  if (failure) return { outcome: "failed", error: { code: failure.name, message: failure.data?.message ?? "" } };
+  // It stops after a call when the user refuses the permission for it.
+  return { outcome: last?.finish && last.finish !== "tool-calls" ? "completed" : "interrupted" };
+}
+
+/** `history` came before anything was recorded: a resume needs it, but it is no part of the turn. */
+export function conversationFrom(
+  messages: readonly Message[],
+  { history = [], error, isHeadless }: { history?: readonly Message[]; error?: Failure; isHeadless: boolean },
+): Conversation {
+  const conversation = conversationOf();
+  conversation.native = [...history, ...messages].flatMap((message) => toRow(message, conversation.attachments) ?? []);
+  const shellPrompts = new Set<string | undefined>();
+  for (const message of messages) {
+    const { info, parts } = message;
+    if (info.role === "user") {
+      if (parts.some(({ synthetic, text }) => synthetic && text === SHELL_PROMPT)) shellPrompts.add(info.id);
+      conversation.items.push(...promptItems(message, isHeadless));
+      continue;
+    }
+    const { input, output, reasoning, cache } = info.tokens ?? {};
+    conversation.usage = addUsage(conversation.usage, {
+      input: input ?? 0,
+      output: (output ?? 0) + (reasoning ?? 0),
+      cacheRead: cache?.read ?? 0,
+      cacheWrite: cache?.write ?? 0,
+    });
+    if (info.summary) continue;
+    conversation.model = info.modelID ?? conversation.model;
+    conversation.items.push(...parts.flatMap((part) => replyItems(part, shellPrompts.has(info.parentID))));
+  }
+  return { ...conversation, ...endingOf(messages.findLast(({ info }) => info.role === "assistant")?.info, error) };
+}

@@ -1,0 +1,67 @@
+/** A message as it is stored for a resume, and the way back. */
+import type { Attachment } from "../../store/turn-commit";
+import type { Message, Part } from "./messages";
+
+const STORED_URL = "attachment:";
+/** These name snapshots in opencode's own store and files by absolute path, which its revert would write to. */
+const BOOKKEEPING = new Set(["patch", "snapshot", "step-finish", "retry"]);
+
+type File = Pick<Part, "id" | "type" | "mime" | "url">;
+
+/** The content of a file that is held in a `data:` URL. */
+export function attachmentOf({ url, mime = "" }: File): Attachment | undefined {
+  const start = /^data:[^,]*;base64,/.exec(url ?? "")?.[0];
+  if (!url || !start) return undefined;
+  const content = Buffer.from(url.slice(start.length), "base64");
+  const extension = /\/([a-z0-9]{1,8})$/.exec(mime)?.[1] ?? "bin";
+  return { name: `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`, content };
+}
+
+function storedPart(part: Part, attachments: Attachment[]): Part {
+  const detach = <T extends File>(file: T): T => {
+    const attachment = attachmentOf(file);
+    if (attachment) attachments.push(attachment);
+    return attachment ? { ...file, url: STORED_URL + attachment.name } : file;
+  };
+  const { state, metadata } = part;
+  // As a `signature`, redaction keeps it whole, or drops the part if the text that it signs has to change.
+  if (part.type === "reasoning" && metadata)
+    return { ...part, metadata: undefined, signature: JSON.stringify(metadata) };
+  if (!state) return { ...detach(part), snapshot: undefined };
+  // The other details of a result repeat whole files, and the model never sees them.
+  const { output, exit, interrupted } = state.metadata ?? {};
+  const details = { metadata: { output, exit, interrupted }, attachments: state.attachments?.map(detach) };
+  return { ...part, state: { ...state, ...details } };
+}
+
+/** Undefined for a message that the model never sees. Its files are added to `attachments`. */
+export function toRow({ info, parts }: Message, attachments: Attachment[]): Message | undefined {
+  const kept = parts.filter(
+    ({ type, ignored, metadata }) => !BOOKKEEPING.has(type) && !ignored && metadata?.mendcode !== "context",
+  );
+  if (info.role === "user" && kept.length === 0) return undefined;
+  // A prompt's `summary` holds the turn's diffs. A failure's other fields hold the provider's headers.
+  const summary = info.role === "user" ? undefined : info.summary;
+  const error = info.error && { ...info.error, data: { ...info.error.data, responseHeaders: undefined } };
+  return {
+    info: { ...info, summary, error, system: undefined },
+    parts: kept.map((part) => storedPart(part, attachments)),
+  };
+}
+
+/** A file that is no longer stored is left out. */
+export function fromRow({ info, parts }: Message, read: (name: string) => Buffer | undefined): Message {
+  const attach = <T extends File>(file: T): T[] => {
+    if (!file.url?.startsWith(STORED_URL)) return [file];
+    const content = read(file.url.slice(STORED_URL.length));
+    return content ? [{ ...file, url: `data:${file.mime};base64,${content.toString("base64")}` }] : [];
+  };
+  return {
+    info,
+    parts: parts.flatMap(attach).map(({ signature, ...part }): Part => {
+      if (typeof signature === "string") return { ...part, metadata: JSON.parse(signature) };
+      const { state } = part;
+      return state ? { ...part, state: { ...state, attachments: state.attachments?.flatMap(attach) } } : part;
+    }),
+  };
+}

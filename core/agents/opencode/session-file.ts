@@ -1,0 +1,55 @@
+/** Recorded turns as a new session, in the format that `opencode import` reads. */
+import { randomBytes } from "node:crypto";
+import { preview } from "../../model/transcript";
+import type { StoredTurn } from "../adapter";
+import { isCompaction, type Message, schemas, stemOf } from "./messages";
+import { fromRow } from "./rows";
+
+/** A model copies paths from its earlier calls, so in another worktree those have to name that worktree. */
+function moved({ info, parts }: Message, directory: string): Message {
+  // Outside a git repository, opencode's root is `/`.
+  const from = info.path?.root === "/" ? info.path.cwd : info.path?.root;
+  if (!from || from === directory) return { info, parts };
+  const old = new RegExp(`(?<![\\w.-])${from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\w-]|\\.\\w)`, "g");
+  const move = <T>(value: T): T =>
+    JSON.parse(JSON.stringify(value), (_, item) =>
+      typeof item === "string" ? item.replace(old, () => directory) : item,
+    );
+  return {
+    info: { ...info, path: move(info.path) },
+    parts: parts.map((part) => (part.type === "reasoning" ? part : move(part))),
+  };
+}
+
+function messagesOf(turn: StoredTurn, directory: string): Message[] {
+  const messages = turn.rows
+    .flatMap((row) => schemas().message.safeParse(row).data ?? [])
+    .filter((message) => turn.keepsCompaction || !isCompaction(message));
+  return messages.map((message) => moved(fromRow(message, turn.attachment), directory));
+}
+
+export function sessionFile(turns: readonly StoredTurn[], directory: string) {
+  const now = Date.now();
+  // Sessions are listed by id, which holds the time counted down.
+  const time = (~(BigInt(now) << 12n) & 0xffff_ffff_ffffn).toString(16).padStart(12, "0");
+  const sessionID = `ses_${time}${randomBytes(7).toString("hex")}`;
+  const renamed = (id: string) => stemOf(id) + sessionID.slice(-10);
+  const messages = turns
+    .flatMap((turn) => messagesOf(turn, directory))
+    .map(({ info, parts }) => ({
+      info: { ...info, id: renamed(info.id), sessionID, parentID: info.parentID && renamed(info.parentID) },
+      parts: parts.map((part) => ({
+        ...part,
+        id: renamed(part.id),
+        sessionID,
+        messageID: renamed(info.id),
+        tail_start_id: typeof part.tail_start_id === "string" ? renamed(part.tail_start_id) : undefined,
+        // The plugin's mark, which says that this conversation is recorded already.
+        metadata: info.role === "user" ? { ...part.metadata, mendcode: sessionID } : part.metadata,
+      })),
+    }));
+  const title = preview(turns[0]?.prompt ?? "", 60);
+  // The import sets the project.
+  const info = { id: sessionID, slug: "mendcode", projectID: "global", directory, title, version: "mendcode" };
+  return { info: { ...info, time: { created: now, updated: now } }, messages };
+}
