@@ -3,10 +3,11 @@ import type { Workspace } from "../workspace";
 import type { AgentAdapter } from "./adapter";
 import { claude } from "./claude/adapter";
 import { codex } from "./codex/adapter";
+import { gemini } from "./gemini/adapter";
 import { opencode } from "./opencode/adapter";
 import { pi } from "./pi/adapter";
 
-export const ADAPTERS: readonly AgentAdapter[] = [claude, codex, pi, opencode];
+export const ADAPTERS: readonly AgentAdapter[] = [claude, codex, pi, opencode, gemini];
 
 export function findAdapter(name: string): AgentAdapter | undefined {
   return ADAPTERS.find((adapter) => adapter.name === name);

@@ -1,0 +1,18 @@
+import type { AgentAdapter } from "../adapter";
+import { hasEnded, readLog } from "./log";
+import { formatReply, parseSignal } from "./signals";
+
+export const gemini: AgentAdapter = {
+  name: "gemini",
+  title: "Gemini CLI",
+  program: "gemini",
+  announcesCalls: true,
+  parseSignal,
+  readLog,
+  hasEnded,
+  formatReply,
+  // Gemini CLI sets no limit of its own. This much is tested to arrive whole, with `<` and `>` escaped.
+  contextLimit: 100_000,
+  setup: async () => (await import("./setup")).setup,
+  launcher: async () => (await import("./launcher")).launcher,
+};

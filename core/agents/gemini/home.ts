@@ -1,0 +1,48 @@
+/** Gemini CLI's own folder, and what it keeps there about each project. */
+import { homedir } from "node:os";
+import { basename } from "node:path";
+import { parse } from "jsonc-parser";
+import * as z from "zod/mini";
+import { shortHash } from "../../../git/discovery";
+import { listIfPresent, readIfReadable, replaceFile } from "../../../git/disk";
+import type { Environment } from "../../../git/environment";
+import type { Place } from "../adapter";
+
+const MARKER = ".project_root";
+
+export function geminiHome(env: Environment): string {
+  return `${env.GEMINI_CLI_HOME || env.HOME || homedir()}/.gemini`;
+}
+
+/** Undefined if the file is absent or has another shape. */
+export function readJson<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {
+  return schema.safeParse(parse(readIfReadable(file)?.toString() ?? "")).data;
+}
+
+/** `projects.json` gives a project its short name. Failing that, Gemini CLI adopts a folder whose marker names it. */
+function knownName({ directory, env }: Place): string | undefined {
+  const home = geminiHome(env);
+  const areas = [`${home}/tmp`, `${home}/history`];
+  const ownerOf = (area: string, name: string) => readIfReadable(`${area}/${name}/${MARKER}`)?.toString().trim();
+  const Registry = z.object({ projects: z.record(z.string(), z.string()) });
+  const listed = readJson(`${home}/projects.json`, Registry)?.projects[directory];
+  if (listed && areas.every((area) => (ownerOf(area, listed) ?? directory) === directory)) return listed;
+  return areas.flatMap((area) => listIfPresent(area).filter((name) => ownerOf(area, name) === directory))[0];
+}
+
+/** The only folder in which `--resume` looks. Undefined if Gemini CLI has never run in the directory. */
+export function chatsFolder(place: Place): string | undefined {
+  const name = knownName(place);
+  return name && `${geminiHome(place.env)}/tmp/${name}/chats`;
+}
+
+/** Makes that folder known by a marker, which leaves `projects.json` and its lock to Gemini CLI. */
+export function claimChatsFolder({ directory, env }: Place): string {
+  const words =
+    basename(directory)
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  const folder = `${geminiHome(env)}/tmp/${[...words, shortHash(directory)].join("-")}`;
+  replaceFile(`${folder}/${MARKER}`, directory);
+  return `${folder}/chats`;
+}

@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import type { Item, Usage } from "../../model/transcript";
+import { detach } from "./attachments";
+import { slim } from "./history";
+import { type Call, isPrompt, type Message, partsOf, shellCommandOf, textOf, typedText } from "./rows";
+
+/** It writes nothing itself: the sub-agent's own calls fire hooks. */
+export const DELEGATING_TOOL = "invoke_agent";
+const STATUSES: Record<string, string> = { success: "completed", error: "failed", cancelled: "cancelled" };
+
+function attachmentsOf(content: unknown): Pick<Item, "attachments"> {
+  const attachments = detach(content).files.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
+  return attachments.length > 0 ? { attachments } : {};
+}
+
+function resultOf({ id, result }: Call): string {
+  const response = partsOf(result).find((part) => part.functionResponse?.id === id)?.functionResponse?.response;
+  if (response === undefined) return textOf(result);
+  const text = z.optional(z.string());
+  const { output, error } = z.object({ output: text, error: text }).safeParse(response).data ?? {};
+  return output ?? error ?? JSON.stringify(response);
+}
+
+function itemOfCall(call: Call): Item {
+  const { id, name, args, result } = call;
+  const status = STATUSES[call.status ?? ""] ?? "interrupted";
+  const text = resultOf(call);
+  const item = { itemId: id, kind: "tool", text, status, tool: { name, input: args }, ...attachmentsOf(result) };
+  if (name !== DELEGATING_TOOL) return item;
+  const agent = z.object({ agent_name: z.string() }).safeParse(args).data?.agent_name;
+  return { ...item, subAgent: { call: id, agent, state: status, result: text || undefined } };
+}
+
+export function isCancellation({ type, content }: Message): boolean {
+  return type === "info" && textOf(content).startsWith("Request cancelled");
+}
+
+export function itemsOf(message: Message): Item[] {
+  const { id, type, content } = message;
+  const item = (kind: string, text: string, more: Partial<Item> = {}): Item => ({
+    itemId: id,
+    kind,
+    text,
+    status: "completed",
+    ...more,
+  });
+  if (type === "error") return [item("notice", textOf(content), { status: "failed" })];
+  if (isCancellation(message)) return [item("notice", textOf(content))];
+  if (isPrompt(message))
+    return [item("user_message", typedText(textOf(slim(message).content)), attachmentsOf(content))];
+  if (type === "user") {
+    const command = shellCommandOf(message);
+    return command === undefined ? [] : [item("user_message", command, { source: "shell" })];
+  }
+  // A reply that names no model is a filler that Gemini CLI wrote itself.
+  if (type !== "gemini" || !(message.model || message.toolCalls)) return [];
+  const thoughts = (message.thoughts ?? []).map(({ subject, description }, position) =>
+    item("reasoning", [subject, description].filter(Boolean).join("\n"), { itemId: `${id}:${position}` }),
+  );
+  const reply = textOf(content);
+  return [...thoughts, ...(reply ? [item("agent_message", reply)] : []), ...(message.toolCalls ?? []).map(itemOfCall)];
+}
+
+/** Gemini counts cached tokens as part of the input, and thinking apart from the output. */
+export function usageOf({ tokens }: Message): Usage {
+  const cacheRead = tokens?.cached ?? 0;
+  return {
+    input: Math.max(0, (tokens?.input ?? 0) - cacheRead) + (tokens?.tool ?? 0),
+    output: (tokens?.output ?? 0) + (tokens?.thoughts ?? 0),
+    cacheRead,
+    cacheWrite: 0,
+  };
+}

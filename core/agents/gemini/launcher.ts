@@ -1,0 +1,55 @@
+import { dirname } from "node:path";
+import { replaceFile } from "../../../git/disk";
+import { preview } from "../../model/transcript";
+import type { AgentLauncher, StoredTurn } from "../adapter";
+import { attach } from "./attachments";
+import { chatsFolder, claimChatsFolder } from "./home";
+import { historyBefore } from "./log";
+import { type Message, schemas } from "./rows";
+
+/** A message that was stored again, because its calls ended late, keeps its place. */
+function messagesOf(turns: readonly StoredTurn[]): Message[] {
+  const { Message, Compaction } = schemas();
+  const messages = new Map<string, Message>();
+  for (const { rows, keepsCompaction, attachment } of turns) {
+    for (const row of rows.map((stored) => attach(stored, attachment))) {
+      const compacted = keepsCompaction ? Compaction.safeParse(row).data?.compacted : undefined;
+      if (compacted) messages.clear();
+      for (const message of compacted ?? [Message.safeParse(row).data]) if (message) messages.set(message.id, message);
+    }
+  }
+  return [...messages.values()];
+}
+
+/** `/resume` takes no id and opens a list, in which this tells a rebuilt conversation from its original. */
+const tagOf = (nativeId: string) => `mendcode ${nativeId.slice(0, 4)}`;
+
+export const launcher: AgentLauncher = {
+  namesNewConversations: true,
+
+  rebuild(turns, place) {
+    const nativeId = crypto.randomUUID();
+    const messages = messagesOf(turns);
+    if (messages.length === 0) return { nativeId };
+    const now = new Date().toISOString();
+    const name = `session-${now.slice(0, 16).replace(":", "-")}-${nativeId.slice(0, 8)}.jsonl`;
+    const log = `${chatsFolder(place) ?? claimChatsFolder(place)}/${name}`;
+    const projectHash = Bun.CryptoHasher.hash("sha256", place.directory, "hex");
+    const summary = `${preview(turns[0]?.prompt ?? "", 40)} (${tagOf(nativeId)})`;
+    const header = { sessionId: nativeId, projectHash, startTime: now, lastUpdated: now, kind: "main", summary };
+    replaceFile(log, [header, ...messages].map((row) => `${JSON.stringify(row)}\n`).join(""), 0o600);
+    return { nativeId, log };
+  },
+
+  // A log whose only prompt failed or was cancelled is empty again, and `--resume` refuses it.
+  canContinue: ({ log }, place) =>
+    log !== undefined && dirname(log) === chatsFolder(place) && historyBefore(log, Infinity).rows().length > 0,
+
+  reloadLine: ({ nativeId, log }) => (log ? `/resume, and pick "${tagOf(nativeId)}"` : undefined),
+
+  argv: ({ nativeId, log, isEmpty, readOnly }) => [
+    "gemini",
+    ...(nativeId ? [isEmpty || !log ? "--session-id" : "--resume", nativeId] : []),
+    ...(readOnly ? ["--approval-mode", "plan"] : []),
+  ],
+};

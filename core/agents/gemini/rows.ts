@@ -1,0 +1,118 @@
+/** The rows of Gemini CLI's log. Each is an operation on a list of messages, and a repeated id replaces its message. */
+import * as z from "zod/mini";
+import type { LogCursor } from "../../model/state";
+import { readLogLines } from "../log-lines";
+
+function buildSchemas() {
+  const text = z.nullish(z.string());
+  const count = z.nullish(z.number());
+  const Part = z.looseObject({
+    text,
+    thought: z.optional(z.unknown()),
+    functionResponse: z.optional(z.looseObject({ id: text, response: z.optional(z.unknown()) })),
+  });
+  const content = z.nullish(z.union([z.string(), z.array(z.union([z.string(), Part])), Part]));
+  const Call = z.looseObject({
+    id: z.string(),
+    name: z.string(),
+    args: z.optional(z.unknown()),
+    status: text,
+    result: content,
+    resultDisplay: z.optional(z.unknown()),
+  });
+  const Message = z.looseObject({
+    id: z.string(),
+    type: z.string(),
+    content,
+    displayContent: content,
+    model: text,
+    thoughts: z.nullish(z.array(z.looseObject({ subject: text, description: text }))),
+    tokens: z.nullish(z.object({ input: count, output: count, cached: count, thoughts: count, tool: count })),
+    toolCalls: z.nullish(z.array(Call)),
+  });
+  const Change = z.object({
+    $rewindTo: text,
+    $patch: z.optional(z.object({ removeIds: z.optional(z.array(z.string())) })),
+  });
+  /** A stored row that stands for the whole conversation as a compaction left it. */
+  const Compaction = z.object({ compacted: z.array(Message) });
+  return { Part, Call, Message, Change, Compaction };
+}
+
+type Schemas = ReturnType<typeof buildSchemas>;
+export type Part = z.infer<Schemas["Part"]>;
+export type Call = z.infer<Schemas["Call"]>;
+export type Message = z.infer<Schemas["Message"]>;
+
+let built: Schemas | undefined;
+export function schemas(): Schemas {
+  built ??= buildSchemas();
+  return built;
+}
+
+export type Operation = { start: number } & (
+  | { type: "message"; message: Message }
+  | { type: "rewind"; to: string }
+  | { type: "remove"; ids: string[] }
+  | { type: "compaction"; messages: Message[] }
+);
+
+export function partsOf(content: Message["content"]): Part[] {
+  return [content ?? []].flat().map((part) => (typeof part === "string" ? { text: part } : part));
+}
+
+export function textOf(content: Message["content"]): string {
+  return partsOf(content)
+    .map(({ text, thought }) => (thought ? "" : (text ?? "")))
+    .join("");
+}
+
+/**
+ * A compaction has no row of its own. The summary and copies of the newest messages are written in one unbroken run,
+ * with the `$patch` that removes all the old ones right after. A message that is really new has a `$set` after it.
+ */
+export function readOperations(log: string, cursor: LogCursor | undefined, tail?: number) {
+  const read = readLogLines(log, cursor, tail);
+  if (!read) return undefined;
+  const { Message, Change } = schemas();
+  const operations: Operation[] = [];
+  let run: Message[] = [];
+  for (const { start, value } of read.lines) {
+    const message = Message.safeParse(value).data;
+    if (message) {
+      operations.push({ start, type: "message", message });
+      run = message.toolCalls || message.tokens ? [] : [...run, message];
+      continue;
+    }
+    const { $rewindTo, $patch } = Change.safeParse(value).data ?? {};
+    if ($rewindTo) operations.push({ start, type: "rewind", to: $rewindTo });
+    else if ($patch?.removeIds && run.length > 1)
+      operations.splice(-run.length, run.length, { start, type: "compaction", messages: run });
+    else if ($patch?.removeIds) operations.push({ start, type: "remove", ids: $patch.removeIds });
+    run = [];
+  }
+  return { operations, end: read.end };
+}
+
+const SHELL_COMMAND = /^I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced/s;
+const VENDOR_CONTEXT =
+  /^(?:<session_context>|Here is (?:the user's editor context|a summary of changes in the user's))/;
+
+export function shellCommandOf(message: Message): string | undefined {
+  return SHELL_COMMAND.exec(textOf(message.content))?.[1];
+}
+
+/** What Gemini CLI tells the model of the folder and the editor. It does so anew on every start. */
+export function isVendorContext({ type, content }: Message): boolean {
+  return type === "user" && VENDOR_CONTEXT.test(textOf(content));
+}
+
+export function isPrompt(message: Message): boolean {
+  const isResult = partsOf(message.content).some(({ functionResponse }) => functionResponse);
+  return message.type === "user" && !isResult && !isVendorContext(message) && shellCommandOf(message) === undefined;
+}
+
+/** A prompt without the files that `@name` pasted after it. */
+export function typedText(prompt: string): string {
+  return prompt.replace(/\n--- Content from referenced files ---.*$/s, "");
+}

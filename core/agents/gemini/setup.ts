@@ -1,0 +1,59 @@
+import { lstatIfPresent } from "../../../git/disk";
+import type { Workspace } from "../../workspace";
+import type { AgentSetup } from "../adapter";
+import { CommandHooks } from "../command-hooks";
+import { setExcluded } from "../local-excludes";
+import { SettingsFile } from "../settings-file";
+import { pendingApproval } from "./approval";
+import { READING_TOOLS } from "./signals";
+
+/** Gemini CLI has no settings file that is both for one project and for one user. */
+const SETTINGS = ".gemini/settings.json";
+const TIMEOUT_MS = 60_000;
+const ALWAYS = { timeout: TIMEOUT_MS };
+const ON_WRITES = { timeout: TIMEOUT_MS, matcher: `^(?!(?:${READING_TOOLS.join("|")})$)` };
+const EVENTS = {
+  BeforeAgent: ALWAYS,
+  BeforeTool: ON_WRITES,
+  AfterTool: ON_WRITES,
+  AfterAgent: ALWAYS,
+  SessionEnd: ALWAYS,
+};
+
+const pathIn = ({ repository }: Workspace) => `${repository.root}/${SETTINGS}`;
+
+function hooksIn(workspace: Workspace): CommandHooks {
+  return new CommandHooks(new SettingsFile(workspace.repository, pathIn(workspace)), "gemini", EVENTS);
+}
+
+export const setup: AgentSetup = {
+  nextStep: "Start Gemini CLI in this project's top folder (restart it if it is running).",
+
+  files(workspace) {
+    const isProjects = lstatIfPresent(pathIn(workspace)) && !hooksIn(workspace).inspect();
+    const what = isProjects ? "hooks, which name a path on this machine: leave them out of your commits" : "hooks";
+    return [{ file: pathIn(workspace), what }];
+  },
+
+  install(workspace, program) {
+    // A file that was there is the project's own, and git has to go on seeing it.
+    if (!lstatIfPresent(pathIn(workspace))) setExcluded(workspace.repository, SETTINGS, true);
+    return hooksIn(workspace).install(program);
+  },
+
+  remove(workspace) {
+    const result = hooksIn(workspace).remove();
+    setExcluded(workspace.repository, SETTINGS, false);
+    return result;
+  },
+
+  inspect(workspace) {
+    const found = hooksIn(workspace).inspect();
+    return (
+      found && {
+        ...found,
+        approval: pendingApproval({ directory: workspace.repository.root, env: workspace.host.env }),
+      }
+    );
+  },
+};

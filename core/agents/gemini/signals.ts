@@ -1,0 +1,81 @@
+import * as z from "zod/mini";
+import type { Reply, Signal, ToolCall } from "../adapter";
+import { checkPayload, commandHookFields } from "../payload";
+import { DELEGATING_TOOL } from "./items";
+import { newestExchange } from "./log";
+import { typedText } from "./rows";
+
+/** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
+export const READING_TOOLS: readonly string[] = [
+  ...["read_file", "read_many_files", "list_directory", "glob", "grep_search", "web_fetch", "google_web_search"],
+  ...["list_mcp_resources", "read_mcp_resource", "get_internal_docs", "activate_skill", "ask_user", "write_todos"],
+  ...["update_topic", "complete_task", "enter_plan_mode", "exit_plan_mode"],
+];
+const EDITING_TOOLS = ["replace", "write_file"];
+const NO_REPLY = "[no response text]";
+
+function parsePayload(value: unknown) {
+  const text = z.nullish(z.string());
+  return checkPayload(
+    z.object({
+      ...commandHookFields(),
+      prompt_response: text,
+    }),
+    value,
+  );
+}
+
+function fileOf(input: unknown): string | undefined {
+  return z.object({ file_path: z.string() }).safeParse(input).data?.file_path;
+}
+
+/**
+ * Hooks give no id for a call, but the reply that makes it is logged before it runs. A call that is not in that reply
+ * is a sub-agent's, or else was changed on its way, by another hook or by the user at the approval.
+ */
+function callOf(name: string, input: unknown, log: string | undefined): ToolCall {
+  const logged = (log && newestExchange(log)?.toolCalls) || [];
+  const file = EDITING_TOOLS.includes(name) ? fileOf(input) : undefined;
+  const files = name === DELEGATING_TOOL ? [] : file ? [file] : undefined;
+  const named = logged.filter((call) => call.name === name);
+  const exact = named.find(({ args }) => Bun.deepEquals(args, input));
+  const actor = exact ? undefined : logged.find((call) => call.name === DELEGATING_TOOL)?.id;
+  const similar = actor ? [] : named.filter(({ args }) => !file || file.endsWith(fileOf(args) ?? ""));
+  const id = (exact ?? similar[0])?.id ?? `${name}:${Bun.hash(file ?? JSON.stringify(input ?? null)).toString(36)}`;
+  return { id, actor, files };
+}
+
+export function parseSignal(value: unknown): Signal | undefined {
+  const payload = parsePayload(value);
+  const log = payload.transcript_path || undefined;
+  const common = { nativeId: payload.session_id, cwd: payload.cwd, log };
+  switch (payload.hook_event_name) {
+    case "BeforeAgent":
+      if (typeof payload.prompt !== "string") throw new Error("the payload has no valid prompt");
+      return { ...common, type: "prompt", text: typedText(payload.prompt) };
+    case "BeforeTool":
+    case "AfterTool": {
+      const name = payload.tool_name ?? "";
+      if (READING_TOOLS.includes(name)) return undefined;
+      const type = payload.hook_event_name === "BeforeTool" ? "before_call" : "after_call";
+      return { ...common, type, call: callOf(name, payload.tool_input, log) };
+    }
+    case "AfterAgent": {
+      const reply = payload.prompt_response === NO_REPLY ? undefined : payload.prompt_response || undefined;
+      const newest = log && newestExchange(log);
+      // The model's last word is logged by now. If a prompt or a call is newest, the request after it got no answer.
+      const hasFailed = newest && (newest.type === "user" || newest.toolCalls?.length);
+      return { ...common, type: "stop", outcome: hasFailed ? "failed" : "completed", reply };
+    }
+    case "SessionEnd":
+      return { ...common, type: "exit" };
+    default:
+      return undefined;
+  }
+}
+
+export function formatReply(reply: Reply): string {
+  if ("context" in reply)
+    return JSON.stringify({ hookSpecificOutput: { hookEventName: "BeforeAgent", additionalContext: reply.context } });
+  return JSON.stringify({ decision: "deny", reason: "deny" in reply ? reply.deny : reply.answer });
+}
