@@ -1,11 +1,10 @@
-import { repositoryAt } from "../../git/discovery";
 import { readCommit } from "../../git/objects/commit";
 import { TreeReader } from "../../git/objects/tree";
 import { digestsText } from "../family/digest";
 import { switchSession } from "../family/switch";
 import { allTurns } from "../history/find-turn";
 import { writeSession } from "../history/open-session";
-import { findSessionId, homeElsewhere } from "../history/sessions";
+import { findSessionId, workspaceOf } from "../history/sessions";
 import { CHARACTERS_PER_TOKEN } from "../model/digest";
 import { liveTurns, type TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
@@ -13,7 +12,7 @@ import { catchUpWithLog } from "../record/late-rows";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, sessionDraft, worktreeState } from "../store/local";
 import { readTranscript } from "../store/turn-commit";
-import { locked, type Workspace, workspaceAt } from "../workspace";
+import { locked, type Workspace } from "../workspace";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "./adapter";
 import { noteDropped } from "./binding";
 import { missedDigest } from "./briefing";
@@ -135,9 +134,7 @@ export async function prepareResume(
 ): Promise<Resumption> {
   const id = findSessionId(here.repository, options.session);
   const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
-  const elsewhere = homeElsewhere(here.repository, id);
-  const location = elsewhere === undefined ? undefined : repositoryAt(elsewhere);
-  const workspace = location ? await workspaceAt(here.host, location) : here;
+  const workspace = await workspaceOf(here, id);
   const { repository } = workspace;
   const notes: string[] = [];
   if (currentSessionId(repository) !== id) {

@@ -1,6 +1,5 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { repositoryAt } from "../../git/discovery";
 import type { FilePatch } from "../../git/patch";
 import { Repository } from "../../git/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
@@ -9,7 +8,7 @@ import { UserError } from "../errors";
 import { patchesBetween, type Totals, totalsOf } from "../history/diff";
 import { allTurns } from "../history/find-turn";
 import { openSession } from "../history/open-session";
-import { homeElsewhere } from "../history/sessions";
+import { locationElsewhere } from "../history/sessions";
 import { titleOf } from "../model/state";
 import { addUsage, NO_USAGE } from "../model/transcript";
 import { isAbandoned } from "../record/abandoned";
@@ -107,9 +106,8 @@ export function patchesBetweenSessions(from: Journal, to: Journal): FilePatch[] 
 
 /** The worktree that shows this session's files now, if any does. */
 function liveDirectory({ repository, host }: Workspace, id: string): string | undefined {
-  const elsewhere = homeElsewhere(repository, id);
-  const location = elsewhere ? repositoryAt(elsewhere) : repository.location;
-  return location && currentSessionId(new Repository(location, host.env)) === id ? location.root : undefined;
+  const location = locationElsewhere(repository, id) ?? repository.location;
+  return currentSessionId(new Repository(location, host.env)) === id ? location.root : undefined;
 }
 
 /** Runs a shell command on a session's files: in its worktree, with its dependencies, or else in a scratch copy. */

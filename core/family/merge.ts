@@ -1,14 +1,13 @@
-import { repositoryAt } from "../../git/discovery";
 import type { MergeConflict } from "../../git/merge/snapshots";
 import { UserError } from "../errors";
 import { openSession, writeSession } from "../history/open-session";
 import type { Report } from "../history/report";
-import { homeElsewhere, requireSession } from "../history/sessions";
+import { requireSession, workspaceOf } from "../history/sessions";
 import type { TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
 import type { Journal } from "../store/journal";
-import { type Workspace, workspaceAt } from "../workspace";
+import type { Workspace } from "../workspace";
 import { digestOf } from "./digest";
 import { unmergedTurns } from "./family";
 import { mergeFiles } from "./merge-files";
@@ -65,14 +64,9 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
   const named = findParties(here.repository, options);
   // A read-only fork changes no file itself. What its snapshots show is its parent's work in progress.
   const contextOnly = options.contextOnly || named.source.head.readOnly === true;
-  const atHome = async (id: string) => {
-    const directory = homeElsewhere(here.repository, id);
-    const location = directory === undefined ? undefined : repositoryAt(directory);
-    return location ? workspaceAt(here.host, location) : here;
-  };
   // Opened where it lives, which closes a turn whose agent is gone.
-  openSession(await atHome(named.source.id), named.source.id);
-  const workspace = await atHome(named.target.id);
+  openSession(await workspaceOf(here, named.source.id), named.source.id);
+  const workspace = await workspaceOf(here, named.target.id);
 
   return writeSession(workspace, named.target.id, (target, checkout) => {
     const source = checkout.open(named.source.id) ?? requireSession(workspace.repository, named.source.id);

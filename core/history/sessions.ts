@@ -1,11 +1,11 @@
-import { repositoryAt } from "../../git/discovery";
+import { type Location, repositoryAt } from "../../git/discovery";
 import { damaged } from "../../git/errors";
 import type { Repository } from "../../git/repository";
 import { asUserError, UserError } from "../errors";
 import { titleOf } from "../model/state";
 import { JOURNALS, Journal } from "../store/journal";
 import { currentSessionId, sessionHome } from "../store/local";
-import { nothingRecorded } from "../workspace";
+import { nothingRecorded, type Workspace, workspaceAt } from "../workspace";
 
 export function sessionIds(repository: Repository): string[] {
   return [...repository.refs.list(JOURNALS).keys()].map((name) => name.slice(JOURNALS.length));
@@ -64,10 +64,21 @@ export function findSessionId(repository: Repository, name: string | undefined):
 }
 
 /** The other worktree in which a session was last recorded, while that still exists. */
-export function homeElsewhere(repository: Repository, id: string): string | undefined {
+export function locationElsewhere(repository: Repository, id: string): Location | undefined {
   const home = sessionHome.read(repository, id);
   if (!home || home.worktree === repository.worktreeKey) return undefined;
-  return repositoryAt(home.directory)?.commonDir === repository.location.commonDir ? home.directory : undefined;
+  const location = repositoryAt(home.directory);
+  return location?.commonDir === repository.location.commonDir ? location : undefined;
+}
+
+export function homeElsewhere(repository: Repository, id: string): string | undefined {
+  return locationElsewhere(repository, id)?.root;
+}
+
+/** The worktree in which a session lives, or this one if it has no other. */
+export async function workspaceOf(here: Workspace, id: string): Promise<Workspace> {
+  const location = locationElsewhere(here.repository, id);
+  return location ? workspaceAt(here.host, location) : here;
 }
 
 /** A session's turns describe the files of the worktree in which they ran, and no other. */
