@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { UserError } from "../../core/errors";
-import { shellWords } from "../../core/record/run";
+import { shellWords } from "../../core/shell-words";
 import { currentSessionId } from "../../core/store/local";
 import { openWorkspace } from "../../core/workspace";
 import { findGit } from "../../git/system-git";

@@ -1,6 +1,6 @@
 import { carrySetup } from "../../core/agents/install";
 import { fork } from "../../core/history/fork";
-import { shellWords } from "../../core/record/run";
+import { shellWords } from "../../core/shell-words";
 import { openWorkspace } from "../../core/workspace";
 import { command, exclusive, UsageError } from "../command";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../conflicts";

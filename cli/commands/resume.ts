@@ -1,7 +1,7 @@
 import { ADAPTERS } from "../../core/agents/registry";
 import { prepareResume } from "../../core/agents/resume";
 import { UserError } from "../../core/errors";
-import { shellWords } from "../../core/record/run";
+import { shellWords } from "../../core/shell-words";
 import { command, openConfigured } from "../command";
 import { showHandover } from "../render/handover";
 

@@ -3,6 +3,7 @@ import { isatty } from "node:tty";
 import { RECORDING_VARIABLE } from "../agents/hook";
 import { messageOf, UserError } from "../errors";
 import type { Outcome } from "../model/transcript";
+import { shellWords } from "../shell-words";
 import { reopened, type Workspace } from "../workspace";
 import { CommandOutput } from "./command-output";
 import { conversationOf } from "./conversation";
@@ -19,10 +20,6 @@ export interface RunOptions {
   isNew?: boolean;
   /** Returns false once nobody is reading. */
   forward(stream: "stdout" | "stderr", chunk: Uint8Array): boolean;
-}
-
-export function shellWords(argv: readonly string[]): string {
-  return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
 interface Ending {
