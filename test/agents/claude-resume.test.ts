@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { allObjects, fakeToken, gate, spoken } from "../support/recording";
+import { allObjects, fakeToken, gate, spoken, until } from "../support/recording";
 import { Claude, shell } from "./claude";
 import { call, say, think, USAGE } from "./model-server";
 
@@ -159,6 +159,11 @@ test("a call that a kill cut short has a result in the resumed conversation", as
   const slow = gate(claude.repo);
   const child = claude.start("Plant apples", shell(slow.command));
   await slow.reached();
+  // The call starts before Claude Code has written it down, and with no log it could not continue the conversation.
+  await until(
+    () =>
+      claude.repo.exec(["grep", "-rq", '"type":"tool_use"', `${claude.env.CLAUDE_CONFIG_DIR}/projects`]).exitCode === 0,
+  );
   child.kill("SIGKILL");
   await child.exited;
   slow.open();
