@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { Digest } from "./digest";
-import { Activity, LogCursor, Merged, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
+import { Color, PullRequest, SettleRules } from "./organisation";
+import { Activity, LogCursor, Merged, Origin, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
 import { Outcome, Usage } from "./transcript";
 
 function event<Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) {
@@ -25,8 +26,11 @@ export function eventSchema() {
       parent: z.optional(Parent),
       readOnly: z.optional(z.boolean()),
       isHandoff: z.optional(z.boolean()),
+      isKept: z.optional(z.boolean()),
+      origin: z.optional(Origin),
     }),
     event("history_inherited", { tip: z.string(), turns: z.array(TurnRecord) }),
+    event("turns_imported", { tip: z.string(), turns: z.array(TurnRecord) }),
     event("turn_begun", { turn: Running, prompt: z.string(), takesDigests: z.optional(z.boolean()) }),
     event("tool_stepped", { steps: z.optional(z.string()), activity: Activity }),
     event("turn_ended", {
@@ -44,6 +48,13 @@ export function eventSchema() {
     event("labelled", { number: z.number(), label: z.optional(z.string()) }),
     event("rewound", { numbers: z.array(z.number()) }),
     event("pinned", { pinned: z.boolean() }),
+    event("renamed", { title: z.optional(z.string()) }),
+    event("tagged", { tags: z.array(z.string()), color: z.optional(Color) }),
+    event("archived", { reason: z.optional(z.string()) }),
+    event("restored", {}),
+    event("settle_rules_set", { rules: z.optional(SettleRules) }),
+    event("pull_request_linked", { pullRequest: z.optional(PullRequest) }),
+    event("notes_written", { text: z.string() }),
   ]);
 }
 
@@ -58,6 +69,7 @@ export function commitsOfSpan({ commit, steps }: Span): string[] {
 export function commitsKeptBy(event: Event): string[] {
   switch (event.type) {
     case "history_inherited":
+    case "turns_imported":
       // Turn commits are ancestors of the tip already.
       return [event.tip, ...event.turns.flatMap(({ spans }) => spans.flatMap(commitsOfSpan).slice(1))];
     case "turn_begun":

@@ -7,7 +7,7 @@ import type { Transcript, Usage } from "./transcript";
 
 export const NO_TURNS_HASH = "0".repeat(64);
 
-function sha256(value: unknown): string {
+export function sha256(value: unknown): string {
   return Bun.CryptoHasher.hash("sha256", JSON.stringify(value), "hex");
 }
 
@@ -48,5 +48,14 @@ export function fingerprint(head: Head): string {
     isHandoff: head.isHandoff,
     digests: head.digests?.map(({ session, turn, turns }) => [session, turn, turns.map(({ text }) => text)]),
     contextMerged: head.contextMerged,
+    isKept: head.isKept,
+    tags: head.tags,
+    color: head.color,
+    archived: head.archived && [head.archived.at, head.archived.reason],
+    wasRestored: head.wasRestored,
+    settleRules: head.settleRules && [head.settleRules.idleDays, head.settleRules.pullRequestClosed],
+    pullRequest: head.pullRequest && [head.pullRequest.url, head.pullRequest.state],
+    notes: head.notes && [head.notes.version, head.notes.digest],
+    origin: head.origin && [head.origin.format, head.origin.id],
   });
 }

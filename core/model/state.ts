@@ -5,6 +5,7 @@
 
 import * as z from "zod/mini";
 import { Digest } from "./digest";
+import { ORGANISATION } from "./organisation";
 import { Outcome, Usage } from "./transcript";
 
 export const Project = z.object({ commit: z.optional(z.string()), branch: z.optional(z.string()) });
@@ -56,6 +57,8 @@ export const TurnRecord = z.looseObject({
   promptId: z.optional(z.string()),
   /** True or absent. The user dropped it from the conversation inside the agent. Its files and commit stay. */
   rewound: z.optional(z.boolean()),
+  /** Only on an imported turn: what names it in its source, so that importing again does not add it twice. */
+  imported: z.optional(z.string()),
 });
 export type TurnRecord = z.infer<typeof TurnRecord>;
 
@@ -129,6 +132,10 @@ export const Parent = z.object({
   above: z.optional(z.array(z.string())),
 });
 
+/** `format` is the agent whose log it was, or `mendcode`. `id` is the session's id there. */
+export const Origin = z.looseObject({ format: z.string(), id: z.string(), directory: z.optional(z.string()) });
+export type Origin = z.infer<typeof Origin>;
+
 export const Head = z.looseObject({
   format: z.number(),
   id: z.string(),
@@ -150,8 +157,9 @@ export const Head = z.looseObject({
   digests: z.optional(z.array(Digest)),
   /** The ids of other sessions' turns whose conversation alone was merged. */
   contextMerged: z.optional(z.array(z.string())),
-  /** True or absent. A fork does not inherit it. */
-  pinned: z.optional(z.boolean()),
+  ...ORGANISATION,
+  /** Where an imported session came from. */
+  origin: z.optional(Origin),
   /** The newest live commit: what the session's ref names. */
   tip: z.optional(z.string()),
   /** The newest live turn, or 0. */

@@ -1,6 +1,6 @@
 import { withWaiting } from "./digest";
 import type { Event, EventOf } from "./events";
-import { NO_TURNS_HASH, toggleTurn } from "./fingerprint";
+import { NO_TURNS_HASH, sha256, toggleTurn } from "./fingerprint";
 import type { Head, Running, State, TurnRecord } from "./state";
 import { addUsage, NO_USAGE } from "./transcript";
 
@@ -60,6 +60,8 @@ function startedHead({
   parent,
   readOnly,
   isHandoff,
+  isKept,
+  origin,
   secrets = 0,
 }: EventOf<"session_started">): Head {
   const counts = { events: 1, last: 0, liveTurns: 0, nextNumber: 1, secrets };
@@ -72,6 +74,8 @@ function startedHead({
     parent,
     readOnly,
     isHandoff,
+    isKept,
+    origin,
     ...counts,
     redo: [],
     usage: NO_USAGE,
@@ -94,6 +98,8 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       };
       return { head, turns: event.turns };
     }
+    case "turns_imported":
+      return addImported(state.head, event);
     case "turn_begun":
       return begin(state.head, event);
     case "tool_stepped":
@@ -118,6 +124,20 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       return { turns: event.numbers.map((number) => ({ ...recordOf(state, number), rewound: true })) };
     case "pinned":
       return { head: { pinned: event.pinned || undefined } };
+    case "renamed":
+      return { head: { title: event.title, renames: (state.head.renames ?? 0) + 1 } };
+    case "tagged":
+      return { head: { tags: event.tags.length > 0 ? event.tags : undefined, color: event.color } };
+    case "archived":
+      return { head: { archived: state.head.archived ?? { at: event.at, reason: event.reason } } };
+    case "restored":
+      return { head: { archived: undefined, wasRestored: true } };
+    case "settle_rules_set":
+      return { head: { settleRules: event.rules, wasRestored: undefined } };
+    case "pull_request_linked":
+      return { head: { pullRequest: event.pullRequest } };
+    case "notes_written":
+      return { head: { notes: { version: (state.head.notes?.version ?? 0) + 1, digest: sha256(event.text) } } };
   }
 }
 
@@ -136,6 +156,22 @@ function recordOf(state: State, number: number): TurnRecord {
   return turn;
 }
 
+function addImported(head: Head, { tip, turns }: EventOf<"turns_imported">): Effect {
+  assertIdle(head);
+  let { last, nextNumber, usage } = head;
+  for (const turn of turns) {
+    if (turn.number !== nextNumber++ || turn.previous !== last || turn.undone)
+      throw new IllegalEvent(`turn ${turn.number} is out of order`);
+    last = turn.number;
+    usage = addUsage(usage, turn.usage);
+  }
+  const firstPrompt = head.firstPrompt ?? turns[0]?.preview;
+  return {
+    head: { tip, last, nextNumber, usage, firstPrompt, liveTurns: head.liveTurns + turns.length, redo: [] },
+    turns,
+  };
+}
+
 function begin(head: Head, { turn: running, takesDigests }: EventOf<"turn_begun">): Effect {
   assertIdle(head);
   if (running.number < 1 || running.number !== (running.continues ? head.last : head.nextNumber))
@@ -143,7 +179,9 @@ function begin(head: Head, { turn: running, takesDigests }: EventOf<"turn_begun"
   if (running.continues) return { head: { running } };
   const firstPrompt = head.firstPrompt ?? running.preview;
   const digests = takesDigests ? undefined : head.digests;
-  return { head: { running, tip: running.base, nextNumber: running.number + 1, redo: [], firstPrompt, digests } };
+  // Work on a settled session makes it active again.
+  const fresh = { redo: [], archived: undefined };
+  return { head: { running, tip: running.base, nextNumber: running.number + 1, firstPrompt, digests, ...fresh } };
 }
 
 function end(

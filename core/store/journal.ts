@@ -79,6 +79,10 @@ export class Journal implements State {
     return (this.latest && this.read(this.latest.tree, "prompt.txt")?.toString()) ?? "";
   }
 
+  notes(): string {
+    return (this.latest && this.read(this.latest.tree, "notes.md")?.toString()) ?? "";
+  }
+
   append(draft: Event): void {
     const { objects } = this.repository;
     const isNumbered = this.numbers && this.numbers.highest > (this.latest?.head.secrets ?? 0);
@@ -92,6 +96,7 @@ export class Journal implements State {
     ];
     if (event.type === "turn_begun") edits.push(["prompt.txt", blobEntry(objects.write("blob", event.prompt))]);
     else if (!head.running) edits.push(["prompt.txt", undefined]);
+    if (event.type === "notes_written") edits.push(["notes.md", blobEntry(objects.write("blob", event.text))]);
     const tree = editTree(objects, this.latest?.tree, edits);
     const seal = head.running ? "" : `Mendcode-Fingerprint: ${fingerprint(head)}\n`;
     const message = `${event.type}\n\nMendcode-Event: ${head.events}\n${seal}`;

@@ -15,7 +15,7 @@ export function messageBody(message: string): string {
   return message.slice(message.indexOf("\n\n") + 2).trimEnd();
 }
 
-class LocalState<T> {
+export class LocalState<T> {
   constructor(
     readonly folder: string,
     private readonly schema: z.ZodMiniType<T>,

@@ -12,6 +12,13 @@ const INHERITED = [...liveTurns(stateAfter(...TWO))].reverse();
 const ACTIVITY = { watch: "calls" as const, open: [{ id: "call", paths: ["a.txt"] }] };
 const PARENT = { session: "p", atTurn: 2, above: ["root"] };
 const MERGED = { session: "fork", turns: ["fork-3"] };
+const PULL_REQUEST = {
+  number: 7,
+  url: "https://example.com/pull/7",
+  title: "Fix",
+  state: "open",
+  checkedAt: 50,
+} as const;
 
 function digest(session: string): Digest {
   const turns = [{ number: 3, text: "What was said" }];
@@ -126,6 +133,43 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
     event: { type: "pinned", at: 200, pinned: true },
     head: { pinned: true, redo: [{ turns: [2] }] },
   },
+  turns_imported: {
+    after: [STARTED],
+    event: { type: "turns_imported", at: 50, tip: "commit-2", turns: INHERITED },
+    head: { tip: "commit-2", last: 2, liveTurns: 2, nextNumber: 3, firstPrompt: "Prompt 1", usage: { input: 20 } },
+    turns: INHERITED,
+  },
+  renamed: { after: TWO, event: { type: "renamed", at: 50, title: "Login" }, head: { title: "Login", renames: 1 } },
+  tagged: {
+    after: TWO,
+    event: { type: "tagged", at: 50, tags: ["api"], color: "red" },
+    head: { tags: ["api"], color: "red" },
+  },
+  archived: {
+    after: [...TWO, { type: "archived", at: 40, reason: "Shipped" }],
+    event: { type: "archived", at: 50 },
+    head: { archived: { at: 40, reason: "Shipped" } },
+  },
+  restored: {
+    after: [...TWO, { type: "archived", at: 40 }],
+    event: { type: "restored", at: 50 },
+    head: { archived: undefined, wasRestored: true },
+  },
+  settle_rules_set: {
+    after: [...TWO, { type: "restored", at: 40 }],
+    event: { type: "settle_rules_set", at: 50, rules: { idleDays: 3 } },
+    head: { settleRules: { idleDays: 3 }, wasRestored: undefined },
+  },
+  pull_request_linked: {
+    after: TWO,
+    event: { type: "pull_request_linked", at: 50, pullRequest: PULL_REQUEST },
+    head: { pullRequest: PULL_REQUEST },
+  },
+  notes_written: {
+    after: [...TWO, { type: "notes_written", at: 40, text: "First" }],
+    event: { type: "notes_written", at: 50, text: "Second" },
+    head: { notes: { version: 2 } },
+  },
 };
 
 function frozen<T>(value: T): T {
@@ -156,6 +200,7 @@ test.each<[string, Event[], Event]>([
   ["anything before the start", [], begun(1)],
   ["a second start", TWO, STARTED],
   ["an inherited history after turns of its own", TWO, SAMPLES.history_inherited.event],
+  ["imported turns whose numbers are taken", TWO, SAMPLES.turns_imported.event],
   ["a turn during a turn", RUNNING, begun(4)],
   ["a number that is skipped", TWO, begun(4)],
   ["the number of an undone turn", [...TWO, undone([2])], begun(2)],

@@ -22,7 +22,8 @@ function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repo
     return { ...old, base: commits.commit(old.base), commit, steps: optional(old.steps), digest };
   };
   switch (event.type) {
-    case "history_inherited": {
+    case "history_inherited":
+    case "turns_imported": {
       const turns = event.turns.map(({ spans: [first, ...late], ...turn }) => ({
         ...turn,
         spans: [span(first), ...late.map(span)] as [Span, ...Span[]],
@@ -49,6 +50,13 @@ function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repo
     case "redone":
     case "labelled":
     case "pinned":
+    case "renamed":
+    case "tagged":
+    case "archived":
+    case "restored":
+    case "settle_rules_set":
+    case "pull_request_linked":
+    case "notes_written":
       return event;
   }
 }
