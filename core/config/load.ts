@@ -55,7 +55,7 @@ export async function loadConfig(repository: Repository): Promise<LoadedConfig> 
     if (remembered?.source === source) return { config: remembered.config };
     const { parseSettings } = await import("./parse");
     const config = files.reduce(
-      (merged, file, at) => withSettings(merged, parseSettings(file, contents[at] ?? Buffer.alloc(0))),
+      (merged, file, at) => withSettings(merged, parseSettings(file, contents[at] ?? Buffer.alloc(0), at === 0)),
       DEFAULT_CONFIG,
     );
     remember(cache, source, config);

@@ -2,7 +2,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { decodeText } from "../decode-text";
 import { messageOf, UserError } from "../errors";
-import { DEFAULT_CONFIG, type Settings, settingsSchema } from "./schema";
+import { DEFAULT_CONFIG, type Settings, settingsSchema, USER_ONLY } from "./schema";
 
 /** Where the key at `path` stands, or the nearest key above it. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
@@ -26,7 +26,7 @@ function hintForUnknownKey(section: PropertyKey | undefined, key: string): strin
 }
 
 /** Errors name the file, the line and the key. */
-export function parseSettings(file: string, content: Buffer): Settings {
+export function parseSettings(file: string, content: Buffer, isUsers: boolean): Settings {
   const lineCounter = new LineCounter();
   const document = parseDocument(decodeText(content, file), { lineCounter, prettyErrors: false, logLevel: "silent" });
   const invalid = (offset: number, problem: string, hint = "Correct that line, or remove it to use the default.") =>
@@ -50,7 +50,12 @@ export function parseSettings(file: string, content: Buffer): Settings {
     throw invalid(0, `${messageOf(error)}.`);
   }
   const result = settingsSchema().safeParse(value);
-  if (result.success) return result.data;
+  if (result.success) {
+    const key = isUsers ? undefined : USER_ONLY.find((name) => name in result.data);
+    if (!key) return result.data;
+    const hint = "Move it to mendcode/config.yaml in your own config folder, usually ~/.config.";
+    throw invalid(offsetOf(document, [key]), `${key} cannot be set by a project.`, hint);
+  }
   const [issue] = result.error.issues;
   const path = issue?.path ?? [];
   if (issue?.code !== "unrecognized_keys")
