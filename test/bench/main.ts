@@ -1,14 +1,27 @@
-/** Usage: npm run bench [-- FILES…]. Exits 1 if a hook is slower than git where it must not be. */
+/** Usage: npm run bench [-- NAME…]. Runs each `NAME.bench.ts` here, and exits 1 if one misses a target. */
 import { cpus } from "node:os";
-import { benchSnapshot } from "./snapshot";
-import { benchTranscript } from "./transcript";
+import type { Bench } from "./timing";
 
-/** Below this size process start-up is most of the time, and no target is set. */
-const TARGET_FROM = 3000;
+const all = [...new Bun.Glob("*.bench.ts").scanSync(import.meta.dir)]
+  .map((file) => file.replace(".bench.ts", ""))
+  .sort();
+const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+const unknown = names.find((name) => !all.includes(name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${all.join(", ")}`);
+  process.exit(2);
+}
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [700, 3000, 80_000];
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Bun ${Bun.version}, ${Bun.spawnSync(["git", "version"]).stdout}`);
-const rows = sizes.flatMap(benchSnapshot);
-console.table(rows);
-console.table(benchTranscript());
-process.exit(rows.some(({ files, ratio }) => files >= TARGET_FROM && ratio > 1) ? 1 : 0);
+let missed = 0;
+for (const name of names) {
+  const bench: Bench = (await import(`./${name}.bench.ts`)).default;
+  const rows = (await bench()).map(({ value, atMost, ...row }) => {
+    const isMissed = atMost !== undefined && !(value <= atMost);
+    if (isMissed) missed++;
+    return { ...row, value: Number(value.toFixed(2)), "at most": atMost ?? "", result: isMissed ? "MISSED" : "" };
+  });
+  console.log(name);
+  console.table(rows);
+}
+process.exit(missed > 0 ? 1 : 0);

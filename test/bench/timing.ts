@@ -3,6 +3,18 @@ import type { Sandbox } from "../support/sandbox";
 export const WARM_UP = 2;
 export const PAIRS = 15;
 
+/** `value` is a ratio, or a size in the unit that `measure` names. */
+export interface Row {
+  measure: string;
+  ms?: number;
+  "baseline ms"?: number;
+  value: number;
+  atMost?: number;
+}
+
+/** The default export of each `*.bench.ts`. */
+export type Bench = () => Row[] | Promise<Row[]>;
+
 /** The wall time of one whole process, which has to succeed. */
 export function timeProcess({ root, env }: Sandbox, argv: string[], stdin = ""): number {
   const start = performance.now();
@@ -12,7 +24,14 @@ export function timeProcess({ root, env }: Sandbox, argv: string[], stdin = ""):
   return elapsed;
 }
 
-function median(values: number[]): number {
+/** Peak resident memory in MB, by GNU time: a child that Bun starts directly is charged with its parent's. */
+export function peakMegabytes({ root, env }: Sandbox, argv: string[], stdin = ""): number {
+  const result = Bun.spawnSync(["/usr/bin/time", "-f", "%M", ...argv], { cwd: root, env, stdin: Buffer.from(stdin) });
+  if (!result.success) throw new Error(result.stderr.toString());
+  return (Number(result.stderr.toString().trimEnd().split("\n").at(-1)) * 1024) / 1e6;
+}
+
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
@@ -24,14 +43,15 @@ export class Pairs {
     this.samples.set(name, [...(this.samples.get(name) ?? []), [ours, baseline]]);
   }
 
-  rows() {
-    return Array.from(this.samples, ([hook, all]) => {
+  rows(atMost?: number): Row[] {
+    return Array.from(this.samples, ([measure, all]) => {
       const pairs = all.slice(WARM_UP);
       return {
-        hook,
+        measure,
         ms: Math.round(median(pairs.map(([ours]) => ours))),
         "baseline ms": Math.round(median(pairs.map(([, baseline]) => baseline))),
-        ratio: Number(median(pairs.map(([ours, baseline]) => ours / baseline)).toFixed(2)),
+        value: median(pairs.map(([ours, baseline]) => ours / baseline)),
+        atMost,
       };
     });
   }

@@ -14,7 +14,7 @@ function sessionWithLog(repo: Sandbox, bytes: number): HookSession {
   return agent;
 }
 
-export function benchTranscript() {
+export default function benchTranscript() {
   using long = sandbox({ "a.txt": "a\n" });
   using short = sandbox({ "a.txt": "a\n" });
   const sides = [

@@ -29,7 +29,7 @@ function generate(files: number): Sandbox {
   return repo;
 }
 
-export function benchSnapshot(files: number) {
+function benchSnapshot(files: number, atMost: number) {
   // A repository each, so that neither side finds the other's objects already written.
   using repo = generate(files);
   using baseline = generate(files);
@@ -67,5 +67,7 @@ export function benchSnapshot(files: number) {
   ) {
     throw new Error("the hooks did not record what git did");
   }
-  return pairs.rows().map((row) => ({ files, ...row }));
+  return pairs.rows(atMost).map((row) => ({ ...row, measure: `${files} files: ${row.measure} ÷ git` }));
 }
+
+export default () => [...benchSnapshot(700, 0.9), ...benchSnapshot(3000, 0.8), ...benchSnapshot(80_000, 0.5)];
