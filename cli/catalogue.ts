@@ -17,12 +17,30 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     gc: { summary: "Pack recorded objects, or remove old sessions", load: () => import("./commands/gc") },
     purge: { summary: "Take a path or a piece of text out of all history", load: () => import("./commands/purge") },
     demo: { summary: "Try mendcode in a scratch repository", load: () => import("./commands/demo") },
+    completions: {
+      summary: "Print a completion script for bash, zsh or fish",
+      load: () => import("./commands/completions"),
+    },
   },
   Record: {
     run: { summary: "Record one command as one turn", load: () => import("./commands/run") },
     turn: { summary: "Mark the beginning or end of a turn of any other tool", load: () => import("./commands/turn") },
     resume: { summary: "Open an agent on exactly a session's live turns", load: () => import("./commands/resume") },
     hook: { summary: "Record an event that an agent sends on stdin", load: () => import("./commands/hook") },
+  },
+  Drive: {
+    send: { summary: "Run one turn on an agent, and record it", load: () => import("./commands/send") },
+    queue: { summary: "List or change the prompts that wait for a session", load: () => import("./commands/queue") },
+    wait: { summary: "Wait until a session is idle", load: () => import("./commands/wait") },
+    cancel: { summary: "Stop a session's running turn", load: () => import("./commands/cancel") },
+    fanout: {
+      summary: "Give one prompt to several agents, each in its own worktree",
+      load: () => import("./commands/fanout"),
+    },
+    compact: {
+      summary: "Shorten the built-in engine's history to a summary",
+      load: () => import("./commands/compact"),
+    },
   },
   Look: {
     timeline: { summary: "List a session's turns", load: () => import("./commands/timeline") },
@@ -31,6 +49,10 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
       load: () => import("./commands/show"),
     },
     diff: { summary: "Show what a turn changed, or how two turns differ", load: () => import("./commands/diff") },
+    search: { summary: "Find text in prompts, replies, tool calls and paths", load: () => import("./commands/search") },
+    blame: { summary: "Name the turn and prompt behind each line of a file", load: () => import("./commands/blame") },
+    browse: { summary: "Browse sessions and turns on a full screen", load: () => import("./commands/browse") },
+    recap: { summary: "Have a model summarise a session", load: () => import("./commands/recap") },
   },
   "Go back": {
     undo: { summary: "Take back the newest turn, or a turn and all after it", load: () => import("./commands/undo") },
@@ -51,8 +73,24 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
   },
   Organise: {
     sessions: { summary: "List this project's sessions", load: () => import("./commands/sessions") },
-    session: { summary: "Pin a session, or remove a fork's worktree", load: () => import("./commands/session") },
+    session: { summary: "Show, rename, tag, settle or delete a session", load: () => import("./commands/session") },
     label: { summary: "Name a turn", load: () => import("./commands/label") },
+    edit: { summary: "Change or delete a recorded message", load: () => import("./commands/edit") },
+  },
+  Move: {
+    export: {
+      summary: "Write a session as JSON, Markdown, HTML or a recording",
+      load: () => import("./commands/export"),
+    },
+    import: { summary: "Bring in agents' logs or an exported session", load: () => import("./commands/import") },
+    push: { summary: "Send sessions to a git remote", load: () => import("./commands/push") },
+    fetch: { summary: "Get sessions from a git remote", load: () => import("./commands/fetch") },
+    replay: {
+      summary: "Rebuild a session from its journal, or run a command on each turn",
+      load: () => import("./commands/replay"),
+    },
+    bisect: { summary: "Find the turn that broke a command", load: () => import("./commands/bisect") },
+    mcp: { summary: "Serve the history to an agent over stdio", load: () => import("./commands/mcp") },
   },
 };
 
