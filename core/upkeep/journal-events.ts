@@ -4,28 +4,46 @@ import type { ObjectStore } from "../../git/objects/store";
 import { readTree } from "../../git/objects/tree";
 import { parseStored } from "../../git/stored-json";
 import { type Event, eventSchema } from "../model/events";
+import { isKnownEvent } from "../replay/format";
 
-export interface JournalEntry {
-  event: Event;
+/** One commit of a journal, whose event has not been read yet. */
+export interface JournalCommit {
+  commit: string;
+  type: string;
   /** The fingerprint that sealed the state after this event. */
   seal?: string;
+  eventJson(): Buffer;
 }
 
-/** Every event of a journal, oldest first. */
+export interface JournalEntry extends Pick<JournalCommit, "seal"> {
+  event: Event;
+}
+
+/** Oldest first. */
+export function journalCommits(objects: ObjectStore, tip: string): JournalCommit[] {
+  const commits: JournalCommit[] = [];
+  for (let next: string | undefined = tip; next; ) {
+    const commit: string = next;
+    const { tree, parents, message } = readCommit(objects, commit);
+    const [type = ""] = message.split("\n", 1);
+    const eventJson = () => {
+      const blob = readTree(objects, tree).get("event.json");
+      if (!blob) throw damaged(`The commit ${commit} holds no event.`);
+      return objects.read(blob.id, "blob");
+    };
+    commits.push({ commit, type, seal: /^Mendcode-Fingerprint: (\w+)$/m.exec(message)?.[1], eventJson });
+    next = parents[0];
+  }
+  return commits.reverse();
+}
+
+/** Every event of a journal, oldest first. One from a later version is refused. */
 export function readEvents(objects: ObjectStore, tip: string): JournalEntry[] {
   const schema = eventSchema();
-  const known = new Set<string>(schema.def.options.flatMap((option) => option.shape.type.def.values));
-  const entries: JournalEntry[] = [];
-  for (let commit: string | undefined = tip; commit; ) {
-    const { tree, parents, message } = readCommit(objects, commit);
-    const blob = readTree(objects, tree).get("event.json");
-    if (!blob) throw damaged(`The commit ${commit} holds no event.`);
-    const [type = ""] = message.split("\n", 1);
-    if (!known.has(type))
+  return journalCommits(objects, tip).map(({ commit, type, seal, eventJson }) => {
+    const json = eventJson();
+    if (!isKnownEvent(type))
       throw new GitError("unsupported", `The event in ${commit} is from a later mendcode.`, "Upgrade mendcode.");
-    const event = parseStored(schema, objects.read(blob.id, "blob"), `The event in ${commit}`);
-    entries.push({ event, seal: /^Mendcode-Fingerprint: (\w+)$/m.exec(message)?.[1] });
-    commit = parents[0];
-  }
-  return entries.reverse();
+    return { event: parseStored(schema, json, `The event in ${commit}`), seal };
+  });
 }
