@@ -1,0 +1,33 @@
+/** A journal keeps its turn records in trees of a hundred, so a tree's id tells whether any of them has changed. */
+import { readCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
+import { readTree } from "../../git/objects/tree";
+import type { Repository } from "../../git/repository";
+import { JOURNALS } from "../store/journal";
+
+export const SHARD_SIZE = 100;
+
+/** What each ref below `prefix` holds, by the rest of its name. A broken ref holds "". */
+export function tipsBelow({ refs }: Repository, prefix = JOURNALS): Map<string, string> {
+  return new Map(Array.from(refs.list(prefix), ([name, tip = ""]) => [name.slice(prefix.length), tip]));
+}
+
+function numbered(objects: ObjectStore, tree: string, above: number): [number, string][] {
+  return Array.from(readTree(objects, tree), ([name, { id }]): [number, string] => [
+    above * SHARD_SIZE + Number.parseInt(name, 10),
+    id,
+  ])
+    .filter(([number]) => Number.isSafeInteger(number))
+    .sort(([a], [b]) => a - b);
+}
+
+/** Tree ids by shard, in order. Shard 123 holds turns 12300 to 12399. */
+export function shardsOf(objects: ObjectStore, tip: string): Map<number, string> {
+  const turns = readTree(objects, readCommit(objects, tip).tree).get("turns");
+  return new Map(turns && numbered(objects, turns.id, 0).flatMap(([high, tree]) => numbered(objects, tree, high)));
+}
+
+/** The blob ids of a shard's records, by turn number, in order. */
+export function recordsOf(objects: ObjectStore, shard: number, tree: string): Map<number, string> {
+  return new Map(numbered(objects, tree, shard));
+}

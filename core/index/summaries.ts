@@ -1,0 +1,129 @@
+/** What a listing needs of every session, cached by the tips of its refs. No conversation is read for it. */
+import type { Database } from "bun:sqlite";
+import { GitError } from "../../git/errors";
+import { compareText } from "../../git/paths";
+import type { Repository } from "../../git/repository";
+import type { Head } from "../model/state";
+import { Journal } from "../store/journal";
+import { type Home, sessionHome } from "../store/local";
+import { type Cache, withCache, writing } from "./database";
+import { recordsOf, shardsOf, tipsBelow } from "./shards";
+
+export const SUMMARIES: Cache = {
+  name: "sessions",
+  version: 1,
+  schema: "CREATE TABLE summaries (session TEXT PRIMARY KEY, tips TEXT, summary TEXT, shards TEXT)",
+};
+
+export interface SessionSummary {
+  id: string;
+  head: Head;
+  /** When a turn of its own last ran, or else when it was made. Labels, pins and the like do not count. */
+  workedAt: number;
+  /** Of all its turns, in the order of their first use. */
+  agents: string[];
+  models: string[];
+  /** Where it was last recorded on this machine. */
+  home?: Pick<Home, "worktree" | "directory">;
+}
+
+interface ShardFacts {
+  tree: string;
+  endedAt: number;
+  agents: string[];
+  models: string[];
+}
+
+interface Row {
+  session: string;
+  tips: string;
+  summary: string;
+}
+
+function distinct(names: readonly (string | undefined)[]): string[] {
+  return [...new Set(names)].filter((name) => name !== undefined);
+}
+
+function factsOf(journal: Journal, shard: number, tree: string): ShardFacts {
+  const turns = [...recordsOf(journal.repository.objects, shard, tree).keys()].flatMap((it) => journal.turn(it) ?? []);
+  const own = turns.filter(({ number }) => number > (journal.head.parent?.atTurn ?? 0));
+  return {
+    tree,
+    endedAt: Math.max(0, ...own.map(({ endedAt }) => endedAt)),
+    agents: distinct(turns.filter(({ kind }) => kind === "turn").map(({ agent }) => agent)),
+    models: distinct(turns.map(({ model }) => model)),
+  };
+}
+
+function summarise(repository: Repository, id: string, tip: string, known: readonly ShardFacts[]) {
+  const shards = shardsOf(repository.objects, tip);
+  const journal = new Journal(repository, id, tip);
+  const { head } = journal;
+  const facts = Array.from(
+    shards,
+    ([shard, tree]) => known.find((it) => it.tree === tree) ?? factsOf(journal, shard, tree),
+  );
+  const home = sessionHome.read(repository, id);
+  const summary: SessionSummary = {
+    id,
+    head,
+    workedAt: head.running ? head.updatedAt : Math.max(0, ...facts.map(({ endedAt }) => endedAt)) || head.createdAt,
+    agents: distinct([...facts.flatMap(({ agents }) => agents), head.running?.agent]),
+    models: distinct(facts.flatMap(({ models }) => models)),
+    home: home && { worktree: home.worktree, directory: home.directory },
+  };
+  return { summary, facts };
+}
+
+function survey(repository: Repository, database: Database) {
+  const [journals, homes] = [tipsBelow(repository), tipsBelow(repository, sessionHome.ref(""))];
+  const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homes.get(id) ?? ""}`]));
+  const rows = database.query<Row, []>("SELECT session, tips, summary FROM summaries").all();
+  const current = new Map(rows.filter((row) => wanted.get(row.session) === row.tips).map((row) => [row.session, row]));
+  return { journals, wanted, rows, current };
+}
+
+function catchUp(repository: Repository, database: Database): Summaries {
+  const { journals, wanted, rows, current } = survey(repository, database);
+  const found: Summaries = { sessions: parsed([...current.values()]), unreadable: [] };
+  const known = new Map<string, ShardFacts[]>();
+  const take = database.query<{ shards: string }, [string]>("DELETE FROM summaries WHERE session = ? RETURNING shards");
+  for (const { session } of rows) {
+    if (!current.has(session)) known.set(session, JSON.parse(take.all(session)[0]?.shards ?? "[]"));
+  }
+  for (const [id, tips] of wanted) {
+    if (current.has(id)) continue;
+    try {
+      const { summary, facts } = summarise(repository, id, journals.get(id) ?? "", known.get(id) ?? []);
+      database
+        .query("INSERT INTO summaries VALUES (?, ?, ?, ?)")
+        .run(id, tips, JSON.stringify(summary), JSON.stringify(facts));
+      found.sessions.push(summary);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      found.unreadable.push(id);
+    }
+  }
+  return found;
+}
+
+function parsed(rows: readonly Row[]): SessionSummary[] {
+  return rows.map(({ summary }) => JSON.parse(summary));
+}
+
+export interface Summaries {
+  /** Most recently worked on first. */
+  sessions: SessionSummary[];
+  /** Named apart, so that one does not hide the rest. */
+  unreadable: string[];
+}
+
+export function sessionSummaries(repository: Repository): Summaries {
+  const found = withCache(repository, SUMMARIES, (database): Summaries => {
+    const { wanted, rows, current } = survey(repository, database);
+    if (current.size === wanted.size && current.size === rows.length) return { sessions: parsed(rows), unreadable: [] };
+    return writing(database, () => catchUp(repository, database));
+  });
+  found.sessions.sort((a, b) => b.workedAt - a.workedAt || compareText(a.id, b.id));
+  return found;
+}
