@@ -1,6 +1,7 @@
 import { patchesOfTurn } from "../../core/history/diff";
 import { findTurn } from "../../core/history/find-turn";
 import { openSession } from "../../core/history/open-session";
+import { callsOf } from "../../core/history/turn-changes";
 import { readTranscript } from "../../core/store/turn-commit";
 import { command, openConfigured } from "../command";
 import { showConversation } from "../render/conversation";
@@ -43,7 +44,7 @@ export default command({
         owner === "foreign" ? "was changed by another session" : "may not be this turn's change";
       return [
         `${title}  ${dim(turn.spans[0].commit.slice(0, 10))}  ${inert(facts)}`,
-        ...showConversation(items, flags.full ?? false, ui.colors),
+        ...showConversation(items, flags.full ?? false, ui.colors, callsOf(objects, turn).calls),
         ...(error ? ["", red(inert(error.message))] : []),
         ...(patches.length > 0 ? ["", ...showStat(patches, ui.colors)] : []),
         ...paths.map(({ path, owner }) => dim(` ${showPath(path)} ${doubt(owner)}`)),

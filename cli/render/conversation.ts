@@ -6,7 +6,7 @@ const SHOWN_LINES = 8;
 const SHOWN_LINE_LENGTH = 300;
 
 /** The command or path that says most about a call, else all of its input. */
-function gist(input: unknown): string {
+export function gist(input: unknown): string {
   const fields = typeof input === "object" && input !== null ? Object.entries(input) : [];
   const main = fields.find(
     ([key, value]) =>
@@ -26,16 +26,20 @@ function excerpt(text: string): string {
   ].join("\n");
 }
 
-/** Tool calls carry the numbers that `undo --part` takes. */
-export function showConversation(items: readonly Item[], full: boolean, { bold, dim, cyan, red }: Colors): string[] {
-  let calls = 0;
-  return items.flatMap(({ kind, text, status, tool, source, attachments = [] }) => {
+/** Tool calls carry the numbers that `undo --part` takes: their places in `calls`. */
+export function showConversation(
+  items: readonly Item[],
+  full: boolean,
+  { bold, dim, cyan, red }: Colors,
+  calls = items.filter(({ kind }) => kind === "tool").map(({ itemId }) => itemId),
+): string[] {
+  return items.flatMap(({ itemId, kind, text, status, tool, source, attachments = [] }) => {
     const attached = attachments.map(({ name, mime, bytes }) =>
       dim(inert(`  attached: ${name} (${mime}, ${showBytes(bytes)})`)),
     );
     const body = (content: string) => (content.trim() ? indent(inert(Bun.stripANSI(content))) : []);
     if (kind === "tool") {
-      const title = `${cyan(`[${++calls}] ${inert(preview(tool?.name ?? "tool"))}`)} ${inert(gist(tool?.input))}`;
+      const title = `${cyan(`[${calls.indexOf(itemId) + 1}] ${inert(preview(tool?.name ?? "tool"))}`)} ${inert(gist(tool?.input))}`;
       const input = full && tool?.input !== undefined ? body(JSON.stringify(tool.input, null, 2)) : [];
       return [
         "",

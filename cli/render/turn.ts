@@ -12,6 +12,7 @@ export function turnJson(turn: TurnRecord) {
     preview,
     reverted: undone,
     rewound: turn.rewound,
+    revised: spans.some(({ revisedAt }) => revisedAt) || undefined,
     label,
     kind,
     endedAt,
@@ -29,6 +30,7 @@ export function turnRemarks({ undone, rewound, part, outcome, spans }: TurnRecor
   return [
     ...(outcome === "completed" ? [] : [outcome]),
     ...(spans[0].hasSnapshot ? [] : ["no snapshot"]),
+    ...(spans.some(({ revisedAt }) => revisedAt) ? ["revised"] : []),
     ...(rewound && !undone ? ["rewound in the agent"] : []),
     ...(undone ? ["undone"] : part ? [`undone from call ${part}`] : []),
   ];

@@ -3,6 +3,7 @@ import type { LogCursor } from "../model/state";
 import type { Item, Outcome, Transcript } from "../model/transcript";
 import type { Conversation } from "../record/conversation";
 import type { Workspace } from "../workspace";
+import type { OpenRows } from "./native-parts";
 
 export interface ToolCall {
   id: string;
@@ -153,4 +154,6 @@ export interface AgentAdapter {
   contextLimit: number;
   setup(): Promise<AgentSetup>;
   launcher(): Promise<AgentLauncher>;
+  /** For `edit`. `calls` are the ids of the turn's tool items, in order. */
+  rowOpener(): Promise<(stored: readonly unknown[], calls: readonly string[]) => OpenRows>;
 }

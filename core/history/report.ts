@@ -4,7 +4,7 @@ import { nameUpToFive } from "../errors";
 import type { TurnRecord } from "../model/state";
 import { preview } from "../model/transcript";
 import type { Journal } from "../store/journal";
-import { readTranscriptAt } from "../store/turn-commit";
+import { readTranscript } from "../store/turn-commit";
 import type { FileReport } from "./move-files";
 
 /** What undo, redo and revert did. */
@@ -22,7 +22,7 @@ export interface Report extends FileReport {
 }
 
 export function promptOf({ repository }: Journal, turn: TurnRecord | undefined): string {
-  return turn ? readTranscriptAt(repository.objects, turn.spans[0].commit).prompt : "";
+  return turn ? readTranscript(repository.objects, turn).prompt : "";
 }
 
 /** Taking files back never moves HEAD, which is worth saying when a turn had moved it. */

@@ -52,7 +52,11 @@ function stepsOf(objects: ObjectStore, { base, commit, steps, hasSnapshot }: Spa
 
 /** The ids of a turn's tool calls in order, and whether its files can be told apart by call. */
 export function callsOf(objects: ObjectStore, turn: TurnRecord): { calls: string[]; hasSteps: boolean } {
-  const logged = readTranscript(objects, turn).items.flatMap(({ kind, itemId }) => (kind === "tool" ? [itemId] : []));
+  // A call keeps its number when a revision deletes one before it.
+  const recorded: TurnRecord["spans"] = [turn.spans[0], ...turn.spans.slice(1).filter((span) => !span.revisedAt)];
+  const logged = readTranscript(objects, { ...turn, spans: recorded }).items.flatMap(({ kind, itemId }) =>
+    kind === "tool" ? [itemId] : [],
+  );
   const stepped = turn.spans.flatMap((span) => stepsOf(objects, span)).flatMap(({ calls }) => calls);
   return { calls: [...new Set([...logged, ...stepped])], hasSteps: stepped.length > 0 };
 }

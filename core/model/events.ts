@@ -42,6 +42,7 @@ export function eventSchema() {
       digest: z.optional(Digest),
     }),
     event("turn_supplemented", { ...result, number: z.number() }),
+    event("turn_revised", { number: z.number(), span: Span, preview: z.optional(z.string()) }),
     event("context_merged", { turns: z.array(z.string()), digest: Digest }),
     event("undone", { group: UndoGroup, tip: z.string() }),
     event("redone", { groups: z.number() }),
@@ -78,6 +79,7 @@ export function commitsKeptBy(event: Event): string[] {
       return event.steps ? [event.steps] : [];
     case "turn_ended":
     case "turn_supplemented":
+    case "turn_revised":
       return commitsOfSpan(event.span);
     default:
       return [];

@@ -23,6 +23,8 @@ export const Span = z.looseObject({
   hasSnapshot: z.boolean(),
   /** SHA-256 of the conversation in the commit's `turn.json`. */
   digest: z.string(),
+  /** Only on a revision, whose conversation and native rows replace those of all the spans before it. */
+  revisedAt: z.optional(z.number()),
 });
 export type Span = z.infer<typeof Span>;
 
@@ -46,7 +48,7 @@ export const TurnRecord = z.looseObject({
   /** The project's HEAD when the turn began and when it ended. */
   project: Project,
   projectAfter: Project,
-  /** The turn commit, then each supplement. */
+  /** The turn commit, then each supplement and revision. */
   spans: z.tuple([Span], Span),
   undone: z.boolean(),
   /** The files are back to before this tool call, counted from 1. */
@@ -197,4 +199,15 @@ export function* liveTurns(state: State, from = state.head.last): Generator<Turn
 /** The commit that holds the files as the turn last left them. */
 export function lastCommitOf({ spans }: TurnRecord): string {
   return (spans.findLast((span) => span.hasSnapshot) ?? spans[0]).commit;
+}
+
+/** The spans that make up the conversation as it reads now: the newest revision, if there is one, and all after it. */
+export function currentSpans({ spans }: TurnRecord): [Span, ...Span[]] {
+  const from = spans.findLastIndex(({ revisedAt }) => revisedAt !== undefined);
+  return [spans[from] ?? spans[0], ...spans.slice(Math.max(from, 0) + 1)];
+}
+
+/** When each revision of these turns was made. */
+export function revisionTimes(turns: Iterable<TurnRecord>): number[] {
+  return Array.from(turns).flatMap(({ spans }) => spans.flatMap(({ revisedAt }) => revisedAt ?? []));
 }

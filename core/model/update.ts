@@ -108,6 +108,8 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
       return end(state, event);
     case "turn_supplemented":
       return supplement(state, event);
+    case "turn_revised":
+      return revise(state, event);
     case "context_merged": {
       const { digests, contextMerged = [] } = state.head;
       return {
@@ -222,6 +224,16 @@ function supplement(state: State, { number, span, usage, model }: EventOf<"turn_
   return {
     head: { running: endsRunning ? undefined : running, usage: addUsage(state.head.usage, usage) },
     turns: [{ ...turn, model: turn.model ?? model, usage: addUsage(turn.usage, usage), spans: [...turn.spans, span] }],
+  };
+}
+
+function revise(state: State, { number, span, preview }: EventOf<"turn_revised">): Effect {
+  assertIdle(state.head);
+  const turn = recordOf(state, number);
+  const namesSession = preview && turn.previous === 0 && state.head.firstPrompt === turn.preview;
+  return {
+    head: namesSession ? { firstPrompt: preview } : {},
+    turns: [{ ...turn, preview: preview ?? turn.preview, spans: [...turn.spans, span] }],
   };
 }
 

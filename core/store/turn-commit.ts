@@ -4,7 +4,7 @@ import type { ObjectStore } from "../../git/objects/store";
 import { blobEntry, folderEntry, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { parseStored, prettyJson } from "../../git/stored-json";
-import type { TurnRecord } from "../model/state";
+import { currentSpans, type TurnRecord } from "../model/state";
 import { overlayItems, preview, Transcript } from "../model/transcript";
 
 export interface Attachment {
@@ -61,9 +61,19 @@ export function readTranscriptAt(objects: ObjectStore, commit: string): Transcri
   return parseStored(Transcript, objects.read(blob.id, "blob"), `The transcript in ${commit}`);
 }
 
-/** A turn's transcript with its supplements laid over it. */
-export function readTranscript(objects: ObjectStore, { spans, usage, model }: TurnRecord): Transcript {
-  const [first, ...supplements] = spans;
+/** The agent's own rows for a turn, as last revised. */
+export function readNativeRows(objects: ObjectStore, turn: TurnRecord): unknown[] {
+  return currentSpans(turn).flatMap(({ commit }) => {
+    const blob = readTree(objects, readCommit(objects, commit).tree).get("native.jsonl");
+    const lines = blob ? objects.read(blob.id, "blob").toString().trimEnd().split("\n") : [];
+    return lines.map((line): unknown => JSON.parse(line));
+  });
+}
+
+/** A turn's transcript as last revised, with its supplements laid over it. */
+export function readTranscript(objects: ObjectStore, turn: TurnRecord): Transcript {
+  const { usage, model } = turn;
+  const [first, ...supplements] = currentSpans(turn);
   const whole = { ...readTranscriptAt(objects, first.commit), usage, model };
   for (const { commit } of supplements) {
     const late = readTranscriptAt(objects, commit);

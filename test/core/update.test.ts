@@ -95,6 +95,12 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
     head: { running: undefined, tip: "commit-2", liveTurns: 2, nextNumber: 3, usage: { input: 30 } },
     turns: [{ number: 2, model: "m", spans: [span(2), span(9)] }],
   },
+  turn_revised: {
+    after: TWO,
+    event: { type: "turn_revised", at: 50, number: 1, span: { ...span(9), revisedAt: 50 }, preview: "Reworded" },
+    head: { firstPrompt: "Reworded", tip: "commit-2" },
+    turns: [{ number: 1, preview: "Reworded", spans: [span(1), { ...span(9), revisedAt: 50 }] }],
+  },
   context_merged: {
     after: [...TWO, undone([2]), told("a")],
     event: told("b"),

@@ -17,4 +17,5 @@ export const claude: AgentAdapter = {
   contextLimit: 10_000,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
+  rowOpener: async () => (await import("./parts")).openRows,
 };

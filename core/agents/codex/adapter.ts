@@ -14,4 +14,5 @@ export const codex: AgentAdapter = {
   contextLimit: CONTEXT_LIMIT,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
+  rowOpener: async () => (await import("./parts")).openRows,
 };

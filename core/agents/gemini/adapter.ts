@@ -15,4 +15,5 @@ export const gemini: AgentAdapter = {
   contextLimit: 100_000,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
+  rowOpener: async () => (await import("./parts")).openRows,
 };

@@ -13,4 +13,5 @@ export const opencode: AgentAdapter = {
   contextLimit: 200_000,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
+  rowOpener: async () => (await import("./parts")).openRows,
 };

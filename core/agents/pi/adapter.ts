@@ -15,4 +15,5 @@ export const pi: AgentAdapter = {
   contextLimit: 200_000,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
+  rowOpener: async () => (await import("./parts")).openRows,
 };

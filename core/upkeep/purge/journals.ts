@@ -36,6 +36,7 @@ function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repo
       return { ...event, steps: optional(event.steps) };
     case "turn_ended":
     case "turn_supplemented":
+    case "turn_revised":
       return { ...event, span: span(event.span) };
     case "undone":
       return {

@@ -1,0 +1,33 @@
+import { drop, type NativePart, type OpenRows, partsOfReply, withText } from "../native-parts";
+import { blocksOf, parseRow, type Row, textOf, userRowKind } from "./rows";
+
+function partsOf(row: Row, rows: Row[]): NativePart[] {
+  const { message, attachment } = row;
+  const prompt = (content: unknown, set: (blocks: ReturnType<typeof blocksOf>) => void): NativePart[] => {
+    const write = (text: string) => set(withText(blocksOf(content), text));
+    return [{ kind: "user_message", key: textOf(content), write, remove: () => drop(rows, row) }];
+  };
+  if (attachment?.type === "queued_command")
+    return prompt(attachment.prompt, (blocks) => Object.assign(attachment, { prompt: blocks }));
+  if (!message) return [];
+  if (userRowKind(row) === "prompt") return prompt(message.content, (content) => Object.assign(message, { content }));
+  const blocks = message.content;
+  if (typeof blocks === "string") return [];
+  if (row.type === "assistant") return partsOfReply(blocks, "tool_use");
+  return blocks
+    .filter(({ type }) => type === "tool_result")
+    .map((block) => ({
+      kind: "tool",
+      key: block.tool_use_id ?? "",
+      write: (text) => Object.assign(block, { content: withText(blocksOf(block.content), text) }),
+      remove: () => drop(blocks, block),
+    }));
+}
+
+export function openRows(stored: readonly unknown[]): OpenRows {
+  const rows = stored.flatMap((value) => parseRow(value) ?? []);
+  return {
+    parts: rows.flatMap((row) => partsOf(row, rows)),
+    rows: () => rows.filter(({ message }) => message?.content.length !== 0),
+  };
+}
