@@ -132,6 +132,8 @@ export const Parent = z.object({
   atTurn: z.number(),
   /** The parent's own ancestors, nearest first. */
   above: z.optional(z.array(z.string())),
+  /** Only on a fork made by `push` or `fetch`: the session that went two ways, and after how many events of work. */
+  diverged: z.optional(z.object({ session: z.string(), after: z.number() })),
 });
 
 /** `format` is the agent whose log it was, or `mendcode`. `id` is the session's id there. */
