@@ -50,7 +50,8 @@ export function openRows(stored: readonly unknown[]): OpenRows {
     const message = schemas().Message.safeParse(value).data;
     rows.set(message?.id ?? value, { message, value: message ?? value });
   }
-  const isKept = ({ content, toolCalls }: Message) => partsOf(content || []).length + (toolCalls?.length ?? 0) > 0;
+  const isKept = ({ content, toolCalls, thoughts }: Message) =>
+    [partsOf(content || []), toolCalls, thoughts].some((list) => list?.length);
   return {
     parts: [...rows.values()].flatMap(({ message }) => (message ? partsOfMessage(message) : [])),
     rows: () => [...rows.values()].filter(({ message }) => !message || isKept(message)).map(({ value }) => value),
