@@ -1,9 +1,4 @@
-import type { Command } from "./command";
-
-export interface Listing {
-  summary: string;
-  load(): Promise<{ default: Command }>;
-}
+import type { Listing } from "./command";
 
 /** Every command, in the groups and order of the help. Each is loaded only when it is asked for. */
 export const CATALOGUE: Record<string, Record<string, Listing>> = {

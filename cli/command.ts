@@ -45,8 +45,15 @@ export interface Command<O extends Options = Options> {
   takesRest?: boolean;
   options: O;
   examples: readonly string[];
+  /** Commands of their own, chosen by the first argument. Without one of them, this command itself runs. */
+  subcommands?: Record<string, Listing>;
   /** May return an exit status. */
   run(context: Context<O>): Promise<number | undefined>;
+}
+
+export interface Listing {
+  summary: string;
+  load(): Promise<{ default: Command }>;
 }
 
 export function command<const O extends Options>(definition: Command<O>): Command<O> {

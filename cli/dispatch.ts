@@ -4,7 +4,7 @@ import { asUserError, messageOf, UserError } from "../core/errors";
 import { version } from "../package.json";
 import { parseArguments } from "./arguments";
 import { COMMANDS } from "./catalogue";
-import { type Context, GLOBAL_OPTIONS, UsageError } from "./command";
+import { type Context, GLOBAL_OPTIONS, type Listing, UsageError } from "./command";
 import { commandHelp, generalHelp } from "./help";
 import { processHost } from "./host";
 import { suggestion } from "./suggest";
@@ -34,7 +34,8 @@ function workingDirectory(directory: string | true | undefined): string {
 }
 
 async function runCommand(name: string | undefined, words: readonly string[], ui: Ui): Promise<number> {
-  if (name === "help" && words[0] && !words[0].startsWith("-")) return runCommand(words[0], ["--help"], ui);
+  if (name === "help" && words[0] && !words[0].startsWith("-"))
+    return runCommand(words[0], [...words.slice(1), "--help"], ui);
   if (name === undefined || name === "help") {
     const { flags } = parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
     const lines = flags.version ? [`mendcode ${version}`] : generalHelp(ui.colors);
@@ -46,7 +47,20 @@ async function runCommand(name: string | undefined, words: readonly string[], ui
     const guess = suggestion(Object.hasOwn(HABITS, name) ? (HABITS[name] ?? name) : name, [...COMMANDS.keys()]);
     throw new UsageError(`Unknown command "${name}".`, guess ?? "Run `mendcode --help` to list the commands.");
   }
+  return runListed(name, listing, words, ui);
+}
+
+async function runListed(name: string, listing: Listing, words: readonly string[], ui: Ui): Promise<number> {
   const command = (await listing.load()).default;
+  const at = commandPosition(words);
+  const subcommand = Object.entries(command.subcommands ?? {}).find(([word]) => word === words[at]);
+  if (subcommand) {
+    const path = `${name} ${subcommand[0]}`;
+    return runListed(path, subcommand[1], words.toSpliced(at, 1), ui).catch((error) => {
+      const lacksHint = error instanceof UsageError && error.hint === undefined;
+      throw lacksHint ? new UsageError(error.message, `Run \`mendcode ${path} --help\`.`) : error;
+    });
+  }
   const parsed = parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
   if (parsed.flags.help) {
     const lines = commandHelp(name, listing.summary, command, ui.colors);

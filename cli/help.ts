@@ -1,5 +1,5 @@
 import { CATALOGUE } from "./catalogue";
-import { type Command, GLOBAL_OPTIONS, type Options } from "./command";
+import { type Command, GLOBAL_OPTIONS, type Listing, type Options } from "./command";
 import type { Colors } from "./ui";
 
 function section(title: string, lines: readonly string[], { bold }: Colors): string[] {
@@ -15,6 +15,11 @@ function optionLines(options: Options): string[] {
   return rows.map(([flag, help]) => `${flag.padEnd(width)}  ${help}`);
 }
 
+function listingLines(commands: Record<string, Listing>): string[] {
+  const width = Math.max(8, ...Object.keys(commands).map((name) => name.length));
+  return Object.entries(commands).map(([name, { summary }]) => `${name.padEnd(width)}  ${summary}`);
+}
+
 const EXAMPLES = [
   "mendcode init                 record your agents in this project",
   "mendcode timeline             see which prompt did what",
@@ -26,13 +31,7 @@ export function generalHelp(colors: Colors): string[] {
   return [
     "mendcode: version control for coding-agent sessions",
     ...section("Usage", ["mendcode COMMAND [OPTIONS]", "mendcode --version"], colors),
-    ...Object.entries(CATALOGUE).flatMap(([group, commands]) =>
-      section(
-        group,
-        Object.entries(commands).map(([name, { summary }]) => `${name.padEnd(10)}${summary}`),
-        colors,
-      ),
-    ),
+    ...Object.entries(CATALOGUE).flatMap(([group, commands]) => section(group, listingLines(commands), colors)),
     ...section("Options of every command", optionLines(GLOBAL_OPTIONS), colors),
     ...section("Examples", EXAMPLES, colors),
     "",
@@ -43,7 +42,7 @@ export function generalHelp(colors: Colors): string[] {
 export function commandHelp(
   name: string,
   summary: string,
-  { usage, details, options, examples }: Command,
+  { usage, details, options, examples, subcommands = {} }: Command,
   colors: Colors,
 ): string[] {
   return [
@@ -53,6 +52,7 @@ export function commandHelp(
       usage.split("\n").map((form) => `mendcode ${name} ${form}`.trimEnd()),
       colors,
     ),
+    ...section("Commands", listingLines(subcommands), colors),
     ...(details ? ["", details] : []),
     ...section("Options", optionLines({ ...options, ...GLOBAL_OPTIONS }), colors),
     ...section("Examples", examples, colors),

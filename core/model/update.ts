@@ -181,8 +181,8 @@ function begin(head: Head, { turn: running, takesDigests }: EventOf<"turn_begun"
   if (running.continues) return { head: { running } };
   const firstPrompt = head.firstPrompt ?? running.preview;
   const digests = takesDigests ? undefined : head.digests;
-  // Work on a settled session makes it active again.
-  const fresh = { redo: [], archived: undefined };
+  // Work on a settled session restores it.
+  const fresh = { redo: [], archived: undefined, wasRestored: head.archived ? true : head.wasRestored };
   return { head: { running, tip: running.base, nextNumber: running.number + 1, firstPrompt, digests, ...fresh } };
 }
 

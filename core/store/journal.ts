@@ -9,6 +9,7 @@ import { fingerprint } from "../model/fingerprint";
 import { Head, type State, TurnRecord } from "../model/state";
 import { update } from "../model/update";
 import { SecretNumbers } from "../secrets/numbers";
+import { registerProject } from "./projects";
 
 export const JOURNALS = "refs/mendcode/journal/";
 export const SESSIONS = "refs/mendcode/sessions/";
@@ -113,6 +114,7 @@ export class Journal implements State {
       this.numbers?.save();
       repository.moveRef(JOURNALS + this.id, latest.commit, stored);
       this.stored = latest.commit;
+      if (!stored) registerProject(repository);
     }
     const { tip } = this.head;
     const shown = repository.refs.read(SESSIONS + this.id);
