@@ -21,7 +21,7 @@ function show(
     versions: `mendcode ${version}, format ${versions.format}, Bun ${versions.bun}, git ${versions.git ?? "not on PATH"}`,
     refs: `${count(sizes.sessions, "session")}, stored as ${versions.refStorage}`,
     objects: `${showBytes(sizes.objectBytes)} in the whole repository: ${sizes.looseObjects} loose, ${count(sizes.packs, "pack")}, ${versions.objectFormat}`,
-    caches: showBytes(sizes.cacheBytes),
+    caches: `${showBytes(sizes.cacheBytes)}, of which ${showBytes(sizes.indexBytes)} is the index`,
     hooks: worthShowing(agents)
       .map(({ title, state }) => `${title}: ${state.replaceAll("_", " ")}`)
       .join(", "),

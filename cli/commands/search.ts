@@ -1,11 +1,69 @@
-import { command, UsageError } from "../command";
+import { findSessionId } from "../../core/history/sessions";
+import { DEFAULT_HITS, type Hit, search } from "../../core/index/search";
+import { command, openConfigured, UsageError, wholeNumber } from "../command";
+import { boundOf } from "../dates";
+import { withIndexBar } from "../indexing";
+import { worktreePaths } from "../paths";
+import { columnsOf, cut, showTime } from "../render/text";
+import { type Colors, inert } from "../ui";
+
+function highlighted({ snippet, highlights }: Hit, { bold, red }: Colors): string {
+  const piece = (from: number | undefined, to?: number) => inert(snippet.slice(from, to));
+  const marked = highlights.map(
+    ([start, end], at) => piece(highlights[at - 1]?.[1], start) + bold(red(piece(start, end))),
+  );
+  return marked.join("") + piece(highlights.at(-1)?.[1]);
+}
+
+function show(hit: Hit, colors: Colors): string[] {
+  const { yellow, dim } = colors;
+  const place = `${yellow(hit.session)} turn ${yellow(String(hit.turn))}${hit.reverted ? " (undone)" : ""}`;
+  return [
+    `${place}  ${dim(`${showTime(hit.at)}  ${inert(hit.agent)}`)}  ${inert(hit.preview)}`,
+    `  ${dim(hit.field.padEnd(6))}  ${highlighted(hit, colors)}`,
+  ];
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode search"],
-  async run() {
-    throw new UsageError("`search` is not available yet.");
+  usage: "QUERY… [--regex] [--agent A] [--file PATH] [--since DATE] [--until DATE] [--undone] [--limit N]",
+  details:
+    "Looks in every session, or in the one that --session names. A turn has to hold each argument, in any case and\n" +
+    "also inside a word. Put -- before a query that starts with a dash.",
+  maxArgs: Number.POSITIVE_INFINITY,
+  options: {
+    regex: { help: "Take each argument as a regular expression" },
+    agent: { value: "A", help: "Only this agent's turns" },
+    file: { value: "PATH", help: "Only turns that changed this file, or one in this folder" },
+    since: { value: "DATE", help: "Only turns from then on: 2026-03-14, yesterday, or an age such as 2d" },
+    until: { value: "DATE", help: "Only turns up to then" },
+    undone: { help: "Include undone turns" },
+    limit: { value: "N", help: `Show at most N turns (default: ${DEFAULT_HITS})` },
+  },
+  examples: [
+    'mendcode search "rate limit"',
+    "mendcode search login retry --file src/auth --since 1w",
+    "mendcode search --regex 'E[0-9]{4}'",
+  ],
+  async run({ host, ui, args, flags }) {
+    if (args.length === 0) throw new UsageError("Say what to search for.");
+    const { regex, agent, undone } = flags;
+    const limit = wholeNumber("limit", flags.limit) ?? DEFAULT_HITS;
+    const [since, until] = [boundOf("since", flags.since, host.now()), boundOf("until", flags.until, host.now())];
+    const workspace = await openConfigured(host);
+    const { repository } = workspace;
+    const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
+    const [file] = flags.file === undefined ? [] : worktreePaths(workspace, [flags.file]);
+    const { hits, more, byWords, onlyUndone } = await withIndexBar({ ui, host }, (progress) =>
+      search(repository, args, { sessions, regex, agent, file, since, until, undone, limit, progress }),
+    );
+    const columns = columnsOf(ui, host.env) ?? Number.POSITIVE_INFINITY;
+    ui.result({ hits, more, byWords }, () =>
+      hits.length > 0
+        ? hits.flatMap((hit) => show(hit, ui.colors)).map((line) => cut(line, columns))
+        : ["No turn matches."],
+    );
+    if (byWords) ui.hint("No turn has these words in a row, so these are the turns that have them all.");
+    if (onlyUndone) ui.hint("An undone turn does: add --undone");
+    if (more) ui.hint(`There are more: add --limit ${limit * 5}`);
   },
 });

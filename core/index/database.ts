@@ -18,8 +18,12 @@ const PATIENCE_MS = 300_000;
 
 class Outdated extends Error {}
 
-export function cacheFile({ cacheDir }: Repository, { name }: Cache): string {
-  return `${cacheDir}/index/${name}.sqlite`;
+export function indexFolder({ cacheDir }: Repository): string {
+  return `${cacheDir}/index`;
+}
+
+export function cacheFile(repository: Repository, { name }: Cache): string {
+  return `${indexFolder(repository)}/${name}.sqlite`;
 }
 
 export function removeCache(repository: Repository, cache: Cache): void {
@@ -29,6 +33,10 @@ export function removeCache(repository: Repository, cache: Cache): void {
 
 function sqliteCode(error: unknown): string {
   return error instanceof SQLiteError ? (error.code ?? "SQLITE_ERROR") : "";
+}
+
+export function isBusy(error: unknown): boolean {
+  return sqliteCode(error).startsWith("SQLITE_BUSY");
 }
 
 function isUnwritable(error: unknown): boolean {
@@ -53,7 +61,7 @@ function run<T>(database: Database, { version, schema }: Cache, work: (database:
     if (stored() !== version) throw new Outdated();
     return work(database);
   } catch (error) {
-    if (!sqliteCode(error).startsWith("SQLITE_BUSY")) throw error;
+    if (!isBusy(error)) throw error;
     throw new GitError(
       "busy",
       "Another mendcode command is still building the index.",

@@ -20,7 +20,7 @@ export interface SessionSummary {
   head: Head;
   /** When a turn of its own last ran, or else when it was made. Labels, pins and the like do not count. */
   workedAt: number;
-  /** Of all its turns, in the order of their first use. */
+  /** Of all its turns, the one used last at the end. */
   agents: string[];
   models: string[];
   /** Where it was last recorded on this machine. */
@@ -41,7 +41,7 @@ interface Row {
 }
 
 function distinct(names: readonly (string | undefined)[]): string[] {
-  return [...new Set(names)].filter((name) => name !== undefined);
+  return [...new Set(names.toReversed())].filter((name) => name !== undefined).reverse();
 }
 
 function factsOf(journal: Journal, shard: number, tree: string): ShardFacts {

@@ -12,6 +12,8 @@ import { requireAdapter } from "../agents/registry";
 import { asUserError } from "../errors";
 import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../faults";
 import { sessionIds } from "../history/sessions";
+import { indexFolder } from "../index/database";
+import { damagedIndexFiles } from "../index/upkeep";
 import { finishInterruptedRestore } from "../store/restore";
 import type { Workspace } from "../workspace";
 import { checkHistory } from "./check-history";
@@ -33,7 +35,14 @@ export interface Diagnosis {
   agents: AgentHealth[];
   faults: Fault[];
   versions: { bun: string; git: string | null; format: number; objectFormat: string; refStorage: string };
-  sizes: { sessions: number; looseObjects: number; packs: number; objectBytes: number; cacheBytes: number };
+  sizes: {
+    sessions: number;
+    looseObjects: number;
+    packs: number;
+    objectBytes: number;
+    cacheBytes: number;
+    indexBytes: number;
+  };
   memory: { peakBytes: number };
 }
 
@@ -76,6 +85,8 @@ function* checkLeftovers(workspace: Workspace): Generator<Problem> {
     if (!readCache(file))
       yield { check: "caches", message: `The cache ${file} is damaged.`, fix: () => removeIfPresent(file) };
   }
+  for (const { file, remove } of damagedIndexFiles(repository))
+    yield { check: "caches", message: `The index ${file} is damaged.`, fix: remove };
 }
 
 async function checkSetup(workspace: Workspace, agents: readonly AgentHealth[]): Promise<Problem[]> {
@@ -116,6 +127,7 @@ function describe(workspace: Workspace): Pick<Diagnosis, "versions" | "sizes" | 
       packs: localPacks(objects).length,
       objectBytes: diskUsage(objects.directory),
       cacheBytes: diskUsage(cacheDir),
+      indexBytes: diskUsage(indexFolder(repository)),
     },
     memory: { peakBytes: process.resourceUsage().maxRSS * 1024 },
   };

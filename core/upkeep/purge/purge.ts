@@ -12,6 +12,7 @@ import type { Repository } from "../../../git/repository";
 import { asUserError, UserError } from "../../errors";
 import { faultLog, strayFaultsFolder } from "../../faults";
 import { requireSession, sessionIds } from "../../history/sessions";
+import { removeIndex } from "../../index/upkeep";
 import { titleOf } from "../../model/state";
 import { preview } from "../../model/transcript";
 import { isAbandoned } from "../../record/abandoned";
@@ -112,6 +113,7 @@ function requireIdle(journal: Journal): void {
 function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void {
   const { cacheDir } = repository;
   forgetScans(repository);
+  removeIndex(repository);
   removeUnfinishedFiles(repository);
   const copies = ["config", "settings"].flatMap((folder) =>
     listIfPresent(`${cacheDir}/${folder}`).map((name) => `${cacheDir}/${folder}/${name}`),
@@ -178,6 +180,8 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     for (const journal of all) (rewritten.get(journal) ?? journal).commit();
     for (const { id, text } of drafts) sessionDraft.write(workspace, id, { text });
     if (restores.tip) replaceRef(repository, RESTORES, restores.tip);
+    // Readers take no lock, so one may have indexed the old history again meanwhile.
+    removeIndex(repository);
     report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository)));
     return report;
   });

@@ -1,0 +1,86 @@
+/** What the index holds of one turn: its text by field, and its changes to files. */
+import { findRenames } from "../../git/merge/renames";
+import type { Repository } from "../../git/repository";
+import { touchesContent } from "../../git/snapshot/compare";
+import type { Entry } from "../../git/snapshot/view";
+import { turnMovement } from "../history/turn-changes";
+import type { TurnRecord } from "../model/state";
+import { readTranscript } from "../store/turn-commit";
+
+/** Reasoning is in none of them, so no search can show it. */
+export const FIELDS = ["prompt", "reply", "tool", "path"] as const;
+export type Field = (typeof FIELDS)[number];
+export type Texts = Record<Field, string>;
+
+/** `before` and `after` are blobs. Neither is set for a change that is not surely the turn's own. */
+export interface FileChange {
+  path: string;
+  /** The file's name before the turn, if that was another. */
+  source?: string;
+  before?: string;
+  after?: string;
+}
+
+/** Equal for records with the same conversation and changes, as those of a turn that forks share. */
+export function contentKey({ spans, part }: TurnRecord): string {
+  return [...spans.map(({ commit }) => commit), part ?? ""].join(" ");
+}
+
+/** Stored text and queries take the same form. */
+export function searchable(text: string): string {
+  return text.toWellFormed().normalize().replaceAll("\0", " ");
+}
+
+/** Values and not their JSON, so that quotes and line ends are found as they were written. */
+function valuesIn(input: unknown): string[] {
+  if (input === undefined || input === null) return [];
+  return typeof input === "object" ? Object.values(input).flatMap(valuesIn) : [String(input)];
+}
+
+function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
+  const { changes, skipped } = turnMovement(repository, turn, { direction: "forward", keepUnknown: true });
+  const own = changes.filter(touchesContent);
+  const sources = new Map(
+    Array.from(
+      findRenames(repository.objects, own, () => true),
+      ([from, to]) => [to, from],
+    ),
+  );
+  const blob = (entry: Entry | undefined) => entry?.id || undefined;
+  return [
+    ...own.map(({ path, from, to }) => {
+      const source = blob(from) ? undefined : sources.get(path);
+      const origin = source === undefined ? from : own.find((it) => it.path === source && !blob(it.to))?.from;
+      return { path, source, before: blob(origin), after: blob(to) };
+    }),
+    ...skipped.filter(({ reason }) => reason === "unknown").map(({ path }) => ({ path })),
+  ];
+}
+
+export function contentsOf(repository: Repository, turn: TurnRecord): { texts: Texts; changes: FileChange[] } {
+  const { prompt, items, error } = readTranscript(repository.objects, turn);
+  const changes = changesOf(repository, turn);
+  const parts: Record<Field, string[]> = {
+    prompt: [prompt],
+    reply: [],
+    tool: [],
+    path: changes.map(({ path }) => path),
+  };
+  for (const { kind, text, tool, subAgent } of items) {
+    if (kind === "tool")
+      parts.tool.push([tool?.name, ...valuesIn(tool?.input)].join(" "), text, subAgent?.result ?? "");
+    else if (kind === "user_message") parts.prompt.push(text);
+    else if (kind !== "reasoning") parts.reply.push(text, subAgent?.result ?? "");
+  }
+  if (error) parts.reply.push(error.message);
+  const joined = (field: Field) => searchable([...new Set(parts[field])].filter(Boolean).join("\n"));
+  return {
+    texts: {
+      prompt: joined("prompt"),
+      reply: joined("reply"),
+      tool: Bun.stripANSI(joined("tool")),
+      path: joined("path"),
+    },
+    changes,
+  };
+}

@@ -1,0 +1,103 @@
+/** What a search looks for, and how a text shows that it was found. */
+import { messageOf, UserError } from "../errors";
+import { FIELDS, type Field, searchable, type Texts } from "./contents";
+
+/** A trigram index cannot look up anything shorter. */
+const MIN_INDEXED = 3;
+const SNIPPET_LENGTH = 160;
+const LEAD_LENGTH = 40;
+
+export const WEIGHTS: Record<Field, number> = { prompt: 10, reply: 3, tool: 1, path: 5 };
+
+export interface Query {
+  /** For FTS5, with every term quoted. Absent if the index cannot narrow the search. */
+  match?: string;
+  /** What the index cannot look up, and has to be found by reading. */
+  unindexed: RegExp[];
+  patterns: RegExp[];
+}
+
+export interface Snippet {
+  field: Field;
+  /** One line around the first match. */
+  snippet: string;
+  /** Where the matches begin and end in `snippet`. */
+  highlights: [start: number, end: number][];
+}
+
+/** A turn has to hold every term, in any case. */
+export function literalQuery(terms: readonly string[]): Query {
+  const texts = terms.map(searchable);
+  const pattern = (text: string) => new RegExp(RegExp.escape(text), "giu");
+  const { long, short = [] } = Object.groupBy(texts, (text) => ([...text].length < MIN_INDEXED ? "short" : "long"));
+  return {
+    match: long?.map((text) => `"${text.replaceAll('"', '""')}"`).join(" "),
+    unindexed: short.map(pattern),
+    patterns: texts.map(pattern),
+  };
+}
+
+function compile(source: string): RegExp {
+  let failure: unknown;
+  // Unicode mode rejects escapes that people write from habit, such as `\-`.
+  for (const flags of ["gimu", "gim"]) {
+    try {
+      return new RegExp(searchable(source), flags);
+    } catch (error) {
+      failure = error;
+    }
+  }
+  throw new UserError("invalid_input", `${messageOf(failure)}.`, "Correct the pattern, or search without --regex.");
+}
+
+export function regexQuery(sources: readonly string[]): Query {
+  const patterns = sources.map(compile);
+  return { unindexed: patterns, patterns };
+}
+
+/** Double quotes keep words together. */
+export function wordsOf(term: string): string[] {
+  return Array.from(term.matchAll(/(?<!\S)"([^"]+)"(?!\S)|\S+/g), ([word, quoted]) => quoted ?? word);
+}
+
+/** The summed weight of the fields that match, or 0 unless each pattern matches one. */
+export function weightOf(patterns: readonly RegExp[], texts: Texts): number {
+  const weights = patterns.map((pattern) =>
+    FIELDS.reduce((sum, field) => sum + (texts[field].search(pattern) < 0 ? 0 : WEIGHTS[field]), 0),
+  );
+  return weights.includes(0) ? 0 : weights.reduce((sum, weight) => sum + weight, 0);
+}
+
+function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "field"> {
+  const first = Math.min(...patterns.map((pattern) => text.search(pattern)).filter((at) => at >= 0), text.length);
+  const lead = Math.max(0, first - LEAD_LENGTH);
+  const wordStart = lead === 0 ? 0 : lead + text.slice(lead, first).search(/\s/) + 1;
+  const whole = (at: number) => (/[\udc00-\udfff]/.test(text[at] ?? "") ? at - 1 : at);
+  const [start, end] = [whole(wordStart), whole(Math.min(text.length, wordStart + SNIPPET_LENGTH))];
+  const isMatched = new Uint8Array(end - start);
+  for (const pattern of patterns) {
+    for (const { index, 0: found } of text.matchAll(pattern)) {
+      if (index >= end) break;
+      isMatched.fill(1, index - start, index - start + found.length);
+    }
+  }
+  let snippet = start > 0 ? "…" : "";
+  const highlights: Snippet["highlights"] = [];
+  for (const { index, 0: piece, 1: gap } of text.slice(start, end).matchAll(/([\s\p{Cc}]+)|./gu)) {
+    if (gap && index === 0) continue;
+    const from = snippet.length;
+    snippet += gap ? " " : piece;
+    if (!isMatched[index]) continue;
+    const last = highlights.at(-1);
+    if (last?.[1] === from) last[1] = snippet.length;
+    else highlights.push([from, snippet.length]);
+  }
+  return { snippet: end < text.length ? `${snippet}…` : snippet, highlights };
+}
+
+/** From the first of the fields that match the most patterns. */
+export function snippetOf({ patterns }: Query, texts: Texts): Snippet {
+  const matches = (field: Field) => patterns.filter((pattern) => texts[field].search(pattern) >= 0).length;
+  const field = FIELDS.reduce((best, next) => (matches(next) > matches(best) ? next : best));
+  return { field, ...excerpt(texts[field], patterns) };
+}

@@ -1,0 +1,127 @@
+import type { Database } from "bun:sqlite";
+import { toByteString } from "../../git/paths";
+import type { Repository } from "../../git/repository";
+import { FIELDS, type Texts } from "./contents";
+import { literalQuery, type Query, regexQuery, type Snippet, snippetOf, WEIGHTS, weightOf, wordsOf } from "./query";
+import { type IndexOptions, readIndex } from "./turn-index";
+
+export const DEFAULT_HITS = 20;
+
+export interface SearchOptions extends IndexOptions {
+  /** The terms are regular expressions. */
+  regex?: boolean;
+  agent?: string;
+  /** Only turns that changed this file, or one in this folder. From the worktree's root. */
+  file?: string;
+  /** Only turns that began at this time or later, and before that one. */
+  since?: number;
+  until?: number;
+  /** Undone turns too. */
+  undone?: boolean;
+  limit?: number;
+  offset?: number;
+}
+
+export interface Hit extends Snippet {
+  session: string;
+  title: string;
+  turn: number;
+  turnId: string;
+  at: number;
+  agent: string;
+  preview: string;
+  reverted: boolean;
+}
+
+export interface Found {
+  /** Best first. A turn that forks share is named once, in the session that made it if that is searched. */
+  hits: Hit[];
+  more: boolean;
+  /** No turn holds the terms whole, so these are the turns that hold all of their words. */
+  byWords: boolean;
+  /** There is no hit, but there would be with `undone`. */
+  onlyUndone: boolean;
+  unreadable: string[];
+}
+
+interface Candidate {
+  row: number;
+  content: number;
+  turnCommit: string;
+}
+
+function conditionsOf({ sessions, agent, file, since, until, undone }: SearchOptions) {
+  const changed = "SELECT content FROM changes WHERE path = ?4 OR (path > ?4 || '/' AND path < ?4 || '0')";
+  return {
+    where: [
+      "(?2 IS NULL OR session IN (SELECT value FROM json_each(?2)))",
+      "(?3 IS NULL OR agent = ?3 COLLATE NOCASE)",
+      `(?4 IS NULL OR content IN (${changed}))`,
+      "(?5 IS NULL OR at >= ?5) AND (?6 IS NULL OR at < ?6) AND undone <= ?7",
+    ].join(" AND "),
+    values: [
+      sessions && JSON.stringify(sessions),
+      agent,
+      file ? toByteString(file) : null,
+      since,
+      until,
+      undone ? 1 : 0,
+    ].map((value) => value ?? null),
+  };
+}
+
+function textsOf(database: Database, content: number): Texts {
+  return database.query(`SELECT ${FIELDS} FROM contents WHERE id = ?`).get(content) as Texts;
+}
+
+/** The best `count` turns: by BM25 where the index applies, or else by the fields that match; then the newest. */
+function best(database: Database, { match, unindexed }: Query, options: SearchOptions, count: number): Candidate[] {
+  const { where, values } = conditionsOf(options);
+  const source = match
+    ? `(SELECT rowid AS found, bm25(trigrams, ${FIELDS.map((field) => WEIGHTS[field])}) AS score
+        FROM trigrams WHERE trigrams MATCH ?1) CROSS JOIN turns ON content = found`
+    : "(SELECT ?1 AS score) CROSS JOIN turns";
+  using statement = database.prepare<Candidate, (string | number | null)[]>(
+    `SELECT turns.rowid AS row, content, turnCommit FROM ${source} WHERE ${where}
+     ORDER BY score, at DESC, number DESC, undone, inherited, session`,
+  );
+  const found = new Map<string, Candidate & { weight: number }>();
+  for (const candidate of statement.iterate(match ?? null, ...values)) {
+    if (found.has(candidate.turnCommit)) continue;
+    const weight = unindexed.length > 0 ? weightOf(unindexed, textsOf(database, candidate.content)) : 1;
+    if (weight > 0) found.set(candidate.turnCommit, { ...candidate, weight });
+    if (match && found.size === count) break;
+  }
+  return match ? [...found.values()] : [...found.values()].sort((a, b) => b.weight - a.weight).slice(0, count);
+}
+
+function hitOf(database: Database, query: Query, { row, content }: Candidate): Hit {
+  const { undone, ...turn } = database
+    .query(
+      `SELECT session, title, number AS turn, turnId, at, agent, preview, undone
+       FROM turns JOIN sessions ON id = session WHERE turns.rowid = ?`,
+    )
+    .get(row) as Omit<Hit, keyof Snippet | "reverted"> & { undone: number };
+  return { ...turn, reverted: undone === 1, ...snippetOf(query, textsOf(database, content)) };
+}
+
+/** Finds the turns that hold every one of `terms`. Any text is a valid term. */
+export function search(repository: Repository, terms: readonly string[], options: SearchOptions = {}): Found {
+  const { regex, undone, limit = DEFAULT_HITS, offset = 0 } = options;
+  const given = regex ? terms : terms.filter((term) => term.trim() !== "");
+  const words = regex ? given : given.flatMap(wordsOf);
+  const exact = regex ? regexQuery(given) : literalQuery(given);
+  const queries = given.length === 0 ? [] : Bun.deepEquals(words, given) ? [exact] : [exact, literalQuery(words)];
+  return readIndex(repository, options, (database) => {
+    const none = { hits: [], more: false, byWords: false, onlyUndone: false };
+    const hasUndone = () => database.query("SELECT 1 FROM turns WHERE undone").get() !== null;
+    for (const query of queries) {
+      const found = best(database, query, options, offset + limit + 1);
+      const hits = found.slice(offset, offset + limit).map((candidate) => hitOf(database, query, candidate));
+      if (found.length > 0) return { ...none, hits, more: found.length > offset + limit, byWords: query !== exact };
+      if (!undone && hasUndone() && best(database, query, { ...options, undone: true }, 1).length > 0)
+        return { ...none, onlyUndone: true };
+    }
+    return none;
+  });
+}

@@ -1,0 +1,113 @@
+/** Brings the turn index up to the journals, at a cost that follows what has changed in them. */
+import type { Database } from "bun:sqlite";
+import { GitError } from "../../git/errors";
+import type { Repository } from "../../git/repository";
+import { titleOf } from "../model/state";
+import type { Progress } from "../progress";
+import { Journal } from "../store/journal";
+import { withCache, writing } from "./database";
+import { shardsOf, tipsBelow } from "./shards";
+import { TURNS, TurnRows } from "./turn-rows";
+
+/** A long build is committed in parts, so that an interrupted one goes on where it stopped. */
+const TRANSACTION_MS = 1000;
+
+export interface IndexOptions {
+  /** Only these sessions, by id. */
+  sessions?: readonly string[];
+  /** Told of the work on the index, where there is any. */
+  progress?: Progress;
+}
+
+function pairs<Key>(database: Database, sql: string, ...values: string[]): Map<Key, string> {
+  return new Map(database.query(sql).values(...values) as [Key, string][]);
+}
+
+class CatchUp {
+  readonly unreadable = new Set<string>();
+  private done = 0;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly database: Database,
+    private readonly options: IndexOptions,
+  ) {}
+
+  run(): void {
+    const { gone, behind } = this.survey();
+    let isDone = gone.length + behind.length === 0;
+    while (!isDone) {
+      isDone = writing(this.database, () => {
+        const rows = new TurnRows(this.repository, this.database);
+        const isComplete = this.advance(rows);
+        rows.finish();
+        return isComplete;
+      });
+    }
+    if (this.done > 0) this.options.progress?.(this.done, this.done);
+  }
+
+  private survey(): { gone: string[]; behind: [id: string, tip: string][] } {
+    const tips = tipsBelow(this.repository);
+    const indexed = pairs<string>(this.database, "SELECT id, tip FROM sessions");
+    const isWanted = (id: string) => !this.unreadable.has(id) && (this.options.sessions?.includes(id) ?? true);
+    return {
+      gone: [...indexed.keys()].filter((id) => !tips.has(id)),
+      behind: [...tips].filter(([id, tip]) => indexed.get(id) !== tip && isWanted(id)),
+    };
+  }
+
+  /** False if time ran out. It surveys again, because another process may have had the lock since. */
+  private advance(rows: TurnRows): boolean {
+    const { gone, behind } = this.survey();
+    for (const id of gone) rows.removeSession(id);
+    const plans = behind.flatMap(([id, tip]) => this.reading(id, () => this.plan(id, tip)) ?? []);
+    const total = plans.reduce((sum, { shards }) => sum + shards.length, this.done);
+    const deadline = performance.now() + TRANSACTION_MS;
+    const note = this.database.query("REPLACE INTO sessions VALUES (?, ?, ?)");
+    for (const { journal, tip, shards } of plans) {
+      const { id, head } = journal;
+      note.run(id, null, titleOf(head));
+      for (const [shard, tree] of shards) {
+        // A session with a damaged turn is finished in one go, since no later part comes back to it.
+        if (performance.now() > deadline && !this.unreadable.has(id)) return false;
+        this.options.progress?.(this.done++, total);
+        this.reading(id, () => rows.updateShard(head, id, shard, tree));
+      }
+      if (!this.unreadable.has(id)) note.run(id, tip, titleOf(head));
+    }
+    return true;
+  }
+
+  private plan(id: string, tip: string) {
+    const trees = shardsOf(this.repository.objects, tip);
+    const indexed = pairs<number>(this.database, "SELECT shard, tree FROM shards WHERE session = ?", id);
+    const shards = [...new Set([...trees.keys(), ...indexed.keys()])]
+      .filter((shard) => trees.get(shard) !== indexed.get(shard))
+      .map((shard) => [shard, trees.get(shard)] as const);
+    return { journal: new Journal(this.repository, id, tip), tip, shards };
+  }
+
+  private reading<T>(id: string, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      this.unreadable.add(id);
+      return undefined;
+    }
+  }
+}
+
+/** Runs `read` on one state of the index, once that is up to date. `unreadable` names sessions that it may lack. */
+export function readIndex<T>(
+  repository: Repository,
+  options: IndexOptions,
+  read: (database: Database) => T,
+): T & { unreadable: string[] } {
+  return withCache(repository, TURNS, (database) => {
+    const catchUp = new CatchUp(repository, database, options);
+    catchUp.run();
+    return { ...database.transaction(() => read(database))(), unreadable: [...catchUp.unreadable] };
+  });
+}

@@ -1,0 +1,37 @@
+import { Database, SQLiteError } from "bun:sqlite";
+import { rmSync } from "node:fs";
+import { lstatIfPresent } from "../../git/disk";
+import type { Repository } from "../../git/repository";
+import { cacheFile, indexFolder, isBusy, removeCache } from "./database";
+import { SUMMARIES, sessionSummaries } from "./summaries";
+import { readIndex } from "./turn-index";
+import { TURNS } from "./turn-rows";
+
+/** Wipes from the database files whatever only deleted sessions held. Call it once their refs are gone. */
+export function pruneIndex(repository: Repository): void {
+  if (lstatIfPresent(cacheFile(repository, SUMMARIES))) sessionSummaries(repository);
+  if (lstatIfPresent(cacheFile(repository, TURNS))) readIndex(repository, { sessions: [] }, () => ({}));
+}
+
+/** The next command that needs the index builds it again. */
+export function removeIndex(repository: Repository): void {
+  rmSync(indexFolder(repository), { recursive: true, force: true });
+}
+
+function isSound(file: string): boolean {
+  try {
+    using database = new Database(file);
+    return database.query("PRAGMA integrity_check(1)").values()[0]?.[0] === "ok";
+  } catch (error) {
+    if (!(error instanceof SQLiteError)) throw error;
+    // One that is being written is not waited for.
+    return isBusy(error);
+  }
+}
+
+/** One that is missing, behind or outdated is no problem, since its next reader sees to that. */
+export function damagedIndexFiles(repository: Repository): { file: string; remove(): void }[] {
+  return [SUMMARIES, TURNS]
+    .map((cache) => ({ file: cacheFile(repository, cache), remove: () => removeCache(repository, cache) }))
+    .filter(({ file }) => lstatIfPresent(file) && !isSound(file));
+}
