@@ -1,0 +1,4 @@
+import { againstGit } from "./against-git";
+import { generatedTree } from "./trees";
+
+export default () => againstGit(generatedTree(3000), { hook: 0.8, undo: 0.6, first: 2, megabytes: 60 });
