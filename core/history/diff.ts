@@ -6,7 +6,7 @@ import { UserError } from "../errors";
 import { lastCommitOf, type TurnRecord } from "../model/state";
 
 /** A path that one side did not capture is left out: it was neither added nor deleted. */
-function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
+export function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
   const [before, after] = [SnapshotView.of(objects, from), SnapshotView.of(objects, to)];
   return compareSnapshots(before, after).filter(
     (change) =>
