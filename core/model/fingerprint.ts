@@ -8,7 +8,10 @@ import type { Transcript, Usage } from "./transcript";
 export const NO_TURNS_HASH = "0".repeat(64);
 
 export function sha256(value: unknown): string {
-  return Bun.CryptoHasher.hash("sha256", JSON.stringify(value), "hex");
+  const json = JSON.stringify(value);
+  // The library also runs in Node. Under Bun, a hook is spared the loading of `node:crypto`.
+  if (typeof Bun === "undefined") return process.getBuiltinModule("node:crypto").hash("sha256", json, "hex");
+  return Bun.CryptoHasher.hash("sha256", json, "hex");
 }
 
 function tokens({ input, output, cacheRead, cacheWrite }: Usage): number[] {

@@ -5,7 +5,8 @@ import { blobEntry, folderEntry, readTree, type TreeEntry, writeTree } from "../
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { parseStored, prettyJson } from "../../git/stored-json";
 import { currentSpans, type TurnRecord } from "../model/state";
-import { overlayItems, preview, Transcript } from "../model/transcript";
+import { preview, Transcript } from "../model/transcript";
+import { wholeTranscript } from "../model/whole-transcript";
 
 export interface Attachment {
   name: string;
@@ -70,15 +71,6 @@ export function readNativeRows(objects: ObjectStore, turn: TurnRecord): unknown[
   });
 }
 
-/** A turn's transcript as last revised, with its supplements laid over it. */
 export function readTranscript(objects: ObjectStore, turn: TurnRecord): Transcript {
-  const { usage, model } = turn;
-  const [first, ...supplements] = currentSpans(turn);
-  const whole = { ...readTranscriptAt(objects, first.commit), usage, model };
-  for (const { commit } of supplements) {
-    const late = readTranscriptAt(objects, commit);
-    whole.items = overlayItems(whole.items, late.items);
-    whole.paths = whole.paths.concat(late.paths);
-  }
-  return whole;
+  return wholeTranscript(turn, (commit) => readTranscriptAt(objects, commit));
 }

@@ -1,0 +1,15 @@
+import { currentSpans, type TurnRecord } from "./state";
+import { overlayItems, type Transcript } from "./transcript";
+
+/** A turn's transcript as last revised, with its supplements laid over it. `read` gives the `turn.json` of a span's commit. */
+export function wholeTranscript(turn: TurnRecord, read: (commit: string) => Transcript): Transcript {
+  const { usage, model } = turn;
+  const [first, ...supplements] = currentSpans(turn);
+  const whole = { ...read(first.commit), usage, model };
+  for (const { commit } of supplements) {
+    const late = read(commit);
+    whole.items = overlayItems(whole.items, late.items);
+    whole.paths = whole.paths.concat(late.paths);
+  }
+  return whole;
+}
