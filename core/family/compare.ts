@@ -1,30 +1,22 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import type { FilePatch } from "../../git/patch";
 import { Repository } from "../../git/repository";
-import { WorktreeWriter } from "../../git/restore/apply";
-import { withoutGitVariables } from "../../git/system-git";
+import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { patchesBetween, type Totals, totalsOf } from "../history/diff";
 import { allTurns } from "../history/find-turn";
 import { openSession } from "../history/open-session";
 import { locationElsewhere } from "../history/sessions";
+import { appliedCommit } from "../history/turn-changes";
 import { titleOf } from "../model/state";
 import { addUsage, NO_USAGE } from "../model/transcript";
 import { isAbandoned } from "../record/abandoned";
-import { CommandOutput } from "../record/command-output";
-import { shorten } from "../record/conversation";
-import { drain } from "../record/drain";
-import { redactText } from "../secrets/redact";
+import { ScratchCheckout } from "../replay/scratch";
+import { Shell, scratchVariables } from "../replay/shell";
 import type { Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
-import { checkoutWrites } from "../store/restore";
 import { readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../workspace";
 import { type Effort, effortOf, familyOf, ownTurns, parentIn } from "./family";
-import { newestCommit } from "./merge-parties";
-
-const CHECK_OUTPUT_BYTES = 4096;
 
 export interface Contender extends Totals, Effort {
   session: string;
@@ -61,6 +53,12 @@ export function findContenders(workspace: Workspace, names: readonly string[], c
   );
 }
 
+/** The commit that holds a session's files, as far as its newest live turn is still applied. */
+function newestFiles(journal: Journal): string | undefined {
+  const last = journal.turn(journal.head.last);
+  return last && appliedCommit(journal.repository.objects, last);
+}
+
 /** A fork is measured from its branch point, and its parent from the earliest one among the forks beside it. */
 export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
   const { objects } = journal.repository;
@@ -75,7 +73,7 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
   const from =
     (cuts.length === 0 && measured.length === turns.length ? head.branchPoint : undefined) ??
     measured[0]?.spans[0].base;
-  const to = newestCommit(journal);
+  const to = newestFiles(journal);
   const answer = (turn: (typeof turns)[number]) =>
     readTranscript(objects, turn).items.findLast(({ kind }) => kind === "agent_message")?.text;
   return {
@@ -91,7 +89,7 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
 }
 
 function filesOf(journal: Journal): string {
-  const commit = newestCommit(journal) ?? journal.head.tip;
+  const commit = newestFiles(journal) ?? journal.head.tip;
   if (commit && journal.turn(journal.head.last)?.spans[0].hasSnapshot !== false) return commit;
   throw new UserError(
     "invalid_input",
@@ -116,25 +114,15 @@ export async function runCheck(
   journal: Journal,
   command: string,
 ): Promise<NonNullable<Contender["check"]>> {
-  const { repository, host } = workspace;
   const directory = liveDirectory(workspace, journal.id);
-  const cwd = directory ?? realpathSync(mkdtempSync(`${tmpdir()}/mendcode-compare-`));
-  try {
-    if (!directory) new WorktreeWriter(repository, cwd, false).apply(checkoutWrites(repository, filesOf(journal)));
-    const env = { ...withoutGitVariables(host.env), MENDCODE_SESSION: journal.id };
-    const child = Bun.spawn(["/bin/sh", "-c", `exec 2>&1\n${command}`], {
-      cwd,
-      env,
-      stdin: "ignore",
-      stdout: "pipe",
-      stderr: "ignore",
-    });
-    const output = new CommandOutput(CHECK_OUTPUT_BYTES);
-    await drain(child, [child.stdout], (chunk) => output.add(chunk));
-    const mask = () => "‹secret›";
-    const text = shorten(redactText(output.text(mask).text, mask), CHECK_OUTPUT_BYTES);
-    return { exitCode: await child.exited, directory, output: text };
-  } finally {
-    if (!directory) rmSync(cwd, { recursive: true, force: true });
-  }
+  const env = { MENDCODE_SESSION: journal.id };
+  await using shell = new Shell(workspace.host.env);
+  using scratch = directory ? undefined : new ScratchCheckout(workspace.repository);
+  scratch?.show(SnapshotView.of(workspace.repository.objects, filesOf(journal)));
+  const cwd = scratch?.root ?? directory ?? "";
+  const { exitCode, output } = await shell.run(command, {
+    cwd,
+    env: { ...(scratch && scratchVariables(cwd)), ...env },
+  });
+  return { exitCode, directory, output };
 }

@@ -1,0 +1,134 @@
+import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { errno } from "../../git/errors";
+import { childPath, compareText, fromByteString, isWithin, onDisk } from "../../git/paths";
+import type { Repository } from "../../git/repository";
+import { WorktreeWriter } from "../../git/restore/apply";
+import { WorktreeReader } from "../../git/restore/worktree-reader";
+import { type Change, compareSnapshots } from "../../git/snapshot/compare";
+import { emptySnapshot } from "../../git/snapshot/snapshot";
+import { isRacy, type Stamp, sameStamp } from "../../git/snapshot/stamp";
+import { type Entry, SnapshotView, sameEntry } from "../../git/snapshot/view";
+
+interface Shown {
+  entry: Entry;
+  file: string | Buffer;
+  /** Absent while the file is so new that it could change without its times moving. */
+  stamp?: Stamp;
+}
+
+function statOf(file: string | Buffer) {
+  try {
+    return lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Also where a command has left read-only folders, as Go's module cache does. */
+function removeAll(root: string, path: string): void {
+  const open = (folder: string) => {
+    const file = onDisk(root, folder);
+    if (!statOf(file)?.isDirectory()) return;
+    chmodSync(file, 0o700);
+    for (const name of readdirSync(file, "latin1")) open(childPath(folder, fromByteString(name)));
+  };
+  const remove = () => rmSync(onDisk(root, path), { recursive: true, force: true, maxRetries: 3 });
+  try {
+    remove();
+  } catch {
+    open(path);
+    remove();
+  }
+}
+
+/**
+ * A temporary folder that shows one snapshot after another, and in which the user's commands may do anything.
+ * Recorded paths are always as recorded. Whatever else a command has made, such as dependencies, stays.
+ */
+export class ScratchCheckout implements Disposable {
+  private readonly base = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-scratch-`));
+  readonly root = `${this.base}/files`;
+  private readonly shown = new Map<string, Shown>();
+  private readonly reader: WorktreeReader;
+  private view: SnapshotView;
+
+  constructor(private readonly repository: Repository) {
+    this.reader = new WorktreeReader(repository, this.root);
+    this.view = new SnapshotView(repository.objects, emptySnapshot(repository.objects));
+  }
+
+  show(view: SnapshotView): void {
+    this.mendRoot();
+    const changes = compareSnapshots(this.view, view);
+    this.view = view;
+    for (const { path } of changes) this.shown.delete(path);
+    const stale = new Map(this.disturbed());
+    for (const { path, to } of changes) {
+      if (to) stale.set(path, to.type === "folder" ? { ...to, mode: to.mode | 0o700 } : to);
+    }
+    // Parents first, so that nothing is reached through a link that a command has put in a folder's place.
+    const writes = [...stale].sort(([a], [b]) => compareText(a, b)).flatMap(([path, to]) => this.makeWay(path, to));
+    // Not captured is not absent: a file that has since become ignored is still needed.
+    for (const change of changes.toReversed()) if (!change.to && !view.blindSpot(change.path)) this.remove(change);
+    new WorktreeWriter(this.repository, this.root, false).apply(writes);
+    for (const [path, entry] of stale) this.shown.set(path, { entry, file: onDisk(this.root, path) });
+  }
+
+  [Symbol.dispose](): void {
+    removeAll(this.base, "");
+  }
+
+  private mendRoot(): void {
+    if (statOf(this.root)?.isDirectory()) chmodSync(this.root, 0o755);
+    else {
+      rmSync(this.root, { force: true });
+      mkdirSync(this.root, { recursive: true });
+    }
+  }
+
+  /** The recorded paths that a command has changed or removed. */
+  private disturbed(): [string, Entry][] {
+    const now = Date.now();
+    const lostFolders: string[] = [];
+    const found: [string, Entry][] = [];
+    for (const [path, shown] of this.shown) {
+      const { entry, file, stamp } = shown;
+      const stat = statOf(file);
+      if (stat && stamp && sameStamp(stat, stamp)) continue;
+      const onDiskNow = stat && this.reader.entry(path);
+      if (stat && onDiskNow?.type !== "unsaveable" && sameEntry(onDiskNow, entry)) {
+        shown.stamp = isRacy(stat, now) ? undefined : stat;
+        continue;
+      }
+      found.push([path, entry]);
+      if (entry.type === "folder" && stat?.isSymbolicLink()) lostFolders.push(path);
+    }
+    // Seen through a link, a file that was moved away with its folder looks untouched.
+    for (const [path, { entry }] of lostFolders.length > 0 ? this.shown : []) {
+      if (lostFolders.some((folder) => isWithin(path, folder))) found.push([path, entry]);
+    }
+    return found;
+  }
+
+  /** Clears a path, and returns the write that is still needed. A folder keeps what is in it. */
+  private makeWay(path: string, to: Entry): Change[] {
+    const stat = this.reader.stat(path);
+    if (stat?.isDirectory() && to.type === "folder") {
+      chmodSync(onDisk(this.root, path), to.mode);
+      return [];
+    }
+    if (stat) removeAll(this.root, path);
+    return [{ path, to }];
+  }
+
+  private remove({ path, from }: Change): void {
+    const stat = this.reader.statIfReadable(path);
+    try {
+      if (stat?.isDirectory() && from?.type === "folder") rmdirSync(onDisk(this.root, path));
+      else if (stat) removeAll(this.root, path);
+    } catch (error) {
+      if (errno(error) !== "ENOTEMPTY") throw error;
+    }
+  }
+}
