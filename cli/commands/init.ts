@@ -3,8 +3,9 @@ import { isOnPath, setUpAgents } from "../../core/agents/install";
 import { ADAPTERS, requireAdapter } from "../../core/agents/registry";
 import { UserError } from "../../core/errors";
 import { Checkout } from "../../core/record/checkout";
-import { locked, openWorkspace, type Workspace } from "../../core/workspace";
-import { command, exclusive, openConfigured } from "../command";
+import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
+import { type Host, locked, openWorkspace, type Workspace } from "../../core/workspace";
+import { command, exclusive, openConfigured, UsageError } from "../command";
 import { showPath } from "../render/text";
 import type { Ui } from "../ui";
 
@@ -31,8 +32,24 @@ function warmUp(workspace: Workspace): string | undefined {
   return checkout.failure;
 }
 
+function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "dry-run"?: true }): undefined {
+  if (flags.setup !== undefined && flags.exec === undefined) throw new UsageError("--setup needs --exec.");
+  const text = workflowText(flags);
+  if (flags["dry-run"]) {
+    ui.result({ workflow: WORKFLOW_PATH, text, dryRun: true }, () => [text.trimEnd()]);
+    return;
+  }
+  const changed = writeWorkflow(host, text, flags.force ?? false);
+  ui.result({ workflow: WORKFLOW_PATH, changed }, () => [
+    changed ? `Wrote ${WORKFLOW_PATH}` : `${WORKFLOW_PATH} is up to date.`,
+  ]);
+  if (!flags.exec) ui.hint("To run your tests on every turn, fill in CHECK there.");
+  ui.hint("Set the repository variable MENDCODE_SOURCE to the git URL of mendcode's source.");
+  ui.hint("Commit the file, and share a pull request's sessions with `mendcode push`.");
+}
+
 export default command({
-  usage: "[--agent NAMES] [--remove] [--dry-run] [--yes]",
+  usage: "[--agent NAMES] [--remove] [--dry-run] [--yes]\n--ci [--exec CMD] [--setup CMD] [--dry-run] [--force]",
   details:
     "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.",
   maxArgs: 0,
@@ -44,10 +61,24 @@ export default command({
     remove: { help: "Take the hooks out again; recorded history stays" },
     "dry-run": { help: "Only show what would be written" },
     yes: { short: "y", help: "Do not ask first" },
+    ci: { help: "Instead, write a GitHub Actions workflow that replays a pull request's sessions" },
+    exec: { value: "CMD", help: "With --ci: the command to run on every turn's files" },
+    setup: { value: "CMD", help: "With --ci: the command to run once before it" },
+    force: { help: "With --ci: replace a workflow that is already there" },
   },
-  examples: ["mendcode init", "mendcode init --agent claude,codex", "mendcode init --remove"],
+  examples: [
+    "mendcode init",
+    "mendcode init --agent claude,codex",
+    "mendcode init --remove",
+    "mendcode init --ci --setup 'npm ci' --exec 'npm test'",
+  ],
   async run({ host, ui, flags }) {
     exclusive(flags, "remove", "dry-run");
+    exclusive(flags, "ci", "agent");
+    exclusive(flags, "ci", "remove");
+    if (flags.ci) return setUpCi(host, ui, flags);
+    const stray = (["exec", "setup", "force"] as const).find((name) => flags[name] !== undefined);
+    if (stray) throw new UsageError(`--${stray} needs --ci.`);
     const workspace = flags.remove ? await openWorkspace(host) : await openConfigured(host, true);
     const adapters = chosenAdapters(workspace, flags.agent, flags.remove ?? false);
     if (flags.remove) {
