@@ -1,11 +1,70 @@
+import { UserError } from "../../core/errors";
+import { nameTurns } from "../../core/history/find-turn";
+import { type Bisection, bisect, type Probe, UNTESTABLE } from "../../core/replay/bisect";
+import { findJournal, replayJournal } from "../../core/replay/journal";
+import { isSound } from "../../core/replay/verdict";
+import { openWorkspace } from "../../core/workspace";
+import { CHECK_OPTIONS, checkOf, requireFiles } from "../check-options";
 import { command, UsageError } from "../command";
+import { type Conclusion, outputOf, runTime, runWords, setupFailure, showConclusion } from "../render/replay/checks";
+
+function showProbe({ turn, isBefore, run }: Probe): string {
+  const words = run.exitCode === UNTESTABLE ? "cannot be tested" : runWords(run);
+  return `${isBefore ? "Before turn" : "Turn"} ${turn.number}: ${words}, ${runTime(run)}`;
+}
+
+function hasPassed({ probes }: Bisection): boolean {
+  return probes.some(({ run }) => run.exitCode === 0);
+}
+
+function conclusionOf(found: Bisection): Conclusion {
+  const { failure } = found;
+  if (!failure) {
+    const headline = hasPassed(found) ? "The newest turn that can be tested passes." : "No turn could be tested.";
+    return setupFailure(found.setup) ?? { headline };
+  }
+  const { turn, run } = failure;
+  return { headline: `First failure: turn ${turn.number}`, prompt: turn.preview, evidence: outputOf(run) };
+}
+
+function doubtsOf({ failure, failedBefore, untested }: Bisection): string[] {
+  if (!failure) return [];
+  return [
+    ...(failedBefore ? [`It already failed on the files with which turn ${failure.turn.number} began.`] : []),
+    ...(untested.length > 0 ? [`The cause may lie in ${nameTurns(untested)}, which could not be tested.`] : []),
+  ];
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode bisect"],
-  async run() {
-    throw new UsageError("`bisect` is not available yet.");
+  usage: "[SESSION|REF] --exec CMD [--setup CMD] [--timeout SECONDS]",
+  details:
+    "Halves the live turns until one is left, in a scratch checkout. Exits 1 if it finds a failing turn.\n" +
+    `As with \`git bisect run\`, the command exits ${UNTESTABLE} for files that it cannot test.`,
+  maxArgs: 1,
+  options: CHECK_OPTIONS,
+  examples: ["mendcode bisect --exec 'npm test'", "mendcode bisect 3fa9c1 --setup 'npm ci' --exec 'npx tsc'"],
+  async run({ host, ui, args, flags }) {
+    const check = checkOf(flags);
+    if (!check) throw new UsageError("Give the command to test with: --exec CMD.");
+    const workspace = await openWorkspace(host);
+    const { repository } = workspace;
+    const replay = replayJournal(repository.objects, findJournal(repository, args[0] ?? flags.session));
+    const session = replay.head?.id;
+    if (!isSound(replay))
+      throw new UserError("damaged", `Session ${session} does not replay.`, "`mendcode replay` says what is wrong.");
+    requireFiles(replay);
+    const found = await bisect(workspace, replay, check, (probe) => ui.print(showProbe(probe)));
+    const { failure, probes, ...rest } = found;
+    const json = {
+      session,
+      firstFailure: failure?.turn.number ?? null,
+      prompt: failure?.turn.transcript?.prompt,
+      ...rest,
+      steps: probes.map(({ turn, isBefore, run }) => ({ number: turn.number, before: isBefore, ...run })),
+    };
+    ui.result(json, () => [...showConclusion(conclusionOf(found), ui.colors), ...doubtsOf(found)]);
+    if (failure && !found.failedBefore)
+      ui.hint(`\`mendcode diff ${failure.turn.number} -s ${session}\` shows its change.`);
+    return failure || !hasPassed(found) ? 1 : 0;
   },
 });

@@ -1,0 +1,142 @@
+/** Rebuilds a session from its recording alone, and says how far the result can be trusted. */
+import { UserError } from "../errors";
+import type { Event } from "../model/events";
+import { conversationDigest, fingerprint, sha256 } from "../model/fingerprint";
+import type { Head, State, TurnRecord } from "../model/state";
+import type { Transcript } from "../model/transcript";
+import { IllegalEvent, update } from "../model/update";
+import { wholeTranscript } from "../model/whole-transcript";
+import { type RecordingHeader, spansOf } from "./format";
+import type { Recording } from "./recording";
+
+/** `position` counts events from 1, and `line` the lines of the recording. */
+export interface SkippedEvent {
+  position: number;
+  line: number;
+  kind: string;
+  reason: string;
+}
+
+export interface Damage {
+  line?: number;
+  problem: string;
+}
+
+export interface ReplayedTurn extends TurnRecord {
+  /** Absent if the recording lacks part of it. */
+  transcript?: Transcript;
+}
+
+export interface Replay {
+  header?: RecordingHeader;
+  /** Absent if no event could be applied. */
+  head?: Head;
+  /** Oldest first, undone turns included. */
+  turns: ReplayedTurn[];
+  applied: number;
+  skipped: SkippedEvent[];
+  damage: Damage[];
+  /** The line at which a second session starts. Only the first is folded. */
+  nextSessionAt?: number;
+  /** Whether two folds gave the same state. */
+  deterministic: boolean;
+  fingerprint?: string;
+  /** The fingerprint with which the live session was sealed. */
+  recordedFingerprint?: string;
+  liveMatch: "yes" | "no" | "unknown";
+}
+
+interface Entry extends Omit<SkippedEvent, "reason"> {
+  /** Absent for one from a later version. */
+  event?: Event;
+}
+
+interface Contents extends Pick<Replay, "header" | "damage" | "nextSessionAt" | "recordedFingerprint"> {
+  entries: Entry[];
+  conversations: Map<string, Transcript>;
+}
+
+function readFirstSession(recording: Recording): Contents {
+  const contents: Contents = { entries: [], damage: [], conversations: new Map() };
+  const { entries, damage, conversations } = contents;
+  let hasEvents = false;
+  for (const read of recording.lines()) {
+    const { line } = read;
+    const startsAgain = read.type === "event" && read.event.type === "session_started" && hasEvents;
+    if (startsAgain || (read.type === "header" && (hasEvents || contents.header)))
+      return { ...contents, nextSessionAt: line };
+    if (read.type === "header") contents.header = read.header;
+    else if (read.type === "malformed") damage.push({ line, problem: read.problem });
+    else if (read.type === "fingerprint") contents.recordedFingerprint = read.sha256 ?? undefined;
+    else if (read.type === "unknown") entries.push({ position: entries.length + 1, line, kind: read.kind });
+    else {
+      hasEvents = true;
+      entries.push({ position: entries.length + 1, line, kind: read.event.type, event: read.event });
+      for (const { commit, digest } of spansOf(read.event)) {
+        const found = Object.hasOwn(read.conversations, commit) ? read.conversations[commit] : undefined;
+        if (found) conversations.set(commit, found);
+        if (found && conversationDigest(found) === digest) continue;
+        const problem = `the conversation in commit ${commit} ${found ? "does not match its digest" : "is missing"}`;
+        damage.push({ line, problem });
+      }
+    }
+  }
+  if (hasEvents || contents.header) return contents;
+  throw new UserError("invalid_input", "This is not a recording.", "Make one with `mendcode export --format jsonl`.");
+}
+
+/** An event that cannot follow is damage, unless one that it may build on was skipped. */
+function foldOnce(entries: readonly Entry[], reducer: typeof update) {
+  const records = new Map<number, TurnRecord>();
+  const turn = (number: number) => records.get(number);
+  const skipped: SkippedEvent[] = [];
+  const damage: Damage[] = [];
+  let state: State | undefined;
+  let applied = 0;
+  for (const { event, ...place } of entries) {
+    if (!event) {
+      skipped.push({ ...place, reason: "from a later mendcode" });
+      continue;
+    }
+    try {
+      const { head, turns } = reducer(state, event);
+      for (const record of turns) records.set(record.number, record);
+      state = { head, turn };
+      applied++;
+    } catch (error) {
+      if (!(error instanceof IllegalEvent)) throw error;
+      if (skipped.length > 0) skipped.push({ ...place, reason: `${error.message}, after a skipped event` });
+      else damage.push({ line: place.line, problem: `the event ${event.type} cannot be applied: ${error.message}` });
+    }
+  }
+  const turns = [...records.values()].sort((a, b) => a.number - b.number);
+  // All of the state, where a fingerprint leaves fields out, and at once, before another fold can alter what it shares.
+  return { head: state?.head, turns, applied, skipped, damage, hash: sha256([state?.head, turns]) };
+}
+
+/**
+ * Folds the same event objects twice, so that a reducer which alters its input shows up as well as one that reads a
+ * clock. Give another `reducer` to see what a change to it does to old recordings.
+ */
+export function foldRecording(recording: Recording, reducer: typeof update = update): Replay {
+  const { entries, conversations, ...read } = readFirstSession(recording);
+  const { hash, ...folded } = foldOnce(entries, reducer);
+  const { head } = folded;
+  const print = head && fingerprint(head);
+  const withTranscript = (turn: TurnRecord): ReplayedTurn =>
+    turn.spans.every(({ commit }) => conversations.has(commit))
+      ? { ...turn, transcript: wholeTranscript(turn, (commit) => conversations.get(commit) as Transcript) }
+      : turn;
+  const damage = [...read.damage, ...folded.damage].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  if (!read.header) damage.unshift({ problem: "the recording has no header" });
+  if (!head) damage.push({ problem: "the recording has no event that starts the session" });
+  return {
+    ...read,
+    ...folded,
+    turns: folded.turns.map(withTranscript),
+    damage,
+    deterministic: foldOnce(entries, reducer).hash === hash,
+    fingerprint: print,
+    liveMatch: read.recordedFingerprint === undefined ? "unknown" : read.recordedFingerprint === print ? "yes" : "no",
+  };
+}

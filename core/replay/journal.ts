@@ -1,0 +1,74 @@
+/** Finds a journal in a repository, and replays it. Nothing here writes, or trusts the state stored beside an event. */
+import { ConnectivityCheck } from "../../git/maintenance/connectivity";
+import { readCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
+import type { Repository } from "../../git/repository";
+import { resolveCommit } from "../../git/revision";
+import { asUserError, nameUpToFive, UserError } from "../errors";
+import { findSessionId, listSessions, requireSession, sessionIds } from "../history/sessions";
+import { JOURNALS } from "../store/journal";
+import { currentSessionId } from "../store/local";
+import { foldRecording, type Replay } from "./fold";
+import { checkedValues } from "./recording";
+import { storedLines } from "./write";
+
+function tipOf(repository: Repository, id: string): string {
+  return repository.refs.read(JOURNALS + id) ?? requireSession(repository, id).tip ?? "";
+}
+
+/** A fresh clone has no current session. If it has fetched only one, that is the one meant. */
+function defaultSession(repository: Repository): string {
+  const ids = sessionIds(repository);
+  const id = currentSessionId(repository) ?? (ids.length === 1 ? ids[0] : undefined);
+  if (id) return id;
+  if (ids.length === 0)
+    throw new UserError("not_found", "There is no session here.", "In a fresh clone, run `mendcode fetch` first.");
+  throw new UserError(
+    "not_found",
+    "This worktree has no current session.",
+    "Name one (`mendcode sessions` lists them), or replay a branch's with `mendcode replay --branch NAME`.",
+  );
+}
+
+/** A commit of a journal stands for the session up to that event, and a session's newest commit for all of it. */
+function journalAtRevision(repository: Repository, name: string): string | undefined {
+  const commit = resolveCommit(repository, name);
+  if (!commit) return undefined;
+  if (/^Mendcode-Event: /m.test(readCommit(repository.objects, commit).message)) return commit;
+  const [only, ...others] = listSessions(repository).sessions.filter(({ head }) => head.tip === commit);
+  if (only && others.length === 0) return only.tip;
+  throw new UserError(
+    "not_found",
+    `"${name}" names a commit, but not one session.`,
+    `Name a session, or for a branch's sessions run \`mendcode replay --branch ${name}\`.`,
+  );
+}
+
+/** The newest commit of the journal that a session's name, one of its refs or a revision stands for. */
+export function findJournal(repository: Repository, name: string | undefined): string {
+  if (name === undefined) return tipOf(repository, defaultSession(repository));
+  try {
+    const id = /^(?:refs\/)?mendcode\/(?:sessions|journal)\/(.+)$/.exec(name)?.[1];
+    return tipOf(repository, findSessionId(repository, id ?? name));
+  } catch (error) {
+    const tip = asUserError(error)?.code === "not_found" && journalAtRevision(repository, name);
+    if (tip) return tip;
+    throw error;
+  }
+}
+
+/** Share one `connectivity` among sessions, and what they have in common is read once. */
+export function replayJournal(
+  objects: ObjectStore,
+  tip: string,
+  connectivity = new ConnectivityCheck(objects),
+): Replay {
+  const replay = foldRecording({ lines: () => checkedValues(storedLines(objects, tip)) });
+  let missing = connectivity.missingFrom(tip);
+  // Our journals keep these alive as parents, but one from elsewhere may only name them.
+  for (const id of replay.turns.flatMap(({ spans }) => spans.flatMap((it) => [it.base, it.commit, it.steps]))) {
+    if (id && missing.length === 0) missing = connectivity.missingFrom(id);
+  }
+  if (missing.length > 0) replay.damage.push({ problem: `objects are missing or damaged: ${nameUpToFive(missing)}` });
+  return replay;
+}

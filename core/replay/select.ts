@@ -1,0 +1,48 @@
+/** What the user has asked to replay, folded. */
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { discover } from "../../git/discovery";
+import { ConnectivityCheck } from "../../git/maintenance/connectivity";
+import type { Repository } from "../../git/repository";
+import { resolveCommit } from "../../git/revision";
+import { UserError } from "../errors";
+import type { Host } from "../workspace";
+import { type BranchSession, sessionsOfBranch } from "./branch";
+import { foldRecording, type Replay } from "./fold";
+import { replayJournal } from "./journal";
+import { openRecording } from "./recording";
+
+export interface Selected {
+  replay: Replay;
+  reason?: BranchSession["reason"];
+}
+
+/** Undefined if the name is no file, and may be a session's. `-` is standard input. */
+export function replayFile(host: Host, name: string): Replay | undefined {
+  if (name === "-") return foldRecording(openRecording(0));
+  const file = resolve(host.cwd, name);
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory() === false) return foldRecording(openRecording(file));
+  if (!/\.jsonl$|^\.{0,2}\//.test(name) && discover(host.cwd, host.env)) return undefined;
+  throw new UserError("not_found", `There is no file ${name}.`, "Check the path, or name a session in its repository.");
+}
+
+export function requireCommit(repository: Repository, revision: string): string {
+  const commit = resolveCommit(repository, revision);
+  if (commit) return commit;
+  throw new UserError(
+    "not_found",
+    `"${revision}" names no commit.`,
+    "Check it. A shallow clone may have to fetch it first.",
+  );
+}
+
+export function replayBranch(repository: Repository, name: string, base: string | undefined) {
+  const { objects } = repository;
+  const from = base === undefined ? undefined : requireCommit(repository, base);
+  const { found, ...rest } = sessionsOfBranch(repository, name, from);
+  const connectivity = new ConnectivityCheck(objects);
+  const selected = found.map(
+    ({ journal, reason }): Selected => ({ replay: replayJournal(objects, journal.tip ?? "", connectivity), reason }),
+  );
+  return { selected, ...rest };
+}
