@@ -4,7 +4,7 @@ import { type Head, liveTurns, type TurnRecord } from "../model/state";
 import type { Journal } from "../store/journal";
 
 /** Nearest first. A fork remembers them all, so a family holds together when one in the middle is deleted. */
-export function ancestorsOf({ parent }: Head): string[] {
+export function ancestorsOf({ parent }: Pick<Head, "parent">): string[] {
   return parent ? [parent.session, ...(parent.above ?? [])] : [];
 }
 
