@@ -1,11 +1,72 @@
-import { command, UsageError } from "../command";
+import { resolve } from "node:path";
+import { type BlamedLine, type BlameOptions, blame } from "../../core/blame/blame";
+import { findSessionId } from "../../core/history/sessions";
+import { lstatIfPresent } from "../../git/disk";
+import { command, openConfigured, UsageError } from "../command";
+import { withIndexBar } from "../indexing";
+import { worktreePaths } from "../paths";
+import { cut, showTime, table } from "../render/text";
+import { type Colors, inert } from "../ui";
+
+const PROMPT_COLUMNS = 32;
+
+/** A file's own name may end in a colon and a number. */
+function parseTarget(cwd: string, target: string): { file: string; range?: BlameOptions["range"] } {
+  const [, file, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(target) ?? [];
+  if (!file || lstatIfPresent(resolve(cwd, target))) return { file: target };
+  const range = { first: Number(first), last: Number(last) };
+  if (range.first < 1 || range.last < range.first)
+    throw new UsageError("Lines are counted from 1, and a range names its first line first.");
+  return { file, range };
+}
+
+function showLines(lines: readonly BlamedLine[], { yellow, dim }: Colors): string[] {
+  const rows = lines.map(({ line, author }, at) => {
+    const isRepeat = author && Bun.deepEquals(author, lines[at - 1]?.author);
+    const who = author
+      ? [yellow(author.session), `turn ${author.turn}`, isRepeat ? "" : cut(inert(author.preview), PROMPT_COLUMNS)]
+      : [dim("-"), "", ""];
+    return [...who, dim(String(line))];
+  });
+  return table(rows, [3]).map((row, at) => `${row}  ${inert(lines[at]?.text ?? "")}`.trimEnd());
+}
+
+function showLine({ line, text, author }: BlamedLine, { yellow, dim }: Colors): string[] {
+  const shown = `${dim(String(line))}  ${inert(text)}`;
+  if (!author) return [shown, "No recorded turn wrote this line."];
+  const { session, turn, at, agent, preview } = author;
+  return [shown, `${yellow(session)} turn ${turn}  ${dim(`${showTime(at)}  ${inert(agent)}`)}  ${inert(preview)}`];
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
+  usage: "FILE[:LINE[-LINE]]",
+  details:
+    "Follows the file as it is on disk back through every session, and through renames. A dash marks a line that no\n" +
+    "live turn wrote. With --session, only that session's turns are named.",
+  maxArgs: 1,
   options: {},
-  examples: ["mendcode blame"],
-  async run() {
-    throw new UsageError("`blame` is not available yet.");
+  examples: ["mendcode blame src/login.ts", "mendcode blame src/login.ts:42"],
+  async run({ host, ui, args: [target], flags }) {
+    if (!target) throw new UsageError("Name a file.");
+    const { file, range } = parseTarget(host.cwd, target);
+    const workspace = await openConfigured(host);
+    const { repository } = workspace;
+    const [path = ""] = worktreePaths(workspace, [file]);
+    const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
+    const { lines } = await withIndexBar({ ui, host }, (progress) =>
+      blame(repository, path, { range, sessions, progress }),
+    );
+    const json = lines.map(({ line, text, author }) => ({
+      line,
+      session: null,
+      turn: null,
+      preview: null,
+      ...author,
+      text,
+    }));
+    const only = range && range.first === range.last ? lines[0] : undefined;
+    ui.result({ path, lines: json }, () => (only ? showLine(only, ui.colors) : showLines(lines, ui.colors)));
+    if (only?.author)
+      ui.hint(`Run \`mendcode show ${only.author.turn} -s ${only.author.session}\` for the whole turn.`);
   },
 });

@@ -1,0 +1,93 @@
+/** The changes that live turns themselves made to files, from the index. */
+import type { Database } from "bun:sqlite";
+import { fromByteString, toByteString } from "../../git/paths";
+
+export interface Author {
+  session: string;
+  turn: number;
+  turnId: string;
+  at: number;
+  agent: string;
+  preview: string;
+}
+
+export interface Edit {
+  author: Author;
+  endedAt: number;
+  turnCommit: string;
+  /** The session that made it, and the forks that inherited it. */
+  sessions: string[];
+  path: string;
+  /** The file's name before. */
+  source: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** All of one path's edits, in lists that are oldest first. */
+export interface PathHistory {
+  byResult: Map<string | null, Edit[]>;
+  bySession: Map<string, Edit[]>;
+  formerNames: string[];
+}
+
+type Row = Author & Omit<Edit, "author" | "sessions">;
+
+/** A merge only carries lines over, so it is passed over for as long as the fork can speak for them. */
+const EDITS = `
+  SELECT session, number AS turn, turnId, at, agent, preview, endedAt, turnCommit,
+    path, coalesce(source, path) AS source, before, after
+  FROM changes JOIN turns USING (content)
+  WHERE path = ? AND NOT undone AND (before IS NOT after OR source IS NOT NULL)
+    AND (merged IS NULL OR merged NOT IN (SELECT id FROM sessions))
+  ORDER BY at, number, inherited, position`;
+
+export class EditLog {
+  private readonly histories = new Map<string, PathHistory>();
+  private known: string[] | undefined;
+
+  constructor(private readonly database: Database) {}
+
+  of(path: string): PathHistory {
+    const history = this.histories.get(path) ?? this.read(path);
+    this.histories.set(path, history);
+    return history;
+  }
+
+  /** Every path that a turn has written, the latest first. */
+  paths(): string[] {
+    this.known ??= this.database
+      .query<{ path: string }, []>("SELECT path FROM changes GROUP BY path ORDER BY max(content) DESC")
+      .all()
+      .map(({ path }) => fromByteString(path));
+    return this.known;
+  }
+
+  private read(path: string): PathHistory {
+    const edits = new Map<string, Edit>();
+    const bySession = new Map<string, Edit[]>();
+    for (const row of this.database.query<Row, [string]>(EDITS).all(toByteString(path))) {
+      const { endedAt, turnCommit, path: _, source, before, after, ...author } = row;
+      const key = `${turnCommit} ${before} ${after}`;
+      const edit = edits.get(key) ?? {
+        author,
+        endedAt,
+        turnCommit,
+        sessions: [],
+        path,
+        source: fromByteString(source),
+        before,
+        after,
+      };
+      edits.set(key, edit);
+      edit.sessions.push(author.session);
+      if (!bySession.get(author.session)?.push(edit)) bySession.set(author.session, [edit]);
+    }
+    const sources = new Set(edits.values().map(({ source }) => source));
+    return {
+      byResult: Map.groupBy(edits.values(), ({ after }) => after),
+      bySession,
+      formerNames: [...sources].filter((source) => source !== path),
+    };
+  }
+}
