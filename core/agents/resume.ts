@@ -6,12 +6,12 @@ import { allTurns } from "../history/find-turn";
 import { writeSession } from "../history/open-session";
 import { findSessionId, workspaceOf } from "../history/sessions";
 import { CHARACTERS_PER_TOKEN } from "../model/digest";
-import { liveTurns, type TurnRecord } from "../model/state";
+import { liveTurns, revisionTimes, type TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { catchUpWithLog } from "../record/late-rows";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, sessionDraft, worktreeState } from "../store/local";
-import { readTranscript } from "../store/turn-commit";
+import { readNativeRows, readTranscript } from "../store/turn-commit";
 import { locked, type Workspace } from "../workspace";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "./adapter";
 import { noteDropped } from "./binding";
@@ -48,23 +48,20 @@ function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keep
       const entry = trees.find(readCommit(objects, commit).tree, path);
       return entry ? [objects.read(entry.id, "blob")] : [];
     });
-  const rows = filesAt("native.jsonl").flatMap((file) =>
-    file
-      .toString()
-      .trimEnd()
-      .split("\n")
-      .map((line): unknown => JSON.parse(line)),
-  );
   const { items, prompt } = readTranscript(objects, turn);
   return {
     promptId: turn.promptId,
     at: turn.at,
     prompt,
-    rows,
+    rows: readNativeRows(objects, turn),
     items,
     keepsCompaction,
     attachment: (name) => filesAt(`attachments/${name}`)[0],
   };
+}
+
+function countRevisions(journal: Journal): number | undefined {
+  return revisionTimes(liveTurns(journal)).length || undefined;
 }
 
 /** Writes a new conversation of the agent's that holds its own live turns. The others reach it as a digest. */
@@ -78,12 +75,15 @@ export async function rebuildConversation(
   const { head } = journal;
   const live = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
   const inherited = head.isHandoff ? (head.parent?.atTurn ?? 0) : 0;
-  const own = live.flatMap((turn, position) =>
-    // A summary written after some turn was taken back may still speak of it.
-    turn.agent === adapter.name && turn.number > inherited
-      ? [{ turn, stored: storedTurn(journal, turn, turn.number === position + 1) }]
-      : [],
-  );
+  let revisedAt = 0;
+  const own = live.flatMap((turn, position) => {
+    revisedAt = Math.max(revisedAt, ...revisionTimes([turn]));
+    // A summary may still speak of a turn that was taken back before it, or of text that was revised after it.
+    const keepsCompaction = turn.number === position + 1 && revisedAt < turn.at;
+    return turn.agent === adapter.name && turn.number > inherited
+      ? [{ turn, stored: storedTurn(journal, turn, keepsCompaction) }]
+      : [];
+  });
   const carried = own.filter(({ stored }) => stored.rows.length > 0);
   if (carried.length === 0 && !launcher.namesNewConversations) return undefined;
   const { nativeId, log } = await launcher.rebuild(
@@ -92,7 +92,7 @@ export async function rebuildConversation(
   );
   const known = new Set(carried.map(({ turn }) => turn));
   const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);
-  const binding = { session: journal.id, nativeId, log, last: head.last, missed };
+  const binding = { session: journal.id, nativeId, log, last: head.last, missed, revisions: countRevisions(journal) };
   locked(workspace, () => agentBinding.write(workspace, bindingKey(repository, adapter.name, nativeId), binding));
   return binding;
 }
@@ -119,6 +119,7 @@ async function usableConversation(
   const known = conversationsOf(repository, journal.id).find(({ agent }) => agent === adapter.name);
   const { nativeId, log, isStale } = known?.binding ?? {};
   if (!known || !nativeId || isStale || known.key !== bindingKey(repository, adapter.name, nativeId)) return undefined;
+  if (known.binding.revisions !== countRevisions(journal)) return undefined;
   const { takenBack, missed } = memoryOf(journal, known.binding);
   // Its own turns are better had whole than as a digest, as after a redo.
   if (takenBack.some(({ undone }) => undone) || missed.some(({ agent }) => agent === adapter.name)) return undefined;

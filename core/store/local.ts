@@ -95,6 +95,8 @@ const Binding = z.looseObject({
   before: z.optional(Knowledge),
   /** It holds an undone turn, and has only been told to disregard it. */
   isStale: z.optional(z.boolean()),
+  /** How many revisions the live turns had when it was rebuilt. It knows no later one. */
+  revisions: z.optional(z.number()),
 });
 export type Binding = z.infer<typeof Binding>;
 
