@@ -159,7 +159,7 @@ export class SignalRecorder {
     this.begin(journal, { prompt, cursor, takesDigests });
   }
 
-  /** A fork that nobody has worked in yet is continued by the first agent to start in its worktree. */
+  /** A fork or new session that nobody has worked in yet is continued by the first agent to start in its worktree. */
   private bindSession(): Journal {
     const { repository } = this.workspace;
     const current = this.checkout.openIfSound(currentSessionId(repository) ?? "");
@@ -177,7 +177,9 @@ export class SignalRecorder {
     if (state && awaited) worktreeState.write(this.workspace, repository.worktreeKey, { ...state, awaited: undefined });
     const journal =
       awaited ??
-      candidates.find((fork) => fork?.head.parent && fork.head.nextNumber === fork.head.parent.atTurn + 1) ??
+      candidates.find(
+        (it) => (it?.head.parent || it?.head.isKept) && it.head.nextNumber === (it.head.parent?.atTurn ?? 0) + 1,
+      ) ??
       startSession(this.workspace, forkOfWorktree(repository.location)?.readOnly);
     agentBinding.write(this.workspace, this.key, { session: journal.id, last: 0 });
     return journal;
