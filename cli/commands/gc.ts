@@ -39,8 +39,8 @@ function listing(expired: Expired): string[] {
 export default command({
   usage: "[--older-than AGE [--dry-run | --yes]]",
   details:
-    "Packing loses nothing, and also happens by itself in the background. Only --older-than deletes history.\n" +
-    "It spares sessions that are pinned or at work.",
+    "Packing loses nothing, and also happens by itself in the background. It frees what `session delete` left.\n" +
+    "Only --older-than deletes history. It spares sessions that are pinned or at work.",
   maxArgs: 0,
   options: {
     "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },

@@ -1,45 +1,64 @@
 import { nameUpToFive } from "../../core/errors";
-import { listSessions } from "../../core/history/sessions";
-import { titleOf } from "../../core/model/state";
-import { currentSessionId } from "../../core/store/local";
+import { findSessions, findSessionsEverywhere, SORTS } from "../../core/organise/list";
+import { splitQuery } from "../../core/organise/query";
 import { discover } from "../../git/discovery";
-import { command, openConfigured } from "../command";
-import { count, showTime, table } from "../render/text";
-import { inert } from "../ui";
+import { command, openConfigured, UsageError } from "../command";
+import { showSessions } from "../render/sessions";
+import { columnsOf } from "../render/text";
+
+/** How many settled sessions are shown without --archived. */
+const SETTLED_SHOWN = 5;
+
+/** The shell has already held each phrase together, unless the whole query was quoted as one argument. */
+function termsOf(argument: string): string[] {
+  return /"|^(?:tag|color):|\s(?:tag|color|re):/i.test(argument) ? splitQuery(argument) : [argument];
+}
 
 export default command({
-  usage: "",
-  details: "Most recently active first. A star marks this worktree's current session.",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode sessions", "mendcode sessions --json"],
-  async run({ host, ui }) {
-    const repository = discover(host.cwd, host.env) && (await openConfigured(host)).repository;
-    const found = repository ? listSessions(repository) : { sessions: [], unreadable: [] };
-    const current = repository && currentSessionId(repository);
-    const sessions = found.sessions.map(({ id, head }) => {
-      const { liveTurns: turns, createdAt, updatedAt, usage, parent } = head;
-      return {
-        id,
-        title: titleOf(head),
-        pinned: head.pinned ?? false,
-        tags: [],
-        turns,
-        current: id === current,
-        parent: parent?.session,
-        createdAt,
-        updatedAt,
-        usage,
-      };
+  usage: `[QUERY…] [--archived] [--named] [--all-projects] [--sort ${SORTS.join("|")}]`,
+  details:
+    "A session must match every term of the query, in any case:\n" +
+    '  WORD, "A PHRASE"  in its title, folder, tags, agent or model\n' +
+    "  tag:PREFIX        a tag that starts so\n" +
+    "  color:NAME        that colour, or none\n" +
+    "  re:PATTERN        a regular expression, wherever a word looks\n" +
+    "A star marks this worktree's current session. Listing also applies the rules of `session settle`.",
+  maxArgs: Number.POSITIVE_INFINITY,
+  options: {
+    archived: { help: `List the settled sessions (otherwise the first ${SETTLED_SHOWN} are shown, and none in JSON)` },
+    named: { help: "Only those that were given a title" },
+    "all-projects": { help: "Include your other projects on this machine" },
+    sort: { value: "ORDER", help: "recent (the default: by the latest work), created or name" },
+  },
+  examples: [
+    "mendcode sessions",
+    'mendcode sessions login "rate limit" tag:api color:red',
+    "mendcode sessions re:^fix --sort name",
+  ],
+  async run({ host, ui, args, flags }) {
+    const sort = SORTS.find((known) => known === (flags.sort ?? "recent"));
+    if (!sort) throw new UsageError(`--sort is one of ${SORTS.join(", ")}.`);
+    const options = { terms: args.flatMap(termsOf), sort, named: flags.named };
+    const here = discover(host.cwd, host.env) && (await openConfigured(host));
+    const withProject = flags["all-projects"] ?? false;
+    const found = await (withProject ? findSessionsEverywhere(host, here, options) : findSessions(here, options));
+    const { settled = [], open = [] } = Object.groupBy(found.sessions, ({ group }) =>
+      group === "settled" ? group : "open",
+    );
+    const json = flags.archived ? { sessions: settled } : { sessions: open, settled: settled.length || undefined };
+    ui.result(json, () => {
+      const shown = flags.archived ? settled : [...open, ...settled.slice(0, SETTLED_SHOWN)];
+      const isNarrowed = args.length > 0 || flags.named;
+      if (shown.length === 0)
+        return [isNarrowed ? "No session matches." : flags.archived ? "No session is settled." : "No sessions yet."];
+      const time = sort === "created" ? "createdAt" : "workedAt";
+      const more = flags.archived ? 0 : settled.length - SETTLED_SHOWN;
+      return [
+        ...showSessions(shown, { colors: ui.colors, width: columnsOf(ui, host.env), time, withProject }),
+        ...(more > 0 ? [ui.colors.dim(`  and ${more} more: add --archived`)] : []),
+      ];
     });
-    const { yellow, dim } = ui.colors;
-    const rows = sessions.map((it) => [
-      `${it.current ? "*" : " "} ${yellow(it.id)}`,
-      dim(showTime(it.updatedAt)),
-      count(it.turns, "turn"),
-      inert(it.title),
-    ]);
-    ui.result({ sessions }, () => (rows.length > 0 ? table(rows) : ["No sessions yet."]));
+    for (const { id, reason } of found.settledNow) ui.remark(`Settled session ${id}: ${reason}.`);
     if (found.unreadable.length > 0)
       ui.remark(`warning: ${nameUpToFive(found.unreadable)} cannot be read. Run \`mendcode doctor\`.`);
   },

@@ -4,14 +4,12 @@ import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from ".
 import { diskUsage, hasManyLooseObjects, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
 import { lockPacks, packLooseObjects } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
-import { writeCommit } from "../../git/objects/commit";
-import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { listSessions } from "../history/sessions";
 import { titleOf } from "../model/state";
-import { isAbandoned } from "../record/abandoned";
-import { JOURNALS, SESSIONS } from "../store/journal";
-import { agentBinding, LOCAL, sessionConversations, sessionDraft, sessionHome } from "../store/local";
+import { isAtWork } from "../organise/activity";
+import { burySessions, planReleased } from "../organise/delete";
+import { JOURNALS } from "../store/journal";
 import { RESTORES, readRestores } from "../store/restore-log";
 import { locked, type Workspace } from "../workspace";
 import { ourTips, replaceRef, requireSoundRefs } from "./refs";
@@ -28,10 +26,7 @@ export interface Expired {
 /** What was last touched before `cutoff`, less any session that is pinned or at work. */
 export function findExpired(repository: Repository, cutoff: number): Expired {
   const sessions = listSessions(repository)
-    .sessions.filter(
-      (journal) =>
-        journal.head.updatedAt < cutoff && !journal.head.pinned && (!journal.head.running || isAbandoned(journal)),
-    )
+    .sessions.filter((journal) => journal.head.updatedAt < cutoff && !journal.head.pinned && !isAtWork(journal))
     .map(({ id, head }) => ({ id, title: titleOf(head), turns: head.liveTurns, updatedAt: head.updatedAt }));
   const isOld = expiredCopy(repository, cutoff, sessions);
   return {
@@ -49,30 +44,6 @@ function expiredCopy({ refs }: Repository, cutoff: number, removed: Expired["ses
     at < cutoff && (!session || gone.has(session) || !refs.read(JOURNALS + session));
 }
 
-/** The journal goes last: until then the session is whole. A tombstone keeps a fetch from bringing it back. */
-function deleteSessions({ repository, host }: Workspace, ids: readonly string[]): void {
-  const { objects, refs, cacheDir } = repository;
-  const tombstone = writeCommit(objects, {
-    tree: writeTree(objects, []),
-    parents: [],
-    at: host.now(),
-    message: "mendcode: deleted session",
-  });
-  for (const id of ids) {
-    replaceRef(repository, `${LOCAL}deleted/${id}`, tombstone);
-    removeIfPresent(`${cacheDir}/secrets/${id}`);
-  }
-  const prefix = agentBinding.ref("");
-  const bindings = [...refs.list(prefix).keys()].filter((name) =>
-    ids.includes(agentBinding.read(repository, name.slice(prefix.length))?.session ?? ""),
-  );
-  refs.remove([
-    ...bindings,
-    ...ids.flatMap((id) => [sessionHome.ref(id), sessionConversations.ref(id), sessionDraft.ref(id), SESSIONS + id]),
-    ...ids.map((id) => JOURNALS + id),
-  ]);
-}
-
 /** Removes the previewed sessions that are still expired, old safety copies, and the objects that only they held. */
 export function removeExpired(workspace: Workspace, cutoff: number, previewed: Expired): Expired {
   const { repository } = workspace;
@@ -86,7 +57,8 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     const restores = Array.from(readRestores(repository), ({ plan, end }) => ({ plan: plan(), end }));
     const kept = restores.filter(({ plan }) => !isOld(plan));
     planDeletion(repository, reachableFrom(repository, ourTips(repository)).keys());
-    deleteSessions(
+    planReleased(repository);
+    burySessions(
       workspace,
       sessions.map(({ id }) => id),
     );
@@ -118,7 +90,9 @@ export async function packObjects(workspace: Workspace, isAuto: boolean): Promis
   if (isAuto && !hasManyLooseObjects(repository.objects)) return 0;
   locked(workspace, () => {
     removeUnfinishedFiles(repository);
-    if (isAuto || plannedDeletion(repository).length === 0) return;
+    if (isAuto) return;
+    planReleased(repository);
+    if (plannedDeletion(repository).length === 0) return;
     requireSoundRefs(repository);
     forgetScans(repository);
     finishDeletion(repository);

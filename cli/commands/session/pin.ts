@@ -1,0 +1,20 @@
+import { pinSession } from "../../../core/organise/pin";
+import { command, openConfigured } from "../../command";
+import { targetOf } from "./target";
+
+export function pinCommand(pinned: boolean) {
+  return command({
+    usage: "[SESSION]",
+    details: "A pinned session is never settled by its rules, nor removed by `gc --older-than`.",
+    maxArgs: 1,
+    options: {},
+    examples: [`mendcode session ${pinned ? "pin" : "unpin"} 3fa9c1`],
+    async run({ host, ui, args: [typed], flags }) {
+      const { head } = pinSession(await openConfigured(host), targetOf(flags, typed), pinned);
+      ui.result({ session: head.id, pinned }, () => [`${pinned ? "Pinned" : "Unpinned"} session ${head.id}.`]);
+      if (pinned && head.archived) ui.hint(`It is listed as settled until \`mendcode session restore ${head.id}\`.`);
+    },
+  });
+}
+
+export default pinCommand(true);

@@ -1,0 +1,62 @@
+import { openSession } from "../../../core/history/open-session";
+import { preview } from "../../../core/model/transcript";
+import { describeSession, type SessionDetails } from "../../../core/organise/describe";
+import { command, openConfigured } from "../../command";
+import { showPullRequest, showRules, showTags } from "../../render/sessions";
+import { indent, showPath, showTime, table } from "../../render/text";
+import { type Colors, inert } from "../../ui";
+import { targetOf } from "./target";
+
+function stateOf({ archivedAt, archiveReason, pinned, running, current, readOnly }: SessionDetails): string {
+  const settled =
+    archivedAt !== undefined && `settled ${showTime(archivedAt)}${archiveReason ? ` (${inert(archiveReason)})` : ""}`;
+  const states = [
+    settled || "active",
+    pinned && "pinned",
+    running && "running",
+    readOnly && "read-only",
+    current && "current here",
+  ];
+  return states.filter(Boolean).join(", ");
+}
+
+function factLines(session: SessionDetails, colors: Colors): string[] {
+  const { parent, pullRequest, settleRules } = session;
+  const facts = {
+    Session: colors.yellow(session.id),
+    Title: inert(session.title),
+    State: stateOf(session),
+    Tags: showTags(session, colors).join("  "),
+    Turns: `${session.turns} live`,
+    Agent: inert(session.agents.join(", ")),
+    Model: inert(session.models.join(", ")),
+    Folder: inert(showPath(session.directory)),
+    Created: showTime(session.createdAt),
+    "Last work": showTime(session.workedAt),
+    Imported: session.importedFrom && `from ${inert(session.importedFrom)}`,
+    "Fork of": parent && `${inert(parent)} at turn ${session.atTurn}`,
+    Forks: session.forks.join(", "),
+    "Pull request": pullRequest && `${showPullRequest(pullRequest)}, as of ${showTime(pullRequest.checkedAt)}`,
+    Settles: settleRules && showRules(settleRules) + (session.rulesSuspended ? " (off since it was restored)" : ""),
+    Draft: session.draft && inert(preview(session.draft)),
+  };
+  return table(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : [])));
+}
+
+export default command({
+  usage: "[SESSION]",
+  maxArgs: 1,
+  options: {},
+  examples: ["mendcode session show", "mendcode session show 3fa9c1"],
+  async run({ host, ui, args: [typed], flags }) {
+    const journal = openSession(await openConfigured(host), targetOf(flags, typed));
+    const session = await describeSession(journal);
+    const { notes } = session;
+    const section = (heading: string, text?: string) =>
+      text ? ["", ui.colors.bold(heading), ...indent(inert(text))] : [];
+    ui.result({ session: session.id, ...session }, () => [
+      ...factLines(session, ui.colors),
+      ...section(`Notes, version ${notes.version}`, notes.text),
+    ]);
+  },
+});

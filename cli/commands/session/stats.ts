@@ -1,0 +1,47 @@
+import { openSession } from "../../../core/history/open-session";
+import { type Stats, sessionStats } from "../../../core/organise/stats";
+import { command, openConfigured } from "../../command";
+import { changesJson, showLineCounts } from "../../render/patch";
+import { count, showDuration, showTokens, table } from "../../render/text";
+import { type Colors, inert } from "../../ui";
+import { targetOf } from "./target";
+
+function statsLines(stats: Omit<Stats, "patches">, colors: Colors): string[] {
+  const { turns, usage, diff } = stats;
+  const inherited = turns.inherited > 0 ? ` (${turns.inherited} inherited, not counted below)` : "";
+  const tools = stats.tools.map(({ name, calls, failed }) => [
+    inert(name),
+    String(calls),
+    failed > 0 ? `${failed} failed` : "",
+  ]);
+  return table([
+    ["Session", colors.yellow(stats.session)],
+    ["Turns", `${turns.live} live${turns.undone > 0 ? `, ${turns.undone} undone` : ""}${inherited}`],
+    ["Active time", showDuration(stats.activeMs)],
+    [
+      "Tokens",
+      `${showTokens(stats.tokens)}: ${showTokens(usage.input)} in, ${showTokens(usage.output)} out, ${showTokens(usage.cacheRead + usage.cacheWrite)} cached`,
+    ],
+    [
+      "Cache",
+      `${showTokens(usage.cacheRead)} read (${Math.round(stats.cacheShare * 100)}% of all input), ${showTokens(usage.cacheWrite)} written`,
+    ],
+    ["Net diff", `${count(diff.files, "file")}, ${showLineCounts(diff, colors)}`],
+    ["Tools", count(stats.toolCalls, "call")],
+    ...table(tools, [1]).map((line) => ["", line]),
+  ]);
+}
+
+export default command({
+  usage: "[SESSION]",
+  details:
+    "Tokens, time and tools count its own turns, undone ones included. The net diff is what its own live turns\n" +
+    "changed, from before the first change of each file to after the last.",
+  maxArgs: 1,
+  options: {},
+  examples: ["mendcode session stats", "mendcode session stats 3fa9c1 --json"],
+  async run({ host, ui, args: [typed], flags }) {
+    const { patches, ...stats } = sessionStats(openSession(await openConfigured(host), targetOf(flags, typed)));
+    ui.result({ ...stats, changes: changesJson(patches) }, () => statsLines(stats, ui.colors));
+  },
+});

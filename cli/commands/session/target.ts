@@ -1,0 +1,8 @@
+import { UsageError } from "../../command";
+
+/** The session that is named by the argument or by --session. Undefined for the current one. */
+export function targetOf(flags: { session?: string }, typed: string | undefined): string | undefined {
+  if (typed !== undefined && flags.session !== undefined && typed !== flags.session)
+    throw new UsageError("Name the session once: as an argument, or with --session.");
+  return typed ?? flags.session;
+}

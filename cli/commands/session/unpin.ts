@@ -1,0 +1,3 @@
+import { pinCommand } from "./pin";
+
+export default pinCommand(false);

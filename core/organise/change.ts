@@ -1,0 +1,39 @@
+import { UserError } from "../errors";
+import { writeSession } from "../history/open-session";
+import type { Event } from "../model/events";
+import type { Head } from "../model/state";
+import { redactText } from "../secrets/redact";
+import type { Journal } from "../store/journal";
+import type { Workspace } from "../workspace";
+
+export interface Changed {
+  head: Head;
+  /** False if the session was already as asked. */
+  isChanged: boolean;
+}
+
+/** Records the event that `decide` gives, if any, on the session as it stands once the lock is held. */
+export function changeSession(
+  workspace: Workspace,
+  name: string | undefined,
+  decide: (journal: Journal, at: number) => Event | undefined,
+): Changed {
+  return writeSession(workspace, name, (journal) => {
+    const event = decide(journal, workspace.host.now());
+    if (event) journal.append(event);
+    journal.commit();
+    return { head: journal.head, isChanged: event !== undefined };
+  });
+}
+
+export function redacted(journal: Journal, text: string): string {
+  return redactText(text.toWellFormed(), journal.secrets.mask);
+}
+
+/** Trimmed, and undefined if that leaves nothing. `what` names it in the refusal. */
+export function oneLine(what: string, text: string | undefined, maxLength: number): string | undefined {
+  const line = text?.trim();
+  if (line && (Array.from(line).length > maxLength || /[\p{Cc}\u2028\u2029]/u.test(line)))
+    throw new UserError("invalid_input", `${what} is one line of up to ${maxLength} characters.`, "Shorten it.");
+  return line || undefined;
+}

@@ -1,0 +1,82 @@
+import { readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
+import { planDeletion } from "../../git/maintenance/deletion";
+import { reachableFrom } from "../../git/maintenance/reachability";
+import { writeCommit } from "../../git/objects/commit";
+import { writeTree } from "../../git/objects/tree";
+import type { Repository } from "../../git/repository";
+import { findGit } from "../../git/system-git";
+import { writeSession } from "../history/open-session";
+import { JOURNALS, SESSIONS } from "../store/journal";
+import { agentBinding, LOCAL } from "../store/local";
+import { replaceRef } from "../upkeep/refs";
+import type { Workspace } from "../workspace";
+import { requireFinished } from "./activity";
+
+const TOMBSTONES = `${LOCAL}deleted/`;
+
+/** These sessions' local state: what is keyed by their ids, and the agents' conversations that are bound to them. */
+function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[] {
+  const bindings = agentBinding.ref("");
+  return [...repository.refs.list(LOCAL).keys()].filter((name) => {
+    if (name.startsWith(bindings))
+      return ids.has(agentBinding.read(repository, name.slice(bindings.length))?.session ?? "");
+    return !name.startsWith(TOMBSTONES) && ids.has(name.slice(name.lastIndexOf("/") + 1));
+  });
+}
+
+/** The journal goes last: until then the session is whole. The caller holds the lock. */
+export function dropSessions(repository: Repository, ids: readonly string[]): void {
+  if (ids.length === 0) return;
+  for (const id of ids) removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
+  repository.refs.remove([
+    ...localRefsOf(repository, new Set(ids)),
+    ...ids.map((id) => SESSIONS + id),
+    ...ids.map((id) => JOURNALS + id),
+  ]);
+}
+
+/** Drops sessions, and leaves a tombstone for each, which keeps a fetch from bringing it back. */
+export function burySessions({ repository, host }: Workspace, ids: readonly string[]): void {
+  const { objects } = repository;
+  const tombstone = writeCommit(objects, {
+    tree: writeTree(objects, []),
+    parents: [],
+    at: host.now(),
+    message: "mendcode: deleted session",
+  });
+  for (const id of ids) replaceRef(repository, TOMBSTONES + id, tombstone);
+  dropSessions(repository, ids);
+}
+
+/** Lists the objects that deleted sessions held. Once their refs are gone, nothing else could tell `gc` which. */
+function releasedFile({ cacheDir }: Repository): string {
+  return `${cacheDir}/released`;
+}
+
+function releasedObjects(repository: Repository): string[] {
+  return (
+    readIfPresent(releasedFile(repository))
+      ?.toString()
+      .match(/^[0-9a-f]{40,64}$/gm) ?? []
+  );
+}
+
+/** Makes the objects of deleted sessions the candidates of the next deletion. */
+export function planReleased(repository: Repository): void {
+  const released = releasedObjects(repository);
+  if (released.length > 0) planDeletion(repository, released);
+  removeIfPresent(releasedFile(repository));
+}
+
+/** Its forks and its files stay, and so do its objects until `gc`. */
+export function deleteSession(workspace: Workspace, name: string | undefined): void {
+  const { repository } = workspace;
+  writeSession(workspace, name, (journal, checkout) => {
+    requireFinished(checkout, journal);
+    const local = localRefsOf(repository, new Set([journal.id])).map((ref) => repository.refs.read(ref));
+    const tips = [journal.stored, ...local].filter((tip) => tip !== undefined);
+    const held = findGit(repository.env) ? reachableFrom(repository, tips).keys() : [];
+    replaceFile(releasedFile(repository), [...new Set([...releasedObjects(repository), ...held])].join("\n"));
+    burySessions(workspace, [journal.id]);
+  });
+}

@@ -1,0 +1,84 @@
+/** Looks a pull request up with the user's own GitHub CLI, which holds their credentials. */
+import * as z from "zod/mini";
+import { withoutGitVariables } from "../../git/system-git";
+import { UserError } from "../errors";
+import type { PullRequest } from "../model/organisation";
+import { preview } from "../model/transcript";
+import { redactText } from "../secrets/redact";
+import type { Workspace } from "../workspace";
+
+const TIMEOUT_MS = 30_000;
+/** The exit status of `gh` when it needs a login. */
+const NEEDS_LOGIN = 4;
+const STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
+
+/** Captures the address less what follows the number, such as `/files`. It leaves no room for credentials. */
+export const PULL_REQUEST_URL = /^(https?:\/\/[\w.:-]+\/[\w.-]+\/[\w.-]+\/pull\/\d+)(?:[/?#]\S*)?$/;
+
+const View = z.object({
+  number: z.number(),
+  url: z.string().check(z.regex(PULL_REQUEST_URL)),
+  title: z.string(),
+  state: z.enum(["OPEN", "CLOSED", "MERGED"]),
+});
+
+function parseView(output: string): z.infer<typeof View> {
+  try {
+    return View.parse(JSON.parse(output));
+  } catch {
+    throw new UserError("io", "`gh pr view` did not answer with a pull request.", "Check it by hand, or upgrade gh.");
+  }
+}
+
+function failure(exitCode: number, stderr: string): UserError {
+  const reason =
+    preview(
+      redactText(stderr, () => "‹secret›"),
+      300,
+    ) || `it ended with status ${exitCode}`;
+  if (/no pull requests? found|could not resolve to a/i.test(reason))
+    return new UserError("not_found", `gh: ${reason}`, "Name the pull request by its number or URL.");
+  const hint = exitCode === NEEDS_LOGIN ? "Run `gh auth login`" : "Mend what gh reports";
+  return new UserError("io", `gh: ${reason}`, `${hint}, then try again.`);
+}
+
+/** Without `selector`, the pull request of this worktree's branch. */
+export async function viewPullRequest({ host, repository }: Workspace, selector?: string): Promise<PullRequest> {
+  // Only absolute entries: a relative one would let the repository supply the program.
+  const PATH = (host.env.PATH ?? "")
+    .split(":")
+    .filter((folder) => folder.startsWith("/"))
+    .join(":");
+  const gh = PATH && Bun.which("gh", { PATH });
+  if (!gh)
+    throw new UserError(
+      "unsupported",
+      "This needs the GitHub CLI, `gh`, which is not on PATH.",
+      "Install it, then run `gh auth login`.",
+    );
+  const child = Bun.spawn([gh, "pr", "view", ...(selector ? [selector] : []), "--json", "number,state,title,url"], {
+    cwd: repository.root,
+    // Forced colour would get into the JSON.
+    env: {
+      ...withoutGitVariables(host.env),
+      CLICOLOR_FORCE: undefined,
+      GH_FORCE_TTY: undefined,
+      GH_PROMPT_DISABLED: "1",
+    },
+    stdin: "ignore",
+    stdout: "pipe",
+    stderr: "pipe",
+    timeout: TIMEOUT_MS,
+  });
+  const [output, errors] = [child.stdout.text(), child.stderr.text()];
+  const exitCode = await child.exited;
+  if (child.signalCode)
+    throw new UserError(
+      "io",
+      `gh was stopped before it answered. It has ${TIMEOUT_MS / 1000} seconds.`,
+      "Check the network, then try again.",
+    );
+  if (exitCode !== 0) throw failure(exitCode, await errors);
+  const { state, ...view } = parseView(await output);
+  return { ...view, state: STATES[state], checkedAt: host.now() };
+}

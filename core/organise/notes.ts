@@ -1,0 +1,43 @@
+import { UserError } from "../errors";
+import { findSessionId, requireSession } from "../history/sessions";
+import type { Workspace } from "../workspace";
+import { changeSession, redacted } from "./change";
+
+export const MAX_NOTES = 16_000;
+
+export interface Notes {
+  session: string;
+  text: string;
+  /** 0 until they are first written. */
+  version: number;
+}
+
+export function readNotes({ repository }: Workspace, name: string | undefined): Notes {
+  const journal = requireSession(repository, findSessionId(repository, name));
+  return { session: journal.id, text: journal.notes(), version: journal.head.notes?.version ?? 0 };
+}
+
+/** Replaces the notes, if `version` is still theirs. Returns them as they were stored. */
+export function writeNotes(workspace: Workspace, name: string | undefined, draft: Omit<Notes, "session">): Notes {
+  const { length } = Array.from(draft.text);
+  if (length > MAX_NOTES)
+    throw new UserError(
+      "too_large",
+      `Notes hold up to ${MAX_NOTES} characters, and these have ${length}.`,
+      "Shorten them.",
+    );
+  let text = "";
+  const { head } = changeSession(workspace, name, (journal, at) => {
+    const version = journal.head.notes?.version ?? 0;
+    if (version !== draft.version) {
+      throw new UserError(
+        "conflict",
+        `The notes of session ${journal.id} are at version ${version}, not ${draft.version}. Nothing was written.`,
+        `Read them again, work your change in, and write it naming version ${version}.`,
+      );
+    }
+    text = redacted(journal, draft.text);
+    return { type: "notes_written", at, text };
+  });
+  return { session: head.id, text, version: draft.version + 1 };
+}

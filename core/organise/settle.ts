@@ -1,0 +1,48 @@
+import { writeSession } from "../history/open-session";
+import type { SettleRules } from "../model/organisation";
+import type { Journal } from "../store/journal";
+import type { Workspace } from "../workspace";
+import { requireFinished } from "./activity";
+import { type Changed, changeSession, oneLine, redacted } from "./change";
+
+const MAX_REASON = 200;
+
+function archive(journal: Journal, at: number, text: string | undefined): Changed {
+  const reason = oneLine("A reason", text, MAX_REASON);
+  const isChanged = !journal.head.archived;
+  if (isChanged) journal.append({ type: "archived", at, reason: reason && redacted(journal, reason) });
+  journal.commit();
+  return { head: journal.head, isChanged };
+}
+
+/** Puts a session away whatever it is doing. Nothing is lost, and archiving it again keeps the first time. */
+export function archiveSession(workspace: Workspace, name: string | undefined): Changed {
+  return writeSession(workspace, name, (journal) => archive(journal, workspace.host.now(), undefined));
+}
+
+/** Archives a session that is finished. */
+export function settleSession(workspace: Workspace, name: string | undefined, reason?: string): Changed {
+  return writeSession(workspace, name, (journal, checkout) => {
+    requireFinished(checkout, journal, "`mendcode session archive` puts it away all the same.");
+    return archive(journal, workspace.host.now(), reason);
+  });
+}
+
+/** Its rules no longer apply afterwards, until they are set again. */
+export function restoreSession(workspace: Workspace, name: string | undefined): Changed {
+  return changeSession(workspace, name, ({ head }, at) => head.archived && { type: "restored", at });
+}
+
+/** Adds to the session's rules. With none, turns them all off. */
+export function setSettleRules(
+  workspace: Workspace,
+  name: string | undefined,
+  rules: SettleRules | undefined,
+): Changed {
+  return changeSession(workspace, name, ({ head: { settleRules: old } }, at) => {
+    if (!rules) return old && { type: "settle_rules_set", at };
+    const idleDays = rules.idleDays ?? old?.idleDays;
+    const pullRequestClosed = rules.pullRequestClosed ?? old?.pullRequestClosed;
+    return { type: "settle_rules_set", at, rules: { idleDays, pullRequestClosed } };
+  });
+}
