@@ -6,6 +6,7 @@ import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { findGit } from "../../git/system-git";
 import { writeSession } from "../history/open-session";
+import { pruneIndex } from "../index/upkeep";
 import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding, LOCAL } from "../store/local";
 import { replaceRef } from "../upkeep/refs";
@@ -68,6 +69,11 @@ export function planReleased(repository: Repository): void {
   removeIfPresent(releasedFile(repository));
 }
 
+/** Refuses as the deletion would, so that nobody is asked to confirm in vain. */
+export function requireDeletable(workspace: Workspace, name: string | undefined): void {
+  writeSession(workspace, name, (journal, checkout) => requireFinished(checkout, journal));
+}
+
 /** Its forks and its files stay, and so do its objects until `gc`. */
 export function deleteSession(workspace: Workspace, name: string | undefined): void {
   const { repository } = workspace;
@@ -79,4 +85,5 @@ export function deleteSession(workspace: Workspace, name: string | undefined): v
     replaceFile(releasedFile(repository), [...new Set([...releasedObjects(repository), ...held])].join("\n"));
     burySessions(workspace, [journal.id]);
   });
+  pruneIndex(repository);
 }

@@ -6,6 +6,7 @@ import { lockPacks, packLooseObjects } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
 import type { Repository } from "../../git/repository";
 import { listSessions } from "../history/sessions";
+import { pruneIndex } from "../index/upkeep";
 import { titleOf } from "../model/state";
 import { isAtWork } from "../organise/activity";
 import { burySessions, planReleased } from "../organise/delete";
@@ -48,7 +49,7 @@ function expiredCopy({ refs }: Repository, cutoff: number, removed: Expired["ses
 export function removeExpired(workspace: Workspace, cutoff: number, previewed: Expired): Expired {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
-  return locked(workspace, () => {
+  const removed = locked(workspace, () => {
     requireSoundRefs(repository);
     requireGitIdle(repository);
     const found = findExpired(repository, cutoff);
@@ -67,6 +68,8 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     finishDeletion(repository);
     return { sessions, copies: restores.length - kept.length };
   });
+  pruneIndex(repository);
+  return removed;
 }
 
 /** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */

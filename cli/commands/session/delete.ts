@@ -1,6 +1,6 @@
 import { openSession } from "../../../core/history/open-session";
 import { homeElsewhere } from "../../../core/history/sessions";
-import { deleteSession } from "../../../core/organise/delete";
+import { deleteSession, requireDeletable } from "../../../core/organise/delete";
 import { describeSession } from "../../../core/organise/describe";
 import { command, openConfigured } from "../../command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../../confirm";
@@ -31,6 +31,7 @@ export default command({
       ui.result({ ...json, dryRun: true }, () => preview);
       return;
     }
+    requireDeletable(workspace, id);
     if (!flags.yes) ui.print(preview.join("\n"));
     await confirmDeletion(ui, flags.yes, "Delete it for good?");
     deleteSession(workspace, id);

@@ -53,7 +53,7 @@ export default command({
     if (text === undefined && !flags.edit) {
       ui.result(old, () => (old.text ? [inert(old.text.replace(/\r?\n$/, ""))] : []));
       ui.hint(
-        `${old.text ? "This is" : "There are no notes at"} version ${old.version}. Write with --edit, or with --set TEXT --version ${old.version}.`,
+        `${old.text ? "This is" : "They are empty, at"} version ${old.version}. Write with --edit, or with --set TEXT --version ${old.version}.`,
       );
       return;
     }
