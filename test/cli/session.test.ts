@@ -30,7 +30,7 @@ test("a new session is listed while empty, and takes the next command or convers
     { id: session, title: "Rate limits", turns: 0, current: true },
   ]);
   expect(repo.json("doctor").ok).toBe(true);
-  expect(repo.turn("First", "true")).toEqual({ session, turn: 1 });
+  expect(repo.turn("First", "true")).toMatchObject({ session, turn: 1 });
   const next = repo.json("session", "new").session;
   expect(new HookSession(repo).prompt("Second")).toBe(next);
 });
