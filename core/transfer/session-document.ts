@@ -39,6 +39,10 @@ export const DocumentChange = z.object({
   binary: z.boolean(),
   /** The hunks of a unified diff, redacted. */
   diff: z.optional(z.string()),
+  /** Why the diff is left out: `credentials`. */
+  withheld: z.optional(z.string()),
+  /** `foreign` if another session made the change, `unknown` if that cannot be told. */
+  owner: z.optional(z.string()),
   truncated: z.optional(z.boolean()),
 });
 export type DocumentChange = z.infer<typeof DocumentChange>;
@@ -53,6 +57,10 @@ export const DocumentTurn = z.object({
   /** `revert` or `merge`. Absent for a prompt. */
   kind: ours(z.string()),
   label: ours(z.string()),
+  /** Its changes from this tool call on, counted from 1, were undone. */
+  part: ours(z.number()),
+  /** The user dropped it from the conversation inside the agent. */
+  rewound: ours(z.boolean()),
   endedAt: ours(z.number()),
   agent: ours(z.string()),
   model: ours(z.string()),
@@ -60,6 +68,7 @@ export const DocumentTurn = z.object({
   commit: ours(z.string()),
   branch: ours(z.string()),
   changes: ours(z.array(DocumentChange)),
+  truncated: ours(z.boolean()),
 });
 export type DocumentTurn = z.infer<typeof DocumentTurn>;
 

@@ -1,0 +1,65 @@
+import { preview } from "../../../core/model/transcript";
+import type { DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
+import { changesHtml } from "./html-diff";
+import { badges, factList, type Html, html, preformatted, renderPrompt, renderReply } from "./html-text";
+import { attachmentNames, callOf, itemFlags, turnFacts, turnFlags } from "./words";
+
+function attachmentsHtml(item: DocumentItem): Html[] {
+  return attachmentNames(item).map((name) => html`<span class="attachment">Attached: ${name}</span>`);
+}
+
+function callHtml(item: DocumentItem, directory: string | undefined): Html {
+  const { name, gist, fields } = callOf(item);
+  // Agents give full paths, of which a row would show only the start that they all share.
+  const subject = directory ? gist.replaceAll(`${directory}/`, "") : gist;
+  const rows = item.text.trim() ? [...fields, ["output", item.text] as const] : fields;
+  return html`<details class="tool">
+    <summary class="row"><b>${name}</b><span class="subject">${subject}</span>${badges(itemFlags(item))}</summary>
+    <dl>${rows.map(([key, text]) => html`<dt>${key}</dt><dd>${preformatted(text)}</dd>`)}</dl>
+    ${attachmentsHtml(item)}
+  </details>`;
+}
+
+function thinkingHtml(item: DocumentItem): Html {
+  const start = preview(item.text.trimStart().split("\n", 1)[0] ?? "").replaceAll("**", "");
+  return html`<details class="thinking">
+    <summary class="row"><b>Thinking</b><span class="subject">${start}</span>${badges(itemFlags(item))}</summary>
+    <div class="prose">${renderReply(item.text)}</div>
+  </details>`;
+}
+
+function messageHtml(item: DocumentItem): Html {
+  const { kind, text, source } = item;
+  const end = html`${attachmentsHtml(item)}${badges(itemFlags(item))}`;
+  if (kind === "agent_message") return html`<div class="reply prose">${renderReply(text)}${end}</div>`;
+  if (kind !== "user_message") return html`<div class="notice"><b>${preview(kind)}</b><p>${text}</p>${end}</div>`;
+  return source === "shell"
+    ? html`<div class="prompt prose"><b>User, in the shell</b>${preformatted(text)}${end}</div>`
+    : html`<div class="prompt prose"><b>User</b>${renderPrompt(text)}${end}</div>`;
+}
+
+/** Calls and thoughts that follow one another share a card. */
+function itemsHtml(items: readonly DocumentItem[], directory: string | undefined): Html[] {
+  const groups: (Html | Html[])[] = [];
+  for (const item of items) {
+    const step =
+      item.kind === "tool" ? callHtml(item, directory) : item.kind === "reasoning" ? thinkingHtml(item) : undefined;
+    const last = groups.at(-1);
+    if (step && Array.isArray(last)) last.push(step);
+    else groups.push(step ? [step] : messageHtml(item));
+  }
+  return groups.map((group) => (Array.isArray(group) ? html`<div class="card">${group}</div>` : group));
+}
+
+export function turnHtml(turn: DocumentTurn, directory: string | undefined): Html {
+  const { number, label, items, error, changes = [] } = turn;
+  return html`<article class="turn" id="turn-${number}">
+    <header>
+      <h2><a href="#turn-${number}">Turn ${number}</a></h2>
+      ${label && html`<span class="badge label">${label}</span>`}${badges(turnFlags(turn))}${factList(turnFacts(turn))}
+    </header>
+    ${itemsHtml(items, directory)}
+    ${error && html`<div class="notice error"><b>${error.code}</b><p>${error.message}</p></div>`}
+    ${changes.length > 0 && changesHtml(changes)}
+  </article>`;
+}

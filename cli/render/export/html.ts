@@ -1,0 +1,75 @@
+/** One page that needs nothing else and can do nothing: its policy allows only its own style sheet. */
+import { preview } from "../../../core/model/transcript";
+import type { SessionExport } from "../../../core/transfer/export/session";
+import type { DocumentTurn } from "../../../core/transfer/session-document";
+import styleSheet from "../../../templates/export.css" with { type: "text" };
+import { type Extent, extentOf, lineCounts } from "./html-diff";
+import { badges, factList, Html, html } from "./html-text";
+import { turnHtml } from "./html-turn";
+import { colophon, sessionFacts, TRUNCATED, titleText, turnFlags } from "./words";
+
+const STYLE = styleSheet.replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ");
+const STYLE_HASH = new Bun.CryptoHasher("sha256").update(STYLE).digest("base64");
+const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
+
+/** Gathered while the turns stream by. It therefore follows them in the file, and the style sheet puts it first. */
+class Overview {
+  private readonly links: Html[] = [];
+  private readonly extents: Extent[] = [];
+  private readonly paths = new Set<string>();
+  private calls = 0;
+
+  add(turn: DocumentTurn): void {
+    const { number, label, items, changes = [] } = turn;
+    const opening = items.find(({ kind }) => kind === "user_message") ?? items[0];
+    const extent = extentOf(changes);
+    this.extents.push(extent);
+    for (const { path } of changes) this.paths.add(path);
+    this.calls += items.filter(({ kind }) => kind === "tool").length;
+    this.links.push(html`<li><a href="#turn-${number}">
+      <b>${number}</b><span class="subject">${label ?? preview(opening?.text ?? "")}</span>
+      <small>${changes.length > 0 && lineCounts(extent)}${badges(turnFlags(turn))}</small>
+    </a></li>`);
+  }
+
+  toHtml(): Html {
+    const figure = (amount: number, noun: string) =>
+      html`<li><b>${amount.toLocaleString("en")}</b> ${noun}${amount !== 1 && "s"}</li>`;
+    const toggle = (id: string, name: string) => html`<label><input type="checkbox" id="${id}">${name}</label>`;
+    return html`<aside>
+      <ul class="figures">
+        ${figure(this.links.length, "turn")}${figure(this.calls, "tool call")}${figure(this.paths.size, "file")}
+      </ul>
+      <fieldset>
+        <legend>Expand all</legend>
+        ${toggle("all-tools", "Tools")}${toggle("all-thinking", "Thinking")}${toggle("all-diffs", "Diffs")}
+      </fieldset>
+      <nav aria-label="Turns">
+        <h2>Turns ${this.paths.size > 0 && lineCounts(extentOf(this.extents))}</h2>
+        <ol>${this.links}</ol>
+      </nav>
+    </aside>`;
+  }
+}
+
+export function* htmlDocument(session: SessionExport): Generator<string> {
+  const { header } = session;
+  yield html`<!doctype html><html lang="en"><head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${new Html(POLICY)}">
+    <meta http-equiv="x-dns-prefetch-control" content="off">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <meta name="referrer" content="no-referrer">
+    <title>${titleText(header)}</title>
+    <style>${new Html(STYLE)}</style>
+  </head><body>
+    <header><p>Coding session</p><h1>${titleText(header)}</h1>${factList(sessionFacts(header))}</header>
+    <main>`.markup;
+  const overview = new Overview();
+  for (const turn of session.turns()) {
+    overview.add(turn);
+    yield `\n${turnHtml(turn, header.directory).markup}`;
+  }
+  const footer = html`<footer>${colophon(header)} ${session.truncated && TRUNCATED}</footer>`;
+  yield `\n</main>${overview.toHtml().markup}${footer.markup}</body></html>\n`;
+}

@@ -1,0 +1,75 @@
+import { preview } from "../../../core/model/transcript";
+import type { SessionExport } from "../../../core/transfer/export/session";
+import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
+import { codeSpan, contained, fenced, literal, quoted } from "./markdown-text";
+import {
+  attachmentNames,
+  callOf,
+  changeFlags,
+  colophon,
+  itemFlags,
+  sessionFacts,
+  TRUNCATED,
+  titleText,
+  turnFacts,
+  turnFlags,
+} from "./words";
+
+/** An empty block is skipped. */
+function joined(blocks: readonly string[]): string {
+  return blocks.map((block) => block && `${block}\n\n`).join("");
+}
+
+function aside(flags: readonly string[]): string {
+  return flags.length > 0 ? ` (${literal(flags.join(", "))})` : "";
+}
+
+function callBlocks(item: DocumentItem): string[] {
+  const { name, gist, fields } = callOf(item);
+  const input = fields
+    .filter(([, text]) => text !== gist)
+    .map(([key, text]) => `${key}:${text.includes("\n") ? "\n" : " "}${text.trimEnd()}`);
+  return [
+    `**Tool: ${literal(name)}**${gist && ` ${codeSpan(gist)}`}${aside(itemFlags(item))}`,
+    input.length > 0 ? fenced(input.join("\n")) : "",
+    item.text.trim() && fenced(item.text, "text"),
+  ];
+}
+
+function itemBlocks(item: DocumentItem): string[] {
+  const { kind, text, source } = item;
+  const heading = (speaker: string) => `**${speaker}**${aside(itemFlags(item))}`;
+  if (kind === "tool") return callBlocks(item);
+  if (kind === "user_message" && source === "shell") return [heading("User, in the shell"), fenced(text, "sh")];
+  if (kind === "agent_message") return [heading("Agent"), contained(text)];
+  const speaker = kind === "user_message" ? "User" : kind === "reasoning" ? "Thinking" : literal(preview(kind) || "?");
+  return [heading(kind === "notice" ? "Notice" : speaker), text.trim() && quoted(contained(text))];
+}
+
+function changeBlocks(change: DocumentChange): string[] {
+  const { path, additions, deletions, binary, diff } = change;
+  const counts = binary ? "" : ` +${additions} −${deletions}`;
+  return [`${codeSpan(path)}${counts}${aside(changeFlags(change))}`, diff ? fenced(diff, "diff") : ""];
+}
+
+function turnBlocks(turn: DocumentTurn): string[] {
+  const { number, label, items, error, changes = [] } = turn;
+  return [
+    `## Turn ${number}${label ? `: ${literal(label)}` : ""}${aside(turnFlags(turn))}`,
+    literal(turnFacts(turn).join(" · ")),
+    ...items.flatMap((item) => [
+      ...itemBlocks(item),
+      ...attachmentNames(item).map((name) => `Attached: ${literal(name)}`),
+    ]),
+    error ? `**Error** ${codeSpan(error.code)}\n\n${fenced(error.message, "text")}` : "",
+    changes.length > 0 ? "### Changed files" : "",
+    ...changes.flatMap(changeBlocks),
+  ];
+}
+
+export function* markdownDocument(session: SessionExport): Generator<string> {
+  const { header } = session;
+  yield joined([`# ${literal(titleText(header))}`, literal(sessionFacts(header).join(" · "))]);
+  for (const turn of session.turns()) yield joined(turnBlocks(turn));
+  yield `---\n\n${colophon(header)}${session.truncated ? ` ${TRUNCATED}` : ""}\n`;
+}

@@ -1,0 +1,88 @@
+/** The wording that the Markdown and HTML exports share. Nothing here is escaped yet. */
+import { preview } from "../../../core/model/transcript";
+import type { Header } from "../../../core/transfer/export/session";
+import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
+import { gist } from "../conversation";
+import { showBytes, showDuration, showTokens } from "../text";
+
+export const TRUNCATED = "This export is truncated: some content was cut or left out.";
+
+function present(...facts: (string | false | undefined)[]): string[] {
+  return facts.filter((fact): fact is string => Boolean(fact));
+}
+
+/** In UTC, since the reader may be anywhere. */
+function showUtc(at: number): string {
+  return `${new Date(at).toJSON()?.slice(0, 16).replace("T", " ") ?? "?"} UTC`;
+}
+
+export function titleText({ title, sessionId }: Header): string {
+  return preview(title, 300) || `Session ${sessionId}`;
+}
+
+export function sessionFacts({ sessionId, directory, createdAt, tags = [], sanitized }: Header): string[] {
+  const started = createdAt !== undefined && showUtc(createdAt);
+  return present(directory, started, `session ${sessionId}`, ...tags.map((tag) => `#${tag}`), sanitized && "sanitized");
+}
+
+export function colophon({ exportedAt }: Header): string {
+  return `Exported by mendcode${exportedAt === undefined ? "" : ` on ${showUtc(exportedAt)}`}.`;
+}
+
+export function turnFacts({ at, endedAt, agent, model, usage }: DocumentTurn): string[] {
+  const took = at === undefined || endedAt === undefined ? 0 : endedAt - at;
+  const tokensIn = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0;
+  return present(
+    at !== undefined && showUtc(at),
+    took >= 1000 && showDuration(took),
+    agent,
+    model,
+    usage && usage.output > 0 && `${showTokens(tokensIn)} tokens in, ${showTokens(usage.output)} out`,
+  );
+}
+
+/** What is unusual about a turn. */
+export function turnFlags({ outcome, kind, part, rewound }: DocumentTurn): string[] {
+  return present(
+    outcome !== "completed" && outcome,
+    kind,
+    part !== undefined && `undone from call ${part}`,
+    rewound && "rewound in the agent",
+  );
+}
+
+export function itemFlags({ status, truncated }: DocumentItem): string[] {
+  return present(status !== "completed" && preview(status), truncated && "truncated");
+}
+
+export function changeFlags({ status, binary, withheld, owner, truncated }: DocumentChange): string[] {
+  return present(
+    status !== "modified" && status,
+    binary && "binary",
+    withheld ? `${withheld}: not shown` : truncated && "truncated",
+    owner && (owner === "foreign" ? "changed by another session" : "may not be this turn's change"),
+  );
+}
+
+export function attachmentNames({ attachments = [] }: DocumentItem): string[] {
+  return attachments.map(({ name, mime, bytes }) => `${name} (${mime}, ${showBytes(bytes)})`);
+}
+
+export interface Call {
+  name: string;
+  gist: string;
+  /** The input, field by field. Texts are as they were given, and not in JSON's quoting. */
+  fields: [name: string, text: string][];
+}
+
+export function callOf({ tool = "tool" }: DocumentItem): Call {
+  const { name, input } = typeof tool === "string" ? { name: tool, input: undefined } : tool;
+  if (input === undefined) return { name: preview(name), gist: "", fields: [] };
+  const isRecord = typeof input === "object" && input !== null && !Array.isArray(input);
+  const entries: [string, unknown][] = isRecord ? Object.entries(input) : [["input", input]];
+  return {
+    name: preview(name),
+    gist: entries.length > 0 ? gist(input) : "",
+    fields: entries.map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value, null, 2)]),
+  };
+}

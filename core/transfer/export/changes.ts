@@ -1,0 +1,45 @@
+/** A turn's diff as it may be shown to others. Snapshots hold files exactly, secrets included. */
+import type { ObjectStore } from "../../../git/objects/store";
+import { patchOf } from "../../../git/patch";
+import { IgnoreRules } from "../../../git/snapshot/ignore";
+import { isBinary } from "../../../git/text";
+import { changesBetween } from "../../history/diff";
+import { appliedCommit } from "../../history/turn-changes";
+import type { TurnRecord } from "../../model/state";
+import { CREDENTIAL_FILES } from "../../secrets/patterns";
+import { type Mask, redactText } from "../../secrets/redact";
+import type { DocumentChange } from "../session-document";
+
+const CREDENTIALS = IgnoreRules.of(CREDENTIAL_FILES, true);
+
+/**
+ * Whole files are redacted, before they are compared: a hunk may hold only the middle of a private key, which nothing
+ * would recognise. Each line of a secret becomes its marker, so that the line numbers stay true.
+ */
+function redactFile(content: Buffer, mask: Mask): Buffer {
+  if (isBinary(content)) return content;
+  const text = content.toString();
+  const redacted = redactText(text, (secret) => secret.split("\n").fill(mask(secret)).join("\n"));
+  return redacted === text ? content : Buffer.from(redacted);
+}
+
+/** The pairs of commits between which lies what is still applied of a turn. */
+function stretchesOf(objects: ObjectStore, turn: TurnRecord): { base: string; commit: string }[] {
+  const spans = turn.spans.filter(({ hasSnapshot }) => hasSnapshot);
+  const [first] = spans;
+  return first && turn.part !== undefined ? [{ base: first.base, commit: appliedCommit(objects, turn) }] : spans;
+}
+
+export function redactedChanges(objects: ObjectStore, turn: TurnRecord, mask: Mask): DocumentChange[] {
+  return stretchesOf(objects, turn)
+    .flatMap(({ base, commit }) => changesBetween(objects, base, commit))
+    .map((change) => {
+      const patch = patchOf(change, ({ id }) => redactFile(objects.read(id, "blob"), mask));
+      const { path, status, additions, deletions, binary, lines } = patch;
+      const counted = { path, status, additions, deletions, binary };
+      if (lines.length === 0) return counted;
+      // Any line of such a file may be a secret, whatever its shape.
+      if (CREDENTIALS.matches(path, false)) return { ...counted, withheld: "credentials", truncated: true };
+      return { ...counted, diff: lines.join("\n") };
+    });
+}

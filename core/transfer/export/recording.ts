@@ -1,0 +1,16 @@
+import { recordingLines } from "../../replay/write";
+import { redactValue } from "../../secrets/redact";
+import type { Journal } from "../../store/journal";
+import type { Workspace } from "../../workspace";
+
+/** A secret that was stored stays out of a recording too, although its hashes may then no longer fit. */
+export function* redactedRecording(workspace: Workspace, journal: Journal, onSecret: () => void): Generator<string> {
+  let hasSecret = false;
+  const mask = (secret: string) => {
+    hasSecret = true;
+    return journal.secrets.mask(secret);
+  };
+  for (const line of recordingLines(workspace, journal))
+    yield `${JSON.stringify(redactValue(JSON.parse(line), mask))}\n`;
+  if (hasSecret) onSecret();
+}

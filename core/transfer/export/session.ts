@@ -1,0 +1,136 @@
+/** A session made ready to leave: redacted, trimmed, and read one turn at a time. Every format is written from it. */
+import type { ObjectStore } from "../../../git/objects/store";
+import { asUserError } from "../../errors";
+import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
+import type { Item } from "../../model/transcript";
+import { type Mask, redactText, redactValue } from "../../secrets/redact";
+import type { Journal } from "../../store/journal";
+import { readTranscript } from "../../store/turn-commit";
+import type { Workspace } from "../../workspace";
+import {
+  type DocumentChange,
+  type DocumentItem,
+  type DocumentTurn,
+  SESSION_FORMAT,
+  type SessionDocument,
+} from "../session-document";
+import { redactedChanges } from "./changes";
+import { type Caps, cutTurn } from "./cut";
+import { Sanitizer } from "./sanitize";
+import { type Omissions, trimHeader, trimTurn } from "./trim";
+
+export type Header = Omit<SessionDocument, "turns" | "truncated">;
+
+export interface ExportOptions {
+  omit?: Omissions;
+  sanitize?: boolean;
+  caps?: Caps;
+  /** Take a terminal's colour codes out, for a format that people read. */
+  plain?: boolean;
+}
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are what it looks for
+const TERMINAL_CODES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
+
+export class SessionExport {
+  readonly header: Header;
+  /** Whether anything was cut or left out. Final once the turns have been read. */
+  truncated = false;
+  /** The turns whose files could not be read, and which therefore have no diff. */
+  readonly unreadable: number[] = [];
+  private readonly objects: ObjectStore;
+  private readonly mask: Mask;
+  private readonly sanitizer: Sanitizer | undefined;
+
+  constructor(
+    { host, repository }: Workspace,
+    private readonly journal: Journal,
+    private readonly options: ExportOptions,
+  ) {
+    const { head } = journal;
+    this.objects = repository.objects;
+    // A secret keeps the number that it has in the conversation. New numbers are not saved.
+    this.mask = journal.secrets.mask;
+    this.sanitizer = options.sanitize ? new Sanitizer() : undefined;
+    const whole: Header = {
+      format: SESSION_FORMAT,
+      sessionId: head.id,
+      title: titleOf(head),
+      directory: repository.root,
+      exportedAt: host.now(),
+      createdAt: head.createdAt,
+      tags: head.tags,
+    };
+    const header = this.redact(trimHeader(whole, options.omit ?? {}));
+    this.header = this.sanitizer?.header(header) ?? header;
+  }
+
+  /** The live turns, oldest first. */
+  *turns(): Generator<DocumentTurn> {
+    const { omit = {}, caps } = this.options;
+    for (const record of [...liveTurns(this.journal)].reverse()) {
+      const trimmed = trimTurn(this.read(record), omit);
+      // Cutting comes last: a secret cut in half would no longer be recognised.
+      const turn = this.sanitizer?.turn(trimmed) ?? (caps ? cutTurn(trimmed, caps) : trimmed);
+      const isCut = turn.truncated || [...turn.items, ...(turn.changes ?? [])].some(({ truncated }) => truncated);
+      this.truncated ||= isCut;
+      yield { ...turn, truncated: isCut || undefined };
+    }
+  }
+
+  private redact<T>(value: T): T {
+    return redactValue(value, this.mask) as T;
+  }
+
+  private read(record: TurnRecord): DocumentTurn {
+    const { turnId, number, kind, label, part, rewound, at, endedAt, outcome, agent, model, usage } = record;
+    const { items, error, paths } = readTranscript(this.objects, record);
+    const owners = new Map(paths.map(({ path, owner }) => [path, owner]));
+    const changes = this.changesOf(record);
+    const turn = this.redact({
+      turnId,
+      number,
+      kind: kind === "turn" ? undefined : kind,
+      label,
+      part,
+      rewound,
+      at,
+      endedAt,
+      outcome,
+      error,
+      agent,
+      model,
+      usage,
+      commit: record.spans[0].commit,
+      branch: record.project.branch,
+      items: items.map((item) => this.itemOf(item)),
+    });
+    return {
+      ...turn,
+      changes: changes?.map((change) => ({
+        ...change,
+        path: redactText(change.path, this.mask),
+        owner: owners.get(change.path),
+      })),
+      truncated: changes === undefined,
+    };
+  }
+
+  /** Fields are named one by one, so that what a later version stores does not leave unseen. */
+  private itemOf({ itemId, kind, text, status, tool, source, subAgent, attachments, truncated }: Item): DocumentItem {
+    // Before redaction, since a colour code inside a secret would hide it.
+    const shown = this.options.plain ? text.replace(TERMINAL_CODES, "") : text;
+    return { itemId, kind, text: shown, status, tool, source, subAgent, attachments, truncated };
+  }
+
+  /** A damaged snapshot costs the turn its diff, not the user their conversation. */
+  private changesOf(record: TurnRecord): DocumentChange[] | undefined {
+    try {
+      return redactedChanges(this.objects, record, this.mask);
+    } catch (error) {
+      if (asUserError(error)?.code !== "damaged") throw error;
+      this.unreadable.push(record.number);
+      return undefined;
+    }
+  }
+}
