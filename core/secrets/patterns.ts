@@ -59,9 +59,12 @@ const CODE = /[([<{]|^[a-z_]\w*(?:\??\.[a-z_]\w*)+[!)]*$/i;
 /** Such as `base64Token` or `Uint8Array`. */
 const IDENTIFIER = /^[A-Za-z][a-z]{1,20}(?:\d{0,3}[A-Z][a-z]{2,20}){1,6}$/;
 
-/** A value given to a name that says it is secret: quoted, or bare as in `.env` files, YAML and flags. */
+/**
+ * A value given to a name that says it is secret: quoted, or bare as in `.env` files, YAML and flags. Our own
+ * `‹secret:N›` is none, so that redacting twice changes nothing.
+ */
 export const ASSIGNMENT = new RegExp(
-  `((?:${SECRET_NAME}${GIVES.source}|--(?:[a-z]{1,12}-)?${SECRET_NAME} )${QUOTE.source})(${VALUE.source})`,
+  `(?<!‹)((?:${SECRET_NAME}${GIVES.source}|--(?:[a-z]{1,12}-)?${SECRET_NAME} )${QUOTE.source})(${VALUE.source})`,
   "gi",
 );
 export const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, "i");
