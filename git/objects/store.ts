@@ -13,6 +13,7 @@ import {
   type ObjectType,
 } from "./object";
 import { Pack } from "./pack";
+import type { PackWriter } from "./pack-writer";
 
 /** Bounds on the objects that wait in memory. The count is also how many files are open at once. */
 const BATCH_OBJECTS = 128;
@@ -24,6 +25,7 @@ export class ObjectStore {
   readonly hashBytes: number;
   private readonly pending = new Map<string, GitObject>();
   private pendingBytes = 0;
+  private diverted: PackWriter | undefined;
   private knownDirectories: string[] | undefined;
   private knownPacks: Pack[] | undefined;
 
@@ -43,8 +45,22 @@ export class ObjectStore {
   write(type: ObjectType, data: Buffer | string): string {
     const content = typeof data === "string" ? Buffer.from(data) : data;
     const id = this.hash(type, content);
-    if (!this.has(id)) this.add(id, { type, content });
+    if (this.diverted) this.diverted.add(id, { type, content });
+    else if (!this.has(id)) this.add(id, { type, content });
     return id;
+  }
+
+  /**
+   * Until the result is disposed of, `write` goes to `pack`, which needs no lock on the repository. Objects that exist
+   * already go there too, since without the lock they might be deleted before a ref holds them.
+   */
+  divertTo(pack: PackWriter): Disposable {
+    this.diverted = pack;
+    return {
+      [Symbol.dispose]: () => {
+        this.diverted = undefined;
+      },
+    };
   }
 
   /** Adds an object under an id already computed, replacing any loose copy. */
@@ -76,7 +92,7 @@ export class ObjectStore {
 
   find(id: string): GitObject | undefined {
     if (!OBJECT_ID.test(id)) return undefined;
-    const object = this.pending.get(id) ?? this.firstSoundCopy(id);
+    const object = this.pending.get(id) ?? this.diverted?.find(id) ?? this.firstSoundCopy(id);
     if (object) return object;
     // `git gc` may have packed it since the packs were listed.
     this.rescan();
