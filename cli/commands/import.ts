@@ -1,11 +1,91 @@
-import { command, UsageError } from "../command";
+import { resolve } from "node:path";
+import { UserError } from "../../core/errors";
+import { download, isUrl } from "../../core/transfer/import/download";
+import { FORMATS, IMPORTERS } from "../../core/transfer/import/formats";
+import { importLogs } from "../../core/transfer/import/import";
+import type { Importer } from "../../core/transfer/import/importer";
+import { listLogs } from "../../core/transfer/import/list";
+import { Source } from "../../core/transfer/import/source";
+import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
+import type { Workspace } from "../../core/workspace";
+import { command, exclusive, openConfigured, UsageError } from "../command";
+import { progressBar } from "../progress";
+import { showImport, showLogs, showSkipped } from "../render/import";
+import { columnsOf } from "../render/text";
+import type { Ui } from "../ui";
+
+function importerNamed(name: string | undefined): Importer | undefined {
+  const importer = IMPORTERS.find((known) => known.name === name);
+  if (name !== undefined && !importer) throw new UsageError(`"${name}" is not a format.`, `Choose from: ${FORMATS}.`);
+  return importer;
+}
+
+async function named({ host, config }: Workspace, name: string): Promise<Candidate> {
+  const limit = config.limits.importSize;
+  const source = isUrl(name) ? await download(name, limit) : Source.open(resolve(host.cwd, name), limit, name);
+  return { name: source.name, modifiedAt: host.now(), open: () => source };
+}
+
+function reportFailures(ui: Ui, failures: readonly Failure[]) {
+  if (!ui.isJson) for (const { error } of failures) ui.remark(`Left out: ${error.message}`);
+  return failures.map(({ source, error: { code, message, hint } }) => ({ source, code, message, hint }));
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode import"],
-  async run() {
-    throw new UsageError("`import` is not available yet.");
+  usage: "[FILE | URL | --latest | --all | --list] [--from AGENT]",
+  details:
+    "Reads what `mendcode export` and `opencode export` write, and the logs of Claude Code, Codex, pi and Gemini CLI.\n" +
+    "Importing a log again adds only its new turns. Imported turns can be searched and resumed, but have no files.",
+  maxArgs: 1,
+  options: {
+    latest: { help: "Take this project's newest conversation from the agents' own folders" },
+    all: { help: "Take every one of them that is not recorded yet" },
+    list: { help: "Only show what is there" },
+    from: { value: "AGENT", help: `Expect, or look for, only this one of: ${FORMATS}` },
+  },
+  examples: ["mendcode import --all", "mendcode import --latest --from codex", "mendcode import session.json"],
+  async run({ host, ui, args: [name], flags }) {
+    exclusive(flags, "latest", "all");
+    const isSearch = Boolean(flags.latest || flags.all || flags.list);
+    if (isSearch && name !== undefined) throw new UsageError("Give a file or URL, or else --latest, --all or --list.");
+    if (!isSearch && name === undefined)
+      throw new UsageError("Name a file or URL to import.", "Or take this project's conversations with --all.");
+    if (flags.session !== undefined) throw new UsageError("import makes its own sessions, so it takes no --session.");
+    const importer = importerNamed(flags.from);
+    if (isSearch && importer && !importer.find) throw new UsageError(`--from ${importer.name} needs a file or URL.`);
+
+    const workspace = await openConfigured(host, true);
+    const candidates =
+      name === undefined ? await findLogs(workspace, importer) : [{ ...(await named(workspace, name)), importer }];
+    using bar = await progressBar(ui, host.env, flags.list ? "Reading" : "Importing");
+    const plan = { candidates, isSearch, onlyFirst: flags.latest, onProgress: bar.report };
+    if (flags.list) {
+      const { logs, failures } = listLogs(workspace, plan);
+      bar.report(1, 1);
+      ui.result({ logs, failures: reportFailures(ui, failures) }, () => showLogs(logs, columnsOf(ui, host.env)));
+      if (logs.some(({ newTurns }) => newTurns > 0)) ui.hint("`mendcode import --all` brings in what is new.");
+      return 0;
+    }
+
+    const report = importLogs(workspace, plan);
+    bar.report(1, 1);
+    const { sessions, recorded, failures } = report;
+    if (sessions.length + recorded.length + failures.length === 0)
+      throw new UserError(
+        "not_found",
+        `No ${importer?.name ?? "agent's"} conversation was found for ${workspace.repository.root}.`,
+        "If the agent keeps its logs elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME, or name the file.",
+      );
+    ui.result({ ...report, failures: reportFailures(ui, failures) }, () =>
+      showImport(report, Boolean(flags.all), columnsOf(ui, host.env)),
+    );
+    const changed = sessions.filter(({ state }) => state !== "unchanged");
+    if (!ui.isJson) for (const remark of showSkipped(flags.all ? changed : sessions)) ui.remark(remark);
+    const [only] = changed;
+    if (only && changed.length > 1)
+      ui.hint("`mendcode search WORDS` searches them, and `mendcode sessions` lists them.");
+    else if (only)
+      ui.hint(`\`mendcode timeline ${only.id}\` shows it, and \`mendcode resume ${only.id}\` continues it.`);
+    return failures.length > 0 ? 1 : 0;
   },
 });

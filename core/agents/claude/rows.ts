@@ -79,6 +79,11 @@ export function parseRow(value: unknown): Row | undefined {
   return row?.isSidechain ? undefined : row;
 }
 
+/** Why a row does not parse. */
+export function flawOf(value: unknown): z.core.$ZodError | undefined {
+  return schemas().Row.safeParse(value).error;
+}
+
 export function blocksOf(content: unknown): Block[] {
   if (typeof content === "string") return [{ type: "text", text: content }];
   return Array.isArray(content) ? (schemas().Blocks.safeParse(content).data ?? []) : [];
@@ -120,7 +125,12 @@ export function userRowKind(row: Row): "prompt" | "shell" | "result" | "interrup
 export function promptOf(row: Row): string | undefined {
   const text = textOf(row.message?.content);
   if (userRowKind(row) === "prompt") return text;
-  if (!text.startsWith("<command-message>")) return undefined;
+  return text.startsWith("<command-message>") ? slashCommandOf(text) : undefined;
+}
+
+/** A slash command as it was typed, from the echo that the log holds. */
+export function slashCommandOf(text: string): string | undefined {
+  if (!/^<command-(?:name|message)>/.test(text)) return undefined;
   const field = (name: string) => new RegExp(`<command-${name}>(.*)</command-${name}>`, "s").exec(text)?.[1] ?? "";
   return `${field("name")} ${field("args")}`.trim();
 }

@@ -6,13 +6,18 @@ import { countOf, eventOf, type Fields, fieldsOf, listOf, type Row, stringOf, te
 
 /** In code mode the model calls only this tool, with a script that calls the others. */
 const SCRIPT_TOOL = "exec";
+const SHELL_TOOLS = new Set<unknown>(["exec_command", "shell_command", "shell"]);
 
-function parseJson(text: unknown): unknown {
+export function parseJson(text: unknown): unknown {
   try {
     return JSON.parse(String(text));
   } catch {
     return text;
   }
+}
+
+function commandOf(argv: readonly unknown[]): string {
+  return argv.length === 3 && /^-l?c$/.test(String(argv[1])) ? String(argv[2]) : argv.map(textOf).join(" ");
 }
 
 /** Turns the rows of one stretch of a log into items, usage and the rows that a resume needs. */
@@ -79,11 +84,21 @@ export class ConversationBuilder {
     this.conversation.error ??= { code: "api_error", message };
   }
 
-  private addCall({ type, call_id: id, name, arguments: json, input, output }: Fields): void {
+  private addCall(payload: Fields): void {
+    const { type, call_id: id, name, arguments: json, input, output } = payload;
+    // These, such as a web search, are built into the model's API, and most have no row for a result.
+    const builtIn = /^(?!function_|custom_tool_)(\w+)_call$/.exec(textOf(type))?.[1];
+    if (builtIn) {
+      const itemId = textOf(id ?? payload.id) || `${builtIn}:${this.conversation.items.length}`;
+      const tool = { name: builtIn, input: payload.action ?? json ?? payload.revised_prompt };
+      this.calls.set(itemId, this.push(itemId, "tool", "", { tool }));
+      return;
+    }
     if (typeof id !== "string") return;
     if (type === "function_call" || type === "custom_tool_call") {
       const given = type === "function_call" ? parseJson(json) : input;
-      const command = name === "exec_command" ? fieldsOf(given).cmd : undefined;
+      const { cmd, command: argv } = fieldsOf(given);
+      const command = SHELL_TOOLS.has(name) && (cmd ?? stringOf(argv) ?? commandOf(listOf(argv)));
       const tool = command ? { name: "Bash", input: { command } } : { name: textOf(name), input: given };
       const call = this.push(id, "tool", "", { status: "interrupted", tool });
       this.calls.set(id, call);
@@ -126,8 +141,7 @@ export class ConversationBuilder {
         break;
       }
       case "CommandExecution": {
-        const argv = listOf(item.command);
-        const command = argv.length === 3 && /^-l?c$/.test(String(argv[1])) ? String(argv[2]) : argv.join(" ");
+        const command = commandOf(listOf(item.command));
         if (item.source === "user_shell") this.push(id, "user_message", command, { source: "shell" });
         else this.settle(id, item.status, textOf(item.aggregated_output), { name: "Bash", input: { command } });
         break;

@@ -24,7 +24,7 @@ export function revertedThread(log: string): string | undefined {
 }
 
 /** The files with `id` in their names, among the `sessions/<year>/<month>/<day>` folders that hold `log`. */
-function filesNamed(log: string, id: string): string[] {
+export function filesNamed(log: string, id: string): string[] {
   const sessions = resolve(log, "../../../..");
   const inside = (folder: string) => listIfPresent(folder).map((name) => `${folder}/${name}`);
   const dated = (folder: string) => inside(folder).filter((path) => /\/\d+$/.test(path));

@@ -46,6 +46,7 @@ export function isInjected(item: Fields): boolean {
   const text = textOf(item.content);
   if (item.role === "developer" || item.role === "system") return !text.startsWith("<turn_aborted>");
   const kinds = listOf(fieldsOf(item.internal_chat_message_metadata_passthrough).content_item_kinds);
-  const isContext = /^(?:<environment_context>|<recommended_plugins>|# AGENTS\.md instructions)/.test(text);
+  const isContext =
+    /^(?:<(?:environment_context|recommended_plugins|user_instructions)>|# AGENTS\.md instructions)/.test(text);
   return item.role === "user" && isContext && !kinds.includes("user.text");
 }

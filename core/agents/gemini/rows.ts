@@ -1,7 +1,7 @@
 /** The rows of Gemini CLI's log. Each is an operation on a list of messages, and a repeated id replaces its message. */
 import * as z from "zod/mini";
 import type { LogCursor } from "../../model/state";
-import { readLogLines } from "../log-lines";
+import { type LogLine, readLogLines } from "../log-lines";
 
 function buildSchemas() {
   const text = z.nullish(z.string());
@@ -71,13 +71,11 @@ export function textOf(content: Message["content"]): string {
  * A compaction has no row of its own. The summary and copies of the newest messages are written in one unbroken run,
  * with the `$patch` that removes all the old ones right after. A message that is really new has a `$set` after it.
  */
-export function readOperations(log: string, cursor: LogCursor | undefined, tail?: number) {
-  const read = readLogLines(log, cursor, tail);
-  if (!read) return undefined;
+export function operationsOf(lines: Iterable<LogLine>): Operation[] {
   const { Message, Change } = schemas();
   const operations: Operation[] = [];
   let run: Message[] = [];
-  for (const { start, value } of read.lines) {
+  for (const { start, value } of lines) {
     const message = Message.safeParse(value).data;
     if (message) {
       operations.push({ start, type: "message", message });
@@ -91,7 +89,12 @@ export function readOperations(log: string, cursor: LogCursor | undefined, tail?
     else if ($patch?.removeIds) operations.push({ start, type: "remove", ids: $patch.removeIds });
     run = [];
   }
-  return { operations, end: read.end };
+  return operations;
+}
+
+export function readOperations(log: string, cursor: LogCursor | undefined, tail?: number) {
+  const read = readLogLines(log, cursor, tail);
+  return read && { operations: operationsOf(read.lines), end: read.end };
 }
 
 const SHELL_COMMAND = /^I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced/s;

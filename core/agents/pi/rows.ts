@@ -59,6 +59,12 @@ export function parseRow(value: unknown): Row | undefined {
   return row?.type === "session" ? undefined : row;
 }
 
+/** Why a row does not parse. */
+export function flawOf(value: unknown): z.core.$ZodError | undefined {
+  schemas ??= buildSchemas();
+  return schemas.row.safeParse(value).error;
+}
+
 export function parseMessage(value: unknown): Message | undefined {
   schemas ??= buildSchemas();
   return schemas.message.safeParse(value).data;

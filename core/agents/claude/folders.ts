@@ -1,0 +1,18 @@
+/** Where Claude Code keeps its logs. */
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Place } from "../adapter";
+
+export const FOLDER_NAME_LIMIT = 200;
+
+export function folderName(directory: string): string {
+  const name = directory.replace(/[^A-Za-z0-9]/g, "-");
+  if (name.length <= FOLDER_NAME_LIMIT) return name;
+  let hash = 0;
+  for (let at = 0; at < directory.length; at++) hash = (Math.imul(hash, 31) + directory.charCodeAt(at)) | 0;
+  return `${name.slice(0, FOLDER_NAME_LIMIT)}-${Math.abs(hash).toString(36)}`;
+}
+
+export function projectsFolder({ directory, env }: Place): string {
+  return resolve(directory, env.CLAUDE_CONFIG_DIR || `${env.HOME || homedir()}/.claude`, "projects");
+}

@@ -1,0 +1,113 @@
+import { basename, dirname } from "node:path";
+import { isWithin } from "../../../git/paths";
+import type { Importer, Stretch } from "../../transfer/import/importer";
+import { inside, logFiles, peek } from "../../transfer/import/log-files";
+import { malformed, stretchesOf, stringIn } from "../../transfer/import/rows";
+import { type Fields, isFields, type Source } from "../../transfer/import/source";
+import { ConversationBuilder } from "./conversation";
+import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
+import { Outline, type Turn } from "./outline";
+import { blocksOf, flawOf, parseRow, type Row } from "./rows";
+
+const MESSAGE_TYPES = new Set<unknown>(["user", "assistant"]);
+const LOG_NAME = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
+
+function isConversation({ type, attachment, isSidechain }: Fields): boolean {
+  const isQueued = isFields(attachment) && attachment.type === "queued_command";
+  return !isSidechain && (MESSAGE_TYPES.has(type) || type === "system" || isQueued);
+}
+
+/** Images and documents that a row only points to. */
+function linkedFiles(content: unknown): number {
+  return (Array.isArray(content) ? blocksOf(content) : []).reduce((sum, { source, content: inner }) => {
+    const isLinked = isFields(source) && (source.type === "url" || source.type === "file");
+    return sum + Number(isLinked) + linkedFiles(inner);
+  }, 0);
+}
+
+function* read(source: Source, turn: Turn): Generator<Stretch> {
+  for (const marks of stretchesOf(turn.marks)) {
+    const rows = marks.flatMap((mark): Row | [] => parseRow(source.reread(mark)) ?? []);
+    const builder = new ConversationBuilder(undefined);
+    for (const row of rows) builder.add(row);
+    const conversation = builder.finish(undefined);
+    const opening = rows.findIndex(({ uuid }) => uuid === turn.key);
+    // The echoes of earlier commands are no part of the turn, and its own command stands there as its prompt.
+    const echoes = new Set(rows.slice(0, opening + 1).map(({ uuid }) => uuid));
+    conversation.items = conversation.items.filter(({ kind, itemId }) => kind !== "notice" || !echoes.has(itemId));
+    if (rows.findLast(({ type }) => type === "assistant")?.message?.stop_reason === "tool_use")
+      conversation.outcome ??= "interrupted";
+    yield {
+      conversation,
+      at: rows[opening]?.timestamp,
+      endedAt: rows.findLast(({ type }) => type === "assistant")?.timestamp,
+      lostAttachments: rows.reduce((sum, { message }) => sum + linkedFiles(message?.content), 0),
+    };
+  }
+}
+
+export const importer: Importer = {
+  name: "claude",
+
+  recognises: ({ type, message, leafUuid }) =>
+    (MESSAGE_TYPES.has(type) && isFields(message)) ||
+    (type === "summary" && leafUuid !== undefined) ||
+    type === "file-history-snapshot",
+
+  read(source) {
+    const outline = new Outline();
+    const summaries: Fields[] = [];
+    const facts: { id?: string; directory?: string; ownTitle?: string; title?: string } = {};
+    let [otherRows, duplicateRows] = [0, 0];
+    for (const { value, position } of source.rows()) {
+      const row = isConversation(value) ? parseRow(value) : undefined;
+      if (!row?.message && isConversation(value) && MESSAGE_TYPES.has(value.type))
+        throw malformed(source, position, flawOf({ message: null, ...value }));
+      if (!row) {
+        otherRows++;
+        if (typeof value.uuid === "string") outline.link(value.uuid, value.parentUuid);
+        if (value.type === "summary") summaries.push(value);
+        if (value.type === "custom-title") facts.ownTitle = stringIn(value.customTitle);
+        if (value.type === "ai-title") facts.title = stringIn(value.aiTitle);
+      } else if (outline.has(row.uuid)) duplicateRows++;
+      else {
+        outline.add(row, position);
+        // The rows that a resume or fork copies may still name the session that they came from.
+        facts.id = row.sessionId ?? facts.id;
+        facts.directory ??= stringIn(value.cwd);
+      }
+    }
+    const { live, abandoned } = outline.finish();
+    // A summary may be of another log.
+    const summary = summaries.findLast(({ leafUuid }) => outline.has(stringIn(leafUuid) ?? ""))?.summary;
+    return {
+      id: LOG_NAME.exec(basename(source.path ?? ""))?.[1] ?? facts.id ?? live[0]?.key ?? "",
+      title: facts.ownTitle ?? facts.title ?? stringIn(summary),
+      directory: facts.directory,
+      turns: live.map((turn) => {
+        const { key, promptId, command: prompt, marks } = turn;
+        return { key, promptId, prompt, line: marks[0]?.line, read: () => read(source, turn) };
+      }),
+      abandoned: abandoned.map(({ key }) => key),
+      otherRows,
+      duplicateRows,
+    };
+  },
+
+  /** A folder's name is a lossy form of its directory: `my-app`, `my_app` and `my/app` share one. */
+  find({ root, env, limit }) {
+    const own = folderName(root);
+    const isOurs = (file: string) => {
+      const folder = basename(dirname(file));
+      const cwd = peek(file, (row) => stringIn(row.cwd));
+      return cwd && folderName(cwd) === folder ? isWithin(cwd, root) : folder === own;
+    };
+    const folders = inside(projectsFolder({ directory: root, env }), (name) =>
+      name.startsWith(own.slice(0, FOLDER_NAME_LIMIT)),
+    );
+    return logFiles(
+      folders.flatMap((folder) => inside(folder, (name) => name.endsWith(".jsonl"))).filter(isOurs),
+      limit,
+    );
+  },
+};

@@ -1,0 +1,160 @@
+import { isWithin } from "../../../git/paths";
+import type { Conversation } from "../../record/conversation";
+import type { Importer, SourceTurn, Stretch, Surroundings } from "../../transfer/import/importer";
+import { inside, logFiles, peek } from "../../transfer/import/log-files";
+import { stretchesOf } from "../../transfer/import/rows";
+import { invalid, isFields, type Source } from "../../transfer/import/source";
+import { codexHome, readConfig } from "./config";
+import { ConversationBuilder } from "./conversation";
+import { parseAnyRow, promptFormOf, typedText, Upgrade } from "./older-rows";
+import { Outline, type Turn } from "./outline";
+import { filesNamed } from "./rollouts";
+import { countOf, eventOf, type Fields, fieldsOf, listOf, type Row, stringOf, textOf } from "./rows";
+
+const ROW_TYPES = new Set<unknown>([
+  ...["session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record"],
+]);
+const LOCAL_PROVIDERS = ["oss", "ollama", "lmstudio"];
+
+/** Reads a thread's file, after as much of another as its header says that it continues. */
+class ThreadReader {
+  readonly outline = new Outline();
+  readonly notes: string[] = [];
+  otherRows = 0;
+  private readonly seen = new Set<string | undefined>();
+
+  constructor(private readonly surroundings: Surroundings) {}
+
+  /** Returns the header. Turns from the ordinal `end` on are left behind. */
+  read(source: Source, end = Number.POSITIVE_INFINITY): Fields {
+    this.seen.add(source.path);
+    let header: Fields | undefined;
+    let kept: number | undefined;
+    for (const { value, position } of source.rows()) {
+      if (ROW_TYPES.has(value.type) && !isFields(value.payload))
+        throw invalid(source.name, position.line, 'the field "payload" is missing or no object');
+      const row = parseAnyRow(value);
+      if (row?.payload.type === "message" && !stringOf(row.payload.content) && !Array.isArray(row.payload.content))
+        throw invalid(source.name, position.line, 'the field "content" is missing or not valid');
+      if (row?.type === "session_meta" && !header) {
+        header = row.payload;
+        this.readBase(source, fieldsOf(header.history_base));
+      }
+      if (kept === undefined && countOf(value.ordinal) >= end) {
+        this.outline.settle();
+        kept = this.outline.live.length;
+      }
+      if (!row || !ROW_TYPES.has(row.type)) this.otherRows++;
+      else if (kept === undefined || this.isOfTurn(row, kept)) this.outline.add(row, source, position);
+    }
+    this.outline.settle();
+    if (kept !== undefined) this.outline.abandon(kept);
+    return header ?? {};
+  }
+
+  /** Past the cut, nothing more may join the turns that stay. */
+  private isOfTurn(row: Row, kept: number): boolean {
+    return this.outline.live.length > kept || eventOf(row) === "task_started" || promptFormOf(row) !== undefined;
+  }
+
+  private readBase({ path }: Source, base: Fields): void {
+    const id = stringOf(base.thread_id);
+    if (!id) return;
+    const file = path && filesNamed(path, id).find((name) => name.endsWith(`${id}.jsonl`) && !this.seen.has(name));
+    if (file) this.read(this.surroundings.open(file), countOf(base.end_ordinal_exclusive));
+    else
+      this.notes.push("It continues another file of Codex's that is not beside it, so its earlier turns are missing.");
+  }
+}
+
+/** A thread opens only with a provider that this machine has. Any other gives way to the user's own choice. */
+function isForeignProvider({ type, payload }: Row, providers: readonly string[]): boolean {
+  const provider =
+    type === "session_meta" ? payload.model_provider : fieldsOf(payload.thread_settings).model_provider_id;
+  return provider !== undefined && !providers.includes(textOf(provider));
+}
+
+function finish(conversation: Conversation, upgrade: Upgrade | undefined, isOpen: boolean): Conversation {
+  for (const item of conversation.items) {
+    const result = upgrade?.results.get(item.itemId);
+    if (result) Object.assign(item, { text: result.text, status: result.hasFailed ? "failed" : item.status });
+    if (item.kind === "user_message" && !item.source) item.text = typedText(item.text);
+  }
+  return isOpen ? { ...conversation, outcome: "interrupted" } : conversation;
+}
+
+function* read(turn: Turn, turnId: string, providers: readonly string[]): Generator<Stretch> {
+  const upgrade = turn.promptForms.has("item") ? undefined : new Upgrade(turnId, turn.spoken);
+  let opening = turn.turnId ? undefined : { type: "event_msg", payload: { type: "task_started", turn_id: turnId } };
+  for (const marks of stretchesOf(turn.marks)) {
+    const builder = new ConversationBuilder();
+    if (opening) builder.add(opening);
+    opening = undefined;
+    const stretch: Omit<Stretch, "conversation"> = {};
+    for (const mark of marks) {
+      const row = parseAnyRow(mark.source.reread(mark));
+      if (!row || isForeignProvider(row, providers)) continue;
+      for (const made of upgrade?.rowsFor(row) ?? [row]) builder.add(made);
+      const usage = fieldsOf(row.payload.info).last_token_usage;
+      if (!turn.hasUsageRecords && !mark.isRecount) builder.add({ type: "token_usage_record", payload: { usage } });
+      if (promptFormOf(row)) stretch.at ??= row.timestamp;
+      if (row.type !== "response_item") continue;
+      stretch.endedAt = row.timestamp;
+      const linked = listOf(row.payload.content).filter((block) =>
+        /^(?!data:)./.test(textOf(fieldsOf(block).image_url)),
+      );
+      stretch.lostAttachments = (stretch.lostAttachments ?? 0) + linked.length;
+    }
+    yield { ...stretch, conversation: finish(builder.conversation, upgrade, turn.isOpen) };
+  }
+}
+
+/** The oldest header names no directory, but the context that follows it does. */
+function directoryIn(value: Fields): string | undefined {
+  const { type, payload = {} } = parseAnyRow(value) ?? {};
+  if (type === "session_meta") return fieldsOf(payload.source).subagent ? "" : stringOf(payload.cwd);
+  return /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/.exec(textOf(payload.content))?.[1];
+}
+
+export const importer: Importer = {
+  name: "codex",
+
+  recognises: (value) =>
+    value.payload === undefined
+      ? parseAnyRow(value) !== undefined && value.message === undefined
+      : ROW_TYPES.has(value.type),
+
+  read(source, surroundings) {
+    const reader = new ThreadReader(surroundings);
+    const header = reader.read(source);
+    const { outline, notes, otherRows } = reader;
+    const providers = [
+      ...LOCAL_PROVIDERS,
+      ...Object.keys(fieldsOf(readConfig(surroundings.env).config?.model_providers)),
+    ];
+    const keyOf = ({ turnId, ordinal }: Turn) => turnId ?? `turn-${ordinal}`;
+    const turns = outline.live.map((turn): SourceTurn => {
+      const key = keyOf(turn);
+      return { key, promptId: key, line: turn.marks[0]?.line, read: () => read(turn, key, providers) };
+    });
+    const [first] = source.rows();
+    return {
+      id: stringOf(header.id) ?? JSON.stringify(first?.value),
+      directory: stringOf(header.cwd),
+      startedAt: header.history_base ? undefined : header.timestamp,
+      ...{ turns, abandoned: outline.abandoned.map(keyOf), otherRows, notes },
+    };
+  },
+
+  find({ root, env, limit }) {
+    const rollouts = (folder: string): string[] => [
+      ...inside(folder, (name) => name.endsWith(".jsonl")),
+      ...inside(folder, (name) => /^\d+$/.test(name)).flatMap(rollouts),
+    ];
+    const files = ["sessions", "archived_sessions"].flatMap((name) => rollouts(`${codexHome(env)}/${name}`));
+    return logFiles(
+      files.filter((file) => isWithin(peek(file, directoryIn) ?? "", root)),
+      limit,
+    );
+  },
+};

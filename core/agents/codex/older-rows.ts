@@ -1,0 +1,93 @@
+/**
+ * Older versions of Codex logged no turn ids, no items for display and no usage records, and the oldest no wrapper
+ * around a row. What is missing is made here, so that one parser reads them all and a resume shows the conversation.
+ */
+import { parseJson } from "./conversation";
+import { eventOf, type Fields, fieldsOf, isInjected, listOf, parseRow, type Row, stringOf, textOf } from "./rows";
+
+const FLAT_ITEM = /^(?:message|reasoning|\w+_call|\w+_call_output)$/;
+const MACHINE_MADE =
+  /^\s*<(?:user_shell_command|turn_aborted|subagent_notification|user_action|skill|hook_prompt|permissions)\b/;
+
+/** A row in any of the formats. */
+export function parseAnyRow(value: Fields): Row | undefined {
+  if (value.payload !== undefined) return parseRow(value);
+  const timestamp = stringOf(value.timestamp);
+  if (value.type === undefined && typeof value.id === "string" && ("instructions" in value || "git" in value))
+    return { timestamp, type: "session_meta", payload: value };
+  return FLAT_ITEM.test(stringOf(value.type) ?? "") ? { timestamp, type: "response_item", payload: value } : undefined;
+}
+
+/** A prompt is logged in up to three forms: for the model, as an event, and as an item for display. */
+export function promptFormOf(row: Row): "model" | "event" | "item" | undefined {
+  const { type, payload } = row;
+  if (eventOf(row) === "user_message") return MACHINE_MADE.test(textOf(payload.message)) ? undefined : "event";
+  if (eventOf(row) === "item_completed") return fieldsOf(payload.item).type === "UserMessage" ? "item" : undefined;
+  if (type !== "response_item" || payload.role !== "user" || isInjected(payload)) return undefined;
+  const kinds = listOf(fieldsOf(payload.internal_chat_message_metadata_passthrough).content_item_kinds);
+  const isTyped = kinds.length > 0 ? kinds.some((kind) => textOf(kind).startsWith("user.")) : undefined;
+  return isTyped !== false && !MACHINE_MADE.test(textOf(payload.content)) ? "model" : undefined;
+}
+
+/** Without what an editor puts before it, and the tags around images. */
+export function typedText(content: unknown): string {
+  const blocks = Array.isArray(content)
+    ? content.filter((block) => !/^<\/?image\b.*>$/.test(textOf([block])))
+    : content;
+  const text = textOf(blocks);
+  const heading = /^#+ My request for Codex:?\s*/m.exec(text);
+  return heading ? text.slice(heading.index + heading[0].length).trimEnd() : text;
+}
+
+/** A result is plain text with a heading, or JSON inside a string. */
+function resultOf(output: unknown): { text: string; hasFailed: boolean } {
+  const whole = textOf(output) || textOf(fieldsOf(output).content);
+  const { output: inner, metadata } = fieldsOf(whole.startsWith("{") ? parseJson(whole) : undefined);
+  if (typeof inner === "string" && metadata) return { text: inner, hasFailed: Boolean(fieldsOf(metadata).exit_code) };
+  return { text: whole, hasFailed: /^(?:Process exited with code|Exit code:) -?[1-9]/m.test(whole.slice(0, 200)) };
+}
+
+/** Makes the rows that current versions would have written beside those of one turn. */
+export class Upgrade {
+  readonly results = new Map<string, { text: string; hasFailed: boolean }>();
+  private made = 0;
+
+  /** `spoken` has the roles whose messages are logged for the model. For the others, events are all there is. */
+  constructor(
+    private readonly turnId: string,
+    private readonly spoken: ReadonlySet<unknown>,
+  ) {}
+
+  /** The row itself, if a resume can use it, and what follows from it. */
+  rowsFor(row: Row): Row[] {
+    const { type, payload, timestamp } = row;
+    const role = { user_message: "user", agent_message: "assistant" }[eventOf(row) ?? ""];
+    if (typeof role === "string" && !this.spoken.has(role)) {
+      const content = [{ type: role === "user" ? "input_text" : "output_text", text: textOf(payload.message) }];
+      return this.rowsFor({ timestamp, type: "response_item", payload: { type: "message", role, content } });
+    }
+    if (type === "compacted") return [row, this.shown(row, { type: "ContextCompaction" })];
+    if (type !== "response_item") return [row];
+    // They name commits of another checkout, which Codex's own undo would restore.
+    if (payload.type === "ghost_snapshot") return [];
+    const item = this.itemFor(row);
+    if (payload.output !== undefined) this.results.set(textOf(payload.call_id), resultOf(payload.output));
+    return item ? [row, this.shown(row, item)] : [row];
+  }
+
+  private itemFor(row: Row): Fields | undefined {
+    const { type, role, content, summary } = row.payload;
+    if (promptFormOf(row))
+      return { type: "UserMessage", content: [{ type: "text", text: typedText(content), text_elements: [] }] };
+    if (role === "assistant") return { type: "AgentMessage", content: [{ type: "Text", text: textOf(content) }] };
+    if (type === "reasoning") return { type: "Reasoning", summary_text: summary, raw_content: content };
+    const shell = /^<user_shell_command>\s*<command>\s*(.*?)\s*<\/command>/s.exec(textOf(content))?.[1];
+    return shell ? { type: "CommandExecution", source: "user_shell", command: [shell] } : undefined;
+  }
+
+  private shown({ timestamp }: Row, item: Fields): Row {
+    const ids = { thread_id: this.turnId, turn_id: this.turnId };
+    const payload = { type: "item_completed", ...ids, item: { id: `${this.turnId}-${++this.made}`, ...item } };
+    return { timestamp, type: "event_msg", payload: { ...payload, completed_at_ms: Date.parse(timestamp ?? "") || 0 } };
+  }
+}

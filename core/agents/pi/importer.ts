@@ -1,0 +1,108 @@
+import { basename, dirname } from "node:path";
+import { isWithin } from "../../../git/paths";
+import type { Importer, SourceTurn, Stretch } from "../../transfer/import/importer";
+import { inside, logFiles, peek } from "../../transfer/import/log-files";
+import { type Mark, malformed, stretchesOf, stringIn } from "../../transfer/import/rows";
+import { type Fields, isFields, type Source } from "../../transfer/import/source";
+import { ConversationBuilder } from "./conversation";
+import { sessionsFolder } from "./folders";
+import { flawOf, PROMPT_MARK, parseRow } from "./rows";
+
+interface Entry extends Mark {
+  id: string;
+  parent: Entry | undefined;
+  isPrompt: boolean;
+  isMark: boolean;
+}
+
+function* read(source: Source, entries: readonly Entry[], prompt: Entry): Generator<Stretch> {
+  for (const stretch of stretchesOf(entries)) {
+    const rows = stretch.flatMap((entry) => parseRow({ ...source.reread(entry), id: entry.id }) ?? []);
+    const builder = new ConversationBuilder();
+    for (const row of rows) builder.add(row);
+    const at = rows.find(({ id }) => id === prompt.id)?.timestamp;
+    const endedAt = rows.findLast(({ message }) => message?.role === "assistant")?.timestamp;
+    yield { conversation: builder.finish(), at, endedAt };
+  }
+}
+
+/** A turn starts at its prompt, or at our extension's mark before it. The first also takes what precedes it. */
+function turnsOf(source: Source, branch: readonly Entry[]): SourceTurn[] {
+  const starts: { from: number; prompt: Entry; promptId?: string }[] = [];
+  let mark: number | undefined;
+  for (const [index, entry] of branch.entries()) {
+    if (entry.isMark) mark = index;
+    if (!entry.isPrompt) continue;
+    starts.push({ from: starts.length === 0 ? 0 : (mark ?? index), prompt: entry, promptId: branch[mark ?? -1]?.id });
+    mark = undefined;
+  }
+  return starts.map(({ from, prompt, promptId }, index) => ({
+    key: prompt.id,
+    line: prompt.line,
+    promptId,
+    read: () => read(source, branch.slice(from, starts[index + 1]?.from), prompt),
+  }));
+}
+
+export const importer: Importer = {
+  name: "pi",
+
+  recognises: ({ type, id, cwd, message }) =>
+    (type === "session" && id !== undefined && cwd !== undefined) || (type === "message" && isFields(message)),
+
+  /** The conversation is the branch that leads to the last entry. */
+  read(source) {
+    const entries = new Map<string, Entry>();
+    let header: Fields = {};
+    let last: Entry | undefined;
+    let title: string | undefined;
+    let [otherRows, duplicateRows] = [0, 0];
+    for (const { value, position } of source.rows()) {
+      if (value.type === "session") {
+        header = value;
+        continue;
+      }
+      const isMessage = value.type === "message";
+      // The first format had no ids, and was one chain.
+      const row = parseRow(isMessage ? { id: `entry${entries.size}`, ...value } : value);
+      if (!row && isMessage) throw malformed(source, position, flawOf({ id: "", ...value }));
+      if (!row || (!isMessage && row.parentId === undefined)) otherRows++;
+      else if (entries.has(row.id)) duplicateRows++;
+      else {
+        const parent = row.parentId === null ? undefined : (entries.get(row.parentId ?? "") ?? last);
+        const role = row.message?.role;
+        const kind = { isPrompt: role === "user", isMark: row.customType === PROMPT_MARK };
+        last = { ...position, id: row.id, parent, ...kind, startsAfresh: role === "assistant" };
+        entries.set(row.id, last);
+        if (row.type === "session_info") title = stringIn(row.name);
+      }
+    }
+    const branch = new Set<Entry>();
+    for (let entry = last; entry; entry = entry.parent) branch.add(entry);
+    const turns = turnsOf(source, [...branch].reverse());
+    return {
+      id: stringIn(header.id) ?? turns[0]?.key ?? "",
+      title,
+      directory: stringIn(header.cwd),
+      startedAt: header.timestamp,
+      turns,
+      abandoned: [...entries.values()].flatMap((entry) => (entry.isPrompt && !branch.has(entry) ? [entry.id] : [])),
+      otherRows,
+      duplicateRows,
+    };
+  },
+
+  find({ root, env, limit }) {
+    const own = sessionsFolder(root, env);
+    const isShared = Boolean(env.PI_CODING_AGENT_SESSION_DIR);
+    const folders = isShared ? [own] : inside(dirname(own), (name) => name.startsWith(basename(own).slice(0, -1)));
+    const isOurs = (file: string) => {
+      const cwd = peek(file, (row) => stringIn(row.cwd));
+      return cwd && sessionsFolder(cwd, env) === dirname(file) ? isWithin(cwd, root) : dirname(file) === own;
+    };
+    return logFiles(
+      folders.flatMap((folder) => inside(folder, (name) => name.endsWith(".jsonl"))).filter(isOurs),
+      limit,
+    );
+  },
+};

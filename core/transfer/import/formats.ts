@@ -1,0 +1,31 @@
+import { importer as claude } from "../../agents/claude/importer";
+import { importer as codex } from "../../agents/codex/importer";
+import { importer as gemini } from "../../agents/gemini/importer";
+import { importer as opencode } from "../../agents/opencode/importer";
+import { importer as pi } from "../../agents/pi/importer";
+import { UserError } from "../../errors";
+import type { Importer } from "./importer";
+import { importer as mendcode } from "./own-format";
+import type { Source } from "./source";
+
+export const IMPORTERS: readonly Importer[] = [mendcode, claude, codex, pi, opencode, gemini];
+export const FORMATS = IMPORTERS.map(({ name }) => name).join(", ");
+
+/** The first of `importers` to recognise a row. A file's name says nothing: agents' logs get renamed. */
+export function sniff(source: Source, importers: readonly Importer[]): Importer | undefined {
+  for (const { value } of source.rows()) {
+    const importer = importers.find(({ recognises }) => recognises(value));
+    if (importer) return importer;
+  }
+  return undefined;
+}
+
+export function unrecognised(source: Source, wanted: Importer | undefined): UserError {
+  const actual = wanted && sniff(source, IMPORTERS);
+  const [first] = source.rows();
+  const problem = first
+    ? `, line ${first.position.line}: this is not in ${wanted ? `the ${wanted.name} format` : "a format that mendcode reads"}`
+    : " is empty";
+  const hint = actual ? `It looks like ${actual.name}'s. Leave out --from.` : `The formats are: ${FORMATS}.`;
+  return new UserError("invalid_input", `${source.name}${problem}.`, hint);
+}

@@ -1,0 +1,121 @@
+/**
+ * An import writes one pack without holding the repository's lock, so that no hook waits for it. Only once every log
+ * has been read does it take the lock, name the pack and move the journals.
+ */
+import { lockRepository } from "../../../git/lock";
+import { OUR_PACKS } from "../../../git/maintenance/inventory";
+import { PackWriter } from "../../../git/objects/pack-writer";
+import { shareNewFiles } from "../../../git/sharing";
+import { UserError } from "../../errors";
+import { type Origin, titleOf } from "../../model/state";
+import { JOURNALS, type Journal } from "../../store/journal";
+import { adoptSession, currentSessionId } from "../../store/local";
+import { locked, type Workspace } from "../../workspace";
+import { KnownSessions } from "./known-sessions";
+import { stage } from "./stage";
+import { type Failure, type OpenLog, type Survey, survey } from "./survey";
+
+export interface Skipped {
+  /** Bookkeeping, and rows of unknown types. */
+  rows: number;
+  duplicateRows: number;
+  cutLines: number;
+  abandonedTurns: number;
+  attachments: number;
+}
+
+export interface ImportedSession {
+  id: string;
+  /** All its live turns, and how many of them are new. */
+  turns: number;
+  added: number;
+  state: "created" | "updated" | "unchanged";
+  title: string;
+  source: string;
+  origin: Origin;
+  skipped: Skipped;
+  notes: string[];
+}
+
+export interface ImportReport {
+  sessions: ImportedSession[];
+  /** Logs that were left out because hooks have recorded them. */
+  recorded: { source: string; session: string }[];
+  failures: Failure[];
+}
+
+function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
+  const { name, source, log, origin, onProgress } = open;
+  if (log.turns.length === 0)
+    throw new UserError(
+      "invalid_input",
+      `${name} holds no conversation.`,
+      "`mendcode import --list` shows those that do.",
+    );
+  const [earlier, recorded] = [known.importedFrom(origin), known.recordedFrom(origin)];
+  const { journal, added, isRevised, lostAttachments } = stage(workspace, { name, log, origin, earlier, onProgress });
+  const session: ImportedSession = {
+    id: journal.id,
+    turns: journal.head.liveTurns,
+    added,
+    state: !earlier ? "created" : added > 0 || isRevised ? "updated" : "unchanged",
+    title: titleOf(journal.head),
+    source: name,
+    origin,
+    skipped: {
+      rows: log.otherRows,
+      duplicateRows: source.skipped.duplicateRows + (log.duplicateRows ?? 0),
+      cutLines: source.skipped.cutLines,
+      abandonedTurns: log.abandoned.length,
+      attachments: lostAttachments,
+    },
+    notes: [...(log.notes ?? []), ...(recorded ? [`Hooks have recorded it too, in session ${recorded.id}.`] : [])],
+  };
+  return { journal, session };
+}
+
+function commit(workspace: Workspace, pack: PackWriter, journals: readonly Journal[]): void {
+  const { repository } = workspace;
+  locked(workspace, () => {
+    const moved = journals.find(({ id, stored }) => repository.refs.read(JOURNALS + id) !== stored);
+    if (moved) throw new UserError("busy", `Session ${moved.id} changed during the import.`, "Run the command again.");
+    pack.publish(OUR_PACKS);
+    repository.objects.rescan();
+    const [newest] = journals;
+    if (newest && !newest.stored && !currentSessionId(repository)) adoptSession(workspace, newest.id);
+  });
+  // One at a time, so that a hook gets its turn between them.
+  for (const journal of journals) locked(workspace, () => journal.commit());
+}
+
+export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
+  const { repository } = workspace;
+  const { objects } = repository;
+  using _alone = lockRepository(repository, "import-lock");
+  using _shared = shareNewFiles(repository.config);
+  using pack = new PackWriter(`${objects.directory}/pack`, objects.hashName, `${OUR_PACKS}_import`);
+  const known = new KnownSessions(repository);
+  const report: ImportReport = { sessions: [], recorded: [], failures: [] };
+  const journals: Journal[] = [];
+  report.failures = survey(workspace, plan, (open) => {
+    const recorded = plan.isSearch && known.recordedFrom(open.origin);
+    if (recorded) {
+      report.recorded.push({ source: open.name, session: recorded.id });
+      return;
+    }
+    using _diverted = objects.divertTo(pack);
+    const { size } = pack;
+    try {
+      const { journal, session } = importOne(workspace, known, open);
+      report.sessions.push(session);
+      if (session.state !== "unchanged") journals.push(journal);
+    } catch (error) {
+      pack.truncate(size);
+      throw error;
+    }
+  });
+  if (journals.length === 0) return report;
+  pack.seal();
+  commit(workspace, pack, journals);
+  return report;
+}

@@ -1,0 +1,44 @@
+import { preview } from "../../model/transcript";
+import { redactText } from "../../secrets/redact";
+import type { Workspace } from "../../workspace";
+import { importedTurns, KnownSessions, storedName } from "./known-sessions";
+import { withinDepth } from "./stage";
+import { type Failure, type Survey, survey } from "./survey";
+import { promptOf } from "./turn-writer";
+
+export interface ListedLog {
+  source: string;
+  agent: string;
+  modifiedAt: number;
+  title: string;
+  turns: number;
+  /** How many turns `--all` would add. */
+  newTurns: number;
+  state: "new" | "imported" | "recorded";
+  session: string | null;
+}
+
+export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[]; failures: Failure[] } {
+  const known = new KnownSessions(workspace.repository);
+  const logs: ListedLog[] = [];
+  const failures = survey(workspace, plan, ({ name, modifiedAt, log, origin }) => {
+    const [recorded, imported] = [known.recordedFrom(origin), known.importedFrom(origin)];
+    const held = importedTurns(imported);
+    const [first] = log.turns;
+    const firstPrompt = () => {
+      const [stretch] = first?.read() ?? [];
+      return first && stretch ? promptOf(first, stretch.conversation.items) : "";
+    };
+    logs.push({
+      source: name,
+      agent: origin.format,
+      modifiedAt: Math.round(modifiedAt),
+      title: preview(redactText(log.title ?? withinDepth(name, first, firstPrompt), () => "‹secret›")),
+      turns: log.turns.length,
+      newTurns: recorded ? 0 : log.turns.filter(({ key }) => !held.has(storedName(key))).length,
+      state: recorded ? "recorded" : imported ? "imported" : "new",
+      session: (recorded ?? imported)?.id ?? null,
+    });
+  });
+  return { logs, failures };
+}

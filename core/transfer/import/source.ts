@@ -1,0 +1,216 @@
+/** What an import reads: the rows of a JSON Lines file, or a JSON document as its one row. */
+import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { visit } from "jsonc-parser";
+import { isAbsent } from "../../../git/errors";
+import { messageOf, UserError } from "../../errors";
+
+const CHUNK_BYTES = 1 << 20;
+const FIRST_CHUNK_BYTES = 64 << 10;
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+export type Fields = Record<string, unknown>;
+
+/** Where a row lies, so that it can be read again and need not be kept. */
+export interface Position {
+  line: number;
+  start: number;
+  end: number;
+}
+
+export interface SourceRow {
+  value: Fields;
+  position: Position;
+}
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function tooLarge(name: string, limit: number): UserError {
+  return new UserError(
+    "too_large",
+    `${name} is over the import limit of ${limit} bytes.`,
+    "Raise limits.importSize in your config.",
+  );
+}
+
+export function invalid(name: string, line: number | undefined, cause: string): UserError {
+  return new UserError(
+    "invalid_input",
+    `${name}${line === undefined ? "" : `, line ${line}`}: ${cause}.`,
+    "Nothing was imported from it. Correct a copy of the file, or export it again.",
+  );
+}
+
+/** A file without a name, for content that comes from elsewhere. It is gone once closed, whatever happens. */
+export function scratchFile(): number {
+  const path = `${tmpdir()}/mendcode-${crypto.randomUUID()}`;
+  const fd = openSync(path, "wx+", 0o600);
+  unlinkSync(path);
+  return fd;
+}
+
+/** `JSON.parse` does not say where it goes wrong. */
+function lineOfError(text: string): number {
+  let line: number | undefined;
+  try {
+    const onError = (_code: unknown, _offset: number, _length: number, startLine: number) => {
+      line = startLine + 1;
+      throw new SyntaxError();
+    };
+    visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // The first error is enough.
+  }
+  return line ?? 1;
+}
+
+export class Source {
+  /** Of the latest complete reading. */
+  readonly skipped = { cutLines: 0, duplicateRows: 0 };
+  private document: SourceRow | undefined;
+
+  /** It takes over `fd`. Only the first `size` bytes are read, since an agent may still be writing. */
+  constructor(
+    readonly name: string,
+    private readonly fd: number,
+    private readonly size: number,
+    readonly path?: string,
+  ) {}
+
+  static open(path: string, limit: number, name = path): Source {
+    let fd: number;
+    try {
+      // Opening a pipe would otherwise wait for a writer.
+      fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
+    } catch (error) {
+      if (!isAbsent(error)) throw error;
+      throw new UserError(
+        "not_found",
+        `There is no file ${name}.`,
+        "`mendcode import --list` shows this project's logs.",
+      );
+    }
+    const stat = fstatSync(fd);
+    if (stat.isFile() && stat.size <= limit) return new Source(name, fd, stat.size, path);
+    closeSync(fd);
+    if (stat.isFile()) throw tooLarge(name, limit);
+    throw new UserError("invalid_input", `${name} is not a regular file.`, "Name one file, or use --all.");
+  }
+
+  /** Each row, less blank lines, a row that repeats the one before it, and a last line that was cut. */
+  *rows(): Generator<SourceRow> {
+    if (this.document) return yield this.document;
+    const skipped = { cutLines: 0, duplicateRows: 0 };
+    let previous: string | undefined;
+    const lines = this.lines();
+    for (const { bytes, position } of lines) {
+      const { line } = position;
+      let text: string | undefined;
+      let value: unknown;
+      try {
+        text = UTF8.decode(bytes).trim();
+        value = JSON.parse(text);
+      } catch (error) {
+        if (text === "") continue;
+        const isCut = this.isCut(bytes, position);
+        const next = lines.find((later) => later.bytes.toString().trim());
+        if (previous === undefined && text !== undefined && !isRow(next?.bytes)) return yield this.readDocument();
+        if (next || !isCut) {
+          const cause = text === undefined ? "this is not UTF-8 text" : `this is not valid JSON (${causeOf(error)})`;
+          throw invalid(this.name, line, cause);
+        }
+        skipped.cutLines++;
+        break;
+      }
+      if (!isFields(value)) throw invalid(this.name, line, "this is not a JSON object");
+      if (text === previous) skipped.duplicateRows++;
+      else yield { value, position };
+      previous = text;
+    }
+    Object.assign(this.skipped, skipped);
+  }
+
+  reread({ start, end }: Position): Fields {
+    const value = parseOrNothing(this.bytes(start, end));
+    if (isFields(value)) return value;
+    throw new UserError("busy", `${this.name} changed while it was being read.`, "Run the command again.");
+  }
+
+  text({ start, end }: Position): string {
+    return this.bytes(start, end).toString();
+  }
+
+  [Symbol.dispose](): void {
+    closeSync(this.fd);
+  }
+
+  /** The start of a row. An editor may have added a line end to it. */
+  private isCut(bytes: Buffer, { end }: Position): boolean {
+    const text = bytes.toString().trim();
+    return text.startsWith("{") && (end === this.size || !Bun.JSONL.parseChunk(text).error);
+  }
+
+  private readDocument(): SourceRow {
+    let text: string | undefined;
+    let value: unknown;
+    try {
+      text = UTF8.decode(this.bytes(0, this.size));
+      value = JSON.parse(text);
+    } catch (error) {
+      if (text !== undefined) throw invalid(this.name, lineOfError(text), `this is not valid JSON (${causeOf(error)})`);
+      const line = this.lines().find(({ bytes }) => !Buffer.from(bytes.toString()).equals(bytes))?.position.line;
+      throw invalid(this.name, line, line ? "this is not UTF-8 text" : "this is too long for one JSON document");
+    }
+    if (!isFields(value)) throw invalid(this.name, 1, "this is not a JSON object");
+    this.document = { value, position: { line: 1, start: 0, end: this.size } };
+    return this.document;
+  }
+
+  private bytes(start: number, end: number): Buffer {
+    const buffer = Buffer.allocUnsafe(end - start);
+    return buffer.subarray(0, readSync(this.fd, buffer, 0, buffer.length, start));
+  }
+
+  /** `bytes` is valid only until the next line is taken. */
+  private *lines(): Generator<{ bytes: Buffer; position: Position }> {
+    let buffer = Buffer.allocUnsafe(FIRST_CHUNK_BYTES);
+    for (let start = 0, line = 1; start < this.size; ) {
+      const wanted = Math.min(buffer.length, this.size - start);
+      const data = buffer.subarray(0, readSync(this.fd, buffer, 0, wanted, start));
+      const isLast = data.length < buffer.length || start + data.length === this.size;
+      let at = 0;
+      while (at < data.length) {
+        const newline = data.indexOf(10, at);
+        if (newline < 0 && !isLast) break;
+        const end = newline < 0 ? data.length : newline;
+        yield { bytes: data.subarray(at, end), position: { line: line++, start: start + at, end: start + end } };
+        at = end + 1;
+      }
+      if (isLast) return;
+      if (at === 0 || buffer.length < CHUNK_BYTES) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      start += at;
+    }
+  }
+}
+
+function parseOrNothing(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(UTF8.decode(bytes).trim());
+  } catch {
+    return undefined;
+  }
+}
+
+/** A line inside a document is indented, or is no object by itself. */
+function isRow(bytes: Buffer | undefined): boolean {
+  return bytes?.[0] === 0x7b && isFields(parseOrNothing(bytes));
+}
+
+/** Without the text that the parser quotes, which may be a secret. */
+function causeOf(error: unknown): string {
+  return messageOf(error)
+    .replace(/^JSON Parse error: | ?".*/gs, "")
+    .replace(/^\w/, (letter) => letter.toLowerCase());
+}

@@ -1,0 +1,91 @@
+/** Turns one log into events of a new session, or of the one that it was imported as before. */
+import { FORMAT } from "../../../git/snapshot/snapshot";
+import { UserError } from "../../errors";
+import type { Origin, TurnRecord } from "../../model/state";
+import { preview } from "../../model/transcript";
+import type { Progress } from "../../progress";
+import { redactText } from "../../secrets/redact";
+import { Journal } from "../../store/journal";
+import { shortId, type Workspace } from "../../workspace";
+import type { SourceLog, SourceTurn } from "./importer";
+import { importedTurns, storedName } from "./known-sessions";
+import { invalid } from "./source";
+import { TurnWriter, timeOf } from "./turn-writer";
+
+/** An event is read whole, so a long session takes several. */
+const TURNS_PER_EVENT = 500;
+
+export interface Staging {
+  name: string;
+  log: SourceLog;
+  origin: Origin;
+  /** The session that it was imported as before. It is left untouched. */
+  earlier: Journal | undefined;
+  onProgress: Progress;
+}
+
+export interface Staged {
+  journal: Journal;
+  added: number;
+  /** An earlier turn has grown, or was abandoned in the agent. */
+  isRevised: boolean;
+  lostAttachments: number;
+}
+
+function start({ repository, host }: Workspace, log: SourceLog, origin: Origin): Journal {
+  const journal = new Journal(repository, shortId(host));
+  const title = preview(redactText(log.title ?? "", journal.secrets.mask)) || undefined;
+  const firstTime = () => {
+    const [first] = log.turns[0]?.read() ?? [];
+    return timeOf(first?.at);
+  };
+  const at = timeOf(log.startedAt) ?? firstTime() ?? host.now();
+  journal.append({ type: "session_started", at, format: FORMAT, id: journal.id, title, origin });
+  return journal;
+}
+
+function requireIdle({ id, head }: Journal): void {
+  if (head.running) throw new UserError("busy", `Session ${id} has a turn running.`, "Import again when it has ended.");
+}
+
+/** JSON can nest more deeply than any code can follow. */
+export function withinDepth<T>(name: string, turn: SourceTurn | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
+    throw invalid(name, turn?.line, "a value in this turn is nested too deeply");
+  }
+}
+
+export function stage(workspace: Workspace, { name, log, origin, earlier, onProgress }: Staging): Staged {
+  const journal = earlier
+    ? new Journal(workspace.repository, earlier.id, earlier.stored)
+    : start(workspace, log, origin);
+  const known = importedTurns(earlier);
+  const turns = new Map(log.turns.map((turn) => [storedName(turn.key), turn]));
+  const fresh = [...turns].filter(([key]) => !known.has(key));
+  const writer = new TurnWriter(workspace, journal, origin.format);
+
+  const newest = [...known].findLast(([key, { undone }]) => !undone && turns.has(key));
+  const latest = newest && turns.get(newest[0]);
+  const hasGrown = Boolean(newest && latest && withinDepth(name, latest, () => writer.extend(newest[1], latest)));
+  const numbers = [...new Set(log.abandoned)]
+    .flatMap((key) => known.get(storedName(key)) ?? [])
+    .flatMap(({ number, rewound }) => (rewound ? [] : [number]));
+  if (numbers.length > 0) journal.append({ type: "rewound", at: writer.clock, numbers });
+  const isRevised = hasGrown || numbers.length > 0;
+  if (isRevised || fresh.length > 0) requireIdle(journal);
+
+  for (let done = 0; done < fresh.length; done += TURNS_PER_EVENT) {
+    const { nextNumber, last, updatedAt } = journal.head;
+    const records = fresh.slice(done, done + TURNS_PER_EVENT).map(([imported, turn], offset): TurnRecord => {
+      onProgress(done + offset, fresh.length);
+      const number = nextNumber + offset;
+      const place = { number, previous: offset === 0 ? last : number - 1, imported };
+      return withinDepth(name, turn, () => writer.add(turn, place));
+    });
+    journal.append({ type: "turns_imported", at: Math.max(updatedAt, writer.clock), tip: writer.tip, turns: records });
+  }
+  return { journal, added: fresh.length, isRevised, lostAttachments: writer.lostAttachments };
+}

@@ -1,0 +1,86 @@
+/** Going through logs: one that was named, or those that agents keep of this project. */
+import { asUserError, isDiskFull, type UserError } from "../../errors";
+import type { Origin } from "../../model/state";
+import type { Progress } from "../../progress";
+import type { Workspace } from "../../workspace";
+import { IMPORTERS, sniff, unrecognised } from "./formats";
+import type { FoundLog, Importer, SourceLog } from "./importer";
+import { originOf } from "./known-sessions";
+import { Source } from "./source";
+
+export interface Candidate extends FoundLog {
+  /** Absent where the format has to be sniffed. */
+  importer?: Importer;
+}
+
+export interface OpenLog {
+  name: string;
+  modifiedAt: number;
+  source: Source;
+  log: SourceLog;
+  origin: Origin;
+  /** For the work on this log. */
+  onProgress: Progress;
+}
+
+export interface Failure {
+  source: string;
+  error: UserError;
+}
+
+export interface Survey {
+  candidates: readonly Candidate[];
+  /** The candidates were found, not named: one that cannot be read does not stop the rest. */
+  isSearch: boolean;
+  /** Stop at the first conversation. */
+  onlyFirst?: boolean;
+  onProgress?: Progress;
+}
+
+function surroundingsOf({ repository, host, config }: Workspace) {
+  return { root: repository.root, env: host.env, limit: config.limits.importSize };
+}
+
+/** Newest first. */
+export async function findLogs(workspace: Workspace, only?: Importer): Promise<Candidate[]> {
+  const found: Candidate[] = [];
+  for (const importer of only ? [only] : IMPORTERS)
+    for (const log of (await importer.find?.(surroundingsOf(workspace))) ?? []) found.push({ ...log, importer });
+  return found.sort((a, b) => b.modifiedAt - a.modifiedAt || b.name.localeCompare(a.name));
+}
+
+/**
+ * Outlines each log and hands it to `visit` while its files are open. A search passes over files without a
+ * conversation, and over the older files of one that has several.
+ */
+export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog) => void): Failure[] {
+  const { candidates, isSearch, onlyFirst, onProgress } = plan;
+  const surroundings = surroundingsOf(workspace);
+  const failures: Failure[] = [];
+  const seen = new Set<string>();
+  for (const [done, { name, modifiedAt, open, importer: wanted }] of candidates.entries()) {
+    if (onlyFirst && seen.size > 0) break;
+    const report: Progress = (part, whole) =>
+      onlyFirst ? onProgress?.(part, whole) : onProgress?.(done + part / whole, candidates.length);
+    report(0, 1);
+    try {
+      using files = new DisposableStack();
+      const source = files.use(open());
+      const importer = sniff(source, wanted ? [wanted] : IMPORTERS);
+      if (!importer && isSearch) continue;
+      if (!importer) throw unrecognised(source, wanted);
+      const openFurther = (path: string) => files.use(Source.open(path, surroundings.limit));
+      const log = importer.read(source, { ...surroundings, open: openFurther });
+      const origin = originOf(importer.name, log);
+      const key = `${origin.format} ${origin.id}`;
+      if (isSearch && (log.turns.length === 0 || seen.has(key))) continue;
+      seen.add(key);
+      visit({ name, modifiedAt, source, log, origin, onProgress: report });
+    } catch (error) {
+      const known = asUserError(error);
+      if (!known || !isSearch || onlyFirst || isDiskFull(error)) throw error;
+      failures.push({ source: name, error: known });
+    }
+  }
+  return failures;
+}

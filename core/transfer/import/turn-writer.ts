@@ -1,0 +1,162 @@
+/** Writes the commits of imported turns. They have no snapshot, so each repeats the files of the session's tip. */
+import { readCommit } from "../../../git/objects/commit";
+import { readTree } from "../../../git/objects/tree";
+import { emptySnapshot, FORMAT, type Snapshot } from "../../../git/snapshot/snapshot";
+import { snapshotOf } from "../../../git/snapshot/view";
+import { conversationDigest } from "../../model/fingerprint";
+import type { Span, TurnRecord } from "../../model/state";
+import { addUsage, type Item, NO_USAGE, type Outcome, preview, type Transcript } from "../../model/transcript";
+import { type Conversation, redactConversation } from "../../record/conversation";
+import { redactText } from "../../secrets/redact";
+import type { Journal } from "../../store/journal";
+import { readTranscriptAt, type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
+import type { Workspace } from "../../workspace";
+import type { SourceTurn, Stretch } from "./importer";
+
+/** The year 2100. Git's own checks refuse dates that are far beyond. */
+const LATEST_TIME = 4_102_444_800_000;
+
+export function timeOf(value: unknown): number | undefined {
+  const time = typeof value === "string" && /^\d{4}-\d\d-\d\dT/.test(value) ? Date.parse(value) : value;
+  return typeof time === "number" && time > 0 && time < LATEST_TIME ? Math.round(time) : undefined;
+}
+
+export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
+  const said = items.filter(({ kind }) => kind === "user_message");
+  return turn.prompt ?? (said.find(({ source }) => source !== "shell") ?? said[0])?.text ?? "";
+}
+
+/** Older logs do not say that a turn has ended. One that does not end in a reply was cut off, or is still running. */
+function outcomeOf({ outcome, items }: Conversation): Outcome {
+  const last = items.findLast(({ kind, source }) => kind !== "notice" && source !== "shell");
+  return outcome ?? (last?.kind === "agent_message" ? "completed" : "interrupted");
+}
+
+type Identity = Pick<TurnRecord, "number" | "turnId">;
+
+export class TurnWriter {
+  tip: string;
+  lostAttachments = 0;
+  /** When the latest turn ended. It stands in for a time that the source lacks. */
+  clock: number;
+  private readonly snapshot: Snapshot;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly journal: Journal,
+    private readonly format: string,
+  ) {
+    const { objects } = workspace.repository;
+    const { tip, updatedAt: at } = journal.head;
+    this.clock = at;
+    this.snapshot = tip ? snapshotOf(objects, tip) : emptySnapshot(objects);
+    const start = { subject: "Start of session", trailers: { Kind: "start", Snapshot: "none" } };
+    this.tip = tip ?? writeSessionCommit(objects, { ...start, parent: undefined, at, snapshot: this.snapshot });
+  }
+
+  /** A turn that is too long for one commit goes on in supplements. Its own commit waits for its outcome. */
+  add(turn: SourceTurn, place: Pick<TurnRecord, "number" | "previous" | "imported">): TurnRecord {
+    const { number } = place;
+    const turnId = this.workspace.host.uuid();
+    const supplements: Span[] = [];
+    let first: Stretch | undefined;
+    let ending: Pick<Transcript, "outcome" | "error" | "model"> = { outcome: "interrupted" };
+    let usage = NO_USAGE;
+    let endedAt: number | undefined;
+    for (const raw of turn.read()) {
+      const conversation = this.redacted(raw.conversation);
+      const { error, model } = conversation;
+      ending = { outcome: outcomeOf(conversation), error, model: model ?? ending.model };
+      usage = addUsage(usage, conversation.usage);
+      endedAt = timeOf(raw.endedAt) ?? endedAt;
+      this.lostAttachments += raw.lostAttachments ?? 0;
+      if (first) supplements.push(this.supplement({ number, turnId }, conversation));
+      else first = { ...raw, conversation };
+    }
+    if (!first) throw new Error("an importer gave a turn without content");
+    const at = timeOf(first.at) ?? this.clock;
+    this.clock = Math.max(at, endedAt ?? at);
+    const { items } = first.conversation;
+    const prompt = turn.prompt === undefined ? promptOf(turn, items) : this.redact(turn.prompt);
+    if (turn.prompt !== undefined)
+      items.unshift({ itemId: `${turnId}:prompt`, kind: "user_message", text: prompt, status: "completed" });
+    const { outcome, model } = ending;
+    const agent = this.short(turn.agent) ?? this.format;
+    const trailers = { Kind: "turn", Turn: number, "Turn-Id": turnId, Agent: agent, Model: model, Outcome: outcome };
+    const span = this.write({ ...first.conversation, ...ending }, { turnId, prompt }, { subject: prompt, trailers });
+    this.tip = span.commit;
+    return {
+      ...{ ...place, turnId, kind: "turn", at, endedAt: this.clock, preview: preview(prompt), agent, model, outcome },
+      ...{ usage, project: {}, projectAfter: {}, spans: [span, ...supplements], undone: false },
+      ...{ promptId: this.short(turn.promptId), label: this.short(turn.label) },
+    };
+  }
+
+  /** Stages what an imported turn has gained in its log, as one does that was still running. False if nothing. */
+  extend(record: TurnRecord, turn: SourceTurn): boolean {
+    const { objects } = this.workspace.repository;
+    // Not `readTranscript`: what `edit` has deleted must not pass for new.
+    const stored = record.spans.flatMap(({ commit }) => readTranscriptAt(objects, commit).items);
+    const statuses = new Map(stored.map(({ itemId, status }) => [itemId, status]));
+    const isNew = ({ itemId, status }: Item) =>
+      !statuses.has(itemId) || (statuses.get(itemId) === "interrupted" && status !== "interrupted");
+    let rowsStored = record.spans.reduce((sum, { commit }) => sum + this.nativeRowsIn(commit), 0);
+    let [logged, counted, hasGrown] = [NO_USAGE, record.usage, false];
+    for (const { conversation: raw, endedAt } of turn.read()) {
+      const [items, native] = [raw.items.filter(isNew), raw.native.slice(Math.max(0, rowsStored))];
+      rowsStored -= raw.native.length;
+      logged = addUsage(logged, raw.usage);
+      if (items.length === 0) continue;
+      const usage = { ...NO_USAGE };
+      for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
+        usage[key] = Math.max(0, logged[key] - counted[key]);
+      counted = addUsage(counted, usage);
+      this.clock = Math.max(this.clock, timeOf(endedAt) ?? 0);
+      const conversation = this.redacted({ ...raw, items, native, usage });
+      const late = { number: record.number, span: this.supplement(record, conversation), model: conversation.model };
+      this.journal.append({ type: "turn_supplemented", at: this.clock, usage, ...late });
+      hasGrown = true;
+    }
+    return hasGrown;
+  }
+
+  private nativeRowsIn(commit: string): number {
+    const { objects } = this.workspace.repository;
+    const blob = readTree(objects, readCommit(objects, commit).tree).get("native.jsonl");
+    return blob ? objects.read(blob.id, "blob").toString().split("\n").length - 1 : 0;
+  }
+
+  private supplement({ number, turnId }: Identity, conversation: Conversation): Span {
+    const trailers = { Kind: "supplement", Turn: number, "Turn-Id": turnId };
+    return this.write(conversation, { turnId, prompt: "" }, { subject: `More of turn ${number}`, trailers });
+  }
+
+  private write(
+    conversation: Conversation,
+    heading: Pick<Transcript, "turnId" | "prompt">,
+    { subject, trailers }: Pick<SessionCommit, "subject" | "trailers">,
+  ): Span {
+    const { items, native, attachments, usage, model, error } = conversation;
+    const outcome = outcomeOf(conversation);
+    const transcript = { format: FORMAT, ...heading, outcome, error, model, usage, items, paths: [] };
+    const commit = writeSessionCommit(this.workspace.repository.objects, {
+      ...{ parent: this.tip, at: this.clock, subject, trailers: { ...trailers, Snapshot: "none" } },
+      ...{ snapshot: this.snapshot, transcript, native, attachments },
+    });
+    return { base: this.tip, commit, hasSnapshot: false, digest: conversationDigest(transcript) };
+  }
+
+  private redacted(raw: Conversation): Conversation {
+    const conversation = redactConversation(raw, this.journal.secrets.mask, this.workspace.config.limits.toolText);
+    const { error, model } = conversation;
+    return { ...conversation, model: this.short(model), error: error && { ...error, code: this.redact(error.code) } };
+  }
+
+  private redact(text: string): string {
+    return redactText(text, this.journal.secrets.mask);
+  }
+
+  private short(text: string | undefined): string | undefined {
+    return preview(this.redact(text ?? "")) || undefined;
+  }
+}
