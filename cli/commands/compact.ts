@@ -1,11 +1,23 @@
-import { command, UsageError } from "../command";
+import { compact } from "../../core/engine/compact";
+import { command, openConfigured } from "../command";
+import { indent, showTokens } from "../render/text";
+import { inert } from "../ui";
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode compact"],
-  async run() {
-    throw new UsageError("`compact` is not available yet.");
+  usage: "[SESSION] [--model M]",
+  details:
+    "The built-in engine then gets the summary in place of these turns. The record and other agents are not affected.\n" +
+    "Undoing or editing what the summary covers withdraws it.",
+  maxArgs: 1,
+  options: { model: { value: "M", help: "Summarise with this model, as PROVIDER/MODEL (default: engine.model)" } },
+  examples: ["mendcode compact", "mendcode compact --model ollama/qwen3"],
+  async run({ host, ui, args, flags: { session, model } }) {
+    const workspace = await openConfigured(host);
+    const result = await compact(workspace, args[0] ?? session, { model, onRetry: (notice) => ui.remark(notice) });
+    const { before, after } = result.tokens;
+    ui.result(result, () => [
+      `Compacted up to turn ${result.turn}, from about ${showTokens(before)} tokens to ${showTokens(after)}:`,
+      ...indent(inert(result.summary)),
+    ]);
   },
 });

@@ -1,17 +1,12 @@
-import {
-  type Contender,
-  describeContender,
-  findContenders,
-  patchesBetweenSessions,
-  runCheck,
-} from "../../core/family/compare";
+import { cachedRecap, recap } from "../../core/engine/recap";
+import { describeContender, findContenders, patchesBetweenSessions, runCheck } from "../../core/family/compare";
 import { command, openConfigured, UsageError } from "../command";
-import { showContenders } from "../render/compare";
+import { type Compared, showContenders } from "../render/compare";
 import { changesJson, patchText, showPatches } from "../render/patch";
 import { columnsOf } from "../render/text";
 
 export default command({
-  usage: "[SESSION…] [--exec CMD] [--diff]",
+  usage: "[SESSION…] [--exec CMD] [--diff] [--recap]",
   details:
     "By default, the current session's forks, or else its siblings. Counts start at the branch point.\n" +
     "A check runs in the session's worktree, or in a scratch copy of its files if it has none. Exits 1 if any fails.",
@@ -19,6 +14,7 @@ export default command({
   options: {
     exec: { value: "CMD", help: "Run this shell command on each session's files" },
     diff: { help: "Show how the files of two sessions differ" },
+    recap: { help: "Have the small model recap each session that has no recap yet" },
   },
   examples: ["mendcode compare", "mendcode compare --exec 'npm test'", "mendcode compare 3fa9c1 77b0e2 --diff"],
   async run({ host, ui, args, flags }) {
@@ -32,12 +28,17 @@ export default command({
         `Name two of: ${journals.map(({ id }) => id).join(", ")}`,
       );
     const patches = flags.diff && first && second ? patchesBetweenSessions(first, second) : undefined;
-    const sessions: Contender[] = [];
+    const sessions: Compared[] = [];
     // One at a time, since checks may share ports and caches.
     for (const journal of journals) {
+      let summary = cachedRecap(journal);
+      if (flags.recap && !summary && journal.head.last > 0) {
+        if (!ui.isJson) ui.remark(`Recapping ${journal.id}…`);
+        summary = await recap(workspace, journal);
+      }
       if (flags.exec !== undefined && !ui.isJson) ui.remark(`Checking ${journal.id}…`);
       const check = flags.exec === undefined ? undefined : await runCheck(workspace, journal, flags.exec);
-      sessions.push({ ...describeContender(journal, journals), check });
+      sessions.push({ ...describeContender(journal, journals), check, recap: summary?.text });
     }
     const diff = patches && { changes: changesJson(patches), patch: patchText(patches) };
     ui.result({ sessions, ...diff }, () => [

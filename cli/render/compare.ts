@@ -4,9 +4,14 @@ import { type Colors, inert } from "../ui";
 import { showLineCounts } from "./patch";
 import { count, cut, flow, indent, showTokens, table } from "./text";
 
+export interface Compared extends Contender {
+  recap?: string;
+}
+
 const SHOWN_OUTPUT_LINES = 10;
 const TITLE_WIDTH = 30;
 const ANSWER_WIDTH = 60;
+const RECAP_WIDTH = 100;
 /** With less than this for titles and answers together, each session gets a paragraph in place of a row. */
 const MIN_TEXT_WIDTH = 24;
 
@@ -58,8 +63,17 @@ function asParagraph(it: Contender, colors: Colors, width: number): string[] {
   ];
 }
 
-/** The sessions within `width` columns, then the end of each failed check's output as it was. */
-export function showContenders(contenders: readonly Contender[], colors: Colors, width = Infinity): string[] {
+/** The sessions within `width` columns, their recaps, then the end of each failed check's output as it was. */
+export function showContenders(contenders: readonly Compared[], colors: Colors, width = Infinity): string[] {
+  const recaps = contenders.flatMap(({ session, recap }) =>
+    recap
+      ? [
+          "",
+          colors.bold(`Recap of ${session}:`),
+          ...indent(Bun.wrapAnsi(inert(recap), Math.min(width - 2, RECAP_WIDTH))),
+        ]
+      : [],
+  );
   const failures = contenders.flatMap(({ session, check }) =>
     check?.exitCode && check.output.trim()
       ? [
@@ -70,5 +84,5 @@ export function showContenders(contenders: readonly Contender[], colors: Colors,
       : [],
   );
   const summary = asTable(contenders, colors, width) ?? contenders.flatMap((it) => asParagraph(it, colors, width));
-  return [...summary, ...failures];
+  return [...summary, ...recaps, ...failures];
 }

@@ -3,7 +3,8 @@ import { ScriptedServer } from "./scripted-server";
 export type Block =
   | { type: "text"; text: string }
   | { type: "thinking"; thinking: string; signature: string }
-  | { type: "tool_use"; name: string; input: object };
+  /** A string is sent as the arguments' JSON, valid or not. */
+  | { type: "tool_use"; name: string; input: object | string };
 
 /** One answer of the model: a reply, or the API's refusal. */
 export type Answer = Block[] | { status: number; message: string };
@@ -25,7 +26,7 @@ export interface ModelRequest {
 export const USAGE = { input: 100, output: 20, cacheRead: 7, cacheWrite: 3 };
 
 export const say = (text: string): Block[] => [{ type: "text", text }];
-export const call = (name: string, input: object): Block[] => [{ type: "tool_use", name, input }];
+export const call = (name: string, input: object | string): Block[] => [{ type: "tool_use", name, input }];
 export const think = (thinking: string, signature: string): Block[] => [{ type: "thinking", thinking, signature }];
 
 /** A model on loopback that speaks the Anthropic Messages API and answers from a script. */
@@ -57,11 +58,16 @@ export class ModelServer extends ScriptedServer<Step> {
       const error = { type: "invalid_request_error", message: answer.message };
       return Response.json({ type: "error", error }, { status: answer.status });
     }
-    const lines = replyEvents(id, body.model, answer).map(
-      (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
-    );
-    return new Response(lines.join(""), { headers: { "content-type": "text/event-stream" } });
+    return eventStream(anthropicEvents(id, body.model, answer));
   }
+}
+
+export function eventStream(events: string[]): Response {
+  return new Response(events.join(""), { headers: { "content-type": "text/event-stream" } });
+}
+
+export function argumentsJson(input: object | string): string {
+  return typeof input === "string" ? input : JSON.stringify(input);
 }
 
 function streamed(block: Block, id: string): { start: object; deltas: object[] } {
@@ -79,12 +85,12 @@ function streamed(block: Block, id: string): { start: object; deltas: object[] }
     case "tool_use":
       return {
         start: { ...block, id, input: {} },
-        deltas: [{ type: "input_json_delta", partial_json: JSON.stringify(block.input) }],
+        deltas: [{ type: "input_json_delta", partial_json: argumentsJson(block.input) }],
       };
   }
 }
 
-function replyEvents(id: string, model: string, blocks: Block[]) {
+export function anthropicEvents(id: string, model: string, blocks: Block[]): string[] {
   const usage = {
     input_tokens: USAGE.input,
     output_tokens: USAGE.output,
@@ -105,5 +111,5 @@ function replyEvents(id: string, model: string, blocks: Block[]) {
     }),
     { type: "message_delta", delta: { stop_reason }, usage },
     { type: "message_stop" },
-  ];
+  ].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
 }
