@@ -5,8 +5,8 @@ import type { Environment } from "./environment";
 import { GitError } from "./errors";
 import type { HashName } from "./objects/object";
 import { ObjectStore } from "./objects/store";
+import { BatchedRefs } from "./refs/batch";
 import { FileRefs } from "./refs/files";
-import type { RefStore } from "./refs/store";
 import { SystemRefs } from "./refs/system";
 import { shareNewFiles } from "./sharing";
 
@@ -40,7 +40,7 @@ export class Repository {
   readonly root: string;
   config: GitConfig;
   readonly objects: ObjectStore;
-  readonly refs: RefStore;
+  readonly refs: BatchedRefs;
   /** Caches and locks. Deleting this folder loses no history. */
   readonly cacheDir: string;
   /** Tells this worktree from its siblings, and stays the same when it is moved. */
@@ -64,7 +64,8 @@ export class Repository {
     const share = () => shareNewFiles(this.config);
     this.objects = new ObjectStore(`${commonDir}/objects`, hashNameOf(this.config), share);
     const inFiles = (this.config.get("extensions.refstorage") ?? "files") === "files";
-    this.refs = inFiles ? new FileRefs(location, share) : new SystemRefs(this);
+    const store = inFiles ? new FileRefs(location, share) : new SystemRefs(this);
+    this.refs = new BatchedRefs(store, () => this.objects.flush());
     this.cacheDir = `${commonDir}/mendcode`;
     this.worktreeKey = gitDir === commonDir ? "main" : `linked-${Buffer.from(basename(gitDir)).toHex()}`;
   }
@@ -77,7 +78,6 @@ export class Repository {
 
   /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */
   moveRef(name: string, id: string, expected: string | undefined): void {
-    this.objects.flush();
-    this.refs.update(name, id, expected);
+    this.refs.update({ name, id, expected });
   }
 }

@@ -110,20 +110,20 @@ export class Journal implements State {
   commit(): void {
     const { latest, stored, repository } = this;
     const hasNews = latest !== undefined && latest.commit !== stored;
-    if (hasNews) {
-      this.numbers?.save();
-      repository.moveRef(JOURNALS + this.id, latest.commit, stored);
-      this.stored = latest.commit;
-      if (!stored) registerProject(repository);
-    }
     const { tip } = this.head;
     const shown = repository.refs.read(SESSIONS + this.id);
+    if (hasNews) this.numbers?.save();
     try {
-      if (tip && shown !== tip) repository.moveRef(SESSIONS + this.id, tip, shown);
+      repository.refs.batch(() => {
+        if (hasNews) repository.moveRef(JOURNALS + this.id, latest.commit, stored);
+        if (tip && shown !== tip) repository.moveRef(SESSIONS + this.id, tip, shown);
+      });
     } catch (error) {
-      // The events have taken effect, and a report of failure would have the user repeat them.
-      if (!hasNews || !isDiskFull(error)) throw error;
+      // Once the events have taken effect, a report of failure would have the user repeat them.
+      if (!hasNews || !isDiskFull(error) || repository.refs.read(JOURNALS + this.id) !== latest.commit) throw error;
     }
+    this.stored = latest?.commit;
+    if (!stored) registerProject(repository);
   }
 
   /** The session's ref does not show what the journal says, as after a crash between the two. */

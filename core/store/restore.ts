@@ -76,11 +76,13 @@ export function restoreFiles(
       addEmptyWorktree(repository, checkout);
       new WorktreeWriter(repository, checkout.directory, false).apply(checkoutWrites(repository, checkout.files));
     } else new WorktreeWriter(repository, directory).apply(writes);
-    record?.();
-    journal?.commit();
-    committed?.();
-    // While the intent is open, the next command does what is left.
-    if (!journal?.isRefBehind()) close(workspace, intent, "done");
+    // The intent is closed last: while it is open, the next command does what is left.
+    refs.batch(() => {
+      record?.();
+      journal?.commit();
+      committed?.();
+      close(workspace, intent, "done");
+    });
   } catch (error) {
     if (!hasTakenEffect(repository, plan)) {
       finishInterruptedRestore(workspace);

@@ -1,9 +1,10 @@
-import { closeSync, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, renameSync, writeFileSync } from "node:fs";
 import type { Location } from "../discovery";
 import { inFolderOf, listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../disk";
 import { errno, GitError } from "../errors";
 import { OBJECT_ID } from "../objects/object";
-import { type ProjectHead, type RefStore, refMoved } from "./store";
+import { startSync, syncAll } from "../sync";
+import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
 
 /**
  * Our writers exclude each other by the repository's lock, and git holds a ref's lock for milliseconds.
@@ -46,23 +47,27 @@ export class FileRefs implements RefStore {
     return refs;
   }
 
-  update(name: string, id: string, expected: string | undefined): void {
-    this.rewrite(name, () => {
-      if (this.read(name) !== expected) throw refMoved(name);
-      return `${id}\n`;
-    });
+  update(...moves: RefMove[]): void {
+    this.rewrite(
+      moves.map(({ name, id, expected }) => [
+        name,
+        () => {
+          if (this.read(name) !== expected) throw refMoved(name);
+          return `${id}\n`;
+        },
+      ]),
+    );
   }
 
   remove(names: readonly string[]): void {
     const doomed = new Set(names);
     const isDoomed = (line: string) => doomed.has(line.slice(line.indexOf(" ") + 1));
     if (this.packedText().split("\n").some(isDoomed)) {
-      this.rewrite("packed-refs", () =>
+      const kept = () =>
         this.packedText()
           .split("\n")
-          .filter((line) => !isDoomed(line))
-          .join("\n"),
-      );
+          .filter((line) => !isDoomed(line));
+      this.rewrite([["packed-refs", () => kept().join("\n")]]);
     }
     for (const name of names) removeIfPresent(this.path(name));
   }
@@ -87,19 +92,27 @@ export class FileRefs implements RefStore {
     return this.packed.text;
   }
 
-  private rewrite(name: string, content: () => string): void {
+  /** All the locks are taken and synced together, which costs the disk one flush. */
+  private rewrite(files: readonly [name: string, content: () => string][]): void {
     using _shared = this.share?.();
-    const lock = `${this.path(name)}.lock`;
-    const fd = takeLock(lock, name.startsWith("refs/"));
+    const fds: number[] = [];
+    const held: string[] = [];
     try {
-      writeFileSync(fd, content());
-      fsyncSync(fd);
-      renameSync(lock, this.path(name));
-    } catch (error) {
-      removeIfPresent(lock);
-      throw error;
+      for (const [name, content] of files) {
+        const fd = takeLock(`${this.path(name)}.lock`, name.startsWith("refs/"));
+        fds.push(fd);
+        held.push(this.path(name));
+        writeFileSync(fd, content());
+        if (files.length > 1) startSync(fd);
+      }
+      syncAll(fds);
+      for (const path of [...held]) {
+        renameSync(`${path}.lock`, path);
+        held.shift();
+      }
     } finally {
-      closeSync(fd);
+      for (const fd of fds) closeSync(fd);
+      for (const path of held) removeIfPresent(`${path}.lock`);
     }
   }
 }

@@ -8,12 +8,19 @@ export interface ProjectHead {
   branch?: string;
 }
 
+/** A compare-and-swap. An `expected` of undefined means that the ref holds no id. */
+export interface RefMove {
+  name: string;
+  id: string;
+  expected: string | undefined;
+}
+
 export interface RefStore {
   read(name: string): string | undefined;
   /** Refs below a prefix that ends in `/`. A ref that is there but holds no id maps to undefined. */
   list(prefix: string): Map<string, string | undefined>;
-  /** Compare-and-swap. An `expected` of undefined means that the ref holds no id. */
-  update(name: string, id: string, expected: string | undefined): void;
+  /** Nothing moves unless every ref is as expected. They move in order, so a crash may leave just the first ones done. */
+  update(...moves: RefMove[]): void;
   remove(names: readonly string[]): void;
   head(): ProjectHead;
 }

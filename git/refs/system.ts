@@ -1,5 +1,5 @@
 import { type GitTarget, runGit } from "../system-git";
-import { type ProjectHead, type RefStore, refMoved } from "./store";
+import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
 
 /** Refs through the system's git, for reftable repositories. */
 export class SystemRefs implements RefStore {
@@ -14,11 +14,14 @@ export class SystemRefs implements RefStore {
     return new Map(Array.from(lines.matchAll(/^(\S+) (\w+)$/gm), ([, name = "", id]) => [name, id]));
   }
 
-  update(name: string, id: string, expected: string | undefined): void {
+  update(...moves: RefMove[]): void {
+    const line = ({ name, id, expected }: RefMove) =>
+      expected ? `update ${name} ${id} ${expected}\n` : `create ${name} ${id}\n`;
     try {
-      this.write(expected ? `update ${name} ${id} ${expected}\n` : `create ${name} ${id}\n`);
+      this.write(moves.map(line).join(""));
     } catch (error) {
-      throw this.read(name) === expected ? error : refMoved(name);
+      const moved = moves.find(({ name, expected }) => this.read(name) !== expected);
+      throw moved ? refMoved(moved.name) : error;
     }
   }
 

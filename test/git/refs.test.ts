@@ -25,10 +25,10 @@ describe.each([
   check("are read, moved, listed and removed alike before and after git packs them", () => {
     using repo = twoCommits(...flags);
     const { refs, first, second } = repo;
-    for (const name of [REF, `${REF}b`, "refs/mendcode/other/a"]) refs.update(name, first, undefined);
+    for (const name of [REF, `${REF}b`, "refs/mendcode/other/a"]) refs.update({ name, id: first, expected: undefined });
     repo.git("pack-refs", "--all");
     expect(refs.read(REF)).toBe(first);
-    refs.update(REF, second, first);
+    refs.update({ name: REF, id: second, expected: first });
     expect(repo.git("rev-parse", REF)).toBe(second);
     expect(Object.fromEntries(refs.list("refs/mendcode/sessions/"))).toEqual({ [REF]: second, [`${REF}b`]: first });
     refs.remove([REF, "refs/mendcode/other/a"]);
@@ -41,10 +41,27 @@ describe.each([
     using repo = twoCommits(...flags);
     repo.git("update-ref", REF, repo.second);
     for (const expected of [undefined, repo.first]) {
-      expect(() => repo.refs.update(REF, repo.first, expected)).toThrow(`${REF} was moved`);
+      expect(() => repo.refs.update({ name: REF, id: repo.first, expected })).toThrow(`${REF} was moved`);
     }
     expect(repo.git("rev-parse", REF)).toBe(repo.second);
     expect(repo.exists(`.git/${REF}.lock`)).toBe(false);
+  });
+
+  check("in a batch are seen at once here, and by git only when all can move", () => {
+    using repo = twoCommits(...flags);
+    const { refs, first, second } = repo;
+    const listed = () => repo.git("for-each-ref", "--format=%(objectname)", "refs/mendcode");
+    const moveBoth = (id: string, expected?: string) =>
+      refs.batch(() => {
+        const before = listed();
+        for (const name of [REF, `${REF}b`]) refs.update({ name, id, expected });
+        expect([refs.read(REF), listed()]).toEqual([id, before]);
+      });
+    moveBoth(first);
+    expect(listed()).toBe(`${first}\n${first}`);
+    repo.git("update-ref", `${REF}b`, second);
+    expect(() => moveBoth(second, first)).toThrow(`${REF}b was moved`);
+    expect([refs.read(REF), repo.exists(`.git/${REF}.lock`)]).toEqual([first, false]);
   });
 
   check("tell where HEAD is: on a branch, detached or unborn", () => {
@@ -61,7 +78,7 @@ test("a ref's lock that a crash left behind is cleared", () => {
   using repo = twoCommits();
   repo.write({ [`.git/${REF}.lock`]: "" });
   utimesSync(`${repo.root}/.git/${REF}.lock`, 1000, 1000);
-  repo.refs.update(REF, repo.first, undefined);
+  repo.refs.update({ name: REF, id: repo.first, expected: undefined });
   expect(repo.git("rev-parse", REF)).toBe(repo.first);
 });
 
@@ -69,7 +86,7 @@ test("a ref's lock that another writer holds is waited for, and its write is not
   using repo = twoCommits();
   repo.write({ [`.git/${REF}.lock`]: `${repo.second}\n` });
   const writer = Bun.spawn(["sh", "-c", `sleep 0.2; mv .git/${REF}.lock .git/${REF}`], { cwd: repo.root });
-  expect(() => repo.refs.update(REF, repo.first, undefined)).toThrow("was moved");
+  expect(() => repo.refs.update({ name: REF, id: repo.first, expected: undefined })).toThrow("was moved");
   expect(await writer.exited).toBe(0);
   expect(repo.git("rev-parse", REF)).toBe(repo.second);
 });
@@ -86,6 +103,6 @@ test("a ref emptied by a power cut is listed without an id, and can be set again
   using repo = twoCommits();
   repo.write({ [`.git/${REF}`]: "" });
   expect([...repo.refs.list("refs/mendcode/")]).toEqual([[REF, undefined]]);
-  repo.refs.update(REF, repo.first, undefined);
+  repo.refs.update({ name: REF, id: repo.first, expected: undefined });
   expect(repo.git("rev-parse", REF)).toBe(repo.first);
 });
