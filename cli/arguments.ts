@@ -5,7 +5,7 @@ import { suggestion } from "./suggest";
 export interface Arguments {
   args: string[];
   rest: string[];
-  flags: Record<string, string | true>;
+  flags: Record<string, string | string[] | true>;
 }
 
 /** An optional value is the next word, unless that is an option. */
@@ -54,7 +54,8 @@ export function parseArguments(words: readonly string[], options: Options): Argu
       if (option.value && !option.optional && (value === undefined || tookOption))
         throw new UsageError(`${rawName} needs a value: ${option.value}.`);
       if (!option.value && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
-      parsed.flags[name] = value ?? true;
+      const earlier = parsed.flags[name];
+      parsed.flags[name] = option.repeats ? [...(Array.isArray(earlier) ? earlier : []), value ?? ""] : (value ?? true);
     }
   }
   return parsed;

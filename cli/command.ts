@@ -8,6 +8,8 @@ export interface Option {
   value?: string;
   /** The value may be left out. */
   optional?: true;
+  /** It may be given several times, and its values are a list. */
+  repeats?: true;
 }
 
 export type Options = Record<string, Option>;
@@ -15,9 +17,11 @@ export type Options = Record<string, Option>;
 export type Flags<O extends Options> = {
   [Name in keyof O]?: O[Name] extends { optional: true }
     ? string | true
-    : O[Name] extends { value: string }
-      ? string
-      : true;
+    : O[Name] extends { repeats: true }
+      ? string[]
+      : O[Name] extends { value: string }
+        ? string
+        : true;
 };
 
 export const GLOBAL_OPTIONS = {

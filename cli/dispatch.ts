@@ -27,7 +27,7 @@ function commandPosition(words: readonly string[]): number {
   return words.findIndex((word, at) => !word.startsWith("-") && !takesValue.includes(words[at - 1] ?? ""));
 }
 
-function workingDirectory(directory: string | true | undefined): string {
+function workingDirectory(directory: unknown): string {
   const cwd = resolve(typeof directory === "string" ? directory : ".");
   if (statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) return cwd;
   throw new UserError("not_found", `There is no folder ${cwd}.`, "Check the folder given to -C.");

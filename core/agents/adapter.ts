@@ -3,6 +3,7 @@ import type { LogCursor } from "../model/state";
 import type { Item, Outcome, Transcript } from "../model/transcript";
 import type { Conversation } from "../record/conversation";
 import type { Workspace } from "../workspace";
+import type { Headless } from "./headless";
 import type { OpenRows } from "./native-parts";
 
 export interface ToolCall {
@@ -114,6 +115,8 @@ export interface AgentLauncher {
   canContinue(session: NativeSession, place: Place): boolean | Promise<boolean>;
   /** The interactive command. With no id, or an empty conversation, it starts a new one. */
   argv(start: Partial<NativeSession> & { isEmpty: boolean; directory: string; readOnly: boolean }): string[];
+  /** Running it without its screen, for `send`. */
+  headless?(): Promise<Headless>;
   /** What to type in the running agent to load a rebuilt conversation. Undefined if it has to be restarted. */
   reloadLine?(session: NativeSession & { isEmpty: boolean }): string | undefined;
   /** The running agent loads a rebuilt conversation by itself, given `reload` in an answer. */
