@@ -5,6 +5,7 @@ import { writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { findGit } from "../../git/system-git";
+import { recapsFolder } from "../engine/recap-cache";
 import { writeSession } from "../history/open-session";
 import { pruneIndex } from "../index/upkeep";
 import { JOURNALS, SESSIONS } from "../store/journal";
@@ -28,7 +29,10 @@ function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[]
 /** The journal goes last: until then the session is whole. The caller holds the lock. */
 export function dropSessions(repository: Repository, ids: readonly string[]): void {
   if (ids.length === 0) return;
-  for (const id of ids) removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
+  for (const id of ids) {
+    removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
+    removeIfPresent(`${recapsFolder(repository)}/${id}`);
+  }
   repository.refs.remove([
     ...localRefsOf(repository, new Set(ids)),
     ...ids.map((id) => SESSIONS + id),

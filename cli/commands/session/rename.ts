@@ -1,22 +1,44 @@
+import { openSession } from "../../../core/history/open-session";
 import { titleOf } from "../../../core/model/state";
 import { renameSession } from "../../../core/organise/rename";
+import type { Workspace } from "../../../core/workspace";
 import { command, openConfigured, UsageError } from "../../command";
-import { inert } from "../../ui";
+import { inert, type Ui } from "../../ui";
 import { targetOf } from "./target";
 
+function renamed(session: string, title: string): string {
+  return `Renamed session ${session}: ${inert(title)}`;
+}
+
+async function renameByModel(workspace: Workspace, name: string | undefined, ui: Ui): Promise<void> {
+  const journal = openSession(workspace, name);
+  const { renameAutomatically } = await import("../../../core/engine/title");
+  const { title, applied } = await renameAutomatically(workspace, journal);
+  ui.result({ session: journal.id, title, applied }, () => [
+    applied
+      ? renamed(journal.id, title)
+      : `Session ${journal.id} was renamed meanwhile, and keeps that title: ${inert(title)}`,
+  ]);
+}
+
 export default command({
-  usage: "[SESSION] TITLE",
+  usage: "[SESSION] TITLE\n[SESSION] --auto",
   details:
     "A title names its session wherever a SESSION is asked for. With an empty one, the first prompt stands in again.",
   maxArgs: 2,
-  options: {},
-  examples: ["mendcode session rename 'Rate limits'", "mendcode session rename 3fa9c1 'First attempt'"],
+  options: { auto: { help: "Have engine.smallModel, or else engine.model, write it from the conversation" } },
+  examples: ["mendcode session rename 'Rate limits'", "mendcode session rename 3fa9c1 --auto"],
   async run({ host, ui, args, flags }) {
-    if (args.length === 0) throw new UsageError("Give the new title.");
-    const { head } = renameSession(await openConfigured(host), targetOf(flags, args.at(-2)), args.at(-1));
+    if (args.length === (flags.auto ? 2 : 0)) throw new UsageError("Give either the new title or --auto.");
+    const workspace = await openConfigured(host);
+    if (flags.auto) {
+      await renameByModel(workspace, targetOf(flags, args[0]), ui);
+      return;
+    }
+    const { head } = renameSession(workspace, targetOf(flags, args.at(-2)), args.at(-1));
     const title = titleOf(head);
     ui.result({ session: head.id, title }, () => [
-      head.title ? `Renamed session ${head.id}: ${inert(title)}` : `Session ${head.id} has no title of its own now.`,
+      head.title ? renamed(head.id, title) : `Session ${head.id} has no title of its own now.`,
     ]);
   },
 });

@@ -44,19 +44,23 @@ function factLines(session: SessionDetails, colors: Colors): string[] {
 }
 
 export default command({
-  usage: "[SESSION]",
+  usage: "[SESSION] [--summary]",
   maxArgs: 1,
-  options: {},
-  examples: ["mendcode session show", "mendcode session show 3fa9c1"],
+  options: { summary: { help: "Add its recap. If the session has grown since the last one, a model is asked" } },
+  examples: ["mendcode session show", "mendcode session show 3fa9c1 --summary"],
   async run({ host, ui, args: [typed], flags }) {
-    const journal = openSession(await openConfigured(host), targetOf(flags, typed));
+    const workspace = await openConfigured(host);
+    const journal = openSession(workspace, targetOf(flags, typed));
     const session = await describeSession(journal);
+    const engine = flags.summary && (await import("../../../core/engine/recap"));
+    const summary = (await engine?.recap(workspace, journal, { onRetry: (notice) => ui.remark(notice) }))?.text;
     const { notes } = session;
     const section = (heading: string, text?: string) =>
       text ? ["", ui.colors.bold(heading), ...indent(inert(text))] : [];
-    ui.result({ session: session.id, ...session }, () => [
+    ui.result({ session: session.id, ...session, summary }, () => [
       ...factLines(session, ui.colors),
       ...section(`Notes, version ${notes.version}`, notes.text),
+      ...section("Summary", summary),
     ]);
   },
 });
