@@ -1,6 +1,7 @@
 import {
   closeSync,
   constants,
+  type Dirent,
   fstatSync,
   lstatSync,
   mkdirSync,
@@ -59,6 +60,10 @@ export function readIfReadable(path: PathLike): Buffer | undefined {
 
 export function listIfPresent(folder: PathLike): string[] {
   return unlessAbsent(() => readdirSync(folder)) ?? [];
+}
+
+export function entriesIfPresent(folder: PathLike): Dirent[] {
+  return unlessAbsent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 export function removeIfPresent(path: PathLike): void {

@@ -1,6 +1,6 @@
-import { closeSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import type { Location } from "../discovery";
-import { inFolderOf, listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../disk";
+import { entriesIfPresent, inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../disk";
 import { errno, GitError } from "../errors";
 import { OBJECT_ID } from "../objects/object";
 import { startSync, syncAll } from "../sync";
@@ -33,10 +33,11 @@ export class FileRefs implements RefStore {
   list(prefix: string): Map<string, string | undefined> {
     const refs = new Map<string, string | undefined>();
     const visit = (folder: string) => {
-      for (const name of listIfPresent(this.path(folder))) {
+      for (const entry of entriesIfPresent(this.path(folder))) {
+        const name = folder + entry.name;
         if (name.endsWith(".lock")) continue;
-        if (lstatIfPresent(this.path(folder + name))?.isDirectory()) visit(`${folder}${name}/`);
-        else refs.set(folder + name, this.read(folder + name));
+        if (entry.isDirectory()) visit(`${name}/`);
+        else refs.set(name, (entry.isFile() && this.readListed(name)) || this.read(name));
       }
     };
     visit(prefix);
@@ -77,6 +78,16 @@ export class FileRefs implements RefStore {
     if (OBJECT_ID.test(text)) return { commit: text };
     const name = /^ref: (refs\/.*)/.exec(text)?.[1];
     return name ? { commit: this.read(name), branch: name.replace(/^refs\/heads\//, "") } : {};
+  }
+
+  /** Half the system calls of `read`, which counts with hundreds of sessions. Anything unusual is left to that. */
+  private readListed(name: string): string | undefined {
+    try {
+      const text = readFileSync(this.path(name), "utf8").trim();
+      return OBJECT_ID.test(text) ? text : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
   private path(name: string): string {

@@ -26,15 +26,22 @@ export function snapshotOf(objects: ObjectStore, commit: string): Snapshot {
   return { files, meta };
 }
 
-export function readMeta(objects: ObjectStore, meta: string): Notes & { defaults: DefaultModes } {
+function metaSchema() {
   const mode = z.string().check(z.regex(/^[0-7]{1,4}$/));
-  const schema = z.object({
+  return z.object({
     defaults: z.object({ file: mode, executable: mode, folder: mode }),
     uncaptured: z.array(z.object({ path: z.string(), reason: z.string() })),
     emptyFolders: z.array(z.string()),
     repositories: z.array(z.string()),
     permissions: z.array(z.object({ path: z.string(), mode })),
   });
+}
+
+/** Built on first use: a hook seldom needs it, and a walk through history needs it at every step. */
+let schema: ReturnType<typeof metaSchema> | undefined;
+
+export function readMeta(objects: ObjectStore, meta: string): Notes & { defaults: DefaultModes } {
+  schema ??= metaSchema();
   const blob = readTree(objects, meta).get(META_FILE)?.id ?? "";
   return parseStored(schema, objects.read(blob, "blob"), "A snapshot's description");
 }
