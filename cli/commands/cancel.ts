@@ -1,11 +1,28 @@
-import { command, UsageError } from "../command";
+import { cancelTurn } from "../../core/drive/control";
+import { openWorkspace } from "../../core/workspace";
+import { command } from "../command";
+import { hintAtHeld } from "../sending";
 
 export default command({
-  usage: "",
-  maxArgs: 0,
+  usage: "[SESSION]",
+  details:
+    "The turn is recorded with what it has done so far, and the commands that it started are ended.\n" +
+    "Queued prompts are held until you send again.",
+  maxArgs: 1,
   options: {},
-  examples: ["mendcode cancel"],
-  async run() {
-    throw new UsageError("`cancel` is not available yet.");
+  examples: ["mendcode cancel", "mendcode cancel 3fa9c1"],
+  async run({ host, ui, args: [name], flags }) {
+    const { session, last, queued, wasRunning } = await cancelTurn(await openWorkspace(host), name ?? flags.session);
+    ui.result(
+      { session, cancelled: wasRunning, turn: last?.turn ?? null, outcome: last?.outcome, held: queued },
+      () => {
+        if (!last) return [wasRunning ? "Cancelled before a turn began." : `No turn of session ${session} is running.`];
+        return [
+          last.outcome === "completed" ? `Turn ${last.turn} had just completed.` : `Cancelled turn ${last.turn}.`,
+        ];
+      },
+    );
+    if (last) ui.hint("Its changes stay. `mendcode undo` takes them back.");
+    hintAtHeld(ui, queued);
   },
 });

@@ -1,11 +1,116 @@
-import { command, UsageError } from "../command";
+import type { Policy } from "../../core/config/schema";
+import { agentNames } from "../../core/drive/agents";
+import { draftMessage } from "../../core/drive/draft";
+import type { Message } from "../../core/drive/driver";
+import { PERMISSIONS } from "../../core/drive/queue-state";
+import { send } from "../../core/drive/send";
+import { UserError } from "../../core/errors";
+import { openSession } from "../../core/history/open-session";
+import { packInBackground } from "../../core/upkeep/auto-pack";
+import type { Workspace } from "../../core/workspace";
+import { command, exclusive, openConfigured, UsageError } from "../command";
+import { editText } from "../editor";
+import { readInput } from "../input";
+import { ATTACH_OPTION, attachmentsOf, reportSent, terminalObserver } from "../sending";
+import { isTerminal, type Ui } from "../ui";
+
+const MAX_PROMPT_KIB = 1024;
+const MODES = new Map<string, Policy | undefined>([
+  ["auto", undefined],
+  ["queue", "after-response"],
+  ["steer", "after-tools"],
+  ["restart", "immediate"],
+]);
+
+function policyOf(mode = "auto"): Policy | undefined {
+  if (MODES.has(mode)) return MODES.get(mode);
+  throw new UsageError(`--mode takes ${[...MODES.keys()].join(", ")}, not "${mode}".`);
+}
+
+function permissionsOf(lists: readonly string[] = []) {
+  return lists
+    .flatMap((list) => list.split(","))
+    .map((word) => {
+      const permission = PERMISSIONS.find((known) => known === word.trim());
+      if (permission) return permission;
+      throw new UsageError(`--allow takes ${PERMISSIONS.join(", ")}, not "${word}".`);
+    });
+}
+
+async function fromDraft(
+  workspace: Workspace,
+  ui: Ui,
+  name: string | undefined,
+  typed: string | undefined,
+): Promise<Message> {
+  const { host } = workspace;
+  const draft = draftMessage(openSession(workspace, name));
+  if (!draft) throw new UserError("not_found", "This session has no draft.", "`undo` and `handoff` leave one.");
+  const opensEditor =
+    typed === undefined && ((await ui.canPrompt()) || (!ui.isJson && (host.env.VISUAL || host.env.EDITOR)));
+  const text = opensEditor ? (await editText(host, draft.text, "prompt.md")).trimEnd() : (typed ?? draft.text);
+  if (typed === undefined && /‹secret(?::\d+)?›/.test(text)) {
+    throw new UserError(
+      "invalid_input",
+      "The draft has a placeholder where a secret was, and the secret was not kept. Nothing was sent.",
+      "Type it in again, or give the whole text: mendcode send --draft 'PROMPT'",
+    );
+  }
+  return { ...draft, text };
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode send"],
-  async run() {
-    throw new UsageError("`send` is not available yet.");
+  usage: "PROMPT [--new] [--agent AGENT] [--model MODEL] [--attach FILE] [--mode MODE]\n--draft [PROMPT]",
+  details:
+    "The agent runs with its own permission settings, and remembers exactly the live turns. A PROMPT of - is read\n" +
+    "from stdin. If a turn is running, the prompt is queued, and the process that runs that turn sends it.",
+  maxArgs: 1,
+  options: {
+    new: { help: "Start a new session" },
+    agent: { value: "AGENT", help: `${agentNames().join(", ")} (default: the session's own)` },
+    model: { value: "MODEL", help: "The model, by the agent's name for it. The session keeps it" },
+    attach: ATTACH_OPTION,
+    draft: { help: "Edit and send the session's draft. A PROMPT replaces its text" },
+    mode: { value: "MODE", help: "If a turn is running: queue behind it, steer it, restart it, or auto" },
+    wait: { help: "If the prompt is queued, wait for its answer" },
+    allow: { value: "WHAT", repeats: true, help: `What the built-in engine may do unasked: ${PERMISSIONS.join(",")}` },
+    "request-id": { value: "ID", help: "Send only once: a retry with this id gives the first result" },
+  },
+  examples: [
+    "mendcode send 'Fix the failing test' --agent claude",
+    "mendcode send 'Use the other API' --mode steer",
+    "mendcode send --draft --attach screenshot.png",
+  ],
+  async run({ host, ui, args: [word], flags }) {
+    exclusive(flags, "new", "session");
+    exclusive(flags, "new", "draft");
+    const [policy, allow] = [policyOf(flags.mode), permissionsOf(flags.allow)];
+    if (word === undefined && !flags.draft)
+      throw new UsageError("Give the prompt, in quotes, or - to read it from stdin.");
+    if (flags["request-id"] === "") throw new UsageError("--request-id is empty.");
+    if (word === "-" && (await isTerminal(0))) ui.remark("Type the prompt, then Ctrl-D.");
+    const typed =
+      word === "-" ? readInput(undefined, MAX_PROMPT_KIB, "Attach it as a file.").toString().trimEnd() : word;
+    const added = attachmentsOf(host, flags.attach);
+    const workspace = await openConfigured(host, !flags.draft && flags.session === undefined);
+    const { text, attachments } = flags.draft
+      ? await fromDraft(workspace, ui, flags.session, typed)
+      : { text: typed ?? "", attachments: [] };
+    const { session, agent, model } = flags;
+    const message = { text, attachments: [...attachments, ...added] };
+    const request = {
+      message,
+      session,
+      agent,
+      model,
+      policy,
+      allow,
+      isNew: flags.new,
+      waits: flags.wait,
+      requestId: flags["request-id"],
+    };
+    const sent = await send(workspace, request, terminalObserver(ui));
+    packInBackground(workspace);
+    return reportSent(ui, sent);
   },
 });

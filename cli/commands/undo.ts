@@ -1,3 +1,4 @@
+import { UserError } from "../../core/errors";
 import { nameTurns } from "../../core/history/find-turn";
 import type { Report } from "../../core/history/report";
 import { undo } from "../../core/history/undo";
@@ -15,7 +16,7 @@ function whatWasUndone({ turns, part }: Report): string {
 }
 
 export default command({
-  usage: "[TURN] [--part N] [--merge | --force] [--keep-files] [--dry-run]",
+  usage: "[TURN] [--part N] [--merge | --force] [--keep-files] [--cancel] [--dry-run]",
   details:
     "TURN is a number, a label, or the start of a turn's id or commit. Only the turns' own changes are reversed.\n" +
     "If a file has changed since, nothing is done unless you choose --merge or --force.",
@@ -23,11 +24,13 @@ export default command({
   options: {
     part: { value: "N", help: "Keep the turn, and put the files back to before its Nth tool call" },
     "keep-files": { help: "Take back the conversation only" },
+    cancel: { help: "Stop a running turn first" },
     ...MOVE_OPTIONS,
   },
   examples: ["mendcode undo", "mendcode undo 3 --dry-run", "mendcode undo --merge", "mendcode undo 4 --part 2"],
   async run({ host, ui, args: [turn], flags }) {
     exclusive(flags, "part", "keep-files");
+    exclusive(flags, "cancel", "dry-run");
     const target = {
       session: flags.session,
       turn,
@@ -35,6 +38,17 @@ export default command({
       keepFiles: flags["keep-files"],
     };
     const dryRun = flags["dry-run"];
+    if (flags.cancel) {
+      const { cancelTurn } = await import("../../core/drive/control");
+      const { wasRunning, last } = await cancelTurn(await openWorkspace(host), flags.session);
+      // The turn that the user meant never began, and the one before it is not theirs to lose.
+      if (wasRunning && !last && turn === undefined)
+        throw new UserError(
+          "nothing_to_undo",
+          "The turn was cancelled before it began.",
+          "Its prompt is held: see `mendcode queue`.",
+        );
+    }
     const report = await withConflictChoice(ui, flags, async (options) =>
       undo(await openWorkspace(host), { ...target, ...options }),
     );

@@ -1,11 +1,28 @@
-import { command, UsageError } from "../command";
+import { waitForSession } from "../../core/drive/control";
+import { openWorkspace } from "../../core/workspace";
+import { command, wholeNumber } from "../command";
+import { hintAtHeld, turnJson } from "../sending";
+import { inert } from "../ui";
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode wait"],
-  async run() {
-    throw new UsageError("`wait` is not available yet.");
+  usage: "[SESSION] [--timeout SECONDS]",
+  details:
+    "Waits for the running turn and for the prompts queued behind it, then prints the agent's last message.\n" +
+    "It exits 1 if the newest turn did not complete.",
+  maxArgs: 1,
+  options: { timeout: { value: "SECONDS", help: "Give up after this long. The turn goes on" } },
+  examples: ["mendcode wait", "mendcode wait 3fa9c1 --timeout 600"],
+  async run({ host, ui, args: [name], flags }) {
+    const seconds = wholeNumber("timeout", flags.timeout);
+    const { session, last, queued } = await waitForSession(await openWorkspace(host), name ?? flags.session, {
+      timeoutMs: seconds && seconds * 1000,
+    });
+    ui.result({ ...(last ? turnJson(last) : { session, turn: null, text: "" }), held: queued }, () =>
+      last?.text ? [inert(last.text.trimEnd())] : [],
+    );
+    const ending = last ? `Turn ${last.turn}: ${last.outcome}. ${last.error?.message ?? ""}` : "";
+    if (!ui.isJson) ui.remark(`Session ${session} is idle. ${ending}`.trim());
+    hintAtHeld(ui, queued);
+    return !last || last.outcome === "completed" ? 0 : 1;
   },
 });

@@ -15,6 +15,9 @@ import { type HookOptions, SignalRecorder } from "./signal-recorder";
 /** Set for the command under `mendcode run`, whose turn already covers any agent that it starts in that worktree. */
 export const RECORDING_VARIABLE = "MENDCODE_RECORDING";
 
+/** Set for all that runs in a turn of `mendcode send`, to the ids of its session and turn. */
+export const SENDING_VARIABLE = "MENDCODE_SENDING";
+
 /** Records one hook event. It never throws: a fault is logged, for `status` to show. Returns where a turn has ended. */
 export async function handleHook(
   host: Host,
@@ -45,6 +48,12 @@ export async function handleHook(
     }
     const checkout = new Checkout(workspace);
     const reply = (answer: Reply) => print(adapter.formatReply(answer));
+    const mark = host.env[SENDING_VARIABLE];
+    if (mark) {
+      const { recordDrivenSignal } = await import("./driven-signal");
+      if (locked(workspace, () => recordDrivenSignal(new Checkout(checkout.workspace), adapter, signal, mark, reply)))
+        return undefined;
+    }
     const options: HookOptions = { announcesCalls: announcesCalls || adapter.announcesCalls === true, reply };
     const recorder = new SignalRecorder(checkout, adapter, signal, options);
     const command = signal.type === "prompt" ? ourCommand(signal.text) : undefined;

@@ -1,5 +1,6 @@
 import { readCommit } from "../../git/objects/commit";
 import { TreeReader } from "../../git/objects/tree";
+import { draftOf } from "../drive/draft";
 import { digestsText } from "../family/digest";
 import { switchSession } from "../family/switch";
 import { allTurns } from "../history/find-turn";
@@ -10,7 +11,7 @@ import { liveTurns, revisionTimes, type TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { catchUpWithLog } from "../record/late-rows";
 import type { Journal } from "../store/journal";
-import { agentBinding, type Binding, bindingKey, currentSessionId, sessionDraft, worktreeState } from "../store/local";
+import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
 import { readNativeRows, readTranscript } from "../store/turn-commit";
 import { locked, type Workspace } from "../workspace";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "./adapter";
@@ -128,6 +129,13 @@ async function usableConversation(
     : undefined;
 }
 
+/** An agent has to find the session's own files. Returns what the user should be told. */
+export function makeCurrent(workspace: Workspace, id: string): string[] {
+  if (currentSessionId(workspace.repository) === id) return [];
+  const { patches } = switchSession(workspace, id, {});
+  return [`Switched to session ${id}${patches.length > 0 ? ", with its files" : ""}.`];
+}
+
 /** Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns. */
 export async function prepareResume(
   here: Workspace,
@@ -137,11 +145,7 @@ export async function prepareResume(
   const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
   const workspace = await workspaceOf(here, id);
   const { repository } = workspace;
-  const notes: string[] = [];
-  if (currentSessionId(repository) !== id) {
-    const { patches } = switchSession(workspace, id, {});
-    notes.push(`Switched to session ${id}${patches.length > 0 ? ", with its files" : ""}.`);
-  }
+  const notes = makeCurrent(workspace, id);
   const journal = writeSession(workspace, id, (session, checkout) => {
     requireIdle(checkout, session);
     const latest = conversationsOf(repository, id).at(-1);
@@ -185,7 +189,7 @@ export async function prepareResume(
     }),
     rebuilt: !usable && binding !== undefined && !isEmpty,
     handover: handoverOf(workspace, journal, missed, adapter.contextLimit),
-    draft: sessionDraft.read(repository, id)?.text,
+    draft: draftOf(journal)?.text,
     notes,
   };
 }

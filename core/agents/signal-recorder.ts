@@ -1,5 +1,6 @@
 import { relative, resolve } from "node:path";
 import { resolveLinks } from "../../git/disk";
+import type { Repository } from "../../git/repository";
 import { forkOfWorktree } from "../family/fork-worktree";
 import type { Activity, Call } from "../model/state";
 import { closeAbandonedTurns, closeTurn, isAbandoned } from "../record/abandoned";
@@ -17,7 +18,8 @@ import {
   type TurnStart,
 } from "../record/turns";
 import type { Journal } from "../store/journal";
-import { agentBinding, bindingKey, currentSessionId, sessionDraft, worktreeState } from "../store/local";
+import { agentBinding, bindingKey, currentSessionId, worktreeState } from "../store/local";
+import { clearDraft } from "../store/originals";
 import type { Workspace } from "../workspace";
 import type { AgentAdapter, Reply, Signal, ToolCall } from "./adapter";
 import { noteDropped, notePrompt } from "./binding";
@@ -118,12 +120,12 @@ export class SignalRecorder {
         return;
       case "before_call":
         if (journal.head.running || this.resume(journal, "from_now"))
-          beforeCall(checkout, journal, this.callOf(signal.call));
+          beforeCall(checkout, journal, callOf(this.workspace.repository, signal));
         return;
       case "after_call": {
         const isLate = !journal.head.running;
         if (isLate && !this.resume(journal, "from_its_end")) return;
-        afterCall(checkout, journal, this.callOf(signal.call));
+        afterCall(checkout, journal, callOf(this.workspace.repository, signal));
         if (isLate) endTurn(checkout, journal, { outcome: "completed", conversation: conversationOf() });
         return;
       }
@@ -150,7 +152,7 @@ export class SignalRecorder {
       if (binding?.last === journal.head.last)
         agentBinding.write(workspace, key, { ...binding, last: journal.head.nextNumber });
     }
-    if (journal.head.isHandoff) sessionDraft.write(workspace, journal.id, {});
+    if (journal.head.isHandoff) clearDraft(workspace, journal.id);
     const cursor = log
       ? (adapter.readLog?.(log, { from: journal.head.cursor, until: promptId })?.cursor ?? startOfLog(log))
       : undefined;
@@ -253,11 +255,10 @@ export class SignalRecorder {
       noteDropped(this.workspace, journal, this.key, catchUpWithLog(this.workspace, journal, this.adapter, log, range));
     }
   }
+}
 
-  private callOf({ id, actor, files }: ToolCall): Call {
-    const paths = files?.map((file) =>
-      relative(this.workspace.repository.root, resolveLinks(resolve(this.signal.cwd, file))),
-    );
-    return { id, actor, paths: paths?.filter((path) => path !== "" && path !== ".." && !path.startsWith("../")) };
-  }
+export function callOf({ root }: Repository, { cwd, call }: Extract<Signal, { call: ToolCall }>): Call {
+  const { id, actor, files } = call;
+  const paths = files?.map((file) => relative(root, resolveLinks(resolve(cwd, file))));
+  return { id, actor, paths: paths?.filter((path) => path !== "" && path !== ".." && !path.startsWith("../")) };
 }

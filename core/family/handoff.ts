@@ -1,10 +1,10 @@
 import { type Handover, handoverOf } from "../agents/resume";
+import { saveDraft } from "../drive/draft";
+import type { Message } from "../drive/driver";
 import { UserError } from "../errors";
 import { fork } from "../history/fork";
 import { writeSession } from "../history/open-session";
 import { liveTurns } from "../model/state";
-import { redactText } from "../secrets/redact";
-import { sessionDraft } from "../store/local";
 import type { Workspace } from "../workspace";
 
 export interface Handoff extends Handover {
@@ -14,13 +14,12 @@ export interface Handoff extends Handover {
 }
 
 /** A child session for a new goal. Its agent starts afresh, knowing the parent's turns by a digest alone. */
-export function handoff(workspace: Workspace, goal: string, name: string | undefined): Handoff {
-  if (goal.trim() === "")
+export function handoff(workspace: Workspace, goal: Message, name: string | undefined): Handoff {
+  if (goal.text.trim() === "")
     throw new UserError("invalid_input", "The goal is empty.", "Say what the new session is for.");
-  const { session, parent } = fork(workspace, { session: name, title: goal, isHandoff: true });
+  const { session, parent } = fork(workspace, { session: name, title: goal.text, isHandoff: true });
   return writeSession(workspace, session, (journal) => {
-    const draft = redactText(goal, () => "‹secret›");
-    sessionDraft.write(workspace, session, { text: draft });
+    const draft = saveDraft(workspace, session, goal).text;
     const turns = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
     return { session, parent, draft, ...handoverOf(workspace, journal, turns) };
   });

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { LogCursor } from "../model/state";
 import { type Item, NO_USAGE, type Outcome, type Transcript, type Usage } from "../model/transcript";
 import { type Mask, redactSigned, redactText, redactValue } from "../secrets/redact";
@@ -55,13 +56,21 @@ function storedItem(item: Item, mask: Mask, limit: number): Item {
     : { ...redacted, text, tool, truncated: true };
 }
 
+export function isText(content: Buffer): boolean {
+  return !content.includes(0) && isUtf8(content);
+}
+
 /** The conversation as it may be stored. */
 export function redactConversation(conversation: Conversation, mask: Mask, toolTextLimit: number): Conversation {
-  const { items, native, error } = conversation;
+  const { items, native, attachments, error } = conversation;
   return {
     ...conversation,
     items: items.map((item) => storedItem(item, mask, toolTextLimit)),
     native: native.map((row) => redactSigned(row, mask)),
+    attachments: attachments.map(({ name, content }) => ({
+      name,
+      content: isText(content) ? Buffer.from(redactText(content.toString(), mask)) : content,
+    })),
     error: error && { ...error, message: redactText(error.message, mask) },
   };
 }

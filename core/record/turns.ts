@@ -40,6 +40,8 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
   cursor?: LogCursor;
   /** The waiting digests go to the model with this prompt. */
   takesDigests?: boolean;
+  /** `send` runs it, and will end it. */
+  isDriven?: boolean;
   /** Take up the newest turn again, either from the files as they are or from where it left them. */
   continues?: "from_now" | "from_its_end";
 }
@@ -74,7 +76,8 @@ export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart
     activity,
   };
   const active = new Set([...checkout.running().map(({ id }) => id), journal.id]);
-  adoptSession(workspace, journal.id, { owner, log }, [...active].sort());
+  const driven = start.isDriven ? turn.turnId : undefined;
+  adoptSession(workspace, journal.id, { owner, log, driven }, [...active].sort());
   journal.append({ type: "turn_begun", at, turn, prompt, cursor, takesDigests });
   return turn;
 }

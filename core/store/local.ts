@@ -72,6 +72,10 @@ const Home = z.looseObject({
   owner: z.optional(Owner),
   /** The agent's own log. */
   log: z.optional(z.string()),
+  /** The id of a turn that `send` runs. Its owner ends it, whatever the agent's hooks and log say. */
+  driven: z.optional(z.string()),
+  /** The agent's own id for that turn's prompt, which is known only once the turn has begun. */
+  promptId: z.optional(z.string()),
 });
 export type Home = z.infer<typeof Home>;
 
@@ -109,8 +113,16 @@ export const sessionConversations = new LocalState(
   z.looseObject({ latest: z.array(z.object({ agent: z.string(), key: z.string() })) }),
 );
 
+/** A prompt as git may hold it. With `original`, that file has its secrets and the content of its attachments. */
+export const Unsent = z.object({
+  text: z.string(),
+  attachments: z.optional(z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number() }))),
+  original: z.optional(z.string().check(z.regex(/^\w+$/))),
+});
+export type Unsent = z.infer<typeof Unsent>;
+
 /** By session id: a prompt that has not been sent yet. */
-export const sessionDraft = new LocalState("drafts", z.looseObject({ text: z.optional(z.string()) }));
+export const sessionDraft = new LocalState("drafts", z.looseObject(z.partial(Unsent).shape));
 
 export function bindingKey(repository: Repository, agent: string, nativeId: string): string {
   return `${agent}-${shortHash(`${repository.worktreeKey}\0${nativeId}`)}`;
@@ -129,7 +141,7 @@ export function activeSessionIds(repository: Repository): string[] {
 export function adoptSession(
   workspace: Workspace,
   id: string,
-  home: Pick<Home, "owner" | "log"> = {},
+  home: Pick<Home, "owner" | "log" | "driven"> = {},
   active?: string[],
 ): void {
   const { repository } = workspace;

@@ -17,7 +17,7 @@ function folderName(directory: string): string {
 }
 
 /** Claude Code also opens a log from another directory's folder, but then gives its hooks a path that does not exist. */
-function logPath(nativeId: string, { directory, env }: Place): string {
+export function logPath(nativeId: string, { directory, env }: Place): string {
   const config = env.CLAUDE_CONFIG_DIR || `${env.HOME || homedir()}/.claude`;
   return resolve(directory, config, "projects", folderName(directory), `${nativeId}.jsonl`);
 }
@@ -45,4 +45,6 @@ export const launcher: AgentLauncher = {
 
   // An empty conversation has no log to load, and `/clear` would start another session.
   reloadLine: ({ nativeId, log }) => log && `/resume ${nativeId}`,
+
+  headless: async () => (await import("./headless")).headless,
 };

@@ -76,4 +76,6 @@ export const launcher: AgentLauncher = {
   rewind,
   finishRewind,
   reloadLine: ({ nativeId }) => `/resume ${nativeId}`,
+
+  headless: async () => (await import("./headless")).headless,
 };

@@ -52,4 +52,6 @@ export const launcher: AgentLauncher = {
     ...(nativeId ? [isEmpty || !log ? "--session-id" : "--resume", nativeId] : []),
     ...(readOnly ? ["--approval-mode", "plan"] : []),
   ],
+
+  headless: async () => (await import("./headless")).headless,
 };

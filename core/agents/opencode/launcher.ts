@@ -58,4 +58,6 @@ export const launcher: AgentLauncher = {
 
   // The plugin does it, on seeing `rewindBefore` in the answer.
   rewind: () => true,
+
+  headless: async () => (await import("./headless")).headless,
 };

@@ -63,4 +63,6 @@ export const launcher: AgentLauncher = {
 
   // The extension does it, on reading `rewindBefore` in the answer, and says so if it could not.
   rewind: () => true,
+
+  headless: async () => (await import("./headless")).headless,
 };

@@ -1,0 +1,100 @@
+/** What the commands that run turns share: their options, consent, Ctrl-C and their result. */
+import { readAttachment } from "../core/drive/attachments";
+import type { Message } from "../core/drive/driver";
+import type { TurnSummary } from "../core/drive/result";
+import type { Sent } from "../core/drive/send";
+import type { Observer } from "../core/drive/turn";
+import type { Host } from "../core/workspace";
+import type { Option } from "./command";
+import { LiveTurn } from "./render/live-turn";
+import { count } from "./render/text";
+import { inert, type Ui } from "./ui";
+
+export const ATTACH_OPTION = {
+  value: "FILE",
+  repeats: true,
+  help: "Add a text file, an image or a PDF. Give it once for each file",
+} as const satisfies Option;
+
+export function attachmentsOf({ cwd }: Host, files: readonly string[] = []): Message["attachments"] {
+  return files.map((file) => readAttachment(cwd, file));
+}
+
+/** From here on a signal cancels the turn, and does not end this process before that is recorded. */
+export function cancelOnSignals(): AbortController {
+  const cancelling = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancelling.abort());
+  return cancelling;
+}
+
+export function terminalObserver(ui: Ui): Observer {
+  const live = new LiveTurn(ui);
+  const cancelling = cancelOnSignals();
+  return {
+    signal: cancelling.signal,
+    report: (event) => live.show(event),
+    async approve({ kind, summary }, signal) {
+      live.endLine();
+      if (!(await ui.canPrompt())) {
+        ui.remark(`Denied, since nobody can be asked: ${summary}`);
+        ui.hint(`--allow ${kind} permits it.`);
+        return false;
+      }
+      const { confirm, isCancel } = await import("@clack/prompts");
+      const answer = await confirm({
+        message: `Allow this?\n${inert(summary)}`,
+        initialValue: false,
+        output: process.stderr,
+        signal,
+      });
+      if (isCancel(answer) && !signal.aborted) cancelling.abort();
+      return answer === true;
+    },
+  };
+}
+
+/** A turn that did not complete carries an `error` of the usual shape, beside the rest of its result. */
+export function turnJson(summary: TurnSummary) {
+  const { outcome, turn, error } = summary;
+  if (outcome === "completed") return summary;
+  const hint = `\`mendcode show ${turn}\` has what it did, and \`mendcode undo\` takes that back.`;
+  return { ...summary, error: { code: outcome, message: `The turn was ${outcome}.`, ...error, hint } };
+}
+
+export function hintAtHeld(ui: Ui, held: number): void {
+  if (held > 0)
+    ui.hint(`The queue is held with ${count(held, "prompt")}. \`mendcode queue send\` or your next \`send\` runs it.`);
+}
+
+function queuedInWords({ entry, position, isHeld, joinsTurn }: NonNullable<Sent["queued"]>): string {
+  const start = `Queued as ${entry.id}, number ${position}.`;
+  if (isHeld) return start;
+  if (entry.policy === "immediate") return `${start} The running turn is being interrupted for it.`;
+  if (joinsTurn) return `${start} It joins the running turn after its current tool calls, or else starts the next.`;
+  const why = entry.policy === "after-tools" ? `It cannot join the running turn on ${entry.agent}, so it` : "It";
+  return `${start} ${why} runs when that turn has ended.`.replace("It runs when that", "It runs when the running");
+}
+
+/** Prints what became of a prompt, and returns the exit status. */
+export function reportSent(ui: Ui, { session, answer, queued, turns, held, isRepeat }: Sent): number {
+  const wasStreamed = turns.some(({ turn }) => turn === answer?.turn);
+  const waiting = queued && {
+    id: queued.entry.id,
+    position: queued.position,
+    policy: queued.entry.policy,
+    joinsTurn: queued.joinsTurn,
+  };
+  const json = answer ? turnJson(answer) : { session, turn: null, text: "", queued: waiting };
+  ui.result({ ...json, turns, held, repeated: isRepeat }, () => {
+    if (answer) return wasStreamed || !answer.text ? [] : [inert(answer.text.trimEnd())];
+    return [queued ? queuedInWords(queued) : "The prompt has left the queue."];
+  });
+  if (answer && !wasStreamed && !ui.isJson)
+    ui.remark(
+      `${isRepeat ? "Sent before, as" : "That was"} turn ${answer.turn} (${answer.outcome}). ${answer.error?.message ?? ""}`.trim(),
+    );
+  hintAtHeld(ui, held);
+  if (queued && !queued.isHeld)
+    ui.hint("`mendcode wait` waits for the answer, and `mendcode queue` changes what is waiting.");
+  return (answer ? answer.outcome === "completed" : !queued?.isHeld) ? 0 : 1;
+}

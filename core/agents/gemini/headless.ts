@@ -1,0 +1,57 @@
+import { dirname } from "node:path";
+import * as z from "zod/mini";
+import { listIfPresent } from "../../../git/disk";
+import { type Headless, looseText, modelFlag } from "../headless";
+import { chatsFolder } from "./home";
+
+const text = looseText();
+const Line = z.object({
+  type: z.string(),
+  role: text,
+  content: text,
+  message: text,
+  status: text,
+  output: text,
+  tool_id: text,
+  tool_name: text,
+  parameters: z.optional(z.unknown()),
+  error: z.catch(z.optional(z.object({ message: text })), undefined),
+});
+
+export const headless: Headless = {
+  takes: /^(?:image\/|application\/pdf)/,
+
+  /** It takes a file only as `@path`, from a folder that it has been given. That one holds nothing else. */
+  start: ({ args, model, texts, files }) => ({
+    args: [
+      ...["--output-format=stream-json", ...modelFlag(model), ...args],
+      ...(files[0] ? [`--include-directories=${dirname(files[0].path)}`] : []),
+    ],
+    input: [...texts, ...files.map(({ path }) => `@${path.replace(/[^\w/.-]/g, "\\$&")}`)].join("\n\n"),
+  }),
+
+  reader: () => (value) => {
+    const line = Line.safeParse(value).data;
+    const { tool_id: id = "", status, error } = line ?? {};
+    switch (line?.type) {
+      case "message":
+        return line.role === "assistant" ? [{ type: "text", text: line.content ?? "" }] : [];
+      case "tool_use":
+        return [{ type: "call", id, name: line.tool_name ?? "", input: line.parameters }];
+      case "tool_result":
+        return [{ type: "result", id, isError: status !== "success", text: error?.message ?? line.output ?? "" }];
+      case "error":
+        return [{ type: "notice", text: line.message ?? "" }];
+      case "result":
+        return [{ type: "ended", outcome: status === "success" ? "completed" : "failed", error: error?.message }];
+      default:
+        return [];
+    }
+  },
+
+  findLog(nativeId, place) {
+    const folder = chatsFolder(place);
+    const name = folder && listIfPresent(folder).find((file) => file.endsWith(`-${nativeId.slice(0, 8)}.jsonl`));
+    return name ? `${folder}/${name}` : undefined;
+  },
+};

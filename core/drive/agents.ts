@@ -1,0 +1,94 @@
+/** The agents that `send` can run, and which of them a prompt goes to. */
+import { isOnPath } from "../agents/install";
+import { ADAPTERS, findAdapter } from "../agents/registry";
+import { UserError } from "../errors";
+import { digestsText } from "../family/digest";
+import type { TurnStart } from "../record/turns";
+import type { Journal } from "../store/journal";
+import type { Workspace } from "../workspace";
+import type { DrivenTurn, Driver, Message } from "./driver";
+import { type Choice, readQueue } from "./queue-state";
+
+/** An agent that is ready for one turn of a session. */
+export interface Engagement extends Pick<Driver, "run"> {
+  /** Called under the lock, just before the turn begins. */
+  brief(journal: Journal): Pick<DrivenTurn, "context"> & Pick<TurnStart, "activity" | "log" | "cursor">;
+  notes: string[];
+}
+
+export interface Agent extends Pick<Driver, "canSteer"> {
+  check(workspace: Workspace, model: string | undefined, message: Message): void | Promise<void>;
+  engage(workspace: Workspace, session: string): Promise<Engagement>;
+}
+
+const BUILTIN = "builtin";
+
+function drivenBy(driver: Driver): Agent {
+  return {
+    canSteer: driver.canSteer,
+    check: (workspace, model) => driver.check(workspace, model),
+    engage: async ({ config }) => ({
+      brief: ({ head }) => ({
+        context: digestsText(head.digests ?? [], config),
+        activity: { watch: "calls", open: [] },
+      }),
+      run: (turn) => driver.run(turn),
+      notes: [],
+    }),
+  };
+}
+
+export function agentNames(): string[] {
+  return [...ADAPTERS.map(({ name }) => name), BUILTIN];
+}
+
+export async function loadAgent(name: string): Promise<Agent> {
+  const adapter = findAdapter(name);
+  if (adapter) return (await import("./headless/agent")).headlessAgent(adapter);
+  if (name === BUILTIN) return drivenBy((await import("../engine/driver")).builtinDriver);
+  throw new UserError("invalid_input", `There is no agent "${name}".`, `Choose from: ${agentNames().join(", ")}.`);
+}
+
+/** That of its newest turn, undone or not, that an agent made. */
+function agentOf(journal: Journal): string | undefined {
+  const known = agentNames();
+  const { running, nextNumber } = journal.head;
+  if (running && known.includes(running.agent)) return running.agent;
+  for (let number = nextNumber - 1; number > 0; number--) {
+    const agent = journal.turn(number)?.agent;
+    if (agent && known.includes(agent)) return agent;
+  }
+  return undefined;
+}
+
+async function defaultAgent(workspace: Workspace): Promise<string> {
+  const { config, host } = workspace;
+  if (config.send.agent) return config.send.agent;
+  const installed = ADAPTERS.filter((adapter) => isOnPath(adapter, host.env));
+  for (const adapter of installed) if ((await adapter.setup()).inspect(workspace)) return adapter.name;
+  if (config.engine.model) return BUILTIN;
+  if (installed[0] && installed.length === 1) return installed[0].name;
+  throw new UserError(
+    "not_found",
+    "No agent has worked in this session, and none is set up here.",
+    `Name one with --agent (${agentNames().join(", ")}), or set send.agent in your user config.`,
+  );
+}
+
+/** A session keeps its agent, and the model last named for it. A fork starts with its parent's. */
+export async function choose(
+  workspace: Workspace,
+  journal: Journal | undefined,
+  asked: Partial<Choice>,
+): Promise<Choice> {
+  const [own, inherited] = [journal?.id, journal?.head.parent?.session].map((id) =>
+    id ? readQueue(workspace.repository, id) : undefined,
+  );
+  const agent =
+    asked.agent ??
+    (own?.runner && own.choice?.agent) ??
+    (journal && agentOf(journal)) ??
+    (await defaultAgent(workspace));
+  const last = own?.choice ?? inherited?.choice;
+  return { agent, model: asked.model ?? (last?.agent === agent ? last.model : undefined) };
+}

@@ -1,0 +1,114 @@
+/** Waiting for a session and stopping it, from any process. */
+import { UserError } from "../errors";
+import { openSession, writeSession } from "../history/open-session";
+import { findSessionId, workspaceOf } from "../history/sessions";
+import { closeAbandonedTurns } from "../record/abandoned";
+import { conversationOf } from "../record/conversation";
+import { mayBeAlive } from "../record/processes";
+import { endTurn } from "../record/turns";
+import { sessionHome } from "../store/local";
+import type { Workspace } from "../workspace";
+import { endProcesses, signalProcess } from "./orphans";
+import { changeQueue, hasRunner, type Queue, readQueue } from "./queue-state";
+import { summaryOf, type TurnSummary } from "./result";
+import { POLL_MS } from "./turn";
+
+const CANCEL_TIMEOUT_MS = 30_000;
+
+/** The queue, after clearing up behind a runner that has died: its processes end, and its turn is closed. */
+export async function settledQueue(workspace: Workspace, session: string): Promise<Queue> {
+  const queue = readQueue(workspace.repository, session);
+  if (!queue.runner || hasRunner(queue)) return queue;
+  // Not under the lock, which the agent's last hooks need.
+  if (queue.mark) await endProcesses(queue.mark);
+  return writeSession(workspace, session, (_, checkout) => {
+    closeAbandonedTurns(checkout);
+    return changeQueue(workspace, session, (now) =>
+      hasRunner(now) ? {} : { runner: undefined, mark: undefined, stop: undefined },
+    );
+  });
+}
+
+/** A session by name, in the worktree where it lives. */
+export async function locateSession(here: Workspace, name: string | undefined) {
+  const session = findSessionId(here.repository, name);
+  const workspace = await workspaceOf(here, session);
+  return { workspace, session, queue: await settledQueue(workspace, session) };
+}
+
+export interface WaitOptions {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Wait only until this queued prompt has been answered. */
+  prompt?: string;
+}
+
+export interface Waited {
+  session: string;
+  /** The newest turn, or the one that answered `prompt`. */
+  last?: TurnSummary;
+  /** How many prompts are still in the queue. */
+  queued: number;
+}
+
+/** Returns once no turn is running and none is about to. A held queue is not waited for. */
+export async function waitForSession(
+  here: Workspace,
+  name: string | undefined,
+  options: WaitOptions = {},
+): Promise<Waited> {
+  const { timeoutMs = Number.POSITIVE_INFINITY, signal, prompt } = options;
+  const { workspace, session } = await locateSession(here, name);
+  for (const deadline = performance.now() + timeoutMs; ; await Bun.sleep(POLL_MS)) {
+    const { runner, entries, receipts } = await settledQueue(workspace, session);
+    const journal = openSession(workspace, session);
+    const { running, nextNumber } = journal.head;
+    const number = prompt ? receipts.find(({ id }) => id === prompt)?.turn : nextNumber - 1;
+    const isOver =
+      prompt && number
+        ? journal.turn(number)
+        : prompt
+          ? !runner || !entries.some(({ id }) => id === prompt)
+          : !runner && !running;
+    if (isOver) return { session, last: summaryOf(journal, number ?? 0), queued: entries.length };
+    if (signal?.aborted) throw new UserError("cancelled", "Stopped waiting.", "The session goes on.");
+    if (performance.now() >= deadline)
+      throw new UserError(
+        "busy",
+        `Session ${session} is still at work.`,
+        "Wait longer, or stop it with `mendcode cancel`.",
+      );
+  }
+}
+
+export interface Cancelled extends Waited {
+  /** False if the session was idle. */
+  wasRunning: boolean;
+}
+
+/** Stops the running turn, holds the queue, and returns once the turn is recorded. */
+export async function cancelTurn(here: Workspace, name: string | undefined): Promise<Cancelled> {
+  const { workspace, session } = await locateSession(here, name);
+  const { repository } = workspace;
+  const before = writeSession(workspace, session, (journal, checkout) => {
+    closeAbandonedTurns(checkout);
+    const { running, nextNumber } = journal.head;
+    const state = { wasRunning: true, firstAffected: running?.number ?? nextNumber };
+    const { owner } = sessionHome.read(repository, session) ?? {};
+    if (hasRunner(readQueue(repository, session))) changeQueue(workspace, session, () => ({ stop: "cancel" }));
+    else if (!running) state.wasRunning = false;
+    else if (running.activity.watch !== "ends") {
+      throw new UserError(
+        "busy",
+        `Turn ${running.number} runs in ${running.agent} itself, which mendcode did not start.`,
+        "Interrupt it there.",
+      );
+    } else if (owner && mayBeAlive(owner)) signalProcess(owner.pid, "SIGTERM");
+    else endTurn(checkout, journal, { outcome: "cancelled", conversation: conversationOf() });
+    journal.commit();
+    return state;
+  });
+  const waited = await waitForSession(workspace, session, { timeoutMs: CANCEL_TIMEOUT_MS });
+  const last = waited.last && waited.last.turn >= before.firstAffected ? waited.last : undefined;
+  return { ...waited, last, wasRunning: before.wasRunning };
+}

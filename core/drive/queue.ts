@@ -1,0 +1,87 @@
+/** What the user can do to prompts that wait. A prompt is named by its place in the queue, or by its id. */
+import type { Policy } from "../config/schema";
+import { UserError } from "../errors";
+import { forgetOriginal } from "../store/originals";
+import { locked, type Workspace } from "../workspace";
+import { changeQueue, type Entry, hasRunner, type Queue, readQueue, withEntry } from "./queue-state";
+import { claim, requireText, type Ticket } from "./send";
+import { findOriginal, keepUnsent } from "./unsent";
+
+/** A session, in the worktree where it lives. */
+export interface Located {
+  workspace: Workspace;
+  session: string;
+}
+
+export function findEntry({ entries }: Queue, name: string): Entry {
+  const entry = /^\d+$/.test(name) ? entries[Number(name) - 1] : entries.find(({ id }) => id === name);
+  if (entry) return entry;
+  throw new UserError(
+    "not_found",
+    entries.length === 0 ? "The queue is empty." : `The queue has no prompt ${name}.`,
+    "It may have been sent already. `mendcode queue` lists those that wait.",
+  );
+}
+
+function changeEntry(
+  { workspace, session }: Located,
+  name: string,
+  change: (entry: Entry, queue: Queue) => Partial<Queue>,
+): Entry {
+  return locked(workspace, () => {
+    const entry = findEntry(readQueue(workspace.repository, session), name);
+    const { entries } = changeQueue(workspace, session, (queue) => change(entry, queue));
+    const changed = entries.find(({ id }) => id === entry.id);
+    if (changed?.prompt.original !== entry.prompt.original) forgetOriginal(workspace.repository, session, entry.prompt);
+    return changed ?? entry;
+  });
+}
+
+export function editPrompt(located: Located, name: string, text: string): Entry {
+  const { workspace, session } = located;
+  requireText(text);
+  return changeEntry(located, name, (entry, { entries }) => {
+    const attachments = findOriginal(workspace.repository, session, entry.prompt)?.attachments ?? [];
+    const prompt = keepUnsent(workspace, session, { text, attachments });
+    return { entries: entries.map((other) => (other.id === entry.id ? { ...entry, prompt } : other)) };
+  });
+}
+
+/** Behind a prompt that waits for the response, it waits too: it could not join the turn without overtaking. */
+export function movePrompt(located: Located, name: string, position: number): Entry {
+  return changeEntry(located, name, (entry, { entries }) => {
+    const moved = entries.filter(({ id }) => id !== entry.id).toSpliced(position - 1, 0, entry);
+    const firstWaiting = moved.findIndex(({ policy }) => policy === "after-response");
+    return {
+      entries: moved.map((it, at) =>
+        firstWaiting >= 0 && at > firstWaiting ? { ...it, policy: "after-response" } : it,
+      ),
+    };
+  });
+}
+
+export function dropPrompt(located: Located, name: string): Entry {
+  return changeEntry(located, name, (entry, { entries }) => ({ entries: entries.filter(({ id }) => id !== entry.id) }));
+}
+
+export function dropAllPrompts({ workspace, session }: Located): Entry[] {
+  return locked(workspace, () => {
+    const { entries } = readQueue(workspace.repository, session);
+    changeQueue(workspace, session, () => ({ entries: [] }));
+    for (const { prompt } of entries) forgetOriginal(workspace.repository, session, prompt);
+    return entries;
+  });
+}
+
+/** Gives a prompt another policy. With `releases`, a held queue gets this process as its runner. */
+export function promote(located: Located, name: string, policy: Policy | undefined, releases: boolean): Ticket {
+  const { workspace, session } = located;
+  let isRunner = false;
+  const { id } = changeEntry(located, name, (entry, queue) => {
+    const entries = policy ? withEntry(queue.entries, { ...entry, policy }) : queue.entries;
+    if (hasRunner(queue)) return { entries, stop: queue.stop ?? (policy === "immediate" ? "restart" : undefined) };
+    isRunner = releases;
+    return { entries, ...(releases && claim(workspace, session, entries[0])) };
+  });
+  return { workspace, session, id, isRunner };
+}

@@ -1,0 +1,186 @@
+/** Every prompt goes through its session's queue. Whoever finds nobody draining that queue does so. */
+import type { Policy } from "../config/schema";
+import { UserError } from "../errors";
+import { requireSession } from "../history/sessions";
+import { sha256 } from "../model/fingerprint";
+import { requireIdle } from "../record/abandoned";
+import { Checkout } from "../record/checkout";
+import { ownerOf } from "../record/processes";
+import { startSession } from "../record/turns";
+import { adoptSession, currentSessionId } from "../store/local";
+import { locked, shortId, type Workspace } from "../workspace";
+import { choose, loadAgent } from "./agents";
+import { locateSession, waitForSession } from "./control";
+import { drainQueue } from "./drain";
+import type { Message } from "./driver";
+import {
+  type Choice,
+  changeQueue,
+  type Entry,
+  hasRunner,
+  isPlain,
+  isSameChoice,
+  type Queue,
+  readQueue,
+  sessionQueue,
+  withEntry,
+} from "./queue-state";
+import type { TurnSummary } from "./result";
+import type { Observer } from "./turn";
+import { keepUnsent, withoutSecrets } from "./unsent";
+
+export interface SendRequest extends Partial<Choice> {
+  message: Message;
+  /** Without one, the worktree's current session, or a new one if it has none. */
+  session?: string;
+  isNew?: boolean;
+  /** What to do if a turn is running. Without one, the config's, or the best that the agent can take. */
+  policy?: Policy;
+  allow?: Entry["allow"];
+  requestId?: string;
+  /** If another process is running the session, wait for the answer too. */
+  waits?: boolean;
+}
+
+/** A prompt that is in a queue, or has been. */
+export interface Ticket {
+  workspace: Workspace;
+  session: string;
+  id: string;
+  /** This process is now the queue's runner, and has to `redeem` the ticket. */
+  isRunner: boolean;
+  isRepeat?: boolean;
+}
+
+export interface Sent {
+  session: string;
+  /** The turn that answered the prompt. Undefined while it is in the queue. */
+  answer?: TurnSummary;
+  queued?: { entry: Entry; position: number; isHeld: boolean; joinsTurn: boolean };
+  /** Every turn that this call ran. */
+  turns: TurnSummary[];
+  /** How many prompts are left in a queue that is held. */
+  held: number;
+  isRepeat?: boolean;
+}
+
+export function requireText(text: string): void {
+  if (text.trim() === "") throw new UserError("invalid_input", "The prompt is empty.", "Say what the agent should do.");
+}
+
+/** What makes this process the runner. Call it under the lock, for a queue that has none. */
+export function claim(workspace: Workspace, session: string, choice: Choice | undefined): Partial<Queue> {
+  const checkout = new Checkout(workspace);
+  const journal = checkout.open(session) ?? requireSession(workspace.repository, session);
+  requireIdle(checkout, journal, "--new sends to a session of its own.");
+  return {
+    runner: ownerOf(process.pid),
+    stop: undefined,
+    choice: choice && { agent: choice.agent, model: choice.model },
+  };
+}
+
+function requestOf({ requestId, message }: SendRequest): Entry["request"] {
+  const files = message.attachments.map(({ content }) => Bun.hash(content).toString(36));
+  const content = sha256(JSON.stringify([withoutSecrets(message.text), files])).slice(0, 16);
+  return requestId === undefined ? undefined : { id: sha256(requestId).slice(0, 32), content };
+}
+
+/** Any session may have it: the first attempt may have made its own, or the current one may have changed since. */
+function findRequest({ repository }: Workspace, request: Entry["request"], only: string | undefined) {
+  if (!request) return undefined;
+  const prefix = sessionQueue.ref("");
+  for (const session of only
+    ? [only]
+    : Array.from(repository.refs.list(prefix).keys(), (ref) => ref.slice(prefix.length))) {
+    const { entries, receipts } = readQueue(repository, session);
+    const found = [...entries, ...receipts].find((known) => known.request?.id === request.id);
+    if (!found) continue;
+    if (found.request?.content === request.content) return { session, id: found.id };
+    throw new UserError(
+      "conflict",
+      "That request id was used for another prompt.",
+      "Give each prompt an id of its own.",
+    );
+  }
+  return undefined;
+}
+
+/** A retry sends nothing new, but it does release a queue in which its first attempt is held. */
+async function repeat(here: Workspace, known: Pick<Ticket, "session" | "id">): Promise<Ticket> {
+  const { workspace, session } = await locateSession(here, known.session);
+  return locked(workspace, () => {
+    const queue = readQueue(workspace.repository, session);
+    const isRunner = !hasRunner(queue) && queue.entries.some(({ id }) => id === known.id);
+    if (isRunner) changeQueue(workspace, session, () => claim(workspace, session, queue.entries[0]));
+    return { ...known, workspace, isRunner, isRepeat: true };
+  });
+}
+
+function newSession(workspace: Workspace): string {
+  const journal = startSession(workspace);
+  adoptSession(workspace, journal.id);
+  journal.commit();
+  return journal.id;
+}
+
+/** Checks a prompt and puts it in its session's queue. */
+export async function enqueue(here: Workspace, asked: SendRequest): Promise<Ticket> {
+  const { message, isNew, allow = [] } = asked;
+  requireText(message.text);
+  const name = isNew ? undefined : (asked.session ?? currentSessionId(here.repository));
+  const located = name === undefined ? undefined : await locateSession(here, name);
+  const workspace = located?.workspace ?? here;
+  const { repository, config, host } = workspace;
+  const request = requestOf(asked);
+  const earlier = () => findRequest(workspace, request, asked.session && located?.session);
+  const known = earlier();
+  if (known) return repeat(here, known);
+  const choice = await choose(workspace, located && requireSession(repository, located.session), asked);
+  const agent = await loadAgent(choice.agent);
+  await agent.check(workspace, choice.model, message);
+  const ticket = locked(workspace, (): Ticket | undefined => {
+    if (earlier()) return undefined;
+    const session = located?.session ?? ((!isNew && currentSessionId(repository)) || newSession(workspace));
+    const queue = readQueue(repository, session);
+    const isRunner = !hasRunner(queue);
+    const claimed = isRunner ? claim(workspace, session, queue.entries[0] ?? choice) : {};
+    const usual =
+      config.send.policy ?? (agent.canSteer && isSameChoice(choice, queue.choice) ? "after-tools" : undefined);
+    const policy = asked.policy ?? (isRunner ? undefined : usual) ?? "after-response";
+    const prompt = keepUnsent(workspace, session, message);
+    const id = `q${shortId(host).slice(0, 7)}`;
+    const entry: Entry = { id, at: host.now(), prompt, ...choice, policy, allow: [...new Set(allow)].sort(), request };
+    const stop = queue.stop ?? (policy === "immediate" ? "restart" : undefined);
+    changeQueue(workspace, session, () => ({ stop, ...claimed, entries: withEntry(queue.entries, entry) }));
+    return { workspace, session, id, isRunner };
+  });
+  return ticket ?? enqueue(here, asked);
+}
+
+/** Runs the queue if the ticket says to, and reports what became of its prompt. */
+export async function redeem(ticket: Ticket, observer: Observer, { waits = false, isOwn = true } = {}): Promise<Sent> {
+  const { workspace, session, id, isRunner, isRepeat } = ticket;
+  const turns = isRunner ? await drainQueue(workspace, session, observer, isOwn ? id : undefined) : [];
+  const receipt = () => readQueue(workspace.repository, session).receipts.find((sent) => sent.id === id);
+  const answer = isRunner
+    ? turns.find(({ turn }) => turn === receipt()?.turn)
+    : waits || (isRepeat && receipt())
+      ? (await waitForSession(workspace, session, { prompt: id, signal: observer.signal })).last
+      : undefined;
+  const queue = readQueue(workspace.repository, session);
+  const isHeld = !hasRunner(queue);
+  const entry = queue.entries.find((waiting) => waiting.id === id);
+  const joinsTurn =
+    entry?.policy === "after-tools" &&
+    isPlain(entry) &&
+    isSameChoice(entry, queue.choice) &&
+    (await loadAgent(entry.agent)).canSteer;
+  const queued = entry && { entry, position: queue.entries.indexOf(entry) + 1, isHeld, joinsTurn };
+  return { session, answer: answer ?? undefined, queued, turns, held: isHeld ? queue.entries.length : 0, isRepeat };
+}
+
+/** Runs a prompt as a turn, then whatever has been queued meanwhile. If the session is at work, only queues it. */
+export async function send(here: Workspace, request: SendRequest, observer: Observer = {}): Promise<Sent> {
+  return redeem(await enqueue(here, request), observer, { waits: request.waits });
+}

@@ -1,0 +1,222 @@
+/** One turn from the queue: it begins here, an agent converses, and it ends here however that went. */
+import { SENDING_VARIABLE } from "../agents/hook";
+import { asUserError, messageOf } from "../errors";
+import { writeSession } from "../history/open-session";
+import type { Outcome } from "../model/transcript";
+import { requireIdle } from "../record/abandoned";
+import type { Checkout } from "../record/checkout";
+import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../record/checkpoint";
+import { type Conversation, conversationOf } from "../record/conversation";
+import { ownerOf } from "../record/processes";
+import { afterCall, beforeCall, beginTurn, endTurn } from "../record/turns";
+import type { Journal } from "../store/journal";
+import type { Owner } from "../store/local";
+import { clearDraft, forgetOriginal } from "../store/originals";
+import { reopened, type Workspace } from "../workspace";
+import type { Engagement } from "./agents";
+import type { DrivenTurn, Message, Permission, Progress } from "./driver";
+import { endProcesses, processesMarked } from "./orphans";
+import {
+  type Choice,
+  changeQueue,
+  type Entry,
+  isPlain,
+  isSameChoice,
+  nextBatch,
+  readQueue,
+  withSent,
+} from "./queue-state";
+import { summaryOf, type TurnSummary } from "./result";
+import { asTyped, findOriginal } from "./unsent";
+
+export const POLL_MS = 50;
+/** How long an agent has to hand over its conversation after a cancel. */
+const PATIENCE_MS = 8000;
+
+export type TurnEvent =
+  | Progress
+  | ({ type: "begun"; turn: number; prompts: Entry[] } & Choice)
+  | { type: "joined"; prompts: Entry[] }
+  | ({ type: "ended" } & TurnSummary);
+
+/** Whoever is watching the turns of one session. */
+export interface Observer {
+  /** Aborting it is a cancel. */
+  signal?: AbortSignal;
+  report?(event: TurnEvent): void;
+  /** Asked for what the prompt's `allow` does not cover. Without it, that is denied. */
+  approve?(permission: Permission, signal: AbortSignal): Promise<boolean>;
+}
+
+type Ended = Conversation & { outcome: Outcome };
+
+export class QueuedTurn {
+  private readonly stopping = new AbortController();
+  private turnId = "";
+  private number = 0;
+  private failure: string | undefined;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly session: string,
+    private readonly choice: Choice,
+    private readonly observer: Observer,
+  ) {}
+
+  private get mark(): string {
+    return `${this.session}:${this.turnId}`;
+  }
+
+  /** Undefined if no turn began, because the queue changed while the agent was got ready. */
+  async run(engagement: Engagement): Promise<TurnSummary | undefined> {
+    const begun = this.begin(engagement);
+    if (!begun) return undefined;
+    const { observer, stopping } = this;
+    observer.report?.({ type: "begun", turn: this.number, prompts: begun.prompts, ...this.choice });
+    for (const text of engagement.notes) observer.report?.({ type: "notice", text });
+    let processes: Owner[] = [];
+    let patience: Timer | undefined;
+    const givenUp = new Promise<Ended>((resolve) => {
+      stopping.signal.addEventListener("abort", () => {
+        processes = processesMarked(this.mark);
+        patience = setTimeout(() => resolve({ ...this.soFar(), outcome: "cancelled" }), PATIENCE_MS);
+      });
+    });
+    const watch = setInterval(() => this.heedStop(), POLL_MS);
+    const conversing = engagement.run(this.drivenTurn(begun)).catch((error): Ended => {
+      const failure = { code: asUserError(error)?.code ?? "internal", message: messageOf(error) };
+      return { ...this.soFar(), outcome: "failed", error: failure };
+    });
+    let ended = await Promise.race([conversing, givenUp]);
+    clearInterval(watch);
+    clearTimeout(patience);
+    if (stopping.signal.aborted && ended.outcome !== "completed")
+      ended = {
+        ...ended,
+        outcome: stopping.signal.reason === "restart" ? "interrupted" : "cancelled",
+        error: undefined,
+      };
+    if (ended.outcome !== "completed") await endProcesses(this.mark, processes);
+    return this.end(ended);
+  }
+
+  private heedStop(): void {
+    const stop = this.observer.signal?.aborted ? "cancel" : readQueue(this.workspace.repository, this.session).stop;
+    if (stop) this.stopping.abort(stop);
+  }
+
+  private soFar(): Conversation {
+    return readCheckpoint(this.workspace.repository, this.session, "output") ?? conversationOf();
+  }
+
+  private begin({ brief }: Engagement) {
+    const { workspace, session, choice } = this;
+    const { repository, config } = workspace;
+    return writeSession(workspace, session, (journal, checkout) => {
+      const { entries, stop } = readQueue(repository, session);
+      const prompts = nextBatch(entries);
+      if (stop === "cancel" || this.observer.signal?.aborted || !isSameChoice(choice, prompts[0])) return undefined;
+      requireIdle(checkout, journal);
+      const messages = prompts.map(({ prompt }) => asTyped(repository, session, prompt));
+      clearTurnFolder(repository, session);
+      const { context, ...start } = brief(journal);
+      const { number, turnId } = beginTurn(checkout, journal, {
+        ...start,
+        prompt: messages.map(({ text }) => text).join("\n\n"),
+        agent: choice.agent,
+        owner: ownerOf(process.pid),
+        takesDigests: context && journal.head.digests && config.handoffTokenCap > 0 ? true : undefined,
+        isDriven: true,
+      });
+      journal.commit();
+      [this.number, this.turnId, this.failure] = [number, turnId, checkout.failure];
+      changeQueue(workspace, session, () => ({ choice, mark: this.mark, stop: undefined }));
+      this.noteSent(prompts);
+      clearDraft(workspace, session);
+      return { prompts, messages, context, readOnly: journal.head.readOnly ?? false };
+    });
+  }
+
+  private noteSent(prompts: readonly Entry[]): void {
+    const { workspace, session } = this;
+    changeQueue(workspace, session, (queue) => withSent(queue, prompts, this.number));
+    for (const { prompt } of prompts) forgetOriginal(workspace.repository, session, prompt);
+  }
+
+  /** Does nothing once the turn is over: something else may have ended it, and an agent may be late. */
+  private record<T>(work: (checkout: Checkout, journal: Journal) => T): T | undefined {
+    return writeSession(this.workspace, this.session, (journal, checkout) => {
+      if (journal.head.running?.turnId !== this.turnId) return undefined;
+      const result = work(checkout, journal);
+      journal.commit();
+      return result;
+    });
+  }
+
+  private takeSteered(): Message[] {
+    const { session, choice } = this;
+    const { repository } = this.workspace;
+    const joining = () => {
+      const { entries, stop } = readQueue(repository, session);
+      return (stop || this.stopping.signal.aborted ? [] : entries).flatMap((entry) => {
+        const joins = entry.policy === "after-tools" && isPlain(entry) && isSameChoice(entry, choice);
+        const message = joins && findOriginal(repository, session, entry.prompt);
+        return message ? [{ entry, message }] : [];
+      });
+    };
+    if (joining().length === 0) return [];
+    const taken = this.record(() => {
+      const found = joining();
+      this.noteSent(found.map(({ entry }) => entry));
+      return found;
+    });
+    if (taken?.length) this.observer.report?.({ type: "joined", prompts: taken.map(({ entry }) => entry) });
+    return taken?.map(({ message }) => message) ?? [];
+  }
+
+  private drivenTurn({ prompts, ...begun }: NonNullable<ReturnType<QueuedTurn["begin"]>>): DrivenTurn {
+    const { workspace, session, observer } = this;
+    const { signal } = this.stopping;
+    const env = { ...workspace.host.env, [SENDING_VARIABLE]: this.mark };
+    return {
+      ...begun,
+      workspace: { ...workspace, host: { ...workspace.host, env } },
+      session,
+      model: this.choice.model,
+      signal,
+      report: (progress) => {
+        if (!signal.aborted) observer.report?.(progress);
+      },
+      approve: async (permission) =>
+        !signal.aborted &&
+        (prompts.every(({ allow }) => allow.includes(permission.kind)) ||
+          ((await observer.approve?.(permission, signal)) ?? false)),
+      takeSteered: () => this.takeSteered(),
+      beforeCall: (call) => this.record((checkout, journal) => beforeCall(checkout, journal, call)),
+      afterCall: (call) => this.record((checkout, journal) => afterCall(checkout, journal, call)),
+      checkpoint: (conversation) => {
+        if (!signal.aborted) saveCheckpoint(workspace.repository, session, "output", conversation);
+      },
+    };
+  }
+
+  private async end({ outcome, ...conversation }: Ended): Promise<TurnSummary | undefined> {
+    const { session, observer } = this;
+    const workspace = await reopened(this.workspace);
+    const summary = writeSession(workspace, session, (journal, checkout) => {
+      if (journal.head.running?.turnId === this.turnId) endTurn(checkout, journal, { outcome, conversation });
+      journal.commit();
+      this.failure ??= checkout.failure;
+      clearTurnFolder(workspace.repository, session);
+      changeQueue(workspace, session, () => ({ mark: undefined }));
+      return summaryOf(journal, this.number);
+    });
+    if (this.failure)
+      observer.report?.({
+        type: "notice",
+        text: `This turn has no snapshot, so its changes cannot be undone. ${this.failure}`,
+      });
+    if (summary) observer.report?.({ type: "ended", ...summary });
+    return summary;
+  }
+}

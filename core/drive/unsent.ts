@@ -1,0 +1,56 @@
+/**
+ * Prompts that wait. Git gets them redacted, since `git push --mirror` copies local refs too. What redaction takes out,
+ * and attachments, lie in a file that only the user can read, for as long as the prompt waits.
+ */
+import * as z from "zod/mini";
+import { readIfPresent, replaceFile } from "../../git/disk";
+import type { Repository } from "../../git/repository";
+import { UserError } from "../errors";
+import { preview } from "../model/transcript";
+import { redactText } from "../secrets/redact";
+import type { Unsent } from "../store/local";
+import { unsentFolder } from "../store/originals";
+import { shortId, type Workspace } from "../workspace";
+import type { Message } from "./driver";
+
+const Original = z.object({
+  text: z.string(),
+  attachments: z.array(z.object({ name: z.string(), mime: z.string(), content: z.base64() })),
+});
+
+export function withoutSecrets(text: string): string {
+  return redactText(text, () => "‹secret›");
+}
+
+export function keepUnsent({ repository, host }: Workspace, session: string, { text, attachments }: Message): Unsent {
+  const redacted = withoutSecrets(text);
+  if (redacted === text && attachments.length === 0) return { text };
+  const original = shortId(host);
+  const encoded = attachments.map((file) => ({ ...file, content: file.content.toBase64() }));
+  replaceFile(
+    `${unsentFolder(repository, session)}/${original}`,
+    JSON.stringify({ text, attachments: encoded }),
+    0o600,
+  );
+  const listed = attachments.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
+  return { text: redacted, attachments: listed, original };
+}
+
+/** Undefined if the original is gone, as when the cache folder was deleted. */
+export function findOriginal(repository: Repository, session: string, { text, original }: Unsent): Message | undefined {
+  if (!original) return { text, attachments: [] };
+  const file = readIfPresent(`${unsentFolder(repository, session)}/${original}`)?.toString() ?? "";
+  const kept = Original.safeParse(Bun.JSONL.parseChunk(file).values[0]).data;
+  const attachments = kept?.attachments.map((it) => ({ ...it, content: Buffer.from(it.content, "base64") }));
+  return kept && attachments && { text: kept.text, attachments };
+}
+
+export function asTyped(repository: Repository, session: string, unsent: Unsent): Message {
+  const message = findOriginal(repository, session, unsent);
+  if (message) return message;
+  throw new UserError(
+    "not_found",
+    `The secrets or attachments of "${preview(unsent.text, 50)}" were kept outside git, and are gone.`,
+    "Type it again: `mendcode queue edit` and `mendcode send` take a new text, and `mendcode queue drop` removes it.",
+  );
+}
