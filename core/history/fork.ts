@@ -3,6 +3,7 @@ import { repositoryAt } from "../../git/discovery";
 import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/disk";
 import { isWithin } from "../../git/paths";
 import { Repository } from "../../git/repository";
+import { requireSafeWrites } from "../../git/restore/safe-paths";
 import { FORMAT } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import { isValidBranchName, type NewWorktree } from "../../git/worktree";
@@ -16,7 +17,7 @@ import { SecretNumbers } from "../secrets/numbers";
 import { redactText } from "../secrets/redact";
 import { Journal } from "../store/journal";
 import { adoptSession } from "../store/local";
-import { restoreFiles } from "../store/restore";
+import { checkoutWrites, restoreFiles } from "../store/restore";
 import { shortId, type Workspace } from "../workspace";
 import { findTurn } from "./find-turn";
 import { type FileReport, type MoveOptions, moveFiles } from "./move-files";
@@ -139,6 +140,7 @@ function newWorktree(
 }
 
 function forkIntoWorktree(workspace: Workspace, journal: Journal, cut: Cut, worktree: NewWorktree): FileReport {
+  requireSafeWrites(checkoutWrites(workspace.repository, cut.files));
   const checkout = { ...worktree, files: cut.files };
   restoreFiles(
     workspace,

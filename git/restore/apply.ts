@@ -18,6 +18,7 @@ import { childPath, onDisk, parentPath } from "../paths";
 import type { Repository } from "../repository";
 import { type Change, isContent, reversed } from "../snapshot/compare";
 import { type Entry, sameEntry } from "../snapshot/view";
+import { requireSafeWrites, unsafeWrite } from "./safe-paths";
 import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
 
 const TEMPORARY = ".mendcode-restore.tmp";
@@ -71,6 +72,7 @@ export class WorktreeWriter {
   }
 
   apply(writes: readonly Change[]): void {
+    requireSafeWrites(writes);
     for (const step of atomicSteps(writes)) {
       if (!this.isReady(step)) throw changedMeanwhile(step.path);
       this.perform(step);
@@ -79,6 +81,8 @@ export class WorktreeWriter {
 
   /** Safe to repeat. A path that someone has changed since is theirs, and stays. */
   rollBack(writes: readonly Change[]): void {
+    // `apply` made none of them.
+    if (unsafeWrite(writes) !== undefined) return;
     for (const folder of new Set(writes.map(({ path }) => parentPath(path)))) {
       const temporary = childPath(folder, TEMPORARY);
       if (this.reader.stat(temporary)) removeIfPresent(onDisk(this.root, temporary));

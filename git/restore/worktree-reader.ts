@@ -1,10 +1,11 @@
 import { readdirSync, type Stats } from "node:fs";
 import { lstatIfPresent } from "../disk";
-import { damaged, errno, GitError } from "../errors";
-import { baseName, fromByteString, isReservedName, lineage, onDisk, parentPath } from "../paths";
+import { errno, GitError } from "../errors";
+import { baseName, fromByteString, lineage, onDisk, parentPath } from "../paths";
 import type { Repository } from "../repository";
 import { hashFile, readContent } from "../snapshot/file-content";
 import type { Entry } from "../snapshot/view";
+import { leavesWorktree, unsafePath } from "./safe-paths";
 
 /** Something that is there but that no safety copy could hold. It is never replaced. */
 export interface Unsaveable {
@@ -36,8 +37,7 @@ export class WorktreeReader {
 
   /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */
   isReachable(path: string): boolean {
-    if (path.split("/").some(isReservedName))
-      throw damaged(`The history holds an unsafe path: ${JSON.stringify(path)}.`);
+    if (leavesWorktree(path)) throw unsafePath(path);
     return [...lineage(parentPath(path))].reverse().every((folder) => this.exactly(folder)?.isDirectory());
   }
 
