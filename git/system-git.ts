@@ -11,6 +11,8 @@ export interface GitOptions {
   input?: string;
   /** Exit statuses that are an answer and no failure. */
   accept?: readonly number[];
+  /** Variables that git is to see all the same. */
+  env?: Environment;
 }
 
 export function findGit(env: Environment): string | undefined {
@@ -23,8 +25,17 @@ export function withoutGitVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("GIT_")));
 }
 
+export interface GitOutput {
+  stdout: string;
+  stderr: string;
+}
+
+export function runGit(target: GitTarget, args: readonly string[], options: GitOptions = {}): string {
+  return spawnGit(target, args, options).stdout;
+}
+
 /** Runs the system's git on our repository alone, with its hooks and lazy fetching off. */
-export function runGit({ location, env }: GitTarget, args: readonly string[], options: GitOptions = {}): string {
+export function spawnGit({ location, env }: GitTarget, args: readonly string[], options: GitOptions): GitOutput {
   const git = findGit(env);
   if (!git) throw new GitError("unsupported", "This needs git, which is not on PATH.", "Install git and try again.");
   const where = location.isPrivate ? [`--git-dir=${location.gitDir}`] : [];
@@ -32,7 +43,13 @@ export function runGit({ location, env }: GitTarget, args: readonly string[], op
     [git, ...where, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", ...args],
     {
       cwd: location.root,
-      env: { ...withoutGitVariables(env), GIT_NO_LAZY_FETCH: "1", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+      env: {
+        ...withoutGitVariables(env),
+        GIT_NO_LAZY_FETCH: "1",
+        GIT_TERMINAL_PROMPT: "0",
+        LC_ALL: "C",
+        ...options.env,
+      },
       stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
     },
   );
@@ -40,5 +57,5 @@ export function runGit({ location, env }: GitTarget, args: readonly string[], op
     const reason = result.stderr.toString().trim() || `it ended with ${result.signalCode ?? result.exitCode}`;
     throw new GitError("git_failed", `git failed: ${reason}`, "Mend what git reports, then try again.");
   }
-  return result.stdout.toString();
+  return { stdout: result.stdout.toString(), stderr: result.stderr.toString() };
 }

@@ -1,11 +1,38 @@
-import { command, UsageError } from "../command";
+import { fetchSessions } from "../../core/transfer/share/fetch";
+import { openRemote } from "../../core/transfer/share/staging";
+import { openWorkspace } from "../../core/workspace";
+import { command } from "../command";
+import { report, showSessions } from "../render/sharing";
+import { count } from "../render/text";
+import { inert } from "../ui";
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode fetch"],
-  async run() {
-    throw new UsageError("`fetch` is not available yet.");
+  usage: "[REMOTE] [SESSION…] [--deleted]",
+  details:
+    "Gets all of the remote's sessions, or the named ones, and checks each before taking it. No file is changed.\n" +
+    "A session that went on both here and there arrives as a fork of yours. REMOTE is a name, a URL or a path.",
+  maxArgs: Number.POSITIVE_INFINITY,
+  options: { deleted: { help: "Also bring back sessions that were deleted here" } },
+  examples: ["mendcode fetch", "mendcode fetch origin 3fa9c1", "mendcode fetch git@example.com:team/sessions.git"],
+  async run({ host, ui, args: [given, ...typed], flags }) {
+    const workspace = await openWorkspace(host, given !== undefined);
+    const remote = openRemote(workspace, given, "fetch", await ui.canPrompt());
+    const names = flags.session === undefined ? typed : [flags.session, ...typed];
+    const sessions = fetchSessions(workspace, remote, { names, deleted: flags.deleted });
+    const news = sessions.filter(({ status, notes }) => status !== "up_to_date" || notes.length > 0);
+    const level = sessions.length - news.length;
+    const label = inert(remote.label);
+    const exitCode = report(ui, { remote: remote.label, url: remote.url, sessions }, sessions, () => {
+      if (sessions.length === 0) return [`${label} has no sessions. \`mendcode push\` puts them there.`];
+      const rest = level > 0 ? [`${count(level, "session")} already up to date with ${label}.`] : [];
+      return news.length > 0 ? [`From ${label}:`, ...showSessions(ui, news, "fetch"), ...rest] : rest;
+    });
+    const arrival = sessions.find(({ status }) => status === "new" || status === "forked");
+    if (arrival && exitCode === 0) {
+      const { id, status } = arrival;
+      const next = status === "forked" ? `merge ${id}` : `fork -s ${id} --worktree`;
+      ui.hint(`Read it with \`mendcode timeline ${id}\`, and take it up with \`mendcode ${next}\`.`);
+    }
+    return exitCode;
   },
 });

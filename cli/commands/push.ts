@@ -1,11 +1,71 @@
+import { UserError } from "../../core/errors";
+import { findSessionId, sessionIds } from "../../core/history/sessions";
+import { type Parcel, planPush, sendPush } from "../../core/transfer/share/push";
+import { openRemote } from "../../core/transfer/share/staging";
+import { nothingRecorded, openWorkspace } from "../../core/workspace";
 import { command, UsageError } from "../command";
+import { report, showSessions } from "../render/sharing";
+import { count, showPath } from "../render/text";
+import { inert } from "../ui";
+
+function isLeaving({ files, error }: Parcel): boolean {
+  return files !== undefined && !error;
+}
+
+async function confirmPush(): Promise<void> {
+  const { confirm } = await import("@clack/prompts");
+  if ((await confirm({ message: "Push it?", initialValue: false, output: process.stderr })) !== true)
+    throw new UserError("cancelled", "Cancelled. Nothing was sent.", "--no-files shares the conversation alone.");
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode push"],
-  async run() {
-    throw new UsageError("`push` is not available yet.");
+  usage: "[REMOTE] [SESSION…] [--all] [--no-files] [--replace] [--allow-sensitive] [--dry-run | --yes]",
+  details:
+    "Sends the current session, or the named ones, after showing what will leave. Snapshots are the whole source tree,\n" +
+    "and undone turns go too. Credentials, ignored files and the plain text of filtered files are refused.\n" +
+    "REMOTE is a name, a URL or a path.",
+  maxArgs: Number.POSITIVE_INFINITY,
+  options: {
+    all: { help: "Send every session" },
+    "no-files": { help: "Send the conversation alone" },
+    replace: { help: "Overwrite the remote's copy of the turns that it has, as after `purge`" },
+    "allow-sensitive": { help: "Send what the scan would refuse" },
+    "dry-run": { help: "Only show what would leave, with every file" },
+    yes: { short: "y", help: "Do not ask first" },
+  },
+  examples: ["mendcode push", "mendcode push origin 3fa9c1 --no-files", "mendcode push --all --dry-run"],
+  async run({ host, ui, args: [given, ...typed], flags }) {
+    const { all, replace, "no-files": noFiles, "allow-sensitive": allowSensitive, "dry-run": dryRun } = flags;
+    const names = flags.session === undefined ? typed : [flags.session, ...typed];
+    if (all && names.length > 0) throw new UsageError("Name sessions or give --all, not both.");
+    const workspace = await openWorkspace(host);
+    const { repository } = workspace;
+    const wanted = names.length > 0 ? names : [undefined];
+    const ids = all ? sessionIds(repository) : [...new Set(wanted.map((name) => findSessionId(repository, name)))];
+    if (ids.length === 0) throw nothingRecorded();
+    const canPrompt = await ui.canPrompt();
+    const remote = openRemote(workspace, given, "push", canPrompt);
+    const planned = planPush(workspace, remote, { ids, noFiles, replace, allowSensitive });
+
+    const leaving = planned.filter(isLeaving);
+    const files = [...new Set(leaving.flatMap((parcel) => parcel.files ?? []))].sort();
+    ui.print(
+      [inert(`To ${remote.label}${remote.name ? ` (${remote.url})` : ""}:`), ...showSessions(ui, planned, "push")].join(
+        "\n",
+      ),
+    );
+    if (leaving.length > 0) {
+      const snapshots = "Snapshots hold the whole source tree, with uncommitted files and those of undone turns.";
+      ui.print(noFiles ? "Only the conversation leaves, with whatever its tool calls read and wrote." : snapshots);
+      if (dryRun && files.length > 0) ui.print(["New to the remote:", ...files.map(showPath)].join("\n  "));
+      if (canPrompt && !dryRun && !flags.yes) await confirmPush();
+    }
+
+    const parcels = dryRun ? planned : sendPush(remote, planned);
+    const sessions = parcels.map(({ updates: _, ...session }) => session);
+    const sent = parcels.filter(isLeaving).length;
+    return report(ui, { remote: remote.label, url: remote.url, dryRun, sessions }, parcels, () => [
+      sent > 0 ? `${dryRun ? "Would push" : "Pushed"} ${count(sent, "session")}.` : "Nothing was sent.",
+    ]);
   },
 });

@@ -1,0 +1,71 @@
+import type { Outcome } from "../../core/transfer/share/outcome";
+import type { Parcel } from "../../core/transfer/share/push";
+import type { Finding } from "../../core/transfer/share/scan";
+import type { Direction } from "../../git/remote/address";
+import { inert, type Ui } from "../ui";
+import { count, cut, showBytes, showPath, table } from "./text";
+
+const TITLE_WIDTH = 50;
+
+const FINDINGS: Record<Finding["kind"], string> = {
+  credential: "a credential",
+  ignored: "ignored by git",
+  filtered: "plain text of a file that git filters",
+};
+
+function describe({ id, remoteId, status, turns, newTurns }: Outcome, direction: Direction): string {
+  const [isPush, news] = [direction === "push", count(newTurns, "new turn")];
+  const there = id === remoteId ? "" : ` (${remoteId} on the remote)`;
+  switch (status) {
+    case "new":
+      return `new, ${count(turns, "turn")}`;
+    case "updated":
+      return (newTurns > 0 ? news : "updated") + there;
+    case "up_to_date":
+      return `up to date${there}`;
+    case "ahead":
+      return `${isPush ? "the remote" : "yours"} is ahead${there}`;
+    case "forked":
+      return isPush ? `diverged: goes as the fork ${remoteId}` : `diverged: a fork of ${remoteId}, ${news}`;
+    case "deleted":
+      return "deleted here, so left out";
+    case "refused":
+      return "refused";
+  }
+}
+
+function showFindings(findings: readonly Finding[]): string[] {
+  return table(
+    findings.map(({ kind, path, line, where }) => [
+      path === undefined ? "the conversation" : showPath(path) + (line ? `:${line}` : ""),
+      `${FINDINGS[kind]}, in ${where}`,
+    ]),
+  );
+}
+
+/** A row for each session, with what there is to say about it below. */
+export function showSessions({ colors }: Ui, parcels: readonly Parcel[], direction: Direction): string[] {
+  const rows = table(
+    parcels.map((parcel) => {
+      const { id, title, files, bytes = 0 } = parcel;
+      const load = files && `${files.length > 0 ? count(files.length, "file") : "no files"}, ${showBytes(bytes)}`;
+      const name = cut(inert(title).replace(/\s+/g, " "), TITLE_WIDTH);
+      return [`  ${colors.cyan(id)}`, name, describe(parcel, direction), colors.dim(load ?? "")];
+    }),
+  );
+  return parcels.flatMap(({ findings = [], notes, error }, position) => {
+    const reason = error && findings.length === 0 ? error.message.split("\n") : [];
+    const warnings = [...showFindings(findings), ...reason].map((line) => colors.yellow(inert(line)));
+    return [rows[position] ?? "", ...[...warnings, ...notes].map((line) => `    ${line}`)];
+  });
+}
+
+/** The sessions that went through are reported even when another was refused. Returns the exit status. */
+export function report(ui: Ui, json: object, outcomes: readonly Outcome[], lines: () => string[]): number {
+  const [first, ...others] = outcomes.filter(({ error }) => error);
+  const more = others.length > 0 ? ` ${count(others.length, "more session")} failed too.` : "";
+  const error = first?.error && { ...first.error, message: `Session ${first.id}: ${first.error.message}${more}` };
+  ui.result({ ...json, error }, lines);
+  if (error && !ui.isJson) ui.remark(`error: ${error.message}\nhint: ${error.hint}`);
+  return error ? 1 : 0;
+}

@@ -1,0 +1,81 @@
+/** A fetched session is someone else's data. All that later commands take on trust is checked here first. */
+import { damaged } from "../../../git/errors";
+import { readCommit } from "../../../git/objects/commit";
+import { OBJECT_ID } from "../../../git/objects/object";
+import type { ObjectStore } from "../../../git/objects/store";
+import type { TreeCheck } from "../../../git/remote/check-objects";
+import type { Repository } from "../../../git/repository";
+import { snapshotOf } from "../../../git/snapshot/view";
+import { ancestorsOf } from "../../family/family";
+import { conversationDigest, sha256 } from "../../model/fingerprint";
+import type { State, TurnRecord } from "../../model/state";
+import { fold, IllegalEvent } from "../../model/update";
+import { Journal, SESSION_ID } from "../../store/journal";
+import { readSteps } from "../../store/steps";
+import { readTranscriptAt } from "../../store/turn-commit";
+import { commitsIn } from "./commits";
+import { type Line, originOf } from "./line";
+
+/** Readers count up to a session's highest number. */
+const MAX_TURN_NUMBER = 1_000_000;
+
+/** Everything is there, and every commit that an event names is one that the journal keeps alive. */
+function checkObjects(objects: ObjectStore, { commits, events }: Line, trees: TreeCheck): void {
+  const kept = new Set<string>();
+  for (const commit of commits) {
+    const { tree, parents } = readCommit(objects, commit);
+    trees.tree(tree);
+    for (const parent of parents.slice(1)) kept.add(parent);
+  }
+  for (const id of kept) {
+    const { tree, parents } = readCommit(objects, id);
+    trees.snapshot(snapshotOf(objects, id));
+    trees.tree(tree);
+    for (const parent of parents) kept.add(parent);
+  }
+  const named = events.map(commitsIn).flatMap(({ commits, steps }) => [...commits, ...steps]);
+  const stray = named.find((id) => !kept.has(id));
+  if (stray !== undefined) throw damaged(`An event names the commit ${stray}, which is no part of the session.`);
+}
+
+function folded({ header, events }: Line): State | undefined {
+  try {
+    return fold([header, ...events]);
+  } catch (error) {
+    if (!(error instanceof IllegalEvent)) throw error;
+    throw damaged(`Its events are out of order: ${error.message}.`);
+  }
+}
+
+function checkTurn(objects: ObjectStore, { number, turnId, project, projectAfter, merged, spans }: TurnRecord): void {
+  const isSound =
+    /^\P{C}{1,200}$/u.test(turnId) &&
+    [project, projectAfter].every(({ commit }) => commit === undefined || OBJECT_ID.test(commit)) &&
+    (!merged || SESSION_ID.test(merged.session));
+  if (!isSound) throw damaged(`Turn ${number} holds a malformed id.`);
+  for (const { base, commit, steps, digest } of spans) {
+    readSteps(objects, base, steps);
+    if (conversationDigest(readTranscriptAt(objects, commit)) !== digest)
+      throw damaged(`The conversation of turn ${number} is not the one that was recorded.`);
+  }
+}
+
+export function checkLine(repository: Repository, line: Line, trees: TreeCheck): void {
+  const { objects } = repository;
+  const { id, header, commits } = line;
+  const ancestors = ancestorsOf(header);
+  if (ancestors.includes(id) || ![...ancestors, originOf(header)].every((other) => SESSION_ID.test(other)))
+    throw damaged("It names a malformed session as its parent.");
+  checkObjects(objects, line, trees);
+  const [state, stored] = [folded(line), new Journal(repository, id, commits.at(-1))];
+  const { nextNumber, notes } = stored.head;
+  if (nextNumber > MAX_TURN_NUMBER) throw damaged(`It numbers its turns up to ${nextNumber}.`);
+  if (!Bun.deepEquals(state?.head, stored.head) || sha256(stored.notes()) !== (notes?.digest ?? sha256("")))
+    throw damaged("Its events do not add up to its stored state.");
+  for (let number = 0; number <= nextNumber; number++) {
+    const turn = stored.turn(number);
+    if (!Bun.deepEquals(state?.turn(number), turn))
+      throw damaged(`Its events do not add up to the record of turn ${number}.`);
+    if (turn) checkTurn(objects, turn);
+  }
+}

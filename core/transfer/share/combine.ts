@@ -1,0 +1,72 @@
+/** Joins two copies of one line, of which either may lack the other's newest events, files or purged text. */
+import type { ObjectStore } from "../../../git/objects/store";
+import type { Repository } from "../../../git/repository";
+import { sameSnapshot } from "../../../git/snapshot/snapshot";
+import { snapshotOf } from "../../../git/snapshot/view";
+import type { Event } from "../../model/events";
+import { Journal } from "../../store/journal";
+import { commitsIn, hasSnapshot, mapCommits, Rewriter, withoutSnapshots } from "./commits";
+import { byOutline, type Line } from "./line";
+import { settlements } from "./organising";
+
+function snapshotsIn(objects: ObjectStore, event: Event): number {
+  const { commits, steps } = commitsIn(event);
+  return steps.length + commits.filter((id) => hasSnapshot(objects, id)).length;
+}
+
+/** Whether two copies of an event differ by more than one of them lacking its files. */
+function wasPurged(objects: ObjectStore, a: Event, b: Event): boolean {
+  const [first, second] = [a, b].map((event) => withoutSnapshots(event, () => ""));
+  if (!Bun.deepEquals(first, second)) return true;
+  const others = commitsIn(b).commits;
+  return commitsIn(a).commits.some((id, position) => {
+    const pair = [id, others[position] ?? id] as const;
+    const isComparable = pair[0] !== pair[1] && pair.every((commit) => hasSnapshot(objects, commit));
+    return isComparable && !sameSnapshot(snapshotOf(objects, pair[0]), snapshotOf(objects, pair[1]));
+  });
+}
+
+export interface Combined {
+  line: Line;
+  /** One side has purged something that the other still holds. */
+  differsByPurge: boolean;
+}
+
+/**
+ * The receiver's events, then those that it lacks. Of an event that both have, the receiver keeps its own copy, so
+ * that what it has purged stays out, unless the sender's differs only in having the files or `replaces` is set.
+ */
+export function combine(objects: ObjectStore, receiver: Line, sender: Line, replaces: boolean): Combined {
+  const [held, sent] = [byOutline(receiver.events), byOutline(sender.events)];
+  const pairs = Array.from(held, ([outline, own]) => ({ own, other: sent.get(outline) ?? own }));
+  const differing = new Set(pairs.filter(({ own, other }) => !Bun.deepEquals(own, other)));
+  const differsByPurge = differing.values().some(({ own, other }) => wasPurged(objects, own, other));
+  const rewriter = new Rewriter(objects);
+  const events = pairs.map((pair) => {
+    const { own, other } = pair;
+    const addsFiles = differing.has(pair) && !differsByPurge && snapshotsIn(objects, other) > snapshotsIn(objects, own);
+    const event = mapCommits(replaces || addsFiles ? other : own, rewriter.commit);
+    const { commits } = commitsIn(event);
+    for (const copy of [own, other])
+      for (const [position, id] of commitsIn(copy).commits.entries()) rewriter.substitute(id, commits[position] ?? id);
+    return event;
+  });
+  for (const [outline, event] of sent) if (!held.has(outline)) events.push(mapCommits(event, rewriter.commit));
+  events.push(...settlements(receiver.events, sender.events));
+  const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
+  return { line: { ...receiver, header, events, commits: [] }, differsByPurge: differsByPurge && !replaces };
+}
+
+/** Stages a line's journal, on as many of the sources' commits as already say the same. */
+export function writeLine(repository: Repository, line: Line, sources: readonly Line[]): Journal {
+  const wanted = [line.header, ...line.events];
+  let reused: string[] = [];
+  for (const { header, events, commits } of sources) {
+    const parts = [header, ...events].findIndex((event, position) => !Bun.deepEquals(event, wanted[position]));
+    const same = parts < 0 ? commits : commits.slice(0, parts);
+    if (same.length > reused.length) reused = same;
+  }
+  const journal = new Journal(repository, line.id, reused.at(-1));
+  for (const event of wanted.slice(reused.length)) journal.append(event);
+  return journal;
+}

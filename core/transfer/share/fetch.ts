@@ -1,0 +1,113 @@
+import { GitError } from "../../../git/errors";
+import { TreeCheck } from "../../../git/remote/check-objects";
+import type { Remote } from "../../../git/remote/remote";
+import type { Repository } from "../../../git/repository";
+import { UserError } from "../../errors";
+import { titleOf } from "../../model/state";
+import { JOURNALS, Journal } from "../../store/journal";
+import { currentSessionId, LOCAL, sessionHome } from "../../store/local";
+import { registerProject } from "../../store/projects";
+import { locked, type Workspace } from "../../workspace";
+import { checkLine } from "./check";
+import { type Delivery, deliver, untilIdle } from "./deliver";
+import { type Line, mayBeLineOf, originOf, readLine } from "./line";
+import { type Outcome, orRefused } from "./outcome";
+import { journalsIn, Staging } from "./staging";
+
+export interface FetchOptions {
+  /** Ids, id prefixes or titles. With none, every session. */
+  names: readonly string[];
+  /** Take sessions that were deleted here, too. */
+  deleted?: boolean;
+}
+
+const tombstoneOf = (id: string) => `${LOCAL}deleted/${id}`;
+
+/** The session that a name means, with every line that it has diverged into. */
+function named(repository: Repository, staging: Staging, offered: readonly string[], name: string): string[] {
+  const here = Journal.open(repository, name);
+  let matches = here ? [originOf(here.head)] : offered.filter((id) => name !== "" && id.startsWith(name));
+  if (matches.includes(name)) matches = [name];
+  if (matches.length === 0) {
+    // A remote lists only its ids.
+    staging.download(offered);
+    const titleAt = (id: string) => titleOf(new Journal(repository, id, staging.tip(id)).head).toLowerCase();
+    matches = offered.filter((id) => {
+      try {
+        return titleAt(id) === name.toLowerCase();
+      } catch (error) {
+        if (error instanceof GitError) return false;
+        throw error;
+      }
+    });
+  }
+  if (matches.length > 1) {
+    const hint = `Pick one of: ${matches.slice(0, 10).join(", ")}`;
+    throw new UserError("ambiguous", `"${name}" matches ${matches.length} of the remote's sessions.`, hint);
+  }
+  const lines = matches.flatMap((id) => offered.filter(mayBeLineOf(id)));
+  if (lines.length > 0) return lines;
+  throw new UserError("not_found", `The remote has no session called "${name}".`, "Name none to fetch them all.");
+}
+
+function checked({ repository }: Workspace, id: string, tip: string, trees: TreeCheck): Line {
+  try {
+    const line = untilIdle(repository, readLine(repository.objects, id, tip));
+    checkLine(repository, line, trees);
+    return line;
+  } catch (error) {
+    if (!(error instanceof GitError) || error.code !== "damaged") throw error;
+    const hint = "Nothing of it was taken. Ask whoever pushed it, and check that your mendcode is as new as theirs.";
+    throw new UserError("damaged", error.message, hint);
+  }
+}
+
+function notesOn(repository: Repository, { id, status, journal, differsByPurge }: Delivery): string[] {
+  const notes = differsByPurge ? ["One side has purged something. The turns that you had stay as you had them."] : [];
+  const isInUse = currentSessionId(repository) === id || sessionHome.read(repository, id) !== undefined;
+  const before = journal?.stored && new Journal(repository, id, journal.stored).head;
+  if (status === "updated" && isInUse && before && before.last !== journal.head.last)
+    notes.push(`Your files were not changed. \`mendcode fork -s ${id} --worktree\` checks out its own.`);
+  return notes;
+}
+
+function accept(workspace: Workspace, line: Line, hasDeleted: (id: string) => boolean): Outcome {
+  const { repository } = workspace;
+  const { refs } = repository;
+  return locked(workspace, () => {
+    const delivery = deliver(repository, line, { tips: journalsIn(refs.list(JOURNALS)), hasDeleted });
+    const { id, status, journal, newTurns } = delivery;
+    const notes = notesOn(repository, delivery);
+    journal?.commit();
+    if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
+    const { head } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
+    return { id, remoteId: line.id, title: titleOf(head), status, turns: head.liveTurns, newTurns, notes };
+  });
+}
+
+/** Downloads sessions, checks each, and only then moves its refs. No file of a worktree is written. */
+export function fetchSessions(workspace: Workspace, remote: Remote, { names, deleted }: FetchOptions): Outcome[] {
+  const { repository, config } = workspace;
+  const offered = journalsIn(remote.list([`${JOURNALS}*`]));
+  using staging = new Staging(repository, remote);
+  const all = [...offered.keys()];
+  const ids = names.length > 0 ? [...new Set(names.flatMap((name) => named(repository, staging, all, name)))] : all;
+  const held = journalsIn(repository.refs.list(JOURNALS));
+  const hasDeleted = (id: string) => !deleted && repository.refs.read(tombstoneOf(id)) !== undefined;
+  // What was deleted is not downloaded again, unless a diverged fork here may still follow it.
+  const isUnwanted = (id: string) => hasDeleted(id) && !held.keys().some(mayBeLineOf(id));
+  const isLevel = (id: string) => held.get(id) === offered.get(id);
+  staging.download(ids.filter((id) => !isLevel(id) && !isUnwanted(id)));
+  const trees = new TreeCheck(repository.objects, config.limits.paths);
+  const outcomes = ids.map((id) =>
+    orRefused(id, () => {
+      const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
+      if (isUnwanted(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
+      if (!isLevel(id)) return accept(workspace, checked(workspace, id, staging.tip(id), trees), hasDeleted);
+      const { head } = new Journal(repository, id, held.get(id));
+      return { ...unchanged, title: titleOf(head), status: "up_to_date", turns: head.liveTurns };
+    }),
+  );
+  if (outcomes.some(({ status }) => status === "new")) registerProject(repository);
+  return outcomes;
+}

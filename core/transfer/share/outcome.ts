@@ -1,0 +1,30 @@
+import { asUserError, type ErrorCode } from "../../errors";
+import type { Delivery } from "./deliver";
+
+/** What a push or fetch did with one session. */
+export interface Outcome {
+  /** Its id here. */
+  id: string;
+  /** Its id on the remote, which differs once it has diverged. */
+  remoteId: string;
+  title: string;
+  status: Delivery["status"] | "refused";
+  /** The live turns of the copy that was sent. */
+  turns: number;
+  newTurns: number;
+  notes: string[];
+  error?: { code: ErrorCode; message: string; hint: string };
+}
+
+/** One bad session does not hold up the others. */
+export function orRefused(id: string, work: () => Outcome): Outcome {
+  try {
+    return work();
+  } catch (error) {
+    const known = asUserError(error);
+    if (!known || known.code === "io") throw error;
+    const { code, message, hint } = known;
+    const counts = { turns: 0, newTurns: 0 };
+    return { id, remoteId: id, title: "", status: "refused", ...counts, notes: [], error: { code, message, hint } };
+  }
+}

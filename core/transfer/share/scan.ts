@@ -1,0 +1,131 @@
+/** Goes through all that a push would send and the remote lacks: undone turns, steps and the journal included. */
+import { type Commit, readCommit } from "../../../git/objects/commit";
+import { FOLDER, LINK, readTree } from "../../../git/objects/tree";
+import { childPath } from "../../../git/paths";
+import type { Repository } from "../../../git/repository";
+import { IgnoreRules } from "../../../git/snapshot/ignore";
+import { CREDENTIAL_FILES } from "../../secrets/patterns";
+import { credentialLine, recordHoldsCredential } from "./credentials";
+import { type FolderRules, PathRules } from "./path-rules";
+
+export interface Finding {
+  kind: "credential" | "ignored" | "filtered";
+  /** A file of the project. Without one, it is in the conversation or the journal. */
+  path?: string;
+  line?: number;
+  /** The first place that holds it, such as `turn 3`. */
+  where: string;
+}
+
+export interface Cargo {
+  /** The paths of which some version would leave. */
+  files: string[];
+  /** Of those versions and the conversation, before compression. */
+  bytes: number;
+  findings: Finding[];
+}
+
+/** How git-crypt's files begin while the repository is locked. */
+const CIPHERTEXT = "\0GITCRYPT";
+/** A journal's other files only repeat what its events say. */
+const DERIVED = new Set(["head.json", "turns", "prompt.txt", "notes.md"]);
+
+function placeOf({ message }: Commit): string {
+  const turn = /^Mendcode-Turn: (\d+)$/m.exec(message)?.[1];
+  if (turn) return `turn ${turn}`;
+  if (/^Mendcode-Event: /m.test(message)) return `the event ${message.split("\n", 1)[0]}`;
+  if (/^Mendcode-Kind: start$/m.test(message)) return "the start";
+  return message.startsWith("mendcode: step\n") ? "a tool call's snapshot" : "edits between turns";
+}
+
+/** Shared by the sessions of one push, which mostly hold the same files. */
+export class Scanner {
+  private readonly rules: PathRules;
+  private readonly credentialFiles = IgnoreRules.of(CREDENTIAL_FILES, true);
+  private readonly blobs = new Map<string, { bytes: number; line?: number; isCiphertext: boolean }>();
+
+  /** `known` is what the remote has already. */
+  constructor(
+    private readonly repository: Repository,
+    private readonly known: ReadonlySet<string>,
+  ) {
+    this.rules = new PathRules(repository);
+  }
+
+  /** `projectTrees` are the project's own commits on which the session's turns ran. */
+  scan(tip: string, projectTrees: readonly string[]): Cargo {
+    const { objects } = this.repository;
+    const findings = new Map<string, Finding>();
+    const plain = new Map<string, string>();
+    const files = new Set<string>();
+    const sizes = new Map<string, number>();
+    const seen = new Set<string>();
+    const isNew = (id: string, context = "") => !this.known.has(id) && seen.size < seen.add(`${id} ${context}`).size;
+    const find = (finding: Finding) => {
+      const key = `${finding.kind} ${finding.path ?? finding.where}`;
+      if (!findings.has(key)) findings.set(key, finding);
+    };
+
+    const folder = (id: string, parent: string, outer: FolderRules, where: string): void => {
+      if (!isNew(id, `${parent} ${outer.key}`)) return;
+      const tree = readTree(objects, id);
+      const rules = this.rules.enter(outer, parent, tree);
+      for (const [name, entry] of tree) {
+        const path = childPath(parent, name);
+        if (entry.mode === FOLDER) folder(entry.id, path, rules, where);
+        if (entry.mode === FOLDER || !isNew(entry.id, `${path} ${rules.key}`)) continue;
+        const { bytes, line, isCiphertext } = this.blob(entry.id);
+        files.add(path);
+        sizes.set(entry.id, bytes);
+        if (line || this.credentialFiles.matches(path, false)) find({ kind: "credential", path, line, where });
+        if (this.rules.isIgnored(rules, path, projectTrees)) find({ kind: "ignored", path, where });
+        if (entry.mode === LINK || isCiphertext) continue;
+        if (rules.filters.matches(path, false)) find({ kind: "filtered", path, where });
+        else if (!plain.has(path)) plain.set(path, where);
+      }
+    };
+    const records = (id: string, where: string, isTop = true): void => {
+      for (const [name, entry] of readTree(objects, id)) {
+        if (isTop && name === "worktree") folder(entry.id, "", this.rules.top, where);
+        else if ((isTop && DERIVED.has(name)) || !isNew(entry.id)) continue;
+        else if (entry.mode === FOLDER) records(entry.id, where, false);
+        else {
+          const content = objects.read(entry.id, "blob");
+          sizes.set(entry.id, content.length);
+          if (recordHoldsCredential(name, content)) find({ kind: "credential", where });
+        }
+      }
+    };
+
+    for (const commit of this.newCommits(tip)) records(commit.tree, placeOf(commit));
+    for (const path of this.rules.filteredNow([...plain.keys()]))
+      find({ kind: "filtered", path, where: plain.get(path) ?? "" });
+    const bytes = sizes.values().reduce((sum, size) => sum + size, 0);
+    return { files: [...files].sort(), bytes, findings: [...findings.values()] };
+  }
+
+  /** Oldest first, and steps last, so that a finding names the first turn that holds it. */
+  private newCommits(tip: string): Commit[] {
+    const ids = new Set([tip]);
+    const commits: Commit[] = [];
+    for (const id of ids) {
+      if (this.known.has(id)) continue;
+      const commit = readCommit(this.repository.objects, id);
+      commits.push(commit);
+      for (const parent of commit.parents) ids.add(parent);
+    }
+    const isStep = ({ message }: Commit) => Number(message.startsWith("mendcode: step\n"));
+    return commits.reverse().sort((a, b) => isStep(a) - isStep(b) || a.at - b.at);
+  }
+
+  private blob(id: string) {
+    let facts = this.blobs.get(id);
+    if (!facts) {
+      const content = this.repository.objects.read(id, "blob");
+      const isCiphertext = content.toString("latin1", 0, CIPHERTEXT.length) === CIPHERTEXT;
+      facts = { bytes: content.length, line: credentialLine(content), isCiphertext };
+      this.blobs.set(id, facts);
+    }
+    return facts;
+  }
+}

@@ -1,0 +1,84 @@
+/** Reaching a remote's sessions. What is downloaded waits under refs of its own, which no other command reads. */
+import { GitError } from "../../../git/errors";
+import { lockRepository } from "../../../git/lock";
+import { type Direction, Remotes } from "../../../git/remote/address";
+import { Remote } from "../../../git/remote/remote";
+import type { Repository } from "../../../git/repository";
+import { UserError } from "../../errors";
+import { JOURNALS, SESSION_ID } from "../../store/journal";
+import type { Workspace } from "../../workspace";
+
+const INCOMING = "refs/mendcode/incoming/";
+
+export function openRemote(
+  { repository, host }: Workspace,
+  given: string | undefined,
+  direction: Direction,
+  mayPrompt: boolean,
+): Remote {
+  const remotes = new Remotes(repository);
+  const name = given ?? remotes.defaultName(direction);
+  const address = name === undefined ? undefined : remotes.find(name, direction, host.cwd);
+  if (address) return new Remote(repository, address, mayPrompt);
+  const [first] = remotes.names;
+  const usage = `\`mendcode ${direction} ${first ?? "URL"} [SESSION…]\``;
+  throw new UserError(
+    "not_found",
+    name === undefined ? "This repository has no default remote." : `"${name}" is no remote, URL or repository.`,
+    first
+      ? `Name one of ${remotes.names.join(", ")} first: ${usage}`
+      : `Add one with \`git remote add origin URL\`, or give its address: ${usage}`,
+  );
+}
+
+/** The journals among a side's refs, by session id. Nothing else of a remote's is ever read. */
+export function journalsIn(refs: ReadonlyMap<string, string | undefined>): Map<string, string> {
+  const tips = new Map<string, string>();
+  for (const [ref, tip] of refs) {
+    const id = ref.slice(JOURNALS.length);
+    if (tip && ref.startsWith(JOURNALS) && SESSION_ID.test(id)) tips.set(id, tip);
+  }
+  return tips;
+}
+
+/** One at a time in a repository, so whatever it finds staged was left by a crash. */
+export class Staging implements Disposable {
+  private readonly lock: Disposable;
+  private readonly failures = new Map<string, GitError>();
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly remote: Remote,
+  ) {
+    this.lock = lockRepository(repository, "share-lock");
+    this.clear();
+  }
+
+  download(ids: readonly string[]): void {
+    try {
+      this.remote.fetch(new Map(ids.map((id) => [JOURNALS + id, INCOMING + id])));
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      // Git gives up on all for the sake of one.
+      if (ids.length > 1) for (const id of ids) this.download([id]);
+      else for (const id of ids) this.failures.set(id, error);
+    }
+  }
+
+  tip(id: string): string {
+    const tip = this.repository.refs.read(INCOMING + id);
+    if (tip) return tip;
+    throw this.failures.get(id) ?? new GitError("git_failed", "git did not bring it.", "Run the command again.");
+  }
+
+  [Symbol.dispose](): void {
+    using _lock = this.lock;
+    this.clear();
+  }
+
+  private clear(): void {
+    const { refs } = this.repository;
+    const staged = [...refs.list(INCOMING).keys()];
+    if (staged.length > 0) refs.remove(staged);
+  }
+}

@@ -1,0 +1,72 @@
+/** Which remote is meant, and how git reaches it. */
+import { resolve } from "node:path";
+import { lstatIfPresent } from "../disk";
+import type { Repository } from "../repository";
+import { runGit } from "../system-git";
+import { transportVariables } from "./environment";
+
+export type Direction = "push" | "fetch";
+
+export interface Address {
+  /** Undefined for a bare URL or path. */
+  name?: string;
+  url: string;
+  /** The remote's own settings that concern the connection. */
+  settings: [string, string][];
+}
+
+const CONNECTION_KEYS = ["proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"];
+
+export function withoutPassword(text: string): string {
+  return text.replace(/(https?:\/\/)[^/@\s]*@/g, "$1");
+}
+
+export class Remotes {
+  /** As git sees them, which takes in `GIT_CONFIG_*`. Where a key has several values, the first counts. */
+  private readonly urls = new Map<string, string>();
+  private readonly config = new Map<string, string>();
+
+  constructor(private readonly repository: Repository) {
+    const listed = this.git(["config", "--null", "--get-regexp", "^(remote|branch)\\."]);
+    for (const [, key = "", value = ""] of listed.matchAll(/([^\0\n]+)\n([^\0]*)\0/g)) {
+      const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+      if (name && !this.urls.has(name)) this.urls.set(name, value);
+      this.config.set(key, value);
+    }
+  }
+
+  get names(): string[] {
+    return [...this.urls.keys()];
+  }
+
+  /** The one that git would use, or else the only one. */
+  defaultName(direction: Direction): string | undefined {
+    const { branch } = this.repository.refs.head();
+    const forPush = direction === "push" ? [`branch.${branch}.pushremote`, "remote.pushdefault"] : [];
+    const configured = [...forPush, `branch.${branch}.remote`].map((key) => this.config.get(key));
+    const only = this.urls.size === 1 ? this.names : [];
+    return [...configured, "origin", ...only].find((name) => name !== undefined && this.urls.has(name));
+  }
+
+  /** By name, URL, or path relative to `cwd`. */
+  find(given: string, direction: Direction, cwd: string): Address | undefined {
+    const configured = this.urls.get(given);
+    if (configured === undefined) {
+      if (/^[^/\s]+:/.test(given)) return { url: given, settings: [] };
+      const path = resolve(cwd, given);
+      const isRepository = lstatIfPresent(`${path}/HEAD`) ?? lstatIfPresent(`${path}/.git`);
+      return given.includes("/") || (given && isRepository) ? { url: path, settings: [] } : undefined;
+    }
+    const url = this.git(["remote", "get-url", ...(direction === "push" ? ["--push"] : []), "--", given]).trim();
+    const settings = CONNECTION_KEYS.flatMap((key): [string, string][] => {
+      const value = this.config.get(`remote.${given}.${key}`);
+      return value === undefined ? [] : [[key, value]];
+    });
+    // `get-url` knows only the remotes of the repository's own config.
+    return { name: given, url: url || configured, settings };
+  }
+
+  private git(args: readonly string[]): string {
+    return runGit(this.repository, args, { accept: [1, 2], env: transportVariables(this.repository.env, []) });
+  }
+}

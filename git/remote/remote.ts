@@ -1,0 +1,93 @@
+import type { Environment } from "../environment";
+import { GitError } from "../errors";
+import type { Repository } from "../repository";
+import { type GitOptions, type GitOutput, spawnGit } from "../system-git";
+import { type Address, withoutPassword } from "./address";
+import { transportVariables } from "./environment";
+
+/**
+ * Git is given a remote of our own with the same address. Under the user's name for it, their refspecs would move
+ * remote-tracking refs, `mirror` would send every ref, and a partial clone's filter would leave out our files.
+ */
+const STAND_IN = "mendcode-transport";
+/** Keeps a command line well within every system's limit. */
+const REFS_PER_PUSH = 400;
+
+const FETCH = [
+  ...["fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-prune", "--no-recurse-submodules"],
+  ...["--no-auto-gc", "--no-write-commit-graph", "--refmap=", "--stdin", STAND_IN],
+];
+const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
+
+export interface RefUpdate {
+  ref: string;
+  id: string;
+  /** What the remote has to hold still. Undefined for a new ref. */
+  expected: string | undefined;
+}
+
+/** A remote, reached by the system's git with the user's own credentials. It writes only the refs that it is told to. */
+export class Remote {
+  /** Safe to print. */
+  readonly url: string;
+  readonly name: string | undefined;
+  private readonly env: Environment;
+
+  constructor(
+    private readonly repository: Repository,
+    { name, url, settings }: Address,
+    mayPrompt: boolean,
+  ) {
+    this.name = name;
+    this.url = withoutPassword(url);
+    const own = [["url", url], ...settings].map(([key, value = ""]) => [`remote.${STAND_IN}.${key}`, value] as const);
+    const variables = transportVariables(repository.env, [...own, ["fetch.bundleuri", ""]]);
+    this.env = { GIT_TERMINAL_PROMPT: mayPrompt ? "1" : "0", ...variables };
+  }
+
+  get label(): string {
+    return this.name ?? this.url;
+  }
+
+  list(patterns: readonly string[]): Map<string, string> {
+    const { stdout } = this.git(["ls-remote", "--refs", STAND_IN, ...patterns]);
+    return new Map(Array.from(stdout.matchAll(/^(\w+)\t(.+)$/gm), ([, id = "", ref = ""]) => [ref, id]));
+  }
+
+  /** Copies each of the remote's refs to the local one that it is mapped to. */
+  fetch(refs: ReadonlyMap<string, string>): void {
+    if (refs.size === 0) return;
+    this.git(FETCH, { input: Array.from(refs, ([from, to]) => `+${from}:${to}\n`).join("") });
+    this.repository.objects.rescan();
+  }
+
+  /** Moves each ref by compare-and-swap. Returns why, for those that did not move. */
+  push(updates: readonly RefUpdate[]): Map<string, string> {
+    this.repository.objects.flush();
+    const refused = new Map<string, string>();
+    for (let start = 0; start < updates.length; start += REFS_PER_PUSH) {
+      const batch = updates.slice(start, start + REFS_PER_PUSH);
+      const leases = batch.map(({ ref, expected = "" }) => `--force-with-lease=${ref}:${expected}`);
+      const refspecs = batch.map(({ ref, id }) => `${id}:${ref}`);
+      const { stdout, stderr } = this.git([...PUSH, ...leases, STAND_IN, ...refspecs], { accept: [1] });
+      const lines = stdout.matchAll(/^(.)\t\w+:(\S+)\t(.*)$/gm);
+      const answers = new Map(Array.from(lines, ([, flag, ref, summary]) => [ref, { flag, summary }]));
+      const remarks = Array.from(stderr.matchAll(/^remote: (.*\S)/gm), ([, line]) => line);
+      for (const { ref } of batch) {
+        const { flag = "!", summary = withoutPassword(stderr.trim()) } = answers.get(ref) ?? {};
+        if (flag === "!") refused.set(ref, [summary, ...remarks].join(" "));
+      }
+    }
+    return refused;
+  }
+
+  private git(args: readonly string[], options: GitOptions = {}): GitOutput {
+    try {
+      return spawnGit(this.repository, args, { ...options, env: this.env });
+    } catch (error) {
+      if (!(error instanceof GitError) || error.code !== "git_failed") throw error;
+      const hint = `mendcode uses git's own credentials, so check that \`git ls-remote ${this.label}\` works.`;
+      throw new GitError("git_failed", withoutPassword(error.message).replaceAll(STAND_IN, this.label), hint);
+    }
+  }
+}
