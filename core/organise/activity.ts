@@ -1,15 +1,25 @@
+import { hasRunner, readQueue } from "../drive/queue-state";
+import { UserError } from "../errors";
 import { isAbandoned, requireIdle } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
 import type { Journal } from "../store/journal";
 
-export function isRunning(journal: Journal): boolean {
-  return journal.head.running !== undefined && !isAbandoned(journal);
+/** Between the turns of a `send`, and while prompts are held, no turn runs and yet the session is not finished. */
+function hasQueuedWork({ repository, id }: Journal): boolean {
+  const queue = readQueue(repository, id);
+  return queue.entries.length > 0 || hasRunner(queue);
 }
 
 export function isAtWork(journal: Journal): boolean {
-  return isRunning(journal);
+  return (journal.head.running !== undefined && !isAbandoned(journal)) || hasQueuedWork(journal);
 }
 
 export function requireFinished(checkout: Checkout, journal: Journal, alternative?: string): void {
   requireIdle(checkout, journal, alternative);
+  if (!hasQueuedWork(journal)) return;
+  throw new UserError(
+    "busy",
+    `Session ${journal.id} still has prompts to send.`,
+    `Let them run, or drop them with \`mendcode queue drop --all -s ${journal.id}\`.`,
+  );
 }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
 import { planDeletion } from "../../git/maintenance/deletion";
 import { reachableFrom } from "../../git/maintenance/reachability";
@@ -10,6 +11,7 @@ import { writeSession } from "../history/open-session";
 import { pruneIndex } from "../index/upkeep";
 import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding, LOCAL } from "../store/local";
+import { unsentFolder } from "../store/originals";
 import { replaceRef } from "../upkeep/refs";
 import type { Workspace } from "../workspace";
 import { requireFinished } from "./activity";
@@ -32,6 +34,7 @@ export function dropSessions(repository: Repository, ids: readonly string[]): vo
   for (const id of ids) {
     removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
     removeIfPresent(`${recapsFolder(repository)}/${id}`);
+    rmSync(unsentFolder(repository, id), { recursive: true, force: true });
   }
   repository.refs.remove([
     ...localRefsOf(repository, new Set(ids)),

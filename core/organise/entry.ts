@@ -1,4 +1,5 @@
 import type { Repository } from "../../git/repository";
+import { asUserError } from "../errors";
 import type { SessionSummary } from "../index/summaries";
 import type { Color, PullRequest, SettleRules } from "../model/organisation";
 import { titleOf } from "../model/state";
@@ -43,10 +44,26 @@ export interface SessionEntry {
   draft?: string;
 }
 
-function draftsIn(repository: Repository): Map<string, string | undefined> {
-  const prefix = sessionDraft.ref("");
-  const ids = Array.from(repository.refs.list(prefix).keys(), (name) => name.slice(prefix.length));
-  return new Map(ids.map((id) => [id, sessionDraft.read(repository, id)?.text || undefined]));
+/** Only a session with a stored draft, or with an undo that gave a prompt back, is opened. */
+async function draftsAmong(
+  repository: Repository,
+  summaries: readonly SessionSummary[],
+): Promise<Map<string, string | undefined>> {
+  const stored = repository.refs.list(sessionDraft.ref(""));
+  const candidates = summaries.filter(({ id, head }) => head.redo.length > 0 || stored.has(sessionDraft.ref(id)));
+  const drafts = new Map<string, string | undefined>();
+  if (candidates.length === 0) return drafts;
+  const { draftOf } = await import("../drive/draft");
+  for (const { id } of candidates) {
+    try {
+      const journal = Journal.open(repository, id);
+      drafts.set(id, journal && draftOf(journal)?.text);
+    } catch (error) {
+      // One damaged turn must not hide every session.
+      if (!asUserError(error)) throw error;
+    }
+  }
+  return drafts;
 }
 
 /** A turn whose agent is gone is not running. Telling that takes the adapters, which most listings never load. */
@@ -59,7 +76,7 @@ async function runningAmong(repository: Repository, summaries: readonly SessionS
 
 export async function entriesOf(repository: Repository, summaries: readonly SessionSummary[]): Promise<SessionEntry[]> {
   const current = currentSessionId(repository);
-  const drafts = draftsIn(repository);
+  const drafts = await draftsAmong(repository, summaries);
   const running = await runningAmong(repository, summaries);
   const project = projectFolder(repository.location);
   return summaries.map(({ id, head, workedAt, agents, models, home }) => ({

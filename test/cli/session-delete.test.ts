@@ -63,3 +63,14 @@ test.each([
   child.terminal?.close();
   expect(listedIds(repo)).toHaveLength(left);
 });
+
+test("the secrets of an unsent draft go with their session", () => {
+  using repo = sandbox();
+  const token = `ghp_${"a1B2c3".repeat(6)}`;
+  const isKept = () => repo.exec(["grep", "-rl", token, ".git/mendcode"]).stdout !== "";
+  repo.turn("Work", "true");
+  repo.json("handoff", `Use ${token}`);
+  expect(isKept()).toBe(true);
+  repo.json("session", "delete", "--yes");
+  expect(isKept()).toBe(false);
+});

@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
 import { HookSession } from "../support/hooks";
 import { listedIds, oldSession, ScriptedGh } from "../support/organise";
+import { engineProject } from "../support/queueing";
 import { sandbox } from "../support/sandbox";
+import { result } from "../support/sending";
 
 test("archiving loses nothing and keeps the first time, and a restore or a turn ends it", () => {
   using repo = sandbox();
@@ -76,3 +78,19 @@ test.each(["MERGED", "CLOSED"] as const)(
     expect(listedIds(repo)).toEqual([session]);
   },
 );
+
+test("a session with held prompts is neither settled nor deleted", async () => {
+  using project = engineProject();
+  const { repo } = project;
+  const { done } = await project.busy();
+  const { session } = repo.json("send", "Queued", "--mode", "queue");
+  await result(repo, "cancel");
+  await done;
+  new ScriptedGh(repo).answer("MERGED");
+  repo.json("session", "pr", "link");
+  repo.json("session", "settle", "--when-pr-closes");
+  for (const args of [["settle"], ["delete", "--yes"]]) expect(repo.refusal("session", ...args).code).toBe("busy");
+  expect(listedIds(repo)).toEqual([session]);
+  repo.json("queue", "drop", "--all");
+  expect(listedIds(repo, "--archived")).toEqual([session]);
+});

@@ -137,3 +137,13 @@ test("a data folder that cannot be written stops no recording", () => {
   const { session } = repo.turn("Work", "true");
   expect(listedIds(repo, "--all-projects")).toEqual([session]);
 });
+
+test("a prompt that undo gave back is shown as the draft, until redo", () => {
+  using repo = sandbox();
+  repo.turn("First", "true");
+  repo.turn("Second\nthoughts", "true");
+  repo.json("undo");
+  expect(repo.run("sessions").stdout).toEndWith("First\n    draft: Second thoughts\n");
+  repo.json("redo");
+  expect(repo.run("sessions").stdout).toEndWith("First\n");
+});
