@@ -47,18 +47,23 @@ export async function handleHook(
       );
     }
     const checkout = new Checkout(workspace);
-    const reply = (answer: Reply) => print(adapter.formatReply(answer));
-    const mark = host.env[SENDING_VARIABLE];
-    if (mark) {
-      const { recordDrivenSignal } = await import("./driven-signal");
-      if (locked(workspace, () => recordDrivenSignal(new Checkout(checkout.workspace), adapter, signal, mark, reply)))
-        return undefined;
-    }
+    const replies: Reply[] = [];
+    const reply = (answer: Reply) => void replies.push(answer);
     const options: HookOptions = { announcesCalls: announcesCalls || adapter.announcesCalls === true, reply };
     const recorder = new SignalRecorder(checkout, adapter, signal, options);
     const command = signal.type === "prompt" ? ourCommand(signal.text) : undefined;
-    locked(workspace, () => (command ? recorder.settle() : recorder.record()));
+    const mark = host.env[SENDING_VARIABLE];
+    const driven = mark ? await import("./driven-signal") : undefined;
+    const record = () => {
+      if (mark && driven?.recordDrivenSignal(checkout, adapter, signal, mark, reply)) return;
+      if (command) recorder.settle();
+      else recorder.record();
+    };
+    const { refs } = workspace.repository;
+    locked(workspace, () => refs.batch(record));
     if (command) reply(await (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run));
+    // Only now that the batch is stored, so that nothing is sent twice.
+    for (const answer of replies) print(adapter.formatReply(answer));
     return signal.type === "stop" ? workspace : undefined;
   } catch (error) {
     logFault(workspace?.repository.cacheDir ?? faultsFolder(host), host.now(), `hook ${agent}: ${messageOf(error)}`);

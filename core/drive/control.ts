@@ -8,7 +8,7 @@ import { mayBeAlive } from "../record/processes";
 import { endTurn } from "../record/turns";
 import { sessionHome } from "../store/local";
 import type { Workspace } from "../workspace";
-import { endProcesses, signalProcess } from "./orphans";
+import { endProcesses, removeScratchFolder, signalProcess } from "./orphans";
 import { changeQueue, hasRunner, type Queue, readQueue } from "./queue-state";
 import { summaryOf, type TurnSummary } from "./result";
 import { POLL_MS } from "./turn";
@@ -20,7 +20,10 @@ export async function settledQueue(workspace: Workspace, session: string): Promi
   const queue = readQueue(workspace.repository, session);
   if (!queue.runner || hasRunner(queue)) return queue;
   // Not under the lock, which the agent's last hooks need.
-  if (queue.mark) await endProcesses(queue.mark);
+  if (queue.mark) {
+    await endProcesses(queue.mark);
+    removeScratchFolder(workspace.host.env, queue.mark);
+  }
   return writeSession(workspace, session, (_, checkout) => {
     closeAbandonedTurns(checkout);
     return changeQueue(workspace, session, (now) =>

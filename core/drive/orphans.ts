@@ -2,7 +2,10 @@
  * Ends what a stopped turn has left running. Agents start commands in process groups of their own, and a command may
  * outlive its parent, so the turn's processes are known by a mark that they inherit in their environment.
  */
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { shortHash } from "../../git/discovery";
+import type { Environment } from "../../git/environment";
 import { errno } from "../../git/errors";
 import { SENDING_VARIABLE } from "../agents/hook";
 import { mayBeAlive, ownerOf } from "../record/processes";
@@ -66,6 +69,15 @@ export async function endProcesses(mark: string, known: readonly Owner[] = []): 
     for (const deadline = performance.now() + GRACE_MS; left.some(mayBeAlive) && performance.now() < deadline; )
       await Bun.sleep(20);
   }
+}
+
+/** For files that an agent is to read during a turn. Some read nothing inside `.git`. */
+export function scratchFolder(env: Environment, mark: string): string {
+  return `${env.TMPDIR || tmpdir()}/mendcode-${shortHash(mark)}`;
+}
+
+export function removeScratchFolder(env: Environment, mark: string): void {
+  rmSync(scratchFolder(env, mark), { recursive: true, force: true });
 }
 
 /** A shell that waits on a pipe from this process. If that closes without a word, `wait` clears up after the crash. */

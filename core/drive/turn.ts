@@ -15,7 +15,7 @@ import { clearDraft, forgetOriginal } from "../store/originals";
 import { reopened, type Workspace } from "../workspace";
 import type { Engagement } from "./agents";
 import type { DrivenTurn, Message, Permission, Progress } from "./driver";
-import { endProcesses, processesMarked } from "./orphans";
+import { endProcesses, processesMarked, removeScratchFolder } from "./orphans";
 import {
   type Choice,
   changeQueue,
@@ -97,6 +97,7 @@ export class QueuedTurn {
         error: undefined,
       };
     if (ended.outcome !== "completed") await endProcesses(this.mark, processes);
+    removeScratchFolder(this.workspace.host.env, this.mark);
     return this.end(ended);
   }
 

@@ -1,4 +1,5 @@
 /** Our messages as an agent's prompt, and back again in what it recorded. */
+import { mkdirSync } from "node:fs";
 import { replaceFile } from "../../../git/disk";
 import type { HeadlessPrompt } from "../../agents/headless";
 import type { Item } from "../../model/transcript";
@@ -23,6 +24,7 @@ export function promptOf(messages: readonly Message[], folder: string): Headless
     .map((file) => {
       // Agents tell a file's type by its name.
       const path = `${folder}/${storedName(file).replace(/\.\w*$|$/, `.${file.mime.split("/")[1]}`)}`;
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
       replaceFile(path, file.content, 0o600);
       return { ...file, path };
     });

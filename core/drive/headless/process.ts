@@ -1,12 +1,12 @@
 /** An agent's process for one turn: its input, its lines of JSON, and its end. */
 import type { AgentAdapter } from "../../agents/adapter";
 import type { Headless, HeadlessEvent, HeadlessStart } from "../../agents/headless";
+import { SENDING_VARIABLE } from "../../agents/hook";
 import { type Outcome, preview, type Transcript } from "../../model/transcript";
-import { turnFolder } from "../../record/checkpoint";
 import { type Conversation, conversationOf } from "../../record/conversation";
 import { drain } from "../../record/drain";
 import type { DrivenTurn, Message } from "../driver";
-import { signalProcess } from "../orphans";
+import { scratchFolder, signalProcess } from "../orphans";
 import { addProgress } from "../streamed";
 import { POLL_MS } from "../turn";
 import { promptOf, withMessages } from "./messages";
@@ -44,7 +44,7 @@ export async function runProcess(
   { preface, ...start }: Pick<HeadlessStart, "args" | "unapprovedHooks"> & { preface?: string },
 ): Promise<Run> {
   const { repository, host } = turn.workspace;
-  const folder = `${turnFolder(repository, turn.session)}/files`;
+  const folder = scratchFolder(host.env, host.env[SENDING_VARIABLE] ?? "");
   const { texts, files } = promptOf(turn.messages, folder);
   const { args, input } = headless.start({
     ...start,
