@@ -78,5 +78,6 @@ const DOT_GIT = /(?:^|\\)(?:\.git|git~1)[. ]*(?:$|[:\\])/i;
 /** Whether some file system would take this name for `.git`, or it is no single name at all. */
 export function isReservedName(name: string): boolean {
   if (name === "" || name === "." || name === ".." || name.includes("/") || name.includes("\0")) return true;
-  return DOT_GIT.test(name.replace(IGNORED_BY_HFS, ""));
+  // Each spelling has a `g`, which spares most names the patterns.
+  return /g/i.test(name) && DOT_GIT.test(name.replace(IGNORED_BY_HFS, ""));
 }

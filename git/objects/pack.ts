@@ -8,6 +8,8 @@ const OFFSET_DELTA = 6;
 const REF_DELTA = 7;
 /** Git builds chains of at most 4,095 deltas; a longer one is a loop. */
 const MAX_CHAIN = 4096;
+/** Read along with an entry's header. Most deltas and commits fit, and then cost one read. */
+const READ_AHEAD = 512;
 const BASE_CACHE_BYTES = 16 << 20;
 
 interface Entry {
@@ -15,6 +17,8 @@ interface Entry {
   size: number;
   dataAt: number;
   baseAt?: number;
+  /** The start of its compressed data. */
+  ahead: Buffer;
 }
 
 /** Reads single objects from a pack without loading it. Damage is thrown as a plain error. */
@@ -82,7 +86,7 @@ export class Pack {
   }
 
   private entryAt(offset: number): Entry {
-    const header = this.bytes(offset, 48);
+    const header = this.bytes(offset, READ_AHEAD);
     let at = 0;
     let byte = header.readUInt8(at++);
     const kind = (byte >> 4) & 7;
@@ -105,12 +109,13 @@ export class Pack {
       if (baseAt === undefined) throw new Error("delta base is not in the pack");
       at += this.hashBytes;
     }
-    return { kind, size, dataAt: offset + at, baseAt };
+    return { kind, size, dataAt: offset + at, baseAt, ahead: header.subarray(at) };
   }
 
-  private inflate({ dataAt, size }: Entry): Buffer {
+  private inflate({ dataAt, size, ahead }: Entry): Buffer {
     // The compressed length is not stored, but deflate never grows data by more than this.
-    const content = decompress(this.bytes(dataAt, size + Math.ceil(size / 7) + 128));
+    const most = size + Math.ceil(size / 7) + 128;
+    const content = decompress(most <= ahead.length ? ahead : this.bytes(dataAt, most));
     if (content.length !== size) throw new Error("object has the wrong size");
     return content;
   }

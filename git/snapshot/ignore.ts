@@ -60,6 +60,7 @@ export class IgnoreRules {
 
   /** Undefined if no pattern speaks of the path, false if a negated one does. */
   decide(path: string, isFolder: boolean): boolean | undefined {
+    if (this.source.length === 0 && !this.outer) return undefined;
     const bytes = toByteString(path);
     const name = baseName(bytes);
     for (let level: IgnoreRules | undefined = this; level; level = level.outer) {

@@ -115,6 +115,7 @@ export class IndexFile {
   readonly entries: IndexEntry[] = [];
   /** When the index was written. Stat data that is not older than this proves nothing. */
   readonly writtenAt: number;
+  private lastFound = -1;
 
   constructor(
     gitDir: string,
@@ -159,6 +160,8 @@ export class IndexFile {
   }
 
   private firstFrom(path: string): IndexEntry | undefined {
+    // A scan asks for paths nearly in the index's own order.
+    if (this.entries[this.lastFound + 1]?.path === path) return this.entries[++this.lastFound];
     let low = 0;
     let high = this.entries.length;
     while (low < high) {
@@ -166,6 +169,7 @@ export class IndexFile {
       if ((this.entries[middle]?.path ?? "") < path) low = middle + 1;
       else high = middle;
     }
+    this.lastFound = low;
     return this.entries[low];
   }
 }
