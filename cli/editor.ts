@@ -18,12 +18,12 @@ async function runEditor({ env, cwd }: Host, file: string): Promise<void> {
   const terminal = openTerminal();
   const editor = env.VISUAL || env.EDITOR || (terminal === undefined ? undefined : "vi");
   if (!editor) throw new UserError("not_found", "There is no editor to open.", "Set $VISUAL or $EDITOR.");
-  // Ctrl-C is the editor's to handle. If it killed us, the editor would be left behind on the shell's terminal.
+  // Ctrl-C is the editor's to handle. If it ended us or its shell, the editor would be left on the terminal.
   const ignore = () => undefined;
   process.on("SIGINT", ignore);
   try {
     // As with git, the setting is a shell command, such as `code --wait`.
-    const status = await Bun.spawn(["/bin/sh", "-c", `${editor} "$@"`, editor, file], {
+    const status = await Bun.spawn(["/bin/sh", "-c", `trap : INT; ${editor} "$@"`, editor, file], {
       cwd,
       env,
       stdin: (await isTerminal(0)) ? "inherit" : (terminal ?? "ignore"),

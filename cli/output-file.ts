@@ -1,6 +1,6 @@
 /** Where `-o` writes. Nothing is overwritten unasked, no link is followed, and no file is ever seen half written. */
 import { closeSync, mkdirSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { UserError } from "../core/errors";
 import type { Host } from "../core/workspace";
 import { lstatIfPresent, removeIfPresent, resolveLinks } from "../git/disk";
@@ -53,10 +53,11 @@ export class OutputFile {
     this.isFolder = stat ? stat.isDirectory() : typed.endsWith("/");
     if (stat?.isSymbolicLink()) {
       const target = resolveLinks(this.path);
-      const hint = target === this.path ? "Give another name." : `Give another name, or its target: ${target}`;
+      const hint = isAbsolute(target) && target !== this.path ? `Give its target, ${target}.` : "Give another name.";
       throw new UserError("invalid_input", `${typed} is a symbolic link, which is never written through.`, hint);
     }
     if (this.isFolder) return;
+    if (typed.endsWith("/")) throw new UserError("invalid_input", `${typed} is not a folder.`, "Give another name.");
     if (stat && !stat.isFile())
       throw new UserError("invalid_input", `${typed} is not a regular file.`, "Leave out -o to write to stdout.");
     if (stat && !force) throw alreadyExists(typed);

@@ -36,9 +36,9 @@ test("-o writes through no link, into no pipe and under no missing folder, even 
   using repo = recorded();
   repo.sh("mkdir real; ln -s mine.txt link; ln -s absent dangling; ln -s real folder; mkfifo pipe");
   const before = repo.state();
-  const paths = ["link", "dangling", "folder", "folder/", "pipe", "absent/out", "mine.txt/out"];
+  const paths = ["link", "dangling", "folder", "folder/", "pipe", "mine.txt/", "absent/out", "mine.txt/out"];
   expect(paths.map((path) => repo.refusal("export", "--force", "-o", path).code)).toEqual([
-    ...Array(5).fill("invalid_input"),
+    ...Array(6).fill("invalid_input"),
     ...Array(2).fill("not_found"),
   ]);
   expect(repo.state()).toEqual(before);
@@ -84,6 +84,23 @@ test("a file that is in the way is refused before the editor opens", () => {
   expect(edit(repo, "true", "-o", "mine.txt").exitCode).toBe(1);
   expect(repo.exists(`${repo.base}/opened`)).toBe(false);
 });
+
+test.skipIf(lacks("tmux"))(
+  "the editor gets the terminal although stdout is a file, and Ctrl-C is its own",
+  async () => {
+    using repo = recorded();
+    const editor = `trap 'echo Interrupted' INT; test -t 0 && test -t 1 && echo Editing; read a || read a; echo "$a" > "$1"`;
+    repo.write({ editor });
+    const script = 'trap : INT; EDITOR="sh editor" "$0" export --edit < /dev/null > out; echo "Status $?"; read _';
+    using screen = startScreen(repo, ["sh", "-c", script, BINARY], 80, 20);
+    await screen.shows("Editing");
+    screen.press("C-c");
+    await screen.shows("Interrupted");
+    await screen.enter("typed");
+    await screen.shows("Status 0");
+    expect(repo.read("out")).toBe("typed\n");
+  },
+);
 
 test.skipIf(lacks("tmux"))("--copy puts the export on a real terminal's clipboard", async () => {
   using repo = recorded();
