@@ -39,7 +39,7 @@ export const DocumentChange = z.object({
   binary: z.boolean(),
   /** The hunks of a unified diff, redacted. */
   diff: z.optional(z.string()),
-  /** Why the diff is left out: `credentials`. */
+  /** Why the diff is left out: the file holds `credentials`, is `ignored` by git, or is `filtered`. */
   withheld: z.optional(z.string()),
   /** `foreign` if another session made the change, `unknown` if that cannot be told. */
   owner: z.optional(z.string()),

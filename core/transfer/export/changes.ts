@@ -1,16 +1,13 @@
 /** A turn's diff as it may be shown to others. Snapshots hold files exactly, secrets included. */
 import type { ObjectStore } from "../../../git/objects/store";
 import { patchOf } from "../../../git/patch";
-import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { isBinary } from "../../../git/text";
 import { changesBetween } from "../../history/diff";
 import { appliedCommit } from "../../history/turn-changes";
 import type { TurnRecord } from "../../model/state";
-import { CREDENTIAL_FILES } from "../../secrets/patterns";
 import { type Mask, redactText } from "../../secrets/redact";
 import type { DocumentChange } from "../session-document";
-
-const CREDENTIALS = IgnoreRules.of(CREDENTIAL_FILES, true);
+import type { Withholding } from "./withheld";
 
 /**
  * Whole files are redacted, before they are compared: a hunk may hold only the middle of a private key, which nothing
@@ -30,16 +27,21 @@ function stretchesOf(objects: ObjectStore, turn: TurnRecord): { base: string; co
   return first && turn.part !== undefined ? [{ base: first.base, commit: appliedCommit(objects, turn) }] : spans;
 }
 
-export function redactedChanges(objects: ObjectStore, turn: TurnRecord, mask: Mask): DocumentChange[] {
-  return stretchesOf(objects, turn)
-    .flatMap(({ base, commit }) => changesBetween(objects, base, commit))
-    .map((change) => {
+export function redactedChanges(
+  objects: ObjectStore,
+  turn: TurnRecord,
+  mask: Mask,
+  withholding: Withholding,
+): DocumentChange[] {
+  return stretchesOf(objects, turn).flatMap(({ base, commit }) => {
+    const [before, after] = [withholding.at(base, turn), withholding.at(commit, turn)];
+    return changesBetween(objects, base, commit).map((change) => {
       const patch = patchOf(change, ({ id }) => redactFile(objects.read(id, "blob"), mask));
       const { path, status, additions, deletions, binary, lines } = patch;
       const counted = { path, status, additions, deletions, binary };
       if (lines.length === 0) return counted;
-      // Any line of such a file may be a secret, whatever its shape.
-      if (CREDENTIALS.matches(path, false)) return { ...counted, withheld: "credentials", truncated: true };
-      return { ...counted, diff: lines.join("\n") };
+      const withheld = (change.from && before(path)) || (change.to && after(path));
+      return withheld ? { ...counted, withheld, truncated: true } : { ...counted, diff: lines.join("\n") };
     });
+  });
 }

@@ -5,6 +5,7 @@ import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
 import type { Item } from "../../model/transcript";
 import { type Mask, redactText, redactValue } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
+import { sessionHome } from "../../store/local";
 import { readTranscript } from "../../store/turn-commit";
 import type { Workspace } from "../../workspace";
 import {
@@ -18,6 +19,7 @@ import { redactedChanges } from "./changes";
 import { type Caps, cutTurn } from "./cut";
 import { Sanitizer } from "./sanitize";
 import { type Omissions, trimHeader, trimTurn } from "./trim";
+import { Withholding } from "./withheld";
 
 export type Header = Omit<SessionDocument, "turns" | "truncated">;
 
@@ -40,6 +42,7 @@ export class SessionExport {
   readonly unreadable: number[] = [];
   private readonly objects: ObjectStore;
   private readonly mask: Mask;
+  private readonly withholding: Withholding;
   private readonly sanitizer: Sanitizer | undefined;
 
   constructor(
@@ -51,12 +54,13 @@ export class SessionExport {
     this.objects = repository.objects;
     // A secret keeps the number that it has in the conversation. New numbers are not saved.
     this.mask = journal.secrets.mask;
+    this.withholding = new Withholding(repository);
     this.sanitizer = options.sanitize ? new Sanitizer() : undefined;
     const whole: Header = {
       format: SESSION_FORMAT,
       sessionId: head.id,
       title: titleOf(head),
-      directory: repository.root,
+      directory: sessionHome.read(repository, head.id)?.directory ?? repository.root,
       exportedAt: host.now(),
       createdAt: head.createdAt,
       tags: head.tags,
@@ -126,7 +130,7 @@ export class SessionExport {
   /** A damaged snapshot costs the turn its diff, not the user their conversation. */
   private changesOf(record: TurnRecord): DocumentChange[] | undefined {
     try {
-      return redactedChanges(this.objects, record, this.mask);
+      return redactedChanges(this.objects, record, this.mask, this.withholding);
     } catch (error) {
       if (asUserError(error)?.code !== "damaged") throw error;
       this.unreadable.push(record.number);
