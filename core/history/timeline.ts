@@ -1,10 +1,14 @@
 import { asUserError } from "../errors";
+import { cachedEntries, type TimelineEntry } from "../index/timelines";
 import type { TurnRecord } from "../model/state";
 import type { Journal } from "../store/journal";
-import { patchesOfTurn, type Totals, totalsOf } from "./diff";
+import { patchesOfTurn, totalsOf } from "./diff";
 import { findTurn, turnsBetween } from "./find-turn";
 
 export const DEFAULT_PAGE = 50;
+
+/** So few turns are read from git sooner than a database is opened and written. */
+const MAX_UNCACHED = 10;
 
 export interface Page {
   limit?: number;
@@ -12,11 +16,7 @@ export interface Page {
   after?: string;
 }
 
-export interface TimelineEntry {
-  turn: TurnRecord;
-  /** Absent if the turn's files cannot be read. */
-  totals?: Totals;
-}
+export type { TimelineEntry };
 
 function entryOf({ repository }: Journal, turn: TurnRecord): TimelineEntry {
   try {
@@ -36,9 +36,12 @@ export function timeline(
   const last = (before === undefined ? journal.head.nextNumber : findTurn(journal, before).number) - 1;
   if (first > last) return { entries: [], more: false };
   const forwards = after !== undefined;
-  const turns = (forwards ? turnsBetween(journal, first, last) : turnsBetween(journal, last, first))
-    .take(limit + 1)
-    .toArray();
-  const page = turns.slice(0, limit).map((turn) => entryOf(journal, turn));
-  return { entries: forwards ? page : page.reverse(), more: turns.length > limit };
+  const [from, to, count] = forwards ? [first, last, limit + 1] : [last, first, limit + 1];
+  const describe = (turn: TurnRecord) => entryOf(journal, turn);
+  const found =
+    last - first < MAX_UNCACHED
+      ? turnsBetween(journal, from, to).take(count).map(describe).toArray()
+      : cachedEntries(journal, { from, to, count }, describe);
+  const page = found.slice(0, limit);
+  return { entries: forwards ? page : page.reverse(), more: found.length > limit };
 }

@@ -56,8 +56,11 @@ function run<T>(database: Database, { version, schema }: Cache, work: (database:
     // Deleted rows are overwritten, and with a rollback journal no second file outlives a write.
     database.run(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL`);
     const stored = () => database.query("PRAGMA user_version").values()[0]?.[0];
-    if (stored() === 0)
+    if (stored() === 0) {
+      // A turn's text is often just over half of the usual page, which would leave the other half empty.
+      database.run("PRAGMA page_size = 16384");
       writing(database, () => stored() === 0 && database.run(`${schema}; PRAGMA user_version = ${version}`));
+    }
     if (stored() !== version) throw new Outdated();
     return work(database);
   } catch (error) {

@@ -6,6 +6,7 @@ import { titleOf } from "../model/state";
 import type { Progress } from "../progress";
 import { Journal } from "../store/journal";
 import { withCache, writing } from "./database";
+import { releaseMemory } from "./memory";
 import { shardsOf, tipsBelow } from "./shards";
 import { TURNS, TurnRows } from "./turn-rows";
 
@@ -73,6 +74,7 @@ class CatchUp {
         if (performance.now() > deadline && !this.unreadable.has(id)) return false;
         this.options.progress?.(this.done++, total);
         this.reading(id, () => rows.updateShard(head, id, shard, tree));
+        releaseMemory(this.repository.objects);
       }
       if (!this.unreadable.has(id)) note.run(id, tip, titleOf(head));
     }

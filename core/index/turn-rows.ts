@@ -15,7 +15,7 @@ import { recordsOf, SHARD_SIZE } from "./shards";
  */
 export const TURNS: Cache = {
   name: "turns",
-  version: 1,
+  version: 2,
   schema: `
     CREATE TABLE sessions (id TEXT PRIMARY KEY, tip TEXT, title TEXT) WITHOUT ROWID;
     CREATE TABLE shards (session TEXT, shard INTEGER, tree TEXT, PRIMARY KEY (session, shard)) WITHOUT ROWID;
@@ -26,6 +26,7 @@ export const TURNS: Cache = {
     CREATE INDEX turns_by_content ON turns (content);
     CREATE TABLE contents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, ${FIELDS});
     CREATE VIRTUAL TABLE trigrams USING fts5(${FIELDS}, content = contents, content_rowid = id, tokenize = trigram);
+    INSERT INTO trigrams (trigrams, rank) VALUES ('hashsize', 8388608), ('automerge', 16);
     CREATE TABLE changes (
       content INTEGER, position INTEGER, path TEXT, source TEXT, before TEXT, after TEXT,
       PRIMARY KEY (content, position)) WITHOUT ROWID;

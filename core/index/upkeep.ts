@@ -4,11 +4,13 @@ import { lstatIfPresent } from "../../git/disk";
 import type { Repository } from "../../git/repository";
 import { cacheFile, indexFolder, isBusy, removeCache } from "./database";
 import { SUMMARIES, sessionSummaries } from "./summaries";
+import { TIMELINES } from "./timelines";
 import { readIndex } from "./turn-index";
 import { TURNS } from "./turn-rows";
 
 /** Wipes from the database files whatever only deleted sessions held. Call it once their refs are gone. */
 export function pruneIndex(repository: Repository): void {
+  removeCache(repository, TIMELINES);
   if (lstatIfPresent(cacheFile(repository, SUMMARIES))) sessionSummaries(repository);
   if (lstatIfPresent(cacheFile(repository, TURNS))) readIndex(repository, { sessions: [] }, () => ({}));
 }
@@ -31,7 +33,7 @@ function isSound(file: string): boolean {
 
 /** One that is missing, behind or outdated is no problem, since its next reader sees to that. */
 export function damagedIndexFiles(repository: Repository): { file: string; remove(): void }[] {
-  return [SUMMARIES, TURNS]
+  return [SUMMARIES, TIMELINES, TURNS]
     .map((cache) => ({ file: cacheFile(repository, cache), remove: () => removeCache(repository, cache) }))
     .filter(({ file }) => lstatIfPresent(file) && !isSound(file));
 }
