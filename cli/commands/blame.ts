@@ -3,7 +3,7 @@ import { type BlamedLine, type BlameOptions, blame } from "../../core/blame/blam
 import { findSessionId } from "../../core/history/sessions";
 import { lstatIfPresent } from "../../git/disk";
 import { command, openConfigured, UsageError } from "../command";
-import { withIndexBar } from "../indexing";
+import { warnUnindexed, withIndexBar } from "../indexing";
 import { worktreePaths } from "../paths";
 import { cut, showTime, table } from "../render/text";
 import { type Colors, inert } from "../ui";
@@ -53,7 +53,7 @@ export default command({
     const { repository } = workspace;
     const [path = ""] = worktreePaths(workspace, [file]);
     const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
-    const { lines } = await withIndexBar({ ui, host }, (progress) =>
+    const { lines, unreadable } = await withIndexBar({ ui, host }, (progress) =>
       blame(repository, path, { range, sessions, progress }),
     );
     const json = lines.map(({ line, text, author }) => ({
@@ -66,6 +66,7 @@ export default command({
     }));
     const only = range && range.first === range.last ? lines[0] : undefined;
     ui.result({ path, lines: json }, () => (only ? showLine(only, ui.colors) : showLines(lines, ui.colors)));
+    warnUnindexed(ui, unreadable);
     if (only?.author)
       ui.hint(`Run \`mendcode show ${only.author.turn} -s ${only.author.session}\` for the whole turn.`);
   },

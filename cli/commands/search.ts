@@ -2,7 +2,7 @@ import { findSessionId } from "../../core/history/sessions";
 import { DEFAULT_HITS, type Hit, search } from "../../core/index/search";
 import { command, openConfigured, UsageError, wholeNumber } from "../command";
 import { boundOf } from "../dates";
-import { withIndexBar } from "../indexing";
+import { warnUnindexed, withIndexBar } from "../indexing";
 import { worktreePaths } from "../paths";
 import { columnsOf, cut, showTime } from "../render/text";
 import { type Colors, inert } from "../ui";
@@ -55,7 +55,7 @@ export default command({
     const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
     const [file] = flags.file === undefined ? [] : worktreePaths(workspace, [flags.file]);
     const terms = args.length > 0 ? args : [file ?? ""];
-    const { hits, more, byWords, onlyUndone } = await withIndexBar({ ui, host }, (progress) =>
+    const { hits, more, byWords, onlyUndone, unreadable } = await withIndexBar({ ui, host }, (progress) =>
       search(repository, terms, { sessions, regex, agent, file, since, until, undone, limit, progress }),
     );
     const columns = columnsOf(ui, host.env) ?? Number.POSITIVE_INFINITY;
@@ -64,6 +64,7 @@ export default command({
         ? hits.flatMap((hit) => show(hit, ui.colors)).map((line) => cut(line, columns))
         : ["No turn matches."],
     );
+    warnUnindexed(ui, unreadable);
     if (byWords) ui.hint("No turn has these words in a row, so these are the turns that have them all.");
     if (onlyUndone) ui.hint("An undone turn does: add --undone");
     if (more) ui.hint(`There are more: add --limit ${limit * 5}`);

@@ -2,6 +2,7 @@ import { openSession } from "../../core/history/open-session";
 import { DEFAULT_PAGE, type TimelineEntry, timeline } from "../../core/history/timeline";
 import { titleOf } from "../../core/model/state";
 import { command, openConfigured, wholeNumber } from "../command";
+import { withIndexBar } from "../indexing";
 import { showLineCounts } from "../render/patch";
 import { count, showTime, table } from "../render/text";
 import { turnJson, turnRemarks } from "../render/turn";
@@ -37,7 +38,7 @@ export default command({
   async run({ host, ui, args: [name], flags }) {
     const page = { limit: wholeNumber("limit", flags.limit), before: flags.before, after: flags.after };
     const journal = openSession(await openConfigured(host), name ?? flags.session);
-    const { entries, more } = timeline(journal, page);
+    const { entries, more } = await withIndexBar({ ui, host }, (progress) => timeline(journal, page, progress));
     const { head } = journal;
     const running = head.running && !head.running.continues ? head.running : undefined;
     const turns = entries.map(({ turn, totals }) => ({ ...turnJson(turn), ...totals }));

@@ -1,6 +1,7 @@
 import { asUserError } from "../errors";
 import { cachedEntries, type TimelineEntry } from "../index/timelines";
 import type { TurnRecord } from "../model/state";
+import type { Progress } from "../progress";
 import type { Journal } from "../store/journal";
 import { patchesOfTurn, totalsOf } from "./diff";
 import { findTurn, turnsBetween } from "./find-turn";
@@ -31,13 +32,17 @@ function entryOf({ repository }: Journal, turn: TurnRecord): TimelineEntry {
 export function timeline(
   journal: Journal,
   { limit = DEFAULT_PAGE, before, after }: Page,
+  progress?: Progress,
 ): { entries: TimelineEntry[]; more: boolean } {
   const first = after === undefined ? 1 : findTurn(journal, after).number + 1;
   const last = (before === undefined ? journal.head.nextNumber : findTurn(journal, before).number) - 1;
   if (first > last) return { entries: [], more: false };
   const forwards = after !== undefined;
   const [from, to, count] = forwards ? [first, last, limit + 1] : [last, first, limit + 1];
-  const describe = (turn: TurnRecord) => entryOf(journal, turn);
+  const describe = (turn: TurnRecord) => {
+    progress?.(Math.abs(turn.number - from), Math.min(count, last - first + 1));
+    return entryOf(journal, turn);
+  };
   const found =
     last - first < MAX_UNCACHED
       ? turnsBetween(journal, from, to).take(count).map(describe).toArray()

@@ -4,6 +4,7 @@ import { GitError } from "../../git/errors";
 import { compareText } from "../../git/paths";
 import type { Repository } from "../../git/repository";
 import type { Head } from "../model/state";
+import type { Progress } from "../progress";
 import { Journal } from "../store/journal";
 import { type Home, sessionHome } from "../store/local";
 import { type Cache, withCache, writing } from "./database";
@@ -83,7 +84,7 @@ function survey(repository: Repository, database: Database) {
   return { journals, wanted, rows, current };
 }
 
-function catchUp(repository: Repository, database: Database): Summaries {
+function catchUp(repository: Repository, database: Database, progress?: Progress): Summaries {
   const { journals, wanted, rows, current } = survey(repository, database);
   const found: Summaries = { sessions: parsed([...current.values()]), unreadable: [] };
   const known = new Map<string, ShardFacts[]>();
@@ -103,6 +104,7 @@ function catchUp(repository: Repository, database: Database): Summaries {
       if (!(error instanceof GitError)) throw error;
       found.unreadable.push(id);
     }
+    progress?.(found.sessions.length + found.unreadable.length, wanted.size);
   }
   return found;
 }
@@ -118,11 +120,11 @@ export interface Summaries {
   unreadable: string[];
 }
 
-export function sessionSummaries(repository: Repository): Summaries {
+export function sessionSummaries(repository: Repository, progress?: Progress): Summaries {
   const found = withCache(repository, SUMMARIES, (database): Summaries => {
     const { wanted, rows, current } = survey(repository, database);
     if (current.size === wanted.size && current.size === rows.length) return { sessions: parsed(rows), unreadable: [] };
-    return writing(database, () => catchUp(repository, database));
+    return writing(database, () => catchUp(repository, database, progress));
   });
   found.sessions.sort((a, b) => b.workedAt - a.workedAt || compareText(a.id, b.id));
   return found;

@@ -69,8 +69,8 @@ export function cachedEntries(
         if (entry?.totals) slot.entry = entry;
       }
       if (isComplete) continue;
-        database.query("REPLACE INTO pages VALUES (?, ?, ?, ?)").run(journal.id, shard, tree, JSON.stringify(slots));
- if (entries.length > SHARD_SIZE) releaseMemory(journal.repository.objects);
+      database.query("REPLACE INTO pages VALUES (?, ?, ?, ?)").run(journal.id, shard, tree, JSON.stringify(slots));
+      if (entries.length > SHARD_SIZE) releaseMemory(journal.repository.objects);
     }
     return entries;
   });
