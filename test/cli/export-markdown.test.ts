@@ -24,6 +24,12 @@ test("Markdown reads as a document", () => {
   ]);
 });
 
+test("a long first prompt makes a heading that ends between words", () => {
+  using repo = sandbox();
+  talk(repo, "Please ".repeat(30), []);
+  expect(exported(repo, "markdown")).toStartWith(`# ${"Please ".repeat(17).trim()}…\n`);
+});
+
 test("long tool output and diffs are cut, with how much, unless --full is given", () => {
   using repo = sandbox();
   const items = [call("Bash", {}, numbered("line", 100)), call("Write", { content: `x${"😀".repeat(5000)}y` }, "")];

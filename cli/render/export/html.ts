@@ -38,7 +38,8 @@ class Overview {
     const toggle = (id: string, name: string) => html`<label><input type="checkbox" id="${id}">${name}</label>`;
     return html`<aside>
       <ul class="figures">
-        ${figure(this.links.length, "turn")}${figure(this.calls, "tool call")}${figure(this.paths.size, "file")}
+        ${figure(this.links.length, "turn")}${figure(this.calls, "tool call")}
+        ${this.paths.size > 0 && figure(this.paths.size, "file")}
       </ul>
       <fieldset>
         <legend>Expand all</legend>

@@ -1,5 +1,5 @@
 /** The wording that the Markdown and HTML exports share. Nothing here is escaped yet. */
-import { preview } from "../../../core/model/transcript";
+import { PREVIEW_LENGTH, preview } from "../../../core/model/transcript";
 import type { Header } from "../../../core/transfer/export/session";
 import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
 import { gist } from "../conversation";
@@ -17,7 +17,9 @@ function showUtc(at: number): string {
 }
 
 export function titleText({ title, sessionId }: Header): string {
-  return preview(title, 300) || `Session ${sessionId}`;
+  const line = preview(title) || `Session ${sessionId}`;
+  // A first prompt that stands in for a title was cut wherever its preview ended.
+  return Array.from(line).length < PREVIEW_LENGTH ? line : `${line.replace(/ \S{0,20}$/, "")}…`;
 }
 
 export function sessionFacts({ sessionId, directory, createdAt, tags = [], sanitized }: Header): string[] {

@@ -60,7 +60,7 @@ export class SessionExport {
       format: SESSION_FORMAT,
       sessionId: head.id,
       title: titleOf(head),
-      directory: sessionHome.read(repository, head.id)?.directory ?? repository.root,
+      directory: head.origin?.directory ?? sessionHome.read(repository, head.id)?.directory ?? repository.root,
       exportedAt: host.now(),
       createdAt: head.createdAt,
       tags: head.tags,
