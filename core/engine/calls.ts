@@ -37,7 +37,8 @@ function parseArguments(json: string): unknown {
 
 async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Item): Promise<Result> {
   try {
-    if (typeof call?.input === "string") throw new ToolError("The arguments are not a valid JSON object.");
+    if (typeof call?.input === "string")
+      throw new ToolError("The arguments are not a valid JSON object. If they were cut off, send less at a time.");
     const { permission, paths, run } = await tool.plan(call?.input, turn);
     const isAllowed = !permission || (await turn.approve(permission));
     if (turn.signal.aborted) return CANCELLED;

@@ -5,15 +5,16 @@
 import type { Config } from "../config/schema";
 import { digestOf, digestsText } from "../family/digest";
 import { CHARACTERS_PER_TOKEN, clip, quoted } from "../model/digest";
+import { sha256 } from "../model/fingerprint";
 import { liveTurns, type TurnRecord } from "../model/state";
 import type { Item } from "../model/transcript";
 import { redactValue } from "../secrets/redact";
 import type { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
 
-export const BUILTIN = "builtin";
+const BUILTIN = "builtin";
 /** The `source` of notices that are for the model: a digest, and a summary of all that came before it. */
-export const CONTEXT = "context";
+const CONTEXT = "context";
 export const SUMMARY = "compaction";
 
 const RECORD_INPUT_LENGTH = 500;
@@ -73,15 +74,21 @@ export function pastEntries(journal: Journal, config: Config): Entry[] {
   ];
 }
 
+/** Only for stored items, which do not change. */
+const hashes = new WeakMap<Item, string>();
+
+function hashOf({ item, turn }: Entry): string {
+  const known = hashes.get(item);
+  if (known) return known;
+  const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(({ name }) => name)];
+  const hash = sha256(JSON.stringify(redactValue(facts, () => "‹secret:0›")).replace(/‹secret:\d+›/g, "‹secret›"));
+  if (turn) hashes.set(item, hash);
+  return hash;
+}
+
 /** A hash of what the model could read in these entries. It is the same before and after they are redacted. */
 export function coverOf(entries: readonly Entry[]): string {
-  const hasher = new Bun.CryptoHasher("sha256");
-  for (const { item } of entries) {
-    if (!isForModel(item)) continue;
-    const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(({ name }) => name)];
-    hasher.update(JSON.stringify(redactValue(facts, () => "‹secret:0›")).replace(/‹secret:\d+›/g, "‹secret›"));
-  }
-  return hasher.digest("hex");
+  return sha256(entries.filter(({ item }) => isForModel(item) || isSummary(item)).map(hashOf));
 }
 
 export function tokensOf(entries: readonly Entry[]): number {

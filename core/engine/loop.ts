@@ -1,9 +1,10 @@
 import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import { storedName } from "../drive/attachments";
 import type { DrivenTurn, Message } from "../drive/driver";
 import { requireSession } from "../history/sessions";
 import { addUsage, type Item, NO_USAGE, type Outcome } from "../model/transcript";
 import type { Conversation } from "../record/conversation";
-import { readAttachment, storableAttachment } from "./attachments";
+import { storedAttachment } from "./attachments";
 import { pendingCall, runCalls } from "./calls";
 import { ModelFailure } from "./failure";
 import { type Entry, isSummary, note, pastEntries, tokensOf, visibleEntries } from "./history";
@@ -94,7 +95,7 @@ export class TurnLoop {
     const { objects } = this.turn.workspace.repository;
     const reply = await requestReply(this.model, {
       prompt: promptOf(this.instructions, entries, {
-        attachment: ({ turn }, name) => (turn ? readAttachment(objects, turn, name) : this.files.get(name)),
+        attachment: ({ turn }, name) => (turn ? storedAttachment(objects, turn, name) : this.files.get(name)),
         metadata: ({ turn, item }) => (turn ? undefined : this.metadata.get(item.itemId)),
       }),
       tools: this.tools.map(({ declaration }) => declaration),
@@ -134,7 +135,7 @@ export class TurnLoop {
 
   private addMessages(messages: readonly Message[]): void {
     for (const message of messages) {
-      const files = message.attachments.map(storableAttachment);
+      const files = message.attachments.map((file) => ({ ...file, name: storedName(file) }));
       for (const { name, content } of files) this.files.set(name, content);
       const attachments = files.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
       const item = { itemId: this.newId(), kind: "user_message", text: message.text, status: "completed" };

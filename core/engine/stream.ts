@@ -14,6 +14,8 @@ import { failureOf, ModelFailure } from "./failure";
 import type { Model } from "./models";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
+/** The Anthropic protocol needs a limit. The library knows those of Claude, and gives other models too little. */
+const OTHER_MODELS_OUTPUT = 16_384;
 
 export type Part = (
   | { type: "text" | "reasoning"; text: string }
@@ -73,7 +75,10 @@ export async function streamReply(model: Model, { prompt, tools, signal, onText 
   const open = new Map<string, Part & { text: string }>();
   try {
     const abortSignal = signal ? AbortSignal.any([signal, ended.signal]) : ended.signal;
-    const { stream } = await api.doStream({ prompt, tools, abortSignal, includeRawChunks: true });
+    const maxOutputTokens =
+      model.type === "anthropic" && !model.id.includes("claude") ? OTHER_MODELS_OUTPUT : undefined;
+    // Raw chunks are asked for so that a mere ping counts as a sign of life.
+    const { stream } = await api.doStream({ prompt, tools, maxOutputTokens, abortSignal, includeRawChunks: true });
     for await (const event of stream) {
       abortSignal.throwIfAborted();
       timer.refresh();

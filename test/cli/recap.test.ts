@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { PROTOCOLS } from "../support/chat-protocols";
-import { ChatServer, DUMMY_KEY, runAsync, say } from "../support/engine";
+import { ChatServer, DUMMY_KEY, engineSite, runAsync, say } from "../support/engine";
 import { type Sandbox, sandbox } from "../support/sandbox";
 
 const json = async (repo: Sandbox, ...args: string[]) => JSON.parse((await runAsync(repo, "--json", ...args)).stdout);
@@ -58,4 +58,30 @@ test("compare shows the recaps that exist, and asks for the others only with --r
   expect(model.requests).toHaveLength(1);
   expect((await json(repo, "compare", "--recap")).sessions[0].recap).toBe("It only began.");
   expect(model.requests).toHaveLength(2);
+});
+
+test.each([
+  ["purge", "--text", "hunter-two", "--yes"],
+  ["session", "delete", "--yes"],
+])("%s %s leaves no recap behind", async (...args) => {
+  using site = engineSite();
+  site.repo.turn("Log in with hunter-two", {});
+  site.model.asides.push(say("A paraphrase."));
+  await site.json("recap");
+  const holders = () => site.repo.exec(["grep", "-rl", "A paraphrase", ".git"]).stdout;
+  expect(holders()).not.toBe("");
+  site.repo.json(...args);
+  expect(holders()).toBe("");
+});
+
+test("an automatic title is stripped of its dress, and gives way to a rename in the meantime", async () => {
+  using site = engineSite();
+  const title = () => site.repo.json("sessions").sessions[0].title;
+  site.repo.turn("Fix it", {});
+  const renaming = () => site.repo.json("session", "rename", "Mine") && say("Too late");
+  site.model.asides.push(say('<think>Hm</think>\n**Title:** "Fix the parser."\nI hope that helps.'), renaming);
+  await site.json("session", "rename", "--auto");
+  expect(title()).toBe("Fix the parser");
+  await site.json("session", "rename", "--auto");
+  expect(title()).toBe("Mine");
 });

@@ -1,7 +1,8 @@
+import type { Item } from "../../core/model/transcript";
 import { type Block, eventStream, say } from "../agents/model-server";
 import { ScriptedServer } from "../agents/scripted-server";
 import { type ChatBody, faultIn, historyIn, type Protocol, type Said, WIRE } from "./chat-protocols";
-import { BINARY, type Result, type Sandbox } from "./sandbox";
+import { BINARY, type Files, type Result, type Sandbox, sandbox } from "./sandbox";
 
 export { call, say, think } from "../agents/model-server";
 
@@ -91,4 +92,31 @@ export async function runAsync(repo: Sandbox, ...args: string[]): Promise<Result
   const child = Bun.spawn([BINARY, ...args], { cwd: repo.root, env: repo.env, stdin: "ignore", stderr: "pipe" });
   const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
   return { exitCode, stdout, stderr };
+}
+
+/** A repository whose user has a scripted model, and nothing else, to send to. */
+export function engineSite(protocol: Protocol = "anthropic", files: Files = { "a.txt": "one\n" }, engine: object = {}) {
+  const repo = sandbox(files);
+  const model = new ChatServer(protocol);
+  model.configure(repo, engine, { edit: { enabled: true } });
+  const json = async (...args: string[]) => JSON.parse((await runAsync(repo, "--json", ...args)).stdout);
+  return {
+    repo,
+    model,
+    json,
+    /** One turn, with everything allowed, that the model answers with these steps. */
+    send(prompt: string, ...steps: Step[]) {
+      model.script(prompt, ...steps);
+      return json("send", prompt, "--agent", "builtin", "--allow", "write,command");
+    },
+    /** The status and text of each call in the newest turn. */
+    results(): [string, string][] {
+      const { items }: { items: Item[] } = repo.json("show");
+      return items.filter(({ kind }) => kind === "tool").map(({ status, text }) => [status, text]);
+    },
+    [Symbol.dispose]() {
+      model[Symbol.dispose]();
+      repo[Symbol.dispose]();
+    },
+  };
 }
