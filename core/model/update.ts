@@ -251,9 +251,11 @@ function undo(state: State, { group, tip }: EventOf<"undone">): Effect {
   if (group.part && group.part.turn !== last)
     throw new IllegalEvent(`turn ${group.part.turn} is not the newest live turn`);
   if (group.part) turns.push({ ...recordOf(state, group.part.turn), part: group.part.call });
-  const { withdrawn, waiting } = Object.groupBy(head.digests ?? [], ({ turn }) =>
-    turn && group.turns.includes(turn) ? "withdrawn" : "waiting",
-  );
+  // Not `Object.groupBy`, which the library would miss in Node 20.
+  const [withdrawn, waiting] = [true, false].map((isUndone) => {
+    const digests = head.digests?.filter(({ turn }) => group.turns.includes(turn ?? 0) === isUndone);
+    return digests?.length ? digests : undefined;
+  });
   const redo = [...head.redo, { ...group, digests: withdrawn }];
   return { head: { tip, last, liveTurns: head.liveTurns - group.turns.length, redo, digests: waiting }, turns };
 }
