@@ -1,11 +1,12 @@
 /** Setting agents up, in every worktree: most of them read their hooks from the folder that they are started in. */
 import { dirname, resolve } from "node:path";
 import { type Location, repositoryAt } from "../../git/discovery";
-import { listIfPresent, readIfPresent } from "../../git/disk";
+import { listIfPresent, readIfPresent, resolveLinks } from "../../git/disk";
 import type { Environment } from "../../git/environment";
-import { asUserError } from "../errors";
+import { isWithin } from "../../git/paths";
+import { asUserError, UserError } from "../errors";
 import { locked, type Workspace, workspaceAt } from "../workspace";
-import type { AgentAdapter, SetupResult } from "./adapter";
+import type { AgentAdapter, AgentSetup, SetupResult } from "./adapter";
 import { ADAPTERS } from "./registry";
 
 export function isOnPath({ program }: AgentAdapter, env: Environment): boolean {
@@ -52,11 +53,27 @@ export async function setUpAgents(
   });
 }
 
+/**
+ * A checkout of someone else's session can hold a link where an agent's settings go. Only `init`, which lists the
+ * files that it writes, follows one out of the worktree.
+ */
+function installUnasked(workspace: Workspace, { name }: AgentAdapter, setup: AgentSetup): SetupResult {
+  const { root } = workspace.repository;
+  const isLedOut = (file: string) => isWithin(file, root) && !isWithin(resolveLinks(file), resolveLinks(root));
+  const outside = setup.files(workspace).find(({ file }) => isLedOut(file));
+  if (!outside) return locked(workspace, () => setup.install(workspace, process.execPath));
+  throw new UserError(
+    "invalid_input",
+    `${outside.file} leads out of the worktree through a link.`,
+    `If the link is yours, run \`mendcode init --agent ${name}\` there.`,
+  );
+}
+
 /** For an agent that the user has asked to start: its turns could not go on in the session without our hooks. */
 export async function ensureInstalled(workspace: Workspace, adapter: AgentAdapter): Promise<string[]> {
   const setup = await adapter.setup();
   const found = setup.inspect(workspace);
-  const added = found?.isComplete ? undefined : locked(workspace, () => setup.install(workspace, process.execPath));
+  const added = found?.isComplete ? undefined : installUnasked(workspace, adapter, setup);
   const approval = setup.inspect(workspace)?.approval;
   return [...(added ? [`Added hooks for ${adapter.title} to ${added.file}.`] : []), ...(approval ? [approval] : [])];
 }
@@ -69,7 +86,7 @@ export async function carrySetup(from: Workspace, directory: string): Promise<st
   for (const adapter of to ? ADAPTERS : []) {
     const setup = await adapter.setup();
     try {
-      if (to && setup.inspect(from)) locked(to, () => setup.install(to, process.execPath));
+      if (to && setup.inspect(from)) installUnasked(to, adapter, setup);
     } catch (error) {
       const known = asUserError(error);
       if (!known) throw error;
