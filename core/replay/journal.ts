@@ -4,6 +4,7 @@ import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository";
 import { resolveCommit } from "../../git/revision";
+import { findGit } from "../../git/system-git";
 import { asUserError, nameUpToFive, UserError } from "../errors";
 import { findSessionId, listSessions, requireSession, sessionIds } from "../history/sessions";
 import { JOURNALS } from "../store/journal";
@@ -32,7 +33,7 @@ function defaultSession(repository: Repository): string {
 
 /** A commit of a journal stands for the session up to that event, and a session's newest commit for all of it. */
 function journalAtRevision(repository: Repository, name: string): string | undefined {
-  const commit = resolveCommit(repository, name);
+  const commit = findGit(repository.env) && resolveCommit(repository, name);
   if (!commit) return undefined;
   if (/^Mendcode-Event: /m.test(readCommit(repository.objects, commit).message)) return commit;
   const [only, ...others] = listSessions(repository).sessions.filter(({ head }) => head.tip === commit);

@@ -4,6 +4,8 @@ import { type Bench, Pairs, type Row, timeProcess, WARM_UP } from "./timing";
 
 const RUNS = WARM_UP + 3;
 const EXEC_TURNS = 100;
+/** Those that `generateHistory` adds. */
+const GENERATED_FILES = 60;
 
 /** The time of one `replay`, which has to have gone through every turn. */
 function timeReplay(repo: Sandbox, turns: number, ...args: string[]): number {
@@ -43,7 +45,7 @@ async function foldRows(): Promise<Row[]> {
 /** Both sides start from an empty folder, go through the same trees, and remove the folder. Git runs no command. */
 async function execRows(files: number): Promise<Row[]> {
   const filler: Files = {};
-  for (let file = 0; file < files; file++)
+  for (let file = GENERATED_FILES; file < files; file++)
     filler[`lib/folder${file % (files / 20)}/file${file}.ts`] = `// ${file}\n`.repeat(100);
   using repo = sandbox(filler);
   const [id] = await generateHistory(repo, { turns: EXEC_TURNS });
@@ -66,5 +68,9 @@ async function execRows(files: number): Promise<Row[]> {
   return pairs.rows(1);
 }
 
-const bench: Bench = async () => [...(await foldRows()), ...(await execRows(1000)), ...(await execRows(10_000))];
+const bench: Bench = async () => {
+  const rows = await foldRows();
+  for (const files of [100, 1000, 10_000]) rows.push(...(await execRows(files)));
+  return rows;
+};
 export default bench;
