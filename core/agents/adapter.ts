@@ -69,6 +69,17 @@ export interface SetupResult {
   changed: boolean;
 }
 
+/** Our MCP server's entry in an agent's settings for one worktree. */
+export interface McpSetup {
+  file(workspace: Workspace): string;
+  has(workspace: Workspace): boolean;
+  /** Both return whether the file changed. */
+  add(workspace: Workspace, program: string): boolean;
+  remove(workspace: Workspace): boolean;
+  /** The `nativeId` in a call's `_meta`, for an agent that runs several conversations in one process. */
+  conversationIn?(meta: unknown): string | undefined;
+}
+
 /** Writing an agent's settings. Loaded apart from the adapter, which is on the hook's path. */
 export interface AgentSetup {
   /** `program` is the absolute path of mendcode. */
@@ -80,6 +91,7 @@ export interface AgentSetup {
   files(workspace: Workspace): { file: string; what: string }[];
   /** What the user still has to do. */
   nextStep: string;
+  mcp?: McpSetup;
 }
 
 /** One of the agent's own turns, as it was recorded. */
