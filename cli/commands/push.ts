@@ -4,6 +4,7 @@ import { type Parcel, planPush, sendPush } from "../../core/transfer/share/push"
 import { openRemote } from "../../core/transfer/share/staging";
 import { nothingRecorded, openWorkspace } from "../../core/workspace";
 import { command, UsageError } from "../command";
+import { confirmDeletion } from "../confirm";
 import { report, showSessions } from "../render/sharing";
 import { count, showPath } from "../render/text";
 import { inert } from "../ui";
@@ -19,17 +20,18 @@ async function confirmPush(): Promise<void> {
 }
 
 export default command({
-  usage: "[REMOTE] [SESSION…] [--all] [--no-files] [--replace] [--allow-sensitive] [--dry-run | --yes]",
+  usage: "[REMOTE] [SESSION…] [--all] [--no-files] [--replace] [--allow PATHS | --allow-sensitive] [--dry-run | --yes]",
   details:
-    "Sends the current session, or the named ones, after showing what will leave. Snapshots are the whole source tree,\n" +
-    "and undone turns go too. Credentials, ignored files and the plain text of filtered files are refused.\n" +
-    "REMOTE is a name, a URL or a path.",
+    "Sends the current session, or the named ones, after showing what will leave.\n" +
+    "Snapshots are the whole source tree, and undone turns go too. REMOTE is a name, a URL or a path.\n" +
+    "Credentials, ignored files and the plain text of filtered files are refused.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     all: { help: "Send every session" },
     "no-files": { help: "Send the conversation alone" },
     replace: { help: "Overwrite the remote's copy of the turns that it has, as after `purge`" },
-    "allow-sensitive": { help: "Send what the scan would refuse" },
+    allow: { value: "PATHS", help: "Send these whatever the scan finds: .gitignore patterns, with commas between" },
+    "allow-sensitive": { help: "Send all that the scan would refuse" },
     "dry-run": { help: "Only show what would leave, with every file" },
     yes: { short: "y", help: "Do not ask first" },
   },
@@ -45,7 +47,13 @@ export default command({
     if (ids.length === 0) throw nothingRecorded();
     const canPrompt = await ui.canPrompt();
     const remote = openRemote(workspace, given, "push", canPrompt);
-    const planned = planPush(workspace, remote, { ids, noFiles, replace, allowSensitive });
+    const planned = planPush(workspace, remote, {
+      ids,
+      noFiles,
+      replace,
+      allow: flags.allow?.split(","),
+      allowSensitive,
+    });
 
     const leaving = planned.filter(isLeaving);
     const files = [...new Set(leaving.flatMap((parcel) => parcel.files ?? []))].sort();
@@ -55,10 +63,12 @@ export default command({
       ),
     );
     if (leaving.length > 0) {
-      const snapshots = "Snapshots hold the whole source tree, with uncommitted files and those of undone turns.";
+      const snapshots = "Snapshots hold the whole source tree, uncommitted files and undone turns included.";
       ui.print(noFiles ? "Only the conversation leaves, with whatever its tool calls read and wrote." : snapshots);
       if (dryRun && files.length > 0) ui.print(["New to the remote:", ...files.map(showPath)].join("\n  "));
-      if (canPrompt && !dryRun && !flags.yes) await confirmPush();
+      const isSettled = dryRun ?? flags.yes;
+      if (replace) await confirmDeletion(ui, isSettled, "Overwrite the remote's copy?");
+      else if (canPrompt && !isSettled) await confirmPush();
     }
 
     const parcels = dryRun ? planned : sendPush(remote, planned);

@@ -48,7 +48,7 @@ export function showSessions({ colors }: Ui, parcels: readonly Parcel[], directi
   const rows = table(
     parcels.map((parcel) => {
       const { id, title, files, bytes = 0 } = parcel;
-      const load = files && `${files.length > 0 ? count(files.length, "file") : "no files"}, ${showBytes(bytes)}`;
+      const load = files && `sends ${count(files.length, "file")}, ${showBytes(bytes)}`;
       const name = cut(inert(title).replace(/\s+/g, " "), TITLE_WIDTH);
       return [`  ${colors.cyan(id)}`, name, describe(parcel, direction), colors.dim(load ?? "")];
     }),

@@ -26,7 +26,7 @@ export interface RefUpdate {
   expected: string | undefined;
 }
 
-/** A remote, reached by the system's git with the user's own credentials. It writes only the refs that it is told to. */
+/** A remote, reached by the system's git with the user's own credentials. It writes no ref unasked. */
 export class Remote {
   /** Safe to print. */
   readonly url: string;

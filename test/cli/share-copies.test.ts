@@ -86,10 +86,22 @@ test("what was purged comes back by no fetch or push, and --replace takes it off
   expect(laptop.json("push").sessions[0].notes[0]).toContain("--replace");
   expect(team.git(...listed)).toContain("one.txt");
 
-  expect(statuses(laptop, "push", "--replace")).toEqual(["updated"]);
+  expect(laptop.refusal("push", "--replace").message).toContain("--yes");
+  expect(statuses(laptop, "push", "--replace", "--yes")).toEqual(["updated"]);
   desktop.turn("Three", "true");
   desktop.json("push");
   expect(team.git(...listed)).not.toContain("one.txt");
   laptop.json("fetch");
   expect(prompts(laptop, session)).toEqual(["One", "Two", "Three"]);
+});
+
+test("an edited message travels, to a copy without files too", () => {
+  using team = new Team({ ".mendcode.yaml": "edit: { enabled: true }\n" });
+  const { laptop, desktop } = team;
+  const session = team.start("--no-files");
+  desktop.json("edit", "1", "1", "--text", "Reworded");
+  desktop.json("push");
+  expect(statuses(laptop, "fetch")).toEqual(["updated"]);
+  expect(prompts(laptop, session)).toEqual(["Reworded"]);
+  expect(laptop.json("undo").files.removed).toEqual(["one.txt"]);
 });

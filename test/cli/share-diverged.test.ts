@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { fakeToken } from "../support/recording";
+import { BINARY } from "../support/sandbox";
 import { allLines, prompts, sessionsOf, statuses, Team } from "../support/team";
 
 function sync({ laptop, desktop }: Team): void {
@@ -59,7 +60,7 @@ test("a push that has diverged goes as a fork, which can diverge again, and stay
   expect(sessionsOf(desktop)).toHaveLength(2);
 });
 
-test("labels, tags and titles that were set apart are joined, and make no fork", () => {
+test("labels, tags, notes and titles that were set apart are joined, and make no fork", () => {
   using team = new Team();
   const { laptop, desktop } = team;
   const session = team.start();
@@ -69,8 +70,14 @@ test("labels, tags and titles that were set apart are joined, and make no fork",
   desktop.json("session", "tag", "spring");
   desktop.json("session", "rename", "Later");
   desktop.turn("Two", "true");
+  for (const [repo, stdin] of [
+    [laptop, "Water"],
+    [desktop, "Weed"],
+  ] as const)
+    repo.ok([BINARY, "session", "notes", "--file", "-"], { stdin });
   sync(team);
   for (const repo of [laptop, desktop]) {
+    expect(repo.run("session", "notes").stdout).toMatch(/^Water\n\nWeed/);
     expect(repo.json("sessions").sessions).toMatchObject([{ id: session, title: "Later", tags: ["garden", "spring"] }]);
     expect(repo.json("timeline").turns).toMatchObject([{ label: "sown" }, { preview: "Two" }]);
     expect([...statuses(repo, "push"), ...statuses(repo, "fetch")]).toEqual(["up_to_date", "up_to_date"]);

@@ -12,7 +12,7 @@ test("a teammate fetches a session whole, with its undone turns, and forks it in
 
   const { stdout } = laptop.run("push");
   expect(stdout).toMatch(
-    /^To origin \(.*remote\.git\):\n {2}\w{12} {2}One {2}new, 1 turn {2}2 files, .*\nSnapshots hold/,
+    /^To origin \(.*remote\.git\):\n {2}\w{12} {2}One {2}new, 1 turn {2}sends 2 files, .*\nSnapshots hold/,
   );
   expect(team.remoteRefs().match(/refs\/.*/g)).toEqual([JOURNAL + session, `refs/mendcode/sessions/${session}`]);
   expect(statuses(desktop, "fetch")).toEqual(["new"]);
@@ -127,4 +127,17 @@ test("a folder that is no repository shares by path", () => {
   ])
     team.laptop.ok([BINARY, ...args], { cwd });
   expect(team.desktop.json("fetch").sessions).toMatchObject([{ title: "Plain", status: "new" }]);
+});
+
+test("a link that a fetched snapshot puts where an agent's settings go is not written through", () => {
+  using team = new Team();
+  const { laptop, desktop } = team;
+  const outside = `${desktop.base}/outside`;
+  desktop.sh(`mkdir ${outside}`);
+  const { session } = laptop.turn("Link", `ln -s ${outside} .claude`);
+  laptop.json("push");
+  desktop.json("init", "--agent", "claude");
+  desktop.json("fetch");
+  expect(desktop.json("fork", "-s", session, "--worktree").notes[0]).toContain("through a link");
+  expect(desktop.state(outside)).toEqual({});
 });

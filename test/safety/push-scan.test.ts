@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { HookSession } from "../support/hooks";
 import { fakeToken } from "../support/recording";
-import type { Sandbox } from "../support/sandbox";
+import { BINARY, type Sandbox } from "../support/sandbox";
 import { statuses, Team } from "../support/team";
 
 const TOKEN = fakeToken();
@@ -94,4 +94,32 @@ test("a refused session holds up no other, and a purge clears it", () => {
   laptop.json("purge", "key.txt", "--yes");
   expect(statuses(laptop, "push")).toEqual(["new"]);
   expect(team.remoteHolds(TOKEN)).toBe(false);
+});
+
+test("--allow lets the named paths through, and no other", () => {
+  using team = new Team();
+  const { laptop } = team;
+  laptop.turn("Add", { "test/deep/sample.ts": TOKEN, "demo.pem": "x", "real.ts": TOKEN });
+  expect(laptop.refusal("push", "--allow", "test/,*.pem").message).toEndWith("this machine: real.ts.");
+  expect(statuses(laptop, "push", "--allow", "test/,*.pem,real.ts")).toEqual(["new"]);
+});
+
+test.each([
+  ["Enter sends nothing", "\r", 1],
+  ["y sends it", "y", 0],
+])("on a terminal push shows what would leave and asks: %s", async (_, key, exitCode) => {
+  using team = new Team();
+  const { root: cwd, env } = team.laptop;
+  team.laptop.turn("Add", "echo new > new.txt");
+  let shown = "";
+  const data = (terminal: Bun.Terminal, bytes: Uint8Array) => {
+    const wasAsked = shown.includes("Yes");
+    shown += Buffer.from(bytes);
+    if (!wasAsked && shown.includes("Yes")) terminal.write(key);
+  };
+  const push = Bun.spawn([BINARY, "push"], { cwd, env, terminal: { cols: 160, data } });
+  await using _terminal = push.terminal;
+  expect(await push.exited).toBe(exitCode);
+  expect(shown).toMatch(/sends 1 file.*whole source tree.*Push it\?/s);
+  expect(team.remoteRefs() === "").toBe(exitCode !== 0);
 });

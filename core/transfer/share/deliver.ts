@@ -14,19 +14,16 @@
  *   9. One side has no files. The cases are the same. The receiver keeps the files that it has, and gains the others.
  *  10. One side has purged. The receiver keeps its own copy of the turns that it has, and new ones go on top.
  *  11. A later version wrote an event on either side. The session is refused, since it cannot be checked.
- *
- * No case touches a worktree. Undo checks each file against the turn first, so it is safe with turns that never ran here.
- * A line's secrets are numbered from its own count, and a diverged fork starts without its parent's table of them,
- * so one number never stands for two values.
+ *  12. The session is in use in a worktree, whose files lack the new turns. They are left alone, and undo, which
+ *      compares each file with the turn first, finds it already back or in conflict.
+ *  13. Both sides have numbered secrets. A line goes on from its own count, and a diverged fork starts without its
+ *      parent's table, so one number never stands for two values.
  */
 import type { Repository } from "../../../git/repository";
-import { ancestorsOf } from "../../family/family";
-import { titleOf } from "../../model/state";
-import { preview } from "../../model/transcript";
-import { fold } from "../../model/update";
 import { Journal } from "../../store/journal";
 import { combine, writeLine } from "./combine";
-import { byOutline, divergedId, type Line, mayBeLineOf, originOf, readLine, workOf } from "./line";
+import { asFork, sharedEvents } from "./diverged";
+import { type Line, mayBeLineOf, originOf, readLine, workOf } from "./line";
 
 export interface Side {
   /** The newest journal commit of each session, by id. */
@@ -69,27 +66,6 @@ function compare(line: Line, sender: Line, sent: readonly string[]): Comparison 
   return { line, common, hasMore: common < held.length, isSameLine };
 }
 
-/** Case 4. The fork has all of the sender's events, so its undone turns, numbers and redo stay as they are. */
-function asFork(sender: Line, { line: parent, common }: Comparison): Line {
-  const work = [...workOf(sender)];
-  const origin = originOf(sender.header);
-  const id = divergedId(origin, work[common]?.[0] ?? "");
-  const shared = fold([sender.header, ...work.slice(0, common).map(([, event]) => event)]);
-  const whole = fold([sender.header, ...sender.events]);
-  const header = {
-    ...sender.header,
-    id,
-    title: `${preview(whole ? titleOf(whole.head) : "", 100)} (diverged)`,
-    parent: {
-      session: parent.id,
-      atTurn: shared?.head.last ?? 0,
-      above: ancestorsOf(parent.header),
-      diverged: { session: origin, after: common },
-    },
-  };
-  return { id, header, events: sender.events, commits: [] };
-}
-
 /** Stages what the receiver is to hold, and notes it among the receiver's tips. No ref moves. */
 export function deliver(repository: Repository, sender: Line, receiver: Side, replaces = false): Delivery {
   const origin = originOf(sender.header);
@@ -123,16 +99,9 @@ export function deliver(repository: Repository, sender: Line, receiver: Side, re
     ? kin.find(({ common, hasMore }) => hasMore && common < sent.length)
     : undefined;
   if (!parent) return stage("new", sender);
-  const fork = asFork(sender, parent);
+  const fork = asFork(sender, parent.line, parent.common);
   // What the two lines share stays as the receiver has it, as in cases 9 and 10.
-  const outlines = byOutline(sender.events);
-  const held = [...byOutline(parent.line.events)];
-  const firstOwn = [...workOf(parent.line).keys()][parent.common];
-  const before = held.slice(
-    0,
-    held.findIndex(([outline]) => outline === firstOwn),
-  );
-  const shared = before.filter(([outline]) => outlines.has(outline)).map(([, event]) => event);
-  const { line, differsByPurge } = combine(repository.objects, { ...fork, events: shared }, fork, replaces);
+  const shared = { ...fork, events: sharedEvents(parent.line, sender, parent.common) };
+  const { line, differsByPurge } = combine(repository.objects, shared, fork, replaces);
   return { ...stage("forked", line), differsByPurge };
 }

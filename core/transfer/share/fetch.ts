@@ -9,7 +9,7 @@ import { currentSessionId, LOCAL, sessionHome } from "../../store/local";
 import { registerProject } from "../../store/projects";
 import { locked, type Workspace } from "../../workspace";
 import { checkLine } from "./check";
-import { type Delivery, deliver, untilIdle } from "./deliver";
+import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
 import { type Line, mayBeLineOf, originOf, readLine } from "./line";
 import { type Outcome, orRefused } from "./outcome";
 import { journalsIn, Staging } from "./staging";
@@ -71,14 +71,18 @@ function notesOn(repository: Repository, { id, status, journal, differsByPurge }
   return notes;
 }
 
-function accept(workspace: Workspace, line: Line, hasDeleted: (id: string) => boolean): Outcome {
+function accept(workspace: Workspace, line: Line, held: Map<string, string>, hasDeleted: Side["hasDeleted"]): Outcome {
   const { repository } = workspace;
   const { refs } = repository;
   return locked(workspace, () => {
-    const delivery = deliver(repository, line, { tips: journalsIn(refs.list(JOURNALS)), hasDeleted });
+    // Turns may have been recorded since the refs were listed.
+    const kin = [line.id, ...held.keys().filter(mayBeLineOf(originOf(line.header)))].map((id) => JOURNALS + id);
+    const tips = journalsIn(new Map(kin.map((ref) => [ref, refs.read(ref)])));
+    const delivery = deliver(repository, line, { tips, hasDeleted });
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
     journal?.commit();
+    if (journal?.tip) held.set(id, journal.tip);
     if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
     const { head } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
     return { id, remoteId: line.id, title: titleOf(head), status, turns: head.liveTurns, newTurns, notes };
@@ -95,15 +99,15 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   const held = journalsIn(repository.refs.list(JOURNALS));
   const hasDeleted = (id: string) => !deleted && repository.refs.read(tombstoneOf(id)) !== undefined;
   // What was deleted is not downloaded again, unless a diverged fork here may still follow it.
-  const isUnwanted = (id: string) => hasDeleted(id) && !held.keys().some(mayBeLineOf(id));
-  const isLevel = (id: string) => held.get(id) === offered.get(id);
-  staging.download(ids.filter((id) => !isLevel(id) && !isUnwanted(id)));
+  const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeLineOf(id))));
+  const level = new Set(ids.filter((id) => held.get(id) === offered.get(id)));
+  staging.download(ids.filter((id) => !level.has(id) && !unwanted.has(id)));
   const trees = new TreeCheck(repository.objects, config.limits.paths);
   const outcomes = ids.map((id) =>
-    orRefused(id, () => {
+    orRefused(id, (): Outcome => {
       const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
-      if (isUnwanted(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
-      if (!isLevel(id)) return accept(workspace, checked(workspace, id, staging.tip(id), trees), hasDeleted);
+      if (unwanted.has(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
+      if (!level.has(id)) return accept(workspace, checked(workspace, id, staging.tip(id), trees), held, hasDeleted);
       const { head } = new Journal(repository, id, held.get(id));
       return { ...unchanged, title: titleOf(head), status: "up_to_date", turns: head.liveTurns };
     }),

@@ -17,7 +17,7 @@ export interface Outcome {
 }
 
 /** One bad session does not hold up the others. */
-export function orRefused(id: string, work: () => Outcome): Outcome {
+export function orRefused<T>(id: string, work: () => T): T | Outcome {
   try {
     return work();
   } catch (error) {

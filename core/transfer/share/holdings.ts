@@ -1,0 +1,53 @@
+/** What a remote holds already, which a push builds on and need not scan. */
+import { GitError } from "../../../git/errors";
+import { reachableFrom } from "../../../git/maintenance/reachability";
+import { readCommit } from "../../../git/objects/commit";
+import type { Remote } from "../../../git/remote/remote";
+import type { Repository } from "../../../git/repository";
+import { type Line, mayBeLineOf, originOf } from "./line";
+import { journalsIn, type Staging } from "./staging";
+
+export const BRANCHES = "refs/heads/";
+
+export function treesOf({ objects }: Repository, commits: Iterable<string | undefined>): string[] {
+  return [...new Set(commits)].flatMap((id) =>
+    id && objects.find(id)?.type === "commit" ? [readCommit(objects, id).tree] : [],
+  );
+}
+
+/** What the remote is known to hold: its sessions, and the files of its branches as far as we have those. */
+export function objectsAt(repository: Repository, remote: Remote, refs: ReadonlyMap<string, string>): Set<string> {
+  const tracked = remote.name ? repository.refs.list(`refs/remotes/${remote.name}/`).values() : [];
+  const branches = [...refs].filter(([ref]) => ref.startsWith(BRANCHES)).map(([, id]) => id);
+  const journals = [...journalsIn(refs).values()].filter((id) => repository.objects.has(id));
+  const trees = treesOf(repository, [...branches, ...tracked]);
+  try {
+    return new Set(reachableFrom(repository, [...journals, ...trees]).keys());
+  } catch (error) {
+    // We may have only part of someone else's session. Then more is scanned than will be sent.
+    if (!(error instanceof GitError)) throw error;
+    return new Set(reachableFrom(repository, trees).keys());
+  }
+}
+
+/** The remote's copies of these sessions, which are downloaded unless they are an earlier state of ours. */
+export function copiesAt(
+  staging: Staging,
+  offered: ReadonlyMap<string, string>,
+  lines: readonly Line[],
+): (id: string) => Map<string, string> {
+  const kin = new Map<string, string[]>();
+  const lacking = new Set<string>();
+  for (const { id, header, commits } of lines) {
+    const isKin = mayBeLineOf(originOf(header));
+    const copies = [...offered].filter(([other]) => other === id || isKin(other));
+    kin.set(
+      id,
+      copies.map(([other]) => other),
+    );
+    for (const [other, tip] of copies) if (!commits.includes(tip)) lacking.add(other);
+  }
+  staging.download([...lacking]);
+  const tipOf = (id: string) => (lacking.has(id) ? undefined : offered.get(id)) ?? staging.tip(id);
+  return (id) => new Map(kin.get(id)?.map((other) => [other, tipOf(other)]));
+}
