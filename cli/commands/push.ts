@@ -20,7 +20,7 @@ async function confirmPush(): Promise<void> {
 }
 
 export default command({
-  usage: "[REMOTE] [SESSION…] [--all] [--no-files] [--replace] [--allow PATHS | --allow-sensitive] [--dry-run | --yes]",
+  usage: "[REMOTE] [SESSION…] [--all] [--no-files] [--replace] [--allow PATHS | --allow-sensitive] [--dry-run]",
   details:
     "Sends the current session, or the named ones, after showing what will leave.\n" +
     "Snapshots are the whole source tree, and undone turns go too. REMOTE is a name, a URL or a path.\n" +
