@@ -5,6 +5,14 @@ export const CREDENTIAL_FILES: readonly string[] = [
   ...[".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json", "**/.aws/credentials"],
 ];
 
+export interface Shape {
+  /** Every match holds one of these, in any case. The pattern is not tried on a text that holds none. */
+  cues: readonly string[];
+  pattern: RegExp;
+}
+
+const shape = (cues: string, pattern: RegExp): Shape => ({ cues: cues.split(" "), pattern });
+
 const keyEdge = (edge: string) => `-----${edge} [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
 /** Single dashes occur in an encrypted key's headers. */
 const KEY_BODY = /[^-]{0,20000}(?:-[^-]{1,20000}){0,12}/;
@@ -12,27 +20,27 @@ const CUT_KEY_BODY = /(?:(?:\s|\\[nr]){1,40}[\w+/=]{16,})+/;
 const PRIVATE_KEY = `${keyEdge("BEGIN")}(?:${KEY_BODY.source}${keyEdge("END")}|${CUT_KEY_BODY.source})`;
 
 /** Tokens that their issuers made recognisable. None may scan far and then fail, or matching turns quadratic. */
-const TOKENS = [
-  /sk-(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}/,
-  /[sr]k_(?:live|test)_\w{16,}/,
-  /whsec_[\w+/]{24,}/,
-  /gh[pousr]_\w{20,}/,
-  /github_pat_\w{22,}/,
-  /gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w\w\.\w{9})?/,
-  /xox[abeoprs]-[\w-]{10,}/,
-  /xapp-\d-[\w-]{10,}/,
-  /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-  /AIza[\w-]{35}/,
-  /ya29\.(?:\w\.)?[\w-]{20,}/,
-  /GOCSPX-[\w-]{20,}/,
-  /(?:npm|hf|gsk|dop_v1|shpat|lin_api|sbp)_[A-Za-z0-9]{30,}/,
-  /(?:xai|pplx)-[A-Za-z0-9]{40,}/,
-  /dckr_pat_[\w-]{24,}/,
-  /hv[sb]\.(?=[\w-]{0,40}\d)[\w-]{24,}/,
-  /pypi-AgE[\w-]{40,}/,
-  /SG\.[\w-]{20,30}\.[\w-]{30,}/,
-  /AGE-SECRET-KEY-1[A-Z0-9]{50,}/,
-  /eyJ[A-Za-z0-9]{8,}(?:[_-][A-Za-z0-9]+){0,4}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
+const TOKENS: readonly Shape[] = [
+  shape("sk-", /sk-(?=[\w-]{0,40}[A-Z\d])[\w-]{20,}/),
+  shape("k_live k_test", /[sr]k_(?:live|test)_\w{16,}/),
+  shape("whsec", /whsec_[\w+/]{24,}/),
+  shape("ghp_ gho_ ghu_ ghs_ ghr_", /gh[pousr]_\w{20,}/),
+  shape("_pat_", /github_pat_\w{22,}/),
+  shape("glpat glrt gldt glptt", /gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w\w\.\w{9})?/),
+  shape("xox", /xox[abeoprs]-[\w-]{10,}/),
+  shape("xapp", /xapp-\d-[\w-]{10,}/),
+  shape("AKIA ASIA", /(?:AKIA|ASIA)[A-Z0-9]{16}\b/),
+  shape("AIza", /AIza[\w-]{35}/),
+  shape("ya29", /ya29\.(?:\w\.)?[\w-]{20,}/),
+  shape("GOCSPX", /GOCSPX-[\w-]{20,}/),
+  shape("npm_ hf_ gsk_ dop_ shpat n_api sbp_", /(?:npm|hf|gsk|dop_v1|shpat|lin_api|sbp)_[A-Za-z0-9]{30,}/),
+  shape("xai- pplx", /(?:xai|pplx)-[A-Za-z0-9]{40,}/),
+  shape("dckr", /dckr_pat_[\w-]{24,}/),
+  shape("hvs. hvb.", /hv[sb]\.(?=[\w-]{0,40}\d)[\w-]{24,}/),
+  shape("pypi", /pypi-AgE[\w-]{40,}/),
+  shape("SG.", /SG\.[\w-]{20,30}\.[\w-]{30,}/),
+  shape("KEY-1", /AGE-SECRET-KEY-1[A-Z0-9]{50,}/),
+  shape("eyJ", /eyJ[A-Za-z0-9]{8,}(?:[_-][A-Za-z0-9]+){0,4}\.eyJ[\w-]{8,}\.[\w-]{8,}/),
 ];
 
 const KEY_KINDS = "api|access|secret|private|auth|account|signing|encryption|master";
@@ -41,14 +49,17 @@ const SECRET_NAME = `(?:password|passwd|passphrase|secret|token|credentials?|(?:
 const BEFORE_TOKEN = /^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{2}|\[[\d;]{0,20}m/;
 
 /** Each is global. Where one has groups, the first is context that stays and the second is the secret. */
-export const SHAPES: readonly RegExp[] = [
-  new RegExp(PRIVATE_KEY, "g"),
-  new RegExp(`(${BEFORE_TOKEN.source})(${TOKENS.map(({ source }) => source).join("|")})`, "g"),
-  /(:\/\/[^\s:/@"']{0,100}:)([^\s/@"'‹$<{]{3,200})(?=@)/g,
-  /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,100}:)([^\s"'‹$<{]{3,200})/g,
-  /(hooks\.slack\.com\/services\/)([\w/]{20,})/g,
-  /(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) )([\w.~+/=-]{8,})/gi,
-  /(\bBearer )((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{20,})/g,
+export const SHAPES: readonly Shape[] = [
+  shape("BEGIN", new RegExp(PRIVATE_KEY, "g")),
+  {
+    cues: TOKENS.flatMap(({ cues }) => cues),
+    pattern: new RegExp(`(${BEFORE_TOKEN.source})(${TOKENS.map(({ pattern }) => pattern.source).join("|")})`, "g"),
+  },
+  shape("://", /(:\/\/[^\s:/@"']{0,100}:)([^\s/@"'‹$<{]{3,200})(?=@)/g),
+  shape("curl", /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,100}:)([^\s"'‹$<{]{3,200})/g),
+  shape("slack", /(hooks\.slack\.com\/services\/)([\w/]{20,})/g),
+  shape("rization", /(authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:bearer|basic|token) )([\w.~+/=-]{8,})/gi),
+  shape("Bearer", /(\bBearer )((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{20,})/g),
 ];
 
 const GIVES = /\\?["']?(?:: ?str(?:ing)?)?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}/;
@@ -67,6 +78,10 @@ export const ASSIGNMENT = new RegExp(
   `(?<!‹)((?:${SECRET_NAME}${GIVES.source}|--(?:[a-z]{1,12}-)?${SECRET_NAME} )${QUOTE.source})(${VALUE.source})`,
   "gi",
 );
+export const ASSIGNMENT_CUES: readonly string[] = [
+  ...["passw", "phrase", "secret", "token", "dential", "_key", "-key"],
+  ...KEY_KINDS.split("|").map((kind) => `${kind.at(-1)}key`),
+];
 export const SECRET_KEY = new RegExp(`${SECRET_NAME}$`, "i");
 
 /** Tells a value from the code and placeholders that follow such names just as often. */

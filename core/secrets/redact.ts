@@ -1,4 +1,5 @@
-import { ASSIGNMENT, looksLikeValue, SECRET_KEY, SHAPES } from "./patterns";
+import { Cues } from "./cues";
+import { ASSIGNMENT, ASSIGNMENT_CUES, looksLikeValue, SECRET_KEY, SHAPES } from "./patterns";
 
 /** Gives the text that stands for a secret. */
 export type Mask = (secret: string) => string;
@@ -8,20 +9,52 @@ export const SIGNATURES = new Set(["signature", "thoughtSignature", "thinkingSig
 
 const TOOL_INPUTS = new Set(["input", "arguments", "args"]);
 
-export function redactText(text: string, mask: Mask): string {
-  if (text.length < 8) return text;
-  let result = text;
-  for (const shape of SHAPES) {
-    result = result.replace(shape, (whole, context, secret) =>
-      typeof context === "string" ? context + mask(secret) : mask(whole),
-    );
+const SHORTEST_SECRET = 8;
+const WORTH_REMEMBERING = 256;
+const CLEAN_CHARACTERS = 1 << 20;
+const EVERY_SHAPE = -1;
+
+let cues: Cues | undefined;
+/** Recent texts in which nothing was found, by length. A turn holds most text twice: as items, and as rows. */
+const clean = new Map<number, string>();
+let cleanCharacters = 0;
+
+function rememberClean(text: string): void {
+  cleanCharacters += text.length;
+  if (cleanCharacters <= CLEAN_CHARACTERS) clean.set(text.length, text);
+  else {
+    clean.clear();
+    cleanCharacters = 0;
   }
-  return result.replace(ASSIGNMENT, (whole, context, value) =>
-    looksLikeValue(value, context) ? context + mask(value) : whole,
-  );
 }
 
-/** Redacts every string in a JSON value. */
+export function redactText(text: string, mask: Mask): string {
+  const isLong = text.length >= WORTH_REMEMBERING;
+  if (text.length < SHORTEST_SECRET || (isLong && clean.get(text.length) === text)) return text;
+  cues ??= new Cues([...SHAPES.map((shape) => shape.cues), ASSIGNMENT_CUES]);
+  let possible = cues.groupsIn(text);
+  const found: Mask = (secret) => {
+    // The text is no longer the one that was scanned.
+    possible = EVERY_SHAPE;
+    return mask(secret);
+  };
+  let result = text;
+  for (let group = 0; possible !== 0 && group < SHAPES.length; group++) {
+    const pattern = possible & (1 << group) ? SHAPES[group]?.pattern : undefined;
+    if (!pattern) continue;
+    result = result.replace(pattern, (whole, context, secret) =>
+      typeof context === "string" ? context + found(secret) : found(whole),
+    );
+  }
+  if (possible & (1 << SHAPES.length))
+    result = result.replace(ASSIGNMENT, (whole, context, value) =>
+      looksLikeValue(value, context) ? context + found(value) : whole,
+    );
+  if (isLong && possible !== EVERY_SHAPE) rememberClean(text);
+  return result;
+}
+
+/** Redacts every string in a JSON value. What holds no secret is returned as it is, not copied. */
 export function redactValue(value: unknown, mask: Mask): unknown {
   return redactDeep(value, mask, false);
 }
@@ -36,21 +69,30 @@ export function redactSigned(value: unknown, mask: Mask): unknown {
 
 function redactDeep(value: unknown, mask: Mask, keepsSigned: boolean): unknown {
   if (typeof value === "string") return redactText(value, mask);
-  if (Array.isArray(value))
-    return value.map((item) => redactDeep(item, mask, keepsSigned)).filter((item) => item !== undefined);
   if (typeof value !== "object" || value === null) return value;
-  const type = keepsSigned && "type" in value ? value.type : undefined;
+  if (!Array.isArray(value)) return redactFields(value as Record<string, unknown>, mask, keepsSigned);
+  const items = value.map((item) => redactDeep(item, mask, keepsSigned));
+  const isSame = items.every((item, at) => item !== undefined && item === value[at]);
+  return isSame ? value : items.filter((item) => item !== undefined);
+}
+
+function redactFields(fields: Record<string, unknown>, mask: Mask, keepsSigned: boolean): unknown {
+  const keys = Object.keys(fields);
+  const type = keepsSigned ? fields.type : undefined;
   const isEncoded = type === "base64" || type === "redacted_thinking";
-  const isSigned = type !== undefined && Object.keys(value).some((key) => SIGNATURES.has(key));
-  const entries = Object.entries(value).map(([key, item]): [string, unknown] => {
-    if ((isSigned && SIGNATURES.has(key)) || (isEncoded && key === "data")) return [key, item];
+  const isSigned = type !== undefined && keys.some((key) => SIGNATURES.has(key));
+  let changed: [string, unknown][] | undefined;
+  for (let at = 0; at < keys.length; at++) {
+    const key = keys[at] ?? "";
+    const item = fields[key];
+    if ((isSigned && SIGNATURES.has(key)) || (isEncoded && key === "data")) continue;
+    const name = redactText(key, mask);
     const isNamedSecret = typeof item === "string" && SECRET_KEY.test(key) && looksLikeValue(item, `${key}"`);
     // A tool's input is the model's own JSON: nothing in it is a signature, whatever its keys are called.
-    return [
-      redactText(key, mask),
-      isNamedSecret ? mask(item) : redactDeep(item, mask, keepsSigned && !TOOL_INPUTS.has(key)),
-    ];
-  });
-  const redacted = Object.fromEntries(entries);
-  return isSigned && !Bun.deepEquals(redacted, value) ? undefined : redacted;
+    const redacted = isNamedSecret ? mask(item) : redactDeep(item, mask, keepsSigned && !TOOL_INPUTS.has(key));
+    if (name === key && redacted === item) continue;
+    changed ??= Object.entries(fields);
+    changed[at] = [name, redacted];
+  }
+  return !changed ? fields : isSigned ? undefined : Object.fromEntries(changed);
 }

@@ -170,3 +170,27 @@ test("a value keeps its number across turns and forks, and no number is reused o
   expect(stored(`${third}`)).toBe("‹secret:4›");
   expect(allObjects(repo)).not.toMatch(/(aB\d){3}/);
 });
+
+test("redacting twice changes nothing more", () => {
+  const once = redactText(`postgres://me:${VALUE}@db.example.com/app`, () => "‹secret:1›");
+  expect(once).toBe("postgres://me:‹secret:1›@db.example.com/app");
+  expect(redactText(once, mask)).toBe(once);
+});
+
+test("every kind of token and name, alone in a text, gets past the quick scan", () => {
+  const prefixes = [
+    ..."sk- sk_live_ rk_test_ whsec_ gho_ ghu_ ghs_ ghr_ glrt- gldt- glptt- xoxp- xapp-1- GOCSPX-".split(" "),
+    ..."gsk_ dop_v1_ shpat_ xai- pplx- hvb. AGE-SECRET-KEY-1".split(" "),
+  ];
+  for (const prefix of prefixes) expect(redactText(prefix + filler(60, "Q7"), mask)).toBe("‹secret›");
+  const kinds = "api access secret private auth account signing encryption master".split(" ");
+  const keys = kinds.flatMap((kind) => [`${kind}Key`, `${kind}_KEY`, `${kind}-key`]);
+  for (const name of ["PASSWORD", "passwd", "passphrase", "secret", "Token", "credentials", ...keys])
+    expect(redactText(`${name}: "${VALUE}"`, mask)).toBe(`${name}: "‹secret›"`);
+});
+
+test("a text of the same length as a clean one is still searched", () => {
+  const padding = " ".repeat(300);
+  redactText(padding + ".".repeat(fakeToken().length), mask);
+  expect(redactText(padding + fakeToken(), mask)).toBe(`${padding}‹secret›`);
+});

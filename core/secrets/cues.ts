@@ -1,0 +1,37 @@
+/**
+ * Finds out in one pass which of up to eight groups of short words a text may hold, ignoring case. It can err only by
+ * naming a group too many. A regular expression with many alternatives takes several times as long for each group.
+ */
+const BITS = 5;
+const LETTER = (1 << BITS) - 1;
+const CUE_LENGTH = 4;
+const WINDOW = (1 << (BITS * CUE_LENGTH)) - 1;
+
+export class Cues {
+  /** By the low bits of four characters in a row: a bit for each group that has them. */
+  private readonly table = new Uint8Array(WINDOW + 1);
+
+  /** A cue has three characters or more, of which the first four count. */
+  constructor(groups: readonly (readonly string[])[]) {
+    if (groups.length > 8) throw new Error("there are too many groups of cues");
+    for (const [group, cues] of groups.entries()) {
+      for (const cue of cues) {
+        const start = [...cue.slice(0, CUE_LENGTH)].reduce((key, it) => (key << BITS) | (it.charCodeAt(0) & LETTER), 0);
+        // A short cue may follow any character.
+        for (let key = start; key <= WINDOW; key += 1 << (BITS * Math.min(cue.length, CUE_LENGTH)))
+          this.table[key] = (this.table[key] ?? 0) | (1 << group);
+      }
+    }
+  }
+
+  /** A bit for each group, counted from the lowest. */
+  groupsIn(text: string): number {
+    const { table } = this;
+    let [key, groups] = [0, 0];
+    for (let at = 0; at < text.length; at++) {
+      key = ((key << BITS) | (text.charCodeAt(at) & LETTER)) & WINDOW;
+      groups |= table[key] ?? 0;
+    }
+    return groups;
+  }
+}
