@@ -7,8 +7,9 @@ import type { Importer } from "../../core/transfer/import/importer";
 import { listLogs } from "../../core/transfer/import/list";
 import { Source } from "../../core/transfer/import/source";
 import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
+import { openForImport } from "../../core/transfer/import/workspace";
 import type { Workspace } from "../../core/workspace";
-import { command, exclusive, openConfigured, UsageError } from "../command";
+import { command, exclusive, UsageError } from "../command";
 import { progressBar } from "../progress";
 import { showImport, showLogs, showSkipped } from "../render/import";
 import { columnsOf } from "../render/text";
@@ -54,7 +55,8 @@ export default command({
     const importer = importerNamed(flags.from);
     if (isSearch && importer && !importer.find) throw new UsageError(`--from ${importer.name} needs a file or URL.`);
 
-    const workspace = await openConfigured(host, true);
+    using workspace = await openForImport(host);
+    if (workspace.problem) throw workspace.problem;
     const candidates =
       name === undefined ? await findLogs(workspace, importer) : [{ ...(await named(workspace, name)), importer }];
     using bar = await progressBar(ui, host.env, flags.list ? "Reading" : "Importing");

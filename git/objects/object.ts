@@ -17,11 +17,14 @@ export function hashObject(hash: HashName, type: ObjectType, content: Uint8Array
   return new Bun.CryptoHasher(hash).update(objectHeader(type, content.length)).update(content).digest("hex");
 }
 
-/** A zlib stream. Bun's own deflate is raw, and loading `node:zlib` would cost each hook 3 ms. */
-export function compress(data: Uint8Array<ArrayBuffer>): Buffer {
-  const checksum = Buffer.allocUnsafe(4);
-  checksum.writeUInt32BE(Bun.hash.adler32(data));
-  return Buffer.concat([Buffer.of(0x78, 0x01), Bun.deflateSync(data, { level: 1, library: "libdeflate" }), checksum]);
+/** A zlib stream, after `prefix`. Bun's own deflate is raw, and loading `node:zlib` would cost each hook 3 ms. */
+export function compress(data: Uint8Array<ArrayBuffer>, prefix: readonly number[] = []): Buffer {
+  const deflated = Bun.deflateSync(data, { level: 1, library: "libdeflate" });
+  const stream = Buffer.allocUnsafe(prefix.length + deflated.length + 6);
+  stream.set([...prefix, 0x78, 0x01]);
+  stream.set(deflated, prefix.length + 2);
+  stream.writeUInt32BE(Bun.hash.adler32(data), stream.length - 4);
+  return stream;
 }
 
 /** Inflates the zlib stream at the start of `data`, ignoring whatever follows it. */

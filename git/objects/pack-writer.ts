@@ -16,14 +16,14 @@ interface Entry {
   crc: number;
 }
 
-function entryHeader({ type, content }: GitObject): Buffer {
+function entryHeader({ type, content }: GitObject): number[] {
   const bytes: number[] = [];
   let byte = (KINDS[type] << 4) | (content.length % 16);
   for (let rest = Math.floor(content.length / 16); rest > 0; rest = Math.floor(rest / 128)) {
     bytes.push(byte | 0x80);
     byte = rest % 128;
   }
-  return Buffer.from([...bytes, byte]);
+  return [...bytes, byte];
 }
 
 function words(values: readonly number[]): Buffer {
@@ -59,7 +59,7 @@ export class PackWriter {
   add(id: string, object: GitObject): void {
     if (this.entries.has(id)) return;
     const header = entryHeader(object);
-    const data = Buffer.concat([header, compress(object.content as Buffer<ArrayBuffer>)]);
+    const data = compress(object.content as Buffer<ArrayBuffer>, header);
     const offset = this.size;
     this.writeAt(offset, data);
     this.size += data.length;

@@ -2,12 +2,13 @@ import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/paths";
 import type { Importer, Stretch } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { malformed, stretchesOf, stringIn } from "../../transfer/import/rows";
+import { badField, stretchesOf, stringIn } from "../../transfer/import/rows";
 import { type Fields, isFields, type Source } from "../../transfer/import/source";
 import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
 import { Outline, type Turn } from "./outline";
-import { blocksOf, flawOf, parseRow, type Row } from "./rows";
+import { flawOf } from "./row-shape";
+import { blocksOf, parseRow } from "./rows";
 
 const MESSAGE_TYPES = new Set<unknown>(["user", "assistant"]);
 const LOG_NAME = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
@@ -27,7 +28,7 @@ function linkedFiles(content: unknown): number {
 
 function* read(source: Source, turn: Turn): Generator<Stretch> {
   for (const marks of stretchesOf(turn.marks)) {
-    const rows = marks.flatMap((mark): Row | [] => parseRow(source.reread(mark)) ?? []);
+    const rows = marks.map((mark) => parseRow(source.reread(mark))).filter((row) => row !== undefined);
     const builder = new ConversationBuilder(undefined);
     for (const row of rows) builder.add(row);
     const conversation = builder.finish(undefined);
@@ -62,7 +63,7 @@ export const importer: Importer = {
     for (const { value, position } of source.rows()) {
       const row = isConversation(value) ? parseRow(value) : undefined;
       if (!row?.message && isConversation(value) && MESSAGE_TYPES.has(value.type))
-        throw malformed(source, position, flawOf({ message: null, ...value }));
+        throw badField(source, position.line, flawOf(value) ?? "message");
       if (!row) {
         otherRows++;
         if (typeof value.uuid === "string") outline.link(value.uuid, value.parentUuid);

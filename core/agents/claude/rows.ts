@@ -1,92 +1,18 @@
 import * as z from "zod/mini";
+import { type Block, isBlockList, type Row, rowIn } from "./row-shape";
 import { isNotice } from "./signals";
 
-function buildSchemas() {
-  const text = z.nullish(z.string());
-  const flag = z.nullish(z.boolean());
-  const count = z.nullish(z.number());
+export type { Block, Row };
 
-  const Block = z.looseObject({
-    type: z.string(),
-    text,
-    thinking: text,
-    id: text,
-    name: text,
-    input: z.optional(z.unknown()),
-    tool_use_id: text,
-    content: z.optional(z.unknown()),
-    is_error: flag,
-    source: z.optional(z.unknown()),
-  });
-
-  const Blocks = z.array(Block);
-
-  const Row = z.object({
-    type: z.string(),
-    uuid: z.string(),
-    parentUuid: text,
-    logicalParentUuid: text,
-    sessionId: text,
-    timestamp: text,
-    promptId: text,
-    /** Only on a prompt. A fork overwrites `promptId` in the rows that it copies, but not this. */
-    turnPromptId: text,
-    subtype: text,
-    content: z.optional(z.unknown()),
-    toolUseResult: z.optional(z.unknown()),
-    compactMetadata: z.nullish(z.record(z.string(), z.unknown())),
-    attachment: z.optional(z.looseObject({ type: text })),
-    isMeta: flag,
-    isSidechain: flag,
-    isCompactSummary: flag,
-    isApiErrorMessage: flag,
-    preventContinuation: flag,
-    message: z.optional(
-      z.looseObject({
-        id: text,
-        model: text,
-        content: z.union([z.string(), Blocks]),
-        usage: z.nullish(
-          z.looseObject({
-            input_tokens: count,
-            output_tokens: count,
-            cache_read_input_tokens: count,
-            cache_creation_input_tokens: count,
-          }),
-        ),
-      }),
-    ),
-  });
-  return { Blocks, Row };
-}
-
-type Schemas = ReturnType<typeof buildSchemas>;
-export type Block = z.infer<Schemas["Blocks"]>[number];
-export type Row = z.infer<Schemas["Row"]>;
-
-let built: Schemas | undefined;
-
-/** Built on first use: most hooks read no row. */
-function schemas(): Schemas {
-  built ??= buildSchemas();
-  return built;
+export function blocksOf(content: unknown): Block[] {
+  if (typeof content === "string") return [{ type: "text", text: content }];
+  return isBlockList(content) ? content : [];
 }
 
 /** A row of the conversation. Bookkeeping rows have no `uuid`. */
 export function parseRow(value: unknown): Row | undefined {
-  if (typeof value !== "object" || value === null || !("uuid" in value)) return undefined;
-  const row = schemas().Row.safeParse(value).data;
+  const row = rowIn(value);
   return row?.isSidechain ? undefined : row;
-}
-
-/** Why a row does not parse. */
-export function flawOf(value: unknown): z.core.$ZodError | undefined {
-  return schemas().Row.safeParse(value).error;
-}
-
-export function blocksOf(content: unknown): Block[] {
-  if (typeof content === "string") return [{ type: "text", text: content }];
-  return Array.isArray(content) ? (schemas().Blocks.safeParse(content).data ?? []) : [];
 }
 
 export function isCompaction(row: Row): boolean {

@@ -17,7 +17,7 @@ export function parseJson(text: unknown): unknown {
 }
 
 function commandOf(argv: readonly unknown[]): string {
-  return argv.length === 3 && /^-l?c$/.test(String(argv[1])) ? String(argv[2]) : argv.map(textOf).join(" ");
+  return argv.length === 3 && /^-l?c$/.test(textOf(argv[1])) ? textOf(argv[2]) : argv.map(textOf).join(" ");
 }
 
 /** Turns the rows of one stretch of a log into items, usage and the rows that a resume needs. */
@@ -80,7 +80,7 @@ export class ConversationBuilder {
     if (!error) return;
     const body = textOf(fieldsOf(error).message);
     const message = stringOf(fieldsOf(fieldsOf(parseJson(body)).error).message) ?? body;
-    this.push(`${turn_id}:error`, "notice", message, { status: "failed" });
+    this.push(`${textOf(turn_id)}:error`, "notice", message, { status: "failed" });
     this.conversation.error ??= { code: "api_error", message };
   }
 
@@ -153,7 +153,10 @@ export class ConversationBuilder {
       }
       case "McpToolCall": {
         const text = textOf(fieldsOf(item.result).content) || textOf(fieldsOf(item.error).message);
-        this.settle(id, item.status, text, { name: `mcp__${item.server}__${item.tool}`, input: item.arguments });
+        this.settle(id, item.status, text, {
+          name: `mcp__${textOf(item.server)}__${textOf(item.tool)}`,
+          input: item.arguments,
+        });
         break;
       }
       case "SubAgentActivity":

@@ -2,8 +2,8 @@ import { isWithin } from "../../../git/paths";
 import type { Conversation } from "../../record/conversation";
 import type { Importer, SourceTurn, Stretch, Surroundings } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { stretchesOf } from "../../transfer/import/rows";
-import { invalid, isFields, type Source } from "../../transfer/import/source";
+import { badField, stretchesOf } from "../../transfer/import/rows";
+import { isFields, type Source } from "../../transfer/import/source";
 import { codexHome, readConfig } from "./config";
 import { ConversationBuilder } from "./conversation";
 import { parseAnyRow, promptFormOf, typedText, Upgrade } from "./older-rows";
@@ -31,11 +31,10 @@ class ThreadReader {
     let header: Fields | undefined;
     let kept: number | undefined;
     for (const { value, position } of source.rows()) {
-      if (ROW_TYPES.has(value.type) && !isFields(value.payload))
-        throw invalid(source.name, position.line, 'the field "payload" is missing or no object');
+      if (ROW_TYPES.has(value.type) && !isFields(value.payload)) throw badField(source, position.line, "payload");
       const row = parseAnyRow(value);
       if (row?.payload.type === "message" && !stringOf(row.payload.content) && !Array.isArray(row.payload.content))
-        throw invalid(source.name, position.line, 'the field "content" is missing or not valid');
+        throw badField(source, position.line, "content");
       if (row?.type === "session_meta" && !header) {
         header = row.payload;
         this.readBase(source, fieldsOf(header.history_base));

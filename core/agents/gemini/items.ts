@@ -6,7 +6,7 @@ import { type Call, isPrompt, type Message, partsOf, shellCommandOf, textOf, typ
 
 /** It writes nothing itself: the sub-agent's own calls fire hooks. */
 export const DELEGATING_TOOL = "invoke_agent";
-const STATUSES: Record<string, string> = { success: "completed", error: "failed", cancelled: "cancelled" };
+const STATUSES = new Map(Object.entries({ success: "completed", error: "failed", cancelled: "cancelled" }));
 
 function attachmentsOf(content: unknown): Pick<Item, "attachments"> {
   const attachments = detach(content).files.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
@@ -23,7 +23,7 @@ function resultOf({ id, result }: Call): string {
 
 function itemOfCall(call: Call): Item {
   const { id, name, args, result } = call;
-  const status = STATUSES[call.status ?? ""] ?? "interrupted";
+  const status = STATUSES.get(call.status ?? "") ?? "interrupted";
   const text = resultOf(call);
   const item = { itemId: id, kind: "tool", text, status, tool: { name, input: args }, ...attachmentsOf(result) };
   if (name !== DELEGATING_TOOL) return item;

@@ -38,6 +38,8 @@ export interface SourceLog {
   /** Bookkeeping, and rows of a type that we do not know. */
   otherRows: number;
   duplicateRows?: number;
+  /** The highest `‹secret:N›` that it holds already. */
+  secrets?: number;
   notes?: string[];
 }
 

@@ -2,7 +2,7 @@ import { preview } from "../../model/transcript";
 import { redactText } from "../../secrets/redact";
 import type { Workspace } from "../../workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
-import { withinDepth } from "./stage";
+import { withinDepth } from "./source";
 import { type Failure, type Survey, survey } from "./survey";
 import { promptOf } from "./turn-writer";
 
@@ -33,7 +33,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
       source: name,
       agent: origin.format,
       modifiedAt: Math.round(modifiedAt),
-      title: preview(redactText(log.title ?? withinDepth(name, first, firstPrompt), () => "‹secret›")),
+      title: preview(redactText(log.title ?? withinDepth(name, first?.line, firstPrompt), () => "‹secret›")),
       turns: log.turns.length,
       newTurns: recorded ? 0 : log.turns.filter(({ key }) => !held.has(storedName(key))).length,
       state: recorded ? "recorded" : imported ? "imported" : "new",

@@ -53,6 +53,9 @@ export const importer: Importer = {
 
   read(source) {
     const { sessionId: id, title, directory, createdAt, turns } = documentOf(source, withoutNulls(Document));
-    return { id, title, directory, startedAt: createdAt, turns: turns.map(turnOf), abandoned: [], otherRows: 0 };
+    const markers = JSON.stringify([title, turns]).matchAll(/‹secret:(\d{1,6})›/g);
+    const secrets = markers.reduce((highest, [, number]) => Math.max(highest, Number(number)), 0);
+    const facts = { id, title, directory, startedAt: createdAt, secrets };
+    return { ...facts, turns: turns.map(turnOf), abandoned: [], otherRows: 0 };
   },
 };

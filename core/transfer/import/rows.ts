@@ -26,12 +26,15 @@ export function* stretchesOf<Row extends Mark>(marks: readonly Row[]): Generator
 
 export const stringIn = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
 
+export function badField(source: Source, line: number, path: string) {
+  return invalid(source.name, line, `the field "${path}" is missing or not valid`);
+}
+
 /** The error for a row or document of a known type that does not fit its schema. */
 export function malformed(source: Source, position: Position, error: z.core.$ZodError | undefined) {
   const [issue] = error?.issues ?? [];
   const path = (issue?.path ?? []).filter((key) => typeof key !== "symbol");
-  const wanted = issue?.code === "invalid_type" ? `missing or no ${issue.expected}` : "missing or not valid";
-  return invalid(source.name, lineOfField(source, position, path), `the field "${path.join(".")}" is ${wanted}`);
+  return badField(source, lineOfField(source, position, path), path.join("."));
 }
 
 function lineOfField(source: Source, position: Position, path: readonly (string | number)[]): number {

@@ -43,6 +43,16 @@ export function invalid(name: string, line: number | undefined, cause: string): 
   );
 }
 
+/** JSON can nest more deeply than any code can follow. */
+export function withinDepth<T>(name: string, line: number | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
+    throw invalid(name, line, "a value here or further on is nested too deeply");
+  }
+}
+
 /** A file without a name, for content that comes from elsewhere. It is gone once closed, whatever happens. */
 export function scratchFile(): number {
   const path = `${tmpdir()}/mendcode-${crypto.randomUUID()}`;
@@ -69,6 +79,8 @@ function lineOfError(text: string): number {
 export class Source {
   /** Of the latest complete reading. */
   readonly skipped = { cutLines: 0, duplicateRows: 0 };
+  /** Rows are mostly read again in their order. */
+  private readonly window = { start: 0, buffer: Buffer.alloc(0), data: Buffer.alloc(0) };
   private document: SourceRow | undefined;
 
   /** It takes over `fd`. Only the first `size` bytes are read, since an agent may still be writing. */
@@ -133,7 +145,14 @@ export class Source {
   }
 
   reread({ start, end }: Position): Fields {
-    const value = parseOrNothing(this.bytes(start, end));
+    const { window } = this;
+    if (start < window.start || end > window.start + window.data.length) {
+      const length = Math.max(CHUNK_BYTES, end - start);
+      if (window.buffer.length < length) window.buffer = Buffer.allocUnsafe(length);
+      window.data = window.buffer.subarray(0, readSync(this.fd, window.buffer, 0, length, start));
+      window.start = start;
+    }
+    const value = parseOrNothing(window.data.toString("utf8", start - window.start, end - window.start));
     if (isFields(value)) return value;
     throw new UserError("busy", `${this.name} changed while it was being read.`, "Run the command again.");
   }
@@ -195,9 +214,9 @@ export class Source {
   }
 }
 
-function parseOrNothing(bytes: Buffer): unknown {
+function parseOrNothing(text: string): unknown {
   try {
-    return JSON.parse(UTF8.decode(bytes).trim());
+    return JSON.parse(text.trim());
   } catch {
     return undefined;
   }
@@ -205,7 +224,7 @@ function parseOrNothing(bytes: Buffer): unknown {
 
 /** A line inside a document is indented, or is no object by itself. */
 function isRow(bytes: Buffer | undefined): boolean {
-  return bytes?.[0] === 0x7b && isFields(parseOrNothing(bytes));
+  return bytes?.[0] === 0x7b && isFields(parseOrNothing(bytes.toString()));
 }
 
 /** Without the text that the parser quotes, which may be a secret. */

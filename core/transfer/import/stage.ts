@@ -7,9 +7,9 @@ import type { Progress } from "../../progress";
 import { redactText } from "../../secrets/redact";
 import { Journal } from "../../store/journal";
 import { shortId, type Workspace } from "../../workspace";
-import type { SourceLog, SourceTurn } from "./importer";
+import type { SourceLog } from "./importer";
 import { importedTurns, storedName } from "./known-sessions";
-import { invalid } from "./source";
+import { withinDepth } from "./source";
 import { TurnWriter, timeOf } from "./turn-writer";
 
 /** An event is read whole, so a long session takes several. */
@@ -32,8 +32,7 @@ export interface Staged {
   lostAttachments: number;
 }
 
-function start({ repository, host }: Workspace, log: SourceLog, origin: Origin): Journal {
-  const journal = new Journal(repository, shortId(host));
+function start({ host }: Workspace, journal: Journal, log: SourceLog, origin: Origin): void {
   const title = preview(redactText(log.title ?? "", journal.secrets.mask)) || undefined;
   const firstTime = () => {
     const [first] = log.turns[0]?.read() ?? [];
@@ -41,27 +40,16 @@ function start({ repository, host }: Workspace, log: SourceLog, origin: Origin):
   };
   const at = timeOf(log.startedAt) ?? firstTime() ?? host.now();
   journal.append({ type: "session_started", at, format: FORMAT, id: journal.id, title, origin });
-  return journal;
 }
 
 function requireIdle({ id, head }: Journal): void {
   if (head.running) throw new UserError("busy", `Session ${id} has a turn running.`, "Import again when it has ended.");
 }
 
-/** JSON can nest more deeply than any code can follow. */
-export function withinDepth<T>(name: string, turn: SourceTurn | undefined, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
-    throw invalid(name, turn?.line, "a value in this turn is nested too deeply");
-  }
-}
-
 export function stage(workspace: Workspace, { name, log, origin, earlier, onProgress }: Staging): Staged {
-  const journal = earlier
-    ? new Journal(workspace.repository, earlier.id, earlier.stored)
-    : start(workspace, log, origin);
+  const journal = new Journal(workspace.repository, earlier?.id ?? shortId(workspace.host), earlier?.stored);
+  journal.secrets.highest = Math.max(journal.secrets.highest, log.secrets ?? 0);
+  if (!earlier) withinDepth(name, log.turns[0]?.line, () => start(workspace, journal, log, origin));
   const known = importedTurns(earlier);
   const turns = new Map(log.turns.map((turn) => [storedName(turn.key), turn]));
   const fresh = [...turns].filter(([key]) => !known.has(key));
@@ -69,7 +57,7 @@ export function stage(workspace: Workspace, { name, log, origin, earlier, onProg
 
   const newest = [...known].findLast(([key, { undone }]) => !undone && turns.has(key));
   const latest = newest && turns.get(newest[0]);
-  const hasGrown = Boolean(newest && latest && withinDepth(name, latest, () => writer.extend(newest[1], latest)));
+  const hasGrown = Boolean(newest && latest && withinDepth(name, latest.line, () => writer.extend(newest[1], latest)));
   const numbers = [...new Set(log.abandoned)]
     .flatMap((key) => known.get(storedName(key)) ?? [])
     .flatMap(({ number, rewound }) => (rewound ? [] : [number]));
@@ -83,7 +71,7 @@ export function stage(workspace: Workspace, { name, log, origin, earlier, onProg
       onProgress(done + offset, fresh.length);
       const number = nextNumber + offset;
       const place = { number, previous: offset === 0 ? last : number - 1, imported };
-      return withinDepth(name, turn, () => writer.add(turn, place));
+      return withinDepth(name, turn.line, () => writer.add(turn, place));
     });
     journal.append({ type: "turns_imported", at: Math.max(updatedAt, writer.clock), tip: writer.tip, turns: records });
   }

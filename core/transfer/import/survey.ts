@@ -6,7 +6,7 @@ import type { Workspace } from "../../workspace";
 import { IMPORTERS, sniff, unrecognised } from "./formats";
 import type { FoundLog, Importer, SourceLog } from "./importer";
 import { originOf } from "./known-sessions";
-import { Source } from "./source";
+import { Source, withinDepth } from "./source";
 
 export interface Candidate extends FoundLog {
   /** Absent where the format has to be sniffed. */
@@ -70,7 +70,7 @@ export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog
       if (!importer && isSearch) continue;
       if (!importer) throw unrecognised(source, wanted);
       const openFurther = (path: string) => files.use(Source.open(path, surroundings.limit));
-      const log = importer.read(source, { ...surroundings, open: openFurther });
+      const log = withinDepth(name, 1, () => importer.read(source, { ...surroundings, open: openFurther }));
       const origin = originOf(importer.name, log);
       const key = `${origin.format} ${origin.id}`;
       if (isSearch && (log.turns.length === 0 || seen.has(key))) continue;

@@ -1,0 +1,14 @@
+import { rmSync } from "node:fs";
+import { discover } from "../../../git/discovery";
+import { type Host, locked, openWorkspace, type Workspace } from "../../workspace";
+
+/** A folder that is no repository gets a private one, and keeps it only if something was imported into it. */
+export async function openForImport(host: Host): Promise<Workspace & Disposable> {
+  const isNew = !discover(host.cwd, host.env);
+  const workspace = await openWorkspace(host, true);
+  const { refs, location } = workspace.repository;
+  const dropIfUnused = () => {
+    if (location.isPrivate && refs.list("refs/").size === 0) rmSync(location.gitDir, { recursive: true });
+  };
+  return { ...workspace, [Symbol.dispose]: () => (isNew ? locked(workspace, dropIfUnused) : undefined) };
+}
