@@ -64,6 +64,14 @@ export function callingAgent(): Owner | undefined {
   return undefined;
 }
 
+/** The processes above this one, nearest first. */
+export function ancestors(): Owner[] {
+  const found: Owner[] = [];
+  for (let pid = process.ppid, facts = inspect(pid); facts; pid = facts.parent, facts = inspect(pid))
+    found.push({ pid, started: facts.started, machine: machine() });
+  return found;
+}
+
 /** Whether Ctrl-C on the terminal goes to this process's whole group. */
 export function isInForeground(): boolean {
   return inspect(process.pid)?.isForeground === true;
