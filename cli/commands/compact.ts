@@ -13,6 +13,7 @@ export default command({
   examples: ["mendcode compact", "mendcode compact --model ollama/qwen3"],
   async run({ host, ui, args, flags: { session, model } }) {
     const workspace = await openConfigured(host);
+    if (await ui.canPrompt()) ui.remark("Summarising…");
     const result = await compact(workspace, args[0] ?? session, { model, onRetry: (notice) => ui.remark(notice) });
     const { before, after } = result.tokens;
     ui.result(result, () => [

@@ -6,7 +6,7 @@ import { conversationOf } from "../record/conversation";
 import { supplementTurn } from "../record/turns";
 import { redactText } from "../secrets/redact";
 import type { Workspace } from "../workspace";
-import { coverOf, pastEntries, tokensOf, visibleEntries } from "./history";
+import { pastEntries, summaryIdOf, tokensOf, visibleEntries } from "./history";
 import { chooseModel } from "./models";
 import { type Asking, refuseOnFailure } from "./request";
 import { summarise } from "./summary";
@@ -42,7 +42,7 @@ export async function compact(
   return writeSession(workspace, session, (journal, checkout) => {
     requireIdle(checkout, journal);
     const turn = liveTurns(journal).find(({ rewound }) => !rewound);
-    if (!turn || coverOf(pastEntries(journal, config)) !== item.covers)
+    if (!turn || summaryIdOf(pastEntries(journal, config)) !== item.itemId)
       throw new UserError("conflict", "The session changed while it was summarised.", "Run `mendcode compact` again.");
     supplementTurn(workspace, journal, turn, { ...conversationOf([item]), usage });
     journal.commit();

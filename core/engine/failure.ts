@@ -50,5 +50,7 @@ export function failureOf({ name, apiKey, baseUrl }: Model, error: unknown): Mod
     const message = `${name} answered ${status}: ${shown}`;
     return new ModelFailure(codeOf(status, reason), message, askedWait(call?.responseHeaders));
   }
-  return new ModelFailure("network", `No whole response came from ${name} at ${new URL(baseUrl).host}: ${shown}`);
+  // A success that fails is one whose body broke off, and the library's words for that say nothing.
+  const why = status === 0 ? shown : "The connection was lost.";
+  return new ModelFailure("network", `No whole response came from ${name} at ${new URL(baseUrl).host}: ${why}`);
 }

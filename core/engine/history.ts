@@ -46,12 +46,12 @@ export function toolRecord({ tool, status, text }: Item): string {
 
 /** A partial undo ends the turn before the first call that it took back. */
 export function itemsOf({ repository }: Journal, turn: TurnRecord): Item[] {
-  const { items, prompt } = readTranscript(repository.objects, turn);
-  if (turn.kind !== "turn")
-    return [
-      note(turn.kind, `The user changed the files with mendcode:\n${quoted(prompt)}`),
-      ...items.filter(isSummary),
-    ];
+  const { items } = readTranscript(repository.objects, turn);
+  // An import makes ordinary turns of reverts and merges, but keeps their agent.
+  if (turn.kind !== "turn" || turn.agent === "mendcode") {
+    const what = items.flatMap((item) => (isSummary(item) ? [] : [item.text])).join("\n");
+    return [note("files", `The user changed the files with mendcode:\n${quoted(what)}`), ...items.filter(isSummary)];
+  }
   const firstUndone = turn.part && items.filter(({ kind }) => kind === "tool")[turn.part - 1];
   if (!firstUndone) return items;
   const cut = items.indexOf(firstUndone);
@@ -86,9 +86,12 @@ function hashOf({ item, turn }: Entry): string {
   return hash;
 }
 
-/** A hash of what the model could read in these entries. It is the same before and after they are redacted. */
-export function coverOf(entries: readonly Entry[]): string {
-  return sha256(entries.filter(({ item }) => isForModel(item) || isSummary(item)).map(hashOf));
+/**
+ * A summary's id is a hash of what the model could read in the entries that it covers, the same before and after they
+ * are redacted. Unlike a field of its own, an id outlasts an export.
+ */
+export function summaryIdOf(entries: readonly Entry[]): string {
+  return `summary-${sha256(entries.filter(({ item }) => isForModel(item) || isSummary(item)).map(hashOf)).slice(0, 32)}`;
 }
 
 export function tokensOf(entries: readonly Entry[]): number {
@@ -133,7 +136,7 @@ function withOthersFitted(entries: readonly Entry[], budget: number): Entry[] {
  */
 export function visibleEntries(entries: readonly Entry[], contextTokens: number): Entry[] {
   const start = entries.findLastIndex(
-    ({ item }, at) => isSummary(item) && item.covers === coverOf(entries.slice(0, at)),
+    ({ item }, at) => isSummary(item) && item.itemId === summaryIdOf(entries.slice(0, at)),
   );
   const summary = entries[start]?.item;
   const rest = entries

@@ -1,7 +1,7 @@
 import { CHARACTERS_PER_TOKEN, clip, quoted } from "../model/digest";
 import { addUsage, type Item, NO_USAGE, type Usage } from "../model/transcript";
 import type { Workspace } from "../workspace";
-import { coverOf, type Entry, SUMMARY, toolRecord, visibleEntries } from "./history";
+import { type Entry, SUMMARY, summaryIdOf, toolRecord, visibleEntries } from "./history";
 import type { Model } from "./models";
 import { type Asking, ask } from "./request";
 
@@ -31,7 +31,7 @@ function inPieces(records: readonly string[], limit: number): string[] {
 
 /** An item that stands in for all these entries. What is too long for one request is folded in piece by piece. */
 export async function summarise(
-  { config, host }: Workspace,
+  { config }: Workspace,
   model: Model,
   entries: readonly Entry[],
   asking: Asking,
@@ -45,6 +45,5 @@ export async function summarise(
     const answer = await ask(model, INSTRUCTIONS, earlier + piece, asking);
     [text, usage] = [clip(answer.text, Math.floor(limit / 2)), addUsage(usage, answer.usage)];
   }
-  const item = { itemId: host.uuid(), kind: "notice", source: SUMMARY, text, status: "completed" };
-  return { item: { ...item, covers: coverOf(entries) }, usage };
+  return { item: { itemId: summaryIdOf(entries), kind: "notice", source: SUMMARY, text, status: "completed" }, usage };
 }

@@ -86,3 +86,16 @@ test("a history longer than the context is summarised in pieces", async () => {
   expect((await site.json("compact")).summary).toBe("The gist.");
   expect(site.model.lastHistory.join()).toMatch(/came before: Early\..*Two Two/s);
 });
+
+test("an exported and imported session has the same history, summary included", async () => {
+  using site = await compacted();
+  using other = engineSite();
+  site.repo.json("revert", "2");
+  await site.send("Three", call("read", { path: "a.txt" }), [...say("And b."), ...call("read", { path: "b" })]);
+  site.repo.json("export", "-o", `${other.repo.base}/session.json`);
+  const [{ id }] = other.repo.json("import", "../session.json").sessions;
+  await site.send("Four");
+  await other.json("send", "Four", "-s", id);
+  expect(site.model.lastHistory.slice(0, 2)).toEqual([summary, expect.stringContaining("Revert turn 2")]);
+  expect(other.model.lastHistory).toEqual(site.model.lastHistory);
+});
