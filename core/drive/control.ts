@@ -4,10 +4,10 @@ import { openSession, writeSession } from "../history/open-session";
 import { findSessionId, workspaceOf } from "../history/sessions";
 import { closeAbandonedTurns } from "../record/abandoned";
 import { conversationOf } from "../record/conversation";
-import { mayBeAlive } from "../record/processes";
+import { ownerOf } from "../record/processes";
 import { endTurn } from "../record/turns";
 import { sessionHome } from "../store/local";
-import type { Workspace } from "../workspace";
+import { reopened, type Workspace } from "../workspace";
 import { endProcesses, removeScratchFolder, signalProcess } from "./orphans";
 import { changeQueue, hasRunner, type Queue, readQueue } from "./queue-state";
 import { summaryOf, type TurnSummary } from "./result";
@@ -61,18 +61,16 @@ export async function waitForSession(
   options: WaitOptions = {},
 ): Promise<Waited> {
   const { timeoutMs = Number.POSITIVE_INFINITY, signal, prompt } = options;
-  const { workspace, session } = await locateSession(here, name);
+  let { workspace, session } = await locateSession(here, name);
   for (const deadline = performance.now() + timeoutMs; ; await Bun.sleep(POLL_MS)) {
+    workspace = await reopened(workspace);
     const { runner, entries, receipts } = await settledQueue(workspace, session);
     const journal = openSession(workspace, session);
     const { running, nextNumber } = journal.head;
     const number = prompt ? receipts.find(({ id }) => id === prompt)?.turn : nextNumber - 1;
-    const isOver =
-      prompt && number
-        ? journal.turn(number)
-        : prompt
-          ? !runner || !entries.some(({ id }) => id === prompt)
-          : !runner && !running;
+    const isWaiting = prompt ? entries.some(({ id }) => id === prompt) : true;
+    const isBusy = prompt ? running !== undefined && running.number === number : running !== undefined;
+    const isOver = !isBusy && !(runner && isWaiting);
     if (isOver) return { session, last: summaryOf(journal, number ?? 0), queued: entries.length };
     if (signal?.aborted) throw new UserError("cancelled", "Stopped waiting.", "The session goes on.");
     if (performance.now() >= deadline)
@@ -100,13 +98,13 @@ export async function cancelTurn(here: Workspace, name: string | undefined): Pro
     const { owner } = sessionHome.read(repository, session) ?? {};
     if (hasRunner(readQueue(repository, session))) changeQueue(workspace, session, () => ({ stop: "cancel" }));
     else if (!running) state.wasRunning = false;
-    else if (running.activity.watch !== "ends") {
+    else if (running.activity.watch !== "ends" || (owner && !Bun.deepEquals(owner, ownerOf(owner.pid)))) {
       throw new UserError(
         "busy",
-        `Turn ${running.number} runs in ${running.agent} itself, which mendcode did not start.`,
+        `Turn ${running.number} runs in a process of ${running.agent} that mendcode cannot stop from here.`,
         "Interrupt it there.",
       );
-    } else if (owner && mayBeAlive(owner)) signalProcess(owner.pid, "SIGTERM");
+    } else if (owner) signalProcess(owner.pid, "SIGTERM");
     else endTurn(checkout, journal, { outcome: "cancelled", conversation: conversationOf() });
     journal.commit();
     return state;

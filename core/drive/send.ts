@@ -8,7 +8,7 @@ import { Checkout } from "../record/checkout";
 import { ownerOf } from "../record/processes";
 import { startSession } from "../record/turns";
 import { adoptSession, currentSessionId } from "../store/local";
-import { locked, shortId, type Workspace } from "../workspace";
+import { locked, reopened, shortId, type Workspace } from "../workspace";
 import { choose, loadAgent } from "./agents";
 import { locateSession, waitForSession } from "./control";
 import { drainQueue } from "./drain";
@@ -160,8 +160,9 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
 
 /** Runs the queue if the ticket says to, and reports what became of its prompt. */
 export async function redeem(ticket: Ticket, observer: Observer, { waits = false, isOwn = true } = {}): Promise<Sent> {
-  const { workspace, session, id, isRunner, isRepeat } = ticket;
-  const turns = isRunner ? await drainQueue(workspace, session, observer, isOwn ? id : undefined) : [];
+  const { session, id, isRunner, isRepeat } = ticket;
+  const turns = isRunner ? await drainQueue(ticket.workspace, session, observer, isOwn ? id : undefined) : [];
+  const workspace = await reopened(ticket.workspace);
   const receipt = () => readQueue(workspace.repository, session).receipts.find((sent) => sent.id === id);
   const answer = isRunner
     ? turns.find(({ turn }) => turn === receipt()?.turn)
@@ -177,7 +178,7 @@ export async function redeem(ticket: Ticket, observer: Observer, { waits = false
     isSameChoice(entry, queue.choice) &&
     (await loadAgent(entry.agent)).canSteer;
   const queued = entry && { entry, position: queue.entries.indexOf(entry) + 1, isHeld, joinsTurn };
-  return { session, answer: answer ?? undefined, queued, turns, held: isHeld ? queue.entries.length : 0, isRepeat };
+  return { session, answer, queued, turns, held: isHeld ? queue.entries.length : 0, isRepeat };
 }
 
 /** Runs a prompt as a turn, then whatever has been queued meanwhile. If the session is at work, only queues it. */

@@ -54,10 +54,11 @@ export class QueuedTurn {
   private readonly stopping = new AbortController();
   private turnId = "";
   private number = 0;
+  private isOver = false;
   private failure: string | undefined;
 
   constructor(
-    private readonly workspace: Workspace,
+    private workspace: Workspace,
     private readonly session: string,
     private readonly choice: Choice,
     private readonly observer: Observer,
@@ -82,13 +83,14 @@ export class QueuedTurn {
         patience = setTimeout(() => resolve({ ...this.soFar(), outcome: "cancelled" }), PATIENCE_MS);
       });
     });
-    const watch = setInterval(() => this.heedStop(), POLL_MS);
+    const watching = this.watch();
     const conversing = engagement.run(this.drivenTurn(begun)).catch((error): Ended => {
       const failure = { code: asUserError(error)?.code ?? "internal", message: messageOf(error) };
       return { ...this.soFar(), outcome: "failed", error: failure };
     });
     let ended = await Promise.race([conversing, givenUp]);
-    clearInterval(watch);
+    this.isOver = true;
+    await watching;
     clearTimeout(patience);
     if (stopping.signal.aborted && ended.outcome !== "completed")
       ended = {
@@ -101,9 +103,19 @@ export class QueuedTurn {
     return this.end(ended);
   }
 
-  private heedStop(): void {
-    const stop = this.observer.signal?.aborted ? "cancel" : readQueue(this.workspace.repository, this.session).stop;
-    if (stop) this.stopping.abort(stop);
+  private async watch(): Promise<void> {
+    for (; !this.isOver; await Bun.sleep(POLL_MS)) {
+      try {
+        // If the turn makes its folder a repository, the queue moves there.
+        this.workspace = await reopened(this.workspace);
+        const { stop } = readQueue(this.workspace.repository, this.session);
+        if (stop) this.stopping.abort(stop);
+      } catch (error) {
+        // A repository that is half made, or being repacked, can be read again in a moment.
+        if (!asUserError(error)) throw error;
+      }
+      if (this.observer.signal?.aborted) this.stopping.abort("cancel");
+    }
   }
 
   private soFar(): Conversation {
@@ -196,7 +208,7 @@ export class QueuedTurn {
       beforeCall: (call) => this.record((checkout, journal) => beforeCall(checkout, journal, call)),
       afterCall: (call) => this.record((checkout, journal) => afterCall(checkout, journal, call)),
       checkpoint: (conversation) => {
-        if (!signal.aborted) saveCheckpoint(workspace.repository, session, "output", conversation);
+        if (!signal.aborted) saveCheckpoint(this.workspace.repository, session, "output", conversation);
       },
     };
   }

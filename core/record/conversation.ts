@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import type { LogCursor } from "../model/state";
 import { type Item, NO_USAGE, type Outcome, type Transcript, type Usage } from "../model/transcript";
 import { type Mask, redactSigned, redactText, redactValue } from "../secrets/redact";
@@ -57,7 +56,7 @@ function storedItem(item: Item, mask: Mask, limit: number): Item {
 }
 
 export function isText(content: Buffer): boolean {
-  return !content.includes(0) && isUtf8(content);
+  return !content.includes(0) && content.equals(Buffer.from(content.toString()));
 }
 
 /** The conversation as it may be stored. */

@@ -146,7 +146,9 @@ export function adoptSession(
 ): void {
   const { repository } = workspace;
   const { worktreeKey: worktree, root: directory } = repository;
-  sessionHome.write(workspace, id, { worktree, directory, ...home });
+  // A switch to a session whose turn is running leaves that turn as it is.
+  const { driven, promptId } = ("driven" in home ? undefined : sessionHome.read(repository, id)) ?? {};
+  sessionHome.write(workspace, id, { worktree, directory, driven, promptId, ...home });
   const state = worktreeState.read(repository, worktree);
   const previous = state?.current === id ? state.previous : currentSessionId(repository);
   worktreeState.write(workspace, worktree, { ...state, current: id, previous, active: active ?? state?.active ?? [] });

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { call } from "../support/engine";
 import { engineProject } from "../support/queueing";
 import { gate, spoken, until } from "../support/recording";
 import { sandbox } from "../support/sandbox";
@@ -48,4 +49,17 @@ test("cancel also stops the turns of run and turn begin", async () => {
   await done;
   repo.json("turn", "begin", "-m", "By hand");
   expect(repo.json("cancel")).toMatchObject({ turn: 2, outcome: "cancelled" });
+});
+
+test("a turn that makes its folder a repository can still be queued for and cancelled", async () => {
+  using project = engineProject();
+  const { repo, model } = project;
+  repo.write({ ".git": null });
+  const { command, reached } = gate(repo);
+  model.script("Set up", call("shell", { command: "git init -q; echo 1 > one.txt" }), call("shell", { command }));
+  const sent = result(repo, "send", "Set up", "--allow", "command");
+  await reached();
+  repo.json("send", "Queued", "--mode", "queue");
+  expect(await result(repo, "undo", "--cancel")).toMatchObject({ files: { removed: ["one.txt"] } });
+  expect(await sent).toMatchObject({ turn: 1, outcome: "cancelled", held: 1 });
 });

@@ -80,6 +80,7 @@ test("an undone prompt is the draft, attachments included, until it is sent", as
   repo.write({ "../dot.png": PNG, "../notes.txt": "attached words" });
   await result(repo, "send", "Look at these", "--attach", "../dot.png", "--attach", "../notes.txt");
   repo.json("undo");
+  expect(repo.json("sessions").sessions[0].draft).toBe("Look at these");
   repo.write({ "../dot.png": null, "../notes.txt": null });
   repo.env.EDITOR = "printf ', again' >>";
   expect((await start(repo, "send", "--draft").done).exitCode).toBe(0);

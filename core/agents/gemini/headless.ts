@@ -21,13 +21,13 @@ const Line = z.object({
 export const headless: Headless = {
   takes: /^(?:image\/|application\/pdf)/,
 
-  /** It takes a file only as `@path`, from a folder that it has been given. That one holds nothing else. */
+  /** Its `@path` skips images and documents, so the model is told where to read them. That folder holds nothing else. */
   start: ({ args, model, texts, files }) => ({
     args: [
       ...["--output-format=stream-json", ...modelFlag(model), ...args],
       ...(files[0] ? [`--include-directories=${dirname(files[0].path)}`] : []),
     ],
-    input: [...texts, ...files.map(({ path }) => `@${path.replace(/[^\w/.-]/g, "\\$&")}`)].join("\n\n"),
+    input: [...texts, ...files.map(({ path }) => `Attached, for you to read first: ${path}`)].join("\n\n"),
   }),
 
   reader: () => (value) => {

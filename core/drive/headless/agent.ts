@@ -14,7 +14,7 @@ import { requireSession } from "../../history/sessions";
 import { readCheckpoint } from "../../record/checkpoint";
 import type { Conversation } from "../../record/conversation";
 import { agentBinding, type Binding, bindingKey, sessionHome, worktreeState } from "../../store/local";
-import { locked, type Workspace } from "../../workspace";
+import { locked, reopened, type Workspace } from "../../workspace";
 import type { Agent, Engagement } from "../agents";
 import { TEXT } from "../attachments";
 import type { DrivenTurn } from "../driver";
@@ -80,7 +80,7 @@ class HeadlessEngagement implements Engagement {
         type: "notice",
         text: `${adapter.title} ran no hooks, so it was not told of the turns that it has missed.`,
       });
-    const logged = this.readConversation(session);
+    const logged = this.readConversation(await reopened(workspace), session);
     const conversation = withMessages(
       logged?.items.length ? logged : { ...streamed, cursor: logged?.cursor },
       turn.messages,
@@ -96,8 +96,8 @@ class HeadlessEngagement implements Engagement {
   }
 
   /** What the agent itself kept of the turn. The binding is corrected by it: where its log is, and if it got the prompt. */
-  private readConversation(session: string): Conversation | undefined {
-    const { workspace, adapter, headless, key, binding } = this;
+  private readConversation(workspace: Workspace, session: string): Conversation | undefined {
+    const { adapter, headless, key, binding } = this;
     const { repository, host } = workspace;
     const { nativeId } = this.ready;
     return locked(workspace, () => {

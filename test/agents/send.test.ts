@@ -1,0 +1,133 @@
+import { describe, expect, test } from "bun:test";
+import { spoken, until } from "../support/recording";
+import { PNG, processesIn, result, start } from "../support/sending";
+import { AGENTS, type Fault, type Rig, rigFor } from "./sending";
+
+/** A command that says when it has begun, then waits. Its marker lies in the worktree, where a sandbox lets it write. */
+const STALL = { shell: "touch begun; while [ -e begun ]; do sleep 0.05; done" };
+
+async function stalled({ repo, script }: Rig, agent: string) {
+  script("Stall", STALL, "Stalled.");
+  const running = start(repo, "send", "Stall", "--agent", agent, "--json");
+  await until(() => repo.exists("begun") || running.child.exitCode !== null);
+  return running;
+}
+
+describe.each(AGENTS)("%s", (agent) => {
+  test("records with no init, takes attachments, and forgets an undone turn", async () => {
+    await using rig = rigFor(agent);
+    const { repo } = rig;
+    repo.write({ "../dot.png": PNG, "../notes.txt": "attached words" });
+    rig.script("Opening", { shell: "echo 1 > one.txt" }, "Made one.");
+    const attach = ["--attach", "../dot.png", "--attach", "../notes.txt"];
+    const first = await start(repo, "send", "Opening", "--agent", agent, ...attach).done;
+    expect(first).toMatchObject({ exitCode: 0, stdout: "Made one.\n", stderr: expect.stringContaining("one.txt") });
+    expect(rig.seen()).toContain("attached words");
+    expect(rig.seen()).toMatch(agent === "gemini" ? /to read first: \S+dot\.png/ : /iVBORw0KGgo/);
+    expect(spoken(repo)).toEqual([
+      "user_message: Opening",
+      expect.stringMatching(/^tool: /),
+      "agent_message: Made one.",
+    ]);
+
+    await rig.approveHooks?.();
+    rig.script("Second", { shell: "echo 2 > two.txt" }, { shell: "echo 3 > three.txt" }, "Made two more.");
+    expect(await result(repo, "send", "Second")).toMatchObject({ exitCode: 0, turn: 2, agent, text: "Made two more." });
+    expect(rig.seen()).toContain("Made one.");
+    expect(spoken(repo)).toHaveLength(4);
+    expect(repo.json("undo", "--part", "2").files.removed).toEqual(["three.txt"]);
+    expect(repo.json("undo").files.removed).toEqual(["two.txt"]);
+
+    // The digest names the session by its first prompt, which must not set that script off again.
+    rig.script("Opening");
+    repo.turn("By another hand", "echo 4 > four.txt");
+    expect(await result(repo, "send", "Third")).toMatchObject({ exitCode: 0, turn: 4 });
+    expect(rig.seen()).toContain("Made one.");
+    expect(rig.seen()).toContain("By another hand");
+    expect(rig.seen()).not.toContain("Made two more.");
+    expect(spoken(repo)).toEqual(["user_message: Third", "agent_message: Done."]);
+    expect(repo.json("sessions").sessions).toHaveLength(1);
+    expect(repo.json("status").faults).toEqual([]);
+  });
+
+  test.each([
+    ["cancel", "cancelled"],
+    ["crash", "interrupted"],
+  ])("a %s leaves no process, a true outcome and a held queue", async (how, outcome) => {
+    await using rig = rigFor(agent);
+    const { repo } = rig;
+    const { child, done } = await stalled(rig, agent);
+    expect(repo.json("send", "Afterwards", "--mode", "queue").queued.position).toBe(1);
+    if (how === "cancel") expect(await result(repo, "cancel")).toMatchObject({ turn: 1, outcome });
+    else child.kill("SIGKILL");
+    await done;
+    await until(
+      () => processesIn(repo).length === 0,
+      () => processesIn(repo).join("\n"),
+    );
+    expect(repo.json("show")).toMatchObject({ outcome, prompt: "Stall" });
+    expect(repo.json("queue")).toMatchObject({ held: true, prompts: [{ text: "Afterwards" }] });
+    rig.script("Stall");
+    expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 2 });
+    expect(rig.seen()).toContain("Stall");
+    expect(spoken(repo)).toEqual(["user_message: Afterwards", "agent_message: Done."]);
+  });
+
+  test("a steered prompt joins the turn where the agent can take it, and else starts the next", async () => {
+    await using rig = rigFor(agent);
+    const { repo } = rig;
+    const joins = agent === "claude" || agent === "pi";
+    const { done } = await stalled(rig, agent);
+    rig.script("Also this", "Noted.");
+    expect(repo.json("send", "Also this", "--mode", "steer").queued.joinsTurn).toBe(joins);
+    if (joins) await until(() => repo.json("queue").prompts.length === 0);
+    repo.write({ begun: null });
+    expect(JSON.parse((await done).stdout).turns).toHaveLength(joins ? 1 : 2);
+    expect(rig.seen()).toContain("Also this");
+    const said = spoken(repo).filter((line) => !line.startsWith("agent_message"));
+    expect(said).toEqual([
+      ...(joins ? ["user_message: Stall", expect.stringMatching(/^tool/)] : []),
+      "user_message: Also this",
+    ]);
+  });
+
+  test("the outcome is true after a 429, a cut stream and a refusal", async () => {
+    await using rig = rigFor(agent);
+    const { repo, faults } = rig;
+    faults.push(429, "cut");
+    expect(await result(repo, "send", "Retry", "--agent", agent)).toMatchObject({ exitCode: 0, text: "Done." });
+    expect(faults).toEqual([]);
+    faults.push(...Array<Fault>(99).fill(400));
+    const error = { message: expect.stringContaining("Scripted refusal") };
+    expect(await result(repo, "send", "Refused")).toMatchObject({ exitCode: 1, turn: 2, outcome: "failed", error });
+    expect(spoken(repo)[0]).toBe("user_message: Refused");
+  });
+});
+
+test.each([
+  ["claude", ".claude/settings.json", '{"permissions":{"defaultMode":"default"}}', "did not allow: Bash"],
+  ["gemini", ".gemini/trustedFolders.json", "{}", "trust"],
+] as const)("%s is allowed no more than its user's settings say", async (agent, file, settings, remark) => {
+  await using rig = rigFor(agent);
+  const { repo } = rig;
+  repo.write({ [`${repo.home}/${file}`]: settings });
+  rig.script("Opening", { shell: "echo 1 > one.txt" });
+  const { stderr } = await start(repo, "send", "Opening", "--agent", agent).done;
+  expect(stderr).toContain(remark);
+  expect(repo.exists("one.txt")).toBe(false);
+  expect(repo.json("show").prompt).toBe("Opening");
+});
+
+test("without approved hooks, Codex still gets what it has missed, and only once", async () => {
+  await using rig = rigFor("codex");
+  const { repo } = rig;
+  repo.turn("By another hand", "echo 1 > one.txt");
+  const { stderr } = await start(repo, "send", "Opening", "--agent", "codex").done;
+  expect(stderr).toContain("hooks are not approved");
+  expect(rig.seen()).toContain("By another hand");
+  expect(spoken(repo)[0]).toBe("user_message: Opening");
+  repo.json("fork");
+  await result(repo, "send", "Next");
+  expect(rig.seen()).toContain("Opening");
+  expect(rig.seen().split("happened outside this conversation")).toHaveLength(2);
+});

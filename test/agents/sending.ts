@@ -1,0 +1,118 @@
+/** Each real agent behind one face, for `send`: a project with no `init`, and a user whose own settings allow a shell. */
+import { writeFileSync } from "node:fs";
+import { shellWords } from "../../core/shell-words";
+import type { Sandbox } from "../support/sandbox";
+import * as claude from "./claude";
+import * as codex from "./codex";
+import * as gemini from "./gemini";
+import * as geminiModel from "./gemini-model";
+import * as anthropic from "./model-server";
+import * as opencode from "./opencode";
+import * as pi from "./pi";
+import { type PROGRAMS, programPath } from "./programs";
+import * as responses from "./responses-server";
+import type { ScriptedServer } from "./scripted-server";
+
+export type AgentName = keyof typeof PROGRAMS;
+export const AGENTS: AgentName[] = ["claude", "codex", "pi", "opencode", "gemini"];
+
+/** The model's reply, or the command that it runs. */
+type Move = string | { shell: string };
+export type Fault = "cut" | 429 | 400;
+
+export interface Rig extends AsyncDisposable {
+  repo: Sandbox;
+  script(prompt: string, ...moves: Move[]): void;
+  /** What becomes of the next requests that offer tools. */
+  faults: Fault[];
+  /** The newest such request. */
+  seen(): string;
+  approveHooks?(): Promise<void>;
+}
+
+function faulty(fault: Fault, events: string): Response {
+  if (fault === "cut") {
+    const start = events.slice(0, events.lastIndexOf("data:") + 20);
+    return new Response(start.replace(/event: message_delta.*/s, ""), {
+      headers: { "content-type": "text/event-stream" },
+    });
+  }
+  const error = {
+    type: fault === 429 ? "rate_limit_error" : "invalid_request_error",
+    code: fault,
+    message: "Scripted refusal",
+  };
+  return Response.json({ type: "error", error }, { status: fault, headers: { "retry-after": "1" } });
+}
+
+function rigOf<Step>(
+  name: AgentName,
+  agent: AsyncDisposable & { repo: Sandbox; model: ScriptedServer<Step>; env?: Sandbox["env"] },
+  steps: { say(text: string): NoInfer<Step>; shell(command: string): NoInfer<Step> },
+  command = [programPath(name)],
+): Rig {
+  const { repo, model, env } = agent;
+  repo.json("init", "--remove", "--agent", name);
+  writeFileSync(`${repo.base}/${name}`, `#!/bin/sh\nexec ${shellWords(command)} "$@"\n`, { mode: 0o755 });
+  Object.assign(repo.env, env, { PATH: `${repo.base}:${repo.env.PATH}` });
+  const faults: Fault[] = [];
+  let seen = "";
+  const answer: (request: Request) => Promise<Response> = Reflect.get(model, "answer").bind(model);
+  Reflect.set(model, "answer", async (request: Request) => {
+    const body = await request.clone().text();
+    if (!/"(?:input_schema|functionDeclarations|instructions|additional_tools)"/.test(body)) return answer(request);
+    seen = body;
+    const fault = faults.shift();
+    return fault ? faulty(fault, await (await answer(request)).text()) : answer(request);
+  });
+  return {
+    repo,
+    faults,
+    seen: () => seen,
+    script: (prompt, ...moves) =>
+      model.script(
+        prompt,
+        ...moves.map((move) => (typeof move === "string" ? steps.say(move) : steps.shell(move.shell))),
+      ),
+    [Symbol.asyncDispose]: () => agent[Symbol.asyncDispose](),
+  };
+}
+
+function editSettings(repo: Sandbox, file: string, more: object): void {
+  repo.write({ [file]: JSON.stringify({ ...(repo.exists(file) && JSON.parse(repo.read(file))), ...more }) });
+}
+
+export function rigFor(name: AgentName): Rig {
+  const { say } = anthropic;
+  switch (name) {
+    case "claude": {
+      const agent = new claude.Claude();
+      editSettings(agent.repo, `${agent.repo.home}/.claude/settings.json`, {
+        permissions: { allow: ["Bash"], defaultMode: "default" },
+      });
+      return rigOf(name, agent, { say, shell: claude.shell });
+    }
+    case "codex": {
+      const agent = new codex.Codex();
+      const config = `${agent.home}/config.toml`;
+      agent.repo.write({ [config]: agent.repo.read(config).replaceAll("max_retries = 0", "max_retries = 1") });
+      return {
+        ...rigOf(name, agent, { say: responses.say, shell: codex.shell }),
+        approveHooks: () => agent.approveHooks(),
+      };
+    }
+    case "pi": {
+      const agent = new pi.Pi();
+      agent.repo.write({ [`${agent.folder}/trust.json`]: null });
+      return rigOf(name, agent, { say, shell: pi.shell }, pi.COMMAND);
+    }
+    case "opencode":
+      return rigOf(name, new opencode.Opencode(), { say, shell: opencode.shell });
+    case "gemini": {
+      const agent = new gemini.Gemini();
+      const tools = { useRipgrep: false, allowed: ["run_shell_command"] };
+      editSettings(agent.repo, `${agent.repo.home}/.gemini/settings.json`, { tools, model: { name: gemini.MODEL } });
+      return rigOf(name, agent, { say: geminiModel.say, shell: gemini.shell });
+    }
+  }
+}
