@@ -1,0 +1,58 @@
+import { resolve } from "node:path";
+import { ADAPTERS } from "../../core/agents/registry";
+import { asUserError } from "../../core/errors";
+import { allTurns } from "../../core/history/find-turn";
+import { findSessionId, requireSession } from "../../core/history/sessions";
+import { sessionSummaries } from "../../core/index/summaries";
+import { titleOf } from "../../core/model/state";
+import { preview } from "../../core/model/transcript";
+import { type Host, openWorkspace } from "../../core/workspace";
+import type { Repository } from "../../git/repository";
+import { type Candidate, expectedAfter } from "./expected";
+
+/** Older turns are offered by their labels alone. */
+const NUMBERED_TURNS = 30;
+
+function sessions(repository: Repository): Candidate[] {
+  const newestFirst = sessionSummaries(repository).sessions.toSorted((a, b) => b.workedAt - a.workedAt);
+  return newestFirst.map(({ id, head }) => [id, titleOf(head)]);
+}
+
+function turns(repository: Repository, session: string | undefined): Candidate[] {
+  const all = allTurns(requireSession(repository, findSessionId(repository, session))).reverse();
+  return [
+    ...all.flatMap(({ label, number }): Candidate[] => (label ? [[label, `turn ${number}`]] : [])),
+    ...all.slice(0, NUMBERED_TURNS).map((turn): Candidate => [String(turn.number), turn.preview]),
+  ];
+}
+
+async function recorded(host: Host, placeholder: string, session: string | undefined): Promise<Candidate[]> {
+  if (placeholder === "AGENT") return ADAPTERS.map(({ name, title }) => [name, title]);
+  if (!["SESSION", "FORK", "TURN", "REMOTE"].includes(placeholder)) return [];
+  try {
+    const { repository } = await openWorkspace(host);
+    if (placeholder !== "REMOTE") return placeholder === "TURN" ? turns(repository, session) : sessions(repository);
+    return repository.config.keys("remote.").flatMap((key): Candidate[] => {
+      const name = /^remote\.(.+)\.url$/.exec(key)?.[1];
+      return name ? [[name]] : [];
+    });
+  } catch (error) {
+    if (!asUserError(error)) throw error;
+    return [];
+  }
+}
+
+/** For the shell scripts: `files` if paths belong here too, else `words`; then a value and a description on each line. */
+export async function complete(host: Host, words: readonly string[]): Promise<string[]> {
+  const { candidates, placeholders, given } = await expectedAfter(words);
+  const there = { ...host, cwd: resolve(host.cwd, given.get("directory") ?? ".") };
+  for (const placeholder of new Set(placeholders))
+    candidates.push(...(await recorded(there, placeholder, given.get("session"))));
+  const fitting = candidates.filter(([value]) => value.startsWith(words.at(-1) ?? "") && !/\p{Cc}/u.test(value));
+  return [
+    placeholders.some((name) => /^(?:FILE|PATH|DIR)/.test(name)) ? "files" : "words",
+    ...Array.from(new Map(fitting.map(([value, about]) => [value, about])), ([value, about = ""]) => {
+      return `${value}\t${preview(about, 70)}`;
+    }),
+  ];
+}
