@@ -38,14 +38,27 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     },
   },
   Look: {
-    timeline: { summary: "List a session's turns", load: () => import("./commands/timeline") },
+    timeline: { summary: "List a session's turns", pages: true, load: () => import("./commands/timeline") },
     show: {
       summary: "Show a turn's conversation and the files that it changed",
+      pages: true,
       load: () => import("./commands/show"),
     },
-    diff: { summary: "Show what a turn changed, or how two turns differ", load: () => import("./commands/diff") },
-    search: { summary: "Find text in prompts, replies, tool calls and paths", load: () => import("./commands/search") },
-    blame: { summary: "Name the turn and prompt behind each line of a file", load: () => import("./commands/blame") },
+    diff: {
+      summary: "Show what a turn changed, or how two turns differ",
+      pages: true,
+      load: () => import("./commands/diff"),
+    },
+    search: {
+      summary: "Find text in prompts, replies, tool calls and paths",
+      pages: true,
+      load: () => import("./commands/search"),
+    },
+    blame: {
+      summary: "Name the turn and prompt behind each line of a file",
+      pages: true,
+      load: () => import("./commands/blame"),
+    },
     browse: { summary: "Browse sessions and turns on a full screen", load: () => import("./commands/browse") },
     recap: { summary: "Have a model summarise a session", load: () => import("./commands/recap") },
   },
@@ -53,13 +66,17 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     undo: { summary: "Take back the newest turn, or a turn and all after it", load: () => import("./commands/undo") },
     redo: { summary: "Bring back what the last undo took", load: () => import("./commands/redo") },
     revert: { summary: "Take out one older turn and keep the later ones", load: () => import("./commands/revert") },
-    recover: { summary: "List the safety copies, or restore one", load: () => import("./commands/recover") },
+    recover: {
+      summary: "List the safety copies, or restore one",
+      pages: true,
+      load: () => import("./commands/recover"),
+    },
   },
   Branch: {
     fork: { summary: "Start a new session from a turn", load: () => import("./commands/fork") },
-    tree: { summary: "Draw a session's family of forks", load: () => import("./commands/tree") },
+    tree: { summary: "Draw a session's family of forks", pages: true, load: () => import("./commands/tree") },
     switch: { summary: "Make another session the current one here", load: () => import("./commands/switch") },
-    compare: { summary: "Set forks side by side", load: () => import("./commands/compare") },
+    compare: { summary: "Set forks side by side", pages: true, load: () => import("./commands/compare") },
     handoff: {
       summary: "Start a fresh session for a new goal, with a digest",
       load: () => import("./commands/handoff"),
@@ -67,7 +84,7 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     merge: { summary: "Bring a fork's files and conversation back", load: () => import("./commands/merge") },
   },
   Organise: {
-    sessions: { summary: "List this project's sessions", load: () => import("./commands/sessions") },
+    sessions: { summary: "List this project's sessions", pages: true, load: () => import("./commands/sessions") },
     session: { summary: "Show, rename, tag, settle or delete a session", load: () => import("./commands/session") },
     label: { summary: "Name a turn", load: () => import("./commands/label") },
     edit: { summary: "Change or delete a recorded message", load: () => import("./commands/edit") },
@@ -82,6 +99,7 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     fetch: { summary: "Get sessions from a git remote", load: () => import("./commands/fetch") },
     replay: {
       summary: "Rebuild a session from its journal, or run a command on each turn",
+      pages: true,
       load: () => import("./commands/replay"),
     },
     bisect: { summary: "Find the turn that broke a command", load: () => import("./commands/bisect") },

@@ -28,6 +28,7 @@ export const GLOBAL_OPTIONS = {
   json: { help: "Print one JSON document, and never prompt" },
   directory: { short: "C", value: "DIR", help: "Run as if started in DIR" },
   session: { short: "s", value: "ID", help: "A session's id, id prefix or title (default: the current one)" },
+  "no-pager": { help: "Print long output without the pager" },
   help: { short: "h", help: "Show help" },
 } as const satisfies Options;
 
@@ -57,6 +58,8 @@ export interface Command<O extends Options = Options> {
 
 export interface Listing {
   summary: string;
+  /** It is for reading, so a long result goes through the pager. */
+  pages?: true;
   load(): Promise<{ default: Command }>;
 }
 

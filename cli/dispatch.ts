@@ -38,6 +38,7 @@ async function runCommand(name: string | undefined, words: readonly string[], ui
     return runCommand(words[0], [...words.slice(1), "--help"], ui);
   if (name === undefined || name === "help") {
     const { flags } = parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
+    if (!flags["no-pager"] && !flags.version) await ui.usePager(process.env);
     const lines = flags.version ? [`mendcode ${version}`] : generalHelp(ui.colors);
     ui.result(flags.version ? { version } : { help: lines.join("\n") }, () => lines);
     return 0;
@@ -62,6 +63,7 @@ async function runListed(name: string, listing: Listing, words: readonly string[
     });
   }
   const parsed = parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
+  if ((listing.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(process.env);
   if (parsed.flags.help) {
     const lines = commandHelp(name, listing.summary, command, ui.colors);
     ui.result({ help: lines.join("\n") }, () => lines);

@@ -37,6 +37,9 @@ export function inert(text: string): string {
 
 /** Results go to stdout, and remarks to stderr. */
 export class Ui {
+  /** Shows a result that is taller than the terminal. False if it could not. */
+  private pager: ((text: string) => boolean) | undefined;
+
   constructor(
     readonly isJson: boolean,
     readonly colors: Colors = PLAIN,
@@ -52,10 +55,18 @@ export class Ui {
     return new Ui(isJson, colors, (onTerminal && process.stdout.columns) || undefined);
   }
 
+  /** From now on, a result that does not fit on the terminal goes through the user's pager. */
+  async usePager(env: Environment): Promise<void> {
+    if (this.width === undefined) return;
+    const { page } = await import("./pager");
+    this.pager = (text) => text.split("\n").length > process.stdout.rows && page(text, env);
+  }
+
   /** One result, as a JSON document or as lines for people. */
   result(json: unknown, lines: () => readonly string[]): void {
-    const text = this.isJson ? [JSON.stringify(json)] : lines();
-    if (text.length > 0) writeAll(1, Buffer.from(`${text.join("\n")}\n`));
+    const shown = this.isJson ? [JSON.stringify(json)] : lines();
+    const text = `${shown.join("\n")}\n`;
+    if (shown.length > 0 && !this.pager?.(text)) writeAll(1, Buffer.from(text));
   }
 
   print(text: string): void {
