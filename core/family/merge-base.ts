@@ -77,9 +77,12 @@ export function mergeSides(
   const { objects } = source.repository;
   const [first, last] = [turns[0], turns.at(-1)];
   if (!first || !last) throw new Error("there is no turn to merge");
-  const start = startOf(source, target, first);
+  const isBlind = (id: string) => /\nMendcode-Snapshot: none$/m.test(readCommit(objects, id).message);
+  const recorded = startOf(source, target, first);
+  // After turns without a snapshot, as imported ones are, the fork's first snapshot is the baseline.
+  const start = isBlind(recorded) && first.spans[0].hasSnapshot ? first.spans[0].base : recorded;
   const commit = lastCommitOf(last);
-  if ([start, commit].some((id) => /\nMendcode-Snapshot: none$/m.test(readCommit(objects, id).message))) {
+  if ([start, commit].some(isBlind)) {
     throw new UserError(
       "invalid_input",
       `Fork ${source.id} has no snapshot where its work begins or ends.`,
