@@ -23,7 +23,7 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   for (const [name, id] of old.refs.list("refs/mendcode/")) {
     if (id) repository.moveRef(name, id, repository.refs.read(name));
   }
-  for (const folder of ["secrets", "settings"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
+  for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });
   }
   carryExcludes(old, repository);
