@@ -6,13 +6,15 @@ import { openSession } from "../../core/history/open-session";
 import type { Journal } from "../../core/store/journal";
 import { redactedRecording } from "../../core/transfer/export/recording";
 import { SessionExport } from "../../core/transfer/export/session";
+import type { Workspace } from "../../core/workspace";
 import { copyToClipboard, MAX_COPY_BYTES, tooLongToCopy } from "../clipboard";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError } from "../command";
 import { editText } from "../editor";
 import { OutputFile } from "../output-file";
+import { hasScreen, pickSession } from "../picker";
 import { DOCUMENT_FORMATS, harmless } from "../render/export/formats";
 import { count, showBytes } from "../render/text";
-import { inert, writeAll } from "../ui";
+import { inert, isTerminal, writeAll } from "../ui";
 
 const EXTENSIONS = { json: "json", markdown: "md", html: "html", jsonl: "jsonl" } as const;
 type Format = keyof typeof EXTENSIONS;
@@ -63,6 +65,12 @@ function checkUsage({ args, flags }: ExportContext, format: Format): void {
       `--format jsonl does not take --${misfit}: a recording has to stay whole to be replayed.`,
       `Use --${misfit} with json, markdown or html.`,
     );
+}
+
+/** Not into a pipe or a file: a script means the current session, and a pager wants the terminal for itself. */
+async function picked({ host, ui }: ExportContext, workspace: Workspace): Promise<string | undefined> {
+  const canAsk = (await hasScreen(ui, host.env)) && (await isTerminal(1));
+  return canAsk ? pickSession(workspace, "Export", "export") : undefined;
 }
 
 async function edited({ host }: ExportContext, chunks: Iterable<string>, format: Format): Promise<string> {
@@ -118,7 +126,7 @@ export default command({
     const format = chooseFormat(flags);
     checkUsage(context, format);
     const workspace = await openConfigured(host);
-    const journal = openSession(workspace, args[0] ?? flags.session);
+    const journal = openSession(workspace, args[0] ?? flags.session ?? (await picked(context, workspace)));
     const document = format === "jsonl" ? undefined : DOCUMENT_FORMATS[format];
     const session = new SessionExport(workspace, journal, {
       omit: {

@@ -4,16 +4,18 @@ import { shellWords } from "../../core/shell-words";
 import { openWorkspace } from "../../core/workspace";
 import { command, exclusive, UsageError } from "../command";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../conflicts";
+import { hasScreen, pickTurn } from "../picker";
 import { filesJson, showFiles } from "../render/report";
 import { showPath } from "../render/text";
 
 export default command({
-  usage: "[TURN] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--read-only] [--title TITLE]",
+  usage: "[TURN | --pick] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--read-only] [--title TITLE]",
   details:
     "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\n" +
     "and the files move to that turn, under the rules of `undo`.",
   maxArgs: 1,
   options: {
+    pick: { help: "Choose the turn from a searchable list" },
     before: { help: "Leave the named turn out" },
     worktree: {
       value: "DIR",
@@ -34,12 +36,19 @@ export default command({
   async run({ host, ui, args: [turn], flags }) {
     exclusive(flags, "worktree", "keep-files");
     exclusive(flags, "branch", "keep-files");
+    if (flags.pick && turn !== undefined) throw new UsageError("Name a turn or use --pick, not both.");
+    if (flags.pick && !(await hasScreen(ui, host.env)))
+      throw new UsageError("--pick needs a terminal, and no --json.", "Name the turn: `mendcode timeline` lists them.");
     const { session, before, branch, title, "read-only": readOnly } = flags;
     if (flags.worktree === "" || title?.trim() === "")
       throw new UsageError(`--${flags.worktree === "" ? "worktree" : "title"} was given an empty value.`);
     const worktree = flags.worktree ?? (branch === undefined ? undefined : true);
     const keepFiles = flags["keep-files"] ?? (worktree ? undefined : readOnly);
-    const target = { session, turn, before, worktree, branch, title, keepFiles, readOnly };
+    exclusive(flags, "merge", "force");
+    const cut = flags.pick
+      ? await pickTurn(await openWorkspace(host), session, before ? "Fork before" : "Fork at", "fork")
+      : { session, turn };
+    const target = { ...cut, before, worktree, branch, title, keepFiles, readOnly };
     const made = await withConflictChoice(ui, flags, async (options) =>
       fork(await openWorkspace(host), { ...target, ...options }),
     );

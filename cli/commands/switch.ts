@@ -2,18 +2,21 @@ import { switchSession } from "../../core/family/switch";
 import { openWorkspace } from "../../core/workspace";
 import { command, UsageError } from "../command";
 import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { hasScreen, pickSession } from "../picker";
 import { filesJson, showFiles } from "../render/report";
 
 export default command({
-  usage: "SESSION [--merge | --force] [--keep-files] [--dry-run]",
+  usage: "[SESSION] [--merge | --force] [--keep-files] [--dry-run]",
   details:
-    "Within a family the files move too, under the rules of `undo`, and your own edits stay.\nTo an unrelated session, only the current session changes.",
+    "Within a family the files move too, under the rules of `undo`, and your own edits stay.\nTo an unrelated session, only the current session changes. With no SESSION, a terminal offers a list.",
   maxArgs: 1,
   options: { "keep-files": { help: "Leave the files as they are" }, ...MOVE_OPTIONS },
   examples: ["mendcode switch 3fa9c1", "mendcode switch 'With a cache' --dry-run"],
   async run({ host, ui, args: [typed], flags }) {
     const { session: named, "keep-files": keepFiles, "dry-run": dryRun } = flags;
-    const name = typed ?? named;
+    const picked = async () =>
+      (await hasScreen(ui, host.env)) ? pickSession(await openWorkspace(host), "Switch to", "switch") : undefined;
+    const name = typed ?? named ?? (await picked());
     if (name === undefined)
       throw new UsageError("Name the session to switch to.", "`mendcode tree` and `mendcode sessions` list them.");
     const result = await withConflictChoice(ui, flags, async (options) =>

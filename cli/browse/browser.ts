@@ -1,0 +1,42 @@
+import { asUserError } from "../../core/errors";
+import type { Workspace } from "../../core/workspace";
+import { inert, type Ui } from "../ui";
+import type { Row } from "./rows";
+import type { Actor } from "./run-command";
+import { Interrupted, Screen } from "./screen";
+
+const INTERRUPTED_STATUS = 130;
+
+/** Offers what can be done with a row. A refusal is shown, and the browser goes on. */
+async function act(actor: Actor, row: Row): Promise<unknown> {
+  const { screen } = actor;
+  const choices = (await import("./actions")).actionsFor(row, screen.current);
+  const title = row.kind === "turn" ? `Turn ${row.number}` : `Session ${row.journal.id}`;
+  const answer = await screen.ask({ title, choices });
+  try {
+    return await choices.find(({ key }) => key === answer)?.run(actor, row);
+  } catch (error) {
+    const refusal = asUserError(error);
+    if (!refusal) throw error;
+    const body = [inert(refusal.message), "", screen.theme.dim(inert(refusal.hint))];
+    return screen.ask({ title: "Not done", isProblem: true, body });
+  }
+}
+
+/** Returns the exit status. */
+export async function browse(workspace: Workspace, ui: Ui, session: string | undefined): Promise<number> {
+  const log: string[] = [];
+  try {
+    using screen = new Screen(workspace, { title: "mendcode", session });
+    for (let row = await screen.choose(); row; row = await screen.choose()) {
+      const status = await act({ host: workspace.host, screen, log }, row);
+      if (typeof status === "number") return status;
+    }
+    return 0;
+  } catch (error) {
+    if (error instanceof Interrupted) return INTERRUPTED_STATUS;
+    throw error;
+  } finally {
+    for (const done of log) ui.print(done);
+  }
+}

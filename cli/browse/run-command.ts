@@ -1,0 +1,107 @@
+/** The browser acts by running the commands themselves, so their rules and their words are its own. */
+import { Refusal } from "../../core/history/refusal";
+import type { Host } from "../../core/workspace";
+import type { Command, Context, Options } from "../command";
+import { inert, Ui } from "../ui";
+import type { Choice } from "./dialog";
+import type { Screen } from "./screen";
+
+export interface Actor {
+  host: Host;
+  screen: Screen;
+  /** What has been done. It is printed when the screen closes, as the commands would have printed it. */
+  log: string[];
+}
+
+export interface Output {
+  json: { session?: string };
+  lines: string[];
+}
+
+export interface Call<O extends Options> {
+  command: Command<O>;
+  args?: string[];
+  flags: Context<O>["flags"];
+}
+
+export const CANCEL: Choice = { key: "n", label: "Cancel" };
+
+/** Keeps what a command would print, and lets it ask nothing. */
+class KeepingUi extends Ui {
+  readonly output: Output = { json: {}, lines: [] };
+
+  override result(json: Output["json"], lines: () => readonly string[]): void {
+    this.output.json = json;
+    this.output.lines = [...lines(), ...this.output.lines];
+  }
+
+  override print(text: string): void {
+    this.output.lines.push(text);
+  }
+
+  override remark(text: string): void {
+    this.print(inert(text));
+  }
+
+  override async canPrompt(): Promise<boolean> {
+    return false;
+  }
+}
+
+export async function outputOf<O extends Options>({ host, screen }: Actor, call: Call<O>): Promise<Output> {
+  const ui = new KeepingUi(false, screen.theme);
+  await call.command.run({ host, ui, args: call.args ?? [], rest: [], flags: call.flags });
+  return ui.output;
+}
+
+export async function perform<O extends Options>(actor: Actor, call: Call<O>): Promise<Output> {
+  const output = await outputOf(actor, call);
+  actor.log.push(output.lines.join("\n"));
+  actor.screen.tell(Bun.stripANSI(output.lines[0] ?? ""));
+  return output;
+}
+
+/** Turns a refusal into a question, and its answer into the command's flag. Undefined if the user gives up. */
+export async function despiteConflicts<O extends Options, T>(
+  actor: Actor,
+  call: Call<O>,
+  attempt: (call: Call<O>) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await attempt(call);
+  } catch (error) {
+    if (!(error instanceof Refusal && "force" in call.command.options)) throw error;
+    const { gentler, message } = error;
+    const choices = [
+      ...(gentler ? [{ key: "k", label: gentler.keepUnknown ? "Keep those changes" : "Keep my edits" }] : []),
+      { key: "o", label: "Overwrite them", note: "a copy is saved" },
+      CANCEL,
+    ];
+    const question = { title: "Conflict", isProblem: true, body: [inert(message)], choices };
+    const answer = await actor.screen.ask({ ...question, cursor: choices.length - 1 });
+    if (answer !== "k" && answer !== "o") return undefined;
+    const gently = {
+      ...(gentler?.keepUnknown && { "keep-unknown": true }),
+      ...(gentler?.onConflict && { merge: true }),
+    };
+    const flags = { ...call.flags, ...(answer === "o" ? { force: true, merge: undefined } : gently) };
+    return despiteConflicts(actor, { ...call, flags }, attempt);
+  }
+}
+
+/**
+ * Shows the command's dry run, and runs it on a yes. Should the history or the files have changed meanwhile, it asks
+ * again, so that nothing is done that was not shown.
+ */
+export function confirmAndPerform<O extends Options>(actor: Actor, verb: string, first: Call<O>) {
+  return despiteConflicts(actor, first, async (call) => {
+    const choices = [{ key: "y", label: verb }, CANCEL];
+    for (let agreed: string[] | undefined; ; ) {
+      const { lines } = await outputOf(actor, { ...call, flags: { ...call.flags, "dry-run": true } });
+      if (Bun.deepEquals(lines, agreed)) return perform(actor, call);
+      const title = agreed ? `Something has changed. ${verb}?` : `${verb}?`;
+      if ((await actor.screen.ask({ title, body: lines, choices, cursor: 1 })) !== "y") return undefined;
+      agreed = lines;
+    }
+  });
+}
