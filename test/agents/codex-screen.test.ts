@@ -1,35 +1,22 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { gate, until } from "../support/recording";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 import { addFile, Codex, shell } from "./codex";
 import { programPath } from "./programs";
 import { type Step, say } from "./responses-server";
 
-/** Codex's interactive screen, in a tmux server of its own. */
 function openScreen({ repo, env, model }: Codex, args: string[]) {
-  const tmux = (...words: string[]) =>
-    repo.exec(["tmux", "-u", "-S", `${repo.base}/tmux`, "-f", "/dev/null", ...words], { env }).stdout;
-  const text = () => tmux("capture-pane", "-p", "-J");
-  const shows = (wanted: string | RegExp) =>
-    until(
-      () => (typeof wanted === "string" ? text().includes(wanted) : wanted.test(text())),
-      () => `"${wanted}" in\n${text()}`,
-    );
-  tmux("new-session", "-d", "-x", "160", "-y", "80", programPath("codex"), "--no-alt-screen", ...args);
+  const screen = startScreen(repo, [programPath("codex"), "--no-alt-screen", ...args], 160, 80, env);
   return {
-    shows,
-    text,
-    press: (key: string) => tmux("send-keys", key),
+    ...screen,
     async type(prompt: string, ...steps: Step[]) {
       model.script(prompt, ...steps);
       // Enter after keys that came fast would count as part of a paste.
-      tmux("set-buffer", prompt, ";", "paste-buffer", "-p");
-      await shows(prompt);
-      tmux("send-keys", "Enter");
-    },
-    [Symbol.dispose]() {
-      tmux("kill-server");
+      screen.paste(prompt);
+      await screen.shows(prompt);
+      screen.press("Enter");
     },
   };
 }

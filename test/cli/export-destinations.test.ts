@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { MAX_COPY_BYTES } from "../../cli/clipboard";
-import { startScreen } from "../agents/screen";
 import { exported, reply, talk } from "../support/export";
 import { until } from "../support/recording";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 
 function recorded(prompt = "Fix the login", text = "Fixed é."): Sandbox {
