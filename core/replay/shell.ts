@@ -1,5 +1,7 @@
 /** Runs the user's shell commands, each as a process group that can be stopped whole. */
+import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { listIfPresent } from "../../git/disk";
 import type { Environment } from "../../git/environment";
 import { withoutGitVariables } from "../../git/system-git";
 import { UserError } from "../errors";
@@ -39,10 +41,24 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** An orphan that has ended stays in its group until it is reaped, and in a container that may be never. */
+function hasLivingMember(pid: number): boolean {
+  if (!signalGroup(pid, 0)) return false;
+  if (process.platform !== "linux") return true;
+  const living = new RegExp(`\\) [^Z] \\d+ ${pid} [^)]*$`);
+  return listIfPresent("/proc").some((name) => {
+    try {
+      return /^\d+$/.test(name) && living.test(readFileSync(`/proc/${name}/stat`, "latin1"));
+    } catch {
+      return false;
+    }
+  });
+}
+
 async function stopGroup(pid: number): Promise<void> {
   if (!signalGroup(pid, "SIGTERM")) return;
-  for (const deadline = performance.now() + GRACE_MS; performance.now() < deadline; await Bun.sleep(10)) {
-    if (!signalGroup(pid, 0)) return;
+  for (const deadline = performance.now() + GRACE_MS; performance.now() < deadline; await Bun.sleep(20)) {
+    if (!hasLivingMember(pid)) break;
   }
   signalGroup(pid, "SIGKILL");
 }
