@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { imported, prompts, saved, stored } from "../support/importing";
-import { ClaudeLog, FORMATS, fileOf, jsonLines, LINE_FORMATS } from "../support/logs";
+import { ClaudeLog, FORMATS, fileOf, jsonLines, LINE_FORMATS, START } from "../support/logs";
 import { BINARY, Sandbox, sandbox } from "../support/sandbox";
 
 const CLEAN = jsonLines(FORMATS.claude(["One", "Two"]));
@@ -28,6 +28,8 @@ test.each([
   ["a broken line", withLine(3, '{"type":'), "line 3: this is not valid JSON"],
   ["a broken first line", withLine(1, '{"type":'), "line 1: this is not valid JSON"],
   ["a broken last line that is whole", `${CLEAN}{oops}\n`, "line 9: this is not valid JSON"],
+  ["a stray comma in its last line", `${CLEAN}{"a":1,}`, "line 9: this is not valid JSON"],
+  ["old Mac line ends", CLEAN.replaceAll("\n", "\r"), "end in CR alone"],
   ["a line that is no object", withLine(2, "7"), "line 2: this is not a JSON object"],
   ["another encoding", Buffer.from(withLine(4, '{"a":"é"}'), "latin1"), "line 4: this is not UTF-8"],
   ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), "line 1: this is not UTF-8"],
@@ -99,4 +101,11 @@ test("a URL is read anonymously, with no redirects, and never past the limit", a
   expect((await run(`${server.url}log?grant=1`)).sessions).toMatchObject([{ turns: 2, source: `${server.url}log` }]);
   expect(requests.map(({ url }) => new URL(url).pathname)).toEqual(["/moved", "/endless", "/gone", "/log"]);
   expect(requests.some(({ headers }) => headers.has("authorization") || headers.has("cookie"))).toBe(false);
+});
+
+test("times in seconds are understood, and unreadable ones are pointed out", () => {
+  using repo = sandbox();
+  imported(repo, document.replace(String(START), String(START / 1000)));
+  expect(repo.json("show").at).toBe(START);
+  expect(imported(repo, CLEAN.replaceAll("2026-01-02", "01/02/2026")).notes.join()).toContain("2 of its turns");
 });

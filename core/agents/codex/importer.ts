@@ -16,6 +16,13 @@ const ROW_TYPES = new Set<unknown>([
 ]);
 const LOCAL_PROVIDERS = ["oss", "ollama", "lmstudio"];
 
+/** A field that the parser would take for absent, at the cost of a message or its tokens. */
+function flawOf({ payload }: Row): string | undefined {
+  const { type, content, usage = fieldsOf(payload.info).last_token_usage } = payload;
+  if (type === "message" && typeof content !== "string" && !Array.isArray(content)) return "content";
+  return ["input_tokens", "output_tokens"].find((name) => typeof (fieldsOf(usage)[name] ?? 0) !== "number");
+}
+
 /** Reads a thread's file, after as much of another as its header says that it continues. */
 class ThreadReader {
   readonly outline = new Outline();
@@ -31,10 +38,9 @@ class ThreadReader {
     let header: Fields | undefined;
     let kept: number | undefined;
     for (const { value, position } of source.rows()) {
-      if (ROW_TYPES.has(value.type) && !isFields(value.payload)) throw badField(source, position.line, "payload");
       const row = parseAnyRow(value);
-      if (row?.payload.type === "message" && !stringOf(row.payload.content) && !Array.isArray(row.payload.content))
-        throw badField(source, position.line, "content");
+      const flaw = ROW_TYPES.has(value.type) && !isFields(value.payload) ? "payload" : row && flawOf(row);
+      if (flaw) throw badField(source, position.line, flaw);
       if (row?.type === "session_meta" && !header) {
         header = row.payload;
         this.readBase(source, fieldsOf(header.history_base));

@@ -30,7 +30,7 @@ function replyItems({ id, type, text, tool = "", callID = id, state }: Part, isU
     return [{ itemId: id, kind: type === "text" ? "agent_message" : "reasoning", text, status: "completed" }];
   if (!state) return [];
   if (isUsersShell) {
-    const command = String(state.input?.command ?? "");
+    const command = z.string().safeParse(state.input?.command).data ?? "";
     return [{ itemId: callID, kind: "user_message", text: command, status: "completed", source: "shell" }];
   }
   const { exit, interrupted } = state.metadata ?? {};

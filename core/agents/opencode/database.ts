@@ -13,10 +13,11 @@ const EXPORT = `
   select json_object(
     'info', json_object('id', id, 'title', title, 'directory', directory, 'revert', json(revert),
       'time', json_object('created', time_created)),
-    'messages', (select json_group_array(json_object(
+    'messages', json((select json_group_array(json_object(
       'info', json_set(message.data, '$.id', message.id),
-      'parts', (select json_group_array(json_set(part.data, '$.id', part.id)) from part where message_id = message.id)
-    )) from message where session_id = session.id)
+      'parts', json((select json_group_array(json_set(part.data, '$.id', part.id)) from part
+        where message_id = message.id))
+    )) from message where session_id = session.id))
   ) as document from session where id = ?`;
 const SESSIONS = "select id, directory, time_updated as modifiedAt from session where parent_id is null";
 
@@ -33,7 +34,10 @@ function query<Row>(file: string, sql: string, ...values: string[]): Row[] {
   }
 }
 
-function open(file: string, id: string, name: string, limit: number): Source {
+const nameOf = (id: string) => `opencode:${id}`;
+
+function open(file: string, id: string, limit: number): Source {
+  const name = nameOf(id);
   const content = Buffer.from(query<{ document: string }>(file, EXPORT, id)[0]?.document ?? "");
   if (content.length > limit) throw tooLarge(name, limit);
   const fd = scratchFile();
@@ -52,7 +56,7 @@ export function findConversations({ root, env, limit }: Omit<Surroundings, "open
   try {
     return query<{ id: string; directory: string; modifiedAt: number }>(file, SESSIONS)
       .filter(({ directory }) => isWithin(directory, root))
-      .map(({ id, modifiedAt }) => ({ name: `opencode:${id}`, modifiedAt, open: () => open(file, id, id, limit) }));
+      .map(({ id, modifiedAt }) => ({ name: nameOf(id), modifiedAt, open: () => open(file, id, limit) }));
   } catch (error) {
     // It counts as one log that fails, so that the other agents' still come in.
     const fail = () => {

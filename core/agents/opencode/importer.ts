@@ -1,23 +1,26 @@
 import * as z from "zod/mini";
 import { compareText } from "../../../git/paths";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
-import { documentOf } from "../../transfer/import/rows";
+import { documentOf, timeOf } from "../../transfer/import/rows";
 import { isFields } from "../../transfer/import/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
+
+const SPOKEN_PARTS = new Set(["text", "reasoning", "tool", "file", "subtask", "compaction"]);
 
 function exportSchema() {
   const text = z.nullish(z.string());
   const revert = z.nullish(z.object({ messageID: text }));
   const info = z.object({ id: z.string(), title: text, directory: text, time: z.optional(z.unknown()), revert });
-  return z.object({ info, messages: z.array(schemas().message) });
+  const hasRole = z.refine<Message>(({ info }) => /^(?:user|assistant)$/.test(info.role), { path: ["info", "role"] });
+  return z.object({ info, messages: z.array(schemas().message.check(hasRole)) });
 }
 
 const timeIn = (time: unknown, moment: "created" | "completed") => (isFields(time) ? time[moment] : undefined);
 
 /** Ids start with their time, but that wraps around every two years or so. */
 function inOrder(messages: readonly Message[]): Message[] {
-  const created = ({ info }: Message) => Number(timeIn(info.time, "created"));
+  const created = ({ info }: Message) => timeOf(timeIn(info.time, "created")) ?? Number.NaN;
   return [...new Map(messages.map((message) => [message.info.id, message])).values()]
     .sort((a, b) => created(a) - created(b) || 0)
     .map(({ info, parts }) => ({ info, parts: parts.toSorted((a, b) => compareText(a.id, b.id)) }));
@@ -62,7 +65,7 @@ export const importer: Importer = {
         turnOf(message, messages.slice(position === 0 ? 0 : index, starts[position + 1]?.index)),
       ),
       abandoned: reverted.filter(isPrompt).map((message) => message.info.id),
-      otherRows: 0,
+      otherRows: messages.flatMap(({ parts }) => parts).filter(({ type }) => !SPOKEN_PARTS.has(type)).length,
       duplicateRows: listed.length - messages.length - reverted.length,
     };
   },

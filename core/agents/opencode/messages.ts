@@ -63,7 +63,7 @@ export function stemOf(id: string): string {
 export function typedText(parts: readonly Part[], isHeadless: boolean): string {
   const typed = parts
     .filter(({ type, synthetic, ignored }) => (type === "text" || type === "subtask") && !synthetic && !ignored)
-    .map(({ text, prompt }) => text ?? String(prompt))
+    .map(({ text, prompt }) => text ?? (typeof prompt === "string" ? prompt : ""))
     .join("\n");
   // `opencode run` puts quotes around an argument that holds a space.
   const quoted = isHeadless ? /^"((?:[^"]|(?<=\\)")*)"$/.exec(typed)?.[1] : undefined;

@@ -53,7 +53,9 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
       "`mendcode import --list` shows those that do.",
     );
   const [earlier, recorded] = [known.importedFrom(origin), known.recordedFrom(origin)];
-  const { journal, added, isRevised, lostAttachments } = stage(workspace, { name, log, origin, earlier, onProgress });
+  const staged = stage(workspace, { name, log, origin, earlier, onProgress });
+  const { journal, added, isRevised, lostAttachments } = staged;
+  const twice = recorded ? [`Hooks have recorded it too, in session ${recorded.id}.`] : [];
   const session: ImportedSession = {
     id: journal.id,
     turns: journal.head.liveTurns,
@@ -69,7 +71,7 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
       abandonedTurns: log.abandoned.length,
       attachments: lostAttachments,
     },
-    notes: [...(log.notes ?? []), ...(recorded ? [`Hooks have recorded it too, in session ${recorded.id}.`] : [])],
+    notes: [...(log.notes ?? []), ...staged.notes, ...twice],
   };
   return { journal, session };
 }
@@ -83,9 +85,8 @@ function commit(workspace: Workspace, pack: PackWriter, journals: readonly Journ
     repository.objects.rescan();
     const [newest] = journals;
     if (newest && !newest.stored && !currentSessionId(repository)) adoptSession(workspace, newest.id);
+    for (const journal of journals) journal.commit();
   });
-  // One at a time, so that a hook gets its turn between them.
-  for (const journal of journals) locked(workspace, () => journal.commit());
 }
 
 export function importLogs(workspace: Workspace, plan: Survey): ImportReport {

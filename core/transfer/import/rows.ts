@@ -26,6 +26,18 @@ export function* stretchesOf<Row extends Mark>(marks: readonly Row[]): Generator
 
 export const stringIn = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
 
+/** The year 2100. Git's own checks refuse dates that are far beyond. */
+const LATEST_TIME = 4_102_444_800_000;
+
+/** No agent ran in 1970, so a number in this range can only be seconds. */
+const isInSeconds = (time: number) => time > 1e9 && time < LATEST_TIME / 1000;
+
+export function timeOf(value: unknown): number | undefined {
+  const time = typeof value === "string" && /^\d{4}-\d\d-\d\d[T ]/.test(value) ? Date.parse(value) : value;
+  if (typeof time !== "number" || !(time > 0 && time < LATEST_TIME)) return undefined;
+  return Math.round(isInSeconds(time) ? time * 1000 : time);
+}
+
 export function badField(source: Source, line: number, path: string) {
   return invalid(source.name, line, `the field "${path}" is missing or not valid`);
 }

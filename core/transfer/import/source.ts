@@ -1,9 +1,9 @@
 /** What an import reads: the rows of a JSON Lines file, or a JSON document as its one row. */
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { visit } from "jsonc-parser";
 import { isAbsent } from "../../../git/errors";
-import { messageOf, UserError } from "../../errors";
+import { UserError } from "../../errors";
+import { causeOf, isCutShort, lineOfError } from "./broken-json";
 
 const CHUNK_BYTES = 1 << 20;
 const FIRST_CHUNK_BYTES = 64 << 10;
@@ -61,21 +61,6 @@ export function scratchFile(): number {
   return fd;
 }
 
-/** `JSON.parse` does not say where it goes wrong. */
-function lineOfError(text: string): number {
-  let line: number | undefined;
-  try {
-    const onError = (_code: unknown, _offset: number, _length: number, startLine: number) => {
-      line = startLine + 1;
-      throw new SyntaxError();
-    };
-    visit(text, { onError }, { disallowComments: true });
-  } catch {
-    // The first error is enough.
-  }
-  return line ?? 1;
-}
-
 export class Source {
   /** Of the latest complete reading. */
   readonly skipped = { cutLines: 0, duplicateRows: 0 };
@@ -126,11 +111,11 @@ export class Source {
         value = JSON.parse(text);
       } catch (error) {
         if (text === "") continue;
-        const isCut = this.isCut(bytes, position);
+        const broken = bytes.toString().trim();
         const next = lines.find((later) => later.bytes.toString().trim());
         if (previous === undefined && text !== undefined && !isRow(next?.bytes)) return yield this.readDocument();
-        if (next || !isCut) {
-          const cause = text === undefined ? "this is not UTF-8 text" : `this is not valid JSON (${causeOf(error)})`;
+        if (next || !isCutShort(broken)) {
+          const cause = text === undefined ? "this is not UTF-8 text" : causeOf(text, error);
           throw invalid(this.name, line, cause);
         }
         skipped.cutLines++;
@@ -165,12 +150,6 @@ export class Source {
     closeSync(this.fd);
   }
 
-  /** The start of a row. An editor may have added a line end to it. */
-  private isCut(bytes: Buffer, { end }: Position): boolean {
-    const text = bytes.toString().trim();
-    return text.startsWith("{") && (end === this.size || !Bun.JSONL.parseChunk(text).error);
-  }
-
   private readDocument(): SourceRow {
     let text: string | undefined;
     let value: unknown;
@@ -178,7 +157,7 @@ export class Source {
       text = UTF8.decode(this.bytes(0, this.size));
       value = JSON.parse(text);
     } catch (error) {
-      if (text !== undefined) throw invalid(this.name, lineOfError(text), `this is not valid JSON (${causeOf(error)})`);
+      if (text !== undefined) throw invalid(this.name, lineOfError(text), causeOf(text, error));
       const line = this.lines().find(({ bytes }) => !Buffer.from(bytes.toString()).equals(bytes))?.position.line;
       throw invalid(this.name, line, line ? "this is not UTF-8 text" : "this is too long for one JSON document");
     }
@@ -225,11 +204,4 @@ function parseOrNothing(text: string): unknown {
 /** A line inside a document is indented, or is no object by itself. */
 function isRow(bytes: Buffer | undefined): boolean {
   return bytes?.[0] === 0x7b && isFields(parseOrNothing(bytes.toString()));
-}
-
-/** Without the text that the parser quotes, which may be a secret. */
-function causeOf(error: unknown): string {
-  return messageOf(error)
-    .replace(/^JSON Parse error: | ?".*/gs, "")
-    .replace(/^\w/, (letter) => letter.toLowerCase());
 }

@@ -9,8 +9,9 @@ import { Journal } from "../../store/journal";
 import { shortId, type Workspace } from "../../workspace";
 import type { SourceLog } from "./importer";
 import { importedTurns, storedName } from "./known-sessions";
+import { timeOf } from "./rows";
 import { withinDepth } from "./source";
-import { TurnWriter, timeOf } from "./turn-writer";
+import { TurnWriter } from "./turn-writer";
 
 /** An event is read whole, so a long session takes several. */
 const TURNS_PER_EVENT = 500;
@@ -30,6 +31,7 @@ export interface Staged {
   /** An earlier turn has grown, or was abandoned in the agent. */
   isRevised: boolean;
   lostAttachments: number;
+  notes: string[];
 }
 
 function start({ host }: Workspace, journal: Journal, log: SourceLog, origin: Origin): void {
@@ -75,5 +77,7 @@ export function stage(workspace: Workspace, { name, log, origin, earlier, onProg
     });
     journal.append({ type: "turns_imported", at: Math.max(updatedAt, writer.clock), tip: writer.tip, turns: records });
   }
-  return { journal, added: fresh.length, isRevised, lostAttachments: writer.lostAttachments };
+  const { lostAttachments, unreadableTimes } = writer;
+  const untimed = `The time of ${unreadableTimes} of its turns is unreadable, so the last known time stands in.`;
+  return { journal, added: fresh.length, isRevised, lostAttachments, notes: unreadableTimes > 0 ? [untimed] : [] };
 }

@@ -12,14 +12,7 @@ import type { Journal } from "../../store/journal";
 import { readTranscriptAt, type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../workspace";
 import type { SourceTurn, Stretch } from "./importer";
-
-/** The year 2100. Git's own checks refuse dates that are far beyond. */
-const LATEST_TIME = 4_102_444_800_000;
-
-export function timeOf(value: unknown): number | undefined {
-  const time = typeof value === "string" && /^\d{4}-\d\d-\d\dT/.test(value) ? Date.parse(value) : value;
-  return typeof time === "number" && time > 0 && time < LATEST_TIME ? Math.round(time) : undefined;
-}
+import { timeOf } from "./rows";
 
 export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
   const said = items.filter(({ kind }) => kind === "user_message");
@@ -37,6 +30,7 @@ type Identity = Pick<TurnRecord, "number" | "turnId">;
 export class TurnWriter {
   tip: string;
   lostAttachments = 0;
+  unreadableTimes = 0;
   /** When the latest turn ended. It stands in for a time that the source lacks. */
   clock: number;
   private readonly snapshot: Snapshot;
@@ -75,6 +69,7 @@ export class TurnWriter {
     }
     if (!first) throw new Error("an importer gave a turn without content");
     const at = timeOf(first.at) ?? this.clock;
+    if (first.at !== undefined && timeOf(first.at) === undefined) this.unreadableTimes++;
     this.clock = Math.max(at, endedAt ?? at);
     const { items } = first.conversation;
     const prompt = turn.prompt === undefined ? promptOf(turn, items) : this.redact(turn.prompt);
