@@ -2,6 +2,7 @@
  * Takes paths or text out of all recorded history: write it again without them, move the refs, then delete
  * the old objects. Each session is whole at every moment, and running it again completes a run that crashed.
  */
+import { rmSync } from "node:fs";
 import { listIfPresent, readIfPresent, removeIfPresent } from "../../../git/disk";
 import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../../git/maintenance/deletion";
 import { localIds } from "../../../git/maintenance/inventory";
@@ -9,6 +10,8 @@ import { lockPacks } from "../../../git/maintenance/packing";
 import { reachability, reachableFrom } from "../../../git/maintenance/reachability";
 import { TreeReader } from "../../../git/objects/tree";
 import type { Repository } from "../../../git/repository";
+import { planUnsentPurge } from "../../drive/purge-unsent";
+import { recapsFolder } from "../../engine/recap-cache";
 import { asUserError, UserError } from "../../errors";
 import { faultLog, strayFaultsFolder } from "../../faults";
 import { requireSession, sessionIds } from "../../history/sessions";
@@ -17,7 +20,7 @@ import { titleOf } from "../../model/state";
 import { preview } from "../../model/transcript";
 import { isAbandoned } from "../../record/abandoned";
 import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
-import { LOCAL, sessionDraft } from "../../store/local";
+import { LOCAL } from "../../store/local";
 import { RESTORES } from "../../store/restore-log";
 import { locked, type Workspace } from "../../workspace";
 import { forgetScans, removeUnfinishedFiles } from "../gc";
@@ -34,7 +37,7 @@ export interface PurgeReport {
   sessions: { id: string; title: string }[];
   /** Recorded files that hold it. */
   files: string[];
-  /** Turns whose conversation holds it, and drafts. */
+  /** Turns whose conversation holds it, drafts and queued prompts. */
   conversations: number;
   copies: number;
   /** Objects that hold it although no ref leads to them. */
@@ -114,6 +117,8 @@ function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void 
   const { cacheDir } = repository;
   forgetScans(repository);
   removeIndex(repository);
+  // All of them, since a recap may paraphrase what is purged.
+  rmSync(recapsFolder(repository), { recursive: true, force: true });
   removeUnfinishedFiles(repository);
   const copies = ["config", "settings"].flatMap((folder) =>
     listIfPresent(`${cacheDir}/${folder}`).map((name) => `${cacheDir}/${folder}/${name}`),
@@ -145,13 +150,8 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     );
     const journals = [...rewritten.values()].filter((journal): journal is Journal => journal !== undefined);
     const restores = rewriteRestores(repository, scrubber, commits);
-    const drafts = all.flatMap(({ id }) => {
-      const { text = "" } = sessionDraft.read(repository, id) ?? {};
-      return scrubber.text(text) === text ? [] : [{ id, text: scrubber.text(text) }];
-    });
-    const kept = [...repository.refs.list(LOCAL)].filter(
-      ([name]) => !drafts.some(({ id }) => name === sessionDraft.ref(id)),
-    );
+    const unsent = all.map(({ id }) => planUnsentPurge(workspace, id, scrubber));
+    const kept = [...repository.refs.list(LOCAL)].filter(([name]) => !unsent.some(({ refs }) => refs.includes(name)));
     const tips = [
       ...all.map((journal) => (rewritten.get(journal) ?? journal).tip),
       ...kept.map(([name, id]) => (name === RESTORES && restores.tip) || id),
@@ -165,7 +165,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     const report: PurgeReport = {
       sessions: journals.map(({ id, head }) => ({ id, title: titleOf(head) })),
       files: files.map((path) => scrubber.name(path)),
-      conversations: commits.changedTurns.size + drafts.length,
+      conversations: unsent.reduce((sum, { prompts }) => sum + prompts, commits.changedTurns.size),
       copies: restores.changed,
       looseEnds: looseEnds.size,
       notes: leftOutside(repository, scrubber, files, all),
@@ -178,7 +178,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     planDeletion(repository, [...held.keys(), ...abandoned.keys(), ...looseEnds]);
     clearCaches(workspace, scrubber);
     for (const journal of all) (rewritten.get(journal) ?? journal).commit();
-    for (const { id, text } of drafts) sessionDraft.write(workspace, id, { text });
+    for (const { apply } of unsent) apply();
     if (restores.tip) replaceRef(repository, RESTORES, restores.tip);
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
