@@ -4,6 +4,9 @@ import { FIELDS, type Field, searchable, type Texts } from "./contents";
 
 /** A trigram index cannot look up anything shorter. */
 const MIN_INDEXED = 3;
+/** Each trigram of a lookup costs a pass over its matches, so the rest of a long query is checked by reading. */
+const MAX_INDEXED = 32;
+const MAX_LOOKUPS = 8;
 const SNIPPET_LENGTH = 160;
 const LEAD_LENGTH = 40;
 
@@ -27,12 +30,16 @@ export interface Snippet {
 
 /** A turn has to hold every term, in any case. */
 export function literalQuery(terms: readonly string[]): Query {
-  const texts = terms.map(searchable);
+  const texts = [...new Set(terms.map(searchable))];
   const pattern = (text: string) => new RegExp(RegExp.escape(text), "giu");
-  const { long, short = [] } = Object.groupBy(texts, (text) => ([...text].length < MIN_INDEXED ? "short" : "long"));
+  const lookups = texts
+    .map((text) => [...text].slice(0, MAX_INDEXED))
+    .filter(({ length }) => length >= MIN_INDEXED)
+    .slice(0, MAX_LOOKUPS)
+    .map((characters) => characters.join(""));
   return {
-    match: long?.map((text) => `"${text.replaceAll('"', '""')}"`).join(" "),
-    unindexed: short.map(pattern),
+    match: lookups.map((text) => `"${text.replaceAll('"', '""')}"`).join(" ") || undefined,
+    unindexed: texts.filter((text) => !lookups.includes(text)).map(pattern),
     patterns: texts.map(pattern),
   };
 }
@@ -62,10 +69,13 @@ export function wordsOf(term: string): string[] {
 
 /** The summed weight of the fields that match, or 0 unless each pattern matches one. */
 export function weightOf(patterns: readonly RegExp[], texts: Texts): number {
-  const weights = patterns.map((pattern) =>
-    FIELDS.reduce((sum, field) => sum + (texts[field].search(pattern) < 0 ? 0 : WEIGHTS[field]), 0),
-  );
-  return weights.includes(0) ? 0 : weights.reduce((sum, weight) => sum + weight, 0);
+  let total = 0;
+  for (const pattern of patterns) {
+    const matching = FIELDS.filter((field) => texts[field].search(pattern) >= 0);
+    if (matching.length === 0) return 0;
+    for (const field of matching) total += WEIGHTS[field];
+  }
+  return total;
 }
 
 function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "field"> {

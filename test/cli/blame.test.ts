@@ -125,3 +125,16 @@ test("what cannot be blamed is refused, and a name may end in a number", () => {
   expect(repo.run("blame", "dir/a.txt:0").exitCode).toBe(2);
   expect(blamed(repo, "odd:2")).toEqual(["x < Odd"]);
 });
+
+test("the calls that a partial undo took back write nothing", () => {
+  using repo = sandbox({ "a.txt": "" });
+  const agent = new HookSession(repo);
+  agent.prompt("Twice");
+  agent.write({ "a.txt": "1\n" });
+  agent.write({ "a.txt": "1\n2\n" });
+  agent.stop();
+  expect(blamed(repo, "a.txt")).toEqual(["1 < Twice", "2 < Twice"]);
+  repo.json("undo", "1", "--part", "2");
+  repo.write({ "a.txt": "1\n2\n" });
+  expect(blamed(repo, "a.txt")).toEqual(["1 < Twice", "2"]);
+});

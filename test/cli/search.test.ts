@@ -47,6 +47,8 @@ describe("in one history", () => {
     ["nothing after the last turn", ["login", "--since", "2999-01-01"], []],
     ["nothing before the first", ["login", "--until", "1d"], []],
     ["nothing of another agent", ["login", "--agent", "codex"], []],
+    ["a long phrase", ["Über-careful: 修复登录错误 in the café 🎉"], [1]],
+    ["nothing for a long phrase with a wrong end", ["Über-careful: 修复登录错误 in the café 🎉 wrong"], []],
     ["no reasoning", ["pondering"], []],
     ["nothing for no text", [""], []],
   ])("search finds %s", (_, args, turns) => expect(found(repo, ...args)).toEqual(turns));
@@ -113,4 +115,23 @@ test("a turn that a fork shares is one hit, in the session that made it unless o
   expect(hits(repo, "side", "-s", session)).toEqual([]);
   repo.json("undo");
   expect(hits(repo, "ground")).toMatchObject([{ session: fork.session }]);
+});
+
+test("a revised message is found by its new text, and no longer by its old", () => {
+  using repo = sandbox({ ".mendcode.yaml": "edit: { enabled: true }\n" });
+  talk(repo, repo.root, "Use the legacy API", {}, [answer("Done")]);
+  expect(found(repo, "legacy")).toEqual([1]);
+  repo.json("edit", "1", "1", "--text", "Use the modern API");
+  expect([found(repo, "legacy"), found(repo, "modern")]).toEqual([[], [1]]);
+});
+
+test("a fetched session is found, and so are the turns of a later fetch", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  using other = sandbox({ "a.txt": "a\n" });
+  repo.git("remote", "add", "origin", other.root);
+  for (const turns of [[1], [2, 1]]) {
+    other.turn("A needle from afar", "true");
+    repo.json("fetch");
+    expect(found(repo, "needle")).toEqual(turns);
+  }
 });
