@@ -1,16 +1,15 @@
-/** Usage: bun build.ts [--quick] [OUTFILE]. Compiles `dist/mendcode`, unless it is up to date. */
+/**
+ * Usage: bun build.ts [--quick] [OUTFILE]   compiles `dist/mendcode`, unless it is up to date
+ *        bun build.ts --all [FOLDER]        compiles for every platform into `dist/release`, with checksums
+ */
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 
-const root = import.meta.dir;
-const args = process.argv.slice(2);
-const outfile = resolve(root, args.find((arg) => arg !== "--quick") ?? "dist/mendcode");
+const PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "windows-x64"];
 
-const flags = [
+const FLAGS = [
   "--compile",
   "--minify",
-  // Machine code halves a hook's time and the binary's size. Bytecode builds several times faster.
-  args.includes("--quick") ? "--bytecode" : "--aot",
   // Each `import()` becomes a chunk that costs nothing until it is taken.
   "--splitting",
   "--format=esm",
@@ -19,25 +18,53 @@ const flags = [
   "--no-compile-autoload-bunfig",
 ];
 
-const sources = [...new Bun.Glob("{cli,core,git,templates}/**/*").scanSync(root)].sort();
-const hasher = new Bun.CryptoHasher("sha256").update(`${Bun.revision} ${flags}`);
-for (const file of [...sources, "package.json", "package-lock.json", "tsconfig.json"]) {
-  hasher.update(file).update(readFileSync(resolve(root, file)));
-}
-const inputs = hasher.digest("hex");
-const stamp = `${outfile}.inputs`;
+/** Leaves out the parts of Bun that are never called, and the data of other locales. */
+const TRIM = "--trim-locales=en";
 
-if (!existsSync(outfile) || !existsSync(stamp) || readFileSync(stamp, "utf8") !== inputs) {
+/** Machine code halves a hook's time, but Bun makes it only for the platform that it runs on. */
+const NATIVE = ["--aot", "--no-compile-function-source", TRIM];
+
+const root = import.meta.dir;
+const args = process.argv.slice(2);
+const destination = args.find((arg) => !arg.startsWith("--"));
+
+function sourcesHash(flags: readonly string[]): string {
+  const sources = [...new Bun.Glob("{cli,core,git,templates}/**/*").scanSync(root)].sort();
+  const hasher = new Bun.CryptoHasher("sha256").update(`${Bun.revision} ${flags}`);
+  for (const file of [...sources, "package.json", "package-lock.json", "tsconfig.json"])
+    hasher.update(file).update(readFileSync(resolve(root, file)));
+  return hasher.digest("hex");
+}
+
+function compile(outfile: string, flags: readonly string[]): void {
   console.error(`Building ${outfile}…`);
   // Built aside and renamed, so that a hook never finds half a binary.
-  const temporary = `${outfile}.${process.pid}`;
-  const build = Bun.spawnSync([process.execPath, "build", ...flags, "cli/main.ts", "--outfile", temporary], {
-    cwd: root,
-  });
-  if (!build.success) {
-    console.error(`${build.stdout}${build.stderr}`);
+  const temporary = `${dirname(outfile)}/${process.pid}-${basename(outfile)}`;
+  const argv = [process.execPath, "build", ...FLAGS, ...flags, "cli/main.ts", "--outfile", temporary];
+  const { success, stdout, stderr } = Bun.spawnSync(argv, { cwd: root });
+  if (!success) {
+    console.error(`${stdout}${stderr}`);
     process.exit(1);
   }
   renameSync(temporary, outfile);
+}
+
+function buildOne(outfile: string, flags: readonly string[]): void {
+  const [stamp, inputs] = [`${outfile}.inputs`, sourcesHash([...FLAGS, ...flags])];
+  if (existsSync(outfile) && existsSync(stamp) && readFileSync(stamp, "utf8") === inputs) return;
+  compile(outfile, flags);
   writeFileSync(stamp, inputs);
 }
+
+function buildAll(folder: string): void {
+  const checksums = PLATFORMS.map((platform) => {
+    const name = `mendcode-${platform}${platform.startsWith("windows") ? ".exe" : ""}`;
+    const isHere = platform === `${process.platform}-${process.arch}`;
+    compile(`${folder}/${name}`, isHere ? NATIVE : ["--bytecode", TRIM, `--target=bun-${platform}`]);
+    return `${Bun.CryptoHasher.hash("sha256", readFileSync(`${folder}/${name}`), "hex")}  ${name}\n`;
+  });
+  writeFileSync(`${folder}/SHA256SUMS`, checksums.join(""));
+}
+
+if (args.includes("--all")) buildAll(resolve(root, destination ?? "dist/release"));
+else buildOne(resolve(root, destination ?? "dist/mendcode"), args.includes("--quick") ? ["--bytecode"] : NATIVE);

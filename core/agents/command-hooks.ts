@@ -54,7 +54,9 @@ export class CommandHooks {
 
   /** Our hooks, last first, so that removing one does not move the others. */
   ours(program: string) {
-    const ourCommand = new RegExp(`^('.*'|\\S+) hook ${this.agent}(?: --before-calls)?$`);
+    const ourCommand = new RegExp(
+      `^(?:test -x .* \\|\\| exit 0; exec )?('.*'|\\S+) hook ${this.agent}(?: --before-calls)?$`,
+    );
     const found = [...this.groups()].flatMap(([event, groups]) =>
       groups.flatMap((group, groupAt) =>
         (group.hooks ?? []).flatMap(({ command }, hookAt) => {
@@ -98,9 +100,9 @@ export class CommandHooks {
 
   private groupFor({ matcher, timeout, flag, extra }: HookSpec, program: string) {
     const quoted = /^[\w/.+-]+$/.test(program) ? program : `'${program.replaceAll("'", "'\\''")}'`;
-    const hooks = [
-      { type: "command", command: `${quoted} hook ${this.agent}${flag ? ` ${flag}` : ""}`, timeout, ...extra },
-    ];
+    // Without the test, a binary that is gone would exit 127, which Gemini CLI takes for a denial of every prompt.
+    const command = `test -x ${quoted} || exit 0; exec ${quoted} hook ${this.agent}${flag ? ` ${flag}` : ""}`;
+    const hooks = [{ type: "command", command, timeout, ...extra }];
     return matcher === undefined ? { hooks } : { matcher, hooks };
   }
 }
