@@ -1,6 +1,7 @@
 import { readCommit } from "../objects/commit";
+import type { ObjectType } from "../objects/object";
 import type { ObjectStore } from "../objects/store";
-import { readTree } from "../objects/tree";
+import { FOLDER, readTree } from "../objects/tree";
 
 /** Checks that all which a commit leads to is there and sound. What several commits share is read once. */
 export class ConnectivityCheck {
@@ -10,19 +11,30 @@ export class ConnectivityCheck {
 
   /** The ids of the objects that are missing or damaged. */
   missingFrom(tip: string): string[] {
+    const { objects } = this;
     const missing: string[] = [];
     const seen = new Set<string>();
-    const queue = [tip];
-    for (let id = queue.pop(); id; id = queue.pop()) {
-      if (this.sound.has(id) || seen.has(id)) continue;
+    const queue: [id: string, type: ObjectType][] = [];
+    const visit = (id: string, type: ObjectType) => {
+      if (this.sound.has(id) || seen.has(id)) return;
       seen.add(id);
-      const type = this.objects.find(id)?.type;
-      if (!type) missing.push(id);
-      else if (type === "commit") {
-        const { tree, parents } = readCommit(this.objects, id);
-        for (const next of [tree, ...parents]) queue.push(next);
-      } else if (type === "tree") {
-        for (const entry of readTree(this.objects, id).values()) queue.push(entry.id);
+      queue.push([id, type]);
+    };
+    visit(tip, "commit");
+    for (let next = queue.pop(); next; next = queue.pop()) {
+      const [id, type] = next;
+      try {
+        if (type === "commit") {
+          const { tree, parents } = readCommit(objects, id);
+          for (const parent of parents) visit(parent, "commit");
+          visit(tree, "tree");
+        } else if (type === "tree") {
+          for (const entry of readTree(objects, id).values()) visit(entry.id, entry.mode === FOLDER ? "tree" : "blob");
+        } else objects.read(id, type);
+      } catch (error) {
+        // An object that is there but malformed is not to be replaced, so it is not listed.
+        if (objects.find(id)) throw error;
+        missing.push(id);
       }
     }
     if (missing.length === 0) for (const id of seen) this.sound.add(id);
