@@ -33,5 +33,5 @@ test("Gemini CLI works on once the binary is gone", async () => {
 
 test("pi works on once the binary is gone", async () => {
   await using pi = new pis.Pi();
-  await worksWithout(pi.repo, ".pi/extensions/mendcode.ts", () => pi.start().ask("Go", pis.shell(COMMAND)));
+  await worksWithout(pi.repo, ".pi/extensions/mendcode.js", () => pi.start().ask("Go", pis.shell(COMMAND)));
 });
