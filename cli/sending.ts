@@ -41,12 +41,13 @@ export function terminalObserver(ui: Ui): Observer {
         return false;
       }
       const { confirm, isCancel } = await import("@clack/prompts");
-      const answer = await confirm({
-        message: `Allow this?\n${inert(summary)}`,
-        initialValue: false,
-        output: process.stderr,
-        signal,
-      });
+      // A question goes on listening to its signal after it has been answered.
+      const asking = new AbortController();
+      const withdraw = () => asking.abort();
+      signal.addEventListener("abort", withdraw);
+      const message = `Allow this?\n${inert(summary)}`;
+      const answer = await confirm({ message, initialValue: false, output: process.stderr, signal: asking.signal });
+      signal.removeEventListener("abort", withdraw);
       if (isCancel(answer) && !signal.aborted) cancelling.abort();
       return answer === true;
     },
@@ -87,7 +88,7 @@ export function reportSent(ui: Ui, { session, answer, queued, turns, held, isRep
   const json = answer ? turnJson(answer) : { session, turn: null, text: "", queued: waiting };
   ui.result({ ...json, turns, held, repeated: isRepeat }, () => {
     if (answer) return wasStreamed || !answer.text ? [] : [inert(answer.text.trimEnd())];
-    return [queued ? queuedInWords(queued) : "The prompt has left the queue."];
+    return [queued ? queuedInWords(queued) : "The prompt was dropped from the queue."];
   });
   if (answer && !wasStreamed && !ui.isJson)
     ui.remark(
@@ -96,5 +97,5 @@ export function reportSent(ui: Ui, { session, answer, queued, turns, held, isRep
   hintAtHeld(ui, held);
   if (queued && !queued.isHeld)
     ui.hint("`mendcode wait` waits for the answer, and `mendcode queue` changes what is waiting.");
-  return (answer ? answer.outcome === "completed" : !queued?.isHeld) ? 0 : 1;
+  return (answer ? answer.outcome === "completed" : queued?.isHeld === false) ? 0 : 1;
 }

@@ -77,11 +77,12 @@ export function dropAllPrompts({ workspace, session }: Located): Entry[] {
 export function promote(located: Located, name: string, policy: Policy | undefined, releases: boolean): Ticket {
   const { workspace, session } = located;
   let isRunner = false;
+  let entries: Entry[] = [];
   const { id } = changeEntry(located, name, (entry, queue) => {
-    const entries = policy ? withEntry(queue.entries, { ...entry, policy }) : queue.entries;
+    entries = policy ? withEntry(queue.entries, { ...entry, policy }) : queue.entries;
     if (hasRunner(queue)) return { entries, stop: queue.stop ?? (policy === "immediate" ? "restart" : undefined) };
     isRunner = releases;
     return { entries, ...(releases && claim(workspace, session, entries[0])) };
   });
-  return { workspace, session, id, isRunner };
+  return { workspace, session, id, isRunner, entries };
 }

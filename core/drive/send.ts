@@ -50,6 +50,8 @@ export interface Ticket {
   /** This process is now the queue's runner, and has to `redeem` the ticket. */
   isRunner: boolean;
   isRepeat?: boolean;
+  /** The queue as the prompt entered it. Another process may take the prompt at once. */
+  entries?: Entry[];
 }
 
 export interface Sent {
@@ -152,8 +154,9 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
     const id = `q${shortId(host).slice(0, 7)}`;
     const entry: Entry = { id, at: host.now(), prompt, ...choice, policy, allow: [...new Set(allow)].sort(), request };
     const stop = queue.stop ?? (policy === "immediate" ? "restart" : undefined);
-    changeQueue(workspace, session, () => ({ stop, ...claimed, entries: withEntry(queue.entries, entry) }));
-    return { workspace, session, id, isRunner };
+    const entries = withEntry(queue.entries, entry);
+    changeQueue(workspace, session, () => ({ stop, ...claimed, entries }));
+    return { workspace, session, id, isRunner, entries };
   });
   return ticket ?? enqueue(here, asked);
 }
@@ -171,13 +174,15 @@ export async function redeem(ticket: Ticket, observer: Observer, { waits = false
       : undefined;
   const queue = readQueue(workspace.repository, session);
   const isHeld = !hasRunner(queue);
-  const entry = queue.entries.find((waiting) => waiting.id === id);
+  const wasTaken = !answer && queue.receipts.some((sent) => sent.id === id);
+  const entries = (wasTaken && ticket.entries) || queue.entries;
+  const entry = entries.find((waiting) => waiting.id === id);
   const joinsTurn =
     entry?.policy === "after-tools" &&
     isPlain(entry) &&
     isSameChoice(entry, queue.choice) &&
     (await loadAgent(entry.agent)).canSteer;
-  const queued = entry && { entry, position: queue.entries.indexOf(entry) + 1, isHeld, joinsTurn };
+  const queued = entry && { entry, position: entries.indexOf(entry) + 1, isHeld: isHeld && !wasTaken, joinsTurn };
   return { session, answer, queued, turns, held: isHeld ? queue.entries.length : 0, isRepeat };
 }
 

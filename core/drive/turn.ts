@@ -83,6 +83,8 @@ export class QueuedTurn {
         patience = setTimeout(() => resolve({ ...this.soFar(), outcome: "cancelled" }), PATIENCE_MS);
       });
     });
+    const cancel = () => stopping.abort("cancel");
+    observer.signal?.addEventListener("abort", cancel);
     const watching = this.watch();
     const conversing = engagement.run(this.drivenTurn(begun)).catch((error): Ended => {
       const failure = { code: asUserError(error)?.code ?? "internal", message: messageOf(error) };
@@ -90,6 +92,7 @@ export class QueuedTurn {
     });
     let ended = await Promise.race([conversing, givenUp]);
     this.isOver = true;
+    observer.signal?.removeEventListener("abort", cancel);
     await watching;
     clearTimeout(patience);
     if (stopping.signal.aborted && ended.outcome !== "completed")
@@ -104,17 +107,17 @@ export class QueuedTurn {
   }
 
   private async watch(): Promise<void> {
-    for (; !this.isOver; await Bun.sleep(POLL_MS)) {
+    while (!this.isOver) {
+      await Bun.sleep(POLL_MS);
       try {
         // If the turn makes its folder a repository, the queue moves there.
         this.workspace = await reopened(this.workspace);
         const { stop } = readQueue(this.workspace.repository, this.session);
-        if (stop) this.stopping.abort(stop);
+        if (stop && !this.isOver) this.stopping.abort(stop);
       } catch (error) {
         // A repository that is half made, or being repacked, can be read again in a moment.
         if (!asUserError(error)) throw error;
       }
-      if (this.observer.signal?.aborted) this.stopping.abort("cancel");
     }
   }
 
