@@ -82,6 +82,7 @@ export function preview(text: string, length = PREVIEW_LENGTH): string {
     .slice(0, length * 40)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
+  if (line.length <= length) return line.toWellFormed();
   return Array.from(line.slice(0, length * 2))
     .slice(0, length)
     .join("")
