@@ -1,29 +1,32 @@
 import { closeSync, fsyncSync, ftruncateSync, openSync, readSync, renameSync, writeFileSync, writeSync } from "node:fs";
 import { inFolderOf, removeIfPresent } from "../disk";
-import { compareText } from "../paths";
 import { compress, decompress, type GitObject, HASH_BYTES, type HashName, type ObjectType } from "./object";
 
-const KINDS: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3, tag: 4 };
+/** A type's number in a pack is its position here, counted from 1. */
+const TYPES: readonly ObjectType[] = ["commit", "tree", "blob", "tag"];
 const HEADER_BYTES = 12;
 const CHUNK_BYTES = 1 << 20;
+/** Setting deflate up takes longer than a commit or a small tree is worth. */
+const WORTH_DEFLATING = 512;
 const FIRST_LARGE_OFFSET = 0x80000000;
-
-interface Entry {
-  type: ObjectType;
-  offset: number;
-  dataAt: number;
-  end: number;
-  crc: number;
-}
 
 function entryHeader({ type, content }: GitObject): number[] {
   const bytes: number[] = [];
-  let byte = (KINDS[type] << 4) | (content.length % 16);
+  let byte = ((TYPES.indexOf(type) + 1) << 4) | (content.length % 16);
   for (let rest = Math.floor(content.length / 16); rest > 0; rest = Math.floor(rest / 128)) {
     bytes.push(byte | 0x80);
     byte = rest % 128;
   }
   return [...bytes, byte];
+}
+
+/** A zlib stream of one stored block, after `prefix`. */
+function wrapUncompressed(data: Buffer, prefix: readonly number[]): Buffer {
+  const stream = Buffer.allocUnsafe(prefix.length + data.length + 11);
+  stream.set([...prefix, 0x78, 0x01, 0x01]);
+  const start = stream.writeUInt16LE(data.length ^ 0xffff, stream.writeUInt16LE(data.length, prefix.length + 3));
+  stream.writeUInt32BE(Bun.hash.adler32(data), start + data.copy(stream, start));
+  return stream;
 }
 
 function words(values: readonly number[]): Buffer {
@@ -40,7 +43,13 @@ function createAnew(path: string): number {
  * first leaves nothing. The caller makes sure that only one writer at a time uses a `name`.
  */
 export class PackWriter {
-  private readonly entries = new Map<string, Entry>();
+  /** Each object's position in `offsets` and `checksums`, which take less memory than a record for each. */
+  private readonly entries = new Map<string, number>();
+  private readonly offsets: number[] = [];
+  private readonly checksums: number[] = [];
+  /** The last bytes of the pack, not yet written. */
+  private readonly tail = Buffer.allocUnsafe(CHUNK_BYTES);
+  private tailBytes = 0;
   private readonly temporary: { pack: string; idx: string };
   private readonly fd: number;
   private checksum: string | undefined;
@@ -58,23 +67,32 @@ export class PackWriter {
 
   add(id: string, object: GitObject): void {
     if (this.entries.has(id)) return;
-    const header = entryHeader(object);
-    const data = compress(object.content as Buffer<ArrayBuffer>, header);
-    const offset = this.size;
-    this.writeAt(offset, data);
+    const content = object.content as Buffer<ArrayBuffer>;
+    const data = (content.length < WORTH_DEFLATING ? wrapUncompressed : compress)(content, entryHeader(object));
+    if (this.tailBytes + data.length > CHUNK_BYTES) this.flush();
+    if (data.length > CHUNK_BYTES) this.writeAt(this.size, data);
+    else this.tailBytes += data.copy(this.tail, this.tailBytes);
+    this.entries.set(id, this.offsets.push(this.size) - 1);
+    this.checksums.push(Bun.hash.crc32(data));
     this.size += data.length;
-    const crc = Bun.hash.crc32(data);
-    this.entries.set(id, { type: object.type, offset, dataAt: offset + header.length, end: this.size, crc });
   }
 
   find(id: string): GitObject | undefined {
-    const entry = this.entries.get(id);
-    return entry && { type: entry.type, content: decompress(this.readAt(entry.dataAt, entry.end)) };
+    const position = this.entries.get(id);
+    if (position === undefined) return undefined;
+    this.flush();
+    const data = this.readAt(this.offsets[position] ?? 0, this.offsets[position + 1] ?? this.size);
+    const type = TYPES[((data.readUInt8(0) >> 4) & 7) - 1];
+    return type && { type, content: decompress(data.subarray(data.findIndex((byte) => byte < 0x80) + 1)) };
   }
 
   /** Takes back what was added since the pack had this `size`. */
   truncate(size: number): void {
-    for (const [id, { offset }] of this.entries) if (offset >= size) this.entries.delete(id);
+    this.flush();
+    const kept = this.offsets.findLastIndex((offset) => offset < size) + 1;
+    for (const [id, position] of this.entries) if (position >= kept) this.entries.delete(id);
+    this.offsets.length = kept;
+    this.checksums.length = kept;
     ftruncateSync(this.fd, size);
     this.size = size;
   }
@@ -82,10 +100,11 @@ export class PackWriter {
   /** Completes the pack and its index on disk, still under their temporary names. */
   seal(): void {
     if (this.entries.size === 0) return;
+    this.flush();
     this.writeAt(0, Buffer.concat([Buffer.from("PACK"), words([2, this.entries.size])]));
     const hasher = new Bun.CryptoHasher(this.hashName);
     for (let at = 0; at < this.size; at += CHUNK_BYTES)
-      hasher.update(this.readAt(at, Math.min(at + CHUNK_BYTES, this.size)));
+      hasher.update(this.readAt(at, Math.min(at + CHUNK_BYTES, this.size), this.tail));
     const checksum = hasher.digest();
     this.writeAt(this.size, checksum);
     fsyncSync(this.fd);
@@ -113,21 +132,22 @@ export class PackWriter {
 
   /** Version 2 of git's format. */
   private index(checksum: Buffer): Buffer {
-    const sorted = [...this.entries].sort(([a], [b]) => compareText(a, b));
-    const ids = Buffer.from(sorted.map(([id]) => id).join(""), "hex");
+    const sorted = [...this.entries.keys()].sort();
+    const positions = sorted.map((id) => this.entries.get(id) ?? 0);
+    const ids = Buffer.from(sorted.join(""), "hex");
     let below = 0;
     const fanout = Array.from({ length: 256 }, (_, byte) => {
       while (ids[below * HASH_BYTES[this.hashName]] === byte) below++;
       return below;
     });
     const large: number[] = [];
-    const offsets = sorted.map(([, { offset }]) =>
-      offset < FIRST_LARGE_OFFSET ? offset : FIRST_LARGE_OFFSET + large.push(offset) - 1,
-    );
+    const offsets = positions
+      .map((position) => this.offsets[position] ?? 0)
+      .map((offset) => (offset < FIRST_LARGE_OFFSET ? offset : FIRST_LARGE_OFFSET + large.push(offset) - 1));
     const body = Buffer.concat([
       words([0xff744f63, 2, ...fanout]),
       ids,
-      words(sorted.map(([, { crc }]) => crc)),
+      words(positions.map((position) => this.checksums[position] ?? 0)),
       words(offsets),
       words(large.flatMap((offset) => [Math.floor(offset / 2 ** 32), offset % 2 ** 32])),
       checksum,
@@ -135,13 +155,18 @@ export class PackWriter {
     return Buffer.concat([body, Bun.CryptoHasher.hash(this.hashName, body)]);
   }
 
+  private flush(): void {
+    this.writeAt(this.size - this.tailBytes, this.tail.subarray(0, this.tailBytes));
+    this.tailBytes = 0;
+  }
+
   private writeAt(position: number, data: Buffer): void {
     for (let done = 0; done < data.length; )
       done += writeSync(this.fd, data, done, data.length - done, position + done);
   }
 
-  private readAt(start: number, end: number): Buffer {
-    const data = Buffer.allocUnsafe(end - start);
+  private readAt(start: number, end: number, room = Buffer.allocUnsafe(end - start)): Buffer {
+    const data = room.subarray(0, end - start);
     if (readSync(this.fd, data, 0, data.length, start) < data.length) throw new Error("the new pack is cut short");
     return data;
   }

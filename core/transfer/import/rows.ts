@@ -3,7 +3,7 @@ import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import type * as z from "zod/mini";
 import { invalid, type Position, type Source } from "./source";
 
-const STRETCH_BYTES = 4 << 20;
+const STRETCH_BYTES = 2 << 20;
 
 export interface Mark extends Position {
   /** No call before this row still waits for its result. */
