@@ -35,17 +35,20 @@ class CatchUp {
   ) {}
 
   run(): void {
-    const { gone, behind } = this.survey();
-    let isDone = gone.length + behind.length === 0;
-    while (!isDone) {
-      isDone = writing(this.database, () => {
-        const rows = new TurnRows(this.repository, this.database);
-        const isComplete = this.advance(rows);
-        rows.finish();
-        return isComplete;
-      });
-    }
+    while (!this.runPart(TRANSACTION_MS));
     if (this.done > 0) this.options.progress?.(this.done, this.done);
+  }
+
+  /** True once nothing is left to do. */
+  runPart(milliseconds: number): boolean {
+    const { gone, behind } = this.survey();
+    if (gone.length + behind.length === 0) return true;
+    return writing(this.database, () => {
+      const rows = new TurnRows(this.repository, this.database);
+      const isComplete = this.advance(rows, milliseconds);
+      rows.finish();
+      return isComplete;
+    });
   }
 
   private survey(): { gone: string[]; behind: [id: string, tip: string][] } {
@@ -59,12 +62,12 @@ class CatchUp {
   }
 
   /** False if time ran out. It surveys again, because another process may have had the lock since. */
-  private advance(rows: TurnRows): boolean {
+  private advance(rows: TurnRows, milliseconds: number): boolean {
     const { gone, behind } = this.survey();
     for (const id of gone) rows.removeSession(id);
     const plans = behind.flatMap(([id, tip]) => this.reading(id, () => this.plan(id, tip)) ?? []);
     const total = plans.reduce((sum, { shards }) => sum + shards.length, this.done);
-    const deadline = performance.now() + TRANSACTION_MS;
+    const deadline = performance.now() + milliseconds;
     const note = this.database.query("REPLACE INTO sessions VALUES (?, ?, ?)");
     for (const { journal, tip, shards } of plans) {
       const { id, head } = journal;
@@ -99,6 +102,11 @@ class CatchUp {
       return undefined;
     }
   }
+}
+
+/** One part of the catching up, for a caller that has keys to answer meanwhile. True once nothing is left to do. */
+export function advanceIndex(repository: Repository, options: IndexOptions, milliseconds: number): boolean {
+  return withCache(repository, TURNS, (database) => new CatchUp(repository, database, options).runPart(milliseconds));
 }
 
 /** Runs `read` on one state of the index, once that is up to date. `unreadable` names sessions that it may lack. */
