@@ -72,8 +72,8 @@ function header({ title, state, rows, cursor, more, theme, verb }: Frame, { colu
 }
 
 function rule(left: string, right: string, width: number, { dim }: Theme): string {
-  const start = left ? `${dim("─")} ${cut(left, width - 4)} ` : "";
-  const end = right && Bun.stringWidth(start + right) + 3 <= width ? ` ${right} ${dim("─")}` : "";
+  const start = Bun.stringWidth(left) > 0 ? `${dim("─")} ${cut(left, width - 4)} ` : "";
+  const end = Bun.stringWidth(right) > 0 && Bun.stringWidth(start + right) + 3 <= width ? ` ${right} ${dim("─")}` : "";
   return start + dim("─".repeat(width - Bun.stringWidth(start + end))) + end;
 }
 
@@ -90,7 +90,9 @@ function listColumn(frame: Frame, { listWidth, height }: Layout): string[] {
   const journal = rows[cursor]?.journal;
   const name = journal ? screenText(preview(titleOf(journal.head))) : "";
   const nothing = state.query
-    ? "Nothing matches."
+    ? frame.more
+      ? "Searching…"
+      : "Nothing matches."
     : state.filter === "labelled"
       ? "No turn has a label."
       : "Nothing here.";

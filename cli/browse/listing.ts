@@ -1,6 +1,5 @@
 /** The rows that a state calls for, kept until the state or the history changes. */
 import { asUserError } from "../../core/errors";
-import type { Progress } from "../../core/progress";
 import { openWorkspace, type Workspace } from "../../core/workspace";
 import { Forest, versionOf } from "./forest";
 import type { Results } from "./results";
@@ -22,6 +21,10 @@ export class Listing {
   more = false;
   /** Why the query cannot be answered. */
   problem: string | undefined;
+  /** How far the index is, in percent, while a query waits for it. */
+  indexed: number | undefined;
+  /** The query that the rows answer. */
+  query = "";
   private madeFor: Pick<State, "query" | "filter" | "opened"> | undefined;
   private limit = HITS_A_PAGE;
 
@@ -32,16 +35,17 @@ export class Listing {
     this.forest = new Forest(workspace.repository, scope.session);
   }
 
-  isFor({ query, filter, opened }: State): boolean {
+  private isFor({ query, filter, opened }: State): boolean {
     return this.madeFor?.query === query && this.madeFor.filter === filter && this.madeFor.opened === opened;
   }
 
-  async follow(state: State, progress: Progress): Promise<void> {
-    if (this.isFor(state)) return;
-    if (this.madeFor && this.madeFor.query !== state.query) this.limit = HITS_A_PAGE;
+  async follow(state: State): Promise<void> {
+    if (this.isFor(state) && this.indexed === undefined) return;
+    if (this.query !== state.query) this.limit = HITS_A_PAGE;
     this.problem = undefined;
-    const { rows, more } = state.query ? await this.found(state, progress) : { rows: this.whole(state), more: false };
-    [this.rows, this.more, this.madeFor] = [rows, more, state];
+    const results: Results = state.query ? await this.found(state) : { rows: this.whole(state), more: false };
+    [this.rows, this.more, this.indexed] = [results.rows, results.more, results.indexed];
+    [this.query, this.madeFor] = [state.query, state];
   }
 
   /** The next `follow` finds another page. */
@@ -64,11 +68,11 @@ export class Listing {
     return branch ? liveRows(branch.journal) : [];
   }
 
-  private async found({ query, filter }: State, progress: Progress): Promise<Results> {
+  private async found({ query, filter }: State): Promise<Results> {
     const { find } = await import("./results");
     const within = this.scope.isTurnsOnly ? this.scope.session : undefined;
     try {
-      return await find(this.workspace, this.forest, { query, filter, limit: this.limit, within, progress });
+      return await find(this.workspace, this.forest, { query, filter, limit: this.limit, within });
     } catch (error) {
       const refusal = asUserError(error);
       if (!refusal) throw error;

@@ -2,9 +2,10 @@
 import { search } from "../../core/index/search";
 import { findSessions } from "../../core/organise/list";
 import { splitQuery } from "../../core/organise/query";
-import type { Progress } from "../../core/progress";
 import type { Workspace } from "../../core/workspace";
 import { type Forest, recordOf } from "./forest";
+import { Indexer } from "./indexer";
+import { marksOf } from "./marks";
 import { flatRow, passes, type Row } from "./rows";
 import type { Filter } from "./state";
 
@@ -12,6 +13,8 @@ export interface Results {
   rows: Row[];
   /** A higher limit would find more. */
   more: boolean;
+  /** The index is only this far, in percent, so no turn has been searched yet. Ask again. */
+  indexed?: number;
 }
 
 export interface Request {
@@ -20,25 +23,26 @@ export interface Request {
   limit: number;
   /** Only the turns of this session. */
   within?: string;
-  progress: Progress;
 }
 
-/** The index has neither a turn's number nor its label. */
-function namedTurns(forest: Forest, { query, within = forest.current, filter }: Request): Row[] {
-  const journal = forest.branches.get(within ?? "")?.journal;
-  if (!journal) return [];
+const indexer = new Indexer();
+
+/** The index has neither a turn's label nor its number, which means a turn of the current session. */
+function namedTurns({ branches, current }: Forest, { query, within, filter }: Request): Row[] {
   const name = query.trim().toLowerCase();
-  const rows: Row[] = [];
-  const isNumber = /^\d{1,9}$/.test(name);
-  for (let number = journal.head.nextNumber - 1; number > 0; number--) {
-    const isNamed = isNumber ? number === Number(name) : recordOf(journal, number)?.label?.toLowerCase().includes(name);
-    if (isNamed && recordOf(journal, number) && passes(journal, number, filter)) rows.push(flatRow(journal, number));
-  }
-  return rows;
+  const number = /^\d{1,9}$/.test(name) ? Number(name) : 0;
+  return [...branches.values()].flatMap(({ journal }) => {
+    if (within && journal.id !== within) return [];
+    const isNumbered = number > 0 && journal.id === (within ?? current) && recordOf(journal, number);
+    const labelled = [...marksOf(journal).values()].filter((turn) => turn.label?.toLowerCase().includes(name));
+    return [...new Set([...(isNumbered ? [number] : []), ...labelled.map((turn) => turn.number)])]
+      .filter((named) => passes(journal, named, filter))
+      .map((named) => flatRow(journal, named));
+  });
 }
 
 export async function find(workspace: Workspace, forest: Forest, request: Request): Promise<Results> {
-  const { query, filter, limit, within, progress } = request;
+  const { query, filter, limit, within } = request;
   const terms = splitQuery(query);
   const rowsOf = (session: string, turn?: number) => {
     const journal = forest.branches.get(session)?.journal;
@@ -47,11 +51,13 @@ export async function find(workspace: Workspace, forest: Forest, request: Reques
   const matching = within ? [] : (await findSessions(workspace, { terms, readOnly: true })).sessions;
   const sessions = matching.flatMap(({ id }) => rowsOf(id));
   if (filter === "sessions") return { rows: sessions, more: false };
+  const searched = within ? [within] : undefined;
+  const indexed = indexer.advance(workspace.repository, searched);
+  if (indexed !== undefined) return { rows: sessions, more: false, indexed };
   const { hits, more } = search(workspace.repository, terms, {
-    sessions: within ? [within] : undefined,
+    sessions: searched,
     undone: filter !== "live",
     limit: filter === "labelled" ? Number.MAX_SAFE_INTEGER : limit,
-    progress,
   });
   const named = namedTurns(forest, request);
   const turns = hits

@@ -2,6 +2,7 @@
 import type { Snippet } from "../../core/index/query";
 import type { Journal } from "../../core/store/journal";
 import { type Branch, type Forest, inheritedBy, recordOf } from "./forest";
+import { marksOf } from "./marks";
 import type { Filter, Place, State } from "./state";
 
 export interface Row extends Place {
@@ -32,8 +33,8 @@ export function flatRow(journal: Journal, number = 0): Row {
 
 /** Reads no record unless the filter needs it. */
 export function passes(journal: Journal, number: number, filter: Filter): boolean {
-  if (filter === "labelled") return recordOf(journal, number)?.label !== undefined;
-  return filter === "all" || (filter === "live" && !recordOf(journal, number)?.undone);
+  if (filter === "labelled") return marksOf(journal).get(number)?.label !== undefined;
+  return filter === "all" || (filter === "live" && !marksOf(journal).get(number)?.undone);
 }
 
 function numbers(first: number, last: number): number[] {

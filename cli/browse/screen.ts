@@ -12,7 +12,7 @@ import { edited, type Key } from "./keys";
 import { Listing, type Scope } from "./listing";
 import { Preview } from "./preview";
 import { type Row, reveal } from "./rows";
-import { cursorIn, type Filter, INITIAL_STATE, type State, update } from "./state";
+import { cursorIn, type Filter, INITIAL_STATE, type State, select, update } from "./state";
 import { Terminal } from "./terminal";
 
 /** How long typing has to pause before the search runs, and how often the history is checked for news. */
@@ -64,9 +64,9 @@ export class Screen implements Disposable {
     const { listing } = this;
     await listing.refresh();
     for (;;) {
-      const isTyping = this.state.query !== "" && !listing.isFor(this.state);
-      if (!isTyping) await this.catchUp();
-      const key = await this.nextKey(isTyping ? TYPING_MS : REFRESH_MS);
+      const isTyping = this.state.query !== "" && this.state.query !== listing.query;
+      if (!isTyping && listing.indexed === undefined) await this.catchUp();
+      const key = await this.nextKey(isTyping ? TYPING_MS : listing.indexed === undefined ? REFRESH_MS : 1);
       if (key.name === "idle") await listing.refresh();
       else if (key.name !== "repaint") this.message = undefined;
       if (edited("", key) === undefined) await this.catchUp();
@@ -118,19 +118,18 @@ export class Screen implements Disposable {
   }
 
   private async catchUp(): Promise<void> {
-    const { listing, message, row } = this;
-    let shown = 0;
-    await listing.follow(this.state, (done, total) => {
-      const percent = Math.floor((100 * done) / total);
-      if (percent === shown) return;
-      shown = percent;
-      this.message = this.theme.yellow(`Indexing the history: ${percent}%`);
-      this.draw(layoutOf(this.terminal.size));
-    });
-    this.message = listing.problem ? this.theme.red(screenText(preview(listing.problem, 500))) : message;
+    const { listing, row, state } = this;
+    const isNewQuery = state.query !== "" && state.query !== listing.query;
+    await listing.follow(state);
+    if (isNewQuery) this.state = select(state, listing.rows[0]?.key);
     // A turn that a filter has hidden leaves the selection to its session.
-    if (row && row.key === this.state.selected && this.row?.key !== row.key)
-      this.state = { ...this.state, selected: row.journal.id, scroll: 0 };
+    else if (row && row.key === state.selected && this.row?.key !== row.key) this.state = select(state, row.journal.id);
+  }
+
+  private get status(): string | undefined {
+    const { problem, indexed } = this.listing;
+    if (problem) return this.theme.red(screenText(preview(problem, 500)));
+    return indexed === undefined ? this.message : this.theme.yellow(`Indexing the history: ${indexed}%`);
   }
 
   private async nextKey(milliseconds: number, dialog?: Dialog): Promise<Key> {
@@ -150,11 +149,19 @@ export class Screen implements Disposable {
   }
 
   private draw(layout: Layout, dialog?: Dialog): void {
-    const { state, theme, message, current } = this;
-    const { rows, more } = this.listing;
+    const { state, theme, status: message, current } = this;
+    const { rows, more, indexed } = this.listing;
     const cursor = cursorIn(rows, state);
     this.top = topFor(this.top, cursor, rows.length, layout.height);
-    const shown = { rows, more, cursor, top: this.top, preview: this.previewOf(layout.paneWidth), dialog, message };
+    const shown = {
+      rows,
+      more: more || indexed !== undefined,
+      cursor,
+      top: this.top,
+      preview: this.previewOf(layout.paneWidth),
+      dialog,
+      message,
+    };
     this.terminal.draw(drawFrame({ ...this.purpose, ...shown, state, theme, current, now: this.host.now() }, layout));
   }
 }

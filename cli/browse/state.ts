@@ -92,8 +92,7 @@ function inPreview(state: State, key: Key, { height, scrollTo }: Surroundings): 
 function withQuery(state: State, typed: string): State {
   // A slash is how many programs begin a search, and what follows it is found without it.
   const query = typed.replace(/^[/\s]+/, "");
-  if (query === state.query) return state;
-  return { ...state, query, focus: "list", scroll: 0, selected: query ? undefined : state.selected };
+  return query === state.query ? state : { ...state, query, focus: "list" };
 }
 
 export function update(state: State, key: Key, around: Surroundings): Step {

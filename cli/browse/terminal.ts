@@ -38,7 +38,8 @@ export class Terminal implements Disposable {
     };
     const end = (signal: keyof typeof constants.signals) => () => process.exit(128 + constants.signals[signal]);
     this.removers = removers;
-    listen(process, "exit", () => this.close());
+    // The monitor runs before an uncaught error is printed, which would otherwise vanish with the screen.
+    for (const event of ["exit", "uncaughtExceptionMonitor"]) listen(process, event, () => this.close());
     for (const signal of ENDING_SIGNALS) listen(process, signal, end(signal));
     for (const event of ["end", "error"]) listen(process.stdin, event, end("SIGHUP"));
     listen(process, "SIGTSTP", () => this.suspend());
