@@ -6,14 +6,17 @@ import { writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { findGit } from "../../git/system-git";
+import { hasRunner, readQueue } from "../drive/queue-state";
 import { recapsFolder } from "../engine/recap-cache";
+import { asUserError, UserError } from "../errors";
 import { writeSession } from "../history/open-session";
+import { findSessionId } from "../history/sessions";
 import { pruneIndex } from "../index/upkeep";
 import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding, LOCAL } from "../store/local";
 import { unsentFolder } from "../store/originals";
 import { replaceRef } from "../upkeep/refs";
-import type { Workspace } from "../workspace";
+import { locked, type Workspace } from "../workspace";
 import { requireFinished } from "./activity";
 
 const TOMBSTONES = `${LOCAL}deleted/`;
@@ -76,6 +79,13 @@ export function planReleased(repository: Repository): void {
   removeIfPresent(releasedFile(repository));
 }
 
+function release(repository: Repository, id: string, tips: readonly (string | undefined)[]): void {
+  const local = localRefsOf(repository, new Set([id])).map((ref) => repository.refs.read(ref));
+  const commits = [...tips, ...local].filter((tip) => tip !== undefined);
+  const held = findGit(repository.env) ? reachableFrom(repository, commits).keys() : [];
+  replaceFile(releasedFile(repository), [...new Set([...releasedObjects(repository), ...held])].join("\n"));
+}
+
 /** Refuses as the deletion would, so that nobody is asked to confirm in vain. */
 export function requireDeletable(workspace: Workspace, name: string | undefined): void {
   writeSession(workspace, name, (journal, checkout) => requireFinished(checkout, journal));
@@ -86,11 +96,36 @@ export function deleteSession(workspace: Workspace, name: string | undefined): v
   const { repository } = workspace;
   writeSession(workspace, name, (journal, checkout) => {
     requireFinished(checkout, journal);
-    const local = localRefsOf(repository, new Set([journal.id])).map((ref) => repository.refs.read(ref));
-    const tips = [journal.stored, ...local].filter((tip) => tip !== undefined);
-    const held = findGit(repository.env) ? reachableFrom(repository, tips).keys() : [];
-    replaceFile(releasedFile(repository), [...new Set([...releasedObjects(repository), ...held])].join("\n"));
+    release(repository, journal.id, [journal.stored]);
     burySessions(workspace, [journal.id]);
+  });
+  pruneIndex(repository);
+}
+
+/** The session's id. It also finds one of which only the timeline's ref is left, given its whole id. */
+export function findDeletable(repository: Repository, name: string | undefined): string {
+  return name !== undefined && repository.refs.list(SESSIONS).has(SESSIONS + name)
+    ? name
+    : findSessionId(repository, name);
+}
+
+/** For a session whose journal cannot be read, and so cannot say whether its agent is at work. */
+export function deleteUnreadable(workspace: Workspace, id: string): void {
+  const { repository } = workspace;
+  locked(workspace, () => {
+    if (hasRunner(readQueue(repository, id)))
+      throw new UserError("busy", `\`mendcode send\` is still running session ${id}.`, "Let it end, or stop it.");
+    try {
+      release(
+        repository,
+        id,
+        [JOURNALS, SESSIONS].map((prefix) => repository.refs.read(prefix + id)),
+      );
+    } catch (error) {
+      // Git cannot walk what is damaged. Those objects are left for its own pruning.
+      if (!asUserError(error)) throw error;
+    }
+    burySessions(workspace, [id]);
   });
   pruneIndex(repository);
 }

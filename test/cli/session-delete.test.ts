@@ -74,3 +74,21 @@ test("the secrets of an unsent draft go with their session", () => {
   repo.json("session", "delete", "--yes");
   expect(isKept()).toBe(false);
 });
+
+test.each([
+  ["names no journal", "git update-ref refs/mendcode/journal/$ID HEAD"],
+  ["has lost its commit", "rm .git/objects/$(git rev-parse mendcode/journal/$ID | sed 's|..|&/|')"],
+  ["holds rubbish", "echo rubbish > .git/refs/mendcode/journal/$ID"],
+  ["is gone", "git update-ref -d refs/mendcode/journal/$ID"],
+])("a session can be deleted when its journal's ref %s", (_, damage) => {
+  using repo = sandbox({ "a.txt": "one\n" });
+  const kept = repo.turn("Keep this", { "a.txt": "two\n" }).session;
+  const { session } = repo.turn("zanzibar", "true", "--new");
+  repo.json("search", "zanzibar");
+  repo.sh(`ID=${session}; ${damage}`);
+  expect(repo.run("session", "delete", session).stdout).toContain("whose journal cannot be read");
+  expect(repo.json("session", "delete", session, "--yes")).toMatchObject({ session, unreadable: true, deleted: true });
+  expect([listedIds(repo), repo.json("search", "zanzibar").hits, repo.json("doctor").ok]).toEqual([[kept], [], true]);
+  repo.json("gc");
+  expect(repo.fsck()).toBe("");
+});

@@ -1,12 +1,32 @@
+import { asUserError } from "../../../core/errors";
 import { openSession } from "../../../core/history/open-session";
-import { homeElsewhere } from "../../../core/history/sessions";
-import { deleteSession, requireDeletable } from "../../../core/organise/delete";
-import { describeSession } from "../../../core/organise/describe";
+import { homeElsewhere, sessionIds } from "../../../core/history/sessions";
+import { deleteSession, deleteUnreadable, findDeletable, requireDeletable } from "../../../core/organise/delete";
+import { describeSession, type SessionDetails } from "../../../core/organise/describe";
+import type { Workspace } from "../../../core/workspace";
 import { command, openConfigured } from "../../command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../../confirm";
 import { count, showPath } from "../../render/text";
 import { inert } from "../../ui";
 import { targetOf } from "./target";
+
+/** Undefined if the journal is damaged or gone. */
+async function detailsOf(workspace: Workspace, id: string): Promise<SessionDetails | undefined> {
+  try {
+    return sessionIds(workspace.repository).includes(id)
+      ? await describeSession(openSession(workspace, id))
+      : undefined;
+  } catch (error) {
+    if (asUserError(error)?.code !== "damaged") throw error;
+    return undefined;
+  }
+}
+
+function inWords(id: string, details: SessionDetails | undefined): string {
+  if (!details) return `session ${id}, whose journal cannot be read`;
+  const { pinned, turns, title } = details;
+  return `${pinned ? "pinned " : ""}session ${id} (${count(turns, "turn")})${title && `: ${inert(title)}`}`;
+}
 
 export default command({
   usage: "[SESSION] [--dry-run | --yes]",
@@ -18,23 +38,26 @@ export default command({
   examples: ["mendcode session delete 3fa9c1"],
   async run({ host, ui, args: [typed], flags }) {
     const workspace = await openConfigured(host);
-    const { id, title, turns, pinned, forks } = await describeSession(openSession(workspace, targetOf(flags, typed)));
+    const id = findDeletable(workspace.repository, targetOf(flags, typed));
+    const details = await detailsOf(workspace, id);
+    const { title = null, turns = null, forks = [] } = details ?? {};
     const worktree = homeElsewhere(workspace.repository, id);
-    const json = { session: id, title, turns, forks, worktree };
-    const described = `${pinned ? "pinned " : ""}session ${id} (${count(turns, "turn")})${title && `: ${inert(title)}`}`;
+    const json = { session: id, title, turns, forks, worktree, unreadable: !details };
+    const described = inWords(id, details);
     const staying = [
       ...(forks.length > 0 ? [`Its forks keep the turns that they share with it: ${forks.join(", ")}`] : []),
       ...(worktree ? [`Its worktree stays: ${inert(showPath(worktree))}`] : []),
     ];
-    const preview = [`This would delete ${described}`, ...staying];
+    const mending = details ? [] : ["`mendcode doctor --fix` may be able to mend it instead."];
+    const preview = [`This would delete ${described}`, ...staying, ...mending];
     if (flags["dry-run"]) {
       ui.result({ ...json, dryRun: true }, () => preview);
       return;
     }
-    requireDeletable(workspace, id);
+    if (details) requireDeletable(workspace, id);
     if (!flags.yes) ui.print(preview.join("\n"));
     await confirmDeletion(ui, flags.yes, "Delete it for good?");
-    deleteSession(workspace, id);
+    (details ? deleteSession : deleteUnreadable)(workspace, id);
     const hint = "Its objects are still stored. `mendcode gc` frees those that nothing else needs.";
     ui.result({ ...json, deleted: true, hint }, () => [`Deleted ${described}`, ...(flags.yes ? staying : [])]);
     ui.hint(hint);
