@@ -16,8 +16,15 @@ export function isAtWork(journal: Journal): boolean {
 
 export function requireFinished(checkout: Checkout, journal: Journal, alternative?: string): void {
   requireIdle(checkout, journal, alternative);
-  if (!hasQueuedWork(journal)) return;
-  throw new UserError(
+  if (hasQueuedWork(journal)) throw stillQueued(journal);
+}
+
+export function requireEmptyQueue(journal: Journal): void {
+  if (readQueue(journal.repository, journal.id).entries.length > 0) throw stillQueued(journal);
+}
+
+function stillQueued(journal: Journal): UserError {
+  return new UserError(
     "busy",
     `Session ${journal.id} still has prompts to send.`,
     `Let them run, or drop them with \`mendcode queue drop --all -s ${journal.id}\`.`,

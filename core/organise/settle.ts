@@ -2,7 +2,7 @@ import { writeSession } from "../history/open-session";
 import type { SettleRules } from "../model/organisation";
 import type { Journal } from "../store/journal";
 import type { Workspace } from "../workspace";
-import { requireFinished } from "./activity";
+import { requireEmptyQueue, requireFinished } from "./activity";
 import { type Changed, changeSession, oneLine, redacted } from "./change";
 
 const MAX_REASON = 200;
@@ -24,6 +24,14 @@ export function archiveSession(workspace: Workspace, name: string | undefined): 
 export function settleSession(workspace: Workspace, name: string | undefined, reason?: string): Changed {
   return writeSession(workspace, name, (journal, checkout) => {
     requireFinished(checkout, journal, "`mendcode session archive` puts it away all the same.");
+    return archive(journal, workspace.host.now(), reason);
+  });
+}
+
+/** For the session's own agent, whose turn is still running. The end of that turn leaves it settled. */
+export function settleFromInside(workspace: Workspace, id: string, reason?: string): Changed {
+  return writeSession(workspace, id, (journal) => {
+    requireEmptyQueue(journal);
     return archive(journal, workspace.host.now(), reason);
   });
 }

@@ -1,0 +1,71 @@
+import { UserError } from "../errors";
+import { ancestorsOf } from "../family/family";
+import { requireSession } from "../history/sessions";
+import { sessionSummaries } from "../index/summaries";
+import type { Journal } from "../store/journal";
+import type { Workspace } from "../workspace";
+import { grantedSessions } from "./grants";
+
+/** Why an agent sees a session. Only the first two let it change one. */
+export type Relation = "own" | "descendant" | "mentioned" | "project";
+
+const ASK_THE_USER =
+  "The user can open another by writing @thread:<id> in a prompt, or with recall.sessions in their config.";
+
+function unknownCaller(): UserError {
+  return new UserError(
+    "not_found",
+    "mendcode cannot tell which session is yours: it is recording no turn of this agent, or several at once.",
+    "The user can check the hooks with `mendcode status`, or start the server as `mendcode mcp --session ID`.",
+  );
+}
+
+/** The sessions that one call may touch. Make a new one for each call: grants, forks and config all change. */
+export class Access {
+  private readonly relations = new Map<string, Relation>();
+
+  /** `own` is undefined for an agent whose session is not known. */
+  constructor(
+    readonly workspace: Workspace,
+    readonly own: string | undefined,
+  ) {
+    const { repository, config } = workspace;
+    const seesProject = config.recall.sessions === "project";
+    if (own === undefined && !seesProject) throw unknownCaller();
+    const granted = own === undefined ? [] : grantedSessions(requireSession(repository, own));
+    for (const { id, head } of sessionSummaries(repository).sessions) {
+      if (id === own) this.relations.set(id, "own");
+      else if (own !== undefined && ancestorsOf(head).includes(own)) this.relations.set(id, "descendant");
+      else if (granted.includes(id)) this.relations.set(id, "mentioned");
+      else if (seesProject) this.relations.set(id, "project");
+    }
+  }
+
+  get sessions(): string[] {
+    return [...this.relations.keys()];
+  }
+
+  relationTo(id: string): Relation | undefined {
+    return this.relations.get(id);
+  }
+
+  /** By id or id prefix, and by default the agent's own. One that is closed to it is refused like one that is absent. */
+  readable(name = this.own): Journal {
+    if (name === undefined) throw unknownCaller();
+    const [id, ...others] = this.relations.has(name) ? [name] : this.sessions.filter((it) => it.startsWith(name));
+    if (id === undefined) throw new UserError("not_found", "No session with that id is open to you.", ASK_THE_USER);
+    if (others.length > 0)
+      throw new UserError("ambiguous", "Several sessions' ids start like that.", "Give the whole id.");
+    return requireSession(this.workspace.repository, id);
+  }
+
+  changeable(name?: string): string {
+    const { id } = this.readable(name);
+    if (id === this.own || this.relationTo(id) === "descendant") return id;
+    throw new UserError(
+      "invalid_input",
+      `Session ${id} is read-only to you.`,
+      "You can change your own session and its forks.",
+    );
+  }
+}

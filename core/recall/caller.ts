@@ -1,0 +1,78 @@
+/**
+ * Which turn this process runs under. A running turn is owned by a process: its agent, or the `send` or `run` that
+ * started the agent. That is asked of the system each time, so no argument of a model's can change the answer.
+ */
+import type { Repository } from "../../git/repository";
+import { SENDING_VARIABLE } from "../agents/hook";
+import { findAdapter } from "../agents/registry";
+import { asUserError } from "../errors";
+import type { Running } from "../model/state";
+import { isAbandoned } from "../record/abandoned";
+import { ancestors } from "../record/processes";
+import { Journal } from "../store/journal";
+import { agentBinding, bindingKey, type Owner, sessionHome, worktreeState } from "../store/local";
+import type { Workspace } from "../workspace";
+
+interface OwnedTurn {
+  session: string;
+  running: Running;
+  owner: Owner;
+  isDriven: boolean;
+}
+
+/** In every worktree. */
+function runningTurns(repository: Repository): OwnedTurn[] {
+  const prefix = worktreeState.ref("");
+  const active = [...repository.refs.list(prefix).keys()].flatMap(
+    (ref) => worktreeState.read(repository, ref.slice(prefix.length))?.active ?? [],
+  );
+  return [...new Set(active)].flatMap((session) => {
+    try {
+      const journal = Journal.open(repository, session);
+      const running = journal?.head.running;
+      const { owner, driven } = sessionHome.read(repository, session) ?? {};
+      if (!journal || !running || !owner || isAbandoned(journal)) return [];
+      return [{ session, running, owner, isDriven: driven === running.turnId }];
+    } catch (error) {
+      if (!asUserError(error)) throw error;
+      return [];
+    }
+  });
+}
+
+/** The turns of each process above this one that has any, nearest first. */
+function turnsAbove(repository: Repository): OwnedTurn[][] {
+  const turns = runningTurns(repository);
+  return (turns.length > 0 ? ancestors() : [])
+    .map((process) => turns.filter(({ owner }) => Bun.deepEquals(owner, process)))
+    .filter((owned) => owned.length > 0);
+}
+
+/** Where one process runs several turns, the sender's mark or the agent's own word on its call tells them apart. */
+async function mayBeCaller({ repository, host }: Workspace, turn: OwnedTurn, meta: unknown): Promise<boolean> {
+  const { session, running, isDriven } = turn;
+  const mark = host.env[SENDING_VARIABLE];
+  if (isDriven) return !mark || mark === `${session}:${running.turnId}`;
+  const nativeId = (await findAdapter(running.agent)?.setup())?.mcp?.conversationIn?.(meta);
+  return (
+    !nativeId || agentBinding.read(repository, bindingKey(repository, running.agent, nativeId))?.session === session
+  );
+}
+
+/** The session of the agent that started this process. Undefined unless exactly one fits. */
+export async function callerSession(workspace: Workspace, meta: unknown): Promise<string | undefined> {
+  const [nearest = []] = turnsAbove(workspace.repository);
+  const fitting: string[] = [];
+  for (const turn of nearest) if (await mayBeCaller(workspace, turn, meta)) fitting.push(turn.session);
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+/** Whether an agent's turn started this process, directly or not. `own` is the agent that a hook is speaking for. */
+export function isUnderAgent({ repository, host }: Workspace, own?: Owner): boolean {
+  return (
+    Boolean(host.env[SENDING_VARIABLE]) ||
+    turnsAbove(repository)
+      .flat()
+      .some(({ owner, running, isDriven }) => !Bun.deepEquals(owner, own) && (isDriven || findAdapter(running.agent)))
+  );
+}

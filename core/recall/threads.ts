@@ -1,0 +1,88 @@
+/** `@thread:<id>` in a prompt: a digest of that session goes with it, and the agent may read the rest. */
+import type { Repository } from "../../git/repository";
+import { UserError } from "../errors";
+import { digestOf } from "../family/digest";
+import { sessionIds } from "../history/sessions";
+import { CHARACTERS_PER_TOKEN, renderDigest } from "../model/digest";
+import { Journal } from "../store/journal";
+import type { Workspace } from "../workspace";
+import { isUnderAgent } from "./caller";
+import { safeText, shownTitle, shownTurns } from "./shown";
+
+const MAX_THREADS = 3;
+const THREAD_TOKENS = 3000;
+/** A digest's tags, and something between them. */
+const LEAST_ROOM = 1000;
+const MENTION = /(?<![\w@/`])@thread:([0-9a-z]+(?:-[0-9a-z]+)*)/gi;
+const PURPOSE =
+  "The user mentioned this session, which you may read but not change. mendcode's read_session tool has more of it.";
+
+/**
+ * Code and quotations are someone else's words. So is all of a prompt that opens with a tag, which is how agents
+ * wrap what their tasks and teammates send.
+ */
+function mentionsIn(prompt: string): string[] {
+  if (/^\s*<[a-z][\w-]*[\s>]/i.test(prompt)) return [];
+  const ownWords = prompt.replace(/```.*?(?:```|$)/gs, " ").replace(/^[ \t]*>.*|`[^`\n]*`/gm, " ");
+  return Array.from(ownWords.matchAll(MENTION), ([, name = ""]) => name.toLowerCase());
+}
+
+/** The sessions that a prompt mentions, by id or id prefix. Never by title, which an agent or a fetch can choose. */
+export function mentionedSessions(repository: Repository, prompt: string): string[] {
+  const names = mentionsIn(prompt);
+  const known = names.length > 0 ? sessionIds(repository) : [];
+  const ids = new Set(
+    names.map((name) => {
+      const [id, ...others] = known.includes(name) ? [name] : known.filter((it) => it.startsWith(name));
+      if (id && others.length === 0) return id;
+      const problem = id ? "matches several sessions" : "names no session of this project";
+      throw new UserError(
+        id ? "ambiguous" : "not_found",
+        `@thread:${name.slice(0, 64)} ${problem}.`,
+        "`mendcode sessions` lists their ids.",
+      );
+    }),
+  );
+  if (ids.size <= MAX_THREADS) return [...ids];
+  throw new UserError(
+    "invalid_input",
+    `A prompt can mention up to ${MAX_THREADS} threads, not ${ids.size}.`,
+    "Mention the others in the next one.",
+  );
+}
+
+/** For a prompt that this process was given to send. One that an agent runs it with opens nothing. */
+export function threadsToSend(workspace: Workspace, prompt: string): string[] | undefined {
+  if (mentionsIn(prompt).length === 0 || isUnderAgent(workspace)) return undefined;
+  return mentionedSessions(workspace.repository, prompt);
+}
+
+function threadDigest({ config }: Workspace, journal: Journal, room: number): string {
+  const turns = [...shownTurns(journal)].reverse();
+  const digest = digestOf(journal, turns, PURPOSE, { ...config, handoffTokenCap: THREAD_TOKENS });
+  if (!digest) return `Session ${journal.id}, which the user mentioned, has no finished turn.`;
+  // The cap is kept in bytes, since a character outside ASCII takes more of a token.
+  const cap = THREAD_TOKENS * CHARACTERS_PER_TOKEN;
+  for (let limit = Math.min(room, cap); limit >= LEAST_ROOM; limit = Math.floor(limit * 0.8)) {
+    const text = safeText(renderDigest({ ...digest, title: shownTitle(journal) }, limit));
+    if (text.length <= room && Buffer.byteLength(text) <= cap) return text;
+  }
+  return `The user mentioned session ${journal.id}. There was no room for its digest.`;
+}
+
+/** Adds the threads' digests to a prompt's other context. Together they stay within `room` characters. */
+export function withThreads(
+  workspace: Workspace,
+  context: string | undefined,
+  threads: readonly string[],
+  room = Number.POSITIVE_INFINITY,
+): string | undefined {
+  const parts = context ? [context] : [];
+  for (const [done, id] of threads.entries()) {
+    const left = room - parts.reduce((sum, { length }) => sum + length + 1, 0);
+    // It may have been deleted while the prompt was waiting.
+    const journal = Journal.open(workspace.repository, id);
+    if (journal) parts.push(threadDigest(workspace, journal, Math.floor(left / (threads.length - done))));
+  }
+  return parts.join("\n") || undefined;
+}

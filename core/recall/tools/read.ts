@@ -1,0 +1,107 @@
+import * as z from "zod/mini";
+import { UserError } from "../../errors";
+import type { TurnRecord } from "../../model/state";
+import type { Item } from "../../model/transcript";
+import type { Journal } from "../../store/journal";
+import { readTranscript } from "../../store/turn-commit";
+import { isShown, safeText, safeValue, shownTitle, shownTurns, timeOf } from "../shown";
+import { NUMBER, OFFSET, option, recallTool, SESSION } from "./tool";
+
+const PAGE = 10;
+const PREVIEW_LENGTH = 2000;
+const SINGLE_LENGTH = 16_000;
+
+/** Any other kind stays out: reasoning, and notices, which can quote undone turns and other sessions. */
+const ROLES = new Map([
+  ["user_message", "user"],
+  ["agent_message", "agent"],
+  ["tool", "tool"],
+]);
+
+/** A turn's number, and a place in that turn from 1 up. */
+const MESSAGE_ID = z.string().check(z.regex(/^\d{1,9}\.\d{1,9}$/));
+
+interface Message {
+  turn: TurnRecord;
+  place: number;
+  item: Item;
+}
+
+function messagesOf({ repository }: Journal, turn: TurnRecord): Message[] {
+  const { items, prompt } = readTranscript(repository.objects, turn);
+  const spoken = items.filter(({ kind }) => ROLES.has(kind));
+  // A merge or a revert has only its prompt.
+  const all = spoken.length > 0 ? spoken : [{ itemId: "", kind: "user_message", text: prompt, status: "completed" }];
+  return all.map((item, at) => ({ turn, place: at + 1, item }));
+}
+
+/** Items carry no time of their own: a turn's prompt has that of its start, and the rest that of its end. */
+function shown({ turn, place, item }: Message, length: number, offset = 0) {
+  const { kind, tool, status, text, attachments } = item;
+  const call = kind === "tool" ? `${JSON.stringify(safeValue(tool?.input ?? {}))}\n` : "";
+  const characters = Array.from(call + safeText(kind === "tool" ? Bun.stripANSI(text) : text));
+  const isCut = characters.length > offset + length;
+  return {
+    id: `${turn.number}.${place}`,
+    role: ROLES.get(kind),
+    tool: tool?.name,
+    status: status === "completed" ? undefined : status,
+    at: timeOf(place === 1 ? turn.at : turn.endedAt),
+    text: characters.slice(offset, offset + length).join(""),
+    attachments: attachments?.map(({ name }) => name),
+    ...(isCut && { length: characters.length, nextOffset: offset + length }),
+  };
+}
+
+function partsOf(id: string): [turn: number, place: number] {
+  const [turn = 0, place = 0] = id.split(".").map(Number);
+  return [turn, place];
+}
+
+/** Newest first, from before that place. The turn may have been undone since the cursor was given out. */
+function* messagesBefore(journal: Journal, [number, place]: [number, number]): Generator<Message> {
+  for (const turn of shownTurns(journal, isShown(journal.turn(number)) ? number : undefined)) {
+    if (turn.number > number) continue;
+    yield* messagesOf(journal, turn)
+      .filter((message) => turn.number < number || message.place < place)
+      .reverse();
+  }
+}
+
+function readOne(journal: Journal, id: string, offset: number | undefined) {
+  const [number, place] = partsOf(id);
+  const turn = journal.turn(number);
+  const message = isShown(turn) ? messagesOf(journal, turn)[place - 1] : undefined;
+  if (message) return shown(message, SINGLE_LENGTH, offset);
+  throw new UserError(
+    "not_found",
+    `Session ${journal.id} has no message ${id}.`,
+    "Take an id from a page of messages.",
+  );
+}
+
+export const readSession = recallTool({
+  name: "read_session",
+  description:
+    `Read a session's finished turns, newest first, ${PAGE} messages a page, each cut at ${PREVIEW_LENGTH} characters. ` +
+    `With "message", read that one alone, up to ${SINGLE_LENGTH} characters at a time.`,
+  input: z.object({
+    session: SESSION,
+    cursor: option(MESSAGE_ID, "The nextCursor of an earlier page"),
+    turn: option(NUMBER, "Start at the end of this turn, such as one that a search found"),
+    tools: option(z.boolean(), "Include tool calls, each as its input and then its output"),
+    message: option(MESSAGE_ID, "A message's id, such as 3.2"),
+    offset: OFFSET,
+  }),
+  run({ session, cursor, turn = Number.MAX_SAFE_INTEGER, tools, message, offset }, access) {
+    const journal = access.readable(session);
+    if (message) return { session: journal.id, message: readOne(journal, message, offset) };
+    const found = messagesBefore(journal, cursor ? partsOf(cursor) : [turn, Number.POSITIVE_INFINITY])
+      .filter(({ item }) => tools || item.kind !== "tool")
+      .take(PAGE + 1)
+      .toArray();
+    const messages = found.slice(0, PAGE).map((it) => shown(it, PREVIEW_LENGTH));
+    const nextCursor = found.length > PAGE ? messages.at(-1)?.id : undefined;
+    return { session: journal.id, title: shownTitle(journal), messages, nextCursor };
+  },
+});

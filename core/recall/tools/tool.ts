@@ -1,0 +1,41 @@
+import * as z from "zod/mini";
+import type { Access } from "../access";
+import { safeValue } from "../shown";
+
+export type Arguments = { session?: string; [name: string]: unknown };
+
+interface Definition<Input> {
+  name: string;
+  description: string;
+  input: z.ZodMiniType<Input>;
+  /** Absent for a tool that only reads. One that is `online` also asks a host. */
+  changes?: "session" | "online";
+}
+
+/** A tool for agents, whatever carries its calls. It refuses by throwing a `UserError`. */
+export interface RecallTool extends Definition<Arguments> {
+  /** Returns JSON. `input` has to have passed the schema. */
+  call(input: Arguments, access: Access): Promise<string>;
+}
+
+export function recallTool<Input extends Arguments>({
+  run,
+  ...definition
+}: Definition<Input> & { run(input: Input, access: Access): object | Promise<object> }): RecallTool {
+  return { ...definition, call: async (input, access) => JSON.stringify(safeValue(await run(input as Input, access))) };
+}
+
+/** An argument that may be left out. */
+export function option<Schema extends z.ZodMiniType>(schema: Schema, description: string) {
+  return z.optional(schema).check(z.describe(description));
+}
+
+export const TEXT = z.string().check(z.minLength(1));
+export const NUMBER = z.int().check(z.minimum(1));
+export const OFFSET = option(z.int().check(z.minimum(0)), "The nextOffset of an earlier result");
+export const SESSION = option(TEXT, "A session's id (default: your own)");
+
+/** A part of a list, and where the next one starts. */
+export function pageOf<T>(all: readonly T[], offset: number, size: number) {
+  return { page: all.slice(offset, offset + size), nextOffset: all.length > offset + size ? offset + size : undefined };
+}
