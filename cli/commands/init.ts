@@ -1,5 +1,5 @@
 import type { AgentAdapter } from "../../core/agents/adapter";
-import { isOnPath, setUpAgents } from "../../core/agents/install";
+import { isOnPath, plannedFiles, setUpAgents } from "../../core/agents/install";
 import { ADAPTERS, requireAdapter } from "../../core/agents/registry";
 import { UserError } from "../../core/errors";
 import { Checkout } from "../../core/record/checkout";
@@ -49,7 +49,8 @@ function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "
 }
 
 export default command({
-  usage: "[--agent NAMES] [--remove] [--dry-run] [--yes]\n--ci [--exec CMD] [--setup CMD] [--dry-run] [--force]",
+  usage:
+    "[--agent NAMES] [--mcp | --remove] [--dry-run] [--yes]\n--ci [--exec CMD] [--setup CMD] [--dry-run] [--force]",
   details:
     "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.",
   maxArgs: 0,
@@ -58,7 +59,8 @@ export default command({
       value: "NAMES",
       help: `Agents to set up, separated by commas: ${ADAPTERS.map(({ name }) => name).join(", ")}`,
     },
-    remove: { help: "Take the hooks out again; recorded history stays" },
+    mcp: { help: "Also register the MCP server, with which agents recall their history" },
+    remove: { help: "Take the hooks and the server out again; recorded history stays" },
     "dry-run": { help: "Only show what would be written" },
     yes: { short: "y", help: "Do not ask first" },
     ci: { help: "Instead, write a GitHub Actions workflow that replays a pull request's sessions" },
@@ -69,13 +71,14 @@ export default command({
   examples: [
     "mendcode init",
     "mendcode init --agent claude,codex",
+    "mendcode init --mcp",
     "mendcode init --remove",
     "mendcode init --ci --setup 'npm ci' --exec 'npm test'",
   ],
   async run({ host, ui, flags }) {
     exclusive(flags, "remove", "dry-run");
     exclusive(flags, "ci", "agent");
-    exclusive(flags, "ci", "remove");
+    exclusive(flags, "ci", "remove", "mcp");
     if (flags.ci) return setUpCi(host, ui, flags);
     const stray = (["exec", "setup", "force"] as const).find((name) => flags[name] !== undefined);
     if (stray) throw new UsageError(`--${stray} needs --ci.`);
@@ -83,9 +86,10 @@ export default command({
     const adapters = chosenAdapters(workspace, flags.agent, flags.remove ?? false);
     if (flags.remove) {
       const agents = await setUpAgents(workspace, adapters, "remove");
-      const lines = agents
-        .filter(({ changed }) => changed)
-        .map(({ title, file }) => `${title}: hooks removed from ${showPath(file)}`);
+      const lines = agents.flatMap(({ title, changed, file, mcp }) => [
+        ...(changed ? [`${title}: hooks removed from ${showPath(file)}`] : []),
+        ...(mcp?.changed ? [`${title}: MCP server removed from ${showPath(mcp.file)}`] : []),
+      ]);
       ui.result({ agents }, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
       return;
     }
@@ -93,7 +97,7 @@ export default command({
       adapters.map(async ({ name: agent, title, setup }) => ({
         agent,
         title,
-        files: (await setup()).files(workspace),
+        files: plannedFiles(await setup(), workspace, flags.mcp ?? false),
       })),
     );
     const planLines = plans.flatMap(({ title, files }) => [
@@ -107,12 +111,13 @@ export default command({
     if (!ui.isJson) ui.remark(planLines.join("\n"));
     if (!flags.yes && !(await confirmed(ui)))
       throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
-    const agents = await setUpAgents(workspace, adapters, "install");
+    const agents = await setUpAgents(workspace, adapters, flags.mcp ? "install-mcp" : "install");
     const failure = warmUp(workspace);
     ui.result({ agents }, () =>
-      agents.map(
-        ({ title, changed, file }) => `${title}: ${changed ? "hooks added to" : "already set up in"} ${showPath(file)}`,
-      ),
+      agents.flatMap(({ title, changed, file, mcp }) => [
+        `${title}: ${changed ? "hooks added to" : "already set up in"} ${showPath(file)}`,
+        ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${showPath(mcp.file)}`] : []),
+      ]),
     );
     if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
     for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);

@@ -4,7 +4,7 @@ import type { AgentSetup } from "./adapter";
 import { OwnFile } from "./own-file";
 
 /** A script that an agent loads from the worktree. It names mendcode in a line `const PROGRAM = "…";`. */
-export interface Extension extends Pick<AgentSetup, "nextStep"> {
+export interface Extension extends Pick<AgentSetup, "nextStep" | "mcp"> {
   path: string;
   /** The agent's word for it. */
   what: string;
@@ -21,10 +21,11 @@ function programIn(text: string): string {
   }
 }
 
-export function extensionSetup({ path, what, textFor, approval, nextStep }: Extension): AgentSetup {
+export function extensionSetup({ path, what, textFor, approval, nextStep, mcp }: Extension): AgentSetup {
   const fileIn = ({ repository }: Workspace) => new OwnFile(repository, path);
   return {
     nextStep,
+    mcp,
 
     files: (workspace) => [{ file: fileIn(workspace).path, what }],
 

@@ -7,6 +7,12 @@ import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceF
 import type { Repository } from "../../git/repository";
 import { UserError } from "../errors";
 
+/** Through a link, as dotfile managers make them, and with the same permissions. */
+export function writeInPlace(path: string, content: string | Buffer): void {
+  if (!lstatIfPresent(path)) replaceFile(path, content);
+  else replaceFile(realpathSync(path), content, statSync(path).mode & 0o777);
+}
+
 /** Another program's JSON settings, edited in place so that its comments, order and layout survive. */
 export class SettingsFile {
   private readonly original: string | undefined;
@@ -62,7 +68,7 @@ export class SettingsFile {
       JSON.stringify({ written: Bun.hash(text).toString(), original: before ? before.original : this.original }),
       0o600,
     );
-    this.write(text);
+    writeInPlace(this.path, text);
     return true;
   }
 
@@ -70,10 +76,11 @@ export class SettingsFile {
   saveWithout(): void {
     const before = this.backup();
     const text = before ? before.original : this.byteOrderMark + this.text;
-    if (text !== undefined) this.write(text);
+    if (text !== undefined) writeInPlace(this.path, text);
     else {
       removeIfPresent(this.path);
-      if (listIfPresent(dirname(this.path)).length === 0) rmdirSync(dirname(this.path));
+      const folder = dirname(this.path);
+      if (folder !== this.repository.root && listIfPresent(folder).length === 0) rmdirSync(folder);
     }
     removeIfPresent(this.backupFile());
   }
@@ -100,11 +107,5 @@ export class SettingsFile {
     } catch {
       return undefined;
     }
-  }
-
-  /** Through a link, as dotfile managers make them, and with the same permissions. */
-  private write(text: string): void {
-    if (!lstatIfPresent(this.path)) replaceFile(this.path, text);
-    else replaceFile(realpathSync(this.path), text, statSync(this.path).mode & 0o777);
   }
 }

@@ -4,6 +4,7 @@ import type { Workspace } from "../../workspace";
 import type { AgentSetup } from "../adapter";
 import { CommandHooks, type HookSpec } from "../command-hooks";
 import { setExcluded } from "../local-excludes";
+import { mcpEntry } from "../mcp-entry";
 import { OWN_MARK, OwnFile } from "../own-file";
 import { SettingsFile } from "../settings-file";
 import { READING_TOOLS } from "./signals";
@@ -76,4 +77,7 @@ export const setup: AgentSetup = {
   },
 
   inspect: (workspace) => hooksOf(workspace).inspect(),
+
+  // Its other place for servers is the user's own state file, which a running Claude Code rewrites.
+  mcp: mcpEntry({ path: ".mcp.json", section: "mcpServers", entryFor: (command) => ({ command, args: ["mcp"] }) }),
 };

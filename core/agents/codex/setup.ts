@@ -7,6 +7,7 @@ import { CommandHooks } from "../command-hooks";
 import { setExcluded } from "../local-excludes";
 import { SettingsFile } from "../settings-file";
 import { missingApproval } from "./approval";
+import { mcp } from "./mcp";
 import { CONTEXT_LIMIT } from "./signals";
 
 const HOOKS = ".codex/hooks.json";
@@ -33,6 +34,8 @@ function open({ repository }: Workspace) {
 
 export const setup: AgentSetup = {
   nextStep: "Start Codex in this project (restart it if it is running).",
+
+  mcp,
 
   files(workspace) {
     const { file, folder } = open(workspace);

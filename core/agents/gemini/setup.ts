@@ -3,6 +3,7 @@ import type { Workspace } from "../../workspace";
 import type { AgentSetup } from "../adapter";
 import { CommandHooks } from "../command-hooks";
 import { setExcluded } from "../local-excludes";
+import { mcpEntry } from "../mcp-entry";
 import { SettingsFile } from "../settings-file";
 import { pendingApproval } from "./approval";
 import { READING_TOOLS } from "./signals";
@@ -28,6 +29,13 @@ function hooksIn(workspace: Workspace): CommandHooks {
 
 export const setup: AgentSetup = {
   nextStep: "Start Gemini CLI in this project's top folder (restart it if it is running).",
+
+  mcp: mcpEntry({
+    path: SETTINGS,
+    section: "mcpServers",
+    entryFor: (command) => ({ command, args: ["mcp"] }),
+    holdsHooks: true,
+  }),
 
   files(workspace) {
     const isProjects = lstatIfPresent(pathIn(workspace)) && !hooksIn(workspace).inspect();

@@ -1,5 +1,6 @@
 import template from "../../../templates/opencode-plugin.txt" with { type: "text" };
 import { extensionSetup } from "../extension-setup";
+import { mcpEntry } from "../mcp-entry";
 import { READING_TOOLS } from "./signals";
 
 export const setup = extensionSetup({
@@ -7,6 +8,12 @@ export const setup = extensionSetup({
   path: ".opencode/plugins/mendcode.js",
   what: "plugin",
   nextStep: "Start opencode in this project (restart it if it is running).",
+  mcp: mcpEntry({
+    path: ".opencode/opencode.json",
+    section: "mcp",
+    entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
+    defaults: { $schema: "https://opencode.ai/config.json" },
+  }),
   textFor: (program) =>
     template
       .replace("__READING_TOOLS__", JSON.stringify(READING_TOOLS))

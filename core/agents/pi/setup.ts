@@ -1,5 +1,6 @@
 import template from "../../../templates/pi-extension.txt" with { type: "text" };
 import { extensionSetup } from "../extension-setup";
+import { mcpEntry } from "../mcp-entry";
 import { OUR_COMMAND } from "../our-command";
 import { isTrusted } from "./trust";
 
@@ -12,5 +13,10 @@ export const setup = extensionSetup({
   nextStep: "Start pi in the project's top folder, or type /reload if it is running there.",
   textFor: (program) =>
     template.replace("{{command}}", () => String(OUR_COMMAND)).replace("{{program}}", () => JSON.stringify(program)),
+  mcp: mcpEntry({
+    path: ".pi/mcp.json",
+    section: "mcpServers",
+    entryFor: (command) => ({ command, args: ["mcp"], exposure: "direct" }),
+  }),
   approval: ({ repository, host }) => (isTrusted(repository.root, host.env) ? undefined : APPROVAL),
 });

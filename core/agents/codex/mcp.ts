@@ -1,0 +1,75 @@
+/** Codex keeps its servers in TOML. Ours is a marked block at the end, so that the rest is never rewritten. */
+import { rmdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../../git/disk";
+import { UserError } from "../../errors";
+import type { Workspace } from "../../workspace";
+import type { McpSetup } from "../adapter";
+import { SENDING_VARIABLE } from "../hook";
+import { setExcluded } from "../local-excludes";
+import { OWN_MARK } from "../own-file";
+import { writeInPlace } from "../settings-file";
+import { fieldsOf, stringOf } from "./rows";
+
+const CONFIG = ".codex/config.toml";
+const START = `# ${OWN_MARK} --mcp`;
+const END = "# End of what mendcode wrote";
+const BLOCK = new RegExp(`\\n?${START}\\r?\\n[^]*?${END}(?:\\r?\\n|$)`);
+
+/** Codex gives a server only a few variables, and those that are named. */
+const VARIABLES = [SENDING_VARIABLE, "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"];
+
+const file = ({ repository }: Workspace) => `${repository.root}/${CONFIG}`;
+/** As bytes, so that whatever is there comes back the same. */
+const read = (workspace: Workspace) => readIfPresent(file(workspace))?.toString("latin1") ?? "";
+const write = (workspace: Workspace, text: string) => writeInPlace(file(workspace), Buffer.from(text, "latin1"));
+
+function serversIn(workspace: Workspace, text: string) {
+  try {
+    return fieldsOf(fieldsOf(Bun.TOML.parse(Buffer.from(text, "latin1").toString())).mcp_servers);
+  } catch {
+    const message = `${file(workspace)} was left as it is: it is not TOML that a server can be added to.`;
+    throw new UserError("invalid_input", message, "Correct the file, then run this again.");
+  }
+}
+
+export const mcp: McpSetup = {
+  file,
+
+  has: (workspace) => BLOCK.test(read(workspace)),
+
+  add(workspace, program) {
+    const before = read(workspace);
+    if (!BLOCK.test(before) && serversIn(workspace, before).mendcode) return false;
+    const table = [`command = ${JSON.stringify(program)}`, 'args = ["mcp"]', `env_vars = ${JSON.stringify(VARIABLES)}`];
+    const block = Buffer.from(["", START, "[mcp_servers.mendcode]", ...table, END, ""].join("\n")).toString("latin1");
+    const text = BLOCK.test(before) ? before.replace(BLOCK, () => block) : before + block;
+    if (text === before) return false;
+    serversIn(workspace, text);
+    if (!lstatIfPresent(file(workspace))) setExcluded(workspace.repository, CONFIG, true);
+    write(workspace, text);
+    return true;
+  },
+
+  remove(workspace) {
+    setExcluded(workspace.repository, CONFIG, false);
+    const before = read(workspace);
+    if (!BLOCK.test(before)) return false;
+    // The line end before the block is ours, unless it now parts two lines of the user's.
+    const text = before.replace(BLOCK, (block, at) =>
+      at > 0 && before[at - 1] !== "\n" && at + block.length < before.length ? "\n" : "",
+    );
+    const path = file(workspace);
+    if (text !== "") write(workspace, text);
+    else {
+      removeIfPresent(path);
+      if (listIfPresent(dirname(path)).length === 0) rmdirSync(dirname(path));
+    }
+    return true;
+  },
+
+  conversationIn(meta) {
+    const { threadId, "x-codex-turn-metadata": turn } = fieldsOf(meta);
+    return stringOf(fieldsOf(turn).session_id) || stringOf(threadId);
+  },
+};
