@@ -45,7 +45,7 @@ async function forkAt(actor: Actor, { journal, number }: Row): Promise<void> {
   const place = ({ w: { worktree: true }, k: { "keep-files": true } } as const)[answer];
   const call = { command: fork, args: [String(turn)], flags: { session: journal.id, ...place } };
   const made = (await despiteConflicts(actor, call, (settled) => perform(actor, settled)))?.json.session;
-  if (made) actor.screen.goTo(made);
+  if (made) await actor.screen.showNew(made);
 }
 
 async function labelTurn(actor: Actor, { journal, number }: Row): Promise<void> {

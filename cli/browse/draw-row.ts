@@ -68,8 +68,8 @@ function turnParts({ journal, number, found }: Row, view: RowView): Parts {
   const marks = [
     journal.id === current && number === last && theme.green("← here"),
     isRunning,
-    turn.label && theme.cyan(`[${cut(oneLine(turn.label), 24)}]`),
     remarks.length > 0 && (turn.undone ? theme.dim : theme.red)(`(${remarks.join(", ")})`),
+    turn.label && theme.cyan(`[${cut(oneLine(turn.label), 24)}]`),
   ];
   return { start, text: turn.undone ? theme.dim(theme.strikethrough(text)) : text, marks, end: ageOf(turn.at, now) };
 }

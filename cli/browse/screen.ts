@@ -104,9 +104,9 @@ export class Screen implements Disposable {
     this.message = this.theme.green(`✓ ${screenText(preview(done, 500))}`);
   }
 
-  /** Selects a row in the whole list, leaving any search. */
-  goTo(session: string, turn = 0): void {
-    this.state = reveal(this.listing.forest, { ...this.state, query: "", focus: "list" }, session, turn);
+  async showNew(session: string): Promise<void> {
+    await this.listing.refresh();
+    this.goTo(session);
   }
 
   [Symbol.dispose](): void {
@@ -115,6 +115,11 @@ export class Screen implements Disposable {
 
   private get row(): Row | undefined {
     return this.listing.rows[cursorIn(this.listing.rows, this.state)];
+  }
+
+  /** Selects a row in the whole list, leaving any search. */
+  private goTo(session: string, turn = 0): void {
+    this.state = reveal(this.listing.forest, { ...this.state, query: "", focus: "list" }, session, turn);
   }
 
   private async catchUp(): Promise<void> {

@@ -81,6 +81,12 @@ describe.skipIf(lacks("tmux"))("from the browser", () => {
     expect(repo.git("worktree", "list").split("\n")).toHaveLength(worktrees);
   });
 
+  test("a fork of a folded session is brought into view", async () => {
+    using repo = threeTurns();
+    using screen = await browsing(repo, ["Home", "Left", "Enter", "f", "k"]);
+    await screen.selects("\\(fork\\) current");
+  });
+
   test("a label is set, refused if it is a number, and removed", async () => {
     using repo = threeTurns();
     using screen = await browsing(repo, ["Up", "Enter", "l", "good 日本", "Enter"]);
