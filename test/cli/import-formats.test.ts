@@ -158,3 +158,12 @@ test("our own export comes back under fresh ids, with its times, labels and secr
   expect(second.outcome).toBe("interrupted");
   expect(second.items[0]).toMatchObject({ kind: "plan", text: "‹secret:2›", status: "interrupted" });
 });
+
+test("a sanitized export is a session of its own, and turns that share an id are both kept", () => {
+  using repo = sandbox();
+  const [document] = FORMATS.mendcode(["One", "Two"]);
+  const sanitized = imported(repo, [{ ...document, sanitized: true }]);
+  const whole = imported(repo, JSON.stringify(document).replace('"t1"', '"t0"'));
+  expect(whole.id).not.toBe(sanitized.id);
+  expect(prompts(repo, whole.id)).toEqual(["One", "Two"]);
+});

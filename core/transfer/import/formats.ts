@@ -6,6 +6,7 @@ import { importer as pi } from "../../agents/pi/importer";
 import { UserError } from "../../errors";
 import type { Importer } from "./importer";
 import { importer as mendcode } from "./own-format";
+import { stringIn } from "./rows";
 import type { Source } from "./source";
 
 export const IMPORTERS: readonly Importer[] = [mendcode, claude, codex, pi, opencode, gemini];
@@ -27,5 +28,7 @@ export function unrecognised(source: Source, wanted: Importer | undefined): User
     ? `, line ${first.position.line}: this is not in ${wanted ? `the ${wanted.name} format` : "a format that mendcode reads"}`
     : " is empty";
   const hint = actual ? `It looks like ${actual.name}'s. Leave out --from.` : `The formats are: ${FORMATS}.`;
-  return new UserError("invalid_input", `${source.name}${problem}.`, hint);
+  const isRecording = stringIn(first?.value.format)?.startsWith("mendcode-recording@");
+  const replay = "It is a recording, which `mendcode replay FILE` reads. Export the session as JSON to import it.";
+  return new UserError("invalid_input", `${source.name}${problem}.`, isRecording ? replay : hint);
 }

@@ -23,7 +23,7 @@ const Turn = z.extend(DocumentTurn, {
   items: z.array(withoutNulls(Entry)),
 });
 const Document = z.extend(
-  z.pick(SessionDocument, { format: true, sessionId: true, directory: true, createdAt: true }),
+  z.pick(SessionDocument, { format: true, sessionId: true, directory: true, createdAt: true, sanitized: true }),
   {
     title: z.optional(z.string()),
     turns: z.array(withoutNulls(Turn)),
@@ -52,9 +52,11 @@ export const importer: Importer = {
   recognises: ({ format }) => typeof format === "string" && format.startsWith("mendcode-session@"),
 
   read(source) {
-    const { sessionId: id, title, directory, createdAt, turns } = documentOf(source, withoutNulls(Document));
+    const { sessionId, title, directory, createdAt, sanitized, turns } = documentOf(source, withoutNulls(Document));
     const markers = JSON.stringify([title, turns]).matchAll(/‹secret:(\d{1,6})›/g);
     const secrets = markers.reduce((highest, [, number]) => Math.max(highest, Number(number)), 0);
+    // A sanitized copy must not pass for the session itself, which would then have nothing new.
+    const id = sanitized ? `${sessionId}:sanitized` : sessionId;
     const facts = { id, title, directory, startedAt: createdAt, secrets };
     return { ...facts, turns: turns.map(turnOf), abandoned: [], otherRows: 0 };
   },

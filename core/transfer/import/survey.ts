@@ -4,7 +4,7 @@ import type { Origin } from "../../model/state";
 import type { Progress } from "../../progress";
 import type { Workspace } from "../../workspace";
 import { IMPORTERS, sniff, unrecognised } from "./formats";
-import type { FoundLog, Importer, SourceLog } from "./importer";
+import type { FoundLog, Importer, SourceLog, SourceTurn } from "./importer";
 import { originOf } from "./known-sessions";
 import { Source, withinDepth } from "./source";
 
@@ -41,6 +41,16 @@ function surroundingsOf({ repository, host, config }: Workspace) {
   return { root: repository.root, env: host.env, limit: config.limits.importSize };
 }
 
+/** Two turns that a source gives the same id are still two. */
+function separateKeys(turns: readonly SourceTurn[]): void {
+  const uses = new Map<string, number>();
+  for (const turn of turns) {
+    const count = (uses.get(turn.key) ?? 0) + 1;
+    uses.set(turn.key, count);
+    if (count > 1) turn.key += `:${count}`;
+  }
+}
+
 /** Newest first. */
 export async function findLogs(workspace: Workspace, only?: Importer): Promise<Candidate[]> {
   const found: Candidate[] = [];
@@ -71,6 +81,7 @@ export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog
       if (!importer) throw unrecognised(source, wanted);
       const openFurther = (path: string) => files.use(Source.open(path, surroundings.limit));
       const log = withinDepth(name, 1, () => importer.read(source, { ...surroundings, open: openFurther }));
+      separateKeys(log.turns);
       const origin = originOf(importer.name, log);
       const key = `${origin.format} ${origin.id}`;
       if (isSearch && (log.turns.length === 0 || seen.has(key))) continue;

@@ -16,7 +16,9 @@ import { timeOf } from "./rows";
 
 export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
   const said = items.filter(({ kind }) => kind === "user_message");
-  return turn.prompt ?? (said.find(({ source }) => source !== "shell") ?? said[0])?.text ?? "";
+  // An exported revert or merge is only a notice.
+  const notice = items.find(({ kind }) => kind === "notice");
+  return turn.prompt ?? (said.find(({ source }) => source !== "shell") ?? said[0] ?? notice)?.text ?? "";
 }
 
 /** Older logs do not say that a turn has ended. One that does not end in a reply was cut off, or is still running. */
