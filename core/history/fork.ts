@@ -38,6 +38,8 @@ export interface ForkOptions extends MoveOptions {
   /** For side questions: its agent may not write. */
   readOnly?: boolean;
   isHandoff?: boolean;
+  /** For a new worktree: a commit on top of the parent's tip to start from, in place of a turn's. */
+  edits?: string;
 }
 
 export interface Fork extends FileReport {
@@ -50,7 +52,7 @@ export interface Fork extends FileReport {
 
 /** Where a fork leaves its parent. */
 interface Cut {
-  turn: TurnRecord;
+  turn?: TurnRecord;
   atTurn: number;
   tip: string;
   /** The commit that holds the files at the cut. */
@@ -58,7 +60,8 @@ interface Cut {
   project: Project;
 }
 
-function cutOf(parent: Journal, { turn: name, before }: ForkOptions): Cut {
+function cutOf(parent: Journal, { turn: name, before, edits }: ForkOptions): Cut {
+  if (edits) return { atTurn: parent.head.last, tip: edits, files: edits, project: parent.repository.refs.head() };
   const turn = findTurn(parent, name);
   if (turn.undone) {
     throw new UserError(
@@ -109,7 +112,7 @@ function newWorktree(
   { worktree, branch }: ForkOptions,
 ): NewWorktree {
   const { root, refs, objects, location } = repository;
-  if (!turn.spans[0].hasSnapshot) {
+  if (turn && !turn.spans[0].hasSnapshot) {
     throw new UserError(
       "invalid_input",
       `Turn ${turn.number} has no snapshot to check out.`,
