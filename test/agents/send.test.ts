@@ -18,10 +18,11 @@ describe.each(AGENTS)("%s", (agent) => {
     await using rig = rigFor(agent);
     const { repo } = rig;
     repo.write({ "../dot.png": PNG, "../notes.txt": "attached words" });
-    rig.script("Opening", { shell: "echo 1 > one.txt" }, "Made one.");
+    rig.script("Opening", { shell: "touch one.txt" }, "Made one.");
     const attach = ["--attach", "../dot.png", "--attach", "../notes.txt"];
     const first = await start(repo, "send", "Opening", "--agent", agent, ...attach).done;
     expect(first).toMatchObject({ exitCode: 0, stdout: "Made one.\n", stderr: expect.stringContaining("one.txt") });
+    expect(repo.exists("one.txt")).toBe(true);
     expect(rig.seen()).toContain("attached words");
     expect(rig.seen()).toMatch(agent === "gemini" ? /to read first: \S+dot\.png/ : /iVBORw0KGgo/);
     expect(spoken(repo)).toEqual([
@@ -31,7 +32,7 @@ describe.each(AGENTS)("%s", (agent) => {
     ]);
 
     await rig.approveHooks?.();
-    rig.script("Second", { shell: "echo 2 > two.txt" }, { shell: "echo 3 > three.txt" }, "Made two more.");
+    rig.script("Second", { shell: "touch two.txt" }, { shell: "touch three.txt" }, "Made two more.");
     expect(await result(repo, "send", "Second")).toMatchObject({ exitCode: 0, turn: 2, agent, text: "Made two more." });
     expect(rig.seen()).toContain("Made one.");
     expect(spoken(repo)).toHaveLength(4);
@@ -111,7 +112,7 @@ test.each([
   await using rig = rigFor(agent);
   const { repo } = rig;
   repo.write({ [`${repo.home}/${file}`]: settings });
-  rig.script("Opening", { shell: "echo 1 > one.txt" });
+  rig.script("Opening", { shell: "touch one.txt" });
   const { stderr } = await start(repo, "send", "Opening", "--agent", agent).done;
   expect(stderr).toContain(remark);
   expect(repo.exists("one.txt")).toBe(false);

@@ -95,7 +95,7 @@ export function rigFor(name: AgentName): Rig {
     case "codex": {
       const agent = new codex.Codex();
       const config = `${agent.home}/config.toml`;
-      agent.repo.write({ [config]: agent.repo.read(config).replaceAll("max_retries = 0", "max_retries = 1") });
+      agent.repo.write({ [config]: agent.repo.read(config).replaceAll("max_retries = 0", "max_retries = 2") });
       return {
         ...rigOf(name, agent, { say: responses.say, shell: codex.shell }),
         approveHooks: () => agent.approveHooks(),
