@@ -1,20 +1,45 @@
 /** What the commands that run turns share: their options, consent, Ctrl-C and their result. */
 import { readAttachment } from "../core/drive/attachments";
 import type { Message } from "../core/drive/driver";
+import { PERMISSIONS } from "../core/drive/queue-state";
 import type { TurnSummary } from "../core/drive/result";
 import type { Sent } from "../core/drive/send";
 import type { Observer } from "../core/drive/turn";
 import type { Host } from "../core/workspace";
-import type { Option } from "./command";
+import { type Option, UsageError } from "./command";
+import { readInput } from "./input";
 import { LiveTurn } from "./render/live-turn";
 import { count } from "./render/text";
-import { inert, type Ui } from "./ui";
+import { inert, isTerminal, type Ui } from "./ui";
 
 export const ATTACH_OPTION = {
   value: "FILE",
   repeats: true,
   help: "Add a text file, an image or a PDF. Give it once for each file",
 } as const satisfies Option;
+
+export const ALLOW_OPTION = {
+  value: "WHAT",
+  repeats: true,
+  help: `What the built-in engine or an ACP agent may do unasked: ${PERMISSIONS.join(",")}`,
+} as const satisfies Option;
+
+const MAX_PROMPT_KIB = 1024;
+
+export async function readPrompt(ui: Ui): Promise<string> {
+  if (await isTerminal(0)) ui.remark("Type the prompt, then Ctrl-D.");
+  return readInput(undefined, MAX_PROMPT_KIB, "Attach it as a file.").toString().trimEnd();
+}
+
+export function permissionsOf(lists: readonly string[] = []) {
+  return lists
+    .flatMap((list) => list.split(","))
+    .map((word) => {
+      const permission = PERMISSIONS.find((known) => known === word.trim());
+      if (permission) return permission;
+      throw new UsageError(`--allow takes ${PERMISSIONS.join(", ")}, not "${word}".`);
+    });
+}
 
 export function attachmentsOf({ cwd }: Host, files: readonly string[] = []): Message["attachments"] {
   return files.map((file) => readAttachment(cwd, file));

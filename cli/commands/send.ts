@@ -2,7 +2,6 @@ import type { Policy } from "../../core/config/schema";
 import { agentNames } from "../../core/drive/agents";
 import { draftMessage } from "../../core/drive/draft";
 import type { Message } from "../../core/drive/driver";
-import { PERMISSIONS } from "../../core/drive/queue-state";
 import { send } from "../../core/drive/send";
 import { UserError } from "../../core/errors";
 import { openSession } from "../../core/history/open-session";
@@ -10,11 +9,17 @@ import { packInBackground } from "../../core/upkeep/auto-pack";
 import type { Workspace } from "../../core/workspace";
 import { command, exclusive, openConfigured, UsageError } from "../command";
 import { editText } from "../editor";
-import { readInput } from "../input";
-import { ATTACH_OPTION, attachmentsOf, reportSent, terminalObserver } from "../sending";
-import { isTerminal, type Ui } from "../ui";
+import {
+  ALLOW_OPTION,
+  ATTACH_OPTION,
+  attachmentsOf,
+  permissionsOf,
+  readPrompt,
+  reportSent,
+  terminalObserver,
+} from "../sending";
+import type { Ui } from "../ui";
 
-const MAX_PROMPT_KIB = 1024;
 const MODES = new Map<string, Policy | undefined>([
   ["auto", undefined],
   ["queue", "after-response"],
@@ -25,16 +30,6 @@ const MODES = new Map<string, Policy | undefined>([
 function policyOf(mode = "auto"): Policy | undefined {
   if (MODES.has(mode)) return MODES.get(mode);
   throw new UsageError(`--mode takes ${[...MODES.keys()].join(", ")}, not "${mode}".`);
-}
-
-function permissionsOf(lists: readonly string[] = []) {
-  return lists
-    .flatMap((list) => list.split(","))
-    .map((word) => {
-      const permission = PERMISSIONS.find((known) => known === word.trim());
-      if (permission) return permission;
-      throw new UsageError(`--allow takes ${PERMISSIONS.join(", ")}, not "${word}".`);
-    });
 }
 
 async function fromDraft(
@@ -67,13 +62,13 @@ export default command({
   maxArgs: 1,
   options: {
     new: { help: "Start a new session" },
-    agent: { value: "AGENT", help: `${agentNames().join(", ")} (default: the session's own)` },
+    agent: { value: "AGENT", help: `${agentNames().join(", ")} or an ACP agent (default: the session's own)` },
     model: { value: "MODEL", help: "The model, by the agent's name for it. The session keeps it" },
     attach: ATTACH_OPTION,
     draft: { help: "Edit and send the session's draft. A PROMPT replaces its text" },
     mode: { value: "MODE", help: "If a turn is running: queue behind it, steer it, restart it, or auto" },
     wait: { help: "If the prompt is queued, wait for its answer" },
-    allow: { value: "WHAT", repeats: true, help: `What the built-in engine may do unasked: ${PERMISSIONS.join(",")}` },
+    allow: ALLOW_OPTION,
     "request-id": { value: "ID", help: "Send only once: a retry with this id gives the first result" },
   },
   examples: [
@@ -88,9 +83,7 @@ export default command({
     if (word === undefined && !flags.draft)
       throw new UsageError("Give the prompt, in quotes, or - to read it from stdin.");
     if (flags["request-id"] === "") throw new UsageError("--request-id is empty.");
-    if (word === "-" && (await isTerminal(0))) ui.remark("Type the prompt, then Ctrl-D.");
-    const typed =
-      word === "-" ? readInput(undefined, MAX_PROMPT_KIB, "Attach it as a file.").toString().trimEnd() : word;
+    const typed = word === "-" ? await readPrompt(ui) : word;
     const added = attachmentsOf(host, flags.attach);
     const workspace = await openConfigured(host, !flags.draft && flags.session === undefined);
     const { text, attachments } = flags.draft

@@ -48,6 +48,8 @@ export interface DrivenTurn {
 export interface Driver {
   /** It calls `takeSteered`. */
   canSteer: boolean;
+  /** Its agent does not wait for a snapshot before a call, so it never calls `beforeCall`. */
+  reportsLate?: boolean;
   /** Throws a `UserError` if no turn could start. Changes nothing and contacts no host. */
   check(workspace: Workspace, model: string | undefined): void | Promise<void>;
   /** The whole turn, its `user_message` items included. A model's failure or a cancel is an outcome, not a throw. */

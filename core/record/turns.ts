@@ -83,7 +83,7 @@ export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart
 }
 
 /** The commit in which a turn begins: the tip itself, or on top of it whatever has changed since. */
-function baseCommit(
+export function baseCommit(
   { repository }: Workspace,
   tip: string | undefined,
   snapshot: Snapshot | undefined,

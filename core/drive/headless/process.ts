@@ -24,7 +24,7 @@ export interface Run {
 }
 
 /** Lines that are no JSON are passed over: a wrapper script or an extension may print anything. */
-function jsonLines(take: (value: unknown) => void): (chunk: Uint8Array) => void {
+export function jsonLines(take: (value: unknown) => void): (chunk: Uint8Array) => void {
   const decoder = new TextDecoder();
   let pending = "";
   return (chunk) => {
