@@ -37,7 +37,7 @@ async function fromDraft(
   ui: Ui,
   name: string | undefined,
   typed: string | undefined,
-): Promise<Message> {
+): Promise<Message & { isRelayed?: boolean }> {
   const { host } = workspace;
   const draft = draftMessage(openSession(workspace, name));
   if (!draft) throw new UserError("not_found", "This session has no draft.", "`undo` and `handoff` leave one.");
@@ -51,7 +51,8 @@ async function fromDraft(
       "Type it in again, or give the whole text: mendcode send --draft 'PROMPT'",
     );
   }
-  return { ...draft, text };
+  // An undone prompt may have come with a fetch or an import.
+  return { ...draft, text, isRelayed: typed === undefined && !opensEditor };
 }
 
 export default command({
@@ -86,7 +87,7 @@ export default command({
     const typed = word === "-" ? await readPrompt(ui) : word;
     const added = attachmentsOf(host, flags.attach);
     const workspace = await openConfigured(host, !flags.draft && flags.session === undefined);
-    const { text, attachments } = flags.draft
+    const { text, attachments, isRelayed } = flags.draft
       ? await fromDraft(workspace, ui, flags.session, typed)
       : { text: typed ?? "", attachments: [] };
     const { session, agent, model } = flags;
@@ -98,6 +99,7 @@ export default command({
       model,
       policy,
       allow,
+      isRelayed,
       isNew: flags.new,
       waits: flags.wait,
       requestId: flags["request-id"],

@@ -47,10 +47,13 @@ export async function handleHook(
       );
     }
     const checkout = new Checkout(workspace);
-    const replies: Reply[] = [];
+    let replies: Reply[] = [];
     const reply = (answer: Reply) => void replies.push(answer);
     const options: HookOptions = { announcesCalls: announcesCalls || adapter.announcesCalls === true, reply };
-    const recorder = new SignalRecorder(checkout, adapter, signal, options);
+    const hasThreads = signal.type === "prompt" && signal.text.includes("@thread:");
+    // The threads' digests get at least half of what the agent passes on.
+    const briefed = hasThreads ? { ...adapter, contextLimit: adapter.contextLimit / 2 } : adapter;
+    const recorder = new SignalRecorder(checkout, briefed, signal, options);
     const command = signal.type === "prompt" ? ourCommand(signal.text) : undefined;
     const mark = host.env[SENDING_VARIABLE];
     const driven = mark ? await import("./driven-signal") : undefined;
@@ -62,6 +65,8 @@ export async function handleHook(
     const { refs } = workspace.repository;
     locked(workspace, () => refs.batch(record));
     if (command) reply(await (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run));
+    else if (hasThreads)
+      replies = (await import("../recall/hook-threads")).repliesWithThreads(workspace, adapter, signal, replies);
     // Only now that the batch is stored, so that nothing is sent twice.
     for (const answer of replies) print(adapter.formatReply(answer));
     return signal.type === "stop" ? workspace : undefined;

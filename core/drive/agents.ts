@@ -3,6 +3,7 @@ import { isOnPath } from "../agents/install";
 import { ADAPTERS, findAdapter } from "../agents/registry";
 import { UserError } from "../errors";
 import { digestsText } from "../family/digest";
+import { withThreads } from "../recall/threads";
 import type { TurnStart } from "../record/turns";
 import type { Journal } from "../store/journal";
 import type { Workspace } from "../workspace";
@@ -11,8 +12,11 @@ import { type Choice, readQueue } from "./queue-state";
 
 /** An agent that is ready for one turn of a session. */
 export interface Engagement extends Pick<Driver, "run"> {
-  /** Called under the lock, just before the turn begins. */
-  brief(journal: Journal): Pick<DrivenTurn, "context"> & Pick<TurnStart, "activity" | "log" | "cursor">;
+  /** Called under the lock, just before the turn begins. `threads` are the sessions that the prompt mentions. */
+  brief(
+    journal: Journal,
+    threads: readonly string[],
+  ): Pick<DrivenTurn, "context"> & Pick<TurnStart, "activity" | "log" | "cursor">;
   notes: string[];
 }
 
@@ -27,9 +31,9 @@ function drivenBy(driver: Driver): Agent {
   return {
     canSteer: driver.canSteer,
     check: (workspace, model) => driver.check(workspace, model),
-    engage: async ({ config }) => ({
-      brief: ({ head }) => ({
-        context: digestsText(head.digests ?? [], config),
+    engage: async (workspace) => ({
+      brief: ({ head }, threads) => ({
+        context: withThreads(workspace, digestsText(head.digests ?? [], workspace.config), threads),
         activity: { watch: "calls", open: [] },
       }),
       run: (turn) => driver.run(turn),

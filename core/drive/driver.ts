@@ -40,6 +40,8 @@ export interface DrivenTurn {
   /** Snapshots around a call that may write. `paths` are relative to the worktree's root. */
   beforeCall(call: Call): void;
   afterCall(call: Call): void;
+  /** For what needs the session idle. It runs if the turn completes, before the next, and tells the user how it went. */
+  defer(work: () => Promise<string>): void;
   /** Stores the conversation so far, so that a crash loses none of it. */
   checkpoint(conversation: Conversation): void;
 }

@@ -24,6 +24,8 @@ const Entry = z.object({
   policy: z.enum(POLICIES),
   allow: z.array(z.enum(PERMISSIONS)),
   request: z.optional(Request),
+  /** The sessions that the user mentioned in it. */
+  threads: z.optional(z.array(z.string())),
 });
 export type Entry = z.infer<typeof Entry>;
 
@@ -72,9 +74,9 @@ export function isSameChoice(a: Choice, b: Choice | undefined): boolean {
   return a.agent === b?.agent && a.model === b.model;
 }
 
-/** An agent takes its own command only at the start of a turn's input. */
-export function isPlain({ prompt }: Entry): boolean {
-  return !/^\/[\w:-]+(?:\s|$)/.test(prompt.text);
+/** An agent takes its own command, and a thread's digest, only at the start of a turn's input. */
+export function isPlain({ prompt, threads }: Entry): boolean {
+  return !threads && !/^\/[\w:-]+(?:\s|$)/.test(prompt.text);
 }
 
 /** The prompts that start the next turn. */

@@ -1,6 +1,7 @@
 /** What the user can do to prompts that wait. A prompt is named by its place in the queue, or by its id. */
 import type { Policy } from "../config/schema";
 import { UserError } from "../errors";
+import { threadsToSend } from "../recall/threads";
 import { forgetOriginal } from "../store/originals";
 import { locked, type Workspace } from "../workspace";
 import { changeQueue, type Entry, hasRunner, type Queue, readQueue, withEntry } from "./queue-state";
@@ -40,10 +41,11 @@ function changeEntry(
 export function editPrompt(located: Located, name: string, text: string): Entry {
   const { workspace, session } = located;
   requireText(text);
+  const threads = threadsToSend(workspace, text);
   return changeEntry(located, name, (entry, { entries }) => {
     const attachments = findOriginal(workspace.repository, session, entry.prompt)?.attachments ?? [];
     const prompt = keepUnsent(workspace, session, { text, attachments });
-    return { entries: entries.map((other) => (other.id === entry.id ? { ...entry, prompt } : other)) };
+    return { entries: entries.map((other) => (other.id === entry.id ? { ...entry, prompt, threads } : other)) };
   });
 }
 

@@ -3,6 +3,7 @@ import type { Policy } from "../config/schema";
 import { UserError } from "../errors";
 import { requireSession } from "../history/sessions";
 import { sha256 } from "../model/fingerprint";
+import { threadsToSend } from "../recall/threads";
 import { requireIdle } from "../record/abandoned";
 import { Checkout } from "../record/checkout";
 import { ownerOf } from "../record/processes";
@@ -40,6 +41,8 @@ export interface SendRequest extends Partial<Choice> {
   requestId?: string;
   /** If another process is running the session, wait for the answer too. */
   waits?: boolean;
+  /** The user has not written or seen the text, so a `@thread:` in it opens nothing. */
+  isRelayed?: boolean;
 }
 
 /** A prompt that is in a queue, or has been. */
@@ -138,6 +141,7 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
   const earlier = () => findRequest(workspace, request, asked.session && located?.session);
   const known = earlier();
   if (known) return repeat(here, known);
+  const threads = asked.isRelayed ? undefined : threadsToSend(workspace, message.text);
   const choice = await choose(workspace, located && requireSession(repository, located.session), asked);
   const agent = await loadAgent(choice.agent);
   await agent.check(workspace, choice.model, message);
@@ -152,7 +156,16 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
     const policy = asked.policy ?? (isRunner ? undefined : usual) ?? "after-response";
     const prompt = keepUnsent(workspace, session, message);
     const id = `q${shortId(host).slice(0, 7)}`;
-    const entry: Entry = { id, at: host.now(), prompt, ...choice, policy, allow: [...new Set(allow)].sort(), request };
+    const entry: Entry = {
+      id,
+      at: host.now(),
+      prompt,
+      ...choice,
+      policy,
+      allow: [...new Set(allow)].sort(),
+      request,
+      threads,
+    };
     const stop = queue.stop ?? (policy === "immediate" ? "restart" : undefined);
     const entries = withEntry(queue.entries, entry);
     changeQueue(workspace, session, () => ({ stop, ...claimed, entries }));

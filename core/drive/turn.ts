@@ -3,6 +3,7 @@ import { SENDING_VARIABLE } from "../agents/hook";
 import { asUserError, messageOf } from "../errors";
 import { writeSession } from "../history/open-session";
 import type { Outcome } from "../model/transcript";
+import { grantAccess } from "../recall/grants";
 import { requireIdle } from "../record/abandoned";
 import type { Checkout } from "../record/checkout";
 import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../record/checkpoint";
@@ -52,6 +53,7 @@ type Ended = Conversation & { outcome: Outcome };
 
 export class QueuedTurn {
   private readonly stopping = new AbortController();
+  private readonly deferred: Parameters<DrivenTurn["defer"]>[0][] = [];
   private turnId = "";
   private number = 0;
   private isOver = false;
@@ -103,7 +105,10 @@ export class QueuedTurn {
       };
     if (ended.outcome !== "completed") await endProcesses(this.mark, processes);
     removeScratchFolder(this.workspace.host.env, this.mark);
-    return this.end(ended);
+    const summary = await this.end(ended);
+    for (const work of summary?.outcome === "completed" ? this.deferred : [])
+      observer.report?.({ type: "notice", text: await work() });
+    return summary;
   }
 
   private async watch(): Promise<void> {
@@ -135,7 +140,8 @@ export class QueuedTurn {
       requireIdle(checkout, journal);
       const messages = prompts.map(({ prompt }) => asTyped(repository, session, prompt));
       clearTurnFolder(repository, session);
-      const { context, ...start } = brief(journal);
+      const threads = prompts.flatMap((entry) => entry.threads ?? []).filter((id) => id !== session);
+      const { context, ...start } = brief(journal, threads);
       const { number, turnId } = beginTurn(checkout, journal, {
         ...start,
         prompt: messages.map(({ text }) => text).join("\n\n"),
@@ -145,6 +151,7 @@ export class QueuedTurn {
         isDriven: true,
       });
       journal.commit();
+      grantAccess(workspace, journal, threads);
       [this.number, this.turnId, this.failure] = [number, turnId, checkout.failure];
       changeQueue(workspace, session, () => ({ choice, mark: this.mark, stop: undefined }));
       this.noteSent(prompts);
@@ -207,6 +214,7 @@ export class QueuedTurn {
         !signal.aborted &&
         (prompts.every(({ allow }) => allow.includes(permission.kind)) ||
           ((await observer.approve?.(permission, signal)) ?? false)),
+      defer: (work) => void this.deferred.push(work),
       takeSteered: () => this.takeSteered(),
       beforeCall: (call) => this.record((checkout, journal) => beforeCall(checkout, journal, call)),
       afterCall: (call) => this.record((checkout, journal) => afterCall(checkout, journal, call)),

@@ -11,6 +11,7 @@ import { ourCommand } from "../../agents/our-command";
 import { prepareResume, type Resumption } from "../../agents/resume";
 import { UserError } from "../../errors";
 import { requireSession } from "../../history/sessions";
+import { withThreads } from "../../recall/threads";
 import { readCheckpoint } from "../../record/checkpoint";
 import type { Conversation } from "../../record/conversation";
 import { agentBinding, type Binding, bindingKey, sessionHome, worktreeState } from "../../store/local";
@@ -49,12 +50,14 @@ class HeadlessEngagement implements Engagement {
     return nativeId ? bindingKey(this.workspace.repository, this.adapter.name, nativeId) : undefined;
   }
 
-  brief: Engagement["brief"] = (journal) => {
+  brief: Engagement["brief"] = (journal, threads) => {
     const { workspace, adapter, key } = this;
     const { repository, config } = workspace;
     this.binding = key ? agentBinding.read(repository, key) : undefined;
     const memory = memoryOf(journal, this.binding ?? { session: journal.id, last: 0 });
-    const context = briefing(journal, memory, config, adapter.contextLimit);
+    const room = adapter.contextLimit;
+    const briefed = briefing(journal, memory, config, threads.length > 0 ? room / 2 : room);
+    const context = withThreads(workspace, briefed, threads, room);
     if (key && this.binding) notePrompt(workspace, journal, key, adapter.name, this.binding, memory);
     leaveContext(repository, journal.id, (this.runsHooks && context) || "");
     const state = worktreeState.read(repository, repository.worktreeKey);
