@@ -1,12 +1,30 @@
 import type { AgentAdapter, Reply, Signal } from "../agents/adapter";
 import { asUserError } from "../errors";
+import { allTurns } from "../history/find-turn";
 import { callingAgent, ownerOf } from "../record/processes";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
+import { readTranscript } from "../store/turn-commit";
 import { locked, type Workspace } from "../workspace";
 import { isUnderAgent } from "./caller";
 import { grantAccess } from "./grants";
+import { stringsIn } from "./messages";
+import { safeText } from "./shown";
 import { mentionedSessions, withThreads } from "./threads";
+
+/** An agent can schedule a prompt for itself, which later reaches the hook just as a typed one does. */
+function isAgentsOwn(journal: Journal, prompt: string): boolean {
+  const stored = withoutMarkers(safeText(prompt));
+  return allTurns(journal).some((turn) =>
+    readTranscript(journal.repository.objects, turn).items.some(({ tool }) =>
+      stringsIn(tool?.input).some((text) => withoutMarkers(text) === stored),
+    ),
+  );
+}
+
+function withoutMarkers(text: string): string {
+  return text.replace(/‹secret(?::\d+)?›/g, "").trim();
+}
 
 /** For a prompt that a hook has just recorded: grants what it mentions, and adds the digests to the hook's replies. */
 export function repliesWithThreads(
@@ -22,6 +40,8 @@ export function repliesWithThreads(
   try {
     if (isUnderAgent(workspace, signal.pid ? ownerOf(signal.pid) : callingAgent())) return replies;
     const own = agentBinding.read(repository, bindingKey(repository, name, signal.nativeId))?.session ?? "";
+    const session = Journal.open(repository, own);
+    if (!session || isAgentsOwn(session, signal.text)) return replies;
     const threads = mentionedSessions(repository, signal.text).filter((id) => id !== own);
     context = withThreads(workspace, briefing, threads, contextLimit);
     locked(workspace, () => {

@@ -1,49 +1,24 @@
 import * as z from "zod/mini";
 import { UserError } from "../../errors";
-import type { TurnRecord } from "../../model/state";
-import type { Item } from "../../model/transcript";
 import type { Journal } from "../../store/journal";
-import { readTranscript } from "../../store/turn-commit";
-import { isShown, safeText, safeValue, shownTitle, shownTurns, timeOf } from "../shown";
+import { type Message, messagesOf } from "../messages";
+import { isShown, shownTitle, shownTurns, timeOf } from "../shown";
 import { NUMBER, OFFSET, option, recallTool, SESSION } from "./tool";
 
 const PAGE = 10;
 const PREVIEW_LENGTH = 2000;
 const SINGLE_LENGTH = 16_000;
 
-/** Any other kind stays out: reasoning, and notices, which can quote undone turns and other sessions. */
-const ROLES = new Map([
-  ["user_message", "user"],
-  ["agent_message", "agent"],
-  ["tool", "tool"],
-]);
-
 /** A turn's number, and a place in that turn from 1 up. */
 const MESSAGE_ID = z.string().check(z.regex(/^\d{1,9}\.\d{1,9}$/));
 
-interface Message {
-  turn: TurnRecord;
-  place: number;
-  item: Item;
-}
-
-function messagesOf({ repository }: Journal, turn: TurnRecord): Message[] {
-  const { items, prompt } = readTranscript(repository.objects, turn);
-  const spoken = items.filter(({ kind }) => ROLES.has(kind));
-  // A merge or a revert has only its prompt.
-  const all = spoken.length > 0 ? spoken : [{ itemId: "", kind: "user_message", text: prompt, status: "completed" }];
-  return all.map((item, at) => ({ turn, place: at + 1, item }));
-}
-
 /** Items carry no time of their own: a turn's prompt has that of its start, and the rest that of its end. */
-function shown({ turn, place, item }: Message, length: number, offset = 0) {
-  const { kind, tool, status, text, attachments } = item;
-  const call = kind === "tool" ? `${JSON.stringify(safeValue(tool?.input ?? {}))}\n` : "";
-  const characters = Array.from(call + safeText(kind === "tool" ? Bun.stripANSI(text) : text));
+function shown({ turn, place, role, tool, status, text, attachments }: Message, length: number, offset = 0) {
+  const characters = Array.from(tool ? `${JSON.stringify(tool.input ?? {})}\n${text}` : text);
   const isCut = characters.length > offset + length;
   return {
     id: `${turn.number}.${place}`,
-    role: ROLES.get(kind),
+    role,
     tool: tool?.name,
     status: status === "completed" ? undefined : status,
     at: timeOf(place === 1 ? turn.at : turn.endedAt),
@@ -97,7 +72,7 @@ export const readSession = recallTool({
     const journal = access.readable(session);
     if (message) return { session: journal.id, message: readOne(journal, message, offset) };
     const found = messagesBefore(journal, cursor ? partsOf(cursor) : [turn, Number.POSITIVE_INFINITY])
-      .filter(({ item }) => tools || item.kind !== "tool")
+      .filter(({ role }) => tools || role !== "tool")
       .take(PAGE + 1)
       .toArray();
     const messages = found.slice(0, PAGE).map((it) => shown(it, PREVIEW_LENGTH));

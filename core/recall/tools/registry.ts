@@ -1,6 +1,8 @@
-import { blameFile, listSessions, searchHistory } from "./find";
+import { blameFile } from "./blame";
+import { listSessions } from "./list";
 import { link, notes, rename, replaceNotes, settle, stats } from "./organise";
 import { readSession } from "./read";
+import { searchHistory } from "./search";
 
 export const RECALL_TOOLS = [
   listSessions,

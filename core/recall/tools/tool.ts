@@ -1,4 +1,6 @@
+import { relative, resolve } from "node:path";
 import * as z from "zod/mini";
+import { UserError } from "../../errors";
 import type { Access } from "../access";
 import { safeValue } from "../shown";
 
@@ -35,7 +37,8 @@ export const NUMBER = z.int().check(z.minimum(1));
 export const OFFSET = option(z.int().check(z.minimum(0)), "The nextOffset of an earlier result");
 export const SESSION = option(TEXT, "A session's id (default: your own)");
 
-/** A part of a list, and where the next one starts. */
-export function pageOf<T>(all: readonly T[], offset: number, size: number) {
-  return { page: all.slice(offset, offset + size), nextOffset: all.length > offset + size ? offset + size : undefined };
+export function worktreePath({ workspace: { repository } }: Access, file: string): string {
+  const path = relative(repository.root, resolve(repository.root, file));
+  if (path !== ".." && !path.startsWith("../") && !path.includes("\0")) return path;
+  throw new UserError("invalid_input", "That path is outside the worktree.", `Name one under ${repository.root}.`);
 }
