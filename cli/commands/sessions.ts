@@ -3,6 +3,7 @@ import { findSessions, findSessionsEverywhere, SORTS } from "../../core/organise
 import { splitQuery } from "../../core/organise/query";
 import { discover } from "../../git/discovery";
 import { command, openConfigured, UsageError } from "../command";
+import { progressBar } from "../progress";
 import { showSessions } from "../render/sessions";
 import { columnsOf } from "../render/text";
 
@@ -38,7 +39,8 @@ export default command({
   async run({ host, ui, args, flags }) {
     const sort = SORTS.find((known) => known === (flags.sort ?? "recent"));
     if (!sort) throw new UsageError(`--sort is one of ${SORTS.join(", ")}.`);
-    const options = { terms: args.flatMap(termsOf), sort, named: flags.named };
+    using bar = await progressBar(ui, host.env, "Indexing the sessions");
+    const options = { terms: args.flatMap(termsOf), sort, named: flags.named, progress: bar.report };
     const here = discover(host.cwd, host.env) && (await openConfigured(host));
     const withProject = flags["all-projects"] ?? false;
     const found = await (withProject ? findSessionsEverywhere(host, here, options) : findSessions(here, options));

@@ -1,6 +1,7 @@
 import type { Location } from "../../git/discovery";
 import { asUserError } from "../errors";
 import { sessionSummaries } from "../index/summaries";
+import type { Progress } from "../progress";
 import { sessionDraft } from "../store/local";
 import { knownProjects, projectFolder, registerProject } from "../store/projects";
 import { type Host, type Workspace, workspaceAt } from "../workspace";
@@ -19,6 +20,8 @@ export interface ListOptions {
   named?: boolean;
   /** Write nothing to the history: apply no settle rules, and leave empty sessions where they are. */
   readOnly?: boolean;
+  /** Of the index, if it has to catch up. */
+  progress?: Progress;
 }
 
 export interface SessionList {
@@ -30,9 +33,9 @@ export interface SessionList {
   unreadable: string[];
 }
 
-async function collect(workspace: Workspace, { readOnly }: ListOptions): Promise<SessionList> {
+async function collect(workspace: Workspace, { readOnly, progress }: ListOptions): Promise<SessionList> {
   const { repository, host } = workspace;
-  let found = sessionSummaries(repository);
+  let found = sessionSummaries(repository, progress);
   let settledNow: AutoSettled[] = [];
   const now = host.now();
   const hasDraft = (id: string) => Boolean(sessionDraft.read(repository, id)?.text);
