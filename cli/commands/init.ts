@@ -121,6 +121,10 @@ export default command({
     );
     if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
     for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);
+    if (flags.mcp)
+      ui.hint(
+        "An agent may ask you to approve the server. It sees its own session, and any that you mention as @thread:ID.",
+      );
     if (!workspace.repository.location.isPrivate) {
       ui.hint(
         "Sessions are refs under refs/mendcode/. `git log --all` shows them, and `git push --mirror` would send them.",

@@ -37,25 +37,33 @@ export interface AgentChange extends SetupResult {
   mcp?: SetupResult;
 }
 
-/** A file that cannot be read only matters to someone who asks for the server. */
-function hasServer({ mcp }: AgentSetup, workspace: Workspace): boolean {
+/** Undefined if its file cannot be read, which only matters to someone who asks for the server. */
+function hasServer({ mcp }: AgentSetup, workspace: Workspace): boolean | undefined {
   try {
-    return mcp?.has(workspace) ?? false;
+    return mcp?.has(workspace);
   } catch (error) {
     if (!asUserError(error)) throw error;
-    return false;
+    return undefined;
   }
 }
 
 /** Call it after the hooks, which may share its file. Unasked, an entry is only brought up to date. */
 function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action: Action): SetupResult | undefined {
   const { mcp } = setup;
-  const concerned = worktrees.filter((worktree) => action === "install-mcp" || hasServer(setup, worktree));
+  const concerned = worktrees.filter((worktree) =>
+    action === "install" ? hasServer(setup, worktree) : hasServer(setup, worktree) !== undefined,
+  );
   if (!mcp || !concerned[0]) return undefined;
   const changes = concerned.map((worktree) =>
     action === "remove" ? mcp.remove(worktree) : mcp.add(worktree, process.execPath),
   );
   return { file: mcp.file(concerned[0]), changed: changes.includes(true) };
+}
+
+/** Points one worktree's hooks, and its server if it has one, at this binary. The caller holds the lock. */
+export function mendSetup(workspace: Workspace, setup: AgentSetup): void {
+  setup.install(workspace, process.execPath);
+  setUpServer(setup, [workspace], "install");
 }
 
 /** What `setUpAgents` would write in this worktree. */
