@@ -8,6 +8,7 @@ import { readCache } from "../../git/snapshot/cache-file";
 import { FORMAT } from "../../git/snapshot/snapshot";
 import { findGit, runGit } from "../../git/system-git";
 import { type AgentHealth, agentHealth } from "../agents/health";
+import { mendSetup } from "../agents/install";
 import { requireAdapter } from "../agents/registry";
 import { asUserError } from "../errors";
 import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../faults";
@@ -98,7 +99,7 @@ async function checkSetup(workspace: Workspace, agents: readonly AgentHealth[]):
     if (state !== "broken") continue;
     const setup = await requireAdapter(agent).setup();
     // With no file to go by, its settings could not be read, and are not ours to mend.
-    const fix = file ? () => void setup.install(workspace, process.execPath) : undefined;
+    const fix = file ? () => mendSetup(workspace, setup) : undefined;
     problems.push({
       check: "hooks",
       message: `${title} is not being recorded: ${why}`,
