@@ -1,20 +1,20 @@
-import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { resolve } from "node:path";
-import { onScreen, SHELL_MODES, threeTurns } from "../support/browse";
+import { onScreen, SHELL_MODES } from "../support/browse";
 import { until } from "../support/recording";
-import { BINARY, type Sandbox } from "../support/sandbox";
+import { BINARY, sandbox } from "../support/sandbox";
 import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 
 const TERMINAL = resolve(import.meta.dir, "../../cli/browse/terminal.ts");
 
-describe.skipIf(lacks("tmux"))("the terminal is given back", () => {
-  let repo: Sandbox;
-  beforeAll(() => {
-    repo = threeTurns();
-  });
-  afterAll(() => repo[Symbol.dispose]());
+function twoTurns() {
+  const repo = sandbox();
+  for (const prompt of ["older", "newer"]) repo.turn(prompt, "true");
+  return repo;
+}
 
+describe.skipIf(lacks("tmux"))("the terminal is given back", () => {
   test.each([
     ["Escape", 0],
     ["C-c", 130],
@@ -22,8 +22,9 @@ describe.skipIf(lacks("tmux"))("the terminal is given back", () => {
     ["SIGTERM", 143],
     ["SIGHUP", 129],
   ])("on %s", async (cause, status) => {
+    using repo = twoTurns();
     using screen = onScreen(repo, ["browse"]);
-    await screen.selects("third");
+    await screen.selects("newer");
     expect(screen.modes()).toBe("alternate 1, cursor 0, wrap 0\n");
     if (cause.startsWith("SIG")) process.kill(screen.pid(), cause);
     else screen.press(cause);
@@ -37,12 +38,14 @@ describe.skipIf(lacks("tmux"))("the terminal is given back", () => {
     const program = `import { Terminal } from ${JSON.stringify(TERMINAL)};
       new Terminal().open(); setTimeout(() => { throw new Error("unfore" + "seen"); });`;
     const script = 'before=$(stty -g); "$0" -e "$1"; [ "$before" = "$(stty -g)" ] && echo kept; exec cat';
+    using repo = sandbox();
     using screen = startScreen(repo, ["sh", "-c", script, process.execPath, program], 100, 40);
     await screen.shows(/unforeseen[\s\S]*kept/);
     expect(screen.tmux("display", "-p", "#{alternate_on} #{cursor_flag}")).toBe("0 1\n");
   });
 
   test("on Ctrl-Z, and taken again at its new size", async () => {
+    using repo = twoTurns();
     using screen = startScreen(repo, ["sh", "-i"], 120, 24, { PS1: "ready> ", BINARY });
     await screen.enter('"$BINARY" browse');
     await screen.shows("[Conversation]");
@@ -53,12 +56,13 @@ describe.skipIf(lacks("tmux"))("the terminal is given back", () => {
     await screen.enter("fg");
     await screen.shows(/\n─{50}\n enter actions/);
     screen.press("Up");
-    await screen.shows(/❯.*second/);
+    await screen.shows(/❯.*older/);
   });
 
   test("and nothing keeps running once it has closed", async () => {
+    using repo = twoTurns();
     using screen = onScreen(repo, ["browse"]);
-    await screen.selects("third");
+    await screen.selects("newer");
     const pid = screen.pid();
     const isRunning = () => /^[^Z]/.test(repo.exec(["ps", "-o", "stat=", "-p", String(pid)]).stdout.trim());
     expect(isRunning()).toBe(true);
