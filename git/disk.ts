@@ -38,7 +38,9 @@ export function lstatIfPresent(path: PathLike): Stats | undefined {
 /** A regular file's content. A folder, pipe or device counts as absent. */
 export function readIfPresent(path: PathLike): Buffer | undefined {
   // Absence is the common case, and a failed stat is far cheaper than a thrown error.
-  if (!lstatIfPresent(path)) return undefined;
+  const stat = lstatIfPresent(path);
+  if (stat?.isFile()) return unlessAbsent(() => readFileSync(forSystem(path)));
+  if (!stat?.isSymbolicLink()) return undefined;
   const fd = unlessAbsent(() => openSync(forSystem(path), constants.O_RDONLY | constants.O_NONBLOCK));
   if (fd === undefined) return undefined;
   try {

@@ -1,10 +1,10 @@
-import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export function homeFolder(env: Environment): string {
-  return env.HOME || homedir();
+  // Not imported, since a hook would pay for it although $HOME is nearly always set.
+  return env.HOME || process.getBuiltinModule("node:os").homedir();
 }
 
 function baseFolder(env: Environment, variable: string, fallback: string): string {

@@ -18,6 +18,9 @@ import type { PackWriter } from "./pack-writer";
 /** Bounds on the objects that wait in memory. The count is also how many files are open at once. */
 const BATCH_OBJECTS = 128;
 const BATCH_BYTES = 8 << 20;
+/** One operation comes back to the same few commits and trees. */
+const RECENT_OBJECTS = 64;
+const RECENT_OBJECT_BYTES = 16 << 10;
 const DAY_MS = 86_400_000;
 
 /** A repository's objects: loose, packed, or borrowed through alternates. Nothing is ever fetched. */
@@ -25,6 +28,7 @@ export class ObjectStore {
   readonly hashBytes: number;
   private readonly pending = new Map<string, GitObject>();
   private pendingBytes = 0;
+  private readonly recent = new Map<string, GitObject>();
   private diverted: PackWriter | undefined;
   private knownDirectories: string[] | undefined;
   private knownPacks: Pack[] | undefined;
@@ -92,7 +96,7 @@ export class ObjectStore {
 
   find(id: string): GitObject | undefined {
     if (!OBJECT_ID.test(id)) return undefined;
-    const object = this.pending.get(id) ?? this.diverted?.find(id) ?? this.firstSoundCopy(id);
+    const object = this.pending.get(id) ?? this.diverted?.find(id) ?? this.recent.get(id) ?? this.remembered(id);
     if (object) return object;
     // `git gc` may have packed it since the packs were listed.
     this.rescan();
@@ -109,8 +113,9 @@ export class ObjectStore {
     }
   }
 
-  /** Forgets the list of packs, which git changes at will. */
+  /** Forgets the list of packs and what was read lately, since git changes both at will. */
   rescan(): void {
+    this.recent.clear();
     for (const pack of this.knownPacks ?? []) pack.close();
     this.knownPacks = undefined;
   }
@@ -169,6 +174,13 @@ export class ObjectStore {
       if (offset !== undefined) return { pack, offset };
     }
     return undefined;
+  }
+
+  private remembered(id: string): GitObject | undefined {
+    const object = this.firstSoundCopy(id);
+    if (this.recent.size >= RECENT_OBJECTS) this.recent.clear();
+    if (object && object.content.length <= RECENT_OBJECT_BYTES) this.recent.set(id, object);
+    return object;
   }
 
   private firstSoundCopy(id: string): GitObject | undefined {
