@@ -19,10 +19,15 @@ export default command({
     if (await isTerminal(0))
       ui.remark("Serving MCP on stdin and stdout. `mendcode init --mcp` has your agents start this. Ctrl-D ends it.");
     await serve(
-      async (meta) => {
+      async (meta, work) => {
         // Anew for each call: the session, and even the repository, may be younger than the server.
         const workspace = await openConfigured(host);
-        return new Access(workspace, named ?? (await callerSession(workspace, meta)));
+        try {
+          return await work(new Access(workspace, named ?? (await callerSession(workspace, meta))));
+        } finally {
+          // Closes the packs that the call opened.
+          workspace.repository.objects.rescan();
+        }
       },
       (message) => ui.remark(`warning: ${message}`),
     );

@@ -6,9 +6,13 @@ import { BINARY, type Sandbox } from "./sandbox";
 /** The SDK's client on `mendcode mcp`. The test's process starts it, as it does hooks, and so stands for the agent. */
 export async function connect(repo: Sandbox, [command = "", ...args] = [BINARY, "mcp"]) {
   const client = new Client({ name: "test", version: "0" });
-  await client.connect(
-    new StdioClientTransport({ command, args, cwd: repo.root, env: repo.env as Record<string, string> }),
-  );
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    cwd: repo.root,
+    env: repo.env as Record<string, string>,
+  });
+  await client.connect(transport);
   /** A result's JSON, or `{ error }`. */
   const call = async (name: string, input: Record<string, unknown> = {}) => {
     const { content } = await client.callTool({ name, arguments: input });
@@ -16,6 +20,7 @@ export async function connect(repo: Sandbox, [command = "", ...args] = [BINARY, 
   };
   return {
     client,
+    pid: transport.pid,
     call,
     /** How the agent stands to each session that it sees. */
     async seen(): Promise<Record<string, string>> {
