@@ -1,6 +1,7 @@
 /** The agents that `send` can run, and which of them a prompt goes to. */
 import { isOnPath } from "../agents/install";
 import { ADAPTERS, findAdapter } from "../agents/registry";
+import type { Config } from "../config/schema";
 import { UserError } from "../errors";
 import { digestsText } from "../family/digest";
 import { withThreads } from "../recall/threads";
@@ -34,7 +35,7 @@ function drivenBy(driver: Driver): Agent {
     engage: async (workspace) => ({
       brief: ({ head }, threads) => ({
         context: withThreads(workspace, digestsText(head.digests ?? [], workspace.config), threads),
-        activity: { watch: "calls", open: [] },
+        activity: { watch: driver.reportsLate ? "after" : "calls", open: [] },
       }),
       run: (turn) => driver.run(turn),
       notes: [],
@@ -42,20 +43,26 @@ function drivenBy(driver: Driver): Agent {
   };
 }
 
-export function agentNames(): string[] {
-  return [...ADAPTERS.map(({ name }) => name), BUILTIN];
+export function agentNames(config?: Config): string[] {
+  return [...new Set([...ADAPTERS.map(({ name }) => name), BUILTIN, ...Object.keys(config?.acp ?? {})])];
 }
 
-export async function loadAgent(name: string): Promise<Agent> {
+export async function loadAgent(config: Config, name: string): Promise<Agent> {
+  const command = Object.hasOwn(config.acp, name) && config.acp[name];
+  if (command) return drivenBy((await import("./acp/driver")).acpDriver(name, command));
   const adapter = findAdapter(name);
   if (adapter) return (await import("./headless/agent")).headlessAgent(adapter);
   if (name === BUILTIN) return drivenBy((await import("../engine/driver")).builtinDriver);
-  throw new UserError("invalid_input", `There is no agent "${name}".`, `Choose from: ${agentNames().join(", ")}.`);
+  throw new UserError(
+    "invalid_input",
+    `There is no agent "${name}".`,
+    `Choose from: ${agentNames(config).join(", ")}.`,
+  );
 }
 
 /** That of its newest turn, undone or not, that an agent made. */
-function agentOf(journal: Journal): string | undefined {
-  const known = agentNames();
+function agentOf(journal: Journal, config: Config): string | undefined {
+  const known = agentNames(config);
   const { running, nextNumber } = journal.head;
   if (running && known.includes(running.agent)) return running.agent;
   for (let number = nextNumber - 1; number > 0; number--) {
@@ -75,7 +82,7 @@ async function defaultAgent(workspace: Workspace): Promise<string> {
   throw new UserError(
     "not_found",
     "No agent has worked in this session, and none is set up here.",
-    `Name one with --agent (${agentNames().join(", ")}), or set send.agent in your user config.`,
+    `Name one with --agent (${agentNames(config).join(", ")}), or set send.agent in your user config.`,
   );
 }
 
@@ -91,7 +98,7 @@ export async function choose(
   const agent =
     asked.agent ??
     (own?.runner && own.choice?.agent) ??
-    (journal && agentOf(journal)) ??
+    (journal && agentOf(journal, workspace.config)) ??
     (await defaultAgent(workspace));
   const last = own?.choice ?? inherited?.choice;
   return { agent, model: asked.model ?? (last?.agent === agent ? last.model : undefined) };

@@ -38,7 +38,7 @@ export async function drainQueue(
     for (let next = nextOrRelease(workspace, session, undefined, observer); next; ) {
       const { agent, model } = next;
       for (const text of makeCurrent(workspace, session)) observer.report?.({ type: "notice", text });
-      const engagement = await (await loadAgent(agent)).engage(workspace, session);
+      const engagement = await (await loadAgent(workspace.config, agent)).engage(workspace, session);
       const summary = await new QueuedTurn(workspace, session, { agent, model }, observer).run(engagement);
       if (summary) turns.push(summary);
       workspace = await reopened(workspace);

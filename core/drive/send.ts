@@ -143,7 +143,7 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
   if (known) return repeat(here, known);
   const threads = asked.isRelayed ? undefined : threadsToSend(workspace, message.text);
   const choice = await choose(workspace, located && requireSession(repository, located.session), asked);
-  const agent = await loadAgent(choice.agent);
+  const agent = await loadAgent(config, choice.agent);
   await agent.check(workspace, choice.model, message);
   const ticket = locked(workspace, (): Ticket | undefined => {
     if (earlier()) return undefined;
@@ -194,7 +194,7 @@ export async function redeem(ticket: Ticket, observer: Observer, { waits = false
     entry?.policy === "after-tools" &&
     isPlain(entry) &&
     isSameChoice(entry, queue.choice) &&
-    (await loadAgent(entry.agent)).canSteer;
+    (await loadAgent(workspace.config, entry.agent)).canSteer;
   const queued = entry && { entry, position: entries.indexOf(entry) + 1, isHeld: isHeld && !wasTaken, joinsTurn };
   return { session, answer, queued, turns, held: isHeld ? queue.entries.length : 0, isRepeat };
 }
