@@ -1,11 +1,100 @@
-import { command, UsageError } from "../command";
+import { type AttemptResult, runAttempt } from "../../core/drive/fanout/run";
+import { type Attempt, setUpFanout } from "../../core/drive/fanout/set-up";
+import type { Choice } from "../../core/drive/queue-state";
+import type { Observer } from "../../core/drive/turn";
+import { packInBackground } from "../../core/upkeep/auto-pack";
+import { command, openConfigured, UsageError } from "../command";
+import { showContenders } from "../render/compare";
+import { FanoutProgress, showAttempts } from "../render/fanout";
+import { columnsOf } from "../render/text";
+import { ALLOW_OPTION, ATTACH_OPTION, attachmentsOf, permissionsOf, readPrompt, terminalObserver } from "../sending";
+import { isTerminal } from "../ui";
+
+const [FEWEST, MOST] = [2, 8];
+
+/** A model's name may hold colons of its own. */
+function choiceOf(word: string): Choice {
+  const [, agent, model] = /^([^:]+)(?::(.+))?$/.exec(word) ?? [];
+  if (agent) return { agent, model };
+  throw new UsageError(`"${word}" is neither AGENT nor AGENT:MODEL.`);
+}
+
+/** All at once, though their questions reach the user one at a time. */
+function runAll(attempts: readonly Attempt[], progress: FanoutProgress, terminal: Observer): Promise<AttemptResult[]> {
+  let asking = Promise.resolve(false);
+  return Promise.all(
+    attempts.map(async (attempt) => {
+      const result = await runAttempt(attempt, {
+        signal: terminal.signal,
+        report: (event) => progress.show(attempt, event),
+        approve({ kind, summary }, signal) {
+          const ask = async () =>
+            !signal.aborted &&
+            !terminal.signal?.aborted &&
+            (await terminal.approve?.({ kind, summary: `[${attempt.label}] ${summary}` }, signal)) === true;
+          asking = asking.then(() => progress.aside(ask));
+          return asking;
+        },
+      });
+      progress.end(attempt, result);
+      return result;
+    }),
+  );
+}
 
 export default command({
-  usage: "",
-  maxArgs: 0,
-  options: {},
-  examples: ["mendcode fanout"],
-  async run() {
-    throw new UsageError("`fanout` is not available yet.");
+  usage: "PROMPT AGENT[:MODEL]… [--attach FILE] [--allow WHAT]",
+  details:
+    `Each of ${FEWEST} to ${MOST} agents gets a fork of the session, in a worktree with your files as they are now.\n` +
+    "Your own checkout stays as it is until you merge one. A PROMPT of - is read from stdin.\n" +
+    "Exits 1 unless every agent completes its turn.",
+  maxArgs: Number.POSITIVE_INFINITY,
+  options: { attach: ATTACH_OPTION, allow: ALLOW_OPTION },
+  examples: [
+    "mendcode fanout 'Fix the failing test' claude codex",
+    "mendcode fanout 'Speed up the parser' claude:opus claude:sonnet builtin --allow write",
+  ],
+  async run({ host, ui, args: [word, ...names], flags }) {
+    if (word === undefined) throw new UsageError("Give the prompt, in quotes, and then the agents.");
+    if (names.length < FEWEST || names.length > MOST)
+      throw new UsageError(
+        `A fan-out takes ${FEWEST} to ${MOST} agents after its prompt, not ${names.length}.`,
+        names.length > MOST ? "Is the prompt in quotes?" : "For one agent, use `mendcode send PROMPT --agent AGENT`.",
+      );
+    const [choices, allow] = [names.map(choiceOf), permissionsOf(flags.allow)];
+    const message = {
+      text: word === "-" ? await readPrompt(ui) : word,
+      attachments: attachmentsOf(host, flags.attach),
+    };
+    const workspace = await openConfigured(host, flags.session === undefined);
+    const terminal = terminalObserver(ui);
+    const isLive = !ui.isJson && host.env.TERM !== "dumb" && (await isTerminal(2));
+    if (isLive) ui.remark(`Making ${choices.length} worktrees…`);
+    const request = { message, choices, allow, session: flags.session };
+    await using fanout = await setUpFanout(workspace, request, terminal.signal);
+    const { parent, attempts, notes } = fanout;
+    for (const note of notes) ui.remark(note);
+    let results: AttemptResult[];
+    {
+      using progress = new FanoutProgress(ui, attempts, isLive, terminal.signal);
+      results = await runAll(attempts, progress, terminal);
+    }
+    packInBackground(workspace);
+    const sessions = results.map(({ contender: { files, additions, deletions }, ...result }) => ({
+      ...result,
+      files,
+      additions,
+      deletions,
+    }));
+    const contenders = results.map(({ contender, label }) => ({ ...contender, title: label }));
+    ui.result({ parent, sessions }, () => [
+      ...showContenders(contenders, ui.colors, columnsOf(ui, host.env)),
+      "",
+      ...showAttempts(results, ui.colors),
+    ]);
+    ui.hint(`Test them: mendcode compare ${results.map(({ session }) => session.slice(0, 6)).join(" ")} --exec CMD`);
+    ui.hint("Take one:  mendcode merge SESSION");
+    ui.hint("Clear up:  mendcode session remove-worktree SESSION");
+    return results.every(({ outcome }) => outcome === "completed") ? 0 : 1;
   },
 });

@@ -1,0 +1,121 @@
+import { expect, test } from "bun:test";
+import { dirname } from "node:path";
+import { acpSite } from "../support/acp";
+import { ChatServer, call } from "../support/engine";
+import { until } from "../support/recording";
+import { BINARY } from "../support/sandbox";
+import { processesIn, result, start } from "../support/sending";
+import { Claude, shell as claudeShell } from "./claude";
+import { Codex, shell as codexShell } from "./codex";
+import { say } from "./model-server";
+import { programPath } from "./programs";
+import * as responses from "./responses-server";
+import { startScreen } from "./screen";
+import { rigFor } from "./sending";
+
+const AGENTS = ["claude", "codex", "builtin:test/main"];
+
+/** Claude Code, Codex and the built-in engine in one project. The user lets Claude Code run commands. */
+function threeAgents() {
+  const stack = new AsyncDisposableStack();
+  const claude = stack.use(new Claude());
+  const { repo } = claude;
+  const codex = stack.use(new Codex(repo));
+  const engine = stack.use(new ChatServer());
+  engine.configure(repo);
+  Object.assign(repo.env, claude.env, codex.env, { PATH: `${dirname(programPath("claude"))}:${repo.env.PATH}` });
+  repo.write({ [`${repo.home}/.claude/settings.json`]: '{"permissions":{"allow":["Bash"],"defaultMode":"default"}}' });
+  return {
+    repo,
+    script(prompt: string, command: (agent: string) => string) {
+      claude.model.script(prompt, claudeShell(command("claude")), say("Claude is done."));
+      codex.model.script(prompt, codexShell(command("codex")), responses.say("Codex is done."));
+      engine.script(prompt, call("shell", { command: command("builtin") }), say("The engine is done."));
+    },
+    [Symbol.asyncDispose]: () => stack.disposeAsync(),
+  };
+}
+
+test.each(["with", "without"])("three real agents fan out %s init, and the best is merged", async (init) => {
+  await using site = threeAgents();
+  const { repo } = site;
+  if (init === "without") repo.json("init", "--remove", "--agent", "claude,codex");
+  repo.write({ "greet.txt": "hello\nmine\n" });
+  const before = repo.state();
+  site.script("Sign it", (agent) => `echo ${agent} >> greet.txt`);
+  const { exitCode, sessions } = await result(repo, "fanout", "Sign it", ...AGENTS, "--allow", "command");
+  expect(sessions).toMatchObject(
+    ["Claude", "Codex", "The engine"].map((who) => ({ text: `${who} is done.`, files: 1, additions: 1 })),
+  );
+  expect([exitCode, repo.state()]).toEqual([0, before]);
+  expect(repo.json("sessions").sessions).toHaveLength(4);
+  const checked = await result(repo, "compare", "--exec", "grep -q codex greet.txt");
+  expect(checked.sessions).toMatchObject([1, 0, 1].map((exitCode) => ({ check: { exitCode } })));
+  expect(repo.json("merge", sessions[1].session).files.restored).toEqual(["greet.txt"]);
+  expect(repo.read("greet.txt")).toBe("hello\nmine\ncodex\n");
+  for (const { session } of sessions) repo.json("session", "remove-worktree", session);
+});
+
+test.each(["pi", "opencode", "gemini"] as const)("%s works in its worktree, beside another agent", async (name) => {
+  await using rig = rigFor(name);
+  const { repo } = rig;
+  acpSite({ ant: [] }, repo);
+  const before = repo.state();
+  rig.script("say Touch it", { shell: "touch new.txt" }, "Touched.");
+  const { sessions } = await result(repo, "fanout", "say Touch it", name, "ant");
+  expect(sessions).toMatchObject([{ text: "Touched.", files: 1 }, { text: "Touch it" }]);
+  expect(repo.state()).toEqual(before);
+});
+
+test("a deny rule that git ignores holds in the worktree, and --allow does not lift it", async () => {
+  await using site = threeAgents();
+  const { repo } = site;
+  const local = ".claude/settings.local.json";
+  repo.write({
+    [local]: JSON.stringify({ ...JSON.parse(repo.read(local)), permissions: { deny: ["Bash(touch:*)"] } }),
+  });
+  expect(repo.git("status", "--porcelain")).toBe("");
+  site.script("Touch it", () => "touch new.txt");
+  const { sessions } = await result(repo, "fanout", "Touch it", "claude", "builtin", "--allow", "write,command");
+  expect(sessions).toMatchObject([0, 1].map((files) => ({ outcome: "completed", files })));
+});
+
+test("Ctrl-C ends three real agents and their commands", async () => {
+  await using site = threeAgents();
+  const { repo } = site;
+  site.script("Wait", () => "touch waiting; tail -f waiting");
+  const { child, done } = start(repo, "fanout", "Wait", ...AGENTS, "--allow", "command", "--json");
+  await until(() => [...new Bun.Glob("project-*/waiting").scanSync(repo.base)].length === 3);
+  child.kill("SIGINT");
+  expect(JSON.parse((await done).stdout).sessions).toMatchObject(AGENTS.map(() => ({ outcome: "cancelled" })));
+  expect(processesIn(repo)).toEqual([]);
+});
+
+test("on a terminal, questions come one at a time, and the board gives way to the result", async () => {
+  using site = acpSite({ ant: [], bee: [] });
+  const prompt = "ask touch asked\nrun touch ~/WHO.here; [ WHO = ant ] || sleep 600";
+  const argv = [
+    "sh",
+    "-c",
+    'trap : INT; "$@"; echo "Exit $?"; sleep 600',
+    "sh",
+    BINARY,
+    "fanout",
+    prompt,
+    "ant",
+    "bee",
+  ];
+  using screen = startScreen(site.repo, argv, 100, 40);
+  for (const asked of [1, 2]) {
+    await until(() => screen.text().split("Allow this?").length === asked + 1, screen.text);
+    screen.press("y");
+  }
+  await until(
+    () => /✓ ant +\d+s +2 calls +completed\n. bee +\d+s +2 calls +execute touch/.test(screen.text()),
+    screen.text,
+  );
+  screen.press("C-c");
+  await screen.shows("Exit 1");
+  expect(screen.text()).toMatch(/ant +completed.*bee +cancelled/s);
+  expect(screen.text()).not.toContain("2 calls");
+});
