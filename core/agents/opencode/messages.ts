@@ -76,3 +76,9 @@ export function isCompaction({ info, parts }: Message): boolean {
     parts.some(({ type, metadata }) => type === "compaction" || metadata?.compaction_continue === true)
   );
 }
+
+/** A message that was stored again, once it had ended, stands for its earlier copy. */
+export function storedMessages(rows: readonly unknown[]): Message[] {
+  const messages = rows.flatMap((row) => schemas().message.safeParse(row).data ?? []);
+  return [...new Map(messages.map((message) => [message.info.id, message])).values()];
+}

@@ -1,5 +1,5 @@
 import { drop, type NativePart, type OpenRows } from "../native-parts";
-import { type Message, type Part, schemas, typedText } from "./messages";
+import { type Message, type Part, storedMessages, typedText } from "./messages";
 
 function replyPart(part: Part, parts: Part[]): NativePart[] {
   const { id, type, text: key = "", callID = id, state } = part;
@@ -28,7 +28,7 @@ function partsOf({ info, parts }: Message): NativePart[] {
 }
 
 export function openRows(stored: readonly unknown[]): OpenRows {
-  const messages = stored.flatMap((row) => schemas().message.safeParse(row).data ?? []);
+  const messages = storedMessages(stored);
   return {
     parts: messages.flatMap(partsOf),
     rows: () => messages.filter(({ parts }) => parts.some(({ type }) => type !== "step-start")),
