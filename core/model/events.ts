@@ -41,7 +41,12 @@ export function eventSchema() {
       merged: z.optional(Merged),
       digest: z.optional(Digest),
     }),
-    event("turn_supplemented", { ...result, number: z.number() }),
+    event("turn_supplemented", {
+      ...result,
+      number: z.number(),
+      /** For a turn that was imported before its end. */
+      ending: z.optional(z.object({ outcome: Outcome, endedAt: z.number() })),
+    }),
     event("turn_revised", { number: z.number(), span: Span, preview: z.optional(z.string()) }),
     event("context_merged", { turns: z.array(z.string()), digest: Digest }),
     event("undone", { group: UndoGroup, tip: z.string() }),

@@ -217,8 +217,8 @@ function end(
   };
 }
 
-function supplement(state: State, { number, span, usage, model }: EventOf<"turn_supplemented">): Effect {
-  const turn = recordOf(state, number);
+function supplement(state: State, { number, span, usage, model, ending }: EventOf<"turn_supplemented">): Effect {
+  const turn = { ...recordOf(state, number), ...ending };
   const { running } = state.head;
   const endsRunning = running?.continues && running.number === number;
   return {

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { preview } from "../../model/transcript";
 import type { StoredTurn } from "../adapter";
-import { isCompaction, type Message, schemas, stemOf } from "./messages";
+import { isCompaction, type Message, stemOf, storedMessages } from "./messages";
 import { fromRow } from "./rows";
 
 /** A model copies paths from its earlier calls, so in another worktree those have to name that worktree. */
@@ -22,9 +22,7 @@ function moved({ info, parts }: Message, directory: string): Message {
 }
 
 function messagesOf(turn: StoredTurn, directory: string): Message[] {
-  const messages = turn.rows
-    .flatMap((row) => schemas().message.safeParse(row).data ?? [])
-    .filter((message) => turn.keepsCompaction || !isCompaction(message));
+  const messages = storedMessages(turn.rows).filter((message) => turn.keepsCompaction || !isCompaction(message));
   return messages.map((message) => moved(fromRow(message, turn.attachment), directory));
 }
 
