@@ -2,8 +2,6 @@ import { rmSync } from "node:fs";
 import { readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
 import { planDeletion } from "../../git/maintenance/deletion";
 import { reachableFrom } from "../../git/maintenance/reachability";
-import { writeCommit } from "../../git/objects/commit";
-import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
 import { findGit } from "../../git/system-git";
 import { hasRunner, readQueue } from "../drive/queue-state";
@@ -15,11 +13,9 @@ import { pruneIndex } from "../index/upkeep";
 import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding, LOCAL } from "../store/local";
 import { unsentFolder } from "../store/originals";
-import { replaceRef } from "../upkeep/refs";
+import { TOMBSTONES, writeTombstones } from "../store/tombstones";
 import { locked, type Workspace } from "../workspace";
 import { requireFinished } from "./activity";
-
-const TOMBSTONES = `${LOCAL}deleted/`;
 
 /** These sessions' local state: what is keyed by their ids, and the agents' conversations that are bound to them. */
 function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[] {
@@ -46,17 +42,9 @@ export function dropSessions(repository: Repository, ids: readonly string[]): vo
   ]);
 }
 
-/** Drops sessions, and leaves a tombstone for each, which keeps a fetch from bringing it back. */
-export function burySessions({ repository, host }: Workspace, ids: readonly string[]): void {
-  const { objects } = repository;
-  const tombstone = writeCommit(objects, {
-    tree: writeTree(objects, []),
-    parents: [],
-    at: host.now(),
-    message: "mendcode: deleted session",
-  });
-  for (const id of ids) replaceRef(repository, TOMBSTONES + id, tombstone);
-  dropSessions(repository, ids);
+export function burySessions(workspace: Workspace, ids: readonly string[]): void {
+  writeTombstones(workspace, ids);
+  dropSessions(workspace.repository, ids);
 }
 
 /** Lists the objects that deleted sessions held. Once their refs are gone, nothing else could tell `gc` which. */
