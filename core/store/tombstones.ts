@@ -54,5 +54,5 @@ export function writeTombstones({ repository, host }: Workspace, ids: readonly s
 
 export function deletedConversations({ objects, refs }: Repository): Set<string> {
   const keysIn = (commit: string) => unlessDamaged(() => readCommit(objects, commit).message.match(/^\w{64}$/gm));
-  return new Set([...refs.list(TOMBSTONES).values()].flatMap((commit) => keysIn(commit) ?? []));
+  return new Set([...refs.list(TOMBSTONES).values()].flatMap((commit) => (commit && keysIn(commit)) || []));
 }
