@@ -29,6 +29,12 @@ test("undo takes back a call that was reported only after it had run, and can st
   expect(repo.exists("b.txt")).toBe(false);
 });
 
+test("a change that the agent reports in no call is the turn's own", async () => {
+  using site = acpSite();
+  await site.send("write b.txt new");
+  expect(site.repo.json("undo").files.removed).toEqual(["b.txt"]);
+});
+
 test("--model is set where the agent offers it, refused if unknown, and remarked on if there is no choice", async () => {
   using site = acpSite({ ant: [], plain: ["plain"] });
   expect(await site.send("say Hi", "--model", "large")).toMatchObject({ model: "large" });
