@@ -2,6 +2,7 @@ import { fetchSessions } from "../../core/transfer/share/fetch";
 import { openRemote } from "../../core/transfer/share/staging";
 import { openWorkspace } from "../../core/workspace";
 import { command } from "../command";
+import { freeingDownloads } from "../discarding";
 import { report, showSessions } from "../render/sharing";
 import { count } from "../render/text";
 import { inert } from "../ui";
@@ -18,6 +19,7 @@ export default command({
     const workspace = await openWorkspace(host, given !== undefined);
     const remote = openRemote(workspace, given, "fetch", await ui.canPrompt());
     const names = flags.session === undefined ? typed : [flags.session, ...typed];
+    using _downloads = freeingDownloads(ui, workspace);
     const sessions = fetchSessions(workspace, remote, { names, deleted: flags.deleted });
     const news = sessions.filter(({ status, notes }) => status !== "up_to_date" || notes.length > 0);
     const level = sessions.length - news.length;
@@ -33,6 +35,8 @@ export default command({
       const next = status === "forked" ? `merge ${id}` : `fork -s ${id} --worktree`;
       ui.hint(`Read it with \`mendcode timeline ${id}\`, and take it up with \`mendcode ${next}\`.`);
     }
+    if (names.length > 0 && sessions.some(({ status }) => status === "deleted"))
+      ui.hint("Add --deleted to bring it back.");
     return exitCode;
   },
 });

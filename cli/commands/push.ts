@@ -5,6 +5,7 @@ import { openRemote } from "../../core/transfer/share/staging";
 import { nothingRecorded, openWorkspace } from "../../core/workspace";
 import { command, UsageError } from "../command";
 import { confirmDeletion } from "../confirm";
+import { freeingDownloads } from "../discarding";
 import { report, showSessions } from "../render/sharing";
 import { count, showPath } from "../render/text";
 import { inert } from "../ui";
@@ -47,6 +48,7 @@ export default command({
     if (ids.length === 0) throw nothingRecorded();
     const canPrompt = await ui.canPrompt();
     const remote = openRemote(workspace, given, "push", canPrompt);
+    using _downloads = freeingDownloads(ui, workspace);
     const planned = planPush(workspace, remote, {
       ids,
       noFiles,

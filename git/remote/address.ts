@@ -11,6 +11,8 @@ export interface Address {
   /** Undefined for a bare URL or path. */
   name?: string;
   url: string;
+  /** It is where the remote fetches from, and so what its remote-tracking refs describe. */
+  isTracked?: boolean;
   /** The remote's own settings that concern the connection. */
   settings: [string, string][];
 }
@@ -57,13 +59,15 @@ export class Remotes {
       const isRepository = lstatIfPresent(`${path}/HEAD`) ?? lstatIfPresent(`${path}/.git`);
       return given.includes("/") || (given && isRepository) ? { url: path, settings: [] } : undefined;
     }
-    const url = this.git(["remote", "get-url", ...(direction === "push" ? ["--push"] : []), "--", given]).trim();
+    // `get-url` knows only the remotes of the repository's own config.
+    const urlFor = (...flags: string[]) => this.git(["remote", "get-url", ...flags, "--", given]).trim() || configured;
+    const fetchUrl = urlFor();
+    const url = direction === "push" ? urlFor("--push") : fetchUrl;
     const settings = CONNECTION_KEYS.flatMap((key): [string, string][] => {
       const value = this.config.get(`remote.${given}.${key}`);
       return value === undefined ? [] : [[key, value]];
     });
-    // `get-url` knows only the remotes of the repository's own config.
-    return { name: given, url: url || configured, settings };
+    return { name: given, url, isTracked: url === fetchUrl, settings };
   }
 
   private git(args: readonly string[]): string {

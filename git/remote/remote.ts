@@ -31,14 +31,16 @@ export class Remote {
   /** Safe to print. */
   readonly url: string;
   readonly name: string | undefined;
+  readonly isTracked: boolean;
   private readonly env: Environment;
 
   constructor(
     private readonly repository: Repository,
-    { name, url, settings }: Address,
+    { name, url, isTracked = false, settings }: Address,
     mayPrompt: boolean,
   ) {
     this.name = name;
+    this.isTracked = isTracked;
     this.url = withoutPassword(url);
     const own = [["url", url], ...settings].map(([key, value = ""]) => [`remote.${STAND_IN}.${key}`, value] as const);
     const variables = transportVariables(repository.env, [...own, ["fetch.bundleuri", ""]]);

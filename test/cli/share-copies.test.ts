@@ -105,3 +105,20 @@ test("an edited message travels, to a copy without files too", () => {
   expect(prompts(laptop, session)).toEqual(["Reworded"]);
   expect(laptop.json("undo").files.removed).toEqual(["one.txt"]);
 });
+
+test.each([[["fetch"]], [["fetch", "origin", "Other"]], [["push", "--dry-run"]], [["push", "--replace", "--yes"]]])(
+  "%j leaves no object behind that holds what was purged",
+  (args) => {
+    using team = new Team();
+    const { laptop, desktop } = team;
+    laptop.turn("One", { "key.txt": "open-sesame" });
+    laptop.json("push");
+    desktop.turn("Other", "true");
+    desktop.json("push");
+    laptop.write({ "key.txt": null });
+    laptop.json("purge", "key.txt", "--yes");
+    laptop.json(...args);
+    expect(laptop.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("open-sesame");
+    expect([laptop.fsck(), laptop.run("doctor").exitCode]).toEqual(["", 0]);
+  },
+);

@@ -123,3 +123,22 @@ test.each([
   expect(shown).toMatch(/sends 1 file.*whole source tree.*Push it\?/s);
   expect(team.remoteRefs() === "").toBe(exitCode !== 0);
 });
+
+test.each([
+  ["a new address", "git remote set-url origin ../other.git"],
+  ["a push URL", "git remote set-url --push origin ../other.git; git -C ../other.git fetch -q ../seed main:main"],
+])("what was fetched from elsewhere is scanned before it goes to %s", (_, redirect) => {
+  using team = new Team({ "fixture.txt": TOKEN });
+  const { laptop } = team;
+  laptop.turn("Work", "true");
+  laptop.sh(`git init -q --bare ../other.git; git init -q -b main ../seed; git -C ../seed commit -q --allow-empty -m Seed
+    ${redirect}`);
+  expect(laptop.refusal("push").message).toContain("fixture.txt");
+});
+
+test("a branch that has moved on still counts for the files that were fetched from it", () => {
+  using team = new Team({ "fixture.txt": TOKEN });
+  team.desktop.sh("git commit -q --allow-empty -m Later; git push -q");
+  team.laptop.turn("Work", { "new.txt": "new" });
+  expect(team.laptop.json("push").sessions).toMatchObject([{ files: ["new.txt"], findings: [] }]);
+});

@@ -54,7 +54,7 @@ export function combine(objects: ObjectStore, receiver: Line, sender: Line, repl
   for (const [outline, event] of sent) if (!held.has(outline)) events.push(mapCommits(event, rewriter.commit));
   events.push(...settlements(receiver.events, sender.events));
   const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
-  return { line: { ...receiver, header, events, commits: [] }, differsByPurge: differsByPurge && !replaces };
+  return { line: { ...receiver, header, events, commits: [] }, differsByPurge };
 }
 
 /** Stages a line's journal, on as many of the sources' commits as already say the same. */

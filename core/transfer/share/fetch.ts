@@ -10,6 +10,7 @@ import { registerProject } from "../../store/projects";
 import { locked, type Workspace } from "../../workspace";
 import { checkLine } from "./check";
 import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
+import { discard } from "./discard";
 import { type Line, mayBeLineOf, originOf, readLine } from "./line";
 import { type Outcome, orRefused } from "./outcome";
 import { journalsIn, Staging } from "./staging";
@@ -71,10 +72,10 @@ function notesOn(repository: Repository, { id, status, journal, differsByPurge }
   return notes;
 }
 
-function accept(workspace: Workspace, line: Line, held: Map<string, string>, hasDeleted: Side["hasDeleted"]): Outcome {
+function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Side, tip: string): Outcome {
   const { repository } = workspace;
   const { refs } = repository;
-  return locked(workspace, () => {
+  const { outcome, isUnwanted } = locked(workspace, () => {
     // Turns may have been recorded since the refs were listed.
     const kin = [line.id, ...held.keys().filter(mayBeLineOf(originOf(line.header)))].map((id) => JOURNALS + id);
     const tips = journalsIn(new Map(kin.map((ref) => [ref, refs.read(ref)])));
@@ -85,8 +86,13 @@ function accept(workspace: Workspace, line: Line, held: Map<string, string>, has
     if (journal?.tip) held.set(id, journal.tip);
     if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
     const { head } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
-    return { id, remoteId: line.id, title: titleOf(head), status, turns: head.liveTurns, newTurns, notes };
+    return {
+      outcome: { id, remoteId: line.id, title: titleOf(head), status, turns: head.liveTurns, newTurns, notes },
+      isUnwanted: delivery.differsByPurge || status === "deleted",
+    };
   });
+  if (isUnwanted) discard(workspace, [tip]);
+  return outcome;
 }
 
 /** Downloads sessions, checks each, and only then moves its refs. No file of a worktree is written. */
@@ -102,12 +108,18 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeLineOf(id))));
   const level = new Set(ids.filter((id) => held.get(id) === offered.get(id)));
   staging.download(ids.filter((id) => !level.has(id) && !unwanted.has(id)));
+  // The search for a title downloads every session.
+  const isPassedOver = (id: string) => unwanted.has(id) || (!ids.includes(id) && held.get(id) !== offered.get(id));
+  discard(workspace, staging.tipsOf(all.filter(isPassedOver)));
   const trees = new TreeCheck(repository.objects, config.limits.paths);
   const outcomes = ids.map((id) =>
     orRefused(id, (): Outcome => {
       const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
       if (unwanted.has(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
-      if (!level.has(id)) return accept(workspace, checked(workspace, id, staging.tip(id), trees), held, hasDeleted);
+      if (!level.has(id)) {
+        const tip = staging.tip(id);
+        return accept(workspace, checked(workspace, id, tip, trees), { tips: held, hasDeleted }, tip);
+      }
       const { head } = new Journal(repository, id, held.get(id));
       return { ...unchanged, title: titleOf(head), status: "up_to_date", turns: head.liveTurns };
     }),

@@ -15,12 +15,20 @@ export function treesOf({ objects }: Repository, commits: Iterable<string | unde
   );
 }
 
+/**
+ * A branch that has moved on is taken to hold still what we last fetched of it. That says nothing of a branch that
+ * is gone, or of a push URL that leads to another repository.
+ */
+function branchTips({ objects, refs: own }: Repository, remote: Remote, refs: ReadonlyMap<string, string>) {
+  const lastFetched = (ref: string) =>
+    remote.isTracked ? own.read(`refs/remotes/${remote.name}/${ref.slice(BRANCHES.length)}`) : undefined;
+  return [...refs].flatMap(([ref, id]) => (ref.startsWith(BRANCHES) ? [objects.has(id) ? id : lastFetched(ref)] : []));
+}
+
 /** What the remote is known to hold: its sessions, and the files of its branches as far as we have those. */
 export function objectsAt(repository: Repository, remote: Remote, refs: ReadonlyMap<string, string>): Set<string> {
-  const tracked = remote.name ? repository.refs.list(`refs/remotes/${remote.name}/`).values() : [];
-  const branches = [...refs].filter(([ref]) => ref.startsWith(BRANCHES)).map(([, id]) => id);
   const journals = [...journalsIn(refs).values()].filter((id) => repository.objects.has(id));
-  const trees = treesOf(repository, [...branches, ...tracked]);
+  const trees = treesOf(repository, branchTips(repository, remote, refs));
   try {
     return new Set(reachableFrom(repository, [...journals, ...trees]).keys());
   } catch (error) {

@@ -9,6 +9,7 @@ import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
 import type { Workspace } from "../../workspace";
 import { Rewriter, withoutSnapshots } from "./commits";
 import { deliver, untilIdle } from "./deliver";
+import { discard } from "./discard";
 import { BRANCHES, copiesAt, objectsAt, treesOf } from "./holdings";
 import { type Line, readLine } from "./line";
 import { type Outcome, orRefused } from "./outcome";
@@ -29,6 +30,8 @@ export interface PushOptions {
 export interface Parcel extends Outcome, Partial<Cargo> {
   updates?: RefUpdate[];
 }
+
+const PURGED = "One side has purged something. If it was you, --replace takes it off the remote.";
 
 interface Shareable {
   own: Line;
@@ -81,9 +84,10 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
     const tips = new Map([...copiesOf(id), ...sending]);
     const line = options.noFiles ? withoutFiles(repository, own) : own;
     const { id: remoteId, journal, differsByPurge, ...result } = deliver(repository, line, { tips }, options.replace);
+    if (differsByPurge) discard(workspace, staging.tipsOf([...copiesOf(id).keys()]));
     const notes = [
       ...(running ? [`Turn ${running.number} is still running, and was left out.`] : []),
-      ...(differsByPurge ? ["One side has purged something. If it was you, --replace takes it off the remote."] : []),
+      ...(differsByPurge && !options.replace ? [PURGED] : []),
     ];
     const parcel = { id, remoteId, title: titleOf(head), ...result, turns: head.liveTurns, notes };
     const updates = updatesFor(journal ?? new Journal(repository, remoteId, tips.get(remoteId)), refs);

@@ -71,6 +71,11 @@ export class Staging implements Disposable {
     throw this.failures.get(id) ?? new GitError("git_failed", "git did not bring it.", "Run the command again.");
   }
 
+  /** The newest commits of those that have been downloaded. */
+  tipsOf(ids: readonly string[]): string[] {
+    return ids.flatMap((id) => this.repository.refs.read(INCOMING + id) ?? []);
+  }
+
   [Symbol.dispose](): void {
     using _lock = this.lock;
     this.clear();

@@ -1,0 +1,13 @@
+import { freeDiscarded } from "../core/transfer/share/discard";
+import type { Workspace } from "../core/workspace";
+import type { Ui } from "./ui";
+
+/** However a push or fetch ends, frees what it downloaded and must not keep. */
+export function freeingDownloads(ui: Ui, workspace: Workspace): Disposable {
+  return {
+    [Symbol.dispose]() {
+      if (!freeDiscarded(workspace))
+        ui.remark("warning: The remote's copy of what was purged or deleted here is still stored. Run `mendcode gc`.");
+    },
+  };
+}
