@@ -39,12 +39,12 @@ function showLine({ line, text, author }: BlamedLine, { yellow, dim }: Colors): 
 }
 
 export default command({
-  usage: "FILE[:LINE[-LINE]]",
+  usage: "FILE[:LINE[-LINE]] [--ignore-space]",
   details:
     "Follows the file as it is on disk back through every session, and through renames. A dash marks a line that no\n" +
     "live turn wrote. With --session, only that session's turns are named.",
   maxArgs: 1,
-  options: {},
+  options: { "ignore-space": { short: "w", help: "Look past turns that only changed a line's white space" } },
   examples: ["mendcode blame src/login.ts", "mendcode blame src/login.ts:42"],
   async run({ host, ui, args: [target], flags }) {
     if (!target) throw new UsageError("Name a file.");
@@ -54,7 +54,7 @@ export default command({
     const [path = ""] = worktreePaths(workspace, [file]);
     const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
     const { lines, unreadable } = await withIndexBar({ ui, host }, (progress) =>
-      blame(repository, path, { range, sessions, progress }),
+      blame(repository, path, { range, sessions, ignoreSpace: flags["ignore-space"], progress }),
     );
     const json = lines.map(({ line, text, author }) => ({
       line,

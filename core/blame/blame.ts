@@ -20,6 +20,8 @@ export interface BlameOptions {
   range?: { first: number; last: number };
   /** Name only these sessions' turns, inherited ones included. Lines that others wrote get no author. */
   sessions?: readonly string[];
+  /** Look past turns that only changed a line's white space. */
+  ignoreSpace?: boolean;
   progress?: Progress;
 }
 
@@ -79,7 +81,7 @@ function surroundings(repository: Repository, edits: EditLog): Surroundings {
 export function blame(
   repository: Repository,
   path: string,
-  { range, sessions, progress }: BlameOptions = {},
+  { range, sessions, ignoreSpace, progress }: BlameOptions = {},
 ): { lines: BlamedLine[]; unreadable: string[] } {
   const file = readFile(repository, path);
   const { length } = file.lines;
@@ -89,7 +91,7 @@ export function blame(
   }
   const wanted = [...file.lines.keys()].slice(range && range.first - 1, range?.last);
   return readIndex(repository, { progress }, (database) => {
-    const edits = new Tracer(surroundings(repository, new EditLog(database))).trace(file, wanted);
+    const edits = new Tracer(surroundings(repository, new EditLog(database)), ignoreSpace).trace(file, wanted);
     const lines = wanted.map((at) => {
       const edit = edits.get(at);
       const session = edit?.sessions.find((id) => sessions?.includes(id) ?? true);

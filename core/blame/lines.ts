@@ -41,3 +41,16 @@ export function matchLines(newer: readonly string[], older: readonly string[]): 
   }
   return matches;
 }
+
+/** As `matchLines`, and then pairs what is left without regard to white space, which a formatter may have changed. */
+export function matchReformatted(newer: readonly string[], older: readonly string[]): Int32Array {
+  const matches = matchLines(newer, older);
+  const taken = new Set(matches);
+  const ours = [...newer.keys()].filter((at) => matches[at] === UNMATCHED);
+  const theirs = [...older.keys()].filter((at) => !taken.has(at));
+  const bare = (lines: readonly string[], places: number[]) =>
+    places.map((at) => lines[at]?.replace(/[ \t]+/g, "") ?? "");
+  const loose = matchLines(bare(newer, ours), bare(older, theirs));
+  for (const [position, at] of ours.entries()) matches[at] = theirs[loose[position] ?? UNMATCHED] ?? UNMATCHED;
+  return matches;
+}

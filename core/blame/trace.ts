@@ -9,7 +9,7 @@
  */
 import type { ObjectStore } from "../../git/objects/store";
 import type { Edit, EditLog } from "./edits";
-import { linesOf, matchLines, UNMATCHED } from "./lines";
+import { linesOf, matchLines, matchReformatted, UNMATCHED } from "./lines";
 
 /** How many sessions' versions, and how many vanished files, are compared at one gap. */
 const MAX_SESSIONS = 16;
@@ -58,18 +58,23 @@ interface Candidate {
 export class Tracer {
   private readonly blobs = new Map<string, string[]>();
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(
+    private readonly around: Surroundings,
+    /** An edit that only changed a line's white space did not write it. */
+    private readonly ignoresSpace = false,
+  ) {}
 
   /** The edit that wrote each of the wanted lines, for those that one did. */
   trace(version: Version, wanted: readonly number[]): Map<number, Edit> {
     const authors = new Map<number, Edit>();
+    const match = this.ignoresSpace ? matchReformatted : matchLines;
     const open = wanted.map((line): Open => [line, line]);
     const trails: Trail[] = [{ version, open, horizon: Number.POSITIVE_INFINITY, passed: new Set() }];
     for (let trail = trails.pop(); trail; trail = trails.pop()) {
       const steps = this.stepsFrom(trail);
       for (const [edit, carried] of steps) {
         const lines = this.lines(edit.before);
-        const { kept, left } = carry(carried, matchLines(this.lines(edit.after), lines));
+        const { kept, left } = carry(carried, match(this.lines(edit.after), lines));
         for (const [line] of left) authors.set(line, edit);
         if (kept.length === 0 || !edit.before) continue;
         trails.push({
@@ -142,7 +147,7 @@ export class Tracer {
 
   private compare({ lines }: Version, edit: Edit): Candidate {
     const older = this.lines(edit.after);
-    const matches = matchLines(lines, older);
+    const matches = matchReformatted(lines, older);
     const count = matches.reduce((sum, match) => sum + (match === UNMATCHED ? 0 : 1), 0);
     return { edit, matches, count, similarity: count / Math.max(1, lines.length, older.length) };
   }

@@ -138,3 +138,13 @@ test("the calls that a partial undo took back write nothing", () => {
   repo.write({ "a.txt": "1\n2\n" });
   expect(blamed(repo, "a.txt")).toEqual(["1 < Twice", "2"]);
 });
+
+test("your formatter takes no line from its turn, and with -w nor does a turn that reformats", () => {
+  using repo = sandbox();
+  repo.turn("Write", { "a.js": "if (a) {\n  b(1,2);\n  c();\n}\n" });
+  repo.write({ "a.js": "if (a) {\n\tb(1, 2);\n\tc();\n\tmine();\n}\n" });
+  expect(blamed(repo, "a.js:2-4")).toEqual(["\tb(1, 2); < Write", "\tc(); < Write", "\tmine();"]);
+  repo.turn("Indent", { "a.js": "if (a) {\n b(1, 2);\n d();\n mine();\n}\n" });
+  expect(blamed(repo, "a.js:2-4")).toEqual([" b(1, 2); < Indent", " d(); < Indent", " mine(); < Indent"]);
+  expect(blamed(repo, "a.js:2-4", "-w")).toEqual([" b(1, 2); < Write", " d(); < Indent", " mine();"]);
+});
