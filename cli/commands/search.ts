@@ -46,17 +46,15 @@ export default command({
   ],
   async run({ host, ui, args, flags }) {
     if (args.length === 0 && flags.file === undefined) throw new UsageError("Say what to search for.");
-    const { agent, undone } = flags;
-    const regex = flags.regex && args.length > 0;
+    const { agent, undone, regex } = flags;
     const limit = wholeNumber("limit", flags.limit) ?? DEFAULT_HITS;
     const [since, until] = [boundOf("since", flags.since, host.now()), boundOf("until", flags.until, host.now())];
     const workspace = await openConfigured(host);
     const { repository } = workspace;
     const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
     const [file] = flags.file === undefined ? [] : worktreePaths(workspace, [flags.file]);
-    const terms = args.length > 0 ? args : [file ?? ""];
     const { hits, more, byWords, onlyUndone, unreadable } = await withIndexBar({ ui, host }, (progress) =>
-      search(repository, terms, { sessions, regex, agent, file, since, until, undone, limit, progress }),
+      search(repository, args, { sessions, regex, agent, file, since, until, undone, limit, progress }),
     );
     const columns = columnsOf(ui, host.env) ?? Number.POSITIVE_INFINITY;
     ui.result({ hits, more, byWords }, () =>

@@ -18,6 +18,8 @@ export interface Query {
   /** What the index cannot look up, and has to be found by reading. */
   unindexed: RegExp[];
   patterns: RegExp[];
+  /** The field that snippets show. By default, the one that matches best. */
+  field?: Field;
 }
 
 export interface Snippet {
@@ -42,6 +44,11 @@ export function literalQuery(terms: readonly string[]): Query {
     unindexed: texts.filter((text) => !lookups.includes(text)).map(pattern),
     patterns: texts.map(pattern),
   };
+}
+
+/** Takes every turn, and shows the changed paths. */
+export function pathQuery(path: string): Query {
+  return { unindexed: [], patterns: [new RegExp(`^${RegExp.escape(searchable(path))}`, "gmu")], field: "path" };
 }
 
 function compile(source: string): RegExp {
@@ -106,8 +113,8 @@ function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "fiel
 }
 
 /** From the first of the fields that match the most patterns. */
-export function snippetOf({ patterns }: Query, texts: Texts): Snippet {
+export function snippetOf({ patterns, field: shown }: Query, texts: Texts): Snippet {
   const matches = (field: Field) => patterns.filter((pattern) => texts[field].search(pattern) >= 0).length;
-  const field = FIELDS.reduce((best, next) => (matches(next) > matches(best) ? next : best));
+  const field = shown ?? FIELDS.reduce((best, next) => (matches(next) > matches(best) ? next : best));
   return { field, ...excerpt(texts[field], patterns) };
 }

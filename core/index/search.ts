@@ -2,7 +2,17 @@ import type { Database } from "bun:sqlite";
 import { toByteString } from "../../git/paths";
 import type { Repository } from "../../git/repository";
 import { FIELDS, type Texts } from "./contents";
-import { literalQuery, type Query, regexQuery, type Snippet, snippetOf, WEIGHTS, weightOf, wordsOf } from "./query";
+import {
+  literalQuery,
+  pathQuery,
+  type Query,
+  regexQuery,
+  type Snippet,
+  snippetOf,
+  WEIGHTS,
+  weightOf,
+  wordsOf,
+} from "./query";
 import { type IndexOptions, readIndex } from "./turn-index";
 
 export const DEFAULT_HITS = 20;
@@ -51,7 +61,7 @@ interface Candidate {
 }
 
 function conditionsOf({ sessions, agent, file, since, until, undone }: SearchOptions) {
-  const changed = "SELECT content FROM changes WHERE path = ?4 OR (path > ?4 || '/' AND path < ?4 || '0')";
+  const changed = "SELECT content FROM changes WHERE ?4 IN ('', path) OR (path > ?4 || '/' AND path < ?4 || '0')";
   return {
     where: [
       "(?2 IS NULL OR session IN (SELECT value FROM json_each(?2)))",
@@ -62,7 +72,7 @@ function conditionsOf({ sessions, agent, file, since, until, undone }: SearchOpt
     values: [
       sessions && JSON.stringify(sessions),
       agent,
-      file ? toByteString(file) : null,
+      file === undefined ? null : toByteString(file),
       since,
       until,
       undone ? 1 : 0,
@@ -105,20 +115,28 @@ function hitOf(database: Database, query: Query, { row, content }: Candidate): H
   return { ...turn, reverted: undone === 1, ...snippetOf(query, textsOf(database, content)) };
 }
 
-/** Finds the turns that hold every one of `terms`. Any text is a valid term. */
+/** Finds the turns that hold every one of `terms`. Any text is a valid term. With none, those that changed `file`. */
 export function search(repository: Repository, terms: readonly string[], options: SearchOptions = {}): Found {
   const { regex, undone, limit = DEFAULT_HITS, offset = 0 } = options;
   const given = regex ? terms : terms.filter((term) => term.trim() !== "");
   const words = regex ? given : given.flatMap(wordsOf);
   const exact = regex ? regexQuery(given) : literalQuery(given);
-  const queries = given.length === 0 ? [] : Bun.deepEquals(words, given) ? [exact] : [exact, literalQuery(words)];
+  const queries =
+    terms.length === 0 && options.file !== undefined
+      ? [pathQuery(options.file)]
+      : given.length === 0
+        ? []
+        : Bun.deepEquals(words, given)
+          ? [exact]
+          : [exact, literalQuery(words)];
   return readIndex(repository, options, (database) => {
     const none = { hits: [], more: false, byWords: false, onlyUndone: false };
     const hasUndone = () => database.query("SELECT 1 FROM turns WHERE undone").get() !== null;
     for (const query of queries) {
       const found = best(database, query, options, offset + limit + 1);
       const hits = found.slice(offset, offset + limit).map((candidate) => hitOf(database, query, candidate));
-      if (found.length > 0) return { ...none, hits, more: found.length > offset + limit, byWords: query !== exact };
+      if (found.length > 0)
+        return { ...none, hits, more: found.length > offset + limit, byWords: query !== queries[0] };
       if (!undone && hasUndone() && best(database, query, { ...options, undone: true }, 1).length > 0)
         return { ...none, onlyUndone: true };
     }

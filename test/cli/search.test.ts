@@ -43,6 +43,7 @@ describe("in one history", () => {
     ["a regular expression", ["--regex", "e\\d{4}|^limit"], [3, 2]],
     ["by a folder, and not its namesake", ["rate", "--file", "src"], [1]],
     ["by a file alone", ["--file", "src-old/x.ts"], [2]],
+    ["by the root folder alone", ["--file", "."], [2, 1]],
     ["by date", ["login", "--since", "1h", "--until", "2999-01-01"], [1]],
     ["nothing after the last turn", ["login", "--since", "2999-01-01"], []],
     ["nothing before the first", ["login", "--until", "1d"], []],
