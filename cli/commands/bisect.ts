@@ -46,10 +46,12 @@ export default command({
   async run({ host, ui, args, flags }) {
     const check = checkOf(flags);
     if (!check) throw new UsageError("Give the command to test with: --exec CMD.");
+    if (args[0] !== undefined && flags.session !== undefined)
+      throw new UsageError(`"${args[0]}" and --session cannot be used together.`);
     const workspace = await openWorkspace(host);
     const { repository } = workspace;
     const replay = replayJournal(repository.objects, findJournal(repository, args[0] ?? flags.session));
-    const session = replay.head?.id;
+    const session = replay.header?.session;
     if (!isSound(replay))
       throw new UserError("damaged", `Session ${session} does not replay.`, "`mendcode replay` says what is wrong.");
     requireFiles(replay);

@@ -52,14 +52,14 @@ async function select({ host, ui, args: [name], flags }: ReplayContext): Promise
   const workspace = await openWorkspace(host);
   const { repository } = workspace;
   if (flags.branch === undefined) {
-    const tip = findJournal(repository, name ?? flags.session);
-    return { workspace, selected: [{ replay: replayJournal(repository.objects, tip) }] };
+    const journal = findJournal(repository, name ?? flags.session);
+    return { workspace, selected: [{ replay: replayJournal(repository.objects, journal) }] };
   }
   const { selected, notes, unreadable } = replayBranch(repository, flags.branch, flags.base);
   for (const note of notes) ui.remark(`note: ${note}`);
   if (unreadable.length > 0)
     ui.remark(`error: Some sessions cannot be read, and may belong to the branch: ${nameUpToFive(unreadable)}.`);
-  if (selected.length === 0) ui.print(`No session has worked on ${flags.branch}.`);
+  else if (selected.length === 0) ui.print(`No session has worked on ${flags.branch}.`);
   return { workspace, selected, unreadable };
 }
 

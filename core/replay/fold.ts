@@ -93,6 +93,7 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
   const damage: Damage[] = [];
   let state: State | undefined;
   let applied = 0;
+  let followers = 0;
   for (const { event, ...place } of entries) {
     if (!event) {
       skipped.push({ ...place, reason: "from a later mendcode" });
@@ -106,9 +107,12 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
     } catch (error) {
       if (!(error instanceof IllegalEvent)) throw error;
       if (skipped.length > 0) skipped.push({ ...place, reason: `${error.message}, after a skipped event` });
+      else if (damage.length > 0) followers++;
       else damage.push({ line: place.line, problem: `the event ${event.type} cannot be applied: ${error.message}` });
     }
   }
+  // One lost event can put every later one out of order.
+  if (damage[0] && followers > 0) damage[0].problem += `; nor can ${followers} of the later ones`;
   const turns = [...records.values()].sort((a, b) => a.number - b.number);
   // All of the state, where a fingerprint leaves fields out, and at once, before another fold can alter what it shares.
   return { head: state?.head, turns, applied, skipped, damage, hash: sha256([state?.head, turns]) };

@@ -37,6 +37,10 @@ export const StoredEvent = z.object({
 });
 export type StoredEvent = z.infer<typeof StoredEvent>;
 
+/** Stands for an event that could not be read from the journal, or for all before one. */
+export const StoredLoss = z.object({ kind: z.literal("lost"), problem: z.string() });
+export type StoredLoss = z.infer<typeof StoredLoss>;
+
 /** `sha256` is null if a turn was still running. */
 export const StoredFingerprint = z.object({ kind: z.literal("fingerprint"), sha256: z.nullable(z.string()) });
 export type StoredFingerprint = z.infer<typeof StoredFingerprint>;

@@ -10,11 +10,11 @@ import { findSessionId, listSessions, requireSession, sessionIds } from "../hist
 import { JOURNALS } from "../store/journal";
 import { currentSessionId } from "../store/local";
 import { foldRecording, type Replay } from "./fold";
+import { type JournalTip, storedLines } from "./journal-lines";
 import { checkedValues } from "./recording";
-import { storedLines } from "./write";
 
-function tipOf(repository: Repository, id: string): string {
-  return repository.refs.read(JOURNALS + id) ?? requireSession(repository, id).tip ?? "";
+function tipOf(repository: Repository, id: string): JournalTip {
+  return { id, tip: repository.refs.read(JOURNALS + id) ?? requireSession(repository, id).tip ?? "" };
 }
 
 /** A fresh clone has no current session. If it has fetched only one, that is the one meant. */
@@ -46,30 +46,42 @@ function journalAtRevision(repository: Repository, name: string): string | undef
 }
 
 /** The newest commit of the journal that a session's name, one of its refs or a revision stands for. */
-export function findJournal(repository: Repository, name: string | undefined): string {
+export function findJournal(repository: Repository, name: string | undefined): JournalTip {
   if (name === undefined) return tipOf(repository, defaultSession(repository));
   try {
     const id = /^(?:refs\/)?mendcode\/(?:sessions|journal)\/(.+)$/.exec(name)?.[1];
     return tipOf(repository, findSessionId(repository, id ?? name));
   } catch (error) {
     const tip = asUserError(error)?.code === "not_found" && journalAtRevision(repository, name);
-    if (tip) return tip;
+    if (tip) return { tip };
     throw error;
+  }
+}
+
+function problemWithObjects(connectivity: ConnectivityCheck, tip: string, { turns }: Replay): string | undefined {
+  // Our journals keep these alive as parents, but one from elsewhere may only name them.
+  const named = turns.flatMap(({ spans }) => spans.flatMap(({ base, commit, steps }) => [base, commit, steps]));
+  try {
+    for (const id of [tip, ...named]) {
+      const missing = id ? connectivity.missingFrom(id) : [];
+      if (missing.length > 0) return `objects are missing or damaged: ${nameUpToFive(missing)}`;
+    }
+    return undefined;
+  } catch (error) {
+    const known = asUserError(error);
+    if (known?.code !== "damaged") throw error;
+    return known.message;
   }
 }
 
 /** Share one `connectivity` among sessions, and what they have in common is read once. */
 export function replayJournal(
   objects: ObjectStore,
-  tip: string,
+  journal: JournalTip,
   connectivity = new ConnectivityCheck(objects),
 ): Replay {
-  const replay = foldRecording({ lines: () => checkedValues(storedLines(objects, tip)) });
-  let missing = connectivity.missingFrom(tip);
-  // Our journals keep these alive as parents, but one from elsewhere may only name them.
-  for (const id of replay.turns.flatMap(({ spans }) => spans.flatMap((it) => [it.base, it.commit, it.steps]))) {
-    if (id && missing.length === 0) missing = connectivity.missingFrom(id);
-  }
-  if (missing.length > 0) replay.damage.push({ problem: `objects are missing or damaged: ${nameUpToFive(missing)}` });
+  const replay = foldRecording({ lines: () => checkedValues(storedLines(objects, journal)) });
+  const problem = problemWithObjects(connectivity, journal.tip, replay);
+  if (problem) replay.damage.push({ problem });
   return replay;
 }

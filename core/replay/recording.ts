@@ -6,7 +6,15 @@ import { FORMAT } from "../../git/snapshot/snapshot";
 import { UserError } from "../errors";
 import type { Event } from "../model/events";
 import { Transcript } from "../model/transcript";
-import { isKnownEvent, parseEvent, RECORDING_FORMAT, RecordingHeader, StoredEvent, StoredFingerprint } from "./format";
+import {
+  isKnownEvent,
+  parseEvent,
+  RECORDING_FORMAT,
+  RecordingHeader,
+  StoredEvent,
+  StoredFingerprint,
+  StoredLoss,
+} from "./format";
 
 type Content =
   | { type: "header"; header: RecordingHeader }
@@ -56,6 +64,7 @@ function contentOf(value: unknown): Content {
     const { data, error } = StoredFingerprint.safeParse(value);
     return error ? malformed("the fingerprint", error) : { type: "fingerprint", sha256: data.sha256 };
   }
+  if (kind === "lost") return { type: "malformed", problem: StoredLoss.safeParse(value).data?.problem ?? "it is lost" };
   if (kind !== "header") return isKnownEvent(kind) ? eventIn(value) : { type: "unknown", kind };
   if (format !== RECORDING_FORMAT && /^mendcode-recording@\d+$/.test(String(format)))
     throw fromLaterVersion(String(format));

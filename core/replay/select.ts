@@ -1,5 +1,5 @@
 /** What the user has asked to replay, folded. */
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { discover } from "../../git/discovery";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
@@ -21,7 +21,8 @@ export interface Selected {
 export function replayFile(host: Host, name: string): Replay | undefined {
   if (name === "-") return foldRecording(openRecording(0));
   const file = resolve(host.cwd, name);
-  if (statSync(file, { throwIfNoEntry: false })?.isDirectory() === false) return foldRecording(openRecording(file));
+  // A title can be too long for a path, or lead through a file.
+  if (existsSync(file) && !statSync(file).isDirectory()) return foldRecording(openRecording(file));
   if (!/\.jsonl$|^\.{0,2}\//.test(name) && discover(host.cwd, host.env)) return undefined;
   throw new UserError("not_found", `There is no file ${name}.`, "Check the path, or name a session in its repository.");
 }
@@ -42,7 +43,10 @@ export function replayBranch(repository: Repository, name: string, base: string 
   const { found, ...rest } = sessionsOfBranch(repository, name, from);
   const connectivity = new ConnectivityCheck(objects);
   const selected = found.map(
-    ({ journal, reason }): Selected => ({ replay: replayJournal(objects, journal.tip ?? "", connectivity), reason }),
+    ({ journal: { id, tip = "" }, reason }): Selected => ({
+      replay: replayJournal(objects, { id, tip }, connectivity),
+      reason,
+    }),
   );
   return { selected, ...rest };
 }

@@ -15,13 +15,12 @@ export interface JournalCommit {
   eventJson(): Buffer;
 }
 
-export interface JournalEntry extends Pick<JournalCommit, "seal"> {
+export interface JournalEntry extends Pick<JournalCommit, "commit" | "seal"> {
   event: Event;
 }
 
-/** Oldest first. */
-export function journalCommits(objects: ObjectStore, tip: string): JournalCommit[] {
-  const commits: JournalCommit[] = [];
+/** Newest first. */
+export function* walkJournal(objects: ObjectStore, tip: string): Generator<JournalCommit> {
   for (let next: string | undefined = tip; next; ) {
     const commit: string = next;
     const { tree, parents, message } = readCommit(objects, commit);
@@ -31,19 +30,18 @@ export function journalCommits(objects: ObjectStore, tip: string): JournalCommit
       if (!blob) throw damaged(`The commit ${commit} holds no event.`);
       return objects.read(blob.id, "blob");
     };
-    commits.push({ commit, type, seal: /^Mendcode-Fingerprint: (\w+)$/m.exec(message)?.[1], eventJson });
+    yield { commit, type, seal: /^Mendcode-Fingerprint: (\w+)$/m.exec(message)?.[1], eventJson };
     next = parents[0];
   }
-  return commits.reverse();
 }
 
 /** Every event of a journal, oldest first. One from a later version is refused. */
 export function readEvents(objects: ObjectStore, tip: string): JournalEntry[] {
   const schema = eventSchema();
-  return journalCommits(objects, tip).map(({ commit, type, seal, eventJson }) => {
+  return [...walkJournal(objects, tip)].reverse().map(({ commit, type, seal, eventJson }) => {
     const json = eventJson();
     if (!isKnownEvent(type))
       throw new GitError("unsupported", `The event in ${commit} is from a later mendcode.`, "Upgrade mendcode.");
-    return { event: parseStored(schema, json, `The event in ${commit}`), seal };
+    return { commit, event: parseStored(schema, json, `The event in ${commit}`), seal };
   });
 }

@@ -93,6 +93,39 @@ test.each(["worktree/n", "turn.json"])("a lost %s is damage, and nothing is run"
   expect(repo.refusal("bisect", "--exec", "true").code).toBe("damaged");
 });
 
+test.each([
+  ["~1:event.json", [1], "entry 4: the event turn_begun cannot be read"],
+  [":event.json", [1], "entry 5: the event turn_ended cannot be read"],
+  ["~2", [], "entry 1: the journal up to here cannot be read"],
+  ["", [], "entry 1: the journal up to here cannot be read"],
+])("without the journal's object %j, replay still reports what is left", (place, turns, finding) => {
+  using repo = counting(2);
+  const { session } = repo.json("status");
+  const id = repo.git("rev-parse", `mendcode/journal/${session}${place}`);
+  repo.write({ [`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`]: null });
+  const report = outcome(repo, "replay");
+  expect([report.status, report.session, column(report, "number")]).toEqual([1, session, turns]);
+  expect(repo.run("replay").stdout).toContain(`Damaged at ${finding}. The git object ${id} is missing`);
+});
+
+test("a recording says which event was lost, and counts those that cannot follow it", () => {
+  using repo = counting(4);
+  const id = repo.git("rev-parse", `mendcode/journal/${repo.json("status").session}~5:event.json`);
+  repo.write({ [`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`]: null });
+  expect(JSON.parse(elsewhere(repo.ok([BINARY, "export", "--format", "jsonl"]), "--json").stdout).damage).toEqual([
+    { line: 5, problem: expect.stringContaining(id) },
+    { line: 6, problem: expect.stringContaining("nor can 4 of the later ones") },
+  ]);
+});
+
+test("a title that could be no file's name finds its session", () => {
+  using repo = counting(1);
+  for (const title of ["n/a", "数".repeat(100)]) {
+    repo.json("session", "rename", title);
+    expect(repo.json("replay", title).title).toBe(title);
+  }
+});
+
 test("a fork and a purged session replay, with the files that they now hold", () => {
   using repo = counting(2);
   repo.json("fork", "1");

@@ -13,7 +13,7 @@ import { turnRemarks } from "../turn";
 const LAST_TIME = 253_402_200_000_000;
 
 function timeOf(at: number): string {
-  return at >= 0 && at < LAST_TIME ? showTime(at) : "an unknown time";
+  return at > 0 && at < LAST_TIME ? showTime(at) : "an unknown time";
 }
 
 export function sessionTitle({ head, header }: Replay): string {

@@ -7,7 +7,7 @@ import { turnJson } from "../turn";
 export function reportJson({ replay, setup, results }: SessionReport, withTranscript: boolean) {
   const { head, turns, ...facts } = replay;
   const transcripts = new Map(withTranscript ? turns.map(({ number, transcript }) => [number, transcript]) : []);
-  const session = head?.id;
+  const session = head?.id ?? replay.header?.session;
   return {
     session,
     title: head && titleOf(head),

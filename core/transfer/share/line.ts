@@ -6,7 +6,7 @@ import { damaged } from "../../../git/errors";
 import type { ObjectStore } from "../../../git/objects/store";
 import type { Event, EventOf } from "../../model/events";
 import { sha256 } from "../../model/fingerprint";
-import { journalCommits, readEvents } from "../../upkeep/journal-events";
+import { readEvents } from "../../upkeep/journal-events";
 
 export interface Line {
   id: string;
@@ -18,10 +18,11 @@ export interface Line {
 }
 
 export function readLine(objects: ObjectStore, id: string, tip: string): Line {
-  const [header, ...events] = readEvents(objects, tip).map(({ event }) => event);
+  const entries = readEvents(objects, tip);
+  const [header, ...events] = entries.map(({ event }) => event);
   if (header?.type !== "session_started" || header.id !== id)
     throw damaged(`The journal that is named ${id} is not that session's.`);
-  return { id, header, events, commits: journalCommits(objects, tip).map(({ commit }) => commit) };
+  return { id, header, events, commits: entries.map(({ commit }) => commit) };
 }
 
 /** What an event that only organises the session is about. Undefined for an event of work. */

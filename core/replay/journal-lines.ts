@@ -1,0 +1,115 @@
+/** Turns a journal into the lines of a recording, however much of it is damaged. */
+import * as z from "zod/mini";
+import type { ObjectStore } from "../../git/objects/store";
+import { parseStored } from "../../git/stored-json";
+import { asUserError } from "../errors";
+import type { Event } from "../model/events";
+import { readTranscriptAt } from "../store/turn-commit";
+import { type JournalCommit, walkJournal } from "../upkeep/journal-events";
+import {
+  parseEvent,
+  RECORDING_FORMAT,
+  type RecordingHeader,
+  type StoredEvent,
+  type StoredFingerprint,
+  type StoredLoss,
+  spansOf,
+} from "./format";
+
+/** Kept whole, so that what a later version wrote reaches the file unchanged. */
+const AnyEvent = z.looseObject({ type: z.string(), at: z.number() });
+
+interface Entry {
+  stored: StoredEvent | StoredLoss;
+  /** Undefined if this version cannot read it. */
+  event?: Event;
+}
+
+/** A journal, and the session that it is taken for if its first event is lost. */
+export interface JournalTip {
+  id?: string;
+  tip: string;
+}
+
+function lossOf(what: string, error: unknown): Entry {
+  const known = asUserError(error);
+  if (known?.code !== "damaged") throw error;
+  return { stored: { kind: "lost", problem: `${what} cannot be read. ${known.message}` } };
+}
+
+function entryOf({ commit, type, eventJson }: JournalCommit): Entry {
+  try {
+    const { type: kind, at, ...data } = parseStored(AnyEvent, eventJson(), `The event in ${commit}`);
+    return { stored: { at, kind, turn: null, data }, event: parseEvent({ at, kind, data }).data };
+  } catch (error) {
+    return lossOf(`the event ${type}`, error);
+  }
+}
+
+/** Oldest first, and as far back as the commits go. */
+function readEntries(objects: ObjectStore, tip: string): { entries: Entry[]; seal?: string } {
+  const entries: Entry[] = [];
+  let seal: string | undefined;
+  try {
+    for (const commit of walkJournal(objects, tip)) {
+      if (entries.length === 0) seal = commit.seal;
+      entries.push(entryOf(commit));
+    }
+  } catch (error) {
+    entries.push(lossOf("the journal up to here", error));
+  }
+  return { entries: entries.reverse(), seal };
+}
+
+function headerOf(entries: readonly Entry[], id = ""): RecordingHeader {
+  const events = entries.flatMap(({ event }) => event ?? []);
+  const started = events.find((event) => event.type === "session_started");
+  const inherited = events.find((event) => event.type === "history_inherited")?.turns ?? [];
+  const results = events.flatMap((event): { model?: string }[] =>
+    event.type === "turns_imported" ? event.turns : "model" in event ? [event] : [],
+  );
+  return {
+    kind: "header",
+    format: RECORDING_FORMAT,
+    session: started?.id ?? id,
+    startedAt: started?.at ?? 0,
+    model: results.find(({ model }) => model)?.model,
+    history: {
+      project: inherited.at(-1)?.projectAfter ?? events.find((event) => event.type === "turn_begun")?.turn.project,
+      parent: started?.parent && { session: started.parent.session, atTurn: started.parent.atTurn },
+      origin: started?.origin,
+      turns: inherited.map(({ number, turnId, preview }) => ({ number, turnId, preview })),
+    },
+  };
+}
+
+/** A conversation that is lost is left out: a damaged session is just what a bug report is for. */
+function conversationsOf(objects: ObjectStore, event: Event | undefined): StoredEvent["conversations"] {
+  const found = (event ? spansOf(event) : []).flatMap(({ commit }) => {
+    try {
+      return [[commit, readTranscriptAt(objects, commit)] as const];
+    } catch (error) {
+      if (asUserError(error)?.code !== "damaged") throw error;
+      return [];
+    }
+  });
+  return found.length > 0 ? Object.fromEntries(found) : undefined;
+}
+
+/** The recording of a journal. `about` is what only this machine can add to the header. */
+export function* storedLines(
+  objects: ObjectStore,
+  { id, tip }: JournalTip,
+  about: Pick<RecordingHeader, "version" | "directory" | "config"> = {},
+): Generator<RecordingHeader | StoredEvent | StoredLoss | StoredFingerprint> {
+  const { entries, seal } = readEntries(objects, tip);
+  yield { ...headerOf(entries, id), ...about };
+  let begun: number | undefined;
+  for (const { stored, event } of entries) {
+    if (event?.type === "turn_begun") begun = event.turn.number;
+    const isOfBegun = ["turn_begun", "tool_stepped", "turn_ended"].includes(stored.kind);
+    const turn = (isOfBegun ? begun : event && "number" in event ? event.number : undefined) ?? null;
+    yield "data" in stored ? { ...stored, turn, conversations: conversationsOf(objects, event) } : stored;
+  }
+  yield { kind: "fingerprint", sha256: seal ?? null };
+}
