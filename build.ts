@@ -7,6 +7,8 @@ import { basename, dirname, resolve } from "node:path";
 
 const PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "windows-x64"];
 
+const ENTRIES = ["cli/main.ts", "git/snapshot/thread-entry.ts"];
+
 const FLAGS = [
   "--compile",
   "--minify",
@@ -40,7 +42,7 @@ function compile(outfile: string, flags: readonly string[]): void {
   console.error(`Building ${outfile}…`);
   // Built aside and renamed, so that a hook never finds half a binary.
   const temporary = `${dirname(outfile)}/${process.pid}-${basename(outfile)}`;
-  const argv = [process.execPath, "build", ...FLAGS, ...flags, "cli/main.ts", "--outfile", temporary];
+  const argv = [process.execPath, "build", ...FLAGS, ...flags, ...ENTRIES, "--outfile", temporary];
   const { success, stdout, stderr } = Bun.spawnSync(argv, { cwd: root });
   if (!success) {
     console.error(`${stdout}${stderr}`);

@@ -50,6 +50,11 @@ export function encodeBlock(folder: Folder, notes: Notes | undefined, hashBytes:
   return block;
 }
 
+export function layoutOf(view: DataView, at: number): { fileCount: number; namesAt: number } {
+  const fileCount = view.getUint32(at + 4, true);
+  return { fileCount, namesAt: at + HEADER_BYTES + (fileCount + 1) * STAMP_BYTES };
+}
+
 /** A block and those below it, decoded no further than its header until someone asks. */
 export class CachedFolder {
   readonly fileCount: number;
@@ -71,8 +76,9 @@ export class CachedFolder {
     private readonly view: DataView,
     readonly at: number,
   ) {
-    this.fileCount = view.getUint32(at + 4, true);
-    this.namesAt = at + HEADER_BYTES + (this.fileCount + 1) * STAMP_BYTES;
+    const { fileCount, namesAt } = layoutOf(view, at);
+    this.fileCount = fileCount;
+    this.namesAt = namesAt;
     const flags = view.getUint32(at + 12, true);
     this.hasScope = (flags & HAS_SCOPE) !== 0;
     this.usesIndexBelow = (flags & USES_INDEX) !== 0;

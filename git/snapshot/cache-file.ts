@@ -1,5 +1,5 @@
-import { closeSync, constants, openSync, writeFileSync } from "node:fs";
-import { inFolderOf, readIfPresent } from "../disk";
+import { closeSync, constants, openSync, readSync, writeFileSync } from "node:fs";
+import { inFolderOf, lstatIfPresent, READ_IN_PLACE } from "../disk";
 import { errno } from "../errors";
 import { CachedFolder } from "./cache-block";
 import type { DefaultModes, Snapshot } from "./snapshot";
@@ -24,11 +24,24 @@ export interface StatCache {
   root: CachedFolder;
 }
 
+/** Into memory that a second thread can see without a copy. */
+function readShared(file: string): Buffer | undefined {
+  const stat = lstatIfPresent(file);
+  if (!stat?.isFile()) return undefined;
+  const data = Buffer.from(new SharedArrayBuffer(stat.size));
+  const fd = openSync(file, READ_IN_PLACE);
+  try {
+    return data.subarray(0, readSync(fd, data));
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** Undefined if the cache is missing or damaged: the scan then starts afresh. */
 export function readCache(file: string): StatCache | undefined {
   let data: Buffer | undefined;
   try {
-    data = readIfPresent(file);
+    data = readShared(file);
   } catch (error) {
     if (!errno(error)) throw error;
   }

@@ -12,9 +12,9 @@ import type { PendingFile, Walk } from "./walk";
 const WORTH_SEEDING = 64;
 
 /** Gives each changed file a blob id or a reason. Smallest first, so that a limit costs the largest files. */
-export function captureFiles(repository: Repository, policy: SnapshotPolicy, walk: Walk): void {
+export function captureFiles(repository: Repository, policy: SnapshotPolicy, walk: Walk, started?: IndexSeed): void {
   const { objects, root } = repository;
-  let seed: IndexSeed | undefined;
+  let seed = started;
   const fromIndex = () => (seed ??= new IndexSeed(repository, walk.rootScope.index()));
   const unread = walk.pending.filter(({ path, file }) => {
     if (walk.pending.length >= WORTH_SEEDING || file.stamp.size > policy.maxFileBytes)

@@ -14,6 +14,8 @@ export interface IndexEntry {
   path: string;
   record: Buffer;
   at: number;
+  /** Its place among all the entries. */
+  position: number;
   /** Left out of a sparse checkout. */
   skipped: boolean;
   /** The id stands for the file as it was when it had this stat data: no conflict stage, no mere intent to add. */
@@ -55,7 +57,7 @@ function parse(data: Buffer, hashBytes: number): Parsed {
     if (end < 0 || dropped > path.length) throw new Error("bad path");
     path = path.slice(0, path.length - dropped) + text.slice(nameAt, end);
     const settled = (flags & 0x3000) === 0 && !(more & INTENT_TO_ADD);
-    entries.push({ path, record: data, at, skipped: (more & SKIP_WORKTREE) !== 0, settled });
+    entries.push({ path, record: data, at, position: entries.length, skipped: (more & SKIP_WORKTREE) !== 0, settled });
     at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
   }
   let link: Buffer | undefined;
@@ -107,7 +109,7 @@ function joinSplitIndex(gitDir: string, own: IndexEntry[], link: Buffer, hashByt
     }
   }
   const joined = [...shared.filter((_, position) => !deleted.has(position)), ...own.slice(replacements)];
-  return joined.sort((a, b) => compareText(a.path, b.path));
+  return joined.sort((a, b) => compareText(a.path, b.path)).map((entry, position) => ({ ...entry, position }));
 }
 
 /** The user's index in any version, split or sparse. It is only ever read. */
@@ -146,6 +148,15 @@ export class IndexFile {
 
   idOf({ record, at }: IndexEntry): string {
     return record.toString("hex", at + STAT_BYTES, at + STAT_BYTES + this.hashBytes);
+  }
+
+  /** Every entry's id, one after another. */
+  ids(): Uint8Array {
+    const ids = new Uint8Array(new SharedArrayBuffer(this.entries.length * this.hashBytes));
+    let end = 0;
+    for (const { record, at } of this.entries)
+      for (let byte = 0; byte < this.hashBytes; byte++) ids[end++] = record[at + STAT_BYTES + byte] ?? 0;
+    return ids;
   }
 
   statOf({ record, at }: IndexEntry): { ctimeMs: number; mtimeMs: number; ino: number; size: number } {

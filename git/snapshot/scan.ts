@@ -7,8 +7,10 @@ import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
 import { notesOf, treeMode } from "./folder";
+import { NativeStat } from "./native-stat";
 import type { SnapshotPolicy } from "./policy";
 import { fingerprint } from "./scope";
+import { IndexSeed } from "./seed";
 import { type DefaultModes, type Notes, type Snapshot, writeMeta } from "./snapshot";
 import { markChangedFolders } from "./verify";
 import { type Visit, Walk } from "./walk";
@@ -27,10 +29,12 @@ export function takeSnapshot(repository: Repository, policy: SnapshotPolicy): Sn
   const beganAt = Date.now();
   const policyHash = fingerprint(JSON.stringify([policy, objects.hashName]));
   const cache = usableCache(repository, policyHash);
-  if (cache) markChangedFolders(root, cache, Boolean(env.MENDCODE_PORTABLE_STAT));
-  const walk = new Walk(repository, policy);
+  const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
+  if (cache) markChangedFolders(root, cache, native);
+  const walk = new Walk(repository, policy, native);
+  using seed = cache ? undefined : new IndexSeed(repository, walk.rootScope.index()).lookAhead();
   const top = walk.run(cache?.root);
-  captureFiles(repository, policy, walk);
+  captureFiles(repository, policy, walk, seed);
   const files = writeTrees(objects, top) ?? writeTree(objects, []);
 
   const defaults = commonestModes(top);

@@ -3,6 +3,7 @@ import { childPath, onDisk, parentPath, toByteString } from "../paths";
 import type { Repository } from "../repository";
 import { IgnoreRules } from "./ignore";
 import type { IndexFile } from "./index-file";
+import { SecondThread } from "./second-thread";
 import { type Stamp, sameTime } from "./stamp";
 
 /** Attributes under which git stores other bytes than the file's, possibly just as many. */
@@ -20,7 +21,8 @@ function convertingPatterns(file: Buffer | undefined): Buffer | undefined {
 }
 
 /** Takes blob ids from the user's index where they are certain to be those of the raw files. */
-export class IndexSeed {
+export class IndexSeed implements Disposable {
+  private thread: SecondThread | undefined;
   private readonly converted = new Map<string, IgnoreRules | undefined>();
   /** The attribute that applied it may be gone, leaving no sign of which files it converted. LFS changes the size. */
   private readonly hasOwnFilter: boolean;
@@ -30,6 +32,19 @@ export class IndexSeed {
     private readonly index: IndexFile,
   ) {
     this.hasOwnFilter = repository.config.keys("filter.").some((key) => !key.startsWith("filter.lfs."));
+  }
+
+  /** Has a second thread look up the blobs' sizes while the worktree is being walked. */
+  lookAhead(): this {
+    const { entries } = this.index;
+    const { directory, hashName } = this.repository.objects;
+    const questions = () => ({ kind: "sizes", directory, hashName, ids: this.index.ids() }) as const;
+    if (!this.hasOwnFilter) this.thread = SecondThread.start(entries.length, entries.length, questions);
+    return this;
+  }
+
+  [Symbol.dispose](): void {
+    this.thread?.[Symbol.dispose]();
   }
 
   /** Whether git may hold this file: it is tracked, at this size. */
@@ -50,7 +65,8 @@ export class IndexSeed {
     // Line-end conversion always changes the size, whichever setting caused it and whether or not that still
     // stands. The lookup also proves that a partial clone has the blob. A loose blob costs as much as the file.
     const id = this.index.idOf(entry);
-    return this.repository.objects.packedSize(id) === stamp.size ? id : undefined;
+    const packedSize = this.thread?.take(entry.position) ?? this.repository.objects.packedSize(id);
+    return packedSize === stamp.size ? id : undefined;
   }
 
   private convertedIn(folder: string): IgnoreRules | undefined {

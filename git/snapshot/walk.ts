@@ -3,15 +3,16 @@ import { GitConfig } from "../config";
 import { repositoryAt } from "../discovery";
 import { lstatIfPresent, readIfPresent, resolveLinks } from "../disk";
 import { errno, GitError, isAbsent } from "../errors";
-import { childPath, onDisk } from "../paths";
+import { childPath, onDisk, toByteString } from "../paths";
 import type { Repository } from "../repository";
 import type { CachedFolder } from "./cache-block";
 import type { Folder, ScopeState, WatchedFile } from "./folder";
 import { IgnoreRules } from "./ignore";
 import { type Listed, listFolder, listingOf } from "./listing";
+import type { NativeStat } from "./native-stat";
 import { Judge, type SnapshotPolicy, type Surroundings, type Verdict } from "./policy";
 import { fingerprint, Scope } from "./scope";
-import { distrusted, sameStamp } from "./stamp";
+import { distrusted, type Stamp, sameStamp } from "./stamp";
 
 /** A folder that the walk entered. Each child is a subfolder, entered in turn or taken from the cache whole. */
 export interface Visit {
@@ -25,6 +26,13 @@ export interface PendingFile {
   name: string;
   file: WatchedFile;
   folder: Folder;
+}
+
+/** A file whose stat data has to be read again. */
+interface Watching {
+  name: string;
+  old: WatchedFile | undefined;
+  skip: Verdict["skip"];
 }
 
 interface Context extends Surroundings {
@@ -47,6 +55,7 @@ export class Walk {
   constructor(
     private readonly repository: Repository,
     private readonly policy: SnapshotPolicy,
+    private readonly native: NativeStat | undefined,
   ) {
     this.judge = new Judge(policy);
     this.storage = resolveLinks(repository.location.commonDir);
@@ -106,12 +115,13 @@ export class Walk {
     const known = new Map(
       before?.subfolders.map((subfolder, at) => [subfolder.name, { subfolder, block: cached?.children[at] }]),
     );
+    const toWatch: Watching[] = [];
     for (const [name, isFolder, { skip, ignored = false }] of listing) {
-      const path = childPath(folder.path, name);
       // A `.gitignore` is watched even where it is not captured, for the sake of its rules.
       if (skip && (isFolder || name !== ".gitignore" || skip === "special")) {
         folder.skipped.push({ name, reason: skip, isFolder });
       } else if (isFolder) {
+        const path = childPath(folder.path, name);
         const { subfolder, block } = known.get(name) ?? {};
         const rulesChanged = context.rulesChanged || subfolder?.ignored !== ignored;
         const isClean = block && !block.dirty && !rulesChanged && !(context.trackedChanged && block.usesIndexBelow);
@@ -123,15 +133,19 @@ export class Walk {
       } else {
         const old = before?.files.get(name);
         if (old && holds && !cached?.stale) folder.files.set(name, old);
-        else this.watch(folder, name, holds || old?.id ? old : undefined, skip);
+        else toWatch.push({ name, old: holds || old?.id ? old : undefined, skip });
       }
     }
+    const names = toWatch.map(({ name }) => toByteString(name));
+    const stamps =
+      names.length > 0 && this.native?.stamps(toByteString(`${this.repository.root}/${folder.path}`), names);
+    for (const [at, file] of toWatch.entries()) this.watch(folder, file, stamps ? stamps[at] : undefined);
     return { folder, children };
   }
 
-  private watch(folder: Folder, name: string, old: WatchedFile | undefined, skip: Verdict["skip"]): void {
+  private watch(folder: Folder, { name, old, skip }: Watching, known: Stamp | undefined): void {
     const path = childPath(folder.path, name);
-    const stamp = lstatIfPresent(onDisk(this.repository.root, path));
+    const stamp = known ?? lstatIfPresent(onDisk(this.repository.root, path));
     if (!stamp) return;
     const isKnown = old && (old.id || old.skip === "too_large") && sameStamp(old.stamp, stamp);
     const { mtimeMs, ctimeMs, size, ino, mode } = stamp;

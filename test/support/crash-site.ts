@@ -113,7 +113,8 @@ export class CrashSite {
 
   /** With every folder for loose objects in place, the count of calls does not depend on the objects' ids. */
   async reset(): Promise<void> {
-    await this.sh(`rm -rf ../forked; find . -mindepth 1 -regextype egrep ! -regex './.git(/objects(/..)?)?' -delete
+    await this.sh(`rm -rf ../forked ../home/.local/share/mendcode/projects
+      find . -mindepth 1 -regextype egrep ! -regex './.git(/objects(/..)?)?' -delete
       cp -a ../saved/. ..`);
     for (let byte = 0; byte < 256; byte++) {
       mkdirSync(`${this.repo.root}/.git/objects/${Buffer.of(byte).toHex()}`, { recursive: true });
