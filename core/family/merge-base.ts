@@ -6,13 +6,15 @@
  *        └─── 3' ── 4'    the fork
  */
 import { readCommit } from "../../git/objects/commit";
-import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
+import { TreeReader } from "../../git/objects/tree";
+import { type Change, isContent, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { appliedCommit } from "../history/turn-changes";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
 import type { Journal } from "../store/journal";
+import { sessionHome } from "../store/local";
 
 export interface Parties {
   source: Journal;
@@ -36,6 +38,8 @@ function startOf(source: Journal, target: Journal, first: TurnRecord): string {
     }
     return lastCommitOf(previous);
   }
+  // It went on in another checkout, which may never have had the files of the turns before. That is no edit.
+  if (source.head.parent?.diverged) return first.spans[0].base;
   const undone = [...liveTurns(source, inherited)].findLast(({ number }) => number > first.previous);
   if (undone) return undone.spans[0].base;
   const { branchPoint = first.spans[0].base } = source.head;
@@ -68,6 +72,24 @@ function sharedEdits({ source, target, turns, switched }: Parties, start: string
   return [...latest.values()];
 }
 
+/**
+ * A fetch changes no file, so a fork made in a teammate's checkout can lack the uncommitted work that it inherits.
+ * Paths that were simply as git has them when its first turn began are no edits of theirs.
+ */
+function neverCheckedOut({ source }: Parties, start: string, first: TurnRecord): Change[] {
+  const { repository } = source;
+  const { objects } = repository;
+  if (sessionHome.read(repository, source.id) || first.previous > (source.head.parent?.atTurn ?? 0)) return [];
+  const commit = [first.project, source.turn(first.previous)?.projectAfter]
+    .map((project) => project?.commit)
+    .find((id) => id && objects.has(id));
+  const [trees, tree] = [new TreeReader(objects), commit && readCommit(objects, commit).tree];
+  const { changes } = knownChanges(SnapshotView.of(objects, start), SnapshotView.of(objects, first.spans[0].base));
+  return changes.filter(({ path, to }) =>
+    !isContent(to) ? !tree || !trees.find(tree, path) : tree && trees.find(tree, path)?.id === to.id,
+  );
+}
+
 /** The snapshots between which the fork's `turns` lie, and the commit that becomes the merge's second parent. */
 export function mergeSides(
   parties: Parties,
@@ -90,7 +112,8 @@ export function mergeSides(
     );
   }
   const base = SnapshotView.of(objects, start);
-  const edits = sharedEdits(parties, start, ours);
+  const unbrought = [...neverCheckedOut(parties, start, first), ...sharedEdits(parties, start, ours)];
+  const edits = [...new Map(unbrought.map((change) => [change.path, change])).values()];
   const theirs = SnapshotView.of(objects, appliedCommit(objects, last));
   return { base: edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs, commit };
 }
