@@ -33,7 +33,7 @@ function reportFailures(ui: Ui, failures: readonly Failure[]) {
 }
 
 export default command({
-  usage: "[FILE | URL | --latest | --all | --list] [--from AGENT]",
+  usage: "[FILE | URL | --latest | --all | --list] [--deleted] [--from AGENT]",
   details:
     "Reads what `mendcode export` and `opencode export` write, and the logs of Claude Code, Codex, pi and Gemini CLI.\n" +
     "Importing a log again adds only its new turns. Imported turns can be searched and resumed, but have no files.",
@@ -42,6 +42,7 @@ export default command({
     latest: { help: "Take this project's newest conversation from the agents' own folders" },
     all: { help: "Take every one of them that is not recorded yet" },
     list: { help: "Only show what is there" },
+    deleted: { help: "Also take those whose sessions you have deleted" },
     from: { value: "AGENT", help: `Expect, or look for, only this one of: ${FORMATS}` },
   },
   examples: ["mendcode import --all", "mendcode import --latest --from codex", "mendcode import session.json"],
@@ -60,7 +61,7 @@ export default command({
     const candidates =
       name === undefined ? await findLogs(workspace, importer) : [{ ...(await named(workspace, name)), importer }];
     using bar = await progressBar(ui, host.env, flags.list ? "Reading" : "Importing");
-    const plan = { candidates, isSearch, onlyFirst: flags.latest, onProgress: bar.report };
+    const plan = { candidates, isSearch, onlyFirst: flags.latest, withDeleted: flags.deleted, onProgress: bar.report };
     if (flags.list) {
       const { logs, failures } = listLogs(workspace, plan);
       bar.report(1, 1);
@@ -71,8 +72,8 @@ export default command({
 
     const report = importLogs(workspace, plan);
     bar.report(1, 1);
-    const { sessions, recorded, failures } = report;
-    if (sessions.length + recorded.length + failures.length === 0)
+    const { sessions, recorded, deleted, failures } = report;
+    if (sessions.length + recorded.length + deleted.length + failures.length === 0)
       throw new UserError(
         "not_found",
         `No ${importer?.name ?? "agent's"} conversation was found for ${workspace.repository.root}.`,
@@ -83,6 +84,7 @@ export default command({
     );
     const changed = sessions.filter(({ state }) => state !== "unchanged");
     if (!ui.isJson) for (const remark of showSkipped(flags.all ? changed : sessions)) ui.remark(remark);
+    if (deleted.length > 0) ui.hint("Add --deleted to bring back what you have deleted.");
     const [only] = changed;
     if (only && changed.length > 1)
       ui.hint("`mendcode search WORDS` searches them, and `mendcode sessions` lists them.");

@@ -20,7 +20,7 @@ export function showLogs(logs: readonly ListedLog[], width: number | undefined):
     showTime(modifiedAt),
     agent,
     count(turns, "turn"),
-    state === "new" ? state : `${state} as ${session}${newTurns > 0 ? `, ${newTurns} new` : ""}`,
+    session === null ? state : `${state} as ${session}${newTurns > 0 ? `, ${newTurns} new` : ""}`,
     inert(title),
   ]);
   const lines = fitted(table(rows, [2]), width);
@@ -30,13 +30,22 @@ export function showLogs(logs: readonly ListedLog[], width: number | undefined):
 function showOne({ id, state, added, title, origin }: ImportedSession): string {
   const from = findAdapter(origin.format)?.title ?? "an export";
   if (state === "created") return `Imported ${count(added, "turn")} from ${from} as session ${id}: ${inert(title)}`;
-  if (state === "unchanged") return `Nothing new: session ${id} has all of it.`;
+  if (state === "unchanged") return `Nothing new for session ${id}.`;
   return added > 0 ? `Added ${count(added, "turn")} to session ${id}.` : `Brought session ${id} up to date.`;
 }
 
-export function showImport({ sessions, recorded }: ImportReport, isAll: boolean, width: number | undefined): string[] {
+export function showImport(
+  { sessions, recorded, deleted }: ImportReport,
+  isAll: boolean,
+  width: number | undefined,
+): string[] {
+  const gone = deleted.length > 0 ? [`Left out ${count(deleted.length, "conversation")} that you have deleted.`] : [];
   if (!isAll)
-    return [...sessions.map(showOne), ...recorded.map(({ session }) => `Nothing new: it is recorded as ${session}.`)];
+    return [
+      ...sessions.map(showOne),
+      ...recorded.map(({ session }) => `Nothing new: it is recorded as ${session}.`),
+      ...gone,
+    ];
   const changed = sessions.filter(({ state }) => state !== "unchanged");
   const rows = changed.map(({ id, origin, added, state, title }) => [
     id,
@@ -49,7 +58,7 @@ export function showImport({ sessions, recorded }: ImportReport, isAll: boolean,
   const summary =
     changed.length > 0 ? `Imported ${count(turns, "turn")} in ${count(changed.length, "session")}.` : "Nothing new.";
   const rest = held > 0 ? ` ${count(held, "conversation")} ${held === 1 ? "was" : "were"} here already.` : "";
-  return [...fitted(table(rows, [2]), width), summary + rest];
+  return [...fitted(table(rows, [2]), width), summary + rest, ...gone];
 }
 
 export function showSkipped(sessions: readonly ImportedSession[]): string[] {

@@ -1,7 +1,7 @@
 /** A 100 MB log of Claude Code against reading and parsing its lines plus `git hash-object -w`, and against 10 MB. */
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { ClaudeLog, jsonLines } from "../support/logs";
+import { ClaudeLog, FORMATS, fileOf, jsonLines } from "../support/logs";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { median, peakMegabytes, type Row, timeProcess } from "./timing";
 
@@ -62,6 +62,17 @@ function timeBaseline(file: string): number {
   return performance.now() - start + timeProcess(repo, ["git", "hash-object", "-w", file]);
 }
 
+/** The formats that are one document, or whose rows depend on later ones. */
+function peakOfDocument(format: "mendcode" | "opencode" | "geminiDocument"): Row {
+  using repo = sandbox();
+  const [file, text] = [`${repo.base}/document.json`, textSource()];
+  const prompts = Array.from({ length: 2400 }, (_, turn) => `Turn ${turn}: ${text(20_000)} ${SECRET}`);
+  writeFileSync(file, fileOf(FORMATS[format](prompts)));
+  const value = peakMegabytes(repo, [BINARY, "import", file]);
+  check(repo, prompts.length);
+  return { measure: `${Math.round(Bun.file(file).size / 1e6)} MB of ${format}: peak memory, MB`, value, atMost: 300 };
+}
+
 export default function benchImport(): Row[] {
   using scratch = sandbox();
   const [large, small] = [`${scratch.base}/large.jsonl`, `${scratch.base}/small.jsonl`];
@@ -84,5 +95,6 @@ export default function benchImport(): Row[] {
     row("100 MB ÷ (read, parse, hash-object)", "baseline", 3),
     row("100 MB ÷ 10 MB", "tenth", 12),
     { measure: "100 MB: peak memory, MB", value: peak, atMost: 300 },
+    ...(["mendcode", "opencode", "geminiDocument"] as const).map(peakOfDocument),
   ];
 }

@@ -108,20 +108,6 @@ test("an older Codex log gives the typed prompt, its image, failed calls, and us
   });
 });
 
-test("a turn that was running is interrupted, and gets the rest of itself later", () => {
-  using repo = sandbox();
-  const log = new ClaudeLog().user("One").call("a", "sleep 9");
-  imported(repo, log.rows);
-  expect(repo.json("show")).toMatchObject({ outcome: "interrupted", items: [{}, { status: "interrupted" }] });
-  expect(imported(repo, log.result("a", "Slept").reply("Done.").rows)).toMatchObject({ added: 0, state: "updated" });
-  expect(repo.json("show")).toMatchObject({
-    usage: { input: 200 },
-    items: [{ text: "One" }, { text: "Slept", status: "completed" }, { text: "Done." }],
-  });
-  expect(imported(repo, log.rows).state).toBe("unchanged");
-  expect(repo.run("replay", "--strict").exitCode).toBe(0);
-});
-
 test("a turn too long for one commit reads as one turn", () => {
   using repo = sandbox();
   const log = new ClaudeLog().user("One");
@@ -166,4 +152,26 @@ test("a sanitized export is a session of its own, and turns that share an id are
   const whole = imported(repo, JSON.stringify(document).replace('"t1"', '"t0"'));
   expect(whole.id).not.toBe(sanitized.id);
   expect(prompts(repo, whole.id)).toEqual(["One", "Two"]);
+});
+
+test("another tool's document keeps its calls' inputs and items that share an id, and says what it lacks", () => {
+  using repo = sandbox();
+  const call = (text: string, tool: Row) => ({ itemId: "same", kind: "tool", text, status: "completed", tool });
+  const items = [call("a", { name: "ls", args: ["-l"] }), call("b", { name: "cat", arguments: { path: "x" } })];
+  const turns = [{ turnId: "t", at: START, outcome: "completed", items }];
+  const { notes } = imported(repo, [{ format: "mendcode-session@1", sessionId: "s", truncated: true, turns }]);
+  expect(notes).toEqual([expect.stringContaining("truncated")]);
+  expect(repo.json("export").turns[0].items).toMatchObject([
+    { itemId: "same", tool: { input: ["-l"] } },
+    { itemId: "same:2", tool: { input: { path: "x" } } },
+  ]);
+});
+
+test.each([
+  ["Gemini CLI", FORMATS.gemini, { id: "x", type: "future", content: "Hello" }],
+  ["pi", FORMATS.pi, { type: "message", id: "x", message: { role: "future", content: "Hello" } }],
+])("a message of a kind that %s has added since is counted", (_, write, row) => {
+  using repo = sandbox();
+  const { rows } = imported(repo, write(["One"])).skipped;
+  expect(imported(repo, [...write(["One"]), row]).skipped.rows).toBe(rows + 1);
 });

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
 import { HookSession } from "../support/hooks";
@@ -97,4 +98,40 @@ test("a Codex thread that goes on in a new file is one session, without the reve
   expect(repo.json("import", "--all").sessions).toMatchObject([{ turns: 2, skipped: { abandonedTurns: 1 } }]);
   expect(prompts(repo)).toEqual(["One", "Two"]);
   expect(repo.json("show", "1").items).toHaveLength(3);
+});
+
+test("a deleted session stays away, imported or recorded, until --deleted asks for it", () => {
+  using repo = sandbox();
+  const { put, claude } = agentFolders(repo);
+  const agent = new HookSession(repo);
+  agent.prompt("Recorded");
+  agent.stop();
+  put(claude(repo.root, agent.nativeId), repo.read(agent.log));
+  put(claude(repo.root, "old"), FORMATS.claude(["Before"], repo.root));
+  repo.json("import", "--all");
+  for (const { id } of repo.json("sessions").sessions) repo.json("session", "delete", "-s", id, "--yes");
+  repo.json("gc");
+
+  expect(repo.json("import", "--list").logs).toMatchObject(Array(2).fill({ state: "deleted", newTurns: 0 }));
+  expect(repo.run("import", "--all").stdout).toContain("Left out 2 conversations that you have deleted.");
+  expect(repo.json("sessions").sessions).toEqual([]);
+  expect(titles(repo.json("import", "--all", "--deleted").sessions)).toEqual(["Before", "Recorded"]);
+  expect(repo.json("import", "--all")).toMatchObject({ sessions: [{}, {}], deleted: [] });
+});
+
+test("opencode's conversations are read from its database", () => {
+  using repo = sandbox();
+  const file = `${repo.home}/.local/share/opencode/opencode.db`;
+  repo.write({ [file]: "" });
+  Object.assign(repo.env, { XDG_DATA_HOME: `${repo.home}/.local/share` });
+  using database = new Database(file);
+  database.run(`
+    create table session (id, parent_id, title, directory, revert, time_created, time_updated);
+    create table message (id, session_id, data);
+    create table part (id, message_id, data);
+    insert into session values ('s', null, 'Stored', '${repo.root}', null, 1, 2);
+    insert into message values ('m1', 's', '{"role":"user"}'), ('m2', 's', '{"role":"assistant"}');
+    insert into part values ('p1', 'm1', '{"type":"text","text":"Twö"}'), ('p2', 'm2', '{"type":"text","text":"Re"}')`);
+  expect(titles(repo.json("import", "--all").sessions)).toEqual(["Stored"]);
+  expect(repo.json("show").items).toMatchObject([{ text: "Twö" }, { text: "Re" }]);
 });

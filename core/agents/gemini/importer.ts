@@ -1,51 +1,82 @@
 import * as z from "zod/mini";
+import { entriesOf, frameOf } from "../../transfer/import/document";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { documentOf, malformed, stringIn } from "../../transfer/import/rows";
-import type { Fields, Source } from "../../transfer/import/source";
+import { malformed } from "../../transfer/import/refusals";
+import { stringIn } from "../../transfer/import/rows";
+import { type Fields, isFields, type Source } from "../../transfer/import/source";
 import type { LogLine } from "../log-lines";
 import { conversationFrom } from "./conversation";
 import { History } from "./history";
 import { chatsFolder, geminiHome } from "./home";
 import { isPrompt, type Message, type Operation, operationsOf, partsOf, schemas } from "./rows";
 
-const MESSAGE_TYPES = new Set<unknown>(["user", "gemini"]);
+const SPOKEN_TYPES = new Set<unknown>(["user", "gemini"]);
+const KNOWN_TYPES = new Set([...SPOKEN_TYPES, "info", "warning", "error"]);
+
+/** What is kept of a row until its turn is read. */
+interface Entry {
+  line: number;
+  isPrompt: boolean;
+  reread(): unknown;
+}
 
 interface Turn {
-  prompt: Message;
-  line: number;
+  id: string;
+  prompt: Entry;
+  /** Their messages are hollow, and `start` is the index of an entry. */
   operations: Operation[];
 }
 
-/** Older versions wrote one document with all the messages. In a line here, `start` is its number. */
-function linesOf(source: Source): { header: Fields; lines: LogLine[] } {
+/** Older versions wrote one document with all the messages. */
+function* rowsOf(source: Source): Generator<{ value: Fields; line: number; reread(): unknown }> {
   const { Message } = schemas();
   const [first] = source.rows();
-  if (first?.value.messages !== undefined) {
-    const { messages } = documentOf(source, z.object({ messages: z.array(Message) }));
-    return { header: first.value, lines: messages.map((value) => ({ start: first.position.line, value })) };
+  if (first?.value.messages === undefined) {
+    for (const { value, position } of source.rows()) {
+      const error = SPOKEN_TYPES.has(value.type) ? Message.safeParse(value).error : undefined;
+      if (error) throw malformed(source, position, error);
+      yield { value, line: position.line, reread: () => source.reread(position) };
+    }
+    return;
   }
-  let header: Fields | undefined;
-  const lines = Array.from(source.rows(), ({ value, position }) => {
-    const error = MESSAGE_TYPES.has(value.type) ? Message.safeParse(value).error : undefined;
-    if (error) throw malformed(source, position, error);
-    if (value.sessionId !== undefined) header ??= value;
-    return { start: position.line, value };
-  });
-  return { header: header ?? {}, lines };
+  frameOf(source, z.object({ messages: z.array(z.unknown()) }));
+  for (const { entry, position, reread } of entriesOf(source, "messages", Message))
+    yield { value: entry, line: position.line, reread };
 }
 
-function splitTurns(operations: readonly Operation[]): { live: Turn[]; abandoned: Turn[] } {
+/** The log's operations, with no more of each message than tells them apart. */
+function outlineOf(source: Source) {
+  const entries: Entry[] = [];
+  const [first] = source.rows();
+  let header = first?.value.messages === undefined ? undefined : first.value;
+  let unknownMessages = 0;
+  function* hollowed(): Generator<LogLine> {
+    for (const { value, line, reread } of rowsOf(source)) {
+      if (value.sessionId !== undefined) header ??= value;
+      const message = schemas().Message.safeParse(value).data;
+      const start = entries.push({ line, reread, isPrompt: message !== undefined && isPrompt(message) }) - 1;
+      if (message && !KNOWN_TYPES.has(message.type)) unknownMessages++;
+      const { id, type, toolCalls, tokens } = message ?? {};
+      yield { start, value: message ? { id, type, toolCalls: toolCalls && [], tokens } : value };
+    }
+  }
+  const operations = operationsOf(hollowed());
+  return { header, entries, operations, otherRows: entries.length - operations.length + unknownMessages };
+}
+
+function splitTurns(operations: readonly Operation[], entries: readonly Entry[]): { live: Turn[]; abandoned: Turn[] } {
   const [live, abandoned]: [Turn[], Turn[]] = [[], []];
   const owners = new Map<string, Turn>();
   const leading: Operation[] = [];
   for (const operation of operations) {
-    const { type, start: line } = operation;
+    const { type } = operation;
+    const entry = entries[operation.start];
     const owner = owners.get(type === "message" ? operation.message.id : type === "rewind" ? operation.to : "");
-    if (type === "message" && !owner && isPrompt(operation.message))
-      live.push({ prompt: operation.message, line, operations: leading.splice(0) });
+    if (type === "message" && !owner && entry?.isPrompt)
+      live.push({ id: operation.message.id, prompt: entry, operations: leading.splice(0) });
     if (type === "rewind" && owner && live.includes(owner)) {
-      const takesPrompt = owner.prompt.id === operation.to;
+      const takesPrompt = owner.id === operation.to;
       for (const turn of live.splice(live.indexOf(owner) + (takesPrompt ? 0 : 1))) abandoned.push(turn);
     }
     const turn = owner ?? live.at(-1);
@@ -55,8 +86,20 @@ function splitTurns(operations: readonly Operation[]): { live: Turn[]; abandoned
   return { live, abandoned };
 }
 
-function turnOf({ prompt, line, operations }: Turn): SourceTurn {
+const messageOf = (entry: Entry | undefined): Message => schemas().Message.parse(entry?.reread());
+
+/** A compaction's messages are the rows right before its own. */
+function filled(operation: Operation, entries: readonly Entry[]): Operation {
+  const { type, start } = operation;
+  if (type === "message") return { ...operation, message: messageOf(entries[start]) };
+  if (type !== "compaction") return operation;
+  return { ...operation, messages: entries.slice(start - operation.messages.length, start).map(messageOf) };
+}
+
+function turnOf(turn: Turn, entries: readonly Entry[]): SourceTurn {
   const read = () => {
+    const prompt = messageOf(turn.prompt);
+    const operations = turn.operations.map((operation) => filled(operation, entries));
     const history = new History();
     for (const operation of operations) history.apply(operation);
     const last = operations.findLast((operation) => operation.type === "message")?.message;
@@ -64,7 +107,7 @@ function turnOf({ prompt, line, operations }: Turn): SourceTurn {
     const lostAttachments = partsOf(prompt.content).filter(({ fileData }) => fileData).length;
     return [{ conversation, at: prompt.timestamp, endedAt: last?.timestamp, lostAttachments }];
   };
-  return { key: prompt.id, promptId: prompt.id, line, read };
+  return { key: turn.id, promptId: turn.id, line: turn.prompt.line, read };
 }
 
 export const importer: Importer = {
@@ -74,16 +117,16 @@ export const importer: Importer = {
     type === "gemini" || (sessionId !== undefined && (projectHash !== undefined || Array.isArray(messages))),
 
   read(source) {
-    const { header, lines } = linesOf(source);
-    const operations = operationsOf(lines);
-    const { live, abandoned } = splitTurns(operations);
+    const { header = {}, entries, operations, otherRows } = outlineOf(source);
+    const { live, abandoned } = splitTurns(operations, entries);
     return {
-      id: stringIn(header.sessionId) ?? live[0]?.prompt.id ?? "",
+      id: stringIn(header.sessionId) ?? live[0]?.id ?? "",
       title: stringIn(header.summary),
       startedAt: header.startTime,
-      turns: live.map(turnOf),
-      abandoned: abandoned.map(({ prompt }) => prompt.id),
-      otherRows: lines.length - operations.length,
+      turns: live.map((turn) => turnOf(turn, entries)),
+      abandoned: abandoned.map(({ id }) => id),
+      rowId: (row) => (isFields(row) ? row.id : undefined),
+      otherRows,
     };
   },
 

@@ -79,7 +79,8 @@ export function operationsOf(lines: Iterable<LogLine>): Operation[] {
     const message = Message.safeParse(value).data;
     if (message) {
       operations.push({ start, type: "message", message });
-      run = message.toolCalls || message.tokens ? [] : [...run, message];
+      if (message.toolCalls || message.tokens) run = [];
+      else run.push(message);
       continue;
     }
     const { $rewindTo, $patch } = Change.safeParse(value).data ?? {};

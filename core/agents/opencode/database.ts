@@ -6,25 +6,27 @@ import { lstatIfPresent } from "../../../git/disk";
 import { isWithin } from "../../../git/paths";
 import { messageOf, UserError } from "../../errors";
 import type { FoundLog, Surroundings } from "../../transfer/import/importer";
-import { Source, scratchFile, tooLarge } from "../../transfer/import/source";
+import { tooLarge } from "../../transfer/import/refusals";
+import { Source, scratchFile } from "../../transfer/import/source";
 
-/** What `opencode export` prints. */
-const EXPORT = `
+/** The pieces of what `opencode export` prints. */
+const INFO = `
+  select json_object('id', id, 'title', title, 'directory', directory, 'revert', json(revert),
+    'time', json_object('created', time_created)) as json
+  from session where id = ?`;
+const MESSAGES = `
   select json_object(
-    'info', json_object('id', id, 'title', title, 'directory', directory, 'revert', json(revert),
-      'time', json_object('created', time_created)),
-    'messages', json((select json_group_array(json_object(
-      'info', json_set(message.data, '$.id', message.id),
-      'parts', json((select json_group_array(json_set(part.data, '$.id', part.id)) from part
-        where message_id = message.id))
-    )) from message where session_id = session.id))
-  ) as document from session where id = ?`;
+    'info', json_set(message.data, '$.id', message.id),
+    'parts', json((select json_group_array(json_set(part.data, '$.id', part.id)) from part
+      where message_id = message.id))
+  ) as json from message where session_id = ?`;
 const SESSIONS = "select id, directory, time_updated as modifiedAt from session where parent_id is null";
 
-function query<Row>(file: string, sql: string, ...values: string[]): Row[] {
+function* query<Row>(file: string, sql: string, ...values: string[]): Generator<Row> {
   try {
     using database = new Database(file, { readonly: true });
-    return database.query<Row, string[]>(sql).all(...values);
+    using statement = database.prepare<Row, string[]>(sql);
+    yield* statement.iterate(...values);
   } catch (error) {
     throw new UserError(
       "invalid_input",
@@ -36,18 +38,31 @@ function query<Row>(file: string, sql: string, ...values: string[]): Row[] {
 
 const nameOf = (id: string) => `opencode:${id}`;
 
+function* exported(file: string, id: string): Generator<string> {
+  const [info] = query<{ json: string }>(file, INFO, id);
+  yield `{"info":${info?.json ?? "null"},"messages":[`;
+  let separator = "";
+  for (const { json } of query<{ json: string }>(file, MESSAGES, id)) {
+    yield separator + json;
+    separator = ",";
+  }
+  yield "]}";
+}
+
 function open(file: string, id: string, limit: number): Source {
-  const name = nameOf(id);
-  const content = Buffer.from(query<{ document: string }>(file, EXPORT, id)[0]?.document ?? "");
-  if (content.length > limit) throw tooLarge(name, limit);
-  const fd = scratchFile();
+  const [name, fd] = [nameOf(id), scratchFile()];
+  let size = 0;
   try {
-    writeFileSync(fd, content);
+    for (const piece of exported(file, id)) {
+      size += Buffer.byteLength(piece);
+      if (size > limit) throw tooLarge(name, limit);
+      writeFileSync(fd, piece);
+    }
   } catch (error) {
     closeSync(fd);
     throw error;
   }
-  return new Source(name, fd, content.length);
+  return new Source(name, fd, size);
 }
 
 export function findConversations({ root, env, limit }: Omit<Surroundings, "open">): FoundLog[] {
@@ -55,6 +70,7 @@ export function findConversations({ root, env, limit }: Omit<Surroundings, "open
   if (!lstatIfPresent(file)) return [];
   try {
     return query<{ id: string; directory: string; modifiedAt: number }>(file, SESSIONS)
+      .toArray()
       .filter(({ directory }) => isWithin(directory, root))
       .map(({ id, modifiedAt }) => ({ name: nameOf(id), modifiedAt, open: () => open(file, id, limit) }));
   } catch (error) {

@@ -1,48 +1,69 @@
 import * as z from "zod/mini";
 import { compareText } from "../../../git/paths";
+import { entriesOf, frameOf } from "../../transfer/import/document";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
-import { documentOf, timeOf } from "../../transfer/import/rows";
-import { isFields } from "../../transfer/import/source";
+import { timeOf } from "../../transfer/import/rows";
+import { isFields, type Source } from "../../transfer/import/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
 
 const SPOKEN_PARTS = new Set(["text", "reasoning", "tool", "file", "subtask", "compaction"]);
 
-function exportSchema() {
+/** What is kept of a message until its turn is read. */
+interface Entry {
+  id: string;
+  line: number;
+  created: number;
+  isPrompt: boolean;
+  otherParts: number;
+  reread(): Message;
+}
+
+function frameSchema() {
   const text = z.nullish(z.string());
   const revert = z.nullish(z.object({ messageID: text }));
   const info = z.object({ id: z.string(), title: text, directory: text, time: z.optional(z.unknown()), revert });
-  const hasRole = z.refine<Message>(({ info }) => /^(?:user|assistant)$/.test(info.role), { path: ["info", "role"] });
-  return z.object({ info, messages: z.array(schemas().message.check(hasRole)) });
+  return z.object({ info, messages: z.array(z.unknown()) });
 }
 
 const timeIn = (time: unknown, moment: "created" | "completed") => (isFields(time) ? time[moment] : undefined);
 
+function listedIn(source: Source): Entry[] {
+  const hasRole = z.refine<Message>(({ info }) => /^(?:user|assistant)$/.test(info.role), { path: ["info", "role"] });
+  return Array.from(entriesOf(source, "messages", schemas().message.check(hasRole)), ({ entry, position, reread }) => ({
+    id: entry.info.id,
+    line: position.line,
+    created: timeOf(timeIn(entry.info.time, "created")) ?? Number.NaN,
+    isPrompt: isPrompt(entry),
+    otherParts: entry.parts.filter(({ type }) => !SPOKEN_PARTS.has(type)).length,
+    reread,
+  }));
+}
+
 /** Ids start with their time, but that wraps around every two years or so. */
-function inOrder(messages: readonly Message[]): Message[] {
-  const created = ({ info }: Message) => timeOf(timeIn(info.time, "created")) ?? Number.NaN;
-  return [...new Map(messages.map((message) => [message.info.id, message])).values()]
-    .sort((a, b) => created(a) - created(b) || 0)
-    .map(({ info, parts }) => ({ info, parts: parts.toSorted((a, b) => compareText(a.id, b.id)) }));
+function inOrder(entries: readonly Entry[]): Entry[] {
+  return [...new Map(entries.map((entry) => [entry.id, entry])).values()].sort((a, b) => a.created - b.created || 0);
 }
 
 function isPrompt({ info, parts }: Message): boolean {
   return info.role === "user" && (typedText(parts, false) !== "" || parts.some(({ type }) => type === "file"));
 }
 
-function turnOf(prompt: Message, messages: readonly Message[]): SourceTurn {
-  const key = stemOf(prompt.info.id);
+function turnOf(prompt: Entry, entries: readonly Entry[]): SourceTurn {
   const isLinked = ({ type, url }: Part) => type === "file" && !url?.startsWith("data:");
-  const read = () => [
-    {
+  const read = () => {
+    const messages = entries.map(({ reread }) => reread());
+    for (const { parts } of messages) parts.sort((a, b) => compareText(a.id, b.id));
+    const stretch = {
       // An export does not say how opencode was started, but only `opencode run` quotes a whole prompt.
       conversation: conversationFrom(messages, { isHeadless: true }),
-      at: timeIn(prompt.info.time, "created"),
+      at: timeIn(messages[entries.indexOf(prompt)]?.info.time, "created"),
       endedAt: timeIn(messages.at(-1)?.info.time, "completed"),
       lostAttachments: messages.flatMap(({ parts }) => parts.filter(isLinked)).length,
-    },
-  ];
-  return { key: prompt.info.id, promptId: key, read };
+    };
+    return [stretch];
+  };
+  return { key: prompt.id, promptId: stemOf(prompt.id), line: prompt.line, read };
 }
 
 export const importer: Importer = {
@@ -50,12 +71,13 @@ export const importer: Importer = {
   recognises: ({ info, messages }) => isFields(info) && messages !== undefined,
 
   read(source) {
-    const { info, messages: listed } = documentOf(source, exportSchema());
+    const { info } = frameOf(source, frameSchema());
+    const listed = listedIn(source);
     const messages = inOrder(listed);
     // What a revert has taken back stays in the session until the next prompt.
-    const cut = messages.findIndex((message) => message.info.id === info.revert?.messageID);
+    const cut = messages.findIndex(({ id }) => id === info.revert?.messageID);
     const reverted = cut < 0 ? [] : messages.splice(cut);
-    const starts = messages.flatMap((message, index) => (isPrompt(message) ? [{ message, index }] : []));
+    const starts = messages.flatMap((message, index) => (message.isPrompt ? [{ message, index }] : []));
     return {
       id: info.id,
       title: info.title?.replace(/^New session - \d{4}-.*/, "") || undefined,
@@ -64,8 +86,10 @@ export const importer: Importer = {
       turns: starts.map(({ message, index }, position) =>
         turnOf(message, messages.slice(position === 0 ? 0 : index, starts[position + 1]?.index)),
       ),
-      abandoned: reverted.filter(isPrompt).map((message) => message.info.id),
-      otherRows: messages.flatMap(({ parts }) => parts).filter(({ type }) => !SPOKEN_PARTS.has(type)).length,
+      abandoned: reverted.flatMap(({ id, isPrompt }) => (isPrompt ? [id] : [])),
+      forgetsAbandoned: true,
+      rowId: (row) => schemas().message.safeParse(row).data?.info.id,
+      otherRows: messages.reduce((sum, { otherParts }) => sum + otherParts, 0),
       duplicateRows: listed.length - messages.length - reverted.length,
     };
   },

@@ -2,11 +2,14 @@ import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/paths";
 import type { Importer, SourceTurn, Stretch } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { type Mark, malformed, stretchesOf, stringIn } from "../../transfer/import/rows";
+import { malformed } from "../../transfer/import/refusals";
+import { type Mark, stretchesOf, stringIn } from "../../transfer/import/rows";
 import { type Fields, isFields, type Source } from "../../transfer/import/source";
 import { ConversationBuilder } from "./conversation";
 import { sessionsFolder } from "./folders";
 import { flawOf, PROMPT_MARK, parseRow } from "./rows";
+
+const ROLES = new Set(["user", "assistant", "toolResult", "bashExecution"]);
 
 interface Entry extends Mark {
   id: string;
@@ -71,6 +74,7 @@ export const importer: Importer = {
       else {
         const parent = row.parentId === null ? undefined : (entries.get(row.parentId ?? "") ?? last);
         const role = row.message?.role;
+        if (role !== undefined && !ROLES.has(role)) otherRows++;
         const kind = { isPrompt: role === "user", isMark: row.customType === PROMPT_MARK };
         last = { ...position, id: row.id, parent, ...kind, startsAfresh: role === "assistant" };
         entries.set(row.id, last);

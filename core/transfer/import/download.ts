@@ -1,6 +1,7 @@
 import { closeSync, writeFileSync } from "node:fs";
 import { asUserError, messageOf, UserError } from "../../errors";
-import { Source, scratchFile, tooLarge } from "./source";
+import { tooLarge } from "./refusals";
+import { Source, scratchFile } from "./source";
 
 const PATIENCE_SECONDS = 20;
 const BY_HAND = "Download it yourself, and import the file.";

@@ -41,6 +41,8 @@ export interface ImportReport {
   sessions: ImportedSession[];
   /** Logs that were left out because hooks have recorded them. */
   recorded: { source: string; session: string }[];
+  /** Logs that were left out because their sessions were deleted. */
+  deleted: { source: string }[];
   failures: Failure[];
 }
 
@@ -96,12 +98,16 @@ export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
   using _shared = shareNewFiles(repository.config);
   using pack = new PackWriter(`${objects.directory}/pack`, objects.hashName, `${OUR_PACKS}_import`);
   const known = new KnownSessions(repository);
-  const report: ImportReport = { sessions: [], recorded: [], failures: [] };
+  const report: ImportReport = { sessions: [], recorded: [], deleted: [], failures: [] };
   const journals: Journal[] = [];
   report.failures = survey(workspace, plan, (open) => {
     const recorded = plan.isSearch && known.recordedFrom(open.origin);
     if (recorded) {
       report.recorded.push({ source: open.name, session: recorded.id });
+      return;
+    }
+    if (plan.isSearch && !plan.withDeleted && known.isDeleted(open.origin)) {
+      report.deleted.push({ source: open.name });
       return;
     }
     using _diverted = objects.divertTo(pack);

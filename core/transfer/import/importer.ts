@@ -22,6 +22,8 @@ export interface SourceTurn {
   /** By default, the format's name. */
   agent?: string;
   label?: string;
+  /** It is live, but no longer in its agent's conversation. */
+  rewound?: boolean;
   read(): Iterable<Stretch>;
 }
 
@@ -35,6 +37,13 @@ export interface SourceLog {
   turns: SourceTurn[];
   /** The keys of the turns that the user went back on. */
   abandoned: string[];
+  /** It may have dropped such turns without a trace. */
+  forgetsAbandoned?: boolean;
+  mayLackOldest?: boolean;
+  /** Another copy of it may hold the same turns trimmed or edited, whereas an agent's log only grows. */
+  mayBeAltered?: boolean;
+  /** For an agent that writes a row again when its calls end: what the two have in common. */
+  rowId?(row: unknown): unknown;
   /** Bookkeeping, and rows of a type that we do not know. */
   otherRows: number;
   duplicateRows?: number;

@@ -7,7 +7,7 @@ import type { Origin, TurnRecord } from "../../model/state";
 import { preview } from "../../model/transcript";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
-import { agentBinding } from "../../store/local";
+import { boundConversations, conversationKey, deletedConversations } from "../../store/tombstones";
 import type { SourceLog } from "./importer";
 
 /** A source's names are text from outside, so they are stored as they are only where that is surely harmless. */
@@ -28,28 +28,31 @@ export function importedTurns(journal: Journal | undefined): Map<string, TurnRec
 export class KnownSessions {
   private readonly imported = new Map<string, Journal>();
   private readonly recorded = new Map<string, Journal>();
+  private readonly deleted: Set<string>;
 
   constructor(repository: Repository) {
     const sessions = new Map(listSessions(repository).sessions.map((journal) => [journal.id, journal]));
-    for (const journal of sessions.values()) {
-      const { origin } = journal.head;
-      if (origin) this.imported.set(`${origin.format} ${origin.id}`, journal);
-    }
-    const folder = agentBinding.ref("");
-    for (const ref of repository.refs.list(folder).keys()) {
-      const key = ref.slice(folder.length);
-      const { session = "", nativeId } = agentBinding.read(repository, key) ?? {};
+    for (const journal of sessions.values())
+      if (journal.head.origin) this.imported.set(conversationKey(journal.head.origin), journal);
+    for (const { key, session } of boundConversations(repository)) {
       const journal = sessions.get(session);
-      if (journal && nativeId) this.recorded.set(`${key.replace(/-\w+$/, "")} ${nativeId}`, journal);
+      if (journal) this.recorded.set(key, journal);
     }
+    this.deleted = deletedConversations(repository);
   }
 
-  importedFrom({ format, id }: Origin): Journal | undefined {
-    return this.imported.get(`${format} ${id}`);
+  importedFrom(origin: Origin): Journal | undefined {
+    return this.imported.get(conversationKey(origin));
   }
 
   /** The session in which hooks have recorded that conversation, or from which `resume` wrote it. */
-  recordedFrom({ format, id }: Origin): Journal | undefined {
-    return this.recorded.get(`${format} ${id}`);
+  recordedFrom(origin: Origin): Journal | undefined {
+    return this.recorded.get(conversationKey(origin));
+  }
+
+  /** Its session was deleted, and no other has taken it up since. */
+  isDeleted(origin: Origin): boolean {
+    const key = conversationKey(origin);
+    return this.deleted.has(key) && !this.imported.has(key) && !this.recorded.has(key);
   }
 }

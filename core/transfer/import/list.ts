@@ -2,7 +2,7 @@ import { preview } from "../../model/transcript";
 import { redactText } from "../../secrets/redact";
 import type { Workspace } from "../../workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
-import { withinDepth } from "./source";
+import { withinDepth } from "./refusals";
 import { type Failure, type Survey, survey } from "./survey";
 import { promptOf } from "./turn-writer";
 
@@ -14,7 +14,7 @@ export interface ListedLog {
   turns: number;
   /** How many turns `--all` would add. */
   newTurns: number;
-  state: "new" | "imported" | "recorded";
+  state: "new" | "imported" | "recorded" | "deleted";
   session: string | null;
 }
 
@@ -23,6 +23,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
   const logs: ListedLog[] = [];
   const failures = survey(workspace, plan, ({ name, modifiedAt, log, origin }) => {
     const [recorded, imported] = [known.recordedFrom(origin), known.importedFrom(origin)];
+    const isDeleted = known.isDeleted(origin);
     const held = importedTurns(imported);
     const [first] = log.turns;
     const firstPrompt = () => {
@@ -35,8 +36,11 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
       modifiedAt: Math.round(modifiedAt),
       title: preview(redactText(log.title ?? withinDepth(name, first?.line, firstPrompt), () => "‹secret›")),
       turns: log.turns.length,
-      newTurns: recorded ? 0 : log.turns.filter(({ key }) => !held.has(storedName(key))).length,
-      state: recorded ? "recorded" : imported ? "imported" : "new",
+      newTurns:
+        recorded || (isDeleted && !plan.withDeleted)
+          ? 0
+          : log.turns.filter(({ key }) => !held.has(storedName(key))).length,
+      state: recorded ? "recorded" : imported ? "imported" : isDeleted ? "deleted" : "new",
       session: (recorded ?? imported)?.id ?? null,
     });
   });

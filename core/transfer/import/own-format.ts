@@ -1,10 +1,12 @@
 import * as z from "zod/mini";
-import { type Item, NO_USAGE, Outcome } from "../../model/transcript";
+import { type Item, NO_USAGE, Outcome, preview } from "../../model/transcript";
 import { conversationOf } from "../../record/conversation";
 import { DocumentItem, DocumentTurn, SessionDocument } from "../session-document";
-import type { Importer, SourceTurn } from "./importer";
-import { documentOf } from "./rows";
+import { entriesOf, frameOf } from "./document";
+import type { Importer, SourceTurn, Stretch } from "./importer";
+import { distinctIds } from "./rows";
 import { isFields } from "./source";
+import { promptOf } from "./turn-writer";
 
 const UNFINISHED = /^(?:running|pending|queued|streaming|started|in.?progress)$/i;
 
@@ -16,7 +18,19 @@ function withoutNulls<Schema extends z.ZodMiniType>(schema: Schema) {
 }
 
 const Time = z.optional(z.union([z.number(), z.iso.datetime({ offset: true })]));
-const Entry = z.extend(DocumentItem, { text: z._default(z.string(), ""), status: z._default(z.string(), "completed") });
+/** The format leaves a call's shape open, and these are the usual names of its input. */
+const Call = z.pipe(
+  z.looseObject({ name: z.string() }),
+  z.transform(({ name, input, args, arguments: named, parameters }) => ({
+    name,
+    input: input ?? args ?? named ?? parameters,
+  })),
+);
+const Entry = z.extend(DocumentItem, {
+  text: z._default(z.string(), ""),
+  status: z._default(z.string(), "completed"),
+  tool: z.optional(z.union([Call, z.string()])),
+});
 const Turn = z.extend(DocumentTurn, {
   at: Time,
   outcome: z.optional(z.union([Outcome, z.string().check(z.regex(UNFINISHED))])),
@@ -26,7 +40,8 @@ const Document = z.extend(
   z.pick(SessionDocument, { format: true, sessionId: true, directory: true, createdAt: true, sanitized: true }),
   {
     title: z.optional(z.string()),
-    turns: z.array(withoutNulls(Turn)),
+    truncated: z.optional(z.unknown()),
+    turns: z.array(z.unknown()),
   },
 );
 
@@ -38,13 +53,18 @@ function itemOf({ tool, status, ...item }: z.infer<typeof Entry>): Item {
   };
 }
 
-function turnOf(turn: z.infer<typeof Turn>): SourceTurn {
-  const { turnId: key, agent = "import", label, at, endedAt, model, error, usage = NO_USAGE } = turn;
-  const items = turn.items.map(itemOf);
+function stretchOf(turn: z.infer<typeof Turn>): Stretch {
+  const { at, endedAt, model, error, usage = NO_USAGE } = turn;
+  const distinct = distinctIds();
+  const items = turn.items.map((item) => itemOf({ ...item, itemId: distinct(item.itemId) }));
   const outcome = Outcome.safeParse(turn.outcome).data ?? "interrupted";
-  const conversation = { ...conversationOf(items), model, error, usage, outcome };
   const lostAttachments = items.flatMap(({ attachments }) => attachments ?? []).length;
-  return { key, agent, label, read: () => [{ conversation, at, endedAt, lostAttachments }] };
+  return { conversation: { ...conversationOf(items), model, error, usage, outcome }, at, endedAt, lostAttachments };
+}
+
+function highestSecret(value: unknown): number {
+  const markers = JSON.stringify([value]).matchAll(/‹secret:(\d{1,6})›/g);
+  return markers.reduce((highest, [, number]) => Math.max(highest, Number(number)), 0);
 }
 
 export const importer: Importer = {
@@ -52,12 +72,29 @@ export const importer: Importer = {
   recognises: ({ format }) => typeof format === "string" && format.startsWith("mendcode-session@"),
 
   read(source) {
-    const { sessionId, title, directory, createdAt, sanitized, turns } = documentOf(source, withoutNulls(Document));
-    const markers = JSON.stringify([title, turns]).matchAll(/‹secret:(\d{1,6})›/g);
-    const secrets = markers.reduce((highest, [, number]) => Math.max(highest, Number(number)), 0);
-    // A sanitized copy must not pass for the session itself, which would then have nothing new.
-    const id = sanitized ? `${sessionId}:sanitized` : sessionId;
-    const facts = { id, title, directory, startedAt: createdAt, secrets };
-    return { ...facts, turns: turns.map(turnOf), abandoned: [], otherRows: 0 };
+    const { sessionId, title, directory, createdAt, sanitized, truncated } = frameOf(source, withoutNulls(Document));
+    const turns: SourceTurn[] = [];
+    let [secrets, hasChanges, isUntitled] = [highestSecret(title), false, false];
+    for (const { entry, position, reread } of entriesOf(source, "turns", withoutNulls(Turn))) {
+      const { turnId: key, agent = "import", label, rewound, changes } = entry;
+      const turn = { key, line: position.line, agent, label, rewound, read: () => [stretchOf(reread())] };
+      // A title that only stands in for one goes on following the first prompt.
+      if (turns.length === 0) isUntitled = title === preview(promptOf(turn, stretchOf(entry).conversation.items));
+      turns.push(turn);
+      secrets = Math.max(secrets, highestSecret(entry));
+      hasChanges ||= Boolean(changes?.length);
+    }
+    return {
+      // A sanitized copy must not pass for the session itself, which would then have nothing new.
+      id: sanitized ? `${sessionId}:sanitized` : sessionId,
+      ...{ title: isUntitled ? undefined : title, directory, startedAt: createdAt, secrets, turns },
+      ...{ abandoned: [], otherRows: 0, forgetsAbandoned: true, mayLackOldest: truncated === true, mayBeAltered: true },
+      notes: [
+        ...(truncated === true ? ["The export is truncated: some content was cut or left out of it."] : []),
+        ...(hasChanges
+          ? ["Its diffs are not imported. `mendcode push` and `fetch` carry a session with its files."]
+          : []),
+      ],
+    };
   },
 };

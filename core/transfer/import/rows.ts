@@ -1,7 +1,5 @@
 /** What the importers share in handling rows. */
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import type * as z from "zod/mini";
-import { invalid, type Position, type Source } from "./source";
+import type { Position } from "./source";
 
 const STRETCH_BYTES = 2 << 20;
 
@@ -38,34 +36,12 @@ export function timeOf(value: unknown): number | undefined {
   return Math.round(isInSeconds(time) ? time * 1000 : time);
 }
 
-export function badField(source: Source, line: number, path: string) {
-  return invalid(source.name, line, `the field "${path}" is missing or not valid`);
-}
-
-/** The error for a row or document of a known type that does not fit its schema. */
-export function malformed(source: Source, position: Position, error: z.core.$ZodError | undefined) {
-  const [issue] = error?.issues ?? [];
-  const path = (issue?.path ?? []).filter((key) => typeof key !== "symbol");
-  return badField(source, lineOfField(source, position, path), path.join("."));
-}
-
-function lineOfField(source: Source, position: Position, path: readonly (string | number)[]): number {
-  const text = source.text(position);
-  let node = text.includes("\n") ? parseTree(text) : undefined;
-  for (const key of path) {
-    const inner = node && findNodeAtLocation(node, [key]);
-    if (!inner) break;
-    node = inner;
-  }
-  return position.line + text.slice(0, node?.offset ?? 0).split("\n").length - 1;
-}
-
-/** The document that a source holds, which has to be all that it holds. */
-export function documentOf<T>(source: Source, schema: z.ZodMiniType<T>): T {
-  const [row, further] = source.rows();
-  if (!row) throw invalid(source.name, undefined, "the file is empty");
-  if (further) throw invalid(source.name, further.position.line, "more follows the end of the document");
-  const { data, error } = schema.safeParse(row.value);
-  if (error) throw malformed(source, row.position, error);
-  return data;
+/** Two things that a source gives the same id are still two. */
+export function distinctIds(): (id: string) => string {
+  const uses = new Map<string, number>();
+  return (id) => {
+    const count = (uses.get(id) ?? 0) + 1;
+    uses.set(id, count);
+    return count > 1 ? `${id}:${count}` : id;
+  };
 }

@@ -1,9 +1,12 @@
-/** What an import reads: the rows of a JSON Lines file, or a JSON document as its one row. */
+/** What an import reads: the rows of a JSON Lines file, or a JSON document, less its long lists, as its one row. */
+import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsent } from "../../../git/errors";
 import { UserError } from "../../errors";
 import { causeOf, isCutShort, lineOfError } from "./broken-json";
+import { type Outline, outlineOf } from "./outline";
+import { invalid, tooLarge } from "./refusals";
 
 const CHUNK_BYTES = 1 << 20;
 const FIRST_CHUNK_BYTES = 64 << 10;
@@ -27,32 +30,6 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function tooLarge(name: string, limit: number): UserError {
-  return new UserError(
-    "too_large",
-    `${name} is over the import limit of ${limit} bytes.`,
-    "Raise limits.importSize in your config.",
-  );
-}
-
-export function invalid(name: string, line: number | undefined, cause: string): UserError {
-  return new UserError(
-    "invalid_input",
-    `${name}${line === undefined ? "" : `, line ${line}`}: ${cause}.`,
-    "Nothing was imported from it. Correct a copy of the file, or export it again.",
-  );
-}
-
-/** JSON can nest more deeply than any code can follow. */
-export function withinDepth<T>(name: string, line: number | undefined, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error;
-    throw invalid(name, line, "a value here or further on is nested too deeply");
-  }
-}
-
 /** A file without a name, for content that comes from elsewhere. It is gone once closed, whatever happens. */
 export function scratchFile(): number {
   const path = `${tmpdir()}/mendcode-${crypto.randomUUID()}`;
@@ -66,7 +43,7 @@ export class Source {
   readonly skipped = { cutLines: 0, duplicateRows: 0 };
   /** Rows are mostly read again in their order. */
   private readonly window = { start: 0, buffer: Buffer.alloc(0), data: Buffer.alloc(0) };
-  private document: SourceRow | undefined;
+  private scanned: { outline: Outline | undefined } | undefined;
 
   /** It takes over `fd`. Only the first `size` bytes are read, since an agent may still be writing. */
   constructor(
@@ -96,9 +73,15 @@ export class Source {
     throw new UserError("invalid_input", `${name} is not a regular file.`, "Name one file, or use --all.");
   }
 
+  /** Only a document with a long list has one. */
+  get outline(): Outline | undefined {
+    this.scanned ??= { outline: outlineOf((start, end) => this.bytes(start, end), this.size) };
+    return this.scanned.outline;
+  }
+
   /** Each row, less blank lines, a row that repeats the one before it, and a last line that was cut. */
   *rows(): Generator<SourceRow> {
-    if (this.document) return yield this.document;
+    if (this.outline) return yield this.readDocument();
     const skipped = { cutLines: 0, duplicateRows: 0 };
     let previous: string | undefined;
     const lines = this.lines();
@@ -142,8 +125,22 @@ export class Source {
     throw new UserError("busy", `${this.name} changed while it was being read.`, "Run the command again.");
   }
 
-  text({ start, end }: Position): string {
-    return this.bytes(start, end).toString();
+  /** The value at a position, which may take several lines. */
+  parse(position: Position): unknown {
+    const bytes = this.contentAt(position);
+    let text: string | undefined;
+    try {
+      text = UTF8.decode(bytes);
+      return JSON.parse(text);
+    } catch (error) {
+      if (text !== undefined) throw invalid(this.name, position.line + lineOfError(text) - 1, causeOf(text, error));
+      const line = this.lines().find(({ bytes }) => !isUtf8(bytes))?.position.line;
+      throw invalid(this.name, line, line ? "this is not UTF-8 text" : "this is too long for one JSON value");
+    }
+  }
+
+  text(position: Position): string {
+    return this.contentAt(position).toString();
   }
 
   [Symbol.dispose](): void {
@@ -151,19 +148,15 @@ export class Source {
   }
 
   private readDocument(): SourceRow {
-    let text: string | undefined;
-    let value: unknown;
-    try {
-      text = UTF8.decode(this.bytes(0, this.size));
-      value = JSON.parse(text);
-    } catch (error) {
-      if (text !== undefined) throw invalid(this.name, lineOfError(text), causeOf(text, error));
-      const line = this.lines().find(({ bytes }) => !Buffer.from(bytes.toString()).equals(bytes))?.position.line;
-      throw invalid(this.name, line, line ? "this is not UTF-8 text" : "this is too long for one JSON document");
-    }
+    const position = { line: 1, start: 0, end: this.size };
+    const value = this.parse(position);
     if (!isFields(value)) throw invalid(this.name, 1, "this is not a JSON object");
-    this.document = { value, position: { line: 1, start: 0, end: this.size } };
-    return this.document;
+    return { value, position };
+  }
+
+  /** Of a document as a whole, only the frame. */
+  private contentAt({ start, end }: Position): Buffer {
+    return (start === 0 && this.outline?.frame) || this.bytes(start, end);
   }
 
   private bytes(start: number, end: number): Buffer {

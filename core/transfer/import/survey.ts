@@ -4,9 +4,11 @@ import type { Origin } from "../../model/state";
 import type { Progress } from "../../progress";
 import type { Workspace } from "../../workspace";
 import { IMPORTERS, sniff, unrecognised } from "./formats";
-import type { FoundLog, Importer, SourceLog, SourceTurn } from "./importer";
+import type { FoundLog, Importer, SourceLog } from "./importer";
 import { originOf } from "./known-sessions";
-import { Source, withinDepth } from "./source";
+import { withinDepth } from "./refusals";
+import { distinctIds } from "./rows";
+import { Source } from "./source";
 
 export interface Candidate extends FoundLog {
   /** Absent where the format has to be sniffed. */
@@ -34,21 +36,13 @@ export interface Survey {
   isSearch: boolean;
   /** Stop at the first conversation. */
   onlyFirst?: boolean;
+  /** A search also takes the conversations of deleted sessions. */
+  withDeleted?: boolean;
   onProgress?: Progress;
 }
 
 function surroundingsOf({ repository, host, config }: Workspace) {
   return { root: repository.root, env: host.env, limit: config.limits.importSize };
-}
-
-/** Two turns that a source gives the same id are still two. */
-function separateKeys(turns: readonly SourceTurn[]): void {
-  const uses = new Map<string, number>();
-  for (const turn of turns) {
-    const count = (uses.get(turn.key) ?? 0) + 1;
-    uses.set(turn.key, count);
-    if (count > 1) turn.key += `:${count}`;
-  }
 }
 
 /** Newest first. */
@@ -81,7 +75,8 @@ export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog
       if (!importer) throw unrecognised(source, wanted);
       const openFurther = (path: string) => files.use(Source.open(path, surroundings.limit));
       const log = withinDepth(name, 1, () => importer.read(source, { ...surroundings, open: openFurther }));
-      separateKeys(log.turns);
+      const distinct = distinctIds();
+      for (const turn of log.turns) turn.key = distinct(turn.key);
       const origin = originOf(importer.name, log);
       const key = `${origin.format} ${origin.id}`;
       if (isSearch && (log.turns.length === 0 || seen.has(key))) continue;

@@ -1,6 +1,4 @@
 /** Writes the commits of imported turns. They have no snapshot, so each repeats the files of the session's tip. */
-import { readCommit } from "../../../git/objects/commit";
-import { readTree } from "../../../git/objects/tree";
 import { emptySnapshot, FORMAT, type Snapshot } from "../../../git/snapshot/snapshot";
 import { snapshotOf } from "../../../git/snapshot/view";
 import { conversationDigest } from "../../model/fingerprint";
@@ -9,9 +7,10 @@ import { addUsage, type Item, NO_USAGE, type Outcome, preview, type Transcript }
 import { type Conversation, redactConversation } from "../../record/conversation";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
-import { readTranscriptAt, type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
+import { readNativeRows, type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../workspace";
-import type { SourceTurn, Stretch } from "./importer";
+import type { SourceLog, SourceTurn, Stretch } from "./importer";
+import { completes, continues, importedItems } from "./late-changes";
 import { timeOf } from "./rows";
 
 export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
@@ -85,42 +84,50 @@ export class TurnWriter {
     return {
       ...{ ...place, turnId, kind: "turn", at, endedAt: this.clock, preview: preview(prompt), agent, model, outcome },
       ...{ usage, project: {}, projectAfter: {}, spans: [span, ...supplements], undone: false },
-      ...{ promptId: this.short(turn.promptId), label: this.short(turn.label) },
+      ...{ promptId: this.short(turn.promptId), label: this.short(turn.label), rewound: turn.rewound || undefined },
     };
   }
 
-  /** Stages what an imported turn has gained in its log, as one does that was still running. False if nothing. */
-  extend(record: TurnRecord, turn: SourceTurn): boolean {
+  /** Whether the source now tells an imported turn otherwise, and not merely further. */
+  contradicts(record: TurnRecord, turn: SourceTurn): boolean {
+    const items = Array.from(turn.read()).flatMap(({ conversation }) => this.redacted(conversation).items);
+    return !continues(items, importedItems(this.workspace.repository.objects, record));
+  }
+
+  /** What an imported turn has gained in its log, as one does that was still running. `apply` stages it. */
+  *gains(record: TurnRecord, turn: SourceTurn, rowId: SourceLog["rowId"]): Generator<{ apply(): void }> {
     const { objects } = this.workspace.repository;
-    // Not `readTranscript`: what `edit` has deleted must not pass for new.
-    const stored = record.spans.flatMap(({ commit }) => readTranscriptAt(objects, commit).items);
-    const statuses = new Map(stored.map(({ itemId, status }) => [itemId, status]));
-    const isNew = ({ itemId, status }: Item) =>
-      !statuses.has(itemId) || (statuses.get(itemId) === "interrupted" && status !== "interrupted");
-    let rowsStored = record.spans.reduce((sum, { commit }) => sum + this.nativeRowsIn(commit), 0);
-    let [logged, counted, hasGrown] = [NO_USAGE, record.usage, false];
+    const stored = new Map(importedItems(objects, record).map((item) => [item.itemId, item]));
+    const unseen = new Set(stored.keys());
+    const isNew = (item: Item) => {
+      const earlier = stored.get(item.itemId);
+      return !earlier || completes(item, earlier);
+    };
+    const rows = readNativeRows(objects, record);
+    // The last stored row is taken again where the agent may have rewritten it.
+    let rowsStored = rowId ? new Set(rows.map((row) => rowId(row) ?? row)).size - 1 : rows.length;
+    let [logged, counted] = [NO_USAGE, record.usage];
     for (const { conversation: raw, endedAt } of turn.read()) {
-      const [items, native] = [raw.items.filter(isNew), raw.native.slice(Math.max(0, rowsStored))];
-      rowsStored -= raw.native.length;
-      logged = addUsage(logged, raw.usage);
-      if (items.length === 0) continue;
+      const whole = this.redacted(raw);
+      const [items, native] = [whole.items.filter(isNew), whole.native.slice(Math.max(0, rowsStored))];
+      for (const { itemId } of whole.items) unseen.delete(itemId);
+      rowsStored -= whole.native.length;
+      logged = addUsage(logged, whole.usage);
+      const hasEnded = unseen.size === 0 && whole.outcome !== undefined && whole.outcome !== "interrupted";
+      if (items.length === 0 && !(hasEnded && record.outcome === "interrupted")) continue;
       const usage = { ...NO_USAGE };
       for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
         usage[key] = Math.max(0, logged[key] - counted[key]);
       counted = addUsage(counted, usage);
-      this.clock = Math.max(this.clock, timeOf(endedAt) ?? 0);
-      const conversation = this.redacted({ ...raw, items, native, usage });
-      const late = { number: record.number, span: this.supplement(record, conversation), model: conversation.model };
-      this.journal.append({ type: "turn_supplemented", at: this.clock, usage, ...late });
-      hasGrown = true;
+      const ending = { outcome: outcomeOf(whole), endedAt: Math.max(record.endedAt, timeOf(endedAt) ?? 0) };
+      const apply = () => {
+        this.clock = Math.max(this.clock, ending.endedAt);
+        const span = this.supplement(record, { ...whole, items, native, usage, outcome: ending.outcome });
+        const late = { number: record.number, span, usage, model: whole.model, ending };
+        this.journal.append({ type: "turn_supplemented", at: this.clock, ...late });
+      };
+      yield { apply };
     }
-    return hasGrown;
-  }
-
-  private nativeRowsIn(commit: string): number {
-    const { objects } = this.workspace.repository;
-    const blob = readTree(objects, readCommit(objects, commit).tree).get("native.jsonl");
-    return blob ? objects.read(blob.id, "blob").toString().split("\n").length - 1 : 0;
   }
 
   private supplement({ number, turnId }: Identity, conversation: Conversation): Span {
