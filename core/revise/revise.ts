@@ -59,14 +59,22 @@ export function textPartOf(chosen: readonly Item[]): Item {
   throw new UserError("invalid_input", "Reasoning is signed, so it cannot be reworded.", "Delete it with --delete.");
 }
 
+/** A sub-agent's result is told twice, and the old one must not live on. */
+function reworded(item: Item, text: string): Item {
+  const subAgent = item.subAgent?.result === undefined ? item.subAgent : { ...item.subAgent, result: text };
+  return { ...item, text, subAgent, truncated: undefined, provisional: undefined };
+}
+
 function revisedTranscript(old: Transcript, chosen: readonly Item[], text: string | undefined): Transcript {
   const items = old.items.flatMap((item) => {
     if (!chosen.includes(item)) return [item];
-    return text === undefined ? [] : [{ ...item, text, truncated: undefined, provisional: undefined }];
+    return text === undefined ? [] : [reworded(item, text)];
   });
-  const promptIn = (list: Item[]) => list.find(({ kind }) => kind === "user_message");
-  const first = promptIn(old.items);
-  return { ...old, items, prompt: first && chosen.includes(first) ? (promptIn(items)?.text ?? "") : old.prompt };
+  const isSaid = ({ kind }: Item) => kind === "user_message";
+  // The user's own shell command may come first, and an imported revert has only a notice.
+  const asked = old.items.find((item) => item.text === old.prompt) ?? old.items.find(isSaid);
+  const prompt = asked && chosen.includes(asked) ? (text ?? items.find(isSaid)?.text ?? "") : old.prompt;
+  return { ...old, items, prompt };
 }
 
 function inexact(turn: TurnRecord, why: string): UserError {

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { HookSession } from "../support/hooks";
+import { imported } from "../support/importing";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 
 function recorded(config = "edit: { enabled: true }\n") {
@@ -117,4 +118,19 @@ test.each([
 ])("%s is refused", (_, args, code) => {
   using repo = recorded();
   expect(repo.refusal("edit", "1", ...args).code).toBe(code);
+});
+
+test("old words live on neither in an imported title nor in a sub-agent's result", () => {
+  using repo = sandbox({ ".mendcode.yaml": "edit: { enabled: true }\n" });
+  const items = [
+    { itemId: "a", kind: "user_message", text: "ls", source: "shell" },
+    { itemId: "b", kind: "user_message", text: "Old prompt" },
+    { itemId: "c", kind: "tool", text: "Old result", subAgent: { call: "c", result: "Old result" } },
+  ];
+  const turns = [{ turnId: "t", items }];
+  imported(repo, [{ format: "mendcode-session@1", sessionId: "s", title: "Old prompt", turns }]);
+  repo.json("edit", "1", "2", "--text", "New prompt");
+  repo.json("edit", "1", "3", "--text", "New result");
+  expect(repo.json("export").title).toBe("New prompt");
+  expect(repo.run("export").stdout).not.toContain("Old");
 });
