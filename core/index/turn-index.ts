@@ -1,12 +1,12 @@
 /** Brings the turn index up to the journals, at a cost that follows what has changed in them. */
 import type { Database } from "bun:sqlite";
 import { GitError } from "../../git/errors";
+import { releaseMemory } from "../../git/objects/memory";
 import type { Repository } from "../../git/repository";
 import { titleOf } from "../model/state";
 import type { Progress } from "../progress";
 import { Journal } from "../store/journal";
 import { withCache, writing } from "./database";
-import { releaseMemory } from "./memory";
 import { shardsOf, tipsBelow } from "./shards";
 import { TURNS, TurnRows } from "./turn-rows";
 

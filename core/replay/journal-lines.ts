@@ -1,5 +1,6 @@
 /** Turns a journal into the lines of a recording, however much of it is damaged. */
 import * as z from "zod/mini";
+import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
 import { parseStored } from "../../git/stored-json";
 import { asUserError } from "../errors";
@@ -15,6 +16,8 @@ import {
   type StoredLoss,
   spansOf,
 } from "./format";
+
+const EVENTS_PER_RELEASE = 2000;
 
 /** Kept whole, so that what a later version wrote reaches the file unchanged. */
 const AnyEvent = z.looseObject({ type: z.string(), at: z.number() });
@@ -53,7 +56,7 @@ function readEntries(objects: ObjectStore, tip: string): { entries: Entry[]; sea
   try {
     for (const commit of walkJournal(objects, tip)) {
       if (entries.length === 0) seal = commit.seal;
-      entries.push(entryOf(commit));
+      if (entries.push(entryOf(commit)) % EVENTS_PER_RELEASE === 0) releaseMemory(objects);
     }
   } catch (error) {
     entries.push(lossOf("the journal up to here", error));
@@ -105,7 +108,8 @@ export function* storedLines(
   const { entries, seal } = readEntries(objects, tip);
   yield { ...headerOf(entries, id), ...about };
   let begun: number | undefined;
-  for (const { stored, event } of entries) {
+  for (const [position, { stored, event }] of entries.entries()) {
+    if ((position + 1) % EVENTS_PER_RELEASE === 0) releaseMemory(objects);
     if (event?.type === "turn_begun") begun = event.turn.number;
     const isOfBegun = ["turn_begun", "tool_stepped", "turn_ended"].includes(stored.kind);
     const turn = (isOfBegun ? begun : event && "number" in event ? event.number : undefined) ?? null;

@@ -1,6 +1,7 @@
 /** Finds a journal in a repository, and replays it. Nothing here writes, or trusts the state stored beside an event. */
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
 import { readCommit } from "../../git/objects/commit";
+import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository";
 import { resolveCommit } from "../../git/revision";
@@ -58,11 +59,12 @@ export function findJournal(repository: Repository, name: string | undefined): J
   }
 }
 
-function problemWithObjects(connectivity: ConnectivityCheck, tip: string, { turns }: Replay): string | undefined {
-  // Our journals keep these alive as parents, but one from elsewhere may only name them.
-  const named = turns.flatMap(({ spans }) => spans.flatMap(({ base, commit, steps }) => [base, commit, steps]));
+function problemWithObjects(
+  connectivity: ConnectivityCheck,
+  commits: readonly (string | undefined)[],
+): string | undefined {
   try {
-    for (const id of [tip, ...named]) {
+    for (const id of commits) {
       const missing = id ? connectivity.missingFrom(id) : [];
       if (missing.length > 0) return `objects are missing or damaged: ${nameUpToFive(missing)}`;
     }
@@ -80,8 +82,13 @@ export function replayJournal(
   journal: JournalTip,
   connectivity = new ConnectivityCheck(objects),
 ): Replay {
+  // First, so that the memory of this walk is free again for the fold.
+  const lost = problemWithObjects(connectivity, [journal.tip]);
+  releaseMemory(objects);
   const replay = foldRecording({ lines: () => checkedValues(storedLines(objects, journal)) });
-  const problem = problemWithObjects(connectivity, journal.tip, replay);
+  // Our journals keep these alive as parents, but one from elsewhere may only name them.
+  const named = replay.turns.flatMap(({ spans }) => spans.flatMap(({ base, commit, steps }) => [base, commit, steps]));
+  const problem = lost ?? problemWithObjects(connectivity, named);
   if (problem) replay.damage.push({ problem });
   return replay;
 }

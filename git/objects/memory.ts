@@ -1,4 +1,4 @@
-import type { ObjectStore } from "../../git/objects/store";
+import type { ObjectStore } from "./store";
 
 const SLACK_BYTES = 4 << 20;
 
