@@ -96,3 +96,17 @@ test("one number never stands for two secrets in a session", () => {
   laptop.turn(`C ${token("c")} ${token("a")}`, "true");
   expect(prompts(laptop, session).slice(1)).toEqual(["A ‹secret:1›", "B ‹secret:2›", "C ‹secret:3› ‹secret:1›"]);
 });
+
+test("a deleted session does not come back under the id that its line got on the remote", () => {
+  using team = new Team();
+  const { laptop, desktop } = team;
+  team.start();
+  desktop.turn("Right", "true");
+  desktop.json("push");
+  laptop.turn("Left", "true");
+  laptop.json("push");
+  laptop.json("session", "delete", "--yes");
+  expect([statuses(laptop, "fetch"), allLines(laptop)]).toEqual([["deleted", "deleted"], []]);
+  laptop.json("fetch", "--deleted");
+  expect(allLines(laptop)).toEqual(["One Left", "One Right"]);
+});

@@ -79,7 +79,8 @@ export function deliver(repository: Repository, sender: Line, receiver: Side, re
 
   const stage = (status: Delivery["status"], line: Line, old?: Line): Delivery => {
     const { id } = line;
-    if (!old && receiver.hasDeleted?.(id)) return { status: "deleted", id, newTurns: 0 };
+    // A session that was deleted here may have gone to the remote as a diverged fork, under another id.
+    if (!old && [id, origin].some((it) => receiver.hasDeleted?.(it))) return { status: "deleted", id, newTurns: 0 };
     const journal = writeLine(repository, line, old ? [old, sender] : [sender]);
     journal.stored = receiver.tips.get(id);
     if (!journal.tip || journal.tip === journal.stored) return { status: "up_to_date", id, newTurns: 0 };
