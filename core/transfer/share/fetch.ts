@@ -4,6 +4,7 @@ import type { Remote } from "../../../git/remote/remote";
 import type { Repository } from "../../../git/repository";
 import { UserError } from "../../errors";
 import { titleOf } from "../../model/state";
+import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
 import { currentSessionId, LOCAL, sessionHome } from "../../store/local";
 import { registerProject } from "../../store/projects";
@@ -72,6 +73,13 @@ function notesOn(repository: Repository, { id, status, journal, differsByPurge }
   return notes;
 }
 
+/** The turns that a line itself began, less those that came from here or came before. */
+function turnsMadeElsewhere({ objects }: Repository, line: Line, kin: ReadonlyMap<string, string>): string[] {
+  const begun = ({ events }: Line) => events.flatMap((event) => (event.type === "turn_begun" ? event.turn.turnId : []));
+  const known = new Set([...kin].flatMap(([id, tip]) => begun(readLine(objects, id, tip))));
+  return begun(line).filter((id) => !known.has(id));
+}
+
 function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Side, tip: string): Outcome {
   const { repository } = workspace;
   const { refs } = repository;
@@ -79,9 +87,11 @@ function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Si
     // Turns may have been recorded since the refs were listed.
     const kin = [line.id, ...held.keys().filter(mayBeLineOf(originOf(line.header)))].map((id) => JOURNALS + id);
     const tips = journalsIn(new Map(kin.map((ref) => [ref, refs.read(ref)])));
+    const before = new Map(tips);
     const delivery = deliver(repository, line, { tips, hasDeleted });
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
+    if (journal) noteFetchedTurns(repository, turnsMadeElsewhere(repository, line, before));
     journal?.commit();
     if (journal?.tip) held.set(id, journal.tip);
     if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
