@@ -1,14 +1,24 @@
 /** What a source says of turns that were imported from it before. */
 import type { ObjectStore } from "../../../git/objects/store";
-import type { TurnRecord } from "../../model/state";
-import { type Item, overlayItems } from "../../model/transcript";
-import { readTranscriptAt } from "../../store/turn-commit";
+import { nameTurns } from "../../history/find-turn";
+import { revisionTimes, type TurnRecord } from "../../model/state";
+import { addUsage, type Item, NO_USAGE, overlayItems } from "../../model/transcript";
+import type { Journal } from "../../store/journal";
+import { readNativeRows, readTranscriptAt } from "../../store/turn-commit";
 import type { SourceLog, SourceTurn } from "./importer";
 import { storedName } from "./known-sessions";
+import { withinDepth } from "./refusals";
 import { timeOf } from "./rows";
+import { outcomeOf, type TurnWriter } from "./turn-writer";
+
+/** One turn, as it is stored and as its source has it now. */
+interface Pair {
+  record: TurnRecord;
+  turn: SourceTurn;
+}
 
 /** Not `readTranscript`: what `edit` has changed here is no change in the source. */
-export function importedItems(objects: ObjectStore, { spans }: TurnRecord): Item[] {
+function importedItems(objects: ObjectStore, { spans }: TurnRecord): Item[] {
   return spans
     .filter(({ revisedAt }) => revisedAt === undefined)
     .map(({ commit }) => readTranscriptAt(objects, commit).items)
@@ -16,17 +26,48 @@ export function importedItems(objects: ObjectStore, { spans }: TurnRecord): Item
 }
 
 /** `item` is what `earlier` became once it had ended. */
-export function completes(item: Item, earlier: Item): boolean {
+function completes(item: Item, earlier: Item): boolean {
   if (earlier.status === "interrupted" && item.status !== "interrupted") return true;
   return item.text.length > earlier.text.length && item.text.startsWith(earlier.text);
 }
 
-/** Whether `items` are the `stored` ones, at most with more at their end. */
-export function continues(items: readonly Item[], stored: readonly Item[]): boolean {
-  return stored.every((earlier, at) => {
+/** Whether the source now tells the turn otherwise, and not merely further. */
+function contradicts(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair): boolean {
+  const items = Array.from(turn.read()).flatMap(({ conversation }) => writer.redacted(conversation).items);
+  return importedItems(objects, record).some((earlier, at) => {
     const item = items[at];
-    return item?.itemId === earlier.itemId && (item.text === earlier.text || completes(item, earlier));
+    return item?.itemId !== earlier.itemId || (item.text !== earlier.text && !completes(item, earlier));
   });
+}
+
+/** What the turn has gained in its source, as one does that was still running. */
+function* gainsOf(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair, { rowId }: SourceLog) {
+  const stored = new Map(importedItems(objects, record).map((item) => [item.itemId, item]));
+  const unseen = new Set(stored.keys());
+  const isNew = (item: Item) => {
+    const earlier = stored.get(item.itemId);
+    return !earlier || completes(item, earlier);
+  };
+  const rows = readNativeRows(objects, record);
+  // The last stored row is taken again where the agent may have rewritten it.
+  let rowsStored = rowId ? new Set(rows.map((row) => rowId(row) ?? row)).size - 1 : rows.length;
+  let [logged, counted] = [NO_USAGE, record.usage];
+  for (const { conversation, endedAt } of turn.read()) {
+    const whole = writer.redacted(conversation);
+    const [items, native] = [whole.items.filter(isNew), whole.native.slice(Math.max(0, rowsStored))];
+    for (const { itemId } of whole.items) unseen.delete(itemId);
+    rowsStored -= whole.native.length;
+    logged = addUsage(logged, whole.usage);
+    // An older copy of the log, which lacks items, has no say in how the turn ended.
+    const hasEnded = unseen.size === 0 && whole.outcome !== undefined && whole.outcome !== "interrupted";
+    if (items.length === 0 && !(hasEnded && record.outcome === "interrupted")) continue;
+    const usage = { ...NO_USAGE };
+    for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
+      usage[key] = Math.max(0, logged[key] - counted[key]);
+    counted = addUsage(counted, usage);
+    const rest = { ...whole, items, native, usage, outcome: outcomeOf(whole) };
+    yield { rest, endedAt: Math.max(record.endedAt, timeOf(endedAt) ?? 0) };
+  }
 }
 
 export function startOf(turn: SourceTurn | undefined): number | undefined {
@@ -38,7 +79,7 @@ export function startOf(turn: SourceTurn | undefined): number | undefined {
  * The numbers of the turns that the user has gone back on since. Where a source forgets those, they are the ones
  * that it now passes over on its way to a later turn. An older or shortened copy of it passes over none.
  */
-export function abandonedSince(log: SourceLog, known: ReadonlyMap<string, TurnRecord>): number[] {
+function abandonedSince(log: SourceLog, known: ReadonlyMap<string, TurnRecord>): number[] {
   const keys = log.turns.map(({ key }) => storedName(key));
   const named = [...log.abandoned, ...log.turns.filter(({ rewound }) => rewound).map(({ key }) => key)];
   const abandoned = new Set(named.flatMap((key) => known.get(storedName(key)) ?? []));
@@ -51,4 +92,45 @@ export function abandonedSince(log: SourceLog, known: ReadonlyMap<string, TurnRe
       if (!listed.has(key) && turn.number > after && turn.at <= until) abandoned.add(turn);
   }
   return [...abandoned].flatMap(({ number, rewound }) => (rewound ? [] : [number]));
+}
+
+interface Sides {
+  name: string;
+  log: SourceLog;
+  /** Both by stored name. */
+  known: ReadonlyMap<string, TurnRecord>;
+  turns: ReadonlyMap<string, SourceTurn>;
+}
+
+/** Stages what has become of the turns that were imported before, and says what cannot be taken over. */
+export function catchUp(journal: Journal, writer: TurnWriter, { name, log, known, turns }: Sides) {
+  const { objects } = journal.repository;
+  const { events } = journal.head;
+  const notes: string[] = [];
+  const shared = [...known].flatMap(([key, record]) => {
+    const turn = turns.get(key);
+    return turn && !record.undone ? [{ record, turn }] : [];
+  });
+  const altered = shared.filter(
+    (pair) => log.mayBeAltered && withinDepth(name, pair.turn.line, () => contradicts(objects, writer, pair)),
+  );
+  if (altered.length > 0)
+    notes.push(
+      `This copy tells ${nameTurns(altered.map(({ record }) => record.number))} differently, which is not taken over. ` +
+        "To have it instead, delete the session and import again.",
+    );
+  const newest = shared.at(-1);
+  if (newest && !altered.includes(newest)) {
+    const { record, turn } = newest;
+    const gains = gainsOf(objects, writer, newest, log);
+    withinDepth(name, turn.line, () => {
+      // The rest might answer a call that `edit` has deleted.
+      if (revisionTimes([record]).length === 0)
+        for (const { rest, endedAt } of gains) writer.extend(record, rest, endedAt);
+      else if (!gains.next().done) notes.push(`Turn ${record.number} was edited here, so its rest is left out.`);
+    });
+  }
+  const numbers = abandonedSince(log, known);
+  if (numbers.length > 0) journal.append({ type: "rewound", at: writer.clock, numbers });
+  return { isRevised: journal.head.events > events, notes };
 }

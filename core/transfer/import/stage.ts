@@ -1,16 +1,15 @@
 /** Turns one log into events of a new session, or of the one that it was imported as before. */
 import { FORMAT } from "../../../git/snapshot/snapshot";
 import { UserError } from "../../errors";
-import { nameTurns } from "../../history/find-turn";
-import { type Origin, revisionTimes, type TurnRecord } from "../../model/state";
+import type { Origin, TurnRecord } from "../../model/state";
 import { preview } from "../../model/transcript";
 import type { Progress } from "../../progress";
 import { redactText } from "../../secrets/redact";
 import { Journal } from "../../store/journal";
 import { shortId, type Workspace } from "../../workspace";
-import type { SourceLog, SourceTurn } from "./importer";
+import type { SourceLog } from "./importer";
 import { importedTurns, storedName } from "./known-sessions";
-import { abandonedSince, startOf } from "./late-changes";
+import { catchUp, startOf } from "./late-changes";
 import { withinDepth } from "./refusals";
 import { timeOf } from "./rows";
 import { TurnWriter } from "./turn-writer";
@@ -44,43 +43,6 @@ function start({ host }: Workspace, journal: Journal, log: SourceLog, origin: Or
 
 function requireIdle({ id, head }: Journal): void {
   if (head.running) throw new UserError("busy", `Session ${id} has a turn running.`, "Import again when it has ended.");
-}
-
-interface Sides extends Pick<Staging, "name" | "log"> {
-  /** Both by stored name. */
-  known: ReadonlyMap<string, TurnRecord>;
-  turns: ReadonlyMap<string, SourceTurn>;
-}
-
-/** Stages what has become of the turns that were imported before, and says what cannot be taken over. */
-function catchUp(journal: Journal, writer: TurnWriter, { name, log, known, turns }: Sides) {
-  const { events } = journal.head;
-  const notes: string[] = [];
-  const shared = [...known].flatMap(([key, record]) => {
-    const turn = turns.get(key);
-    return turn && !record.undone ? [{ record, turn }] : [];
-  });
-  const altered = shared.filter(
-    ({ record, turn }) => log.mayBeAltered && withinDepth(name, turn.line, () => writer.contradicts(record, turn)),
-  );
-  if (altered.length > 0)
-    notes.push(
-      `This copy tells ${nameTurns(altered.map(({ record }) => record.number))} differently, which is not taken over. ` +
-        "To have it instead, delete the session and import again.",
-    );
-  const newest = shared.at(-1);
-  if (newest && !altered.includes(newest)) {
-    const { record, turn } = newest;
-    const gains = writer.gains(record, turn, log.rowId);
-    withinDepth(name, turn.line, () => {
-      // The rest might answer a call that `edit` has deleted.
-      if (revisionTimes([record]).length === 0) for (const { apply } of gains) apply();
-      else if (!gains.next().done) notes.push(`Turn ${record.number} was edited here, so its rest is left out.`);
-    });
-  }
-  const numbers = abandonedSince(log, known);
-  if (numbers.length > 0) journal.append({ type: "rewound", at: writer.clock, numbers });
-  return { isRevised: journal.head.events > events, notes };
 }
 
 export function stage(workspace: Workspace, { name, log, origin, earlier, onProgress }: Staging): Staged {

@@ -7,10 +7,9 @@ import { addUsage, type Item, NO_USAGE, type Outcome, preview, type Transcript }
 import { type Conversation, redactConversation } from "../../record/conversation";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
-import { readNativeRows, type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
+import { type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../workspace";
-import type { SourceLog, SourceTurn, Stretch } from "./importer";
-import { completes, continues, importedItems } from "./late-changes";
+import type { SourceTurn, Stretch } from "./importer";
 import { timeOf } from "./rows";
 
 export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
@@ -21,7 +20,7 @@ export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
 }
 
 /** Older logs do not say that a turn has ended. One that does not end in a reply was cut off, or is still running. */
-function outcomeOf({ outcome, items }: Conversation): Outcome {
+export function outcomeOf({ outcome, items }: Conversation): Outcome {
   const last = items.findLast(({ kind, source }) => kind !== "notice" && source !== "shell");
   return outcome ?? (last?.kind === "agent_message" ? "completed" : "interrupted");
 }
@@ -88,46 +87,23 @@ export class TurnWriter {
     };
   }
 
-  /** Whether the source now tells an imported turn otherwise, and not merely further. */
-  contradicts(record: TurnRecord, turn: SourceTurn): boolean {
-    const items = Array.from(turn.read()).flatMap(({ conversation }) => this.redacted(conversation).items);
-    return !continues(items, importedItems(this.workspace.repository.objects, record));
+  /** Stages the rest of a turn that was imported before its end. */
+  extend(record: TurnRecord, rest: Conversation, endedAt: number): void {
+    const { usage, model } = rest;
+    this.clock = Math.max(this.clock, endedAt);
+    const late = { number: record.number, span: this.supplement(record, rest), usage, model };
+    this.journal.append({
+      type: "turn_supplemented",
+      at: this.clock,
+      ...late,
+      ending: { outcome: outcomeOf(rest), endedAt },
+    });
   }
 
-  /** What an imported turn has gained in its log, as one does that was still running. `apply` stages it. */
-  *gains(record: TurnRecord, turn: SourceTurn, rowId: SourceLog["rowId"]): Generator<{ apply(): void }> {
-    const { objects } = this.workspace.repository;
-    const stored = new Map(importedItems(objects, record).map((item) => [item.itemId, item]));
-    const unseen = new Set(stored.keys());
-    const isNew = (item: Item) => {
-      const earlier = stored.get(item.itemId);
-      return !earlier || completes(item, earlier);
-    };
-    const rows = readNativeRows(objects, record);
-    // The last stored row is taken again where the agent may have rewritten it.
-    let rowsStored = rowId ? new Set(rows.map((row) => rowId(row) ?? row)).size - 1 : rows.length;
-    let [logged, counted] = [NO_USAGE, record.usage];
-    for (const { conversation: raw, endedAt } of turn.read()) {
-      const whole = this.redacted(raw);
-      const [items, native] = [whole.items.filter(isNew), whole.native.slice(Math.max(0, rowsStored))];
-      for (const { itemId } of whole.items) unseen.delete(itemId);
-      rowsStored -= whole.native.length;
-      logged = addUsage(logged, whole.usage);
-      const hasEnded = unseen.size === 0 && whole.outcome !== undefined && whole.outcome !== "interrupted";
-      if (items.length === 0 && !(hasEnded && record.outcome === "interrupted")) continue;
-      const usage = { ...NO_USAGE };
-      for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
-        usage[key] = Math.max(0, logged[key] - counted[key]);
-      counted = addUsage(counted, usage);
-      const ending = { outcome: outcomeOf(whole), endedAt: Math.max(record.endedAt, timeOf(endedAt) ?? 0) };
-      const apply = () => {
-        this.clock = Math.max(this.clock, ending.endedAt);
-        const span = this.supplement(record, { ...whole, items, native, usage, outcome: ending.outcome });
-        const late = { number: record.number, span, usage, model: whole.model, ending };
-        this.journal.append({ type: "turn_supplemented", at: this.clock, ...late });
-      };
-      yield { apply };
-    }
+  redacted(raw: Conversation): Conversation {
+    const conversation = redactConversation(raw, this.journal.secrets.mask, this.workspace.config.limits.toolText);
+    const { error, model } = conversation;
+    return { ...conversation, model: this.short(model), error: error && { ...error, code: this.redact(error.code) } };
   }
 
   private supplement({ number, turnId }: Identity, conversation: Conversation): Span {
@@ -148,12 +124,6 @@ export class TurnWriter {
       ...{ snapshot: this.snapshot, transcript, native, attachments },
     });
     return { base: this.tip, commit, hasSnapshot: false, digest: conversationDigest(transcript) };
-  }
-
-  private redacted(raw: Conversation): Conversation {
-    const conversation = redactConversation(raw, this.journal.secrets.mask, this.workspace.config.limits.toolText);
-    const { error, model } = conversation;
-    return { ...conversation, model: this.short(model), error: error && { ...error, code: this.redact(error.code) } };
   }
 
   private redact(text: string): string {
