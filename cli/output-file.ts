@@ -1,6 +1,6 @@
 /** Where `-o` writes. Nothing is overwritten unasked, no link is followed, and no file is ever seen half written. */
 import { closeSync, mkdirSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { UserError } from "../core/errors";
 import type { Host } from "../core/workspace";
 import { lstatIfPresent, removeIfPresent, resolveLinks } from "../git/disk";
@@ -36,6 +36,13 @@ function claim(path: string): boolean {
   }
 }
 
+/** Only below `cwd`, where a checkout may have put it. Elsewhere, as with macOS's /tmp, links are the system's layout. */
+function linkedFolder(path: string, cwd: string): string | undefined {
+  for (let folder = dirname(path); folder.startsWith(`${cwd}/`); folder = dirname(folder))
+    if (lstatIfPresent(folder)?.isSymbolicLink()) return folder;
+  return undefined;
+}
+
 export class OutputFile {
   private readonly path: string;
   private readonly isFolder: boolean;
@@ -51,10 +58,12 @@ export class OutputFile {
     // The folder that we work in may well be reached through a link.
     const stat = this.path === host.cwd ? statSync(this.path) : lstatIfPresent(this.path);
     this.isFolder = stat ? stat.isDirectory() : typed.endsWith("/");
-    if (stat?.isSymbolicLink()) {
+    const link = stat?.isSymbolicLink() ? this.path : linkedFolder(this.path, host.cwd);
+    if (link) {
       const target = resolveLinks(this.path);
       const hint = isAbsolute(target) && target !== this.path ? `Give its target, ${target}.` : "Give another name.";
-      throw new UserError("invalid_input", `${typed} is a symbolic link, which is never written through.`, hint);
+      const name = link === this.path ? typed : relative(host.cwd, link);
+      throw new UserError("invalid_input", `${name} is a symbolic link, which is never written through.`, hint);
     }
     if (this.isFolder) return;
     if (typed.endsWith("/")) throw new UserError("invalid_input", `${typed} is not a folder.`, "Give another name.");

@@ -116,3 +116,12 @@ test("--copy refuses what is too long, counted in bytes", () => {
   using repo = recorded("Talk", "é".repeat(MAX_COPY_BYTES / 2));
   expect(repo.refusal("export", "--copy").code).toBe("too_large");
 });
+
+test("-o does not write through a linked folder of the project", () => {
+  using repo = sandbox();
+  repo.turn("Hello", "true");
+  repo.sh("mkdir ../outside && ln -s ../outside reports");
+  for (const path of ["reports/a.md", "reports/new/"])
+    expect(repo.refusal("export", "-o", path).message).toStartWith("reports is a symbolic link");
+  expect(repo.sh("ls -A ../outside")).toBe("");
+});
