@@ -6,15 +6,14 @@
  *        └─── 3' ── 4'    the fork
  */
 import { readCommit } from "../../git/objects/commit";
-import { TreeReader } from "../../git/objects/tree";
-import { type Change, isContent, knownChanges, touchesContent } from "../../git/snapshot/compare";
+import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../errors";
 import { appliedCommit } from "../history/turn-changes";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
 import type { Journal } from "../store/journal";
-import { sessionHome } from "../store/local";
+import { lackedWork } from "./other-checkout";
 
 export interface Parties {
   source: Journal;
@@ -73,21 +72,23 @@ function sharedEdits({ source, target, turns, switched }: Parties, start: string
 }
 
 /**
- * A fetch changes no file, so a fork made in a teammate's checkout can lack the uncommitted work that it inherits.
- * Paths that were simply as git has them when its first turn began are no edits of theirs.
+ * What the fork lacks only for having gone on in another checkout goes back into its files. Where a turn has since
+ * written such a path, the base takes what that turn found there.
  */
-function neverCheckedOut({ source }: Parties, start: string, first: TurnRecord): Change[] {
-  const { repository } = source;
-  const { objects } = repository;
-  if (sessionHome.read(repository, source.id) || first.previous > (source.head.parent?.atTurn ?? 0)) return [];
-  const commit = [first.project, source.turn(first.previous)?.projectAfter]
-    .map((project) => project?.commit)
-    .find((id) => id && objects.has(id));
-  const [trees, tree] = [new TreeReader(objects), commit && readCommit(objects, commit).tree];
-  const { changes } = knownChanges(SnapshotView.of(objects, start), SnapshotView.of(objects, first.spans[0].base));
-  return changes.filter(({ path, to }) =>
-    !isContent(to) ? !tree || !trees.find(tree, path) : tree && trees.find(tree, path)?.id === to.id,
-  );
+function evenOut({ source, turns }: Parties, start: string, base: SnapshotView, theirs: SnapshotView) {
+  const lacked = lackedWork(source);
+  const changes = turns.flatMap((turn, position) => {
+    const previous = turns[position - 1];
+    return lacked(previous ? lastCommitOf(previous) : start, turn);
+  });
+  const [toBase, toTheirs]: [Change[], Change[]] = [[], []];
+  for (const { path, from, to } of new Map(changes.map((change) => [change.path, change])).values()) {
+    if (sameEntry(theirs.entry(path), to)) toTheirs.push({ path, from: to, to: from });
+    else toBase.push({ path, from: base.entry(path), to });
+  }
+  const written = (view: SnapshotView, writes: Change[]) =>
+    writes.length > 0 ? afterWrites(source.repository.objects, view, writes) : view;
+  return { base: written(base, toBase), theirs: written(theirs, toTheirs) };
 }
 
 /** The snapshots between which the fork's `turns` lie, and the commit that becomes the merge's second parent. */
@@ -112,8 +113,7 @@ export function mergeSides(
     );
   }
   const base = SnapshotView.of(objects, start);
-  const unbrought = [...neverCheckedOut(parties, start, first), ...sharedEdits(parties, start, ours)];
-  const edits = [...new Map(unbrought.map((change) => [change.path, change])).values()];
+  const edits = sharedEdits(parties, start, ours);
   const theirs = SnapshotView.of(objects, appliedCommit(objects, last));
-  return { base: edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs, commit };
+  return { ...evenOut(parties, start, edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs), commit };
 }

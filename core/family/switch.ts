@@ -14,6 +14,7 @@ import type { Journal } from "../store/journal";
 import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../store/local";
 import type { Workspace } from "../workspace";
 import { areRelated } from "./family";
+import { lackedWork } from "./other-checkout";
 
 export interface Switch extends FileReport {
   session: string;
@@ -50,12 +51,14 @@ function straightFrom(recorded: SnapshotView, movement: Movement): Movement {
 }
 
 /** What the user changed between two turns, the first of which may be none. */
-function editsBefore({ repository, head }: Journal, turn: TurnRecord, previous: TurnRecord | undefined): Movement {
+function editsBefore(journal: Journal, turn: TurnRecord, previous: TurnRecord | undefined): Movement {
+  const { repository, head } = journal;
   const { objects } = repository;
   const start = previous ? appliedCommit(objects, previous) : head.branchPoint;
   if (!start || [turn, previous].some((it) => it?.spans[0].hasSnapshot === false)) return joinMovements([]);
   const { changes } = knownChanges(SnapshotView.of(objects, start), SnapshotView.of(objects, turn.spans[0].base));
-  return { ...joinMovements([]), changes };
+  const lacked = new Set(changes.length > 0 ? lackedWork(journal)(start, turn).map(({ path }) => path) : []);
+  return { ...joinMovements([]), changes: changes.filter(({ path }) => !lacked.has(path)) };
 }
 
 /**
