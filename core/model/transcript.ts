@@ -44,6 +44,8 @@ export const Item = z.looseObject({
   truncated: z.optional(z.boolean()),
   /** Known from a hook but not yet from the agent's log. The log's own item replaces it. */
   provisional: z.optional(z.boolean()),
+  /** Only in a supplement: the earlier item of this id stood in for what has come since, and goes. */
+  withdrawn: z.optional(z.boolean()),
 });
 export type Item = z.infer<typeof Item>;
 
@@ -70,7 +72,7 @@ export function overlayItems(items: readonly Item[], late: readonly Item[]): Ite
     items.filter((item) => !(item.provisional && confirmed(item))).map((item) => [item.itemId, item]),
   );
   for (const item of late) joined.set(item.itemId, { ...joined.get(item.itemId), ...item });
-  return [...joined.values()];
+  return [...joined.values()].filter(({ withdrawn }) => !withdrawn);
 }
 
 export const PREVIEW_LENGTH = 120;
