@@ -75,3 +75,36 @@ test("a fuller or edited copy of an export is pointed out, and not mixed into th
     expect(imported(repo, copy)).toMatchObject({ state: "unchanged", notes: [expect.stringContaining("differently")] });
   expect(repo.json("show").items).toMatchObject([{ text: "One" }, { text: "Re: One" }]);
 });
+
+test("a script of Codex's that was running gives way to its call, and the turn gets its ending and tokens", () => {
+  using repo = sandbox();
+  using atOnce = sandbox();
+  const rows = FORMATS.codex(["One"]);
+  const row = (type: string, payload: Row) => ({ type, payload });
+  const command = { type: "CommandExecution", id: "exec-1", command: ["pwd"], status: "completed" };
+  rows.splice(
+    -1,
+    0,
+    row("response_item", { type: "custom_tool_call", call_id: "script", name: "exec", input: "run()" }),
+    row("event_msg", { type: "item_completed", item: command }),
+    row("response_item", { type: "custom_tool_call_output", call_id: "script", output: "/" }),
+    row("token_usage_record", { usage: { input_tokens: 7 } }),
+  );
+  for (const end of [-4, -2, -1, rows.length, -4]) imported(repo, rows.slice(0, end));
+  imported(atOnce, rows);
+  const { outcome, usage, items } = atOnce.json("show");
+  expect(items.at(-1).itemId).toBe("exec-1");
+  expect(repo.json("show")).toMatchObject({ outcome, usage, items });
+  expect(outcome).toBe("completed");
+});
+
+test("a slash command that was running keeps its prompt", () => {
+  using repo = sandbox();
+  const log = new ClaudeLog()
+    .user("<command-name>/review</command-name>")
+    .user("Text", { isMeta: true })
+    .call("a", "ls");
+  imported(repo, log.rows);
+  imported(repo, log.result("a", "a.txt").reply("Done.").rows);
+  expect(repo.json("show").items).toMatchObject([{ text: "/review" }, { text: "a.txt" }, { text: "Done." }]);
+});

@@ -2,14 +2,14 @@
 import type { ObjectStore } from "../../../git/objects/store";
 import { nameTurns } from "../../history/find-turn";
 import { revisionTimes, type TurnRecord } from "../../model/state";
-import { addUsage, type Item, NO_USAGE, overlayItems } from "../../model/transcript";
+import { addUsage, type Item, NO_USAGE } from "../../model/transcript";
 import type { Journal } from "../../store/journal";
-import { readNativeRows, readTranscriptAt } from "../../store/turn-commit";
+import { readNativeRows, readTranscript } from "../../store/turn-commit";
 import type { SourceLog, SourceTurn } from "./importer";
 import { storedName } from "./known-sessions";
 import { withinDepth } from "./refusals";
 import { timeOf } from "./rows";
-import { outcomeOf, type TurnWriter } from "./turn-writer";
+import { outcomeOf, promptItemId, type TurnWriter } from "./turn-writer";
 
 /** One turn, as it is stored and as its source has it now. */
 interface Pair {
@@ -17,12 +17,10 @@ interface Pair {
   turn: SourceTurn;
 }
 
-/** Not `readTranscript`: what `edit` has changed here is no change in the source. */
-function importedItems(objects: ObjectStore, { spans }: TurnRecord): Item[] {
-  return spans
-    .filter(({ revisedAt }) => revisedAt === undefined)
-    .map(({ commit }) => readTranscriptAt(objects, commit).items)
-    .reduce(overlayItems);
+/** What `edit` has changed here is no change in the source. */
+function unrevised(record: TurnRecord): TurnRecord {
+  const [first, ...later] = record.spans;
+  return { ...record, spans: [first, ...later.filter(({ revisedAt }) => revisedAt === undefined)] };
 }
 
 /** `item` is what `earlier` became once it had ended. */
@@ -34,37 +32,51 @@ function completes(item: Item, earlier: Item): boolean {
 /** Whether the source now tells the turn otherwise, and not merely further. */
 function contradicts(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair): boolean {
   const items = Array.from(turn.read()).flatMap(({ conversation }) => writer.redacted(conversation).items);
-  return importedItems(objects, record).some((earlier, at) => {
+  return readTranscript(objects, unrevised(record)).items.some((earlier, at) => {
     const item = items[at];
     return item?.itemId !== earlier.itemId || (item.text !== earlier.text && !completes(item, earlier));
   });
 }
 
-/** What the turn has gained in its source, as one does that was still running. */
+function extentOf(turn: SourceTurn): { rows: number; itemIds: Set<string> } {
+  const extent = { rows: 0, itemIds: new Set<string>() };
+  for (const { conversation } of turn.read()) {
+    extent.rows += conversation.native.length;
+    for (const { itemId } of conversation.items) extent.itemIds.add(itemId);
+  }
+  return extent;
+}
+
+/** What the turn has gained in its source, as one does that was still running. An older copy has no say. */
 function* gainsOf(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair, { rowId }: SourceLog) {
-  const stored = new Map(importedItems(objects, record).map((item) => [item.itemId, item]));
-  const unseen = new Set(stored.keys());
+  const stored = new Map(readTranscript(objects, unrevised(record)).items.map((item) => [item.itemId, item]));
+  const rows = readNativeRows(objects, unrevised(record));
+  let rowsStored = new Set(rows.map((row) => rowId?.(row) ?? row)).size;
+  const extent = extentOf(turn);
+  if (extent.rows < rowsStored) return;
+  extent.itemIds.add(promptItemId(record.turnId));
   const isNew = (item: Item) => {
     const earlier = stored.get(item.itemId);
     return !earlier || completes(item, earlier);
   };
-  const rows = readNativeRows(objects, record);
-  // The last stored row is taken again where the agent may have rewritten it.
-  let rowsStored = rowId ? new Set(rows.map((row) => rowId(row) ?? row)).size - 1 : rows.length;
+  const wasOpen = record.outcome === "interrupted";
+  // Such as a script of Codex's, which gives way to the calls that it makes.
+  const standIns = [...stored.values()].filter(({ itemId }) => wasOpen && !extent.itemIds.has(itemId));
   let [logged, counted] = [NO_USAGE, record.usage];
   for (const { conversation, endedAt } of turn.read()) {
     const whole = writer.redacted(conversation);
-    const [items, native] = [whole.items.filter(isNew), whole.native.slice(Math.max(0, rowsStored))];
-    for (const { itemId } of whole.items) unseen.delete(itemId);
+    const items = whole.items.filter(isNew);
+    // The last stored row is taken again where the agent may have rewritten it.
+    const native = whole.native.slice(Math.max(0, rowId ? rowsStored - 1 : rowsStored));
     rowsStored -= whole.native.length;
     logged = addUsage(logged, whole.usage);
-    // An older copy of the log, which lacks items, has no say in how the turn ended.
-    const hasEnded = unseen.size === 0 && whole.outcome !== undefined && whole.outcome !== "interrupted";
-    if (items.length === 0 && !(hasEnded && record.outcome === "interrupted")) continue;
     const usage = { ...NO_USAGE };
     for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
       usage[key] = Math.max(0, logged[key] - counted[key]);
+    const hasEnded = wasOpen && (whole.outcome ?? "interrupted") !== "interrupted";
+    if (items.length === 0 && rowsStored >= 0 && !hasEnded && !Object.values(usage).some(Boolean)) continue;
     counted = addUsage(counted, usage);
+    if (items.length > 0) items.unshift(...standIns.splice(0).map((item) => ({ ...item, withdrawn: true })));
     const rest = { ...whole, items, native, usage, outcome: outcomeOf(whole) };
     yield { rest, endedAt: Math.max(record.endedAt, timeOf(endedAt) ?? 0) };
   }

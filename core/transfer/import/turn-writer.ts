@@ -25,6 +25,9 @@ export function outcomeOf({ outcome, items }: Conversation): Outcome {
   return outcome ?? (last?.kind === "agent_message" ? "completed" : "interrupted");
 }
 
+/** Of the item that is made for a prompt which the source gives apart. */
+export const promptItemId = (turnId: string) => `${turnId}:prompt`;
+
 type Identity = Pick<TurnRecord, "number" | "turnId">;
 
 export class TurnWriter {
@@ -74,7 +77,7 @@ export class TurnWriter {
     const { items } = first.conversation;
     const prompt = turn.prompt === undefined ? promptOf(turn, items) : this.redact(turn.prompt);
     if (turn.prompt !== undefined)
-      items.unshift({ itemId: `${turnId}:prompt`, kind: "user_message", text: prompt, status: "completed" });
+      items.unshift({ itemId: promptItemId(turnId), kind: "user_message", text: prompt, status: "completed" });
     const { outcome, model } = ending;
     const agent = this.short(turn.agent) ?? this.format;
     const trailers = { Kind: "turn", Turn: number, "Turn-Id": turnId, Agent: agent, Model: model, Outcome: outcome };
