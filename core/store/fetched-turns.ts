@@ -1,17 +1,17 @@
 /** Which turns came by a fetch, and so ran in some other checkout. */
-import { readIfPresent, replaceFile } from "../../git/disk";
+import * as z from "zod/mini";
 import type { Repository } from "../../git/repository";
+import type { Workspace } from "../workspace";
+import { LocalState } from "./local";
 
-function listFile({ cacheDir }: Repository): string {
-  return `${cacheDir}/fetched-turns`;
-}
+const fetched = new LocalState("fetched", z.array(z.string()));
 
 export function fetchedTurnIds(repository: Repository): Set<string> {
-  return new Set(readIfPresent(listFile(repository))?.toString().split("\n"));
+  return new Set(fetched.read(repository, "turns"));
 }
 
 /** The caller holds the lock. */
-export function noteFetchedTurns(repository: Repository, turnIds: readonly string[]): void {
+export function noteFetchedTurns(workspace: Workspace, turnIds: readonly string[]): void {
   if (turnIds.length === 0) return;
-  replaceFile(listFile(repository), [...fetchedTurnIds(repository).union(new Set(turnIds))].join("\n"));
+  fetched.write(workspace, "turns", [...fetchedTurnIds(workspace.repository).union(new Set(turnIds))]);
 }

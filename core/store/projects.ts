@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { discover, type Location, shortHash } from "../../git/discovery";
 import { listIfPresent, readIfPresent, replaceFile } from "../../git/disk";
 import { dataHome, type Environment } from "../../git/environment";
+import { isWithin } from "../../git/paths";
 import type { Repository } from "../../git/repository";
 import { asUserError } from "../errors";
 
@@ -19,6 +20,8 @@ export function projectFolder({ root, commonDir }: Location): string {
 export function registerProject({ location, env }: Repository): void {
   const file = `${registry(env)}/${shortHash(location.commonDir)}`;
   const folder = projectFolder(location);
+  // There it would be recorded as a turn's own change.
+  if (isWithin(file, location.root)) return;
   try {
     if (readIfPresent(file)?.toString() !== folder) replaceFile(file, folder, 0o600);
   } catch (error) {

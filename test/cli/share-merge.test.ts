@@ -27,6 +27,7 @@ test("a teammate's fork in place brings their edits, and takes nothing out that 
   desktop.turn("Right", "echo right > right.txt");
   desktop.json("push");
   laptop.json("fetch");
+  laptop.write({ ".git/mendcode": null });
   expect(laptop.json("merge", session).files).toEqual({
     restored: ["hand.txt", "right.txt"],
     removed: ["old.txt"],

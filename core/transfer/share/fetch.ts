@@ -91,7 +91,7 @@ function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Si
     const delivery = deliver(repository, line, { tips, hasDeleted });
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
-    if (journal) noteFetchedTurns(repository, turnsMadeElsewhere(repository, line, before));
+    if (journal) noteFetchedTurns(workspace, turnsMadeElsewhere(repository, line, before));
     journal?.commit();
     if (journal?.tip) held.set(id, journal.tip);
     if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
