@@ -12,7 +12,7 @@ export default command({
     "forks, and any that you mention as @thread:ID. For an agent that is not recorded, --session names its own.",
   maxArgs: 0,
   options: {},
-  examples: ["mendcode init --mcp", "mendcode mcp --session 3fa9c1"],
+  examples: ["mendcode mcp", "mendcode mcp --session 3fa9c1"],
   async run({ host, ui, flags }) {
     const named =
       flags.session === undefined ? undefined : findSessionId((await openConfigured(host)).repository, flags.session);
