@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { gate, spoken, until } from "../support/recording";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 import { API_KEY, Claude, COMMAND, shell } from "./claude";
 import { call, type Step, say } from "./model-server";
-import { startScreen } from "./screen";
 
 /** Claude Code's interactive screen. */
 async function openScreen({ repo, env, model }: Claude) {

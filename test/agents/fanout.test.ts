@@ -4,13 +4,13 @@ import { acpSite } from "../support/acp";
 import { ChatServer, call } from "../support/engine";
 import { until } from "../support/recording";
 import { BINARY } from "../support/sandbox";
+import { startScreen } from "../support/screen";
 import { processesIn, result, start } from "../support/sending";
 import { Claude, shell as claudeShell } from "./claude";
 import { Codex, shell as codexShell } from "./codex";
 import { say } from "./model-server";
 import { programPath } from "./programs";
 import * as responses from "./responses-server";
-import { startScreen } from "./screen";
 import { rigFor } from "./sending";
 
 const AGENTS = ["claude", "codex", "builtin:test/main"];

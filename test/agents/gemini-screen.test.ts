@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { gate, spoken, until } from "../support/recording";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 import { COMMAND, Gemini, shell, write } from "./gemini";
 import { type Step, say } from "./gemini-model";
-import { startScreen } from "./screen";
 
 /** Gemini CLI's interactive screen. */
 function openScreen({ repo, env, model }: Gemini) {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { until } from "../support/recording";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 import { say } from "./model-server";
 import { Opencode, write } from "./opencode";
-import { startScreen } from "./screen";
 
 test.skipIf(lacks("tmux"))("opencode's screen opens a rebuilt conversation, and answers our commands", async () => {
   await using opencode = new Opencode();

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { gate, spoken, until } from "../support/recording";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 import { say } from "./model-server";
 import { COMMAND, Pi, shell, write } from "./pi";
-import { startScreen } from "./screen";
 
 test("/undo rewinds the running pi and /redo brings the turn back, with no model call", async () => {
   await using pi = new Pi();

@@ -1,11 +1,11 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
-import { startScreen } from "../agents/screen";
 import { generateHistory, markerOf } from "../bench/history";
 import { HookSession } from "../support/hooks";
 import { isStored, SECRET } from "../support/purge";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
+import { startScreen } from "../support/screen";
 import { found, hits } from "../support/search";
 import { lacks } from "../support/tools";
 

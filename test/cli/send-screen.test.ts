@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { startScreen } from "../agents/screen";
 import { call } from "../support/engine";
 import { engineProject } from "../support/queueing";
 import { BINARY } from "../support/sandbox";
+import { startScreen } from "../support/screen";
 import { lacks } from "../support/tools";
 
 test.skipIf(lacks("tmux"))("on a terminal each call is a question, and Ctrl-C there cancels the turn", async () => {

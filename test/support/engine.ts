@@ -2,7 +2,8 @@ import type { Item } from "../../core/model/transcript";
 import { type Block, eventStream, say } from "../agents/model-server";
 import { ScriptedServer } from "../agents/scripted-server";
 import { type ChatBody, faultIn, historyIn, type Protocol, type Said, WIRE } from "./chat-protocols";
-import { BINARY, type Files, type Result, type Sandbox, sandbox } from "./sandbox";
+import { type Files, type Result, type Sandbox, sandbox } from "./sandbox";
+import { start } from "./sending";
 
 export { call, say, think } from "../agents/model-server";
 
@@ -80,18 +81,16 @@ export class ChatServer extends ScriptedServer<Step> {
     if (Array.isArray(answer)) return eventStream(events(id, body.model, answer));
     if ("status" in answer)
       return Response.json({ type: "error", error: { type: "scripted", message: answer.message } }, answer);
-    const start = events(id, body.model, answer.cut).slice(0, -2);
-    if (!answer.stalls) return eventStream(start);
-    const open = new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from(start.join(""))) });
+    const opening = events(id, body.model, answer.cut).slice(0, -2);
+    if (!answer.stalls) return eventStream(opening);
+    const open = new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from(opening.join(""))) });
     return new Response(open, { headers: { "content-type": "text/event-stream" } });
   }
 }
 
 /** Runs mendcode without blocking this process, whose server has to answer it. */
-export async function runAsync(repo: Sandbox, ...args: string[]): Promise<Result> {
-  const child = Bun.spawn([BINARY, ...args], { cwd: repo.root, env: repo.env, stdin: "ignore", stderr: "pipe" });
-  const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-  return { exitCode, stdout, stderr };
+export function runAsync(repo: Sandbox, ...args: string[]): Promise<Result> {
+  return start(repo, ...args).done;
 }
 
 /** A repository whose user has a scripted model, and nothing else, to send to. */

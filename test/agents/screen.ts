@@ -1,1 +1,0 @@
-export { startScreen } from "../support/screen";
