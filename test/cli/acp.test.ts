@@ -63,8 +63,9 @@ test.each([
   ["ask touch b", ["--allow", "command"], ["always"], "cancelled"],
   ["ask-edit b", ["--allow", "write"], [], "allow_once"],
   ["ask-edit ../b", ["--allow", "write"], [], "reject_once"],
+  ["run ln -s ../unmade link\nask-edit link", ["--allow", "write"], [], "reject_once"],
   ["ask-edit .git/config", ["--allow", "write"], [], "reject_once"],
-])("%s with %j and quirks %j is answered %s", async (script, flags, quirks, answer) => {
+])("%j with %j and quirks %j is answered %s", async (script, flags, quirks, answer) => {
   using site = acpSite({ ant: quirks });
   expect((await site.send(script, ...flags)).text).toBe(answer);
 });

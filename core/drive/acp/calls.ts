@@ -1,9 +1,9 @@
 /** What an agent's description of a tool call amounts to. */
-import { relative, resolve } from "node:path";
 import type { ContentBlock, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { resolveLinks } from "../../../git/disk";
-import { isReservedName } from "../../../git/paths";
+import { errno } from "../../../git/errors";
 import type { Repository } from "../../../git/repository";
+import { pathInWorktree } from "../../engine/tools/files";
+import { ToolError } from "../../engine/tools/tool";
 import type { Permission } from "../driver";
 
 const EDITS = ["edit", "delete", "move"];
@@ -25,10 +25,15 @@ function namedFiles({ locations, content }: ToolCallUpdate): string[] {
 }
 
 /** Undefined unless it is an edit that names its files, and all are the worktree's own. */
-export function editedPaths({ root }: Repository, call: ToolCallUpdate): string[] | undefined {
-  const paths = namedFiles(call).map((file) => relative(resolveLinks(root), resolveLinks(resolve(root, file))));
-  const isOwn = (path: string) => path !== "" && !path.split("/").some((name) => name === ".." || isReservedName(name));
-  return EDITS.includes(call.kind ?? "") && paths.length > 0 && paths.every(isOwn) ? paths : undefined;
+export function editedPaths(repository: Repository, call: ToolCallUpdate): string[] | undefined {
+  if (!EDITS.includes(call.kind ?? "")) return undefined;
+  try {
+    const paths = namedFiles(call).map((file) => pathInWorktree(repository, file));
+    return paths.length > 0 && !paths.includes("") ? paths : undefined;
+  } catch (error) {
+    if (error instanceof ToolError || errno(error)) return undefined;
+    throw error;
+  }
 }
 
 /** Not every agent gives a call's input. Its title then stands in. */
