@@ -98,7 +98,7 @@ function queuedInWords({ entry, position, isHeld, joinsTurn }: NonNullable<Sent[
   if (entry.policy === "immediate") return `${start} The running turn is being interrupted for it.`;
   if (joinsTurn) return `${start} It joins the running turn after its current tool calls, or else starts the next.`;
   if (entry.policy === "after-response") return `${start} It runs when the running turn has ended.`;
-  return `${start} It cannot join a turn that is running on ${entry.agent}, so it goes first in the next.`;
+  return `${start} It cannot join the running turn, so it goes first in the next.`;
 }
 
 /** Prints what became of a prompt, and returns the exit status. */

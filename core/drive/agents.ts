@@ -92,6 +92,8 @@ export async function choose(
   journal: Journal | undefined,
   asked: Partial<Choice>,
 ): Promise<Choice> {
+  if (asked.model?.trim() === "")
+    throw new UserError("invalid_input", "The name of the model is empty.", "Check --model, or leave it out.");
   const [own, inherited] = [journal?.id, journal?.head.parent?.session].map((id) =>
     id ? readQueue(workspace.repository, id) : undefined,
   );

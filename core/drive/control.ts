@@ -4,14 +4,14 @@ import { openSession, writeSession } from "../history/open-session";
 import { findSessionId, workspaceOf } from "../history/sessions";
 import { closeAbandonedTurns } from "../record/abandoned";
 import { conversationOf } from "../record/conversation";
-import { ownerOf } from "../record/processes";
+import { ownerOf, signalProcess } from "../record/processes";
 import { endTurn } from "../record/turns";
 import { sessionHome } from "../store/local";
 import { reopened, type Workspace } from "../workspace";
-import { endProcesses, removeScratchFolder, signalProcess } from "./orphans";
-import { changeQueue, hasRunner, type Queue, readQueue } from "./queue-state";
+import { endProcesses, removeScratchFolder } from "./orphans";
+import { changeQueue, hasRunner, POLL_MS, type Queue, RELEASED, readQueue } from "./queue-state";
 import { summaryOf, type TurnSummary } from "./result";
-import { POLL_MS } from "./turn";
+import { recoverJoining } from "./steering";
 
 const CANCEL_TIMEOUT_MS = 30_000;
 
@@ -24,11 +24,12 @@ export async function settledQueue(workspace: Workspace, session: string): Promi
     await endProcesses(queue.mark);
     removeScratchFolder(workspace.host.env, queue.mark);
   }
-  return writeSession(workspace, session, (_, checkout) => {
+  return writeSession(workspace, session, (journal, checkout) => {
     closeAbandonedTurns(checkout);
-    return changeQueue(workspace, session, (now) =>
-      hasRunner(now) ? {} : { runner: undefined, mark: undefined, stop: undefined },
-    );
+    const now = readQueue(workspace.repository, session);
+    if (hasRunner(now)) return now;
+    recoverJoining(workspace, journal);
+    return changeQueue(workspace, session, () => RELEASED);
   });
 }
 

@@ -1,13 +1,12 @@
 import { makeCurrent } from "../agents/resume";
+import { asUserError, UserError } from "../errors";
 import { forgetOriginal } from "../store/originals";
 import { locked, reopened, type Workspace } from "../workspace";
 import { loadAgent } from "./agents";
 import { guardAgainstCrash } from "./orphans";
-import { changeQueue, type Entry, readQueue } from "./queue-state";
+import { changeQueue, type Entry, RELEASED, readQueue } from "./queue-state";
 import type { TurnSummary } from "./result";
 import { type Observer, QueuedTurn } from "./turn";
-
-const RELEASED = { runner: undefined, mark: undefined, stop: undefined };
 
 /** Finding the queue empty and letting go of it are one step, so that no prompt is left behind between them. */
 function nextOrRelease(workspace: Workspace, session: string, last: TurnSummary | undefined, observer: Observer) {
@@ -21,9 +20,32 @@ function nextOrRelease(workspace: Workspace, session: string, last: TurnSummary 
   });
 }
 
+/** Checks again what `send` did: the prompt may have waited long, or come from a terminal with another environment. */
+async function runNext(
+  workspace: Workspace,
+  session: string,
+  { agent: name, model, prompt }: Entry,
+  observer: Observer,
+) {
+  const agent = await loadAgent(workspace.config, name);
+  await agent.check(workspace, model, { text: prompt.text, attachments: [] });
+  for (const text of makeCurrent(workspace, session)) observer.report?.({ type: "notice", text });
+  const engagement = await agent.engage(workspace, session);
+  return new QueuedTurn(workspace, session, { agent: name, model }, observer).run(engagement);
+}
+
+function release(workspace: Workspace, session: string, dropped?: string): void {
+  locked(workspace, () =>
+    changeQueue(workspace, session, ({ entries }) => {
+      forgetOriginal(workspace.repository, session, entries.find(({ id }) => id === dropped)?.prompt ?? {});
+      return { ...RELEASED, entries: entries.filter(({ id }) => id !== dropped) };
+    }),
+  );
+}
+
 /**
- * Runs a session's queue until it is empty or held. This process has to be its runner already.
- * If no turn can begin for the prompt `own`, that is taken out again: its sender sees the error.
+ * Runs a session's queue until it is empty or held. This process has to be its runner already. It throws if no turn
+ * can begin for the prompt `own`, and takes that out again. Any other that cannot begin stays, and holds the queue.
  */
 export async function drainQueue(
   home: Workspace,
@@ -33,25 +55,26 @@ export async function drainQueue(
 ): Promise<TurnSummary[]> {
   const turns: TurnSummary[] = [];
   let workspace = home;
+  let next: Entry | undefined;
   try {
     using _guard = guardAgainstCrash(workspace, session);
-    for (let next = nextOrRelease(workspace, session, undefined, observer); next; ) {
-      const { agent, model } = next;
-      for (const text of makeCurrent(workspace, session)) observer.report?.({ type: "notice", text });
-      const engagement = await (await loadAgent(workspace.config, agent)).engage(workspace, session);
-      const summary = await new QueuedTurn(workspace, session, { agent, model }, observer).run(engagement);
+    next = nextOrRelease(workspace, session, undefined, observer);
+    while (next) {
+      const summary = await runNext(workspace, session, next, observer);
       if (summary) turns.push(summary);
       workspace = await reopened(workspace);
       next = nextOrRelease(workspace, session, summary, observer);
     }
-    return turns;
   } catch (error) {
-    locked(workspace, () =>
-      changeQueue(workspace, session, ({ entries }) => {
-        forgetOriginal(workspace.repository, session, entries.find(({ id }) => id === own)?.prompt ?? {});
-        return { ...RELEASED, entries: entries.filter(({ id }) => id !== own) };
-      }),
-    );
-    throw error;
+    const known = asUserError(error);
+    const isWaiting = readQueue(workspace.repository, session).entries.some(({ id }) => id === next?.id);
+    const isAnothers = known && isWaiting && next?.id !== own;
+    release(workspace, session, isAnothers ? undefined : own);
+    if (!isAnothers) throw error;
+    const message = `Queued prompt ${next?.id} cannot be sent. ${known.message}`;
+    const hint = `${known.hint} \`mendcode queue drop ${next?.id}\` removes it.`;
+    if (own === undefined && turns.length === 0) throw new UserError(known.code, message, hint);
+    observer.report?.({ type: "notice", text: `${message} ${hint}` });
   }
+  return turns;
 }

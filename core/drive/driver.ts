@@ -37,6 +37,8 @@ export interface DrivenTurn {
   approve(permission: Permission): Promise<boolean>;
   /** Takes the queued messages that are to join this turn. Call it once a response's tool results are stored. */
   takeSteered(): Message[];
+  /** The messages taken so far are in the conversation for good. Until then, a stop or a crash queues them again. */
+  confirmSteered(): void;
   /** Snapshots around a call that may write. `paths` are relative to the worktree's root. */
   beforeCall(call: Call): void;
   afterCall(call: Call): void;

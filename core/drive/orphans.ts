@@ -8,7 +8,7 @@ import { shortHash } from "../../git/discovery";
 import type { Environment } from "../../git/environment";
 import { errno } from "../../git/errors";
 import { SENDING_VARIABLE } from "../agents/hook";
-import { mayBeAlive, ownerOf } from "../record/processes";
+import { mayBeAlive, ownerOf, signalProcess } from "../record/processes";
 import type { Owner } from "../store/local";
 import type { Workspace } from "../workspace";
 
@@ -49,14 +49,6 @@ export function processesMarked(mark: string): Owner[] {
   const found = new Set(all.filter(({ environment }) => environment.includes(`${SENDING_VARIABLE}=${mark}`)));
   for (const { pid } of found) for (const other of all) if (other.parent === pid) found.add(other);
   return [...found].flatMap(({ pid }) => ownerOf(pid) ?? []);
-}
-
-export function signalProcess(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch (error) {
-    if (!errno(error)) throw error;
-  }
 }
 
 /** `known` were found earlier, while their parents were still alive. */

@@ -9,6 +9,8 @@ import type { Workspace } from "../workspace";
 export const PERMISSIONS = ["write", "command", "session"] as const;
 /** How many sent prompts a retry can still find. */
 const RECEIPTS = 200;
+/** How often a process looks for what another has changed. */
+export const POLL_MS = 50;
 
 const Choice = z.object({ agent: z.string(), model: z.optional(z.string()) });
 export type Choice = z.infer<typeof Choice>;
@@ -31,14 +33,17 @@ export type Entry = z.infer<typeof Entry>;
 
 const Queue = z.looseObject({
   entries: z.array(Entry),
+  /** Handed to the running turn, whose model may not have got them yet. */
+  joining: z.optional(z.array(Entry)),
   /** The process that drains it. */
   runner: z.optional(Owner),
   /** What the processes of the runner's turn carry in their environment. */
   mark: z.optional(z.string()),
   /** What the runner is asked to do to its turn. */
   stop: z.optional(z.enum(["cancel", "restart"])),
-  /** That of the newest turn that was sent. */
+  /** Those of the newest turn that was sent. */
   choice: z.optional(Choice),
+  allow: z.optional(Entry.shape.allow),
   /** The turn that each sent prompt went into, oldest first. */
   receipts: z.array(z.object({ id: z.string(), turn: z.number(), request: z.optional(Request) })),
 });
@@ -47,8 +52,11 @@ export type Queue = z.infer<typeof Queue>;
 /** By session id. With entries and no runner, it is held. */
 export const sessionQueue = new LocalState("queues", Queue);
 
+export const RELEASED = { runner: undefined, mark: undefined, stop: undefined };
+
 export function readQueue(repository: Repository, session: string): Queue {
-  return sessionQueue.read(repository, session) ?? { entries: [], receipts: [] };
+  const queue = sessionQueue.read(repository, session) ?? { entries: [], receipts: [] };
+  return queue.joining && !hasRunner(queue) ? { ...queue, ...withUnread(queue, queue.joining) } : queue;
 }
 
 export function changeQueue(workspace: Workspace, session: string, change: (queue: Queue) => Partial<Queue>): Queue {
@@ -75,8 +83,14 @@ export function isSameChoice(a: Choice, b: Choice | undefined): boolean {
 }
 
 /** An agent takes its own command, and a thread's digest, only at the start of a turn's input. */
-export function isPlain({ prompt, threads }: Entry): boolean {
+function isPlain({ prompt, threads }: Entry): boolean {
   return !threads && !/^\/[\w:-]+(?:\s|$)/.test(prompt.text);
+}
+
+/** Whether the newest turn could take it in. One that was allowed more than that turn needs its own. */
+export function canJoin(entry: Entry, { choice, allow = [] }: Queue): boolean {
+  const isCovered = entry.allow.every((kind) => allow.includes(kind));
+  return entry.policy === "after-tools" && isPlain(entry) && isSameChoice(entry, choice) && isCovered;
 }
 
 /** The prompts that start the next turn. */
@@ -93,5 +107,15 @@ export function withSent({ entries, receipts }: Queue, sent: readonly Entry[], t
   return {
     entries: entries.filter((entry) => !sent.some(({ id }) => id === entry.id)),
     receipts: [...receipts, ...sent.map(({ id, request }) => ({ id, turn, request }))].slice(-RECEIPTS),
+  };
+}
+
+/** Ends the joining. The prompts that the model never got wait again, behind only those that interrupt. */
+export function withUnread({ entries, receipts }: Queue, unread: readonly Entry[]): Partial<Queue> {
+  const at = entries.findIndex(({ policy }) => policy !== "immediate");
+  return {
+    joining: undefined,
+    entries: entries.toSpliced(at < 0 ? entries.length : at, 0, ...unread),
+    receipts: receipts.filter((receipt) => !unread.some(({ id }) => id === receipt.id)),
   };
 }

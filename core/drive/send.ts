@@ -16,10 +16,10 @@ import { drainQueue } from "./drain";
 import type { Message } from "./driver";
 import {
   type Choice,
+  canJoin,
   changeQueue,
   type Entry,
   hasRunner,
-  isPlain,
   isSameChoice,
   type Queue,
   readQueue,
@@ -74,14 +74,19 @@ export function requireText(text: string): void {
 }
 
 /** What makes this process the runner. Call it under the lock, for a queue that has none. */
-export function claim(workspace: Workspace, session: string, choice: Choice | undefined): Partial<Queue> {
+export function claim(
+  workspace: Workspace,
+  session: string,
+  next: (Choice & Pick<Entry, "allow">) | undefined,
+): Partial<Queue> {
   const checkout = new Checkout(workspace);
   const journal = checkout.open(session) ?? requireSession(workspace.repository, session);
   requireIdle(checkout, journal, "--new sends to a session of its own.");
   return {
     runner: ownerOf(process.pid),
     stop: undefined,
-    choice: choice && { agent: choice.agent, model: choice.model },
+    choice: next && { agent: next.agent, model: next.model },
+    allow: next?.allow,
   };
 }
 
@@ -150,7 +155,7 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
     const session = located?.session ?? ((!isNew && currentSessionId(repository)) || newSession(workspace));
     const queue = readQueue(repository, session);
     const isRunner = !hasRunner(queue);
-    const claimed = isRunner ? claim(workspace, session, queue.entries[0] ?? choice) : {};
+    const claimed = isRunner ? claim(workspace, session, queue.entries[0] ?? { ...choice, allow }) : {};
     const usual =
       config.send.policy ?? (agent.canSteer && isSameChoice(choice, queue.choice) ? "after-tools" : undefined);
     const policy = asked.policy ?? (isRunner ? undefined : usual) ?? "after-response";
@@ -190,11 +195,7 @@ export async function redeem(ticket: Ticket, observer: Observer, { waits = false
   const wasTaken = !answer && queue.receipts.some((sent) => sent.id === id);
   const entries = (wasTaken && ticket.entries) || queue.entries;
   const entry = entries.find((waiting) => waiting.id === id);
-  const joinsTurn =
-    entry?.policy === "after-tools" &&
-    isPlain(entry) &&
-    isSameChoice(entry, queue.choice) &&
-    (await loadAgent(workspace.config, entry.agent)).canSteer;
+  const joinsTurn = !!entry && canJoin(entry, queue) && (await loadAgent(workspace.config, entry.agent)).canSteer;
   const queued = entry && { entry, position: entries.indexOf(entry) + 1, isHeld: isHeld && !wasTaken, joinsTurn };
   return { session, answer, queued, turns, held: isHeld ? queue.entries.length : 0, isRepeat };
 }

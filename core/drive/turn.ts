@@ -21,16 +21,16 @@ import {
   type Choice,
   changeQueue,
   type Entry,
-  isPlain,
   isSameChoice,
   nextBatch,
+  POLL_MS,
   readQueue,
   withSent,
 } from "./queue-state";
 import { summaryOf, type TurnSummary } from "./result";
-import { asTyped, findOriginal } from "./unsent";
+import { beginJoining, endJoining, readyToJoin, requeueUnread } from "./steering";
+import { asTyped } from "./unsent";
 
-export const POLL_MS = 50;
 /** How long an agent has to hand over its conversation after a cancel. */
 const PATIENCE_MS = 8000;
 
@@ -153,17 +153,12 @@ export class QueuedTurn {
       journal.commit();
       grantAccess(workspace, journal, threads);
       [this.number, this.turnId, this.failure] = [number, turnId, checkout.failure];
-      changeQueue(workspace, session, () => ({ choice, mark: this.mark, stop: undefined }));
-      this.noteSent(prompts);
+      const running = { choice, allow: prompts[0]?.allow, mark: this.mark, stop: undefined };
+      changeQueue(workspace, session, (queue) => ({ ...withSent(queue, prompts, number), ...running }));
+      for (const { prompt } of prompts) forgetOriginal(repository, session, prompt);
       clearDraft(workspace, session);
       return { prompts, messages, context, readOnly: journal.head.readOnly ?? false };
     });
-  }
-
-  private noteSent(prompts: readonly Entry[]): void {
-    const { workspace, session } = this;
-    changeQueue(workspace, session, (queue) => withSent(queue, prompts, this.number));
-    for (const { prompt } of prompts) forgetOriginal(workspace.repository, session, prompt);
   }
 
   /** Does nothing once the turn is over: something else may have ended it, and an agent may be late. */
@@ -177,24 +172,16 @@ export class QueuedTurn {
   }
 
   private takeSteered(): Message[] {
-    const { session, choice } = this;
-    const { repository } = this.workspace;
-    const joining = () => {
-      const { entries, stop } = readQueue(repository, session);
-      return (stop || this.stopping.signal.aborted ? [] : entries).flatMap((entry) => {
-        const joins = entry.policy === "after-tools" && isPlain(entry) && isSameChoice(entry, choice);
-        const message = joins && findOriginal(repository, session, entry.prompt);
-        return message ? [{ entry, message }] : [];
-      });
-    };
-    if (joining().length === 0) return [];
-    const taken = this.record(() => {
-      const found = joining();
-      this.noteSent(found.map(({ entry }) => entry));
-      return found;
-    });
-    if (taken?.length) this.observer.report?.({ type: "joined", prompts: taken.map(({ entry }) => entry) });
-    return taken?.map(({ message }) => message) ?? [];
+    const { workspace, session } = this;
+    if (this.stopping.signal.aborted || readyToJoin(workspace.repository, session).length === 0) return [];
+    const taken = this.record(() => beginJoining(workspace, session, this.number)) ?? [];
+    if (taken.length > 0) this.observer.report?.({ type: "joined", prompts: taken.map(({ entry }) => entry) });
+    return taken.map(({ message }) => message);
+  }
+
+  private confirmSteered(): void {
+    const { workspace, session } = this;
+    if (readQueue(workspace.repository, session).joining) this.record(() => endJoining(workspace, session));
   }
 
   private drivenTurn({ prompts, ...begun }: NonNullable<ReturnType<QueuedTurn["begin"]>>): DrivenTurn {
@@ -216,6 +203,7 @@ export class QueuedTurn {
           ((await observer.approve?.(permission, signal)) ?? false)),
       defer: (work) => void this.deferred.push(work),
       takeSteered: () => this.takeSteered(),
+      confirmSteered: () => this.confirmSteered(),
       beforeCall: (call) => this.record((checkout, journal) => beforeCall(checkout, journal, call)),
       afterCall: (call) => this.record((checkout, journal) => afterCall(checkout, journal, call)),
       checkpoint: (conversation) => {
@@ -224,10 +212,12 @@ export class QueuedTurn {
     };
   }
 
-  private async end({ outcome, ...conversation }: Ended): Promise<TurnSummary | undefined> {
+  private async end({ outcome, ...said }: Ended): Promise<TurnSummary | undefined> {
     const { session, observer } = this;
     const workspace = await reopened(this.workspace);
     const summary = writeSession(workspace, session, (journal, checkout) => {
+      if (outcome === "completed") endJoining(workspace, session);
+      const conversation = requeueUnread(workspace, session, said);
       if (journal.head.running?.turnId === this.turnId) endTurn(checkout, journal, { outcome, conversation });
       journal.commit();
       this.failure ??= checkout.failure;

@@ -51,6 +51,6 @@ export function asTyped(repository: Repository, session: string, unsent: Unsent)
   throw new UserError(
     "not_found",
     `The secrets or attachments of "${preview(unsent.text, 50)}" were kept outside git, and are gone.`,
-    "Type it again: `mendcode queue edit` and `mendcode send` take a new text, and `mendcode queue drop` removes it.",
+    "Type it again with `mendcode queue edit`.",
   );
 }

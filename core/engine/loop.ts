@@ -75,6 +75,7 @@ export class TurnLoop {
       if (step === maxSteps)
         return failed("step_limit", `Stopped after ${maxSteps} steps (engine.maxSteps). Send a prompt to go on.`);
       this.addMessages(turn.takeSteered());
+      turn.confirmSteered();
     }
   }
 

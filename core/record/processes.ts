@@ -81,3 +81,12 @@ export function isInForeground(): boolean {
 export function mayBeAlive(owner: Owner): boolean {
   return owner.machine !== machine() || inspect(owner.pid)?.started === owner.started;
 }
+
+/** A negative number names a group. One that has ended, or is another user's, is passed over. */
+export function signalProcess(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if (!errno(error)) throw error;
+  }
+}

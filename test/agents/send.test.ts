@@ -1,16 +1,25 @@
 import { describe, expect, test } from "bun:test";
 import { spoken, until } from "../support/recording";
 import { PNG, processesIn, result, start } from "../support/sending";
-import { AGENTS, type Fault, type Rig, rigFor } from "./sending";
+import { AGENTS, type AgentName, type Fault, type Rig, rigFor } from "./sending";
 
 /** A command that says when it has begun, then waits. Its marker lies in the worktree, where a sandbox lets it write. */
 const STALL = { shell: "touch begun; while [ -e begun ]; do sleep 0.05; done" };
 
-async function stalled({ repo, script }: Rig, agent: string) {
+const STEERABLE: AgentName[] = ["claude", "pi"];
+
+async function stalled({ repo, script }: Rig, ...command: string[]) {
   script("Stall", STALL, "Stalled.");
-  const running = start(repo, "send", "Stall", "--agent", agent, "--json");
+  const running = start(repo, ...command, "--json");
   await until(() => repo.exists("begun") || running.child.exitCode !== null);
   return running;
+}
+
+/** Returns once an agent that can take the prompt has been handed it. */
+async function steer({ repo }: Rig, agent: AgentName, prompt: string) {
+  const joins = STEERABLE.includes(agent);
+  expect(repo.json("send", prompt, "--mode", "steer").queued.joinsTurn).toBe(joins);
+  if (joins) await until(() => repo.json("queue").prompts.length === 0);
 }
 
 describe.each(AGENTS)("%s", (agent) => {
@@ -51,45 +60,40 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(repo.json("status").faults).toEqual([]);
   });
 
-  test.each([
-    ["cancel", "cancelled"],
-    ["crash", "interrupted"],
-  ])("a %s leaves no process, a true outcome and a held queue", async (how, outcome) => {
+  test("a cancel and a crash leave no process, a true outcome and a held queue, steered prompts included", async () => {
     await using rig = rigFor(agent);
     const { repo } = rig;
-    const { child, done } = await stalled(rig, agent);
-    expect(repo.json("send", "Afterwards", "--mode", "queue").queued.position).toBe(1);
-    if (how === "cancel") expect(await result(repo, "cancel")).toMatchObject({ turn: 1, outcome });
-    else child.kill("SIGKILL");
-    await done;
-    await until(
-      () => processesIn(repo).length === 0,
-      () => processesIn(repo).join("\n"),
-    );
-    expect(repo.json("show")).toMatchObject({ outcome, prompt: "Stall" });
-    expect(repo.json("queue")).toMatchObject({ held: true, prompts: [{ text: "Afterwards" }] });
-    rig.script("Stall");
-    expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 2 });
-    expect(rig.seen()).toContain("Stall");
-    expect(spoken(repo)).toEqual(["user_message: Afterwards", "agent_message: Done."]);
-  });
+    const asked = () => spoken(repo).filter((line) => line.startsWith("user_message"));
+    const leftBehind = async () => {
+      await until(
+        () => processesIn(repo).length === 0,
+        () => processesIn(repo).join("\n"),
+      );
+      repo.write({ begun: null });
+      const { held, prompts } = repo.json("queue");
+      return { outcome: repo.json("show").outcome, held, queued: prompts.map(({ text }: { text: string }) => text) };
+    };
 
-  test("a steered prompt joins the turn where the agent can take it, and else starts the next", async () => {
-    await using rig = rigFor(agent);
-    const { repo } = rig;
-    const joins = agent === "claude" || agent === "pi";
-    const { done } = await stalled(rig, agent);
-    rig.script("Also this", "Noted.");
-    expect(repo.json("send", "Also this", "--mode", "steer").queued.joinsTurn).toBe(joins);
-    if (joins) await until(() => repo.json("queue").prompts.length === 0);
-    repo.write({ begun: null });
-    expect(JSON.parse((await done).stdout).turns).toHaveLength(joins ? 1 : 2);
-    expect(rig.seen()).toContain("Also this");
-    const said = spoken(repo).filter((line) => !line.startsWith("agent_message"));
-    expect(said).toEqual([
-      ...(joins ? ["user_message: Stall", expect.stringMatching(/^tool/)] : []),
-      "user_message: Also this",
+    await stalled(rig, "send", "Stall", "--agent", agent);
+    await steer(rig, agent, "Stall again");
+    expect(await result(repo, "cancel")).toMatchObject({ turn: 1, held: 1 });
+    expect(await leftBehind()).toEqual({ outcome: "cancelled", held: true, queued: ["Stall again"] });
+    expect(asked()).toEqual(["user_message: Stall"]);
+
+    const { child } = await stalled(rig, "queue", "send");
+    await steer(rig, agent, "Steered");
+    repo.json("send", "Afterwards", "--mode", "queue");
+    child.kill("SIGKILL");
+    // pi keeps the steered message as it is ended, so its model gets that from the conversation.
+    const queued = agent === "pi" ? ["Afterwards"] : ["Steered", "Afterwards"];
+    expect(await leftBehind()).toEqual({ outcome: "interrupted", held: true, queued });
+
+    rig.script("Stall");
+    expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 3, text: "Done." });
+    expect(["Stall again", "Steered", "Afterwards"].map((text) => rig.seen().split(text).length - 1)).toEqual([
+      1, 1, 1,
     ]);
+    expect(asked()).toEqual(queued.map((text) => `user_message: ${text}`));
   });
 
   test("the outcome is true after a 429, a cut stream and a refusal", async () => {
@@ -103,6 +107,33 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(await result(repo, "send", "Refused")).toMatchObject({ exitCode: 1, turn: 2, outcome: "failed", error });
     expect(spoken(repo)[0]).toBe("user_message: Refused");
   });
+});
+
+test.each(STEERABLE)("a steered prompt joins a turn of %s, and is sent only once", async (agent) => {
+  await using rig = rigFor(agent);
+  const { repo } = rig;
+  const { done } = await stalled(rig, "send", "Stall", "--agent", agent);
+  rig.script("Also this", "Noted.");
+  await steer(rig, agent, "Also this");
+  repo.write({ begun: null });
+  expect(JSON.parse((await done).stdout)).toMatchObject({ turns: [{ text: "Noted." }], held: 0 });
+  expect(spoken(repo).filter((line) => !line.startsWith("agent_message"))).toEqual([
+    "user_message: Stall",
+    expect.stringMatching(/^tool/),
+    "user_message: Also this",
+  ]);
+});
+
+test("a restart does not lose a steered prompt that the agent had not yet read", async () => {
+  await using rig = rigFor("claude");
+  const { repo } = rig;
+  const { done } = await stalled(rig, "send", "Stall", "--agent", "claude");
+  await steer(rig, "claude", "Also this");
+  rig.script("Stall");
+  repo.json("send", "Instead", "--mode", "restart");
+  await done;
+  expect(rig.seen().split("Also this")).toHaveLength(2);
+  expect(spoken(repo)).toEqual(["user_message: Instead", "user_message: Also this", "agent_message: Done."]);
 });
 
 test.each([

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { say } from "../support/engine";
+import { call, say } from "../support/engine";
 import { engineProject } from "../support/queueing";
 import { allObjects, fakeToken, spoken } from "../support/recording";
-import type { Sandbox } from "../support/sandbox";
+import { BINARY, type Sandbox } from "../support/sandbox";
 import { result } from "../support/sending";
 
 const texts = (repo: Sandbox) => repo.json("queue").prompts.map(({ text }: { text: string }) => text);
@@ -100,4 +100,38 @@ test("a prompt whose secret was lost with the cache is not sent with a placehold
   expect(repo.refusal("queue", "send").message).toContain("are gone");
   repo.json("queue", "edit", "1", "Use nothing");
   expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 2 });
+});
+
+test("a prompt that is allowed more than the running turn gets a turn of its own", async () => {
+  using project = engineProject();
+  const { repo, model } = project;
+  const { open, done } = await project.busy();
+  model.script("Write", call("write", { path: "new.txt", content: "new" }));
+  expect(repo.json("send", "Write", "--allow", "write").queued.joinsTurn).toBe(false);
+  open();
+  await done;
+  expect([asked(repo, 2), repo.read("new.txt")]).toEqual([["user_message: Write"], "new"]);
+});
+
+test("a prompt whose agent cannot run stays in the queue, and costs no other prompt or answer", async () => {
+  using project = engineProject({ acp: { gone: ["only-in-that-terminal"] } });
+  const { repo } = project;
+  const { open, done } = await project.busy();
+  repo.sh("mkdir ~/bin; ln -s /bin/sh ~/bin/only-in-that-terminal");
+  repo.ok([BINARY, "send", "Elsewhere", "--agent", "gone"], { env: { PATH: `${repo.home}/bin:${repo.env.PATH}` } });
+  open();
+  expect(await done).toMatchObject({ exitCode: 0, turns: [{ outcome: "completed" }], held: 1 });
+  expect(repo.refusal("queue", "send")).toMatchObject({
+    message: expect.stringContaining("only-in-that-terminal is not on PATH"),
+    hint: expect.stringContaining("queue drop"),
+  });
+  expect(await result(repo, "send", "Behind")).toMatchObject({ exitCode: 1, queued: { position: 2 }, held: 2 });
+  repo.json("queue", "drop", "1");
+  expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 2 });
+  expect(asked(repo, 2)).toEqual(["user_message: Behind"]);
+});
+
+test("an empty name is no model", () => {
+  using project = engineProject();
+  expect(project.repo.refusal("send", "Go", "--model", "").message).toBe("The name of the model is empty.");
 });

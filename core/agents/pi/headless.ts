@@ -45,7 +45,8 @@ export const headless: Headless = {
   }),
 
   steer: (prompt) => command("steer", prompt),
-  interrupt: '{"type":"abort"}\n',
+  // On an abort alone, it would add the messages that it has not read to the conversation, and never answer them.
+  interrupt: '{"type":"clear_queue"}\n{"type":"abort"}\n',
 
   reader() {
     let reply: Message | undefined;

@@ -13,7 +13,7 @@ import { NO_USAGE } from "../../model/transcript";
 import type { DrivenTurn } from "../driver";
 import { type Ending, endingOf, failed, refusalOf } from "./ending";
 import { AcpMemory } from "./memory";
-import { type AgentProcess, startAgent } from "./process";
+import { type AcpProcess, startAgent } from "./process";
 import { promptBlocks } from "./prompt";
 import { answerPermission, readFile, writeFile } from "./requests";
 import { openAgentSession, selectModel } from "./session";
@@ -48,7 +48,7 @@ export class AcpConversation {
   async run(command: readonly string[]) {
     const { turn, updates } = this;
     updates.checkpoint();
-    await using child = startAgent(turn.workspace, command);
+    await using child = startAgent(turn.workspace, this.name, command);
     const connection = this.connect(child);
     this.deadline = setTimeout(() => {
       this.isTooSlow = true;
@@ -71,7 +71,7 @@ export class AcpConversation {
     }
   }
 
-  private connect({ stream }: AgentProcess): ClientConnection {
+  private connect({ stream }: AcpProcess): ClientConnection {
     const { turn, updates } = this;
     const { session, fs } = methods.client;
     return client({ name: "mendcode" })
@@ -130,7 +130,7 @@ export class AcpConversation {
     return ending;
   }
 
-  private async explain(error: unknown, connection: ClientConnection, child: AgentProcess): Promise<Ending> {
+  private async explain(error: unknown, connection: ClientConnection, child: AcpProcess): Promise<Ending> {
     const { name } = this;
     const known = asUserError(error);
     if (known) return failed(known.code, known.message);

@@ -1,66 +1,58 @@
-/** An ACP agent's process for one turn. */
+/** An ACP agent's process, as a stream of messages for the SDK. */
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
 import { RECORDING_VARIABLE } from "../../agents/hook";
-import { preview } from "../../model/transcript";
-import { drain } from "../../record/drain";
+import { UserError } from "../../errors";
 import type { Workspace } from "../../workspace";
-import { jsonLines } from "../headless/process";
-import { signalProcess } from "../orphans";
+import { spawnAgent } from "../agent-process";
 
 /** How long it has for each way of being asked to leave. */
 const LEAVING_MS = 1000;
-const KEPT_STDERR = 4000;
 
-export interface AgentProcess extends AsyncDisposable {
+export interface AcpProcess extends AsyncDisposable {
   stream: Stream;
   /** Ends it, if it is still there, and says how it went. */
   stop(): Promise<string>;
 }
 
 /** A relative path is not taken: it would let whichever project the user is in supply the program. */
-export function findProgram({ host }: Workspace, program: string): string | null {
-  return /^[^/]+\//.test(program) ? null : Bun.which(program, { PATH: host.env.PATH ?? "" });
+export function requireProgram({ host }: Workspace, name: string, program = ""): string {
+  const path = !/^[^/]+\//.test(program) && Bun.which(program, { PATH: host.env.PATH ?? "" });
+  if (path) return path;
+  throw new UserError(
+    "not_found",
+    `${program} is not on PATH, nor the absolute path of a program.`,
+    `Install it, or correct acp.${name} in your user config.`,
+  );
 }
 
 function isMessage(value: unknown): value is AnyMessage {
   return typeof value === "object" && value !== null && "jsonrpc" in value && ("method" in value || "id" in value);
 }
 
-export function startAgent(workspace: Workspace, [program = "", ...args]: readonly string[]): AgentProcess {
+/** The SDK may have closed its end. */
+const unlessClosed = (writing: Promise<void>) => writing.catch(() => undefined);
+
+export function startAgent(workspace: Workspace, name: string, [program, ...args]: readonly string[]): AcpProcess {
   const { root } = workspace.repository;
-  // In a group of its own, so that Ctrl-C reaches it once, through us. Its own hooks must leave the recording to us.
-  const child = Bun.spawn([findProgram(workspace, program) ?? program, ...args], {
-    cwd: root,
-    env: { ...workspace.host.env, PWD: root, [RECORDING_VARIABLE]: root },
-    stdio: ["pipe", "pipe", "pipe"],
-    detached: true,
-  });
+  const path = requireProgram(workspace, name, program);
   // Not the SDK's `ndJsonStream`, which answers each line of a banner or a log with an error.
   const incoming = new TransformStream<AnyMessage, AnyMessage>();
   const writer = incoming.writable.getWriter();
-  /** Either side may have gone. The agent's exit says why. */
-  const ifOpen = (action: () => unknown) => Promise.try(action).catch(() => undefined);
-  const takeOutput = jsonLines((value) => isMessage(value) && ifOpen(() => writer.write(value)));
-  let stderr = "";
-  const drained = drain(child, [child.stdout, child.stderr], (chunk, position) => {
-    if (position === 0) takeOutput(chunk);
-    else stderr = (stderr + Buffer.from(chunk)).slice(-KEPT_STDERR);
-  }).then(() => void ifOpen(() => writer.close()));
-  const writable = new WritableStream<AnyMessage>({
-    write(message) {
-      ifOpen(() => Promise.all([child.stdin.write(`${JSON.stringify(message)}\n`), child.stdin.flush()]));
-    },
+  // Its own hooks must leave the recording to us.
+  const env = { ...workspace.host.env, [RECORDING_VARIABLE]: root };
+  const agent = spawnAgent([path, ...args], root, env, (value) => {
+    if (isMessage(value)) unlessClosed(writer.write(value));
   });
+  const exited = agent.exited.finally(() => void unlessClosed(writer.close()));
+  const writable = new WritableStream<AnyMessage>({ write: (message) => agent.write(`${JSON.stringify(message)}\n`) });
   const stop = async () => {
-    ifOpen(() => child.stdin.end());
+    agent.closeInput();
     const timers = (["SIGTERM", "SIGKILL"] as const).map((signal, at) =>
-      setTimeout(() => signalProcess(-child.pid, signal), (at + 1) * LEAVING_MS),
+      setTimeout(() => agent.signalGroup(signal), (at + 1) * LEAVING_MS),
     );
-    await drained;
+    const { description } = await exited;
     timers.forEach(clearTimeout);
-    const exit = child.signalCode ? `was ended by ${child.signalCode}` : `exited with status ${child.exitCode}`;
-    const said = preview(Bun.stripANSI(stderr).trimEnd().split("\n").slice(-4).join(" "), 600);
-    return said ? `${exit}: ${said}` : `${exit}.`;
+    return description;
   };
   return {
     stream: { readable: incoming.readable, writable },

@@ -131,7 +131,7 @@ export async function headlessAgent(adapter: AgentAdapter): Promise<Agent> {
           `${adapter.program} is not on PATH.`,
           "Install it, or choose another agent with --agent.",
         );
-      if (model?.startsWith("-") || model === "")
+      if (model?.startsWith("-"))
         throw new UserError("invalid_input", `"${model}" is not the name of a model.`, "Check --model.");
       const command = ourCommand(text);
       if (command)

@@ -1,19 +1,18 @@
-/** An agent's process for one turn: its input, its lines of JSON, and its end. */
+/** One turn of an agent without its screen: its prompt, its events, the messages that join it, and its end. */
 import type { AgentAdapter } from "../../agents/adapter";
 import type { Headless, HeadlessEvent, HeadlessStart } from "../../agents/headless";
 import { SENDING_VARIABLE } from "../../agents/hook";
-import { type Outcome, preview, type Transcript } from "../../model/transcript";
+import type { Outcome, Transcript } from "../../model/transcript";
 import { type Conversation, conversationOf } from "../../record/conversation";
-import { drain } from "../../record/drain";
+import { spawnAgent } from "../agent-process";
 import type { DrivenTurn, Message } from "../driver";
-import { scratchFolder, signalProcess } from "../orphans";
+import { scratchFolder } from "../orphans";
+import { POLL_MS } from "../queue-state";
 import { addProgress } from "../streamed";
-import { POLL_MS } from "../turn";
 import { promptOf, withMessages } from "./messages";
 
 /** How long an interrupted agent has to put its log in order. */
 const GRACE_MS = 3000;
-const KEPT_STDERR = 4000;
 
 export interface Run {
   /** Undefined if the agent exited well, but did not say how the turn ended. */
@@ -21,20 +20,6 @@ export interface Run {
   error: NonNullable<Transcript["error"]>;
   streamed: Conversation;
   steered: Message[];
-}
-
-/** Lines that are no JSON are passed over: a wrapper script or an extension may print anything. */
-export function jsonLines(take: (value: unknown) => void): (chunk: Uint8Array) => void {
-  const decoder = new TextDecoder();
-  let pending = "";
-  return (chunk) => {
-    const [rest = "", ...lines] = decoder.decode(chunk, { stream: true }).split("\n");
-    pending += rest;
-    for (const next of lines) {
-      for (const value of Bun.JSONL.parseChunk(pending).values) take(value);
-      pending = next;
-    }
-  };
 }
 
 export async function runProcess(
@@ -52,79 +37,63 @@ export async function runProcess(
     texts: preface ? [preface, ...texts] : texts,
     files,
   });
-  // In a group of its own, so that Ctrl-C reaches it once, through us. Some agents take their folder from PWD.
-  const child = Bun.spawn([Bun.which(program, { PATH: host.env.PATH ?? "" }) ?? program, ...args], {
-    cwd: repository.root,
-    env: { ...host.env, PWD: repository.root },
-    stdio: ["pipe", "pipe", "pipe"],
-    detached: true,
-  });
-  let isListening = true;
-  /** An agent that has gone reads nothing, and its exit says why. */
-  const tell = (action: () => unknown) => isListening && Promise.try(action).catch(() => undefined);
-  const write = (text: string) => tell(() => Promise.all([child.stdin.write(text), child.stdin.flush()]));
-  const closeInput = () => {
-    tell(() => child.stdin.end());
-    isListening = false;
-  };
   const streamed = conversationOf();
   const steered: Message[] = [];
   const checkpoint = () => turn.checkpoint(withMessages(streamed, turn.messages, steered, undefined));
   const openCalls = new Set<string>();
   let ending: Extract<HeadlessEvent, { type: "ended" }> | undefined;
 
+  const read = headless.reader();
+  const argv = [Bun.which(program, { PATH: host.env.PATH ?? "" }) ?? program, ...args];
+  const agent = spawnAgent(argv, repository.root, host.env, (line) => read(line).forEach(handle));
+
   // While a call is open, the agent is sure to look at its input before it next asks the model.
-  const steer = () => {
-    if (!headless.steer || !isListening || openCalls.size === 0) return;
+  function steer() {
+    if (!headless.steer || !agent.isListening || openCalls.size === 0) return;
     for (const message of turn.takeSteered()) {
-      write(headless.steer(promptOf([message], folder)));
+      agent.write(headless.steer(promptOf([message], folder)));
       steered.push(message);
     }
-  };
-  const handle = (event: HeadlessEvent) => {
-    if (event.type === "answer") return write(event.line);
-    if (event.type === "ended") closeInput();
+  }
+  function handle(event: HeadlessEvent) {
+    if (event.type === "answer") return agent.write(event.line);
+    if (event.type === "ended") agent.closeInput();
     if (turn.signal.aborted) return;
     // Work after an end means that the agent has gone on, with a message that came late or after an error.
     if (event.type !== "notice") ending = event.type === "ended" ? event : undefined;
     if (event.type === "ended") return;
     addProgress(streamed.items, event);
     turn.report(event);
-    if (event.type === "call") openCalls.add(event.id) && steer();
-    if (event.type === "result") openCalls.delete(event.id) && checkpoint();
-  };
+    if (event.type === "call") {
+      openCalls.add(event.id);
+      steer();
+    } else if (event.type === "result" && openCalls.delete(event.id)) {
+      checkpoint();
+      if (openCalls.size === 0) turn.confirmSteered();
+    }
+  }
   let killing: Timer | undefined;
-  const interrupt = () => {
-    if (headless.interrupt && isListening) write(headless.interrupt);
-    else signalProcess(-child.pid, "SIGINT");
-    closeInput();
-    killing = setTimeout(() => signalProcess(-child.pid, "SIGKILL"), GRACE_MS);
-  };
+  function interrupt() {
+    if (headless.interrupt && agent.isListening) agent.write(headless.interrupt);
+    else agent.signalGroup("SIGINT");
+    agent.closeInput();
+    killing = setTimeout(() => agent.signalGroup("SIGKILL"), GRACE_MS);
+  }
 
-  write(input);
-  if (!headless.steer) closeInput();
+  agent.write(input);
+  if (!headless.steer) agent.closeInput();
   checkpoint();
-  const read = headless.reader();
-  const takeOutput = jsonLines((line) => read(line).forEach(handle));
-  let stderr = "";
   turn.signal.addEventListener("abort", interrupt);
   const steering = setInterval(steer, POLL_MS);
-  try {
-    await drain(child, [child.stdout, child.stderr], (chunk, position) => {
-      if (position === 0) takeOutput(chunk);
-      else stderr = (stderr + Buffer.from(chunk)).slice(-KEPT_STDERR);
-    });
-  } finally {
+  const exit = await agent.exited.finally(() => {
     clearInterval(steering);
     clearTimeout(killing);
     turn.signal.removeEventListener("abort", interrupt);
-  }
-  const exit = child.signalCode ? `was ended by ${child.signalCode}` : `exited with status ${child.exitCode}`;
-  const said = preview(Bun.stripANSI(stderr).trimEnd().split("\n").slice(-4).join(" "), 600);
+  });
   const error = ending?.error
     ? { code: "api_error", message: ending.error }
-    : { code: "agent_failed", message: `${title} ${exit}${said ? `: ${said}` : "."}` };
-  const wasKilled = turn.signal.aborted || child.signalCode !== null;
-  const outcome = ending?.outcome ?? (wasKilled ? "interrupted" : child.exitCode === 0 ? undefined : "failed");
+    : { code: "agent_failed", message: `${title} ${exit.description}` };
+  const wasKilled = turn.signal.aborted || exit.wasSignalled;
+  const outcome = ending?.outcome ?? (wasKilled ? "interrupted" : exit.code === 0 ? undefined : "failed");
   return { outcome, error, streamed, steered };
 }

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
-import { errno } from "../../../git/errors";
 import { withoutGitVariables } from "../../../git/system-git";
 import type { DrivenTurn } from "../../drive/driver";
 import { CommandOutput } from "../../record/command-output";
 import { drain } from "../../record/drain";
+import { signalProcess } from "../../record/processes";
 import { keyVariables } from "../models";
 import { timerMs } from "../stream";
 import { defineTool, ToolError } from "./tool";
@@ -18,14 +18,6 @@ const GRACE_MS = 1000;
 const WRAPPER = `exec 3<&0 </dev/null 2>&1
 (trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
 exec "$0" -c "$1" 3<&-`;
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch (error) {
-    if (errno(error) !== "ESRCH" && errno(error) !== "EPERM") throw error;
-  }
-}
 
 async function runCommand({ workspace, signal }: DrivenTurn, command: string): Promise<string> {
   const { repository, host, config } = workspace;
@@ -45,9 +37,9 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
   );
   const stop = (reason: string) => {
     stoppedBy ??= reason;
-    signalGroup(child.pid, "SIGTERM");
+    signalProcess(-child.pid, "SIGTERM");
     clearTimeout(timer);
-    timer = setTimeout(() => signalGroup(child.pid, "SIGKILL"), GRACE_MS);
+    timer = setTimeout(() => signalProcess(-child.pid, "SIGKILL"), GRACE_MS);
   };
   const cancel = () => stop("Stopped: the user cancelled the turn.");
   signal.addEventListener("abort", cancel);
@@ -57,7 +49,7 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", cancel);
-    signalGroup(child.pid, "SIGKILL");
+    signalProcess(-child.pid, "SIGKILL");
     child.stdin.end();
   }
   const text = Bun.stripANSI(output.text(() => "‹secret›").text).trimEnd();
