@@ -27,7 +27,7 @@ export interface McpEntry {
 }
 
 /** One with another command, or with more arguments, is the user's own. */
-function isOurs(entry: unknown): boolean {
+export function isOurServer(entry: unknown): boolean {
   const { command = [], args = [] } = Command.safeParse(entry).data ?? {};
   const [program = "", ...rest] = [command, args].flat();
   return (
@@ -49,11 +49,11 @@ export function mcpEntry({ path, section, entryFor, defaults = {}, holdsHooks }:
   return {
     file: pathIn,
 
-    has: (workspace) => isOurs(open(workspace).entry),
+    has: (workspace) => isOurServer(open(workspace).entry),
 
     add(workspace, program) {
       const { file, entry } = open(workspace);
-      if (entry !== undefined && !isOurs(entry)) return false;
+      if (entry !== undefined && !isOurServer(entry)) return false;
       const wanted = { ...Fields.safeParse(entry).data, ...entryFor(program) };
       if (Bun.deepEquals(entry, wanted)) return false;
       // A file that was there is the project's own, and git has to go on seeing it.
@@ -71,7 +71,7 @@ export function mcpEntry({ path, section, entryFor, defaults = {}, holdsHooks }:
     remove(workspace) {
       setExcluded(workspace.repository, path, false);
       const { file, servers, entry } = open(workspace);
-      if (!isOurs(entry)) return false;
+      if (!isOurServer(entry)) return false;
       file.set(Object.keys(servers).length > 1 ? [section, NAME] : [section], undefined);
       file.saveWithout();
       return true;
