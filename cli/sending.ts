@@ -46,7 +46,7 @@ export function attachmentsOf({ cwd }: Host, files: readonly string[] = []): Mes
 }
 
 /** From here on a signal cancels the turn, and does not end this process before that is recorded. */
-export function cancelOnSignals(): AbortController {
+function cancelOnSignals(): AbortController {
   const cancelling = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancelling.abort());
   return cancelling;

@@ -16,7 +16,7 @@ import { recoverJoining } from "./steering";
 const CANCEL_TIMEOUT_MS = 30_000;
 
 /** The queue, after clearing up behind a runner that has died: its processes end, and its turn is closed. */
-export async function settledQueue(workspace: Workspace, session: string): Promise<Queue> {
+async function settledQueue(workspace: Workspace, session: string): Promise<Queue> {
   const queue = readQueue(workspace.repository, session);
   if (!queue.runner || hasRunner(queue)) return queue;
   // Not under the lock, which the agent's last hooks need.

@@ -2,7 +2,6 @@
 import type { Policy } from "../config/schema";
 import { UserError } from "../errors";
 import { requireSession } from "../history/sessions";
-import { sha256 } from "../model/fingerprint";
 import { threadsToSend } from "../recall/threads";
 import { requireIdle } from "../record/abandoned";
 import { Checkout } from "../record/checkout";
@@ -23,12 +22,12 @@ import {
   isSameChoice,
   type Queue,
   readQueue,
-  sessionQueue,
   withEntry,
 } from "./queue-state";
+import { findRequest, requestOf } from "./request-id";
 import type { TurnSummary } from "./result";
 import type { Observer } from "./turn";
-import { keepUnsent, withoutSecrets } from "./unsent";
+import { keepUnsent } from "./unsent";
 
 export interface SendRequest extends Partial<Choice> {
   message: Message;
@@ -90,32 +89,6 @@ export function claim(
   };
 }
 
-function requestOf({ requestId, message }: SendRequest): Entry["request"] {
-  const files = message.attachments.map(({ content }) => Bun.hash(content).toString(36));
-  const content = sha256(JSON.stringify([withoutSecrets(message.text), files])).slice(0, 16);
-  return requestId === undefined ? undefined : { id: sha256(requestId).slice(0, 32), content };
-}
-
-/** Any session may have it: the first attempt may have made its own, or the current one may have changed since. */
-function findRequest({ repository }: Workspace, request: Entry["request"], only: string | undefined) {
-  if (!request) return undefined;
-  const prefix = sessionQueue.ref("");
-  for (const session of only
-    ? [only]
-    : Array.from(repository.refs.list(prefix).keys(), (ref) => ref.slice(prefix.length))) {
-    const { entries, receipts } = readQueue(repository, session);
-    const found = [...entries, ...receipts].find((known) => known.request?.id === request.id);
-    if (!found) continue;
-    if (found.request?.content === request.content) return { session, id: found.id };
-    throw new UserError(
-      "conflict",
-      "That request id was used for another prompt.",
-      "Give each prompt an id of its own.",
-    );
-  }
-  return undefined;
-}
-
 /** A retry sends nothing new, but it does release a queue in which its first attempt is held. */
 async function repeat(here: Workspace, known: Pick<Ticket, "session" | "id">): Promise<Ticket> {
   const { workspace, session } = await locateSession(here, known.session);
@@ -142,7 +115,7 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
   const located = name === undefined ? undefined : await locateSession(here, name);
   const workspace = located?.workspace ?? here;
   const { repository, config, host } = workspace;
-  const request = requestOf(asked);
+  const request = requestOf(asked.requestId, message);
   const earlier = () => findRequest(workspace, request, asked.session && located?.session);
   const known = earlier();
   if (known) return repeat(here, known);

@@ -2,8 +2,10 @@
  * Prompts that join a running turn. An agent is handed them while a call is open, and reads them only after it, so
  * they stay in the queue's state until then. The caller holds the lock wherever that changes.
  */
+
 import type { Repository } from "../../git/repository";
 import type { Conversation } from "../record/conversation";
+import { withoutNumbers } from "../secrets/unnumbered";
 import type { Journal } from "../store/journal";
 import { forgetOriginal } from "../store/originals";
 import { readTranscript } from "../store/turn-commit";
@@ -51,9 +53,7 @@ export function recoverJoining(workspace: Workspace, journal: Journal): void {
     const joined = items.slice(items.findLastIndex(({ kind }) => kind === "tool") + 1 || items.length);
     return !joined.some(
       ({ kind, status, text }) =>
-        kind === "user_message" &&
-        status === "completed" &&
-        text.replace(/‹secret:\d+›/g, "‹secret›").includes(prompt.text.trim()),
+        kind === "user_message" && status === "completed" && withoutNumbers(text).includes(prompt.text.trim()),
     );
   });
 }

@@ -2,12 +2,13 @@
  * Prompts that wait. Git gets them redacted, since `git push --mirror` copies local refs too. What redaction takes out,
  * and attachments, lie in a file that only the user can read, for as long as the prompt waits.
  */
+
 import * as z from "zod/mini";
 import { readIfPresent, replaceFile } from "../../git/disk";
 import type { Repository } from "../../git/repository";
 import { UserError } from "../errors";
 import { preview } from "../model/transcript";
-import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
 import type { Unsent } from "../store/local";
 import { unsentFolder } from "../store/originals";
 import { shortId, type Workspace } from "../workspace";
@@ -17,10 +18,6 @@ const Original = z.object({
   text: z.string(),
   attachments: z.array(z.object({ name: z.string(), mime: z.string(), content: z.base64() })),
 });
-
-export function withoutSecrets(text: string): string {
-  return redactText(text, () => "‹secret›");
-}
 
 export function keepUnsent({ repository, host }: Workspace, session: string, { text, attachments }: Message): Unsent {
   const redacted = withoutSecrets(text);

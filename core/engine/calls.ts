@@ -4,7 +4,7 @@ import type { DrivenTurn } from "../drive/driver";
 import { asUserError } from "../errors";
 import type { Item } from "../model/transcript";
 import { shorten } from "../record/conversation";
-import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
 import { type Tool, ToolError } from "./tools/tool";
 
 const MAX_RESULT_BYTES = 32 << 10;
@@ -63,10 +63,7 @@ async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Ite
 /** Redaction comes before the cut, since half a secret would not be recognised when the turn is stored. */
 function fitted(text: string, limit: number): string {
   if (Buffer.byteLength(text) <= limit) return text;
-  return shorten(
-    redactText(text, () => "‹secret›"),
-    limit,
-  );
+  return shorten(withoutSecrets(text), limit);
 }
 
 /** Writes each result into its item. `onResult` follows every one. */

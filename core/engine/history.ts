@@ -2,6 +2,7 @@
  * What the model knows, derived anew from the live turns for every turn. Nothing but their items is kept, so undo,
  * fork and revisions need no help from here.
  */
+
 import type { Config } from "../config/schema";
 import { digestOf, digestsText } from "../family/digest";
 import { CHARACTERS_PER_TOKEN, clip, quoted } from "../model/digest";
@@ -9,6 +10,7 @@ import { sha256 } from "../model/fingerprint";
 import { liveTurns, type TurnRecord } from "../model/state";
 import type { Item } from "../model/transcript";
 import { redactValue } from "../secrets/redact";
+import { withoutNumbers } from "../secrets/unnumbered";
 import type { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
 
@@ -81,7 +83,7 @@ function hashOf({ item, turn }: Entry): string {
   const known = hashes.get(item);
   if (known) return known;
   const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(({ name }) => name)];
-  const hash = sha256(JSON.stringify(redactValue(facts, () => "‹secret:0›")).replace(/‹secret:\d+›/g, "‹secret›"));
+  const hash = sha256(withoutNumbers(JSON.stringify(redactValue(facts, () => "‹secret:0›"))));
   if (turn) hashes.set(item, hash);
   return hash;
 }

@@ -2,7 +2,7 @@ import { UserError } from "../errors";
 import { quoted } from "../model/digest";
 import { sha256 } from "../model/fingerprint";
 import { liveTurns } from "../model/state";
-import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
 import { Journal } from "../store/journal";
 import { locked, type Workspace } from "../workspace";
 import { isSummary, itemsOf } from "./history";
@@ -62,7 +62,7 @@ export async function recap(
   const source = requireRecentText(journal);
   const model = chooseSmallModel(workspace, chosen);
   const answer = await ask(model, INSTRUCTIONS, source, asking).catch(refuseOnFailure);
-  const made = { text: redactText(answer.text, () => "‹secret›"), model: model.name, at: host.now() };
+  const made = { text: withoutSecrets(answer.text), model: model.name, at: host.now() };
   locked(workspace, () => {
     // A purge or a deletion may have cleared the cache while the model wrote.
     const now = Journal.open(repository, journal.id);

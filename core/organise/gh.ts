@@ -4,7 +4,7 @@ import { withoutGitVariables } from "../../git/system-git";
 import { UserError } from "../errors";
 import type { PullRequest } from "../model/organisation";
 import { preview } from "../model/transcript";
-import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
 import type { Workspace } from "../workspace";
 
 const TIMEOUT_MS = 30_000;
@@ -31,11 +31,7 @@ function parseView(output: string): z.infer<typeof View> {
 }
 
 function failure(exitCode: number, stderr: string): UserError {
-  const reason =
-    preview(
-      redactText(stderr, () => "‹secret›"),
-      300,
-    ) || `it ended with status ${exitCode}`;
+  const reason = preview(withoutSecrets(stderr), 300) || `it ended with status ${exitCode}`;
   if (/no pull requests? found|could not resolve to a/i.test(reason))
     return new UserError("not_found", `gh: ${reason}`, "Name the pull request by its number or URL.");
   const hint = exitCode === NEEDS_LOGIN ? "Run `gh auth login`" : "Mend what gh reports";

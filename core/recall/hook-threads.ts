@@ -2,6 +2,7 @@ import type { AgentAdapter, Reply, Signal } from "../agents/adapter";
 import { asUserError } from "../errors";
 import { allTurns } from "../history/find-turn";
 import { callingAgent, ownerOf } from "../record/processes";
+import { withoutSecrets } from "../secrets/unnumbered";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
 import { readTranscript } from "../store/turn-commit";
@@ -9,12 +10,11 @@ import { locked, type Workspace } from "../workspace";
 import { isUnderAgent } from "./caller";
 import { grantAccess } from "./grants";
 import { stringsIn } from "./messages";
-import { safeText } from "./shown";
 import { mentionedSessions, withThreads } from "./threads";
 
 /** An agent can schedule a prompt for itself, which later reaches the hook just as a typed one does. */
 function isAgentsOwn(journal: Journal, prompt: string): boolean {
-  const stored = withoutMarkers(safeText(prompt));
+  const stored = withoutMarkers(withoutSecrets(prompt));
   return allTurns(journal).some((turn) =>
     readTranscript(journal.repository.objects, turn).items.some(({ tool }) =>
       stringsIn(tool?.input).some((text) => withoutMarkers(text) === stored),

@@ -1,17 +1,12 @@
 /** What of a session an agent may be shown. */
 import { liveTurns, type TurnRecord } from "../model/state";
-import { redactText, redactValue } from "../secrets/redact";
+import { redactValue } from "../secrets/redact";
+import { unnumbered } from "../secrets/unnumbered";
 import type { Journal } from "../store/journal";
 
-const MASK = () => "‹secret›";
-
-/** Stored text is redacted already, unless it was fetched, or is older than a pattern. Call this before any cut. */
-export function safeText(text: string): string {
-  return redactText(text, MASK);
-}
-
+/** Stored text is redacted already, unless it was fetched, or is older than a pattern. */
 export function safeValue(value: unknown): unknown {
-  return redactValue(value, MASK);
+  return redactValue(value, unnumbered);
 }
 
 export function isShown(turn: TurnRecord | undefined): turn is TurnRecord {

@@ -4,10 +4,11 @@ import { UserError } from "../errors";
 import { digestOf } from "../family/digest";
 import { sessionIds } from "../history/sessions";
 import { CHARACTERS_PER_TOKEN, renderDigest } from "../model/digest";
+import { withoutSecrets } from "../secrets/unnumbered";
 import { Journal } from "../store/journal";
 import type { Workspace } from "../workspace";
 import { isUnderAgent } from "./caller";
-import { safeText, shownTitle, shownTurns } from "./shown";
+import { shownTitle, shownTurns } from "./shown";
 
 const MAX_THREADS = 3;
 const THREAD_TOKENS = 3000;
@@ -64,7 +65,7 @@ function threadDigest({ config }: Workspace, journal: Journal, room: number): st
   // The cap is kept in bytes, since a character outside ASCII takes more of a token.
   const cap = THREAD_TOKENS * CHARACTERS_PER_TOKEN;
   for (let limit = Math.min(room, cap); limit >= LEAST_ROOM; limit = Math.floor(limit * 0.8)) {
-    const text = safeText(renderDigest({ ...digest, title: shownTitle(journal) }, limit));
+    const text = withoutSecrets(renderDigest({ ...digest, title: shownTitle(journal) }, limit));
     if (text.length <= room && Buffer.byteLength(text) <= cap) return text;
   }
   return `The user mentioned session ${journal.id}. There was no room for its digest.`;

@@ -12,13 +12,13 @@ import { preview } from "../../model/transcript";
 import { dropSessions } from "../../organise/delete";
 import { closeAbandonedTurns } from "../../record/abandoned";
 import { baseCommit } from "../../record/turns";
+import { withoutSecrets } from "../../secrets/unnumbered";
 import { Journal } from "../../store/journal";
 import { adoptSession, currentSessionId, worktreeState } from "../../store/local";
 import { locked, shortId, type Workspace, workspaceAt } from "../../workspace";
 import { loadAgent } from "../agents";
 import type { Choice } from "../queue-state";
 import { enqueue, requireText, type SendRequest, type Ticket } from "../send";
-import { withoutSecrets } from "../unsent";
 import { BorrowedHooks } from "./hooks";
 import { carrySettings } from "./settings";
 

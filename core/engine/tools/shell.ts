@@ -4,6 +4,7 @@ import type { DrivenTurn } from "../../drive/driver";
 import { CommandOutput } from "../../record/command-output";
 import { drain } from "../../record/drain";
 import { signalProcess } from "../../record/processes";
+import { unnumbered } from "../../secrets/unnumbered";
 import { keyVariables } from "../models";
 import { timerMs } from "../stream";
 import { defineTool, ToolError } from "./tool";
@@ -52,7 +53,7 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
     signalProcess(-child.pid, "SIGKILL");
     child.stdin.end();
   }
-  const text = Bun.stripANSI(output.text(() => "‹secret›").text).trimEnd();
+  const text = Bun.stripANSI(output.text(unnumbered).text).trimEnd();
   if (!stoppedBy && child.exitCode === 0) return text;
   const ending = stoppedBy ?? (child.signalCode ? `Ended by ${child.signalCode}.` : `Exit status ${child.exitCode}.`);
   throw new ToolError(`${text}\n[${ending}]`.trimStart());
