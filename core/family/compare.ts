@@ -1,8 +1,10 @@
-import type { FilePatch } from "../../git/patch";
+import type { ObjectStore } from "../../git/objects/store";
+import { type FilePatch, patchOf } from "../../git/patch";
 import { Repository } from "../../git/repository";
 import { SnapshotView } from "../../git/snapshot/view";
+import { isSetupChange } from "../agents/setup-changes";
 import { UserError } from "../errors";
-import { patchesBetween, type Totals, totalsOf } from "../history/diff";
+import { changesBetween, patchesBetween, type Totals, totalsOf } from "../history/diff";
 import { allTurns } from "../history/find-turn";
 import { openSession } from "../history/open-session";
 import { locationElsewhere } from "../history/sessions";
@@ -59,6 +61,12 @@ function newestFiles(journal: Journal): string | undefined {
   return last && appliedCommit(journal.repository.objects, last);
 }
 
+/** What a merge would bring, which the set-up of agents is no part of. */
+function workBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
+  const work = changesBetween(objects, from, to).filter((change) => !isSetupChange(objects, change));
+  return work.map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
+}
+
 /** A fork is measured from its branch point, and its parent from the earliest one among the forks beside it. */
 export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
   const { objects } = journal.repository;
@@ -81,7 +89,7 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
     title: titleOf(head),
     state: head.running ? (isAbandoned(journal) ? "interrupted" : "running") : (last?.outcome ?? "empty"),
     turns: turns.length,
-    ...totalsOf(from && to && measured.length > 0 ? patchesBetween(objects, from, to) : []),
+    ...totalsOf(from && to && measured.length > 0 ? workBetween(objects, from, to) : []),
     ...effortOf(journal, spent),
     tokens: input + output + cacheRead + cacheWrite,
     lastAnswer: turns.toReversed().values().map(answer).find(Boolean) ?? "",

@@ -9,6 +9,7 @@ import { readCommit } from "../../git/objects/commit";
 import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
+import { isSetupChange } from "../agents/setup-changes";
 import { UserError } from "../errors";
 import { appliedCommit } from "../history/turn-changes";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
@@ -113,7 +114,10 @@ export function mergeSides(
     );
   }
   const base = SnapshotView.of(objects, start);
-  const edits = sharedEdits(parties, start, ours);
   const theirs = SnapshotView.of(objects, appliedCommit(objects, last));
+  // Hooks belong to the checkout that they were put in. After a switch, that is this one.
+  const setUp = parties.switched ? [] : knownChanges(base, theirs).changes.filter((it) => isSetupChange(objects, it));
+  const shared = sharedEdits(parties, start, ours).filter(({ path }) => !setUp.some((it) => it.path === path));
+  const edits = [...shared, ...setUp];
   return { ...evenOut(parties, start, edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs), commit };
 }
