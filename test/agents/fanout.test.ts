@@ -52,7 +52,7 @@ test.each(["with", "without"])("three real agents fan out %s init, and the best 
   const checked = await result(repo, "compare", "--exec", "grep -q codex greet.txt");
   expect(checked.sessions).toMatchObject([1, 0, 1].map((exitCode) => ({ check: { exitCode } })));
   expect(repo.json("merge", sessions[1].session).files.restored).toEqual(["greet.txt"]);
-  expect(repo.read("greet.txt")).toBe("hello\nmine\ncodex\n");
+  expect(repo.state()).toEqual({ ...before, "greet.txt": expect.stringContaining("hello\nmine\ncodex\n") });
   for (const { session } of sessions) repo.json("session", "remove-worktree", session);
 });
 
