@@ -7,6 +7,11 @@ const LETTER = (1 << BITS) - 1;
 const CUE_LENGTH = 4;
 const WINDOW = (1 << (BITS * CUE_LENGTH)) - 1;
 
+/** The oldest character is lowest, so that a short cue's entries lie together and a hook touches few pages. */
+function shifted(key: number, character: number): number {
+  return (key >>> BITS) | ((character & LETTER) << (BITS * (CUE_LENGTH - 1)));
+}
+
 export class Cues {
   /** By the low bits of four characters in a row: a bit for each group that has them. */
   private readonly table = new Uint8Array(WINDOW + 1);
@@ -16,10 +21,10 @@ export class Cues {
     if (groups.length > 8) throw new Error("there are too many groups of cues");
     for (const [group, cues] of groups.entries()) {
       for (const cue of cues) {
-        const start = [...cue.slice(0, CUE_LENGTH)].reduce((key, it) => (key << BITS) | (it.charCodeAt(0) & LETTER), 0);
+        const start = [...cue.slice(0, CUE_LENGTH)].reduce((key, it) => shifted(key, it.charCodeAt(0)), 0);
         // A short cue may follow any character.
-        for (let key = start; key <= WINDOW; key += 1 << (BITS * Math.min(cue.length, CUE_LENGTH)))
-          this.table[key] = (this.table[key] ?? 0) | (1 << group);
+        const end = start + (1 << (BITS * Math.max(0, CUE_LENGTH - cue.length)));
+        for (let key = start; key < end; key++) this.table[key] = (this.table[key] ?? 0) | (1 << group);
       }
     }
   }
@@ -29,7 +34,7 @@ export class Cues {
     const { table } = this;
     let [key, groups] = [0, 0];
     for (let at = 0; at < text.length; at++) {
-      key = ((key << BITS) | (text.charCodeAt(at) & LETTER)) & WINDOW;
+      key = shifted(key, text.charCodeAt(at));
       groups |= table[key] ?? 0;
     }
     return groups;
