@@ -24,15 +24,14 @@ function conclusionOf(found: Bisection): Conclusion {
     return setupFailure(found.setup) ?? { headline };
   }
   const { turn, run } = failure;
+  if (found.failedBefore)
+    return { headline: `It already fails on the files with which turn ${turn.number} began.`, evidence: outputOf(run) };
   return { headline: `First failure: turn ${turn.number}`, prompt: turn.preview, evidence: outputOf(run) };
 }
 
-function doubtsOf({ failure, failedBefore, untested }: Bisection): string[] {
-  if (!failure) return [];
-  return [
-    ...(failedBefore ? [`It already failed on the files with which turn ${failure.turn.number} began.`] : []),
-    ...(untested.length > 0 ? [`The cause may lie in ${nameTurns(untested)}, which could not be tested.`] : []),
-  ];
+function doubtsOf({ failure, untested }: Bisection): string[] {
+  if (!failure || untested.length === 0) return [];
+  return [`The cause may lie in ${nameTurns(untested)}, which could not be tested.`];
 }
 
 export default command({
@@ -42,7 +41,7 @@ export default command({
     `As with \`git bisect run\`, the command exits ${UNTESTABLE} for files that it cannot test.`,
   maxArgs: 1,
   options: CHECK_OPTIONS,
-  examples: ["mendcode bisect --exec 'npm test'", "mendcode bisect 3fa9c1 --setup 'npm ci' --exec 'npx tsc'"],
+  examples: ["mendcode bisect --setup 'npm ci' --exec 'npm test'", "mendcode bisect 3fa9c1 --exec 'make check'"],
   async run({ host, ui, args, flags }) {
     const check = checkOf(flags);
     if (!check) throw new UsageError("Give the command to test with: --exec CMD.");
@@ -67,6 +66,10 @@ export default command({
     ui.result(json, () => [...showConclusion(conclusionOf(found), ui.colors), ...doubtsOf(found)]);
     if (failure && !found.failedBefore)
       ui.hint(`\`mendcode diff ${failure.turn.number} -s ${session}\` shows its change.`);
+    else if (failure && !hasPassed(found) && flags.setup === undefined)
+      ui.hint(
+        "It ran in a scratch checkout, which has no ignored files. If it needs dependencies, install them with --setup CMD.",
+      );
     return failure || !hasPassed(found) ? 1 : 0;
   },
 });

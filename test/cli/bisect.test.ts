@@ -25,6 +25,13 @@ test("a failed set-up, or a command that can test nothing, is no pass", () => {
   expect(shared.run("bisect").exitCode).toBe(2);
 });
 
+test("a command that never passes blames no prompt, and is pointed to --setup", () => {
+  const { stdout, stderr } = shared.run("bisect", "--exec", "test -e node_modules");
+  expect(stdout).toEndWith("\n\nIt already fails on the files with which turn 1 began.\n");
+  expect(stderr).toContain("--setup");
+  expect(shared.run("bisect", "--exec", "false", "--setup", "true").stderr).toBe("");
+});
+
 test("turns that cannot be tested are named as suspects", () => {
   const check = "case $(cat n) in 5|6) exit 125;; esac; test $(cat n) -lt 5";
   const { stdout } = shared.run("bisect", "--exec", check);
