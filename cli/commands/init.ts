@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import type { AgentAdapter } from "../../core/agents/adapter";
 import { isOnPath, plannedFiles, setUpAgents } from "../../core/agents/install";
 import { ADAPTERS, requireAdapter } from "../../core/agents/registry";
@@ -5,8 +6,9 @@ import { UserError } from "../../core/errors";
 import { Checkout } from "../../core/record/checkout";
 import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
 import { type Host, locked, openWorkspace, type Workspace } from "../../core/workspace";
+import { isWithin } from "../../git/paths";
 import { command, exclusive, openConfigured, UsageError } from "../command";
-import { showPath } from "../render/text";
+import { showPath, table } from "../render/text";
 import type { Ui } from "../ui";
 
 /** With none on PATH, as where an agent is started by an alias or an editor, the first. */
@@ -84,11 +86,13 @@ export default command({
     if (stray) throw new UsageError(`--${stray} needs --ci.`);
     const workspace = flags.remove ? await openWorkspace(host) : await openConfigured(host, true);
     const adapters = chosenAdapters(workspace, flags.agent, flags.remove ?? false);
+    const { root, location } = workspace.repository;
+    const shown = (file: string) => showPath(isWithin(file, root) ? relative(root, file) : file);
     if (flags.remove) {
       const agents = await setUpAgents(workspace, adapters, "remove");
       const lines = agents.flatMap(({ title, changed, file, mcp }) => [
-        ...(changed ? [`${title}: hooks removed from ${showPath(file)}`] : []),
-        ...(mcp?.changed ? [`${title}: MCP server removed from ${showPath(mcp.file)}`] : []),
+        ...(changed ? [`${title}: hooks removed from ${shown(file)}`] : []),
+        ...(mcp?.changed ? [`${title}: MCP server removed from ${shown(mcp.file)}`] : []),
       ]);
       ui.result({ agents }, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
       return;
@@ -100,10 +104,13 @@ export default command({
         files: plannedFiles(await setup(), workspace, flags.mcp ?? false),
       })),
     );
-    const planLines = plans.flatMap(({ title, files }) => [
-      `${title}:`,
-      ...files.map(({ file, what }) => `  ${showPath(file)}: ${what}`),
-    ]);
+    const planLines = [
+      `Project: ${showPath(root)}${location.isPrivate ? " (no git repository, so its history is kept outside it)" : ""}`,
+      ...plans.flatMap(({ title, files }) => [
+        `${title}:`,
+        ...table(files.map(({ file, what }) => [`  ${shown(file)}`, what])),
+      ]),
+    ];
     if (flags["dry-run"]) {
       ui.result({ agents: plans, dryRun: true }, () => planLines);
       return;
@@ -115,8 +122,8 @@ export default command({
     const failure = warmUp(workspace);
     ui.result({ agents }, () =>
       agents.flatMap(({ title, changed, file, mcp }) => [
-        `${title}: ${changed ? "hooks added to" : "already set up in"} ${showPath(file)}`,
-        ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${showPath(mcp.file)}`] : []),
+        `${title}: ${changed ? "hooks added to" : "already set up in"} ${shown(file)}`,
+        ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${shown(mcp.file)}`] : []),
       ]),
     );
     if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
@@ -125,7 +132,7 @@ export default command({
       ui.hint(
         "An agent may ask you to approve the server. It sees its own session, and any that you mention as @thread:ID.",
       );
-    if (!workspace.repository.location.isPrivate) {
+    if (!location.isPrivate) {
       ui.hint(
         "Sessions are refs under refs/mendcode/. `git log --all` shows them, and `git push --mirror` would send them.",
       );

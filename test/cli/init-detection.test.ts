@@ -9,6 +9,15 @@ function initWith(repo: Sandbox, programs: string[], ...flags: string[]) {
   return JSON.parse(repo.ok([BINARY, "init", "--json", ...flags], { env: { PATH: `${repo.base}/bin` } }));
 }
 
+test("init names the project's folder, wherever in it you are, and the files within that", () => {
+  using repo = sandbox({ "src/a.txt": "a\n" });
+  const { stdout, stderr } = repo.run("-C", "src", "init", "--agent", "claude");
+  expect(stderr).toStartWith(`Project: ${repo.root}\nClaude Code:\n  .claude/settings.local.json   hooks\n`);
+  expect(stdout).toBe("Claude Code: hooks added to .claude/settings.local.json\n");
+  repo.sh("mkdir ../plain");
+  expect(repo.run("-C", "../plain", "init", "--dry-run").stdout).toContain("/plain (no git repository");
+});
+
 test("init sets up the agents that are on PATH, and --dry-run only says what it would write", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const before = repo.state();
