@@ -59,6 +59,10 @@ export default command({
       `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${showPath(directory)}` : ""}`,
       ...showFiles(made, ui.colors),
     ]);
-    ui.hint(worktree ? `Work there with: cd ${shellWords([directory])}` : "The fork is now the current session here.");
+    ui.hint(
+      worktree
+        ? `Go on there with: cd ${shellWords([directory])} && mendcode resume`
+        : "The fork is now the current session here.",
+    );
   },
 });

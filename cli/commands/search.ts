@@ -1,4 +1,4 @@
-import { findSessionId } from "../../core/history/sessions";
+import { findSessionId, sessionIds } from "../../core/history/sessions";
 import { DEFAULT_HITS, type Hit, search } from "../../core/index/search";
 import { command, openConfigured, UsageError, wholeNumber } from "../command";
 import { boundOf } from "../dates";
@@ -17,7 +17,7 @@ function highlighted({ snippet, highlights }: Hit, { bold, red }: Colors): strin
 
 function show(hit: Hit, colors: Colors): string[] {
   const { yellow, dim } = colors;
-  const place = `${yellow(hit.session)} turn ${yellow(String(hit.turn))}${hit.reverted ? " (undone)" : ""}`;
+  const place = `${yellow(hit.session)}  turn ${yellow(String(hit.turn))}${hit.reverted ? " (undone)" : ""}`;
   return [
     `${place}  ${dim(`${showTime(hit.at)}  ${inert(hit.agent)}`)}  ${inert(hit.preview)}`,
     `  ${dim(hit.field.padEnd(6))}  ${highlighted(hit, colors)}`,
@@ -65,6 +65,10 @@ export default command({
     warnUnindexed(ui, unreadable);
     if (byWords) ui.hint("No turn has these words in a row, so these are the turns that have them all.");
     if (onlyUndone) ui.hint("An undone turn does: add --undone");
+    if (sessionIds(repository).length === 0)
+      ui.hint(
+        "No session has been recorded here. `mendcode import --all` brings in your agents' earlier conversations.",
+      );
     if (more) ui.hint(`There are more: add --limit ${limit * 5}`);
   },
 });

@@ -93,6 +93,13 @@ describe("in one history", () => {
   test("a bad pattern is refused", () => expect(repo.refusal("search", "--regex", "(").code).toBe("invalid_input"));
 });
 
+test("a search points to import only while there is no session", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  expect(repo.run("search", "blue").stderr).toContain("import --all");
+  repo.turn("Paint it green", "true");
+  expect(repo.run("search", "blue").stderr).toBe("");
+});
+
 test("undone turns are found only on request, and again after redo", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   repo.turn("Paint it green", "echo 1 > a.txt");
