@@ -58,11 +58,8 @@ export default command({
       ...showFiles(report, ui.colors, dryRun),
       ...(part || dryRun || prompt.trim() === turns[0]?.preview ? [] : ["The prompt was:", ...indent(inert(prompt))]),
     ]);
-    if (report.rememberedBy?.length) {
-      ui.hint(
-        "The model still remembers it. `mendcode resume` opens the agent without it; otherwise the next prompt tells it.",
-      );
-    }
+    if (report.rememberedBy?.length)
+      ui.hint("The model still remembers it. The next prompt tells it, or `mendcode resume` makes it forget.");
     if (!dryRun) ui.hint("Run `mendcode redo` to bring it back.");
   },
 });
