@@ -75,7 +75,9 @@ export function notesOf(folder: Folder, defaults: DefaultModes): Notes | undefin
   for (const { name, reason } of folder.skipped) notes.uncaptured.push({ path: childPath(path, name), reason });
   for (const [name, { skip }] of folder.files)
     if (skip) notes.uncaptured.push({ path: childPath(path, name), reason: skip });
+  const usualBits = constants.S_IFREG | Number.parseInt(defaults.file, 8);
   const notePermissions = (name: string, { mode: bits }: Stamp) => {
+    if (bits === usualBits) return;
     const kind = kindOfMode(bits);
     const mode = (bits & 0o7777).toString(8);
     if (kind && mode !== defaults[kind]) notes.permissions.push({ path: name ? childPath(path, name) : path, mode });

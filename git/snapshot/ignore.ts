@@ -60,7 +60,7 @@ export class IgnoreRules {
 
   /** Undefined if no pattern speaks of the path, false if a negated one does. */
   decide(path: string, isFolder: boolean): boolean | undefined {
-    if (this.source.length === 0 && !this.outer) return undefined;
+    if (this.hasNoRule()) return undefined;
     const bytes = toByteString(path);
     const name = baseName(bytes);
     for (let level: IgnoreRules | undefined = this; level; level = level.outer) {
@@ -79,6 +79,10 @@ export class IgnoreRules {
       ({ literal, negated }) =>
         !negated && literal !== "" && (literal.startsWith(prefix) || prefix.startsWith(literal)),
     );
+  }
+
+  private hasNoRule(): boolean {
+    return this.rules().length === 0 && (this.outer?.hasNoRule() ?? true);
   }
 
   /** Last line first, since the last match decides. */

@@ -17,22 +17,22 @@ export interface Job {
 }
 
 /** With fewer paths, the work is done before a thread has started. */
-const WORTH_A_THREAD = 10_000;
+const WORTH_A_THREAD = { folders: 10_000, sizes: 1500 };
 
 export class SecondThread implements Disposable {
-  private constructor(
-    private readonly worker: Worker,
-    private readonly answers: Int32Array,
-  ) {}
+  private readonly worker: Worker;
+  private readonly answers: Int32Array;
 
-  static start(paths: number, count: number, questions: () => Questions): SecondThread | undefined {
-    if (paths < WORTH_A_THREAD || navigator.hardwareConcurrency < 2) return undefined;
+  static isWorthStarting(kind: Questions["kind"], paths: number): boolean {
+    return paths >= WORTH_A_THREAD[kind] && navigator.hardwareConcurrency > 1;
+  }
+
+  constructor(questions: Questions, count: number) {
     // An entry of the binary, as `build.ts` names it.
-    const worker = new Worker("./git/snapshot/thread-entry.ts");
-    worker.addEventListener("error", () => undefined);
-    const answers = new Int32Array(new SharedArrayBuffer(count * Int32Array.BYTES_PER_ELEMENT));
-    worker.postMessage({ questions: questions(), answers } satisfies Job);
-    return new SecondThread(worker, answers);
+    this.worker = new Worker("./git/snapshot/thread-entry.ts");
+    this.worker.addEventListener("error", () => undefined);
+    this.answers = new Int32Array(new SharedArrayBuffer(count * Int32Array.BYTES_PER_ELEMENT));
+    this.worker.postMessage({ questions, answers: this.answers } satisfies Job);
   }
 
   /** Undefined if the caller has to find out itself. */

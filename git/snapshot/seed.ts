@@ -38,8 +38,8 @@ export class IndexSeed implements Disposable {
   lookAhead(): this {
     const { entries } = this.index;
     const { directory, hashName } = this.repository.objects;
-    const questions = () => ({ kind: "sizes", directory, hashName, ids: this.index.ids() }) as const;
-    if (!this.hasOwnFilter) this.thread = SecondThread.start(entries.length, entries.length, questions);
+    if (!this.hasOwnFilter && SecondThread.isWorthStarting("sizes", entries.length))
+      this.thread = new SecondThread({ kind: "sizes", directory, hashName, ids: this.index.ids() }, entries.length);
     return this;
   }
 

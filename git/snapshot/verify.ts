@@ -23,13 +23,21 @@ function inOrder(folder: CachedFolder, list: CachedFolder[] = []): CachedFolder[
   return list;
 }
 
-function markStale(folders: readonly CachedFolder[], root: string, { data }: StatCache, native: NativeStat): void {
+function markStale(
+  folders: readonly CachedFolder[],
+  root: string,
+  { data, root: top }: StatCache,
+  native: NativeStat,
+): void {
   const rootFd = openSync(root, constants.O_RDONLY | constants.O_DIRECTORY);
   try {
     const check = native.checker(rootFd, data);
-    using thread = SecondThread.start(folders[0]?.pathCount ?? 0, folders.length, () => {
-      return { kind: "folders", rootFd, data, blocks: Uint32Array.from(folders, ({ at }) => at) };
-    });
+    using thread = SecondThread.isWorthStarting("folders", top.pathCount)
+      ? new SecondThread(
+          { kind: "folders", rootFd, data, blocks: Uint32Array.from(folders, ({ at }) => at) },
+          folders.length,
+        )
+      : undefined;
     for (const [position, folder] of folders.entries()) folder.stale = !(thread?.take(position) ?? check(folder.at));
   } finally {
     closeSync(rootFd);

@@ -30,3 +30,14 @@ test.skipIf(lacksStrace || availableParallelism() < 2)("two threads share the ch
   const threads = repo.read("../trace").match(/^\d+(?= +openat\(\d+, "\d{3}")/gm);
   expect(new Set(threads).size).toBe(2);
 });
+
+test("a first scan's second thread does not take git's converted blobs for the files", () => {
+  using converted = sandbox();
+  for (let file = 0; file < 2000; file++)
+    converted.write({ [`${file % 40}/${file}.txt`]: `${file}${file % 9 ? "" : "\r"}\n` });
+  converted.sh("sleep 0.1; git -c core.autocrlf=input add -A 2>/dev/null; git commit -qm Start; git gc -q");
+  const { session } = converted.turn("Look", "true");
+  const raw = converted.sh("export GIT_INDEX_FILE=$PWD/../raw; git add -A; git write-tree").trim();
+  expect(raw).not.toBe(converted.git("rev-parse", "HEAD^{tree}"));
+  expect(converted.git("rev-parse", `mendcode/sessions/${session}:worktree`)).toBe(raw);
+});
