@@ -19,6 +19,11 @@ const HABITS: Record<string, string> = {
   rewind: "undo",
   reset: "undo",
   branch: "fork",
+  checkout: "switch",
+  pull: "fetch",
+  grep: "search",
+  install: "init",
+  setup: "init",
 };
 
 /** The first word that is neither an option nor an option's value. */
@@ -36,6 +41,7 @@ function workingDirectory(directory: unknown): string {
 async function runCommand(name: string | undefined, words: readonly string[], ui: Ui): Promise<number> {
   if (name === "help" && words[0] && !words[0].startsWith("-"))
     return runCommand(words[0], [...words.slice(1), "--help"], ui);
+  if (name === "version") return runCommand(undefined, [...words, "--version"], ui);
   if (name === undefined || name === "help") {
     const { flags } = parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
     if (!flags["no-pager"] && !flags.version) await ui.usePager(process.env);

@@ -49,7 +49,7 @@ export function nothingRecorded(): UserError {
   return new UserError(
     "not_found",
     "No session has been recorded here.",
-    "Run `mendcode init` and use your agent, or record a command with `mendcode run -- CMD`.",
+    "A prompt after `mendcode init` starts one, as does `mendcode run -- CMD`. In a clone, try `mendcode fetch`.",
   );
 }
 

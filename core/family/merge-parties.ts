@@ -13,20 +13,24 @@ export interface MergeNames {
   into?: string;
 }
 
+/** `forks` are the session's own, and are not looked for if the user named it. */
+function noSource({ id }: Journal, forks: readonly Journal[] | undefined): UserError {
+  const [message, hint] = !forks
+    ? [`Session ${id} is not a fork, so it cannot be merged.`, "Name a fork; `mendcode tree` shows them."]
+    : forks.length === 0
+      ? [`Session ${id} has no fork to merge.`, "Make one with `mendcode fork --worktree`."]
+      : [`No fork of session ${id} has a new turn to merge.`, "`mendcode tree` shows the forks and their turns."];
+  return new UserError("invalid_input", message, hint);
+}
+
 /** With no fork named: the current session if it is one, and otherwise its only fork that has something to bring. */
 function findSource(repository: Repository, { session, fork }: MergeNames): Journal {
   const named = requireSession(repository, findSessionId(repository, fork ?? session));
   if (named.head.parent) return named;
   const family = fork === undefined ? familyOf(repository, named) : [];
-  const [only, ...others] = family.filter(
-    (member) => parentIn(family, member)?.id === named.id && unmergedTurns(member, named).files.length > 0,
-  );
-  if (!only)
-    throw new UserError(
-      "invalid_input",
-      `Session ${named.id} is not a fork, so it cannot be merged.`,
-      "Name a fork; `mendcode tree` shows them.",
-    );
+  const forks = family.filter((member) => parentIn(family, member)?.id === named.id);
+  const [only, ...others] = forks.filter((member) => unmergedTurns(member, named).files.length > 0);
+  if (!only) throw noSource(named, fork === undefined ? forks : undefined);
   if (others.length === 0) return only;
   throw new UserError(
     "ambiguous",

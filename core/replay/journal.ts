@@ -10,6 +10,7 @@ import { asUserError, nameUpToFive, UserError } from "../errors";
 import { findSessionId, listSessions, requireSession, sessionIds } from "../history/sessions";
 import { JOURNALS } from "../store/journal";
 import { currentSessionId } from "../store/local";
+import { nothingRecorded } from "../workspace";
 import { foldRecording, type Replay } from "./fold";
 import { type JournalTip, storedLines } from "./journal-lines";
 import { checkedValues } from "./recording";
@@ -23,8 +24,7 @@ function defaultSession(repository: Repository): string {
   const ids = sessionIds(repository);
   const id = currentSessionId(repository) ?? (ids.length === 1 ? ids[0] : undefined);
   if (id) return id;
-  if (ids.length === 0)
-    throw new UserError("not_found", "There is no session here.", "In a fresh clone, run `mendcode fetch` first.");
+  if (ids.length === 0) throw nothingRecorded();
   throw new UserError(
     "not_found",
     "This worktree has no current session.",

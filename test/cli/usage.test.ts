@@ -17,6 +17,7 @@ test.each([
   ["udno", "Did you mean `undo`?"],
   ["timelin", "Did you mean `timeline`?"],
   ["log", "Did you mean `timeline`?"],
+  ["pull", "Did you mean `fetch`?"],
   ["zzzzzz", "mendcode --help"],
   ["undo --froce", "Did you mean `--force`?"],
   ["undo --merge --force", "cannot be used together"],
@@ -38,6 +39,10 @@ test.each([
   const result = repo.run(...line.split(" "), "--json");
   expect(result).toMatchObject({ exitCode, stderr: "" });
   expect(JSON.parse(result.stdout)).toEqual({ error: { code, message: expect.any(String), hint: expect.any(String) } });
+});
+
+test("`version` answers as --version does", () => {
+  expect(repo.run("version")).toEqual({ ...repo.run("--version"), exitCode: 0 });
 });
 
 test("the demo records, undoes and forks in a scratch repository, and the commands that it suggests work", () => {
