@@ -67,7 +67,7 @@ export function eventSchema() {
 export type Event = z.infer<ReturnType<typeof eventSchema>>;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
-export function commitsOfSpan({ commit, steps }: Span): string[] {
+function commitsOfSpan({ commit, steps }: Span): string[] {
   return steps ? [commit, steps] : [commit];
 }
 
