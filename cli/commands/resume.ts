@@ -23,7 +23,7 @@ export default command({
     });
     const { directory, notes, handover, draft } = ready;
     const argv = [...ready.argv, ...rest];
-    for (const note of [...notes, showHandover(handover), draft && `Its draft is: ${draft}`])
+    for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
       if (note && !ui.isJson) ui.remark(note);
     if (flags.print || ui.isJson) {
       ui.result({ ...ready, argv }, () => [`cd ${shellWords([directory])} && ${shellWords(argv)}`]);

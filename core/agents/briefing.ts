@@ -3,9 +3,10 @@ import { quotePath } from "../../git/quote-path";
 import type { Config } from "../config/schema";
 import { nameUpToFive } from "../errors";
 import { digestOf, digestsText } from "../family/digest";
+import { forkOfWorktree } from "../family/fork-worktree";
 import { changedPaths } from "../history/diff";
 import { type Digest, quoted } from "../model/digest";
-import type { TurnRecord } from "../model/state";
+import { liveTurns, type TurnRecord } from "../model/state";
 import { preview } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import type { Memory } from "./memory";
@@ -32,6 +33,18 @@ function takenBackNote({ repository, head }: Journal, turns: readonly TurnRecord
   return ["<mendcode-undo>", purpose, ...lines, ...more, "</mendcode-undo>"].join("\n");
 }
 
+/** Inherited tool calls name the parent's checkout by absolute paths, and a model that reused them would write there. */
+function movedNote(journal: Journal): string | undefined {
+  const { id, head, repository } = journal;
+  if (!head.parent) return undefined;
+  const answered = liveTurns(journal).find(({ outcome }) => outcome !== "failed");
+  if (!answered || answered.number > head.parent.atTurn || forkOfWorktree(repository.location)?.session !== id)
+    return undefined;
+  const purpose =
+    "This conversation goes on in a new checkout. Paths in earlier turns lead to another one: leave that alone, and work in:";
+  return ["<mendcode-fork>", purpose, quoted(quotePath(repository.root)), "</mendcode-fork>"].join("\n");
+}
+
 /** A merge whose own digest is waiting needs no second mention. */
 export function missedDigest(journal: Journal, missed: readonly TurnRecord[], config: Config): Digest | undefined {
   const turns = missed.filter(({ number }) => !journal.head.digests?.some(({ turn }) => turn === number));
@@ -50,7 +63,9 @@ export function briefing(
   config: Config,
   room: number,
 ): string | undefined {
-  const note = takenBack.length > 0 ? takenBackNote(journal, takenBack) : "";
+  const note = [movedNote(journal), takenBack.length > 0 && takenBackNote(journal, takenBack)]
+    .filter(Boolean)
+    .join("\n");
   const digests = [missedDigest(journal, missed, config) ?? [], journal.head.digests ?? []].flat();
   return [note, digestsText(digests, config, room - note.length - 1)].filter(Boolean).join("\n") || undefined;
 }

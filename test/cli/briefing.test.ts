@@ -31,6 +31,19 @@ test("after an undo the report says that the model remembers, and the next promp
   expect(toldWith(agent)).toBe("");
 });
 
+test("a fork's model is told once that it works in another checkout, and not after a fork in place", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  twoTurns(repo);
+  const { directory } = repo.json("fork", "--worktree");
+  const agent = new HookSession(repo, directory);
+  const note = `> ${directory}\n</mendcode-fork>`;
+  expect(toldWith(agent, "fail")).toContain(note);
+  expect(toldWith(agent)).toContain(note);
+  expect(toldWith(agent)).toBe("");
+  repo.json("fork");
+  expect(toldWith(new HookSession(repo))).toStartWith("<mendcode-digest");
+});
+
 test("there is nothing to tell after an undo that was redone, and no model to remember a command's turn", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const agent = twoTurns(repo);
