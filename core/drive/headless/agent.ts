@@ -129,7 +129,7 @@ export async function headlessAgent(adapter: AgentAdapter): Promise<Agent> {
         throw new UserError(
           "not_found",
           `${adapter.program} is not on PATH.`,
-          "Install it, or choose another agent with --agent.",
+          "Install it, or name another agent.",
         );
       if (model?.startsWith("-"))
         throw new UserError("invalid_input", `"${model}" is not the name of a model.`, "Check --model.");
