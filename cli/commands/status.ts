@@ -1,4 +1,5 @@
 import { type AgentHealth, agentHealth, worthShowing } from "../../core/agents/health";
+import { hasRunner, readQueue } from "../../core/drive/queue-state";
 import { readFaults, strayFaultsFolder } from "../../core/faults";
 import { openSession } from "../../core/history/open-session";
 import { titleOf } from "../../core/model/state";
@@ -39,6 +40,8 @@ export default command({
       agent: head.running.agent,
       preview: head.running.preview,
     };
+    const stored = repository && head && readQueue(repository, head.id);
+    const queue = stored?.entries.length ? { prompts: stored.entries.length, held: !hasRunner(stored) } : undefined;
     const json = {
       directory: repository?.root ?? null,
       gitDir: repository?.location.commonDir ?? null,
@@ -52,6 +55,7 @@ export default command({
         usage: head.usage,
       }),
       running: running ?? null,
+      queue,
       agents,
       faults,
     };
@@ -72,6 +76,11 @@ export default command({
         ]);
       if (running)
         rows.push(["Running", `turn ${running.turn}, since ${showTime(running.at)}: ${inert(running.preview)}`]);
+      if (queue)
+        rows.push([
+          "Queue",
+          `${count(queue.prompts, "prompt")}${queue.held ? ", held until `mendcode queue send`" : ""}`,
+        ]);
       for (const agent of worthShowing(agents)) rows.push([agent.title, describeAgent(agent)]);
       for (const { at, message } of faults) rows.push([ui.colors.red("Fault"), `${showTime(at)}  ${inert(message)}`]);
       return table(rows);

@@ -121,6 +121,7 @@ test("a prompt whose agent cannot run stays in the queue, and costs no other pro
   repo.ok([BINARY, "send", "Elsewhere", "--agent", "gone"], { env: { PATH: `${repo.home}/bin:${repo.env.PATH}` } });
   open();
   expect(await done).toMatchObject({ exitCode: 0, turns: [{ outcome: "completed" }], held: 1 });
+  expect(repo.run("status").stdout).toMatch(/Queue +1 prompt, held/);
   expect(repo.refusal("queue", "send")).toMatchObject({
     message: expect.stringContaining("only-in-that-terminal is not on PATH"),
     hint: expect.stringContaining("queue drop"),

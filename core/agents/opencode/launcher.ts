@@ -12,8 +12,7 @@ import { sessionFile } from "./session-file";
  */
 function runOpencode({ directory, env }: Place, argsIn: (scratch: string) => string[]) {
   const program = Bun.which("opencode", { PATH: env.PATH ?? "" });
-  if (!program)
-    throw new UserError("not_found", "opencode is not on PATH.", "Install it, or choose another agent with --agent.");
+  if (!program) throw new UserError("not_found", "opencode is not on PATH.", "Install it, or name another agent.");
   const scratch = mkdtempSync(`${tmpdir()}/mendcode-`);
   try {
     const { success, stdout, stderr } = Bun.spawnSync([program, ...argsIn(scratch), "--pure"], {
@@ -38,7 +37,7 @@ export const launcher: AgentLauncher = {
     throw new UserError(
       "invalid_input",
       `opencode could not import the conversation: ${preview(stderr || stdout, 400)}`,
-      "Check that opencode starts here, or choose another agent with --agent.",
+      "Check that opencode starts here, or name another agent.",
     );
   },
 
