@@ -1,9 +1,9 @@
-import type * as z from "zod/mini";
 import { damaged, GitError } from "./errors";
+import type * as is from "./schema";
 import { FORMAT } from "./snapshot/snapshot";
 
 /** Parses something that mendcode stored, telling damage apart from data of a later version. */
-export function parseStored<T>(schema: z.ZodMiniType<T>, text: Buffer | string, what: string): T {
+export function parseStored<T>(schema: is.Parser<T>, text: Buffer | string, what: string): T {
   let value: unknown;
   try {
     value = JSON.parse(text.toString());

@@ -1,7 +1,7 @@
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 
 /** The error names the field at fault, and never quotes the payload, since it goes to a log. */
-export function checkPayload<T>(schema: z.ZodMiniType<T>, value: unknown): T {
+export function checkPayload<T>(schema: is.Parser<T>, value: unknown): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new Error(`the payload has no valid ${parsed.error.issues[0]?.path.join(".") || "object"}`);
@@ -9,11 +9,11 @@ export function checkPayload<T>(schema: z.ZodMiniType<T>, value: unknown): T {
 
 /** The fields that the command hooks of Claude Code, Codex and Gemini CLI all send. */
 export function commandHookFields() {
-  const text = z.nullish(z.string());
-  const required = z.string().check(z.minLength(1));
-  const tool = { tool_name: text, tool_input: z.optional(z.unknown()) };
+  const text = is.nullish(is.string());
+  const required = is.nonEmpty();
+  const tool = { tool_name: text, tool_input: is.optional(is.unknown()) };
   return {
-    hook_event_name: z.string(),
+    hook_event_name: is.string(),
     session_id: required,
     cwd: required,
     transcript_path: text,

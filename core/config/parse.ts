@@ -2,7 +2,8 @@ import { closest, distance } from "fastest-levenshtein";
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { decodeText } from "../decode-text";
 import { messageOf, UserError } from "../errors";
-import { DEFAULT_CONFIG, type Settings, settingsSchema, USER_ONLY } from "./schema";
+import { DEFAULT_CONFIG, USER_ONLY } from "./schema";
+import { type Settings, settingsSchema } from "./settings";
 
 /** Where the key at `path` stands, or the nearest key above it. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {

@@ -1,6 +1,7 @@
 /** A session's queue as it is stored, and the rules for its order. Writers hold the repository's lock. */
-import * as z from "zod/mini";
+
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import { POLICIES } from "../config/schema";
 import { mayBeAlive } from "../record/processes";
 import { LocalState, Owner, Unsent } from "../store/local";
@@ -12,42 +13,42 @@ const RECEIPTS = 200;
 /** How often a process looks for what another has changed. */
 export const POLL_MS = 50;
 
-const Choice = z.object({ agent: z.string(), model: z.optional(z.string()) });
-export type Choice = z.infer<typeof Choice>;
+const Choice = is.object({ agent: is.string(), model: is.optional(is.string()) });
+export type Choice = is.Infer<typeof Choice>;
 
 /** Hashes of a request's id, and of what it asked. */
-const Request = z.object({ id: z.string(), content: z.string() });
+const Request = is.object({ id: is.string(), content: is.string() });
 
-const Entry = z.object({
-  id: z.string(),
-  at: z.number(),
+const Entry = is.object({
+  id: is.string(),
+  at: is.number(),
   prompt: Unsent,
   ...Choice.shape,
-  policy: z.enum(POLICIES),
-  allow: z.array(z.enum(PERMISSIONS)),
-  request: z.optional(Request),
+  policy: is.oneOf(POLICIES),
+  allow: is.array(is.oneOf(PERMISSIONS)),
+  request: is.optional(Request),
   /** The sessions that the user mentioned in it. */
-  threads: z.optional(z.array(z.string())),
+  threads: is.optional(is.array(is.string())),
 });
-export type Entry = z.infer<typeof Entry>;
+export type Entry = is.Infer<typeof Entry>;
 
-const Queue = z.looseObject({
-  entries: z.array(Entry),
+const Queue = is.looseObject({
+  entries: is.array(Entry),
   /** Handed to the running turn, whose model may not have got them yet. */
-  joining: z.optional(z.array(Entry)),
+  joining: is.optional(is.array(Entry)),
   /** The process that drains it. */
-  runner: z.optional(Owner),
+  runner: is.optional(Owner),
   /** What the processes of the runner's turn carry in their environment. */
-  mark: z.optional(z.string()),
+  mark: is.optional(is.string()),
   /** What the runner is asked to do to its turn. */
-  stop: z.optional(z.enum(["cancel", "restart"])),
+  stop: is.optional(is.oneOf(["cancel", "restart"])),
   /** Those of the newest turn that was sent. */
-  choice: z.optional(Choice),
-  allow: z.optional(Entry.shape.allow),
+  choice: is.optional(Choice),
+  allow: is.optional(Entry.shape.allow),
   /** The turn that each sent prompt went into, oldest first. */
-  receipts: z.array(z.object({ id: z.string(), turn: z.number(), request: z.optional(Request) })),
+  receipts: is.array(is.object({ id: is.string(), turn: is.number(), request: is.optional(Request) })),
 });
-export type Queue = z.infer<typeof Queue>;
+export type Queue = is.Infer<typeof Queue>;
 
 /** By session id. With entries and no runner, it is held. */
 export const sessionQueue = new LocalState("queues", Queue);

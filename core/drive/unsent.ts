@@ -3,9 +3,9 @@
  * and attachments, lie in a file that only the user can read, for as long as the prompt waits.
  */
 
-import * as z from "zod/mini";
 import { readIfPresent, replaceFile } from "../../git/disk";
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import { UserError } from "../errors";
 import { preview } from "../model/transcript";
 import { withoutSecrets } from "../secrets/unnumbered";
@@ -14,9 +14,9 @@ import { unsentFolder } from "../store/originals";
 import { shortId, type Workspace } from "../workspace";
 import type { Message } from "./driver";
 
-const Original = z.object({
-  text: z.string(),
-  attachments: z.array(z.object({ name: z.string(), mime: z.string(), content: z.base64() })),
+const Original = is.object({
+  text: is.string(),
+  attachments: is.array(is.object({ name: is.string(), mime: is.string(), content: is.string() })),
 });
 
 export function keepUnsent({ repository, host }: Workspace, session: string, { text, attachments }: Message): Unsent {

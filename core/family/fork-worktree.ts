@@ -2,15 +2,16 @@
  * Which fork a worktree was made for. The note lies in the worktree's own git directory, so it goes when the worktree
  * does, and one that the user makes later in the same place is not taken for ours.
  */
-import * as z from "zod/mini";
+
 import { readIfPresent, replaceFile } from "../../git/disk";
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import { parseStored } from "../../git/stored-json";
 
 type Location = Repository["location"];
 
-const ForkWorktree = z.object({ session: z.string(), readOnly: z.optional(z.boolean()) });
-type ForkWorktree = z.infer<typeof ForkWorktree>;
+const ForkWorktree = is.object({ session: is.string(), readOnly: is.optional(is.boolean()) });
+type ForkWorktree = is.Infer<typeof ForkWorktree>;
 
 const noteFile = ({ gitDir }: Location) => `${gitDir}/mendcode-fork`;
 

@@ -1,23 +1,23 @@
 /** A digest tells a model of turns that it did not see. It is gathered once, and fitted when it is sent. */
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 
 export const CHARACTERS_PER_TOKEN = 4;
 const MAX_WAITING = 4;
 
-export const Digest = z.object({
-  session: z.string(),
-  title: z.string(),
+export const Digest = is.object({
+  session: is.string(),
+  title: is.string(),
   /** One sentence on why the model is being told. It is ours, never recorded text. */
-  purpose: z.string(),
+  purpose: is.string(),
   /** The most recent turns, oldest first. */
-  turns: z.array(z.object({ number: z.number(), text: z.string() })),
+  turns: is.array(is.object({ number: is.number(), text: is.string() })),
   /** Turns before those, for which there was no room. */
-  omitted: z.number(),
-  first: z.object({ number: z.number(), request: z.string() }),
+  omitted: is.number(),
+  first: is.object({ number: is.number(), request: is.string() }),
   /** The merge turn that brought it. Undoing that turn withdraws it. */
-  turn: z.optional(z.number()),
+  turn: is.optional(is.number()),
 });
-export type Digest = z.infer<typeof Digest>;
+export type Digest = is.Infer<typeof Digest>;
 
 /** The oldest drops first. Undefined while none waits. */
 export function withWaiting(

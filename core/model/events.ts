@@ -1,70 +1,73 @@
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 import { Digest } from "./digest";
 import { Color, PullRequest, SettleRules } from "./organisation";
 import { Activity, LogCursor, Merged, Origin, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
 import { Outcome, Usage } from "./transcript";
 
-function event<Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) {
-  return z.object({
-    type: z.literal(type),
+function event<Type extends string, Shape extends is.Shape>(type: Type, shape: Shape) {
+  return is.object({
+    type: is.literal(type),
     /** The clock reaches the reducer only here. */
-    at: z.number(),
-    secrets: z.optional(z.number()),
-    cursor: z.optional(LogCursor),
+    at: is.number(),
+    secrets: is.optional(is.number()),
+    cursor: is.optional(LogCursor),
     ...shape,
   });
 }
 
 /** Built on demand: a hook writes events but never reads them. */
-export function eventSchema() {
-  const result = { span: Span, usage: Usage, model: z.optional(z.string()) };
-  return z.discriminatedUnion("type", [
-    event("session_started", {
-      format: z.number(),
-      id: z.string(),
-      title: z.optional(z.string()),
-      parent: z.optional(Parent),
-      readOnly: z.optional(z.boolean()),
-      isHandoff: z.optional(z.boolean()),
-      isKept: z.optional(z.boolean()),
-      origin: z.optional(Origin),
+function eventsByType() {
+  const result = { span: Span, usage: Usage, model: is.optional(is.string()) };
+  return {
+    session_started: event("session_started", {
+      format: is.number(),
+      id: is.string(),
+      title: is.optional(is.string()),
+      parent: is.optional(Parent),
+      readOnly: is.optional(is.boolean()),
+      isHandoff: is.optional(is.boolean()),
+      isKept: is.optional(is.boolean()),
+      origin: is.optional(Origin),
     }),
-    event("history_inherited", { tip: z.string(), turns: z.array(TurnRecord) }),
-    event("turns_imported", { tip: z.string(), turns: z.array(TurnRecord) }),
-    event("turn_begun", { turn: Running, prompt: z.string(), takesDigests: z.optional(z.boolean()) }),
-    event("tool_stepped", { steps: z.optional(z.string()), activity: Activity }),
-    event("turn_ended", {
+    history_inherited: event("history_inherited", { tip: is.string(), turns: is.array(TurnRecord) }),
+    turns_imported: event("turns_imported", { tip: is.string(), turns: is.array(TurnRecord) }),
+    turn_begun: event("turn_begun", { turn: Running, prompt: is.string(), takesDigests: is.optional(is.boolean()) }),
+    tool_stepped: event("tool_stepped", { steps: is.optional(is.string()), activity: Activity }),
+    turn_ended: event("turn_ended", {
       ...result,
       outcome: Outcome,
       project: Project,
-      promptId: z.optional(z.string()),
-      merged: z.optional(Merged),
-      digest: z.optional(Digest),
+      promptId: is.optional(is.string()),
+      merged: is.optional(Merged),
+      digest: is.optional(Digest),
     }),
-    event("turn_supplemented", {
+    turn_supplemented: event("turn_supplemented", {
       ...result,
-      number: z.number(),
+      number: is.number(),
       /** For a turn that was imported before its end. */
-      ending: z.optional(z.object({ outcome: Outcome, endedAt: z.number() })),
+      ending: is.optional(is.object({ outcome: Outcome, endedAt: is.number() })),
     }),
-    event("turn_revised", { number: z.number(), span: Span, preview: z.optional(z.string()) }),
-    event("context_merged", { turns: z.array(z.string()), digest: Digest }),
-    event("undone", { group: UndoGroup, tip: z.string() }),
-    event("redone", { groups: z.number() }),
-    event("labelled", { number: z.number(), label: z.optional(z.string()) }),
-    event("rewound", { numbers: z.array(z.number()) }),
-    event("pinned", { pinned: z.boolean() }),
-    event("renamed", { title: z.optional(z.string()) }),
-    event("tagged", { tags: z.array(z.string()), color: z.optional(Color) }),
-    event("archived", { reason: z.optional(z.string()) }),
-    event("restored", {}),
-    event("settle_rules_set", { rules: z.optional(SettleRules) }),
-    event("pull_request_linked", { pullRequest: z.optional(PullRequest) }),
-    event("notes_written", { text: z.string() }),
-  ]);
+    turn_revised: event("turn_revised", { number: is.number(), span: Span, preview: is.optional(is.string()) }),
+    context_merged: event("context_merged", { turns: is.array(is.string()), digest: Digest }),
+    undone: event("undone", { group: UndoGroup, tip: is.string() }),
+    redone: event("redone", { groups: is.number() }),
+    labelled: event("labelled", { number: is.number(), label: is.optional(is.string()) }),
+    rewound: event("rewound", { numbers: is.array(is.number()) }),
+    pinned: event("pinned", { pinned: is.boolean() }),
+    renamed: event("renamed", { title: is.optional(is.string()) }),
+    tagged: event("tagged", { tags: is.array(is.string()), color: is.optional(Color) }),
+    archived: event("archived", { reason: is.optional(is.string()) }),
+    restored: event("restored", {}),
+    settle_rules_set: event("settle_rules_set", { rules: is.optional(SettleRules) }),
+    pull_request_linked: event("pull_request_linked", { pullRequest: is.optional(PullRequest) }),
+    notes_written: event("notes_written", { text: is.string() }),
+  };
 }
 
-export type Event = z.infer<ReturnType<typeof eventSchema>>;
+export const eventSchema = () => is.byType(eventsByType());
+export const eventTypes = () => Object.keys(eventsByType());
+
+export type Event = is.Infer<ReturnType<typeof eventSchema>>;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
 function commitsOfSpan({ commit, steps }: Span): string[] {

@@ -1,43 +1,43 @@
 /** What people attach to a session to find it again. A fork inherits none of it. */
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 
 export const COLORS = ["red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink"] as const;
-export const Color = z.enum(COLORS);
-export type Color = z.infer<typeof Color>;
+export const Color = is.oneOf(COLORS);
+export type Color = is.Infer<typeof Color>;
 
 /** A pull request, as it stood when it was last looked up. */
-export const PullRequest = z.object({
-  number: z.number(),
-  url: z.string(),
-  title: z.string(),
-  state: z.enum(["open", "closed", "merged"]),
-  checkedAt: z.number(),
+export const PullRequest = is.object({
+  number: is.number(),
+  url: is.string(),
+  title: is.string(),
+  state: is.oneOf(["open", "closed", "merged"]),
+  checkedAt: is.number(),
 });
-export type PullRequest = z.infer<typeof PullRequest>;
+export type PullRequest = is.Infer<typeof PullRequest>;
 
 /** When a session settles by itself. */
-export const SettleRules = z.object({
-  idleDays: z.optional(z.number()),
-  pullRequestClosed: z.optional(z.boolean()),
+export const SettleRules = is.object({
+  idleDays: is.optional(is.number()),
+  pullRequestClosed: is.optional(is.boolean()),
 });
-export type SettleRules = z.infer<typeof SettleRules>;
+export type SettleRules = is.Infer<typeof SettleRules>;
 
-export const Archived = z.object({ at: z.number(), reason: z.optional(z.string()) });
+export const Archived = is.object({ at: is.number(), reason: is.optional(is.string()) });
 
 export const ORGANISATION = {
   /** True or absent. */
-  pinned: z.optional(z.boolean()),
+  pinned: is.optional(is.boolean()),
   /** True or absent. It was made on purpose, so it is listed and kept while still empty. */
-  isKept: z.optional(z.boolean()),
+  isKept: is.optional(is.boolean()),
   /** How often it was renamed. A slow automatic title gives way if this has changed meanwhile. */
-  renames: z.optional(z.number()),
-  tags: z.optional(z.array(z.string())),
-  color: z.optional(Color),
-  archived: z.optional(Archived),
+  renames: is.optional(is.number()),
+  tags: is.optional(is.array(is.string())),
+  color: is.optional(Color),
+  archived: is.optional(Archived),
   /** True or absent. It was restored after its rules were set, so they no longer apply. */
-  wasRestored: z.optional(z.boolean()),
-  settleRules: z.optional(SettleRules),
-  pullRequest: z.optional(PullRequest),
+  wasRestored: is.optional(is.boolean()),
+  settleRules: is.optional(SettleRules),
+  pullRequest: is.optional(PullRequest),
   /** The text lies beside the head, which every hook rewrites. `digest` is its SHA-256. */
-  notes: z.optional(z.object({ version: z.number(), digest: z.string() })),
+  notes: is.optional(is.object({ version: is.number(), digest: is.string() })),
 };

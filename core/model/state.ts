@@ -3,185 +3,185 @@
  * which a later version adds are carried along and not dropped.
  */
 
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 import { Digest } from "./digest";
 import { ORGANISATION } from "./organisation";
 import { Outcome, Usage } from "./transcript";
 
-export const Project = z.object({ commit: z.optional(z.string()), branch: z.optional(z.string()) });
-export type Project = z.infer<typeof Project>;
+export const Project = is.object({ commit: is.optional(is.string()), branch: is.optional(is.string()) });
+export type Project = is.Infer<typeof Project>;
 
-export const TurnKind = z.enum(["turn", "revert", "merge"]);
-export type TurnKind = z.infer<typeof TurnKind>;
+export const TurnKind = is.oneOf(["turn", "revert", "merge"]);
+export type TurnKind = is.Infer<typeof TurnKind>;
 
 /** A stretch of work: the commit in which it began, the one that holds its result, and the snapshots between. */
-export const Span = z.looseObject({
-  base: z.string(),
-  commit: z.string(),
+export const Span = is.looseObject({
+  base: is.string(),
+  commit: is.string(),
   /** The newest of a chain of step commits that leads back to `base`. */
-  steps: z.optional(z.string()),
-  hasSnapshot: z.boolean(),
+  steps: is.optional(is.string()),
+  hasSnapshot: is.boolean(),
   /** SHA-256 of the conversation in the commit's `turn.json`. */
-  digest: z.string(),
+  digest: is.string(),
   /** Only on a revision, whose conversation and native rows replace those of all the spans before it. */
-  revisedAt: z.optional(z.number()),
+  revisedAt: is.optional(is.number()),
 });
-export type Span = z.infer<typeof Span>;
+export type Span = is.Infer<typeof Span>;
 
 /** The fork that a merge turn brought, and the ids of those of its turns. */
-export const Merged = z.object({ session: z.string(), turns: z.array(z.string()) });
-export type Merged = z.infer<typeof Merged>;
+export const Merged = is.object({ session: is.string(), turns: is.array(is.string()) });
+export type Merged = is.Infer<typeof Merged>;
 
-export const TurnRecord = z.looseObject({
-  number: z.number(),
-  turnId: z.string(),
+export const TurnRecord = is.looseObject({
+  number: is.number(),
+  turnId: is.string(),
   kind: TurnKind,
   /** The live turn before this one when it began, or 0. */
-  previous: z.number(),
-  at: z.number(),
-  endedAt: z.number(),
-  preview: z.string(),
-  agent: z.string(),
-  model: z.optional(z.string()),
+  previous: is.number(),
+  at: is.number(),
+  endedAt: is.number(),
+  preview: is.string(),
+  agent: is.string(),
+  model: is.optional(is.string()),
   outcome: Outcome,
   usage: Usage,
   /** The project's HEAD when the turn began and when it ended. */
   project: Project,
   projectAfter: Project,
   /** The turn commit, then each supplement and revision. */
-  spans: z.tuple([Span], Span),
-  undone: z.boolean(),
+  spans: is.oneOrMore(Span),
+  undone: is.boolean(),
   /** The files are back to before this tool call, counted from 1. */
-  part: z.optional(z.number()),
-  label: z.optional(z.string()),
-  merged: z.optional(Merged),
+  part: is.optional(is.number()),
+  label: is.optional(is.string()),
+  merged: is.optional(Merged),
   /** The agent's own id for the prompt. */
-  promptId: z.optional(z.string()),
+  promptId: is.optional(is.string()),
   /** True or absent. The user dropped it from the conversation inside the agent. Its files and commit stay. */
-  rewound: z.optional(z.boolean()),
+  rewound: is.optional(is.boolean()),
   /** Only on an imported turn: what names it in its source, so that importing again does not add it twice. */
-  imported: z.optional(z.string()),
+  imported: is.optional(is.string()),
 });
-export type TurnRecord = z.infer<typeof TurnRecord>;
+export type TurnRecord = is.Infer<typeof TurnRecord>;
 
-export const Call = z.object({
-  id: z.string(),
+export const Call = is.object({
+  id: is.string(),
   /** The sub-agent that makes the call. */
-  actor: z.optional(z.string()),
+  actor: is.optional(is.string()),
   /** The paths that it writes. Absent for a call that may write anywhere, as a shell does. */
-  paths: z.optional(z.array(z.string())),
+  paths: is.optional(is.array(is.string())),
 });
-export type Call = z.infer<typeof Call>;
+export type Call = is.Infer<typeof Call>;
 
 /** How closely a turn is followed: not at all between its ends, after each tool call, or before and after each. */
-export const Watch = z.enum(["ends", "after", "calls"]);
-export type Watch = z.infer<typeof Watch>;
+export const Watch = is.oneOf(["ends", "after", "calls"]);
+export type Watch = is.Infer<typeof Watch>;
 
 /** The tool calls around the latest snapshot. */
-export const Activity = z.object({
+export const Activity = is.object({
   watch: Watch,
-  open: z.array(Call),
+  open: is.array(Call),
   /** The call that ended last, and when. */
-  ended: z.optional(z.object({ call: Call, at: z.number() })),
+  ended: is.optional(is.object({ call: Call, at: is.number() })),
   /** The agent's own latest call, to which its sub-agents' calls are counted. */
-  lead: z.optional(z.string()),
+  lead: is.optional(is.string()),
 });
-export type Activity = z.infer<typeof Activity>;
+export type Activity = is.Infer<typeof Activity>;
 
-export const Running = z.looseObject({
-  number: z.number(),
-  turnId: z.string(),
+export const Running = is.looseObject({
+  number: is.number(),
+  turnId: is.string(),
   kind: TurnKind,
   /** More work on a turn that has already ended. It will become a supplement. */
-  continues: z.boolean(),
-  at: z.number(),
-  preview: z.string(),
-  agent: z.string(),
+  continues: is.boolean(),
+  at: is.number(),
+  preview: is.string(),
+  agent: is.string(),
   /** The agent's own id for the prompt. */
-  promptId: z.optional(z.string()),
+  promptId: is.optional(is.string()),
   project: Project,
-  base: z.string(),
-  hasSnapshot: z.boolean(),
-  steps: z.optional(z.string()),
+  base: is.string(),
+  hasSnapshot: is.boolean(),
+  steps: is.optional(is.string()),
   activity: Activity,
 });
-export type Running = z.infer<typeof Running>;
+export type Running = is.Infer<typeof Running>;
 
 /** What one undo took back. */
-export const UndoGroup = z.looseObject({
+export const UndoGroup = is.looseObject({
   /** Oldest first. */
-  turns: z.array(z.number()),
+  turns: is.array(is.number()),
   /** The turn that stayed live with only its first calls, and the part that it stood at before. */
-  part: z.optional(z.object({ turn: z.number(), call: z.number(), before: z.optional(z.number()) })),
-  keepFiles: z.boolean(),
+  part: is.optional(is.object({ turn: is.number(), call: is.number(), before: is.optional(is.number()) })),
+  keepFiles: is.boolean(),
   /** The session's newest commit before the undo. */
-  tip: z.string(),
+  tip: is.string(),
   /** The safety copy that this machine made. */
-  copy: z.optional(z.string()),
+  copy: is.optional(is.string()),
   /** Waiting digests that went with the undone merges. */
-  digests: z.optional(z.array(Digest)),
+  digests: is.optional(is.array(Digest)),
 });
-export type UndoGroup = z.infer<typeof UndoGroup>;
+export type UndoGroup = is.Infer<typeof UndoGroup>;
 
 /** How far the agent's log has been read. `message` is the last reply whose usage was counted. */
-export const LogCursor = z.object({ log: z.string(), offset: z.number(), message: z.optional(z.string()) });
-export type LogCursor = z.infer<typeof LogCursor>;
+export const LogCursor = is.object({ log: is.string(), offset: is.number(), message: is.optional(is.string()) });
+export type LogCursor = is.Infer<typeof LogCursor>;
 
-export const Parent = z.object({
-  session: z.string(),
-  atTurn: z.number(),
+export const Parent = is.object({
+  session: is.string(),
+  atTurn: is.number(),
   /** The parent's own ancestors, nearest first. */
-  above: z.optional(z.array(z.string())),
+  above: is.optional(is.array(is.string())),
   /** Only on a fork made by `push` or `fetch`: the session that went two ways, and after how many events of work. */
-  diverged: z.optional(z.object({ session: z.string(), after: z.number() })),
+  diverged: is.optional(is.object({ session: is.string(), after: is.number() })),
 });
 
 /** `format` is the agent whose log it was, or `mendcode`. `id` is the session's id there. */
-export const Origin = z.looseObject({ format: z.string(), id: z.string(), directory: z.optional(z.string()) });
-export type Origin = z.infer<typeof Origin>;
+export const Origin = is.looseObject({ format: is.string(), id: is.string(), directory: is.optional(is.string()) });
+export type Origin = is.Infer<typeof Origin>;
 
-export const Head = z.looseObject({
-  format: z.number(),
-  id: z.string(),
+export const Head = is.looseObject({
+  format: is.number(),
+  id: is.string(),
   /** How many events the journal holds. */
-  events: z.number(),
-  createdAt: z.number(),
-  updatedAt: z.number(),
+  events: is.number(),
+  createdAt: is.number(),
+  updatedAt: is.number(),
   /** The title that the user gave, and the first prompt, which stands in for one. */
-  title: z.optional(z.string()),
-  firstPrompt: z.optional(z.string()),
-  parent: z.optional(Parent),
+  title: is.optional(is.string()),
+  firstPrompt: is.optional(is.string()),
+  parent: is.optional(Parent),
   /** The commit at which a fork left its parent. */
-  branchPoint: z.optional(z.string()),
+  branchPoint: is.optional(is.string()),
   /** True or absent. The session's agent may not write. */
-  readOnly: z.optional(z.boolean()),
+  readOnly: is.optional(is.boolean()),
   /** True or absent. Its agent knows the inherited turns by a digest alone. */
-  isHandoff: z.optional(z.boolean()),
+  isHandoff: is.optional(is.boolean()),
   /** What goes to the model with the next prompt, oldest first. */
-  digests: z.optional(z.array(Digest)),
+  digests: is.optional(is.array(Digest)),
   /** The ids of other sessions' turns whose conversation alone was merged. */
-  contextMerged: z.optional(z.array(z.string())),
+  contextMerged: is.optional(is.array(is.string())),
   ...ORGANISATION,
   /** Where an imported session came from. */
-  origin: z.optional(Origin),
+  origin: is.optional(Origin),
   /** The newest live commit: what the session's ref names. */
-  tip: z.optional(z.string()),
+  tip: is.optional(is.string()),
   /** The newest live turn, or 0. */
-  last: z.number(),
-  liveTurns: z.number(),
-  nextNumber: z.number(),
-  running: z.optional(Running),
+  last: is.number(),
+  liveTurns: is.number(),
+  nextNumber: is.number(),
+  running: is.optional(Running),
   /** The last group is the next to be redone. */
-  redo: z.array(UndoGroup),
+  redo: is.array(UndoGroup),
   /** Of this session's own turns, undone ones included. */
   usage: Usage,
   /** The highest `‹secret:N›` in use. */
-  secrets: z.number(),
-  cursor: z.optional(LogCursor),
+  secrets: is.number(),
+  cursor: is.optional(LogCursor),
   /** The hashes of all turn records, combined in a way that one record's change can update. */
-  turnsHash: z.string(),
+  turnsHash: is.string(),
 });
-export type Head = z.infer<typeof Head>;
+export type Head = is.Infer<typeof Head>;
 
 export interface State {
   head: Head;

@@ -1,12 +1,17 @@
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 
 export const OUTCOMES = ["completed", "failed", "cancelled", "interrupted"] as const;
-export const Outcome = z.enum(OUTCOMES);
-export type Outcome = z.infer<typeof Outcome>;
+export const Outcome = is.oneOf(OUTCOMES);
+export type Outcome = is.Infer<typeof Outcome>;
 
 /** Tokens. `input` leaves out what was read from or written to the cache. */
-export const Usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
-export type Usage = z.infer<typeof Usage>;
+export const Usage = is.object({
+  input: is.number(),
+  output: is.number(),
+  cacheRead: is.number(),
+  cacheWrite: is.number(),
+});
+export type Usage = is.Infer<typeof Usage>;
 
 export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 
@@ -20,49 +25,49 @@ export function addUsage(a: Usage, b: Usage): Usage {
 }
 
 /** What one item tells of a sub-agent. Its call names it, and its result or a later notice says how it ended. */
-export const SubAgent = z.object({
+export const SubAgent = is.object({
   /** The same in each item about it, such as the `itemId` of the call that started it. */
-  call: z.string(),
-  agent: z.optional(z.string()),
-  model: z.optional(z.string()),
-  state: z.optional(z.string()),
-  result: z.optional(z.string()),
+  call: is.string(),
+  agent: is.optional(is.string()),
+  model: is.optional(is.string()),
+  state: is.optional(is.string()),
+  result: is.optional(is.string()),
 });
-export type SubAgent = z.infer<typeof SubAgent>;
+export type SubAgent = is.Infer<typeof SubAgent>;
 
-export const Item = z.looseObject({
-  itemId: z.string(),
+export const Item = is.looseObject({
+  itemId: is.string(),
   /** `user_message`, `agent_message`, `reasoning`, `tool` or `notice`. Any other kind is shown as text. */
-  kind: z.string(),
+  kind: is.string(),
   /** For a tool, its result. */
-  text: z.string(),
-  status: z.string(),
-  tool: z.optional(z.object({ name: z.string(), input: z.optional(z.unknown()) })),
-  source: z.optional(z.string()),
-  subAgent: z.optional(SubAgent),
-  attachments: z.optional(z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number() }))),
-  truncated: z.optional(z.boolean()),
+  text: is.string(),
+  status: is.string(),
+  tool: is.optional(is.object({ name: is.string(), input: is.optional(is.unknown()) })),
+  source: is.optional(is.string()),
+  subAgent: is.optional(SubAgent),
+  attachments: is.optional(is.array(is.object({ name: is.string(), mime: is.string(), bytes: is.number() }))),
+  truncated: is.optional(is.boolean()),
   /** Known from a hook but not yet from the agent's log. The log's own item replaces it. */
-  provisional: z.optional(z.boolean()),
+  provisional: is.optional(is.boolean()),
   /** Only in a supplement: the earlier item of this id stood in for what has come since, and goes. */
-  withdrawn: z.optional(z.boolean()),
+  withdrawn: is.optional(is.boolean()),
 });
-export type Item = z.infer<typeof Item>;
+export type Item = is.Infer<typeof Item>;
 
 /** `turn.json`. A supplement's holds only what arrived late. */
-export const Transcript = z.looseObject({
-  format: z.number(),
-  turnId: z.string(),
-  prompt: z.string(),
+export const Transcript = is.looseObject({
+  format: is.number(),
+  turnId: is.string(),
+  prompt: is.string(),
   outcome: Outcome,
-  error: z.optional(z.object({ code: z.string(), message: z.string() })),
-  model: z.optional(z.string()),
+  error: is.optional(is.object({ code: is.string(), message: is.string() })),
+  model: is.optional(is.string()),
   usage: Usage,
-  items: z.array(Item),
+  items: is.array(Item),
   /** Changed paths that are not surely the turn's own. */
-  paths: z.array(z.object({ path: z.string(), owner: z.enum(["foreign", "unknown"]) })),
+  paths: is.array(is.object({ path: is.string(), owner: is.oneOf(["foreign", "unknown"]) })),
 });
-export type Transcript = z.infer<typeof Transcript>;
+export type Transcript = is.Infer<typeof Transcript>;
 
 /** Lays late items over earlier ones: a result joins its call, and a reply replaces its provisional copy. */
 export function overlayItems(items: readonly Item[], late: readonly Item[]): Item[] {

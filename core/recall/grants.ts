@@ -1,13 +1,13 @@
 /** The sessions that the user has opened to another by mentioning them. Local state, so no fetch or import brings any. */
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 import type { Journal } from "../store/journal";
 import { LocalState } from "../store/local";
 import type { Workspace } from "../workspace";
 
-const Grant = z.object({ session: z.string(), turn: z.number(), turnId: z.string() });
+const Grant = is.object({ session: is.string(), turn: is.number(), turnId: is.string() });
 
 /** By the id of the session that may read. */
-const sessionGrants = new LocalState("grants", z.looseObject({ grants: z.array(Grant) }));
+const sessionGrants = new LocalState("grants", is.looseObject({ grants: is.array(Grant) }));
 
 function grantsOf({ repository, id }: Journal) {
   return sessionGrants.read(repository, id)?.grants ?? [];

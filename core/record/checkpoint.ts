@@ -1,8 +1,8 @@
 /** The conversation of a turn that `send` is running. It lies outside git until the turn ends and it is redacted. */
 import { rmSync } from "node:fs";
-import * as z from "zod/mini";
 import { readIfPresent, replaceFile } from "../../git/disk";
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import { Item, Outcome, Transcript, Usage } from "../model/transcript";
 import { unsentFolder } from "../store/originals";
 import type { Conversation } from "./conversation";
@@ -24,15 +24,15 @@ export function saveCheckpoint(repository: Repository, session: string, source: 
 }
 
 export function readCheckpoint(repository: Repository, session: string, source: Source): Conversation | undefined {
-  const Saved = z.object({
-    items: z.array(Item),
-    native: z.array(z.unknown()),
-    attachments: z.array(z.object({ name: z.string(), content: z.base64() })),
+  const Saved = is.object({
+    items: is.array(Item),
+    native: is.array(is.unknown()),
+    attachments: is.array(is.object({ name: is.string(), content: is.string() })),
     usage: Usage,
-    model: z.optional(z.string()),
-    outcome: z.optional(Outcome),
+    model: is.optional(is.string()),
+    outcome: is.optional(Outcome),
     error: Transcript.shape.error,
-    promptId: z.optional(z.string()),
+    promptId: is.optional(is.string()),
   });
   const text = readIfPresent(`${turnFolder(repository, session)}/${source}.json`)?.toString() ?? "";
   const saved = Saved.safeParse(Bun.JSONL.parseChunk(text).values[0]).data;

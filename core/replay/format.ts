@@ -1,60 +1,61 @@
 /** A recording as it is stored: a header line, a line for each event, and the fingerprint. */
-import * as z from "zod/mini";
-import { type Event, eventSchema } from "../model/events";
+import * as is from "../../git/schema";
+import { type Event, eventSchema, eventTypes } from "../model/events";
 import { Origin, Project, type Span } from "../model/state";
 
 export const RECORDING_FORMAT = "mendcode-recording@1";
 
-export const RecordingHeader = z.looseObject({
-  kind: z.literal("header"),
-  format: z.string(),
+export const RecordingHeader = is.looseObject({
+  kind: is.literal("header"),
+  format: is.string(),
   /** Of the mendcode that wrote the file. */
-  version: z.optional(z.string()),
-  session: z.string(),
-  startedAt: z.number(),
+  version: is.optional(is.string()),
+  session: is.string(),
+  startedAt: is.number(),
   /** The first that the session's own turns name. */
-  model: z.optional(z.string()),
-  directory: z.optional(z.string()),
-  config: z.optional(z.unknown()),
+  model: is.optional(is.string()),
+  directory: is.optional(is.string()),
+  config: is.optional(is.unknown()),
   /** What the session began from: the project's commit, a fork's parent and its turns, or an import's source. */
-  history: z.looseObject({
-    project: z.optional(Project),
-    parent: z.optional(z.object({ session: z.string(), atTurn: z.number() })),
-    origin: z.optional(Origin),
-    turns: z.array(z.object({ number: z.number(), turnId: z.string(), preview: z.string() })),
+  history: is.looseObject({
+    project: is.optional(Project),
+    parent: is.optional(is.object({ session: is.string(), atTurn: is.number() })),
+    origin: is.optional(Origin),
+    turns: is.array(is.object({ number: is.number(), turnId: is.string(), preview: is.string() })),
   }),
 });
-export type RecordingHeader = z.infer<typeof RecordingHeader>;
+export type RecordingHeader = is.Infer<typeof RecordingHeader>;
 
 /** An event of any version. `kind` is its type, and `data` its other fields. */
-export const StoredEvent = z.object({
-  at: z.number(),
-  kind: z.string(),
-  turn: z.nullish(z.number()),
-  data: z.record(z.string(), z.unknown()),
+export const StoredEvent = is.object({
+  at: is.number(),
+  kind: is.string(),
+  turn: is.nullish(is.number()),
+  data: is.record(is.unknown()),
   /** The `turn.json` of each span that the event names, by the span's commit. */
-  conversations: z.optional(z.record(z.string(), z.unknown())),
+  conversations: is.optional(is.record(is.unknown())),
 });
-export type StoredEvent = z.infer<typeof StoredEvent>;
+export type StoredEvent = is.Infer<typeof StoredEvent>;
 
 /** Stands for an event that could not be read from the journal, or for all before one. */
-export const StoredLoss = z.object({ kind: z.literal("lost"), problem: z.string() });
-export type StoredLoss = z.infer<typeof StoredLoss>;
+export const StoredLoss = is.object({ kind: is.literal("lost"), problem: is.string() });
+export type StoredLoss = is.Infer<typeof StoredLoss>;
 
 /** `sha256` is null if a turn was still running. */
-export const StoredFingerprint = z.object({ kind: z.literal("fingerprint"), sha256: z.nullable(z.string()) });
-export type StoredFingerprint = z.infer<typeof StoredFingerprint>;
+export const StoredFingerprint = is.object({
+  kind: is.literal("fingerprint"),
+  sha256: is.union([is.string(), is.literal(null)]),
+});
+export type StoredFingerprint = is.Infer<typeof StoredFingerprint>;
 
 const EVENT = eventSchema();
-export const EVENT_TYPES: ReadonlySet<string> = new Set(
-  EVENT.def.options.flatMap(({ shape }) => shape.type.def.values),
-);
+export const EVENT_TYPES: ReadonlySet<string> = new Set(eventTypes());
 
 export function isKnownEvent(type: string): boolean {
   return EVENT_TYPES.has(type);
 }
 
-export function parseEvent({ kind, at, data }: StoredEvent): z.core.util.SafeParseResult<Event> {
+export function parseEvent({ kind, at, data }: StoredEvent): is.Parsed<Event> {
   return EVENT.safeParse({ ...data, type: kind, at });
 }
 

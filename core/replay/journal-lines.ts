@@ -1,7 +1,8 @@
 /** Turns a journal into the lines of a recording, however much of it is damaged. */
-import * as z from "zod/mini";
+
 import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
+import * as is from "../../git/schema";
 import { parseStored } from "../../git/stored-json";
 import { asUserError } from "../errors";
 import type { Event } from "../model/events";
@@ -20,7 +21,7 @@ import {
 const EVENTS_PER_RELEASE = 2000;
 
 /** Kept whole, so that what a later version wrote reaches the file unchanged. */
-const AnyEvent = z.looseObject({ type: z.string(), at: z.number() });
+const AnyEvent = is.looseObject({ type: is.string(), at: is.number() });
 
 interface Entry {
   stored: StoredEvent | StoredLoss;

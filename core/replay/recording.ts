@@ -1,7 +1,7 @@
 /** Reads a recording, from a file or straight from a journal, as checked lines. */
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
-import * as z from "zod/mini";
+import * as is from "../../git/schema";
 import { FORMAT } from "../../git/snapshot/snapshot";
 import { UserError } from "../errors";
 import type { Event } from "../model/events";
@@ -33,10 +33,10 @@ export interface Recording {
 }
 
 const CHUNK_BYTES = 1 << 20;
-const Kind = z.object({ kind: z.string(), format: z.optional(z.unknown()) });
-const Conversations = z.record(z.string(), Transcript);
+const Kind = is.object({ kind: is.string(), format: is.optional(is.unknown()) });
+const Conversations = is.record(Transcript);
 
-function malformed(what: string, error: z.core.$ZodError): Content {
+function malformed(what: string, error: is.Flaw): Content {
   return { type: "malformed", problem: `${what} has a missing or wrong "${error.issues[0]?.path.join(".")}"` };
 }
 

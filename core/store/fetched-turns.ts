@@ -1,10 +1,11 @@
 /** Which turns came by a fetch, and so ran in some other checkout. */
-import * as z from "zod/mini";
+
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import type { Workspace } from "../workspace";
 import { LocalState } from "./local";
 
-const fetched = new LocalState("fetched", z.array(z.string()));
+const fetched = new LocalState("fetched", is.array(is.string()));
 
 export function fetchedTurnIds(repository: Repository): Set<string> {
   return new Set(fetched.read(repository, "turns"));

@@ -1,10 +1,11 @@
 /** State that belongs to this machine. Each piece is a ref to a parentless commit whose message body is JSON. */
-import * as z from "zod/mini";
+
 import { shortHash } from "../../git/discovery";
 import { GitError } from "../../git/errors";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import { parseStored } from "../../git/stored-json";
 import type { Workspace } from "../workspace";
 import { JOURNALS } from "./journal";
@@ -18,7 +19,7 @@ export function messageBody(message: string): string {
 export class LocalState<T> {
   constructor(
     readonly folder: string,
-    private readonly schema: z.ZodMiniType<T>,
+    private readonly schema: is.Parser<T>,
   ) {}
 
   ref(key: string): string {
@@ -48,61 +49,61 @@ export class LocalState<T> {
 }
 
 /** A process, told apart from a later one with the same number by its start. */
-export const Owner = z.object({ pid: z.number(), started: z.string(), machine: z.string() });
-export type Owner = z.infer<typeof Owner>;
+export const Owner = is.object({ pid: is.number(), started: is.string(), machine: is.string() });
+export type Owner = is.Infer<typeof Owner>;
 
 /** By worktree key. */
 export const worktreeState = new LocalState(
   "worktrees",
-  z.looseObject({
-    current: z.string(),
+  is.looseObject({
+    current: is.string(),
     /** What was current before. It stands in if a crash kept `current` from ever getting its journal. */
-    previous: z.optional(z.string()),
+    previous: is.optional(is.string()),
     /** Sessions that may have a turn running here. Their journals know for sure. */
-    active: z.array(z.string()),
+    active: is.array(is.string()),
     /** `resume` has started this agent afresh, so its next new conversation here belongs to that session. */
-    awaited: z.optional(z.object({ agent: z.string(), session: z.string() })),
+    awaited: is.optional(is.object({ agent: is.string(), session: is.string() })),
   }),
 );
 
-const Home = z.looseObject({
-  worktree: z.string(),
-  directory: z.string(),
+const Home = is.looseObject({
+  worktree: is.string(),
+  directory: is.string(),
   /** The process whose end also ends the running turn. */
-  owner: z.optional(Owner),
+  owner: is.optional(Owner),
   /** The agent's own log. */
-  log: z.optional(z.string()),
+  log: is.optional(is.string()),
   /** The id of a turn that `send` runs. Its owner ends it, whatever the agent's hooks and log say. */
-  driven: z.optional(z.string()),
+  driven: is.optional(is.string()),
   /** The agent's own id for that turn's prompt, which is known only once the turn has begun. */
-  promptId: z.optional(z.string()),
+  promptId: is.optional(is.string()),
 });
-export type Home = z.infer<typeof Home>;
+export type Home = is.Infer<typeof Home>;
 
 /** By session id: where the session was last recorded. */
 export const sessionHome = new LocalState("sessions", Home);
 
-const Knowledge = z.object({
+const Knowledge = is.object({
   /** The newest turn that the conversation holds. It holds those before it too, less the `missed`. */
-  last: z.optional(z.number()),
-  missed: z.optional(z.array(z.number())),
+  last: is.optional(is.number()),
+  missed: is.optional(is.array(is.number())),
   /** The part of that turn which it knows to have been undone. */
-  part: z.optional(z.number()),
+  part: is.optional(is.number()),
 });
 
-const Binding = z.looseObject({
-  session: z.string(),
-  nativeId: z.optional(z.string()),
-  log: z.optional(z.string()),
+const Binding = is.looseObject({
+  session: is.string(),
+  nativeId: is.optional(is.string()),
+  log: is.optional(is.string()),
   ...Knowledge.shape,
   /** What it knew before the newest turn told it more. If that turn fails, it is told again. */
-  before: z.optional(Knowledge),
+  before: is.optional(Knowledge),
   /** It holds an undone turn, and has only been told to disregard it. */
-  isStale: z.optional(z.boolean()),
+  isStale: is.optional(is.boolean()),
   /** How many revisions the live turns had when it was rebuilt. It knows no later one. */
-  revisions: z.optional(z.number()),
+  revisions: is.optional(is.number()),
 });
-export type Binding = z.infer<typeof Binding>;
+export type Binding = is.Infer<typeof Binding>;
 
 /** By `bindingKey`: the session that an agent's conversation is recorded in, and how much of it the model knows. */
 export const agentBinding = new LocalState("agents", Binding);
@@ -110,19 +111,22 @@ export const agentBinding = new LocalState("agents", Binding);
 /** By session id: the binding key of each agent's latest conversation. */
 export const sessionConversations = new LocalState(
   "conversations",
-  z.looseObject({ latest: z.array(z.object({ agent: z.string(), key: z.string() })) }),
+  is.looseObject({ latest: is.array(is.object({ agent: is.string(), key: is.string() })) }),
 );
 
 /** A prompt as git may hold it. With `original`, that file has its secrets and the content of its attachments. */
-export const Unsent = z.object({
-  text: z.string(),
-  attachments: z.optional(z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number() }))),
-  original: z.optional(z.string().check(z.regex(/^\w+$/))),
+export const Unsent = is.object({
+  text: is.string(),
+  attachments: is.optional(is.array(is.object({ name: is.string(), mime: is.string(), bytes: is.number() }))),
+  original: is.optional(is.string(/^\w+$/)),
 });
-export type Unsent = z.infer<typeof Unsent>;
+export type Unsent = is.Infer<typeof Unsent>;
 
 /** By session id: a prompt that has not been sent yet. */
-export const sessionDraft = new LocalState("drafts", z.looseObject(z.partial(Unsent).shape));
+export const sessionDraft = new LocalState(
+  "drafts",
+  is.looseObject({ ...Unsent.shape, text: is.optional(is.string()) }),
+);
 
 export function bindingKey(repository: Repository, agent: string, nativeId: string): string {
   return `${agent}-${shortHash(`${repository.worktreeKey}\0${nativeId}`)}`;

@@ -4,11 +4,12 @@
  *
  *   plan ── done ── plan ── rolled back ── plan      the last is open: it is running, or it crashed
  */
-import * as z from "zod/mini";
+
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { blobEntry, editTree, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository";
+import * as is from "../../git/schema";
 import { isContent } from "../../git/snapshot/compare";
 import { treeEntry } from "../../git/snapshot/edit";
 import { parseStored, prettyJson } from "../../git/stored-json";
@@ -19,27 +20,29 @@ const PLAN = "mendcode: restore\n";
 const CLOSINGS = { done: "mendcode: restore done\n", rolledBack: "mendcode: restore rolled back\n" };
 
 function planSchema() {
-  const entry = z.optional(z.object({ type: z.enum(["file", "link", "folder"]), id: z.string(), mode: z.number() }));
-  const text = z.optional(z.string());
-  return z.object({
-    format: z.number(),
-    id: z.string(),
-    at: z.number(),
+  const entry = is.optional(
+    is.object({ type: is.oneOf(["file", "link", "folder"]), id: is.string(), mode: is.number() }),
+  );
+  const text = is.optional(is.string());
+  return is.object({
+    format: is.number(),
+    id: is.string(),
+    at: is.number(),
     /** In words, such as `undo of turn 3`. */
-    reason: z.string(),
+    reason: is.string(),
     session: text,
-    worktree: z.string(),
-    directory: z.string(),
-    writes: z.array(z.object({ path: z.string(), from: entry, to: entry })),
+    worktree: is.string(),
+    directory: is.string(),
+    writes: is.array(is.object({ path: is.string(), from: entry, to: entry })),
     /** The restore has taken effect once this ref no longer holds `from`. Without one, once it is closed. */
-    commitPoint: z.optional(z.object({ ref: z.string(), from: text })),
+    commitPoint: is.optional(is.object({ ref: is.string(), from: text })),
     /** A new worktree that is filled from the commit `files`, in place of `writes`. */
-    checkout: z.optional(z.object({ directory: z.string(), commit: text, branch: text, files: z.string() })),
+    checkout: is.optional(is.object({ directory: is.string(), commit: text, branch: text, files: is.string() })),
     /** The new worktree's folder was there already, so a rollback leaves it. */
-    keepsFolder: z.optional(z.boolean()),
+    keepsFolder: is.optional(is.boolean()),
   });
 }
-export type RestorePlan = z.infer<ReturnType<typeof planSchema>>;
+export type RestorePlan = is.Infer<ReturnType<typeof planSchema>>;
 
 export type RestoreEnd = keyof typeof CLOSINGS;
 

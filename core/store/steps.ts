@@ -1,23 +1,23 @@
-import * as z from "zod/mini";
 import { damaged } from "../../git/errors";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { writeTree } from "../../git/objects/tree";
+import * as is from "../../git/schema";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { parseStored } from "../../git/stored-json";
 import { MARKS } from "../model/authorship";
 import { messageBody } from "./local";
 
 /** The body of a step commit: what is known about the change from its parent to it. */
-const StepNote = z.object({
+const StepNote = is.object({
   /** The tool calls of this turn that were running. */
-  calls: z.array(z.string()),
+  calls: is.array(is.string()),
   /** The paths that those calls named. */
-  named: z.array(z.string()),
+  named: is.array(is.string()),
   /** Changed paths that are not surely this turn's. */
-  marks: z.array(z.object({ path: z.string(), mark: z.enum(MARKS) })),
+  marks: is.array(is.object({ path: is.string(), mark: is.oneOf(MARKS) })),
 });
-export type StepNote = z.infer<typeof StepNote>;
+export type StepNote = is.Infer<typeof StepNote>;
 
 export interface Step extends StepNote {
   from: string;

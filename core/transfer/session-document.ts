@@ -3,12 +3,13 @@
  * optional, and fields that we do not know are tolerated.
  */
 import * as z from "zod/mini";
-import { Outcome, SubAgent, Usage } from "../model/transcript";
+import type { Parser } from "../../git/schema";
+import { OUTCOMES, SubAgent, Usage } from "../model/transcript";
 
 export const SESSION_FORMAT = "mendcode-session@1";
 
 /** Our additions are dropped where they do not fit, since another writer may use their names for something else. */
-const ours = <Schema extends z.ZodMiniType>(schema: Schema) => z.optional(z.catch(z.optional(schema), undefined));
+const ours = <T>(schema: Parser<T>) => z.optional(z.transform((value: unknown) => schema.safeParse(value).data));
 
 /** Epoch milliseconds. `--no-timestamps` leaves every time out. */
 const Time = z.optional(z.number());
@@ -50,7 +51,7 @@ export type DocumentChange = z.infer<typeof DocumentChange>;
 export const DocumentTurn = z.object({
   turnId: z.string(),
   at: Time,
-  outcome: Outcome,
+  outcome: z.enum(OUTCOMES),
   error: z.optional(z.object({ code: z.string(), message: z.string() })),
   items: z.array(DocumentItem),
   number: ours(z.number()),

@@ -1,9 +1,9 @@
-import * as z from "zod/mini";
 import { damaged } from "../errors";
 import { readCommit } from "../objects/commit";
 import type { ObjectStore } from "../objects/store";
 import { EXECUTABLE, FOLDER, LINK, readTree, type TreeEntry, TreeReader } from "../objects/tree";
 import { lineage } from "../paths";
+import * as is from "../schema";
 import { parseStored } from "../stored-json";
 import { type DefaultModes, META_FILE, type Notes, type Snapshot } from "./snapshot";
 
@@ -27,13 +27,13 @@ export function snapshotOf(objects: ObjectStore, commit: string): Snapshot {
 }
 
 function metaSchema() {
-  const mode = z.string().check(z.regex(/^[0-7]{1,4}$/));
-  return z.object({
-    defaults: z.object({ file: mode, executable: mode, folder: mode }),
-    uncaptured: z.array(z.object({ path: z.string(), reason: z.string() })),
-    emptyFolders: z.array(z.string()),
-    repositories: z.array(z.string()),
-    permissions: z.array(z.object({ path: z.string(), mode })),
+  const mode = is.string(/^[0-7]{1,4}$/);
+  return is.object({
+    defaults: is.object({ file: mode, executable: mode, folder: mode }),
+    uncaptured: is.array(is.object({ path: is.string(), reason: is.string() })),
+    emptyFolders: is.array(is.string()),
+    repositories: is.array(is.string()),
+    permissions: is.array(is.object({ path: is.string(), mode })),
   });
 }
 

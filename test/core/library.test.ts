@@ -5,11 +5,11 @@ import { Sandbox } from "../support/sandbox";
 const ROOT = resolve(import.meta.dir, "../..");
 const RECORDING = `${ROOT}/test/fixtures/recordings/every-event.jsonl`;
 
-// Laid out as an installed package is: its manifest, the built library, and its dependency beside it.
+// Laid out as an installed package is: its manifest and the built library.
 const user = new Sandbox();
 afterAll(() => user[Symbol.dispose]());
 user.ok([process.execPath, `${ROOT}/.ci/library.ts`, `${user.root}/node_modules/mendcode/dist/library`]);
-user.sh(`cp ${ROOT}/package.json node_modules/mendcode; ln -s ${ROOT}/node_modules/zod node_modules/zod`);
+user.sh(`cp ${ROOT}/package.json node_modules/mendcode`);
 const PROGRAM = `import { foldRecording, openRecording } from "mendcode";
   const recording = openRecording(${JSON.stringify(RECORDING)});
   const [first] = [...recording.lines()].flatMap((line) => (line.type === "event" ? [line.event.type] : []));

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import type { Digest } from "../../core/model/digest";
-import { type Event, type EventOf, eventSchema } from "../../core/model/events";
+import { type Event, type EventOf, eventSchema, eventTypes } from "../../core/model/events";
 import { fingerprint } from "../../core/model/fingerprint";
 import { Head, liveTurns, type TurnRecord } from "../../core/model/state";
 import { fold, IllegalEvent, update } from "../../core/model/update";
@@ -186,8 +186,7 @@ function frozen<T>(value: T): T {
 const stored = (value: unknown) => JSON.parse(JSON.stringify(value));
 
 test("every type of event has a sample", () => {
-  const types = eventSchema().def.options.flatMap(({ shape }): string[] => [...shape.type.def.values]);
-  expect(Object.keys(SAMPLES).sort()).toEqual(types.sort());
+  expect(Object.keys(SAMPLES).sort()).toEqual(eventTypes().sort());
 });
 
 test.each(Object.entries(SAMPLES))("%s has its effect, alters no input, and survives storage", (_, sample) => {
@@ -198,8 +197,8 @@ test.each(Object.entries(SAMPLES))("%s has its effect, alters no input, and surv
 
   expect(next).toMatchObject({ head: { ...head, events: after.length + 1, updatedAt: event.at }, turns });
   expect(update(state, event)).toEqual(next);
-  expect(eventSchema().parse(stored(event))).toEqual(event);
-  expect(Head.parse(stored(next.head))).toEqual(next.head);
+  expect(eventSchema().safeParse(stored(event)).data).toEqual(event);
+  expect(Head.safeParse(stored(next.head)).data).toEqual(next.head);
 });
 
 test.each<[string, Event[], Event]>([

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import { addUsage, type Item } from "../../model/transcript";
 import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
@@ -116,8 +116,8 @@ export class ConversationBuilder {
     if (Array.isArray(block.content))
       return { ...block, content: blocksOf(block.content).map((inner) => this.detach(inner, listed)) };
     if (!block.source) return block;
-    const source = z
-      .object({ type: z.literal("base64"), media_type: z.string(), data: z.string() })
+    const source = is
+      .object({ type: is.literal("base64"), media_type: is.string(), data: is.string() })
       .safeParse(block.source).data;
     if (!source) return block;
     const content = Buffer.from(source.data, "base64");

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
-import * as z from "zod/mini";
 import { readIfPresent } from "../../../git/disk";
+import * as is from "../../../git/schema";
 
 /**
  * Esc before the model's first word fires no hook and logs nothing. It shows only in the file where each running
  * Claude Code keeps its status, `sessions/<pid>.json`, beside the `projects` folder that holds the log.
  */
 export function idleSince(log: string, pid: number): number | undefined {
-  const Idle = z.object({ status: z.literal("idle"), statusUpdatedAt: z.number() });
+  const Idle = is.object({ status: is.literal("idle"), statusUpdatedAt: is.number() });
   try {
     const text = readIfPresent(resolve(log, `../../../sessions/${pid}.json`))?.toString() ?? "{}";
     return Idle.safeParse(JSON.parse(text)).data?.statusUpdatedAt;

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import { type Block, isBlockList, type Row, rowIn } from "./row-shape";
 import { isNotice } from "./signals";
 
@@ -21,8 +21,8 @@ export function isCompaction(row: Row): boolean {
 
 /** The ids of the rows from before a compaction that the model still gets whole. */
 export function preservedBy({ compactMetadata }: Row): string[] {
-  const ids = z.optional(z.array(z.string()));
-  const listed = z.object({ uuids: ids, allUuids: ids }).safeParse(compactMetadata?.preservedMessages).data;
+  const ids = is.optional(is.array(is.string()));
+  const listed = is.object({ uuids: ids, allUuids: ids }).safeParse(compactMetadata?.preservedMessages).data;
   return listed?.allUuids ?? listed?.uuids ?? [];
 }
 

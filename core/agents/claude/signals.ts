@@ -1,5 +1,5 @@
-import * as z from "zod/mini";
 import type { Environment } from "../../../git/environment";
+import * as is from "../../../git/schema";
 import type { Reply, Signal, ToolCall } from "../adapter";
 import { checkPayload, commandHookFields } from "../payload";
 
@@ -12,20 +12,20 @@ const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 /** These write nothing themselves: the sub-agent's own calls fire hooks. */
 export const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
 
-const text = () => z.nullish(z.string());
+const text = () => is.nullish(is.string());
 /** Built on use: the hooks of other agents load this file too. */
 const payloadSchema = () =>
-  z.object({
+  is.object({
     ...commandHookFields(),
     prompt_id: text(),
     agent_id: text(),
     tool_use_id: text(),
     last_assistant_message: text(),
-    model: z.optional(z.unknown()),
-    error: z.optional(z.unknown()),
-    background_tasks: z.optional(z.unknown()),
+    model: is.optional(is.unknown()),
+    error: is.optional(is.unknown()),
+    background_tasks: is.optional(is.unknown()),
   });
-type Payload = z.infer<ReturnType<typeof payloadSchema>>;
+type Payload = is.Infer<ReturnType<typeof payloadSchema>>;
 
 export function isNotice(prompt: string): boolean {
   return prompt.startsWith("<task-notification>");
@@ -34,11 +34,11 @@ export function isNotice(prompt: string): boolean {
 function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): ToolCall {
   const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
   if (DELEGATING_TOOLS.has(tool_name ?? "")) {
-    const makesWorktree = z.object({ isolation: z.literal("worktree") }).safeParse(tool_input).success;
+    const makesWorktree = is.object({ isolation: is.literal("worktree") }).safeParse(tool_input).success;
     return { ...call, files: [], makesWorktree };
   }
   const input = EDITING_TOOLS.has(tool_name ?? "")
-    ? z.object({ file_path: text(), notebook_path: text() }).safeParse(tool_input).data
+    ? is.object({ file_path: text(), notebook_path: text() }).safeParse(tool_input).data
     : undefined;
   const file = input?.file_path ?? input?.notebook_path;
   return file ? { ...call, files: [file] } : call;
@@ -46,7 +46,8 @@ function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): Tool
 
 /** Background shells are left out: a development server may run for as long as the session does. */
 function workingSubagents({ background_tasks }: Payload): string[] {
-  const tasks = z.array(z.object({ id: text(), type: text(), status: text() })).safeParse(background_tasks).data ?? [];
+  const tasks =
+    is.array(is.object({ id: text(), type: text(), status: text() })).safeParse(background_tasks).data ?? [];
   return tasks.flatMap(({ id, type, status }) => (id && type === "subagent" && status === "running" ? [id] : []));
 }
 

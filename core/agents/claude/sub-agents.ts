@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import type { SubAgent } from "../../model/transcript";
 import { textOf } from "./rows";
 import { DELEGATING_TOOLS } from "./signals";
@@ -7,15 +7,15 @@ export function subAgentOfCall(call: string, name: string, input: unknown): SubA
   if (!DELEGATING_TOOLS.has(name)) return undefined;
   return {
     call,
-    agent: z.object({ subagent_type: z.string() }).safeParse(input).data?.subagent_type ?? "general-purpose",
+    agent: is.object({ subagent_type: is.string() }).safeParse(input).data?.subagent_type ?? "general-purpose",
   };
 }
 
 /** A row's `toolUseResult`. One that runs in the background has only been launched at this point. */
 export function subAgentOfResult(call: string, details: unknown): SubAgent | undefined {
   if (typeof details !== "object" || details === null || !("agentId" in details)) return undefined;
-  const text = z.optional(z.string());
-  const schema = z.object({ status: text, agentType: text, resolvedModel: text, content: z.optional(z.unknown()) });
+  const text = is.optional(is.string());
+  const schema = is.object({ status: text, agentType: text, resolvedModel: text, content: is.optional(is.unknown()) });
   const { status, agentType, resolvedModel: model, content } = schema.safeParse(details).data ?? {};
   const state = status === "async_launched" ? "running" : status;
   return { call, ...(agentType && { agent: agentType }), model, state, result: textOf(content) || undefined };

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import type { Reply, Signal, ToolCall } from "../adapter";
 import { checkPayload, commandHookFields } from "../payload";
 import { hasEnded } from "./log";
@@ -17,16 +17,16 @@ const HARMLESS_TOOLS = new Set([
 ]);
 
 function parsePayload(value: unknown) {
-  const text = z.nullish(z.string());
+  const text = is.nullish(is.string());
   return checkPayload(
-    z.object({
+    is.object({
       ...commandHookFields(),
       turn_id: text,
       model: text,
       agent_id: text,
       tool_use_id: text,
       last_assistant_message: text,
-      dropped: z.optional(z.array(z.string())),
+      dropped: is.optional(is.array(is.string())),
       failure: text,
     }),
     value,
@@ -36,7 +36,7 @@ function parsePayload(value: unknown) {
 function callOf({ tool_name, tool_use_id, tool_input, agent_id }: ReturnType<typeof parsePayload>): ToolCall {
   const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
   if (tool_name !== "apply_patch") return call;
-  const patch = z.object({ command: z.string() }).safeParse(tool_input).data?.command ?? "";
+  const patch = is.object({ command: is.string() }).safeParse(tool_input).data?.command ?? "";
   const headers = patch.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
   const files = Array.from(headers, ([, file = ""]) => file.trim());
   return files.length > 0 ? { ...call, files } : call;

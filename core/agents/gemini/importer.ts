@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import { entriesOf, frameOf } from "../../transfer/import/document";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
@@ -40,7 +40,7 @@ function* rowsOf(source: Source): Generator<{ value: Fields; line: number; rerea
     }
     return;
   }
-  frameOf(source, z.object({ messages: z.array(z.unknown()) }));
+  frameOf(source, is.object({ messages: is.array(is.unknown()) }));
   for (const { entry, position, reread } of entriesOf(source, "messages", Message))
     yield { value: entry, line: position.line, reread };
 }
@@ -86,7 +86,11 @@ function splitTurns(operations: readonly Operation[], entries: readonly Entry[])
   return { live, abandoned };
 }
 
-const messageOf = (entry: Entry | undefined): Message => schemas().Message.parse(entry?.reread());
+function messageOf(entry: Entry | undefined): Message {
+  const { data } = schemas().Message.safeParse(entry?.reread());
+  if (!data) throw new Error("a message has changed since it was checked");
+  return data;
+}
 
 /** A compaction's messages are the rows right before its own. */
 function filled(operation: Operation, entries: readonly Entry[]): Operation {

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import type { Item, Usage } from "../../model/transcript";
 import { detach } from "./attachments";
 import { slim } from "./history";
@@ -16,8 +16,8 @@ function attachmentsOf(content: unknown): Pick<Item, "attachments"> {
 function resultOf({ id, result }: Call): string {
   const response = partsOf(result).find((part) => part.functionResponse?.id === id)?.functionResponse?.response;
   if (response === undefined) return textOf(result);
-  const text = z.optional(z.string());
-  const { output, error } = z.object({ output: text, error: text }).safeParse(response).data ?? {};
+  const text = is.optional(is.string());
+  const { output, error } = is.object({ output: text, error: text }).safeParse(response).data ?? {};
   return output ?? error ?? JSON.stringify(response);
 }
 
@@ -27,7 +27,7 @@ function itemOfCall(call: Call): Item {
   const text = resultOf(call);
   const item = { itemId: id, kind: "tool", text, status, tool: { name, input: args }, ...attachmentsOf(result) };
   if (name !== DELEGATING_TOOL) return item;
-  const agent = z.object({ agent_name: z.string() }).safeParse(args).data?.agent_name;
+  const agent = is.object({ agent_name: is.string() }).safeParse(args).data?.agent_name;
   return { ...item, subAgent: { call: id, agent, state: status, result: text || undefined } };
 }
 

@@ -1,48 +1,48 @@
 /** The rows of Gemini CLI's log. Each is an operation on a list of messages, and a repeated id replaces its message. */
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import type { LogCursor } from "../../model/state";
 import { type LogLine, readLogLines } from "../log-lines";
 
 function buildSchemas() {
-  const text = z.nullish(z.string());
-  const count = z.nullish(z.number());
-  const Part = z.looseObject({
+  const text = is.nullish(is.string());
+  const count = is.nullish(is.number());
+  const Part = is.looseObject({
     text,
-    thought: z.optional(z.unknown()),
-    functionResponse: z.optional(z.looseObject({ id: text, response: z.optional(z.unknown()) })),
+    thought: is.optional(is.unknown()),
+    functionResponse: is.optional(is.looseObject({ id: text, response: is.optional(is.unknown()) })),
   });
-  const content = z.nullish(z.union([z.string(), z.array(z.union([z.string(), Part])), Part]));
-  const Call = z.looseObject({
-    id: z.string(),
-    name: z.string(),
-    args: z.optional(z.unknown()),
+  const content = is.nullish(is.union([is.string(), is.array(is.union([is.string(), Part])), Part]));
+  const Call = is.looseObject({
+    id: is.string(),
+    name: is.string(),
+    args: is.optional(is.unknown()),
     status: text,
     result: content,
-    resultDisplay: z.optional(z.unknown()),
+    resultDisplay: is.optional(is.unknown()),
   });
-  const Message = z.looseObject({
-    id: z.string(),
-    type: z.string(),
+  const Message = is.looseObject({
+    id: is.string(),
+    type: is.string(),
     content,
     displayContent: content,
     model: text,
-    thoughts: z.nullish(z.array(z.looseObject({ subject: text, description: text }))),
-    tokens: z.nullish(z.object({ input: count, output: count, cached: count, thoughts: count, tool: count })),
-    toolCalls: z.nullish(z.array(Call)),
+    thoughts: is.nullish(is.array(is.looseObject({ subject: text, description: text }))),
+    tokens: is.nullish(is.object({ input: count, output: count, cached: count, thoughts: count, tool: count })),
+    toolCalls: is.nullish(is.array(Call)),
   });
-  const Change = z.object({
+  const Change = is.object({
     $rewindTo: text,
-    $patch: z.optional(z.object({ removeIds: z.optional(z.array(z.string())) })),
+    $patch: is.optional(is.object({ removeIds: is.optional(is.array(is.string())) })),
   });
   /** A stored row that stands for the whole conversation as a compaction left it. */
-  const Compaction = z.object({ compacted: z.array(Message) });
+  const Compaction = is.object({ compacted: is.array(Message) });
   return { Part, Call, Message, Change, Compaction };
 }
 
 type Schemas = ReturnType<typeof buildSchemas>;
-export type Part = z.infer<Schemas["Part"]>;
-export type Call = z.infer<Schemas["Call"]>;
-export type Message = z.infer<Schemas["Message"]>;
+export type Part = is.Infer<Schemas["Part"]>;
+export type Call = is.Infer<Schemas["Call"]>;
+export type Message = is.Infer<Schemas["Message"]>;
 
 let built: Schemas | undefined;
 export function schemas(): Schemas {

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import type { Reply, Signal, ToolCall } from "../adapter";
 import { checkPayload, commandHookFields } from "../payload";
 import { DELEGATING_TOOL } from "./items";
@@ -15,9 +15,9 @@ const EDITING_TOOLS = ["replace", "write_file"];
 const NO_REPLY = "[no response text]";
 
 function parsePayload(value: unknown) {
-  const text = z.nullish(z.string());
+  const text = is.nullish(is.string());
   return checkPayload(
-    z.object({
+    is.object({
       ...commandHookFields(),
       prompt_response: text,
     }),
@@ -26,7 +26,7 @@ function parsePayload(value: unknown) {
 }
 
 function fileOf(input: unknown): string | undefined {
-  return z.object({ file_path: z.string() }).safeParse(input).data?.file_path;
+  return is.object({ file_path: is.string() }).safeParse(input).data?.file_path;
 }
 
 /**

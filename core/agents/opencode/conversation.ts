@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import { addUsage, type Item, type SubAgent } from "../../model/transcript";
 import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Failure, type Message, type Part, typedText } from "./messages";
@@ -18,8 +18,8 @@ function subAgentOf(call: string, { input, metadata, output }: NonNullable<Part[
   const isRunning = metadata?.background === true;
   return {
     call,
-    agent: z.string().safeParse(input?.subagent_type).data,
-    model: z.object({ modelID: z.string() }).safeParse(metadata?.model).data?.modelID,
+    agent: is.string().safeParse(input?.subagent_type).data,
+    model: is.object({ modelID: is.string() }).safeParse(metadata?.model).data?.modelID,
     state: isRunning ? "running" : status,
     result: isRunning ? undefined : (/<task_result>([\s\S]*)<\/task_result>/.exec(output ?? "")?.[1]?.trim() ?? output),
   };
@@ -30,7 +30,7 @@ function replyItems({ id, type, text, tool = "", callID = id, state }: Part, isU
     return [{ itemId: id, kind: type === "text" ? "agent_message" : "reasoning", text, status: "completed" }];
   if (!state) return [];
   if (isUsersShell) {
-    const command = z.string().safeParse(state.input?.command).data ?? "";
+    const command = is.string().safeParse(state.input?.command).data ?? "";
     return [{ itemId: callID, kind: "user_message", text: command, status: "completed", source: "shell" }];
   }
   const { exit, interrupted } = state.metadata ?? {};

@@ -1,11 +1,11 @@
-import * as z from "zod/mini";
-import { type Headless, looseText, modelFlag } from "../headless";
+import * as is from "../../../git/schema";
+import { type Headless, modelFlag } from "../headless";
 import { schemas } from "./messages";
 
-const Line = z.object({
-  type: z.string(),
-  part: z.optional(z.extend(schemas().part, { reason: looseText() })),
-  error: z.optional(schemas().error),
+const Line = is.object({
+  type: is.string(),
+  part: is.optional(schemas().part),
+  error: is.optional(schemas().error),
 });
 
 export const headless: Headless = {

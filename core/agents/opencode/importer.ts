@@ -1,5 +1,5 @@
-import * as z from "zod/mini";
 import { compareText } from "../../../git/paths";
+import * as is from "../../../git/schema";
 import { entriesOf, frameOf } from "../../transfer/import/document";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
 import { timeOf } from "../../transfer/import/rows";
@@ -20,17 +20,18 @@ interface Entry {
 }
 
 function frameSchema() {
-  const text = z.nullish(z.string());
-  const revert = z.nullish(z.object({ messageID: text }));
-  const info = z.object({ id: z.string(), title: text, directory: text, time: z.optional(z.unknown()), revert });
-  return z.object({ info, messages: z.array(z.unknown()) });
+  const text = is.nullish(is.string());
+  const revert = is.nullish(is.object({ messageID: text }));
+  const info = is.object({ id: is.string(), title: text, directory: text, time: is.optional(is.unknown()), revert });
+  return is.object({ info, messages: is.array(is.unknown()) });
 }
 
 const timeIn = (time: unknown, moment: "created" | "completed") => (isFields(time) ? time[moment] : undefined);
 
 function listedIn(source: Source): Entry[] {
-  const hasRole = z.refine<Message>(({ info }) => /^(?:user|assistant)$/.test(info.role), { path: ["info", "role"] });
-  return Array.from(entriesOf(source, "messages", schemas().message.check(hasRole)), ({ entry, position, reread }) => ({
+  const { info, parts } = schemas().message.shape;
+  const Spoken = is.object({ info: is.looseObject({ ...info.shape, role: is.oneOf(["user", "assistant"]) }), parts });
+  return Array.from(entriesOf(source, "messages", Spoken), ({ entry, position, reread }) => ({
     id: entry.info.id,
     line: position.line,
     created: timeOf(timeIn(entry.info.time, "created")) ?? Number.NaN,

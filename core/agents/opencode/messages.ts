@@ -1,22 +1,22 @@
 /** opencode's messages, as its events and `opencode export` give them. Fields that are not named here are kept. */
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 
 function buildSchemas() {
-  const text = z.optional(z.string());
-  const flag = z.optional(z.boolean());
-  const count = z.nullish(z.number());
-  const metadata = z.optional(z.record(z.string(), z.unknown()));
-  const file = { id: z.string(), type: z.string(), mime: text, url: text };
-  const error = z.looseObject({ name: z.string(), data: z.optional(z.looseObject({ message: text })) });
-  const state = z.looseObject({
-    status: z.string(),
+  const text = is.optional(is.string());
+  const flag = is.optional(is.boolean());
+  const count = is.nullish(is.number());
+  const metadata = is.optional(is.record(is.unknown()));
+  const file = { id: is.string(), type: is.string(), mime: text, url: text };
+  const error = is.looseObject({ name: is.string(), data: is.optional(is.looseObject({ message: text })) });
+  const state = is.looseObject({
+    status: is.string(),
     input: metadata,
     output: text,
     error: text,
     metadata,
-    attachments: z.optional(z.array(z.looseObject(file))),
+    attachments: is.optional(is.array(is.looseObject(file))),
   });
-  const part = z.looseObject({
+  const part = is.looseObject({
     ...file,
     text,
     synthetic: flag,
@@ -24,20 +24,20 @@ function buildSchemas() {
     metadata,
     tool: text,
     callID: text,
-    state: z.optional(state),
+    state: is.optional(state),
   });
-  const cache = z.optional(z.looseObject({ read: count, write: count }));
-  const info = z.looseObject({
-    id: z.string(),
-    role: z.string(),
+  const cache = is.optional(is.looseObject({ read: count, write: count }));
+  const info = is.looseObject({
+    id: is.string(),
+    role: is.string(),
     parentID: text,
     modelID: text,
     finish: text,
-    path: z.optional(z.object({ cwd: z.string(), root: z.string() })),
-    tokens: z.optional(z.looseObject({ input: count, output: count, reasoning: count, cache })),
-    error: z.optional(error),
+    path: is.optional(is.object({ cwd: is.string(), root: is.string() })),
+    tokens: is.optional(is.looseObject({ input: count, output: count, reasoning: count, cache })),
+    error: is.optional(error),
   });
-  return { error, part, message: z.object({ info, parts: z.array(part) }) };
+  return { error, part, message: is.object({ info, parts: is.array(part) }) };
 }
 
 let built: ReturnType<typeof buildSchemas> | undefined;
@@ -47,7 +47,7 @@ export function schemas() {
   return built;
 }
 
-export type Message = z.infer<ReturnType<typeof buildSchemas>["message"]>;
+export type Message = is.Infer<ReturnType<typeof buildSchemas>["message"]>;
 export type Part = Message["parts"][number];
 export type Failure = NonNullable<Message["info"]["error"]>;
 

@@ -1,6 +1,6 @@
 /** The payloads of our plugin, `templates/opencode-plugin.txt`. */
 
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import type { Signal, ToolCall } from "../adapter";
 import { checkPayload } from "../payload";
 import { conversationFrom } from "./conversation";
@@ -14,19 +14,19 @@ export const READING_TOOLS: readonly string[] = [
 
 function payloadSchema() {
   const { part, message, error } = schemas();
-  const name = z.string().check(z.minLength(1));
-  const ids = z.optional(z.array(z.string()));
-  return z.object({
-    event: z.string(),
+  const name = is.nonEmpty();
+  const ids = is.optional(is.array(is.string()));
+  return is.object({
+    event: is.string(),
     session: name,
     directory: name,
-    isHeadless: z.optional(z.boolean()),
-    prompt: z.optional(z.string()),
-    parts: z.optional(z.array(part)),
-    call: z.optional(z.object({ id: name, tool: name, actor: z.optional(name), args: z.optional(z.unknown()) })),
-    messages: z.optional(z.array(message)),
-    history: z.optional(z.array(message)),
-    error: z.optional(error),
+    isHeadless: is.optional(is.boolean()),
+    prompt: is.optional(is.string()),
+    parts: is.optional(is.array(part)),
+    call: is.optional(is.object({ id: name, tool: name, actor: is.optional(name), args: is.optional(is.unknown()) })),
+    messages: is.optional(is.array(message)),
+    history: is.optional(is.array(message)),
+    error: is.optional(error),
     working: ids,
     removed: ids,
   });
@@ -35,8 +35,8 @@ function payloadSchema() {
 function filesOf(tool: string, args: unknown): ToolCall["files"] {
   // It writes nothing itself: the sub-agent's own calls are signalled.
   if (tool === "task") return [];
-  const text = z.optional(z.string());
-  const { filePath, patchText = "" } = z.object({ filePath: text, patchText: text }).safeParse(args).data ?? {};
+  const text = is.optional(is.string());
+  const { filePath, patchText = "" } = is.object({ filePath: text, patchText: text }).safeParse(args).data ?? {};
   if (filePath && ["edit", "multiedit", "write"].includes(tool)) return [filePath];
   const headers = [...patchText.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm)];
   return tool === "apply_patch" && headers.length > 0 ? headers.map(([, path = ""]) => path.trim()) : undefined;

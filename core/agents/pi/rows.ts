@@ -1,5 +1,5 @@
 /** The rows of pi's session file: a header, then entries that form a tree by `id` and `parentId`. */
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 
 /** The entry that our extension writes before each prompt. Its id is the prompt's id. */
 export const PROMPT_MARK = "mendcode-prompt";
@@ -7,36 +7,36 @@ export const PROMPT_MARK = "mendcode-prompt";
 export const OMITTED = "omitted";
 
 function buildSchemas() {
-  const text = z.optional(z.string());
-  const count = z.nullish(z.number());
-  const usage = z.optional(z.looseObject({ input: count, output: count, cacheRead: count, cacheWrite: count }));
-  const block = z.looseObject({
-    type: z.string(),
+  const text = is.optional(is.string());
+  const count = is.nullish(is.number());
+  const usage = is.optional(is.looseObject({ input: count, output: count, cacheRead: count, cacheWrite: count }));
+  const block = is.looseObject({
+    type: is.string(),
     text,
     thinking: text,
     id: text,
     name: text,
-    arguments: z.optional(z.unknown()),
+    arguments: is.optional(is.unknown()),
     data: text,
     mimeType: text,
   });
-  const content = z.optional(z.union([z.string(), z.array(block)]));
-  const message = z.looseObject({
-    role: z.string(),
+  const content = is.optional(is.union([is.string(), is.array(block)]));
+  const message = is.looseObject({
+    role: is.string(),
     content,
     usage,
     model: text,
     stopReason: text,
     errorMessage: text,
     toolCallId: text,
-    isError: z.optional(z.boolean()),
+    isError: is.optional(is.boolean()),
     command: text,
   });
-  const row = z.looseObject({
-    type: z.string(),
-    id: z.string(),
-    parentId: z.nullish(z.string()),
-    message: z.optional(message),
+  const row = is.looseObject({
+    type: is.string(),
+    id: is.string(),
+    parentId: is.nullish(is.string()),
+    message: is.optional(message),
     customType: text,
     content,
     usage,
@@ -47,9 +47,9 @@ function buildSchemas() {
 
 let schemas: ReturnType<typeof buildSchemas> | undefined;
 type Schemas = NonNullable<typeof schemas>;
-export type Row = z.infer<Schemas["row"]>;
-export type Message = z.infer<Schemas["message"]>;
-export type Block = z.infer<Schemas["block"]>;
+export type Row = is.Infer<Schemas["row"]>;
+export type Message = is.Infer<Schemas["message"]>;
+export type Block = is.Infer<Schemas["block"]>;
 export type Content = Message["content"];
 
 /** Undefined for the header, and for anything else that is no entry. */
@@ -60,7 +60,7 @@ export function parseRow(value: unknown): Row | undefined {
 }
 
 /** Why a row does not parse. */
-export function flawOf(value: unknown): z.core.$ZodError | undefined {
+export function flawOf(value: unknown): is.Flaw | undefined {
   schemas ??= buildSchemas();
   return schemas.row.safeParse(value).error;
 }

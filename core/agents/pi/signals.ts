@@ -1,7 +1,7 @@
 /** What `templates/pi-extension.txt` sends. */
 
-import * as z from "zod/mini";
 import type { Environment } from "../../../git/environment";
+import * as is from "../../../git/schema";
 import type { Signal, ToolCall } from "../adapter";
 import { checkPayload } from "../payload";
 import { endingOf } from "./conversation";
@@ -13,17 +13,17 @@ const MOST_ARGUMENTS = 8;
 
 function parsePayload(value: unknown) {
   return checkPayload(
-    z.object({
-      event: z.string(),
-      session: z.string().check(z.minLength(1)),
-      cwd: z.string().check(z.minLength(1)),
-      log: z.optional(z.string()),
-      prompt: z.optional(z.string()),
-      text: z.optional(z.string()),
-      call: z.optional(z.object({ id: z.string(), tool: z.string(), path: z.optional(z.unknown()) })),
-      aborted: z.optional(z.boolean()),
-      last: z.optional(z.unknown()),
-      dropped: z.optional(z.array(z.string())),
+    is.object({
+      event: is.string(),
+      session: is.nonEmpty(),
+      cwd: is.nonEmpty(),
+      log: is.optional(is.string()),
+      prompt: is.optional(is.string()),
+      text: is.optional(is.string()),
+      call: is.optional(is.object({ id: is.string(), tool: is.string(), path: is.optional(is.unknown()) })),
+      aborted: is.optional(is.boolean()),
+      last: is.optional(is.unknown()),
+      dropped: is.optional(is.array(is.string())),
     }),
     value,
   );

@@ -1,5 +1,5 @@
 /** The protocol cannot take a turn out of a session or change one, so an agent's session is either exact or useless. */
-import * as z from "zod/mini";
+import * as is from "../../../git/schema";
 import { missedDigest } from "../../agents/briefing";
 import { digestsText } from "../../family/digest";
 import { requireSession } from "../../history/sessions";
@@ -10,7 +10,7 @@ import { LocalState } from "../../store/local";
 import { locked, reopened, type Workspace } from "../../workspace";
 
 /** By session id: the agent's own session, and a hash of what that holds. */
-const acpSessions = new LocalState("acp", z.looseObject({ nativeId: z.string(), holds: z.string() }));
+const acpSessions = new LocalState("acp", is.looseObject({ nativeId: is.string(), holds: is.string() }));
 
 /** What an agent's session would have to hold, as a turn begins. */
 export class AcpMemory {

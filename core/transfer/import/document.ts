@@ -1,14 +1,14 @@
 /** Reading a source that is one JSON document, whose long list is never in memory at once. */
-import type * as z from "zod/mini";
+import type * as is from "../../../git/schema";
 import { invalid, malformed } from "./refusals";
 import type { Position, Source } from "./source";
 
 /** All but the long lists. The document has to be all that the source holds. */
-export function frameOf<T>(source: Source, schema: z.ZodMiniType<T>): T {
+export function frameOf<T>(source: Source, schema: is.Parser<T>): NonNullable<T> {
   const [row, further] = source.rows();
   if (!row) throw invalid(source.name, undefined, "the file is empty");
   const { data, error } = schema.safeParse(row.value);
-  if (error) throw malformed(source, row.position, error);
+  if (!data) throw malformed(source, row.position, error);
   if (further || !source.outline)
     throw invalid(source.name, further?.position.line, "more follows the end of the document");
   return data;
@@ -18,12 +18,12 @@ export function frameOf<T>(source: Source, schema: z.ZodMiniType<T>): T {
 export function* entriesOf<T>(
   source: Source,
   list: string,
-  schema: z.ZodMiniType<T>,
-): Generator<{ entry: T; position: Position; reread(): T }> {
+  schema: is.Parser<T>,
+): Generator<{ entry: NonNullable<T>; position: Position; reread(): NonNullable<T> }> {
   for (const [index, position] of (source.outline?.lists.get(list) ?? []).entries()) {
     const reread = () => {
       const { data, error } = schema.safeParse(source.parse(position));
-      if (error) throw malformed(source, position, error, [list, index]);
+      if (!data) throw malformed(source, position, error, [list, index]);
       return data;
     };
     yield { entry: reread(), position, reread };

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Item, NO_USAGE, Outcome, preview } from "../../model/transcript";
+import { type Item, NO_USAGE, OUTCOMES, preview } from "../../model/transcript";
 import { conversationOf } from "../../record/conversation";
 import { DocumentItem, DocumentTurn, SessionDocument } from "../session-document";
 import { entriesOf, frameOf } from "./document";
@@ -33,7 +33,7 @@ const Entry = z.extend(DocumentItem, {
 });
 const Turn = z.extend(DocumentTurn, {
   at: Time,
-  outcome: z.optional(z.union([Outcome, z.string().check(z.regex(UNFINISHED))])),
+  outcome: z.optional(z.union([z.enum(OUTCOMES), z.string().check(z.regex(UNFINISHED))])),
   items: z.array(withoutNulls(Entry)),
 });
 const Document = z.extend(
@@ -57,7 +57,7 @@ function stretchOf(turn: z.infer<typeof Turn>): Stretch {
   const { at, endedAt, model, error, usage = NO_USAGE } = turn;
   const distinct = distinctIds();
   const items = turn.items.map((item) => itemOf({ ...item, itemId: distinct(item.itemId) }));
-  const outcome = Outcome.safeParse(turn.outcome).data ?? "interrupted";
+  const outcome = OUTCOMES.find((known) => known === turn.outcome) ?? "interrupted";
   const lostAttachments = items.flatMap(({ attachments }) => attachments ?? []).length;
   return { conversation: { ...conversationOf(items), model, error, usage, outcome }, at, endedAt, lostAttachments };
 }

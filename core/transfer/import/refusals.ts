@@ -1,6 +1,6 @@
 /** The errors with which an import refuses a source. */
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import type * as z from "zod/mini";
+import type * as is from "../../../git/schema";
 import { UserError } from "../../errors";
 import type { Position, Source } from "./source";
 
@@ -37,7 +37,7 @@ export function badField(source: Source, line: number, path: string) {
 }
 
 /** The error for a value of a known type that does not fit its schema. `within` leads to it in a document. */
-export function malformed(source: Source, position: Position, error: z.core.$ZodError | undefined, within: Path = []) {
+export function malformed(source: Source, position: Position, error: is.Flaw | undefined, within: Path = []) {
   const [issue] = error?.issues ?? [];
   const path = (issue?.path ?? []).filter((key) => typeof key !== "symbol");
   return badField(source, lineOfField(source, position, path), [...within, ...path].join("."));
