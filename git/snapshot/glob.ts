@@ -120,11 +120,7 @@ export function compileGlob(pattern: string, ignoreCase: boolean): Matcher {
   const suffix = /[^*?[\]\\/]*$/.exec(folded.slice(-64))?.[0] ?? "";
   // Most names fail on a literal end, so most patterns are never tokenized.
   let tokens: Token[] | undefined;
-  const ending = wildAt < 0 ? prefix : suffix;
-  // With this bit set, a letter equals its capital.
-  const lastByte = ending.charCodeAt(ending.length - 1) | 32;
   return (text) => {
-    if (ending && (text.charCodeAt(text.length - 1) | 32) !== lastByte) return false;
     const subject = ignoreCase ? lowerAscii(text) : text;
     if (wildAt < 0) return subject === prefix;
     if (!subject.startsWith(prefix) || !subject.endsWith(suffix)) return false;

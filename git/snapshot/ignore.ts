@@ -9,6 +9,13 @@ interface Rule {
   anchored: boolean;
   /** The part of an anchored pattern before its first wildcard. */
   literal: string;
+  /** What every path that it matches ends in, where that is known. */
+  ending: number | undefined;
+}
+
+/** With this bit set, a letter equals its capital. */
+function endingOf(text: string): number {
+  return (text.charCodeAt(text.length - 1) | 32) & 0xff;
 }
 
 function withoutTrailingSpaces(line: string): string {
@@ -31,12 +38,14 @@ function parseRule(line: string, ignoreCase: boolean): Rule[] {
   const anchored = pattern.includes("/");
   if (pattern.startsWith("/")) pattern = pattern.slice(1);
   const literal = anchored ? pattern.replace(/[*?[\\].*/s, "") : "";
-  return [{ matches: compileGlob(pattern, ignoreCase), negated, foldersOnly, anchored, literal }];
+  const ending = /[^*?[\]\\/]$/.test(pattern) ? endingOf(pattern) : undefined;
+  return [{ matches: compileGlob(pattern, ignoreCase), negated, foldersOnly, anchored, literal, ending }];
 }
 
 /** The patterns of one ignore file, in front of those of the files that it overrides. */
 export class IgnoreRules {
   private parsed: Rule[] | undefined;
+  private readonly byEnding = new Map<number, Rule[]>();
   private readonly skip: number;
 
   /** `folder` is where the patterns apply, relative to the worktree's root. */
@@ -62,11 +71,11 @@ export class IgnoreRules {
   decide(path: string, isFolder: boolean): boolean | undefined {
     if (this.hasNoRule()) return undefined;
     const bytes = toByteString(path);
-    const name = baseName(bytes);
+    const ending = endingOf(bytes);
     for (let level: IgnoreRules | undefined = this; level; level = level.outer) {
-      const relative = bytes.slice(level.skip);
-      for (const rule of level.rules()) {
-        if ((isFolder || !rule.foldersOnly) && rule.matches(rule.anchored ? relative : name)) return !rule.negated;
+      for (const rule of level.rulesEndingIn(ending)) {
+        const subject = rule.anchored ? bytes.slice(level.skip) : baseName(bytes);
+        if ((isFolder || !rule.foldersOnly) && rule.matches(subject)) return !rule.negated;
       }
     }
     return undefined;
@@ -79,6 +88,16 @@ export class IgnoreRules {
       ({ literal, negated }) =>
         !negated && literal !== "" && (literal.startsWith(prefix) || prefix.startsWith(literal)),
     );
+  }
+
+  /** Most rules are ruled out by a path's last byte. */
+  private rulesEndingIn(ending: number): Rule[] {
+    let rules = this.byEnding.get(ending);
+    if (!rules) {
+      rules = this.rules().filter((rule) => (rule.ending ?? ending) === ending);
+      this.byEnding.set(ending, rules);
+    }
+    return rules;
   }
 
   private hasNoRule(): boolean {

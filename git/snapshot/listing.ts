@@ -31,13 +31,14 @@ export function listFolder(
 ): Listed[] {
   const known = new Map(earlier.map((listed) => [listed[0], listed]));
   return readdirSync(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" })
-    .filter((entry) => entry.name !== ".git")
-    .sort((a, b) => compareText(a.name, b.name))
-    .map((entry): Listed => {
-      const name = fromByteString(entry.name);
+    .map((entry) => ({ bytes: String(entry.name), type: kindOf(entry) }))
+    .filter(({ bytes }) => bytes !== ".git")
+    .sort((a, b) => compareText(a.bytes, b.bytes))
+    .map(({ bytes, type }): Listed => {
+      const name = fromByteString(bytes);
       const path = childPath(folder, name);
       // Some file systems give no type in a listing.
-      const kind = kindOf(entry) ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
+      const kind = type ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
       const isFolder = kind === "folder";
       const unfit = unfitForTree(name, kind);
       if (unfit) return [name, isFolder, { skip: unfit }];
