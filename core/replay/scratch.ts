@@ -1,11 +1,13 @@
 import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { errno } from "../../git/errors";
-import { childPath, compareText, fromByteString, isWithin, onDisk } from "../../git/paths";
+import { childPath, compareText, fromByteString, isWithin, onDisk, toByteString } from "../../git/paths";
 import type { Repository } from "../../git/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, compareSnapshots } from "../../git/snapshot/compare";
+import { isLink } from "../../git/snapshot/folder";
+import { NativeStat } from "../../git/snapshot/native-stat";
 import { emptySnapshot } from "../../git/snapshot/snapshot";
 import { isRacy, type Stamp, sameStamp } from "../../git/snapshot/stamp";
 import { type Entry, SnapshotView, sameEntry } from "../../git/snapshot/view";
@@ -50,6 +52,7 @@ export class ScratchCheckout implements Disposable {
   private readonly base = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-scratch-`));
   readonly root = `${this.base}/files`;
   private readonly shown = new Map<string, Shown>();
+  private readonly native = NativeStat.bind();
   private readonly reader: WorktreeReader;
   private view: SnapshotView;
 
@@ -92,9 +95,11 @@ export class ScratchCheckout implements Disposable {
     const now = Date.now();
     const lostFolders: string[] = [];
     const found: [string, Entry][] = [];
+    const stamps = this.native?.stamps(toByteString(this.root), Array.from(this.shown.keys(), toByteString));
+    let position = 0;
     for (const [path, shown] of this.shown) {
       const { entry, file, stamp } = shown;
-      const stat = statOf(file);
+      const stat = stamps?.[position++] ?? statOf(file);
       if (stat && stamp && sameStamp(stat, stamp)) continue;
       const onDiskNow = stat && this.reader.entry(path);
       if (stat && onDiskNow?.type !== "unsaveable" && sameEntry(onDiskNow, entry)) {
@@ -102,7 +107,7 @@ export class ScratchCheckout implements Disposable {
         continue;
       }
       found.push([path, entry]);
-      if (entry.type === "folder" && stat?.isSymbolicLink()) lostFolders.push(path);
+      if (entry.type === "folder" && stat && isLink(stat.mode)) lostFolders.push(path);
     }
     // Seen through a link, a file that was moved away with its folder looks untouched.
     for (const [path, { entry }] of lostFolders.length > 0 ? this.shown : []) {

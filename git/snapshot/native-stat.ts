@@ -64,7 +64,7 @@ export class NativeStat {
     };
   }
 
-  /** The stat data of a folder's entries, all given as byte strings. Undefined for any that this way fails to get. */
+  /** The stat data of paths in a folder, all given as byte strings. Undefined for any that this way fails to get. */
   stamps(folder: string, names: readonly string[]): (Stamp | undefined)[] {
     const data = Buffer.from(`${folder}\0${names.join("\0")}\0`, "latin1");
     const fd = this.libc.openat(AT_FDCWD, data, FOLDER);

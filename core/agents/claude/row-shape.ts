@@ -1,4 +1,4 @@
-/** The shape of a row of Claude Code's log. It is checked by hand, since zod would take a fifth of an import's time. */
+/** The shape of a row of Claude Code's log. It is checked by hand, since a schema copies every row, which costs an import dearly. */
 type Fields = Record<string, unknown>;
 type Maybe<Names extends readonly string[], T> = { [Name in Names[number]]?: T | null };
 
