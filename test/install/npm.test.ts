@@ -52,9 +52,10 @@ test("a packed tarball installs the binary, whose hooks outlast an upgrade and d
   expect(titles.sort()).toEqual(["After", "Before"]);
 });
 
-test("a git URL installs the binary of the committed sources", () => {
+test("a git URL builds and installs the binary", () => {
   using repo = sandbox({ "a.txt": "a\n" });
-  repo.git("clone", "--quiet", "--bare", ROOT, "../mendcode.git");
+  repo.sh(`git init --quiet --bare ../mendcode.git; export GIT_DIR=$PWD/../mendcode.git GIT_WORK_TREE='${ROOT}'
+    cd "$GIT_WORK_TREE"; git add -A; git commit --quiet -m Sources`);
   const program = installGlobally(repo, `git+file://${repo.base}/mendcode.git`);
   repo.ok([program, "run", "--", "rm", "a.txt"]);
   repo.ok([program, "undo"]);
