@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { type Options, UsageError } from "./command";
 import { suggestion } from "./suggest";
 
@@ -23,11 +22,13 @@ function joinOptionalValues(words: readonly string[], options: Options): string[
 
 /** Values stay strings: a session id such as `0123` or `1e5` is no number. */
 export function parseArguments(words: readonly string[], options: Options): Arguments {
+  // Loading the parser takes a thirtieth of an undo's time.
+  if (!words.some((word) => word.startsWith("-"))) return { args: [...words], rest: [], flags: {} };
   const types = Object.entries(options).map(([name, { short, value, optional }]) => [
     name,
     { type: value && !optional ? "string" : "boolean", ...(short && { short }) },
   ]);
-  const { tokens } = parseArgs({
+  const { tokens } = process.getBuiltinModule("node:util").parseArgs({
     args: joinOptionalValues(words, options),
     options: Object.fromEntries(types),
     strict: false,

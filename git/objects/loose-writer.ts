@@ -1,4 +1,5 @@
-import { closeSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { inFolderOf, removeIfPresent } from "../disk";
 import { errno } from "../errors";
 import { startSync, syncAll } from "../sync";
@@ -37,7 +38,11 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
       startSync(fd);
     }
     syncAll(files.map(({ fd }) => fd));
-    for (const { temporary, path } of files) inFolderOf(path, () => renameSync(temporary, path));
+    for (const { temporary, path } of files) {
+      // After a `git gc` most folders are missing, and a process's first thrown error costs it a millisecond.
+      if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+      inFolderOf(path, () => renameSync(temporary, path));
+    }
   } catch (error) {
     for (const { temporary } of files) removeIfPresent(temporary);
     throw error;
