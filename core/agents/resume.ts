@@ -9,13 +9,12 @@ import { findSessionId, workspaceOf } from "../history/sessions";
 import { CHARACTERS_PER_TOKEN } from "../model/digest";
 import { liveTurns, revisionTimes, type TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
-import { catchUpWithLog } from "../record/late-rows";
+import { catchUpWithLatestLog } from "../record/late-rows";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
 import { readNativeRows, readTranscript } from "../store/turn-commit";
 import { locked, type Workspace } from "../workspace";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "./adapter";
-import { noteDropped } from "./binding";
 import { missedDigest } from "./briefing";
 import { ensureInstalled } from "./install";
 import { conversationsOf, memoryOf } from "./memory";
@@ -148,10 +147,7 @@ export async function prepareResume(
   const notes = makeCurrent(workspace, id);
   const journal = writeSession(workspace, id, (session, checkout) => {
     requireIdle(checkout, session);
-    const latest = conversationsOf(repository, id).at(-1);
-    const [log, agent] = [latest?.binding.log, findAdapter(latest?.agent ?? "")];
-    if (latest && log && agent)
-      noteDropped(workspace, session, latest.key, catchUpWithLog(workspace, session, agent, log));
+    catchUpWithLatestLog(workspace, session);
     session.commit();
     return session;
   });

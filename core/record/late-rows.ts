@@ -1,4 +1,7 @@
 import type { AgentAdapter, LogRange } from "../agents/adapter";
+import { noteDropped } from "../agents/binding";
+import { conversationsOf } from "../agents/memory";
+import { findAdapter } from "../agents/registry";
 import type { Journal } from "../store/journal";
 import type { Workspace } from "../workspace";
 import { supplementTurn } from "./turns";
@@ -18,4 +21,12 @@ export function catchUpWithLog(
   if (!late || cursor?.log !== late.cursor?.log) return [];
   if (late.items.length > 0 && newest) supplementTurn(workspace, journal, newest, late);
   return late.dropped ?? [];
+}
+
+/** The same for the session's latest conversation, where no hook says which log that is. */
+export function catchUpWithLatestLog(workspace: Workspace, journal: Journal): void {
+  const latest = conversationsOf(workspace.repository, journal.id).at(-1);
+  const [log, adapter] = [latest?.binding.log, findAdapter(latest?.agent ?? "")];
+  if (latest && log && adapter)
+    noteDropped(workspace, journal, latest.key, catchUpWithLog(workspace, journal, adapter, log));
 }

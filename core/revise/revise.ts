@@ -1,7 +1,5 @@
 /** A revision is one more span of its turn, holding the whole conversation anew. The earlier ones stay as they are. */
 import { snapshotOf } from "../../git/snapshot/view";
-import { noteDropped } from "../agents/binding";
-import { conversationsOf } from "../agents/memory";
 import { findAdapter } from "../agents/registry";
 import { UserError } from "../errors";
 import { findTurn } from "../history/find-turn";
@@ -10,7 +8,7 @@ import { conversationDigest } from "../model/fingerprint";
 import { lastCommitOf, type TurnRecord } from "../model/state";
 import { type Item, preview, type Transcript } from "../model/transcript";
 import { requireIdle } from "../record/abandoned";
-import { catchUpWithLog } from "../record/late-rows";
+import { catchUpWithLatestLog } from "../record/late-rows";
 import { redactText } from "../secrets/redact";
 import type { Journal } from "../store/journal";
 import { readNativeRows, readTranscript, writeSessionCommit } from "../store/turn-commit";
@@ -85,17 +83,10 @@ function inexact(turn: TurnRecord, why: string): UserError {
   );
 }
 
-function catchUp(workspace: Workspace, journal: Journal): void {
-  const latest = conversationsOf(workspace.repository, journal.id).at(-1);
-  const [log, adapter] = [latest?.binding.log, findAdapter(latest?.agent ?? "")];
-  if (latest && log && adapter)
-    noteDropped(workspace, journal, latest.key, catchUpWithLog(workspace, journal, adapter, log));
-}
-
 /** Rows that reach an agent's log after its turn's last hook have to be in the record before they can be matched. */
 export function sessionToRevise(workspace: Workspace, name: string | undefined): Journal {
   return writeSession(workspace, name, (journal) => {
-    if (!journal.head.running) catchUp(workspace, journal);
+    if (!journal.head.running) catchUpWithLatestLog(workspace, journal);
     journal.commit();
     return journal;
   });
