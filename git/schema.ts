@@ -54,7 +54,7 @@ function failAt(path: Path, key: string | number): typeof INVALID {
   return INVALID;
 }
 
-function isFields(value: unknown): value is Fields {
+export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

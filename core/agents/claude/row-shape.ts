@@ -1,4 +1,6 @@
 /** The shape of a row of Claude Code's log. It is checked by hand, since a schema copies every row, which costs an import dearly. */
+import { isFields } from "../../../git/schema";
+
 type Fields = Record<string, unknown>;
 type Maybe<Names extends readonly string[], T> = { [Name in Names[number]]?: T | null };
 
@@ -31,10 +33,6 @@ export interface Row extends Maybe<typeof ROW_TEXTS, string>, Maybe<typeof ROW_F
   compactMetadata?: Fields | null;
   attachment?: Fields;
   message?: Message;
-}
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The first of these fields that is set, but to something else. */

@@ -1,10 +1,11 @@
 import { isWithin } from "../../../git/paths";
+import { isFields } from "../../../git/schema";
 import type { Conversation } from "../../record/conversation";
 import type { Importer, SourceTurn, Stretch, Surroundings } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
 import { badField } from "../../transfer/import/refusals";
 import { stretchesOf } from "../../transfer/import/rows";
-import { isFields, type Source } from "../../transfer/import/source";
+import type { Source } from "../../transfer/import/source";
 import { codexHome, readConfig } from "./config";
 import { ConversationBuilder } from "./conversation";
 import { parseAnyRow, promptFormOf, typedText, Upgrade } from "./older-rows";

@@ -1,4 +1,6 @@
 /** The rows of a rollout, Codex's log. The format is internal, so a field of the wrong type counts as absent. */
+import { isFields } from "../../../git/schema";
+
 export type Fields = Record<string, unknown>;
 
 export interface Row {
@@ -8,7 +10,7 @@ export interface Row {
 }
 
 export function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+  return isFields(value) ? value : {};
 }
 
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

@@ -1,10 +1,11 @@
 import * as is from "../../../git/schema";
+import { isFields } from "../../../git/schema";
 import { entriesOf, frameOf } from "../../transfer/import/document";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
 import { inside, logFiles, peek } from "../../transfer/import/log-files";
 import { malformed } from "../../transfer/import/refusals";
 import { stringIn } from "../../transfer/import/rows";
-import { type Fields, isFields, type Source } from "../../transfer/import/source";
+import type { Fields, Source } from "../../transfer/import/source";
 import type { LogLine } from "../log-lines";
 import { conversationFrom } from "./conversation";
 import { History } from "./history";

@@ -1,9 +1,10 @@
 import { compareText } from "../../../git/paths";
 import * as is from "../../../git/schema";
+import { isFields } from "../../../git/schema";
 import { entriesOf, frameOf } from "../../transfer/import/document";
 import type { Importer, SourceTurn } from "../../transfer/import/importer";
 import { timeOf } from "../../transfer/import/rows";
-import { isFields, type Source } from "../../transfer/import/source";
+import type { Source } from "../../transfer/import/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
 

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
+import { isFields } from "../../../git/schema";
 import { type Item, NO_USAGE, OUTCOMES, preview } from "../../model/transcript";
 import { conversationOf } from "../../record/conversation";
 import { DocumentItem, DocumentTurn, SessionDocument } from "../session-document";
 import { entriesOf, frameOf } from "./document";
 import type { Importer, SourceTurn, Stretch } from "./importer";
 import { distinctIds } from "./rows";
-import { isFields } from "./source";
 import { promptOf } from "./turn-writer";
 
 const UNFINISHED = /^(?:running|pending|queued|streaming|started|in.?progress)$/i;

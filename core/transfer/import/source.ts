@@ -1,8 +1,10 @@
 /** What an import reads: the rows of a JSON Lines file, or a JSON document, less its long lists, as its one row. */
+
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsent } from "../../../git/errors";
+import { isFields } from "../../../git/schema";
 import { UserError } from "../../errors";
 import { causeOf, isCutShort, lineOfError } from "./broken-json";
 import { type Outline, outlineOf } from "./outline";
@@ -24,10 +26,6 @@ export interface Position {
 export interface SourceRow {
   value: Fields;
   position: Position;
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** A file without a name, for content that comes from elsewhere. It is gone once closed, whatever happens. */
