@@ -1,7 +1,7 @@
-import type { Listing } from "./command";
+import type { Catalogue, Listing } from "./framework/command";
 
 /** Every command, in the groups and order of the help. Each is loaded only when it is asked for. */
-export const CATALOGUE: Record<string, Record<string, Listing>> = {
+export const CATALOGUE: Catalogue = {
   "Set up": {
     init: { summary: "Record this project's agent sessions from now on", load: () => import("./commands/init") },
     status: {
@@ -14,7 +14,7 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
     demo: { summary: "Try mendcode in a scratch repository", load: () => import("./commands/demo") },
     completions: {
       summary: "Print a completion script for bash, zsh or fish",
-      load: () => import("./commands/completions"),
+      load: async () => ({ default: (await import("./commands/completions")).completionsOf(COMMANDS) }),
     },
   },
   Record: {
@@ -59,7 +59,7 @@ export const CATALOGUE: Record<string, Record<string, Listing>> = {
       pages: true,
       load: () => import("./commands/blame"),
     },
-    browse: { summary: "Browse sessions and turns on a full screen", load: () => import("./commands/browse") },
+    browse: { summary: "Browse sessions and turns on a full screen", load: () => import("./browse/command") },
     recap: { summary: "Have a model summarise a session", load: () => import("./commands/recap") },
   },
   "Go back": {

@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { asUserError, messageOf, UserError } from "../core/errors";
+import { asUserError, messageOf, UserError } from "../core/base/errors";
 import { version } from "../package.json";
-import { parseArguments } from "./arguments";
-import { COMMANDS } from "./catalogue";
-import { type Context, GLOBAL_OPTIONS, type Listing, UsageError } from "./command";
-import { commandHelp, generalHelp } from "./help";
-import { processHost } from "./host";
-import { suggestion } from "./suggest";
-import { Ui } from "./ui";
+import { CATALOGUE, COMMANDS } from "./catalogue";
+import { parseArguments } from "./framework/arguments";
+import { type Context, GLOBAL_OPTIONS, type Listing, UsageError } from "./framework/command";
+import { commandHelp, generalHelp } from "./framework/help";
+import { processHost } from "./framework/host";
+import { suggestion } from "./framework/suggest";
+import { Ui } from "./terminal/ui";
 
 /** What people who know git or other agents type for our commands. */
 const HABITS: Record<string, string> = {
@@ -45,7 +45,7 @@ async function runCommand(name: string | undefined, words: readonly string[], ui
   if (name === undefined || name === "help") {
     const { flags } = parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
     if (!flags["no-pager"] && !flags.version) await ui.usePager(process.env);
-    const lines = flags.version ? [`mendcode ${version}`] : generalHelp(ui.colors);
+    const lines = flags.version ? [`mendcode ${version}`] : generalHelp(CATALOGUE, ui.colors);
     ui.result(flags.version ? { version } : { help: lines.join("\n") }, () => lines);
     return 0;
   }

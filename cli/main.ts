@@ -8,7 +8,7 @@ if (argv[0] === "hook" && argv[2] === "--finish-rewind") {
   process.exit(0);
 }
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
-  const { runHook } = await import("./hook");
+  const { runHook } = await import("./shared/run-hook");
   await runHook(argv[1] ?? "", argv.includes("--before-calls"));
   process.exit(0);
 }

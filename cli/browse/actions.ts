@@ -1,9 +1,9 @@
 /** What can be done with a row. Each action asks what it needs to know, and leaves the rest to a command. */
 import { ADAPTERS } from "../../core/agents/registry";
-import { asUserError } from "../../core/errors";
-import { homeElsewhere } from "../../core/history/sessions";
+import { asUserError } from "../../core/base/errors";
 import { liveTurnsAfter } from "../../core/history/undo";
 import type { TurnRecord } from "../../core/model/state";
+import { homeElsewhere } from "../../core/store/sessions";
 import exportCommand from "../commands/export";
 import fork from "../commands/fork";
 import label from "../commands/label";
@@ -12,11 +12,11 @@ import redo from "../commands/redo";
 import resume from "../commands/resume";
 import switchCommand from "../commands/switch";
 import undo from "../commands/undo";
-import { inert, Ui } from "../ui";
+import type { Choice } from "../screen/dialog";
+import { recordOf } from "../screen/forest";
+import type { Row } from "../screen/rows";
+import { inert, Ui } from "../terminal/ui";
 import { copyFrom } from "./copy";
-import type { Choice } from "./dialog";
-import { recordOf } from "./forest";
-import type { Row } from "./rows";
 import { type Actor, CANCEL, confirmAndPerform, despiteConflicts, outputOf, perform } from "./run-command";
 
 interface Action extends Choice {
@@ -33,7 +33,7 @@ function undoFrom(actor: Actor, { journal }: Row, first: TurnRecord) {
 }
 
 async function forkAt(actor: Actor, { journal, number }: Row): Promise<void> {
-  const turn = number || journal.head.last;
+  const turn = number || journal.state.last;
   const choices = [
     { key: "w", label: "In a new worktree", note: "beside this one, which is untouched" },
     { key: "h", label: "Here", note: `the files go to how turn ${turn} left them` },
@@ -122,7 +122,7 @@ async function resumeNotes(actor: Actor, journal: Row["journal"]): Promise<strin
 
 function turnActions(row: Row, turn: TurnRecord): (Action | false)[] {
   const { journal, number } = row;
-  const isLast = number === journal.head.last;
+  const isLast = number === journal.state.last;
   const undoLater = async (actor: Actor) => {
     const next = liveTurnsAfter(journal, number).at(-1);
     if (next) await undoFrom(actor, row, next);
@@ -142,19 +142,19 @@ function turnActions(row: Row, turn: TurnRecord): (Action | false)[] {
 
 /** Only those that apply to the row. */
 export function actionsFor(row: Row, current: string | undefined): Action[] {
-  const { id: session, head } = row.journal;
+  const { id: session, state } = row.journal;
   const turn = row.kind === "turn" ? recordOf(row.journal, row.number) : undefined;
   const actions: (Action | false)[] = [
     ...(turn ? turnActions(row, turn) : []),
-    row.kind === "session" && head.last > 0 && { key: "f", label: "Fork", note: "from its newest turn", run: forkAt },
-    head.redo.length > 0 && {
+    row.kind === "session" && state.last > 0 && { key: "f", label: "Fork", note: "from its newest turn", run: forkAt },
+    state.redo.length > 0 && {
       key: "d",
       label: "Redo",
       note: "what was undone last",
       run: (actor) => confirmAndPerform(actor, "Redo", { command: redo, flags: { session } }),
     },
     { key: "c", label: "Copy", note: turn ? "prompt, reply, diff or commit" : "conversation or id", run: copyFrom },
-    head.parent !== undefined && { key: "m", label: "Merge", note: "this fork into its parent", run: mergeFork },
+    state.parent !== undefined && { key: "m", label: "Merge", note: "this fork into its parent", run: mergeFork },
     session !== current && {
       key: "s",
       label: "Switch",

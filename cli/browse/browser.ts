@@ -1,9 +1,9 @@
-import { asUserError } from "../../core/errors";
-import type { Workspace } from "../../core/workspace";
-import { inert, type Ui } from "../ui";
-import type { Row } from "./rows";
+import { asUserError } from "../../core/base/errors";
+import type { Workspace } from "../../core/store/workspace";
+import type { Row } from "../screen/rows";
+import { Interrupted, Screen } from "../screen/screen";
+import { inert, type Ui } from "../terminal/ui";
 import type { Actor } from "./run-command";
-import { Interrupted, Screen } from "./screen";
 
 const INTERRUPTED_STATUS = 130;
 

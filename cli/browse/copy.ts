@@ -1,11 +1,11 @@
-import { patchesOfTurn } from "../../core/history/diff";
+import { patchesOfTurn } from "../../core/changes/diff";
 import { readTranscript } from "../../core/store/turn-commit";
-import { copyToClipboard } from "../clipboard";
 import exportCommand from "../commands/export";
 import { patchText } from "../render/patch";
-import { inert } from "../ui";
-import { recordOf } from "./forest";
-import type { Row } from "./rows";
+import { recordOf } from "../screen/forest";
+import type { Row } from "../screen/rows";
+import { copyToClipboard } from "../terminal/clipboard";
+import { inert } from "../terminal/ui";
 import { type Actor, perform } from "./run-command";
 
 const CONVERSATION = { key: "m", label: "Whole session, as Markdown" };

@@ -1,10 +1,10 @@
 /** The browser acts by running the commands themselves, so their rules and their words are its own. */
 import { Refusal } from "../../core/history/refusal";
-import type { Host } from "../../core/workspace";
-import type { Command, Context, Options } from "../command";
-import { inert, Ui } from "../ui";
-import type { Choice } from "./dialog";
-import type { Screen } from "./screen";
+import type { Host } from "../../core/store/workspace";
+import type { Command, Context, Options } from "../framework/command";
+import type { Choice } from "../screen/dialog";
+import type { Screen } from "../screen/screen";
+import { inert, Ui } from "../terminal/ui";
 
 export interface Actor {
   host: Host;

@@ -1,12 +1,12 @@
-import { UserError } from "../../core/errors";
-import { nameTurns } from "../../core/history/find-turn";
+import { UserError } from "../../core/base/errors";
+import { openWorkspace } from "../../core/record/lock";
 import { type Bisection, bisect, type Probe, UNTESTABLE } from "../../core/replay/bisect";
 import { findJournal, replayJournal } from "../../core/replay/journal";
 import { isSound } from "../../core/replay/verdict";
-import { openWorkspace } from "../../core/workspace";
-import { CHECK_OPTIONS, checkOf, requireFiles } from "../check-options";
-import { command, UsageError } from "../command";
+import { nameTurns } from "../../core/store/find-turn";
+import { command, UsageError } from "../framework/command";
 import { type Conclusion, outputOf, runTime, runWords, setupFailure, showConclusion } from "../render/replay/checks";
+import { CHECK_OPTIONS, checkOf, requireFiles } from "../shared/check-options";
 
 function showProbe({ turn, isBefore, run }: Probe): string {
   const words = run.exitCode === UNTESTABLE ? "cannot be tested" : runWords(run);

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { type BlamedLine, type BlameOptions, blame } from "../../core/blame/blame";
-import { findSessionId } from "../../core/history/sessions";
-import { lstatIfPresent } from "../../git/disk";
-import { command, openConfigured, UsageError } from "../command";
-import { warnUnindexed, withIndexBar } from "../indexing";
-import { worktreePaths } from "../paths";
-import { cut, showTime, table } from "../render/text";
-import { type Colors, inert } from "../ui";
+import { findSessionId } from "../../core/store/sessions";
+import { lstatIfPresent } from "../../git/base/disk";
+import { command, openConfigured, UsageError } from "../framework/command";
+import { warnUnindexed, withIndexBar } from "../shared/indexing";
+import { worktreePaths } from "../shared/paths";
+import { cut, showTime, table } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 const PROMPT_COLUMNS = 32;
 

@@ -1,7 +1,7 @@
-import { cancelTurn } from "../../core/drive/control";
-import { openWorkspace } from "../../core/workspace";
-import { command } from "../command";
-import { hintAtHeld } from "../sending";
+import { openWorkspace } from "../../core/record/lock";
+import { cancelTurn } from "../../core/send/control";
+import { command } from "../framework/command";
+import { hintAtHeld } from "../shared/sending";
 
 export default command({
   usage: "[SESSION]",

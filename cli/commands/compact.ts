@@ -1,7 +1,7 @@
-import { compact } from "../../core/engine/compact";
-import { command, openConfigured } from "../command";
-import { indent, showTokens } from "../render/text";
-import { inert } from "../ui";
+import { compact } from "../../core/drivers/engine/compact";
+import { command, openConfigured } from "../framework/command";
+import { indent, showTokens } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[SESSION] [--model M]",

@@ -1,9 +1,9 @@
-import { cachedRecap, recap } from "../../core/engine/recap";
-import { describeContender, findContenders, patchesBetweenSessions, runCheck } from "../../core/family/compare";
-import { command, openConfigured, UsageError } from "../command";
+import { cachedRecap, recap } from "../../core/drivers/engine/recap";
+import { describeContender, findContenders, patchesBetweenSessions, runCheck } from "../../core/replay/compare";
+import { command, openConfigured, UsageError } from "../framework/command";
 import { type Compared, showContenders } from "../render/compare";
 import { changesJson, patchText, showPatches } from "../render/patch";
-import { columnsOf } from "../render/text";
+import { columnsOf } from "../terminal/text";
 
 export default command({
   usage: "[SESSION…] [--exec CMD] [--diff] [--recap]",
@@ -32,7 +32,7 @@ export default command({
     // One at a time, since checks may share ports and caches.
     for (const journal of journals) {
       let summary = cachedRecap(journal);
-      if (flags.recap && !summary && journal.head.last > 0) {
+      if (flags.recap && !summary && journal.state.last > 0) {
         if (!ui.isJson) ui.remark(`Recapping ${journal.id}…`);
         summary = await recap(workspace, journal);
       }

@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { UserError } from "../../core/errors";
-import { shellWords } from "../../core/shell-words";
+import { UserError } from "../../core/base/errors";
+import { shellWords } from "../../core/base/shell-words";
+import { openWorkspace } from "../../core/record/lock";
 import { currentSessionId } from "../../core/store/local";
-import { openWorkspace } from "../../core/workspace";
-import { findGit } from "../../git/system-git";
-import { command } from "../command";
-import { indent } from "../render/text";
+import { findGit } from "../../git/base/system-git";
+import { command } from "../framework/command";
+import { indent } from "../terminal/text";
 
 const TURNS = [
   ["Greet the user by name", `printf 'echo "Hello, $1!"\\n' > greet.sh`],

@@ -1,7 +1,7 @@
-import { patchesBetweenTurns, patchesOfTurn } from "../../core/history/diff";
-import { findTurn } from "../../core/history/find-turn";
-import { openSession } from "../../core/history/open-session";
-import { command, openConfigured } from "../command";
+import { patchesBetweenTurns, patchesOfTurn } from "../../core/changes/diff";
+import { openSession } from "../../core/record/open-session";
+import { findTurn } from "../../core/store/find-turn";
+import { command, openConfigured } from "../framework/command";
 import { changesJson, patchText, showPatches, showStat } from "../render/patch";
 
 export default command({

@@ -1,11 +1,11 @@
-import { worthShowing } from "../../core/agents/health";
+import { worthShowing } from "../../core/query/agent-health";
+import { nothingRecorded, workspaceAt } from "../../core/store/workspace";
 import { CHECKS, type Diagnosis, diagnose, type Problem } from "../../core/upkeep/doctor";
-import { nothingRecorded, workspaceAt } from "../../core/workspace";
-import { discover } from "../../git/discovery";
+import { discover } from "../../git/repository/discovery";
 import { version } from "../../package.json";
-import { command } from "../command";
-import { count, showBytes, showTime, table } from "../render/text";
-import { type Colors, inert } from "../ui";
+import { command } from "../framework/command";
+import { count, showBytes, showTime, table } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 const SHOWN_FAULTS = 10;
 

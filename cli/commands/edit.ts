@@ -1,15 +1,15 @@
-import { decodeText } from "../../core/decode-text";
-import { findTurn } from "../../core/history/find-turn";
-import { type Item, preview } from "../../core/model/transcript";
-import { messagesOf, selectItems } from "../../core/revise/messages";
-import { requireEditable, revise, revisionOf, sessionToRevise, textPartOf } from "../../core/revise/revise";
+import { decodeText, preview } from "../../core/base/text";
+import type { Item } from "../../core/model/transcript";
+import { messagesOf, selectItems } from "../../core/resume/messages";
+import { requireEditable, revise, revisionOf, sessionToRevise, textPartOf } from "../../core/resume/revise";
+import { findTurn } from "../../core/store/find-turn";
 import { readTranscript } from "../../core/store/turn-commit";
-import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../command";
-import { editText } from "../editor";
-import { readInput } from "../input";
+import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../framework/command";
 import { gist } from "../render/conversation";
-import { table } from "../render/text";
-import { inert } from "../ui";
+import { editText } from "../terminal/editor";
+import { readInput } from "../terminal/input";
+import { table } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 const MAX_KIB = 1024;
 const SPEAKERS: Record<string, string> = { user_message: "prompt", agent_message: "reply" };

@@ -1,20 +1,20 @@
 import { statSync } from "node:fs";
 import { extname, relative } from "node:path";
-import { UserError } from "../../core/errors";
-import { nameTurns } from "../../core/history/find-turn";
-import { openSession } from "../../core/history/open-session";
+import { UserError } from "../../core/base/errors";
+import { openSession } from "../../core/record/open-session";
+import { nameTurns } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
+import type { Workspace } from "../../core/store/workspace";
 import { redactedRecording } from "../../core/transfer/export/recording";
 import { SessionExport } from "../../core/transfer/export/session";
-import type { Workspace } from "../../core/workspace";
-import { copyToClipboard, MAX_COPY_BYTES, tooLongToCopy } from "../clipboard";
-import { type Context, command, exclusive, type Options, openConfigured, UsageError } from "../command";
-import { editText } from "../editor";
-import { OutputFile } from "../output-file";
-import { hasScreen, pickSession } from "../picker";
+import { type Context, command, exclusive, type Options, openConfigured, UsageError } from "../framework/command";
 import { DOCUMENT_FORMATS, harmless } from "../render/export/formats";
-import { count, showBytes } from "../render/text";
-import { inert, isTerminal, writeAll } from "../ui";
+import { hasScreen, pickSession } from "../shared/picker";
+import { copyToClipboard, MAX_COPY_BYTES, tooLongToCopy } from "../terminal/clipboard";
+import { editText } from "../terminal/editor";
+import { OutputFile } from "../terminal/output-file";
+import { count, showBytes } from "../terminal/text";
+import { inert, isTerminal, writeAll } from "../terminal/ui";
 
 const EXTENSIONS = { json: "json", markdown: "md", html: "html", jsonl: "jsonl" } as const;
 type Format = keyof typeof EXTENSIONS;
@@ -101,9 +101,9 @@ function* wrapped(chunks: Iterable<string>, fields: object): Generator<string> {
   yield '"}\n';
 }
 
-function remarkOnGaps({ ui }: ExportContext, { head }: Journal, { unreadable }: SessionExport): void {
-  if (head.running)
-    ui.remark(`warning: turn ${head.running.number} is still running, so what it adds is not exported.`);
+function remarkOnGaps({ ui }: ExportContext, { state }: Journal, { unreadable }: SessionExport): void {
+  if (state.running)
+    ui.remark(`warning: turn ${state.running.number} is still running, so what it adds is not exported.`);
   if (unreadable.length === 0) return;
   ui.remark(`warning: the files of ${nameTurns(unreadable)} cannot be read, so the export has no diff of them.`);
   ui.hint("Run `mendcode doctor`.");
@@ -152,7 +152,7 @@ export default command({
     const about = { session: journal.id, format };
     const report = (bytes: number, where: string, fields: object) => {
       const { truncated } = session;
-      const turns = document && journal.head.liveTurns;
+      const turns = document && journal.state.liveTurns;
       const what = turns === undefined ? "the recording" : count(turns, "turn");
       const size = showBytes(bytes) + (truncated ? ", truncated" : "");
       ui.result({ ...about, ...fields, bytes, turns, truncated }, () => [`Exported ${what} to ${where} (${size}).`]);

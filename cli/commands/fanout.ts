@@ -1,14 +1,21 @@
-import { type AttemptResult, runAttempt } from "../../core/drive/fanout/run";
-import { type Attempt, setUpFanout } from "../../core/drive/fanout/set-up";
-import type { Choice } from "../../core/drive/queue-state";
-import type { Observer } from "../../core/drive/turn";
+import { type AttemptResult, runAttempt } from "../../core/send/fanout/run";
+import { type Attempt, setUpFanout } from "../../core/send/fanout/set-up";
+import type { Observer } from "../../core/send/turn";
+import type { Choice } from "../../core/store/queue-state";
 import { packInBackground } from "../../core/upkeep/auto-pack";
-import { command, openConfigured, UsageError } from "../command";
+import { command, openConfigured, UsageError } from "../framework/command";
 import { showContenders } from "../render/compare";
 import { FanoutProgress, showAttempts } from "../render/fanout";
-import { columnsOf } from "../render/text";
-import { ALLOW_OPTION, ATTACH_OPTION, attachmentsOf, permissionsOf, readPrompt, terminalObserver } from "../sending";
-import { isTerminal } from "../ui";
+import {
+  ALLOW_OPTION,
+  ATTACH_OPTION,
+  attachmentsOf,
+  permissionsOf,
+  readPrompt,
+  terminalObserver,
+} from "../shared/sending";
+import { columnsOf } from "../terminal/text";
+import { isTerminal } from "../terminal/ui";
 
 const [FEWEST, MOST] = [2, 8];
 

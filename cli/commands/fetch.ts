@@ -1,11 +1,11 @@
+import { openWorkspace } from "../../core/record/lock";
 import { fetchSessions } from "../../core/transfer/share/fetch";
 import { openRemote } from "../../core/transfer/share/staging";
-import { openWorkspace } from "../../core/workspace";
-import { command } from "../command";
-import { freeingDownloads } from "../discarding";
+import { command } from "../framework/command";
 import { report, showSessions } from "../render/sharing";
-import { count } from "../render/text";
-import { inert } from "../ui";
+import { freeingDownloads } from "../shared/discarding";
+import { count } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[REMOTE] [SESSION…] [--deleted]",

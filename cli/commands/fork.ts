@@ -1,12 +1,12 @@
-import { carrySetup } from "../../core/agents/install";
-import { fork } from "../../core/history/fork";
-import { shellWords } from "../../core/shell-words";
-import { openWorkspace } from "../../core/workspace";
-import { command, exclusive, UsageError } from "../command";
-import { CONFLICT_OPTIONS, withConflictChoice } from "../conflicts";
-import { hasScreen, pickTurn } from "../picker";
+import { shellWords } from "../../core/base/shell-words";
+import { fork } from "../../core/forks/fork";
+import { openWorkspace } from "../../core/record/lock";
+import { carrySetup } from "../../core/setup/install";
+import { quotePath } from "../../git/base/quote-path";
+import { command, exclusive, UsageError } from "../framework/command";
 import { filesJson, showFiles } from "../render/report";
-import { showPath } from "../render/text";
+import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { hasScreen, pickTurn } from "../shared/picker";
 
 export default command({
   usage: "[TURN | --pick] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--read-only] [--title TITLE]",
@@ -56,7 +56,7 @@ export default command({
     if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
     const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
     ui.result({ session: made.session, parent, directory, atTurn, ...filesJson(made) }, () => [
-      `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${showPath(directory)}` : ""}`,
+      `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
       ...showFiles(made, ui.colors),
     ]);
     ui.hint(

@@ -1,11 +1,11 @@
-import { asUserError, messageOf } from "../../core/errors";
-import { logFault } from "../../core/faults";
+import { asUserError, messageOf } from "../../core/base/errors";
+import { logFault } from "../../core/base/faults";
+import { openWorkspace } from "../../core/record/lock";
 import { type Expired, findExpired, objectBytes, packObjects, removeExpired } from "../../core/upkeep/gc";
-import { openWorkspace } from "../../core/workspace";
-import { command, exclusive, UsageError } from "../command";
-import { CONFIRM_OPTIONS, confirmDeletion } from "../confirm";
-import { count, showBytes, showTime, table } from "../render/text";
-import { inert } from "../ui";
+import { command, exclusive, UsageError } from "../framework/command";
+import { CONFIRM_OPTIONS, confirmDeletion } from "../shared/confirm";
+import { count, showBytes, showTime, table } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 const SECONDS: Record<string, number> = { s: 1, min: 60, h: 3600, d: 86_400, w: 604_800, mo: 2_592_000, y: 31_536_000 };
 const AGE =

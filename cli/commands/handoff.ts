@@ -1,7 +1,7 @@
-import { handoff } from "../../core/family/handoff";
-import { command, openConfigured, UsageError } from "../command";
+import { handoff } from "../../core/forks/handoff";
+import { command, openConfigured, UsageError } from "../framework/command";
 import { showHandover } from "../render/handover";
-import { ATTACH_OPTION, attachmentsOf } from "../sending";
+import { ATTACH_OPTION, attachmentsOf } from "../shared/sending";
 
 export default command({
   usage: "GOAL [--attach FILE]",

@@ -1,5 +1,5 @@
-import { command, UsageError } from "../command";
-import { runHook } from "../hook";
+import { command, UsageError } from "../framework/command";
+import { runHook } from "../shared/run-hook";
 
 export default command({
   usage: "AGENT [--before-calls]",

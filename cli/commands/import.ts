@@ -1,19 +1,19 @@
 import { resolve } from "node:path";
-import { UserError } from "../../core/errors";
+import type { Importer } from "../../core/agents/shared/logs/importer";
+import { Source } from "../../core/agents/shared/logs/source";
+import { UserError } from "../../core/base/errors";
+import type { Workspace } from "../../core/store/workspace";
 import { download, isUrl } from "../../core/transfer/import/download";
 import { FORMATS, IMPORTERS } from "../../core/transfer/import/formats";
 import { importLogs } from "../../core/transfer/import/import";
-import type { Importer } from "../../core/transfer/import/importer";
 import { listLogs } from "../../core/transfer/import/list";
-import { Source } from "../../core/transfer/import/source";
 import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
 import { openForImport } from "../../core/transfer/import/workspace";
-import type { Workspace } from "../../core/workspace";
-import { command, exclusive, UsageError } from "../command";
-import { progressBar } from "../progress";
+import { command, exclusive, UsageError } from "../framework/command";
 import { showImport, showLogs, showSkipped } from "../render/import";
-import { columnsOf } from "../render/text";
-import type { Ui } from "../ui";
+import { progressBar } from "../terminal/progress";
+import { columnsOf } from "../terminal/text";
+import type { Ui } from "../terminal/ui";
 
 function importerNamed(name: string | undefined): Importer | undefined {
   const importer = IMPORTERS.find((known) => known.name === name);

@@ -1,15 +1,17 @@
 import { relative } from "node:path";
-import type { AgentAdapter } from "../../core/agents/adapter";
-import { isOnPath, plannedFiles, setUpAgents } from "../../core/agents/install";
-import { ADAPTERS, requireAdapter } from "../../core/agents/registry";
-import { UserError } from "../../core/errors";
-import { Checkout } from "../../core/record/checkout";
+import { ADAPTERS, isOnPath, requireAdapter } from "../../core/agents/registry";
+import type { AgentAdapter } from "../../core/agents/shared/adapter";
+import { UserError } from "../../core/base/errors";
+import { locked, openWorkspace } from "../../core/record/lock";
+import { RunningTurns } from "../../core/record/running-turns";
 import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
-import { type Host, locked, openWorkspace, type Workspace } from "../../core/workspace";
-import { isWithin } from "../../git/paths";
-import { command, exclusive, openConfigured, UsageError } from "../command";
-import { showPath, table } from "../render/text";
-import type { Ui } from "../ui";
+import { plannedFiles, setUpAgents } from "../../core/setup/install";
+import type { Host, Workspace } from "../../core/store/workspace";
+import { isWithin } from "../../git/base/paths";
+import { quotePath } from "../../git/base/quote-path";
+import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { table } from "../terminal/text";
+import type { Ui } from "../terminal/ui";
 
 /** With none on PATH, as where an agent is started by an alias or an editor, the first. */
 function chosenAdapters({ host }: Workspace, names: string | undefined, isRemoving: boolean): AgentAdapter[] {
@@ -26,12 +28,12 @@ async function confirmed(ui: Ui): Promise<boolean> {
 
 /** The first scan is the slow one, so it happens here and not while an agent waits. */
 function warmUp(workspace: Workspace): string | undefined {
-  const checkout = new Checkout(workspace);
+  const runningTurns = new RunningTurns(workspace);
   locked(workspace, () => {
-    checkout.snapshot();
+    runningTurns.snapshot();
     workspace.repository.objects.flush();
   });
-  return checkout.failure;
+  return runningTurns.failure;
 }
 
 function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "dry-run"?: true }): undefined {
@@ -87,7 +89,7 @@ export default command({
     const workspace = flags.remove ? await openWorkspace(host) : await openConfigured(host, true);
     const adapters = chosenAdapters(workspace, flags.agent, flags.remove ?? false);
     const { root, location } = workspace.repository;
-    const shown = (file: string) => showPath(isWithin(file, root) ? relative(root, file) : file);
+    const shown = (file: string) => quotePath(isWithin(file, root) ? relative(root, file) : file);
     if (flags.remove) {
       const agents = await setUpAgents(workspace, adapters, "remove");
       const lines = agents.flatMap(({ title, changed, file, mcp }) => [
@@ -105,7 +107,7 @@ export default command({
       })),
     );
     const planLines = [
-      `Project: ${showPath(root)}${location.isPrivate ? " (no git repository, so its history is kept outside it)" : ""}`,
+      `Project: ${quotePath(root)}${location.isPrivate ? " (no git repository, so its history is kept outside it)" : ""}`,
       ...plans.flatMap(({ title, files }) => [
         `${title}:`,
         ...table(files.map(({ file, what }) => [`  ${shown(file)}`, what])),

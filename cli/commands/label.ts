@@ -1,6 +1,6 @@
-import { labelTurn } from "../../core/history/label";
-import { command, openConfigured } from "../command";
-import { inert } from "../ui";
+import { labelTurn } from "../../core/organise/label";
+import { command, openConfigured } from "../framework/command";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[TEXT] [--turn TURN]",

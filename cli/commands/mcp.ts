@@ -1,9 +1,9 @@
-import { findSessionId } from "../../core/history/sessions";
 import { Access } from "../../core/recall/access";
 import { callerSession } from "../../core/recall/caller";
-import { command, openConfigured } from "../command";
+import { findSessionId } from "../../core/store/sessions";
+import { command, openConfigured } from "../framework/command";
 import { serve } from "../mcp/server";
-import { isTerminal } from "../ui";
+import { isTerminal } from "../terminal/ui";
 
 export default command({
   usage: "[--session ID]",

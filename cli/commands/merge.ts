@@ -1,8 +1,8 @@
-import { merge } from "../../core/family/merge";
-import { nameTurns } from "../../core/history/find-turn";
-import { command, exclusive, openConfigured } from "../command";
+import { merge } from "../../core/forks/merge";
+import { nameTurns } from "../../core/store/find-turn";
+import { quotePath } from "../../git/base/quote-path";
+import { command, exclusive, openConfigured } from "../framework/command";
 import { reportJson, showFiles } from "../render/report";
-import { showPath } from "../render/text";
 
 export default command({
   usage: "[FORK] [--into SESSION] [--context-only] [--markers] [--dry-run]",
@@ -23,7 +23,7 @@ export default command({
     const report = await merge(workspace, { session, fork, into, markers, contextOnly: flags["context-only"], dryRun });
     const { source, turn, directory, conflicts, digested, contextOnly } = report;
     const what = `${contextOnly ? "the conversation of " : ""}${nameTurns(report.turns.map(({ number }) => number))}`;
-    const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${showPath(directory)}`;
+    const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${quotePath(directory)}`;
     ui.result({ ...reportJson(report, dryRun), source, turn, directory, conflicts, digested, contextOnly }, () => [
       `${dryRun ? "Would merge" : "Merged"} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
       ...showFiles(report, ui.colors, dryRun, "merge"),

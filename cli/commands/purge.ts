@@ -1,12 +1,13 @@
-import { nameUpToFive, UserError } from "../../core/errors";
+import { nameUpToFive, UserError } from "../../core/base/errors";
+import { openWorkspace } from "../../core/record/lock";
 import { type PurgeReport, purge } from "../../core/upkeep/purge/purge";
-import { openWorkspace } from "../../core/workspace";
-import { command, UsageError } from "../command";
-import { CONFIRM_OPTIONS, confirmDeletion } from "../confirm";
-import { readInput } from "../input";
-import { worktreePaths } from "../paths";
-import { count, showPath, table } from "../render/text";
-import { inert } from "../ui";
+import { quotePath } from "../../git/base/quote-path";
+import { command, UsageError } from "../framework/command";
+import { CONFIRM_OPTIONS, confirmDeletion } from "../shared/confirm";
+import { worktreePaths } from "../shared/paths";
+import { readInput } from "../terminal/input";
+import { count, table } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 /** Room for any key. A whole file is better purged by its path. */
 const MAX_TEXT_KIB = 64;
@@ -20,7 +21,7 @@ function readText(): string {
 function findings({ sessions, files, conversations, copies, looseEnds }: PurgeReport): string[] {
   return table([
     ...sessions.map(({ id, title }) => ["  session", `${id}  ${inert(title)}`]),
-    ...(files.length > 0 ? [["  files", nameUpToFive(files.map(showPath))]] : []),
+    ...(files.length > 0 ? [["  files", nameUpToFive(files.map(quotePath))]] : []),
     ...(conversations > 0 ? [["  conversation", count(conversations, "turn")]] : []),
     ...(copies > 0 ? [["  safety copies", String(copies)]] : []),
     ...(looseEnds > 0 ? [["  unreachable", count(looseEnds, "git object")]] : []),

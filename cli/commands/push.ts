@@ -1,14 +1,16 @@
-import { UserError } from "../../core/errors";
-import { findSessionId, sessionIds } from "../../core/history/sessions";
+import { UserError } from "../../core/base/errors";
+import { openWorkspace } from "../../core/record/lock";
+import { findSessionId, sessionIds } from "../../core/store/sessions";
+import { nothingRecorded } from "../../core/store/workspace";
 import { type Parcel, planPush, sendPush } from "../../core/transfer/share/push";
 import { openRemote } from "../../core/transfer/share/staging";
-import { nothingRecorded, openWorkspace } from "../../core/workspace";
-import { command, UsageError } from "../command";
-import { confirmDeletion } from "../confirm";
-import { freeingDownloads } from "../discarding";
+import { quotePath } from "../../git/base/quote-path";
+import { command, UsageError } from "../framework/command";
 import { report, showSessions } from "../render/sharing";
-import { count, showPath } from "../render/text";
-import { inert } from "../ui";
+import { confirmDeletion } from "../shared/confirm";
+import { freeingDownloads } from "../shared/discarding";
+import { count } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 function isLeaving({ files, error }: Parcel): boolean {
   return files !== undefined && !error;
@@ -67,7 +69,7 @@ export default command({
     if (leaving.length > 0) {
       const snapshots = "Snapshots hold the whole source tree, uncommitted files and undone turns included.";
       ui.print(noFiles ? "Only the conversation leaves, with whatever its tool calls read and wrote." : snapshots);
-      if (dryRun && files.length > 0) ui.print(["New to the remote:", ...files.map(showPath)].join("\n  "));
+      if (dryRun && files.length > 0) ui.print(["New to the remote:", ...files.map(quotePath)].join("\n  "));
       const isSettled = dryRun ?? flags.yes;
       if (replace) await confirmDeletion(ui, isSettled, "Overwrite the remote's copy?");
       else if (canPrompt && !isSettled) await confirmPush();

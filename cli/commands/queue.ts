@@ -1,4 +1,5 @@
-import { locateSession } from "../../core/drive/control";
+import { preview } from "../../core/base/text";
+import { locateSession } from "../../core/send/control";
 import {
   dropAllPrompts,
   dropPrompt,
@@ -7,16 +8,15 @@ import {
   type Located,
   movePrompt,
   promote,
-} from "../../core/drive/queue";
-import { type Entry, hasRunner, readQueue } from "../../core/drive/queue-state";
-import { redeem } from "../../core/drive/send";
-import { findOriginal } from "../../core/drive/unsent";
-import { preview } from "../../core/model/transcript";
-import { type Command, type Context, command, type Listing, openConfigured, UsageError } from "../command";
-import { editText } from "../editor";
-import { count, table } from "../render/text";
-import { hintAtHeld, reportSent, terminalObserver } from "../sending";
-import { inert, type Ui } from "../ui";
+} from "../../core/send/queue";
+import { redeem } from "../../core/send/send";
+import { hasRunner, type QueuedPrompt, readQueue } from "../../core/store/queue-state";
+import { findOriginal } from "../../core/store/unsent";
+import { type Command, type Context, command, type Listing, openConfigured, UsageError } from "../framework/command";
+import { hintAtHeld, reportSent, terminalObserver } from "../shared/sending";
+import { editText } from "../terminal/editor";
+import { count, table } from "../terminal/text";
+import { inert, type Ui } from "../terminal/ui";
 
 const locate = async ({ host, flags }: Pick<Context<Record<never, never>>, "host" | "flags">) =>
   locateSession(await openConfigured(host), flags.session);
@@ -26,7 +26,7 @@ function required(word: string | undefined): string {
   return word;
 }
 
-function entryJson({ id, at, prompt, agent, model, policy, allow }: Entry, index: number) {
+function entryJson({ id, at, prompt, agent, model, policy, allow }: QueuedPrompt, index: number) {
   return {
     position: index + 1,
     id,

@@ -1,7 +1,7 @@
-import { recap } from "../../core/engine/recap";
-import { openSession } from "../../core/history/open-session";
-import { command, openConfigured } from "../command";
-import { inert } from "../ui";
+import { recap } from "../../core/drivers/engine/recap";
+import { openSession } from "../../core/record/open-session";
+import { command, openConfigured } from "../framework/command";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[SESSION] [--refresh] [--model M]",

@@ -1,13 +1,15 @@
-import { nameUpToFive } from "../../core/errors";
+import { nameUpToFive } from "../../core/base/errors";
 import { recover, safetyCopies } from "../../core/history/recover";
-import { findSessionId } from "../../core/history/sessions";
-import { openWorkspace, type Workspace } from "../../core/workspace";
-import { command, UsageError, wholeNumber } from "../command";
-import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
-import { worktreePaths } from "../paths";
+import { openWorkspace } from "../../core/record/lock";
+import { findSessionId } from "../../core/store/sessions";
+import type { Workspace } from "../../core/store/workspace";
+import { quotePath } from "../../git/base/quote-path";
+import { command, UsageError, wholeNumber } from "../framework/command";
 import { filesJson, showFiles } from "../render/report";
-import { showPath, showTime, table } from "../render/text";
-import { inert, type Ui } from "../ui";
+import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { worktreePaths } from "../shared/paths";
+import { showTime, table } from "../terminal/text";
+import { inert, type Ui } from "../terminal/ui";
 
 function list({ repository }: Workspace, ui: Ui, limit: number, sessionName: string | undefined): void {
   const only = sessionName === undefined ? undefined : findSessionId(repository, sessionName);
@@ -19,8 +21,8 @@ function list({ repository }: Workspace, ui: Ui, limit: number, sessionName: str
   const rows = copies.map(({ id, at, reason, files, directory }) => [
     ui.colors.yellow(id),
     showTime(at),
-    `before the ${inert(reason)}${directory === repository.root ? "" : ` in ${showPath(directory)}`}`,
-    nameUpToFive(files.map(showPath)),
+    `before the ${inert(reason)}${directory === repository.root ? "" : ` in ${quotePath(directory)}`}`,
+    nameUpToFive(files.map(quotePath)),
   ]);
   ui.result({ copies, more: found.length > limit }, () =>
     rows.length > 0 ? table(rows) : ["There are no safety copies yet."],

@@ -1,10 +1,10 @@
-import { nameTurns } from "../../core/history/find-turn";
 import { redo } from "../../core/history/redo";
-import { openWorkspace } from "../../core/workspace";
-import { command } from "../command";
-import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { openWorkspace } from "../../core/record/lock";
+import { nameTurns } from "../../core/store/find-turn";
+import { command } from "../framework/command";
 import { reportJson, showFiles } from "../render/report";
-import { inert } from "../ui";
+import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[--all] [--merge | --force] [--dry-run]",

@@ -1,20 +1,21 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { nameUpToFive } from "../../core/errors";
+import { nameUpToFive } from "../../core/base/errors";
+import { openWorkspace } from "../../core/record/lock";
 import { type CheckOptions, checkTurns, liveTurnsOf, notRun } from "../../core/replay/check-turns";
 import { findJournal, replayJournal } from "../../core/replay/journal";
 import { replayBranch, replayFile, requireCommit, type Selected } from "../../core/replay/select";
 import { fails, isSound, type SessionReport } from "../../core/replay/verdict";
-import { openWorkspace, type Workspace } from "../../core/workspace";
-import { inFolderOf } from "../../git/disk";
-import { CHECK_OPTIONS, checkOf, requireFiles } from "../check-options";
-import { type Context, command, exclusive, UsageError } from "../command";
+import type { Workspace } from "../../core/store/workspace";
+import { inFolderOf } from "../../git/base/disk";
+import { type Context, command, exclusive, UsageError } from "../framework/command";
 import { conclusions, showConclusion, showResult } from "../render/replay/checks";
 import { showHeader, showTranscript, showVerdict } from "../render/replay/journal";
 import { branchJson, reportJson } from "../render/replay/json";
 import { junitXml } from "../render/replay/junit";
 import { markdownSummary } from "../render/replay/summary";
-import { columnsOf } from "../render/text";
+import { CHECK_OPTIONS, checkOf, requireFiles } from "../shared/check-options";
+import { columnsOf } from "../terminal/text";
 
 const OPTIONS = {
   ...CHECK_OPTIONS,

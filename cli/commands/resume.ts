@@ -1,8 +1,8 @@
 import { ADAPTERS } from "../../core/agents/registry";
-import { prepareResume } from "../../core/agents/resume";
-import { UserError } from "../../core/errors";
-import { shellWords } from "../../core/shell-words";
-import { command, openConfigured } from "../command";
+import { UserError } from "../../core/base/errors";
+import { shellWords } from "../../core/base/shell-words";
+import { prepareResume } from "../../core/resume/resume";
+import { command, openConfigured } from "../framework/command";
 import { showHandover } from "../render/handover";
 
 export default command({

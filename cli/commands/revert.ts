@@ -1,10 +1,10 @@
 import { revert } from "../../core/history/revert";
-import { openWorkspace } from "../../core/workspace";
-import { command, UsageError } from "../command";
-import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
-import { worktreePaths } from "../paths";
+import { openWorkspace } from "../../core/record/lock";
+import { command, UsageError } from "../framework/command";
 import { reportJson, showFiles } from "../render/report";
-import { inert } from "../ui";
+import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { worktreePaths } from "../shared/paths";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "TURN [--force] [--dry-run] [-- PATH…]",

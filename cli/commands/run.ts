@@ -1,7 +1,7 @@
-import { runAsTurn } from "../../core/record/run";
+import { runAsTurn } from "../../core/hooks/run";
 import { packInBackground } from "../../core/upkeep/auto-pack";
-import { command, exclusive, openConfigured, UsageError } from "../command";
-import { writeAll } from "../ui";
+import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { writeAll } from "../terminal/ui";
 
 export default command({
   usage: "[-m PROMPT] [--new] -- CMD…",

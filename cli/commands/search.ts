@@ -1,11 +1,11 @@
-import { findSessionId, sessionIds } from "../../core/history/sessions";
 import { DEFAULT_HITS, type Hit, search } from "../../core/index/search";
-import { command, openConfigured, UsageError, wholeNumber } from "../command";
-import { boundOf } from "../dates";
-import { warnUnindexed, withIndexBar } from "../indexing";
-import { worktreePaths } from "../paths";
-import { columnsOf, cut, showTime } from "../render/text";
-import { type Colors, inert } from "../ui";
+import { findSessionId, sessionIds } from "../../core/store/sessions";
+import { command, openConfigured, UsageError, wholeNumber } from "../framework/command";
+import { boundOf } from "../shared/dates";
+import { warnUnindexed, withIndexBar } from "../shared/indexing";
+import { worktreePaths } from "../shared/paths";
+import { columnsOf, cut, showTime } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 function highlighted({ snippet, highlights }: Hit, { bold, red }: Colors): string {
   const piece = (from: number | undefined, to?: number) => inert(snippet.slice(from, to));

@@ -1,14 +1,13 @@
+import { UserError } from "../../core/base/errors";
 import type { Policy } from "../../core/config/schema";
-import { agentNames } from "../../core/drive/agents";
-import { draftMessage } from "../../core/drive/draft";
-import type { Message } from "../../core/drive/driver";
-import { send } from "../../core/drive/send";
-import { UserError } from "../../core/errors";
-import { openSession } from "../../core/history/open-session";
+import type { UserMessage } from "../../core/model/messages";
+import { openSession } from "../../core/record/open-session";
+import { agentNames } from "../../core/send/agents";
+import { send } from "../../core/send/send";
+import { draftMessage } from "../../core/store/draft";
+import type { Workspace } from "../../core/store/workspace";
 import { packInBackground } from "../../core/upkeep/auto-pack";
-import type { Workspace } from "../../core/workspace";
-import { command, exclusive, openConfigured, UsageError } from "../command";
-import { editText } from "../editor";
+import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import {
   ALLOW_OPTION,
   ATTACH_OPTION,
@@ -17,8 +16,9 @@ import {
   readPrompt,
   reportSent,
   terminalObserver,
-} from "../sending";
-import type { Ui } from "../ui";
+} from "../shared/sending";
+import { editText } from "../terminal/editor";
+import type { Ui } from "../terminal/ui";
 
 const MODES = new Map<string, Policy | undefined>([
   ["auto", undefined],
@@ -37,7 +37,7 @@ async function fromDraft(
   ui: Ui,
   name: string | undefined,
   typed: string | undefined,
-): Promise<Message & { isRelayed?: boolean }> {
+): Promise<UserMessage & { isRelayed?: boolean }> {
   const { host } = workspace;
   const draft = draftMessage(openSession(workspace, name));
   if (!draft) throw new UserError("not_found", "This session has no draft.", "`undo` and `handoff` leave one.");

@@ -1,5 +1,5 @@
-import { command, type Listing, UsageError } from "../command";
-import { suggestion } from "../suggest";
+import { command, type Listing, UsageError } from "../framework/command";
+import { suggestion } from "../framework/suggest";
 
 const subcommands: Record<string, Listing> = {
   new: { summary: "Start an empty session, and make it the current one", load: () => import("./session/new") },

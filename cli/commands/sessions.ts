@@ -1,11 +1,12 @@
-import { nameUpToFive } from "../../core/errors";
-import { findSessions, findSessionsEverywhere, SORTS } from "../../core/organise/list";
-import { splitQuery } from "../../core/organise/query";
-import { discover } from "../../git/discovery";
-import { command, openConfigured, UsageError } from "../command";
-import { progressBar } from "../progress";
+import { nameUpToFive } from "../../core/base/errors";
+import type { AutoSettled } from "../../core/organise/tidy";
+import { findSessions, SORTS } from "../../core/query/list";
+import { splitQuery } from "../../core/query/session-filter";
+import { discover } from "../../git/repository/discovery";
+import { command, openConfigured, UsageError } from "../framework/command";
 import { showSessions } from "../render/sessions";
-import { columnsOf } from "../render/text";
+import { progressBar } from "../terminal/progress";
+import { columnsOf } from "../terminal/text";
 
 /** How many settled sessions are shown without --archived. */
 const SETTLED_SHOWN = 5;
@@ -43,7 +44,14 @@ export default command({
     const options = { terms: args.flatMap(termsOf), sort, named: flags.named, progress: bar.report };
     const here = discover(host.cwd, host.env) && (await openConfigured(host));
     const withProject = flags["all-projects"] ?? false;
-    const found = await (withProject ? findSessionsEverywhere(host, here, options) : findSessions(here, options));
+    const list = () => findSessions(host, here, { ...options, allProjects: withProject });
+    let found = await list();
+    let settledNow: AutoSettled[] = [];
+    if (found.untidy.length > 0) {
+      const { tidySessions } = await import("../../core/organise/tidy");
+      settledNow = found.untidy.flatMap(({ workspace, sessions }) => tidySessions(workspace, sessions));
+      found = await list();
+    }
     const { settled = [], open = [] } = Object.groupBy(found.sessions, ({ group }) =>
       group === "settled" ? group : "open",
     );
@@ -60,7 +68,7 @@ export default command({
         ...(more > 0 ? [ui.colors.dim(`  and ${more} more: add --archived`)] : []),
       ];
     });
-    for (const { id, reason } of found.settledNow) ui.remark(`Settled session ${id}: ${reason}.`);
+    for (const { id, reason } of settledNow) ui.remark(`Settled session ${id}: ${reason}.`);
     if (found.unreadable.length > 0)
       ui.remark(`warning: ${nameUpToFive(found.unreadable)} cannot be read. Run \`mendcode doctor\`.`);
   },

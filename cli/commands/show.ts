@@ -1,14 +1,15 @@
-import { patchesOfTurn } from "../../core/history/diff";
-import { findTurn } from "../../core/history/find-turn";
-import { openSession } from "../../core/history/open-session";
-import { callsOf } from "../../core/history/turn-changes";
+import { patchesOfTurn } from "../../core/changes/diff";
+import { callsOf } from "../../core/changes/turn-changes";
+import { openSession } from "../../core/record/open-session";
+import { findTurn } from "../../core/store/find-turn";
 import { readTranscript } from "../../core/store/turn-commit";
-import { command, openConfigured } from "../command";
+import { quotePath } from "../../git/base/quote-path";
+import { command, openConfigured } from "../framework/command";
 import { showConversation } from "../render/conversation";
 import { changesJson, showStat } from "../render/patch";
-import { showPath, showTime } from "../render/text";
 import { turnJson, turnRemarks } from "../render/turn";
-import { inert } from "../ui";
+import { showTime } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[TURN] [--full]",
@@ -47,7 +48,7 @@ export default command({
         ...showConversation(items, flags.full ?? false, ui.colors, callsOf(objects, turn).calls),
         ...(error ? ["", red(inert(error.message))] : []),
         ...(patches.length > 0 ? ["", ...showStat(patches, ui.colors)] : []),
-        ...paths.map(({ path, owner }) => dim(` ${showPath(path)} ${doubt(owner)}`)),
+        ...paths.map(({ path, owner }) => dim(` ${quotePath(path)} ${doubt(owner)}`)),
       ];
     });
   },

@@ -1,13 +1,14 @@
-import { type AgentHealth, agentHealth, worthShowing } from "../../core/agents/health";
-import { hasRunner, readQueue } from "../../core/drive/queue-state";
-import { readFaults, strayFaultsFolder } from "../../core/faults";
-import { openSession } from "../../core/history/open-session";
+import { readFaults, strayFaultsFolder } from "../../core/base/faults";
 import { titleOf } from "../../core/model/state";
+import { type AgentHealth, agentHealth, worthShowing } from "../../core/query/agent-health";
+import { openSession } from "../../core/record/open-session";
 import { currentSessionId } from "../../core/store/local";
-import { discover } from "../../git/discovery";
-import { command, openConfigured } from "../command";
-import { count, showPath, showTime, table } from "../render/text";
-import { inert } from "../ui";
+import { hasRunner, readQueue } from "../../core/store/queue-state";
+import { quotePath } from "../../git/base/quote-path";
+import { discover } from "../../git/repository/discovery";
+import { command, openConfigured } from "../framework/command";
+import { count, showTime, table } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 const RECENT_MS = 7 * 86_400_000;
 
@@ -26,7 +27,7 @@ export default command({
     const workspace = discover(host.cwd, host.env) && (await openConfigured(host));
     const repository = workspace?.repository;
     const name = flags.session ?? (repository && currentSessionId(repository));
-    const head = workspace && name !== undefined ? openSession(workspace, name).head : undefined;
+    const state = workspace && name !== undefined ? openSession(workspace, name).state : undefined;
     const agents = workspace ? await agentHealth(workspace) : [];
     const folders = [strayFaultsFolder(host.env), ...(repository ? [repository.cacheDir] : [])];
     const faults = folders
@@ -34,25 +35,25 @@ export default command({
       .filter(({ at }) => host.now() - at < RECENT_MS)
       .sort((a, b) => a.at - b.at)
       .slice(-5);
-    const running = head?.running && {
-      turn: head.running.number,
-      at: head.running.at,
-      agent: head.running.agent,
-      preview: head.running.preview,
+    const running = state?.running && {
+      turn: state.running.number,
+      at: state.running.at,
+      agent: state.running.agent,
+      preview: state.running.preview,
     };
-    const stored = repository && head && readQueue(repository, head.id);
+    const stored = repository && state && readQueue(repository, state.id);
     const queue = stored?.entries.length ? { prompts: stored.entries.length, held: !hasRunner(stored) } : undefined;
     const json = {
       directory: repository?.root ?? null,
       gitDir: repository?.location.commonDir ?? null,
       snapshots: workspace?.config.snapshot.enabled ?? false,
-      session: head?.id ?? null,
-      ...(head && {
-        title: titleOf(head),
-        turns: head.liveTurns,
-        turn: head.last || null,
-        canRedo: head.redo.length > 0,
-        usage: head.usage,
+      session: state?.id ?? null,
+      ...(state && {
+        title: titleOf(state),
+        turns: state.liveTurns,
+        turn: state.last || null,
+        canRedo: state.redo.length > 0,
+        usage: state.usage,
       }),
       running: running ?? null,
       queue,
@@ -63,16 +64,16 @@ export default command({
       const rows = [
         [
           "Worktree",
-          repository ? showPath(repository.root) : "none yet; `mendcode init` or `mendcode run` starts recording here",
+          repository ? quotePath(repository.root) : "none yet; `mendcode init` or `mendcode run` starts recording here",
         ],
       ];
-      if (repository?.location.isPrivate) rows.push(["History", showPath(repository.location.gitDir)]);
+      if (repository?.location.isPrivate) rows.push(["History", quotePath(repository.location.gitDir)]);
       if (workspace && !json.snapshots) rows.push(["Snapshots", "off; only the conversation is recorded"]);
-      if (workspace) rows.push(["Session", head ? `${head.id}  ${inert(titleOf(head))}` : "none yet"]);
-      if (head)
+      if (workspace) rows.push(["Session", state ? `${state.id}  ${inert(titleOf(state))}` : "none yet"]);
+      if (state)
         rows.push([
           "Turns",
-          `${head.liveTurns} live${head.redo.length > 0 ? `, ${count(head.redo.length, "undo")} to redo` : ""}`,
+          `${state.liveTurns} live${state.redo.length > 0 ? `, ${count(state.redo.length, "undo")} to redo` : ""}`,
         ]);
       if (running)
         rows.push(["Running", `turn ${running.turn}, since ${showTime(running.at)}: ${inert(running.preview)}`]);

@@ -1,9 +1,9 @@
-import { switchSession } from "../../core/family/switch";
-import { openWorkspace } from "../../core/workspace";
-import { command, UsageError } from "../command";
-import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
-import { hasScreen, pickSession } from "../picker";
+import { switchSession } from "../../core/forks/switch";
+import { openWorkspace } from "../../core/record/lock";
+import { command, UsageError } from "../framework/command";
 import { filesJson, showFiles } from "../render/report";
+import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { hasScreen, pickSession } from "../shared/picker";
 
 export default command({
   usage: "[SESSION] [--merge | --force] [--keep-files] [--dry-run]",

@@ -1,12 +1,12 @@
-import { openSession } from "../../core/history/open-session";
-import { DEFAULT_PAGE, type TimelineEntry, timeline } from "../../core/history/timeline";
 import { titleOf } from "../../core/model/state";
-import { command, openConfigured, wholeNumber } from "../command";
-import { withIndexBar } from "../indexing";
+import { DEFAULT_PAGE, type TimelineEntry, timeline } from "../../core/query/timeline";
+import { openSession } from "../../core/record/open-session";
+import { command, openConfigured, wholeNumber } from "../framework/command";
 import { showLineCounts } from "../render/patch";
-import { count, showTime, table } from "../render/text";
 import { turnJson, turnRemarks } from "../render/turn";
-import { type Colors, inert } from "../ui";
+import { withIndexBar } from "../shared/indexing";
+import { count, showTime, table } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 function row({ turn, totals }: TimelineEntry, colors: Colors): string[] {
   const { dim, yellow, cyan, strikethrough } = colors;
@@ -39,8 +39,8 @@ export default command({
     const page = { limit: wholeNumber("limit", flags.limit), before: flags.before, after: flags.after };
     const journal = openSession(await openConfigured(host), name ?? flags.session);
     const { entries, more } = await withIndexBar({ ui, host }, (progress) => timeline(journal, page, progress));
-    const { head } = journal;
-    const running = head.running && !head.running.continues ? head.running : undefined;
+    const { state } = journal;
+    const running = state.running && !state.running.continues ? state.running : undefined;
     const turns = entries.map(({ turn, totals }) => ({ ...turnJson(turn), ...totals }));
     const live = running && {
       number: running.number,
@@ -48,7 +48,7 @@ export default command({
       at: running.at,
       preview: running.preview,
     };
-    ui.result({ session: journal.id, title: titleOf(head), turns, more, running: live }, () => {
+    ui.result({ session: journal.id, title: titleOf(state), turns, more, running: live }, () => {
       const rows = entries.map((entry) => row(entry, ui.colors));
       const isLastPage = page.before === undefined && !(more && page.after !== undefined);
       if (live && isLastPage)
@@ -60,7 +60,7 @@ export default command({
           inert(live.preview),
         ]);
       return [
-        ui.colors.bold(`Session ${journal.id}`) + (head.title ? `: ${inert(head.title)}` : ""),
+        ui.colors.bold(`Session ${journal.id}`) + (state.title ? `: ${inert(state.title)}` : ""),
         ...table(rows, [0]),
       ];
     });

@@ -1,11 +1,11 @@
-import { familyTree, type SessionNode } from "../../core/family/tree";
-import { openSession } from "../../core/history/open-session";
 import { titleOf } from "../../core/model/state";
+import { familyTree, type SessionNode } from "../../core/query/tree";
+import { openSession } from "../../core/record/open-session";
 import { currentSessionId } from "../../core/store/local";
-import { command, openConfigured, UsageError, wholeNumber } from "../command";
-import { columnsOf } from "../render/text";
+import { command, openConfigured, UsageError, wholeNumber } from "../framework/command";
 import { FILTERS, type Filter, isListed, showTree } from "../render/tree";
 import { turnJson } from "../render/turn";
+import { columnsOf } from "../terminal/text";
 
 /** Sessions and sub-agents, each after its parent. */
 function nodesJson(
@@ -13,21 +13,21 @@ function nodesJson(
   filter: Filter,
   current: string | undefined,
 ): object[] {
-  const { id, head } = journal;
+  const { id, state } = journal;
   const listed = turns.filter(({ turn }) => isListed(turn, filter));
   const place = {
     id,
     parent: parent ?? null,
-    kind: head.parent ? "fork" : "session",
-    atTurn: head.parent?.atTurn ?? null,
+    kind: state.parent ? "fork" : "session",
+    atTurn: state.parent?.atTurn ?? null,
     unmerged,
   };
   const facts = {
-    title: titleOf(head),
+    title: titleOf(state),
     current: id === current,
-    last: head.last,
+    last: state.last,
     running: isRunning,
-    readOnly: head.readOnly ?? false,
+    readOnly: state.readOnly ?? false,
     directory,
     tokens,
     activeMs,

@@ -1,16 +1,25 @@
 import { resolve } from "node:path";
-import { UserError } from "../../core/errors";
-import { OUTCOMES, preview } from "../../core/model/transcript";
-import { conversationOf } from "../../core/record/conversation";
-import { parseItems } from "../../core/record/items";
-import { beginManualTurn, endManualTurn, type TurnResult } from "../../core/record/manual";
-import { ownerOf } from "../../core/record/processes";
+import { UserError } from "../../core/base/errors";
+import { ownerOf } from "../../core/base/processes";
+import { preview } from "../../core/base/text";
+import { parseItems } from "../../core/hooks/items";
+import { beginManualTurn, endManualTurn, type TurnResult } from "../../core/hooks/manual";
+import { conversationOf } from "../../core/model/conversation";
+import { OUTCOMES } from "../../core/model/transcript";
+import { openWorkspace } from "../../core/record/lock";
 import { packInBackground } from "../../core/upkeep/auto-pack";
-import { openWorkspace } from "../../core/workspace";
-import { lstatIfPresent } from "../../git/disk";
-import { type Context, command, exclusive, type Options, openConfigured, UsageError, wholeNumber } from "../command";
-import { readInput } from "../input";
-import { inert } from "../ui";
+import { lstatIfPresent } from "../../git/base/disk";
+import {
+  type Context,
+  command,
+  exclusive,
+  type Options,
+  openConfigured,
+  UsageError,
+  wholeNumber,
+} from "../framework/command";
+import { readInput } from "../terminal/input";
+import { inert } from "../terminal/ui";
 
 const MAX_ITEMS_KIB = 64 << 10;
 

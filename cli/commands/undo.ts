@@ -1,13 +1,13 @@
-import { UserError } from "../../core/errors";
-import { nameTurns } from "../../core/history/find-turn";
+import { UserError } from "../../core/base/errors";
 import type { Report } from "../../core/history/report";
 import { undo } from "../../core/history/undo";
-import { openWorkspace } from "../../core/workspace";
-import { command, exclusive, wholeNumber } from "../command";
-import { MOVE_OPTIONS, withConflictChoice } from "../conflicts";
+import { openWorkspace } from "../../core/record/lock";
+import { nameTurns } from "../../core/store/find-turn";
+import { command, exclusive, wholeNumber } from "../framework/command";
 import { reportJson, showFiles } from "../render/report";
-import { indent } from "../render/text";
-import { inert } from "../ui";
+import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { indent } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 function whatWasUndone({ turns, part }: Report): string {
   const [first, ...later] = turns.map(({ number }) => number);
@@ -39,7 +39,7 @@ export default command({
     };
     const dryRun = flags["dry-run"];
     if (flags.cancel) {
-      const { cancelTurn } = await import("../../core/drive/control");
+      const { cancelTurn } = await import("../../core/send/control");
       const { wasRunning, last } = await cancelTurn(await openWorkspace(host), flags.session);
       // The turn that the user meant never began, and the one before it is not theirs to lose.
       if (wasRunning && !last && turn === undefined)

@@ -1,8 +1,8 @@
-import { waitForSession } from "../../core/drive/control";
-import { openWorkspace } from "../../core/workspace";
-import { command, wholeNumber } from "../command";
-import { hintAtHeld, turnJson } from "../sending";
-import { inert } from "../ui";
+import { openWorkspace } from "../../core/record/lock";
+import { waitForSession } from "../../core/send/control";
+import { command, wholeNumber } from "../framework/command";
+import { hintAtHeld, turnJson } from "../shared/sending";
+import { inert } from "../terminal/ui";
 
 export default command({
   usage: "[SESSION] [--timeout SECONDS]",

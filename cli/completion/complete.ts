@@ -1,13 +1,15 @@
 import { resolve } from "node:path";
 import { ADAPTERS } from "../../core/agents/registry";
-import { asUserError } from "../../core/errors";
-import { allTurns } from "../../core/history/find-turn";
-import { findSessionId, requireSession } from "../../core/history/sessions";
+import { asUserError } from "../../core/base/errors";
+import { preview } from "../../core/base/text";
 import { sessionSummaries } from "../../core/index/summaries";
 import { titleOf } from "../../core/model/state";
-import { preview } from "../../core/model/transcript";
-import { type Host, openWorkspace } from "../../core/workspace";
-import type { Repository } from "../../git/repository";
+import { openWorkspace } from "../../core/record/lock";
+import { allTurns } from "../../core/store/find-turn";
+import { findSessionId, requireSession } from "../../core/store/sessions";
+import type { Host } from "../../core/store/workspace";
+import type { Repository } from "../../git/repository/repository";
+import type { Listing } from "../framework/command";
 import { type Candidate, expectedAfter } from "./expected";
 
 /** Older turns are offered by their labels alone. */
@@ -15,7 +17,7 @@ const NUMBERED_TURNS = 30;
 
 function sessions(repository: Repository): Candidate[] {
   const newestFirst = sessionSummaries(repository).sessions.toSorted((a, b) => b.workedAt - a.workedAt);
-  return newestFirst.map(({ id, head }) => [id, titleOf(head)]);
+  return newestFirst.map(({ id, state }) => [id, titleOf(state)]);
 }
 
 function turns(repository: Repository, session: string | undefined): Candidate[] {
@@ -43,8 +45,12 @@ async function recorded(host: Host, placeholder: string, session: string | undef
 }
 
 /** For the shell scripts: `files` if paths belong here too, else `words`; then a value and a description on each line. */
-export async function complete(host: Host, words: readonly string[]): Promise<string[]> {
-  const { candidates, placeholders, given } = await expectedAfter(words);
+export async function complete(
+  host: Host,
+  commands: ReadonlyMap<string, Listing>,
+  words: readonly string[],
+): Promise<string[]> {
+  const { candidates, placeholders, given } = await expectedAfter(commands, words);
   const there = { ...host, cwd: resolve(host.cwd, given.get("directory") ?? ".") };
   for (const placeholder of new Set(placeholders))
     candidates.push(...(await recorded(there, placeholder, given.get("session"))));

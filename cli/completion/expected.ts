@@ -1,6 +1,5 @@
 /** What may come next on a command line, read from the commands' own usage lines. */
-import { COMMANDS } from "../catalogue";
-import { type Command, GLOBAL_OPTIONS, type Listing, type Options } from "../command";
+import { type Command, GLOBAL_OPTIONS, type Listing, type Options } from "../framework/command";
 
 export type Candidate = [value: string, description?: string];
 
@@ -42,12 +41,15 @@ function listed(commands: Iterable<[string, Listing]>): Candidate[] {
 }
 
 /** `words` follow `mendcode`, and end with the one being typed. */
-export async function expectedAfter(words: readonly string[]): Promise<Expected> {
+export async function expectedAfter(
+  commands: ReadonlyMap<string, Listing>,
+  words: readonly string[],
+): Promise<Expected> {
   const given = new Map<string, string>();
   const args: string[] = [];
   let command: Command | undefined;
   let options: Options = GLOBAL_OPTIONS;
-  let subcommands = COMMANDS;
+  let subcommands = commands;
   let awaiting: string | undefined;
   const expected = (names: readonly string[], candidates: Candidate[] = []): Expected => ({
     given,

@@ -2,7 +2,7 @@
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod/mini";
-import { asUserError } from "../../core/errors";
+import { asUserError } from "../../core/base/errors";
 import type { Access } from "../../core/recall/access";
 import { RECALL_TOOLS } from "../../core/recall/tools/registry";
 import { version } from "../../package.json";

@@ -1,8 +1,8 @@
-import type { Contender } from "../../core/family/compare";
-import { preview } from "../../core/model/transcript";
-import { type Colors, inert } from "../ui";
+import { preview } from "../../core/base/text";
+import type { Contender } from "../../core/replay/compare";
+import { count, cut, flow, indent, showTokens, table } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 import { showLineCounts } from "./patch";
-import { count, cut, flow, indent, showTokens, table } from "./text";
 
 export interface Compared extends Contender {
   recap?: string;

@@ -1,6 +1,7 @@
-import { type Item, preview } from "../../core/model/transcript";
-import { type Colors, inert } from "../ui";
-import { count, indent, showBytes } from "./text";
+import { preview } from "../../core/base/text";
+import type { Item } from "../../core/model/transcript";
+import { count, indent, showBytes } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 const SHOWN_LINES = 8;
 const SHOWN_LINE_LENGTH = 300;

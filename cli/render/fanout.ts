@@ -1,11 +1,14 @@
 /** Several agents at work: a board that is drawn over on a terminal, and a line for each event off one. */
-import type { AttemptResult } from "../../core/drive/fanout/run";
-import type { Attempt } from "../../core/drive/fanout/set-up";
-import type { TurnEvent } from "../../core/drive/turn";
-import { type Outcome, preview } from "../../core/model/transcript";
-import { type Colors, inert, type Ui, writeAll } from "../ui";
+
+import { preview } from "../../core/base/text";
+import type { Outcome } from "../../core/model/transcript";
+import type { AttemptResult } from "../../core/send/fanout/run";
+import type { Attempt } from "../../core/send/fanout/set-up";
+import type { TurnEvent } from "../../core/send/turn";
+import { quotePath } from "../../git/base/quote-path";
+import { count, cut, showDuration, table } from "../terminal/text";
+import { type Colors, inert, type Ui, writeAll } from "../terminal/ui";
 import { gist } from "./conversation";
-import { count, cut, showDuration, showPath, table } from "./text";
 
 const FRAME_MS = 100;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -48,7 +51,7 @@ export class FanoutProgress implements Disposable {
     const row = this.rows.get(attempt);
     if (!row) return;
     if (event.type === "notice") this.remark(row, event.text);
-    else if (event.type === "begun") this.log(row, `started in ${showPath(attempt.ticket.workspace.repository.root)}`);
+    else if (event.type === "begun") this.log(row, `started in ${quotePath(attempt.ticket.workspace.repository.root)}`);
     else if (event.type === "reasoning") row.doing = "thinking";
     else if (event.type === "text") {
       row.text = (row.text + event.text).slice(-KEPT_TEXT);
@@ -130,7 +133,7 @@ export class FanoutProgress implements Disposable {
 export function showAttempts(results: readonly AttemptResult[], colors: Colors): string[] {
   const places = results.map(({ outcome, label, directory }) => [
     `${markOf(outcome, colors)} ${inert(label)}`,
-    showPath(directory),
+    quotePath(directory),
   ]);
   const errors = results.flatMap(({ label, error }) =>
     error ? [colors.red(inert(`${label}: ${error.message}`))] : [],

@@ -1,5 +1,5 @@
-import type { Handover } from "../../core/agents/resume";
-import { count, showTokens } from "./text";
+import type { Handover } from "../../core/context/briefing";
+import { count, showTokens } from "../terminal/text";
 
 /** Undefined if the agent has missed nothing. */
 export function showHandover({ turns, omitted, tokens }: Handover): string | undefined {

@@ -1,8 +1,8 @@
 import { findAdapter } from "../../core/agents/registry";
 import type { ImportedSession, ImportReport, Skipped } from "../../core/transfer/import/import";
 import type { ListedLog } from "../../core/transfer/import/list";
-import { inert } from "../ui";
-import { count, cut, showTime, table } from "./text";
+import { count, cut, showTime, table } from "../terminal/text";
+import { inert } from "../terminal/ui";
 
 const SKIPPED: readonly [keyof Skipped, noun: string, qualifier: string][] = [
   ["rows", "bookkeeping or unknown row", ""],

@@ -1,8 +1,8 @@
-import type { TurnEvent } from "../../core/drive/turn";
-import { preview } from "../../core/model/transcript";
-import { inert, type Ui, writeAll } from "../ui";
+import { preview } from "../../core/base/text";
+import type { TurnEvent } from "../../core/send/turn";
+import { count } from "../terminal/text";
+import { inert, type Ui, writeAll } from "../terminal/ui";
 import { gist } from "./conversation";
-import { count } from "./text";
 
 /** Shows turns as they run. The agent's words go to stdout and all else to stderr. With --json only remarks show. */
 export class LiveTurn {

@@ -1,7 +1,7 @@
 /** Markdown as lines for a terminal. Text is made inert after parsing, since an entity can spell a control character. */
 import MarkdownIt from "markdown-it";
 import type picocolors from "picocolors";
-import { table } from "./text";
+import { table } from "../terminal/text";
 import { screenText, wrap, wrapIndented } from "./wrap";
 
 export type Theme = ReturnType<typeof picocolors.createColors>;

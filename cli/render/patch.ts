@@ -1,7 +1,8 @@
-import { type Totals, totalsOf } from "../../core/history/diff";
-import type { FilePatch } from "../../git/patch";
-import { type Colors, inert } from "../ui";
-import { count, showPath, table } from "./text";
+import { type Totals, totalsOf } from "../../core/changes/diff";
+import { quotePath } from "../../git/base/quote-path";
+import type { FilePatch } from "../../git/diff/patch";
+import { count, table } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 export function showLineCounts({ additions, deletions }: Omit<Totals, "files">, { green, red }: Colors): string {
   return `${green(`+${additions}`)} ${red(`-${deletions}`)}`;
@@ -26,7 +27,7 @@ export function changesJson(patches: readonly FilePatch[]) {
 }
 
 export function showStat(patches: readonly FilePatch[], colors: Colors): string[] {
-  const rows = patches.map((patch) => [` ${patch.status.padEnd(8)}`, showPath(patch.path), showExtent(patch, colors)]);
+  const rows = patches.map((patch) => [` ${patch.status.padEnd(8)}`, quotePath(patch.path), showExtent(patch, colors)]);
   const totals = totalsOf(patches);
   return [...table(rows), ` ${count(totals.files, "file")} changed, ${showLineCounts(totals, colors)}`];
 }
@@ -34,7 +35,7 @@ export function showStat(patches: readonly FilePatch[], colors: Colors): string[
 /** A unified diff in git's form, with nothing escaped. */
 function patchLines({ path, oldMode, newMode, binary, lines, halves }: FilePatch): string[] {
   if (halves) return halves.flatMap(patchLines);
-  const [a, b] = [showPath(`a/${path}`), showPath(`b/${path}`)];
+  const [a, b] = [quotePath(`a/${path}`), quotePath(`b/${path}`)];
   const [from, to] = [oldMode ? a : "/dev/null", newMode ? b : "/dev/null"];
   const modes = !oldMode
     ? [`new file mode ${newMode}`]

@@ -1,8 +1,9 @@
 import type { FileReport } from "../../core/history/move-files";
 import type { Report } from "../../core/history/report";
-import { type Colors, inert } from "../ui";
+import { quotePath } from "../../git/base/quote-path";
+import { table } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 import { changesJson, patchText, showExtent, showPatches } from "./patch";
-import { showPath, table } from "./text";
 
 const MAX_ROWS = 40;
 
@@ -58,12 +59,12 @@ export function showFiles(
   const [removed, restored, left] = isDryRun ? ["remove", verb, "skip"] : ["removed", `${verb}d`, "skipped"];
   const written = patches.map((patch) => [
     `  ${patch.status === "deleted" ? removed : restored}`,
-    showPath(patch.path),
+    quotePath(patch.path),
     showExtent(patch, colors),
   ]);
   const skipped = files.skipped.map(({ path, reason }) => [
     colors.yellow(`  ${left}`),
-    showPath(path),
+    quotePath(path),
     colors.dim(REASONS[reason] ?? inert(reason)),
   ]);
   return [

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
+import { preview } from "../../core/base/text";
 import type { Color, PullRequest, SettleRules } from "../../core/model/organisation";
-import { preview } from "../../core/model/transcript";
-import type { Group, SessionEntry } from "../../core/organise/entry";
-import { type Colors, inert } from "../ui";
-import { count, cut, flow, showTime } from "./text";
+import type { Group, SessionEntry } from "../../core/query/entry";
+import { count, cut, flow, showTime } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 
 /** In the terminal's table of 256 colours. */
 const SHADES: Record<Color, number> = {

@@ -1,9 +1,10 @@
-import type { Outcome } from "../../core/transfer/share/outcome";
+import type { ShareResult } from "../../core/transfer/share/outcome";
 import type { Parcel } from "../../core/transfer/share/push";
 import type { Finding } from "../../core/transfer/share/scan";
+import { quotePath } from "../../git/base/quote-path";
 import type { Direction } from "../../git/remote/address";
-import { inert, type Ui } from "../ui";
-import { count, cut, showBytes, showPath, table } from "./text";
+import { count, cut, showBytes, table } from "../terminal/text";
+import { inert, type Ui } from "../terminal/ui";
 
 const TITLE_WIDTH = 50;
 
@@ -13,7 +14,7 @@ const FINDINGS: Record<Finding["kind"], string> = {
   filtered: "plain text of a file that git filters",
 };
 
-function describe({ id, remoteId, status, turns, newTurns }: Outcome, direction: Direction): string {
+function describe({ id, remoteId, status, turns, newTurns }: ShareResult, direction: Direction): string {
   const [isPush, news] = [direction === "push", count(newTurns, "new turn")];
   const there = id === remoteId ? "" : ` (${remoteId} on the remote)`;
   switch (status) {
@@ -37,7 +38,7 @@ function describe({ id, remoteId, status, turns, newTurns }: Outcome, direction:
 function showFindings(findings: readonly Finding[]): string[] {
   return table(
     findings.map(({ kind, path, line, where }) => [
-      path === undefined ? "the conversation" : showPath(path) + (line ? `:${line}` : ""),
+      path === undefined ? "the conversation" : quotePath(path) + (line ? `:${line}` : ""),
       `${FINDINGS[kind]}, in ${where}`,
     ]),
   );
@@ -61,7 +62,7 @@ export function showSessions({ colors }: Ui, parcels: readonly Parcel[], directi
 }
 
 /** The sessions that went through are reported even when another was refused. Returns the exit status. */
-export function report(ui: Ui, json: object, outcomes: readonly Outcome[], lines: () => string[]): number {
+export function report(ui: Ui, json: object, outcomes: readonly ShareResult[], lines: () => string[]): number {
   const [first, ...others] = outcomes.filter(({ error }) => error);
   const more = others.length > 0 ? ` ${count(others.length, "more session")} failed too.` : "";
   const error = first?.error && { ...first.error, message: `Session ${first.id}: ${first.error.message}${more}` };

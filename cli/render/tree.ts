@@ -1,8 +1,9 @@
-import type { SessionNode, TurnNode } from "../../core/family/tree";
+import { preview } from "../../core/base/text";
 import { type TurnRecord, titleOf } from "../../core/model/state";
-import { preview } from "../../core/model/transcript";
-import { type Colors, inert } from "../ui";
-import { cut, flow, showDuration, showPath, showTokens } from "./text";
+import type { SessionNode, TurnNode } from "../../core/query/tree";
+import { quotePath } from "../../git/base/quote-path";
+import { cut, flow, showDuration, showTokens } from "../terminal/text";
+import { type Colors, inert } from "../terminal/ui";
 import { turnRemarks } from "./turn";
 
 export const FILTERS = ["everything", "turns", "branches", "labelled"] as const;
@@ -61,24 +62,24 @@ function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere
 /** `under` is the session in whose branch it is drawn. */
 function sessionLine(node: SessionNode, under: string | undefined, view: TreeView): Line {
   const { bold, dim, yellow, green } = view.colors;
-  const { id, head } = node.journal;
+  const { id, state } = node.journal;
   const isCurrent = id === view.current;
-  const here = isCurrent && node.turns.find(({ turn }) => turn.number === head.last && isListed(turn, view.filter));
-  const origin = head.parent?.session;
+  const here = isCurrent && node.turns.find(({ turn }) => turn.number === state.last && isListed(turn, view.filter));
+  const origin = state.parent?.session;
   const notes = [
     node.unmerged > 0 && yellow(`+${node.unmerged} unmerged`),
     node.isRunning && "running",
-    head.readOnly && dim("read-only"),
+    state.readOnly && dim("read-only"),
     isCurrent && !here && green("← here"),
     origin !== undefined && origin !== under && dim(`from ${origin}${origin === node.parent ? "" : " (deleted)"}`),
-    view.filter !== "everything" && view.filter !== "turns" && head.parent && dim(`at turn ${head.parent.atTurn}`),
+    view.filter !== "everything" && view.filter !== "turns" && state.parent && dim(`at turn ${state.parent.atTurn}`),
     dim(`${showTokens(node.tokens)} tokens`),
     dim(showDuration(node.activeMs)),
-    node.directory && dim(`in ${inert(showPath(node.directory))}`),
+    node.directory && dim(`in ${inert(quotePath(node.directory))}`),
   ];
   return {
     name: bold(`● ${id}`),
-    text: inert(titleOf(head)),
+    text: inert(titleOf(state)),
     notes: notes.filter((note) => typeof note === "string"),
     children: [
       ...node.forks.map((fork) => sessionLine(fork, id, view)),

@@ -1,4 +1,4 @@
-import { inert } from "../ui";
+import { inert } from "../terminal/ui";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it finds our own style codes
 const STYLE = /\x1b\[(\d+)m/g;

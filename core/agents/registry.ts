@@ -1,11 +1,12 @@
-import { UserError } from "../errors";
-import type { Workspace } from "../workspace";
-import type { AgentAdapter } from "./adapter";
+import type { Environment } from "../../git/base/environment";
+import { UserError } from "../base/errors";
+import type { Workspace } from "../store/workspace";
 import { claude } from "./claude/adapter";
 import { codex } from "./codex/adapter";
 import { gemini } from "./gemini/adapter";
 import { opencode } from "./opencode/adapter";
 import { pi } from "./pi/adapter";
+import type { AgentAdapter } from "./shared/adapter";
 
 export const ADAPTERS: readonly AgentAdapter[] = [claude, codex, pi, opencode, gemini];
 
@@ -32,4 +33,8 @@ export function requireAdapter(name: string): AgentAdapter {
     `Choose from: ${ADAPTERS.map((known) => known.name).join(", ")}. ` +
       `Any other tool can be recorded with \`mendcode run\` or \`mendcode turn\`.`,
   );
+}
+
+export function isOnPath({ program }: AgentAdapter, env: Environment): boolean {
+  return Bun.which(program, { PATH: env.PATH ?? "" }) !== null;
 }

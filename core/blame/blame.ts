@@ -1,17 +1,17 @@
-import { lstatIfPresent } from "../../git/disk";
+import { lstatIfPresent } from "../../git/base/disk";
+import { isReservedName, onDisk } from "../../git/base/paths";
+import { isBinary } from "../../git/base/text";
 import { readCommit } from "../../git/objects/commit";
-import { isReservedName, onDisk } from "../../git/paths";
-import type { Repository } from "../../git/repository";
+import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { SnapshotView } from "../../git/snapshot/view";
-import { isBinary } from "../../git/text";
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
+import type { Progress } from "../base/progress";
 import { readIndex } from "../index/turn-index";
-import type { Progress } from "../progress";
 import { currentSessionId, sessionHome } from "../store/local";
 import { type Author, EditLog } from "./edits";
 import { linesOf } from "./lines";
-import { type Surroundings, Tracer, type Version } from "./trace";
+import { Tracer, type TraceSources, type Version } from "./trace";
 
 const MAX_BYTES = 32 << 20;
 
@@ -58,7 +58,7 @@ function remembered<T>(find: (key: string) => T): (key: string) => T {
   };
 }
 
-function surroundings(repository: Repository, edits: EditLog): Surroundings {
+function surroundings(repository: Repository, edits: EditLog): TraceSources {
   const { objects, root, worktreeKey } = repository;
   const current = currentSessionId(repository);
   const worktreeOf = remembered((session) => sessionHome.read(repository, session)?.worktree);

@@ -1,6 +1,6 @@
 /** The changes that live turns themselves made to files, from the index. */
 import type { Database } from "bun:sqlite";
-import { fromByteString, toByteString } from "../../git/paths";
+import { fromByteString, toByteString } from "../../git/base/paths";
 
 export interface Author {
   session: string;

@@ -27,7 +27,7 @@ export interface Version {
   next?: Edit;
 }
 
-export interface Surroundings {
+export interface TraceSources {
   objects: ObjectStore;
   edits: EditLog;
   /** How near a session is to the reader of a version. It decides between edits that explain it equally well. */
@@ -59,7 +59,7 @@ export class Tracer {
   private readonly blobs = new Map<string, string[]>();
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly around: TraceSources,
     /** An edit that only changed a line's white space did not write it. */
     private readonly ignoresSpace = false,
   ) {}

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
-import { readIfPresent, replaceFile } from "../../git/disk";
-import { configHome } from "../../git/environment";
-import type { Repository } from "../../git/repository";
+import { readIfPresent, replaceFile } from "../../git/base/disk";
+import { configHome } from "../../git/base/environment";
+import type { Repository } from "../../git/repository/repository";
 import type { SnapshotPolicy } from "../../git/snapshot/policy";
-import { asUserError, UserError } from "../errors";
+import { asUserError, UserError } from "../base/errors";
 import { CREDENTIAL_FILES } from "../secrets/patterns";
 import { type Config, DEFAULT_CONFIG, withSettings } from "./schema";
 

@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import { decodeText } from "../decode-text";
-import { messageOf, UserError } from "../errors";
+import { messageOf, UserError } from "../base/errors";
+import { decodeText } from "../base/text";
 import { DEFAULT_CONFIG, USER_ONLY } from "./schema";
 import { type Settings, settingsSchema } from "./settings";
 

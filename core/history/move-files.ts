@@ -1,16 +1,18 @@
 /** The one way in which history changes files: undo, redo, revert, fork and recover all go through here. */
-import { type FilePatch, patchOf } from "../../git/patch";
-import { quotePath } from "../../git/quote-path";
+
+import { quotePath } from "../../git/base/quote-path";
+import { type FilePatch, patchOf } from "../../git/diff/patch";
 import type { OnConflict, Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
+import { namePaths } from "../base/errors";
+import type { ChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
-import type { Checkout } from "../record/checkout";
+import type { RunningTurns } from "../record/running-turns";
 import type { Journal } from "../store/journal";
 import { restoreFiles } from "../store/restore";
-import { shortId, type Workspace } from "../workspace";
-import { namePaths, planOrRefuse } from "./refusal";
-import type { Movement } from "./turn-changes";
+import { shortId, type Workspace } from "../store/workspace";
+import { planOrRefuse } from "./refusal";
 
 export interface MoveOptions {
   /** By default, what `undo.conflicts` says. */
@@ -27,8 +29,8 @@ export interface FileReport {
   copy?: string;
 }
 
-export interface Move {
-  movement: Movement;
+export interface RestoreRequest {
+  changeSet: ChangeSet;
   /** In words, such as `undo of turn 3`. */
   reason: string;
   /** What left the files in the state that the move expects. By default, its turns. */
@@ -45,7 +47,7 @@ export interface Move {
   record?(copy: string | undefined): void;
 }
 
-function describe({ repository, problem }: Workspace, movement: Movement, plan: Plan): FileReport {
+function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan: Plan): FileReport {
   const reader = new WorktreeReader(repository);
   const files = plan.writes.filter(touchesContent);
   const patches = files.map((write) =>
@@ -55,10 +57,10 @@ function describe({ repository, problem }: Workspace, movement: Movement, plan: 
   );
   const written = new Set(files.map(({ path }) => path));
   const skipped = new Map(
-    [...movement.skipped, ...plan.skipped].filter(({ path }) => !written.has(path)).map((skip) => [skip.path, skip]),
+    [...changeSet.skipped, ...plan.skipped].filter(({ path }) => !written.has(path)).map((skip) => [skip.path, skip]),
   );
   const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
-  const notes = [...movement.notes, ...(problem ? [`The last valid config was used: ${problem.message}`] : [])];
+  const notes = [...changeSet.notes, ...(problem ? [`The last valid config was used: ${problem.message}`] : [])];
   if (files.length === 0 && plan.writes.length > 0)
     notes.push(`Only folders change: ${namePaths(plan.writes.map(({ path }) => path))}.`);
   for (const { path, reason } of skipped.values()) {
@@ -77,28 +79,28 @@ function describe({ repository, problem }: Workspace, movement: Movement, plan: 
 }
 
 /** Plans a move, refuses it or carries it out, and says what it did. The caller holds the lock. */
-export function moveFiles(checkout: Checkout, move: Move, options: MoveOptions): FileReport {
-  const { workspace } = checkout;
+export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, options: MoveOptions): FileReport {
+  const { workspace } = runningTurns;
   const plan = planOrRefuse(workspace, move, options);
   move.check?.(plan);
-  const report = describe(workspace, move.movement, plan);
+  const report = describe(workspace, move.changeSet, plan);
   if (options.dryRun) return report;
-  const { writes, settled } = plan;
+  const { writes, resolved } = plan;
   const { reason, journal, commitRef } = move;
   const id = shortId(workspace.host);
   const copy = writes.length > 0 ? id : undefined;
   move.prepare?.(plan);
   // Other sessions at work in this checkout must not take these writes for their own.
   const committed = () => {
-    if (copy) checkout.observe({ restored: writes.map(({ path }) => path) });
+    if (copy) runningTurns.observe({ restored: writes.map(({ path }) => path) });
   };
   restoreFiles(workspace, { id, reason, writes, journal, commitRef, committed }, () => {
-    checkout.filesChanged();
+    runningTurns.filesChanged();
     move.record?.(copy);
   });
-  if (copy && settled.length > 0) {
+  if (copy && resolved.length > 0) {
     const what = options.onConflict === "force" ? "Overwrote later changes to" : "Kept later changes to";
-    report.notes.push(`${what} ${namePaths(settled)}. \`mendcode recover ${copy}\` brings back what was there.`);
+    report.notes.push(`${what} ${namePaths(resolved)}. \`mendcode recover ${copy}\` brings back what was there.`);
   }
   return { ...report, copy };
 }

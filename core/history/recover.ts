@@ -1,13 +1,14 @@
-import { repositoryAt } from "../../git/discovery";
-import type { Repository } from "../../git/repository";
+import { repositoryAt } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
 import { isContent, reversed } from "../../git/snapshot/compare";
-import { UserError } from "../errors";
-import { Checkout } from "../record/checkout";
+import { UserError } from "../base/errors";
+import { joinChangeSets } from "../changes/turn-changes";
+import { locked } from "../record/lock";
+import { RunningTurns } from "../record/running-turns";
 import { type RestorePlan, readRestores } from "../store/restore-log";
-import { locked, type Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 import { type FileReport, type MoveOptions, moveFiles } from "./move-files";
 import { limitedTo } from "./revert";
-import { joinMovements } from "./turn-changes";
 
 export interface SafetyCopy extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory" | "writes"> {
   /** Holds the saved files under `before/`. */
@@ -60,15 +61,15 @@ export function recover(
       );
     }
     requireMadeHere(workspace.repository, copy);
-    const movement = limitedTo(
-      { ...joinMovements([]), changes: copy.writes.map(reversed) },
+    const changeSet = limitedTo(
+      { ...joinChangeSets([]), changes: copy.writes.map(reversed) },
       paths,
       `The ${copy.reason}`,
     );
     return {
       ...moveFiles(
-        new Checkout(workspace),
-        { movement, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` },
+        new RunningTurns(workspace),
+        { changeSet, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` },
         options,
       ),
       recovered: copy.id,

@@ -1,17 +1,18 @@
-import { damaged } from "../../git/errors";
+import { damaged } from "../../git/base/errors";
 import { reversed } from "../../git/snapshot/compare";
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
+import { type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import type { TurnRecord, UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
+import { writeSession } from "../record/open-session";
+import { nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { readRestores } from "../store/restore-log";
-import type { Workspace } from "../workspace";
-import { nameTurns } from "./find-turn";
+import { requireAtHome } from "../store/sessions";
+import { readPrompt } from "../store/turn-commit";
+import type { Workspace } from "../store/workspace";
 import { type MoveOptions, moveFiles } from "./move-files";
-import { writeSession } from "./open-session";
-import { promptOf, type Report } from "./report";
-import { requireAtHome } from "./sessions";
-import { joinMovements, type Movement, turnMovement } from "./turn-changes";
+import type { Report } from "./report";
 
 export interface RedoOptions extends MoveOptions {
   session?: string;
@@ -30,13 +31,13 @@ function turnsOf(journal: Journal, { part, turns }: UndoGroup): TurnRecord[] {
  * Where the undo wrote a path, redo writes back exactly what was there, so that edits which the undo merged
  * or overwrote return with it. Other paths, and all paths on another machine, follow the turns' own changes.
  */
-function groupMovement(journal: Journal, group: UndoGroup): Movement {
+function groupMovement(journal: Journal, group: UndoGroup): ChangeSet {
   const { repository } = journal;
-  if (group.keepFiles) return joinMovements([]);
-  const own = joinMovements(
+  if (group.keepFiles) return joinChangeSets([]);
+  const own = joinChangeSets(
     turnsOf(journal, group).map((turn) => {
       const range = turn.number === group.part?.turn ? { fromCall: group.part.call, toCall: group.part.before } : {};
-      return turnMovement(repository, turn, { direction: "forward", keepUnknown: true, ...range });
+      return turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, ...range });
     }),
   );
   for (const restore of group.copy ? readRestores(repository) : []) {
@@ -50,9 +51,9 @@ function groupMovement(journal: Journal, group: UndoGroup): Movement {
 
 /** Brings back the group that was undone last, or all of them. */
 export function redo(workspace: Workspace, options: RedoOptions): Report {
-  return writeSession(workspace, options.session, (journal, checkout) => {
-    requireIdle(checkout, journal);
-    const groups = journal.head.redo.slice(options.all ? 0 : -1).reverse();
+  return writeSession(workspace, options.session, (journal, runningTurns) => {
+    requireIdle(runningTurns, journal);
+    const groups = journal.state.redo.slice(options.all ? 0 : -1).reverse();
     if (groups.length === 0) {
       throw new UserError(
         "nothing_to_redo",
@@ -61,12 +62,12 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
       );
     }
     if (groups.some(({ keepFiles }) => !keepFiles)) requireAtHome(workspace.repository, journal.id);
-    const movement = joinMovements(groups.map((group) => groupMovement(journal, group)));
+    const changeSet = joinChangeSets(groups.map((group) => groupMovement(journal, group)));
     const turns = [...new Set(groups.flatMap((group) => turnsOf(journal, group)))];
-    const prompt = promptOf(journal, turns[0]);
+    const prompt = readPrompt(journal, turns[0]);
     const record = () => journal.append({ type: "redone", at: workspace.host.now(), groups: groups.length });
     const reason = `redo of ${nameTurns(turns.map(({ number }) => number))}`;
-    const moved = moveFiles(checkout, { movement, reason, since: "the undo", turns, journal, record }, options);
-    return { ...moved, session: journal.id, turns, prompt, canRedo: journal.head.redo.length > 0 };
+    const moved = moveFiles(runningTurns, { changeSet, reason, since: "the undo", turns, journal, record }, options);
+    return { ...moved, session: journal.id, turns, prompt, canRedo: journal.state.redo.length > 0 };
   });
 }

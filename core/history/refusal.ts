@@ -1,11 +1,9 @@
-/** Whether a move may go ahead, and if not, what the user is told. */
-import { quotePath } from "../../git/quote-path";
 import { type OnConflict, type Plan, planRestore } from "../../git/restore/plan";
+import { namePaths, UserError } from "../base/errors";
 import { snapshotPolicy } from "../config/load";
-import { nameUpToFive, UserError } from "../errors";
-import type { Workspace } from "../workspace";
-import { nameTurns } from "./find-turn";
-import type { Move, MoveOptions } from "./move-files";
+import { nameTurns } from "../store/find-turn";
+import type { Workspace } from "../store/workspace";
+import type { MoveOptions, RestoreRequest } from "./move-files";
 
 /** A refusal that the user can overrule. Nothing has changed. */
 export class Refusal extends UserError {
@@ -22,11 +20,7 @@ export class Refusal extends UserError {
 
 const FORCE_HINT = "--force overwrites, after saving a copy for `mendcode recover`";
 
-export function namePaths(paths: readonly string[]): string {
-  return nameUpToFive(paths.map(quotePath));
-}
-
-function conflictInWords(paths: readonly string[], { turns = [], since }: Move): string {
+function conflictInWords(paths: readonly string[], { turns = [], since }: RestoreRequest): string {
   const [is, has, it] = paths.length === 1 ? ["is", "has", "it"] : ["are", "have", "them"];
   const named = nameTurns(turns.map(({ number }) => number).sort((a, b) => a - b));
   return since || turns.length === 1
@@ -34,14 +28,14 @@ function conflictInWords(paths: readonly string[], { turns = [], since }: Move):
     : `${namePaths(paths)} ${has} other changes, made between or after ${named}.`;
 }
 
-/** Under force, `settled` also names the changes of unknown authorship that the plan takes. */
-export function planOrRefuse({ repository, config }: Workspace, move: Move, options: MoveOptions): Plan {
-  const { movement, turns = [] } = move;
+/** Under force, `resolved` also names the changes of unknown authorship that the plan takes. */
+export function planOrRefuse({ repository, config }: Workspace, move: RestoreRequest, options: MoveOptions): Plan {
+  const { changeSet, turns = [] } = move;
   const { onConflict = config.undo.conflicts } = options;
-  const planFor = (mode: OnConflict) => planRestore(repository, snapshotPolicy(config), movement.changes, mode);
+  const planFor = (mode: OnConflict) => planRestore(repository, snapshotPolicy(config), changeSet.changes, mode);
   const plan = planFor(onConflict);
   const touched = new Set([...plan.writes.map(({ path }) => path), ...plan.conflicts]);
-  const unknown = movement.unknown.filter((path) => touched.has(path));
+  const unknown = changeSet.unknown.filter((path) => touched.has(path));
   if (unknown.length > 0 && onConflict !== "force") {
     const why = "the turn was cut off, or another session was at work too";
     const message = `It is not known who changed ${namePaths(unknown)}: ${why}. Nothing was changed.`;
@@ -49,7 +43,7 @@ export function planOrRefuse({ repository, config }: Workspace, move: Move, opti
       keepUnknown: true,
     });
   }
-  if (plan.conflicts.length === 0) return { ...plan, settled: [...new Set([...plan.settled, ...unknown])].sort() };
+  if (plan.conflicts.length === 0) return { ...plan, resolved: [...new Set([...plan.resolved, ...unknown])].sort() };
   const canMerge = onConflict === "refuse" && planFor("merge").conflicts.length === 0;
   const here = repository.refs.head().branch;
   const there = turns.find(({ projectAfter }) => projectAfter.branch !== here);

@@ -1,10 +1,8 @@
-import { commitsSince } from "../../git/history";
-import type { Repository } from "../../git/repository";
-import { nameUpToFive } from "../errors";
+import { commitsSince } from "../../git/history/log";
+import type { Repository } from "../../git/repository/repository";
+import { nameUpToFive } from "../base/errors";
+import { preview } from "../base/text";
 import type { TurnRecord } from "../model/state";
-import { preview } from "../model/transcript";
-import type { Journal } from "../store/journal";
-import { readTranscript } from "../store/turn-commit";
 import type { FileReport } from "./move-files";
 
 /** What undo, redo and revert did. */
@@ -19,10 +17,6 @@ export interface Report extends FileReport {
   rememberedBy?: string[];
   /** The oldest turn stands at this tool call. */
   part?: number;
-}
-
-export function promptOf({ repository }: Journal, turn: TurnRecord | undefined): string {
-  return turn ? readTranscript(repository.objects, turn).prompt : "";
 }
 
 /** Taking files back never moves HEAD, which is worth saying when a turn had moved it. */

@@ -1,16 +1,17 @@
-import { isWithin } from "../../git/paths";
+import { isWithin } from "../../git/base/paths";
 import type { Plan } from "../../git/restore/plan";
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
+import { type ChangeSet, turnChangeSet } from "../changes/turn-changes";
+import { conversationOf } from "../model/conversation";
 import { requireIdle } from "../record/abandoned";
-import { conversationOf } from "../record/conversation";
+import { writeSession } from "../record/open-session";
 import { beginTurn, endTurn } from "../record/turns";
-import type { Workspace } from "../workspace";
-import { findTurn } from "./find-turn";
+import { findTurn } from "../store/find-turn";
+import { requireAtHome } from "../store/sessions";
+import { readPrompt } from "../store/turn-commit";
+import type { Workspace } from "../store/workspace";
 import { type MoveOptions, moveFiles } from "./move-files";
-import { writeSession } from "./open-session";
-import { notesOnCommits, promptOf, type Report } from "./report";
-import { requireAtHome } from "./sessions";
-import { type Movement, turnMovement } from "./turn-changes";
+import { notesOnCommits, type Report } from "./report";
 
 export interface RevertOptions extends MoveOptions {
   session?: string;
@@ -19,11 +20,11 @@ export interface RevertOptions extends MoveOptions {
   paths: readonly string[];
 }
 
-/** The part of a movement at or below `paths`. Each must have a part in it. */
-export function limitedTo(movement: Movement, paths: readonly string[], what: string): Movement {
-  if (paths.length === 0) return movement;
+/** The part of a changeSet at or below `paths`. Each must have a part in it. */
+export function limitedTo(changeSet: ChangeSet, paths: readonly string[], what: string): ChangeSet {
+  if (paths.length === 0) return changeSet;
   const idle = paths.find(
-    (folder) => ![...movement.changes, ...movement.skipped].some(({ path }) => isWithin(path, folder)),
+    (folder) => ![...changeSet.changes, ...changeSet.skipped].some(({ path }) => isWithin(path, folder)),
   );
   if (idle !== undefined)
     throw new UserError(
@@ -32,14 +33,14 @@ export function limitedTo(movement: Movement, paths: readonly string[], what: st
       "Check the path; it is relative to the current folder.",
     );
   const isChosen = ({ path }: { path: string }) => paths.some((folder) => isWithin(path, folder));
-  return { ...movement, changes: movement.changes.filter(isChosen), skipped: movement.skipped.filter(isChosen) };
+  return { ...changeSet, changes: changeSet.changes.filter(isChosen), skipped: changeSet.skipped.filter(isChosen) };
 }
 
 /** Takes out one turn's changes and keeps the later ones. That is itself a turn, which can be undone. */
 export async function revert(workspace: Workspace, options: RevertOptions): Promise<Report & { turn: number }> {
   const { repository } = workspace;
-  const report = writeSession(workspace, options.session, (journal, checkout) => {
-    requireIdle(checkout, journal);
+  const report = writeSession(workspace, options.session, (journal, runningTurns) => {
+    requireIdle(runningTurns, journal);
     requireAtHome(repository, journal.id);
     const target = findTurn(journal, options.turn);
     const { number } = target;
@@ -49,9 +50,9 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
         `Turn ${number} is already undone.`,
         "Run `mendcode timeline` to see the live turns.",
       );
-    const whole = turnMovement(repository, target, { direction: "back", keepUnknown: options.keepUnknown });
-    const movement = limitedTo(whole, options.paths, `Turn ${number}`);
-    const turn = journal.head.nextNumber;
+    const whole = turnChangeSet(repository, target, { direction: "back", keepUnknown: options.keepUnknown });
+    const changeSet = limitedTo(whole, options.paths, `Turn ${number}`);
+    const turn = journal.state.nextNumber;
     const check = ({ writes }: Plan) => {
       if (writes.length === 0) {
         const why = target.spans[0].hasSnapshot ? "None of its changes is in the files now" : "It has no snapshot";
@@ -63,17 +64,17 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
       }
     };
     const prepare = ({ writes }: Plan) => {
-      if (!checkout.snapshot()) {
+      if (!runningTurns.snapshot()) {
         throw new UserError(
           "invalid_input",
           "A revert could not be undone, because no snapshot can be taken.",
-          checkout.failure ?? "Remove `snapshot: false` from the config.",
+          runningTurns.failure ?? "Remove `snapshot: false` from the config.",
         );
       }
       const call = { id: "revert", paths: writes.map(({ path }) => path) };
       const scope = options.paths.length > 0 ? ` (${options.paths.join(", ")})` : "";
       const prompt = `Revert turn ${number}${scope}: ${target.preview}`;
-      beginTurn(checkout, journal, {
+      beginTurn(runningTurns, journal, {
         kind: "revert",
         prompt,
         agent: "mendcode",
@@ -82,16 +83,16 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
     };
     const record = () => {
       const notice = { itemId: `revert-${turn}`, kind: "notice", text: journal.runningPrompt(), status: "completed" };
-      endTurn(checkout, journal, { outcome: "completed", conversation: conversationOf([notice]) });
+      endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf([notice]) });
     };
-    const prompt = promptOf(journal, target);
+    const prompt = readPrompt(journal, target);
     // Later turns build on this one's lines, so merging around them is what a revert is for.
     const moved = moveFiles(
-      checkout,
-      { movement, reason: `revert of turn ${number}`, turns: [target], journal, check, prepare, record },
+      runningTurns,
+      { changeSet, reason: `revert of turn ${number}`, turns: [target], journal, check, prepare, record },
       { ...options, onConflict: options.onConflict ?? "merge" },
     );
-    return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.head.redo.length > 0 };
+    return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.state.redo.length > 0 };
   });
   report.notes.push(...(await notesOnCommits(repository, report.turns)));
   return report;

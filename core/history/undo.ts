@@ -1,15 +1,16 @@
-import { agentsThatRemember } from "../agents/memory";
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
+import { callsOf, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
+import { agentsThatRemember } from "../context/memory";
 import { liveTurns, type TurnRecord, type UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
+import { writeSession } from "../record/open-session";
+import { findTurn, nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
-import { findTurn, nameTurns } from "./find-turn";
+import { requireAtHome } from "../store/sessions";
+import { readPrompt } from "../store/turn-commit";
+import type { Workspace } from "../store/workspace";
 import { type MoveOptions, moveFiles } from "./move-files";
-import { writeSession } from "./open-session";
-import { notesOnCommits, promptOf, type Report } from "./report";
-import { requireAtHome } from "./sessions";
-import { callsOf, joinMovements, turnMovement } from "./turn-changes";
+import { notesOnCommits, type Report } from "./report";
 
 export interface UndoOptions extends MoveOptions {
   session?: string;
@@ -61,10 +62,10 @@ function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | u
 export async function undo(workspace: Workspace, options: UndoOptions): Promise<Report> {
   const { repository, host } = workspace;
   const { keepFiles = false, keepUnknown } = options;
-  const report = writeSession(workspace, options.session, (journal, checkout): Report => {
-    requireIdle(checkout, journal);
+  const report = writeSession(workspace, options.session, (journal, runningTurns): Report => {
+    requireIdle(runningTurns, journal);
     if (!keepFiles) requireAtHome(repository, journal.id);
-    if (journal.head.last === 0 && options.turn === undefined) {
+    if (journal.state.last === 0 && options.turn === undefined) {
       throw new UserError(
         "nothing_to_undo",
         "There is no turn left to undo.",
@@ -82,25 +83,25 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     const later = liveTurnsAfter(journal, target.number);
     const whole = (part ? later : [...later, target]).toReversed();
     const turns = [...later, target].toReversed();
-    const prompt = promptOf(journal, target);
+    const prompt = readPrompt(journal, target);
     const back = (turn: TurnRecord) =>
-      turnMovement(repository, turn, { direction: "back", keepUnknown, fromCall: turn === target ? part : undefined });
-    const movement = joinMovements(keepFiles ? [] : turns.toReversed().map(back));
+      turnChangeSet(repository, turn, { direction: "back", keepUnknown, fromCall: turn === target ? part : undefined });
+    const changeSet = joinChangeSets(keepFiles ? [] : turns.toReversed().map(back));
     const record = (copy: string | undefined) => {
-      const tip = journal.head.tip ?? target.spans[0].commit;
+      const tip = journal.state.tip ?? target.spans[0].commit;
       const group: UndoGroup = { turns: whole.map(({ number }) => number), keepFiles, tip, copy };
       if (part) group.part = { turn: target.number, call: part, before: target.part };
       journal.append({ type: "undone", at: host.now(), group, tip: whole[0]?.spans[0].base ?? tip });
     };
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
-    const moved = moveFiles(checkout, { movement, reason, turns, journal, record }, options);
+    const moved = moveFiles(runningTurns, { changeSet, reason, turns, journal, record }, options);
     return {
       ...moved,
       session: journal.id,
       turns,
       prompt,
       part,
-      canRedo: journal.head.redo.length > 0,
+      canRedo: journal.state.redo.length > 0,
       rememberedBy: options.dryRun ? undefined : agentsThatRemember(journal),
     };
   });

@@ -1,9 +1,9 @@
 /** What the index holds of one turn: its text by field, and its changes to files. */
-import { findRenames } from "../../git/merge/renames";
-import type { Repository } from "../../git/repository";
+import { findRenames } from "../../git/diff/renames";
+import type { Repository } from "../../git/repository/repository";
 import { touchesContent } from "../../git/snapshot/compare";
-import type { Entry } from "../../git/snapshot/view";
-import { turnMovement } from "../history/turn-changes";
+import type { SnapshotEntry } from "../../git/snapshot/view";
+import { turnChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 import { readTranscript } from "../store/turn-commit";
 
@@ -38,7 +38,7 @@ function valuesIn(input: unknown): string[] {
 }
 
 function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
-  const { changes, skipped } = turnMovement(repository, turn, { direction: "forward", keepUnknown: true });
+  const { changes, skipped } = turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true });
   const own = changes.filter(touchesContent);
   const sources = new Map(
     Array.from(
@@ -46,7 +46,7 @@ function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
       ([from, to]) => [to, from],
     ),
   );
-  const blob = (entry: Entry | undefined) => entry?.id || undefined;
+  const blob = (entry: SnapshotEntry | undefined) => entry?.id || undefined;
   return [
     ...own.map(({ path, from, to }) => {
       const source = blob(from) ? undefined : sources.get(path);

@@ -1,10 +1,10 @@
 /** SQLite files that only repeat what git holds. Whatever is wrong with one, it is thrown away and built again. */
 import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync, writeFileSync } from "node:fs";
-import { inFolderOf, lstatIfPresent } from "../../git/disk";
-import { errno, GitError } from "../../git/errors";
-import type { Repository } from "../../git/repository";
-import { shareNewFiles } from "../../git/sharing";
+import { inFolderOf, lstatIfPresent } from "../../git/base/disk";
+import { errno, GitError } from "../../git/base/errors";
+import type { Repository } from "../../git/repository/repository";
+import { shareNewFiles } from "../../git/repository/shared-permissions";
 
 export interface Cache {
   name: string;

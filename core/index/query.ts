@@ -1,5 +1,5 @@
 /** What a search looks for, and how a text shows that it was found. */
-import { messageOf, UserError } from "../errors";
+import { messageOf, UserError } from "../base/errors";
 import { FIELDS, type Field, searchable, type Texts } from "./contents";
 
 /** A trigram index cannot look up anything shorter. */

@@ -1,6 +1,6 @@
 import type { Database } from "bun:sqlite";
-import { toByteString } from "../../git/paths";
-import type { Repository } from "../../git/repository";
+import { toByteString } from "../../git/base/paths";
+import type { Repository } from "../../git/repository/repository";
 import { FIELDS, type Texts } from "./contents";
 import {
   literalQuery,

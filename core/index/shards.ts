@@ -2,7 +2,7 @@
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { readTree } from "../../git/objects/tree";
-import type { Repository } from "../../git/repository";
+import type { Repository } from "../../git/repository/repository";
 import { JOURNALS } from "../store/journal";
 
 export const SHARD_SIZE = 100;

@@ -1,10 +1,10 @@
 /** What a listing needs of every session, cached by the tips of its refs. No conversation is read for it. */
 import type { Database } from "bun:sqlite";
-import { GitError } from "../../git/errors";
-import { compareText } from "../../git/paths";
-import type { Repository } from "../../git/repository";
-import type { Head } from "../model/state";
-import type { Progress } from "../progress";
+import { GitError } from "../../git/base/errors";
+import { compareText } from "../../git/base/paths";
+import type { Repository } from "../../git/repository/repository";
+import type { Progress } from "../base/progress";
+import type { SessionState } from "../model/state";
 import { Journal } from "../store/journal";
 import { type Home, sessionHome } from "../store/local";
 import { type Cache, withCache, writing } from "./database";
@@ -12,13 +12,13 @@ import { recordsOf, shardsOf, tipsBelow } from "./shards";
 
 export const SUMMARIES: Cache = {
   name: "sessions",
-  version: 1,
+  version: 2,
   schema: "CREATE TABLE summaries (session TEXT PRIMARY KEY, tips TEXT, summary TEXT, shards TEXT)",
 };
 
 export interface SessionSummary {
   id: string;
-  head: Head;
+  state: SessionState;
   /** When a turn of its own last ran, or else when it was made. Labels, pins and the like do not count. */
   workedAt: number;
   /** Of all its turns, the one used last at the end. */
@@ -47,7 +47,7 @@ function distinct(names: readonly (string | undefined)[]): string[] {
 
 function factsOf(journal: Journal, shard: number, tree: string): ShardFacts {
   const turns = [...recordsOf(journal.repository.objects, shard, tree).keys()].flatMap((it) => journal.turn(it) ?? []);
-  const own = turns.filter(({ number }) => number > (journal.head.parent?.atTurn ?? 0));
+  const own = turns.filter(({ number }) => number > (journal.state.parent?.atTurn ?? 0));
   return {
     tree,
     endedAt: Math.max(0, ...own.map(({ endedAt }) => endedAt)),
@@ -59,7 +59,7 @@ function factsOf(journal: Journal, shard: number, tree: string): ShardFacts {
 function summarise(repository: Repository, id: string, tip: string, known: readonly ShardFacts[]) {
   const shards = shardsOf(repository.objects, tip);
   const journal = new Journal(repository, id, tip);
-  const { head } = journal;
+  const { state } = journal;
   const facts = Array.from(
     shards,
     ([shard, tree]) => known.find((it) => it.tree === tree) ?? factsOf(journal, shard, tree),
@@ -67,9 +67,9 @@ function summarise(repository: Repository, id: string, tip: string, known: reado
   const home = sessionHome.read(repository, id);
   const summary: SessionSummary = {
     id,
-    head,
-    workedAt: head.running ? head.updatedAt : Math.max(0, ...facts.map(({ endedAt }) => endedAt)) || head.createdAt,
-    agents: distinct([...facts.flatMap(({ agents }) => agents), head.running?.agent]),
+    state,
+    workedAt: state.running ? state.updatedAt : Math.max(0, ...facts.map(({ endedAt }) => endedAt)) || state.createdAt,
+    agents: distinct([...facts.flatMap(({ agents }) => agents), state.running?.agent]),
     models: distinct(facts.flatMap(({ models }) => models)),
     home: home && { worktree: home.worktree, directory: home.directory },
   };

@@ -1,7 +1,7 @@
 /** Turn records with the size of their changes, so that a long timeline need not read and diff each turn again. */
 import type { Database } from "bun:sqlite";
 import { releaseMemory } from "../../git/objects/memory";
-import type { Totals } from "../history/diff";
+import type { Totals } from "../changes/diff";
 import type { TurnRecord } from "../model/state";
 import type { Journal } from "../store/journal";
 import { type Cache, withCache } from "./database";

@@ -1,10 +1,10 @@
 /** Brings the turn index up to the journals, at a cost that follows what has changed in them. */
 import type { Database } from "bun:sqlite";
-import { GitError } from "../../git/errors";
+import { GitError } from "../../git/base/errors";
 import { releaseMemory } from "../../git/objects/memory";
-import type { Repository } from "../../git/repository";
+import type { Repository } from "../../git/repository/repository";
+import type { Progress } from "../base/progress";
 import { titleOf } from "../model/state";
-import type { Progress } from "../progress";
 import { Journal } from "../store/journal";
 import { withCache, writing } from "./database";
 import { shardsOf, tipsBelow } from "./shards";
@@ -70,16 +70,16 @@ class CatchUp {
     const deadline = performance.now() + milliseconds;
     const note = this.database.query("REPLACE INTO sessions VALUES (?, ?, ?)");
     for (const { journal, tip, shards } of plans) {
-      const { id, head } = journal;
-      note.run(id, null, titleOf(head));
+      const { id, state } = journal;
+      note.run(id, null, titleOf(state));
       for (const [shard, tree] of shards) {
         // A session with a damaged turn is finished in one go, since no later part comes back to it.
         if (performance.now() > deadline && !this.unreadable.has(id)) return false;
         this.options.progress?.(this.done++, total);
-        this.reading(id, () => rows.updateShard(head, id, shard, tree));
+        this.reading(id, () => rows.updateShard(state, id, shard, tree));
         releaseMemory(this.repository.objects);
       }
-      if (!this.unreadable.has(id)) note.run(id, tip, titleOf(head));
+      if (!this.unreadable.has(id)) note.run(id, tip, titleOf(state));
     }
     return true;
   }

@@ -1,10 +1,10 @@
 /** The tables of the turn index, and the writes to them. */
 import type { Database } from "bun:sqlite";
-import { GitError } from "../../git/errors";
-import { toByteString } from "../../git/paths";
-import type { Repository } from "../../git/repository";
-import { parseStored } from "../../git/stored-json";
-import { type Head, TurnRecord } from "../model/state";
+import { GitError } from "../../git/base/errors";
+import { toByteString } from "../../git/base/paths";
+import { parseStored } from "../../git/base/stored-json";
+import type { Repository } from "../../git/repository/repository";
+import { type SessionState, TurnRecord } from "../model/state";
 import { contentKey, contentsOf, FIELDS } from "./contents";
 import type { Cache } from "./database";
 import { recordsOf, SHARD_SIZE } from "./shards";
@@ -55,7 +55,7 @@ export class TurnRows {
   }
 
   /** Without `tree`, the journal no longer has the shard. */
-  updateShard(head: Head, session: string, shard: number, tree: string | undefined): void {
+  updateShard(state: SessionState, session: string, shard: number, tree: string | undefined): void {
     const { database, repository } = this;
     const records = tree ? recordsOf(repository.objects, shard, tree) : new Map<number, string>();
     const stored = new Map(
@@ -70,7 +70,7 @@ export class TurnRows {
     for (const [number, record] of records) {
       if (stored.get(number) === record) continue;
       try {
-        this.addTurn(session, number, record, number <= (head.parent?.atTurn ?? 0));
+        this.addTurn(session, number, record, number <= (state.parent?.atTurn ?? 0));
       } catch (error) {
         // The other turns are still to be found. This one is tried again next time.
         if (!(error instanceof GitError)) throw error;

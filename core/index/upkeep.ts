@@ -1,7 +1,7 @@
 import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync } from "node:fs";
-import { lstatIfPresent } from "../../git/disk";
-import type { Repository } from "../../git/repository";
+import { lstatIfPresent } from "../../git/base/disk";
+import type { Repository } from "../../git/repository/repository";
 import { cacheFile, indexFolder, isBusy, removeCache } from "./database";
 import { SUMMARIES, sessionSummaries } from "./summaries";
 import { TIMELINES } from "./timelines";

@@ -1,5 +1,5 @@
 /** A digest tells a model of turns that it did not see. It is gathered once, and fitted when it is sent. */
-import * as is from "../../git/schema";
+import * as is from "../../git/base/schema";
 
 export const CHARACTERS_PER_TOKEN = 4;
 const MAX_WAITING = 4;

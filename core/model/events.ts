@@ -1,7 +1,18 @@
-import * as is from "../../git/schema";
+import * as is from "../../git/base/schema";
 import { Digest } from "./digest";
 import { Color, PullRequest, SettleRules } from "./organisation";
-import { Activity, LogCursor, Merged, Origin, Parent, Project, Running, Span, TurnRecord, UndoGroup } from "./state";
+import {
+  Activity,
+  ImportSource,
+  LogCursor,
+  Merged,
+  Parent,
+  ProjectHead,
+  RunningTurn,
+  Span,
+  TurnRecord,
+  UndoGroup,
+} from "./state";
 import { Outcome, Usage } from "./transcript";
 
 function event<Type extends string, Shape extends is.Shape>(type: Type, shape: Shape) {
@@ -27,16 +38,20 @@ function eventsByType() {
       readOnly: is.optional(is.boolean()),
       isHandoff: is.optional(is.boolean()),
       isKept: is.optional(is.boolean()),
-      origin: is.optional(Origin),
+      origin: is.optional(ImportSource),
     }),
     history_inherited: event("history_inherited", { tip: is.string(), turns: is.array(TurnRecord) }),
     turns_imported: event("turns_imported", { tip: is.string(), turns: is.array(TurnRecord) }),
-    turn_begun: event("turn_begun", { turn: Running, prompt: is.string(), takesDigests: is.optional(is.boolean()) }),
+    turn_begun: event("turn_begun", {
+      turn: RunningTurn,
+      prompt: is.string(),
+      takesDigests: is.optional(is.boolean()),
+    }),
     tool_stepped: event("tool_stepped", { steps: is.optional(is.string()), activity: Activity }),
     turn_ended: event("turn_ended", {
       ...result,
       outcome: Outcome,
-      project: Project,
+      project: ProjectHead,
       promptId: is.optional(is.string()),
       merged: is.optional(Merged),
       digest: is.optional(Digest),

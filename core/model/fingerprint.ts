@@ -2,7 +2,7 @@
  * Fingerprints cover listed fields only: none that depends on the machine, such as commit ids or paths.
  * A field added later must drop out of the JSON while it is unset, so that old fingerprints still match.
  */
-import type { Head, TurnRecord } from "./state";
+import type { SessionState, TurnRecord } from "./state";
 import type { Transcript, Usage } from "./transcript";
 
 export const NO_TURNS_HASH = "0".repeat(64);
@@ -18,7 +18,7 @@ function tokens({ input, output, cacheRead, cacheWrite }: Usage): number[] {
   return [input, output, cacheRead, cacheWrite];
 }
 
-export function conversationDigest({ prompt, items }: Transcript): string {
+export function transcriptHash({ prompt, items }: Transcript): string {
   return sha256([
     prompt,
     items.map(({ itemId, kind, text, status, tool }) => [itemId, kind, text, status, tool?.name, tool?.input]),
@@ -39,26 +39,26 @@ export function toggleTurn(turnsHash: string, turn: TurnRecord): string {
   return (BigInt(`0x${turnsHash}`) ^ BigInt(`0x${hash}`)).toString(16).padStart(64, "0");
 }
 
-export function fingerprint(head: Head): string {
-  const { id, events, createdAt, updatedAt, title, firstPrompt, last, liveTurns, nextNumber, turnsHash } = head;
+export function fingerprint(state: SessionState): string {
+  const { id, events, createdAt, updatedAt, title, firstPrompt, last, liveTurns, nextNumber, turnsHash } = state;
   return sha256({
     ...{ id, events, createdAt, updatedAt, title, firstPrompt, last, liveTurns, nextNumber, turnsHash },
-    parent: head.parent && [head.parent.session, head.parent.atTurn],
-    redo: head.redo.map(({ turns, part, keepFiles }) => [turns, part?.turn, part?.call, keepFiles]),
-    usage: tokens(head.usage),
-    pinned: head.pinned,
-    readOnly: head.readOnly,
-    isHandoff: head.isHandoff,
-    digests: head.digests?.map(({ session, turn, turns }) => [session, turn, turns.map(({ text }) => text)]),
-    contextMerged: head.contextMerged,
-    isKept: head.isKept,
-    tags: head.tags,
-    color: head.color,
-    archived: head.archived && [head.archived.at, head.archived.reason],
-    wasRestored: head.wasRestored,
-    settleRules: head.settleRules && [head.settleRules.idleDays, head.settleRules.pullRequestClosed],
-    pullRequest: head.pullRequest && [head.pullRequest.url, head.pullRequest.state],
-    notes: head.notes && [head.notes.version, head.notes.digest],
-    origin: head.origin && [head.origin.format, head.origin.id],
+    parent: state.parent && [state.parent.session, state.parent.atTurn],
+    redo: state.redo.map(({ turns, part, keepFiles }) => [turns, part?.turn, part?.call, keepFiles]),
+    usage: tokens(state.usage),
+    pinned: state.pinned,
+    readOnly: state.readOnly,
+    isHandoff: state.isHandoff,
+    digests: state.digests?.map(({ session, turn, turns }) => [session, turn, turns.map(({ text }) => text)]),
+    contextMerged: state.contextMerged,
+    isKept: state.isKept,
+    tags: state.tags,
+    color: state.color,
+    archived: state.archived && [state.archived.at, state.archived.reason],
+    wasRestored: state.wasRestored,
+    settleRules: state.settleRules && [state.settleRules.idleDays, state.settleRules.pullRequestClosed],
+    pullRequest: state.pullRequest && [state.pullRequest.url, state.pullRequest.state],
+    notes: state.notes && [state.notes.version, state.notes.digest],
+    origin: state.origin && [state.origin.format, state.origin.id],
   });
 }

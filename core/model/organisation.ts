@@ -1,5 +1,5 @@
 /** What people attach to a session to find it again. A fork inherits none of it. */
-import * as is from "../../git/schema";
+import * as is from "../../git/base/schema";
 
 export const COLORS = ["red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink"] as const;
 export const Color = is.oneOf(COLORS);

@@ -3,13 +3,13 @@
  * which a later version adds are carried along and not dropped.
  */
 
-import * as is from "../../git/schema";
+import * as is from "../../git/base/schema";
 import { Digest } from "./digest";
 import { ORGANISATION } from "./organisation";
 import { Outcome, Usage } from "./transcript";
 
-export const Project = is.object({ commit: is.optional(is.string()), branch: is.optional(is.string()) });
-export type Project = is.Infer<typeof Project>;
+export const ProjectHead = is.object({ commit: is.optional(is.string()), branch: is.optional(is.string()) });
+export type ProjectHead = is.Infer<typeof ProjectHead>;
 
 export const TurnKind = is.oneOf(["turn", "revert", "merge"]);
 export type TurnKind = is.Infer<typeof TurnKind>;
@@ -46,8 +46,8 @@ export const TurnRecord = is.looseObject({
   outcome: Outcome,
   usage: Usage,
   /** The project's HEAD when the turn began and when it ended. */
-  project: Project,
-  projectAfter: Project,
+  project: ProjectHead,
+  projectAfter: ProjectHead,
   /** The turn commit, then each supplement and revision. */
   spans: is.oneOrMore(Span),
   undone: is.boolean(),
@@ -88,7 +88,7 @@ export const Activity = is.object({
 });
 export type Activity = is.Infer<typeof Activity>;
 
-export const Running = is.looseObject({
+export const RunningTurn = is.looseObject({
   number: is.number(),
   turnId: is.string(),
   kind: TurnKind,
@@ -99,13 +99,13 @@ export const Running = is.looseObject({
   agent: is.string(),
   /** The agent's own id for the prompt. */
   promptId: is.optional(is.string()),
-  project: Project,
+  project: ProjectHead,
   base: is.string(),
   hasSnapshot: is.boolean(),
   steps: is.optional(is.string()),
   activity: Activity,
 });
-export type Running = is.Infer<typeof Running>;
+export type RunningTurn = is.Infer<typeof RunningTurn>;
 
 /** What one undo took back. */
 export const UndoGroup = is.looseObject({
@@ -137,10 +137,14 @@ export const Parent = is.object({
 });
 
 /** `format` is the agent whose log it was, or `mendcode`. `id` is the session's id there. */
-export const Origin = is.looseObject({ format: is.string(), id: is.string(), directory: is.optional(is.string()) });
-export type Origin = is.Infer<typeof Origin>;
+export const ImportSource = is.looseObject({
+  format: is.string(),
+  id: is.string(),
+  directory: is.optional(is.string()),
+});
+export type ImportSource = is.Infer<typeof ImportSource>;
 
-export const Head = is.looseObject({
+export const SessionState = is.looseObject({
   format: is.number(),
   id: is.string(),
   /** How many events the journal holds. */
@@ -163,14 +167,14 @@ export const Head = is.looseObject({
   contextMerged: is.optional(is.array(is.string())),
   ...ORGANISATION,
   /** Where an imported session came from. */
-  origin: is.optional(Origin),
+  origin: is.optional(ImportSource),
   /** The newest live commit: what the session's ref names. */
   tip: is.optional(is.string()),
   /** The newest live turn, or 0. */
   last: is.number(),
   liveTurns: is.number(),
   nextNumber: is.number(),
-  running: is.optional(Running),
+  running: is.optional(RunningTurn),
   /** The last group is the next to be redone. */
   redo: is.array(UndoGroup),
   /** Of this session's own turns, undone ones included. */
@@ -181,20 +185,24 @@ export const Head = is.looseObject({
   /** The hashes of all turn records, combined in a way that one record's change can update. */
   turnsHash: is.string(),
 });
-export type Head = is.Infer<typeof Head>;
+export type SessionState = is.Infer<typeof SessionState>;
 
-export interface State {
-  head: Head;
+export interface Session {
+  state: SessionState;
   turn(number: number): TurnRecord | undefined;
 }
 
-export function titleOf(head: Head): string {
-  return head.title ?? head.firstPrompt ?? "";
+export function titleOf(state: SessionState): string {
+  return state.title ?? state.firstPrompt ?? "";
 }
 
 /** Newest first. */
-export function* liveTurns(state: State, from = state.head.last): Generator<TurnRecord> {
-  for (let turn = state.turn(from); turn; turn = turn.previous < turn.number ? state.turn(turn.previous) : undefined)
+export function* liveTurns(session: Session, from = session.state.last): Generator<TurnRecord> {
+  for (
+    let turn = session.turn(from);
+    turn;
+    turn = turn.previous < turn.number ? session.turn(turn.previous) : undefined
+  )
     yield turn;
 }
 

@@ -1,4 +1,4 @@
-import * as is from "../../git/schema";
+import * as is from "../../git/base/schema";
 
 export const OUTCOMES = ["completed", "failed", "cancelled", "interrupted"] as const;
 export const Outcome = is.oneOf(OUTCOMES);
@@ -78,20 +78,4 @@ export function overlayItems(items: readonly Item[], late: readonly Item[]): Ite
   );
   for (const item of late) joined.set(item.itemId, { ...joined.get(item.itemId), ...item });
   return [...joined.values()].filter(({ withdrawn }) => !withdrawn);
-}
-
-export const PREVIEW_LENGTH = 120;
-
-/** The start of a text on one line, without control characters, never cut inside a character. */
-export function preview(text: string, length = PREVIEW_LENGTH): string {
-  const line = text
-    .trimStart()
-    .slice(0, length * 40)
-    .replace(/[\s\p{Cc}]+/gu, " ")
-    .trim();
-  if (line.length <= length) return line.toWellFormed();
-  return Array.from(line.slice(0, length * 2))
-    .slice(0, length)
-    .join("")
-    .toWellFormed();
 }

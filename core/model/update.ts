@@ -1,17 +1,17 @@
 import { withWaiting } from "./digest";
 import type { Event, EventOf } from "./events";
 import { NO_TURNS_HASH, sha256, toggleTurn } from "./fingerprint";
-import type { Head, Running, State, TurnRecord } from "./state";
+import type { RunningTurn, Session, SessionState, TurnRecord } from "./state";
 import { addUsage, NO_USAGE } from "./transcript";
 
 /** The next head, and the turn records that are new or changed. */
 export interface Transition {
-  head: Head;
+  state: SessionState;
   turns: TurnRecord[];
 }
 
 interface Effect {
-  head?: Partial<Head>;
+  state?: Partial<SessionState>;
   turns?: TurnRecord[];
 }
 
@@ -19,37 +19,45 @@ interface Effect {
 export class IllegalEvent extends Error {}
 
 /** The only way in which a session changes. Pure: time and ids arrive in the event. */
-export function update(state: State | undefined, event: Event): Transition {
+export function update(session: Session | undefined, event: Event): Transition {
   if (event.type === "session_started") {
-    if (state) throw new IllegalEvent("the session has already started");
-    return { head: startedHead(event), turns: [] };
+    if (session) throw new IllegalEvent("the session has already started");
+    return { state: startedHead(event), turns: [] };
   }
-  if (!state) throw new IllegalEvent("the session has not started");
-  const { head, turns = [] } = effectOf(state, event);
-  let { turnsHash } = state.head;
+  if (!session) throw new IllegalEvent("the session has not started");
+  const { state, turns = [] } = effectOf(session, event);
+  let { turnsHash } = session.state;
   for (const turn of turns) {
-    const old = state.turn(turn.number);
+    const old = session.turn(turn.number);
     turnsHash = toggleTurn(old ? toggleTurn(turnsHash, old) : turnsHash, turn);
   }
-  const secrets = Math.max(state.head.secrets, event.secrets ?? 0);
-  const cursor = event.cursor ?? state.head.cursor;
+  const secrets = Math.max(session.state.secrets, event.secrets ?? 0);
+  const cursor = event.cursor ?? session.state.cursor;
   return {
-    head: { ...state.head, ...head, events: state.head.events + 1, updatedAt: event.at, turnsHash, secrets, cursor },
+    state: {
+      ...session.state,
+      ...state,
+      events: session.state.events + 1,
+      updatedAt: event.at,
+      turnsHash,
+      secrets,
+      cursor,
+    },
     turns,
   };
 }
 
 /** A session's state from its events alone. */
-export function fold(events: Iterable<Event>): State | undefined {
+export function fold(events: Iterable<Event>): Session | undefined {
   const records = new Map<number, TurnRecord>();
   const turn = (number: number) => records.get(number);
-  let state: State | undefined;
+  let session: Session | undefined;
   for (const event of events) {
-    const { head, turns } = update(state, event);
+    const { state, turns } = update(session, event);
     for (const record of turns) records.set(record.number, record);
-    state = { head, turn };
+    session = { state, turn };
   }
-  return state;
+  return session;
 }
 
 function startedHead({
@@ -63,7 +71,7 @@ function startedHead({
   isKept,
   origin,
   secrets = 0,
-}: EventOf<"session_started">): Head {
+}: EventOf<"session_started">): SessionState {
   const counts = { events: 1, last: 0, liveTurns: 0, nextNumber: 1, secrets };
   return {
     format,
@@ -83,12 +91,12 @@ function startedHead({
   };
 }
 
-function effectOf(state: State, event: Exclude<Event, { type: "session_started" }>): Effect {
+function effectOf(session: Session, event: Exclude<Event, { type: "session_started" }>): Effect {
   switch (event.type) {
     case "history_inherited": {
-      if (state.head.events !== 1) throw new IllegalEvent("the session already has a history");
+      if (session.state.events !== 1) throw new IllegalEvent("the session already has a history");
       const last = event.turns.at(-1)?.number ?? 0;
-      const head = {
+      const state = {
         tip: event.tip,
         branchPoint: event.tip,
         last,
@@ -96,98 +104,98 @@ function effectOf(state: State, event: Exclude<Event, { type: "session_started" 
         nextNumber: last + 1,
         firstPrompt: event.turns[0]?.preview,
       };
-      return { head, turns: event.turns };
+      return { state, turns: event.turns };
     }
     case "turns_imported":
-      return addImported(state.head, event);
+      return addImported(session.state, event);
     case "turn_begun":
-      return begin(state.head, event);
+      return begin(session.state, event);
     case "tool_stepped":
-      return { head: { running: { ...runningIn(state), steps: event.steps, activity: event.activity } } };
+      return { state: { running: { ...runningIn(session), steps: event.steps, activity: event.activity } } };
     case "turn_ended":
-      return end(state, event);
+      return end(session, event);
     case "turn_supplemented":
-      return supplement(state, event);
+      return supplement(session, event);
     case "turn_revised":
-      return revise(state, event);
+      return revise(session, event);
     case "context_merged": {
-      const { digests, contextMerged = [] } = state.head;
+      const { digests, contextMerged = [] } = session.state;
       return {
-        head: { digests: withWaiting(digests, [event.digest]), contextMerged: [...contextMerged, ...event.turns] },
+        state: { digests: withWaiting(digests, [event.digest]), contextMerged: [...contextMerged, ...event.turns] },
       };
     }
     case "undone":
-      return undo(state, event);
+      return undo(session, event);
     case "redone":
-      return redo(state, event.groups);
+      return redo(session, event.groups);
     case "labelled":
-      return { turns: [{ ...recordOf(state, event.number), label: event.label }] };
+      return { turns: [{ ...recordOf(session, event.number), label: event.label }] };
     case "rewound":
-      return { turns: event.numbers.map((number) => ({ ...recordOf(state, number), rewound: true })) };
+      return { turns: event.numbers.map((number) => ({ ...recordOf(session, number), rewound: true })) };
     case "pinned":
-      return { head: { pinned: event.pinned || undefined } };
+      return { state: { pinned: event.pinned || undefined } };
     case "renamed":
-      return { head: { title: event.title, renames: (state.head.renames ?? 0) + 1 } };
+      return { state: { title: event.title, renames: (session.state.renames ?? 0) + 1 } };
     case "tagged":
-      return { head: { tags: event.tags.length > 0 ? event.tags : undefined, color: event.color } };
+      return { state: { tags: event.tags.length > 0 ? event.tags : undefined, color: event.color } };
     case "archived":
-      return { head: { archived: state.head.archived ?? { at: event.at, reason: event.reason } } };
+      return { state: { archived: session.state.archived ?? { at: event.at, reason: event.reason } } };
     case "restored":
-      return { head: { archived: undefined, wasRestored: true } };
+      return { state: { archived: undefined, wasRestored: true } };
     case "settle_rules_set":
-      return { head: { settleRules: event.rules, wasRestored: undefined } };
+      return { state: { settleRules: event.rules, wasRestored: undefined } };
     case "pull_request_linked":
-      return { head: { pullRequest: event.pullRequest } };
+      return { state: { pullRequest: event.pullRequest } };
     case "notes_written":
-      return { head: { notes: { version: (state.head.notes?.version ?? 0) + 1, digest: sha256(event.text) } } };
+      return { state: { notes: { version: (session.state.notes?.version ?? 0) + 1, digest: sha256(event.text) } } };
   }
 }
 
-function runningIn({ head }: State): Running {
-  if (!head.running) throw new IllegalEvent("no turn is running");
-  return head.running;
+function runningIn({ state }: Session): RunningTurn {
+  if (!state.running) throw new IllegalEvent("no turn is running");
+  return state.running;
 }
 
-function assertIdle(head: Head): void {
-  if (head.running) throw new IllegalEvent(`turn ${head.running.number} is still running`);
+function assertIdle(state: SessionState): void {
+  if (state.running) throw new IllegalEvent(`turn ${state.running.number} is still running`);
 }
 
-function recordOf(state: State, number: number): TurnRecord {
-  const turn = state.turn(number);
+function recordOf(session: Session, number: number): TurnRecord {
+  const turn = session.turn(number);
   if (!turn) throw new IllegalEvent(`there is no turn ${number}`);
   return turn;
 }
 
-function addImported(head: Head, { tip, turns }: EventOf<"turns_imported">): Effect {
-  assertIdle(head);
-  let { last, nextNumber, usage } = head;
+function addImported(state: SessionState, { tip, turns }: EventOf<"turns_imported">): Effect {
+  assertIdle(state);
+  let { last, nextNumber, usage } = state;
   for (const turn of turns) {
     if (turn.number !== nextNumber++ || turn.previous !== last || turn.undone)
       throw new IllegalEvent(`turn ${turn.number} is out of order`);
     last = turn.number;
     usage = addUsage(usage, turn.usage);
   }
-  const firstPrompt = head.firstPrompt ?? turns[0]?.preview;
+  const firstPrompt = state.firstPrompt ?? turns[0]?.preview;
   return {
-    head: { tip, last, nextNumber, usage, firstPrompt, liveTurns: head.liveTurns + turns.length, redo: [] },
+    state: { tip, last, nextNumber, usage, firstPrompt, liveTurns: state.liveTurns + turns.length, redo: [] },
     turns,
   };
 }
 
-function begin(head: Head, { turn: running, takesDigests }: EventOf<"turn_begun">): Effect {
-  assertIdle(head);
-  if (running.number < 1 || running.number !== (running.continues ? head.last : head.nextNumber))
+function begin(state: SessionState, { turn: running, takesDigests }: EventOf<"turn_begun">): Effect {
+  assertIdle(state);
+  if (running.number < 1 || running.number !== (running.continues ? state.last : state.nextNumber))
     throw new IllegalEvent(`turn ${running.number} is out of order`);
-  if (running.continues) return { head: { running } };
-  const firstPrompt = head.firstPrompt ?? running.preview;
-  const digests = takesDigests ? undefined : head.digests;
+  if (running.continues) return { state: { running } };
+  const firstPrompt = state.firstPrompt ?? running.preview;
+  const digests = takesDigests ? undefined : state.digests;
   // Work on a settled session restores it.
-  const fresh = { redo: [], archived: undefined, wasRestored: head.archived ? true : head.wasRestored };
-  return { head: { running, tip: running.base, nextNumber: running.number + 1, firstPrompt, digests, ...fresh } };
+  const fresh = { redo: [], archived: undefined, wasRestored: state.archived ? true : state.wasRestored };
+  return { state: { running, tip: running.base, nextNumber: running.number + 1, firstPrompt, digests, ...fresh } };
 }
 
 function end(
-  state: State,
+  session: Session,
   {
     at: endedAt,
     span,
@@ -200,74 +208,74 @@ function end(
     promptId: logged,
   }: EventOf<"turn_ended">,
 ): Effect {
-  const { head } = state;
-  const { number, turnId, kind, at, preview, agent, project, continues, promptId } = runningIn(state);
+  const { state } = session;
+  const { number, turnId, kind, at, preview, agent, project, continues, promptId } = runningIn(session);
   if (continues) throw new IllegalEvent(`turn ${number} has already ended`);
-  const facts = { number, turnId, kind, previous: head.last, at, endedAt, preview, agent, model, outcome, usage };
+  const facts = { number, turnId, kind, previous: state.last, at, endedAt, preview, agent, model, outcome, usage };
   return {
-    head: {
+    state: {
       running: undefined,
       tip: span.commit,
-      digests: withWaiting(head.digests, digest && [{ ...digest, turn: number }]),
+      digests: withWaiting(state.digests, digest && [{ ...digest, turn: number }]),
       last: number,
-      liveTurns: head.liveTurns + 1,
-      usage: addUsage(head.usage, usage),
+      liveTurns: state.liveTurns + 1,
+      usage: addUsage(state.usage, usage),
     },
     turns: [{ ...facts, project, projectAfter, spans: [span], undone: false, promptId: logged ?? promptId, merged }],
   };
 }
 
-function supplement(state: State, { number, span, usage, model, ending }: EventOf<"turn_supplemented">): Effect {
-  const turn = { ...recordOf(state, number), ...ending };
-  const { running } = state.head;
+function supplement(session: Session, { number, span, usage, model, ending }: EventOf<"turn_supplemented">): Effect {
+  const turn = { ...recordOf(session, number), ...ending };
+  const { running } = session.state;
   const endsRunning = running?.continues && running.number === number;
   return {
-    head: { running: endsRunning ? undefined : running, usage: addUsage(state.head.usage, usage) },
+    state: { running: endsRunning ? undefined : running, usage: addUsage(session.state.usage, usage) },
     turns: [{ ...turn, model: turn.model ?? model, usage: addUsage(turn.usage, usage), spans: [...turn.spans, span] }],
   };
 }
 
-function revise(state: State, { number, span, preview }: EventOf<"turn_revised">): Effect {
-  assertIdle(state.head);
-  const turn = recordOf(state, number);
-  const namesSession = preview && turn.previous === 0 && state.head.firstPrompt === turn.preview;
+function revise(session: Session, { number, span, preview }: EventOf<"turn_revised">): Effect {
+  assertIdle(session.state);
+  const turn = recordOf(session, number);
+  const namesSession = preview && turn.previous === 0 && session.state.firstPrompt === turn.preview;
   return {
-    head: namesSession ? { firstPrompt: preview } : {},
+    state: namesSession ? { firstPrompt: preview } : {},
     turns: [{ ...turn, preview: preview ?? turn.preview, spans: [...turn.spans, span] }],
   };
 }
 
-function undo(state: State, { group, tip }: EventOf<"undone">): Effect {
-  const { head } = state;
-  assertIdle(head);
+function undo(session: Session, { group, tip }: EventOf<"undone">): Effect {
+  const { state } = session;
+  assertIdle(state);
   if (group.turns.length === 0 && !group.part) throw new IllegalEvent("the undo takes nothing back");
-  let { last } = head;
+  let { last } = state;
   const turns = group.turns.toReversed().map((number) => {
     if (number !== last) throw new IllegalEvent(`turn ${number} is not the newest live turn`);
-    const turn = recordOf(state, number);
+    const turn = recordOf(session, number);
     last = turn.previous;
     return { ...turn, undone: true };
   });
   if (group.part && group.part.turn !== last)
     throw new IllegalEvent(`turn ${group.part.turn} is not the newest live turn`);
-  if (group.part) turns.push({ ...recordOf(state, group.part.turn), part: group.part.call });
+  if (group.part) turns.push({ ...recordOf(session, group.part.turn), part: group.part.call });
   // Not `Object.groupBy`, which the library would miss in Node 20.
   const [withdrawn, waiting] = [true, false].map((isUndone) => {
-    const digests = head.digests?.filter(({ turn }) => group.turns.includes(turn ?? 0) === isUndone);
+    const digests = state.digests?.filter(({ turn }) => group.turns.includes(turn ?? 0) === isUndone);
     return digests?.length ? digests : undefined;
   });
-  const redo = [...head.redo, { ...group, digests: withdrawn }];
-  return { head: { tip, last, liveTurns: head.liveTurns - group.turns.length, redo, digests: waiting }, turns };
+  const redo = [...state.redo, { ...group, digests: withdrawn }];
+  return { state: { tip, last, liveTurns: state.liveTurns - group.turns.length, redo, digests: waiting }, turns };
 }
 
-function redo(state: State, count: number): Effect {
-  assertIdle(state.head);
-  if (count < 1 || count > state.head.redo.length) throw new IllegalEvent("there is not that much to redo");
-  let { tip, last, liveTurns, digests } = state.head;
+function redo(session: Session, count: number): Effect {
+  assertIdle(session.state);
+  if (count < 1 || count > session.state.redo.length) throw new IllegalEvent("there is not that much to redo");
+  let { tip, last, liveTurns, digests } = session.state;
   const changed = new Map<number, TurnRecord>();
   const change = (number: number, fields: Partial<TurnRecord>) =>
-    changed.set(number, { ...(changed.get(number) ?? recordOf(state, number)), ...fields });
-  for (const group of state.head.redo.slice(-count).reverse()) {
+    changed.set(number, { ...(changed.get(number) ?? recordOf(session, number)), ...fields });
+  for (const group of session.state.redo.slice(-count).reverse()) {
     if (group.part) change(group.part.turn, { part: group.part.before });
     for (const number of group.turns) change(number, { undone: false });
     tip = group.tip;
@@ -276,7 +284,7 @@ function redo(state: State, count: number): Effect {
     liveTurns += group.turns.length;
   }
   return {
-    head: { tip, last, liveTurns, digests, redo: state.head.redo.slice(0, -count) },
+    state: { tip, last, liveTurns, digests, redo: session.state.redo.slice(0, -count) },
     turns: [...changed.values()],
   };
 }

@@ -1,13 +1,13 @@
-import { UserError } from "../errors";
-import { writeSession } from "../history/open-session";
+import { UserError } from "../base/errors";
 import type { Event } from "../model/events";
-import type { Head } from "../model/state";
+import type { SessionState } from "../model/state";
+import { writeSession } from "../record/open-session";
 import { redactText } from "../secrets/redact";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 
 export interface Changed {
-  head: Head;
+  state: SessionState;
   /** False if the session was already as asked. */
   isChanged: boolean;
 }
@@ -22,7 +22,7 @@ export function changeSession(
     const event = decide(journal, workspace.host.now());
     if (event) journal.append(event);
     journal.commit();
-    return { head: journal.head, isChanged: event !== undefined };
+    return { state: journal.state, isChanged: event !== undefined };
   });
 }
 

@@ -1,14 +1,15 @@
-import { FORMAT } from "../../git/snapshot/snapshot";
-import { forkOfWorktree } from "../family/fork-worktree";
-import type { Head } from "../model/state";
+import { FORMAT } from "../../git/base/stored-json";
+import type { SessionState } from "../model/state";
+import { locked } from "../record/lock";
+import { forkOfWorktree } from "../store/fork-worktree";
 import { Journal } from "../store/journal";
 import { adoptSession } from "../store/local";
-import { locked, shortId, type Workspace } from "../workspace";
+import { shortId, type Workspace } from "../store/workspace";
 import { redacted } from "./change";
 import { checkedTitle } from "./rename";
 
 /** An empty session, which becomes this worktree's current one and is listed although it is empty. */
-export function createSession(workspace: Workspace, text?: string): Head {
+export function createSession(workspace: Workspace, text?: string): SessionState {
   const { repository, host } = workspace;
   const title = checkedTitle(text);
   return locked(workspace, () => {
@@ -24,6 +25,6 @@ export function createSession(workspace: Workspace, text?: string): Head {
     });
     adoptSession(workspace, journal.id);
     journal.commit();
-    return journal.head;
+    return journal.state;
   });
 }

@@ -1,21 +1,22 @@
 import { rmSync } from "node:fs";
-import { readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
+import { readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
+import { findGit } from "../../git/base/system-git";
 import { planDeletion } from "../../git/maintenance/deletion";
 import { reachableFrom } from "../../git/maintenance/reachability";
-import type { Repository } from "../../git/repository";
-import { findGit } from "../../git/system-git";
-import { hasRunner, readQueue } from "../drive/queue-state";
-import { recapsFolder } from "../engine/recap-cache";
-import { asUserError, UserError } from "../errors";
-import { writeSession } from "../history/open-session";
-import { findSessionId } from "../history/sessions";
+import type { Repository } from "../../git/repository/repository";
+import { asUserError, UserError } from "../base/errors";
 import { pruneIndex } from "../index/upkeep";
+import { locked } from "../record/lock";
+import { writeSession } from "../record/open-session";
 import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding, LOCAL } from "../store/local";
-import { unsentFolder } from "../store/originals";
+import { hasRunner, readQueue } from "../store/queue-state";
+import { recapsFolder } from "../store/recap-cache";
+import { findSessionId } from "../store/sessions";
 import { TOMBSTONES, writeTombstones } from "../store/tombstones";
-import { locked, type Workspace } from "../workspace";
-import { requireFinished } from "./activity";
+import { unsentFolder } from "../store/unsent";
+import type { Workspace } from "../store/workspace";
+import { requireFinished } from "./require-finished";
 
 /** These sessions' local state: what is keyed by their ids, and the agents' conversations that are bound to them. */
 function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[] {
@@ -42,7 +43,7 @@ export function dropSessions(repository: Repository, ids: readonly string[]): vo
   ]);
 }
 
-export function burySessions(workspace: Workspace, ids: readonly string[]): void {
+export function deleteWithTombstones(workspace: Workspace, ids: readonly string[]): void {
   writeTombstones(workspace, ids);
   dropSessions(workspace.repository, ids);
 }
@@ -76,16 +77,16 @@ function release(repository: Repository, id: string, tips: readonly (string | un
 
 /** Refuses as the deletion would, so that nobody is asked to confirm in vain. */
 export function requireDeletable(workspace: Workspace, name: string | undefined): void {
-  writeSession(workspace, name, (journal, checkout) => requireFinished(checkout, journal));
+  writeSession(workspace, name, (journal, runningTurns) => requireFinished(runningTurns, journal));
 }
 
 /** Its forks and its files stay, and so do its objects until `gc`. */
 export function deleteSession(workspace: Workspace, name: string | undefined): void {
   const { repository } = workspace;
-  writeSession(workspace, name, (journal, checkout) => {
-    requireFinished(checkout, journal);
+  writeSession(workspace, name, (journal, runningTurns) => {
+    requireFinished(runningTurns, journal);
     release(repository, journal.id, [journal.stored]);
-    burySessions(workspace, [journal.id]);
+    deleteWithTombstones(workspace, [journal.id]);
   });
   pruneIndex(repository);
 }
@@ -113,7 +114,7 @@ export function deleteUnreadable(workspace: Workspace, id: string): void {
       // Git cannot walk what is damaged. Those objects are left for its own pruning.
       if (!asUserError(error)) throw error;
     }
-    burySessions(workspace, [id]);
+    deleteWithTombstones(workspace, [id]);
   });
   pruneIndex(repository);
 }

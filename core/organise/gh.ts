@@ -1,11 +1,11 @@
 /** Looks a pull request up with the user's own GitHub CLI, which holds their credentials. */
 import * as z from "zod/mini";
-import { withoutGitVariables } from "../../git/system-git";
-import { UserError } from "../errors";
+import { withoutGitVariables } from "../../git/base/system-git";
+import { UserError } from "../base/errors";
+import { preview } from "../base/text";
 import type { PullRequest } from "../model/organisation";
-import { preview } from "../model/transcript";
 import { withoutSecrets } from "../secrets/unnumbered";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 
 const TIMEOUT_MS = 30_000;
 /** The exit status of `gh` when it needs a login. */

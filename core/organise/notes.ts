@@ -1,6 +1,6 @@
-import { UserError } from "../errors";
-import { findSessionId, requireSession } from "../history/sessions";
-import type { Workspace } from "../workspace";
+import { UserError } from "../base/errors";
+import { findSessionId, requireSession } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 import { changeSession, redacted } from "./change";
 
 export const MAX_NOTES = 16_000;
@@ -14,7 +14,7 @@ export interface Notes {
 
 export function readNotes({ repository }: Workspace, name: string | undefined): Notes {
   const journal = requireSession(repository, findSessionId(repository, name));
-  return { session: journal.id, text: journal.notes(), version: journal.head.notes?.version ?? 0 };
+  return { session: journal.id, text: journal.notes(), version: journal.state.notes?.version ?? 0 };
 }
 
 /** Replaces the notes, if `version` is still theirs. Returns them as they were stored. */
@@ -27,8 +27,8 @@ export function writeNotes(workspace: Workspace, name: string | undefined, draft
       "Shorten them.",
     );
   let text = "";
-  const { head } = changeSession(workspace, name, (journal, at) => {
-    const version = journal.head.notes?.version ?? 0;
+  const { state } = changeSession(workspace, name, (journal, at) => {
+    const version = journal.state.notes?.version ?? 0;
     if (version !== draft.version) {
       throw new UserError(
         "conflict",
@@ -39,5 +39,5 @@ export function writeNotes(workspace: Workspace, name: string | undefined, draft
     text = redacted(journal, draft.text);
     return { type: "notes_written", at, text };
   });
-  return { session: head.id, text, version: draft.version + 1 };
+  return { session: state.id, text, version: draft.version + 1 };
 }

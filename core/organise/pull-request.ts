@@ -1,9 +1,9 @@
-import { UserError } from "../errors";
-import { findSessionId, requireSession, workspaceOf } from "../history/sessions";
+import { UserError } from "../base/errors";
+import { preview } from "../base/text";
 import type { PullRequest } from "../model/organisation";
-import { preview } from "../model/transcript";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
+import { findSessionId, requireSession, workspaceOf } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 import { type Changed, changeSession, redacted } from "./change";
 import { PULL_REQUEST_URL, viewPullRequest } from "./gh";
 
@@ -39,17 +39,17 @@ export async function linkPullRequest(workspace: Workspace, name: string | undef
 }
 
 export async function refreshPullRequest(workspace: Workspace, name: string | undefined): Promise<Changed> {
-  const { id, head } = requireSession(workspace.repository, findSessionId(workspace.repository, name));
-  const url = head.pullRequest?.url;
+  const { id, state } = requireSession(workspace.repository, findSessionId(workspace.repository, name));
+  const url = state.pullRequest?.url;
   if (url === undefined)
     throw new UserError("not_found", `Session ${id} has no pull request.`, "Link one with `mendcode session pr link`.");
   const found = await viewPullRequest(workspace, checkedSelector(url));
   // If it was unlinked or replaced meanwhile, that stands.
   return changeSession(workspace, id, (journal, at) =>
-    journal.head.pullRequest?.url === url ? linked(journal, at, found) : undefined,
+    journal.state.pullRequest?.url === url ? linked(journal, at, found) : undefined,
   );
 }
 
 export function unlinkPullRequest(workspace: Workspace, name: string | undefined): Changed {
-  return changeSession(workspace, name, ({ head }, at) => head.pullRequest && { type: "pull_request_linked", at });
+  return changeSession(workspace, name, ({ state }, at) => state.pullRequest && { type: "pull_request_linked", at });
 }

@@ -1,5 +1,5 @@
-import { PREVIEW_LENGTH } from "../model/transcript";
-import type { Workspace } from "../workspace";
+import { PREVIEW_LENGTH } from "../base/text";
+import type { Workspace } from "../store/workspace";
 import { type Changed, changeSession, oneLine, redacted } from "./change";
 
 export function checkedTitle(text: string | undefined): string | undefined {

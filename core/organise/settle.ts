@@ -1,18 +1,18 @@
-import { writeSession } from "../history/open-session";
 import type { SettleRules } from "../model/organisation";
+import { writeSession } from "../record/open-session";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
-import { requireEmptyQueue, requireFinished } from "./activity";
+import type { Workspace } from "../store/workspace";
 import { type Changed, changeSession, oneLine, redacted } from "./change";
+import { requireEmptyQueue, requireFinished } from "./require-finished";
 
 const MAX_REASON = 200;
 
 function archive(journal: Journal, at: number, text: string | undefined): Changed {
   const reason = oneLine("A reason", text, MAX_REASON);
-  const isChanged = !journal.head.archived;
+  const isChanged = !journal.state.archived;
   if (isChanged) journal.append({ type: "archived", at, reason: reason && redacted(journal, reason) });
   journal.commit();
-  return { head: journal.head, isChanged };
+  return { state: journal.state, isChanged };
 }
 
 /** Puts a session away whatever it is doing. Nothing is lost, and archiving it again keeps the first time. */
@@ -22,8 +22,8 @@ export function archiveSession(workspace: Workspace, name: string | undefined): 
 
 /** Archives a session that is finished. */
 export function settleSession(workspace: Workspace, name: string | undefined, reason?: string): Changed {
-  return writeSession(workspace, name, (journal, checkout) => {
-    requireFinished(checkout, journal, "`mendcode session archive` puts it away all the same.");
+  return writeSession(workspace, name, (journal, runningTurns) => {
+    requireFinished(runningTurns, journal, "`mendcode session archive` puts it away all the same.");
     return archive(journal, workspace.host.now(), reason);
   });
 }
@@ -38,7 +38,7 @@ export function settleFromInside(workspace: Workspace, id: string, reason?: stri
 
 /** Its rules no longer apply afterwards, until they are set again. */
 export function restoreSession(workspace: Workspace, name: string | undefined): Changed {
-  return changeSession(workspace, name, ({ head }, at) => head.archived && { type: "restored", at });
+  return changeSession(workspace, name, ({ state }, at) => state.archived && { type: "restored", at });
 }
 
 /** Adds to the session's rules. With none, turns them all off. */
@@ -47,7 +47,7 @@ export function setSettleRules(
   name: string | undefined,
   rules: SettleRules | undefined,
 ): Changed {
-  return changeSession(workspace, name, ({ head: { settleRules: old } }, at) => {
+  return changeSession(workspace, name, ({ state: { settleRules: old } }, at) => {
     if (!rules) return old && { type: "settle_rules_set", at };
     const idleDays = rules.idleDays ?? old?.idleDays;
     const pullRequestClosed = rules.pullRequestClosed ?? old?.pullRequestClosed;

@@ -1,7 +1,7 @@
-import { UserError } from "../errors";
-import type { Workspace } from "../workspace";
+import { UserError } from "../base/errors";
+import { parseColor } from "../query/session-filter";
+import type { Workspace } from "../store/workspace";
 import { type Changed, changeSession, redacted } from "./change";
-import { parseColor } from "./query";
 
 const MAX_TAGS = 32;
 const MAX_LENGTH = 40;
@@ -30,7 +30,7 @@ export function tagSession(workspace: Workspace, name: string | undefined, { wor
   const { colors = [], plain = [] } = Object.groupBy(split, (word) => (/^color:/i.test(word) ? "colors" : "plain"));
   const chosen = colors.map((word) => parseColor(word.slice("color:".length)));
   return changeSession(workspace, name, (journal, at) => {
-    const { tags: oldTags = [], color: oldColor } = journal.head;
+    const { tags: oldTags = [], color: oldColor } = journal.state;
     const given = plain.map((word) => checkedTag(redacted(journal, word)));
     const find = (tags: readonly string[], tag: string) =>
       tags.findIndex((it) => it.toLowerCase() === tag.toLowerCase());

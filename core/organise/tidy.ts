@@ -1,10 +1,11 @@
-import { asUserError } from "../errors";
+import { asUserError } from "../base/errors";
 import type { SessionSummary } from "../index/summaries";
+import { isAtWork } from "../query/activity";
+import { dueReason, isLeftOver } from "../query/settle-rules";
+import { locked } from "../record/lock";
 import { Journal } from "../store/journal";
-import { locked, type Workspace } from "../workspace";
-import { isAtWork } from "./activity";
+import type { Workspace } from "../store/workspace";
 import { dropSessions } from "./delete";
-import { dueReason, isLeftOver } from "./rules";
 
 export interface AutoSettled {
   id: string;
@@ -20,10 +21,10 @@ export function tidySessions(workspace: Workspace, summaries: readonly SessionSu
       const at = host.now();
       const leftOver: string[] = [];
       for (const summary of summaries) {
-        const { id, head } = summary;
+        const { id, state } = summary;
         const journal = Journal.open(repository, id);
-        if (journal?.head.events !== head.events || isAtWork(journal)) continue;
-        if (isLeftOver(head, at)) leftOver.push(id);
+        if (journal?.state.events !== state.events || isAtWork(journal)) continue;
+        if (isLeftOver(state, at)) leftOver.push(id);
         const reason = dueReason(summary, at);
         if (!reason) continue;
         journal.append({ type: "archived", at, reason });

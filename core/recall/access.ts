@@ -1,10 +1,10 @@
-import { UserError } from "../errors";
-import { ancestorsOf } from "../family/family";
-import { requireSession } from "../history/sessions";
+import { UserError } from "../base/errors";
 import { sessionSummaries } from "../index/summaries";
+import { ancestorsOf } from "../store/family";
+import { grantedSessions } from "../store/grants";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
-import { grantedSessions } from "./grants";
+import { requireSession } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 
 /** Why an agent sees a session. Only the first two let it change one. */
 export type Relation = "own" | "descendant" | "mentioned" | "project";
@@ -33,9 +33,9 @@ export class Access {
     const seesProject = config.recall.sessions === "project";
     if (own === undefined && !seesProject) throw unknownCaller();
     const granted = own === undefined ? [] : grantedSessions(requireSession(repository, own));
-    for (const { id, head } of sessionSummaries(repository).sessions) {
+    for (const { id, state } of sessionSummaries(repository).sessions) {
       if (id === own) this.relations.set(id, "own");
-      else if (own !== undefined && ancestorsOf(head).includes(own)) this.relations.set(id, "descendant");
+      else if (own !== undefined && ancestorsOf(state).includes(own)) this.relations.set(id, "descendant");
       else if (granted.includes(id)) this.relations.set(id, "mentioned");
       else if (seesProject) this.relations.set(id, "project");
     }

@@ -2,20 +2,21 @@
  * Which turn this process runs under. A running turn is owned by a process: its agent, or the `send` or `run` that
  * started the agent. That is asked of the system each time, so no argument of a model's can change the answer.
  */
-import type { Repository } from "../../git/repository";
-import { SENDING_VARIABLE } from "../agents/hook";
+import type { Repository } from "../../git/repository/repository";
 import { findAdapter } from "../agents/registry";
-import { asUserError } from "../errors";
-import type { Running } from "../model/state";
-import { isAbandoned } from "../record/abandoned";
-import { ancestors } from "../record/processes";
+import { asUserError } from "../base/errors";
+import type { Owner } from "../base/processes";
+import { ancestors } from "../base/processes";
+import { SENDING_VARIABLE } from "../base/variables";
+import type { RunningTurn } from "../model/state";
+import { isAbandoned } from "../query/activity";
 import { Journal } from "../store/journal";
-import { agentBinding, bindingKey, type Owner, sessionHome, worktreeState } from "../store/local";
-import type { Workspace } from "../workspace";
+import { agentBinding, bindingKey, sessionHome, worktreeState } from "../store/local";
+import type { Workspace } from "../store/workspace";
 
 interface OwnedTurn {
   session: string;
-  running: Running;
+  running: RunningTurn;
   owner: Owner;
   isDriven: boolean;
 }
@@ -29,7 +30,7 @@ function runningTurns(repository: Repository): OwnedTurn[] {
   return [...new Set(active)].flatMap((session) => {
     try {
       const journal = Journal.open(repository, session);
-      const running = journal?.head.running;
+      const running = journal?.state.running;
       const { owner, driven } = sessionHome.read(repository, session) ?? {};
       if (!journal || !running || !owner || isAbandoned(journal)) return [];
       return [{ session, running, owner, isDriven: driven === running.turnId }];

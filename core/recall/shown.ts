@@ -20,7 +20,7 @@ export function shownTurns(journal: Journal, from?: number): IteratorObject<Turn
 
 /** The usual stand-in for a title, and a fork's default one, quote the first prompt even once that is undone. */
 export function shownTitle(journal: Journal): string {
-  const { title, parent, renames, nextNumber, running } = journal.head;
+  const { title, parent, renames, nextNumber, running } = journal.state;
   const isDefault = parent && !renames && title?.endsWith("(fork)");
   if (title !== undefined && !isDefault) return title;
   for (let number = 1; number < nextNumber; number++) {

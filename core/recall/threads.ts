@@ -1,12 +1,12 @@
 /** `@thread:<id>` in a prompt: a digest of that session goes with it, and the agent may read the rest. */
-import type { Repository } from "../../git/repository";
-import { UserError } from "../errors";
-import { digestOf } from "../family/digest";
-import { sessionIds } from "../history/sessions";
+import type { Repository } from "../../git/repository/repository";
+import { UserError } from "../base/errors";
+import { digestOf } from "../context/digest";
 import { CHARACTERS_PER_TOKEN, renderDigest } from "../model/digest";
 import { withoutSecrets } from "../secrets/unnumbered";
 import { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
+import { sessionIds } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 import { isUnderAgent } from "./caller";
 import { shownTitle, shownTurns } from "./shown";
 

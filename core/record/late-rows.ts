@@ -1,9 +1,9 @@
-import type { AgentAdapter, LogRange } from "../agents/adapter";
-import { noteDropped } from "../agents/binding";
-import { conversationsOf } from "../agents/memory";
 import { findAdapter } from "../agents/registry";
+import type { AgentAdapter, LogRange } from "../agents/shared/adapter";
+import { conversationsOf } from "../context/memory";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
+import { noteDropped } from "./binding";
 import { supplementTurn } from "./turns";
 
 /** Adds what a log has gained since the newest turn ended to that turn, and returns the prompts that it drops. */
@@ -14,7 +14,7 @@ export function catchUpWithLog(
   log: string,
   range: Omit<LogRange, "from"> = {},
 ): string[] {
-  const { cursor, nextNumber } = journal.head;
+  const { cursor, nextNumber } = journal.state;
   const late = adapter.readLog?.(log, { from: cursor, ...range });
   const newest = journal.turn(nextNumber - 1);
   // Any other log holds history that is recorded already, or none of this session's.

@@ -1,29 +1,31 @@
 /** The life of a turn: begin, steps, end. Each function stages events; the caller commits the journal. */
 
-import { emptySnapshot, FORMAT, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
+import { FORMAT } from "../../git/base/stored-json";
+import { emptySnapshot, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { snapshotOf } from "../../git/snapshot/view";
+import { preview } from "../base/text";
+import { type Conversation, redactConversation } from "../model/conversation";
 import type { Digest } from "../model/digest";
-import { conversationDigest } from "../model/fingerprint";
+import { transcriptHash } from "../model/fingerprint";
 import {
   type Activity,
   type Call,
   type LogCursor,
   lastCommitOf,
   type Merged,
-  type Running,
+  type RunningTurn,
   type Span,
   type TurnKind,
   type TurnRecord,
 } from "../model/state";
-import { type Outcome, preview, type Transcript } from "../model/transcript";
+import type { Outcome, Transcript } from "../model/transcript";
 import { redactText } from "../secrets/redact";
 import { Journal } from "../store/journal";
 import { adoptSession, type Home } from "../store/local";
 import { readSteps } from "../store/steps";
 import { type SessionCommit, writeSessionCommit } from "../store/turn-commit";
-import { shortId, type Workspace } from "../workspace";
-import type { Checkout } from "./checkout";
-import { type Conversation, redactConversation } from "./conversation";
+import { shortId, type Workspace } from "../store/workspace";
+import type { RunningTurns } from "./running-turns";
 
 export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
   const journal = new Journal(workspace.repository, shortId(workspace.host));
@@ -46,19 +48,19 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
   continues?: "from_now" | "from_its_end";
 }
 
-export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart): Running {
-  const { workspace } = checkout;
+export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: TurnStart): RunningTurn {
+  const { workspace } = runningTurns;
   const { repository, host } = workspace;
   const { agent, activity, kind = "turn", promptId, cursor, owner, log, takesDigests } = start;
-  const earlier = start.continues && journal.turn(journal.head.last);
+  const earlier = start.continues && journal.turn(journal.state.last);
   // Settled first, so that what this turn does from here on is not charged to another's open call.
-  if (start.continues !== "from_its_end") checkout.observe();
+  if (start.continues !== "from_its_end") runningTurns.observe();
   const prompt = redactText(start.prompt, journal.secrets.mask);
-  const snapshot = checkout.snapshot();
+  const snapshot = runningTurns.snapshot();
   const at = host.now();
   const resumesAt = earlier && lastCommitOf(earlier);
-  const turn: Running = {
-    number: earlier?.number ?? journal.head.nextNumber,
+  const turn: RunningTurn = {
+    number: earlier?.number ?? journal.state.nextNumber,
     turnId: earlier?.turnId ?? host.uuid(),
     kind,
     continues: earlier !== undefined,
@@ -70,12 +72,12 @@ export function beginTurn(checkout: Checkout, journal: Journal, start: TurnStart
     base:
       resumesAt && start.continues === "from_its_end"
         ? resumesAt
-        : baseCommit(workspace, resumesAt ?? journal.head.tip, snapshot, at),
+        : baseCommit(workspace, resumesAt ?? journal.state.tip, snapshot, at),
     hasSnapshot:
       snapshot !== undefined && (start.continues !== "from_its_end" || earlier?.spans[0].hasSnapshot === true),
     activity,
   };
-  const active = new Set([...checkout.running().map(({ id }) => id), journal.id]);
+  const active = new Set([...runningTurns.journals().map(({ id }) => id), journal.id]);
   const driven = start.isDriven ? turn.turnId : undefined;
   adoptSession(workspace, journal.id, { owner, log, driven }, [...active].sort());
   journal.append({ type: "turn_begun", at, turn, prompt, cursor, takesDigests });
@@ -100,9 +102,9 @@ export function baseCommit(
   });
 }
 
-function runningIn(journal: Journal): Running {
-  if (!journal.head.running) throw new Error("no turn is running");
-  return journal.head.running;
+function runningIn(journal: Journal): RunningTurn {
+  if (!journal.state.running) throw new Error("no turn is running");
+  return journal.state.running;
 }
 
 /** An agent makes one writing call at a time, so its earlier one has ended, even if unreported as a denied call is. */
@@ -110,20 +112,20 @@ function withoutEarlierCalls({ open }: Activity, call: Call): Call[] {
   return open.filter(({ actor }) => actor !== call.actor);
 }
 
-export function beforeCall(checkout: Checkout, journal: Journal, call: Call): void {
+export function beforeCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {
   const { activity } = runningIn(journal);
-  const steps = checkout.observe({ journal });
+  const steps = runningTurns.observe({ journal });
   const open = [...withoutEarlierCalls(activity, call), call];
   const next: Activity = { watch: "calls", open, lead: call.actor ? activity.lead : call.id };
-  journal.append({ type: "tool_stepped", at: checkout.workspace.host.now(), steps, activity: next });
+  journal.append({ type: "tool_stepped", at: runningTurns.workspace.host.now(), steps, activity: next });
 }
 
-export function afterCall(checkout: Checkout, journal: Journal, call: Call): void {
+export function afterCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {
   const { activity } = runningIn(journal);
   const open = activity.open.filter(({ id }) => id !== call.id);
   const lead = call.actor ? activity.lead : call.id;
-  const at = checkout.workspace.host.now();
-  const steps = checkout.observe({ journal, activity: { ...activity, open: [...open, call], lead } });
+  const at = runningTurns.workspace.host.now();
+  const steps = runningTurns.observe({ journal, activity: { ...activity, open: [...open, call], lead } });
   journal.append({
     type: "tool_stepped",
     at,
@@ -143,16 +145,16 @@ export interface TurnEnd {
 }
 
 export function endTurn(
-  checkout: Checkout,
+  runningTurns: RunningTurns,
   journal: Journal,
   { outcome, conversation, cutOff, activity, merge }: TurnEnd,
 ): void {
-  const { workspace } = checkout;
+  const { workspace } = runningTurns;
   const { objects, refs } = workspace.repository;
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
-  const steps = checkout.observe({ journal, activity, cutOff });
-  const hasSnapshot = running.hasSnapshot && (cutOff === true || checkout.snapshotFor(running) !== undefined);
+  const steps = runningTurns.observe({ journal, activity, cutOff });
+  const hasSnapshot = running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running) !== undefined);
   const snapshot = snapshotOf(objects, (hasSnapshot && (cutOff ? running.steps : steps)) || base);
   const marks = new Map<string, "foreign" | "unknown">();
   for (const step of hasSnapshot ? readSteps(objects, base, steps) : []) {
@@ -247,6 +249,6 @@ function storeConversation(
   const transcript: Transcript = { format: FORMAT, turnId, prompt, outcome, error, model, usage, items, paths };
   return {
     commit: writeSessionCommit(repository.objects, { ...commit, at: host.now(), transcript, native, attachments }),
-    digest: conversationDigest(transcript),
+    digest: transcriptHash(transcript),
   };
 }

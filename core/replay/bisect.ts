@@ -1,7 +1,7 @@
 import { sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import type { TurnRecord } from "../model/state";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 import { liveTurnsOf } from "./check-turns";
 import { type Check, Checker } from "./checker";
 import type { Replay, ReplayedTurn } from "./fold";

@@ -1,21 +1,22 @@
 /** Which sessions belong to a branch of the project. */
+
+import { byteLines, isBinary } from "../../git/base/text";
 import {
   type CommittedChange,
   committedChanges,
   defaultBranchName,
   findBranch,
   shallowEnds,
-} from "../../git/branch-changes";
+} from "../../git/history/branch-changes";
 import type { ObjectStore } from "../../git/objects/store";
-import type { Repository } from "../../git/repository";
+import type { Repository } from "../../git/repository/repository";
 import { type Change, isContent, knownChanges } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
-import { byteLines, isBinary } from "../../git/text";
-import { asUserError, UserError } from "../errors";
-import { ownTurns } from "../family/family";
-import { listSessions } from "../history/sessions";
+import { asUserError, UserError } from "../base/errors";
 import { liveTurns, type TurnRecord } from "../model/state";
+import { ownTurns } from "../store/family";
 import type { Journal } from "../store/journal";
+import { listSessions } from "../store/sessions";
 import { filesAfter, hasFiles } from "./stages";
 
 /** A shorter line, such as `return;`, turns up in anyone's work. */
@@ -67,18 +68,18 @@ export function sessionsOfBranch(
   const tip = known ?? (head.branch === undefined ? head.commit : undefined);
   const trunk = base === undefined ? defaultBranchName(repository) : undefined;
   const from = base ?? (trunk && trunk !== name ? findBranch(repository, trunk) : undefined);
-  const since = sessions.reduce((first, { head }) => Math.min(first, head.createdAt), Date.now());
+  const since = sessions.reduce((first, { state }) => Math.min(first, state.createdAt), Date.now());
   const byPath = tip && sessions.length > 0 ? committedChanges(repository, tip, from, since) : new Map();
   const ids = new Set(sessions.map(({ id }) => id));
   const reasonFor = (journal: Journal): BranchSession["reason"] | undefined => {
     // A fork answers for the turns that it inherited only where its parent is not here to do so.
-    const turns = ids.has(journal.head.parent?.session ?? "") ? ownTurns(journal) : [...liveTurns(journal)];
+    const turns = ids.has(journal.state.parent?.session ?? "") ? ownTurns(journal) : [...liveTurns(journal)];
     if (turns.some(({ project, projectAfter }) => project.branch === name || projectAfter.branch === name))
       return "made";
     return turns.some((turn) => wasCommitted(repository.objects, turn, byPath)) ? "committed" : undefined;
   };
   const found: BranchSession[] = [];
-  for (const journal of sessions.toSorted((a, b) => a.head.createdAt - b.head.createdAt)) {
+  for (const journal of sessions.toSorted((a, b) => a.state.createdAt - b.state.createdAt)) {
     try {
       const reason = reasonFor(journal);
       if (reason) found.push({ journal, reason });

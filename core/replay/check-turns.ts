@@ -1,6 +1,6 @@
 /** `replay --exec` and `--onto`: goes through a replayed session's live turns in order. */
 import type { TurnRecord } from "../model/state";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 import { type Check, Checker } from "./checker";
 import type { Replay } from "./fold";
 import type { Run } from "./shell";

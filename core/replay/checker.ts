@@ -1,5 +1,5 @@
 import type { SnapshotView } from "../../git/snapshot/view";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 import { ScratchCheckout } from "./scratch";
 import { type Run, Shell, scratchVariables } from "./shell";
 

@@ -1,12 +1,12 @@
 /** Rebuilds a session from its recording alone, and says how far the result can be trusted. */
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
 import type { Event } from "../model/events";
-import { conversationDigest, fingerprint, sha256 } from "../model/fingerprint";
-import type { Head, State, TurnRecord } from "../model/state";
+import { fingerprint, sha256, transcriptHash } from "../model/fingerprint";
+import { type RecordingHeader, spansOf } from "../model/recording-format";
+import type { Session, SessionState, TurnRecord } from "../model/state";
 import type { Transcript } from "../model/transcript";
 import { IllegalEvent, update } from "../model/update";
 import { wholeTranscript } from "../model/whole-transcript";
-import { type RecordingHeader, spansOf } from "./format";
 import type { Recording } from "./recording";
 
 /** `position` counts events from 1, and `line` the lines of the recording. */
@@ -29,8 +29,8 @@ export interface ReplayedTurn extends TurnRecord {
 
 export interface Replay {
   header?: RecordingHeader;
-  /** Absent if no event could be applied. */
-  head?: Head;
+  /** The session's state. Absent if no event could be applied. */
+  head?: SessionState;
   /** Oldest first, undone turns included. */
   turns: ReplayedTurn[];
   applied: number;
@@ -75,7 +75,7 @@ function readFirstSession(recording: Recording): Contents {
       for (const { commit, digest } of spansOf(read.event)) {
         const found = Object.hasOwn(read.conversations, commit) ? read.conversations[commit] : undefined;
         if (found) conversations.set(commit, found);
-        if (found && conversationDigest(found) === digest) continue;
+        if (found && transcriptHash(found) === digest) continue;
         const problem = `the conversation in commit ${commit} ${found ? "does not match its digest" : "is missing"}`;
         damage.push({ line, problem });
       }
@@ -91,7 +91,7 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
   const turn = (number: number) => records.get(number);
   const skipped: SkippedEvent[] = [];
   const damage: Damage[] = [];
-  let state: State | undefined;
+  let session: Session | undefined;
   let applied = 0;
   let followers = 0;
   for (const { event, ...place } of entries) {
@@ -100,9 +100,9 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
       continue;
     }
     try {
-      const { head, turns } = reducer(state, event);
+      const { state, turns } = reducer(session, event);
       for (const record of turns) records.set(record.number, record);
-      state = { head, turn };
+      session = { state, turn };
       applied++;
     } catch (error) {
       if (!(error instanceof IllegalEvent)) throw error;
@@ -115,7 +115,7 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
   if (damage[0] && followers > 0) damage[0].problem += `; nor can ${followers} of the later ones`;
   const turns = [...records.values()].sort((a, b) => a.number - b.number);
   // All of the state, where a fingerprint leaves fields out, and at once, before another fold can alter what it shares.
-  return { head: state?.head, turns, applied, skipped, damage, hash: sha256([state?.head, turns]) };
+  return { state: session?.state, turns, applied, skipped, damage, hash: sha256([session?.state, turns]) };
 }
 
 /**
@@ -125,15 +125,15 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
 export function foldRecording(recording: Recording, reducer: typeof update = update): Replay {
   const { entries, conversations, ...read } = readFirstSession(recording);
   const { hash, ...folded } = foldOnce(entries, reducer);
-  const { head } = folded;
-  const print = head && fingerprint(head);
+  const { state } = folded;
+  const print = state && fingerprint(state);
   const withTranscript = (turn: TurnRecord): ReplayedTurn =>
     turn.spans.every(({ commit }) => conversations.has(commit))
       ? { ...turn, transcript: wholeTranscript(turn, (commit) => conversations.get(commit) as Transcript) }
       : turn;
   const damage = [...read.damage, ...folded.damage].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   if (!read.header) damage.unshift({ problem: "the recording has no header" });
-  if (!head) damage.push({ problem: "the recording has no event that starts the session" });
+  if (!state) damage.push({ problem: "the recording has no event that starts the session" });
   return {
     ...read,
     ...folded,

@@ -1,13 +1,11 @@
 /** Turns a journal into the lines of a recording, however much of it is damaged. */
 
+import * as is from "../../git/base/schema";
+import { parseStored } from "../../git/base/stored-json";
 import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
-import * as is from "../../git/schema";
-import { parseStored } from "../../git/stored-json";
-import { asUserError } from "../errors";
+import { asUserError } from "../base/errors";
 import type { Event } from "../model/events";
-import { readTranscriptAt } from "../store/turn-commit";
-import { type JournalCommit, walkJournal } from "../upkeep/journal-events";
 import {
   parseEvent,
   RECORDING_FORMAT,
@@ -16,7 +14,9 @@ import {
   type StoredFingerprint,
   type StoredLoss,
   spansOf,
-} from "./format";
+} from "../model/recording-format";
+import { type JournalCommit, walkJournal } from "../store/journal-events";
+import { readTranscriptAt } from "../store/turn-commit";
 
 const EVENTS_PER_RELEASE = 2000;
 

@@ -1,16 +1,17 @@
 /** Finds a journal in a repository, and replays it. Nothing here writes, or trusts the state stored beside an event. */
+
+import { findGit } from "../../git/base/system-git";
+import { resolveCommit } from "../../git/history/revision";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
 import { readCommit } from "../../git/objects/commit";
 import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
-import type { Repository } from "../../git/repository";
-import { resolveCommit } from "../../git/revision";
-import { findGit } from "../../git/system-git";
-import { asUserError, nameUpToFive, UserError } from "../errors";
-import { findSessionId, listSessions, requireSession, sessionIds } from "../history/sessions";
+import type { Repository } from "../../git/repository/repository";
+import { asUserError, nameUpToFive, UserError } from "../base/errors";
 import { JOURNALS } from "../store/journal";
 import { currentSessionId } from "../store/local";
-import { nothingRecorded } from "../workspace";
+import { findSessionId, listSessions, requireSession, sessionIds } from "../store/sessions";
+import { nothingRecorded } from "../store/workspace";
 import { foldRecording, type Replay } from "./fold";
 import { type JournalTip, storedLines } from "./journal-lines";
 import { checkedValues } from "./recording";
@@ -37,7 +38,7 @@ function journalAtRevision(repository: Repository, name: string): string | undef
   const commit = findGit(repository.env) && resolveCommit(repository, name);
   if (!commit) return undefined;
   if (/^Mendcode-Event: /m.test(readCommit(repository.objects, commit).message)) return commit;
-  const [only, ...others] = listSessions(repository).sessions.filter(({ head }) => head.tip === commit);
+  const [only, ...others] = listSessions(repository).sessions.filter(({ state }) => state.tip === commit);
   if (only && others.length === 0) return only.tip;
   throw new UserError(
     "not_found",

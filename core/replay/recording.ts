@@ -1,11 +1,10 @@
 /** Reads a recording, from a file or straight from a journal, as checked lines. */
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
-import * as is from "../../git/schema";
-import { FORMAT } from "../../git/snapshot/snapshot";
-import { UserError } from "../errors";
+import * as is from "../../git/base/schema";
+import { FORMAT } from "../../git/base/stored-json";
+import { UserError } from "../base/errors";
 import type { Event } from "../model/events";
-import { Transcript } from "../model/transcript";
 import {
   isKnownEvent,
   parseEvent,
@@ -14,7 +13,8 @@ import {
   StoredEvent,
   StoredFingerprint,
   StoredLoss,
-} from "./format";
+} from "../model/recording-format";
+import { Transcript } from "../model/transcript";
 
 type Content =
   | { type: "header"; header: RecordingHeader }

@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { errno } from "../../git/errors";
-import { childPath, compareText, fromByteString, isWithin, onDisk, toByteString } from "../../git/paths";
-import type { Repository } from "../../git/repository";
+import { errno } from "../../git/base/errors";
+import { childPath, compareText, fromByteString, isWithin, onDisk, toByteString } from "../../git/base/paths";
+import type { Repository } from "../../git/repository/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, compareSnapshots } from "../../git/snapshot/compare";
@@ -10,10 +10,10 @@ import { isLink } from "../../git/snapshot/folder";
 import { NativeStat } from "../../git/snapshot/native-stat";
 import { emptySnapshot } from "../../git/snapshot/snapshot";
 import { isRacy, type Stamp, sameStamp } from "../../git/snapshot/stamp";
-import { type Entry, SnapshotView, sameEntry } from "../../git/snapshot/view";
+import { type SnapshotEntry, SnapshotView, sameEntry } from "../../git/snapshot/view";
 
 interface Shown {
-  entry: Entry;
+  entry: SnapshotEntry;
   file: string | Buffer;
   /** Absent while the file is so new that it could change without its times moving. */
   stamp?: Stamp;
@@ -91,10 +91,10 @@ export class ScratchCheckout implements Disposable {
   }
 
   /** The recorded paths that a command has changed or removed. */
-  private disturbed(): [string, Entry][] {
+  private disturbed(): [string, SnapshotEntry][] {
     const now = Date.now();
     const lostFolders: string[] = [];
-    const found: [string, Entry][] = [];
+    const found: [string, SnapshotEntry][] = [];
     const stamps = this.native?.stamps(toByteString(this.root), Array.from(this.shown.keys(), toByteString));
     let position = 0;
     for (const [path, shown] of this.shown) {
@@ -117,7 +117,7 @@ export class ScratchCheckout implements Disposable {
   }
 
   /** Clears a path, and returns the write that is still needed. A folder keeps what is in it. */
-  private makeWay(path: string, to: Entry): Change[] {
+  private makeWay(path: string, to: SnapshotEntry): Change[] {
     const stat = this.reader.stat(path);
     if (stat?.isDirectory() && to.type === "folder") {
       chmodSync(onDisk(this.root, path), to.mode);

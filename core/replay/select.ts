@@ -1,12 +1,12 @@
 /** What the user has asked to replay, folded. */
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { discover } from "../../git/discovery";
+import { resolveCommit } from "../../git/history/revision";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
-import type { Repository } from "../../git/repository";
-import { resolveCommit } from "../../git/revision";
-import { UserError } from "../errors";
-import type { Host } from "../workspace";
+import { discover } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
+import { UserError } from "../base/errors";
+import type { Host } from "../store/workspace";
 import { type BranchSession, sessionsOfBranch } from "./branch";
 import { foldRecording, type Replay } from "./fold";
 import { replayJournal } from "./journal";

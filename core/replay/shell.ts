@@ -1,13 +1,13 @@
 /** Runs the user's shell commands, each as a process group that can be stopped whole. */
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { listIfPresent } from "../../git/disk";
-import type { Environment } from "../../git/environment";
-import { withoutGitVariables } from "../../git/system-git";
-import { UserError } from "../errors";
-import { CommandOutput } from "../record/command-output";
-import { shorten } from "../record/conversation";
-import { drain } from "../record/drain";
+import { listIfPresent } from "../../git/base/disk";
+import type { Environment } from "../../git/base/environment";
+import { withoutGitVariables } from "../../git/base/system-git";
+import { CommandOutput } from "../base/command-output";
+import { drain } from "../base/drain";
+import { UserError } from "../base/errors";
+import { shorten } from "../base/text";
 import { redactText } from "../secrets/redact";
 
 const OUTPUT_BYTES = 4096;

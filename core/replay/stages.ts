@@ -1,13 +1,14 @@
 /** The files of each live turn: as they were recorded, or carried over to another base. */
+
+import { childPath } from "../../git/base/paths";
 import { type MergeConflict, mergeSnapshots } from "../../git/merge/snapshots";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { editTree, FOLDER, readTree } from "../../git/objects/tree";
-import { childPath } from "../../git/paths";
 import { afterWrites } from "../../git/snapshot/edit";
-import { noNotes, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
+import { emptyMeta, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
 import { readMeta, SnapshotView, snapshotOf } from "../../git/snapshot/view";
-import { appliedCommit } from "../history/turn-changes";
+import { appliedCommit } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 
 const GITLINK = "160000";
@@ -50,7 +51,7 @@ function projectView(objects: ObjectStore, commit: string): SnapshotView {
     tree,
     submodules.map((path) => [path, undefined]),
   );
-  return new SnapshotView(objects, { files, meta: writeMeta(objects, USUAL_MODES, { ...noNotes(), uncaptured }) });
+  return new SnapshotView(objects, { files, meta: writeMeta(objects, USUAL_MODES, { ...emptyMeta(), uncaptured }) });
 }
 
 /** With only the permissions that git knows, or a umask would be a conflict with every commit. */

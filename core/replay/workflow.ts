@@ -1,11 +1,11 @@
 /** The GitHub Actions workflow that `init --ci` writes. It is the project's to edit and commit. */
 
-import { discover } from "../../git/discovery";
-import { lstatIfPresent, readIfPresent, replaceFile, resolveLinks } from "../../git/disk";
-import { isWithin } from "../../git/paths";
+import { lstatIfPresent, readIfPresent, replaceFile, resolveLinks } from "../../git/base/disk";
+import { isWithin } from "../../git/base/paths";
+import { discover } from "../../git/repository/discovery";
 import template from "../../templates/ci-workflow.txt" with { type: "text" };
-import { UserError } from "../errors";
-import type { Host } from "../workspace";
+import { UserError } from "../base/errors";
+import type { Host } from "../store/workspace";
 
 export const WORKFLOW_PATH = ".github/workflows/mendcode.yml";
 

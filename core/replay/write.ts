@@ -4,7 +4,7 @@ import type { Config } from "../config/schema";
 import { redactValue } from "../secrets/redact";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 import { storedLines } from "./journal-lines";
 
 const HIDDEN = "‹secret›";

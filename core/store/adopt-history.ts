@@ -1,9 +1,10 @@
 import { cpSync, rmSync, unlinkSync } from "node:fs";
-import { HANDED_OVER, type Location, privateRepositoryOf } from "../../git/discovery";
-import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/disk";
-import { lockRepository } from "../../git/lock";
+import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
+import type { Location } from "../../git/base/location";
 import { localIds } from "../../git/maintenance/inventory";
-import { Repository } from "../../git/repository";
+import { HANDED_OVER, privateRepositoryOf } from "../../git/repository/discovery";
+import { lockRepository } from "../../git/repository/lock";
+import { Repository } from "../../git/repository/repository";
 
 /**
  * A folder that was recorded privately has become a repository, often by `git init` in the middle of a turn.

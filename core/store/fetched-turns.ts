@@ -1,9 +1,9 @@
 /** Which turns came by a fetch, and so ran in some other checkout. */
 
-import type { Repository } from "../../git/repository";
-import * as is from "../../git/schema";
-import type { Workspace } from "../workspace";
+import * as is from "../../git/base/schema";
+import type { Repository } from "../../git/repository/repository";
 import { LocalState } from "./local";
+import type { Workspace } from "./workspace";
 
 const fetched = new LocalState("fetched", is.array(is.string()));
 

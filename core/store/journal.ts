@@ -1,15 +1,15 @@
-import { damaged } from "../../git/errors";
+import { damaged } from "../../git/base/errors";
+import { parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { blobEntry, editTree, type TreeEntry, TreeReader } from "../../git/objects/tree";
-import type { Repository } from "../../git/repository";
-import { parseStored, prettyJson } from "../../git/stored-json";
-import { isDiskFull } from "../errors";
+import type { Repository } from "../../git/repository/repository";
+import { isDiskFull } from "../base/errors";
 import { commitsKeptBy, type Event } from "../model/events";
 import { fingerprint } from "../model/fingerprint";
-import { Head, type State, TurnRecord } from "../model/state";
+import { type Session, SessionState, TurnRecord } from "../model/state";
 import { update } from "../model/update";
-import { SecretNumbers } from "../secrets/numbers";
 import { registerProject } from "./projects";
+import { SecretNumbers } from "./secret-numbers";
 
 export const JOURNALS = "refs/mendcode/journal/";
 export const SESSIONS = "refs/mendcode/sessions/";
@@ -22,10 +22,10 @@ function recordPath(number: number): string {
 }
 
 /** A session, read from the newest commit of its journal. Events are staged by `append` and take effect at `commit`. */
-export class Journal implements State {
+export class Journal implements Session {
   /** What the journal's ref holds. */
   stored: string | undefined;
-  private latest: { commit: string; tree: string; head: Head } | undefined;
+  private latest: { commit: string; tree: string; state: SessionState } | undefined;
   private readonly trees: TreeReader;
   private readonly records = new Map<number, TurnRecord | undefined>();
   private numbers: SecretNumbers | undefined;
@@ -43,7 +43,7 @@ export class Journal implements State {
     this.latest = {
       commit: tip,
       tree,
-      head: parseStored(Head, this.read(tree, "head.json") ?? "", `The state of session ${id}`),
+      state: parseStored(SessionState, this.read(tree, "head.json") ?? "", `The state of session ${id}`),
     };
   }
 
@@ -52,9 +52,9 @@ export class Journal implements State {
     return tip ? new Journal(repository, id, tip) : undefined;
   }
 
-  get head(): Head {
+  get state(): SessionState {
     if (!this.latest) throw new Error("the journal has no event yet");
-    return this.latest.head;
+    return this.latest.state;
   }
 
   /** The newest commit, staged or stored. */
@@ -63,7 +63,7 @@ export class Journal implements State {
   }
 
   get secrets(): SecretNumbers {
-    this.numbers ??= new SecretNumbers(this.repository, this.id, this.latest?.head.secrets ?? 0);
+    this.numbers ??= new SecretNumbers(this.repository, this.id, this.latest?.state.secrets ?? 0);
     return this.numbers;
   }
 
@@ -86,23 +86,23 @@ export class Journal implements State {
 
   append(draft: Event): void {
     const { objects } = this.repository;
-    const isNumbered = this.numbers && this.numbers.highest > (this.latest?.head.secrets ?? 0);
+    const isNumbered = this.numbers && this.numbers.highest > (this.latest?.state.secrets ?? 0);
     const event = isNumbered ? { ...draft, secrets: this.secrets.highest } : draft;
-    const { head, turns } = update(this.latest && this, event);
+    const { state, turns } = update(this.latest && this, event);
     const file = (value: unknown) => blobEntry(objects.write("blob", prettyJson(value)));
     const edits: [string, TreeEntry | undefined][] = [
       ["event.json", file(event)],
-      ["head.json", file(head)],
+      ["head.json", file(state)],
       ...turns.map((turn): [string, TreeEntry] => [recordPath(turn.number), file(turn)]),
     ];
     if (event.type === "turn_begun") edits.push(["prompt.txt", blobEntry(objects.write("blob", event.prompt))]);
-    else if (!head.running) edits.push(["prompt.txt", undefined]);
+    else if (!state.running) edits.push(["prompt.txt", undefined]);
     if (event.type === "notes_written") edits.push(["notes.md", blobEntry(objects.write("blob", event.text))]);
     const tree = editTree(objects, this.latest?.tree, edits);
-    const seal = head.running ? "" : `Mendcode-Fingerprint: ${fingerprint(head)}\n`;
-    const message = `${event.type}\n\nMendcode-Event: ${head.events}\n${seal}`;
+    const seal = state.running ? "" : `Mendcode-Fingerprint: ${fingerprint(state)}\n`;
+    const message = `${event.type}\n\nMendcode-Event: ${state.events}\n${seal}`;
     const parents = this.latest ? [this.latest.commit, ...commitsKeptBy(event)] : [];
-    this.latest = { commit: writeCommit(objects, { tree, parents, at: event.at, message }), tree, head };
+    this.latest = { commit: writeCommit(objects, { tree, parents, at: event.at, message }), tree, state };
     for (const turn of turns) this.records.set(turn.number, turn);
   }
 
@@ -110,7 +110,7 @@ export class Journal implements State {
   commit(): void {
     const { latest, stored, repository } = this;
     const hasNews = latest !== undefined && latest.commit !== stored;
-    const { tip } = this.head;
+    const { tip } = this.state;
     const shown = repository.refs.read(SESSIONS + this.id);
     if (hasNews) this.numbers?.save();
     try {
@@ -128,7 +128,7 @@ export class Journal implements State {
 
   /** The session's ref does not show what the journal says, as after a crash between the two. */
   isRefBehind(): boolean {
-    return this.repository.refs.read(SESSIONS + this.id) !== this.head.tip;
+    return this.repository.refs.read(SESSIONS + this.id) !== this.state.tip;
   }
 
   private read(tree: string, path: string): Buffer | undefined {

@@ -1,14 +1,15 @@
 /** State that belongs to this machine. Each piece is a ref to a parentless commit whose message body is JSON. */
 
-import { shortHash } from "../../git/discovery";
-import { GitError } from "../../git/errors";
+import { GitError } from "../../git/base/errors";
+import * as is from "../../git/base/schema";
+import { parseStored } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
-import type { Repository } from "../../git/repository";
-import * as is from "../../git/schema";
-import { parseStored } from "../../git/stored-json";
-import type { Workspace } from "../workspace";
+import { shortHash } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
+import { Owner } from "../base/processes";
 import { JOURNALS } from "./journal";
+import type { Workspace } from "./workspace";
 
 export const LOCAL = "refs/mendcode/local/";
 
@@ -47,10 +48,6 @@ export class LocalState<T> {
     repository.moveRef(this.ref(key), id, refs.read(this.ref(key)));
   }
 }
-
-/** A process, told apart from a later one with the same number by its start. */
-export const Owner = is.object({ pid: is.number(), started: is.string(), machine: is.string() });
-export type Owner = is.Infer<typeof Owner>;
 
 /** By worktree key. */
 export const worktreeState = new LocalState(

@@ -1,11 +1,12 @@
 /** The user's projects that have sessions, for listing them all. One small file each, so that no lock is needed. */
 import { basename, dirname } from "node:path";
-import { discover, type Location, shortHash } from "../../git/discovery";
-import { listIfPresent, readIfPresent, replaceFile } from "../../git/disk";
-import { dataHome, type Environment } from "../../git/environment";
-import { isWithin } from "../../git/paths";
-import type { Repository } from "../../git/repository";
-import { asUserError } from "../errors";
+import { listIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
+import { dataHome, type Environment } from "../../git/base/environment";
+import type { Location } from "../../git/base/location";
+import { isWithin } from "../../git/base/paths";
+import { discover, shortHash } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
+import { asUserError } from "../base/errors";
 
 function registry(env: Environment): string {
   return `${dataHome(env)}/mendcode/projects`;

@@ -5,14 +5,14 @@
  *   plan ── done ── plan ── rolled back ── plan      the last is open: it is running, or it crashed
  */
 
+import * as is from "../../git/base/schema";
+import { parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { blobEntry, editTree, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
-import type { Repository } from "../../git/repository";
-import * as is from "../../git/schema";
+import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
 import { treeEntry } from "../../git/snapshot/edit";
-import { parseStored, prettyJson } from "../../git/stored-json";
 import { LOCAL } from "./local";
 
 export const RESTORES = `${LOCAL}restores`;

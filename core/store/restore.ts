@@ -1,15 +1,16 @@
 /** All or nothing: check, save, record the intent, apply, commit. After a crash, the commit point says which it was. */
-import { repositoryAt } from "../../git/discovery";
-import { lstatIfPresent, resolveLinks } from "../../git/disk";
-import type { Repository } from "../../git/repository";
+
+import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
+import { FORMAT } from "../../git/base/stored-json";
+import { repositoryAt } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
+import { addEmptyWorktree, removeEmptyWorktree } from "../../git/restore/worktree";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, compareSnapshots, isContent } from "../../git/snapshot/compare";
-import { emptySnapshot, FORMAT } from "../../git/snapshot/snapshot";
+import { emptySnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
-import { addEmptyWorktree, removeEmptyWorktree } from "../../git/worktree";
-import { asUserError, UserError } from "../errors";
-import type { Workspace } from "../workspace";
+import { asUserError, UserError } from "../base/errors";
 import { JOURNALS, Journal } from "./journal";
 import {
   isRestoreOpen,
@@ -20,6 +21,7 @@ import {
   writeClosingCommit,
   writePlanCommit,
 } from "./restore-log";
+import type { Workspace } from "./workspace";
 
 export interface Restore extends Pick<RestorePlan, "id" | "reason" | "writes" | "checkout"> {
   /** The session whose next commit makes the restore take effect. */

@@ -1,10 +1,10 @@
-import { damaged } from "../../git/errors";
+import { damaged } from "../../git/base/errors";
+import * as is from "../../git/base/schema";
+import { parseStored } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { writeTree } from "../../git/objects/tree";
-import * as is from "../../git/schema";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
-import { parseStored } from "../../git/stored-json";
 import { MARKS } from "../model/authorship";
 import { messageBody } from "./local";
 

@@ -1,19 +1,19 @@
 /** What stays of a deleted session, so that neither a fetch nor an import of the agents' logs brings it back. */
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
-import type { Repository } from "../../git/repository";
-import { asUserError } from "../errors";
+import type { Repository } from "../../git/repository/repository";
+import { asUserError } from "../base/errors";
 import { sha256 } from "../model/fingerprint";
-import type { Origin } from "../model/state";
-import { replaceRef } from "../upkeep/refs";
-import type { Workspace } from "../workspace";
+import type { ImportSource } from "../model/state";
 import { JOURNALS, Journal } from "./journal";
 import { agentBinding, LOCAL } from "./local";
+import { replaceRef } from "./refs";
+import type { Workspace } from "./workspace";
 
 export const TOMBSTONES = `${LOCAL}deleted/`;
 
 /** Names an agent's conversation without holding anything of it. */
-export function conversationKey({ format, id }: Origin): string {
+export function conversationKey({ format, id }: ImportSource): string {
   return sha256([format, id]);
 }
 
@@ -43,7 +43,7 @@ export function writeTombstones({ repository, host }: Workspace, ids: readonly s
   for (const id of ids) {
     const origin = unlessDamaged(() => {
       const tip = refs.read(JOURNALS + id);
-      return tip && new Journal(repository, id, tip).head.origin;
+      return tip && new Journal(repository, id, tip).state.origin;
     });
     const keys = [...(bound.get(id) ?? []).map(({ key }) => key), ...(origin ? [conversationKey(origin)] : [])];
     const message = `mendcode: deleted session\n\n${keys.join("\n")}`.trimEnd();

@@ -1,17 +1,15 @@
-import { damaged } from "../../git/errors";
+import { damaged } from "../../git/base/errors";
+import { parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { blobEntry, folderEntry, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
-import { parseStored, prettyJson } from "../../git/stored-json";
+import { preview } from "../base/text";
+import type { Attachment } from "../model/attachment";
 import { currentSpans, type TurnRecord } from "../model/state";
-import { preview, Transcript } from "../model/transcript";
+import { Transcript } from "../model/transcript";
 import { wholeTranscript } from "../model/whole-transcript";
-
-export interface Attachment {
-  name: string;
-  content: Buffer;
-}
+import type { Journal } from "./journal";
 
 export interface SessionCommit {
   parent: string | undefined;
@@ -73,4 +71,8 @@ export function readNativeRows(objects: ObjectStore, turn: TurnRecord): unknown[
 
 export function readTranscript(objects: ObjectStore, turn: TurnRecord): Transcript {
   return wholeTranscript(turn, (commit) => readTranscriptAt(objects, commit));
+}
+
+export function readPrompt({ repository }: Journal, turn: TurnRecord | undefined): string {
+  return turn ? readTranscript(repository.objects, turn).prompt : "";
 }

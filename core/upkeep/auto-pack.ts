@@ -1,5 +1,5 @@
 import { hasManyLooseObjects } from "../../git/maintenance/inventory";
-import type { Workspace } from "../workspace";
+import type { Workspace } from "../store/workspace";
 
 /** Starts `gc --auto` in the background once loose objects have piled up. Nobody waits for it. */
 export function packInBackground({ repository, host }: Workspace): void {

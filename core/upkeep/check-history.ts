@@ -1,24 +1,24 @@
-import { readIfPresent, removeIfPresent, replaceFile } from "../../git/disk";
+import { readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
 import { localIds } from "../../git/maintenance/inventory";
 import { readCommit } from "../../git/objects/commit";
 import { loosePath } from "../../git/objects/loose-writer";
-import type { Repository } from "../../git/repository";
+import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
-import { asUserError, nameUpToFive } from "../errors";
-import { sessionIds } from "../history/sessions";
+import { asUserError, nameUpToFive } from "../base/errors";
 import { fingerprint } from "../model/fingerprint";
 import { fold, IllegalEvent } from "../model/update";
-import { Checkout } from "../record/checkout";
+import { RunningTurns } from "../record/running-turns";
 import { JOURNALS, Journal, SESSIONS } from "../store/journal";
+import { readEvents } from "../store/journal-events";
 import { LOCAL } from "../store/local";
+import { replaceRef } from "../store/refs";
 import { RESTORES, readRestores } from "../store/restore-log";
-import type { Workspace } from "../workspace";
+import { findRestoreLog, type KeptRestore, writeRestoreLog } from "../store/restore-log-rewrite";
+import { sessionIds } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
-import { readEvents } from "./journal-events";
-import { replaceRef } from "./refs";
-import { findRestoreLog, type KeptRestore, writeRestoreLog } from "./safety-copies";
 
 /** Undefined where what is read turns out to be damaged. */
 function unlessDamaged<T>(read: () => T): T | undefined {
@@ -37,9 +37,9 @@ function findJournalTip(repository: Repository, id: string): string | undefined 
   const found = [...localIds(objects)].flatMap((commit) => {
     const object = objects.find(commit);
     if (object?.type !== "commit" || !object.content.includes("\nMendcode-Event: ")) return [];
-    const head = unlessDamaged(() => new Journal(repository, id, commit).head);
-    return head?.id === id
-      ? [{ commit, events: head.events, at: head.updatedAt, fits: Number(head.tip === shown) }]
+    const state = unlessDamaged(() => new Journal(repository, id, commit).state);
+    return state?.id === id
+      ? [{ commit, events: state.events, at: state.updatedAt, fits: Number(state.tip === shown) }]
       : [];
   });
   // The preview of a purge leaves a journal just as long, which the session's ref does not agree with.
@@ -54,7 +54,7 @@ function recapture(workspace: Workspace, missing: readonly string[]): void {
   try {
     for (const id of missing) removeIfPresent(loosePath(objects.directory, id));
     forgetScans(repository);
-    new Checkout(workspace).snapshot();
+    new RunningTurns(workspace).snapshot();
     objects.flush();
   } finally {
     // A damaged object may be the user's too, and its bytes are all that is left to salvage it from.
@@ -98,11 +98,11 @@ function* checkSession(workspace: Workspace, id: string, connectivity: Connectiv
   const agrees = unlessDamaged(() => {
     const entries = readEvents(repository.objects, tip);
     const folded = fold(entries.map(({ event }) => event));
-    const print = folded && fingerprint(folded.head);
+    const print = folded && fingerprint(folded.state);
     return (
-      print === fingerprint(journal.head) &&
+      print === fingerprint(journal.state) &&
       print === (entries.at(-1)?.seal ?? print) &&
-      folded?.head.tip === journal.head.tip
+      folded?.state.tip === journal.state.tip
     );
   });
   if (!agrees) {

@@ -1,24 +1,24 @@
 import { readdirSync } from "node:fs";
-import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/disk";
-import { lockRepository } from "../../git/lock";
+import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
+import { FORMAT } from "../../git/base/stored-json";
+import { findGit, runGit } from "../../git/base/system-git";
 import { plannedDeletion } from "../../git/maintenance/deletion";
 import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
 import { STALE_LOCK_MS } from "../../git/refs/files";
+import { lockRepository } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
-import { FORMAT } from "../../git/snapshot/snapshot";
-import { findGit, runGit } from "../../git/system-git";
-import { type AgentHealth, agentHealth } from "../agents/health";
-import { mendSetup } from "../agents/install";
 import { requireAdapter } from "../agents/registry";
-import { asUserError } from "../errors";
-import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../faults";
-import { sessionIds } from "../history/sessions";
+import { asUserError } from "../base/errors";
+import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/faults";
 import { indexFolder } from "../index/database";
 import { damagedIndexFiles } from "../index/upkeep";
+import { type AgentHealth, agentHealth } from "../query/agent-health";
+import { mendSetup } from "../setup/install";
+import { OUR_REFS } from "../store/refs";
 import { finishInterruptedRestore } from "../store/restore";
-import type { Workspace } from "../workspace";
+import { sessionIds } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 import { checkHistory } from "./check-history";
-import { OUR_REFS } from "./refs";
 
 export const CHECKS = ["versions", "config", "refs", "journal", "objects", "caches", "hooks"] as const;
 

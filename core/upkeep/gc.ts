@@ -1,20 +1,21 @@
 import { rmSync } from "node:fs";
-import { removeIfPresent } from "../../git/disk";
+import { removeIfPresent } from "../../git/base/disk";
 import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../git/maintenance/deletion";
 import { diskUsage, hasManyLooseObjects, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
 import { lockPacks, packLooseObjects } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
-import type { Repository } from "../../git/repository";
-import { listSessions } from "../history/sessions";
+import type { Repository } from "../../git/repository/repository";
 import { pruneIndex } from "../index/upkeep";
 import { titleOf } from "../model/state";
-import { isAtWork } from "../organise/activity";
-import { burySessions, planReleased } from "../organise/delete";
+import { deleteWithTombstones, planReleased } from "../organise/delete";
+import { isAtWork } from "../query/activity";
+import { locked } from "../record/lock";
 import { JOURNALS } from "../store/journal";
+import { ourTips, replaceRef, requireSoundRefs } from "../store/refs";
 import { RESTORES, readRestores } from "../store/restore-log";
-import { locked, type Workspace } from "../workspace";
-import { ourTips, replaceRef, requireSoundRefs } from "./refs";
-import { writeRestoreLog } from "./safety-copies";
+import { writeRestoreLog } from "../store/restore-log-rewrite";
+import { listSessions } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
 
 /** Each background run adds a pack. Merging them is worth its time at this many. */
 const AUTO_MERGE_FROM = 8;
@@ -27,8 +28,8 @@ export interface Expired {
 /** What was last touched before `cutoff`, less any session that is pinned or at work. */
 export function findExpired(repository: Repository, cutoff: number): Expired {
   const sessions = listSessions(repository)
-    .sessions.filter((journal) => journal.head.updatedAt < cutoff && !journal.head.pinned && !isAtWork(journal))
-    .map(({ id, head }) => ({ id, title: titleOf(head), turns: head.liveTurns, updatedAt: head.updatedAt }));
+    .sessions.filter((journal) => journal.state.updatedAt < cutoff && !journal.state.pinned && !isAtWork(journal))
+    .map(({ id, state }) => ({ id, title: titleOf(state), turns: state.liveTurns, updatedAt: state.updatedAt }));
   const isOld = expiredCopy(repository, cutoff, sessions);
   return {
     sessions,
@@ -59,7 +60,7 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     const kept = restores.filter(({ plan }) => !isOld(plan));
     planDeletion(repository, reachableFrom(repository, ourTips(repository)).keys());
     planReleased(repository);
-    burySessions(
+    deleteWithTombstones(
       workspace,
       sessions.map(({ id }) => id),
     );

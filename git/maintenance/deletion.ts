@@ -1,9 +1,9 @@
 /** Deletes objects for good. The caller holds both locks, but git knows neither, so this also watches out for git. */
 import { rmSync } from "node:fs";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../disk";
-import { errno, GitError } from "../errors";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../base/disk";
+import { errno, GitError } from "../base/errors";
 import { loosePath } from "../objects/loose-writer";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { isOurPack, localPacks, OUR_PACKS } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
 import { reachability } from "./reachability";

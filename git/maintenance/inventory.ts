@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { listIfPresent, lstatIfPresent } from "../disk";
+import { listIfPresent, lstatIfPresent } from "../base/disk";
 import { TEMPORARY_PREFIX } from "../objects/loose-writer";
 import { OBJECT_ID } from "../objects/object";
 import type { Pack } from "../objects/pack";

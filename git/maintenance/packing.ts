@@ -1,12 +1,12 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { inFolderOf, listIfPresent, lstatIfPresent, removeIfPresent } from "../disk";
-import { openIsomorphicGit } from "../isomorphic";
-import { lockRepository } from "../lock";
+import { inFolderOf, listIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
+import { findGit, runGit } from "../base/system-git";
+import { openIsomorphicGit } from "../history/isomorphic";
 import { loosePath } from "../objects/loose-writer";
 import type { Pack } from "../objects/pack";
 import type { ObjectStore } from "../objects/store";
-import type { Repository } from "../repository";
-import { findGit, runGit } from "../system-git";
+import { lockRepository } from "../repository/lock";
+import type { Repository } from "../repository/repository";
 import { isOurPack, localPacks, looseIds, OUR_PACKS } from "./inventory";
 import { reachableFrom } from "./reachability";
 

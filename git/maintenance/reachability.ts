@@ -1,8 +1,8 @@
+import { runGit } from "../base/system-git";
 import { readCommit } from "../objects/commit";
 import type { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
-import type { Repository } from "../repository";
-import { runGit } from "../system-git";
+import type { Repository } from "../repository/repository";
 import { localIds } from "./inventory";
 
 const SUBMODULE = "160000";

@@ -1,7 +1,7 @@
 import { diff3Merge, type MergeRegion } from "node-diff3";
+import { byteLines, isBinary } from "../base/text";
 import type { ObjectStore } from "../objects/store";
-import type { Entry } from "../snapshot/view";
-import { byteLines, isBinary } from "../text";
+import type { SnapshotEntry } from "../snapshot/view";
 
 export interface MarkerLabels {
   ours: string;
@@ -10,7 +10,7 @@ export interface MarkerLabels {
 
 export interface FileMerge {
   /** With a conflict: the text with markers, or else our side. */
-  entry: Entry;
+  entry: SnapshotEntry;
   conflict?: "content" | "binary";
 }
 
@@ -76,15 +76,15 @@ export function mergeText(
 /** Merges content and permissions. With no base, both sides added the file. `readOurs` is for unstored content. */
 export function mergeFiles(
   objects: ObjectStore,
-  base: Entry | undefined,
-  ours: Entry,
-  theirs: Entry,
+  base: SnapshotEntry | undefined,
+  ours: SnapshotEntry,
+  theirs: SnapshotEntry,
   labels: MarkerLabels = { ours: "ours", theirs: "theirs" },
   readOurs = () => objects.read(ours.id, "blob"),
 ): FileMerge {
   const unmergeable: FileMerge = { entry: ours, conflict: "binary" };
   if ([base ?? ours, ours, theirs].some(({ type }) => type !== "file")) {
-    const key = (entry: Entry | undefined) => entry && `${entry.type} ${entry.id} ${entry.mode}`;
+    const key = (entry: SnapshotEntry | undefined) => entry && `${entry.type} ${entry.id} ${entry.mode}`;
     const picked = pick(key(base), key(ours), key(theirs));
     return picked ? { entry: picked === key(ours) ? ours : theirs } : unmergeable;
   }

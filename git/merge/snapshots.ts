@@ -1,9 +1,9 @@
+import { isWithin, lineage, parentPath } from "../base/paths";
+import { findRenames } from "../diff/renames";
 import type { ObjectStore } from "../objects/store";
-import { isWithin, lineage, parentPath } from "../paths";
 import { type Change, isContent, knownChanges, type Skipped, touchesContent } from "../snapshot/compare";
-import { type Entry, type SnapshotView, sameEntry } from "../snapshot/view";
+import { type SnapshotEntry, type SnapshotView, sameEntry } from "../snapshot/view";
 import { type MarkerLabels, mergeFiles } from "./files";
-import { findRenames } from "./renames";
 
 export interface MergeConflict {
   path: string;
@@ -21,7 +21,7 @@ export interface SnapshotMerge {
 /** Tells where a file of ours stands in the way of a folder of theirs, or a folder of ours in the way of a file. */
 function obstacleTest(ours: SnapshotView, local: readonly Change[], moving: ReadonlyMap<string, string>) {
   const staying = new Set(local.filter(({ path, to }) => isContent(to) && !moving.has(path)).map(({ path }) => path));
-  return (path: string, entry: Entry): boolean =>
+  return (path: string, entry: SnapshotEntry): boolean =>
     [...lineage(parentPath(path))].some((folder) => staying.has(folder)) ||
     (isContent(entry) &&
       ours.entry(path)?.type === "folder" &&
@@ -45,14 +45,19 @@ export function mergeSnapshots(
   const theirRenames = findRenames(objects, incoming.changes, touchedBy(local));
   const ourRenames = findRenames(objects, local, touchedBy(incoming.changes));
   const renamedTo = new Set(theirRenames.values());
-  const results = new Map<string, Entry | undefined>();
+  const results = new Map<string, SnapshotEntry | undefined>();
   const conflicts: MergeConflict[] = [];
   const content = (view: SnapshotView, path: string) => {
     const entry = view.entry(path);
     return isContent(entry) ? entry : undefined;
   };
 
-  const combine = (path: string, old: Entry | undefined, mine: Entry, other: Entry): Entry => {
+  const combine = (
+    path: string,
+    old: SnapshotEntry | undefined,
+    mine: SnapshotEntry,
+    other: SnapshotEntry,
+  ): SnapshotEntry => {
     const { entry, conflict } = mergeFiles(objects, old, mine, other, labels);
     if (conflict) conflicts.push({ path, kind: conflict });
     return entry;
@@ -60,7 +65,7 @@ export function mergeSnapshots(
   const isObstructed = obstacleTest(ours, local, theirRenames);
   const merged = (path: string) => results.get(path) ?? content(ours, path);
   /** Puts a file at a path that the base did not have, where we may have put one too. False if there is no room. */
-  const add = (path: string, entry: Entry): boolean => {
+  const add = (path: string, entry: SnapshotEntry): boolean => {
     const isBlind = !ours.entry(path) && ours.blindSpot(path);
     if (isBlind || isObstructed(path, entry)) {
       conflicts.push({ path, kind: isBlind ? "uncaptured" : "occupied" });
@@ -70,7 +75,7 @@ export function mergeSnapshots(
     results.set(path, isContent(mine) ? combine(path, undefined, mine, entry) : entry);
     return true;
   };
-  const carry = (path: string, old: Entry, replacement: Entry | undefined) => {
+  const carry = (path: string, old: SnapshotEntry, replacement: SnapshotEntry | undefined) => {
     const [ourPath, theirPath] = [ourRenames.get(path) ?? path, theirRenames.get(path) ?? path];
     const [mine, other] = [merged(ourPath), content(theirs, theirPath)];
     if (!mine && ours.blindSpot(path)) conflicts.push({ path, kind: "uncaptured" });

@@ -1,4 +1,4 @@
-import { damaged } from "../errors";
+import { damaged } from "../base/errors";
 import type { ObjectStore } from "./store";
 
 export interface Commit {

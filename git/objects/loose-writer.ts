@@ -1,8 +1,8 @@
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { inFolderOf, removeIfPresent } from "../disk";
-import { errno } from "../errors";
-import { startSync, syncAll } from "../sync";
+import { inFolderOf, removeIfPresent } from "../base/disk";
+import { errno } from "../base/errors";
+import { startSync, syncAll } from "../base/sync";
 import { encodeLoose, type GitObject } from "./object";
 
 /** `git prune` clears files with this prefix, and `git fsck` passes over them. */

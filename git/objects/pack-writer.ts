@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, ftruncateSync, openSync, readSync, renameSync, writeFileSync, writeSync } from "node:fs";
-import { inFolderOf, removeIfPresent } from "../disk";
+import { inFolderOf, removeIfPresent } from "../base/disk";
 import { compress, decompress, type GitObject, HASH_BYTES, type HashName, type ObjectType } from "./object";
 
 /** A type's number in a pack is its position here, counted from 1. */

@@ -1,7 +1,7 @@
 import { utimesSync } from "node:fs";
 import { resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../disk";
-import { damaged } from "../errors";
+import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
+import { damaged } from "../base/errors";
 import { loosePath, writeLooseObjects } from "./loose-writer";
 import {
   decodeLoose,

@@ -1,5 +1,5 @@
-import { damaged } from "../errors";
-import { compareText, fromByteString, toByteString } from "../paths";
+import { damaged } from "../base/errors";
+import { compareText, fromByteString, toByteString } from "../base/paths";
 import type { ObjectStore } from "./store";
 
 export const FILE = "100644";

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import type { Location } from "../discovery";
-import { entriesIfPresent, inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../disk";
-import { errno, GitError } from "../errors";
+import { entriesIfPresent, inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
+import { errno, GitError } from "../base/errors";
+import type { Location } from "../base/location";
+import { startSync, syncAll } from "../base/sync";
 import { OBJECT_ID } from "../objects/object";
-import { startSync, syncAll } from "../sync";
 import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
 
 /**

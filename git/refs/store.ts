@@ -1,4 +1,4 @@
-import { GitError } from "../errors";
+import { GitError } from "../base/errors";
 
 /** Where the project's own HEAD stands. */
 export interface ProjectHead {

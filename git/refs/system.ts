@@ -1,4 +1,4 @@
-import { type GitTarget, runGit } from "../system-git";
+import { type GitTarget, runGit } from "../base/system-git";
 import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
 
 /** Refs through the system's git, for reftable repositories. */

@@ -1,8 +1,8 @@
 /** Which remote is meant, and how git reaches it. */
 import { resolve } from "node:path";
-import { lstatIfPresent } from "../disk";
-import type { Repository } from "../repository";
-import { runGit } from "../system-git";
+import { lstatIfPresent } from "../base/disk";
+import { runGit } from "../base/system-git";
+import type { Repository } from "../repository/repository";
 import { transportVariables } from "./environment";
 
 export type Direction = "push" | "fetch";

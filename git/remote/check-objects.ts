@@ -1,7 +1,7 @@
-import { damaged } from "../errors";
+import { damaged } from "../base/errors";
+import { childPath, isReservedName, lineage, parentPath } from "../base/paths";
 import type { ObjectStore } from "../objects/store";
 import { EXECUTABLE, FILE, FOLDER, LINK, readTree, TreeReader } from "../objects/tree";
-import { childPath, isReservedName, lineage, parentPath } from "../paths";
 import { leavesWorktree, unsafePath } from "../restore/safe-paths";
 import type { Snapshot } from "../snapshot/snapshot";
 import { readMeta } from "../snapshot/view";

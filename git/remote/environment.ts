@@ -1,4 +1,4 @@
-import type { Environment } from "../environment";
+import type { Environment } from "../base/environment";
 
 /** The `GIT_*` variables that say how to reach a remote. Those that say which repository to use stay dropped. */
 const FOR_TRANSPORT = new RegExp(

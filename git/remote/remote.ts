@@ -1,7 +1,7 @@
-import type { Environment } from "../environment";
-import { GitError } from "../errors";
-import type { Repository } from "../repository";
-import { type GitOptions, type GitOutput, spawnGit } from "../system-git";
+import type { Environment } from "../base/environment";
+import { GitError } from "../base/errors";
+import { type GitOptions, type GitOutput, spawnGit } from "../base/system-git";
+import type { Repository } from "../repository/repository";
 import { type Address, withoutPassword } from "./address";
 import { transportVariables } from "./environment";
 

@@ -12,18 +12,18 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { lstatIfPresent, removeIfPresent } from "../disk";
-import { errno } from "../errors";
-import { childPath, onDisk, parentPath } from "../paths";
-import type { Repository } from "../repository";
+import { lstatIfPresent, removeIfPresent } from "../base/disk";
+import { errno } from "../base/errors";
+import { childPath, onDisk, parentPath } from "../base/paths";
+import type { Repository } from "../repository/repository";
 import { type Change, isContent, reversed } from "../snapshot/compare";
-import { type Entry, sameEntry } from "../snapshot/view";
+import { type SnapshotEntry, sameEntry } from "../snapshot/view";
 import { requireSafeWrites, unsafeWrite } from "./safe-paths";
 import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
 
 const TEMPORARY = ".mendcode-restore.tmp";
 
-function opened(folder: Entry): Entry {
+function opened(folder: SnapshotEntry): SnapshotEntry {
   return { ...folder, mode: folder.mode | 0o700 };
 }
 

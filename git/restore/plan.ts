@@ -1,10 +1,10 @@
+import { childPath, compareText, isWithin, lineage, parentPath } from "../base/paths";
 import { mergeFiles } from "../merge/files";
-import { childPath, compareText, isWithin, lineage, parentPath } from "../paths";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { type Change, isContent, type Skipped, touchesContent } from "../snapshot/compare";
 import type { SnapshotPolicy } from "../snapshot/policy";
 import { takeSnapshot } from "../snapshot/scan";
-import { type Entry, SnapshotView, sameEntry } from "../snapshot/view";
+import { type SnapshotEntry, SnapshotView, sameEntry } from "../snapshot/view";
 import { type Unsaveable, WorktreeReader } from "./worktree-reader";
 
 /** What to do with a path that is not as a change expects it. */
@@ -15,16 +15,16 @@ export interface Plan {
   writes: Change[];
   conflicts: string[];
   skipped: Skipped[];
-  /** Conflicts that were settled by merging or by force. */
-  settled: string[];
+  /** Conflicts that were resolved by merging or by force. */
+  resolved: string[];
 }
 
-type State = Entry | Unsaveable | undefined;
+type State = SnapshotEntry | Unsaveable | undefined;
 
-const NEW_FOLDER: Entry = { type: "folder", id: "", mode: 0o777 & ~process.umask() };
+const NEW_FOLDER: SnapshotEntry = { type: "folder", id: "", mode: 0o777 & ~process.umask() };
 
 /** A folder's permissions are no reason to hold up the file that takes its place. */
-function matches(state: State, entry: Entry | undefined): boolean {
+function matches(state: State, entry: SnapshotEntry | undefined): boolean {
   return (
     state?.type !== "unsaveable" && (sameEntry(state, entry) || (state?.type === "folder" && entry?.type === "folder"))
   );
@@ -34,9 +34,9 @@ function matches(state: State, entry: Entry | undefined): boolean {
 class Planner {
   private readonly reader: WorktreeReader;
   private readonly found = new Map<string, State>();
-  private readonly wanted = new Map<string, Entry | undefined>();
+  private readonly wanted = new Map<string, SnapshotEntry | undefined>();
   private readonly conflicts = new Set<string>();
-  private readonly settled = new Set<string>();
+  private readonly resolved = new Set<string>();
   private readonly skipped = new Map<string, string>();
   private present: SnapshotView | undefined;
 
@@ -73,7 +73,7 @@ class Planner {
     return {
       writes: [...writes, ...this.readOnlyParents(writes)].sort((a, b) => compareText(a.path, b.path)),
       conflicts: [...this.conflicts].sort(),
-      settled: [...this.settled].filter((path) => !this.skipped.has(path)).sort(),
+      resolved: [...this.resolved].filter((path) => !this.skipped.has(path)).sort(),
       skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })),
     };
   }
@@ -115,11 +115,16 @@ class Planner {
       return false;
     }
     this.wanted.set(path, merged ?? to);
-    this.settled.add(path);
+    this.resolved.add(path);
     return true;
   }
 
-  private merge(path: string, base: Entry | undefined, ours: State, theirs: Entry | undefined): Entry | undefined {
+  private merge(
+    path: string,
+    base: SnapshotEntry | undefined,
+    ours: State,
+    theirs: SnapshotEntry | undefined,
+  ): SnapshotEntry | undefined {
     if (base?.type !== "file" || ours?.type !== "file" || theirs?.type !== "file") return undefined;
     const { objects } = this.repository;
     const readOurs = () => objects.find(ours.id)?.content ?? this.reader.content(path, ours);
@@ -157,7 +162,7 @@ class Planner {
         if (this.disk(path)?.type === "folder") left.push(...inside(path));
         this.wanted.set(path, undefined);
       }
-      this.settled.add(folder);
+      this.resolved.add(folder);
     }
   }
 

@@ -1,6 +1,6 @@
 /** History can arrive from anywhere, plain `git fetch` included, so its paths are judged before any is written. */
-import { GitError } from "../errors";
-import { isReservedName, lineage, parentPath } from "../paths";
+import { GitError } from "../base/errors";
+import { isReservedName, lineage, parentPath } from "../base/paths";
 import { type Change, isContent } from "../snapshot/compare";
 
 /** Whether a path is absolute, climbs with `..` or passes through a spelling of `.git`. */

@@ -1,10 +1,10 @@
 import { readdirSync, type Stats } from "node:fs";
-import { lstatIfPresent } from "../disk";
-import { errno, GitError } from "../errors";
-import { baseName, fromByteString, lineage, onDisk, parentPath } from "../paths";
-import type { Repository } from "../repository";
+import { lstatIfPresent } from "../base/disk";
+import { errno, GitError } from "../base/errors";
+import { baseName, fromByteString, lineage, onDisk, parentPath } from "../base/paths";
+import type { Repository } from "../repository/repository";
 import { hashFile, readContent } from "../snapshot/file-content";
-import type { Entry } from "../snapshot/view";
+import type { SnapshotEntry } from "../snapshot/view";
 import { leavesWorktree, unsafePath } from "./safe-paths";
 
 /** Something that is there but that no safety copy could hold. It is never replaced. */
@@ -58,7 +58,7 @@ export class WorktreeReader {
     return readdirSync(onDisk(this.root, folder), "latin1").map(fromByteString);
   }
 
-  entry(path: string): Entry | Unsaveable | undefined {
+  entry(path: string): SnapshotEntry | Unsaveable | undefined {
     const { objects } = this.repository;
     try {
       const stat = this.stat(path);
@@ -77,7 +77,7 @@ export class WorktreeReader {
   }
 
   /** The bytes behind an entry that was read from this path. */
-  content(path: string, entry: Entry): Buffer {
+  content(path: string, entry: SnapshotEntry): Buffer {
     const content = readContent(onDisk(this.root, path), entry.type === "link", MAX_BLOB_BYTES);
     if (!content || this.repository.objects.hash("blob", content) !== entry.id) throw changedMeanwhile(path);
     return content;

@@ -7,9 +7,9 @@
  *   ids      one per file
  *   details  JSON, read only when the folder has changed
  */
-import { fromByteString, toByteString } from "../paths";
+import { fromByteString, toByteString } from "../base/paths";
 import type { Folder, WatchedFile } from "./folder";
-import type { Notes, SkipReason } from "./snapshot";
+import type { SkipReason, SnapshotMeta } from "./snapshot";
 import { distrusted, isRacy, readStamp, STAMP_BYTES, type Stamp, writeStamp } from "./stamp";
 
 export const HEADER_BYTES = 28;
@@ -18,11 +18,16 @@ const HAS_SCOPE = 2;
 
 type Details = Omit<Folder, "stamp" | "files"> & { unsaved: [string, SkipReason][] };
 
-export function hashNotes(notes: Notes): bigint {
+export function hashNotes(notes: SnapshotMeta): bigint {
   return Bun.hash.wyhash(JSON.stringify(notes));
 }
 
-export function encodeBlock(folder: Folder, notes: Notes | undefined, hashBytes: number, scanBeganAt: number): Buffer {
+export function encodeBlock(
+  folder: Folder,
+  notes: SnapshotMeta | undefined,
+  hashBytes: number,
+  scanBeganAt: number,
+): Buffer {
   const { stamp, files, ...rest } = folder;
   const unsaved = [...files].flatMap(([name, { skip }]): Details["unsaved"] => (skip ? [[name, skip]] : []));
   const details = JSON.stringify({ ...rest, unsaved } satisfies Details);

@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readSync, writeFileSync } from "node:fs";
-import { inFolderOf, lstatIfPresent, READ_IN_PLACE } from "../disk";
-import { errno } from "../errors";
+import { inFolderOf, lstatIfPresent, READ_IN_PLACE } from "../base/disk";
+import { errno } from "../base/errors";
 import { CachedFolder } from "./cache-block";
 import type { DefaultModes, Snapshot } from "./snapshot";
 

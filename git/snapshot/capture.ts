@@ -1,6 +1,6 @@
-import { errno, isAbsent } from "../errors";
-import { onDisk } from "../paths";
-import type { Repository } from "../repository";
+import { errno, isAbsent } from "../base/errors";
+import { onDisk } from "../base/paths";
+import type { Repository } from "../repository/repository";
 import { hashFile, readContent } from "./file-content";
 import { isLink } from "./folder";
 import type { SnapshotPolicy } from "./policy";

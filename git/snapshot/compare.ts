@@ -1,12 +1,12 @@
+import { childPath, compareText, lineage } from "../base/paths";
 import { FOLDER, type TreeEntry } from "../objects/tree";
-import { childPath, compareText, lineage } from "../paths";
-import { type Entry, type SnapshotView, sameEntry } from "./view";
+import { type SnapshotEntry, type SnapshotView, sameEntry } from "./view";
 
 /** An undefined side is absent. */
 export interface Change {
   path: string;
-  from?: Entry;
-  to?: Entry;
+  from?: SnapshotEntry;
+  to?: SnapshotEntry;
 }
 
 export interface Skipped {
@@ -18,7 +18,7 @@ export function reversed({ path, from, to }: Change): Change {
   return { path, from: to, to: from };
 }
 
-export function isContent(entry: Entry | undefined): entry is Entry {
+export function isContent(entry: SnapshotEntry | undefined): entry is SnapshotEntry {
   return entry !== undefined && entry.type !== "folder";
 }
 
@@ -30,7 +30,7 @@ export function touchesContent({ from, to }: Change): boolean {
 /** Every path whose entry differs, sorted. Subtrees with the same id are not read. */
 export function compareSnapshots(before: SnapshotView, after: SnapshotView): Change[] {
   const changes = new Map<string, Change>();
-  const note = (path: string, from: Entry | undefined, to: Entry | undefined) => {
+  const note = (path: string, from: SnapshotEntry | undefined, to: SnapshotEntry | undefined) => {
     if (!sameEntry(from, to)) changes.set(path, { path, from, to });
   };
   const sameDefaults = Bun.deepEquals(before.defaults, after.defaults);

@@ -2,9 +2,9 @@ import type { ObjectStore } from "../objects/store";
 import { EXECUTABLE, editTree, FILE, LINK, type TreeEntry } from "../objects/tree";
 import { type Change, isContent } from "./compare";
 import { writeMeta } from "./snapshot";
-import { type Entry, readMeta, SnapshotView } from "./view";
+import { readMeta, type SnapshotEntry, SnapshotView } from "./view";
 
-export function treeEntry({ type, id, mode }: Entry): TreeEntry {
+export function treeEntry({ type, id, mode }: SnapshotEntry): TreeEntry {
   return { id, mode: type === "link" ? LINK : mode & 0o100 ? EXECUTABLE : FILE };
 }
 

@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, type PathLike, readlinkSync, readSync } from "node:fs";
-import { READ_IN_PLACE } from "../disk";
+import { READ_IN_PLACE } from "../base/disk";
 import { type HashName, objectHeader } from "../objects/object";
 
 const CHUNK_BYTES = 1 << 20;

@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
+import { childPath } from "../base/paths";
 import { EXECUTABLE, FILE, LINK } from "../objects/tree";
-import { childPath } from "../paths";
-import { type DefaultModes, type Notes, noNotes, type SkipReason } from "./snapshot";
+import { type DefaultModes, emptyMeta, type SkipReason, type SnapshotMeta } from "./snapshot";
 import type { Stamp } from "./stamp";
 
 /** A file or link whose stat data is checked at every scan. It has an id or a reason for having none. */
@@ -64,9 +64,9 @@ export function kindOfMode(mode: number): keyof DefaultModes | undefined {
 }
 
 /** This folder's share of `meta/`, or undefined if a git tree says it all. */
-export function notesOf(folder: Folder, defaults: DefaultModes): Notes | undefined {
+export function notesOf(folder: Folder, defaults: DefaultModes): SnapshotMeta | undefined {
   const { path } = folder;
-  const notes = noNotes();
+  const notes = emptyMeta();
   if (folder.skip) notes.uncaptured.push({ path, reason: folder.skip });
   else if (path && !folder.tree) notes.emptyFolders.push(path);
   if (path && folder.scope) notes.repositories.push(path);

@@ -1,5 +1,5 @@
-import { baseName, toByteString } from "../paths";
-import { compileGlob, type Matcher } from "./glob";
+import { compileGlob, type Matcher } from "../base/glob";
+import { baseName, toByteString } from "../base/paths";
 
 interface Rule {
   matches: Matcher;

@@ -1,7 +1,7 @@
-import { lstatIfPresent, readIfPresent } from "../disk";
-import { GitError } from "../errors";
+import { lstatIfPresent, readIfPresent } from "../base/disk";
+import { GitError } from "../base/errors";
+import { compareText } from "../base/paths";
 import { HASH_BYTES } from "../objects/object";
-import { compareText } from "../paths";
 
 const STAT_BYTES = 40;
 const EXTENDED = 0x4000;

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, type Stats } from "node:fs";
-import { lstatIfPresent } from "../disk";
-import { childPath, compareText, fromByteString, onDisk } from "../paths";
+import { lstatIfPresent } from "../base/disk";
+import { childPath, compareText, fromByteString, onDisk } from "../base/paths";
 import type { Folder } from "./folder";
 import { type EntryKind, unfitForTree, type Verdict } from "./policy";
 

@@ -1,7 +1,7 @@
 /** `fstatat` through FFI. Against `lstat`, it resolves no folder twice and allocates nothing. */
 import { type Pointer, ptr } from "bun:ffi";
 import { constants } from "node:fs";
-import { bindLibc } from "../libc";
+import { bindLibc } from "../platform/libc";
 import { HEADER_BYTES, layoutOf } from "./cache-block";
 import { STAMP_BYTES, type Stamp, sameTime } from "./stamp";
 

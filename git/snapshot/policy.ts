@@ -1,4 +1,4 @@
-import { isReservedName, lineage, parentPath } from "../paths";
+import { isReservedName, lineage, parentPath } from "../base/paths";
 import { IgnoreRules } from "./ignore";
 import type { Scope } from "./scope";
 import type { SkipReason } from "./snapshot";
@@ -17,7 +17,7 @@ export interface SnapshotPolicy {
 }
 
 /** Where in the tree an entry stands. */
-export interface Surroundings {
+export interface PathContext {
   scope: Scope;
   rules: IgnoreRules;
   /** A folder above is ignored. */
@@ -56,7 +56,7 @@ export class Judge {
     this.credentials = IgnoreRules.of(policy.credentials, true);
   }
 
-  verdict(path: string, kind: EntryKind, { scope, rules, ignored }: Surroundings): Verdict {
+  verdict(path: string, kind: EntryKind, { scope, rules, ignored }: PathContext): Verdict {
     const isFolder = kind === "folder";
     if (this.exclude.matches(path, isFolder)) return { skip: "excluded" };
     const named = this.include.decide(path, isFolder);

@@ -1,7 +1,7 @@
+import { compareText } from "../base/paths";
 import type { ObjectStore } from "../objects/store";
 import { folderEntry, type TreeEntry, writeTree } from "../objects/tree";
-import { compareText } from "../paths";
-import type { Repository } from "../repository";
+import type { Repository } from "../repository/repository";
 import { CachedFolder, encodeBlock, hashNotes } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
@@ -11,7 +11,7 @@ import { NativeStat } from "./native-stat";
 import type { SnapshotPolicy } from "./policy";
 import { fingerprint } from "./scope";
 import { IndexSeed } from "./seed";
-import { type DefaultModes, type Notes, type Snapshot, writeMeta } from "./snapshot";
+import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
 import { markChangedFolders } from "./verify";
 import { type Visit, Walk } from "./walk";
 
@@ -46,7 +46,7 @@ export function takeSnapshot(repository: Repository, policy: SnapshotPolicy): Sn
     noted.push(folder);
     notesHash ^= hash;
   };
-  const fresh: Notes[] = [];
+  const fresh: SnapshotMeta[] = [];
   const encode = (node: Visit | CachedFolder): void => {
     if (node instanceof CachedFolder && sameDefaults) {
       blocks.push(node.bytes());
@@ -97,7 +97,7 @@ function writeTrees(objects: ObjectStore, { folder, children }: Visit): string |
   return folder.tree;
 }
 
-function joinNotes(objects: ObjectStore, defaults: DefaultModes, all: readonly Notes[]): string {
+function joinNotes(objects: ObjectStore, defaults: DefaultModes, all: readonly SnapshotMeta[]): string {
   const byPath = (a: { path: string }, b: { path: string }) => compareText(a.path, b.path);
   return writeMeta(objects, defaults, {
     uncaptured: all.flatMap((notes) => notes.uncaptured).sort(byPath),

@@ -1,9 +1,9 @@
-import type { GitConfig } from "../config";
-import type { Location } from "../discovery";
-import { lstatIfPresent, readIfReadable } from "../disk";
+import { lstatIfPresent, readIfReadable } from "../base/disk";
+import type { Location } from "../base/location";
+import { baseName, childPath, fromByteString, lineage, toByteString } from "../base/paths";
 import { HASH_BYTES } from "../objects/object";
-import { baseName, childPath, fromByteString, lineage, toByteString } from "../paths";
-import { hashNameOf } from "../repository";
+import type { GitConfig } from "../repository/config";
+import { hashNameOf } from "../repository/repository";
 import type { ScopeState } from "./folder";
 import { IgnoreRules } from "./ignore";
 import { IndexFile } from "./index-file";

@@ -1,6 +1,6 @@
-import { readIfPresent } from "../disk";
-import { childPath, onDisk, parentPath, toByteString } from "../paths";
-import type { Repository } from "../repository";
+import { readIfPresent } from "../base/disk";
+import { childPath, onDisk, parentPath, toByteString } from "../base/paths";
+import type { Repository } from "../repository/repository";
 import { IgnoreRules } from "./ignore";
 import type { IndexFile } from "./index-file";
 import { SecondThread } from "./second-thread";

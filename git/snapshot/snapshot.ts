@@ -1,7 +1,7 @@
+import { FORMAT } from "../base/stored-json";
 import type { ObjectStore } from "../objects/store";
 import { blobEntry, folderEntry, type TreeEntry, writeTree } from "../objects/tree";
 
-export const FORMAT = 1;
 export const META_FILE = "snapshot.json";
 
 /** The state of a worktree: the ids of a commit's `worktree/` and `meta/` trees. */
@@ -23,7 +23,7 @@ export interface DefaultModes {
 export const USUAL_MODES: DefaultModes = { file: "644", executable: "755", folder: "755" };
 
 /** What a git tree cannot say. */
-export interface Notes {
+export interface SnapshotMeta {
   uncaptured: { path: string; reason: string }[];
   /** Folders with no captured file anywhere below them. */
   emptyFolders: string[];
@@ -32,17 +32,17 @@ export interface Notes {
   permissions: { path: string; mode: string }[];
 }
 
-export function noNotes(): Notes {
+export function emptyMeta(): SnapshotMeta {
   return { uncaptured: [], emptyFolders: [], repositories: [], permissions: [] };
 }
 
-export function writeMeta(objects: ObjectStore, defaults: DefaultModes, notes: Notes): string {
+export function writeMeta(objects: ObjectStore, defaults: DefaultModes, notes: SnapshotMeta): string {
   const text = `${JSON.stringify({ format: FORMAT, defaults, ...notes }, null, 2)}\n`;
   return writeTree(objects, [[META_FILE, blobEntry(objects.write("blob", text))]]);
 }
 
 export function emptySnapshot(objects: ObjectStore): Snapshot {
-  return { files: writeTree(objects, []), meta: writeMeta(objects, USUAL_MODES, noNotes()) };
+  return { files: writeTree(objects, []), meta: writeMeta(objects, USUAL_MODES, emptyMeta()) };
 }
 
 export function sameSnapshot(a: Snapshot, b: Snapshot): boolean {

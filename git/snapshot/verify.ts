@@ -1,5 +1,5 @@
 import { closeSync, constants, lstatSync, openSync } from "node:fs";
-import { childPath, onDisk } from "../paths";
+import { childPath, onDisk } from "../base/paths";
 import type { CachedFolder } from "./cache-block";
 import type { StatCache } from "./cache-file";
 import type { NativeStat } from "./native-stat";

@@ -1,20 +1,20 @@
-import { damaged } from "../errors";
+import { damaged } from "../base/errors";
+import { lineage } from "../base/paths";
+import * as is from "../base/schema";
+import { parseStored } from "../base/stored-json";
 import { readCommit } from "../objects/commit";
 import type { ObjectStore } from "../objects/store";
 import { EXECUTABLE, FOLDER, LINK, readTree, type TreeEntry, TreeReader } from "../objects/tree";
-import { lineage } from "../paths";
-import * as is from "../schema";
-import { parseStored } from "../stored-json";
-import { type DefaultModes, META_FILE, type Notes, type Snapshot } from "./snapshot";
+import { type DefaultModes, META_FILE, type Snapshot, type SnapshotMeta } from "./snapshot";
 
 /** What is at a path. A folder has no id, and a link no permissions. */
-export interface Entry {
+export interface SnapshotEntry {
   type: "file" | "link" | "folder";
   id: string;
   mode: number;
 }
 
-export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+export function sameEntry(a: SnapshotEntry | undefined, b: SnapshotEntry | undefined): boolean {
   return a?.type === b?.type && a?.id === b?.id && a?.mode === b?.mode;
 }
 
@@ -40,7 +40,7 @@ function metaSchema() {
 /** Built on first use: a hook seldom needs it, and a walk through history needs it at every step. */
 let schema: ReturnType<typeof metaSchema> | undefined;
 
-export function readMeta(objects: ObjectStore, meta: string): Notes & { defaults: DefaultModes } {
+export function readMeta(objects: ObjectStore, meta: string): SnapshotMeta & { defaults: DefaultModes } {
   schema ??= metaSchema();
   const blob = readTree(objects, meta).get(META_FILE)?.id ?? "";
   return parseStored(schema, objects.read(blob, "blob"), "A snapshot's description");
@@ -72,7 +72,10 @@ export class SnapshotView {
     return new SnapshotView(objects, snapshotOf(objects, commit));
   }
 
-  entry(path: string, found: TreeEntry | undefined = this.trees.find(this.snapshot.files, path)): Entry | undefined {
+  entry(
+    path: string,
+    found: TreeEntry | undefined = this.trees.find(this.snapshot.files, path),
+  ): SnapshotEntry | undefined {
     const mode = (kind: keyof DefaultModes) => Number.parseInt(this.permissions.get(path) ?? this.defaults[kind], 8);
     if (found ? found.mode === FOLDER : this.emptyFolders.has(path))
       return { type: "folder", id: "", mode: mode("folder") };

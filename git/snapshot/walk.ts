@@ -1,16 +1,16 @@
 import { lstatSync } from "node:fs";
-import { GitConfig } from "../config";
-import { repositoryAt } from "../discovery";
-import { lstatIfPresent, readIfPresent, resolveLinks } from "../disk";
-import { errno, GitError, isAbsent } from "../errors";
-import { childPath, onDisk, toByteString } from "../paths";
-import type { Repository } from "../repository";
+import { lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
+import { errno, GitError, isAbsent } from "../base/errors";
+import { childPath, onDisk, toByteString } from "../base/paths";
+import { GitConfig } from "../repository/config";
+import { repositoryAt } from "../repository/discovery";
+import type { Repository } from "../repository/repository";
 import type { CachedFolder } from "./cache-block";
 import type { Folder, ScopeState, WatchedFile } from "./folder";
 import { IgnoreRules } from "./ignore";
 import { type Listed, listFolder, listingOf } from "./listing";
 import type { NativeStat } from "./native-stat";
-import { Judge, type SnapshotPolicy, type Surroundings, type Verdict } from "./policy";
+import { Judge, type PathContext, type SnapshotPolicy, type Verdict } from "./policy";
 import { fingerprint, Scope } from "./scope";
 import { distrusted, type Stamp, sameStamp } from "./stamp";
 
@@ -35,7 +35,7 @@ interface Watching {
   skip: Verdict["skip"];
 }
 
-interface Context extends Surroundings {
+interface Context extends PathContext {
   /** Rules above have changed, so no earlier verdict holds. */
   rulesChanged: boolean;
   /** The set of tracked paths has changed, so verdicts that asked the index do not hold. */

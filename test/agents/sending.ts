@@ -1,6 +1,6 @@
 /** Each real agent behind one face, for `send`: a project with no `init`, and a user whose own settings allow a shell. */
 import { writeFileSync } from "node:fs";
-import { shellWords } from "../../core/shell-words";
+import { shellWords } from "../../core/base/shell-words";
 import type { Sandbox } from "../support/sandbox";
 import * as claude from "./claude";
 import * as codex from "./codex";

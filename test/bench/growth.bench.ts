@@ -1,7 +1,7 @@
 /** What a long history costs: in a hook's time, and on disk. */
 
+import { openWorkspace } from "../../core/record/lock";
 import { agentBinding, bindingKey } from "../../core/store/local";
-import { openWorkspace } from "../../core/workspace";
 import { HookSession } from "../support/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { fileOf, generateHistory } from "./history";

@@ -3,19 +3,22 @@
  * left out, and the objects reach the disk in packs.
  */
 
-import { conversationDigest } from "../../core/model/fingerprint";
-import type { Running } from "../../core/model/state";
-import { type Item, preview, type Transcript } from "../../core/model/transcript";
-import { Checkout } from "../../core/record/checkout";
+import { preview } from "../../core/base/text";
+import { transcriptHash } from "../../core/model/fingerprint";
+import type { RunningTurn } from "../../core/model/state";
+import type { Item, Transcript } from "../../core/model/transcript";
+import { openWorkspace } from "../../core/record/lock";
+import { RunningTurns } from "../../core/record/running-turns";
 import { startSession } from "../../core/record/turns";
 import type { Journal } from "../../core/store/journal";
 import { adoptSession } from "../../core/store/local";
 import { writeSessionCommit } from "../../core/store/turn-commit";
-import { openWorkspace, type Workspace } from "../../core/workspace";
+import type { Workspace } from "../../core/store/workspace";
+import { FORMAT } from "../../git/base/stored-json";
 import { compress, type GitObject } from "../../git/objects/object";
 import { ObjectStore } from "../../git/objects/store";
 import { blobEntry, editTree } from "../../git/objects/tree";
-import { FORMAT, type Snapshot } from "../../git/snapshot/snapshot";
+import type { Snapshot } from "../../git/snapshot/snapshot";
 import type { Sandbox } from "../support/sandbox";
 
 const FILES = 60;
@@ -96,7 +99,7 @@ function recordTurn(
   { prompt, items }: ReturnType<typeof conversation>,
 ): string {
   const [number, turnId, at, agent, model, outcome] = [
-    journal.head.nextNumber,
+    journal.state.nextNumber,
     host.uuid(),
     host.now(),
     "claude",
@@ -105,7 +108,7 @@ function recordTurn(
   ] as const;
   const project = repository.refs.head();
   const usage = { input: 400, output: 100, cacheRead: 2000, cacheWrite: 0 };
-  const turn: Running = {
+  const turn: RunningTurn = {
     number,
     turnId,
     kind: "turn",
@@ -138,7 +141,7 @@ function recordTurn(
     snapshot,
     transcript,
   });
-  const span = { base, commit, hasSnapshot: true, digest: conversationDigest(transcript) };
+  const span = { base, commit, hasSnapshot: true, digest: transcriptHash(transcript) };
   journal.append({ type: "turn_ended", at: host.now(), span, usage, model, outcome, project });
   return commit;
 }
@@ -160,7 +163,7 @@ export async function generateHistory(
   const now = () => (clock += 1000);
   const workspace = await openWorkspace({ cwd: repo.root, env: repo.env, now, uuid: () => crypto.randomUUID() });
   const { repository } = workspace;
-  let snapshot = new Checkout(workspace).snapshot();
+  let snapshot = new RunningTurns(workspace).snapshot();
   if (!snapshot) throw new Error("no snapshot could be taken");
   repository.objects.flush();
   const objects = new PackingStore(repository.objects.directory, "sha1");

@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import picocolors from "picocolors";
-import { drawFrame, layoutOf } from "../../cli/browse/draw";
-import { Forest } from "../../cli/browse/forest";
-import { Preview } from "../../cli/browse/preview";
-import { treeRows } from "../../cli/browse/rows";
-import { INITIAL_STATE } from "../../cli/browse/state";
 import { showMarkdown } from "../../cli/render/markdown";
-import { openWorkspace } from "../../core/workspace";
+import { drawFrame, layoutOf } from "../../cli/screen/draw";
+import { Forest } from "../../cli/screen/forest";
+import { Preview } from "../../cli/screen/preview";
+import { treeRows } from "../../cli/screen/rows";
+import { INITIAL_STATE } from "../../cli/screen/state";
+import { openWorkspace } from "../../core/record/lock";
 import { call, HOSTILE, reply, talk } from "../support/export";
 import { sandbox } from "../support/sandbox";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { answerWith, type Dialog } from "../../cli/browse/dialog";
-import { edited, type Key, keyDecoder } from "../../cli/browse/keys";
-import { INITIAL_STATE, type State, type Step, type Surroundings, update } from "../../cli/browse/state";
+import { answerWith, type Dialog } from "../../cli/screen/dialog";
+import { edited, type Key, keyDecoder } from "../../cli/screen/keys";
+import { INITIAL_STATE, type KeyContext, type State, type Step, update } from "../../cli/screen/state";
 
-const AROUND: Surroundings = {
+const AROUND: KeyContext = {
   rows: [
     { key: "a", isOpen: true },
     { key: "a/1", parent: "a" },

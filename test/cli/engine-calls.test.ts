@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { mayBeAlive, ownerOf } from "../../core/record/processes";
+import { mayBeAlive, ownerOf } from "../../core/base/processes";
 import { call, DUMMY_KEY, engineSite, runAsync } from "../support/engine";
 import { BINARY, type Sandbox } from "../support/sandbox";
 

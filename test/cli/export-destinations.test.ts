@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
-import { MAX_COPY_BYTES } from "../../cli/clipboard";
+import { MAX_COPY_BYTES } from "../../cli/terminal/clipboard";
 import { exported, reply, talk } from "../support/export";
 import { until } from "../support/recording";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";

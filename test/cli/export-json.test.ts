@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "bun:test";
-import { SessionDocument } from "../../core/transfer/session-document";
+import { SessionDocument } from "../../core/model/session-document";
 import { call, exported, numbered, reply, talk, thought } from "../support/export";
 import { HookSession } from "../support/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";

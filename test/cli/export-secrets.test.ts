@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { SessionDocument } from "../../core/transfer/session-document";
+import { SessionDocument } from "../../core/model/session-document";
 import { call, exported, numbered, reply, talk, thought } from "../support/export";
 import { fakeToken } from "../support/recording";
 import { sandbox } from "../support/sandbox";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { CATALOGUE } from "../../cli/catalogue";
-import type { Listing } from "../../cli/command";
+import type { Listing } from "../../cli/framework/command";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 
 const FILE = `${import.meta.dir}/../../docs/commands.md`;

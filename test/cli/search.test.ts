@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import { search } from "../../core/index/search";
-import { repositoryAt } from "../../git/discovery";
-import { Repository } from "../../git/repository";
+import { repositoryAt } from "../../git/repository/discovery";
+import { Repository } from "../../git/repository/repository";
 import { answer, talk, workedFork } from "../support/family";
 import { BINARY, sandbox } from "../support/sandbox";
 import { found, hits } from "../support/search";

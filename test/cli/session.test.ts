@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { conversationOf } from "../../core/record/conversation";
-import { endManualTurn } from "../../core/record/manual";
+import { endManualTurn } from "../../core/hooks/manual";
+import { conversationOf } from "../../core/model/conversation";
 import { HookSession } from "../support/hooks";
 import { daysAgo, listedIds, ScriptedGh } from "../support/organise";
 import { isStored } from "../support/purge";

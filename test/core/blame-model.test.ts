@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { blame } from "../../core/blame/blame";
 import { matchLines, UNMATCHED } from "../../core/blame/lines";
-import { openWorkspace } from "../../core/workspace";
+import { openWorkspace } from "../../core/record/lock";
 import { sandbox } from "../support/sandbox";
 
 const change = fc.record({

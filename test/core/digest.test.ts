@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { preview } from "../../core/base/text";
 import { type Digest, renderDigest, renderDigests } from "../../core/model/digest";
-import { preview } from "../../core/model/transcript";
 
 const END = "</mendcode-digest>";
 const ANY_BREAK = /[\p{Cc}\u2028\u2029](?<!\t)/u;

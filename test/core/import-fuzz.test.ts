@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
-import { UserError } from "../../core/errors";
-import { requireSession } from "../../core/history/sessions";
+import { Source } from "../../core/agents/shared/logs/source";
+import { UserError } from "../../core/base/errors";
 import { liveTurns } from "../../core/model/state";
+import { openWorkspace } from "../../core/record/lock";
+import { requireSession } from "../../core/store/sessions";
 import { readTranscript } from "../../core/store/turn-commit";
 import { importLogs } from "../../core/transfer/import/import";
-import { Source } from "../../core/transfer/import/source";
-import { openWorkspace } from "../../core/workspace";
 import { seeded } from "../support/git-layer";
 import { saved } from "../support/importing";
 import { FORMATS, fileOf, LINE_FORMATS, type Row } from "../support/logs";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { outlineOf } from "../../core/transfer/import/outline";
+import { outlineOf } from "../../core/agents/shared/logs/outline";
 import { seeded } from "../support/git-layer";
 
 /** The document put together from its pieces, or undefined if it has no outline or a piece is not JSON. */

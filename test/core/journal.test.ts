@@ -1,9 +1,10 @@
 import { expect, test } from "bun:test";
-import { Checkout } from "../../core/record/checkout";
-import { conversationOf } from "../../core/record/conversation";
+import { conversationOf } from "../../core/model/conversation";
+import { openWorkspace } from "../../core/record/lock";
+import { RunningTurns } from "../../core/record/running-turns";
 import { beginTurn, endTurn, startSession } from "../../core/record/turns";
 import { Journal } from "../../core/store/journal";
-import { type Host, openWorkspace } from "../../core/workspace";
+import type { Host } from "../../core/store/workspace";
 import { begun, ended } from "../support/events";
 import { HookSession } from "../support/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
@@ -20,7 +21,7 @@ test("an event writes as many objects at turn 350 as at turn 50, and under twice
   const journal = startSession(await workspaceOf(repo));
   const costOfTurn = (wanted: number) => {
     let before = journal.tip;
-    for (let number = journal.head.nextNumber; number <= wanted; number++) {
+    for (let number = journal.state.nextNumber; number <= wanted; number++) {
       journal.append(begun(number, { base: commit }));
       before = journal.tip;
       journal.append({ ...ended(number), span: { ...ended(number).span, base: commit, commit } });
@@ -55,9 +56,9 @@ test.skipIf(lacksStrace)("500 old sessions add no work to a hook", async () => {
     using repo = sandbox({ "a.txt": "one\n" });
     const workspace = await workspaceOf(repo);
     for (let made = 0; made < sessions; made++) {
-      const [checkout, journal] = [new Checkout(workspace), startSession(workspace)];
-      beginTurn(checkout, journal, { prompt: "Old", agent: "test", activity: { watch: "ends", open: [] } });
-      endTurn(checkout, journal, { outcome: "completed", conversation: conversationOf() });
+      const [runningTurns, journal] = [new RunningTurns(workspace), startSession(workspace)];
+      beginTurn(runningTurns, journal, { prompt: "Old", agent: "test", activity: { watch: "ends", open: [] } });
+      endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() });
       journal.commit();
     }
     const agent = new HookSession(repo);

@@ -24,6 +24,17 @@ test.each([
   expect(user.ok([runtime, "main.mjs"])).toBe("session_started yes inherited\n");
 });
 
+test("its reducer takes and gives a session's state under the name `head`", () => {
+  user.write({
+    "main.mjs": `import { foldRecording, openRecording, update } from "mendcode";
+      const { head, turns } = foldRecording(openRecording(${JSON.stringify(RECORDING)}));
+      const turn = (number) => turns.find((it) => it.number === number);
+      const next = update({ head, turn }, { type: "labelled", at: 1, number: 1, label: "first" });
+      console.log(Object.keys(next).join(), next.head.events - head.events, next.turns[0].label);`,
+  });
+  expect(user.ok(["node", "main.mjs"])).toBe("head,turns 1 first\n");
+});
+
 test("its types resolve as Node does, without Bun's, and catch a mistake", () => {
   user.write({ "main.mts": `${PROGRAM}\nturns[0]?.transcript?.prompt.toFixed();` });
   const { stdout } = user.exec([

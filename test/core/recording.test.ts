@@ -1,11 +1,11 @@
 import { afterAll, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { EVENT_TYPES } from "../../core/replay/format";
+import { EVENT_TYPES } from "../../core/model/recording-format";
+import { openWorkspace } from "../../core/record/lock";
 import { foldRecording, openRecording, parseRecording, update } from "../../core/replay/library";
 import { recordingLines } from "../../core/replay/write";
 import { Journal } from "../../core/store/journal";
 import { readTranscript } from "../../core/store/turn-commit";
-import { openWorkspace } from "../../core/workspace";
 import { sampleEvents } from "../support/sample-events";
 import { sandbox } from "../support/sandbox";
 
@@ -31,8 +31,8 @@ test("every type of event has a sample, and comes back from a recording as it we
 });
 
 test("a recording folds to the live state, with each turn's conversation", () => {
-  const { head, turns, ...replay } = folded(lines);
-  expect(head).toEqual(journal.head);
+  const { head: state, turns, ...replay } = folded(lines);
+  expect(state).toEqual(journal.state);
   const live = [1, 2, 3].flatMap((number) => journal.turn(number) ?? []);
   expect(turns).toEqual(live.map((turn) => ({ ...turn, transcript: readTranscript(objects, turn) })));
   expect(replay).toMatchObject({ applied: samples.length, damage: [], deterministic: true, liveMatch: "yes" });
@@ -75,8 +75,8 @@ test("a file is read whole where a line, and a character in it, lie across chunk
 });
 
 test("the folds disagree if the reducer has a source of its own, or alters an event", () => {
-  const counting: typeof update = (state, event) => update(state, { ...event, at: performance.now() });
-  const altering: typeof update = (state, event) => update(state, Object.assign(event, { at: event.at + 1 }));
+  const counting: typeof update = (session, event) => update(session, { ...event, at: performance.now() });
+  const altering: typeof update = (session, event) => update(session, Object.assign(event, { at: event.at + 1 }));
   for (const reducer of [counting, altering])
     expect(foldRecording(parseRecording(lines.join("")), reducer).deterministic).toBe(false);
 });
@@ -89,8 +89,8 @@ function frozen<T>(value: T): T {
 
 // These were written by earlier builds. One that fails here means that stored sessions no longer replay.
 test.each(readdirSync(STORED))("the stored %s folds to its fingerprint, with all inputs frozen", (name) => {
-  const replay = foldRecording(openRecording(`${STORED}/${name}`), (state, event) =>
-    frozen(update(state, frozen(event))),
+  const replay = foldRecording(openRecording(`${STORED}/${name}`), (session, event) =>
+    frozen(update(session, frozen(event))),
   );
   expect(replay).toMatchObject({ deterministic: true, liveMatch: "yes", damage: [], skipped: [] });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { CommandOutput } from "../../core/record/command-output";
-import { conversationOf, redactConversation } from "../../core/record/conversation";
+import { CommandOutput } from "../../core/base/command-output";
+import { conversationOf, redactConversation } from "../../core/model/conversation";
 import { redactSigned, redactText, redactValue } from "../../core/secrets/redact";
 import { allObjects, fakeToken } from "../support/recording";
 import { sandbox } from "../support/sandbox";

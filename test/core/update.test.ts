@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import type { Digest } from "../../core/model/digest";
 import { type Event, type EventOf, eventSchema, eventTypes } from "../../core/model/events";
 import { fingerprint } from "../../core/model/fingerprint";
-import { Head, liveTurns, type TurnRecord } from "../../core/model/state";
+import { liveTurns, SessionState, type TurnRecord } from "../../core/model/state";
 import { fold, IllegalEvent, update } from "../../core/model/update";
 import { begun, ended, history, STARTED, span, stateAfter, USAGE, undone } from "../support/events";
 
@@ -32,7 +32,7 @@ function told(session: string): EventOf<"context_merged"> {
 interface Sample<Type extends Event["type"]> {
   after: Event[];
   event: EventOf<Type>;
-  head: object;
+  state: object;
   turns?: Partial<TurnRecord>[];
 }
 
@@ -40,12 +40,12 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   session_started: {
     after: [],
     event: { ...STARTED, title: "Fork", parent: PARENT, readOnly: true, secrets: 3 },
-    head: { id: "s", title: "Fork", parent: PARENT, readOnly: true, last: 0, nextNumber: 1, secrets: 3 },
+    state: { id: "s", title: "Fork", parent: PARENT, readOnly: true, last: 0, nextNumber: 1, secrets: 3 },
   },
   history_inherited: {
     after: [STARTED],
     event: { type: "history_inherited", at: 50, tip: "commit-2", turns: INHERITED },
-    head: {
+    state: {
       tip: "commit-2",
       branchPoint: "commit-2",
       last: 2,
@@ -59,7 +59,7 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   turn_begun: {
     after: [...TWO, undone([2]), told("fork")],
     event: { ...begun(3), takesDigests: true, cursor: { log: "log", offset: 7 } },
-    head: {
+    state: {
       running: { number: 3 },
       digests: undefined,
       tip: "commit-2",
@@ -72,12 +72,12 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   tool_stepped: {
     after: RUNNING,
     event: { type: "tool_stepped", at: 50, steps: "step", activity: ACTIVITY },
-    head: { running: { number: 3, steps: "step", activity: ACTIVITY }, tip: "commit-2" },
+    state: { running: { number: 3, steps: "step", activity: ACTIVITY }, tip: "commit-2" },
   },
   turn_ended: {
     after: RUNNING,
     event: { ...ended(3), model: "m", outcome: "failed", merged: MERGED, digest: digest("fork") },
-    head: {
+    state: {
       running: undefined,
       digests: [{ session: "fork", turn: 3 }],
       tip: "commit-3",
@@ -92,24 +92,24 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   turn_supplemented: {
     after: [...TWO, begun(2, { continues: true })],
     event: { type: "turn_supplemented", at: 50, number: 2, span: span(9), usage: USAGE, model: "m" },
-    head: { running: undefined, tip: "commit-2", liveTurns: 2, nextNumber: 3, usage: { input: 30 } },
+    state: { running: undefined, tip: "commit-2", liveTurns: 2, nextNumber: 3, usage: { input: 30 } },
     turns: [{ number: 2, model: "m", spans: [span(2), span(9)] }],
   },
   turn_revised: {
     after: TWO,
     event: { type: "turn_revised", at: 50, number: 1, span: { ...span(9), revisedAt: 50 }, preview: "Reworded" },
-    head: { firstPrompt: "Reworded", tip: "commit-2" },
+    state: { firstPrompt: "Reworded", tip: "commit-2" },
     turns: [{ number: 1, preview: "Reworded", spans: [span(1), { ...span(9), revisedAt: 50 }] }],
   },
   context_merged: {
     after: [...TWO, undone([2]), told("a")],
     event: told("b"),
-    head: { digests: [digest("a"), digest("b")], contextMerged: ["a-3", "b-3"], last: 1, redo: [{ turns: [2] }] },
+    state: { digests: [digest("a"), digest("b")], contextMerged: ["a-3", "b-3"], last: 1, redo: [{ turns: [2] }] },
   },
   undone: {
     after: history(3),
     event: undone([2, 3], { part: { turn: 1, call: 2 }, copy: "copy" }),
-    head: { tip: "commit-1", last: 1, liveTurns: 1, nextNumber: 4, redo: [{ turns: [2, 3] }], usage: { input: 30 } },
+    state: { tip: "commit-1", last: 1, liveTurns: 1, nextNumber: 4, redo: [{ turns: [2, 3] }], usage: { input: 30 } },
     turns: [
       { number: 3, undone: true },
       { number: 2, undone: true },
@@ -119,62 +119,62 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
   redone: {
     after: [...TWO, undone([2]), undone([1])],
     event: { type: "redone", at: 200, groups: 1 },
-    head: { tip: "commit-1", last: 1, liveTurns: 1, redo: [{ turns: [2] }] },
+    state: { tip: "commit-1", last: 1, liveTurns: 1, redo: [{ turns: [2] }] },
     turns: [{ number: 1, undone: false }],
   },
   labelled: {
     after: TWO,
     event: { type: "labelled", at: 50, number: 1, label: "good" },
-    head: { last: 2 },
+    state: { last: 2 },
     turns: [{ number: 1, label: "good" }],
   },
   rewound: {
     after: TWO,
     event: { type: "rewound", at: 50, numbers: [2] },
-    head: { last: 2, liveTurns: 2, tip: "commit-2" },
+    state: { last: 2, liveTurns: 2, tip: "commit-2" },
     turns: [{ number: 2, rewound: true, undone: false }],
   },
   pinned: {
     after: [...TWO, undone([2])],
     event: { type: "pinned", at: 200, pinned: true },
-    head: { pinned: true, redo: [{ turns: [2] }] },
+    state: { pinned: true, redo: [{ turns: [2] }] },
   },
   turns_imported: {
     after: [STARTED],
     event: { type: "turns_imported", at: 50, tip: "commit-2", turns: INHERITED },
-    head: { tip: "commit-2", last: 2, liveTurns: 2, nextNumber: 3, firstPrompt: "Prompt 1", usage: { input: 20 } },
+    state: { tip: "commit-2", last: 2, liveTurns: 2, nextNumber: 3, firstPrompt: "Prompt 1", usage: { input: 20 } },
     turns: INHERITED,
   },
-  renamed: { after: TWO, event: { type: "renamed", at: 50, title: "Login" }, head: { title: "Login", renames: 1 } },
+  renamed: { after: TWO, event: { type: "renamed", at: 50, title: "Login" }, state: { title: "Login", renames: 1 } },
   tagged: {
     after: TWO,
     event: { type: "tagged", at: 50, tags: ["api"], color: "red" },
-    head: { tags: ["api"], color: "red" },
+    state: { tags: ["api"], color: "red" },
   },
   archived: {
     after: [...TWO, { type: "archived", at: 40, reason: "Shipped" }],
     event: { type: "archived", at: 50 },
-    head: { archived: { at: 40, reason: "Shipped" } },
+    state: { archived: { at: 40, reason: "Shipped" } },
   },
   restored: {
     after: [...TWO, { type: "archived", at: 40 }],
     event: { type: "restored", at: 50 },
-    head: { archived: undefined, wasRestored: true },
+    state: { archived: undefined, wasRestored: true },
   },
   settle_rules_set: {
     after: [...TWO, { type: "restored", at: 40 }],
     event: { type: "settle_rules_set", at: 50, rules: { idleDays: 3 } },
-    head: { settleRules: { idleDays: 3 }, wasRestored: undefined },
+    state: { settleRules: { idleDays: 3 }, wasRestored: undefined },
   },
   pull_request_linked: {
     after: TWO,
     event: { type: "pull_request_linked", at: 50, pullRequest: PULL_REQUEST },
-    head: { pullRequest: PULL_REQUEST },
+    state: { pullRequest: PULL_REQUEST },
   },
   notes_written: {
     after: [...TWO, { type: "notes_written", at: 40, text: "First" }],
     event: { type: "notes_written", at: 50, text: "Second" },
-    head: { notes: { version: 2 } },
+    state: { notes: { version: 2 } },
   },
 };
 
@@ -190,15 +190,15 @@ test("every type of event has a sample", () => {
 });
 
 test.each(Object.entries(SAMPLES))("%s has its effect, alters no input, and survives storage", (_, sample) => {
-  const { after, event, head, turns = [] } = sample;
+  const { after, event, state, turns = [] } = sample;
   const before = fold(after);
-  const state = before && { head: frozen(before.head), turn: (number: number) => frozen(before.turn(number)) };
-  const next = update(state, frozen(event));
+  const session = before && { state: frozen(before.state), turn: (number: number) => frozen(before.turn(number)) };
+  const next = update(session, frozen(event));
 
-  expect(next).toMatchObject({ head: { ...head, events: after.length + 1, updatedAt: event.at }, turns });
-  expect(update(state, event)).toEqual(next);
+  expect(next).toMatchObject({ state: { ...state, events: after.length + 1, updatedAt: event.at }, turns });
+  expect(update(session, event)).toEqual(next);
   expect(eventSchema().safeParse(stored(event)).data).toEqual(event);
-  expect(Head.safeParse(stored(next.head)).data).toEqual(next.head);
+  expect(SessionState.safeParse(stored(next.state)).data).toEqual(next.state);
 });
 
 test.each<[string, Event[], Event]>([
@@ -224,28 +224,28 @@ test.each<[string, Event[], Event]>([
   ["a redo of more than was undone", [...TWO, undone([2])], { ...SAMPLES.redone.event, groups: 2 }],
   ["a label on no turn", [STARTED], SAMPLES.labelled.event],
 ])("%s is illegal", (_, after, event) => {
-  const state = fold(after);
-  expect(() => update(state, event)).toThrow(IllegalEvent);
+  const session = fold(after);
+  expect(() => update(session, event)).toThrow(IllegalEvent);
 });
 
 test("a turn after an undo follows the live turns", () => {
-  const state = stateAfter(...history(3), undone([2, 3]), begun(4), ended(4));
-  expect([...liveTurns(state)].map(({ number }) => number)).toEqual([4, 1]);
+  const session = stateAfter(...history(3), undone([2, 3]), begun(4), ended(4));
+  expect([...liveTurns(session)].map(({ number }) => number)).toEqual([4, 1]);
 });
 
 test("redoing everything gives back the records as they were", () => {
   const part = (call: number, before?: number) => ({ part: { turn: 2, call, before }, tip: "commit-2" });
   const undos = [undone([3]), undone([], part(3)), undone([], part(2, 3)), undone([1, 2])];
-  const { head } = stateAfter(...history(3), ...undos, { type: "redone", at: 200, groups: 4 });
-  expect(head).toEqual({ ...stateAfter(...history(3)).head, events: 12, updatedAt: 200 });
+  const { state } = stateAfter(...history(3), ...undos, { type: "redone", at: 200, groups: 4 });
+  expect(state).toEqual({ ...stateAfter(...history(3)).state, events: 12, updatedAt: 200 });
 });
 
 test("a supplement to an older turn leaves the newest one running", () => {
   const { after, event } = SAMPLES.turn_supplemented;
-  expect(stateAfter(...after, { ...event, number: 1 }).head.running?.number).toBe(2);
+  expect(stateAfter(...after, { ...event, number: 1 }).state.running?.number).toBe(2);
 });
 
-const waiting = (...events: Event[]) => stateAfter(...events).head.digests?.map(({ session }) => session);
+const waiting = (...events: Event[]) => stateAfter(...events).state.digests?.map(({ session }) => session);
 
 test("at most four digests wait, and a turn that does not take them leaves them", () => {
   expect(waiting(...TWO, ...["a", "b", "c", "d", "e"].map(told), begun(3), ended(3))).toEqual(["b", "c", "d", "e"]);
@@ -269,7 +269,7 @@ const WHOLE = [
 function fingerprintWith(pattern: RegExp, replacement: string): string {
   const text = JSON.stringify(WHOLE);
   expect(text).toMatch(pattern);
-  return fingerprint(stateAfter(...JSON.parse(text.replace(pattern, replacement))).head);
+  return fingerprint(stateAfter(...JSON.parse(text.replace(pattern, replacement))).state);
 }
 
 test.each([
@@ -278,7 +278,7 @@ test.each([
   ["the safety copy", /"copy":"x"/, '"copy":"y"'],
   ["the project's HEAD", /"project":\{\}/g, '"project":{"commit":"c"}'],
 ])("the fingerprint leaves out %s", (_, pattern, replacement) => {
-  expect(fingerprintWith(pattern, replacement)).toBe(fingerprint(stateAfter(...WHOLE).head));
+  expect(fingerprintWith(pattern, replacement)).toBe(fingerprint(stateAfter(...WHOLE).state));
 });
 
 test.each([
@@ -291,11 +291,11 @@ test.each([
   ["usage", /"input":10/, '"input":11'],
   ["how an undo was made", /"keepFiles":false/, '"keepFiles":true'],
 ])("the fingerprint covers %s", (_, pattern, replacement) => {
-  expect(fingerprintWith(pattern, replacement)).not.toBe(fingerprint(stateAfter(...WHOLE).head));
+  expect(fingerprintWith(pattern, replacement)).not.toBe(fingerprint(stateAfter(...WHOLE).state));
 });
 
 test("a pin is in the fingerprint, and leaves no trace there once removed", () => {
-  const pin = (pinned: boolean) => stateAfter(...TWO, { type: "pinned", at: 200, pinned }).head;
+  const pin = (pinned: boolean) => stateAfter(...TWO, { type: "pinned", at: 200, pinned }).state;
   expect(fingerprint(pin(true))).not.toBe(fingerprint(pin(false)));
-  expect(fingerprint(pin(false))).toBe(fingerprint({ ...stateAfter(...TWO).head, events: 6, updatedAt: 200 }));
+  expect(fingerprint(pin(false))).toBe(fingerprint({ ...stateAfter(...TWO).state, events: 6, updatedAt: 200 }));
 });

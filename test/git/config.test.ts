@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { parseGitConfig } from "../../git/config";
+import { parseGitConfig } from "../../git/repository/config";
 import { open, seeded } from "../support/git-layer";
 import { sandbox } from "../support/sandbox";
 

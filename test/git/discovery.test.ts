@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { createPrivateRepository, discover } from "../../git/discovery";
+import { createPrivateRepository, discover } from "../../git/repository/discovery";
 import { Sandbox, sandbox } from "../support/sandbox";
 
 test.each([

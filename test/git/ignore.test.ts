@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { lineage } from "../../git/paths";
+import { lineage } from "../../git/base/paths";
 import { IgnoreRules } from "../../git/snapshot/ignore";
 import { capturedPaths, scan, seeded } from "../support/git-layer";
 import { sandbox } from "../support/sandbox";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { GitError } from "../../git/errors";
-import { fromByteString } from "../../git/paths";
+import { GitError } from "../../git/base/errors";
+import { fromByteString } from "../../git/base/paths";
 import { IndexFile } from "../../git/snapshot/index-file";
 import { damagedCopies } from "../support/git-layer";
 import { type Sandbox, sandbox } from "../support/sandbox";

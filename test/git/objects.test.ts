@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
-import { GitError } from "../../git/errors";
+import { GitError } from "../../git/base/errors";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { applyDelta } from "../../git/objects/delta";
 import type { ObjectType } from "../../git/objects/object";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import * as z from "zod/mini";
-import * as is from "../../git/schema";
+import * as is from "../../git/base/schema";
 
 /** The same schema in both, and values that are near to fitting it. */
 interface Twins {

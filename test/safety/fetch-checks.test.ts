@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
-import { conversationDigest } from "../../core/model/fingerprint";
+import { transcriptHash } from "../../core/model/fingerprint";
 import { NO_USAGE, type Transcript } from "../../core/model/transcript";
 import { Journal } from "../../core/store/journal";
 import { writeSessionCommit } from "../../core/store/turn-commit";
-import { repositoryAt } from "../../git/discovery";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { blobEntry, editTree, folderEntry, LINK, type TreeEntry, TreeReader, writeTree } from "../../git/objects/tree";
-import { Repository } from "../../git/repository";
-import { emptySnapshot, type Notes, noNotes, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
+import { repositoryAt } from "../../git/repository/discovery";
+import { Repository } from "../../git/repository/repository";
+import { emptyMeta, emptySnapshot, type SnapshotMeta, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
 import type { Sandbox } from "../support/sandbox";
 import { JOURNAL, sessionsOf, Team } from "../support/team";
 
@@ -28,17 +28,17 @@ class Forger {
   folder = (...entries: Entries) => folderEntry(writeTree(this.repository.objects, entries));
 
   /** One turn, which writes a harmless file and then the entries. */
-  session(id: string, entries: Entries = [], notes: Partial<Notes> = {}, prompt = "Forged"): Journal {
+  session(id: string, entries: Entries = [], notes: Partial<SnapshotMeta> = {}, prompt = "Forged"): Journal {
     const { objects } = this.repository;
     const [at, project] = [1000, {}];
     const shared = { at, subject: "Forged", trailers: {} };
     const base = writeSessionCommit(objects, { ...shared, parent: undefined, snapshot: emptySnapshot(objects) });
     const files = this.folder(["+first", this.file()], ...entries).id;
-    const snapshot = { files, meta: writeMeta(objects, USUAL_MODES, { ...noNotes(), ...notes }) };
+    const snapshot = { files, meta: writeMeta(objects, USUAL_MODES, { ...emptyMeta(), ...notes }) };
     const result = { outcome: "completed", usage: NO_USAGE } as const;
     const transcript: Transcript = { ...result, format: 1, turnId: id, prompt, items: [], paths: [] };
     const commit = writeSessionCommit(objects, { ...shared, parent: base, snapshot, transcript });
-    const span = { base, commit, hasSnapshot: true, digest: conversationDigest({ ...transcript, prompt: "Forged" }) };
+    const span = { base, commit, hasSnapshot: true, digest: transcriptHash({ ...transcript, prompt: "Forged" }) };
     const turn = { number: 1, turnId: id, at, base, project, preview: prompt, agent: "run", hasSnapshot: true };
     const journal = new Journal(this.repository, id);
     journal.append({ type: "session_started", at, format: 1, id });
@@ -63,7 +63,7 @@ class Forger {
   }
 }
 
-const HOSTILE_TREES: Record<string, (forger: Forger, outside: string) => [Entries, Partial<Notes>?]> = {
+const HOSTILE_TREES: Record<string, (forger: Forger, outside: string) => [Entries, Partial<SnapshotMeta>?]> = {
   "dot-dot": (f) => [[["..", f.folder(["planted", f.file()])]]],
   absolute: (f, outside) => [[[`${outside}/planted`, f.file()]]],
   "git-upper-case": (f) => [[["sub", f.folder([".GIT", f.folder(["config", f.file()])])]]],

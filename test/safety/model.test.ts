@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { eventSchema } from "../../core/model/events";
 import { fingerprint } from "../../core/model/fingerprint";
 import { fold } from "../../core/model/update";
-import { parseStored } from "../../git/stored-json";
+import { parseStored } from "../../git/base/stored-json";
 import type { ModelSession, Tree } from "../support/model";
 import { FAMILY_OPERATIONS } from "../support/model-family";
 import { OPERATIONS, turn, type World } from "../support/model-operations";
@@ -33,10 +33,10 @@ function expectEventsToGiveHead(repo: Sandbox, id: string): void {
   const script = `for commit in $(git rev-list --first-parent --reverse ${ref})
     do git show $commit:event.json; printf '\\0'; done`;
   const texts = repo.sh(script).split("\0").slice(0, -1);
-  const state = fold(texts.map((text) => parseStored(eventSchema(), text, "An event")));
-  expect(state?.head).toEqual(JSON.parse(repo.git("show", `${ref}:head.json`)));
-  expect(repo.git("log", "-1", "--format=%B", ref)).toContain(`Fingerprint: ${state && fingerprint(state.head)}`);
-  expect(repo.git("rev-parse", `mendcode/sessions/${id}`)).toBe(String(state?.head.tip));
+  const session = fold(texts.map((text) => parseStored(eventSchema(), text, "An event")));
+  expect(session?.state).toEqual(JSON.parse(repo.git("show", `${ref}:head.json`)));
+  expect(repo.git("log", "-1", "--format=%B", ref)).toContain(`Fingerprint: ${session && fingerprint(session.state)}`);
+  expect(repo.git("rev-parse", `mendcode/sessions/${id}`)).toBe(String(session?.state.tip));
 }
 
 test("any run of turns, edits, undos, redos, reverts, labels, forks, switches, merges and gc ends as the model says", () => {

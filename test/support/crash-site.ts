@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, utimesSync } from "node:fs";
-import { listIfPresent } from "../../git/disk";
+import { listIfPresent } from "../../git/base/disk";
 import { HookSession } from "./hooks";
 import { BINARY, type Result, type Sandbox, sandbox } from "./sandbox";
 import { FAULTS, type Fault, spawn, strace, traceOf, type WriteStep, wasInjected, writeSteps } from "./strace";

@@ -1,6 +1,6 @@
 /** Events with made-up ids, for tests of the reducer. */
 import type { Event, EventOf } from "../../core/model/events";
-import type { Running, Span, State, UndoGroup } from "../../core/model/state";
+import type { RunningTurn, Session, Span, UndoGroup } from "../../core/model/state";
 import { fold } from "../../core/model/update";
 
 export const USAGE = { input: 10, output: 5, cacheRead: 2, cacheWrite: 1 };
@@ -10,11 +10,11 @@ export function span(number: number): Span {
   return { base: `commit-${number - 1}`, commit: `commit-${number}`, hasSnapshot: true, digest: `digest ${number}` };
 }
 
-export function begun(number: number, fields: Partial<Running> = {}): EventOf<"turn_begun"> {
+export function begun(number: number, fields: Partial<RunningTurn> = {}): EventOf<"turn_begun"> {
   const prompt = `Prompt ${number}`;
   const names = { number, turnId: `turn-${number}`, kind: "turn", preview: prompt, agent: "test" } as const;
   const start = { at: number * 10, project: {}, base: span(number).base, hasSnapshot: true, continues: false };
-  const turn: Running = { ...names, ...start, activity: { watch: "ends", open: [] }, ...fields };
+  const turn: RunningTurn = { ...names, ...start, activity: { watch: "ends", open: [] }, ...fields };
   return { type: "turn_begun", at: turn.at, prompt, turn };
 }
 
@@ -39,8 +39,8 @@ export function history(turns: number): Event[] {
   return [STARTED, ...Array.from({ length: turns }, (_, at) => [begun(at + 1), ended(at + 1)]).flat()];
 }
 
-export function stateAfter(...events: Event[]): State {
-  const state = fold(events);
-  if (!state) throw new Error("there are no events");
-  return state;
+export function stateAfter(...events: Event[]): Session {
+  const session = fold(events);
+  if (!session) throw new Error("there are no events");
+  return session;
 }

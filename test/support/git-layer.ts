@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { discover } from "../../git/discovery";
-import { Repository } from "../../git/repository";
+import { discover } from "../../git/repository/discovery";
+import { Repository } from "../../git/repository/repository";
 import type { SnapshotPolicy } from "../../git/snapshot/policy";
 import { statCacheFile, takeSnapshot } from "../../git/snapshot/scan";
 import { SnapshotView } from "../../git/snapshot/view";

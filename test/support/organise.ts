@@ -1,7 +1,8 @@
 import { chmodSync } from "node:fs";
-import { conversationOf } from "../../core/record/conversation";
-import { beginManualTurn, endManualTurn } from "../../core/record/manual";
-import { openWorkspace, type Workspace } from "../../core/workspace";
+import { beginManualTurn, endManualTurn } from "../../core/hooks/manual";
+import { conversationOf } from "../../core/model/conversation";
+import { openWorkspace } from "../../core/record/lock";
+import type { Workspace } from "../../core/store/workspace";
 import type { Sandbox } from "./sandbox";
 
 export function listedIds(repo: Sandbox, ...args: string[]): string[] {

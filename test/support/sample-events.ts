@@ -1,5 +1,5 @@
 import type { Event } from "../../core/model/events";
-import { conversationDigest } from "../../core/model/fingerprint";
+import { transcriptHash } from "../../core/model/fingerprint";
 import type { Span, TurnRecord } from "../../core/model/state";
 import { writeSessionCommit } from "../../core/store/turn-commit";
 import type { ObjectStore } from "../../git/objects/store";
@@ -16,7 +16,7 @@ export function sampleEvents(objects: ObjectStore): Event[] {
     const facts = { format: 1, turnId: "t", outcome: "completed", usage: USAGE } as const;
     const transcript = { ...facts, prompt: text, items, paths: [] };
     const commit = writeSessionCommit(objects, { ...common, parent: base, transcript });
-    return { base, commit, hasSnapshot: true, digest: conversationDigest(transcript) };
+    return { base, commit, hasSnapshot: true, digest: transcriptHash(transcript) };
   };
   const record = (number: number, span: Span): TurnRecord => ({
     ...{ number, turnId: `turn-${number}`, kind: "turn", previous: number - 1, at: 2, endedAt: 3, preview: "Earlier" },

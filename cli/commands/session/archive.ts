@@ -1,11 +1,11 @@
 import type { Changed } from "../../../core/organise/change";
 import { archiveSession } from "../../../core/organise/settle";
-import { command, openConfigured } from "../../command";
-import { showTime } from "../../render/text";
-import type { Ui } from "../../ui";
+import { command, openConfigured } from "../../framework/command";
+import { showTime } from "../../terminal/text";
+import type { Ui } from "../../terminal/ui";
 import { targetOf } from "./target";
 
-export function reportArchived(ui: Ui, verb: string, { head: { id, archived }, isChanged }: Changed): void {
+export function reportArchived(ui: Ui, verb: string, { state: { id, archived }, isChanged }: Changed): void {
   ui.result({ session: id, archivedAt: archived?.at, reason: archived?.reason }, () => [
     archived && !isChanged
       ? `Session ${id} has been settled since ${showTime(archived.at)}.`

@@ -1,13 +1,14 @@
-import { asUserError } from "../../../core/errors";
-import { openSession } from "../../../core/history/open-session";
-import { homeElsewhere, sessionIds } from "../../../core/history/sessions";
+import { asUserError } from "../../../core/base/errors";
 import { deleteSession, deleteUnreadable, findDeletable, requireDeletable } from "../../../core/organise/delete";
-import { describeSession, type SessionDetails } from "../../../core/organise/describe";
-import type { Workspace } from "../../../core/workspace";
-import { command, openConfigured } from "../../command";
-import { CONFIRM_OPTIONS, confirmDeletion } from "../../confirm";
-import { count, showPath } from "../../render/text";
-import { inert } from "../../ui";
+import { describeSession, type SessionDetails } from "../../../core/query/describe";
+import { openSession } from "../../../core/record/open-session";
+import { homeElsewhere, sessionIds } from "../../../core/store/sessions";
+import type { Workspace } from "../../../core/store/workspace";
+import { quotePath } from "../../../git/base/quote-path";
+import { command, openConfigured } from "../../framework/command";
+import { CONFIRM_OPTIONS, confirmDeletion } from "../../shared/confirm";
+import { count } from "../../terminal/text";
+import { inert } from "../../terminal/ui";
 import { targetOf } from "./target";
 
 /** Undefined if the journal is damaged or gone. */
@@ -46,7 +47,7 @@ export default command({
     const described = inWords(id, details);
     const staying = [
       ...(forks.length > 0 ? [`Its forks keep the turns that they share with it: ${forks.join(", ")}`] : []),
-      ...(worktree ? [`Its worktree stays: ${inert(showPath(worktree))}`] : []),
+      ...(worktree ? [`Its worktree stays: ${inert(quotePath(worktree))}`] : []),
     ];
     const mending = details ? [] : ["`mendcode doctor --fix` may be able to mend it instead."];
     const preview = [`This would delete ${described}`, ...staying, ...mending];

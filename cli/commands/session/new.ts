@@ -1,6 +1,6 @@
 import { createSession } from "../../../core/organise/create";
-import { command, openConfigured, UsageError } from "../../command";
-import { inert } from "../../ui";
+import { command, openConfigured, UsageError } from "../../framework/command";
+import { inert } from "../../terminal/ui";
 
 export default command({
   usage: "[TITLE]",

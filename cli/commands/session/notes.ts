@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import { UserError } from "../../../core/errors";
+import { UserError } from "../../../core/base/errors";
 import { MAX_NOTES, type Notes, readNotes, writeNotes } from "../../../core/organise/notes";
-import type { Workspace } from "../../../core/workspace";
-import { command, exclusive, openConfigured, UsageError } from "../../command";
-import { editText } from "../../editor";
-import { readInput } from "../../input";
-import { inert, type Ui } from "../../ui";
+import type { Workspace } from "../../../core/store/workspace";
+import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
+import { editText } from "../../terminal/editor";
+import { readInput } from "../../terminal/input";
+import { inert, type Ui } from "../../terminal/ui";
 
 /** A character takes up to four bytes. */
 const MAX_KIB = Math.ceil((MAX_NOTES * 4) / 1024);

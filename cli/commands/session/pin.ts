@@ -1,5 +1,5 @@
 import { pinSession } from "../../../core/organise/pin";
-import { command, openConfigured } from "../../command";
+import { command, openConfigured } from "../../framework/command";
 import { targetOf } from "./target";
 
 export function pinCommand(pinned: boolean) {
@@ -10,9 +10,9 @@ export function pinCommand(pinned: boolean) {
     options: {},
     examples: [`mendcode session ${pinned ? "pin" : "unpin"} 3fa9c1`],
     async run({ host, ui, args: [typed], flags }) {
-      const { head } = pinSession(await openConfigured(host), targetOf(flags, typed), pinned);
-      ui.result({ session: head.id, pinned }, () => [`${pinned ? "Pinned" : "Unpinned"} session ${head.id}.`]);
-      if (pinned && head.archived) ui.hint(`It is listed as settled until \`mendcode session restore ${head.id}\`.`);
+      const { state } = pinSession(await openConfigured(host), targetOf(flags, typed), pinned);
+      ui.result({ session: state.id, pinned }, () => [`${pinned ? "Pinned" : "Unpinned"} session ${state.id}.`]);
+      if (pinned && state.archived) ui.hint(`It is listed as settled until \`mendcode session restore ${state.id}\`.`);
     },
   });
 }

@@ -1,6 +1,6 @@
-import { openSession } from "../../../core/history/open-session";
 import { linkPullRequest, refreshPullRequest, unlinkPullRequest } from "../../../core/organise/pull-request";
-import { command, openConfigured, UsageError } from "../../command";
+import { openSession } from "../../../core/record/open-session";
+import { command, openConfigured, UsageError } from "../../framework/command";
 import { showPullRequest } from "../../render/sessions";
 
 const ACTIONS = { link: linkPullRequest, refresh: refreshPullRequest, unlink: unlinkPullRequest };
@@ -19,8 +19,8 @@ export default command({
     if (word !== "link" && selector !== undefined)
       throw new UsageError(`Unexpected argument "${selector}".`, "Name the session with --session.");
     const workspace = await openConfigured(host);
-    const { head } = action ? await action(workspace, flags.session, selector) : openSession(workspace, flags.session);
-    const { id, pullRequest } = head;
+    const { state } = action ? await action(workspace, flags.session, selector) : openSession(workspace, flags.session);
+    const { id, pullRequest } = state;
     ui.result({ session: id, pullRequest: pullRequest ?? null }, () => [
       pullRequest
         ? `Session ${id} is linked to ${showPullRequest(pullRequest)}`

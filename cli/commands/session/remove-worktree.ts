@@ -1,6 +1,6 @@
-import { removeForkWorktree } from "../../../core/family/remove-worktree";
-import { command, openConfigured } from "../../command";
-import { showPath } from "../../render/text";
+import { removeForkWorktree } from "../../../core/forks/remove-worktree";
+import { quotePath } from "../../../git/base/quote-path";
+import { command, openConfigured } from "../../framework/command";
 import { targetOf } from "./target";
 
 export default command({
@@ -16,7 +16,7 @@ export default command({
       flags.ignored ?? false,
     );
     ui.result(removed, () => [
-      `Removed ${showPath(removed.directory)}. Session ${removed.session} keeps all its turns.`,
+      `Removed ${quotePath(removed.directory)}. Session ${removed.session} keeps all its turns.`,
     ]);
   },
 });

@@ -1,9 +1,9 @@
-import { openSession } from "../../../core/history/open-session";
 import { titleOf } from "../../../core/model/state";
 import { renameSession } from "../../../core/organise/rename";
-import type { Workspace } from "../../../core/workspace";
-import { command, openConfigured, UsageError } from "../../command";
-import { inert, type Ui } from "../../ui";
+import { openSession } from "../../../core/record/open-session";
+import type { Workspace } from "../../../core/store/workspace";
+import { command, openConfigured, UsageError } from "../../framework/command";
+import { inert, type Ui } from "../../terminal/ui";
 import { targetOf } from "./target";
 
 function renamed(session: string, title: string): string {
@@ -12,7 +12,7 @@ function renamed(session: string, title: string): string {
 
 async function renameByModel(workspace: Workspace, name: string | undefined, ui: Ui): Promise<void> {
   const journal = openSession(workspace, name);
-  const { renameAutomatically } = await import("../../../core/engine/title");
+  const { renameAutomatically } = await import("../../../core/drivers/engine/title");
   const { title, applied } = await renameAutomatically(workspace, journal);
   ui.result({ session: journal.id, title, applied }, () => [
     applied
@@ -35,10 +35,10 @@ export default command({
       await renameByModel(workspace, targetOf(flags, args[0]), ui);
       return;
     }
-    const { head } = renameSession(workspace, targetOf(flags, args.at(-2)), args.at(-1));
-    const title = titleOf(head);
-    ui.result({ session: head.id, title }, () => [
-      head.title ? renamed(head.id, title) : `Session ${head.id} has no title of its own now.`,
+    const { state } = renameSession(workspace, targetOf(flags, args.at(-2)), args.at(-1));
+    const title = titleOf(state);
+    ui.result({ session: state.id, title }, () => [
+      state.title ? renamed(state.id, title) : `Session ${state.id} has no title of its own now.`,
     ]);
   },
 });

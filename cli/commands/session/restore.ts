@@ -1,5 +1,5 @@
 import { restoreSession } from "../../../core/organise/settle";
-import { command, openConfigured } from "../../command";
+import { command, openConfigured } from "../../framework/command";
 import { targetOf } from "./target";
 
 export default command({
@@ -9,9 +9,9 @@ export default command({
   options: {},
   examples: ["mendcode session restore 3fa9c1"],
   async run({ host, ui, args: [typed], flags }) {
-    const { head, isChanged } = restoreSession(await openConfigured(host), targetOf(flags, typed));
-    ui.result({ session: head.id, restored: isChanged }, () => [
-      isChanged ? `Restored session ${head.id}.` : `Session ${head.id} is not settled.`,
+    const { state, isChanged } = restoreSession(await openConfigured(host), targetOf(flags, typed));
+    ui.result({ session: state.id, restored: isChanged }, () => [
+      isChanged ? `Restored session ${state.id}.` : `Session ${state.id} is not settled.`,
     ]);
   },
 });

@@ -1,5 +1,5 @@
 import { setSettleRules, settleSession } from "../../../core/organise/settle";
-import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../../command";
+import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../../framework/command";
 import { showRules } from "../../render/sessions";
 import { reportArchived } from "./archive";
 
@@ -33,7 +33,7 @@ export default command({
       workspace,
       flags.session,
       hasRule ? rules : undefined,
-    ).head;
+    ).state;
     ui.result({ session: id, settleRules: settleRules ?? null }, () => [
       `Session ${id} ${settleRules ? `settles ${showRules(settleRules)}` : "does not settle by itself"}.`,
     ]);

@@ -1,10 +1,11 @@
-import { openSession } from "../../../core/history/open-session";
-import { preview } from "../../../core/model/transcript";
-import { describeSession, type SessionDetails } from "../../../core/organise/describe";
-import { command, openConfigured } from "../../command";
+import { preview } from "../../../core/base/text";
+import { describeSession, type SessionDetails } from "../../../core/query/describe";
+import { openSession } from "../../../core/record/open-session";
+import { quotePath } from "../../../git/base/quote-path";
+import { command, openConfigured } from "../../framework/command";
 import { showPullRequest, showRules, showTags } from "../../render/sessions";
-import { indent, showPath, showTime, table } from "../../render/text";
-import { type Colors, inert } from "../../ui";
+import { indent, showTime, table } from "../../terminal/text";
+import { type Colors, inert } from "../../terminal/ui";
 import { targetOf } from "./target";
 
 function stateOf({ archivedAt, archiveReason, pinned, running, current, readOnly }: SessionDetails): string {
@@ -30,7 +31,7 @@ function factLines(session: SessionDetails, colors: Colors): string[] {
     Turns: `${session.turns} live`,
     Agent: inert(session.agents.join(", ")),
     Model: inert(session.models.join(", ")),
-    Folder: inert(showPath(session.directory)),
+    Folder: inert(quotePath(session.directory)),
     Created: showTime(session.createdAt),
     "Last work": showTime(session.workedAt),
     Imported: session.importedFrom && `from ${inert(session.importedFrom)}`,
@@ -52,7 +53,7 @@ export default command({
     const workspace = await openConfigured(host);
     const journal = openSession(workspace, targetOf(flags, typed));
     const session = await describeSession(journal);
-    const engine = flags.summary && (await import("../../../core/engine/recap"));
+    const engine = flags.summary && (await import("../../../core/drivers/engine/recap"));
     const summary = (await engine?.recap(workspace, journal, { onRetry: (notice) => ui.remark(notice) }))?.text;
     const { notes } = session;
     const section = (heading: string, text?: string) =>

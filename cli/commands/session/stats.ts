@@ -1,9 +1,9 @@
-import { openSession } from "../../../core/history/open-session";
-import { type Stats, sessionStats } from "../../../core/organise/stats";
-import { command, openConfigured } from "../../command";
+import { type Stats, sessionStats } from "../../../core/query/stats";
+import { openSession } from "../../../core/record/open-session";
+import { command, openConfigured } from "../../framework/command";
 import { changesJson, showLineCounts } from "../../render/patch";
-import { count, showDuration, showTokens, table } from "../../render/text";
-import { type Colors, inert } from "../../ui";
+import { count, showDuration, showTokens, table } from "../../terminal/text";
+import { type Colors, inert } from "../../terminal/ui";
 import { targetOf } from "./target";
 
 function statsLines(stats: Omit<Stats, "patches">, colors: Colors): string[] {

@@ -1,7 +1,7 @@
-import { openSession } from "../../../core/history/open-session";
 import { COLORS } from "../../../core/model/organisation";
 import { tagSession } from "../../../core/organise/tags";
-import { command, exclusive, openConfigured, UsageError } from "../../command";
+import { openSession } from "../../../core/record/open-session";
+import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
 import { showTags } from "../../render/sessions";
 
 export default command({
@@ -16,12 +16,12 @@ export default command({
       throw new UsageError("Name the tags to take off.", "--clear takes them all.");
     const workspace = await openConfigured(host);
     const mode = flags.remove ? "remove" : flags.clear ? "replace" : "add";
-    const { head } =
+    const { state } =
       words.length > 0 || flags.clear
         ? tagSession(workspace, flags.session, { words, mode })
         : openSession(workspace, flags.session);
-    ui.result({ session: head.id, tags: head.tags ?? [], color: head.color }, () => [
-      `Session ${head.id}: ${showTags(head, ui.colors).join("  ") || "no tags"}`,
+    ui.result({ session: state.id, tags: state.tags ?? [], color: state.color }, () => [
+      `Session ${state.id}: ${showTags(state, ui.colors).join("  ") || "no tags"}`,
     ]);
   },
 });

@@ -1,4 +1,4 @@
-import { UsageError } from "../../command";
+import { UsageError } from "../../framework/command";
 
 /** The session that is named by the argument or by --session. Undefined for the current one. */
 export function targetOf(flags: { session?: string }, typed: string | undefined): string | undefined {

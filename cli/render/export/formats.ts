@@ -1,7 +1,7 @@
 import type { Caps } from "../../../core/transfer/export/cut";
 import { jsonDocument } from "../../../core/transfer/export/json";
 import type { SessionExport } from "../../../core/transfer/export/session";
-import { inert } from "../../ui";
+import { inert } from "../../terminal/ui";
 
 export type DocumentFormat = "json" | "markdown" | "html";
 

@@ -1,5 +1,5 @@
-import type { DocumentChange } from "../../../core/transfer/session-document";
-import { count } from "../text";
+import type { DocumentChange } from "../../../core/model/session-document";
+import { count } from "../../terminal/text";
 import { badges, type Html, html } from "./html-text";
 import { changeFlags } from "./words";
 

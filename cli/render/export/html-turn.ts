@@ -1,5 +1,5 @@
-import { preview } from "../../../core/model/transcript";
-import type { DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
+import { preview } from "../../../core/base/text";
+import type { DocumentItem, DocumentTurn } from "../../../core/model/session-document";
 import { changesHtml } from "./html-diff";
 import { badges, factList, type Html, html, preformatted, renderPrompt, renderReply } from "./html-text";
 import { attachmentNames, callOf, itemFlags, turnFacts, turnFlags } from "./words";

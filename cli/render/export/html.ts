@@ -1,7 +1,6 @@
-/** One page that needs nothing else and can do nothing: its policy allows only its own style sheet. */
-import { preview } from "../../../core/model/transcript";
+import { preview } from "../../../core/base/text";
+import type { DocumentTurn } from "../../../core/model/session-document";
 import type { SessionExport } from "../../../core/transfer/export/session";
-import type { DocumentTurn } from "../../../core/transfer/session-document";
 import styleSheet from "../../../templates/export.css" with { type: "text" };
 import { type Extent, extentOf, lineCounts } from "./html-diff";
 import { badges, factList, Html, html } from "./html-text";

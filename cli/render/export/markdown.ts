@@ -1,6 +1,6 @@
-import { preview } from "../../../core/model/transcript";
+import { preview } from "../../../core/base/text";
+import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/model/session-document";
 import type { SessionExport } from "../../../core/transfer/export/session";
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
 import { codeSpan, contained, fenced, literal, quoted } from "./markdown-text";
 import {
   attachmentNames,

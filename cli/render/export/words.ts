@@ -1,9 +1,8 @@
-/** The wording that the Markdown and HTML exports share. Nothing here is escaped yet. */
-import { PREVIEW_LENGTH, preview } from "../../../core/model/transcript";
+import { PREVIEW_LENGTH, preview } from "../../../core/base/text";
+import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/model/session-document";
 import type { Header } from "../../../core/transfer/export/session";
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/transfer/session-document";
+import { showBytes, showDuration, showTokens } from "../../terminal/text";
 import { gist } from "../conversation";
-import { showBytes, showDuration, showTokens } from "../text";
 
 export const TRUNCATED = "This export is truncated: some content was cut or left out.";
 

@@ -1,9 +1,11 @@
 /** How the user's command fared on each turn, in words. */
-import { nameUpToFive } from "../../../core/errors";
+
+import { nameUpToFive } from "../../../core/base/errors";
 import { isFailure, type TurnChecks, type TurnResult } from "../../../core/replay/check-turns";
 import type { Run } from "../../../core/replay/shell";
-import { type Colors, inert } from "../../ui";
-import { count, cut, indent, showDuration, showPath } from "../text";
+import { quotePath } from "../../../git/base/quote-path";
+import { count, cut, indent, showDuration } from "../../terminal/text";
+import { type Colors, inert } from "../../terminal/ui";
 
 const WORDS = { conflict: "conflicts", applied: "applies", no_snapshot: "no snapshot", not_run: "not run" };
 
@@ -27,7 +29,7 @@ export function outputOf({ output }: Run): string {
 
 /** The command's output, or the paths that conflict. */
 export function evidenceOf({ run, conflicts = [] }: TurnResult): string {
-  return run ? outputOf(run) : inert(conflicts.map(({ path, kind }) => `${showPath(path)} (${kind})`).join("\n"));
+  return run ? outputOf(run) : inert(conflicts.map(({ path, kind }) => `${quotePath(path)} (${kind})`).join("\n"));
 }
 
 /** Lines are printed as they come, so the columns have set widths. */
@@ -36,7 +38,7 @@ export function showResult(result: TurnResult, width: number | undefined, { red,
   const paint = isFailure(result) ? red : status === "passed" || status === "applied" ? green : dim;
   const cells = [String(turn.number).padStart(4), paint(resultWords(result).padEnd(12)), runTime(run).padStart(5)];
   const line = [...cells, inert(turn.preview)].join("  ");
-  const dropped = droppedEdits && `left out, as they conflict: edits to ${nameUpToFive(droppedEdits.map(showPath))}`;
+  const dropped = droppedEdits && `left out, as they conflict: edits to ${nameUpToFive(droppedEdits.map(quotePath))}`;
   return [...(dropped ? [dim(`      ${inert(dropped)}`)] : []), width ? cut(line, width) : line];
 }
 

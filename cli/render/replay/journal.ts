@@ -1,12 +1,13 @@
 /** What the fold of a recording showed, in words. */
+
+import { preview } from "../../../core/base/text";
+import type { RecordingHeader } from "../../../core/model/recording-format";
 import { titleOf } from "../../../core/model/state";
-import { preview } from "../../../core/model/transcript";
 import type { Replay, ReplayedTurn } from "../../../core/replay/fold";
-import type { RecordingHeader } from "../../../core/replay/format";
 import type { SessionReport } from "../../../core/replay/verdict";
-import { type Colors, inert } from "../../ui";
+import { count, showTime, table } from "../../terminal/text";
+import { type Colors, inert } from "../../terminal/ui";
 import { showConversation } from "../conversation";
-import { count, showTime, table } from "../text";
 import { turnRemarks } from "../turn";
 
 /** As far as a `Date` with a four-digit year goes. A file can say anything. */
@@ -16,9 +17,9 @@ function timeOf(at: number): string {
   return at > 0 && at < LAST_TIME ? showTime(at) : "an unknown time";
 }
 
-export function sessionTitle({ head, header }: Replay): string {
-  const title = head && titleOf(head);
-  return preview(`Session ${head?.id ?? header?.session ?? "without a start"}${title ? `: ${title}` : ""}`, 160);
+export function sessionTitle({ head: state, header }: Replay): string {
+  const title = state && titleOf(state);
+  return preview(`Session ${state?.id ?? header?.session ?? "without a start"}${title ? `: ${title}` : ""}`, 160);
 }
 
 function beginning({ parent, origin, project, turns }: RecordingHeader["history"]): string | undefined {

@@ -5,12 +5,12 @@ import { turnJson } from "../turn";
 
 /** With `withTranscript`, each live turn has its prompt and items. */
 export function reportJson({ replay, setup, results }: SessionReport, withTranscript: boolean) {
-  const { head, turns, ...facts } = replay;
+  const { head: state, turns, ...facts } = replay;
   const transcripts = new Map(withTranscript ? turns.map(({ number, transcript }) => [number, transcript]) : []);
-  const session = head?.id ?? replay.header?.session;
+  const session = state?.id ?? replay.header?.session;
   return {
     session,
-    title: head && titleOf(head),
+    title: state && titleOf(state),
     ...facts,
     firstFailure: results.find(isFailure)?.turn.number ?? null,
     firstConflict: results.find(({ conflicts }) => conflicts)?.turn.number ?? null,

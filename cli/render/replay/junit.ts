@@ -1,6 +1,6 @@
 import { isFailure } from "../../../core/replay/check-turns";
 import { journalFails, type SessionReport } from "../../../core/replay/verdict";
-import { inert } from "../../ui";
+import { inert } from "../../terminal/ui";
 import { evidenceOf, outputOf, resultWords, runWords } from "./checks";
 import { sessionTitle, showVerdict } from "./journal";
 

@@ -2,8 +2,8 @@
 import { isFailure, type TurnResult } from "../../../core/replay/check-turns";
 import { fails, type SessionReport } from "../../../core/replay/verdict";
 import { redactText } from "../../../core/secrets/redact";
-import { inert } from "../../ui";
-import { count } from "../text";
+import { count } from "../../terminal/text";
+import { inert } from "../../terminal/ui";
 import { type Conclusion, conclusions, resultWords, runTime } from "./checks";
 import { findings, sessionTitle } from "./journal";
 

@@ -1,4 +1,4 @@
-import type { AgentAdapter } from "../adapter";
+import type { AgentAdapter } from "../shared/adapter";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
 import { formatReply, parseSignal } from "./signals";

@@ -5,7 +5,7 @@
  *   1 ── 2 ── 3      Claude Code's own rewind writes nothing: prompt 4 just hangs from turn 1
  *   └─── 4
  */
-import { blocksOf, isCompaction, preservedBy, promptOf, type Row } from "./rows";
+import { blocksOf, isCompaction, preservedBy, type Row, typedPrompt } from "./rows";
 
 /** The ids of the prompts that were passed over when `start` was hung from an older row. */
 export function droppedBefore(start: Row, earlier: Iterable<Row>): string[] {
@@ -13,9 +13,9 @@ export function droppedBefore(start: Row, earlier: Iterable<Row>): string[] {
   let parent = start.parentUuid;
   for (const row of earlier) {
     if (row.uuid === parent) {
-      if (row.type === "assistant" || isCompaction(row) || promptOf(row)) return dropped;
+      if (row.type === "assistant" || isCompaction(row) || typedPrompt(row)) return dropped;
       parent = row.parentUuid;
-    } else if (row.promptId && promptOf(row)) dropped.push(row.turnPromptId ?? row.promptId);
+    } else if (row.promptId && typedPrompt(row)) dropped.push(row.turnPromptId ?? row.promptId);
   }
   // A line that breaks off says nothing about what the model still has.
   return parent === null ? dropped : [];

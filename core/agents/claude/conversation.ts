@@ -1,6 +1,6 @@
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
+import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
-import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
 import { subAgentOfCall, subAgentOfNotice, subAgentOfResult } from "./sub-agents";

@@ -1,7 +1,7 @@
 /** Where Claude Code keeps its logs. */
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Place } from "../adapter";
+import type { Place } from "../shared/adapter";
 
 export const FOLDER_NAME_LIMIT = 200;
 

@@ -1,11 +1,11 @@
 import { basename, dirname } from "node:path";
-import { isWithin } from "../../../git/paths";
-import { isFields } from "../../../git/schema";
-import type { Importer, Stretch } from "../../transfer/import/importer";
-import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { badField } from "../../transfer/import/refusals";
-import { stretchesOf, stringIn } from "../../transfer/import/rows";
-import type { Fields, Source } from "../../transfer/import/source";
+import { isWithin } from "../../../git/base/paths";
+import { isFields } from "../../../git/base/schema";
+import type { Importer, Stretch } from "../shared/logs/importer";
+import { inside, logFiles, peek } from "../shared/logs/log-files";
+import { badField } from "../shared/logs/refusals";
+import { stretchesOf, stringIn } from "../shared/logs/rows";
+import type { Fields, Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
 import { Outline, type Turn } from "./outline";

@@ -1,5 +1,5 @@
-import { lstatIfPresent, replaceFile } from "../../../git/disk";
-import type { AgentLauncher, Place } from "../adapter";
+import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
+import type { AgentLauncher, Place } from "../shared/adapter";
 import { folderName, projectsFolder } from "./folders";
 import { rebuildRows } from "./rebuild";
 

@@ -1,11 +1,11 @@
+import { type Conversation, conversationOf } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
-import { type Conversation, conversationOf } from "../../record/conversation";
-import type { LogRange } from "../adapter";
-import { readLogLines } from "../log-lines";
+import type { LogRange } from "../shared/adapter";
+import { readLogLines } from "../shared/log-lines";
 import { droppedBefore, historyBefore } from "./ancestry";
 import { ConversationBuilder } from "./conversation";
 import { earlierRows } from "./earlier-rows";
-import { parseRow, promptOf, type Row, userRowKind } from "./rows";
+import { parseRow, type Row, typedPrompt, userRowKind } from "./rows";
 
 /** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
 const LOG_WAIT_MS = 200;
@@ -59,7 +59,7 @@ function readRange(log: string, { from, promptId, until, withHistory }: LogRange
   // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
   if (first >= 0) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
   // On a busy machine a turn's rows can all come after its Stop, and are then read with no prompt to look for.
-  const opening = rows[first] ?? (from?.log === end.log ? own.find(({ row }) => promptOf(row)) : undefined);
+  const opening = rows[first] ?? (from?.log === end.log ? own.find(({ row }) => typedPrompt(row)) : undefined);
   if (opening && withHistory) addHistory(conversation, historyBefore(opening.row, earlierRows(log, opening.start)));
   else if (opening) conversation.dropped = droppedBefore(opening.row, earlierRows(log, opening.start));
   return {
@@ -86,7 +86,8 @@ export function readLog(log: string, range: LogRange): Conversation | undefined 
 export function findPrompt(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined {
   for (const deadline = performance.now() + LOG_WAIT_MS; ; Bun.sleepSync(10)) {
     const rows = readRows(log, cursor)?.rows.filter(({ row }) => row.promptId === promptId && !row.isMeta);
-    if (rows?.length !== 0 || performance.now() > deadline) return rows?.map(({ row }) => promptOf(row)).find(Boolean);
+    if (rows?.length !== 0 || performance.now() > deadline)
+      return rows?.map(({ row }) => typedPrompt(row)).find(Boolean);
   }
 }
 

@@ -2,8 +2,8 @@
  * Sorts the rows of a whole log into turns. A row belongs to the turn of its parent, and a turn follows the one that its
  * prompt hangs from. So parallel calls, which hang beside the line, stay in their turn, and a rewind shows as a branch.
  */
-import type { Mark } from "../../transfer/import/rows";
-import type { Position } from "../../transfer/import/source";
+import type { Mark } from "../shared/logs/rows";
+import type { Position } from "../shared/logs/source";
 import { isCompaction, type Row, slashCommandOf, textOf, userRowKind } from "./rows";
 
 export interface Turn {

@@ -1,4 +1,4 @@
-import { drop, type NativePart, type OpenRows, partsOfReply, withText } from "../native-parts";
+import { drop, type NativePart, type OpenRows, partsOfReply, withText } from "../shared/native-parts";
 import { blocksOf, parseRow, type Row, textOf, userRowKind } from "./rows";
 
 function partsOf(row: Row, rows: Row[]): NativePart[] {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { readIfPresent } from "../../../git/disk";
-import * as is from "../../../git/schema";
+import { readIfPresent } from "../../../git/base/disk";
+import * as is from "../../../git/base/schema";
 
 /**
  * Esc before the model's first word fires no hook and logs nothing. It shows only in the file where each running

@@ -1,6 +1,6 @@
 /** Joins the stored rows of some turns into one chain that Claude Code can resume. */
 import * as z from "zod/mini";
-import type { StoredTurn } from "../adapter";
+import type { StoredTurn } from "../shared/adapter";
 import { type Block, blocksOf, isCompaction, parseRow, preservedBy, type Row } from "./rows";
 
 const Detached = z.object({ type: z.literal("attachment"), media_type: z.string(), name: z.string() });

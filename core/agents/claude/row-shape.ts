@@ -1,5 +1,5 @@
 /** The shape of a row of Claude Code's log. It is checked by hand, since a schema copies every row, which costs an import dearly. */
-import { isFields } from "../../../git/schema";
+import { isFields } from "../../../git/base/schema";
 
 type Fields = Record<string, unknown>;
 type Maybe<Names extends readonly string[], T> = { [Name in Names[number]]?: T | null };

@@ -1,4 +1,4 @@
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
 import { type Block, isBlockList, type Row, rowIn } from "./row-shape";
 import { isNotice } from "./signals";
 
@@ -48,7 +48,7 @@ export function userRowKind(row: Row): "prompt" | "shell" | "result" | "interrup
 }
 
 /** What the user typed, if the row is a prompt or a slash command that goes to the model. */
-export function promptOf(row: Row): string | undefined {
+export function typedPrompt(row: Row): string | undefined {
   const text = textOf(row.message?.content);
   if (userRowKind(row) === "prompt") return text;
   return text.startsWith("<command-message>") ? slashCommandOf(text) : undefined;

@@ -1,12 +1,12 @@
 import { basename, dirname } from "node:path";
 import commandTemplate from "../../../templates/claude-command.txt" with { type: "text" };
-import type { Workspace } from "../../workspace";
-import type { AgentSetup } from "../adapter";
-import { CommandHooks, type HookSpec } from "../command-hooks";
-import { setExcluded } from "../local-excludes";
-import { mcpEntry } from "../mcp-entry";
-import { OWN_MARK, OwnFile } from "../own-file";
-import { SettingsFile } from "../settings-file";
+import type { Workspace } from "../../store/workspace";
+import type { AgentSetup } from "../shared/adapter";
+import { CommandHooks, type HookSpec } from "../shared/command-hooks";
+import { setExcluded } from "../shared/local-excludes";
+import { mcpEntry } from "../shared/mcp-entry";
+import { OWN_MARK, OwnFile } from "../shared/own-file";
+import { SettingsFile } from "../shared/settings-file";
 import { READING_TOOLS } from "./signals";
 
 const SETTINGS = ".claude/settings.local.json";

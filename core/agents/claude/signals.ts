@@ -1,7 +1,7 @@
-import type { Environment } from "../../../git/environment";
-import * as is from "../../../git/schema";
-import type { Reply, Signal, ToolCall } from "../adapter";
-import { checkPayload, commandHookFields } from "../payload";
+import type { Environment } from "../../../git/base/environment";
+import * as is from "../../../git/base/schema";
+import type { Reply, Signal, ToolCall } from "../shared/adapter";
+import { checkPayload, commandHookFields } from "../shared/payload";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [

@@ -1,4 +1,4 @@
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
 import type { SubAgent } from "../../model/transcript";
 import { textOf } from "./rows";
 import { DELEGATING_TOOLS } from "./signals";

@@ -1,4 +1,4 @@
-import type { AgentAdapter } from "../adapter";
+import type { AgentAdapter } from "../shared/adapter";
 import { hasEnded, readLog } from "./log";
 import { CONTEXT_LIMIT, formatReply, parseSignal } from "./signals";
 

@@ -1,5 +1,5 @@
 /** Codex runs a project's hooks only once the user has trusted the project and each hook. We only read that here. */
-import type { Environment } from "../../../git/environment";
+import type { Environment } from "../../../git/base/environment";
 import { readConfig } from "./config";
 import { type Fields, fieldsOf, listOf } from "./rows";
 

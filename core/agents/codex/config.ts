@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { readIfPresent } from "../../../git/disk";
-import type { Environment } from "../../../git/environment";
+import { readIfPresent } from "../../../git/base/disk";
+import type { Environment } from "../../../git/base/environment";
 import { type Fields, fieldsOf } from "./rows";
 
 export function codexHome(env: Environment): string {

@@ -1,5 +1,5 @@
+import { conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
-import { conversationOf } from "../../record/conversation";
 import { detachImages } from "./images";
 import { nativeRow } from "./native";
 import { countOf, eventOf, type Fields, fieldsOf, listOf, type Row, stringOf, textOf } from "./rows";

@@ -1,6 +1,6 @@
 /** The daemon in which Codex's screen runs its threads. It speaks JSON-RPC over a WebSocket on a Unix socket. */
 import { realpathSync } from "node:fs";
-import type { Environment } from "../../../git/environment";
+import type { Environment } from "../../../git/base/environment";
 import { codexHome } from "./config";
 import { type Fields, fieldsOf, stringOf } from "./rows";
 

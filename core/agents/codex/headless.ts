@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Headless, type HeadlessEvent, looseText, modelFlag } from "../headless";
+import { type Headless, type HeadlessEvent, looseText, modelFlag } from "../shared/headless";
 
 const text = looseText();
 const Item = z.looseObject({

@@ -1,5 +1,4 @@
-/** Images move from rows to `attachments/`, where git stores each once and as it is, and put back on resume. */
-import type { Attachment } from "../../store/turn-commit";
+import type { Attachment } from "../../model/attachment";
 import { type Fields, fieldsOf, stringOf } from "./rows";
 
 export type Image = Attachment & { mime: string };

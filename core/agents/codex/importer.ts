@@ -1,11 +1,11 @@
-import { isWithin } from "../../../git/paths";
-import { isFields } from "../../../git/schema";
-import type { Conversation } from "../../record/conversation";
-import type { Importer, SourceTurn, Stretch, Surroundings } from "../../transfer/import/importer";
-import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { badField } from "../../transfer/import/refusals";
-import { stretchesOf } from "../../transfer/import/rows";
-import type { Source } from "../../transfer/import/source";
+import { isWithin } from "../../../git/base/paths";
+import { isFields } from "../../../git/base/schema";
+import type { Conversation } from "../../model/conversation";
+import type { Importer, LogSearch, SourceTurn, Stretch } from "../shared/logs/importer";
+import { inside, logFiles, peek } from "../shared/logs/log-files";
+import { badField } from "../shared/logs/refusals";
+import { stretchesOf } from "../shared/logs/rows";
+import type { Source } from "../shared/logs/source";
 import { codexHome, readConfig } from "./config";
 import { ConversationBuilder } from "./conversation";
 import { parseAnyRow, promptFormOf, typedText, Upgrade } from "./older-rows";
@@ -32,7 +32,7 @@ class ThreadReader {
   otherRows = 0;
   private readonly seen = new Set<string | undefined>();
 
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly surroundings: LogSearch) {}
 
   /** Returns the header. Turns from the ordinal `end` on are left behind. */
   read(source: Source, end = Number.POSITIVE_INFINITY): Fields {

@@ -1,5 +1,5 @@
-import { replaceFile } from "../../../git/disk";
-import type { AgentLauncher, StoredTurn } from "../adapter";
+import { replaceFile } from "../../../git/base/disk";
+import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { codexHome, readConfig } from "./config";
 import { attachImages } from "./images";
 import { finishRewind, rewind } from "./rewind";

@@ -1,7 +1,7 @@
+import type { Conversation } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
-import type { Conversation } from "../../record/conversation";
-import type { LogRange } from "../adapter";
-import { startOfLog } from "../log-lines";
+import type { LogRange } from "../shared/adapter";
+import { startOfLog } from "../shared/log-lines";
 import { ConversationBuilder } from "./conversation";
 import { historyOf, readRows, revertedThread, revertedTurns } from "./rollouts";
 import { endsTurn, type Row, turnStartedBy } from "./rows";

@@ -1,14 +1,14 @@
 /** Codex keeps its servers in TOML. Ours is a marked block at the end, so that the rest is never rewritten. */
 import { rmdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../../git/disk";
-import { UserError } from "../../errors";
-import type { Workspace } from "../../workspace";
-import type { McpSetup } from "../adapter";
-import { SENDING_VARIABLE } from "../hook";
-import { setExcluded } from "../local-excludes";
-import { OWN_MARK } from "../own-file";
-import { writeInPlace } from "../settings-file";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../../git/base/disk";
+import { UserError } from "../../base/errors";
+import { SENDING_VARIABLE } from "../../base/variables";
+import type { Workspace } from "../../store/workspace";
+import type { McpSetup } from "../shared/adapter";
+import { setExcluded } from "../shared/local-excludes";
+import { OWN_MARK } from "../shared/own-file";
+import { writeInPlace } from "../shared/settings-file";
 import { fieldsOf, stringOf } from "./rows";
 
 const CONFIG = ".codex/config.toml";

@@ -1,6 +1,6 @@
 /** Sorts the rows of a thread into turns. A task without a prompt, such as a compaction, joins the turn before it. */
-import type { Mark } from "../../transfer/import/rows";
-import type { Position, Source } from "../../transfer/import/source";
+import type { Mark } from "../shared/logs/rows";
+import type { Position, Source } from "../shared/logs/source";
 import { promptFormOf } from "./older-rows";
 import { countOf, endsTurn, eventOf, fieldsOf, type Row, turnStartedBy } from "./rows";
 

@@ -1,4 +1,4 @@
-import { drop, type NativePart, type OpenRows } from "../native-parts";
+import { drop, type NativePart, type OpenRows } from "../shared/native-parts";
 import { eventOf, fieldsOf, listOf, parseRow, type Row, textOf } from "./rows";
 
 /** A message is stored twice: for the model, and as an event for the screen. */

@@ -1,7 +1,7 @@
 /** Rewinds the running screen. A revert kills any hook that is running, so a process that outlives ours asks for it. */
-import type { Environment } from "../../../git/environment";
-import { messageOf } from "../../errors";
-import type { Signal } from "../adapter";
+import type { Environment } from "../../../git/base/environment";
+import { messageOf } from "../../base/errors";
+import type { Signal } from "../shared/adapter";
 import { type Request, withDaemon } from "./daemon";
 import { hasEnded } from "./log";
 import { historyOf, noteOwnRevert } from "./rollouts";

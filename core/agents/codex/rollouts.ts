@@ -4,9 +4,9 @@
  */
 import { appendFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { listIfPresent, readIfPresent } from "../../../git/disk";
+import { listIfPresent, readIfPresent } from "../../../git/base/disk";
 import type { LogCursor } from "../../model/state";
-import { readLogLines, startOfLog } from "../log-lines";
+import { readLogLines, startOfLog } from "../shared/log-lines";
 import { countOf, fieldsOf, parseRow, type Row, stringOf, turnStartedBy } from "./rows";
 
 export function readRows(log: string, cursor: LogCursor | undefined, tail?: number) {

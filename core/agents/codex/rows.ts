@@ -1,5 +1,5 @@
 /** The rows of a rollout, Codex's log. The format is internal, so a field of the wrong type counts as absent. */
-import { isFields } from "../../../git/schema";
+import { isFields } from "../../../git/base/schema";
 
 export type Fields = Record<string, unknown>;
 

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, rmdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { listIfPresent, lstatIfPresent } from "../../../git/disk";
-import type { Workspace } from "../../workspace";
-import type { AgentSetup } from "../adapter";
-import { CommandHooks } from "../command-hooks";
-import { setExcluded } from "../local-excludes";
-import { SettingsFile } from "../settings-file";
+import { listIfPresent, lstatIfPresent } from "../../../git/base/disk";
+import type { Workspace } from "../../store/workspace";
+import type { AgentSetup } from "../shared/adapter";
+import { CommandHooks } from "../shared/command-hooks";
+import { setExcluded } from "../shared/local-excludes";
+import { SettingsFile } from "../shared/settings-file";
 import { missingApproval } from "./approval";
 import { mcp } from "./mcp";
 import { CONTEXT_LIMIT } from "./signals";

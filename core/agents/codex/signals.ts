@@ -1,6 +1,6 @@
-import * as is from "../../../git/schema";
-import type { Reply, Signal, ToolCall } from "../adapter";
-import { checkPayload, commandHookFields } from "../payload";
+import * as is from "../../../git/base/schema";
+import type { Reply, Signal, ToolCall } from "../shared/adapter";
+import { checkPayload, commandHookFields } from "../shared/payload";
 import { hasEnded } from "./log";
 
 /** Characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */

@@ -1,8 +1,8 @@
 /** What keeps Gemini CLI from running a project's hooks. It is only ever read. */
 import { dirname } from "node:path";
 import * as z from "zod/mini";
-import { resolveLinks } from "../../../git/disk";
-import type { Place } from "../adapter";
+import { resolveLinks } from "../../../git/base/disk";
+import type { Place } from "../shared/adapter";
 import { geminiHome, readJson } from "./home";
 
 const Switch = z.optional(z.object({ enabled: z.optional(z.boolean()) }));

@@ -1,5 +1,4 @@
-/** Images and documents are taken out of rows into `attachments/`, where git stores each once and as it is. */
-import type { Attachment } from "../../store/turn-commit";
+import type { Attachment } from "../../model/attachment";
 
 export interface Detached extends Attachment {
   mime: string;

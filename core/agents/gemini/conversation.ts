@@ -1,5 +1,5 @@
+import type { Conversation } from "../../model/conversation";
 import { addUsage, type Item, NO_USAGE } from "../../model/transcript";
-import type { Conversation } from "../../record/conversation";
 import { detach } from "./attachments";
 import type { History } from "./history";
 import { isCancellation, itemsOf, usageOf } from "./items";

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import * as z from "zod/mini";
-import { listIfPresent } from "../../../git/disk";
-import { type Headless, looseText, modelFlag } from "../headless";
+import { listIfPresent } from "../../../git/base/disk";
+import { type Headless, looseText, modelFlag } from "../shared/headless";
 import { chatsFolder } from "./home";
 
 const text = looseText();

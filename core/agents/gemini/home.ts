@@ -3,10 +3,10 @@ import { homedir } from "node:os";
 import { basename } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
-import { shortHash } from "../../../git/discovery";
-import { listIfPresent, readIfReadable, replaceFile } from "../../../git/disk";
-import type { Environment } from "../../../git/environment";
-import type { Place } from "../adapter";
+import { listIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
+import type { Environment } from "../../../git/base/environment";
+import { shortHash } from "../../../git/repository/discovery";
+import type { Place } from "../shared/adapter";
 
 const MARKER = ".project_root";
 

@@ -1,4 +1,4 @@
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
 import type { Item, Usage } from "../../model/transcript";
 import { detach } from "./attachments";
 import { slim } from "./history";

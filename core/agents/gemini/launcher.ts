@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { replaceFile } from "../../../git/disk";
-import { preview } from "../../model/transcript";
-import type { AgentLauncher, StoredTurn } from "../adapter";
+import { replaceFile } from "../../../git/base/disk";
+import { preview } from "../../base/text";
+import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { attach } from "./attachments";
 import { chatsFolder, claimChatsFolder } from "./home";
 import { historyBefore } from "./log";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { drop, type NativePart, type OpenRows } from "../native-parts";
+import { drop, type NativePart, type OpenRows } from "../shared/native-parts";
 import { isPrompt, type Message, type Part, partsOf, schemas, textOf, typedText } from "./rows";
 
 const CallPart = z.object({ functionCall: z.object({ id: z.string() }) });

@@ -1,7 +1,7 @@
 /** The rows of Gemini CLI's log. Each is an operation on a list of messages, and a repeated id replaces its message. */
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
 import type { LogCursor } from "../../model/state";
-import { type LogLine, readLogLines } from "../log-lines";
+import { type LogLine, readLogLines } from "../shared/log-lines";
 
 function buildSchemas() {
   const text = is.nullish(is.string());

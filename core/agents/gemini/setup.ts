@@ -1,10 +1,10 @@
-import { lstatIfPresent } from "../../../git/disk";
-import type { Workspace } from "../../workspace";
-import type { AgentSetup } from "../adapter";
-import { CommandHooks } from "../command-hooks";
-import { setExcluded } from "../local-excludes";
-import { mcpEntry } from "../mcp-entry";
-import { SettingsFile } from "../settings-file";
+import { lstatIfPresent } from "../../../git/base/disk";
+import type { Workspace } from "../../store/workspace";
+import type { AgentSetup } from "../shared/adapter";
+import { CommandHooks } from "../shared/command-hooks";
+import { setExcluded } from "../shared/local-excludes";
+import { mcpEntry } from "../shared/mcp-entry";
+import { SettingsFile } from "../shared/settings-file";
 import { pendingApproval } from "./approval";
 import { READING_TOOLS } from "./signals";
 

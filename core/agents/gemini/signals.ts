@@ -1,6 +1,6 @@
-import * as is from "../../../git/schema";
-import type { Reply, Signal, ToolCall } from "../adapter";
-import { checkPayload, commandHookFields } from "../payload";
+import * as is from "../../../git/base/schema";
+import type { Reply, Signal, ToolCall } from "../shared/adapter";
+import { checkPayload, commandHookFields } from "../shared/payload";
 import { DELEGATING_TOOL } from "./items";
 import { newestExchange } from "./log";
 import { typedText } from "./rows";

@@ -1,6 +1,6 @@
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
+import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item, type SubAgent } from "../../model/transcript";
-import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Failure, type Message, type Part, typedText } from "./messages";
 import { attachmentOf, toRow } from "./rows";
 

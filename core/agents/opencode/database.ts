@@ -2,12 +2,12 @@
 import { Database } from "bun:sqlite";
 import { closeSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { lstatIfPresent } from "../../../git/disk";
-import { isWithin } from "../../../git/paths";
-import { messageOf, UserError } from "../../errors";
-import type { FoundLog, Surroundings } from "../../transfer/import/importer";
-import { tooLarge } from "../../transfer/import/refusals";
-import { Source, scratchFile } from "../../transfer/import/source";
+import { lstatIfPresent } from "../../../git/base/disk";
+import { isWithin } from "../../../git/base/paths";
+import { messageOf, UserError } from "../../base/errors";
+import type { FoundLog, LogSearch } from "../shared/logs/importer";
+import { tooLarge } from "../shared/logs/refusals";
+import { Source, scratchFile } from "../shared/logs/source";
 
 /** The pieces of what `opencode export` prints. */
 const INFO = `
@@ -65,7 +65,7 @@ function open(file: string, id: string, limit: number): Source {
   return new Source(name, fd, size);
 }
 
-export function findConversations({ root, env, limit }: Omit<Surroundings, "open">): FoundLog[] {
+export function findConversations({ root, env, limit }: Omit<LogSearch, "open">): FoundLog[] {
   const file = `${env.XDG_DATA_HOME || `${env.HOME || homedir()}/.local/share`}/opencode/opencode.db`;
   if (!lstatIfPresent(file)) return [];
   try {

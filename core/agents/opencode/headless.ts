@@ -1,5 +1,5 @@
-import * as is from "../../../git/schema";
-import { type Headless, modelFlag } from "../headless";
+import * as is from "../../../git/base/schema";
+import { type Headless, modelFlag } from "../shared/headless";
 import { schemas } from "./messages";
 
 const Line = is.object({

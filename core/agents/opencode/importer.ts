@@ -1,10 +1,10 @@
-import { compareText } from "../../../git/paths";
-import * as is from "../../../git/schema";
-import { isFields } from "../../../git/schema";
-import { entriesOf, frameOf } from "../../transfer/import/document";
-import type { Importer, SourceTurn } from "../../transfer/import/importer";
-import { timeOf } from "../../transfer/import/rows";
-import type { Source } from "../../transfer/import/source";
+import { compareText } from "../../../git/base/paths";
+import * as is from "../../../git/base/schema";
+import { isFields } from "../../../git/base/schema";
+import { entriesOf, frameOf } from "../shared/logs/document";
+import type { Importer, SourceTurn } from "../shared/logs/importer";
+import { timeOf } from "../shared/logs/rows";
+import type { Source } from "../shared/logs/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
 

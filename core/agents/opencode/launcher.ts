@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { UserError } from "../../errors";
-import { preview } from "../../model/transcript";
-import type { AgentLauncher, Place } from "../adapter";
+import { UserError } from "../../base/errors";
+import { preview } from "../../base/text";
+import type { AgentLauncher, Place } from "../shared/adapter";
 import { sessionFile } from "./session-file";
 
 /**

@@ -1,5 +1,5 @@
 /** opencode's messages, as its events and `opencode export` give them. Fields that are not named here are kept. */
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
 
 function buildSchemas() {
   const text = is.optional(is.string());

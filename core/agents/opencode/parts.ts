@@ -1,4 +1,4 @@
-import { drop, type NativePart, type OpenRows } from "../native-parts";
+import { drop, type NativePart, type OpenRows } from "../shared/native-parts";
 import { type Message, type Part, storedMessages, typedText } from "./messages";
 
 function replyPart(part: Part, parts: Part[]): NativePart[] {

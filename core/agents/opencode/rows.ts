@@ -1,5 +1,4 @@
-/** A message as it is stored for a resume, and the way back. */
-import type { Attachment } from "../../store/turn-commit";
+import type { Attachment } from "../../model/attachment";
 import type { Message, Part } from "./messages";
 
 const STORED_URL = "attachment:";

@@ -1,7 +1,7 @@
 /** Recorded turns as a new session, in the format that `opencode import` reads. */
 import { randomBytes } from "node:crypto";
-import { preview } from "../../model/transcript";
-import type { StoredTurn } from "../adapter";
+import { preview } from "../../base/text";
+import type { StoredTurn } from "../shared/adapter";
 import { isCompaction, type Message, stemOf, storedMessages } from "./messages";
 import { fromRow } from "./rows";
 

@@ -1,6 +1,6 @@
 import template from "../../../templates/opencode-plugin.txt" with { type: "text" };
-import { extensionSetup } from "../extension-setup";
-import { mcpEntry } from "../mcp-entry";
+import { extensionSetup } from "../shared/extension-setup";
+import { mcpEntry } from "../shared/mcp-entry";
 import { READING_TOOLS } from "./signals";
 
 export const setup = extensionSetup({

@@ -1,8 +1,8 @@
 /** The payloads of our plugin, `templates/opencode-plugin.txt`. */
 
-import * as is from "../../../git/schema";
-import type { Signal, ToolCall } from "../adapter";
-import { checkPayload } from "../payload";
+import * as is from "../../../git/base/schema";
+import type { Signal, ToolCall } from "../shared/adapter";
+import { checkPayload } from "../shared/payload";
 import { conversationFrom } from "./conversation";
 import { schemas, stemOf, typedText } from "./messages";
 

@@ -1,4 +1,4 @@
-import type { AgentAdapter } from "../adapter";
+import type { AgentAdapter } from "../shared/adapter";
 import { readLog } from "./log";
 import { parseSignal } from "./signals";
 

@@ -1,5 +1,5 @@
+import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
-import { type Conversation, conversationOf } from "../../record/conversation";
 import { type Block, type Message, mapBlocks, OMITTED, PROMPT_MARK, type Row, textOf } from "./rows";
 
 type Attached = Pick<Item, "attachments">;

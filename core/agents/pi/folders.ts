@@ -1,7 +1,7 @@
 /** Where pi keeps its own files. */
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Environment } from "../../../git/environment";
+import type { Environment } from "../../../git/base/environment";
 
 function expand(path: string, env: Environment): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => env.HOME || homedir()));

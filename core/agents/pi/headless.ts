@@ -1,5 +1,12 @@
 import * as z from "zod/mini";
-import { type Headless, type HeadlessEvent, type HeadlessPrompt, looseText, modelFlag, resultText } from "../headless";
+import {
+  type Headless,
+  type HeadlessEvent,
+  type HeadlessPrompt,
+  looseText,
+  modelFlag,
+  resultText,
+} from "../shared/headless";
 import { endingOf } from "./conversation";
 import { type Message, parseMessage } from "./rows";
 

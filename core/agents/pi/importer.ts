@@ -1,11 +1,11 @@
 import { basename, dirname } from "node:path";
-import { isWithin } from "../../../git/paths";
-import { isFields } from "../../../git/schema";
-import type { Importer, SourceTurn, Stretch } from "../../transfer/import/importer";
-import { inside, logFiles, peek } from "../../transfer/import/log-files";
-import { malformed } from "../../transfer/import/refusals";
-import { type Mark, stretchesOf, stringIn } from "../../transfer/import/rows";
-import type { Fields, Source } from "../../transfer/import/source";
+import { isWithin } from "../../../git/base/paths";
+import { isFields } from "../../../git/base/schema";
+import type { Importer, SourceTurn, Stretch } from "../shared/logs/importer";
+import { inside, logFiles, peek } from "../shared/logs/log-files";
+import { malformed } from "../shared/logs/refusals";
+import { type Mark, stretchesOf, stringIn } from "../shared/logs/rows";
+import type { Fields, Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { sessionsFolder } from "./folders";
 import { flawOf, PROMPT_MARK, parseRow } from "./rows";

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { lstatIfPresent, replaceFile } from "../../../git/disk";
-import type { AgentLauncher, StoredTurn } from "../adapter";
+import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
+import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { sessionsFolder } from "./folders";
 import { type Block, mapBlocks, OMITTED, parseRow, type Row } from "./rows";
 

@@ -1,6 +1,6 @@
-import type { Conversation } from "../../record/conversation";
-import type { LogRange } from "../adapter";
-import { readLogLines, startOfLog } from "../log-lines";
+import type { Conversation } from "../../model/conversation";
+import type { LogRange } from "../shared/adapter";
+import { readLogLines, startOfLog } from "../shared/log-lines";
 import { ConversationBuilder } from "./conversation";
 import { PROMPT_MARK, parseRow, type Row } from "./rows";
 

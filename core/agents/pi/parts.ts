@@ -1,4 +1,4 @@
-import { type NativePart, type OpenRows, partsOfReply, withText } from "../native-parts";
+import { type NativePart, type OpenRows, partsOfReply, withText } from "../shared/native-parts";
 import { OMITTED, parseRow, type Row, textOf } from "./rows";
 
 function partsOf({ message }: Row): NativePart[] {

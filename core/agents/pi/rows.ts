@@ -1,5 +1,5 @@
 /** The rows of pi's session file: a header, then entries that form a tree by `id` and `parentId`. */
-import * as is from "../../../git/schema";
+import * as is from "../../../git/base/schema";
 
 /** The entry that our extension writes before each prompt. Its id is the prompt's id. */
 export const PROMPT_MARK = "mendcode-prompt";

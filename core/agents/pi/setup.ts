@@ -1,7 +1,7 @@
 import template from "../../../templates/pi-extension.txt" with { type: "text" };
-import { extensionSetup } from "../extension-setup";
-import { mcpEntry } from "../mcp-entry";
-import { OUR_COMMAND } from "../our-command";
+import { extensionSetup } from "../shared/extension-setup";
+import { mcpEntry } from "../shared/mcp-entry";
+import { OUR_COMMAND } from "../shared/our-command";
 import { isTrusted } from "./trust";
 
 const APPROVAL =

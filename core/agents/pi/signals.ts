@@ -1,9 +1,9 @@
 /** What `templates/pi-extension.txt` sends. */
 
-import type { Environment } from "../../../git/environment";
-import * as is from "../../../git/schema";
-import type { Signal, ToolCall } from "../adapter";
-import { checkPayload } from "../payload";
+import type { Environment } from "../../../git/base/environment";
+import * as is from "../../../git/base/schema";
+import type { Signal, ToolCall } from "../shared/adapter";
+import { checkPayload } from "../shared/payload";
 import { endingOf } from "./conversation";
 import { parseMessage, textOf } from "./rows";
 

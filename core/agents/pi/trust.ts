@@ -1,8 +1,8 @@
 /** pi loads a project's extensions only once the user trusts its folder. This reads that decision and never makes it. */
 import { dirname } from "node:path";
 import * as z from "zod/mini";
-import { readIfPresent } from "../../../git/disk";
-import type { Environment } from "../../../git/environment";
+import { readIfPresent } from "../../../git/base/disk";
+import type { Environment } from "../../../git/base/environment";
 import { agentFolder } from "./folders";
 
 function readSettings(file: string): Record<string, unknown> {

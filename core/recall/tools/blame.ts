@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { UserError } from "../../base/errors";
 import { type BlamedLine, blame } from "../../blame/blame";
-import { UserError } from "../../errors";
-import { requireSession } from "../../history/sessions";
+import { requireSession } from "../../store/sessions";
 import { isShown, timeOf } from "../shown";
 import { NUMBER, option, recallTool, TEXT, worktreePath } from "./tool";
 

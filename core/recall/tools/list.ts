@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { requireSession } from "../../history/sessions";
-import { findSessions } from "../../organise/list";
-import { parseQuery, splitQuery } from "../../organise/query";
+import { findSessions } from "../../query/list";
+import { parseQuery, splitQuery } from "../../query/session-filter";
+import { requireSession } from "../../store/sessions";
 import { shownTitle, timeOf } from "../shown";
 import { OFFSET, option, recallTool } from "./tool";
 
@@ -19,7 +19,7 @@ export const listSessions = recallTool({
   async run({ query = "", offset = 0 }, access) {
     const { workspace } = access;
     // Matched against the title that is shown, or a query could spell out one that is not.
-    const open = (await findSessions(workspace, { readOnly: true })).sessions
+    const open = (await findSessions(workspace.host, workspace)).sessions
       .filter(({ id }) => access.relationTo(id))
       .map((entry) => ({ ...entry, title: shownTitle(requireSession(workspace.repository, entry.id)) }))
       .filter(parseQuery(splitQuery(query)));

@@ -4,7 +4,7 @@ import { MAX_NOTES, readNotes, writeNotes } from "../../organise/notes";
 import { linkPullRequest } from "../../organise/pull-request";
 import { renameSession } from "../../organise/rename";
 import { settleFromInside, settleSession } from "../../organise/settle";
-import { sessionStats } from "../../organise/stats";
+import { sessionStats } from "../../query/stats";
 import { option, recallTool, SESSION, TEXT } from "./tool";
 
 const MAX_FILES = 100;
@@ -50,8 +50,8 @@ export const rename = recallTool({
   changes: "session",
   input: z.object({ session: SESSION, title: z.string().check(z.regex(/\S/)) }),
   run({ session, title }, access) {
-    const { head } = renameSession(access.workspace, access.changeable(session), title);
-    return { session: head.id, title: head.title };
+    const { state } = renameSession(access.workspace, access.changeable(session), title);
+    return { session: state.id, title: state.title };
   },
 });
 
@@ -64,8 +64,8 @@ export const link = recallTool({
     pullRequest: option(TEXT, "Its number or URL (default: that of the session's branch)"),
   }),
   async run({ session, pullRequest }, access) {
-    const { head } = await linkPullRequest(access.workspace, access.changeable(session), pullRequest);
-    return { session: head.id, pullRequest: head.pullRequest };
+    const { state } = await linkPullRequest(access.workspace, access.changeable(session), pullRequest);
+    return { session: state.id, pullRequest: state.pullRequest };
   },
 });
 
@@ -78,7 +78,7 @@ export const settle = recallTool({
   input: z.object({ session: SESSION, reason: option(z.string(), "One line") }),
   run({ session, reason }, access) {
     const id = access.changeable(session);
-    const { head } = (id === access.own ? settleFromInside : settleSession)(access.workspace, id, reason);
-    return { session: id, settled: true, reason: head.archived?.reason };
+    const { state } = (id === access.own ? settleFromInside : settleSession)(access.workspace, id, reason);
+    return { session: id, settled: true, reason: state.archived?.reason };
   },
 });

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { UserError } from "../../errors";
+import { UserError } from "../../base/errors";
 import type { Journal } from "../../store/journal";
 import { type Message, messagesOf } from "../messages";
 import { isShown, shownTitle, shownTurns, timeOf } from "../shown";

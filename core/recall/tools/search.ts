@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import type { Repository } from "../../../git/repository";
-import { changedPaths } from "../../history/diff";
-import { requireSession } from "../../history/sessions";
+import type { Repository } from "../../../git/repository/repository";
+import { changedPaths } from "../../changes/diff";
 import { searchable } from "../../index/contents";
 import { literalQuery, type Query, snippetOf, weightOf, wordsOf } from "../../index/query";
 import { type Hit, search } from "../../index/search";
+import { requireSession } from "../../store/sessions";
 import { type Message, messagesOf, stringsIn } from "../messages";
 import { isShown, timeOf } from "../shown";
 import { OFFSET, option, recallTool, TEXT, worktreePath } from "./tool";

@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
 import * as z from "zod/mini";
-import { UserError } from "../../errors";
+import { UserError } from "../../base/errors";
 import type { Access } from "../access";
 import { safeValue } from "../shown";
 

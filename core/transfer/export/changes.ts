@@ -1,12 +1,13 @@
 /** A turn's diff as it may be shown to others. Snapshots hold files exactly, secrets included. */
+
+import { isBinary } from "../../../git/base/text";
+import { patchOf } from "../../../git/diff/patch";
 import type { ObjectStore } from "../../../git/objects/store";
-import { patchOf } from "../../../git/patch";
-import { isBinary } from "../../../git/text";
-import { changesBetween } from "../../history/diff";
-import { appliedCommit } from "../../history/turn-changes";
+import { changesBetween } from "../../changes/diff";
+import { appliedCommit } from "../../changes/turn-changes";
+import type { DocumentChange } from "../../model/session-document";
 import type { TurnRecord } from "../../model/state";
 import { type Mask, redactText } from "../../secrets/redact";
-import type { DocumentChange } from "../session-document";
 import type { Withholding } from "./withheld";
 
 /**

@@ -1,5 +1,5 @@
 /** Shortens what is too long to read, and says in its place how much is gone. */
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../session-document";
+import type { DocumentChange, DocumentItem, DocumentTurn } from "../../model/session-document";
 
 export interface Cap {
   lines: number;

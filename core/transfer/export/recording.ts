@@ -1,7 +1,7 @@
 import { recordingLines } from "../../replay/write";
 import { redactValue } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
-import type { Workspace } from "../../workspace";
+import type { Workspace } from "../../store/workspace";
 
 /** A secret that was stored stays out of a recording too, although its hashes may then no longer fit. */
 export function* redactedRecording(workspace: Workspace, journal: Journal, onSecret: () => void): Generator<string> {

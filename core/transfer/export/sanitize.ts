@@ -2,7 +2,7 @@
  * Keeps a session's shape and none of its content. What stays is listed field by field, so that a new field is
  * dropped until someone decides otherwise.
  */
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../session-document";
+import type { DocumentChange, DocumentItem, DocumentTurn } from "../../model/session-document";
 import type { Header } from "./session";
 
 /** That a text is absent or empty is part of the shape. */

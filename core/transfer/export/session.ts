@@ -1,20 +1,20 @@
 /** A session made ready to leave: redacted, trimmed, and read one turn at a time. Every format is written from it. */
 import type { ObjectStore } from "../../../git/objects/store";
-import { asUserError } from "../../errors";
-import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
-import type { Item } from "../../model/transcript";
-import { type Mask, redactText, redactValue } from "../../secrets/redact";
-import type { Journal } from "../../store/journal";
-import { sessionHome } from "../../store/local";
-import { readTranscript } from "../../store/turn-commit";
-import type { Workspace } from "../../workspace";
+import { asUserError } from "../../base/errors";
 import {
   type DocumentChange,
   type DocumentItem,
   type DocumentTurn,
   SESSION_FORMAT,
   type SessionDocument,
-} from "../session-document";
+} from "../../model/session-document";
+import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
+import type { Item } from "../../model/transcript";
+import { type Mask, redactText, redactValue } from "../../secrets/redact";
+import type { Journal } from "../../store/journal";
+import { sessionHome } from "../../store/local";
+import { readTranscript } from "../../store/turn-commit";
+import type { Workspace } from "../../store/workspace";
 import { redactedChanges } from "./changes";
 import { type Caps, cutTurn } from "./cut";
 import { Sanitizer } from "./sanitize";
@@ -50,7 +50,7 @@ export class SessionExport {
     private readonly journal: Journal,
     private readonly options: ExportOptions,
   ) {
-    const { head } = journal;
+    const { state } = journal;
     this.objects = repository.objects;
     // A secret keeps the number that it has in the conversation. New numbers are not saved.
     this.mask = journal.secrets.mask;
@@ -58,12 +58,12 @@ export class SessionExport {
     this.sanitizer = options.sanitize ? new Sanitizer() : undefined;
     const whole: Header = {
       format: SESSION_FORMAT,
-      sessionId: head.id,
-      title: titleOf(head),
-      directory: head.origin?.directory ?? sessionHome.read(repository, head.id)?.directory ?? repository.root,
+      sessionId: state.id,
+      title: titleOf(state),
+      directory: state.origin?.directory ?? sessionHome.read(repository, state.id)?.directory ?? repository.root,
       exportedAt: host.now(),
-      createdAt: head.createdAt,
-      tags: head.tags,
+      createdAt: state.createdAt,
+      tags: state.tags,
     };
     const header = this.redact(trimHeader(whole, options.omit ?? {}));
     this.header = this.sanitizer?.header(header) ?? header;

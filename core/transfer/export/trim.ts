@@ -1,5 +1,5 @@
 /** What the user asked to leave out. */
-import type { DocumentTurn } from "../session-document";
+import type { DocumentTurn } from "../../model/session-document";
 import type { Header } from "./session";
 
 export type Omissions = Partial<Record<"reasoning" | "tools" | "diffs" | "metadata" | "timestamps", boolean>>;

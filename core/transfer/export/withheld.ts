@@ -1,8 +1,9 @@
 /** Files of which any line may be a secret, whatever its shape. They are those that `push` refuses too. */
+
+import { parentPath } from "../../../git/base/paths";
 import { readCommit } from "../../../git/objects/commit";
 import { FOLDER, TreeReader } from "../../../git/objects/tree";
-import { parentPath } from "../../../git/paths";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { snapshotOf } from "../../../git/snapshot/view";
 import type { TurnRecord } from "../../model/state";

@@ -1,7 +1,7 @@
 import { closeSync, writeFileSync } from "node:fs";
-import { asUserError, messageOf, UserError } from "../../errors";
-import { tooLarge } from "./refusals";
-import { Source, scratchFile } from "./source";
+import { tooLarge } from "../../agents/shared/logs/refusals";
+import { Source, scratchFile } from "../../agents/shared/logs/source";
+import { asUserError, messageOf, UserError } from "../../base/errors";
 
 const PATIENCE_SECONDS = 20;
 const BY_HAND = "Download it yourself, and import the file.";

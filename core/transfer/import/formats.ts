@@ -3,11 +3,11 @@ import { importer as codex } from "../../agents/codex/importer";
 import { importer as gemini } from "../../agents/gemini/importer";
 import { importer as opencode } from "../../agents/opencode/importer";
 import { importer as pi } from "../../agents/pi/importer";
-import { UserError } from "../../errors";
-import type { Importer } from "./importer";
+import type { Importer } from "../../agents/shared/logs/importer";
+import { stringIn } from "../../agents/shared/logs/rows";
+import type { Source } from "../../agents/shared/logs/source";
+import { UserError } from "../../base/errors";
 import { importer as mendcode } from "./own-format";
-import { stringIn } from "./rows";
-import type { Source } from "./source";
 
 export const IMPORTERS: readonly Importer[] = [mendcode, claude, codex, pi, opencode, gemini];
 export const FORMATS = IMPORTERS.map(({ name }) => name).join(", ");

@@ -2,15 +2,17 @@
  * An import writes one pack without holding the repository's lock, so that no hook waits for it. Only once every log
  * has been read does it take the lock, name the pack and move the journals.
  */
-import { lockRepository } from "../../../git/lock";
+
 import { OUR_PACKS } from "../../../git/maintenance/inventory";
 import { PackWriter } from "../../../git/objects/pack-writer";
-import { shareNewFiles } from "../../../git/sharing";
-import { UserError } from "../../errors";
-import { type Origin, titleOf } from "../../model/state";
+import { lockRepository } from "../../../git/repository/lock";
+import { shareNewFiles } from "../../../git/repository/shared-permissions";
+import { UserError } from "../../base/errors";
+import { type ImportSource, titleOf } from "../../model/state";
+import { locked } from "../../record/lock";
 import { JOURNALS, type Journal } from "../../store/journal";
 import { adoptSession, currentSessionId } from "../../store/local";
-import { locked, type Workspace } from "../../workspace";
+import type { Workspace } from "../../store/workspace";
 import { KnownSessions } from "./known-sessions";
 import { stage } from "./stage";
 import { type Failure, type OpenLog, type Survey, survey } from "./survey";
@@ -32,7 +34,7 @@ export interface ImportedSession {
   state: "created" | "updated" | "unchanged";
   title: string;
   source: string;
-  origin: Origin;
+  origin: ImportSource;
   skipped: Skipped;
   notes: string[];
 }
@@ -60,10 +62,10 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
   const twice = recorded ? [`Hooks have recorded it too, in session ${recorded.id}.`] : [];
   const session: ImportedSession = {
     id: journal.id,
-    turns: journal.head.liveTurns,
+    turns: journal.state.liveTurns,
     added,
     state: !earlier ? "created" : added > 0 || isRevised ? "updated" : "unchanged",
-    title: titleOf(journal.head),
+    title: titleOf(journal.state),
     source: name,
     origin,
     skipped: {

@@ -1,21 +1,21 @@
 /** Which conversations the repository holds already. */
-import type { Repository } from "../../../git/repository";
-import { allTurns } from "../../history/find-turn";
-import { listSessions } from "../../history/sessions";
+import type { Repository } from "../../../git/repository/repository";
+import type { SourceLog } from "../../agents/shared/logs/importer";
+import { preview } from "../../base/text";
 import { sha256 } from "../../model/fingerprint";
-import type { Origin, TurnRecord } from "../../model/state";
-import { preview } from "../../model/transcript";
+import type { ImportSource, TurnRecord } from "../../model/state";
 import { redactText } from "../../secrets/redact";
+import { allTurns } from "../../store/find-turn";
 import type { Journal } from "../../store/journal";
+import { listSessions } from "../../store/sessions";
 import { boundConversations, conversationKey, deletedConversations } from "../../store/tombstones";
-import type { SourceLog } from "./importer";
 
 /** A source's names are text from outside, so they are stored as they are only where that is surely harmless. */
 export function storedName(name: string): string {
   return /^[\w.:-]{1,80}$/.test(name) && redactText(name, () => "") === name ? name : sha256(name).slice(0, 32);
 }
 
-export function originOf(format: string, { id, directory }: SourceLog): Origin {
+export function originOf(format: string, { id, directory }: SourceLog): ImportSource {
   const redacted = directory && redactText(directory, () => "‹secret›");
   return { format, id: storedName(id), directory: redacted && preview(redacted, 1000) };
 }
@@ -33,7 +33,7 @@ export class KnownSessions {
   constructor(repository: Repository) {
     const sessions = new Map(listSessions(repository).sessions.map((journal) => [journal.id, journal]));
     for (const journal of sessions.values())
-      if (journal.head.origin) this.imported.set(conversationKey(journal.head.origin), journal);
+      if (journal.state.origin) this.imported.set(conversationKey(journal.state.origin), journal);
     for (const { key, session } of boundConversations(repository)) {
       const journal = sessions.get(session);
       if (journal) this.recorded.set(key, journal);
@@ -41,17 +41,17 @@ export class KnownSessions {
     this.deleted = deletedConversations(repository);
   }
 
-  importedFrom(origin: Origin): Journal | undefined {
+  importedFrom(origin: ImportSource): Journal | undefined {
     return this.imported.get(conversationKey(origin));
   }
 
   /** The session in which hooks have recorded that conversation, or from which `resume` wrote it. */
-  recordedFrom(origin: Origin): Journal | undefined {
+  recordedFrom(origin: ImportSource): Journal | undefined {
     return this.recorded.get(conversationKey(origin));
   }
 
   /** Its session was deleted, and no other has taken it up since. */
-  isDeleted(origin: Origin): boolean {
+  isDeleted(origin: ImportSource): boolean {
     const key = conversationKey(origin);
     return this.deleted.has(key) && !this.imported.has(key) && !this.recorded.has(key);
   }

@@ -1,14 +1,14 @@
 /** What a source says of turns that were imported from it before. */
 import type { ObjectStore } from "../../../git/objects/store";
-import { nameTurns } from "../../history/find-turn";
+import type { SourceLog, SourceTurn } from "../../agents/shared/logs/importer";
+import { withinDepth } from "../../agents/shared/logs/refusals";
+import { timeOf } from "../../agents/shared/logs/rows";
 import { revisionTimes, type TurnRecord } from "../../model/state";
 import { addUsage, type Item, NO_USAGE } from "../../model/transcript";
+import { nameTurns } from "../../store/find-turn";
 import type { Journal } from "../../store/journal";
 import { readNativeRows, readTranscript } from "../../store/turn-commit";
-import type { SourceLog, SourceTurn } from "./importer";
 import { storedName } from "./known-sessions";
-import { withinDepth } from "./refusals";
-import { timeOf } from "./rows";
 import { outcomeOf, promptItemId, type TurnWriter } from "./turn-writer";
 
 /** One turn, as it is stored and as its source has it now. */
@@ -117,7 +117,7 @@ interface Sides {
 /** Stages what has become of the turns that were imported before, and says what cannot be taken over. */
 export function catchUp(journal: Journal, writer: TurnWriter, { name, log, known, turns }: Sides) {
   const { objects } = journal.repository;
-  const { events } = journal.head;
+  const { events } = journal.state;
   const notes: string[] = [];
   const shared = [...known].flatMap(([key, record]) => {
     const turn = turns.get(key);
@@ -144,5 +144,5 @@ export function catchUp(journal: Journal, writer: TurnWriter, { name, log, known
   }
   const numbers = abandonedSince(log, known);
   if (numbers.length > 0) journal.append({ type: "rewound", at: writer.clock, numbers });
-  return { isRevised: journal.head.events > events, notes };
+  return { isRevised: journal.state.events > events, notes };
 }

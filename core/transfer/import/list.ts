@@ -1,10 +1,10 @@
-import { preview } from "../../model/transcript";
+import { withinDepth } from "../../agents/shared/logs/refusals";
+import { preview } from "../../base/text";
 import { redactText } from "../../secrets/redact";
-import type { Workspace } from "../../workspace";
+import type { Workspace } from "../../store/workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
-import { withinDepth } from "./refusals";
 import { type Failure, type Survey, survey } from "./survey";
-import { promptOf } from "./turn-writer";
+import { importedPrompt } from "./turn-writer";
 
 export interface ListedLog {
   source: string;
@@ -28,7 +28,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
     const [first] = log.turns;
     const firstPrompt = () => {
       const [stretch] = first?.read() ?? [];
-      return first && stretch ? promptOf(first, stretch.conversation.items) : "";
+      return first && stretch ? importedPrompt(first, stretch.conversation.items) : "";
     };
     logs.push({
       source: name,

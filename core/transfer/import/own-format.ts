@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
-import { isFields } from "../../../git/schema";
-import { type Item, NO_USAGE, OUTCOMES, preview } from "../../model/transcript";
-import { conversationOf } from "../../record/conversation";
-import { DocumentItem, DocumentTurn, SessionDocument } from "../session-document";
-import { entriesOf, frameOf } from "./document";
-import type { Importer, SourceTurn, Stretch } from "./importer";
-import { distinctIds } from "./rows";
-import { promptOf } from "./turn-writer";
+import { isFields } from "../../../git/base/schema";
+import { entriesOf, frameOf } from "../../agents/shared/logs/document";
+import type { Importer, SourceTurn, Stretch } from "../../agents/shared/logs/importer";
+import { distinctIds } from "../../agents/shared/logs/rows";
+import { preview } from "../../base/text";
+import { conversationOf } from "../../model/conversation";
+import { DocumentItem, DocumentTurn, SessionDocument } from "../../model/session-document";
+import { type Item, NO_USAGE, OUTCOMES } from "../../model/transcript";
+import { importedPrompt } from "./turn-writer";
 
 const UNFINISHED = /^(?:running|pending|queued|streaming|started|in.?progress)$/i;
 
@@ -79,7 +80,7 @@ export const importer: Importer = {
       const { turnId: key, agent = "import", label, rewound, changes } = entry;
       const turn = { key, line: position.line, agent, label, rewound, read: () => [stretchOf(reread())] };
       // A title that only stands in for one goes on following the first prompt.
-      if (turns.length === 0) isUntitled = title === preview(promptOf(turn, stretchOf(entry).conversation.items));
+      if (turns.length === 0) isUntitled = title === preview(importedPrompt(turn, stretchOf(entry).conversation.items));
       turns.push(turn);
       secrets = Math.max(secrets, highestSecret(entry));
       hasChanges ||= Boolean(changes?.length);

@@ -1,17 +1,16 @@
-/** Turns one log into events of a new session, or of the one that it was imported as before. */
-import { FORMAT } from "../../../git/snapshot/snapshot";
-import { UserError } from "../../errors";
-import type { Origin, TurnRecord } from "../../model/state";
-import { preview } from "../../model/transcript";
-import type { Progress } from "../../progress";
+import { FORMAT } from "../../../git/base/stored-json";
+import type { SourceLog } from "../../agents/shared/logs/importer";
+import { withinDepth } from "../../agents/shared/logs/refusals";
+import { timeOf } from "../../agents/shared/logs/rows";
+import { UserError } from "../../base/errors";
+import type { Progress } from "../../base/progress";
+import { preview } from "../../base/text";
+import type { ImportSource, TurnRecord } from "../../model/state";
 import { redactText } from "../../secrets/redact";
 import { Journal } from "../../store/journal";
-import { shortId, type Workspace } from "../../workspace";
-import type { SourceLog } from "./importer";
+import { shortId, type Workspace } from "../../store/workspace";
 import { importedTurns, storedName } from "./known-sessions";
 import { catchUp, startOf } from "./late-changes";
-import { withinDepth } from "./refusals";
-import { timeOf } from "./rows";
 import { TurnWriter } from "./turn-writer";
 
 /** An event is read whole, so a long session takes several. */
@@ -20,7 +19,7 @@ const TURNS_PER_EVENT = 500;
 export interface Staging {
   name: string;
   log: SourceLog;
-  origin: Origin;
+  origin: ImportSource;
   /** The session that it was imported as before. It is left untouched. */
   earlier: Journal | undefined;
   onProgress: Progress;
@@ -35,14 +34,15 @@ export interface Staged {
   notes: string[];
 }
 
-function start({ host }: Workspace, journal: Journal, log: SourceLog, origin: Origin): void {
+function start({ host }: Workspace, journal: Journal, log: SourceLog, origin: ImportSource): void {
   const title = preview(redactText(log.title ?? "", journal.secrets.mask)) || undefined;
   const at = timeOf(log.startedAt) ?? startOf(log.turns[0]) ?? host.now();
   journal.append({ type: "session_started", at, format: FORMAT, id: journal.id, title, origin });
 }
 
-function requireIdle({ id, head }: Journal): void {
-  if (head.running) throw new UserError("busy", `Session ${id} has a turn running.`, "Import again when it has ended.");
+function requireIdle({ id, state }: Journal): void {
+  if (state.running)
+    throw new UserError("busy", `Session ${id} has a turn running.`, "Import again when it has ended.");
 }
 
 export function stage(workspace: Workspace, { name, log, origin, earlier, onProgress }: Staging): Staged {
@@ -58,7 +58,7 @@ export function stage(workspace: Workspace, { name, log, origin, earlier, onProg
   if (isRevised || fresh.length > 0) requireIdle(journal);
 
   for (let done = 0; done < fresh.length; done += TURNS_PER_EVENT) {
-    const { nextNumber, last, updatedAt } = journal.head;
+    const { nextNumber, last, updatedAt } = journal.state;
     const records = fresh.slice(done, done + TURNS_PER_EVENT).map(([imported, turn], offset): TurnRecord => {
       onProgress(done + offset, fresh.length);
       const number = nextNumber + offset;

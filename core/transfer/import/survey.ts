@@ -1,14 +1,15 @@
 /** Going through logs: one that was named, or those that agents keep of this project. */
-import { asUserError, isDiskFull, type UserError } from "../../errors";
-import type { Origin } from "../../model/state";
-import type { Progress } from "../../progress";
-import type { Workspace } from "../../workspace";
+
+import type { FoundLog, Importer, SourceLog } from "../../agents/shared/logs/importer";
+import { withinDepth } from "../../agents/shared/logs/refusals";
+import { distinctIds } from "../../agents/shared/logs/rows";
+import { Source } from "../../agents/shared/logs/source";
+import { asUserError, isDiskFull, type UserError } from "../../base/errors";
+import type { Progress } from "../../base/progress";
+import type { ImportSource } from "../../model/state";
+import type { Workspace } from "../../store/workspace";
 import { IMPORTERS, sniff, unrecognised } from "./formats";
-import type { FoundLog, Importer, SourceLog } from "./importer";
 import { originOf } from "./known-sessions";
-import { withinDepth } from "./refusals";
-import { distinctIds } from "./rows";
-import { Source } from "./source";
 
 export interface Candidate extends FoundLog {
   /** Absent where the format has to be sniffed. */
@@ -20,7 +21,7 @@ export interface OpenLog {
   modifiedAt: number;
   source: Source;
   log: SourceLog;
-  origin: Origin;
+  origin: ImportSource;
   /** For the work on this log. */
   onProgress: Progress;
 }

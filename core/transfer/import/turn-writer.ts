@@ -1,18 +1,21 @@
 /** Writes the commits of imported turns. They have no snapshot, so each repeats the files of the session's tip. */
-import { emptySnapshot, FORMAT, type Snapshot } from "../../../git/snapshot/snapshot";
+
+import { FORMAT } from "../../../git/base/stored-json";
+import { emptySnapshot, type Snapshot } from "../../../git/snapshot/snapshot";
 import { snapshotOf } from "../../../git/snapshot/view";
-import { conversationDigest } from "../../model/fingerprint";
+import type { SourceTurn, Stretch } from "../../agents/shared/logs/importer";
+import { timeOf } from "../../agents/shared/logs/rows";
+import { preview } from "../../base/text";
+import { type Conversation, redactConversation } from "../../model/conversation";
+import { transcriptHash } from "../../model/fingerprint";
 import type { Span, TurnRecord } from "../../model/state";
-import { addUsage, type Item, NO_USAGE, type Outcome, preview, type Transcript } from "../../model/transcript";
-import { type Conversation, redactConversation } from "../../record/conversation";
+import { addUsage, type Item, NO_USAGE, type Outcome, type Transcript } from "../../model/transcript";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
 import { type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
-import type { Workspace } from "../../workspace";
-import type { SourceTurn, Stretch } from "./importer";
-import { timeOf } from "./rows";
+import type { Workspace } from "../../store/workspace";
 
-export function promptOf(turn: SourceTurn, items: readonly Item[]): string {
+export function importedPrompt(turn: SourceTurn, items: readonly Item[]): string {
   const said = items.filter(({ kind }) => kind === "user_message");
   // An exported revert or merge is only a notice.
   const notice = items.find(({ kind }) => kind === "notice");
@@ -44,7 +47,7 @@ export class TurnWriter {
     private readonly format: string,
   ) {
     const { objects } = workspace.repository;
-    const { tip, updatedAt: at } = journal.head;
+    const { tip, updatedAt: at } = journal.state;
     this.clock = at;
     this.snapshot = tip ? snapshotOf(objects, tip) : emptySnapshot(objects);
     const start = { subject: "Start of session", trailers: { Kind: "start", Snapshot: "none" } };
@@ -75,7 +78,7 @@ export class TurnWriter {
     if (first.at !== undefined && timeOf(first.at) === undefined) this.unreadableTimes++;
     this.clock = Math.max(at, endedAt ?? at);
     const { items } = first.conversation;
-    const prompt = turn.prompt === undefined ? promptOf(turn, items) : this.redact(turn.prompt);
+    const prompt = turn.prompt === undefined ? importedPrompt(turn, items) : this.redact(turn.prompt);
     if (turn.prompt !== undefined)
       items.unshift({ itemId: promptItemId(turnId), kind: "user_message", text: prompt, status: "completed" });
     const { outcome, model } = ending;
@@ -126,7 +129,7 @@ export class TurnWriter {
       ...{ parent: this.tip, at: this.clock, subject, trailers: { ...trailers, Snapshot: "none" } },
       ...{ snapshot: this.snapshot, transcript, native, attachments },
     });
-    return { base: this.tip, commit, hasSnapshot: false, digest: conversationDigest(transcript) };
+    return { base: this.tip, commit, hasSnapshot: false, digest: transcriptHash(transcript) };
   }
 
   private redact(text: string): string {

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
-import { discover } from "../../../git/discovery";
-import { type Host, locked, openWorkspace, type Workspace } from "../../workspace";
+import { discover } from "../../../git/repository/discovery";
+import { locked, openWorkspace } from "../../record/lock";
+import type { Host, Workspace } from "../../store/workspace";
 
 /** A folder that is no repository gets a private one, and keeps it only if something was imported into it. */
 export async function openForImport(host: Host): Promise<Workspace & Disposable> {

@@ -1,15 +1,15 @@
 /** A fetched session is someone else's data. All that later commands take on trust is checked here first. */
-import { damaged } from "../../../git/errors";
+import { damaged } from "../../../git/base/errors";
 import { readCommit } from "../../../git/objects/commit";
 import { OBJECT_ID } from "../../../git/objects/object";
 import type { ObjectStore } from "../../../git/objects/store";
 import type { TreeCheck } from "../../../git/remote/check-objects";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { snapshotOf } from "../../../git/snapshot/view";
-import { ancestorsOf } from "../../family/family";
-import { conversationDigest, sha256 } from "../../model/fingerprint";
-import type { State, TurnRecord } from "../../model/state";
+import { sha256, transcriptHash } from "../../model/fingerprint";
+import type { Session, TurnRecord } from "../../model/state";
 import { fold, IllegalEvent } from "../../model/update";
+import { ancestorsOf } from "../../store/family";
 import { Journal, SESSION_ID } from "../../store/journal";
 import { readSteps } from "../../store/steps";
 import { readTranscriptAt } from "../../store/turn-commit";
@@ -38,7 +38,7 @@ function checkObjects(objects: ObjectStore, { commits, events }: Line, trees: Tr
   if (stray !== undefined) throw damaged(`An event names the commit ${stray}, which is no part of the session.`);
 }
 
-function folded({ header, events }: Line): State | undefined {
+function folded({ header, events }: Line): Session | undefined {
   try {
     return fold([header, ...events]);
   } catch (error) {
@@ -55,7 +55,7 @@ function checkTurn(objects: ObjectStore, { number, turnId, project, projectAfter
   if (!isSound) throw damaged(`Turn ${number} holds a malformed id.`);
   for (const { base, commit, steps, digest } of spans) {
     readSteps(objects, base, steps);
-    if (conversationDigest(readTranscriptAt(objects, commit)) !== digest)
+    if (transcriptHash(readTranscriptAt(objects, commit)) !== digest)
       throw damaged(`The conversation of turn ${number} is not the one that was recorded.`);
   }
 }
@@ -67,14 +67,14 @@ export function checkLine(repository: Repository, line: Line, trees: TreeCheck):
   if (ancestors.includes(id) || ![...ancestors, originOf(header)].every((other) => SESSION_ID.test(other)))
     throw damaged("It names a malformed session as its parent.");
   checkObjects(objects, line, trees);
-  const [state, stored] = [folded(line), new Journal(repository, id, commits.at(-1))];
-  const { nextNumber, notes } = stored.head;
+  const [session, stored] = [folded(line), new Journal(repository, id, commits.at(-1))];
+  const { nextNumber, notes } = stored.state;
   if (nextNumber > MAX_TURN_NUMBER) throw damaged(`It numbers its turns up to ${nextNumber}.`);
-  if (!Bun.deepEquals(state?.head, stored.head) || sha256(stored.notes()) !== (notes?.digest ?? sha256("")))
+  if (!Bun.deepEquals(session?.state, stored.state) || sha256(stored.notes()) !== (notes?.digest ?? sha256("")))
     throw damaged("Its events do not add up to its stored state.");
   for (let number = 0; number <= nextNumber; number++) {
     const turn = stored.turn(number);
-    if (!Bun.deepEquals(state?.turn(number), turn))
+    if (!Bun.deepEquals(session?.turn(number), turn))
       throw damaged(`Its events do not add up to the record of turn ${number}.`);
     if (turn) checkTurn(objects, turn);
   }

@@ -1,6 +1,6 @@
 /** Joins two copies of one line, of which either may lack the other's newest events, files or purged text. */
 import type { ObjectStore } from "../../../git/objects/store";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { sameSnapshot } from "../../../git/snapshot/snapshot";
 import { snapshotOf } from "../../../git/snapshot/view";
 import type { Event } from "../../model/events";

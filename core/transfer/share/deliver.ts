@@ -19,7 +19,7 @@
  *  13. Both sides have numbered secrets. A line goes on from its own count, and a diverged fork starts without its
  *      parent's table, so one number never stands for two values.
  */
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { Journal } from "../../store/journal";
 import { combine, writeLine } from "./combine";
 import { asFork, sharedEvents } from "./diverged";
@@ -44,7 +44,7 @@ export interface Delivery {
 /** Case 7. */
 export function untilIdle(repository: Repository, line: Line): Line {
   const commits = [...line.commits];
-  while (new Journal(repository, line.id, commits.at(-1)).head.running) commits.pop();
+  while (new Journal(repository, line.id, commits.at(-1)).state.running) commits.pop();
   return { ...line, commits, events: line.events.slice(0, commits.length - 1) };
 }
 
@@ -84,10 +84,10 @@ export function deliver(repository: Repository, sender: Line, receiver: Side, re
     const journal = writeLine(repository, line, old ? [old, sender] : [sender]);
     journal.stored = receiver.tips.get(id);
     if (!journal.tip || journal.tip === journal.stored) return { status: "up_to_date", id, newTurns: 0 };
-    const before = journal.stored ? new Journal(repository, id, journal.stored).head.nextNumber : undefined;
+    const before = journal.stored ? new Journal(repository, id, journal.stored).state.nextNumber : undefined;
     const inherited = status === "forked" ? (line.header.parent?.atTurn ?? 0) : 0;
     receiver.tips.set(id, journal.tip);
-    return { status, id, journal, newTurns: journal.head.nextNumber - (before ?? inherited + 1) };
+    return { status, id, journal, newTurns: journal.state.nextNumber - (before ?? inherited + 1) };
   };
 
   const same = kin.find(({ isSameLine }) => isSameLine);

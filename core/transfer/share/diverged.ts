@@ -1,9 +1,10 @@
 /** A line that has parted from the receiver's after `common` events of work becomes a fork of it. */
-import { ancestorsOf } from "../../family/family";
+
+import { preview } from "../../base/text";
 import type { Event } from "../../model/events";
 import { titleOf } from "../../model/state";
-import { preview } from "../../model/transcript";
 import { fold } from "../../model/update";
+import { ancestorsOf } from "../../store/family";
 import { byOutline, divergedId, type Line, originOf, workOf } from "./line";
 
 /** The fork has all of the sender's events, so its undone turns, numbers and redo stay as they are. */
@@ -16,10 +17,10 @@ export function asFork(sender: Line, parent: Line, common: number): Line {
   const header = {
     ...sender.header,
     id,
-    title: `${preview(whole ? titleOf(whole.head) : "", 100)} (diverged)`,
+    title: `${preview(whole ? titleOf(whole.state) : "", 100)} (diverged)`,
     parent: {
       session: parent.id,
-      atTurn: shared?.head.last ?? 0,
+      atTurn: shared?.state.last ?? 0,
       above: ancestorsOf(parent.header),
       diverged: { session: origin, after: common },
     },

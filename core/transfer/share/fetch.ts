@@ -1,19 +1,20 @@
-import { GitError } from "../../../git/errors";
+import { GitError } from "../../../git/base/errors";
 import { TreeCheck } from "../../../git/remote/check-objects";
 import type { Remote } from "../../../git/remote/remote";
-import type { Repository } from "../../../git/repository";
-import { UserError } from "../../errors";
+import type { Repository } from "../../../git/repository/repository";
+import { UserError } from "../../base/errors";
 import { titleOf } from "../../model/state";
+import { locked } from "../../record/lock";
 import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
 import { currentSessionId, LOCAL, sessionHome } from "../../store/local";
 import { registerProject } from "../../store/projects";
-import { locked, type Workspace } from "../../workspace";
+import type { Workspace } from "../../store/workspace";
+import { discard } from "../../upkeep/discard";
 import { checkLine } from "./check";
 import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
-import { discard } from "./discard";
 import { type Line, mayBeLineOf, originOf, readLine } from "./line";
-import { type Outcome, orRefused } from "./outcome";
+import { orRefused, type ShareResult } from "./outcome";
 import { journalsIn, Staging } from "./staging";
 
 export interface FetchOptions {
@@ -28,12 +29,12 @@ const tombstoneOf = (id: string) => `${LOCAL}deleted/${id}`;
 /** The session that a name means, with every line that it has diverged into. */
 function named(repository: Repository, staging: Staging, offered: readonly string[], name: string): string[] {
   const here = Journal.open(repository, name);
-  let matches = here ? [originOf(here.head)] : offered.filter((id) => name !== "" && id.startsWith(name));
+  let matches = here ? [originOf(here.state)] : offered.filter((id) => name !== "" && id.startsWith(name));
   if (matches.includes(name)) matches = [name];
   if (matches.length === 0) {
     // A remote lists only its ids.
     staging.download(offered);
-    const titleAt = (id: string) => titleOf(new Journal(repository, id, staging.tip(id)).head).toLowerCase();
+    const titleAt = (id: string) => titleOf(new Journal(repository, id, staging.tip(id)).state).toLowerCase();
     matches = offered.filter((id) => {
       try {
         return titleAt(id) === name.toLowerCase();
@@ -67,8 +68,8 @@ function checked({ repository }: Workspace, id: string, tip: string, trees: Tree
 function notesOn(repository: Repository, { id, status, journal, differsByPurge }: Delivery): string[] {
   const notes = differsByPurge ? ["One side has purged something. The turns that you had stay as you had them."] : [];
   const isInUse = currentSessionId(repository) === id || sessionHome.read(repository, id) !== undefined;
-  const before = journal?.stored && new Journal(repository, id, journal.stored).head;
-  if (status === "updated" && isInUse && before && before.last !== journal.head.last)
+  const before = journal?.stored && new Journal(repository, id, journal.stored).state;
+  if (status === "updated" && isInUse && before && before.last !== journal.state.last)
     notes.push(`Your files were not changed. \`mendcode fork -s ${id} --worktree\` checks out its own.`);
   return notes;
 }
@@ -80,7 +81,7 @@ function turnsMadeElsewhere({ objects }: Repository, line: Line, kin: ReadonlyMa
   return begun(line).filter((id) => !known.has(id));
 }
 
-function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Side, tip: string): Outcome {
+function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Side, tip: string): ShareResult {
   const { repository } = workspace;
   const { refs } = repository;
   const { outcome, isUnwanted } = locked(workspace, () => {
@@ -95,9 +96,9 @@ function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Si
     journal?.commit();
     if (journal?.tip) held.set(id, journal.tip);
     if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
-    const { head } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
+    const { state } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
     return {
-      outcome: { id, remoteId: line.id, title: titleOf(head), status, turns: head.liveTurns, newTurns, notes },
+      outcome: { id, remoteId: line.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
       isUnwanted: delivery.differsByPurge || status === "deleted",
     };
   });
@@ -106,7 +107,7 @@ function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Si
 }
 
 /** Downloads sessions, checks each, and only then moves its refs. No file of a worktree is written. */
-export function fetchSessions(workspace: Workspace, remote: Remote, { names, deleted }: FetchOptions): Outcome[] {
+export function fetchSessions(workspace: Workspace, remote: Remote, { names, deleted }: FetchOptions): ShareResult[] {
   const { repository, config } = workspace;
   const offered = journalsIn(remote.list([`${JOURNALS}*`]));
   using staging = new Staging(repository, remote);
@@ -123,15 +124,15 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   discard(workspace, staging.tipsOf(all.filter(isPassedOver)));
   const trees = new TreeCheck(repository.objects, config.limits.paths);
   const outcomes = ids.map((id) =>
-    orRefused(id, (): Outcome => {
+    orRefused(id, (): ShareResult => {
       const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
       if (unwanted.has(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
       if (!level.has(id)) {
         const tip = staging.tip(id);
         return accept(workspace, checked(workspace, id, tip, trees), { tips: held, hasDeleted }, tip);
       }
-      const { head } = new Journal(repository, id, held.get(id));
-      return { ...unchanged, title: titleOf(head), status: "up_to_date", turns: head.liveTurns };
+      const { state } = new Journal(repository, id, held.get(id));
+      return { ...unchanged, title: titleOf(state), status: "up_to_date", turns: state.liveTurns };
     }),
   );
   if (outcomes.some(({ status }) => status === "new")) registerProject(repository);

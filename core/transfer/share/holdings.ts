@@ -1,9 +1,9 @@
 /** What a remote holds already, which a push builds on and need not scan. */
-import { GitError } from "../../../git/errors";
+import { GitError } from "../../../git/base/errors";
 import { reachableFrom } from "../../../git/maintenance/reachability";
 import { readCommit } from "../../../git/objects/commit";
 import type { Remote } from "../../../git/remote/remote";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { type Line, mayBeLineOf, originOf } from "./line";
 import { journalsIn, type Staging } from "./staging";
 

@@ -2,11 +2,11 @@
  * A line is one way that a session went: its events, whatever commits they name. Two copies of a line can differ in
  * every commit id, as after `--no-files` or `purge`, so events are told apart by their outlines.
  */
-import { damaged } from "../../../git/errors";
+import { damaged } from "../../../git/base/errors";
 import type { ObjectStore } from "../../../git/objects/store";
 import type { Event, EventOf } from "../../model/events";
 import { sha256 } from "../../model/fingerprint";
-import { readEvents } from "../../upkeep/journal-events";
+import { readEvents } from "../../store/journal-events";
 
 export interface Line {
   id: string;

@@ -1,8 +1,8 @@
-import { asUserError, type ErrorCode } from "../../errors";
+import { asUserError, type ErrorCode } from "../../base/errors";
 import type { Delivery } from "./deliver";
 
 /** What a push or fetch did with one session. */
-export interface Outcome {
+export interface ShareResult {
   /** Its id here. */
   id: string;
   /** Its id on the remote, which differs once it has diverged. */
@@ -17,7 +17,7 @@ export interface Outcome {
 }
 
 /** One bad session does not hold up the others. */
-export function orRefused<T>(id: string, work: () => T): T | Outcome {
+export function orRefused<T>(id: string, work: () => T): T | ShareResult {
   try {
     return work();
   } catch (error) {

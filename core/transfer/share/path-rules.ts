@@ -1,10 +1,11 @@
 /** Which paths of a snapshot `git push` would never have sent as they are. */
+
+import { runGit } from "../../../git/base/system-git";
 import type { Tree } from "../../../git/objects/tree";
 import { FOLDER, TreeReader } from "../../../git/objects/tree";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { Scope } from "../../../git/snapshot/scope";
-import { runGit } from "../../../git/system-git";
 
 /** Nothing says which filters encrypt, so all but LFS are taken to. */
 function mayEncrypt(filter: string): boolean {

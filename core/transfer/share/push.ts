@@ -1,18 +1,18 @@
-import { lineage } from "../../../git/paths";
+import { lineage } from "../../../git/base/paths";
 import type { RefUpdate, Remote } from "../../../git/remote/remote";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
-import { nameUpToFive } from "../../errors";
-import { openSession } from "../../history/open-session";
-import { type Running, titleOf } from "../../model/state";
+import { nameUpToFive } from "../../base/errors";
+import { type RunningTurn, titleOf } from "../../model/state";
+import { openSession } from "../../record/open-session";
 import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
-import type { Workspace } from "../../workspace";
+import type { Workspace } from "../../store/workspace";
+import { discard } from "../../upkeep/discard";
 import { Rewriter, withoutSnapshots } from "./commits";
 import { deliver, untilIdle } from "./deliver";
-import { discard } from "./discard";
 import { BRANCHES, copiesAt, objectsAt, treesOf } from "./holdings";
 import { type Line, readLine } from "./line";
-import { type Outcome, orRefused } from "./outcome";
+import { orRefused, type ShareResult } from "./outcome";
 import { type Cargo, type Finding, Scanner } from "./scan";
 import { journalsIn, Staging } from "./staging";
 
@@ -27,7 +27,7 @@ export interface PushOptions {
 }
 
 /** A session's part of a push that has not been made yet. */
-export interface Parcel extends Outcome, Partial<Cargo> {
+export interface Parcel extends ShareResult, Partial<Cargo> {
   updates?: RefUpdate[];
 }
 
@@ -35,7 +35,7 @@ const PURGED = "One side has purged something. If it was you, --replace takes it
 
 interface Shareable {
   own: Line;
-  running: Running | undefined;
+  running: RunningTurn | undefined;
 }
 
 function withoutFiles(repository: Repository, line: Line): Line {
@@ -43,7 +43,7 @@ function withoutFiles(repository: Repository, line: Line): Line {
   return { ...line, events: line.events.map((event) => withoutSnapshots(event, commit)), commits: [] };
 }
 
-function refusal(findings: readonly Finding[]): Outcome["error"] {
+function refusal(findings: readonly Finding[]): ShareResult["error"] {
   const names = new Set(findings.map(({ path, where }) => path ?? where));
   return {
     code: "invalid_input",
@@ -53,13 +53,13 @@ function refusal(findings: readonly Finding[]): Outcome["error"] {
 }
 
 function readSession(workspace: Workspace, id: string): Shareable {
-  const { repository, head, stored = "" } = openSession(workspace, id);
-  return { own: untilIdle(repository, readLine(repository.objects, id, stored)), running: head.running };
+  const { repository, state, stored = "" } = openSession(workspace, id);
+  return { own: untilIdle(repository, readLine(repository.objects, id, stored)), running: state.running };
 }
 
 /** The session's ref is among them whenever it is behind, as after a push that moved only the journal. */
-function updatesFor({ id, tip, head }: Journal, refs: ReadonlyMap<string, string>): RefUpdate[] {
-  return Object.entries({ [JOURNALS + id]: tip, [SESSIONS + id]: head.tip }).flatMap(([ref, to]) =>
+function updatesFor({ id, tip, state }: Journal, refs: ReadonlyMap<string, string>): RefUpdate[] {
+  return Object.entries({ [JOURNALS + id]: tip, [SESSIONS + id]: state.tip }).flatMap(([ref, to]) =>
     to && to !== refs.get(ref) ? [{ ref, id: to, expected: refs.get(ref) }] : [],
   );
 }
@@ -80,7 +80,7 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
 
   const plan = ({ own, running }: Shareable): Parcel => {
     const { id } = own;
-    const { head } = new Journal(repository, id, own.commits.at(-1));
+    const { state } = new Journal(repository, id, own.commits.at(-1));
     const tips = new Map([...copiesOf(id), ...sending]);
     const line = options.noFiles ? withoutFiles(repository, own) : own;
     const { id: remoteId, journal, differsByPurge, ...result } = deliver(repository, line, { tips }, options.replace);
@@ -89,7 +89,7 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
       ...(running ? [`Turn ${running.number} is still running, and was left out.`] : []),
       ...(differsByPurge && !options.replace ? [PURGED] : []),
     ];
-    const parcel = { id, remoteId, title: titleOf(head), ...result, turns: head.liveTurns, notes };
+    const parcel = { id, remoteId, title: titleOf(state), ...result, turns: state.liveTurns, notes };
     const updates = updatesFor(journal ?? new Journal(repository, remoteId, tips.get(remoteId)), refs);
     if (!journal?.tip) return { ...parcel, updates };
     scanner ??= new Scanner(repository, objectsAt(repository, remote, refs));
@@ -110,7 +110,7 @@ export function sendPush(remote: Remote, parcels: readonly Parcel[]): Parcel[] {
   return parcels.map((parcel) => {
     const reason = parcel.updates?.map(({ ref }) => refused.get(ref)).find((found) => found !== undefined);
     if (reason === undefined) return parcel;
-    const error: Outcome["error"] = reason.includes("stale info")
+    const error: ShareResult["error"] = reason.includes("stale info")
       ? { code: "busy", message: "Someone else pushed it meanwhile.", hint: "Run the command again." }
       : {
           code: "git_failed",

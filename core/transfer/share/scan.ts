@@ -1,8 +1,9 @@
 /** Goes through all that a push would send and the remote lacks: undone turns, steps and the journal included. */
+
+import { childPath } from "../../../git/base/paths";
 import { type Commit, readCommit } from "../../../git/objects/commit";
 import { FOLDER, LINK, readTree } from "../../../git/objects/tree";
-import { childPath } from "../../../git/paths";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { CREDENTIAL_FILES } from "../../secrets/patterns";
 import { credentialLine, recordHoldsCredential } from "./credentials";

@@ -1,12 +1,12 @@
 /** Reaching a remote's sessions. What is downloaded waits under refs of its own, which no other command reads. */
-import { GitError } from "../../../git/errors";
-import { lockRepository } from "../../../git/lock";
+import { GitError } from "../../../git/base/errors";
 import { type Direction, Remotes } from "../../../git/remote/address";
 import { Remote } from "../../../git/remote/remote";
-import type { Repository } from "../../../git/repository";
-import { UserError } from "../../errors";
+import { lockRepository } from "../../../git/repository/lock";
+import type { Repository } from "../../../git/repository/repository";
+import { UserError } from "../../base/errors";
 import { JOURNALS, SESSION_ID } from "../../store/journal";
-import type { Workspace } from "../../workspace";
+import type { Workspace } from "../../store/workspace";
 
 const INCOMING = "refs/mendcode/incoming/";
 

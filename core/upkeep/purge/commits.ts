@@ -1,3 +1,5 @@
+import { isWithin, lineage, parentPath } from "../../../git/base/paths";
+import { prettyJson } from "../../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../../git/objects/commit";
 import type { ObjectStore } from "../../../git/objects/store";
 import {
@@ -11,12 +13,10 @@ import {
   TreeReader,
   writeTree,
 } from "../../../git/objects/tree";
-import { isWithin, lineage, parentPath } from "../../../git/paths";
 import { type Snapshot, snapshotEntries, writeMeta } from "../../../git/snapshot/snapshot";
 import { readMeta, snapshotOf } from "../../../git/snapshot/view";
-import { prettyJson } from "../../../git/stored-json";
-import { UserError } from "../../errors";
-import { preview } from "../../model/transcript";
+import { UserError } from "../../base/errors";
+import { preview } from "../../base/text";
 import { messageBody } from "../../store/local";
 import { readTranscriptAt } from "../../store/turn-commit";
 import { CallBlanker, scrubJson } from "./conversation";

@@ -1,15 +1,15 @@
 import { blobEntry } from "../../../git/objects/tree";
-import type { Repository } from "../../../git/repository";
+import type { Repository } from "../../../git/repository/repository";
 import { type Change, isContent } from "../../../git/snapshot/compare";
-import type { Entry } from "../../../git/snapshot/view";
+import type { SnapshotEntry } from "../../../git/snapshot/view";
 import type { Event } from "../../model/events";
-import { conversationDigest } from "../../model/fingerprint";
+import { transcriptHash } from "../../model/fingerprint";
 import type { Span } from "../../model/state";
 import { Journal } from "../../store/journal";
+import { readEvents } from "../../store/journal-events";
 import { readRestores } from "../../store/restore-log";
+import { writeRestoreLog } from "../../store/restore-log-rewrite";
 import { readTranscriptAt } from "../../store/turn-commit";
-import { readEvents } from "../journal-events";
-import { writeRestoreLog } from "../safety-copies";
 import type { CommitRewriter } from "./commits";
 import { blankDigest, scrubJson } from "./conversation";
 import type { Scrubber } from "./scrubber";
@@ -18,7 +18,7 @@ function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repo
   const optional = (id: string | undefined) => id && commits.commit(id);
   const span = (old: Span): Span => {
     const commit = commits.commit(old.commit);
-    const digest = commit === old.commit ? old.digest : conversationDigest(readTranscriptAt(objects, commit));
+    const digest = commit === old.commit ? old.digest : transcriptHash(readTranscriptAt(objects, commit));
     return { ...old, base: commits.commit(old.base), commit, steps: optional(old.steps), digest };
   };
   switch (event.type) {
@@ -87,7 +87,7 @@ export function rewriteRestores(
   commits: CommitRewriter,
 ): { tip?: string; changed: number } {
   const rewrite = ({ path, from, to }: Change): Change[] => {
-    const side = (entry: Entry | undefined) =>
+    const side = (entry: SnapshotEntry | undefined) =>
       isContent(entry) ? { ...entry, id: commits.blob(entry.id, path) } : entry;
     if (!scrubber.coversPath(path)) return [{ path: scrubber.name(path), from: side(from), to: side(to) }];
     for (const entry of [from, to]) if (isContent(entry)) commits.remove(blobEntry(entry.id), path);

@@ -3,28 +3,29 @@
  * the old objects. Each session is whole at every moment, and running it again completes a run that crashed.
  */
 import { rmSync } from "node:fs";
-import { listIfPresent, readIfPresent, removeIfPresent } from "../../../git/disk";
+import { listIfPresent, readIfPresent, removeIfPresent } from "../../../git/base/disk";
 import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../../git/maintenance/deletion";
 import { localIds } from "../../../git/maintenance/inventory";
 import { lockPacks } from "../../../git/maintenance/packing";
 import { reachability, reachableFrom } from "../../../git/maintenance/reachability";
 import { TreeReader } from "../../../git/objects/tree";
-import type { Repository } from "../../../git/repository";
-import { planUnsentPurge } from "../../drive/purge-unsent";
-import { recapsFolder } from "../../engine/recap-cache";
-import { asUserError, UserError } from "../../errors";
-import { faultLog, strayFaultsFolder } from "../../faults";
-import { requireSession, sessionIds } from "../../history/sessions";
+import type { Repository } from "../../../git/repository/repository";
+import { asUserError, UserError } from "../../base/errors";
+import { faultLog, strayFaultsFolder } from "../../base/faults";
+import { preview } from "../../base/text";
 import { removeIndex } from "../../index/upkeep";
 import { titleOf } from "../../model/state";
-import { preview } from "../../model/transcript";
-import { isAbandoned } from "../../record/abandoned";
+import { isAbandoned } from "../../query/activity";
+import { locked } from "../../record/lock";
 import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
 import { LOCAL } from "../../store/local";
+import { recapsFolder } from "../../store/recap-cache";
+import { ourTips, replaceRef, requireSoundRefs } from "../../store/refs";
 import { RESTORES } from "../../store/restore-log";
-import { locked, type Workspace } from "../../workspace";
+import { requireSession, sessionIds } from "../../store/sessions";
+import type { Workspace } from "../../store/workspace";
 import { forgetScans, removeUnfinishedFiles } from "../gc";
-import { ourTips, replaceRef, requireSoundRefs } from "../refs";
+import { planUnsentPurge } from "../purge-unsent";
 import { CommitRewriter } from "./commits";
 import { rewriteJournal, rewriteRestores } from "./journals";
 import { leftInGit, leftOutside } from "./remainders";
@@ -105,7 +106,7 @@ function inSession<T>(id: string, work: () => T): T {
 
 /** Its end would record the secret again, and take the difference from its purged start for the turn's own change. */
 function requireIdle(journal: Journal): void {
-  if (!journal.head.running || isAbandoned(journal)) return;
+  if (!journal.state.running || isAbandoned(journal)) return;
   throw new UserError(
     "busy",
     `A turn of session ${journal.id} is running, and would record it again. Nothing was changed.`,
@@ -163,7 +164,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     );
     const files = [...commits.files].sort();
     const report: PurgeReport = {
-      sessions: journals.map(({ id, head }) => ({ id, title: titleOf(head) })),
+      sessions: journals.map(({ id, state }) => ({ id, title: titleOf(state) })),
       files: files.map((path) => scrubber.name(path)),
       conversations: unsent.reduce((sum, { prompts }) => sum + prompts, commits.changedTurns.size),
       copies: restores.changed,

@@ -1,10 +1,10 @@
 /** Notes on where purged content remains, out of mendcode's reach. */
-import { lstatIfPresent, readIfReadable } from "../../../git/disk";
+import { lstatIfPresent, readIfReadable } from "../../../git/base/disk";
+import { onDisk } from "../../../git/base/paths";
 import type { Deletion } from "../../../git/maintenance/deletion";
 import { localIds, unfinishedPacks } from "../../../git/maintenance/inventory";
-import { onDisk } from "../../../git/paths";
-import type { Repository } from "../../../git/repository";
-import { nameUpToFive } from "../../errors";
+import type { Repository } from "../../../git/repository/repository";
+import { nameUpToFive } from "../../base/errors";
 import type { Journal } from "../../store/journal";
 import type { CommitRewriter } from "./commits";
 import type { Scrubber } from "./scrubber";
@@ -36,7 +36,7 @@ export function leftOutside(
         "Remove it, or list the file under snapshot.exclude.",
     ),
     ...note(
-      sessions.filter(({ head }) => head.running).map(({ id }) => id),
+      sessions.filter(({ state }) => state.running).map(({ id }) => id),
       (list) => `A turn is open in ${list}, and its conversation is recorded when it ends. Purge again then.`,
     ),
   ];

@@ -1,5 +1,5 @@
-import { decodeName, encodeName, isWithin } from "../../../git/paths";
-import { PREVIEW_LENGTH, preview } from "../../model/transcript";
+import { decodeName, encodeName, isWithin } from "../../../git/base/paths";
+import { PREVIEW_LENGTH, preview } from "../../base/text";
 
 export const MARKER = "‹purged›";
 /** A shorter start or end of the text gives too little away to be worth the false matches. */

@@ -1,0 +1,104 @@
+/**
+ * Usage: bun .ci/layers.ts. Fails if an import runs upward through the layers. Type-only and lazy imports count.
+ * docs/architecture.md says what each layer is for.
+ */
+import { readFileSync } from "node:fs";
+import { posix, resolve } from "node:path";
+
+/**
+ * Lowest first. A file belongs to the longest entry that its path starts with, and may import from its own entry and
+ * from lower layers. Entries that share a layer are siblings, which may not import each other.
+ */
+export const LAYERS: readonly (readonly string[])[] = [
+  ["git/platform"],
+  ["git/base"],
+  ["git/objects"],
+  ["git/refs"],
+  ["git/repository"],
+  ["git/snapshot", "git/history"],
+  ["git/diff"],
+  ["git/merge"],
+  ["git/restore", "git/maintenance"],
+  ["git/remote"],
+
+  ["core/secrets"],
+  ["core/base"],
+  ["core/model", "core/config"],
+  ["core/store"],
+  ["core/agents/shared"],
+  ["core/agents/claude", "core/agents/codex", "core/agents/gemini", "core/agents/opencode", "core/agents/pi"],
+  ["core/agents/registry.ts"],
+  ["core/changes"],
+  ["core/index", "core/context"],
+  ["core/blame"],
+  ["core/query"],
+  ["core/record"],
+  ["core/setup"],
+  ["core/history"],
+  ["core/forks"],
+  ["core/resume", "core/replay", "core/organise"],
+  ["core/recall"],
+  ["core/hooks"],
+  ["core/drivers/shared"],
+  ["core/drivers/engine", "core/drivers/headless"],
+  ["core/drivers/acp"],
+  ["core/send"],
+  ["core/upkeep"],
+  ["core/transfer"],
+
+  ["cli/terminal"],
+  ["cli/framework"],
+  ["cli/render"],
+  ["cli/screen"],
+  ["cli/shared"],
+  ["cli/completion", "cli/mcp"],
+  ["cli/commands"],
+  ["cli/browse"],
+  ["cli/catalogue.ts"],
+  ["cli/dispatch.ts"],
+  ["cli/main.ts"],
+];
+
+/** The package's entry point is the one file that exists to export others. */
+const LIBRARY = "core/replay/library.ts";
+
+interface Place {
+  entry: string;
+  layer: number;
+}
+
+function placeOf(file: string): Place | undefined {
+  return LAYERS.flatMap((entries, layer) => entries.map((entry) => ({ entry, layer })))
+    .filter(({ entry }) => file === entry || file.startsWith(`${entry}/`))
+    .sort((a, b) => b.entry.length - a.entry.length)[0];
+}
+
+/** The source files that a file imports. Read as text, since a transpiler drops the imports of types. */
+function importsOf(file: string, source: string): string[] {
+  const specifiers = source.matchAll(/\b(?:from|import|require)\s*\(?\s*"(\.\.?\/[^"]*)"/g);
+  return Array.from(specifiers, ([, specifier = ""]) => posix.join(posix.dirname(file), specifier))
+    .filter((path) => !path.startsWith("templates/") && path !== "package.json")
+    .map((path) => (path.endsWith(".ts") ? path : `${path}.ts`));
+}
+
+/** What is wrong with one source file, a line for each fault. */
+export function faultsOf(file: string, source: string): string[] {
+  const own = placeOf(file);
+  if (!own) return [`${file} is in no layer. Move it, or add its folder to .ci/layers.ts.`];
+  const faults = importsOf(file, source).flatMap((imported) => {
+    const other = placeOf(imported);
+    if (other && (other.entry === own.entry || other.layer < own.layer)) return [];
+    return [`${file} imports ${imported}, which is not in a layer below ${own.entry}.`];
+  });
+  if (file !== LIBRARY && /^export (?:type )?(?:\*[^;]*|\{[^}]*\}) from /m.test(source))
+    faults.push(`${file} exports another file's names. Import them from where they are defined.`);
+  return faults;
+}
+
+if (import.meta.main) {
+  const root = resolve(import.meta.dir, "..");
+  const files = [...new Bun.Glob("{cli,core,git}/**/*.ts").scanSync(root)].sort();
+  const faults = files.flatMap((file) => faultsOf(file, readFileSync(resolve(root, file), "utf8")));
+  console.error(faults.length > 0 ? faults.join("\n") : `No import runs upward in ${files.length} files.`);
+  process.exit(faults.length > 0 ? 1 : 0);
+}

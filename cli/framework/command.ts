@@ -1,0 +1,101 @@
+import { openWorkspace } from "../../core/record/lock";
+import type { Host, Workspace } from "../../core/store/workspace";
+import type { Ui } from "../terminal/ui";
+
+export interface Option {
+  help: string;
+  short?: string;
+  /** The name of its value. An option without one is a switch. */
+  value?: string;
+  /** The value may be left out. */
+  optional?: true;
+  /** It may be given several times, and its values are a list. */
+  repeats?: true;
+}
+
+export type Options = Record<string, Option>;
+
+export type Flags<O extends Options> = {
+  [Name in keyof O]?: O[Name] extends { optional: true }
+    ? string | true
+    : O[Name] extends { repeats: true }
+      ? string[]
+      : O[Name] extends { value: string }
+        ? string
+        : true;
+};
+
+export const GLOBAL_OPTIONS = {
+  json: { help: "Print one JSON document, and never prompt" },
+  directory: { short: "C", value: "DIR", help: "Run as if started in DIR" },
+  session: { short: "s", value: "ID", help: "A session's id, id prefix or title (default: the current one)" },
+  "no-pager": { help: "Print long output without the pager" },
+  help: { short: "h", help: "Show help" },
+} as const satisfies Options;
+
+export interface Context<O extends Options = Options> {
+  host: Host;
+  ui: Ui;
+  args: string[];
+  /** What follows `--`. */
+  rest: string[];
+  flags: Flags<O> & Flags<typeof GLOBAL_OPTIONS>;
+}
+
+export interface Command<O extends Options = Options> {
+  /** What follows the command's name. */
+  usage: string;
+  details?: string;
+  maxArgs: number;
+  /** What follows `--` is a list of its own, and no more arguments. */
+  takesRest?: boolean;
+  options: O;
+  examples: readonly string[];
+  /** Commands of their own, chosen by the first argument. Without one of them, this command itself runs. */
+  subcommands?: Record<string, Listing>;
+  /** May return an exit status. */
+  run(context: Context<O>): Promise<number | undefined>;
+}
+
+export interface Listing {
+  summary: string;
+  /** It is for reading, so a long result goes through the pager. */
+  pages?: true;
+  load(): Promise<{ default: Command }>;
+}
+
+/** Commands by name, under the headings of the help. */
+export type Catalogue = Record<string, Record<string, Listing>>;
+
+export function command<const O extends Options>(definition: Command<O>): Command<O> {
+  return definition;
+}
+
+/** Exits 2. Without a hint of its own, it points to the command's help. */
+export class UsageError extends Error {
+  constructor(
+    message: string,
+    readonly hint?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function exclusive<F extends object>(flags: F, ...names: (keyof F & string)[]): void {
+  const given = names.filter((name) => flags[name] !== undefined);
+  if (given.length > 1)
+    throw new UsageError(`${given.map((name) => `--${name}`).join(" and ")} cannot be used together.`);
+}
+
+export function wholeNumber(name: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new UsageError(`--${name} takes a whole number from 1 up, not "${text}".`);
+  return Number(text);
+}
+
+/** For commands that an invalid config should stop. Those that take files back go on with the last valid one. */
+export async function openConfigured(host: Host, create = false): Promise<Workspace> {
+  const workspace = await openWorkspace(host, create);
+  if (workspace.problem) throw workspace.problem;
+  return workspace;
+}

@@ -1,0 +1,59 @@
+import type { Colors } from "../terminal/ui";
+import { type Catalogue, type Command, GLOBAL_OPTIONS, type Listing, type Options } from "./command";
+
+function section(title: string, lines: readonly string[], { bold }: Colors): string[] {
+  return lines.length === 0 ? [] : ["", bold(`${title}:`), ...lines.map((line) => `  ${line}`)];
+}
+
+function optionLines(options: Options): string[] {
+  const rows = Object.entries(options).map(([name, { short, value, optional, help }]) => {
+    const argument = !value ? "" : optional ? ` [${value}]` : ` ${value}`;
+    return [`${short ? `-${short}, ` : ""}--${name}${argument}`, help] as const;
+  });
+  const width = Math.max(0, ...rows.map(([flag]) => flag.length));
+  return rows.map(([flag, help]) => `${flag.padEnd(width)}  ${help}`);
+}
+
+function listingLines(commands: Record<string, Listing>): string[] {
+  const width = Math.max(8, ...Object.keys(commands).map((name) => name.length));
+  return Object.entries(commands).map(([name, { summary }]) => `${name.padEnd(width)}  ${summary}`);
+}
+
+const EXAMPLES = [
+  "mendcode init                 record your agents in this project",
+  "mendcode timeline             see which prompt did what",
+  "mendcode undo                 take the last turn back",
+  "mendcode fork 3 --worktree    try another path from turn 3, in a second checkout",
+];
+
+export function generalHelp(catalogue: Catalogue, colors: Colors): string[] {
+  return [
+    "mendcode: version control for coding-agent sessions",
+    ...section("Usage", ["mendcode COMMAND [OPTIONS]", "mendcode --version"], colors),
+    ...Object.entries(catalogue).flatMap(([group, commands]) => section(group, listingLines(commands), colors)),
+    ...section("Options of every command", optionLines(GLOBAL_OPTIONS), colors),
+    ...section("Examples", EXAMPLES, colors),
+    "",
+    "Run `mendcode COMMAND --help` for a command's options.",
+  ];
+}
+
+export function commandHelp(
+  name: string,
+  summary: string,
+  { usage, details, options, examples, subcommands = {} }: Command,
+  colors: Colors,
+): string[] {
+  return [
+    `${summary}.`,
+    ...section(
+      "Usage",
+      usage.split("\n").map((form) => `mendcode ${name} ${form}`.trimEnd()),
+      colors,
+    ),
+    ...section("Commands", listingLines(subcommands), colors),
+    ...(details ? ["", details] : []),
+    ...section("Options", optionLines({ ...options, ...GLOBAL_OPTIONS }), colors),
+    ...section("Examples", examples, colors),
+  ];
+}

@@ -1,5 +1,0 @@
-import type { Host } from "../core/workspace";
-
-export function processHost(cwd: string): Host {
-  return { cwd, env: process.env, now: Date.now, uuid: () => crypto.randomUUID() };
-}

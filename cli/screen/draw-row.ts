@@ -1,0 +1,116 @@
+/** One line of the list. */
+
+import { preview } from "../../core/base/text";
+import type { Snippet } from "../../core/index/query";
+import { titleOf } from "../../core/model/state";
+import type { Theme } from "../render/markdown";
+import { showTags } from "../render/sessions";
+import { turnRemarks } from "../render/turn";
+import { screenText } from "../render/wrap";
+import { count, cut } from "../terminal/text";
+import { fit, spread } from "./cells";
+import { inheritedBy, recordOf } from "./forest";
+import type { Row } from "./rows";
+
+export interface RowView {
+  width: number;
+  theme: Theme;
+  current: string | undefined;
+  now: number;
+}
+
+/** The text gives way to its marks down to this width, and after that they to it. */
+const MIN_TEXT_WIDTH = 14;
+const UNITS = [
+  ["y", 525_600],
+  ["d", 1440],
+  ["h", 60],
+  ["m", 1],
+] as const;
+
+interface Parts {
+  start: string;
+  text: string;
+  marks: (string | false | undefined)[];
+  /** At the right edge. */
+  end: string;
+}
+
+const oneLine = (text: string) => screenText(preview(text));
+
+function ageOf(at: number, now: number): string {
+  const minutes = (now - at) / 60_000;
+  const [unit, length] = UNITS.find(([, length]) => minutes >= length) ?? [];
+  return length ? `${Math.floor(minutes / length)}${unit}` : "now";
+}
+
+/** Begins shortly before the first match, so that the match is seen in a narrow list. */
+function highlighted({ snippet, highlights }: Snippet, { theme, width }: RowView): string {
+  const first = highlights[0]?.[0] ?? 0;
+  const isFar = Bun.stringWidth(snippet.slice(0, first)) > width / 3;
+  const from = isFar ? first - (/(?<=\s)\S{0,12}\s?$/.exec(snippet.slice(0, first))?.[0].length ?? 0) : 0;
+  const piece = (start = from, end?: number) => screenText(snippet.slice(start, end));
+  const marked = highlights.map(
+    ([start, end], at) => piece(highlights[at - 1]?.[1], start) + theme.bold(theme.underline(piece(start, end))),
+  );
+  return (isFar ? "…" : "") + marked.join("") + piece(highlights.at(-1)?.[1]);
+}
+
+function turnParts({ journal, number, found }: Row, view: RowView): Parts {
+  const { theme, current, now } = view;
+  const { running, last } = journal.state;
+  const turn = recordOf(journal, number);
+  const start = theme.yellow(String(number));
+  const isRunning = running?.number === number && theme.green("running");
+  if (!turn)
+    return { start, text: oneLine(isRunning ? running.preview : "(cannot be read)"), marks: [isRunning], end: "" };
+  const text = found ? highlighted(found, view) : oneLine(turn.preview);
+  const remarks = turnRemarks(turn).filter((remark) => remark !== "no snapshot");
+  const marks = [
+    journal.id === current && number === last && theme.green("← here"),
+    isRunning,
+    remarks.length > 0 && (turn.undone ? theme.dim : theme.red)(`(${remarks.join(", ")})`),
+    turn.label && theme.cyan(`[${cut(oneLine(turn.label), 24)}]`),
+  ];
+  return { start, text: turn.undone ? theme.dim(theme.strikethrough(text)) : text, marks, end: ageOf(turn.at, now) };
+}
+
+function sessionParts({ journal: { id, state }, isOpen }: Row, { theme, current }: RowView): Parts {
+  const marks = [
+    id === current && theme.green("current"),
+    state.running && theme.green("running"),
+    state.pinned && theme.yellow("pinned"),
+    state.archived && theme.dim("settled"),
+    state.readOnly && theme.dim("read-only"),
+    ...showTags(state, theme),
+  ];
+  return {
+    start: theme.blue(isOpen === undefined ? "•" : isOpen ? "▾" : "▸"),
+    text: theme.bold(oneLine(titleOf(state)) || "(no title)"),
+    marks,
+    end: count(state.liveTurns, "turn"),
+  };
+}
+
+function inheritedParts({ journal, isOpen }: Row, { theme }: RowView): Parts {
+  const text = theme.dim(`inherited, to turn ${inheritedBy(journal)}`);
+  return { start: theme.dim(isOpen ? "▾" : "▸"), text, marks: [], end: "" };
+}
+
+export function drawRow(row: Row, view: RowView): string {
+  const { width, theme } = view;
+  const { start, text, marks, end } = { session: sessionParts, inherited: inheritedParts, turn: turnParts }[row.kind](
+    row,
+    view,
+  );
+  // Deep in a narrow list, the outer levels give way.
+  const most = Math.max(4, Math.floor(width / 6) * 2);
+  const lead = `${theme.dim(row.guide.length > most ? `…${row.guide.slice(1 - most)}` : row.guide)}${start} `;
+  const kept = marks.filter((mark) => typeof mark === "string");
+  const roomWith = (others: string[]) => width - Bun.stringWidth(lead + ["", ...others].join(" "));
+  const least = Math.min(MIN_TEXT_WIDTH, Bun.stringWidth(text));
+  while (kept.length > 0 && roomWith(kept) < least) kept.pop();
+  const hasEnd = end !== "" && roomWith([...kept, "", end]) >= least;
+  const line = lead + [cut(text, roomWith(hasEnd ? [...kept, "", end] : kept)), ...kept].join(" ");
+  return hasEnd ? spread(line, theme.dim(end), width, 0) : fit(line, width);
+}

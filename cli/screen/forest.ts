@@ -1,0 +1,84 @@
+/**
+ * Every family of sessions, from the sessions' heads alone. `familyTree` reads each turn, which a long session cannot
+ * wait for: here a turn is only a number until it comes into view.
+ */
+import { asUserError } from "../../core/base/errors";
+import type { TurnRecord } from "../../core/model/state";
+import { isEmpty } from "../../core/query/settle-rules";
+import { ancestorsOf, areRelated } from "../../core/store/family";
+import { JOURNALS, type Journal } from "../../core/store/journal";
+import { currentSessionId } from "../../core/store/local";
+import { listSessions } from "../../core/store/sessions";
+import type { Repository } from "../../git/repository/repository";
+
+export interface Branch {
+  journal: Journal;
+  /** The branch in which it is drawn, and the turn there from which it hangs, or 0 for none. */
+  stem?: { branch: Branch; turn: number };
+  forks: Branch[];
+}
+
+/** The number of the newest turn that a session has from its parent. */
+export function inheritedBy({ state }: Journal): number {
+  return state.parent?.atTurn ?? 0;
+}
+
+/** Undefined for a turn that is still running, or damaged. */
+export function recordOf(journal: Journal, number: number): TurnRecord | undefined {
+  try {
+    return journal.turn(number);
+  } catch (error) {
+    if (!asUserError(error)) throw error;
+    return undefined;
+  }
+}
+
+/** Changes whenever there is something new to show. */
+export function versionOf(repository: Repository): string {
+  return [currentSessionId(repository), ...repository.refs.list(JOURNALS).values()].join();
+}
+
+export class Forest {
+  readonly version: string;
+  readonly current: string | undefined;
+  readonly unreadable: string[];
+  readonly branches: ReadonlyMap<string, Branch>;
+  /** The family of the session that was asked for, then pinned ones, active ones and settled ones. */
+  readonly roots: Branch[];
+  private readonly focus: Journal | undefined;
+
+  constructor(
+    readonly repository: Repository,
+    focus: string | undefined,
+  ) {
+    this.version = versionOf(repository);
+    this.current = currentSessionId(repository);
+    const { sessions, unreadable } = listSessions(repository);
+    this.unreadable = unreadable;
+    const listed = sessions.filter(({ id, state }) => id === focus || !isEmpty(state));
+    this.branches = new Map(listed.map((journal) => [journal.id, { journal, forks: [] }]));
+    this.focus = this.branches.get(focus ?? "")?.journal;
+    const all = [...this.branches.values()];
+    for (const branch of all.toSorted((a, b) => a.journal.state.createdAt - b.journal.state.createdAt)) {
+      branch.stem = this.stemOf(branch.journal);
+      branch.stem?.branch.forks.push(branch);
+    }
+    const rank = ({ journal }: Branch) =>
+      this.isInFocus(journal) ? 0 : journal.state.archived ? 3 : journal.state.pinned ? 1 : 2;
+    this.roots = all.filter(({ stem }) => !stem).sort((a, b) => rank(a) - rank(b));
+  }
+
+  isInFocus({ state }: Journal): boolean {
+    return this.focus !== undefined && areRelated(state, this.focus.state);
+  }
+
+  /** A fork hangs from the turn at which it was cut, in the session that made that turn, if that still exists. */
+  private stemOf(fork: Journal): Branch["stem"] {
+    const turn = inheritedBy(fork);
+    const ancestors = ancestorsOf(fork.state).flatMap((id) => this.branches.get(id) ?? []);
+    const maker = ancestors.find(
+      ({ journal }) => turn > inheritedBy(journal) && recordOf(journal, turn)?.turnId === recordOf(fork, turn)?.turnId,
+    );
+    return maker ? { branch: maker, turn } : ancestors[0] && { branch: ancestors[0], turn: 0 };
+  }
+}

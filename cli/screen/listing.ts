@@ -1,0 +1,84 @@
+/** The rows that a state calls for, kept until the state or the history changes. */
+import { asUserError } from "../../core/base/errors";
+import { openWorkspace } from "../../core/record/lock";
+import type { Workspace } from "../../core/store/workspace";
+import { Forest, versionOf } from "./forest";
+import type { Results } from "./results";
+import { liveRows, type Row, treeRows } from "./rows";
+import type { State } from "./state";
+
+const HITS_A_PAGE = 100;
+
+export interface Scope {
+  /** The session whose family comes first, unfolded. */
+  session: string | undefined;
+  /** Only that session's live turns are listed. */
+  isTurnsOnly?: boolean;
+}
+
+export class Listing {
+  forest: Forest;
+  rows: Row[] = [];
+  more = false;
+  /** Why the query cannot be answered. */
+  problem: string | undefined;
+  /** How far the index is, in percent, while a query waits for it. */
+  indexed: number | undefined;
+  /** The query that the rows answer. */
+  query = "";
+  private madeFor: Pick<State, "query" | "filter" | "opened"> | undefined;
+  private limit = HITS_A_PAGE;
+
+  constructor(
+    private workspace: Workspace,
+    private readonly scope: Scope,
+  ) {
+    this.forest = new Forest(workspace.repository, scope.session);
+  }
+
+  private isFor({ query, filter, opened }: State): boolean {
+    return this.madeFor?.query === query && this.madeFor.filter === filter && this.madeFor.opened === opened;
+  }
+
+  async follow(state: State): Promise<void> {
+    if (this.isFor(state) && this.indexed === undefined) return;
+    if (this.query !== state.query) this.limit = HITS_A_PAGE;
+    this.problem = undefined;
+    const results: Results = state.query ? await this.found(state) : { rows: this.whole(state), more: false };
+    [this.rows, this.more, this.indexed] = [results.rows, results.more, results.indexed];
+    [this.query, this.madeFor] = [state.query, state];
+  }
+
+  /** The next `follow` finds another page. */
+  extend(): void {
+    this.limit += HITS_A_PAGE;
+    this.madeFor = undefined;
+  }
+
+  /** Takes in whatever has been recorded or changed since, here or by another process. */
+  async refresh(): Promise<void> {
+    if (versionOf(this.workspace.repository) === this.forest.version) return;
+    this.workspace = await openWorkspace(this.workspace.host);
+    this.forest = new Forest(this.workspace.repository, this.scope.session);
+    this.madeFor = undefined;
+  }
+
+  private whole(state: State): Row[] {
+    if (!this.scope.isTurnsOnly) return treeRows(this.forest, state);
+    const branch = this.forest.branches.get(this.scope.session ?? "");
+    return branch ? liveRows(branch.journal) : [];
+  }
+
+  private async found({ query, filter }: State): Promise<Results> {
+    const { find } = await import("./results");
+    const within = this.scope.isTurnsOnly ? this.scope.session : undefined;
+    try {
+      return await find(this.workspace, this.forest, { query, filter, limit: this.limit, within });
+    } catch (error) {
+      const refusal = asUserError(error);
+      if (!refusal) throw error;
+      this.problem = `${refusal.message} ${refusal.hint}`;
+      return { rows: [], more: false };
+    }
+  }
+}

@@ -1,0 +1,59 @@
+/** A turn's messages and tool calls, wrapped to a pane. */
+
+import { preview } from "../../core/base/text";
+import type { Item } from "../../core/model/transcript";
+import { gist } from "../render/conversation";
+import { showMarkdown, type Theme } from "../render/markdown";
+import { screenText, wrap, wrapIndented } from "../render/wrap";
+import { count, cut, showBytes } from "../terminal/text";
+
+export interface Page {
+  width: number;
+  theme: Theme;
+  isFull: boolean;
+}
+
+const SHOWN_LINES = 3;
+
+/** What is said beside the conversation: a few lines of it, or on request all. */
+function* asideLines(text: string, { width, theme, isFull }: Page): Generator<string> {
+  const lines = text.trim() ? Bun.stripANSI(text).trimEnd().split(/\r?\n/) : [];
+  for (const line of isFull ? lines : lines.slice(0, SHOWN_LINES)) {
+    const parts = isFull ? wrap(screenText(line), width - 2, true) : [cut(screenText(line.slice(0, 1000)), width - 2)];
+    yield* parts.map((part) => theme.dim(`  ${part}`));
+  }
+  if (!isFull && lines.length > SHOWN_LINES) yield theme.dim(`  … ${count(lines.length - SHOWN_LINES, "more line")}`);
+}
+
+function* toolLines({ tool, status, text }: Item, page: Page): Generator<string> {
+  const { theme, width, isFull } = page;
+  const name = theme.cyan(`▸ ${screenText(preview(tool?.name ?? "tool"))}`);
+  const failure = status === "completed" ? "" : theme.red(` (${screenText(preview(status))})`);
+  yield cut(`${name}${failure} ${screenText(gist(tool?.input))}`, width);
+  if (isFull) yield* asideLines(JSON.stringify(tool?.input, null, 2) ?? "", page);
+  yield* asideLines(text, page);
+}
+
+export function* itemLines(items: readonly Item[], page: Page): Generator<string> {
+  const { theme, width } = page;
+  let before: string | undefined;
+  for (const item of items) {
+    const { kind, text, source, attachments = [] } = item;
+    if (kind !== "tool" || before !== "tool") yield "";
+    before = kind;
+    if (kind === "tool") yield* toolLines(item, page);
+    else if (kind === "user_message") {
+      // People paste logs and names such as `__init__`, so a prompt is not Markdown.
+      yield theme.bold(theme.green(source === "shell" ? "You, in the shell" : "You"));
+      yield* wrapIndented(screenText(text.trimEnd()), width);
+    } else if (kind === "agent_message") {
+      yield theme.bold(theme.magenta("Agent"));
+      yield* showMarkdown(text, width, theme);
+    } else {
+      yield theme.dim(theme.italic(kind === "reasoning" ? "Thinking" : screenText(preview(kind))));
+      yield* asideLines(text, page);
+    }
+    for (const { name, bytes } of attachments)
+      yield theme.dim(`attached: ${screenText(preview(name))} (${showBytes(bytes)})`);
+  }
+}

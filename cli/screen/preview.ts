@@ -1,0 +1,174 @@
+/** The text beside the list. It is made as it is scrolled to, so a huge turn costs no more than a screenful. */
+
+import { asUserError } from "../../core/base/errors";
+import { preview } from "../../core/base/text";
+import { changesBetween } from "../../core/changes/diff";
+import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
+import type { Usage } from "../../core/model/transcript";
+import { turnsBetween } from "../../core/store/find-turn";
+import type { Journal } from "../../core/store/journal";
+import { homeElsewhere } from "../../core/store/sessions";
+import { readTranscript } from "../../core/store/turn-commit";
+import { quotePath } from "../../git/base/quote-path";
+import { type FilePatch, patchOf } from "../../git/diff/patch";
+import { showExtent } from "../render/patch";
+import { showPullRequest, showTags } from "../render/sessions";
+import { turnRemarks } from "../render/turn";
+import { screenText, wrap, wrapIndented } from "../render/wrap";
+import { count, cut, flow, showDuration, showTime, showTokens } from "../terminal/text";
+import { spread } from "./cells";
+import { inheritedBy } from "./forest";
+import { itemLines, type Page } from "./preview-items";
+import type { Row } from "./rows";
+import type { State } from "./state";
+
+type Range = [from: string, to: string];
+
+function rangesOf({ spans }: TurnRecord): Range[] {
+  return spans.flatMap(({ base, commit, hasSnapshot }): Range[] => (hasSnapshot ? [[base, commit]] : []));
+}
+
+/** From before the first of these turns that is live to after the last. */
+function netRanges(journal: Journal, first: number, last: number): Range[] {
+  const counts = ({ undone, spans }: TurnRecord) => !undone && spans[0].hasSnapshot;
+  if (first > last) return [];
+  const [from, to] = [turnsBetween(journal, first, last).find(counts), turnsBetween(journal, last, first).find(counts)];
+  return from && to ? [[from.spans[0].base, lastCommitOf(to)]] : [];
+}
+
+function* patchesOf({ repository: { objects } }: Journal, ranges: readonly Range[]): Generator<FilePatch> {
+  for (const range of ranges)
+    for (const change of changesBetween(objects, ...range)) yield patchOf(change, ({ id }) => objects.read(id, "blob"));
+}
+
+function fileLine(patch: FilePatch, { width, theme }: Page): string {
+  const letters = { A: theme.green, D: theme.red, M: theme.yellow };
+  const letter = patch.status === "added" ? "A" : patch.status === "deleted" ? "D" : "M";
+  const name = `${letters[letter](letter)} ${theme.bold(screenText(quotePath(patch.path)))}`;
+  return spread(name, showExtent(patch, theme), width);
+}
+
+function* diffLines(patches: Iterable<FilePatch>, page: Page): Generator<string> {
+  const { width, theme } = page;
+  const styles: Record<string, Page["theme"]["dim"]> = { "@": theme.cyan, "+": theme.green, "-": theme.red };
+  let isEmpty = true;
+  for (const patch of patches) {
+    isEmpty = false;
+    yield* ["", fileLine(patch, page), theme.dim("─".repeat(width))];
+    for (const line of patch.halves?.flatMap(({ lines }) => lines) ?? patch.lines) {
+      const style = styles[line.charAt(0)] ?? String;
+      yield* wrap(screenText(line.replace(/\r$/, "")), width, true).map((part) => style(part));
+    }
+  }
+  if (isEmpty) yield* ["", theme.dim("No change to the files was recorded.")];
+}
+
+function factLines(facts: readonly (string | false | undefined)[], { width, theme }: Page): string[] {
+  const known = facts.flatMap((fact) => (fact ? screenText(preview(fact)) : []));
+  return flow(known, width).map(theme.dim);
+}
+
+function tokensOf({ input, output, cacheRead, cacheWrite }: Usage): string | false {
+  const tokens = input + output + cacheRead + cacheWrite;
+  return tokens > 0 && `${showTokens(tokens)} tokens`;
+}
+
+function turnHeading(turn: TurnRecord, page: Page): string[] {
+  const { theme, width } = page;
+  const { number, label, at, endedAt, agent, model, usage, spans } = turn;
+  const marks = [...(label ? [theme.cyan(`[${screenText(label)}]`)] : []), ...turnRemarks(turn).map(theme.yellow)];
+  const facts = [showTime(at), agent, model, tokensOf(usage), showDuration(endedAt - at), spans[0].commit.slice(0, 10)];
+  return [...flow([theme.bold(`Turn ${number}`), ...marks], width), ...factLines(facts, page)];
+}
+
+function* conversationLines(journal: Journal, turn: TurnRecord, page: Page): Generator<string> {
+  const { items, error } = readTranscript(journal.repository.objects, turn);
+  yield* itemLines(items, page);
+  if (error) yield* ["", ...wrap(page.theme.red(screenText(error.message)), page.width)];
+  let isFirst = true;
+  for (const patch of patchesOf(journal, rangesOf(turn))) {
+    if (isFirst) yield* ["", page.theme.bold(page.theme.yellow("Files"))];
+    isFirst = false;
+    yield fileLine(patch, page);
+  }
+}
+
+function* turnLines({ journal, number }: Row, tab: State["tab"], page: Page): Generator<string> {
+  const turn = journal.turn(number);
+  if (turn) {
+    yield* turnHeading(turn, page);
+    yield* tab === "diff"
+      ? diffLines(patchesOf(journal, rangesOf(turn)), page)
+      : conversationLines(journal, turn, page);
+  } else {
+    yield `${page.theme.bold(`Turn ${number}`)}  ${page.theme.green("running")}`;
+    yield* itemLines([{ itemId: "", kind: "user_message", text: journal.runningPrompt(), status: "completed" }], page);
+  }
+}
+
+/** A session, or the part of it that it inherited, reads as one conversation. */
+function* sessionLines({ journal, kind }: Row, tab: State["tab"], page: Page): Generator<string> {
+  const { theme, width } = page;
+  const { id, state, repository } = journal;
+  const [first, last] = kind === "inherited" ? [1, inheritedBy(journal)] : [inheritedBy(journal) + 1, state.last];
+  const directory = homeElsewhere(repository, id);
+  yield* wrap(theme.bold(screenText(titleOf(state)) || "(no title)"), width);
+  yield* factLines([id, count(state.liveTurns, "turn"), tokensOf(state.usage), showTime(state.updatedAt)], page);
+  yield* factLines([state.parent && `forked from ${state.parent.session} at turn ${state.parent.atTurn}`], page);
+  yield* factLines([directory && `in ${quotePath(directory)}`], page);
+  yield* factLines([state.pullRequest && showPullRequest(state.pullRequest)], page);
+  yield* flow(showTags(state, theme), width);
+  if (tab === "diff") return yield* diffLines(patchesOf(journal, netRanges(journal, first, last)), page);
+  if (journal.notes()) yield* ["", theme.bold("Notes"), ...wrapIndented(screenText(journal.notes().trimEnd()), width)];
+  for (const turn of first > last ? [] : turnsBetween(journal, first, last)) {
+    if (turn.undone) continue;
+    yield* ["", theme.dim(cut(`── Turn ${turn.number} `.padEnd(width, "─"), width))];
+    yield* conversationLines(journal, turn, page);
+  }
+}
+
+function* previewLines(row: Row, tab: State["tab"], page: Page): Generator<string> {
+  try {
+    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, page);
+  } catch (error) {
+    const problem = asUserError(error);
+    if (!problem) throw error;
+    yield* ["", ...wrap(page.theme.red(screenText(`${problem.message} ${problem.hint}`)), page.width)];
+  }
+}
+
+/** One key reads no more than this many new lines, so that End never hangs on a long session. */
+const MAX_LEAP = 20_000;
+
+export class Preview {
+  private readonly made: string[] = [];
+  private readonly source: Generator<string>;
+
+  constructor(row: Row, tab: State["tab"], page: Page) {
+    this.source = previewLines(row, tab, page);
+  }
+
+  /** The nearest line to `wanted` from which a pane of `height` lines is still filled. */
+  scrollTo(wanted: number, height: number): number {
+    this.makeUpTo(Math.min(wanted + height, this.made.length + MAX_LEAP));
+    return Math.max(0, Math.min(wanted, this.made.length - height));
+  }
+
+  window(wanted: number, height: number): { lines: string[]; hasAbove: boolean; hasBelow: boolean } {
+    const from = this.scrollTo(wanted, height);
+    this.makeUpTo(from + height + 1);
+    return {
+      lines: this.made.slice(from, from + height),
+      hasAbove: from > 0,
+      hasBelow: this.made.length > from + height,
+    };
+  }
+
+  private makeUpTo(length: number): void {
+    while (this.made.length < length) {
+      const { done, value } = this.source.next();
+      if (done) return;
+      this.made.push(value);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+/** The forest as a list of rows, folded and filtered. */
+import type { Snippet } from "../../core/index/query";
+import type { Journal } from "../../core/store/journal";
+import { type Branch, type Forest, inheritedBy, recordOf } from "./forest";
+import { marksOf } from "./marks";
+import type { Filter, Place, State } from "./state";
+
+export interface Row extends Place {
+  /** `inherited` stands for the turns that a fork has from its parent. */
+  kind: "session" | "inherited" | "turn";
+  journal: Journal;
+  /** 0 for a row that is no turn. */
+  number: number;
+  /** The lines of the tree that lead to it. */
+  guide: string;
+  /** Only among search results. */
+  found?: Snippet;
+}
+
+interface Node extends Omit<Row, "guide" | "parent"> {
+  children?: Node[];
+}
+
+export function keyOf(session: string, turn = 0): string {
+  return turn > 0 ? `${session}/${turn}` : session;
+}
+
+const inheritedKey = (session: string) => `${session}/inherited`;
+
+export function flatRow(journal: Journal, number = 0): Row {
+  return { key: keyOf(journal.id, number), kind: number > 0 ? "turn" : "session", journal, number, guide: "" };
+}
+
+/** Reads no record unless the filter needs it. */
+export function passes(journal: Journal, number: number, filter: Filter): boolean {
+  if (filter === "labelled") return marksOf(journal).get(number)?.label !== undefined;
+  return filter === "all" || (filter === "live" && !marksOf(journal).get(number)?.undone);
+}
+
+function numbers(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, at) => first + at);
+}
+
+function inheritedNodes(journal: Journal, { filter, opened }: State): Node[] {
+  if (inheritedBy(journal) === 0 || filter === "sessions") return [];
+  const key = inheritedKey(journal.id);
+  const isOpen = opened.get(key) ?? filter === "labelled";
+  const children = numbers(1, isOpen ? inheritedBy(journal) : 0)
+    .filter((number) => recordOf(journal, number) && passes(journal, number, filter))
+    .map((number) => flatRow(journal, number));
+  return isOpen && children.length === 0 ? [] : [{ key, kind: "inherited", journal, number: 0, isOpen, children }];
+}
+
+function sessionNodes(forest: Forest, { journal, forks }: Branch, state: State): Node[] {
+  const { filter, opened } = state;
+  const isSparse = filter === "labelled" || filter === "sessions";
+  const canFold = forks.length > 0 || (filter !== "sessions" && journal.state.nextNumber > 1);
+  const isOpen = canFold ? (opened.get(journal.id) ?? (isSparse || forest.isInFocus(journal))) : undefined;
+  const node = { ...flatRow(journal), isOpen };
+  if (isOpen === false) return [node];
+  const hanging = Map.groupBy(forks, ({ stem }) => stem?.turn);
+  const forksAt = (turn: number) => hanging.get(turn)?.flatMap((fork) => sessionNodes(forest, fork, state)) ?? [];
+  const turns = numbers(inheritedBy(journal) + 1, journal.state.nextNumber - 1).flatMap((number): Node[] =>
+    passes(journal, number, filter) ? [{ ...flatRow(journal, number), children: forksAt(number) }] : forksAt(number),
+  );
+  const children = [...inheritedNodes(journal, state), ...forksAt(0), ...turns];
+  return filter === "labelled" && children.length === 0 ? [] : [{ ...node, children }];
+}
+
+export function treeRows(forest: Forest, state: State): Row[] {
+  const rows: Row[] = [];
+  const add = ({ children = [], ...node }: Node, guide: string, below: string, parent?: string) => {
+    rows.push({ ...node, guide, parent });
+    for (const child of children) {
+      const [first, rest] = child === children.at(-1) ? ["└ ", "  "] : ["├ ", "│ "];
+      add(child, below + first, below + rest, node.kind === "turn" ? parent : node.key);
+    }
+  };
+  for (const root of forest.roots) for (const node of sessionNodes(forest, root, state)) add(node, "", "");
+  return rows;
+}
+
+/** The session's live turns. Only where some were undone does it take reading them to know which. */
+export function liveRows(journal: Journal): Row[] {
+  const { last, liveTurns } = journal.state;
+  const live = numbers(1, last).filter((number) => liveTurns === last || recordOf(journal, number)?.undone === false);
+  return live.map((number) => flatRow(journal, number));
+}
+
+/** Selects a row, and opens whatever would hide it. */
+export function reveal(forest: Forest, state: State, session: string, turn = 0): State {
+  const opened = new Map(state.opened);
+  const branch = forest.branches.get(session);
+  if (branch && turn > 0) opened.set(session, true);
+  if (branch && turn > 0 && turn <= inheritedBy(branch.journal)) opened.set(inheritedKey(session), true);
+  const above = new Set<Branch>();
+  for (let stem = branch?.stem; stem && !above.has(stem.branch); stem = stem.branch.stem) above.add(stem.branch);
+  for (const { journal } of above) opened.set(journal.id, true);
+  return { ...state, opened, selected: keyOf(session, turn), scroll: 0 };
+}

@@ -1,0 +1,24 @@
+import { UserError } from "../../core/base/errors";
+import type { Options } from "../framework/command";
+import type { Ui } from "../terminal/ui";
+
+export const CONFIRM_OPTIONS = {
+  yes: { short: "y", help: "Delete without asking" },
+  "dry-run": { help: "Only show what would be deleted" },
+} as const satisfies Options;
+
+/** Deleting history is the one thing that cannot be taken back, so it needs a yes, and off a terminal `--yes`. */
+export async function confirmDeletion(ui: Ui, isConfirmed: boolean | undefined, question: string): Promise<void> {
+  if (isConfirmed) return;
+  if (!(await ui.canPrompt())) {
+    throw new UserError(
+      "invalid_input",
+      "This deletes history for good, so it needs --yes. Nothing was changed.",
+      "Preview it with --dry-run, then add --yes.",
+    );
+  }
+  const { confirm } = await import("@clack/prompts");
+  if ((await confirm({ message: question, initialValue: false, output: process.stderr })) !== true) {
+    throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Run it again when you are ready.");
+  }
+}

@@ -1,0 +1,61 @@
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { UserError } from "../../core/base/errors";
+import type { Host } from "../../core/store/workspace";
+import { isTerminal } from "./ui";
+
+/** The editor needs the terminal even when our input or output is a pipe. Undefined if there is none. */
+function openTerminal(): number | undefined {
+  try {
+    return openSync("/dev/tty", "r+");
+  } catch {
+    return undefined;
+  }
+}
+
+async function runEditor({ env, cwd }: Host, file: string): Promise<void> {
+  const terminal = openTerminal();
+  const editor = env.VISUAL || env.EDITOR || (terminal === undefined ? undefined : "vi");
+  if (!editor) throw new UserError("not_found", "There is no editor to open.", "Set $VISUAL or $EDITOR.");
+  // Ctrl-C is the editor's to handle. If it ended us or its shell, the editor would be left on the terminal.
+  const ignore = () => undefined;
+  process.on("SIGINT", ignore);
+  try {
+    // As with git, the setting is a shell command, such as `code --wait`.
+    const status = await Bun.spawn(["/bin/sh", "-c", `trap : INT; ${editor} "$@"`, editor, file], {
+      cwd,
+      env,
+      stdin: (await isTerminal(0)) ? "inherit" : (terminal ?? "ignore"),
+      stdout: (await isTerminal(1)) ? "inherit" : (terminal ?? 2),
+      stderr: "inherit",
+    }).exited;
+    if (status === 126 || status === 127)
+      throw new UserError("not_found", `The editor "${editor}" could not be started.`, "Check $VISUAL and $EDITOR.");
+    if (status !== 0)
+      throw new UserError(
+        "cancelled",
+        `The editor "${editor}" ended with status ${status}, so its text was not used.`,
+        "Run the command again, then save and quit.",
+      );
+  } finally {
+    process.off("SIGINT", ignore);
+    if (terminal !== undefined) closeSync(terminal);
+  }
+}
+
+/**
+ * Opens $VISUAL, $EDITOR or vi on a private copy of `text`, and returns what was saved. The editor picks its
+ * highlighting by `fileName`. This waits for a person, so no lock may be held.
+ */
+export async function editText(host: Host, text: string, fileName: string): Promise<string> {
+  const folder = mkdtempSync(join(host.env.TMPDIR || tmpdir(), "mendcode-"));
+  try {
+    const file = join(folder, fileName);
+    writeFileSync(file, text, { mode: 0o600 });
+    await runEditor(host, file);
+    return readFileSync(file, "utf8");
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,15 @@
+import type { Environment } from "../../git/base/environment";
+
+/** Shows text in the user's pager. False if there is none, and the text has not been shown. */
+export function page(text: string, env: Environment): boolean {
+  const pager = env.MENDCODE_PAGER ?? env.PAGER ?? "less";
+  if (pager === "" || pager === "cat" || env.TERM === "dumb") return false;
+  // Ctrl-C is the pager's to handle. If it ended us, the pager would be left behind on the shell's terminal.
+  process.on("SIGINT", () => undefined);
+  // As with git, the setting is a shell command, and `less` is told to pass colours and leave the text on the screen.
+  const { exitCode } = Bun.spawnSync(["/bin/sh", "-c", pager], {
+    env: { LESS: "FRX", LV: "-c", ...env },
+    stdio: [Buffer.from(text), "inherit", pager === "less" ? "ignore" : "inherit"],
+  });
+  return exitCode !== 126 && exitCode !== 127;
+}

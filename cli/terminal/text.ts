@@ -1,0 +1,80 @@
+import type { Environment } from "../../git/base/environment";
+import type { Ui } from "./ui";
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** Local time, to the minute. */
+export function showTime(at: number): string {
+  const date = new Date(at);
+  return new Date(at - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+export function showBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+export function indent(text: string, by = "  "): string[] {
+  return text
+    .trimEnd()
+    .split("\n")
+    .map((line) => (by + line).trimEnd());
+}
+
+/** How wide a line may be. Undefined for a pipe, unless $COLUMNS says. */
+export function columnsOf({ width }: Ui, { COLUMNS = "" }: Environment): number | undefined {
+  return width ?? (/^[1-9]\d*$/.test(COLUMNS) ? Number(COLUMNS) : undefined);
+}
+
+/** At most `width` columns, never cut inside a character or a colour code. */
+export function cut(text: string, width: number): string {
+  if (Bun.stringWidth(text) <= width) return text;
+  // A slice takes in the whole of a wide character that begins inside it.
+  for (let end = width - 1; end > 0; end--) {
+    const start = Bun.sliceAnsi(text, 0, end);
+    if (Bun.stringWidth(start) < width) return `${start}…`;
+  }
+  return "";
+}
+
+/** Sets phrases side by side, on as few lines as hold them. */
+export function flow(phrases: readonly string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const phrase of phrases) {
+    const joined = `${lines.at(-1)}  ${phrase}`;
+    if (lines.length > 0 && Bun.stringWidth(joined) <= width) lines[lines.length - 1] = joined;
+    else lines.push(cut(phrase, width));
+  }
+  return lines;
+}
+
+/** Pads every column but the last. Those listed in `right` are aligned to the right. */
+export function table(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => {
+        const padding = " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
+        return right.includes(column) ? padding + cell : cell + padding;
+      })
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function showTokens(tokens: number): string {
+  return tokens < 1000
+    ? String(tokens)
+    : tokens < 999_950
+      ? `${(tokens / 1e3).toFixed(1)}k`
+      : `${(tokens / 1e6).toFixed(1)}M`;
+}
+
+export function showDuration(milliseconds: number): string {
+  const [seconds, minutes] = [Math.round(milliseconds / 1000), Math.round(milliseconds / 60_000)];
+  return seconds < 60 ? `${seconds}s` : minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

@@ -1,0 +1,87 @@
+import { fstatSync, writeSync } from "node:fs";
+import type { Environment } from "../../git/base/environment";
+import { errno } from "../../git/base/errors";
+
+const STYLES = ["bold", "dim", "red", "green", "yellow", "cyan", "strikethrough"] as const;
+export type Colors = Record<(typeof STYLES)[number], (text: string) => string>;
+
+const PLAIN = Object.fromEntries(STYLES.map((style) => [style, (text: string) => text])) as Colors;
+
+/** Writes straight to a descriptor, since touching `process.stdout` costs 17 ms. False once the reader has gone. */
+export function writeAll(fd: number, data: Uint8Array): boolean {
+  for (let written = 0; written < data.length; ) {
+    try {
+      written += writeSync(fd, data, written);
+    } catch (error) {
+      if (errno(error) === "EPIPE" || errno(error) === "EIO") return false;
+      if (errno(error) !== "EAGAIN") throw error;
+      Bun.sleepSync(1);
+    }
+  }
+  return true;
+}
+
+export async function isTerminal(fd: number): Promise<boolean> {
+  return fstatSync(fd).isCharacterDevice() && (await import("node:tty")).isatty(fd);
+}
+
+/** Recorded text stays text: what a terminal would act on is shown instead. */
+export function inert(text: string): string {
+  return text
+    .replace(/\r\n/g, "\n")
+    .replace(
+      /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+      (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+}
+
+/** Results go to stdout, and remarks to stderr. */
+export class Ui {
+  /** Shows a result that is taller than the terminal. False if it could not. */
+  private pager: ((text: string) => boolean) | undefined;
+
+  constructor(
+    readonly isJson: boolean,
+    readonly colors: Colors = PLAIN,
+    /** The terminal's columns, if stdout is one. */
+    readonly width?: number,
+  ) {}
+
+  static async create(env: Environment, isJson: boolean): Promise<Ui> {
+    const onTerminal = !isJson && (await isTerminal(1));
+    const isForced = Boolean(env.FORCE_COLOR) && env.FORCE_COLOR !== "0";
+    const isColored = !isJson && !env.NO_COLOR && (isForced || (onTerminal && env.TERM !== "dumb"));
+    const colors = isColored ? (await import("picocolors")).default.createColors(true) : PLAIN;
+    return new Ui(isJson, colors, (onTerminal && process.stdout.columns) || undefined);
+  }
+
+  /** From now on, a result that does not fit on the terminal goes through the user's pager. */
+  async usePager(env: Environment): Promise<void> {
+    if (this.width === undefined) return;
+    const { page } = await import("./pager");
+    this.pager = (text) => text.split("\n").length > process.stdout.rows && page(text, env);
+  }
+
+  /** One result, as a JSON document or as lines for people. */
+  result(json: unknown, lines: () => readonly string[]): void {
+    const shown = this.isJson ? [JSON.stringify(json)] : lines();
+    const text = `${shown.join("\n")}\n`;
+    if (shown.length > 0 && !this.pager?.(text)) writeAll(1, Buffer.from(text));
+  }
+
+  print(text: string): void {
+    if (!this.isJson) writeAll(1, Buffer.from(`${text}\n`));
+  }
+
+  remark(text: string): void {
+    writeAll(2, Buffer.from(`${inert(text)}\n`));
+  }
+
+  hint(text: string): void {
+    if (!this.isJson) this.remark(`hint: ${text}`);
+  }
+
+  async canPrompt(): Promise<boolean> {
+    return !this.isJson && (await isTerminal(0)) && (await isTerminal(2));
+  }
+}

@@ -1,0 +1,174 @@
+import type { Environment } from "../../../git/base/environment";
+import type { Conversation } from "../../model/conversation";
+import type { LogCursor } from "../../model/state";
+import type { Item, Outcome, Transcript } from "../../model/transcript";
+import type { Workspace } from "../../store/workspace";
+import type { Headless } from "./headless";
+import type { OpenRows } from "./native-parts";
+
+export interface ToolCall {
+  id: string;
+  /** The sub-agent that makes the call. */
+  actor?: string;
+  /** The files that it writes, absolute or relative to the signal's `cwd`. Absent if it may write anywhere. */
+  files?: string[];
+  /** It starts a sub-agent in a git worktree that the agent makes for it. */
+  makesWorktree?: boolean;
+}
+
+/** A hook's payload in terms that every agent shares. */
+export type Signal = {
+  /** The agent's own id for its session. */
+  nativeId: string;
+  cwd: string;
+  /** Where the agent was started, if that may differ from `cwd`. */
+  startedIn?: string;
+  log?: string;
+  /** The agent's own id for the prompt. It has to stay the same in a rebuilt conversation. */
+  promptId?: string;
+  /** For an agent with no log to read: the turn at `stop`, and at any other signal what has happened since. */
+  conversation?: Conversation;
+  /** The agent's process, where that is not the one that runs the hook. */
+  pid?: number;
+} & (
+  | { type: "prompt"; text: string }
+  /** The agent goes on by itself, for instance on word from a background task. */
+  | { type: "notice"; text: string }
+  | { type: "before_call" | "after_call"; call: ToolCall }
+  | {
+      type: "stop";
+      outcome: Outcome;
+      reply?: string;
+      model?: string;
+      error?: Transcript["error"];
+      /** The sub-agents that go on working. */
+      stillWorking?: string[];
+    }
+  | { type: "exit" }
+  /** The agent has dropped these prompts from its conversation, at our request or the user's. */
+  | { type: "rewound"; dropped: string[] }
+);
+
+export interface LogRange {
+  /** Where the last reading ended. */
+  from: LogCursor | undefined;
+  /** Start at this prompt, if it is there. */
+  promptId?: string;
+  /** Stop before this prompt. */
+  until?: string;
+  /** A reply that should be there, and is worth a short wait if it is not. */
+  awaited?: string;
+  /** The text of the prompt to start at, for an agent whose hooks give no id. */
+  prompt?: string;
+  /** This is a session's first turn: the rows of any conversation before it belong in `native` too, for a resume. */
+  withHistory?: boolean;
+}
+
+export interface SetupResult {
+  file: string;
+  changed: boolean;
+}
+
+/** Our MCP server's entry in an agent's settings for one worktree. */
+export interface McpSetup {
+  file(workspace: Workspace): string;
+  has(workspace: Workspace): boolean;
+  /** Both return whether the file changed. */
+  add(workspace: Workspace, program: string): boolean;
+  remove(workspace: Workspace): boolean;
+  /** The `nativeId` in a call's `_meta`, for an agent that runs several conversations in one process. */
+  conversationIn?(meta: unknown): string | undefined;
+}
+
+/** Writing an agent's settings. Loaded apart from the adapter, which is on the hook's path. */
+export interface AgentSetup {
+  /** `program` is the absolute path of mendcode. */
+  install(workspace: Workspace, program: string): SetupResult;
+  remove(workspace: Workspace): SetupResult;
+  /** Undefined if no hook of ours is installed. `approval` says what the agent still wants from the user, and how to give it. */
+  inspect(workspace: Workspace): { file: string; program: string; isComplete: boolean; approval?: string } | undefined;
+  /** What `install` would write. */
+  files(workspace: Workspace): { file: string; what: string }[];
+  /** What the user still has to do. */
+  nextStep: string;
+  mcp?: McpSetup;
+}
+
+/** One of the agent's own turns, as it was recorded. */
+export interface StoredTurn {
+  promptId?: string;
+  at: number;
+  prompt: string;
+  /** What `readLog` gave as `native`, redacted. A block may have been dropped from a row, leaving it empty. */
+  rows: unknown[];
+  items: Item[];
+  /** False if a compaction in this turn has to be left out, because its summary may cover turns that are gone. */
+  keepsCompaction: boolean;
+  attachment(name: string): Buffer | undefined;
+}
+
+export interface NativeSession {
+  nativeId: string;
+  log?: string;
+}
+
+export interface Place {
+  directory: string;
+  env: Environment;
+}
+
+/** Starting an agent on a conversation. Loaded apart from the adapter. */
+export interface AgentLauncher {
+  /** Writes a new conversation with just these turns, whose tools work in `directory`. No existing log is changed. */
+  rebuild(turns: readonly StoredTurn[], place: Place): NativeSession | Promise<NativeSession>;
+  /** `rebuild` also takes no turns at all, and then only picks an id. Otherwise the agent names a new conversation. */
+  namesNewConversations?: boolean;
+  /** Whether the agent can still open this conversation, working in `directory`. */
+  canContinue(session: NativeSession, place: Place): boolean | Promise<boolean>;
+  /** The interactive command. With no id, or an empty conversation, it starts a new one. */
+  argv(start: Partial<NativeSession> & { isEmpty: boolean; directory: string; readOnly: boolean }): string[];
+  /** Running it without its screen, for `send`. */
+  headless?(): Promise<Headless>;
+  /** What to type in the running agent to load a rebuilt conversation. Undefined if it has to be restarted. */
+  reloadLine?(session: NativeSession & { isEmpty: boolean }): string | undefined;
+  /** The running agent loads a rebuilt conversation by itself, given `reload` in an answer. */
+  reloadsItself?: boolean;
+  /** Has the running agent drop this prompt and all after it, and then send `rewound`. False if that cannot be done. */
+  rewind?(signal: Signal, promptId: string, env: Environment): boolean | Promise<boolean>;
+  /** What is left of a `rewind` once its hook has ended. `mendcode hook <agent> --finish-rewind <args>` runs it. */
+  finishRewind?(args: readonly string[], env: Environment): Promise<void>;
+}
+
+/**
+ * What a hook has to say to its agent: context for the model, the denial of a tool call, or the answer to a prompt
+ * that was one of our commands and must not reach the model. `rewindBefore` is set once `rewind` has agreed.
+ */
+export type Reply =
+  { context: string } | { deny: string } | { answer: string; rewindBefore?: string; reload?: NativeSession };
+
+export interface AgentAdapter {
+  name: string;
+  title: string;
+  /** Its command. */
+  program: string;
+  /** Its hooks always run before tool calls as well as after, so they need not say so with `--before-calls`. */
+  announcesCalls?: boolean;
+  /** Undefined for an event that needs no recording. Throws on a payload that makes no sense. */
+  parseSignal(payload: unknown, env: Environment): Signal | undefined;
+  /** Undefined if there is no log yet. Reads only the rows in range. */
+  readLog?(log: string, range: LogRange): Conversation | undefined;
+  /** The text of a prompt past the cursor, for an agent that can start a turn without signalling its prompt. */
+  findPrompt?(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined;
+  /** Whether the log, past the cursor, ends with an interrupt or the end of a turn. */
+  hasEnded?(log: string, cursor: LogCursor | undefined): boolean;
+  /** When that process of the agent began to wait for the user, if it is known to be waiting now. */
+  idleSince?(log: string, pid: number): number | undefined;
+  /** A hook's output that gives the model context with a prompt, or denies a tool call. */
+  formatReply(reply: Reply): string;
+  /** The most context, in characters, that reaches the model whole. */
+  contextLimit: number;
+  setup(): Promise<AgentSetup>;
+  launcher(): Promise<AgentLauncher>;
+  /** For `edit`. `calls` are the ids of the turn's tool items, in order. */
+  rowOpener(): Promise<(stored: readonly unknown[], calls: readonly string[]) => OpenRows>;
+}

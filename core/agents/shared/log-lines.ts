@@ -1,0 +1,70 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { isAbsent } from "../../../git/base/errors";
+import { shortHash } from "../../../git/repository/discovery";
+import type { LogCursor } from "../../model/state";
+
+/** With no cursor, as for a session that began before the hooks did, reading starts this far from the end. */
+const FIRST_LOOK_BYTES = 1 << 20;
+
+export interface LogLine {
+  /** Offsets in the file. */
+  start: number;
+  value: unknown;
+}
+
+export interface LogLines {
+  lines: LogLine[];
+  /** After the last whole line. */
+  end: LogCursor;
+}
+
+function parseLine(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, ""));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The JSON lines after a cursor, or only those in the last `tail` bytes. A last line that is still being
+ * written is left for next time, and any other that does not parse is passed over.
+ */
+export function readLogLines(
+  file: string,
+  cursor: LogCursor | undefined,
+  tail = Number.POSITIVE_INFINITY,
+): LogLines | undefined {
+  let fd: number;
+  try {
+    fd = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    throw error;
+  }
+  try {
+    const stat = fstatSync(fd);
+    if (!stat.isFile()) return undefined;
+    const log = shortHash(file);
+    const known = cursor?.log === log && cursor.offset <= stat.size ? cursor : undefined;
+    const offset = Math.max(known?.offset ?? stat.size - FIRST_LOOK_BYTES, stat.size - tail, 0);
+    const buffer = Buffer.allocUnsafe(stat.size - offset);
+    const data = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, offset));
+    const lines: LogLine[] = [];
+    let at = 0;
+    while (at < data.length) {
+      const newline = data.indexOf(10, at);
+      const value = parseLine(data.toString("utf8", at, newline < 0 ? data.length : newline));
+      if (value !== undefined) lines.push({ start: offset + at, value });
+      else if (newline < 0) break;
+      at = newline < 0 ? data.length : newline + 1;
+    }
+    return { lines, end: { log, offset: offset + at, message: known?.message } };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function startOfLog(file: string): LogCursor {
+  return { log: shortHash(file), offset: 0 };
+}

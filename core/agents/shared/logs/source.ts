@@ -1,0 +1,198 @@
+/** What an import reads: the rows of a JSON Lines file, or a JSON document, less its long lists, as its one row. */
+
+import { isUtf8 } from "node:buffer";
+import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { isAbsent } from "../../../../git/base/errors";
+import { isFields } from "../../../../git/base/schema";
+import { UserError } from "../../../base/errors";
+import { causeOf, isCutShort, lineOfError } from "./broken-json";
+import { type Outline, outlineOf } from "./outline";
+import { invalid, tooLarge } from "./refusals";
+
+const CHUNK_BYTES = 1 << 20;
+const FIRST_CHUNK_BYTES = 64 << 10;
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+export type Fields = Record<string, unknown>;
+
+/** Where a row lies, so that it can be read again and need not be kept. */
+export interface Position {
+  line: number;
+  start: number;
+  end: number;
+}
+
+export interface SourceRow {
+  value: Fields;
+  position: Position;
+}
+
+/** A file without a name, for content that comes from elsewhere. It is gone once closed, whatever happens. */
+export function scratchFile(): number {
+  const path = `${tmpdir()}/mendcode-${crypto.randomUUID()}`;
+  const fd = openSync(path, "wx+", 0o600);
+  unlinkSync(path);
+  return fd;
+}
+
+export class Source {
+  /** Of the latest complete reading. */
+  readonly skipped = { cutLines: 0, duplicateRows: 0 };
+  /** Rows are mostly read again in their order. */
+  private readonly window = { start: 0, buffer: Buffer.alloc(0), data: Buffer.alloc(0) };
+  private scanned: { outline: Outline | undefined } | undefined;
+
+  /** It takes over `fd`. Only the first `size` bytes are read, since an agent may still be writing. */
+  constructor(
+    readonly name: string,
+    private readonly fd: number,
+    private readonly size: number,
+    readonly path?: string,
+  ) {}
+
+  static open(path: string, limit: number, name = path): Source {
+    let fd: number;
+    try {
+      // Opening a pipe would otherwise wait for a writer.
+      fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
+    } catch (error) {
+      if (!isAbsent(error)) throw error;
+      throw new UserError(
+        "not_found",
+        `There is no file ${name}.`,
+        "`mendcode import --list` shows this project's logs.",
+      );
+    }
+    const stat = fstatSync(fd);
+    if (stat.isFile() && stat.size <= limit) return new Source(name, fd, stat.size, path);
+    closeSync(fd);
+    if (stat.isFile()) throw tooLarge(name, limit);
+    throw new UserError("invalid_input", `${name} is not a regular file.`, "Name one file, or use --all.");
+  }
+
+  /** Only a document with a long list has one. */
+  get outline(): Outline | undefined {
+    this.scanned ??= { outline: outlineOf((start, end) => this.bytes(start, end), this.size) };
+    return this.scanned.outline;
+  }
+
+  /** Each row, less blank lines, a row that repeats the one before it, and a last line that was cut. */
+  *rows(): Generator<SourceRow> {
+    if (this.outline) return yield this.readDocument();
+    const skipped = { cutLines: 0, duplicateRows: 0 };
+    let previous: string | undefined;
+    const lines = this.lines();
+    for (const { bytes, position } of lines) {
+      const { line } = position;
+      let text: string | undefined;
+      let value: unknown;
+      try {
+        text = UTF8.decode(bytes).trim();
+        value = JSON.parse(text);
+      } catch (error) {
+        if (text === "") continue;
+        const broken = bytes.toString().trim();
+        const next = lines.find((later) => later.bytes.toString().trim());
+        if (previous === undefined && text !== undefined && !isRow(next?.bytes)) return yield this.readDocument();
+        if (next || !isCutShort(broken)) {
+          const cause = text === undefined ? "this is not UTF-8 text" : causeOf(text, error);
+          throw invalid(this.name, line, cause);
+        }
+        skipped.cutLines++;
+        break;
+      }
+      if (!isFields(value)) throw invalid(this.name, line, "this is not a JSON object");
+      if (text === previous) skipped.duplicateRows++;
+      else yield { value, position };
+      previous = text;
+    }
+    Object.assign(this.skipped, skipped);
+  }
+
+  reread({ start, end }: Position): Fields {
+    const { window } = this;
+    if (start < window.start || end > window.start + window.data.length) {
+      const length = Math.max(CHUNK_BYTES, end - start);
+      if (window.buffer.length < length) window.buffer = Buffer.allocUnsafe(length);
+      window.data = window.buffer.subarray(0, readSync(this.fd, window.buffer, 0, length, start));
+      window.start = start;
+    }
+    const value = parseOrNothing(window.data.toString("utf8", start - window.start, end - window.start));
+    if (isFields(value)) return value;
+    throw new UserError("busy", `${this.name} changed while it was being read.`, "Run the command again.");
+  }
+
+  /** The value at a position, which may take several lines. */
+  parse(position: Position): unknown {
+    const bytes = this.contentAt(position);
+    let text: string | undefined;
+    try {
+      text = UTF8.decode(bytes);
+      return JSON.parse(text);
+    } catch (error) {
+      if (text !== undefined) throw invalid(this.name, position.line + lineOfError(text) - 1, causeOf(text, error));
+      const line = this.lines().find(({ bytes }) => !isUtf8(bytes))?.position.line;
+      throw invalid(this.name, line, line ? "this is not UTF-8 text" : "this is too long for one JSON value");
+    }
+  }
+
+  text(position: Position): string {
+    return this.contentAt(position).toString();
+  }
+
+  [Symbol.dispose](): void {
+    closeSync(this.fd);
+  }
+
+  private readDocument(): SourceRow {
+    const position = { line: 1, start: 0, end: this.size };
+    const value = this.parse(position);
+    if (!isFields(value)) throw invalid(this.name, 1, "this is not a JSON object");
+    return { value, position };
+  }
+
+  /** Of a document as a whole, only the frame. */
+  private contentAt({ start, end }: Position): Buffer {
+    return (start === 0 && this.outline?.frame) || this.bytes(start, end);
+  }
+
+  private bytes(start: number, end: number): Buffer {
+    const buffer = Buffer.allocUnsafe(end - start);
+    return buffer.subarray(0, readSync(this.fd, buffer, 0, buffer.length, start));
+  }
+
+  /** `bytes` is valid only until the next line is taken. */
+  private *lines(): Generator<{ bytes: Buffer; position: Position }> {
+    let buffer = Buffer.allocUnsafe(FIRST_CHUNK_BYTES);
+    for (let start = 0, line = 1; start < this.size; ) {
+      const wanted = Math.min(buffer.length, this.size - start);
+      const data = buffer.subarray(0, readSync(this.fd, buffer, 0, wanted, start));
+      const isLast = data.length < buffer.length || start + data.length === this.size;
+      let at = 0;
+      while (at < data.length) {
+        const newline = data.indexOf(10, at);
+        if (newline < 0 && !isLast) break;
+        const end = newline < 0 ? data.length : newline;
+        yield { bytes: data.subarray(at, end), position: { line: line++, start: start + at, end: start + end } };
+        at = end + 1;
+      }
+      if (isLast) return;
+      if (at === 0 || buffer.length < CHUNK_BYTES) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      start += at;
+    }
+  }
+}
+
+function parseOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    return undefined;
+  }
+}
+
+/** A line inside a document is indented, or is no object by itself. */
+function isRow(bytes: Buffer | undefined): boolean {
+  return bytes?.[0] === 0x7b && isFields(parseOrNothing(bytes.toString()));
+}

@@ -1,0 +1,54 @@
+import { rmdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../../git/base/disk";
+import type { Repository } from "../../../git/repository/repository";
+import { setExcluded } from "./local-excludes";
+
+/** Every file that is wholly ours says this somewhere, so that one of the user's by the same name is never touched. */
+export const OWN_MARK = "Written by mendcode init";
+
+/** A file in a worktree that `init` writes whole, such as an agent's extension or slash command. */
+export class OwnFile {
+  readonly path: string;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly relativePath: string,
+  ) {
+    this.path = `${repository.root}/${relativePath}`;
+  }
+
+  /** Undefined if it is absent or the user's. */
+  read(): string | undefined {
+    const text = readIfPresent(this.path)?.toString();
+    return text?.includes(OWN_MARK) ? text : undefined;
+  }
+
+  isUsers(): boolean {
+    return lstatIfPresent(this.path) !== undefined && this.read() === undefined;
+  }
+
+  /** `text` has to hold `OWN_MARK`. Returns whether the file changed. */
+  write(text: string): boolean {
+    if (this.isUsers()) return false;
+    setExcluded(this.repository, this.relativePath, true);
+    if (this.read() === text) return false;
+    replaceFile(this.path, text);
+    return true;
+  }
+
+  /** Folders that held nothing else go too. Returns whether there was a file. */
+  remove(): boolean {
+    setExcluded(this.repository, this.relativePath, false);
+    if (this.read() === undefined) return false;
+    removeIfPresent(this.path);
+    for (
+      let folder = dirname(this.path);
+      folder !== this.repository.root && listIfPresent(folder).length === 0;
+      folder = dirname(folder)
+    ) {
+      rmdirSync(folder);
+    }
+    return true;
+  }
+}

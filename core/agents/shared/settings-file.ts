@@ -1,0 +1,111 @@
+import { isUtf8 } from "node:buffer";
+import { realpathSync, rmdirSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../../git/base/disk";
+import { shortHash } from "../../../git/repository/discovery";
+import type { Repository } from "../../../git/repository/repository";
+import { UserError } from "../../base/errors";
+
+/** Through a link, as dotfile managers make them, and with the same permissions. */
+export function writeInPlace(path: string, content: string | Buffer): void {
+  if (!lstatIfPresent(path)) replaceFile(path, content);
+  else replaceFile(realpathSync(path), content, statSync(path).mode & 0o777);
+}
+
+/** Another program's JSON settings, edited in place so that its comments, order and layout survive. */
+export class SettingsFile {
+  private readonly original: string | undefined;
+  private readonly byteOrderMark: string;
+  private text: string;
+
+  constructor(
+    private readonly repository: Repository,
+    readonly path: string,
+  ) {
+    const content = readIfPresent(path);
+    if (content && !isUtf8(content)) throw this.invalid("it is not UTF-8 text");
+    this.original = content?.toString();
+    this.byteOrderMark = this.original?.startsWith("\ufeff") ? "\ufeff" : "";
+    this.text = this.original?.trim() ? this.original.slice(this.byteOrderMark.length) : "{}\n";
+  }
+
+  value(): unknown {
+    const errors: ParseError[] = [];
+    const value: unknown = parse(this.text, errors, { allowTrailingComma: true });
+    const [error] = errors;
+    if (!error) return value;
+    const line = this.text.slice(0, error.offset).split("\n").length;
+    throw this.invalid(`line ${line} is not valid JSON (${printParseErrorCode(error.error)})`);
+  }
+
+  invalid(problem: string): UserError {
+    return new UserError(
+      "invalid_input",
+      `${this.path} was left as it is: ${problem}.`,
+      "Correct the file, then run this again.",
+    );
+  }
+
+  /** An undefined value removes the entry, and an index of -1 appends to a list. */
+  set(path: JSONPath, value: unknown): void {
+    const indent = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? "  ";
+    const formattingOptions = {
+      insertSpaces: !indent.startsWith("\t"),
+      tabSize: indent.length,
+      eol: this.text.includes("\r\n") ? "\r\n" : "\n",
+    };
+    this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
+  }
+
+  /** Writes our entries, and keeps what was there for `saveWithout`. Returns whether the file changed. */
+  saveWith(): boolean {
+    const text = this.byteOrderMark + this.text;
+    if (text === this.original) return false;
+    const before = this.backup();
+    replaceFile(
+      this.backupFile(),
+      JSON.stringify({ written: Bun.hash(text).toString(), original: before ? before.original : this.original }),
+      0o600,
+    );
+    writeInPlace(this.path, text);
+    return true;
+  }
+
+  /** Puts back the very bytes that were there, if nobody has changed the file since we did. */
+  saveWithout(): void {
+    const before = this.backup();
+    const text = before ? before.original : this.byteOrderMark + this.text;
+    if (text !== undefined) writeInPlace(this.path, text);
+    else {
+      removeIfPresent(this.path);
+      const folder = dirname(this.path);
+      if (folder !== this.repository.root && listIfPresent(folder).length === 0) rmdirSync(folder);
+    }
+    removeIfPresent(this.backupFile());
+  }
+
+  /** Forgets the kept original, because it is known to hold entries of ours. */
+  dropBackup(): void {
+    removeIfPresent(this.backupFile());
+  }
+
+  hasBackup(): boolean {
+    return this.backup() !== undefined;
+  }
+
+  private backupFile(): string {
+    return `${this.repository.cacheDir}/settings/${shortHash(this.path)}`;
+  }
+
+  private backup(): { original?: string } | undefined {
+    try {
+      const { written, original } = JSON.parse(readIfPresent(this.backupFile())?.toString() ?? "{}");
+      return written === Bun.hash(this.original ?? "").toString()
+        ? { original: typeof original === "string" ? original : undefined }
+        : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}

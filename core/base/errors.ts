@@ -1,0 +1,49 @@
+import { errno, GitError, type GitErrorCode } from "../../git/base/errors";
+import { quotePath } from "../../git/base/quote-path";
+
+export type ErrorCode =
+  | GitErrorCode
+  | "ambiguous"
+  | "cancelled"
+  | "invalid_input"
+  | "io"
+  | "not_found"
+  | "nothing_new"
+  | "nothing_to_redo"
+  | "nothing_to_undo";
+
+/** The code is for programs, the message says what happened, and the hint what to do about it. */
+export class UserError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Undefined for a bug: anything that is neither ours nor the system's refusal. */
+export function asUserError(error: unknown): UserError | undefined {
+  if (error instanceof UserError) return error;
+  if (error instanceof GitError) return new UserError(error.code, error.message, error.hint);
+  if (!errno(error)) return undefined;
+  const hint = isDiskFull(error) ? "Free some disk space" : "Check the path and its permissions";
+  return new UserError("io", messageOf(error), `${hint}, then run the command again.`);
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return errno(error) === "ENOSPC" || errno(error) === "EDQUOT";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function nameUpToFive(names: readonly string[]): string {
+  return names.slice(0, 5).join(", ") + (names.length > 5 ? ` and ${names.length - 5} more` : "");
+}
+
+export function namePaths(paths: readonly string[]): string {
+  return nameUpToFive(paths.map(quotePath));
+}

@@ -1,0 +1,7 @@
+/** The environment variables by which mendcode recognises the programs that it has started. */
+
+/** Set for the command under `mendcode run`, whose turn already covers any agent that it starts in that worktree. */
+export const RECORDING_VARIABLE = "MENDCODE_RECORDING";
+
+/** Set for all that runs in a turn of `mendcode send`, to the ids of its session and turn. */
+export const SENDING_VARIABLE = "MENDCODE_SENDING";

@@ -1,0 +1,61 @@
+/** The protocol cannot take a turn out of a session or change one, so an agent's session is either exact or useless. */
+import * as is from "../../../git/base/schema";
+import { missedDigest } from "../../context/briefing";
+import { digestsText } from "../../context/digest";
+import { sha256 } from "../../model/fingerprint";
+import { liveTurns, revisionTimes, type TurnRecord } from "../../model/state";
+import { locked } from "../../record/lock";
+import type { Journal } from "../../store/journal";
+import { LocalState } from "../../store/local";
+import { requireSession } from "../../store/sessions";
+import { reopened, type Workspace } from "../../store/workspace";
+
+/** By session id: the agent's own session, and a hash of what that holds. */
+const acpSessions = new LocalState("acp", is.looseObject({ nativeId: is.string(), holds: is.string() }));
+
+/** What an agent's session would have to hold, as a turn begins. */
+export class AcpMemory {
+  private readonly journal: Journal;
+  private readonly turns: TurnRecord[];
+
+  constructor(
+    private readonly workspace: Workspace,
+    session: string,
+    private readonly agent: string,
+  ) {
+    this.journal = requireSession(workspace.repository, session);
+    this.turns = [...liveTurns(this.journal)].filter(({ rewound }) => !rewound).reverse();
+  }
+
+  private hash(next?: string): string {
+    const held = this.turns.map((turn) => [turn.turnId, turn.part, ...revisionTimes([turn])].join(":"));
+    const all = next ? [...held, `${next}:`] : held;
+    return sha256(JSON.stringify([this.agent, this.workspace.repository.root, all]));
+  }
+
+  /** The agent's session that holds exactly the live turns, if there is one. */
+  exactSession(): string | undefined {
+    const known = acpSessions.read(this.workspace.repository, this.journal.id);
+    return known?.holds === this.hash() ? known.nativeId : undefined;
+  }
+
+  /** What a new session is told of the live turns. */
+  digest(): string | undefined {
+    const { config } = this.workspace;
+    const digest = missedDigest(this.journal, this.turns, config);
+    return digest && digestsText([digest], config);
+  }
+
+  /** Call it before the prompt goes out: from then on the session holds more, even if this turn is undone. */
+  forget(): void {
+    const { repository } = this.workspace;
+    locked(this.workspace, () => repository.refs.remove([acpSessions.ref(this.journal.id)]));
+  }
+
+  /** This session now holds the live turns and the running one. */
+  async remember(nativeId: string): Promise<void> {
+    const { id, state } = this.journal;
+    const workspace = await reopened(this.workspace);
+    locked(workspace, () => acpSessions.write(workspace, id, { nativeId, holds: this.hash(state.running?.turnId) }));
+  }
+}

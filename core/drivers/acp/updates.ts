@@ -1,0 +1,106 @@
+/** An agent's updates as a turn's progress, items and snapshots. */
+import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { type Conversation, conversationOf } from "../../model/conversation";
+import type { LiveOutput } from "../../model/messages";
+import type { Item } from "../../model/transcript";
+import type { DrivenTurn } from "../shared/driver";
+import { withMessages } from "../shared/messages";
+import { addProgress } from "../shared/streamed";
+import { editedPaths, inputOf, mayWrite, resultOf, textOf } from "./calls";
+
+interface Known {
+  call: ToolCallUpdate;
+  item?: Item;
+  isOver?: boolean;
+}
+
+export class Updates {
+  private readonly items: Item[] = [];
+  private readonly calls = new Map<string, Known>();
+  /** The agent has taken the prompt up. */
+  hasAnswered = false;
+
+  constructor(private readonly turn: DrivenTurn) {}
+
+  conversation(): Conversation {
+    // A call that never got beyond waiting belongs to the record too.
+    for (const known of this.calls.values()) this.announce(known);
+    return withMessages(conversationOf(this.items), this.turn.messages, [], undefined);
+  }
+
+  add(progress: LiveOutput): void {
+    addProgress(this.items, progress);
+    this.turn.report(progress);
+  }
+
+  take(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+      case "agent_thought_chunk": {
+        const type = update.sessionUpdate === "agent_message_chunk" ? "text" : "reasoning";
+        this.hasAnswered = true;
+        this.add({ type, text: textOf(update.content) });
+        return;
+      }
+      case "tool_call":
+      case "tool_call_update":
+        this.takeCall(update);
+        return;
+      case "plan": {
+        const steps = update.entries.map(({ status, content }) => `[${status === "completed" ? "x" : " "}] ${content}`);
+        if (steps.length > 0) this.add({ type: "notice", text: ["Plan:", ...steps].join("\n") });
+        return;
+      }
+      case "notice":
+        this.add({ type: "notice", text: [update.title, update.description ?? []].flat().join("\n") });
+    }
+  }
+
+  /** Each update carries only what has changed. Returns all that is known of the call. */
+  takeCall(update: ToolCallUpdate): ToolCallUpdate {
+    const id = update.toolCallId;
+    const known = this.calls.get(id) ?? { call: update };
+    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+    const call: ToolCallUpdate = { ...known.call, ...Object.fromEntries(given) };
+    known.call = call;
+    this.calls.set(id, known);
+    this.hasAnswered = true;
+    // While a call is pending, its input may still be on its way.
+    if ((call.status ?? "pending") === "pending" || known.isOver) return call;
+    this.announce(known);
+    if (known.item?.tool && update.rawInput) known.item.tool.input = inputOf(call);
+    if (call.status === "in_progress") this.checkpoint();
+    else this.finish(known);
+    return call;
+  }
+
+  /** Not every agent reports the end of a call that it was refused. */
+  deny(id: string): void {
+    const text = "It was not allowed.";
+    this.takeCall({
+      toolCallId: id,
+      status: "failed",
+      content: [{ type: "content", content: { type: "text", text } }],
+    });
+  }
+
+  checkpoint(): void {
+    this.turn.checkpoint(withMessages(conversationOf(this.items), this.turn.messages, [], undefined));
+  }
+
+  private announce(known: Known): void {
+    if (known.item) return;
+    const { call } = known;
+    this.add({ type: "call", id: call.toolCallId, name: call.name ?? call.kind ?? "tool", input: inputOf(call) });
+    known.item = this.items.at(-1);
+  }
+
+  private finish(known: Known): void {
+    const { call } = known;
+    const id = call.toolCallId;
+    known.isOver = true;
+    if (mayWrite(call)) this.turn.afterCall({ id, paths: editedPaths(this.turn.workspace.repository, call) });
+    this.add({ type: "result", id, isError: call.status === "failed", text: resultOf(call) });
+    this.checkpoint();
+  }
+}

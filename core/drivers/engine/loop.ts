@@ -1,0 +1,188 @@
+import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import type { Conversation } from "../../model/conversation";
+import type { UserMessage } from "../../model/messages";
+import { addUsage, type Item, NO_USAGE, type Outcome } from "../../model/transcript";
+import { storedName } from "../../store/attachments";
+import { requireSession } from "../../store/sessions";
+import type { DrivenTurn } from "../shared/driver";
+import { storedAttachment } from "./attachments";
+import { pendingCall, runCalls } from "./calls";
+import { ModelFailure } from "./failure";
+import { type Entry, isSummary, note, pastEntries, tokensOf, visibleEntries } from "./history";
+import { instructionsFor } from "./instructions";
+import type { Model } from "./models";
+import { modelPrompt } from "./prompt";
+import { requestReply } from "./request";
+import type { Part, Reply } from "./stream";
+import { summarise } from "./summary";
+import { toolsFor } from "./tools/registry";
+import type { Tool } from "./tools/tool";
+
+/** The rest of the context is for the response, and for the error in our estimate. */
+const FULL = 0.8;
+
+type Ending = Pick<Conversation, "error"> & { outcome: Outcome };
+
+/** One turn of the built-in engine: ask the model, run its calls, and again until it has none. */
+export class TurnLoop {
+  private readonly items: Item[] = [];
+  private readonly files = new Map<string, Buffer>();
+  private readonly metadata = new Map<string, SharedV3ProviderMetadata>();
+  private readonly past: Entry[];
+  private readonly tools: Tool[];
+  private readonly instructions: string;
+  private usage = NO_USAGE;
+  /** How many more tokens the server counted in the last request than we had estimated. */
+  private underestimate = 0;
+  /** The words of a response that has not ended. */
+  private unfinished = "";
+
+  constructor(
+    private readonly turn: DrivenTurn,
+    private readonly model: Model,
+  ) {
+    const { repository, config } = turn.workspace;
+    this.past = pastEntries(requireSession(repository, turn.session), config);
+    this.tools = toolsFor(turn);
+    this.instructions = instructionsFor(repository.root, turn.readOnly);
+  }
+
+  async run(): Promise<Conversation & Ending> {
+    const { context, messages, signal } = this.turn;
+    if (context) this.items.push(note(this.newId(), context));
+    this.addMessages(messages);
+    const ending = await this.converse().catch((error: unknown): Ending => {
+      if (signal.aborted) return { outcome: "cancelled" };
+      if (error instanceof ModelFailure) return failed(error.code, error.message);
+      throw error;
+    });
+    if (this.unfinished.trim())
+      this.items.push({ itemId: this.newId(), kind: "agent_message", text: this.unfinished, status: ending.outcome });
+    return { ...this.conversation(), ...ending };
+  }
+
+  private async converse(): Promise<Ending> {
+    const { turn } = this;
+    const { maxSteps } = turn.workspace.config.engine;
+    for (let step = 1; ; step++) {
+      const { parts, isCutShort, isRefusal } = await this.respond();
+      if (isRefusal) return failed("refused", `${this.model.name} declined to go on.`);
+      const calls = parts.map((part) => this.addPart(part, step)).filter(({ kind }) => kind === "tool");
+      if (calls.length === 0)
+        return isCutShort ? failed("output_limit", "The reply reached the model's limit.") : { outcome: "completed" };
+      this.checkpoint();
+      await runCalls(turn, this.tools, calls, () => this.checkpoint());
+      turn.signal.throwIfAborted();
+      if (step === maxSteps)
+        return failed("step_limit", `Stopped after ${maxSteps} steps (engine.maxSteps). Send a prompt to go on.`);
+      this.addMessages(turn.takeSteered());
+      turn.confirmSteered();
+    }
+  }
+
+  private async respond(): Promise<Reply> {
+    const { contextTokens } = this.turn.workspace.config.engine;
+    const visible = this.visible();
+    const isCompacted = tokensOf(visible) + this.underestimate > contextTokens * FULL && (await this.compact());
+    try {
+      return await this.request(isCompacted ? this.visible() : visible);
+    } catch (error) {
+      const isFull = error instanceof ModelFailure && error.code === "context_full";
+      if (!isFull || isCompacted || !(await this.compact())) throw error;
+      return this.request(this.visible());
+    }
+  }
+
+  private async request(entries: readonly Entry[]): Promise<Reply> {
+    const { objects } = this.turn.workspace.repository;
+    const reply = await requestReply(this.model, {
+      prompt: modelPrompt(this.instructions, entries, {
+        attachment: ({ turn }, name) => (turn ? storedAttachment(objects, turn, name) : this.files.get(name)),
+        metadata: ({ turn, item }) => (turn ? undefined : this.metadata.get(item.itemId)),
+      }),
+      tools: this.tools.map(({ declaration }) => declaration),
+      signal: this.turn.signal,
+      onText: (type, text) => {
+        if (type === "text") this.unfinished += text;
+        this.turn.report({ type, text });
+      },
+      onRetry: (text) => this.retrying(text),
+    });
+    const { input, cacheRead, cacheWrite } = reply.usage;
+    this.unfinished = "";
+    this.underestimate = Math.max(0, input + cacheRead + cacheWrite - tokensOf(entries));
+    this.usage = addUsage(this.usage, reply.usage);
+    return reply;
+  }
+
+  /** Summarises all but the prompts that are not answered yet. False if there is nothing else. */
+  private async compact(): Promise<boolean> {
+    const { workspace, signal } = this.turn;
+    const answered = this.items.findLastIndex((item) => item.kind === "tool" || isSummary(item)) + 1;
+    const entries = this.entries().slice(0, this.past.length + answered);
+    if (visibleEntries(entries, workspace.config.engine.contextTokens).length < 2) return false;
+    this.turn.report({ type: "notice", text: "The context is full. Summarising the conversation so far…" });
+    const onRetry = (text: string) => this.retrying(text);
+    const { item, usage } = await summarise(workspace, this.model, entries, { signal, onRetry });
+    this.items.splice(answered, 0, item);
+    this.usage = addUsage(this.usage, usage);
+    this.checkpoint();
+    return true;
+  }
+
+  private retrying(text: string): void {
+    this.unfinished = "";
+    this.turn.report({ type: "notice", text });
+  }
+
+  private addMessages(messages: readonly UserMessage[]): void {
+    for (const message of messages) {
+      const files = message.attachments.map((file) => ({ ...file, name: storedName(file) }));
+      for (const { name, content } of files) this.files.set(name, content);
+      const attachments = files.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
+      const item = { itemId: this.newId(), kind: "user_message", text: message.text, status: "completed" };
+      this.items.push(files.length > 0 ? { ...item, attachments } : item);
+    }
+    if (messages.length > 0) this.checkpoint();
+  }
+
+  private addPart(part: Part, step: number): Item {
+    // Some servers give every call the same id.
+    const hasOwnId = part.type === "call" && part.id && !this.items.some(({ itemId }) => itemId === part.id);
+    const itemId = hasOwnId ? part.id : this.newId();
+    const item: Item =
+      part.type === "call"
+        ? pendingCall(itemId, part.name, part.json)
+        : { itemId, kind: part.type === "text" ? "agent_message" : "reasoning", text: part.text, status: "completed" };
+    item.step = step;
+    if (part.metadata) this.metadata.set(itemId, part.metadata);
+    if (item.text.trim() || part.metadata) this.items.push(item);
+    return item;
+  }
+
+  private entries(): Entry[] {
+    return [...this.past, ...this.items.map((item) => ({ item }))];
+  }
+
+  private visible(): Entry[] {
+    return visibleEntries(this.entries(), this.turn.workspace.config.engine.contextTokens);
+  }
+
+  private newId(): string {
+    return this.turn.workspace.host.uuid();
+  }
+
+  private conversation(): Conversation {
+    const attachments = Array.from(this.files, ([name, content]) => ({ name, content }));
+    const items = this.items.map((item) => ({ ...item }));
+    return { items, native: [], attachments, usage: this.usage, model: this.model.name };
+  }
+
+  private checkpoint(): void {
+    this.turn.checkpoint(this.conversation());
+  }
+}
+
+function failed(code: string, message: string): Ending {
+  return { outcome: "failed", error: { code, message } };
+}

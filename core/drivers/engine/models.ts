@@ -1,0 +1,88 @@
+/** Which model a name means, and where it is served. Nothing here contacts a host. */
+import { configHome } from "../../../git/base/environment";
+import { nameUpToFive, UserError } from "../../base/errors";
+import type { Provider } from "../../config/schema";
+import type { Workspace } from "../../store/workspace";
+
+const ANTHROPIC_URL = "https://api.anthropic.com";
+const ANTHROPIC_KEY = "ANTHROPIC_API_KEY";
+
+export interface Model {
+  /** `PROVIDER/MODEL`. */
+  name: string;
+  /** As its server knows it. */
+  id: string;
+  type: Provider["type"];
+  baseUrl: string;
+  apiKey?: string;
+  /** How many seconds its server may stay silent. */
+  patience: number;
+}
+
+function unconfigured({ host }: Workspace, problem: string, setting: string): UserError {
+  return new UserError("invalid_input", problem, `Set ${setting} in ${configHome(host.env)}/mendcode/config.yaml.`);
+}
+
+function splitName(workspace: Workspace, name: string): [string, Provider, string] {
+  const { providers } = workspace.config.engine;
+  const known = new Map(Object.entries<Provider>({ anthropic: { type: "anthropic" }, ...providers }));
+  const names = Object.keys(providers);
+  const [, prefix = "", rest = ""] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
+  const evident = names.length === 0 && name.startsWith("claude") ? "anthropic" : names.length === 1 && names[0];
+  // A bare name may hold a slash too, as `meta-llama/llama-3` does.
+  const [key, id] = known.has(prefix) ? [prefix, rest] : [evident || "", name];
+  const provider = known.get(key);
+  if (provider) return [key, provider, id];
+  if (names.length === 0)
+    throw unconfigured(workspace, `No provider serves the model "${name}".`, "its server under engine.providers");
+  throw new UserError(
+    "ambiguous",
+    `The model "${name}" does not name its provider.`,
+    `Write it as PROVIDER/MODEL, with one of: ${nameUpToFive(names)}.`,
+  );
+}
+
+function baseUrlOf(workspace: Workspace, key: string, { type, baseUrl }: Provider): string {
+  const setting = `engine.providers.${key}.baseUrl`;
+  if (!baseUrl && type !== "anthropic") throw unconfigured(workspace, `The provider ${key} has no address.`, setting);
+  // A key that is meant for that other server must not go to the default one.
+  if (!baseUrl && workspace.host.env.ANTHROPIC_BASE_URL)
+    throw unconfigured(workspace, "ANTHROPIC_BASE_URL is set, but endpoints come from your config only.", setting);
+  const url = new URL(baseUrl ?? ANTHROPIC_URL);
+  if (url.pathname === "/") url.pathname = "/v1";
+  return url.href;
+}
+
+function keyVariableOf({ type, apiKeyEnv }: Provider): string | undefined {
+  return apiKeyEnv ?? (type === "anthropic" ? ANTHROPIC_KEY : undefined);
+}
+
+/** The named model, else the main one. */
+export function chooseModel(workspace: Workspace, chosen: string | undefined): Model {
+  const { config, host } = workspace;
+  const name = chosen ?? config.engine.model;
+  if (!name) {
+    const setting = "engine.model to PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,";
+    throw unconfigured(workspace, "No model is configured for the built-in engine.", setting);
+  }
+  const [key, provider, id] = splitName(workspace, name);
+  const baseUrl = baseUrlOf(workspace, key, provider);
+  const variable = keyVariableOf(provider);
+  const apiKey = (variable && host.env[variable]?.trim()) || undefined;
+  if (!apiKey && (provider.apiKeyEnv || !provider.baseUrl))
+    throw new UserError("invalid_input", `The provider ${key} has no key.`, `Put it in the variable ${variable}.`);
+  if (apiKey && /[^!-~]/.test(apiKey))
+    throw new UserError("invalid_input", `${variable} holds characters that no key has.`, "Set it to the key alone.");
+  return { name: `${key}/${id}`, id, type: provider.type, baseUrl, apiKey, patience: config.engine.responseTimeout };
+}
+
+/** For recaps and titles. */
+export function chooseSmallModel(workspace: Workspace, chosen?: string): Model {
+  return chooseModel(workspace, chosen ?? workspace.config.engine.smallModel);
+}
+
+/** The environment variables that may hold a provider's key. */
+export function keyVariables({ config }: Workspace): Set<string> {
+  const configured = Object.values(config.engine.providers).flatMap((provider) => keyVariableOf(provider) ?? []);
+  return new Set([ANTHROPIC_KEY, "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", ...configured]);
+}

@@ -1,0 +1,126 @@
+/**
+ * One request to a model. The library's providers are called directly, without its `ai` layer, so there is no
+ * gateway to fall back on, no download of a URL and no telemetry.
+ */
+import type {
+  LanguageModelV3,
+  LanguageModelV3FunctionTool,
+  LanguageModelV3Prompt,
+  LanguageModelV3Usage,
+  SharedV3ProviderMetadata,
+} from "@ai-sdk/provider";
+import type { Usage } from "../../model/transcript";
+import { failureOf, ModelFailure } from "./failure";
+import type { Model } from "./models";
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+/** The Anthropic protocol needs a limit. The library knows those of Claude, and gives other models too little. */
+const OTHER_MODELS_OUTPUT = 16_384;
+
+export type Part = (
+  | { type: "text" | "reasoning"; text: string }
+  | { type: "call"; id: string; name: string; json: string }
+) & {
+  /** What the provider wants back with this part, such as a signature. */
+  metadata?: SharedV3ProviderMetadata;
+};
+
+export interface Reply {
+  parts: Part[];
+  usage: Usage;
+  /** It ran into the model's limit on output. */
+  isCutShort: boolean;
+  isRefusal: boolean;
+}
+
+export interface ModelRequest {
+  prompt: LanguageModelV3Prompt;
+  tools?: LanguageModelV3FunctionTool[];
+  signal?: AbortSignal;
+  onText?(type: "text" | "reasoning", text: string): void;
+}
+
+/** A redirect would carry the key to a host that the user did not name. The time-out is our own. */
+const directFetch = Object.assign(
+  (url: string | URL | Request, init?: RequestInit) => fetch(url, { ...init, redirect: "manual", timeout: false }),
+  { preconnect: fetch.preconnect },
+);
+
+async function connect({ type, id, baseUrl: baseURL, apiKey }: Model): Promise<LanguageModelV3> {
+  // What is left unset here, the library would take from the environment.
+  if (type === "anthropic")
+    return (await import("@ai-sdk/anthropic")).createAnthropic({ baseURL, apiKey: apiKey ?? "", fetch: directFetch })(
+      id,
+    );
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  // Under this name it returns a call's thought signature in the form in which it takes one back.
+  return createOpenAICompatible({ name: "google", baseURL, apiKey, includeUsage: true, fetch: directFetch })(id);
+}
+
+function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
+  const { noCache = 0, cacheRead = 0, cacheWrite = 0 } = inputTokens;
+  return { input: noCache, output: outputTokens.total ?? 0, cacheRead, cacheWrite };
+}
+
+export function timerMs(seconds: number): number {
+  return Math.min(seconds * 1000, MAX_TIMER_MS);
+}
+
+/** Throws a `ModelFailure` unless the response came to its end, or else the signal's reason. */
+export async function streamReply(model: Model, { prompt, tools, signal, onText }: ModelRequest): Promise<Reply> {
+  const api = await connect(model);
+  const ended = new AbortController();
+  const timer = setTimeout(() => ended.abort(), timerMs(model.patience));
+  const parts: Part[] = [];
+  const open = new Map<string, Part & { text: string }>();
+  try {
+    const abortSignal = signal ? AbortSignal.any([signal, ended.signal]) : ended.signal;
+    const maxOutputTokens =
+      model.type === "anthropic" && !model.id.includes("claude") ? OTHER_MODELS_OUTPUT : undefined;
+    // Raw chunks are asked for so that a mere ping counts as a sign of life.
+    const { stream } = await api.doStream({ prompt, tools, maxOutputTokens, abortSignal, includeRawChunks: true });
+    for await (const event of stream) {
+      abortSignal.throwIfAborted();
+      timer.refresh();
+      switch (event.type) {
+        case "text-start":
+        case "reasoning-start": {
+          const type = event.type === "text-start" ? "text" : "reasoning";
+          const part = { type, text: "", metadata: event.providerMetadata } as const;
+          open.set(event.id, part);
+          parts.push(part);
+          break;
+        }
+        case "text-delta":
+        case "reasoning-delta": {
+          const part = open.get(event.id);
+          if (!part) break;
+          part.text += event.delta;
+          part.metadata = event.providerMetadata ?? part.metadata;
+          if (event.delta) onText?.(event.type === "text-delta" ? "text" : "reasoning", event.delta);
+          break;
+        }
+        case "tool-call": {
+          const { toolCallId: id, toolName: name, input: json, providerMetadata: metadata } = event;
+          parts.push({ type: "call", id, name, json, metadata });
+          break;
+        }
+        case "error":
+          throw event.error;
+        case "finish": {
+          const { unified } = event.finishReason;
+          const usage = usageOf(event.usage);
+          return { parts, usage, isCutShort: unified === "length", isRefusal: unified === "content-filter" };
+        }
+      }
+    }
+    throw new Error("The stream ended early.");
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (!ended.signal.aborted) throw failureOf(model, error);
+    throw new ModelFailure("timeout", `${model.name} was silent for ${model.patience} s (engine.responseTimeout).`);
+  } finally {
+    clearTimeout(timer);
+    ended.abort();
+  }
+}

@@ -1,0 +1,40 @@
+/** The files that a tool may reach. */
+import { readFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { lstatIfPresent, resolveLinks } from "../../../../git/base/disk";
+import { isReservedName, isWithin, lineage } from "../../../../git/base/paths";
+import { isBinary } from "../../../../git/base/text";
+import type { Repository } from "../../../../git/repository/repository";
+import { IgnoreRules } from "../../../../git/snapshot/ignore";
+import { CREDENTIAL_FILES } from "../../../secrets/patterns";
+import { ToolError } from "./tool";
+
+const MAX_FILE_BYTES = 8 << 20;
+const CREDENTIALS = IgnoreRules.of(CREDENTIAL_FILES, true);
+
+/** Where a path leads once its links are followed, relative to the root. Refuses the outside and git's own folders. */
+export function pathInWorktree({ root, location }: Repository, given: string): string {
+  if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
+  const real = resolveLinks(resolve(root, given));
+  const path = relative(resolveLinks(root), real);
+  if (path === ".." || path.startsWith("../")) throw new ToolError(`${given} is outside the worktree.`);
+  if (path === "") return path;
+  if (path.split("/").some(isReservedName) || [location.gitDir, location.commonDir].some((dir) => isWithin(real, dir)))
+    throw new ToolError(`${given} belongs to git.`);
+  // A link that could not be resolved may lead anywhere once its target is made.
+  for (const part of lineage(path))
+    if (lstatIfPresent(`${root}/${part}`)?.isSymbolicLink()) throw new ToolError(`${part} is a broken link.`);
+  return path;
+}
+
+/** Reading needs no approval, so what it would hand to the model must not be a file of credentials. */
+export function readText({ root }: Repository, path: string): string {
+  const stat = lstatIfPresent(`${root}/${path}`);
+  if (!stat) throw new ToolError(`${path} does not exist.`);
+  if (!stat.isFile()) throw new ToolError(`${path || "."} is not a regular file.`);
+  if (CREDENTIALS.matches(path, false)) throw new ToolError(`${path} may hold credentials, so it is not read.`);
+  if (stat.size > MAX_FILE_BYTES) throw new ToolError(`${path} is too large to read, at ${stat.size} bytes.`);
+  const content = readFileSync(`${root}/${path}`);
+  if (isBinary(content)) throw new ToolError(`${path} is not text.`);
+  return content.toString();
+}

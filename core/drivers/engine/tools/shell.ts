@@ -1,0 +1,73 @@
+import * as z from "zod/mini";
+import { withoutGitVariables } from "../../../../git/base/system-git";
+import { CommandOutput } from "../../../base/command-output";
+import { drain } from "../../../base/drain";
+import { signalProcess } from "../../../base/processes";
+import { unnumbered } from "../../../secrets/unnumbered";
+import type { DrivenTurn } from "../../shared/driver";
+import { keyVariables } from "../models";
+import { timerMs } from "../stream";
+import { defineTool, ToolError } from "./tool";
+
+const OUTPUT_BYTES = 30_000;
+const GRACE_MS = 1000;
+
+/**
+ * The command runs in a process group of its own. A watcher in that group reads a pipe from us, and ends the group
+ * when the pipe closes, so that not even our crash leaves the command running.
+ */
+const WRAPPER = `exec 3<&0 </dev/null 2>&1
+(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
+exec "$0" -c "$1" 3<&-`;
+
+async function runCommand({ workspace, signal }: DrivenTurn, command: string): Promise<string> {
+  const { repository, host, config } = workspace;
+  const keys = keyVariables(workspace);
+  const env = Object.fromEntries(Object.entries(withoutGitVariables(host.env)).filter(([name]) => !keys.has(name)));
+  const shell = Bun.which("bash", { PATH: "/bin:/usr/bin:/usr/local/bin" }) ?? "/bin/sh";
+  const child = Bun.spawn(["/bin/sh", "-c", WRAPPER, shell, command], {
+    cwd: repository.root,
+    env,
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  let stoppedBy: string | undefined;
+  let timer = setTimeout(
+    () => stop(`Stopped after ${config.engine.commandTimeout} s.`),
+    timerMs(config.engine.commandTimeout),
+  );
+  const stop = (reason: string) => {
+    stoppedBy ??= reason;
+    signalProcess(-child.pid, "SIGTERM");
+    clearTimeout(timer);
+    timer = setTimeout(() => signalProcess(-child.pid, "SIGKILL"), GRACE_MS);
+  };
+  const cancel = () => stop("Stopped: the user cancelled the turn.");
+  signal.addEventListener("abort", cancel);
+  const output = new CommandOutput(OUTPUT_BYTES);
+  try {
+    await drain(child, [child.stdout], (chunk) => output.add(chunk));
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+    signalProcess(-child.pid, "SIGKILL");
+    child.stdin.end();
+  }
+  const text = Bun.stripANSI(output.text(unnumbered).text).trimEnd();
+  if (!stoppedBy && child.exitCode === 0) return text;
+  const ending = stoppedBy ?? (child.signalCode ? `Ended by ${child.signalCode}.` : `Exit status ${child.exitCode}.`);
+  throw new ToolError(`${text}\n[${ending}]`.trimStart());
+}
+
+export const shellTool = defineTool({
+  name: "shell",
+  description:
+    "Run a shell command in the project's root, with no input and no terminal. " +
+    "Whatever it leaves running in the background is ended when it returns.",
+  writes: "anywhere",
+  input: z.object({ command: z.string().check(z.minLength(1)) }),
+  plan({ command }, turn) {
+    if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character.");
+    return { permission: { kind: "command", summary: command }, run: () => runCommand(turn, command) };
+  },
+});

@@ -1,0 +1,100 @@
+/** One turn of an agent without its screen: its prompt, its events, the messages that join it, and its end. */
+import type { AgentAdapter } from "../../agents/shared/adapter";
+import type { Headless, HeadlessEvent, HeadlessStart } from "../../agents/shared/headless";
+import { SENDING_VARIABLE } from "../../base/variables";
+import { type Conversation, conversationOf } from "../../model/conversation";
+import type { UserMessage } from "../../model/messages";
+import type { Outcome, Transcript } from "../../model/transcript";
+import { POLL_MS } from "../../store/queue-state";
+import { spawnAgent } from "../shared/agent-process";
+import type { DrivenTurn } from "../shared/driver";
+import { headlessPrompt, withMessages } from "../shared/messages";
+import { scratchFolder } from "../shared/orphans";
+import { addProgress } from "../shared/streamed";
+
+/** How long an interrupted agent has to put its log in order. */
+const GRACE_MS = 3000;
+
+export interface Run {
+  /** Undefined if the agent exited well, but did not say how the turn ended. */
+  outcome?: Outcome;
+  error: NonNullable<Transcript["error"]>;
+  streamed: Conversation;
+  steered: UserMessage[];
+}
+
+export async function runProcess(
+  turn: DrivenTurn,
+  { program, title }: AgentAdapter,
+  headless: Headless,
+  { preface, ...start }: Pick<HeadlessStart, "args" | "unapprovedHooks"> & { preface?: string },
+): Promise<Run> {
+  const { repository, host } = turn.workspace;
+  const folder = scratchFolder(host.env, host.env[SENDING_VARIABLE] ?? "");
+  const { texts, files } = headlessPrompt(turn.messages, folder);
+  const { args, input } = headless.start({
+    ...start,
+    model: turn.model,
+    texts: preface ? [preface, ...texts] : texts,
+    files,
+  });
+  const streamed = conversationOf();
+  const steered: UserMessage[] = [];
+  const checkpoint = () => turn.checkpoint(withMessages(streamed, turn.messages, steered, undefined));
+  const openCalls = new Set<string>();
+  let ending: Extract<HeadlessEvent, { type: "ended" }> | undefined;
+
+  const read = headless.reader();
+  const argv = [Bun.which(program, { PATH: host.env.PATH ?? "" }) ?? program, ...args];
+  const agent = spawnAgent(argv, repository.root, host.env, (line) => read(line).forEach(handle));
+
+  // While a call is open, the agent is sure to look at its input before it next asks the model.
+  function steer() {
+    if (!headless.steer || !agent.isListening || openCalls.size === 0) return;
+    for (const message of turn.takeSteered()) {
+      agent.write(headless.steer(headlessPrompt([message], folder)));
+      steered.push(message);
+    }
+  }
+  function handle(event: HeadlessEvent) {
+    if (event.type === "answer") return agent.write(event.line);
+    if (event.type === "ended") agent.closeInput();
+    if (turn.signal.aborted) return;
+    // Work after an end means that the agent has gone on, with a message that came late or after an error.
+    if (event.type !== "notice") ending = event.type === "ended" ? event : undefined;
+    if (event.type === "ended") return;
+    addProgress(streamed.items, event);
+    turn.report(event);
+    if (event.type === "call") {
+      openCalls.add(event.id);
+      steer();
+    } else if (event.type === "result" && openCalls.delete(event.id)) {
+      checkpoint();
+      if (openCalls.size === 0) turn.confirmSteered();
+    }
+  }
+  let killing: Timer | undefined;
+  function interrupt() {
+    if (headless.interrupt && agent.isListening) agent.write(headless.interrupt);
+    else agent.signalGroup("SIGINT");
+    agent.closeInput();
+    killing = setTimeout(() => agent.signalGroup("SIGKILL"), GRACE_MS);
+  }
+
+  agent.write(input);
+  if (!headless.steer) agent.closeInput();
+  checkpoint();
+  turn.signal.addEventListener("abort", interrupt);
+  const steering = setInterval(steer, POLL_MS);
+  const exit = await agent.exited.finally(() => {
+    clearInterval(steering);
+    clearTimeout(killing);
+    turn.signal.removeEventListener("abort", interrupt);
+  });
+  const error = ending?.error
+    ? { code: "api_error", message: ending.error }
+    : { code: "agent_failed", message: `${title} ${exit.description}` };
+  const wasKilled = turn.signal.aborted || exit.wasSignalled;
+  const outcome = ending?.outcome ?? (wasKilled ? "interrupted" : exit.code === 0 ? undefined : "failed");
+  return { outcome, error, streamed, steered };
+}

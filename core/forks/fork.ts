@@ -1,0 +1,196 @@
+import { resolve } from "node:path";
+import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
+import { isWithin } from "../../git/base/paths";
+import { FORMAT } from "../../git/base/stored-json";
+import { repositoryAt } from "../../git/repository/discovery";
+import { Repository } from "../../git/repository/repository";
+import { requireSafeWrites } from "../../git/restore/safe-paths";
+import { isValidBranchName, type NewWorktree } from "../../git/restore/worktree";
+import { SnapshotView } from "../../git/snapshot/view";
+import { UserError } from "../base/errors";
+import { preview } from "../base/text";
+import { joinChangeSets, turnChangeSet } from "../changes/turn-changes";
+import { type FileReport, type MoveOptions, moveFiles } from "../history/move-files";
+import { liveTurnsAfter } from "../history/undo";
+import { lastCommitOf, liveTurns, type ProjectHead, type TurnRecord, titleOf } from "../model/state";
+import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
+import { writeSession } from "../record/open-session";
+import { redactText } from "../secrets/redact";
+import { ancestorsOf } from "../store/family";
+import { findTurn } from "../store/find-turn";
+import { markForkWorktree } from "../store/fork-worktree";
+import { Journal } from "../store/journal";
+import { adoptSession } from "../store/local";
+import { checkoutWrites, restoreFiles } from "../store/restore";
+import { SecretNumbers } from "../store/secret-numbers";
+import { requireAtHome } from "../store/sessions";
+import { shortId, type Workspace } from "../store/workspace";
+
+export interface ForkOptions extends MoveOptions {
+  session?: string;
+  turn?: string;
+  before?: boolean;
+  /** A folder, or true for one beside this checkout. */
+  worktree?: string | true;
+  branch?: string;
+  keepFiles?: boolean;
+  title?: string;
+  /** For side questions: its agent may not write. */
+  readOnly?: boolean;
+  isHandoff?: boolean;
+  /** For a new worktree: a commit on top of the parent's tip to start from, in place of a turn's. */
+  edits?: string;
+}
+
+export interface Fork extends FileReport {
+  session: string;
+  parent: string;
+  /** The newest turn that the fork inherits, or 0. */
+  atTurn: number;
+  directory: string;
+}
+
+/** Where a fork leaves its parent. */
+interface Cut {
+  turn?: TurnRecord;
+  atTurn: number;
+  tip: string;
+  /** The commit that holds the files at the cut. */
+  files: string;
+  project: ProjectHead;
+}
+
+function cutOf(parent: Journal, { turn: name, before, edits }: ForkOptions): Cut {
+  if (edits) return { atTurn: parent.state.last, tip: edits, files: edits, project: parent.repository.refs.head() };
+  const turn = findTurn(parent, name);
+  if (turn.undone) {
+    throw new UserError(
+      "invalid_input",
+      `Turn ${turn.number} is undone, so it cannot be forked.`,
+      "Bring it back with `mendcode redo`, or fork at a live turn.",
+    );
+  }
+  const { base, commit } = turn.spans[0];
+  if (before) return { turn, atTurn: turn.previous, tip: base, files: base, project: turn.project };
+  return { turn, atTurn: turn.number, tip: commit, files: lastCommitOf(turn), project: turn.projectAfter };
+}
+
+/** Stages the fork's journal: a new root that says what it inherits. */
+function startFork(
+  workspace: Workspace,
+  parent: Journal,
+  { atTurn, tip, turn }: Cut,
+  { title, worktree, readOnly, isHandoff }: ForkOptions,
+): Journal {
+  const { repository, host } = workspace;
+  const journal = new Journal(repository, shortId(host));
+  // A new worktree gets the whole of the turn, even if the parent has taken part of it back.
+  const turns = [...liveTurns(parent, atTurn)]
+    .reverse()
+    .map((record) => (worktree && record === turn ? { ...record, part: undefined } : record));
+  const named =
+    title === undefined ? `${preview(titleOf(parent.state), 100)} (fork)` : redactText(title, () => "‹secret›");
+  const at = host.now();
+  const header = {
+    format: FORMAT,
+    id: journal.id,
+    title: preview(named),
+    parent: { session: parent.id, atTurn, above: ancestorsOf(parent.state) },
+    readOnly,
+    isHandoff,
+    secrets: parent.state.secrets,
+  };
+  journal.append({ type: "session_started", at, ...header });
+  journal.append({ type: "history_inherited", at, tip, turns });
+  return journal;
+}
+
+function newWorktree(
+  { repository, host }: Workspace,
+  id: string,
+  { turn, project }: Cut,
+  { worktree, branch }: ForkOptions,
+): NewWorktree {
+  const { root, refs, objects, location } = repository;
+  if (turn && !turn.spans[0].hasSnapshot) {
+    throw new UserError(
+      "invalid_input",
+      `Turn ${turn.number} has no snapshot to check out.`,
+      "Fork at another turn, or without --worktree.",
+    );
+  }
+  const directory = resolveLinks(
+    typeof worktree === "string" ? resolve(host.cwd, worktree) : `${root}-${id.slice(0, 6)}`,
+  );
+  if ((lstatIfPresent(directory) && !lstatIfPresent(directory)?.isDirectory()) || listIfPresent(directory).length > 0) {
+    throw new UserError(
+      "invalid_input",
+      `${directory} already exists and is not an empty folder.`,
+      "Name another folder.",
+    );
+  }
+  if (isWithin(directory, location.commonDir))
+    throw new UserError("invalid_input", `${directory} is inside the git directory.`, "Name another folder.");
+  if (branch !== undefined && (!isValidBranchName(repository, branch) || refs.read(`refs/heads/${branch}`))) {
+    throw new UserError(
+      "invalid_input",
+      `"${branch}" is already a branch, or is not a valid name for one.`,
+      "Choose another name.",
+    );
+  }
+  const commit = project.commit && objects.has(project.commit) ? project.commit : refs.head().commit;
+  return { directory, commit, branch: branch ?? (commit ? undefined : `mendcode-${id}`) };
+}
+
+function forkIntoWorktree(workspace: Workspace, journal: Journal, cut: Cut, worktree: NewWorktree): FileReport {
+  requireSafeWrites(checkoutWrites(workspace.repository, cut.files));
+  const checkout = { ...worktree, files: cut.files };
+  restoreFiles(
+    workspace,
+    { id: shortId(workspace.host), reason: "new worktree", writes: [], checkout, journal },
+    () => {
+      const location = repositoryAt(worktree.directory);
+      if (!location) return;
+      markForkWorktree(location, { session: journal.id, readOnly: journal.state.readOnly });
+      adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id);
+    },
+  );
+  const { uncaptured } = SnapshotView.of(workspace.repository.objects, cut.files);
+  const skipped = Array.from(uncaptured, ([path, reason]) => ({ path, reason })).filter(
+    ({ reason }) => reason !== "ignored" && reason !== "worktree",
+  );
+  return { files: { restored: [], removed: [], skipped }, patches: [], notes: [] };
+}
+
+/** Starts a session that shares its parent's commits up to a turn. The parent itself does not change. */
+export function fork(workspace: Workspace, options: ForkOptions): Fork {
+  const { repository } = workspace;
+  return writeSession(workspace, options.session, (parent, runningTurns) => {
+    // A side question moves no files, so it can be asked while the parent is at work.
+    if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(runningTurns);
+    else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");
+    const cut = cutOf(parent, options);
+    const journal = startFork(workspace, parent, cut, options);
+    const result = { session: journal.id, parent: parent.id, atTurn: cut.atTurn };
+    if (options.worktree) {
+      const worktree = newWorktree(workspace, journal.id, cut, options);
+      SecretNumbers.inherit(repository, parent.id, journal.id);
+      return { ...result, directory: worktree.directory, ...forkIntoWorktree(workspace, journal, cut, worktree) };
+    }
+    if (!options.keepFiles) requireAtHome(repository, parent.id);
+    const turns = options.keepFiles ? [] : liveTurnsAfter(parent, cut.atTurn);
+    const changeSet = joinChangeSets(
+      turns.map((turn) => turnChangeSet(repository, turn, { direction: "back", keepUnknown: options.keepUnknown })),
+    );
+    const record = () => {
+      SecretNumbers.inherit(repository, parent.id, journal.id);
+      adoptSession(workspace, journal.id);
+    };
+    const reason = `fork at turn ${cut.atTurn}`;
+    return {
+      ...result,
+      directory: repository.root,
+      ...moveFiles(runningTurns, { changeSet, reason, turns, journal, record }, options),
+    };
+  });
+}

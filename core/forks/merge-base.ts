@@ -1,0 +1,123 @@
+/**
+ * Where the fork's unmerged work starts and ends. The turn records say so, and the commit graph does not: a merge
+ * brings only the fork's own turns, yet its second parent also leads to all that the fork inherited.
+ *
+ *   1 ── 2 ── 3           the parent; had it undone 2, git's merge base would be 1, and the merge would bring 2 back
+ *        └─── 3' ── 4'    the fork
+ */
+import { readCommit } from "../../git/objects/commit";
+import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
+import { afterWrites } from "../../git/snapshot/edit";
+import { SnapshotView, sameEntry } from "../../git/snapshot/view";
+import { UserError } from "../base/errors";
+import { appliedCommit } from "../changes/turn-changes";
+import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
+import { isSetupChange } from "../setup/setup-changes";
+import type { Journal } from "../store/journal";
+import { lackedWork } from "./other-checkout";
+
+export interface Parties {
+  source: Journal;
+  target: Journal;
+  /** The source's turns that the target has not got, oldest first. */
+  turns: TurnRecord[];
+  /** Set if the checkout showed the fork until now: the paths that the switch to the target wrote. */
+  switched?: ReadonlySet<string>;
+}
+
+/** The commit that the fork's turns from `first` on, and its edits before them, build on. */
+function startOf(source: Journal, target: Journal, first: TurnRecord): string {
+  const previous = source.turn(first.previous);
+  const inherited = source.state.parent?.atTurn ?? 0;
+  if (previous && previous.number > inherited) {
+    // A turn can have grown since the target got it.
+    for (const turn of liveTurns(target)) {
+      if (turn.turnId === previous.turnId) return lastCommitOf(turn);
+      if (turn.merged?.turns.at(-1) !== previous.turnId) continue;
+      return readCommit(source.repository.objects, turn.spans[0].commit).parents[1] ?? lastCommitOf(previous);
+    }
+    return lastCommitOf(previous);
+  }
+  // It went on in another checkout, which may never have had the files of the turns before. That is no edit.
+  if (source.state.parent?.diverged) return first.spans[0].base;
+  const undone = [...liveTurns(source, inherited)].findLast(({ number }) => number > first.previous);
+  if (undone) return undone.spans[0].base;
+  const { branchPoint = first.spans[0].base } = source.state;
+  return previous?.spans[0].commit === branchPoint ? lastCommitOf(previous) : branchPoint;
+}
+
+/**
+ * The user's edits stay on disk through a fork in place and a switch, so both sessions record them. Left out of
+ * the base, they would collide with whatever a turn then did to the same lines.
+ */
+function sharedEdits({ source, target, turns, switched }: Parties, start: string, ours: SnapshotView): Change[] {
+  const view = (commit: string) => SnapshotView.of(source.repository.objects, commit);
+  const edits = turns.flatMap(({ spans: [{ base, hasSnapshot }] }, position) => {
+    const previous = turns[position - 1];
+    if (!hasSnapshot || previous?.spans[0].hasSnapshot === false) return [];
+    return knownChanges(view(previous ? lastCommitOf(previous) : start), view(base)).changes.filter(touchesContent);
+  });
+  if (edits.length === 0) return [];
+  const common = new Set(Array.from(liveTurns(source), ({ turnId }) => turnId));
+  const seen = [ours];
+  for (const { turnId, merged, spans } of liveTurns(target)) {
+    if (common.has(turnId) || merged?.turns.some((id) => common.has(id))) break;
+    seen.push(view(spans[0].base));
+  }
+  const base = view(start);
+  // What the switch left alone is the fork's own file, perhaps edited further.
+  const wasCarried = (path: string) => switched?.has(path) === false && !sameEntry(ours.entry(path), base.entry(path));
+  const shared = edits.filter(({ path, to }) => wasCarried(path) || seen.some((it) => sameEntry(it.entry(path), to)));
+  const latest = new Map(shared.map(({ path, to }) => [path, { path, from: base.entry(path), to }]));
+  return [...latest.values()];
+}
+
+/**
+ * What the fork lacks only for having gone on in another checkout goes back into its files. Where a turn has since
+ * written such a path, the base takes what that turn found there.
+ */
+function evenOut({ source, turns }: Parties, start: string, base: SnapshotView, theirs: SnapshotView) {
+  const lacked = lackedWork(source);
+  const changes = turns.flatMap((turn, position) => {
+    const previous = turns[position - 1];
+    return lacked(previous ? lastCommitOf(previous) : start, turn);
+  });
+  const [toBase, toTheirs]: [Change[], Change[]] = [[], []];
+  for (const { path, from, to } of new Map(changes.map((change) => [change.path, change])).values()) {
+    if (sameEntry(theirs.entry(path), to)) toTheirs.push({ path, from: to, to: from });
+    else toBase.push({ path, from: base.entry(path), to });
+  }
+  const written = (view: SnapshotView, writes: Change[]) =>
+    writes.length > 0 ? afterWrites(source.repository.objects, view, writes) : view;
+  return { base: written(base, toBase), theirs: written(theirs, toTheirs) };
+}
+
+/** The snapshots between which the fork's `turns` lie, and the commit that becomes the merge's second parent. */
+export function mergeSides(
+  parties: Parties,
+  ours: SnapshotView,
+): { base: SnapshotView; theirs: SnapshotView; commit: string } {
+  const { source, target, turns } = parties;
+  const { objects } = source.repository;
+  const [first, last] = [turns[0], turns.at(-1)];
+  if (!first || !last) throw new Error("there is no turn to merge");
+  const isBlind = (id: string) => /\nMendcode-Snapshot: none$/m.test(readCommit(objects, id).message);
+  const recorded = startOf(source, target, first);
+  // After turns without a snapshot, as imported ones are, the fork's first snapshot is the baseline.
+  const start = isBlind(recorded) && first.spans[0].hasSnapshot ? first.spans[0].base : recorded;
+  const commit = lastCommitOf(last);
+  if ([start, commit].some(isBlind)) {
+    throw new UserError(
+      "invalid_input",
+      `Fork ${source.id} has no snapshot where its work begins or ends.`,
+      "Merge its conversation with --context-only.",
+    );
+  }
+  const base = SnapshotView.of(objects, start);
+  const theirs = SnapshotView.of(objects, appliedCommit(objects, last));
+  // Hooks belong to the checkout that they were put in. After a switch, that is this one.
+  const setUp = parties.switched ? [] : knownChanges(base, theirs).changes.filter((it) => isSetupChange(objects, it));
+  const shared = sharedEdits(parties, start, ours).filter(({ path }) => !setUp.some((it) => it.path === path));
+  const edits = [...shared, ...setUp];
+  return { ...evenOut(parties, start, edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs), commit };
+}

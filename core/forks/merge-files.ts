@@ -1,0 +1,142 @@
+/** The files of a merge: planned against the target's worktree, and recorded as a turn with two parents. */
+
+import { compareText } from "../../git/base/paths";
+import { quotePath } from "../../git/base/quote-path";
+import { patchOf } from "../../git/diff/patch";
+import { type MergeConflict, mergeSnapshots } from "../../git/merge/snapshots";
+import type { Plan } from "../../git/restore/plan";
+import { isContent, touchesContent } from "../../git/snapshot/compare";
+import { afterWrites } from "../../git/snapshot/edit";
+import { SnapshotView } from "../../git/snapshot/view";
+import { namePaths, UserError } from "../base/errors";
+import { type ChangeSet, joinChangeSets } from "../changes/turn-changes";
+import { type FileReport, moveFiles, type RestoreRequest } from "../history/move-files";
+import { Refusal } from "../history/refusal";
+import { conversationOf } from "../model/conversation";
+import type { Digest } from "../model/digest";
+import { titleOf } from "../model/state";
+import type { RunningTurns } from "../record/running-turns";
+import { beginTurn, endTurn } from "../record/turns";
+import { areRelated } from "../store/family";
+import { nameTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { currentSessionId } from "../store/local";
+import { mergeSides, type Parties } from "./merge-base";
+import { planSwitch } from "./switch";
+
+export interface FileMerge extends Parties {
+  digest?: Digest;
+  markers?: boolean;
+  dryRun?: boolean;
+}
+
+const CONFLICT_NOTES: Record<MergeConflict["kind"], string> = {
+  content: "has conflict markers",
+  binary: "differs on both sides and cannot take markers, so it was left as it is",
+  deleted: "was deleted on one side and changed on the other, so it was kept",
+  renamed: "was given another name on each side, so both were kept",
+  uncaptured: "is not captured here, so it was left as it is",
+  occupied: "is a file on one side and a folder on the other, or lies in one, so it was not brought",
+};
+
+function currentFiles(runningTurns: RunningTurns): SnapshotView {
+  const snapshot = runningTurns.snapshot();
+  if (snapshot) return new SnapshotView(runningTurns.workspace.repository.objects, snapshot);
+  throw new UserError(
+    "invalid_input",
+    "Files cannot be merged, because no snapshot can be taken.",
+    runningTurns.failure ?? "Remove `snapshot: false` from the config, or use --context-only.",
+  );
+}
+
+/** Merges the fork's files into the snapshot `ours`, and refuses a conflict unless markers are wanted. */
+function planFiles(ours: SnapshotView, merge: FileMerge) {
+  const { source, target, markers } = merge;
+  const { base, theirs, commit } = mergeSides(merge, ours);
+  const labels = { ours: `session ${target.id}`, theirs: `fork ${source.id}` };
+  const { changes, conflicts, skipped } = mergeSnapshots(target.repository.objects, base, ours, theirs, labels);
+  if (conflicts.length > 0 && !markers) {
+    throw new UserError(
+      "conflict",
+      `The fork and its target have both changed ${namePaths(conflicts.map(({ path }) => path))}. Nothing was changed.`,
+      "--markers merges anyway and marks the conflicts for you to settle; --context-only brings just the conversation.",
+    );
+  }
+  const notes = conflicts.map(({ path, kind }) => `${quotePath(path)} ${CONFLICT_NOTES[kind]}.`);
+  return { commit, conflicts, changeSet: { ...joinChangeSets([]), changes, skipped, notes } };
+}
+
+/** A refused move points to flags that `merge` does not have. */
+function withHint<T>(hint: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof Refusal ? new UserError("conflict", error.message, hint) : error;
+  }
+}
+
+/** A merge into files that are not on disk yet, told as it will be once they are. */
+function reportOf({ workspace }: RunningTurns, { changes, skipped, notes }: ChangeSet): FileReport {
+  const files = changes.filter(touchesContent).sort((a, b) => compareText(a.path, b.path));
+  const patches = files.map((change) => patchOf(change, ({ id }) => workspace.repository.objects.read(id, "blob")));
+  const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
+  return { files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped }, patches, notes };
+}
+
+const IN_THE_WAY = "Move what is in the way, then merge again.";
+
+/**
+ * Goes back to the target, once a trial has shown that the merge will follow. The switch is a restore of its own:
+ * a crash after it leaves the target current and the fork unmerged. `preview` is what the merge will then do.
+ */
+function switchToTarget(runningTurns: RunningTurns, current: Journal, merge: FileMerge) {
+  const { source, target, dryRun } = merge;
+  const switching = planSwitch(runningTurns, target, { merging: source });
+  const trial = { onConflict: "merge", dryRun: true } as const;
+  let ours = currentFiles(runningTurns);
+  let switched: Set<string> | undefined;
+  const check = ({ writes }: Plan) => {
+    ours = afterWrites(target.repository.objects, ours, writes);
+    if (current === source) switched = new Set(writes.map(({ path }) => path));
+  };
+  const record = current === source ? "To merge your edits too, record them with `mendcode run -- true`. " : "";
+  const hint = `A merge begins with a switch. ${record}\`mendcode switch ${target.id}\` has more choices.`;
+  withHint(hint, () => moveFiles(runningTurns, { ...switching, check }, trial));
+  const { conflicts, changeSet } = planFiles(ours, { ...merge, switched });
+  const both = { ...switching, changeSet: joinChangeSets([switching.changeSet, changeSet]) };
+  withHint(IN_THE_WAY, () => moveFiles(runningTurns, both, trial));
+  if (!dryRun) moveFiles(runningTurns, switching, { onConflict: "merge" });
+  return { preview: { ...reportOf(runningTurns, changeSet), conflicts }, switched };
+}
+
+export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileReport & { conflicts: MergeConflict[] } {
+  const { source, target, turns, digest, dryRun } = merge;
+  const current = runningTurns.open(currentSessionId(runningTurns.workspace.repository) ?? "");
+  // The checkout shows another session of the family, as it does after a fork in place.
+  const mustSwitch = current && current !== target && areRelated(current.state, target.state);
+  const { preview, switched } = mustSwitch ? switchToTarget(runningTurns, current, merge) : {};
+  if (preview && dryRun)
+    return { ...preview, notes: [...preview.notes, `The checkout would first switch to session ${target.id}.`] };
+  const { commit, conflicts, changeSet } = planFiles(currentFiles(runningTurns), { ...merge, switched });
+  const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.state)}`;
+  const notice = { itemId: `merge-${target.state.nextNumber}`, kind: "notice", text: prompt, status: "completed" };
+  // What the fork had itself merged comes along.
+  const ids = turns.flatMap(({ turnId, merged }) => [...(merged?.turns ?? []), turnId]);
+  const move: RestoreRequest = {
+    changeSet,
+    reason: `merge of ${source.id}`,
+    since: "the last snapshot",
+    journal: target,
+    prepare: ({ writes }) => {
+      const open = [{ id: "merge", paths: writes.map(({ path }) => path) }];
+      beginTurn(runningTurns, target, { kind: "merge", prompt, agent: "mendcode", activity: { watch: "calls", open } });
+    },
+    record: () => {
+      const brought = { commit, merged: { session: source.id, turns: ids }, digest };
+      endTurn(runningTurns, target, { outcome: "completed", conversation: conversationOf([notice]), merge: brought });
+    },
+  };
+  const report = withHint(IN_THE_WAY, () => moveFiles(runningTurns, move, { onConflict: "refuse", dryRun }));
+  if (preview) report.notes.push(`Session ${target.id} is now the current one here.`);
+  return { ...report, conflicts };
+}

@@ -1,0 +1,73 @@
+/** Who merges into whom. */
+import type { Repository } from "../../git/repository/repository";
+import { UserError } from "../base/errors";
+import { lastCommitOf } from "../model/state";
+import { areRelated, familyOf, parentIn, unmergedTurns } from "../store/family";
+import type { Journal } from "../store/journal";
+import { findSessionId, requireSession } from "../store/sessions";
+
+export interface MergeNames {
+  /** Stands for the current session. */
+  session?: string;
+  fork?: string;
+  into?: string;
+}
+
+/** `forks` are the session's own, and are not looked for if the user named it. */
+function noSource({ id }: Journal, forks: readonly Journal[] | undefined): UserError {
+  const [message, hint] = !forks
+    ? [`Session ${id} is not a fork, so it cannot be merged.`, "Name a fork; `mendcode tree` shows them."]
+    : forks.length === 0
+      ? [`Session ${id} has no fork to merge.`, "Make one with `mendcode fork --worktree`."]
+      : [`No fork of session ${id} has a new turn to merge.`, "`mendcode tree` shows the forks and their turns."];
+  return new UserError("invalid_input", message, hint);
+}
+
+/** With no fork named: the current session if it is one, and otherwise its only fork that has something to bring. */
+function findSource(repository: Repository, { session, fork }: MergeNames): Journal {
+  const named = requireSession(repository, findSessionId(repository, fork ?? session));
+  if (named.state.parent) return named;
+  const family = fork === undefined ? familyOf(repository, named) : [];
+  const forks = family.filter((member) => parentIn(family, member)?.id === named.id);
+  const [only, ...others] = forks.filter((member) => unmergedTurns(member, named).files.length > 0);
+  if (!only) throw noSource(named, fork === undefined ? forks : undefined);
+  if (others.length === 0) return only;
+  throw new UserError(
+    "ambiguous",
+    `${others.length + 1} forks have something to merge.`,
+    `Name one of: ${[only, ...others].map(({ id }) => id).join(", ")}`,
+  );
+}
+
+export function findParties(repository: Repository, names: MergeNames): { source: Journal; target: Journal } {
+  const source = findSource(repository, names);
+  const target = requireSession(
+    repository,
+    names.into === undefined ? parentId(repository, source) : findSessionId(repository, names.into),
+  );
+  if (target.id === source.id || !areRelated(source.state, target.state)) {
+    const why = target.id === source.id ? "is the fork itself" : "is not of the fork's family";
+    throw new UserError(
+      "invalid_input",
+      `Session ${target.id} ${why}.`,
+      "Give --into another session of the family; `mendcode tree` shows them.",
+    );
+  }
+  return { source, target };
+}
+
+function parentId(repository: Repository, source: Journal): string {
+  const id = source.state.parent?.session;
+  if (familyOf(repository, source).some((member) => member.id === id) && id) return id;
+  throw new UserError(
+    "not_found",
+    `The parent of ${source.id} has been deleted.`,
+    "Name another session of its family with --into.",
+  );
+}
+
+/** The commit that holds a session's files as its newest live turn left them. */
+export function newestCommit(journal: Journal): string | undefined {
+  const last = journal.turn(journal.state.last);
+  return last && lastCommitOf(last);
+}

@@ -1,0 +1,108 @@
+import type { MergeConflict } from "../../git/merge/snapshots";
+import { UserError } from "../base/errors";
+import { digestOf } from "../context/digest";
+import type { Report } from "../history/report";
+import type { TurnRecord } from "../model/state";
+import { requireIdle } from "../record/abandoned";
+import { openSession, writeSession } from "../record/open-session";
+import type { RunningTurns } from "../record/running-turns";
+import { unmergedTurns } from "../store/family";
+import type { Journal } from "../store/journal";
+import { requireSession, workspaceOf } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
+import { mergeFiles } from "./merge-files";
+import { findParties, type MergeNames } from "./merge-parties";
+
+export interface MergeOptions extends MergeNames {
+  contextOnly?: boolean;
+  markers?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Merge extends Report {
+  source: string;
+  contextOnly: boolean;
+  /** The merge turn in the target. A merge of context alone makes none. */
+  turn?: number;
+  directory: string;
+  conflicts: MergeConflict[];
+  /** How many turns the digest covers. */
+  digested: number;
+}
+
+function nothingNew(source: Journal, target: Journal): UserError {
+  return new UserError(
+    "nothing_new",
+    `Fork ${source.id} has no turn that ${target.id} does not have already.`,
+    "`mendcode tree` shows which forks have unmerged turns.",
+  );
+}
+
+function mergeContext(
+  { workspace }: RunningTurns,
+  source: Journal,
+  target: Journal,
+  turns: TurnRecord[],
+  dryRun?: boolean,
+): void {
+  const purpose =
+    "The user has merged a fork's conversation into this one. None of its changes to files were brought over.";
+  const digest = digestOf(source, turns, purpose, workspace.config);
+  if (!digest)
+    throw new UserError(
+      "invalid_input",
+      "Digests are turned off, so there is nothing to merge.",
+      "Raise handoffTokenCap in the config.",
+    );
+  if (dryRun) return;
+  target.append({ type: "context_merged", at: workspace.host.now(), turns: turns.map(({ turnId }) => turnId), digest });
+  target.commit();
+}
+
+/** Brings a fork's own turns into another session of its family: the files, and a digest for the next prompt. */
+export async function merge(here: Workspace, options: MergeOptions): Promise<Merge> {
+  const named = findParties(here.repository, options);
+  // A read-only fork changes no file itself. What its snapshots show is its parent's work in progress.
+  const contextOnly = options.contextOnly || named.source.state.readOnly === true;
+  // Opened where it lives, which closes a turn whose agent is gone.
+  openSession(await workspaceOf(here, named.source.id), named.source.id);
+  const workspace = await workspaceOf(here, named.target.id);
+
+  return writeSession(workspace, named.target.id, (target, runningTurns) => {
+    const source = runningTurns.open(named.source.id) ?? requireSession(workspace.repository, named.source.id);
+    requireIdle(runningTurns, source);
+    // A digest can wait while its target is at work.
+    if (!contextOnly) requireIdle(runningTurns, target);
+    const { files, context } = unmergedTurns(source, target);
+    const turns = contextOnly ? context : files;
+    if (turns.length === 0) throw nothingNew(source, target);
+    const result = {
+      session: target.id,
+      source: source.id,
+      contextOnly,
+      directory: workspace.repository.root,
+      turns,
+      prompt: turns[0]?.preview ?? "",
+      digested: context.length,
+    };
+    if (contextOnly) {
+      mergeContext(runningTurns, source, target, turns, options.dryRun);
+      return {
+        ...result,
+        canRedo: target.state.redo.length > 0,
+        conflicts: [],
+        files: { restored: [], removed: [], skipped: [] },
+        patches: [],
+        notes: [],
+      };
+    }
+    const { markers, dryRun } = options;
+    const purpose =
+      "The user has merged a fork into this conversation. " +
+      "Its changes are now in the files, which you may need to read again.";
+    const digest = digestOf(source, context, purpose, workspace.config);
+    const turn = dryRun ? undefined : target.state.nextNumber;
+    const report = mergeFiles(runningTurns, { source, target, turns, digest, markers, dryRun });
+    return { ...report, ...result, digested: digest ? context.length : 0, turn, canRedo: target.state.redo.length > 0 };
+  });
+}

@@ -1,0 +1,59 @@
+import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import { asUserError } from "../base/errors";
+import { callingAgent, ownerOf } from "../base/processes";
+import { isUnderAgent } from "../recall/caller";
+import { stringsIn } from "../recall/messages";
+import { mentionedSessions, withThreads } from "../recall/threads";
+import { locked } from "../record/lock";
+import { withoutSecrets } from "../secrets/unnumbered";
+import { allTurns } from "../store/find-turn";
+import { grantAccess } from "../store/grants";
+import { Journal } from "../store/journal";
+import { agentBinding, bindingKey } from "../store/local";
+import { readTranscript } from "../store/turn-commit";
+import type { Workspace } from "../store/workspace";
+
+/** An agent can schedule a prompt for itself, which later reaches the hook just as a typed one does. */
+function isAgentsOwn(journal: Journal, prompt: string): boolean {
+  const stored = withoutMarkers(withoutSecrets(prompt));
+  return allTurns(journal).some((turn) =>
+    readTranscript(journal.repository.objects, turn).items.some(({ tool }) =>
+      stringsIn(tool?.input).some((text) => withoutMarkers(text) === stored),
+    ),
+  );
+}
+
+function withoutMarkers(text: string): string {
+  return text.replace(/‹secret(?::\d+)?›/g, "").trim();
+}
+
+/** For a prompt that a hook has just recorded: grants what it mentions, and adds the digests to the hook's replies. */
+export function repliesWithThreads(
+  workspace: Workspace,
+  { name, contextLimit }: AgentAdapter,
+  signal: Signal,
+  replies: Reply[],
+): Reply[] {
+  const { repository } = workspace;
+  if (signal.type !== "prompt") return replies;
+  const briefing = replies.find((reply) => "context" in reply)?.context;
+  let context = briefing;
+  try {
+    if (isUnderAgent(workspace, signal.pid ? ownerOf(signal.pid) : callingAgent())) return replies;
+    const own = agentBinding.read(repository, bindingKey(repository, name, signal.nativeId))?.session ?? "";
+    const session = Journal.open(repository, own);
+    if (!session || isAgentsOwn(session, signal.text)) return replies;
+    const threads = mentionedSessions(repository, signal.text).filter((id) => id !== own);
+    context = withThreads(workspace, briefing, threads, contextLimit);
+    locked(workspace, () => {
+      const journal = Journal.open(repository, own);
+      if (journal) grantAccess(workspace, journal, threads);
+    });
+  } catch (error) {
+    const known = asUserError(error);
+    if (!known) throw error;
+    // A hook does not hold a prompt back, so the model passes this on.
+    context = `${briefing ?? ""}\nmendcode attached no thread. Tell the user: ${known.message} ${known.hint}`.trim();
+  }
+  return context ? [{ context }] : replies;
+}

@@ -1,0 +1,54 @@
+/** `/undo`, `/redo` and `/timeline` typed at an agent's prompt. They are answered by the hook, with no model call. */
+
+import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import { memoryOf } from "../context/memory";
+import { rebuildConversation } from "../resume/resume";
+import { nameTurns } from "../store/find-turn";
+import { Journal } from "../store/journal";
+import { agentBinding, bindingKey } from "../store/local";
+import type { Workspace } from "../store/workspace";
+
+/** Runs one of our own commands, and returns what it printed for people. */
+export type RunCommand = (argv: readonly string[], directory: string) => string;
+
+export async function answerCommand(
+  workspace: Workspace,
+  adapter: AgentAdapter,
+  signal: Signal,
+  argv: readonly string[],
+  run: RunCommand,
+): Promise<Reply> {
+  const { repository, host } = workspace;
+  const binding = agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId));
+  const stored = () => binding && Journal.open(repository, binding.session);
+  const before = stored()?.stored;
+  const output = run([...argv, ...(before ? ["--session", binding?.session ?? ""] : [])], repository.root);
+  const journal = stored();
+  if (!binding || !journal || journal.stored === before) return { answer: output };
+
+  const { takenBack, missed } = memoryOf(journal, binding);
+  const undone = takenBack.filter((turn) => turn.undone);
+  const redone = missed.filter(({ agent }) => agent === adapter.name);
+  if (undone.length + redone.length === 0) return { answer: output };
+  const launcher = await adapter.launcher();
+  const rewindBefore = redone.length === 0 ? undone.find(({ agent }) => agent === adapter.name)?.promptId : undefined;
+  const named = nameTurns((undone.length > 0 ? undone : redone).map(({ number }) => number));
+  if (rewindBefore && (await launcher.rewind?.(signal, rewindBefore, host.env))) {
+    return { answer: `${output}\nThe conversation is being rewound too, so the model forgets ${named}.`, rewindBefore };
+  }
+  const canReload = launcher.reloadsItself || launcher.reloadLine !== undefined;
+  const rebuilt = canReload ? await rebuildConversation(workspace, journal, adapter, launcher) : undefined;
+  if (launcher.reloadsItself && rebuilt?.nativeId) {
+    const answer = `${output}\nThe conversation is being reloaded, so the model ${undone.length > 0 ? "forgets" : "has"} ${named}.`;
+    return { answer, reload: { nativeId: rebuilt.nativeId, log: rebuilt.log } };
+  }
+  const line =
+    rebuilt?.nativeId &&
+    launcher.reloadLine?.({ nativeId: rebuilt.nativeId, log: rebuilt.log, isEmpty: journal.state.last === 0 });
+  const state =
+    undone.length > 0
+      ? `The model still remembers ${named}. To make it forget`
+      : `The model no longer has ${named}. To bring that back whole`;
+  const how = line ? `type:\n  ${line}` : "quit and run: mendcode resume";
+  return { answer: `${output}\n${state}, ${how}\nIf you just carry on, it is told with your next prompt.` };
+}

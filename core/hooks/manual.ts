@@ -1,0 +1,98 @@
+/** Turns whose ends are marked by a command, for tools that have no adapter. */
+
+import { UserError } from "../base/errors";
+import type { Owner } from "../base/processes";
+import { digestsText } from "../context/digest";
+import type { Conversation } from "../model/conversation";
+import type { Outcome } from "../model/transcript";
+import { closeAbandonedTurns, closeTurn, requireIdle } from "../record/abandoned";
+import { locked } from "../record/lock";
+import { writeSession } from "../record/open-session";
+import { RunningTurns } from "../record/running-turns";
+import { beginTurn, endTurn, startSession } from "../record/turns";
+import type { Journal } from "../store/journal";
+import { currentSessionId, sessionHome } from "../store/local";
+import { findSessionId, requireAtHome, requireSession } from "../store/sessions";
+import type { Workspace } from "../store/workspace";
+
+export interface TurnResult {
+  session: string;
+  turn: number;
+  turnId: string;
+  /** Why the turn has no snapshot, if one should have been taken. */
+  failure?: string;
+  /** The digests that were waiting for the model, if they were asked for. */
+  context?: string;
+}
+
+export interface ManualStart {
+  prompt: string;
+  agent: string;
+  session?: string;
+  isNew?: boolean;
+  owner?: Owner;
+  takesDigests?: boolean;
+}
+
+export function beginManualTurn(
+  workspace: Workspace,
+  { prompt, agent, session, isNew, owner, takesDigests }: ManualStart,
+): TurnResult {
+  const { repository } = workspace;
+  return locked(workspace, () => {
+    const runningTurns = new RunningTurns(workspace);
+    const id = session === undefined ? currentSessionId(repository) : findSessionId(repository, session);
+    const journal = id && !isNew ? (runningTurns.open(id) ?? requireSession(repository, id)) : startSession(workspace);
+    requireAtHome(repository, journal.id);
+    if (journal.state.readOnly) {
+      throw new UserError(
+        "invalid_input",
+        `Session ${journal.id} is read-only, and nothing would keep this turn from writing.`,
+        "Go back with `mendcode switch`, or add --new.",
+      );
+    }
+    closeAbandonedTurns(runningTurns);
+    // Nothing can show that a tool with no known process has stopped, except its next turn.
+    if (!owner && !sessionHome.read(repository, journal.id)?.owner) closeTurn(runningTurns, journal);
+    requireIdle(runningTurns, journal, "--new records in a session of its own.");
+    const context = takesDigests ? digestsText(journal.state.digests ?? [], workspace.config) : undefined;
+    const { number, turnId } = beginTurn(runningTurns, journal, {
+      prompt,
+      agent,
+      owner,
+      takesDigests: context ? true : undefined,
+      activity: { watch: "ends", open: [] },
+    });
+    journal.commit();
+    return { session: journal.id, turn: number, turnId, context, failure: runningTurns.failure };
+  });
+}
+
+export interface ManualEnd {
+  session?: string;
+  /** End only this turn. */
+  turnId?: string;
+  outcome: Outcome;
+  conversation(journal: Journal): Conversation;
+}
+
+export function endManualTurn(workspace: Workspace, { session, turnId, outcome, conversation }: ManualEnd): TurnResult {
+  return writeSession(workspace, session, (journal, runningTurns) => {
+    const { running } = journal.state;
+    if (!running || (turnId && running.turnId !== turnId)) {
+      throw new UserError(
+        "not_found",
+        `No turn of session ${journal.id} is running.`,
+        "Start one with `mendcode turn begin -m PROMPT`.",
+      );
+    }
+    requireAtHome(workspace.repository, journal.id);
+    closeAbandonedTurns(runningTurns, journal);
+    // An agent's turn that is ended from outside has had no end signal of its own.
+    if (running.activity.watch === "ends")
+      endTurn(runningTurns, journal, { outcome, conversation: conversation(journal) });
+    else closeTurn(runningTurns, journal);
+    journal.commit();
+    return { session: journal.id, turn: running.number, turnId: running.turnId, failure: runningTurns.failure };
+  });
+}

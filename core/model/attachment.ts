@@ -1,0 +1,4 @@
+export interface Attachment {
+  name: string;
+  content: Buffer;
+}

@@ -1,0 +1,62 @@
+import { isText, shorten } from "../base/text";
+import { type Mask, redactSigned, redactText, redactValue } from "../secrets/redact";
+import type { Attachment } from "./attachment";
+import type { LogCursor } from "./state";
+import { type Item, NO_USAGE, type Outcome, type Transcript, type Usage } from "./transcript";
+
+/** What was said and done in a turn, or in a late part of one, before it is redacted. */
+export interface Conversation {
+  items: Item[];
+  native: unknown[];
+  attachments: Attachment[];
+  usage: Usage;
+  model?: string;
+  /** How the agent's log says that the turn ended. */
+  outcome?: Outcome;
+  error?: Transcript["error"];
+  /** Where the next reading of the log starts. */
+  cursor?: LogCursor;
+  /** The ids of earlier prompts that the log shows to have been rewound in the agent. */
+  dropped?: string[];
+  /** The prompt's id, for an agent whose hooks give none. */
+  promptId?: string;
+}
+
+export function conversationOf(items: Item[] = []): Conversation {
+  return { items, native: [], attachments: [], usage: NO_USAGE };
+}
+
+/** Shortens each long string, which keeps the input's shape. If that is not enough, its JSON is shortened as text. */
+function shortenInput(input: unknown, limit: number): unknown {
+  const fits = (json: string) => Buffer.byteLength(json) <= limit;
+  const json = JSON.stringify(input);
+  if (json === undefined || fits(json)) return input;
+  const trimmed = JSON.stringify(input, (_, value) => (typeof value === "string" ? shorten(value, limit / 3) : value));
+  return fits(trimmed) ? JSON.parse(trimmed) : shorten(json, limit);
+}
+
+function storedItem(item: Item, mask: Mask, limit: number): Item {
+  // Redaction comes first: a secret cut in half would no longer be recognised.
+  const redacted = redactValue(item, mask) as Item;
+  if (redacted.kind !== "tool") return redacted;
+  const text = shorten(redacted.text, limit);
+  const tool = redacted.tool && { ...redacted.tool, input: shortenInput(redacted.tool.input, limit) };
+  return text === redacted.text && tool?.input === redacted.tool?.input
+    ? redacted
+    : { ...redacted, text, tool, truncated: true };
+}
+
+/** The conversation as it may be stored. */
+export function redactConversation(conversation: Conversation, mask: Mask, toolTextLimit: number): Conversation {
+  const { items, native, attachments, error } = conversation;
+  return {
+    ...conversation,
+    items: items.map((item) => storedItem(item, mask, toolTextLimit)),
+    native: native.map((row) => redactSigned(row, mask)),
+    attachments: attachments.map(({ name, content }) => ({
+      name,
+      content: isText(content) ? Buffer.from(redactText(content.toString(), mask)) : content,
+    })),
+    error: error && { ...error, message: redactText(error.message, mask) },
+  };
+}

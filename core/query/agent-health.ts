@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { ADAPTERS, isOnPath } from "../agents/registry";
+import { asUserError } from "../base/errors";
+import type { Workspace } from "../store/workspace";
+
+export interface AgentHealth {
+  agent: string;
+  title: string;
+  state: "recording" | "needs_approval" | "not_set_up" | "broken";
+  isInstalled: boolean;
+  file?: string;
+  problem?: string;
+}
+
+/** Whether each agent's hooks are in place and lead to a program that exists. */
+export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
+  return Promise.all(
+    ADAPTERS.map(async (adapter): Promise<AgentHealth> => {
+      const { name: agent, title, setup } = adapter;
+      const isInstalled = isOnPath(adapter, workspace.host.env);
+      try {
+        const found = (await setup()).inspect(workspace);
+        if (!found) return { agent, title, isInstalled, state: "not_set_up" };
+        const { file, program, isComplete, approval } = found;
+        const exists = program.includes("/")
+          ? existsSync(program)
+          : Bun.which(program, { PATH: workspace.host.env.PATH }) !== null;
+        const problem = !exists
+          ? `its hooks run ${program}, which is gone`
+          : isComplete
+            ? undefined
+            : "some of its hooks are missing";
+        return {
+          agent,
+          title,
+          isInstalled,
+          file,
+          problem: problem ?? approval,
+          state: problem ? "broken" : approval ? "needs_approval" : "recording",
+        };
+      } catch (error) {
+        const known = asUserError(error);
+        if (!known) throw error;
+        return { agent, title, isInstalled, state: "broken", problem: known.message };
+      }
+    }),
+  );
+}
+
+/** Those that are installed or set up. With none such, the first, to show that nothing is being recorded. */
+export function worthShowing(agents: readonly AgentHealth[]): AgentHealth[] {
+  const shown = agents.filter(({ isInstalled, state }) => isInstalled || state !== "not_set_up");
+  return shown.length > 0 ? shown : agents.slice(0, 1);
+}

@@ -1,0 +1,89 @@
+import type { Location } from "../../git/base/location";
+import { asUserError } from "../base/errors";
+import type { Progress } from "../base/progress";
+import { type SessionSummary, sessionSummaries } from "../index/summaries";
+import { sessionDraft } from "../store/local";
+import { knownProjects, projectFolder, registerProject } from "../store/projects";
+import { type Host, type Workspace, workspaceAt } from "../store/workspace";
+import { entriesOf, GROUPS, type SessionEntry } from "./entry";
+import { parseQuery } from "./session-filter";
+import { dueReason, isEmpty, isLeftOver } from "./settle-rules";
+
+export const SORTS = ["recent", "created", "name"] as const;
+export type Sort = (typeof SORTS)[number];
+
+export interface ListOptions {
+  /** See `splitQuery` for a query that is one line. */
+  terms?: readonly string[];
+  sort?: Sort;
+  named?: boolean;
+  /** List the sessions of every project that the user has recorded. */
+  allProjects?: boolean;
+  /** Of the index, if it has to catch up. */
+  progress?: Progress;
+}
+
+export interface SessionList {
+  /** Pinned, then active, then settled. */
+  sessions: SessionEntry[];
+  /** By project, the sessions that a rule would settle now or that were left empty. `tidySessions` deals with them. */
+  untidy: { workspace: Workspace; sessions: SessionSummary[] }[];
+  /** Ids of sessions, and folders of projects. */
+  unreadable: string[];
+}
+
+async function listProject(workspace: Workspace, progress: Progress | undefined): Promise<SessionList> {
+  const { repository, host } = workspace;
+  const { sessions, unreadable } = sessionSummaries(repository, progress);
+  const now = host.now();
+  const hasDraft = (id: string) => Boolean(sessionDraft.read(repository, id)?.text);
+  const untidy = sessions.filter((it) => dueReason(it, now) || (isLeftOver(it.state, now) && !hasDraft(it.id)));
+  const listed = sessions.filter(({ id, state }) => !isEmpty(state) || hasDraft(id));
+  // Sessions also arrive by a fetch or a clone, and a project can be moved.
+  if (listed.length > 0) registerProject(repository);
+  return {
+    sessions: await entriesOf(repository, listed),
+    untidy: untidy.length > 0 ? [{ workspace, sessions: untidy }] : [],
+    unreadable,
+  };
+}
+
+async function listOtherProject(host: Host, location: Location, progress: Progress | undefined): Promise<SessionList> {
+  try {
+    const list = await listProject(await workspaceAt(host, location), progress);
+    return { ...list, sessions: list.sessions.map((session) => ({ ...session, current: false })) };
+  } catch (error) {
+    if (!asUserError(error)) throw error;
+    return { sessions: [], untidy: [], unreadable: [projectFolder(location)] };
+  }
+}
+
+function orderBy(sort: Sort): (a: SessionEntry, b: SessionEntry) => number {
+  if (sort === "recent") return (a, b) => b.workedAt - a.workedAt;
+  if (sort === "created") return (a, b) => b.createdAt - a.createdAt;
+  const { compare } = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
+  return (a, b) => compare(a.title, b.title);
+}
+
+/** Outside any project there is no workspace `here`. */
+export async function findSessions(
+  host: Host,
+  here: Workspace | undefined,
+  { terms = [], sort = "recent", named, allProjects, progress }: ListOptions = {},
+): Promise<SessionList> {
+  const matches = parseQuery(terms);
+  const lists = here ? [await listProject(here, progress)] : [];
+  for (const location of allProjects ? knownProjects(host.env) : []) {
+    if (location.commonDir !== here?.repository.location.commonDir)
+      lists.push(await listOtherProject(host, location, progress));
+  }
+  const order = orderBy(sort);
+  return {
+    sessions: lists
+      .flatMap(({ sessions }) => sessions)
+      .filter((session) => (session.named || !named) && matches(session))
+      .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || order(a, b)),
+    untidy: lists.flatMap(({ untidy }) => untidy),
+    unreadable: lists.flatMap(({ unreadable }) => unreadable),
+  };
+}

@@ -1,0 +1,26 @@
+/** What happens to sessions by itself when they are listed. A summary is enough to tell whether anything is due. */
+import type { SessionSummary } from "../index/summaries";
+import type { SessionState } from "../model/state";
+
+const DAY_MS = 86_400_000;
+
+/** Why the session's own rules would settle it now, if they would. Whether it is at work is for the caller to check. */
+export function dueReason({ state, workedAt }: SessionSummary, now: number): string | undefined {
+  const { settleRules: rules, pullRequest } = state;
+  if (!rules || state.archived || state.pinned || state.wasRestored) return undefined;
+  if (rules.pullRequestClosed && pullRequest && pullRequest.state !== "open")
+    return `pull request #${pullRequest.number} was ${pullRequest.state}`;
+  const { idleDays } = rules;
+  if (idleDays === undefined || now - workedAt < idleDays * DAY_MS) return undefined;
+  return `idle for ${idleDays} ${idleDays === 1 ? "day" : "days"}`;
+}
+
+/** It was started on the way to something that never came: no turn, no fork, and nothing that the user attached. */
+export function isEmpty({ events, isKept }: SessionState): boolean {
+  return events === 1 && !isKept;
+}
+
+/** A younger empty session may be about to get its first turn. */
+export function isLeftOver(state: SessionState, now: number): boolean {
+  return isEmpty(state) && now - state.updatedAt >= DAY_MS;
+}

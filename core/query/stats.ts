@@ -1,0 +1,67 @@
+import { type FilePatch, patchOf } from "../../git/diff/patch";
+import { type Change, touchesContent } from "../../git/snapshot/compare";
+import { type Totals, totalsOf } from "../changes/diff";
+import { turnChangeSet } from "../changes/turn-changes";
+import type { Usage } from "../model/transcript";
+import { effortOf, ownTurns } from "../store/family";
+import { allTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { readTranscript } from "../store/turn-commit";
+
+export interface Stats {
+  session: string;
+  turns: { live: number; undone: number; inherited: number };
+  /** What was spent counts the session's own turns, undone ones included. */
+  tokens: number;
+  usage: Usage;
+  /** The part of all input that was read from the cache, from 0 to 1. */
+  cacheShare: number;
+  activeMs: number;
+  toolCalls: number;
+  /** Most used first. */
+  tools: { name: string; calls: number; failed: number }[];
+  diff: Totals;
+  patches: FilePatch[];
+}
+
+/** Each path that the session's own live turns changed, from before the first of those changes to after the last. */
+function netPatches(journal: Journal): FilePatch[] {
+  const { repository } = journal;
+  const net = new Map<string, Change>();
+  for (const turn of ownTurns(journal)) {
+    for (const change of turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true }).changes)
+      net.set(change.path, { ...change, from: (net.get(change.path) ?? change).from });
+  }
+  return [...net.values()]
+    .filter(touchesContent)
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
+    .map((change) => patchOf(change, ({ id }) => repository.objects.read(id, "blob")));
+}
+
+export function sessionStats(journal: Journal): Stats {
+  const { id, state, repository } = journal;
+  const turns = allTurns(journal);
+  const own = turns.filter(({ number }) => number > (state.parent?.atTurn ?? 0));
+  const tools = new Map<string, Stats["tools"][number]>();
+  for (const turn of own) {
+    for (const { kind, tool: { name = "tool" } = {}, status } of readTranscript(repository.objects, turn).items) {
+      if (kind !== "tool") continue;
+      const { calls = 0, failed = 0 } = tools.get(name) ?? {};
+      tools.set(name, { name, calls: calls + 1, failed: failed + Number(status === "failed") });
+    }
+  }
+  const { input, cacheRead, cacheWrite } = state.usage;
+  const undone = turns.filter((turn) => turn.undone).length;
+  const patches = netPatches(journal);
+  return {
+    session: id,
+    turns: { live: state.liveTurns, undone, inherited: turns.length - own.length },
+    ...effortOf(journal, turns),
+    usage: state.usage,
+    cacheShare: cacheRead && cacheRead / (input + cacheRead + cacheWrite),
+    toolCalls: tools.values().reduce((sum, { calls }) => sum + calls, 0),
+    tools: [...tools.values()].sort((a, b) => b.calls - a.calls || a.name.localeCompare(b.name)),
+    diff: totalsOf(patches),
+    patches,
+  };
+}

@@ -1,0 +1,59 @@
+/** Keeps what is known about an agent's conversation in step with its session. The caller holds the lock. */
+
+import type { Memory } from "../context/memory";
+import { liveTurns } from "../model/state";
+import type { Journal } from "../store/journal";
+import { agentBinding, type Binding, sessionConversations } from "../store/local";
+import type { Workspace } from "../store/workspace";
+
+/** Call it before the turn's commit: the conversation is about to hold that turn, and all that it was told with it. */
+export function notePrompt(
+  workspace: Workspace,
+  journal: Journal,
+  key: string,
+  agent: string,
+  binding: Binding,
+  memory: Memory,
+): void {
+  const { last, missed, part } = memory.isRetold && binding.before ? binding.before : binding;
+  const wasTold = memory.takenBack.length + memory.missed.length > 0;
+  agentBinding.write(workspace, key, {
+    ...binding,
+    last: journal.state.nextNumber,
+    part: undefined,
+    missed: undefined,
+    before: wasTold ? { last, missed, part } : undefined,
+    isStale: binding.isStale || memory.takenBack.some(({ undone }) => undone) || undefined,
+  });
+  const others =
+    sessionConversations.read(workspace.repository, journal.id)?.latest.filter((known) => known.agent !== agent) ?? [];
+  sessionConversations.write(workspace, journal.id, { latest: [...others, { agent, key }] });
+}
+
+/**
+ * The agent has dropped these prompts from its conversation. Those whose turns are live were rewound by the user, in
+ * the agent: their files and commits stay, and a resume leaves them out.
+ */
+export function noteDropped(workspace: Workspace, journal: Journal, key: string, dropped: readonly string[]): void {
+  const binding = agentBinding.read(workspace.repository, key);
+  if (!binding || dropped.length === 0) return;
+  const held = [...liveTurns(journal, journal.turn(binding.last ?? 0)?.number ?? journal.state.last)];
+  const gone = held.filter(({ promptId }) => promptId !== undefined && dropped.includes(promptId));
+  const numbers = gone.filter(({ undone, rewound }) => !undone && !rewound).map(({ number }) => number);
+  if (numbers.length > 0) journal.append({ type: "rewound", at: workspace.host.now(), numbers });
+  const oldest = gone.at(-1);
+  if (!oldest || !held[0]?.undone) return;
+  const last = held.find(({ undone, number }) => !undone || number < oldest.number)?.number ?? 0;
+  // The digest of other agents' turns went with the prompt that carried it.
+  const missed = [...(binding.missed ?? [])];
+  for (const { agent, number } of liveTurns(journal, last)) {
+    if (agent === oldest.agent) break;
+    missed.unshift(number);
+  }
+  agentBinding.write(workspace, key, {
+    ...binding,
+    last,
+    missed: [...new Set(missed)].sort((a, b) => a - b),
+    before: undefined,
+  });
+}

@@ -1,0 +1,36 @@
+import { createPrivateRepository, discover } from "../../git/repository/discovery";
+import { lockRepository } from "../../git/repository/lock";
+import { asUserError } from "../base/errors";
+import { finishInterruptedRestore } from "../store/restore";
+import type { RestorePlan } from "../store/restore-log";
+import { isRestoreOpen } from "../store/restore-log";
+import type { Host, Workspace } from "../store/workspace";
+import { nothingRecorded, workspaceAt } from "../store/workspace";
+import { RunningTurns } from "./running-turns";
+
+/** With `create`, a folder that is no repository is given a private one. */
+export async function openWorkspace(host: Host, create = false): Promise<Workspace> {
+  const location = discover(host.cwd, host.env) ?? (create ? createPrivateRepository(host.cwd, host.env) : undefined);
+  if (!location) throw nothingRecorded();
+  const workspace = await workspaceAt(host, location);
+  if (isRestoreOpen(workspace.repository)) locked(workspace, () => undefined);
+  return workspace;
+}
+
+/** Runs `work` as the repository's only writer, after dealing with whatever a crashed one left half done. */
+export function locked<T>(workspace: Workspace, work: () => T): T {
+  using _lock = lockRepository(workspace.repository);
+  finishInterruptedRestore(workspace, (plan) => markAsRestored(workspace, plan));
+  return work();
+}
+
+/** Turns that are running in this worktree must not take a restore's writes for their own. */
+function markAsRestored(workspace: Workspace, { worktree, writes }: RestorePlan): void {
+  if (worktree !== workspace.repository.worktreeKey) return;
+  try {
+    new RunningTurns(workspace).observe({ restored: writes.map(({ path }) => path) });
+  } catch (error) {
+    // A damaged turn must not keep the restore open, which would hold up every command.
+    if (asUserError(error)?.code !== "damaged") throw error;
+  }
+}

@@ -1,0 +1,172 @@
+import { readCommit } from "../../git/objects/commit";
+import { TreeReader } from "../../git/objects/tree";
+import { defaultAdapter, findAdapter, requireAdapter } from "../agents/registry";
+import type { AgentAdapter, AgentLauncher, StoredTurn } from "../agents/shared/adapter";
+import type { Handover } from "../context/briefing";
+import { handoverOf } from "../context/briefing";
+import { conversationsOf, memoryOf } from "../context/memory";
+import { switchSession } from "../forks/switch";
+import { liveTurns, revisionTimes, type TurnRecord } from "../model/state";
+import { requireIdle } from "../record/abandoned";
+import { catchUpWithLatestLog } from "../record/late-rows";
+import { locked } from "../record/lock";
+import { writeSession } from "../record/open-session";
+import { ensureInstalled } from "../setup/install";
+import { draftOf } from "../store/draft";
+import { allTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
+import { findSessionId, workspaceOf } from "../store/sessions";
+import { readNativeRows, readTranscript } from "../store/turn-commit";
+import type { Workspace } from "../store/workspace";
+
+export interface Resumption {
+  session: string;
+  agent: string;
+  /** Null where the agent names a new conversation itself. */
+  nativeId: string | null;
+  directory: string;
+  argv: string[];
+  /** The conversation was written anew from the record. */
+  rebuilt: boolean;
+  handover: Handover;
+  draft?: string;
+  notes: string[];
+}
+
+function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keepsCompaction: boolean): StoredTurn {
+  const trees = new TreeReader(objects);
+  const filesAt = (path: string) =>
+    turn.spans.flatMap(({ commit }) => {
+      const entry = trees.find(readCommit(objects, commit).tree, path);
+      return entry ? [objects.read(entry.id, "blob")] : [];
+    });
+  const { items, prompt } = readTranscript(objects, turn);
+  return {
+    promptId: turn.promptId,
+    at: turn.at,
+    prompt,
+    rows: readNativeRows(objects, turn),
+    items,
+    keepsCompaction,
+    attachment: (name) => filesAt(`attachments/${name}`)[0],
+  };
+}
+
+function countRevisions(journal: Journal): number | undefined {
+  return revisionTimes(liveTurns(journal)).length || undefined;
+}
+
+/** Writes a new conversation of the agent's that holds its own live turns. The others reach it as a digest. */
+export async function rebuildConversation(
+  workspace: Workspace,
+  journal: Journal,
+  adapter: AgentAdapter,
+  launcher: AgentLauncher,
+): Promise<Binding | undefined> {
+  const { repository, host } = workspace;
+  const { state } = journal;
+  const live = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
+  const inherited = state.isHandoff ? (state.parent?.atTurn ?? 0) : 0;
+  let revisedAt = 0;
+  const own = live.flatMap((turn, position) => {
+    revisedAt = Math.max(revisedAt, ...revisionTimes([turn]));
+    // A summary may still speak of a turn that was taken back before it, or of text that was revised after it.
+    const keepsCompaction = turn.number === position + 1 && revisedAt < turn.at;
+    return turn.agent === adapter.name && turn.number > inherited
+      ? [{ turn, stored: storedTurn(journal, turn, keepsCompaction) }]
+      : [];
+  });
+  const carried = own.filter(({ stored }) => stored.rows.length > 0);
+  if (carried.length === 0 && !launcher.namesNewConversations) return undefined;
+  const { nativeId, log } = await launcher.rebuild(
+    carried.map(({ stored }) => stored),
+    { directory: repository.root, env: host.env },
+  );
+  const known = new Set(carried.map(({ turn }) => turn));
+  const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);
+  const binding = { session: journal.id, nativeId, log, last: state.last, missed, revisions: countRevisions(journal) };
+  locked(workspace, () => agentBinding.write(workspace, bindingKey(repository, adapter.name, nativeId), binding));
+  return binding;
+}
+
+/** The agent's latest conversation, if it holds nothing that was taken back and the agent can still open it here. */
+async function usableConversation(
+  { repository, host }: Workspace,
+  journal: Journal,
+  adapter: AgentAdapter,
+  launcher: AgentLauncher,
+) {
+  const known = conversationsOf(repository, journal.id).find(({ agent }) => agent === adapter.name);
+  const { nativeId, log, isStale } = known?.binding ?? {};
+  if (!known || !nativeId || isStale || known.key !== bindingKey(repository, adapter.name, nativeId)) return undefined;
+  if (known.binding.revisions !== countRevisions(journal)) return undefined;
+  const { takenBack, missed } = memoryOf(journal, known.binding);
+  // Its own turns are better had whole than as a digest, as after a redo.
+  if (takenBack.some(({ undone }) => undone) || missed.some(({ agent }) => agent === adapter.name)) return undefined;
+  return (await launcher.canContinue({ nativeId, log }, { directory: repository.root, env: host.env }))
+    ? known.binding
+    : undefined;
+}
+
+/** An agent has to find the session's own files. Returns what the user should be told. */
+export function makeCurrent(workspace: Workspace, id: string): string[] {
+  if (currentSessionId(workspace.repository) === id) return [];
+  const { patches } = switchSession(workspace, id, {});
+  return [`Switched to session ${id}${patches.length > 0 ? ", with its files" : ""}.`];
+}
+
+/** Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns. */
+export async function prepareResume(
+  here: Workspace,
+  options: { session?: string; agent?: string },
+): Promise<Resumption> {
+  const id = findSessionId(here.repository, options.session);
+  const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
+  const workspace = await workspaceOf(here, id);
+  const { repository } = workspace;
+  const notes = makeCurrent(workspace, id);
+  const journal = writeSession(workspace, id, (session, runningTurns) => {
+    requireIdle(runningTurns, session);
+    catchUpWithLatestLog(workspace, session);
+    session.commit();
+    return session;
+  });
+  const latest = [...liveTurns(journal), ...allTurns(journal).reverse()]
+    .values()
+    .map(({ agent }) => findAdapter(agent))
+    .find(Boolean);
+  const adapter = named ?? latest ?? (await defaultAdapter(workspace));
+  notes.push(...(await ensureInstalled(workspace, adapter)));
+  const launcher = await adapter.launcher();
+  const usable = await usableConversation(workspace, journal, adapter, launcher);
+  const binding = usable ?? (await rebuildConversation(workspace, journal, adapter, launcher));
+  locked(workspace, () => {
+    const state = worktreeState.read(repository, repository.worktreeKey);
+    if (state)
+      worktreeState.write(workspace, repository.worktreeKey, {
+        ...state,
+        awaited: binding ? undefined : { agent: adapter.name, session: id },
+      });
+  });
+  const { missed } = memoryOf(journal, binding ?? { session: id, last: 0 });
+  const isEmpty =
+    !usable && binding?.missed?.length === [...liveTurns(journal)].filter(({ rewound }) => !rewound).length;
+  return {
+    session: id,
+    agent: adapter.name,
+    nativeId: binding?.nativeId ?? null,
+    directory: repository.root,
+    argv: launcher.argv({
+      nativeId: binding?.nativeId,
+      log: binding?.log,
+      isEmpty,
+      directory: repository.root,
+      readOnly: journal.state.readOnly ?? false,
+    }),
+    rebuilt: !usable && binding !== undefined && !isEmpty,
+    handover: handoverOf(workspace, journal, missed, adapter.contextLimit),
+    draft: draftOf(journal)?.text,
+    notes,
+  };
+}

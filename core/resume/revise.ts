@@ -1,0 +1,152 @@
+/** A revision is one more span of its turn, holding the whole conversation anew. The earlier ones stay as they are. */
+import { snapshotOf } from "../../git/snapshot/view";
+import { findAdapter } from "../agents/registry";
+import { UserError } from "../base/errors";
+import { preview } from "../base/text";
+import { transcriptHash } from "../model/fingerprint";
+import { lastCommitOf, type TurnRecord } from "../model/state";
+import type { Item, Transcript } from "../model/transcript";
+import { requireIdle } from "../record/abandoned";
+import { catchUpWithLatestLog } from "../record/late-rows";
+import { writeSession } from "../record/open-session";
+import { redactText } from "../secrets/redact";
+import { findTurn } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { readNativeRows, readTranscript, writeSessionCommit } from "../store/turn-commit";
+import type { Workspace } from "../store/workspace";
+import { selectItems } from "./messages";
+import { reviseRows } from "./native-rows";
+
+export interface Revising {
+  session?: string;
+  turn?: string;
+  /** A message or a part. */
+  address: string;
+  /** Its new text. Without one, it is deleted. */
+  text?: string;
+  expectedRevision?: number;
+}
+
+export interface Revised {
+  session: string;
+  turn: number;
+  revision: number;
+  itemIds: string[];
+  deleted: boolean;
+}
+
+/** It moves with every event, so that nothing can have changed between two readings that agree. */
+export function revisionOf({ state }: Journal): number {
+  return state.events;
+}
+
+export function requireEditable({ config }: Workspace): void {
+  if (config.edit.enabled) return;
+  throw new UserError(
+    "invalid_input",
+    "Editing recorded conversations is turned off.",
+    "Allow it with `edit: { enabled: true }` in .mendcode.yaml or in your own config.",
+  );
+}
+
+/** The one part whose text a change of these would replace. */
+export function textPartOf(chosen: readonly Item[]): Item {
+  const [item, ...others] = chosen.length === 1 ? chosen : chosen.filter(({ kind }) => kind === "agent_message");
+  if (!item || others.length > 0)
+    throw new UserError("ambiguous", "That message has several parts.", "Name one of them, such as 2.1.");
+  if (item.kind !== "reasoning") return item;
+  throw new UserError("invalid_input", "Reasoning is signed, so it cannot be reworded.", "Delete it with --delete.");
+}
+
+/** A sub-agent's result is told twice, and the old one must not live on. */
+function reworded(item: Item, text: string): Item {
+  const subAgent = item.subAgent?.result === undefined ? item.subAgent : { ...item.subAgent, result: text };
+  return { ...item, text, subAgent, truncated: undefined, provisional: undefined };
+}
+
+function revisedTranscript(old: Transcript, chosen: readonly Item[], text: string | undefined): Transcript {
+  const items = old.items.flatMap((item) => {
+    if (!chosen.includes(item)) return [item];
+    return text === undefined ? [] : [reworded(item, text)];
+  });
+  const isSaid = ({ kind }: Item) => kind === "user_message";
+  // The user's own shell command may come first, and an imported revert has only a notice.
+  const asked = old.items.find((item) => item.text === old.prompt) ?? old.items.find(isSaid);
+  const prompt = asked && chosen.includes(asked) ? (text ?? items.find(isSaid)?.text ?? "") : old.prompt;
+  return { ...old, items, prompt };
+}
+
+function inexact(turn: TurnRecord, why: string): UserError {
+  return new UserError(
+    "conflict",
+    `${why} Nothing was changed.`,
+    `Take the turn back with \`mendcode undo ${turn.number}\`, or start afresh with \`mendcode handoff\`.`,
+  );
+}
+
+/** Rows that reach an agent's log after its turn's last hook have to be in the record before they can be matched. */
+export function sessionToRevise(workspace: Workspace, name: string | undefined): Journal {
+  return writeSession(workspace, name, (journal) => {
+    if (!journal.state.running) catchUpWithLatestLog(workspace, journal);
+    journal.commit();
+    return journal;
+  });
+}
+
+export async function revise(workspace: Workspace, request: Revising): Promise<Revised> {
+  requireEditable(workspace);
+  const { objects } = workspace.repository;
+  const before = sessionToRevise(workspace, request.session);
+  const expected = request.expectedRevision ?? revisionOf(before);
+  const adapter = findAdapter(findTurn(before, request.turn).agent);
+  const openRows = await adapter?.rowOpener();
+  return writeSession(workspace, before.id, (journal, runningTurns) => {
+    requireIdle(runningTurns, journal);
+    if (revisionOf(journal) !== expected) {
+      throw new UserError(
+        "conflict",
+        `Session ${journal.id} is at revision ${revisionOf(journal)}, not ${expected}. Nothing was changed.`,
+        "Read it again with `mendcode edit`, and repeat the change.",
+      );
+    }
+    const turn = findTurn(journal, request.turn);
+    if (turn.undone)
+      throw new UserError("invalid_input", `Turn ${turn.number} is undone.`, "Bring it back with `mendcode redo`.");
+    const old = readTranscript(objects, turn);
+    const selected = selectItems(old.items, request.address, turn.number);
+    const text = request.text === undefined ? undefined : redactText(request.text, journal.secrets.mask);
+    const chosen = text === undefined ? selected : [textPartOf(selected)];
+    if (text?.trim() === "")
+      throw new UserError("invalid_input", "The new text is empty.", "To take the message out, use --delete.");
+    if (text === chosen[0]?.text) throw new UserError("nothing_new", "That is its text already.", "Give a new text.");
+    const transcript = revisedTranscript(old, chosen, text);
+
+    let native = readNativeRows(objects, turn);
+    if (native.length > 0) {
+      const calls = old.items.filter(({ kind }) => kind === "tool").map(({ itemId }) => itemId);
+      const open = openRows?.(native, calls);
+      const unmatched = open ? reviseRows(open, old.items, chosen, text) : chosen[0];
+      if (unmatched || !open) {
+        const what = preview(unmatched?.text || (unmatched?.tool?.name ?? ""), 40);
+        throw inexact(turn, `"${what}" cannot be matched exactly in ${adapter?.title ?? turn.agent}'s own history.`);
+      }
+      if (old.items[0]?.kind === "user_message" && (transcript.items[0]?.kind ?? "user_message") !== "user_message")
+        throw inexact(turn, "An agent cannot resume a reply that has no prompt: reword it, or delete the reply first.");
+      native = open.rows();
+    }
+
+    const [base, at] = [lastCommitOf(turn), workspace.host.now()];
+    const commit = writeSessionCommit(objects, {
+      ...{ parent: base, at, subject: `Revision of turn ${turn.number}`, snapshot: snapshotOf(objects, base) },
+      trailers: { Kind: "revision", Turn: turn.number, "Turn-Id": turn.turnId, Snapshot: "none" },
+      transcript,
+      native,
+    });
+    const span = { base, commit, hasSnapshot: false, digest: transcriptHash(transcript), revisedAt: at };
+    const shown = transcript.prompt === old.prompt ? undefined : preview(transcript.prompt);
+    journal.append({ type: "turn_revised", at, number: turn.number, span, preview: shown });
+    journal.commit();
+    const itemIds = chosen.map(({ itemId }) => itemId);
+    return { session: journal.id, turn: turn.number, revision: revisionOf(journal), itemIds, deleted: !text };
+  });
+}

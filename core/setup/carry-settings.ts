@@ -1,0 +1,53 @@
+import { constants, copyFileSync, mkdirSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
+import type { Location } from "../../git/base/location";
+import { isWithin } from "../../git/base/paths";
+import { UserError } from "../base/errors";
+import { PROJECT_CONFIG } from "../config/load";
+
+/** Where a project limits what agents may do. */
+const SETTINGS = [
+  PROJECT_CONFIG,
+  ".claude/settings.json",
+  ".claude/hooks/**",
+  ".codex/config.toml",
+  ".codex/rules/*",
+  ".gemini/settings.json",
+  ".gemini/policies/*",
+  ".geminiignore",
+  "opencode.json*",
+  ".opencode/opencode.json*",
+  ".opencode/plugin*/*",
+  ".pi/settings.json",
+  ".pi/extensions/*",
+];
+/** The main checkout's apply in its linked worktrees as they are. */
+const LINKED_ONLY = [".claude/settings.local.json"];
+
+/**
+ * Copies the settings that git ignores, and that no snapshot therefore holds. Without its deny rules, an agent could
+ * do more in the new worktree than in the user's own.
+ */
+export function carrySettings({ root: from, gitDir, commonDir }: Location, to: string): void {
+  const isMain = gitDir === commonDir && basename(commonDir) === ".git";
+  for (const pattern of isMain ? SETTINGS : [...SETTINGS, ...LINKED_ONLY]) {
+    for (const path of new Bun.Glob(pattern).scanSync({
+      cwd: from,
+      dot: true,
+      onlyFiles: false,
+      followSymlinks: true,
+    })) {
+      const [source, target] = [`${from}/${path}`, `${to}/${path}`];
+      if (lstatIfPresent(target) || !statSync(source, { throwIfNoEntry: false })?.isFile()) continue;
+      if (!isWithin(resolveLinks(target), resolveLinks(to)))
+        throw new UserError(
+          "invalid_input",
+          `${path} cannot be copied: in a new worktree, a link would lead it elsewhere.`,
+          "Make that link absolute, or replace it with a folder.",
+        );
+      mkdirSync(dirname(target), { recursive: true });
+      copyFileSync(source, target, constants.COPYFILE_EXCL);
+    }
+  }
+}

@@ -1,0 +1,169 @@
+/** Setting agents up, in every worktree: most of them read their hooks from the folder that they are started in. */
+import { dirname, resolve } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../../git/base/disk";
+import type { Location } from "../../git/base/location";
+import { isWithin } from "../../git/base/paths";
+import { repositoryAt } from "../../git/repository/discovery";
+import { ADAPTERS } from "../agents/registry";
+import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
+import { asUserError, UserError } from "../base/errors";
+import { locked } from "../record/lock";
+import { type Workspace, workspaceAt } from "../store/workspace";
+
+/** This worktree first. */
+export function allWorktrees(workspace: Workspace): Promise<Workspace[]> {
+  const { commonDir, root } = workspace.repository.location;
+  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => {
+    const admin = `${commonDir}/worktrees/${name}`;
+    return resolve(admin, readIfPresent(`${admin}/gitdir`)?.toString().trim() ?? ".");
+  });
+  const others = [commonDir, ...linked].map((gitFile) => repositoryAt(dirname(gitFile)));
+  const isSibling = (found: Location | undefined): found is Location =>
+    found?.commonDir === commonDir && found.root !== root;
+  return Promise.all([workspace, ...others.filter(isSibling).map((location) => workspaceAt(workspace.host, location))]);
+}
+
+type Action = "install" | "install-mcp" | "remove";
+
+export interface AgentChange extends SetupResult {
+  agent: string;
+  title: string;
+  /** What the user still has to do, such as approving the hooks. We never do that for them. */
+  nextStep?: string;
+  /** Where the MCP server was, or already is, registered, or from where it was removed. */
+  mcp?: SetupResult;
+}
+
+/** Undefined if its file cannot be read, which only matters to someone who asks for the server. */
+function hasServer({ mcp }: AgentSetup, workspace: Workspace): boolean | undefined {
+  try {
+    return mcp?.has(workspace);
+  } catch (error) {
+    if (!asUserError(error)) throw error;
+    return undefined;
+  }
+}
+
+/** Call it after the hooks, which may share its file. Unasked, an entry is only brought up to date. */
+function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action: Action): SetupResult | undefined {
+  const { mcp } = setup;
+  const concerned = worktrees.filter((worktree) =>
+    action === "install" ? hasServer(setup, worktree) : hasServer(setup, worktree) !== undefined,
+  );
+  if (!mcp || !concerned[0]) return undefined;
+  const changes = concerned.map((worktree) =>
+    action === "remove" ? mcp.remove(worktree) : mcp.add(worktree, process.execPath),
+  );
+  return { file: mcp.file(concerned[0]), changed: changes.includes(true) };
+}
+
+/** Points one worktree's hooks, and its server if it has one, at this binary. The caller holds the lock. */
+export function mendSetup(workspace: Workspace, setup: AgentSetup): void {
+  setup.install(workspace, process.execPath);
+  setUpServer(setup, [workspace], "install");
+}
+
+/** What `setUpAgents` would write in this worktree. */
+export function plannedFiles(setup: AgentSetup, workspace: Workspace, withServer: boolean) {
+  const file = withServer && setup.mcp?.file(workspace);
+  if (!file) return setup.files(workspace);
+  const isProjects = lstatIfPresent(file) && !hasServer(setup, workspace);
+  const warning = isProjects ? ", which names a path on this machine: leave it out of your commits" : "";
+  return [...setup.files(workspace), { file, what: `the MCP server${warning}` }];
+}
+
+export async function setUpAgents(
+  workspace: Workspace,
+  adapters: readonly AgentAdapter[],
+  action: Action,
+): Promise<AgentChange[]> {
+  const worktrees = await allWorktrees(workspace);
+  const setups = await Promise.all(adapters.map(async (adapter) => ({ adapter, setup: await adapter.setup() })));
+  return locked(workspace, () => {
+    // Reading every file first means that one which does not parse stops all agents from being changed.
+    for (const { setup } of setups) {
+      for (const worktree of worktrees) {
+        setup.inspect(worktree);
+        if (action === "install-mcp") setup.mcp?.has(worktree);
+      }
+    }
+    return setups.map(({ adapter: { name: agent, title }, setup }) => {
+      const results = worktrees.map((worktree) =>
+        action === "remove" ? setup.remove(worktree) : setup.install(worktree, process.execPath),
+      );
+      const mcp = setUpServer(setup, worktrees, action);
+      const nextStep = action === "remove" ? undefined : (setup.inspect(workspace)?.approval ?? setup.nextStep);
+      return {
+        agent,
+        title,
+        file: results[0]?.file ?? "",
+        changed: results.some(({ changed }) => changed),
+        nextStep,
+        mcp,
+      };
+    });
+  });
+}
+
+function filesOf(setup: AgentSetup, workspace: Workspace, mcp: McpSetup | undefined): string[] {
+  return [...setup.files(workspace).map(({ file }) => file), ...(mcp ? [mcp.file(workspace)] : [])];
+}
+
+/**
+ * A checkout of someone else's session can hold a link where an agent's settings go. Only `init`, which lists the
+ * files that it writes, follows one out of the worktree.
+ */
+function installUnasked(workspace: Workspace, { name }: AgentAdapter, setup: AgentSetup, mcp?: McpSetup): SetupResult {
+  const { root } = workspace.repository;
+  const isLedOut = (file: string) => isWithin(file, root) && !isWithin(resolveLinks(file), resolveLinks(root));
+  const outside = filesOf(setup, workspace, mcp).find(isLedOut);
+  if (!outside) {
+    return locked(workspace, () => {
+      const result = setup.install(workspace, process.execPath);
+      mcp?.add(workspace, process.execPath);
+      return result;
+    });
+  }
+  throw new UserError(
+    "invalid_input",
+    `${outside} leads out of the worktree through a link.`,
+    `If the link is yours, run \`mendcode init --agent ${name}\` there.`,
+  );
+}
+
+/** For an agent that the user has asked to start: its turns could not go on in the session without our hooks. */
+export async function ensureInstalled(workspace: Workspace, adapter: AgentAdapter): Promise<string[]> {
+  const setup = await adapter.setup();
+  const found = setup.inspect(workspace);
+  const added = found?.isComplete ? undefined : installUnasked(workspace, adapter, setup);
+  const approval = setup.inspect(workspace)?.approval;
+  return [...(added ? [`Added hooks for ${adapter.title} to ${added.file}.`] : []), ...(approval ? [approval] : [])];
+}
+
+/** Gives a new worktree the hooks and the MCP server that the one it was forked from has. Returns what could not be done. */
+export async function carrySetup(from: Workspace, directory: string): Promise<string[]> {
+  const location = repositoryAt(directory);
+  const to = location && (await workspaceAt(from.host, location));
+  const notes: string[] = [];
+  for (const adapter of to ? ADAPTERS : []) {
+    const setup = await adapter.setup();
+    try {
+      if (to && setup.inspect(from)) installUnasked(to, adapter, setup, hasServer(setup, from) ? setup.mcp : undefined);
+    } catch (error) {
+      const known = asUserError(error);
+      if (!known) throw error;
+      notes.push(`${adapter.title} is not set up in the new worktree: ${known.message}`);
+    }
+  }
+  return notes;
+}
+
+/** The files that `init` has written for this worktree. */
+export async function setupFiles(workspace: Workspace): Promise<Set<string>> {
+  const setups = await Promise.all(ADAPTERS.map(({ setup }) => setup()));
+  return new Set(
+    setups.flatMap((setup) =>
+      setup.inspect(workspace) ? filesOf(setup, workspace, hasServer(setup, workspace) ? setup.mcp : undefined) : [],
+    ),
+  );
+}

@@ -1,0 +1,44 @@
+/** The conversation of a turn that `send` is running. It lies outside git until the turn ends and it is redacted. */
+import { rmSync } from "node:fs";
+import { readIfPresent, replaceFile } from "../../git/base/disk";
+import * as is from "../../git/base/schema";
+import type { Repository } from "../../git/repository/repository";
+import type { Conversation } from "../model/conversation";
+import { Item, Outcome, Transcript, Usage } from "../model/transcript";
+import { unsentFolder } from "./unsent";
+
+/** What an agent's hook hands over is whole. What its output shows has no native rows. */
+type Source = "hook" | "output";
+
+export function turnFolder(repository: Repository, session: string): string {
+  return `${unsentFolder(repository, session)}/turn`;
+}
+
+export function clearTurnFolder(repository: Repository, session: string): void {
+  rmSync(turnFolder(repository, session), { recursive: true, force: true });
+}
+
+export function saveCheckpoint(repository: Repository, session: string, source: Source, saved: Conversation): void {
+  const attachments = saved.attachments.map(({ name, content }) => ({ name, content: content.toBase64() }));
+  replaceFile(`${turnFolder(repository, session)}/${source}.json`, JSON.stringify({ ...saved, attachments }), 0o600);
+}
+
+export function readCheckpoint(repository: Repository, session: string, source: Source): Conversation | undefined {
+  const Saved = is.object({
+    items: is.array(Item),
+    native: is.array(is.unknown()),
+    attachments: is.array(is.object({ name: is.string(), content: is.string() })),
+    usage: Usage,
+    model: is.optional(is.string()),
+    outcome: is.optional(Outcome),
+    error: Transcript.shape.error,
+    promptId: is.optional(is.string()),
+  });
+  const text = readIfPresent(`${turnFolder(repository, session)}/${source}.json`)?.toString() ?? "";
+  const saved = Saved.safeParse(Bun.JSONL.parseChunk(text).values[0]).data;
+  const attachments = saved?.attachments.map(({ name, content }) => ({
+    name,
+    content: Buffer.from(content, "base64"),
+  }));
+  return saved && attachments && { ...saved, attachments };
+}

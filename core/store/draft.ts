@@ -1,0 +1,63 @@
+/** A session's draft: a handoff's goal, or else the prompt that its latest undo gave back. */
+import { readCommit } from "../../git/objects/commit";
+import { TreeReader } from "../../git/objects/tree";
+import type { UserMessage } from "../model/messages";
+import type { TurnRecord } from "../model/state";
+import { givenName } from "./attachments";
+import type { Journal } from "./journal";
+import { sessionDraft, type Unsent } from "./local";
+import { readTranscript } from "./turn-commit";
+import { clearDraft, findOriginal, keepUnsent } from "./unsent";
+import type { Workspace } from "./workspace";
+
+/** It is read from the journal, so a redo or a new turn ends it with no further step. */
+function undoneTurn(journal: Journal): TurnRecord | undefined {
+  const group = journal.state.redo.at(-1);
+  const turn = group?.part ? undefined : journal.turn(group?.turns[0] ?? 0);
+  return turn?.kind === "turn" ? turn : undefined;
+}
+
+function storedDraft({ repository, id }: Journal): Unsent | undefined {
+  const stored = sessionDraft.read(repository, id);
+  return stored?.text === undefined ? undefined : { ...stored, text: stored.text };
+}
+
+function givenBack({ repository }: Journal, turn: TurnRecord): Unsent {
+  const { prompt, items } = readTranscript(repository.objects, turn);
+  const answeredAt = items.findIndex(({ kind }) => kind !== "user_message" && kind !== "notice");
+  const opening = items.slice(0, answeredAt < 0 ? undefined : answeredAt);
+  return { text: prompt, attachments: opening.flatMap(({ attachments }) => attachments ?? []) };
+}
+
+/** Redacted, for showing. */
+export function draftOf(journal: Journal): Unsent | undefined {
+  const turn = undoneTurn(journal);
+  return storedDraft(journal) ?? (turn && givenBack(journal, turn));
+}
+
+/** With its attachments, for sending. An undone prompt is known only as it was recorded, without its secrets. */
+export function draftMessage(journal: Journal): UserMessage | undefined {
+  const { repository, id } = journal;
+  const { objects } = repository;
+  const stored = storedDraft(journal);
+  if (stored) return findOriginal(repository, id, stored) ?? { text: stored.text, attachments: [] };
+  const turn = undoneTurn(journal);
+  if (!turn) return undefined;
+  const { text, attachments = [] } = givenBack(journal, turn);
+  const { tree } = readCommit(objects, turn.spans[0].commit);
+  return {
+    text,
+    attachments: attachments.flatMap(({ name, mime }) => {
+      const entry = new TreeReader(objects).find(tree, `attachments/${name}`);
+      return entry ? [{ name: givenName(name), mime, content: objects.read(entry.id, "blob") }] : [];
+    }),
+  };
+}
+
+/** The caller holds the lock. */
+export function saveDraft(workspace: Workspace, session: string, message: UserMessage): Unsent {
+  clearDraft(workspace, session);
+  const draft = keepUnsent(workspace, session, message);
+  sessionDraft.write(workspace, session, draft);
+  return draft;
+}

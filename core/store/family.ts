@@ -1,0 +1,59 @@
+import type { Repository } from "../../git/repository/repository";
+import { liveTurns, type SessionState, type TurnRecord } from "../model/state";
+import type { Journal } from "./journal";
+import { listSessions } from "./sessions";
+
+/** Nearest first. A fork remembers them all, so a family holds together when one in the middle is deleted. */
+export function ancestorsOf({ parent }: Pick<SessionState, "parent">): string[] {
+  return parent ? [parent.session, ...(parent.above ?? [])] : [];
+}
+
+export function areRelated(a: SessionState, b: SessionState): boolean {
+  return (ancestorsOf(a).at(-1) ?? a.id) === (ancestorsOf(b).at(-1) ?? b.id);
+}
+
+/** The session and all that it was forked from or with, oldest first. */
+export function familyOf(repository: Repository, member: Journal): Journal[] {
+  const members = listSessions(repository).sessions.filter(({ state }) => areRelated(state, member.state));
+  return members.sort(
+    (a, b) => ancestorsOf(a.state).length - ancestorsOf(b.state).length || a.state.createdAt - b.state.createdAt,
+  );
+}
+
+/** The nearest ancestor that still exists. */
+export function parentIn(family: readonly Journal[], { state }: Journal): Journal | undefined {
+  return ancestorsOf(state).flatMap((id) => family.find((member) => member.id === id) ?? [])[0];
+}
+
+/** The live turns that a session made itself, oldest first. */
+export function ownTurns(journal: Journal): TurnRecord[] {
+  const inherited = journal.state.parent?.atTurn ?? 0;
+  return [...liveTurns(journal)].filter(({ number }) => number > inherited).reverse();
+}
+
+/** The source's turns that the target has not got: as files, and as conversation. */
+export function unmergedTurns(source: Journal, target: Journal): { files: TurnRecord[]; context: TurnRecord[] } {
+  const live = [...liveTurns(target)];
+  // A target that was forked from the source has some of its turns as its own history.
+  const shared = new Set(live.map(({ turnId }) => turnId));
+  const merged = new Set(live.flatMap(({ merged }) => merged?.turns ?? []));
+  const files = ownTurns(source).filter(({ turnId }) => !shared.has(turnId) && !merged.has(turnId));
+  const told = new Set(target.state.contextMerged);
+  return { files, context: files.filter(({ turnId }) => !told.has(turnId)) };
+}
+
+export interface Effort {
+  tokens: number;
+  /** Time spent inside turns. */
+  activeMs: number;
+}
+
+/** Of the session's own turns, undone ones included. */
+export function effortOf({ state }: Journal, turns: readonly TurnRecord[]): Effort {
+  const { input, output, cacheRead, cacheWrite } = state.usage;
+  const own = turns.filter(({ number }) => number > (state.parent?.atTurn ?? 0));
+  return {
+    tokens: input + output + cacheRead + cacheWrite,
+    activeMs: own.reduce((sum, { at, endedAt }) => sum + Math.max(0, endedAt - at), 0),
+  };
+}

@@ -1,0 +1,46 @@
+import { UserError } from "../base/errors";
+import type { TurnRecord } from "../model/state";
+import type { Journal } from "./journal";
+
+/** Turns by number, undone ones included. A fork has gaps where its parent's undone turns were. */
+export function* turnsBetween(journal: Journal, first: number, last: number): Generator<TurnRecord> {
+  const step = first <= last ? 1 : -1;
+  for (let number = first; number !== last + step; number += step) {
+    const turn = number >= 1 ? journal.turn(number) : undefined;
+    if (turn) yield turn;
+  }
+}
+
+export function allTurns(journal: Journal): TurnRecord[] {
+  return [...turnsBetween(journal, 0, journal.state.nextNumber - 1)];
+}
+
+/** By number, label, or a prefix of its id or commit. With no name, the newest live turn. */
+export function findTurn(journal: Journal, name: string | undefined): TurnRecord {
+  const hint = "Run `mendcode timeline` to see the turns.";
+  const number = name === undefined ? journal.state.last : /^[1-9]\d{0,8}$/.test(name) ? Number(name) : 0;
+  const numbered = number > 0 ? journal.turn(number) : undefined;
+  if (numbered) return numbered;
+  if (name === undefined) throw new UserError("not_found", "This session has no live turn.", hint);
+  if (number === journal.state.running?.number)
+    throw new UserError("busy", `Turn ${number} is still running.`, "Wait for it to end.");
+  const turns = allTurns(journal);
+  const labelled = turns.filter(({ label }) => label === name);
+  const isPrefix = ({ turnId, spans }: TurnRecord) =>
+    name.length >= 4 && (turnId.startsWith(name) || spans[0].commit.startsWith(name));
+  const [match, ...others] = labelled.length > 0 ? labelled : turns.filter(isPrefix);
+  if (!match) throw new UserError("not_found", `This session has no turn "${name}".`, hint);
+  if (others.length === 0) return match;
+  const numbers = [match, ...others].map((turn) => turn.number);
+  throw new UserError(
+    "ambiguous",
+    `"${name}" matches ${numbers.length} turns.`,
+    `Pick one of: ${numbers.slice(0, 20).join(", ")}`,
+  );
+}
+
+export function nameTurns(numbers: readonly number[]): string {
+  if (numbers.length === 1) return `turn ${numbers[0]}`;
+  const isRun = numbers.length > 2 && Number(numbers.at(-1)) - Number(numbers[0]) === numbers.length - 1;
+  return `turns ${isRun ? `${numbers[0]} to ${numbers.at(-1)}` : numbers.join(", ")}`;
+}

@@ -1,0 +1,31 @@
+import type { Repository } from "../../git/repository/repository";
+import { nameUpToFive, UserError } from "../base/errors";
+import { JOURNALS, SESSIONS } from "./journal";
+
+export const OUR_REFS = "refs/mendcode/";
+
+export function ourTips({ refs }: Repository): string[] {
+  return [...refs.list(OUR_REFS).values()].filter((id) => id !== undefined);
+}
+
+/** What a lost ref held looks unused. Deleting it would take away the history that `doctor --fix` can find again. */
+export function requireSoundRefs({ refs, objects }: Repository): void {
+  const ours = refs.list(OUR_REFS);
+  const broken = [...ours].flatMap(([name, id]) => {
+    if (!id || !objects.find(id)) return [name];
+    return name.startsWith(SESSIONS) && !ours.has(JOURNALS + name.slice(SESSIONS.length)) ? [name] : [];
+  });
+  if (broken.length === 0) return;
+  throw new UserError(
+    "damaged",
+    `Nothing is deleted while these refs are damaged or lack their journal: ${nameUpToFive(broken)}.`,
+    "Run `mendcode doctor --fix`. To give up what it cannot mend, delete those refs.",
+  );
+}
+
+/** Sets a ref whatever it holds, or removes it. */
+export function replaceRef(repository: Repository, name: string, id: string | undefined): void {
+  const old = repository.refs.read(name);
+  if (!id) repository.refs.remove([name]);
+  else if (id !== old) repository.moveRef(name, id, old);
+}

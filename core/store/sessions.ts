@@ -1,0 +1,94 @@
+import { damaged } from "../../git/base/errors";
+import type { Location } from "../../git/base/location";
+import { repositoryAt } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
+import { asUserError, UserError } from "../base/errors";
+import { titleOf } from "../model/state";
+import { JOURNALS, Journal } from "./journal";
+import { currentSessionId, sessionHome } from "./local";
+import { nothingRecorded, type Workspace, workspaceAt } from "./workspace";
+
+export function sessionIds(repository: Repository): string[] {
+  return [...repository.refs.list(JOURNALS).keys()].map((name) => name.slice(JOURNALS.length));
+}
+
+export function requireSession(repository: Repository, id: string): Journal {
+  const journal = Journal.open(repository, id);
+  if (!journal) throw damaged(`The journal of session ${id} names no commit.`);
+  return journal;
+}
+
+/** Most recently active first. Those that cannot be read are named apart, so that one does not hide the rest. */
+export function listSessions(repository: Repository): { sessions: Journal[]; unreadable: string[] } {
+  const sessions: Journal[] = [];
+  const unreadable: string[] = [];
+  for (const id of sessionIds(repository)) {
+    try {
+      sessions.push(requireSession(repository, id));
+    } catch (error) {
+      if (!asUserError(error)) throw error;
+      unreadable.push(id);
+    }
+  }
+  return { sessions: sessions.sort((a, b) => b.state.updatedAt - a.state.updatedAt), unreadable };
+}
+
+/** By id, id prefix or title. With no name, this worktree's current session. */
+export function findSessionId(repository: Repository, name: string | undefined): string {
+  if (name === undefined) {
+    const current = currentSessionId(repository);
+    if (current) return current;
+    if (sessionIds(repository).length === 0) throw nothingRecorded();
+    throw new UserError(
+      "not_found",
+      "This worktree has no current session.",
+      "Name one with --session; `mendcode sessions` lists them.",
+    );
+  }
+  const ids = sessionIds(repository);
+  if (ids.includes(name)) return name;
+  const titled = () =>
+    listSessions(repository).sessions.filter(({ state }) => titleOf(state).toLowerCase() === name.toLowerCase());
+  const prefixed = name === "" ? [] : ids.filter((id) => id.startsWith(name));
+  const [match, ...others] = new Set([
+    ...prefixed,
+    ...(prefixed.length === 1 && name.length >= 6 ? [] : titled().map(({ id }) => id)),
+  ]);
+  if (!match)
+    throw new UserError("not_found", `No session is called "${name}".`, "Run `mendcode sessions` to list them.");
+  if (others.length === 0) return match;
+  throw new UserError(
+    "ambiguous",
+    `"${name}" matches ${others.length + 1} sessions.`,
+    `Pick one of: ${[match, ...others].slice(0, 10).join(", ")}`,
+  );
+}
+
+/** The other worktree in which a session was last recorded, while that still exists. */
+export function locationElsewhere(repository: Repository, id: string): Location | undefined {
+  const home = sessionHome.read(repository, id);
+  if (!home || home.worktree === repository.worktreeKey) return undefined;
+  const location = repositoryAt(home.directory);
+  return location?.commonDir === repository.location.commonDir ? location : undefined;
+}
+
+export function homeElsewhere(repository: Repository, id: string): string | undefined {
+  return locationElsewhere(repository, id)?.root;
+}
+
+/** The worktree in which a session lives, or this one if it has no other. */
+export async function workspaceOf(here: Workspace, id: string): Promise<Workspace> {
+  const location = locationElsewhere(here.repository, id);
+  return location ? workspaceAt(here.host, location) : here;
+}
+
+/** A session's turns describe the files of the worktree in which they ran, and no other. */
+export function requireAtHome(repository: Repository, id: string): void {
+  const directory = homeElsewhere(repository, id);
+  if (directory)
+    throw new UserError(
+      "invalid_input",
+      `Session ${id} lives in another worktree.`,
+      `Run the command there: add -C ${directory}`,
+    );
+}

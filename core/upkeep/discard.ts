@@ -1,0 +1,35 @@
+/** A remote's copy has to be downloaded to be compared. If it holds what was purged here, it must not stay. */
+import { finishDeletion, planDeletion, plannedDeletion } from "../../git/maintenance/deletion";
+import { lockPacks } from "../../git/maintenance/packing";
+import { reachableFrom } from "../../git/maintenance/reachability";
+import { asUserError } from "../base/errors";
+import { locked } from "../record/lock";
+import { requireSoundRefs } from "../store/refs";
+import type { Workspace } from "../store/workspace";
+import { forgetScans } from "./gc";
+
+/** What no ref comes to hold of these journals is freed by `freeDiscarded`, or else by the next `gc`. */
+export function discard(workspace: Workspace, tips: readonly string[]): void {
+  if (tips.length === 0) return;
+  const { repository } = workspace;
+  const objects = reachableFrom(repository, tips);
+  locked(workspace, () => planDeletion(repository, objects.keys()));
+}
+
+/** False if it had to be left to `gc`, as while git is at work. A push needs the objects until it has been sent. */
+export function freeDiscarded(workspace: Workspace): boolean {
+  const { repository } = workspace;
+  if (plannedDeletion(repository).length === 0) return true;
+  try {
+    using _packs = lockPacks(repository);
+    locked(workspace, () => {
+      requireSoundRefs(repository);
+      forgetScans(repository);
+      finishDeletion(repository);
+    });
+    return true;
+  } catch (error) {
+    if (!asUserError(error)) throw error;
+    return false;
+  }
+}

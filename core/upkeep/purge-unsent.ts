@@ -1,0 +1,66 @@
+/** Purging what has not been recorded yet: drafts, queued prompts, and the conversation of a turn that crashed. */
+import { basename } from "node:path";
+import { listIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
+import type { UserMessage } from "../model/messages";
+import { turnFolder } from "../store/checkpoint";
+import { sessionDraft, type Unsent } from "../store/local";
+import { changeQueue, readQueue, sessionQueue } from "../store/queue-state";
+import { findOriginal, keepUnsent, unsentFolder } from "../store/unsent";
+import type { Workspace } from "../store/workspace";
+import type { Scrubber } from "./purge/scrubber";
+
+export interface UnsentPurge {
+  /** How many prompts hold it. */
+  prompts: number;
+  /** The refs that `apply` writes anew. */
+  refs: string[];
+  apply(): void;
+}
+
+/** Undefined if it holds nothing to purge. An attachment that does is dropped whole. */
+function scrubbed(
+  { repository }: Workspace,
+  session: string,
+  prompt: Unsent,
+  scrubber: Scrubber,
+): UserMessage | undefined {
+  const before = findOriginal(repository, session, prompt) ?? { text: prompt.text, attachments: [] };
+  const isPurged = (name: string) =>
+    scrubber.name(name) !== name || scrubber.paths.some((path) => basename(path) === name);
+  const attachments = before.attachments.filter(({ name, content }) => !isPurged(name) && !scrubber.isIn(content));
+  const text = scrubber.text(before.text);
+  return text === before.text && attachments.length === before.attachments.length ? undefined : { text, attachments };
+}
+
+export function planUnsentPurge(workspace: Workspace, session: string, scrubber: Scrubber): UnsentPurge {
+  const { repository } = workspace;
+  const { text, ...draft } = sessionDraft.read(repository, session) ?? {};
+  const newDraft = text === undefined ? undefined : scrubbed(workspace, session, { ...draft, text }, scrubber);
+  const { entries } = readQueue(repository, session);
+  const newPrompts = entries.map(({ prompt }) => scrubbed(workspace, session, prompt, scrubber));
+  const changed = newPrompts.filter(Boolean).length;
+  return {
+    prompts: changed + (newDraft ? 1 : 0),
+    refs: [...(newDraft ? [sessionDraft.ref(session)] : []), ...(changed > 0 ? [sessionQueue.ref(session)] : [])],
+    apply() {
+      const keep = (message: UserMessage) => keepUnsent(workspace, session, message);
+      const keptDraft = newDraft ? keep(newDraft) : draft;
+      const kept = entries.map((entry, at) => ({
+        ...entry,
+        prompt: newPrompts[at] ? keep(newPrompts[at]) : entry.prompt,
+      }));
+      if (newDraft) sessionDraft.write(workspace, session, keptDraft);
+      if (changed > 0) changeQueue(workspace, session, () => ({ entries: kept }));
+      // The old originals go, and with them any that a crash left without a prompt.
+      const [folder, turn] = [unsentFolder(repository, session), turnFolder(repository, session)];
+      const needed = [
+        turn,
+        ...[keptDraft, ...kept.map(({ prompt }) => prompt)].map((it) => `${folder}/${it.original}`),
+      ];
+      for (const name of listIfPresent(folder))
+        if (!needed.includes(`${folder}/${name}`)) removeIfPresent(`${folder}/${name}`);
+      for (const name of listIfPresent(turn))
+        if (scrubber.isIn(readIfPresent(`${turn}/${name}`) ?? Buffer.alloc(0))) removeIfPresent(`${turn}/${name}`);
+    },
+  };
+}

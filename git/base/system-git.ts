@@ -1,0 +1,61 @@
+import type { Environment } from "./environment";
+import { GitError } from "./errors";
+import type { Location } from "./location";
+
+export interface GitTarget {
+  location: Location;
+  env: Environment;
+}
+
+export interface GitOptions {
+  input?: string;
+  /** Exit statuses that are an answer and no failure. */
+  accept?: readonly number[];
+  /** Variables that git is to see all the same. */
+  env?: Environment;
+}
+
+export function findGit(env: Environment): string | undefined {
+  // Only absolute entries: a relative one would let the repository supply the program.
+  const PATH = (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"));
+  return (PATH.length > 0 && Bun.which("git", { PATH: PATH.join(":") })) || undefined;
+}
+
+export function withoutGitVariables(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("GIT_")));
+}
+
+export interface GitOutput {
+  stdout: string;
+  stderr: string;
+}
+
+export function runGit(target: GitTarget, args: readonly string[], options: GitOptions = {}): string {
+  return spawnGit(target, args, options).stdout;
+}
+
+/** Runs the system's git on our repository alone, with its hooks and lazy fetching off. */
+export function spawnGit({ location, env }: GitTarget, args: readonly string[], options: GitOptions): GitOutput {
+  const git = findGit(env);
+  if (!git) throw new GitError("unsupported", "This needs git, which is not on PATH.", "Install git and try again.");
+  const where = location.isPrivate ? [`--git-dir=${location.gitDir}`] : [];
+  const result = Bun.spawnSync(
+    [git, ...where, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", ...args],
+    {
+      cwd: location.root,
+      env: {
+        ...withoutGitVariables(env),
+        GIT_NO_LAZY_FETCH: "1",
+        GIT_TERMINAL_PROMPT: "0",
+        LC_ALL: "C",
+        ...options.env,
+      },
+      stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
+    },
+  );
+  if (result.exitCode !== 0 && !options.accept?.includes(result.exitCode)) {
+    const reason = result.stderr.toString().trim() || `it ended with ${result.signalCode ?? result.exitCode}`;
+    throw new GitError("git_failed", `git failed: ${reason}`, "Mend what git reports, then try again.");
+  }
+  return { stdout: result.stdout.toString(), stderr: result.stderr.toString() };
+}

@@ -1,0 +1,9 @@
+import { runGit } from "../base/system-git";
+import type { Repository } from "../repository/repository";
+
+/** The commit that anything in git's revision syntax names. */
+export function resolveCommit(repository: Repository, revision: string): string | undefined {
+  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
+  // An exclusion, as in `^main`, is verified too, and printed with its caret.
+  return /^[0-9a-f]+$/m.exec(runGit(repository, args, { accept: [1, 128] }))?.[0];
+}

@@ -1,0 +1,115 @@
+import { dirname, resolve } from "node:path";
+import { readIfPresent, readIfReadable } from "../base/disk";
+import { configHome, type Environment, homeFolder } from "../base/environment";
+import { compileGlob } from "../base/glob";
+import { toByteString } from "../base/paths";
+
+const MAX_INCLUDE_DEPTH = 10;
+const SECTION = /\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]/;
+const SETTING = /([a-z][\w-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^\n#;"\\])*))?/;
+const TOKEN = new RegExp(`\\s+|[#;][^\\n]*|${SECTION.source}|${SETTING.source}`, "giy");
+const CONDITIONAL_INCLUDE = /^includeif\.(gitdir|gitdir\/i|onbranch|hasconfig:remote\.\*\.url):(.*)\.path$/;
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", b: "\b", "\n": "" };
+
+/** Resolves quotes and escapes, and drops the blanks outside them at either end. */
+function unquote(raw: string): string {
+  let value = "";
+  let blanks = "";
+  let quoted = false;
+  for (const [piece, escaped] of raw.matchAll(/\\([\s\S])|[\s\S]/g)) {
+    if (!quoted && /^[ \t\r]$/.test(piece)) {
+      if (value) blanks += piece;
+      continue;
+    }
+    if (piece === '"') quoted = !quoted;
+    value += blanks + (piece === '"' ? "" : escaped ? (ESCAPES[escaped] ?? escaped) : piece);
+    blanks = "";
+  }
+  return value;
+}
+
+/** The settings of one file in order, as `section.subsection.key` and value. */
+export function* parseGitConfig(text: string): Generator<[string, string]> {
+  let section = "";
+  for (const [, name, subsection, key, value] of text.replaceAll("\r\n", "\n").matchAll(TOKEN)) {
+    if (name) section = name.toLowerCase() + (subsection === undefined ? "" : `.${subsection.replace(/\\(.)/g, "$1")}`);
+    if (!key) continue;
+    yield [`${section}.${key.toLowerCase()}`, value === undefined ? "true" : unquote(value)];
+  }
+}
+
+function settingsIn(file: string): Iterable<[string, string]> {
+  return parseGitConfig(readIfReadable(file)?.toString() ?? "");
+}
+
+/** Git's configuration, read without git: isomorphic-git sees neither the user's file nor includes. */
+export class GitConfig {
+  private readonly values = new Map<string, string>();
+
+  constructor(
+    private readonly gitDir: string,
+    private readonly commonDir: string,
+    private readonly env: Environment,
+  ) {
+    for (const file of ["/etc/gitconfig", `${configHome(env)}/git/config`, `${homeFolder(env)}/.gitconfig`]) {
+      this.load(file, 0);
+    }
+    // Extensions describe one repository, so only its own file can set them.
+    for (const key of this.keys("extensions.")) this.values.delete(key);
+    this.load(`${commonDir}/config`, 0);
+    if (this.flag("extensions.worktreeconfig")) this.load(`${gitDir}/config.worktree`, 0);
+  }
+
+  /** Section and key in lower case. */
+  get(key: string): string | undefined {
+    return this.values.get(key);
+  }
+
+  keys(prefix: string): string[] {
+    return [...this.values.keys()].filter((key) => key.startsWith(prefix));
+  }
+
+  flag(key: string): boolean {
+    return /^(?:true|yes|on|-?[1-9]\d*)$/i.test(this.get(key) ?? "");
+  }
+
+  /** A file that a setting names, by default one in git's own config folder. */
+  file(key: string, defaultName: string, base: string): string {
+    return resolve(base, this.expandHome(this.get(key) ?? `${configHome(this.env)}/git/${defaultName}`));
+  }
+
+  private expandHome(path: string): string {
+    return path.startsWith("~/") ? homeFolder(this.env) + path.slice(1) : path;
+  }
+
+  private load(file: string, depth: number): void {
+    for (const [key, value] of settingsIn(file)) {
+      this.values.set(key, value);
+      if (depth < MAX_INCLUDE_DEPTH && this.isInclude(key, file)) {
+        this.load(resolve(dirname(file), this.expandHome(value)), depth + 1);
+      }
+    }
+  }
+
+  private isInclude(key: string, file: string): boolean {
+    if (key === "include.path") return true;
+    const [, condition, argument] = CONDITIONAL_INCLUDE.exec(key) ?? [];
+    if (!argument) return false;
+    if (condition?.startsWith("hasconfig")) {
+      // The repository's own file is read last, but it is the one that names the remotes.
+      const matches = compileGlob(toByteString(argument), false);
+      return [...this.values, ...settingsIn(`${this.commonDir}/config`)].some(
+        ([name, url]) => /^remote\..+\.url$/.test(name) && matches(toByteString(url)),
+      );
+    }
+    let pattern = argument.endsWith("/") ? `${argument}**` : argument;
+    let subject = this.gitDir;
+    if (condition === "onbranch") {
+      subject = /^ref: refs\/heads\/(.*)/.exec(readIfPresent(`${this.gitDir}/HEAD`)?.toString() ?? "")?.[1] ?? "";
+    } else {
+      pattern = pattern.startsWith("./") ? dirname(file) + pattern.slice(1) : this.expandHome(pattern);
+      if (!pattern.startsWith("/")) pattern = `**/${pattern}`;
+    }
+    return compileGlob(toByteString(pattern), condition === "gitdir/i")(toByteString(subject));
+  }
+}

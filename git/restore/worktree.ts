@@ -1,0 +1,83 @@
+import { rmdirSync, rmSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, resolveLinks } from "../base/disk";
+import { runGit } from "../base/system-git";
+import { writeCommit } from "../objects/commit";
+import { writeTree } from "../objects/tree";
+import { repositoryAt } from "../repository/discovery";
+import type { Repository } from "../repository/repository";
+
+/** All that a worktree's registration holds until its `gitdir` has been written. */
+const FIRST = new Set(["locked", "gitdir"]);
+
+/** A linked worktree to be made. With no commit, its branch is one that has none yet. */
+export interface NewWorktree {
+  directory: string;
+  commit?: string;
+  branch?: string;
+}
+
+export function isValidBranchName(repository: Repository, name: string): boolean {
+  const checked = runGit(repository, ["check-ref-format", "--normalize", `refs/heads/${name}`], { accept: [1] });
+  return checked.trim() === `refs/heads/${name}` && !name.startsWith("-") && name !== "HEAD";
+}
+
+/** Registers a worktree with its HEAD and index, and no files: git would convert their content. */
+export function addEmptyWorktree(repository: Repository, { directory, commit, branch }: NewWorktree): void {
+  const { objects, env } = repository;
+  // Git before 2.42 cannot add a worktree without a commit, so it is given one that nothing keeps.
+  const start = commit ?? writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: 0, message: "empty" });
+  objects.flush();
+  const head = branch && commit ? ["--no-track", "-b", branch] : ["--detach"];
+  runGit(repository, ["worktree", "add", "--quiet", "--no-checkout", ...head, "--", directory, start]);
+  const location = repositoryAt(directory);
+  if (!location) throw new Error(`git made no worktree in ${directory}`);
+  runGit({ location, env }, commit ? ["read-tree", "HEAD"] : ["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  // Otherwise git would take every file that a sparse checkout leaves out for deleted.
+  if (commit && repository.config.flag("core.sparsecheckout"))
+    runGit({ location, env }, ["sparse-checkout", "reapply"]);
+}
+
+/** The folders in which git has registered a worktree at `directory`, or had begun to. */
+function registrations(registry: string, directory: string): string[] {
+  return listIfPresent(registry).flatMap((name) => {
+    const pointer = readIfPresent(`${registry}/${name}/gitdir`)?.toString().trim();
+    const isMatch = pointer
+      ? resolve(registry, name, pointer) === `${directory}/.git`
+      : name.startsWith(basename(directory)) && listIfPresent(`${registry}/${name}`).every((file) => FIRST.has(file));
+    return isMatch ? [`${registry}/${name}`] : [];
+  });
+}
+
+/** Whether a folder holds nothing but, at most, the `.git` file that ties it to the registry. */
+function isUnused(registry: string, directory: string): boolean {
+  const found = lstatIfPresent(directory);
+  if (found && (!found.isDirectory() || listIfPresent(directory).some((name) => name !== ".git"))) return false;
+  if (lstatIfPresent(`${directory}/.git`)?.isFile() === false) return false;
+  const pointer = readIfPresent(`${directory}/.git`)?.toString().trim();
+  return !pointer || dirname(resolve(directory, pointer.replace(/^gitdir: /, ""))) === registry;
+}
+
+/**
+ * Takes back `addEmptyWorktree`, however far it or an earlier attempt at this got.
+ * A worktree that holds any file is left as it is.
+ */
+export function removeEmptyWorktree(repository: Repository, worktree: NewWorktree, keepsFolder = false): void {
+  const { directory, commit, branch } = worktree;
+  const { commonDir } = repository.location;
+  const registry = resolveLinks(`${commonDir}/worktrees`);
+  if (!isUnused(registry, directory)) return;
+  for (const folder of registrations(registry, directory)) {
+    // `gitdir` goes last, since it is what tells whose folder this is.
+    for (const name of listIfPresent(folder)) if (name !== "gitdir") rmSync(`${folder}/${name}`, { recursive: true });
+    rmSync(folder, { recursive: true });
+  }
+  removeIfPresent(`${directory}/.git`);
+  if (!keepsFolder && lstatIfPresent(directory)) rmdirSync(directory);
+  if (!branch || !commit) return;
+  const ref = `refs/heads/${branch}`;
+  const held = repository.refs.read(ref);
+  // The git that was killed while making the branch left its lock, which would refuse the name for good.
+  if (!held) removeIfPresent(`${commonDir}/${ref}.lock`);
+  else if (held === commit) runGit(repository, ["update-ref", "-d", ref, commit]);
+}
