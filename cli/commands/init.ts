@@ -28,12 +28,12 @@ async function confirmed(ui: Ui): Promise<boolean> {
 
 /** The first scan is the slow one, so it happens here and not while an agent waits. */
 function warmUp(workspace: Workspace): string | undefined {
-  const runningTurns = new RunningTurns(workspace);
-  locked(workspace, () => {
+  return locked(workspace, (writer) => {
+    const runningTurns = new RunningTurns(writer);
     runningTurns.snapshot();
     workspace.repository.objects.flush();
+    return runningTurns.failure;
   });
-  return runningTurns.failure;
 }
 
 function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "dry-run"?: true }): undefined {

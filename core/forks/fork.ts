@@ -24,6 +24,7 @@ import { adoptSession } from "../store/local";
 import { checkoutWrites, restoreFiles } from "../store/restore";
 import { SecretNumbers } from "../store/secret-numbers";
 import { requireAtHome } from "../store/sessions";
+import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
 
 export interface ForkOptions extends MoveOptions {
@@ -142,7 +143,7 @@ function newWorktree(
   return { directory, commit, branch: branch ?? (commit ? undefined : `mendcode-${id}`) };
 }
 
-function forkIntoWorktree(workspace: Workspace, journal: Journal, cut: Cut, worktree: NewWorktree): FileReport {
+function forkIntoWorktree(workspace: LockedWorkspace, journal: Journal, cut: Cut, worktree: NewWorktree): FileReport {
   requireSafeWrites(checkoutWrites(workspace.repository, cut.files));
   const checkout = { ...worktree, files: cut.files };
   restoreFiles(
@@ -165,7 +166,7 @@ function forkIntoWorktree(workspace: Workspace, journal: Journal, cut: Cut, work
 /** Starts a session that shares its parent's commits up to a turn. The parent itself does not change. */
 export function fork(workspace: Workspace, options: ForkOptions): Fork {
   const { repository } = workspace;
-  return writeSession(workspace, options.session, (parent, runningTurns) => {
+  return writeSession(workspace, options.session, (parent, runningTurns, writer) => {
     // A side question moves no files, so it can be asked while the parent is at work.
     if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(runningTurns);
     else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");
@@ -175,7 +176,7 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     if (options.worktree) {
       const worktree = newWorktree(workspace, journal.id, cut, options);
       SecretNumbers.inherit(repository, parent.id, journal.id);
-      return { ...result, directory: worktree.directory, ...forkIntoWorktree(workspace, journal, cut, worktree) };
+      return { ...result, directory: worktree.directory, ...forkIntoWorktree(writer, journal, cut, worktree) };
     }
     if (!options.keepFiles) requireAtHome(repository, parent.id);
     const turns = options.keepFiles ? [] : liveTurnsAfter(parent, cut.atTurn);
@@ -184,7 +185,7 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     );
     const record = () => {
       SecretNumbers.inherit(repository, parent.id, journal.id);
-      adoptSession(workspace, journal.id);
+      adoptSession(writer, journal.id);
     };
     const reason = `fork at turn ${cut.atTurn}`;
     return {

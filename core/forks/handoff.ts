@@ -18,8 +18,8 @@ export function handoff(workspace: Workspace, goal: UserMessage, name: string | 
   if (goal.text.trim() === "")
     throw new UserError("invalid_input", "The goal is empty.", "Say what the new session is for.");
   const { session, parent } = fork(workspace, { session: name, title: goal.text, isHandoff: true });
-  return writeSession(workspace, session, (journal) => {
-    const draft = saveDraft(workspace, session, goal).text;
+  return writeSession(workspace, session, (journal, _, writer) => {
+    const draft = saveDraft(writer, session, goal).text;
     const turns = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
     return { session, parent, draft, ...handoverOf(workspace, journal, turns) };
   });

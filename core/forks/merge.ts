@@ -56,7 +56,7 @@ function mergeContext(
     );
   if (dryRun) return;
   target.append({ type: "context_merged", at: workspace.host.now(), turns: turns.map(({ turnId }) => turnId), digest });
-  target.commit();
+  target.commit(workspace);
 }
 
 /** Brings a fork's own turns into another session of its family: the files, and a digest for the next prompt. */

@@ -109,7 +109,7 @@ export async function removeForkWorktree(
   const workspace = await workspaceAt(here.host, location);
   const { repository } = workspace;
   const ours = await setupFiles(workspace);
-  return writeSession(workspace, session, (journal, runningTurns) => {
+  return writeSession(workspace, session, (journal, runningTurns, writer) => {
     for (const running of [journal, ...runningTurns.journals()]) requireIdle(runningTurns, running);
     if (lstatIfPresent(`${location.gitDir}/locked`)) refuse("It is locked.", "Run `git worktree unlock` on it first.");
     requireFilesRecorded(runningTurns, journal, withIgnored, ours);
@@ -118,7 +118,7 @@ export async function removeForkWorktree(
     // Otherwise these sessions would seem to live in the next worktree that is made in that place.
     const { worktreeKey } = repository;
     const homeless = sessionIds(repository).filter((id) => sessionHome.read(repository, id)?.worktree === worktreeKey);
-    repository.refs.remove([worktreeState.ref(worktreeKey), ...homeless.map((id) => sessionHome.ref(id))]);
+    writer.lock.removeRefs([worktreeState.ref(worktreeKey), ...homeless.map((id) => sessionHome.ref(id))]);
     return { session, directory: location.root };
   });
 }

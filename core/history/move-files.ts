@@ -78,7 +78,7 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
   };
 }
 
-/** Plans a move, refuses it or carries it out, and says what it did. The caller holds the lock. */
+/** Plans a move, refuses it or carries it out, and says what it did. */
 export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, options: MoveOptions): FileReport {
   const { workspace } = runningTurns;
   const plan = planOrRefuse(workspace, move, options);

@@ -44,7 +44,7 @@ export function recover(
   paths: readonly string[],
   options: MoveOptions,
 ): FileReport & { recovered: string } {
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     const [copy, ...others] = [...safetyCopies(workspace.repository)].filter(
       ({ id }) => name !== "" && id.startsWith(name),
     );
@@ -68,7 +68,7 @@ export function recover(
     );
     return {
       ...moveFiles(
-        new RunningTurns(workspace),
+        new RunningTurns(writer),
         { changeSet, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` },
         options,
       ),

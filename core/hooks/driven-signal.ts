@@ -67,7 +67,7 @@ export function recordDrivenSignal(
   if (signal.type === "before_call") beforeCall(runningTurns, journal, callOf(repository, signal));
   if (signal.type === "after_call") afterCall(runningTurns, journal, callOf(repository, signal));
   if (signal.conversation?.items.length) addCheckpoint(repository, session, signal.conversation);
-  journal.commit();
+  journal.commit(runningTurns.workspace);
   if (context) reply({ context });
   return true;
 }

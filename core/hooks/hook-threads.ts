@@ -45,9 +45,9 @@ export function repliesWithThreads(
     if (!session || isAgentsOwn(session, signal.text)) return replies;
     const threads = mentionedSessions(repository, signal.text).filter((id) => id !== own);
     context = withThreads(workspace, briefing, threads, contextLimit);
-    locked(workspace, () => {
+    locked(workspace, (writer) => {
       const journal = Journal.open(repository, own);
-      if (journal) grantAccess(workspace, journal, threads);
+      if (journal) grantAccess(writer, journal, threads);
     });
   } catch (error) {
     const known = asUserError(error);

@@ -42,24 +42,23 @@ export async function handleHook(
         `The last valid config was used: ${workspace.problem.message}`,
       );
     }
-    const runningTurns = new RunningTurns(workspace);
     let replies: Reply[] = [];
     const reply = (answer: Reply) => void replies.push(answer);
     const options: HookOptions = { announcesCalls: announcesCalls || adapter.announcesCalls === true, reply };
     const hasThreads = signal.type === "prompt" && signal.text.includes("@thread:");
     // The threads' digests get at least half of what the agent passes on.
     const briefed = hasThreads ? { ...adapter, contextLimit: adapter.contextLimit / 2 } : adapter;
-    const recorder = new SignalRecorder(runningTurns, briefed, signal, options);
     const command = signal.type === "prompt" ? ourCommand(signal.text) : undefined;
     const mark = host.env[SENDING_VARIABLE];
     const driven = mark ? await import("./driven-signal") : undefined;
-    const record = () => {
+    const record = (runningTurns: RunningTurns) => {
+      const recorder = new SignalRecorder(runningTurns, briefed, signal, options);
       if (mark && driven?.recordDrivenSignal(runningTurns, adapter, signal, mark, reply)) return;
       if (command) recorder.settle();
       else recorder.record();
     };
     const { refs } = workspace.repository;
-    locked(workspace, () => refs.batch(record));
+    locked(workspace, (writer) => refs.batch(() => record(new RunningTurns(writer))));
     if (command) reply(await (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run));
     else if (hasThreads)
       replies = (await import("./hook-threads")).repliesWithThreads(workspace, adapter, signal, replies);

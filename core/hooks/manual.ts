@@ -39,8 +39,8 @@ export function beginManualTurn(
   { prompt, agent, session, isNew, owner, takesDigests }: ManualStart,
 ): TurnResult {
   const { repository } = workspace;
-  return locked(workspace, () => {
-    const runningTurns = new RunningTurns(workspace);
+  return locked(workspace, (writer) => {
+    const runningTurns = new RunningTurns(writer);
     const id = session === undefined ? currentSessionId(repository) : findSessionId(repository, session);
     const journal = id && !isNew ? (runningTurns.open(id) ?? requireSession(repository, id)) : startSession(workspace);
     requireAtHome(repository, journal.id);
@@ -63,7 +63,7 @@ export function beginManualTurn(
       takesDigests: context ? true : undefined,
       activity: { watch: "ends", open: [] },
     });
-    journal.commit();
+    journal.commit(writer);
     return { session: journal.id, turn: number, turnId, context, failure: runningTurns.failure };
   });
 }
@@ -77,7 +77,7 @@ export interface ManualEnd {
 }
 
 export function endManualTurn(workspace: Workspace, { session, turnId, outcome, conversation }: ManualEnd): TurnResult {
-  return writeSession(workspace, session, (journal, runningTurns) => {
+  return writeSession(workspace, session, (journal, runningTurns, writer) => {
     const { running } = journal.state;
     if (!running || (turnId && running.turnId !== turnId)) {
       throw new UserError(
@@ -92,7 +92,7 @@ export function endManualTurn(workspace: Workspace, { session, turnId, outcome, 
     if (running.activity.watch === "ends")
       endTurn(runningTurns, journal, { outcome, conversation: conversation(journal) });
     else closeTurn(runningTurns, journal);
-    journal.commit();
+    journal.commit(writer);
     return { session: journal.id, turn: running.number, turnId: running.turnId, failure: runningTurns.failure };
   });
 }

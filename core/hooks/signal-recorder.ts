@@ -26,7 +26,7 @@ import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey, currentSessionId, worktreeState } from "../store/local";
 import { clearDraft } from "../store/unsent";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 
 export interface HookOptions {
   /** Hooks are installed before tool calls as well as after them. */
@@ -35,9 +35,9 @@ export interface HookOptions {
   reply?(reply: Reply): void;
 }
 
-/** Turns one signal of an agent into events of its session. The caller holds the lock. */
+/** Turns one signal of an agent into events of its session. */
 export class SignalRecorder {
-  private readonly workspace: Workspace;
+  private readonly workspace: LockedWorkspace;
   private readonly key: string;
   private context: string | undefined;
 
@@ -64,7 +64,7 @@ export class SignalRecorder {
     }
     this.beginQueuedTurn(journal);
     this.recordIn(journal);
-    journal.commit();
+    journal.commit(this.workspace);
     // Only once the journal says that it was sent, so that it is never sent twice.
     if (this.context) this.options.reply?.({ context: this.context });
   }
@@ -83,7 +83,7 @@ export class SignalRecorder {
     )
       return;
     this.catchUpOrClose(journal);
-    journal.commit();
+    journal.commit(this.workspace);
   }
 
   private catchUpOrClose(journal: Journal): void {
@@ -104,7 +104,7 @@ export class SignalRecorder {
     if (text === undefined) return;
     const prompt: Signal = { ...signal, type: "prompt", text };
     new SignalRecorder(this.runningTurns, adapter, prompt, { announcesCalls: true }).recordIn(journal);
-    journal.commit();
+    journal.commit(this.workspace);
   }
 
   private recordIn(journal: Journal): void {

@@ -18,10 +18,10 @@ export function changeSession(
   name: string | undefined,
   decide: (journal: Journal, at: number) => Event | undefined,
 ): Changed {
-  return writeSession(workspace, name, (journal) => {
+  return writeSession(workspace, name, (journal, _, writer) => {
     const event = decide(journal, workspace.host.now());
     if (event) journal.append(event);
-    journal.commit();
+    journal.commit(writer);
     return { state: journal.state, isChanged: event !== undefined };
   });
 }

@@ -12,7 +12,7 @@ import { checkedTitle } from "./rename";
 export function createSession(workspace: Workspace, text?: string): SessionState {
   const { repository, host } = workspace;
   const title = checkedTitle(text);
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     const journal = new Journal(repository, shortId(host));
     journal.append({
       type: "session_started",
@@ -23,8 +23,8 @@ export function createSession(workspace: Workspace, text?: string): SessionState
       readOnly: forkOfWorktree(repository.location)?.readOnly,
       isKept: true,
     });
-    adoptSession(workspace, journal.id);
-    journal.commit();
+    adoptSession(writer, journal.id);
+    journal.commit(writer);
     return journal.state;
   });
 }

@@ -15,7 +15,7 @@ import { recapsFolder } from "../store/recap-cache";
 import { findSessionId } from "../store/sessions";
 import { TOMBSTONES, writeTombstones } from "../store/tombstones";
 import { unsentFolder } from "../store/unsent";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { requireFinished } from "./require-finished";
 
 /** These sessions' local state: what is keyed by their ids, and the agents' conversations that are bound to them. */
@@ -28,24 +28,24 @@ function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[]
   });
 }
 
-/** The journal goes last: until then the session is whole. The caller holds the lock. */
-export function dropSessions(repository: Repository, ids: readonly string[]): void {
+/** The journal goes last: until then the session is whole. */
+export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonly string[]): void {
   if (ids.length === 0) return;
   for (const id of ids) {
     removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
     removeIfPresent(`${recapsFolder(repository)}/${id}`);
     rmSync(unsentFolder(repository, id), { recursive: true, force: true });
   }
-  repository.refs.remove([
+  lock.removeRefs([
     ...localRefsOf(repository, new Set(ids)),
     ...ids.map((id) => SESSIONS + id),
     ...ids.map((id) => JOURNALS + id),
   ]);
 }
 
-export function deleteWithTombstones(workspace: Workspace, ids: readonly string[]): void {
+export function deleteWithTombstones(workspace: LockedWorkspace, ids: readonly string[]): void {
   writeTombstones(workspace, ids);
-  dropSessions(workspace.repository, ids);
+  dropSessions(workspace, ids);
 }
 
 /** Lists the objects that deleted sessions held. Once their refs are gone, nothing else could tell `gc` which. */
@@ -83,10 +83,10 @@ export function requireDeletable(workspace: Workspace, name: string | undefined)
 /** Its forks and its files stay, and so do its objects until `gc`. */
 export function deleteSession(workspace: Workspace, name: string | undefined): void {
   const { repository } = workspace;
-  writeSession(workspace, name, (journal, runningTurns) => {
+  writeSession(workspace, name, (journal, runningTurns, writer) => {
     requireFinished(runningTurns, journal);
     release(repository, journal.id, [journal.stored]);
-    deleteWithTombstones(workspace, [journal.id]);
+    deleteWithTombstones(writer, [journal.id]);
   });
   pruneIndex(repository);
 }
@@ -101,7 +101,7 @@ export function findDeletable(repository: Repository, name: string | undefined):
 /** For a session whose journal cannot be read, and so cannot say whether its agent is at work. */
 export function deleteUnreadable(workspace: Workspace, id: string): void {
   const { repository } = workspace;
-  locked(workspace, () => {
+  locked(workspace, (writer) => {
     if (hasRunner(readQueue(repository, id)))
       throw new UserError("busy", `\`mendcode send\` is still running session ${id}.`, "Let it end, or stop it.");
     try {
@@ -114,7 +114,7 @@ export function deleteUnreadable(workspace: Workspace, id: string): void {
       // Git cannot walk what is damaged. Those objects are left for its own pruning.
       if (!asUserError(error)) throw error;
     }
-    deleteWithTombstones(workspace, [id]);
+    deleteWithTombstones(writer, [id]);
   });
   pruneIndex(repository);
 }

@@ -11,11 +11,11 @@ export function labelTurn(workspace: Workspace, options: { session?: string; tur
   const text = oneLine("A label", options.text, MAX_LENGTH);
   if (text && /^\d+$/.test(text))
     throw new UserError("invalid_input", "A bare number already names a turn, so it cannot be a label.", "Add a word.");
-  return writeSession(workspace, options.session, (journal) => {
+  return writeSession(workspace, options.session, (journal, _, writer) => {
     const { number } = findTurn(journal, options.turn);
     const label = text && redacted(journal, text);
     journal.append({ type: "labelled", at: workspace.host.now(), number, label });
-    journal.commit();
+    journal.commit(writer);
     return { session: journal.id, turn: number, label };
   });
 }

@@ -1,38 +1,39 @@
 import type { SettleRules } from "../model/organisation";
 import { writeSession } from "../record/open-session";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { type Changed, changeSession, oneLine, redacted } from "./change";
 import { requireEmptyQueue, requireFinished } from "./require-finished";
 
 const MAX_REASON = 200;
 
-function archive(journal: Journal, at: number, text: string | undefined): Changed {
+function archive(workspace: LockedWorkspace, journal: Journal, text: string | undefined): Changed {
   const reason = oneLine("A reason", text, MAX_REASON);
   const isChanged = !journal.state.archived;
-  if (isChanged) journal.append({ type: "archived", at, reason: reason && redacted(journal, reason) });
-  journal.commit();
+  if (isChanged)
+    journal.append({ type: "archived", at: workspace.host.now(), reason: reason && redacted(journal, reason) });
+  journal.commit(workspace);
   return { state: journal.state, isChanged };
 }
 
 /** Puts a session away whatever it is doing. Nothing is lost, and archiving it again keeps the first time. */
 export function archiveSession(workspace: Workspace, name: string | undefined): Changed {
-  return writeSession(workspace, name, (journal) => archive(journal, workspace.host.now(), undefined));
+  return writeSession(workspace, name, (journal, _, writer) => archive(writer, journal, undefined));
 }
 
 /** Archives a session that is finished. */
 export function settleSession(workspace: Workspace, name: string | undefined, reason?: string): Changed {
-  return writeSession(workspace, name, (journal, runningTurns) => {
+  return writeSession(workspace, name, (journal, runningTurns, writer) => {
     requireFinished(runningTurns, journal, "`mendcode session archive` puts it away all the same.");
-    return archive(journal, workspace.host.now(), reason);
+    return archive(writer, journal, reason);
   });
 }
 
 /** For the session's own agent, whose turn is still running. The end of that turn leaves it settled. */
 export function settleFromInside(workspace: Workspace, id: string, reason?: string): Changed {
-  return writeSession(workspace, id, (journal) => {
+  return writeSession(workspace, id, (journal, _, writer) => {
     requireEmptyQueue(journal);
-    return archive(journal, workspace.host.now(), reason);
+    return archive(writer, journal, reason);
   });
 }
 

@@ -17,7 +17,7 @@ export function tidySessions(workspace: Workspace, summaries: readonly SessionSu
   const { repository, host } = workspace;
   const settled: AutoSettled[] = [];
   try {
-    locked(workspace, () => {
+    locked(workspace, (writer) => {
       const at = host.now();
       const leftOver: string[] = [];
       for (const summary of summaries) {
@@ -28,10 +28,10 @@ export function tidySessions(workspace: Workspace, summaries: readonly SessionSu
         const reason = dueReason(summary, at);
         if (!reason) continue;
         journal.append({ type: "archived", at, reason });
-        journal.commit();
+        journal.commit(writer);
         settled.push({ id, reason });
       }
-      dropSessions(repository, leftOver);
+      dropSessions(writer, leftOver);
     });
   } catch (error) {
     // A repository that cannot be written can still be listed, and the next listing tries again.

@@ -40,7 +40,7 @@ export function closeTurn(
   const { dropped = [] } = conversation;
   const latest = dropped.length > 0 ? conversationsOf(journal.repository, journal.id).at(-1) : undefined;
   if (latest) noteDropped(runningTurns.workspace, journal, latest.key, dropped);
-  journal.commit();
+  journal.commit(runningTurns.workspace);
   if (isDriven) clearTurnFolder(repository, id);
 }
 

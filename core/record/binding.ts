@@ -1,14 +1,14 @@
-/** Keeps what is known about an agent's conversation in step with its session. The caller holds the lock. */
+/** Keeps what is known about an agent's conversation in step with its session. */
 
 import type { Memory } from "../context/memory";
 import { liveTurns } from "../model/state";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, sessionConversations } from "../store/local";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 
 /** Call it before the turn's commit: the conversation is about to hold that turn, and all that it was told with it. */
 export function notePrompt(
-  workspace: Workspace,
+  workspace: LockedWorkspace,
   journal: Journal,
   key: string,
   agent: string,
@@ -34,7 +34,12 @@ export function notePrompt(
  * The agent has dropped these prompts from its conversation. Those whose turns are live were rewound by the user, in
  * the agent: their files and commits stay, and a resume leaves them out.
  */
-export function noteDropped(workspace: Workspace, journal: Journal, key: string, dropped: readonly string[]): void {
+export function noteDropped(
+  workspace: LockedWorkspace,
+  journal: Journal,
+  key: string,
+  dropped: readonly string[],
+): void {
   const binding = agentBinding.read(workspace.repository, key);
   if (!binding || dropped.length === 0) return;
   const held = [...liveTurns(journal, journal.turn(binding.last ?? 0)?.number ?? journal.state.last)];

@@ -2,7 +2,7 @@ import { findAdapter } from "../agents/registry";
 import type { AgentAdapter, LogRange } from "../agents/shared/adapter";
 import { conversationsOf } from "../context/memory";
 import type { Journal } from "../store/journal";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { noteDropped } from "./binding";
 import { supplementTurn } from "./turns";
 
@@ -24,7 +24,7 @@ export function catchUpWithLog(
 }
 
 /** The same for the session's latest conversation, where no hook says which log that is. */
-export function catchUpWithLatestLog(workspace: Workspace, journal: Journal): void {
+export function catchUpWithLatestLog(workspace: LockedWorkspace, journal: Journal): void {
   const latest = conversationsOf(workspace.repository, journal.id).at(-1);
   const [log, adapter] = [latest?.binding.log, findAdapter(latest?.agent ?? "")];
   if (latest && log && adapter)

@@ -1,10 +1,10 @@
 import { createPrivateRepository, discover } from "../../git/repository/discovery";
-import { lockRepository } from "../../git/repository/lock";
+import { RepositoryLock } from "../../git/repository/lock";
 import { asUserError } from "../base/errors";
 import { finishInterruptedRestore } from "../store/restore";
 import type { RestorePlan } from "../store/restore-log";
 import { isRestoreOpen } from "../store/restore-log";
-import type { Host, Workspace } from "../store/workspace";
+import type { Host, LockedWorkspace, Workspace } from "../store/workspace";
 import { nothingRecorded, workspaceAt } from "../store/workspace";
 import { RunningTurns } from "./running-turns";
 
@@ -18,14 +18,15 @@ export async function openWorkspace(host: Host, create = false): Promise<Workspa
 }
 
 /** Runs `work` as the repository's only writer, after dealing with whatever a crashed one left half done. */
-export function locked<T>(workspace: Workspace, work: () => T): T {
-  using _lock = lockRepository(workspace.repository);
-  finishInterruptedRestore(workspace, (plan) => markAsRestored(workspace, plan));
-  return work();
+export function locked<T>(workspace: Workspace, work: (writer: LockedWorkspace) => T): T {
+  using lock = new RepositoryLock(workspace.repository);
+  const writer = { ...workspace, lock };
+  finishInterruptedRestore(writer, (plan) => markAsRestored(writer, plan));
+  return work(writer);
 }
 
 /** Turns that are running in this worktree must not take a restore's writes for their own. */
-function markAsRestored(workspace: Workspace, { worktree, writes }: RestorePlan): void {
+function markAsRestored(workspace: LockedWorkspace, { worktree, writes }: RestorePlan): void {
   if (worktree !== workspace.repository.worktreeKey) return;
   try {
     new RunningTurns(workspace).observe({ restored: writes.map(({ path }) => path) });

@@ -1,7 +1,7 @@
 import { isAbandoned } from "../query/activity";
 import type { Journal } from "../store/journal";
 import { findSessionId, homeElsewhere, requireSession } from "../store/sessions";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { closeAbandonedTurns } from "./abandoned";
 import { locked } from "./lock";
 import { RunningTurns } from "./running-turns";
@@ -10,15 +10,15 @@ import { RunningTurns } from "./running-turns";
 export function writeSession<T>(
   workspace: Workspace,
   name: string | undefined,
-  work: (journal: Journal, runningTurns: RunningTurns) => T,
+  work: (journal: Journal, runningTurns: RunningTurns, writer: LockedWorkspace) => T,
 ): T {
-  return locked(workspace, () => {
-    const runningTurns = new RunningTurns(workspace);
+  return locked(workspace, (writer) => {
+    const runningTurns = new RunningTurns(writer);
     const id = findSessionId(workspace.repository, name);
     const journal = runningTurns.open(id) ?? requireSession(workspace.repository, id);
     // With nothing staged, this only brings the session's ref up to its journal.
-    journal.commit();
-    return work(journal, runningTurns);
+    journal.commit(writer);
+    return work(journal, runningTurns, writer);
   });
 }
 
@@ -27,8 +27,8 @@ export function openSession(workspace: Workspace, name: string | undefined): Jou
   const { repository } = workspace;
   const journal = requireSession(repository, findSessionId(repository, name));
   if (!journal.isRefBehind() && !(isAbandoned(journal) && !homeElsewhere(repository, journal.id))) return journal;
-  return writeSession(workspace, journal.id, (settled, runningTurns) => {
+  return writeSession(workspace, journal.id, (journal, runningTurns) => {
     closeAbandonedTurns(runningTurns);
-    return settled;
+    return journal;
   });
 }

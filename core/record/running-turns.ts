@@ -12,7 +12,7 @@ import type { Activity, Call, RunningTurn } from "../model/state";
 import { Journal } from "../store/journal";
 import { activeSessionIds, sessionHome } from "../store/local";
 import { type StepNote, writeStep } from "../store/steps";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 
 /** How long after a call its files may still be rewritten for it, by a formatter that runs beside our hook. */
 const FORMATTER_WINDOW_MS = 3000;
@@ -34,10 +34,10 @@ export class RunningTurns {
   private readonly opened = new Map<string, Journal | undefined>();
   private taken: { snapshot: Snapshot | undefined } | undefined;
 
-  constructor(readonly workspace: Workspace) {}
+  constructor(readonly workspace: LockedWorkspace) {}
 
   /** One that takes no snapshot. */
-  static withoutSnapshot(workspace: Workspace): RunningTurns {
+  static withoutSnapshot(workspace: LockedWorkspace): RunningTurns {
     const runningTurns = new RunningTurns(workspace);
     runningTurns.taken = { snapshot: undefined };
     return runningTurns;
@@ -121,7 +121,7 @@ export class RunningTurns {
       if (isOwn) own = steps;
       else if (steps !== running.steps) {
         session.append({ type: "tool_stepped", at: this.workspace.host.now(), steps, activity: running.activity });
-        session.commit();
+        session.commit(this.workspace);
       }
     }
     return own;

@@ -86,7 +86,7 @@ export async function rebuildConversation(
   const known = new Set(carried.map(({ turn }) => turn));
   const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);
   const binding = { session: journal.id, nativeId, log, last: state.last, missed, revisions: countRevisions(journal) };
-  locked(workspace, () => agentBinding.write(workspace, bindingKey(repository, adapter.name, nativeId), binding));
+  locked(workspace, (writer) => agentBinding.write(writer, bindingKey(repository, adapter.name, nativeId), binding));
   return binding;
 }
 
@@ -126,10 +126,10 @@ export async function prepareResume(
   const workspace = await workspaceOf(here, id);
   const { repository } = workspace;
   const notes = makeCurrent(workspace, id);
-  const journal = writeSession(workspace, id, (session, runningTurns) => {
+  const journal = writeSession(workspace, id, (session, runningTurns, writer) => {
     requireIdle(runningTurns, session);
-    catchUpWithLatestLog(workspace, session);
-    session.commit();
+    catchUpWithLatestLog(writer, session);
+    session.commit(writer);
     return session;
   });
   const latest = [...liveTurns(journal), ...allTurns(journal).reverse()]
@@ -141,10 +141,10 @@ export async function prepareResume(
   const launcher = await adapter.launcher();
   const usable = await usableConversation(workspace, journal, adapter, launcher);
   const binding = usable ?? (await rebuildConversation(workspace, journal, adapter, launcher));
-  locked(workspace, () => {
+  locked(workspace, (writer) => {
     const state = worktreeState.read(repository, repository.worktreeKey);
     if (state)
-      worktreeState.write(workspace, repository.worktreeKey, {
+      worktreeState.write(writer, repository.worktreeKey, {
         ...state,
         awaited: binding ? undefined : { agent: adapter.name, session: id },
       });

@@ -86,9 +86,9 @@ function inexact(turn: TurnRecord, why: string): UserError {
 
 /** Rows that reach an agent's log after its turn's last hook have to be in the record before they can be matched. */
 export function sessionToRevise(workspace: Workspace, name: string | undefined): Journal {
-  return writeSession(workspace, name, (journal) => {
-    if (!journal.state.running) catchUpWithLatestLog(workspace, journal);
-    journal.commit();
+  return writeSession(workspace, name, (journal, _, writer) => {
+    if (!journal.state.running) catchUpWithLatestLog(writer, journal);
+    journal.commit(writer);
     return journal;
   });
 }
@@ -100,7 +100,7 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
   const expected = request.expectedRevision ?? revisionOf(before);
   const adapter = findAdapter(findTurn(before, request.turn).agent);
   const openRows = await adapter?.rowOpener();
-  return writeSession(workspace, before.id, (journal, runningTurns) => {
+  return writeSession(workspace, before.id, (journal, runningTurns, writer) => {
     requireIdle(runningTurns, journal);
     if (revisionOf(journal) !== expected) {
       throw new UserError(
@@ -145,7 +145,7 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
     const span = { base, commit, hasSnapshot: false, digest: transcriptHash(transcript), revisedAt: at };
     const shown = transcript.prompt === old.prompt ? undefined : preview(transcript.prompt);
     journal.append({ type: "turn_revised", at, number: turn.number, span, preview: shown });
-    journal.commit();
+    journal.commit(writer);
     const itemIds = chosen.map(({ itemId }) => itemId);
     return { session: journal.id, turn: turn.number, revision: revisionOf(journal), itemIds, deleted: !text };
   });

@@ -16,8 +16,8 @@ function drivenBy(driver: Driver): Agent {
   return {
     canSteer: driver.canSteer,
     check: (workspace, model) => driver.check(workspace, model),
-    engage: async (workspace) => ({
-      brief: ({ state }, threads) => ({
+    engage: async () => ({
+      brief: (workspace, { state }, threads) => ({
         context: withThreads(workspace, digestsText(state.digests ?? [], workspace.config), threads),
         activity: { watch: driver.reportsLate ? "after" : "calls", open: [] },
       }),

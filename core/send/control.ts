@@ -24,12 +24,12 @@ async function recoveredQueue(workspace: Workspace, session: string): Promise<Qu
     await endProcesses(queue.mark);
     removeScratchFolder(workspace.host.env, queue.mark);
   }
-  return writeSession(workspace, session, (journal, runningTurns) => {
+  return writeSession(workspace, session, (journal, runningTurns, writer) => {
     closeAbandonedTurns(runningTurns);
     const now = readQueue(workspace.repository, session);
     if (hasRunner(now)) return now;
-    recoverJoining(workspace, journal);
-    return changeQueue(workspace, session, () => RELEASED);
+    recoverJoining(writer, journal);
+    return changeQueue(writer, session, () => RELEASED);
   });
 }
 
@@ -92,12 +92,12 @@ export interface Cancelled extends Waited {
 export async function cancelTurn(here: Workspace, name: string | undefined): Promise<Cancelled> {
   const { workspace, session } = await locateSession(here, name);
   const { repository } = workspace;
-  const before = writeSession(workspace, session, (journal, runningTurns) => {
+  const before = writeSession(workspace, session, (journal, runningTurns, writer) => {
     closeAbandonedTurns(runningTurns);
     const { running, nextNumber } = journal.state;
     const state = { wasRunning: true, firstAffected: running?.number ?? nextNumber };
     const { owner } = sessionHome.read(repository, session) ?? {};
-    if (hasRunner(readQueue(repository, session))) changeQueue(workspace, session, () => ({ stop: "cancel" }));
+    if (hasRunner(readQueue(repository, session))) changeQueue(writer, session, () => ({ stop: "cancel" }));
     else if (!running) state.wasRunning = false;
     else if (running.activity.watch !== "ends" || (owner && !Bun.deepEquals(owner, ownerOf(owner.pid)))) {
       throw new UserError(
@@ -107,7 +107,7 @@ export async function cancelTurn(here: Workspace, name: string | undefined): Pro
       );
     } else if (owner) signalProcess(owner.pid, "SIGTERM");
     else endTurn(runningTurns, journal, { outcome: "cancelled", conversation: conversationOf() });
-    journal.commit();
+    journal.commit(writer);
     return state;
   });
   const waited = await waitForSession(workspace, session, { timeoutMs: CANCEL_TIMEOUT_MS });

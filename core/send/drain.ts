@@ -11,12 +11,12 @@ import { type Observer, QueuedTurn } from "./turn";
 
 /** Finding the queue empty and letting go of it are one step, so that no prompt is left behind between them. */
 function nextOrRelease(workspace: Workspace, session: string, last: TurnSummary | undefined, observer: Observer) {
-  return locked(workspace, (): QueuedPrompt | undefined => {
+  return locked(workspace, (writer): QueuedPrompt | undefined => {
     const { entries, stop } = readQueue(workspace.repository, session);
     // Prompts that wait were written on the assumption that the turn before them would succeed.
     const isHeld = stop === "cancel" || observer.signal?.aborted || (last && last.outcome !== "completed" && !stop);
     const next = isHeld ? undefined : entries[0];
-    changeQueue(workspace, session, () => (next ? { stop: undefined } : RELEASED));
+    changeQueue(writer, session, () => (next ? { stop: undefined } : RELEASED));
     return next;
   });
 }
@@ -36,8 +36,8 @@ async function runNext(
 }
 
 function release(workspace: Workspace, session: string, dropped?: string): void {
-  locked(workspace, () =>
-    changeQueue(workspace, session, ({ entries }) => {
+  locked(workspace, (writer) =>
+    changeQueue(writer, session, ({ entries }) => {
       forgetOriginal(workspace.repository, session, entries.find(({ id }) => id === dropped)?.prompt ?? {});
       return { ...RELEASED, entries: entries.filter(({ id }) => id !== dropped) };
     }),

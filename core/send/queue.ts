@@ -6,7 +6,7 @@ import { threadsToSend } from "../recall/threads";
 import { locked } from "../record/lock";
 import { changeQueue, hasRunner, type Queue, type QueuedPrompt, readQueue, withEntry } from "../store/queue-state";
 import { findOriginal, forgetOriginal, keepUnsent } from "../store/unsent";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { claim, requireText, type Ticket } from "./send";
 
 /** A session, in the worktree where it lives. */
@@ -28,11 +28,11 @@ export function findEntry({ entries }: Queue, name: string): QueuedPrompt {
 function changeEntry(
   { workspace, session }: Located,
   name: string,
-  change: (entry: QueuedPrompt, queue: Queue) => Partial<Queue>,
+  change: (entry: QueuedPrompt, queue: Queue, writer: LockedWorkspace) => Partial<Queue>,
 ): QueuedPrompt {
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     const entry = findEntry(readQueue(workspace.repository, session), name);
-    const { entries } = changeQueue(workspace, session, (queue) => change(entry, queue));
+    const { entries } = changeQueue(writer, session, (queue) => change(entry, queue, writer));
     const changed = entries.find(({ id }) => id === entry.id);
     if (changed?.prompt.original !== entry.prompt.original) forgetOriginal(workspace.repository, session, entry.prompt);
     return changed ?? entry;
@@ -68,9 +68,9 @@ export function dropPrompt(located: Located, name: string): QueuedPrompt {
 }
 
 export function dropAllPrompts({ workspace, session }: Located): QueuedPrompt[] {
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     const { entries } = readQueue(workspace.repository, session);
-    changeQueue(workspace, session, () => ({ entries: [] }));
+    changeQueue(writer, session, () => ({ entries: [] }));
     for (const { prompt } of entries) forgetOriginal(workspace.repository, session, prompt);
     return entries;
   });
@@ -81,11 +81,11 @@ export function promote(located: Located, name: string, policy: Policy | undefin
   const { workspace, session } = located;
   let isRunner = false;
   let entries: QueuedPrompt[] = [];
-  const { id } = changeEntry(located, name, (entry, queue) => {
+  const { id } = changeEntry(located, name, (entry, queue, writer) => {
     entries = policy ? withEntry(queue.entries, { ...entry, policy }) : queue.entries;
     if (hasRunner(queue)) return { entries, stop: queue.stop ?? (policy === "immediate" ? "restart" : undefined) };
     isRunner = releases;
-    return { entries, ...(releases && claim(workspace, session, entries[0])) };
+    return { entries, ...(releases && claim(writer, session, entries[0])) };
   });
   return { workspace, session, id, isRunner, entries };
 }

@@ -24,6 +24,7 @@ import {
 } from "../store/queue-state";
 import { requireSession } from "../store/sessions";
 import { keepUnsent } from "../store/unsent";
+import type { LockedWorkspace } from "../store/workspace";
 import { reopened, shortId, type Workspace } from "../store/workspace";
 import { choose, loadAgent } from "./agents";
 import { locateSession, waitForSession } from "./control";
@@ -74,9 +75,9 @@ export function requireText(text: string): void {
   if (text.trim() === "") throw new UserError("invalid_input", "The prompt is empty.", "Say what the agent should do.");
 }
 
-/** What makes this process the runner. Call it under the lock, for a queue that has none. */
+/** What makes this process the runner. Only for a queue that has none. */
 export function claim(
-  workspace: Workspace,
+  workspace: LockedWorkspace,
   session: string,
   next: (Choice & Pick<QueuedPrompt, "allow">) | undefined,
 ): Partial<Queue> {
@@ -94,18 +95,18 @@ export function claim(
 /** A retry sends nothing new, but it does release a queue in which its first attempt is held. */
 async function repeat(here: Workspace, known: Pick<Ticket, "session" | "id">): Promise<Ticket> {
   const { workspace, session } = await locateSession(here, known.session);
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     const queue = readQueue(workspace.repository, session);
     const isRunner = !hasRunner(queue) && queue.entries.some(({ id }) => id === known.id);
-    if (isRunner) changeQueue(workspace, session, () => claim(workspace, session, queue.entries[0]));
+    if (isRunner) changeQueue(writer, session, () => claim(writer, session, queue.entries[0]));
     return { ...known, workspace, isRunner, isRepeat: true };
   });
 }
 
-function newSession(workspace: Workspace): string {
+function newSession(workspace: LockedWorkspace): string {
   const journal = startSession(workspace);
   adoptSession(workspace, journal.id);
-  journal.commit();
+  journal.commit(workspace);
   return journal.id;
 }
 
@@ -125,12 +126,12 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
   const choice = await choose(workspace, located && requireSession(repository, located.session), asked);
   const agent = await loadAgent(config, choice.agent);
   await agent.check(workspace, choice.model, message);
-  const ticket = locked(workspace, (): Ticket | undefined => {
+  const ticket = locked(workspace, (writer): Ticket | undefined => {
     if (earlier()) return undefined;
-    const session = located?.session ?? ((!isNew && currentSessionId(repository)) || newSession(workspace));
+    const session = located?.session ?? ((!isNew && currentSessionId(repository)) || newSession(writer));
     const queue = readQueue(repository, session);
     const isRunner = !hasRunner(queue);
-    const claimed = isRunner ? claim(workspace, session, queue.entries[0] ?? { ...choice, allow }) : {};
+    const claimed = isRunner ? claim(writer, session, queue.entries[0] ?? { ...choice, allow }) : {};
     const usual =
       config.send.policy ?? (agent.canSteer && isSameChoice(choice, queue.choice) ? "after-tools" : undefined);
     const policy = asked.policy ?? (isRunner ? undefined : usual) ?? "after-response";
@@ -148,7 +149,7 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
     };
     const stop = queue.stop ?? (policy === "immediate" ? "restart" : undefined);
     const entries = withEntry(queue.entries, entry);
-    changeQueue(workspace, session, () => ({ stop, ...claimed, entries }));
+    changeQueue(writer, session, () => ({ stop, ...claimed, entries }));
     return { workspace, session, id, isRunner, entries };
   });
   return ticket ?? enqueue(here, asked);

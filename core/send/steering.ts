@@ -1,6 +1,6 @@
 /**
  * Prompts that join a running turn. An agent is handed them while a call is open, and reads them only after it, so
- * they stay in the queue's state until then. The caller holds the lock wherever that changes.
+ * they stay in the queue's state until then.
  */
 
 import type { Repository } from "../../git/repository/repository";
@@ -19,7 +19,7 @@ import {
 } from "../store/queue-state";
 import { readTranscript } from "../store/turn-commit";
 import { findOriginal, forgetOriginal } from "../store/unsent";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 
 export function readyToJoin(repository: Repository, session: string): { entry: QueuedPrompt; message: UserMessage }[] {
   const queue = readQueue(repository, session);
@@ -29,7 +29,7 @@ export function readyToJoin(repository: Repository, session: string): { entry: Q
   });
 }
 
-export function beginJoining(workspace: Workspace, session: string, turn: number) {
+export function beginJoining(workspace: LockedWorkspace, session: string, turn: number) {
   const ready = readyToJoin(workspace.repository, session);
   const entries = ready.map(({ entry }) => entry);
   changeQueue(workspace, session, (queue) => ({
@@ -40,7 +40,7 @@ export function beginJoining(workspace: Workspace, session: string, turn: number
 }
 
 /** All but the unread have been sent for good. */
-export function endJoining(workspace: Workspace, session: string, isUnread = (_: QueuedPrompt) => false): void {
+export function endJoining(workspace: LockedWorkspace, session: string, isUnread = (_: QueuedPrompt) => false): void {
   // As it is stored: `readQueue` counts them all as unread once the runner is gone.
   const queue = sessionQueue.read(workspace.repository, session);
   if (!queue?.joining) return;
@@ -51,7 +51,7 @@ export function endJoining(workspace: Workspace, session: string, isUnread = (_:
 }
 
 /** After a crash, once the turn is closed. Some agents add a message to their conversation as they are ended. */
-export function recoverJoining(workspace: Workspace, journal: Journal): void {
+export function recoverJoining(workspace: LockedWorkspace, journal: Journal): void {
   const { repository, id: session } = journal;
   endJoining(workspace, session, ({ id, prompt }) => {
     const receipt = sessionQueue.read(repository, session)?.receipts.find((sent) => sent.id === id);
@@ -66,7 +66,7 @@ export function recoverJoining(workspace: Workspace, journal: Journal): void {
 }
 
 /** Takes the messages that a turn ended without reading out of its conversation, and queues them again. */
-export function requeueUnread(workspace: Workspace, session: string, conversation: Conversation): Conversation {
+export function requeueUnread(workspace: LockedWorkspace, session: string, conversation: Conversation): Conversation {
   const { repository } = workspace;
   const items = [...conversation.items];
   endJoining(workspace, session, ({ prompt }) => {

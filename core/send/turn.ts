@@ -131,7 +131,7 @@ export class QueuedTurn {
   private begin({ brief }: Engagement) {
     const { workspace, session, choice } = this;
     const { repository, config } = workspace;
-    return writeSession(workspace, session, (journal, runningTurns) => {
+    return writeSession(workspace, session, (journal, runningTurns, writer) => {
       const { entries, stop } = readQueue(repository, session);
       const prompts = nextBatch(entries);
       if (stop === "cancel" || this.observer.signal?.aborted || !isSameChoice(choice, prompts[0])) return undefined;
@@ -139,7 +139,7 @@ export class QueuedTurn {
       const messages = prompts.map(({ prompt }) => asTyped(repository, session, prompt));
       clearTurnFolder(repository, session);
       const threads = prompts.flatMap((entry) => entry.threads ?? []).filter((id) => id !== session);
-      const { context, ...start } = brief(journal, threads);
+      const { context, ...start } = brief(writer, journal, threads);
       const { number, turnId } = beginTurn(runningTurns, journal, {
         ...start,
         prompt: messages.map(({ text }) => text).join("\n\n"),
@@ -148,23 +148,23 @@ export class QueuedTurn {
         takesDigests: context && journal.state.digests && config.handoffTokenCap > 0 ? true : undefined,
         isDriven: true,
       });
-      journal.commit();
-      grantAccess(workspace, journal, threads);
+      journal.commit(writer);
+      grantAccess(writer, journal, threads);
       [this.number, this.turnId, this.failure] = [number, turnId, runningTurns.failure];
       const running = { choice, allow: prompts[0]?.allow, mark: this.mark, stop: undefined };
-      changeQueue(workspace, session, (queue) => ({ ...withSent(queue, prompts, number), ...running }));
+      changeQueue(writer, session, (queue) => ({ ...withSent(queue, prompts, number), ...running }));
       for (const { prompt } of prompts) forgetOriginal(repository, session, prompt);
-      clearDraft(workspace, session);
+      clearDraft(writer, session);
       return { prompts, messages, context, readOnly: journal.state.readOnly ?? false };
     });
   }
 
   /** Does nothing once the turn is over: something else may have ended it, and an agent may be late. */
   private record<T>(work: (runningTurns: RunningTurns, journal: Journal) => T): T | undefined {
-    return writeSession(this.workspace, this.session, (journal, runningTurns) => {
+    return writeSession(this.workspace, this.session, (journal, runningTurns, writer) => {
       if (journal.state.running?.turnId !== this.turnId) return undefined;
       const result = work(runningTurns, journal);
-      journal.commit();
+      journal.commit(writer);
       return result;
     });
   }
@@ -172,14 +172,15 @@ export class QueuedTurn {
   private takeSteered(): UserMessage[] {
     const { workspace, session } = this;
     if (this.stopping.signal.aborted || readyToJoin(workspace.repository, session).length === 0) return [];
-    const taken = this.record(() => beginJoining(workspace, session, this.number)) ?? [];
+    const taken = this.record((runningTurns) => beginJoining(runningTurns.workspace, session, this.number)) ?? [];
     if (taken.length > 0) this.observer.report?.({ type: "joined", prompts: taken.map(({ entry }) => entry) });
     return taken.map(({ message }) => message);
   }
 
   private confirmSteered(): void {
     const { workspace, session } = this;
-    if (readQueue(workspace.repository, session).joining) this.record(() => endJoining(workspace, session));
+    if (readQueue(workspace.repository, session).joining)
+      this.record((runningTurns) => endJoining(runningTurns.workspace, session));
   }
 
   private drivenTurn({ prompts, ...begun }: NonNullable<ReturnType<QueuedTurn["begin"]>>): DrivenTurn {
@@ -215,14 +216,14 @@ export class QueuedTurn {
   private async end({ outcome, ...said }: Ended): Promise<TurnSummary | undefined> {
     const { session, observer } = this;
     const workspace = await reopened(this.workspace);
-    const summary = writeSession(workspace, session, (journal, runningTurns) => {
-      if (outcome === "completed") endJoining(workspace, session);
-      const conversation = requeueUnread(workspace, session, said);
+    const summary = writeSession(workspace, session, (journal, runningTurns, writer) => {
+      if (outcome === "completed") endJoining(writer, session);
+      const conversation = requeueUnread(writer, session, said);
       if (journal.state.running?.turnId === this.turnId) endTurn(runningTurns, journal, { outcome, conversation });
-      journal.commit();
+      journal.commit(writer);
       this.failure ??= runningTurns.failure;
       clearTurnFolder(workspace.repository, session);
-      changeQueue(workspace, session, () => ({ mark: undefined }));
+      changeQueue(writer, session, () => ({ mark: undefined }));
       return summaryOf(journal, this.number);
     });
     if (this.failure)

@@ -8,7 +8,7 @@ import { ADAPTERS } from "../agents/registry";
 import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
 import { asUserError, UserError } from "../base/errors";
 import { locked } from "../record/lock";
-import { type Workspace, workspaceAt } from "../store/workspace";
+import { type LockedWorkspace, type Workspace, workspaceAt } from "../store/workspace";
 
 /** This worktree first. */
 export function allWorktrees(workspace: Workspace): Promise<Workspace[]> {
@@ -57,8 +57,8 @@ function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action:
   return { file: mcp.file(concerned[0]), changed: changes.includes(true) };
 }
 
-/** Points one worktree's hooks, and its server if it has one, at this binary. The caller holds the lock. */
-export function mendSetup(workspace: Workspace, setup: AgentSetup): void {
+/** Points one worktree's hooks, and its server if it has one, at this binary. */
+export function mendSetup(workspace: LockedWorkspace, setup: AgentSetup): void {
   setup.install(workspace, process.execPath);
   setUpServer(setup, [workspace], "install");
 }

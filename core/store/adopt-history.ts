@@ -3,7 +3,7 @@ import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../..
 import type { Location } from "../../git/base/location";
 import { localIds } from "../../git/maintenance/inventory";
 import { HANDED_OVER, privateRepositoryOf } from "../../git/repository/discovery";
-import { lockRepository } from "../../git/repository/lock";
+import { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 
 /**
@@ -13,16 +13,16 @@ import { Repository } from "../../git/repository/repository";
 export function adoptPrivateHistory(repository: Repository, earlier: Location): Repository {
   const old = new Repository(earlier, repository.env);
   if (old.objects.hashName !== repository.objects.hashName || old.worktreeKey !== repository.worktreeKey) return old;
-  using _lock = lockRepository(repository);
+  using lock = new RepositoryLock(repository);
   // Another command may have done it meanwhile. One that crashed has left the private repository whole.
   if (!privateRepositoryOf(repository.root, repository.env)) return repository;
-  using _oldLock = lockRepository(old);
+  using _oldLock = new RepositoryLock(old);
   for (const id of localIds(old.objects)) {
     const object = old.objects.find(id);
     if (object) repository.objects.write(object.type, object.content);
   }
   for (const [name, id] of old.refs.list("refs/mendcode/")) {
-    if (id) repository.moveRef(name, id, repository.refs.read(name));
+    if (id) lock.moveRef(name, id, repository.refs.read(name));
   }
   for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });

@@ -1,4 +1,5 @@
 /** A session's draft: a handoff's goal, or else the prompt that its latest undo gave back. */
+
 import { readCommit } from "../../git/objects/commit";
 import { TreeReader } from "../../git/objects/tree";
 import type { UserMessage } from "../model/messages";
@@ -8,7 +9,7 @@ import type { Journal } from "./journal";
 import { sessionDraft, type Unsent } from "./local";
 import { readTranscript } from "./turn-commit";
 import { clearDraft, findOriginal, keepUnsent } from "./unsent";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 /** It is read from the journal, so a redo or a new turn ends it with no further step. */
 function undoneTurn(journal: Journal): TurnRecord | undefined {
@@ -54,8 +55,7 @@ export function draftMessage(journal: Journal): UserMessage | undefined {
   };
 }
 
-/** The caller holds the lock. */
-export function saveDraft(workspace: Workspace, session: string, message: UserMessage): Unsent {
+export function saveDraft(workspace: LockedWorkspace, session: string, message: UserMessage): Unsent {
   clearDraft(workspace, session);
   const draft = keepUnsent(workspace, session, message);
   sessionDraft.write(workspace, session, draft);

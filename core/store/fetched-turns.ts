@@ -3,7 +3,7 @@
 import * as is from "../../git/base/schema";
 import type { Repository } from "../../git/repository/repository";
 import { LocalState } from "./local";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 const fetched = new LocalState("fetched", is.array(is.string()));
 
@@ -11,8 +11,7 @@ export function fetchedTurnIds(repository: Repository): Set<string> {
   return new Set(fetched.read(repository, "turns"));
 }
 
-/** The caller holds the lock. */
-export function noteFetchedTurns(workspace: Workspace, turnIds: readonly string[]): void {
+export function noteFetchedTurns(workspace: LockedWorkspace, turnIds: readonly string[]): void {
   if (turnIds.length === 0) return;
   fetched.write(workspace, "turns", [...fetchedTurnIds(workspace.repository).union(new Set(turnIds))]);
 }

@@ -1,8 +1,9 @@
 /** The sessions that the user has opened to another by mentioning them. Local state, so no fetch or import brings any. */
+
 import * as is from "../../git/base/schema";
 import type { Journal } from "./journal";
 import { LocalState } from "./local";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 const Grant = is.object({ session: is.string(), turn: is.number(), turnId: is.string() });
 
@@ -13,8 +14,8 @@ function grantsOf({ repository, id }: Journal) {
   return sessionGrants.read(repository, id)?.grants ?? [];
 }
 
-/** For the prompt of the turn that is running. The caller holds the lock. */
-export function grantAccess(workspace: Workspace, journal: Journal, sessions: readonly string[]): void {
+/** For the prompt of the turn that is running. */
+export function grantAccess(workspace: LockedWorkspace, journal: Journal, sessions: readonly string[]): void {
   const { running } = journal.state;
   if (!running || sessions.length === 0) return;
   const added = sessions.map((session) => ({ session, turn: running.number, turnId: running.turnId }));

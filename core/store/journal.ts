@@ -10,6 +10,7 @@ import { type Session, SessionState, TurnRecord } from "../model/state";
 import { update } from "../model/update";
 import { registerProject } from "./projects";
 import { SecretNumbers } from "./secret-numbers";
+import type { LockedWorkspace } from "./workspace";
 
 export const JOURNALS = "refs/mendcode/journal/";
 export const SESSIONS = "refs/mendcode/sessions/";
@@ -107,7 +108,7 @@ export class Journal implements Session {
   }
 
   /** Moving the journal's ref is the commit point. The session's ref only follows. */
-  commit(): void {
+  commit({ lock }: LockedWorkspace): void {
     const { latest, stored, repository } = this;
     const hasNews = latest !== undefined && latest.commit !== stored;
     const { tip } = this.state;
@@ -115,8 +116,8 @@ export class Journal implements Session {
     if (hasNews) this.numbers?.save();
     try {
       repository.refs.batch(() => {
-        if (hasNews) repository.moveRef(JOURNALS + this.id, latest.commit, stored);
-        if (tip && shown !== tip) repository.moveRef(SESSIONS + this.id, tip, shown);
+        if (hasNews) lock.moveRef(JOURNALS + this.id, latest.commit, stored);
+        if (tip && shown !== tip) lock.moveRef(SESSIONS + this.id, tip, shown);
       });
     } catch (error) {
       // Once the events have taken effect, a report of failure would have the user repeat them.

@@ -9,7 +9,7 @@ import { shortHash } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { Owner } from "../base/processes";
 import { JOURNALS } from "./journal";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 export const LOCAL = "refs/mendcode/local/";
 
@@ -40,12 +40,16 @@ export class LocalState<T> {
     }
   }
 
-  write({ repository, host }: Workspace, key: string, value: T): void {
+  write({ repository, host, lock }: LockedWorkspace, key: string, value: T): void {
     if (Bun.deepEquals(this.read(repository, key), value)) return;
     const { objects, refs } = repository;
     const message = `mendcode: local state\n\n${JSON.stringify(value)}`;
     const id = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
-    repository.moveRef(this.ref(key), id, refs.read(this.ref(key)));
+    lock.moveRef(this.ref(key), id, refs.read(this.ref(key)));
+  }
+
+  remove({ lock }: LockedWorkspace, key: string): void {
+    lock.removeRefs([this.ref(key)]);
   }
 }
 
@@ -140,7 +144,7 @@ export function activeSessionIds(repository: Repository): string[] {
 
 /** Makes a session this worktree's current one, and this worktree its home. Call it before the journal's commit. */
 export function adoptSession(
-  workspace: Workspace,
+  workspace: LockedWorkspace,
   id: string,
   home: Pick<Home, "owner" | "log" | "driven"> = {},
   active?: string[],

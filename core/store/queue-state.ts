@@ -1,11 +1,11 @@
-/** A session's queue as it is stored, and the rules for its order. Writers hold the repository's lock. */
+/** A session's queue as it is stored, and the rules for its order. */
 
 import * as is from "../../git/base/schema";
 import type { Repository } from "../../git/repository/repository";
 import { mayBeAlive, Owner } from "../base/processes";
 import { POLICIES } from "../config/schema";
 import { LocalState, Unsent } from "./local";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 export const PERMISSIONS = ["write", "command", "session"] as const;
 /** How many sent prompts a retry can still find. */
@@ -60,7 +60,11 @@ export function readQueue(repository: Repository, session: string): Queue {
   return queue.joining && !hasRunner(queue) ? { ...queue, ...withUnread(queue, queue.joining) } : queue;
 }
 
-export function changeQueue(workspace: Workspace, session: string, change: (queue: Queue) => Partial<Queue>): Queue {
+export function changeQueue(
+  workspace: LockedWorkspace,
+  session: string,
+  change: (queue: Queue) => Partial<Queue>,
+): Queue {
   const before = readQueue(workspace.repository, session);
   const after = { ...before, ...change(before) };
   sessionQueue.write(workspace, session, after);

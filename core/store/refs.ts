@@ -22,10 +22,3 @@ export function requireSoundRefs({ refs, objects }: Repository): void {
     "Run `mendcode doctor --fix`. To give up what it cannot mend, delete those refs.",
   );
 }
-
-/** Sets a ref whatever it holds, or removes it. */
-export function replaceRef(repository: Repository, name: string, id: string | undefined): void {
-  const old = repository.refs.read(name);
-  if (!id) repository.refs.remove([name]);
-  else if (id !== old) repository.moveRef(name, id, old);
-}

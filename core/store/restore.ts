@@ -21,7 +21,7 @@ import {
   writeClosingCommit,
   writePlanCommit,
 } from "./restore-log";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 export interface Restore extends Pick<RestorePlan, "id" | "reason" | "writes" | "checkout"> {
   /** The session whose next commit makes the restore take effect. */
@@ -47,12 +47,9 @@ function checkAndSave(repository: Repository, writes: readonly Change[]): void {
   for (const { to } of writes) if (isContent(to)) objects.read(to.id, "blob");
 }
 
-/**
- * Changes files, then runs `record`, which stages the events that say so, and commits them.
- * The caller holds the lock.
- */
+/** Changes files, then runs `record`, which stages the events that say so, and commits them. */
 export function restoreFiles(
-  workspace: Workspace,
+  workspace: LockedWorkspace,
   { journal, commitRef, committed, ...restore }: Restore,
   record?: () => void,
 ): void {
@@ -61,7 +58,7 @@ export function restoreFiles(
   const { writes, checkout } = restore;
   if (writes.length === 0 && !checkout) {
     record?.();
-    journal?.commit();
+    journal?.commit(workspace);
     return;
   }
   checkAndSave(repository, writes);
@@ -72,7 +69,7 @@ export function restoreFiles(
   const plan = { format: FORMAT, at: host.now(), ...place, commitPoint, keepsFolder, ...restore };
   const previous = refs.read(RESTORES);
   const intent = writePlanCommit(objects, previous && objects.find(previous) && previous, plan);
-  repository.moveRef(RESTORES, intent, previous);
+  workspace.lock.moveRef(RESTORES, intent, previous);
   try {
     if (checkout) {
       addEmptyWorktree(repository, checkout);
@@ -81,7 +78,7 @@ export function restoreFiles(
     // The intent is closed last: while it is open, the next command does what is left.
     refs.batch(() => {
       record?.();
-      journal?.commit();
+      journal?.commit(workspace);
       committed?.();
       close(workspace, intent, "done");
     });
@@ -94,16 +91,16 @@ export function restoreFiles(
   }
 }
 
-function close({ repository, host }: Workspace, intent: string, end: RestoreEnd): void {
-  repository.moveRef(RESTORES, writeClosingCommit(repository.objects, intent, host.now(), end), intent);
+function close({ repository, host, lock }: LockedWorkspace, intent: string, end: RestoreEnd): void {
+  lock.moveRef(RESTORES, writeClosingCommit(repository.objects, intent, host.now(), end), intent);
 }
 
 function hasTakenEffect({ refs }: Repository, { commitPoint }: RestorePlan): boolean {
   return commitPoint !== undefined && refs.read(commitPoint.ref) !== commitPoint.from;
 }
 
-/** Completes an open restore that passed its commit point, and rolls back any other. The caller holds the lock. */
-export function finishInterruptedRestore(workspace: Workspace, committed?: (plan: RestorePlan) => void): void {
+/** Completes an open restore that passed its commit point, and rolls back any other. */
+export function finishInterruptedRestore(workspace: LockedWorkspace, committed?: (plan: RestorePlan) => void): void {
   const { repository } = workspace;
   const [open] = isRestoreOpen(repository) ? readRestores(repository) : [];
   if (!open) return;
@@ -111,7 +108,7 @@ export function finishInterruptedRestore(workspace: Workspace, committed?: (plan
   const tookEffect = hasTakenEffect(repository, plan);
   try {
     if (tookEffect) {
-      Journal.open(repository, plan.session ?? "")?.commit();
+      Journal.open(repository, plan.session ?? "")?.commit(workspace);
       committed?.(plan);
     } else rollBack(repository, plan);
     close(workspace, open.commit, tookEffect ? "done" : "rolledBack");

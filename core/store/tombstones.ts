@@ -7,8 +7,7 @@ import { sha256 } from "../model/fingerprint";
 import type { ImportSource } from "../model/state";
 import { JOURNALS, Journal } from "./journal";
 import { agentBinding, LOCAL } from "./local";
-import { replaceRef } from "./refs";
-import type { Workspace } from "./workspace";
+import type { LockedWorkspace } from "./workspace";
 
 export const TOMBSTONES = `${LOCAL}deleted/`;
 
@@ -37,7 +36,7 @@ function unlessDamaged<T>(read: () => T): T | undefined {
 }
 
 /** Call it while the sessions are still there. */
-export function writeTombstones({ repository, host }: Workspace, ids: readonly string[]): void {
+export function writeTombstones({ repository, host, lock }: LockedWorkspace, ids: readonly string[]): void {
   const { objects, refs } = repository;
   const bound = Map.groupBy(boundConversations(repository), ({ session }) => session);
   for (const id of ids) {
@@ -48,7 +47,7 @@ export function writeTombstones({ repository, host }: Workspace, ids: readonly s
     const keys = [...(bound.get(id) ?? []).map(({ key }) => key), ...(origin ? [conversationKey(origin)] : [])];
     const message = `mendcode: deleted session\n\n${keys.join("\n")}`.trimEnd();
     const tombstone = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
-    replaceRef(repository, TOMBSTONES + id, tombstone);
+    lock.replaceRef(TOMBSTONES + id, tombstone);
   }
 }
 

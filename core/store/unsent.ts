@@ -12,6 +12,7 @@ import type { UserMessage } from "../model/messages";
 import { withoutSecrets } from "../secrets/unnumbered";
 import type { Unsent } from "./local";
 import { sessionDraft } from "./local";
+import type { LockedWorkspace } from "./workspace";
 import { shortId, type Workspace } from "./workspace";
 
 const Original = is.object({
@@ -69,7 +70,7 @@ export function forgetOriginal(repository: Repository, session: string, { origin
   if (original) removeIfPresent(`${unsentFolder(repository, session)}/${original}`);
 }
 
-export function clearDraft(workspace: Workspace, session: string): void {
+export function clearDraft(workspace: LockedWorkspace, session: string): void {
   const stored = sessionDraft.read(workspace.repository, session);
   if (!stored) return;
   sessionDraft.write(workspace, session, {});

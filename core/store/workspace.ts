@@ -1,6 +1,7 @@
 import type { Environment } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
 import { privateRepositoryOf, repositoryAt } from "../../git/repository/discovery";
+import type { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import { type LoadedConfig, loadConfig } from "../config/load";
@@ -17,6 +18,11 @@ export interface Host {
 export interface Workspace extends LoadedConfig {
   host: Host;
   repository: Repository;
+}
+
+/** Proof that this process is the repository's only writer. Whatever changes history or local state takes one. */
+export interface LockedWorkspace extends Workspace {
+  lock: RepositoryLock;
 }
 
 export async function workspaceAt(host: Host, location: Location): Promise<Workspace> {

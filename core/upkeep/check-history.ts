@@ -12,11 +12,10 @@ import { RunningTurns } from "../record/running-turns";
 import { JOURNALS, Journal, SESSIONS } from "../store/journal";
 import { readEvents } from "../store/journal-events";
 import { LOCAL } from "../store/local";
-import { replaceRef } from "../store/refs";
 import { RESTORES, readRestores } from "../store/restore-log";
 import { findRestoreLog, type KeptRestore, writeRestoreLog } from "../store/restore-log-rewrite";
 import { sessionIds } from "../store/sessions";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
 
@@ -47,7 +46,7 @@ function findJournalTip(repository: Repository, id: string): string | undefined 
 }
 
 /** A lost object comes back if a file on disk still has that content. */
-function recapture(workspace: Workspace, missing: readonly string[]): void {
+function recapture(workspace: LockedWorkspace, missing: readonly string[]): void {
   const { repository } = workspace;
   const { objects } = repository;
   const remains = missing.map((id) => ({ id, bytes: readIfPresent(loosePath(objects.directory, id)) }));
@@ -64,13 +63,13 @@ function recapture(workspace: Workspace, missing: readonly string[]): void {
   }
 }
 
-function* checkSession(workspace: Workspace, id: string, connectivity: ConnectivityCheck): Generator<Problem> {
+function* checkSession(workspace: LockedWorkspace, id: string, connectivity: ConnectivityCheck): Generator<Problem> {
   const { repository } = workspace;
   const journal = unlessDamaged(() => Journal.open(repository, id));
   if (!journal?.stored) {
     const fix = () => {
       const tip = findJournalTip(repository, id);
-      if (tip) replaceRef(repository, JOURNALS + id, tip);
+      if (tip) workspace.lock.replaceRef(JOURNALS + id, tip);
     };
     const hint = `If it cannot be found again, \`git log ${SESSIONS}${id}\` may still show the turns.`;
     yield { check: "refs", message: `The journal of session ${id} is missing or cannot be read.`, hint, fix };
@@ -80,7 +79,7 @@ function* checkSession(workspace: Workspace, id: string, connectivity: Connectiv
     yield {
       check: "refs",
       message: `The ref of session ${id} does not match its journal.`,
-      fix: () => journal.commit(),
+      fix: () => journal.commit(workspace),
     };
   }
   const tip = journal.stored;
@@ -114,11 +113,11 @@ function* checkSession(workspace: Workspace, id: string, connectivity: Connectiv
   }
 }
 
-function* checkLocalState({ repository }: Workspace, connectivity: ConnectivityCheck): Generator<Problem> {
+function* checkLocalState({ repository, lock }: LockedWorkspace, connectivity: ConnectivityCheck): Generator<Problem> {
   const { objects, refs } = repository;
   for (const [name, id] of refs.list(LOCAL)) {
     if (id && unlessDamaged(() => readCommit(objects, id))) continue;
-    const fix = () => replaceRef(repository, name, name === RESTORES ? findRestoreLog(objects) : undefined);
+    const fix = () => lock.replaceRef(name, name === RESTORES ? findRestoreLog(objects) : undefined);
     yield { check: "refs", message: `${name} names no commit.`, fix };
   }
   const tip = refs.read(RESTORES);
@@ -136,7 +135,7 @@ function* checkLocalState({ repository }: Workspace, connectivity: ConnectivityC
         kept.push({ plan: { ...plan, writes }, end });
       }
     });
-    replaceRef(repository, RESTORES, writeRestoreLog(objects, kept));
+    lock.replaceRef(RESTORES, writeRestoreLog(objects, kept));
   };
   yield {
     check: "objects",
@@ -145,7 +144,7 @@ function* checkLocalState({ repository }: Workspace, connectivity: ConnectivityC
   };
 }
 
-export function* checkHistory(workspace: Workspace): Generator<Problem> {
+export function* checkHistory(workspace: LockedWorkspace): Generator<Problem> {
   const { repository } = workspace;
   const connectivity = new ConnectivityCheck(repository.objects);
   const shown = [...repository.refs.list(SESSIONS).keys()].map((name) => name.slice(SESSIONS.length));

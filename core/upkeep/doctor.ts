@@ -5,7 +5,7 @@ import { findGit, runGit } from "../../git/base/system-git";
 import { plannedDeletion } from "../../git/maintenance/deletion";
 import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
 import { STALE_LOCK_MS } from "../../git/refs/files";
-import { lockRepository } from "../../git/repository/lock";
+import { RepositoryLock } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
 import { requireAdapter } from "../agents/registry";
 import { asUserError } from "../base/errors";
@@ -17,7 +17,7 @@ import { mendSetup } from "../setup/install";
 import { OUR_REFS } from "../store/refs";
 import { finishInterruptedRestore } from "../store/restore";
 import { sessionIds } from "../store/sessions";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { checkHistory } from "./check-history";
 
 export const CHECKS = ["versions", "config", "refs", "journal", "objects", "caches", "hooks"] as const;
@@ -50,7 +50,7 @@ export interface Diagnosis {
 /** One repair can uncover the next, as a journal that is found again shows its session's ref to be behind. */
 const MAX_ROUNDS = 3;
 
-function* checkLeftovers(workspace: Workspace): Generator<Problem> {
+function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
   const { repository, host } = workspace;
   try {
     finishInterruptedRestore(workspace);
@@ -90,7 +90,7 @@ function* checkLeftovers(workspace: Workspace): Generator<Problem> {
     yield { check: "caches", message: `The index ${file} is damaged.`, fix: remove };
 }
 
-async function checkSetup(workspace: Workspace, agents: readonly AgentHealth[]): Promise<Problem[]> {
+async function checkSetup(workspace: LockedWorkspace, agents: readonly AgentHealth[]): Promise<Problem[]> {
   const { problem } = workspace;
   const problems: Problem[] = problem ? [{ check: "config", message: problem.message, hint: problem.hint }] : [];
   for (const { agent, title, state, problem: why, file } of agents) {
@@ -137,15 +137,13 @@ function describe(workspace: Workspace): Pick<Diagnosis, "versions" | "sizes" | 
 /** Checks everything that mendcode keeps. With `repair`, mends what it can and checks again. */
 export async function diagnose(workspace: Workspace, repair: boolean): Promise<Diagnosis> {
   const { repository, host } = workspace;
-  using _lock = lockRepository(repository);
+  // Not through `locked`, which would throw on a restore that cannot be finished. Here that is a finding.
+  using lock = new RepositoryLock(repository);
+  const writer = { ...workspace, lock };
   const tried = new Map<string, Problem>();
   for (let round = 1; ; round++) {
     const agents = await agentHealth(workspace);
-    const problems = [
-      ...checkLeftovers(workspace),
-      ...checkHistory(workspace),
-      ...(await checkSetup(workspace, agents)),
-    ];
+    const problems = [...checkLeftovers(writer), ...checkHistory(writer), ...(await checkSetup(writer, agents))];
     const untried =
       repair && round <= MAX_ROUNDS ? problems.filter(({ fix, message }) => fix && !tried.has(message)) : [];
     for (const problem of untried) {

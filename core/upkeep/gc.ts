@@ -11,7 +11,7 @@ import { deleteWithTombstones, planReleased } from "../organise/delete";
 import { isAtWork } from "../query/activity";
 import { locked } from "../record/lock";
 import { JOURNALS } from "../store/journal";
-import { ourTips, replaceRef, requireSoundRefs } from "../store/refs";
+import { ourTips, requireSoundRefs } from "../store/refs";
 import { RESTORES, readRestores } from "../store/restore-log";
 import { writeRestoreLog } from "../store/restore-log-rewrite";
 import { listSessions } from "../store/sessions";
@@ -50,7 +50,7 @@ function expiredCopy({ refs }: Repository, cutoff: number, removed: Expired["ses
 export function removeExpired(workspace: Workspace, cutoff: number, previewed: Expired): Expired {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
-  const removed = locked(workspace, () => {
+  const removed = locked(workspace, (writer) => {
     requireSoundRefs(repository);
     requireGitIdle(repository);
     const found = findExpired(repository, cutoff);
@@ -61,10 +61,10 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     planDeletion(repository, reachableFrom(repository, ourTips(repository)).keys());
     planReleased(repository);
     deleteWithTombstones(
-      workspace,
+      writer,
       sessions.map(({ id }) => id),
     );
-    if (kept.length < restores.length) replaceRef(repository, RESTORES, writeRestoreLog(repository.objects, kept));
+    if (kept.length < restores.length) writer.lock.replaceRef(RESTORES, writeRestoreLog(repository.objects, kept));
     forgetScans(repository);
     finishDeletion(repository);
     return { sessions, copies: restores.length - kept.length };

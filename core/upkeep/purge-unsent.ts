@@ -1,4 +1,5 @@
 /** Purging what has not been recorded yet: drafts, queued prompts, and the conversation of a turn that crashed. */
+
 import { basename } from "node:path";
 import { listIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
 import type { UserMessage } from "../model/messages";
@@ -6,7 +7,7 @@ import { turnFolder } from "../store/checkpoint";
 import { sessionDraft, type Unsent } from "../store/local";
 import { changeQueue, readQueue, sessionQueue } from "../store/queue-state";
 import { findOriginal, keepUnsent, unsentFolder } from "../store/unsent";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import type { Scrubber } from "./purge/scrubber";
 
 export interface UnsentPurge {
@@ -32,7 +33,7 @@ function scrubbed(
   return text === before.text && attachments.length === before.attachments.length ? undefined : { text, attachments };
 }
 
-export function planUnsentPurge(workspace: Workspace, session: string, scrubber: Scrubber): UnsentPurge {
+export function planUnsentPurge(workspace: LockedWorkspace, session: string, scrubber: Scrubber): UnsentPurge {
   const { repository } = workspace;
   const { text, ...draft } = sessionDraft.read(repository, session) ?? {};
   const newDraft = text === undefined ? undefined : scrubbed(workspace, session, { ...draft, text }, scrubber);

@@ -5,7 +5,7 @@ import { openIsomorphicGit } from "../history/isomorphic";
 import { loosePath } from "../objects/loose-writer";
 import type { Pack } from "../objects/pack";
 import type { ObjectStore } from "../objects/store";
-import { lockRepository } from "../repository/lock";
+import { lockJob } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { isOurPack, localPacks, looseIds, OUR_PACKS } from "./inventory";
 import { reachableFrom } from "./reachability";
@@ -15,7 +15,7 @@ const IN_MEMORY_BYTES = 32 << 20;
 
 /** Packing only adds copies and then removes the old ones, so recording need not wait for it. Other packing must. */
 export function lockPacks(repository: Repository): Disposable {
-  return lockRepository(repository, "pack-lock");
+  return lockJob(repository, "pack");
 }
 
 /** `lines` are ids, each with an optional path that helps git find similar objects. Returns the new packs' paths. */

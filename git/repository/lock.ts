@@ -9,11 +9,8 @@ const EXCLUSIVE_WITHOUT_BLOCKING = 2 | 4;
 /** Under the 30 seconds that agents give a hook. */
 const PATIENCE_MS = 25_000;
 
-/**
- * The lock that every writer of a repository holds, in whichever worktree.
- * It is a kernel lock, so it dies with its process and can never be stale. Another `name` is another lock.
- */
-export function lockRepository(repository: Repository, name = "lock"): Disposable {
+/** A kernel lock, so it dies with its process and can never be stale. */
+function lockFile(repository: Repository, name: string): Disposable {
   const libc = bindLibc({ flock: { args: ["i32", "i32"], returns: "i32" } });
   if (!libc) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or WSL.");
   const path = `${repository.cacheDir}/${name}`;
@@ -29,4 +26,45 @@ export function lockRepository(repository: Repository, name = "lock"): Disposabl
   }
   repository.refresh();
   return { [Symbol.dispose]: () => closeSync(fd) };
+}
+
+/** Lets one process at a time do a long job. Hooks do not wait for these locks. */
+export function lockJob(repository: Repository, job: "pack" | "import" | "share"): Disposable {
+  return lockFile(repository, `${job}-lock`);
+}
+
+/** The lock that every writer of a repository holds, in whichever worktree. Refs are changed through it. */
+export class RepositoryLock implements Disposable {
+  private file: Disposable | undefined;
+
+  /** Waits until the lock is free, and takes it. */
+  constructor(private readonly repository: Repository) {
+    this.file = lockFile(repository, "lock");
+  }
+
+  /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */
+  moveRef(name: string, id: string, expected: string | undefined): void {
+    this.refs.update({ name, id, expected });
+  }
+
+  /** Sets a ref whatever it holds. With no id, removes it. */
+  replaceRef(name: string, id: string | undefined): void {
+    const old = this.refs.read(name);
+    if (!id) this.removeRefs([name]);
+    else if (id !== old) this.moveRef(name, id, old);
+  }
+
+  removeRefs(names: readonly string[]): void {
+    this.refs.remove(names);
+  }
+
+  private get refs(): Repository["refs"] {
+    if (!this.file) throw new Error("the repository's lock was used after its release");
+    return this.repository.refs;
+  }
+
+  [Symbol.dispose](): void {
+    this.file?.[Symbol.dispose]();
+    this.file = undefined;
+  }
 }

@@ -75,9 +75,4 @@ export class Repository {
     this.config = new GitConfig(this.location.gitDir, this.location.commonDir, this.env);
     this.objects.rescan();
   }
-
-  /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */
-  moveRef(name: string, id: string, expected: string | undefined): void {
-    this.refs.update({ name, id, expected });
-  }
 }

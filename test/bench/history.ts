@@ -18,6 +18,7 @@ import { FORMAT } from "../../git/base/stored-json";
 import { compress, type GitObject } from "../../git/objects/object";
 import { ObjectStore } from "../../git/objects/store";
 import { blobEntry, editTree } from "../../git/objects/tree";
+import { RepositoryLock } from "../../git/repository/lock";
 import type { Snapshot } from "../../git/snapshot/snapshot";
 import type { Sandbox } from "../support/sandbox";
 
@@ -161,7 +162,9 @@ export async function generateHistory(
   writeFiles();
   let clock = Date.now() - sessions * (turns + 2) * 4000;
   const now = () => (clock += 1000);
-  const workspace = await openWorkspace({ cwd: repo.root, env: repo.env, now, uuid: () => crypto.randomUUID() });
+  const opened = await openWorkspace({ cwd: repo.root, env: repo.env, now, uuid: () => crypto.randomUUID() });
+  using lock = new RepositoryLock(opened.repository);
+  const workspace = { ...opened, lock };
   const { repository } = workspace;
   let snapshot = new RunningTurns(workspace).snapshot();
   if (!snapshot) throw new Error("no snapshot could be taken");
@@ -187,7 +190,7 @@ export async function generateHistory(
       objects.writePack(repo, OBJECTS_PER_PACK);
     }
     adoptSession(workspace, journal.id);
-    journal.commit();
+    journal.commit(workspace);
     ids.push(journal.id);
   }
   objects.writePack(repo);

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { createSession } from "../../core/organise/create";
+import { locked } from "../../core/record/lock";
 import { startSession } from "../../core/record/turns";
 import { HookSession } from "../support/hooks";
 import { daysAgo, listedIds } from "../support/organise";
@@ -99,8 +100,9 @@ test("sessions are grouped, with their marks and drafts", () => {
 test("an empty session is hidden and later removed, unless it was made on purpose", async () => {
   using repo = sandbox();
   const empty = async (days: number) => {
-    const journal = startSession(await daysAgo(repo, days));
-    journal.commit();
+    const workspace = await daysAgo(repo, days);
+    const journal = startSession(workspace);
+    locked(workspace, (writer) => journal.commit(writer));
     return journal.id;
   };
   const young = await empty(0);

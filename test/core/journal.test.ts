@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { conversationOf } from "../../core/model/conversation";
-import { openWorkspace } from "../../core/record/lock";
+import { locked, openWorkspace } from "../../core/record/lock";
 import { RunningTurns } from "../../core/record/running-turns";
 import { beginTurn, endTurn, startSession } from "../../core/record/turns";
 import { Journal } from "../../core/store/journal";
@@ -18,7 +18,8 @@ function workspaceOf({ root, env }: Sandbox) {
 test("an event writes as many objects at turn 350 as at turn 50, and under twice the bytes", async () => {
   using repo = sandbox({ "a.txt": "one\n" });
   const commit = repo.git("rev-parse", "HEAD");
-  const journal = startSession(await workspaceOf(repo));
+  const workspace = await workspaceOf(repo);
+  const journal = startSession(workspace);
   const costOfTurn = (wanted: number) => {
     let before = journal.tip;
     for (let number = journal.state.nextNumber; number <= wanted; number++) {
@@ -26,7 +27,7 @@ test("an event writes as many objects at turn 350 as at turn 50, and under twice
       before = journal.tip;
       journal.append({ ...ended(number), span: { ...ended(number).span, base: commit, commit } });
     }
-    journal.commit();
+    locked(workspace, (writer) => journal.commit(writer));
     const listing = `git rev-list --objects --no-object-names ${journal.tip} ^${before}`;
     const sizes = repo.sh(`${listing} | git cat-file --batch-check='%(objectsize)'`).trim().split("\n");
     return { objects: sizes.length, bytes: sizes.reduce((sum, size) => sum + Number(size), 0) };
@@ -44,11 +45,19 @@ test("an event writes as many objects at turn 350 as at turn 50, and under twice
 test("of two writers that read the same journal, the second cannot commit", async () => {
   using repo = sandbox({ "a.txt": "one\n" });
   const { session } = repo.turn("First", { "a.txt": "two\n" });
-  const late = Journal.open((await workspaceOf(repo)).repository, session);
+  const workspace = await workspaceOf(repo);
+  const late = Journal.open(workspace.repository, session);
   repo.json("label", "first");
   late?.append({ type: "labelled", at: 1, number: 1, label: "second" });
-  expect(() => late?.commit()).toThrow(`refs/mendcode/journal/${session}`);
+  expect(() => locked(workspace, (writer) => late?.commit(writer))).toThrow(`refs/mendcode/journal/${session}`);
   expect(repo.json("timeline").turns[0].label).toBe("first");
+});
+
+test("the lock cannot be used once it is released", async () => {
+  using repo = sandbox({ "a.txt": "one\n" });
+  const writer = locked(await workspaceOf(repo), (writer) => writer);
+  expect(() => startSession(writer).commit(writer)).toThrow("after its release");
+  expect(repo.git("for-each-ref", "refs/mendcode")).toBe("");
 });
 
 test.skipIf(lacksStrace)("500 old sessions add no work to a hook", async () => {
@@ -56,10 +65,13 @@ test.skipIf(lacksStrace)("500 old sessions add no work to a hook", async () => {
     using repo = sandbox({ "a.txt": "one\n" });
     const workspace = await workspaceOf(repo);
     for (let made = 0; made < sessions; made++) {
-      const [runningTurns, journal] = [new RunningTurns(workspace), startSession(workspace)];
-      beginTurn(runningTurns, journal, { prompt: "Old", agent: "test", activity: { watch: "ends", open: [] } });
-      endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() });
-      journal.commit();
+      locked(workspace, (writer) => {
+        const runningTurns = new RunningTurns(writer);
+        const journal = startSession(writer);
+        beginTurn(runningTurns, journal, { prompt: "Old", agent: "test", activity: { watch: "ends", open: [] } });
+        endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() });
+        journal.commit(writer);
+      });
     }
     const agent = new HookSession(repo);
     let calls = 0;

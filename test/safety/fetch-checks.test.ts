@@ -128,7 +128,8 @@ beforeAll(() => {
   team = new Team();
   const { laptop, desktop } = team;
   const forger = new Forger(laptop);
-  const publish = (id: string, tip = "") => forger.repository.moveRef(JOURNAL + id, tip, undefined);
+  const publish = (id: string, tip = "") =>
+    forger.repository.refs.update({ name: JOURNAL + id, id: tip, expected: undefined });
   for (const [id, make] of Object.entries(HOSTILE_TREES))
     publish(id, forger.session(id, ...make(forger, desktop.home)).tip);
   for (const [id, [make]] of Object.entries(BAD_JOURNALS)) publish(id, make(forger, id));

@@ -48,14 +48,13 @@ export class AcpMemory {
 
   /** Call it before the prompt goes out: from then on the session holds more, even if this turn is undone. */
   forget(): void {
-    const { repository } = this.workspace;
-    locked(this.workspace, () => repository.refs.remove([acpSessions.ref(this.journal.id)]));
+    locked(this.workspace, (writer) => acpSessions.remove(writer, this.journal.id));
   }
 
   /** This session now holds the live turns and the running one. */
   async remember(nativeId: string): Promise<void> {
     const { id, state } = this.journal;
     const workspace = await reopened(this.workspace);
-    locked(workspace, () => acpSessions.write(workspace, id, { nativeId, holds: this.hash(state.running?.turnId) }));
+    locked(workspace, (writer) => acpSessions.write(writer, id, { nativeId, holds: this.hash(state.running?.turnId) }));
   }
 }

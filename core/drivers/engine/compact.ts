@@ -39,13 +39,13 @@ export async function compact(
     throw new UserError("nothing_new", `Session ${session} has nothing to compact.`, "Send a prompt first.");
   const model = chooseModel(workspace, chosen);
   const { item, usage } = await summarise(workspace, model, entries, asking).catch(refuseOnFailure);
-  return writeSession(workspace, session, (journal, runningTurns) => {
+  return writeSession(workspace, session, (journal, runningTurns, writer) => {
     requireIdle(runningTurns, journal);
     const turn = liveTurns(journal).find(({ rewound }) => !rewound);
     if (!turn || summaryIdOf(pastEntries(journal, config)) !== item.itemId)
       throw new UserError("conflict", "The session changed while it was summarised.", "Run `mendcode compact` again.");
     supplementTurn(workspace, journal, turn, { ...conversationOf([item]), usage });
-    journal.commit();
+    journal.commit(writer);
     const tokens = { before: tokensOf(visible), after: tokensOf([{ item }]) };
     return { session, turn: turn.number, summary: redactText(item.text, journal.secrets.mask), tokens };
   });

@@ -38,12 +38,12 @@ export async function renameAutomatically(
     if (signal.aborted) throw new UserError("io", `${model.name} gave no title within ${DEADLINE_SECONDS} s.`, hint);
     return refuseOnFailure(error);
   });
-  return writeSession(workspace, journal.id, (now) => {
+  return writeSession(workspace, journal.id, (now, _, writer) => {
     if (now.state.renames !== renames) return { title: titleOf(now.state), applied: false };
     const title = preview(bare(redactText(answer.text, now.secrets.mask)), TITLE_LENGTH);
     if (!title) throw new UserError("io", `${model.name} gave no title.`, hint);
     now.append({ type: "renamed", at: workspace.host.now(), title });
-    now.commit();
+    now.commit(writer);
     return { title, applied: true };
   });
 }

@@ -51,8 +51,8 @@ class HeadlessEngagement implements Engagement {
     return nativeId ? bindingKey(this.workspace.repository, this.adapter.name, nativeId) : undefined;
   }
 
-  brief: Engagement["brief"] = (journal, threads) => {
-    const { workspace, adapter, key } = this;
+  brief: Engagement["brief"] = (workspace, journal, threads) => {
+    const { adapter, key } = this;
     const { repository, config } = workspace;
     this.binding = key ? agentBinding.read(repository, key) : undefined;
     const memory = memoryOf(journal, this.binding ?? { session: journal.id, last: 0 });
@@ -106,7 +106,7 @@ class HeadlessEngagement implements Engagement {
     const { adapter, headless, key, binding } = this;
     const { repository, host } = workspace;
     const { nativeId } = this.ready;
-    return locked(workspace, () => {
+    return locked(workspace, (writer) => {
       const home = sessionHome.read(repository, session);
       const log =
         home?.log ??
@@ -114,7 +114,7 @@ class HeadlessEngagement implements Engagement {
       const from = log && !home?.log ? startOfLog(log) : requireSession(repository, session).state.cursor;
       const logged = (log && adapter.readLog?.(log, { from })) || readCheckpoint(repository, session, "hook");
       const now = key && agentBinding.read(repository, key);
-      if (key && now && binding) agentBinding.write(workspace, key, { ...(logged?.items.length ? now : binding), log });
+      if (key && now && binding) agentBinding.write(writer, key, { ...(logged?.items.length ? now : binding), log });
       return logged && { ...logged, promptId: home?.promptId ?? logged.promptId };
     });
   }

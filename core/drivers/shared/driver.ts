@@ -5,7 +5,7 @@ import type { Outcome } from "../../model/transcript";
 import type { TurnSummary } from "../../query/turn-summary";
 import type { TurnStart } from "../../record/turns";
 import type { Journal } from "../../store/journal";
-import type { Workspace } from "../../store/workspace";
+import type { LockedWorkspace, Workspace } from "../../store/workspace";
 
 /** Something that needs the user's consent: to write a file, run a command, or act on another session. */
 export interface Permission {
@@ -67,8 +67,9 @@ export interface Driver {
 
 /** An agent that is ready for one turn of a session. */
 export interface Engagement extends Pick<Driver, "run"> {
-  /** Called under the lock, just before the turn begins. `threads` are the sessions that the prompt mentions. */
+  /** Called just before the turn begins. `threads` are the sessions that the prompt mentions. */
   brief(
+    workspace: LockedWorkspace,
     journal: Journal,
     threads: readonly string[],
   ): Pick<DrivenTurn, "context"> & Pick<TurnStart, "activity" | "log" | "cursor">;

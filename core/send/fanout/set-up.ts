@@ -54,11 +54,11 @@ function labelsOf(choices: readonly Choice[]): string[] {
 /** Forks need a parent to be merged into. It becomes the current session only once all else is ready. */
 function startParent(workspace: Workspace, prompt: string): string {
   const { repository, host } = workspace;
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     const journal = new Journal(repository, shortId(host));
     const header = { format: FORMAT, id: journal.id, title: preview(withoutSecrets(prompt)), isKept: true as const };
     journal.append({ type: "session_started", at: host.now(), ...header });
-    journal.commit();
+    journal.commit(writer);
     return journal.id;
   });
 }
@@ -85,12 +85,12 @@ function startingPoint(workspace: Workspace, parent: string, isShown: boolean) {
 /** No agent has run in these, so nothing is lost with them. */
 function takeBack(workspace: Workspace, sessions: readonly string[], worktrees: readonly Workspace[]): void {
   const { repository } = workspace;
-  locked(workspace, () => {
+  locked(workspace, (writer) => {
     for (const { repository: made } of worktrees) {
       runGit(repository, ["worktree", "remove", "--force", "--", made.root]);
-      repository.refs.remove([worktreeState.ref(made.worktreeKey)]);
+      worktreeState.remove(writer, made.worktreeKey);
     }
-    dropSessions(repository, sessions);
+    dropSessions(writer, sessions);
   });
 }
 
@@ -126,10 +126,10 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
       for (const note of await carrySetup(home, directory)) notes.add(note);
       for (const { path, reason } of files.skipped) notes.add(`The worktrees lack ${path} (${reason}).`);
       await hooks.install(workspace, choice.agent);
-      writeSession(workspace, session, (journal) => {
+      writeSession(workspace, session, (journal, _, writer) => {
         for (const digest of digests)
           journal.append({ type: "context_merged", at: home.host.now(), turns: [], digest });
-        journal.commit();
+        journal.commit(writer);
       });
       attempts.push({ ...choice, label, ticket: await enqueue(workspace, { ...choice, message, session, allow }) });
       // A signal is handled only when the event loop turns.
@@ -137,7 +137,7 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
       if (signal?.aborted)
         throw new UserError("cancelled", "The fan-out was cancelled.", "Run it again when you like.");
     }
-    if (!existing) locked(home, () => currentSessionId(home.repository) ?? adoptSession(home, parent));
+    if (!existing) locked(home, (writer) => currentSessionId(home.repository) ?? adoptSession(writer, parent));
     return { parent, attempts, notes: [...notes], [Symbol.asyncDispose]: () => hooks.remove() };
   } catch (error) {
     await hooks.remove();

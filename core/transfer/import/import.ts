@@ -5,7 +5,7 @@
 
 import { OUR_PACKS } from "../../../git/maintenance/inventory";
 import { PackWriter } from "../../../git/objects/pack-writer";
-import { lockRepository } from "../../../git/repository/lock";
+import { lockJob } from "../../../git/repository/lock";
 import { shareNewFiles } from "../../../git/repository/shared-permissions";
 import { UserError } from "../../base/errors";
 import { type ImportSource, titleOf } from "../../model/state";
@@ -82,21 +82,21 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
 
 function commit(workspace: Workspace, pack: PackWriter, journals: readonly Journal[]): void {
   const { repository } = workspace;
-  locked(workspace, () => {
+  locked(workspace, (writer) => {
     const moved = journals.find(({ id, stored }) => repository.refs.read(JOURNALS + id) !== stored);
     if (moved) throw new UserError("busy", `Session ${moved.id} changed during the import.`, "Run the command again.");
     pack.publish(OUR_PACKS);
     repository.objects.rescan();
     const [newest] = journals;
-    if (newest && !newest.stored && !currentSessionId(repository)) adoptSession(workspace, newest.id);
-    for (const journal of journals) journal.commit();
+    if (newest && !newest.stored && !currentSessionId(repository)) adoptSession(writer, newest.id);
+    for (const journal of journals) journal.commit(writer);
   });
 }
 
 export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
   const { repository } = workspace;
   const { objects } = repository;
-  using _alone = lockRepository(repository, "import-lock");
+  using _alone = lockJob(repository, "import");
   using _shared = shareNewFiles(repository.config);
   using pack = new PackWriter(`${objects.directory}/pack`, objects.hashName, `${OUR_PACKS}_import`);
   const known = new KnownSessions(repository);

@@ -81,21 +81,21 @@ function turnsMadeElsewhere({ objects }: Repository, line: Line, kin: ReadonlyMa
   return begun(line).filter((id) => !known.has(id));
 }
 
-function accept(workspace: Workspace, line: Line, { tips: held, hasDeleted }: Side, tip: string): ShareResult {
+function accept(workspace: Workspace, line: Line, { tips: known, hasDeleted }: Side, tip: string): ShareResult {
   const { repository } = workspace;
   const { refs } = repository;
-  const { outcome, isUnwanted } = locked(workspace, () => {
+  const { outcome, isUnwanted } = locked(workspace, (writer) => {
     // Turns may have been recorded since the refs were listed.
-    const kin = [line.id, ...held.keys().filter(mayBeLineOf(originOf(line.header)))].map((id) => JOURNALS + id);
+    const kin = [line.id, ...known.keys().filter(mayBeLineOf(originOf(line.header)))].map((id) => JOURNALS + id);
     const tips = journalsIn(new Map(kin.map((ref) => [ref, refs.read(ref)])));
     const before = new Map(tips);
     const delivery = deliver(repository, line, { tips, hasDeleted });
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
-    if (journal) noteFetchedTurns(workspace, turnsMadeElsewhere(repository, line, before));
-    journal?.commit();
-    if (journal?.tip) held.set(id, journal.tip);
-    if (journal && refs.read(tombstoneOf(id))) refs.remove([tombstoneOf(id)]);
+    if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, line, before));
+    journal?.commit(writer);
+    if (journal?.tip) known.set(id, journal.tip);
+    if (journal && refs.read(tombstoneOf(id))) writer.lock.removeRefs([tombstoneOf(id)]);
     const { state } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
     return {
       outcome: { id, remoteId: line.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },

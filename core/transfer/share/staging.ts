@@ -2,7 +2,7 @@
 import { GitError } from "../../../git/base/errors";
 import { type Direction, Remotes } from "../../../git/remote/address";
 import { Remote } from "../../../git/remote/remote";
-import { lockRepository } from "../../../git/repository/lock";
+import { lockJob } from "../../../git/repository/lock";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
 import { JOURNALS, SESSION_ID } from "../../store/journal";
@@ -50,7 +50,7 @@ export class Staging implements Disposable {
     private readonly repository: Repository,
     private readonly remote: Remote,
   ) {
-    this.lock = lockRepository(repository, "share-lock");
+    this.lock = lockJob(repository, "share");
     this.clear();
   }
 

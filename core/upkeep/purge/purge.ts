@@ -20,7 +20,7 @@ import { locked } from "../../record/lock";
 import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
 import { LOCAL } from "../../store/local";
 import { recapsFolder } from "../../store/recap-cache";
-import { ourTips, replaceRef, requireSoundRefs } from "../../store/refs";
+import { ourTips, requireSoundRefs } from "../../store/refs";
 import { RESTORES } from "../../store/restore-log";
 import { requireSession, sessionIds } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
@@ -140,7 +140,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
   }
   const scrubber = new Scrubber(target);
   using _packs = lockPacks(repository);
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
     requireSoundRefs(repository);
     const { needed, abandoned } = reachability(repository);
     const looseEnds = findLooseEnds(repository, scrubber, needed);
@@ -151,7 +151,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     );
     const journals = [...rewritten.values()].filter((journal): journal is Journal => journal !== undefined);
     const restores = rewriteRestores(repository, scrubber, commits);
-    const unsent = all.map(({ id }) => planUnsentPurge(workspace, id, scrubber));
+    const unsent = all.map(({ id }) => planUnsentPurge(writer, id, scrubber));
     const kept = [...repository.refs.list(LOCAL)].filter(([name]) => !unsent.some(({ refs }) => refs.includes(name)));
     const tips = [
       ...all.map((journal) => (rewritten.get(journal) ?? journal).tip),
@@ -175,12 +175,12 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
 
     for (const [journal, changed] of rewritten) if (changed) requireIdle(journal);
     requireGitIdle(repository);
-    const held = reachableFrom(repository, ourTips(repository));
-    planDeletion(repository, [...held.keys(), ...abandoned.keys(), ...looseEnds]);
+    const reachable = reachableFrom(repository, ourTips(repository));
+    planDeletion(repository, [...reachable.keys(), ...abandoned.keys(), ...looseEnds]);
     clearCaches(workspace, scrubber);
-    for (const journal of all) (rewritten.get(journal) ?? journal).commit();
+    for (const journal of all) (rewritten.get(journal) ?? journal).commit(writer);
     for (const { apply } of unsent) apply();
-    if (restores.tip) replaceRef(repository, RESTORES, restores.tip);
+    if (restores.tip) writer.lock.replaceRef(RESTORES, restores.tip);
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
     report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository)));

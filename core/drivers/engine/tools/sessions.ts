@@ -41,10 +41,10 @@ function answerOf({ workspace }: DrivenTurn, summary: TurnSummary | undefined) {
  */
 function takeBackWorktree({ workspace, session }: DrivenTurn, other: string): void {
   const { repository } = workspace;
-  locked(workspace, () => {
+  locked(workspace, (writer) => {
     const state = worktreeState.read(repository, repository.worktreeKey);
     if (state?.current === other)
-      worktreeState.write(workspace, repository.worktreeKey, { ...state, current: session, previous: other });
+      worktreeState.write(writer, repository.worktreeKey, { ...state, current: session, previous: other });
   });
 }
 
