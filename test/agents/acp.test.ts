@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { userConfig } from "../support/acp";
-import { gate } from "../support/recording";
-import { PNG, processesIn, result, start } from "../support/sending";
+import { userConfig } from "../support/agents/acp";
+import { gate } from "../support/scenarios/recording";
+import { PNG, processesIn, result, start } from "../support/scenarios/sending";
 import { COMMAND, Gemini, write } from "./gemini";
 import { say } from "./gemini-model";
 import { rigFor } from "./sending";

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { gate, spoken } from "../support/recording";
+import { gate, spoken } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
 
 test("a turn that ends in an API error is recorded as failed, and can be undone", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { answer, talk, workedFork } from "../support/family";
-import { gate, spoken, until } from "../support/recording";
+import { answer, talk, workedFork } from "../support/scenarios/family";
+import { gate, spoken, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
 import { call, say } from "./model-server";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { spoken } from "../support/recording";
+import { spoken } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
 import { call, say } from "./model-server";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { allObjects, fakeToken, gate, spoken, until } from "../support/recording";
+import { allObjects, fakeToken, gate, spoken, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
 import { call, say, think, USAGE } from "./model-server";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { gate, spoken, until } from "../support/recording";
-import { startScreen } from "../support/screen";
-import { lacks } from "../support/tools";
+import { gate, spoken, until } from "../support/scenarios/recording";
+import { startScreen } from "../support/system/screen";
+import { lacks } from "../support/system/tools";
 import { API_KEY, Claude, COMMAND, shell } from "./claude";
 import { call, type Step, say } from "./model-server";
 

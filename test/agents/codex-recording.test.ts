@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { codex as adapter } from "../../core/agents/codex/adapter";
-import { gate, spoken, until } from "../support/recording";
 import { BINARY } from "../support/sandbox";
+import { gate, spoken, until } from "../support/scenarios/recording";
 import { addFile, Codex, patchAdding, shell, TRUST_HOOKS } from "./codex";
 import { call, callWithText, say } from "./responses-server";
 

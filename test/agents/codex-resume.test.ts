@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { spoken } from "../support/recording";
+import { spoken } from "../support/scenarios/recording";
 import { addFile, Codex, shell } from "./codex";
 import { say, think, USAGE } from "./responses-server";
 

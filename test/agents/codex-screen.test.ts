@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { gate, until } from "../support/recording";
-import { startScreen } from "../support/screen";
-import { lacks } from "../support/tools";
+import { gate, until } from "../support/scenarios/recording";
+import { startScreen } from "../support/system/screen";
+import { lacks } from "../support/system/tools";
 import { addFile, Codex, shell } from "./codex";
 import { programPath } from "./programs";
 import { type Step, say } from "./responses-server";

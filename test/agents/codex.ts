@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import type { Subprocess } from "bun";
-import { until } from "../support/recording";
 import { type Sandbox, sandbox } from "../support/sandbox";
+import { until } from "../support/scenarios/recording";
 import { programPath } from "./programs";
 import { callWithText, ResponsesServer, type Step } from "./responses-server";
 

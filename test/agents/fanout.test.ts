@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
-import { acpSite } from "../support/acp";
-import { ChatServer, call } from "../support/engine";
-import { until } from "../support/recording";
+import { acpSite } from "../support/agents/acp";
+import { ChatServer, call } from "../support/agents/engine";
 import { BINARY } from "../support/sandbox";
-import { startScreen } from "../support/screen";
-import { processesIn, result, start } from "../support/sending";
+import { until } from "../support/scenarios/recording";
+import { processesIn, result, start } from "../support/scenarios/sending";
+import { startScreen } from "../support/system/screen";
 import { Claude, shell as claudeShell } from "./claude";
 import { Codex, shell as codexShell } from "./codex";
 import { say } from "./model-server";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { gemini as adapter } from "../../core/agents/gemini/adapter";
-import { spoken } from "../support/recording";
+import { spoken } from "../support/scenarios/recording";
 import { Gemini, shell, write } from "./gemini";
 import { call, say } from "./gemini-model";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { spoken } from "../support/recording";
+import { spoken } from "../support/scenarios/recording";
 import { Gemini, MODEL, shell, write } from "./gemini";
 import { call, say, think, USAGE } from "./gemini-model";
 

@@ -1,9 +1,9 @@
 /** Each agent has a conversation that no hook records. It is imported, and the agent then goes on from the record. */
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { imported, prompts } from "../support/importing";
-import { FORMATS } from "../support/logs";
+import { FORMATS } from "../support/agents/logs";
 import type { Sandbox } from "../support/sandbox";
+import { imported, prompts } from "../support/scenarios/importing";
 import { Claude, shell } from "./claude";
 import { addFile, Codex } from "./codex";
 import { Gemini } from "./gemini";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { opencode as adapter } from "../../core/agents/opencode/adapter";
-import { gate, spoken, until } from "../support/recording";
+import { gate, spoken, until } from "../support/scenarios/recording";
 import { call, type Step, say } from "./model-server";
 import { Opencode, shell, write } from "./opencode";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { spoken } from "../support/recording";
+import { spoken } from "../support/scenarios/recording";
 import { call, say, think, USAGE } from "./model-server";
 import { Opencode, shell, write } from "./opencode";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { until } from "../support/recording";
-import { startScreen } from "../support/screen";
-import { lacks } from "../support/tools";
+import { until } from "../support/scenarios/recording";
+import { startScreen } from "../support/system/screen";
+import { lacks } from "../support/system/tools";
 import { say } from "./model-server";
 import { Opencode, write } from "./opencode";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { allObjects, fakeToken, spoken } from "../support/recording";
+import { allObjects, fakeToken, spoken } from "../support/scenarios/recording";
 import { call, say, think, USAGE } from "./model-server";
 import { Pi, shell, write } from "./pi";
 

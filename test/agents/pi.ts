@@ -1,6 +1,6 @@
 import type { Subprocess } from "bun";
-import { until } from "../support/recording";
 import { sandbox } from "../support/sandbox";
+import { until } from "../support/scenarios/recording";
 import { call, ModelServer, type Step } from "./model-server";
 import { programPath } from "./programs";
 

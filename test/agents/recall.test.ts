@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
 import type { Sandbox } from "../support/sandbox";
-import { result } from "../support/sending";
+import { result } from "../support/scenarios/sending";
 import { Claude } from "./claude";
 import { Codex } from "./codex";
 import { Gemini } from "./gemini";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { spoken, until } from "../support/recording";
-import { PNG, processesIn, result, start } from "../support/sending";
+import { spoken, until } from "../support/scenarios/recording";
+import { PNG, processesIn, result, start } from "../support/scenarios/sending";
 import { AGENTS, type AgentName, type Fault, type Rig, rigFor } from "./sending";
 
 /** A command that says when it has begun, then waits. Its marker lies in the worktree, where a sandbox lets it write. */

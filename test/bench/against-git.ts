@@ -1,7 +1,7 @@
 /** Snapshots against git's plumbing at the same durability, and undo against jj's. */
-import { HookSession } from "../support/hooks";
+import { HookSession } from "../support/agents/hooks";
 import { BINARY } from "../support/sandbox";
-import { PATH_WITH_TOOLS } from "../support/tools";
+import { PATH_WITH_TOOLS } from "../support/system/tools";
 import { HOOK, hooksOfTurn } from "./hooks";
 import { PAIRS, Pairs, peakMegabytes, type Row, timeProcess, WARM_UP } from "./timing";
 import type { Tree } from "./trees";

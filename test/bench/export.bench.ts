@@ -1,7 +1,7 @@
 /** Exporting a 100 MB conversation against a 10 MB one: time should grow with the size, and memory should not. */
 import { statSync } from "node:fs";
-import { call, numbered, reply, talk } from "../support/export";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
+import { call, numbered, reply, talk } from "../support/scenarios/export";
 import { median, peakMegabytes, type Row, timeProcess } from "./timing";
 
 const CALLS_A_TURN = 20;

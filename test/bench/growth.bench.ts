@@ -2,7 +2,7 @@
 
 import { openWorkspace } from "../../core/record/lock";
 import { agentBinding, bindingKey } from "../../core/store/local";
-import { HookSession } from "../support/hooks";
+import { HookSession } from "../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { fileOf, generateHistory } from "./history";
 import { HOOK, hooksOfTurn } from "./hooks";

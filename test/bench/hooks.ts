@@ -1,4 +1,4 @@
-import type { HookSession } from "../support/hooks";
+import type { HookSession } from "../support/agents/hooks";
 import { BINARY } from "../support/sandbox";
 
 export const HOOK = [BINARY, "hook", "claude", "--before-calls"];

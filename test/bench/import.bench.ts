@@ -1,7 +1,7 @@
 /** A 100 MB log of Claude Code against reading and parsing its lines plus `git hash-object -w`, and against 10 MB. */
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { ClaudeLog, FORMATS, fileOf, jsonLines } from "../support/logs";
+import { ClaudeLog, FORMATS, fileOf, jsonLines } from "../support/agents/logs";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { median, peakMegabytes, type Row, timeProcess } from "./timing";
 

@@ -1,6 +1,6 @@
 /** The hook with a 50 MB transcript against one with a short one, and an idle hook against the binary's start-up. */
 import { statSync } from "node:fs";
-import { HookSession } from "../support/hooks";
+import { HookSession } from "../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { PAIRS, Pairs, timeProcess, WARM_UP } from "./timing";
 

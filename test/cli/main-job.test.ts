@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { HookSession } from "../support/hooks";
+import { HookSession } from "../support/agents/hooks";
 import { sandbox } from "../support/sandbox";
 
 test("two turns are recorded, shown by plain git, undone, redone and forked", () => {

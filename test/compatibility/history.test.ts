@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { ChatServer } from "../support/engine";
-import { HookSession } from "../support/hooks";
-import { PNG, result } from "../support/sending";
+import { ChatServer } from "../support/agents/engine";
+import { HookSession } from "../support/agents/hooks";
+import { PNG, result } from "../support/scenarios/sending";
 import { Fixture } from "./fixture";
 
 test.each(["history", "local-state", "queue", "shared", "plain-folder"])("%s is sound, and reads as it did", (name) => {

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { acpSite } from "../support/acp";
-import { ChatServer } from "../support/engine";
-import { HookSession } from "../support/hooks";
-import { connect } from "../support/mcp";
+import { acpSite } from "../support/agents/acp";
+import { ChatServer } from "../support/agents/engine";
+import { HookSession } from "../support/agents/hooks";
+import { connect } from "../support/agents/mcp";
 import { BINARY } from "../support/sandbox";
-import { result } from "../support/sending";
+import { result } from "../support/scenarios/sending";
 import { Fixture } from "./fixture";
 
 const idsOf = ({ sessions }) => sessions.map(({ id }) => id).sort();

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { Sandbox } from "../support/sandbox";
-import { allLines, statuses } from "../support/team";
+import { allLines, statuses } from "../support/scenarios/team";
 import { Fixture } from "./fixture";
 
 test("a new clone fetches every session of the remote whole, and can add to one", () => {

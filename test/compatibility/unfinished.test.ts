@@ -1,9 +1,9 @@
 /** What was under way when the release last ran: restores, turns and queued prompts. */
 import { expect, test } from "bun:test";
-import { ChatServer, call } from "../support/engine";
-import { HookSession } from "../support/hooks";
-import { spoken } from "../support/recording";
-import { PNG, result } from "../support/sending";
+import { ChatServer, call } from "../support/agents/engine";
+import { HookSession } from "../support/agents/hooks";
+import { spoken } from "../support/scenarios/recording";
+import { PNG, result } from "../support/scenarios/sending";
 import { Fixture } from "./fixture";
 
 test.each(["restore-part-way", "restore-before-commit"])("the undo of %s is rolled back", (name) => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { CrashSite, SCENARIOS } from "../support/crash-site";
-import { FAULTS, type Fault, lacksStrace, type WriteStep } from "../support/strace";
+import { CrashSite, SCENARIOS } from "../support/system/crash-site";
+import { FAULTS, type Fault, lacksStrace, type WriteStep } from "../support/system/strace";
 
 const LANES = 2;
 const TIMEOUT_MS = 900_000;

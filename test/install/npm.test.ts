@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { version } from "../../package.json";
-import { HookSession } from "../support/hooks";
+import { HookSession } from "../support/agents/hooks";
 import { type Sandbox, sandbox } from "../support/sandbox";
 
 const ROOT = resolve(import.meta.dir, "../..");

@@ -1,0 +1,44 @@
+import { expect, test } from "bun:test";
+import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
+import { lines } from "../../support/scenarios/history";
+import { lacks } from "../../support/system/tools";
+
+/** Runs `undo` on a terminal of its own, and answers its question. */
+async function answer(repo: Sandbox, keys: string[]): Promise<{ question: string; outcome: string }> {
+  const tmux = (...args: string[]) => repo.ok(["tmux", "-S", `${repo.base}/tmux`, "-f", "/dev/null", ...args]);
+  const screenWith = async (text: string) => {
+    for (let tries = 0; ; tries++) {
+      const screen = tmux("capture-pane", "-p");
+      if (screen.includes(text)) return screen;
+      if (tries > 600) throw new Error(`"${text}" never showed on:\n${screen}`);
+      await Bun.sleep(50);
+    }
+  };
+  tmux("new-session", "-d", "-x", "160", "sh", "-c", '"$0" undo; echo "exit $?"; cat', BINARY);
+  try {
+    const question = await screenWith("Cancel");
+    tmux("send-keys", ...keys);
+    return { question, outcome: await screenWith("exit ") };
+  } finally {
+    tmux("kill-server");
+  }
+}
+
+const MERGEABLE = { 5: "turn", 40: "mine" };
+
+test.skipIf(lacks("tmux")).each([
+  ["keeping the edits merges", MERGEABLE, ["Enter"], { 40: "mine" }, 0],
+  ["overwriting forces", MERGEABLE, ["Down", "Enter"], {}, 0],
+  ["cancelling changes nothing", MERGEABLE, ["Down", "Down", "Enter"], MERGEABLE, 1],
+  ["Ctrl-C changes nothing", MERGEABLE, ["C-c"], MERGEABLE, 1],
+  ["edits that cannot be merged default to cancel", { 5: "mine" }, ["Enter"], { 5: "mine" }, 1],
+])("on a terminal a conflict is a question: %s", async (_, edits, keys, result, exitCode) => {
+  using repo = sandbox({ "f.txt": lines() });
+  repo.turn("Edit", { "f.txt": lines({ 5: "turn" }) });
+  repo.write({ "f.txt": lines(edits) });
+  const { question, outcome } = await answer(repo, keys);
+  expect(question).toMatch(/f\.txt is no longer[\s\S]*Overwrite them/);
+  expect(question.includes("Keep my edits")).toBe(edits === MERGEABLE);
+  expect(outcome).toContain(`exit ${exitCode}`);
+  expect(repo.read("f.txt")).toBe(lines(result));
+});

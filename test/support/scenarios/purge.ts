@@ -1,0 +1,15 @@
+import { expect } from "bun:test";
+import type { Sandbox } from "../sandbox";
+
+/** In no shape that redaction knows, so that it does get recorded. */
+export const SECRET = "correct horse battery staple";
+
+export function isStored(repo: Sandbox, text: string): boolean {
+  const inObjects = repo.git("cat-file", "--batch-all-objects", "--batch").includes(text);
+  return inObjects || repo.exec(["grep", "-rqF", text, ".git/mendcode"]).exitCode === 0;
+}
+
+export function expectSound(repo: Sandbox): void {
+  expect(repo.fsck()).toBe("");
+  expect(repo.json("doctor").problems).toEqual([]);
+}

@@ -1,0 +1,201 @@
+import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { listIfPresent } from "../../../git/base/disk";
+import { HookSession } from "../agents/hooks";
+import { BINARY, type Result, type Sandbox, sandbox } from "../sandbox";
+import { FAULTS, type Fault, spawn, strace, traceOf, type WriteStep, wasInjected, writeSteps } from "./strace";
+
+export interface Operation {
+  args: string[];
+  stdin?: string;
+  /** A first half that can take effect alone, as a command of its own. */
+  halfway?: Operation;
+}
+
+/** Sets a repository up, and returns the operation that is to be cut short in it. */
+export type Scenario = (repo: Sandbox) => Operation;
+
+const START = {
+  "edit.txt": "one\n",
+  "run.sh": "true\n",
+  "gone/old.txt": "old\n",
+  swap: "file\n",
+  "pair/in.txt": "in\n",
+};
+
+/** Modifies, adds, deletes, links, changes permissions, and swaps a file and a folder both ways. */
+export const UPHEAVAL = `echo two > edit.txt; chmod 755 run.sh; rm -r gone swap pair
+  mkdir -m 775 swap; echo inner > swap/inner.txt; echo flat > pair; ln -s edit.txt link`;
+
+function afterTwoTurns(repo: Sandbox, ...args: string[]): Operation {
+  repo.turn("First", "echo first > first.txt");
+  repo.turn("Upheaval", UPHEAVAL);
+  return { args };
+}
+
+/** A fork in place whose one turn is the upheaval. It is the current session. */
+function forkWithUpheaval(repo: Sandbox): { session: string; parent: string } {
+  repo.turn("First", "echo first > first.txt");
+  const fork = repo.json("fork");
+  repo.turn("Upheaval", UPHEAVAL);
+  return fork;
+}
+
+function inShellCall(repo: Sandbox) {
+  const agent = new HookSession(repo);
+  agent.prompt("Upheaval");
+  const end = agent.startCall("Bash", { command: UPHEAVAL });
+  repo.sh(UPHEAVAL);
+  return { agent, end };
+}
+
+export const SCENARIOS = {
+  "the first prompt": (repo) => {
+    repo.sh(UPHEAVAL);
+    const stdin = new HookSession(repo).payload("UserPromptSubmit", { prompt: "Begin", prompt_id: "p1" });
+    return { args: ["hook", "claude", "--before-calls"], stdin };
+  },
+  "a tool step": (repo) => {
+    const call = { tool_name: "Bash", tool_input: { command: UPHEAVAL }, tool_use_id: "toolu_1" };
+    return { args: ["hook", "claude"], stdin: inShellCall(repo).agent.payload("PostToolUse", call) };
+  },
+  "a stop": (repo) => {
+    const { agent, end } = inShellCall(repo);
+    end();
+    agent.row("assistant", [{ type: "text", text: "Done." }]);
+    return { args: ["hook", "claude"], stdin: agent.payload("Stop", { last_assistant_message: "Done." }) };
+  },
+  undo: (repo) => afterTwoTurns(repo, "undo"),
+  "undo --keep-files": (repo) => afterTwoTurns(repo, "undo", "--keep-files"),
+  redo: (repo) => {
+    repo.json(...afterTwoTurns(repo, "undo").args);
+    return { args: ["redo"] };
+  },
+  revert: (repo) => afterTwoTurns(repo, "revert", "2"),
+  "a fork in place": (repo) => afterTwoTurns(repo, "fork", "1"),
+  "fork --worktree": (repo) => afterTwoTurns(repo, "fork", "2", "--worktree", "../forked", "--branch", "try"),
+  switch: (repo) => ({ args: ["switch", forkWithUpheaval(repo).parent] }),
+  merge: (repo) => {
+    const { session, parent } = forkWithUpheaval(repo);
+    repo.json("switch", parent);
+    repo.turn("Meanwhile", "echo later > first.txt");
+    return { args: ["merge", session] };
+  },
+  "a merge of the current session": (repo) => {
+    const { session, parent } = forkWithUpheaval(repo);
+    return { args: ["merge", session], halfway: { args: ["switch", parent] } };
+  },
+  "merge --context-only": (repo) => ({ args: ["merge", forkWithUpheaval(repo).session, "--context-only"] }),
+} satisfies Record<string, Scenario>;
+
+const GIT_VIEW = `git worktree list --porcelain | grep -v ^HEAD
+  git for-each-ref --format='%(refname)' refs/heads
+  git for-each-ref --format='%(subject) %(trailers:key=Mendcode-Event,separator=)' refs/mendcode/journal | sort
+  git for-each-ref --format='%(subject)' refs/mendcode/sessions | sort`;
+
+/** A repository that can be put back to the moment before an operation, again and again. */
+export class CrashSite {
+  readonly repo = sandbox(START);
+  readonly operation: Operation;
+
+  constructor(scenario: Scenario) {
+    this.operation = scenario(this.repo);
+    // Packed, it is quick to copy.
+    this.repo.sh("git repack -adq; rm -r .git/hooks");
+    this.save();
+  }
+
+  /** Makes the present state the one to go back to. */
+  save(): void {
+    this.repo.sh(
+      "rm -rf ../saved; mkdir ../saved; cp -a . ../saved/project; [ ! -e ../forked ] || cp -a ../forked ../saved",
+    );
+  }
+
+  /** With every folder for loose objects in place, the count of calls does not depend on the objects' ids. */
+  async reset(): Promise<void> {
+    await this.sh(`rm -rf ../forked ../home/.local/share/mendcode/projects
+      find . -mindepth 1 -regextype egrep ! -regex './.git(/objects(/..)?)?' -delete
+      cp -a ../saved/. ..`);
+    for (let byte = 0; byte < 256; byte++) {
+      mkdirSync(`${this.repo.root}/.git/objects/${Buffer.of(byte).toHex()}`, { recursive: true });
+    }
+  }
+
+  async sh(script: string): Promise<string> {
+    const { exitCode, stdout, stderr } = await spawn(this.repo, ["sh", "-ec", script]);
+    if (exitCode !== 0) throw new Error(`${script} exited ${exitCode}\n${stderr}`);
+    return stdout + stderr;
+  }
+
+  run({ args, stdin } = this.operation, prefix: string[] = []): Promise<Result> {
+    return spawn(this.repo, [...prefix, BINARY, ...args], { stdin });
+  }
+
+  /** Goes back to the start, runs an operation to its end, and lists what it wrote. */
+  async steps(operation = this.operation): Promise<WriteStep[]> {
+    await this.reset();
+    await this.run(operation, strace(this.repo));
+    return writeSteps(this.repo);
+  }
+
+  /** Goes back to the start, and runs an operation into a fault. */
+  async fail(fault: Fault, step: WriteStep, operation = this.operation): Promise<Result> {
+    // The runtime now and then opens a file more or fewer, and the fault lands elsewhere: aim again by a new trace.
+    let aimed = step;
+    for (let attempt = 0; attempt < 8; attempt++) {
+      await this.reset();
+      const result = await this.run(operation, strace(this.repo, FAULTS[fault](aimed)));
+      if (wasInjected(this.repo, aimed)) return result;
+      const alike = (await this.steps(operation)).filter(({ call }) => call === step.call);
+      aimed = alike.sort((a, b) => Math.abs(a.nth - step.nth) - Math.abs(b.nth - step.nth))[0] ?? step;
+    }
+    throw new Error(`${fault} missed ${step.call} ${step.nth} of ${step.path}:\n${traceOf(this.repo).join("\n")}`);
+  }
+
+  /** Kills the operation as it is about to put `path` in place. */
+  async killAt(path: RegExp): Promise<void> {
+    const step = (await this.steps()).find((step) => step.call.startsWith("rename") && path.test(step.path));
+    if (!step) throw new Error(`nothing renames ${path}`);
+    await this.fail("a kill", step);
+  }
+
+  /** Spares the wait after which a dead process's lock on one of mendcode's refs is broken. */
+  ageLocks(): void {
+    const refs = `${this.repo.root}/.git/refs`;
+    for (const name of readdirSync(refs, { recursive: true, encoding: "utf8" })) {
+      if (name.endsWith(".lock")) utimesSync(`${refs}/${name}`, 1, 1);
+    }
+  }
+
+  /** Runs the next command, then describes all that an operation may change, without ids or times. */
+  async look() {
+    const { repo } = this;
+    const { title, turns, running, error } = JSON.parse((await this.run({ args: ["timeline", "--json"] })).stdout);
+    const steady = [
+      "number",
+      "preview",
+      "reverted",
+      "outcome",
+      "hasSnapshot",
+      "files",
+      "additions",
+      "deletions",
+      "code",
+    ];
+    return {
+      timeline: JSON.stringify([title, turns, running, error], steady),
+      files: repo.state(),
+      forked: repo.exists("../forked") ? repo.state(`${repo.base}/forked`) : undefined,
+      registered: listIfPresent(`${repo.root}/.git/worktrees`),
+      git: (await this.sh(GIT_VIEW)).replaceAll(repo.base, ""),
+    };
+  }
+
+  fsck(): Promise<string> {
+    return this.sh("git fsck --strict --no-dangling --no-progress");
+  }
+
+  [Symbol.dispose](): void {
+    this.repo[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,80 @@
+/** Faults are injected from outside, by strace, so the program under test is the one that ships. */
+import { readFileSync } from "node:fs";
+import type { ExecOptions, Result, Sandbox } from "../sandbox";
+import { lacks } from "./tools";
+
+/** A container may have strace and yet forbid tracing. */
+export const lacksStrace = lacks(
+  "strace",
+  Bun.which("strace") !== null && Bun.spawnSync(["strace", "-D", "-o", "/dev/null", "true"]).exitCode === 0,
+);
+
+/** What a full disk refuses. It refuses to create files too, but strace cannot tell that call from opening one. */
+const NEEDS_SPACE = /^(p?write|fsync|rename|mkdir|symlink|link)/;
+const WRITING = "/^(open|creat|p?write|f(data)?sync|rename|(un|sym)?link|mkdir|rmdir|[fl]?ch(mod|own)|ftruncate)";
+
+/** A system call that changes the disk. */
+export interface WriteStep {
+  call: string;
+  /** Which call of that name it is, from 1. */
+  nth: number;
+  /** How many calls of each name came before it. */
+  earlier: Record<string, number>;
+  /** The first path that it names, relative to the sandbox. */
+  path: string;
+}
+
+export const FAULTS = {
+  "a kill": ({ call, nth }) => [`${call}:signal=KILL:when=${nth}`],
+  "one ENOSPC": ({ call, nth }) => [`${call}:error=ENOSPC:when=${nth}`],
+  "a disk that stays full": ({ call, nth, earlier }) => [
+    ...(NEEDS_SPACE.test(call) ? [] : [`${call}:error=ENOSPC:when=${nth}`]),
+    ...Object.entries(earlier)
+      .filter(([name]) => NEEDS_SPACE.test(name))
+      .map(([name, count]) => `${name}:error=ENOSPC:when=${count + 1}+`),
+  ],
+} satisfies Record<string, (step: WriteStep) => string[]>;
+export type Fault = keyof typeof FAULTS;
+
+/** Like `Sandbox.exec`, but others can run meanwhile. */
+export async function spawn(repo: Sandbox, argv: string[], { env, stdin }: ExecOptions = {}): Promise<Result> {
+  const child = Bun.spawn(argv, {
+    cwd: repo.root,
+    env: { ...repo.env, ...env },
+    stdin: stdin === undefined ? "ignore" : Buffer.from(stdin),
+    stderr: "pipe",
+  });
+  const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  return { exitCode, stdout, stderr };
+}
+
+/** What goes before a command to trace it. With `-D` its parent stays the same, which a hook takes for the agent. */
+export function strace(repo: Sandbox, injections: string[] = [], calls = WRITING): string[] {
+  const injected = injections.flatMap((injection) => ["-e", `inject=${injection}`]);
+  return ["strace", "-D", "-y", "-s", "0", "-o", `${repo.base}/trace`, "-e", `trace=${calls}`, ...injected];
+}
+
+/** The calls of the latest traced run. */
+export function traceOf(repo: Sandbox): string[] {
+  return readFileSync(`${repo.base}/trace`, "utf8").match(/^\w+\(.*/gm) ?? [];
+}
+
+export function writeSteps(repo: Sandbox): WriteStep[] {
+  const calls = traceOf(repo).map((line) => ({ line, call: line.slice(0, line.indexOf("(")) }));
+  const counts = Object.fromEntries(calls.map(({ call }) => [call, 0]));
+  return calls.flatMap(({ line, call }) => {
+    const earlier = { ...counts };
+    const nth = (earlier[call] ?? 0) + 1;
+    counts[call] = nth;
+    const named = /"([^"]+)"/.exec(line)?.[1] ?? /<([^>]+)>/.exec(line)?.[1] ?? "";
+    const isOurs = named.startsWith(repo.base) || !/^\/|^\w+:/.test(named);
+    const changes = !/ = -1 /.test(line) && (!call.startsWith("open") || line.includes("O_CREAT"));
+    return isOurs && changes ? [{ call, nth, earlier, path: named.replace(`${repo.base}/`, "") }] : [];
+  });
+}
+
+/** Whether the latest traced run met its fault, and at a call of the kind intended. */
+export function wasInjected(repo: Sandbox, { call }: WriteStep): boolean {
+  const hit = traceOf(repo).filter((line) => /\(INJECTED\)$| = \?/.test(line) && line.startsWith(`${call}(`));
+  return hit.some((line) => !call.startsWith("open") || line.includes("O_CREAT"));
+}
