@@ -1,4 +1,4 @@
-import { asUserError } from "../../core/base/errors";
+import { userErrorOrThrow } from "../../core/base/errors";
 import type { Workspace } from "../../core/store/workspace";
 import type { Row } from "../screen/rows";
 import { Interrupted, Screen } from "../screen/screen";
@@ -16,8 +16,7 @@ async function act(actor: Actor, row: Row): Promise<unknown> {
   try {
     return await choices.find(({ key }) => key === answer)?.run(actor, row);
   } catch (error) {
-    const refusal = asUserError(error);
-    if (!refusal) throw error;
+    const refusal = userErrorOrThrow(error);
     const body = [inert(refusal.message), "", screen.theme.dim(inert(refusal.hint))];
     return screen.ask({ title: "Not done", isProblem: true, body });
   }

@@ -1,8 +1,9 @@
 /** The recall tools over the Model Context Protocol. */
+
 import { McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod/mini";
-import { asUserError } from "../../core/base/errors";
+import { userErrorOrThrow } from "../../core/base/errors";
 import type { Access } from "../../core/recall/access";
 import { RECALL_TOOLS } from "../../core/recall/tools/registry";
 import { version } from "../../package.json";
@@ -32,8 +33,7 @@ function serverFor(withAccess: WithAccess): McpServer {
           const text = await withAccess(mcpReq._meta, (access) => call(values, access));
           return { content: [{ type: "text", text }] };
         } catch (error) {
-          const known = asUserError(error);
-          if (!known) throw error;
+          const known = userErrorOrThrow(error);
           const { code, message, hint } = known;
           return {
             isError: true,

@@ -1,5 +1,5 @@
 /** The rows that a state calls for, kept until the state or the history changes. */
-import { asUserError } from "../../core/base/errors";
+import { userErrorOrThrow } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import type { Workspace } from "../../core/store/workspace";
 import { Forest, versionOf } from "./forest";
@@ -75,8 +75,7 @@ export class Listing {
     try {
       return await find(this.workspace, this.forest, { query, filter, limit: this.limit, within });
     } catch (error) {
-      const refusal = asUserError(error);
-      if (!refusal) throw error;
+      const refusal = userErrorOrThrow(error);
       this.problem = `${refusal.message} ${refusal.hint}`;
       return { rows: [], more: false };
     }

@@ -1,6 +1,6 @@
 /** The text beside the list. It is made as it is scrolled to, so a huge turn costs no more than a screenful. */
 
-import { asUserError } from "../../core/base/errors";
+import { userErrorOrThrow } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import { changesBetween } from "../../core/changes/diff";
 import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
@@ -131,8 +131,7 @@ function* previewLines(row: Row, tab: State["tab"], page: Page): Generator<strin
   try {
     yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, page);
   } catch (error) {
-    const problem = asUserError(error);
-    if (!problem) throw error;
+    const problem = userErrorOrThrow(error);
     yield* ["", ...wrap(page.theme.red(screenText(`${problem.message} ${problem.hint}`)), page.width)];
   }
 }

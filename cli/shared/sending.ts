@@ -4,7 +4,7 @@ import type { UserMessage } from "../../core/model/messages";
 import type { TurnSummary } from "../../core/query/turn-summary";
 import type { Sent } from "../../core/send/send";
 import type { Observer } from "../../core/send/turn";
-import { readAttachment } from "../../core/store/attachments";
+import { readFileToAttach } from "../../core/store/attachments";
 import { PERMISSIONS } from "../../core/store/queue-state";
 import type { Host } from "../../core/store/workspace";
 import { type Option, UsageError } from "../framework/command";
@@ -43,7 +43,7 @@ export function permissionsOf(lists: readonly string[] = []) {
 }
 
 export function attachmentsOf({ cwd }: Host, files: readonly string[] = []): UserMessage["attachments"] {
-  return files.map((file) => readAttachment(cwd, file));
+  return files.map((file) => readFileToAttach(cwd, file));
 }
 
 /** From here on a signal cancels the turn, and does not end this process before that is recorded. */

@@ -32,6 +32,33 @@ export function asUserError(error: unknown): UserError | undefined {
   return new UserError("io", messageOf(error), `${hint}, then run the command again.`);
 }
 
+/** For a `catch` that deals with what the user can be told. A bug is thrown on. */
+export function userErrorOrThrow(error: unknown): UserError {
+  const known = asUserError(error);
+  if (!known) throw error;
+  return known;
+}
+
+/** Undefined if `work` fails in any way but by a bug. */
+export function unlessUserError<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    userErrorOrThrow(error);
+    return undefined;
+  }
+}
+
+/** Undefined if `read` meets damaged history. Any other failure is thrown on. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (asUserError(error)?.code !== "damaged") throw error;
+    return undefined;
+  }
+}
+
 export function isDiskFull(error: unknown): boolean {
   return errno(error) === "ENOSPC" || errno(error) === "EDQUOT";
 }

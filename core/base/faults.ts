@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { inFolderOf, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import { dataHome, type Environment } from "../../git/base/environment";
-import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
 import { preview } from "./text";
 
 const MAX_LOG_BYTES = 64 << 10;
@@ -26,10 +26,7 @@ export function logFault(folder: string, at: number, message: string): void {
   try {
     if ((lstatIfPresent(file)?.size ?? 0) > MAX_LOG_BYTES)
       replaceFile(file, readIfPresent(file)?.subarray(-MAX_LOG_BYTES / 2) ?? "");
-    const line = `${new Date(at).toISOString()} ${preview(
-      redactText(message, () => "‹secret›"),
-      600,
-    )}\n`;
+    const line = `${new Date(at).toISOString()} ${preview(withoutSecrets(message), 600)}\n`;
     inFolderOf(file, () => appendFileSync(file, line));
   } catch {
     // A full disk must not turn a logged fault into a broken agent.

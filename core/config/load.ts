@@ -3,7 +3,7 @@ import { readIfPresent, replaceFile } from "../../git/base/disk";
 import { configHome } from "../../git/base/environment";
 import type { Repository } from "../../git/repository/repository";
 import type { SnapshotPolicy } from "../../git/snapshot/policy";
-import { asUserError, UserError } from "../base/errors";
+import { UserError, userErrorOrThrow } from "../base/errors";
 import { CREDENTIAL_FILES } from "../secrets/patterns";
 import { type Config, DEFAULT_CONFIG, withSettings } from "./schema";
 
@@ -61,8 +61,7 @@ export async function loadConfig(repository: Repository): Promise<LoadedConfig> 
     remember(cache, source, config);
     return { config };
   } catch (error) {
-    const problem = asUserError(error);
-    if (!problem) throw error;
+    const problem = userErrorOrThrow(error);
     return { config: remembered?.config ?? DEFAULT_CONFIG, problem };
   }
 }

@@ -15,7 +15,7 @@ import { liveTurnsAfter } from "../history/undo";
 import { lastCommitOf, liveTurns, type ProjectHead, type TurnRecord, titleOf } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
-import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
 import { ancestorsOf } from "../store/family";
 import { findTurn } from "../store/find-turn";
 import { markForkWorktree } from "../store/fork-worktree";
@@ -89,8 +89,7 @@ function startFork(
   const turns = [...liveTurns(parent, atTurn)]
     .reverse()
     .map((record) => (worktree && record === turn ? { ...record, part: undefined } : record));
-  const named =
-    title === undefined ? `${preview(titleOf(parent.state), 100)} (fork)` : redactText(title, () => "‹secret›");
+  const named = title === undefined ? `${preview(titleOf(parent.state), 100)} (fork)` : withoutSecrets(title);
   const at = host.now();
   const header = {
     format: FORMAT,

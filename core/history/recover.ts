@@ -2,6 +2,7 @@ import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { isContent, reversed } from "../../git/snapshot/compare";
 import { UserError } from "../base/errors";
+import { pickOne } from "../base/pick";
 import { joinChangeSets } from "../changes/turn-changes";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
@@ -45,21 +46,10 @@ export function recover(
   options: MoveOptions,
 ): FileReport & { recovered: string } {
   return locked(workspace, (writer) => {
-    const [copy, ...others] = [...safetyCopies(workspace.repository)].filter(
-      ({ id }) => name !== "" && id.startsWith(name),
-    );
+    const matches = [...safetyCopies(workspace.repository)].filter(({ id }) => name !== "" && id.startsWith(name));
+    const copy = pickOne(matches, { name, kind: "safety copies", nameOf: ({ id }) => id });
     if (!copy)
       throw new UserError("not_found", `There is no safety copy "${name}".`, "Run `mendcode recover` to list them.");
-    if (others.length > 0) {
-      throw new UserError(
-        "ambiguous",
-        `"${name}" matches ${others.length + 1} safety copies.`,
-        `Pick one of: ${[copy, ...others]
-          .slice(0, 10)
-          .map(({ id }) => id)
-          .join(", ")}`,
-      );
-    }
     requireMadeHere(workspace.repository, copy);
     const changeSet = limitedTo(
       { ...joinChangeSets([]), changes: copy.writes.map(reversed) },

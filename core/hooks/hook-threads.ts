@@ -1,5 +1,5 @@
 import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
-import { asUserError } from "../base/errors";
+import { userErrorOrThrow } from "../base/errors";
 import { callingAgent, ownerOf } from "../base/processes";
 import { isUnderAgent } from "../recall/caller";
 import { stringsIn } from "../recall/messages";
@@ -50,8 +50,7 @@ export function repliesWithThreads(
       if (journal) grantAccess(writer, journal, threads);
     });
   } catch (error) {
-    const known = asUserError(error);
-    if (!known) throw error;
+    const known = userErrorOrThrow(error);
     // A hook does not hold a prompt back, so the model passes this on.
     context = `${briefing ?? ""}\nmendcode attached no thread. Tell the user: ${known.message} ${known.hint}`.trim();
   }

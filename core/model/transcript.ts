@@ -24,6 +24,15 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** All that the model read, from the cache or not. */
+export function tokensIn({ input, cacheRead, cacheWrite }: Usage): number {
+  return input + cacheRead + cacheWrite;
+}
+
+export function totalTokens(usage: Usage): number {
+  return tokensIn(usage) + usage.output;
+}
+
 /** What one item tells of a sub-agent. Its call names it, and its result or a later notice says how it ended. */
 export const SubAgent = is.object({
   /** The same in each item about it, such as the `itemId` of the call that started it. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { ADAPTERS, isOnPath } from "../agents/registry";
-import { asUserError } from "../base/errors";
+import { userErrorOrThrow } from "../base/errors";
 import type { Workspace } from "../store/workspace";
 
 export interface AgentHealth {
@@ -39,8 +39,7 @@ export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
           state: problem ? "broken" : approval ? "needs_approval" : "recording",
         };
       } catch (error) {
-        const known = asUserError(error);
-        if (!known) throw error;
+        const known = userErrorOrThrow(error);
         return { agent, title, isInstalled, state: "broken", problem: known.message };
       }
     }),

@@ -1,6 +1,8 @@
 /** `@thread:<id>` in a prompt: a digest of that session goes with it, and the agent may read the rest. */
+
 import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
+import { idsMatching } from "../base/pick";
 import { digestOf } from "../context/digest";
 import { CHARACTERS_PER_TOKEN, renderDigest } from "../model/digest";
 import { withoutSecrets } from "../secrets/unnumbered";
@@ -34,7 +36,7 @@ export function mentionedSessions(repository: Repository, prompt: string): strin
   const known = names.length > 0 ? sessionIds(repository) : [];
   const ids = new Set(
     names.map((name) => {
-      const [id, ...others] = known.includes(name) ? [name] : known.filter((it) => it.startsWith(name));
+      const [id, ...others] = idsMatching(known, name);
       if (id && others.length === 0) return id;
       const problem = id ? "matches several sessions" : "names no session of this project";
       throw new UserError(

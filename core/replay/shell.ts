@@ -1,4 +1,5 @@
 /** Runs the user's shell commands, each as a process group that can be stopped whole. */
+
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { listIfPresent } from "../../git/base/disk";
@@ -9,6 +10,7 @@ import { drain } from "../base/drain";
 import { UserError } from "../base/errors";
 import { shorten } from "../base/text";
 import { redactText } from "../secrets/redact";
+import { unnumbered } from "../secrets/unnumbered";
 
 const OUTPUT_BYTES = 4096;
 const GRACE_MS = 2000;
@@ -122,8 +124,7 @@ export class Shell implements AsyncDisposable {
     await drain(child, [child.stdout, child.stderr], (chunk) => output.add(chunk));
     const ending = await ended;
     this.requireUninterrupted();
-    const mask = () => "‹secret›";
-    return { ...ending, output: shorten(redactText(output.text(mask).text, mask), OUTPUT_BYTES) };
+    return { ...ending, output: shorten(redactText(output.text(unnumbered).text, unnumbered), OUTPUT_BYTES) };
   }
 
   async stopAll(): Promise<void> {

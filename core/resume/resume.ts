@@ -1,5 +1,3 @@
-import { readCommit } from "../../git/objects/commit";
-import { TreeReader } from "../../git/objects/tree";
 import { defaultAdapter, findAdapter, requireAdapter } from "../agents/registry";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "../agents/shared/adapter";
 import type { Handover } from "../context/briefing";
@@ -17,7 +15,7 @@ import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
 import { findSessionId, workspaceOf } from "../store/sessions";
-import { readNativeRows, readTranscript } from "../store/turn-commit";
+import { readAttachment, readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 
 export interface Resumption {
@@ -35,12 +33,6 @@ export interface Resumption {
 }
 
 function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keepsCompaction: boolean): StoredTurn {
-  const trees = new TreeReader(objects);
-  const filesAt = (path: string) =>
-    turn.spans.flatMap(({ commit }) => {
-      const entry = trees.find(readCommit(objects, commit).tree, path);
-      return entry ? [objects.read(entry.id, "blob")] : [];
-    });
   const { items, prompt } = readTranscript(objects, turn);
   return {
     promptId: turn.promptId,
@@ -49,7 +41,7 @@ function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keep
     rows: readNativeRows(objects, turn),
     items,
     keepsCompaction,
-    attachment: (name) => filesAt(`attachments/${name}`)[0],
+    attachment: (name) => readAttachment(objects, turn, name),
   };
 }
 

@@ -1,4 +1,5 @@
 /** Setting agents up, in every worktree: most of them read their hooks from the folder that they are started in. */
+
 import { dirname, resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
@@ -6,7 +7,7 @@ import { isWithin } from "../../git/base/paths";
 import { repositoryAt } from "../../git/repository/discovery";
 import { ADAPTERS } from "../agents/registry";
 import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
-import { asUserError, UserError } from "../base/errors";
+import { asUserError, UserError, userErrorOrThrow } from "../base/errors";
 import { locked } from "../record/lock";
 import { type LockedWorkspace, type Workspace, workspaceAt } from "../store/workspace";
 
@@ -150,8 +151,7 @@ export async function carrySetup(from: Workspace, directory: string): Promise<st
     try {
       if (to && setup.inspect(from)) installUnasked(to, adapter, setup, hasServer(setup, from) ? setup.mcp : undefined);
     } catch (error) {
-      const known = asUserError(error);
-      if (!known) throw error;
+      const known = userErrorOrThrow(error);
       notes.push(`${adapter.title} is not set up in the new worktree: ${known.message}`);
     }
   }

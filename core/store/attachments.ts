@@ -18,7 +18,7 @@ const SIGNATURES: [RegExp, string][] = [
   [/^%PDF-/, "application/pdf"],
 ];
 
-export function readAttachment(cwd: string, file: string): Attached {
+export function readFileToAttach(cwd: string, file: string): Attached {
   const path = resolve(cwd, file);
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat?.isFile()) throw new UserError("not_found", `There is no file ${file} to attach.`, "Check the path.");

@@ -1,13 +1,11 @@
 /** A session's draft: a handoff's goal, or else the prompt that its latest undo gave back. */
 
-import { readCommit } from "../../git/objects/commit";
-import { TreeReader } from "../../git/objects/tree";
 import type { UserMessage } from "../model/messages";
 import type { TurnRecord } from "../model/state";
 import { givenName } from "./attachments";
 import type { Journal } from "./journal";
 import { sessionDraft, type Unsent } from "./local";
-import { readTranscript } from "./turn-commit";
+import { readAttachment, readTranscript } from "./turn-commit";
 import { clearDraft, findOriginal, keepUnsent } from "./unsent";
 import type { LockedWorkspace } from "./workspace";
 
@@ -45,12 +43,11 @@ export function draftMessage(journal: Journal): UserMessage | undefined {
   const turn = undoneTurn(journal);
   if (!turn) return undefined;
   const { text, attachments = [] } = givenBack(journal, turn);
-  const { tree } = readCommit(objects, turn.spans[0].commit);
   return {
     text,
     attachments: attachments.flatMap(({ name, mime }) => {
-      const entry = new TreeReader(objects).find(tree, `attachments/${name}`);
-      return entry ? [{ name: givenName(name), mime, content: objects.read(entry.id, "blob") }] : [];
+      const content = readAttachment(objects, turn, name);
+      return content ? [{ name: givenName(name), mime, content }] : [];
     }),
   };
 }

@@ -1,4 +1,5 @@
 import { UserError } from "../base/errors";
+import { pickOne } from "../base/pick";
 import type { TurnRecord } from "../model/state";
 import type { Journal } from "./journal";
 
@@ -28,15 +29,10 @@ export function findTurn(journal: Journal, name: string | undefined): TurnRecord
   const labelled = turns.filter(({ label }) => label === name);
   const isPrefix = ({ turnId, spans }: TurnRecord) =>
     name.length >= 4 && (turnId.startsWith(name) || spans[0].commit.startsWith(name));
-  const [match, ...others] = labelled.length > 0 ? labelled : turns.filter(isPrefix);
-  if (!match) throw new UserError("not_found", `This session has no turn "${name}".`, hint);
-  if (others.length === 0) return match;
-  const numbers = [match, ...others].map((turn) => turn.number);
-  throw new UserError(
-    "ambiguous",
-    `"${name}" matches ${numbers.length} turns.`,
-    `Pick one of: ${numbers.slice(0, 20).join(", ")}`,
-  );
+  const matches = labelled.length > 0 ? labelled : turns.filter(isPrefix);
+  const match = pickOne(matches, { name, kind: "turns", nameOf: ({ number }) => number, listed: 20 });
+  if (match) return match;
+  throw new UserError("not_found", `This session has no turn "${name}".`, hint);
 }
 
 export function nameTurns(numbers: readonly number[]): string {

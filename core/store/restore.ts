@@ -10,7 +10,7 @@ import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, compareSnapshots, isContent } from "../../git/snapshot/compare";
 import { emptySnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
-import { asUserError, UserError } from "../base/errors";
+import { asUserError, UserError, userErrorOrThrow } from "../base/errors";
 import { JOURNALS, Journal } from "./journal";
 import {
   isRestoreOpen,
@@ -113,8 +113,7 @@ export function finishInterruptedRestore(workspace: LockedWorkspace, committed?:
     } else rollBack(repository, plan);
     close(workspace, open.commit, tookEffect ? "done" : "rolledBack");
   } catch (error) {
-    const cause = asUserError(error);
-    if (!cause) throw error;
+    const cause = userErrorOrThrow(error);
     const state = tookEffect ? "could not be finished" : "stopped part way, and could not be rolled back";
     const hint = `${cause.hint} Any mendcode command first ${tookEffect ? "finishes it" : "puts the files back"}.`;
     throw new UserError(cause.code, `The ${plan.reason} ${state}: ${cause.message}`, hint);

@@ -3,6 +3,7 @@ import type { Location } from "../../git/base/location";
 import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { asUserError, UserError } from "../base/errors";
+import { pickOne } from "../base/pick";
 import { titleOf } from "../model/state";
 import { JOURNALS, Journal } from "./journal";
 import { currentSessionId, sessionHome } from "./local";
@@ -50,18 +51,13 @@ export function findSessionId(repository: Repository, name: string | undefined):
   const titled = () =>
     listSessions(repository).sessions.filter(({ state }) => titleOf(state).toLowerCase() === name.toLowerCase());
   const prefixed = name === "" ? [] : ids.filter((id) => id.startsWith(name));
-  const [match, ...others] = new Set([
+  const matches = new Set([
     ...prefixed,
     ...(prefixed.length === 1 && name.length >= 6 ? [] : titled().map(({ id }) => id)),
   ]);
-  if (!match)
-    throw new UserError("not_found", `No session is called "${name}".`, "Run `mendcode sessions` to list them.");
-  if (others.length === 0) return match;
-  throw new UserError(
-    "ambiguous",
-    `"${name}" matches ${others.length + 1} sessions.`,
-    `Pick one of: ${[match, ...others].slice(0, 10).join(", ")}`,
-  );
+  const match = pickOne([...matches], { name, kind: "sessions", nameOf: (id) => id });
+  if (match) return match;
+  throw new UserError("not_found", `No session is called "${name}".`, "Run `mendcode sessions` to list them.");
 }
 
 /** The other worktree in which a session was last recorded, while that still exists. */

@@ -2,7 +2,7 @@ import { damaged } from "../../git/base/errors";
 import { parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import { blobEntry, folderEntry, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
+import { blobEntry, folderEntry, readTree, type TreeEntry, TreeReader, writeTree } from "../../git/objects/tree";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { preview } from "../base/text";
 import type { Attachment } from "../model/attachment";
@@ -75,4 +75,14 @@ export function readTranscript(objects: ObjectStore, turn: TurnRecord): Transcri
 
 export function readPrompt({ repository }: Journal, turn: TurnRecord | undefined): string {
   return turn ? readTranscript(repository.objects, turn).prompt : "";
+}
+
+/** An image or document that a turn holds under this name, in its own commit or a later one. */
+export function readAttachment(objects: ObjectStore, { spans }: TurnRecord, name: string): Buffer | undefined {
+  const trees = new TreeReader(objects);
+  for (const { commit } of spans) {
+    const entry = trees.find(readCommit(objects, commit).tree, `attachments/${name}`);
+    if (entry) return objects.read(entry.id, "blob");
+  }
+  return undefined;
 }

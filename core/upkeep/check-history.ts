@@ -5,7 +5,7 @@ import { readCommit } from "../../git/objects/commit";
 import { loosePath } from "../../git/objects/loose-writer";
 import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
-import { asUserError, nameUpToFive } from "../base/errors";
+import { asUserError, nameUpToFive, userErrorOrThrow } from "../base/errors";
 import { fingerprint } from "../model/fingerprint";
 import { fold, IllegalEvent } from "../model/update";
 import { RunningTurns } from "../record/running-turns";
@@ -152,8 +152,7 @@ export function* checkHistory(workspace: LockedWorkspace): Generator<Problem> {
     try {
       yield* checkSession(workspace, id, connectivity);
     } catch (error) {
-      const known = asUserError(error);
-      if (!known) throw error;
+      const known = userErrorOrThrow(error);
       yield {
         check: known.code === "unsupported" ? "versions" : "journal",
         message: `Session ${id}: ${known.message}`,

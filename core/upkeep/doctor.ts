@@ -8,7 +8,7 @@ import { STALE_LOCK_MS } from "../../git/refs/files";
 import { RepositoryLock } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
 import { requireAdapter } from "../agents/registry";
-import { asUserError } from "../base/errors";
+import { userErrorOrThrow } from "../base/errors";
 import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/faults";
 import { indexFolder } from "../index/database";
 import { damagedIndexFiles } from "../index/upkeep";
@@ -55,8 +55,7 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
   try {
     finishInterruptedRestore(workspace);
   } catch (error) {
-    const known = asUserError(error);
-    if (!known) throw error;
+    const known = userErrorOrThrow(error);
     yield { check: "journal", message: `An interrupted restore cannot be settled: ${known.message}`, hint: known.hint };
   }
   const refs = `${repository.location.commonDir}/${OUR_REFS}`;

@@ -1,7 +1,8 @@
 /** A Markdown summary for a pull request. Recorded text is always code there, so it can neither link nor mention. */
+
 import { isFailure, type TurnResult } from "../../../core/replay/check-turns";
 import { fails, type SessionReport } from "../../../core/replay/verdict";
-import { redactText } from "../../../core/secrets/redact";
+import { withoutSecrets } from "../../../core/secrets/unnumbered";
 import { count } from "../../terminal/text";
 import { inert } from "../../terminal/ui";
 import { type Conclusion, conclusions, resultWords, runTime } from "./checks";
@@ -63,7 +64,7 @@ export function markdownSummary(reports: readonly SessionReport[], subject: Subj
   const sessions = count(reports.length, "session");
   const verdict = failed > 0 ? `${failed} of ${sessions} failed` : reports.length > 0 ? `${sessions} passed` : sessions;
   const facts = Object.entries({ Branch: subject.branch, Check: subject.exec, Onto: subject.onto }).flatMap(
-    ([name, value]) => (value === undefined ? [] : [`${name}: ${code(redactText(value, () => "‹secret›"))}`]),
+    ([name, value]) => (value === undefined ? [] : [`${name}: ${code(withoutSecrets(value))}`]),
   );
   const parts = [`## mendcode replay: ${verdict}`, facts.join(" · "), ...reports.flatMap(section)];
   return `${parts.filter(Boolean).join("\n\n")}\n`;

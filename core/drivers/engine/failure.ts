@@ -2,6 +2,7 @@ import { APICallError } from "@ai-sdk/provider";
 import * as z from "zod/mini";
 import { messageOf } from "../../base/errors";
 import { preview } from "../../base/text";
+import { SECRET_MARKER } from "../../secrets/unnumbered";
 import type { Model } from "./models";
 
 const Reported = z.object({ message: z.string() });
@@ -45,7 +46,7 @@ export function failureOf({ name, apiKey, baseUrl }: Model, error: unknown): Mod
   const said = (!call?.data && status >= 300 && call?.responseBody) || Reported.safeParse(error).data?.message;
   const reason = said ?? messageOf(error);
   // Some servers repeat the key in their refusal.
-  const shown = preview(apiKey ? reason.replaceAll(apiKey, "‹secret›") : reason, 400);
+  const shown = preview(apiKey ? reason.replaceAll(apiKey, SECRET_MARKER) : reason, 400);
   if (status >= 300) {
     const message = `${name} answered ${status}: ${shown}`;
     return new ModelFailure(codeOf(status, reason), message, askedWait(call?.responseHeaders));

@@ -4,8 +4,8 @@ import type { UserMessage } from "../../model/messages";
 import { addUsage, type Item, NO_USAGE, type Outcome } from "../../model/transcript";
 import { storedName } from "../../store/attachments";
 import { requireSession } from "../../store/sessions";
+import { readAttachment } from "../../store/turn-commit";
 import type { DrivenTurn } from "../shared/driver";
-import { storedAttachment } from "./attachments";
 import { pendingCall, runCalls } from "./calls";
 import { ModelFailure } from "./failure";
 import { type Entry, isSummary, note, pastEntries, tokensOf, visibleEntries } from "./history";
@@ -97,7 +97,7 @@ export class TurnLoop {
     const { objects } = this.turn.workspace.repository;
     const reply = await requestReply(this.model, {
       prompt: modelPrompt(this.instructions, entries, {
-        attachment: ({ turn }, name) => (turn ? storedAttachment(objects, turn, name) : this.files.get(name)),
+        attachment: ({ turn }, name) => (turn ? readAttachment(objects, turn, name) : this.files.get(name)),
         metadata: ({ turn, item }) => (turn ? undefined : this.metadata.get(item.itemId)),
       }),
       tools: this.tools.map(({ declaration }) => declaration),

@@ -1,10 +1,12 @@
 /** Which conversations the repository holds already. */
+
 import type { Repository } from "../../../git/repository/repository";
 import type { SourceLog } from "../../agents/shared/logs/importer";
 import { preview } from "../../base/text";
 import { sha256 } from "../../model/fingerprint";
 import type { ImportSource, TurnRecord } from "../../model/state";
 import { redactText } from "../../secrets/redact";
+import { withoutSecrets } from "../../secrets/unnumbered";
 import { allTurns } from "../../store/find-turn";
 import type { Journal } from "../../store/journal";
 import { listSessions } from "../../store/sessions";
@@ -16,7 +18,7 @@ export function storedName(name: string): string {
 }
 
 export function originOf(format: string, { id, directory }: SourceLog): ImportSource {
-  const redacted = directory && redactText(directory, () => "‹secret›");
+  const redacted = directory && withoutSecrets(directory);
   return { format, id: storedName(id), directory: redacted && preview(redacted, 1000) };
 }
 

@@ -1,6 +1,6 @@
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { preview } from "../../base/text";
-import { redactText } from "../../secrets/redact";
+import { withoutSecrets } from "../../secrets/unnumbered";
 import type { Workspace } from "../../store/workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
 import { type Failure, type Survey, survey } from "./survey";
@@ -34,7 +34,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
       source: name,
       agent: origin.format,
       modifiedAt: Math.round(modifiedAt),
-      title: preview(redactText(log.title ?? withinDepth(name, first?.line, firstPrompt), () => "‹secret›")),
+      title: preview(withoutSecrets(log.title ?? withinDepth(name, first?.line, firstPrompt))),
       turns: log.turns.length,
       newTurns:
         recorded || (isDeleted && !plan.withDeleted)

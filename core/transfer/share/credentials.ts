@@ -1,11 +1,12 @@
 import { type Mask, redactSigned, redactText, redactValue } from "../../secrets/redact";
+import { SECRET_MARKER } from "../../secrets/unnumbered";
 
 /** The first credential that a redactor comes upon. */
 function firstFound(redact: (mask: Mask) => unknown): string | undefined {
   let found: string | undefined;
   redact((secret) => {
     found ??= secret;
-    return "‹secret›";
+    return SECRET_MARKER;
   });
   return found;
 }

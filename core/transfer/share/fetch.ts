@@ -3,6 +3,7 @@ import { TreeCheck } from "../../../git/remote/check-objects";
 import type { Remote } from "../../../git/remote/remote";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
+import { pickOne } from "../../base/pick";
 import { titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
 import { noteFetchedTurns } from "../../store/fetched-turns";
@@ -44,11 +45,8 @@ function named(repository: Repository, staging: Staging, offered: readonly strin
       }
     });
   }
-  if (matches.length > 1) {
-    const hint = `Pick one of: ${matches.slice(0, 10).join(", ")}`;
-    throw new UserError("ambiguous", `"${name}" matches ${matches.length} of the remote's sessions.`, hint);
-  }
-  const lines = matches.flatMap((id) => offered.filter(mayBeLineOf(id)));
+  const match = pickOne(matches, { name, kind: "of the remote's sessions", nameOf: (id) => id });
+  const lines = match ? offered.filter(mayBeLineOf(match)) : [];
   if (lines.length > 0) return lines;
   throw new UserError("not_found", `The remote has no session called "${name}".`, "Name none to fetch them all.");
 }

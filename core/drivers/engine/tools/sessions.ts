@@ -1,6 +1,7 @@
 /** Acting on another session. It has to be open to this one, and the user is asked each time. */
+
 import * as z from "zod/mini";
-import { asUserError } from "../../../base/errors";
+import { userErrorOrThrow } from "../../../base/errors";
 import { merge } from "../../../forks/merge";
 import { findParties } from "../../../forks/merge-parties";
 import type { TurnSummary } from "../../../query/turn-summary";
@@ -118,8 +119,7 @@ async function mergeNow({ workspace, session }: DrivenTurn, fork: string): Promi
       ? `Merged ${fork} as turn ${turn}. \`mendcode undo\` takes that back.`
       : `Merged the conversation of ${fork}.`;
   } catch (error) {
-    const known = asUserError(error);
-    if (!known) throw error;
+    const known = userErrorOrThrow(error);
     return `${fork} was not merged. ${known.message} \`mendcode merge ${fork} --into ${session}\` tries again.`;
   }
 }
