@@ -118,7 +118,7 @@ export async function removeForkWorktree(
     // Otherwise these sessions would seem to live in the next worktree that is made in that place.
     const { worktreeKey } = repository;
     const homeless = sessionIds(repository).filter((id) => sessionHome.read(repository, id)?.worktree === worktreeKey);
-    writer.lock.removeRefs([worktreeState.ref(worktreeKey), ...homeless.map((id) => sessionHome.ref(id))]);
+    repository.removeRefs(writer.lock, [worktreeState.ref(worktreeKey), ...homeless.map((id) => sessionHome.ref(id))]);
     return { session, directory: location.root };
   });
 }

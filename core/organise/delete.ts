@@ -36,7 +36,7 @@ export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonl
     removeIfPresent(`${recapsFolder(repository)}/${id}`);
     rmSync(unsentFolder(repository, id), { recursive: true, force: true });
   }
-  lock.removeRefs([
+  repository.removeRefs(lock, [
     ...localRefsOf(repository, new Set(ids)),
     ...ids.map((id) => SESSIONS + id),
     ...ids.map((id) => JOURNALS + id),

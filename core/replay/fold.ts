@@ -1,13 +1,15 @@
 /** Rebuilds a session from its recording alone, and says how far the result can be trusted. */
+
 import { UserError } from "../base/errors";
 import type { Event } from "../model/events";
 import { fingerprint, sha256, transcriptHash } from "../model/fingerprint";
 import { type RecordingHeader, spansOf } from "../model/recording-format";
-import type { Session, SessionState, TurnRecord } from "../model/state";
+import type { SessionState, TurnRecord } from "../model/state";
 import type { Transcript } from "../model/transcript";
-import { IllegalEvent, update } from "../model/update";
+import { IllegalEvent } from "../model/update";
 import { wholeTranscript } from "../model/whole-transcript";
 import type { Recording } from "./recording";
+import { type State, update } from "./released-reducer";
 
 /** `position` counts events from 1, and `line` the lines of the recording. */
 export interface SkippedEvent {
@@ -91,7 +93,7 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
   const turn = (number: number) => records.get(number);
   const skipped: SkippedEvent[] = [];
   const damage: Damage[] = [];
-  let session: Session | undefined;
+  let before: State | undefined;
   let applied = 0;
   let followers = 0;
   for (const { event, ...place } of entries) {
@@ -100,9 +102,9 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
       continue;
     }
     try {
-      const { state, turns } = reducer(session, event);
+      const { head, turns } = reducer(before, event);
       for (const record of turns) records.set(record.number, record);
-      session = { state, turn };
+      before = { head, turn };
       applied++;
     } catch (error) {
       if (!(error instanceof IllegalEvent)) throw error;
@@ -115,7 +117,7 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
   if (damage[0] && followers > 0) damage[0].problem += `; nor can ${followers} of the later ones`;
   const turns = [...records.values()].sort((a, b) => a.number - b.number);
   // All of the state, where a fingerprint leaves fields out, and at once, before another fold can alter what it shares.
-  return { state: session?.state, turns, applied, skipped, damage, hash: sha256([session?.state, turns]) };
+  return { head: before?.head, turns, applied, skipped, damage, hash: sha256([before?.head, turns]) };
 }
 
 /**
@@ -125,7 +127,7 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
 export function foldRecording(recording: Recording, reducer: typeof update = update): Replay {
   const { entries, conversations, ...read } = readFirstSession(recording);
   const { hash, ...folded } = foldOnce(entries, reducer);
-  const { state } = folded;
+  const state = folded.head;
   const print = state && fingerprint(state);
   const withTranscript = (turn: TurnRecord): ReplayedTurn =>
     turn.spans.every(({ commit }) => conversations.has(commit))

@@ -22,7 +22,7 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
     if (object) repository.objects.write(object.type, object.content);
   }
   for (const [name, id] of old.refs.list("refs/mendcode/")) {
-    if (id) lock.moveRef(name, id, repository.refs.read(name));
+    if (id) repository.moveRef(lock, name, id, repository.refs.read(name));
   }
   for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });

@@ -116,8 +116,8 @@ export class Journal implements Session {
     if (hasNews) this.numbers?.save();
     try {
       repository.refs.batch(() => {
-        if (hasNews) lock.moveRef(JOURNALS + this.id, latest.commit, stored);
-        if (tip && shown !== tip) lock.moveRef(SESSIONS + this.id, tip, shown);
+        if (hasNews) repository.moveRef(lock, JOURNALS + this.id, latest.commit, stored);
+        if (tip && shown !== tip) repository.moveRef(lock, SESSIONS + this.id, tip, shown);
       });
     } catch (error) {
       // Once the events have taken effect, a report of failure would have the user repeat them.

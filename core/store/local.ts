@@ -45,11 +45,11 @@ export class LocalState<T> {
     const { objects, refs } = repository;
     const message = `mendcode: local state\n\n${JSON.stringify(value)}`;
     const id = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
-    lock.moveRef(this.ref(key), id, refs.read(this.ref(key)));
+    repository.moveRef(lock, this.ref(key), id, refs.read(this.ref(key)));
   }
 
-  remove({ lock }: LockedWorkspace, key: string): void {
-    lock.removeRefs([this.ref(key)]);
+  remove({ repository, lock }: LockedWorkspace, key: string): void {
+    repository.removeRefs(lock, [this.ref(key)]);
   }
 }
 

@@ -69,7 +69,7 @@ export function restoreFiles(
   const plan = { format: FORMAT, at: host.now(), ...place, commitPoint, keepsFolder, ...restore };
   const previous = refs.read(RESTORES);
   const intent = writePlanCommit(objects, previous && objects.find(previous) && previous, plan);
-  workspace.lock.moveRef(RESTORES, intent, previous);
+  repository.moveRef(workspace.lock, RESTORES, intent, previous);
   try {
     if (checkout) {
       addEmptyWorktree(repository, checkout);
@@ -92,7 +92,7 @@ export function restoreFiles(
 }
 
 function close({ repository, host, lock }: LockedWorkspace, intent: string, end: RestoreEnd): void {
-  lock.moveRef(RESTORES, writeClosingCommit(repository.objects, intent, host.now(), end), intent);
+  repository.moveRef(lock, RESTORES, writeClosingCommit(repository.objects, intent, host.now(), end), intent);
 }
 
 function hasTakenEffect({ refs }: Repository, { commitPoint }: RestorePlan): boolean {

@@ -47,7 +47,7 @@ export function writeTombstones({ repository, host, lock }: LockedWorkspace, ids
     const keys = [...(bound.get(id) ?? []).map(({ key }) => key), ...(origin ? [conversationKey(origin)] : [])];
     const message = `mendcode: deleted session\n\n${keys.join("\n")}`.trimEnd();
     const tombstone = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
-    lock.replaceRef(TOMBSTONES + id, tombstone);
+    repository.replaceRef(lock, TOMBSTONES + id, tombstone);
   }
 }
 

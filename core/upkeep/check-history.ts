@@ -69,7 +69,7 @@ function* checkSession(workspace: LockedWorkspace, id: string, connectivity: Con
   if (!journal?.stored) {
     const fix = () => {
       const tip = findJournalTip(repository, id);
-      if (tip) workspace.lock.replaceRef(JOURNALS + id, tip);
+      if (tip) repository.replaceRef(workspace.lock, JOURNALS + id, tip);
     };
     const hint = `If it cannot be found again, \`git log ${SESSIONS}${id}\` may still show the turns.`;
     yield { check: "refs", message: `The journal of session ${id} is missing or cannot be read.`, hint, fix };
@@ -117,7 +117,7 @@ function* checkLocalState({ repository, lock }: LockedWorkspace, connectivity: C
   const { objects, refs } = repository;
   for (const [name, id] of refs.list(LOCAL)) {
     if (id && unlessDamaged(() => readCommit(objects, id))) continue;
-    const fix = () => lock.replaceRef(name, name === RESTORES ? findRestoreLog(objects) : undefined);
+    const fix = () => repository.replaceRef(lock, name, name === RESTORES ? findRestoreLog(objects) : undefined);
     yield { check: "refs", message: `${name} names no commit.`, fix };
   }
   const tip = refs.read(RESTORES);
@@ -135,7 +135,7 @@ function* checkLocalState({ repository, lock }: LockedWorkspace, connectivity: C
         kept.push({ plan: { ...plan, writes }, end });
       }
     });
-    lock.replaceRef(RESTORES, writeRestoreLog(objects, kept));
+    repository.replaceRef(lock, RESTORES, writeRestoreLog(objects, kept));
   };
   yield {
     check: "objects",

@@ -64,7 +64,8 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
       writer,
       sessions.map(({ id }) => id),
     );
-    if (kept.length < restores.length) writer.lock.replaceRef(RESTORES, writeRestoreLog(repository.objects, kept));
+    if (kept.length < restores.length)
+      repository.replaceRef(writer.lock, RESTORES, writeRestoreLog(repository.objects, kept));
     forgetScans(repository);
     finishDeletion(repository);
     return { sessions, copies: restores.length - kept.length };

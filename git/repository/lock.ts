@@ -33,34 +33,17 @@ export function lockJob(repository: Repository, job: "pack" | "import" | "share"
   return lockFile(repository, `${job}-lock`);
 }
 
-/** The lock that every writer of a repository holds, in whichever worktree. Refs are changed through it. */
+/** The lock that every writer of a repository holds, in whichever worktree. No ref moves without one. */
 export class RepositoryLock implements Disposable {
   private file: Disposable | undefined;
 
   /** Waits until the lock is free, and takes it. */
-  constructor(private readonly repository: Repository) {
+  constructor(repository: Repository) {
     this.file = lockFile(repository, "lock");
   }
 
-  /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */
-  moveRef(name: string, id: string, expected: string | undefined): void {
-    this.refs.update({ name, id, expected });
-  }
-
-  /** Sets a ref whatever it holds. With no id, removes it. */
-  replaceRef(name: string, id: string | undefined): void {
-    const old = this.refs.read(name);
-    if (!id) this.removeRefs([name]);
-    else if (id !== old) this.moveRef(name, id, old);
-  }
-
-  removeRefs(names: readonly string[]): void {
-    this.refs.remove(names);
-  }
-
-  private get refs(): Repository["refs"] {
+  assertHeld(): void {
     if (!this.file) throw new Error("the repository's lock was used after its release");
-    return this.repository.refs;
   }
 
   [Symbol.dispose](): void {

@@ -8,6 +8,7 @@ import { BatchedRefs } from "../refs/batch";
 import { FileRefs } from "../refs/files";
 import { SystemRefs } from "../refs/system";
 import { GitConfig } from "./config";
+import type { RepositoryLock } from "./lock";
 import { shareNewFiles } from "./shared-permissions";
 
 /** Extensions that change nothing we read or write, or that we handle. Git forbids touching any other repository. */
@@ -74,5 +75,23 @@ export class Repository {
   refresh(): void {
     this.config = new GitConfig(this.location.gitDir, this.location.commonDir, this.env);
     this.objects.rescan();
+  }
+
+  /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */
+  moveRef(lock: RepositoryLock, name: string, id: string, expected: string | undefined): void {
+    lock.assertHeld();
+    this.refs.update({ name, id, expected });
+  }
+
+  /** Sets a ref whatever it holds. With no id, removes it. */
+  replaceRef(lock: RepositoryLock, name: string, id: string | undefined): void {
+    const old = this.refs.read(name);
+    if (!id) this.removeRefs(lock, [name]);
+    else if (id !== old) this.moveRef(lock, name, id, old);
+  }
+
+  removeRefs(lock: RepositoryLock, names: readonly string[]): void {
+    lock.assertHeld();
+    this.refs.remove(names);
   }
 }

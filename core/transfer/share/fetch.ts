@@ -93,7 +93,7 @@ function accept(workspace: Workspace, line: Line, { tips: known, hasDeleted }: S
     if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, line, before));
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
-    if (journal && refs.read(tombstoneOf(id))) writer.lock.removeRefs([tombstoneOf(id)]);
+    if (journal && refs.read(tombstoneOf(id))) repository.removeRefs(writer.lock, [tombstoneOf(id)]);
     const { state } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
     return {
       outcome: { id, remoteId: line.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },

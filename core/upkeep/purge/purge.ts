@@ -180,7 +180,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     clearCaches(workspace, scrubber);
     for (const journal of all) (rewritten.get(journal) ?? journal).commit(writer);
     for (const { apply } of unsent) apply();
-    if (restores.tip) writer.lock.replaceRef(RESTORES, restores.tip);
+    if (restores.tip) repository.replaceRef(writer.lock, RESTORES, restores.tip);
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
     report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository)));

@@ -31,8 +31,8 @@ test("every type of event has a sample, and comes back from a recording as it we
 });
 
 test("a recording folds to the live state, with each turn's conversation", () => {
-  const { head: state, turns, ...replay } = folded(lines);
-  expect(state).toEqual(journal.state);
+  const { head, turns, ...replay } = folded(lines);
+  expect(head).toEqual(journal.state);
   const live = [1, 2, 3].flatMap((number) => journal.turn(number) ?? []);
   expect(turns).toEqual(live.map((turn) => ({ ...turn, transcript: readTranscript(objects, turn) })));
   expect(replay).toMatchObject({ applied: samples.length, damage: [], deterministic: true, liveMatch: "yes" });
