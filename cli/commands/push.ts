@@ -2,7 +2,7 @@ import { UserError } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import { findSessionId, sessionIds } from "../../core/store/sessions";
 import { nothingRecorded } from "../../core/store/workspace";
-import { type Parcel, planPush, sendPush } from "../../core/transfer/share/push";
+import { type PushPlan, planPush, sendPush } from "../../core/transfer/share/push";
 import { openRemote } from "../../core/transfer/share/staging";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError } from "../framework/command";
@@ -12,7 +12,7 @@ import { freeingDownloads } from "../shared/discarding";
 import { count } from "../terminal/text";
 import { inert } from "../terminal/ui";
 
-function isLeaving({ files, error }: Parcel): boolean {
+function isLeaving({ files, error }: PushPlan): boolean {
   return files !== undefined && !error;
 }
 

@@ -1,5 +1,5 @@
 import type { ShareResult } from "../../core/transfer/share/outcome";
-import type { Parcel } from "../../core/transfer/share/push";
+import type { PushPlan } from "../../core/transfer/share/push";
 import type { Finding } from "../../core/transfer/share/scan";
 import { quotePath } from "../../git/base/quote-path";
 import type { Direction } from "../../git/remote/address";
@@ -45,7 +45,7 @@ function showFindings(findings: readonly Finding[]): string[] {
 }
 
 /** A row for each session, with what there is to say about it below. */
-export function showSessions({ colors }: Ui, parcels: readonly Parcel[], direction: Direction): string[] {
+export function showSessions({ colors }: Ui, parcels: readonly PushPlan[], direction: Direction): string[] {
   const rows = table(
     parcels.map((parcel) => {
       const { id, title, files, bytes = 0 } = parcel;

@@ -1,6 +1,7 @@
 import { UserError } from "./errors";
 
 export const PREVIEW_LENGTH = 120;
+const CLIP_GAP = " […] ";
 
 /** The start of a text on one line, without control characters, never cut inside a character. */
 export function preview(text: string, length = PREVIEW_LENGTH): string {
@@ -16,7 +17,7 @@ export function preview(text: string, length = PREVIEW_LENGTH): string {
     .toWellFormed();
 }
 
-/** Keeps the start and the end of a text that is over `limit` bytes. */
+/** Keeps the start and the end of a text that is over `limit` bytes, and says how much is gone. For stored text. */
 export function shorten(text: string, limit: number): string {
   if (text.length * 3 <= limit || Buffer.byteLength(text) <= limit) return text;
   const bytes = Buffer.from(text);
@@ -24,6 +25,16 @@ export function shorten(text: string, limit: number): string {
   const start = bytes.toString("utf8", 0, half).replace(/\ufffd+$/, "");
   const end = bytes.toString("utf8", bytes.length - half).replace(/^\ufffd+/, "");
   return `${start}\n… ${bytes.length - 2 * half} bytes left out …\n${end}`;
+}
+
+/** Keeps the start and the end of a text that is over `limit` characters. For text that a model is to read. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const room = Math.max(0, limit - CLIP_GAP.length);
+  const start = Math.ceil(room * 0.6);
+  return (text.slice(0, start) + CLIP_GAP + text.slice(text.length - (room - start)))
+    .slice(0, Math.max(0, limit))
+    .toWellFormed();
 }
 
 export function isText(content: Buffer): boolean {

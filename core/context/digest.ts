@@ -1,7 +1,8 @@
 import { quotePath } from "../../git/base/quote-path";
+import { clip } from "../base/text";
 import { changedPaths } from "../changes/diff";
 import type { Config } from "../config/schema";
-import { CHARACTERS_PER_TOKEN, clip, type Digest, renderDigests } from "../model/digest";
+import { CHARACTERS_PER_TOKEN, type Digest, renderDigests } from "../model/digest";
 import { type TurnRecord, titleOf } from "../model/state";
 import type { Item } from "../model/transcript";
 import type { Journal } from "../store/journal";

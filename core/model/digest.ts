@@ -1,5 +1,7 @@
 /** A digest tells a model of turns that it did not see. It is gathered once, and fitted when it is sent. */
+
 import * as is from "../../git/base/schema";
+import { clip } from "../base/text";
 
 export const CHARACTERS_PER_TOKEN = 4;
 const MAX_WAITING = 4;
@@ -26,18 +28,6 @@ export function withWaiting(
 ): Digest[] | undefined {
   const all = [...(waiting ?? []), ...added].slice(-MAX_WAITING);
   return all.length > 0 ? all : undefined;
-}
-
-const GAP = " […] ";
-
-/** At most `limit` characters: the start and the end. */
-export function clip(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  const room = Math.max(0, limit - GAP.length);
-  const start = Math.ceil(room * 0.6);
-  return (text.slice(0, start) + GAP + text.slice(text.length - (room - start)))
-    .slice(0, Math.max(0, limit))
-    .toWellFormed();
 }
 
 /** Every line of recorded text starts with `>`, and our own tags never do, so none of it can pass for the end. */

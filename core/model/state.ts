@@ -6,7 +6,7 @@
 import * as is from "../../git/base/schema";
 import { Digest } from "./digest";
 import { ORGANISATION } from "./organisation";
-import { Outcome, Usage } from "./transcript";
+import { Outcome, overlayItems, type Transcript, Usage } from "./transcript";
 
 export const ProjectHead = is.object({ commit: is.optional(is.string()), branch: is.optional(is.string()) });
 export type ProjectHead = is.Infer<typeof ProjectHead>;
@@ -215,6 +215,21 @@ export function lastCommitOf({ spans }: TurnRecord): string {
 export function currentSpans({ spans }: TurnRecord): [Span, ...Span[]] {
   const from = spans.findLastIndex(({ revisedAt }) => revisedAt !== undefined);
   return [spans[from] ?? spans[0], ...spans.slice(Math.max(from, 0) + 1)];
+}
+
+/** A turn's transcript as last revised, with its supplements laid over it. `read` gives the transcript in a commit. */
+export function wholeTranscript(turn: TurnRecord, read: (commit: string) => Transcript): Transcript {
+  const { usage, model, outcome } = turn;
+  const [first, ...supplements] = currentSpans(turn);
+  const whole = { ...read(first.commit), usage, model };
+  for (const { commit } of supplements) {
+    const late = read(commit);
+    whole.items = overlayItems(whole.items, late.items);
+    whole.paths = whole.paths.concat(late.paths);
+    // A turn that was imported while it ran gets its ending late.
+    if (whole.outcome !== outcome && late.outcome === outcome) Object.assign(whole, { outcome, error: late.error });
+  }
+  return whole;
 }
 
 /** When each revision of these turns was made. */

@@ -5,9 +5,9 @@ import type { Event } from "../model/events";
 import { fingerprint, sha256, transcriptHash } from "../model/fingerprint";
 import { type RecordingHeader, spansOf } from "../model/recording-format";
 import type { SessionState, TurnRecord } from "../model/state";
+import { wholeTranscript } from "../model/state";
 import type { Transcript } from "../model/transcript";
 import { IllegalEvent } from "../model/update";
-import { wholeTranscript } from "../model/whole-transcript";
 import type { Recording } from "./recording";
 import { type State, update } from "./released-reducer";
 

@@ -6,9 +6,8 @@ import { blobEntry, folderEntry, readTree, type TreeEntry, TreeReader, writeTree
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { preview } from "../base/text";
 import type { Attachment } from "../model/attachment";
-import { currentSpans, type TurnRecord } from "../model/state";
+import { currentSpans, type TurnRecord, wholeTranscript } from "../model/state";
 import { Transcript } from "../model/transcript";
-import { wholeTranscript } from "../model/whole-transcript";
 import type { Journal } from "./journal";
 
 export interface SessionCommit {

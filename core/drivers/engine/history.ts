@@ -3,9 +3,10 @@
  * fork and revisions need no help from here.
  */
 
+import { clip } from "../../base/text";
 import type { Config } from "../../config/schema";
 import { digestOf, digestsText } from "../../context/digest";
-import { CHARACTERS_PER_TOKEN, clip, quoted } from "../../model/digest";
+import { CHARACTERS_PER_TOKEN, quoted } from "../../model/digest";
 import { sha256 } from "../../model/fingerprint";
 import { liveTurns, type TurnRecord } from "../../model/state";
 import type { Item } from "../../model/transcript";

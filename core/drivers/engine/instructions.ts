@@ -1,5 +1,5 @@
 import { lstatIfPresent, readIfReadable } from "../../../git/base/disk";
-import { clip } from "../../model/digest";
+import { clip } from "../../base/text";
 
 const PROJECT_NOTES_LENGTH = 16_000;
 

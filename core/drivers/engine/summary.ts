@@ -1,4 +1,5 @@
-import { CHARACTERS_PER_TOKEN, clip, quoted } from "../../model/digest";
+import { clip } from "../../base/text";
+import { CHARACTERS_PER_TOKEN, quoted } from "../../model/digest";
 import { addUsage, type Item, NO_USAGE, type Usage } from "../../model/transcript";
 import type { Workspace } from "../../store/workspace";
 import { type Entry, SUMMARY, summaryIdOf, toolRecord, visibleEntries } from "./history";

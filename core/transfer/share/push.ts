@@ -13,7 +13,7 @@ import { deliver, untilIdle } from "./deliver";
 import { BRANCHES, copiesAt, objectsAt, treesOf } from "./holdings";
 import { type Line, readLine } from "./line";
 import { orRefused, type ShareResult } from "./outcome";
-import { type Cargo, type Finding, Scanner } from "./scan";
+import { type Finding, Scanner, type ScanResult } from "./scan";
 import { journalsIn, Staging } from "./staging";
 
 export interface PushOptions {
@@ -27,7 +27,7 @@ export interface PushOptions {
 }
 
 /** A session's part of a push that has not been made yet. */
-export interface Parcel extends ShareResult, Partial<Cargo> {
+export interface PushPlan extends ShareResult, Partial<ScanResult> {
   updates?: RefUpdate[];
 }
 
@@ -65,7 +65,7 @@ function updatesFor({ id, tip, state }: Journal, refs: ReadonlyMap<string, strin
 }
 
 /** Works out and scans what each session would send. The remote is only read. */
-export function planPush(workspace: Workspace, remote: Remote, options: PushOptions): Parcel[] {
+export function planPush(workspace: Workspace, remote: Remote, options: PushOptions): PushPlan[] {
   const { repository } = workspace;
   const refs = remote.list([`${JOURNALS}*`, `${SESSIONS}*`, `${BRANCHES}*`]);
   using staging = new Staging(repository, remote);
@@ -78,7 +78,7 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
   const sending = new Map<string, string>();
   let scanner: Scanner | undefined;
 
-  const plan = ({ own, running }: Shareable): Parcel => {
+  const plan = ({ own, running }: Shareable): PushPlan => {
     const { id } = own;
     const { state } = new Journal(repository, id, own.commits.at(-1));
     const tips = new Map([...copiesOf(id), ...sending]);
@@ -104,7 +104,7 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
 }
 
 /** Each ref moves only if the remote still holds what the plan saw, so a push never overwrites another. */
-export function sendPush(remote: Remote, parcels: readonly Parcel[]): Parcel[] {
+export function sendPush(remote: Remote, parcels: readonly PushPlan[]): PushPlan[] {
   const updates = new Map(parcels.flatMap(({ updates = [] }) => updates).map((update) => [update.ref, update]));
   const refused = remote.push([...updates.values()]);
   return parcels.map((parcel) => {

@@ -18,7 +18,7 @@ export interface Finding {
   where: string;
 }
 
-export interface Cargo {
+export interface ScanResult {
   /** The paths of which some version would leave. */
   files: string[];
   /** Of those versions and the conversation, before compression. */
@@ -54,7 +54,7 @@ export class Scanner {
   }
 
   /** `projectTrees` are the project's own commits on which the session's turns ran. */
-  scan(tip: string, projectTrees: readonly string[]): Cargo {
+  scan(tip: string, projectTrees: readonly string[]): ScanResult {
     const { objects } = this.repository;
     const findings = new Map<string, Finding>();
     const plain = new Map<string, string>();

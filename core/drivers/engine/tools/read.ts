@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import * as z from "zod/mini";
 import { lstatIfPresent } from "../../../../git/base/disk";
-import { clip } from "../../../model/digest";
+import { clip } from "../../../base/text";
 import { pathInWorktree, readText } from "./files";
 import { defineTool, ToolError } from "./tool";
 

@@ -5,7 +5,7 @@ import { baseName, isWithin } from "../../../../git/base/paths";
 import { findGit, runGit } from "../../../../git/base/system-git";
 import type { Repository } from "../../../../git/repository/repository";
 import { messageOf } from "../../../base/errors";
-import { clip } from "../../../model/digest";
+import { clip } from "../../../base/text";
 import type { DrivenTurn } from "../../shared/driver";
 import { timerMs } from "../stream";
 import { pathInWorktree, readText } from "./files";
