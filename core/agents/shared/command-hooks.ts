@@ -1,11 +1,19 @@
 /** Hooks in the settings syntax that Claude Code, Codex and Gemini CLI share. */
+
 import { basename } from "node:path";
 import * as z from "zod/mini";
+import { shellWord } from "../../base/shell-words";
 import type { SetupResult } from "./adapter";
 import type { SettingsFile } from "./settings-file";
 
 const Group = z.looseObject({ hooks: z.optional(z.array(z.looseObject({ command: z.optional(z.unknown()) }))) });
 const Settings = z.looseObject({ hooks: z.optional(z.record(z.string(), z.unknown())) });
+
+/**
+ * Stricter than a shell needs: a path with `@` is quoted. Codex approves a hook by a hash of its command, so quoting
+ * one path differently would turn its hooks off until the user approved them again.
+ */
+const UNQUOTED_PROGRAM = /^[\w/.+-]+$/;
 
 export interface HookSpec {
   matcher?: string;
@@ -99,7 +107,7 @@ export class CommandHooks {
   }
 
   private groupFor({ matcher, timeout, flag, extra }: HookSpec, program: string) {
-    const quoted = /^[\w/.+-]+$/.test(program) ? program : `'${program.replaceAll("'", "'\\''")}'`;
+    const quoted = shellWord(program, UNQUOTED_PROGRAM);
     // Without the test, a binary that is gone would exit 127, which Gemini CLI takes for a denial of every prompt.
     const command = `test -x ${quoted} || exit 0; exec ${quoted} hook ${this.agent}${flag ? ` ${flag}` : ""}`;
     const hooks = [{ type: "command", command, timeout, ...extra }];
