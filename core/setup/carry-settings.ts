@@ -2,28 +2,17 @@ import { constants, copyFileSync, mkdirSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
-import { isWithin } from "../../git/base/paths";
+import { compareText, isWithin } from "../../git/base/paths";
+import { ADAPTERS } from "../agents/registry";
 import { UserError } from "../base/errors";
 import { PROJECT_CONFIG } from "../config/load";
 
-/** Where a project limits what agents may do. */
-const SETTINGS = [
-  PROJECT_CONFIG,
-  ".claude/settings.json",
-  ".claude/hooks/**",
-  ".codex/config.toml",
-  ".codex/rules/*",
-  ".gemini/settings.json",
-  ".gemini/policies/*",
-  ".geminiignore",
-  "opencode.json*",
-  ".opencode/opencode.json*",
-  ".opencode/plugin*/*",
-  ".pi/settings.json",
-  ".pi/extensions/*",
-];
-/** The main checkout's apply in its linked worktrees as they are. */
-const LINKED_ONLY = [".claude/settings.local.json"];
+/** Globs of the files in which a project limits what agents may do. */
+function rulePatterns(isMainWorktree: boolean): string[] {
+  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles).sort((a, b) => compareText(a.folder, b.folder));
+  const inherited = isMainWorktree ? [] : agents.flatMap(({ inheritedRules = [] }) => inheritedRules);
+  return [PROJECT_CONFIG, ...agents.flatMap(({ rules }) => rules), ...inherited];
+}
 
 /**
  * Copies the settings that git ignores, and that no snapshot therefore holds. Without its deny rules, an agent could
@@ -31,7 +20,7 @@ const LINKED_ONLY = [".claude/settings.local.json"];
  */
 export function carrySettings({ root: from, gitDir, commonDir }: Location, to: string): void {
   const isMain = gitDir === commonDir && basename(commonDir) === ".git";
-  for (const pattern of isMain ? SETTINGS : [...SETTINGS, ...LINKED_ONLY]) {
+  for (const pattern of rulePatterns(isMain)) {
     for (const path of new Bun.Glob(pattern).scanSync({
       cwd: from,
       dot: true,

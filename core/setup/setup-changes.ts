@@ -1,12 +1,13 @@
 /** Tells what setting agents up has left in a worktree from the work that was done there. */
+
 import { parse } from "jsonc-parser";
+import { isWithin } from "../../git/base/paths";
 import type { ObjectStore } from "../../git/objects/store";
 import { type Change, isContent, touchesContent } from "../../git/snapshot/compare";
 import type { SnapshotEntry } from "../../git/snapshot/view";
+import { ADAPTERS } from "../agents/registry";
 import { isOurServer } from "../agents/shared/mcp-entry";
 
-const AGENTS_FOLDER = /^\.(?:claude|codex|gemini|opencode|pi)(?:\/|$)/;
-const SETTINGS = /^(?:\.(?:claude|codex|gemini|opencode)\/[^/]+|\.mcp|opencode)\.(?:jsonc?|toml)$/;
 const OUR_HOOK = /^test -x .* \|\| exit 0; exec .* hook \w+/;
 
 /** Undefined for what holds nothing else. */
@@ -36,8 +37,10 @@ function settingsIn(objects: ObjectStore, path: string, entry: SnapshotEntry | u
 /** A folder that only holds files which git is told to exclude, or settings that differ by our entries alone. */
 export function isSetupChange(objects: ObjectStore, change: Change): boolean {
   const { path, from, to } = change;
-  if (!touchesContent(change)) return AGENTS_FOLDER.test(path);
-  if (!SETTINGS.test(path)) return false;
-  const [before, after] = [from, to].map((entry) => settingsIn(objects, path, entry));
+  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles);
+  if (!touchesContent(change)) return agents.some(({ folder }) => isWithin(path, folder));
+  if (!agents.some(({ sharedSettings }) => sharedSettings?.test(path))) return false;
+  const before = settingsIn(objects, path, from);
+  const after = settingsIn(objects, path, to);
   return !Bun.deepEquals(before, after) && Bun.deepEquals(withoutOurs(before), withoutOurs(after));
 }

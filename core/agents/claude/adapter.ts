@@ -15,6 +15,13 @@ export const claude: AgentAdapter = {
   formatReply,
   // Anything longer is put in a file, and the model gets only its start.
   contextLimit: 10_000,
+  projectFiles: {
+    folder: ".claude",
+    sharedSettings: /^(?:\.claude\/[^/]+|\.mcp)\.(?:jsonc?|toml)$/,
+    rules: [".claude/settings.json", ".claude/hooks/**"],
+    inheritedRules: [".claude/settings.local.json"],
+  },
+  importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
   rowOpener: async () => (await import("./parts")).openRows,

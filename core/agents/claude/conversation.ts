@@ -1,6 +1,8 @@
 import * as is from "../../../git/base/schema";
 import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
+import { attachmentOf, attachmentsField, type DetachedFile } from "../shared/attachments";
+import { ItemBuilder } from "../shared/item-builder";
 import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
 import { subAgentOfCall, subAgentOfNotice, subAgentOfResult } from "./sub-agents";
@@ -10,7 +12,7 @@ const SYNTHETIC_MODEL = "<synthetic>";
 /** Turns the rows of one stretch of a log into items, usage and the rows that a resume needs. */
 export class ConversationBuilder {
   private readonly conversation = conversationOf();
-  private readonly calls = new Map<string, Item>();
+  private readonly items = new ItemBuilder(this.conversation.items);
   /** A reply spans several rows, each repeating its usage. */
   private readonly usages = new Map<string, NonNullable<NonNullable<Row["message"]>["usage"]>>();
 
@@ -28,17 +30,17 @@ export class ConversationBuilder {
         this.conversation.outcome ??= "completed";
       return;
     }
-    const attachments: NonNullable<Item["attachments"]> = [];
+    const files: DetachedFile[] = [];
     const content = row.message?.content;
     const message = row.message && {
       ...row.message,
-      content: Array.isArray(content) ? content.map((block) => this.detach(block, attachments)) : content,
+      content: Array.isArray(content) ? content.map((block) => this.detach(block, files)) : content,
     };
     // The details of a result repeat whole files, and a resume does without them.
     this.conversation.native.push({ ...row, message, toolUseResult: undefined });
-    if (isCompaction(row)) this.push(row.uuid, "notice", "Conversation compacted", { source: "compaction" });
+    if (isCompaction(row)) this.items.addCompaction(row.uuid);
     else if (row.type === "assistant") this.addReply(row);
-    else this.addUserRow(row, attachments.length > 0 ? { attachments } : {});
+    else this.addUserRow(row, attachmentsField(files));
   }
 
   finish(counted: string | undefined): Conversation {
@@ -54,17 +56,14 @@ export class ConversationBuilder {
     return this.conversation;
   }
 
-  private push(itemId: string, kind: string, text: string, more: Partial<Item> = {}): Item {
-    const subAgent = kind === "notice" ? subAgentOfNotice(text) : undefined;
-    const item = { itemId, kind, text, status: "completed", subAgent, ...more };
-    this.conversation.items.push(item);
-    return item;
+  private addNotice(itemId: string, text: string, more?: Partial<Item>): void {
+    this.items.add(itemId, "notice", text, { subAgent: subAgentOfNotice(text), ...more });
   }
 
   private addReply({ uuid, message, isApiErrorMessage }: Row): void {
     if (isApiErrorMessage) {
       const text = textOf(message?.content);
-      this.push(uuid, "notice", text, { status: "failed" });
+      this.addNotice(uuid, text, { status: "failed" });
       Object.assign(this.conversation, { outcome: "failed", error: { code: "api_error", message: text } });
     }
     if (!message || message.model === SYNTHETIC_MODEL) return;
@@ -73,58 +72,57 @@ export class ConversationBuilder {
     if (message.usage) this.usages.set(this.lastMessage, message.usage);
     for (const [position, block] of blocksOf(message.content).entries()) {
       const id = position === 0 ? uuid : `${uuid}:${position}`;
-      if (block.type === "text" && block.text) this.push(id, "agent_message", block.text);
-      if (block.type === "thinking" && block.thinking) this.push(id, "reasoning", block.thinking);
+      if (block.type === "text" && block.text) this.items.add(id, "agent_message", block.text);
+      if (block.type === "thinking" && block.thinking) this.items.add(id, "reasoning", block.thinking);
       if (block.type !== "tool_use") continue;
       const tool = { name: block.name ?? "", input: block.input };
       const call = block.id ?? id;
       const subAgent = subAgentOfCall(call, tool.name, tool.input);
-      this.calls.set(call, this.push(call, "tool", "", { status: "interrupted", tool, subAgent }));
+      this.items.addCall(call, { subAgent, tool });
     }
   }
 
   /** What the user typed, or a background task reported, while the turn was running. */
   private addQueued(row: Row): void {
-    const attachments: NonNullable<Item["attachments"]> = [];
+    const files: DetachedFile[] = [];
     const content = row.attachment?.prompt;
-    const prompt = Array.isArray(content) ? blocksOf(content).map((block) => this.detach(block, attachments)) : content;
+    const prompt = Array.isArray(content) ? blocksOf(content).map((block) => this.detach(block, files)) : content;
     this.conversation.native.push({ ...row, attachment: { ...row.attachment, prompt } });
     const text = textOf(content);
-    this.push(row.uuid, isNotice(text) ? "notice" : "user_message", text, attachments.length ? { attachments } : {});
+    if (isNotice(text)) this.addNotice(row.uuid, text, attachmentsField(files));
+    else this.items.add(row.uuid, "user_message", text, attachmentsField(files));
   }
 
   private addUserRow(row: Row, more: Partial<Item>): void {
     const kind = userRowKind(row);
     const text = textOf(row.message?.content);
-    if (kind === "prompt") this.push(row.uuid, "user_message", text, more);
+    if (kind === "prompt") this.items.add(row.uuid, "user_message", text, more);
     if (kind === "shell")
-      this.push(row.uuid, "user_message", text.replace(/^<bash-input>|<\/bash-input>$/g, ""), { source: "shell" });
-    if (kind === "notice" || kind === "interrupt") this.push(row.uuid, "notice", text);
+      this.items.add(row.uuid, "user_message", text.replace(/^<bash-input>|<\/bash-input>$/g, ""), { source: "shell" });
+    if (kind === "notice" || kind === "interrupt") this.addNotice(row.uuid, text);
     if (kind === "interrupt") this.conversation.outcome ??= "interrupted";
     for (const block of kind === "result" ? blocksOf(row.message?.content) : []) {
       if (block.type !== "tool_result") continue;
       const id = block.tool_use_id ?? row.uuid;
-      const call = this.calls.get(id) ?? this.push(id, "tool", "");
-      Object.assign(call, { text: textOf(block.content), status: block.is_error ? "failed" : "completed" }, more);
+      const started = this.items.findCall(id)?.subAgent;
       const ended = subAgentOfResult(id, row.toolUseResult);
-      if (ended) call.subAgent = { ...call.subAgent, ...ended };
+      const subAgent = ended ? { ...started, ...ended } : started;
+      this.items.addResult(id, textOf(block.content), block.is_error ? "failed" : "completed", { subAgent, ...more });
     }
   }
 
-  /** Moves an image or document out of a row into `attachments/`, where git stores it once and as it is. */
-  private detach(block: Block, listed: NonNullable<Item["attachments"]>): Block {
+  /** Returns the block with a name in place of its image or document, and adds that file to `files`. */
+  private detach(block: Block, files: DetachedFile[]): Block {
     if (Array.isArray(block.content))
-      return { ...block, content: blocksOf(block.content).map((inner) => this.detach(inner, listed)) };
+      return { ...block, content: blocksOf(block.content).map((inner) => this.detach(inner, files)) };
     if (!block.source) return block;
     const source = is
       .object({ type: is.literal("base64"), media_type: is.string(), data: is.string() })
       .safeParse(block.source).data;
     if (!source) return block;
-    const content = Buffer.from(source.data, "base64");
-    const extension = /\/([a-z0-9]{1,8})$/.exec(source.media_type)?.[1] ?? "bin";
-    const name = `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`;
-    this.conversation.attachments.push({ name, content });
-    listed.push({ name, mime: source.media_type, bytes: content.length });
-    return { ...block, source: { type: "attachment", media_type: source.media_type, name } };
+    const file = attachmentOf(source.media_type, source.data);
+    this.conversation.attachments.push(file);
+    files.push(file);
+    return { ...block, source: { type: "attachment", media_type: file.mime, name: file.name } };
   }
 }

@@ -1,11 +1,12 @@
 import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
+import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { Importer, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { badField } from "../shared/logs/refusals";
-import { stretchesOf, stringIn } from "../shared/logs/rows";
-import type { Fields, Source } from "../shared/logs/source";
+import { stretchesOf } from "../shared/logs/rows";
+import type { Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
 import { Outline, type Turn } from "./outline";
@@ -70,22 +71,22 @@ export const importer: Importer = {
         otherRows++;
         if (typeof value.uuid === "string") outline.link(value.uuid, value.parentUuid);
         if (value.type === "summary") summaries.push(value);
-        if (value.type === "custom-title") facts.ownTitle = stringIn(value.customTitle);
-        if (value.type === "ai-title") facts.title = stringIn(value.aiTitle);
+        if (value.type === "custom-title") facts.ownTitle = nonEmptyStringOf(value.customTitle);
+        if (value.type === "ai-title") facts.title = nonEmptyStringOf(value.aiTitle);
       } else if (outline.has(row.uuid)) duplicateRows++;
       else {
         outline.add(row, position);
         // The rows that a resume or fork copies may still name the session that they came from.
         facts.id = row.sessionId ?? facts.id;
-        facts.directory ??= stringIn(value.cwd);
+        facts.directory ??= nonEmptyStringOf(value.cwd);
       }
     }
     const { live, abandoned } = outline.finish();
     // A summary may be of another log.
-    const summary = summaries.findLast(({ leafUuid }) => outline.has(stringIn(leafUuid) ?? ""))?.summary;
+    const summary = summaries.findLast(({ leafUuid }) => outline.has(nonEmptyStringOf(leafUuid) ?? ""))?.summary;
     return {
       id: LOG_NAME.exec(basename(source.path ?? ""))?.[1] ?? facts.id ?? live[0]?.key ?? "",
-      title: facts.ownTitle ?? facts.title ?? stringIn(summary),
+      title: facts.ownTitle ?? facts.title ?? nonEmptyStringOf(summary),
       directory: facts.directory,
       turns: live.map((turn) => {
         const { key, promptId, command: prompt, marks } = turn;
@@ -102,7 +103,7 @@ export const importer: Importer = {
     const own = folderName(root);
     const isOurs = (file: string) => {
       const folder = basename(dirname(file));
-      const cwd = peek(file, (row) => stringIn(row.cwd));
+      const cwd = peek(file, (row) => nonEmptyStringOf(row.cwd));
       return cwd && folderName(cwd) === folder ? isWithin(cwd, root) : folder === own;
     };
     const folders = inside(projectsFolder({ directory: root, env }), (name) =>

@@ -2,6 +2,7 @@ import { type Conversation, conversationOf } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
 import type { LogRange } from "../shared/adapter";
 import { readLogLines } from "../shared/log-lines";
+import { type LogRows, type RowsInRange, readLogRows, rowsInRange } from "../shared/log-rows";
 import { droppedBefore, historyBefore } from "./ancestry";
 import { ConversationBuilder } from "./conversation";
 import { earlierRows } from "./earlier-rows";
@@ -11,23 +12,19 @@ import { parseRow, type Row, typedPrompt, userRowKind } from "./rows";
 const LOG_WAIT_MS = 200;
 const TAIL_BYTES = 64 << 10;
 
-function readRows(log: string, cursor: LogCursor | undefined, tail?: number) {
-  const read = readLogLines(log, cursor, tail);
-  const rows = read?.lines.flatMap(({ start, value }) => {
-    const row = parseRow(value);
-    return row ? [{ start, row }] : [];
-  });
-  return read && rows && { rows, end: read.end };
-}
-
 function isOf(row: Row, promptId: string | undefined): boolean {
   return promptId !== undefined && row.promptId === promptId;
 }
 
-/** Claude Code's own fork gives the id of its first prompt to all the history that it copies, too. */
-function startOfTurn(rows: readonly Row[], promptId: string | undefined): number {
-  const named = promptId === undefined ? -1 : rows.findIndex((row) => row.turnPromptId === promptId);
-  return named >= 0 ? named : rows.findIndex((row) => isOf(row, promptId));
+function rowsOfTurn(read: LogRows<Row>, { promptId, until }: LogRange): RowsInRange<Row> {
+  // Claude Code's own fork puts the id of its first prompt in `promptId` on all the history that it copies. Only the
+  // prompt's own row has that id in `turnPromptId`, so that field decides in a log that has it.
+  const hasTurnId = promptId !== undefined && read.rows.some(({ row }) => row.turnPromptId === promptId);
+  return rowsInRange(read, {
+    isOpening: (row) => (hasTurnId ? row.turnPromptId === promptId : isOf(row, promptId)),
+    isUntil: (row) => isOf(row, until),
+    opensLaterTurn: (row) => Boolean(row.promptId) && !isOf(row, promptId) && userRowKind(row) === "prompt",
+  });
 }
 
 /** It is kept for a resume only: its items and usage are not this turn's. */
@@ -39,33 +36,23 @@ function addHistory(conversation: Conversation, rows: readonly Row[]): void {
   conversation.attachments = [...attachments, ...conversation.attachments];
 }
 
-function readRange(log: string, { from, promptId, until, withHistory }: LogRange): Conversation | undefined {
-  const read = readRows(log, from);
+function readRange(log: string, range: LogRange): Conversation | undefined {
+  const { from, withHistory } = range;
+  const read = readLogRows(parseRow, log, from);
   if (!read) return undefined;
-  const { rows, end } = read;
-  if (rows.length === 0) return { ...conversationOf(), cursor: end };
-  const first = startOfTurn(
-    rows.map(({ row }) => row),
-    promptId,
-  );
-  // Rows before our prompt are history that a fork or resume brought along; a later prompt's are the next turn's.
-  const isNext = (row: Row) =>
-    isOf(row, until) || (first >= 0 && !!row.promptId && !isOf(row, promptId) && userRowKind(row) === "prompt");
-  const next = rows.findIndex(({ row }, position) => position > first && isNext(row));
+  const { end } = read;
+  if (read.rows.length === 0) return { ...conversationOf(), cursor: end };
+  const turn = rowsOfTurn(read, range);
   const builder = new ConversationBuilder(end.message);
-  const own = rows.slice(Math.max(first, 0), next < 0 ? undefined : next);
-  for (const { row } of own) builder.add(row);
+  for (const { row } of turn.rows) builder.add(row);
   const conversation = builder.finish(end.message);
   // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
-  if (first >= 0) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
+  if (turn.opening) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
   // On a busy machine a turn's rows can all come after its Stop, and are then read with no prompt to look for.
-  const opening = rows[first] ?? (from?.log === end.log ? own.find(({ row }) => typedPrompt(row)) : undefined);
+  const opening = turn.opening ?? (from?.log === end.log ? turn.rows.find(({ row }) => typedPrompt(row)) : undefined);
   if (opening && withHistory) addHistory(conversation, historyBefore(opening.row, earlierRows(log, opening.start)));
   else if (opening) conversation.dropped = droppedBefore(opening.row, earlierRows(log, opening.start));
-  return {
-    ...conversation,
-    cursor: { log: end.log, offset: rows[next]?.start ?? end.offset, message: builder.lastMessage },
-  };
+  return { ...conversation, cursor: { ...turn.cursor, message: builder.lastMessage } };
 }
 
 export function readLog(log: string, range: LogRange): Conversation | undefined {
@@ -85,14 +72,14 @@ export function readLog(log: string, range: LogRange): Conversation | undefined 
 /** A prompt typed during a turn fires its hook at once, under that turn's id. If it then gets a turn, none fires. */
 export function findPrompt(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined {
   for (const deadline = performance.now() + LOG_WAIT_MS; ; Bun.sleepSync(10)) {
-    const rows = readRows(log, cursor)?.rows.filter(({ row }) => row.promptId === promptId && !row.isMeta);
+    const rows = readLogRows(parseRow, log, cursor)?.rows.filter(({ row }) => row.promptId === promptId && !row.isMeta);
     if (rows?.length !== 0 || performance.now() > deadline)
       return rows?.map(({ row }) => typedPrompt(row)).find(Boolean);
   }
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {
-  const rows = readRows(log, cursor, TAIL_BYTES)?.rows.map(({ row }) => row) ?? [];
+  const rows = readLogRows(parseRow, log, cursor, TAIL_BYTES)?.rows.map(({ row }) => row) ?? [];
   const isEnd = (row: Row) =>
     userRowKind(row) === "interrupt" ||
     row.isApiErrorMessage ||

@@ -1,7 +1,8 @@
 /** The shape of a row of Claude Code's log. It is checked by hand, since a schema copies every row, which costs an import dearly. */
-import { isFields } from "../../../git/base/schema";
 
-type Fields = Record<string, unknown>;
+import { isFields } from "../../../git/base/schema";
+import type { Fields } from "../shared/fields";
+
 type Maybe<Names extends readonly string[], T> = { [Name in Names[number]]?: T | null };
 
 const BLOCK_TEXTS = ["text", "thinking", "id", "name", "tool_use_id"] as const;

@@ -12,6 +12,12 @@ export const codex: AgentAdapter = {
   hasEnded,
   formatReply,
   contextLimit: CONTEXT_LIMIT,
+  projectFiles: {
+    folder: ".codex",
+    sharedSettings: /^\.codex\/[^/]+\.(?:jsonc?|toml)$/,
+    rules: [".codex/config.toml", ".codex/rules/*"],
+  },
+  importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
   rowOpener: async () => (await import("./parts")).openRows,

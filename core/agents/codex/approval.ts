@@ -1,7 +1,8 @@
 /** Codex runs a project's hooks only once the user has trusted the project and each hook. We only read that here. */
+
 import type { Environment } from "../../../git/base/environment";
+import { type Fields, fieldsOf, listOf } from "../shared/fields";
 import { readConfig } from "./config";
-import { type Fields, fieldsOf, listOf } from "./rows";
 
 export interface InstalledHook {
   event: string;

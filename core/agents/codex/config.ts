@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { readIfPresent } from "../../../git/base/disk";
 import type { Environment } from "../../../git/base/environment";
-import { type Fields, fieldsOf } from "./rows";
+import { type Fields, fieldsOf } from "../shared/fields";
 
 export function codexHome(env: Environment): string {
   return resolve(env.CODEX_HOME || `${env.HOME || homedir()}/.codex`);

@@ -1,8 +1,11 @@
 import { conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
+import { attachmentsField, type DetachedFile } from "../shared/attachments";
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
+import { ItemBuilder } from "../shared/item-builder";
 import { detachImages } from "./images";
 import { nativeRow } from "./native";
-import { countOf, eventOf, type Fields, fieldsOf, listOf, type Row, stringOf, textOf } from "./rows";
+import { eventOf, type Row, textOf } from "./rows";
 
 /** In code mode the model calls only this tool, with a script that calls the others. */
 const SCRIPT_TOOL = "exec";
@@ -23,12 +26,12 @@ function commandOf(argv: readonly unknown[]): string {
 /** Turns the rows of one stretch of a log into items, usage and the rows that a resume needs. */
 export class ConversationBuilder {
   readonly conversation = conversationOf();
-  private readonly calls = new Map<string, Item>();
+  private readonly items = new ItemBuilder(this.conversation.items);
   /** Calls whose result has come as an event, which says more plainly than their output how they went. */
   private readonly settled = new Set<Item>();
   private script: Item | undefined;
   /** A prompt's images are in the row before its event. */
-  private images: NonNullable<Item["attachments"]> = [];
+  private images: DetachedFile[] = [];
 
   /** For a row from before the turn, which only a resume needs. */
   keep(row: Row): void {
@@ -36,9 +39,9 @@ export class ConversationBuilder {
     if (!native) return;
     if (row.type !== "event_msg") this.images = [];
     const { attachments } = this.conversation;
-    const payload = detachImages(native.payload, ({ name, mime, content }) => {
-      if (!attachments.some((known) => known.name === name)) attachments.push({ name, content });
-      if (row.type === "response_item") this.images.push({ name, mime, bytes: content.length });
+    const payload = detachImages(native.payload, (image) => {
+      if (!attachments.some(({ name }) => name === image.name)) attachments.push(image);
+      if (row.type === "response_item") this.images.push(image);
     });
     this.conversation.native.push({ ...native, payload });
   }
@@ -56,14 +59,8 @@ export class ConversationBuilder {
     else if (event === "task_complete") this.addEnd(payload);
   }
 
-  private push(itemId: string, kind: string, text: string, more: Partial<Item> = {}): Item {
-    const item = { itemId, kind, text, status: "completed", ...more };
-    this.conversation.items.push(item);
-    return item;
-  }
-
   private takeImages(): Partial<Item> {
-    return this.images.length > 0 ? { attachments: this.images.splice(0) } : {};
+    return attachmentsField(this.images.splice(0));
   }
 
   /** Codex counts cached tokens in its input too. */
@@ -80,7 +77,7 @@ export class ConversationBuilder {
     if (!error) return;
     const body = textOf(fieldsOf(error).message);
     const message = stringOf(fieldsOf(fieldsOf(parseJson(body)).error).message) ?? body;
-    this.push(`${textOf(turn_id)}:error`, "notice", message, { status: "failed" });
+    this.items.add(`${textOf(turn_id)}:error`, "notice", message, { status: "failed" });
     this.conversation.error ??= { code: "api_error", message };
   }
 
@@ -91,7 +88,7 @@ export class ConversationBuilder {
     if (builtIn) {
       const itemId = textOf(id ?? payload.id) || `${builtIn}:${this.conversation.items.length}`;
       const tool = { name: builtIn, input: payload.action ?? json ?? payload.revised_prompt };
-      this.calls.set(itemId, this.push(itemId, "tool", "", { tool }));
+      this.items.addCall(itemId, { status: "completed", tool });
       return;
     }
     if (typeof id !== "string") return;
@@ -100,12 +97,11 @@ export class ConversationBuilder {
       const { cmd, command: argv } = fieldsOf(given);
       const command = SHELL_TOOLS.has(name) && (cmd ?? stringOf(argv) ?? commandOf(listOf(argv)));
       const tool = command ? { name: "Bash", input: { command } } : { name: textOf(name), input: given };
-      const call = this.push(id, "tool", "", { status: "interrupted", tool });
-      this.calls.set(id, call);
+      const call = this.items.addCall(id, { tool });
       if (name === SCRIPT_TOOL) this.script = call;
       return;
     }
-    const call = output === undefined ? undefined : this.calls.get(id);
+    const call = output === undefined ? undefined : this.items.findCall(id);
     if (!call) return;
     if (call === this.script) this.script = undefined;
     Object.assign(call, this.takeImages());
@@ -118,11 +114,11 @@ export class ConversationBuilder {
   /** Hooks know a script's calls by their own ids, so those stand in the script's place. */
   private settle(id: string, status: unknown, text: string, tool: Item["tool"]): void {
     const { items } = this.conversation;
-    if (this.script && !this.calls.has(id)) {
+    if (this.script && !this.items.findCall(id)) {
       items.splice(items.lastIndexOf(this.script), 1);
       this.script = undefined;
     }
-    const call = this.calls.get(id) ?? this.push(id, "tool", "", { tool });
+    const call = this.items.findCall(id) ?? this.items.add(id, "tool", "", { tool });
     this.settled.add(Object.assign(call, { text, status: status === "completed" ? status : "failed" }));
   }
 
@@ -130,19 +126,19 @@ export class ConversationBuilder {
     const id = textOf(item.id);
     switch (item.type) {
       case "UserMessage":
-        this.push(id, "user_message", textOf(item.content), this.takeImages());
+        this.items.add(id, "user_message", textOf(item.content), this.takeImages());
         break;
       case "AgentMessage":
-        this.push(id, "agent_message", textOf(item.content));
+        this.items.add(id, "agent_message", textOf(item.content));
         break;
       case "Reasoning": {
         const text = textOf(item.summary_text) || textOf(item.raw_content);
-        if (text) this.push(id, "reasoning", text);
+        if (text) this.items.add(id, "reasoning", text);
         break;
       }
       case "CommandExecution": {
         const command = commandOf(listOf(item.command));
-        if (item.source === "user_shell") this.push(id, "user_message", command, { source: "shell" });
+        if (item.source === "user_shell") this.items.add(id, "user_message", command, { source: "shell" });
         else this.settle(id, item.status, textOf(item.aggregated_output), { name: "Bash", input: { command } });
         break;
       }
@@ -163,7 +159,7 @@ export class ConversationBuilder {
         this.addSubAgent(id, item);
         break;
       case "ContextCompaction":
-        this.push(id, "notice", "Conversation compacted", { source: "compaction" });
+        this.items.addCompaction(id);
     }
   }
 
@@ -171,9 +167,9 @@ export class ConversationBuilder {
   private addSubAgent(id: string, { kind, agent_thread_id, agent_path, model }: Fields): void {
     const [call, agent] = [textOf(agent_thread_id), textOf(agent_path).replace(/^\/root\//, "")];
     if (kind === "started") {
-      const item = this.calls.get(id) ?? this.push(id, "tool", "", { tool: { name: "spawn_agent" } });
+      const item = this.items.findCall(id) ?? this.items.add(id, "tool", "", { tool: { name: "spawn_agent" } });
       item.subAgent = { call, agent, model: stringOf(model), state: "running" };
     } else if (kind === "completed" || kind === "interrupted")
-      this.push(`${id}:end`, "notice", `Sub-agent ${agent} ${kind}`, { subAgent: { call, state: kind } });
+      this.items.add(`${id}:end`, "notice", `Sub-agent ${agent} ${kind}`, { subAgent: { call, state: kind } });
   }
 }

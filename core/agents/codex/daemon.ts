@@ -1,8 +1,9 @@
 /** The daemon in which Codex's screen runs its threads. It speaks JSON-RPC over a WebSocket on a Unix socket. */
+
 import { realpathSync } from "node:fs";
 import type { Environment } from "../../../git/base/environment";
+import { type Fields, fieldsOf, stringOf } from "../shared/fields";
 import { codexHome } from "./config";
-import { type Fields, fieldsOf, stringOf } from "./rows";
 
 export type Request = (method: string, params: Fields) => Promise<Fields>;
 

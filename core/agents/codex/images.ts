@@ -1,7 +1,5 @@
-import type { Attachment } from "../../model/attachment";
-import { type Fields, fieldsOf, stringOf } from "./rows";
-
-export type Image = Attachment & { mime: string };
+import { attachmentOf, type DetachedFile } from "../shared/attachments";
+import { type Fields, fieldsOf, stringOf } from "../shared/fields";
 
 function mapImages(value: unknown, change: (block: Fields, url: string) => Fields): unknown {
   if (Array.isArray(value)) return value.map((inner) => mapImages(inner, change));
@@ -11,15 +9,13 @@ function mapImages(value: unknown, change: (block: Fields, url: string) => Field
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapImages(inner, change)]));
 }
 
-export function detachImages(payload: Fields, found: (image: Image) => void): Fields {
+export function detachImages(payload: Fields, found: (image: DetachedFile) => void): Fields {
   const detach = (block: Fields, url: string) => {
-    const [head, mime] = /^data:([\w.+-]+\/[\w.+-]+);base64,/.exec(url) ?? [];
-    if (!head || !mime) return block;
-    const content = Buffer.from(url.slice(head.length), "base64");
-    const extension = /\/([a-z0-9]{1,8})$/.exec(mime)?.[1] ?? "bin";
-    const name = `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`;
-    found({ name, mime, content });
-    return { ...block, image_url: `attachment:${mime};${name}` };
+    const [prefix, mime] = /^data:([\w.+-]+\/[\w.+-]+);base64,/.exec(url) ?? [];
+    if (!prefix || !mime) return block;
+    const image = attachmentOf(mime, url.slice(prefix.length));
+    found(image);
+    return { ...block, image_url: `attachment:${mime};${image.name}` };
   };
   return fieldsOf(mapImages(payload, detach));
 }

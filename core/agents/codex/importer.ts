@@ -1,6 +1,7 @@
 import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
 import type { Conversation } from "../../model/conversation";
+import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import type { Importer, LogSearch, SourceTurn, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { badField } from "../shared/logs/refusals";
@@ -11,7 +12,7 @@ import { ConversationBuilder } from "./conversation";
 import { parseAnyRow, promptFormOf, typedText, Upgrade } from "./older-rows";
 import { Outline, type Turn } from "./outline";
 import { filesNamed } from "./rollouts";
-import { countOf, eventOf, type Fields, fieldsOf, listOf, type Row, stringOf, textOf } from "./rows";
+import { eventOf, type Row, textOf } from "./rows";
 
 const ROW_TYPES = new Set<unknown>([
   ...["session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record"],

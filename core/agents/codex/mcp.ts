@@ -1,4 +1,5 @@
 /** Codex keeps its servers in TOML. Ours is a marked block at the end, so that the rest is never rewritten. */
+
 import { rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../../git/base/disk";
@@ -6,10 +7,10 @@ import { UserError } from "../../base/errors";
 import { SENDING_VARIABLE } from "../../base/variables";
 import type { Workspace } from "../../store/workspace";
 import type { McpSetup } from "../shared/adapter";
+import { fieldsOf, stringOf } from "../shared/fields";
 import { setExcluded } from "../shared/local-excludes";
 import { OWN_MARK } from "../shared/own-file";
 import { writeInPlace } from "../shared/settings-file";
-import { fieldsOf, stringOf } from "./rows";
 
 const CONFIG = ".codex/config.toml";
 const START = `# ${OWN_MARK} --mcp`;

@@ -1,4 +1,5 @@
-import { eventOf, fieldsOf, isInjected, listOf, type Row } from "./rows";
+import { fieldsOf, listOf } from "../shared/fields";
+import { eventOf, isInjected, type Row } from "./rows";
 
 /** What the screen shows of a resumed conversation. The model's side is in the `response_item` rows. */
 const SHOWN_ITEMS = new Set<unknown>(["UserMessage", "AgentMessage"]);

@@ -2,8 +2,9 @@
  * Older versions of Codex logged no turn ids, no items for display and no usage records, and the oldest no wrapper
  * around a row. What is missing is made here, so that one parser reads them all and a resume shows the conversation.
  */
+import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { parseJson } from "./conversation";
-import { eventOf, type Fields, fieldsOf, isInjected, listOf, parseRow, type Row, stringOf, textOf } from "./rows";
+import { eventOf, isInjected, parseRow, type Row, textOf } from "./rows";
 
 const FLAT_ITEM = /^(?:message|reasoning|\w+_call|\w+_call_output)$/;
 const MACHINE_MADE =

@@ -1,8 +1,9 @@
 /** Sorts the rows of a thread into turns. A task without a prompt, such as a compaction, joins the turn before it. */
+import { countOf, fieldsOf } from "../shared/fields";
 import type { Mark } from "../shared/logs/rows";
 import type { Position, Source } from "../shared/logs/source";
 import { promptFormOf } from "./older-rows";
-import { countOf, endsTurn, eventOf, fieldsOf, type Row, turnStartedBy } from "./rows";
+import { endsTurn, eventOf, type Row, turnStartedBy } from "./rows";
 
 export interface RowMark extends Mark {
   source: Source;

@@ -1,5 +1,6 @@
+import { fieldsOf, listOf } from "../shared/fields";
 import { drop, type NativePart, type OpenRows } from "../shared/native-parts";
-import { eventOf, fieldsOf, listOf, parseRow, type Row, textOf } from "./rows";
+import { eventOf, parseRow, type Row, textOf } from "./rows";
 
 /** A message is stored twice: for the model, and as an event for the screen. */
 function messageParts(row: Row, rows: Row[], events: Row[]): NativePart[] {

@@ -1,11 +1,13 @@
 /** Rewinds the running screen. A revert kills any hook that is running, so a process that outlives ours asks for it. */
+
 import type { Environment } from "../../../git/base/environment";
 import { messageOf } from "../../base/errors";
 import type { Signal } from "../shared/adapter";
+import { fieldsOf } from "../shared/fields";
 import { type Request, withDaemon } from "./daemon";
 import { hasEnded } from "./log";
 import { historyOf, noteOwnRevert } from "./rollouts";
-import { fieldsOf, turnStartedBy } from "./rows";
+import { turnStartedBy } from "./rows";
 import { REWIND_EVENT } from "./signals";
 
 const ANSWER_MS = 3000;

@@ -2,21 +2,14 @@
  * Codex's log files. After a fork or a revert a thread goes on in a new file, whose first row says how much of which
  * other file comes before it. A file is known by the last id in its name: `rollout-<time>-<thread>[_<revert>].jsonl`.
  */
+
 import { appendFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { listIfPresent, readIfPresent } from "../../../git/base/disk";
-import type { LogCursor } from "../../model/state";
-import { readLogLines, startOfLog } from "../shared/log-lines";
-import { countOf, fieldsOf, parseRow, type Row, stringOf, turnStartedBy } from "./rows";
-
-export function readRows(log: string, cursor: LogCursor | undefined, tail?: number) {
-  const read = readLogLines(log, cursor, tail);
-  const rows = read?.lines.flatMap(({ start, value }) => {
-    const row = parseRow(value);
-    return row ? [{ start, row }] : [];
-  });
-  return read && rows && { rows, end: read.end };
-}
+import { countOf, fieldsOf, stringOf } from "../shared/fields";
+import { startOfLog } from "../shared/log-lines";
+import { readLogRows } from "../shared/log-rows";
+import { parseRow, type Row, turnStartedBy } from "./rows";
 
 /** The thread, if this file continues it after a revert. */
 export function revertedThread(log: string): string | undefined {
@@ -33,7 +26,9 @@ export function filesNamed(log: string, id: string): string[] {
 }
 
 function rowsOf(file: string, end = Number.POSITIVE_INFINITY): Row[] {
-  return (readRows(file, startOfLog(file))?.rows ?? []).flatMap(({ start, row }) => (start < end ? [row] : []));
+  return (readLogRows(parseRow, file, startOfLog(file))?.rows ?? []).flatMap(({ start, row }) =>
+    start < end ? [row] : [],
+  );
 }
 
 /** A thread's rows up to an offset in `log`, with those of the files that it continues. Undefined if one is gone. */

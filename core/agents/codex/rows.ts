@@ -1,21 +1,11 @@
 /** The rows of a rollout, Codex's log. The format is internal, so a field of the wrong type counts as absent. */
-import { isFields } from "../../../git/base/schema";
-
-export type Fields = Record<string, unknown>;
+import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 
 export interface Row {
   timestamp?: string;
   type: string;
   payload: Fields;
 }
-
-export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
-}
-
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const stringOf = (value: unknown) => (typeof value === "string" ? value : undefined);
-export const countOf = (value: unknown) => (typeof value === "number" ? value : 0);
 
 /** A string, or a list of strings or of blocks with `text`. */
 export function textOf(value: unknown): string {

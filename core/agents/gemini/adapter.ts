@@ -13,6 +13,12 @@ export const gemini: AgentAdapter = {
   formatReply,
   // Gemini CLI sets no limit of its own. This much is tested to arrive whole, with `<` and `>` escaped.
   contextLimit: 100_000,
+  projectFiles: {
+    folder: ".gemini",
+    sharedSettings: /^\.gemini\/[^/]+\.(?:jsonc?|toml)$/,
+    rules: [".gemini/settings.json", ".gemini/policies/*", ".geminiignore"],
+  },
+  importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
   rowOpener: async () => (await import("./parts")).openRows,

@@ -1,13 +1,5 @@
-import type { Attachment } from "../../model/attachment";
-
-export interface Detached extends Attachment {
-  mime: string;
-}
-
-function fieldOf(value: unknown, key: string): string | undefined {
-  const field: unknown = typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined;
-  return typeof field === "string" ? field : undefined;
-}
+import { attachmentOf, type DetachedFile } from "../shared/attachments";
+import { fieldsOf, stringOf } from "../shared/fields";
 
 function mapParts(row: unknown, change: (inlineData: unknown) => object | undefined): unknown {
   if (Array.isArray(row)) return row.map((item) => mapParts(item, change));
@@ -19,26 +11,24 @@ function mapParts(row: unknown, change: (inlineData: unknown) => object | undefi
   return changed ?? Object.fromEntries(entries());
 }
 
-export function detach(row: unknown): { row: unknown; files: Detached[] } {
-  const files = new Map<string, Detached>();
+export function detach(row: unknown): { row: unknown; files: DetachedFile[] } {
+  const files = new Map<string, DetachedFile>();
   const detached = mapParts(row, (inlineData) => {
-    const [mime, data] = [fieldOf(inlineData, "mimeType"), fieldOf(inlineData, "data")];
-    if (mime === undefined || data === undefined) return undefined;
-    const content = Buffer.from(data, "base64");
-    const extension = /\/([a-z0-9]{1,8})$/.exec(mime)?.[1] ?? "bin";
-    const name = `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`;
-    files.set(name, { name, content, mime });
-    return { inlineData: { mimeType: mime, attachment: name } };
+    const { mimeType, data } = fieldsOf(inlineData);
+    if (typeof mimeType !== "string" || typeof data !== "string") return undefined;
+    const file = attachmentOf(mimeType, data);
+    files.set(file.name, file);
+    return { inlineData: { mimeType, attachment: file.name } };
   });
   return { row: detached, files: [...files.values()] };
 }
 
 export function attach(row: unknown, read: (name: string) => Buffer | undefined): unknown {
   return mapParts(row, (inlineData) => {
-    const name = fieldOf(inlineData, "attachment");
+    const name = stringOf(fieldsOf(inlineData).attachment);
     if (name === undefined) return undefined;
     const data = read(name)?.toString("base64");
     if (data === undefined) return { text: "[An attachment was left out.]" };
-    return { inlineData: { mimeType: fieldOf(inlineData, "mimeType"), data } };
+    return { inlineData: { mimeType: stringOf(fieldsOf(inlineData).mimeType), data } };
   });
 }

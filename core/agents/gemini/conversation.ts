@@ -1,5 +1,6 @@
 import type { Conversation } from "../../model/conversation";
 import { addUsage, type Item, NO_USAGE } from "../../model/transcript";
+import { compactionNotice } from "../shared/item-builder";
 import { detach } from "./attachments";
 import type { History } from "./history";
 import { isCancellation, itemsOf, usageOf } from "./items";
@@ -39,13 +40,7 @@ export function conversationFrom(operations: readonly Operation[], history: Hist
   for (const operation of operations) {
     if (operation.type === "compaction") {
       const itemId = `compaction:${operation.messages.at(-1)?.id}`;
-      items.set(itemId, {
-        itemId,
-        kind: "notice",
-        text: "Conversation compacted",
-        status: "completed",
-        source: "compaction",
-      });
+      items.set(itemId, compactionNotice(itemId));
     }
     if (operation.type !== "message") continue;
     messages.set(operation.message.id, operation.message);

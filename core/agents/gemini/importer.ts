@@ -1,12 +1,12 @@
 import * as is from "../../../git/base/schema";
 import { isFields } from "../../../git/base/schema";
+import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { LogLine } from "../shared/log-lines";
 import { entriesOf, frameOf } from "../shared/logs/document";
 import type { Importer, SourceTurn } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { malformed } from "../shared/logs/refusals";
-import { stringIn } from "../shared/logs/rows";
-import type { Fields, Source } from "../shared/logs/source";
+import type { Source } from "../shared/logs/source";
 import { conversationFrom } from "./conversation";
 import { History } from "./history";
 import { chatsFolder, geminiHome } from "./home";
@@ -125,8 +125,8 @@ export const importer: Importer = {
     const { header = {}, entries, operations, otherRows } = outlineOf(source);
     const { live, abandoned } = splitTurns(operations, entries);
     return {
-      id: stringIn(header.sessionId) ?? live[0]?.id ?? "",
-      title: stringIn(header.summary),
+      id: nonEmptyStringOf(header.sessionId) ?? live[0]?.id ?? "",
+      title: nonEmptyStringOf(header.summary),
       startedAt: header.startTime,
       turns: live.map((turn) => turnOf(turn, entries)),
       abandoned: abandoned.map(({ id }) => id),

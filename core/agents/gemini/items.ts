@@ -1,5 +1,7 @@
 import * as is from "../../../git/base/schema";
 import type { Item, Usage } from "../../model/transcript";
+import { attachmentsField } from "../shared/attachments";
+import { newItem } from "../shared/item-builder";
 import { detach } from "./attachments";
 import { slim } from "./history";
 import { type Call, isPrompt, type Message, partsOf, shellCommandOf, textOf, typedText } from "./rows";
@@ -9,8 +11,7 @@ export const DELEGATING_TOOL = "invoke_agent";
 const STATUSES = new Map(Object.entries({ success: "completed", error: "failed", cancelled: "cancelled" }));
 
 function attachmentsOf(content: unknown): Pick<Item, "attachments"> {
-  const attachments = detach(content).files.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
-  return attachments.length > 0 ? { attachments } : {};
+  return attachmentsField(detach(content).files);
 }
 
 function resultOf({ id, result }: Call): string {
@@ -37,28 +38,25 @@ export function isCancellation({ type, content }: Message): boolean {
 
 export function itemsOf(message: Message): Item[] {
   const { id, type, content } = message;
-  const item = (kind: string, text: string, more: Partial<Item> = {}): Item => ({
-    itemId: id,
-    kind,
-    text,
-    status: "completed",
-    ...more,
-  });
-  if (type === "error") return [item("notice", textOf(content), { status: "failed" })];
-  if (isCancellation(message)) return [item("notice", textOf(content))];
+  if (type === "error") return [newItem(id, "notice", textOf(content), { status: "failed" })];
+  if (isCancellation(message)) return [newItem(id, "notice", textOf(content))];
   if (isPrompt(message))
-    return [item("user_message", typedText(textOf(slim(message).content)), attachmentsOf(content))];
+    return [newItem(id, "user_message", typedText(textOf(slim(message).content)), attachmentsOf(content))];
   if (type === "user") {
     const command = shellCommandOf(message);
-    return command === undefined ? [] : [item("user_message", command, { source: "shell" })];
+    return command === undefined ? [] : [newItem(id, "user_message", command, { source: "shell" })];
   }
   // A reply that names no model is a filler that Gemini CLI wrote itself.
   if (type !== "gemini" || !(message.model || message.toolCalls)) return [];
   const thoughts = (message.thoughts ?? []).map(({ subject, description }, position) =>
-    item("reasoning", [subject, description].filter(Boolean).join("\n"), { itemId: `${id}:${position}` }),
+    newItem(`${id}:${position}`, "reasoning", [subject, description].filter(Boolean).join("\n")),
   );
   const reply = textOf(content);
-  return [...thoughts, ...(reply ? [item("agent_message", reply)] : []), ...(message.toolCalls ?? []).map(itemOfCall)];
+  return [
+    ...thoughts,
+    ...(reply ? [newItem(id, "agent_message", reply)] : []),
+    ...(message.toolCalls ?? []).map(itemOfCall),
+  ];
 }
 
 /** Gemini counts cached tokens as part of the input, and thinking apart from the output. */

@@ -11,6 +11,12 @@ export const opencode: AgentAdapter = {
   formatReply: (reply) => JSON.stringify(reply),
   // opencode cuts nothing from a prompt. This much is known to arrive whole.
   contextLimit: 200_000,
+  projectFiles: {
+    folder: ".opencode",
+    sharedSettings: /^(?:\.opencode\/[^/]+|opencode)\.(?:jsonc?|toml)$/,
+    rules: ["opencode.json*", ".opencode/opencode.json*", ".opencode/plugin*/*"],
+  },
+  importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
   rowOpener: async () => (await import("./parts")).openRows,

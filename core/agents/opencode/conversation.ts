@@ -1,17 +1,14 @@
 import * as is from "../../../git/base/schema";
 import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item, type SubAgent } from "../../model/transcript";
+import { attachmentsField } from "../shared/attachments";
 import { type Failure, type Message, type Part, typedText } from "./messages";
-import { attachmentOf, toRow } from "./rows";
+import { embeddedFile, toRow } from "./rows";
 
 const SHELL_PROMPT = "The following tool was executed by the user";
 
 function attachmentsOf(files: readonly Pick<Part, "id" | "type" | "mime" | "url">[] = []): Pick<Item, "attachments"> {
-  const attachments = files.flatMap((file) => {
-    const found = attachmentOf(file);
-    return found ? [{ name: found.name, mime: file.mime ?? "", bytes: found.content.length }] : [];
-  });
-  return attachments.length > 0 ? { attachments } : {};
+  return attachmentsField(files.flatMap((file) => embeddedFile(file) ?? []));
 }
 
 function subAgentOf(call: string, { input, metadata, output }: NonNullable<Part["state"]>, status: string): SubAgent {

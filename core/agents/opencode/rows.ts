@@ -1,4 +1,5 @@
 import type { Attachment } from "../../model/attachment";
+import { attachmentOf, type DetachedFile } from "../shared/attachments";
 import type { Message, Part } from "./messages";
 
 const STORED_URL = "attachment:";
@@ -8,17 +9,15 @@ const BOOKKEEPING = new Set(["patch", "snapshot", "step-finish", "retry"]);
 type File = Pick<Part, "id" | "type" | "mime" | "url">;
 
 /** The content of a file that is held in a `data:` URL. */
-export function attachmentOf({ url, mime = "" }: File): Attachment | undefined {
+export function embeddedFile({ url, mime = "" }: File): DetachedFile | undefined {
   const start = /^data:[^,]*;base64,/.exec(url ?? "")?.[0];
   if (!url || !start) return undefined;
-  const content = Buffer.from(url.slice(start.length), "base64");
-  const extension = /\/([a-z0-9]{1,8})$/.exec(mime)?.[1] ?? "bin";
-  return { name: `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`, content };
+  return attachmentOf(mime, url.slice(start.length));
 }
 
 function storedPart(part: Part, attachments: Attachment[]): Part {
   const detach = <T extends File>(file: T): T => {
-    const attachment = attachmentOf(file);
+    const attachment = embeddedFile(file);
     if (attachment) attachments.push(attachment);
     return attachment ? { ...file, url: STORED_URL + attachment.name } : file;
   };

@@ -13,6 +13,11 @@ export const pi: AgentAdapter = {
   formatReply: (reply) => JSON.stringify(reply),
   // pi passes on a message of any length. This leaves most of a model's window free.
   contextLimit: 200_000,
+  projectFiles: {
+    folder: ".pi",
+    rules: [".pi/settings.json", ".pi/extensions/*"],
+  },
+  importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
   rowOpener: async () => (await import("./parts")).openRows,

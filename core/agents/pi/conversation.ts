@@ -1,5 +1,7 @@
 import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
+import { attachmentOf, attachmentsField, type DetachedFile } from "../shared/attachments";
+import { ItemBuilder } from "../shared/item-builder";
 import { type Block, type Message, mapBlocks, OMITTED, PROMPT_MARK, type Row, textOf } from "./rows";
 
 type Attached = Pick<Item, "attachments">;
@@ -26,21 +28,21 @@ function isResumed({ type, customType, message }: Row): boolean {
 /** Turns the rows of one stretch of a log into items, usage and the rows that a resume needs. */
 export class ConversationBuilder {
   private readonly conversation = conversationOf();
-  private readonly calls = new Map<string, Item>();
+  private readonly items = new ItemBuilder(this.conversation.items);
   private lastReply: Message | undefined;
 
   /** Stores a row for a resume, without making it part of the turn. */
   keep(row: Row): Attached {
-    const attachments: NonNullable<Item["attachments"]> = [];
+    const files: DetachedFile[] = [];
     if (!isResumed(row)) {
       this.conversation.native.push({ type: OMITTED, id: row.id });
       return {};
     }
-    const kept = mapBlocks(row, (block) => this.detach(block, attachments));
+    const kept = mapBlocks(row, (block) => this.detach(block, files));
     // A result's details repeat its diff for the screen, and pi writes its system prompt anew.
     const message = kept.message && { ...kept.message, details: undefined };
     this.conversation.native.push({ ...kept, message, systemMessage: undefined });
-    return attachments.length > 0 ? { attachments } : {};
+    return attachmentsField(files);
   }
 
   add(row: Row): void {
@@ -57,30 +59,22 @@ export class ConversationBuilder {
     }
     if (!isResumed(row)) return;
     if (message) this.addMessage(id, message, attached);
-    else if (type === "compaction") this.push(id, "notice", "Conversation compacted", { source: "compaction" });
-    else if (type === "branch_summary") this.push(id, "notice", "An abandoned branch was summarised");
-    else if (type === "custom_message") this.push(id, "notice", textOf(row.content), attached);
+    else if (type === "compaction") this.items.addCompaction(id);
+    else if (type === "branch_summary") this.items.add(id, "notice", "An abandoned branch was summarised");
+    else if (type === "custom_message") this.items.add(id, "notice", textOf(row.content), attached);
   }
 
   finish(): Conversation {
     return { ...this.conversation, ...endingOf(this.lastReply) };
   }
 
-  private push(itemId: string, kind: string, text: string, more: Partial<Item> = {}): Item {
-    const item = { itemId, kind, text, status: "completed", ...more };
-    this.conversation.items.push(item);
-    return item;
-  }
-
   private addMessage(id: string, message: Message, attached: Attached): void {
     const { role, content, toolCallId = id, isError, command = "" } = message;
     if (role === "assistant") this.addReply(id, message);
-    else if (role === "user") this.push(id, "user_message", textOf(content), attached);
-    else if (role === "bashExecution") this.push(id, "user_message", command, { source: "shell" });
-    else if (role === "toolResult") {
-      const call = this.calls.get(toolCallId) ?? this.push(toolCallId, "tool", "");
-      Object.assign(call, { text: textOf(content), status: isError ? "failed" : "completed" }, attached);
-    }
+    else if (role === "user") this.items.add(id, "user_message", textOf(content), attached);
+    else if (role === "bashExecution") this.items.add(id, "user_message", command, { source: "shell" });
+    else if (role === "toolResult")
+      this.items.addResult(toolCallId, textOf(content), isError ? "failed" : "completed", attached);
   }
 
   private addReply(rowId: string, reply: Message): void {
@@ -88,24 +82,22 @@ export class ConversationBuilder {
     this.conversation.model = reply.model ?? this.conversation.model;
     for (const [position, block] of (Array.isArray(reply.content) ? reply.content : []).entries()) {
       const id = block.id ?? `${rowId}:${position}`;
-      if (block.type === "text" && block.text) this.push(id, "agent_message", block.text);
-      if (block.type === "thinking" && block.thinking) this.push(id, "reasoning", block.thinking);
+      if (block.type === "text" && block.text) this.items.add(id, "agent_message", block.text);
+      if (block.type === "thinking" && block.thinking) this.items.add(id, "reasoning", block.thinking);
       if (block.type !== "toolCall") continue;
       const tool = { name: block.name ?? "", input: block.arguments };
-      this.calls.set(id, this.push(id, "tool", "", { status: "interrupted", tool }));
+      this.items.addCall(id, { tool });
     }
-    if (reply.stopReason === "error") this.push(rowId, "notice", reply.errorMessage ?? "", { status: "failed" });
+    if (reply.stopReason === "error") this.items.add(rowId, "notice", reply.errorMessage ?? "", { status: "failed" });
   }
 
-  /** Moves an image out of a row into `attachments/`, where git stores it once and as it is. */
-  private detach(block: Block, listed: NonNullable<Item["attachments"]>): Block {
+  /** Returns the block with a name in place of its image, and adds that file to `files`. */
+  private detach(block: Block, files: DetachedFile[]): Block {
     const { type, data, mimeType = "" } = block;
     if (type !== "image" || data === undefined) return block;
-    const content = Buffer.from(data, "base64");
-    const extension = /\/([a-z0-9]{1,8})$/.exec(mimeType)?.[1] ?? "bin";
-    const name = `${Bun.CryptoHasher.hash("sha256", content, "hex").slice(0, 16)}.${extension}`;
-    this.conversation.attachments.push({ name, content });
-    listed.push({ name, mime: mimeType, bytes: content.length });
-    return { type: "attachment", mimeType, name };
+    const file = attachmentOf(mimeType, data);
+    this.conversation.attachments.push(file);
+    files.push(file);
+    return { type: "attachment", mimeType, name: file.name };
   }
 }

@@ -1,11 +1,12 @@
 import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
+import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { Importer, SourceTurn, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { malformed } from "../shared/logs/refusals";
-import { type Mark, stretchesOf, stringIn } from "../shared/logs/rows";
-import type { Fields, Source } from "../shared/logs/source";
+import { type Mark, stretchesOf } from "../shared/logs/rows";
+import type { Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { sessionsFolder } from "./folders";
 import { flawOf, PROMPT_MARK, parseRow } from "./rows";
@@ -79,16 +80,16 @@ export const importer: Importer = {
         const kind = { isPrompt: role === "user", isMark: row.customType === PROMPT_MARK };
         last = { ...position, id: row.id, parent, ...kind, startsAfresh: role === "assistant" };
         entries.set(row.id, last);
-        if (row.type === "session_info") title = stringIn(row.name);
+        if (row.type === "session_info") title = nonEmptyStringOf(row.name);
       }
     }
     const branch = new Set<Entry>();
     for (let entry = last; entry; entry = entry.parent) branch.add(entry);
     const turns = turnsOf(source, [...branch].reverse());
     return {
-      id: stringIn(header.id) ?? turns[0]?.key ?? "",
+      id: nonEmptyStringOf(header.id) ?? turns[0]?.key ?? "",
       title,
-      directory: stringIn(header.cwd),
+      directory: nonEmptyStringOf(header.cwd),
       startedAt: header.timestamp,
       turns,
       abandoned: [...entries.values()].flatMap((entry) => (entry.isPrompt && !branch.has(entry) ? [entry.id] : [])),
@@ -102,7 +103,7 @@ export const importer: Importer = {
     const isShared = Boolean(env.PI_CODING_AGENT_SESSION_DIR);
     const folders = isShared ? [own] : inside(dirname(own), (name) => name.startsWith(basename(own).slice(0, -1)));
     const isOurs = (file: string) => {
-      const cwd = peek(file, (row) => stringIn(row.cwd));
+      const cwd = peek(file, (row) => nonEmptyStringOf(row.cwd));
       return cwd && sessionsFolder(cwd, env) === dirname(file) ? isWithin(cwd, root) : dirname(file) === own;
     };
     return logFiles(

@@ -4,6 +4,7 @@ import type { LogCursor } from "../../model/state";
 import type { Item, Outcome, Transcript } from "../../model/transcript";
 import type { Workspace } from "../../store/workspace";
 import type { Headless } from "./headless";
+import type { Importer } from "./logs/importer";
 import type { OpenRows } from "./native-parts";
 
 export interface ToolCall {
@@ -146,6 +147,19 @@ export interface AgentLauncher {
 export type Reply =
   { context: string } | { deny: string } | { answer: string; rewindBefore?: string; reload?: NativeSession };
 
+/** Where an agent keeps its settings in a project. Paths are relative to the worktree's root. */
+export interface ProjectFiles {
+  /** The agent's own folder, such as `.claude`. `merge` and `compare` do not count its creation as a turn's work. */
+  folder: string;
+  /** JSON or TOML files in which `merge` and `compare` overlook a change that only adds or removes our entries. */
+  sharedSettings?: RegExp;
+  /** Globs of the files that limit what the agent may do. A fan-out copies them, even if git ignores them. */
+  rules: readonly string[];
+  /** More such files, which the agent reads from the main worktree everywhere. Only a linked worktree's are copied. */
+  inheritedRules?: readonly string[];
+}
+
+/** Every hook loads every adapter. What a hook does not need is therefore behind a function that imports it. */
 export interface AgentAdapter {
   name: string;
   title: string;
@@ -167,6 +181,9 @@ export interface AgentAdapter {
   formatReply(reply: Reply): string;
   /** The most context, in characters, that reaches the model whole. */
   contextLimit: number;
+  projectFiles: ProjectFiles;
+  /** Reads the agent's whole logs, for `import`. */
+  importer(): Promise<Importer>;
   setup(): Promise<AgentSetup>;
   launcher(): Promise<AgentLauncher>;
   /** For `edit`. `calls` are the ids of the turn's tool items, in order. */

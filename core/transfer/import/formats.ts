@@ -1,15 +1,14 @@
-import { importer as claude } from "../../agents/claude/importer";
-import { importer as codex } from "../../agents/codex/importer";
-import { importer as gemini } from "../../agents/gemini/importer";
-import { importer as opencode } from "../../agents/opencode/importer";
-import { importer as pi } from "../../agents/pi/importer";
+import { ADAPTERS } from "../../agents/registry";
+import { nonEmptyStringOf } from "../../agents/shared/fields";
 import type { Importer } from "../../agents/shared/logs/importer";
-import { stringIn } from "../../agents/shared/logs/rows";
 import type { Source } from "../../agents/shared/logs/source";
 import { UserError } from "../../base/errors";
 import { importer as mendcode } from "./own-format";
 
-export const IMPORTERS: readonly Importer[] = [mendcode, claude, codex, pi, opencode, gemini];
+const agentImporters = await Promise.all(ADAPTERS.map((adapter) => adapter.importer()));
+
+/** In the order in which they are tried on a file. */
+export const IMPORTERS: readonly Importer[] = [mendcode, ...agentImporters];
 export const FORMATS = IMPORTERS.map(({ name }) => name).join(", ");
 
 /** The first of `importers` to recognise a row. A file's name says nothing: agents' logs get renamed. */
@@ -28,7 +27,7 @@ export function unrecognised(source: Source, wanted: Importer | undefined): User
     ? `, line ${first.position.line}: this is not in ${wanted ? `the ${wanted.name} format` : "a format that mendcode reads"}`
     : " is empty";
   const hint = actual ? `It looks like ${actual.name}'s. Leave out --from.` : `The formats are: ${FORMATS}.`;
-  const isRecording = stringIn(first?.value.format)?.startsWith("mendcode-recording@");
+  const isRecording = nonEmptyStringOf(first?.value.format)?.startsWith("mendcode-recording@");
   const replay = "It is a recording, which `mendcode replay FILE` reads. Export the session as JSON to import it.";
   return new UserError("invalid_input", `${source.name}${problem}.`, isRecording ? replay : hint);
 }

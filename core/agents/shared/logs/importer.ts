@@ -1,7 +1,9 @@
 /** What each format has to provide. */
+
 import type { Environment } from "../../../../git/base/environment";
 import type { Conversation } from "../../../model/conversation";
-import type { Fields, Source } from "./source";
+import type { Fields } from "../fields";
+import type { Source } from "./source";
 
 /** A turn, or a stretch of one that is too long to hold at once. A time is epoch milliseconds or ISO 8601. */
 export interface Stretch {

@@ -1,9 +1,11 @@
 /** Finding a project's logs in an agent's folders. */
+
 import { statSync } from "node:fs";
 import { listIfPresent } from "../../../../git/base/disk";
 import { asUserError } from "../../../base/errors";
+import type { Fields } from "../fields";
 import type { FoundLog } from "./importer";
-import { type Fields, Source } from "./source";
+import { Source } from "./source";
 
 const HEAD_ROWS = 200;
 

@@ -22,8 +22,6 @@ export function* stretchesOf<Row extends Mark>(marks: readonly Row[]): Generator
   yield stretch;
 }
 
-export const stringIn = (value: unknown) => (typeof value === "string" && value !== "" ? value : undefined);
-
 /** The year 2100. Git's own checks refuse dates that are far beyond. */
 const LATEST_TIME = 4_102_444_800_000;
 

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { isAbsent } from "../../../../git/base/errors";
 import { isFields } from "../../../../git/base/schema";
 import { UserError } from "../../../base/errors";
+import type { Fields } from "../fields";
 import { causeOf, isCutShort, lineOfError } from "./broken-json";
 import { type Outline, outlineOf } from "./outline";
 import { invalid, tooLarge } from "./refusals";
@@ -13,8 +14,6 @@ import { invalid, tooLarge } from "./refusals";
 const CHUNK_BYTES = 1 << 20;
 const FIRST_CHUNK_BYTES = 64 << 10;
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
-
-export type Fields = Record<string, unknown>;
 
 /** Where a row lies, so that it can be read again and need not be kept. */
 export interface Position {
