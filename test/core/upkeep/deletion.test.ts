@@ -168,9 +168,14 @@ test("content that the user stages while purge is rewriting packs is kept", () =
 test("turns, commits, packing and git gc at the same time lose nothing", async () => {
   using repo = sandbox({ "app.txt": "0\n" });
   const repeat = (script: string) => spawn(repo, ["sh", "-ec", `for n in $(seq 12); do ${script}; done`]);
+  // `git gc` removes empty object folders, even one that `git commit` has just made for its next object. That commit
+  // fails with this message, with no mendcode involved, and is tried again. Any other failure counts.
+  const commit = `until git commit -q --allow-empty -m Mine 2>../complaint; do
+    cat ../complaint >&2; grep -q 'unable to create temporary file: No such file' ../complaint
+    [ $((lost += 1)) -le 12 ]; done`;
   const [turns, commits] = await Promise.all([
     repeat(`${BINARY} run -m Turn -- sh -c "echo $n > app.txt"`),
-    repeat("git commit -q --allow-empty -m Mine"),
+    repeat(commit),
     // Either may give up when the other has moved an object from under it.
     repeat(`${BINARY} gc || true`),
     repeat("git gc -q || true"),
