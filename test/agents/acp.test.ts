@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { userConfig } from "../support/agents/acp";
+import { say } from "../support/agents/gemini-model";
 import { gate } from "../support/scenarios/recording";
 import { PNG, processesIn, result, start } from "../support/scenarios/sending";
 import { COMMAND, Gemini, write } from "./gemini";
-import { say } from "./gemini-model";
 import { rigFor } from "./sending";
 
 const AGENTS = [

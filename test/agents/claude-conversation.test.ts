@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
+import { call, say, think, USAGE } from "../support/agents/model-server";
 import { allObjects, fakeToken, gate, spoken, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
-import { call, say, think, USAGE } from "./model-server";
 
 function usageOf(replies: number) {
   return Object.fromEntries(Object.entries(USAGE).map(([kind, tokens]) => [kind, tokens * replies]));

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
+import { call, say } from "../support/agents/model-server";
 import { answer, talk, workedFork } from "../support/scenarios/family";
 import { gate, spoken, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
-import { call, say } from "./model-server";
 
 /** The digests in the newest request that carried a conversation. */
 function digestsSent({ model }: Claude): string[] {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
+import { call, say } from "../support/agents/model-server";
 import { spoken } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
-import { call, say } from "./model-server";
 
 test("two turns of Claude Code are listed, shown by plain git, undone, redone and forked", async () => {
   await using claude = new Claude({ "greet.txt": "hello\n", "src/old.txt": "old\n" });

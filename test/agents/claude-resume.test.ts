@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
+import { call, say, think, USAGE } from "../support/agents/model-server";
 import { allObjects, fakeToken, gate, spoken, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
-import { call, say, think, USAGE } from "./model-server";
 
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 

@@ -1,9 +1,9 @@
-import { expect, test } from "bun:test";
-import { gate, spoken, until } from "../support/scenarios/recording";
+import { expect } from "bun:test";
+import { call, type Step, say } from "../support/agents/model-server";
+import { gate, inTime, spoken, until } from "../support/scenarios/recording";
 import { startScreen } from "../support/system/screen";
-import { lacks } from "../support/system/tools";
 import { API_KEY, Claude, COMMAND, shell } from "./claude";
-import { call, type Step, say } from "./model-server";
+import { screenTest } from "./screen-test";
 
 /** Claude Code's interactive screen. */
 async function openScreen({ repo, env, model }: Claude) {
@@ -26,7 +26,7 @@ async function openScreen({ repo, env, model }: Claude) {
   };
 }
 
-test.skipIf(lacks("tmux"))("on the interactive screen a reply is recorded once, and Esc ends a turn", async () => {
+screenTest("on the interactive screen a reply is recorded once, and Esc ends a turn", async () => {
   await using claude = new Claude();
   const { repo } = claude;
   const recorded = (turns: number) => until(() => repo.json("status").turns === turns);
@@ -57,84 +57,76 @@ test.skipIf(lacks("tmux"))("on the interactive screen a reply is recorded once, 
   expect(repo.json("status").faults).toEqual([]);
 });
 
-test.skipIf(lacks("tmux"))(
-  "/undo, /timeline and /redo call no model, and the reload line makes it forget",
-  async () => {
-    await using claude = new Claude();
-    const { repo, model } = claude;
-    const recorded = (turns: number) =>
-      until(() => repo.json("status").turns === turns && !repo.json("status").running);
-    const calls = () => model.requests.filter(({ tools }) => tools?.length).length;
-    using screen = await openScreen(claude);
-    await screen.type("Plant apples", claude.write("one.txt", "1\n"));
-    await recorded(1);
-    await screen.type("Plant beans", claude.write("two.txt", "2\n"));
-    await recorded(2);
-    const [{ session }, callsBefore] = [repo.json("status"), calls()];
+screenTest("/undo, /timeline and /redo call no model, and the reload line makes it forget", async () => {
+  await using claude = new Claude();
+  const { repo, model } = claude;
+  const recorded = (turns: number) => until(() => repo.json("status").turns === turns && !repo.json("status").running);
+  const calls = () => model.requests.filter(({ tools }) => tools?.length).length;
+  using screen = await openScreen(claude);
+  await screen.type("Plant apples", claude.write("one.txt", "1\n"));
+  await recorded(1);
+  await screen.type("Plant beans", claude.write("two.txt", "2\n"));
+  await recorded(2);
+  const [{ session }, callsBefore] = [repo.json("status"), calls()];
 
-    await screen.type("/undo");
-    await screen.shows("The model still remembers turn 2");
-    expect(repo.exists("two.txt")).toBe(false);
-    await screen.type("/redo");
-    await recorded(2);
-    expect(repo.exists("two.txt")).toBe(true);
-    await screen.type("/timeline");
-    await until(() => /1 .*Plant apples.*\n.*2 .*Plant beans/.test(screen.text()), screen.text);
-    await screen.type("/undo 2");
-    const offeredIds = () => screen.text().match(/(?<=\/resume\s+)[0-9a-f-]{36}/g) ?? [];
-    await until(() => offeredIds().length === 2, screen.text);
-    await screen.type(`/resume ${offeredIds()[1]}`);
-    await until(() => !screen.text().includes("Plant beans"), screen.text);
-    expect(calls()).toBe(callsBefore);
+  await screen.type("/undo");
+  await screen.shows("The model still remembers turn 2");
+  expect(repo.exists("two.txt")).toBe(false);
+  await screen.type("/redo");
+  await recorded(2);
+  expect(repo.exists("two.txt")).toBe(true);
+  await screen.type("/timeline");
+  await until(() => /1 .*Plant apples.*\n.*2 .*Plant beans/.test(screen.text()), screen.text);
+  await screen.type("/undo 2");
+  const offeredIds = () => screen.text().match(/(?<=\/resume\s+)[0-9a-f-]{36}/g) ?? [];
+  await until(() => offeredIds().length === 2, screen.text);
+  await screen.type(`/resume ${offeredIds()[1]}`);
+  await until(() => !screen.text().includes("Plant beans"), screen.text);
+  expect(calls()).toBe(callsBefore);
 
-    await screen.type("Plant corn", claude.write("three.txt", "3\n"));
-    await recorded(2);
-    expect(claude.sent()).toContain("Plant apples");
-    expect(claude.sent()).not.toMatch(/beans|two\.txt|mendcode-undo/);
-    expect(repo.json("status")).toMatchObject({ session, faults: [] });
-    expect(spoken(repo, "3")).toEqual(["user_message: Plant corn", "tool: Write", "agent_message: Done."]);
-  },
-);
+  await screen.type("Plant corn", claude.write("three.txt", "3\n"));
+  await recorded(2);
+  expect(claude.sent()).toContain("Plant apples");
+  expect(claude.sent()).not.toMatch(/beans|two\.txt|mendcode-undo/);
+  expect(repo.json("status")).toMatchObject({ session, faults: [] });
+  expect(spoken(repo, "3")).toEqual(["user_message: Plant corn", "tool: Write", "agent_message: Done."]);
+});
 
-test.skipIf(lacks("tmux"))(
-  "what Claude Code's own /rewind drops stays out of a resume, and /clear starts a session",
-  async () => {
-    await using claude = new Claude();
-    const { repo } = claude;
-    const recorded = (turns: number) =>
-      until(() => repo.json("status").turns === turns && !repo.json("status").running);
-    using screen = await openScreen(claude);
-    await screen.type("Plant apples");
-    await recorded(1);
-    await screen.type("Plant beans", shell("echo 2 > two.txt"));
-    await recorded(2);
-    await screen.type("/rewind");
-    await screen.shows("(current)");
-    screen.press("Up");
-    await until(() => !/❯ \(current\)/.test(screen.text()), screen.text);
-    screen.press("Enter");
-    await screen.shows("Restore conversation");
-    screen.press("Enter");
-    await screen.shows("accept edits");
-    screen.press("C-u");
-    await screen.type("Plant corn");
-    await recorded(3);
-    const { session } = repo.json("status");
-    await screen.type("/clear");
-    await until(() => !screen.text().includes("Plant apples"), screen.text);
-    await screen.type("Plant dill");
-    await recorded(1);
-    expect(repo.json("status").session).not.toBe(session);
+screenTest("what Claude Code's own /rewind drops stays out of a resume, and /clear starts a session", async () => {
+  await using claude = new Claude();
+  const { repo } = claude;
+  const recorded = (turns: number) => until(() => repo.json("status").turns === turns && !repo.json("status").running);
+  using screen = await openScreen(claude);
+  await screen.type("Plant apples");
+  await recorded(1);
+  await screen.type("Plant beans", shell("echo 2 > two.txt"));
+  await recorded(2);
+  await screen.type("/rewind");
+  await screen.shows("(current)");
+  screen.press("Up");
+  await until(() => !/❯ \(current\)/.test(screen.text()), screen.text);
+  screen.press("Enter");
+  await screen.shows("Restore conversation");
+  screen.press("Enter");
+  await screen.shows("accept edits");
+  screen.press("C-u");
+  await screen.type("Plant corn");
+  await recorded(3);
+  const { session } = repo.json("status");
+  await screen.type("/clear");
+  await until(() => !screen.text().includes("Plant apples"), screen.text);
+  await screen.type("Plant dill");
+  await recorded(1);
+  expect(repo.json("status").session).not.toBe(session);
 
-    repo.write(Object.fromEntries(claude.logs().map((log) => [log, null])));
-    claude.resume(session);
-    await claude.ask("What grows?");
-    expect(claude.sent().match(/Plant \w+/g)).toEqual(["Plant apples", "Plant corn"]);
-    expect(repo.read("two.txt")).toBe("2\n");
-  },
-);
+  repo.write(Object.fromEntries(claude.logs().map((log) => [log, null])));
+  claude.resume(session);
+  await claude.ask("What grows?");
+  expect(claude.sent().match(/Plant \w+/g)).toEqual(["Plant apples", "Plant corn"]);
+  expect(repo.read("two.txt")).toBe("2\n");
+});
 
-test.skipIf(lacks("tmux"))("Esc while the model is silent ends the turn too", async () => {
+screenTest("Esc while the model is silent ends the turn too", async () => {
   await using claude = new Claude();
   const { repo } = claude;
   using screen = await openScreen(claude);
@@ -150,7 +142,7 @@ test.skipIf(lacks("tmux"))("Esc while the model is silent ends the turn too", as
   expect(repo.json("show")).toMatchObject({ prompt: "Think for ever", outcome: "interrupted" });
 });
 
-test.skipIf(lacks("tmux"))("a turn is busy while it waits for a permission or for a background sub-agent", async () => {
+screenTest("a turn is busy while it waits for a permission or for a background sub-agent", async () => {
   await using claude = new Claude();
   const { repo, model } = claude;
   using screen = await openScreen(claude);
@@ -173,36 +165,33 @@ test.skipIf(lacks("tmux"))("a turn is busy while it waits for a permission or fo
   expect(repo.json("undo")).toMatchObject({ prompt: "Delegate", files: { removed: ["late.txt"] } });
 });
 
-test.skipIf(lacks("tmux"))(
-  "a prompt typed during a turn joins it, or gets a turn of its own if it comes late",
-  async () => {
-    await using claude = new Claude();
-    const { repo } = claude;
-    using screen = await openScreen(claude);
-    const slow = gate(repo);
-    const isReplying = Promise.withResolvers<void>();
-    const reply = Promise.withResolvers<void>();
-    await screen.type("Take long", shell(slow.command));
-    await slow.reached();
-    await screen.type("Change course", claude.write("one.txt", "1\n"), async () => {
-      isReplying.resolve();
-      await reply.promise;
-      return say("Changed.");
-    });
-    await screen.shows("queued");
-    slow.open();
-    await isReplying.promise;
-    await screen.type("One more thing", claude.write("two.txt", "2\n"), say("All done."));
-    await screen.shows("queued");
-    reply.resolve();
-    await screen.shows("All done.");
-    await until(() => repo.json("status").running === null);
+screenTest("a prompt typed during a turn joins it, or gets a turn of its own if it comes late", async () => {
+  await using claude = new Claude();
+  const { repo } = claude;
+  using screen = await openScreen(claude);
+  const slow = gate(repo);
+  const isReplying = Promise.withResolvers<void>();
+  const reply = Promise.withResolvers<void>();
+  await screen.type("Take long", shell(slow.command));
+  await slow.reached();
+  await screen.type("Change course", claude.write("one.txt", "1\n"), async () => {
+    isReplying.resolve();
+    await reply.promise;
+    return say("Changed.");
+  });
+  await screen.shows("queued");
+  slow.open();
+  await inTime(isReplying.promise, "the request for the reply");
+  await screen.type("One more thing", claude.write("two.txt", "2\n"), say("All done."));
+  await screen.shows("queued");
+  reply.resolve();
+  await screen.shows("All done.");
+  await until(() => repo.json("status").running === null);
 
-    expect(spoken(repo, "1")).toEqual([
-      ...["user_message: Take long", "tool: Bash"],
-      ...["user_message: Change course", "tool: Write", "agent_message: Changed."],
-    ]);
-    expect(spoken(repo, "2")).toEqual(["user_message: One more thing", "tool: Write", "agent_message: All done."]);
-    expect(repo.json("undo")).toMatchObject({ prompt: "One more thing", files: { removed: ["two.txt"] } });
-  },
-);
+  expect(spoken(repo, "1")).toEqual([
+    ...["user_message: Take long", "tool: Bash"],
+    ...["user_message: Change course", "tool: Write", "agent_message: Changed."],
+  ]);
+  expect(spoken(repo, "2")).toEqual(["user_message: One more thing", "tool: Write", "agent_message: All done."]);
+  expect(repo.json("undo")).toMatchObject({ prompt: "One more thing", files: { removed: ["two.txt"] } });
+});

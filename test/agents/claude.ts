@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import type { Subprocess } from "bun";
+import { call, ModelServer, type Step } from "../support/agents/model-server";
 import { type Files, type Sandbox, sandbox } from "../support/sandbox";
-import { call, ModelServer, type Step } from "./model-server";
 import { programPath } from "./programs";
 
 export const API_KEY = "dummy-key";

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { codex as adapter } from "../../core/agents/codex/adapter";
+import { call, callWithText, say } from "../support/agents/responses-server";
 import { BINARY } from "../support/sandbox";
 import { gate, spoken, until } from "../support/scenarios/recording";
 import { addFile, Codex, patchAdding, shell, TRUST_HOOKS } from "./codex";
-import { call, callWithText, say } from "./responses-server";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
+import { say, think, USAGE } from "../support/agents/responses-server";
 import { spoken } from "../support/scenarios/recording";
 import { addFile, Codex, shell } from "./codex";
-import { say, think, USAGE } from "./responses-server";
 
 const previews = ({ turns }: { turns: { preview: string; reverted: boolean }[] }) =>
   turns.filter(({ reverted }) => !reverted).map(({ preview }) => preview);

@@ -1,11 +1,11 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { rmSync } from "node:fs";
+import { type Step, say } from "../support/agents/responses-server";
 import { gate, until } from "../support/scenarios/recording";
 import { startScreen } from "../support/system/screen";
-import { lacks } from "../support/system/tools";
 import { addFile, Codex, shell } from "./codex";
 import { programPath } from "./programs";
-import { type Step, say } from "./responses-server";
+import { screenTest } from "./screen-test";
 
 function openScreen({ repo, env, model }: Codex, args: string[]) {
   const screen = startScreen(repo, [programPath("codex"), "--no-alt-screen", ...args], 160, 80, env);
@@ -27,7 +27,7 @@ function rewound({ repo, home }: Codex) {
   return until(() => !processes().some((line) => line.includes("--finish-rewind") && line.includes(home)));
 }
 
-test.skipIf(lacks("tmux"))("a rebuilt conversation is rewound by `mend undo`, and reloaded after redo", async () => {
+screenTest("a rebuilt conversation is rewound by `mend undo`, and reloaded after redo", async () => {
   await using codex = new Codex();
   const { repo, model } = codex;
   await codex.approveHooks();
@@ -92,7 +92,7 @@ test.skipIf(lacks("tmux"))("a rebuilt conversation is rewound by `mend undo`, an
   expect(repo.json("status")).toMatchObject({ session, faults: [] });
 });
 
-test.skipIf(lacks("tmux"))("when Codex refuses to rewind, the next prompt tells the model", async () => {
+screenTest("when Codex refuses to rewind, the next prompt tells the model", async () => {
   await using codex = new Codex();
   const { repo, model } = codex;
   await codex.approveHooks();
@@ -116,7 +116,7 @@ test.skipIf(lacks("tmux"))("when Codex refuses to rewind, the next prompt tells 
   expect(model.seen).toMatch(/Carry on.*<mendcode-undo>.*First job.*one\.txt/);
 });
 
-test.skipIf(lacks("tmux"))("the screen opens a conversation that Codex has had no turn in, read-only", async () => {
+screenTest("the screen opens a conversation that Codex has had no turn in, read-only", async () => {
   await using codex = new Codex();
   const { repo, model } = codex;
   await codex.approveHooks();

@@ -1,9 +1,9 @@
 import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import type { Subprocess } from "bun";
+import { callWithText, ResponsesServer, type Step } from "../support/agents/responses-server";
 import { type Sandbox, sandbox } from "../support/sandbox";
-import { until } from "../support/scenarios/recording";
+import { inTime, until } from "../support/scenarios/recording";
 import { programPath } from "./programs";
-import { callWithText, ResponsesServer, type Step } from "./responses-server";
 
 export const TRUST_HOOKS = "--dangerously-bypass-hook-trust";
 
@@ -122,7 +122,7 @@ export class Codex {
           .slice(0, -1)
           .find((text) => text.includes(start));
         if (line) return JSON.parse(line);
-        const { value, done } = await reader.read();
+        const { value, done } = await inTime(reader.read(), `${start} from the app server`);
         if (done) throw new Error(`The app server ended before ${start}\n${await child.stderr.text()}`);
         received += value;
       }

@@ -2,15 +2,16 @@ import { expect, test } from "bun:test";
 import { dirname } from "node:path";
 import { acpSite } from "../support/agents/acp";
 import { ChatServer, call } from "../support/agents/engine";
+import { say } from "../support/agents/model-server";
+import * as responses from "../support/agents/responses-server";
 import { BINARY } from "../support/sandbox";
 import { until } from "../support/scenarios/recording";
 import { processesIn, result, start } from "../support/scenarios/sending";
 import { startScreen } from "../support/system/screen";
+import { lacks } from "../support/system/tools";
 import { Claude, shell as claudeShell } from "./claude";
 import { Codex, shell as codexShell } from "./codex";
-import { say } from "./model-server";
 import { programPath } from "./programs";
-import * as responses from "./responses-server";
 import { rigFor } from "./sending";
 
 const AGENTS = ["claude", "codex", "builtin:test/main"];
@@ -91,31 +92,34 @@ test("Ctrl-C ends three real agents and their commands", async () => {
   expect(processesIn(repo)).toEqual([]);
 });
 
-test("on a terminal, questions come one at a time, and the board gives way to the result", async () => {
-  using site = acpSite({ ant: [], bee: [] });
-  const prompt = "ask touch asked\nrun touch ~/WHO.here; [ WHO = ant ] || sleep 600";
-  const argv = [
-    "sh",
-    "-c",
-    'trap : INT; "$@"; echo "Exit $?"; sleep 600',
-    "sh",
-    BINARY,
-    "fanout",
-    prompt,
-    "ant",
-    "bee",
-  ];
-  using screen = startScreen(site.repo, argv, 100, 40);
-  for (const asked of [1, 2]) {
-    await until(() => screen.text().split("Allow this?").length === asked + 1, screen.text);
-    screen.press("y");
-  }
-  await until(
-    () => /✓ ant +\d+s +2 calls +completed\n. bee +\d+s +2 calls +execute touch/.test(screen.text()),
-    screen.text,
-  );
-  screen.press("C-c");
-  await screen.shows("Exit 1");
-  expect(screen.text()).toMatch(/ant +completed.*bee +cancelled/s);
-  expect(screen.text()).not.toContain("2 calls");
-});
+test.skipIf(lacks("tmux"))(
+  "on a terminal, questions come one at a time, and the board gives way to the result",
+  async () => {
+    using site = acpSite({ ant: [], bee: [] });
+    const prompt = "ask touch asked\nrun touch ~/WHO.here; [ WHO = ant ] || sleep 600";
+    const argv = [
+      "sh",
+      "-c",
+      'trap : INT; "$@"; echo "Exit $?"; sleep 600',
+      "sh",
+      BINARY,
+      "fanout",
+      prompt,
+      "ant",
+      "bee",
+    ];
+    using screen = startScreen(site.repo, argv, 100, 40);
+    for (const asked of [1, 2]) {
+      await until(() => screen.text().split("Allow this?").length === asked + 1, screen.text);
+      screen.press("y");
+    }
+    await until(
+      () => /✓ ant +\d+s +2 calls +completed\n. bee +\d+s +2 calls +execute touch/.test(screen.text()),
+      screen.text,
+    );
+    screen.press("C-c");
+    await screen.shows("Exit 1");
+    expect(screen.text()).toMatch(/ant +completed.*bee +cancelled/s);
+    expect(screen.text()).not.toContain("2 calls");
+  },
+);

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { gemini as adapter } from "../../core/agents/gemini/adapter";
+import { call, say } from "../support/agents/gemini-model";
 import { spoken } from "../support/scenarios/recording";
 import { Gemini, shell, write } from "./gemini";
-import { call, say } from "./gemini-model";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
+import { call, say, think, USAGE } from "../support/agents/gemini-model";
 import { spoken } from "../support/scenarios/recording";
 import { Gemini, MODEL, shell, write } from "./gemini";
-import { call, say, think, USAGE } from "./gemini-model";
 
 test("turns are recorded, and a resume has just the live ones: after undo, and after redo with no log", async () => {
   await using gemini = new Gemini();

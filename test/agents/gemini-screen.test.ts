@@ -1,9 +1,9 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
+import { type Step, say } from "../support/agents/gemini-model";
 import { gate, spoken, until } from "../support/scenarios/recording";
 import { startScreen } from "../support/system/screen";
-import { lacks } from "../support/system/tools";
 import { COMMAND, Gemini, shell, write } from "./gemini";
-import { type Step, say } from "./gemini-model";
+import { screenTest } from "./screen-test";
 
 /** Gemini CLI's interactive screen. */
 function openScreen({ repo, env, model }: Gemini) {
@@ -27,7 +27,7 @@ function openScreen({ repo, env, model }: Gemini) {
   };
 }
 
-test.skipIf(lacks("tmux"))("on the screen: /undo, Esc, an API error, a shell command, /rewind and /clear", async () => {
+screenTest("on the screen: /undo, Esc, an API error, a shell command, /rewind and /clear", async () => {
   await using gemini = new Gemini();
   const { repo, model } = gemini;
   using screen = openScreen(gemini);
@@ -93,7 +93,7 @@ test.skipIf(lacks("tmux"))("on the screen: /undo, Esc, an API error, a shell com
   expect(model.seen).not.toMatch(/Second|Slow|Regretted/);
 });
 
-test.skipIf(lacks("tmux"))("/resume loads what /undo has rebuilt, and /compress is a notice on its turn", async () => {
+screenTest("/resume loads what /undo has rebuilt, and /compress is a notice on its turn", async () => {
   await using gemini = new Gemini();
   const { repo, model } = gemini;
   using screen = openScreen(gemini);

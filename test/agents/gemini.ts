@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import type { Subprocess } from "bun";
+import { call, GeminiModel, type Step } from "../support/agents/gemini-model";
 import { type Files, type Sandbox, sandbox } from "../support/sandbox";
-import { call, GeminiModel, type Step } from "./gemini-model";
 import { programPath } from "./programs";
 
 export const MODEL = "gemini-2.5-flash";

@@ -1,17 +1,17 @@
 /** Each agent has a conversation that no hook records. It is imported, and the agent then goes on from the record. */
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import * as geminiModel from "../support/agents/gemini-model";
 import { FORMATS } from "../support/agents/logs";
+import { call, say } from "../support/agents/model-server";
+import * as codexModel from "../support/agents/responses-server";
 import type { Sandbox } from "../support/sandbox";
 import { imported, prompts } from "../support/scenarios/importing";
 import { Claude, shell } from "./claude";
 import { addFile, Codex } from "./codex";
 import { Gemini } from "./gemini";
-import * as geminiModel from "./gemini-model";
-import { call, say } from "./model-server";
 import { Opencode } from "./opencode";
 import { Pi, write } from "./pi";
-import * as codexModel from "./responses-server";
 
 const REMEMBERS = /First job.*one\.txt.*First reply.*Second job/;
 

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
+import { say as claudeSays } from "../support/agents/model-server";
+import { say } from "../support/agents/responses-server";
 import { Claude } from "./claude";
 import { addFile, Codex } from "./codex";
-import { say as claudeSays } from "./model-server";
-import { say } from "./responses-server";
 
 /** For each digest in a request, the letters of the jobs that it tells of below the session's title. */
 function digests(request: string): string[] {

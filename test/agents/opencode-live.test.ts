@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { opencode as adapter } from "../../core/agents/opencode/adapter";
+import { call, type Step, say } from "../support/agents/model-server";
 import { gate, spoken, until } from "../support/scenarios/recording";
-import { call, type Step, say } from "./model-server";
 import { Opencode, shell, write } from "./opencode";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";

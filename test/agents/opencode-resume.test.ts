@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { call, say, think, USAGE } from "../support/agents/model-server";
 import { spoken } from "../support/scenarios/recording";
-import { call, say, think, USAGE } from "./model-server";
 import { Opencode, shell, write } from "./opencode";
 
 test("opencode is recorded, forgets on undo, remembers on redo without its database, and forks", async () => {

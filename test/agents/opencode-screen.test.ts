@@ -1,11 +1,11 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
+import { say } from "../support/agents/model-server";
 import { until } from "../support/scenarios/recording";
 import { startScreen } from "../support/system/screen";
-import { lacks } from "../support/system/tools";
-import { say } from "./model-server";
 import { Opencode, write } from "./opencode";
+import { screenTest } from "./screen-test";
 
-test.skipIf(lacks("tmux"))("opencode's screen opens a rebuilt conversation, and answers our commands", async () => {
+screenTest("opencode's screen opens a rebuilt conversation, and answers our commands", async () => {
   await using opencode = new Opencode();
   const { repo, model } = opencode;
   await opencode.run({}, "Write the first", write("one.txt", "1\n"), say("The first is written."));

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Subprocess } from "bun";
+import { call, ModelServer, type Step } from "../support/agents/model-server";
 import { type Files, type Sandbox, sandbox } from "../support/sandbox";
-import { call, ModelServer, type Step } from "./model-server";
 import { programPath } from "./programs";
 
 export const shell = (command: string) => call("bash", { command, description: "Run it" });

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
+import { say } from "../support/agents/model-server";
 import { gate, spoken, until } from "../support/scenarios/recording";
 import { startScreen } from "../support/system/screen";
-import { lacks } from "../support/system/tools";
-import { say } from "./model-server";
 import { COMMAND, Pi, shell, write } from "./pi";
+import { screenTest } from "./screen-test";
 
 test("/undo rewinds the running pi and /redo brings the turn back, with no model call", async () => {
   await using pi = new Pi();
@@ -135,7 +135,7 @@ test("a reply of the hook as long as the context limit reaches the model whole",
   expect((await pi.start().ask("Take all this")).includes(context)).toBe(true);
 });
 
-test.skipIf(lacks("tmux"))("on pi's screen, /undo and /redo take a turn away and bring it back", async () => {
+screenTest("on pi's screen, /undo and /redo take a turn away and bring it back", async () => {
   await using pi = new Pi();
   const { repo, model, env } = pi;
   using screen = startScreen(repo, COMMAND, 160, 80, env);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { allObjects, fakeToken, spoken } from "../support/scenarios/recording";
-import { call, say, think, USAGE } from "./model-server";
+import { call, say, think, USAGE } from "../support/agents/model-server";
+import { allObjects, fakeToken, inTime, spoken } from "../support/scenarios/recording";
 import { Pi, shell, write } from "./pi";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -145,7 +145,7 @@ test("a turn cut short by a kill is closed and resumed, without the secret that 
     return new Promise(() => {});
   });
   await running.send("prompt", { message: "Be killed" });
-  await asked.promise;
+  await inTime(asked.promise, "pi's request");
   const log = await running.log();
   running.child.kill("SIGKILL");
   await running.child.exited;

@@ -1,7 +1,7 @@
 import type { Subprocess } from "bun";
+import { call, ModelServer, type Step } from "../support/agents/model-server";
 import { sandbox } from "../support/sandbox";
 import { until } from "../support/scenarios/recording";
-import { call, ModelServer, type Step } from "./model-server";
 import { programPath } from "./programs";
 
 const nodeVersion = Bun.which("node") ? Bun.spawnSync(["node", "--version"]).stdout.toString().trim() : "0.0.0";

@@ -1,16 +1,16 @@
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
+import { call as geminiCall } from "../support/agents/gemini-model";
+import { call } from "../support/agents/model-server";
+import { callWithText } from "../support/agents/responses-server";
 import type { Sandbox } from "../support/sandbox";
 import { result } from "../support/scenarios/sending";
 import { Claude } from "./claude";
 import { Codex } from "./codex";
 import { Gemini } from "./gemini";
-import { call as geminiCall } from "./gemini-model";
-import { call } from "./model-server";
 import { Opencode } from "./opencode";
 import { Pi } from "./pi";
 import { programPath } from "./programs";
-import { callWithText } from "./responses-server";
 
 /** Registers the server beside two earlier sessions, and gives a prompt that mentions one of them. */
 function prepare(repo: Sandbox, agent: string): string {

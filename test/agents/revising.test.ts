@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
+import * as google from "../support/agents/gemini-model";
+import * as anthropic from "../support/agents/model-server";
+import * as openai from "../support/agents/responses-server";
 import type { Sandbox } from "../support/sandbox";
 import * as claudes from "./claude";
 import * as codexes from "./codex";
 import * as geminis from "./gemini";
-import * as google from "./gemini-model";
-import * as anthropic from "./model-server";
 import * as opencodes from "./opencode";
 import * as pis from "./pi";
-import * as openai from "./responses-server";
 
 /** Neither command holds its own output. */
 const [DROPPED, REWORDED] = ["echo misleading | tr a-z A-Z", "echo outdated | tr a-z A-Z"];

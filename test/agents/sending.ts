@@ -1,17 +1,17 @@
 /** Each real agent behind one face, for `send`: a project with no `init`, and a user whose own settings allow a shell. */
 import { writeFileSync } from "node:fs";
 import { shellWords } from "../../core/base/shell-words";
+import * as geminiModel from "../support/agents/gemini-model";
+import * as anthropic from "../support/agents/model-server";
+import * as responses from "../support/agents/responses-server";
+import type { ScriptedServer } from "../support/agents/scripted-server";
 import type { Sandbox } from "../support/sandbox";
 import * as claude from "./claude";
 import * as codex from "./codex";
 import * as gemini from "./gemini";
-import * as geminiModel from "./gemini-model";
-import * as anthropic from "./model-server";
 import * as opencode from "./opencode";
 import * as pi from "./pi";
 import { type PROGRAMS, programPath } from "./programs";
-import * as responses from "./responses-server";
-import type { ScriptedServer } from "./scripted-server";
 
 export type AgentName = keyof typeof PROGRAMS;
 export const AGENTS: AgentName[] = ["claude", "codex", "pi", "opencode", "gemini"];

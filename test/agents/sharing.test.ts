@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { say } from "../support/agents/model-server";
 import { Claude, shell } from "./claude";
-import { say } from "./model-server";
 
 test("a teammate fetches a session, forks it at a turn into a worktree and goes on with it in Claude Code", async () => {
   await using author = new Claude();

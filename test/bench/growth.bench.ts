@@ -4,6 +4,7 @@ import { openWorkspace } from "../../core/record/lock";
 import { agentBinding, bindingKey } from "../../core/store/local";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
+import { until } from "../support/scenarios/recording";
 import { fileOf, generateHistory } from "./history";
 import { HOOK, hooksOfTurn } from "./hooks";
 import { PAIRS, Pairs, type Row, timeProcess, WARM_UP } from "./timing";
@@ -54,7 +55,7 @@ function kilobytesOnDisk(repo: Sandbox): number {
 }
 
 /** Through the hooks, with a tool call each, and not less the content: a turn's is under 1 KB. */
-function storage(): Row {
+async function storage(): Promise<Row> {
   using repo = sandbox(
     Object.fromEntries(Array.from({ length: 700 }, (_, at) => [`src/${at % 47}/${at}.ts`, `${at}\n`])),
   );
@@ -68,7 +69,7 @@ function storage(): Row {
     }
   }
   // A packing that a hook started may still hold the lock.
-  while (repo.exec([BINARY, "gc"]).exitCode !== 0 && repo.refusal("gc").code === "busy") Bun.sleepSync(200);
+  await until(() => repo.exec([BINARY, "gc"]).exitCode === 0 || repo.refusal("gc").code !== "busy");
   if (repo.json("status").turns !== SMALL_TURNS) throw new Error("the hooks did not record the turns");
   return { measure: "KB a turn, after gc", value: (kilobytesOnDisk(repo) - before) / SMALL_TURNS, atMost: 10 };
 }
@@ -76,5 +77,5 @@ function storage(): Row {
 export default async () => [
   ...(await compare("10,000 turns ÷ 10", { turns: 10_000 })),
   ...(await compare("500 sessions ÷ 1", { sessions: 500, turns: 10 })),
-  storage(),
+  await storage(),
 ];

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { answerWith, type Dialog } from "../../../cli/screen/dialog";
 import { edited, type Key, keyDecoder } from "../../../cli/screen/keys";
 import { INITIAL_STATE, type KeyContext, type State, type Step, update } from "../../../cli/screen/state";
+import { inTime } from "../../support/scenarios/recording";
 
 const AROUND: KeyContext = {
   rows: [
@@ -59,6 +60,6 @@ test("keys are the same when their bytes arrive one at a time", async () => {
   const { promise, resolve } = Promise.withResolvers();
   const feed = keyDecoder((key) => (key.name === "enter" ? resolve(0) : keys.push(key)));
   for (const byte of Buffer.from("語\x1b[A\x1b[6~\x06\x1b[200~a\r\x1b[Bb\x1b[201~\r")) feed(Buffer.of(byte));
-  await promise;
+  await inTime(promise, "the key");
   expect(keys).toEqual([...["語", "up", "pagedown", "ctrl-f"].map(keyOf), { name: "paste", text: "a b" }]);
 });

@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { BINARY, sandbox } from "../../support/sandbox";
+import { inTime } from "../../support/scenarios/recording";
 import { lacks } from "../../support/system/tools";
 
 const LABEL = "good $(touch pwned) state";
@@ -56,9 +57,9 @@ async function typed(argv: string[], setup: string, line: string): Promise<strin
   };
   const shell = Bun.spawn(argv, { cwd: repo.root, env: { ...repo.env, TERM: "vt100" }, terminal: { cols: 200, data } });
   shell.terminal?.write(`${setup}; echo ready$(echo 1)\n`);
-  await Promise.race([promise, shell.exited]);
+  await inTime(Promise.race([promise, shell.exited]), "the shell to be ready");
   shell.terminal?.write(`${line} --json >../out; exit\n`);
-  await shell.exited;
+  await inTime(shell.exited, "the shell to exit");
   shell.terminal?.close();
   return repo.exists("../out") ? repo.read("../out") : screen;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { isStored, SECRET } from "../../support/scenarios/purge";
+import { inTime } from "../../support/scenarios/recording";
 
 const PURGE = ["purge", "--text", SECRET];
 const EXPIRE = ["gc", "--older-than", "0s"];
@@ -21,7 +22,7 @@ test.each([
     if (screen.includes("Yes")) asked.resolve();
   };
   const child = Bun.spawn([BINARY, ...command], { cwd: repo.root, env: repo.env, terminal: { cols: 160, data } });
-  await Promise.race([asked.promise, child.exited]);
+  await inTime(Promise.race([asked.promise, child.exited]), "the question");
   expect(screen).toContain(session);
   child.terminal?.write(key);
   expect(await child.exited).toBe(exitCode);

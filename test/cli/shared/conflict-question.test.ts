@@ -1,27 +1,17 @@
 import { expect, test } from "bun:test";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { lines } from "../../support/scenarios/history";
+import { startScreen } from "../../support/system/screen";
 import { lacks } from "../../support/system/tools";
 
 /** Runs `undo` on a terminal of its own, and answers its question. */
 async function answer(repo: Sandbox, keys: string[]): Promise<{ question: string; outcome: string }> {
-  const tmux = (...args: string[]) => repo.ok(["tmux", "-S", `${repo.base}/tmux`, "-f", "/dev/null", ...args]);
-  const screenWith = async (text: string) => {
-    for (let tries = 0; ; tries++) {
-      const screen = tmux("capture-pane", "-p");
-      if (screen.includes(text)) return screen;
-      if (tries > 600) throw new Error(`"${text}" never showed on:\n${screen}`);
-      await Bun.sleep(50);
-    }
-  };
-  tmux("new-session", "-d", "-x", "160", "sh", "-c", '"$0" undo; echo "exit $?"; cat', BINARY);
-  try {
-    const question = await screenWith("Cancel");
-    tmux("send-keys", ...keys);
-    return { question, outcome: await screenWith("exit ") };
-  } finally {
-    tmux("kill-server");
-  }
+  using screen = startScreen(repo, ["sh", "-c", '"$0" undo; echo "exit $?"; cat', BINARY], 160, 24);
+  await screen.shows("Cancel");
+  const question = screen.text();
+  screen.press(...keys);
+  await screen.shows(/exit \d/);
+  return { question, outcome: screen.text() };
 }
 
 const MERGEABLE = { 5: "turn", 40: "mine" };

@@ -1,5 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import { BINARY, sandbox } from "../../support/sandbox";
+import { inTime } from "../../support/scenarios/recording";
 
 const repo = sandbox();
 afterAll(() => repo[Symbol.dispose]());
@@ -17,7 +18,7 @@ async function onTerminal(args: string[], env: Record<string, string> = {}): Pro
     terminal: { cols: 100, rows: 24, data, exit: () => closed.resolve() },
   });
   expect(await child.exited).toBe(0);
-  await closed.promise;
+  await inTime(closed.promise, "the terminal to close");
   return screen;
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { mayBeAlive, ownerOf } from "../../../core/base/processes";
 import { call, DUMMY_KEY, engineSite, runAsync } from "../../support/agents/engine";
 import { BINARY, type Sandbox } from "../../support/sandbox";
+import { until } from "../../support/scenarios/recording";
 
 const write = (path: string) => call("write", { path, content: "new" });
 const shell = (command: string) => call("shell", { command });
@@ -12,7 +13,7 @@ const statuses = (results: [string, string][]) => results.map(([status]) => stat
 const STUBBORN = `env -i sh -c 'trap "" TERM; echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 60' & echo begun; wait`;
 
 async function stubbornChild(repo: Sandbox): Promise<() => Promise<void>> {
-  while (!repo.exists("pid")) await Bun.sleep(10);
+  await until(() => repo.exists("pid"));
   const owner = ownerOf(Number(repo.read("pid")));
   return async () => {
     for (let tries = 0; tries < 1000 && owner && mayBeAlive(owner); tries++) await Bun.sleep(10);

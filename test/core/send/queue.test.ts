@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { call, say } from "../../support/agents/engine";
 import { BINARY, type Sandbox } from "../../support/sandbox";
 import { engineProject } from "../../support/scenarios/queueing";
-import { allObjects, fakeToken, spoken } from "../../support/scenarios/recording";
+import { allObjects, fakeToken, inTime, spoken } from "../../support/scenarios/recording";
 import { result } from "../../support/scenarios/sending";
 
 const texts = (repo: Sandbox) => repo.json("queue").prompts.map(({ text }: { text: string }) => text);
@@ -50,7 +50,7 @@ test("restart interrupts the turn, drops its late reply, and goes first", async 
     return say("Right away.");
   });
   const first = result(repo, "send", "Slow");
-  await asking.promise;
+  await inTime(asking.promise, "the engine's request");
   expect(await result(repo, "send", "Instead", "--mode", "restart", "--wait")).toMatchObject({
     turn: 2,
     text: "Right away.",

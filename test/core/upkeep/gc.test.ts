@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
+import { until } from "../../support/scenarios/recording";
 
 function counts(repo: Sandbox): { loose: number; packs: number } {
   const text = repo.git("count-objects", "-v");
@@ -51,7 +52,7 @@ test("once loose objects pile up, the end of a turn packs them in the background
   agent.shell("true");
   expect(counts(repo).loose).toBeGreaterThan(6000);
   agent.stop();
-  while (counts(repo).packs === 0) await Bun.sleep(50);
+  await until(() => repo.sh("ls .git/objects/pack").includes(".idx"));
   // This waits for the background run's lock, and then finds nothing left to do.
   expect(repo.json("gc", "--auto").packed).toBe(0);
   expect(counts(repo).loose).toBe(0);

@@ -1,5 +1,5 @@
 /** The two protocols of the built-in engine, from the server's side. */
-import { anthropicEvents, argumentsJson, type Block, USAGE } from "../../agents/model-server";
+import { anthropicEvents, argumentsJson, type Block, USAGE } from "./model-server";
 
 export const PROTOCOLS = ["anthropic", "openai-compatible"] as const;
 export type Protocol = (typeof PROTOCOLS)[number];

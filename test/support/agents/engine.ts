@@ -1,11 +1,11 @@
 import type { Item } from "../../../core/model/transcript";
-import { type Block, eventStream, say } from "../../agents/model-server";
-import { ScriptedServer } from "../../agents/scripted-server";
 import { type Files, type Result, type Sandbox, sandbox } from "../sandbox";
 import { start } from "../scenarios/sending";
 import { type ChatBody, faultIn, historyIn, type Protocol, type Said, WIRE } from "./chat-protocols";
+import { type Block, eventStream, say } from "./model-server";
+import { ScriptedServer } from "./scripted-server";
 
-export { call, say, think } from "../../agents/model-server";
+export { call, say, think } from "./model-server";
 
 export const DUMMY_KEY = "dummy-key-for-loopback";
 

@@ -1,11 +1,21 @@
 import type { Item } from "../../../core/model/transcript";
 import type { Sandbox } from "../sandbox";
 
-/** Waits for something that another process does. The limit only keeps a broken test from hanging. */
+/** Only keeps a broken test from hanging, and lets it say what it waited for. */
+const PATIENCE_MS = 45_000;
+
+/** Waits for something that another process does. */
 export async function until(condition: () => boolean, describe = () => String(condition)): Promise<void> {
-  for (const deadline = Date.now() + 45_000; !condition(); await Bun.sleep(25)) {
+  for (const deadline = Date.now() + PATIENCE_MS; !condition(); await Bun.sleep(25)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${describe()}`);
   }
+}
+
+/** Waits for a promise that nothing else would ever reject. */
+export function inTime<T>(promise: Promise<T>, what: string): Promise<T> {
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(() => late.reject(new Error(`Gave up waiting for ${what}`)), PATIENCE_MS);
+  return Promise.race([promise, late.promise]).finally(() => clearTimeout(timer));
 }
 
 /** The content of every object in the repository, reachable or not. */
