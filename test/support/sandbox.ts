@@ -15,6 +15,9 @@ import { dirname, resolve } from "node:path";
 
 export const BINARY = process.env.MENDCODE_BINARY ?? resolve(import.meta.dir, "../../dist/mendcode");
 
+/** Where sandboxes are made. `.ci/test` points this at a folder in memory. */
+const SCRATCH = process.env.MENDCODE_SCRATCH || tmpdir();
+
 export interface Result {
   exitCode: number;
   stdout: string;
@@ -33,12 +36,16 @@ export interface ExecOptions {
 /** A scratch project with a home of its own and an otherwise empty environment. */
 export class Sandbox {
   /** Holds the project, the home, and anything else that a test needs beside them. */
-  readonly base = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-test-`));
-  readonly root = `${this.base}/project`;
-  readonly home = `${this.base}/home`;
-  readonly env: Record<string, string | undefined> = { PATH: process.env.PATH, HOME: this.home, TZ: "UTC" };
+  readonly base: string;
+  readonly root: string;
+  readonly home: string;
+  readonly env: Record<string, string | undefined>;
 
-  constructor() {
+  constructor(parent = SCRATCH) {
+    this.base = realpathSync(mkdtempSync(`${parent}/mendcode-test-`));
+    this.root = `${this.base}/project`;
+    this.home = `${this.base}/home`;
+    this.env = { PATH: process.env.PATH, HOME: this.home, TZ: "UTC" };
     mkdirSync(this.root);
     mkdirSync(this.home);
     const identity = "[user]\nname = Test\nemail = test@example.com\n";
@@ -154,16 +161,27 @@ export class Sandbox {
   }
 
   [Symbol.dispose](): void {
-    Bun.spawnSync(["chmod", "-R", "u+rwx", this.base]);
-    rmSync(this.base, { recursive: true, force: true });
+    const remove = () => rmSync(this.base, { recursive: true, force: true });
+    try {
+      remove();
+    } catch {
+      // The test has left a folder that cannot be read or written.
+      Bun.spawnSync(["chmod", "-R", "u+rwx", this.base]);
+      remove();
+    }
   }
 }
 
 /** A real repository whose first commit holds `files`. With none, it has no commit yet. */
-export function sandbox(files: Files = {}): Sandbox {
-  const repo = new Sandbox();
+export function sandbox(files: Files = {}, parent = SCRATCH): Sandbox {
+  const repo = new Sandbox(parent);
   repo.git("init", "--quiet");
   repo.write(files);
   if (Object.keys(files).length > 0) repo.sh("git add -A; git commit --quiet -m Start");
   return repo;
+}
+
+/** For tests that depend on stat data: a disk gives a deleted file's inode number to the next file, and memory does not. */
+export function sandboxOnDisk(files: Files = {}): Sandbox {
+  return sandbox(files, tmpdir());
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { statCacheFile } from "../../../git/snapshot/scan";
 import { coldScan, damagedCopies, open, scan, settle } from "../../support/samples/git-layer";
-import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
+import { BINARY, type Sandbox, sandboxOnDisk } from "../../support/sandbox";
 import { lacks } from "../../support/system/tools";
 
 test.each([
@@ -20,7 +20,7 @@ test.each([
   ["git prunes the last snapshot", "echo loose > src/x", "git gc -q --prune=now"],
   ["a nested repository goes", "git init -q src; echo 1 > src/x.log", "rm -rf src/.git"],
 ])("a warm scan is exact after %s", (_, before, change) => {
-  using repo = sandbox({ ".gitignore": "*.log\nout/\n", "src/a": "a\n" });
+  using repo = sandboxOnDisk({ ".gitignore": "*.log\nout/\n", "src/a": "a\n" });
   repo.sh(before);
   settle();
   scan(repo);
@@ -32,7 +32,7 @@ test.each([
 });
 
 test("a damaged stat cache is rebuilt", () => {
-  using repo = sandbox({ ".gitignore": "*.log\n", "src/a": "a\n", "src/b.log": "", "lib/deep/c": "c\n" });
+  using repo = sandboxOnDisk({ ".gitignore": "*.log\n", "src/a": "a\n", "src/b.log": "", "lib/deep/c": "c\n" });
   settle();
   const { snapshot } = scan(repo);
   const file = statCacheFile(open(repo));
@@ -60,7 +60,7 @@ test.skipIf(cannotTrace).each([
   ["native", "", /fstatat\w*\(\d+<ROOT\/still\/deep>, "c"/],
   ["portable", "1", /"ROOT\/still\/deep\/c"/],
 ])("a scan with %s stat lists and reads only what changed, and nothing ignored", (_, portable, statCall) => {
-  using repo = sandbox({ ".gitignore": "modules/\n", "edited/a": "a", "edited/b": "b", "still/deep/c": "c" });
+  using repo = sandboxOnDisk({ ".gitignore": "modules/\n", "edited/a": "a", "edited/b": "b", "still/deep/c": "c" });
   repo.env.MENDCODE_PORTABLE_STAT = portable;
   repo.write({ "grown/d": "d", "modules/package/index.js": "" });
   settle();

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { coldScan, scan, seeded, settle } from "../../support/samples/git-layer";
-import { sandbox } from "../../support/sandbox";
+import { sandboxOnDisk } from "../../support/sandbox";
 
 const name = fc.constantFrom("a", "b", "a.log", "a-", "é 字", "$(printf 'x\\377')");
 const path = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => `"${names.join("/")}"`);
@@ -48,7 +48,7 @@ test.each([
   const { seed, numRuns } = seeded(3);
   fc.assert(
     fc.property(fc.noBias(fc.array(step, { minLength: 20, maxLength: 20 })), (steps) => {
-      using repo = sandbox({ "a/b/a": "1\n", "a/a.log": "2\n", "b/a": "3\n", "a.log": "4\n" });
+      using repo = sandboxOnDisk({ "a/b/a": "1\n", "a/a.log": "2\n", "b/a": "3\n", "a.log": "4\n" });
       repo.env.MENDCODE_PORTABLE_STAT = portable;
       repo.sh("mkdir -p ~/.config/git; git config include.path '~/included'");
       const done: string[] = [];
@@ -73,7 +73,7 @@ test.each([
 });
 
 test("scans survive files changing under them, and leave a cache that is exact once they stop", async () => {
-  using repo = sandbox({ a: "a\n" });
+  using repo = sandboxOnDisk({ a: "a\n" });
   const churn = `while [ ! -e ../stop ]; do for n in 1 2 3; do mkdir -p $n/x/y; echo $n > $n/x/y/z
     echo y > $n/.gitignore; rm -r $n; echo $n > $n; rm $n; ln -s a $n; rm $n; done; done
     mkdir 1; echo last > 1/x`;

@@ -3,7 +3,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { IndexFile } from "../../../git/snapshot/index-file";
 import { IndexSeed } from "../../../git/snapshot/seed";
 import { open, scan, settle } from "../../support/samples/git-layer";
-import { type Sandbox, sandbox } from "../../support/sandbox";
+import { type Sandbox, sandboxOnDisk } from "../../support/sandbox";
 
 const FILLER = Object.fromEntries(Array.from({ length: 70 }, (_, number) => [`plain/${number}`, `${number}\n`]));
 const SWAP_CASE = "git config filter.swap.clean 'tr a-zA-Z A-Za-z'";
@@ -34,7 +34,7 @@ test.each([
     "git config --remove-section filter.swap",
   ],
 ])("a snapshot holds the raw bytes of a file that git converted by %s", (_, content, before, after) => {
-  using repo = sandbox();
+  using repo = sandboxOnDisk();
   repo.write({ ...FILLER, "src/file": content });
   repo.sh(before);
   commitPacked(repo);
@@ -45,7 +45,7 @@ test.each([
 });
 
 test("the index vouches for an untouched file, but not for one rewritten with its size and mtime", () => {
-  using repo = sandbox();
+  using repo = sandboxOnDisk();
   repo.sh("echo 1 > same; echo 1 > changed; touch -t 202001010000 same changed");
   commitPacked(repo);
   repo.sh("echo 2 > changed; touch -t 202001010000 changed; touch .git/index");
@@ -54,7 +54,7 @@ test("the index vouches for an untouched file, but not for one rewritten with it
 });
 
 test("the index does not vouch for an entry whose size git zeroed, having caught it changing within a tick", () => {
-  using repo = sandbox();
+  using repo = sandboxOnDisk();
   repo.write({ racy: "1\n" });
   commitPacked(repo);
   expect(seededId(repo, "racy")).toBeString();
