@@ -23,6 +23,6 @@ function run(argv: readonly string[], cwd: string): string {
 /** Prints only what is meant for the agent, which may pass a hook's output to its model. It never fails. */
 export async function runHook(agent: string, announcesCalls: boolean, cwd = "."): Promise<void> {
   const print = (output: string) => void writeAll(1, Buffer.from(output));
-  const ended = await handleHook(processHost(cwd), agent, readPayload, { announcesCalls, print, run });
+  const ended = await handleHook(processHost(cwd), { agent, announcesCalls, readPayload, print, run });
   if (ended) packInBackground(ended);
 }

@@ -7,7 +7,8 @@ import { lastCommitOf, type TurnRecord } from "../model/state";
 
 /** A path that one side did not capture is left out: it was neither added nor deleted. */
 export function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
-  const [before, after] = [SnapshotView.of(objects, from), SnapshotView.of(objects, to)];
+  const before = SnapshotView.of(objects, from);
+  const after = SnapshotView.of(objects, to);
   return compareSnapshots(before, after).filter(
     (change) =>
       touchesContent(change) &&
@@ -34,11 +35,11 @@ export function patchesOfTurn(objects: ObjectStore, { spans }: TurnRecord): File
 
 /** From the files after one turn to those after another. */
 export function patchesBetweenTurns(objects: ObjectStore, from: TurnRecord, to: TurnRecord): FilePatch[] {
-  const blind = [from, to].find(({ spans }) => !spans[0].hasSnapshot);
-  if (blind)
+  const unrecorded = [from, to].find(({ spans }) => !spans[0].hasSnapshot);
+  if (unrecorded)
     throw new UserError(
       "invalid_input",
-      `Turn ${blind.number} has no snapshot to compare.`,
+      `Turn ${unrecorded.number} has no snapshot to compare.`,
       "Name turns that have one.",
     );
   return patchesBetween(objects, lastCommitOf(from), lastCommitOf(to));

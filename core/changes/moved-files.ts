@@ -1,6 +1,6 @@
 /**
- * A file that a turn seems to have made may be one that no snapshot held, moved into view. Taking it away would
- * leave its content nowhere in the worktree.
+ * After `mv .env config.txt`, a turn seems to have made `config.txt`. But no snapshot held `.env`, so an undo that
+ * removed the new file would leave its content nowhere in the worktree.
  */
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
@@ -13,7 +13,7 @@ const CLOCK_LAG_MS = 10;
  * Tells which of the changes in `whole` may be such a move. `began` is the turn's start, and `wasWritten` says
  * whether a tool made the file by name.
  */
-export function movedFileTest(
+export function uncapturedMoveDetector(
   repository: Repository,
   whole: KnownChanges,
   began: number,

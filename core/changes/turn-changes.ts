@@ -16,7 +16,7 @@ import { namePaths } from "../base/errors";
 import { lastCommitOf, type Span, type TurnRecord } from "../model/state";
 import { readSteps, type Step } from "../store/steps";
 import { readTranscript } from "../store/turn-commit";
-import { movedFileTest } from "./moved-files";
+import { uncapturedMoveDetector } from "./moved-files";
 
 /** Changes in the order in which they are to be played, and what is left out of them. */
 export interface ChangeSet {
@@ -85,7 +85,7 @@ export function appliedCommit(objects: ObjectStore, turn: TurnRecord): string {
 
 export function turnChangeSet(repository: Repository, turn: TurnRecord, selection: Selection): ChangeSet {
   const spans = selectSteps(repository.objects, turn, { toCall: turn.part, ...selection });
-  const changeSets = spans.map((steps) => spanMovement(repository, turn, steps, selection));
+  const changeSets = spans.map((steps) => spanChangeSet(repository, turn, steps, selection));
   const changeSet = joinChangeSets(selection.direction === "back" ? changeSets.reverse() : changeSets);
   if (!turn.spans[0].hasSnapshot)
     changeSet.notes.push(`Turn ${turn.number} has no snapshot, so its changes to files were left as they are.`);
@@ -96,14 +96,15 @@ export function turnChangeSet(repository: Repository, turn: TurnRecord, selectio
  * A path that only this turn changed goes straight from its first state to its last. One that others touched too
  * is followed step by step, so that their part of it is seen as the conflict that it is.
  */
-function spanMovement(
+function spanChangeSet(
   repository: Repository,
   turn: TurnRecord,
   steps: readonly Step[],
   selection: Selection,
 ): ChangeSet {
   const changeSet: ChangeSet = { changes: [], unknown: [], skipped: [], notes: [] };
-  const [first, last] = [steps[0], steps.at(-1)];
+  const first = steps[0];
+  const last = steps.at(-1);
   if (!first || !last) return changeSet;
   const view = (commit: string) => SnapshotView.of(repository.objects, commit);
   const after = view(last.to);
@@ -125,7 +126,7 @@ function spanMovement(
       const mark = marks.get(path);
       const isLeft = mark !== undefined && (mark !== "unknown" || selection.keepUnknown);
       if (!isLeft) changes.push(change);
-      // A folder is spoken for by what changed inside it.
+      // Do not list a folder that changed only because a file in it did. The file is listed.
       if (!mark || (!touchesContent(change) && parents.has(path))) continue;
       if (isLeft) changeSet.skipped.push({ path, reason: mark });
       else changeSet.unknown.push(path);
@@ -139,15 +140,15 @@ function spanMovement(
     const step = steps.find((it) => it.named.includes(path));
     return step !== undefined && !view(step.from).entry(path) && view(step.to).entry(path) !== undefined;
   };
-  // A copy and the deletion of its source can lie on either side of a part's edge.
+  // A partial undo may cut between the call that copied an ignored file and the call that deleted the original.
   const isPart = (selection.fromCall ?? turn.part) !== undefined;
   const inTurn = isPart ? vanishedPaths(view(turn.spans[0].base), view(lastCommitOf(turn))) : [];
-  // What the user made between two calls is in neither end's snapshot.
+  // An ignored file that the user made between two calls is in neither the first snapshot nor the last.
   const betweenCalls = steps
     .filter(({ calls }) => calls.length === 0)
     .flatMap(({ to }) => vanishedPaths(view(to), after));
   const vanished = [...whole.vanished, ...inTurn, ...betweenCalls];
-  const mayBeMoved = movedFileTest(repository, { ...whole, vanished }, turn.at, wasWritten);
+  const mayBeMoved = uncapturedMoveDetector(repository, { ...whole, vanished }, turn.at, wasWritten);
   const moved = new Set(changes.filter(mayBeMoved).map(({ path }) => path));
   for (const path of moved) changeSet.skipped.push({ path, reason: "moved" });
   const taken = changes.filter(({ path }) => !moved.has(path));

@@ -15,20 +15,19 @@ export interface Memory {
   takenBack: TurnRecord[];
   /** Live turns that it has not been told of. Oldest first. */
   missed: TurnRecord[];
-  /** What it has been told once, with a turn that failed before the model could answer. */
+  /** The model was told all this once already, but with a turn that failed before it could answer. */
   isRetold: boolean;
 }
 
 export function memoryOf(journal: Journal, binding: Binding): Memory {
-  const carrier = journal.turn(binding.last ?? 0);
-  const isRetold = binding.before !== undefined && carrier?.outcome === "failed";
+  const newestKnown = journal.turn(binding.last ?? 0);
+  const isRetold = binding.before !== undefined && newestKnown?.outcome === "failed";
   const { last = journal.state.last, missed = [], part } = isRetold && binding.before ? binding.before : binding;
-  const [takenBack, unseen]: [TurnRecord[], TurnRecord[]] = [[], []];
+  const takenBack: TurnRecord[] = [];
+  const unseen: TurnRecord[] = [];
   // A number with no record is a turn that a crash kept from beginning.
-  let [known, live] = [
-    journal.turn(last) ?? (last > 0 ? journal.turn(journal.state.last) : undefined),
-    journal.turn(journal.state.last),
-  ];
+  let known = journal.turn(last) ?? (last > 0 ? journal.turn(journal.state.last) : undefined);
+  let live = journal.turn(journal.state.last);
   while (known?.number !== live?.number) {
     if (known && known.number > (live?.number ?? 0)) {
       takenBack.unshift(known);
@@ -39,12 +38,12 @@ export function memoryOf(journal: Journal, binding: Binding): Memory {
     }
   }
   if (known?.part !== undefined && (known.number !== last || known.part !== part)) takenBack.unshift(known);
-  if (isRetold && carrier.undone) takenBack.push(carrier);
+  if (isRetold && newestKnown.undone) takenBack.push(newestKnown);
   const earlier = missed.flatMap((number) => journal.turn(number) ?? []).filter(({ undone }) => !undone);
   return {
     takenBack: takenBack.filter(({ rewound, number }) => !rewound && !missed.includes(number)),
     missed: [...earlier, ...unseen].filter(
-      ({ rewound, number }) => !rewound && !(isRetold && number === carrier.number),
+      ({ rewound, number }) => !rewound && !(isRetold && number === newestKnown.number),
     ),
     isRetold,
   };

@@ -31,7 +31,7 @@ export interface ForkOptions extends MoveOptions {
   session?: string;
   turn?: string;
   before?: boolean;
-  /** A folder, or true for one beside this checkout. */
+  /** A folder, or true for one beside this worktree. */
   worktree?: string | true;
   branch?: string;
   keepFiles?: boolean;
@@ -52,16 +52,16 @@ export interface Fork extends FileReport {
 }
 
 /** Where a fork leaves its parent. */
-interface Cut {
+interface ForkPoint {
   turn?: TurnRecord;
   atTurn: number;
   tip: string;
-  /** The commit that holds the files at the cut. */
+  /** The commit that holds the files at that point. */
   files: string;
   project: ProjectHead;
 }
 
-function cutOf(parent: Journal, { turn: name, before, edits }: ForkOptions): Cut {
+function forkPointOf(parent: Journal, { turn: name, before, edits }: ForkOptions): ForkPoint {
   if (edits) return { atTurn: parent.state.last, tip: edits, files: edits, project: parent.repository.refs.head() };
   const turn = findTurn(parent, name);
   if (turn.undone) {
@@ -80,7 +80,7 @@ function cutOf(parent: Journal, { turn: name, before, edits }: ForkOptions): Cut
 function startFork(
   workspace: Workspace,
   parent: Journal,
-  { atTurn, tip, turn }: Cut,
+  { atTurn, tip, turn }: ForkPoint,
   { title, worktree, readOnly, isHandoff }: ForkOptions,
 ): Journal {
   const { repository, host } = workspace;
@@ -108,7 +108,7 @@ function startFork(
 function newWorktree(
   { repository, host }: Workspace,
   id: string,
-  { turn, project }: Cut,
+  { turn, project }: ForkPoint,
   { worktree, branch }: ForkOptions,
 ): NewWorktree {
   const { root, refs, objects, location } = repository;
@@ -142,9 +142,14 @@ function newWorktree(
   return { directory, commit, branch: branch ?? (commit ? undefined : `mendcode-${id}`) };
 }
 
-function forkIntoWorktree(workspace: LockedWorkspace, journal: Journal, cut: Cut, worktree: NewWorktree): FileReport {
-  requireSafeWrites(checkoutWrites(workspace.repository, cut.files));
-  const checkout = { ...worktree, files: cut.files };
+function forkIntoWorktree(
+  workspace: LockedWorkspace,
+  journal: Journal,
+  point: ForkPoint,
+  worktree: NewWorktree,
+): FileReport {
+  requireSafeWrites(checkoutWrites(workspace.repository, point.files));
+  const checkout = { ...worktree, files: point.files };
   restoreFiles(
     workspace,
     { id: shortId(workspace.host), reason: "new worktree", writes: [], checkout, journal },
@@ -155,7 +160,7 @@ function forkIntoWorktree(workspace: LockedWorkspace, journal: Journal, cut: Cut
       adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id);
     },
   );
-  const { uncaptured } = SnapshotView.of(workspace.repository.objects, cut.files);
+  const { uncaptured } = SnapshotView.of(workspace.repository.objects, point.files);
   const skipped = Array.from(uncaptured, ([path, reason]) => ({ path, reason })).filter(
     ({ reason }) => reason !== "ignored" && reason !== "worktree",
   );
@@ -169,16 +174,16 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     // A side question moves no files, so it can be asked while the parent is at work.
     if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(runningTurns);
     else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");
-    const cut = cutOf(parent, options);
-    const journal = startFork(workspace, parent, cut, options);
-    const result = { session: journal.id, parent: parent.id, atTurn: cut.atTurn };
+    const point = forkPointOf(parent, options);
+    const journal = startFork(workspace, parent, point, options);
+    const result = { session: journal.id, parent: parent.id, atTurn: point.atTurn };
     if (options.worktree) {
-      const worktree = newWorktree(workspace, journal.id, cut, options);
+      const worktree = newWorktree(workspace, journal.id, point, options);
       SecretNumbers.inherit(repository, parent.id, journal.id);
-      return { ...result, directory: worktree.directory, ...forkIntoWorktree(writer, journal, cut, worktree) };
+      return { ...result, directory: worktree.directory, ...forkIntoWorktree(writer, journal, point, worktree) };
     }
     if (!options.keepFiles) requireAtHome(repository, parent.id);
-    const turns = options.keepFiles ? [] : liveTurnsAfter(parent, cut.atTurn);
+    const turns = options.keepFiles ? [] : liveTurnsAfter(parent, point.atTurn);
     const changeSet = joinChangeSets(
       turns.map((turn) => turnChangeSet(repository, turn, { direction: "back", keepUnknown: options.keepUnknown })),
     );
@@ -186,7 +191,7 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
       SecretNumbers.inherit(repository, parent.id, journal.id);
       adoptSession(writer, journal.id);
     };
-    const reason = `fork at turn ${cut.atTurn}`;
+    const reason = `fork at turn ${point.atTurn}`;
     return {
       ...result,
       directory: repository.root,

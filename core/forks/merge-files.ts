@@ -10,13 +10,12 @@ import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView } from "../../git/snapshot/view";
 import { namePaths, UserError } from "../base/errors";
 import { type ChangeSet, joinChangeSets } from "../changes/turn-changes";
-import { type FileReport, moveFiles, type RestoreRequest } from "../history/move-files";
+import { moveAsTurn, type TurnRequest } from "../history/move-as-turn";
+import { type FileReport, moveFiles } from "../history/move-files";
 import { Refusal } from "../history/refusal";
-import { conversationOf } from "../model/conversation";
 import type { Digest } from "../model/digest";
 import { titleOf } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
-import { beginTurn, endTurn } from "../record/turns";
 import { areRelated } from "../store/family";
 import { nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
@@ -75,7 +74,7 @@ function withHint<T>(hint: string, work: () => T): T {
   }
 }
 
-/** A merge into files that are not on disk yet, told as it will be once they are. */
+/** The report of a merge whose target is not on disk yet, because the switch to it is still to come. */
 function reportOf({ workspace }: RunningTurns, { changes, skipped, notes }: ChangeSet): FileReport {
   const files = changes.filter(touchesContent).sort((a, b) => compareText(a.path, b.path));
   const patches = files.map((change) => patchOf(change, ({ id }) => workspace.repository.objects.read(id, "blob")));
@@ -112,31 +111,25 @@ function switchToTarget(runningTurns: RunningTurns, current: Journal, merge: Fil
 export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileReport & { conflicts: MergeConflict[] } {
   const { source, target, turns, digest, dryRun } = merge;
   const current = runningTurns.open(currentSessionId(runningTurns.workspace.repository) ?? "");
-  // The checkout shows another session of the family, as it does after a fork in place.
+  // The worktree shows another session of the family, as it does after a fork in place.
   const mustSwitch = current && current !== target && areRelated(current.state, target.state);
   const { preview, switched } = mustSwitch ? switchToTarget(runningTurns, current, merge) : {};
   if (preview && dryRun)
     return { ...preview, notes: [...preview.notes, `The checkout would first switch to session ${target.id}.`] };
   const { commit, conflicts, changeSet } = planFiles(currentFiles(runningTurns), { ...merge, switched });
   const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.state)}`;
-  const notice = { itemId: `merge-${target.state.nextNumber}`, kind: "notice", text: prompt, status: "completed" };
   // What the fork had itself merged comes along.
   const ids = turns.flatMap(({ turnId, merged }) => [...(merged?.turns ?? []), turnId]);
-  const move: RestoreRequest = {
+  const request: TurnRequest = {
+    kind: "merge",
+    prompt,
     changeSet,
     reason: `merge of ${source.id}`,
     since: "the last snapshot",
     journal: target,
-    prepare: ({ writes }) => {
-      const open = [{ id: "merge", paths: writes.map(({ path }) => path) }];
-      beginTurn(runningTurns, target, { kind: "merge", prompt, agent: "mendcode", activity: { watch: "calls", open } });
-    },
-    record: () => {
-      const brought = { commit, merged: { session: source.id, turns: ids }, digest };
-      endTurn(runningTurns, target, { outcome: "completed", conversation: conversationOf([notice]), merge: brought });
-    },
+    merge: { commit, merged: { session: source.id, turns: ids }, digest },
   };
-  const report = withHint(IN_THE_WAY, () => moveFiles(runningTurns, move, { onConflict: "refuse", dryRun }));
+  const report = withHint(IN_THE_WAY, () => moveAsTurn(runningTurns, request, { onConflict: "refuse", dryRun }));
   if (preview) report.notes.push(`Session ${target.id} is now the current one here.`);
   return { ...report, conflicts };
 }

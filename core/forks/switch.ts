@@ -43,14 +43,14 @@ function withoutDetours(repository: Repository, changes: readonly Change[]): Cha
   return changes.filter(({ path }) => !needless.has(path));
 }
 
-/** Takes each file straight from `recorded` to where the changeSet ends, past any edits on the way. */
+/** Takes each file straight from `recorded` to where the change set ends, past any edits on the way. */
 function straightFrom(recorded: SnapshotView, changeSet: ChangeSet): ChangeSet {
   const ends = new Map(changeSet.changes.map((change) => [change.path, change]));
   const changes = Array.from(ends.values(), ({ path, to }) => ({ path, from: recorded.entry(path), to }));
   return { ...changeSet, changes: changes.filter(({ from, to }) => !sameEntry(from, to)) };
 }
 
-/** What the user changed between two turns, the first of which may be none. */
+/** What the user changed between `previous` and `turn`, or since the fork was made if there is no `previous`. */
 function editsBefore(journal: Journal, turn: TurnRecord, previous: TurnRecord | undefined): ChangeSet {
   const { repository, state } = journal;
   const { objects } = repository;
@@ -67,14 +67,15 @@ function editsBefore(journal: Journal, turn: TurnRecord, previous: TurnRecord | 
  *   1 ── 2 ── 3 ── 4      from: 4 and 3 are reversed
  *        └─── 3'          to: 3' is applied
  */
-function movementBetween(
+function changesBetweenSessions(
   repository: Repository,
   from: Journal,
   to: Journal,
   { keepUnknown, merging }: SwitchOptions,
 ): Pick<RestoreRequest, "changeSet" | "turns"> {
   const { objects } = repository;
-  const [leaving, entering] = [[...liveTurns(from)].reverse(), [...liveTurns(to)].reverse()];
+  const leaving = [...liveTurns(from)].reverse();
+  const entering = [...liveTurns(to)].reverse();
   const changes = ({ spans }: TurnRecord) => spans.filter(({ hasSnapshot }) => hasSnapshot).length;
   const isSame = (a: TurnRecord, b: TurnRecord | undefined) =>
     a.turnId === b?.turnId && a.part === b.part && changes(a) === changes(b);
@@ -123,7 +124,7 @@ export function planSwitch(
   if (movesFiles) for (const journal of [current, target]) requireIdle(runningTurns, journal);
   const { owner, log } = sessionHome.read(repository, target.id) ?? {};
   return {
-    ...(movesFiles ? movementBetween(repository, current, target, options) : { changeSet: joinChangeSets([]) }),
+    ...(movesFiles ? changesBetweenSessions(repository, current, target, options) : { changeSet: joinChangeSets([]) }),
     reason: `switch to ${target.id}`,
     since: "the session",
     commitRef: worktreeState.ref(repository.worktreeKey),

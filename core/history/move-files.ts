@@ -90,7 +90,7 @@ export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, opti
   const id = shortId(workspace.host);
   const copy = writes.length > 0 ? id : undefined;
   move.prepare?.(plan);
-  // Other sessions at work in this checkout must not take these writes for their own.
+  // Other sessions at work in this worktree must not take these writes for their own.
   const committed = () => {
     if (copy) runningTurns.observe({ restored: writes.map(({ path }) => path) });
   };

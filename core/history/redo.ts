@@ -31,7 +31,7 @@ function turnsOf(journal: Journal, { part, turns }: UndoGroup): TurnRecord[] {
  * Where the undo wrote a path, redo writes back exactly what was there, so that edits which the undo merged
  * or overwrote return with it. Other paths, and all paths on another machine, follow the turns' own changes.
  */
-function groupMovement(journal: Journal, group: UndoGroup): ChangeSet {
+function groupChangeSet(journal: Journal, group: UndoGroup): ChangeSet {
   const { repository } = journal;
   if (group.keepFiles) return joinChangeSets([]);
   const own = joinChangeSets(
@@ -62,7 +62,7 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
       );
     }
     if (groups.some(({ keepFiles }) => !keepFiles)) requireAtHome(workspace.repository, journal.id);
-    const changeSet = joinChangeSets(groups.map((group) => groupMovement(journal, group)));
+    const changeSet = joinChangeSets(groups.map((group) => groupChangeSet(journal, group)));
     const turns = [...new Set(groups.flatMap((group) => turnsOf(journal, group)))];
     const prompt = readPrompt(journal, turns[0]);
     const record = () => journal.append({ type: "redone", at: workspace.host.now(), groups: groups.length });

@@ -10,7 +10,7 @@ export interface Report extends FileReport {
   session: string;
   /** Oldest first. */
   turns: TurnRecord[];
-  /** That of the oldest turn, to be sent again. */
+  /** The oldest turn's prompt, to be sent again. */
   prompt: string;
   canRedo: boolean;
   /** The agents whose own conversation still holds a turn that is undone. */

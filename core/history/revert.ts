@@ -2,15 +2,14 @@ import { isWithin } from "../../git/base/paths";
 import type { Plan } from "../../git/restore/plan";
 import { UserError } from "../base/errors";
 import { type ChangeSet, turnChangeSet } from "../changes/turn-changes";
-import { conversationOf } from "../model/conversation";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
-import { beginTurn, endTurn } from "../record/turns";
 import { findTurn } from "../store/find-turn";
 import { requireAtHome } from "../store/sessions";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
-import { type MoveOptions, moveFiles } from "./move-files";
+import { moveAsTurn, type TurnRequest } from "./move-as-turn";
+import type { MoveOptions } from "./move-files";
 import { notesOnCommits, type Report } from "./report";
 
 export interface RevertOptions extends MoveOptions {
@@ -20,7 +19,7 @@ export interface RevertOptions extends MoveOptions {
   paths: readonly string[];
 }
 
-/** The part of a changeSet at or below `paths`. Each must have a part in it. */
+/** The part of a change set at or below `paths`. A path under which nothing changed is refused. */
 export function limitedTo(changeSet: ChangeSet, paths: readonly string[], what: string): ChangeSet {
   if (paths.length === 0) return changeSet;
   const idle = paths.find(
@@ -63,7 +62,7 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
         );
       }
     };
-    const prepare = ({ writes }: Plan) => {
+    const prepare = () => {
       if (!runningTurns.snapshot()) {
         throw new UserError(
           "invalid_input",
@@ -71,27 +70,21 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
           runningTurns.failure ?? "Remove `snapshot: false` from the config.",
         );
       }
-      const call = { id: "revert", paths: writes.map(({ path }) => path) };
-      const scope = options.paths.length > 0 ? ` (${options.paths.join(", ")})` : "";
-      const prompt = `Revert turn ${number}${scope}: ${target.preview}`;
-      beginTurn(runningTurns, journal, {
-        kind: "revert",
-        prompt,
-        agent: "mendcode",
-        activity: { watch: "calls", open: [call] },
-      });
     };
-    const record = () => {
-      const notice = { itemId: `revert-${turn}`, kind: "notice", text: journal.runningPrompt(), status: "completed" };
-      endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf([notice]) });
+    const scope = options.paths.length > 0 ? ` (${options.paths.join(", ")})` : "";
+    const request: TurnRequest = {
+      kind: "revert",
+      prompt: `Revert turn ${number}${scope}: ${target.preview}`,
+      reason: `revert of turn ${number}`,
+      changeSet,
+      turns: [target],
+      journal,
+      check,
+      prepare,
     };
     const prompt = readPrompt(journal, target);
     // Later turns build on this one's lines, so merging around them is what a revert is for.
-    const moved = moveFiles(
-      runningTurns,
-      { changeSet, reason: `revert of turn ${number}`, turns: [target], journal, check, prepare, record },
-      { ...options, onConflict: options.onConflict ?? "merge" },
-    );
+    const moved = moveAsTurn(runningTurns, request, { ...options, onConflict: options.onConflict ?? "merge" });
     return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.state.redo.length > 0 };
   });
   report.notes.push(...(await notesOnCommits(repository, report.turns)));

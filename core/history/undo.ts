@@ -30,7 +30,7 @@ export function liveTurnsAfter(journal: Journal, number: number): TurnRecord[] {
   return turns;
 }
 
-/** Undefined where the part has nothing before it, and so means the whole turn. */
+/** Undefined for call 1: going back to before the first call is undoing the whole turn. */
 function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | undefined): number | undefined {
   if (part === undefined || part === 1) return undefined;
   const { number } = turn;

@@ -1,4 +1,4 @@
-import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import type { AgentAdapter, Signal } from "../agents/shared/adapter";
 import { userErrorOrThrow } from "../base/errors";
 import { callingAgent, ownerOf } from "../base/processes";
 import { isUnderAgent } from "../recall/caller";
@@ -27,32 +27,30 @@ function withoutMarkers(text: string): string {
   return text.replace(/‹secret(?::\d+)?›/g, "").trim();
 }
 
-/** For a prompt that a hook has just recorded: grants what it mentions, and adds the digests to the hook's replies. */
-export function repliesWithThreads(
+/** For a prompt that a hook has just recorded: opens the sessions that it mentions, and adds their digests to `briefing`. */
+export function addThreads(
   workspace: Workspace,
   { name, contextLimit }: AgentAdapter,
   signal: Signal,
-  replies: Reply[],
-): Reply[] {
+  briefing: string | undefined,
+): string | undefined {
   const { repository } = workspace;
-  if (signal.type !== "prompt") return replies;
-  const briefing = replies.find((reply) => "context" in reply)?.context;
-  let context = briefing;
+  if (signal.type !== "prompt") return briefing;
   try {
-    if (isUnderAgent(workspace, signal.pid ? ownerOf(signal.pid) : callingAgent())) return replies;
+    if (isUnderAgent(workspace, signal.pid ? ownerOf(signal.pid) : callingAgent())) return briefing;
     const own = agentBinding.read(repository, bindingKey(repository, name, signal.nativeId))?.session ?? "";
     const session = Journal.open(repository, own);
-    if (!session || isAgentsOwn(session, signal.text)) return replies;
+    if (!session || isAgentsOwn(session, signal.text)) return briefing;
     const threads = mentionedSessions(repository, signal.text).filter((id) => id !== own);
-    context = withThreads(workspace, briefing, threads, contextLimit);
+    const context = withThreads(workspace, briefing, threads, contextLimit);
     locked(workspace, (writer) => {
       const journal = Journal.open(repository, own);
       if (journal) grantAccess(writer, journal, threads);
     });
+    return context;
   } catch (error) {
     const known = userErrorOrThrow(error);
     // A hook does not hold a prompt back, so the model passes this on.
-    context = `${briefing ?? ""}\nmendcode attached no thread. Tell the user: ${known.message} ${known.hint}`.trim();
+    return `${briefing ?? ""}\nmendcode attached no thread. Tell the user: ${known.message} ${known.hint}`.trim();
   }
-  return context ? [{ context }] : replies;
 }

@@ -12,61 +12,71 @@ import { agentBinding, bindingKey } from "../store/local";
 import { type Host, type Workspace, workspaceAt } from "../store/workspace";
 import type { RunCommand } from "./in-agent";
 import { isDenied, READ_ONLY } from "./read-only";
-import { type HookOptions, SignalRecorder } from "./signal-recorder";
+import { type Hook, recordCommandPrompt, recordSignal } from "./recorder";
 
-/** Records one hook event. It never throws: a fault is logged, for `status` to show. Returns where a turn has ended. */
-export async function handleHook(
-  host: Host,
-  agent: string,
-  readPayload: () => string,
-  {
-    announcesCalls,
-    print,
-    run,
-  }: Pick<HookOptions, "announcesCalls"> & { print(output: string): void; run: RunCommand },
-): Promise<Workspace | undefined> {
+export interface HookCall {
+  agent: string;
+  /** Hooks are installed before tool calls as well as after them. */
+  announcesCalls: boolean;
+  readPayload(): string;
+  print(output: string): void;
+  run: RunCommand;
+}
+
+/** Records a signal, and returns what the agent is to be told. */
+async function recordAndAnswer(
+  workspace: Workspace,
+  adapter: AgentAdapter,
+  signal: Signal,
+  { announcesCalls, run }: HookCall,
+): Promise<Reply | undefined> {
+  const { repository, host, problem } = workspace;
+  if (isDenied(workspace, adapter.name, signal)) return { deny: READ_ONLY };
+  const prompt = signal.type === "prompt" ? signal.text : undefined;
+  if (problem && prompt !== undefined)
+    logFault(repository.cacheDir, host.now(), `The last valid config was used: ${problem.message}`);
+  const command = prompt === undefined ? undefined : ourCommand(prompt);
+  const mentionsThreads = prompt?.includes("@thread:");
+  const hook: Hook = {
+    adapter,
+    signal,
+    announcesCalls: announcesCalls || adapter.announcesCalls === true,
+    // The threads' digests get at least half of what the agent passes on.
+    room: mentionsThreads ? adapter.contextLimit / 2 : adapter.contextLimit,
+  };
+  const mark = host.env[SENDING_VARIABLE];
+  const sending = mark ? await import("./driven-signal") : undefined;
+  let context: string | undefined;
+  const record = (runningTurns: RunningTurns) => {
+    const driven = mark && sending?.recordDrivenSignal(runningTurns, adapter, signal, mark);
+    if (driven) context = driven.context;
+    else if (command) recordCommandPrompt(runningTurns, hook);
+    else context = recordSignal(runningTurns, hook);
+  };
+  locked(workspace, (writer) => repository.refs.batch(() => record(new RunningTurns(writer))));
+  if (command) return (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run);
+  if (mentionsThreads) context = (await import("./hook-threads")).addThreads(workspace, adapter, signal, context);
+  return context ? { context } : undefined;
+}
+
+/**
+ * Records one hook event. It never throws: a fault is logged, for `status` to show.
+ * If the event ended a turn, returns that turn's workspace.
+ */
+export async function handleHook(host: Host, call: HookCall): Promise<Workspace | undefined> {
   let workspace: Workspace | undefined;
   try {
-    const adapter = requireAdapter(agent);
-    const signal = adapter.parseSignal(parsePayload(readPayload()), host.env);
+    const adapter = requireAdapter(call.agent);
+    const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
     if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
-    if (isDenied(workspace, adapter.name, signal)) {
-      print(adapter.formatReply({ deny: READ_ONLY }));
-      return undefined;
-    }
-    if (workspace.problem && signal.type === "prompt") {
-      logFault(
-        workspace.repository.cacheDir,
-        host.now(),
-        `The last valid config was used: ${workspace.problem.message}`,
-      );
-    }
-    let replies: Reply[] = [];
-    const reply = (answer: Reply) => void replies.push(answer);
-    const options: HookOptions = { announcesCalls: announcesCalls || adapter.announcesCalls === true, reply };
-    const hasThreads = signal.type === "prompt" && signal.text.includes("@thread:");
-    // The threads' digests get at least half of what the agent passes on.
-    const briefed = hasThreads ? { ...adapter, contextLimit: adapter.contextLimit / 2 } : adapter;
-    const command = signal.type === "prompt" ? ourCommand(signal.text) : undefined;
-    const mark = host.env[SENDING_VARIABLE];
-    const driven = mark ? await import("./driven-signal") : undefined;
-    const record = (runningTurns: RunningTurns) => {
-      const recorder = new SignalRecorder(runningTurns, briefed, signal, options);
-      if (mark && driven?.recordDrivenSignal(runningTurns, adapter, signal, mark, reply)) return;
-      if (command) recorder.settle();
-      else recorder.record();
-    };
-    const { refs } = workspace.repository;
-    locked(workspace, (writer) => refs.batch(() => record(new RunningTurns(writer))));
-    if (command) reply(await (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run));
-    else if (hasThreads)
-      replies = (await import("./hook-threads")).repliesWithThreads(workspace, adapter, signal, replies);
-    // Only now that the batch is stored, so that nothing is sent twice.
-    for (const answer of replies) print(adapter.formatReply(answer));
+    const reply = await recordAndAnswer(workspace, adapter, signal, call);
+    // Only once the journal says that it was sent, so that nothing is sent twice.
+    if (reply) call.print(adapter.formatReply(reply));
     return signal.type === "stop" ? workspace : undefined;
   } catch (error) {
-    logFault(workspace?.repository.cacheDir ?? faultsFolder(host), host.now(), `hook ${agent}: ${messageOf(error)}`);
+    const folder = workspace?.repository.cacheDir ?? faultsFolder(host);
+    logFault(folder, host.now(), `hook ${call.agent}: ${messageOf(error)}`);
     return undefined;
   }
 }

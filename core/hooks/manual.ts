@@ -2,14 +2,14 @@
 
 import { UserError } from "../base/errors";
 import type { Owner } from "../base/processes";
-import { digestsText } from "../context/digest";
 import type { Conversation } from "../model/conversation";
 import type { Outcome } from "../model/transcript";
 import { closeAbandonedTurns, closeTurn, requireIdle } from "../record/abandoned";
 import { locked } from "../record/lock";
 import { writeSession } from "../record/open-session";
+import { openTurn } from "../record/open-turn";
 import { RunningTurns } from "../record/running-turns";
-import { beginTurn, endTurn, startSession } from "../record/turns";
+import { endTurn, startSession } from "../record/turns";
 import type { Journal } from "../store/journal";
 import { currentSessionId, sessionHome } from "../store/local";
 import { findSessionId, requireAtHome, requireSession } from "../store/sessions";
@@ -52,19 +52,18 @@ export function beginManualTurn(
       );
     }
     closeAbandonedTurns(runningTurns);
-    // Nothing can show that a tool with no known process has stopped, except its next turn.
+    // If the tool's process is not known, only its next turn shows that the one before has ended.
     if (!owner && !sessionHome.read(repository, journal.id)?.owner) closeTurn(runningTurns, journal);
     requireIdle(runningTurns, journal, "--new records in a session of its own.");
-    const context = takesDigests ? digestsText(journal.state.digests ?? [], workspace.config) : undefined;
-    const { number, turnId } = beginTurn(runningTurns, journal, {
+    const { turn, context } = openTurn(runningTurns, journal, {
       prompt,
       agent,
       owner,
-      takesDigests: context ? true : undefined,
+      telling: { tell: takesDigests ? "digests" : "nothing" },
       activity: { watch: "ends", open: [] },
     });
     journal.commit(writer);
-    return { session: journal.id, turn: number, turnId, context, failure: runningTurns.failure };
+    return { session: journal.id, turn: turn.number, turnId: turn.turnId, context, failure: runningTurns.failure };
   });
 }
 

@@ -1,4 +1,4 @@
-/** A turn counts as running only while its agent is alive and at work, and its log shows no end. */
+/** Ending the turns that will get no end signal, because their agent has gone or was interrupted. */
 
 import { findAdapter } from "../agents/registry";
 import { UserError } from "../base/errors";

@@ -25,9 +25,20 @@ export function notePrompt(
     before: wasTold ? { last, missed, part } : undefined,
     isStale: binding.isStale || memory.takenBack.some(({ undone }) => undone) || undefined,
   });
-  const others =
-    sessionConversations.read(workspace.repository, journal.id)?.latest.filter((known) => known.agent !== agent) ?? [];
-  sessionConversations.write(workspace, journal.id, { latest: [...others, { agent, key }] });
+  noteLatestConversation(workspace, journal.id, agent, key);
+}
+
+/** The same for a prompt that the model had before we heard of it. What it has missed waits for the next prompt. */
+export function noteUnbriefedPrompt(workspace: LockedWorkspace, { state }: Journal, key: string): void {
+  const binding = agentBinding.read(workspace.repository, key);
+  if (binding?.last === state.last) agentBinding.write(workspace, key, { ...binding, last: state.nextNumber });
+}
+
+/** Makes this the agent's latest conversation in the session. */
+export function noteLatestConversation(workspace: LockedWorkspace, session: string, agent: string, key: string): void {
+  const known = sessionConversations.read(workspace.repository, session)?.latest ?? [];
+  const otherAgents = known.filter((conversation) => conversation.agent !== agent);
+  sessionConversations.write(workspace, session, { latest: [...otherAgents, { agent, key }] });
 }
 
 /**
@@ -42,13 +53,13 @@ export function noteDropped(
 ): void {
   const binding = agentBinding.read(workspace.repository, key);
   if (!binding || dropped.length === 0) return;
-  const held = [...liveTurns(journal, journal.turn(binding.last ?? 0)?.number ?? journal.state.last)];
-  const gone = held.filter(({ promptId }) => promptId !== undefined && dropped.includes(promptId));
+  const remembered = [...liveTurns(journal, journal.turn(binding.last ?? 0)?.number ?? journal.state.last)];
+  const gone = remembered.filter(({ promptId }) => promptId !== undefined && dropped.includes(promptId));
   const numbers = gone.filter(({ undone, rewound }) => !undone && !rewound).map(({ number }) => number);
   if (numbers.length > 0) journal.append({ type: "rewound", at: workspace.host.now(), numbers });
   const oldest = gone.at(-1);
-  if (!oldest || !held[0]?.undone) return;
-  const last = held.find(({ undone, number }) => !undone || number < oldest.number)?.number ?? 0;
+  if (!oldest || !remembered[0]?.undone) return;
+  const last = remembered.find(({ undone, number }) => !undone || number < oldest.number)?.number ?? 0;
   // The digest of other agents' turns went with the prompt that carried it.
   const missed = [...(binding.missed ?? [])];
   for (const { agent, number } of liveTurns(journal, last)) {

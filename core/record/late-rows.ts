@@ -6,7 +6,10 @@ import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { noteDropped } from "./binding";
 import { supplementTurn } from "./turns";
 
-/** Adds what a log has gained since the newest turn ended to that turn, and returns the prompts that it drops. */
+/**
+ * Adds the rows that a log has gained since the newest turn ended to that turn. Returns the ids of the prompts that
+ * those rows rewind.
+ */
 export function catchUpWithLog(
   workspace: Workspace,
   journal: Journal,
@@ -26,7 +29,8 @@ export function catchUpWithLog(
 /** The same for the session's latest conversation, where no hook says which log that is. */
 export function catchUpWithLatestLog(workspace: LockedWorkspace, journal: Journal): void {
   const latest = conversationsOf(workspace.repository, journal.id).at(-1);
-  const [log, adapter] = [latest?.binding.log, findAdapter(latest?.agent ?? "")];
+  const log = latest?.binding.log;
+  const adapter = findAdapter(latest?.agent ?? "");
   if (latest && log && adapter)
     noteDropped(workspace, journal, latest.key, catchUpWithLog(workspace, journal, adapter, log));
 }

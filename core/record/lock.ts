@@ -1,6 +1,6 @@
 import { createPrivateRepository, discover } from "../../git/repository/discovery";
 import { RepositoryLock } from "../../git/repository/lock";
-import { asUserError } from "../base/errors";
+import { unlessDamaged } from "../base/errors";
 import { finishInterruptedRestore } from "../store/restore";
 import type { RestorePlan } from "../store/restore-log";
 import { isRestoreOpen } from "../store/restore-log";
@@ -28,10 +28,6 @@ export function locked<T>(workspace: Workspace, work: (writer: LockedWorkspace) 
 /** Turns that are running in this worktree must not take a restore's writes for their own. */
 function markAsRestored(workspace: LockedWorkspace, { worktree, writes }: RestorePlan): void {
   if (worktree !== workspace.repository.worktreeKey) return;
-  try {
-    new RunningTurns(workspace).observe({ restored: writes.map(({ path }) => path) });
-  } catch (error) {
-    // A damaged turn must not keep the restore open, which would hold up every command.
-    if (asUserError(error)?.code !== "damaged") throw error;
-  }
+  // A damaged turn must not keep the restore open, which would hold up every command.
+  unlessDamaged(() => new RunningTurns(workspace).observe({ restored: writes.map(({ path }) => path) }));
 }

@@ -4,7 +4,7 @@ import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { takeSnapshot } from "../../git/snapshot/scan";
 import { type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView, snapshotOf } from "../../git/snapshot/view";
-import { asUserError, isDiskFull } from "../base/errors";
+import { asUserError, isDiskFull, unlessDamaged } from "../base/errors";
 import { logFault } from "../base/faults";
 import { snapshotPolicy } from "../config/load";
 import { type Claim, joinClaims, markOf, NO_CLAIM } from "../model/authorship";
@@ -36,7 +36,7 @@ export class RunningTurns {
 
   constructor(readonly workspace: LockedWorkspace) {}
 
-  /** One that takes no snapshot. */
+  /** For a turn of another worktree, about which the files here say nothing. */
   static withoutSnapshot(workspace: LockedWorkspace): RunningTurns {
     const runningTurns = new RunningTurns(workspace);
     runningTurns.taken = { snapshot: undefined };
@@ -64,7 +64,7 @@ export class RunningTurns {
     return this.workspace.config.snapshot.enabled ? this.scan() : undefined;
   }
 
-  /** A turn that began with a snapshot also ends with one, so turning them off is a change that can be undone. */
+  /** A turn that began with a snapshot ends with one, even if the turn itself has turned snapshots off in the config. */
   snapshotFor({ hasSnapshot }: RunningTurn): Snapshot | undefined {
     return hasSnapshot ? this.scan() : undefined;
   }
@@ -154,7 +154,10 @@ export class RunningTurns {
     return writeStep(objects, parent, this.workspace.host.now(), snapshot, { calls, named: [...own.paths], marks });
   }
 
-  /** An open call that names a path explains its change better than one that has ended. */
+  /**
+   * The call that ended last still claims the files that it named, if they changed just after its end. A path in
+   * `beingWritten` is left to the open call that names it.
+   */
   private formatterWrites({ ended }: Activity, beingWritten: ReadonlySet<string>): Call[] {
     if (!ended) return [];
     const paths = ended.call.paths?.filter((path) => {
@@ -167,12 +170,7 @@ export class RunningTurns {
 
   /** One damaged session must not stop the others from being recorded. */
   openIfSound(id: string): Journal | undefined {
-    try {
-      return this.open(id);
-    } catch (error) {
-      if (asUserError(error)?.code !== "damaged") throw error;
-      return undefined;
-    }
+    return unlessDamaged(() => this.open(id));
   }
 }
 

@@ -94,7 +94,7 @@ async function usableConversation(
   if (!known || !nativeId || isStale || known.key !== bindingKey(repository, adapter.name, nativeId)) return undefined;
   if (known.binding.revisions !== countRevisions(journal)) return undefined;
   const { takenBack, missed } = memoryOf(journal, known.binding);
-  // Its own turns are better had whole than as a digest, as after a redo.
+  // After a redo it lacks turns of its own. A rebuild gives it those whole, where a digest would only sum them up.
   if (takenBack.some(({ undone }) => undone) || missed.some(({ agent }) => agent === adapter.name)) return undefined;
   return (await launcher.canContinue({ nativeId, log }, { directory: repository.root, env: host.env }))
     ? known.binding

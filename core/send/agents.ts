@@ -3,9 +3,9 @@
 import { ADAPTERS, findAdapter, isOnPath } from "../agents/registry";
 import { UserError } from "../base/errors";
 import type { Config } from "../config/schema";
-import { digestsText } from "../context/digest";
 import type { Agent, Driver } from "../drivers/shared/driver";
 import { withThreads } from "../recall/threads";
+import { openTurn } from "../record/open-turn";
 import type { Journal } from "../store/journal";
 import { type Choice, readQueue } from "../store/queue-state";
 import type { Workspace } from "../store/workspace";
@@ -16,11 +16,14 @@ function drivenBy(driver: Driver): Agent {
   return {
     canSteer: driver.canSteer,
     check: (workspace, model) => driver.check(workspace, model),
-    engage: async () => ({
-      brief: (workspace, { state }, threads) => ({
-        context: withThreads(workspace, digestsText(state.digests ?? [], workspace.config), threads),
-        activity: { watch: driver.reportsLate ? "after" : "calls", open: [] },
-      }),
+    engage: async (workspace) => ({
+      open: (runningTurns, journal, start, threads) =>
+        openTurn(runningTurns, journal, {
+          ...start,
+          telling: { tell: "digests" },
+          addContext: (context) => withThreads(workspace, context, threads),
+          activity: { watch: driver.reportsLate ? "after" : "calls", open: [] },
+        }),
       run: (turn) => driver.run(turn),
       notes: [],
     }),
@@ -44,7 +47,7 @@ export async function loadAgent(config: Config, name: string): Promise<Agent> {
   );
 }
 
-/** That of its newest turn, undone or not, that an agent made. */
+/** The agent of the session's newest turn, undone or not. Turns of tools that `send` cannot run are passed over. */
 function agentOf(journal: Journal, config: Config): string | undefined {
   const known = agentNames(config);
   const { running, nextNumber } = journal.state;
@@ -78,9 +81,9 @@ export async function choose(
 ): Promise<Choice> {
   if (asked.model?.trim() === "")
     throw new UserError("invalid_input", "The name of the model is empty.", "Check --model, or leave it out.");
-  const [own, inherited] = [journal?.id, journal?.state.parent?.session].map((id) =>
-    id ? readQueue(workspace.repository, id) : undefined,
-  );
+  const queueOf = (session: string | undefined) => (session ? readQueue(workspace.repository, session) : undefined);
+  const own = queueOf(journal?.id);
+  const inherited = queueOf(journal?.state.parent?.session);
   const agent =
     asked.agent ??
     (own?.runner && own.choice?.agent) ??

@@ -161,11 +161,10 @@ export async function redeem(ticket: Ticket, observer: Observer, { waits = false
   const turns = isRunner ? await drainQueue(ticket.workspace, session, observer, isOwn ? id : undefined) : [];
   const workspace = await reopened(ticket.workspace);
   const receipt = () => readQueue(workspace.repository, session).receipts.find((sent) => sent.id === id);
-  const answer = isRunner
-    ? turns.find(({ turn }) => turn === receipt()?.turn)
-    : waits || (isRepeat && receipt())
-      ? (await waitForSession(workspace, session, { prompt: id, signal: observer.signal })).last
-      : undefined;
+  let answer: TurnSummary | undefined;
+  if (isRunner) answer = turns.find(({ turn }) => turn === receipt()?.turn);
+  else if (waits || (isRepeat && receipt()))
+    answer = (await waitForSession(workspace, session, { prompt: id, signal: observer.signal })).last;
   const queue = readQueue(workspace.repository, session);
   const isHeld = !hasRunner(queue);
   const wasTaken = !answer && queue.receipts.some((sent) => sent.id === id);

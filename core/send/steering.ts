@@ -39,7 +39,7 @@ export function beginJoining(workspace: LockedWorkspace, session: string, turn: 
   return ready;
 }
 
-/** All but the unread have been sent for good. */
+/** Queues the unread prompts again. The others have been sent for good. */
 export function endJoining(workspace: LockedWorkspace, session: string, isUnread = (_: QueuedPrompt) => false): void {
   // As it is stored: `readQueue` counts them all as unread once the runner is gone.
   const queue = sessionQueue.read(workspace.repository, session);

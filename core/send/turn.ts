@@ -1,4 +1,4 @@
-import { asUserError, messageOf } from "../base/errors";
+import { asUserError, messageOf, userErrorOrThrow } from "../base/errors";
 import type { Owner } from "../base/processes";
 import { ownerOf } from "../base/processes";
 import { SENDING_VARIABLE } from "../base/variables";
@@ -11,7 +11,7 @@ import { summaryOf, type TurnSummary } from "../query/turn-summary";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
-import { afterCall, beforeCall, beginTurn, endTurn } from "../record/turns";
+import { afterCall, beforeCall, endTurn } from "../record/turns";
 import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../store/checkpoint";
 import { grantAccess } from "../store/grants";
 import type { Journal } from "../store/journal";
@@ -49,6 +49,9 @@ export interface Observer {
 
 type Ended = Conversation & { outcome: Outcome };
 
+type BegunTurn = Pick<DrivenTurn, "messages" | "context" | "readOnly"> & { prompts: QueuedPrompt[] };
+
+/** One turn for the prompts at the front of a queue, from its beginning to its end. */
 export class QueuedTurn {
   private readonly stopping = new AbortController();
   private readonly deferred: Parameters<DrivenTurn["defer"]>[0][] = [];
@@ -119,7 +122,7 @@ export class QueuedTurn {
         if (stop && !this.isOver) this.stopping.abort(stop);
       } catch (error) {
         // A repository that is half made, or being repacked, can be read again in a moment.
-        if (!asUserError(error)) throw error;
+        userErrorOrThrow(error);
       }
     }
   }
@@ -128,9 +131,9 @@ export class QueuedTurn {
     return readCheckpoint(this.workspace.repository, this.session, "output") ?? conversationOf();
   }
 
-  private begin({ brief }: Engagement) {
+  private begin(engagement: Engagement): BegunTurn | undefined {
     const { workspace, session, choice } = this;
-    const { repository, config } = workspace;
+    const { repository } = workspace;
     return writeSession(workspace, session, (journal, runningTurns, writer) => {
       const { entries, stop } = readQueue(repository, session);
       const prompts = nextBatch(entries);
@@ -139,20 +142,20 @@ export class QueuedTurn {
       const messages = prompts.map(({ prompt }) => asTyped(repository, session, prompt));
       clearTurnFolder(repository, session);
       const threads = prompts.flatMap((entry) => entry.threads ?? []).filter((id) => id !== session);
-      const { context, ...start } = brief(writer, journal, threads);
-      const { number, turnId } = beginTurn(runningTurns, journal, {
-        ...start,
+      const start = {
         prompt: messages.map(({ text }) => text).join("\n\n"),
         agent: choice.agent,
         owner: ownerOf(process.pid),
-        takesDigests: context && journal.state.digests && config.handoffTokenCap > 0 ? true : undefined,
         isDriven: true,
-      });
+      };
+      const { turn, context } = engagement.open(runningTurns, journal, start, threads);
       journal.commit(writer);
       grantAccess(writer, journal, threads);
-      [this.number, this.turnId, this.failure] = [number, turnId, runningTurns.failure];
+      this.number = turn.number;
+      this.turnId = turn.turnId;
+      this.failure = runningTurns.failure;
       const running = { choice, allow: prompts[0]?.allow, mark: this.mark, stop: undefined };
-      changeQueue(writer, session, (queue) => ({ ...withSent(queue, prompts, number), ...running }));
+      changeQueue(writer, session, (queue) => ({ ...withSent(queue, prompts, turn.number), ...running }));
       for (const { prompt } of prompts) forgetOriginal(repository, session, prompt);
       clearDraft(writer, session);
       return { prompts, messages, context, readOnly: journal.state.readOnly ?? false };
@@ -183,7 +186,7 @@ export class QueuedTurn {
       this.record((runningTurns) => endJoining(runningTurns.workspace, session));
   }
 
-  private drivenTurn({ prompts, ...begun }: NonNullable<ReturnType<QueuedTurn["begin"]>>): DrivenTurn {
+  private drivenTurn({ prompts, ...begun }: BegunTurn): DrivenTurn {
     const { workspace, session, observer } = this;
     const { signal } = this.stopping;
     const env = { ...workspace.host.env, [SENDING_VARIABLE]: this.mark };

@@ -6,13 +6,11 @@ import type { Headless } from "../../agents/shared/headless";
 import { startOfLog } from "../../agents/shared/log-lines";
 import { ourCommand } from "../../agents/shared/our-command";
 import { UserError } from "../../base/errors";
-import { briefing } from "../../context/briefing";
-import { memoryOf } from "../../context/memory";
 import { leaveContext, waitingContext } from "../../hooks/driven-signal";
 import type { Conversation } from "../../model/conversation";
 import { withThreads } from "../../recall/threads";
-import { notePrompt } from "../../record/binding";
 import { locked } from "../../record/lock";
+import { openTurn } from "../../record/open-turn";
 import { prepareResume, type Resumption } from "../../resume/resume";
 import { TEXT } from "../../store/attachments";
 import { readCheckpoint } from "../../store/checkpoint";
@@ -51,24 +49,30 @@ class HeadlessEngagement implements Engagement {
     return nativeId ? bindingKey(this.workspace.repository, this.adapter.name, nativeId) : undefined;
   }
 
-  brief: Engagement["brief"] = (workspace, journal, threads) => {
+  open: Engagement["open"] = (runningTurns, journal, start, threads) => {
     const { adapter, key } = this;
-    const { repository, config } = workspace;
-    this.binding = key ? agentBinding.read(repository, key) : undefined;
-    const memory = memoryOf(journal, this.binding ?? { session: journal.id, last: 0 });
-    const room = adapter.contextLimit;
-    const briefed = briefing(journal, memory, config, threads.length > 0 ? room / 2 : room);
-    const context = withThreads(workspace, briefed, threads, room);
-    if (key && this.binding) notePrompt(workspace, journal, key, adapter.name, this.binding, memory);
-    leaveContext(repository, journal.id, (this.runsHooks && context) || "");
-    const state = worktreeState.read(repository, repository.worktreeKey);
-    if (state) worktreeState.write(workspace, repository.worktreeKey, { ...state, awaited: undefined });
-    const log = this.binding?.log;
-    const cursor = log
-      ? (adapter.readLog?.(log, { from: journal.state.cursor })?.cursor ?? startOfLog(log))
-      : undefined;
-    // The first hook to run turns this into "calls".
-    return { context, log, cursor, activity: { watch: "ends", open: [] } };
+    const { workspace } = runningTurns;
+    const { repository } = workspace;
+    const binding = key ? agentBinding.read(repository, key) : undefined;
+    this.binding = binding;
+    const worktree = worktreeState.read(repository, repository.worktreeKey);
+    if (worktree) worktreeState.write(workspace, repository.worktreeKey, { ...worktree, awaited: undefined });
+    const limit = adapter.contextLimit;
+    const opened = openTurn(runningTurns, journal, {
+      ...start,
+      adapter,
+      log: binding?.log,
+      telling: {
+        tell: "briefing",
+        conversation: key && binding ? { key, binding } : undefined,
+        room: threads.length > 0 ? limit / 2 : limit,
+      },
+      addContext: (context) => withThreads(workspace, context, threads, limit),
+      // The first hook to run turns this into "calls".
+      activity: { watch: "ends", open: [] },
+    });
+    leaveContext(repository, journal.id, (this.runsHooks && opened.context) || "");
+    return opened;
   };
 
   async run(turn: DrivenTurn) {
@@ -101,7 +105,10 @@ class HeadlessEngagement implements Engagement {
     return { ...conversation, outcome, error };
   }
 
-  /** What the agent itself kept of the turn. The binding is corrected by it: where its log is, and if it got the prompt. */
+  /**
+   * The turn as the agent's own log has it. This also stores the log's path in the binding, and puts the binding back
+   * as it was if the agent never got the prompt.
+   */
   private readConversation(workspace: Workspace, session: string): Conversation | undefined {
     const { adapter, headless, key, binding } = this;
     const { repository, host } = workspace;

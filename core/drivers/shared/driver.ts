@@ -3,9 +3,10 @@ import type { LiveOutput, UserMessage } from "../../model/messages";
 import type { Call } from "../../model/state";
 import type { Outcome } from "../../model/transcript";
 import type { TurnSummary } from "../../query/turn-summary";
-import type { TurnStart } from "../../record/turns";
+import type { OpenedTurn, TurnOpening } from "../../record/open-turn";
+import type { RunningTurns } from "../../record/running-turns";
 import type { Journal } from "../../store/journal";
-import type { LockedWorkspace, Workspace } from "../../store/workspace";
+import type { Workspace } from "../../store/workspace";
 
 /** Something that needs the user's consent: to write a file, run a command, or act on another session. */
 export interface Permission {
@@ -67,12 +68,13 @@ export interface Driver {
 
 /** An agent that is ready for one turn of a session. */
 export interface Engagement extends Pick<Driver, "run"> {
-  /** Called just before the turn begins. `threads` are the sessions that the prompt mentions. */
-  brief(
-    workspace: LockedWorkspace,
+  /** Opens the turn through `openTurn`. `threads` are the sessions that the prompt mentions. */
+  open(
+    runningTurns: RunningTurns,
     journal: Journal,
+    start: Pick<TurnOpening, "prompt" | "agent" | "owner" | "isDriven">,
     threads: readonly string[],
-  ): Pick<DrivenTurn, "context"> & Pick<TurnStart, "activity" | "log" | "cursor">;
+  ): OpenedTurn;
   notes: string[];
 }
 

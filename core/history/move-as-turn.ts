@@ -1,0 +1,28 @@
+import { conversationOf } from "../model/conversation";
+import type { RunningTurns } from "../record/running-turns";
+import { beginTurn, endTurn, type TurnEnd } from "../record/turns";
+import type { Journal } from "../store/journal";
+import { type FileReport, type MoveOptions, moveFiles, type RestoreRequest } from "./move-files";
+
+export interface TurnRequest extends Omit<RestoreRequest, "record" | "commitRef"> {
+  journal: Journal;
+  kind: "revert" | "merge";
+  prompt: string;
+  merge?: TurnEnd["merge"];
+}
+
+/** Changes files as a turn that mendcode makes itself, so that the change is listed and can be undone. */
+export function moveAsTurn(runningTurns: RunningTurns, request: TurnRequest, options: MoveOptions): FileReport {
+  const { journal, kind, prompt, merge } = request;
+  const itemId = `${kind}-${journal.state.nextNumber}`;
+  const prepare: RestoreRequest["prepare"] = (plan) => {
+    request.prepare?.(plan);
+    const call = { id: kind, paths: plan.writes.map(({ path }) => path) };
+    beginTurn(runningTurns, journal, { kind, prompt, agent: "mendcode", activity: { watch: "calls", open: [call] } });
+  };
+  const record = () => {
+    const notice = { itemId, kind: "notice", text: journal.runningPrompt(), status: "completed" };
+    endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf([notice]), merge });
+  };
+  return moveFiles(runningTurns, { ...request, prepare, record }, options);
+}

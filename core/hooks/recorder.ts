@@ -1,0 +1,190 @@
+/** Records one signal of an agent: reads the session's state, lets `decide` choose the actions, and performs them. */
+import type { AgentAdapter, Signal } from "../agents/shared/adapter";
+import { callingAgent, ownerOf } from "../base/processes";
+import { conversationOf } from "../model/conversation";
+import { isAbandoned } from "../query/activity";
+import { closeAbandonedTurns, closeTurn } from "../record/abandoned";
+import { noteDropped, noteUnbriefedPrompt } from "../record/binding";
+import { catchUpWithLog } from "../record/late-rows";
+import { openTurn, type Telling } from "../record/open-turn";
+import type { RunningTurns } from "../record/running-turns";
+import { afterCall, beforeCall, beginTurn, endTurn, supplementTurn, type TurnStart } from "../record/turns";
+import type { Journal } from "../store/journal";
+import { agentBinding, bindingKey } from "../store/local";
+import { clearDraft } from "../store/unsent";
+import { bindSession } from "./bind-session";
+import { callOf } from "./call";
+import {
+  type Action,
+  canContinue,
+  decide,
+  decideForCommand,
+  mayBelongToQueuedPrompt,
+  type RecorderState,
+  type StopSignal,
+} from "./decide";
+import { turnEndOf } from "./turn-end";
+
+export interface Hook {
+  adapter: AgentAdapter;
+  signal: Signal;
+  /** Hooks are installed before tool calls as well as after them. */
+  announcesCalls: boolean;
+  /** How many characters a briefing may take. */
+  room: number;
+}
+
+function stateOf(journal: Journal, { adapter, signal }: Hook): RecorderState {
+  const { running, cursor } = journal.state;
+  const { log, promptId } = signal;
+  const isOwnTurn = running?.agent === adapter.name;
+  const mayBeQueued = mayBelongToQueuedPrompt(signal, isOwnTurn ? running.promptId : undefined);
+  return {
+    agent: adapter.name,
+    running: running && { ...running, openCalls: running.activity.open },
+    isAbandoned: !isOwnTurn && isAbandoned(journal),
+    canContinue: canContinue(journal.state),
+    queuedPrompt: mayBeQueued && log && promptId ? adapter.findPrompt?.(log, cursor, promptId) : undefined,
+  };
+}
+
+class Performer {
+  /** What goes to the model with the prompt. */
+  context: string | undefined;
+
+  constructor(
+    private readonly runningTurns: RunningTurns,
+    private readonly journal: Journal,
+    private readonly hook: Hook,
+    /** The binding of the agent's conversation. */
+    private readonly key: string,
+  ) {}
+
+  performAll(actions: readonly Action[]): void {
+    for (const action of actions) this.perform(action);
+    this.journal.commit(this.runningTurns.workspace);
+  }
+
+  private perform(action: Action): void {
+    const { runningTurns, journal } = this;
+    const { workspace } = runningTurns;
+    switch (action.type) {
+      case "close_other_turn":
+        closeTurn(runningTurns, journal);
+        break;
+      case "close_turn":
+        closeTurn(runningTurns, journal, action.until, this.hook.signal.conversation);
+        break;
+      case "catch_up":
+        this.catchUp(action.until, action.awaitedReply);
+        break;
+      case "open_turn":
+        this.open(action.prompt, action.wasQueued);
+        break;
+      case "continue_turn":
+        beginTurn(runningTurns, journal, {
+          ...this.source(),
+          prompt: "",
+          continues: action.from,
+          activity: { watch: "calls", open: action.openCalls },
+        });
+        break;
+      case "before_call":
+        beforeCall(runningTurns, journal, callOf(workspace.repository, action.signal));
+        break;
+      case "after_call":
+        afterCall(runningTurns, journal, callOf(workspace.repository, action.signal));
+        break;
+      case "end_turn":
+        this.end(action.signal);
+        break;
+      case "end_late_call":
+        endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() });
+        break;
+      case "drop_prompts":
+        noteDropped(workspace, journal, this.key, action.promptIds);
+        break;
+      default:
+        action satisfies never;
+    }
+  }
+
+  private source(): Pick<TurnStart, "agent" | "promptId" | "log" | "owner"> {
+    const { promptId, log, pid } = this.hook.signal;
+    return { agent: this.hook.adapter.name, promptId, log, owner: pid ? ownerOf(pid) : callingAgent() };
+  }
+
+  private briefing(): Telling {
+    const { nativeId, log } = this.hook.signal;
+    const known = agentBinding.read(this.journal.repository, this.key);
+    const binding = { session: this.journal.id, ...known, nativeId, log };
+    return { tell: "briefing", conversation: { key: this.key, binding }, room: this.hook.room };
+  }
+
+  private open(prompt: string, wasQueued: boolean): void {
+    const { runningTurns, journal } = this;
+    const { workspace } = runningTurns;
+    const { adapter, announcesCalls } = this.hook;
+    if (wasQueued) noteUnbriefedPrompt(workspace, journal, this.key);
+    if (journal.state.isHandoff) clearDraft(workspace, journal.id);
+    const { context } = openTurn(runningTurns, journal, {
+      ...this.source(),
+      prompt,
+      adapter,
+      telling: wasQueued ? { tell: "nothing" } : this.briefing(),
+      activity: { watch: announcesCalls || wasQueued ? "calls" : "after", open: [] },
+    });
+    this.context = context;
+    // The turn has begun, whatever becomes of the call or stop that told of it.
+    if (wasQueued) journal.commit(workspace);
+  }
+
+  private end(signal: StopSignal): void {
+    const { runningTurns, journal } = this;
+    const { running, cursor, events } = journal.state;
+    if (!running) throw new Error("no turn is running");
+    const start = running.continues
+      ? {}
+      : { promptId: running.promptId, prompt: journal.runningPrompt(), withHistory: running.number === 1 };
+    const range = { from: cursor, ...start, awaited: signal.reply };
+    const logged = signal.conversation ?? (signal.log ? this.hook.adapter.readLog?.(signal.log, range) : undefined);
+    endTurn(runningTurns, journal, turnEndOf(running, signal, logged, events));
+    noteDropped(runningTurns.workspace, journal, this.key, logged?.dropped ?? []);
+  }
+
+  private catchUp(until: string | undefined, awaited: string | undefined): void {
+    const { journal } = this;
+    const { workspace } = this.runningTurns;
+    const { log, conversation } = this.hook.signal;
+    const newest = journal.turn(journal.state.nextNumber - 1);
+    if (conversation?.items.length && newest) supplementTurn(workspace, journal, newest, conversation);
+    else if (log) {
+      const dropped = catchUpWithLog(workspace, journal, this.hook.adapter, log, { until, awaited });
+      noteDropped(workspace, journal, this.key, dropped);
+    }
+  }
+}
+
+function findBound(runningTurns: RunningTurns, { adapter, signal }: Hook): { key: string; bound?: Journal } {
+  const { repository } = runningTurns.workspace;
+  const key = bindingKey(repository, adapter.name, signal.nativeId);
+  return { key, bound: runningTurns.openIfSound(agentBinding.read(repository, key)?.session ?? "") };
+}
+
+/** Returns the context that is to go to the model with a prompt. */
+export function recordSignal(runningTurns: RunningTurns, hook: Hook): string | undefined {
+  const { key, bound } = findBound(runningTurns, hook);
+  if (!bound && hook.signal.type !== "prompt") return undefined;
+  const journal = bound ?? bindSession(runningTurns, hook.adapter.name, key);
+  closeAbandonedTurns(runningTurns, journal);
+  const performer = new Performer(runningTurns, journal, hook, key);
+  performer.performAll(decide(stateOf(journal, hook), hook.signal));
+  return performer.context;
+}
+
+/** For a prompt that is one of our commands, such as `/undo`. */
+export function recordCommandPrompt(runningTurns: RunningTurns, hook: Hook): void {
+  const { key, bound } = findBound(runningTurns, hook);
+  const actions = bound ? decideForCommand(stateOf(bound, hook), hook.signal) : [];
+  if (bound && actions.length > 0) new Performer(runningTurns, bound, hook, key).performAll(actions);
+}

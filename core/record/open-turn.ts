@@ -1,0 +1,73 @@
+/** The one way in which a prompt opens a turn, whether it came by a hook, by `send` or by `turn begin`. */
+import type { AgentAdapter } from "../agents/shared/adapter";
+import { startOfLog } from "../agents/shared/log-lines";
+import { briefing } from "../context/briefing";
+import { digestsText } from "../context/digest";
+import { memoryOf } from "../context/memory";
+import type { LogCursor, RunningTurn } from "../model/state";
+import type { Journal } from "../store/journal";
+import type { Binding } from "../store/local";
+import type { LockedWorkspace } from "../store/workspace";
+import { notePrompt } from "./binding";
+import type { RunningTurns } from "./running-turns";
+import { beginTurn, type TurnStart } from "./turns";
+
+/** What the model can be told along with the prompt. */
+export type Telling =
+  /** The model has the prompt already, or the tool that sends it takes no context. */
+  | { tell: "nothing" }
+  /** The model is given the session's live turns each time, so only the waiting digests are news to it. */
+  | { tell: "digests" }
+  /** The agent keeps a conversation of its own, which may hold undone turns and lack others. */
+  | {
+      tell: "briefing";
+      /** Absent while the agent has not named its conversation. */
+      conversation?: { key: string; binding: Binding };
+      /** How many characters the briefing may take. */
+      room: number;
+    };
+
+export interface TurnOpening extends Omit<TurnStart, "cursor" | "takesDigests" | "continues" | "kind"> {
+  telling: Telling;
+  /** The adapter that reads `log`. */
+  adapter?: AgentAdapter;
+  /** Adds to what the model is told, as the digests of mentioned threads do. */
+  addContext?(context: string | undefined): string | undefined;
+}
+
+export interface OpenedTurn {
+  turn: RunningTurn;
+  /** To be sent with the prompt, once the journal is committed. */
+  context: string | undefined;
+}
+
+/** What the model is told. A conversation is noted to hold that, and the new turn, from now on. */
+function brief(workspace: LockedWorkspace, journal: Journal, { telling, agent }: TurnOpening): string | undefined {
+  if (telling.tell === "nothing") return undefined;
+  if (telling.tell === "digests") return digestsText(journal.state.digests ?? [], workspace.config);
+  const { conversation, room } = telling;
+  const memory = memoryOf(journal, conversation?.binding ?? { session: journal.id, last: 0 });
+  const text = briefing(journal, memory, workspace.config, room);
+  if (conversation) notePrompt(workspace, journal, conversation.key, agent, conversation.binding, memory);
+  return text;
+}
+
+/** Where the new turn's rows start in the agent's log. */
+function cursorAtPrompt({ state }: Journal, { log, adapter, promptId }: TurnOpening): LogCursor | undefined {
+  if (!log) return undefined;
+  return adapter?.readLog?.(log, { from: state.cursor, until: promptId })?.cursor ?? startOfLog(log);
+}
+
+/** Stages the beginning of a turn in an idle session. The caller commits the journal. */
+export function openTurn(runningTurns: RunningTurns, journal: Journal, opening: TurnOpening): OpenedTurn {
+  const { workspace } = runningTurns;
+  const briefed = brief(workspace, journal, opening);
+  const context = opening.addContext ? opening.addContext(briefed) : briefed;
+  const sendsDigests = context && journal.state.digests && workspace.config.handoffTokenCap > 0;
+  const turn = beginTurn(runningTurns, journal, {
+    ...opening,
+    cursor: cursorAtPrompt(journal, opening),
+    takesDigests: sendsDigests ? true : undefined,
+  });
+  return { turn, context };
+}
