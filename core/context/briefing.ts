@@ -34,7 +34,7 @@ function takenBackNote({ repository, state }: Journal, turns: readonly TurnRecor
   return ["<mendcode-undo>", purpose, ...lines, ...more, "</mendcode-undo>"].join("\n");
 }
 
-/** Inherited tool calls name the parent's checkout by absolute paths, and a model that reused them would write there. */
+/** Inherited tool calls name the parent's worktree by absolute paths, and a model that reused them would write there. */
 function movedNote(journal: Journal): string | undefined {
   const { id, state, repository } = journal;
   if (!state.parent) return undefined;

@@ -13,7 +13,7 @@ export interface MergeNames {
   into?: string;
 }
 
-/** `forks` are the session's own, and are not looked for if the user named it. */
+/** `forks` are the session's forks. They are undefined if the user named the session as the one to merge. */
 function noSource({ id }: Journal, forks: readonly Journal[] | undefined): UserError {
   const [message, hint] = !forks
     ? [`Session ${id} is not a fork, so it cannot be merged.`, "Name a fork; `mendcode tree` shows them."]

@@ -50,7 +50,7 @@ export function editPrompt(located: Located, name: string, text: string): Queued
   });
 }
 
-/** Behind a prompt that waits for the response, it waits too: it could not join the turn without overtaking. */
+/** A prompt that is moved behind one that waits for the turn's end has to wait too, or it would overtake that one. */
 export function movePrompt(located: Located, name: string, position: number): QueuedPrompt {
   return changeEntry(located, name, (entry, { entries }) => {
     const moved = entries.filter(({ id }) => id !== entry.id).toSpliced(position - 1, 0, entry);

@@ -13,7 +13,7 @@ export function requestOf(requestId: string | undefined, message: UserMessage): 
   return requestId === undefined ? undefined : { id: sha256(requestId).slice(0, 32), content };
 }
 
-/** Any session may have it: the first attempt may have made its own, or the current one may have changed since. */
+/** Looks in every session: the first attempt may have made a new one, or the current one may have changed since. */
 export function findRequest({ repository }: Workspace, request: QueuedPrompt["request"], only: string | undefined) {
   if (!request) return undefined;
   const prefix = sessionQueue.ref("");
