@@ -1,4 +1,4 @@
-import { openSession } from "../../core/record/open-session";
+import { repairAndOpen } from "../../core/record/open-session";
 import { currentSessionId } from "../../core/store/local";
 import { sessionIds } from "../../core/store/sessions";
 import { nothingRecorded } from "../../core/store/workspace";
@@ -22,7 +22,7 @@ export default command({
     const workspace = await openConfigured(host);
     if (sessionIds(workspace.repository).length === 0) throw nothingRecorded();
     const name = args[0] ?? flags.session;
-    const session = name === undefined ? currentSessionId(workspace.repository) : openSession(workspace, name).id;
+    const session = name === undefined ? currentSessionId(workspace.repository) : repairAndOpen(workspace, name).id;
     return (await import("./browser")).browse(workspace, ui, session);
   },
 });

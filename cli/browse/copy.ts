@@ -1,7 +1,7 @@
 import { patchesOfTurn } from "../../core/changes/diff";
+import { patchText } from "../../core/changes/patch-text";
 import { readTranscript } from "../../core/store/turn-commit";
 import exportCommand from "../commands/export";
-import { patchText } from "../render/patch";
 import { recordOf } from "../screen/forest";
 import type { Row } from "../screen/rows";
 import { copyToClipboard } from "../terminal/clipboard";

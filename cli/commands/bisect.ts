@@ -2,6 +2,7 @@ import { UserError } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import { type Bisection, bisect, type Probe, UNTESTABLE } from "../../core/replay/bisect";
 import { findJournal, replayJournal } from "../../core/replay/journal";
+import { bisectJson } from "../../core/replay/json";
 import { isSound } from "../../core/replay/verdict";
 import { nameTurns } from "../../core/store/find-turn";
 import { command, UsageError } from "../framework/command";
@@ -55,15 +56,11 @@ export default command({
       throw new UserError("damaged", `Session ${session} does not replay.`, "`mendcode replay` says what is wrong.");
     requireFiles(replay);
     const found = await bisect(workspace, replay, check, (probe) => ui.print(showProbe(probe)));
-    const { failure, probes, ...rest } = found;
-    const json = {
-      session,
-      firstFailure: failure?.turn.number ?? null,
-      prompt: failure?.turn.transcript?.prompt,
-      ...rest,
-      steps: probes.map(({ turn, isBefore, run }) => ({ number: turn.number, before: isBefore, ...run })),
-    };
-    ui.result(json, () => [...showConclusion(conclusionOf(found), ui.colors), ...doubtsOf(found)]);
+    const { failure } = found;
+    ui.result(bisectJson(session, found), () => [
+      ...showConclusion(conclusionOf(found), ui.colors),
+      ...doubtsOf(found),
+    ]);
     if (failure && !found.failedBefore)
       ui.hint(`\`mendcode diff ${failure.turn.number} -s ${session}\` shows its change.`);
     else if (failure && !hasPassed(found) && flags.setup === undefined)

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { type BlamedLine, type BlameOptions, blame } from "../../core/blame/blame";
+import type { BlamedLine, BlameOptions } from "../../core/blame/blame";
+import { queryBlame } from "../../core/query/blame";
 import { findSessionId } from "../../core/store/sessions";
 import { lstatIfPresent } from "../../git/base/disk";
 import { command, openConfigured, UsageError } from "../framework/command";
@@ -53,19 +54,12 @@ export default command({
     const { repository } = workspace;
     const [path = ""] = worktreePaths(workspace, [file]);
     const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
-    const { lines, unreadable } = await withIndexBar({ ui, host }, (progress) =>
-      blame(repository, path, { range, sessions, ignoreSpace: flags["ignore-space"], progress }),
+    const { json, lines, unreadable } = await withIndexBar({ ui, host }, (progress) =>
+      queryBlame(repository, path, { range, sessions, ignoreSpace: flags["ignore-space"], progress }),
     );
-    const json = lines.map(({ line, text, author }) => ({
-      line,
-      session: null,
-      turn: null,
-      preview: null,
-      ...author,
-      text,
-    }));
+
     const only = range && range.first === range.last ? lines[0] : undefined;
-    ui.result({ path, lines: json }, () => (only ? showLine(only, ui.colors) : showLines(lines, ui.colors)));
+    ui.result(json, () => (only ? showLine(only, ui.colors) : showLines(lines, ui.colors)));
     warnUnindexed(ui, unreadable);
     if (only?.author)
       ui.hint(`Run \`mendcode show ${only.author.turn} -s ${only.author.session}\` for the whole turn.`);

@@ -1,5 +1,6 @@
 import { openWorkspace } from "../../core/record/lock";
 import { cancelTurn } from "../../core/send/control";
+import { cancelledJson } from "../../core/send/json";
 import { command } from "../framework/command";
 import { hintAtHeld } from "../shared/sending";
 
@@ -12,16 +13,12 @@ export default command({
   options: {},
   examples: ["mendcode cancel", "mendcode cancel 3fa9c1"],
   async run({ host, ui, args: [name], flags }) {
-    const { session, last, queued, wasRunning } = await cancelTurn(await openWorkspace(host), name ?? flags.session);
-    ui.result(
-      { session, cancelled: wasRunning, turn: last?.turn ?? null, outcome: last?.outcome, held: queued },
-      () => {
-        if (!last) return [wasRunning ? "Cancelled before a turn began." : `No turn of session ${session} is running.`];
-        return [
-          last.outcome === "completed" ? `Turn ${last.turn} had just completed.` : `Cancelled turn ${last.turn}.`,
-        ];
-      },
-    );
+    const cancelled = await cancelTurn(await openWorkspace(host), name ?? flags.session);
+    const { session, last, queued, wasRunning } = cancelled;
+    ui.result(cancelledJson(cancelled), () => {
+      if (!last) return [wasRunning ? "Cancelled before a turn began." : `No turn of session ${session} is running.`];
+      return [last.outcome === "completed" ? `Turn ${last.turn} had just completed.` : `Cancelled turn ${last.turn}.`];
+    });
     if (last) ui.hint("Its changes stay. `mendcode undo` takes them back.");
     hintAtHeld(ui, queued);
   },

@@ -1,8 +1,10 @@
 import { cachedRecap, recap } from "../../core/drivers/engine/recap";
-import { describeContender, findContenders, patchesBetweenSessions, runCheck } from "../../core/replay/compare";
+import type { Compared } from "../../core/query/compare";
+import { comparisonJson, describeContender, patchesBetweenSessions } from "../../core/query/compare";
+import { findContenders, runCheck } from "../../core/replay/compare";
 import { command, openConfigured, UsageError } from "../framework/command";
-import { type Compared, showContenders } from "../render/compare";
-import { changesJson, patchText, showPatches } from "../render/patch";
+import { showContenders } from "../render/compare";
+import { showPatches } from "../render/patch";
 import { columnsOf } from "../terminal/text";
 
 export default command({
@@ -40,8 +42,7 @@ export default command({
       const check = flags.exec === undefined ? undefined : await runCheck(workspace, journal, flags.exec);
       sessions.push({ ...describeContender(journal, journals), check, recap: summary?.text });
     }
-    const diff = patches && { changes: changesJson(patches), patch: patchText(patches) };
-    ui.result({ sessions, ...diff }, () => [
+    ui.result(comparisonJson(sessions, patches), () => [
       ...showContenders(sessions, ui.colors, columnsOf(ui, host.env)),
       ...(patches
         ? ["", patches.length > 0 ? `From ${first?.id} to ${second?.id}:` : "Their files are the same."]

@@ -1,8 +1,7 @@
-import { patchesBetweenTurns, patchesOfTurn } from "../../core/changes/diff";
-import { openSession } from "../../core/record/open-session";
-import { findTurn } from "../../core/store/find-turn";
+import { queryDiff } from "../../core/query/diff";
+import { repairAndOpen } from "../../core/record/open-session";
 import { command, openConfigured } from "../framework/command";
-import { changesJson, patchText, showPatches, showStat } from "../render/patch";
+import { showPatches, showStat } from "../render/patch";
 
 export default command({
   usage: "[TURN [TURN]] [--stat]",
@@ -13,18 +12,11 @@ export default command({
   options: { stat: { help: "Only count the files and lines" } },
   examples: ["mendcode diff", "mendcode diff 2 5 --stat"],
   async run({ host, ui, args: [first, second], flags }) {
-    const workspace = await openConfigured(host);
-    const { objects } = workspace.repository;
-    const journal = openSession(workspace, flags.session);
-    const from = findTurn(journal, first);
-    const to = second === undefined ? undefined : findTurn(journal, second);
-    const patches = to ? patchesBetweenTurns(objects, from, to) : patchesOfTurn(objects, from);
-    const patch = flags.stat || !ui.isJson ? undefined : patchText(patches);
-    const turns = to ? [from.number, to.number] : [from.number];
-    ui.result({ session: journal.id, turns, changes: changesJson(patches), patch }, () =>
-      (flags.stat ? showStat : showPatches)(patches, ui.colors),
-    );
-    if (!from.spans[0].hasSnapshot) ui.hint(`Turn ${from.number} has no snapshot, so what it changed is not known.`);
-    else if (patches.length === 0) ui.hint(to ? "The files are the same." : `Turn ${from.number} changed no files.`);
+    const journal = repairAndOpen(await openConfigured(host), flags.session);
+    const { json, patches, hasSnapshot } = queryDiff(journal, { first, second, withPatch: ui.isJson && !flags.stat });
+    ui.result(json, () => (flags.stat ? showStat : showPatches)(patches, ui.colors));
+    const [from, to] = json.turns;
+    if (!hasSnapshot) ui.hint(`Turn ${from} has no snapshot, so what it changed is not known.`);
+    else if (patches.length === 0) ui.hint(to ? "The files are the same." : `Turn ${from} changed no files.`);
   },
 });

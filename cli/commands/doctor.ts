@@ -1,24 +1,21 @@
 import { worthShowing } from "../../core/query/agent-health";
 import { nothingRecorded, workspaceAt } from "../../core/store/workspace";
-import { CHECKS, type Diagnosis, diagnose, type Problem } from "../../core/upkeep/doctor";
+import { CHECKS, diagnose, type Problem } from "../../core/upkeep/doctor";
+import type { DiagnosisJson } from "../../core/upkeep/json";
+import { diagnosisJson } from "../../core/upkeep/json";
 import { discover } from "../../git/repository/discovery";
-import { version } from "../../package.json";
 import { command } from "../framework/command";
 import { count, showBytes, showTime, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 
 const SHOWN_FAULTS = 10;
 
-function problemJson({ check, message, hint, fix }: Problem) {
-  return { check, message, hint, fixable: fix !== undefined };
-}
-
 function show(
-  { problems, fixed, agents, faults, versions, sizes, memory }: Diagnosis,
+  { problems, fixed, agents, faults, versions, sizes, memory }: DiagnosisJson,
   { green, red, yellow }: Colors,
 ): string[] {
   const details: Partial<Record<Problem["check"], string>> = {
-    versions: `mendcode ${version}, format ${versions.format}, Bun ${versions.bun}, git ${versions.git ?? "not on PATH"}`,
+    versions: `mendcode ${versions.mendcode}, format ${versions.format}, Bun ${versions.bun}, git ${versions.git ?? "not on PATH"}`,
     refs: `${count(sizes.sessions, "session")}, stored as ${versions.refStorage}`,
     objects: `${showBytes(sizes.objectBytes)} in the whole repository: ${sizes.looseObjects} loose, ${count(sizes.packs, "pack")}, ${versions.objectFormat}`,
     caches: `${showBytes(sizes.cacheBytes)}, of which ${showBytes(sizes.indexBytes)} is the index`,
@@ -52,17 +49,9 @@ export default command({
     const location = discover(host.cwd, host.env);
     if (!location) throw nothingRecorded();
     const diagnosis = await diagnose(await workspaceAt(host, location), flags.fix ?? false);
-    const { problems, fixed, versions } = diagnosis;
-    const ok = problems.length === 0;
-    const json = {
-      ok,
-      ...diagnosis,
-      problems: problems.map(problemJson),
-      fixed: fixed.map(problemJson),
-      versions: { mendcode: version, ...versions },
-    };
-    ui.result(json, () => show(diagnosis, ui.colors));
-    if (!flags.fix && problems.some(({ fix }) => fix)) ui.hint("Run `mendcode doctor --fix` to repair.");
-    return ok ? 0 : 1;
+    const json = diagnosisJson(diagnosis);
+    ui.result(json, () => show(json, ui.colors));
+    if (!flags.fix && json.problems.some(({ fixable }) => fixable)) ui.hint("Run `mendcode doctor --fix` to repair.");
+    return json.ok ? 0 : 1;
   },
 });

@@ -1,6 +1,7 @@
 import { decodeText, preview } from "../../core/base/text";
 import type { Item } from "../../core/model/transcript";
-import { messagesOf, selectItems } from "../../core/resume/messages";
+import { editablePartsJson } from "../../core/resume/json";
+import { selectItems } from "../../core/resume/messages";
 import { requireEditable, revise, revisionOf, sessionToRevise, textPartOf } from "../../core/resume/revise";
 import { findTurn } from "../../core/store/find-turn";
 import { readTranscript } from "../../core/store/turn-commit";
@@ -13,15 +14,6 @@ import { inert } from "../terminal/ui";
 
 const MAX_KIB = 1024;
 const SPEAKERS: Record<string, string> = { user_message: "prompt", agent_message: "reply" };
-
-function addressed(items: readonly Item[]) {
-  return messagesOf(items).flatMap((parts, message) =>
-    parts.map((item, part) => ({
-      address: parts.length > 1 ? `${message + 1}.${part + 1}` : `${message + 1}`,
-      ...item,
-    })),
-  );
-}
 
 function summaryOf({ text, tool }: Item): string {
   return inert(tool ? `${preview(`${tool.name} ${gist(tool.input)}`, 40)} → ${preview(text, 40)}` : preview(text, 80));
@@ -58,8 +50,9 @@ export default command({
     const { items } = readTranscript(workspace.repository.objects, turn);
     if (address === undefined) {
       const { bold, dim, yellow } = ui.colors;
-      const [parts, revision] = [addressed(items), revisionOf(journal)];
-      ui.result({ session: journal.id, turn: turn.number, revision, parts }, () => [
+      const json = editablePartsJson(journal, turn.number, items);
+      const { parts, revision } = json;
+      ui.result(json, () => [
         `${bold(`Turn ${turn.number}`)}  ${dim(`revision ${revision}`)}`,
         ...table(parts.map((it) => [yellow(it.address), dim(inert(SPEAKERS[it.kind] ?? it.kind)), summaryOf(it)])),
       ]);
@@ -70,7 +63,9 @@ export default command({
       (await editText(host, textPartOf(selectItems(items, address, turn.number)).text, "message.md")).trimEnd();
     const given = flags.file === undefined ? flags.text : readText(flags.file);
     const result = await revise(workspace, {
-      ...{ session: journal.id, turn: String(turn.number), address },
+      session: journal.id,
+      turn: String(turn.number),
+      address,
       text: hasChange ? given : await typed(),
       expectedRevision: expected ?? revisionOf(journal),
     });

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { extname, relative } from "node:path";
 import { UserError } from "../../core/base/errors";
-import { openSession } from "../../core/record/open-session";
+import { repairAndOpen } from "../../core/record/open-session";
 import { nameTurns } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import type { Workspace } from "../../core/store/workspace";
@@ -126,7 +126,7 @@ export default command({
     const format = chooseFormat(flags);
     checkUsage(context, format);
     const workspace = await openConfigured(host);
-    const journal = openSession(workspace, args[0] ?? flags.session ?? (await picked(context, workspace)));
+    const journal = repairAndOpen(workspace, args[0] ?? flags.session ?? (await picked(context, workspace)));
     const document = format === "jsonl" ? undefined : DOCUMENT_FORMATS[format];
     const session = new SessionExport(workspace, journal, {
       omit: {

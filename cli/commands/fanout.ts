@@ -1,3 +1,4 @@
+import { fanoutJson } from "../../core/send/fanout/json";
 import { type AttemptResult, runAttempt } from "../../core/send/fanout/run";
 import { type Attempt, setUpFanout } from "../../core/send/fanout/set-up";
 import type { Observer } from "../../core/send/turn";
@@ -87,14 +88,9 @@ export default command({
       results = await runAll(attempts, progress, terminal);
     }
     packInBackground(workspace);
-    const sessions = results.map(({ contender: { files, additions, deletions }, ...result }) => ({
-      ...result,
-      files,
-      additions,
-      deletions,
-    }));
+
     const contenders = results.map(({ contender, label }) => ({ ...contender, title: label }));
-    ui.result({ parent, sessions }, () => [
+    ui.result(fanoutJson(parent, results), () => [
       ...showContenders(contenders, ui.colors, columnsOf(ui, host.env)),
       "",
       ...showAttempts(results, ui.colors),

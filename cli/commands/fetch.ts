@@ -1,8 +1,9 @@
 import { openWorkspace } from "../../core/record/lock";
 import { fetchSessions } from "../../core/transfer/share/fetch";
+import { fetchJson } from "../../core/transfer/share/json";
 import { openRemote } from "../../core/transfer/share/staging";
 import { command } from "../framework/command";
-import { report, showSessions } from "../render/sharing";
+import { reportSharing, showSharedSessions } from "../render/sharing";
 import { freeingDownloads } from "../shared/discarding";
 import { count } from "../terminal/text";
 import { inert } from "../terminal/ui";
@@ -24,10 +25,10 @@ export default command({
     const news = sessions.filter(({ status, notes }) => status !== "up_to_date" || notes.length > 0);
     const level = sessions.length - news.length;
     const label = inert(remote.label);
-    const exitCode = report(ui, { remote: remote.label, url: remote.url, sessions }, sessions, () => {
+    const exitCode = reportSharing(ui, fetchJson(remote, sessions), () => {
       if (sessions.length === 0) return [`${label} has no sessions. \`mendcode push\` puts them there.`];
       const rest = level > 0 ? [`${count(level, "session")} already up to date with ${label}.`] : [];
-      return news.length > 0 ? [`From ${label}:`, ...showSessions(ui, news, "fetch"), ...rest] : rest;
+      return news.length > 0 ? [`From ${label}:`, ...showSharedSessions(ui, news, "fetch"), ...rest] : rest;
     });
     const arrival = sessions.find(({ status }) => status === "new" || status === "forked");
     if (arrival && exitCode === 0) {

@@ -1,10 +1,11 @@
 import { shellWords } from "../../core/base/shell-words";
 import { fork } from "../../core/forks/fork";
+import { forkJson } from "../../core/forks/json";
 import { openWorkspace } from "../../core/record/lock";
 import { carrySetup } from "../../core/setup/install";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
-import { filesJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickTurn } from "../shared/picker";
 
@@ -55,7 +56,7 @@ export default command({
     const { parent, directory, atTurn } = made;
     if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
     const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
-    ui.result({ session: made.session, parent, directory, atTurn, ...filesJson(made) }, () => [
+    ui.result(forkJson(made), () => [
       `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
       ...showFiles(made, ui.colors),
     ]);

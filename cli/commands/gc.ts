@@ -2,6 +2,7 @@ import { asUserError, messageOf } from "../../core/base/errors";
 import { logFault } from "../../core/base/faults";
 import { openWorkspace } from "../../core/record/lock";
 import { type Expired, findExpired, objectBytes, packObjects, removeExpired } from "../../core/upkeep/gc";
+import type { GcJson } from "../../core/upkeep/json";
 import { command, exclusive, UsageError } from "../framework/command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../shared/confirm";
 import { count, showBytes, showTime, table } from "../terminal/text";
@@ -58,7 +59,7 @@ export default command({
     const { repository } = workspace;
     let removed: Expired = cutoff === undefined ? { sessions: [], copies: 0 } : findExpired(repository, cutoff);
     if (flags["dry-run"]) {
-      ui.result({ ...removed, dryRun: true }, () => listing(removed));
+      ui.result({ ...removed, dryRun: true } satisfies GcJson, () => listing(removed));
       return;
     }
     const bytesBefore = objectBytes(repository);
@@ -74,7 +75,7 @@ export default command({
       throw error;
     });
     const bytesAfter = objectBytes(repository);
-    ui.result({ ...removed, packed, bytesBefore, bytesAfter }, () => [
+    ui.result({ ...removed, packed, bytesBefore, bytesAfter } satisfies GcJson, () => [
       ...(cutoff === undefined ? [] : [`Removed ${summary(removed)}.`]),
       `Packed ${count(packed, "object")}. The repository's objects ` +
         `went from ${showBytes(bytesBefore)} to ${showBytes(bytesAfter)}.`,

@@ -6,6 +6,7 @@ import type { Workspace } from "../../core/store/workspace";
 import { download, isUrl } from "../../core/transfer/import/download";
 import { FORMATS, IMPORTERS } from "../../core/transfer/import/formats";
 import { importLogs } from "../../core/transfer/import/import";
+import { importJson, logListJson } from "../../core/transfer/import/json";
 import { listLogs } from "../../core/transfer/import/list";
 import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
 import { openForImport } from "../../core/transfer/import/workspace";
@@ -27,9 +28,8 @@ async function named({ host, config }: Workspace, name: string): Promise<Candida
   return { name: source.name, modifiedAt: host.now(), open: () => source };
 }
 
-function reportFailures(ui: Ui, failures: readonly Failure[]) {
+function remarkOnFailures(ui: Ui, failures: readonly Failure[]): void {
   if (!ui.isJson) for (const { error } of failures) ui.remark(`Left out: ${error.message}`);
-  return failures.map(({ source, error: { code, message, hint } }) => ({ source, code, message, hint }));
 }
 
 export default command({
@@ -65,7 +65,8 @@ export default command({
     if (flags.list) {
       const { logs, failures } = listLogs(workspace, plan);
       bar.report(1, 1);
-      ui.result({ logs, failures: reportFailures(ui, failures) }, () => showLogs(logs, columnsOf(ui, host.env)));
+      remarkOnFailures(ui, failures);
+      ui.result(logListJson(logs, failures), () => showLogs(logs, columnsOf(ui, host.env)));
       if (logs.some(({ newTurns }) => newTurns > 0)) ui.hint("`mendcode import --all` brings in what is new.");
       return 0;
     }
@@ -79,9 +80,8 @@ export default command({
         `No ${importer?.name ?? "agent's"} conversation was found for ${workspace.repository.root}.`,
         "If the agent keeps its logs elsewhere, set CLAUDE_CONFIG_DIR or CODEX_HOME, or name the file.",
       );
-    ui.result({ ...report, failures: reportFailures(ui, failures) }, () =>
-      showImport(report, Boolean(flags.all), columnsOf(ui, host.env)),
-    );
+    remarkOnFailures(ui, failures);
+    ui.result(importJson(report), () => showImport(report, Boolean(flags.all), columnsOf(ui, host.env)));
     const changed = sessions.filter(({ state }) => state !== "unchanged");
     if (!ui.isJson) for (const remark of showSkipped(flags.all ? changed : sessions)) ui.remark(remark);
     if (deleted.length > 0) ui.hint("Add --deleted to bring back what you have deleted.");

@@ -1,8 +1,9 @@
+import { mergeJson } from "../../core/forks/json";
 import { merge } from "../../core/forks/merge";
 import { nameTurns } from "../../core/store/find-turn";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, openConfigured } from "../framework/command";
-import { reportJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 
 export default command({
   usage: "[FORK] [--into SESSION] [--context-only] [--markers] [--dry-run]",
@@ -21,10 +22,10 @@ export default command({
     const { session, into, markers, "dry-run": dryRun } = flags;
     const workspace = await openConfigured(host);
     const report = await merge(workspace, { session, fork, into, markers, contextOnly: flags["context-only"], dryRun });
-    const { source, turn, directory, conflicts, digested, contextOnly } = report;
+    const { source, turn, directory, digested, contextOnly } = report;
     const what = `${contextOnly ? "the conversation of " : ""}${nameTurns(report.turns.map(({ number }) => number))}`;
     const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${quotePath(directory)}`;
-    ui.result({ ...reportJson(report, dryRun), source, turn, directory, conflicts, digested, contextOnly }, () => [
+    ui.result(mergeJson(report, dryRun), () => [
       `${dryRun ? "Would merge" : "Merged"} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
       ...showFiles(report, ui.colors, dryRun, "merge"),
     ]);

@@ -2,11 +2,12 @@ import { UserError } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import { findSessionId, sessionIds } from "../../core/store/sessions";
 import { nothingRecorded } from "../../core/store/workspace";
+import { pushJson } from "../../core/transfer/share/json";
 import { type PushPlan, planPush, sendPush } from "../../core/transfer/share/push";
 import { openRemote } from "../../core/transfer/share/staging";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError } from "../framework/command";
-import { report, showSessions } from "../render/sharing";
+import { reportSharing, showSharedSessions } from "../render/sharing";
 import { confirmDeletion } from "../shared/confirm";
 import { freeingDownloads } from "../shared/discarding";
 import { count } from "../terminal/text";
@@ -62,23 +63,24 @@ export default command({
     const leaving = planned.filter(isLeaving);
     const files = [...new Set(leaving.flatMap((parcel) => parcel.files ?? []))].sort();
     ui.print(
-      [inert(`To ${remote.label}${remote.name ? ` (${remote.url})` : ""}:`), ...showSessions(ui, planned, "push")].join(
-        "\n",
-      ),
+      [
+        inert(`To ${remote.label}${remote.name ? ` (${remote.url})` : ""}:`),
+        ...showSharedSessions(ui, planned, "push"),
+      ].join("\n"),
     );
     if (leaving.length > 0) {
       const snapshots = "Snapshots hold the whole source tree, uncommitted files and undone turns included.";
       ui.print(noFiles ? "Only the conversation leaves, with whatever its tool calls read and wrote." : snapshots);
       if (dryRun && files.length > 0) ui.print(["New to the remote:", ...files.map(quotePath)].join("\n  "));
-      const isSettled = dryRun ?? flags.yes;
-      if (replace) await confirmDeletion(ui, isSettled, "Overwrite the remote's copy?");
-      else if (canPrompt && !isSettled) await confirmPush();
+      const needsNoAnswer = dryRun ?? flags.yes;
+      if (replace) await confirmDeletion(ui, needsNoAnswer, "Overwrite the remote's copy?");
+      else if (canPrompt && !needsNoAnswer) await confirmPush();
     }
 
     const parcels = dryRun ? planned : sendPush(remote, planned);
-    const sessions = parcels.map(({ updates: _, ...session }) => session);
+
     const sent = parcels.filter(isLeaving).length;
-    return report(ui, { remote: remote.label, url: remote.url, dryRun, sessions }, parcels, () => [
+    return reportSharing(ui, pushJson(remote, parcels, dryRun), () => [
       sent > 0 ? `${dryRun ? "Would push" : "Pushed"} ${count(sent, "session")}.` : "Nothing was sent.",
     ]);
   },

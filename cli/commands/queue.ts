@@ -1,4 +1,5 @@
 import { preview } from "../../core/base/text";
+import { queryQueue } from "../../core/query/queue";
 import { locateSession } from "../../core/send/control";
 import {
   dropAllPrompts,
@@ -10,7 +11,7 @@ import {
   promote,
 } from "../../core/send/queue";
 import { redeem } from "../../core/send/send";
-import { hasRunner, type QueuedPrompt, readQueue } from "../../core/store/queue-state";
+import { hasRunner } from "../../core/store/queue-state";
 import { findOriginal } from "../../core/store/unsent";
 import { type Command, type Context, command, type Listing, openConfigured, UsageError } from "../framework/command";
 import { hintAtHeld, reportSent, terminalObserver } from "../shared/sending";
@@ -26,25 +27,10 @@ function required(word: string | undefined): string {
   return word;
 }
 
-function entryJson({ id, at, prompt, agent, model, policy, allow }: QueuedPrompt, index: number) {
-  return {
-    position: index + 1,
-    id,
-    text: prompt.text,
-    attachments: prompt.attachments ?? [],
-    agent,
-    model,
-    policy,
-    allow,
-    at,
-  };
-}
-
 /** Every change ends with the queue as it now stands. */
 function showQueue(ui: Ui, { workspace, session }: Located, done?: string): undefined {
-  const queue = readQueue(workspace.repository, session);
-  const prompts = queue.entries.map(entryJson);
-  const held = prompts.length > 0 && !hasRunner(queue);
+  const queue = queryQueue(workspace.repository, session);
+  const { held, prompts } = queue;
   const { yellow, dim } = ui.colors;
   const rows = prompts.map(({ position, id, agent, model, policy, text, attachments }) => [
     String(position),
@@ -53,10 +39,7 @@ function showQueue(ui: Ui, { workspace, session }: Located, done?: string): unde
     dim(policy),
     inert(preview(text, 70)) + (attachments.length > 0 ? dim(` (${count(attachments.length, "attachment")})`) : ""),
   ]);
-  ui.result({ session, held, prompts }, () => [
-    ...(done ? [done] : []),
-    ...(rows.length > 0 ? table(rows, [0]) : ["The queue is empty."]),
-  ]);
+  ui.result(queue, () => [...(done ? [done] : []), ...(rows.length > 0 ? table(rows, [0]) : ["The queue is empty."])]);
   hintAtHeld(ui, held ? prompts.length : 0);
 }
 

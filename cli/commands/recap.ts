@@ -1,5 +1,5 @@
 import { recap } from "../../core/drivers/engine/recap";
-import { openSession } from "../../core/record/open-session";
+import { repairAndOpen } from "../../core/record/open-session";
 import { command, openConfigured } from "../framework/command";
 import { inert } from "../terminal/ui";
 
@@ -16,7 +16,7 @@ export default command({
   examples: ["mendcode recap", "mendcode recap 3fa9c1 --refresh"],
   async run({ host, ui, args, flags: { session, refresh, model } }) {
     const workspace = await openConfigured(host);
-    const journal = openSession(workspace, args[0] ?? session);
+    const journal = repairAndOpen(workspace, args[0] ?? session);
     const result = await recap(workspace, journal, { refresh, model, onRetry: (notice) => ui.remark(notice) });
     ui.result({ session: journal.id, ...result }, () => [inert(result.text)]);
   },

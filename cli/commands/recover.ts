@@ -1,11 +1,13 @@
 import { nameUpToFive } from "../../core/base/errors";
-import { recover, safetyCopies } from "../../core/history/recover";
+import { recoverJson } from "../../core/history/json";
+import { recover } from "../../core/history/recover";
+import { querySafetyCopies } from "../../core/query/safety-copies";
 import { openWorkspace } from "../../core/record/lock";
 import { findSessionId } from "../../core/store/sessions";
 import type { Workspace } from "../../core/store/workspace";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError, wholeNumber } from "../framework/command";
-import { filesJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { worktreePaths } from "../shared/paths";
 import { showTime, table } from "../terminal/text";
@@ -13,21 +15,15 @@ import { inert, type Ui } from "../terminal/ui";
 
 function list({ repository }: Workspace, ui: Ui, limit: number, sessionName: string | undefined): void {
   const only = sessionName === undefined ? undefined : findSessionId(repository, sessionName);
-  const found = safetyCopies(repository)
-    .filter(({ session }) => !only || session === only)
-    .take(limit + 1)
-    .toArray();
-  const copies = found.slice(0, limit).map(({ writes: _, saved, ...copy }) => ({ ...copy, files: saved }));
-  const rows = copies.map(({ id, at, reason, files, directory }) => [
+  const found = querySafetyCopies(repository, limit, only);
+  const rows = found.copies.map(({ id, at, reason, files, directory }) => [
     ui.colors.yellow(id),
     showTime(at),
     `before the ${inert(reason)}${directory === repository.root ? "" : ` in ${quotePath(directory)}`}`,
     nameUpToFive(files.map(quotePath)),
   ]);
-  ui.result({ copies, more: found.length > limit }, () =>
-    rows.length > 0 ? table(rows) : ["There are no safety copies yet."],
-  );
-  if (found.length > limit) ui.hint("There are older ones; raise --limit to see them.");
+  ui.result(found, () => (rows.length > 0 ? table(rows) : ["There are no safety copies yet."]));
+  if (found.more) ui.hint("There are older ones; raise --limit to see them.");
   if (rows.length > 0) ui.hint("Run `mendcode recover ID` to put those files back.");
 }
 
@@ -50,7 +46,7 @@ export default command({
     const report = await withConflictChoice(ui, flags, (options) =>
       recover(workspace, id, worktreePaths(workspace, rest), options),
     );
-    ui.result({ recovered: report.recovered, ...filesJson(report, dryRun) }, () => [
+    ui.result(recoverJson(report, dryRun), () => [
       `${dryRun ? "Would restore" : "Restored"} safety copy ${report.recovered}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);

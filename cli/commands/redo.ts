@@ -1,8 +1,9 @@
+import { reportJson } from "../../core/history/json";
 import { redo } from "../../core/history/redo";
 import { openWorkspace } from "../../core/record/lock";
 import { nameTurns } from "../../core/store/find-turn";
 import { command } from "../framework/command";
-import { reportJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { inert } from "../terminal/ui";
 

@@ -4,6 +4,7 @@ import { nameUpToFive } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import { type CheckOptions, checkTurns, liveTurnsOf, notRun } from "../../core/replay/check-turns";
 import { findJournal, replayJournal } from "../../core/replay/journal";
+import { branchReplayJson, replayJson } from "../../core/replay/json";
 import { replayBranch, replayFile, requireCommit, type Selected } from "../../core/replay/select";
 import { fails, isSound, type SessionReport } from "../../core/replay/verdict";
 import type { Workspace } from "../../core/store/workspace";
@@ -11,7 +12,6 @@ import { inFolderOf } from "../../git/base/disk";
 import { type Context, command, exclusive, UsageError } from "../framework/command";
 import { conclusions, showConclusion, showResult } from "../render/replay/checks";
 import { showHeader, showTranscript, showVerdict } from "../render/replay/journal";
-import { branchJson, reportJson } from "../render/replay/json";
 import { junitXml } from "../render/replay/junit";
 import { markdownSummary } from "../render/replay/summary";
 import { CHECK_OPTIONS, checkOf, requireFiles } from "../shared/check-options";
@@ -131,8 +131,8 @@ export default command({
     save(flags.summary, () => markdownSummary(reports, flags, isStrict));
     const json = () =>
       flags.branch === undefined
-        ? reports.map((report) => reportJson(report, !flags.quiet && !options))[0]
-        : { ...branchJson(flags.branch, reports), unreadable };
+        ? reports.map((report) => replayJson(report, !flags.quiet && !options))[0]
+        : branchReplayJson(flags.branch, reports, unreadable);
     if (ui.isJson) ui.result(json(), () => []);
     return unreadable?.length || reports.some((report) => fails(report, isStrict)) ? 1 : 0;
   },

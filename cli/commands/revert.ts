@@ -1,7 +1,8 @@
+import { revertJson } from "../../core/history/json";
 import { revert } from "../../core/history/revert";
 import { openWorkspace } from "../../core/record/lock";
 import { command, UsageError } from "../framework/command";
-import { reportJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { worktreePaths } from "../shared/paths";
 import { inert } from "../terminal/ui";
@@ -22,7 +23,7 @@ export default command({
       revert(workspace, { session, turn, paths, ...options }),
     );
     const [target] = report.turns;
-    ui.result({ ...reportJson(report, dryRun), turn: dryRun ? undefined : report.turn }, () => [
+    ui.result(revertJson(report, dryRun), () => [
       `${dryRun ? "Would revert" : "Reverted"} turn ${target?.number}: ${inert(target?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);

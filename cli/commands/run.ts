@@ -1,3 +1,4 @@
+import type { RunJson } from "../../core/hooks/json";
 import { runAsTurn } from "../../core/hooks/run";
 import { packInBackground } from "../../core/upkeep/auto-pack";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
@@ -30,7 +31,7 @@ export default command({
       forward: (stream, chunk) => writeAll(stream === "stdout" && !ui.isJson ? 1 : 2, chunk),
     });
     packInBackground(workspace);
-    ui.result({ session, turn, outcome, exitCode }, () => []);
+    ui.result({ session, turn, outcome, exitCode } satisfies RunJson, () => []);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
     if (!ui.isJson)
       ui.remark(`Recorded turn ${turn} of session ${session}${outcome === "completed" ? "" : ` (${outcome})`}.`);

@@ -1,4 +1,5 @@
-import { DEFAULT_HITS, type Hit, search } from "../../core/index/search";
+import { DEFAULT_HITS, type Hit } from "../../core/index/search";
+import { querySearch } from "../../core/query/search";
 import { findSessionId, sessionIds } from "../../core/store/sessions";
 import { command, openConfigured, UsageError, wholeNumber } from "../framework/command";
 import { boundOf } from "../shared/dates";
@@ -48,16 +49,18 @@ export default command({
     if (args.length === 0 && flags.file === undefined) throw new UsageError("Say what to search for.");
     const { agent, undone, regex } = flags;
     const limit = wholeNumber("limit", flags.limit) ?? DEFAULT_HITS;
-    const [since, until] = [boundOf("since", flags.since, host.now()), boundOf("until", flags.until, host.now())];
+    const since = boundOf("since", flags.since, host.now());
+    const until = boundOf("until", flags.until, host.now());
     const workspace = await openConfigured(host);
     const { repository } = workspace;
     const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
     const [file] = flags.file === undefined ? [] : worktreePaths(workspace, [flags.file]);
-    const { hits, more, byWords, onlyUndone, unreadable } = await withIndexBar({ ui, host }, (progress) =>
-      search(repository, args, { sessions, regex, agent, file, since, until, undone, limit, progress }),
+    const { json, onlyUndone, unreadable } = await withIndexBar({ ui, host }, (progress) =>
+      querySearch(repository, args, { sessions, regex, agent, file, since, until, undone, limit, progress }),
     );
     const columns = columnsOf(ui, host.env) ?? Number.POSITIVE_INFINITY;
-    ui.result({ hits, more, byWords }, () =>
+    const { hits, more, byWords } = json;
+    ui.result(json, () =>
       hits.length > 0
         ? hits.flatMap((hit) => show(hit, ui.colors)).map((line) => cut(line, columns))
         : ["No turn matches."],

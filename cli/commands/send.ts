@@ -1,7 +1,7 @@
 import { UserError } from "../../core/base/errors";
 import type { Policy } from "../../core/config/schema";
 import type { UserMessage } from "../../core/model/messages";
-import { openSession } from "../../core/record/open-session";
+import { repairAndOpen } from "../../core/record/open-session";
 import { agentNames } from "../../core/send/agents";
 import { send } from "../../core/send/send";
 import { draftMessage } from "../../core/store/draft";
@@ -39,7 +39,7 @@ async function fromDraft(
   typed: string | undefined,
 ): Promise<UserMessage & { isRelayed?: boolean }> {
   const { host } = workspace;
-  const draft = draftMessage(openSession(workspace, name));
+  const draft = draftMessage(repairAndOpen(workspace, name));
   if (!draft) throw new UserError("not_found", "This session has no draft.", "`undo` and `handoff` leave one.");
   const opensEditor =
     typed === undefined && ((await ui.canPrompt()) || (!ui.isJson && (host.env.VISUAL || host.env.EDITOR)));

@@ -1,6 +1,6 @@
 import { nameUpToFive } from "../../core/base/errors";
 import type { AutoSettled } from "../../core/organise/tidy";
-import { findSessions, SORTS } from "../../core/query/list";
+import { querySessions, SORTS } from "../../core/query/list";
 import { splitQuery } from "../../core/query/session-filter";
 import { discover } from "../../git/repository/discovery";
 import { command, openConfigured, UsageError } from "../framework/command";
@@ -44,7 +44,7 @@ export default command({
     const options = { terms: args.flatMap(termsOf), sort, named: flags.named, progress: bar.report };
     const here = discover(host.cwd, host.env) && (await openConfigured(host));
     const withProject = flags["all-projects"] ?? false;
-    const list = () => findSessions(host, here, { ...options, allProjects: withProject });
+    const list = () => querySessions(host, here, { ...options, archived: flags.archived, allProjects: withProject });
     let found = await list();
     let settledNow: AutoSettled[] = [];
     if (found.untidy.length > 0) {
@@ -52,15 +52,12 @@ export default command({
       settledNow = found.untidy.flatMap(({ workspace, sessions }) => tidySessions(workspace, sessions));
       found = await list();
     }
-    const { settled = [], open = [] } = Object.groupBy(found.sessions, ({ group }) =>
-      group === "settled" ? group : "open",
-    );
-    const json = flags.archived ? { sessions: settled } : { sessions: open, settled: settled.length || undefined };
+    const { json, settled } = found;
     ui.result(json, () => {
-      const shown = flags.archived ? settled : [...open, ...settled.slice(0, SETTLED_SHOWN)];
+      const shown = flags.archived ? settled : [...json.sessions, ...settled.slice(0, SETTLED_SHOWN)];
       const isNarrowed = args.length > 0 || flags.named;
-      if (shown.length === 0)
-        return [isNarrowed ? "No session matches." : flags.archived ? "No session is settled." : "No sessions yet."];
+      if (shown.length === 0 && isNarrowed) return ["No session matches."];
+      if (shown.length === 0) return [flags.archived ? "No session is settled." : "No sessions yet."];
       const time = sort === "created" ? "createdAt" : "workedAt";
       const more = flags.archived ? 0 : settled.length - SETTLED_SHOWN;
       return [

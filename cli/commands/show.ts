@@ -1,15 +1,32 @@
-import { patchesOfTurn } from "../../core/changes/diff";
-import { callsOf } from "../../core/changes/turn-changes";
-import { openSession } from "../../core/record/open-session";
-import { findTurn } from "../../core/store/find-turn";
-import { readTranscript } from "../../core/store/turn-commit";
+import { tokensIn } from "../../core/model/transcript";
+import type { ShownTurn } from "../../core/query/show";
+import { queryTurn } from "../../core/query/show";
+import { repairAndOpen } from "../../core/record/open-session";
 import { quotePath } from "../../git/base/quote-path";
 import { command, openConfigured } from "../framework/command";
 import { showConversation } from "../render/conversation";
-import { changesJson, showStat } from "../render/patch";
-import { turnJson, turnRemarks } from "../render/turn";
+import { showStat } from "../render/patch";
+import { turnRemarks } from "../render/turn";
 import { showTime } from "../terminal/text";
+import type { Colors } from "../terminal/ui";
 import { inert } from "../terminal/ui";
+
+function turnLines({ json: turn, patches, callIds }: ShownTurn, full: boolean, colors: Colors): string[] {
+  const { bold, dim, red } = colors;
+  const { usage, error } = turn;
+  const tokens = usage.output > 0 && `${tokensIn(usage)} tokens in, ${usage.output} out`;
+  const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)].filter(Boolean).join(", ");
+  const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
+  const doubt = (owner: string) =>
+    owner === "foreign" ? "was changed by another session" : "may not be this turn's change";
+  return [
+    `${title}  ${dim(turn.commit.slice(0, 10))}  ${inert(facts)}`,
+    ...showConversation(turn.items, full, colors, callIds()),
+    ...(error ? ["", red(inert(error.message))] : []),
+    ...(patches.length > 0 ? ["", ...showStat(patches, colors)] : []),
+    ...turn.paths.map(({ path, owner }) => dim(` ${quotePath(path)} ${doubt(owner)}`)),
+  ];
+}
 
 export default command({
   usage: "[TURN] [--full]",
@@ -17,39 +34,8 @@ export default command({
   options: { full: { help: "Show all of each tool's input and output" } },
   examples: ["mendcode show", "mendcode show 3 --full"],
   async run({ host, ui, args: [name], flags }) {
-    const workspace = await openConfigured(host);
-    const { objects } = workspace.repository;
-    const journal = openSession(workspace, flags.session);
-    const turn = findTurn(journal, name);
-    const { prompt, items, error, paths } = readTranscript(objects, turn);
-    const patches = patchesOfTurn(objects, turn);
-    const json = {
-      session: journal.id,
-      turn: turn.number,
-      ...turnJson(turn),
-      prompt,
-      error,
-      items,
-      paths,
-      changes: changesJson(patches),
-    };
-    ui.result(json, () => {
-      const { bold, dim, red } = ui.colors;
-      const { input, output, cacheRead, cacheWrite } = turn.usage;
-      const tokens = output > 0 && `${input + cacheRead + cacheWrite} tokens in, ${output} out`;
-      const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)]
-        .filter(Boolean)
-        .join(", ");
-      const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
-      const doubt = (owner: string) =>
-        owner === "foreign" ? "was changed by another session" : "may not be this turn's change";
-      return [
-        `${title}  ${dim(turn.spans[0].commit.slice(0, 10))}  ${inert(facts)}`,
-        ...showConversation(items, flags.full ?? false, ui.colors, callsOf(objects, turn).calls),
-        ...(error ? ["", red(inert(error.message))] : []),
-        ...(patches.length > 0 ? ["", ...showStat(patches, ui.colors)] : []),
-        ...paths.map(({ path, owner }) => dim(` ${quotePath(path)} ${doubt(owner)}`)),
-      ];
-    });
+    const journal = repairAndOpen(await openConfigured(host), flags.session);
+    const shown = queryTurn(journal, name);
+    ui.result(shown.json, () => turnLines(shown, flags.full ?? false, ui.colors));
   },
 });

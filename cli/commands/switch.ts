@@ -1,7 +1,8 @@
+import { switchJson } from "../../core/forks/json";
 import { switchSession } from "../../core/forks/switch";
 import { openWorkspace } from "../../core/record/lock";
 import { command, UsageError } from "../framework/command";
-import { filesJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickSession } from "../shared/picker";
 
@@ -23,7 +24,7 @@ export default command({
       switchSession(await openWorkspace(host), name, { ...options, keepFiles }),
     );
     const { session, previous, movesFiles } = result;
-    ui.result({ session, previous, movesFiles, ...filesJson(result, dryRun) }, () => [
+    ui.result(switchJson(result, dryRun), () => [
       session === previous
         ? `Session ${session} is already the current one.`
         : `${dryRun ? "Would switch" : "Switched"} to session ${session}${movesFiles ? "" : ", leaving the files as they are"}`,

@@ -1,27 +1,29 @@
-import { titleOf } from "../../core/model/state";
-import { DEFAULT_PAGE, type TimelineEntry, timeline } from "../../core/query/timeline";
-import { openSession } from "../../core/record/open-session";
+import type { TimelineTurn } from "../../core/query/timeline";
+import { DEFAULT_PAGE, queryTimeline } from "../../core/query/timeline";
+import { repairAndOpen } from "../../core/record/open-session";
 import { command, openConfigured, wholeNumber } from "../framework/command";
 import { showLineCounts } from "../render/patch";
-import { turnJson, turnRemarks } from "../render/turn";
+import { turnRemarks } from "../render/turn";
 import { withIndexBar } from "../shared/indexing";
 import { count, showTime, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 
-function row({ turn, totals }: TimelineEntry, colors: Colors): string[] {
+function changeCells(turn: TimelineTurn, colors: Colors): string[] {
+  if (turn.files === undefined) return ["damaged", ""];
+  if (turn.files === 0) return [colors.dim("no files"), ""];
+  return [count(turn.files, "file"), showLineCounts(turn, colors)];
+}
+
+function row(turn: TimelineTurn, colors: Colors): string[] {
   const { dim, yellow, cyan, strikethrough } = colors;
   const remarks = turnRemarks(turn);
   const text = inert(turn.preview);
   const described = [
-    turn.undone ? dim(strikethrough(text)) : text,
+    turn.reverted ? dim(strikethrough(text)) : text,
     turn.label && cyan(`[${inert(turn.label)}]`),
     remarks.length > 0 && dim(`(${remarks.join(", ")})`),
   ];
-  const changed = !totals
-    ? ["damaged", ""]
-    : totals.files === 0
-      ? [dim("no files"), ""]
-      : [count(totals.files, "file"), showLineCounts(totals, colors)];
+  const changed = changeCells(turn, colors);
   return [yellow(String(turn.number)), dim(showTime(turn.at)), ...changed, described.filter(Boolean).join(" ")];
 }
 
@@ -37,32 +39,18 @@ export default command({
   examples: ["mendcode timeline", "mendcode timeline --limit 10 --before 40"],
   async run({ host, ui, args: [name], flags }) {
     const page = { limit: wholeNumber("limit", flags.limit), before: flags.before, after: flags.after };
-    const journal = openSession(await openConfigured(host), name ?? flags.session);
-    const { entries, more } = await withIndexBar({ ui, host }, (progress) => timeline(journal, page, progress));
-    const { state } = journal;
-    const running = state.running && !state.running.continues ? state.running : undefined;
-    const turns = entries.map(({ turn, totals }) => ({ ...turnJson(turn), ...totals }));
-    const live = running && {
-      number: running.number,
-      turnId: running.turnId,
-      at: running.at,
-      preview: running.preview,
-    };
-    ui.result({ session: journal.id, title: titleOf(state), turns, more, running: live }, () => {
-      const rows = entries.map((entry) => row(entry, ui.colors));
+    const journal = repairAndOpen(await openConfigured(host), name ?? flags.session);
+    const timeline = await withIndexBar({ ui, host }, (progress) => queryTimeline(journal, page, progress));
+    const { turns, more, running } = timeline;
+    ui.result(timeline, () => {
+      const { bold, dim, yellow } = ui.colors;
+      const rows = turns.map((turn) => row(turn, ui.colors));
       const isLastPage = page.before === undefined && !(more && page.after !== undefined);
-      if (live && isLastPage)
-        rows.push([
-          ui.colors.yellow(String(live.number)),
-          ui.colors.dim(showTime(live.at)),
-          "running",
-          "",
-          inert(live.preview),
-        ]);
-      return [
-        ui.colors.bold(`Session ${journal.id}`) + (state.title ? `: ${inert(state.title)}` : ""),
-        ...table(rows, [0]),
-      ];
+      if (running && isLastPage)
+        rows.push([yellow(String(running.number)), dim(showTime(running.at)), "running", "", inert(running.preview)]);
+      // A first prompt that stands in for a title would only repeat the first row.
+      const { title } = journal.state;
+      return [bold(`Session ${timeline.session}`) + (title ? `: ${inert(title)}` : ""), ...table(rows, [0])];
     });
     const next = page.after === undefined ? `--before ${turns[0]?.number}` : `--after ${turns.at(-1)?.number}`;
     if (more) ui.hint(`There are more turns: add ${next}`);

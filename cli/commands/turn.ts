@@ -3,6 +3,7 @@ import { UserError } from "../../core/base/errors";
 import { ownerOf } from "../../core/base/processes";
 import { preview } from "../../core/base/text";
 import { parseItems } from "../../core/hooks/items";
+import type { ManualTurnJson } from "../../core/hooks/json";
 import { beginManualTurn, endManualTurn, type TurnResult } from "../../core/hooks/manual";
 import { conversationOf } from "../../core/model/conversation";
 import { OUTCOMES } from "../../core/model/transcript";
@@ -93,7 +94,7 @@ export default command({
     const misplaced = Object.keys(action === "begin" ? END_OPTIONS : BEGIN_OPTIONS).find((name) => name in flags);
     if (misplaced) throw new UsageError(`\`turn ${action}\` does not take --${misplaced}.`);
     const { session, turn, failure, context: digests } = await (action === "begin" ? begin : end)(context);
-    ui.result({ session, turn, context: digests }, () => [
+    ui.result({ session, turn, context: digests } satisfies ManualTurnJson, () => [
       `${action === "begin" ? "Began" : "Recorded"} turn ${turn} of session ${session}.`,
       ...(digests ? [inert(digests)] : []),
     ]);

@@ -1,10 +1,11 @@
 import { UserError } from "../../core/base/errors";
+import { reportJson } from "../../core/history/json";
 import type { Report } from "../../core/history/report";
 import { undo } from "../../core/history/undo";
 import { openWorkspace } from "../../core/record/lock";
 import { nameTurns } from "../../core/store/find-turn";
 import { command, exclusive, wholeNumber } from "../framework/command";
-import { reportJson, showFiles } from "../render/report";
+import { showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { indent } from "../terminal/text";
 import { inert } from "../terminal/ui";

@@ -1,7 +1,8 @@
 import { openWorkspace } from "../../core/record/lock";
 import { waitForSession } from "../../core/send/control";
+import { waitedJson } from "../../core/send/json";
 import { command, wholeNumber } from "../framework/command";
-import { hintAtHeld, turnJson } from "../shared/sending";
+import { hintAtHeld } from "../shared/sending";
 import { inert } from "../terminal/ui";
 
 export default command({
@@ -14,12 +15,11 @@ export default command({
   examples: ["mendcode wait", "mendcode wait 3fa9c1 --timeout 600"],
   async run({ host, ui, args: [name], flags }) {
     const seconds = wholeNumber("timeout", flags.timeout);
-    const { session, last, queued } = await waitForSession(await openWorkspace(host), name ?? flags.session, {
+    const waited = await waitForSession(await openWorkspace(host), name ?? flags.session, {
       timeoutMs: seconds && seconds * 1000,
     });
-    ui.result({ ...(last ? turnJson(last) : { session, turn: null, text: "" }), held: queued }, () =>
-      last?.text ? [inert(last.text.trimEnd())] : [],
-    );
+    const { session, last, queued } = waited;
+    ui.result(waitedJson(waited), () => (last?.text ? [inert(last.text.trimEnd())] : []));
     const ending = last ? `Turn ${last.turn}: ${last.outcome}. ${last.error?.message ?? ""}` : "";
     if (!ui.isJson) ui.remark(`Session ${session} is idle. ${ending}`.trim());
     hintAtHeld(ui, queued);

@@ -1,12 +1,8 @@
 import { preview } from "../../core/base/text";
-import type { Contender } from "../../core/replay/compare";
+import type { Compared, Contender } from "../../core/query/compare";
 import { count, cut, flow, indent, showTokens, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 import { showLineCounts } from "./patch";
-
-export interface Compared extends Contender {
-  recap?: string;
-}
 
 const SHOWN_OUTPUT_LINES = 10;
 const TITLE_WIDTH = 30;

@@ -1,4 +1,5 @@
 import { type Totals, totalsOf } from "../../core/changes/diff";
+import { patchLines } from "../../core/changes/patch-text";
 import { quotePath } from "../../git/base/quote-path";
 import type { FilePatch } from "../../git/diff/patch";
 import { count, table } from "../terminal/text";
@@ -16,47 +17,10 @@ export function showExtent(patch: FilePatch, colors: Colors): string {
   return isModeOnly ? `mode ${oldMode.slice(-3)} → ${newMode.slice(-3)}` : showLineCounts(patch, colors);
 }
 
-export function changesJson(patches: readonly FilePatch[]) {
-  return patches.map(({ path, status, additions, deletions, binary }) => ({
-    path,
-    status,
-    additions,
-    deletions,
-    binary,
-  }));
-}
-
 export function showStat(patches: readonly FilePatch[], colors: Colors): string[] {
   const rows = patches.map((patch) => [` ${patch.status.padEnd(8)}`, quotePath(patch.path), showExtent(patch, colors)]);
   const totals = totalsOf(patches);
   return [...table(rows), ` ${count(totals.files, "file")} changed, ${showLineCounts(totals, colors)}`];
-}
-
-/** A unified diff in git's form, with nothing escaped. */
-function patchLines({ path, oldMode, newMode, binary, lines, halves }: FilePatch): string[] {
-  if (halves) return halves.flatMap(patchLines);
-  const [a, b] = [quotePath(`a/${path}`), quotePath(`b/${path}`)];
-  const [from, to] = [oldMode ? a : "/dev/null", newMode ? b : "/dev/null"];
-  const modes = !oldMode
-    ? [`new file mode ${newMode}`]
-    : !newMode
-      ? [`deleted file mode ${oldMode}`]
-      : oldMode === newMode
-        ? []
-        : [`old mode ${oldMode}`, `new mode ${newMode}`];
-  const body = binary
-    ? [`Binary files ${from} and ${to} differ`]
-    : lines.length > 0
-      ? [`--- ${from}`, `+++ ${to}`, ...lines]
-      : [];
-  return [`diff --git ${a} ${b}`, ...modes, ...body];
-}
-
-export function patchText(patches: readonly FilePatch[]): string {
-  return patches
-    .flatMap(patchLines)
-    .map((line) => `${line}\n`)
-    .join("");
 }
 
 export function showPatches(patches: readonly FilePatch[], { bold, cyan, green, red }: Colors): string[] {

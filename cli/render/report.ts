@@ -1,9 +1,8 @@
 import type { FileReport } from "../../core/history/move-files";
-import type { Report } from "../../core/history/report";
 import { quotePath } from "../../git/base/quote-path";
 import { table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
-import { changesJson, patchText, showExtent, showPatches } from "./patch";
+import { showExtent, showPatches } from "./patch";
 
 const MAX_ROWS = 40;
 
@@ -25,24 +24,6 @@ const REASONS: Record<string, string> = {
   unreadable: "could not be read",
   worktree: "another worktree",
 };
-
-export function filesJson({ files, patches, notes, copy }: FileReport, dryRun?: boolean) {
-  return { files, changes: changesJson(patches), notes, copy, dryRun, patch: dryRun ? patchText(patches) : undefined };
-}
-
-export function reportJson(report: Report, dryRun?: boolean) {
-  const { session, turns, prompt, canRedo, part } = report;
-  return {
-    session,
-    turnIds: turns.map(({ turnId }) => turnId),
-    turns: turns.map(({ number }) => number),
-    part,
-    prompt,
-    canRedo,
-    modelRemembers: report.rememberedBy && report.rememberedBy.length > 0,
-    ...filesJson(report, dryRun),
-  };
-}
 
 function capped(rows: string[][]): string[][] {
   return rows.length <= MAX_ROWS

@@ -1,3 +1,4 @@
+import type { SharingJson } from "../../core/transfer/share/json";
 import type { ShareResult } from "../../core/transfer/share/outcome";
 import type { PushPlan } from "../../core/transfer/share/push";
 import type { Finding } from "../../core/transfer/share/scan";
@@ -45,7 +46,7 @@ function showFindings(findings: readonly Finding[]): string[] {
 }
 
 /** A row for each session, with what there is to say about it below. */
-export function showSessions({ colors }: Ui, parcels: readonly PushPlan[], direction: Direction): string[] {
+export function showSharedSessions({ colors }: Ui, parcels: readonly PushPlan[], direction: Direction): string[] {
   const rows = table(
     parcels.map((parcel) => {
       const { id, title, files, bytes = 0 } = parcel;
@@ -61,12 +62,10 @@ export function showSessions({ colors }: Ui, parcels: readonly PushPlan[], direc
   });
 }
 
-/** The sessions that went through are reported even when another was refused. Returns the exit status. */
-export function report(ui: Ui, json: object, outcomes: readonly ShareResult[], lines: () => string[]): number {
-  const [first, ...others] = outcomes.filter(({ error }) => error);
-  const more = others.length > 0 ? ` ${count(others.length, "more session")} failed too.` : "";
-  const error = first?.error && { ...first.error, message: `Session ${first.id}: ${first.error.message}${more}` };
-  ui.result({ ...json, error }, lines);
+/** Prints the result of a push or a fetch, and returns the exit status. */
+export function reportSharing(ui: Ui, json: SharingJson, lines: () => string[]): number {
+  const { error } = json;
+  ui.result(json, lines);
   if (error && !ui.isJson) ui.remark(`error: ${error.message}\nhint: ${error.hint}`);
   return error ? 1 : 0;
 }

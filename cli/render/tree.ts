@@ -1,13 +1,13 @@
 import { preview } from "../../core/base/text";
-import { type TurnRecord, titleOf } from "../../core/model/state";
-import type { SessionNode, TurnNode } from "../../core/query/tree";
+import { titleOf } from "../../core/model/state";
+import type { SessionNode, TurnNode } from "../../core/query/family-tree";
+import type { TreeFilter } from "../../core/query/tree";
+import { isListed } from "../../core/query/tree";
+import { turnJson } from "../../core/query/turn-json";
 import { quotePath } from "../../git/base/quote-path";
 import { cut, flow, showDuration, showTokens } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 import { turnRemarks } from "./turn";
-
-export const FILTERS = ["everything", "turns", "branches", "labelled"] as const;
-export type Filter = (typeof FILTERS)[number];
 
 /** When a line has to fit, its text is shortened, and then its notes move to the lines below. */
 interface Line {
@@ -18,7 +18,7 @@ interface Line {
 }
 
 export interface TreeView {
-  filter: Filter;
+  filter: TreeFilter;
   current: string | undefined;
   colors: Colors;
   width: number | undefined;
@@ -26,15 +26,11 @@ export interface TreeView {
 
 const MIN_TEXT_WIDTH = 24;
 
-export function isListed({ label }: TurnRecord, filter: Filter): boolean {
-  return filter === "labelled" ? label !== undefined : filter !== "branches";
-}
-
 function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere: boolean, view: TreeView): Line[] {
   const { dim, yellow, cyan, green, strikethrough } = view.colors;
   const below = forks.map((fork) => sessionLine(fork, session, view));
   if (!isListed(turn, view.filter)) return below;
-  const remarks = turnRemarks(turn);
+  const remarks = turnRemarks(turnJson(turn));
   const helpers = subAgents.map(
     ({ agent = "sub-agent", model, state = "", result }): Line => ({
       name: cyan(`◇ ${inert(preview(agent, 30))}`),
@@ -62,7 +58,7 @@ function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere
 /** `under` is the session in whose branch it is drawn. */
 function sessionLine(node: SessionNode, under: string | undefined, view: TreeView): Line {
   const { bold, dim, yellow, green } = view.colors;
-  const { id, state } = node.journal;
+  const { id, state } = node;
   const isCurrent = id === view.current;
   const here = isCurrent && node.turns.find(({ turn }) => turn.number === state.last && isListed(turn, view.filter));
   const origin = state.parent?.session;

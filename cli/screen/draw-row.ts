@@ -3,6 +3,7 @@
 import { preview } from "../../core/base/text";
 import type { Snippet } from "../../core/index/query";
 import { titleOf } from "../../core/model/state";
+import { turnJson } from "../../core/query/turn-json";
 import type { Theme } from "../render/markdown";
 import { showTags } from "../render/sessions";
 import { turnRemarks } from "../render/turn";
@@ -65,7 +66,7 @@ function turnParts({ journal, number, found }: Row, view: RowView): Parts {
   if (!turn)
     return { start, text: oneLine(isRunning ? running.preview : "(cannot be read)"), marks: [isRunning], end: "" };
   const text = found ? highlighted(found, view) : oneLine(turn.preview);
-  const remarks = turnRemarks(turn).filter((remark) => remark !== "no snapshot");
+  const remarks = turnRemarks(turnJson(turn)).filter((remark) => remark !== "no snapshot");
   const marks = [
     journal.id === current && number === last && theme.green("← here"),
     isRunning,

@@ -5,6 +5,7 @@ import { preview } from "../../core/base/text";
 import { changesBetween } from "../../core/changes/diff";
 import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
 import type { Usage } from "../../core/model/transcript";
+import { turnJson } from "../../core/query/turn-json";
 import { turnsBetween } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import { homeElsewhere } from "../../core/store/sessions";
@@ -76,7 +77,10 @@ function tokensOf({ input, output, cacheRead, cacheWrite }: Usage): string | fal
 function turnHeading(turn: TurnRecord, page: Page): string[] {
   const { theme, width } = page;
   const { number, label, at, endedAt, agent, model, usage, spans } = turn;
-  const marks = [...(label ? [theme.cyan(`[${screenText(label)}]`)] : []), ...turnRemarks(turn).map(theme.yellow)];
+  const marks = [
+    ...(label ? [theme.cyan(`[${screenText(label)}]`)] : []),
+    ...turnRemarks(turnJson(turn)).map(theme.yellow),
+  ];
   const facts = [showTime(at), agent, model, tokensOf(usage), showDuration(endedAt - at), spans[0].commit.slice(0, 10)];
   return [...flow([theme.bold(`Turn ${number}`), ...marks], width), ...factLines(facts, page)];
 }

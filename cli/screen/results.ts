@@ -1,6 +1,5 @@
-/** What a query finds: sessions as `sessions` would, and turns as `search` would. */
-import { search } from "../../core/index/search";
 import { findSessions } from "../../core/query/list";
+import { querySearch } from "../../core/query/search";
 import { splitQuery } from "../../core/query/session-filter";
 import type { Workspace } from "../../core/store/workspace";
 import { type Forest, recordOf } from "./forest";
@@ -54,11 +53,11 @@ export async function find(workspace: Workspace, forest: Forest, request: Reques
   const searched = within ? [within] : undefined;
   const indexed = indexer.advance(workspace.repository, searched);
   if (indexed !== undefined) return { rows: sessions, more: false, indexed };
-  const { hits, more } = search(workspace.repository, terms, {
+  const { hits, more } = querySearch(workspace.repository, terms, {
     sessions: searched,
     undone: filter !== "live",
     limit: filter === "labelled" ? Number.MAX_SAFE_INTEGER : limit,
-  });
+  }).json;
   const named = namedTurns(forest, request);
   const turns = hits
     .flatMap((found) => rowsOf(found.session, found.turn).map((row) => ({ ...row, found })))

@@ -1,7 +1,7 @@
 /** Asks for a session or a turn that the command line left out. The screen is loaded only when it is shown. */
 import { UserError } from "../../core/base/errors";
 import { isEmpty } from "../../core/query/settle-rules";
-import { openSession } from "../../core/record/open-session";
+import { repairAndOpen } from "../../core/record/open-session";
 import { findTurn } from "../../core/store/find-turn";
 import { currentSessionId } from "../../core/store/local";
 import { listSessions } from "../../core/store/sessions";
@@ -35,7 +35,7 @@ export async function pickSession(workspace: Workspace, title: string, verb: str
 
 /** One of a session's live turns. */
 export async function pickTurn(workspace: Workspace, name: string | undefined, title: string, verb: string) {
-  const journal = openSession(workspace, name);
+  const journal = repairAndOpen(workspace, name);
   // This refuses a session that has none.
   findTurn(journal, undefined);
   const { number } = await pick(workspace, { title, verb, session: journal.id, filter: "live", isTurnsOnly: true });

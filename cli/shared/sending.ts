@@ -1,7 +1,7 @@
 /** What the commands that run turns share: their options, consent, Ctrl-C and their result. */
 
 import type { UserMessage } from "../../core/model/messages";
-import type { TurnSummary } from "../../core/query/turn-summary";
+import { sentJson } from "../../core/send/json";
 import type { Sent } from "../../core/send/send";
 import type { Observer } from "../../core/send/turn";
 import { readFileToAttach } from "../../core/store/attachments";
@@ -80,14 +80,6 @@ export function terminalObserver(ui: Ui): Observer {
   };
 }
 
-/** A turn that did not complete carries an `error` of the usual shape, beside the rest of its result. */
-export function turnJson(summary: TurnSummary) {
-  const { outcome, turn, error } = summary;
-  if (outcome === "completed") return summary;
-  const hint = `\`mendcode show ${turn}\` has what it did, and \`mendcode undo\` takes that back.`;
-  return { ...summary, error: { code: outcome, message: `The turn was ${outcome}.`, ...error, hint } };
-}
-
 export function hintAtHeld(ui: Ui, held: number): void {
   if (held > 0)
     ui.hint(`The queue is held with ${count(held, "prompt")}. \`mendcode queue send\` or your next \`send\` runs it.`);
@@ -103,16 +95,10 @@ function queuedInWords({ entry, position, isHeld, joinsTurn }: NonNullable<Sent[
 }
 
 /** Prints what became of a prompt, and returns the exit status. */
-export function reportSent(ui: Ui, { session, answer, queued, turns, held, isRepeat }: Sent): number {
+export function reportSent(ui: Ui, sent: Sent): number {
+  const { answer, queued, turns, held, isRepeat } = sent;
   const wasStreamed = turns.some(({ turn }) => turn === answer?.turn);
-  const waiting = queued && {
-    id: queued.entry.id,
-    position: queued.position,
-    policy: queued.entry.policy,
-    joinsTurn: queued.joinsTurn,
-  };
-  const json = answer ? turnJson(answer) : { session, turn: null, text: "", queued: waiting };
-  ui.result({ ...json, turns, held, repeated: isRepeat }, () => {
+  ui.result(sentJson(sent), () => {
     if (answer) return wasStreamed || !answer.text ? [] : [inert(answer.text.trimEnd())];
     return [queued ? queuedInWords(queued) : "The prompt was dropped from the queue."];
   });

@@ -10,9 +10,9 @@ import { type Change, knownChanges, touchesContent } from "../../git/snapshot/co
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
+import { isSetupChange } from "../changes/setup-changes";
 import { appliedCommit } from "../changes/turn-changes";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
-import { isSetupChange } from "../setup/setup-changes";
 import type { Journal } from "../store/journal";
 import { lackedWork } from "./other-checkout";
 

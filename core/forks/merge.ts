@@ -4,7 +4,7 @@ import { digestOf } from "../context/digest";
 import type { Report } from "../history/report";
 import type { TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
-import { openSession, writeSession } from "../record/open-session";
+import { repairAndOpen, writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
 import { unmergedTurns } from "../store/family";
 import type { Journal } from "../store/journal";
@@ -65,7 +65,7 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
   // A read-only fork changes no file itself. What its snapshots show is its parent's work in progress.
   const contextOnly = options.contextOnly || named.source.state.readOnly === true;
   // Opened where it lives, which closes a turn whose agent is gone.
-  openSession(await workspaceOf(here, named.source.id), named.source.id);
+  repairAndOpen(await workspaceOf(here, named.source.id), named.source.id);
   const workspace = await workspaceOf(here, named.target.id);
 
   return writeSession(workspace, named.target.id, (target, runningTurns) => {

@@ -1,24 +1,16 @@
 import { UserError } from "../base/errors";
-import { findSessionId, requireSession } from "../store/sessions";
+import type { NotesJson } from "../query/attached";
 import type { Workspace } from "../store/workspace";
 import { changeSession, redacted } from "./change";
 
 export const MAX_NOTES = 16_000;
 
-export interface Notes {
-  session: string;
-  text: string;
-  /** 0 until they are first written. */
-  version: number;
-}
-
-export function readNotes({ repository }: Workspace, name: string | undefined): Notes {
-  const journal = requireSession(repository, findSessionId(repository, name));
-  return { session: journal.id, text: journal.notes(), version: journal.state.notes?.version ?? 0 };
-}
-
 /** Replaces the notes, if `version` is still theirs. Returns them as they were stored. */
-export function writeNotes(workspace: Workspace, name: string | undefined, draft: Omit<Notes, "session">): Notes {
+export function writeNotes(
+  workspace: Workspace,
+  name: string | undefined,
+  draft: Omit<NotesJson, "session">,
+): NotesJson {
   const { length } = Array.from(draft.text);
   if (length > MAX_NOTES)
     throw new UserError(

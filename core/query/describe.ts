@@ -32,3 +32,14 @@ export async function describeSession(journal: Journal): Promise<SessionDetails>
     notes: { text: journal.notes(), version: state.notes?.version ?? 0 },
   };
 }
+
+export interface SessionJson extends SessionDetails {
+  /** The same as `id`, under the name that the other commands use. */
+  session: string;
+  /** A model's recap. No query asks a model, so `session show --summary` adds this itself. */
+  summary?: string;
+}
+
+export async function querySession(journal: Journal): Promise<SessionJson> {
+  return { session: journal.id, ...(await describeSession(journal)) };
+}

@@ -87,3 +87,27 @@ export async function findSessions(
     unreadable: lists.flatMap(({ unreadable }) => unreadable),
   };
 }
+
+export interface SessionsJson {
+  sessions: SessionEntry[];
+  /** How many settled sessions were left out. */
+  settled?: number;
+}
+
+export interface ListedSessions extends Omit<SessionList, "sessions"> {
+  json: SessionsJson;
+  settled: SessionEntry[];
+}
+
+/** The pinned and active sessions, or with `archived` the settled ones. */
+export async function querySessions(
+  host: Host,
+  here: Workspace | undefined,
+  { archived, ...options }: ListOptions & { archived?: boolean } = {},
+): Promise<ListedSessions> {
+  const { sessions, untidy, unreadable } = await findSessions(host, here, options);
+  const settled = sessions.filter(({ group }) => group === "settled");
+  const open = sessions.filter(({ group }) => group !== "settled");
+  const json = archived ? { sessions: settled } : { sessions: open, settled: settled.length || undefined };
+  return { json, settled, untidy, unreadable };
+}

@@ -1,14 +1,17 @@
 import { type FilePatch, patchOf } from "../../git/diff/patch";
 import { type Change, touchesContent } from "../../git/snapshot/compare";
 import { type Totals, totalsOf } from "../changes/diff";
+import type { ChangeJson } from "../changes/json";
+import { changesJson } from "../changes/json";
 import { turnChangeSet } from "../changes/turn-changes";
 import type { Usage } from "../model/transcript";
+import { tokensIn } from "../model/transcript";
 import { effortOf, ownTurns } from "../store/family";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
 
-export interface Stats {
+export interface StatsJson {
   session: string;
   turns: { live: number; undone: number; inherited: number };
   /** What was spent counts the session's own turns, undone ones included. */
@@ -21,7 +24,7 @@ export interface Stats {
   /** Most used first. */
   tools: { name: string; calls: number; failed: number }[];
   diff: Totals;
-  patches: FilePatch[];
+  changes: ChangeJson[];
 }
 
 /** Each path that the session's own live turns changed, from before the first of those changes to after the last. */
@@ -38,11 +41,11 @@ function netPatches(journal: Journal): FilePatch[] {
     .map((change) => patchOf(change, ({ id }) => repository.objects.read(id, "blob")));
 }
 
-export function sessionStats(journal: Journal): Stats {
+export function queryStats(journal: Journal): StatsJson {
   const { id, state, repository } = journal;
   const turns = allTurns(journal);
   const own = turns.filter(({ number }) => number > (state.parent?.atTurn ?? 0));
-  const tools = new Map<string, Stats["tools"][number]>();
+  const tools = new Map<string, StatsJson["tools"][number]>();
   for (const turn of own) {
     for (const { kind, tool: { name = "tool" } = {}, status } of readTranscript(repository.objects, turn).items) {
       if (kind !== "tool") continue;
@@ -50,7 +53,7 @@ export function sessionStats(journal: Journal): Stats {
       tools.set(name, { name, calls: calls + 1, failed: failed + Number(status === "failed") });
     }
   }
-  const { input, cacheRead, cacheWrite } = state.usage;
+  const { cacheRead } = state.usage;
   const undone = turns.filter((turn) => turn.undone).length;
   const patches = netPatches(journal);
   return {
@@ -58,10 +61,10 @@ export function sessionStats(journal: Journal): Stats {
     turns: { live: state.liveTurns, undone, inherited: turns.length - own.length },
     ...effortOf(journal, turns),
     usage: state.usage,
-    cacheShare: cacheRead && cacheRead / (input + cacheRead + cacheWrite),
+    cacheShare: cacheRead && cacheRead / tokensIn(state.usage),
     toolCalls: tools.values().reduce((sum, { calls }) => sum + calls, 0),
     tools: [...tools.values()].sort((a, b) => b.calls - a.calls || a.name.localeCompare(b.name)),
     diff: totalsOf(patches),
-    patches,
+    changes: changesJson(patches),
   };
 }

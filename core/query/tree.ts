@@ -1,85 +1,99 @@
-import type { Repository } from "../../git/repository/repository";
 import type { TurnRecord } from "../model/state";
-import type { Item, SubAgent } from "../model/transcript";
-import { type Effort, effortOf, familyOf, parentIn, unmergedTurns } from "../store/family";
-import { allTurns } from "../store/find-turn";
+import { titleOf } from "../model/state";
+import type { SubAgent } from "../model/transcript";
+import type { Effort } from "../store/family";
 import type { Journal } from "../store/journal";
-import { homeElsewhere } from "../store/sessions";
-import { readTranscript } from "../store/turn-commit";
-import { isAbandoned } from "./activity";
+import { currentSessionId } from "../store/local";
+import type { SessionNode, TurnNode } from "./family-tree";
+import { familyTree } from "./family-tree";
+import type { TurnJson } from "./turn-json";
+import { turnJson } from "./turn-json";
 
-export interface TurnNode {
-  turn: TurnRecord;
-  subAgents: SubAgent[];
-  /** The forks that were cut after this turn. */
-  forks: SessionNode[];
-}
+export const TREE_FILTERS = ["everything", "turns", "branches", "labelled"] as const;
+export type TreeFilter = (typeof TREE_FILTERS)[number];
 
-export interface SessionNode extends Effort {
-  journal: Journal;
-  parent?: string;
-  /** Its agent is at work now. */
-  isRunning: boolean;
-  /** Turns whose files its parent has not got. */
+export interface SessionNodeJson extends Effort {
+  id: string;
+  parent: string | null;
+  kind: "session" | "fork";
+  atTurn: number | null;
   unmerged: number;
-  /** Its worktree, if that is not this one. */
+  title: string;
+  current: boolean;
+  /** The number of the newest live turn. */
+  last: number;
+  running: boolean;
+  readOnly: boolean;
   directory?: string;
-  /** Forks that were cut before any turn. */
-  forks: SessionNode[];
-  /** Those that no older session of the family shows. */
-  turns: TurnNode[];
+  turns: TurnJson[];
 }
 
-/** The sub-agents that these items start. What they say of one that is already in `started` is added to it. */
-function noteSubAgents(items: readonly Item[], started: Map<string, SubAgent>): SubAgent[] {
-  return items.flatMap(({ kind, status, subAgent }) => {
-    const known = subAgent && started.get(subAgent.call);
-    if (known) Object.assign(known, subAgent);
-    if (known || !subAgent || kind !== "tool") return [];
-    const helper = { state: status, ...subAgent };
-    started.set(helper.call, helper);
-    return [helper];
-  });
+export interface SubAgentNodeJson extends Omit<SubAgent, "call"> {
+  /** The id of the tool call that started the sub-agent. */
+  id: string;
+  parent: string;
+  kind: "subagent";
+  atTurn: number;
+  unmerged: 0;
 }
 
-/** A family as a forest: there are several roots once a session that joined them has been deleted. */
-export function familyTree(repository: Repository, member: Journal, withSubAgents: boolean): SessionNode[] {
-  const family = familyOf(repository, member);
-  const roots: SessionNode[] = [];
-  const sessions = new Map<string, SessionNode>();
-  const drawn = new Map<string, TurnNode>();
-  for (const journal of family) {
-    const parent = parentIn(family, journal);
-    const all = allTurns(journal);
-    const node: SessionNode = {
-      journal,
-      parent: parent?.id,
-      isRunning: journal.state.running !== undefined && !isAbandoned(journal),
-      unmerged: parent ? unmergedTurns(journal, parent).files.length : 0,
-      directory: homeElsewhere(repository, journal.id),
-      ...effortOf(journal, all),
-      forks: [],
-      turns: [],
-    };
-    let siblings = (parent && sessions.get(parent.id)?.forks) ?? roots;
-    const started = new Map<string, SubAgent>();
-    for (const turn of all) {
-      const shown = drawn.get(turn.turnId);
-      // An inherited turn is drawn again only where this session has made something else of it.
-      const differs =
-        (turn.undone && !shown?.turn.undone) || (turn.label !== undefined && turn.label !== shown?.turn.label);
-      if (shown) siblings = shown.forks;
-      if (shown && !differs) continue;
-      const items = withSubAgents && !shown ? readTranscript(repository.objects, turn).items : [];
-      const turnNode = { turn, subAgents: noteSubAgents(items, started), forks: [] };
-      node.turns.push(turnNode);
-      if (!shown) drawn.set(turn.turnId, turnNode);
-    }
-    // A background sub-agent ends with the agent that started it, and then nothing reports on it.
-    for (const helper of node.isRunning ? [] : started.values())
-      if (helper.state === "running") helper.state = "interrupted";
-    siblings.push(node);
-    sessions.set(journal.id, node);
-  }
-  return roots;
+export interface TreeJson {
+  /** Sessions and sub-agents, each after its parent. */
+  nodes: (SessionNodeJson | SubAgentNodeJson)[];
+}
+
+export interface FamilyTree {
+  json: TreeJson;
+  /** The same family, nested as it is drawn, with no turn filtered out. */
+  roots: SessionNode[];
+  /** The id of this worktree's current session. */
+  current: string | undefined;
+}
+
+export function isListed({ label }: TurnRecord, filter: TreeFilter): boolean {
+  return filter === "labelled" ? label !== undefined : filter !== "branches";
+}
+
+function subAgentNodes(session: string, { turn, subAgents }: TurnNode): SubAgentNodeJson[] {
+  return subAgents.map(({ call, ...subAgent }) => ({
+    id: call,
+    ...subAgent,
+    parent: session,
+    kind: "subagent",
+    atTurn: turn.number,
+    unmerged: 0,
+  }));
+}
+
+function flatten(node: SessionNode, filter: TreeFilter, current: string | undefined): TreeJson["nodes"] {
+  const { id, state, turns } = node;
+  const session: SessionNodeJson = {
+    id,
+    parent: node.parent ?? null,
+    kind: state.parent ? "fork" : "session",
+    atTurn: state.parent?.atTurn ?? null,
+    unmerged: node.unmerged,
+    title: titleOf(state),
+    current: id === current,
+    last: state.last,
+    running: node.isRunning,
+    readOnly: state.readOnly ?? false,
+    directory: node.directory,
+    tokens: node.tokens,
+    activeMs: node.activeMs,
+    turns: turns.filter(({ turn }) => isListed(turn, filter)).map(({ turn }) => turnJson(turn)),
+  };
+  const forks = [...node.forks, ...turns.flatMap((turn) => turn.forks)];
+  return [
+    session,
+    ...turns.flatMap((turn) => subAgentNodes(id, turn)),
+    ...forks.flatMap((fork) => flatten(fork, filter, current)),
+  ];
+}
+
+/** The whole family that `member` belongs to. */
+export function queryTree(member: Journal, filter: TreeFilter): FamilyTree {
+  const roots = familyTree(member.repository, member, filter === "everything");
+  const current = currentSessionId(member.repository);
+  return { json: { nodes: roots.flatMap((root) => flatten(root, filter, current)) }, roots, current };
 }

@@ -1,4 +1,5 @@
 import { isAbandoned } from "../query/activity";
+import { findSession } from "../query/find-session";
 import type { Journal } from "../store/journal";
 import { findSessionId, homeElsewhere, requireSession } from "../store/sessions";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
@@ -22,13 +23,20 @@ export function writeSession<T>(
   });
 }
 
-/** For reading. What a crash left is put right first: a ref behind its journal, or a turn whose agent is gone. */
-export function openSession(workspace: Workspace, name: string | undefined): Journal {
-  const { repository } = workspace;
-  const journal = requireSession(repository, findSessionId(repository, name));
-  if (!journal.isRefBehind() && !(isAbandoned(journal) && !homeElsewhere(repository, journal.id))) return journal;
-  return writeSession(workspace, journal.id, (journal, runningTurns) => {
+/**
+ * The step that a command takes before it queries a session. It repairs what a crash left: it moves a session's ref
+ * that is behind the journal, and closes a turn whose agent is gone. With nothing to repair, it takes no lock.
+ */
+export function repairAndOpen(workspace: Workspace, name: string | undefined): Journal {
+  const journal = findSession(workspace.repository, name);
+  if (!needsRepair(journal)) return journal;
+  return writeSession(workspace, journal.id, (repaired, runningTurns) => {
     closeAbandonedTurns(runningTurns);
-    return journal;
+    return repaired;
   });
+}
+
+/** An abandoned turn is closed only from its own worktree, since closing it takes a snapshot of the files there. */
+function needsRepair(journal: Journal): boolean {
+  return journal.isRefBehind() || (isAbandoned(journal) && !homeElsewhere(journal.repository, journal.id));
 }

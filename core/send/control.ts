@@ -5,7 +5,7 @@ import { endProcesses, removeScratchFolder } from "../drivers/shared/orphans";
 import { conversationOf } from "../model/conversation";
 import { summaryOf, type TurnSummary } from "../query/turn-summary";
 import { closeAbandonedTurns } from "../record/abandoned";
-import { openSession, writeSession } from "../record/open-session";
+import { repairAndOpen, writeSession } from "../record/open-session";
 import { endTurn } from "../record/turns";
 import { sessionHome } from "../store/local";
 import { changeQueue, hasRunner, POLL_MS, type Queue, RELEASED, readQueue } from "../store/queue-state";
@@ -66,7 +66,7 @@ export async function waitForSession(
   for (const deadline = performance.now() + timeoutMs; ; await Bun.sleep(POLL_MS)) {
     workspace = await reopened(workspace);
     const { runner, entries, receipts } = await recoveredQueue(workspace, session);
-    const journal = openSession(workspace, session);
+    const journal = repairAndOpen(workspace, session);
     const { running, nextNumber } = journal.state;
     const number = prompt ? receipts.find(({ id }) => id === prompt)?.turn : nextNumber - 1;
     const isWaiting = prompt ? entries.some(({ id }) => id === prompt) : true;

@@ -1,4 +1,5 @@
 import type { Changed } from "../../../core/organise/change";
+import type { ArchivedJson } from "../../../core/organise/json";
 import { archiveSession } from "../../../core/organise/settle";
 import { command, openConfigured } from "../../framework/command";
 import { showTime } from "../../terminal/text";
@@ -6,7 +7,7 @@ import type { Ui } from "../../terminal/ui";
 import { targetOf } from "./target";
 
 export function reportArchived(ui: Ui, verb: string, { state: { id, archived }, isChanged }: Changed): void {
-  ui.result({ session: id, archivedAt: archived?.at, reason: archived?.reason }, () => [
+  ui.result({ session: id, archivedAt: archived?.at, reason: archived?.reason } satisfies ArchivedJson, () => [
     archived && !isChanged
       ? `Session ${id} has been settled since ${showTime(archived.at)}.`
       : `${verb} session ${id}.`,

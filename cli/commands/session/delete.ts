@@ -1,8 +1,9 @@
 import { asUserError } from "../../../core/base/errors";
 import { deleteSession, deleteUnreadable, findDeletable, requireDeletable } from "../../../core/organise/delete";
+import { deletionJson } from "../../../core/organise/json";
 import { describeSession, type SessionDetails } from "../../../core/query/describe";
-import { openSession } from "../../../core/record/open-session";
-import { homeElsewhere, sessionIds } from "../../../core/store/sessions";
+import { repairAndOpen } from "../../../core/record/open-session";
+import { sessionIds } from "../../../core/store/sessions";
 import type { Workspace } from "../../../core/store/workspace";
 import { quotePath } from "../../../git/base/quote-path";
 import { command, openConfigured } from "../../framework/command";
@@ -15,7 +16,7 @@ import { targetOf } from "./target";
 async function detailsOf(workspace: Workspace, id: string): Promise<SessionDetails | undefined> {
   try {
     return sessionIds(workspace.repository).includes(id)
-      ? await describeSession(openSession(workspace, id))
+      ? await describeSession(repairAndOpen(workspace, id))
       : undefined;
   } catch (error) {
     if (asUserError(error)?.code !== "damaged") throw error;
@@ -41,9 +42,8 @@ export default command({
     const workspace = await openConfigured(host);
     const id = findDeletable(workspace.repository, targetOf(flags, typed));
     const details = await detailsOf(workspace, id);
-    const { title = null, turns = null, forks = [] } = details ?? {};
-    const worktree = homeElsewhere(workspace.repository, id);
-    const json = { session: id, title, turns, forks, worktree, unreadable: !details };
+    const json = deletionJson(workspace.repository, id, details);
+    const { forks, worktree } = json;
     const described = inWords(id, details);
     const staying = [
       ...(forks.length > 0 ? [`Its forks keep the turns that they share with it: ${forks.join(", ")}`] : []),

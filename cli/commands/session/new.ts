@@ -1,4 +1,5 @@
 import { createSession } from "../../../core/organise/create";
+import type { TitleJson } from "../../../core/organise/json";
 import { command, openConfigured, UsageError } from "../../framework/command";
 import { inert } from "../../terminal/ui";
 
@@ -12,6 +13,8 @@ export default command({
     if (flags.session !== undefined) throw new UsageError("A new session gets its own id, so this takes no --session.");
     if (typed !== undefined && flags.title !== undefined) throw new UsageError("Give the title once.");
     const { id, title } = createSession(await openConfigured(host, true), typed ?? flags.title);
-    ui.result({ session: id, title }, () => [`Started session ${id}${title ? `: ${inert(title)}` : "."}`]);
+    ui.result({ session: id, title } satisfies TitleJson, () => [
+      `Started session ${id}${title ? `: ${inert(title)}` : "."}`,
+    ]);
   },
 });

@@ -1,6 +1,9 @@
 import { resolve } from "node:path";
 import { UserError } from "../../../core/base/errors";
-import { MAX_NOTES, type Notes, readNotes, writeNotes } from "../../../core/organise/notes";
+import { MAX_NOTES, writeNotes } from "../../../core/organise/notes";
+import type { NotesJson } from "../../../core/query/attached";
+import { queryNotes } from "../../../core/query/attached";
+import { findSession } from "../../../core/query/find-session";
 import type { Workspace } from "../../../core/store/workspace";
 import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
 import { editText } from "../../terminal/editor";
@@ -15,7 +18,7 @@ function parseVersion(text = "0"): number {
   throw new UsageError(`--version takes the number that \`session notes\` gave, not "${text}".`);
 }
 
-async function edit(workspace: Workspace, notes: Notes, ui: Ui): Promise<Notes> {
+async function edit(workspace: Workspace, notes: NotesJson, ui: Ui): Promise<NotesJson> {
   const text = await editText(workspace.host, notes.text, "notes.md");
   try {
     return text === notes.text ? notes : writeNotes(workspace, notes.session, { text, version: notes.version });
@@ -49,7 +52,7 @@ export default command({
       file === undefined
         ? set
         : readInput(file === "-" ? undefined : resolve(host.cwd, file), MAX_KIB, "Shorten the notes.").toString();
-    const old = readNotes(workspace, flags.session);
+    const old = queryNotes(findSession(workspace.repository, flags.session));
     if (text === undefined && !flags.edit) {
       ui.result(old, () => (old.text ? [inert(old.text.replace(/\r?\n$/, ""))] : []));
       ui.hint(

@@ -1,3 +1,4 @@
+import type { PinnedJson } from "../../../core/organise/json";
 import { pinSession } from "../../../core/organise/pin";
 import { command, openConfigured } from "../../framework/command";
 import { targetOf } from "./target";
@@ -11,7 +12,9 @@ export function pinCommand(pinned: boolean) {
     examples: [`mendcode session ${pinned ? "pin" : "unpin"} 3fa9c1`],
     async run({ host, ui, args: [typed], flags }) {
       const { state } = pinSession(await openConfigured(host), targetOf(flags, typed), pinned);
-      ui.result({ session: state.id, pinned }, () => [`${pinned ? "Pinned" : "Unpinned"} session ${state.id}.`]);
+      ui.result({ session: state.id, pinned } satisfies PinnedJson, () => [
+        `${pinned ? "Pinned" : "Unpinned"} session ${state.id}.`,
+      ]);
       if (pinned && state.archived) ui.hint(`It is listed as settled until \`mendcode session restore ${state.id}\`.`);
     },
   });

@@ -1,5 +1,6 @@
 import { linkPullRequest, refreshPullRequest, unlinkPullRequest } from "../../../core/organise/pull-request";
-import { openSession } from "../../../core/record/open-session";
+import { queryPullRequest } from "../../../core/query/attached";
+import { repairAndOpen } from "../../../core/record/open-session";
 import { command, openConfigured, UsageError } from "../../framework/command";
 import { showPullRequest } from "../../render/sessions";
 
@@ -19,9 +20,11 @@ export default command({
     if (word !== "link" && selector !== undefined)
       throw new UsageError(`Unexpected argument "${selector}".`, "Name the session with --session.");
     const workspace = await openConfigured(host);
-    const { state } = action ? await action(workspace, flags.session, selector) : openSession(workspace, flags.session);
+    const { state } = action
+      ? await action(workspace, flags.session, selector)
+      : repairAndOpen(workspace, flags.session);
     const { id, pullRequest } = state;
-    ui.result({ session: id, pullRequest: pullRequest ?? null }, () => [
+    ui.result(queryPullRequest(state), () => [
       pullRequest
         ? `Session ${id} is linked to ${showPullRequest(pullRequest)}`
         : `Session ${id} has no pull request${action ? " now" : ""}.`,

@@ -1,6 +1,7 @@
 import { titleOf } from "../../../core/model/state";
+import type { TitleJson } from "../../../core/organise/json";
 import { renameSession } from "../../../core/organise/rename";
-import { openSession } from "../../../core/record/open-session";
+import { repairAndOpen } from "../../../core/record/open-session";
 import type { Workspace } from "../../../core/store/workspace";
 import { command, openConfigured, UsageError } from "../../framework/command";
 import { inert, type Ui } from "../../terminal/ui";
@@ -11,10 +12,10 @@ function renamed(session: string, title: string): string {
 }
 
 async function renameByModel(workspace: Workspace, name: string | undefined, ui: Ui): Promise<void> {
-  const journal = openSession(workspace, name);
+  const journal = repairAndOpen(workspace, name);
   const { renameAutomatically } = await import("../../../core/drivers/engine/title");
   const { title, applied } = await renameAutomatically(workspace, journal);
-  ui.result({ session: journal.id, title, applied }, () => [
+  ui.result({ session: journal.id, title, applied } satisfies TitleJson, () => [
     applied
       ? renamed(journal.id, title)
       : `Session ${journal.id} was renamed meanwhile, and keeps that title: ${inert(title)}`,
@@ -37,7 +38,7 @@ export default command({
     }
     const { state } = renameSession(workspace, targetOf(flags, args.at(-2)), args.at(-1));
     const title = titleOf(state);
-    ui.result({ session: state.id, title }, () => [
+    ui.result({ session: state.id, title } satisfies TitleJson, () => [
       state.title ? renamed(state.id, title) : `Session ${state.id} has no title of its own now.`,
     ]);
   },

@@ -1,3 +1,4 @@
+import type { RestoredJson } from "../../../core/organise/json";
 import { restoreSession } from "../../../core/organise/settle";
 import { command, openConfigured } from "../../framework/command";
 import { targetOf } from "./target";
@@ -10,7 +11,7 @@ export default command({
   examples: ["mendcode session restore 3fa9c1"],
   async run({ host, ui, args: [typed], flags }) {
     const { state, isChanged } = restoreSession(await openConfigured(host), targetOf(flags, typed));
-    ui.result({ session: state.id, restored: isChanged }, () => [
+    ui.result({ session: state.id, restored: isChanged } satisfies RestoredJson, () => [
       isChanged ? `Restored session ${state.id}.` : `Session ${state.id} is not settled.`,
     ]);
   },

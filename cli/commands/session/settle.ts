@@ -1,3 +1,4 @@
+import type { SettleRulesJson } from "../../../core/organise/json";
 import { setSettleRules, settleSession } from "../../../core/organise/settle";
 import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../../framework/command";
 import { showRules } from "../../render/sessions";
@@ -34,7 +35,7 @@ export default command({
       flags.session,
       hasRule ? rules : undefined,
     ).state;
-    ui.result({ session: id, settleRules: settleRules ?? null }, () => [
+    ui.result({ session: id, settleRules: settleRules ?? null } satisfies SettleRulesJson, () => [
       `Session ${id} ${settleRules ? `settles ${showRules(settleRules)}` : "does not settle by itself"}.`,
     ]);
     if (settleRules && pinned) ui.hint("No rule applies while it is pinned.");

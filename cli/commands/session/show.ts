@@ -1,6 +1,7 @@
 import { preview } from "../../../core/base/text";
-import { describeSession, type SessionDetails } from "../../../core/query/describe";
-import { openSession } from "../../../core/record/open-session";
+import type { SessionDetails } from "../../../core/query/describe";
+import { querySession } from "../../../core/query/describe";
+import { repairAndOpen } from "../../../core/record/open-session";
 import { quotePath } from "../../../git/base/quote-path";
 import { command, openConfigured } from "../../framework/command";
 import { showPullRequest, showRules, showTags } from "../../render/sessions";
@@ -51,14 +52,14 @@ export default command({
   examples: ["mendcode session show", "mendcode session show 3fa9c1 --summary"],
   async run({ host, ui, args: [typed], flags }) {
     const workspace = await openConfigured(host);
-    const journal = openSession(workspace, targetOf(flags, typed));
-    const session = await describeSession(journal);
+    const journal = repairAndOpen(workspace, targetOf(flags, typed));
+    const session = await querySession(journal);
     const engine = flags.summary && (await import("../../../core/drivers/engine/recap"));
     const summary = (await engine?.recap(workspace, journal, { onRetry: (notice) => ui.remark(notice) }))?.text;
     const { notes } = session;
     const section = (heading: string, text?: string) =>
       text ? ["", ui.colors.bold(heading), ...indent(inert(text))] : [];
-    ui.result({ session: session.id, ...session, summary }, () => [
+    ui.result({ ...session, summary }, () => [
       ...factLines(session, ui.colors),
       ...section(`Notes, version ${notes.version}`, notes.text),
       ...section("Summary", summary),

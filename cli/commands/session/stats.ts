@@ -1,12 +1,13 @@
-import { type Stats, sessionStats } from "../../../core/query/stats";
-import { openSession } from "../../../core/record/open-session";
+import type { StatsJson } from "../../../core/query/stats";
+import { queryStats } from "../../../core/query/stats";
+import { repairAndOpen } from "../../../core/record/open-session";
 import { command, openConfigured } from "../../framework/command";
-import { changesJson, showLineCounts } from "../../render/patch";
+import { showLineCounts } from "../../render/patch";
 import { count, showDuration, showTokens, table } from "../../terminal/text";
 import { type Colors, inert } from "../../terminal/ui";
 import { targetOf } from "./target";
 
-function statsLines(stats: Omit<Stats, "patches">, colors: Colors): string[] {
+function statsLines(stats: StatsJson, colors: Colors): string[] {
   const { turns, usage, diff } = stats;
   const inherited = turns.inherited > 0 ? ` (${turns.inherited} inherited, not counted below)` : "";
   const tools = stats.tools.map(({ name, calls, failed }) => [
@@ -41,7 +42,7 @@ export default command({
   options: {},
   examples: ["mendcode session stats", "mendcode session stats 3fa9c1 --json"],
   async run({ host, ui, args: [typed], flags }) {
-    const { patches, ...stats } = sessionStats(openSession(await openConfigured(host), targetOf(flags, typed)));
-    ui.result({ ...stats, changes: changesJson(patches) }, () => statsLines(stats, ui.colors));
+    const stats = queryStats(repairAndOpen(await openConfigured(host), targetOf(flags, typed)));
+    ui.result(stats, () => statsLines(stats, ui.colors));
   },
 });

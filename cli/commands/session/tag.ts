@@ -1,6 +1,7 @@
 import { COLORS } from "../../../core/model/organisation";
 import { tagSession } from "../../../core/organise/tags";
-import { openSession } from "../../../core/record/open-session";
+import { queryTags } from "../../../core/query/attached";
+import { repairAndOpen } from "../../../core/record/open-session";
 import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
 import { showTags } from "../../render/sessions";
 
@@ -19,9 +20,7 @@ export default command({
     const { state } =
       words.length > 0 || flags.clear
         ? tagSession(workspace, flags.session, { words, mode })
-        : openSession(workspace, flags.session);
-    ui.result({ session: state.id, tags: state.tags ?? [], color: state.color }, () => [
-      `Session ${state.id}: ${showTags(state, ui.colors).join("  ") || "no tags"}`,
-    ]);
+        : repairAndOpen(workspace, flags.session);
+    ui.result(queryTags(state), () => [`Session ${state.id}: ${showTags(state, ui.colors).join("  ") || "no tags"}`]);
   },
 });

@@ -3,6 +3,7 @@
 import { preview } from "../../../core/base/text";
 import type { RecordingHeader } from "../../../core/model/recording-format";
 import { titleOf } from "../../../core/model/state";
+import { turnJson } from "../../../core/query/turn-json";
 import type { Replay, ReplayedTurn } from "../../../core/replay/fold";
 import type { SessionReport } from "../../../core/replay/verdict";
 import { count, showTime, table } from "../../terminal/text";
@@ -44,7 +45,7 @@ export function showHeader(replay: Replay, { bold }: Colors): string[] {
 export function showTranscript(turns: readonly ReplayedTurn[], full: boolean, colors: Colors): string[] {
   return turns.flatMap((turn) => {
     const { number, label, at, agent, model, undone, transcript } = turn;
-    const facts = [timeOf(at), agent, model, ...turnRemarks(turn)].filter(Boolean).join(", ");
+    const facts = [timeOf(at), agent, model, ...turnRemarks(turnJson(turn))].filter(Boolean).join(", ");
     const title = `${colors.bold(`Turn ${number}`)}${inert(`${label ? ` [${label}]` : ""}  ${facts}`)}`;
     if (!transcript?.items.length || (undone && !full)) return ["", title, colors.dim(`  ${inert(turn.preview)}`)];
     const error = transcript.error ? ["", colors.red(inert(transcript.error.message))] : [];

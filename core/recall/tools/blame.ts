@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { UserError } from "../../base/errors";
-import { type BlamedLine, blame } from "../../blame/blame";
+import type { BlamedLine } from "../../blame/blame";
+import { queryBlame } from "../../query/blame";
 import { requireSession } from "../../store/sessions";
 import { isShown, timeOf } from "../shown";
 import { NUMBER, option, recallTool, TEXT, worktreePath } from "./tool";
@@ -34,7 +35,7 @@ export const blameFile = recallTool({
     const { repository } = access.workspace;
     const path = worktreePath(access, file);
     const range = first || last ? { first: first ?? 1, last: last ?? Number.MAX_SAFE_INTEGER } : undefined;
-    const all = rangesOf(blame(repository, path, { range, sessions: access.sessions }).lines);
+    const all = rangesOf(queryBlame(repository, path, { range, sessions: access.sessions }).lines);
     const ranges = all
       .slice(0, MAX_RANGES)
       .map(({ author, ...lines }) =>

@@ -1,10 +1,12 @@
 /** A session's figures, and what can be attached to it. */
+
 import * as z from "zod/mini";
-import { MAX_NOTES, readNotes, writeNotes } from "../../organise/notes";
+import { MAX_NOTES, writeNotes } from "../../organise/notes";
 import { linkPullRequest } from "../../organise/pull-request";
 import { renameSession } from "../../organise/rename";
 import { settleFromInside, settleSession } from "../../organise/settle";
-import { sessionStats } from "../../query/stats";
+import { queryNotes } from "../../query/attached";
+import { queryStats } from "../../query/stats";
 import { option, recallTool, SESSION, TEXT } from "./tool";
 
 const MAX_FILES = 100;
@@ -14,8 +16,8 @@ export const stats = recallTool({
   description: "A session's turns, tokens, active time, tool use and net change to files.",
   input: z.object({ session: SESSION }),
   run({ session }, access) {
-    const { patches, ...figures } = sessionStats(access.readable(session));
-    const files = patches
+    const { changes, ...figures } = queryStats(access.readable(session));
+    const files = changes
       .slice(0, MAX_FILES)
       .map(({ path, status, additions, deletions }) => ({ path, status, additions, deletions }));
     return { ...figures, files };
@@ -26,7 +28,7 @@ export const notes = recallTool({
   name: "read_notes",
   description: "Read a session's notes, and the version that write_notes asks for.",
   input: z.object({ session: SESSION }),
-  run: ({ session }, access) => readNotes(access.workspace, access.readable(session).id),
+  run: ({ session }, access) => queryNotes(access.readable(session)),
 });
 
 export const replaceNotes = recallTool({

@@ -3,7 +3,8 @@ import type { Repository } from "../../../git/repository/repository";
 import { changedPaths } from "../../changes/diff";
 import { searchable } from "../../index/contents";
 import { literalQuery, type Query, snippetOf, weightOf, wordsOf } from "../../index/query";
-import { type Hit, search } from "../../index/search";
+import type { Hit } from "../../index/search";
+import { querySearch } from "../../query/search";
 import { requireSession } from "../../store/sessions";
 import { type Message, messagesOf, stringsIn } from "../messages";
 import { isShown, timeOf } from "../shown";
@@ -45,13 +46,13 @@ export const searchHistory = recallTool({
   }),
   run({ query, session, file, agent, offset = 0 }, access) {
     const { repository } = access.workspace;
-    const { hits, more, byWords } = search(repository, [query], {
+    const { hits, more, byWords } = querySearch(repository, [query], {
       sessions: session === undefined ? access.sessions : [access.readable(session).id],
       file: file && worktreePath(access, file),
       agent,
       offset,
       limit: HITS_PER_PAGE,
-    });
+    }).json;
     const matched = literalQuery(byWords ? wordsOf(query) : [query]);
     return {
       hits: hits.flatMap((hit) => shownHit(repository, matched, hit)),

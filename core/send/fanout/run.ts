@@ -1,6 +1,7 @@
 import { asUserError, messageOf } from "../../base/errors";
+import type { Contender } from "../../query/compare";
+import { describeContender } from "../../query/compare";
 import type { TurnSummary } from "../../query/turn-summary";
-import { type Contender, describeContender } from "../../replay/compare";
 import { requireSession } from "../../store/sessions";
 import { redeem } from "../send";
 import type { Observer } from "../turn";

@@ -4,7 +4,7 @@ import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { nameUpToFive } from "../../base/errors";
 import { type RunningTurn, titleOf } from "../../model/state";
-import { openSession } from "../../record/open-session";
+import { repairAndOpen } from "../../record/open-session";
 import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
@@ -53,7 +53,7 @@ function refusal(findings: readonly Finding[]): ShareResult["error"] {
 }
 
 function readSession(workspace: Workspace, id: string): Shareable {
-  const { repository, state, stored = "" } = openSession(workspace, id);
+  const { repository, state, stored = "" } = repairAndOpen(workspace, id);
   return { own: untilIdle(repository, readLine(repository.objects, id, stored)), running: state.running };
 }
 

@@ -1,0 +1,29 @@
+/** What `fork`, `switch` and `merge` print with `--json`. */
+
+import type { FilesJson, ReportJson } from "../history/json";
+import { filesJson, reportJson } from "../history/json";
+import type { Fork } from "./fork";
+import type { Merge } from "./merge";
+import type { Switch } from "./switch";
+
+export type ForkJson = Pick<Fork, "session" | "parent" | "directory" | "atTurn"> & FilesJson;
+
+export function forkJson(fork: Fork): ForkJson {
+  const { session, parent, directory, atTurn } = fork;
+  return { session, parent, directory, atTurn, ...filesJson(fork) };
+}
+
+export type SwitchJson = Pick<Switch, "session" | "previous" | "movesFiles"> & FilesJson;
+
+export function switchJson(switched: Switch, dryRun?: boolean): SwitchJson {
+  const { session, previous, movesFiles } = switched;
+  return { session, previous, movesFiles, ...filesJson(switched, dryRun) };
+}
+
+export type MergeJson = ReportJson &
+  Pick<Merge, "source" | "turn" | "directory" | "conflicts" | "digested" | "contextOnly">;
+
+export function mergeJson(merge: Merge, dryRun?: boolean): MergeJson {
+  const { source, turn, directory, conflicts, digested, contextOnly } = merge;
+  return { ...reportJson(merge, dryRun), source, turn, directory, conflicts, digested, contextOnly };
+}

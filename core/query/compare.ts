@@ -1,0 +1,129 @@
+import type { FilePatch } from "../../git/diff/patch";
+import { patchOf } from "../../git/diff/patch";
+import type { ObjectStore } from "../../git/objects/store";
+import { UserError } from "../base/errors";
+import type { Totals } from "../changes/diff";
+import { changesBetween, patchesBetween, totalsOf } from "../changes/diff";
+import type { ChangeJson } from "../changes/json";
+import { changesJson } from "../changes/json";
+import { patchText } from "../changes/patch-text";
+import { isSetupChange } from "../changes/setup-changes";
+import { appliedCommit } from "../changes/turn-changes";
+import type { TurnRecord } from "../model/state";
+import { titleOf } from "../model/state";
+import { addUsage, NO_USAGE, totalTokens } from "../model/transcript";
+import type { Effort } from "../store/family";
+import { effortOf, familyOf, ownTurns, parentIn } from "../store/family";
+import { allTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { readTranscript } from "../store/turn-commit";
+import { isAbandoned } from "./activity";
+
+export interface Contender extends Totals, Effort {
+  session: string;
+  title: string;
+  /** `running`, `empty`, or how its newest turn ended. */
+  state: string;
+  turns: number;
+  lastAnswer: string;
+  check?: { exitCode: number; directory?: string; output: string };
+}
+
+/**
+ * The sessions to compare, given only one: its forks, or else its siblings. A lone fork is set beside its parent.
+ * A fork that the user named (`isNamed`) is compared with its siblings, even if it has forks of its own.
+ * Read-only forks are left out, since they are no attempt at the work.
+ */
+export function contendersAround(journal: Journal, isNamed: boolean): Journal[] {
+  const family = familyOf(journal.repository, journal);
+  const forksOf = (id: string | undefined) =>
+    family.filter(({ state }) => id !== undefined && state.parent?.session === id && !state.readOnly);
+  const isParent = forksOf(journal.id).length > 0 && !(isNamed && journal.state.parent);
+  const forks = forksOf(isParent ? journal.id : journal.state.parent?.session);
+  const parent = isParent ? journal : parentIn(family, journal);
+  const contenders = forks.length === 1 && parent ? [parent, ...forks] : forks;
+  if (contenders.length > 1) return contenders;
+  throw new UserError(
+    "not_found",
+    `Session ${journal.id} has no fork or sibling to compare.`,
+    "Make one with `mendcode fork`, or name the sessions.",
+  );
+}
+
+/** The commit that holds a session's files, as far as its newest live turn is still applied. */
+function newestFiles(journal: Journal): string | undefined {
+  const last = journal.turn(journal.state.last);
+  return last && appliedCommit(journal.repository.objects, last);
+}
+
+/** What a merge would bring, which the set-up of agents is no part of. */
+function workBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
+  const work = changesBetween(objects, from, to).filter((change) => !isSetupChange(objects, change));
+  return work.map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
+}
+
+function stateOf(journal: Journal, last: TurnRecord | undefined): string {
+  if (!journal.state.running) return last?.outcome ?? "empty";
+  return isAbandoned(journal) ? "interrupted" : "running";
+}
+
+/** A fork is measured from its branch point, and its parent from the earliest one among the forks beside it. */
+export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
+  const { objects } = journal.repository;
+  const { state } = journal;
+  const cuts = others.flatMap(({ state: other }) =>
+    other.parent?.session === journal.id ? [other.parent.atTurn] : [],
+  );
+  const after = Math.max(state.parent?.atTurn ?? 0, cuts.length > 0 ? Math.min(...cuts) : 0);
+  const turns = ownTurns(journal).filter(({ number }) => number > after);
+  const spent = allTurns(journal).filter(({ number }) => number > after);
+  const usage = spent.map((turn) => turn.usage).reduce(addUsage, NO_USAGE);
+  const last = turns.at(-1);
+  const measured = turns.filter(({ spans }) => spans[0].hasSnapshot);
+  const from =
+    (cuts.length === 0 && measured.length === turns.length ? state.branchPoint : undefined) ??
+    measured[0]?.spans[0].base;
+  const to = newestFiles(journal);
+  const answer = (turn: (typeof turns)[number]) =>
+    readTranscript(objects, turn).items.findLast(({ kind }) => kind === "agent_message")?.text;
+  return {
+    session: journal.id,
+    title: titleOf(state),
+    state: stateOf(journal, last),
+    turns: turns.length,
+    ...totalsOf(from && to && measured.length > 0 ? workBetween(objects, from, to) : []),
+    ...effortOf(journal, spent),
+    tokens: totalTokens(usage),
+    lastAnswer: turns.toReversed().values().map(answer).find(Boolean) ?? "",
+  };
+}
+
+/** The commit with a session's newest files. Refuses if they were not recorded. */
+export function filesOf(journal: Journal): string {
+  const commit = newestFiles(journal) ?? journal.state.tip;
+  if (commit && journal.turn(journal.state.last)?.spans[0].hasSnapshot !== false) return commit;
+  throw new UserError(
+    "invalid_input",
+    `The newest turn of session ${journal.id} has no snapshot.`,
+    "Compare sessions whose files were recorded.",
+  );
+}
+
+export function patchesBetweenSessions(from: Journal, to: Journal): FilePatch[] {
+  return patchesBetween(from.repository.objects, filesOf(from), filesOf(to));
+}
+
+export interface Compared extends Contender {
+  recap?: string;
+}
+
+export interface ComparisonJson {
+  sessions: Compared[];
+  /** These two are there only if the files of two sessions were compared. */
+  changes?: ChangeJson[];
+  patch?: string;
+}
+
+export function comparisonJson(sessions: Compared[], patches?: readonly FilePatch[]): ComparisonJson {
+  return patches ? { sessions, changes: changesJson(patches), patch: patchText(patches) } : { sessions };
+}

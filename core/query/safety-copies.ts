@@ -1,0 +1,36 @@
+import type { Repository } from "../../git/repository/repository";
+import { isContent } from "../../git/snapshot/compare";
+import type { RestorePlan } from "../store/restore-log";
+import { readRestores } from "../store/restore-log";
+
+export interface SafetyCopyJson extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory"> {
+  commit: string;
+  /** The paths whose earlier content the copy holds. */
+  files: string[];
+}
+
+export interface SafetyCopiesJson {
+  /** Newest first. */
+  copies: SafetyCopyJson[];
+  more: boolean;
+}
+
+/** With `session`, an id, only the copies that were made for that session. */
+export function querySafetyCopies(repository: Repository, limit: number, session?: string): SafetyCopiesJson {
+  const found = readRestores(repository)
+    .filter(({ end }) => end === "done")
+    .map(({ commit, plan }) => ({ commit, plan: plan() }))
+    .filter(({ plan }) => plan.writes.length > 0 && (!session || plan.session === session))
+    .take(limit + 1)
+    .toArray();
+  const copies = found.slice(0, limit).map(({ commit, plan }) => ({
+    id: plan.id,
+    at: plan.at,
+    reason: plan.reason,
+    session: plan.session,
+    directory: plan.directory,
+    commit,
+    files: plan.writes.filter(({ from }) => isContent(from)).map(({ path }) => path),
+  }));
+  return { copies, more: found.length > limit };
+}

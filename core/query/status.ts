@@ -1,0 +1,86 @@
+import type { Repository } from "../../git/repository/repository";
+import type { Fault } from "../base/faults";
+import { readFaults, strayFaultsFolder } from "../base/faults";
+import { titleOf } from "../model/state";
+import type { Usage } from "../model/transcript";
+import type { Journal } from "../store/journal";
+import { hasRunner, readQueue } from "../store/queue-state";
+import type { Host, Workspace } from "../store/workspace";
+import type { AgentHealth } from "./agent-health";
+import { agentHealth } from "./agent-health";
+
+const RECENT_MS = 7 * 86_400_000;
+const MAX_FAULTS = 5;
+
+export interface StatusJson {
+  /** Null outside any project. */
+  directory: string | null;
+  gitDir: string | null;
+  snapshots: boolean;
+  /** When this is null, the fields from `title` to `usage` are absent. */
+  session: string | null;
+  title?: string;
+  /** How many turns are live. */
+  turns?: number;
+  /** The number of the newest live turn. */
+  turn?: number | null;
+  canRedo?: boolean;
+  usage?: Usage;
+  running: { turn: number; at: number; agent: string; preview: string } | null;
+  /** Absent if no prompt is waiting. */
+  queue?: { prompts: number; held: boolean };
+  agents: AgentHealth[];
+  faults: Fault[];
+}
+
+export interface Status {
+  json: StatusJson;
+  /** How many undos can be redone. */
+  undos: number;
+  /** Where the history is kept, for a folder that is no git repository. */
+  privateGitDir?: string;
+}
+
+function recentFaults(host: Host, repository: Repository | undefined): Fault[] {
+  const folders = [strayFaultsFolder(host.env), ...(repository ? [repository.cacheDir] : [])];
+  return folders
+    .flatMap(readFaults)
+    .filter(({ at }) => host.now() - at < RECENT_MS)
+    .sort((a, b) => a.at - b.at)
+    .slice(-MAX_FAULTS);
+}
+
+function waitingPrompts({ repository, id }: Journal): StatusJson["queue"] {
+  const queue = readQueue(repository, id);
+  return queue.entries.length > 0 ? { prompts: queue.entries.length, held: !hasRunner(queue) } : undefined;
+}
+
+/** Outside any project there is no workspace, and before the first session no journal. */
+export async function queryStatus(host: Host, workspace?: Workspace, journal?: Journal): Promise<Status> {
+  const repository = workspace?.repository;
+  const state = journal?.state;
+  const running = state?.running;
+  const agents = workspace ? await agentHealth(workspace) : [];
+  const json: StatusJson = {
+    directory: repository?.root ?? null,
+    gitDir: repository?.location.commonDir ?? null,
+    snapshots: workspace?.config.snapshot.enabled ?? false,
+    session: state?.id ?? null,
+    ...(state && {
+      title: titleOf(state),
+      turns: state.liveTurns,
+      turn: state.last || null,
+      canRedo: state.redo.length > 0,
+      usage: state.usage,
+    }),
+    running: running ? { turn: running.number, at: running.at, agent: running.agent, preview: running.preview } : null,
+    queue: journal && waitingPrompts(journal),
+    agents,
+    faults: recentFaults(host, repository),
+  };
+  return {
+    json,
+    undos: state?.redo.length ?? 0,
+    privateGitDir: repository?.location.isPrivate ? repository.location.gitDir : undefined,
+  };
+}
