@@ -43,7 +43,7 @@ async function runCommand(name: string | undefined, words: readonly string[], ui
     return runCommand(words[0], [...words.slice(1), "--help"], ui);
   if (name === "version") return runCommand(undefined, [...words, "--version"], ui);
   if (name === undefined || name === "help") {
-    const { flags } = parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
+    const { flags } = await parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
     if (!flags["no-pager"] && !flags.version) await ui.usePager(process.env);
     const lines = flags.version ? [`mendcode ${version}`] : generalHelp(CATALOGUE, ui.colors);
     ui.result(flags.version ? { version } : { help: lines.join("\n") }, () => lines);
@@ -68,7 +68,7 @@ async function runListed(name: string, listing: Listing, words: readonly string[
       throw lacksHint ? new UsageError(error.message, `Run \`mendcode ${path} --help\`.`) : error;
     });
   }
-  const parsed = parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
+  const parsed = await parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
   if ((listing.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(process.env);
   if (parsed.flags.help) {
     const lines = commandHelp(name, listing.summary, command, ui.colors);

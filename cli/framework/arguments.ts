@@ -1,63 +1,36 @@
-import { type Options, UsageError } from "./command";
-import { suggestion } from "./suggest";
+/** Reads a command's words with cac. */
+import type { Options } from "./command";
+import { markValues, unmarked } from "./marked-words";
 
 export interface Arguments {
   args: string[];
+  /** What follows `--`. */
   rest: string[];
   flags: Record<string, string | string[] | true>;
 }
 
-/** An optional value is the next word, unless that is an option. */
-function joinOptionalValues(words: readonly string[], options: Options): string[] {
-  const joined: string[] = [];
-  for (let at = 0; at < words.length; at++) {
-    const [word = "", next] = [words[at], words[at + 1]];
-    if (word === "--") return [...joined, ...words.slice(at)];
-    const takesNext =
-      word.startsWith("--") && options[word.slice(2)]?.optional && next !== undefined && !next.startsWith("-");
-    joined.push(takesNext ? `${word}=${words[++at]}` : word);
-  }
-  return joined;
-}
-
 /** Values stay strings: a session id such as `0123` or `1e5` is no number. */
-export function parseArguments(words: readonly string[], options: Options): Arguments {
-  // Loading the parser takes a thirtieth of an undo's time.
+export async function parseArguments(words: readonly string[], options: Options): Promise<Arguments> {
+  // Most command lines, such as `mendcode undo`, have no option, and need not pay for loading cac.
   if (!words.some((word) => word.startsWith("-"))) return { args: [...words], rest: [], flags: {} };
-  const types = Object.entries(options).map(([name, { short, value, optional }]) => [
-    name,
-    { type: value && !optional ? "string" : "boolean", ...(short && { short }) },
-  ]);
-  const { tokens } = process.getBuiltinModule("node:util").parseArgs({
-    args: joinOptionalValues(words, options),
-    options: Object.fromEntries(types),
-    strict: false,
-    tokens: true,
+  const { cac } = await import("cac");
+  const parser = cac();
+  const declared = Object.entries(options).flatMap(([name, { value, repeats, help }]) => {
+    const option = parser.option(value ? `--${name} <value>` : `--${name}`, help).globalCommand.options.at(-1);
+    // cac knows `--dry-run` only as `dryRun`, so it would take the 3 in `--dry-run 3` for the switch's value.
+    if (name.includes("-")) option?.names.push(name);
+    return option ? [{ name, repeats, option }] : [];
   });
-  const parsed: Arguments = { args: [], rest: [], flags: {} };
-  let positionals = parsed.args;
-  for (const token of tokens) {
-    if (token.kind === "option-terminator") positionals = parsed.rest;
-    else if (token.kind === "positional") positionals.push(token.value);
-    else {
-      const { name, rawName, value, inlineValue } = token;
-      const option = Object.hasOwn(options, name) ? options[name] : undefined;
-      if (!option)
-        throw new UsageError(
-          `Unknown option ${rawName}.`,
-          suggestion(
-            rawName,
-            Object.keys(options).map((known) => `--${known}`),
-          ),
-        );
-      const tookOption =
-        !inlineValue && value?.startsWith("--") && (value === "--" || Object.hasOwn(options, value.slice(2)));
-      if (option.value && !option.optional && (value === undefined || tookOption))
-        throw new UsageError(`${rawName} needs a value: ${option.value}.`);
-      if (!option.value && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
-      const earlier = parsed.flags[name];
-      parsed.flags[name] = option.repeats ? [...(Array.isArray(earlier) ? earlier : []), value ?? ""] : (value ?? true);
-    }
+  // cac skips the first two words, which in `process.argv` are the runtime and the script.
+  const parsed = parser.parse(["", "", ...markValues(words, options)], { run: false });
+
+  const flags: Arguments["flags"] = {};
+  for (const { name, repeats, option } of declared) {
+    const given = parsed.options[option.name];
+    // cac reports `--no-pager` as `pager: false`, and its absence as `pager: true`.
+    if (option.negated ? given !== false : given === undefined) continue;
+    const values = [given].flat().map(unmarked);
+    flags[name] = repeats ? values.map((value) => value ?? "") : (values.at(-1) ?? true);
   }
-  return parsed;
+  return { args: parsed.args.map((arg) => unmarked(arg) ?? ""), rest: parsed.options["--"], flags };
 }
