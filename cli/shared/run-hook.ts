@@ -1,4 +1,6 @@
+import { messageOf } from "../../core/base/errors";
 import { handleHook } from "../../core/hooks/hook";
+import type { Host } from "../../core/store/workspace";
 import { packInBackground } from "../../core/upkeep/auto-pack";
 import { processHost } from "../framework/host";
 import { readInput } from "../terminal/input";
@@ -10,7 +12,10 @@ function readPayload(): string {
   return readInput(undefined, MAX_PAYLOAD_KIB, "").toString();
 }
 
-/** In a process of its own, so that it behaves exactly as when typed in a shell. Hints for the shell are left out. */
+/**
+ * Runs a mendcode command that the user typed into the agent. It gets a process of its own, so that it behaves exactly
+ * as in a shell. If it succeeds, its stderr is left out: the hints there are meant for a shell.
+ */
 function run(argv: readonly string[], cwd: string): string {
   const { stdout, stderr, success } = Bun.spawnSync([process.execPath, ...argv], {
     cwd,
@@ -20,9 +25,21 @@ function run(argv: readonly string[], cwd: string): string {
   return `${stdout}${success ? "" : stderr}`.trimEnd();
 }
 
+/** A wrong MENDCODE_TEST_* variable is reported on stderr, since a fault cannot be logged without a clock. */
+function hostUnlessMisconfigured(cwd: string): Host | undefined {
+  try {
+    return processHost(cwd);
+  } catch (error) {
+    writeAll(2, Buffer.from(`mendcode: ${messageOf(error)}\n`));
+    return undefined;
+  }
+}
+
 /** Prints only what is meant for the agent, which may pass a hook's output to its model. It never fails. */
 export async function runHook(agent: string, announcesCalls: boolean, cwd = "."): Promise<void> {
   const print = (output: string) => void writeAll(1, Buffer.from(output));
-  const ended = await handleHook(processHost(cwd), { agent, announcesCalls, readPayload, print, run });
+  const host = hostUnlessMisconfigured(cwd);
+  if (!host) return;
+  const ended = await handleHook(host, { agent, announcesCalls, readPayload, print, run });
   if (ended) packInBackground(ended);
 }
