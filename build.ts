@@ -15,7 +15,7 @@ const FLAGS = [
   // Each `import()` becomes a chunk that costs nothing until it is taken.
   "--splitting",
   "--format=esm",
-  // Otherwise a cloned repository could run its own code in our hook.
+  // Bun would read `.env` and `bunfig.toml` from the user's project, which could then run its own code in our hook.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
 ];
@@ -52,7 +52,8 @@ function compile(outfile: string, flags: readonly string[]): void {
 }
 
 function buildOne(outfile: string, flags: readonly string[]): void {
-  const [stamp, inputs] = [`${outfile}.inputs`, sourcesHash([...FLAGS, ...flags])];
+  const stamp = `${outfile}.inputs`;
+  const inputs = sourcesHash([...FLAGS, ...flags]);
   if (existsSync(outfile) && existsSync(stamp) && readFileSync(stamp, "utf8") === inputs) return;
   compile(outfile, flags);
   writeFileSync(stamp, inputs);

@@ -1,4 +1,4 @@
-import type { Catalogue, Listing } from "./framework/command";
+import type { Catalogue, CatalogueEntry } from "./framework/command";
 
 /** Every command, in the groups and order of the help. Each is loaded only when it is asked for. */
 export const CATALOGUE: Catalogue = {
@@ -107,4 +107,4 @@ export const CATALOGUE: Catalogue = {
   },
 };
 
-export const COMMANDS: ReadonlyMap<string, Listing> = new Map(Object.values(CATALOGUE).flatMap(Object.entries));
+export const COMMANDS: ReadonlyMap<string, CatalogueEntry> = new Map(Object.values(CATALOGUE).flatMap(Object.entries));

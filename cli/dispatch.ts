@@ -4,13 +4,13 @@ import { asUserError, messageOf, UserError } from "../core/base/errors";
 import { version } from "../package.json";
 import { CATALOGUE, COMMANDS } from "./catalogue";
 import { parseArguments } from "./framework/arguments";
-import { type Context, GLOBAL_OPTIONS, type Listing, UsageError } from "./framework/command";
+import { type CatalogueEntry, type Context, GLOBAL_OPTIONS, UsageError } from "./framework/command";
 import { commandHelp, generalHelp } from "./framework/help";
 import { processHost } from "./framework/host";
 import { suggestion } from "./framework/suggest";
 import { Ui } from "./terminal/ui";
 
-/** What people who know git or other agents type for our commands. */
+/** Words that people type from habit, such as `log` from git, and the command to suggest for each. */
 const HABITS: Record<string, string> = {
   log: "timeline",
   history: "timeline",
@@ -49,33 +49,34 @@ async function runCommand(name: string | undefined, words: readonly string[], ui
     ui.result(flags.version ? { version } : { help: lines.join("\n") }, () => lines);
     return 0;
   }
-  const listing = COMMANDS.get(name);
-  if (!listing) {
+  const entry = COMMANDS.get(name);
+  if (!entry) {
     const guess = suggestion(Object.hasOwn(HABITS, name) ? (HABITS[name] ?? name) : name, [...COMMANDS.keys()]);
     throw new UsageError(`Unknown command "${name}".`, guess ?? "Run `mendcode --help` to list the commands.");
   }
-  return runListed(name, listing, words, ui);
+  return runEntry(name, entry, words, ui);
 }
 
-async function runListed(name: string, listing: Listing, words: readonly string[], ui: Ui): Promise<number> {
-  const command = (await listing.load()).default;
+async function runEntry(name: string, entry: CatalogueEntry, words: readonly string[], ui: Ui): Promise<number> {
+  const command = (await entry.load()).default;
   const at = commandPosition(words);
   const subcommand = Object.entries(command.subcommands ?? {}).find(([word]) => word === words[at]);
   if (subcommand) {
     const path = `${name} ${subcommand[0]}`;
-    return runListed(path, subcommand[1], words.toSpliced(at, 1), ui).catch((error) => {
+    return runEntry(path, subcommand[1], words.toSpliced(at, 1), ui).catch((error) => {
       const lacksHint = error instanceof UsageError && error.hint === undefined;
       throw lacksHint ? new UsageError(error.message, `Run \`mendcode ${path} --help\`.`) : error;
     });
   }
   const parsed = await parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
-  if ((listing.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(process.env);
+  if ((entry.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(process.env);
   if (parsed.flags.help) {
-    const lines = commandHelp(name, listing.summary, command, ui.colors);
+    const lines = commandHelp(name, entry.summary, command, ui.colors);
     ui.result({ help: lines.join("\n") }, () => lines);
     return 0;
   }
-  const [args, rest] = command.takesRest ? [parsed.args, parsed.rest] : [[...parsed.args, ...parsed.rest], []];
+  const args = command.takesRest ? parsed.args : [...parsed.args, ...parsed.rest];
+  const rest = command.takesRest ? parsed.rest : [];
   if (args.length > command.maxArgs) {
     throw new UsageError(
       `Unexpected argument "${args[command.maxArgs]}".`,
@@ -86,28 +87,27 @@ async function runListed(name: string, listing: Listing, words: readonly string[
   return (await command.run({ host, ui, args, rest, flags: parsed.flags as Context["flags"] })) ?? 0;
 }
 
+function describeFailure(error: unknown, name: string | undefined): { code: string; message: string; hint: string } {
+  if (error instanceof UsageError) {
+    const help = name ? `mendcode ${name} --help` : "mendcode --help";
+    return { code: "invalid_input", message: error.message, hint: error.hint ?? `Run \`${help}\`.` };
+  }
+  const hint = "This is a bug in mendcode. Please report it; MENDCODE_DEBUG=1 shows where it arose.";
+  return asUserError(error) ?? { code: "internal", message: messageOf(error), hint };
+}
+
 /** The one place where a failure is printed and its exit status chosen. */
 function reportFailure(error: unknown, name: string | undefined, ui: Ui): number {
-  const isUsage = error instanceof UsageError;
-  const { code, message, hint } = isUsage
-    ? {
-        code: "invalid_input",
-        message: error.message,
-        hint: error.hint ?? `Run \`mendcode ${name ? `${name} ` : ""}--help\`.`,
-      }
-    : (asUserError(error) ?? {
-        code: "internal",
-        message: messageOf(error),
-        hint: "This is a bug in mendcode. Please report it; MENDCODE_DEBUG=1 shows where it arose.",
-      });
+  const { code, message, hint } = describeFailure(error, name);
   if (process.env.MENDCODE_DEBUG && error instanceof Error) ui.remark(error.stack ?? "");
   if (ui.isJson) ui.result({ error: { code, message, hint } }, () => []);
   else ui.remark(`error: ${message}\nhint: ${hint}`);
-  return isUsage ? 2 : 1;
+  return error instanceof UsageError ? 2 : 1;
 }
 
 /** Runs a command line and returns its exit status. */
 export async function dispatch(argv: readonly string[]): Promise<number> {
+  // What follows `--` may be another program's command line, as in `mendcode run -- jest --json`.
   const ours = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   const ui = await Ui.create(process.env, ours.includes("--json"));
   const at = commandPosition(ours);

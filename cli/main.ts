@@ -1,12 +1,14 @@
 // Nothing is imported up front: a hook runs at every tool call, and must not pay for the other commands.
 const argv = process.argv.slice(2);
 
+// Not an agent's event: a hook starts this process, to finish rewinding a conversation once the hook has ended.
 if (argv[0] === "hook" && argv[2] === "--finish-rewind") {
   const { findAdapter } = await import("../core/agents/registry");
   const launcher = await findAdapter(argv[1] ?? "")?.launcher();
   await launcher?.finishRewind?.(argv.slice(3), process.env);
   process.exit(0);
 }
+// An installed hook, such as `mendcode hook claude`, skips the catalogue and the argument parser.
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
   const { runHook } = await import("./shared/run-hook");
   await runHook(argv[1] ?? "", argv.includes("--before-calls"));

@@ -2,12 +2,12 @@ import bash from "../../templates/completions/bash.txt" with { type: "text" };
 import fish from "../../templates/completions/fish.txt" with { type: "text" };
 import zsh from "../../templates/completions/zsh.txt" with { type: "text" };
 import { complete } from "../completion/complete";
-import { type Command, command, type Listing, UsageError } from "../framework/command";
+import { type CatalogueEntry, type Command, command, UsageError } from "../framework/command";
 
 const SCRIPTS = new Map(Object.entries({ bash, zsh, fish }));
 
 /** It is handed the commands, since the catalogue that lists them also lists this one. */
-export function completionsOf(commands: ReadonlyMap<string, Listing>): Command {
+export function completionsOf(commands: ReadonlyMap<string, CatalogueEntry>): Command {
   return command({
     usage: "bash|zsh|fish",
     details: "Completes commands, options, session ids, labels and turn numbers.",

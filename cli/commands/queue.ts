@@ -13,7 +13,14 @@ import {
 import { redeem } from "../../core/send/send";
 import { hasRunner } from "../../core/store/queue-state";
 import { findOriginal } from "../../core/store/unsent";
-import { type Command, type Context, command, type Listing, openConfigured, UsageError } from "../framework/command";
+import {
+  type CatalogueEntry,
+  type Command,
+  type Context,
+  command,
+  openConfigured,
+  UsageError,
+} from "../framework/command";
 import { hintAtHeld, reportSent, terminalObserver } from "../shared/sending";
 import { editText } from "../terminal/editor";
 import { count, table } from "../terminal/text";
@@ -114,7 +121,7 @@ const sendNow = command({
   },
 });
 
-const listed = (summary: string, subcommand: Command): Listing => ({
+const listed = (summary: string, subcommand: Command): CatalogueEntry => ({
   summary,
   load: async () => ({ default: subcommand }),
 });

@@ -1,7 +1,7 @@
-import { command, type Listing, UsageError } from "../framework/command";
+import { type CatalogueEntry, command, UsageError } from "../framework/command";
 import { suggestion } from "../framework/suggest";
 
-const subcommands: Record<string, Listing> = {
+const subcommands: Record<string, CatalogueEntry> = {
   new: { summary: "Start an empty session, and make it the current one", load: () => import("./session/new") },
   show: { summary: "Show what is known about a session", load: () => import("./session/show") },
   stats: {

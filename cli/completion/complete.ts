@@ -9,7 +9,7 @@ import { allTurns } from "../../core/store/find-turn";
 import { findSessionId, requireSession } from "../../core/store/sessions";
 import type { Host } from "../../core/store/workspace";
 import type { Repository } from "../../git/repository/repository";
-import type { Listing } from "../framework/command";
+import type { CatalogueEntry } from "../framework/command";
 import { type Candidate, expectedAfter } from "./expected";
 
 /** Older turns are offered by their labels alone. */
@@ -47,7 +47,7 @@ async function recorded(host: Host, placeholder: string, session: string | undef
 /** For the shell scripts: `files` if paths belong here too, else `words`; then a value and a description on each line. */
 export async function complete(
   host: Host,
-  commands: ReadonlyMap<string, Listing>,
+  commands: ReadonlyMap<string, CatalogueEntry>,
   words: readonly string[],
 ): Promise<string[]> {
   const { candidates, placeholders, given } = await expectedAfter(commands, words);

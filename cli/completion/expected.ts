@@ -1,5 +1,5 @@
 /** What may come next on a command line, read from the commands' own usage lines. */
-import { type Command, GLOBAL_OPTIONS, type Listing, type Options } from "../framework/command";
+import { type CatalogueEntry, type Command, GLOBAL_OPTIONS, type Options } from "../framework/command";
 
 export type Candidate = [value: string, description?: string];
 
@@ -36,13 +36,13 @@ function nextArguments({ usage }: Command, options: Options, args: readonly stri
   });
 }
 
-function listed(commands: Iterable<[string, Listing]>): Candidate[] {
+function listed(commands: Iterable<[string, CatalogueEntry]>): Candidate[] {
   return Array.from(commands, ([name, { summary }]) => [name, summary]);
 }
 
 /** `words` follow `mendcode`, and end with the one being typed. */
 export async function expectedAfter(
-  commands: ReadonlyMap<string, Listing>,
+  commands: ReadonlyMap<string, CatalogueEntry>,
   words: readonly string[],
 ): Promise<Expected> {
   const given = new Map<string, string>();

@@ -5,16 +5,17 @@ import type { Ui } from "../terminal/ui";
 export interface Option {
   help: string;
   short?: string;
-  /** The name of its value. An option without one is a switch. */
+  /** What the help calls the value, such as `DIR`. An option without one is a switch. */
   value?: string;
   /** The value may be left out. */
   optional?: true;
-  /** It may be given several times, and its values are a list. */
+  /** The option may be given several times, and its values are a list. */
   repeats?: true;
 }
 
 export type Options = Record<string, Option>;
 
+/** What a command receives for each option that was given: `true` for a switch, or else the text or texts. */
 export type Flags<O extends Options> = {
   [Name in keyof O]?: O[Name] extends { optional: true }
     ? string | true
@@ -47,25 +48,26 @@ export interface Command<O extends Options = Options> {
   usage: string;
   details?: string;
   maxArgs: number;
-  /** What follows `--` is a list of its own, and no more arguments. */
+  /** The words after `--` go to `rest`, as in `run -- make test`. Otherwise they count as arguments. */
   takesRest?: boolean;
   options: O;
   examples: readonly string[];
   /** Commands of their own, chosen by the first argument. Without one of them, this command itself runs. */
-  subcommands?: Record<string, Listing>;
+  subcommands?: Record<string, CatalogueEntry>;
   /** May return an exit status. */
   run(context: Context<O>): Promise<number | undefined>;
 }
 
-export interface Listing {
+/** A command as the catalogue knows it, before its code is loaded. */
+export interface CatalogueEntry {
   summary: string;
-  /** It is for reading, so a long result goes through the pager. */
+  /** A result that is taller than the terminal goes through the pager. */
   pages?: true;
   load(): Promise<{ default: Command }>;
 }
 
 /** Commands by name, under the headings of the help. */
-export type Catalogue = Record<string, Record<string, Listing>>;
+export type Catalogue = Record<string, Record<string, CatalogueEntry>>;
 
 export function command<const O extends Options>(definition: Command<O>): Command<O> {
   return definition;
@@ -81,6 +83,7 @@ export class UsageError extends Error {
   }
 }
 
+/** Refuses a command line that has more than one of the named options. */
 export function exclusive<F extends object>(flags: F, ...names: (keyof F & string)[]): void {
   const given = names.filter((name) => flags[name] !== undefined);
   if (given.length > 1)
@@ -93,7 +96,10 @@ export function wholeNumber(name: string, text: string | undefined): number | un
   return Number(text);
 }
 
-/** For commands that an invalid config should stop. Those that take files back go on with the last valid one. */
+/**
+ * Opens the workspace, and refuses an invalid config. Commands that restore files, such as `undo`, do not use this:
+ * they go on with the last valid config, since the turn to undo may be the one that broke it.
+ */
 export async function openConfigured(host: Host, create = false): Promise<Workspace> {
   const workspace = await openWorkspace(host, create);
   if (workspace.problem) throw workspace.problem;

@@ -1,20 +1,31 @@
 import type { Colors } from "../terminal/ui";
-import { type Catalogue, type Command, GLOBAL_OPTIONS, type Listing, type Options } from "./command";
+import {
+  type Catalogue,
+  type CatalogueEntry,
+  type Command,
+  GLOBAL_OPTIONS,
+  type Option,
+  type Options,
+} from "./command";
 
 function section(title: string, lines: readonly string[], { bold }: Colors): string[] {
   return lines.length === 0 ? [] : ["", bold(`${title}:`), ...lines.map((line) => `  ${line}`)];
 }
 
+/** Such as `-s, --session ID` or `--worktree [DIR]`. */
+function spelling(name: string, { short, value, optional }: Option): string {
+  const flags = short ? `-${short}, --${name}` : `--${name}`;
+  if (!value) return flags;
+  return optional ? `${flags} [${value}]` : `${flags} ${value}`;
+}
+
 function optionLines(options: Options): string[] {
-  const rows = Object.entries(options).map(([name, { short, value, optional, help }]) => {
-    const argument = !value ? "" : optional ? ` [${value}]` : ` ${value}`;
-    return [`${short ? `-${short}, ` : ""}--${name}${argument}`, help] as const;
-  });
+  const rows = Object.entries(options).map(([name, option]) => [spelling(name, option), option.help] as const);
   const width = Math.max(0, ...rows.map(([flag]) => flag.length));
   return rows.map(([flag, help]) => `${flag.padEnd(width)}  ${help}`);
 }
 
-function listingLines(commands: Record<string, Listing>): string[] {
+function summaryLines(commands: Record<string, CatalogueEntry>): string[] {
   const width = Math.max(8, ...Object.keys(commands).map((name) => name.length));
   return Object.entries(commands).map(([name, { summary }]) => `${name.padEnd(width)}  ${summary}`);
 }
@@ -30,7 +41,7 @@ export function generalHelp(catalogue: Catalogue, colors: Colors): string[] {
   return [
     "mendcode: version control for coding-agent sessions",
     ...section("Usage", ["mendcode COMMAND [OPTIONS]", "mendcode --version"], colors),
-    ...Object.entries(catalogue).flatMap(([group, commands]) => section(group, listingLines(commands), colors)),
+    ...Object.entries(catalogue).flatMap(([group, commands]) => section(group, summaryLines(commands), colors)),
     ...section("Options of every command", optionLines(GLOBAL_OPTIONS), colors),
     ...section("Examples", EXAMPLES, colors),
     "",
@@ -51,7 +62,7 @@ export function commandHelp(
       usage.split("\n").map((form) => `mendcode ${name} ${form}`.trimEnd()),
       colors,
     ),
-    ...section("Commands", listingLines(subcommands), colors),
+    ...section("Commands", summaryLines(subcommands), colors),
     ...(details ? ["", details] : []),
     ...section("Options", optionLines({ ...options, ...GLOBAL_OPTIONS }), colors),
     ...section("Examples", examples, colors),

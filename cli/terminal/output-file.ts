@@ -10,7 +10,7 @@ export interface Destination {
   /** As typed: a file, or a folder. */
   path: string;
   force?: boolean;
-  /** In a folder, the file is named after these. */
+  /** If `path` is a folder, the file in it is named after the title and extension: `fix-the-login.html`. */
   title: string;
   extension: string;
 }
@@ -25,7 +25,7 @@ function alreadyExists(path: string): UserError {
   return new UserError("conflict", `${path} already exists.`, "Add --force to replace it, or give another name.");
 }
 
-/** Takes a name that is free. A link counts as taken, even one that leads nowhere. */
+/** Reserves a name by creating an empty file. False if the name is taken, even by a link that leads nowhere. */
 function claim(path: string): boolean {
   try {
     closeSync(openSync(path, "wx"));
@@ -36,7 +36,10 @@ function claim(path: string): boolean {
   }
 }
 
-/** Only below `cwd`, where a checkout may have put it. Elsewhere, as with macOS's /tmp, links are the system's layout. */
+/**
+ * A folder on the way to `path` that is a symbolic link. Only folders below `cwd` count, since a cloned repository may
+ * have put a link there. Links elsewhere, such as macOS's /tmp, belong to the system.
+ */
 function linkedFolder(path: string, cwd: string): string | undefined {
   for (let folder = dirname(path); folder.startsWith(`${cwd}/`); folder = dirname(folder))
     if (lstatIfPresent(folder)?.isSymbolicLink()) return folder;

@@ -15,7 +15,7 @@ export interface ProgressBar extends Disposable {
 
 /**
  * A bar on stderr, if that is a terminal. It is erased when the work is done, or on disposal.
- * It draws as it is told, since clack's draws from a timer, which never fires during synchronous work.
+ * Each call of `report` may draw it. clack's bar draws from a timer, which never fires during synchronous work.
  */
 export async function progressBar(ui: Ui, env: Environment, label: string): Promise<ProgressBar> {
   const isShown = !ui.isJson && env.TERM !== "dumb" && (await isTerminal(2));

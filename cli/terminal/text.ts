@@ -31,7 +31,7 @@ export function columnsOf({ width }: Ui, { COLUMNS = "" }: Environment): number 
 /** At most `width` columns, never cut inside a character or a colour code. */
 export function cut(text: string, width: number): string {
   if (Bun.stringWidth(text) <= width) return text;
-  // A slice takes in the whole of a wide character that begins inside it.
+  // A slice that ends inside a wide character, such as 漢, includes all of it, and is then a column too wide.
   for (let end = width - 1; end > 0; end--) {
     const start = Bun.sliceAnsi(text, 0, end);
     if (Bun.stringWidth(start) < width) return `${start}…`;
@@ -50,7 +50,7 @@ export function flow(phrases: readonly string[], width: number): string[] {
   return lines;
 }
 
-/** Pads every column but the last. Those listed in `right` are aligned to the right. */
+/** Pads every column but the last. The columns whose numbers are in `right` are aligned to the right. */
 export function table(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), 0),
@@ -67,14 +67,16 @@ export function table(rows: readonly (readonly string[])[], right: readonly numb
 }
 
 export function showTokens(tokens: number): string {
-  return tokens < 1000
-    ? String(tokens)
-    : tokens < 999_950
-      ? `${(tokens / 1e3).toFixed(1)}k`
-      : `${(tokens / 1e6).toFixed(1)}M`;
+  if (tokens < 1000) return String(tokens);
+  // Anything more would be rounded to "1000.0k".
+  if (tokens < 999_950) return `${(tokens / 1e3).toFixed(1)}k`;
+  return `${(tokens / 1e6).toFixed(1)}M`;
 }
 
 export function showDuration(milliseconds: number): string {
-  const [seconds, minutes] = [Math.round(milliseconds / 1000), Math.round(milliseconds / 60_000)];
-  return seconds < 60 ? `${seconds}s` : minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.round(milliseconds / 60_000);
+  if (minutes < 60) return `${minutes}m`;
+  return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }

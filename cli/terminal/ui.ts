@@ -25,7 +25,7 @@ export async function isTerminal(fd: number): Promise<boolean> {
   return fstatSync(fd).isCharacterDevice() && (await import("node:tty")).isatty(fd);
 }
 
-/** Recorded text stays text: what a terminal would act on is shown instead. */
+/** Spells out control characters, such as ESC as `\u001b`, so that recorded text cannot command the terminal. */
 export function inert(text: string): string {
   return text
     .replace(/\r\n/g, "\n")

@@ -23,7 +23,7 @@ export class UserError extends Error {
   }
 }
 
-/** Undefined for a bug: anything that is neither ours nor the system's refusal. */
+/** Undefined for a bug: anything but a `UserError`, a `GitError` or a failed system call, such as EACCES. */
 export function asUserError(error: unknown): UserError | undefined {
   if (error instanceof UserError) return error;
   if (error instanceof GitError) return new UserError(error.code, error.message, error.hint);
@@ -32,14 +32,14 @@ export function asUserError(error: unknown): UserError | undefined {
   return new UserError("io", messageOf(error), `${hint}, then run the command again.`);
 }
 
-/** For a `catch` that deals with what the user can be told. A bug is thrown on. */
+/** For a `catch` block that handles expected failures only. A bug is rethrown. */
 export function userErrorOrThrow(error: unknown): UserError {
   const known = asUserError(error);
   if (!known) throw error;
   return known;
 }
 
-/** Undefined if `work` fails in any way but by a bug. */
+/** Undefined if `work` fails in an expected way, such as on an unreadable file. A bug is rethrown. */
 export function unlessUserError<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -49,7 +49,7 @@ export function unlessUserError<T>(work: () => T): T | undefined {
   }
 }
 
-/** Undefined if `read` meets damaged history. Any other failure is thrown on. */
+/** Undefined if `read` meets damaged history. Any other failure is rethrown. */
 export function unlessDamaged<T>(read: () => T): T | undefined {
   try {
     return read();

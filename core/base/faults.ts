@@ -20,7 +20,7 @@ export function strayFaultsFolder(env: Environment): string {
   return `${dataHome(env)}/mendcode`;
 }
 
-/** Notes something that went wrong where nobody was watching. It never throws. */
+/** Logs a failure that cannot be printed, such as a hook's, for `status` to show later. It never throws. */
 export function logFault(folder: string, at: number, message: string): void {
   const file = faultLog(folder);
   try {

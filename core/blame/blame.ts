@@ -11,7 +11,7 @@ import { readIndex } from "../index/turn-index";
 import { currentSessionId, sessionHome } from "../store/local";
 import { type Author, EditLog } from "./edits";
 import { linesOf } from "./lines";
-import { Tracer, type TraceSources, type Version } from "./trace";
+import { type FileVersion, Tracer, type TraceSources } from "./trace";
 
 const MAX_BYTES = 32 << 20;
 
@@ -20,7 +20,7 @@ export interface BlameOptions {
   range?: { first: number; last: number };
   /** Name only these sessions' turns, inherited ones included. Lines that others wrote get no author. */
   sessions?: readonly string[];
-  /** Look past turns that only changed a line's white space. */
+  /** Do not credit a line to a turn that only changed its white space. */
   ignoreSpace?: boolean;
   progress?: Progress;
 }
@@ -31,7 +31,7 @@ export interface BlamedLine {
   author?: Author;
 }
 
-function readFile(repository: Repository, path: string): Version {
+function readFile(repository: Repository, path: string): FileVersion {
   const reader = new WorktreeReader(repository);
   const isInside = path !== "" && !path.split("/").some(isReservedName);
   const stat = isInside ? reader.stat(path) : undefined;
@@ -58,7 +58,7 @@ function remembered<T>(find: (key: string) => T): (key: string) => T {
   };
 }
 
-function surroundings(repository: Repository, edits: EditLog): TraceSources {
+function traceSources(repository: Repository, edits: EditLog): TraceSources {
   const { objects, root, worktreeKey } = repository;
   const current = currentSessionId(repository);
   const worktreeOf = remembered((session) => sessionHome.read(repository, session)?.worktree);
@@ -67,6 +67,7 @@ function surroundings(repository: Repository, edits: EditLog): TraceSources {
   return {
     objects,
     edits,
+    // 2 for the same session, 1 for another session in the same worktree, 0 for any other.
     nearness(session, { next }) {
       if (session === (next?.author.session ?? current)) return 2;
       return worktreeOf(session) === (next ? worktreeOf(next.author.session) : worktreeKey) ? 1 : 0;
@@ -91,7 +92,7 @@ export function blame(
   }
   const wanted = [...file.lines.keys()].slice(range && range.first - 1, range?.last);
   return readIndex(repository, { progress }, (database) => {
-    const edits = new Tracer(surroundings(repository, new EditLog(database)), ignoreSpace).trace(file, wanted);
+    const edits = new Tracer(traceSources(repository, new EditLog(database)), ignoreSpace).trace(file, wanted);
     const lines = wanted.map((at) => {
       const edit = edits.get(at);
       const session = edit?.sessions.find((id) => sessions?.includes(id) ?? true);

@@ -1,4 +1,4 @@
-/** The changes that live turns themselves made to files, from the index. */
+/** The changes that live turns themselves made to files, from the search index. */
 import type { Database } from "bun:sqlite";
 import { fromByteString, toByteString } from "../../git/base/paths";
 
@@ -18,14 +18,16 @@ export interface Edit {
   /** The session that made it, and the forks that inherited it. */
   sessions: string[];
   path: string;
-  /** The file's name before. */
+  /** The file's name before the edit. It differs from `path` only for a rename. */
   source: string;
+  /** Blob ids. Null where the file did not exist. */
   before: string | null;
   after: string | null;
 }
 
 /** All of one path's edits, in lists that are oldest first. */
 export interface PathHistory {
+  /** By the blob that the edit left. */
   byResult: Map<string | null, Edit[]>;
   bySession: Map<string, Edit[]>;
   formerNames: string[];
@@ -33,7 +35,7 @@ export interface PathHistory {
 
 type Row = Author & Omit<Edit, "author" | "sessions">;
 
-/** A merge only carries lines over, so it is passed over for as long as the fork can speak for them. */
+/** A merge turn is skipped while the merged fork exists, so that the fork's own turns are credited. */
 const EDITS = `
   SELECT session, number AS turn, turnId, at, agent, preview, endedAt, turnCommit,
     path, coalesce(source, path) AS source, before, after
@@ -44,7 +46,7 @@ const EDITS = `
 
 export class EditLog {
   private readonly histories = new Map<string, PathHistory>();
-  private known: string[] | undefined;
+  private knownPaths: string[] | undefined;
 
   constructor(private readonly database: Database) {}
 
@@ -56,11 +58,11 @@ export class EditLog {
 
   /** Every path that a turn has written, the latest first. */
   paths(): string[] {
-    this.known ??= this.database
+    this.knownPaths ??= this.database
       .query<{ path: string }, []>("SELECT path FROM changes GROUP BY path ORDER BY max(content) DESC")
       .all()
       .map(({ path }) => fromByteString(path));
-    return this.known;
+    return this.knownPaths;
   }
 
   private read(path: string): PathHistory {
@@ -81,10 +83,13 @@ export class EditLog {
       };
       edits.set(key, edit);
       edit.sessions.push(author.session);
-      if (!bySession.get(author.session)?.push(edit)) bySession.set(author.session, [edit]);
+      const sessionEdits = bySession.get(author.session) ?? [];
+      sessionEdits.push(edit);
+      bySession.set(author.session, sessionEdits);
     }
     const sources = new Set(edits.values().map(({ source }) => source));
     return {
+      /** By the blob that the edit left. */
       byResult: Map.groupBy(edits.values(), ({ after }) => after),
       bySession,
       formerNames: [...sources].filter((source) => source !== path),

@@ -3,9 +3,10 @@
  *
  *     edit 1: ∅ → A      (the user: A → B)      edit 2: B → C      on disk: C
  *
- * Where an edit's result is the very version in hand, it is the next step. Otherwise something other than a turn
- * came between: the user, git, a merge, or a turn without a snapshot. Lines are then looked for in what each session
- * last left. Only an edit's own diff ever credits a line, so whatever arose in such a gap is nobody's.
+ * The file on disk is exactly what edit 2 left, so the lines that edit 2 added are credited to it, and the rest are
+ * followed into B. No edit left B: there is a gap, made by the user, git, a merge or a turn without a snapshot. The
+ * lines are then looked for in the version that each session last left, here A. Only an edit's own diff ever credits
+ * a line, so a line that was added in a gap has no author.
  */
 import type { ObjectStore } from "../../git/objects/store";
 import type { Edit, EditLog } from "./edits";
@@ -19,32 +20,35 @@ const MAX_CACHED_BLOBS = 64;
 const MIN_SIMILARITY = 0.5;
 
 /** The file as it was at some time. */
-export interface Version {
+export interface FileVersion {
   path: string;
   blob: string;
   lines: readonly string[];
-  /** The edit that began with it. Absent for the file on disk. */
+  /** The edit that changed this version into the next. Absent for the file on disk. */
   next?: Edit;
 }
 
 export interface TraceSources {
   objects: ObjectStore;
   edits: EditLog;
-  /** How near a session is to the reader of a version. It decides between edits that explain it equally well. */
-  nearness(session: string, version: Version): number;
-  /** Whether a path existed beside a version, and when an edit's turn ended. */
-  existsBeside(version: Version, path: string): boolean;
+  /** Higher for a session that more likely left `version`. It breaks ties between edits with equally good results. */
+  nearness(session: string, version: FileVersion): number;
+  /** Whether `path` existed at the same time as `version`. */
+  existsBeside(version: FileVersion, path: string): boolean;
+  /** Whether `path` existed when the edit's turn ended. */
   existsAfter(edit: Edit, path: string): boolean;
 }
 
-/** A line that has no author yet: its index on disk, and in the version in hand. */
-type Open = readonly [line: number, at: number];
+/** A line that has no author yet: its position in the file on disk, and in the version being examined. */
+type OpenLine = readonly [line: number, at: number];
 
+/** Lines that have been followed back as far as one version. */
 interface Trail {
-  version: Version;
-  open: Open[];
+  version: FileVersion;
+  open: OpenLine[];
   /** An edit that began after this time cannot have led to the version. */
   horizon: number;
+  /** The edits already followed, which are never followed twice. */
   passed: Set<Edit>;
 }
 
@@ -59,16 +63,16 @@ export class Tracer {
   private readonly blobs = new Map<string, string[]>();
 
   constructor(
-    private readonly around: TraceSources,
+    private readonly sources: TraceSources,
     /** An edit that only changed a line's white space did not write it. */
     private readonly ignoresSpace = false,
   ) {}
 
-  /** The edit that wrote each of the wanted lines, for those that one did. */
-  trace(version: Version, wanted: readonly number[]): Map<number, Edit> {
+  /** The edit that wrote each wanted line, by the line's position. A line that no edit wrote is left out. */
+  trace(version: FileVersion, wanted: readonly number[]): Map<number, Edit> {
     const authors = new Map<number, Edit>();
     const match = this.ignoresSpace ? matchReformatted : matchLines;
-    const open = wanted.map((line): Open => [line, line]);
+    const open = wanted.map((line): OpenLine => [line, line]);
     const trails: Trail[] = [{ version, open, horizon: Number.POSITIVE_INFINITY, passed: new Set() }];
     for (let trail = trails.pop(); trail; trail = trails.pop()) {
       const steps = this.stepsFrom(trail);
@@ -89,19 +93,19 @@ export class Tracer {
   }
 
   /** The edits to go on with, each with the open lines that its result holds. */
-  private stepsFrom(trail: Trail): Map<Edit, Open[]> {
+  private stepsFrom(trail: Trail): Map<Edit, OpenLine[]> {
     const { version } = trail;
-    const same = this.around.edits.of(version.path).byResult.get(version.blob) ?? [];
+    const same = this.sources.edits.of(version.path).byResult.get(version.blob) ?? [];
     const [exact] = this.nearestFirst(
       same.filter((edit) => precedes(edit, trail)),
       version,
     );
     if (exact) return new Map([[exact, trail.open]]);
-    const steps = new Map<Edit, Open[]>();
+    const steps = new Map<Edit, OpenLine[]>();
     let { open } = trail;
     for (const [rank, { edit, matches }] of this.candidates(trail).entries()) {
       const { kept, left } = carry(open, matches);
-      // Blank lines and brackets are in every version, so they alone lead to none but the likeliest.
+      // Blank lines and brackets are in every version. So any candidate but the best must match a line with a word.
       const isTelling =
         rank === 0 || open.some(([, at]) => matches[at] !== UNMATCHED && /[\w\x80-\xff]/.test(version.lines[at] ?? ""));
       if (kept.length === 0 || !isTelling) continue;
@@ -113,7 +117,7 @@ export class Tracer {
 
   /** What the version may have been made from, the most alike first. */
   private candidates(trail: Trail): Candidate[] {
-    const { edits, existsBeside, existsAfter } = this.around;
+    const { edits, existsBeside, existsAfter } = this.sources;
     const { version } = trail;
     const { path } = version;
     const under = (names: readonly string[]) => names.flatMap((name) => this.lastEdits(name, trail));
@@ -132,20 +136,20 @@ export class Tracer {
     return found.sort((a, b) => b.count - a.count);
   }
 
-  /** Each session's last word on a path. */
+  /** Each session's last edit of `path` before the trail's version, unless that edit deleted the file. */
   private lastEdits(path: string, trail: Trail): Edit[] {
-    const lists = this.around.edits.of(path).bySession.values();
+    const lists = this.sources.edits.of(path).bySession.values();
     const last = new Set(lists.map((list) => list.findLast((edit) => precedes(edit, trail))));
     const written = [...last].filter((edit): edit is Edit => Boolean(edit?.after));
     return this.nearestFirst(written, trail.version).slice(0, MAX_SESSIONS);
   }
 
-  private nearestFirst(edits: Edit[], version: Version): Edit[] {
-    const nearness = ({ sessions }: Edit) => Math.max(...sessions.map((it) => this.around.nearness(it, version)));
+  private nearestFirst(edits: Edit[], version: FileVersion): Edit[] {
+    const nearness = ({ sessions }: Edit) => Math.max(...sessions.map((it) => this.sources.nearness(it, version)));
     return edits.toReversed().sort((a, b) => nearness(b) - nearness(a) || b.author.at - a.author.at);
   }
 
-  private compare({ lines }: Version, edit: Edit): Candidate {
+  private compare({ lines }: FileVersion, edit: Edit): Candidate {
     const older = this.lines(edit.after);
     const matches = matchReformatted(lines, older);
     const count = matches.reduce((sum, match) => sum + (match === UNMATCHED ? 0 : 1), 0);
@@ -155,7 +159,7 @@ export class Tracer {
   private lines(blob: string | null): string[] {
     if (!blob) return [];
     if (this.blobs.size > MAX_CACHED_BLOBS) this.blobs.clear();
-    const lines = this.blobs.get(blob) ?? linesOf(this.around.objects.read(blob, "blob"));
+    const lines = this.blobs.get(blob) ?? linesOf(this.sources.objects.read(blob, "blob"));
     this.blobs.set(blob, lines);
     return lines;
   }
@@ -165,9 +169,10 @@ function precedes(edit: Edit, { horizon, passed }: Trail): boolean {
   return edit.author.at <= horizon && !passed.has(edit);
 }
 
-/** Moves open lines to their places in an older version. `left` are those that it lacks. */
-function carry(open: readonly Open[], matches: Int32Array): { kept: Open[]; left: Open[] } {
-  const [kept, left]: [Open[], Open[]] = [[], []];
+/** Moves open lines to their places in an older version. `left` are the lines that the older version lacks. */
+function carry(open: readonly OpenLine[], matches: Int32Array): { kept: OpenLine[]; left: OpenLine[] } {
+  const kept: OpenLine[] = [];
+  const left: OpenLine[] = [];
   for (const [line, at] of open) {
     const match = matches[at] ?? UNMATCHED;
     if (match === UNMATCHED) left.push([line, at]);

@@ -23,7 +23,7 @@ function readConfigFile(file: string): Buffer | undefined {
   return readIfPresent(file);
 }
 
-/** A checksum, the hash of the files that it came from, and the config: a line each. */
+/** The cached config. Its file has three lines: a checksum, the hashes of the YAML files, and the config as JSON. */
 function readRemembered(file: string): { source: string; config: Config } | undefined {
   const [checksum, source = "", json = ""] = readIfPresent(file)?.toString().split("\n") ?? [];
   return checksum === String(Bun.hash(source + json))
@@ -36,13 +36,13 @@ function remember(file: string, source: string, config: Config): void {
   try {
     replaceFile(file, [Bun.hash(source + json), source, json].join("\n"));
   } catch {
-    // Only a cache.
+    // The config is then parsed again next time.
   }
 }
 
 /**
  * The user's config, then the project's. The result is remembered for two reasons: loading the YAML parser
- * costs a hook 12 ms, and a turn that breaks the file must still be recorded and undone.
+ * costs a hook 12 ms, and a turn that breaks the YAML must still be recorded and undone.
  */
 export async function loadConfig(repository: Repository): Promise<LoadedConfig> {
   const cache = `${repository.cacheDir}/config/${repository.worktreeKey}`;

@@ -5,7 +5,7 @@ import { decodeText } from "../base/text";
 import { DEFAULT_CONFIG, USER_ONLY } from "./schema";
 import { type Settings, settingsSchema } from "./settings";
 
-/** Where the key at `path` stands, or the nearest key above it. */
+/** The offset in the file of the key at `path`. If the key is missing, the offset of the section around it. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
@@ -27,7 +27,7 @@ function hintForUnknownKey(section: PropertyKey | undefined, key: string): strin
 }
 
 /** Errors name the file, the line and the key. */
-export function parseSettings(file: string, content: Buffer, isUsers: boolean): Settings {
+export function parseSettings(file: string, content: Buffer, isUserConfig: boolean): Settings {
   const lineCounter = new LineCounter();
   const document = parseDocument(decodeText(content, file), { lineCounter, prettyErrors: false, logLevel: "silent" });
   const invalid = (offset: number, problem: string, hint = "Correct that line, or remove it to use the default.") =>
@@ -52,7 +52,7 @@ export function parseSettings(file: string, content: Buffer, isUsers: boolean): 
   }
   const result = settingsSchema().safeParse(value);
   if (result.success) {
-    const key = isUsers ? undefined : USER_ONLY.find((name) => name in result.data);
+    const key = isUserConfig ? undefined : USER_ONLY.find((name) => name in result.data);
     if (!key) return result.data;
     const hint = "Move it to mendcode/config.yaml in your own config folder, usually ~/.config.";
     throw invalid(offsetOf(document, [key]), `${key} cannot be set by a project.`, hint);

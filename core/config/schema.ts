@@ -1,9 +1,10 @@
 import type { Settings } from "./settings";
 
+/** The values of `send.policy`: when a prompt reaches an agent that is at work. */
 export const POLICIES = ["after-response", "after-tools", "immediate"] as const;
 export type Policy = (typeof POLICIES)[number];
 
-/** These choose programs and hosts, or widen what an agent may read, so a repository's own file may not set them. */
+/** A project's file may not set these sections. They choose programs and hosts, or widen what an agent may read. */
 export const USER_ONLY = ["recall", "send", "acp", "engine"] as const;
 
 export interface Provider {

@@ -9,7 +9,7 @@ function toBytes(size: number | string): number {
   return Math.floor(Number(amount) * (UNITS[unit.toLowerCase() || "b"] ?? Number.NaN));
 }
 
-/** One config file. */
+/** The schema of one config file. Its return type is left to inference, since `Settings` is derived from it. */
 export function settingsSchema() {
   const size = (max: number, maxName: string) => {
     const error = `must be a size such as 32 MiB, from 1 byte to ${maxName}`;

@@ -1,4 +1,4 @@
-/** What the index holds of one turn: its text by field, and its changes to files. */
+/** What the search index holds of one turn: its text by field, and its changes to files. */
 import { findRenames } from "../../git/diff/renames";
 import type { Repository } from "../../git/repository/repository";
 import { touchesContent } from "../../git/snapshot/compare";
@@ -7,31 +7,31 @@ import { turnChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 import { readTranscript } from "../store/turn-commit";
 
-/** Reasoning is in none of them, so no search can show it. */
+/** The parts of a turn that can be searched. A model's reasoning is left out, so no search can show it. */
 export const FIELDS = ["prompt", "reply", "tool", "path"] as const;
 export type Field = (typeof FIELDS)[number];
 export type Texts = Record<Field, string>;
 
-/** `before` and `after` are blobs. Neither is set for a change that is not surely the turn's own. */
+/** `before` and `after` are blob ids. Neither is set if someone other than the turn may have made the change. */
 export interface FileChange {
   path: string;
-  /** The file's name before the turn, if that was another. */
+  /** The file's old name, if the turn renamed it. */
   source?: string;
   before?: string;
   after?: string;
 }
 
-/** Equal for records with the same conversation and changes, as those of a turn that forks share. */
+/** Equal for records with the same conversation and changes, such as a turn's and its copy's in a fork. */
 export function contentKey({ spans, part }: TurnRecord): string {
   return [...spans.map(({ commit }) => commit), part ?? ""].join(" ");
 }
 
-/** Stored text and queries take the same form. */
+/** Normalises both indexed text and queries, so that `é` is found whether it is one code point or two. */
 export function searchable(text: string): string {
   return text.toWellFormed().normalize().replaceAll("\0", " ");
 }
 
-/** Values and not their JSON, so that quotes and line ends are found as they were written. */
+/** The values in a tool's input. Its JSON would not do, since JSON escapes the quotes and line ends searched for. */
 function valuesIn(input: unknown): string[] {
   if (input === undefined || input === null) return [];
   return typeof input === "object" ? Object.values(input).flatMap(valuesIn) : [String(input)];
@@ -50,8 +50,8 @@ function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
   return [
     ...own.map(({ path, from, to }) => {
       const source = blob(from) ? undefined : sources.get(path);
-      const origin = source === undefined ? from : own.find((it) => it.path === source && !blob(it.to))?.from;
-      return { path, source, before: blob(origin), after: blob(to) };
+      const previous = source === undefined ? from : own.find((it) => it.path === source && !blob(it.to))?.from;
+      return { path, source, before: blob(previous), after: blob(to) };
     }),
     ...skipped.filter(({ reason }) => reason === "unknown").map(({ path }) => ({ path })),
   ];

@@ -1,4 +1,7 @@
-/** SQLite files that only repeat what git holds. Whatever is wrong with one, it is thrown away and built again. */
+/**
+ * The search index: SQLite files that only repeat what our refs hold. It has nothing to do with git's own index.
+ * A file that is damaged or outdated is thrown away and built again.
+ */
 import { Database, SQLiteError } from "bun:sqlite";
 import { rmSync, writeFileSync } from "node:fs";
 import { inFolderOf, lstatIfPresent } from "../../git/base/disk";
@@ -14,7 +17,7 @@ export interface Cache {
 }
 
 /** Long enough to wait for another process that is building the whole index. */
-const PATIENCE_MS = 300_000;
+const BUSY_TIMEOUT_MS = 300_000;
 
 class Outdated extends Error {}
 
@@ -53,15 +56,15 @@ function isUnusable(error: unknown): boolean {
 
 function run<T>(database: Database, { version, schema }: Cache, work: (database: Database) => T): T {
   try {
-    // Deleted rows are overwritten, and with a rollback journal no second file outlives a write.
-    database.run(`PRAGMA busy_timeout = ${PATIENCE_MS}; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL`);
-    const stored = () => database.query("PRAGMA user_version").values()[0]?.[0];
-    if (stored() === 0) {
-      // A turn's text is often just over half of the usual page, which would leave the other half empty.
+    // Purged text must not stay on disk. So deleted rows are overwritten, and there is no write-ahead log to keep them.
+    database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL`);
+    const storedVersion = () => database.query("PRAGMA user_version").values()[0]?.[0];
+    if (storedVersion() === 0) {
+      // A turn's text often fills just over half of a default 4 KiB page, which would leave the other half empty.
       database.run("PRAGMA page_size = 16384");
-      writing(database, () => stored() === 0 && database.run(`${schema}; PRAGMA user_version = ${version}`));
+      writing(database, () => storedVersion() === 0 && database.run(`${schema}; PRAGMA user_version = ${version}`));
     }
-    if (stored() !== version) throw new Outdated();
+    if (storedVersion() !== version) throw new Outdated();
     return work(database);
   } catch (error) {
     if (!isBusy(error)) throw error;
@@ -78,7 +81,7 @@ function run<T>(database: Database, { version, schema }: Cache, work: (database:
 function openFile(repository: Repository, cache: Cache): Database {
   const file = cacheFile(repository, cache);
   if (!lstatIfPresent(file)) {
-    // SQLite itself would never let the group write.
+    // A shared repository needs a file that the group can write, and SQLite would not create one.
     using _shared = shareNewFiles(repository.config);
     inFolderOf(file, () => writeFileSync(file, "", { flag: "a" }));
   }
@@ -87,13 +90,13 @@ function openFile(repository: Repository, cache: Cache): Database {
 
 function copyInMemory(file: string): Database {
   using stored = new Database(file, { readonly: true });
-  stored.run(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
+  stored.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
   return Database.deserialize(stored.serialize());
 }
 
 /**
- * Runs `work` on the cache, and again on a new one if that proves damaged or outdated.
- * Where it cannot be written, `work` gets a private copy that lasts for this call.
+ * Runs `work` on the cache, and again on an empty one if the cache proves damaged or outdated.
+ * If the file cannot be written, as in a read-only repository, `work` gets a private copy that lasts for this call.
  */
 export function withCache<T>(repository: Repository, cache: Cache, work: (database: Database) => T): T {
   try {
@@ -117,7 +120,7 @@ export function withCache<T>(repository: Repository, cache: Cache, work: (databa
   }
 }
 
-/** One writer at a time. Refs that are read inside are at least as new as every row. */
+/** Runs `work` as the only writer. Read the refs inside `work`: refs read earlier may be older than the rows. */
 export function writing<T>(database: Database, work: () => T): T {
   return database.transaction(work).immediate();
 }

@@ -1,10 +1,10 @@
-/** What a search looks for, and how a text shows that it was found. */
+/** What a search looks for, and the snippet that shows where it was found. */
 import { messageOf, UserError } from "../base/errors";
 import { FIELDS, type Field, searchable, type Texts } from "./contents";
 
 /** A trigram index cannot look up anything shorter. */
 const MIN_INDEXED = 3;
-/** Each trigram of a lookup costs a pass over its matches, so the rest of a long query is checked by reading. */
+/** Each trigram of a lookup costs a pass over its matches, so only the start of a long term is looked up. */
 const MAX_INDEXED = 32;
 const MAX_LOOKUPS = 8;
 const SNIPPET_LENGTH = 160;
@@ -15,8 +15,9 @@ export const WEIGHTS: Record<Field, number> = { prompt: 10, reply: 3, tool: 1, p
 export interface Query {
   /** For FTS5, with every term quoted. Absent if the index cannot narrow the search. */
   match?: string;
-  /** What the index cannot look up, and has to be found by reading. */
+  /** Terms that the index cannot look up whole. Each candidate's text is tested against them. */
   unindexed: RegExp[];
+  /** One for every term, for highlighting. */
   patterns: RegExp[];
   /** The field that snippets show. By default, the one that matches best. */
   field?: Field;
@@ -30,7 +31,7 @@ export interface Snippet {
   highlights: [start: number, end: number][];
 }
 
-/** A turn has to hold every term, in any case. */
+/** A turn has to hold every term, ignoring case. */
 export function literalQuery(terms: readonly string[]): Query {
   const texts = [...new Set(terms.map(searchable))];
   const pattern = (text: string) => new RegExp(RegExp.escape(text), "giu");
@@ -46,7 +47,7 @@ export function literalQuery(terms: readonly string[]): Query {
   };
 }
 
-/** Takes every turn, and shows the changed paths. */
+/** For `search --file` with no terms: matches every turn, and highlights the path among its changed paths. */
 export function pathQuery(path: string): Query {
   return { unindexed: [], patterns: [new RegExp(`^${RegExp.escape(searchable(path))}`, "gmu")], field: "path" };
 }
@@ -69,12 +70,12 @@ export function regexQuery(sources: readonly string[]): Query {
   return { unindexed: patterns, patterns };
 }
 
-/** Double quotes keep words together. */
+/** Splits at white space, except inside double quotes: `a "b c"` gives `a` and `b c`. */
 export function wordsOf(term: string): string[] {
   return Array.from(term.matchAll(/(?<!\S)"([^"]+)"(?!\S)|\S+/g), ([word, quoted]) => quoted ?? word);
 }
 
-/** The summed weight of the fields that match, or 0 unless each pattern matches one. */
+/** The summed weight of the fields that match, or 0 if any pattern matches no field. */
 export function weightOf(patterns: readonly RegExp[], texts: Texts): number {
   let total = 0;
   for (const pattern of patterns) {
@@ -89,8 +90,10 @@ function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "fiel
   const first = Math.min(...patterns.map((pattern) => text.search(pattern)).filter((at) => at >= 0), text.length);
   const lead = Math.max(0, first - LEAD_LENGTH);
   const wordStart = lead === 0 ? 0 : lead + text.slice(lead, first).search(/\s/) + 1;
-  const whole = (at: number) => (/[\udc00-\udfff]/.test(text[at] ?? "") ? at - 1 : at);
-  const [start, end] = [whole(wordStart), whole(Math.min(text.length, wordStart + SNIPPET_LENGTH))];
+  // Never cut between the two halves of a surrogate pair.
+  const characterStart = (at: number) => (/[\udc00-\udfff]/.test(text[at] ?? "") ? at - 1 : at);
+  const start = characterStart(wordStart);
+  const end = characterStart(Math.min(text.length, wordStart + SNIPPET_LENGTH));
   const isMatched = new Uint8Array(end - start);
   for (const pattern of patterns) {
     for (const { index, 0: found } of text.matchAll(pattern)) {
@@ -112,7 +115,7 @@ function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "fiel
   return { snippet: end < text.length ? `${snippet}…` : snippet, highlights };
 }
 
-/** From the first of the fields that match the most patterns. */
+/** Taken from the field that matches the most patterns. In a tie, the earlier in `FIELDS` wins. */
 export function snippetOf({ patterns, field: shown }: Query, texts: Texts): Snippet {
   const matches = (field: Field) => patterns.filter((pattern) => texts[field].search(pattern) >= 0).length;
   const field = shown ?? FIELDS.reduce((best, next) => (matches(next) > matches(best) ? next : best));

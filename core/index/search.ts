@@ -23,7 +23,7 @@ export interface SearchOptions extends IndexOptions {
   agent?: string;
   /** Only turns that changed this file, or one in this folder. From the worktree's root. */
   file?: string;
-  /** Only turns that began at this time or later, and before that one. */
+  /** Only turns that began at `since` or later, and before `until`. */
   since?: number;
   until?: number;
   /** Undone turns too. */
@@ -43,8 +43,8 @@ export interface Hit extends Snippet {
   reverted: boolean;
 }
 
-export interface Found {
-  /** Best first. A turn that forks share is named once, in the session that made it if that is searched. */
+export interface SearchResult {
+  /** Best first. A turn that forks share is listed once: under the session that made it, if that one is searched. */
   hits: Hit[];
   more: boolean;
   /** No turn holds the terms whole, so these are the turns that hold all of their words. */
@@ -60,7 +60,9 @@ interface Candidate {
   turnCommit: string;
 }
 
+/** The filters as SQL. Their parameters start at ?2, since ?1 is the text to match. */
 function conditionsOf({ sessions, agent, file, since, until, undone }: SearchOptions) {
+  // "0" is the character after "/", so the range is every path inside the folder.
   const changed = "SELECT content FROM changes WHERE ?4 IN ('', path) OR (path > ?4 || '/' AND path < ?4 || '0')";
   return {
     where: [
@@ -85,7 +87,12 @@ function textsOf(database: Database, content: number): Texts {
 }
 
 /** The best `count` turns: by BM25 where the index applies, or else by the fields that match; then the newest. */
-function best(database: Database, { match, unindexed }: Query, options: SearchOptions, count: number): Candidate[] {
+function bestTurns(
+  database: Database,
+  { match, unindexed }: Query,
+  options: SearchOptions,
+  count: number,
+): Candidate[] {
   const { where, values } = conditionsOf(options);
   const source = match
     ? `(SELECT rowid AS found, bm25(trigrams, ${FIELDS.map((field) => WEIGHTS[field])}) AS score
@@ -115,29 +122,29 @@ function hitOf(database: Database, query: Query, { row, content }: Candidate): H
   return { ...turn, reverted: undone === 1, ...snippetOf(query, textsOf(database, content)) };
 }
 
-/** Finds the turns that hold every one of `terms`. Any text is a valid term. With none, those that changed `file`. */
-export function search(repository: Repository, terms: readonly string[], options: SearchOptions = {}): Found {
-  const { regex, undone, limit = DEFAULT_HITS, offset = 0 } = options;
-  const given = regex ? terms : terms.filter((term) => term.trim() !== "");
-  const words = regex ? given : given.flatMap(wordsOf);
-  const exact = regex ? regexQuery(given) : literalQuery(given);
-  const queries =
-    terms.length === 0 && options.file !== undefined
-      ? [pathQuery(options.file)]
-      : given.length === 0
-        ? []
-        : Bun.deepEquals(words, given)
-          ? [exact]
-          : [exact, literalQuery(words)];
+/** The queries to try in order: the terms whole, and then their separate words. */
+function queriesFor(terms: readonly string[], { regex, file }: SearchOptions): Query[] {
+  if (terms.length === 0) return file === undefined ? [] : [pathQuery(file)];
+  if (regex) return [regexQuery(terms)];
+  const phrases = terms.filter((term) => term.trim() !== "");
+  if (phrases.length === 0) return [];
+  const words = phrases.flatMap(wordsOf);
+  return Bun.deepEquals(words, phrases) ? [literalQuery(phrases)] : [literalQuery(phrases), literalQuery(words)];
+}
+
+/** Finds the turns that hold every term. Any text is a valid term. With no terms, finds those that changed `file`. */
+export function search(repository: Repository, terms: readonly string[], options: SearchOptions = {}): SearchResult {
+  const { undone, limit = DEFAULT_HITS, offset = 0 } = options;
+  const queries = queriesFor(terms, options);
   return readIndex(repository, options, (database) => {
     const none = { hits: [], more: false, byWords: false, onlyUndone: false };
     const hasUndone = () => database.query("SELECT 1 FROM turns WHERE undone").get() !== null;
     for (const query of queries) {
-      const found = best(database, query, options, offset + limit + 1);
+      const found = bestTurns(database, query, options, offset + limit + 1);
       const hits = found.slice(offset, offset + limit).map((candidate) => hitOf(database, query, candidate));
       if (found.length > 0)
         return { ...none, hits, more: found.length > offset + limit, byWords: query !== queries[0] };
-      if (!undone && hasUndone() && best(database, query, { ...options, undone: true }, 1).length > 0)
+      if (!undone && hasUndone() && bestTurns(database, query, { ...options, undone: true }, 1).length > 0)
         return { ...none, onlyUndone: true };
     }
     return none;

@@ -1,4 +1,4 @@
-/** A journal keeps its turn records in trees of a hundred, so a tree's id tells whether any of them has changed. */
+/** A shard is a tree of a hundred turn records in a journal. The tree's id tells whether any of them has changed. */
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { readTree } from "../../git/objects/tree";
@@ -7,14 +7,15 @@ import { JOURNALS } from "../store/journal";
 
 export const SHARD_SIZE = 100;
 
-/** What each ref below `prefix` holds, by the rest of its name. A broken ref holds "". */
+/** The commit of each ref below `prefix`, by the rest of its name, such as a session id. "" for a broken ref. */
 export function tipsBelow({ refs }: Repository, prefix = JOURNALS): Map<string, string> {
   return new Map(Array.from(refs.list(prefix), ([name, tip = ""]) => [name.slice(prefix.length), tip]));
 }
 
-function numbered(objects: ObjectStore, tree: string, above: number): [number, string][] {
+/** A tree's entries as numbers and ids, in order. In the tree for 123, the entry `45` has the number 12345. */
+function numbered(objects: ObjectStore, tree: string, treeNumber: number): [number, string][] {
   return Array.from(readTree(objects, tree), ([name, { id }]): [number, string] => [
-    above * SHARD_SIZE + Number.parseInt(name, 10),
+    treeNumber * SHARD_SIZE + Number.parseInt(name, 10),
     id,
   ])
     .filter(([number]) => Number.isSafeInteger(number))

@@ -19,9 +19,9 @@ export const SUMMARIES: Cache = {
 export interface SessionSummary {
   id: string;
   state: SessionState;
-  /** When a turn of its own last ran, or else when it was made. Labels, pins and the like do not count. */
+  /** When the session's last own turn ran, or else when the session was made. Labels and pins do not count. */
   workedAt: number;
-  /** Of all its turns, the one used last at the end. */
+  /** The agents and models of all its turns, each once, with the most recently used last. */
   agents: string[];
   models: string[];
   /** Where it was last recorded on this machine. */
@@ -41,6 +41,7 @@ interface Row {
   summary: string;
 }
 
+/** Keeps the last of each name: a, b, a gives b, a. */
 function distinct(names: readonly (string | undefined)[]): string[] {
   return [...new Set(names.toReversed())].filter((name) => name !== undefined).reverse();
 }
@@ -76,8 +77,10 @@ function summarise(repository: Repository, id: string, tip: string, known: reado
   return { summary, facts };
 }
 
+/** Compares the rows with the refs. `wanted` has each session's tips, and `current` the rows that still match them. */
 function survey(repository: Repository, database: Database) {
-  const [journals, homes] = [tipsBelow(repository), tipsBelow(repository, sessionHome.ref(""))];
+  const journals = tipsBelow(repository);
+  const homes = tipsBelow(repository, sessionHome.ref(""));
   const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homes.get(id) ?? ""}`]));
   const rows = database.query<Row, []>("SELECT session, tips, summary FROM summaries").all();
   const current = new Map(rows.filter((row) => wanted.get(row.session) === row.tips).map((row) => [row.session, row]));
@@ -116,7 +119,7 @@ function parsed(rows: readonly Row[]): SessionSummary[] {
 export interface Summaries {
   /** Most recently worked on first. */
   sessions: SessionSummary[];
-  /** Named apart, so that one does not hide the rest. */
+  /** The ids of damaged sessions. They are reported here, so that one of them does not fail the whole listing. */
   unreadable: string[];
 }
 

@@ -40,13 +40,14 @@ function slotsOf(database: Database, { id, repository }: Journal, shard: number,
   );
 }
 
-/** Up to `count` turns from `from` towards `to`. `describe` is asked for those that are new or have changed. */
+/** Up to `count` turns from `from` towards `to`. `describe` is called only for turns that are new or have changed. */
 export function cachedEntries(
   journal: Journal,
   { from, to, count }: { from: number; to: number; count: number },
   describe: (turn: TurnRecord) => TimelineEntry,
 ): TimelineEntry[] {
-  const [low, high] = [Math.min(from, to), Math.max(from, to)];
+  const low = Math.min(from, to);
+  const high = Math.max(from, to);
   const inOrder = <T>(list: T[]) => (from <= to ? list : list.toReversed());
   const shards = [...shardsOf(journal.repository.objects, journal.tip ?? "")].filter(
     ([shard]) => shard * SHARD_SIZE <= high && (shard + 1) * SHARD_SIZE > low,
@@ -65,7 +66,7 @@ export function cachedEntries(
         const turn = slot.entry ? undefined : journal.turn(slot.number);
         const entry = turn ? describe(turn) : slot.entry;
         if (entry) entries.push(entry);
-        // Damage may yet be repaired, so it is not remembered.
+        // An entry without totals comes from damaged history, which may yet be repaired, so it is not cached.
         if (entry?.totals) slot.entry = entry;
       }
       if (isComplete) continue;

@@ -1,4 +1,4 @@
-/** Brings the turn index up to the journals, at a cost that follows what has changed in them. */
+/** Brings the search index's turns up to date. Only the shards of a journal that have changed are read. */
 import type { Database } from "bun:sqlite";
 import { GitError } from "../../git/base/errors";
 import { releaseMemory } from "../../git/objects/memory";
@@ -16,7 +16,7 @@ const TRANSACTION_MS = 1000;
 export interface IndexOptions {
   /** Only these sessions, by id. */
   sessions?: readonly string[];
-  /** Told of the work on the index, where there is any. */
+  /** Called while the index catches up. Never called if it is up to date. */
   progress?: Progress;
 }
 
@@ -61,25 +61,26 @@ class CatchUp {
     };
   }
 
-  /** False if time ran out. It surveys again, because another process may have had the lock since. */
+  /** False if time ran out. Surveys again, because another process may have written since `runPart` did. */
   private advance(rows: TurnRows, milliseconds: number): boolean {
     const { gone, behind } = this.survey();
     for (const id of gone) rows.removeSession(id);
-    const plans = behind.flatMap(([id, tip]) => this.reading(id, () => this.plan(id, tip)) ?? []);
+    const plans = behind.flatMap(([id, tip]) => this.orMarkUnreadable(id, () => this.plan(id, tip)) ?? []);
     const total = plans.reduce((sum, { shards }) => sum + shards.length, this.done);
     const deadline = performance.now() + milliseconds;
-    const note = this.database.query("REPLACE INTO sessions VALUES (?, ?, ?)");
+    const saveSession = this.database.query("REPLACE INTO sessions VALUES (?, ?, ?)");
     for (const { journal, tip, shards } of plans) {
       const { id, state } = journal;
-      note.run(id, null, titleOf(state));
+      // The tip is saved last, so that a session whose indexing is interrupted still counts as behind.
+      saveSession.run(id, null, titleOf(state));
       for (const [shard, tree] of shards) {
         // A session with a damaged turn is finished in one go, since no later part comes back to it.
         if (performance.now() > deadline && !this.unreadable.has(id)) return false;
         this.options.progress?.(this.done++, total);
-        this.reading(id, () => rows.updateShard(state, id, shard, tree));
+        this.orMarkUnreadable(id, () => rows.updateShard(state, id, shard, tree));
         releaseMemory(this.repository.objects);
       }
-      if (!this.unreadable.has(id)) note.run(id, tip, titleOf(state));
+      if (!this.unreadable.has(id)) saveSession.run(id, tip, titleOf(state));
     }
     return true;
   }
@@ -93,7 +94,7 @@ class CatchUp {
     return { journal: new Journal(this.repository, id, tip), tip, shards };
   }
 
-  private reading<T>(id: string, read: () => T): T | undefined {
+  private orMarkUnreadable<T>(id: string, read: () => T): T | undefined {
     try {
       return read();
     } catch (error) {
@@ -104,12 +105,12 @@ class CatchUp {
   }
 }
 
-/** One part of the catching up, for a caller that has keys to answer meanwhile. True once nothing is left to do. */
+/** Catches up for about `milliseconds`, so that `browse` can answer key presses in between. True once up to date. */
 export function advanceIndex(repository: Repository, options: IndexOptions, milliseconds: number): boolean {
   return withCache(repository, TURNS, (database) => new CatchUp(repository, database, options).runPart(milliseconds));
 }
 
-/** Runs `read` on one state of the index, once that is up to date. `unreadable` names sessions that it may lack. */
+/** Updates the index, then runs `read` in one transaction. `unreadable` names damaged sessions, which may lack rows. */
 export function readIndex<T>(
   repository: Repository,
   options: IndexOptions,

@@ -1,4 +1,4 @@
-/** The tables of the turn index, and the writes to them. */
+/** The search index's tables of turns, and the writes to them. */
 import type { Database } from "bun:sqlite";
 import { GitError } from "../../git/base/errors";
 import { toByteString } from "../../git/base/paths";
@@ -35,8 +35,9 @@ export const TURNS: Cache = {
 
 /** The writes of one transaction. `finish` must come last. */
 export class TurnRows {
+  /** The highest id in `contents` before this transaction. Rows above it are not in `trigrams` yet. */
   private readonly newest: number;
-  /** Contents that a turn has let go of. Another may still hold them. */
+  /** The `contents` ids of removed turns. `finish` deletes each, unless another turn still uses it. */
   private readonly released = new Set<number>();
   private mustWipe = false;
 
@@ -72,7 +73,7 @@ export class TurnRows {
       try {
         this.addTurn(session, number, record, number <= (state.parent?.atTurn ?? 0));
       } catch (error) {
-        // The other turns are still to be found. This one is tried again next time.
+        // Go on, so that the other turns can be searched. The damaged one is tried again next time.
         if (!(error instanceof GitError)) throw error;
         damage = error;
       }
@@ -88,13 +89,13 @@ export class TurnRows {
       this.newest,
     ]);
     if (this.released.size === 0) return;
-    const unheld = "(SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM turns WHERE content = value))";
+    const unused = "(SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM turns WHERE content = value))";
     for (const statement of [
       `INSERT INTO trigrams (trigrams, rowid, ${FIELDS}) SELECT 'delete', id, ${FIELDS} FROM contents WHERE id IN`,
       "DELETE FROM contents WHERE id IN",
       "DELETE FROM changes WHERE content IN",
     ])
-      database.run(`${statement} ${unheld}`, [JSON.stringify([...this.released])]);
+      database.run(`${statement} ${unused}`, [JSON.stringify([...this.released])]);
     // FTS5 only marks rows as deleted. Until its segments are merged, their text could be pieced together.
     if (this.mustWipe) database.run("INSERT INTO trigrams (trigrams) VALUES ('optimize')");
   }

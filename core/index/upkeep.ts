@@ -26,12 +26,12 @@ function isSound(file: string): boolean {
     return database.query("PRAGMA integrity_check(1)").values()[0]?.[0] === "ok";
   } catch (error) {
     if (!(error instanceof SQLiteError)) throw error;
-    // One that is being written is not waited for.
+    // A file that another process is writing is taken to be sound.
     return isBusy(error);
   }
 }
 
-/** One that is missing, behind or outdated is no problem, since its next reader sees to that. */
+/** A file that is missing, behind or outdated is not listed, since the next command to read it updates it. */
 export function damagedIndexFiles(repository: Repository): { file: string; remove(): void }[] {
   return [SUMMARIES, TIMELINES, TURNS]
     .map((cache) => ({ file: cacheFile(repository, cache), remove: () => removeCache(repository, cache) }))

@@ -1,13 +1,18 @@
 /**
- * Finds out in one pass which of up to eight groups of short words a text may hold, ignoring case. It can err only by
- * naming a group too many. A regular expression with many alternatives takes several times as long for each group.
+ * A fast filter in front of the secret patterns. A cue is a short word that every match of a pattern holds, such as
+ * `ghp_` for a GitHub token. One pass over a text tells which of up to eight groups of cues it may hold, ignoring case.
+ * The filter may name a group that is not there, but never misses one. A regular expression with many alternatives
+ * takes several times as long for each group.
  */
 const BITS = 5;
 const LETTER = (1 << BITS) - 1;
 const CUE_LENGTH = 4;
 const WINDOW = (1 << (BITS * CUE_LENGTH)) - 1;
 
-/** The oldest character is lowest, so that a short cue's entries lie together and a hook touches few pages. */
+/**
+ * Slides the window of four characters on by one. The oldest character has the lowest bits, so that the table entries
+ * of a three-character cue lie side by side, and a hook touches few pages of memory.
+ */
 function shifted(key: number, character: number): number {
   return (key >>> BITS) | ((character & LETTER) << (BITS * (CUE_LENGTH - 1)));
 }
@@ -32,7 +37,8 @@ export class Cues {
   /** A bit for each group, counted from the lowest. */
   groupsIn(text: string): number {
     const { table } = this;
-    let [key, groups] = [0, 0];
+    let key = 0;
+    let groups = 0;
     for (let at = 0; at < text.length; at++) {
       key = shifted(key, text.charCodeAt(at));
       groups |= table[key] ?? 0;

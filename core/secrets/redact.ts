@@ -1,5 +1,5 @@
 import { Cues } from "./cues";
-import { ASSIGNMENT, ASSIGNMENT_CUES, looksLikeValue, SECRET_KEY, SHAPES } from "./patterns";
+import { ASSIGNMENT, ASSIGNMENT_CUES, looksLikeValue, SECRET_KEY, SECRET_PATTERNS } from "./patterns";
 
 /** Gives the text that stands for a secret. */
 export type Mask = (secret: string) => string;
@@ -12,10 +12,11 @@ const TOOL_INPUTS = new Set(["input", "arguments", "args"]);
 const SHORTEST_SECRET = 8;
 const WORTH_REMEMBERING = 256;
 const CLEAN_CHARACTERS = 1 << 20;
-const EVERY_SHAPE = -1;
+/** All bits set, as if the text held every group of cues. */
+const EVERY_PATTERN = -1;
 
 let cues: Cues | undefined;
-/** Recent texts in which nothing was found, by length. A turn holds most text twice: as items, and as rows. */
+/** Recent texts in which nothing was found, by length. A turn holds most text twice: as items, and as log rows. */
 const clean = new Map<number, string>();
 let cleanCharacters = 0;
 
@@ -31,26 +32,26 @@ function rememberClean(text: string): void {
 export function redactText(text: string, mask: Mask): string {
   const isLong = text.length >= WORTH_REMEMBERING;
   if (text.length < SHORTEST_SECRET || (isLong && clean.get(text.length) === text)) return text;
-  cues ??= new Cues([...SHAPES.map((shape) => shape.cues), ASSIGNMENT_CUES]);
+  cues ??= new Cues([...SECRET_PATTERNS.map((secret) => secret.cues), ASSIGNMENT_CUES]);
   let possible = cues.groupsIn(text);
   const found: Mask = (secret) => {
-    // The text is no longer the one that was scanned.
-    possible = EVERY_SHAPE;
+    // Masking changes the text, so the cues found before no longer rule out any pattern.
+    possible = EVERY_PATTERN;
     return mask(secret);
   };
   let result = text;
-  for (let group = 0; possible !== 0 && group < SHAPES.length; group++) {
-    const pattern = possible & (1 << group) ? SHAPES[group]?.pattern : undefined;
+  for (let group = 0; possible !== 0 && group < SECRET_PATTERNS.length; group++) {
+    const pattern = possible & (1 << group) ? SECRET_PATTERNS[group]?.pattern : undefined;
     if (!pattern) continue;
     result = result.replace(pattern, (whole, context, secret) =>
       typeof context === "string" ? context + found(secret) : found(whole),
     );
   }
-  if (possible & (1 << SHAPES.length))
+  if (possible & (1 << SECRET_PATTERNS.length))
     result = result.replace(ASSIGNMENT, (whole, context, value) =>
       looksLikeValue(value, context) ? context + found(value) : whole,
     );
-  if (isLong && possible !== EVERY_SHAPE) rememberClean(text);
+  if (isLong && possible !== EVERY_PATTERN) rememberClean(text);
   return result;
 }
 
@@ -94,5 +95,6 @@ function redactFields(fields: Record<string, unknown>, mask: Mask, keepsSigned: 
     changed ??= Object.entries(fields);
     changed[at] = [name, redacted];
   }
-  return !changed ? fields : isSigned ? undefined : Object.fromEntries(changed);
+  if (!changed) return fields;
+  return isSigned ? undefined : Object.fromEntries(changed);
 }

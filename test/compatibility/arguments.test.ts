@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { COMMANDS } from "../../cli/catalogue";
 import { parseArguments } from "../../cli/framework/arguments";
-import { GLOBAL_OPTIONS, type Listing, type Options, UsageError } from "../../cli/framework/command";
+import { type CatalogueEntry, GLOBAL_OPTIONS, type Options, UsageError } from "../../cli/framework/command";
 import { parseArguments as parseAsReleased } from "./released-arguments";
 
 async function outcome(parse: typeof parseArguments | typeof parseAsReleased, words: string[], options: Options) {
@@ -91,7 +91,7 @@ test.each(TABLE)("%j is read as the release read it", async (words, expected) =>
   else expect(found).toEqual({ args: [], rest: [], flags: {}, ...expected });
 });
 
-async function optionsBelow(name: string, listing: Listing): Promise<[string, Options][]> {
+async function optionsBelow(name: string, listing: CatalogueEntry): Promise<[string, Options][]> {
   const { options, subcommands = {} } = (await listing.load()).default;
   const below = Object.entries(subcommands).map(([word, inner]) => optionsBelow(`${name} ${word}`, inner));
   return [[name, { ...options, ...GLOBAL_OPTIONS }], ...(await Promise.all(below)).flat()];

@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { CATALOGUE } from "../../../cli/catalogue";
-import type { Listing } from "../../../cli/framework/command";
+import type { CatalogueEntry } from "../../../cli/framework/command";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 
 const FILE = `${import.meta.dir}/../../../docs/commands.md`;
 const SHARED_OPTION = /^ +(?:--json|-C, --directory|-s, --session|--no-pager|-h, --help) .*\n/gm;
 
-async function section(repo: Sandbox, words: string[], listing: Listing): Promise<string[]> {
+async function section(repo: Sandbox, words: string[], listing: CatalogueEntry): Promise<string[]> {
   const help = repo
     .ok([BINARY, ...words, "--help"])
     .replace(SHARED_OPTION, "")
