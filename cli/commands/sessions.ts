@@ -24,7 +24,7 @@ export default command({
     "  tag:PREFIX        a tag that starts so\n" +
     "  color:NAME        that colour, or none\n" +
     "  re:PATTERN        a regular expression, wherever a word looks\n" +
-    "A star marks this worktree's current session. CatalogueEntry also applies the rules of `session settle`.",
+    "A star marks this worktree's current session. Listing also applies the rules of `session settle`.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     archived: { help: `List the settled sessions (otherwise the first ${SETTLED_SHOWN} are shown, and none in JSON)` },
