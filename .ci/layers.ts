@@ -1,6 +1,7 @@
 /**
  * Usage: bun .ci/layers.ts. Fails if an import runs upward through the layers. Type-only and lazy imports count.
- * docs/architecture.md says what each layer is for.
+ * Also fails if a file outside git/platform/ depends on the operating system. docs/architecture.md says what each
+ * layer is for.
  */
 import { readFileSync } from "node:fs";
 import { posix, resolve } from "node:path";
@@ -62,6 +63,20 @@ export const LAYERS: readonly (readonly string[])[] = [
 /** The package's entry point is the one file that exists to export others. */
 const LIBRARY = "core/replay/library.ts";
 
+/** What only git/platform/ may use. */
+const SYSTEM_SPECIFIC = [
+  /\bprocess\.(?:platform|arch|umask)\b/,
+  /\bgete?uid\b/,
+  /\bbun:ffi\b/,
+  /\bfsyncSync\b/,
+  /(?<=["'`])\/proc\b/,
+  /\/bin\/sh\b/,
+  /(?<=["'])(?:[\w/]*\/)?ps(?=["'])/,
+];
+
+/** The rest of the source reaches the platform through these two files, never through one system's implementation. */
+const PLATFORM_ENTRIES = ["git/platform/current.ts", "git/platform/interface.ts"];
+
 interface Place {
   entry: string;
   layer: number;
@@ -81,6 +96,17 @@ function importsOf(file: string, source: string): string[] {
     .map((path) => (path.endsWith(".ts") ? path : `${path}.ts`));
 }
 
+function platformFaults(file: string, source: string): string[] {
+  if (file.startsWith("git/platform/")) return [];
+  const uses = SYSTEM_SPECIFIC.flatMap((pattern) => pattern.exec(source)?.[0] ?? []);
+  const implementations = importsOf(file, source).filter(
+    (imported) => imported.startsWith("git/platform/") && !PLATFORM_ENTRIES.includes(imported),
+  );
+  return [...uses, ...implementations].map(
+    (used) => `${file} uses ${used}, which depends on the operating system. Go through git/platform/current.ts.`,
+  );
+}
+
 /** What is wrong with one source file, a line for each fault. */
 export function faultsOf(file: string, source: string): string[] {
   const own = placeOf(file);
@@ -92,7 +118,7 @@ export function faultsOf(file: string, source: string): string[] {
   });
   if (file !== LIBRARY && /^export (?:type )?(?:\*[^;]*|\{[^}]*\}) from /m.test(source))
     faults.push(`${file} exports another file's names. Import them from where they are defined.`);
-  return faults;
+  return [...faults, ...platformFaults(file, source)];
 }
 
 if (import.meta.main) {

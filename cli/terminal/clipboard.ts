@@ -1,6 +1,7 @@
 import { closeSync, openSync } from "node:fs";
 import { UserError } from "../../core/base/errors";
 import type { Environment } from "../../git/base/environment";
+import { platform } from "../../git/platform/current";
 import { isTerminal, writeAll } from "./ui";
 
 /** In base64 this makes a sequence of 100,000 bytes. Many terminals drop or cut a longer one without a word. */
@@ -27,12 +28,12 @@ export function tooLongToCopy(): UserError {
 
 function openTerminal(): number {
   try {
-    return openSync("/dev/tty", "w");
+    return openSync(platform.terminalDevice, "w");
   } catch {
     throw new UserError(
       "invalid_input",
       "Copying needs a terminal, and there is none.",
-      "Pipe the output to pbcopy, wl-copy or xclip instead.",
+      `Pipe the output to ${platform.clipboardPrograms} instead.`,
     );
   }
 }

@@ -3,12 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../core/base/errors";
 import type { Host } from "../../core/store/workspace";
+import { platform } from "../../git/platform/current";
 import { isTerminal } from "./ui";
 
 /** The editor needs the terminal even when our input or output is a pipe. Undefined if there is none. */
 function openTerminal(): number | undefined {
   try {
-    return openSync("/dev/tty", "r+");
+    return openSync(platform.terminalDevice, "r+");
   } catch {
     return undefined;
   }
@@ -23,7 +24,7 @@ async function runEditor({ env, cwd }: Host, file: string): Promise<void> {
   process.on("SIGINT", ignore);
   try {
     // As with git, the setting is a shell command, such as `code --wait`.
-    const status = await Bun.spawn(["/bin/sh", "-c", `trap : INT; ${editor} "$@"`, editor, file], {
+    const status = await Bun.spawn([platform.shell, "-c", `trap : INT; ${editor} "$@"`, editor, file], {
       cwd,
       env,
       stdin: (await isTerminal(0)) ? "inherit" : (terminal ?? "ignore"),

@@ -1,4 +1,5 @@
 import type { Environment } from "../../git/base/environment";
+import { platform } from "../../git/platform/current";
 
 /** Shows text in the user's pager. False if there is none, and the text has not been shown. */
 export function page(text: string, env: Environment): boolean {
@@ -7,7 +8,7 @@ export function page(text: string, env: Environment): boolean {
   // Ctrl-C is the pager's to handle. If it ended us, the pager would be left behind on the shell's terminal.
   process.on("SIGINT", () => undefined);
   // As with git, the setting is a shell command, and `less` is told to pass colours and leave the text on the screen.
-  const { exitCode } = Bun.spawnSync(["/bin/sh", "-c", pager], {
+  const { exitCode } = Bun.spawnSync([platform.shell, "-c", pager], {
     env: { LESS: "FRX", LV: "-c", ...env },
     stdio: [Buffer.from(text), "inherit", pager === "less" ? "ignore" : "inherit"],
   });

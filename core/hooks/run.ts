@@ -1,5 +1,6 @@
 import { constants } from "node:os";
 import { isatty } from "node:tty";
+import { platform } from "../../git/platform/current";
 import { CommandOutput } from "../base/command-output";
 import { drain } from "../base/drain";
 import { messageOf, UserError } from "../base/errors";
@@ -66,7 +67,7 @@ export async function runAsTurn(
 ): Promise<TurnResult & Pick<Ending, "exitCode" | "outcome">> {
   const { host, config } = workspace;
   const [program = ""] = options.argv;
-  if (!Bun.which(program, { cwd: host.cwd, PATH: host.env.PATH ?? "/usr/bin:/bin" })) {
+  if (!Bun.which(program, { cwd: host.cwd, PATH: host.env.PATH ?? platform.defaultPath })) {
     throw new UserError(
       "not_found",
       `There is no program "${program}" to run.`,

@@ -1,6 +1,6 @@
 /** Looks a pull request up with the user's own GitHub CLI, which holds their credentials. */
 import * as z from "zod/mini";
-import { withoutGitVariables } from "../../git/base/system-git";
+import { findProgram, withoutGitVariables } from "../../git/base/system-git";
 import { UserError } from "../base/errors";
 import { preview } from "../base/text";
 import type { PullRequest } from "../model/organisation";
@@ -40,12 +40,7 @@ function failure(exitCode: number, stderr: string): UserError {
 
 /** Without `selector`, the pull request of this worktree's branch. */
 export async function viewPullRequest({ host, repository }: Workspace, selector?: string): Promise<PullRequest> {
-  // Only absolute entries: a relative one would let the repository supply the program.
-  const PATH = (host.env.PATH ?? "")
-    .split(":")
-    .filter((folder) => folder.startsWith("/"))
-    .join(":");
-  const gh = PATH && Bun.which("gh", { PATH });
+  const gh = findProgram("gh", host.env);
   if (!gh)
     throw new UserError(
       "unsupported",

@@ -1,20 +1,20 @@
 /** Runs the user's shell commands, each as a process group that can be stopped whole. */
 
-import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { listIfPresent } from "../../git/base/disk";
 import type { Environment } from "../../git/base/environment";
 import { withoutGitVariables } from "../../git/base/system-git";
+import { platform } from "../../git/platform/current";
 import { CommandOutput } from "../base/command-output";
 import { drain } from "../base/drain";
 import { UserError } from "../base/errors";
+import { ProcessGroup } from "../base/stop-processes";
 import { shorten } from "../base/text";
 import { redactText } from "../secrets/redact";
 import { unnumbered } from "../secrets/unnumbered";
 
 const OUTPUT_BYTES = 4096;
 const GRACE_MS = 2000;
-/** As `timeout` exits. */
+/** The exit status that `timeout` gives. */
 const TIMED_OUT = 124;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
@@ -30,39 +30,8 @@ export interface RunOptions {
   cwd: string;
   env: Environment;
   timeoutMs?: number;
-  /** What it starts in the background lives on until the shell closes. */
+  /** What the command starts in the background keeps running until the `Shell` is disposed of. */
   keepsChildren?: boolean;
-}
-
-/** False if no process of the group is left. */
-function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-pid, signal);
-  } catch {
-    return false;
-  }
-}
-
-/** An orphan that has ended stays in its group until it is reaped, and in a container that may be never. */
-function hasLivingMember(pid: number): boolean {
-  if (!signalGroup(pid, 0)) return false;
-  if (process.platform !== "linux") return true;
-  const living = new RegExp(`\\) [^Z] \\d+ ${pid} [^)]*$`);
-  return listIfPresent("/proc").some((name) => {
-    try {
-      return /^\d+$/.test(name) && living.test(readFileSync(`/proc/${name}/stat`, "latin1"));
-    } catch {
-      return false;
-    }
-  });
-}
-
-async function stopGroup(pid: number): Promise<void> {
-  if (!signalGroup(pid, "SIGTERM")) return;
-  for (const deadline = performance.now() + GRACE_MS; performance.now() < deadline; await Bun.sleep(20)) {
-    if (!hasLivingMember(pid)) break;
-  }
-  signalGroup(pid, "SIGKILL");
 }
 
 /** For a command in a scratch checkout. */
@@ -76,11 +45,11 @@ export function scratchVariables(root: string): Environment {
 }
 
 /**
- * While one is open, Ctrl-C stops its commands and makes `run` throw. Closing it then ends this process by that signal,
- * so open it before anything that has to be cleaned up.
+ * While a `Shell` is open, Ctrl-C stops its commands and makes `run` throw. Disposing of the `Shell` then ends this
+ * process by the same signal, so declare it before anything else that has to be cleaned up.
  */
 export class Shell implements AsyncDisposable {
-  private readonly groups = new Set<number>();
+  private readonly groups = new Set<ProcessGroup>();
   private signal: NodeJS.Signals | undefined;
   private readonly interrupt = (signal: NodeJS.Signals) => {
     this.signal = signal;
@@ -94,7 +63,7 @@ export class Shell implements AsyncDisposable {
   async run(command: string, { cwd, env, timeoutMs, keepsChildren }: RunOptions): Promise<Run> {
     this.requireUninterrupted();
     const start = performance.now();
-    const child = Bun.spawn(["/bin/sh", "-c", `exec 2>&1; ${command}`], {
+    const child = Bun.spawn([platform.shell, "-c", `exec 2>&1; ${command}`], {
       cwd,
       env: { ...withoutGitVariables(this.env), PWD: cwd, ...env },
       detached: true,
@@ -102,25 +71,25 @@ export class Shell implements AsyncDisposable {
       stdout: "pipe",
       stderr: "pipe",
     });
-    const { pid } = child;
-    this.groups.add(pid);
+    const group = new ProcessGroup(child.pid);
+    this.groups.add(group);
     let timedOut: true | undefined;
     const expire = () => {
       timedOut = true;
-      void stopGroup(pid);
+      void group.stop(GRACE_MS);
     };
     const timer = timeoutMs === undefined ? undefined : setTimeout(expire, timeoutMs);
     const ended = child.exited.then(async (status) => {
       clearTimeout(timer);
       const durationMs = Math.round(performance.now() - start);
-      if (timedOut || !keepsChildren || !signalGroup(pid, 0)) {
-        await stopGroup(pid);
-        this.groups.delete(pid);
+      if (timedOut || !keepsChildren || !group.hasMembers()) {
+        await group.stop(GRACE_MS);
+        this.groups.delete(group);
       }
       return { exitCode: timedOut ? TIMED_OUT : status, timedOut, durationMs };
     });
     const output = new CommandOutput(OUTPUT_BYTES);
-    // The shell reports a syntax error before it has joined the streams.
+    // stderr is read too: the shell reports a syntax error there before `exec 2>&1` has run.
     await drain(child, [child.stdout, child.stderr], (chunk) => output.add(chunk));
     const ending = await ended;
     this.requireUninterrupted();
@@ -128,7 +97,7 @@ export class Shell implements AsyncDisposable {
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all([...this.groups].map(stopGroup));
+    await Promise.all([...this.groups].map((group) => group.stop(GRACE_MS)));
     this.groups.clear();
   }
 

@@ -1,3 +1,5 @@
+import { isAbsolute } from "node:path";
+import { platform } from "../platform/current";
 import type { Environment } from "./environment";
 import { GitError } from "./errors";
 import type { Location } from "./location";
@@ -15,10 +17,15 @@ export interface GitOptions {
   env?: Environment;
 }
 
+/** Looks only in PATH's absolute folders. A relative one, such as `.`, would let the repository supply the program. */
+export function findProgram(name: string, env: Environment): string | undefined {
+  const folders = (env.PATH ?? "").split(platform.pathDelimiter).filter((folder) => isAbsolute(folder));
+  if (folders.length === 0) return undefined;
+  return Bun.which(name, { PATH: folders.join(platform.pathDelimiter) }) ?? undefined;
+}
+
 export function findGit(env: Environment): string | undefined {
-  // Only absolute entries: a relative one would let the repository supply the program.
-  const PATH = (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"));
-  return (PATH.length > 0 && Bun.which("git", { PATH: PATH.join(":") })) || undefined;
+  return findProgram("git", env);
 }
 
 export function withoutGitVariables(env: Environment): Environment {
@@ -40,7 +47,7 @@ export function spawnGit({ location, env }: GitTarget, args: readonly string[], 
   if (!git) throw new GitError("unsupported", "This needs git, which is not on PATH.", "Install git and try again.");
   const where = location.isPrivate ? [`--git-dir=${location.gitDir}`] : [];
   const result = Bun.spawnSync(
-    [git, ...where, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", ...args],
+    [git, ...where, "-c", `core.hooksPath=${platform.nullDevice}`, "-c", "core.fsmonitor=false", ...args],
     {
       cwd: location.root,
       env: {

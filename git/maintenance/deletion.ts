@@ -1,8 +1,10 @@
 /** Deletes objects for good. The caller holds both locks, but git knows neither, so this also watches out for git. */
+
 import { rmSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../base/disk";
-import { errno, GitError } from "../base/errors";
+import { GitError } from "../base/errors";
 import { loosePath } from "../objects/loose-writer";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { isOurPack, localPacks, OUR_PACKS } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
@@ -15,12 +17,7 @@ function isGcRunning(commonDir: string): boolean {
   const file = `${commonDir}/gc.pid`;
   const pid = Number.parseInt(readIfPresent(file)?.toString() ?? "", 10);
   if (!(pid > 0) || Date.now() - (lstatIfPresent(file)?.mtimeMs ?? 0) > GC_EXPIRY_MS) return false;
-  try {
-    // Signal 0 only asks whether the process exists.
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errno(error) === "EPERM";
-  }
+  return platform.isPidInUse(pid);
 }
 
 /**

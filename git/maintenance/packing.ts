@@ -1,10 +1,11 @@
-import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { inFolderOf, listIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
 import { findGit, runGit } from "../base/system-git";
 import { openIsomorphicGit } from "../history/isomorphic";
 import { loosePath } from "../objects/loose-writer";
 import type { Pack } from "../objects/pack";
 import type { ObjectStore } from "../objects/store";
+import { platform } from "../platform/current";
 import { lockJob } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { isOurPack, localPacks, looseIds, OUR_PACKS } from "./inventory";
@@ -33,7 +34,7 @@ function writeDurably(path: string, data: Uint8Array): void {
   const fd = inFolderOf(temporary, () => openSync(temporary, "wx", 0o444));
   try {
     writeFileSync(fd, data);
-    fsyncSync(fd);
+    platform.sync(fd);
   } finally {
     closeSync(fd);
   }

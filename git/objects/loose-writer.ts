@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync }
 import { dirname } from "node:path";
 import { inFolderOf, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
-import { startSync, syncAll } from "../base/sync";
+import { platform } from "../platform/current";
 import { encodeLoose, type GitObject } from "./object";
 
 /** `git prune` clears files with this prefix, and `git fsck` passes over them. */
@@ -35,9 +35,9 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
       const fd = createTemporary(temporary);
       files.push({ fd, temporary, path: loosePath(directory, id) });
       writeFileSync(fd, encodeLoose(object));
-      startSync(fd);
+      platform.startSync(fd);
     }
-    syncAll(files.map(({ fd }) => fd));
+    platform.syncAll(files.map(({ fd }) => fd));
     for (const { temporary, path } of files) {
       // After a `git gc` most folders are missing, and a process's first thrown error costs it a millisecond.
       if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });

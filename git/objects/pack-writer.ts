@@ -1,5 +1,6 @@
-import { closeSync, fsyncSync, ftruncateSync, openSync, readSync, renameSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, ftruncateSync, openSync, readSync, renameSync, writeFileSync, writeSync } from "node:fs";
 import { inFolderOf, removeIfPresent } from "../base/disk";
+import { platform } from "../platform/current";
 import { compress, decompress, type GitObject, HASH_BYTES, type HashName, type ObjectType } from "./object";
 
 /** A type's number in a pack is its position here, counted from 1. */
@@ -107,11 +108,11 @@ export class PackWriter {
       hasher.update(this.readAt(at, Math.min(at + CHUNK_BYTES, this.size), this.tail));
     const checksum = hasher.digest();
     this.writeAt(this.size, checksum);
-    fsyncSync(this.fd);
+    platform.sync(this.fd);
     const fd = createAnew(this.temporary.idx);
     try {
       writeFileSync(fd, this.index(checksum));
-      fsyncSync(fd);
+      platform.sync(fd);
     } finally {
       closeSync(fd);
     }

@@ -1,17 +1,15 @@
-import { dlopen, type FFIFunction } from "bun:ffi";
+import { dlopen, type FFIFunction, type Library } from "bun:ffi";
 
-const NAMES =
-  process.platform === "darwin"
-    ? ["libSystem.B.dylib"]
-    : ["libc.so.6", `libc.musl-${process.arch === "arm64" ? "aarch64" : "x86_64"}.so.1`];
-
-/** Binds C library functions that Bun does not expose. Undefined where the system lacks one of them. */
-export function bindLibc<Functions extends Record<string, FFIFunction>>(functions: Functions) {
-  for (const name of NAMES) {
+/** Binds C functions that Bun does not expose, from the first of `libraries` that has them all. */
+export function bindLibc<Functions extends Record<string, FFIFunction>>(
+  libraries: readonly string[],
+  functions: Functions,
+): Library<Functions>["symbols"] | undefined {
+  for (const library of libraries) {
     try {
-      return dlopen(name, functions).symbols;
+      return dlopen(library, functions).symbols;
     } catch {
-      // Try the next name.
+      // Try the next library.
     }
   }
   return undefined;

@@ -2,8 +2,8 @@ import { closeSync, openSync, readFileSync, renameSync, writeFileSync } from "no
 import { entriesIfPresent, inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
 import { errno, GitError } from "../base/errors";
 import type { Location } from "../base/location";
-import { startSync, syncAll } from "../base/sync";
 import { OBJECT_ID } from "../objects/object";
+import { platform } from "../platform/current";
 import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
 
 /**
@@ -114,9 +114,9 @@ export class FileRefs implements RefStore {
         fds.push(fd);
         held.push(this.path(name));
         writeFileSync(fd, content());
-        if (files.length > 1) startSync(fd);
+        if (files.length > 1) platform.startSync(fd);
       }
-      syncAll(fds);
+      platform.syncAll(fds);
       for (const path of [...held]) {
         renameSync(`${path}.lock`, path);
         held.shift();

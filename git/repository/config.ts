@@ -3,6 +3,7 @@ import { readIfPresent, readIfReadable } from "../base/disk";
 import { configHome, type Environment, homeFolder } from "../base/environment";
 import { compileGlob } from "../base/glob";
 import { toByteString } from "../base/paths";
+import { platform } from "../platform/current";
 
 const MAX_INCLUDE_DEPTH = 10;
 const SECTION = /\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]/;
@@ -51,7 +52,7 @@ export class GitConfig {
     private readonly commonDir: string,
     private readonly env: Environment,
   ) {
-    for (const file of ["/etc/gitconfig", `${configHome(env)}/git/config`, `${homeFolder(env)}/.gitconfig`]) {
+    for (const file of [platform.systemGitConfig, `${configHome(env)}/git/config`, `${homeFolder(env)}/.gitconfig`]) {
       this.load(file, 0);
     }
     // Extensions describe one repository, so only its own file can set them.

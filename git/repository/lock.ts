@@ -1,23 +1,22 @@
 import { closeSync, constants, openSync } from "node:fs";
 import { inFolderOf } from "../base/disk";
 import { GitError } from "../base/errors";
-import { bindLibc } from "../platform/libc";
+import { platform } from "../platform/current";
 import type { Repository } from "./repository";
 import { shareNewFiles } from "./shared-permissions";
 
-const EXCLUSIVE_WITHOUT_BLOCKING = 2 | 4;
 /** Under the 30 seconds that agents give a hook. */
 const PATIENCE_MS = 25_000;
 
 /** A kernel lock, so it dies with its process and can never be stale. */
 function lockFile(repository: Repository, name: string): Disposable {
-  const libc = bindLibc({ flock: { args: ["i32", "i32"], returns: "i32" } });
-  if (!libc) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or WSL.");
+  const tryLock = platform.bindFileLock();
+  if (!tryLock) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or WSL.");
   const path = `${repository.cacheDir}/${name}`;
   using _shared = shareNewFiles(repository.config);
   const fd = inFolderOf(path, () => openSync(path, constants.O_RDONLY | constants.O_CREAT));
   const deadline = performance.now() + PATIENCE_MS;
-  while (libc.flock(fd, EXCLUSIVE_WITHOUT_BLOCKING) !== 0) {
+  while (!tryLock(fd)) {
     if (performance.now() > deadline) {
       closeSync(fd);
       throw new GitError("busy", "Another mendcode command is still writing.", "Try again when it has finished.");

@@ -1,3 +1,4 @@
+import { platform } from "../platform/current";
 import type { GitConfig } from "./config";
 
 /**
@@ -7,9 +8,7 @@ import type { GitConfig } from "./config";
 export function shareNewFiles(config: GitConfig): Disposable | undefined {
   const granted = grantedBits(config);
   if (granted === 0) return undefined;
-  const own = process.umask();
-  process.umask(own & ~granted);
-  return { [Symbol.dispose]: () => process.umask(own) };
+  return platform.setUmask(platform.umask() & ~granted);
 }
 
 function grantedBits(config: GitConfig): number {

@@ -2,7 +2,6 @@ import {
   chmodSync,
   closeSync,
   fchmodSync,
-  fsyncSync,
   lchownSync,
   mkdirSync,
   openSync,
@@ -15,6 +14,7 @@ import {
 import { lstatIfPresent, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
 import { childPath, onDisk, parentPath } from "../base/paths";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { type Change, isContent, reversed } from "../snapshot/compare";
 import { type SnapshotEntry, sameEntry } from "../snapshot/view";
@@ -29,12 +29,8 @@ function opened(folder: SnapshotEntry): SnapshotEntry {
 
 /** In one call: a folder that a crash left with the umask's permissions would pass for one that the user changed. */
 function makeFolder(path: string | Buffer, mode: number): void {
-  const umask = process.umask(0);
-  try {
-    mkdirSync(path, mode);
-  } finally {
-    process.umask(umask);
-  }
+  using _umask = platform.setUmask(0);
+  mkdirSync(path, mode);
 }
 
 /**
@@ -126,7 +122,7 @@ export class WorktreeWriter {
 
   /** Run as root, as in a container, we would otherwise take the user's files away from them. */
   private giveAway(file: string | Buffer, ownedLike: string): void {
-    const owner = process.getuid?.() === 0 ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
+    const owner = platform.isRootUser() ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
     if (owner?.uid) lchownSync(file, owner.uid, owner.gid);
   }
 
@@ -136,7 +132,7 @@ export class WorktreeWriter {
       writeFileSync(fd, content);
       this.giveAway(file, ownedLike);
       fchmodSync(fd, mode);
-      if (this.sync) fsyncSync(fd);
+      if (this.sync) platform.sync(fd);
     } finally {
       closeSync(fd);
     }

@@ -1,5 +1,6 @@
 import { childPath, compareText, isWithin, lineage, parentPath } from "../base/paths";
 import { mergeFiles } from "../merge/files";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { type Change, isContent, type Skipped, touchesContent } from "../snapshot/compare";
 import type { SnapshotPolicy } from "../snapshot/policy";
@@ -21,7 +22,7 @@ export interface Plan {
 
 type State = SnapshotEntry | Unsaveable | undefined;
 
-const NEW_FOLDER: SnapshotEntry = { type: "folder", id: "", mode: 0o777 & ~process.umask() };
+const NEW_FOLDER: SnapshotEntry = { type: "folder", id: "", mode: 0o777 & ~platform.umask() };
 
 /** A folder's permissions are no reason to hold up the file that takes its place. */
 function matches(state: State, entry: SnapshotEntry | undefined): boolean {

@@ -2,6 +2,7 @@ import { readdirSync, type Stats } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
 import { errno, GitError } from "../base/errors";
 import { baseName, fromByteString, lineage, onDisk, parentPath } from "../base/paths";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { hashFile, readContent } from "../snapshot/file-content";
 import type { SnapshotEntry } from "../snapshot/view";
@@ -32,7 +33,7 @@ export class WorktreeReader {
     private readonly repository: Repository,
     readonly root: string = repository.root,
   ) {
-    this.foldsNames = repository.config.flag("core.ignorecase") || process.platform === "darwin";
+    this.foldsNames = repository.config.flag("core.ignorecase") || platform.alwaysFoldsNames;
   }
 
   /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */

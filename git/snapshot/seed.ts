@@ -1,5 +1,6 @@
 import { readIfPresent } from "../base/disk";
 import { childPath, onDisk, parentPath, toByteString } from "../base/paths";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { IgnoreRules } from "./ignore";
 import type { IndexFile } from "./index-file";
@@ -75,7 +76,7 @@ export class IndexSeed implements Disposable {
     const files = [onDisk(root, childPath(folder, ".gitattributes"))];
     if (!folder) {
       files.push(
-        "/etc/gitattributes",
+        platform.systemGitAttributes,
         config.file("core.attributesfile", "attributes", root),
         `${location.commonDir}/info/attributes`,
       );

@@ -5,16 +5,16 @@ import { RECORDING_VARIABLE } from "../../base/variables";
 import type { Workspace } from "../../store/workspace";
 import { spawnAgent } from "../shared/agent-process";
 
-/** How long it has for each way of being asked to leave. */
-const LEAVING_MS = 1000;
+/** How long the agent has to exit after its input is closed, and again after SIGTERM. */
+const GRACE_MS = 1000;
 
 export interface AcpProcess extends AsyncDisposable {
   stream: Stream;
-  /** Ends it, if it is still there, and says how it went. */
+  /** Stops the agent if it is still running, and describes how it ended. */
   stop(): Promise<string>;
 }
 
-/** A relative path is not taken: it would let whichever project the user is in supply the program. */
+/** A relative path is refused: it would let whichever project the user is in supply the program. */
 export function requireProgram({ host }: Workspace, name: string, program = ""): string {
   const path = !/^[^/]+\//.test(program) && Bun.which(program, { PATH: host.env.PATH ?? "" });
   if (path) return path;
@@ -38,7 +38,7 @@ export function startAgent(workspace: Workspace, name: string, [program, ...args
   // Not the SDK's `ndJsonStream`, which answers each line of a banner or a log with an error.
   const incoming = new TransformStream<AnyMessage, AnyMessage>();
   const writer = incoming.writable.getWriter();
-  // Its own hooks must leave the recording to us.
+  // Tells the agent's own hooks not to record this turn a second time.
   const env = { ...workspace.host.env, [RECORDING_VARIABLE]: root };
   const agent = spawnAgent([path, ...args], root, env, (value) => {
     if (isMessage(value)) unlessClosed(writer.write(value));
@@ -47,11 +47,10 @@ export function startAgent(workspace: Workspace, name: string, [program, ...args
   const writable = new WritableStream<AnyMessage>({ write: (message) => agent.write(`${JSON.stringify(message)}\n`) });
   const stop = async () => {
     agent.closeInput();
-    const timers = (["SIGTERM", "SIGKILL"] as const).map((signal, at) =>
-      setTimeout(() => agent.signalGroup(signal), (at + 1) * LEAVING_MS),
-    );
+    agent.group.signalAfter(GRACE_MS, "SIGTERM");
+    agent.group.signalAfter(2 * GRACE_MS, "SIGKILL");
     const { description } = await exited;
-    timers.forEach(clearTimeout);
+    agent.group.cancelSignals();
     return description;
   };
   return {

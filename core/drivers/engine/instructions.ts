@@ -1,4 +1,5 @@
 import { lstatIfPresent, readIfReadable } from "../../../git/base/disk";
+import { platform } from "../../../git/platform/current";
 import { clip } from "../../base/text";
 
 const PROJECT_NOTES_LENGTH = 16_000;
@@ -8,7 +9,7 @@ export function instructionsFor(root: string, readOnly: boolean): string {
   const path = `${root}/AGENTS.md`;
   const notes = lstatIfPresent(path)?.isFile() && readIfReadable(path)?.toString().trim();
   return [
-    `You are a coding agent at work in the project at ${root}, on ${process.platform}.`,
+    `You are a coding agent at work in the project at ${root}, on ${platform.name}.`,
     readOnly
       ? "This session is read-only. Answer from what you can read, and change nothing."
       : "Read a file before you change it, keep to what was asked, and check your work. Do not commit unless asked to.",

@@ -6,7 +6,7 @@ import { type Conversation, conversationOf } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
 import type { Outcome, Transcript } from "../../model/transcript";
 import { POLL_MS } from "../../store/queue-state";
-import { spawnAgent } from "../shared/agent-process";
+import { type AgentExit, spawnAgent } from "../shared/agent-process";
 import type { DrivenTurn } from "../shared/driver";
 import { headlessPrompt, withMessages } from "../shared/messages";
 import { scratchFolder } from "../shared/orphans";
@@ -16,11 +16,16 @@ import { addProgress } from "../shared/streamed";
 const GRACE_MS = 3000;
 
 export interface Run {
-  /** Undefined if the agent exited well, but did not say how the turn ended. */
+  /** Undefined if the agent exited with status 0, but did not say how the turn ended. */
   outcome?: Outcome;
   error: NonNullable<Transcript["error"]>;
   streamed: Conversation;
   steered: UserMessage[];
+}
+
+function outcomeOfExit(exit: AgentExit, wasCancelled: boolean): Outcome | undefined {
+  if (wasCancelled || exit.wasSignalled) return "interrupted";
+  return exit.code === 0 ? undefined : "failed";
 }
 
 export async function runProcess(
@@ -48,7 +53,7 @@ export async function runProcess(
   const argv = [Bun.which(program, { PATH: host.env.PATH ?? "" }) ?? program, ...args];
   const agent = spawnAgent(argv, repository.root, host.env, (line) => read(line).forEach(handle));
 
-  // While a call is open, the agent is sure to look at its input before it next asks the model.
+  // Steers only while a tool call is open. The agent is then sure to read its input before it next asks the model.
   function steer() {
     if (!headless.steer || !agent.isListening || openCalls.size === 0) return;
     for (const message of turn.takeSteered()) {
@@ -73,12 +78,11 @@ export async function runProcess(
       if (openCalls.size === 0) turn.confirmSteered();
     }
   }
-  let killing: Timer | undefined;
   function interrupt() {
     if (headless.interrupt && agent.isListening) agent.write(headless.interrupt);
-    else agent.signalGroup("SIGINT");
+    else agent.group.signal("SIGINT");
     agent.closeInput();
-    killing = setTimeout(() => agent.signalGroup("SIGKILL"), GRACE_MS);
+    agent.group.signalAfter(GRACE_MS, "SIGKILL");
   }
 
   agent.write(input);
@@ -88,13 +92,12 @@ export async function runProcess(
   const steering = setInterval(steer, POLL_MS);
   const exit = await agent.exited.finally(() => {
     clearInterval(steering);
-    clearTimeout(killing);
+    agent.group.cancelSignals();
     turn.signal.removeEventListener("abort", interrupt);
   });
   const error = ending?.error
     ? { code: "api_error", message: ending.error }
     : { code: "agent_failed", message: `${title} ${exit.description}` };
-  const wasKilled = turn.signal.aborted || exit.wasSignalled;
-  const outcome = ending?.outcome ?? (wasKilled ? "interrupted" : exit.code === 0 ? undefined : "failed");
+  const outcome = ending?.outcome ?? outcomeOfExit(exit, turn.signal.aborted);
   return { outcome, error, streamed, steered };
 }

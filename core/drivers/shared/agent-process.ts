@@ -1,7 +1,8 @@
 /** An agent's process for one turn. It reads text on its stdin, and answers in lines of JSON. */
+
 import type { Environment } from "../../../git/base/environment";
 import { drain } from "../../base/drain";
-import { signalProcess } from "../../base/processes";
+import { ProcessGroup } from "../../base/stop-processes";
 import { preview } from "../../base/text";
 
 const KEPT_STDERR = 4000;
@@ -9,7 +10,7 @@ const KEPT_STDERR = 4000;
 export interface AgentExit {
   code: number | null;
   wasSignalled: boolean;
-  /** To follow the agent's name: how it ended, and its last words on stderr. */
+  /** How the agent ended, with the end of its stderr, worded to follow its name: "exited with status 1: no key". */
   description: string;
 }
 
@@ -17,12 +18,13 @@ export interface AgentProcess {
   readonly isListening: boolean;
   write(text: string): void;
   closeInput(): void;
-  signalGroup(signal: NodeJS.Signals): void;
-  /** Settles once all of its output has been taken. */
+  /** The agent and its children. */
+  group: ProcessGroup;
+  /** Resolves once the agent has exited and all of its output has been read. */
   exited: Promise<AgentExit>;
 }
 
-/** Lines that are no JSON are passed over: a wrapper script or an extension may print anything. */
+/** Lines that are not JSON are ignored: a wrapper script or an extension may print anything. */
 function jsonLines(take: (value: unknown) => void): (chunk: Uint8Array) => void {
   const decoder = new TextDecoder();
   let pending = "";
@@ -44,8 +46,9 @@ export function spawnAgent(
 ): AgentProcess {
   // In a group of its own, so that Ctrl-C reaches it once, through us. Some agents take their folder from PWD.
   const child = Bun.spawn(argv, { cwd, env: { ...env, PWD: cwd }, stdio: ["pipe", "pipe", "pipe"], detached: true });
+  const group = new ProcessGroup(child.pid);
   let isListening = true;
-  /** An agent that has gone reads nothing, and its exit says why. */
+  // Writing to an agent that has exited fails. That is ignored, since `exited` reports the cause.
   const tell = (action: () => unknown) => isListening && Promise.try(action).catch(() => undefined);
   const takeOutput = jsonLines(take);
   let stderr = "";
@@ -62,7 +65,7 @@ export function spawnAgent(
       tell(() => child.stdin.end());
       isListening = false;
     },
-    signalGroup: (signal) => signalProcess(-child.pid, signal),
+    group,
     exited: drained.then(() => {
       const { exitCode: code, signalCode } = child;
       const exit = signalCode ? `was ended by ${signalCode}` : `exited with status ${code}`;

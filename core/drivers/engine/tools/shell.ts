@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { withoutGitVariables } from "../../../../git/base/system-git";
+import { platform } from "../../../../git/platform/current";
 import { CommandOutput } from "../../../base/command-output";
 import { drain } from "../../../base/drain";
-import { signalProcess } from "../../../base/processes";
+import { ProcessGroup } from "../../../base/stop-processes";
 import { unnumbered } from "../../../secrets/unnumbered";
 import type { DrivenTurn } from "../../shared/driver";
 import { keyVariables } from "../models";
@@ -24,23 +25,25 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
   const { repository, host, config } = workspace;
   const keys = keyVariables(workspace);
   const env = Object.fromEntries(Object.entries(withoutGitVariables(host.env)).filter(([name]) => !keys.has(name)));
-  const shell = Bun.which("bash", { PATH: "/bin:/usr/bin:/usr/local/bin" }) ?? "/bin/sh";
-  const child = Bun.spawn(["/bin/sh", "-c", WRAPPER, shell, command], {
+  const shell = platform.findBash() ?? platform.shell;
+  const child = Bun.spawn([platform.shell, "-c", WRAPPER, shell, command], {
     cwd: repository.root,
     env,
     detached: true,
     stdio: ["pipe", "pipe", "ignore"],
   });
+  const group = new ProcessGroup(child.pid);
   let stoppedBy: string | undefined;
-  let timer = setTimeout(
+  const timer = setTimeout(
     () => stop(`Stopped after ${config.engine.commandTimeout} s.`),
     timerMs(config.engine.commandTimeout),
   );
   const stop = (reason: string) => {
     stoppedBy ??= reason;
-    signalProcess(-child.pid, "SIGTERM");
     clearTimeout(timer);
-    timer = setTimeout(() => signalProcess(-child.pid, "SIGKILL"), GRACE_MS);
+    group.cancelSignals();
+    group.signal("SIGTERM");
+    group.signalAfter(GRACE_MS, "SIGKILL");
   };
   const cancel = () => stop("Stopped: the user cancelled the turn.");
   signal.addEventListener("abort", cancel);
@@ -50,7 +53,8 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", cancel);
-    signalProcess(-child.pid, "SIGKILL");
+    group.cancelSignals();
+    group.signal("SIGKILL");
     child.stdin.end();
   }
   const text = Bun.stripANSI(output.text(unnumbered).text).trimEnd();

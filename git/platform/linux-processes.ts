@@ -1,0 +1,84 @@
+/** The process table, read from `/proc`. */
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import type { ListedProcess, ProcessFacts, ProcessTable } from "./interface";
+
+interface ProcessStat {
+  isZombie: boolean;
+  parent: number;
+  group: number;
+  /** The group that has the process's terminal. */
+  terminalGroup: number;
+  /** Clock ticks from boot to the start of the process. */
+  startTicks: string;
+}
+
+/** Undefined if the process has ended, or the file is another user's. */
+function readProc(path: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${path}`, "latin1");
+  } catch {
+    return undefined;
+  }
+}
+
+function readStat(pid: number): ProcessStat | undefined {
+  const text = readProc(`${pid}/stat`);
+  if (text === undefined) return undefined;
+  // These fields follow the program's name, which is in parentheses and may itself hold spaces and parentheses.
+  const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
+  return {
+    isZombie: fields[0] === "Z",
+    parent: Number(fields[1]),
+    group: Number(fields[2]),
+    terminalGroup: Number(fields[5]),
+    startTicks: fields[19] ?? "",
+  };
+}
+
+function allPids(): number[] {
+  try {
+    return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) ? [Number(name)] : []));
+  } catch {
+    // Some sandboxes do not mount `/proc`.
+    return [];
+  }
+}
+
+function inspect(pid: number): ProcessFacts | undefined {
+  const stat = readStat(pid);
+  if (!stat || stat.isZombie) return undefined;
+  const bootId = readProc("sys/kernel/random/boot_id");
+  const commandLine = readProc(`${pid}/cmdline`);
+  if (bootId === undefined || commandLine === undefined) return undefined;
+  return {
+    parent: stat.parent,
+    started: `${bootId.trim()} ${stat.startTicks}`,
+    argv: commandLine.split("\0", 2),
+    isForeground: stat.group === stat.terminalGroup,
+  };
+}
+
+function list(): ListedProcess[] {
+  return allPids().flatMap((pid) => {
+    const stat = readStat(pid);
+    const environment = readProc(`${pid}/environ`);
+    return stat && environment !== undefined ? [{ pid, parent: stat.parent, environment }] : [];
+  });
+}
+
+function hasOnlyZombies(leader: number): boolean {
+  return allPids().every((pid) => {
+    const stat = readStat(pid);
+    return stat?.group !== leader || stat.isZombie;
+  });
+}
+
+function namespace(): string {
+  try {
+    return readlinkSync("/proc/self/ns/pid");
+  } catch {
+    return process.platform;
+  }
+}
+
+export const linuxProcesses: ProcessTable = { inspect, list, hasOnlyZombies, namespace };
