@@ -5,6 +5,7 @@
  *   1 ── 2 ── 3           the parent; had it undone 2, git's merge base would be 1, and the merge would bring 2 back
  *        └─── 3' ── 4'    the fork
  */
+
 import { readCommit } from "../../git/objects/commit";
 import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
@@ -14,6 +15,7 @@ import { isSetupChange } from "../changes/setup-changes";
 import { appliedCommit } from "../changes/turn-changes";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
 import type { Journal } from "../store/journal";
+import { hasSnapshot } from "../store/turn-commit";
 import { lackedWork } from "./other-checkout";
 
 export interface Parties {
@@ -52,10 +54,12 @@ function startOf(source: Journal, target: Journal, first: TurnRecord): string {
  */
 function sharedEdits({ source, target, turns, switched }: Parties, start: string, ours: SnapshotView): Change[] {
   const view = (commit: string) => SnapshotView.of(source.repository.objects, commit);
-  const edits = turns.flatMap(({ spans: [{ base, hasSnapshot }] }, position) => {
+  const edits = turns.flatMap(({ spans: [span] }, position) => {
     const previous = turns[position - 1];
-    if (!hasSnapshot || previous?.spans[0].hasSnapshot === false) return [];
-    return knownChanges(view(previous ? lastCommitOf(previous) : start), view(base)).changes.filter(touchesContent);
+    if (!span.hasSnapshot || previous?.spans[0].hasSnapshot === false) return [];
+    return knownChanges(view(previous ? lastCommitOf(previous) : start), view(span.base)).changes.filter(
+      touchesContent,
+    );
   });
   if (edits.length === 0) return [];
   const common = new Set(Array.from(liveTurns(source), ({ turnId }) => turnId));
@@ -101,12 +105,12 @@ export function mergeSides(
   const { objects } = source.repository;
   const [first, last] = [turns[0], turns.at(-1)];
   if (!first || !last) throw new Error("there is no turn to merge");
-  const isBlind = (id: string) => /\nMendcode-Snapshot: none$/m.test(readCommit(objects, id).message);
+  const lacksSnapshot = (id: string) => !hasSnapshot(objects, id);
   const recorded = startOf(source, target, first);
   // After turns without a snapshot, as imported ones are, the fork's first snapshot is the baseline.
-  const start = isBlind(recorded) && first.spans[0].hasSnapshot ? first.spans[0].base : recorded;
+  const start = lacksSnapshot(recorded) && first.spans[0].hasSnapshot ? first.spans[0].base : recorded;
   const commit = lastCommitOf(last);
-  if ([start, commit].some(isBlind)) {
+  if ([start, commit].some(lacksSnapshot)) {
     throw new UserError(
       "invalid_input",
       `Fork ${source.id} has no snapshot where its work begins or ends.`,

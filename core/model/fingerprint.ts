@@ -2,7 +2,7 @@
  * Fingerprints cover listed fields only: none that depends on the machine, such as commit ids or paths.
  * A field added later must drop out of the JSON while it is unset, so that old fingerprints still match.
  */
-import type { SessionState, TurnRecord } from "./state";
+import type { SessionState, Span, TurnRecord } from "./state";
 import type { Transcript, Usage } from "./transcript";
 
 export const NO_TURNS_HASH = "0".repeat(64);
@@ -25,6 +25,24 @@ export function transcriptHash({ prompt, items }: Transcript): string {
   ]);
 }
 
+/** Format 1 stores this hash, and that of the notes, under the key `digest`. Only this file uses the key. */
+export function withTranscriptHash<T>(span: T, transcript: Transcript): T & Pick<Span, "digest"> {
+  return { ...span, digest: transcriptHash(transcript) };
+}
+
+export function matchesTranscriptHash(span: Span, transcript: Transcript): boolean {
+  return span.digest === transcriptHash(transcript);
+}
+
+/** What the state says of the session's notes once they have been replaced with `text`. */
+export function nextNotes({ notes }: SessionState, text: string): SessionState["notes"] {
+  return { version: (notes?.version ?? 0) + 1, digest: sha256(text) };
+}
+
+export function matchesNotesHash({ notes }: SessionState, text: string): boolean {
+  return notes ? notes.digest === sha256(text) : text === "";
+}
+
 /** Adds a record to the combined hash, or takes it out again: the operation is its own inverse. */
 export function toggleTurn(turnsHash: string, turn: TurnRecord): string {
   const { number, turnId, kind, previous, at, endedAt, preview, agent, model, outcome, undone, part, label } = turn;
@@ -42,7 +60,16 @@ export function toggleTurn(turnsHash: string, turn: TurnRecord): string {
 export function fingerprint(state: SessionState): string {
   const { id, events, createdAt, updatedAt, title, firstPrompt, last, liveTurns, nextNumber, turnsHash } = state;
   return sha256({
-    ...{ id, events, createdAt, updatedAt, title, firstPrompt, last, liveTurns, nextNumber, turnsHash },
+    id,
+    events,
+    createdAt,
+    updatedAt,
+    title,
+    firstPrompt,
+    last,
+    liveTurns,
+    nextNumber,
+    turnsHash,
     parent: state.parent && [state.parent.session, state.parent.atTurn],
     redo: state.redo.map(({ turns, part, keepFiles }) => [turns, part?.turn, part?.call, keepFiles]),
     usage: tokens(state.usage),

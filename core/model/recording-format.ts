@@ -1,7 +1,7 @@
 /** A recording as it is stored: a header line, a line for each event, and the fingerprint. */
 import * as is from "../../git/base/schema";
-import { type Event, eventSchema, eventTypes } from "./events";
-import { ImportSource, ProjectHead, type Span } from "./state";
+import { type Event, eventSchema } from "./events";
+import { ImportSource, ProjectHead } from "./state";
 
 export const RECORDING_FORMAT = "mendcode-recording@1";
 
@@ -49,17 +49,7 @@ export const StoredFingerprint = is.object({
 export type StoredFingerprint = is.Infer<typeof StoredFingerprint>;
 
 const EVENT = eventSchema();
-export const EVENT_TYPES: ReadonlySet<string> = new Set(eventTypes());
-
-export function isKnownEvent(type: string): boolean {
-  return EVENT_TYPES.has(type);
-}
 
 export function parseEvent({ kind, at, data }: StoredEvent): is.Parsed<Event> {
   return EVENT.safeParse({ ...data, type: kind, at });
-}
-
-export function spansOf(event: Event): Span[] {
-  if ("span" in event) return [event.span];
-  return "turns" in event ? event.turns.flatMap((turn) => (typeof turn === "object" ? turn.spans : [])) : [];
 }

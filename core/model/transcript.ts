@@ -63,7 +63,16 @@ export const Item = is.looseObject({
 });
 export type Item = is.Infer<typeof Item>;
 
-/** `turn.json`. A supplement's holds only what arrived late. */
+export function promptItemId(turnId: string): string {
+  return `${turnId}:prompt`;
+}
+
+/** The item that we make for a prompt that is not among the agent's own items. */
+export function promptItem(turnId: string, prompt: string): Item {
+  return { itemId: promptItemId(turnId), kind: "user_message", text: prompt, status: "completed" };
+}
+
+/** The conversation of one span, as its commit stores it. A supplement's transcript holds only what arrived late. */
 export const Transcript = is.looseObject({
   format: is.number(),
   turnId: is.string(),

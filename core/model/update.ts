@@ -1,6 +1,6 @@
 import { withWaiting } from "./digest";
 import type { Event, EventOf } from "./events";
-import { NO_TURNS_HASH, sha256, toggleTurn } from "./fingerprint";
+import { NO_TURNS_HASH, nextNotes, toggleTurn } from "./fingerprint";
 import type { RunningTurn, Session, SessionState, TurnRecord } from "./state";
 import { addUsage, NO_USAGE } from "./transcript";
 
@@ -147,7 +147,7 @@ function effectOf(session: Session, event: Exclude<Event, { type: "session_start
     case "pull_request_linked":
       return { state: { pullRequest: event.pullRequest } };
     case "notes_written":
-      return { state: { notes: { version: (session.state.notes?.version ?? 0) + 1, digest: sha256(event.text) } } };
+      return { state: { notes: nextNotes(session.state, event.text) } };
   }
 }
 

@@ -6,7 +6,6 @@ import { snapshotOf } from "../../git/snapshot/view";
 import { preview } from "../base/text";
 import { type Conversation, redactConversation } from "../model/conversation";
 import type { Digest } from "../model/digest";
-import { transcriptHash } from "../model/fingerprint";
 import {
   type Activity,
   type Call,
@@ -14,16 +13,17 @@ import {
   lastCommitOf,
   type Merged,
   type RunningTurn,
-  type Span,
   type TurnKind,
   type TurnRecord,
 } from "../model/state";
-import type { Outcome, Transcript } from "../model/transcript";
+import type { Outcome } from "../model/transcript";
+import { promptItem } from "../model/transcript";
 import { redactText } from "../secrets/redact";
 import { Journal } from "../store/journal";
 import { adoptSession, type Home } from "../store/local";
+import { type NewSpan, type TranscriptHeading, transcriptOf, writeSpan } from "../store/spans";
 import { readSteps } from "../store/steps";
-import { type SessionCommit, writeSessionCommit } from "../store/turn-commit";
+import { writeSessionCommit } from "../store/turn-commit";
 import { shortId, type Workspace } from "../store/workspace";
 import type { RunningTurns } from "./running-turns";
 
@@ -163,34 +163,26 @@ export function endTurn(
   }
   const prompt = journal.runningPrompt();
   const paths = Array.from(marks, ([path, owner]) => ({ path, owner }));
-  const stored = storeConversation(
-    workspace,
-    journal,
-    conversation,
-    { turnId, prompt, outcome, paths },
-    {
-      parent: base,
-      merged: merge?.commit,
-      subject: continues ? `More of turn ${number}` : prompt,
-      snapshot,
-      trailers: {
-        ...{
-          Kind: continues ? "supplement" : kind,
-          Turn: number,
-          "Turn-Id": turnId,
-          Agent: agent,
-          Model: conversation.model,
-        },
-        ...{
-          Outcome: outcome,
-          Head: project.commit,
-          Branch: project.branch,
-          Snapshot: hasSnapshot ? undefined : "none",
-        },
-      },
+  const heading = { turnId, prompt, outcome, paths };
+  const spanKind = continues ? "supplement" : kind;
+  const span = writeSpan(objects, {
+    kind: spanKind,
+    turn: { number, turnId },
+    base,
+    merged: merge?.commit,
+    steps,
+    hasSnapshot,
+    snapshot,
+    ...redactedContent(workspace, journal, spanKind, heading, conversation),
+    at: workspace.host.now(),
+    details: {
+      Agent: agent,
+      Model: conversation.model,
+      Outcome: outcome,
+      Head: project.commit,
+      Branch: project.branch,
     },
-  );
-  const span: Span = { base, steps, hasSnapshot, ...stored };
+  });
   const { usage, model, cursor } = conversation;
   const result = { at: workspace.host.now(), span, usage, model, cursor };
   if (continues) journal.append({ type: "turn_supplemented", ...result, number });
@@ -215,40 +207,31 @@ export function supplementTurn(
 ): void {
   const { number, turnId, outcome } = turn;
   const base = lastCommitOf(turn);
-  const stored = storeConversation(
-    workspace,
-    journal,
-    conversation,
-    { turnId, prompt: "", outcome, paths: [] },
-    {
-      parent: base,
-      subject: `More of turn ${number}`,
-      snapshot: snapshotOf(workspace.repository.objects, base),
-      trailers: { Kind: "supplement", Turn: number, "Turn-Id": turnId, Snapshot: "none" },
-    },
-  );
+  const { objects } = workspace.repository;
+  const span = writeSpan(objects, {
+    kind: "supplement",
+    turn,
+    base,
+    hasSnapshot: false,
+    snapshot: snapshotOf(objects, base),
+    ...redactedContent(workspace, journal, "supplement", { turnId, prompt: "", outcome, paths: [] }, conversation),
+    at: workspace.host.now(),
+  });
   const { usage, model, cursor } = conversation;
-  const span = { base, hasSnapshot: false, ...stored };
   journal.append({ type: "turn_supplemented", at: workspace.host.now(), number, span, usage, model, cursor });
 }
 
-function storeConversation(
-  { repository, config, host }: Workspace,
+/** What a span stores of a conversation. If the agent's log gave no item for a turn's prompt, one is added. */
+function redactedContent(
+  { config }: Workspace,
   journal: Journal,
+  kind: NewSpan["kind"],
+  heading: TranscriptHeading,
   conversation: Conversation,
-  { turnId, prompt, outcome, paths }: Pick<Transcript, "turnId" | "prompt" | "outcome" | "paths">,
-  commit: Pick<SessionCommit, "parent" | "merged" | "subject" | "snapshot" | "trailers">,
-): Pick<Span, "commit" | "digest"> {
-  const { items, native, attachments, usage, model, error } = redactConversation(
-    conversation,
-    journal.secrets.mask,
-    config.limits.toolText,
-  );
-  const isAsked = prompt === "" || commit.trailers.Kind !== "turn" || items.some(({ kind }) => kind === "user_message");
-  if (!isAsked) items.unshift({ itemId: `${turnId}:prompt`, kind: "user_message", text: prompt, status: "completed" });
-  const transcript: Transcript = { format: FORMAT, turnId, prompt, outcome, error, model, usage, items, paths };
-  return {
-    commit: writeSessionCommit(repository.objects, { ...commit, at: host.now(), transcript, native, attachments }),
-    digest: transcriptHash(transcript),
-  };
+): Pick<NewSpan, "transcript" | "native" | "attachments"> {
+  const redacted = redactConversation(conversation, journal.secrets.mask, config.limits.toolText);
+  const { items, native, attachments } = redacted;
+  if (kind === "turn" && heading.prompt !== "" && !items.some((item) => item.kind === "user_message"))
+    items.unshift(promptItem(heading.turnId, heading.prompt));
+  return { transcript: transcriptOf(heading, redacted), native, attachments };
 }

@@ -2,8 +2,9 @@
 
 import { UserError } from "../base/errors";
 import type { Event } from "../model/events";
-import { fingerprint, sha256, transcriptHash } from "../model/fingerprint";
-import { type RecordingHeader, spansOf } from "../model/recording-format";
+import { commitsIn } from "../model/events";
+import { fingerprint, matchesTranscriptHash, sha256 } from "../model/fingerprint";
+import type { RecordingHeader } from "../model/recording-format";
 import type { SessionState, TurnRecord } from "../model/state";
 import { wholeTranscript } from "../model/state";
 import type { Transcript } from "../model/transcript";
@@ -74,10 +75,11 @@ function readFirstSession(recording: Recording): Contents {
     else {
       hasEvents = true;
       entries.push({ position: entries.length + 1, line, kind: read.event.type, event: read.event });
-      for (const { commit, digest } of spansOf(read.event)) {
+      for (const span of commitsIn(read.event).spans) {
+        const { commit } = span;
         const found = Object.hasOwn(read.conversations, commit) ? read.conversations[commit] : undefined;
         if (found) conversations.set(commit, found);
-        if (found && transcriptHash(found) === digest) continue;
+        if (found && matchesTranscriptHash(span, found)) continue;
         const problem = `the conversation in commit ${commit} ${found ? "does not match its digest" : "is missing"}`;
         damage.push({ line, problem });
       }

@@ -4,8 +4,9 @@ import * as is from "../../git/base/schema";
 import { parseStored } from "../../git/base/stored-json";
 import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
-import { asUserError } from "../base/errors";
+import { asUserError, unlessDamaged } from "../base/errors";
 import type { Event } from "../model/events";
+import { commitsIn } from "../model/events";
 import {
   parseEvent,
   RECORDING_FORMAT,
@@ -13,7 +14,6 @@ import {
   type StoredEvent,
   type StoredFingerprint,
   type StoredLoss,
-  spansOf,
 } from "../model/recording-format";
 import { type JournalCommit, walkJournal } from "../store/journal-events";
 import { readTranscriptAt } from "../store/turn-commit";
@@ -89,13 +89,10 @@ function headerOf(entries: readonly Entry[], id = ""): RecordingHeader {
 
 /** A conversation that is lost is left out: a damaged session is just what a bug report is for. */
 function conversationsOf(objects: ObjectStore, event: Event | undefined): StoredEvent["conversations"] {
-  const found = (event ? spansOf(event) : []).flatMap(({ commit }) => {
-    try {
-      return [[commit, readTranscriptAt(objects, commit)] as const];
-    } catch (error) {
-      if (asUserError(error)?.code !== "damaged") throw error;
-      return [];
-    }
+  const spans = event ? commitsIn(event).spans : [];
+  const found = spans.flatMap(({ commit }) => {
+    const transcript = unlessDamaged(() => readTranscriptAt(objects, commit));
+    return transcript ? [[commit, transcript] as const] : [];
   });
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }

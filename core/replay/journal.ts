@@ -3,12 +3,12 @@
 import { findGit } from "../../git/base/system-git";
 import { resolveCommit } from "../../git/history/revision";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
-import { readCommit } from "../../git/objects/commit";
 import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository/repository";
 import { asUserError, nameUpToFive, UserError } from "../base/errors";
 import { JOURNALS } from "../store/journal";
+import { isJournalCommit } from "../store/journal-events";
 import { currentSessionId } from "../store/local";
 import { findSessionId, listSessions, requireSession, sessionIds } from "../store/sessions";
 import { nothingRecorded } from "../store/workspace";
@@ -37,7 +37,7 @@ function defaultSession(repository: Repository): string {
 function journalAtRevision(repository: Repository, name: string): string | undefined {
   const commit = findGit(repository.env) && resolveCommit(repository, name);
   if (!commit) return undefined;
-  if (/^Mendcode-Event: /m.test(readCommit(repository.objects, commit).message)) return commit;
+  if (isJournalCommit(repository.objects, commit)) return commit;
   const [only, ...others] = listSessions(repository).sessions.filter(({ state }) => state.tip === commit);
   if (only && others.length === 0) return only.tip;
   throw new UserError(

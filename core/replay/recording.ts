@@ -1,12 +1,13 @@
 /** Reads a recording, from a file or straight from a journal, as checked lines. */
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import * as is from "../../git/base/schema";
 import { FORMAT } from "../../git/base/stored-json";
 import { UserError } from "../base/errors";
 import type { Event } from "../model/events";
+import { isKnownEvent } from "../model/events";
 import {
-  isKnownEvent,
   parseEvent,
   RECORDING_FORMAT,
   RecordingHeader,

@@ -1,9 +1,9 @@
 /** A revision is one more span of its turn, holding the whole conversation anew. The earlier ones stay as they are. */
+
 import { snapshotOf } from "../../git/snapshot/view";
 import { findAdapter } from "../agents/registry";
 import { UserError } from "../base/errors";
 import { preview } from "../base/text";
-import { transcriptHash } from "../model/fingerprint";
 import { lastCommitOf, type TurnRecord } from "../model/state";
 import type { Item, Transcript } from "../model/transcript";
 import { requireIdle } from "../record/abandoned";
@@ -12,7 +12,8 @@ import { writeSession } from "../record/open-session";
 import { redactText } from "../secrets/redact";
 import { findTurn } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { readNativeRows, readTranscript, writeSessionCommit } from "../store/turn-commit";
+import { withCommitsFirst, writeSpan } from "../store/spans";
+import { readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { selectItems } from "./messages";
 import { reviseRows } from "./native-rows";
@@ -135,16 +136,20 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
       native = open.rows();
     }
 
-    const [base, at] = [lastCommitOf(turn), workspace.host.now()];
-    const commit = writeSessionCommit(objects, {
-      ...{ parent: base, at, subject: `Revision of turn ${turn.number}`, snapshot: snapshotOf(objects, base) },
-      trailers: { Kind: "revision", Turn: turn.number, "Turn-Id": turn.turnId, Snapshot: "none" },
+    const base = lastCommitOf(turn);
+    const at = workspace.host.now();
+    const span = writeSpan(objects, {
+      kind: "revision",
+      turn,
+      base,
+      at,
+      hasSnapshot: false,
+      snapshot: snapshotOf(objects, base),
       transcript,
       native,
     });
-    const span = { base, commit, hasSnapshot: false, digest: transcriptHash(transcript), revisedAt: at };
     const shown = transcript.prompt === old.prompt ? undefined : preview(transcript.prompt);
-    journal.append({ type: "turn_revised", at, number: turn.number, span, preview: shown });
+    journal.append({ type: "turn_revised", at, number: turn.number, span: withCommitsFirst(span), preview: shown });
     journal.commit(writer);
     const itemIds = chosen.map(({ itemId }) => itemId);
     return { session: journal.id, turn: turn.number, revision: revisionOf(journal), itemIds, deleted: !text };

@@ -3,8 +3,8 @@ import { parseStored } from "../../git/base/stored-json";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { readTree } from "../../git/objects/tree";
-import { type Event, eventSchema } from "../model/events";
-import { isKnownEvent } from "../model/recording-format";
+import { type Event, eventSchema, isKnownEvent } from "../model/events";
+import { decodeMessage, JOURNAL_FILES, subjectOf } from "./commit-format";
 
 /** One commit of a journal, whose event has not been read yet. */
 export interface JournalCommit {
@@ -15,8 +15,12 @@ export interface JournalCommit {
   eventJson(): Buffer;
 }
 
-export interface JournalEntry extends Pick<JournalCommit, "commit" | "seal"> {
+export interface JournalEvent extends Pick<JournalCommit, "commit" | "seal"> {
   event: Event;
+}
+
+export function isJournalCommit(objects: ObjectStore, commit: string): boolean {
+  return decodeMessage(readCommit(objects, commit).message)?.type === "journal";
 }
 
 /** Newest first. */
@@ -24,19 +28,20 @@ export function* walkJournal(objects: ObjectStore, tip: string): Generator<Journ
   for (let next: string | undefined = tip; next; ) {
     const commit: string = next;
     const { tree, parents, message } = readCommit(objects, commit);
-    const [type = ""] = message.split("\n", 1);
+    const decoded = decodeMessage(message);
+    const seal = decoded?.type === "journal" ? decoded.seal : undefined;
     const eventJson = () => {
-      const blob = readTree(objects, tree).get("event.json");
+      const blob = readTree(objects, tree).get(JOURNAL_FILES.event);
       if (!blob) throw damaged(`The commit ${commit} holds no event.`);
       return objects.read(blob.id, "blob");
     };
-    yield { commit, type, seal: /^Mendcode-Fingerprint: (\w+)$/m.exec(message)?.[1], eventJson };
+    yield { commit, type: subjectOf(message), seal, eventJson };
     next = parents[0];
   }
 }
 
 /** Every event of a journal, oldest first. One from a later version is refused. */
-export function readEvents(objects: ObjectStore, tip: string): JournalEntry[] {
+export function readEvents(objects: ObjectStore, tip: string): JournalEvent[] {
   const schema = eventSchema();
   return [...walkJournal(objects, tip)].reverse().map(({ commit, type, seal, eventJson }) => {
     const json = eventJson();

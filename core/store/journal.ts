@@ -8,6 +8,7 @@ import { commitsKeptBy, type Event } from "../model/events";
 import { fingerprint } from "../model/fingerprint";
 import { type Session, SessionState, TurnRecord } from "../model/state";
 import { update } from "../model/update";
+import { encodeMessage, JOURNAL_FILES } from "./commit-format";
 import { registerProject } from "./projects";
 import { SecretNumbers } from "./secret-numbers";
 import type { LockedWorkspace } from "./workspace";
@@ -19,7 +20,7 @@ export const SESSION_ID = /^[0-9a-z][0-9a-z-]{0,63}$/;
 /** Turn 12345 is `turns/1/23/45.json`, so that no tree on the way holds more than a hundred entries. */
 function recordPath(number: number): string {
   const pair = (value: number) => String(value % 100).padStart(2, "0");
-  return `turns/${Math.floor(number / 10_000)}/${pair(Math.floor(number / 100))}/${pair(number)}.json`;
+  return `${JOURNAL_FILES.turns}/${Math.floor(number / 10_000)}/${pair(Math.floor(number / 100))}/${pair(number)}.json`;
 }
 
 /** A session, read from the newest commit of its journal. Events are staged by `append` and take effect at `commit`. */
@@ -44,7 +45,7 @@ export class Journal implements Session {
     this.latest = {
       commit: tip,
       tree,
-      state: parseStored(SessionState, this.read(tree, "head.json") ?? "", `The state of session ${id}`),
+      state: parseStored(SessionState, this.read(tree, JOURNAL_FILES.state) ?? "", `The state of session ${id}`),
     };
   }
 
@@ -78,11 +79,11 @@ export class Journal implements Session {
 
   /** The whole prompt of the running turn. The head holds only its start. */
   runningPrompt(): string {
-    return (this.latest && this.read(this.latest.tree, "prompt.txt")?.toString()) ?? "";
+    return (this.latest && this.read(this.latest.tree, JOURNAL_FILES.runningPrompt)?.toString()) ?? "";
   }
 
   notes(): string {
-    return (this.latest && this.read(this.latest.tree, "notes.md")?.toString()) ?? "";
+    return (this.latest && this.read(this.latest.tree, JOURNAL_FILES.notes)?.toString()) ?? "";
   }
 
   append(draft: Event): void {
@@ -92,16 +93,17 @@ export class Journal implements Session {
     const { state, turns } = update(this.latest && this, event);
     const file = (value: unknown) => blobEntry(objects.write("blob", prettyJson(value)));
     const edits: [string, TreeEntry | undefined][] = [
-      ["event.json", file(event)],
-      ["head.json", file(state)],
+      [JOURNAL_FILES.event, file(event)],
+      [JOURNAL_FILES.state, file(state)],
       ...turns.map((turn): [string, TreeEntry] => [recordPath(turn.number), file(turn)]),
     ];
-    if (event.type === "turn_begun") edits.push(["prompt.txt", blobEntry(objects.write("blob", event.prompt))]);
-    else if (!state.running) edits.push(["prompt.txt", undefined]);
-    if (event.type === "notes_written") edits.push(["notes.md", blobEntry(objects.write("blob", event.text))]);
+    if (event.type === "turn_begun")
+      edits.push([JOURNAL_FILES.runningPrompt, blobEntry(objects.write("blob", event.prompt))]);
+    else if (!state.running) edits.push([JOURNAL_FILES.runningPrompt, undefined]);
+    if (event.type === "notes_written") edits.push([JOURNAL_FILES.notes, blobEntry(objects.write("blob", event.text))]);
     const tree = editTree(objects, this.latest?.tree, edits);
-    const seal = state.running ? "" : `Mendcode-Fingerprint: ${fingerprint(state)}\n`;
-    const message = `${event.type}\n\nMendcode-Event: ${state.events}\n${seal}`;
+    const seal = state.running ? undefined : fingerprint(state);
+    const message = encodeMessage({ type: "journal", eventType: event.type, position: state.events, seal });
     const parents = this.latest ? [this.latest.commit, ...commitsKeptBy(event)] : [];
     this.latest = { commit: writeCommit(objects, { tree, parents, at: event.at, message }), tree, state };
     for (const turn of turns) this.records.set(turn.number, turn);
@@ -134,7 +136,7 @@ export class Journal implements Session {
 
   private read(tree: string, path: string): Buffer | undefined {
     const entry = this.trees.find(tree, path);
-    if (!entry && path === "head.json") throw damaged(`${JOURNALS}${this.id} is not a journal.`);
+    if (!entry && path === JOURNAL_FILES.state) throw damaged(`${JOURNALS}${this.id} is not a journal.`);
     return entry && this.repository.objects.read(entry.id, "blob");
   }
 }

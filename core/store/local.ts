@@ -1,21 +1,18 @@
 /** State that belongs to this machine. Each piece is a ref to a parentless commit whose message body is JSON. */
 
-import { GitError } from "../../git/base/errors";
 import * as is from "../../git/base/schema";
 import { parseStored } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
 import { shortHash } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
+import { unlessDamaged } from "../base/errors";
 import { Owner } from "../base/processes";
+import { bodyOf, encodeMessage } from "./commit-format";
 import { JOURNALS } from "./journal";
 import type { LockedWorkspace } from "./workspace";
 
 export const LOCAL = "refs/mendcode/local/";
-
-export function messageBody(message: string): string {
-  return message.slice(message.indexOf("\n\n") + 2).trimEnd();
-}
 
 export class LocalState<T> {
   constructor(
@@ -30,20 +27,16 @@ export class LocalState<T> {
   /** What is damaged counts as unset: it holds no history, and the next write replaces it. */
   read(repository: Repository, key: string): T | undefined {
     const id = repository.refs.read(this.ref(key));
-    try {
-      return id
-        ? parseStored(this.schema, messageBody(readCommit(repository.objects, id).message), this.ref(key))
-        : undefined;
-    } catch (error) {
-      if (error instanceof GitError && error.code === "damaged") return undefined;
-      throw error;
-    }
+    if (!id) return undefined;
+    return unlessDamaged(() =>
+      parseStored(this.schema, bodyOf(readCommit(repository.objects, id).message), this.ref(key)),
+    );
   }
 
   write({ repository, host, lock }: LockedWorkspace, key: string, value: T): void {
     if (Bun.deepEquals(this.read(repository, key), value)) return;
     const { objects, refs } = repository;
-    const message = `mendcode: local state\n\n${JSON.stringify(value)}`;
+    const message = encodeMessage({ type: "local", json: JSON.stringify(value) });
     const id = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
     repository.moveRef(lock, this.ref(key), id, refs.read(this.ref(key)));
   }

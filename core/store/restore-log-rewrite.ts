@@ -1,7 +1,7 @@
 import { localIds } from "../../git/maintenance/inventory";
 import { type Commit, readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import { type RestoreEnd, type RestorePlan, writeClosingCommit, writePlanCommit } from "./restore-log";
+import { type RestoreEnd, type RestorePlan, restoreStageOf, writeClosingCommit, writePlanCommit } from "./restore-log";
 
 export interface KeptRestore {
   plan: RestorePlan;
@@ -26,10 +26,10 @@ export function findRestoreLog(objects: ObjectStore): string | undefined {
   const commits = new Map<string, Commit>();
   for (const id of localIds(objects)) {
     const commit = objects.find(id)?.type === "commit" ? readCommit(objects, id) : undefined;
-    if (commit && /^mendcode: restore(?: done| rolled back)?\n$/.test(commit.message)) commits.set(id, commit);
+    if (commit && restoreStageOf(commit.message)) commits.set(id, commit);
   }
   const parentOf = (id: string | undefined) => commits.get(id ?? "")?.parents[0];
-  const closings = new Map([...commits].filter(([, { message }]) => message !== "mendcode: restore\n"));
+  const closings = new Map([...commits].filter(([, { message }]) => restoreStageOf(message) !== "plan"));
   const earlier = new Set(closings.keys().map((id) => parentOf(parentOf(id))));
   return [...closings].filter(([id]) => !earlier.has(id)).sort(([, a], [, b]) => b.at - a.at)[0]?.[0];
 }

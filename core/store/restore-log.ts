@@ -13,11 +13,10 @@ import { blobEntry, editTree, readTree, type TreeEntry, writeTree } from "../../
 import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
 import { treeEntry } from "../../git/snapshot/edit";
+import { decodeMessage, encodeMessage, RESTORE_FILES, type RestoreStage } from "./commit-format";
 import { LOCAL } from "./local";
 
 export const RESTORES = `${LOCAL}restores`;
-const PLAN = "mendcode: restore\n";
-const CLOSINGS = { done: "mendcode: restore done\n", rolledBack: "mendcode: restore rolled back\n" };
 
 function planSchema() {
   const entry = is.optional(
@@ -44,7 +43,7 @@ function planSchema() {
 }
 export type RestorePlan = is.Infer<ReturnType<typeof planSchema>>;
 
-export type RestoreEnd = keyof typeof CLOSINGS;
+export type RestoreEnd = Exclude<RestoreStage, "plan">;
 
 export interface LoggedRestore {
   commit: string;
@@ -52,23 +51,33 @@ export interface LoggedRestore {
   plan(): RestorePlan;
 }
 
+function messageFor(stage: RestoreStage): string {
+  return encodeMessage({ type: "restore", stage });
+}
+
+/** Undefined for a commit that belongs to no restore log. */
+export function restoreStageOf(message: string): RestoreStage | undefined {
+  const decoded = decodeMessage(message);
+  return decoded?.type === "restore" ? decoded.stage : undefined;
+}
+
 /** `before/` and `after/` hold the files themselves, which keeps them alive and lets plain git show them. */
 export function writePlanCommit(objects: ObjectStore, parent: string | undefined, plan: RestorePlan): string {
-  const edits: [string, TreeEntry][] = [["plan.json", blobEntry(objects.write("blob", prettyJson(plan)))]];
+  const edits: [string, TreeEntry][] = [[RESTORE_FILES.plan, blobEntry(objects.write("blob", prettyJson(plan)))]];
   for (const { path, from, to } of plan.writes) {
-    if (isContent(from)) edits.push([`before/${path}`, treeEntry(from)]);
-    if (isContent(to)) edits.push([`after/${path}`, treeEntry(to)]);
+    if (isContent(from)) edits.push([`${RESTORE_FILES.before}/${path}`, treeEntry(from)]);
+    if (isContent(to)) edits.push([`${RESTORE_FILES.after}/${path}`, treeEntry(to)]);
   }
   return writeCommit(objects, {
     tree: editTree(objects, undefined, edits),
     parents: parent ? [parent] : [],
     at: plan.at,
-    message: PLAN,
+    message: messageFor("plan"),
   });
 }
 
 export function writeClosingCommit(objects: ObjectStore, plan: string, at: number, end: RestoreEnd): string {
-  return writeCommit(objects, { tree: writeTree(objects, []), parents: [plan], at, message: CLOSINGS[end] });
+  return writeCommit(objects, { tree: writeTree(objects, []), parents: [plan], at, message: messageFor(end) });
 }
 
 /** Newest first. */
@@ -76,16 +85,23 @@ export function* readRestores({ objects, refs }: Repository): Generator<LoggedRe
   let end: RestoreEnd | undefined;
   for (let commit = refs.read(RESTORES); commit; ) {
     const { tree, parents, message } = readCommit(objects, commit);
-    if (message === PLAN) {
-      const text = () => objects.read(readTree(objects, tree).get("plan.json")?.id ?? "", "blob");
+    const stage = restoreStageOf(message);
+    if (stage === "plan") {
+      const text = () => objects.read(readTree(objects, tree).get(RESTORE_FILES.plan)?.id ?? "", "blob");
       yield { commit, end, plan: () => parseStored(planSchema(), text(), "A safety copy") };
     }
-    end = message === CLOSINGS.done ? "done" : "rolledBack";
+    end = stage === "done" ? "done" : "rolledBack";
     commit = parents[0];
   }
 }
 
 export function isRestoreOpen({ objects, refs }: Repository): boolean {
   const tip = refs.read(RESTORES);
-  return tip !== undefined && objects.find(tip)?.content.toString().endsWith(`\n\n${PLAN}`) === true;
+  return (
+    tip !== undefined &&
+    objects
+      .find(tip)
+      ?.content.toString()
+      .endsWith(`\n\n${messageFor("plan")}`) === true
+  );
 }

@@ -6,7 +6,7 @@ import type { ObjectStore } from "../../git/objects/store";
 import { writeTree } from "../../git/objects/tree";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { MARKS } from "../model/authorship";
-import { messageBody } from "./local";
+import { bodyOf, encodeMessage } from "./commit-format";
 
 /** The body of a step commit: what is known about the change from its parent to it. */
 const StepNote = is.object({
@@ -31,7 +31,7 @@ export function writeStep(
   snapshot: Snapshot,
   note: StepNote,
 ): string {
-  const message = `mendcode: step\n\n${JSON.stringify(note)}`;
+  const message = encodeMessage({ type: "step", json: JSON.stringify(note) });
   return writeCommit(objects, { tree: writeTree(objects, snapshotEntries(snapshot)), parents: [parent], at, message });
 }
 
@@ -42,7 +42,7 @@ export function readSteps(objects: ObjectStore, base: string, tip: string | unde
     const { parents, message } = readCommit(objects, to);
     const [from] = parents;
     if (!from) throw damaged(`The steps in ${tip} do not lead back to ${base}.`);
-    steps.push({ from, to, ...parseStored(StepNote, messageBody(message), `The step ${to}`) });
+    steps.push({ from, to, ...parseStored(StepNote, bodyOf(message), `The step ${to}`) });
     to = from;
   }
   return steps.reverse();

@@ -1,10 +1,12 @@
 /** What stays of a deleted session, so that neither a fetch nor an import of the agents' logs brings it back. */
+
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
-import { asUserError } from "../base/errors";
+import { unlessUserError } from "../base/errors";
 import { sha256 } from "../model/fingerprint";
 import type { ImportSource } from "../model/state";
+import { decodeMessage, encodeMessage } from "./commit-format";
 import { JOURNALS, Journal } from "./journal";
 import { agentBinding, LOCAL } from "./local";
 import type { LockedWorkspace } from "./workspace";
@@ -26,32 +28,26 @@ export function boundConversations(repository: Repository): { key: string; sessi
   });
 }
 
-function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!asUserError(error)) throw error;
-    return undefined;
-  }
-}
-
 /** Call it while the sessions are still there. */
 export function writeTombstones({ repository, host, lock }: LockedWorkspace, ids: readonly string[]): void {
   const { objects, refs } = repository;
   const bound = Map.groupBy(boundConversations(repository), ({ session }) => session);
   for (const id of ids) {
-    const origin = unlessDamaged(() => {
+    const origin = unlessUserError(() => {
       const tip = refs.read(JOURNALS + id);
       return tip && new Journal(repository, id, tip).state.origin;
     });
     const keys = [...(bound.get(id) ?? []).map(({ key }) => key), ...(origin ? [conversationKey(origin)] : [])];
-    const message = `mendcode: deleted session\n\n${keys.join("\n")}`.trimEnd();
+    const message = encodeMessage({ type: "tombstone", conversationKeys: keys });
     const tombstone = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
     repository.replaceRef(lock, TOMBSTONES + id, tombstone);
   }
 }
 
 export function deletedConversations({ objects, refs }: Repository): Set<string> {
-  const keysIn = (commit: string) => unlessDamaged(() => readCommit(objects, commit).message.match(/^\w{64}$/gm));
-  return new Set([...refs.list(TOMBSTONES).values()].flatMap((commit) => (commit && keysIn(commit)) || []));
+  const keysIn = (commit: string | undefined) => {
+    const message = commit ? unlessUserError(() => decodeMessage(readCommit(objects, commit).message)) : undefined;
+    return message?.type === "tombstone" ? message.conversationKeys : [];
+  };
+  return new Set([...refs.list(TOMBSTONES).values()].flatMap(keysIn));
 }

@@ -1,13 +1,22 @@
+/** The commits on a session's own ref: each holds a snapshot, and most hold part of a turn's conversation too. */
+
 import { damaged } from "../../git/base/errors";
 import { parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { blobEntry, folderEntry, readTree, type TreeEntry, TreeReader, writeTree } from "../../git/objects/tree";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
-import { preview } from "../base/text";
 import type { Attachment } from "../model/attachment";
 import { currentSpans, type TurnRecord, wholeTranscript } from "../model/state";
 import { Transcript } from "../model/transcript";
+import {
+  decodeRows,
+  encodeMessage,
+  encodeRows,
+  type SessionTrailers,
+  SPAN_FILES,
+  saysNoSnapshot,
+} from "./commit-format";
 import type { Journal } from "./journal";
 
 export interface SessionCommit {
@@ -16,8 +25,7 @@ export interface SessionCommit {
   merged?: string;
   at: number;
   subject: string;
-  /** Without the `Mendcode-` prefix. Undefined values are left out. */
-  trailers: Record<string, string | number | undefined>;
+  trailers: SessionTrailers;
   snapshot: Snapshot;
   transcript?: Transcript;
   native?: readonly unknown[];
@@ -25,36 +33,35 @@ export interface SessionCommit {
 }
 
 export function writeSessionCommit(objects: ObjectStore, commit: SessionCommit): string {
-  const { parent, at, snapshot, transcript, native = [], attachments = [] } = commit;
+  const { parent, at, subject, trailers, snapshot, transcript, native = [], attachments = [] } = commit;
   const file = (name: string, content: Buffer | string): [string, TreeEntry] => [
     name,
     blobEntry(objects.write("blob", content)),
   ];
   const entries = snapshotEntries(snapshot);
-  if (transcript) entries.push(file("turn.json", prettyJson(transcript)));
-  if (native.length > 0) entries.push(file("native.jsonl", native.map((row) => `${JSON.stringify(row)}\n`).join("")));
+  if (transcript) entries.push(file(SPAN_FILES.transcript, prettyJson(transcript)));
+  if (native.length > 0) entries.push(file(SPAN_FILES.nativeRows, encodeRows(native)));
   if (attachments.length > 0) {
     entries.push([
-      "attachments",
+      SPAN_FILES.attachments,
       folderEntry(writeTree(objects, new Map(attachments.map(({ name, content }) => file(name, content))))),
     ]);
   }
-  // Recorded text is flattened to one line wherever it enters the message, so it cannot pose as a trailer.
-  const trailers = Object.entries(commit.trailers).flatMap(([key, value]) =>
-    value === undefined ? [] : [`Mendcode-${key}: ${preview(String(value), 250)}`],
-  );
-  const subject = preview(commit.subject.trimStart().split(/[\r\n]/, 1)[0] ?? "") || "(no prompt)";
-  const message = `${subject}\n\n${trailers.join("\n")}`;
   return writeCommit(objects, {
     tree: writeTree(objects, entries),
     parents: [parent, commit.merged].filter((id) => id !== undefined),
     at,
-    message,
+    message: encodeMessage({ type: "session", subject, trailers }),
   });
 }
 
+/** False for a commit that only repeats its parent's files, as an imported turn's does. */
+export function hasSnapshot(objects: ObjectStore, commit: string): boolean {
+  return !saysNoSnapshot(readCommit(objects, commit).message);
+}
+
 export function readTranscriptAt(objects: ObjectStore, commit: string): Transcript {
-  const blob = readTree(objects, readCommit(objects, commit).tree).get("turn.json");
+  const blob = readTree(objects, readCommit(objects, commit).tree).get(SPAN_FILES.transcript);
   if (!blob) throw damaged(`The commit ${commit} holds no transcript.`);
   return parseStored(Transcript, objects.read(blob.id, "blob"), `The transcript in ${commit}`);
 }
@@ -62,9 +69,8 @@ export function readTranscriptAt(objects: ObjectStore, commit: string): Transcri
 /** The agent's own rows for a turn, as last revised. */
 export function readNativeRows(objects: ObjectStore, turn: TurnRecord): unknown[] {
   return currentSpans(turn).flatMap(({ commit }) => {
-    const blob = readTree(objects, readCommit(objects, commit).tree).get("native.jsonl");
-    const lines = blob ? objects.read(blob.id, "blob").toString().trimEnd().split("\n") : [];
-    return lines.map((line): unknown => JSON.parse(line));
+    const blob = readTree(objects, readCommit(objects, commit).tree).get(SPAN_FILES.nativeRows);
+    return blob ? decodeRows(objects.read(blob.id, "blob")) : [];
   });
 }
 
@@ -80,7 +86,7 @@ export function readPrompt({ repository }: Journal, turn: TurnRecord | undefined
 export function readAttachment(objects: ObjectStore, { spans }: TurnRecord, name: string): Buffer | undefined {
   const trees = new TreeReader(objects);
   for (const { commit } of spans) {
-    const entry = trees.find(readCommit(objects, commit).tree, `attachments/${name}`);
+    const entry = trees.find(readCommit(objects, commit).tree, `${SPAN_FILES.attachments}/${name}`);
     if (entry) return objects.read(entry.id, "blob");
   }
   return undefined;

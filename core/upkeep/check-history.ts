@@ -5,12 +5,12 @@ import { readCommit } from "../../git/objects/commit";
 import { loosePath } from "../../git/objects/loose-writer";
 import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
-import { asUserError, nameUpToFive, userErrorOrThrow } from "../base/errors";
+import { nameUpToFive, unlessDamaged, userErrorOrThrow } from "../base/errors";
 import { fingerprint } from "../model/fingerprint";
 import { fold, IllegalEvent } from "../model/update";
 import { RunningTurns } from "../record/running-turns";
 import { JOURNALS, Journal, SESSIONS } from "../store/journal";
-import { readEvents } from "../store/journal-events";
+import { isJournalCommit, readEvents } from "../store/journal-events";
 import { LOCAL } from "../store/local";
 import { RESTORES, readRestores } from "../store/restore-log";
 import { findRestoreLog, type KeptRestore, writeRestoreLog } from "../store/restore-log-rewrite";
@@ -19,12 +19,16 @@ import type { LockedWorkspace } from "../store/workspace";
 import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
 
-/** Undefined where what is read turns out to be damaged. */
-function unlessDamaged<T>(read: () => T): T | undefined {
+/** Whether the events, applied from the start, give the state and the seal that are stored beside the newest. */
+function eventsAddUp({ repository, state }: Journal, tip: string): boolean {
+  const stored = readEvents(repository.objects, tip);
   try {
-    return read();
+    const folded = fold(stored.map(({ event }) => event))?.state;
+    if (!folded || folded.tip !== state.tip) return false;
+    const print = fingerprint(folded);
+    return print === fingerprint(state) && print === (stored.at(-1)?.seal ?? print);
   } catch (error) {
-    if (error instanceof IllegalEvent || asUserError(error)?.code === "damaged") return undefined;
+    if (error instanceof IllegalEvent) return false;
     throw error;
   }
 }
@@ -34,9 +38,10 @@ function findJournalTip(repository: Repository, id: string): string | undefined 
   const { objects } = repository;
   const shown = repository.refs.read(SESSIONS + id);
   const found = [...localIds(objects)].flatMap((commit) => {
-    const object = objects.find(commit);
-    if (object?.type !== "commit" || !object.content.includes("\nMendcode-Event: ")) return [];
-    const state = unlessDamaged(() => new Journal(repository, id, commit).state);
+    if (objects.find(commit)?.type !== "commit") return [];
+    const state = unlessDamaged(() =>
+      isJournalCommit(objects, commit) ? new Journal(repository, id, commit).state : undefined,
+    );
     return state?.id === id
       ? [{ commit, events: state.events, at: state.updatedAt, fits: Number(state.tip === shown) }]
       : [];
@@ -94,17 +99,7 @@ function* checkSession(workspace: LockedWorkspace, id: string, connectivity: Con
     };
     return;
   }
-  const agrees = unlessDamaged(() => {
-    const entries = readEvents(repository.objects, tip);
-    const folded = fold(entries.map(({ event }) => event));
-    const print = folded && fingerprint(folded.state);
-    return (
-      print === fingerprint(journal.state) &&
-      print === (entries.at(-1)?.seal ?? print) &&
-      folded?.state.tip === journal.state.tip
-    );
-  });
-  if (!agrees) {
+  if (!unlessDamaged(() => eventsAddUp(journal, tip))) {
     yield {
       check: "journal",
       message: `The events of session ${id} do not add up to its stored state.`,

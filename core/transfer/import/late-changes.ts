@@ -1,15 +1,16 @@
 /** What a source says of turns that were imported from it before. */
+
 import type { ObjectStore } from "../../../git/objects/store";
 import type { SourceLog, SourceTurn } from "../../agents/shared/logs/importer";
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { timeOf } from "../../agents/shared/logs/rows";
 import { revisionTimes, type TurnRecord } from "../../model/state";
-import { addUsage, type Item, NO_USAGE } from "../../model/transcript";
+import { addUsage, type Item, NO_USAGE, promptItemId } from "../../model/transcript";
 import { nameTurns } from "../../store/find-turn";
 import type { Journal } from "../../store/journal";
 import { readNativeRows, readTranscript } from "../../store/turn-commit";
 import { storedName } from "./known-sessions";
-import { outcomeOf, promptItemId, type TurnWriter } from "./turn-writer";
+import { outcomeOf, type TurnWriter } from "./turn-writer";
 
 /** One turn, as it is stored and as its source has it now. */
 interface Pair {

@@ -88,8 +88,16 @@ export const importer: Importer = {
     return {
       // A sanitized copy must not pass for the session itself, which would then have nothing new.
       id: sanitized ? `${sessionId}:sanitized` : sessionId,
-      ...{ title: isUntitled ? undefined : title, directory, startedAt: createdAt, secrets, turns },
-      ...{ abandoned: [], otherRows: 0, forgetsAbandoned: true, mayLackOldest: truncated === true, mayBeAltered: true },
+      title: isUntitled ? undefined : title,
+      directory,
+      startedAt: createdAt,
+      secrets,
+      turns,
+      abandoned: [],
+      otherRows: 0,
+      forgetsAbandoned: true,
+      mayLackOldest: truncated === true,
+      mayBeAltered: true,
       notes: [
         ...(truncated === true ? ["The export is truncated: some content was cut or left out of it."] : []),
         ...(hasChanges

@@ -1,18 +1,17 @@
 /** Writes the commits of imported turns. They have no snapshot, so each repeats the files of the session's tip. */
 
-import { FORMAT } from "../../../git/base/stored-json";
 import { emptySnapshot, type Snapshot } from "../../../git/snapshot/snapshot";
 import { snapshotOf } from "../../../git/snapshot/view";
 import type { SourceTurn, Stretch } from "../../agents/shared/logs/importer";
 import { timeOf } from "../../agents/shared/logs/rows";
 import { preview } from "../../base/text";
 import { type Conversation, redactConversation } from "../../model/conversation";
-import { transcriptHash } from "../../model/fingerprint";
 import type { Span, TurnRecord } from "../../model/state";
-import { addUsage, type Item, NO_USAGE, type Outcome, type Transcript } from "../../model/transcript";
+import { addUsage, type Item, NO_USAGE, type Outcome, promptItem, type Transcript } from "../../model/transcript";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
-import { type SessionCommit, writeSessionCommit } from "../../store/turn-commit";
+import { type NewSpan, transcriptOf, withCommitsFirst, writeSpan } from "../../store/spans";
+import { writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../store/workspace";
 
 export function importedPrompt(turn: SourceTurn, items: readonly Item[]): string {
@@ -27,11 +26,6 @@ export function outcomeOf({ outcome, items }: Conversation): Outcome {
   const last = items.findLast(({ kind, source }) => kind !== "notice" && source !== "shell");
   return outcome ?? (last?.kind === "agent_message" ? "completed" : "interrupted");
 }
-
-/** Of the item that is made for a prompt which the source gives apart. */
-export const promptItemId = (turnId: string) => `${turnId}:prompt`;
-
-type Identity = Pick<TurnRecord, "number" | "turnId">;
 
 export class TurnWriter {
   tip: string;
@@ -50,8 +44,15 @@ export class TurnWriter {
     const { tip, updatedAt: at } = journal.state;
     this.clock = at;
     this.snapshot = tip ? snapshotOf(objects, tip) : emptySnapshot(objects);
-    const start = { subject: "Start of session", trailers: { Kind: "start", Snapshot: "none" } };
-    this.tip = tip ?? writeSessionCommit(objects, { ...start, parent: undefined, at, snapshot: this.snapshot });
+    this.tip =
+      tip ??
+      writeSessionCommit(objects, {
+        parent: undefined,
+        at,
+        subject: "Start of session",
+        trailers: { Kind: "start", Snapshot: "none" },
+        snapshot: this.snapshot,
+      });
   }
 
   /** A turn that is too long for one commit goes on in supplements. Its own commit waits for its outcome. */
@@ -79,17 +80,33 @@ export class TurnWriter {
     this.clock = Math.max(at, endedAt ?? at);
     const { items } = first.conversation;
     const prompt = turn.prompt === undefined ? importedPrompt(turn, items) : this.redact(turn.prompt);
-    if (turn.prompt !== undefined)
-      items.unshift({ itemId: promptItemId(turnId), kind: "user_message", text: prompt, status: "completed" });
+    if (turn.prompt !== undefined) items.unshift(promptItem(turnId, prompt));
     const { outcome, model } = ending;
     const agent = this.short(turn.agent) ?? this.format;
-    const trailers = { Kind: "turn", Turn: number, "Turn-Id": turnId, Agent: agent, Model: model, Outcome: outcome };
-    const span = this.write({ ...first.conversation, ...ending }, { turnId, prompt }, { subject: prompt, trailers });
+    const details = { Agent: agent, Model: model, Outcome: outcome };
+    const span = this.write({ kind: "turn", turn: { number, turnId }, details }, prompt, {
+      ...first.conversation,
+      ...ending,
+    });
     this.tip = span.commit;
     return {
-      ...{ ...place, turnId, kind: "turn", at, endedAt: this.clock, preview: preview(prompt), agent, model, outcome },
-      ...{ usage, project: {}, projectAfter: {}, spans: [span, ...supplements], undone: false },
-      ...{ promptId: this.short(turn.promptId), label: this.short(turn.label), rewound: turn.rewound || undefined },
+      ...place,
+      turnId,
+      kind: "turn",
+      at,
+      endedAt: this.clock,
+      preview: preview(prompt),
+      agent,
+      model,
+      outcome,
+      usage,
+      project: {},
+      projectAfter: {},
+      spans: [span, ...supplements],
+      undone: false,
+      promptId: this.short(turn.promptId),
+      label: this.short(turn.label),
+      rewound: turn.rewound || undefined,
     };
   }
 
@@ -112,24 +129,23 @@ export class TurnWriter {
     return { ...conversation, model: this.short(model), error: error && { ...error, code: this.redact(error.code) } };
   }
 
-  private supplement({ number, turnId }: Identity, conversation: Conversation): Span {
-    const trailers = { Kind: "supplement", Turn: number, "Turn-Id": turnId };
-    return this.write(conversation, { turnId, prompt: "" }, { subject: `More of turn ${number}`, trailers });
+  private supplement(turn: NewSpan["turn"], conversation: Conversation): Span {
+    return this.write({ kind: "supplement", turn }, "", conversation);
   }
 
-  private write(
-    conversation: Conversation,
-    heading: Pick<Transcript, "turnId" | "prompt">,
-    { subject, trailers }: Pick<SessionCommit, "subject" | "trailers">,
-  ): Span {
-    const { items, native, attachments, usage, model, error } = conversation;
-    const outcome = outcomeOf(conversation);
-    const transcript = { format: FORMAT, ...heading, outcome, error, model, usage, items, paths: [] };
-    const commit = writeSessionCommit(this.workspace.repository.objects, {
-      ...{ parent: this.tip, at: this.clock, subject, trailers: { ...trailers, Snapshot: "none" } },
-      ...{ snapshot: this.snapshot, transcript, native, attachments },
+  private write(which: Pick<NewSpan, "kind" | "turn" | "details">, prompt: string, conversation: Conversation): Span {
+    const heading = { turnId: which.turn.turnId, prompt, outcome: outcomeOf(conversation), paths: [] };
+    const span = writeSpan(this.workspace.repository.objects, {
+      ...which,
+      base: this.tip,
+      at: this.clock,
+      hasSnapshot: false,
+      snapshot: this.snapshot,
+      transcript: transcriptOf(heading, conversation),
+      native: conversation.native,
+      attachments: conversation.attachments,
     });
-    return { base: this.tip, commit, hasSnapshot: false, digest: transcriptHash(transcript) };
+    return withCommitsFirst(span);
   }
 
   private redact(text: string): string {

@@ -1,4 +1,5 @@
 /** A fetched session is someone else's data. All that later commands take on trust is checked here first. */
+
 import { damaged } from "../../../git/base/errors";
 import { readCommit } from "../../../git/objects/commit";
 import { OBJECT_ID } from "../../../git/objects/object";
@@ -6,14 +7,14 @@ import type { ObjectStore } from "../../../git/objects/store";
 import type { TreeCheck } from "../../../git/remote/check-objects";
 import type { Repository } from "../../../git/repository/repository";
 import { snapshotOf } from "../../../git/snapshot/view";
-import { sha256, transcriptHash } from "../../model/fingerprint";
+import { commitsIn } from "../../model/events";
+import { matchesNotesHash, matchesTranscriptHash } from "../../model/fingerprint";
 import type { Session, TurnRecord } from "../../model/state";
 import { fold, IllegalEvent } from "../../model/update";
 import { ancestorsOf } from "../../store/family";
 import { Journal, SESSION_ID } from "../../store/journal";
 import { readSteps } from "../../store/steps";
 import { readTranscriptAt } from "../../store/turn-commit";
-import { commitsIn } from "./commits";
 import { type Line, originOf } from "./line";
 
 /** Readers count up to a session's highest number. */
@@ -53,9 +54,9 @@ function checkTurn(objects: ObjectStore, { number, turnId, project, projectAfter
     [project, projectAfter].every(({ commit }) => commit === undefined || OBJECT_ID.test(commit)) &&
     (!merged || SESSION_ID.test(merged.session));
   if (!isSound) throw damaged(`Turn ${number} holds a malformed id.`);
-  for (const { base, commit, steps, digest } of spans) {
-    readSteps(objects, base, steps);
-    if (transcriptHash(readTranscriptAt(objects, commit)) !== digest)
+  for (const span of spans) {
+    readSteps(objects, span.base, span.steps);
+    if (!matchesTranscriptHash(span, readTranscriptAt(objects, span.commit)))
       throw damaged(`The conversation of turn ${number} is not the one that was recorded.`);
   }
 }
@@ -68,9 +69,9 @@ export function checkLine(repository: Repository, line: Line, trees: TreeCheck):
     throw damaged("It names a malformed session as its parent.");
   checkObjects(objects, line, trees);
   const [session, stored] = [folded(line), new Journal(repository, id, commits.at(-1))];
-  const { nextNumber, notes } = stored.state;
+  const { nextNumber } = stored.state;
   if (nextNumber > MAX_TURN_NUMBER) throw damaged(`It numbers its turns up to ${nextNumber}.`);
-  if (!Bun.deepEquals(session?.state, stored.state) || sha256(stored.notes()) !== (notes?.digest ?? sha256("")))
+  if (!Bun.deepEquals(session?.state, stored.state) || !matchesNotesHash(stored.state, stored.notes()))
     throw damaged("Its events do not add up to its stored state.");
   for (let number = 0; number <= nextNumber; number++) {
     const turn = stored.turn(number);

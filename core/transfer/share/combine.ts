@@ -1,11 +1,14 @@
 /** Joins two copies of one line, of which either may lack the other's newest events, files or purged text. */
+
 import type { ObjectStore } from "../../../git/objects/store";
 import type { Repository } from "../../../git/repository/repository";
 import { sameSnapshot } from "../../../git/snapshot/snapshot";
 import { snapshotOf } from "../../../git/snapshot/view";
 import type { Event } from "../../model/events";
+import { commitsIn, mapCommits } from "../../model/events";
 import { Journal } from "../../store/journal";
-import { commitsIn, hasSnapshot, mapCommits, Rewriter, withoutSnapshots } from "./commits";
+import { hasSnapshot } from "../../store/turn-commit";
+import { reparentingRewriter, withoutSnapshots } from "./commits";
 import { byOutline, type Line } from "./line";
 import { settlements } from "./organising";
 
@@ -41,17 +44,18 @@ export function combine(objects: ObjectStore, receiver: Line, sender: Line, repl
   const pairs = Array.from(held, ([outline, own]) => ({ own, other: sent.get(outline) ?? own }));
   const differing = new Set(pairs.filter(({ own, other }) => !Bun.deepEquals(own, other)));
   const differsByPurge = differing.values().some(({ own, other }) => wasPurged(objects, own, other));
-  const rewriter = new Rewriter(objects);
+  const rewriter = reparentingRewriter(objects);
+  const reparented = { commit: rewriter.rewrite, steps: rewriter.rewrite };
   const events = pairs.map((pair) => {
     const { own, other } = pair;
     const addsFiles = differing.has(pair) && !differsByPurge && snapshotsIn(objects, other) > snapshotsIn(objects, own);
-    const event = mapCommits(replaces || addsFiles ? other : own, rewriter.commit);
+    const event = mapCommits(replaces || addsFiles ? other : own, reparented);
     const { commits } = commitsIn(event);
     for (const copy of [own, other])
       for (const [position, id] of commitsIn(copy).commits.entries()) rewriter.substitute(id, commits[position] ?? id);
     return event;
   });
-  for (const [outline, event] of sent) if (!held.has(outline)) events.push(mapCommits(event, rewriter.commit));
+  for (const [outline, event] of sent) if (!held.has(outline)) events.push(mapCommits(event, reparented));
   events.push(...settlements(receiver.events, sender.events));
   const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
   return { line: { ...receiver, header, events, commits: [] }, differsByPurge };

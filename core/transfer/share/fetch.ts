@@ -8,8 +8,9 @@ import { titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
 import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
-import { currentSessionId, LOCAL, sessionHome } from "../../store/local";
+import { currentSessionId, sessionHome } from "../../store/local";
 import { registerProject } from "../../store/projects";
+import { TOMBSTONES } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
 import { checkLine } from "./check";
@@ -24,8 +25,6 @@ export interface FetchOptions {
   /** Take sessions that were deleted here, too. */
   deleted?: boolean;
 }
-
-const tombstoneOf = (id: string) => `${LOCAL}deleted/${id}`;
 
 /** The session that a name means, with every line that it has diverged into. */
 function named(repository: Repository, staging: Staging, offered: readonly string[], name: string): string[] {
@@ -93,7 +92,7 @@ function accept(workspace: Workspace, line: Line, { tips: known, hasDeleted }: S
     if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, line, before));
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
-    if (journal && refs.read(tombstoneOf(id))) repository.removeRefs(writer.lock, [tombstoneOf(id)]);
+    if (journal && refs.read(TOMBSTONES + id)) repository.removeRefs(writer.lock, [TOMBSTONES + id]);
     const { state } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
     return {
       outcome: { id, remoteId: line.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
@@ -112,7 +111,7 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   const all = [...offered.keys()];
   const ids = names.length > 0 ? [...new Set(names.flatMap((name) => named(repository, staging, all, name)))] : all;
   const held = journalsIn(repository.refs.list(JOURNALS));
-  const hasDeleted = (id: string) => !deleted && repository.refs.read(tombstoneOf(id)) !== undefined;
+  const hasDeleted = (id: string) => !deleted && repository.refs.read(TOMBSTONES + id) !== undefined;
   // What was deleted is not downloaded again, unless a diverged fork here may still follow it.
   const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeLineOf(id))));
   const level = new Set(ids.filter((id) => held.get(id) === offered.get(id)));

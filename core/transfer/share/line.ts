@@ -2,9 +2,11 @@
  * A line is one way that a session went: its events, whatever commits they name. Two copies of a line can differ in
  * every commit id, as after `--no-files` or `purge`, so events are told apart by their outlines.
  */
+
 import { damaged } from "../../../git/base/errors";
 import type { ObjectStore } from "../../../git/objects/store";
 import type { Event, EventOf } from "../../model/events";
+import { eventKey, isWork } from "../../model/events";
 import { sha256 } from "../../model/fingerprint";
 import { readEvents } from "../../store/journal-events";
 
@@ -25,41 +27,19 @@ export function readLine(objects: ObjectStore, id: string, tip: string): Line {
   return { id, header, events, commits: entries.map(({ commit }) => commit) };
 }
 
-/** What an event that only organises the session is about. Undefined for an event of work. */
-export function subjectOf(event: Event): string | undefined {
-  switch (event.type) {
-    case "labelled":
-      return `label ${event.number}`;
-    case "archived":
-    case "restored":
-      return "archive";
-    case "pinned":
-    case "renamed":
-    case "tagged":
-    case "settle_rules_set":
-    case "pull_request_linked":
-    case "notes_written":
-      return event.type;
-    default:
-      return undefined;
-  }
-}
-
-/** By outline, in order. An outline holds no text and no commit id, and so is the same in every copy. */
+/** The events in their order, each under its `eventKey`. A key that repeats gets a `+` for each repeat. */
 export function byOutline(events: readonly Event[]): Map<string, Event> {
-  const outlined = new Map<string, Event>();
+  const keyed = new Map<string, Event>();
   for (const event of events) {
-    const turns = "turns" in event ? event.turns.map((turn) => (typeof turn === "string" ? turn : turn.turnId)) : [];
-    const which = "turn" in event ? event.turn.turnId : "number" in event ? event.number : turns.join();
-    let outline = `${event.type} ${event.at} ${which}`;
-    while (outlined.has(outline)) outline += "+";
-    outlined.set(outline, event);
+    let key = eventKey(event);
+    while (keyed.has(key)) key += "+";
+    keyed.set(key, event);
   }
-  return outlined;
+  return keyed;
 }
 
 export function workOf({ events }: Line): Map<string, Event> {
-  return byOutline(events.filter((event) => !subjectOf(event)));
+  return byOutline(events.filter(isWork));
 }
 
 /** The session under whose id the line was first recorded. */

@@ -1,13 +1,15 @@
 /** Labels, tags and the like never make a session diverge. Where both sides changed the same one, this decides. */
+
 import type { Event } from "../../model/events";
-import { byOutline, subjectOf } from "./line";
+import { organisedSubject } from "../../model/events";
+import { byOutline } from "./line";
 
 /** The newest event on each subject, of those that `others` has or lacks. */
 function latest(events: readonly Event[], others: readonly Event[], isShared: boolean): Map<string, Event> {
   const known = byOutline(others);
   const found = new Map<string, Event>();
   for (const [outline, event] of byOutline(events)) {
-    const subject = subjectOf(event);
+    const subject = organisedSubject(event);
     if (subject && known.has(outline) === isShared) found.set(subject, event);
   }
   return found;

@@ -8,7 +8,7 @@ import { repairAndOpen } from "../../record/open-session";
 import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
-import { Rewriter, withoutSnapshots } from "./commits";
+import { fileDroppingRewriter, withoutSnapshots } from "./commits";
 import { deliver, untilIdle } from "./deliver";
 import { BRANCHES, copiesAt, objectsAt, treesOf } from "./holdings";
 import { type Line, readLine } from "./line";
@@ -39,8 +39,8 @@ interface Shareable {
 }
 
 function withoutFiles(repository: Repository, line: Line): Line {
-  const { commit } = new Rewriter(repository.objects, true);
-  return { ...line, events: line.events.map((event) => withoutSnapshots(event, commit)), commits: [] };
+  const { rewrite } = fileDroppingRewriter(repository.objects);
+  return { ...line, events: line.events.map((event) => withoutSnapshots(event, rewrite)), commits: [] };
 }
 
 function refusal(findings: readonly Finding[]): ShareResult["error"] {

@@ -6,6 +6,7 @@ import { FOLDER, LINK, readTree } from "../../../git/objects/tree";
 import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { CREDENTIAL_FILES } from "../../secrets/patterns";
+import { decodeMessage, JOURNAL_FILES } from "../../store/commit-format";
 import { credentialLine, recordHoldsCredential } from "./credentials";
 import { type FolderRules, PathRules } from "./path-rules";
 
@@ -29,14 +30,16 @@ export interface ScanResult {
 /** How git-crypt's files begin while the repository is locked. */
 const CIPHERTEXT = "\0GITCRYPT";
 /** A journal's other files only repeat what its events say. */
-const DERIVED = new Set(["head.json", "turns", "prompt.txt", "notes.md"]);
+const DERIVED = new Set<string>(Object.values(JOURNAL_FILES).filter((name) => name !== JOURNAL_FILES.event));
 
-function placeOf({ message }: Commit): string {
-  const turn = /^Mendcode-Turn: (\d+)$/m.exec(message)?.[1];
-  if (turn) return `turn ${turn}`;
-  if (/^Mendcode-Event: /m.test(message)) return `the event ${message.split("\n", 1)[0]}`;
-  if (/^Mendcode-Kind: start$/m.test(message)) return "the start";
-  return message.startsWith("mendcode: step\n") ? "a tool call's snapshot" : "edits between turns";
+/** Where a finding is, in the user's words. */
+function placeOf(commit: Commit): string {
+  const message = decodeMessage(commit.message);
+  if (message?.type === "journal") return `the event ${message.eventType}`;
+  if (message?.type === "step") return "a tool call's snapshot";
+  const trailers = message?.type === "session" ? message.trailers : {};
+  if (trailers.Turn !== undefined) return `turn ${trailers.Turn}`;
+  return trailers.Kind === "start" ? "the start" : "edits between turns";
 }
 
 /** Shared by the sessions of one push, which mostly hold the same files. */
@@ -115,8 +118,8 @@ export class Scanner {
       commits.push(commit);
       for (const parent of commit.parents) ids.add(parent);
     }
-    const isStep = ({ message }: Commit) => Number(message.startsWith("mendcode: step\n"));
-    return commits.reverse().sort((a, b) => isStep(a) - isStep(b) || a.at - b.at);
+    const steps = new Set(commits.filter(({ message }) => decodeMessage(message)?.type === "step"));
+    return commits.reverse().sort((a, b) => Number(steps.has(a)) - Number(steps.has(b)) || a.at - b.at);
   }
 
   private blob(id: string) {

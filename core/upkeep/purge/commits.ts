@@ -1,6 +1,6 @@
 import { isWithin, lineage, parentPath } from "../../../git/base/paths";
 import { prettyJson } from "../../../git/base/stored-json";
-import { readCommit, writeCommit } from "../../../git/objects/commit";
+import { type Commit, writeCommit } from "../../../git/objects/commit";
 import type { ObjectStore } from "../../../git/objects/store";
 import {
   blobEntry,
@@ -16,14 +16,14 @@ import {
 import { type Snapshot, snapshotEntries, writeMeta } from "../../../git/snapshot/snapshot";
 import { readMeta, snapshotOf } from "../../../git/snapshot/view";
 import { UserError } from "../../base/errors";
-import { preview } from "../../base/text";
-import { messageBody } from "../../store/local";
+import { decodeRows, encodeRows, mapRecordedText, SPAN_FILES, subjectFor } from "../../store/commit-format";
+import { CommitRewriter } from "../../store/commit-rewriter";
 import { readTranscriptAt } from "../../store/turn-commit";
 import { CallBlanker, scrubJson } from "./conversation";
 import type { Scrubber } from "./scrubber";
 
 /** Writes turn, step and supplement commits again without what is purged. One that held none of it keeps its id. */
-export class CommitRewriter {
+export class CommitPurger {
   /** The blobs that were taken out, or replaced. */
   readonly removed = new Set<string>();
   /** The paths at which they stood, and those that hold the text in their name. */
@@ -31,6 +31,8 @@ export class CommitRewriter {
   /** The commits that were replaced. */
   readonly replaced = new Set<string>();
   readonly changedTurns = new Set<string>();
+  private readonly rewriter: CommitRewriter;
+  /** What each blob, tree and snapshot's metadata has become. */
   private readonly rewritten = new Map<string, string>();
   private readonly calls: CallBlanker;
 
@@ -39,20 +41,11 @@ export class CommitRewriter {
     private readonly scrubber: Scrubber,
   ) {
     this.calls = new CallBlanker(scrubber);
+    this.rewriter = new CommitRewriter(objects, (id, old, parents) => this.rewriteCommit(id, old, parents));
   }
 
-  commit(tip: string): string {
-    // Parents first, on a stack of our own: a session's history is deeper than the call stack.
-    const stack = [tip];
-    for (let id = stack.at(-1); id; id = stack.at(-1)) {
-      const waiting = this.rewritten.has(id)
-        ? []
-        : readCommit(this.objects, id).parents.filter((parent) => !this.rewritten.has(parent));
-      if (waiting.length > 0) stack.push(...waiting);
-      else this.once(stack.pop() ?? id, (commit) => this.rewriteCommit(commit));
-    }
-    return this.rewritten.get(tip) ?? tip;
-  }
+  /** The commit that replaces `id`. Its ancestors are purged first. */
+  readonly commit = (id: string): string => this.rewriter.rewrite(id);
 
   blob(id: string, path: string): string {
     if (!this.scrubber.hasTexts) return id;
@@ -75,33 +68,25 @@ export class CommitRewriter {
     this.files.add(path);
   }
 
-  private once(key: string, rewrite: (key: string) => string): string {
-    const result = this.rewritten.get(key) ?? rewrite(key);
+  private once(key: string, rewrite: () => string): string {
+    const result = this.rewritten.get(key) ?? rewrite();
     this.rewritten.set(key, result);
     return result;
   }
 
-  private rewriteCommit(id: string): string {
+  private rewriteCommit(id: string, commit: Commit, parents: string[]): string {
     const { objects, scrubber } = this;
-    const commit = readCommit(objects, id);
     const tree = readTree(objects, commit.tree);
-    const prompt = tree.has("turn.json") ? this.rewriteConversation(id, tree) : undefined;
+    const prompt = tree.has(SPAN_FILES.transcript) ? this.rewriteConversation(id, tree) : undefined;
     for (const [name, entry] of snapshotEntries(this.snapshot(snapshotOf(objects, id)))) tree.set(name, entry);
-    // The subject is the prompt's first line, which may hold just the first line of the text.
-    const subject = prompt?.trim()
-      ? preview(prompt.trimStart().split(/[\r\n]/, 1)[0] ?? "")
-      : (commit.message.split("\n", 1)[0] ?? "");
-    const body = messageBody(commit.message);
-    const scrubbed = body.startsWith("{")
-      ? JSON.stringify(scrubJson(scrubber, JSON.parse(body)))
-      : body.replace(/^(Mendcode-(?:Agent|Model|Branch): )(.*)$/gm, (_, key, value) => key + scrubber.text(value));
-    const parents = commit.parents.map((parent) => this.commit(parent));
-    const result = writeCommit(objects, {
-      tree: writeTree(objects, tree),
-      parents,
-      at: commit.at,
-      message: `${scrubber.text(subject, true)}\n\n${scrubbed}`,
+    const message = mapRecordedText(commit.message, {
+      // The subject is the prompt's first line, which may hold only the first line of the purged text. So it is made
+      // again from the purged prompt.
+      subject: (old) => scrubber.text(prompt?.trim() ? subjectFor(prompt) : old, true),
+      trailer: (value) => scrubber.text(value),
+      json: (value) => scrubJson(scrubber, value),
     });
+    const result = writeCommit(objects, { tree: writeTree(objects, tree), parents, at: commit.at, message });
     if (result !== id) this.replaced.add(id);
     return result;
   }
@@ -116,29 +101,24 @@ export class CommitRewriter {
       this.changedTurns.add(turnId);
       tree.set(name, blobEntry(objects.write("blob", text)));
     };
-    if (!Bun.deepEquals(after, before)) replace("turn.json", prettyJson(after));
-    const native = tree.get("native.jsonl");
-    const rows: unknown[] = native
-      ? objects
-          .read(native.id, "blob")
-          .toString()
-          .trimEnd()
-          .split("\n")
-          .map((line) => JSON.parse(line))
-      : [];
+    if (!Bun.deepEquals(after, before)) replace(SPAN_FILES.transcript, prettyJson(after));
+    const native = tree.get(SPAN_FILES.nativeRows);
+    const rows = native ? decodeRows(objects.read(native.id, "blob")) : [];
     const scrubbed = scrubJson(scrubber, rows);
     if (native && this.calls.dropsRows(turnId, rows)) {
       this.changedTurns.add(turnId);
-      tree.delete("native.jsonl");
-    } else if (!Bun.deepEquals(scrubbed, rows))
-      replace("native.jsonl", scrubbed.map((row) => `${JSON.stringify(row)}\n`).join(""));
-    const attachments = tree.get("attachments");
+      tree.delete(SPAN_FILES.nativeRows);
+    } else if (!Bun.deepEquals(scrubbed, rows)) replace(SPAN_FILES.nativeRows, encodeRows(scrubbed));
+    const attachments = tree.get(SPAN_FILES.attachments);
     const prompt = after.prompt === before.prompt ? undefined : after.prompt;
     if (!attachments) return prompt;
     const listed = ({ items }: typeof before) =>
       new Set(items.flatMap((item) => item.attachments?.map(({ name }) => name) ?? []));
     const dropped = Array.from(listed(before).difference(listed(after)), (name) => [name, undefined] as const);
-    tree.set("attachments", folderEntry(this.tree(editTree(objects, attachments.id, dropped), "attachments/")));
+    tree.set(
+      SPAN_FILES.attachments,
+      folderEntry(this.tree(editTree(objects, attachments.id, dropped), `${SPAN_FILES.attachments}/`)),
+    );
     return prompt;
   }
 

@@ -3,63 +3,27 @@ import type { Repository } from "../../../git/repository/repository";
 import { type Change, isContent } from "../../../git/snapshot/compare";
 import type { SnapshotEntry } from "../../../git/snapshot/view";
 import type { Event } from "../../model/events";
-import { transcriptHash } from "../../model/fingerprint";
-import type { Span } from "../../model/state";
+import { mapCommits } from "../../model/events";
+import { withTranscriptHash } from "../../model/fingerprint";
 import { Journal } from "../../store/journal";
 import { readEvents } from "../../store/journal-events";
 import { readRestores } from "../../store/restore-log";
 import { writeRestoreLog } from "../../store/restore-log-rewrite";
 import { readTranscriptAt } from "../../store/turn-commit";
-import type { CommitRewriter } from "./commits";
+import type { CommitPurger } from "./commits";
 import { blankDigest, scrubJson } from "./conversation";
 import type { Scrubber } from "./scrubber";
 
-function withNewCommits(event: Event, commits: CommitRewriter, { objects }: Repository): Event {
-  const optional = (id: string | undefined) => id && commits.commit(id);
-  const span = (old: Span): Span => {
-    const commit = commits.commit(old.commit);
-    const digest = commit === old.commit ? old.digest : transcriptHash(readTranscriptAt(objects, commit));
-    return { ...old, base: commits.commit(old.base), commit, steps: optional(old.steps), digest };
-  };
-  switch (event.type) {
-    case "history_inherited":
-    case "turns_imported": {
-      const turns = event.turns.map(({ spans: [first, ...late], ...turn }) => ({
-        ...turn,
-        spans: [span(first), ...late.map(span)] as [Span, ...Span[]],
-      }));
-      return { ...event, tip: commits.commit(event.tip), turns };
-    }
-    case "turn_begun":
-      return { ...event, turn: { ...event.turn, base: commits.commit(event.turn.base) } };
-    case "tool_stepped":
-      return { ...event, steps: optional(event.steps) };
-    case "turn_ended":
-    case "turn_supplemented":
-    case "turn_revised":
-      return { ...event, span: span(event.span) };
-    case "undone":
-      return {
-        ...event,
-        tip: commits.commit(event.tip),
-        group: { ...event.group, tip: commits.commit(event.group.tip) },
-      };
-    // No default, so that a new type of event has to say here whether it names commits.
-    case "session_started":
-    case "context_merged":
-    case "rewound":
-    case "redone":
-    case "labelled":
-    case "pinned":
-    case "renamed":
-    case "tagged":
-    case "archived":
-    case "restored":
-    case "settle_rules_set":
-    case "pull_request_linked":
-    case "notes_written":
-      return event;
-  }
+function withNewCommits(event: Event, commits: CommitPurger, { objects }: Repository): Event {
+  const mapped = mapCommits(event, {
+    commit: commits.commit,
+    steps: commits.commit,
+    span: (span, old) =>
+      span.commit === old.commit ? span : withTranscriptHash(span, readTranscriptAt(objects, span.commit)),
+  });
+  if (mapped.type !== "history_inherited" && mapped.type !== "turns_imported") return mapped;
+  // In format 1, a purge stores `spans` as the last key of these records. No reader depends on it.
+  return { ...mapped, turns: mapped.turns.map(({ spans, ...turn }) => ({ ...turn, spans })) };
 }
 
 function withBlankedDigest(event: Event, scrubber: Scrubber): Event {
@@ -67,7 +31,7 @@ function withBlankedDigest(event: Event, scrubber: Scrubber): Event {
 }
 
 /** The same events, less what is purged, folded into a new journal. Undefined if the session held none of it. */
-export function rewriteJournal(old: Journal, scrubber: Scrubber, commits: CommitRewriter): Journal | undefined {
+export function rewriteJournal(old: Journal, scrubber: Scrubber, commits: CommitPurger): Journal | undefined {
   const { repository } = old;
   const events = readEvents(repository.objects, old.stored ?? "").map(({ event }) => event);
   const scrubbed = events.map((event) =>
@@ -84,7 +48,7 @@ export function rewriteJournal(old: Journal, scrubber: Scrubber, commits: Commit
 export function rewriteRestores(
   repository: Repository,
   scrubber: Scrubber,
-  commits: CommitRewriter,
+  commits: CommitPurger,
 ): { tip?: string; changed: number } {
   const rewrite = ({ path, from, to }: Change): Change[] => {
     const side = (entry: SnapshotEntry | undefined) =>

@@ -26,7 +26,7 @@ import { requireSession, sessionIds } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
 import { forgetScans, removeUnfinishedFiles } from "../gc";
 import { planUnsentPurge } from "../purge-unsent";
-import { CommitRewriter } from "./commits";
+import { CommitPurger } from "./commits";
 import { rewriteJournal, rewriteRestores } from "./journals";
 import { leftInGit, leftOutside } from "./remainders";
 import { type PurgeTarget, Scrubber } from "./scrubber";
@@ -54,7 +54,7 @@ function findLooseEnds(
   reachable: ReadonlyMap<string, string>,
 ): Set<string> {
   const { objects } = repository;
-  const commits = new CommitRewriter(objects, scrubber);
+  const commits = new CommitPurger(objects, scrubber);
   const found = new Set<string>();
   for (const id of localIds(objects)) {
     const object = reachable.has(id) ? undefined : objects.find(id);
@@ -144,7 +144,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     requireSoundRefs(repository);
     const { needed, abandoned } = reachability(repository);
     const looseEnds = findLooseEnds(repository, scrubber, needed);
-    const commits = new CommitRewriter(repository.objects, scrubber);
+    const commits = new CommitPurger(repository.objects, scrubber);
     const all = sessionIds(repository).map((id) => inSession(id, () => requireSession(repository, id)));
     const rewritten = new Map(
       all.map((journal) => [journal, inSession(journal.id, () => rewriteJournal(journal, scrubber, commits))]),

@@ -6,7 +6,7 @@ import { localIds, unfinishedPacks } from "../../../git/maintenance/inventory";
 import type { Repository } from "../../../git/repository/repository";
 import { nameUpToFive } from "../../base/errors";
 import type { Journal } from "../../store/journal";
-import type { CommitRewriter } from "./commits";
+import type { CommitPurger } from "./commits";
 import type { Scrubber } from "./scrubber";
 
 const MAX_SEARCHED_BYTES = 256 << 20;
@@ -45,7 +45,7 @@ export function leftOutside(
 export function leftInGit(
   { objects }: Repository,
   scrubber: Scrubber,
-  { removed, replaced }: CommitRewriter,
+  { removed, replaced }: CommitPurger,
   { needed, protectedIn }: Deletion,
 ): string[] {
   const empty = objects.hash("blob", Buffer.alloc(0));

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { EVENT_TYPES } from "../../../core/model/recording-format";
+import { eventTypes } from "../../../core/model/events";
 import { openWorkspace } from "../../../core/record/lock";
 import { foldRecording, openRecording, parseRecording, update } from "../../../core/replay/library";
 import { recordingLines } from "../../../core/replay/write";
@@ -24,7 +24,7 @@ const replaced = (from: string | RegExp, to: string) => lines.map((line) => line
 const LATER = '{"at":5,"kind":"teleported","turn":null,"data":{}}\n';
 
 test("every type of event has a sample, and comes back from a recording as it went in", () => {
-  expect(new Set<string>(samples.map(({ type }) => type))).toEqual(new Set(EVENT_TYPES));
+  expect(new Set<string>(samples.map(({ type }) => type))).toEqual(new Set(eventTypes()));
   const read = [...parseRecording(lines.join("")).lines()].filter((line) => line.type === "event");
   expect(read.map(({ event }) => event)).toEqual(samples);
   expect(read.slice(2, 9).map(({ turn }) => turn)).toEqual([null, 3, 3, 3, 3, 2, null]);
