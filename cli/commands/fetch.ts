@@ -1,7 +1,7 @@
 import { openWorkspace } from "../../core/record/lock";
 import { fetchSessions } from "../../core/transfer/share/fetch";
 import { fetchJson } from "../../core/transfer/share/json";
-import { openRemote } from "../../core/transfer/share/staging";
+import { openRemote } from "../../core/transfer/share/remote-sessions";
 import { command } from "../framework/command";
 import { reportSharing, showSharedSessions } from "../render/sharing";
 import { freeingDownloads } from "../shared/discarding";

@@ -4,7 +4,7 @@ import { findSessionId, sessionIds } from "../../core/store/sessions";
 import { nothingRecorded } from "../../core/store/workspace";
 import { pushJson } from "../../core/transfer/share/json";
 import { type PushPlan, planPush, sendPush } from "../../core/transfer/share/push";
-import { openRemote } from "../../core/transfer/share/staging";
+import { openRemote } from "../../core/transfer/share/remote-sessions";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError } from "../framework/command";
 import { reportSharing, showSharedSessions } from "../render/sharing";

@@ -23,7 +23,7 @@ export interface Parties {
   target: Journal;
   /** The source's turns that the target has not got, oldest first. */
   turns: TurnRecord[];
-  /** Set if the checkout showed the fork until now: the paths that the switch to the target wrote. */
+  /** Set if this worktree showed the fork until now: the paths that the switch to the target wrote. */
   switched?: ReadonlySet<string>;
 }
 
@@ -32,7 +32,7 @@ function startOf(source: Journal, target: Journal, first: TurnRecord): string {
   const previous = source.turn(first.previous);
   const inherited = source.state.parent?.atTurn ?? 0;
   if (previous && previous.number > inherited) {
-    // A turn can have grown since the target got it.
+    // The target may have got `previous` before a supplement was added to it, so start from the target's copy.
     for (const turn of liveTurns(target)) {
       if (turn.turnId === previous.turnId) return lastCommitOf(turn);
       if (turn.merged?.turns.at(-1) !== previous.turnId) continue;
@@ -40,7 +40,8 @@ function startOf(source: Journal, target: Journal, first: TurnRecord): string {
     }
     return lastCommitOf(previous);
   }
-  // It went on in another checkout, which may never have had the files of the turns before. That is no edit.
+  // A diverged fork went on in another clone, which may never have had the files of the earlier turns. Their absence is
+  // not an edit, so the fork's work starts where its first turn began.
   if (source.state.parent?.diverged) return first.spans[0].base;
   const undone = [...liveTurns(source, inherited)].findLast(({ number }) => number > first.previous);
   if (undone) return undone.spans[0].base;
@@ -77,16 +78,18 @@ function sharedEdits({ source, target, turns, switched }: Parties, start: string
 }
 
 /**
- * What the fork lacks only for having gone on in another checkout goes back into its files. Where a turn has since
- * written such a path, the base takes what that turn found there.
+ * A fork that went on in another clone can lack the uncommitted work of earlier turns, and the merge must not take that
+ * for a deletion. So that work is put back into `theirs`. Where a turn has since written such a path, `base` instead
+ * gets what that turn found there.
  */
-function evenOut({ source, turns }: Parties, start: string, base: SnapshotView, theirs: SnapshotView) {
+function withoutMissingWork({ source, turns }: Parties, start: string, base: SnapshotView, theirs: SnapshotView) {
   const lacked = lackedWork(source);
   const changes = turns.flatMap((turn, position) => {
     const previous = turns[position - 1];
     return lacked(previous ? lastCommitOf(previous) : start, turn);
   });
-  const [toBase, toTheirs]: [Change[], Change[]] = [[], []];
+  const toBase: Change[] = [];
+  const toTheirs: Change[] = [];
   for (const { path, from, to } of new Map(changes.map((change) => [change.path, change])).values()) {
     if (sameEntry(theirs.entry(path), to)) toTheirs.push({ path, from: to, to: from });
     else toBase.push({ path, from: base.entry(path), to });
@@ -103,7 +106,8 @@ export function mergeSides(
 ): { base: SnapshotView; theirs: SnapshotView; commit: string } {
   const { source, target, turns } = parties;
   const { objects } = source.repository;
-  const [first, last] = [turns[0], turns.at(-1)];
+  const first = turns[0];
+  const last = turns.at(-1);
   if (!first || !last) throw new Error("there is no turn to merge");
   const lacksSnapshot = (id: string) => !hasSnapshot(objects, id);
   const recorded = startOf(source, target, first);
@@ -119,9 +123,13 @@ export function mergeSides(
   }
   const base = SnapshotView.of(objects, start);
   const theirs = SnapshotView.of(objects, appliedCommit(objects, last));
-  // Hooks belong to the checkout that they were put in. After a switch, that is this one.
+  // The hooks that `init` installed belong to the worktree that it ran in, and are not merged from the fork's worktree.
+  // After a switch, the fork's worktree is this one.
   const setUp = parties.switched ? [] : knownChanges(base, theirs).changes.filter((it) => isSetupChange(objects, it));
   const shared = sharedEdits(parties, start, ours).filter(({ path }) => !setUp.some((it) => it.path === path));
   const edits = [...shared, ...setUp];
-  return { ...evenOut(parties, start, edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs), commit };
+  return {
+    ...withoutMissingWork(parties, start, edits.length > 0 ? afterWrites(objects, base, edits) : base, theirs),
+    commit,
+  };
 }

@@ -1,6 +1,7 @@
 /**
- * Whose is a change? Every turn that runs in a checkout gets a step at each snapshot that any of them takes,
- * so between two snapshots each has a fixed claim, and claims are all that is compared.
+ * Decides which turn a changed file belongs to. When several turns run in one worktree, each gets a step at every
+ * snapshot that any of them takes. So between two snapshots the running tool calls of each turn stay the same, and it
+ * is enough to compare what those calls claim to write.
  */
 
 export interface Claim {

@@ -21,7 +21,9 @@ export const Digest = is.object({
 });
 export type Digest = is.Infer<typeof Digest>;
 
-/** The oldest drops first. Undefined while none waits. */
+/**
+ * Adds digests to those that wait for the next prompt. Past the limit, the oldest is dropped. Undefined if none waits.
+ */
 export function withWaiting(
   waiting: readonly Digest[] | undefined,
   added: readonly Digest[] = [],
@@ -30,7 +32,7 @@ export function withWaiting(
   return all.length > 0 ? all : undefined;
 }
 
-/** Every line of recorded text starts with `>`, and our own tags never do, so none of it can pass for the end. */
+/** Starts every line with `>`. Our own tags never start so, so recorded text cannot pose as the end of a digest. */
 export function quoted(text: string): string {
   const inert = text.replace(/<(?=\s{0,8}\/?\s{0,8}(?:mendcode-(?:digest|undo)|system-reminder))/gi, "‹");
   return inert

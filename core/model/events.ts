@@ -217,26 +217,28 @@ const EVENTS = {
   }),
 };
 
-function schemaOf<Type extends string, Shape extends is.Shape>(type: Type, fields: Shape) {
-  return is.object({
-    type: is.literal(type),
+function commonFields() {
+  return {
     /** The clock reaches the reducer only here. */
     at: is.number(),
     /** The highest `‹secret:N›` in use, if the event has raised it. */
     secrets: is.optional(is.number()),
     cursor: is.optional(LogCursor),
-    ...fields,
-  });
+  };
 }
 
 type EventType = keyof typeof EVENTS;
-type ShapeOf<Type extends EventType> = ReturnType<(typeof EVENTS)[Type]["fields"]>;
+type ShapeOf<Type extends EventType> = { type: is.Schema<Type> } & ReturnType<typeof commonFields> &
+  ReturnType<(typeof EVENTS)[Type]["fields"]>;
 
-export type Event = { [Type in EventType]: is.Infer<ReturnType<typeof schemaOf<Type, ShapeOf<Type>>>> }[EventType];
+export type Event = { [Type in EventType]: FieldsOf<ShapeOf<Type>> }[EventType];
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
 export function eventSchema(): is.Schema<Event> {
-  const schemas = Object.entries(EVENTS).map(([type, { fields }]) => [type, schemaOf(type, fields())]);
+  const schemas = Object.entries(EVENTS).map(([type, { fields }]) => [
+    type,
+    is.object({ type: is.literal(type), ...commonFields(), ...fields() }),
+  ]);
   return is.byType(Object.fromEntries(schemas)) as is.Schema<Event>;
 }
 

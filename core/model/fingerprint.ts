@@ -46,9 +46,21 @@ export function matchesNotesHash({ notes }: SessionState, text: string): boolean
 /** Adds a record to the combined hash, or takes it out again: the operation is its own inverse. */
 export function toggleTurn(turnsHash: string, turn: TurnRecord): string {
   const { number, turnId, kind, previous, at, endedAt, preview, agent, model, outcome, undone, part, label } = turn;
-  const facts = { number, turnId, kind, previous, at, endedAt, preview, agent, model, outcome, undone, part, label };
+
   const hash = sha256({
-    ...facts,
+    number,
+    turnId,
+    kind,
+    previous,
+    at,
+    endedAt,
+    preview,
+    agent,
+    model,
+    outcome,
+    undone,
+    part,
+    label,
     usage: tokens(turn.usage),
     digests: turn.spans.map(({ digest }) => digest),
     rewound: turn.rewound,

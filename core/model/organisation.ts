@@ -27,17 +27,17 @@ export const Archived = is.object({ at: is.number(), reason: is.optional(is.stri
 export const ORGANISATION = {
   /** True or absent. */
   pinned: is.optional(is.boolean()),
-  /** True or absent. It was made on purpose, so it is listed and kept while still empty. */
+  /** True or absent. The user made the session on purpose, so it is listed and kept even while it has no turn. */
   isKept: is.optional(is.boolean()),
   /** How often it was renamed. A slow automatic title gives way if this has changed meanwhile. */
   renames: is.optional(is.number()),
   tags: is.optional(is.array(is.string())),
   color: is.optional(Color),
   archived: is.optional(Archived),
-  /** True or absent. It was restored after its rules were set, so they no longer apply. */
+  /** True or absent. The session was restored after its `settleRules` were set, so those rules no longer apply. */
   wasRestored: is.optional(is.boolean()),
   settleRules: is.optional(SettleRules),
   pullRequest: is.optional(PullRequest),
-  /** The text lies beside the head, which every hook rewrites. `digest` is its SHA-256. */
+  /** `digest` is the SHA-256 of the notes. Their text is a file of its own, since every hook rewrites the state. */
   notes: is.optional(is.object({ version: is.number(), digest: is.string() })),
 };

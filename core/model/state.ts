@@ -1,6 +1,6 @@
 /**
- * A session's state: a small head, and one record per turn. The schemas are loose, so that fields
- * which a later version adds are carried along and not dropped.
+ * A session's state: one small `SessionState`, and one record per turn. The schemas are loose, so that fields which a
+ * later version adds are carried along and not dropped.
  */
 
 import * as is from "../../git/base/schema";
@@ -21,14 +21,14 @@ export const Span = is.looseObject({
   /** The newest of a chain of step commits that leads back to `base`. */
   steps: is.optional(is.string()),
   hasSnapshot: is.boolean(),
-  /** SHA-256 of the conversation in the commit's `turn.json`. */
+  /** The `transcriptHash` of the commit's transcript. Use it through the functions in `fingerprint.ts`. */
   digest: is.string(),
   /** Only on a revision, whose conversation and native rows replace those of all the spans before it. */
   revisedAt: is.optional(is.number()),
 });
 export type Span = is.Infer<typeof Span>;
 
-/** The fork that a merge turn brought, and the ids of those of its turns. */
+/** The fork that a merge turn merged, and the ids of the fork's turns that it brought. */
 export const Merged = is.object({ session: is.string(), turns: is.array(is.string()) });
 export type Merged = is.Infer<typeof Merged>;
 
@@ -51,7 +51,7 @@ export const TurnRecord = is.looseObject({
   /** The turn commit, then each supplement and revision. */
   spans: is.oneOrMore(Span),
   undone: is.boolean(),
-  /** The files are back to before this tool call, counted from 1. */
+  /** Set if the turn is partly undone: the files are as they were before this tool call, counted from 1. */
   part: is.optional(is.number()),
   label: is.optional(is.string()),
   merged: is.optional(Merged),
@@ -111,7 +111,7 @@ export type RunningTurn = is.Infer<typeof RunningTurn>;
 export const UndoGroup = is.looseObject({
   /** Oldest first. */
   turns: is.array(is.number()),
-  /** The turn that stayed live with only its first calls, and the part that it stood at before. */
+  /** For an undo of part of a turn: the turn, its first undone call, and the `part` that the turn had before. */
   part: is.optional(is.object({ turn: is.number(), call: is.number(), before: is.optional(is.number()) })),
   keepFiles: is.boolean(),
   /** The session's newest commit before the undo. */
@@ -159,7 +159,7 @@ export const SessionState = is.looseObject({
   branchPoint: is.optional(is.string()),
   /** True or absent. The session's agent may not write. */
   readOnly: is.optional(is.boolean()),
-  /** True or absent. Its agent knows the inherited turns by a digest alone. */
+  /** True or absent. The session's agent was given a digest of the inherited turns, and not the turns themselves. */
   isHandoff: is.optional(is.boolean()),
   /** What goes to the model with the next prompt, oldest first. */
   digests: is.optional(is.array(Digest)),

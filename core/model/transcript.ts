@@ -58,7 +58,7 @@ export const Item = is.looseObject({
   truncated: is.optional(is.boolean()),
   /** Known from a hook but not yet from the agent's log. The log's own item replaces it. */
   provisional: is.optional(is.boolean()),
-  /** Only in a supplement: the earlier item of this id stood in for what has come since, and goes. */
+  /** Only in a supplement: removes the earlier item with this id, which was a placeholder for items that came later. */
   withdrawn: is.optional(is.boolean()),
 });
 export type Item = is.Infer<typeof Item>;

@@ -1,10 +1,10 @@
-import { withWaiting } from "./digest";
+import { type Digest, withWaiting } from "./digest";
 import type { Event, EventOf } from "./events";
 import { NO_TURNS_HASH, nextNotes, toggleTurn } from "./fingerprint";
 import type { RunningTurn, Session, SessionState, TurnRecord } from "./state";
 import { addUsage, NO_USAGE } from "./transcript";
 
-/** The next head, and the turn records that are new or changed. */
+/** The next state, and the turn records that are new or changed. */
 export interface Transition {
   state: SessionState;
   turns: TurnRecord[];
@@ -22,7 +22,7 @@ export class IllegalEvent extends Error {}
 export function update(session: Session | undefined, event: Event): Transition {
   if (event.type === "session_started") {
     if (session) throw new IllegalEvent("the session has already started");
-    return { state: startedHead(event), turns: [] };
+    return { state: startedState(event), turns: [] };
   }
   if (!session) throw new IllegalEvent("the session has not started");
   const { state, turns = [] } = effectOf(session, event);
@@ -60,7 +60,7 @@ export function fold(events: Iterable<Event>): Session | undefined {
   return session;
 }
 
-function startedHead({
+function startedState({
   format,
   id,
   at,
@@ -72,7 +72,6 @@ function startedHead({
   origin,
   secrets = 0,
 }: EventOf<"session_started">): SessionState {
-  const counts = { events: 1, last: 0, liveTurns: 0, nextNumber: 1, secrets };
   return {
     format,
     id,
@@ -84,7 +83,11 @@ function startedHead({
     isHandoff,
     isKept,
     origin,
-    ...counts,
+    events: 1,
+    last: 0,
+    liveTurns: 0,
+    nextNumber: 1,
+    secrets,
     redo: [],
     usage: NO_USAGE,
     turnsHash: NO_TURNS_HASH,
@@ -156,7 +159,7 @@ function runningIn({ state }: Session): RunningTurn {
   return state.running;
 }
 
-function assertIdle(state: SessionState): void {
+function assertNoRunningTurn(state: SessionState): void {
   if (state.running) throw new IllegalEvent(`turn ${state.running.number} is still running`);
 }
 
@@ -167,7 +170,7 @@ function recordOf(session: Session, number: number): TurnRecord {
 }
 
 function addImported(state: SessionState, { tip, turns }: EventOf<"turns_imported">): Effect {
-  assertIdle(state);
+  assertNoRunningTurn(state);
   let { last, nextNumber, usage } = state;
   for (const turn of turns) {
     if (turn.number !== nextNumber++ || turn.previous !== last || turn.undone)
@@ -183,15 +186,26 @@ function addImported(state: SessionState, { tip, turns }: EventOf<"turns_importe
 }
 
 function begin(state: SessionState, { turn: running, takesDigests }: EventOf<"turn_begun">): Effect {
-  assertIdle(state);
+  assertNoRunningTurn(state);
   if (running.number < 1 || running.number !== (running.continues ? state.last : state.nextNumber))
     throw new IllegalEvent(`turn ${running.number} is out of order`);
   if (running.continues) return { state: { running } };
   const firstPrompt = state.firstPrompt ?? running.preview;
   const digests = takesDigests ? undefined : state.digests;
-  // Work on a settled session restores it.
-  const fresh = { redo: [], archived: undefined, wasRestored: state.archived ? true : state.wasRestored };
-  return { state: { running, tip: running.base, nextNumber: running.number + 1, firstPrompt, digests, ...fresh } };
+  // A new turn restores an archived session.
+  const wasRestored = state.archived ? true : state.wasRestored;
+  return {
+    state: {
+      running,
+      tip: running.base,
+      nextNumber: running.number + 1,
+      firstPrompt,
+      digests,
+      redo: [],
+      archived: undefined,
+      wasRestored,
+    },
+  };
 }
 
 function end(
@@ -211,7 +225,25 @@ function end(
   const { state } = session;
   const { number, turnId, kind, at, preview, agent, project, continues, promptId } = runningIn(session);
   if (continues) throw new IllegalEvent(`turn ${number} has already ended`);
-  const facts = { number, turnId, kind, previous: state.last, at, endedAt, preview, agent, model, outcome, usage };
+  const record: TurnRecord = {
+    number,
+    turnId,
+    kind,
+    previous: state.last,
+    at,
+    endedAt,
+    preview,
+    agent,
+    model,
+    outcome,
+    usage,
+    project,
+    projectAfter,
+    spans: [span],
+    undone: false,
+    promptId: logged ?? promptId,
+    merged,
+  };
   return {
     state: {
       running: undefined,
@@ -221,7 +253,7 @@ function end(
       liveTurns: state.liveTurns + 1,
       usage: addUsage(state.usage, usage),
     },
-    turns: [{ ...facts, project, projectAfter, spans: [span], undone: false, promptId: logged ?? promptId, merged }],
+    turns: [record],
   };
 }
 
@@ -236,7 +268,7 @@ function supplement(session: Session, { number, span, usage, model, ending }: Ev
 }
 
 function revise(session: Session, { number, span, preview }: EventOf<"turn_revised">): Effect {
-  assertIdle(session.state);
+  assertNoRunningTurn(session.state);
   const turn = recordOf(session, number);
   const namesSession = preview && turn.previous === 0 && session.state.firstPrompt === turn.preview;
   return {
@@ -245,9 +277,13 @@ function revise(session: Session, { number, span, preview }: EventOf<"turn_revis
   };
 }
 
+function unlessEmpty<T>(list: T[] | undefined): T[] | undefined {
+  return list?.length ? list : undefined;
+}
+
 function undo(session: Session, { group, tip }: EventOf<"undone">): Effect {
   const { state } = session;
-  assertIdle(state);
+  assertNoRunningTurn(state);
   if (group.turns.length === 0 && !group.part) throw new IllegalEvent("the undo takes nothing back");
   let { last } = state;
   const turns = group.turns.toReversed().map((number) => {
@@ -259,17 +295,15 @@ function undo(session: Session, { group, tip }: EventOf<"undone">): Effect {
   if (group.part && group.part.turn !== last)
     throw new IllegalEvent(`turn ${group.part.turn} is not the newest live turn`);
   if (group.part) turns.push({ ...recordOf(session, group.part.turn), part: group.part.call });
-  // Not `Object.groupBy`, which the library would miss in Node 20.
-  const [withdrawn, waiting] = [true, false].map((isUndone) => {
-    const digests = state.digests?.filter(({ turn }) => group.turns.includes(turn ?? 0) === isUndone);
-    return digests?.length ? digests : undefined;
-  });
+  const isWithdrawn = ({ turn }: Digest) => group.turns.includes(turn ?? 0);
+  const withdrawn = unlessEmpty(state.digests?.filter(isWithdrawn));
+  const waiting = unlessEmpty(state.digests?.filter((digest) => !isWithdrawn(digest)));
   const redo = [...state.redo, { ...group, digests: withdrawn }];
   return { state: { tip, last, liveTurns: state.liveTurns - group.turns.length, redo, digests: waiting }, turns };
 }
 
 function redo(session: Session, count: number): Effect {
-  assertIdle(session.state);
+  assertNoRunningTurn(session.state);
   if (count < 1 || count > session.state.redo.length) throw new IllegalEvent("there is not that much to redo");
   let { tip, last, liveTurns, digests } = session.state;
   const changed = new Map<number, TurnRecord>();

@@ -47,17 +47,22 @@ export async function bisect(
     onProbe({ turn, isBefore, run });
     return run.exitCode === UNTESTABLE ? undefined : run;
   };
-  let open = live.filter(hasFiles);
+  let suspects = live.filter(hasFiles);
   let passing: TurnRecord | undefined;
   let failure: Bisection["failure"];
   while (!checker.setup?.exitCode) {
-    const at = failure ? open.length >> 1 : open.length - 1;
-    const turn = open[at];
+    const at = failure ? suspects.length >> 1 : suspects.length - 1;
+    const turn = suspects[at];
     if (!turn) break;
     const run = await probe(filesAfter(objects, turn), turn);
-    if (!run) open = open.toSpliced(at, 1);
-    else if (run.exitCode === 0) [passing, open] = [turn, open.slice(at + 1)];
-    else [failure, open] = [{ turn, run }, open.slice(0, at)];
+    if (!run) suspects = suspects.toSpliced(at, 1);
+    else if (run.exitCode === 0) {
+      passing = turn;
+      suspects = suspects.slice(at + 1);
+    } else {
+      failure = { turn, run };
+      suspects = suspects.slice(0, at);
+    }
   }
   let failedBefore = false;
   if (failure) {
@@ -65,7 +70,8 @@ export async function bisect(
     const isKnownGood = passing && sameSnapshot(filesAfter(objects, passing).snapshot, before.snapshot);
     failedBefore = !isKnownGood && Boolean((await probe(before, failure.turn, true))?.exitCode);
   }
-  const [after, until] = [passing?.number ?? 0, failure?.turn.number ?? Number.POSITIVE_INFINITY];
+  const after = passing?.number ?? 0;
+  const until = failure?.turn.number ?? Number.POSITIVE_INFINITY;
   const untested = live.map(({ number }) => number).filter((number) => number > after && number < until);
   return { setup: checker.setup, probes, failure, failedBefore, untested };
 }

@@ -12,7 +12,7 @@ import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository/repository";
 import { type Change, isContent, knownChanges } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
-import { asUserError, UserError } from "../base/errors";
+import { UserError, unlessUserError } from "../base/errors";
 import { liveTurns, type TurnRecord } from "../model/state";
 import { ownTurns } from "../store/family";
 import type { Journal } from "../store/journal";
@@ -72,7 +72,7 @@ export function sessionsOfBranch(
   const byPath = tip && sessions.length > 0 ? committedChanges(repository, tip, from, since) : new Map();
   const ids = new Set(sessions.map(({ id }) => id));
   const reasonFor = (journal: Journal): BranchSession["reason"] | undefined => {
-    // A fork answers for the turns that it inherited only where its parent is not here to do so.
+    // A fork's inherited turns count for it only if its parent is not in this repository.
     const turns = ids.has(journal.state.parent?.session ?? "") ? ownTurns(journal) : [...liveTurns(journal)];
     if (turns.some(({ project, projectAfter }) => project.branch === name || projectAfter.branch === name))
       return "made";
@@ -80,13 +80,9 @@ export function sessionsOfBranch(
   };
   const found: BranchSession[] = [];
   for (const journal of sessions.toSorted((a, b) => a.state.createdAt - b.state.createdAt)) {
-    try {
-      const reason = reasonFor(journal);
-      if (reason) found.push({ journal, reason });
-    } catch (error) {
-      if (!asUserError(error)) throw error;
-      unreadable.push(journal.id);
-    }
+    const read = unlessUserError(() => ({ reason: reasonFor(journal) }));
+    if (!read) unreadable.push(journal.id);
+    else if (read.reason) found.push({ journal, reason: read.reason });
   }
   if (!tip && found.length === 0 && head.branch !== name)
     throw new UserError("not_found", `There is no branch "${name}".`, "Check its name, or fetch it first.");

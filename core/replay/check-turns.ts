@@ -38,6 +38,12 @@ export function notRun(turn: TurnRecord): TurnResult {
   return { turn, status: "not_run" };
 }
 
+function statusOf({ files, conflicts }: Stage, run: Run | undefined): TurnResult["status"] {
+  if (run) return run.exitCode === 0 ? "passed" : "failed";
+  if (conflicts) return "conflict";
+  return files ? "applied" : "no_snapshot";
+}
+
 export async function checkTurns(workspace: Workspace, replay: Replay, options: CheckOptions): Promise<TurnChecks> {
   const { check, onto, failFast, onResult } = options;
   const { objects } = workspace.repository;
@@ -47,8 +53,8 @@ export async function checkTurns(workspace: Workspace, replay: Replay, options: 
   for (const { files, ...stage } of onto ? stagesOnto(objects, turns, onto) : recordedStages(objects, turns)) {
     const run = files && (await checker?.run(files, stage.turn.number));
     if (checker?.setup?.exitCode) break;
-    const unrun = stage.conflicts ? "conflict" : files ? "applied" : "no_snapshot";
-    const result: TurnResult = { ...stage, run, status: run ? (run.exitCode === 0 ? "passed" : "failed") : unrun };
+
+    const result: TurnResult = { ...stage, run, status: statusOf({ ...stage, files }, run) };
     results.push(result);
     onResult?.(result);
     if (failFast && isFailure(result)) break;

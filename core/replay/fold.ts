@@ -49,13 +49,13 @@ export interface Replay {
   liveMatch: "yes" | "no" | "unknown";
 }
 
-interface Entry extends Omit<SkippedEvent, "reason"> {
+interface PlacedEvent extends Omit<SkippedEvent, "reason"> {
   /** Absent for one from a later version. */
   event?: Event;
 }
 
 interface Contents extends Pick<Replay, "header" | "damage" | "nextSessionAt" | "recordedFingerprint"> {
-  entries: Entry[];
+  entries: PlacedEvent[];
   conversations: Map<string, Transcript>;
 }
 
@@ -90,7 +90,7 @@ function readFirstSession(recording: Recording): Contents {
 }
 
 /** An event that cannot follow is damage, unless one that it may build on was skipped. */
-function foldOnce(entries: readonly Entry[], reducer: typeof update) {
+function foldOnce(entries: readonly PlacedEvent[], reducer: typeof update) {
   const records = new Map<number, TurnRecord>();
   const turn = (number: number) => records.get(number);
   const skipped: SkippedEvent[] = [];
@@ -118,8 +118,14 @@ function foldOnce(entries: readonly Entry[], reducer: typeof update) {
   // One lost event can put every later one out of order.
   if (damage[0] && followers > 0) damage[0].problem += `; nor can ${followers} of the later ones`;
   const turns = [...records.values()].sort((a, b) => a.number - b.number);
-  // All of the state, where a fingerprint leaves fields out, and at once, before another fold can alter what it shares.
+  // The hash covers the whole state, unlike a fingerprint. It is taken now, since the second fold could alter objects
+  // that the two folds share.
   return { head: before?.head, turns, applied, skipped, damage, hash: sha256([before?.head, turns]) };
+}
+
+function liveMatchOf(recorded: string | undefined, replayed: string | undefined): Replay["liveMatch"] {
+  if (recorded === undefined) return "unknown";
+  return recorded === replayed ? "yes" : "no";
 }
 
 /**
@@ -145,6 +151,6 @@ export function foldRecording(recording: Recording, reducer: typeof update = upd
     damage,
     deterministic: foldOnce(entries, reducer).hash === hash,
     fingerprint: print,
-    liveMatch: read.recordedFingerprint === undefined ? "unknown" : read.recordedFingerprint === print ? "yes" : "no",
+    liveMatch: liveMatchOf(read.recordedFingerprint, print),
   };
 }

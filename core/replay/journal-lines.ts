@@ -23,7 +23,7 @@ const EVENTS_PER_RELEASE = 2000;
 /** Kept whole, so that what a later version wrote reaches the file unchanged. */
 const AnyEvent = is.looseObject({ type: is.string(), at: is.number() });
 
-interface Entry {
+interface ReadEvent {
   stored: StoredEvent | StoredLoss;
   /** Undefined if this version cannot read it. */
   event?: Event;
@@ -35,13 +35,13 @@ export interface JournalTip {
   tip: string;
 }
 
-function lossOf(what: string, error: unknown): Entry {
+function lossOf(what: string, error: unknown): ReadEvent {
   const known = asUserError(error);
   if (known?.code !== "damaged") throw error;
   return { stored: { kind: "lost", problem: `${what} cannot be read. ${known.message}` } };
 }
 
-function entryOf({ commit, type, eventJson }: JournalCommit): Entry {
+function readEvent({ commit, type, eventJson }: JournalCommit): ReadEvent {
   try {
     const { type: kind, at, ...data } = parseStored(AnyEvent, eventJson(), `The event in ${commit}`);
     return { stored: { at, kind, turn: null, data }, event: parseEvent({ at, kind, data }).data };
@@ -51,13 +51,13 @@ function entryOf({ commit, type, eventJson }: JournalCommit): Entry {
 }
 
 /** Oldest first, and as far back as the commits go. */
-function readEntries(objects: ObjectStore, tip: string): { entries: Entry[]; seal?: string } {
-  const entries: Entry[] = [];
+function readAllEvents(objects: ObjectStore, tip: string): { entries: ReadEvent[]; seal?: string } {
+  const entries: ReadEvent[] = [];
   let seal: string | undefined;
   try {
     for (const commit of walkJournal(objects, tip)) {
       if (entries.length === 0) seal = commit.seal;
-      if (entries.push(entryOf(commit)) % EVENTS_PER_RELEASE === 0) releaseMemory(objects);
+      if (entries.push(readEvent(commit)) % EVENTS_PER_RELEASE === 0) releaseMemory(objects);
     }
   } catch (error) {
     entries.push(lossOf("the journal up to here", error));
@@ -65,13 +65,14 @@ function readEntries(objects: ObjectStore, tip: string): { entries: Entry[]; sea
   return { entries: entries.reverse(), seal };
 }
 
-function headerOf(entries: readonly Entry[], id = ""): RecordingHeader {
+function headerOf(entries: readonly ReadEvent[], id = ""): RecordingHeader {
   const events = entries.flatMap(({ event }) => event ?? []);
   const started = events.find((event) => event.type === "session_started");
   const inherited = events.find((event) => event.type === "history_inherited")?.turns ?? [];
-  const results = events.flatMap((event): { model?: string }[] =>
-    event.type === "turns_imported" ? event.turns : "model" in event ? [event] : [],
-  );
+  const results = events.flatMap((event): { model?: string }[] => {
+    if (event.type === "turns_imported") return event.turns;
+    return "model" in event ? [event] : [];
+  });
   return {
     kind: "header",
     format: RECORDING_FORMAT,
@@ -103,14 +104,15 @@ export function* storedLines(
   { id, tip }: JournalTip,
   about: Pick<RecordingHeader, "version" | "directory" | "config"> = {},
 ): Generator<RecordingHeader | StoredEvent | StoredLoss | StoredFingerprint> {
-  const { entries, seal } = readEntries(objects, tip);
+  const { entries, seal } = readAllEvents(objects, tip);
   yield { ...headerOf(entries, id), ...about };
   let begun: number | undefined;
   for (const [position, { stored, event }] of entries.entries()) {
     if ((position + 1) % EVENTS_PER_RELEASE === 0) releaseMemory(objects);
     if (event?.type === "turn_begun") begun = event.turn.number;
-    const isOfBegun = ["turn_begun", "tool_stepped", "turn_ended"].includes(stored.kind);
-    const turn = (isOfBegun ? begun : event && "number" in event ? event.number : undefined) ?? null;
+    const isOfRunningTurn = ["turn_begun", "tool_stepped", "turn_ended"].includes(stored.kind);
+    const namedTurn = event && "number" in event ? event.number : undefined;
+    const turn = (isOfRunningTurn ? begun : namedTurn) ?? null;
     yield "data" in stored ? { ...stored, turn, conversations: conversationsOf(objects, event) } : stored;
   }
   yield { kind: "fingerprint", sha256: seal ?? null };

@@ -100,7 +100,8 @@ function* checkedTexts(texts: Iterable<string>): Generator<RecordingLine> {
 function* textsOf(file: string | URL | number): Generator<string> {
   const fd = typeof file === "number" ? file : openSync(file, "r");
   try {
-    const [chunk, decoder] = [Buffer.alloc(CHUNK_BYTES), new StringDecoder()];
+    const chunk = Buffer.alloc(CHUNK_BYTES);
+    const decoder = new StringDecoder();
     let open = "";
     for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) {
       const [first = "", ...rest] = decoder.write(chunk.subarray(0, size)).split("\n");

@@ -27,7 +27,7 @@ function statOf(file: string | Buffer) {
   }
 }
 
-/** Also where a command has left read-only folders, as Go's module cache does. */
+/** Removes a path even if a command has left read-only folders in it, as Go does in its module cache. */
 function removeAll(root: string, path: string): void {
   const open = (folder: string) => {
     const file = onDisk(root, folder);

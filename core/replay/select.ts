@@ -37,7 +37,11 @@ export function requireCommit(repository: Repository, revision: string): string 
   );
 }
 
-export function replayBranch(repository: Repository, name: string, base: string | undefined) {
+export function replayBranch(
+  repository: Repository,
+  name: string,
+  base: string | undefined,
+): { selected: Selected[]; unreadable: string[]; notes: string[] } {
   const { objects } = repository;
   const from = base === undefined ? undefined : requireCommit(repository, base);
   const { found, ...rest } = sessionsOfBranch(repository, name, from);

@@ -54,11 +54,13 @@ function projectView(objects: ObjectStore, commit: string): SnapshotView {
   return new SnapshotView(objects, { files, meta: writeMeta(objects, USUAL_MODES, { ...emptyMeta(), uncaptured }) });
 }
 
-/** With only the permissions that git knows, or a umask would be a conflict with every commit. */
+/**
+ * The snapshot with only the permissions that git knows. Otherwise a different umask would conflict with every commit.
+ */
 function plainView(objects: ObjectStore, commit: string): SnapshotView {
   const { files, meta } = snapshotOf(objects, commit);
-  const { defaults: _, ...notes } = readMeta(objects, meta);
-  return new SnapshotView(objects, { files, meta: writeMeta(objects, USUAL_MODES, { ...notes, permissions: [] }) });
+  const { defaults: _, ...recorded } = readMeta(objects, meta);
+  return new SnapshotView(objects, { files, meta: writeMeta(objects, USUAL_MODES, { ...recorded, permissions: [] }) });
 }
 
 /**
@@ -68,7 +70,8 @@ function plainView(objects: ObjectStore, commit: string): SnapshotView {
 export function* stagesOnto(objects: ObjectStore, turns: readonly TurnRecord[], onto: string): Generator<Stage> {
   let files = projectView(objects, onto);
   const carry = (from: string, to: string): MergeConflict[] => {
-    const [base, theirs] = [plainView(objects, from), plainView(objects, to)];
+    const base = plainView(objects, from);
+    const theirs = plainView(objects, to);
     const { changes, conflicts } = mergeSnapshots(objects, base, files, theirs, { ours: "base", theirs: "turn" });
     const clean = changes.filter(({ path }) => !conflicts.some((conflict) => conflict.path === path));
     files = afterWrites(objects, files, clean);

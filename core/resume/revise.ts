@@ -36,7 +36,7 @@ export interface Revised {
   deleted: boolean;
 }
 
-/** It moves with every event, so that nothing can have changed between two readings that agree. */
+/** The session's revision is its number of events. If two readings give the same one, nothing changed between them. */
 export function revisionOf({ state }: Journal): number {
   return state.events;
 }
@@ -50,7 +50,7 @@ export function requireEditable({ config }: Workspace): void {
   );
 }
 
-/** The one part whose text a change of these would replace. */
+/** The part whose text an edit replaces: the only part chosen, or else the only reply among the chosen parts. */
 export function textPartOf(chosen: readonly Item[]): Item {
   const [item, ...others] = chosen.length === 1 ? chosen : chosen.filter(({ kind }) => kind === "agent_message");
   if (!item || others.length > 0)
@@ -59,7 +59,7 @@ export function textPartOf(chosen: readonly Item[]): Item {
   throw new UserError("invalid_input", "Reasoning is signed, so it cannot be reworded.", "Delete it with --delete.");
 }
 
-/** A sub-agent's result is told twice, and the old one must not live on. */
+/** A sub-agent's result is stored both as the item's text and in `subAgent`, so both are replaced. */
 function reworded(item: Item, text: string): Item {
   const subAgent = item.subAgent?.result === undefined ? item.subAgent : { ...item.subAgent, result: text };
   return { ...item, text, subAgent, truncated: undefined, provisional: undefined };

@@ -37,10 +37,11 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   return repository;
 }
 
-/** `init` lists the agents' settings there, to keep them out of `git status`. */
+/** `init` lists the agents' settings files in `info/exclude`, to keep them out of `git status`. */
 function carryExcludes(old: Repository, repository: Repository): void {
   const fileOf = ({ location }: Repository) => `${location.commonDir}/info/exclude`;
-  const [ours, theirs = Buffer.alloc(0)] = [readIfPresent(fileOf(old)), readIfPresent(fileOf(repository))];
+  const ours = readIfPresent(fileOf(old));
+  const theirs = readIfPresent(fileOf(repository)) ?? Buffer.alloc(0);
   if (!ours || theirs.includes(ours)) return;
   const separator = theirs.length === 0 || theirs.at(-1) === 10 ? "" : "\n";
   replaceFile(fileOf(repository), Buffer.concat([theirs, Buffer.from(separator), ours]));

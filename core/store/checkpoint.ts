@@ -7,7 +7,9 @@ import type { Conversation } from "../model/conversation";
 import { Item, Outcome, Transcript, Usage } from "../model/transcript";
 import { unsentFolder } from "./unsent";
 
-/** What an agent's hook hands over is whole. What its output shows has no native rows. */
+/**
+ * Where the saved conversation came from. An agent's hook gives all of it; the agent's output lacks the native rows.
+ */
 type Source = "hook" | "output";
 
 export function turnFolder(repository: Repository, session: string): string {

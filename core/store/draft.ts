@@ -9,7 +9,10 @@ import { readAttachment, readTranscript } from "./turn-commit";
 import { clearDraft, findOriginal, keepUnsent } from "./unsent";
 import type { LockedWorkspace } from "./workspace";
 
-/** It is read from the journal, so a redo or a new turn ends it with no further step. */
+/**
+ * The turn whose prompt the latest undo gave back. This is read from the journal and not stored, so the draft is gone
+ * by itself after a redo or a new turn.
+ */
 function undoneTurn(journal: Journal): TurnRecord | undefined {
   const group = journal.state.redo.at(-1);
   const turn = group?.part ? undefined : journal.turn(group?.turns[0] ?? 0);

@@ -1,5 +1,6 @@
 import type { Repository } from "../../git/repository/repository";
 import { liveTurns, type SessionState, type TurnRecord } from "../model/state";
+import { totalTokens } from "../model/transcript";
 import type { Journal } from "./journal";
 import { listSessions } from "./sessions";
 
@@ -50,10 +51,9 @@ export interface Effort {
 
 /** Of the session's own turns, undone ones included. */
 export function effortOf({ state }: Journal, turns: readonly TurnRecord[]): Effort {
-  const { input, output, cacheRead, cacheWrite } = state.usage;
   const own = turns.filter(({ number }) => number > (state.parent?.atTurn ?? 0));
   return {
-    tokens: input + output + cacheRead + cacheWrite,
+    tokens: totalTokens(state.usage),
     activeMs: own.reduce((sum, { at, endedAt }) => sum + Math.max(0, endedAt - at), 0),
   };
 }

@@ -1,4 +1,4 @@
-/** Which turns came by a fetch, and so ran in some other checkout. */
+/** Which turns came by a fetch, and so ran in another clone. */
 
 import * as is from "../../git/base/schema";
 import type { Repository } from "../../git/repository/repository";

@@ -77,7 +77,7 @@ export class Journal implements Session {
     return this.records.get(number);
   }
 
-  /** The whole prompt of the running turn. The head holds only its start. */
+  /** The whole prompt of the running turn. The session's state holds only a preview. */
   runningPrompt(): string {
     return (this.latest && this.read(this.latest.tree, JOURNAL_FILES.runningPrompt)?.toString()) ?? "";
   }

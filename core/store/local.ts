@@ -78,10 +78,10 @@ export type Home = is.Infer<typeof Home>;
 export const sessionHome = new LocalState("sessions", Home);
 
 const Knowledge = is.object({
-  /** The newest turn that the conversation holds. It holds those before it too, less the `missed`. */
+  /** The newest turn that the conversation holds. It holds all earlier turns too, except those in `missed`. */
   last: is.optional(is.number()),
   missed: is.optional(is.array(is.number())),
-  /** The part of that turn which it knows to have been undone. */
+  /** The tool call of the turn `last` from which the model has been told that it was undone. */
   part: is.optional(is.number()),
 });
 
@@ -90,11 +90,11 @@ const Binding = is.looseObject({
   nativeId: is.optional(is.string()),
   log: is.optional(is.string()),
   ...Knowledge.shape,
-  /** What it knew before the newest turn told it more. If that turn fails, it is told again. */
+  /** What the conversation held before the newest turn. If that turn fails, the model is told the difference again. */
   before: is.optional(Knowledge),
-  /** It holds an undone turn, and has only been told to disregard it. */
+  /** The conversation still holds an undone turn, and the model has only been told to disregard it. */
   isStale: is.optional(is.boolean()),
-  /** How many revisions the live turns had when it was rebuilt. It knows no later one. */
+  /** How many revisions the live turns had when the conversation was rebuilt. It holds no later revision. */
   revisions: is.optional(is.number()),
 });
 export type Binding = is.Infer<typeof Binding>;
@@ -108,7 +108,7 @@ export const sessionConversations = new LocalState(
   is.looseObject({ latest: is.array(is.object({ agent: is.string(), key: is.string() })) }),
 );
 
-/** A prompt as git may hold it. With `original`, that file has its secrets and the content of its attachments. */
+/** A waiting prompt, redacted. `original` names a file outside git with the text as typed and the attachments. */
 export const Unsent = is.object({
   text: is.string(),
   attachments: is.optional(is.array(is.object({ name: is.string(), mime: is.string(), bytes: is.number() }))),

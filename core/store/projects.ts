@@ -6,13 +6,13 @@ import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
 import { discover, shortHash } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
-import { asUserError } from "../base/errors";
+import { unlessUserError } from "../base/errors";
 
 function registry(env: Environment): string {
   return `${dataHome(env)}/mendcode/projects`;
 }
 
-/** The main checkout, which outlasts the linked worktrees. */
+/** The main worktree, which outlasts the linked ones. */
 export function projectFolder({ root, commonDir }: Location): string {
   return basename(commonDir) === ".git" ? dirname(commonDir) : root;
 }
@@ -21,24 +21,17 @@ export function projectFolder({ root, commonDir }: Location): string {
 export function registerProject({ location, env }: Repository): void {
   const file = `${registry(env)}/${shortHash(location.commonDir)}`;
   const folder = projectFolder(location);
-  // There it would be recorded as a turn's own change.
+  // Inside the worktree, the file would be recorded as a turn's own change.
   if (isWithin(file, location.root)) return;
-  try {
+  unlessUserError(() => {
     if (readIfPresent(file)?.toString() !== folder) replaceFile(file, folder, 0o600);
-  } catch (error) {
-    if (!asUserError(error)) throw error;
-  }
+  });
 }
 
-/** One that is gone is passed over but not forgotten, since its disk may only be unplugged. */
+/** A project that is gone is left out but stays registered, since its disk may only be unplugged. */
 export function knownProjects(env: Environment): Location[] {
   return listIfPresent(registry(env)).flatMap((name) => {
-    try {
-      const location = discover(readIfPresent(`${registry(env)}/${name}`)?.toString() ?? "", env);
-      return location && shortHash(location.commonDir) === name ? [location] : [];
-    } catch (error) {
-      if (!asUserError(error)) throw error;
-      return [];
-    }
+    const location = unlessUserError(() => discover(readIfPresent(`${registry(env)}/${name}`)?.toString() ?? "", env));
+    return location && shortHash(location.commonDir) === name ? [location] : [];
   });
 }

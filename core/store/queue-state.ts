@@ -36,13 +36,13 @@ const Queue = is.looseObject({
   entries: is.array(QueuedPrompt),
   /** Handed to the running turn, whose model may not have got them yet. */
   joining: is.optional(is.array(QueuedPrompt)),
-  /** The process that drains it. */
+  /** The process that is sending the queue's prompts. */
   runner: is.optional(Owner),
   /** What the processes of the runner's turn carry in their environment. */
   mark: is.optional(is.string()),
   /** What the runner is asked to do to its turn. */
   stop: is.optional(is.oneOf(["cancel", "restart"])),
-  /** Those of the newest turn that was sent. */
+  /** The agent and model of the newest turn that was sent. `allow` holds its permissions. */
   choice: is.optional(Choice),
   allow: is.optional(QueuedPrompt.shape.allow),
   /** The turn that each sent prompt went into, oldest first. */
@@ -50,7 +50,7 @@ const Queue = is.looseObject({
 });
 export type Queue = is.Infer<typeof Queue>;
 
-/** By session id. With entries and no runner, it is held. */
+/** By session id. A queue that has entries but no runner is held: nothing is sent until the user resumes it. */
 export const sessionQueue = new LocalState("queues", Queue);
 
 export const RELEASED = { runner: undefined, mark: undefined, stop: undefined };
@@ -75,7 +75,7 @@ export function hasRunner({ runner }: Queue): boolean {
   return runner !== undefined && mayBeAlive(runner);
 }
 
-/** One that interrupts goes first, and a steered one ahead of all that wait for the response. */
+/** Puts a prompt in its place: `immediate` first, `after-tools` ahead of any `after-response`, and others last. */
 export function withEntry(entries: readonly QueuedPrompt[], entry: QueuedPrompt): QueuedPrompt[] {
   const others = entries.filter(({ id }) => id !== entry.id);
   if (entry.policy === "immediate") return [entry, ...others];
@@ -87,12 +87,15 @@ export function isSameChoice(a: Choice, b: Choice | undefined): boolean {
   return a.agent === b?.agent && a.model === b.model;
 }
 
-/** An agent takes its own command, and a thread's digest, only at the start of a turn's input. */
+/**
+ * False for a prompt that needs a turn of its own: a slash command, or one that mentions other sessions. An agent takes
+ * the command, or those sessions' digests, only at the start of a turn.
+ */
 function isPlain({ prompt, threads }: QueuedPrompt): boolean {
   return !threads && !/^\/[\w:-]+(?:\s|$)/.test(prompt.text);
 }
 
-/** Whether the newest turn could take it in. One that was allowed more than that turn needs its own. */
+/** Whether the prompt can join the running turn. A prompt with more permissions than that turn needs its own. */
 export function canJoin(entry: QueuedPrompt, { choice, allow = [] }: Queue): boolean {
   const isCovered = entry.allow.every((kind) => allow.includes(kind));
   return entry.policy === "after-tools" && isPlain(entry) && isSameChoice(entry, choice) && isCovered;
@@ -115,7 +118,7 @@ export function withSent({ entries, receipts }: Queue, sent: readonly QueuedProm
   };
 }
 
-/** Ends the joining. The prompts that the model never got wait again, behind only those that interrupt. */
+/** Empties `joining`. The prompts that the model never got go back in the queue, behind only the `immediate` ones. */
 export function withUnread({ entries, receipts }: Queue, unread: readonly QueuedPrompt[]): Partial<Queue> {
   const at = entries.findIndex(({ policy }) => policy !== "immediate");
   return {

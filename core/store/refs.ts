@@ -8,7 +8,9 @@ export function ourTips({ refs }: Repository): string[] {
   return [...refs.list(OUR_REFS).values()].filter((id) => id !== undefined);
 }
 
-/** What a lost ref held looks unused. Deleting it would take away the history that `doctor --fix` can find again. */
+/**
+ * Call it before deleting objects. The objects of a damaged ref look unused, but `doctor --fix` can find them again.
+ */
 export function requireSoundRefs({ refs, objects }: Repository): void {
   const ours = refs.list(OUR_REFS);
   const broken = [...ours].flatMap(([name, id]) => {

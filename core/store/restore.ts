@@ -10,7 +10,7 @@ import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, compareSnapshots, isContent } from "../../git/snapshot/compare";
 import { emptySnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
-import { asUserError, UserError, userErrorOrThrow } from "../base/errors";
+import { UserError, userErrorOrThrow } from "../base/errors";
 import { JOURNALS, Journal } from "./journal";
 import {
   isRestoreOpen,
@@ -87,7 +87,8 @@ export function restoreFiles(
       finishInterruptedRestore(workspace);
       throw error;
     }
-    if (!asUserError(error)) throw error;
+    // The restore has taken effect, and the next command finishes it. Only a bug is still worth reporting.
+    userErrorOrThrow(error);
   }
 }
 

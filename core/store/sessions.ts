@@ -2,7 +2,7 @@ import { damaged } from "../../git/base/errors";
 import type { Location } from "../../git/base/location";
 import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
-import { asUserError, UserError } from "../base/errors";
+import { UserError, unlessUserError } from "../base/errors";
 import { pickOne } from "../base/pick";
 import { titleOf } from "../model/state";
 import { JOURNALS, Journal } from "./journal";
@@ -24,12 +24,9 @@ export function listSessions(repository: Repository): { sessions: Journal[]; unr
   const sessions: Journal[] = [];
   const unreadable: string[] = [];
   for (const id of sessionIds(repository)) {
-    try {
-      sessions.push(requireSession(repository, id));
-    } catch (error) {
-      if (!asUserError(error)) throw error;
-      unreadable.push(id);
-    }
+    const journal = unlessUserError(() => requireSession(repository, id));
+    if (journal) sessions.push(journal);
+    else unreadable.push(id);
   }
   return { sessions: sessions.sort((a, b) => b.state.updatedAt - a.state.updatedAt), unreadable };
 }

@@ -28,16 +28,19 @@ export function boundConversations(repository: Repository): { key: string; sessi
   });
 }
 
-/** Call it while the sessions are still there. */
+/** Call it before the sessions are deleted, since it reads which conversations they hold. */
 export function writeTombstones({ repository, host, lock }: LockedWorkspace, ids: readonly string[]): void {
   const { objects, refs } = repository;
   const bound = Map.groupBy(boundConversations(repository), ({ session }) => session);
   for (const id of ids) {
-    const origin = unlessUserError(() => {
+    const importSource = unlessUserError(() => {
       const tip = refs.read(JOURNALS + id);
       return tip && new Journal(repository, id, tip).state.origin;
     });
-    const keys = [...(bound.get(id) ?? []).map(({ key }) => key), ...(origin ? [conversationKey(origin)] : [])];
+    const keys = [
+      ...(bound.get(id) ?? []).map(({ key }) => key),
+      ...(importSource ? [conversationKey(importSource)] : []),
+    ];
     const message = encodeMessage({ type: "tombstone", conversationKeys: keys });
     const tombstone = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
     repository.replaceRef(lock, TOMBSTONES + id, tombstone);

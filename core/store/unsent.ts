@@ -61,7 +61,7 @@ export function asTyped(repository: Repository, session: string, unsent: Unsent)
   );
 }
 
-/** All that a session keeps as it was typed. */
+/** Holds a session's waiting prompts as they were typed, with their secrets. */
 export function unsentFolder({ cacheDir }: Repository, session: string): string {
   return `${cacheDir}/unsent/${session}`;
 }

@@ -123,7 +123,8 @@ function* checkLocalState({ repository, lock }: LockedWorkspace, connectivity: C
       for (const { plan: read, end } of readRestores(repository)) {
         const plan = unlessDamaged(read);
         if (!plan) continue;
-        // What a restore wrote only serves to notice later edits. What it overwrote is the copy.
+        // The safety copy is what a restore overwrote (`from`). What it wrote (`to`) only serves to notice later edits,
+        // so the entry is worth keeping without it.
         const writes = plan.writes
           .filter(({ from }) => !isContent(from) || objects.find(from.id))
           .map((write) => (isContent(write.to) && !objects.find(write.to.id) ? { ...write, to: undefined } : write));

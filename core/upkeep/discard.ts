@@ -2,13 +2,16 @@
 import { finishDeletion, planDeletion, plannedDeletion } from "../../git/maintenance/deletion";
 import { lockPacks } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
-import { asUserError } from "../base/errors";
+import { unlessUserError } from "../base/errors";
 import { locked } from "../record/lock";
 import { requireSoundRefs } from "../store/refs";
 import type { Workspace } from "../store/workspace";
 import { forgetScans } from "./gc";
 
-/** What no ref comes to hold of these journals is freed by `freeDiscarded`, or else by the next `gc`. */
+/**
+ * Plans the deletion of these journals' objects. Those that no ref needs by then are freed by `freeDiscarded`, or else
+ * by the next `gc`.
+ */
 export function discard(workspace: Workspace, tips: readonly string[]): void {
   if (tips.length === 0) return;
   const { repository } = workspace;
@@ -20,7 +23,7 @@ export function discard(workspace: Workspace, tips: readonly string[]): void {
 export function freeDiscarded(workspace: Workspace): boolean {
   const { repository } = workspace;
   if (plannedDeletion(repository).length === 0) return true;
-  try {
+  const wasFreed = unlessUserError(() => {
     using _packs = lockPacks(repository);
     locked(workspace, () => {
       requireSoundRefs(repository);
@@ -28,8 +31,6 @@ export function freeDiscarded(workspace: Workspace): boolean {
       finishDeletion(repository);
     });
     return true;
-  } catch (error) {
-    if (!asUserError(error)) throw error;
-    return false;
-  }
+  });
+  return wasFreed ?? false;
 }

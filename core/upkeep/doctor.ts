@@ -153,7 +153,7 @@ export async function diagnose(workspace: Workspace, repair: boolean): Promise<D
     const fixed = [...tried.values()].filter(({ message }) => !problems.some((left) => left.message === message));
     const folders = [strayFaultsFolder(host.env), repository.cacheDir];
     const faults = folders.flatMap(readFaults);
-    // They are shown one last time.
+    // A repair clears the fault logs, so this report is the last to show those faults.
     if (repair) for (const folder of folders) removeIfPresent(faultLog(folder));
     return { problems, fixed, agents, faults, ...describe(workspace) };
   }

@@ -39,7 +39,7 @@ export function findExpired(repository: Repository, cutoff: number): Expired {
   };
 }
 
-/** The copies of a session that stays are kept with it, since its redo draws on them. */
+/** Whether a safety copy may go. Those of a session that stays are kept, since its redo needs them. */
 function expiredCopy({ refs }: Repository, cutoff: number, removed: Expired["sessions"]) {
   const gone = new Set(removed.map(({ id }) => id));
   return ({ at, session }: { at: number; session?: string }) =>

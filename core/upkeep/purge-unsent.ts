@@ -11,14 +11,14 @@ import type { LockedWorkspace, Workspace } from "../store/workspace";
 import type { Scrubber } from "./purge/scrubber";
 
 export interface UnsentPurge {
-  /** How many prompts hold it. */
+  /** How many prompts hold what is purged. */
   prompts: number;
   /** The refs that `apply` writes anew. */
   refs: string[];
   apply(): void;
 }
 
-/** Undefined if it holds nothing to purge. An attachment that does is dropped whole. */
+/** Undefined if the prompt holds nothing to purge. An attachment that holds any is dropped whole. */
 function scrubbed(
   { repository }: Workspace,
   session: string,
@@ -53,7 +53,8 @@ export function planUnsentPurge(workspace: LockedWorkspace, session: string, scr
       if (newDraft) sessionDraft.write(workspace, session, keptDraft);
       if (changed > 0) changeQueue(workspace, session, () => ({ entries: kept }));
       // The old originals go, and with them any that a crash left without a prompt.
-      const [folder, turn] = [unsentFolder(repository, session), turnFolder(repository, session)];
+      const folder = unsentFolder(repository, session);
+      const turn = turnFolder(repository, session);
       const needed = [
         turn,
         ...[keptDraft, ...kept.map(({ prompt }) => prompt)].map((it) => `${folder}/${it.original}`),

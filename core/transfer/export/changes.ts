@@ -35,7 +35,8 @@ export function redactedChanges(
   withholding: Withholding,
 ): DocumentChange[] {
   return stretchesOf(objects, turn).flatMap(({ base, commit }) => {
-    const [before, after] = [withholding.at(base, turn), withholding.at(commit, turn)];
+    const before = withholding.at(base, turn);
+    const after = withholding.at(commit, turn);
     return changesBetween(objects, base, commit).map((change) => {
       const patch = patchOf(change, ({ id }) => redactFile(objects.read(id, "blob"), mask));
       const { path, status, additions, deletions, binary, lines } = patch;

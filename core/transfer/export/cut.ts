@@ -47,8 +47,9 @@ function cutMiddle(whole: string, cap: Cap): string {
   const start = boundary(text, fitting(lines, half));
   const end = boundary(text, text.length - fitting(lines.toReversed(), half));
   if (start >= end) return whole;
-  const [head, tail] = [text.slice(0, start).replace(/\n$/, ""), text.slice(end).replace(/^\n/, "")];
-  return [head, notice(text.slice(start, text.length - tail.length)), tail].join("\n");
+  const opening = text.slice(0, start).replace(/\n$/, "");
+  const ending = text.slice(end).replace(/^\n/, "");
+  return [opening, notice(text.slice(start, text.length - ending.length)), ending].join("\n");
 }
 
 function cutItem(item: DocumentItem, cap: Cap): DocumentItem {

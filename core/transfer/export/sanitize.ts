@@ -5,7 +5,7 @@
 import type { DocumentChange, DocumentItem, DocumentTurn } from "../../model/session-document";
 import type { Header } from "./session";
 
-/** That a text is absent or empty is part of the shape. */
+/** An absent or empty text stays so, since that is part of the shape. */
 function marker<Text extends string | undefined>(what: string, text: Text): Text | string {
   return text && `[redacted:${what}]`;
 }

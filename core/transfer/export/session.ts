@@ -1,6 +1,7 @@
 /** A session made ready to leave: redacted, trimmed, and read one turn at a time. Every format is written from it. */
+
 import type { ObjectStore } from "../../../git/objects/store";
-import { asUserError } from "../../base/errors";
+import { unlessDamaged } from "../../base/errors";
 import {
   type DocumentChange,
   type DocumentItem,
@@ -129,12 +130,8 @@ export class SessionExport {
 
   /** A damaged snapshot costs the turn its diff, not the user their conversation. */
   private changesOf(record: TurnRecord): DocumentChange[] | undefined {
-    try {
-      return redactedChanges(this.objects, record, this.mask, this.withholding);
-    } catch (error) {
-      if (asUserError(error)?.code !== "damaged") throw error;
-      this.unreadable.push(record.number);
-      return undefined;
-    }
+    const changes = unlessDamaged(() => redactedChanges(this.objects, record, this.mask, this.withholding));
+    if (!changes) this.unreadable.push(record.number);
+    return changes;
   }
 }

@@ -49,25 +49,27 @@ export interface ImportReport {
 }
 
 function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
-  const { name, source, log, origin, onProgress } = open;
+  const { name, source, log, importSource, onProgress } = open;
   if (log.turns.length === 0)
     throw new UserError(
       "invalid_input",
       `${name} holds no conversation.`,
       "`mendcode import --list` shows those that do.",
     );
-  const [earlier, recorded] = [known.importedFrom(origin), known.recordedFrom(origin)];
-  const staged = stage(workspace, { name, log, origin, earlier, onProgress });
+  const earlier = known.importedFrom(importSource);
+  const recorded = known.recordedFrom(importSource);
+  const staged = stage(workspace, { name, log, importSource, earlier, onProgress });
   const { journal, added, isRevised, lostAttachments } = staged;
   const twice = recorded ? [`Hooks have recorded it too, in session ${recorded.id}.`] : [];
+  const stateIfKnown = added > 0 || isRevised ? "updated" : "unchanged";
   const session: ImportedSession = {
     id: journal.id,
     turns: journal.state.liveTurns,
     added,
-    state: !earlier ? "created" : added > 0 || isRevised ? "updated" : "unchanged",
+    state: earlier ? stateIfKnown : "created",
     title: titleOf(journal.state),
     source: name,
-    origin,
+    origin: importSource,
     skipped: {
       rows: log.otherRows,
       duplicateRows: source.skipped.duplicateRows + (log.duplicateRows ?? 0),
@@ -103,12 +105,12 @@ export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
   const report: ImportReport = { sessions: [], recorded: [], deleted: [], failures: [] };
   const journals: Journal[] = [];
   report.failures = survey(workspace, plan, (open) => {
-    const recorded = plan.isSearch && known.recordedFrom(open.origin);
+    const recorded = plan.isSearch && known.recordedFrom(open.importSource);
     if (recorded) {
       report.recorded.push({ source: open.name, session: recorded.id });
       return;
     }
-    if (plan.isSearch && !plan.withDeleted && known.isDeleted(open.origin)) {
+    if (plan.isSearch && !plan.withDeleted && known.isDeleted(open.importSource)) {
       report.deleted.push({ source: open.name });
       return;
     }

@@ -12,12 +12,12 @@ import type { Journal } from "../../store/journal";
 import { listSessions } from "../../store/sessions";
 import { boundConversations, conversationKey, deletedConversations } from "../../store/tombstones";
 
-/** A source's names are text from outside, so they are stored as they are only where that is surely harmless. */
+/** An id from a log is outside text and could hold a secret. One that is not plainly harmless is stored as a hash. */
 export function storedName(name: string): string {
   return /^[\w.:-]{1,80}$/.test(name) && redactText(name, () => "") === name ? name : sha256(name).slice(0, 32);
 }
 
-export function originOf(format: string, { id, directory }: SourceLog): ImportSource {
+export function importSourceOf(format: string, { id, directory }: SourceLog): ImportSource {
   const redacted = directory && withoutSecrets(directory);
   return { format, id: storedName(id), directory: redacted && preview(redacted, 1000) };
 }
@@ -43,18 +43,18 @@ export class KnownSessions {
     this.deleted = deletedConversations(repository);
   }
 
-  importedFrom(origin: ImportSource): Journal | undefined {
-    return this.imported.get(conversationKey(origin));
+  importedFrom(importSource: ImportSource): Journal | undefined {
+    return this.imported.get(conversationKey(importSource));
   }
 
   /** The session in which hooks have recorded that conversation, or from which `resume` wrote it. */
-  recordedFrom(origin: ImportSource): Journal | undefined {
-    return this.recorded.get(conversationKey(origin));
+  recordedFrom(importSource: ImportSource): Journal | undefined {
+    return this.recorded.get(conversationKey(importSource));
   }
 
-  /** Its session was deleted, and no other has taken it up since. */
-  isDeleted(origin: ImportSource): boolean {
-    const key = conversationKey(origin);
+  /** The conversation's session was deleted, and no other session has imported or recorded it since. */
+  isDeleted(importSource: ImportSource): boolean {
+    const key = conversationKey(importSource);
     return this.deleted.has(key) && !this.imported.has(key) && !this.recorded.has(key);
   }
 }

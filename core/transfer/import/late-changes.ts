@@ -18,7 +18,7 @@ interface Pair {
   turn: SourceTurn;
 }
 
-/** What `edit` has changed here is no change in the source. */
+/** The turn without its revisions, so that a change made with `edit` is not taken for a change in the source. */
 function unrevised(record: TurnRecord): TurnRecord {
   const [first, ...later] = record.spans;
   return { ...record, spans: [first, ...later.filter(({ revisedAt }) => revisedAt === undefined)] };
@@ -30,7 +30,7 @@ function completes(item: Item, earlier: Item): boolean {
   return item.text.length > earlier.text.length && item.text.startsWith(earlier.text);
 }
 
-/** Whether the source now tells the turn otherwise, and not merely further. */
+/** Whether the source's items now differ from the stored ones, other than by having been added or completed. */
 function contradicts(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair): boolean {
   const items = Array.from(turn.read()).flatMap(({ conversation }) => writer.redacted(conversation).items);
   return readTranscript(objects, unrevised(record)).items.some((earlier, at) => {
@@ -48,7 +48,10 @@ function extentOf(turn: SourceTurn): { rows: number; itemIds: Set<string> } {
   return extent;
 }
 
-/** What the turn has gained in its source, as one does that was still running. An older copy has no say. */
+/**
+ * What the source has added to a turn since it was imported, as it does to one that was still running. A copy of the
+ * log with fewer rows than we have stored is an older one, and adds nothing.
+ */
 function* gainsOf(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair, { rowId }: SourceLog) {
   const stored = new Map(readTranscript(objects, unrevised(record)).items.map((item) => [item.itemId, item]));
   const rows = readNativeRows(objects, unrevised(record));
@@ -61,9 +64,11 @@ function* gainsOf(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pa
     return !earlier || completes(item, earlier);
   };
   const wasOpen = record.outcome === "interrupted";
-  // Such as a script of Codex's, which gives way to the calls that it makes.
+  // Stored items that the source no longer has. For example, Codex shows a running script as one call, and later as the
+  // calls that the script made.
   const standIns = [...stored.values()].filter(({ itemId }) => wasOpen && !extent.itemIds.has(itemId));
-  let [logged, counted] = [NO_USAGE, record.usage];
+  let logged = NO_USAGE;
+  let counted = record.usage;
   for (const { conversation, endedAt } of turn.read()) {
     const whole = writer.redacted(conversation);
     const items = whole.items.filter(isNew);
@@ -89,8 +94,9 @@ export function startOf(turn: SourceTurn | undefined): number | undefined {
 }
 
 /**
- * The numbers of the turns that the user has gone back on since. Where a source forgets those, they are the ones
- * that it now passes over on its way to a later turn. An older or shortened copy of it passes over none.
+ * The numbers of the imported turns that the user has since rewound in the agent. Some sources drop such turns without
+ * a trace. There, a turn counts as rewound if the source lacks it but has a new turn that began after it. So an older
+ * or shortened copy of a log rewinds nothing.
  */
 function abandonedSince(log: SourceLog, known: ReadonlyMap<string, TurnRecord>): number[] {
   const keys = log.turns.map(({ key }) => storedName(key));
@@ -116,7 +122,11 @@ interface Sides {
 }
 
 /** Stages what has become of the turns that were imported before, and says what cannot be taken over. */
-export function catchUp(journal: Journal, writer: TurnWriter, { name, log, known, turns }: Sides) {
+export function catchUp(
+  journal: Journal,
+  writer: TurnWriter,
+  { name, log, known, turns }: Sides,
+): { isRevised: boolean; notes: string[] } {
   const { objects } = journal.repository;
   const { events } = journal.state;
   const notes: string[] = [];

@@ -1,5 +1,6 @@
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { preview } from "../../base/text";
+import type { ImportSource } from "../../model/state";
 import { withoutSecrets } from "../../secrets/unnumbered";
 import type { Workspace } from "../../store/workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
@@ -18,12 +19,19 @@ export interface ListedLog {
   session: string | null;
 }
 
+function stateOf(known: KnownSessions, importSource: ImportSource): ListedLog["state"] {
+  if (known.recordedFrom(importSource)) return "recorded";
+  if (known.importedFrom(importSource)) return "imported";
+  return known.isDeleted(importSource) ? "deleted" : "new";
+}
+
 export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[]; failures: Failure[] } {
   const known = new KnownSessions(workspace.repository);
   const logs: ListedLog[] = [];
-  const failures = survey(workspace, plan, ({ name, modifiedAt, log, origin }) => {
-    const [recorded, imported] = [known.recordedFrom(origin), known.importedFrom(origin)];
-    const isDeleted = known.isDeleted(origin);
+  const failures = survey(workspace, plan, ({ name, modifiedAt, log, importSource }) => {
+    const recorded = known.recordedFrom(importSource);
+    const imported = known.importedFrom(importSource);
+    const isDeleted = known.isDeleted(importSource);
     const held = importedTurns(imported);
     const [first] = log.turns;
     const firstPrompt = () => {
@@ -32,7 +40,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
     };
     logs.push({
       source: name,
-      agent: origin.format,
+      agent: importSource.format,
       modifiedAt: Math.round(modifiedAt),
       title: preview(withoutSecrets(log.title ?? withinDepth(name, first?.line, firstPrompt))),
       turns: log.turns.length,
@@ -40,7 +48,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
         recorded || (isDeleted && !plan.withDeleted)
           ? 0
           : log.turns.filter(({ key }) => !held.has(storedName(key))).length,
-      state: recorded ? "recorded" : imported ? "imported" : isDeleted ? "deleted" : "new",
+      state: stateOf(known, importSource),
       session: (recorded ?? imported)?.id ?? null,
     });
   });

@@ -75,11 +75,13 @@ export const importer: Importer = {
   read(source) {
     const { sessionId, title, directory, createdAt, sanitized, truncated } = frameOf(source, withoutNulls(Document));
     const turns: SourceTurn[] = [];
-    let [secrets, hasChanges, isUntitled] = [highestSecret(title), false, false];
+    let secrets = highestSecret(title);
+    let hasChanges = false;
+    let isUntitled = false;
     for (const { entry, position, reread } of entriesOf(source, "turns", withoutNulls(Turn))) {
       const { turnId: key, agent = "import", label, rewound, changes } = entry;
       const turn = { key, line: position.line, agent, label, rewound, read: () => [stretchOf(reread())] };
-      // A title that only stands in for one goes on following the first prompt.
+      // A session without a title is exported with its first prompt as the title. Import it without a title again.
       if (turns.length === 0) isUntitled = title === preview(importedPrompt(turn, stretchOf(entry).conversation.items));
       turns.push(turn);
       secrets = Math.max(secrets, highestSecret(entry));

@@ -16,10 +16,10 @@ import { TurnWriter } from "./turn-writer";
 /** An event is read whole, so a long session takes several. */
 const TURNS_PER_EVENT = 500;
 
-export interface Staging {
+export interface LogToStage {
   name: string;
   log: SourceLog;
-  origin: ImportSource;
+  importSource: ImportSource;
   /** The session that it was imported as before. It is left untouched. */
   earlier: Journal | undefined;
   onProgress: Progress;
@@ -34,28 +34,28 @@ export interface Staged {
   notes: string[];
 }
 
-function start({ host }: Workspace, journal: Journal, log: SourceLog, origin: ImportSource): void {
+function start({ host }: Workspace, journal: Journal, log: SourceLog, importSource: ImportSource): void {
   const title = preview(redactText(log.title ?? "", journal.secrets.mask)) || undefined;
   const at = timeOf(log.startedAt) ?? startOf(log.turns[0]) ?? host.now();
-  journal.append({ type: "session_started", at, format: FORMAT, id: journal.id, title, origin });
+  journal.append({ type: "session_started", at, format: FORMAT, id: journal.id, title, origin: importSource });
 }
 
-function requireIdle({ id, state }: Journal): void {
+function requireNoRunningTurn({ id, state }: Journal): void {
   if (state.running)
     throw new UserError("busy", `Session ${id} has a turn running.`, "Import again when it has ended.");
 }
 
-export function stage(workspace: Workspace, { name, log, origin, earlier, onProgress }: Staging): Staged {
+export function stage(workspace: Workspace, { name, log, importSource, earlier, onProgress }: LogToStage): Staged {
   const journal = new Journal(workspace.repository, earlier?.id ?? shortId(workspace.host), earlier?.stored);
   journal.secrets.highest = Math.max(journal.secrets.highest, log.secrets ?? 0);
-  if (!earlier) withinDepth(name, log.turns[0]?.line, () => start(workspace, journal, log, origin));
+  if (!earlier) withinDepth(name, log.turns[0]?.line, () => start(workspace, journal, log, importSource));
   const known = importedTurns(earlier);
   const turns = new Map(log.turns.map((turn) => [storedName(turn.key), turn]));
   const fresh = [...turns].filter(([key]) => !known.has(key));
-  const writer = new TurnWriter(workspace, journal, origin.format);
+  const writer = new TurnWriter(workspace, journal, importSource.format);
 
   const { isRevised, notes } = catchUp(journal, writer, { name, log, known, turns });
-  if (isRevised || fresh.length > 0) requireIdle(journal);
+  if (isRevised || fresh.length > 0) requireNoRunningTurn(journal);
 
   for (let done = 0; done < fresh.length; done += TURNS_PER_EVENT) {
     const { nextNumber, last, updatedAt } = journal.state;

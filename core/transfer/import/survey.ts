@@ -9,7 +9,7 @@ import type { Progress } from "../../base/progress";
 import type { ImportSource } from "../../model/state";
 import type { Workspace } from "../../store/workspace";
 import { IMPORTERS, sniff, unrecognised } from "./formats";
-import { originOf } from "./known-sessions";
+import { importSourceOf } from "./known-sessions";
 
 export interface Candidate extends FoundLog {
   /** Absent where the format has to be sniffed. */
@@ -21,7 +21,7 @@ export interface OpenLog {
   modifiedAt: number;
   source: Source;
   log: SourceLog;
-  origin: ImportSource;
+  importSource: ImportSource;
   /** For the work on this log. */
   onProgress: Progress;
 }
@@ -55,8 +55,8 @@ export async function findLogs(workspace: Workspace, only?: Importer): Promise<C
 }
 
 /**
- * Outlines each log and hands it to `visit` while its files are open. A search passes over files without a
- * conversation, and over the older files of one that has several.
+ * Reads the outline of each log and hands it to `visit` while the log's files are open. A search passes over files
+ * without a conversation. Of several files with the same conversation, it takes only the newest.
  */
 export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog) => void): Failure[] {
   const { candidates, isSearch, onlyFirst, onProgress } = plan;
@@ -78,11 +78,11 @@ export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog
       const log = withinDepth(name, 1, () => importer.read(source, { ...surroundings, open: openFurther }));
       const distinct = distinctIds();
       for (const turn of log.turns) turn.key = distinct(turn.key);
-      const origin = originOf(importer.name, log);
-      const key = `${origin.format} ${origin.id}`;
+      const importSource = importSourceOf(importer.name, log);
+      const key = `${importSource.format} ${importSource.id}`;
       if (isSearch && (log.turns.length === 0 || seen.has(key))) continue;
       seen.add(key);
-      visit({ name, modifiedAt, source, log, origin, onProgress: report });
+      visit({ name, modifiedAt, source, log, importSource, onProgress: report });
     } catch (error) {
       const known = asUserError(error);
       if (!known || !isSearch || onlyFirst || isDiskFull(error)) throw error;

@@ -55,7 +55,10 @@ export class TurnWriter {
       });
   }
 
-  /** A turn that is too long for one commit goes on in supplements. Its own commit waits for its outcome. */
+  /**
+   * A turn that is too long for one commit goes on in supplements. The turn's first commit is written last, since it
+   * holds the outcome.
+   */
   add(turn: SourceTurn, place: Pick<TurnRecord, "number" | "previous" | "imported">): TurnRecord {
     const { number } = place;
     const turnId = this.workspace.host.uuid();

@@ -15,13 +15,13 @@ import { ancestorsOf } from "../../store/family";
 import { Journal, SESSION_ID } from "../../store/journal";
 import { readSteps } from "../../store/steps";
 import { readTranscriptAt } from "../../store/turn-commit";
-import { type Line, originOf } from "./line";
+import { type EventLog, originalIdOf } from "./event-log";
 
 /** Readers count up to a session's highest number. */
 const MAX_TURN_NUMBER = 1_000_000;
 
 /** Everything is there, and every commit that an event names is one that the journal keeps alive. */
-function checkObjects(objects: ObjectStore, { commits, events }: Line, trees: TreeCheck): void {
+function checkObjects(objects: ObjectStore, { commits, events }: EventLog, trees: TreeCheck): void {
   const kept = new Set<string>();
   for (const commit of commits) {
     const { tree, parents } = readCommit(objects, commit);
@@ -39,7 +39,7 @@ function checkObjects(objects: ObjectStore, { commits, events }: Line, trees: Tr
   if (stray !== undefined) throw damaged(`An event names the commit ${stray}, which is no part of the session.`);
 }
 
-function folded({ header, events }: Line): Session | undefined {
+function folded({ header, events }: EventLog): Session | undefined {
   try {
     return fold([header, ...events]);
   } catch (error) {
@@ -61,14 +61,15 @@ function checkTurn(objects: ObjectStore, { number, turnId, project, projectAfter
   }
 }
 
-export function checkLine(repository: Repository, line: Line, trees: TreeCheck): void {
+export function checkEventLog(repository: Repository, log: EventLog, trees: TreeCheck): void {
   const { objects } = repository;
-  const { id, header, commits } = line;
+  const { id, header, commits } = log;
   const ancestors = ancestorsOf(header);
-  if (ancestors.includes(id) || ![...ancestors, originOf(header)].every((other) => SESSION_ID.test(other)))
+  if (ancestors.includes(id) || ![...ancestors, originalIdOf(header)].every((other) => SESSION_ID.test(other)))
     throw damaged("It names a malformed session as its parent.");
-  checkObjects(objects, line, trees);
-  const [session, stored] = [folded(line), new Journal(repository, id, commits.at(-1))];
+  checkObjects(objects, log, trees);
+  const session = folded(log);
+  const stored = new Journal(repository, id, commits.at(-1));
   const { nextNumber } = stored.state;
   if (nextNumber > MAX_TURN_NUMBER) throw damaged(`It numbers its turns up to ${nextNumber}.`);
   if (!Bun.deepEquals(session?.state, stored.state) || !matchesNotesHash(stored.state, stored.notes()))

@@ -1,4 +1,4 @@
-/** Joins two copies of one line, of which either may lack the other's newest events, files or purged text. */
+/** Joins two copies of one log, of which either may lack the other's newest events, files or purged text. */
 
 import type { ObjectStore } from "../../../git/objects/store";
 import type { Repository } from "../../../git/repository/repository";
@@ -9,8 +9,8 @@ import { commitsIn, mapCommits } from "../../model/events";
 import { Journal } from "../../store/journal";
 import { hasSnapshot } from "../../store/turn-commit";
 import { reparentingRewriter, withoutSnapshots } from "./commits";
-import { byOutline, type Line } from "./line";
-import { settlements } from "./organising";
+import { byEventKey, type EventLog } from "./event-log";
+import { reconcilingEvents } from "./organising";
 
 function snapshotsIn(objects: ObjectStore, event: Event): number {
   const { commits, steps } = commitsIn(event);
@@ -19,8 +19,8 @@ function snapshotsIn(objects: ObjectStore, event: Event): number {
 
 /** Whether two copies of an event differ by more than one of them lacking its files. */
 function wasPurged(objects: ObjectStore, a: Event, b: Event): boolean {
-  const [first, second] = [a, b].map((event) => withoutSnapshots(event, () => ""));
-  if (!Bun.deepEquals(first, second)) return true;
+  const withoutCommits = (event: Event) => withoutSnapshots(event, () => "");
+  if (!Bun.deepEquals(withoutCommits(a), withoutCommits(b))) return true;
   const others = commitsIn(b).commits;
   return commitsIn(a).commits.some((id, position) => {
     const pair = [id, others[position] ?? id] as const;
@@ -30,7 +30,7 @@ function wasPurged(objects: ObjectStore, a: Event, b: Event): boolean {
 }
 
 export interface Combined {
-  line: Line;
+  log: EventLog;
   /** One side has purged something that the other still holds. */
   differsByPurge: boolean;
 }
@@ -39,9 +39,10 @@ export interface Combined {
  * The receiver's events, then those that it lacks. Of an event that both have, the receiver keeps its own copy, so
  * that what it has purged stays out, unless the sender's differs only in having the files or `replaces` is set.
  */
-export function combine(objects: ObjectStore, receiver: Line, sender: Line, replaces: boolean): Combined {
-  const [held, sent] = [byOutline(receiver.events), byOutline(sender.events)];
-  const pairs = Array.from(held, ([outline, own]) => ({ own, other: sent.get(outline) ?? own }));
+export function combine(objects: ObjectStore, receiver: EventLog, sender: EventLog, replaces: boolean): Combined {
+  const held = byEventKey(receiver.events);
+  const sent = byEventKey(sender.events);
+  const pairs = Array.from(held, ([key, own]) => ({ own, other: sent.get(key) ?? own }));
   const differing = new Set(pairs.filter(({ own, other }) => !Bun.deepEquals(own, other)));
   const differsByPurge = differing.values().some(({ own, other }) => wasPurged(objects, own, other));
   const rewriter = reparentingRewriter(objects);
@@ -55,22 +56,24 @@ export function combine(objects: ObjectStore, receiver: Line, sender: Line, repl
       for (const [position, id] of commitsIn(copy).commits.entries()) rewriter.substitute(id, commits[position] ?? id);
     return event;
   });
-  for (const [outline, event] of sent) if (!held.has(outline)) events.push(mapCommits(event, reparented));
-  events.push(...settlements(receiver.events, sender.events));
+  for (const [key, event] of sent) if (!held.has(key)) events.push(mapCommits(event, reparented));
+  events.push(...reconcilingEvents(receiver.events, sender.events));
   const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
-  return { line: { ...receiver, header, events, commits: [] }, differsByPurge };
+  return { log: { ...receiver, header, events, commits: [] }, differsByPurge };
 }
 
-/** Stages a line's journal, on as many of the sources' commits as already say the same. */
-export function writeLine(repository: Repository, line: Line, sources: readonly Line[]): Journal {
-  const wanted = [line.header, ...line.events];
+/** Stages a log's journal. Where one of `sources` begins with the same events, its commits are reused. */
+export function writeEventLog(repository: Repository, log: EventLog, sources: readonly EventLog[]): Journal {
+  const wanted = [log.header, ...log.events];
   let reused: string[] = [];
   for (const { header, events, commits } of sources) {
-    const parts = [header, ...events].findIndex((event, position) => !Bun.deepEquals(event, wanted[position]));
-    const same = parts < 0 ? commits : commits.slice(0, parts);
+    const firstDifference = [header, ...events].findIndex(
+      (event, position) => !Bun.deepEquals(event, wanted[position]),
+    );
+    const same = firstDifference < 0 ? commits : commits.slice(0, firstDifference);
     if (same.length > reused.length) reused = same;
   }
-  const journal = new Journal(repository, line.id, reused.at(-1));
+  const journal = new Journal(repository, log.id, reused.at(-1));
   for (const event of wanted.slice(reused.length)) journal.append(event);
   return journal;
 }

@@ -1,17 +1,17 @@
-/** A line that has parted from the receiver's after `common` events of work becomes a fork of it. */
+/** A log that differs from the receiver's after `common` events of work becomes a fork of the receiver's session. */
 
 import { preview } from "../../base/text";
 import type { Event } from "../../model/events";
 import { titleOf } from "../../model/state";
 import { fold } from "../../model/update";
 import { ancestorsOf } from "../../store/family";
-import { byOutline, divergedId, type Line, originOf, workOf } from "./line";
+import { byEventKey, divergedId, type EventLog, originalIdOf, workOf } from "./event-log";
 
 /** The fork has all of the sender's events, so its undone turns, numbers and redo stay as they are. */
-export function asFork(sender: Line, parent: Line, common: number): Line {
+export function asFork(sender: EventLog, parent: EventLog, common: number): EventLog {
   const work = [...workOf(sender)];
-  const origin = originOf(sender.header);
-  const id = divergedId(origin, work[common]?.[0] ?? "");
+  const originalId = originalIdOf(sender.header);
+  const id = divergedId(originalId, work[common]?.[0] ?? "");
   const shared = fold([sender.header, ...work.slice(0, common).map(([, event]) => event)]);
   const whole = fold([sender.header, ...sender.events]);
   const header = {
@@ -22,20 +22,20 @@ export function asFork(sender: Line, parent: Line, common: number): Line {
       session: parent.id,
       atTurn: shared?.state.last ?? 0,
       above: ancestorsOf(parent.header),
-      diverged: { session: origin, after: common },
+      diverged: { session: originalId, after: common },
     },
   };
   return { id, header, events: sender.events, commits: [] };
 }
 
 /** The parent's own copies of the events that both had before they parted. */
-export function sharedEvents(parent: Line, sender: Line, common: number): Event[] {
-  const sent = byOutline(sender.events);
+export function sharedEvents(parent: EventLog, sender: EventLog, common: number): Event[] {
+  const sent = byEventKey(sender.events);
   const firstOwn = [...workOf(parent).keys()][common];
   const shared: Event[] = [];
-  for (const [outline, event] of byOutline(parent.events)) {
-    if (outline === firstOwn) break;
-    if (sent.has(outline)) shared.push(event);
+  for (const [key, event] of byEventKey(parent.events)) {
+    if (key === firstOwn) break;
+    if (sent.has(key)) shared.push(event);
   }
   return shared;
 }

@@ -13,11 +13,11 @@ import { registerProject } from "../../store/projects";
 import { TOMBSTONES } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
-import { checkLine } from "./check";
+import { checkEventLog } from "./check";
 import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
-import { type Line, mayBeLineOf, originOf, readLine } from "./line";
+import { type EventLog, mayBeCopyOf, originalIdOf, readEventLog } from "./event-log";
 import { orRefused, type ShareResult } from "./outcome";
-import { journalsIn, Staging } from "./staging";
+import { Downloads, journalsIn } from "./remote-sessions";
 
 export interface FetchOptions {
   /** Ids, id prefixes or titles. With none, every session. */
@@ -26,15 +26,15 @@ export interface FetchOptions {
   deleted?: boolean;
 }
 
-/** The session that a name means, with every line that it has diverged into. */
-function named(repository: Repository, staging: Staging, offered: readonly string[], name: string): string[] {
+/** The session that a name means, with every log that it has diverged into. */
+function idsForName(repository: Repository, downloads: Downloads, offered: readonly string[], name: string): string[] {
   const here = Journal.open(repository, name);
-  let matches = here ? [originOf(here.state)] : offered.filter((id) => name !== "" && id.startsWith(name));
+  let matches = here ? [originalIdOf(here.state)] : offered.filter((id) => name !== "" && id.startsWith(name));
   if (matches.includes(name)) matches = [name];
   if (matches.length === 0) {
     // A remote lists only its ids.
-    staging.download(offered);
-    const titleAt = (id: string) => titleOf(new Journal(repository, id, staging.tip(id)).state).toLowerCase();
+    downloads.download(offered);
+    const titleAt = (id: string) => titleOf(new Journal(repository, id, downloads.tip(id)).state).toLowerCase();
     matches = offered.filter((id) => {
       try {
         return titleAt(id) === name.toLowerCase();
@@ -45,16 +45,16 @@ function named(repository: Repository, staging: Staging, offered: readonly strin
     });
   }
   const match = pickOne(matches, { name, kind: "of the remote's sessions", nameOf: (id) => id });
-  const lines = match ? offered.filter(mayBeLineOf(match)) : [];
-  if (lines.length > 0) return lines;
+  const logs = match ? offered.filter(mayBeCopyOf(match)) : [];
+  if (logs.length > 0) return logs;
   throw new UserError("not_found", `The remote has no session called "${name}".`, "Name none to fetch them all.");
 }
 
-function checked({ repository }: Workspace, id: string, tip: string, trees: TreeCheck): Line {
+function readChecked({ repository }: Workspace, id: string, tip: string, trees: TreeCheck): EventLog {
   try {
-    const line = untilIdle(repository, readLine(repository.objects, id, tip));
-    checkLine(repository, line, trees);
-    return line;
+    const log = untilIdle(repository, readEventLog(repository.objects, id, tip));
+    checkEventLog(repository, log, trees);
+    return log;
   } catch (error) {
     if (!(error instanceof GitError) || error.code !== "damaged") throw error;
     const hint = "Nothing of it was taken. Ask whoever pushed it, and check that your mendcode is as new as theirs.";
@@ -71,31 +71,32 @@ function notesOn(repository: Repository, { id, status, journal, differsByPurge }
   return notes;
 }
 
-/** The turns that a line itself began, less those that came from here or came before. */
-function turnsMadeElsewhere({ objects }: Repository, line: Line, kin: ReadonlyMap<string, string>): string[] {
-  const begun = ({ events }: Line) => events.flatMap((event) => (event.type === "turn_begun" ? event.turn.turnId : []));
-  const known = new Set([...kin].flatMap(([id, tip]) => begun(readLine(objects, id, tip))));
-  return begun(line).filter((id) => !known.has(id));
+/** The ids of the turns that were begun in a fetched log, except those that one of our own `copies` has already. */
+function turnsMadeElsewhere({ objects }: Repository, log: EventLog, copies: ReadonlyMap<string, string>): string[] {
+  const begun = ({ events }: EventLog) =>
+    events.flatMap((event) => (event.type === "turn_begun" ? event.turn.turnId : []));
+  const known = new Set([...copies].flatMap(([id, tip]) => begun(readEventLog(objects, id, tip))));
+  return begun(log).filter((id) => !known.has(id));
 }
 
-function accept(workspace: Workspace, line: Line, { tips: known, hasDeleted }: Side, tip: string): ShareResult {
+function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }: Side, tip: string): ShareResult {
   const { repository } = workspace;
   const { refs } = repository;
   const { outcome, isUnwanted } = locked(workspace, (writer) => {
     // Turns may have been recorded since the refs were listed.
-    const kin = [line.id, ...known.keys().filter(mayBeLineOf(originOf(line.header)))].map((id) => JOURNALS + id);
-    const tips = journalsIn(new Map(kin.map((ref) => [ref, refs.read(ref)])));
+    const copies = [log.id, ...known.keys().filter(mayBeCopyOf(originalIdOf(log.header)))].map((id) => JOURNALS + id);
+    const tips = journalsIn(new Map(copies.map((ref) => [ref, refs.read(ref)])));
     const before = new Map(tips);
-    const delivery = deliver(repository, line, { tips, hasDeleted });
+    const delivery = deliver(repository, log, { tips, hasDeleted });
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
-    if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, line, before));
+    if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, log, before));
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
     if (journal && refs.read(TOMBSTONES + id)) repository.removeRefs(writer.lock, [TOMBSTONES + id]);
-    const { state } = Journal.open(repository, id) ?? new Journal(repository, line.id, line.commits.at(-1));
+    const { state } = Journal.open(repository, id) ?? new Journal(repository, log.id, log.commits.at(-1));
     return {
-      outcome: { id, remoteId: line.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
+      outcome: { id, remoteId: log.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
       isUnwanted: delivery.differsByPurge || status === "deleted",
     };
   });
@@ -107,26 +108,27 @@ function accept(workspace: Workspace, line: Line, { tips: known, hasDeleted }: S
 export function fetchSessions(workspace: Workspace, remote: Remote, { names, deleted }: FetchOptions): ShareResult[] {
   const { repository, config } = workspace;
   const offered = journalsIn(remote.list([`${JOURNALS}*`]));
-  using staging = new Staging(repository, remote);
+  using downloads = new Downloads(repository, remote);
   const all = [...offered.keys()];
-  const ids = names.length > 0 ? [...new Set(names.flatMap((name) => named(repository, staging, all, name)))] : all;
+  const ids =
+    names.length > 0 ? [...new Set(names.flatMap((name) => idsForName(repository, downloads, all, name)))] : all;
   const held = journalsIn(repository.refs.list(JOURNALS));
   const hasDeleted = (id: string) => !deleted && repository.refs.read(TOMBSTONES + id) !== undefined;
-  // What was deleted is not downloaded again, unless a diverged fork here may still follow it.
-  const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeLineOf(id))));
-  const level = new Set(ids.filter((id) => held.get(id) === offered.get(id)));
-  staging.download(ids.filter((id) => !level.has(id) && !unwanted.has(id)));
+  // A session that was deleted here is not downloaded again, unless we hold a diverged fork that may be a copy of it.
+  const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeCopyOf(id))));
+  const upToDate = new Set(ids.filter((id) => held.get(id) === offered.get(id)));
+  downloads.download(ids.filter((id) => !upToDate.has(id) && !unwanted.has(id)));
   // The search for a title downloads every session.
   const isPassedOver = (id: string) => unwanted.has(id) || (!ids.includes(id) && held.get(id) !== offered.get(id));
-  discard(workspace, staging.tipsOf(all.filter(isPassedOver)));
+  discard(workspace, downloads.tipsOf(all.filter(isPassedOver)));
   const trees = new TreeCheck(repository.objects, config.limits.paths);
   const outcomes = ids.map((id) =>
     orRefused(id, (): ShareResult => {
       const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
       if (unwanted.has(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
-      if (!level.has(id)) {
-        const tip = staging.tip(id);
-        return accept(workspace, checked(workspace, id, tip, trees), { tips: held, hasDeleted }, tip);
+      if (!upToDate.has(id)) {
+        const tip = downloads.tip(id);
+        return accept(workspace, readChecked(workspace, id, tip, trees), { tips: held, hasDeleted }, tip);
       }
       const { state } = new Journal(repository, id, held.get(id));
       return { ...unchanged, title: titleOf(state), status: "up_to_date", turns: state.liveTurns };

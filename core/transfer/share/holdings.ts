@@ -4,8 +4,8 @@ import { reachableFrom } from "../../../git/maintenance/reachability";
 import { readCommit } from "../../../git/objects/commit";
 import type { Remote } from "../../../git/remote/remote";
 import type { Repository } from "../../../git/repository/repository";
-import { type Line, mayBeLineOf, originOf } from "./line";
-import { journalsIn, type Staging } from "./staging";
+import { type EventLog, mayBeCopyOf, originalIdOf } from "./event-log";
+import { type Downloads, journalsIn } from "./remote-sessions";
 
 export const BRANCHES = "refs/heads/";
 
@@ -16,8 +16,8 @@ export function treesOf({ objects }: Repository, commits: Iterable<string | unde
 }
 
 /**
- * A branch that has moved on is taken to hold still what we last fetched of it. That says nothing of a branch that
- * is gone, or of a push URL that leads to another repository.
+ * A commit of each of the remote's branches. If we lack a branch's tip, we take the commit that we last fetched of it,
+ * and assume that the remote still has that. This cannot be assumed when the push URL leads to another repository.
  */
 function branchTips({ objects, refs: own }: Repository, remote: Remote, refs: ReadonlyMap<string, string>) {
   const lastFetched = (ref: string) =>
@@ -40,22 +40,22 @@ export function objectsAt(repository: Repository, remote: Remote, refs: Readonly
 
 /** The remote's copies of these sessions, which are downloaded unless they are an earlier state of ours. */
 export function copiesAt(
-  staging: Staging,
+  downloads: Downloads,
   offered: ReadonlyMap<string, string>,
-  lines: readonly Line[],
+  logs: readonly EventLog[],
 ): (id: string) => Map<string, string> {
-  const kin = new Map<string, string[]>();
+  const copyIds = new Map<string, string[]>();
   const lacking = new Set<string>();
-  for (const { id, header, commits } of lines) {
-    const isKin = mayBeLineOf(originOf(header));
-    const copies = [...offered].filter(([other]) => other === id || isKin(other));
-    kin.set(
+  for (const { id, header, commits } of logs) {
+    const mayBeCopy = mayBeCopyOf(originalIdOf(header));
+    const copies = [...offered].filter(([other]) => other === id || mayBeCopy(other));
+    copyIds.set(
       id,
       copies.map(([other]) => other),
     );
     for (const [other, tip] of copies) if (!commits.includes(tip)) lacking.add(other);
   }
-  staging.download([...lacking]);
-  const tipOf = (id: string) => (lacking.has(id) ? undefined : offered.get(id)) ?? staging.tip(id);
-  return (id) => new Map(kin.get(id)?.map((other) => [other, tipOf(other)]));
+  downloads.download([...lacking]);
+  const tipOf = (id: string) => (lacking.has(id) ? undefined : offered.get(id)) ?? downloads.tip(id);
+  return (id) => new Map(copyIds.get(id)?.map((other) => [other, tipOf(other)]));
 }

@@ -24,7 +24,16 @@ export function orRefused<T>(id: string, work: () => T): T | ShareResult {
     const known = asUserError(error);
     if (!known || known.code === "io") throw error;
     const { code, message, hint } = known;
-    const counts = { turns: 0, newTurns: 0 };
-    return { id, remoteId: id, title: "", status: "refused", ...counts, notes: [], error: { code, message, hint } };
+
+    return {
+      id,
+      remoteId: id,
+      title: "",
+      status: "refused",
+      turns: 0,
+      newTurns: 0,
+      notes: [],
+      error: { code, message, hint },
+    };
   }
 }

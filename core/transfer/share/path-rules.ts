@@ -29,9 +29,9 @@ function filterPatterns(attributes: Buffer): Buffer {
 export interface FolderRules {
   ignores: IgnoreRules;
   filters: IgnoreRules;
-  /** It is ignored itself, or a folder above it is. */
+  /** The folder is ignored, or a folder above it is. */
   isIgnored: boolean;
-  /** The same wherever the rules are. */
+  /** Equal for two folders in which the same rule files apply. */
   key: string;
 }
 

@@ -10,11 +10,11 @@ import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
 import { fileDroppingRewriter, withoutSnapshots } from "./commits";
 import { deliver, untilIdle } from "./deliver";
+import { type EventLog, readEventLog } from "./event-log";
 import { BRANCHES, copiesAt, objectsAt, treesOf } from "./holdings";
-import { type Line, readLine } from "./line";
 import { orRefused, type ShareResult } from "./outcome";
+import { Downloads, journalsIn } from "./remote-sessions";
 import { type Finding, Scanner, type ScanResult } from "./scan";
-import { journalsIn, Staging } from "./staging";
 
 export interface PushOptions {
   ids: readonly string[];
@@ -34,13 +34,13 @@ export interface PushPlan extends ShareResult, Partial<ScanResult> {
 const PURGED = "One side has purged something. If it was you, --replace takes it off the remote.";
 
 interface Shareable {
-  own: Line;
+  own: EventLog;
   running: RunningTurn | undefined;
 }
 
-function withoutFiles(repository: Repository, line: Line): Line {
+function withoutFiles(repository: Repository, log: EventLog): EventLog {
   const { rewrite } = fileDroppingRewriter(repository.objects);
-  return { ...line, events: line.events.map((event) => withoutSnapshots(event, rewrite)), commits: [] };
+  return { ...log, events: log.events.map((event) => withoutSnapshots(event, rewrite)), commits: [] };
 }
 
 function refusal(findings: readonly Finding[]): ShareResult["error"] {
@@ -54,10 +54,13 @@ function refusal(findings: readonly Finding[]): ShareResult["error"] {
 
 function readSession(workspace: Workspace, id: string): Shareable {
   const { repository, state, stored = "" } = repairAndOpen(workspace, id);
-  return { own: untilIdle(repository, readLine(repository.objects, id, stored)), running: state.running };
+  return { own: untilIdle(repository, readEventLog(repository.objects, id, stored)), running: state.running };
 }
 
-/** The session's ref is among them whenever it is behind, as after a push that moved only the journal. */
+/**
+ * The remote's refs to move. The session's ref is one whenever it is behind, as after a push that moved only the
+ * journal.
+ */
 function updatesFor({ id, tip, state }: Journal, refs: ReadonlyMap<string, string>): RefUpdate[] {
   return Object.entries({ [JOURNALS + id]: tip, [SESSIONS + id]: state.tip }).flatMap(([ref, to]) =>
     to && to !== refs.get(ref) ? [{ ref, id: to, expected: refs.get(ref) }] : [],
@@ -68,10 +71,10 @@ function updatesFor({ id, tip, state }: Journal, refs: ReadonlyMap<string, strin
 export function planPush(workspace: Workspace, remote: Remote, options: PushOptions): PushPlan[] {
   const { repository } = workspace;
   const refs = remote.list([`${JOURNALS}*`, `${SESSIONS}*`, `${BRANCHES}*`]);
-  using staging = new Staging(repository, remote);
+  using downloads = new Downloads(repository, remote);
   const sessions = options.ids.map((id) => orRefused(id, () => readSession(workspace, id)));
-  const lines = sessions.flatMap((session) => ("own" in session ? [session.own] : []));
-  const copiesOf = copiesAt(staging, journalsIn(refs), lines);
+  const logs = sessions.flatMap((session) => ("own" in session ? [session.own] : []));
+  const copiesOf = copiesAt(downloads, journalsIn(refs), logs);
   const allowed = IgnoreRules.of(options.allow ?? [], false);
   const isAllowed = ({ path = "" }: Finding) =>
     options.allowSensitive || lineage(path).some((part) => allowed.matches(part, part !== path));
@@ -82,34 +85,34 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
     const { id } = own;
     const { state } = new Journal(repository, id, own.commits.at(-1));
     const tips = new Map([...copiesOf(id), ...sending]);
-    const line = options.noFiles ? withoutFiles(repository, own) : own;
-    const { id: remoteId, journal, differsByPurge, ...result } = deliver(repository, line, { tips }, options.replace);
-    if (differsByPurge) discard(workspace, staging.tipsOf([...copiesOf(id).keys()]));
+    const log = options.noFiles ? withoutFiles(repository, own) : own;
+    const { id: remoteId, journal, differsByPurge, ...result } = deliver(repository, log, { tips }, options.replace);
+    if (differsByPurge) discard(workspace, downloads.tipsOf([...copiesOf(id).keys()]));
     const notes = [
       ...(running ? [`Turn ${running.number} is still running, and was left out.`] : []),
       ...(differsByPurge && !options.replace ? [PURGED] : []),
     ];
-    const parcel = { id, remoteId, title: titleOf(state), ...result, turns: state.liveTurns, notes };
+    const planned = { id, remoteId, title: titleOf(state), ...result, turns: state.liveTurns, notes };
     const updates = updatesFor(journal ?? new Journal(repository, remoteId, tips.get(remoteId)), refs);
-    if (!journal?.tip) return { ...parcel, updates };
+    if (!journal?.tip) return { ...planned, updates };
     scanner ??= new Scanner(repository, objectsAt(repository, remote, refs));
-    const projects = line.events.map((event) => ("turn" in event ? event.turn.project.commit : undefined));
-    const cargo = scanner.scan(journal.tip, treesOf(repository, projects));
-    const findings = cargo.findings.filter((finding) => !isAllowed(finding));
-    if (findings.length > 0) return { ...parcel, findings, status: "refused", error: refusal(findings) };
+    const projects = log.events.map((event) => ("turn" in event ? event.turn.project.commit : undefined));
+    const scanned = scanner.scan(journal.tip, treesOf(repository, projects));
+    const findings = scanned.findings.filter((finding) => !isAllowed(finding));
+    if (findings.length > 0) return { ...planned, findings, status: "refused", error: refusal(findings) };
     sending.set(remoteId, journal.tip);
-    return { ...parcel, ...cargo, updates };
+    return { ...planned, ...scanned, updates };
   };
   return sessions.map((session) => ("own" in session ? orRefused(session.own.id, () => plan(session)) : session));
 }
 
 /** Each ref moves only if the remote still holds what the plan saw, so a push never overwrites another. */
-export function sendPush(remote: Remote, parcels: readonly PushPlan[]): PushPlan[] {
-  const updates = new Map(parcels.flatMap(({ updates = [] }) => updates).map((update) => [update.ref, update]));
+export function sendPush(remote: Remote, plans: readonly PushPlan[]): PushPlan[] {
+  const updates = new Map(plans.flatMap(({ updates = [] }) => updates).map((update) => [update.ref, update]));
   const refused = remote.push([...updates.values()]);
-  return parcels.map((parcel) => {
-    const reason = parcel.updates?.map(({ ref }) => refused.get(ref)).find((found) => found !== undefined);
-    if (reason === undefined) return parcel;
+  return plans.map((planned) => {
+    const reason = planned.updates?.map(({ ref }) => refused.get(ref)).find((found) => found !== undefined);
+    if (reason === undefined) return planned;
     const error: ShareResult["error"] = reason.includes("stale info")
       ? { code: "busy", message: "Someone else pushed it meanwhile.", hint: "Run the command again." }
       : {
@@ -117,6 +120,6 @@ export function sendPush(remote: Remote, parcels: readonly PushPlan[]): PushPlan
           message: `The remote refused it: ${reason}`,
           hint: "The remote has to let you write refs under refs/mendcode/.",
         };
-    return { ...parcel, status: "refused", error };
+    return { ...planned, status: "refused", error };
   });
 }

@@ -64,7 +64,12 @@ export class Scanner {
     const files = new Set<string>();
     const sizes = new Map<string, number>();
     const seen = new Set<string>();
-    const isNew = (id: string, context = "") => !this.known.has(id) && seen.size < seen.add(`${id} ${context}`).size;
+    const isNew = (id: string, context = "") => {
+      const key = `${id} ${context}`;
+      if (this.known.has(id) || seen.has(key)) return false;
+      seen.add(key);
+      return true;
+    };
     const find = (finding: Finding) => {
       const key = `${finding.kind} ${finding.path ?? finding.where}`;
       if (!findings.has(key)) findings.set(key, finding);

@@ -26,7 +26,7 @@ import type { Scrubber } from "./scrubber";
 export class CommitPurger {
   /** The blobs that were taken out, or replaced. */
   readonly removed = new Set<string>();
-  /** The paths at which they stood, and those that hold the text in their name. */
+  /** The paths of the removed blobs, and the paths that hold the text in their name. */
   readonly files = new Set<string>();
   /** The commits that were replaced. */
   readonly replaced = new Set<string>();
@@ -143,18 +143,18 @@ export class CommitPurger {
       .flatMap((path) => [...lineage(parentPath(path))])
       .filter((folder) => !trees.find(kept, folder));
     const rewriteMeta = () => {
-      const { defaults, ...notes } = readMeta(objects, meta);
+      const { defaults, ...recorded } = readMeta(objects, meta);
       const stays = (path: string) => !present.some((gone) => isWithin(path, gone));
       const next = scrubJson(scrubber, {
         uncaptured: [
-          ...notes.uncaptured.filter(({ path }) => stays(path)),
+          ...recorded.uncaptured.filter(({ path }) => stays(path)),
           ...present.map((path) => ({ path, reason: "purged" })),
         ],
-        emptyFolders: [...new Set([...notes.emptyFolders, ...emptied])].filter(stays).sort(),
-        repositories: notes.repositories.filter(stays),
-        permissions: notes.permissions.filter(({ path }) => stays(path)),
+        emptyFolders: [...new Set([...recorded.emptyFolders, ...emptied])].filter(stays).sort(),
+        repositories: recorded.repositories.filter(stays),
+        permissions: recorded.permissions.filter(({ path }) => stays(path)),
       });
-      return Bun.deepEquals(next, notes) ? meta : writeMeta(objects, defaults, next);
+      return Bun.deepEquals(next, recorded) ? meta : writeMeta(objects, defaults, next);
     };
     return { files: this.tree(kept, ""), meta: this.once(JSON.stringify([meta, present, emptied]), rewriteMeta) };
   }

@@ -5,23 +5,31 @@ import { MARKER, type Scrubber } from "./scrubber";
 
 /** Keys whose values give stored JSON its shape or identity. They are never recorded text. */
 const STRUCTURE = new Set([
-  ...["type", "kind", "outcome", "status", "watch", "mark", "owner", "mode", "role", "ref", "worktree"],
-  ...[
-    "id",
-    "call",
-    "turns",
-    "above",
-    "turnId",
-    "itemId",
-    "session",
-    "copy",
-    "digest",
-    "log",
-    "commit",
-    "base",
-    "steps",
-    "tip",
-  ],
+  "type",
+  "kind",
+  "outcome",
+  "status",
+  "watch",
+  "mark",
+  "owner",
+  "mode",
+  "role",
+  "ref",
+  "worktree",
+  "id",
+  "call",
+  "turns",
+  "above",
+  "turnId",
+  "itemId",
+  "session",
+  "copy",
+  "digest",
+  "log",
+  "commit",
+  "base",
+  "steps",
+  "tip",
 ]);
 const PREVIEWS = new Set(["preview", "firstPrompt", "title"]);
 
@@ -74,7 +82,10 @@ export class CallBlanker {
     return { ...transcript, items };
   }
 
-  /** Each agent lays out its rows in its own way, so such a turn's rows all go. A resume then gives it as a digest. */
+  /**
+   * Whether all of a turn's native rows must go. We cannot blank one call in them, since each agent lays its rows out
+   * differently. A resumed agent then gets the turn as a digest.
+   */
   dropsRows(turnId: string, rows: readonly unknown[]): boolean {
     return this.turns.has(turnId) || this.scrubber.namesPath(rows);
   }

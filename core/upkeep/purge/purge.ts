@@ -104,8 +104,11 @@ function inSession<T>(id: string, work: () => T): T {
   }
 }
 
-/** Its end would record the secret again, and take the difference from its purged start for the turn's own change. */
-function requireIdle(journal: Journal): void {
+/**
+ * A turn that is still going would record the secret again when it ends, and the difference from its purged start would
+ * count as the turn's own change. An abandoned turn does not hold up a purge.
+ */
+function requireNoLiveTurn(journal: Journal): void {
   if (!journal.state.running || isAbandoned(journal)) return;
   throw new UserError(
     "busy",
@@ -173,7 +176,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     };
     if (isPreview) return report;
 
-    for (const [journal, changed] of rewritten) if (changed) requireIdle(journal);
+    for (const [journal, changed] of rewritten) if (changed) requireNoLiveTurn(journal);
     requireGitIdle(repository);
     const reachable = reachableFrom(repository, ourTips(repository));
     planDeletion(repository, [...reachable.keys(), ...abandoned.keys(), ...looseEnds]);

@@ -19,8 +19,11 @@ export interface PurgeTarget {
 export class Scrubber {
   readonly paths: readonly string[];
   private readonly forms: string[];
-  /** The forms, and the lines that are purged from conversations only: an innocent file may have such a line too. */
-  private readonly spoken: string[];
+  /**
+   * `forms`, and each long line of the texts. A line alone is purged from conversations but not from files, since an
+   * innocent file may have the same line.
+   */
+  private readonly conversationForms: string[];
   private readonly needles: Buffer[];
   private readonly mentions: RegExp[];
 
@@ -39,7 +42,7 @@ export class Scrubber {
     ];
     this.forms = [...new Set(texts.flatMap(formsOf))].sort((a, b) => b.length - a.length);
     const lines = texts.flatMap((text) => text.split("\n").map((line) => line.trim()));
-    this.spoken = [...new Set([...this.forms, ...lines.filter(({ length }) => length >= MIN_LINE)])];
+    this.conversationForms = [...new Set([...this.forms, ...lines.filter(({ length }) => length >= MIN_LINE)])];
     this.needles = this.forms.map((form) => Buffer.from(form));
     this.mentions = paths.map((path) => new RegExp(`(?<![\\w.-])${RegExp.escape(path)}(?![\\w-]|\\.\\w)`));
   }
@@ -79,7 +82,7 @@ export class Scrubber {
 
   /** Also takes what is left of the text where mendcode cut it short: at the end of a preview, and around a gap. */
   text(text: string, isPreview = false): string {
-    const whole = this.spoken.reduce((rest, form) => rest.replaceAll(form, MARKER), text);
+    const whole = this.conversationForms.reduce((rest, form) => rest.replaceAll(form, MARKER), text);
     if (isPreview && text.length >= PREVIEW_LENGTH - 20) return this.withoutStart(whole);
     const parts = whole.split(CUT);
     const scrubbed = parts.map((part, at) => {

@@ -41,8 +41,8 @@ export function journalsIn(refs: ReadonlyMap<string, string | undefined>): Map<s
   return tips;
 }
 
-/** One at a time in a repository, so whatever it finds staged was left by a crash. */
-export class Staging implements Disposable {
+/** Only one exists at a time in a repository, so any incoming ref that it finds at its start was left by a crash. */
+export class Downloads implements Disposable {
   private readonly lock: Disposable;
   private readonly failures = new Map<string, GitError>();
 
@@ -59,7 +59,7 @@ export class Staging implements Disposable {
       this.remote.fetch(new Map(ids.map((id) => [JOURNALS + id, INCOMING + id])));
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      // Git gives up on all for the sake of one.
+      // Git fails the whole fetch if one ref fails, so each is tried again alone.
       if (ids.length > 1) for (const id of ids) this.download([id]);
       else for (const id of ids) this.failures.set(id, error);
     }
@@ -71,7 +71,7 @@ export class Staging implements Disposable {
     throw this.failures.get(id) ?? new GitError("git_failed", "git did not bring it.", "Run the command again.");
   }
 
-  /** The newest commits of those that have been downloaded. */
+  /** The newest journal commit of each of these sessions that has been downloaded. */
   tipsOf(ids: readonly string[]): string[] {
     return ids.flatMap((id) => this.repository.refs.read(INCOMING + id) ?? []);
   }

@@ -1,0 +1,66 @@
+/**
+ * An event log is one course that a session took: its events, whatever commits they name. Two copies of a log can
+ * differ in every commit id, as after `--no-files` or `purge`, so events are compared by `eventKey`.
+ */
+
+import { damaged } from "../../../git/base/errors";
+import type { ObjectStore } from "../../../git/objects/store";
+import type { Event, EventOf } from "../../model/events";
+import { eventKey, isWork } from "../../model/events";
+import { sha256 } from "../../model/fingerprint";
+import { readEvents } from "../../store/journal-events";
+
+export interface EventLog {
+  id: string;
+  header: EventOf<"session_started">;
+  /** The events after the header. */
+  events: Event[];
+  /** The journal's commits, from the header's on. Empty while the events have not been written. */
+  commits: string[];
+}
+
+export function readEventLog(objects: ObjectStore, id: string, tip: string): EventLog {
+  const entries = readEvents(objects, tip);
+  const [header, ...events] = entries.map(({ event }) => event);
+  if (header?.type !== "session_started" || header.id !== id)
+    throw damaged(`The journal that is named ${id} is not that session's.`);
+  return { id, header, events, commits: entries.map(({ commit }) => commit) };
+}
+
+/** The events in their order, each under its `eventKey`. A key that repeats gets a `+` for each repeat. */
+export function byEventKey(events: readonly Event[]): Map<string, Event> {
+  const keyed = new Map<string, Event>();
+  for (const event of events) {
+    let key = eventKey(event);
+    while (keyed.has(key)) key += "+";
+    keyed.set(key, event);
+  }
+  return keyed;
+}
+
+export function workOf({ events }: EventLog): Map<string, Event> {
+  return byEventKey(events.filter(isWork));
+}
+
+/** The session under whose id the log was first recorded. */
+export function originalIdOf({ id, parent }: Pick<EventLog["header"], "id" | "parent">): string {
+  return parent?.diverged?.session ?? id;
+}
+
+function suffixFor(originalId: string): string {
+  return sha256(originalId).slice(0, 4);
+}
+
+/**
+ * The id for a diverged fork, the same on every machine. Its last four characters come from the original id, so that a
+ * session's diverged forks can be found without reading every session.
+ */
+export function divergedId(originalId: string, firstOwnKey: string): string {
+  return sha256([originalId, firstOwnKey]).slice(0, 8) + suffixFor(originalId);
+}
+
+/** Judges by the id alone, so it can give a false yes. `originalIdOf` tells for sure. */
+export function mayBeCopyOf(originalId: string): (id: string) => boolean {
+  const suffix = suffixFor(originalId);
+  return (id) => id === originalId || id.endsWith(suffix);
+}
