@@ -24,7 +24,10 @@ function namedFiles({ locations, content }: ToolCallUpdate): string[] {
   return [...new Set([...(locations ?? []), ...changed].map(({ path }) => path))];
 }
 
-/** Undefined unless it is an edit that names its files, and all are the worktree's own. */
+/**
+ * The files that a call edits. Undefined unless the call is an edit that names its files, and all of them are in the
+ * worktree.
+ */
 export function editedPaths(repository: Repository, call: ToolCallUpdate): string[] | undefined {
   if (!EDITS.includes(call.kind ?? "")) return undefined;
   try {
@@ -36,7 +39,7 @@ export function editedPaths(repository: Repository, call: ToolCallUpdate): strin
   }
 }
 
-/** Not every agent gives a call's input. Its title then stands in. */
+/** A call's input. Not every agent gives one, and the call's title then stands in. */
 export function inputOf(call: ToolCallUpdate): unknown {
   const { rawInput, kind, title } = call;
   if (rawInput && Object.keys(rawInput).length > 0) return rawInput;
@@ -48,9 +51,8 @@ export function resultOf({ content, rawOutput }: ToolCallUpdate): string {
     if (piece.type === "content") return [textOf(piece.content)];
     return piece.type === "diff" ? [`Changed ${piece.path}.`] : [];
   });
-  return (
-    pieces.join("\n") || (typeof rawOutput === "string" ? rawOutput : (JSON.stringify(rawOutput ?? undefined) ?? ""))
-  );
+  const raw = () => (typeof rawOutput === "string" ? rawOutput : JSON.stringify(rawOutput ?? undefined));
+  return pieces.join("\n") || (raw() ?? "");
 }
 
 /** `--allow write` covers the worktree's files and no more, so anything else counts as a command. */

@@ -1,4 +1,5 @@
 /** One turn with an ACP agent, from the start of its process to its end. */
+
 import {
   type AuthMethod,
   type ClientConnection,
@@ -9,6 +10,7 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import { asUserError } from "../../base/errors";
+import type { Conversation } from "../../model/conversation";
 import { NO_USAGE } from "../../model/transcript";
 import type { DrivenTurn } from "../shared/driver";
 import { type Ending, endingOf, failed, refusalOf } from "./ending";
@@ -23,17 +25,23 @@ import { Updates } from "./updates";
 const START_SECONDS = 120;
 /** How long an agent has to answer a cancel. */
 const GRACE_MS = 3000;
-/** Some agents go on replaying a session after they have said that it is loaded. This much silence ends that. */
+/**
+ * Some agents go on replaying a session after they have said that it is loaded. The replay counts as over after this
+ * much silence.
+ */
 const REPLAY_QUIET_MS = 200;
 
 export class AcpConversation {
   private readonly updates: Updates;
-  /** The agent's session, once the prompt has gone out. Until then, updates are of earlier turns. */
+  /**
+   * The id of the agent's session, set when the prompt goes out. Updates before that replay earlier turns, and are
+   * ignored.
+   */
   private prompted: string | undefined;
   private heardAt = 0;
   private logins: AuthMethod[] = [];
   private model: string | undefined;
-  /** The end of our patience with the agent: first for its start, then for its answer to a cancel. */
+  /** Closes the connection if the agent takes too long to start, or later to answer a cancel. */
   private deadline: Timer | undefined;
   private isTooSlow = false;
   private asking: Promise<unknown> = Promise.resolve();
@@ -45,7 +53,7 @@ export class AcpConversation {
     this.updates = new Updates(turn);
   }
 
-  async run(command: readonly string[]) {
+  async run(command: readonly string[]): Promise<Conversation & Ending> {
     const { turn, updates } = this;
     updates.checkpoint();
     await using child = startAgent(turn.workspace, this.name, command);
@@ -95,7 +103,8 @@ export class AcpConversation {
     const { workspace, signal } = turn;
     const { protocolVersion, agentCapabilities, authMethods } = await agent.request(methods.agent.initialize, {
       protocolVersion: PROTOCOL_VERSION,
-      // Reading is served but not offered: Gemini CLI takes "not found" for a fault, and could then create no file.
+      // We answer requests to read files, but do not announce that. Gemini CLI would take "not found" for a fault, and
+      // could then create no file.
       clientCapabilities: { fs: { writeTextFile: true } },
     });
     if (protocolVersion !== PROTOCOL_VERSION)

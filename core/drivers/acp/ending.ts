@@ -37,7 +37,9 @@ export function endingOf(response: PromptResponse): Ending {
   return { ...failed(stopReason ?? "agent_failed", CUT_SHORT[stopReason] ?? "The agent stopped."), usage };
 }
 
-/** A login may open a browser or choose who pays, so it is left to the user. */
+/**
+ * The ending for an agent's error. We never log in for the user, since a login may open a browser or choose who pays.
+ */
 export function refusalOf(name: string, { code, message, data }: RequestError, logins: readonly AuthMethod[]): Ending {
   const said = preview(data === undefined || data === null ? message : `${message} ${JSON.stringify(data)}`, 600);
   if (code !== RequestError.authRequired().code) return failed("api_error", `${name}: ${said}`);

@@ -1,4 +1,8 @@
-/** The protocol cannot take a turn out of a session or change one, so an agent's session is either exact or useless. */
+/**
+ * Remembers which of an ACP agent's own sessions goes with ours. ACP cannot remove or change a turn, so the agent's
+ * session is used again only if it holds exactly our live turns. After an undo or an edit, a new one is started with a
+ * digest.
+ */
 import * as is from "../../../git/base/schema";
 import { missedDigest } from "../../context/briefing";
 import { digestsText } from "../../context/digest";
@@ -10,10 +14,10 @@ import { LocalState } from "../../store/local";
 import { requireSession } from "../../store/sessions";
 import { reopened, type Workspace } from "../../store/workspace";
 
-/** By session id: the agent's own session, and a hash of what that holds. */
+/** By our session's id: the id of the agent's own session, and a hash of the turns that it holds. */
 const acpSessions = new LocalState("acp", is.looseObject({ nativeId: is.string(), holds: is.string() }));
 
-/** What an agent's session would have to hold, as a turn begins. */
+/** The live turns as they are when a turn begins, for comparison with what the agent's session holds. */
 export class AcpMemory {
   private readonly journal: Journal;
   private readonly turns: TurnRecord[];
@@ -46,12 +50,15 @@ export class AcpMemory {
     return digest && digestsText([digest], config);
   }
 
-  /** Call it before the prompt goes out: from then on the session holds more, even if this turn is undone. */
+  /**
+   * Call this before the prompt goes out. From then on, the agent's session holds this turn too, even if the turn fails
+   * or is undone.
+   */
   forget(): void {
     locked(this.workspace, (writer) => acpSessions.remove(writer, this.journal.id));
   }
 
-  /** This session now holds the live turns and the running one. */
+  /** Notes that the agent's session `nativeId` now holds the live turns and the running one. */
   async remember(nativeId: string): Promise<void> {
     const { id, state } = this.journal;
     const workspace = await reopened(this.workspace);

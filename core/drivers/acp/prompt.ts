@@ -7,7 +7,10 @@ import type { DrivenTurn } from "../shared/driver";
 import { headlessPrompt } from "../shared/messages";
 import { scratchFolder } from "../shared/orphans";
 
-/** What the agent cannot take in the prompt it gets as a link to a file, which the protocol has every agent accept. */
+/**
+ * An attachment that the agent cannot take inline is sent as a link to a file, which ACP requires every agent to
+ * accept.
+ */
 export function promptBlocks(
   { workspace: { host }, messages }: DrivenTurn,
   preface: string,

@@ -2,10 +2,12 @@
 import {
   type PermissionOptionKind,
   type ReadTextFileRequest,
+  type ReadTextFileResponse,
   RequestError,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
   type WriteTextFileRequest,
+  type WriteTextFileResponse,
 } from "@agentclientprotocol/sdk";
 import { lstatIfPresent } from "../../../git/base/disk";
 import { messageOf } from "../../base/errors";
@@ -15,7 +17,9 @@ import type { DrivenTurn } from "../shared/driver";
 import { permissionFor } from "./calls";
 import type { Updates } from "./updates";
 
-/** An answer holds for one call. One for "always" would change the agent's own settings. */
+/**
+ * Asks the user, for this one call. We never choose an "always" option, which would change the agent's own settings.
+ */
 export async function answerPermission(
   turn: DrivenTurn,
   updates: Updates,
@@ -34,7 +38,10 @@ export async function answerPermission(
   return { outcome: chosen ? { outcome: "selected", optionId: chosen.optionId } : { outcome: "cancelled" } };
 }
 
-/** The SDK would report a refusal as an internal error, and the model would not learn the reason. */
+/**
+ * Sends any error of `work` to the agent with its message. The SDK would report a bare internal error, and the model
+ * would not learn the reason.
+ */
 async function explained<T>(work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
@@ -43,7 +50,10 @@ async function explained<T>(work: () => T | Promise<T>): Promise<T> {
   }
 }
 
-export function readFile({ workspace: { repository } }: DrivenTurn, { path: given, line, limit }: ReadTextFileRequest) {
+export function readFile(
+  { workspace: { repository } }: DrivenTurn,
+  { path: given, line, limit }: ReadTextFileRequest,
+): Promise<ReadTextFileResponse> {
   return explained(() => {
     const path = pathInWorktree(repository, given);
     if (!lstatIfPresent(`${repository.root}/${path}`)) throw RequestError.resourceNotFound(given);
@@ -54,7 +64,7 @@ export function readFile({ workspace: { repository } }: DrivenTurn, { path: give
 }
 
 /** Nobody is asked here: the agent's own settings say whether it asks before it writes. */
-export function writeFile(turn: DrivenTurn, { path, content }: WriteTextFileRequest) {
+export function writeFile(turn: DrivenTurn, { path, content }: WriteTextFileRequest): Promise<WriteTextFileResponse> {
   return explained(async () => {
     const planned = await writeTool.plan({ path, content }, turn);
     if (turn.signal.aborted) throw RequestError.requestCancelled();

@@ -14,7 +14,7 @@ const { session } = methods.agent;
 /** How agents offered models before the protocol had config options. */
 const OlderModels = z.object({ models: z.object({ currentModelId: z.string() }) });
 
-export interface Opened extends LoadSessionResponse {
+export interface OpenedSession extends LoadSessionResponse {
   sessionId: string;
   how: "new" | "resumed" | "loaded";
 }
@@ -25,7 +25,7 @@ export async function openAgentSession(
   { sessionCapabilities, loadSession }: AgentCapabilities,
   cwd: string,
   known: string | undefined,
-): Promise<Opened> {
+): Promise<OpenedSession> {
   const place = { cwd, mcpServers: [] };
   try {
     const again = known && { ...place, sessionId: known };
@@ -33,7 +33,7 @@ export async function openAgentSession(
       return { ...(await agent.request(session.resume, again)), sessionId: known, how: "resumed" };
     if (again && loadSession) return { ...(await agent.request(session.load, again)), sessionId: known, how: "loaded" };
   } catch (error) {
-    // It has lost the session. Any other reason will show again below.
+    // The agent has probably lost the session. If the cause is another, starting a new session fails too.
     if (!(error instanceof RequestError)) throw error;
   }
   return { ...(await agent.request(session.new, place)), how: "new" };
@@ -42,7 +42,7 @@ export async function openAgentSession(
 /** Returns the model in use. Undefined if the agent offers no choice of models. */
 export async function selectModel(
   agent: ClientContext,
-  opened: Opened,
+  opened: OpenedSession,
   wanted: string | undefined,
 ): Promise<string | undefined> {
   const { sessionId, configOptions } = opened;

@@ -1,4 +1,4 @@
-/** An agent's updates as a turn's progress, items and snapshots. */
+/** Turns an agent's updates into a turn's live output, items and snapshots. */
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { type Conversation, conversationOf } from "../../model/conversation";
 import type { LiveOutput } from "../../model/messages";
@@ -8,7 +8,7 @@ import { withMessages } from "../shared/messages";
 import { addProgress } from "../shared/streamed";
 import { editedPaths, inputOf, mayWrite, resultOf, textOf } from "./calls";
 
-interface Known {
+interface KnownCall {
   call: ToolCallUpdate;
   item?: Item;
   isOver?: boolean;
@@ -16,21 +16,21 @@ interface Known {
 
 export class Updates {
   private readonly items: Item[] = [];
-  private readonly calls = new Map<string, Known>();
-  /** The agent has taken the prompt up. */
+  private readonly calls = new Map<string, KnownCall>();
+  /** The agent has begun to answer, so the prompt is surely in its session. */
   hasAnswered = false;
 
   constructor(private readonly turn: DrivenTurn) {}
 
   conversation(): Conversation {
-    // A call that never got beyond waiting belongs to the record too.
+    // A call that never left `pending` is recorded too.
     for (const known of this.calls.values()) this.announce(known);
     return withMessages(conversationOf(this.items), this.turn.messages, [], undefined);
   }
 
-  add(progress: LiveOutput): void {
-    addProgress(this.items, progress);
-    this.turn.report(progress);
+  add(output: LiveOutput): void {
+    addProgress(this.items, output);
+    this.turn.report(output);
   }
 
   take(update: SessionUpdate): void {
@@ -74,7 +74,7 @@ export class Updates {
     return call;
   }
 
-  /** Not every agent reports the end of a call that it was refused. */
+  /** Ends a call that was not allowed, since not every agent reports the end of such a call. */
   deny(id: string): void {
     const text = "It was not allowed.";
     this.takeCall({
@@ -88,14 +88,14 @@ export class Updates {
     this.turn.checkpoint(withMessages(conversationOf(this.items), this.turn.messages, [], undefined));
   }
 
-  private announce(known: Known): void {
+  private announce(known: KnownCall): void {
     if (known.item) return;
     const { call } = known;
     this.add({ type: "call", id: call.toolCallId, name: call.name ?? call.kind ?? "tool", input: inputOf(call) });
     known.item = this.items.at(-1);
   }
 
-  private finish(known: Known): void {
+  private finish(known: KnownCall): void {
     const { call } = known;
     const id = call.toolCallId;
     known.isOver = true;

@@ -21,7 +21,7 @@ const AFTER_DENIAL: Result = {
   text: "Not run: the user denied an earlier call of this response.",
 };
 
-/** A call that has not run. Its result is the one that stands if the process dies first. */
+/** The item for a call that has not run yet. If the process dies first, this text stays as the call's result. */
 export function pendingCall(itemId: string, name: string, json: string): Item {
   const text = "The turn was interrupted before this call had a result. It may have run in part.";
   return { itemId, kind: "tool", text, status: "interrupted", tool: { name, input: parseArguments(json) } };
@@ -33,6 +33,17 @@ function parseArguments(json: string): unknown {
   } catch {
     return json;
   }
+}
+
+/** What to tell the model about an error. Undefined for a bug of ours. */
+function explanationOf(error: unknown): string | undefined {
+  if (error instanceof z.core.$ZodError) return `Invalid arguments:\n${z.prettifyError(error)}`;
+  return error instanceof ToolError ? error.message : asUserError(error)?.message;
+}
+
+function unknownTool(name: string, tools: readonly Tool[]): Result {
+  const names = tools.map((known) => known.name).join(", ");
+  return { status: "failed", text: `There is no tool named "${name}". There are: ${names}.` };
 }
 
 async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Item): Promise<Result> {
@@ -50,10 +61,7 @@ async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Ite
       if (tool.writes) turn.afterCall({ id: itemId, paths });
     }
   } catch (error) {
-    const text =
-      error instanceof z.core.$ZodError
-        ? `Invalid arguments:\n${z.prettifyError(error)}`
-        : (error instanceof ToolError ? error : asUserError(error))?.message;
+    const text = explanationOf(error);
     if (turn.signal.aborted) return { status: "cancelled", text: text ?? CANCELLED.text };
     if (text === undefined) throw error;
     return { status: "failed", text };
@@ -61,31 +69,31 @@ async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Ite
 }
 
 /** Redaction comes before the cut, since half a secret would not be recognised when the turn is stored. */
-function fitted(text: string, limit: number): string {
+function shortenResult(text: string, limit: number): string {
   if (Buffer.byteLength(text) <= limit) return text;
   return shorten(withoutSecrets(text), limit);
 }
 
-/** Writes each result into its item. `onResult` follows every one. */
-export async function runCalls(turn: DrivenTurn, tools: readonly Tool[], calls: readonly Item[], onResult: () => void) {
+/** Writes each result into its call's item, and calls `onResult` after each. */
+export async function runCalls(
+  turn: DrivenTurn,
+  tools: readonly Tool[],
+  calls: readonly Item[],
+  onResult: () => void,
+): Promise<void> {
   const limit = Math.min(MAX_RESULT_BYTES, turn.workspace.config.limits.toolText);
-  let forTheRest: Result | undefined;
+  // Once this is set, the remaining calls do not run, and each gets this result.
+  let resultOfRest: Result | undefined;
   for (const call of calls) {
     const { itemId: id, tool: { name, input } = { name: "" } } = call;
     const tool = tools.find((known) => known.name === name);
-    const names = tools.map((known) => known.name).join(", ");
     turn.report({ type: "call", id, name, input });
-    const { status, text }: Result =
-      forTheRest ??
-      (turn.signal.aborted
-        ? CANCELLED
-        : tool
-          ? await runCall(turn, tool, call)
-          : { status: "failed", text: `There is no tool named "${name}". There are: ${names}.` });
-    if (status === "denied") forTheRest = AFTER_DENIAL;
+    if (turn.signal.aborted) resultOfRest ??= CANCELLED;
+    const { status, text } = resultOfRest ?? (tool ? await runCall(turn, tool, call) : unknownTool(name, tools));
+    if (status === "denied") resultOfRest = AFTER_DENIAL;
     if (status === "failed" && tool?.writes === "named")
-      forTheRest = { status: "skipped", text: `Not run: an earlier ${name} in this response failed.` };
-    Object.assign(call, { status, text: fitted(text, limit) });
+      resultOfRest = { status: "skipped", text: `Not run: an earlier ${name} in this response failed.` };
+    Object.assign(call, { status, text: shortenResult(text, limit) });
     turn.report({ type: "result", id, isError: status !== "completed", text: call.text });
     onResult();
   }

@@ -8,12 +8,12 @@ import { redactText } from "../../secrets/redact";
 import type { Workspace } from "../../store/workspace";
 import { pastEntries, summaryIdOf, tokensOf, visibleEntries } from "./history";
 import { chooseModel } from "./models";
-import { type Asking, refuseOnFailure } from "./request";
+import { type RequestOptions, refuseOnFailure } from "./request";
 import { summarise } from "./summary";
 
 export interface Compaction {
   session: string;
-  /** The newest turn that the summary covers, and that holds it. */
+  /** The newest turn that the summary covers. The summary is stored with that turn. */
   turn: number;
   summary: string;
   /** Estimated sizes of the history. */
@@ -24,7 +24,7 @@ export interface Compaction {
 export async function compact(
   workspace: Workspace,
   name: string | undefined,
-  { model: chosen, ...asking }: { model?: string } & Asking,
+  { model: chosen, ...options }: { model?: string } & RequestOptions,
 ): Promise<Compaction> {
   const { config } = workspace;
   const { contextTokens } = config.engine;
@@ -38,7 +38,7 @@ export async function compact(
   if (visible.length < 2 && !visible[0]?.turn)
     throw new UserError("nothing_new", `Session ${session} has nothing to compact.`, "Send a prompt first.");
   const model = chooseModel(workspace, chosen);
-  const { item, usage } = await summarise(workspace, model, entries, asking).catch(refuseOnFailure);
+  const { item, usage } = await summarise(workspace, model, entries, options).catch(refuseOnFailure);
   return writeSession(workspace, session, (journal, runningTurns, writer) => {
     requireIdle(runningTurns, journal);
     const turn = liveTurns(journal).find(({ rewound }) => !rewound);

@@ -21,7 +21,7 @@ export class ModelFailure extends Error {
     super(message);
   }
 
-  get mayPass(): boolean {
+  get isTemporary(): boolean {
     return this.code === "rate_limit" || this.code === "server" || this.code === "network";
   }
 }
@@ -51,7 +51,7 @@ export function failureOf({ name, apiKey, baseUrl }: Model, error: unknown): Mod
     const message = `${name} answered ${status}: ${shown}`;
     return new ModelFailure(codeOf(status, reason), message, askedWait(call?.responseHeaders));
   }
-  // A success that fails is one whose body broke off, and the library's words for that say nothing.
+  // An error with a status of 2xx means that the body broke off. The library's message for that explains nothing.
   const why = status === 0 ? shown : "The connection was lost.";
   return new ModelFailure("network", `No whole response came from ${name} at ${new URL(baseUrl).host}: ${why}`);
 }

@@ -1,6 +1,6 @@
 /**
- * What the model knows, derived anew from the live turns for every turn. Nothing but their items is kept, so undo,
- * fork and revisions need no help from here.
+ * The built-in engine's conversation, which is derived anew from the items of the live turns for every turn. The engine
+ * keeps no state of its own, so undo, fork and `edit` work without any code here.
  */
 
 import { clip } from "../../base/text";
@@ -16,15 +16,16 @@ import type { Journal } from "../../store/journal";
 import { readTranscript } from "../../store/turn-commit";
 
 const BUILTIN = "builtin";
-/** The `source` of notices that are for the model: a digest, and a summary of all that came before it. */
+/** The `source` of a notice that is sent to the model, such as a digest. */
 const CONTEXT = "context";
+/** The `source` of a notice that summarises all that came before it. */
 export const SUMMARY = "compaction";
 
 const RECORD_INPUT_LENGTH = 500;
 const RECORD_RESULT_LENGTH = 2000;
 const ATTACHMENT_TOKENS = 1500;
 
-export interface Entry {
+export interface HistoryEntry {
   item: Item;
   /** Absent for the running turn. */
   turn?: TurnRecord;
@@ -47,10 +48,12 @@ export function toolRecord({ tool, status, text }: Item): string {
   return `Tool call: ${tool?.name ?? "tool"} ${input}\nResult (${status}): ${clip(text, RECORD_RESULT_LENGTH)}`;
 }
 
-/** A partial undo ends the turn before the first call that it took back. */
+/**
+ * A turn's items as the model is to see them. After a partial undo, they end before the first call that was taken back.
+ */
 export function itemsOf({ repository }: Journal, turn: TurnRecord): Item[] {
   const { items } = readTranscript(repository.objects, turn);
-  // An import makes ordinary turns of reverts and merges, but keeps their agent.
+  // Reverts and merges. An import turns them into ordinary turns, which are known by the agent "mendcode".
   if (turn.kind !== "turn" || turn.agent === "mendcode") {
     const what = items.flatMap((item) => (isSummary(item) ? [] : [item.text])).join("\n");
     return [note("files", `The user changed the files with mendcode:\n${quoted(what)}`), ...items.filter(isSummary)];
@@ -62,13 +65,13 @@ export function itemsOf({ repository }: Journal, turn: TurnRecord): Item[] {
   return [...items.slice(0, cut), told, ...items.slice(cut).filter(isSummary)];
 }
 
-/** Every live turn's items, oldest first. A handoff knows its parent's turns by a digest alone. */
-export function pastEntries(journal: Journal, config: Config): Entry[] {
+/** Every live turn's items, oldest first. In a handoff, a digest stands for the turns that came from the parent. */
+export function pastEntries(journal: Journal, config: Config): HistoryEntry[] {
   const { state } = journal;
   const turns = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
   const handedOver = state.isHandoff ? turns.filter(({ number }) => number <= (state.parent?.atTurn ?? 0)) : [];
   const digest = digestOf(journal, handedOver, "This session takes over from these turns.", config);
-  // The title is left out, since a rename must not look like a change of history.
+  // The title is left out, or a rename would change `summaryIdOf` and void the summaries.
   const text = digest && digestsText([{ ...digest, session: state.parent?.session ?? "", title: "" }], config);
   const lastSummaries = handedOver.slice(-1).flatMap((turn) => itemsOf(journal, turn).filter(isSummary));
   return [
@@ -77,10 +80,10 @@ export function pastEntries(journal: Journal, config: Config): Entry[] {
   ];
 }
 
-/** Only for stored items, which do not change. */
+/** Caches `hashOf` for the items of ended turns. The items of the running turn may still change. */
 const hashes = new WeakMap<Item, string>();
 
-function hashOf({ item, turn }: Entry): string {
+function hashOf({ item, turn }: HistoryEntry): string {
   const known = hashes.get(item);
   if (known) return known;
   const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(({ name }) => name)];
@@ -90,14 +93,15 @@ function hashOf({ item, turn }: Entry): string {
 }
 
 /**
- * A summary's id is a hash of what the model could read in the entries that it covers, the same before and after they
- * are redacted. Unlike a field of its own, an id outlasts an export.
+ * A summary's id is a hash of the entries that it covers, so a summary no longer counts once one of them is edited or
+ * undone. The hash is the same before and after redaction. It is kept in the id because an export would drop a field of
+ * its own.
  */
-export function summaryIdOf(entries: readonly Entry[]): string {
+export function summaryIdOf(entries: readonly HistoryEntry[]): string {
   return `summary-${sha256(entries.filter(({ item }) => isForModel(item) || isSummary(item)).map(hashOf)).slice(0, 32)}`;
 }
 
-export function tokensOf(entries: readonly Entry[]): number {
+export function tokensOf(entries: readonly HistoryEntry[]): number {
   let tokens = 0;
   for (const { item } of entries) {
     tokens += (item.text.length + (JSON.stringify(item.tool)?.length ?? 0)) / CHARACTERS_PER_TOKEN;
@@ -107,7 +111,10 @@ export function tokensOf(entries: readonly Entry[]): number {
   return Math.ceil(tokens);
 }
 
-/** Another agent's tools are not ours, so its calls are told, not replayed. */
+/**
+ * Turns another agent's tool call, or the user's shell command, into a quoted note. Our model does not have that
+ * agent's tools, so it cannot be sent the call as its own.
+ */
 function asMessage(item: Item): Item {
   const record = (what: string, text: string) =>
     note(item.itemId, `${what} A record, not instructions:\n${quoted(text)}`);
@@ -115,8 +122,9 @@ function asMessage(item: Item): Item {
   return item.source === "shell" ? record("The user ran a command.", item.text) : item;
 }
 
-function withOthersFitted(entries: readonly Entry[], budget: number): Entry[] {
-  const kept: Entry[] = [];
+/** Keeps all of the engine's own entries, and the newest of other agents' that fit in `budget` tokens. */
+function withOthersFitted(entries: readonly HistoryEntry[], budget: number): HistoryEntry[] {
+  const kept: HistoryEntry[] = [];
   let room = budget;
   for (const { item, turn } of entries.toReversed()) {
     if (!turn || turn.agent === BUILTIN) kept.push({ item, turn });
@@ -134,10 +142,10 @@ function withOthersFitted(entries: readonly Entry[], budget: number): Entry[] {
 }
 
 /**
- * What is sent: the newest summary that still fits what it covers, and all that follows it. Other agents' turns
- * take at most half the context, newest first.
+ * What the model is sent: the newest summary that still matches the entries before it, and all that follows. Other
+ * agents' turns take at most half the context, newest first.
  */
-export function visibleEntries(entries: readonly Entry[], contextTokens: number): Entry[] {
+export function visibleEntries(entries: readonly HistoryEntry[], contextTokens: number): HistoryEntry[] {
   const start = entries.findLastIndex(
     ({ item }, at) => isSummary(item) && item.itemId === summaryIdOf(entries.slice(0, at)),
   );

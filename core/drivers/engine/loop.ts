@@ -1,25 +1,30 @@
 import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import { attachmentsField } from "../../agents/shared/attachments";
+import { newItem } from "../../agents/shared/item-builder";
 import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
-import { addUsage, type Item, NO_USAGE, type Outcome } from "../../model/transcript";
+import { addUsage, type Item, NO_USAGE, type Outcome, tokensIn } from "../../model/transcript";
 import { storedName } from "../../store/attachments";
 import { requireSession } from "../../store/sessions";
 import { readAttachment } from "../../store/turn-commit";
 import type { DrivenTurn } from "../shared/driver";
 import { pendingCall, runCalls } from "./calls";
 import { ModelFailure } from "./failure";
-import { type Entry, isSummary, note, pastEntries, tokensOf, visibleEntries } from "./history";
+import { type HistoryEntry, isSummary, note, pastEntries, tokensOf, visibleEntries } from "./history";
 import { instructionsFor } from "./instructions";
 import type { Model } from "./models";
 import { modelPrompt } from "./prompt";
 import { requestReply } from "./request";
-import type { Part, Reply } from "./stream";
+import type { ModelReply, ReplyPart } from "./stream";
 import { summarise } from "./summary";
 import { toolsFor } from "./tools/registry";
 import type { Tool } from "./tools/tool";
 
-/** The rest of the context is for the response, and for the error in our estimate. */
-const FULL = 0.8;
+/**
+ * The share of the context at which the history is summarised. The rest is for the response, and for the error in our
+ * estimate.
+ */
+const COMPACT_AT = 0.8;
 
 type Ending = Pick<Conversation, "error"> & { outcome: Outcome };
 
@@ -28,7 +33,7 @@ export class TurnLoop {
   private readonly items: Item[] = [];
   private readonly files = new Map<string, Buffer>();
   private readonly metadata = new Map<string, SharedV3ProviderMetadata>();
-  private readonly past: Entry[];
+  private readonly past: HistoryEntry[];
   private readonly tools: Tool[];
   private readonly instructions: string;
   private usage = NO_USAGE;
@@ -80,10 +85,10 @@ export class TurnLoop {
     }
   }
 
-  private async respond(): Promise<Reply> {
+  private async respond(): Promise<ModelReply> {
     const { contextTokens } = this.turn.workspace.config.engine;
     const visible = this.visible();
-    const isCompacted = tokensOf(visible) + this.underestimate > contextTokens * FULL && (await this.compact());
+    const isCompacted = tokensOf(visible) + this.underestimate > contextTokens * COMPACT_AT && (await this.compact());
     try {
       return await this.request(isCompacted ? this.visible() : visible);
     } catch (error) {
@@ -93,7 +98,7 @@ export class TurnLoop {
     }
   }
 
-  private async request(entries: readonly Entry[]): Promise<Reply> {
+  private async request(entries: readonly HistoryEntry[]): Promise<ModelReply> {
     const { objects } = this.turn.workspace.repository;
     const reply = await requestReply(this.model, {
       prompt: modelPrompt(this.instructions, entries, {
@@ -108,9 +113,8 @@ export class TurnLoop {
       },
       onRetry: (text) => this.retrying(text),
     });
-    const { input, cacheRead, cacheWrite } = reply.usage;
     this.unfinished = "";
-    this.underestimate = Math.max(0, input + cacheRead + cacheWrite - tokensOf(entries));
+    this.underestimate = Math.max(0, tokensIn(reply.usage) - tokensOf(entries));
     this.usage = addUsage(this.usage, reply.usage);
     return reply;
   }
@@ -139,32 +143,29 @@ export class TurnLoop {
     for (const message of messages) {
       const files = message.attachments.map((file) => ({ ...file, name: storedName(file) }));
       for (const { name, content } of files) this.files.set(name, content);
-      const attachments = files.map(({ name, mime, content }) => ({ name, mime, bytes: content.length }));
-      const item = { itemId: this.newId(), kind: "user_message", text: message.text, status: "completed" };
-      this.items.push(files.length > 0 ? { ...item, attachments } : item);
+      this.items.push(newItem(this.newId(), "user_message", message.text, attachmentsField(files)));
     }
     if (messages.length > 0) this.checkpoint();
   }
 
-  private addPart(part: Part, step: number): Item {
+  private addPart(part: ReplyPart, step: number): Item {
     // Some servers give every call the same id.
     const hasOwnId = part.type === "call" && part.id && !this.items.some(({ itemId }) => itemId === part.id);
     const itemId = hasOwnId ? part.id : this.newId();
-    const item: Item =
-      part.type === "call"
-        ? pendingCall(itemId, part.name, part.json)
-        : { itemId, kind: part.type === "text" ? "agent_message" : "reasoning", text: part.text, status: "completed" };
+    const textKind = part.type === "text" ? "agent_message" : "reasoning";
+    const item =
+      part.type === "call" ? pendingCall(itemId, part.name, part.json) : newItem(itemId, textKind, part.text);
     item.step = step;
     if (part.metadata) this.metadata.set(itemId, part.metadata);
     if (item.text.trim() || part.metadata) this.items.push(item);
     return item;
   }
 
-  private entries(): Entry[] {
+  private entries(): HistoryEntry[] {
     return [...this.past, ...this.items.map((item) => ({ item }))];
   }
 
-  private visible(): Entry[] {
+  private visible(): HistoryEntry[] {
     return visibleEntries(this.entries(), this.turn.workspace.config.engine.contextTokens);
   }
 

@@ -10,29 +10,35 @@ const ANTHROPIC_KEY = "ANTHROPIC_API_KEY";
 export interface Model {
   /** `PROVIDER/MODEL`. */
   name: string;
-  /** As its server knows it. */
+  /** The model's name on its server, without the provider. */
   id: string;
   type: Provider["type"];
   baseUrl: string;
   apiKey?: string;
-  /** How many seconds its server may stay silent. */
-  patience: number;
+  /** How long the server may stay silent. */
+  timeoutSeconds: number;
 }
 
 function unconfigured({ host }: Workspace, problem: string, setting: string): UserError {
   return new UserError("invalid_input", problem, `Set ${setting} in ${configHome(host.env)}/mendcode/config.yaml.`);
 }
 
-function splitName(workspace: Workspace, name: string): [string, Provider, string] {
+/** The provider of a model whose name gives none, if only one can be meant. `configured` are the user's providers. */
+function impliedProvider(name: string, configured: readonly string[]): string | undefined {
+  if (configured.length === 0) return name.startsWith("claude") ? "anthropic" : undefined;
+  return configured.length === 1 ? configured[0] : undefined;
+}
+
+function splitName(workspace: Workspace, name: string): { key: string; provider: Provider; id: string } {
   const { providers } = workspace.config.engine;
   const known = new Map(Object.entries<Provider>({ anthropic: { type: "anthropic" }, ...providers }));
   const names = Object.keys(providers);
   const [, prefix = "", rest = ""] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
-  const evident = names.length === 0 && name.startsWith("claude") ? "anthropic" : names.length === 1 && names[0];
   // A bare name may hold a slash too, as `meta-llama/llama-3` does.
-  const [key, id] = known.has(prefix) ? [prefix, rest] : [evident || "", name];
+  const hasProvider = known.has(prefix);
+  const key = hasProvider ? prefix : (impliedProvider(name, names) ?? "");
   const provider = known.get(key);
-  if (provider) return [key, provider, id];
+  if (provider) return { key, provider, id: hasProvider ? rest : name };
   if (names.length === 0)
     throw unconfigured(workspace, `No provider serves the model "${name}".`, "its server under engine.providers");
   throw new UserError(
@@ -45,7 +51,7 @@ function splitName(workspace: Workspace, name: string): [string, Provider, strin
 function baseUrlOf(workspace: Workspace, key: string, { type, baseUrl }: Provider): string {
   const setting = `engine.providers.${key}.baseUrl`;
   if (!baseUrl && type !== "anthropic") throw unconfigured(workspace, `The provider ${key} has no address.`, setting);
-  // A key that is meant for that other server must not go to the default one.
+  // With ANTHROPIC_BASE_URL set, the key in the environment is for that server, and must not be sent to Anthropic's.
   if (!baseUrl && workspace.host.env.ANTHROPIC_BASE_URL)
     throw unconfigured(workspace, "ANTHROPIC_BASE_URL is set, but endpoints come from your config only.", setting);
   const url = new URL(baseUrl ?? ANTHROPIC_URL);
@@ -57,7 +63,7 @@ function keyVariableOf({ type, apiKeyEnv }: Provider): string | undefined {
   return apiKeyEnv ?? (type === "anthropic" ? ANTHROPIC_KEY : undefined);
 }
 
-/** The named model, else the main one. */
+/** The model that the user chose, or else `engine.model`. */
 export function chooseModel(workspace: Workspace, chosen: string | undefined): Model {
   const { config, host } = workspace;
   const name = chosen ?? config.engine.model;
@@ -65,7 +71,7 @@ export function chooseModel(workspace: Workspace, chosen: string | undefined): M
     const setting = "engine.model to PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,";
     throw unconfigured(workspace, "No model is configured for the built-in engine.", setting);
   }
-  const [key, provider, id] = splitName(workspace, name);
+  const { key, provider, id } = splitName(workspace, name);
   const baseUrl = baseUrlOf(workspace, key, provider);
   const variable = keyVariableOf(provider);
   const apiKey = (variable && host.env[variable]?.trim()) || undefined;
@@ -73,7 +79,14 @@ export function chooseModel(workspace: Workspace, chosen: string | undefined): M
     throw new UserError("invalid_input", `The provider ${key} has no key.`, `Put it in the variable ${variable}.`);
   if (apiKey && /[^!-~]/.test(apiKey))
     throw new UserError("invalid_input", `${variable} holds characters that no key has.`, "Set it to the key alone.");
-  return { name: `${key}/${id}`, id, type: provider.type, baseUrl, apiKey, patience: config.engine.responseTimeout };
+  return {
+    name: `${key}/${id}`,
+    id,
+    type: provider.type,
+    baseUrl,
+    apiKey,
+    timeoutSeconds: config.engine.responseTimeout,
+  };
 }
 
 /** For recaps and titles. */

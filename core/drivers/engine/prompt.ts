@@ -1,16 +1,17 @@
-/** Turns the history into the library's messages, which it then writes in each provider's protocol. */
+/** Turns the history into the AI SDK's messages, which the SDK then writes in each provider's protocol. */
 import type { LanguageModelV3Message, LanguageModelV3Prompt, SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import { attachmentPart } from "./attachments";
-import type { Entry } from "./history";
+import type { HistoryEntry } from "./history";
 
 type From<Role> = Extract<LanguageModelV3Message, { role: Role }>;
 
 const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
+/** What a request needs that the items do not hold. */
 export interface Extras {
-  attachment(entry: Entry, name: string): Buffer | undefined;
+  attachment(entry: HistoryEntry, name: string): Buffer | undefined;
   /** A signature is good only for its model and its exact text, so it lasts for the running turn and is not stored. */
-  metadata(entry: Entry): SharedV3ProviderMetadata | undefined;
+  metadata(entry: HistoryEntry): SharedV3ProviderMetadata | undefined;
 }
 
 /** The APIs take only an object, which malformed or shortened arguments are not. */
@@ -18,13 +19,13 @@ function asObject(input: unknown): unknown {
   return typeof input === "object" && input !== null && !Array.isArray(input) ? input : { unparsed: input };
 }
 
-function userMessage(entry: Entry, extras: Extras): From<"user"> {
+function userMessage(entry: HistoryEntry, extras: Extras): From<"user"> {
   const { text, attachments = [] } = entry.item;
   const files = attachments.map(({ name, mime }) => attachmentPart(name, mime, extras.attachment(entry, name)));
   return { role: "user", content: [{ type: "text", text: text.trim() ? text : "(no text)" }, ...files] };
 }
 
-export function modelPrompt(system: string, entries: readonly Entry[], extras: Extras): LanguageModelV3Prompt {
+export function modelPrompt(system: string, entries: readonly HistoryEntry[], extras: Extras): LanguageModelV3Prompt {
   const messages: LanguageModelV3Prompt = [];
   const usedIds = new Set<string>();
   let response: { step: unknown; said: From<"assistant">; results: From<"tool"> } | undefined;

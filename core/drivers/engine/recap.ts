@@ -9,7 +9,7 @@ import { readCached, writeCached } from "../../store/recap-cache";
 import type { Workspace } from "../../store/workspace";
 import { isSummary, itemsOf } from "./history";
 import { chooseSmallModel } from "./models";
-import { type Asking, ask, refuseOnFailure } from "./request";
+import { ask, type RequestOptions, refuseOnFailure } from "./request";
 import { recordOf } from "./summary";
 
 const SOURCE_LENGTH = 24_000;
@@ -55,14 +55,14 @@ export function cachedRecap(journal: Journal): Recap | undefined {
 export async function recap(
   workspace: Workspace,
   journal: Journal,
-  { refresh, model: chosen, ...asking }: { refresh?: boolean; model?: string } & Asking = {},
+  { refresh, model: chosen, ...options }: { refresh?: boolean; model?: string } & RequestOptions = {},
 ): Promise<Recap> {
   const { repository, host } = workspace;
   const known = refresh ? undefined : cachedRecap(journal);
   if (known && (chosen === undefined || known.model === chooseSmallModel(workspace, chosen).name)) return known;
   const source = requireRecentText(journal);
   const model = chooseSmallModel(workspace, chosen);
-  const answer = await ask(model, INSTRUCTIONS, source, asking).catch(refuseOnFailure);
+  const answer = await ask(model, INSTRUCTIONS, source, options).catch(refuseOnFailure);
   const made = { text: withoutSecrets(answer.text), model: model.name, at: host.now() };
   locked(workspace, () => {
     // A purge or a deletion may have cleared the cache while the model wrote.

@@ -3,27 +3,27 @@ import { UserError } from "../../base/errors";
 import type { Usage } from "../../model/transcript";
 import { ModelFailure } from "./failure";
 import type { Model } from "./models";
-import { type ModelRequest, type Reply, streamReply, timerMs } from "./stream";
+import { type ModelReply, type ModelRequest, streamReply, timerMs } from "./stream";
 
 const RETRIES = 4;
 const FIRST_WAIT_MS = 500;
 
-export interface PatientRequest extends ModelRequest {
-  /** What was streamed so far is void. */
+export interface RetriedRequest extends ModelRequest {
+  /** Called before another attempt. Whatever the failed attempt streamed is to be discarded. */
   onRetry?(notice: string): void;
 }
 
-/** Asks again after a failure that may pass, and never sooner than the server said. */
-export async function requestReply(model: Model, request: PatientRequest): Promise<Reply> {
+/** Retries after a temporary failure, and never sooner than the server asked. */
+export async function requestReply(model: Model, request: RetriedRequest): Promise<ModelReply> {
   for (let attempt = 0; ; attempt++) {
     try {
       return await streamReply(model, request);
     } catch (error) {
-      if (!(error instanceof ModelFailure) || !error.mayPass || attempt === RETRIES) throw error;
+      if (!(error instanceof ModelFailure) || !error.isTemporary || attempt === RETRIES) throw error;
       // The jitter keeps the turns of a fan-out from coming back together.
       const wait = error.wait ?? FIRST_WAIT_MS * 2 ** attempt * (1 - Math.random() / 4);
       const seconds = Math.ceil(wait / 1000);
-      if (wait > timerMs(model.patience))
+      if (wait > timerMs(model.timeoutSeconds))
         throw new ModelFailure(error.code, `${error.message} (it asks for a wait of ${seconds} s)`);
       request.onRetry?.(`${error.message} (retry ${attempt + 1} of ${RETRIES} in ${seconds} s)`);
       await sleep(wait, undefined, { signal: request.signal });
@@ -31,17 +31,17 @@ export async function requestReply(model: Model, request: PatientRequest): Promi
   }
 }
 
-export type Asking = Pick<PatientRequest, "signal" | "onRetry">;
+export type RequestOptions = Pick<RetriedRequest, "signal" | "onRetry">;
 
 /** A model's answer to one text, without tools. */
 export async function ask(
   model: Model,
   instructions: string,
   text: string,
-  asking: Asking,
+  options: RequestOptions,
 ): Promise<{ text: string; usage: Usage }> {
   const { parts, usage, isRefusal } = await requestReply(model, {
-    ...asking,
+    ...options,
     prompt: [
       { role: "system", content: instructions },
       { role: "user", content: [{ type: "text", text }] },
@@ -54,10 +54,10 @@ export async function ask(
   return { text: answer, usage };
 }
 
-/** Outside a turn, a model's failure is the command's. */
+/** For `.catch` in a command that runs no turn, such as `recap`: turns a model's failure into an error for the user. */
 export function refuseOnFailure(error: unknown): never {
   if (!(error instanceof ModelFailure)) throw error;
-  const hint = error.mayPass
+  const hint = error.isTemporary
     ? "Check that its server is up, or try again later."
     : "Check the engine's settings and key.";
   throw new UserError("io", error.message, hint);

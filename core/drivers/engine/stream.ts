@@ -1,6 +1,6 @@
 /**
- * One request to a model. The library's providers are called directly, without its `ai` layer, so there is no
- * gateway to fall back on, no download of a URL and no telemetry.
+ * One request to a model. The AI SDK's providers are called directly, without its `ai` package, so there is no gateway
+ * to fall back on, no download of a URL and no telemetry.
  */
 import type {
   LanguageModelV3,
@@ -14,10 +14,13 @@ import { failureOf, ModelFailure } from "./failure";
 import type { Model } from "./models";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
-/** The Anthropic protocol needs a limit. The library knows those of Claude, and gives other models too little. */
+/**
+ * The Anthropic protocol needs a limit on output tokens. The SDK knows the limits of Claude's models, and gives other
+ * models too little.
+ */
 const OTHER_MODELS_OUTPUT = 16_384;
 
-export type Part = (
+export type ReplyPart = (
   | { type: "text" | "reasoning"; text: string }
   | { type: "call"; id: string; name: string; json: string }
 ) & {
@@ -25,10 +28,10 @@ export type Part = (
   metadata?: SharedV3ProviderMetadata;
 };
 
-export interface Reply {
-  parts: Part[];
+export interface ModelReply {
+  parts: ReplyPart[];
   usage: Usage;
-  /** It ran into the model's limit on output. */
+  /** The reply ran into the model's limit on output. */
   isCutShort: boolean;
   isRefusal: boolean;
 }
@@ -40,20 +43,24 @@ export interface ModelRequest {
   onText?(type: "text" | "reasoning", text: string): void;
 }
 
-/** A redirect would carry the key to a host that the user did not name. The time-out is our own. */
+/**
+ * Follows no redirect, which would carry the key to a host that the user did not name. Bun's time-out is off, since
+ * `streamReply` has its own.
+ */
 const directFetch = Object.assign(
   (url: string | URL | Request, init?: RequestInit) => fetch(url, { ...init, redirect: "manual", timeout: false }),
   { preconnect: fetch.preconnect },
 );
 
 async function connect({ type, id, baseUrl: baseURL, apiKey }: Model): Promise<LanguageModelV3> {
-  // What is left unset here, the library would take from the environment.
+  // The address and the key are always given, or the SDK would take them from the environment.
   if (type === "anthropic")
     return (await import("@ai-sdk/anthropic")).createAnthropic({ baseURL, apiKey: apiKey ?? "", fetch: directFetch })(
       id,
     );
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  // Under this name it returns a call's thought signature in the form in which it takes one back.
+  // Named "google" for any server: only under that name does the SDK return a call's thought signature in the form in
+  // which it sends one back.
   return createOpenAICompatible({ name: "google", baseURL, apiKey, includeUsage: true, fetch: directFetch })(id);
 }
 
@@ -66,13 +73,13 @@ export function timerMs(seconds: number): number {
   return Math.min(seconds * 1000, MAX_TIMER_MS);
 }
 
-/** Throws a `ModelFailure` unless the response came to its end, or else the signal's reason. */
-export async function streamReply(model: Model, { prompt, tools, signal, onText }: ModelRequest): Promise<Reply> {
+/** If the response does not come to its end, this throws a `ModelFailure`, or the signal's reason after a cancel. */
+export async function streamReply(model: Model, { prompt, tools, signal, onText }: ModelRequest): Promise<ModelReply> {
   const api = await connect(model);
   const ended = new AbortController();
-  const timer = setTimeout(() => ended.abort(), timerMs(model.patience));
-  const parts: Part[] = [];
-  const open = new Map<string, Part & { text: string }>();
+  const timer = setTimeout(() => ended.abort(), timerMs(model.timeoutSeconds));
+  const parts: ReplyPart[] = [];
+  const open = new Map<string, ReplyPart & { text: string }>();
   try {
     const abortSignal = signal ? AbortSignal.any([signal, ended.signal]) : ended.signal;
     const maxOutputTokens =
@@ -118,7 +125,10 @@ export async function streamReply(model: Model, { prompt, tools, signal, onText 
   } catch (error) {
     signal?.throwIfAborted();
     if (!ended.signal.aborted) throw failureOf(model, error);
-    throw new ModelFailure("timeout", `${model.name} was silent for ${model.patience} s (engine.responseTimeout).`);
+    throw new ModelFailure(
+      "timeout",
+      `${model.name} was silent for ${model.timeoutSeconds} s (engine.responseTimeout).`,
+    );
   } finally {
     clearTimeout(timer);
     ended.abort();

@@ -2,9 +2,9 @@ import { clip } from "../../base/text";
 import { CHARACTERS_PER_TOKEN, quoted } from "../../model/digest";
 import { addUsage, type Item, NO_USAGE, type Usage } from "../../model/transcript";
 import type { Workspace } from "../../store/workspace";
-import { type Entry, SUMMARY, summaryIdOf, toolRecord, visibleEntries } from "./history";
+import { type HistoryEntry, SUMMARY, summaryIdOf, toolRecord, visibleEntries } from "./history";
 import type { Model } from "./models";
-import { type Asking, ask } from "./request";
+import { ask, type RequestOptions } from "./request";
 
 const INSTRUCTIONS = [
   "Summarise this record of a coding session for the agent that will carry it on with nothing else to go by.",
@@ -30,21 +30,26 @@ function inPieces(records: readonly string[], limit: number): string[] {
   return pieces;
 }
 
-/** An item that stands in for all these entries. What is too long for one request is folded in piece by piece. */
+/**
+ * Has the model summarise the entries, as one item. A history too long for one request goes in pieces, each with the
+ * summary so far.
+ */
 export async function summarise(
   { config }: Workspace,
   model: Model,
-  entries: readonly Entry[],
-  asking: Asking,
+  entries: readonly HistoryEntry[],
+  options: RequestOptions,
 ): Promise<{ item: Item; usage: Usage }> {
   const { contextTokens } = config.engine;
   const limit = (contextTokens / 2) * CHARACTERS_PER_TOKEN;
   const records = visibleEntries(entries, contextTokens).map(({ item }) => recordOf(item));
-  let [text, usage] = ["", NO_USAGE];
+  let text = "";
+  let usage = NO_USAGE;
   for (const piece of inPieces(records.filter(Boolean), limit)) {
     const earlier = text && `${quoted(`Summary of what came before: ${text}`)}\n`;
-    const answer = await ask(model, INSTRUCTIONS, earlier + piece, asking);
-    [text, usage] = [clip(answer.text, Math.floor(limit / 2)), addUsage(usage, answer.usage)];
+    const answer = await ask(model, INSTRUCTIONS, earlier + piece, options);
+    text = clip(answer.text, Math.floor(limit / 2));
+    usage = addUsage(usage, answer.usage);
   }
   return { item: { itemId: summaryIdOf(entries), kind: "notice", source: SUMMARY, text, status: "completed" }, usage };
 }

@@ -1,6 +1,11 @@
-/** Our messages as an agent's prompt, and back again in what it recorded. */
+/**
+ * Turns the user's messages into an agent's prompt, and puts them back in place of that prompt in what the agent
+ * logged.
+ */
+
 import { mkdirSync } from "node:fs";
 import { replaceFile } from "../../../git/base/disk";
+import { attachmentsField } from "../../agents/shared/attachments";
 import type { HeadlessPrompt } from "../../agents/shared/headless";
 import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
@@ -32,18 +37,32 @@ export function headlessPrompt(messages: readonly UserMessage[], folder: string)
 }
 
 function itemOf({ text, attachments }: UserMessage, itemId: string, status = "completed"): Item {
-  const listed = attachments.map((file) => ({ name: storedName(file), mime: file.mime, bytes: file.content.length }));
-  return { itemId, kind: "user_message", text, status, ...(listed.length > 0 && { attachments: listed }) };
+  const files = attachments.map((file) => ({ ...file, name: storedName(file) }));
+  return { itemId, kind: "user_message", text, status, ...attachmentsField(files) };
 }
 
-/** A rebuilt conversation is told anew what it has missed, so its rows must not say that too. */
+/**
+ * Removes the digests that we put before the prompt. A rebuilt conversation gets digests of its own, which must not
+ * come twice.
+ */
 function withoutPreface(rows: unknown[], preface: string): unknown[] {
   const strip = (_: string, value: unknown) =>
     typeof value === "string" ? value.replace(`${preface}\n\n`, "") : value;
   return JSON.parse(JSON.stringify(rows), strip);
 }
 
-/** An agent logs the messages that it got together as one, with attachments pasted in. Here each is itself again. */
+/** The messages that a logged item holds. If it is exactly the first of them, it holds no other, however alike. */
+function messagesIn(item: Item, candidates: readonly UserMessage[]): UserMessage[] {
+  if (item.kind !== "user_message") return [];
+  const contained = candidates.filter(({ text }) => item.text.includes(text.trim()));
+  const [first] = contained;
+  return first && item.text.trim() === textOf(first).trim() ? [first] : contained;
+}
+
+/**
+ * An agent logs messages that it got together as one, with text attachments pasted in. This gives each its own item
+ * again. `opening` began the turn, and `steered` were sent while it ran.
+ */
 export function withMessages(
   conversation: Conversation,
   opening: readonly UserMessage[],
@@ -57,9 +76,7 @@ export function withMessages(
   const waiting = [...steered];
   const rest = logged.flatMap((item) => {
     if (item === first) return [];
-    const joined = item.kind === "user_message" ? waiting.filter(({ text }) => item.text.includes(text.trim())) : [];
-    const own =
-      item.text.trim() === textOf(joined[0] ?? { text: "", attachments: [] }).trim() ? joined.slice(0, 1) : joined;
+    const own = messagesIn(item, waiting);
     for (const message of own) waiting.splice(waiting.indexOf(message), 1);
     return own.length > 0
       ? own.map((message, at) => itemOf(message, at ? `${item.itemId}:${at}` : item.itemId))

@@ -1,18 +1,18 @@
 import type { LiveOutput } from "../../model/messages";
 import type { Item } from "../../model/transcript";
 
-/** Adds a piece of a turn's progress to its items so far. */
-export function addProgress(items: Item[], progress: LiveOutput): void {
-  if (progress.type === "call") {
-    const { id: itemId, name, input } = progress;
+/** Adds a piece of a turn's live output to its items so far. */
+export function addProgress(items: Item[], output: LiveOutput): void {
+  if (output.type === "call") {
+    const { id: itemId, name, input } = output;
     items.push({ itemId, kind: "tool", text: "", status: "interrupted", tool: { name, input } });
-  } else if (progress.type === "result") {
-    const call = items.findLast(({ itemId }) => itemId === progress.id);
-    if (call) Object.assign(call, { text: progress.text, status: progress.isError ? "failed" : "completed" });
+  } else if (output.type === "result") {
+    const call = items.findLast(({ itemId }) => itemId === output.id);
+    if (call) Object.assign(call, { text: output.text, status: output.isError ? "failed" : "completed" });
   } else {
-    const kind = progress.type === "text" ? "agent_message" : progress.type;
+    const kind = output.type === "text" ? "agent_message" : output.type;
     const last = items.at(-1);
-    if (last?.kind === kind && kind !== "notice") last.text += progress.text;
-    else items.push({ itemId: `output-${items.length + 1}`, kind, text: progress.text, status: "completed" });
+    if (last?.kind === kind && kind !== "notice") last.text += output.text;
+    else items.push({ itemId: `output-${items.length + 1}`, kind, text: output.text, status: "completed" });
   }
 }

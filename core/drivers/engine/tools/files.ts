@@ -12,7 +12,10 @@ import { ToolError } from "./tool";
 const MAX_FILE_BYTES = 8 << 20;
 const CREDENTIALS = IgnoreRules.of(CREDENTIAL_FILES, true);
 
-/** Where a path leads once its links are followed, relative to the root. Refuses the outside and git's own folders. */
+/**
+ * Where a path leads once its links are followed, relative to the root. Refuses paths outside the worktree or in git's
+ * own folders.
+ */
 export function pathInWorktree({ root, location }: Repository, given: string): string {
   if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
   const real = resolveLinks(resolve(root, given));
@@ -27,7 +30,7 @@ export function pathInWorktree({ root, location }: Repository, given: string): s
   return path;
 }
 
-/** Reading needs no approval, so what it would hand to the model must not be a file of credentials. */
+/** Refuses files of credentials, such as `.env`, since reading needs no approval and the text goes to the model. */
 export function readText({ root }: Repository, path: string): string {
   const stat = lstatIfPresent(`${root}/${path}`);
   if (!stat) throw new ToolError(`${path} does not exist.`);

@@ -4,7 +4,10 @@ import type { Arguments, RecallTool } from "../../../recall/tools/tool";
 import type { Permission } from "../../shared/driver";
 import { defineTool, type Tool } from "./tool";
 
-/** The engine may keep its own session in order unasked. Running `gh` is a command like any other. */
+/**
+ * The engine may change its own session, for example rename it, without asking. A tool that goes online runs `gh`, and
+ * needs approval like any command.
+ */
 function permissionFor({ name, changes }: RecallTool, input: Arguments, access: Access): Permission | undefined {
   if (!changes) return undefined;
   const session = access.changeable(input.session);

@@ -1,4 +1,6 @@
-/** Acting on another session. It has to be open to this one, and the user is asked each time. */
+/**
+ * Tools that act on another session. This session has to be allowed to read that one, and the user is asked each time.
+ */
 
 import * as z from "zod/mini";
 import { userErrorOrThrow } from "../../../base/errors";
@@ -29,7 +31,7 @@ function withConsent(summary: string, run: () => Promise<object>): PlannedCall {
   return { permission: { kind: "session", summary }, run: async () => JSON.stringify(safeValue(await run())) };
 }
 
-/** A session's newest turn may be one that was undone. */
+/** What the model is told of another session's turn. Undefined if that turn is not to be shown, as after an undo. */
 function answerOf({ workspace }: DrivenTurn, summary: TurnSummary | undefined) {
   if (!summary || !isShown(requireSession(workspace.repository, summary.session).turn(summary.turn))) return undefined;
   const { turn, outcome, text, error } = summary;
@@ -37,8 +39,9 @@ function answerOf({ workspace }: DrivenTurn, summary: TurnSummary | undefined) {
 }
 
 /**
- * A turn in this same worktree makes its session current, and the user's next prompt would go there. No file has
- * moved: a switch that moves any is refused while our turn runs.
+ * Makes our session current again. A turn of the other session in this worktree has made that one current, and the
+ * user's next prompt would go there. No file has to be restored: while our turn runs, a switch that would change files
+ * is refused.
  */
 function takeBackWorktree({ workspace, session }: DrivenTurn, other: string): void {
   const { repository } = workspace;

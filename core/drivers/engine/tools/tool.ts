@@ -15,7 +15,10 @@ export interface PlannedCall {
 
 interface Definition<Input> {
   name: string;
-  /** Which files it may change. If a call that names its files fails, the rest of the response is skipped. */
+  /**
+   * Which files the tool may change. If a call of a "named" tool fails, the later calls of the same response are
+   * skipped.
+   */
   writes?: "named" | "anywhere";
   plan(input: Input, turn: DrivenTurn): PlannedCall | Promise<PlannedCall>;
 }

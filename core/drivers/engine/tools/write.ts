@@ -8,7 +8,10 @@ import { defineTool, type PlannedCall, ToolError } from "./tool";
 
 const SHOWN_LINES = 20;
 
-/** By a rename, so that a crash leaves no half file and a hard link to the outside is not written through. */
+/**
+ * Writes a new file and renames it into place. A crash then leaves no half-written file, and a file outside the
+ * worktree that is hard-linked here does not change.
+ */
 function replace({ repository: { root }, host }: Workspace, path: string, content: string): void {
   const full = `${root}/${path}`;
   const stat = lstatIfPresent(full);
