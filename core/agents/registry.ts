@@ -8,13 +8,14 @@ import { opencode } from "./opencode/adapter";
 import { pi } from "./pi/adapter";
 import type { AgentAdapter } from "./shared/adapter";
 
+/** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
 export const ADAPTERS: readonly AgentAdapter[] = [claude, codex, pi, opencode, gemini];
 
 export function findAdapter(name: string): AgentAdapter | undefined {
   return ADAPTERS.find((adapter) => adapter.name === name);
 }
 
-/** For a session in which no agent has worked yet: the first that is set up here. */
+/** The agent for a session in which none has worked yet: the first whose hooks are installed here. */
 export async function defaultAdapter(workspace: Workspace): Promise<AgentAdapter> {
   for (const adapter of ADAPTERS) if ((await adapter.setup()).inspect(workspace)) return adapter;
   throw new UserError(

@@ -1,4 +1,6 @@
-/** Tells what setting agents up has left in a worktree from the work that was done there. */
+/**
+ * Recognises the changes that installing our hooks makes in a worktree, so that they are not taken for a turn's work.
+ */
 
 import { parse } from "jsonc-parser";
 import { isWithin } from "../../git/base/paths";
@@ -10,7 +12,7 @@ import { isOurServer } from "../agents/shared/mcp-entry";
 
 const OUR_HOOK = /^test -x .* \|\| exit 0; exec .* hook \w+/;
 
-/** Undefined for what holds nothing else. */
+/** Parsed settings without our hooks and our MCP server. Undefined if nothing else is left. */
 function withoutOurs(value: unknown, key = ""): unknown {
   if (typeof value !== "object" || value === null) return value;
   if ("hooks" in value && Array.isArray(value.hooks) && value.hooks.every((hook) => OUR_HOOK.test(hook?.command)))
@@ -20,7 +22,8 @@ function withoutOurs(value: unknown, key = ""): unknown {
     .filter(([name, inner]) => !(name === "mendcode" && isOurServer(inner)))
     .map(([name, inner]) => [name, withoutOurs(inner, name)])
     .filter(([, inner]) => inner !== undefined);
-  // An empty list can be a rule, as one of the tools that are allowed is.
+  // What was empty before stays, unless it is the top level or a section for hooks or servers. An empty list of allowed
+  // tools, for example, is a rule.
   if (kept.length === 0 && (entries.length > 0 || /^(?:$|hooks$|mcp)/.test(key))) return undefined;
   return Array.isArray(value) ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
 }
@@ -34,7 +37,10 @@ function settingsIn(objects: ObjectStore, path: string, entry: SnapshotEntry | u
   }
 }
 
-/** A folder that only holds files which git is told to exclude, or settings that differ by our entries alone. */
+/**
+ * True for an agent's folder that appeared or went with no file that git sees, and for settings that differ only by our
+ * entries.
+ */
 export function isSetupChange(objects: ObjectStore, change: Change): boolean {
   const { path, from, to } = change;
   const agents = ADAPTERS.map(({ projectFiles }) => projectFiles);

@@ -27,7 +27,8 @@ export function carrySettings({ root: from, gitDir, commonDir }: Location, to: s
       onlyFiles: false,
       followSymlinks: true,
     })) {
-      const [source, target] = [`${from}/${path}`, `${to}/${path}`];
+      const source = `${from}/${path}`;
+      const target = `${to}/${path}`;
       if (lstatIfPresent(target) || !statSync(source, { throwIfNoEntry: false })?.isFile()) continue;
       if (!isWithin(resolveLinks(target), resolveLinks(to)))
         throw new UserError(

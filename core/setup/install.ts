@@ -7,11 +7,11 @@ import { isWithin } from "../../git/base/paths";
 import { repositoryAt } from "../../git/repository/discovery";
 import { ADAPTERS } from "../agents/registry";
 import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
-import { asUserError, UserError, userErrorOrThrow } from "../base/errors";
+import { UserError, unlessUserError, userErrorOrThrow } from "../base/errors";
 import { locked } from "../record/lock";
 import { type LockedWorkspace, type Workspace, workspaceAt } from "../store/workspace";
 
-/** This worktree first. */
+/** All of the repository's worktrees, starting with this one. */
 export function allWorktrees(workspace: Workspace): Promise<Workspace[]> {
   const { commonDir, root } = workspace.repository.location;
   const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => {
@@ -35,17 +35,18 @@ export interface AgentChange extends SetupResult {
   mcp?: SetupResult;
 }
 
-/** Undefined if its file cannot be read, which only matters to someone who asks for the server. */
+/**
+ * Whether our MCP server is registered. Undefined if the agent's file for servers cannot be read, which is an error
+ * only for `init --mcp`.
+ */
 function hasServer({ mcp }: AgentSetup, workspace: Workspace): boolean | undefined {
-  try {
-    return mcp?.has(workspace);
-  } catch (error) {
-    if (!asUserError(error)) throw error;
-    return undefined;
-  }
+  return unlessUserError(() => mcp?.has(workspace));
 }
 
-/** Call it after the hooks, which may share its file. Unasked, an entry is only brought up to date. */
+/**
+ * Call this after installing or removing the hooks, which may be in the same file. A plain `install` adds no server,
+ * and only brings an existing entry up to date.
+ */
 function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action: Action): SetupResult | undefined {
   const { mcp } = setup;
   const concerned = worktrees.filter((worktree) =>
@@ -58,14 +59,18 @@ function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action:
   return { file: mcp.file(concerned[0]), changed: changes.includes(true) };
 }
 
-/** Points one worktree's hooks, and its server if it has one, at this binary. */
+/** Points one worktree's hooks at this binary, and its MCP server too if it has one. */
 export function mendSetup(workspace: LockedWorkspace, setup: AgentSetup): void {
   setup.install(workspace, process.execPath);
   setUpServer(setup, [workspace], "install");
 }
 
 /** What `setUpAgents` would write in this worktree. */
-export function plannedFiles(setup: AgentSetup, workspace: Workspace, withServer: boolean) {
+export function plannedFiles(
+  setup: AgentSetup,
+  workspace: Workspace,
+  withServer: boolean,
+): { file: string; what: string }[] {
   const file = withServer && setup.mcp?.file(workspace);
   if (!file) return setup.files(workspace);
   const isProjects = lstatIfPresent(file) && !hasServer(setup, workspace);
@@ -111,28 +116,31 @@ function filesOf(setup: AgentSetup, workspace: Workspace, mcp: McpSetup | undefi
 }
 
 /**
- * A checkout of someone else's session can hold a link where an agent's settings go. Only `init`, which lists the
- * files that it writes, follows one out of the worktree.
+ * Installs hooks for a command other than `init`. Files from someone else's session can include a symbolic link where
+ * an agent's settings go, so a link out of the worktree is refused. Only `init`, which lists the files that it writes,
+ * follows one.
  */
 function installUnasked(workspace: Workspace, { name }: AgentAdapter, setup: AgentSetup, mcp?: McpSetup): SetupResult {
   const { root } = workspace.repository;
   const isLedOut = (file: string) => isWithin(file, root) && !isWithin(resolveLinks(file), resolveLinks(root));
   const outside = filesOf(setup, workspace, mcp).find(isLedOut);
-  if (!outside) {
-    return locked(workspace, () => {
-      const result = setup.install(workspace, process.execPath);
-      mcp?.add(workspace, process.execPath);
-      return result;
-    });
-  }
-  throw new UserError(
-    "invalid_input",
-    `${outside} leads out of the worktree through a link.`,
-    `If the link is yours, run \`mendcode init --agent ${name}\` there.`,
-  );
+  if (outside)
+    throw new UserError(
+      "invalid_input",
+      `${outside} leads out of the worktree through a link.`,
+      `If the link is yours, run \`mendcode init --agent ${name}\` there.`,
+    );
+  return locked(workspace, () => {
+    const result = setup.install(workspace, process.execPath);
+    mcp?.add(workspace, process.execPath);
+    return result;
+  });
 }
 
-/** For an agent that the user has asked to start: its turns could not go on in the session without our hooks. */
+/**
+ * Installs any missing hooks of an agent that we are about to start, whose turns would otherwise not be recorded.
+ * Returns notes for the user.
+ */
 export async function ensureInstalled(workspace: Workspace, adapter: AgentAdapter): Promise<string[]> {
   const setup = await adapter.setup();
   const found = setup.inspect(workspace);
@@ -141,15 +149,19 @@ export async function ensureInstalled(workspace: Workspace, adapter: AgentAdapte
   return [...(added ? [`Added hooks for ${adapter.title} to ${added.file}.`] : []), ...(approval ? [approval] : [])];
 }
 
-/** Gives a new worktree the hooks and the MCP server that the one it was forked from has. Returns what could not be done. */
+/**
+ * Gives a new worktree the hooks and MCP servers of the worktree that it was forked from. Returns a note for each agent
+ * that could not be set up.
+ */
 export async function carrySetup(from: Workspace, directory: string): Promise<string[]> {
   const location = repositoryAt(directory);
-  const to = location && (await workspaceAt(from.host, location));
+  if (!location) return [];
+  const to = await workspaceAt(from.host, location);
   const notes: string[] = [];
-  for (const adapter of to ? ADAPTERS : []) {
+  for (const adapter of ADAPTERS) {
     const setup = await adapter.setup();
     try {
-      if (to && setup.inspect(from)) installUnasked(to, adapter, setup, hasServer(setup, from) ? setup.mcp : undefined);
+      if (setup.inspect(from)) installUnasked(to, adapter, setup, hasServer(setup, from) ? setup.mcp : undefined);
     } catch (error) {
       const known = userErrorOrThrow(error);
       notes.push(`${adapter.title} is not set up in the new worktree: ${known.message}`);

@@ -13,7 +13,7 @@ export const claude: AgentAdapter = {
   hasEnded,
   idleSince,
   formatReply,
-  // Anything longer is put in a file, and the model gets only its start.
+  // Claude Code puts longer context in a file, and the model gets only its start.
   contextLimit: 10_000,
   projectFiles: {
     folder: ".claude",

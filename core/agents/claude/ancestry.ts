@@ -1,13 +1,13 @@
 /**
- * What lies above a prompt. A log is a tree in which a parent comes before its children, so one pass over the earlier
- * rows, newest first, follows a prompt's line.
+ * The ancestors of a prompt. A log is a tree, linked by `parentUuid`, in which a parent is written before its children.
+ * One pass over the earlier rows, newest first, therefore meets every ancestor.
  *
- *   1 ── 2 ── 3      Claude Code's own rewind writes nothing: prompt 4 just hangs from turn 1
+ *   1 ── 2 ── 3      Claude Code's own rewind writes nothing: prompt 4 just has its parent in turn 1
  *   └─── 4
  */
 import { blocksOf, isCompaction, preservedBy, type Row, typedPrompt } from "./rows";
 
-/** The ids of the prompts that were passed over when `start` was hung from an older row. */
+/** The ids of the prompts that the user rewound before typing `start`: 3 and 2, in the drawing above. */
 export function droppedBefore(start: Row, earlier: Iterable<Row>): string[] {
   const dropped: string[] = [];
   let parent = start.parentUuid;
@@ -17,42 +17,46 @@ export function droppedBefore(start: Row, earlier: Iterable<Row>): string[] {
       parent = row.parentUuid;
     } else if (row.promptId && typedPrompt(row)) dropped.push(row.turnPromptId ?? row.promptId);
   }
-  // A line that breaks off says nothing about what the model still has.
+  // If an ancestor is missing from the log, we cannot tell what the model still has.
   return parent === null ? dropped : [];
 }
 
 /** The rows that the model had before `start`, oldest first: back to the beginning, or to the last compaction. */
 export function historyBefore(start: Row, earlier: Iterable<Row>): Row[] {
   const passed: Row[] = [];
-  const line = new Set<string>();
+  const ancestors = new Set<string>();
   let parent = start.parentUuid;
   let preserved: Set<string> | undefined;
   for (const row of parent ? earlier : []) {
     passed.push(row);
     if (preserved) {
-      if (preserved.delete(row.uuid)) line.add(row.uuid);
+      if (preserved.delete(row.uuid)) ancestors.add(row.uuid);
     } else if (isCompaction(row) && parent && [row.uuid, ...preservedBy(row)].includes(parent)) {
-      // What follows a compaction hangs from its summary, or from the last of the rows that it spares.
+      // The row after a compaction has the summary as its parent, or the last of the rows that the compaction
+      // preserves.
       preserved = new Set(preservedBy(row));
-      line.add(row.uuid);
+      ancestors.add(row.uuid);
     } else if (row.uuid === parent) {
-      line.add(row.uuid);
+      ancestors.add(row.uuid);
       parent = row.parentUuid;
     }
     if (preserved ? preserved.size === 0 : !parent) break;
   }
-  return withSiblings(passed.reverse(), line);
+  return withSiblings(passed.reverse(), ancestors);
 }
 
-/** Parallel calls and their results hang beside the line, and so may a compaction's summary. */
-function withSiblings(rows: readonly Row[], line: ReadonlySet<string>): Row[] {
-  const replies = new Set(rows.flatMap(({ uuid, message }) => (line.has(uuid) && message?.id) || []));
+/**
+ * Adds the rows that the model had although they are no ancestors: parallel calls, their results, and sometimes a
+ * compaction's summary.
+ */
+function withSiblings(rows: readonly Row[], ancestors: ReadonlySet<string>): Row[] {
+  const replies = new Set(rows.flatMap(({ uuid, message }) => (ancestors.has(uuid) && message?.id) || []));
   const calls = new Set<unknown>();
   return rows.filter(({ uuid, parentUuid, message, isCompactSummary }) => {
     const blocks = blocksOf(message?.content);
     const belongs =
-      line.has(uuid) ||
-      (isCompactSummary && line.has(parentUuid ?? "")) ||
+      ancestors.has(uuid) ||
+      (isCompactSummary && ancestors.has(parentUuid ?? "")) ||
       replies.has(message?.id ?? "") ||
       blocks.some(({ tool_use_id }) => tool_use_id && calls.has(tool_use_id));
     if (belongs) for (const { id } of blocks) calls.add(id);

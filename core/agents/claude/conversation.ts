@@ -16,7 +16,7 @@ export class ConversationBuilder {
   /** A reply spans several rows, each repeating its usage. */
   private readonly usages = new Map<string, NonNullable<NonNullable<Row["message"]>["usage"]>>();
 
-  /** `lastMessage` is the reply whose usage the previous stretch has counted. */
+  /** `lastMessage` is the id of the reply whose usage the previous reading of the log has counted. */
   constructor(public lastMessage: string | undefined) {}
 
   add(row: Row): void {
@@ -36,13 +36,14 @@ export class ConversationBuilder {
       ...row.message,
       content: Array.isArray(content) ? content.map((block) => this.detach(block, files)) : content,
     };
-    // The details of a result repeat whole files, and a resume does without them.
+    // `toolUseResult` repeats whole files, and a resume does not need it.
     this.conversation.native.push({ ...row, message, toolUseResult: undefined });
     if (isCompaction(row)) this.items.addCompaction(row.uuid);
     else if (row.type === "assistant") this.addReply(row);
     else this.addUserRow(row, attachmentsField(files));
   }
 
+  /** Leaves out the usage of the reply `counted`, whose first rows were in the previous reading. */
   finish(counted: string | undefined): Conversation {
     for (const [id, usage] of this.usages) {
       if (id === counted) continue;

@@ -4,7 +4,7 @@ import { parseRow, type Row } from "./rows";
 const FIRST_CHUNK_BYTES = 16 << 10;
 const LARGEST_CHUNK_BYTES = 4 << 20;
 
-function rowIn(line: Buffer): Row | undefined {
+function parseLine(line: Buffer): Row | undefined {
   try {
     return line.includes('"uuid"') ? parseRow(JSON.parse(line.toString())) : undefined;
   } catch {
@@ -12,7 +12,10 @@ function rowIn(line: Buffer): Row | undefined {
   }
 }
 
-/** The rows before the line that starts at `offset`, newest first. The log is read only as far as they are taken. */
+/**
+ * The rows before the line that starts at `offset`, newest first. The log is read backwards, only as far as the caller
+ * iterates.
+ */
 export function* earlierRows(log: string, offset: number): Generator<Row> {
   const fd = openSync(log, "r");
   try {
@@ -25,7 +28,7 @@ export function* earlierRows(log: string, offset: number): Generator<Row> {
       while (rest.length > 0) {
         const newline = rest.lastIndexOf(10);
         if (newline < 0 && end > 0) break;
-        const row = rowIn(rest.subarray(newline + 1));
+        const row = parseLine(rest.subarray(newline + 1));
         rest = rest.subarray(0, Math.max(newline, 0));
         if (row) yield row;
       }

@@ -5,6 +5,7 @@ import type { Place } from "../shared/adapter";
 
 export const FOLDER_NAME_LIMIT = 200;
 
+/** Claude Code's name for a project's folder of logs: `/src/my_app` becomes `-src-my-app`. */
 export function folderName(directory: string): string {
   const name = directory.replace(/[^A-Za-z0-9]/g, "-");
   if (name.length <= FOLDER_NAME_LIMIT) return name;

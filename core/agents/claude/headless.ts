@@ -48,8 +48,13 @@ export const headless: Headless = {
 
   start: (start) => ({
     args: [
-      ...["--print", "--verbose", "--include-partial-messages"],
-      ...["--input-format=stream-json", "--output-format=stream-json", ...modelFlag(start.model), ...start.args],
+      "--print",
+      "--verbose",
+      "--include-partial-messages",
+      "--input-format=stream-json",
+      "--output-format=stream-json",
+      ...modelFlag(start.model),
+      ...start.args,
     ],
     input: userLine(start),
   }),
@@ -75,7 +80,8 @@ export const headless: Headless = {
         if (type === "tool_use") return [{ type: "call", id, name, input }];
         if (type === "tool_result")
           return [{ type: "result", id: tool_use_id, isError: is_error === true, text: resultText(content) }];
-        // After a broken stream it asks again without streaming, and the reply comes only whole.
+        // After a broken stream, Claude Code asks again without streaming. That reply comes in one piece, with no
+        // deltas before it.
         const isNew = line.type === "assistant" && type === "text" && !line.error && !streamed.includes(text);
         return isNew ? [{ type: "text", text }] : [];
       });

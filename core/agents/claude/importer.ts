@@ -9,7 +9,7 @@ import { stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
-import { Outline, type Turn } from "./outline";
+import { LogOutline, type OutlinedTurn } from "./outline";
 import { flawOf } from "./row-shape";
 import { blocksOf, parseRow } from "./rows";
 
@@ -21,7 +21,7 @@ function isConversation({ type, attachment, isSidechain }: Fields): boolean {
   return !isSidechain && (MESSAGE_TYPES.has(type) || type === "system" || isQueued);
 }
 
-/** Images and documents that a row only points to. */
+/** Counts the images and documents that a row links to without holding them. */
 function linkedFiles(content: unknown): number {
   return (Array.isArray(content) ? blocksOf(content) : []).reduce((sum, { source, content: inner }) => {
     const isLinked = isFields(source) && (source.type === "url" || source.type === "file");
@@ -29,14 +29,15 @@ function linkedFiles(content: unknown): number {
   }, 0);
 }
 
-function* read(source: Source, turn: Turn): Generator<Stretch> {
-  for (const marks of stretchesOf(turn.marks)) {
-    const rows = marks.map((mark) => parseRow(source.reread(mark))).filter((row) => row !== undefined);
+function* read(source: Source, turn: OutlinedTurn): Generator<Stretch> {
+  for (const refs of stretchesOf(turn.refs)) {
+    const rows = refs.map((ref) => parseRow(source.reread(ref))).filter((row) => row !== undefined);
     const builder = new ConversationBuilder(undefined);
     for (const row of rows) builder.add(row);
     const conversation = builder.finish(undefined);
     const opening = rows.findIndex(({ uuid }) => uuid === turn.key);
-    // The echoes of earlier commands are no part of the turn, and its own command stands there as its prompt.
+    // Claude Code logs an echo of each slash command. Those of earlier commands are no part of this turn, and the
+    // turn's own is already its prompt.
     const echoes = new Set(rows.slice(0, opening + 1).map(({ uuid }) => uuid));
     conversation.items = conversation.items.filter(({ kind, itemId }) => kind !== "notice" || !echoes.has(itemId));
     if (rows.findLast(({ type }) => type === "assistant")?.message?.stop_reason === "tool_use")
@@ -59,10 +60,11 @@ export const importer: Importer = {
     type === "file-history-snapshot",
 
   read(source) {
-    const outline = new Outline();
+    const outline = new LogOutline();
     const summaries: Fields[] = [];
     const facts: { id?: string; directory?: string; ownTitle?: string; title?: string } = {};
-    let [otherRows, duplicateRows] = [0, 0];
+    let otherRows = 0;
+    let duplicateRows = 0;
     for (const { value, position } of source.rows()) {
       const row = isConversation(value) ? parseRow(value) : undefined;
       if (!row?.message && isConversation(value) && MESSAGE_TYPES.has(value.type))
@@ -82,15 +84,15 @@ export const importer: Importer = {
       }
     }
     const { live, abandoned } = outline.finish();
-    // A summary may be of another log.
+    // A log may hold the summaries of other logs. Ours is one whose last row is here.
     const summary = summaries.findLast(({ leafUuid }) => outline.has(nonEmptyStringOf(leafUuid) ?? ""))?.summary;
     return {
       id: LOG_NAME.exec(basename(source.path ?? ""))?.[1] ?? facts.id ?? live[0]?.key ?? "",
       title: facts.ownTitle ?? facts.title ?? nonEmptyStringOf(summary),
       directory: facts.directory,
       turns: live.map((turn) => {
-        const { key, promptId, command: prompt, marks } = turn;
-        return { key, promptId, prompt, line: marks[0]?.line, read: () => read(source, turn) };
+        const { key, promptId, command: prompt, refs } = turn;
+        return { key, promptId, prompt, line: refs[0]?.line, read: () => read(source, turn) };
       }),
       abandoned: abandoned.map(({ key }) => key),
       otherRows,

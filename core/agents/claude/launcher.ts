@@ -3,10 +3,13 @@ import type { AgentLauncher, Place } from "../shared/adapter";
 import { folderName, projectsFolder } from "./folders";
 import { rebuildRows } from "./rebuild";
 
-/** Every other built-in tool is left out. Those of MCP servers stay, and the hook denies them. */
+/** Turns every other built-in tool off. The tools of MCP servers stay available, so our hook denies those. */
 const READ_ONLY_TOOLS = "--tools=Read,Glob,Grep,WebFetch,WebSearch";
 
-/** Claude Code also opens a log from another directory's folder, but then gives its hooks a path that does not exist. */
+/**
+ * A log has to be in its own directory's folder. Claude Code would open it from another, but would then give its hooks
+ * a path that does not exist.
+ */
 export function logPath(nativeId: string, place: Place): string {
   return `${projectsFolder(place)}/${folderName(place.directory)}/${nativeId}.jsonl`;
 }

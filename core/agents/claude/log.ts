@@ -27,7 +27,7 @@ function rowsOfTurn(read: LogRows<Row>, { promptId, until }: LogRange): RowsInRa
   });
 }
 
-/** It is kept for a resume only: its items and usage are not this turn's. */
+/** Stores rows from before the turn, for a resume. Their items and usage are not this turn's, and are left out. */
 function addHistory(conversation: Conversation, rows: readonly Row[]): void {
   const builder = new ConversationBuilder(undefined);
   for (const row of rows) builder.add(row);
@@ -69,7 +69,10 @@ export function readLog(log: string, range: LogRange): Conversation | undefined 
   return conversation;
 }
 
-/** A prompt typed during a turn fires its hook at once, under that turn's id. If it then gets a turn, none fires. */
+/**
+ * Finds a prompt for which no hook fired. When the user types during a turn, the hook fires at once, under the running
+ * turn's id. If that text later gets a turn of its own, the hook does not fire again.
+ */
 export function findPrompt(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined {
   for (const deadline = performance.now() + LOG_WAIT_MS; ; Bun.sleepSync(10)) {
     const rows = readLogRows(parseRow, log, cursor)?.rows.filter(({ row }) => row.promptId === promptId && !row.isMeta);

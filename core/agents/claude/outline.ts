@@ -1,37 +1,41 @@
 /**
- * Sorts the rows of a whole log into turns. A row belongs to the turn of its parent, and a turn follows the one that its
- * prompt hangs from. So parallel calls, which hang beside the line, stay in their turn, and a rewind shows as a branch.
+ * Sorts the rows of a whole log into turns, for an import. A row belongs to the same turn as its parent row, and a turn
+ * follows the turn that holds its prompt's parent. Parallel calls, which are siblings, thus stay in their turn, and a
+ * rewind leaves two turns that follow the same one.
  */
-import type { Mark } from "../shared/logs/rows";
+import type { RowRef } from "../shared/logs/rows";
 import type { Position } from "../shared/logs/source";
 import { isCompaction, type Row, slashCommandOf, textOf, userRowKind } from "./rows";
 
-export interface Turn {
+export interface OutlinedTurn {
   /** The `uuid` of its first row. */
   key: string;
   promptId?: string;
-  /** As it was typed, if a slash command began the turn. */
+  /** The slash command that began the turn, as it was typed. */
   command?: string;
-  /** It began with a prompt, or the model has answered in it. */
+  /** The turn began with a prompt, or the model has answered in it. False for a local command such as `/clear`. */
   isReal: boolean;
-  before: Turn | undefined;
-  marks: Mark[];
+  before: OutlinedTurn | undefined;
+  refs: RowRef[];
 }
 
-export class Outline {
-  private readonly all: Turn[] = [];
-  private readonly owners = new Map<string, Turn>();
+export class LogOutline {
+  private readonly all: OutlinedTurn[] = [];
+  private readonly owners = new Map<string, OutlinedTurn>();
   /** The turn of the newest message. */
-  private current: Turn | undefined;
+  private current: OutlinedTurn | undefined;
   private lastReply: string | undefined;
-  /** Some tools rewrite a log without its links, and then no row is a new root. */
+  /**
+   * Whether rows have been seen to name their parents. Some tools rewrite a log without those links, and a prompt with
+   * no parent then does not mean a new conversation.
+   */
   private isLinked = false;
 
   has(uuid: string): boolean {
     return this.owners.has(uuid);
   }
 
-  /** For a row that holds no conversation, but from which others may hang. */
+  /** Notes a row that holds no conversation, since later rows may name it as their parent. */
   link(uuid: string, parent: unknown): void {
     const owner = (typeof parent === "string" && this.owners.get(parent)) || this.current;
     if (owner && !this.owners.has(uuid)) this.owners.set(uuid, owner);
@@ -47,36 +51,38 @@ export class Outline {
     let turn = above;
     if (!turn || kind === "prompt" || command !== undefined) {
       const promptId = row.turnPromptId ?? row.promptId ?? undefined;
-      turn = { key: row.uuid, promptId, command, isReal: kind === "prompt", before: above, marks: [] };
+      turn = { key: row.uuid, promptId, command, isReal: kind === "prompt", before: above, refs: [] };
       this.all.push(turn);
     }
-    // The command has run in Claude Code itself, so no later reply is to it.
+    // Output of this kind means that Claude Code ran the command itself, so no later reply answers the command.
     if (text.startsWith("<local-command-std") && !turn.isReal) turn.command = undefined;
     const isReply = row.type === "assistant" && row.message?.model !== "<synthetic>";
     if (isReply && (turn.command !== undefined || !turn.before)) turn.isReal = true;
     const reply = isReply ? (row.message?.id ?? row.uuid) : this.lastReply;
-    turn.marks.push({ ...position, startsAfresh: reply !== this.lastReply });
+    turn.refs.push({ ...position, canStartStretch: reply !== this.lastReply });
     this.lastReply = reply;
     this.owners.set(row.uuid, turn);
     if (row.message || !this.current) this.current = turn;
     if (isReply && this.owners.has(parent ?? "")) this.isLinked = true;
   }
 
-  /** What began no real turn joins the one before it, or failing that the first. */
-  finish(): { live: Turn[]; abandoned: Turn[] } {
-    const line: Turn[] = [];
-    for (let turn = this.current; turn; turn = turn.before) line.push(turn);
-    const live: Turn[] = [];
-    let leading: Mark[] = [];
-    for (const turn of line.reverse()) {
+  /**
+   * The rows of a turn that is not real join the real turn before it. If there is none before it, they join the first.
+   */
+  finish(): { live: OutlinedTurn[]; abandoned: OutlinedTurn[] } {
+    const chain: OutlinedTurn[] = [];
+    for (let turn = this.current; turn; turn = turn.before) chain.push(turn);
+    const live: OutlinedTurn[] = [];
+    let leading: RowRef[] = [];
+    for (const turn of chain.reverse()) {
       const last = live.at(-1);
-      if (turn.isReal) live.push({ ...turn, marks: last ? turn.marks : leading.concat(turn.marks) });
-      else if (last) last.marks = last.marks.concat(turn.marks);
-      else leading = leading.concat(turn.marks);
+      if (turn.isReal) live.push({ ...turn, refs: last ? turn.refs : leading.concat(turn.refs) });
+      else if (last) last.refs = last.refs.concat(turn.refs);
+      else leading = leading.concat(turn.refs);
     }
-    // A compaction and the command that caused it hang from different rows, but a resume needs them in order.
-    for (const { marks } of live) marks.sort((a, b) => a.start - b.start);
-    const kept = new Set(line);
+    // A compaction and the command that caused it have different parents, but a resume needs them in the log's order.
+    for (const { refs } of live) refs.sort((a, b) => a.start - b.start);
+    const kept = new Set(chain);
     return { live, abandoned: this.all.filter((turn) => turn.isReal && !kept.has(turn)) };
   }
 }

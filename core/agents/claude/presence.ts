@@ -12,7 +12,7 @@ export function idleSince(log: string, pid: number): number | undefined {
     const text = readIfPresent(resolve(log, `../../../sessions/${pid}.json`))?.toString() ?? "{}";
     return Idle.safeParse(JSON.parse(text)).data?.statusUpdatedAt;
   } catch {
-    // It is being rewritten, or cannot be read: no sign either way.
+    // The file is being rewritten or cannot be read, which says nothing about the status.
     return undefined;
   }
 }

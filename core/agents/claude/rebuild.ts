@@ -39,7 +39,10 @@ function sendable(rows: readonly Row[]): Row[] {
   });
 }
 
-/** A compaction's own list of the rows that it spares names some that are not stored. They are moved behind it instead. */
+/**
+ * A compaction lists the earlier rows that the model still gets whole. That list names some rows that we do not store,
+ * so it is removed, and the stored rows are moved to just after the summary.
+ */
 function withPreservedMoved(rows: readonly Row[]): Row[] {
   let result: Row[] = [];
   let preserved = new Set<string>();
@@ -49,7 +52,7 @@ function withPreservedMoved(rows: readonly Row[]): Row[] {
       const compactMetadata = { ...row.compactMetadata, preservedSegment: undefined, preservedMessages: undefined };
       result.push({ ...row, compactMetadata });
     } else if (row.isCompactSummary) {
-      // Their usage counts the context from before, and would set off another compaction.
+      // The usage of a moved row counts the context from before the compaction, and would set off another.
       const moved = result
         .filter(({ uuid }) => preserved.has(uuid))
         .map((old) =>
@@ -63,7 +66,7 @@ function withPreservedMoved(rows: readonly Row[]): Row[] {
   return result;
 }
 
-/** Each row hangs from the one before it, whatever lay between them in the log that they came from. */
+/** Each row gets the one before it as its parent, whatever lay between the two in their original log. */
 export function rebuildRows(turns: readonly StoredTurn[]): Row[] {
   const unique = new Map(turns.flatMap(rowsOf).map((row) => [row.uuid, row]));
   return withPreservedMoved(sendable([...unique.values()])).map((row, position, rows) => {

@@ -9,7 +9,7 @@ export function blocksOf(content: unknown): Block[] {
   return isBlockList(content) ? content : [];
 }
 
-/** A row of the conversation. Bookkeeping rows have no `uuid`. */
+/** Undefined for bookkeeping rows, which have no `uuid`, and for the rows of a sub-agent (a "sidechain"). */
 export function parseRow(value: unknown): Row | undefined {
   const row = rowIn(value);
   return row?.isSidechain ? undefined : row;
@@ -40,11 +40,8 @@ export function userRowKind(row: Row): "prompt" | "shell" | "result" | "interrup
   const start = textOf(row.message?.content);
   if (start.startsWith("[Request interrupted")) return "interrupt";
   if (start.startsWith("<bash-input>")) return "shell";
-  return row.isCompactSummary ||
-    isNotice(start) ||
-    /^<(?:local-command-|bash-std|command-(?:name|message)>)/.test(start)
-    ? "notice"
-    : "prompt";
+  const isEcho = /^<(?:local-command-|bash-std|command-(?:name|message)>)/.test(start);
+  return row.isCompactSummary || isNotice(start) || isEcho ? "notice" : "prompt";
 }
 
 /** What the user typed, if the row is a prompt or a slash command that goes to the model. */

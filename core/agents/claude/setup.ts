@@ -23,14 +23,17 @@ const EVENTS: Record<string, HookSpec> = {
   SessionEnd: ALWAYS,
 };
 
-/** Without a file, the screen rejects a slash command before any hook sees it, and takes `/undo` for its own rewind. */
+/**
+ * Each of our slash commands needs a file. Without one, Claude Code rejects the command before any hook sees it, and
+ * takes `/undo` for its own rewind.
+ */
 const COMMANDS = [
   { name: "undo", description: "Take back the last turn and its file changes (mendcode)", hint: "[TURN]" },
   { name: "redo", description: "Bring back what was undone (mendcode)", hint: "[--all]" },
   { name: "timeline", description: "List this session's turns (mendcode)", hint: "" },
 ];
 
-/** Claude Code applies the main checkout's local settings in its subfolders and linked worktrees too. */
+/** Claude Code applies the main worktree's local settings in its subfolders and linked worktrees too. */
 function openSettings({ repository }: Workspace): SettingsFile {
   const { gitDir, commonDir, root } = repository.location;
   const main = gitDir !== commonDir && basename(commonDir) === ".git" ? dirname(commonDir) : root;
@@ -78,6 +81,6 @@ export const setup: AgentSetup = {
 
   inspect: (workspace) => hooksOf(workspace).inspect(),
 
-  // Its other place for servers is the user's own state file, which a running Claude Code rewrites.
+  // Claude Code's only other place for servers is the user's state file, which a running Claude Code rewrites.
   mcp: mcpEntry({ path: ".mcp.json", section: "mcpServers", entryFor: (command) => ({ command, args: ["mcp"] }) }),
 };

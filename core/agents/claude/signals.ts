@@ -5,15 +5,29 @@ import { checkPayload, commandHookFields } from "../shared/payload";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
-  ...["Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion"],
-  ...["TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "EnterPlanMode", "ExitPlanMode"],
+  "Read",
+  "Glob",
+  "Grep",
+  "LS",
+  "NotebookRead",
+  "WebFetch",
+  "WebSearch",
+  "ToolSearch",
+  "AskUserQuestion",
+  "TodoWrite",
+  "TaskCreate",
+  "TaskGet",
+  "TaskList",
+  "TaskUpdate",
+  "EnterPlanMode",
+  "ExitPlanMode",
 ];
 const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
-/** These write nothing themselves: the sub-agent's own calls fire hooks. */
+/** Tools that start a sub-agent. They write nothing themselves, and the sub-agent's own calls fire hooks. */
 export const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
 
 const text = () => is.nullish(is.string());
-/** Built on use: the hooks of other agents load this file too. */
+/** A function, so that the schema is not built in the hooks of other agents, which load this file too. */
 const payloadSchema = () =>
   is.object({
     ...commandHookFields(),

@@ -11,7 +11,9 @@ export function subAgentOfCall(call: string, name: string, input: unknown): SubA
   };
 }
 
-/** A row's `toolUseResult`. One that runs in the background has only been launched at this point. */
+/**
+ * `details` is a row's `toolUseResult`. A sub-agent that runs in the background has only been launched at this point.
+ */
 export function subAgentOfResult(call: string, details: unknown): SubAgent | undefined {
   if (typeof details !== "object" || details === null || !("agentId" in details)) return undefined;
   const text = is.optional(is.string());
@@ -21,7 +23,10 @@ export function subAgentOfResult(call: string, details: unknown): SubAgent | und
   return { call, ...(agentType && { agent: agentType }), model, state, result: textOf(content) || undefined };
 }
 
-/** The notice that a background task has stopped. Those of shell commands name a call that started no sub-agent. */
+/**
+ * Reads the notice that a background task has stopped. A background shell command has such a notice too, whose call
+ * started no sub-agent.
+ */
 export function subAgentOfNotice(notice: string): SubAgent | undefined {
   const field = (name: string) => new RegExp(`^<${name}>([^]*?)</${name}>$`, "m").exec(notice)?.[1];
   const call = notice.startsWith("<task-notification>") ? field("tool-use-id") : undefined;

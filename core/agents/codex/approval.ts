@@ -1,25 +1,22 @@
-/** Codex runs a project's hooks only once the user has trusted the project and each hook. We only read that here. */
+/**
+ * Codex runs a project's hooks only once the user has trusted the project and approved each hook. We read those
+ * decisions, and never make them.
+ */
 
 import type { Environment } from "../../../git/base/environment";
-import { type Fields, fieldsOf, listOf } from "../shared/fields";
+import type { InstalledHook } from "../shared/command-hooks";
+import { fieldsOf, listOf } from "../shared/fields";
 import { readConfig } from "./config";
 
-export interface InstalledHook {
-  event: string;
-  group: Fields;
-  groupAt: number;
-  hookAt: number;
-}
-
 /** What Codex saves on approval: a hash of the entry with its defaults filled in, as JSON with sorted keys. */
-function fingerprint(event_name: string, { group, hookAt }: InstalledHook): string {
+function approvalHash(event_name: string, { group, hookAt }: InstalledHook): string {
   const { additionalContextLimit, command, timeout, type } = fieldsOf(listOf(group.hooks)[hookAt]);
   const hooks = [{ additionalContextLimit, async: false, command, timeout, type }];
   const entry = { event_name, hooks, matcher: group.matcher };
   return `sha256:${Bun.CryptoHasher.hash("sha256", JSON.stringify(entry), "hex")}`;
 }
 
-/** What the user still has to do before the hooks in `file` run. `folders` are those whose trust would do. */
+/** What the user still has to do before the hooks in `file` run. Trust in any one of `folders` is enough. */
 export function missingApproval(
   env: Environment,
   folders: readonly string[],
@@ -36,7 +33,7 @@ export function missingApproval(
   const isApproved = hooks.every((hook) => {
     const event = hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
     const state = fieldsOf(fieldsOf(fieldsOf(config.hooks).state)[`${file}:${event}:${hook.groupAt}:${hook.hookAt}`]);
-    return state.enabled !== false && state.trusted_hash === fingerprint(event, hook);
+    return state.enabled !== false && state.trusted_hash === approvalHash(event, hook);
   });
   if (isTrusted && isApproved) return undefined;
   const steps = [...(isTrusted ? [] : ["trust the folder"]), ...(isApproved ? [] : ["approve the hooks (/hooks)"])];

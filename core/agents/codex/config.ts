@@ -8,7 +8,7 @@ export function codexHome(env: Environment): string {
   return resolve(env.CODEX_HOME || `${env.HOME || homedir()}/.codex`);
 }
 
-/** The user's own config, which we never write. It has no `config` if it cannot be read. */
+/** The user's Codex config, which we never write. `config` is absent if the file cannot be read. */
 export function readConfig(env: Environment): { path: string; config?: Fields } {
   const path = `${codexHome(env)}/config.toml`;
   try {

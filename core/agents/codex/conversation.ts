@@ -27,13 +27,20 @@ function commandOf(argv: readonly unknown[]): string {
 export class ConversationBuilder {
   readonly conversation = conversationOf();
   private readonly items = new ItemBuilder(this.conversation.items);
-  /** Calls whose result has come as an event, which says more plainly than their output how they went. */
-  private readonly settled = new Set<Item>();
+  /**
+   * Calls whose result has come as an event. The event gives a status, so the output row that follows must not replace
+   * it.
+   */
+  private readonly endedByEvent = new Set<Item>();
+  /** The call of `SCRIPT_TOOL` that is running, until the first call that it makes replaces it. */
   private script: Item | undefined;
-  /** A prompt's images are in the row before its event. */
+  /**
+   * The images of the latest row for the model. A prompt's item is made from the event after that row, which takes
+   * them.
+   */
   private images: DetachedFile[] = [];
 
-  /** For a row from before the turn, which only a resume needs. */
+  /** Stores a row for a resume, without making it part of the turn. */
   keep(row: Row): void {
     const native = nativeRow(row);
     if (!native) return;
@@ -65,13 +72,14 @@ export class ConversationBuilder {
 
   /** Codex counts cached tokens in its input too. */
   private addUsage(usage: Fields): void {
-    const [cacheRead, cacheWrite] = [countOf(usage.cached_input_tokens), countOf(usage.cache_write_input_tokens)];
+    const cacheRead = countOf(usage.cached_input_tokens);
+    const cacheWrite = countOf(usage.cache_write_input_tokens);
     const input = Math.max(0, countOf(usage.input_tokens) - cacheRead - cacheWrite);
     const output = countOf(usage.output_tokens);
     this.conversation.usage = addUsage(this.conversation.usage, { input, output, cacheRead, cacheWrite });
   }
 
-  /** An API error fires no hook, so this row is the only word of it. */
+  /** Reads the row that ends a task. An API error fires no hook, so this row is the only sign of one. */
   private addEnd({ turn_id, error }: Fields): void {
     this.conversation.outcome ??= error ? "failed" : "completed";
     if (!error) return;
@@ -83,7 +91,7 @@ export class ConversationBuilder {
 
   private addCall(payload: Fields): void {
     const { type, call_id: id, name, arguments: json, input, output } = payload;
-    // These, such as a web search, are built into the model's API, and most have no row for a result.
+    // Tools that are built into the model's API, such as a web search. Most have no row for a result.
     const builtIn = /^(?!function_|custom_tool_)(\w+)_call$/.exec(textOf(type))?.[1];
     if (builtIn) {
       const itemId = textOf(id ?? payload.id) || `${builtIn}:${this.conversation.items.length}`;
@@ -105,21 +113,25 @@ export class ConversationBuilder {
     if (!call) return;
     if (call === this.script) this.script = undefined;
     Object.assign(call, this.takeImages());
-    if (this.settled.has(call)) return;
+    if (this.endedByEvent.has(call)) return;
     call.text = textOf(output);
     const hasFailed = /^(?:Script failed|apply_patch verification failed|\w+ (?:call )?blocked by)/.test(call.text);
-    call.status = call.text.startsWith("aborted") ? "interrupted" : hasFailed ? "failed" : "completed";
+    if (call.text.startsWith("aborted")) call.status = "interrupted";
+    else call.status = hasFailed ? "failed" : "completed";
   }
 
-  /** Hooks know a script's calls by their own ids, so those stand in the script's place. */
-  private settle(id: string, status: unknown, text: string, tool: Item["tool"]): void {
+  /**
+   * Records a call's result from its event. Hooks report the calls that a script makes and not the script, so those
+   * calls take the script's place among the items.
+   */
+  private endCall(id: string, status: unknown, text: string, tool: Item["tool"]): void {
     const { items } = this.conversation;
     if (this.script && !this.items.findCall(id)) {
       items.splice(items.lastIndexOf(this.script), 1);
       this.script = undefined;
     }
     const call = this.items.findCall(id) ?? this.items.add(id, "tool", "", { tool });
-    this.settled.add(Object.assign(call, { text, status: status === "completed" ? status : "failed" }));
+    this.endedByEvent.add(Object.assign(call, { text, status: status === "completed" ? status : "failed" }));
   }
 
   private addItem(item: Fields): void {
@@ -139,17 +151,17 @@ export class ConversationBuilder {
       case "CommandExecution": {
         const command = commandOf(listOf(item.command));
         if (item.source === "user_shell") this.items.add(id, "user_message", command, { source: "shell" });
-        else this.settle(id, item.status, textOf(item.aggregated_output), { name: "Bash", input: { command } });
+        else this.endCall(id, item.status, textOf(item.aggregated_output), { name: "Bash", input: { command } });
         break;
       }
       case "FileChange": {
         const tool = { name: "apply_patch", input: { changes: item.changes } };
-        this.settle(id, item.status, textOf(item.stdout) + textOf(item.stderr), tool);
+        this.endCall(id, item.status, textOf(item.stdout) + textOf(item.stderr), tool);
         break;
       }
       case "McpToolCall": {
         const text = textOf(fieldsOf(item.result).content) || textOf(fieldsOf(item.error).message);
-        this.settle(id, item.status, text, {
+        this.endCall(id, item.status, text, {
           name: `mcp__${textOf(item.server)}__${textOf(item.tool)}`,
           input: item.arguments,
         });
@@ -165,7 +177,8 @@ export class ConversationBuilder {
 
   /** The row for a sub-agent's end does not name the call that started it, so its thread's id joins the two. */
   private addSubAgent(id: string, { kind, agent_thread_id, agent_path, model }: Fields): void {
-    const [call, agent] = [textOf(agent_thread_id), textOf(agent_path).replace(/^\/root\//, "")];
+    const call = textOf(agent_thread_id);
+    const agent = textOf(agent_path).replace(/^\/root\//, "");
     if (kind === "started") {
       const item = this.items.findCall(id) ?? this.items.add(id, "tool", "", { tool: { name: "spawn_agent" } });
       item.subAgent = { call, agent, model: stringOf(model), state: "running" };

@@ -8,8 +8,12 @@ import { codexHome } from "./config";
 export type Request = (method: string, params: Fields) => Promise<Fields>;
 
 /** Throws if there is no daemon, if it refuses a request, or if `work` is not done in time. */
-export async function withDaemon<T>(env: Environment, limitMs: number, work: (request: Request) => Promise<T>) {
-  // The link's own path may be too long for a socket's address.
+export async function withDaemon<T>(
+  env: Environment,
+  limitMs: number,
+  work: (request: Request) => Promise<T>,
+): Promise<T> {
+  // The socket is reached through a symbolic link, whose own path may be too long for a socket's address.
   const path = realpathSync(`${codexHome(env)}/app-server-control/app-server-control.sock`);
   const socket = new WebSocket(`ws+unix://${path}`);
   const lost = Promise.withResolvers<never>();

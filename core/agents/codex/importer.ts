@@ -9,33 +9,43 @@ import { stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { codexHome, readConfig } from "./config";
 import { ConversationBuilder } from "./conversation";
-import { parseAnyRow, promptFormOf, typedText, Upgrade } from "./older-rows";
-import { Outline, type Turn } from "./outline";
+import { parseAnyRow, promptFormOf, RowUpgrader, typedText } from "./older-rows";
+import { type OutlinedTurn, ThreadOutline } from "./outline";
 import { filesNamed } from "./rollouts";
 import { eventOf, type Row, textOf } from "./rows";
 
 const ROW_TYPES = new Set<unknown>([
-  ...["session_meta", "response_item", "event_msg", "turn_context", "compacted", "token_usage_record"],
+  "session_meta",
+  "response_item",
+  "event_msg",
+  "turn_context",
+  "compacted",
+  "token_usage_record",
 ]);
 const LOCAL_PROVIDERS = ["oss", "ollama", "lmstudio"];
 
-/** A field that the parser would take for absent, at the cost of a message or its tokens. */
+/**
+ * The name of a field of the wrong type. `parseRow` would take it for absent, and a message or its tokens would be lost
+ * in silence.
+ */
 function flawOf({ payload }: Row): string | undefined {
   const { type, content, usage = fieldsOf(payload.info).last_token_usage } = payload;
   if (type === "message" && typeof content !== "string" && !Array.isArray(content)) return "content";
   return ["input_tokens", "output_tokens"].find((name) => typeof (fieldsOf(usage)[name] ?? 0) !== "number");
 }
 
-/** Reads a thread's file, after as much of another as its header says that it continues. */
+/**
+ * Reads a thread's file. If its header says that it continues another file, that part of the other file is read first.
+ */
 class ThreadReader {
-  readonly outline = new Outline();
+  readonly outline = new ThreadOutline();
   readonly notes: string[] = [];
   otherRows = 0;
   private readonly seen = new Set<string | undefined>();
 
-  constructor(private readonly surroundings: LogSearch) {}
+  constructor(private readonly search: LogSearch) {}
 
-  /** Returns the header. Turns from the ordinal `end` on are left behind. */
+  /** Returns the header. Turns that start at the row with the ordinal `end`, or later, count as abandoned. */
   read(source: Source, end = Number.POSITIVE_INFINITY): Fields {
     this.seen.add(source.path);
     let header: Fields | undefined;
@@ -49,18 +59,21 @@ class ThreadReader {
         this.readBase(source, fieldsOf(header.history_base));
       }
       if (kept === undefined && countOf(value.ordinal) >= end) {
-        this.outline.settle();
+        this.outline.endTask();
         kept = this.outline.live.length;
       }
       if (!row || !ROW_TYPES.has(row.type)) this.otherRows++;
       else if (kept === undefined || this.isOfTurn(row, kept)) this.outline.add(row, source, position);
     }
-    this.outline.settle();
+    this.outline.endTask();
     if (kept !== undefined) this.outline.abandon(kept);
     return header ?? {};
   }
 
-  /** Past the cut, nothing more may join the turns that stay. */
+  /**
+   * Whether a row past `end` starts or belongs to an abandoned turn. Any other is dropped, or it would join the last of
+   * the `kept` turns.
+   */
   private isOfTurn(row: Row, kept: number): boolean {
     return this.outline.live.length > kept || eventOf(row) === "task_started" || promptFormOf(row) !== undefined;
   }
@@ -69,42 +82,45 @@ class ThreadReader {
     const id = stringOf(base.thread_id);
     if (!id) return;
     const file = path && filesNamed(path, id).find((name) => name.endsWith(`${id}.jsonl`) && !this.seen.has(name));
-    if (file) this.read(this.surroundings.open(file), countOf(base.end_ordinal_exclusive));
+    if (file) this.read(this.search.open(file), countOf(base.end_ordinal_exclusive));
     else
       this.notes.push("It continues another file of Codex's that is not beside it, so its earlier turns are missing.");
   }
 }
 
-/** A thread opens only with a provider that this machine has. Any other gives way to the user's own choice. */
+/**
+ * Whether a row names a provider that this machine lacks. Codex could not open such a thread, so the row is dropped and
+ * a resume uses the user's own provider.
+ */
 function isForeignProvider({ type, payload }: Row, providers: readonly string[]): boolean {
   const provider =
     type === "session_meta" ? payload.model_provider : fieldsOf(payload.thread_settings).model_provider_id;
   return provider !== undefined && !providers.includes(textOf(provider));
 }
 
-function finish(conversation: Conversation, upgrade: Upgrade | undefined, isOpen: boolean): Conversation {
+function finish(conversation: Conversation, upgrader: RowUpgrader | undefined, isOpen: boolean): Conversation {
   for (const item of conversation.items) {
-    const result = upgrade?.results.get(item.itemId);
+    const result = upgrader?.results.get(item.itemId);
     if (result) Object.assign(item, { text: result.text, status: result.hasFailed ? "failed" : item.status });
     if (item.kind === "user_message" && !item.source) item.text = typedText(item.text);
   }
   return isOpen ? { ...conversation, outcome: "interrupted" } : conversation;
 }
 
-function* read(turn: Turn, turnId: string, providers: readonly string[]): Generator<Stretch> {
-  const upgrade = turn.promptForms.has("item") ? undefined : new Upgrade(turnId, turn.spoken);
+function* read(turn: OutlinedTurn, turnId: string, providers: readonly string[]): Generator<Stretch> {
+  const upgrader = turn.promptForms.has("item") ? undefined : new RowUpgrader(turnId, turn.loggedRoles);
   let opening = turn.turnId ? undefined : { type: "event_msg", payload: { type: "task_started", turn_id: turnId } };
-  for (const marks of stretchesOf(turn.marks)) {
+  for (const refs of stretchesOf(turn.refs)) {
     const builder = new ConversationBuilder();
     if (opening) builder.add(opening);
     opening = undefined;
     const stretch: Omit<Stretch, "conversation"> = {};
-    for (const mark of marks) {
-      const row = parseAnyRow(mark.source.reread(mark));
+    for (const ref of refs) {
+      const row = parseAnyRow(ref.source.reread(ref));
       if (!row || isForeignProvider(row, providers)) continue;
-      for (const made of upgrade?.rowsFor(row) ?? [row]) builder.add(made);
+      for (const made of upgrader?.rowsFor(row) ?? [row]) builder.add(made);
       const usage = fieldsOf(row.payload.info).last_token_usage;
-      if (!turn.hasUsageRecords && !mark.isRecount) builder.add({ type: "token_usage_record", payload: { usage } });
+      if (!turn.hasUsageRecords && !ref.isRecount) builder.add({ type: "token_usage_record", payload: { usage } });
       if (promptFormOf(row)) stretch.at ??= row.timestamp;
       if (row.type !== "response_item") continue;
       stretch.endedAt = row.timestamp;
@@ -113,7 +129,7 @@ function* read(turn: Turn, turnId: string, providers: readonly string[]): Genera
       );
       stretch.lostAttachments = (stretch.lostAttachments ?? 0) + linked.length;
     }
-    yield { ...stretch, conversation: finish(builder.conversation, upgrade, turn.isOpen) };
+    yield { ...stretch, conversation: finish(builder.conversation, upgrader, turn.isOpen) };
   }
 }
 
@@ -132,25 +148,25 @@ export const importer: Importer = {
       ? parseAnyRow(value) !== undefined && value.message === undefined
       : ROW_TYPES.has(value.type),
 
-  read(source, surroundings) {
-    const reader = new ThreadReader(surroundings);
+  read(source, search) {
+    const reader = new ThreadReader(search);
     const header = reader.read(source);
     const { outline, notes, otherRows } = reader;
-    const providers = [
-      ...LOCAL_PROVIDERS,
-      ...Object.keys(fieldsOf(readConfig(surroundings.env).config?.model_providers)),
-    ];
-    const keyOf = ({ turnId, ordinal }: Turn) => turnId ?? `turn-${ordinal}`;
+    const providers = [...LOCAL_PROVIDERS, ...Object.keys(fieldsOf(readConfig(search.env).config?.model_providers))];
+    const keyOf = ({ turnId, ordinal }: OutlinedTurn) => turnId ?? `turn-${ordinal}`;
     const turns = outline.live.map((turn): SourceTurn => {
       const key = keyOf(turn);
-      return { key, promptId: key, line: turn.marks[0]?.line, read: () => read(turn, key, providers) };
+      return { key, promptId: key, line: turn.refs[0]?.line, read: () => read(turn, key, providers) };
     });
     const [first] = source.rows();
     return {
       id: stringOf(header.id) ?? JSON.stringify(first?.value),
       directory: stringOf(header.cwd),
       startedAt: header.history_base ? undefined : header.timestamp,
-      ...{ turns, abandoned: outline.abandoned.map(keyOf), otherRows, notes },
+      turns,
+      abandoned: outline.abandoned.map(keyOf),
+      otherRows,
+      notes,
     };
   },
 

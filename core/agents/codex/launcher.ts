@@ -33,14 +33,18 @@ function closeTurns(rows: readonly Row[]): Row[] {
 export const launcher: AgentLauncher = {
   namesNewConversations: true,
 
-  /** One self-contained file. It has no instructions or settings, so Codex adds today's with the next prompt. */
+  /**
+   * Writes one file that continues no other. It holds no instructions or settings, so Codex adds today's with the next
+   * prompt.
+   */
   rebuild(turns, { directory, env }) {
     const id = Bun.randomUUIDv7();
     const now = new Date().toISOString();
     const header = { id, session_id: id, timestamp: now, cwd: directory, originator: "mendcode", cli_version: "0.0.0" };
     const recorded = turns.flatMap(rowsOf);
     const isHeader = ({ type }: Row) => type === "session_meta";
-    // The screen opens no thread without a provider. The recorded one keeps a local conversation local.
+    // Codex opens no thread without a provider. The recorded provider comes first, so that a conversation with a local
+    // model is not sent to a hosted one.
     const model_provider =
       recorded.findLast(isHeader)?.payload.model_provider ?? readConfig(env).config?.model_provider ?? "openai";
     const rows: Row[] = [
@@ -58,7 +62,8 @@ export const launcher: AgentLauncher = {
         payload: payload.thread_id ? { ...payload, thread_id: id } : payload,
       }),
     );
-    const [day, time] = [now.slice(0, 10).replaceAll("-", "/"), now.slice(0, 19).replaceAll(":", "-")];
+    const day = now.slice(0, 10).replaceAll("-", "/");
+    const time = now.slice(0, 19).replaceAll(":", "-");
     const log = `${codexHome(env)}/sessions/${day}/rollout-${time}-${id}.jsonl`;
     replaceFile(log, `${lines.join("\n")}\n`, 0o600);
     return { nativeId: id, log };
@@ -68,7 +73,9 @@ export const launcher: AgentLauncher = {
 
   /** Without `--cd`, a resumed thread works in the directory that its log names. */
   argv: ({ nativeId, directory, readOnly }) => [
-    ...["codex", "--cd", directory],
+    "codex",
+    "--cd",
+    directory,
     ...(readOnly ? ["--sandbox", "read-only", "--config", 'approval_policy="never"'] : []),
     ...(nativeId ? ["resume", nativeId] : []),
   ],

@@ -8,13 +8,19 @@ import { historyOf, revertedThread, revertedTurns } from "./rollouts";
 import { endsTurn, parseRow, type Row, turnStartedBy } from "./rows";
 
 const TAIL_BYTES = 256 << 10;
-/** A file's first turn starts within this, after its header, its settings and any prompts that a hook answered. */
-const HEAD_BYTES = 256 << 10;
+/**
+ * A file's first turn starts within this many bytes, after the header, the settings and any prompts that a hook
+ * answered.
+ */
+const OPENING_BYTES = 256 << 10;
 
-/** Only the first turn after a revert looks into the thread's other files. */
+/**
+ * The turns that the user reverted before the turn at the offset `start`. Only the first turn in a revert's new file
+ * can have any, so no other reads the thread's other files.
+ */
 function droppedBefore(log: string, start: number): string[] | undefined {
   const thread = revertedThread(log);
-  if (!thread || start > HEAD_BYTES) return undefined;
+  if (!thread || start > OPENING_BYTES) return undefined;
   const earlier = readLogRows(parseRow, log, startOfLog(log))?.rows.filter((line) => line.start < start) ?? [];
   return earlier.some(({ row }) => row.payload.role === "assistant") ? undefined : revertedTurns(log, thread);
 }

@@ -17,11 +17,13 @@ const START = `# ${OWN_MARK} --mcp`;
 const END = "# End of what mendcode wrote";
 const BLOCK = new RegExp(`\\n?${START}\\r?\\n[^]*?${END}(?:\\r?\\n|$)`);
 
-/** Codex gives a server only a few variables, and those that are named. */
+/** Codex passes a server only a few environment variables, and the ones that its entry names. */
 const VARIABLES = [SENDING_VARIABLE, "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"];
 
 const file = ({ repository }: Workspace) => `${repository.root}/${CONFIG}`;
-/** As bytes, so that whatever is there comes back the same. */
+/**
+ * Latin-1 maps each byte to one character, so the rest of the file is written back unchanged, whatever its encoding.
+ */
 const read = (workspace: Workspace) => readIfPresent(file(workspace))?.toString("latin1") ?? "";
 const write = (workspace: Workspace, text: string) => writeInPlace(file(workspace), Buffer.from(text, "latin1"));
 
@@ -56,7 +58,7 @@ export const mcp: McpSetup = {
     setExcluded(workspace.repository, CONFIG, false);
     const before = read(workspace);
     if (!BLOCK.test(before)) return false;
-    // The line end before the block is ours, unless it now parts two lines of the user's.
+    // We added the line end before the block. It goes too, unless that would join two of the user's lines.
     const text = before.replace(BLOCK, (block, at) =>
       at > 0 && before[at - 1] !== "\n" && at + block.length < before.length ? "\n" : "",
     );

@@ -30,7 +30,10 @@ export function promptFormOf(row: Row): "model" | "event" | "item" | undefined {
   return isTyped !== false && !MACHINE_MADE.test(textOf(payload.content)) ? "model" : undefined;
 }
 
-/** Without what an editor puts before it, and the tags around images. */
+/**
+ * What the user typed, without the context that Codex's editor extension puts before it, and without the tags around
+ * images.
+ */
 export function typedText(content: unknown): string {
   const blocks = Array.isArray(content)
     ? content.filter((block) => !/^<\/?image\b.*>$/.test(textOf([block])))
@@ -49,31 +52,34 @@ function resultOf(output: unknown): { text: string; hasFailed: boolean } {
 }
 
 /** Makes the rows that current versions would have written beside those of one turn. */
-export class Upgrade {
+export class RowUpgrader {
   readonly results = new Map<string, { text: string; hasFailed: boolean }>();
   private made = 0;
 
-  /** `spoken` has the roles whose messages are logged for the model. For the others, events are all there is. */
+  /**
+   * `loggedRoles` holds the roles whose messages the turn has as rows for the model. For any other role, such rows are
+   * made from the events.
+   */
   constructor(
     private readonly turnId: string,
-    private readonly spoken: ReadonlySet<unknown>,
+    private readonly loggedRoles: ReadonlySet<unknown>,
   ) {}
 
-  /** The row itself, if a resume can use it, and what follows from it. */
+  /** The row itself, if a resume can use it, and the rows that a current Codex would have written with it. */
   rowsFor(row: Row): Row[] {
     const { type, payload, timestamp } = row;
     const role = { user_message: "user", agent_message: "assistant" }[eventOf(row) ?? ""];
-    if (typeof role === "string" && !this.spoken.has(role)) {
+    if (typeof role === "string" && !this.loggedRoles.has(role)) {
       const content = [{ type: role === "user" ? "input_text" : "output_text", text: textOf(payload.message) }];
       return this.rowsFor({ timestamp, type: "response_item", payload: { type: "message", role, content } });
     }
-    if (type === "compacted") return [row, this.shown(row, { type: "ContextCompaction" })];
+    if (type === "compacted") return [row, this.displayRow(row, { type: "ContextCompaction" })];
     if (type !== "response_item") return [row];
-    // They name commits of another checkout, which Codex's own undo would restore.
+    // These rows name commits in the original repository, which Codex's own undo would try to restore.
     if (payload.type === "ghost_snapshot") return [];
     const item = this.itemFor(row);
     if (payload.output !== undefined) this.results.set(textOf(payload.call_id), resultOf(payload.output));
-    return item ? [row, this.shown(row, item)] : [row];
+    return item ? [row, this.displayRow(row, item)] : [row];
   }
 
   private itemFor(row: Row): Fields | undefined {
@@ -86,7 +92,7 @@ export class Upgrade {
     return shell ? { type: "CommandExecution", source: "user_shell", command: [shell] } : undefined;
   }
 
-  private shown({ timestamp }: Row, item: Fields): Row {
+  private displayRow({ timestamp }: Row, item: Fields): Row {
     const ids = { thread_id: this.turnId, turn_id: this.turnId };
     const payload = { type: "item_completed", ...ids, item: { id: `${this.turnId}-${++this.made}`, ...item } };
     return { timestamp, type: "event_msg", payload: { ...payload, completed_at_ms: Date.parse(timestamp ?? "") || 0 } };

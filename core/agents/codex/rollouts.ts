@@ -1,6 +1,7 @@
 /**
- * Codex's log files. After a fork or a revert a thread goes on in a new file, whose first row says how much of which
- * other file comes before it. A file is known by the last id in its name: `rollout-<time>-<thread>[_<revert>].jsonl`.
+ * Codex's log files, which it calls rollouts. A "revert" here is Codex's word for rewinding a thread. After a fork or a
+ * revert, the thread goes on in a new file, whose first row says how much of which other file comes before it. A file
+ * is known by the last id in its name: `rollout-<time>-<thread>[_<revert>].jsonl`.
  */
 
 import { appendFileSync } from "node:fs";
@@ -11,7 +12,7 @@ import { startOfLog } from "../shared/log-lines";
 import { readLogRows } from "../shared/log-rows";
 import { parseRow, type Row, turnStartedBy } from "./rows";
 
-/** The thread, if this file continues it after a revert. */
+/** The thread's id, if this file continues the thread after a revert. */
 export function revertedThread(log: string): string | undefined {
   return /([0-9a-f-]{36})_[0-9a-f-]{36}\.jsonl$/.exec(basename(log))?.[1];
 }
@@ -44,7 +45,10 @@ export function historyOf(log: string, end?: number, seen: readonly string[] = [
 
 const OWN_REVERTS = ".undone";
 
-/** The logs do not say who asked for a revert. After a redo, ours would pass for the user's wish to drop live turns. */
+/**
+ * Lists, in a file beside the log, the turns that we reverted for an undo. The logs do not say who asked for a revert,
+ * so after a redo we would otherwise take ours for the user's and drop those turns again.
+ */
 export function noteOwnRevert(log: string, thread: string, turns: readonly string[]): void {
   appendFileSync(`${dirname(log)}/mendcode-${thread}${OWN_REVERTS}`, `${turns.join("\n")}\n`, { mode: 0o600 });
 }

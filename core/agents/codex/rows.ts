@@ -33,7 +33,10 @@ export function endsTurn(row: Row): boolean {
   return eventOf(row) === "task_complete" || eventOf(row) === "turn_aborted";
 }
 
-/** Codex's instructions, its account of the environment, and the context of hooks. A resume gets its own. */
+/**
+ * Whether a message was added by Codex or a hook: instructions, an account of the environment, or context. These are
+ * not stored, since a resume gets fresh ones.
+ */
 export function isInjected(item: Fields): boolean {
   const text = textOf(item.content);
   if (item.role === "developer" || item.role === "system") return !text.startsWith("<turn_aborted>");

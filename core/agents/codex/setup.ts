@@ -12,7 +12,10 @@ import { CONTEXT_LIMIT } from "./signals";
 
 const HOOKS = ".codex/hooks.json";
 
-/** Time-outs are in seconds. Codex allows the last two no more than 3. Any change here voids the user's approval. */
+/**
+ * Time-outs are in seconds, and Codex allows `Interrupt` and `SessionEnd` at most 3. Any change here voids the user's
+ * approval of the hooks.
+ */
 const EVENTS = {
   // The limit is in tokens, which Codex counts as 4 bytes each, and a character takes up to 3.
   UserPromptSubmit: { timeout: 60, extra: { additionalContextLimit: (CONTEXT_LIMIT * 3) / 4 } },
@@ -24,7 +27,7 @@ const EVENTS = {
   SessionEnd: { timeout: 3 },
 };
 
-/** A linked worktree uses the main checkout's hooks and approvals, but only if it has a `.codex` folder of its own. */
+/** A linked worktree uses the main worktree's hooks and approvals, but only if it has a `.codex` folder of its own. */
 function open({ repository }: Workspace) {
   const { gitDir, commonDir, root } = repository.location;
   const main = gitDir !== commonDir && basename(commonDir) === ".git" ? dirname(commonDir) : root;

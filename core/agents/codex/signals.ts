@@ -3,7 +3,7 @@ import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { hasEnded } from "./log";
 
-/** Characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */
+/** In characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */
 export const CONTEXT_LIMIT = 64_000;
 
 /** Not an event of Codex's: `finishRewind` reports with it. */
@@ -11,9 +11,20 @@ export const REWIND_EVENT = "MendcodeRewind";
 
 /** Tools that write nothing in the worktree. A sub-agent's own calls fire hooks. Any other tool may write anywhere. */
 const HARMLESS_TOOLS = new Set([
-  ...["view_image", "update_plan", "request_user_input", "tool_search", "web_search"],
-  ...["spawn_agent", "wait_agent", "close_agent", "resume_agent", "interrupt_agent", "list_agents"],
-  ...["send_message", "send_input", "followup_task"],
+  "view_image",
+  "update_plan",
+  "request_user_input",
+  "tool_search",
+  "web_search",
+  "spawn_agent",
+  "wait_agent",
+  "close_agent",
+  "resume_agent",
+  "interrupt_agent",
+  "list_agents",
+  "send_message",
+  "send_input",
+  "followup_task",
 ]);
 
 function parsePayload(value: unknown) {
@@ -50,11 +61,12 @@ export function parseSignal(value: unknown): Signal | undefined {
   const common = agent_id ? { nativeId, cwd } : { nativeId, cwd, log, promptId: payload.turn_id ?? undefined };
   const model = payload.model ?? undefined;
   if (event === "PreToolUse" || event === "PostToolUse") {
-    // A namespace is joined to the name with nothing between.
+    // Codex puts a tool's namespace right before its name, as in `collaborationspawn_agent`.
     if (HARMLESS_TOOLS.has(payload.tool_name?.replace(/^collaboration/, "") ?? "")) return undefined;
     return { ...common, type: event === "PreToolUse" ? "before_call" : "after_call", call: callOf(payload) };
   }
-  // This one does name the parent's log. It ends the work that went on after the parent's turn, never that turn.
+  // Unlike a sub-agent's other events, this one names the parent's log. It ends only work that went on after the
+  // parent's turn, never that turn itself.
   if (event === "SubagentStop")
     return log && hasEnded(log, undefined) ? { ...common, log, type: "stop", outcome: "completed" } : undefined;
   if (agent_id) return undefined;
@@ -73,7 +85,8 @@ export function parseSignal(value: unknown): Signal | undefined {
     case "Interrupt":
       return { ...common, type: "stop", outcome: "interrupted", model };
     case "SessionEnd":
-      // Forking or reverting a thread fires this too. A turn that a real exit cuts short is closed once Codex is gone.
+      // Forking or reverting a thread also fires this event, even during a turn, so it is ignored while one runs. A
+      // turn that a real exit cuts short is closed once Codex's process is gone.
       return !log || hasEnded(log, undefined) ? { ...common, type: "exit" } : undefined;
     case REWIND_EVENT:
       if (!payload.dropped) throw new Error(`the conversation was not rewound: ${payload.failure}`);

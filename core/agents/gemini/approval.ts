@@ -1,4 +1,4 @@
-/** What keeps Gemini CLI from running a project's hooks. It is only ever read. */
+/** The settings that can keep Gemini CLI from running a project's hooks. We read them, and never change them. */
 import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { resolveLinks } from "../../../git/base/disk";

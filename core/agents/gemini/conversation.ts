@@ -23,8 +23,10 @@ export function endingOf(operations: readonly Operation[]): Pick<Conversation, "
     }
     const { message } = operation;
     const text = textOf(message.content);
-    if (isPrompt(message)) [prompt, isUnanswered] = [message.id, true];
-    else if (message.type === "gemini") isUnanswered = false;
+    if (isPrompt(message)) {
+      prompt = message.id;
+      isUnanswered = true;
+    } else if (message.type === "gemini") isUnanswered = false;
     if (isPrompt(message) || (message.type === "gemini" && !message.toolCalls && message.model)) ending = {};
     else if (isCancellation(message)) ending = { outcome: "interrupted" };
     else if (message.type === "error" && text.includes("API Error"))
@@ -34,7 +36,11 @@ export function endingOf(operations: readonly Operation[]): Pick<Conversation, "
 }
 
 /** One turn. `history` has had its operations applied, and `counted` is a reply whose usage is recorded already. */
-export function conversationFrom(operations: readonly Operation[], history: History, counted?: string) {
+export function conversationFrom(
+  operations: readonly Operation[],
+  history: History,
+  counted?: string,
+): { conversation: Conversation; lastReply: string | undefined } {
   const messages = new Map<string, Message>();
   const items = new Map<string, Item>();
   for (const operation of operations) {

@@ -21,10 +21,15 @@ const Line = z.object({
 export const headless: Headless = {
   takes: /^(?:image\/|application\/pdf)/,
 
-  /** Its `@path` skips images and documents, so the model is told where to read them. That folder holds nothing else. */
+  /**
+   * Gemini CLI's `@path` skips images and documents, so the model is told where to read them. The folder that it gets
+   * access to holds nothing else.
+   */
   start: ({ args, model, texts, files }) => ({
     args: [
-      ...["--output-format=stream-json", ...modelFlag(model), ...args],
+      "--output-format=stream-json",
+      ...modelFlag(model),
+      ...args,
       ...(files[0] ? [`--include-directories=${dirname(files[0].path)}`] : []),
     ],
     input: [...texts, ...files.map(({ path }) => `Attached, for you to read first: ${path}`)].join("\n\n"),

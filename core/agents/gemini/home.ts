@@ -36,7 +36,10 @@ export function chatsFolder(place: Place): string | undefined {
   return name && `${geminiHome(place.env)}/tmp/${name}/chats`;
 }
 
-/** Makes that folder known by a marker, which leaves `projects.json` and its lock to Gemini CLI. */
+/**
+ * Chooses a chats folder for a project that has none, and writes the marker by which Gemini CLI will adopt it. That
+ * leaves `projects.json` and its lock to Gemini CLI.
+ */
 export function claimChatsFolder({ directory, env }: Place): string {
   const words =
     basename(directory)

@@ -16,16 +16,16 @@ const SPOKEN_TYPES = new Set<unknown>(["user", "gemini"]);
 const KNOWN_TYPES = new Set([...SPOKEN_TYPES, "info", "warning", "error"]);
 
 /** What is kept of a row until its turn is read. */
-interface Entry {
+interface MessageRef {
   line: number;
   isPrompt: boolean;
   reread(): unknown;
 }
 
-interface Turn {
+interface OutlinedTurn {
   id: string;
-  prompt: Entry;
-  /** Their messages are hollow, and `start` is the index of an entry. */
+  prompt: MessageRef;
+  /** The messages in these are stubs without content, and `start` is an index into the log's `MessageRef`s. */
   operations: Operation[];
 }
 
@@ -46,36 +46,46 @@ function* rowsOf(source: Source): Generator<{ value: Fields; line: number; rerea
     yield { value: entry, line: position.line, reread };
 }
 
-/** The log's operations, with no more of each message than tells them apart. */
+/** The log's operations, with only those fields of each message that `operationsOf` looks at. */
 function outlineOf(source: Source) {
-  const entries: Entry[] = [];
+  const refs: MessageRef[] = [];
   const [first] = source.rows();
   let header = first?.value.messages === undefined ? undefined : first.value;
   let unknownMessages = 0;
-  function* hollowed(): Generator<LogLine> {
+  function* stubs(): Generator<LogLine> {
     for (const { value, line, reread } of rowsOf(source)) {
       if (value.sessionId !== undefined) header ??= value;
       const message = schemas().Message.safeParse(value).data;
-      const start = entries.push({ line, reread, isPrompt: message !== undefined && isPrompt(message) }) - 1;
+      const start = refs.push({ line, reread, isPrompt: message !== undefined && isPrompt(message) }) - 1;
       if (message && !KNOWN_TYPES.has(message.type)) unknownMessages++;
       const { id, type, toolCalls, tokens } = message ?? {};
       yield { start, value: message ? { id, type, toolCalls: toolCalls && [], tokens } : value };
     }
   }
-  const operations = operationsOf(hollowed());
-  return { header, entries, operations, otherRows: entries.length - operations.length + unknownMessages };
+  const operations = operationsOf(stubs());
+  return { header, refs, operations, otherRows: refs.length - operations.length + unknownMessages };
 }
 
-function splitTurns(operations: readonly Operation[], entries: readonly Entry[]): { live: Turn[]; abandoned: Turn[] } {
-  const [live, abandoned]: [Turn[], Turn[]] = [[], []];
-  const owners = new Map<string, Turn>();
+/** The message that an operation writes or rewinds to. */
+function messageIdIn(operation: Operation): string {
+  if (operation.type === "message") return operation.message.id;
+  return operation.type === "rewind" ? operation.to : "";
+}
+
+function splitTurns(
+  operations: readonly Operation[],
+  refs: readonly MessageRef[],
+): { live: OutlinedTurn[]; abandoned: OutlinedTurn[] } {
+  const live: OutlinedTurn[] = [];
+  const abandoned: OutlinedTurn[] = [];
+  const owners = new Map<string, OutlinedTurn>();
   const leading: Operation[] = [];
   for (const operation of operations) {
     const { type } = operation;
-    const entry = entries[operation.start];
-    const owner = owners.get(type === "message" ? operation.message.id : type === "rewind" ? operation.to : "");
-    if (type === "message" && !owner && entry?.isPrompt)
-      live.push({ id: operation.message.id, prompt: entry, operations: leading.splice(0) });
+    const ref = refs[operation.start];
+    const owner = owners.get(messageIdIn(operation));
+    if (type === "message" && !owner && ref?.isPrompt)
+      live.push({ id: operation.message.id, prompt: ref, operations: leading.splice(0) });
     if (type === "rewind" && owner && live.includes(owner)) {
       const takesPrompt = owner.id === operation.to;
       for (const turn of live.splice(live.indexOf(owner) + (takesPrompt ? 0 : 1))) abandoned.push(turn);
@@ -87,24 +97,27 @@ function splitTurns(operations: readonly Operation[], entries: readonly Entry[])
   return { live, abandoned };
 }
 
-function messageOf(entry: Entry | undefined): Message {
-  const { data } = schemas().Message.safeParse(entry?.reread());
+function messageOf(ref: MessageRef | undefined): Message {
+  const { data } = schemas().Message.safeParse(ref?.reread());
   if (!data) throw new Error("a message has changed since it was checked");
   return data;
 }
 
-/** A compaction's messages are the rows right before its own. */
-function filled(operation: Operation, entries: readonly Entry[]): Operation {
+/**
+ * Reads the messages that an operation has only stubs of. A compaction's messages are the rows right before its own
+ * row.
+ */
+function withFullMessages(operation: Operation, refs: readonly MessageRef[]): Operation {
   const { type, start } = operation;
-  if (type === "message") return { ...operation, message: messageOf(entries[start]) };
+  if (type === "message") return { ...operation, message: messageOf(refs[start]) };
   if (type !== "compaction") return operation;
-  return { ...operation, messages: entries.slice(start - operation.messages.length, start).map(messageOf) };
+  return { ...operation, messages: refs.slice(start - operation.messages.length, start).map(messageOf) };
 }
 
-function turnOf(turn: Turn, entries: readonly Entry[]): SourceTurn {
+function turnOf(turn: OutlinedTurn, refs: readonly MessageRef[]): SourceTurn {
   const read = () => {
     const prompt = messageOf(turn.prompt);
-    const operations = turn.operations.map((operation) => filled(operation, entries));
+    const operations = turn.operations.map((operation) => withFullMessages(operation, refs));
     const history = new History();
     for (const operation of operations) history.apply(operation);
     const last = operations.findLast((operation) => operation.type === "message")?.message;
@@ -122,13 +135,13 @@ export const importer: Importer = {
     type === "gemini" || (sessionId !== undefined && (projectHash !== undefined || Array.isArray(messages))),
 
   read(source) {
-    const { header = {}, entries, operations, otherRows } = outlineOf(source);
-    const { live, abandoned } = splitTurns(operations, entries);
+    const { header = {}, refs, operations, otherRows } = outlineOf(source);
+    const { live, abandoned } = splitTurns(operations, refs);
     return {
       id: nonEmptyStringOf(header.sessionId) ?? live[0]?.id ?? "",
       title: nonEmptyStringOf(header.summary),
       startedAt: header.startTime,
-      turns: live.map((turn) => turnOf(turn, entries)),
+      turns: live.map((turn) => turnOf(turn, refs)),
       abandoned: abandoned.map(({ id }) => id),
       rowId: (row) => (isFields(row) ? row.id : undefined),
       otherRows,

@@ -6,7 +6,7 @@ import { detach } from "./attachments";
 import { slim } from "./history";
 import { type Call, isPrompt, type Message, partsOf, shellCommandOf, textOf, typedText } from "./rows";
 
-/** It writes nothing itself: the sub-agent's own calls fire hooks. */
+/** The tool that starts a sub-agent. It writes nothing itself, and the sub-agent's own calls fire hooks. */
 export const DELEGATING_TOOL = "invoke_agent";
 const STATUSES = new Map(Object.entries({ success: "completed", error: "failed", cancelled: "cancelled" }));
 

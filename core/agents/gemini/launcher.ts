@@ -21,8 +21,11 @@ function messagesOf(turns: readonly StoredTurn[]): Message[] {
   return [...messages.values()];
 }
 
-/** `/resume` takes no id and opens a list, in which this tells a rebuilt conversation from its original. */
-const tagOf = (nativeId: string) => `mendcode ${nativeId.slice(0, 4)}`;
+/**
+ * Gemini CLI's `/resume` takes no id, and opens a list. This text in the title tells a rebuilt conversation from its
+ * original.
+ */
+const listLabelOf = (nativeId: string) => `mendcode ${nativeId.slice(0, 4)}`;
 
 export const launcher: AgentLauncher = {
   namesNewConversations: true,
@@ -35,7 +38,7 @@ export const launcher: AgentLauncher = {
     const name = `session-${now.slice(0, 16).replace(":", "-")}-${nativeId.slice(0, 8)}.jsonl`;
     const log = `${chatsFolder(place) ?? claimChatsFolder(place)}/${name}`;
     const projectHash = Bun.CryptoHasher.hash("sha256", place.directory, "hex");
-    const summary = `${preview(turns[0]?.prompt ?? "", 40)} (${tagOf(nativeId)})`;
+    const summary = `${preview(turns[0]?.prompt ?? "", 40)} (${listLabelOf(nativeId)})`;
     const header = { sessionId: nativeId, projectHash, startTime: now, lastUpdated: now, kind: "main", summary };
     replaceFile(log, [header, ...messages].map((row) => `${JSON.stringify(row)}\n`).join(""), 0o600);
     return { nativeId, log };
@@ -45,7 +48,7 @@ export const launcher: AgentLauncher = {
   canContinue: ({ log }, place) =>
     log !== undefined && dirname(log) === chatsFolder(place) && historyBefore(log, Infinity).rows().length > 0,
 
-  reloadLine: ({ nativeId, log }) => (log ? `/resume, and pick "${tagOf(nativeId)}"` : undefined),
+  reloadLine: ({ nativeId, log }) => (log ? `/resume, and pick "${listLabelOf(nativeId)}"` : undefined),
 
   argv: ({ nativeId, log, isEmpty, readOnly }) => [
     "gemini",

@@ -8,7 +8,10 @@ import { isPrompt, type Message, readOperations } from "./rows";
 
 const TAIL_BYTES = 256 << 10;
 
-/** The conversation as it stood at an offset. It reads the whole log: hooks ask only on a first turn or a rewind. */
+/**
+ * The conversation as it stood at an offset. This reads the whole log, so hooks call it only on a first turn or a
+ * rewind.
+ */
 export function historyBefore(log: string, offset: number): History {
   const history = new History();
   for (const operation of readOperations(log, startOfLog(log))?.operations ?? [])
@@ -38,7 +41,10 @@ export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {
   return endingOf(readOperations(log, cursor, TAIL_BYTES)?.operations ?? []).outcome !== undefined;
 }
 
-/** The model's newest reply, or the prompt that still waits for one. A row can be as long as a file that it writes. */
+/**
+ * The model's newest reply, or the prompt that still waits for one. A reply that writes a file is as long as that file,
+ * so a longer tail is tried if the first holds none.
+ */
 export function newestExchange(log: string): Message | undefined {
   for (const tail of [TAIL_BYTES, TAIL_BYTES << 5]) {
     const found = readOperations(log, startOfLog(log), tail)?.operations.findLast(

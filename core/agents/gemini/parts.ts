@@ -13,7 +13,7 @@ function resultParts(content: Part[]): NativePart[] {
   });
 }
 
-/** A call is listed in its reply with its result, and either may stand again among a message's parts. */
+/** A reply's `toolCalls` holds each call with its result. Both may appear a second time in a message's `content`. */
 function partsOfMessage(message: Message): NativePart[] {
   const content = partsOf(message.content);
   const { thoughts, toolCalls } = message;
@@ -44,7 +44,7 @@ function partsOfMessage(message: Message): NativePart[] {
 }
 
 export function openRows(stored: readonly unknown[]): OpenRows {
-  // A message that was stored again stands for its earlier copy, as in a resume.
+  // A message that was stored twice counts once, in its later form, as in a resume.
   const rows = new Map<unknown, { message?: Message; value: unknown }>();
   for (const value of stored) {
     const message = schemas().Message.safeParse(value).data;

@@ -93,7 +93,11 @@ export function operationsOf(lines: Iterable<LogLine>): Operation[] {
   return operations;
 }
 
-export function readOperations(log: string, cursor: LogCursor | undefined, tail?: number) {
+export function readOperations(
+  log: string,
+  cursor: LogCursor | undefined,
+  tail?: number,
+): { operations: Operation[]; end: LogCursor } | undefined {
   const read = readLogLines(log, cursor, tail);
   return read && { operations: operationsOf(read.lines), end: read.end };
 }
@@ -106,7 +110,7 @@ export function shellCommandOf(message: Message): string | undefined {
   return SHELL_COMMAND.exec(textOf(message.content))?.[1];
 }
 
-/** What Gemini CLI tells the model of the folder and the editor. It does so anew on every start. */
+/** Whether a message is Gemini CLI's account of the folder or the editor, which it writes anew on every start. */
 export function isVendorContext({ type, content }: Message): boolean {
   return type === "user" && VENDOR_CONTEXT.test(textOf(content));
 }

@@ -8,7 +8,7 @@ import { SettingsFile } from "../shared/settings-file";
 import { pendingApproval } from "./approval";
 import { READING_TOOLS } from "./signals";
 
-/** Gemini CLI has no settings file that is both for one project and for one user. */
+/** The project may share this file in git: Gemini CLI has no settings file for one user in one project. */
 const SETTINGS = ".gemini/settings.json";
 const TIMEOUT_MS = 60_000;
 const ALWAYS = { timeout: TIMEOUT_MS };
@@ -44,7 +44,7 @@ export const setup: AgentSetup = {
   },
 
   install(workspace, program) {
-    // A file that was there is the project's own, and git has to go on seeing it.
+    // Only a file that we create is hidden from git. One that exists is the project's own.
     if (!lstatIfPresent(pathIn(workspace))) setExcluded(workspace.repository, SETTINGS, true);
     return hooksIn(workspace).install(program);
   },

@@ -7,9 +7,23 @@ import { typedText } from "./rows";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
-  ...["read_file", "read_many_files", "list_directory", "glob", "grep_search", "web_fetch", "google_web_search"],
-  ...["list_mcp_resources", "read_mcp_resource", "get_internal_docs", "activate_skill", "ask_user", "write_todos"],
-  ...["update_topic", "complete_task", "enter_plan_mode", "exit_plan_mode"],
+  "read_file",
+  "read_many_files",
+  "list_directory",
+  "glob",
+  "grep_search",
+  "web_fetch",
+  "google_web_search",
+  "list_mcp_resources",
+  "read_mcp_resource",
+  "get_internal_docs",
+  "activate_skill",
+  "ask_user",
+  "write_todos",
+  "update_topic",
+  "complete_task",
+  "enter_plan_mode",
+  "exit_plan_mode",
 ];
 const EDITING_TOOLS = ["replace", "write_file"];
 const NO_REPLY = "[no response text]";
@@ -36,13 +50,13 @@ function fileOf(input: unknown): string | undefined {
 function callOf(name: string, input: unknown, log: string | undefined): ToolCall {
   const logged = (log && newestExchange(log)?.toolCalls) || [];
   const file = EDITING_TOOLS.includes(name) ? fileOf(input) : undefined;
-  const files = name === DELEGATING_TOOL ? [] : file ? [file] : undefined;
   const named = logged.filter((call) => call.name === name);
   const exact = named.find(({ args }) => Bun.deepEquals(args, input));
   const actor = exact ? undefined : logged.find((call) => call.name === DELEGATING_TOOL)?.id;
   const similar = actor ? [] : named.filter(({ args }) => !file || file.endsWith(fileOf(args) ?? ""));
   const id = (exact ?? similar[0])?.id ?? `${name}:${Bun.hash(file ?? JSON.stringify(input ?? null)).toString(36)}`;
-  return { id, actor, files };
+  if (name === DELEGATING_TOOL) return { id, actor, files: [] };
+  return { id, actor, files: file ? [file] : undefined };
 }
 
 export function parseSignal(value: unknown): Signal | undefined {
@@ -63,7 +77,7 @@ export function parseSignal(value: unknown): Signal | undefined {
     case "AfterAgent": {
       const reply = payload.prompt_response === NO_REPLY ? undefined : payload.prompt_response || undefined;
       const newest = log && newestExchange(log);
-      // The model's last word is logged by now. If a prompt or a call is newest, the request after it got no answer.
+      // The model's last reply is logged by now. If a prompt or a call is newest, the request after it got no answer.
       const hasFailed = newest && (newest.type === "user" || newest.toolCalls?.length);
       return { ...common, type: "stop", outcome: hasFailed ? "failed" : "completed", reply };
     }

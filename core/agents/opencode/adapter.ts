@@ -7,7 +7,7 @@ export const opencode: AgentAdapter = {
   program: "opencode",
   announcesCalls: true,
   parseSignal,
-  // The plugin is ours, and reads a reply as it is.
+  // Our own plugin reads the reply, so it needs no translation.
   formatReply: (reply) => JSON.stringify(reply),
   // opencode cuts nothing from a prompt. This much is known to arrive whole.
   contextLimit: 200_000,

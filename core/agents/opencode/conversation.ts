@@ -33,7 +33,8 @@ function replyItems({ id, type, text, tool = "", callID = id, state }: Part, isU
   const { exit, interrupted } = state.metadata ?? {};
   const hasFailed = state.status === "error" || (typeof exit === "number" && exit !== 0);
   const isCutOff = interrupted === true || state.status === "pending" || state.status === "running";
-  const status = isCutOff ? "interrupted" : hasFailed ? "failed" : "completed";
+  const ending = hasFailed ? "failed" : "completed";
+  const status = isCutOff ? "interrupted" : ending;
   return [
     {
       itemId: callID,
@@ -51,16 +52,18 @@ function promptItems({ info, parts }: Message, isHeadless: boolean): Item[] {
   const item = { itemId: info.id, status: "completed" };
   if (parts.some(({ type }) => type === "compaction"))
     return [{ ...item, kind: "notice", text: "Conversation compacted", source: "compaction" }];
-  const [text, files] = [typedText(parts, isHeadless), attachmentsOf(parts)];
+  const text = typedText(parts, isHeadless);
+  const files = attachmentsOf(parts);
   return text || files.attachments ? [{ ...item, kind: "user_message", text, ...files }] : [];
 }
 
 function endingOf(last: Message["info"] | undefined, reported?: Failure): Pick<Conversation, "outcome" | "error"> {
-  // An error that a compaction got past is followed by a reply that finishes.
+  // A reported error does not count if a finished reply follows it, as when opencode compacts after an overflow and
+  // goes on.
   const failure = last?.error ?? (last?.finish && last.finish !== "tool-calls" ? undefined : reported);
   if (failure?.name === "MessageAbortedError") return { outcome: "interrupted" };
   if (failure) return { outcome: "failed", error: { code: failure.name, message: failure.data?.message ?? "" } };
-  // It stops after a call when the user refuses the permission for it.
+  // A last reply that ends in a call means an interrupt: opencode stops there when the user refuses the permission.
   return { outcome: last?.finish && last.finish !== "tool-calls" ? "completed" : "interrupted" };
 }
 

@@ -50,7 +50,8 @@ function* exported(file: string, id: string): Generator<string> {
 }
 
 function open(file: string, id: string, limit: number): Source {
-  const [name, fd] = [nameOf(id), scratchFile()];
+  const name = nameOf(id);
+  const fd = scratchFile();
   let size = 0;
   try {
     for (const piece of exported(file, id)) {
@@ -74,7 +75,7 @@ export function findConversations({ root, env, limit }: Omit<LogSearch, "open">)
       .filter(({ directory }) => isWithin(directory, root))
       .map(({ id, modifiedAt }) => ({ name: nameOf(id), modifiedAt, open: () => open(file, id, limit) }));
   } catch (error) {
-    // It counts as one log that fails, so that the other agents' still come in.
+    // An unreadable database counts as one log that fails to open, so that the other agents' logs are still imported.
     const fail = () => {
       throw error;
     };

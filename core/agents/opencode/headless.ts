@@ -31,7 +31,7 @@ export const headless: Headless = {
     if (type === "step_finish" && part.reason === "stop") return [{ type: "ended", outcome: "completed" }];
     const { callID: id = part.id, tool: name = "", state } = part;
     if (!state) return [];
-    // It shows a call only once that is over.
+    // opencode reports a call only once the call has ended.
     return [
       { type: "call", id, name, input: state.input },
       { type: "result", id, isError: state.status === "error", text: state.output ?? state.error ?? "" },

@@ -8,10 +8,10 @@ import type { Source } from "../shared/logs/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
 
-const SPOKEN_PARTS = new Set(["text", "reasoning", "tool", "file", "subtask", "compaction"]);
+const CONVERSATION_PARTS = new Set(["text", "reasoning", "tool", "file", "subtask", "compaction"]);
 
 /** What is kept of a message until its turn is read. */
-interface Entry {
+interface MessageRef {
   id: string;
   line: number;
   created: number;
@@ -29,37 +29,43 @@ function frameSchema() {
 
 const timeIn = (time: unknown, moment: "created" | "completed") => (isFields(time) ? time[moment] : undefined);
 
-function listedIn(source: Source): Entry[] {
+function listedIn(source: Source): MessageRef[] {
   const { info, parts } = schemas().message.shape;
-  const Spoken = is.object({ info: is.looseObject({ ...info.shape, role: is.oneOf(["user", "assistant"]) }), parts });
-  return Array.from(entriesOf(source, "messages", Spoken), ({ entry, position, reread }) => ({
+  const CheckedMessage = is.object({
+    info: is.looseObject({ ...info.shape, role: is.oneOf(["user", "assistant"]) }),
+    parts,
+  });
+  return Array.from(entriesOf(source, "messages", CheckedMessage), ({ entry, position, reread }) => ({
     id: entry.info.id,
     line: position.line,
     created: timeOf(timeIn(entry.info.time, "created")) ?? Number.NaN,
     isPrompt: isPrompt(entry),
-    otherParts: entry.parts.filter(({ type }) => !SPOKEN_PARTS.has(type)).length,
+    otherParts: entry.parts.filter(({ type }) => !CONVERSATION_PARTS.has(type)).length,
     reread,
   }));
 }
 
-/** Ids start with their time, but that wraps around every two years or so. */
-function inOrder(entries: readonly Entry[]): Entry[] {
-  return [...new Map(entries.map((entry) => [entry.id, entry])).values()].sort((a, b) => a.created - b.created || 0);
+/**
+ * Sorts by the time of creation, and keeps the last copy of a repeated id. Ids would not do for sorting: the time in
+ * them wraps around every two years or so.
+ */
+function inOrder(refs: readonly MessageRef[]): MessageRef[] {
+  return [...new Map(refs.map((ref) => [ref.id, ref])).values()].sort((a, b) => a.created - b.created || 0);
 }
 
 function isPrompt({ info, parts }: Message): boolean {
   return info.role === "user" && (typedText(parts, false) !== "" || parts.some(({ type }) => type === "file"));
 }
 
-function turnOf(prompt: Entry, entries: readonly Entry[]): SourceTurn {
+function turnOf(prompt: MessageRef, refs: readonly MessageRef[]): SourceTurn {
   const isLinked = ({ type, url }: Part) => type === "file" && !url?.startsWith("data:");
   const read = () => {
-    const messages = entries.map(({ reread }) => reread());
+    const messages = refs.map(({ reread }) => reread());
     for (const { parts } of messages) parts.sort((a, b) => compareText(a.id, b.id));
     const stretch = {
       // An export does not say how opencode was started, but only `opencode run` quotes a whole prompt.
       conversation: conversationFrom(messages, { isHeadless: true }),
-      at: timeIn(messages[entries.indexOf(prompt)]?.info.time, "created"),
+      at: timeIn(messages[refs.indexOf(prompt)]?.info.time, "created"),
       endedAt: timeIn(messages.at(-1)?.info.time, "completed"),
       lostAttachments: messages.flatMap(({ parts }) => parts.filter(isLinked)).length,
     };
@@ -76,7 +82,7 @@ export const importer: Importer = {
     const { info } = frameOf(source, frameSchema());
     const listed = listedIn(source);
     const messages = inOrder(listed);
-    // What a revert has taken back stays in the session until the next prompt.
+    // The messages that opencode's own undo (its "revert") has taken back stay in the session until the next prompt.
     const cut = messages.findIndex(({ id }) => id === info.revert?.messageID);
     const reverted = cut < 0 ? [] : messages.splice(cut);
     const starts = messages.flatMap((message, index) => (message.isPrompt ? [{ message, index }] : []));
@@ -96,5 +102,5 @@ export const importer: Importer = {
     };
   },
 
-  find: async (surroundings) => (await import("./database")).findConversations(surroundings),
+  find: async (search) => (await import("./database")).findConversations(search),
 };

@@ -6,9 +6,9 @@ import type { AgentLauncher, Place } from "../shared/adapter";
 import { sessionFile } from "./session-file";
 
 /**
- * Conversations live in opencode's database, which only opencode itself opens. Any command of its may begin to install
- * packages in its config folders, and exit with their lock held, which stalls the next start for a minute. So this one
- * sees no project config and keeps its locks in a scratch folder. `--pure` loads no plugin.
+ * Runs one of opencode's commands, since only opencode itself may write to its database. Any such command may begin to
+ * install packages in the config folders and exit with their lock held, which stalls the next start for a minute. So
+ * the command is shown no project config, and keeps its locks in a scratch folder. `--pure` loads no plugin.
  */
 function runOpencode({ directory, env }: Place, argsIn: (scratch: string) => string[]) {
   const program = Bun.which("opencode", { PATH: env.PATH ?? "" });
@@ -55,7 +55,7 @@ export const launcher: AgentLauncher = {
     ...(readOnly ? ["--agent", "plan"] : []),
   ],
 
-  // The plugin does it, on seeing `rewindBefore` in the answer.
+  // Our plugin rewinds the conversation when it sees `rewindBefore` in the answer.
   rewind: () => true,
 
   headless: async () => (await import("./headless")).headless,

@@ -42,7 +42,7 @@ function buildSchemas() {
 
 let built: ReturnType<typeof buildSchemas> | undefined;
 
-export function schemas() {
+export function schemas(): ReturnType<typeof buildSchemas> {
   built ??= buildSchemas();
   return built;
 }
@@ -77,7 +77,7 @@ export function isCompaction({ info, parts }: Message): boolean {
   );
 }
 
-/** A message that was stored again, once it had ended, stands for its earlier copy. */
+/** The messages in stored rows. One that was stored again after it had ended counts once, in its later form. */
 export function storedMessages(rows: readonly unknown[]): Message[] {
   const messages = rows.flatMap((row) => schemas().message.safeParse(row).data ?? []);
   return [...new Map(messages.map((message) => [message.info.id, message])).values()];

@@ -18,7 +18,8 @@ function partsOf({ info, parts }: Message): NativePart[] {
   if (info.role !== "user") return parts.flatMap((part) => replyPart(part, parts));
   const [typed, ...more] = parts.filter(({ type, synthetic }) => type === "text" && !synthetic);
   if (!typed || more.length > 0) return [];
-  // Whether its quotes were the user's or those of `opencode run` is no longer known.
+  // We no longer know whether the user typed the prompt's quotes or `opencode run` added them, so there is a part for
+  // each reading.
   return [...new Set([typedText(parts, false), typedText(parts, true)])].map((key) => ({
     kind: "user_message",
     key,

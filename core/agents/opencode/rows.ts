@@ -3,7 +3,10 @@ import { attachmentOf, type DetachedFile } from "../shared/attachments";
 import type { Message, Part } from "./messages";
 
 const STORED_URL = "attachment:";
-/** These name snapshots in opencode's own store and files by absolute path, which its revert would write to. */
+/**
+ * Parts that are not stored. They name snapshots in opencode's own store, and files by absolute path, which opencode's
+ * undo would write to.
+ */
 const BOOKKEEPING = new Set(["patch", "snapshot", "step-finish", "retry"]);
 
 type File = Pick<Part, "id" | "type" | "mime" | "url">;
@@ -22,7 +25,8 @@ function storedPart(part: Part, attachments: Attachment[]): Part {
     return attachment ? { ...file, url: STORED_URL + attachment.name } : file;
   };
   const { state, metadata } = part;
-  // As a `signature`, redaction keeps it whole, or drops the part if the text that it signs has to change.
+  // The metadata holds the provider's signature. Stored under the name `signature`, redaction keeps it whole, or drops
+  // the part if the signed text has to change.
   if (part.type === "reasoning" && metadata)
     return { ...part, metadata: undefined, signature: JSON.stringify(metadata) };
   if (!state) return { ...detach(part), snapshot: undefined };
@@ -47,7 +51,7 @@ export function toRow({ info, parts }: Message, attachments: Attachment[]): Mess
   };
 }
 
-/** A file that is no longer stored is left out. */
+/** The reverse of `toRow`. A file that is no longer stored is left out. */
 export function fromRow({ info, parts }: Message, read: (name: string) => Buffer | undefined): Message {
   const attach = <T extends File>(file: T): T[] => {
     if (!file.url?.startsWith(STORED_URL)) return [file];

@@ -1,11 +1,16 @@
 /** Recorded turns as a new session, in the format that `opencode import` reads. */
+
 import { randomBytes } from "node:crypto";
 import { preview } from "../../base/text";
 import type { StoredTurn } from "../shared/adapter";
+import type { Fields } from "../shared/fields";
 import { isCompaction, type Message, stemOf, storedMessages } from "./messages";
 import { fromRow } from "./rows";
 
-/** A model copies paths from its earlier calls, so in another worktree those have to name that worktree. */
+/**
+ * Replaces the original worktree's path by `directory`. A model copies paths from its earlier calls, and would
+ * otherwise write in the old worktree.
+ */
 function moved({ info, parts }: Message, directory: string): Message {
   // Outside a git repository, opencode's root is `/`.
   const from = info.path?.root === "/" ? info.path.cwd : info.path?.root;
@@ -26,7 +31,12 @@ function messagesOf(turn: StoredTurn, directory: string): Message[] {
   return messages.map((message) => moved(fromRow(message, turn.attachment), directory));
 }
 
-export function sessionFile(turns: readonly StoredTurn[], directory: string) {
+export interface SessionFile {
+  info: Fields & { id: string };
+  messages: Message[];
+}
+
+export function sessionFile(turns: readonly StoredTurn[], directory: string): SessionFile {
   const now = Date.now();
   // Sessions are listed by id, which holds the time counted down.
   const time = (~(BigInt(now) << 12n) & 0xffff_ffff_ffffn).toString(16).padStart(12, "0");
@@ -47,7 +57,7 @@ export function sessionFile(turns: readonly StoredTurn[], directory: string) {
       })),
     }));
   const title = preview(turns[0]?.prompt ?? "", 60);
-  // The import sets the project.
+  // `opencode import` replaces `projectID`.
   const info = { id: sessionID, slug: "mendcode", projectID: "global", directory, title, version: "mendcode" };
   return { info: { ...info, time: { created: now, updated: now } }, messages };
 }

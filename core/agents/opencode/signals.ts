@@ -8,8 +8,19 @@ import { schemas, stemOf, typedText } from "./messages";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
-  ...["read", "glob", "grep", "list", "lsp", "webfetch", "websearch", "codesearch"],
-  ...["todowrite", "todoread", "question", "skill", "invalid"],
+  "read",
+  "glob",
+  "grep",
+  "list",
+  "lsp",
+  "webfetch",
+  "websearch",
+  "codesearch",
+  "todowrite",
+  "todoread",
+  "question",
+  "skill",
+  "invalid",
 ];
 
 function payloadSchema() {
@@ -33,7 +44,7 @@ function payloadSchema() {
 }
 
 function filesOf(tool: string, args: unknown): ToolCall["files"] {
-  // It writes nothing itself: the sub-agent's own calls are signalled.
+  // `task` starts a sub-agent. It writes nothing itself, and the sub-agent's own calls are signalled.
   if (tool === "task") return [];
   const text = is.optional(is.string());
   const { filePath, patchText = "" } = is.object({ filePath: text, patchText: text }).safeParse(args).data ?? {};

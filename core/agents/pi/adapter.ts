@@ -9,7 +9,7 @@ export const pi: AgentAdapter = {
   announcesCalls: true,
   parseSignal,
   readLog,
-  // The reader is our own extension.
+  // Our own extension reads the reply, so it needs no translation.
   formatReply: (reply) => JSON.stringify(reply),
   // pi passes on a message of any length. This leaves most of a model's window free.
   contextLimit: 200_000,

@@ -8,8 +8,13 @@ type Attached = Pick<Item, "attachments">;
 
 /** Besides our prompt marks, the entries that decide what the model is sent. */
 const RESUMED_TYPES = [
-  ...["message", "custom_message", "compaction", "branch_summary", "context_edit"],
-  ...["model_change", "thinking_level_change"],
+  "message",
+  "custom_message",
+  "compaction",
+  "branch_summary",
+  "context_edit",
+  "model_change",
+  "thinking_level_change",
 ];
 
 /** How a turn has ended if this is its last reply. No outcome after a reply that calls a tool. */

@@ -45,14 +45,18 @@ export const headless: Headless = {
 
   start: (start) => ({
     args: [
-      ...["--mode", "rpc", ...modelFlag(start.model), ...start.args],
+      "--mode",
+      "rpc",
+      ...modelFlag(start.model),
+      ...start.args,
       ...(start.unapprovedHooks ? ["--extension", start.unapprovedHooks] : []),
     ],
     input: command("prompt", start),
   }),
 
   steer: (prompt) => command("steer", prompt),
-  // On an abort alone, it would add the messages that it has not read to the conversation, and never answer them.
+  // The queue is cleared first. On an abort alone, pi would add its unread messages to the conversation and never
+  // answer them.
   interrupt: '{"type":"clear_queue"}\n{"type":"abort"}\n',
 
   reader() {
@@ -83,6 +87,7 @@ export const headless: Headless = {
           return [{ type: "notice", text: `The request failed (${line.errorMessage}). Trying again.` }];
         case "extension_ui_request":
           return QUESTIONS.includes(line.method ?? "") ? dismissal(id) : [];
+        // pi's word for a turn that is over, with no retry or queued prompt to follow.
         case "agent_settled": {
           const { outcome = "interrupted", error } = endingOf(reply);
           return [{ type: "ended", outcome: line.aborted ? "interrupted" : outcome, error: error?.message }];

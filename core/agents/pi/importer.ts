@@ -5,7 +5,7 @@ import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { Importer, SourceTurn, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { malformed } from "../shared/logs/refusals";
-import { type Mark, stretchesOf } from "../shared/logs/rows";
+import { type RowRef, stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { sessionsFolder } from "./folders";
@@ -13,14 +13,15 @@ import { flawOf, PROMPT_MARK, parseRow } from "./rows";
 
 const ROLES = new Set(["user", "assistant", "toolResult", "bashExecution"]);
 
-interface Entry extends Mark {
+/** What is kept of one of pi's entries until its turn is read. */
+interface EntryRef extends RowRef {
   id: string;
-  parent: Entry | undefined;
+  parent: EntryRef | undefined;
   isPrompt: boolean;
-  isMark: boolean;
+  isPromptMark: boolean;
 }
 
-function* read(source: Source, entries: readonly Entry[], prompt: Entry): Generator<Stretch> {
+function* read(source: Source, entries: readonly EntryRef[], prompt: EntryRef): Generator<Stretch> {
   for (const stretch of stretchesOf(entries)) {
     const rows = stretch.flatMap((entry) => parseRow({ ...source.reread(entry), id: entry.id }) ?? []);
     const builder = new ConversationBuilder();
@@ -31,12 +32,15 @@ function* read(source: Source, entries: readonly Entry[], prompt: Entry): Genera
   }
 }
 
-/** A turn starts at its prompt, or at our extension's mark before it. The first also takes what precedes it. */
-function turnsOf(source: Source, branch: readonly Entry[]): SourceTurn[] {
-  const starts: { from: number; prompt: Entry; promptId?: string }[] = [];
+/**
+ * A turn starts at its prompt, or at our extension's mark before the prompt. The first turn also takes all entries
+ * before it.
+ */
+function turnsOf(source: Source, branch: readonly EntryRef[]): SourceTurn[] {
+  const starts: { from: number; prompt: EntryRef; promptId?: string }[] = [];
   let mark: number | undefined;
   for (const [index, entry] of branch.entries()) {
-    if (entry.isMark) mark = index;
+    if (entry.isPromptMark) mark = index;
     if (!entry.isPrompt) continue;
     starts.push({ from: starts.length === 0 ? 0 : (mark ?? index), prompt: entry, promptId: branch[mark ?? -1]?.id });
     mark = undefined;
@@ -57,11 +61,12 @@ export const importer: Importer = {
 
   /** The conversation is the branch that leads to the last entry. */
   read(source) {
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, EntryRef>();
     let header: Fields = {};
-    let last: Entry | undefined;
+    let last: EntryRef | undefined;
     let title: string | undefined;
-    let [otherRows, duplicateRows] = [0, 0];
+    let otherRows = 0;
+    let duplicateRows = 0;
     for (const { value, position } of source.rows()) {
       if (value.type === "session") {
         header = value;
@@ -77,13 +82,19 @@ export const importer: Importer = {
         const parent = row.parentId === null ? undefined : (entries.get(row.parentId ?? "") ?? last);
         const role = row.message?.role;
         if (role !== undefined && !ROLES.has(role)) otherRows++;
-        const kind = { isPrompt: role === "user", isMark: row.customType === PROMPT_MARK };
-        last = { ...position, id: row.id, parent, ...kind, startsAfresh: role === "assistant" };
+        last = {
+          ...position,
+          id: row.id,
+          parent,
+          isPrompt: role === "user",
+          isPromptMark: row.customType === PROMPT_MARK,
+          canStartStretch: role === "assistant",
+        };
         entries.set(row.id, last);
         if (row.type === "session_info") title = nonEmptyStringOf(row.name);
       }
     }
-    const branch = new Set<Entry>();
+    const branch = new Set<EntryRef>();
     for (let entry = last; entry; entry = entry.parent) branch.add(entry);
     const turns = turnsOf(source, [...branch].reverse());
     return {

@@ -22,7 +22,8 @@ function entriesOf(turns: readonly StoredTurn[], timestamp: string): Row[] {
     for (const row of turn.rows.flatMap((value) => parseRow(value) ?? [])) {
       if (row.type === "compaction") {
         const start = row.firstKeptEntryId ?? row.id;
-        // Without the entry that it starts from, pi would drop all that the compaction was meant to keep.
+        // A compaction names the first entry that it keeps. If that entry is missing, pi would drop all that was meant
+        // to be kept, so the compaction is left out.
         if (!turn.keepsCompaction || !(start === row.id || rows.has(start))) continue;
         starts.add(start);
       }
@@ -61,7 +62,8 @@ export const launcher: AgentLauncher = {
 
   argv: ({ log, readOnly }) => ["pi", ...(log ? ["--session", log] : []), ...(readOnly ? READ_ONLY : [])],
 
-  // The extension does it, on reading `rewindBefore` in the answer, and says so if it could not.
+  // Our extension rewinds the conversation when it sees `rewindBefore` in the answer, and tells the user if it could
+  // not.
   rewind: () => true,
 
   headless: async () => (await import("./headless")).headless,

@@ -1,9 +1,15 @@
-/** The rows of pi's session file: a header, then entries that form a tree by `id` and `parentId`. */
+/**
+ * The rows of pi's session file: a header, then entries that form a tree by `id` and `parentId`. "Entry" is pi's word,
+ * and so is "branch", for a path through that tree.
+ */
 import * as is from "../../../git/base/schema";
 
 /** The entry that our extension writes before each prompt. Its id is the prompt's id. */
 export const PROMPT_MARK = "mendcode-prompt";
-/** Stands in `native` for an entry that is not kept, since a compaction may name it as the start of what it keeps. */
+/**
+ * The type of the placeholder that is stored for an entry which a resume does not need. Its id is kept, since a
+ * compaction may name it as the first entry to keep.
+ */
 export const OMITTED = "omitted";
 
 function buildSchemas() {

@@ -8,7 +8,7 @@ import { endingOf } from "./conversation";
 import { parseMessage, textOf } from "./rows";
 
 const EDITING_TOOLS = ["edit", "write"];
-/** With more, the hook would take the command for a prompt. */
+/** The most that `OUR_COMMAND` matches. With more arguments, the hook would take the command for a prompt. */
 const MOST_ARGUMENTS = 8;
 
 function parsePayload(value: unknown) {

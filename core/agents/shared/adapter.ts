@@ -1,3 +1,7 @@
+/**
+ * What an agent's adapter provides. "Native" means the agent's own: its id for a conversation, or the rows of its log,
+ * which are stored with each turn so that the conversation can be rebuilt for a resume.
+ */
 import type { Environment } from "../../../git/base/environment";
 import type { Conversation } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
@@ -11,9 +15,9 @@ export interface ToolCall {
   id: string;
   /** The sub-agent that makes the call. */
   actor?: string;
-  /** The files that it writes, absolute or relative to the signal's `cwd`. Absent if it may write anywhere. */
+  /** The files that the call writes, absolute or relative to the signal's `cwd`. Absent if it may write anywhere. */
   files?: string[];
-  /** It starts a sub-agent in a git worktree that the agent makes for it. */
+  /** The call starts a sub-agent in a git worktree of its own, which the agent creates. */
   makesWorktree?: boolean;
 }
 
@@ -27,7 +31,10 @@ export type Signal = {
   log?: string;
   /** The agent's own id for the prompt. It has to stay the same in a rebuilt conversation. */
   promptId?: string;
-  /** For an agent with no log to read: the turn at `stop`, and at any other signal what has happened since. */
+  /**
+   * For an agent with no log to read. At `stop` this is the whole turn, and at any other signal what has happened since
+   * the last stop.
+   */
   conversation?: Conversation;
   /** The agent's process, where that is not the one that runs the hook. */
   pid?: number;
@@ -50,14 +57,15 @@ export type Signal = {
   | { type: "rewound"; dropped: string[] }
 );
 
+/** Which part of a log `readLog` is to read. */
 export interface LogRange {
   /** Where the last reading ended. */
   from: LogCursor | undefined;
-  /** Start at this prompt, if it is there. */
+  /** Start at the prompt with this id, if the log has it. */
   promptId?: string;
-  /** Stop before this prompt. */
+  /** Stop before the prompt with this id. */
   until?: string;
-  /** A reply that should be there, and is worth a short wait if it is not. */
+  /** The text of a reply that a hook has reported. If the log lacks it so far, it is worth a short wait. */
   awaited?: string;
   /** The text of the prompt to start at, for an agent whose hooks give no id. */
   prompt?: string;
@@ -70,24 +78,35 @@ export interface SetupResult {
   changed: boolean;
 }
 
+/** Our hooks, as they were found in an agent's settings. */
+export interface Installation {
+  file: string;
+  /** The path of mendcode that the hooks run. */
+  program: string;
+  /** False if `install` has something to add or bring up to date. */
+  isComplete: boolean;
+  /** What the agent still wants from the user, such as trusting the folder, and how to give it. */
+  approval?: string;
+}
+
 /** Our MCP server's entry in an agent's settings for one worktree. */
 export interface McpSetup {
   file(workspace: Workspace): string;
   has(workspace: Workspace): boolean;
-  /** Both return whether the file changed. */
+  /** `add` and `remove` return whether the file changed. */
   add(workspace: Workspace, program: string): boolean;
   remove(workspace: Workspace): boolean;
   /** The `nativeId` in a call's `_meta`, for an agent that runs several conversations in one process. */
   conversationIn?(meta: unknown): string | undefined;
 }
 
-/** Writing an agent's settings. Loaded apart from the adapter, which is on the hook's path. */
+/** Installs and removes our hooks in an agent's settings. No hook loads this code. */
 export interface AgentSetup {
   /** `program` is the absolute path of mendcode. */
   install(workspace: Workspace, program: string): SetupResult;
   remove(workspace: Workspace): SetupResult;
-  /** Undefined if no hook of ours is installed. `approval` says what the agent still wants from the user, and how to give it. */
-  inspect(workspace: Workspace): { file: string; program: string; isComplete: boolean; approval?: string } | undefined;
+  /** Undefined if no hook of ours is installed. */
+  inspect(workspace: Workspace): Installation | undefined;
   /** What `install` would write. */
   files(workspace: Workspace): { file: string; what: string }[];
   /** What the user still has to do. */
@@ -108,27 +127,32 @@ export interface StoredTurn {
   attachment(name: string): Buffer | undefined;
 }
 
+/** One of the agent's own conversations. */
 export interface NativeSession {
   nativeId: string;
   log?: string;
 }
 
+/** Where an agent runs. Both fields decide where it keeps its logs. */
 export interface Place {
   directory: string;
   env: Environment;
 }
 
-/** Starting an agent on a conversation. Loaded apart from the adapter. */
+/** Starts an agent on a conversation, for `resume`, `send` and undo. An ordinary hook does not load this code. */
 export interface AgentLauncher {
   /** Writes a new conversation with just these turns, whose tools work in `directory`. No existing log is changed. */
   rebuild(turns: readonly StoredTurn[], place: Place): NativeSession | Promise<NativeSession>;
-  /** `rebuild` also takes no turns at all, and then only picks an id. Otherwise the agent names a new conversation. */
+  /**
+   * True if mendcode can choose the id of a new conversation, by calling `rebuild` with no turns. Otherwise the agent
+   * chooses it.
+   */
   namesNewConversations?: boolean;
   /** Whether the agent can still open this conversation, working in `directory`. */
   canContinue(session: NativeSession, place: Place): boolean | Promise<boolean>;
   /** The interactive command. With no id, or an empty conversation, it starts a new one. */
   argv(start: Partial<NativeSession> & { isEmpty: boolean; directory: string; readOnly: boolean }): string[];
-  /** Running it without its screen, for `send`. */
+  /** How to run the agent without its screen, for `send`. */
   headless?(): Promise<Headless>;
   /** What to type in the running agent to load a rebuilt conversation. Undefined if it has to be restarted. */
   reloadLine?(session: NativeSession & { isEmpty: boolean }): string | undefined;
@@ -136,7 +160,10 @@ export interface AgentLauncher {
   reloadsItself?: boolean;
   /** Has the running agent drop this prompt and all after it, and then send `rewound`. False if that cannot be done. */
   rewind?(signal: Signal, promptId: string, env: Environment): boolean | Promise<boolean>;
-  /** What is left of a `rewind` once its hook has ended. `mendcode hook <agent> --finish-rewind <args>` runs it. */
+  /**
+   * The part of a `rewind` that has to wait until the hook has exited. `mendcode hook <agent> --finish-rewind <args>`
+   * runs it.
+   */
   finishRewind?(args: readonly string[], env: Environment): Promise<void>;
 }
 
@@ -163,9 +190,12 @@ export interface ProjectFiles {
 export interface AgentAdapter {
   name: string;
   title: string;
-  /** Its command. */
+  /** The command that starts the agent. */
   program: string;
-  /** Its hooks always run before tool calls as well as after, so they need not say so with `--before-calls`. */
+  /**
+   * True if the agent's hooks always run before tool calls as well as after. Otherwise an installed hook declares that
+   * with `--before-calls`.
+   */
   announcesCalls?: boolean;
   /** Undefined for an event that needs no recording. Throws on a payload that makes no sense. */
   parseSignal(payload: unknown, env: Environment): Signal | undefined;
@@ -175,7 +205,10 @@ export interface AgentAdapter {
   findPrompt?(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined;
   /** Whether the log, past the cursor, ends with an interrupt or the end of a turn. */
   hasEnded?(log: string, cursor: LogCursor | undefined): boolean;
-  /** When that process of the agent began to wait for the user, if it is known to be waiting now. */
+  /**
+   * The time at which this process of the agent began to wait for the user. Undefined unless it is known to be waiting
+   * now.
+   */
   idleSince?(log: string, pid: number): number | undefined;
   /** A hook's output that gives the model context with a prompt, or denies a tool call. */
   formatReply(reply: Reply): string;
@@ -186,6 +219,9 @@ export interface AgentAdapter {
   importer(): Promise<Importer>;
   setup(): Promise<AgentSetup>;
   launcher(): Promise<AgentLauncher>;
-  /** For `edit`. `calls` are the ids of the turn's tool items, in order. */
+  /**
+   * For `edit`: the function that opens a turn's stored rows for changes. `calls` are the ids of the turn's tool items,
+   * in order.
+   */
   rowOpener(): Promise<(stored: readonly unknown[], calls: readonly string[]) => OpenRows>;
 }

@@ -1,9 +1,10 @@
 /** Hooks in the settings syntax that Claude Code, Codex and Gemini CLI share. */
 
 import { basename } from "node:path";
+import type { JSONPath } from "jsonc-parser";
 import * as z from "zod/mini";
 import { shellWord } from "../../base/shell-words";
-import type { SetupResult } from "./adapter";
+import type { Installation, SetupResult } from "./adapter";
 import type { SettingsFile } from "./settings-file";
 
 const Group = z.looseObject({ hooks: z.optional(z.array(z.looseObject({ command: z.optional(z.unknown()) }))) });
@@ -25,8 +26,20 @@ export interface HookSpec {
   extra?: Record<string, unknown>;
 }
 
+type Group = z.infer<typeof Group>;
+
+/** One of our hooks, which stands at `hooks[event][groupAt].hooks[hookAt]` in the settings. */
+export interface InstalledHook {
+  event: string;
+  group: Group;
+  groupAt: number;
+  hookAt: number;
+  /** The path of mendcode in its command. */
+  program: string;
+}
+
 export class CommandHooks {
-  /** `events` are those to hook, by the agent's names for them. */
+  /** `events` holds the events to hook, under the agent's names for them, such as `PreToolUse`. */
   constructor(
     private readonly file: SettingsFile,
     private readonly agent: string,
@@ -43,25 +56,25 @@ export class CommandHooks {
     const isOriginalKnown = ours.length === 0 || file.hasBackup();
     this.takeOut(program);
     for (const { event, group } of wanted) file.set(["hooks", event, -1], group);
-    const changed = file.saveWith();
+    const changed = file.saveWithOurs();
     if (!isOriginalKnown) file.dropBackup();
     return { file: file.path, changed };
   }
 
   remove(): SetupResult {
     const changed = this.takeOut(process.execPath);
-    if (changed) this.file.saveWithout();
+    if (changed) this.file.saveWithoutOurs();
     return { file: this.file.path, changed };
   }
 
-  inspect(): { file: string; program: string; isComplete: boolean } | undefined {
+  inspect(): Installation | undefined {
     const ours = this.ours(process.execPath);
     const isComplete = Object.keys(this.events).every((event) => ours.some((hook) => hook.event === event));
     return ours[0] && { file: this.file.path, program: ours[0].program, isComplete };
   }
 
   /** Our hooks, last first, so that removing one does not move the others. */
-  ours(program: string) {
+  ours(program: string): InstalledHook[] {
     const ourCommand = new RegExp(
       `^(?:test -x .* \\|\\| exit 0; exec )?('.*'|\\S+) hook ${this.agent}(?: --before-calls)?$`,
     );
@@ -78,8 +91,11 @@ export class CommandHooks {
     return found.reverse();
   }
 
-  /** Beside the events there may be settings of the agent's own. Only the events that we hook have to be lists. */
-  private groups(): Map<string, z.infer<typeof Group>[]> {
+  /**
+   * The groups of hooks for each event. `hooks` may also hold other settings of the agent's, so only the events that we
+   * hook are required to be lists.
+   */
+  private groups(): Map<string, Group[]> {
     const settings = Settings.safeParse(this.file.value());
     if (!settings.success)
       throw this.file.invalid(
@@ -96,19 +112,23 @@ export class CommandHooks {
 
   private takeOut(program: string): boolean {
     const ours = this.ours(program);
-    for (const { event, groupAt, hookAt } of ours) {
-      const all = this.groups();
-      const groups = all.get(event);
-      // Whatever holds nothing but this hook goes with it.
-      const depth = groups?.[groupAt]?.hooks?.length !== 1 ? 5 : groups.length > 1 ? 3 : all.size > 1 ? 2 : 1;
-      this.file.set(["hooks", event, groupAt, "hooks", hookAt].slice(0, depth), undefined);
-    }
+    for (const hook of ours) this.file.set(this.pathToRemove(hook), undefined);
     return ours.length > 0;
   }
 
-  private groupFor({ matcher, timeout, flag, extra }: HookSpec, program: string) {
+  /** A group, an event or the whole `hooks` section goes with the hook, if it holds nothing else. */
+  private pathToRemove({ event, groupAt, hookAt }: InstalledHook): JSONPath {
+    const events = this.groups();
+    const groups = events.get(event) ?? [];
+    if (groups[groupAt]?.hooks?.length !== 1) return ["hooks", event, groupAt, "hooks", hookAt];
+    if (groups.length > 1) return ["hooks", event, groupAt];
+    return events.size > 1 ? ["hooks", event] : ["hooks"];
+  }
+
+  private groupFor({ matcher, timeout, flag, extra }: HookSpec, program: string): Group {
     const quoted = shellWord(program, UNQUOTED_PROGRAM);
-    // Without the test, a binary that is gone would exit 127, which Gemini CLI takes for a denial of every prompt.
+    // Without `test -x`, the command would exit 127 once mendcode is uninstalled, and Gemini CLI would then deny every
+    // prompt.
     const command = `test -x ${quoted} || exit 0; exec ${quoted} hook ${this.agent}${flag ? ` ${flag}` : ""}`;
     const hooks = [{ type: "command", command, timeout, ...extra }];
     return matcher === undefined ? { hooks } : { matcher, hooks };

@@ -6,7 +6,7 @@ import { OwnFile } from "./own-file";
 /** A script that an agent loads from the worktree. It names mendcode in a line `const PROGRAM = "…";`. */
 export interface Extension extends Pick<AgentSetup, "nextStep" | "mcp"> {
   path: string;
-  /** The agent's word for it. */
+  /** The agent's word for such a script, such as "plugin". */
   what: string;
   textFor(program: string): string;
   approval?(workspace: Workspace): string | undefined;

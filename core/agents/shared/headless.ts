@@ -22,28 +22,34 @@ export interface HeadlessStart extends HeadlessPrompt {
 export type HeadlessEvent =
   | LiveOutput
   | { type: "ended"; outcome: Outcome; error?: string }
-  /** A line that the agent is waiting for on its input. */
+  /** A line to write to stdin, for which the agent is waiting. */
   | { type: "answer"; line: string };
 
 export interface Headless {
-  /** The types of attachment that it takes, besides text. */
+  /** The MIME types of the attachments that the agent takes, besides text. */
   takes: RegExp;
-  /** `start` can have it load `unapprovedHooks` without trusting anything else. */
+  /** True if `start` can make the agent load `unapprovedHooks` without trusting anything else in the project. */
   loadsHooksByName?: boolean;
-  /** Nothing here may widen what the agent is allowed to do. The prompt goes by `input`, out of sight of `ps`. */
+  /**
+   * The arguments must never widen what the agent is allowed to do. The prompt goes in `input`, which is written to
+   * stdin, because `ps` shows arguments to other users.
+   */
   start(start: HeadlessStart): { args: string[]; input: string };
-  /** Input that joins the running turn after its current tool calls. With it, the input stays open until `ended`. */
+  /**
+   * Input that adds a message to the running turn, after its current tool calls. If an agent has this, its stdin stays
+   * open until `ended`.
+   */
   steer?(prompt: HeadlessPrompt): string;
-  /** Input that stops the turn, where a signal would not leave its log in order. */
+  /** Input that stops the turn, for an agent whose log a signal would leave unfinished. */
   interrupt?: string;
-  /** Makes the reader of one run's lines of JSON. */
+  /** Makes a function that turns each JSON line of one run's output into events. */
   reader(): (line: unknown) => HeadlessEvent[];
-  /** Where it has put the log of a new conversation. */
+  /** Where the agent has put the log of a new conversation. */
   findLog?(nativeId: string, place: Place): string | undefined;
 }
 
 /** A text field of an event. One of another type, in a later version of the agent, counts as absent. */
-export function looseText() {
+export function looseText(): z.ZodMiniCatch<z.ZodMiniOptional<z.ZodMiniString<string>>> {
   return z.catch(z.optional(z.string()), undefined);
 }
 

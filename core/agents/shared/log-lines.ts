@@ -7,7 +7,7 @@ import type { LogCursor } from "../../model/state";
 const FIRST_LOOK_BYTES = 1 << 20;
 
 export interface LogLine {
-  /** Offsets in the file. */
+  /** The offset of the line in the file. */
   start: number;
   value: unknown;
 }

@@ -20,13 +20,19 @@ export interface McpEntry {
   /** The key that holds the servers. */
   section: string;
   entryFor(program: string): object;
-  /** What the agent would itself add to a new file, which could then not be removed whole. */
+  /**
+   * Settings for a file that we create. The agent would otherwise add them itself, and `init --remove` could then not
+   * delete the changed file.
+   */
   defaults?: Record<string, unknown>;
   /** Our hooks are in the same file. */
   holdsHooks?: boolean;
 }
 
-/** One with another command, or with more arguments, is the user's own. */
+/**
+ * Whether an entry runs exactly `/path/to/mendcode mcp`. An entry with another command or more arguments is the user's
+ * own.
+ */
 export function isOurServer(entry: unknown): boolean {
   const { command = [], args = [] } = Command.safeParse(entry).data ?? {};
   const [program = "", ...rest] = [command, args].flat();
@@ -56,14 +62,14 @@ export function mcpEntry({ path, section, entryFor, defaults = {}, holdsHooks }:
       if (entry !== undefined && !isOurServer(entry)) return false;
       const wanted = { ...Fields.safeParse(entry).data, ...entryFor(program) };
       if (Bun.deepEquals(entry, wanted)) return false;
-      // A file that was there is the project's own, and git has to go on seeing it.
+      // Only a file that we create is hidden from git. One that exists is the project's own.
       if (!lstatIfPresent(file.path)) {
         setExcluded(workspace.repository, path, true);
         for (const [key, value] of Object.entries(defaults)) file.set([key], value);
       }
       const isOriginalKnown = file.hasBackup() || (entry === undefined && !holdsHooks);
       file.set([section, NAME], wanted);
-      file.saveWith();
+      file.saveWithOurs();
       if (!isOriginalKnown) file.dropBackup();
       return true;
     },
@@ -73,7 +79,7 @@ export function mcpEntry({ path, section, entryFor, defaults = {}, holdsHooks }:
       const { file, servers, entry } = open(workspace);
       if (!isOurServer(entry)) return false;
       file.set(Object.keys(servers).length > 1 ? [section, NAME] : [section], undefined);
-      file.saveWithout();
+      file.saveWithoutOurs();
       return true;
     },
   };

@@ -1,9 +1,15 @@
-/** The places in an agent's stored rows at which its model meets a recorded item, so that `edit` can change them. */
+/**
+ * For `edit`, which changes a recorded item. A resume uses the agent's stored rows and not our items, so the same
+ * change has to be made there. A part is one place in those rows that holds an item's content.
+ */
 
 export interface NativePart {
-  /** That of its item. */
+  /** The kind of the item that this part belongs to. */
   kind: "user_message" | "agent_message" | "reasoning" | "tool";
-  /** A tool call's id, or else the text. A call and its result are two parts with one key. */
+  /**
+   * What matches the part to its item: a tool call's id, or else the text. A call and its result are two parts with one
+   * key.
+   */
   key: string;
   /** Absent where there is no text that may change: a call's input, or reasoning, which its provider signs. */
   write?(text: string): void;
@@ -21,8 +27,11 @@ export function drop<T>(list: T[], entry: T): void {
   if (list.includes(entry)) list.splice(list.indexOf(entry), 1);
 }
 
-/** Blocks with one new text in place of theirs. Images stay. */
-export function withText<Block extends { type: string }>(blocks: readonly Block[], text: string) {
+/** Replaces all text blocks by one that holds `text`. Other blocks, such as images, stay. */
+export function withText<Block extends { type: string }>(
+  blocks: readonly Block[],
+  text: string,
+): (Block | { type: string; text: string })[] {
   return [{ type: "text", text }, ...blocks.filter(({ type }) => type !== "text")];
 }
 
@@ -33,7 +42,10 @@ interface ReplyBlock {
   id?: string | null;
 }
 
-/** For a reply laid out as Anthropic's API has it, whatever its tool calls' `type`. */
+/**
+ * The parts of a reply that is a list of blocks, as in Anthropic's API. `callType` is the `type` of a tool call's
+ * block, such as `tool_use`.
+ */
 export function partsOfReply(blocks: ReplyBlock[], callType: string): NativePart[] {
   return blocks.flatMap((block): NativePart[] => {
     const remove = () => drop(blocks, block);

@@ -2,7 +2,7 @@
 export const OUR_COMMAND =
   /^(?:\/(undo|redo|timeline)((?: +\S+){0,8})|mend (undo|redo|timeline)((?: +(?:\d+|--[a-z-]+)){0,8}))$/;
 
-/** The arguments of a prompt that is one of our commands. */
+/** The words of a prompt that is one of our commands: `/undo 2` and `mend undo 2` both give `["undo", "2"]`. */
 export function ourCommand(text: string): string[] | undefined {
   const found = OUR_COMMAND.exec(text.trim());
   return found ? `${found[1] ?? found[3]}${found[2] ?? found[4]}`.split(/ +/) : undefined;

@@ -4,7 +4,7 @@ import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceF
 import type { Repository } from "../../../git/repository/repository";
 import { setExcluded } from "./local-excludes";
 
-/** Every file that is wholly ours says this somewhere, so that one of the user's by the same name is never touched. */
+/** Every file that `init` writes whole holds this text. A file without it is the user's, and is never touched. */
 export const OWN_MARK = "Written by mendcode init";
 
 /** A file in a worktree that `init` writes whole, such as an agent's extension or slash command. */
@@ -18,7 +18,7 @@ export class OwnFile {
     this.path = `${repository.root}/${relativePath}`;
   }
 
-  /** Undefined if it is absent or the user's. */
+  /** Undefined if the file is absent or is the user's. */
   read(): string | undefined {
     const text = readIfPresent(this.path)?.toString();
     return text?.includes(OWN_MARK) ? text : undefined;
@@ -37,7 +37,7 @@ export class OwnFile {
     return true;
   }
 
-  /** Folders that held nothing else go too. Returns whether there was a file. */
+  /** Also removes the folders that this leaves empty. Returns whether there was a file of ours. */
   remove(): boolean {
     setExcluded(this.repository, this.relativePath, false);
     if (this.read() === undefined) return false;

@@ -7,7 +7,10 @@ import { shortHash } from "../../../git/repository/discovery";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
 
-/** Through a link, as dotfile managers make them, and with the same permissions. */
+/**
+ * Replaces a file's content and keeps its permissions. A symbolic link, such as a dotfile manager makes, is followed
+ * and stays.
+ */
 export function writeInPlace(path: string, content: string | Buffer): void {
   if (!lstatIfPresent(path)) replaceFile(path, content);
   else replaceFile(realpathSync(path), content, statSync(path).mode & 0o777);
@@ -58,8 +61,11 @@ export class SettingsFile {
     this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
   }
 
-  /** Writes our entries, and keeps what was there for `saveWithout`. Returns whether the file changed. */
-  saveWith(): boolean {
+  /**
+   * Saves the file once our entries are added, and backs up the original for `saveWithoutOurs`. Returns whether the
+   * file changed.
+   */
+  saveWithOurs(): boolean {
     const text = this.byteOrderMark + this.text;
     if (text === this.original) return false;
     const before = this.backup();
@@ -72,8 +78,11 @@ export class SettingsFile {
     return true;
   }
 
-  /** Puts back the very bytes that were there, if nobody has changed the file since we did. */
-  saveWithout(): void {
+  /**
+   * Saves the file once our entries are removed. If nobody has changed it since we wrote it, the original comes back
+   * byte for byte, and a file that we created is deleted.
+   */
+  saveWithoutOurs(): void {
     const before = this.backup();
     const text = before ? before.original : this.byteOrderMark + this.text;
     if (text !== undefined) writeInPlace(this.path, text);
@@ -85,7 +94,7 @@ export class SettingsFile {
     removeIfPresent(this.backupFile());
   }
 
-  /** Forgets the kept original, because it is known to hold entries of ours. */
+  /** Deletes the backup, for an original that already held entries of ours: restoring it would bring them back. */
   dropBackup(): void {
     removeIfPresent(this.backupFile());
   }
@@ -98,6 +107,10 @@ export class SettingsFile {
     return `${this.repository.cacheDir}/settings/${shortHash(this.path)}`;
   }
 
+  /**
+   * Undefined if there is no backup, or the file has changed since we wrote it. `original` is absent if we created the
+   * file.
+   */
   private backup(): { original?: string } | undefined {
     try {
       const { written, original } = JSON.parse(readIfPresent(this.backupFile())?.toString() ?? "{}");

@@ -1,6 +1,6 @@
 /**
- * Some agents read a linked worktree's hooks from the main checkout. Left there after a fan-out, they would go on
- * recording in a project where the user never ran `init`.
+ * A fan-out installs hooks for its worktrees, but some agents keep those in the main worktree. They are removed
+ * afterwards, or they would go on recording in a project where the user never ran `init`.
  */
 
 import { findAdapter } from "../../agents/registry";

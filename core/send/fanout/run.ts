@@ -12,7 +12,7 @@ export interface AttemptResult extends Omit<TurnSummary, "turn" | "usage"> {
   directory: string;
   /** Null if no turn began. */
   turn: number | null;
-  /** What `compare` would say of it. */
+  /** What `compare` would report for this fork. */
   contender: Contender;
 }
 

@@ -30,12 +30,12 @@ export interface FanoutRequest extends Pick<SendRequest, "message" | "session" |
 
 /** One agent's try at the prompt, which waits in the queue of its fork. */
 export interface Attempt extends Choice {
-  /** Tells it from the others. */
+  /** Tells the attempt from the others: `agent` or `agent:model`, with a number such as ` #2` if several are alike. */
   label: string;
   ticket: Ticket;
 }
 
-/** Dispose of it once the agents have ended. */
+/** Dispose of the fan-out once its agents have ended, to remove the hooks that it installed. */
 export interface Fanout extends AsyncDisposable {
   parent: string;
   attempts: Attempt[];
@@ -51,7 +51,10 @@ function labelsOf(choices: readonly Choice[]): string[] {
   );
 }
 
-/** Forks need a parent to be merged into. It becomes the current session only once all else is ready. */
+/**
+ * Starts a session for the forks to be merged into, when there is none. It becomes the current session only once every
+ * fork is ready.
+ */
 function startParent(workspace: Workspace, prompt: string): string {
   const { repository, host } = workspace;
   return locked(workspace, (writer) => {
@@ -63,8 +66,11 @@ function startParent(workspace: Workspace, prompt: string): string {
   });
 }
 
-/** What all forks start from. The parent's own history gets nothing. */
-function startingPoint(workspace: Workspace, parent: string, isShown: boolean) {
+/**
+ * What all forks start from: the worktree's files if the parent is the current session, and else the parent's newest
+ * recorded files. Nothing is added to the parent's history.
+ */
+function startingPoint(workspace: Workspace, parent: string, isCurrent: boolean) {
   return writeSession(workspace, parent, (journal, runningTurns) => {
     closeAbandonedTurns(runningTurns);
     const { tip, readOnly, digests = [] } = journal.state;
@@ -75,15 +81,15 @@ function startingPoint(workspace: Workspace, parent: string, isShown: boolean) {
         "No snapshot can be taken, so there is nothing to give the agents.",
         runningTurns.failure ?? "Remove `snapshot: false` from the config.",
       );
-    const recorded = isShown ? undefined : newestCommit(journal);
+    const recorded = isCurrent ? undefined : newestCommit(journal);
     const edits = recorded ?? baseCommit(workspace, tip, snapshot, workspace.host.now());
     workspace.repository.objects.flush();
     return { edits, readOnly, digests };
   });
 }
 
-/** No agent has run in these, so nothing is lost with them. */
-function takeBack(workspace: Workspace, sessions: readonly string[], worktrees: readonly Workspace[]): void {
+/** Undoes a set-up that failed. No agent has run in these sessions and worktrees, so no work is lost. */
+function removeUnusedForks(workspace: Workspace, sessions: readonly string[], worktrees: readonly Workspace[]): void {
   const { repository } = workspace;
   locked(workspace, (writer) => {
     for (const { repository: made } of worktrees) {
@@ -94,7 +100,10 @@ function takeBack(workspace: Workspace, sessions: readonly string[], worktrees: 
   });
 }
 
-/** This process is then the runner of each fork's queue, and has to run them. */
+/**
+ * Queues the prompt in a new fork for each agent. This process becomes the runner of those queues, so it has to call
+ * `runAttempt` for each.
+ */
 export async function setUpFanout(here: Workspace, request: FanoutRequest, signal?: AbortSignal): Promise<Fanout> {
   const { message, choices, allow } = request;
   requireText(message.text);
@@ -121,7 +130,7 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
       if (!location) throw new Error(`there is no worktree in ${directory}`);
       worktrees.push(await workspaceAt(home.host, location));
       carrySettings(home.repository.location, directory);
-      // Opened again, since its config may only just have arrived.
+      // Opened again, since `carrySettings` may just have copied the project's config there.
       const workspace = await workspaceAt(home.host, location);
       for (const note of await carrySetup(home, directory)) notes.add(note);
       for (const { path, reason } of files.skipped) notes.add(`The worktrees lack ${path} (${reason}).`);
@@ -132,7 +141,7 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
         journal.commit(writer);
       });
       attempts.push({ ...choice, label, ticket: await enqueue(workspace, { ...choice, message, session, allow }) });
-      // A signal is handled only when the event loop turns.
+      // Lets the event loop run, or Ctrl-C would not be noticed.
       await Bun.sleep(1);
       if (signal?.aborted)
         throw new UserError("cancelled", "The fan-out was cancelled.", "Run it again when you like.");
@@ -141,7 +150,7 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
     return { parent, attempts, notes: [...notes], [Symbol.asyncDispose]: () => hooks.remove() };
   } catch (error) {
     await hooks.remove();
-    takeBack(home, sessions, worktrees);
+    removeUnusedForks(home, sessions, worktrees);
     const known = asUserError(error);
     throw known
       ? new UserError(known.code, `${known.message}\nNo agent was started, and no worktree is left.`, known.hint)

@@ -23,9 +23,8 @@ export function sniff(source: Source, importers: readonly Importer[]): Importer 
 export function unrecognised(source: Source, wanted: Importer | undefined): UserError {
   const actual = wanted && sniff(source, IMPORTERS);
   const [first] = source.rows();
-  const problem = first
-    ? `, line ${first.position.line}: this is not in ${wanted ? `the ${wanted.name} format` : "a format that mendcode reads"}`
-    : " is empty";
+  const expected = wanted ? `the ${wanted.name} format` : "a format that mendcode reads";
+  const problem = first ? `, line ${first.position.line}: this is not in ${expected}` : " is empty";
   const hint = actual ? `It looks like ${actual.name}'s. Leave out --from.` : `The formats are: ${FORMATS}.`;
   const isRecording = nonEmptyStringOf(first?.value.format)?.startsWith("mendcode-recording@");
   const replay = "It is a recording, which `mendcode replay FILE` reads. Export the session as JSON to import it.";

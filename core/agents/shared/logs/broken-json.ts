@@ -1,4 +1,4 @@
-/** Says what is wrong with a text that `JSON.parse` has refused. That itself does not say where. */
+/** Finds out where and why a text is not JSON, since the errors of `JSON.parse` give no position. */
 import { visit } from "jsonc-parser";
 import { messageOf } from "../../../base/errors";
 
@@ -20,13 +20,13 @@ export function lineOfError(text: string): number {
   return firstError(text)?.line ?? 1;
 }
 
-/** Nothing is wrong with the object but that it stops. */
+/** Whether the text is the valid start of an object, such as `{"type":"us`, as a crash leaves a log's last line. */
 export function isCutShort(text: string): boolean {
   const error = text.startsWith("{") ? firstError(text) : undefined;
   return error !== undefined && error.end >= text.length && !/^[}\],]$/.test(text.slice(error.start));
 }
 
-/** Without the text that the parser quotes, which may be a secret. */
+/** The reason for `JSON.parse`'s error, without the text that it quotes, which may be a secret. */
 export function causeOf(text: string, error: unknown): string {
   if (text.includes("}\r{")) return "its lines end in CR alone, where JSON Lines has LF or CRLF";
   const reason = messageOf(error).replace(/^JSON Parse error: | ?".*/gs, "");

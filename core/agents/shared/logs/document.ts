@@ -3,7 +3,10 @@ import type * as is from "../../../../git/base/schema";
 import { invalid, malformed } from "./refusals";
 import type { Position, Source } from "./source";
 
-/** All but the long lists. The document has to be all that the source holds. */
+/**
+ * The document's frame, checked: the document with its long lists (`turns`, `messages`) left empty. The source must
+ * hold nothing after the document.
+ */
 export function frameOf<T>(source: Source, schema: is.Parser<T>): NonNullable<T> {
   const [row, further] = source.rows();
   if (!row) throw invalid(source.name, undefined, "the file is empty");
@@ -14,7 +17,7 @@ export function frameOf<T>(source: Source, schema: is.Parser<T>): NonNullable<T>
   return data;
 }
 
-/** Each entry of a long list, checked, with a way to get it again. */
+/** Each element of a long list, checked. `reread` parses the element again, so that it need not be kept. */
 export function* entriesOf<T>(
   source: Source,
   list: string,

@@ -1,21 +1,24 @@
-/** What each format has to provide. */
+/** What a format has to provide for `import`: first an outline of a whole log, then each turn on request. */
 
 import type { Environment } from "../../../../git/base/environment";
 import type { Conversation } from "../../../model/conversation";
 import type { Fields } from "../fields";
 import type { Source } from "./source";
 
-/** A turn, or a stretch of one that is too long to hold at once. A time is epoch milliseconds or ISO 8601. */
+/**
+ * A whole turn, or one part of a turn that is too long to hold in memory at once. Times are epoch milliseconds or ISO
+ * 8601, and `timeOf` checks them.
+ */
 export interface Stretch {
   conversation: Conversation;
   at?: unknown;
   endedAt?: unknown;
-  /** Attachments that the source only names. */
+  /** How many attachments the log refers to without holding their content. */
   lostAttachments?: number;
 }
 
 export interface SourceTurn {
-  /** The same in every later state of the log. */
+  /** Identifies the turn, also once the log has grown, so that a second import adds only the new turns. */
   key: string;
   line?: number;
   /** By default, the first thing that the user said. */
@@ -24,7 +27,7 @@ export interface SourceTurn {
   /** By default, the format's name. */
   agent?: string;
   label?: string;
-  /** It is live, but no longer in its agent's conversation. */
+  /** The turn's file changes stand, but the agent has dropped it from its conversation. */
   rewound?: boolean;
   read(): Iterable<Stretch>;
 }
@@ -37,19 +40,23 @@ export interface SourceLog {
   startedAt?: unknown;
   /** The live turns, oldest first. */
   turns: SourceTurn[];
-  /** The keys of the turns that the user went back on. */
+  /** The keys of the turns that the user rewound in the agent. */
   abandoned: string[];
-  /** It may have dropped such turns without a trace. */
+  /** The log may have dropped rewound turns without a trace, so `abandoned` can be incomplete. */
   forgetsAbandoned?: boolean;
+  /** The log may lack the conversation's first turns. */
   mayLackOldest?: boolean;
-  /** Another copy of it may hold the same turns trimmed or edited, whereas an agent's log only grows. */
+  /**
+   * Another copy of this log may hold the same turns trimmed or edited, as two exports can. An agent's own log only
+   * grows.
+   */
   mayBeAltered?: boolean;
-  /** For an agent that writes a row again when its calls end: what the two have in common. */
+  /** For an agent that writes a row again when its calls end: the id that the two copies share. */
   rowId?(row: unknown): unknown;
-  /** Bookkeeping, and rows of a type that we do not know. */
+  /** How many rows were skipped, as bookkeeping or as of a type that we do not know. */
   otherRows: number;
   duplicateRows?: number;
-  /** The highest `‹secret:N›` that it holds already. */
+  /** The highest N of the `‹secret:N›` markers that the log holds already. */
   secrets?: number;
   notes?: string[];
 }
@@ -58,9 +65,9 @@ export interface LogSearch {
   /** The project's root. */
   root: string;
   env: Environment;
-  /** The most bytes of a file. */
+  /** The largest file that may be read, in bytes. */
   limit: number;
-  /** Opens a further file that a log continues. It stays open as long as the log's own. */
+  /** Opens the earlier file that a log continues. That file is closed together with the log's own. */
   open(path: string): Source;
 }
 
@@ -74,6 +81,6 @@ export interface FoundLog {
 export interface Importer {
   name: string;
   recognises(row: Fields): boolean;
-  read(source: Source, surroundings: LogSearch): SourceLog;
-  find?(surroundings: Omit<LogSearch, "open">): FoundLog[] | Promise<FoundLog[]>;
+  read(source: Source, search: LogSearch): SourceLog;
+  find?(search: Omit<LogSearch, "open">): FoundLog[] | Promise<FoundLog[]>;
 }

@@ -2,14 +2,14 @@
 
 import { statSync } from "node:fs";
 import { listIfPresent } from "../../../../git/base/disk";
-import { asUserError } from "../../../base/errors";
+import { unlessUserError } from "../../../base/errors";
 import type { Fields } from "../fields";
 import type { FoundLog } from "./importer";
 import { Source } from "./source";
 
-const HEAD_ROWS = 200;
+const OPENING_ROWS = 200;
 
-/** The paths of what a folder holds. */
+/** The paths of a folder's files and subfolders whose names `accepts` agrees to. */
 export function inside(folder: string, accepts: (name: string) => boolean): string[] {
   return listIfPresent(folder)
     .filter(accepts)
@@ -25,15 +25,12 @@ export function logFiles(paths: readonly string[], limit: number): FoundLog[] {
 
 /** The first thing that `pick` finds in a file's opening rows. Undefined also if they cannot be read. */
 export function peek<T>(path: string, pick: (row: Fields) => T | undefined): T | undefined {
-  try {
+  return unlessUserError(() => {
     using source = Source.open(path, Number.POSITIVE_INFINITY);
     return source
       .rows()
-      .take(HEAD_ROWS)
+      .take(OPENING_ROWS)
       .map(({ value }) => pick(value))
       .find((found) => found !== undefined);
-  } catch (error) {
-    if (!asUserError(error)) throw error;
-    return undefined;
-  }
+  });
 }

@@ -22,7 +22,9 @@ export function invalid(name: string, line: number | undefined, cause: string): 
   );
 }
 
-/** JSON can nest more deeply than any code can follow. */
+/**
+ * Runs `work`, and reports a stack overflow as bad input: valid JSON can nest more deeply than our code can recurse.
+ */
 export function withinDepth<T>(name: string, line: number | undefined, work: () => T): T {
   try {
     return work();
@@ -32,12 +34,20 @@ export function withinDepth<T>(name: string, line: number | undefined, work: () 
   }
 }
 
-export function badField(source: Source, line: number, path: string) {
+export function badField(source: Source, line: number, path: string): UserError {
   return invalid(source.name, line, `the field "${path}" is missing or not valid`);
 }
 
-/** The error for a value of a known type that does not fit its schema. `within` leads to it in a document. */
-export function malformed(source: Source, position: Position, error: is.Flaw | undefined, within: Path = []) {
+/**
+ * The error for a value of a known type that does not fit its schema. `within` is the path to the value in its
+ * document, such as `["messages", 3]`.
+ */
+export function malformed(
+  source: Source,
+  position: Position,
+  error: is.Flaw | undefined,
+  within: Path = [],
+): UserError {
   const [issue] = error?.issues ?? [];
   const path = (issue?.path ?? []).filter((key) => typeof key !== "symbol");
   return badField(source, lineOfField(source, position, path), [...within, ...path].join("."));

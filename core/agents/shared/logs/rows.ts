@@ -3,21 +3,24 @@ import type { Position } from "./source";
 
 const STRETCH_BYTES = 2 << 20;
 
-export interface Mark extends Position {
-  /** No call before this row still waits for its result. */
-  startsAfresh?: boolean;
+/** Stands for a row until its turn is read, so that the whole log is never in memory. */
+export interface RowRef extends Position {
+  /** A long turn may be cut before this row, because no earlier call still waits for its result. */
+  canStartStretch?: boolean;
 }
 
-/** Cuts a turn's rows into stretches that are worth holding in memory. */
-export function* stretchesOf<Row extends Mark>(marks: readonly Row[]): Generator<Row[]> {
-  let [stretch, bytes]: [Row[], number] = [[], 0];
-  for (const mark of marks) {
-    if (bytes > STRETCH_BYTES && mark.startsAfresh) {
+/** Cuts a turn's rows into stretches of about `STRETCH_BYTES`, which are read one at a time. */
+export function* stretchesOf<Row extends RowRef>(refs: readonly Row[]): Generator<Row[]> {
+  let stretch: Row[] = [];
+  let bytes = 0;
+  for (const ref of refs) {
+    if (bytes > STRETCH_BYTES && ref.canStartStretch) {
       yield stretch;
-      [stretch, bytes] = [[], 0];
+      stretch = [];
+      bytes = 0;
     }
-    stretch.push(mark);
-    bytes += mark.end - mark.start;
+    stretch.push(ref);
+    bytes += ref.end - ref.start;
   }
   yield stretch;
 }
@@ -28,13 +31,14 @@ const LATEST_TIME = 4_102_444_800_000;
 /** No agent ran in 1970, so a number in this range can only be seconds. */
 const isInSeconds = (time: number) => time > 1e9 && time < LATEST_TIME / 1000;
 
+/** Epoch milliseconds, from ISO 8601, milliseconds or seconds. Undefined for anything that is no plausible time. */
 export function timeOf(value: unknown): number | undefined {
   const time = typeof value === "string" && /^\d{4}-\d\d-\d\d[T ]/.test(value) ? Date.parse(value) : value;
   if (typeof time !== "number" || !(time > 0 && time < LATEST_TIME)) return undefined;
   return Math.round(isInSeconds(time) ? time * 1000 : time);
 }
 
-/** Two things that a source gives the same id are still two. */
+/** Makes a function that numbers repeated ids: given `a`, `a` and `a`, it returns `a`, `a:2` and `a:3`. */
 export function distinctIds(): (id: string) => string {
   const uses = new Map<string, number>();
   return (id) => {

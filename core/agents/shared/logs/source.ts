@@ -1,4 +1,7 @@
-/** What an import reads: the rows of a JSON Lines file, or a JSON document, less its long lists, as its one row. */
+/**
+ * A file that an import reads, as rows. In JSON Lines each line is a row. A JSON document is a single row, with its
+ * long lists left empty: `document.ts` reads those.
+ */
 
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
@@ -8,7 +11,7 @@ import { isFields } from "../../../../git/base/schema";
 import { UserError } from "../../../base/errors";
 import type { Fields } from "../fields";
 import { causeOf, isCutShort, lineOfError } from "./broken-json";
-import { type Outline, outlineOf } from "./outline";
+import { type DocumentOutline, outlineOf } from "./outline";
 import { invalid, tooLarge } from "./refusals";
 
 const CHUNK_BYTES = 1 << 20;
@@ -27,7 +30,10 @@ export interface SourceRow {
   position: Position;
 }
 
-/** A file without a name, for content that comes from elsewhere. It is gone once closed, whatever happens. */
+/**
+ * Opens a temporary file, for a download or a database's export. It is unlinked at once, so not even a crash leaves it
+ * behind.
+ */
 export function scratchFile(): number {
   const path = `${tmpdir()}/mendcode-${crypto.randomUUID()}`;
   const fd = openSync(path, "wx+", 0o600);
@@ -36,13 +42,15 @@ export function scratchFile(): number {
 }
 
 export class Source {
-  /** Of the latest complete reading. */
+  /** What `rows` passed over when it last ran to the end of the file. */
   readonly skipped = { cutLines: 0, duplicateRows: 0 };
-  /** Rows are mostly read again in their order. */
+  /**
+   * The piece of the file that `reread` last read. Rows are mostly read again in order, so the next is likely in it.
+   */
   private readonly window = { start: 0, buffer: Buffer.alloc(0), data: Buffer.alloc(0) };
-  private scanned: { outline: Outline | undefined } | undefined;
+  private scanned: { outline: DocumentOutline | undefined } | undefined;
 
-  /** It takes over `fd`. Only the first `size` bytes are read, since an agent may still be writing. */
+  /** Disposing of the source closes `fd`. Only the first `size` bytes are read, since an agent may still be writing. */
   constructor(
     readonly name: string,
     private readonly fd: number,
@@ -70,13 +78,13 @@ export class Source {
     throw new UserError("invalid_input", `${name} is not a regular file.`, "Name one file, or use --all.");
   }
 
-  /** Only a document with a long list has one. */
-  get outline(): Outline | undefined {
+  /** Undefined unless the file is one JSON document with a long list. */
+  get outline(): DocumentOutline | undefined {
     this.scanned ??= { outline: outlineOf((start, end) => this.bytes(start, end), this.size) };
     return this.scanned.outline;
   }
 
-  /** Each row, less blank lines, a row that repeats the one before it, and a last line that was cut. */
+  /** Each row. Passes over blank lines, a row that repeats the one before it, and a last line that was cut short. */
   *rows(): Generator<SourceRow> {
     if (this.outline) return yield this.readDocument();
     const skipped = { cutLines: 0, duplicateRows: 0 };
@@ -151,7 +159,7 @@ export class Source {
     return { value, position };
   }
 
-  /** Of a document as a whole, only the frame. */
+  /** The bytes at a position. For the position of a whole document, that is only its frame. */
   private contentAt({ start, end }: Position): Buffer {
     return (start === 0 && this.outline?.frame) || this.bytes(start, end);
   }
@@ -191,7 +199,7 @@ function parseOrNothing(text: string): unknown {
   }
 }
 
-/** A line inside a document is indented, or is no object by itself. */
+/** Whether a line is a row of JSON Lines. A line inside a document is indented, or is not an object by itself. */
 function isRow(bytes: Buffer | undefined): boolean {
   return bytes?.[0] === 0x7b && isFields(parseOrNothing(bytes.toString()));
 }
