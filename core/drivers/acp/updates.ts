@@ -5,7 +5,7 @@ import type { LiveOutput } from "../../model/messages";
 import type { Item } from "../../model/transcript";
 import type { DrivenTurn } from "../shared/driver";
 import { withMessages } from "../shared/messages";
-import { addProgress } from "../shared/streamed";
+import { addLiveOutput } from "../shared/streamed";
 import { editedPaths, inputOf, mayWrite, resultOf, textOf } from "./calls";
 
 interface KnownCall {
@@ -29,7 +29,7 @@ export class Updates {
   }
 
   add(output: LiveOutput): void {
-    addProgress(this.items, output);
+    addLiveOutput(this.items, output);
     this.turn.report(output);
   }
 

@@ -10,7 +10,7 @@ import { type AgentExit, spawnAgent } from "../shared/agent-process";
 import type { DrivenTurn } from "../shared/driver";
 import { headlessPrompt, withMessages } from "../shared/messages";
 import { scratchFolder } from "../shared/orphans";
-import { addProgress } from "../shared/streamed";
+import { addLiveOutput } from "../shared/streamed";
 
 /** How long an interrupted agent has to put its log in order. */
 const GRACE_MS = 3000;
@@ -68,7 +68,7 @@ export async function runProcess(
     // Work after an end means that the agent has gone on, with a message that came late or after an error.
     if (event.type !== "notice") ending = event.type === "ended" ? event : undefined;
     if (event.type === "ended") return;
-    addProgress(streamed.items, event);
+    addLiveOutput(streamed.items, event);
     turn.report(event);
     if (event.type === "call") {
       openCalls.add(event.id);

@@ -2,7 +2,7 @@ import type { LiveOutput } from "../../model/messages";
 import type { Item } from "../../model/transcript";
 
 /** Adds a piece of a turn's live output to its items so far. */
-export function addProgress(items: Item[], output: LiveOutput): void {
+export function addLiveOutput(items: Item[], output: LiveOutput): void {
   if (output.type === "call") {
     const { id: itemId, name, input } = output;
     items.push({ itemId, kind: "tool", text: "", status: "interrupted", tool: { name, input } });
