@@ -43,8 +43,8 @@ async function forkAt(actor: Actor, { journal, number }: Row): Promise<void> {
   const answer = await actor.screen.ask({ title: `Fork at turn ${turn}`, choices, cursor: choices.length - 1 });
   if (answer === undefined || answer === CANCEL.key) return;
   const place = ({ w: { worktree: true }, k: { "keep-files": true } } as const)[answer];
-  const call = { command: fork, args: [String(turn)], flags: { session: journal.id, ...place } };
-  const made = (await despiteConflicts(actor, call, (settled) => perform(actor, settled)))?.json.session;
+  const invocation = { command: fork, args: [String(turn)], flags: { session: journal.id, ...place } };
+  const made = (await despiteConflicts(actor, invocation, (chosen) => perform(actor, chosen)))?.json.session;
   if (made) await actor.screen.showNew(made);
 }
 
@@ -71,20 +71,20 @@ async function exportSession(actor: Actor, { journal }: Row): Promise<void> {
   const body = ["The ending chooses the format: .html, .md, .json or .jsonl."];
   const typed = await actor.screen.ask({ title: "Export to", body, input: `session-${journal.id}.html` });
   if (!typed?.trim()) return;
-  // No shell has seen the name, and `-` would mean stdout, which is the screen.
+  // No shell has expanded `~` in this name. And `-` would mean stdout, which the screen is using.
   const output = typed
     .trim()
     .replace(/^~(?=\/|$)/, () => actor.host.env.HOME ?? "~")
     .replace(/^-$/, "./-");
-  const call = { command: exportCommand, args: [journal.id] };
+  const invocation = { command: exportCommand, args: [journal.id] };
   try {
-    await perform(actor, { ...call, flags: { output } });
+    await perform(actor, { ...invocation, flags: { output } });
   } catch (error) {
     const refusal = asUserError(error);
     if (refusal?.code !== "conflict") throw error;
     const choices = [{ key: "y", label: "Replace it" }, CANCEL];
     if ((await actor.screen.ask({ title: "Replace?", body: [inert(refusal.message)], choices, cursor: 1 })) === "y")
-      await perform(actor, { ...call, flags: { output, force: true } });
+      await perform(actor, { ...invocation, flags: { output, force: true } });
   }
 }
 
@@ -140,7 +140,7 @@ function turnActions(row: Row, turn: TurnRecord): (Action | false)[] {
   ];
 }
 
-/** Only those that apply to the row. */
+/** The actions that apply to the row. */
 export function actionsFor(row: Row, current: string | undefined): Action[] {
   const { id: session, state } = row.journal;
   const turn = row.kind === "turn" ? recordOf(row.journal, row.number) : undefined;

@@ -35,7 +35,8 @@ export async function copyFrom(actor: Actor, row: Row): Promise<void> {
     await perform(actor, { command: exportCommand, args: [row.journal.id], flags: { format: "markdown", copy: true } });
   const chosen = texts.find(({ key }) => key === answer);
   if (!chosen) return;
-  const [text, name] = [chosen.text(), chosen.label.toLowerCase()];
+  const text = chosen.text();
+  const name = chosen.label.toLowerCase();
   if (text) await copyToClipboard(text, host.env);
   screen.tell(text ? `Copied the ${name}.` : `The ${name} is empty, so the clipboard was left alone.`);
 }

@@ -1,4 +1,4 @@
-/** The browser acts by running the commands themselves, so their rules and their words are its own. */
+/** The browser acts by running the real commands, so it has the same rules and messages as they do. */
 import { Refusal } from "../../core/history/refusal";
 import type { Host } from "../../core/store/workspace";
 import type { Command, Context, Options } from "../framework/command";
@@ -18,7 +18,7 @@ export interface Output {
   lines: string[];
 }
 
-export interface Call<O extends Options> {
+export interface Invocation<O extends Options> {
   command: Command<O>;
   args?: string[];
   flags: Context<O>["flags"];
@@ -26,7 +26,7 @@ export interface Call<O extends Options> {
 
 export const CANCEL: Choice = { key: "n", label: "Cancel" };
 
-/** Keeps what a command would print, and lets it ask nothing. */
+/** Collects what a command would print, and never lets it prompt. */
 class KeepingUi extends Ui {
   readonly output: Output = { json: {}, lines: [] };
 
@@ -48,14 +48,14 @@ class KeepingUi extends Ui {
   }
 }
 
-export async function outputOf<O extends Options>({ host, screen }: Actor, call: Call<O>): Promise<Output> {
+export async function outputOf<O extends Options>({ host, screen }: Actor, invocation: Invocation<O>): Promise<Output> {
   const ui = new KeepingUi(false, screen.theme);
-  await call.command.run({ host, ui, args: call.args ?? [], rest: [], flags: call.flags });
+  await invocation.command.run({ host, ui, args: invocation.args ?? [], rest: [], flags: invocation.flags });
   return ui.output;
 }
 
-export async function perform<O extends Options>(actor: Actor, call: Call<O>): Promise<Output> {
-  const output = await outputOf(actor, call);
+export async function perform<O extends Options>(actor: Actor, invocation: Invocation<O>): Promise<Output> {
+  const output = await outputOf(actor, invocation);
   actor.log.push(output.lines.join("\n"));
   actor.screen.tell(Bun.stripANSI(output.lines[0] ?? ""));
   return output;
@@ -64,13 +64,13 @@ export async function perform<O extends Options>(actor: Actor, call: Call<O>): P
 /** Turns a refusal into a question, and its answer into the command's flag. Undefined if the user gives up. */
 export async function despiteConflicts<O extends Options, T>(
   actor: Actor,
-  call: Call<O>,
-  attempt: (call: Call<O>) => Promise<T>,
+  invocation: Invocation<O>,
+  attempt: (invocation: Invocation<O>) => Promise<T>,
 ): Promise<T | undefined> {
   try {
-    return await attempt(call);
+    return await attempt(invocation);
   } catch (error) {
-    if (!(error instanceof Refusal && "force" in call.command.options)) throw error;
+    if (!(error instanceof Refusal && "force" in invocation.command.options)) throw error;
     const { gentler, message } = error;
     const choices = [
       ...(gentler ? [{ key: "k", label: gentler.keepUnknown ? "Keep those changes" : "Keep my edits" }] : []),
@@ -84,8 +84,8 @@ export async function despiteConflicts<O extends Options, T>(
       ...(gentler?.keepUnknown && { "keep-unknown": true }),
       ...(gentler?.onConflict && { merge: true }),
     };
-    const flags = { ...call.flags, ...(answer === "o" ? { force: true, merge: undefined } : gently) };
-    return despiteConflicts(actor, { ...call, flags }, attempt);
+    const flags = { ...invocation.flags, ...(answer === "o" ? { force: true, merge: undefined } : gently) };
+    return despiteConflicts(actor, { ...invocation, flags }, attempt);
   }
 }
 
@@ -93,12 +93,16 @@ export async function despiteConflicts<O extends Options, T>(
  * Shows the command's dry run, and runs it on a yes. Should the history or the files have changed meanwhile, it asks
  * again, so that nothing is done that was not shown.
  */
-export function confirmAndPerform<O extends Options>(actor: Actor, verb: string, first: Call<O>) {
-  return despiteConflicts(actor, first, async (call) => {
+export function confirmAndPerform<O extends Options>(
+  actor: Actor,
+  verb: string,
+  first: Invocation<O>,
+): Promise<Output | undefined> {
+  return despiteConflicts(actor, first, async (invocation) => {
     const choices = [{ key: "y", label: verb }, CANCEL];
     for (let agreed: string[] | undefined; ; ) {
-      const { lines } = await outputOf(actor, { ...call, flags: { ...call.flags, "dry-run": true } });
-      if (Bun.deepEquals(lines, agreed)) return perform(actor, call);
+      const { lines } = await outputOf(actor, { ...invocation, flags: { ...invocation.flags, "dry-run": true } });
+      if (Bun.deepEquals(lines, agreed)) return perform(actor, invocation);
       const title = agreed ? `Something has changed. ${verb}?` : `${verb}?`;
       if ((await actor.screen.ask({ title, body: lines, choices, cursor: 1 })) !== "y") return undefined;
       agreed = lines;

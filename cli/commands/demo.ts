@@ -25,7 +25,8 @@ export default command({
     if (!findGit(host.env))
       throw new UserError("unsupported", "The demo needs git, which is not on PATH.", "Install git and try again.");
     const scratch = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-demo-`));
-    const [directory, forkDirectory] = [`${scratch}/project`, `${scratch}/fork`];
+    const directory = `${scratch}/project`;
+    const forkDirectory = `${scratch}/fork`;
     // A home of its own keeps the user's git and mendcode settings out of it.
     const env = {
       PATH: host.env.PATH,

@@ -67,7 +67,10 @@ function checkUsage({ args, flags }: ExportContext, format: Format): void {
     );
 }
 
-/** Not into a pipe or a file: a script means the current session, and a pager wants the terminal for itself. */
+/**
+ * Lets the user pick a session, but only if stdout is a terminal. A script means the current session, and a pager at
+ * the end of a pipe needs the terminal for itself.
+ */
 async function picked({ host, ui }: ExportContext, workspace: Workspace): Promise<string | undefined> {
   const canAsk = (await hasScreen(ui, host.env)) && (await isTerminal(1));
   return canAsk ? pickSession(workspace, "Export", "export") : undefined;

@@ -18,7 +18,8 @@ import {
 import { columnsOf } from "../terminal/text";
 import { isTerminal } from "../terminal/ui";
 
-const [FEWEST, MOST] = [2, 8];
+const FEWEST = 2;
+const MOST = 8;
 
 /** A model's name may hold colons of its own. */
 function choiceOf(word: string): Choice {
@@ -27,7 +28,7 @@ function choiceOf(word: string): Choice {
   throw new UsageError(`"${word}" is neither AGENT nor AGENT:MODEL.`);
 }
 
-/** All at once, though their questions reach the user one at a time. */
+/** Runs the attempts side by side. Their requests for approval reach the user one at a time. */
 function runAll(attempts: readonly Attempt[], progress: FanoutProgress, terminal: Observer): Promise<AttemptResult[]> {
   let asking = Promise.resolve(false);
   return Promise.all(
@@ -69,7 +70,8 @@ export default command({
         `A fan-out takes ${FEWEST} to ${MOST} agents after its prompt, not ${names.length}.`,
         names.length > MOST ? "Is the prompt in quotes?" : "For one agent, use `mendcode send PROMPT --agent AGENT`.",
       );
-    const [choices, allow] = [names.map(choiceOf), permissionsOf(flags.allow)];
+    const choices = names.map(choiceOf);
+    const allow = permissionsOf(flags.allow);
     const message = {
       text: word === "-" ? await readPrompt(ui) : word,
       attachments: attachmentsOf(host, flags.attach),

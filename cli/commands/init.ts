@@ -13,7 +13,7 @@ import { command, exclusive, openConfigured, UsageError } from "../framework/com
 import { table } from "../terminal/text";
 import type { Ui } from "../terminal/ui";
 
-/** With none on PATH, as where an agent is started by an alias or an editor, the first. */
+/** The named agents, or those on PATH. If none is on PATH, as when an alias or an editor starts it, the first agent. */
 function chosenAdapters({ host }: Workspace, names: string | undefined, isRemoving: boolean): AgentAdapter[] {
   if (names !== undefined) return [...new Set(names.split(",").map((name) => requireAdapter(name.trim())))];
   const found = ADAPTERS.filter((adapter) => isRemoving || isOnPath(adapter, host.env));

@@ -9,7 +9,7 @@ import { readInput } from "../terminal/input";
 import { count, table } from "../terminal/text";
 import { inert } from "../terminal/ui";
 
-/** Room for any key. A whole file is better purged by its path. */
+/** Enough for any private key. A whole file is better purged by its path. */
 const MAX_TEXT_KIB = 64;
 
 function readText(): string {

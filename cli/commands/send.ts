@@ -80,7 +80,8 @@ export default command({
   async run({ host, ui, args: [word], flags }) {
     exclusive(flags, "new", "session");
     exclusive(flags, "new", "draft");
-    const [policy, allow] = [policyOf(flags.mode), permissionsOf(flags.allow)];
+    const policy = policyOf(flags.mode);
+    const allow = permissionsOf(flags.allow);
     if (word === undefined && !flags.draft)
       throw new UsageError("Give the prompt, in quotes, or - to read it from stdin.");
     if (flags["request-id"] === "") throw new UsageError("--request-id is empty.");

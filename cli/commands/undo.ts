@@ -42,7 +42,7 @@ export default command({
     if (flags.cancel) {
       const { cancelTurn } = await import("../../core/send/control");
       const { wasRunning, last } = await cancelTurn(await openWorkspace(host), flags.session);
-      // The turn that the user meant never began, and the one before it is not theirs to lose.
+      // The user meant the cancelled turn, which never began. Going on would undo the turn before it.
       if (wasRunning && !last && turn === undefined)
         throw new UserError(
           "nothing_to_undo",

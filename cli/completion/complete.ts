@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { ADAPTERS } from "../../core/agents/registry";
-import { asUserError } from "../../core/base/errors";
+import { userErrorOrThrow } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import { sessionSummaries } from "../../core/index/summaries";
 import { titleOf } from "../../core/model/state";
@@ -39,7 +39,7 @@ async function recorded(host: Host, placeholder: string, session: string | undef
       return name ? [[name]] : [];
     });
   } catch (error) {
-    if (!asUserError(error)) throw error;
+    userErrorOrThrow(error);
     return [];
   }
 }

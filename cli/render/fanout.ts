@@ -15,7 +15,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const LABEL_WIDTH = 28;
 const KEPT_TEXT = 2000;
 
-interface Row {
+interface BoardRow {
   label: string;
   calls: number;
   doing: string;
@@ -25,11 +25,12 @@ interface Row {
 }
 
 function markOf(outcome: Outcome, { green, red, yellow }: Colors): string {
-  return outcome === "completed" ? green("✓") : outcome === "failed" ? red("✗") : yellow("■");
+  if (outcome === "completed") return green("✓");
+  return outcome === "failed" ? red("✗") : yellow("■");
 }
 
 export class FanoutProgress implements Disposable {
-  private readonly rows: Map<Attempt, Row>;
+  private readonly rows: Map<Attempt, BoardRow>;
   private readonly startedAt = performance.now();
   private readonly timer: Timer | undefined;
   /** How many lines of the board are on the screen. */
@@ -70,7 +71,7 @@ export class FanoutProgress implements Disposable {
     this.log(row, `${outcome} after ${showDuration(row.ended.afterMs)}`);
   }
 
-  /** Leaves the screen to `ask`. */
+  /** Erases the board and holds remarks back while `ask` has the terminal. */
   async aside<T>(ask: () => Promise<T>): Promise<T> {
     this.erase();
     const held: string[] = [];
@@ -88,11 +89,11 @@ export class FanoutProgress implements Disposable {
     this.erase();
   }
 
-  private log(row: Row, text: string): void {
+  private log(row: BoardRow, text: string): void {
     if (!this.isLive && !this.ui.isJson) this.remark(row, text);
   }
 
-  private remark({ label }: Row, text: string): void {
+  private remark({ label }: BoardRow, text: string): void {
     this.erase();
     if (this.held) this.held.push(`[${label}] ${text}`);
     else this.ui.remark(`[${label}] ${text}`);

@@ -11,18 +11,18 @@ const parser = MarkdownIt({ html: false }).disable("reference");
 
 type Token = ReturnType<typeof parser.parse>[number];
 
-interface Node {
+interface TokenNode {
   token: Token;
-  children: Node[];
+  children: TokenNode[];
 }
 
-/** The parser drops what is nested deeper than it goes, so such a text is shown as it is. */
+/** The parser drops whatever is nested past its limit, so a text nested this deep is shown as plain text. */
 const MAX_LEVEL = 90;
 /** In less room than this, nested blocks are no longer indented. */
 const MIN_WIDTH = 12;
 
-function nest(tokens: readonly Token[]): Node[] {
-  const open: Node[][] = [[]];
+function nest(tokens: readonly Token[]): TokenNode[] {
+  const open: TokenNode[][] = [[]];
   for (const token of tokens) {
     const node = { token, children: nest(token.children ?? []) };
     if (token.nesting < 0) open.pop();
@@ -32,7 +32,7 @@ function nest(tokens: readonly Token[]): Node[] {
   return open[0] ?? [];
 }
 
-function inline({ token, children }: Node, theme: Theme): string {
+function inline({ token, children }: TokenNode, theme: Theme): string {
   const text = children.map((child) => inline(child, theme)).join("");
   switch (token.type) {
     case "text":
@@ -61,18 +61,18 @@ function inline({ token, children }: Node, theme: Theme): string {
 }
 
 /** Aligned if that fits, and otherwise one record after another. */
-function tableLines({ children }: Node, width: number, theme: Theme): string[] {
-  const cellsOf = (row: Node) => row.children.map((cell) => inline(cell, theme).replaceAll("\n", " "));
-  const [head = [], ...rows] = children.flatMap((part) => part.children.map(cellsOf));
-  const [title = "", ...lines] = table([head.map(theme.bold), ...rows]);
+function tableLines({ children }: TokenNode, width: number, theme: Theme): string[] {
+  const cellsOf = (row: TokenNode) => row.children.map((cell) => inline(cell, theme).replaceAll("\n", " "));
+  const [header = [], ...rows] = children.flatMap((part) => part.children.map(cellsOf));
+  const [title = "", ...lines] = table([header.map(theme.bold), ...rows]);
   const widest = lines.reduce((most, line) => Math.max(most, Bun.stringWidth(line)), Bun.stringWidth(title));
   if (widest <= width) return [title, theme.dim("─".repeat(widest)), ...lines];
   if (rows.length === 0) return wrap(title, width);
-  const record = (row: string[]) => row.flatMap((cell, at) => wrap(`${theme.bold(`${head[at]}:`)} ${cell}`, width));
+  const record = (row: string[]) => row.flatMap((cell, at) => wrap(`${theme.bold(`${header[at]}:`)} ${cell}`, width));
   return rows.flatMap((row) => ["", ...record(row)]).slice(1);
 }
 
-function block(node: Node, width: number, theme: Theme): string[] {
+function block(node: TokenNode, width: number, theme: Theme): string[] {
   const { token, children } = node;
   const inset = (first: string, rest: string, lines: (room: number) => string[]) =>
     width < MIN_WIDTH ? lines(width) : lines(width - Bun.stringWidth(first)).map((it, at) => (at ? rest : first) + it);
@@ -105,7 +105,7 @@ function block(node: Node, width: number, theme: Theme): string[] {
 }
 
 /** A blank line parts blocks, except in a tight list. */
-function blocks(nodes: readonly Node[], width: number, theme: Theme): string[] {
+function blocks(nodes: readonly TokenNode[], width: number, theme: Theme): string[] {
   return nodes.flatMap((node, at) => [
     ...(at === 0 || nodes[at - 1]?.token.hidden ? [] : [""]),
     ...block(node, width, theme),

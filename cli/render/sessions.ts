@@ -59,7 +59,8 @@ function marksOf(session: SessionEntry, { colors, width }: ListView): string[] {
 /** When a line has to fit, its title is shortened, and then its marks move to the lines below. */
 function rowLines(start: string, session: SessionEntry, view: ListView): string[] {
   const { width, colors } = view;
-  const [title, marks] = [inert(session.title) || colors.dim("(no title)"), marksOf(session, view)];
+  const title = inert(session.title) || colors.dim("(no title)");
+  const marks = marksOf(session, view);
   const below = session.draft ? [`${colors.yellow("draft:")} ${inert(preview(session.draft))}`] : [];
   const indented = (line: string) => `    ${line}`;
   if (!width) return [[start, title, ...marks].join("  "), ...below.map(indented)];

@@ -16,7 +16,8 @@ const FINDINGS: Record<Finding["kind"], string> = {
 };
 
 function describe({ id, remoteId, status, turns, newTurns }: ShareResult, direction: Direction): string {
-  const [isPush, news] = [direction === "push", count(newTurns, "new turn")];
+  const isPush = direction === "push";
+  const news = count(newTurns, "new turn");
   const there = id === remoteId ? "" : ` (${remoteId} on the remote)`;
   switch (status) {
     case "new":

@@ -31,7 +31,7 @@ function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere
   const below = forks.map((fork) => sessionLine(fork, session, view));
   if (!isListed(turn, view.filter)) return below;
   const remarks = turnRemarks(turnJson(turn));
-  const helpers = subAgents.map(
+  const subAgentLines = subAgents.map(
     ({ agent = "sub-agent", model, state = "", result }): Line => ({
       name: cyan(`◇ ${inert(preview(agent, 30))}`),
       text: inert(preview(result?.trimStart().split("\n", 1)[0] ?? "")),
@@ -50,24 +50,26 @@ function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere
       name: yellow(String(turn.number)),
       text,
       notes: marks.filter((mark) => typeof mark === "string"),
-      children: [...helpers, ...below],
+      children: [...subAgentLines, ...below],
     },
   ];
 }
 
-/** `under` is the session in whose branch it is drawn. */
+/** `under` is the id of the session below which this one is drawn. */
 function sessionLine(node: SessionNode, under: string | undefined, view: TreeView): Line {
   const { bold, dim, yellow, green } = view.colors;
   const { id, state } = node;
   const isCurrent = id === view.current;
   const here = isCurrent && node.turns.find(({ turn }) => turn.number === state.last && isListed(turn, view.filter));
-  const origin = state.parent?.session;
+  const forkedFrom = state.parent?.session;
   const notes = [
     node.unmerged > 0 && yellow(`+${node.unmerged} unmerged`),
     node.isRunning && "running",
     state.readOnly && dim("read-only"),
     isCurrent && !here && green("← here"),
-    origin !== undefined && origin !== under && dim(`from ${origin}${origin === node.parent ? "" : " (deleted)"}`),
+    forkedFrom !== undefined &&
+      forkedFrom !== under &&
+      dim(`from ${forkedFrom}${forkedFrom === node.parent ? "" : " (deleted)"}`),
     view.filter !== "everything" && view.filter !== "turns" && state.parent && dim(`at turn ${state.parent.atTurn}`),
     dim(`${showTokens(node.tokens)} tokens`),
     dim(showDuration(node.activeMs)),
@@ -86,7 +88,7 @@ function sessionLine(node: SessionNode, under: string | undefined, view: TreeVie
 
 /** `first` is drawn before the line itself, and `rest` before what follows it. */
 function fit({ name, text, notes, children }: Line, first: string, rest: string, width: number): string[] {
-  // Deep in a narrow terminal, the outer levels give way.
+  // If the indentation would take over a third of the width, its outer levels are replaced by "…".
   const hidden = first.length - Math.max(6, Math.floor(width / 9) * 3);
   const shallow = (prefix: string) => (hidden > 0 ? `…${prefix.slice(hidden + 1)}` : prefix);
   const start = shallow(first) + name;

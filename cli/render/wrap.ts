@@ -5,7 +5,9 @@ const STYLE = /\x1b\[(\d+)m/g;
 
 /** The code that ends a style, given the one that begins it. */
 function closerOf(code: number): number {
-  return code <= 2 ? 22 : code < 10 ? code + 20 : 39;
+  // 22 ends bold (1) and dim (2), 23 to 29 end the styles 3 to 9, and 39 ends a colour.
+  if (code <= 2) return 22;
+  return code < 10 ? code + 20 : 39;
 }
 
 /** Recorded text, fit for a screen on which every column counts. */

@@ -19,7 +19,11 @@ function controlLines({ choices = [], cursor = 0, input }: Dialog, width: number
 }
 
 /** The body's lines, and how many of them the box has room for. */
-export function dialogBody({ body = [], choices = [], input }: Dialog, width: number, height: number) {
+export function dialogBody(
+  { body = [], choices = [], input }: Dialog,
+  width: number,
+  height: number,
+): { lines: string[]; height: number } {
   const inner = width - FRAME;
   const wrapped = (line: string) => {
     const text = line.replace(/\r$/, "").replaceAll("\t", "    ");

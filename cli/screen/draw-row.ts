@@ -20,7 +20,7 @@ export interface RowView {
   now: number;
 }
 
-/** The text gives way to its marks down to this width, and after that they to it. */
+/** A row's text is shortened to make room for its marks, down to this width. After that, marks are dropped. */
 const MIN_TEXT_WIDTH = 14;
 const UNITS = [
   ["y", 525_600],
@@ -104,7 +104,7 @@ export function drawRow(row: Row, view: RowView): string {
     row,
     view,
   );
-  // Deep in a narrow list, the outer levels give way.
+  // If the indentation would take over a third of the width, its outer levels are replaced by "…".
   const most = Math.max(4, Math.floor(width / 6) * 2);
   const lead = `${theme.dim(row.guide.length > most ? `…${row.guide.slice(1 - most)}` : row.guide)}${start} `;
   const kept = marks.filter((mark) => typeof mark === "string");

@@ -19,7 +19,10 @@ const MIN_SIZE: Size = { columns: 20, rows: 8 };
 const TWO_COLUMNS_FROM = 90;
 const ONE_LINE_OF_HINTS_FROM = 72;
 
-/** Reversed, these would make patches of the selected row. Underlining, which marks a match, stays. */
+/**
+ * The colour codes to take out of the selected row, where reverse video would turn them into coloured patches.
+ * Underlining, which marks a match, stays.
+ */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it finds our own style codes
 const COLOURS = /\x1b\[(?:2|3\d[;\d]*)m/g;
 
@@ -27,7 +30,7 @@ export interface Layout extends Size {
   isWide: boolean;
   listWidth: number;
   paneWidth: number;
-  /** Of the list and the pane. */
+  /** The height of the list and of the pane. */
   height: number;
   hintLines: number;
 }
@@ -78,7 +81,12 @@ function rule(left: string, right: string, width: number, { dim }: Theme): strin
   return start + dim("─".repeat(width - Bun.stringWidth(start + end))) + end;
 }
 
-/** Each of these is a rule and then the lines below it. */
+function whyEmpty({ state, more }: Frame): string {
+  if (state.query) return more ? "Searching…" : "Nothing matches.";
+  return state.filter === "labelled" ? "No turn has a label." : "Nothing here.";
+}
+
+/** A horizontal rule, and the rows below it. `paneColumn` has the same form. */
 function listColumn(frame: Frame, { listWidth, height }: Layout): string[] {
   const { rows, top, cursor, state, theme, dialog } = frame;
   const hasFocus = state.focus === "list" && !dialog;
@@ -90,16 +98,10 @@ function listColumn(frame: Frame, { listWidth, height }: Layout): string[] {
   });
   const journal = rows[cursor]?.journal;
   const name = journal ? screenText(preview(titleOf(journal.state))) : "";
-  const nothing = state.query
-    ? frame.more
-      ? "Searching…"
-      : "Nothing matches."
-    : state.filter === "labelled"
-      ? "No turn has a label."
-      : "Nothing here.";
+
   return [
     rule(hasFocus ? theme.bold(name) : theme.dim(name), theme.dim(journal?.id ?? ""), listWidth, theme),
-    ...(rows.length > 0 ? lines : ["", theme.dim(`  ${nothing}`)]),
+    ...(rows.length > 0 ? lines : ["", theme.dim(`  ${whyEmpty(frame)}`)]),
   ];
 }
 

@@ -1,8 +1,8 @@
 /**
- * Every family of sessions, from the sessions' heads alone. `familyTree` reads each turn, which a long session cannot
- * wait for: here a turn is only a number until it comes into view.
+ * Every family of sessions, built from the sessions' states alone. `familyTree` reads each turn, which is too slow for
+ * a long session. Here a turn is only a number until it comes into view.
  */
-import { asUserError } from "../../core/base/errors";
+import { unlessUserError } from "../../core/base/errors";
 import type { TurnRecord } from "../../core/model/state";
 import { isEmpty } from "../../core/query/settle-rules";
 import { ancestorsOf, areRelated } from "../../core/store/family";
@@ -11,11 +11,11 @@ import { currentSessionId } from "../../core/store/local";
 import { listSessions } from "../../core/store/sessions";
 import type { Repository } from "../../git/repository/repository";
 
-export interface Branch {
+export interface ForestNode {
   journal: Journal;
-  /** The branch in which it is drawn, and the turn there from which it hangs, or 0 for none. */
-  stem?: { branch: Branch; turn: number };
-  forks: Branch[];
+  /** The session under which this one is drawn, and the turn there from which it hangs, or 0 for none. */
+  stem?: { node: ForestNode; turn: number };
+  forks: ForestNode[];
 }
 
 /** The number of the newest turn that a session has from its parent. */
@@ -25,12 +25,7 @@ export function inheritedBy({ state }: Journal): number {
 
 /** Undefined for a turn that is still running, or damaged. */
 export function recordOf(journal: Journal, number: number): TurnRecord | undefined {
-  try {
-    return journal.turn(number);
-  } catch (error) {
-    if (!asUserError(error)) throw error;
-    return undefined;
-  }
+  return unlessUserError(() => journal.turn(number));
 }
 
 /** Changes whenever there is something new to show. */
@@ -42,9 +37,9 @@ export class Forest {
   readonly version: string;
   readonly current: string | undefined;
   readonly unreadable: string[];
-  readonly branches: ReadonlyMap<string, Branch>;
+  readonly nodes: ReadonlyMap<string, ForestNode>;
   /** The family of the session that was asked for, then pinned ones, active ones and settled ones. */
-  readonly roots: Branch[];
+  readonly roots: ForestNode[];
   private readonly focus: Journal | undefined;
 
   constructor(
@@ -56,15 +51,18 @@ export class Forest {
     const { sessions, unreadable } = listSessions(repository);
     this.unreadable = unreadable;
     const listed = sessions.filter(({ id, state }) => id === focus || !isEmpty(state));
-    this.branches = new Map(listed.map((journal) => [journal.id, { journal, forks: [] }]));
-    this.focus = this.branches.get(focus ?? "")?.journal;
-    const all = [...this.branches.values()];
-    for (const branch of all.toSorted((a, b) => a.journal.state.createdAt - b.journal.state.createdAt)) {
-      branch.stem = this.stemOf(branch.journal);
-      branch.stem?.branch.forks.push(branch);
+    this.nodes = new Map(listed.map((journal) => [journal.id, { journal, forks: [] }]));
+    this.focus = this.nodes.get(focus ?? "")?.journal;
+    const all = [...this.nodes.values()];
+    for (const node of all.toSorted((a, b) => a.journal.state.createdAt - b.journal.state.createdAt)) {
+      node.stem = this.stemOf(node.journal);
+      node.stem?.node.forks.push(node);
     }
-    const rank = ({ journal }: Branch) =>
-      this.isInFocus(journal) ? 0 : journal.state.archived ? 3 : journal.state.pinned ? 1 : 2;
+    const rank = ({ journal }: ForestNode) => {
+      if (this.isInFocus(journal)) return 0;
+      if (journal.state.archived) return 3;
+      return journal.state.pinned ? 1 : 2;
+    };
     this.roots = all.filter(({ stem }) => !stem).sort((a, b) => rank(a) - rank(b));
   }
 
@@ -73,12 +71,12 @@ export class Forest {
   }
 
   /** A fork hangs from the turn at which it was cut, in the session that made that turn, if that still exists. */
-  private stemOf(fork: Journal): Branch["stem"] {
+  private stemOf(fork: Journal): ForestNode["stem"] {
     const turn = inheritedBy(fork);
-    const ancestors = ancestorsOf(fork.state).flatMap((id) => this.branches.get(id) ?? []);
+    const ancestors = ancestorsOf(fork.state).flatMap((id) => this.nodes.get(id) ?? []);
     const maker = ancestors.find(
       ({ journal }) => turn > inheritedBy(journal) && recordOf(journal, turn)?.turnId === recordOf(fork, turn)?.turnId,
     );
-    return maker ? { branch: maker, turn } : ancestors[0] && { branch: ancestors[0], turn: 0 };
+    return maker ? { node: maker, turn } : ancestors[0] && { node: ancestors[0], turn: 0 };
   }
 }

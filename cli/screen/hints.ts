@@ -2,9 +2,9 @@
 import type { Theme } from "../render/markdown";
 import { flow } from "../terminal/text";
 import type { Dialog } from "./dialog";
-import type { Place, State } from "./state";
+import type { SelectableRow, State } from "./state";
 
-/** The first and the last are shown in any width. The rest give way from the end. */
+/** When hints do not fit, they are dropped from the last but one backwards. The last always stays. */
 export type Hint = [key: string, does: string];
 
 const when = (applies: unknown, key: string, does: string): Hint[] => (applies ? [[key, does]] : []);
@@ -21,7 +21,7 @@ export function dialogHints({ choices, input }: Dialog): Hint[] {
 }
 
 /** `verb` is what Enter does in a picker. */
-export function screenHints(state: State, row: Place | undefined, isWide: boolean, verb?: string): Hint[] {
+export function screenHints(state: State, row: SelectableRow | undefined, isWide: boolean, verb?: string): Hint[] {
   const { focus, tab, query, isFull } = state;
   const choose = when(row, "enter", verb ?? (isWide ? "undo, fork, resume…" : "actions"));
   const other = tab === "diff" ? "conversation" : "diff";

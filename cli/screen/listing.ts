@@ -16,7 +16,7 @@ export interface Scope {
   isTurnsOnly?: boolean;
 }
 
-export class Listing {
+export class RowList {
   forest: Forest;
   rows: Row[] = [];
   more = false;
@@ -45,8 +45,11 @@ export class Listing {
     if (this.query !== state.query) this.limit = HITS_A_PAGE;
     this.problem = undefined;
     const results: Results = state.query ? await this.found(state) : { rows: this.whole(state), more: false };
-    [this.rows, this.more, this.indexed] = [results.rows, results.more, results.indexed];
-    [this.query, this.madeFor] = [state.query, state];
+    this.rows = results.rows;
+    this.more = results.more;
+    this.indexed = results.indexed;
+    this.query = state.query;
+    this.madeFor = state;
   }
 
   /** The next `follow` finds another page. */
@@ -65,8 +68,8 @@ export class Listing {
 
   private whole(state: State): Row[] {
     if (!this.scope.isTurnsOnly) return treeRows(this.forest, state);
-    const branch = this.forest.branches.get(this.scope.session ?? "");
-    return branch ? liveRows(branch.journal) : [];
+    const node = this.forest.nodes.get(this.scope.session ?? "");
+    return node ? liveRows(node.journal) : [];
   }
 
   private async found({ query, filter }: State): Promise<Results> {

@@ -1,5 +1,5 @@
 /** Which of a session's turns are undone or labelled. It takes every record to know, so each is read only once. */
-import { asUserError } from "../../core/base/errors";
+import { unlessUserError } from "../../core/base/errors";
 import { recordsOf, shardsOf } from "../../core/index/shards";
 import type { TurnRecord } from "../../core/model/state";
 import type { Journal } from "../../core/store/journal";
@@ -7,7 +7,7 @@ import { recordOf } from "./forest";
 
 type Marks = ReadonlyMap<number, TurnRecord>;
 
-/** By the id of a tree of records, which a new turn leaves as it is for all but the newest. */
+/** Cached by the id of each shard's git tree. A new turn changes only the newest shard. */
 const byShard = new Map<string, TurnRecord[]>();
 const byJournal = new WeakMap<Journal, Marks>();
 
@@ -22,20 +22,13 @@ function markedIn(journal: Journal, shard: number, tree: string): TurnRecord[] {
 }
 
 function readMarks(journal: Journal): Marks {
-  try {
-    const shards = [...shardsOf(journal.repository.objects, journal.tip ?? "")];
-    return new Map(
-      shards.flatMap(([shard, tree]) => markedIn(journal, shard, tree)).map((turn) => [turn.number, turn]),
-    );
-  } catch (error) {
-    // The damage shows in the session's own rows.
-    if (!asUserError(error)) throw error;
-    return new Map();
-  }
+  const shards = [...shardsOf(journal.repository.objects, journal.tip ?? "")];
+  return new Map(shards.flatMap(([shard, tree]) => markedIn(journal, shard, tree)).map((turn) => [turn.number, turn]));
 }
 
 export function marksOf(journal: Journal): Marks {
-  const marks = byJournal.get(journal) ?? readMarks(journal);
+  // Damage is passed over here, since it shows in the session's own rows.
+  const marks: Marks = byJournal.get(journal) ?? unlessUserError(() => readMarks(journal)) ?? new Map();
   byJournal.set(journal, marks);
   return marks;
 }

@@ -7,7 +7,7 @@ import { showMarkdown, type Theme } from "../render/markdown";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
 import { count, cut, showBytes } from "../terminal/text";
 
-export interface Page {
+export interface PaneStyle {
   width: number;
   theme: Theme;
   isFull: boolean;
@@ -15,8 +15,8 @@ export interface Page {
 
 const SHOWN_LINES = 3;
 
-/** What is said beside the conversation: a few lines of it, or on request all. */
-function* asideLines(text: string, { width, theme, isFull }: Page): Generator<string> {
+/** Tool output, reasoning or a notice: the first few lines, or with `isFull` all of them. */
+function* asideLines(text: string, { width, theme, isFull }: PaneStyle): Generator<string> {
   const lines = text.trim() ? Bun.stripANSI(text).trimEnd().split(/\r?\n/) : [];
   for (const line of isFull ? lines : lines.slice(0, SHOWN_LINES)) {
     const parts = isFull ? wrap(screenText(line), width - 2, true) : [cut(screenText(line.slice(0, 1000)), width - 2)];
@@ -25,23 +25,23 @@ function* asideLines(text: string, { width, theme, isFull }: Page): Generator<st
   if (!isFull && lines.length > SHOWN_LINES) yield theme.dim(`  … ${count(lines.length - SHOWN_LINES, "more line")}`);
 }
 
-function* toolLines({ tool, status, text }: Item, page: Page): Generator<string> {
-  const { theme, width, isFull } = page;
+function* toolLines({ tool, status, text }: Item, pane: PaneStyle): Generator<string> {
+  const { theme, width, isFull } = pane;
   const name = theme.cyan(`▸ ${screenText(preview(tool?.name ?? "tool"))}`);
   const failure = status === "completed" ? "" : theme.red(` (${screenText(preview(status))})`);
   yield cut(`${name}${failure} ${screenText(gist(tool?.input))}`, width);
-  if (isFull) yield* asideLines(JSON.stringify(tool?.input, null, 2) ?? "", page);
-  yield* asideLines(text, page);
+  if (isFull) yield* asideLines(JSON.stringify(tool?.input, null, 2) ?? "", pane);
+  yield* asideLines(text, pane);
 }
 
-export function* itemLines(items: readonly Item[], page: Page): Generator<string> {
-  const { theme, width } = page;
+export function* itemLines(items: readonly Item[], pane: PaneStyle): Generator<string> {
+  const { theme, width } = pane;
   let before: string | undefined;
   for (const item of items) {
     const { kind, text, source, attachments = [] } = item;
     if (kind !== "tool" || before !== "tool") yield "";
     before = kind;
-    if (kind === "tool") yield* toolLines(item, page);
+    if (kind === "tool") yield* toolLines(item, pane);
     else if (kind === "user_message") {
       // People paste logs and names such as `__init__`, so a prompt is not Markdown.
       yield theme.bold(theme.green(source === "shell" ? "You, in the shell" : "You"));
@@ -51,7 +51,7 @@ export function* itemLines(items: readonly Item[], page: Page): Generator<string
       yield* showMarkdown(text, width, theme);
     } else {
       yield theme.dim(theme.italic(kind === "reasoning" ? "Thinking" : screenText(preview(kind))));
-      yield* asideLines(text, page);
+      yield* asideLines(text, pane);
     }
     for (const { name, bytes } of attachments)
       yield theme.dim(`attached: ${screenText(preview(name))} (${showBytes(bytes)})`);

@@ -5,6 +5,7 @@ import { preview } from "../../core/base/text";
 import { changesBetween } from "../../core/changes/diff";
 import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
 import type { Usage } from "../../core/model/transcript";
+import { totalTokens } from "../../core/model/transcript";
 import { turnJson } from "../../core/query/turn-json";
 import { turnsBetween } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
@@ -19,7 +20,7 @@ import { screenText, wrap, wrapIndented } from "../render/wrap";
 import { count, cut, flow, showDuration, showTime, showTokens } from "../terminal/text";
 import { spread } from "./cells";
 import { inheritedBy } from "./forest";
-import { itemLines, type Page } from "./preview-items";
+import { itemLines, type PaneStyle } from "./preview-items";
 import type { Row } from "./rows";
 import type { State } from "./state";
 
@@ -33,7 +34,8 @@ function rangesOf({ spans }: TurnRecord): Range[] {
 function netRanges(journal: Journal, first: number, last: number): Range[] {
   const counts = ({ undone, spans }: TurnRecord) => !undone && spans[0].hasSnapshot;
   if (first > last) return [];
-  const [from, to] = [turnsBetween(journal, first, last).find(counts), turnsBetween(journal, last, first).find(counts)];
+  const from = turnsBetween(journal, first, last).find(counts);
+  const to = turnsBetween(journal, last, first).find(counts);
   return from && to ? [[from.spans[0].base, lastCommitOf(to)]] : [];
 }
 
@@ -42,20 +44,22 @@ function* patchesOf({ repository: { objects } }: Journal, ranges: readonly Range
     for (const change of changesBetween(objects, ...range)) yield patchOf(change, ({ id }) => objects.read(id, "blob"));
 }
 
-function fileLine(patch: FilePatch, { width, theme }: Page): string {
+const STATUS_LETTERS: Partial<Record<FilePatch["status"], "A" | "D">> = { added: "A", deleted: "D" };
+
+function fileLine(patch: FilePatch, { width, theme }: PaneStyle): string {
   const letters = { A: theme.green, D: theme.red, M: theme.yellow };
-  const letter = patch.status === "added" ? "A" : patch.status === "deleted" ? "D" : "M";
+  const letter = STATUS_LETTERS[patch.status] ?? "M";
   const name = `${letters[letter](letter)} ${theme.bold(screenText(quotePath(patch.path)))}`;
   return spread(name, showExtent(patch, theme), width);
 }
 
-function* diffLines(patches: Iterable<FilePatch>, page: Page): Generator<string> {
-  const { width, theme } = page;
-  const styles: Record<string, Page["theme"]["dim"]> = { "@": theme.cyan, "+": theme.green, "-": theme.red };
+function* diffLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<string> {
+  const { width, theme } = pane;
+  const styles: Record<string, PaneStyle["theme"]["dim"]> = { "@": theme.cyan, "+": theme.green, "-": theme.red };
   let isEmpty = true;
   for (const patch of patches) {
     isEmpty = false;
-    yield* ["", fileLine(patch, page), theme.dim("─".repeat(width))];
+    yield* ["", fileLine(patch, pane), theme.dim("─".repeat(width))];
     for (const line of patch.halves?.flatMap(({ lines }) => lines) ?? patch.lines) {
       const style = styles[line.charAt(0)] ?? String;
       yield* wrap(screenText(line.replace(/\r$/, "")), width, true).map((part) => style(part));
@@ -64,79 +68,80 @@ function* diffLines(patches: Iterable<FilePatch>, page: Page): Generator<string>
   if (isEmpty) yield* ["", theme.dim("No change to the files was recorded.")];
 }
 
-function factLines(facts: readonly (string | false | undefined)[], { width, theme }: Page): string[] {
+function factLines(facts: readonly (string | false | undefined)[], { width, theme }: PaneStyle): string[] {
   const known = facts.flatMap((fact) => (fact ? screenText(preview(fact)) : []));
   return flow(known, width).map(theme.dim);
 }
 
-function tokensOf({ input, output, cacheRead, cacheWrite }: Usage): string | false {
-  const tokens = input + output + cacheRead + cacheWrite;
+function tokensOf(usage: Usage): string | false {
+  const tokens = totalTokens(usage);
   return tokens > 0 && `${showTokens(tokens)} tokens`;
 }
 
-function turnHeading(turn: TurnRecord, page: Page): string[] {
-  const { theme, width } = page;
+function turnHeading(turn: TurnRecord, pane: PaneStyle): string[] {
+  const { theme, width } = pane;
   const { number, label, at, endedAt, agent, model, usage, spans } = turn;
   const marks = [
     ...(label ? [theme.cyan(`[${screenText(label)}]`)] : []),
     ...turnRemarks(turnJson(turn)).map(theme.yellow),
   ];
   const facts = [showTime(at), agent, model, tokensOf(usage), showDuration(endedAt - at), spans[0].commit.slice(0, 10)];
-  return [...flow([theme.bold(`Turn ${number}`), ...marks], width), ...factLines(facts, page)];
+  return [...flow([theme.bold(`Turn ${number}`), ...marks], width), ...factLines(facts, pane)];
 }
 
-function* conversationLines(journal: Journal, turn: TurnRecord, page: Page): Generator<string> {
+function* conversationLines(journal: Journal, turn: TurnRecord, pane: PaneStyle): Generator<string> {
   const { items, error } = readTranscript(journal.repository.objects, turn);
-  yield* itemLines(items, page);
-  if (error) yield* ["", ...wrap(page.theme.red(screenText(error.message)), page.width)];
+  yield* itemLines(items, pane);
+  if (error) yield* ["", ...wrap(pane.theme.red(screenText(error.message)), pane.width)];
   let isFirst = true;
   for (const patch of patchesOf(journal, rangesOf(turn))) {
-    if (isFirst) yield* ["", page.theme.bold(page.theme.yellow("Files"))];
+    if (isFirst) yield* ["", pane.theme.bold(pane.theme.yellow("Files"))];
     isFirst = false;
-    yield fileLine(patch, page);
+    yield fileLine(patch, pane);
   }
 }
 
-function* turnLines({ journal, number }: Row, tab: State["tab"], page: Page): Generator<string> {
+function* turnLines({ journal, number }: Row, tab: State["tab"], pane: PaneStyle): Generator<string> {
   const turn = journal.turn(number);
   if (turn) {
-    yield* turnHeading(turn, page);
+    yield* turnHeading(turn, pane);
     yield* tab === "diff"
-      ? diffLines(patchesOf(journal, rangesOf(turn)), page)
-      : conversationLines(journal, turn, page);
+      ? diffLines(patchesOf(journal, rangesOf(turn)), pane)
+      : conversationLines(journal, turn, pane);
   } else {
-    yield `${page.theme.bold(`Turn ${number}`)}  ${page.theme.green("running")}`;
-    yield* itemLines([{ itemId: "", kind: "user_message", text: journal.runningPrompt(), status: "completed" }], page);
+    yield `${pane.theme.bold(`Turn ${number}`)}  ${pane.theme.green("running")}`;
+    yield* itemLines([{ itemId: "", kind: "user_message", text: journal.runningPrompt(), status: "completed" }], pane);
   }
 }
 
 /** A session, or the part of it that it inherited, reads as one conversation. */
-function* sessionLines({ journal, kind }: Row, tab: State["tab"], page: Page): Generator<string> {
-  const { theme, width } = page;
+function* sessionLines({ journal, kind }: Row, tab: State["tab"], pane: PaneStyle): Generator<string> {
+  const { theme, width } = pane;
   const { id, state, repository } = journal;
-  const [first, last] = kind === "inherited" ? [1, inheritedBy(journal)] : [inheritedBy(journal) + 1, state.last];
+  const first = kind === "inherited" ? 1 : inheritedBy(journal) + 1;
+  const last = kind === "inherited" ? inheritedBy(journal) : state.last;
   const directory = homeElsewhere(repository, id);
   yield* wrap(theme.bold(screenText(titleOf(state)) || "(no title)"), width);
-  yield* factLines([id, count(state.liveTurns, "turn"), tokensOf(state.usage), showTime(state.updatedAt)], page);
-  yield* factLines([state.parent && `forked from ${state.parent.session} at turn ${state.parent.atTurn}`], page);
-  yield* factLines([directory && `in ${quotePath(directory)}`], page);
-  yield* factLines([state.pullRequest && showPullRequest(state.pullRequest)], page);
+  yield* factLines([id, count(state.liveTurns, "turn"), tokensOf(state.usage), showTime(state.updatedAt)], pane);
+  yield* factLines([state.parent && `forked from ${state.parent.session} at turn ${state.parent.atTurn}`], pane);
+  yield* factLines([directory && `in ${quotePath(directory)}`], pane);
+  yield* factLines([state.pullRequest && showPullRequest(state.pullRequest)], pane);
   yield* flow(showTags(state, theme), width);
-  if (tab === "diff") return yield* diffLines(patchesOf(journal, netRanges(journal, first, last)), page);
+  if (tab === "diff") return yield* diffLines(patchesOf(journal, netRanges(journal, first, last)), pane);
   if (journal.notes()) yield* ["", theme.bold("Notes"), ...wrapIndented(screenText(journal.notes().trimEnd()), width)];
   for (const turn of first > last ? [] : turnsBetween(journal, first, last)) {
     if (turn.undone) continue;
     yield* ["", theme.dim(cut(`── Turn ${turn.number} `.padEnd(width, "─"), width))];
-    yield* conversationLines(journal, turn, page);
+    yield* conversationLines(journal, turn, pane);
   }
 }
 
-function* previewLines(row: Row, tab: State["tab"], page: Page): Generator<string> {
+function* previewLines(row: Row, tab: State["tab"], pane: PaneStyle): Generator<string> {
   try {
-    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, page);
+    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, pane);
   } catch (error) {
     const problem = userErrorOrThrow(error);
-    yield* ["", ...wrap(page.theme.red(screenText(`${problem.message} ${problem.hint}`)), page.width)];
+    yield* ["", ...wrap(pane.theme.red(screenText(`${problem.message} ${problem.hint}`)), pane.width)];
   }
 }
 
@@ -147,8 +152,8 @@ export class Preview {
   private readonly made: string[] = [];
   private readonly source: Generator<string>;
 
-  constructor(row: Row, tab: State["tab"], page: Page) {
-    this.source = previewLines(row, tab, page);
+  constructor(row: Row, tab: State["tab"], pane: PaneStyle) {
+    this.source = previewLines(row, tab, pane);
   }
 
   /** The nearest line to `wanted` from which a pane of `height` lines is still filled. */

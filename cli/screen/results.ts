@@ -6,7 +6,7 @@ import { type Forest, recordOf } from "./forest";
 import { Indexer } from "./indexer";
 import { marksOf } from "./marks";
 import { flatRow, passes, type Row } from "./rows";
-import type { Filter } from "./state";
+import type { RowFilter } from "./state";
 
 export interface Results {
   rows: Row[];
@@ -16,9 +16,9 @@ export interface Results {
   indexed?: number;
 }
 
-export interface Request {
+export interface SearchRequest {
   query: string;
-  filter: Filter;
+  filter: RowFilter;
   limit: number;
   /** Only the turns of this session. */
   within?: string;
@@ -26,11 +26,14 @@ export interface Request {
 
 const indexer = new Indexer();
 
-/** The index has neither a turn's label nor its number, which means a turn of the current session. */
-function namedTurns({ branches, current }: Forest, { query, within, filter }: Request): Row[] {
+/**
+ * Turns whose label holds the query, or whose number it is. The index knows neither. A number means a turn of the
+ * current session.
+ */
+function namedTurns({ nodes, current }: Forest, { query, within, filter }: SearchRequest): Row[] {
   const name = query.trim().toLowerCase();
   const number = /^\d{1,9}$/.test(name) ? Number(name) : 0;
-  return [...branches.values()].flatMap(({ journal }) => {
+  return [...nodes.values()].flatMap(({ journal }) => {
     if (within && journal.id !== within) return [];
     const isNumbered = number > 0 && journal.id === (within ?? current) && recordOf(journal, number);
     const labelled = [...marksOf(journal).values()].filter((turn) => turn.label?.toLowerCase().includes(name));
@@ -40,11 +43,11 @@ function namedTurns({ branches, current }: Forest, { query, within, filter }: Re
   });
 }
 
-export async function find(workspace: Workspace, forest: Forest, request: Request): Promise<Results> {
+export async function find(workspace: Workspace, forest: Forest, request: SearchRequest): Promise<Results> {
   const { query, filter, limit, within } = request;
   const terms = splitQuery(query);
   const rowsOf = (session: string, turn?: number) => {
-    const journal = forest.branches.get(session)?.journal;
+    const journal = forest.nodes.get(session)?.journal;
     return journal ? [flatRow(journal, turn)] : [];
   };
   const matching = within ? [] : (await findSessions(workspace.host, workspace, { terms })).sessions;

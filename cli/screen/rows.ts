@@ -1,11 +1,11 @@
 /** The forest as a list of rows, folded and filtered. */
 import type { Snippet } from "../../core/index/query";
 import type { Journal } from "../../core/store/journal";
-import { type Branch, type Forest, inheritedBy, recordOf } from "./forest";
+import { type Forest, type ForestNode, inheritedBy, recordOf } from "./forest";
 import { marksOf } from "./marks";
-import type { Filter, Place, State } from "./state";
+import type { RowFilter, SelectableRow, State } from "./state";
 
-export interface Row extends Place {
+export interface Row extends SelectableRow {
   /** `inherited` stands for the turns that a fork has from its parent. */
   kind: "session" | "inherited" | "turn";
   journal: Journal;
@@ -17,8 +17,8 @@ export interface Row extends Place {
   found?: Snippet;
 }
 
-interface Node extends Omit<Row, "guide" | "parent"> {
-  children?: Node[];
+interface RowNode extends Omit<Row, "guide" | "parent"> {
+  children?: RowNode[];
 }
 
 export function keyOf(session: string, turn = 0): string {
@@ -32,7 +32,7 @@ export function flatRow(journal: Journal, number = 0): Row {
 }
 
 /** Reads no record unless the filter needs it. */
-export function passes(journal: Journal, number: number, filter: Filter): boolean {
+export function passes(journal: Journal, number: number, filter: RowFilter): boolean {
   if (filter === "labelled") return marksOf(journal).get(number)?.label !== undefined;
   return filter === "all" || (filter === "live" && !marksOf(journal).get(number)?.undone);
 }
@@ -41,7 +41,7 @@ function numbers(first: number, last: number): number[] {
   return Array.from({ length: last - first + 1 }, (_, at) => first + at);
 }
 
-function inheritedNodes(journal: Journal, { filter, opened }: State): Node[] {
+function inheritedNodes(journal: Journal, { filter, opened }: State): RowNode[] {
   if (inheritedBy(journal) === 0 || filter === "sessions") return [];
   const key = inheritedKey(journal.id);
   const isOpen = opened.get(key) ?? filter === "labelled";
@@ -51,7 +51,7 @@ function inheritedNodes(journal: Journal, { filter, opened }: State): Node[] {
   return isOpen && children.length === 0 ? [] : [{ key, kind: "inherited", journal, number: 0, isOpen, children }];
 }
 
-function sessionNodes(forest: Forest, { journal, forks }: Branch, state: State): Node[] {
+function sessionNodes(forest: Forest, { journal, forks }: ForestNode, state: State): RowNode[] {
   const { filter, opened } = state;
   const isSparse = filter === "labelled" || filter === "sessions";
   const canFold = forks.length > 0 || (filter !== "sessions" && journal.state.nextNumber > 1);
@@ -60,7 +60,7 @@ function sessionNodes(forest: Forest, { journal, forks }: Branch, state: State):
   if (isOpen === false) return [node];
   const hanging = Map.groupBy(forks, ({ stem }) => stem?.turn);
   const forksAt = (turn: number) => hanging.get(turn)?.flatMap((fork) => sessionNodes(forest, fork, state)) ?? [];
-  const turns = numbers(inheritedBy(journal) + 1, journal.state.nextNumber - 1).flatMap((number): Node[] =>
+  const turns = numbers(inheritedBy(journal) + 1, journal.state.nextNumber - 1).flatMap((number): RowNode[] =>
     passes(journal, number, filter) ? [{ ...flatRow(journal, number), children: forksAt(number) }] : forksAt(number),
   );
   const children = [...inheritedNodes(journal, state), ...forksAt(0), ...turns];
@@ -69,7 +69,7 @@ function sessionNodes(forest: Forest, { journal, forks }: Branch, state: State):
 
 export function treeRows(forest: Forest, state: State): Row[] {
   const rows: Row[] = [];
-  const add = ({ children = [], ...node }: Node, guide: string, below: string, parent?: string) => {
+  const add = ({ children = [], ...node }: RowNode, guide: string, below: string, parent?: string) => {
     rows.push({ ...node, guide, parent });
     for (const child of children) {
       const [first, rest] = child === children.at(-1) ? ["└ ", "  "] : ["├ ", "│ "];
@@ -80,7 +80,7 @@ export function treeRows(forest: Forest, state: State): Row[] {
   return rows;
 }
 
-/** The session's live turns. Only where some were undone does it take reading them to know which. */
+/** The session's live turns. Their records are read only if some turn before the newest was undone. */
 export function liveRows(journal: Journal): Row[] {
   const { last, liveTurns } = journal.state;
   const live = numbers(1, last).filter((number) => liveTurns === last || recordOf(journal, number)?.undone === false);
@@ -90,11 +90,11 @@ export function liveRows(journal: Journal): Row[] {
 /** Selects a row, and opens whatever would hide it. */
 export function reveal(forest: Forest, state: State, session: string, turn = 0): State {
   const opened = new Map(state.opened);
-  const branch = forest.branches.get(session);
-  if (branch && turn > 0) opened.set(session, true);
-  if (branch && turn > 0 && turn <= inheritedBy(branch.journal)) opened.set(inheritedKey(session), true);
-  const above = new Set<Branch>();
-  for (let stem = branch?.stem; stem && !above.has(stem.branch); stem = stem.branch.stem) above.add(stem.branch);
+  const node = forest.nodes.get(session);
+  if (node && turn > 0) opened.set(session, true);
+  if (node && turn > 0 && turn <= inheritedBy(node.journal)) opened.set(inheritedKey(session), true);
+  const above = new Set<ForestNode>();
+  for (let stem = node?.stem; stem && !above.has(stem.node); stem = stem.node.stem) above.add(stem.node);
   for (const { journal } of above) opened.set(journal.id, true);
   return { ...state, opened, selected: keyOf(session, turn), scroll: 0 };
 }

@@ -9,10 +9,10 @@ import { answerWith, type Dialog } from "./dialog";
 import { drawFrame, type Layout, layoutOf, topFor } from "./draw";
 import { dialogBody } from "./draw-dialog";
 import { edited, type Key } from "./keys";
-import { Listing, type Scope } from "./listing";
+import { RowList, type Scope } from "./listing";
 import { Preview } from "./preview";
 import { type Row, reveal } from "./rows";
-import { cursorIn, type Filter, INITIAL_STATE, type State, select, update } from "./state";
+import { cursorIn, INITIAL_STATE, type RowFilter, type State, select, update } from "./state";
 import { Terminal } from "./terminal";
 
 /** How long typing has to pause before the search runs, and how often the history is checked for news. */
@@ -26,14 +26,14 @@ export interface Purpose extends Scope {
   title: string;
   /** Only in a picker: what Enter does, and the one filter that it keeps. */
   verb?: string;
-  filter?: Filter;
+  filter?: RowFilter;
 }
 
 export class Screen implements Disposable {
   readonly terminal = new Terminal();
   readonly theme: Theme;
   private readonly host: Host;
-  private readonly listing: Listing;
+  private readonly listing: RowList;
   private state: State;
   private top = 0;
   private message: string | undefined;
@@ -45,10 +45,10 @@ export class Screen implements Disposable {
   ) {
     this.host = workspace.host;
     this.theme = picocolors.createColors(!this.host.env.NO_COLOR);
-    this.listing = new Listing(workspace, purpose);
+    this.listing = new RowList(workspace, purpose);
     this.state = { ...INITIAL_STATE, filter: purpose.filter ?? "all" };
-    const { branches, unreadable } = this.listing.forest;
-    const { journal } = branches.get(purpose.session ?? "") ?? {};
+    const { nodes, unreadable } = this.listing.forest;
+    const { journal } = nodes.get(purpose.session ?? "") ?? {};
     if (journal) this.goTo(journal.id, purpose.filter === "sessions" ? 0 : journal.state.last);
     if (unreadable.length > 0)
       this.message = this.theme.yellow(`${nameUpToFive(unreadable)} cannot be read. Run \`mendcode doctor\`.`);
@@ -66,7 +66,9 @@ export class Screen implements Disposable {
     for (;;) {
       const isTyping = this.state.query !== "" && this.state.query !== listing.query;
       if (!isTyping && listing.indexed === undefined) await this.catchUp();
-      const key = await this.nextKey(isTyping ? TYPING_MS : listing.indexed === undefined ? REFRESH_MS : 1);
+      // While the index is being built, only look for a key between its parts.
+      const idleMs = listing.indexed === undefined ? REFRESH_MS : 1;
+      const key = await this.nextKey(isTyping ? TYPING_MS : idleMs);
       if (key.name === "idle") await listing.refresh();
       else if (key.name !== "repaint") this.message = undefined;
       if (edited("", key) === undefined) await this.catchUp();

@@ -1,14 +1,14 @@
 /** What the user has chosen on the screen, and how each key changes it. Nothing here reads, writes or draws. */
 import { edited, type Key } from "./keys";
 
-export const FILTERS = ["all", "live", "labelled", "sessions"] as const;
-export type Filter = (typeof FILTERS)[number];
+export const ROW_FILTERS = ["all", "live", "labelled", "sessions"] as const;
+export type RowFilter = (typeof ROW_FILTERS)[number];
 
 export interface State {
   /** A row's key, which outlasts a change to the list. Without such a row, the first is selected. */
   selected?: string;
   query: string;
-  filter: Filter;
+  filter: RowFilter;
   /** The rows that the user has opened or folded. */
   opened: ReadonlyMap<string, boolean>;
   focus: "list" | "preview";
@@ -19,7 +19,7 @@ export interface State {
   scroll: number;
 }
 
-export interface Place {
+export interface SelectableRow {
   key: string;
   /** The key of the row that folds this one away. */
   parent?: string;
@@ -29,7 +29,7 @@ export interface Place {
 
 /** What the keys act on. */
 export interface KeyContext {
-  rows: readonly Place[];
+  rows: readonly SelectableRow[];
   height: number;
   canFilter: boolean;
   /** The nearest line to `wanted` at which the preview can begin. */
@@ -51,7 +51,7 @@ export const INITIAL_STATE: State = {
   scroll: 0,
 };
 
-export function cursorIn(rows: readonly Place[], { selected }: State): number {
+export function cursorIn(rows: readonly SelectableRow[], { selected }: State): number {
   return Math.max(
     0,
     rows.findIndex(({ key }) => key === selected),
@@ -112,7 +112,7 @@ export function update(state: State, key: Key, around: KeyContext): Step {
     case "ctrl-o":
       return { state: { ...state, isFull: !state.isFull, scroll: 0 } };
     case "ctrl-f": {
-      const filter = FILTERS[FILTERS.indexOf(state.filter) + 1] ?? "all";
+      const filter = ROW_FILTERS[ROW_FILTERS.indexOf(state.filter) + 1] ?? "all";
       return { state: around.canFilter ? { ...state, filter } : state };
     }
     default:

@@ -6,7 +6,7 @@ import type { Replay } from "../../core/replay/fold";
 import { hasFiles } from "../../core/replay/stages";
 import { type Flags, UsageError } from "../framework/command";
 
-/** A timer holds no more. */
+/** About the longest delay that a timer accepts: 2^31 milliseconds. */
 const MAX_SECONDS = 2_000_000;
 
 export const CHECK_OPTIONS = {

@@ -34,7 +34,12 @@ export async function pickSession(workspace: Workspace, title: string, verb: str
 }
 
 /** One of a session's live turns. */
-export async function pickTurn(workspace: Workspace, name: string | undefined, title: string, verb: string) {
+export async function pickTurn(
+  workspace: Workspace,
+  name: string | undefined,
+  title: string,
+  verb: string,
+): Promise<{ session: string; turn: string }> {
   const journal = repairAndOpen(workspace, name);
   // This refuses a session that has none.
   findTurn(journal, undefined);

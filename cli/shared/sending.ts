@@ -5,6 +5,7 @@ import { sentJson } from "../../core/send/json";
 import type { Sent } from "../../core/send/send";
 import type { Observer } from "../../core/send/turn";
 import { readFileToAttach } from "../../core/store/attachments";
+import type { QueuedPrompt } from "../../core/store/queue-state";
 import { PERMISSIONS } from "../../core/store/queue-state";
 import type { Host } from "../../core/store/workspace";
 import { type Option, UsageError } from "../framework/command";
@@ -32,7 +33,7 @@ export async function readPrompt(ui: Ui): Promise<string> {
   return readInput(undefined, MAX_PROMPT_KIB, "Attach it as a file.").toString().trimEnd();
 }
 
-export function permissionsOf(lists: readonly string[] = []) {
+export function permissionsOf(lists: readonly string[] = []): QueuedPrompt["allow"] {
   return lists
     .flatMap((list) => list.split(","))
     .map((word) => {
@@ -67,7 +68,7 @@ export function terminalObserver(ui: Ui): Observer {
         return false;
       }
       const { confirm, isCancel } = await import("@clack/prompts");
-      // A question goes on listening to its signal after it has been answered.
+      // A prompt keeps listening to its signal after it has been answered, so each prompt gets a signal of its own.
       const asking = new AbortController();
       const withdraw = () => asking.abort();
       signal.addEventListener("abort", withdraw);
@@ -109,5 +110,6 @@ export function reportSent(ui: Ui, sent: Sent): number {
   hintAtHeld(ui, held);
   if (queued && !queued.isHeld)
     ui.hint("`mendcode wait` waits for the answer, and `mendcode queue` changes what is waiting.");
-  return (answer ? answer.outcome === "completed" : queued?.isHeld === false) ? 0 : 1;
+  const hasSucceeded = answer ? answer.outcome === "completed" : queued?.isHeld === false;
+  return hasSucceeded ? 0 : 1;
 }

@@ -30,7 +30,10 @@ export function redacted(journal: Journal, text: string): string {
   return redactText(text.toWellFormed(), journal.secrets.mask);
 }
 
-/** Trimmed, and undefined if that leaves nothing. `what` names it in the refusal. */
+/**
+ * The trimmed text, or undefined if it is blank. `what`, such as "A title", begins the error for a text that is too
+ * long.
+ */
 export function oneLine(what: string, text: string | undefined, maxLength: number): string | undefined {
   const line = text?.trim();
   if (line && (Array.from(line).length > maxLength || /[\p{Cc}\u2028\u2029]/u.test(line)))

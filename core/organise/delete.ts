@@ -4,7 +4,7 @@ import { findGit } from "../../git/base/system-git";
 import { planDeletion } from "../../git/maintenance/deletion";
 import { reachableFrom } from "../../git/maintenance/reachability";
 import type { Repository } from "../../git/repository/repository";
-import { asUserError, UserError } from "../base/errors";
+import { UserError, unlessUserError } from "../base/errors";
 import { pruneIndex } from "../index/upkeep";
 import { locked } from "../record/lock";
 import { writeSession } from "../record/open-session";
@@ -28,7 +28,9 @@ function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[]
   });
 }
 
-/** The journal goes last: until then the session is whole. */
+/**
+ * Removes the sessions' caches and refs. The journal's ref goes last, so a crash part-way leaves the session readable.
+ */
 export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonly string[]): void {
   if (ids.length === 0) return;
   for (const id of ids) {
@@ -48,7 +50,7 @@ export function deleteWithTombstones(workspace: LockedWorkspace, ids: readonly s
   dropSessions(workspace, ids);
 }
 
-/** Lists the objects that deleted sessions held. Once their refs are gone, nothing else could tell `gc` which. */
+/** The file that lists the objects of deleted sessions. Once the refs are gone, `gc` has no other way to find them. */
 function releasedFile({ cacheDir }: Repository): string {
   return `${cacheDir}/released`;
 }
@@ -80,7 +82,7 @@ export function requireDeletable(workspace: Workspace, name: string | undefined)
   writeSession(workspace, name, (journal, runningTurns) => requireFinished(runningTurns, journal));
 }
 
-/** Its forks and its files stay, and so do its objects until `gc`. */
+/** The session's forks and the user's files stay. Its git objects stay until `gc`. */
 export function deleteSession(workspace: Workspace, name: string | undefined): void {
   const { repository } = workspace;
   writeSession(workspace, name, (journal, runningTurns, writer) => {
@@ -91,7 +93,7 @@ export function deleteSession(workspace: Workspace, name: string | undefined): v
   pruneIndex(repository);
 }
 
-/** The session's id. It also finds one of which only the timeline's ref is left, given its whole id. */
+/** Like `findSessionId`, but a whole id also finds a session that has lost its journal and has only its session ref. */
 export function findDeletable(repository: Repository, name: string | undefined): string {
   return name !== undefined && repository.refs.list(SESSIONS).has(SESSIONS + name)
     ? name
@@ -104,16 +106,11 @@ export function deleteUnreadable(workspace: Workspace, id: string): void {
   locked(workspace, (writer) => {
     if (hasRunner(readQueue(repository, id)))
       throw new UserError("busy", `\`mendcode send\` is still running session ${id}.`, "Let it end, or stop it.");
-    try {
-      release(
-        repository,
-        id,
-        [JOURNALS, SESSIONS].map((prefix) => repository.refs.read(prefix + id)),
-      );
-    } catch (error) {
-      // Git cannot walk what is damaged. Those objects are left for its own pruning.
-      if (!asUserError(error)) throw error;
-    }
+    // Git cannot walk damaged history. Such objects are left for git's own pruning.
+    unlessUserError(() => {
+      const tips = [JOURNALS, SESSIONS].map((prefix) => repository.refs.read(prefix + id));
+      release(repository, id, tips);
+    });
     deleteWithTombstones(writer, [id]);
   });
   pruneIndex(repository);

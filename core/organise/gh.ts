@@ -12,7 +12,7 @@ const TIMEOUT_MS = 30_000;
 const NEEDS_LOGIN = 4;
 const STATES = { OPEN: "open", CLOSED: "closed", MERGED: "merged" } as const;
 
-/** Captures the address less what follows the number, such as `/files`. It leaves no room for credentials. */
+/** Captures a pull request's URL without any ending such as `/files`. A URL with `user:password@` does not match. */
 export const PULL_REQUEST_URL = /^(https?:\/\/[\w.:-]+\/[\w.-]+\/[\w.-]+\/pull\/\d+)(?:[/?#]\S*)?$/;
 
 const View = z.object({
@@ -61,7 +61,8 @@ export async function viewPullRequest({ host, repository }: Workspace, selector?
     stderr: "pipe",
     timeout: TIMEOUT_MS,
   });
-  const [output, errors] = [child.stdout.text(), child.stderr.text()];
+  const output = child.stdout.text();
+  const errors = child.stderr.text();
   const exitCode = await child.exited;
   if (child.signalCode)
     throw new UserError(

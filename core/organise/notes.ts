@@ -5,7 +5,10 @@ import { changeSession, redacted } from "./change";
 
 export const MAX_NOTES = 16_000;
 
-/** Replaces the notes, if `version` is still theirs. Returns them as they were stored. */
+/**
+ * Replaces the notes, unless someone has written them since `draft.version`. Returns them as stored, with secrets
+ * redacted.
+ */
 export function writeNotes(
   workspace: Workspace,
   name: string | undefined,

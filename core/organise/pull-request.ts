@@ -9,7 +9,7 @@ import { PULL_REQUEST_URL, viewPullRequest } from "./gh";
 
 const MAX_TITLE = 256;
 
-/** Nothing else reaches `gh`, which would take it for a branch or an option. */
+/** Only a number or a URL is passed to `gh`, which would take any other text for a branch or an option. */
 function checkedSelector(text: string): string {
   const selector = /^#?([1-9]\d{0,8})$/.exec(text)?.[1] ?? PULL_REQUEST_URL.exec(text)?.[1];
   if (selector) return selector;
@@ -44,7 +44,7 @@ export async function refreshPullRequest(workspace: Workspace, name: string | un
   if (url === undefined)
     throw new UserError("not_found", `Session ${id} has no pull request.`, "Link one with `mendcode session pr link`.");
   const found = await viewPullRequest(workspace, checkedSelector(url));
-  // If it was unlinked or replaced meanwhile, that stands.
+  // If the link was removed or replaced while `gh` ran, leave it so.
   return changeSession(workspace, id, (journal, at) =>
     journal.state.pullRequest?.url === url ? linked(journal, at, found) : undefined,
   );

@@ -9,7 +9,7 @@ export function checkedTitle(text: string | undefined): string | undefined {
 /** With no text, the first prompt stands in for the title again. */
 export function renameSession(workspace: Workspace, name: string | undefined, text: string | undefined): Changed {
   const title = checkedTitle(text);
-  // Recorded even if the title stays the same, so that it wins over an automatic one that is on its way.
+  // Recorded even if the title is the same, so that a title that a model is still writing does not replace it.
   return changeSession(workspace, name, (journal, at) => ({
     type: "renamed",
     at,

@@ -16,7 +16,7 @@ function archive(workspace: LockedWorkspace, journal: Journal, text: string | un
   return { state: journal.state, isChanged };
 }
 
-/** Puts a session away whatever it is doing. Nothing is lost, and archiving it again keeps the first time. */
+/** Archives a session even if it is busy. Nothing is lost. Archiving it again keeps the time of the first archiving. */
 export function archiveSession(workspace: Workspace, name: string | undefined): Changed {
   return writeSession(workspace, name, (journal, _, writer) => archive(writer, journal, undefined));
 }
@@ -37,7 +37,7 @@ export function settleFromInside(workspace: Workspace, id: string, reason?: stri
   });
 }
 
-/** Its rules no longer apply afterwards, until they are set again. */
+/** Makes a settled session active again. Its settle rules stay off until they are set again. */
 export function restoreSession(workspace: Workspace, name: string | undefined): Changed {
   return changeSession(workspace, name, ({ state }, at) => state.archived && { type: "restored", at });
 }

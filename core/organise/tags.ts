@@ -14,7 +14,7 @@ export interface TagChange {
 }
 
 function checkedTag(word: string): string {
-  // As a query or a listing spells it.
+  // Accept a tag as a query spells it (`tag:api`) or as a listing does (`#api`).
   const tag = word.replace(/^(?:tag:|#)/i, "");
   if (tag !== "" && Array.from(tag).length <= MAX_LENGTH && !/["\p{Cc}]/u.test(tag)) return tag;
   throw new UserError(

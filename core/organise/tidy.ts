@@ -1,4 +1,4 @@
-import { asUserError } from "../base/errors";
+import { userErrorOrThrow } from "../base/errors";
 import type { SessionSummary } from "../index/summaries";
 import { isAtWork } from "../query/activity";
 import { dueReason, isLeftOver } from "../query/settle-rules";
@@ -12,7 +12,9 @@ export interface AutoSettled {
   reason: string;
 }
 
-/** Applies these sessions' rules, and removes those that are left over empty. One that has changed since is left. */
+/**
+ * Settles the sessions that are due, and removes the left-over empty ones. Skips any that changed since its summary.
+ */
 export function tidySessions(workspace: Workspace, summaries: readonly SessionSummary[]): AutoSettled[] {
   const { repository, host } = workspace;
   const settled: AutoSettled[] = [];
@@ -35,7 +37,7 @@ export function tidySessions(workspace: Workspace, summaries: readonly SessionSu
     });
   } catch (error) {
     // A repository that cannot be written can still be listed, and the next listing tries again.
-    if (!asUserError(error)) throw error;
+    userErrorOrThrow(error);
   }
   return settled;
 }

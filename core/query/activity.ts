@@ -9,7 +9,7 @@ export function isAbandoned({ state, repository, id }: Journal): boolean {
   const home = sessionHome.read(repository, id);
   if (!home || (home.owner && !mayBeAlive(home.owner))) return true;
   if (home.driven === state.running.turnId) return false;
-  // A sub-agent's call can outlast the end that the log shows.
+  // A sub-agent may still be in a tool call after the main agent's log shows that the turn has ended.
   if (state.running.activity.open.some(({ actor }) => actor) && state.running.continues) return false;
   const adapter = findAdapter(state.running.agent);
   if (!adapter || home.log === undefined) return false;

@@ -50,13 +50,18 @@ export function contendersAround(journal: Journal, isNamed: boolean): Journal[] 
   );
 }
 
-/** The commit that holds a session's files, as far as its newest live turn is still applied. */
+/**
+ * The commit that holds a session's files as they stand. If the newest turn is partly undone (`undo --part`), this is
+ * the last step that still applies. A merge's `newestCommit` ignores a partial undo, and gives the turn's end.
+ */
 function newestFiles(journal: Journal): string | undefined {
   const last = journal.turn(journal.state.last);
   return last && appliedCommit(journal.repository.objects, last);
 }
 
-/** What a merge would bring, which the set-up of agents is no part of. */
+/**
+ * The changes that a merge would bring. Like a merge, this leaves out the hooks that mendcode put in agents' settings.
+ */
 function workBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
   const work = changesBetween(objects, from, to).filter((change) => !isSetupChange(objects, change));
   return work.map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
@@ -67,7 +72,10 @@ function stateOf(journal: Journal, last: TurnRecord | undefined): string {
   return isAbandoned(journal) ? "interrupted" : "running";
 }
 
-/** A fork is measured from its branch point, and its parent from the earliest one among the forks beside it. */
+/**
+ * A fork is measured from its branch point. A parent is measured from the earliest branch point of its forks among
+ * `others`.
+ */
 export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
   const { objects } = journal.repository;
   const { state } = journal;

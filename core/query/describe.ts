@@ -4,12 +4,12 @@ import type { Journal } from "../store/journal";
 import { entriesOf, type SessionEntry } from "./entry";
 
 export interface SessionDetails extends SessionEntry {
-  /** The newest turn that it inherited from its parent. */
+  /** For a fork, the number of the newest turn that it inherited from its parent. */
   atTurn?: number;
   forks: string[];
   readOnly: boolean;
   importedFrom?: string;
-  /** It was restored after its rules were set, so they no longer apply. */
+  /** The session was restored after its settle rules were set, so the rules no longer apply. */
   rulesSuspended: boolean;
   notes: { text: string; version: number };
 }

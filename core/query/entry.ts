@@ -1,7 +1,8 @@
 import type { Repository } from "../../git/repository/repository";
-import { asUserError } from "../base/errors";
+import { unlessUserError } from "../base/errors";
 import type { SessionSummary } from "../index/summaries";
 import type { Color, PullRequest, SettleRules } from "../model/organisation";
+import type { SessionState } from "../model/state";
 import { titleOf } from "../model/state";
 import type { Usage } from "../model/transcript";
 import { Journal } from "../store/journal";
@@ -15,7 +16,7 @@ export type Group = (typeof GROUPS)[number];
 export interface SessionEntry {
   id: string;
   title: string;
-  /** Its title was given, and is not the first prompt or a fork's default. */
+  /** Someone chose the title. It is not the first prompt, nor a fork's default title. */
   named: boolean;
   group: Group;
   pinned: boolean;
@@ -23,20 +24,20 @@ export interface SessionEntry {
   color?: Color;
   archivedAt?: number;
   archiveReason?: string;
-  /** Live ones. */
+  /** How many turns are live. */
   turns: number;
-  /** In the worktree from which it was listed. */
+  /** This is the current session of the worktree in which the list was asked for. */
   current: boolean;
   running: boolean;
   parent?: string;
   createdAt: number;
-  /** Of any change, a rename or a tag included. */
+  /** The time of the latest change of any kind, including a rename or a tag. */
   updatedAt: number;
   workedAt: number;
   usage: Usage;
   agents: string[];
   models: string[];
-  /** Where it last ran. */
+  /** The folder in which the session last ran. */
   directory: string;
   project: string;
   pullRequest?: PullRequest;
@@ -44,7 +45,7 @@ export interface SessionEntry {
   draft?: string;
 }
 
-/** Only a session with a stored draft, or with an undo that gave a prompt back, is opened. */
+/** Draft texts by session id. For speed, a journal is opened only if it has a stored draft or an undone prompt. */
 async function draftsAmong(
   repository: Repository,
   summaries: readonly SessionSummary[],
@@ -55,23 +56,30 @@ async function draftsAmong(
   if (candidates.length === 0) return drafts;
   const { draftOf } = await import("../store/draft");
   for (const { id } of candidates) {
-    try {
+    // One damaged turn must not hide every session.
+    const draft = unlessUserError(() => {
       const journal = Journal.open(repository, id);
-      drafts.set(id, journal && draftOf(journal)?.text);
-    } catch (error) {
-      // One damaged turn must not hide every session.
-      if (!asUserError(error)) throw error;
-    }
+      return journal && draftOf(journal);
+    });
+    drafts.set(id, draft?.text);
   }
   return drafts;
 }
 
-/** A turn whose agent is gone is not running. Telling that takes the adapters, which most listings never load. */
+/**
+ * The ids of the sessions that are really running: a turn whose agent is gone does not count. Telling the two apart
+ * needs the agents' adapters, so those are loaded only if some turn is open.
+ */
 async function runningAmong(repository: Repository, summaries: readonly SessionSummary[]): Promise<Set<string>> {
   const open = summaries.flatMap(({ id, state }) => (state.running && Journal.open(repository, id)) || []);
   if (open.length === 0) return new Set();
   const { isAbandoned } = await import("./activity");
   return new Set(open.filter((journal) => !isAbandoned(journal)).map(({ id }) => id));
+}
+
+function groupOf({ archived, pinned }: SessionState): Group {
+  if (archived) return "settled";
+  return pinned ? "pinned" : "active";
 }
 
 export async function entriesOf(repository: Repository, summaries: readonly SessionSummary[]): Promise<SessionEntry[]> {
@@ -83,7 +91,7 @@ export async function entriesOf(repository: Repository, summaries: readonly Sess
     id,
     title: titleOf(state),
     named: state.title !== undefined && !(state.parent && !state.renames && state.title.endsWith("(fork)")),
-    group: state.archived ? "settled" : state.pinned ? "pinned" : "active",
+    group: groupOf(state),
     pinned: state.pinned ?? false,
     tags: state.tags ?? [],
     color: state.color,

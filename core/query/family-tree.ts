@@ -20,27 +20,30 @@ export interface SessionNode extends Effort {
   state: SessionState;
   /** The nearest ancestor that has not been deleted. */
   parent?: string;
-  /** Its agent is at work now. */
+  /** The session's agent is at work now. */
   isRunning: boolean;
-  /** Turns whose files its parent has not got. */
+  /** How many of this fork's turns have file changes that its parent lacks. */
   unmerged: number;
-  /** Its worktree, if that is not this one. */
+  /** The session's worktree, if that is not the one in which the command runs. */
   directory?: string;
   /** Forks that were cut before any turn. */
   forks: SessionNode[];
-  /** Those that no older session of the family shows. */
+  /** The turns to draw under this session. An inherited turn is drawn under the ancestor that made it. */
   turns: TurnNode[];
 }
 
-/** The sub-agents that these items start. What they say of one that is already in `started` is added to it. */
+/**
+ * Returns the sub-agents that these items start, and adds them to `started`. An item about a sub-agent that is already
+ * in `started`, such as a notice that it has ended, updates that entry.
+ */
 function noteSubAgents(items: readonly Item[], started: Map<string, SubAgent>): SubAgent[] {
   return items.flatMap(({ kind, status, subAgent }) => {
     const known = subAgent && started.get(subAgent.call);
     if (known) Object.assign(known, subAgent);
     if (known || !subAgent || kind !== "tool") return [];
-    const helper = { state: status, ...subAgent };
-    started.set(helper.call, helper);
-    return [helper];
+    const subAgentEntry = { state: status, ...subAgent };
+    started.set(subAgentEntry.call, subAgentEntry);
+    return [subAgentEntry];
   });
 }
 
@@ -68,7 +71,7 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
     const started = new Map<string, SubAgent>();
     for (const turn of all) {
       const shown = drawn.get(turn.turnId);
-      // An inherited turn is drawn again only where this session has made something else of it.
+      // An inherited turn is drawn again only if this session has undone it or given it another label.
       const differs =
         (turn.undone && !shown?.turn.undone) || (turn.label !== undefined && turn.label !== shown?.turn.label);
       if (shown) siblings = shown.forks;
@@ -79,8 +82,8 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
       if (!shown) drawn.set(turn.turnId, turnNode);
     }
     // A background sub-agent ends with the agent that started it, and then nothing reports on it.
-    for (const helper of node.isRunning ? [] : started.values())
-      if (helper.state === "running") helper.state = "interrupted";
+    for (const subAgentEntry of node.isRunning ? [] : started.values())
+      if (subAgentEntry.state === "running") subAgentEntry.state = "interrupted";
     siblings.push(node);
     sessions.set(journal.id, node);
   }

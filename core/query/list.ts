@@ -1,5 +1,5 @@
 import type { Location } from "../../git/base/location";
-import { asUserError } from "../base/errors";
+import { userErrorOrThrow } from "../base/errors";
 import type { Progress } from "../base/progress";
 import { type SessionSummary, sessionSummaries } from "../index/summaries";
 import { sessionDraft } from "../store/local";
@@ -19,7 +19,7 @@ export interface ListOptions {
   named?: boolean;
   /** List the sessions of every project that the user has recorded. */
   allProjects?: boolean;
-  /** Of the index, if it has to catch up. */
+  /** Reports progress while the index catches up with new turns. */
   progress?: Progress;
 }
 
@@ -28,7 +28,7 @@ export interface SessionList {
   sessions: SessionEntry[];
   /** By project, the sessions that a rule would settle now or that were left empty. `tidySessions` deals with them. */
   untidy: { workspace: Workspace; sessions: SessionSummary[] }[];
-  /** Ids of sessions, and folders of projects. */
+  /** What could not be read: the ids of sessions, and the folders of projects. */
   unreadable: string[];
 }
 
@@ -39,7 +39,7 @@ async function listProject(workspace: Workspace, progress: Progress | undefined)
   const hasDraft = (id: string) => Boolean(sessionDraft.read(repository, id)?.text);
   const untidy = sessions.filter((it) => dueReason(it, now) || (isLeftOver(it.state, now) && !hasDraft(it.id)));
   const listed = sessions.filter(({ id, state }) => !isEmpty(state) || hasDraft(id));
-  // Sessions also arrive by a fetch or a clone, and a project can be moved.
+  // Recording registers a project too, but sessions also arrive by a fetch or a clone, and projects are moved.
   if (listed.length > 0) registerProject(repository);
   return {
     sessions: await entriesOf(repository, listed),
@@ -53,7 +53,7 @@ async function listOtherProject(host: Host, location: Location, progress: Progre
     const list = await listProject(await workspaceAt(host, location), progress);
     return { ...list, sessions: list.sessions.map((session) => ({ ...session, current: false })) };
   } catch (error) {
-    if (!asUserError(error)) throw error;
+    userErrorOrThrow(error);
     return { sessions: [], untidy: [], unreadable: [projectFolder(location)] };
   }
 }
@@ -65,7 +65,7 @@ function orderBy(sort: Sort): (a: SessionEntry, b: SessionEntry) => number {
   return (a, b) => compare(a.title, b.title);
 }
 
-/** Outside any project there is no workspace `here`. */
+/** `here` is undefined when the command runs outside any project. */
 export async function findSessions(
   host: Host,
   here: Workspace | undefined,

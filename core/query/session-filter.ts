@@ -38,7 +38,10 @@ function parsePattern(source: string): RegExp {
   }
 }
 
-/** Only a term with a slash sees the whole path, since every session shares the folders above the project. */
+/**
+ * A term is matched against the folder's name alone, unless it has a slash. Otherwise "home" would match every session
+ * under /home.
+ */
 function inAnyField(term: string, matches: (text: string) => boolean): Test {
   return ({ title, tags, agents, models, directory }) =>
     [title, term.includes("/") ? directory : basename(directory), ...tags, ...agents, ...models].some(matches);

@@ -1,4 +1,4 @@
-/** What happens to sessions by itself when they are listed. A summary is enough to tell whether anything is due. */
+/** Which sessions a listing should settle or remove. Deciding needs only a summary, not the journal. */
 import type { SessionSummary } from "../index/summaries";
 import type { SessionState } from "../model/state";
 
@@ -15,12 +15,12 @@ export function dueReason({ state, workedAt }: SessionSummary, now: number): str
   return `idle for ${idleDays} ${idleDays === 1 ? "day" : "days"}`;
 }
 
-/** It was started on the way to something that never came: no turn, no fork, and nothing that the user attached. */
+/** The session was started but never used: it has no turn, no fork and nothing that the user attached. */
 export function isEmpty({ events, isKept }: SessionState): boolean {
   return events === 1 && !isKept;
 }
 
-/** A younger empty session may be about to get its first turn. */
+/** Empty for a day or more. A younger empty session may be about to get its first turn. */
 export function isLeftOver(state: SessionState, now: number): boolean {
   return isEmpty(state) && now - state.updatedAt >= DAY_MS;
 }

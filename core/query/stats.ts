@@ -14,7 +14,7 @@ import { readTranscript } from "../store/turn-commit";
 export interface StatsJson {
   session: string;
   turns: { live: number; undone: number; inherited: number };
-  /** What was spent counts the session's own turns, undone ones included. */
+  /** Tokens, time and tools count the session's own turns, undone ones included, and no inherited ones. */
   tokens: number;
   usage: Usage;
   /** The part of all input that was read from the cache, from 0 to 1. */

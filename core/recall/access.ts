@@ -1,4 +1,5 @@
 import { UserError } from "../base/errors";
+import { idsMatching } from "../base/pick";
 import { sessionSummaries } from "../index/summaries";
 import { ancestorsOf } from "../store/family";
 import { grantedSessions } from "../store/grants";
@@ -6,7 +7,7 @@ import type { Journal } from "../store/journal";
 import { requireSession } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 
-/** Why an agent sees a session. Only the first two let it change one. */
+/** Why an agent may see a session. It may change only its `own` session and a `descendant`. */
 export type Relation = "own" | "descendant" | "mentioned" | "project";
 
 const ASK_THE_USER =
@@ -49,10 +50,13 @@ export class Access {
     return this.relations.get(id);
   }
 
-  /** By id or id prefix, and by default the agent's own. One that is closed to it is refused like one that is absent. */
+  /**
+   * A session by id or id prefix, by default the agent's own. A session that the agent may not see gets the same error
+   * as one that does not exist.
+   */
   readable(name = this.own): Journal {
     if (name === undefined) throw unknownCaller();
-    const [id, ...others] = this.relations.has(name) ? [name] : this.sessions.filter((it) => it.startsWith(name));
+    const [id, ...others] = idsMatching(this.sessions, name);
     if (id === undefined) throw new UserError("not_found", "No session with that id is open to you.", ASK_THE_USER);
     if (others.length > 0)
       throw new UserError("ambiguous", "Several sessions' ids start like that.", "Give the whole id.");

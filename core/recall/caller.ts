@@ -2,9 +2,10 @@
  * Which turn this process runs under. A running turn is owned by a process: its agent, or the `send` or `run` that
  * started the agent. That is asked of the system each time, so no argument of a model's can change the answer.
  */
+
 import type { Repository } from "../../git/repository/repository";
 import { findAdapter } from "../agents/registry";
-import { asUserError } from "../base/errors";
+import { unlessUserError } from "../base/errors";
 import type { Owner } from "../base/processes";
 import { ancestors } from "../base/processes";
 import { SENDING_VARIABLE } from "../base/variables";
@@ -21,27 +22,24 @@ interface OwnedTurn {
   isDriven: boolean;
 }
 
-/** In every worktree. */
+function ownedTurnOf(repository: Repository, session: string): OwnedTurn | undefined {
+  const journal = Journal.open(repository, session);
+  const running = journal?.state.running;
+  const { owner, driven } = sessionHome.read(repository, session) ?? {};
+  if (!journal || !running || !owner || isAbandoned(journal)) return undefined;
+  return { session, running, owner, isDriven: driven === running.turnId };
+}
+
+/** The running turns of every worktree. */
 function runningTurns(repository: Repository): OwnedTurn[] {
   const prefix = worktreeState.ref("");
   const active = [...repository.refs.list(prefix).keys()].flatMap(
     (ref) => worktreeState.read(repository, ref.slice(prefix.length))?.active ?? [],
   );
-  return [...new Set(active)].flatMap((session) => {
-    try {
-      const journal = Journal.open(repository, session);
-      const running = journal?.state.running;
-      const { owner, driven } = sessionHome.read(repository, session) ?? {};
-      if (!journal || !running || !owner || isAbandoned(journal)) return [];
-      return [{ session, running, owner, isDriven: driven === running.turnId }];
-    } catch (error) {
-      if (!asUserError(error)) throw error;
-      return [];
-    }
-  });
+  return [...new Set(active)].flatMap((session) => unlessUserError(() => ownedTurnOf(repository, session)) ?? []);
 }
 
-/** The turns of each process above this one that has any, nearest first. */
+/** Walks up through this process's ancestors, nearest first, and gives the running turns of each that owns any. */
 function turnsAbove(repository: Repository): OwnedTurn[][] {
   const turns = runningTurns(repository);
   return (turns.length > 0 ? ancestors() : [])
@@ -49,7 +47,10 @@ function turnsAbove(repository: Repository): OwnedTurn[][] {
     .filter((owned) => owned.length > 0);
 }
 
-/** Where one process runs several turns, the sender's mark or the agent's own word on its call tells them apart. */
+/**
+ * One process can own several running turns. They are told apart by the variable that `send` sets, or else by the
+ * conversation id that the agent puts in the call's `_meta`.
+ */
 async function mayBeCaller({ repository, host }: Workspace, turn: OwnedTurn, meta: unknown): Promise<boolean> {
   const { session, running, isDriven } = turn;
   const mark = host.env[SENDING_VARIABLE];

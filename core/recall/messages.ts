@@ -5,24 +5,27 @@ import type { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
 import { safeValue } from "./shown";
 
-/** Any other kind stays out: reasoning, and notices, which can quote undone turns and other sessions. */
-const ROLES: Record<string, Message["role"]> = { user_message: "user", agent_message: "agent", tool: "tool" };
+/**
+ * An agent sees only these kinds of item. Reasoning is left out, and so are notices, which can quote undone turns and
+ * other sessions.
+ */
+const ROLES: Record<string, ShownMessage["role"]> = { user_message: "user", agent_message: "agent", tool: "tool" };
 
-export interface Message extends Pick<Item, "text" | "status" | "tool" | "attachments"> {
+export interface ShownMessage extends Pick<Item, "text" | "status" | "tool" | "attachments"> {
   role: "user" | "agent" | "tool";
   turn: TurnRecord;
-  /** In its turn, from 1 up. */
-  place: number;
+  /** The message's position in its turn, from 1 up. */
+  position: number;
 }
 
-export function messagesOf({ repository }: Journal, turn: TurnRecord): Message[] {
+export function shownMessages({ repository }: Journal, turn: TurnRecord): ShownMessage[] {
   const { items, prompt } = readTranscript(repository.objects, turn);
   const spoken = items.filter(({ kind }) => Object.hasOwn(ROLES, kind));
   // A merge or a revert has only its prompt.
   const all = spoken.length > 0 ? spoken : [{ itemId: "", kind: "user_message", text: prompt, status: "completed" }];
   return all.map((item, at) => {
     const { kind, text, status, tool, attachments } = safeValue({ ...item, text: Bun.stripANSI(item.text) }) as Item;
-    return { role: ROLES[kind] ?? "agent", text, status, tool, attachments, turn, place: at + 1 };
+    return { role: ROLES[kind] ?? "agent", text, status, tool, attachments, turn, position: at + 1 };
   });
 }
 

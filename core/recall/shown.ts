@@ -4,7 +4,7 @@ import { redactValue } from "../secrets/redact";
 import { unnumbered } from "../secrets/unnumbered";
 import type { Journal } from "../store/journal";
 
-/** Stored text is redacted already, unless it was fetched, or is older than a pattern. */
+/** Redacts secrets again. Text may have been fetched unredacted, or stored before mendcode knew a secret's pattern. */
 export function safeValue(value: unknown): unknown {
   return redactValue(value, unnumbered);
 }
@@ -18,7 +18,10 @@ export function shownTurns(journal: Journal, from?: number): IteratorObject<Turn
   return liveTurns(journal, from).filter(isShown);
 }
 
-/** The usual stand-in for a title, and a fork's default one, quote the first prompt even once that is undone. */
+/**
+ * A title that quotes no undone turn. `titleOf` and a fork's default title quote the first prompt even after it is
+ * undone.
+ */
 export function shownTitle(journal: Journal): string {
   const { title, parent, renames, nextNumber, running } = journal.state;
   const isDefault = parent && !renames && title?.endsWith("(fork)");

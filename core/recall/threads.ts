@@ -14,15 +14,15 @@ import { shownTitle, shownTurns } from "./shown";
 
 const MAX_THREADS = 3;
 const THREAD_TOKENS = 3000;
-/** A digest's tags, and something between them. */
+/** The fewest characters that hold a digest's opening and closing tags with some text between them. */
 const LEAST_ROOM = 1000;
 const MENTION = /(?<![\w@/`])@thread:([0-9a-z]+(?:-[0-9a-z]+)*)/gi;
 const PURPOSE =
   "The user mentioned this session, which you may read but not change. mendcode's read_session tool has more of it.";
 
 /**
- * Code and quotations are someone else's words. So is all of a prompt that opens with a tag, which is how agents
- * wrap what their tasks and teammates send.
+ * The names after `@thread:` in the user's own words. Code and quoted lines do not count. Nor does a prompt that opens
+ * with a tag such as `<task>`, which is how agents wrap messages from their tasks and teammates.
  */
 function mentionsIn(prompt: string): string[] {
   if (/^\s*<[a-z][\w-]*[\s>]/i.test(prompt)) return [];
@@ -54,7 +54,7 @@ export function mentionedSessions(repository: Repository, prompt: string): strin
   );
 }
 
-/** For a prompt that this process was given to send. One that an agent runs it with opens nothing. */
+/** The sessions that a prompt given to `mendcode send` opens. If an agent ran the command, the prompt opens none. */
 export function threadsToSend(workspace: Workspace, prompt: string): string[] | undefined {
   if (mentionsIn(prompt).length === 0 || isUnderAgent(workspace)) return undefined;
   return mentionedSessions(workspace.repository, prompt);
@@ -83,7 +83,7 @@ export function withThreads(
   const parts = context ? [context] : [];
   for (const [done, id] of threads.entries()) {
     const left = room - parts.reduce((sum, { length }) => sum + length + 1, 0);
-    // It may have been deleted while the prompt was waiting.
+    // The session may have been deleted while the prompt was waiting.
     const journal = Journal.open(workspace.repository, id);
     if (journal) parts.push(threadDigest(workspace, journal, Math.floor(left / (threads.length - done))));
   }

@@ -1,9 +1,10 @@
 import type { PinnedJson } from "../../../core/organise/json";
 import { pinSession } from "../../../core/organise/pin";
+import type { Command } from "../../framework/command";
 import { command, openConfigured } from "../../framework/command";
 import { targetOf } from "./target";
 
-export function pinCommand(pinned: boolean) {
+export function pinCommand(pinned: boolean): Command {
   return command({
     usage: "[SESSION]",
     details: "A pinned session is never settled by its rules, nor removed by `gc --older-than`.",

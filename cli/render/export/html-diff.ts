@@ -34,15 +34,21 @@ function counterparts(lines: readonly string[]): Map<number, string> {
   return pairs;
 }
 
-/** Marks the words between what the two lines begin and end with, unless that is nearly all. */
+/**
+ * Highlights the words of `text` that lie between the start and the end that it shares with `other`. If the lines have
+ * little in common, nothing is highlighted.
+ */
 function marked(text: string, other: string): Html {
   const [ours = [], theirs = []] = [text, other].map((line) => line.match(/\w+|./gsu) ?? []);
   const shorter = Math.min(ours.length, theirs.length);
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   while (start < shorter && ours[start] === theirs[start]) start++;
   while (start + end < shorter && ours.at(-1 - end) === theirs.at(-1 - end)) end++;
   const part = (from: number, to?: number) => ours.slice(from, to).join("");
-  const [before, middle, after] = [part(0, start), part(start, ours.length - end), part(ours.length - end)];
+  const before = part(0, start);
+  const middle = part(start, ours.length - end);
+  const after = part(ours.length - end);
   const isAlike = (before + after).trim().length * 4 >= Math.max(text.length, other.length);
   return isAlike && middle ? html`${before}<mark>${middle}</mark>${after}` : html`${text}`;
 }
@@ -51,12 +57,17 @@ function marked(text: string, other: string): Html {
 function diffRows(diff: string): Html[] {
   const lines = diff.split(/\r?\n/);
   const pairs = counterparts(lines);
-  let [older, newer] = [0, 0];
+  let older = 0;
+  let newer = 0;
   return lines.map((line, at) => {
     const hunk = /^@@ -(\d+),\d+ \+(\d+),/.exec(line);
-    if (hunk) [older, newer] = [Number(hunk[1]), Number(hunk[2])];
+    if (hunk) {
+      older = Number(hunk[1]);
+      newer = Number(hunk[2]);
+    }
     if (!/^[-+ ]/.test(line)) return html`<div class="hunk">${line.replace(/^\\ /, "")}</div>`;
-    const [text, other] = [line.slice(1).replace(/\r$/, ""), pairs.get(at)?.slice(1)];
+    const text = line.slice(1).replace(/\r$/, "");
+    const other = pairs.get(at)?.slice(1);
     const code = other === undefined ? text : marked(text, other);
     if (line[0] === "+") return html`<div data-new="${newer++}"><ins>${code}</ins></div>`;
     if (line[0] === "-") return html`<div data-old="${older++}"><del>${code}</del></div>`;

@@ -10,7 +10,7 @@ function attachmentsHtml(item: DocumentItem): Html[] {
 
 function callHtml(item: DocumentItem, directory: string | undefined): Html {
   const { name, gist, fields } = callOf(item);
-  // Agents give full paths, of which a row would show only the start that they all share.
+  // Agents give absolute paths. Take the project's folder off, or a narrow row would show nothing else.
   const subject = directory ? gist.replaceAll(`${directory}/`, "") : gist;
   const rows = item.text.trim() ? [...fields, ["output", item.text] as const] : fields;
   return html`<details class="tool">
@@ -38,12 +38,17 @@ function messageHtml(item: DocumentItem): Html {
     : html`<div class="prompt prose"><b>User</b>${renderPrompt(text)}${end}</div>`;
 }
 
+/** Undefined for a message, which stands outside any card. */
+function cardRowHtml(item: DocumentItem, directory: string | undefined): Html | undefined {
+  if (item.kind === "tool") return callHtml(item, directory);
+  return item.kind === "reasoning" ? thinkingHtml(item) : undefined;
+}
+
 /** Calls and thoughts that follow one another share a card. */
 function itemsHtml(items: readonly DocumentItem[], directory: string | undefined): Html[] {
   const groups: (Html | Html[])[] = [];
   for (const item of items) {
-    const step =
-      item.kind === "tool" ? callHtml(item, directory) : item.kind === "reasoning" ? thinkingHtml(item) : undefined;
+    const step = cardRowHtml(item, directory);
     const last = groups.at(-1);
     if (step && Array.isArray(last)) last.push(step);
     else groups.push(step ? [step] : messageHtml(item));

@@ -11,7 +11,10 @@ const STYLE = styleSheet.replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ");
 const STYLE_HASH = new Bun.CryptoHasher("sha256").update(STYLE).digest("base64");
 const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
 
-/** Gathered while the turns stream by. It therefore follows them in the file, and the style sheet puts it first. */
+/**
+ * The sidebar. Its figures are gathered as the turns are written, so it comes last in the file. The style sheet shows
+ * it first.
+ */
 class Overview {
   private readonly links: Html[] = [];
   private readonly extents: Extent[] = [];

@@ -30,7 +30,10 @@ export function quoted(text: string): string {
     .join("\n");
 }
 
-/** An escape, a code span or an autolink, which stay. Otherwise the start of a tag, or of an image that would load. */
+/**
+ * Matches an escape, a code span or an autolink, which are kept as they are. The second group matches the start of a
+ * tag or an image, which is escaped.
+ */
 const INLINE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<https?:[^\s<>]*>|(<(?=[a-z/!?])|!(?=\[))/gi;
 
 function disarm(line: string): string {

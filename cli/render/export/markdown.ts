@@ -36,14 +36,20 @@ function callBlocks(item: DocumentItem): string[] {
   ];
 }
 
+const SPEAKERS = new Map([
+  ["user_message", "User"],
+  ["reasoning", "Thinking"],
+  ["notice", "Notice"],
+]);
+
 function itemBlocks(item: DocumentItem): string[] {
   const { kind, text, source } = item;
   const heading = (speaker: string) => `**${speaker}**${aside(itemFlags(item))}`;
   if (kind === "tool") return callBlocks(item);
   if (kind === "user_message" && source === "shell") return [heading("User, in the shell"), fenced(text, "sh")];
   if (kind === "agent_message") return [heading("Agent"), contained(text)];
-  const speaker = kind === "user_message" ? "User" : kind === "reasoning" ? "Thinking" : literal(preview(kind) || "?");
-  return [heading(kind === "notice" ? "Notice" : speaker), text.trim() && quoted(contained(text))];
+  const speaker = SPEAKERS.get(kind) ?? literal(preview(kind) || "?");
+  return [heading(speaker), text.trim() && quoted(contained(text))];
 }
 
 function changeBlocks(change: DocumentChange): string[] {

@@ -1,5 +1,6 @@
 import { PREVIEW_LENGTH, preview } from "../../../core/base/text";
 import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/model/session-document";
+import { tokensIn } from "../../../core/model/transcript";
 import type { Header } from "../../../core/transfer/export/session";
 import { showBytes, showDuration, showTokens } from "../../terminal/text";
 import { gist } from "../conversation";
@@ -32,13 +33,13 @@ export function colophon({ exportedAt }: Header): string {
 
 export function turnFacts({ at, endedAt, agent, model, usage }: DocumentTurn): string[] {
   const took = at === undefined || endedAt === undefined ? 0 : endedAt - at;
-  const tokensIn = usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0;
+
   return present(
     at !== undefined && showUtc(at),
     took >= 1000 && showDuration(took),
     agent,
     model,
-    usage && usage.output > 0 && `${showTokens(tokensIn)} tokens in, ${showTokens(usage.output)} out`,
+    usage && usage.output > 0 && `${showTokens(tokensIn(usage))} tokens in, ${showTokens(usage.output)} out`,
   );
 }
 
@@ -69,14 +70,14 @@ export function attachmentNames({ attachments = [] }: DocumentItem): string[] {
   return attachments.map(({ name, mime, bytes }) => `${name} (${mime}, ${showBytes(bytes)})`);
 }
 
-export interface Call {
+export interface ToolCallText {
   name: string;
   gist: string;
   /** The input, field by field. Texts are as they were given, and not in JSON's quoting. */
   fields: [name: string, text: string][];
 }
 
-export function callOf({ tool = "tool" }: DocumentItem): Call {
+export function callOf({ tool = "tool" }: DocumentItem): ToolCallText {
   const { name, input } = typeof tool === "string" ? { name: tool, input: undefined } : tool;
   if (input === undefined) return { name: preview(name), gist: "", fields: [] };
   const isRecord = typeof input === "object" && input !== null && !Array.isArray(input);

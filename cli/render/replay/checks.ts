@@ -10,7 +10,8 @@ import { type Colors, inert } from "../../terminal/ui";
 const WORDS = { conflict: "conflicts", applied: "applies", no_snapshot: "no snapshot", not_run: "not run" };
 
 export function runWords({ exitCode, timedOut }: Run): string {
-  return timedOut ? "timed out" : exitCode === 0 ? "passed" : `failed (${exitCode})`;
+  if (timedOut) return "timed out";
+  return exitCode === 0 ? "passed" : `failed (${exitCode})`;
 }
 
 export function resultWords({ status, run }: TurnResult): string {
@@ -35,7 +36,8 @@ export function evidenceOf({ run, conflicts = [] }: TurnResult): string {
 /** Lines are printed as they come, so the columns have set widths. */
 export function showResult(result: TurnResult, width: number | undefined, { red, green, dim }: Colors): string[] {
   const { turn, status, run, droppedEdits } = result;
-  const paint = isFailure(result) ? red : status === "passed" || status === "applied" ? green : dim;
+  const unfailed = status === "passed" || status === "applied" ? green : dim;
+  const paint = isFailure(result) ? red : unfailed;
   const cells = [String(turn.number).padStart(4), paint(resultWords(result).padEnd(12)), runTime(run).padStart(5)];
   const line = [...cells, inert(turn.preview)].join("  ");
   const dropped = droppedEdits && `left out, as they conflict: edits to ${nameUpToFive(droppedEdits.map(quotePath))}`;
@@ -64,7 +66,9 @@ export function conclusions({ setup, results }: TurnChecks): Conclusion[] {
     evidence: evidenceOf(result),
   }));
   if (firsts.length > 0) return firsts;
-  const [passed, applied, skipped] = [having("passed").length, having("applied").length, having("no_snapshot").length];
+  const passed = having("passed").length;
+  const applied = having("applied").length;
+  const skipped = having("no_snapshot").length;
   const done = passed > 0 ? `${count(passed, "turn")} passed.` : applied > 0 && `${count(applied, "turn")} applied.`;
   const left = skipped > 0 && `${count(skipped, "turn")} had no snapshot to check.`;
   return done || left ? [{ headline: [done, left].filter(Boolean).join(" ") }] : [];

@@ -11,7 +11,7 @@ import { type Colors, inert } from "../../terminal/ui";
 import { showConversation } from "../conversation";
 import { turnRemarks } from "../turn";
 
-/** As far as a `Date` with a four-digit year goes. A file can say anything. */
+/** The end of the year 9999. A recording file can hold any number as a time. */
 const LAST_TIME = 253_402_200_000_000;
 
 function timeOf(at: number): string {

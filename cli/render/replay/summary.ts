@@ -62,7 +62,8 @@ function section(report: SessionReport): string[] {
 export function markdownSummary(reports: readonly SessionReport[], subject: Subject, isStrict: boolean): string {
   const failed = reports.filter((report) => fails(report, isStrict)).length;
   const sessions = count(reports.length, "session");
-  const verdict = failed > 0 ? `${failed} of ${sessions} failed` : reports.length > 0 ? `${sessions} passed` : sessions;
+  const unfailed = reports.length > 0 ? `${sessions} passed` : sessions;
+  const verdict = failed > 0 ? `${failed} of ${sessions} failed` : unfailed;
   const facts = Object.entries({ Branch: subject.branch, Check: subject.exec, Onto: subject.onto }).flatMap(
     ([name, value]) => (value === undefined ? [] : [`${name}: ${code(withoutSecrets(value))}`]),
   );

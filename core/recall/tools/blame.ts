@@ -8,7 +8,10 @@ import { NUMBER, option, recallTool, TEXT, worktreePath } from "./tool";
 
 const MAX_RANGES = 200;
 
-/** Runs of lines with one author. Their text stays out: what an agent may read of a file is for its own tools to say. */
+/**
+ * Runs of lines with one author. The lines' text is left out, so that this tool cannot get round the agent's own limits
+ * on reading files.
+ */
 function rangesOf(lines: readonly BlamedLine[]) {
   const ranges: { first: number; last: number; author: BlamedLine["author"] }[] = [];
   for (const { line, author } of lines) {

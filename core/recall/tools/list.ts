@@ -7,7 +7,7 @@ import { OFFSET, option, recallTool } from "./tool";
 
 const SESSIONS_PER_PAGE = 30;
 
-export const listSessions = recallTool({
+export const listVisibleSessions = recallTool({
   name: "list_sessions",
   description:
     "List the recorded agent sessions that are open to you: your own, its forks, and those that the user has allowed. " +
@@ -18,7 +18,7 @@ export const listSessions = recallTool({
   }),
   async run({ query = "", offset = 0 }, access) {
     const { workspace } = access;
-    // Matched against the title that is shown, or a query could spell out one that is not.
+    // The query is matched against the shown title. Otherwise an agent could guess at an undone prompt word by word.
     const open = (await findSessions(workspace.host, workspace)).sessions
       .filter(({ id }) => access.relationTo(id))
       .map((entry) => ({ ...entry, title: shownTitle(requireSession(workspace.repository, entry.id)) }))
@@ -26,7 +26,15 @@ export const listSessions = recallTool({
     const end = offset + SESSIONS_PER_PAGE;
     const page = open.slice(offset, end);
     const sessions = page.map(({ id, title, group, turns, running, parent, agents, tags, workedAt, pullRequest }) => ({
-      ...{ id, title, access: access.relationTo(id), group, turns, running, parent, agents, tags },
+      id,
+      title,
+      access: access.relationTo(id),
+      group,
+      turns,
+      running,
+      parent,
+      agents,
+      tags,
       workedAt: timeOf(workedAt),
       pullRequest: pullRequest?.url,
     }));

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { UserError } from "../../base/errors";
 import type { Journal } from "../../store/journal";
-import { type Message, messagesOf } from "../messages";
+import { type ShownMessage, shownMessages } from "../messages";
 import { isShown, shownTitle, shownTurns, timeOf } from "../shown";
 import { NUMBER, OFFSET, option, recallTool, SESSION } from "./tool";
 
@@ -9,44 +9,44 @@ const PAGE = 10;
 const PREVIEW_LENGTH = 2000;
 const SINGLE_LENGTH = 16_000;
 
-/** A turn's number, and a place in that turn from 1 up. */
+/** A turn's number, and a position in that turn from 1 up. */
 const MESSAGE_ID = z.string().check(z.regex(/^\d{1,9}\.\d{1,9}$/));
 
-/** Items carry no time of their own: a turn's prompt has that of its start, and the rest that of its end. */
-function shown({ turn, place, role, tool, status, text, attachments }: Message, length: number, offset = 0) {
+/** Items have no time of their own. A turn's prompt gets the time at which the turn began, and the rest get its end. */
+function shown({ turn, position, role, tool, status, text, attachments }: ShownMessage, length: number, offset = 0) {
   const characters = Array.from(tool ? `${JSON.stringify(tool.input ?? {})}\n${text}` : text);
   const isCut = characters.length > offset + length;
   return {
-    id: `${turn.number}.${place}`,
+    id: `${turn.number}.${position}`,
     role,
     tool: tool?.name,
     status: status === "completed" ? undefined : status,
-    at: timeOf(place === 1 ? turn.at : turn.endedAt),
+    at: timeOf(position === 1 ? turn.at : turn.endedAt),
     text: characters.slice(offset, offset + length).join(""),
     attachments: attachments?.map(({ name }) => name),
     ...(isCut && { length: characters.length, nextOffset: offset + length }),
   };
 }
 
-function partsOf(id: string): [turn: number, place: number] {
-  const [turn = 0, place = 0] = id.split(".").map(Number);
-  return [turn, place];
+function partsOf(id: string): [turn: number, position: number] {
+  const [turn = 0, position = 0] = id.split(".").map(Number);
+  return [turn, position];
 }
 
-/** Newest first, from before that place. The turn may have been undone since the cursor was given out. */
-function* messagesBefore(journal: Journal, [number, place]: [number, number]): Generator<Message> {
+/** The messages before a given one, newest first. Its turn may have been undone since the cursor was given out. */
+function* messagesBefore(journal: Journal, [number, position]: [number, number]): Generator<ShownMessage> {
   for (const turn of shownTurns(journal, isShown(journal.turn(number)) ? number : undefined)) {
     if (turn.number > number) continue;
-    yield* messagesOf(journal, turn)
-      .filter((message) => turn.number < number || message.place < place)
+    yield* shownMessages(journal, turn)
+      .filter((message) => turn.number < number || message.position < position)
       .reverse();
   }
 }
 
 function readOne(journal: Journal, id: string, offset: number | undefined) {
-  const [number, place] = partsOf(id);
+  const [number, position] = partsOf(id);
   const turn = journal.turn(number);
-  const message = isShown(turn) ? messagesOf(journal, turn)[place - 1] : undefined;
+  const message = isShown(turn) ? shownMessages(journal, turn)[position - 1] : undefined;
   if (message) return shown(message, SINGLE_LENGTH, offset);
   throw new UserError(
     "not_found",

@@ -1,11 +1,11 @@
 import { blameFile } from "./blame";
-import { listSessions } from "./list";
+import { listVisibleSessions } from "./list";
 import { link, notes, rename, replaceNotes, settle, stats } from "./organise";
 import { readSession } from "./read";
 import { searchHistory } from "./search";
 
 export const RECALL_TOOLS = [
-  listSessions,
+  listVisibleSessions,
   searchHistory,
   readSession,
   blameFile,

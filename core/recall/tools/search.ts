@@ -6,19 +6,22 @@ import { literalQuery, type Query, snippetOf, weightOf, wordsOf } from "../../in
 import type { Hit } from "../../index/search";
 import { querySearch } from "../../query/search";
 import { requireSession } from "../../store/sessions";
-import { type Message, messagesOf, stringsIn } from "../messages";
+import { type ShownMessage, shownMessages, stringsIn } from "../messages";
 import { isShown, timeOf } from "../shown";
 import { OFFSET, option, recallTool, TEXT, worktreePath } from "./tool";
 
 const HITS_PER_PAGE = 10;
 
-/** The index also holds notices and rewound turns, so a hit is found again in what `read_session` would give. */
+/**
+ * The index also holds text that agents may not see: notices and rewound turns. So each hit is matched again, against
+ * only what `read_session` would give.
+ */
 function shownHit(repository: Repository, query: Query, { session, turn: number, at, agent, preview }: Hit) {
   const journal = requireSession(repository, session);
   const turn = journal.turn(number);
   if (!isShown(turn)) return [];
-  const messages = messagesOf(journal, turn);
-  const textOf = (role: Message["role"]) =>
+  const messages = shownMessages(journal, turn);
+  const textOf = (role: ShownMessage["role"]) =>
     searchable(
       messages
         .filter((message) => message.role === role)

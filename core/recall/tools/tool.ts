@@ -10,11 +10,11 @@ interface Definition<Input> {
   name: string;
   description: string;
   input: z.ZodMiniType<Input>;
-  /** Absent for a tool that only reads. One that is `online` also asks a host. */
+  /** Absent for a tool that only reads. An `online` tool changes a session and also uses the network. */
   changes?: "session" | "online";
 }
 
-/** A tool for agents, whatever carries its calls. It refuses by throwing a `UserError`. */
+/** A tool for agents, served over MCP or by the built-in engine. It refuses by throwing a `UserError`. */
 export interface RecallTool extends Definition<Arguments> {
   /** Returns JSON. `input` has to have passed the schema. */
   call(input: Arguments, access: Access): Promise<string>;
@@ -28,7 +28,7 @@ export function recallTool<Input extends Arguments>({
 }
 
 /** An argument that may be left out. */
-export function option<Schema extends z.ZodMiniType>(schema: Schema, description: string) {
+export function option<Schema extends z.ZodMiniType>(schema: Schema, description: string): z.ZodMiniOptional<Schema> {
   return z.optional(schema).check(z.describe(description));
 }
 
