@@ -56,7 +56,7 @@ async function select({ host, ui, args: [name], flags }: ReplayContext): Promise
     const journal = findJournal(repository, name ?? flags.session);
     return { workspace, selected: [{ replay: replayJournal(repository.objects, journal) }] };
   }
-  const { selected, notes, unreadable } = replayBranch(repository, flags.branch, flags.base);
+  const { selected, notes, unreadable } = await replayBranch(repository, flags.branch, flags.base);
   for (const note of notes) ui.remark(`note: ${note}`);
   if (unreadable.length > 0)
     ui.remark(`error: Some sessions cannot be read, and may belong to the branch: ${nameUpToFive(unreadable)}.`);

@@ -6,8 +6,8 @@ import {
   committedChanges,
   defaultBranchName,
   findBranch,
-  shallowEnds,
 } from "../../git/history/branch-changes";
+import { shallowEnds } from "../../git/history/log";
 import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository/repository";
 import { type Change, isContent, knownChanges } from "../../git/snapshot/compare";
@@ -57,11 +57,11 @@ function wasCommitted(objects: ObjectStore, turn: TurnRecord, byPath: Map<string
 }
 
 /** Oldest first. `base` is a commit whose history is not the branch's own; by default, the default branch. */
-export function sessionsOfBranch(
+export async function sessionsOfBranch(
   repository: Repository,
   name: string,
   base?: string,
-): { found: BranchSession[]; unreadable: string[]; notes: string[] } {
+): Promise<{ found: BranchSession[]; unreadable: string[]; notes: string[] }> {
   const { sessions, unreadable } = listSessions(repository);
   const head = repository.refs.head();
   const known = findBranch(repository, name);
@@ -69,7 +69,7 @@ export function sessionsOfBranch(
   const trunk = base === undefined ? defaultBranchName(repository) : undefined;
   const from = base ?? (trunk && trunk !== name ? findBranch(repository, trunk) : undefined);
   const since = sessions.reduce((first, { state }) => Math.min(first, state.createdAt), Date.now());
-  const byPath = tip && sessions.length > 0 ? committedChanges(repository, tip, from, since) : new Map();
+  const byPath = tip && sessions.length > 0 ? await committedChanges(repository, tip, from, since) : new Map();
   const ids = new Set(sessions.map(({ id }) => id));
   const reasonFor = (journal: Journal): BranchSession["reason"] | undefined => {
     // A fork's inherited turns count for it only if its parent is not in this repository.

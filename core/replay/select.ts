@@ -37,14 +37,14 @@ export function requireCommit(repository: Repository, revision: string): string 
   );
 }
 
-export function replayBranch(
+export async function replayBranch(
   repository: Repository,
   name: string,
   base: string | undefined,
-): { selected: Selected[]; unreadable: string[]; notes: string[] } {
+): Promise<{ selected: Selected[]; unreadable: string[]; notes: string[] }> {
   const { objects } = repository;
   const from = base === undefined ? undefined : requireCommit(repository, base);
-  const { found, ...rest } = sessionsOfBranch(repository, name, from);
+  const { found, ...rest } = await sessionsOfBranch(repository, name, from);
   const connectivity = new ConnectivityCheck(objects);
   const selected = found.map(
     ({ journal: { id, tip = "" }, reason }): Selected => ({

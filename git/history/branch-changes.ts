@@ -1,20 +1,21 @@
 /** What a branch of the project has committed, as far as this clone can tell. */
-import { readIfPresent } from "../base/disk";
+
 import { runGit } from "../base/system-git";
 import { readCommit } from "../objects/commit";
 import type { Repository } from "../repository/repository";
+import { commitsOnlyIn, shallowEnds } from "./log";
 import { resolveCommit } from "./revision";
 
 export interface CommittedChange {
   at: number;
-  /** Blobs. An undefined side is absent. */
+  /** Blob ids. An undefined side means that the file is absent. */
   from?: string;
   to?: string;
 }
 
 const RAW = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--no-color", "--no-relative"];
 
-/** A clone made for CI often has a branch only as a remote's. */
+/** The branch's tip. A clone made for CI often has only the remote-tracking branch, such as `origin/main`. */
 export function findBranch(repository: Repository, name: string): string | undefined {
   const remote = [...repository.refs.list("refs/remotes/").keys()].filter(
     (ref) => ref === `refs/remotes/${name}` || ref.split("/").slice(3).join("/") === name,
@@ -32,34 +33,40 @@ export function defaultBranchName(repository: Repository): string | undefined {
   return names.find((name) => name && findBranch(repository, name));
 }
 
-/** The commits at which a shallow clone's history ends. */
-export function shallowEnds({ location }: Repository): string[] {
-  return readIfPresent(`${location.commonDir}/shallow`)?.toString().match(/\w+/g) ?? [];
+/** One change in git's `--raw -z` output, or the `@SECONDS` that we have git print before each commit's changes. */
+const TIME_OR_CHANGE = /@(\d+)\0|:\d+ \d+ (\w+) (\w+) \w+\0([^\0]*)\0/g;
+
+/** Git prints zeros for a side that is absent. */
+function blobOrAbsent(id = ""): string | undefined {
+  return /^0+$/.test(id) ? undefined : id;
 }
 
-/** By path, what the commits of `tip` that `base` lacks have changed since a given time. */
-export function committedChanges(
+/** By path, what the commits that `tip` has and `base` lacks have changed since a given time. */
+export async function committedChanges(
   repository: Repository,
   tip: string,
   base: string | undefined,
   since: number,
-): Map<string, CommittedChange[]> {
+): Promise<Map<string, CommittedChange[]>> {
   const byPath = new Map<string, CommittedChange[]>();
-  const note = (raw: string, startAt: number) => {
-    let at = startAt;
-    for (const [, seconds, from, to, path] of raw.matchAll(/@(\d+)\0|:\d+ \d+ (\w+) (\w+) \w+\0([^\0]*)\0/g)) {
-      const blob = (id = "") => (/^0+$/.test(id) ? undefined : id);
+  const commits = await commitsOnlyIn(repository, tip, base, since);
+  if (commits.length === 0) return byPath;
+  const addChanges = (raw: string, committedAt = 0) => {
+    let at = committedAt;
+    for (const [, seconds, from, to, path] of raw.matchAll(TIME_OR_CHANGE)) {
       if (path === undefined) at = Number(seconds) * 1000;
-      else byPath.set(path, [...(byPath.get(path) ?? []), { at, from: blob(from), to: blob(to) }]);
+      else byPath.set(path, [...(byPath.get(path) ?? []), { at, from: blobOrAbsent(from), to: blobOrAbsent(to) }]);
     }
   };
-  const range = [tip, ...(base ? [`^${base}`] : []), `--max-age=${Math.floor(since / 1000)}`];
-  // Where a shallow clone ends, a commit seems to add every file. Its difference from the base says more.
+  // The commit at which a shallow clone ends seems to add every file, so it is compared with the base instead.
   const ends = base ? shallowEnds(repository) : [];
+  // System git compares the trees, since isomorphic-git refuses some names that git allows.
   const log = ["-c", `log.showRoot=${ends.length === 0}`, "log", "--no-show-signature", "--format=@%ct"];
-  note(runGit(repository, [...log, ...RAW, ...range, "--"]), 0);
-  const own = ends.length > 0 ? runGit(repository, ["rev-list", ...range, "--"]).split("\n") : [];
-  for (const end of own.filter((id) => ends.includes(id)))
-    note(runGit(repository, ["diff-tree", "-r", ...RAW, `${base}`, end]), readCommit(repository.objects, end).at);
+  const input = `${commits.join("\n")}\n`;
+  addChanges(runGit(repository, [...log, ...RAW, "--no-walk=unsorted", "--stdin", "--"], { input }));
+  for (const end of commits.filter((id) => ends.includes(id))) {
+    const raw = runGit(repository, ["diff-tree", "-r", ...RAW, `${base}`, end]);
+    addChanges(raw, readCommit(repository.objects, end).at);
+  }
   return byPath;
 }

@@ -1,33 +1,61 @@
-/** isomorphic-git, loaded only when called. It knows only SHA-1, so SHA-256 repositories use system git instead. */
+/** Loads isomorphic-git on demand. It knows only SHA-1, so callers use system git for a SHA-256 repository. */
+import type { PromiseFsClient } from "isomorphic-git";
 import { encodeLoose } from "../objects/object";
 import type { ObjectStore } from "../objects/store";
 
 const GIT_DIR = "/objects-as-files";
 
-/**
- * The file system that isomorphic-git sees: every object is a loose file, and what it writes stays in `scratch`.
- * Left to itself it would load a whole pack for one object, miss alternates and linked worktrees, and write in place.
- */
-function objectsAsFiles(objects: ObjectStore, scratch: Map<string, Uint8Array>) {
-  const fail = (code: string) => async (): Promise<never> => {
-    throw Object.assign(new Error(code), { code });
-  };
-  const [absent, refused] = [fail("ENOENT"), fail("EPERM")];
-  const readFile = async (path = "") => {
-    const object = objects.find(/\/objects\/(\w\w)\/(\w+)$/.exec(path)?.slice(1).join("") ?? "");
-    return object ? encodeLoose(object) : (scratch.get(path) ?? absent());
-  };
-  const writeFile = async (path: string, data: Uint8Array) => void scratch.set(path, data);
-  const stat = async (path: string) => (path === GIT_DIR ? { isDirectory: () => true, isFile: () => false } : absent());
-  const readers = { readFile, stat, lstat: stat, readlink: absent, readdir: async () => [] };
-  return { promises: { ...readers, writeFile, unlink: refused, mkdir: refused, rmdir: refused, symlink: refused } };
+type MemoryFiles = Map<string, Uint8Array | string>;
+
+export interface IsomorphicGit {
+  git: typeof import("isomorphic-git");
+  /** The options that point a command at the repository. */
+  at: { fs: PromiseFsClient; gitdir: string };
+  /** Every file that isomorphic-git sees besides the objects. What it writes goes here, never to the disk. */
+  files: MemoryFiles;
 }
 
-export async function openIsomorphicGit(objects: ObjectStore) {
-  const scratch = new Map<string, Uint8Array>();
+function failingWith(code: string): () => Promise<never> {
+  return () => Promise.reject(Object.assign(new Error(code), { code }));
+}
+
+/**
+ * The file system that isomorphic-git sees, in which every object is a loose file. On the real one it would load a
+ * whole pack to read one object, miss alternates and linked worktrees, and write files in place.
+ */
+function objectsAsFiles(objects: ObjectStore, files: MemoryFiles): PromiseFsClient {
+  const absent = failingWith("ENOENT");
+  const refused = failingWith("EPERM");
+  const readFile = async (path = "") => {
+    const object = objects.find(/\/objects\/(\w\w)\/(\w+)$/.exec(path)?.slice(1).join("") ?? "");
+    return object ? encodeLoose(object) : (files.get(path) ?? absent());
+  };
+  const stat = async (path: string) => (path === GIT_DIR ? { isDirectory: () => true, isFile: () => false } : absent());
+  return {
+    promises: {
+      readFile,
+      writeFile: async (path: string, data: Uint8Array) => void files.set(path, data),
+      stat,
+      lstat: stat,
+      readlink: absent,
+      readdir: async () => [],
+      unlink: refused,
+      mkdir: refused,
+      rmdir: refused,
+      symlink: refused,
+    },
+  };
+}
+
+/** A walk through history stops at `shallowEnds`. */
+export async function openIsomorphicGit(
+  objects: ObjectStore,
+  shallowEnds: readonly string[] = [],
+): Promise<IsomorphicGit> {
+  const files: MemoryFiles = new Map([[`${GIT_DIR}/shallow`, shallowEnds.join("\n")]]);
   return {
     git: await import("isomorphic-git"),
-    at: { fs: objectsAsFiles(objects, scratch), gitdir: GIT_DIR },
-    scratch,
+    at: { fs: objectsAsFiles(objects, files), gitdir: GIT_DIR },
+    files,
   };
 }

@@ -1,22 +1,30 @@
-/** Walks over the project's commit history. */
-
+/** Walks over the user's own commits: by isomorphic-git, or by system git in a repository that it cannot read. */
+import { readIfPresent } from "../base/disk";
 import { runGit } from "../base/system-git";
 import type { Repository } from "../repository/repository";
 import { openIsomorphicGit } from "./isomorphic";
 
-export interface LogEntry {
+export interface LoggedCommit {
   id: string;
   subject: string;
 }
 
-/** The commits on the first-parent line of `tip` after `base`, newest first. Undefined if `base` is not among the nearest. */
+/** The commits at which a shallow clone's history ends. */
+export function shallowEnds({ location }: Repository): string[] {
+  return readIfPresent(`${location.commonDir}/shallow`)?.toString().match(/\w+/g) ?? [];
+}
+
+/**
+ * The commits on the first-parent line of `tip` after `base`, newest first.
+ * Undefined if `base` is not reached within `limit` commits.
+ */
 export async function commitsSince(
   repository: Repository,
   tip: string,
   base: string | undefined,
   limit = 50,
-): Promise<LogEntry[] | undefined> {
-  const entries: LogEntry[] = [];
+): Promise<LoggedCommit[] | undefined> {
+  const entries: LoggedCommit[] = [];
   for await (const entry of firstParents(repository, tip, limit + 1)) {
     if (entry.id === base) return entries;
     entries.push(entry);
@@ -25,7 +33,7 @@ export async function commitsSince(
 }
 
 /** Ends early where a shallow clone does. */
-async function* firstParents(repository: Repository, tip: string, limit: number): AsyncGenerator<LogEntry> {
+async function* firstParents(repository: Repository, tip: string, limit: number): AsyncGenerator<LoggedCommit> {
   const { objects } = repository;
   if (objects.hashName !== "sha1") {
     if (!objects.has(tip)) return;
@@ -39,5 +47,37 @@ async function* firstParents(repository: Repository, tip: string, limit: number)
     const { commit }: Awaited<ReturnType<typeof git.readCommit>> = await git.readCommit({ ...at, oid: id });
     yield { id, subject: commit.message.split("\n", 1)[0] ?? "" };
     id = commit.parent[0];
+  }
+}
+
+/** `git replace` and grafts give commits other parents, and isomorphic-git reads neither. */
+function hasReplacedHistory({ refs, location }: Repository): boolean {
+  return refs.list("refs/replace/").size > 0 || readIfPresent(`${location.commonDir}/info/grafts`) !== undefined;
+}
+
+/** The commits that `tip` has and `base` lacks, made at or after `since` (epoch milliseconds). Newest first. */
+export async function commitsOnlyIn(
+  repository: Repository,
+  tip: string,
+  base: string | undefined,
+  since: number,
+): Promise<string[]> {
+  const firstSecond = Math.floor(since / 1000);
+  const askSystemGit = () => {
+    const range = base ? [tip, `^${base}`] : [tip];
+    return runGit(repository, ["rev-list", `--max-age=${firstSecond}`, ...range, "--"]).match(/\w+/g) ?? [];
+  };
+  if (repository.objects.hashName !== "sha1" || hasReplacedHistory(repository)) return askSystemGit();
+
+  const { git, at } = await openIsomorphicGit(repository.objects, shallowEnds(repository));
+  // isomorphic-git leaves out the second that it is given.
+  const after = new Date((firstSecond - 1) * 1000);
+  const recentCommits = async (ref: string) => (await git.log({ ...at, ref, since: after })).map(({ oid }) => oid);
+  try {
+    const inBase = new Set(base ? await recentCommits(base) : []);
+    return (await recentCommits(tip)).filter((id) => !inBase.has(id));
+  } catch {
+    // A commit is missing or oddly formed. Git reads the odd ones, and names the missing ones in its error.
+    return askSystemGit();
   }
 }

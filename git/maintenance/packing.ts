@@ -55,12 +55,12 @@ async function writePacksWithoutGit(objects: ObjectStore, ids: readonly string[]
     room -= size;
   }
   for (const oids of batches) {
-    const { git, at, scratch } = await openIsomorphicGit(objects);
+    const { git, at, files } = await openIsomorphicGit(objects);
     const { filename, packfile } = await git.packObjects({ ...at, oids });
-    if (packfile) scratch.set("/new.pack", packfile);
+    if (packfile) files.set("/new.pack", packfile);
     await git.indexPack({ ...at, dir: "/", filepath: "new.pack" });
-    const index = scratch.get("/new.idx");
-    if (!packfile || !index) throw new Error("isomorphic-git made no pack");
+    const index = files.get("/new.idx");
+    if (!packfile || !(index instanceof Uint8Array)) throw new Error("isomorphic-git made no pack");
     const path = `${objects.directory}/pack/${filename.replace(/^pack(.*)\.pack$/, `${OUR_PACKS}$1`)}`;
     // The index last: it is what makes a pack visible.
     writeDurably(`${path}.pack`, packfile);
