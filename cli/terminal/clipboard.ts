@@ -7,7 +7,7 @@ import { isTerminal, writeAll } from "./ui";
 /** In base64 this makes a sequence of 100,000 bytes. Many terminals drop or cut a longer one without a word. */
 export const MAX_COPY_BYTES = 74_994;
 
-/** screen passes on a string only if it is short, so the sequence goes in pieces. */
+/** GNU screen passes on an escape sequence only if it is short, so the sequence goes in pieces. */
 const SCREEN_PIECE = /.{1,76}/gs;
 
 /** OSC 52, which asks the terminal to set its clipboard, and so works over SSH too. */

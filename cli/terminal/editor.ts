@@ -19,7 +19,7 @@ async function runEditor({ env, cwd }: Host, file: string): Promise<void> {
   const terminal = openTerminal();
   const editor = env.VISUAL || env.EDITOR || (terminal === undefined ? undefined : "vi");
   if (!editor) throw new UserError("not_found", "There is no editor to open.", "Set $VISUAL or $EDITOR.");
-  // Ctrl-C is the editor's to handle. If it ended us or its shell, the editor would be left on the terminal.
+  // Leave Ctrl-C to the editor. If it ended mendcode or the editor's shell, the editor would be left running.
   const ignore = () => undefined;
   process.on("SIGINT", ignore);
   try {

@@ -5,7 +5,7 @@ import { platform } from "../../git/platform/current";
 export function page(text: string, env: Environment): boolean {
   const pager = env.MENDCODE_PAGER ?? env.PAGER ?? "less";
   if (pager === "" || pager === "cat" || env.TERM === "dumb") return false;
-  // Ctrl-C is the pager's to handle. If it ended us, the pager would be left behind on the shell's terminal.
+  // Leave Ctrl-C to the pager. If it ended mendcode, the pager would be left running on the shell's terminal.
   process.on("SIGINT", () => undefined);
   // As with git, the setting is a shell command, and `less` is told to pass colours and leave the text on the screen.
   const { exitCode } = Bun.spawnSync([platform.shell, "-c", pager], {

@@ -22,12 +22,13 @@ export class CommandOutput {
     this.total += chunk.length;
   }
 
-  /** Output that was kept whole is left for the caller to redact and shorten like any other. */
+  /** Output that had to be cut is redacted here. Output that fits is returned as it is, and the caller redacts it. */
   text(mask: Mask): { text: string; truncated?: true } {
     if (this.total === this.start.length + this.end.length)
       return { text: Buffer.concat([this.start, this.end]).toString() };
     const redacted = (part: Buffer) => Buffer.from(redactText(part.toString(), mask));
-    const [start, end] = [redacted(this.start), redacted(this.end)];
+    const start = redacted(this.start);
+    const end = redacted(this.end);
     const kept = (part: Buffer) => Math.max(0, Math.min(this.half, part.length - 1024));
     const gap = `… ${this.total - kept(start) - kept(end)} bytes left out …`;
     const text = `${start.subarray(0, kept(start))}\n${gap}\n${end.subarray(end.length - kept(end))}`;

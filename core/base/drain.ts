@@ -1,9 +1,9 @@
 import type { Subprocess } from "bun";
 
-/** How long to go on reading after the command has ended: a child in the background may hold its pipes for good. */
+/** How long to go on reading after the command has ended: a child in the background may keep the pipes open forever. */
 const DRAIN_MS = 250;
 
-/** Reads a command's output until it has ended. `take` returns false for a stream that nobody wants any more. */
+/** Reads a command's output until it has ended. `take` returns false to close that stream early. */
 export async function drain(
   child: Pick<Subprocess, "exited">,
   streams: readonly ReadableStream<Uint8Array>[],

@@ -12,14 +12,14 @@ import type { Outcome } from "../model/transcript";
 import { reopened, type Workspace } from "../store/workspace";
 import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
 
-const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
+const FORWARDED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
 
 export interface RunOptions {
   argv: readonly string[];
   prompt?: string;
   session?: string;
   isNew?: boolean;
-  /** Returns false once nobody is reading. */
+  /** Passes on the command's output. Returns false once the reader has closed that stream. */
   forward(stream: "stdout" | "stderr", chunk: Uint8Array): boolean;
 }
 
@@ -38,10 +38,10 @@ async function execute(
   const env = { ...host.env, [RECORDING_VARIABLE]: repository.root };
   const child = Bun.spawn([...argv], { cwd: host.cwd, env, stdin: "inherit", stdout: "pipe", stderr: "pipe" });
   let wasSignalled = false;
-  for (const signal of PASSED_ON) {
+  for (const signal of FORWARDED_SIGNALS) {
     signals.addEventListener(signal, () => {
       wasSignalled = true;
-      // The terminal has sent it to the command too, and many programs take a second Ctrl-C as "quit at once".
+      // A typed Ctrl-C has reached the command already, and many programs take a second one as "quit at once".
       const isTyped = (signal === "SIGINT" || signal === "SIGQUIT") && [0, 1, 2].some(isatty) && isInForeground();
       if (!isTyped) child.kill(signal);
     });
@@ -78,7 +78,7 @@ export async function runAsTurn(
   const signals = new EventTarget();
   const pass = (signal: string) => signals.dispatchEvent(new Event(signal));
   // From here on a signal must not end this process, or the turn would be left open.
-  for (const signal of PASSED_ON) process.on(signal, pass);
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, pass);
   try {
     const { session, isNew, prompt = command } = options;
     const begun = beginManualTurn(workspace, { prompt, agent: "run", session, isNew, owner: ownerOf(process.pid) });
@@ -105,6 +105,6 @@ export async function runAsTurn(
     });
     return { ...ended, failure: begun.failure ?? ended.failure, exitCode, outcome };
   } finally {
-    for (const signal of PASSED_ON) process.off(signal, pass);
+    for (const signal of FORWARDED_SIGNALS) process.off(signal, pass);
   }
 }

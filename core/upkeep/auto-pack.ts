@@ -5,15 +5,14 @@ import type { Workspace } from "../store/workspace";
 export function packInBackground({ repository, host }: Workspace): void {
   try {
     if (!hasManyLooseObjects(repository.objects)) return;
-    const options = {
+    Bun.spawn([process.execPath, "gc", "--auto"], {
       cwd: repository.root,
       env: host.env,
       stdin: "ignore",
       stdout: "ignore",
       stderr: "ignore",
       detached: true,
-    } as const;
-    Bun.spawn([process.execPath, "gc", "--auto"], options).unref();
+    }).unref();
   } catch {
     // The next turn tries again.
   }

@@ -50,7 +50,7 @@ export function readIfPresent(path: PathLike): Buffer | undefined {
   }
 }
 
-/** For files of settings, which git too passes over when it cannot open them. */
+/** For config and ignore files. Like git, this treats one that cannot be opened as absent. */
 export function readIfReadable(path: PathLike): Buffer | undefined {
   try {
     return readIfPresent(path);

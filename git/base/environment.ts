@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export function homeFolder(env: Environment): string {
-  // Not imported, since a hook would pay for it although $HOME is nearly always set.
+  // `node:os` is loaded only here. An import would slow every hook, although $HOME is nearly always set.
   return env.HOME || process.getBuiltinModule("node:os").homedir();
 }
 

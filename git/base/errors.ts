@@ -17,7 +17,7 @@ export function damaged(message: string): GitError {
 
 /** The `ENOENT`-style code of a failed system call. */
 export function errno(error: unknown): string | undefined {
-  // Not by `syscall`, which Bun leaves out when it refuses a path itself.
+  // The `syscall` field cannot be the test, since Bun leaves it out when Bun itself refuses a path.
   const code = error instanceof Error && "code" in error ? String(error.code) : "";
   return /^E[A-Z\d]+$/.test(code) ? code : undefined;
 }

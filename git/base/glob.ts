@@ -118,7 +118,7 @@ export function compileGlob(pattern: string, ignoreCase: boolean): Matcher {
   const wildAt = pattern.search(/[*?[\\]/);
   const prefix = wildAt < 0 ? folded : folded.slice(0, wildAt);
   const suffix = /[^*?[\]\\/]*$/.exec(folded.slice(-64))?.[0] ?? "";
-  // Most names fail on a literal end, so most patterns are never tokenized.
+  // Most names already differ from the pattern's literal start or end, so most patterns are never tokenized.
   let tokens: Token[] | undefined;
   return (text) => {
     const subject = ignoreCase ? lowerAscii(text) : text;

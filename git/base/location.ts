@@ -5,6 +5,6 @@ export interface Location {
   gitDir: string;
   /** The objects and refs that all worktrees share. */
   commonDir: string;
-  /** The folder is no repository, so its history is kept in the user's data directory. */
+  /** The folder is not a git repository, so its history is kept in the user's data directory. */
   isPrivate: boolean;
 }

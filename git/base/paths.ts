@@ -5,13 +5,20 @@
 
 const NOT_ASCII = /[\u0080-\uffff]/;
 
+/** How many bytes long a UTF-8 sequence is, by its first byte. */
+function utf8Length(lead: number): number {
+  if (lead >= 0xf0) return 4;
+  if (lead >= 0xe0) return 3;
+  return lead >= 0xc0 ? 2 : 1;
+}
+
 export function decodeName(bytes: Buffer): string {
   const text = bytes.toString("utf8");
   if (!text.includes("\ufffd")) return text;
   let name = "";
   for (let at = 0; at < bytes.length; ) {
     const lead = bytes.readUInt8(at);
-    const sequence = bytes.subarray(at, at + (lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1));
+    const sequence = bytes.subarray(at, at + utf8Length(lead));
     const character = sequence.toString("utf8");
     const valid = Buffer.from(character).equals(sequence);
     name += valid ? character : String.fromCharCode(0xdc00 + lead);
@@ -69,15 +76,16 @@ export function isWithin(path: string, folder: string): boolean {
 }
 
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a < b) return -1;
+  return a > b ? 1 : 0;
 }
 
 const IGNORED_BY_HFS = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 const DOT_GIT = /(?:^|\\)(?:\.git|git~1)[. ]*(?:$|[:\\])/i;
 
-/** Whether some file system would take this name for `.git`, or it is no single name at all. */
+/** Whether some file system would take this name for `.git` (`.GIT`, `git~1`), or it is no name (`..`, `a/b`). */
 export function isReservedName(name: string): boolean {
   if (name === "" || name === "." || name === ".." || name.includes("/") || name.includes("\0")) return true;
-  // Each spelling has a `g`, which spares most names the patterns.
+  // Every spelling of `.git` has a `g`, so most names skip the slower patterns.
   return /g/i.test(name) && DOT_GIT.test(name.replace(IGNORED_BY_HFS, ""));
 }

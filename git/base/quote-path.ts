@@ -7,7 +7,7 @@ function octal(character: string): string {
   return Array.from(encodeName(character), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
 }
 
-/** A path on one line. One that holds anything that would not show is quoted, in the form that git reads. */
+/** A path on one line. A path with control characters or invalid UTF-8 is quoted as git quotes it: `"a\nb"`. */
 export function quotePath(path: string): string {
   if (path.search(UNSHOWABLE) < 0) return path;
   return `"${path.replace(/["\\]/g, "\\$&").replace(UNSHOWABLE, (it) => ESCAPES[it] ?? octal(it))}"`;

@@ -1,6 +1,6 @@
 /**
- * Checks of stored values and agents' payloads. They accept and return what zod's of the same names do, and a test holds
- * them to that. zod itself is kept off the hook's path, since loading it is a sixth of a hook's time.
+ * Schemas for stored values and agents' payloads. Each accepts and returns what zod's schema of the same name does,
+ * which a test checks. zod itself is kept off the hook's path, since loading it is a sixth of a hook's time.
  */
 
 const INVALID = Symbol("invalid");
@@ -14,7 +14,7 @@ export interface Flaw {
 
 export type Parsed<T> = { success: true; data: T; error?: never } | { success: false; data?: never; error: Flaw };
 
-/** One of these, or one of zod's. */
+/** A schema of this file or of zod. */
 export interface Parser<T> {
   safeParse(value: unknown): Parsed<T>;
 }
@@ -76,14 +76,16 @@ function where<T>(holds: (value: unknown) => boolean): Schema<T> {
   return new Schema((value) => (holds(value) ? (value as T) : INVALID));
 }
 
-export const unknown = () => where<unknown>(() => true);
-export const boolean = () => where<boolean>((value) => typeof value === "boolean");
-export const number = () => where<number>(Number.isFinite);
-export const string = (pattern?: RegExp) =>
+export const unknown = (): Schema<unknown> => where<unknown>(() => true);
+export const boolean = (): Schema<boolean> => where<boolean>((value) => typeof value === "boolean");
+export const number = (): Schema<number> => where<number>(Number.isFinite);
+export const string = (pattern?: RegExp): Schema<string> =>
   where<string>((value) => typeof value === "string" && (pattern?.test(value) ?? true));
-export const nonEmpty = () => where<string>((value) => typeof value === "string" && value !== "");
-export const literal = <const T extends string | boolean | null>(only: T) => where<T>((value) => value === only);
-export const oneOf = <const T extends string>(all: readonly T[]) => where<T>((value) => all.includes(value as T));
+export const nonEmpty = (): Schema<string> => where<string>((value) => typeof value === "string" && value !== "");
+export const literal = <const T extends string | boolean | null>(only: T): Schema<T> =>
+  where<T>((value) => value === only);
+export const oneOf = <const T extends string>(all: readonly T[]): Schema<T> =>
+  where<T>((value) => all.includes(value as T));
 
 export function optional<T>(inner: Schema<T>): Schema<T | undefined> {
   return new Schema((value, path) => (value === undefined ? value : inner.read(value, path)));
@@ -114,12 +116,13 @@ export function oneOrMore<T>(entry: Schema<T>): Schema<[T, ...T[]]> {
 }
 
 /** Drops the fields that it does not name. */
-export const object = <S extends Shape>(shape: S) => new ObjectSchema<S, ObjectOf<S>>(shape);
-/** Keeps them. */
-export const looseObject = <S extends Shape>(shape: S) => new ObjectSchema<S, ObjectOf<S, Fields>>(shape, unknown());
+export const object = <S extends Shape>(shape: S): ObjectSchema<S, ObjectOf<S>> => new ObjectSchema(shape);
+/** Keeps the fields that it does not name. */
+export const looseObject = <S extends Shape>(shape: S): ObjectSchema<S, ObjectOf<S, Fields>> =>
+  new ObjectSchema(shape, unknown());
 export const record = <T>(entry: Schema<T>): Schema<Record<string, T>> => new ObjectSchema({}, entry);
 
-/** The first that fits. */
+/** Reads the value by the first schema that accepts it. */
 export function union<const All extends readonly Schema<unknown>[]>(all: All): Schema<Infer<All[number]>> {
   return new Schema((value) => {
     for (const option of all) {
@@ -130,7 +133,7 @@ export function union<const All extends readonly Schema<unknown>[]>(all: All): S
   });
 }
 
-/** Objects told apart by their `type`, each under that name. */
+/** A union of objects. The value's `type` field names the schema in `all` that reads it. */
 export function byType<All extends Shape>(all: All): Schema<Infer<All[keyof All]>> {
   return new Schema((value, path) => {
     if (!isFields(value)) return INVALID;

@@ -11,9 +11,9 @@ export interface GitTarget {
 
 export interface GitOptions {
   input?: string;
-  /** Exit statuses that are an answer and no failure. */
+  /** Exit statuses besides 0 that do not count as a failure. */
   accept?: readonly number[];
-  /** Variables that git is to see all the same. */
+  /** Variables to add. Inherited `GIT_*` variables are dropped, but these are not. */
   env?: Environment;
 }
 
@@ -62,7 +62,7 @@ export function spawnGit({ location, env }: GitTarget, args: readonly string[], 
   );
   if (result.exitCode !== 0 && !options.accept?.includes(result.exitCode)) {
     const reason = result.stderr.toString().trim() || `it ended with ${result.signalCode ?? result.exitCode}`;
-    throw new GitError("git_failed", `git failed: ${reason}`, "Mend what git reports, then try again.");
+    throw new GitError("git_failed", `git failed: ${reason}`, "Fix the problem that git reports, then try again.");
   }
   return { stdout: result.stdout.toString(), stderr: result.stderr.toString() };
 }

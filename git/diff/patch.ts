@@ -26,8 +26,14 @@ function modeOf(entry: SnapshotEntry | undefined): string | undefined {
   return entry?.type === "file" ? (0o100000 | entry.mode).toString(8) : undefined;
 }
 
+function statusOf(oldMode: string | undefined, newMode: string | undefined): FilePatch["status"] {
+  if (!oldMode) return "added";
+  return newMode ? "modified" : "deleted";
+}
+
 function replacedWhole(before: Buffer, after: Buffer): string[] {
-  const [older, newer] = [byteLines(before), byteLines(after)];
+  const older = byteLines(before);
+  const newer = byteLines(after);
   const range = (count: number) => `${count === 0 ? 0 : 1},${count}`;
   const signed = (sign: string) => (line: string) =>
     line.endsWith("\n") ? [sign + line.slice(0, -1)] : [sign + line, "\\ No newline at end of file"];
@@ -60,7 +66,8 @@ function diffLines(before: Buffer, after: Buffer): string[] {
 
 /** The diff of one file or link. `read` gives the bytes of an entry. */
 export function patchOf({ path, from, to }: Change, read: (entry: SnapshotEntry, path: string) => Buffer): FilePatch {
-  const [oldMode, newMode] = [modeOf(from), modeOf(to)];
+  const oldMode = modeOf(from);
+  const newMode = modeOf(to);
   const before = from && oldMode ? read(from, path) : Buffer.alloc(0);
   const after = to && newMode ? read(to, path) : Buffer.alloc(0);
   const binary = (isBinary(before) || isBinary(after)) && from?.id !== to?.id;
@@ -68,7 +75,7 @@ export function patchOf({ path, from, to }: Change, read: (entry: SnapshotEntry,
   const count = (sign: string) => lines.reduce((sum, line) => sum + (line.startsWith(sign) ? 1 : 0), 0);
   return {
     path,
-    status: !oldMode ? "added" : !newMode ? "deleted" : "modified",
+    status: statusOf(oldMode, newMode),
     additions: count("+"),
     deletions: count("-"),
     binary,

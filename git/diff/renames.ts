@@ -42,7 +42,8 @@ export function findRenames(
         ? [{ path: change.path, id: entry.id }]
         : [];
     });
-  const [removed, added] = [side("from", "to"), side("to", "from")];
+  const removed = side("from", "to");
+  const added = side("to", "from");
   const renames = new Map<string, string>();
   const taken = new Set<string>();
   const pair = (from: string, to: string) => {

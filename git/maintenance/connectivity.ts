@@ -3,7 +3,7 @@ import type { ObjectType } from "../objects/object";
 import type { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
 
-/** Checks that all which a commit leads to is there and sound. What several commits share is read once. */
+/** Checks that every object that a commit leads to is present and undamaged. Shared objects are read once. */
 export class ConnectivityCheck {
   private readonly sound = new Set<string>();
 
@@ -32,7 +32,7 @@ export class ConnectivityCheck {
           for (const entry of readTree(objects, id).values()) visit(entry.id, entry.mode === FOLDER ? "tree" : "blob");
         } else objects.read(id, type);
       } catch (error) {
-        // An object that is there but malformed is not to be replaced, so it is not listed.
+        // The object matches its id but is malformed. Fetching it again would not help, so it is not listed as missing.
         if (objects.find(id)) throw error;
         missing.push(id);
       }

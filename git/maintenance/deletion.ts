@@ -1,4 +1,7 @@
-/** Deletes objects for good. The caller holds both locks, but git knows neither, so this also watches out for git. */
+/**
+ * Deletes objects for good. The caller holds the repository's lock and the packing lock. Git heeds neither, so this
+ * also checks that git is not running.
+ */
 
 import { rmSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../base/disk";
@@ -21,8 +24,8 @@ function isGcRunning(commonDir: string): boolean {
 }
 
 /**
- * A commit that waits for its message has its files only in `index.lock`, and git did not store again those that
- * we had recorded. A `git gc` would put what is deleted into its new pack.
+ * Refuses while git is running. A `git commit` that waits for its message lists its blobs only in `index.lock`, and
+ * may rely on blobs that we stored. A `git gc` would copy what we delete into its new pack.
  */
 export function requireGitIdle({ location: { commonDir } }: Repository): void {
   const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => `${commonDir}/worktrees/${name}`);
@@ -50,7 +53,7 @@ export function plannedDeletion(repository: Repository): string[] {
   );
 }
 
-/** Call it before refs let go of the candidates. After that, nothing else could tell a later run which they were. */
+/** Call this before removing the refs that hold the candidates, so that a run after a crash still knows them. */
 export function planDeletion(repository: Repository, candidates: Iterable<string>): void {
   replaceFile(listFile(repository), [...new Set([...plannedDeletion(repository), ...candidates])].join("\n"));
 }

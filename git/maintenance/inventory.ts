@@ -5,7 +5,7 @@ import { OBJECT_ID } from "../objects/object";
 import type { Pack } from "../objects/pack";
 import type { ObjectStore } from "../objects/store";
 
-/** Git reads a pack under any name. This one marks those that we made, and may therefore merge. */
+/** Git reads a pack under any name. This prefix marks the packs that we made, and may therefore merge. */
 export const OUR_PACKS = "mendcode";
 /** About 3,000 loose objects: well before git would start a full `gc` of its own, at 6,700. */
 const SAMPLE_THRESHOLD = 12;

@@ -14,7 +14,7 @@ import { reachableFrom } from "./reachability";
 /** isomorphic-git builds a pack in memory. */
 const IN_MEMORY_BYTES = 32 << 20;
 
-/** Packing only adds copies and then removes the old ones, so recording need not wait for it. Other packing must. */
+/** Lets one process pack at a time. Recording need not wait, since an object is copied before its old copy goes. */
 export function lockPacks(repository: Repository): Disposable {
   return lockJob(repository, "pack");
 }
@@ -76,7 +76,7 @@ export function removePacks({ directory }: ObjectStore, packs: readonly Pack[]):
   }
   removeIfPresent(`${directory}/info/packs`);
   for (const { path } of packs) {
-    // The pack first: without its index, nothing would find its content again to delete it.
+    // The `.pack` goes first. If a crash left it without its `.idx`, no later run could find its content to delete it.
     for (const extension of ["pack", "idx", "rev", "bitmap", "mtimes"]) removeIfPresent(`${path}.${extension}`);
   }
 }
@@ -91,13 +91,13 @@ export function isProtected({ config }: Repository, { path }: Pack): boolean {
 export interface PackOptions {
   /** Merge our earlier packs into the new one, once there are this many. */
   mergeFrom: number;
-  /** Commits whose objects' paths are worth knowing. */
+  /** Commits from which to learn the objects' paths, which help git find similar objects. */
   tips: Iterable<string>;
 }
 
 /**
  * Moves every loose object into a pack and returns how many. Nothing is dropped, reachable or not: git does not
- * store an object again that one of our packs holds, so any of them may have become the user's.
+ * store an object again that one of our packs holds, so the user's own commits may rely on any of them.
  */
 export async function packLooseObjects(repository: Repository, { mergeFrom, tips }: PackOptions): Promise<number> {
   const { objects } = repository;

@@ -23,7 +23,7 @@ export function reachableFrom(repository: Repository, commits: Iterable<string>)
   return listObjects(repository, [], asLines(commits));
 }
 
-/** Adds what `roots` lead to, short of what is `known`. Unlike git's walk it passes over what has been pruned. */
+/** Adds to `found` what `roots` lead to and is not `known`. Unlike git's walk, this tolerates pruned objects. */
 function addRemains(objects: ObjectStore, roots: string[], found: Map<string, string>, known = found): void {
   const queue = roots.map((id) => ({ id, path: "", isBlob: false }));
   for (let next = queue.pop(); next; next = queue.pop()) {
@@ -51,7 +51,7 @@ export interface Reachability {
    * of the user's: a dropped stash, an autostash, a fetched commit, what a graft hides.
    */
   needed: Map<string, string>;
-  /** What only our own commits lead to that no ref holds, as a preview or a crash leaves them. */
+  /** Our own commits that no ref holds, as a preview or a crash leaves them, and the objects that only they lead to. */
   abandoned: Map<string, string>;
 }
 

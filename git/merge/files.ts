@@ -16,11 +16,12 @@ export interface FileMerge {
 
 /** The side that differs from the base. Undefined if both do, each in its own way. */
 function pick<T>(base: T | undefined, ours: T, theirs: T): T | undefined {
-  return ours === base || ours === theirs ? theirs : theirs === base ? ours : undefined;
+  if (ours === base || ours === theirs) return theirs;
+  return theirs === base ? ours : undefined;
 }
 
 const textOf = (regions: readonly MergeRegion<string>[]) => regions.flatMap(({ ok = [] }) => ok);
-const isSettled = (regions: readonly MergeRegion<string>[]) => regions.every(({ conflict }) => !conflict);
+const hasNoConflict = (regions: readonly MergeRegion<string>[]) => regions.every(({ conflict }) => !conflict);
 
 /** One conflict over all the lines from the first in which the sides differ to the last. */
 function asOneConflict(ours: string[], theirs: string[]): MergeRegion<string>[] {
@@ -30,7 +31,8 @@ function asOneConflict(ours: string[], theirs: string[]): MergeRegion<string>[] 
   };
   const start = shared(ours, theirs);
   const tail = shared(ours.slice(start).reverse(), theirs.slice(start).reverse());
-  const [a, b] = [ours.slice(start, ours.length - tail), theirs.slice(start, theirs.length - tail)];
+  const a = ours.slice(start, ours.length - tail);
+  const b = theirs.slice(start, theirs.length - tail);
   const conflict = { a, aIndex: start, b, bIndex: start, o: [], oIndex: start };
   return [{ ok: ours.slice(0, start) }, { conflict }, { ok: ours.slice(ours.length - tail) }];
 }
@@ -42,9 +44,9 @@ function asOneConflict(ours: string[], theirs: string[]): MergeRegion<string>[] 
 function mergeLines(base: string[], ours: string[], theirs: string[]): MergeRegion<string>[] {
   const options = { excludeFalseConflicts: true };
   const down = diff3Merge(ours, base, theirs, options);
-  if (!isSettled(down)) return down;
+  if (!hasNoConflict(down)) return down;
   const up = diff3Merge(ours.toReversed(), base.toReversed(), theirs.toReversed(), options);
-  if (isSettled(up)) return Bun.deepEquals(textOf(up).reverse(), textOf(down)) ? down : asOneConflict(ours, theirs);
+  if (hasNoConflict(up)) return Bun.deepEquals(textOf(up).reverse(), textOf(down)) ? down : asOneConflict(ours, theirs);
   return up
     .reverse()
     .map(({ ok = [], conflict }) =>
@@ -70,7 +72,7 @@ export function mergeText(
       ? `<<<<<<< ${labels.ours}${end}${side(conflict.a)}=======${end}${side(conflict.b)}>>>>>>> ${labels.theirs}${end}`
       : ok.join(""),
   );
-  return { merged: Buffer.from(text.join(""), "latin1"), isClean: isSettled(regions) };
+  return { merged: Buffer.from(text.join(""), "latin1"), isClean: hasNoConflict(regions) };
 }
 
 /** Merges content and permissions. With no base, both sides added the file. `readOurs` is for unstored content. */

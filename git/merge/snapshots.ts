@@ -75,9 +75,12 @@ export function mergeSnapshots(
     results.set(path, isContent(mine) ? combine(path, undefined, mine, entry) : entry);
     return true;
   };
+  /** Brings over their change to a file of the base. `replacement` is the folder that they put in its place, if any. */
   const carry = (path: string, old: SnapshotEntry, replacement: SnapshotEntry | undefined) => {
-    const [ourPath, theirPath] = [ourRenames.get(path) ?? path, theirRenames.get(path) ?? path];
-    const [mine, other] = [merged(ourPath), content(theirs, theirPath)];
+    const ourPath = ourRenames.get(path) ?? path;
+    const theirPath = theirRenames.get(path) ?? path;
+    const mine = merged(ourPath);
+    const other = content(theirs, theirPath);
     if (!mine && ours.blindSpot(path)) conflicts.push({ path, kind: "uncaptured" });
     else if (!other) {
       if (!mine || (ourPath === path && sameEntry(mine, old)))

@@ -16,7 +16,7 @@ function createTemporary(path: string): number {
   try {
     return openSync(path, "wx", 0o444);
   } catch (error) {
-    // Writers hold the repository's lock, so this one was left by a crash.
+    // Writers hold the repository's lock, so the existing file was left by a crash.
     if (errno(error) !== "EEXIST") throw error;
     removeIfPresent(path);
     return openSync(path, "wx", 0o444);
@@ -24,8 +24,8 @@ function createTemporary(path: string): number {
 }
 
 /**
- * Writes a batch of loose objects: all of them reach the disk under temporary names before any gets its own.
- * They are named in the order given, so a tree that exists has its entries.
+ * Writes a batch of loose objects: all of them reach the disk under temporary names before any is renamed.
+ * They are renamed in the order given, so a tree never exists before its entries do.
  */
 export function writeLooseObjects(directory: string, objects: ReadonlyMap<string, GitObject>): void {
   const files: { fd: number; temporary: string; path: string }[] = [];
@@ -39,7 +39,7 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
     }
     platform.syncAll(files.map(({ fd }) => fd));
     for (const { temporary, path } of files) {
-      // After a `git gc` most folders are missing, and a process's first thrown error costs it a millisecond.
+      // Checked first, since most folders are missing after `git gc`, and a process's first thrown error costs 1 ms.
       if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
       inFolderOf(path, () => renameSync(temporary, path));
     }

@@ -4,7 +4,7 @@ const SLACK_BYTES = 4 << 20;
 
 let residentAfterRelease = 0;
 
-/** For a walk through all of history. It reads little twice, yet the packs keep it all and garbage piles up. */
+/** Call this now and then in a walk through all of history. It drops the packs' caches and collects garbage. */
 export function releaseMemory(objects: ObjectStore): void {
   if (process.memoryUsage.rss() < residentAfterRelease + SLACK_BYTES) return;
   objects.rescan();

@@ -7,7 +7,7 @@ import { compress, decompress, type GitObject, HASH_BYTES, type HashName, type O
 const TYPES: readonly ObjectType[] = ["commit", "tree", "blob", "tag"];
 const HEADER_BYTES = 12;
 const CHUNK_BYTES = 1 << 20;
-/** Setting deflate up takes longer than a commit or a small tree is worth. */
+/** Smaller objects, such as commits, are stored uncompressed: setting deflate up costs more than it saves. */
 const WORTH_DEFLATING = 512;
 const FIRST_LARGE_OFFSET = 0x80000000;
 
@@ -119,7 +119,7 @@ export class PackWriter {
     this.checksum = checksum.toHex();
   }
 
-  /** Names a sealed pack. The index comes last: it is what makes a pack visible. */
+  /** Gives a sealed pack its final name. The index comes last: it is what makes a pack visible. */
   publish(prefix: string): void {
     if (!this.checksum) return;
     for (const kind of ["pack", "idx"] as const)

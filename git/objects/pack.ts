@@ -12,7 +12,7 @@ const MAX_CHAIN = 4096;
 const READ_AHEAD = 512;
 const BASE_CACHE_BYTES = 16 << 20;
 
-interface Entry {
+interface PackEntry {
   kind: number;
   size: number;
   dataAt: number;
@@ -28,7 +28,7 @@ export class Pack {
   private readonly recent = new Map<number, GitObject>();
   private recentBytes = 0;
 
-  /** `path` is that of the pack and its index, less the extension. */
+  /** `path` is the path of the pack and its index, without `.pack` or `.idx`. */
   constructor(
     readonly path: string,
     private readonly hashBytes: number,
@@ -37,7 +37,7 @@ export class Pack {
   }
 
   read(offset: number): GitObject {
-    const deltas: [number, Entry][] = [];
+    const deltas: [number, PackEntry][] = [];
     let at = offset;
     let object = this.recent.get(at);
     while (!object) {
@@ -69,7 +69,7 @@ export class Pack {
     this.fd = undefined;
   }
 
-  /** Neighbours in history share most of their chain, so a walk would otherwise rebuild it each time. */
+  /** Neighbours in history share most of their delta chain, which a walk would otherwise rebuild for each of them. */
   private remember(offset: number, object: GitObject): GitObject {
     this.recentBytes += object.content.length;
     if (this.recentBytes > BASE_CACHE_BYTES) {
@@ -85,7 +85,7 @@ export class Pack {
     return buffer.subarray(0, readSync(this.fd, buffer, 0, length, position));
   }
 
-  private entryAt(offset: number): Entry {
+  private entryAt(offset: number): PackEntry {
     const header = this.bytes(offset, READ_AHEAD);
     let at = 0;
     let byte = header.readUInt8(at++);
@@ -112,7 +112,7 @@ export class Pack {
     return { kind, size, dataAt: offset + at, baseAt, ahead: header.subarray(at) };
   }
 
-  private inflate({ dataAt, size, ahead }: Entry): Buffer {
+  private inflate({ dataAt, size, ahead }: PackEntry): Buffer {
     // The compressed length is not stored, but deflate never grows data by more than this.
     const most = size + Math.ceil(size / 7) + 128;
     const content = decompress(most <= ahead.length ? ahead : this.bytes(dataAt, most));

@@ -18,7 +18,7 @@ import type { PackWriter } from "./pack-writer";
 /** Bounds on the objects that wait in memory. The count is also how many files are open at once. */
 const BATCH_OBJECTS = 128;
 const BATCH_BYTES = 8 << 20;
-/** One operation comes back to the same few commits and trees. */
+/** Bounds on the cache of objects read lately. One operation often reads the same few commits and trees again. */
 const RECENT_OBJECTS = 64;
 const RECENT_OBJECT_BYTES = 16 << 10;
 const DAY_MS = 86_400_000;
@@ -113,7 +113,7 @@ export class ObjectStore {
     }
   }
 
-  /** Forgets the list of packs and what was read lately, since git changes both at will. */
+  /** Forgets the list of packs and what was read lately, since git may have repacked or pruned meanwhile. */
   rescan(): void {
     this.recent.clear();
     for (const pack of this.knownPacks ?? []) pack.close();
@@ -158,7 +158,7 @@ export class ObjectStore {
       if (!stat?.size) return false;
       if (directory !== this.directory || Date.now() - stat.mtimeMs < DAY_MS) return true;
       try {
-        // An old object that no ref holds yet could be pruned before ours does.
+        // Git prunes old objects that no ref holds. A new time keeps this one until our ref holds it.
         utimesSync(path, new Date(), new Date());
         return true;
       } catch {

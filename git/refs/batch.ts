@@ -1,6 +1,6 @@
 import type { ProjectHead, RefMove, RefStore } from "./store";
 
-/** Refs whose moves can wait for each other, so that together they cost the disk's flushes only once. */
+/** Collects ref moves and writes them together, so that the disk is flushed once for all of them. */
 export class BatchedRefs implements RefStore {
   private readonly waiting = new Map<string, RefMove>();
   private depth = 0;
@@ -13,7 +13,7 @@ export class BatchedRefs implements RefStore {
 
   /**
    * The moves that `work` makes are seen by this process at once, and reach the disk in their order when it ends,
-   * even if it throws. So it must do nothing outside git that counts on a move being stored.
+   * even if it throws. So `work` must do nothing outside git that relies on a move being stored.
    */
   batch<T>(work: () => T): T {
     this.depth++;

@@ -80,7 +80,7 @@ export class FileRefs implements RefStore {
     return name ? { commit: this.read(name), branch: name.replace(/^refs\/heads\//, "") } : {};
   }
 
-  /** Half the system calls of `read`, which counts with hundreds of sessions. Anything unusual is left to that. */
+  /** Takes half the system calls of `read`, which matters with hundreds of sessions. Undefined means: ask `read`. */
   private readListed(name: string): string | undefined {
     try {
       const text = readFileSync(this.path(name), "utf8").trim();

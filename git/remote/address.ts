@@ -11,7 +11,7 @@ export interface Address {
   /** Undefined for a bare URL or path. */
   name?: string;
   url: string;
-  /** It is where the remote fetches from, and so what its remote-tracking refs describe. */
+  /** `url` is the remote's fetch URL, so the remote-tracking refs describe it. False for a separate push URL. */
   isTracked?: boolean;
   /** The remote's own settings that concern the connection. */
   settings: [string, string][];
@@ -23,8 +23,9 @@ export function withoutPassword(text: string): string {
   return text.replace(/(https?:\/\/)[^/@\s]*@/g, "$1");
 }
 
-export class Remotes {
-  /** As git sees them, which takes in `GIT_CONFIG_*`. Where a key has several values, the first counts. */
+/** The remotes that git's configuration names. `Remote` talks to one of them. */
+export class RemoteConfig {
+  /** Each remote's first URL, by name. Git is asked for them, so `GIT_CONFIG_*` variables count. */
   private readonly urls = new Map<string, string>();
   private readonly config = new Map<string, string>();
 
@@ -41,7 +42,7 @@ export class Remotes {
     return [...this.urls.keys()];
   }
 
-  /** The one that git would use, or else the only one. */
+  /** The remote that git would use, or else the only remote. */
   defaultName(direction: Direction): string | undefined {
     const { branch } = this.repository.refs.head();
     const forPush = direction === "push" ? [`branch.${branch}.pushremote`, "remote.pushdefault"] : [];

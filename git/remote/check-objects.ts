@@ -14,14 +14,14 @@ const SET_USER_ID = 0o4000;
 export class TreeCheck {
   private readonly pathCounts = new Map<string, number>();
   private readonly blobs = new Set<string>();
-  private readonly notes = new Map<string, string[]>();
+  private readonly emptyFoldersByMeta = new Map<string, string[]>();
 
   constructor(
     private readonly objects: ObjectStore,
     private readonly maxPaths: number,
   ) {}
 
-  /** Every object below it is there, and every name is one that may be written. Returns how many files it holds. */
+  /** Checks that every object below the tree is present and every name is safe to write. Returns its file count. */
   tree(id: string, folder = ""): number {
     let count = this.pathCounts.get(id);
     if (count !== undefined) return count;
@@ -43,7 +43,7 @@ export class TreeCheck {
     return count;
   }
 
-  /** The notes beside a tree name paths too. */
+  /** Checks a snapshot's files, and the paths that its `meta/` names. */
   snapshot({ files, meta }: Snapshot): void {
     this.tree(files);
     const trees = new TreeReader(this.objects);
@@ -52,7 +52,7 @@ export class TreeCheck {
   }
 
   private foldersIn(meta: string): string[] {
-    const known = this.notes.get(meta);
+    const known = this.emptyFoldersByMeta.get(meta);
     if (known) return known;
     const { defaults, emptyFolders, permissions } = readMeta(this.objects, meta);
     const unsafe = [...emptyFolders, ...permissions.map(({ path }) => path)].find(leavesWorktree);
@@ -60,7 +60,7 @@ export class TreeCheck {
     const modes = [...Object.values(defaults), ...permissions.map(({ mode }) => mode)];
     if (modes.some((mode) => Number.parseInt(mode, 8) & SET_USER_ID))
       throw damaged("A snapshot holds a set-user-ID file, which would run with your rights.");
-    this.notes.set(meta, emptyFolders);
+    this.emptyFoldersByMeta.set(meta, emptyFolders);
     return emptyFolders;
   }
 }

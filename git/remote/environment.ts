@@ -6,7 +6,7 @@ const FOR_TRANSPORT = new RegExp(
     "ALLOW_PROTOCOL|PROTOCOL_FROM_USER|EXEC_PATH)$",
 );
 
-/** With `settings` after the user's own. They go by the environment, since `ps` would show a URL's password. */
+/** Adds `settings` after the user's own. They go in variables, since a command line would show a URL's password. */
 export function transportVariables(env: Environment, settings: readonly (readonly [string, string])[]): Environment {
   const kept = Object.fromEntries(Object.entries(env).filter(([name]) => FOR_TRANSPORT.test(name)));
   let count = Number(kept.GIT_CONFIG_COUNT) || 0;

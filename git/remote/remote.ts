@@ -6,7 +6,7 @@ import { type Address, withoutPassword } from "./address";
 import { transportVariables } from "./environment";
 
 /**
- * Git is given a remote of our own with the same address. Under the user's name for it, their refspecs would move
+ * Git is given a remote of our own with the same address. With the user's own remote, its refspecs would move
  * remote-tracking refs, `mirror` would send every ref, and a partial clone's filter would leave out our files.
  */
 const STAND_IN = "mendcode-transport";
@@ -14,15 +14,24 @@ const STAND_IN = "mendcode-transport";
 const REFS_PER_PUSH = 400;
 
 const FETCH = [
-  ...["fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-prune", "--no-recurse-submodules"],
-  ...["--no-auto-gc", "--no-write-commit-graph", "--refmap=", "--stdin", STAND_IN],
+  "fetch",
+  "--quiet",
+  "--no-write-fetch-head",
+  "--no-tags",
+  "--no-prune",
+  "--no-recurse-submodules",
+  "--no-auto-gc",
+  "--no-write-commit-graph",
+  "--refmap=",
+  "--stdin",
+  STAND_IN,
 ];
 const PUSH = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
 
 export interface RefUpdate {
   ref: string;
   id: string;
-  /** What the remote has to hold still. Undefined for a new ref. */
+  /** The id that the ref must still have on the remote. Undefined for a new ref. */
   expected: string | undefined;
 }
 
@@ -63,7 +72,7 @@ export class Remote {
     this.repository.objects.rescan();
   }
 
-  /** Moves each ref by compare-and-swap. Returns why, for those that did not move. */
+  /** Moves each ref by compare-and-swap. Returns the reason for each ref that did not move. */
   push(updates: readonly RefUpdate[]): Map<string, string> {
     this.repository.objects.flush();
     const refused = new Map<string, string>();

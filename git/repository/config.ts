@@ -22,9 +22,11 @@ function unquote(raw: string): string {
       if (value) blanks += piece;
       continue;
     }
-    if (piece === '"') quoted = !quoted;
-    value += blanks + (piece === '"' ? "" : escaped ? (ESCAPES[escaped] ?? escaped) : piece);
+    value += blanks;
     blanks = "";
+    if (piece === '"') quoted = !quoted;
+    else if (escaped) value += ESCAPES[escaped] ?? escaped;
+    else value += piece;
   }
   return value;
 }
@@ -61,7 +63,7 @@ export class GitConfig {
     if (this.flag("extensions.worktreeconfig")) this.load(`${gitDir}/config.worktree`, 0);
   }
 
-  /** Section and key in lower case. */
+  /** Give the section and key in lower case, as in `core.ignorecase`. */
   get(key: string): string | undefined {
     return this.values.get(key);
   }

@@ -27,7 +27,7 @@ function privateLocation(root: string, env: Environment): Location {
   return { root, gitDir, commonDir: gitDir, isPrivate: true };
 }
 
-/** Marks a private repository whose folder has since become a repository, and taken its history over. */
+/** A file in a private repository. It says that the folder now has its own `.git`, to which the history was moved. */
 export const HANDED_OVER = "handed-over";
 
 export function privateRepositoryOf(root: string, env: Environment): Location | undefined {
@@ -36,15 +36,15 @@ export function privateRepositoryOf(root: string, env: Environment): Location | 
   return has("HEAD") && !has(HANDED_OVER) ? location : undefined;
 }
 
-function isTooWide(folder: string, env: Environment): boolean {
+function isHomeOrRoot(folder: string, env: Environment): boolean {
   const home = homeFolder(env);
   return folder === "/" || (lstatIfPresent(home) !== undefined && folder === realpathSync(home));
 }
 
 /** Finds the worktree that holds `directory`. Inherited `GIT_*` variables play no part. */
 export function discover(directory: string, env: Environment): Location | undefined {
-  // The walk stops below the home folder: a repository of dotfiles there is nobody's project.
-  for (let folder = realpathSync(directory); !isTooWide(folder, env); folder = dirname(folder)) {
+  // The search stops short of the home folder. A repository there holds dotfiles, and is not the project.
+  for (let folder = realpathSync(directory); !isHomeOrRoot(folder, env); folder = dirname(folder)) {
     const found = repositoryAt(folder);
     if (found) return found;
     if (statSync(`${folder}/.git`, { throwIfNoEntry: false })?.isFile()) {
@@ -52,10 +52,10 @@ export function discover(directory: string, env: Environment): Location | undefi
       throw new GitError("damaged", message, "If the repository was moved, run `git worktree repair` in it.");
     }
     if (lstatIfPresent(`${folder}/HEAD`) && lstatIfPresent(`${folder}/objects`) && lstatIfPresent(`${folder}/refs`)) {
-      throw new GitError("unsupported", `${folder} is a git directory, not a worktree.`, "Run this in a checkout.");
+      throw new GitError("unsupported", `${folder} is a git directory, not a worktree.`, "Run this in a worktree.");
     }
-    const kept = privateRepositoryOf(folder, env);
-    if (kept) return kept;
+    const privateRepository = privateRepositoryOf(folder, env);
+    if (privateRepository) return privateRepository;
   }
   return undefined;
 }
@@ -63,8 +63,9 @@ export function discover(directory: string, env: Environment): Location | undefi
 /** Gives a folder that is no repository a private one, leaving the folder itself untouched. */
 export function createPrivateRepository(directory: string, env: Environment): Location {
   const root = realpathSync(directory);
-  if (isTooWide(root, env)) {
-    throw new GitError("unsupported", `${root} is too wide a folder to record.`, "Run this in a project's folder.");
+  if (isHomeOrRoot(root, env)) {
+    const what = root === "/" ? "the root folder" : "your home folder";
+    throw new GitError("unsupported", `mendcode does not record ${what} (${root}).`, "Run this in a project's folder.");
   }
   const location = privateLocation(root, env);
   mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });

@@ -5,7 +5,7 @@ import { platform } from "../platform/current";
 import type { Repository } from "./repository";
 import { shareNewFiles } from "./shared-permissions";
 
-/** Under the 30 seconds that agents give a hook. */
+/** How long to wait for a lock: less than the 30 seconds that agents give a hook. */
 const PATIENCE_MS = 25_000;
 
 /** A kernel lock, so it dies with its process and can never be stale. */

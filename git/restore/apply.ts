@@ -23,11 +23,11 @@ import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
 
 const TEMPORARY = ".mendcode-restore.tmp";
 
-function opened(folder: SnapshotEntry): SnapshotEntry {
+function withOwnerAccess(folder: SnapshotEntry): SnapshotEntry {
   return { ...folder, mode: folder.mode | 0o700 };
 }
 
-/** In one call: a folder that a crash left with the umask's permissions would pass for one that the user changed. */
+/** Sets the permissions in the same call. A crash before a separate chmod would look like a change by the user. */
 function makeFolder(path: string | Buffer, mode: number): void {
   using _umask = platform.setUmask(0);
   mkdirSync(path, mode);
@@ -35,19 +35,22 @@ function makeFolder(path: string | Buffer, mode: number): void {
 
 /**
  * Splits sorted writes into steps that are each one atomic call, in an order that works backwards too:
- * open up folders, remove (deepest first), create and replace, then set folders' permissions.
+ * make folders writable, remove (deepest first), create and replace, then set folders' permissions.
  */
 function atomicSteps(writes: readonly Change[]): Change[] {
-  const [opening, removing, writing, closing]: [Change[], Change[], Change[], Change[]] = [[], [], [], []];
+  const opening: Change[] = [];
+  const removing: Change[] = [];
+  const writing: Change[] = [];
+  const closing: Change[] = [];
   for (const { path, from, to } of writes) {
-    const old = from?.type === "folder" ? opened(from) : from;
+    const old = from?.type === "folder" ? withOwnerAccess(from) : from;
     const stays = from && to && isContent(from) === isContent(to);
     if (from?.type === "folder") opening.push({ path, from, to: old });
     if (from && !stays) removing.push({ path, from: old });
     if (isContent(to)) writing.push({ path, from: stays ? from : undefined, to });
     if (to?.type !== "folder") continue;
-    if (!stays) writing.push({ path, to: opened(to) });
-    closing.push({ path, from: stays ? old : opened(to), to });
+    if (!stays) writing.push({ path, to: withOwnerAccess(to) });
+    closing.push({ path, from: stays ? old : withOwnerAccess(to), to });
   }
   return [...opening, ...removing.reverse(), ...writing, ...closing.reverse()].filter(
     ({ from, to }) => !sameEntry(from, to),
@@ -58,7 +61,7 @@ function atomicSteps(writes: readonly Change[]): Change[] {
 export class WorktreeWriter {
   private readonly reader: WorktreeReader;
 
-  /** A checkout that is new has nothing to lose in a power cut, so its files are not synced. */
+  /** Pass false for `sync` in a new worktree, which has nothing to lose in a power cut. */
   constructor(
     private readonly repository: Repository,
     private readonly root: string,
@@ -75,9 +78,9 @@ export class WorktreeWriter {
     }
   }
 
-  /** Safe to repeat. A path that someone has changed since is theirs, and stays. */
+  /** Safe to repeat. A path that someone has changed since `apply` is left alone. */
   rollBack(writes: readonly Change[]): void {
-    // `apply` made none of them.
+    // `apply` refuses unsafe writes before it makes any, so there is nothing to take back.
     if (unsafeWrite(writes) !== undefined) return;
     for (const folder of new Set(writes.map(({ path }) => parentPath(path)))) {
       const temporary = childPath(folder, TEMPORARY);
@@ -105,7 +108,7 @@ export class WorktreeWriter {
     else if (to.type === "folder") {
       if (!from) {
         makeFolder(target, to.mode);
-        this.giveAway(target, parentPath(path));
+        this.copyOwner(target, parentPath(path));
       }
       if (from || ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) !== to.mode) chmodSync(target, to.mode);
     } else {
@@ -114,14 +117,14 @@ export class WorktreeWriter {
       const ownedLike = from ? path : parentPath(path);
       if (to.type === "link") {
         symlinkSync(content, temporary);
-        this.giveAway(temporary, ownedLike);
+        this.copyOwner(temporary, ownedLike);
       } else this.writeFile(temporary, content, to.mode, ownedLike);
       renameSync(temporary, target);
     }
   }
 
-  /** Run as root, as in a container, we would otherwise take the user's files away from them. */
-  private giveAway(file: string | Buffer, ownedLike: string): void {
+  /** When run as root, as in a container, gives `file` the owner of `ownedLike`, so that the user can still edit it. */
+  private copyOwner(file: string | Buffer, ownedLike: string): void {
     const owner = platform.isRootUser() ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
     if (owner?.uid) lchownSync(file, owner.uid, owner.gid);
   }
@@ -130,7 +133,7 @@ export class WorktreeWriter {
     const fd = openSync(file, "wx", 0o600);
     try {
       writeFileSync(fd, content);
-      this.giveAway(file, ownedLike);
+      this.copyOwner(file, ownedLike);
       fchmodSync(fd, mode);
       if (this.sync) platform.sync(fd);
     } finally {

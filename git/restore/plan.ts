@@ -20,21 +20,23 @@ export interface Plan {
   resolved: string[];
 }
 
-type State = SnapshotEntry | Unsaveable | undefined;
+/** What is at a path. Undefined if nothing is. */
+type PathContent = SnapshotEntry | Unsaveable | undefined;
 
 const NEW_FOLDER: SnapshotEntry = { type: "folder", id: "", mode: 0o777 & ~platform.umask() };
 
-/** A folder's permissions are no reason to hold up the file that takes its place. */
-function matches(state: State, entry: SnapshotEntry | undefined): boolean {
+/** Any two folders match, so that a folder's changed permissions do not block the file that replaces it. */
+function matches(current: PathContent, entry: SnapshotEntry | undefined): boolean {
   return (
-    state?.type !== "unsaveable" && (sameEntry(state, entry) || (state?.type === "folder" && entry?.type === "folder"))
+    current?.type !== "unsaveable" &&
+    (sameEntry(current, entry) || (current?.type === "folder" && entry?.type === "folder"))
   );
 }
 
-/** Plays changes, in order, on a picture of the worktree. It reads only the paths that they name, and writes none. */
+/** Plays changes, in order, on a model of the worktree. It reads only the paths that they name, and writes none. */
 class Planner {
   private readonly reader: WorktreeReader;
-  private readonly found = new Map<string, State>();
+  private readonly found = new Map<string, PathContent>();
   private readonly wanted = new Map<string, SnapshotEntry | undefined>();
   private readonly conflicts = new Set<string>();
   private readonly resolved = new Set<string>();
@@ -51,24 +53,27 @@ class Planner {
 
   play(change: Change): void {
     const { path, from, to } = change;
-    const state = this.state(path);
+    const current = this.plannedAt(path);
     if (!touchesContent(change)) {
-      // Folders give way: one that the user has removed, replaced or given other permissions stays so.
-      if (to && from ? state?.type === "folder" && state.mode === from.mode : matches(state, from))
-        this.wanted.set(path, to);
-    } else if (matches(state, to)) return;
-    else if (matches(state, from)) this.wanted.set(path, to);
-    else this.settle(change, state);
+      // A folder never conflicts. If the user has removed it, replaced it or changed its permissions, that stays.
+      const onlyPermissions = to && from;
+      const isAsExpected = onlyPermissions
+        ? current?.type === "folder" && current.mode === from.mode
+        : matches(current, from);
+      if (isAsExpected) this.wanted.set(path, to);
+    } else if (matches(current, to)) return;
+    else if (matches(current, from)) this.wanted.set(path, to);
+    else this.resolveConflict(change, current);
   }
 
   finish(): Plan {
-    for (const [path, entry] of [...this.wanted]) if (entry && !matches(this.disk(path), entry)) this.makeWay(path);
+    for (const [path, entry] of [...this.wanted]) if (entry && !matches(this.onDiskAt(path), entry)) this.makeWay(path);
     // Deepest first, so that a folder is judged after those inside it.
     for (const path of [...this.wanted.keys()].sort().reverse()) {
-      if (this.disk(path)?.type === "folder" && this.state(path)?.type !== "folder") this.clearFolder(path);
+      if (this.onDiskAt(path)?.type === "folder" && this.plannedAt(path)?.type !== "folder") this.clearFolder(path);
     }
     const writes = [...this.wanted].flatMap(([path, to]): Change[] => {
-      const from = this.disk(path);
+      const from = this.onDiskAt(path);
       return from?.type === "unsaveable" || sameEntry(from, to) ? [] : [{ path, from, to }];
     });
     return {
@@ -79,16 +84,16 @@ class Planner {
     };
   }
 
-  /** A folder that is among the writes, even unchanged, is opened up while they are made. */
+  /** Read-only folders that hold a write. Listing one, unchanged, makes the writer give it write access meanwhile. */
   private readOnlyParents(writes: readonly Change[]): Change[] {
     const written = new Set(writes.map(({ path }) => path));
     return [...new Set(writes.map(({ path }) => parentPath(path)))].flatMap((path) => {
-      const folder = path && !written.has(path) ? this.disk(path) : undefined;
+      const folder = path && !written.has(path) ? this.onDiskAt(path) : undefined;
       return folder?.type === "folder" && !(folder.mode & 0o200) ? [{ path, from: folder, to: folder }] : [];
     });
   }
 
-  private disk(path: string): State {
+  private onDiskAt(path: string): PathContent {
     if (!this.found.has(path)) {
       const entry = this.reader.entry(path);
       const tooLarge =
@@ -100,19 +105,19 @@ class Planner {
     return this.found.get(path);
   }
 
-  private state(path: string): State {
-    return this.wanted.has(path) ? this.wanted.get(path) : this.disk(path);
+  private plannedAt(path: string): PathContent {
+    return this.wanted.has(path) ? this.wanted.get(path) : this.onDiskAt(path);
   }
 
-  /** Whether the path is now as the change wants it, or merged. */
-  private settle({ path, from, to }: Change, state: State): boolean {
-    const merged = this.onConflict === "merge" ? this.merge(path, from, state, to) : undefined;
+  /** Merges or forces the change, as `onConflict` says. False if the path has to stay as it is. */
+  private resolveConflict({ path, from, to }: Change, current: PathContent): boolean {
+    const merged = this.onConflict === "merge" ? this.merge(path, from, current, to) : undefined;
     if (!merged && this.onConflict !== "force") {
       this.conflicts.add(path);
       return false;
     }
-    if (state?.type === "unsaveable") {
-      this.skipped.set(path, state.reason);
+    if (current?.type === "unsaveable") {
+      this.skipped.set(path, current.reason);
       return false;
     }
     this.wanted.set(path, merged ?? to);
@@ -123,7 +128,7 @@ class Planner {
   private merge(
     path: string,
     base: SnapshotEntry | undefined,
-    ours: State,
+    ours: PathContent,
     theirs: SnapshotEntry | undefined,
   ): SnapshotEntry | undefined {
     if (base?.type !== "file" || ours?.type !== "file" || theirs?.type !== "file") return undefined;
@@ -133,14 +138,14 @@ class Planner {
     return conflict ? undefined : entry;
   }
 
-  /** Sees to it that every folder above a path to be written will be a real folder. */
+  /** Makes sure that every folder above a path to be written will be a real folder. */
   private makeWay(path: string): void {
     for (const folder of [...lineage(parentPath(path))].reverse()) {
-      const state = this.state(folder);
-      if (state?.type === "folder") continue;
-      const disk = this.disk(folder);
-      if (!state) this.wanted.set(folder, disk?.type === "folder" ? disk : NEW_FOLDER);
-      else if (!this.settle({ path: folder, to: NEW_FOLDER }, state)) {
+      const current = this.plannedAt(folder);
+      if (current?.type === "folder") continue;
+      const existing = this.onDiskAt(folder);
+      if (!current) this.wanted.set(folder, existing?.type === "folder" ? existing : NEW_FOLDER);
+      else if (!this.resolveConflict({ path: folder, to: NEW_FOLDER }, current)) {
         this.wanted.delete(path);
         return;
       }
@@ -160,7 +165,7 @@ class Planner {
       this.skipped.set(folder, "occupied");
     } else {
       for (const path of left) {
-        if (this.disk(path)?.type === "folder") left.push(...inside(path));
+        if (this.onDiskAt(path)?.type === "folder") left.push(...inside(path));
         this.wanted.set(path, undefined);
       }
       this.resolved.add(folder);

@@ -8,7 +8,7 @@ import { hashFile, readContent } from "../snapshot/file-content";
 import type { SnapshotEntry } from "../snapshot/view";
 import { leavesWorktree, unsafePath } from "./safe-paths";
 
-/** Something that is there but that no safety copy could hold. It is never replaced. */
+/** Something on disk that no safety copy could hold, such as a socket. It is never replaced. */
 export interface Unsaveable {
   type: "unsaveable";
   reason: "special" | "too_large" | "unreadable";
@@ -39,11 +39,11 @@ export class WorktreeReader {
   /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */
   isReachable(path: string): boolean {
     if (leavesWorktree(path)) throw unsafePath(path);
-    return [...lineage(parentPath(path))].reverse().every((folder) => this.exactly(folder)?.isDirectory());
+    return [...lineage(parentPath(path))].reverse().every((folder) => this.statExactSpelling(folder)?.isDirectory());
   }
 
   stat(path: string): Stats | undefined {
-    return this.isReachable(path) ? this.exactly(path) : undefined;
+    return this.isReachable(path) ? this.statExactSpelling(path) : undefined;
   }
 
   statIfReadable(path: string): Stats | undefined {
@@ -84,8 +84,8 @@ export class WorktreeReader {
     return content;
   }
 
-  /** Where `Readme` and `README` are one file, only the spelling that its folder lists is there. */
-  private exactly(path: string): Stats | undefined {
+  /** Where `Readme` and `README` are one file, only the spelling that the folder lists counts as present. */
+  private statExactSpelling(path: string): Stats | undefined {
     const stat = lstatIfPresent(onDisk(this.root, path));
     return stat && this.foldsNames && !this.list(parentPath(path)).includes(baseName(path)) ? undefined : stat;
   }

@@ -8,9 +8,9 @@ import { repositoryAt } from "../repository/discovery";
 import type { Repository } from "../repository/repository";
 
 /** All that a worktree's registration holds until its `gitdir` has been written. */
-const FIRST = new Set(["locked", "gitdir"]);
+const EARLY_FILES = new Set(["locked", "gitdir"]);
 
-/** A linked worktree to be made. With no commit, its branch is one that has none yet. */
+/** A linked worktree to be made. Without `commit`, its branch is unborn. */
 export interface NewWorktree {
   directory: string;
   commit?: string;
@@ -25,7 +25,7 @@ export function isValidBranchName(repository: Repository, name: string): boolean
 /** Registers a worktree with its HEAD and index, and no files: git would convert their content. */
 export function addEmptyWorktree(repository: Repository, { directory, commit, branch }: NewWorktree): void {
   const { objects, env } = repository;
-  // Git before 2.42 cannot add a worktree without a commit, so it is given one that nothing keeps.
+  // Git before 2.42 cannot add a worktree without a commit, so it gets an empty commit that no ref holds.
   const start = commit ?? writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: 0, message: "empty" });
   objects.flush();
   const head = branch && commit ? ["--no-track", "-b", branch] : ["--detach"];
@@ -44,7 +44,8 @@ function registrations(registry: string, directory: string): string[] {
     const pointer = readIfPresent(`${registry}/${name}/gitdir`)?.toString().trim();
     const isMatch = pointer
       ? resolve(registry, name, pointer) === `${directory}/.git`
-      : name.startsWith(basename(directory)) && listIfPresent(`${registry}/${name}`).every((file) => FIRST.has(file));
+      : name.startsWith(basename(directory)) &&
+        listIfPresent(`${registry}/${name}`).every((file) => EARLY_FILES.has(file));
     return isMatch ? [`${registry}/${name}`] : [];
   });
 }
@@ -59,7 +60,7 @@ function isUnused(registry: string, directory: string): boolean {
 }
 
 /**
- * Takes back `addEmptyWorktree`, however far it or an earlier attempt at this got.
+ * Takes back `addEmptyWorktree`, even if a crash interrupted that call or an earlier removal.
  * A worktree that holds any file is left as it is.
  */
 export function removeEmptyWorktree(repository: Repository, worktree: NewWorktree, keepsFolder = false): void {

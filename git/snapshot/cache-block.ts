@@ -1,7 +1,7 @@
 /**
  * One folder in the stat cache. Blocks follow each other in pre-order, so a subtree is one run of bytes.
  *
- *   header   block size, files, subfolders, flags, names size (u32 each), hash of the folder's notes (u64)
+ *   header   block size, files, subfolders, flags, names size (u32 each), hash of the folder's part of `meta/` (u64)
  *   stamps   the folder's own, then one per file
  *   names    the folder's path, then each file's name, each ending in NUL so that it can go straight to libc
  *   ids      one per file
@@ -18,13 +18,13 @@ const HAS_SCOPE = 2;
 
 type Details = Omit<Folder, "stamp" | "files"> & { unsaved: [string, SkipReason][] };
 
-export function hashNotes(notes: SnapshotMeta): bigint {
-  return Bun.hash.wyhash(JSON.stringify(notes));
+export function hashMeta(meta: SnapshotMeta): bigint {
+  return Bun.hash.wyhash(JSON.stringify(meta));
 }
 
 export function encodeBlock(
   folder: Folder,
-  notes: SnapshotMeta | undefined,
+  meta: SnapshotMeta | undefined,
   hashBytes: number,
   scanBeganAt: number,
 ): Buffer {
@@ -41,7 +41,7 @@ export function encodeBlock(
   for (const [field, value] of [block.length, files.size, folder.subfolders.length, flags, names.length].entries()) {
     view.setUint32(field * 4, value, true);
   }
-  if (notes) view.setBigUint64(20, hashNotes(notes), true);
+  if (meta) view.setBigUint64(20, hashMeta(meta), true);
   const keep = (position: number, value: Stamp) =>
     writeStamp(view, HEADER_BYTES + position * STAMP_BYTES, isRacy(value, scanBeganAt) ? distrusted(value) : value);
   keep(0, stamp);
@@ -119,12 +119,12 @@ export class CachedFolder {
     return this.view.getUint32(this.at + HEADER_BYTES + position * STAMP_BYTES + 28, true);
   }
 
-  /** Visits each folder of the subtree that has something to say in `meta/`. */
-  eachWithNotes(visit: (folder: CachedFolder, notesHash: bigint) => void): void {
+  /** Visits each folder of the subtree that has a part in `meta/`. */
+  eachWithMeta(visit: (folder: CachedFolder, metaHash: bigint) => void): void {
     if (this.view.getUint32(this.at + 20) || this.view.getUint32(this.at + 24)) {
       visit(this, this.view.getBigUint64(this.at + 20, true));
     }
-    for (const child of this.children) child.eachWithNotes(visit);
+    for (const child of this.children) child.eachWithMeta(visit);
   }
 
   decode(hashBytes: number): Folder {
@@ -134,7 +134,7 @@ export class CachedFolder {
       idsAt + this.fileCount * hashBytes,
       this.at + this.view.getUint32(this.at, true),
     );
-    // The cache's checksum has vouched for these bytes.
+    // The cache's checksum has been verified, so this needs no schema.
     const { unsaved, ...rest } = JSON.parse(text) as Details;
     const reasons = new Map(unsaved);
     const files = new Map<string, WatchedFile>();

@@ -14,7 +14,7 @@ export interface CacheSummary {
   policy: string;
   snapshot: Snapshot;
   defaults: DefaultModes;
-  /** The folders' notes hashes, combined. While it stays the same, so does `meta/`. */
+  /** The hashes of the folders' parts of `meta/`, combined. If this is unchanged, so is `meta/`. A stored key. */
   notes: string;
 }
 
@@ -24,7 +24,7 @@ export interface StatCache {
   root: CachedFolder;
 }
 
-/** Into memory that a second thread can see without a copy. */
+/** Reads a file into memory that a second thread can see without a copy. */
 function readShared(file: string): Buffer | undefined {
   const stat = lstatIfPresent(file);
   if (!stat?.isFile()) return undefined;

@@ -11,7 +11,7 @@ import type { PendingFile, Walk } from "./walk";
 /** Below this many files, reading them is cheaper than reading the index. */
 const WORTH_SEEDING = 64;
 
-/** Gives each changed file a blob id or a reason. Smallest first, so that a limit costs the largest files. */
+/** Gives each changed file a blob id or a reason to skip it. Smallest first, so that a limit skips the largest. */
 export function captureFiles(repository: Repository, policy: SnapshotPolicy, walk: Walk, started?: IndexSeed): void {
   const { objects, root } = repository;
   let seed = started;
@@ -51,7 +51,7 @@ export function captureFiles(repository: Repository, policy: SnapshotPolicy, wal
       budget -= content.length;
     } else if (!file.id) {
       file.skip = "too_large";
-      // Once git tracks the file, it costs nothing to take.
+      // Look again when git's index changes: a tracked file's blob is already stored, so no limit applies to it.
       folder.usesIndex = true;
     }
   }

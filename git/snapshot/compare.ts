@@ -30,7 +30,7 @@ export function touchesContent({ from, to }: Change): boolean {
 /** Every path whose entry differs, sorted. Subtrees with the same id are not read. */
 export function compareSnapshots(before: SnapshotView, after: SnapshotView): Change[] {
   const changes = new Map<string, Change>();
-  const note = (path: string, from: SnapshotEntry | undefined, to: SnapshotEntry | undefined) => {
+  const addIfChanged = (path: string, from: SnapshotEntry | undefined, to: SnapshotEntry | undefined) => {
     if (!sameEntry(from, to)) changes.set(path, { path, from, to });
   };
   const sameDefaults = Bun.deepEquals(before.defaults, after.defaults);
@@ -39,10 +39,11 @@ export function compareSnapshots(before: SnapshotView, after: SnapshotView): Cha
     const older = a?.mode === FOLDER ? before.trees.list(a.id) : undefined;
     const newer = b?.mode === FOLDER ? after.trees.list(b.id) : undefined;
     for (const name of new Set([...(older?.keys() ?? []), ...(newer?.keys() ?? [])])) {
-      const [from, to] = [older?.get(name), newer?.get(name)];
+      const from = older?.get(name);
+      const to = newer?.get(name);
       if (sameDefaults && from?.id === to?.id && from?.mode === to?.mode) continue;
       const path = childPath(folder, name);
-      note(path, before.entry(path, from), after.entry(path, to));
+      addIfChanged(path, before.entry(path, from), after.entry(path, to));
       if (from?.mode === FOLDER || to?.mode === FOLDER) descend(path, from, to);
     }
   };
@@ -50,7 +51,7 @@ export function compareSnapshots(before: SnapshotView, after: SnapshotView): Cha
   if (before.snapshot.meta !== after.snapshot.meta) {
     for (const view of [before, after]) {
       for (const path of [...view.emptyFolders, ...view.permissions.keys()])
-        note(path, before.entry(path), after.entry(path));
+        addIfChanged(path, before.entry(path), after.entry(path));
     }
   }
   return [...changes.values()].sort((a, b) => compareText(a.path, b.path));
@@ -70,7 +71,7 @@ export function vanishedPaths(before: SnapshotView, after: SnapshotView): string
   );
 }
 
-/** The changes of which both sides are known. Not captured is not absent. */
+/** The changes of which both sides are known. A path that one side did not capture is skipped, not taken for absent. */
 export function knownChanges(before: SnapshotView, after: SnapshotView): KnownChanges {
   const skipped = new Map<string, string>();
   const vanished = vanishedPaths(before, after);
@@ -81,7 +82,7 @@ export function knownChanges(before: SnapshotView, after: SnapshotView): KnownCh
   for (const path of before.repositories) {
     if (!after.repositories.has(path) && !after.blindSpot(path)) skipped.set(`${path}/.git`, "repository");
   }
-  // A repository that arrived is left whole: without its files, its `.git` would show them all as deleted.
+  // A new nested repository is skipped whole. Undoing its files would leave a `.git` that shows them all as deleted.
   const hadFiles = (path: string) => before.trees.find(before.snapshot.files, path) !== undefined;
   const arrived = new Set([...after.repositories].filter((path) => !before.repositories.has(path) && !hadFiles(path)));
   const changes = compareSnapshots(before, after).filter(({ path, from, to }) => {

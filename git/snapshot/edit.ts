@@ -5,24 +5,25 @@ import { writeMeta } from "./snapshot";
 import { readMeta, type SnapshotEntry, SnapshotView } from "./view";
 
 export function treeEntry({ type, id, mode }: SnapshotEntry): TreeEntry {
-  return { id, mode: type === "link" ? LINK : mode & 0o100 ? EXECUTABLE : FILE };
+  if (type === "link") return { id, mode: LINK };
+  return { id, mode: mode & 0o100 ? EXECUTABLE : FILE };
 }
 
-/** What a snapshot would hold after these writes, for looking ahead. It is not in the form that a scan would store. */
+/** What a snapshot would hold after these writes, for previews. A real scan may give a different `meta/`. */
 export function afterWrites(objects: ObjectStore, { snapshot }: SnapshotView, writes: readonly Change[]): SnapshotView {
-  const { defaults, ...notes } = readMeta(objects, snapshot.meta);
+  const { defaults, ...old } = readMeta(objects, snapshot.meta);
   const written = new Set(writes.map(({ path }) => path));
   const edits = writes.flatMap(({ path, from, to }) =>
     isContent(from) || isContent(to) ? [[path, isContent(to) ? treeEntry(to) : undefined] as const] : [],
   );
   const meta = writeMeta(objects, defaults, {
-    ...notes,
+    ...old,
     emptyFolders: [
-      ...notes.emptyFolders.filter((path) => !written.has(path)),
+      ...old.emptyFolders.filter((path) => !written.has(path)),
       ...writes.filter(({ to }) => to?.type === "folder").map(({ path }) => path),
     ],
     permissions: [
-      ...notes.permissions,
+      ...old.permissions,
       ...writes.flatMap(({ path, to }) => (to ? [{ path, mode: to.mode.toString(8) }] : [])),
     ],
   });

@@ -4,7 +4,7 @@ import { EXECUTABLE, FILE, LINK } from "../objects/tree";
 import { type DefaultModes, emptyMeta, type SkipReason, type SnapshotMeta } from "./snapshot";
 import type { Stamp } from "./stamp";
 
-/** A file or link whose stat data is checked at every scan. It has an id or a reason for having none. */
+/** A file or link whose stat data is checked at every scan. It has either a blob id or a reason for being skipped. */
 export interface WatchedFile {
   stamp: Stamp;
   id?: string;
@@ -19,8 +19,8 @@ export interface Subfolder {
   ignored: boolean;
 }
 
-/** What decides which paths count in a repository, reduced to what is needed to notice a change. */
-export interface ScopeState {
+/** A repository's excludes and index, reduced to what the next scan needs to notice that they have changed. */
+export interface ScopeFingerprint {
   rules: string;
   indexStamp: string;
   tracked: string;
@@ -40,10 +40,10 @@ export interface Folder {
   tree?: string;
   /** A hash of the folder's `.gitignore`. */
   rules?: string;
-  /** Some entry's fate depended on whether it is tracked. */
+  /** For some entry, being captured depended on whether git tracks it. */
   usesIndex: boolean;
   /** Present at the root of the worktree and of each nested repository. */
-  scope?: ScopeState;
+  scope?: ScopeFingerprint;
   /** The folder was not entered at all. */
   skip?: SkipReason;
 }
@@ -53,7 +53,8 @@ export function isLink(mode: number): boolean {
 }
 
 export function treeMode(mode: number): string {
-  return isLink(mode) ? LINK : mode & constants.S_IXUSR ? EXECUTABLE : FILE;
+  if (isLink(mode)) return LINK;
+  return mode & constants.S_IXUSR ? EXECUTABLE : FILE;
 }
 
 /** Undefined for a link, which has no permissions. */
@@ -63,26 +64,26 @@ export function kindOfMode(mode: number): keyof DefaultModes | undefined {
   return mode & constants.S_IXUSR ? "executable" : "file";
 }
 
-/** This folder's share of `meta/`, or undefined if a git tree says it all. */
-export function notesOf(folder: Folder, defaults: DefaultModes): SnapshotMeta | undefined {
+/** This folder's part of `meta/`. Undefined if its git tree describes it fully. */
+export function metaOf(folder: Folder, defaults: DefaultModes): SnapshotMeta | undefined {
   const { path } = folder;
-  const notes = emptyMeta();
-  if (folder.skip) notes.uncaptured.push({ path, reason: folder.skip });
-  else if (path && !folder.tree) notes.emptyFolders.push(path);
-  if (path && folder.scope) notes.repositories.push(path);
+  const meta = emptyMeta();
+  if (folder.skip) meta.uncaptured.push({ path, reason: folder.skip });
+  else if (path && !folder.tree) meta.emptyFolders.push(path);
+  if (path && folder.scope) meta.repositories.push(path);
   for (const name of folder.scope?.sparse ?? [])
-    notes.uncaptured.push({ path: childPath(path, name), reason: "sparse" });
-  for (const { name, reason } of folder.skipped) notes.uncaptured.push({ path: childPath(path, name), reason });
+    meta.uncaptured.push({ path: childPath(path, name), reason: "sparse" });
+  for (const { name, reason } of folder.skipped) meta.uncaptured.push({ path: childPath(path, name), reason });
   for (const [name, { skip }] of folder.files)
-    if (skip) notes.uncaptured.push({ path: childPath(path, name), reason: skip });
+    if (skip) meta.uncaptured.push({ path: childPath(path, name), reason: skip });
   const usualBits = constants.S_IFREG | Number.parseInt(defaults.file, 8);
-  const notePermissions = (name: string, { mode: bits }: Stamp) => {
+  const addPermissions = (name: string, { mode: bits }: Stamp) => {
     if (bits === usualBits) return;
     const kind = kindOfMode(bits);
     const mode = (bits & 0o7777).toString(8);
-    if (kind && mode !== defaults[kind]) notes.permissions.push({ path: name ? childPath(path, name) : path, mode });
+    if (kind && mode !== defaults[kind]) meta.permissions.push({ path: name ? childPath(path, name) : path, mode });
   };
-  if (path && !folder.skip) notePermissions("", folder.stamp);
-  for (const [name, { id, stamp }] of folder.files) if (id) notePermissions(name, stamp);
-  return Object.values(notes).some((list) => list.length > 0) ? notes : undefined;
+  if (path && !folder.skip) addPermissions("", folder.stamp);
+  for (const [name, { id, stamp }] of folder.files) if (id) addPermissions(name, stamp);
+  return Object.values(meta).some((list) => list.length > 0) ? meta : undefined;
 }

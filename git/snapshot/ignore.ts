@@ -9,11 +9,11 @@ interface Rule {
   anchored: boolean;
   /** The part of an anchored pattern before its first wildcard. */
   literal: string;
-  /** What every path that it matches ends in, where that is known. */
+  /** The last byte of every path that the pattern matches (see `endingOf`). Undefined if it ends in a wildcard. */
   ending: number | undefined;
 }
 
-/** With this bit set, a letter equals its capital. */
+/** The last byte, with bit 32 set so that a letter equals its capital. */
 function endingOf(text: string): number {
   return (text.charCodeAt(text.length - 1) | 32) & 0xff;
 }
@@ -67,7 +67,7 @@ export class IgnoreRules {
     return this.decide(path, isFolder) ?? false;
   }
 
-  /** Undefined if no pattern speaks of the path, false if a negated one does. */
+  /** Undefined if no pattern matches the path, and false if a negated one does. */
   decide(path: string, isFolder: boolean): boolean | undefined {
     if (this.hasNoRule()) return undefined;
     const bytes = toByteString(path);
@@ -81,7 +81,7 @@ export class IgnoreRules {
     return undefined;
   }
 
-  /** Whether a pattern spells out this folder on its way to something inside it. */
+  /** Whether a pattern names something inside this folder, as `build/keep.txt` does for `build`. */
   reachesInto(folder: string): boolean {
     const prefix = `${toByteString(folder)}/`;
     return this.rules().some(

@@ -18,8 +18,8 @@ export interface IndexEntry {
   position: number;
   /** Left out of a sparse checkout. */
   skipped: boolean;
-  /** The id stands for the file as it was when it had this stat data: no conflict stage, no mere intent to add. */
-  settled: boolean;
+  /** The id is that of the file when it had this stat data. False for a side of a conflict, and after `git add -N`. */
+  isStaged: boolean;
 }
 
 interface Parsed {
@@ -56,8 +56,8 @@ function parse(data: Buffer, hashBytes: number): Parsed {
     const end = text.indexOf("\0", nameAt);
     if (end < 0 || dropped > path.length) throw new Error("bad path");
     path = path.slice(0, path.length - dropped) + text.slice(nameAt, end);
-    const settled = (flags & 0x3000) === 0 && !(more & INTENT_TO_ADD);
-    entries.push({ path, record: data, at, position: entries.length, skipped: (more & SKIP_WORKTREE) !== 0, settled });
+    const isStaged = (flags & 0x3000) === 0 && !(more & INTENT_TO_ADD);
+    entries.push({ path, record: data, at, position: entries.length, skipped: (more & SKIP_WORKTREE) !== 0, isStaged });
     at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7);
   }
   let link: Buffer | undefined;

@@ -7,7 +7,9 @@ import { type EntryKind, unfitForTree, type Verdict } from "./policy";
 export type Listed = [name: string, isFolder: boolean, verdict: Verdict];
 
 function kindOf(entry: Dirent | Stats | undefined): EntryKind | undefined {
-  return entry?.isFile() ? "file" : entry?.isDirectory() ? "folder" : entry?.isSymbolicLink() ? "link" : undefined;
+  if (entry?.isFile()) return "file";
+  if (entry?.isDirectory()) return "folder";
+  return entry?.isSymbolicLink() ? "link" : undefined;
 }
 
 /** An earlier scan's listing, in the form of a new one. */
@@ -22,7 +24,7 @@ export function listingOf({ files, subfolders, skipped }: Folder): Listed[] {
   ];
 }
 
-/** Lists a folder anew. Verdicts that still hold are reused, which spares most scans the reading of the index. */
+/** Lists a folder anew. Earlier verdicts are reused where possible, so most scans need not read git's index. */
 export function listFolder(
   root: string,
   folder: string,

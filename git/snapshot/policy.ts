@@ -26,18 +26,18 @@ export interface PathContext {
 
 export interface Verdict {
   skip?: SkipReason;
-  /** An ignored folder that has to be entered all the same. */
+  /** An ignored folder that has to be entered, since something in it is tracked or included. */
   ignored?: boolean;
   usesIndex?: boolean;
 }
 
 export type EntryKind = "file" | "link" | "folder" | "special";
 
-/** With the other names that Windows has for them. */
+/** These include the short names that Windows gives the two files, such as `gitmod~1`. */
 const GITMODULES = /^(?:\.gitmodules|gitmod~[1-4]|gi7eba~[1-9])[. ]*(?:$|:)/i;
 const GITATTRIBUTES = /^(?:\.gitattributes|gitatt~[1-4]|gi7d29~[1-9])[. ]*(?:$|:)/i;
 
-/** Why no git tree can hold the entry, or none that `git fsck` accepts. */
+/** Why the entry cannot go into a git tree that `git fsck` accepts. Undefined if it can. */
 export function unfitForTree(name: string, kind: EntryKind): SkipReason | undefined {
   if (isReservedName(name) || (kind !== "file" && GITMODULES.test(name))) return "reserved";
   if (kind === "folder" && GITATTRIBUTES.test(name)) return "reserved";

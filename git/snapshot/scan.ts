@@ -2,11 +2,11 @@ import { compareText } from "../base/paths";
 import type { ObjectStore } from "../objects/store";
 import { folderEntry, type TreeEntry, writeTree } from "../objects/tree";
 import type { Repository } from "../repository/repository";
-import { CachedFolder, encodeBlock, hashNotes } from "./cache-block";
+import { CachedFolder, encodeBlock, hashMeta } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
-import { notesOf, treeMode } from "./folder";
+import { metaOf, treeMode } from "./folder";
 import { NativeStat } from "./native-stat";
 import type { SnapshotPolicy } from "./policy";
 import { fingerprint } from "./scope";
@@ -40,43 +40,44 @@ export function takeSnapshot(repository: Repository, policy: SnapshotPolicy): Sn
   const defaults = commonestModes(top);
   const sameDefaults = Bun.deepEquals(defaults, cache?.summary.defaults);
   const blocks: Buffer[] = [];
-  const noted: CachedFolder[] = [];
-  let notesHash = 0n;
+  const cachedWithMeta: CachedFolder[] = [];
+  let metaHash = 0n;
   const collect = (folder: CachedFolder, hash: bigint) => {
-    noted.push(folder);
-    notesHash ^= hash;
+    cachedWithMeta.push(folder);
+    metaHash ^= hash;
   };
-  const fresh: SnapshotMeta[] = [];
+  const freshParts: SnapshotMeta[] = [];
   const encode = (node: Visit | CachedFolder): void => {
     if (node instanceof CachedFolder && sameDefaults) {
       blocks.push(node.bytes());
-      node.eachWithNotes(collect);
+      node.eachWithMeta(collect);
       return;
     }
     const folder = node instanceof CachedFolder ? node.decode(objects.hashBytes) : node.folder;
-    const notes = notesOf(folder, defaults);
-    if (notes) {
-      fresh.push(notes);
-      notesHash ^= hashNotes(notes);
+    const part = metaOf(folder, defaults);
+    if (part) {
+      freshParts.push(part);
+      metaHash ^= hashMeta(part);
     }
-    blocks.push(encodeBlock(folder, notes, objects.hashBytes, beganAt));
+    blocks.push(encodeBlock(folder, part, objects.hashBytes, beganAt));
     node.children.forEach(encode);
   };
   encode(top);
-  const notes = notesHash.toString(36);
-  const cachedNotes = () => noted.flatMap((folder) => notesOf(folder.decode(objects.hashBytes), defaults) ?? []);
+  const metaFingerprint = metaHash.toString(36);
+  const cachedParts = () =>
+    cachedWithMeta.flatMap((folder) => metaOf(folder.decode(objects.hashBytes), defaults) ?? []);
   const meta =
-    sameDefaults && cache?.summary.notes === notes
+    sameDefaults && cache?.summary.notes === metaFingerprint
       ? cache.summary.snapshot.meta
-      : joinNotes(objects, defaults, [...fresh, ...cachedNotes()]);
+      : writeJoinedMeta(objects, defaults, [...freshParts, ...cachedParts()]);
   const snapshot = { files, meta };
-  writeCache(statCacheFile(repository), { policy: policyHash, snapshot, defaults, notes }, blocks);
+  writeCache(statCacheFile(repository), { policy: policyHash, snapshot, defaults, notes: metaFingerprint }, blocks);
   return snapshot;
 }
 
 /**
- * The cache names objects that no ref may hold. Git prunes a tree before or with what only it holds,
- * and we write a tree after its entries, so while the two roots exist, all do.
+ * The cache may name objects that no ref holds, which git can prune. Checking its two root trees is enough: we write
+ * a tree after its entries, and git never prunes an entry before the tree that holds it.
  */
 function usableCache(repository: Repository, policyHash: string): StatCache | undefined {
   const cache = readCache(statCacheFile(repository));
@@ -97,12 +98,12 @@ function writeTrees(objects: ObjectStore, { folder, children }: Visit): string |
   return folder.tree;
 }
 
-function joinNotes(objects: ObjectStore, defaults: DefaultModes, all: readonly SnapshotMeta[]): string {
+function writeJoinedMeta(objects: ObjectStore, defaults: DefaultModes, all: readonly SnapshotMeta[]): string {
   const byPath = (a: { path: string }, b: { path: string }) => compareText(a.path, b.path);
   return writeMeta(objects, defaults, {
-    uncaptured: all.flatMap((notes) => notes.uncaptured).sort(byPath),
-    emptyFolders: all.flatMap((notes) => notes.emptyFolders).sort(),
-    repositories: all.flatMap((notes) => notes.repositories).sort(),
-    permissions: all.flatMap((notes) => notes.permissions).sort(byPath),
+    uncaptured: all.flatMap((part) => part.uncaptured).sort(byPath),
+    emptyFolders: all.flatMap((part) => part.emptyFolders).sort(),
+    repositories: all.flatMap((part) => part.repositories).sort(),
+    permissions: all.flatMap((part) => part.permissions).sort(byPath),
   });
 }

@@ -4,7 +4,7 @@ import { baseName, childPath, fromByteString, lineage, toByteString } from "../b
 import { HASH_BYTES } from "../objects/object";
 import type { GitConfig } from "../repository/config";
 import { hashNameOf } from "../repository/repository";
-import type { ScopeState } from "./folder";
+import type { ScopeFingerprint } from "./folder";
 import { IgnoreRules } from "./ignore";
 import { IndexFile } from "./index-file";
 
@@ -39,10 +39,8 @@ export class Scope {
     private readonly outer?: Scope,
   ) {
     this.ignoreCase = config.flag("core.ignorecase");
-    const [global, local] = [
-      config.file("core.excludesfile", "ignore", location.root),
-      `${location.commonDir}/info/exclude`,
-    ].map((file) => readIfReadable(file) ?? Buffer.alloc(0)) as [Buffer, Buffer];
+    const global = readIfReadable(config.file("core.excludesfile", "ignore", location.root)) ?? Buffer.alloc(0);
+    const local = readIfReadable(`${location.commonDir}/info/exclude`) ?? Buffer.alloc(0);
     this.rules = new IgnoreRules(local, path, this.ignoreCase, new IgnoreRules(global, path, this.ignoreCase));
     this.rulesHash = `${fingerprint(global)} ${fingerprint(local)} ${this.ignoreCase}`;
   }
@@ -52,7 +50,7 @@ export class Scope {
     return this.loadedIndex;
   }
 
-  /** A folder is tracked if anything in it is. A file is not, just for having replaced such a folder. */
+  /** A folder is tracked if anything in it is. A file that has replaced such a folder is not tracked. */
   tracks(path: string, isFolder: boolean): boolean {
     const relative = toByteString(this.path ? path.slice(this.path.length + 1) : path);
     if (isFolder ? this.index().tracks(relative) : this.index().find(relative)) return true;
@@ -64,7 +62,7 @@ export class Scope {
   }
 
   /** Reads the index only if it has been rewritten, and reports a change only if its paths differ. */
-  state(previous: ScopeState | undefined): ScopeState {
+  fingerprint(previous: ScopeFingerprint | undefined): ScopeFingerprint {
     const stat = lstatIfPresent(`${this.location.gitDir}/index`);
     const isSparse = this.config.flag("core.sparsecheckout");
     const indexStamp = `${stat?.ino} ${stat?.size} ${stat?.ctimeMs} ${isSparse}`;

@@ -10,7 +10,7 @@ import { type Stamp, sameTime } from "./stamp";
 /** Attributes under which git stores other bytes than the file's, possibly just as many. */
 const CONVERTING = /\s(?:filter|ident|working-tree-encoding)\b/;
 
-/** The patterns of an attributes file that convert content. One that is not plain is taken to cover everything. */
+/** The patterns of an attributes file that convert content. A quoted, negated or macro pattern matches everything. */
 function convertingPatterns(file: Buffer | undefined): Buffer | undefined {
   const lines = file?.toString("latin1").split("\n") ?? [];
   const patterns = lines.filter((line) => CONVERTING.test(line)).map((line) => line.trim().split(/\s/, 1)[0] ?? "");
@@ -25,7 +25,10 @@ function convertingPatterns(file: Buffer | undefined): Buffer | undefined {
 export class IndexSeed implements Disposable {
   private thread: SecondThread | undefined;
   private readonly converted = new Map<string, IgnoreRules | undefined>();
-  /** The attribute that applied it may be gone, leaving no sign of which files it converted. LFS changes the size. */
+  /**
+   * The user has a filter, so no id in the index can be trusted: the attribute that applied the filter may be gone.
+   * LFS does not count, since the sizes give away the files that it converted.
+   */
   private readonly hasOwnFilter: boolean;
 
   constructor(
@@ -57,14 +60,15 @@ export class IndexSeed implements Disposable {
 
   idOf(path: string, stamp: Stamp): string | undefined {
     const entry = this.index.find(toByteString(path));
-    if (!entry?.settled || Math.max(stamp.mtimeMs, stamp.ctimeMs) >= this.index.writtenAt) return undefined;
+    if (!entry?.isStaged || Math.max(stamp.mtimeMs, stamp.ctimeMs) >= this.index.writtenAt) return undefined;
     const { mtimeMs, ctimeMs, ino, size } = this.index.statOf(entry);
     if (this.hasOwnFilter || size !== stamp.size >>> 0) return undefined;
     if (!sameTime(mtimeMs, stamp.mtimeMs) || !sameTime(ctimeMs, stamp.ctimeMs) || ino !== stamp.ino >>> 0)
       return undefined;
     if (this.convertedIn(parentPath(path))?.matches(path, false)) return undefined;
     // Line-end conversion always changes the size, whichever setting caused it and whether or not that still
-    // stands. The lookup also proves that a partial clone has the blob. A loose blob costs as much as the file.
+    // stands. The lookup also proves that a partial clone has the blob. A loose blob is not used,
+    // since learning its size costs as much as reading the file.
     const id = this.index.idOf(entry);
     const packedSize = this.thread?.take(entry.position) ?? this.repository.objects.packedSize(id);
     return packedSize === stamp.size ? id : undefined;

@@ -36,8 +36,8 @@ export function emptyMeta(): SnapshotMeta {
   return { uncaptured: [], emptyFolders: [], repositories: [], permissions: [] };
 }
 
-export function writeMeta(objects: ObjectStore, defaults: DefaultModes, notes: SnapshotMeta): string {
-  const text = `${JSON.stringify({ format: FORMAT, defaults, ...notes }, null, 2)}\n`;
+export function writeMeta(objects: ObjectStore, defaults: DefaultModes, meta: SnapshotMeta): string {
+  const text = `${JSON.stringify({ format: FORMAT, defaults, ...meta }, null, 2)}\n`;
   return writeTree(objects, [[META_FILE, blobEntry(objects.write("blob", text))]]);
 }
 

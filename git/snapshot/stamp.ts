@@ -27,7 +27,7 @@ export function sameStamp(a: Stamp, b: Stamp): boolean {
 
 /**
  * Whether the file could change again without its times moving, because the file system's clock
- * had not yet ticked past them when the scan began. Times in whole seconds mean a tick of up to two.
+ * had not yet ticked past them when the scan began. Where times are whole seconds, a tick may be two seconds.
  */
 export function isRacy({ mtimeMs, ctimeMs }: Stamp, scanBeganAt: number): boolean {
   const tick = ctimeMs % 1000 === 0 ? 2100 : 25;

@@ -50,7 +50,7 @@ export function markChangedFolders(root: string, cache: StatCache, native: Nativ
   if (native) markStale(folders, root, cache, native);
   else for (const folder of folders) folder.stale = !isUnchanged(root, folder);
   for (const folder of folders.reverse()) {
-    // A repository's index and excludes lie outside its folder, so its stat data cannot vouch for them.
+    // A repository's top folder is always visited, since its stat data does not show a change to the index or excludes.
     folder.dirty = folder.stale || folder.hasScope || folder.children.some(({ dirty }) => dirty);
   }
 }

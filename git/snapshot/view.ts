@@ -46,7 +46,7 @@ export function readMeta(objects: ObjectStore, meta: string): SnapshotMeta & { d
   return parseStored(schema, objects.read(blob, "blob"), "A snapshot's description");
 }
 
-/** A snapshot's tree and notes, read as one. */
+/** A snapshot's `worktree/` and `meta/`, read as one. */
 export class SnapshotView {
   readonly trees: TreeReader;
   readonly defaults: DefaultModes;
@@ -84,7 +84,7 @@ export class SnapshotView {
     return { type: "file", id: found.id, mode: mode(found.mode === EXECUTABLE ? "executable" : "file") };
   }
 
-  /** For a path with no entry: the uncaptured path at or above it, which keeps this snapshot from proving it absent. */
+  /** The uncaptured path at or above `path`, if any. Then a missing entry does not prove that `path` was absent. */
   blindSpot(path: string): { path: string; reason: string } | undefined {
     for (const current of lineage(path)) {
       const reason = this.uncaptured.get(current);

@@ -6,7 +6,7 @@ import { GitConfig } from "../repository/config";
 import { repositoryAt } from "../repository/discovery";
 import type { Repository } from "../repository/repository";
 import type { CachedFolder } from "./cache-block";
-import type { Folder, ScopeState, WatchedFile } from "./folder";
+import type { Folder, ScopeFingerprint, WatchedFile } from "./folder";
 import { IgnoreRules } from "./ignore";
 import { type Listed, listFolder, listingOf } from "./listing";
 import type { NativeStat } from "./native-stat";
@@ -29,18 +29,18 @@ export interface PendingFile {
 }
 
 /** A file whose stat data has to be read again. */
-interface Watching {
+interface FileToWatch {
   name: string;
   old: WatchedFile | undefined;
   skip: Verdict["skip"];
 }
 
 interface Context extends PathContext {
-  /** Rules above have changed, so no earlier verdict holds. */
+  /** Rules above have changed, so no earlier verdict can be reused. */
   rulesChanged: boolean;
-  /** The set of tracked paths has changed, so verdicts that asked the index do not hold. */
+  /** The set of tracked paths has changed, so verdicts that depended on the index cannot be reused. */
   trackedChanged: boolean;
-  absentRules?: ScopeState["absentRules"];
+  absentRules?: ScopeFingerprint["absentRules"];
 }
 
 /** Walks the folders that have changed since the cache was written, or all of them if there is none. */
@@ -85,15 +85,16 @@ export class Walk {
       if (isAbsent(error)) return undefined;
       const isClosed = ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
       if (!folder || !(isClosed || (error instanceof GitError && error.code === "damaged"))) throw error;
-      const closed = {
+      const unreadable: Folder = {
         path,
         stamp: distrusted(folder.stamp),
         files: new Map(),
         subfolders: [],
         skipped: [],
         usesIndex: false,
+        skip: "unreadable",
       };
-      return { folder: { ...closed, skip: "unreadable" }, children: [] };
+      return { folder: unreadable, children: [] };
     }
   }
 
@@ -105,19 +106,21 @@ export class Walk {
     const inScope = this.enterScope(folder, before, outer);
     if (!inScope) return { folder: { ...folder, skip: "worktree" }, children: [] };
     const context = this.readRules(folder, before, inScope);
-    const holds = before && !before.skip && !context.rulesChanged && !(context.trackedChanged && before.usesIndex);
-    const earlier = holds ? listingOf(before) : [];
-    folder.usesIndex = holds ? before.usesIndex : false;
-    const listing = holds && sameStamp(before.stamp, folder.stamp) ? earlier : this.list(folder, earlier, context);
+    const reusesVerdicts =
+      before && !before.skip && !context.rulesChanged && !(context.trackedChanged && before.usesIndex);
+    const earlier = reusesVerdicts ? listingOf(before) : [];
+    folder.usesIndex = reusesVerdicts ? before.usesIndex : false;
+    const listing =
+      reusesVerdicts && sameStamp(before.stamp, folder.stamp) ? earlier : this.list(folder, earlier, context);
     this.count(folder.path, 1 + listing.filter(([, isFolder, { skip }]) => !isFolder && !skip).length);
 
     const children: Visit["children"] = [];
     const known = new Map(
       before?.subfolders.map((subfolder, at) => [subfolder.name, { subfolder, block: cached?.children[at] }]),
     );
-    const toWatch: Watching[] = [];
+    const toWatch: FileToWatch[] = [];
     for (const [name, isFolder, { skip, ignored = false }] of listing) {
-      // A `.gitignore` is watched even where it is not captured, for the sake of its rules.
+      // A `.gitignore` is watched even where it is not captured, so that a change to its rules is noticed.
       if (skip && (isFolder || name !== ".gitignore" || skip === "special")) {
         folder.skipped.push({ name, reason: skip, isFolder });
       } else if (isFolder) {
@@ -132,8 +135,8 @@ export class Walk {
         folder.subfolders.push({ name, ignored, tree: subfolder?.tree });
       } else {
         const old = before?.files.get(name);
-        if (old && holds && !cached?.stale) folder.files.set(name, old);
-        else toWatch.push({ name, old: holds || old?.id ? old : undefined, skip });
+        if (old && reusesVerdicts && !cached?.stale) folder.files.set(name, old);
+        else toWatch.push({ name, old: reusesVerdicts || old?.id ? old : undefined, skip });
       }
     }
     const names = toWatch.map(({ name }) => toByteString(name));
@@ -143,7 +146,7 @@ export class Walk {
     return { folder, children };
   }
 
-  private watch(folder: Folder, { name, old, skip }: Watching, known: Stamp | undefined): void {
+  private watch(folder: Folder, { name, old, skip }: FileToWatch, known: Stamp | undefined): void {
     const path = childPath(folder.path, name);
     const stamp = known ?? lstatIfPresent(onDisk(this.repository.root, path));
     if (!stamp) return;
@@ -168,7 +171,7 @@ export class Walk {
       const found = nested ?? { root, gitDir, commonDir: gitDir, isPrivate: false };
       scope = new Scope(found, new GitConfig(found.gitDir, found.commonDir, env), folder.path, outer.scope);
     }
-    folder.scope = scope.state(before?.scope);
+    folder.scope = scope.fingerprint(before?.scope);
     return {
       scope,
       rules: scope.rules,

@@ -1,4 +1,7 @@
-/** Rewinds the running screen. A revert kills any hook that is running, so a process that outlives ours asks for it. */
+/**
+ * Rewinds the conversation in a running Codex. Codex kills any hook that is running when it reverts a thread, so the
+ * hook starts a detached process, and that process asks for the revert.
+ */
 
 import type { Environment } from "../../../git/base/environment";
 import { messageOf } from "../../base/errors";
@@ -19,7 +22,11 @@ async function statusOf(request: Request, threadId: string): Promise<unknown> {
   return fieldsOf(fieldsOf(thread).status).type;
 }
 
-export async function rewind({ nativeId, log, cwd, promptId }: Signal, before: string, env: Environment) {
+export async function rewind(
+  { nativeId, log, cwd, promptId }: Signal,
+  before: string,
+  env: Environment,
+): Promise<boolean> {
   if (!log || !promptId) return false;
   try {
     // A thread that the daemon has loaded is busy with the prompt that we are answering.
@@ -36,7 +43,7 @@ export async function rewind({ nativeId, log, cwd, promptId }: Signal, before: s
 async function revert(request: Request, threadId: string, log: string, command: string, beforeTurnId: string) {
   while ((await statusOf(request, threadId)) !== "idle" || !hasEnded(log, undefined)) await Bun.sleep(POLL_MS);
   const turns = historyOf(log)?.flatMap((row) => turnStartedBy(row) ?? []) ?? [];
-  // A prompt that followed the command would be dropped too. It has been told of the undo instead.
+  // Do not revert if a prompt has followed the command: it would be dropped too. The model was told of the undo.
   if (turns.at(-1) !== command || (await statusOf(request, threadId)) !== "idle") return [];
   await request("thread/revert", { threadId, beforeTurnId });
   const dropped = turns.slice(turns.indexOf(beforeTurnId));
@@ -44,7 +51,7 @@ async function revert(request: Request, threadId: string, log: string, command: 
   return dropped;
 }
 
-export async function finishRewind([thread, log, command, before]: readonly string[], env: Environment) {
+export async function finishRewind([thread, log, command, before]: readonly string[], env: Environment): Promise<void> {
   if (!thread || !log || !command || !before) return;
   const outcome = await withDaemon(env, REVERT_MS, (request) => revert(request, thread, log, command, before)).then(
     (dropped) => ({ dropped }),

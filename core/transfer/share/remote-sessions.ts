@@ -1,6 +1,6 @@
 /** Reaching a remote's sessions. What is downloaded waits under refs of its own, which no other command reads. */
 import { GitError } from "../../../git/base/errors";
-import { type Direction, Remotes } from "../../../git/remote/address";
+import { type Direction, RemoteConfig } from "../../../git/remote/address";
 import { Remote } from "../../../git/remote/remote";
 import { lockJob } from "../../../git/repository/lock";
 import type { Repository } from "../../../git/repository/repository";
@@ -16,7 +16,7 @@ export function openRemote(
   direction: Direction,
   mayPrompt: boolean,
 ): Remote {
-  const remotes = new Remotes(repository);
+  const remotes = new RemoteConfig(repository);
   const name = given ?? remotes.defaultName(direction);
   const address = name === undefined ? undefined : remotes.find(name, direction, host.cwd);
   if (address) return new Remote(repository, address, mayPrompt);

@@ -44,5 +44,6 @@ test("the home folder and / are refused, and a repository of dotfiles claims no 
   using folder = new Sandbox();
   folder.sh("git init -q ~; mkdir ~/notes");
   expect(discover(`${folder.home}/notes`, folder.env)).toBeUndefined();
-  for (const wide of [folder.home, "/"]) expect(() => createPrivateRepository(wide, folder.env)).toThrow("too wide");
+  expect(() => createPrivateRepository(folder.home, folder.env)).toThrow("does not record your home folder");
+  expect(() => createPrivateRepository("/", folder.env)).toThrow("does not record the root folder");
 });
