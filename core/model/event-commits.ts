@@ -12,14 +12,15 @@ export interface CommitMapping {
   span?(mapped: Span, original: Span): Span;
 }
 
+/** Properties and not methods, so that the compiler refuses an entry for an event that lacks its fields. */
 export interface NamedCommits<Fields> {
   /** The fields that name commits, with every commit mapped. */
-  map(event: Fields, mapping: CommitMapping): Partial<Fields>;
+  map: (event: Fields, mapping: CommitMapping) => Partial<Fields>;
   /**
    * Those commits that the journal does not lead to yet. They become parents of the event's journal commit, in this
    * order, and only that keeps `git gc` from pruning them.
    */
-  toKeep(event: Fields): string[];
+  toKeep: (event: Fields) => string[];
 }
 
 function mapSteps(steps: string | undefined, mapping: CommitMapping): string | undefined {
