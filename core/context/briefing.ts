@@ -1,10 +1,11 @@
 /** What a model is told along with a prompt, so that it knows how things stand. */
+
 import { quotePath } from "../../git/base/quote-path";
 import { nameUpToFive } from "../base/errors";
 import { preview } from "../base/text";
 import { changedPaths } from "../changes/diff";
 import type { Config } from "../config/schema";
-import { CHARACTERS_PER_TOKEN, type Digest, quoted } from "../model/digest";
+import { CHARACTERS_PER_TOKEN, type Digest, fitDigestWithin, quoted } from "../model/digest";
 import { liveTurns, type TurnRecord } from "../model/state";
 import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
@@ -85,7 +86,7 @@ export function handoverOf(
   room?: number,
 ): Handover {
   const digest = missedDigest(journal, missed, config);
-  const text = (digest && digestsText([digest], config, room)) ?? "";
-  const omitted = !text ? missed.length : Number(/^Earlier turns left out: (\d+)/m.exec(text)?.[1] ?? 0);
+  if (!digest) return { turns: 0, omitted: missed.length, tokens: 0 };
+  const { text, omitted } = fitDigestWithin(digest, config.handoffTokenCap * CHARACTERS_PER_TOKEN, room);
   return { turns: missed.length - omitted, omitted, tokens: Math.ceil(text.length / CHARACTERS_PER_TOKEN) };
 }

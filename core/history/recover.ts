@@ -1,35 +1,18 @@
 import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
-import { isContent, reversed } from "../../git/snapshot/compare";
+import { reversed } from "../../git/snapshot/compare";
 import { UserError } from "../base/errors";
 import { pickOne } from "../base/pick";
 import { joinChangeSets } from "../changes/turn-changes";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
-import { type RestorePlan, readRestores } from "../store/restore-log";
+import { type RestorePlan, readSafetyCopies } from "../store/restore-log";
 import type { Workspace } from "../store/workspace";
 import { type FileReport, type MoveOptions, moveFiles } from "./move-files";
 import { limitedTo } from "./revert";
 
-export interface SafetyCopy extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory" | "writes"> {
-  /** Holds the saved files under `before/`. */
-  commit: string;
-  /** The files that were overwritten or removed. */
-  saved: string[];
-}
-
-/** Newest first, of every worktree. */
-export function* safetyCopies(repository: Repository): Generator<SafetyCopy> {
-  for (const { commit, end, plan } of readRestores(repository)) {
-    if (end !== "done") continue;
-    const { id, at, reason, session, directory, writes } = plan();
-    const saved = writes.filter(({ from }) => isContent(from)).map(({ path }) => path);
-    if (writes.length > 0) yield { id, at, reason, session, directory, writes, commit, saved };
-  }
-}
-
 /** Once its worktree is gone, a copy can be restored in any other. */
-function requireMadeHere({ root, location }: Repository, { id, directory }: SafetyCopy): void {
+function requireMadeHere({ root, location }: Repository, { id, directory }: RestorePlan): void {
   if (directory === root || repositoryAt(directory)?.commonDir !== location.commonDir) return;
   throw new UserError(
     "invalid_input",
@@ -46,7 +29,8 @@ export function recover(
   options: MoveOptions,
 ): FileReport & { recovered: string } {
   return locked(workspace, (writer) => {
-    const matches = [...safetyCopies(workspace.repository)].filter(({ id }) => name !== "" && id.startsWith(name));
+    const copies = Array.from(readSafetyCopies(workspace.repository), ({ plan }) => plan);
+    const matches = copies.filter(({ id }) => name !== "" && id.startsWith(name));
     const copy = pickOne(matches, { name, kind: "safety copies", nameOf: ({ id }) => id });
     if (!copy)
       throw new UserError("not_found", `There is no safety copy "${name}".`, "Run `mendcode recover` to list them.");

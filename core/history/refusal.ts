@@ -2,7 +2,7 @@ import { type OnConflict, type Plan, planRestore } from "../../git/restore/plan"
 import { namePaths, UserError } from "../base/errors";
 import { snapshotPolicy } from "../config/load";
 import { nameTurns } from "../store/find-turn";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 import type { MoveOptions, RestoreRequest } from "./move-files";
 
 /** A refusal that the user can overrule. Nothing has changed. */
@@ -29,10 +29,14 @@ function conflictInWords(paths: readonly string[], { turns = [], since }: Restor
 }
 
 /** Under force, `resolved` also names the changes of unknown authorship that the plan takes. */
-export function planOrRefuse({ repository, config }: Workspace, move: RestoreRequest, options: MoveOptions): Plan {
+export function planOrRefuse(
+  { repository, config, lock }: LockedWorkspace,
+  move: RestoreRequest,
+  options: MoveOptions,
+): Plan {
   const { changeSet, turns = [] } = move;
   const { onConflict = config.undo.conflicts } = options;
-  const planFor = (mode: OnConflict) => planRestore(repository, snapshotPolicy(config), changeSet.changes, mode);
+  const planFor = (mode: OnConflict) => planRestore(repository, lock, snapshotPolicy(config), changeSet.changes, mode);
   const plan = planFor(onConflict);
   const touched = new Set([...plan.writes.map(({ path }) => path), ...plan.conflicts]);
   const unknown = changeSet.unknown.filter((path) => touched.has(path));

@@ -34,7 +34,7 @@ function failure(exitCode: number, stderr: string): UserError {
   const reason = preview(withoutSecrets(stderr), 300) || `it ended with status ${exitCode}`;
   if (/no pull requests? found|could not resolve to a/i.test(reason))
     return new UserError("not_found", `gh: ${reason}`, "Name the pull request by its number or URL.");
-  const hint = exitCode === NEEDS_LOGIN ? "Run `gh auth login`" : "Mend what gh reports";
+  const hint = exitCode === NEEDS_LOGIN ? "Run `gh auth login`" : "Fix the problem that gh reports";
   return new UserError("io", `gh: ${reason}`, `${hint}, then try again.`);
 }
 

@@ -1,7 +1,7 @@
 import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
 import type { RestorePlan } from "../store/restore-log";
-import { readRestores } from "../store/restore-log";
+import { readSafetyCopies } from "../store/restore-log";
 
 export interface SafetyCopyJson extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory"> {
   commit: string;
@@ -17,10 +17,8 @@ export interface SafetyCopiesJson {
 
 /** With `session`, an id, only the copies that were made for that session. */
 export function querySafetyCopies(repository: Repository, limit: number, session?: string): SafetyCopiesJson {
-  const found = readRestores(repository)
-    .filter(({ end }) => end === "done")
-    .map(({ commit, plan }) => ({ commit, plan: plan() }))
-    .filter(({ plan }) => plan.writes.length > 0 && (!session || plan.session === session))
+  const found = readSafetyCopies(repository)
+    .filter(({ plan }) => !session || plan.session === session)
     .take(limit + 1)
     .toArray();
   const copies = found.slice(0, limit).map(({ commit, plan }) => ({

@@ -34,7 +34,11 @@ function parsePattern(source: string): RegExp {
   try {
     return new RegExp(source, "i");
   } catch (error) {
-    throw new UserError("invalid_input", `re:${source} does not work. ${messageOf(error)}`, "Mend it, or drop `re:`.");
+    throw new UserError(
+      "invalid_input",
+      `re:${source} does not work. ${messageOf(error)}`,
+      "Correct it, or drop `re:`.",
+    );
   }
 }
 

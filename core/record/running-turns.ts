@@ -70,9 +70,9 @@ export class RunningTurns {
   }
 
   private scan(): Snapshot | undefined {
-    const { repository, config, host } = this.workspace;
+    const { repository, config, host, lock } = this.workspace;
     try {
-      this.taken ??= { snapshot: takeSnapshot(repository, snapshotPolicy(config)) };
+      this.taken ??= { snapshot: takeSnapshot(repository, lock, snapshotPolicy(config)) };
     } catch (error) {
       const known = asUserError(error);
       if (!known || isDiskFull(error)) throw error;

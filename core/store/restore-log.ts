@@ -105,3 +105,11 @@ export function isRestoreOpen({ objects, refs }: Repository): boolean {
       .endsWith(`\n\n${messageFor("plan")}`) === true
   );
 }
+
+/** The restores that were completed and wrote something, newest first. Each plan commit is a safety copy. */
+export function* readSafetyCopies(repository: Repository): Generator<{ commit: string; plan: RestorePlan }> {
+  for (const restore of readRestores(repository)) {
+    const plan = restore.end === "done" ? restore.plan() : undefined;
+    if (plan?.writes.length) yield { commit: restore.commit, plan };
+  }
+}

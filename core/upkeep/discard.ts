@@ -25,10 +25,10 @@ export function freeDiscarded(workspace: Workspace): boolean {
   if (plannedDeletion(repository).length === 0) return true;
   const wasFreed = unlessUserError(() => {
     using _packs = lockPacks(repository);
-    locked(workspace, () => {
+    locked(workspace, (writer) => {
       requireSoundRefs(repository);
       forgetScans(repository);
-      finishDeletion(repository);
+      finishDeletion(repository, writer.lock);
     });
     return true;
   });

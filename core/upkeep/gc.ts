@@ -67,7 +67,7 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     if (kept.length < restores.length)
       repository.replaceRef(writer.lock, RESTORES, writeRestoreLog(repository.objects, kept));
     forgetScans(repository);
-    finishDeletion(repository);
+    finishDeletion(repository, writer.lock);
     return { sessions, copies: restores.length - kept.length };
   });
   pruneIndex(repository);
@@ -93,14 +93,14 @@ export async function packObjects(workspace: Workspace, isAuto: boolean): Promis
   const { repository } = workspace;
   using _packs = lockPacks(repository);
   if (isAuto && !hasManyLooseObjects(repository.objects)) return 0;
-  locked(workspace, () => {
+  locked(workspace, (writer) => {
     removeUnfinishedFiles(repository);
     if (isAuto) return;
     planReleased(repository);
     if (plannedDeletion(repository).length === 0) return;
     requireSoundRefs(repository);
     forgetScans(repository);
-    finishDeletion(repository);
+    finishDeletion(repository, writer.lock);
   });
   return await packLooseObjects(repository, { mergeFrom: isAuto ? AUTO_MERGE_FROM : 1, tips: ourTips(repository) });
 }

@@ -1,6 +1,6 @@
 /**
- * Deletes objects for good. The caller holds the repository's lock and the packing lock. Git heeds neither, so this
- * also checks that git is not running.
+ * Deletes objects for good. This needs the packing lock as well as the repository's. Git heeds neither, so it also
+ * checks that git is not running.
  */
 
 import { rmSync } from "node:fs";
@@ -8,6 +8,7 @@ import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceF
 import { GitError } from "../base/errors";
 import { loosePath } from "../objects/loose-writer";
 import { platform } from "../platform/current";
+import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { isOurPack, localPacks, OUR_PACKS } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
@@ -66,7 +67,8 @@ export interface Deletion {
 }
 
 /** Deletes the planned candidates that nothing needs, rewriting the packs that hold them. */
-export function finishDeletion(repository: Repository): Deletion {
+export function finishDeletion(repository: Repository, lock: RepositoryLock): Deletion {
+  lock.assertHeld();
   const { objects, config } = repository;
   const { needed } = reachability(repository);
   const doomed = new Set(plannedDeletion(repository).filter((id) => !needed.has(id)));
@@ -84,7 +86,7 @@ export function finishDeletion(repository: Repository): Deletion {
   }
   // Packing can take minutes, in which the user may have staged or committed the same content.
   const neededNow = replaced.length > 0 ? reachability(repository).needed : needed;
-  if (doomed.values().some((id) => neededNow.has(id))) return finishDeletion(repository);
+  if (doomed.values().some((id) => neededNow.has(id))) return finishDeletion(repository, lock);
   requireGitIdle(repository);
   // The commit graph is a cache too, and `git fsck` fails if it lists a commit that is gone.
   for (const name of ["commit-graph", "commit-graphs"])
@@ -93,6 +95,6 @@ export function finishDeletion(repository: Repository): Deletion {
   for (const id of doomed) removeIfPresent(loosePath(objects.directory, id));
   const left = holding();
   // A repack that git finished meanwhile has brought them back.
-  if (left.some((pack) => !isProtected(repository, pack))) return finishDeletion(repository);
+  if (left.some((pack) => !isProtected(repository, pack))) return finishDeletion(repository, lock);
   return done(left.map(({ path }) => `${path}.pack`));
 }

@@ -1,6 +1,7 @@
 import { childPath, compareText, isWithin, lineage, parentPath } from "../base/paths";
 import { mergeFiles } from "../merge/files";
 import { platform } from "../platform/current";
+import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { type Change, isContent, type Skipped, touchesContent } from "../snapshot/compare";
 import type { SnapshotPolicy } from "../snapshot/policy";
@@ -45,6 +46,7 @@ class Planner {
 
   constructor(
     private readonly repository: Repository,
+    private readonly lock: RepositoryLock,
     private readonly policy: SnapshotPolicy,
     private readonly onConflict: OnConflict,
   ) {
@@ -173,7 +175,7 @@ class Planner {
   }
 
   private holdsUncaptured(folder: string): boolean {
-    this.present ??= new SnapshotView(this.repository.objects, takeSnapshot(this.repository, this.policy));
+    this.present ??= new SnapshotView(this.repository.objects, takeSnapshot(this.repository, this.lock, this.policy));
     const kept = [...this.present.uncaptured.keys(), ...this.present.repositories];
     return kept.some((path) => isWithin(path, folder) || isWithin(folder, path));
   }
@@ -181,11 +183,12 @@ class Planner {
 
 export function planRestore(
   repository: Repository,
+  lock: RepositoryLock,
   policy: SnapshotPolicy,
   changes: Iterable<Change>,
   onConflict: OnConflict,
 ): Plan {
-  const planner = new Planner(repository, policy, onConflict);
+  const planner = new Planner(repository, lock, policy, onConflict);
   for (const change of changes) planner.play(change);
   return planner.finish();
 }

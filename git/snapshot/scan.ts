@@ -1,6 +1,7 @@
 import { compareText } from "../base/paths";
 import type { ObjectStore } from "../objects/store";
 import { folderEntry, type TreeEntry, writeTree } from "../objects/tree";
+import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { CachedFolder, encodeBlock, hashMeta } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
@@ -20,11 +21,12 @@ export function statCacheFile(repository: Repository): string {
 }
 
 /**
- * Snapshots the worktree. The caller holds the repository's lock.
+ * Snapshots the worktree.
  * One stat per path finds the folders that have changed; only those are listed, and only they and
  * the folders above them are hashed again.
  */
-export function takeSnapshot(repository: Repository, policy: SnapshotPolicy): Snapshot {
+export function takeSnapshot(repository: Repository, lock: RepositoryLock, policy: SnapshotPolicy): Snapshot {
+  lock.assertHeld();
   const { objects, root, env } = repository;
   const beganAt = Date.now();
   const policyHash = fingerprint(JSON.stringify([policy, objects.hashName]));

@@ -186,7 +186,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     if (restores.tip) repository.replaceRef(writer.lock, RESTORES, restores.tip);
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
-    report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository)));
+    report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository, writer.lock)));
     return report;
   });
 }

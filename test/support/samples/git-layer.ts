@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { discover } from "../../../git/repository/discovery";
+import { RepositoryLock } from "../../../git/repository/lock";
 import { Repository } from "../../../git/repository/repository";
 import type { SnapshotPolicy } from "../../../git/snapshot/policy";
 import { statCacheFile, takeSnapshot } from "../../../git/snapshot/scan";
@@ -23,7 +24,8 @@ export function open(repo: Sandbox, directory = repo.root): Repository {
 }
 
 export function scan(repo: Sandbox, policy: Partial<SnapshotPolicy> = {}, repository = open(repo)): SnapshotView {
-  const snapshot = takeSnapshot(repository, { ...OPEN_POLICY, ...policy });
+  using lock = new RepositoryLock(repository);
+  const snapshot = takeSnapshot(repository, lock, { ...OPEN_POLICY, ...policy });
   repository.objects.flush();
   return new SnapshotView(repository.objects, snapshot);
 }
