@@ -2,6 +2,7 @@ import { closeSync, constants, openSync, readSync, writeFileSync } from "node:fs
 import { inFolderOf, lstatIfPresent, READ_IN_PLACE } from "../base/disk";
 import { errno } from "../base/errors";
 import { CachedFolder } from "./cache-block";
+import type { MoveMemory } from "./moved-in";
 import type { DefaultModes, Snapshot } from "./snapshot";
 
 /** Seeds the checksum, so that a cache in another layout reads as damaged. Change it with the layout. */
@@ -10,12 +11,13 @@ const LAYOUT = 2n;
 const PREFIX_BYTES = 16;
 
 export interface CacheSummary {
-  /** A hash of the settings that the scan ran under. */
+  /** A hash of the settings that the scan ran under, and of this summary's version. */
   policy: string;
   snapshot: Snapshot;
   defaults: DefaultModes;
   /** The hashes of the folders' parts of `meta/`, combined. If this is unchanged, so is `meta/`. A stored key. */
   notes: string;
+  moves: MoveMemory;
 }
 
 export interface StatCache {

@@ -62,10 +62,14 @@ export class Judge {
     const named = this.include.decide(path, isFolder);
     if (named) return {};
     const isIgnored = (ignored || rules.matches(path, isFolder)) && !(named ?? this.includesFolderOf(path));
-    if (!isIgnored && !(kind === "file" && this.credentials.matches(path, false))) return {};
+    if (!isIgnored && !(kind === "file" && this.isCredential(path))) return {};
     if (scope.tracks(path, isFolder) || (isFolder && this.include.reachesInto(path)))
       return { ignored: isFolder, usesIndex: true };
     return { skip: isIgnored ? "ignored" : "credentials", usesIndex: true };
+  }
+
+  isCredential(path: string): boolean {
+    return this.credentials.matches(path, false);
   }
 
   private includesFolderOf(path: string): boolean {

@@ -7,7 +7,9 @@ import { CachedFolder, encodeBlock, hashMeta } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
+import { readFileClock } from "./file-clock";
 import { metaOf, treeMode } from "./folder";
+import { findMovedIn } from "./moved-in";
 import { NativeStat } from "./native-stat";
 import type { SnapshotPolicy } from "./policy";
 import { fingerprint } from "./scope";
@@ -15,6 +17,15 @@ import { IndexSeed } from "./seed";
 import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
 import { markChangedFolders } from "./verify";
 import { type Visit, Walk } from "./walk";
+import { type FileVersion, WalkedTree } from "./walked-tree";
+
+/** Change it with the fields of `CacheSummary`: a cache of another version is rebuilt. */
+const SUMMARY_VERSION = 2;
+
+export interface ScannedSnapshot extends Snapshot {
+  /** Captured files whose content came from a place that no snapshot held, and is gone from there. */
+  movedIn: readonly FileVersion[];
+}
 
 export function statCacheFile(repository: Repository): string {
   return `${repository.cacheDir}/stat/${repository.worktreeKey}`;
@@ -25,11 +36,12 @@ export function statCacheFile(repository: Repository): string {
  * One stat per path finds the folders that have changed; only those are listed, and only they and
  * the folders above them are hashed again.
  */
-export function takeSnapshot(repository: Repository, lock: RepositoryLock, policy: SnapshotPolicy): Snapshot {
+export function takeSnapshot(repository: Repository, lock: RepositoryLock, policy: SnapshotPolicy): ScannedSnapshot {
   lock.assertHeld();
   const { objects, root, env } = repository;
   const beganAt = Date.now();
-  const policyHash = fingerprint(JSON.stringify([policy, objects.hashName]));
+  const beganOnDisk = readFileClock(repository.cacheDir);
+  const policyHash = fingerprint(JSON.stringify([policy, objects.hashName, SUMMARY_VERSION]));
   const cache = usableCache(repository, policyHash);
   const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
   if (cache) markChangedFolders(root, cache, native);
@@ -38,6 +50,7 @@ export function takeSnapshot(repository: Repository, lock: RepositoryLock, polic
   const top = walk.run(cache?.root);
   captureFiles(repository, policy, walk, seed);
   const files = writeTrees(objects, top) ?? writeTree(objects, []);
+  const { movedIn, memory } = findMovedIn(new WalkedTree(root, top), walk, cache, objects.hashBytes, beganOnDisk);
 
   const defaults = commonestModes(top);
   const sameDefaults = Bun.deepEquals(defaults, cache?.summary.defaults);
@@ -73,8 +86,9 @@ export function takeSnapshot(repository: Repository, lock: RepositoryLock, polic
       ? cache.summary.snapshot.meta
       : writeJoinedMeta(objects, defaults, [...freshParts, ...cachedParts()]);
   const snapshot = { files, meta };
-  writeCache(statCacheFile(repository), { policy: policyHash, snapshot, defaults, notes: metaFingerprint }, blocks);
-  return snapshot;
+  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory };
+  writeCache(statCacheFile(repository), summary, blocks);
+  return { ...snapshot, movedIn };
 }
 
 /**

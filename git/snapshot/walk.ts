@@ -17,6 +17,8 @@ import { distrusted, type Stamp, sameStamp } from "./stamp";
 /** A folder that the walk entered. Each child is a subfolder, entered in turn or taken from the cache whole. */
 export interface Visit {
   folder: Folder;
+  /** The folder as the last scan saw it. */
+  before?: Folder;
   children: (Visit | CachedFolder)[];
 }
 
@@ -47,7 +49,7 @@ interface Context extends PathContext {
 export class Walk {
   readonly pending: PendingFile[] = [];
   readonly rootScope: Scope;
-  private readonly judge: Judge;
+  readonly judge: Judge;
   private readonly storage: string;
   private readonly pathsByTopFolder = new Map<string, number>();
   private pathCount = 0;
@@ -143,7 +145,7 @@ export class Walk {
     const stamps =
       names.length > 0 && this.native?.stamps(toByteString(`${this.repository.root}/${folder.path}`), names);
     for (const [at, file] of toWatch.entries()) this.watch(folder, file, stamps ? stamps[at] : undefined);
-    return { folder, children };
+    return { folder, before, children };
   }
 
   private watch(folder: Folder, { name, old, skip }: FileToWatch, known: Stamp | undefined): void {

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { readCache } from "../../../git/snapshot/cache-file";
 import { statCacheFile } from "../../../git/snapshot/scan";
 import { coldScan, damagedCopies, open, scan, settle } from "../../support/samples/git-layer";
 import { BINARY, type Sandbox, sandboxOnDisk } from "../../support/sandbox";
@@ -37,10 +38,12 @@ test("a damaged stat cache is rebuilt", () => {
   const { snapshot } = scan(repo);
   const file = statCacheFile(open(repo));
   const sound = readFileSync(file);
+  const blocks = readCache(file)?.root.bytes();
+  expect(blocks).toBeDefined();
   for (const copy of damagedCopies(sound, 150)) {
     repo.write({ [file]: copy });
     expect(scan(repo).snapshot).toEqual(snapshot);
-    expect(readFileSync(file)).toEqual(sound);
+    expect(readCache(file)?.root.bytes()).toEqual(blocks);
   }
 });
 

@@ -25,9 +25,9 @@ export function open(repo: Sandbox, directory = repo.root): Repository {
 
 export function scan(repo: Sandbox, policy: Partial<SnapshotPolicy> = {}, repository = open(repo)): SnapshotView {
   using lock = new RepositoryLock(repository);
-  const snapshot = takeSnapshot(repository, lock, { ...OPEN_POLICY, ...policy });
+  const { files, meta } = takeSnapshot(repository, lock, { ...OPEN_POLICY, ...policy });
   repository.objects.flush();
-  return new SnapshotView(repository.objects, snapshot);
+  return new SnapshotView(repository.objects, { files, meta });
 }
 
 /** A scan that neither reads the stat cache nor disturbs it. */

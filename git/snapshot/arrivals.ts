@@ -1,0 +1,64 @@
+/** Sorts the files whose content a scan found changed by where they came from. */
+import { baseName, parentPath } from "../base/paths";
+import type { CachedFolder } from "./cache-block";
+import { type ArrivalTimes, predatesLastScan } from "./file-clock";
+import type { Folder } from "./folder";
+import type { PendingFile } from "./walk";
+import type { FileVersion, WalkedTree } from "./walked-tree";
+
+export interface Arrival extends FileVersion {
+  size: number;
+  ino: number;
+  /** `moved` came from a place that no snapshot held. The others are a new path, and new content at a known path. */
+  how: "moved" | "added" | "rewritten";
+}
+
+/** Leaves out empty files, renames of captured files, and files that were there all along but not captured. */
+export function findArrivals(
+  tree: WalkedTree,
+  pending: readonly PendingFile[],
+  cached: CachedFolder,
+  hashBytes: number,
+  scans: Omit<ArrivalTimes, "folderChanged">,
+): Arrival[] {
+  const skippedNames = new Map<Folder, Set<string>>();
+  const wasUncaptured = (before: Folder, name: string) => {
+    const names = skippedNames.get(before) ?? new Set(before.skipped.map((entry) => entry.name));
+    skippedNames.set(before, names);
+    return Boolean(before.skip || before.files.get(name)?.skip) || names.has(name);
+  };
+  let capturedInodes: Set<number> | undefined;
+
+  return pending.flatMap(({ path, name, file: { id, stamp }, folder }): Arrival[] => {
+    const old = tree.visits.get(folder.path)?.before?.files.get(name);
+    if (!id || id === old?.id || stamp.size === 0) return [];
+    const entry = entryInKnownFolder(tree, path);
+    if (!entry || wasUncaptured(entry.before, entry.name)) return [];
+    const ino = stamp.ino >>> 0;
+    const arrival: Arrival = { path, id, size: stamp.size, ino, how: old ? "rewritten" : "added" };
+    if (old?.stamp.ino === ino) return [arrival];
+    const stat = tree.stat(path);
+    if (typeof stat === "string" || !predatesLastScan(stat, { ...scans, folderChanged: entry.now.stamp.ctimeMs }))
+      return [arrival];
+    capturedInodes ??= inodesInChangedFolders(cached, hashBytes);
+    if (capturedInodes.has(ino)) return [];
+    return [stat.nlink === 1 ? { ...arrival, how: "moved" } : arrival];
+  });
+}
+
+/** The nearest folder above `path` that the last scan knew, and the name in it that leads to `path`. */
+function entryInKnownFolder(tree: WalkedTree, path: string): { before: Folder; now: Folder; name: string } | undefined {
+  const visit = tree.visits.get(parentPath(path));
+  if (!visit) return undefined;
+  if (visit.before) return { before: visit.before, now: visit.folder, name: baseName(path) };
+  return visit.folder.path ? entryInKnownFolder(tree, visit.folder.path) : undefined;
+}
+
+/** A rename changes the folder that the file leaves, so the other folders need not be read. */
+function inodesInChangedFolders(folder: CachedFolder, hashBytes: number, inodes = new Set<number>()): Set<number> {
+  if (folder.stale) {
+    for (const { id, stamp } of folder.decode(hashBytes).files.values()) if (id) inodes.add(stamp.ino);
+  }
+  for (const child of folder.children) if (child.dirty) inodesInChangedFolders(child, hashBytes, inodes);
+  return inodes;
+}

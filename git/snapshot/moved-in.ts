@@ -1,0 +1,39 @@
+/**
+ * After `mv .env config.txt`, `config.txt` looks like any new file, but no snapshot held `.env`: removing the new file
+ * would destroy the only copy. Only the scan that first sees such a file can tell, so it decides, and the cache remembers.
+ */
+import { findArrivals } from "./arrivals";
+import type { StatCache } from "./cache-file";
+import { type CopyMemory, trackCopies } from "./copied-files";
+import type { Walk } from "./walk";
+import type { FileVersion, WalkedTree } from "./walked-tree";
+
+/** The scan that finds more reports them all. Later scans report the newest. */
+const MAX_REMEMBERED = 1000;
+
+/** What one scan leaves for the next. */
+export interface MoveMemory extends CopyMemory {
+  /** By the file system's clock. */
+  scanBeganAt: number | undefined;
+  movedIn: FileVersion[];
+}
+
+export function findMovedIn(
+  tree: WalkedTree,
+  walk: Walk,
+  cache: StatCache | undefined,
+  hashBytes: number,
+  scanBeganAt: number | undefined,
+): { movedIn: FileVersion[]; memory: MoveMemory } {
+  const earlier = cache?.summary.moves ?? { scanBeganAt: undefined, movedIn: [], sources: [], copies: [] };
+  const scans = { lastScan: earlier.scanBeganAt, thisScan: scanBeganAt };
+  const arrivals = cache ? findArrivals(tree, walk.pending, cache.root, hashBytes, scans) : [];
+  const { orphans, memory } = trackCopies(tree, arrivals, earlier, (path) => walk.judge.isCredential(path));
+  const all = [
+    ...earlier.movedIn.filter((file) => tree.currentId(file) === file.id),
+    ...arrivals.filter(({ how }) => how === "moved"),
+    ...orphans,
+  ];
+  const movedIn = [...new Map(all.map(({ path, id }) => [path, { path, id }])).values()];
+  return { movedIn, memory: { ...memory, scanBeganAt, movedIn: movedIn.slice(-MAX_REMEMBERED) } };
+}
