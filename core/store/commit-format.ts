@@ -133,7 +133,7 @@ function sessionTrailers(stored: ReadonlyMap<string, string>): SessionTrailers {
 export function decodeMessage(message: string): CommitMessage | undefined {
   const subject = subjectOf(message);
   const trailers = trailersOf(message);
-  if (trailers.has("Event")) {
+  if (trailers.has("Event") || trailers.has("Fingerprint")) {
     const position = Number(trailers.get("Event"));
     const seal = trailers.get("Fingerprint")?.match(/^\w+$/)?.[0];
     return { type: "journal", eventType: subject, position, seal };
