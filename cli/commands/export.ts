@@ -5,6 +5,7 @@ import { repairAndOpen } from "../../core/record/open-session";
 import { nameTurns } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import type { Workspace } from "../../core/store/workspace";
+import type { ExportDestination, ExportedJson } from "../../core/transfer/export/json";
 import { redactedRecording } from "../../core/transfer/export/recording";
 import { SessionExport } from "../../core/transfer/export/session";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError } from "../framework/command";
@@ -153,12 +154,13 @@ export default command({
     );
     const chunks = flags.edit ? [await edited(context, written, format)] : written;
     const about = { session: journal.id, format };
-    const report = (bytes: number, where: string, fields: object) => {
+    const report = (bytes: number, where: string, destination: ExportDestination) => {
       const { truncated } = session;
       const turns = document && journal.state.liveTurns;
       const what = turns === undefined ? "the recording" : count(turns, "turn");
       const size = showBytes(bytes) + (truncated ? ", truncated" : "");
-      ui.result({ ...about, ...fields, bytes, turns, truncated }, () => [`Exported ${what} to ${where} (${size}).`]);
+      const json: ExportedJson = { ...about, ...destination, bytes, turns, truncated };
+      ui.result(json, () => [`Exported ${what} to ${where} (${size}).`]);
     };
     if (file) {
       const full = file.write(chunks);

@@ -4,8 +4,10 @@ import type { AgentAdapter } from "../../core/agents/shared/adapter";
 import { UserError } from "../../core/base/errors";
 import { locked, openWorkspace } from "../../core/record/lock";
 import { RunningTurns } from "../../core/record/running-turns";
+import type { WorkflowJson } from "../../core/replay/json";
 import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
-import { plannedFiles, setUpAgents } from "../../core/setup/install";
+import { setUpAgents } from "../../core/setup/install";
+import { type SetupJson, setupPlanJson } from "../../core/setup/json";
 import type { Host, Workspace } from "../../core/store/workspace";
 import { isWithin } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
@@ -40,11 +42,11 @@ function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "
   if (flags.setup !== undefined && flags.exec === undefined) throw new UsageError("--setup needs --exec.");
   const text = workflowText(flags);
   if (flags["dry-run"]) {
-    ui.result({ workflow: WORKFLOW_PATH, text, dryRun: true }, () => [text.trimEnd()]);
+    ui.result({ workflow: WORKFLOW_PATH, text, dryRun: true } satisfies WorkflowJson, () => [text.trimEnd()]);
     return;
   }
   const changed = writeWorkflow(host, text, flags.force ?? false);
-  ui.result({ workflow: WORKFLOW_PATH, changed }, () => [
+  ui.result({ workflow: WORKFLOW_PATH, changed } satisfies WorkflowJson, () => [
     changed ? `Wrote ${WORKFLOW_PATH}` : `${WORKFLOW_PATH} is up to date.`,
   ]);
   if (!flags.exec) ui.hint("To run your tests on every turn, fill in CHECK there.");
@@ -96,25 +98,19 @@ export default command({
         ...(changed ? [`${title}: hooks removed from ${shown(file)}`] : []),
         ...(mcp?.changed ? [`${title}: MCP server removed from ${shown(mcp.file)}`] : []),
       ]);
-      ui.result({ agents }, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
+      ui.result({ agents } satisfies SetupJson, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
       return;
     }
-    const plans = await Promise.all(
-      adapters.map(async ({ name: agent, title, setup }) => ({
-        agent,
-        title,
-        files: plannedFiles(await setup(), workspace, flags.mcp ?? false),
-      })),
-    );
+    const plan = await setupPlanJson(workspace, adapters, flags.mcp ?? false);
     const planLines = [
       `Project: ${quotePath(root)}${location.isPrivate ? " (no git repository, so its history is kept outside it)" : ""}`,
-      ...plans.flatMap(({ title, files }) => [
+      ...plan.agents.flatMap(({ title, files }) => [
         `${title}:`,
         ...table(files.map(({ file, what }) => [`  ${shown(file)}`, what])),
       ]),
     ];
     if (flags["dry-run"]) {
-      ui.result({ agents: plans, dryRun: true }, () => planLines);
+      ui.result(plan, () => planLines);
       return;
     }
     if (!ui.isJson) ui.remark(planLines.join("\n"));
@@ -122,7 +118,7 @@ export default command({
       throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
     const agents = await setUpAgents(workspace, adapters, flags.mcp ? "install-mcp" : "install");
     const failure = warmUp(workspace);
-    ui.result({ agents }, () =>
+    ui.result({ agents } satisfies SetupJson, () =>
       agents.flatMap(({ title, changed, file, mcp }) => [
         `${title}: ${changed ? "hooks added to" : "already set up in"} ${shown(file)}`,
         ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${shown(mcp.file)}`] : []),

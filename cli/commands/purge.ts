@@ -1,5 +1,6 @@
 import { nameUpToFive, UserError } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
+import type { PurgeJson } from "../../core/upkeep/json";
 import { type PurgeReport, purge } from "../../core/upkeep/purge/purge";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError } from "../framework/command";
@@ -55,7 +56,7 @@ export default command({
     const found = purge(workspace, target, true);
     const preview = findings(found);
     if (flags["dry-run"]) {
-      ui.result({ ...found, dryRun: true }, () =>
+      ui.result({ ...found, dryRun: true } satisfies PurgeJson, () =>
         preview.length > 0
           ? ["It is recorded in:", ...preview, ...notes(found)]
           : ["It is not in the recorded history."],
@@ -72,7 +73,10 @@ export default command({
     if (preview.length > 0) ui.print(["It is recorded in:", ...preview].join("\n"));
     await confirmDeletion(ui, flags.yes, "Take it out of all recorded history, for good?");
     const done = purge(workspace, target, false);
-    ui.result(done, () => [preview.length > 0 ? "Purged." : "It is not in the recorded history.", ...notes(done)]);
+    ui.result(done satisfies PurgeJson, () => [
+      preview.length > 0 ? "Purged." : "It is not in the recorded history.",
+      ...notes(done),
+    ]);
     if (preview.length > 0)
       ui.hint("The agent's own logs and any pushed copies still hold it. Replace a secret that has been exposed.");
   },

@@ -1,4 +1,4 @@
-import { recap } from "../../core/drivers/engine/recap";
+import { type RecapJson, recap } from "../../core/drivers/engine/recap";
 import { repairAndOpen } from "../../core/record/open-session";
 import { command, openConfigured } from "../framework/command";
 import { inert } from "../terminal/ui";
@@ -18,6 +18,6 @@ export default command({
     const workspace = await openConfigured(host);
     const journal = repairAndOpen(workspace, args[0] ?? session);
     const result = await recap(workspace, journal, { refresh, model, onRetry: (notice) => ui.remark(notice) });
-    ui.result({ session: journal.id, ...result }, () => [inert(result.text)]);
+    ui.result({ session: journal.id, ...result } satisfies RecapJson, () => [inert(result.text)]);
   },
 });

@@ -1,6 +1,7 @@
 import { ADAPTERS } from "../../core/agents/registry";
 import { UserError } from "../../core/base/errors";
 import { shellWords } from "../../core/base/shell-words";
+import { resumeJson } from "../../core/resume/json";
 import { prepareResume } from "../../core/resume/resume";
 import { command, openConfigured } from "../framework/command";
 import { showHandover } from "../render/handover";
@@ -21,12 +22,12 @@ export default command({
       session: name ?? flags.session,
       agent: flags.agent,
     });
-    const { directory, notes, handover, draft } = ready;
-    const argv = [...ready.argv, ...rest];
+    const json = resumeJson(ready, rest);
+    const { directory, argv, notes, handover, draft } = json;
     for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
       if (note && !ui.isJson) ui.remark(note);
     if (flags.print || ui.isJson) {
-      ui.result({ ...ready, argv }, () => [`cd ${shellWords([directory])} && ${shellWords(argv)}`]);
+      ui.result(json, () => [`cd ${shellWords([directory])} && ${shellWords(argv)}`]);
       return 0;
     }
     const [program = "", ...args] = argv;

@@ -41,9 +41,9 @@ function noteSubAgents(items: readonly Item[], started: Map<string, SubAgent>): 
     const known = subAgent && started.get(subAgent.call);
     if (known) Object.assign(known, subAgent);
     if (known || !subAgent || kind !== "tool") return [];
-    const subAgentEntry = { state: status, ...subAgent };
-    started.set(subAgentEntry.call, subAgentEntry);
-    return [subAgentEntry];
+    const entry = { state: status, ...subAgent };
+    started.set(entry.call, entry);
+    return [entry];
   });
 }
 
@@ -82,8 +82,8 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
       if (!shown) drawn.set(turn.turnId, turnNode);
     }
     // A background sub-agent ends with the agent that started it, and then nothing reports on it.
-    for (const subAgentEntry of node.isRunning ? [] : started.values())
-      if (subAgentEntry.state === "running") subAgentEntry.state = "interrupted";
+    for (const entry of node.isRunning ? [] : started.values())
+      if (entry.state === "running") entry.state = "interrupted";
     siblings.push(node);
     sessions.set(journal.id, node);
   }

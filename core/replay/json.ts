@@ -98,3 +98,6 @@ export function bisectJson(session: string | undefined, { failure, probes, ...re
     steps: probes.map(({ turn, isBefore, run }) => ({ number: turn.number, before: isBefore, ...run })),
   };
 }
+
+/** What `init --ci` prints. `workflow` is the path of the file. */
+export type WorkflowJson = { workflow: string } & ({ changed: boolean } | { text: string; dryRun: true });

@@ -1,6 +1,7 @@
 import type { Item } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import { messagesOf } from "./messages";
+import type { Resumption } from "./resume";
 import { revisionOf } from "./revise";
 
 /** What `edit TURN` prints with `--json`: the parts of the turn's conversation that can be changed. */
@@ -20,4 +21,9 @@ export function editablePartsJson(journal: Journal, turn: number, items: readonl
     })),
   );
   return { session: journal.id, turn, revision: revisionOf(journal), parts };
+}
+
+/** What `resume` prints with `--json`. Its `argv` ends with the arguments that the user gave for the agent. */
+export function resumeJson(ready: Resumption, agentArgs: readonly string[]): Resumption {
+  return { ...ready, argv: [...ready.argv, ...agentArgs] };
 }

@@ -60,7 +60,7 @@ function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action:
 }
 
 /** Points one worktree's hooks at this binary, and its MCP server too if it has one. */
-export function mendSetup(workspace: LockedWorkspace, setup: AgentSetup): void {
+export function repairSetup(workspace: LockedWorkspace, setup: AgentSetup): void {
   setup.install(workspace, process.execPath);
   setUpServer(setup, [workspace], "install");
 }

@@ -13,7 +13,7 @@ import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/fau
 import { indexFolder } from "../index/database";
 import { damagedIndexFiles } from "../index/upkeep";
 import { type AgentHealth, agentHealth } from "../query/agent-health";
-import { mendSetup } from "../setup/install";
+import { repairSetup } from "../setup/install";
 import { OUR_REFS } from "../store/refs";
 import { finishInterruptedRestore } from "../store/restore";
 import { sessionIds } from "../store/sessions";
@@ -98,7 +98,7 @@ async function checkSetup(workspace: LockedWorkspace, agents: readonly AgentHeal
     if (state !== "broken") continue;
     const setup = await requireAdapter(agent).setup();
     // With no file to go by, its settings could not be read, and are not ours to mend.
-    const fix = file ? () => mendSetup(workspace, setup) : undefined;
+    const fix = file ? () => repairSetup(workspace, setup) : undefined;
     problems.push({
       check: "hooks",
       message: `${title} is not being recorded: ${why}`,

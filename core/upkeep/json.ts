@@ -1,8 +1,9 @@
-/** What `doctor` and `gc` print with `--json`. */
+/** What `doctor`, `gc` and `purge` print with `--json`. */
 
 import { version } from "../../package.json";
 import type { Diagnosis, Problem } from "./doctor";
 import type { Expired } from "./gc";
+import type { PurgeReport } from "./purge/purge";
 
 export interface ProblemJson extends Omit<Problem, "fix"> {
   fixable: boolean;
@@ -31,3 +32,5 @@ export function diagnosisJson(diagnosis: Diagnosis): DiagnosisJson {
 }
 
 export type GcJson = Expired & ({ dryRun: true } | { packed: number; bytesBefore: number; bytesAfter: number });
+
+export type PurgeJson = PurgeReport & { dryRun?: true };

@@ -26,6 +26,11 @@ export interface Recap {
   cached: boolean;
 }
 
+/** What `recap` prints with `--json`. */
+export interface RecapJson extends Recap {
+  session: string;
+}
+
 /** The end of the live conversation, as a model is given it. Empty for a session without turns. */
 function recentText(journal: Journal): string {
   let text = "";

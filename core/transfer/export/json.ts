@@ -10,3 +10,16 @@ export function* jsonDocument(session: SessionExport): Generator<string> {
   }
   yield `${separator && "\n  "}],\n  "truncated": ${session.truncated}\n}\n`;
 }
+
+/** Where an export went. `file` is relative to the worktree if it lies inside. */
+export type ExportDestination = { file: string } | { copied: true };
+
+/** What `export` prints with `--json` when the export itself goes to a file or the clipboard. */
+export type ExportedJson = ExportDestination & {
+  session: string;
+  format: string;
+  bytes: number;
+  /** The live turns. Unset for a recording, which holds undone turns too. */
+  turns?: number;
+  truncated: boolean;
+};
