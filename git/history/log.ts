@@ -55,6 +55,9 @@ function hasReplacedHistory({ refs, location }: Repository): boolean {
   return refs.list("refs/replace/").size > 0 || readIfPresent(`${location.commonDir}/info/grafts`) !== undefined;
 }
 
+/** How far past its first old commit the base is checked for newer ones. Git's own walk looks five commits further. */
+const LOOK_AHEAD = 20;
+
 /** The commits that `tip` has and `base` lacks, made at or after `since` (epoch milliseconds). Newest first. */
 export async function commitsOnlyIn(
   repository: Repository,
@@ -75,6 +78,10 @@ export async function commitsOnlyIn(
   const recentCommits = async (ref: string) => (await git.log({ ...at, ref, since: after })).map(({ oid }) => oid);
   try {
     const inBase = new Set(base ? await recentCommits(base) : []);
+    // A backdated commit, as `git am --committer-date-is-author-date` makes, ends that walk above recent ones.
+    const further = base ? await git.log({ ...at, ref: base, depth: inBase.size + LOOK_AHEAD }) : [];
+    if (further.some(({ oid, commit }) => commit.committer.timestamp >= firstSecond && !inBase.has(oid)))
+      return askSystemGit();
     return (await recentCommits(tip)).filter((id) => !inBase.has(id));
   } catch {
     // A commit is missing or oddly formed. Git reads the odd ones, and names the missing ones in its error.

@@ -68,3 +68,13 @@ test("a missing commit is reported by git", async () => {
     message: expect.stringContaining(lost),
   });
 });
+
+test.each([1, 3])("what the base holds below %d backdated commits is not the branch's", async (backdated) => {
+  using repo = new Sandbox();
+  history(repo, "sha1");
+  repo.sh(`for n in $(seq ${backdated}); do
+    GIT_COMMITTER_DATE="@${START - 100} +0000" git commit -q --allow-empty -m Backdated; done`);
+  const [tip, main] = repo.git("rev-parse", "topic", "main").split("\n");
+  const own = repo.git("rev-parse", "f", "f^", "c").split("\n");
+  expect(await commitsOnlyIn(open(repo), tip, main, START * 1000)).toEqual(own);
+});
