@@ -224,6 +224,8 @@ function commonFields() {
     /** The highest `‹secret:N›` in use, if the event has raised it. */
     secrets: is.optional(is.number()),
     cursor: is.optional(LogCursor),
+    /** On an event that sharing wrote to settle two sides' changes: a hash that says which changes. */
+    reconciles: is.optional(is.string()),
   };
 }
 

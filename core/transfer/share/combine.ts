@@ -36,27 +36,46 @@ export interface Combined {
 }
 
 /**
- * The receiver's events, then those that it lacks. Of an event that both have, the receiver keeps its own copy, so
- * that what it has purged stays out, unless the sender's differs only in having the files or `replaces` is set.
+ * The state depends on the order of the events, so all copies must come to one order. A sender that has all of the
+ * receiver's events and more has already joined the two, and its order stands. Of two orders of the same events, both
+ * sides choose the one that has the older event where they first differ.
+ */
+function takesSendersOrder(held: ReadonlyMap<string, Event>, sent: ReadonlyMap<string, Event>): boolean {
+  if (held.keys().some((key) => !sent.has(key))) return false;
+  if (sent.size > held.size) return true;
+  const ours = [...held];
+  for (const [position, [key, event]] of [...sent].entries()) {
+    const [ownKey, own] = ours[position] ?? [key, event];
+    if (key !== ownKey) return event.at === own.at ? key < ownKey : event.at < own.at;
+  }
+  return false;
+}
+
+/**
+ * The events of both sides. Of an event that both have, the receiver keeps its own copy, so that what it has purged
+ * stays out, unless the sender's differs only in having the files or `replaces` is set.
  */
 export function combine(objects: ObjectStore, receiver: EventLog, sender: EventLog, replaces: boolean): Combined {
   const held = byEventKey(receiver.events);
   const sent = byEventKey(sender.events);
-  const pairs = Array.from(held, ([key, own]) => ({ own, other: sent.get(key) ?? own }));
+  const pairs = Array.from(held, ([key, own]) => ({ key, own, other: sent.get(key) ?? own }));
   const differing = new Set(pairs.filter(({ own, other }) => !Bun.deepEquals(own, other)));
   const differsByPurge = differing.values().some(({ own, other }) => wasPurged(objects, own, other));
   const rewriter = reparentingRewriter(objects);
   const reparented = { commit: rewriter.rewrite, steps: rewriter.rewrite };
-  const events = pairs.map((pair) => {
-    const { own, other } = pair;
+  const joined = new Map<string, Event>();
+  for (const pair of pairs) {
+    const { key, own, other } = pair;
     const addsFiles = differing.has(pair) && !differsByPurge && snapshotsIn(objects, other) > snapshotsIn(objects, own);
     const event = mapCommits(replaces || addsFiles ? other : own, reparented);
     const { commits } = commitsIn(event);
     for (const copy of [own, other])
       for (const [position, id] of commitsIn(copy).commits.entries()) rewriter.substitute(id, commits[position] ?? id);
-    return event;
-  });
-  for (const [key, event] of sent) if (!held.has(key)) events.push(mapCommits(event, reparented));
+    joined.set(key, event);
+  }
+  for (const [key, event] of sent) if (!held.has(key)) joined.set(key, mapCommits(event, reparented));
+  const order = takesSendersOrder(held, sent) ? sent : joined;
+  const events = [...order.keys()].flatMap((key) => joined.get(key) ?? []);
   events.push(...reconcilingEvents(receiver.events, sender.events));
   const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
   return { log: { ...receiver, header, events, commits: [] }, differsByPurge };

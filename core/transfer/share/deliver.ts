@@ -8,7 +8,8 @@
  *   4. Diverged, with 1 2 3'. The receiver keeps its session, and the sender's arrives as a fork of it.
  *   5. Diverged before. A log is matched by its events, not its id, so cases 2 and 3 hold between that fork and the
  *      session that it copies, both ways. No log arrives twice, and each side keeps the original id for its own.
- *   6. Organised apart. In cases 2 and 3 each side gains the other's labels, tags, title and notes.
+ *   6. Organised apart. In cases 2 and 3 each side gains the other's labels, tags, title and notes, and both
+ *      come to the same order of events.
  *   7. The sender's turn is running. It is left out, and what came before it is sent.
  *   8. The receiver's turn is running. That is work which the sender lacks: case 3 or 4.
  *   9. One side has no files. The cases are the same. The receiver keeps the files that it has, and gains the others.

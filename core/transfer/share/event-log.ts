@@ -31,7 +31,8 @@ export function readEventLog(objects: ObjectStore, id: string, tip: string): Eve
 export function byEventKey(events: readonly Event[]): Map<string, Event> {
   const keyed = new Map<string, Event>();
   for (const event of events) {
-    let key = eventKey(event);
+    // Two clones can each reconcile one change with another of their own. Both events then have the same time.
+    let key = event.reconciles ? `${eventKey(event)} ${event.reconciles}` : eventKey(event);
     while (keyed.has(key)) key += "+";
     keyed.set(key, event);
   }
