@@ -16,7 +16,7 @@ function describeAgent({ state, problem }: AgentHealth): string {
   return `${state === "broken" ? `not recording: ${inert(problem ?? "")}` : "not set up"}; run \`mendcode init\``;
 }
 
-function statusLines({ json, undos, privateGitDir }: Status, colors: Colors): string[] {
+function statusLines({ json, undos, privateGitDir, standbyGitDir, stranded }: Status, colors: Colors): string[] {
   const { directory, session, title = "", running, queue } = json;
   const rows = [
     [
@@ -25,6 +25,8 @@ function statusLines({ json, undos, privateGitDir }: Status, colors: Colors): st
     ],
   ];
   if (privateGitDir) rows.push(["History", quotePath(privateGitDir)]);
+  if (standbyGitDir) rows.push(["Standby", quotePath(standbyGitDir)]);
+  for (const note of stranded) rows.push(["Earlier", inert(note)]);
   if (directory && !json.snapshots) rows.push(["Snapshots", "off; only the conversation is recorded"]);
   if (directory) rows.push(["Session", session ? `${session}  ${inert(title)}` : "none yet"]);
   if (session) rows.push(["Turns", `${json.turns} live${undos > 0 ? `, ${count(undos, "undo")} to redo` : ""}`]);

@@ -5,7 +5,8 @@ import { titleOf } from "../model/state";
 import type { Usage } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import { hasRunner, readQueue } from "../store/queue-state";
-import type { Host, Workspace } from "../store/workspace";
+import { standbyOf } from "../store/standby";
+import { type Host, strandedHistoryNotes, type Workspace } from "../store/workspace";
 import type { AgentHealth } from "./agent-health";
 import { agentHealth } from "./agent-health";
 
@@ -39,6 +40,9 @@ export interface Status {
   undos: number;
   /** Where the history is kept, for a folder that is no git repository. */
   privateGitDir?: string;
+  standbyGitDir?: string;
+  /** Histories that may be this folder's. */
+  stranded: string[];
 }
 
 function recentFaults(host: Host, repository: Repository | undefined): Fault[] {
@@ -82,5 +86,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     json,
     undos: state?.redo.length ?? 0,
     privateGitDir: repository?.location.isPrivate ? repository.location.gitDir : undefined,
+    standbyGitDir: repository && standbyOf(repository)?.gitDir,
+    stranded: strandedHistoryNotes(repository?.root ?? host.cwd, host.env),
   };
 }

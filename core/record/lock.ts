@@ -1,9 +1,10 @@
 import { createPrivateRepository, discover } from "../../git/repository/discovery";
 import { RepositoryLock } from "../../git/repository/lock";
-import { unlessDamaged } from "../base/errors";
+import { unlessDamaged, unlessUserError } from "../base/errors";
 import { finishInterruptedRestore } from "../store/restore";
 import type { RestorePlan } from "../store/restore-log";
 import { isRestoreOpen } from "../store/restore-log";
+import { endStandby, updateStandby } from "../store/standby";
 import type { Host, LockedWorkspace, Workspace } from "../store/workspace";
 import { nothingRecorded, workspaceAt } from "../store/workspace";
 import { RunningTurns } from "./running-turns";
@@ -11,7 +12,7 @@ import { RunningTurns } from "./running-turns";
 /** With `create`, a folder that is no repository is given a private one. */
 export async function openWorkspace(host: Host, create = false): Promise<Workspace> {
   const location = discover(host.cwd, host.env) ?? (create ? createPrivateRepository(host.cwd, host.env) : undefined);
-  if (!location) throw nothingRecorded();
+  if (!location) throw nothingRecorded(host);
   const workspace = await workspaceAt(host, location);
   if (isRestoreOpen(workspace.repository)) locked(workspace, () => undefined);
   return workspace;
@@ -21,8 +22,13 @@ export async function openWorkspace(host: Host, create = false): Promise<Workspa
 export function locked<T>(workspace: Workspace, work: (writer: LockedWorkspace) => T): T {
   using lock = new RepositoryLock(workspace.repository);
   const writer = { ...workspace, lock };
+  const { repository } = workspace;
+  if (repository.location.isPrivate) endStandby(repository.location);
   finishInterruptedRestore(writer, (plan) => markAsRestored(writer, plan));
-  return work(writer);
+  const result = work(writer);
+  // The work is done, whether or not it can be copied. The next writer catches up.
+  unlessUserError(() => updateStandby(repository, lock));
+  return result;
 }
 
 /** Turns that are running in this worktree must not take a restore's writes for their own. */

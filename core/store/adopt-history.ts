@@ -1,40 +1,77 @@
-import { cpSync, rmSync, unlinkSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { localIds } from "../../git/maintenance/inventory";
-import { HANDED_OVER, privateRepositoryOf } from "../../git/repository/discovery";
+import { readCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
 import { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
+import { JOURNALS, SESSIONS } from "./journal";
+import { makeStandby, standbyOf } from "./standby";
 
 /**
- * A folder that was recorded privately has become a repository, often by `git init` in the middle of a turn.
- * Its history moves in. Returns the repository that holds it now: one with another hash cannot take it.
+ * A folder that was recorded privately has become a repository, often by `git init` in the middle of a turn. Its
+ * history moves in, and the private repository becomes the standby. Returns the repository that holds the history now.
+ *
+ * It stays private while it cannot move whole: the repository has another hash, a fork's worktree still records into
+ * the private repository, or a session has gone on differently in each.
  */
 export function adoptPrivateHistory(repository: Repository, earlier: Location): Repository {
   const old = new Repository(earlier, repository.env);
   if (old.objects.hashName !== repository.objects.hashName || old.worktreeKey !== repository.worktreeKey) return old;
   using lock = new RepositoryLock(repository);
   // Another command may have done it meanwhile. One that crashed has left the private repository whole.
-  if (!privateRepositoryOf(repository.root, repository.env)) return repository;
+  if (standbyOf(repository)) return repository;
   using _oldLock = new RepositoryLock(old);
+  const refs = hasWorktrees(earlier) ? undefined : refsToTake(old, repository);
+  if (!refs) return old;
   for (const id of localIds(old.objects)) {
     const object = old.objects.find(id);
     if (object) repository.objects.write(object.type, object.content);
   }
-  for (const [name, id] of old.refs.list("refs/mendcode/")) {
+  for (const [name, id] of refs) {
     if (id) repository.moveRef(lock, name, id, repository.refs.read(name));
   }
   for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });
   }
   carryExcludes(old, repository);
-  // Worktrees that were forked from the folder still need the private repository.
-  if (listIfPresent(`${earlier.gitDir}/worktrees`).length > 0) replaceFile(`${earlier.gitDir}/${HANDED_OVER}`, "");
-  else {
-    unlinkSync(`${earlier.gitDir}/HEAD`);
-    rmSync(earlier.gitDir, { recursive: true });
+  // `purge` would not reach text in these. A worktree that turns up again must not write to a standby.
+  const stale = listIfPresent(old.cacheDir).filter((name) => !/lock$|^settings$|^secrets$/.test(name));
+  for (const path of [...stale.map((name) => `${old.cacheDir}/${name}`), `${earlier.gitDir}/worktrees`]) {
+    rmSync(path, { recursive: true, force: true });
   }
+  makeStandby(repository, earlier);
   return repository;
+}
+
+function hasWorktrees({ gitDir }: Location): boolean {
+  return listIfPresent(`${gitDir}/worktrees`).some((name) => {
+    const admin = `${gitDir}/worktrees/${name}`;
+    const pointer = readIfPresent(`${admin}/gitdir`)?.toString().trim();
+    return pointer !== undefined && lstatIfPresent(resolve(admin, pointer)) !== undefined;
+  });
+}
+
+function continues(objects: ObjectStore, tip: string, earlier: string): boolean {
+  for (let id: string | undefined = tip; id; id = readCommit(objects, id).parents[0]) {
+    if (id === earlier) return true;
+  }
+  return false;
+}
+
+/** Leaves out the sessions in which the repository is ahead. Undefined if a session has gone on in both. */
+function refsToTake(old: Repository, repository: Repository): Map<string, string | undefined> | undefined {
+  const refs = old.refs.list("refs/mendcode/");
+  for (const [name, theirs] of repository.refs.list(JOURNALS)) {
+    const ours = refs.get(name);
+    if (!ours || !theirs || continues(old.objects, ours, theirs)) continue;
+    if (!continues(repository.objects, theirs, ours)) return undefined;
+    refs.delete(name);
+    refs.delete(name.replace(JOURNALS, SESSIONS));
+  }
+  return refs;
 }
 
 /** `init` lists the agents' settings files in `info/exclude`, to keep them out of `git status`. */

@@ -1,10 +1,10 @@
 /** State that belongs to this machine. Each piece is a ref to a parentless commit whose message body is JSON. */
 
 import * as is from "../../git/base/schema";
+import { shortHash } from "../../git/base/short-hash";
 import { parseStored } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import { writeTree } from "../../git/objects/tree";
-import { shortHash } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { unlessDamaged } from "../base/errors";
 import { Owner } from "../base/processes";

@@ -4,7 +4,9 @@ import { listIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import { dataHome, type Environment } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
-import { discover, shortHash } from "../../git/repository/discovery";
+import { shortHash } from "../../git/base/short-hash";
+import { discover } from "../../git/repository/discovery";
+import { privateRepositories } from "../../git/repository/private";
 import type { Repository } from "../../git/repository/repository";
 import { unlessUserError } from "../base/errors";
 
@@ -30,8 +32,11 @@ export function registerProject({ location, env }: Repository): void {
 
 /** A project that is gone is left out but stays registered, since its disk may only be unplugged. */
 export function knownProjects(env: Environment): Location[] {
+  // A plain folder may have moved since it was registered.
+  const lastSeen = new Map(privateRepositories(env).map(({ commonDir, root }) => [shortHash(commonDir), root]));
   return listIfPresent(registry(env)).flatMap((name) => {
-    const location = unlessUserError(() => discover(readIfPresent(`${registry(env)}/${name}`)?.toString() ?? "", env));
+    const folder = lastSeen.get(name) ?? readIfPresent(`${registry(env)}/${name}`)?.toString() ?? "";
+    const location = unlessUserError(() => discover(folder, env));
     return location && shortHash(location.commonDir) === name ? [location] : [];
   });
 }

@@ -1,10 +1,19 @@
+import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Environment } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
-import { privateRepositoryOf, repositoryAt } from "../../git/repository/discovery";
+import { quotePath } from "../../git/base/quote-path";
+import { repositoryAt } from "../../git/repository/discovery";
 import type { RepositoryLock } from "../../git/repository/lock";
+import {
+  bindToFolder,
+  hasLostItsFolder,
+  privateRepositoryOf,
+  strandedRepositories,
+} from "../../git/repository/private";
 import { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import { type LoadedConfig, loadConfig } from "../config/load";
+import { HANDED_OVER, namedStandby, standbyOf } from "./standby";
 
 /** Everything that comes from outside the process. */
 export interface Host {
@@ -25,26 +34,50 @@ export interface LockedWorkspace extends Workspace {
   lock: RepositoryLock;
 }
 
+/** The private repository of a repository's folder, unless it is the standby already. */
+function historyToAdopt(repository: Repository): Location | undefined {
+  const { root, env, location } = repository;
+  // Looked up even for a standby, which notes the new path of a folder that has moved.
+  const found = privateRepositoryOf(root, env);
+  if (found) return standbyOf(repository) || lstatIfPresent(`${found.gitDir}/${HANDED_OVER}`) ? undefined : found;
+  // A repository that was moved to another disk, or restored from a backup, still names its standby.
+  const named = location.gitDir === location.commonDir ? namedStandby(repository) : undefined;
+  if (!named || !hasLostItsFolder(named)) return undefined;
+  bindToFolder(named, env);
+  return named;
+}
+
 export async function workspaceAt(host: Host, location: Location): Promise<Workspace> {
   let repository = new Repository(location, host.env);
-  const earlier = location.isPrivate ? undefined : privateRepositoryOf(location.root, host.env);
+  const earlier = location.isPrivate ? undefined : historyToAdopt(repository);
   if (earlier) repository = (await import("./adopt-history")).adoptPrivateHistory(repository, earlier);
   return { host, repository, ...(await loadConfig(repository)) };
 }
 
-/** For after a command has run: a folder that was no repository may have become one, and its history has then moved. */
+/** For after a command has run: a folder may have become a repository or ceased to be one, and its history moves. */
 export async function reopened(workspace: Workspace): Promise<Workspace> {
   const { host, repository } = workspace;
-  const location = repository.location.isPrivate ? repositoryAt(repository.root) : undefined;
-  return location ? workspaceAt(host, location) : workspace;
+  const { root, isPrivate } = repository.location;
+  const moved = isPrivate || historyToAdopt(repository) ? repositoryAt(root) : undefined;
+  if (moved) return workspaceAt(host, moved);
+  const standby = isPrivate || repositoryAt(root) ? undefined : privateRepositoryOf(root, host.env);
+  return standby ? workspaceAt(host, standby) : workspace;
 }
 
-export function nothingRecorded(): UserError {
-  return new UserError(
-    "not_found",
-    "No session has been recorded here.",
-    "A prompt after `mendcode init` starts one, as does `mendcode run -- CMD`. In a clone, try `mendcode fetch`.",
+/** Names each history that may be this folder's, though mendcode cannot be sure enough to use it. */
+export function strandedHistoryNotes(root: string, env: Environment): string[] {
+  return strandedRepositories(resolveLinks(root), env).map(
+    ({ root: last, gitDir }) =>
+      `The history of a folder that was at ${quotePath(last)} is kept in ${quotePath(gitDir)}. ` +
+      "If this is that folder, run `mendcode fetch` with that path.",
   );
+}
+
+export function nothingRecorded(host?: Host): UserError {
+  const start =
+    "A prompt after `mendcode init` starts one, as does `mendcode run -- CMD`. In a clone, try `mendcode fetch`.";
+  const stranded = host ? strandedHistoryNotes(host.cwd, host.env) : [];
+  return new UserError("not_found", "No session has been recorded here.", [...stranded, start].join(" "));
 }
 
 export function shortId(host: Host): string {

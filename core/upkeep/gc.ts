@@ -16,6 +16,7 @@ import { RESTORES, readRestores } from "../store/restore-log";
 import { writeRestoreLog } from "../store/restore-log-rewrite";
 import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
+import { packStandby, sweepStandby } from "./standby";
 
 /** Each background run adds a pack. Merging them is worth its time at this many. */
 const AUTO_MERGE_FROM = 8;
@@ -68,6 +69,7 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
       repository.replaceRef(writer.lock, RESTORES, writeRestoreLog(repository.objects, kept));
     forgetScans(repository);
     finishDeletion(repository, writer.lock);
+    sweepStandby(writer);
     return { sessions, copies: restores.length - kept.length };
   });
   pruneIndex(repository);
@@ -96,11 +98,14 @@ export async function packObjects(workspace: Workspace, isAuto: boolean): Promis
   locked(workspace, (writer) => {
     removeUnfinishedFiles(repository);
     if (isAuto) return;
+    sweepStandby(writer);
     planReleased(repository);
     if (plannedDeletion(repository).length === 0) return;
     requireSoundRefs(repository);
     forgetScans(repository);
     finishDeletion(repository, writer.lock);
   });
-  return await packLooseObjects(repository, { mergeFrom: isAuto ? AUTO_MERGE_FROM : 1, tips: ourTips(repository) });
+  const mergeFrom = isAuto ? AUTO_MERGE_FROM : 1;
+  await packStandby(repository, mergeFrom);
+  return await packLooseObjects(repository, { mergeFrom, tips: ourTips(repository) });
 }

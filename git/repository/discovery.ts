@@ -1,14 +1,11 @@
-import { mkdirSync, realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { lstatIfPresent, readIfPresent, removeIfPresent, replaceFile, resolveLinks } from "../base/disk";
-import { dataHome, type Environment, homeFolder } from "../base/environment";
+import { lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
+import { type Environment, homeFolder } from "../base/environment";
 import { GitError } from "../base/errors";
 import type { Location } from "../base/location";
 import { decodeName } from "../base/paths";
-
-export function shortHash(text: string): string {
-  return Bun.CryptoHasher.hash("sha256", text, "hex").slice(0, 16);
-}
+import { initPrivateRepository, privateRepositoryOf } from "./private";
 
 /** The repository whose worktree starts exactly at `root`, if there is one. */
 export function repositoryAt(root: string): Location | undefined {
@@ -20,20 +17,6 @@ export function repositoryAt(root: string): Location | undefined {
   gitDir = resolveLinks(gitDir);
   const common = readIfPresent(`${gitDir}/commondir`)?.toString().trimEnd();
   return { root, gitDir, commonDir: common ? resolve(gitDir, common) : gitDir, isPrivate: false };
-}
-
-function privateLocation(root: string, env: Environment): Location {
-  const gitDir = `${dataHome(env)}/mendcode/repositories/${shortHash(root)}`;
-  return { root, gitDir, commonDir: gitDir, isPrivate: true };
-}
-
-/** A file in a private repository. It says that the folder now has its own `.git`, to which the history was moved. */
-export const HANDED_OVER = "handed-over";
-
-export function privateRepositoryOf(root: string, env: Environment): Location | undefined {
-  const location = privateLocation(root, env);
-  const has = (name: string) => lstatIfPresent(`${location.gitDir}/${name}`) !== undefined;
-  return has("HEAD") && !has(HANDED_OVER) ? location : undefined;
 }
 
 function isHomeOrRoot(folder: string, env: Environment): boolean {
@@ -67,13 +50,5 @@ export function createPrivateRepository(directory: string, env: Environment): Lo
     const what = root === "/" ? "the root folder" : "your home folder";
     throw new GitError("unsupported", `mendcode does not record ${what} (${root}).`, "Run this in a project's folder.");
   }
-  const location = privateLocation(root, env);
-  mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });
-  for (const folder of ["objects", "refs"]) mkdirSync(`${location.gitDir}/${folder}`, { recursive: true });
-  replaceFile(`${location.gitDir}/config`, "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
-  replaceFile(`${location.gitDir}/description`, `${root}\n`);
-  removeIfPresent(`${location.gitDir}/${HANDED_OVER}`);
-  // Last, because HEAD is what makes it discoverable.
-  replaceFile(`${location.gitDir}/HEAD`, "ref: refs/heads/main\n");
-  return location;
+  return initPrivateRepository(root, env);
 }

@@ -5,7 +5,7 @@ import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
 import { listIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
 import type { Environment } from "../../../git/base/environment";
-import { shortHash } from "../../../git/repository/discovery";
+import { shortHash } from "../../../git/base/short-hash";
 import type { Place } from "../shared/adapter";
 
 const MARKER = ".project_root";

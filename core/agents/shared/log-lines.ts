@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { isAbsent } from "../../../git/base/errors";
-import { shortHash } from "../../../git/repository/discovery";
+import { shortHash } from "../../../git/base/short-hash";
 import type { LogCursor } from "../../model/state";
 
 /** With no cursor, as for a session that began before the hooks did, reading starts this far from the end. */

@@ -3,7 +3,7 @@ import { realpathSync, rmdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../../git/base/disk";
-import { shortHash } from "../../../git/repository/discovery";
+import { shortHash } from "../../../git/base/short-hash";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
 

@@ -6,8 +6,8 @@
 import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import type { Environment } from "../../../git/base/environment";
+import { shortHash } from "../../../git/base/short-hash";
 import { platform } from "../../../git/platform/current";
-import { shortHash } from "../../../git/repository/discovery";
 import type { Owner } from "../../base/processes";
 import { processesWithVariable } from "../../base/processes";
 import { stopProcesses } from "../../base/stop-processes";

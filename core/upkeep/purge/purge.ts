@@ -2,6 +2,7 @@
  * Takes paths or text out of all recorded history: write it again without them, move the refs, then delete
  * the old objects. Each session is whole at every moment, and running it again completes a run that crashed.
  */
+
 import { rmSync } from "node:fs";
 import { listIfPresent, readIfPresent, removeIfPresent } from "../../../git/base/disk";
 import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../../git/maintenance/deletion";
@@ -26,6 +27,7 @@ import { requireSession, sessionIds } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
 import { forgetScans, removeUnfinishedFiles } from "../gc";
 import { planUnsentPurge } from "../purge-unsent";
+import { leftInEarlierHistories, sweepStandby } from "../standby";
 import { CommitPurger } from "./commits";
 import { rewriteJournal, rewriteRestores } from "./journals";
 import { leftInGit, leftOutside } from "./remainders";
@@ -145,6 +147,8 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
   using _packs = lockPacks(repository);
   return locked(workspace, (writer) => {
     requireSoundRefs(repository);
+    // The standby may hold what git has already pruned here, and no search below would find.
+    sweepStandby(writer);
     const { needed, abandoned } = reachability(repository);
     const looseEnds = findLooseEnds(repository, scrubber, needed);
     const commits = new CommitPurger(repository.objects, scrubber);
@@ -172,7 +176,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
       conversations: unsent.reduce((sum, { prompts }) => sum + prompts, commits.changedTurns.size),
       copies: restores.changed,
       looseEnds: looseEnds.size,
-      notes: leftOutside(repository, scrubber, files, all),
+      notes: [...leftOutside(repository, scrubber, files, all), ...leftInEarlierHistories(repository)],
     };
     if (isPreview) return report;
 
@@ -187,6 +191,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
     report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository, writer.lock)));
+    sweepStandby(writer);
     return report;
   });
 }

@@ -1,0 +1,135 @@
+/**
+ * The private repositories of folders that are no repository, in the user's data directory:
+ *
+ *   repositories/NAME/folder   the identity of the folder that it belongs to
+ *   folders/INODE/NAME         an empty file, by which a folder that has moved finds it
+ *
+ * NAME is a hash of the folder's first path. It never changes, since the worktrees of forks point there.
+ */
+import { mkdirSync } from "node:fs";
+import { basename } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../base/disk";
+import { dataHome, type Environment } from "../base/environment";
+import type { Location } from "../base/location";
+import { shortHash } from "../base/short-hash";
+import { parseStored } from "../base/stored-json";
+import {
+  FolderIdentity,
+  identityOf,
+  isNewerThanHistory,
+  isSameFolder,
+  isStillInPlace,
+  settleIdentity,
+} from "./folder-identity";
+
+function repositories(env: Environment): string {
+  return `${dataHome(env)}/mendcode/repositories`;
+}
+
+function inodeIndex({ inode }: FolderIdentity, env: Environment): string {
+  return `${dataHome(env)}/mendcode/folders/${inode}`;
+}
+
+export function privateLocation(root: string, name: string, env: Environment): Location {
+  const gitDir = `${repositories(env)}/${name}`;
+  return { root, gitDir, commonDir: gitDir, isPrivate: true };
+}
+
+function exists({ gitDir }: Location): boolean {
+  return lstatIfPresent(`${gitDir}/HEAD`) !== undefined;
+}
+
+/** Undefined for a private repository of format 1, and for a record that a power cut has left empty. */
+function recordedFolder({ gitDir }: Location): FolderIdentity | undefined {
+  const text = readIfPresent(`${gitDir}/folder`)?.toString();
+  return text ? parseStored(FolderIdentity, text, `${gitDir}/folder`) : undefined;
+}
+
+/** Makes a private repository that of the folder at its `root`. */
+export function bindToFolder({ root, gitDir }: Location, env: Environment): void {
+  settleIdentity(root);
+  const folder = identityOf(root);
+  if (!folder) return;
+  const write = (file: string, text: string) => {
+    try {
+      replaceFile(file, text);
+    } catch (error) {
+      // Hooks of parallel calls get here together, and one may have renamed the other's temporary file.
+      if (readIfPresent(file)?.toString() !== text) throw error;
+    }
+  };
+  write(`${inodeIndex(folder, env)}/${basename(gitDir)}`, "");
+  write(`${gitDir}/description`, `${root}\n`);
+  write(`${gitDir}/folder`, JSON.stringify(folder));
+}
+
+function belongsTo(location: Location, recorded: FolderIdentity | undefined, folder: FolderIdentity): boolean {
+  if (!recorded) {
+    const lastWritten = lstatIfPresent(`${location.gitDir}/refs/mendcode/journal`)?.ctimeMs ?? Number.POSITIVE_INFINITY;
+    return lastPathOf(location) === folder.path && !isNewerThanHistory(folder, lastWritten);
+  }
+  // A file system's snapshot of a folder has the same inode and birth time. The history stays with the original.
+  return isSameFolder(recorded, folder) && (recorded.path === folder.path || !isStillInPlace(recorded));
+}
+
+function lastPathOf({ gitDir }: Location): string {
+  return readIfPresent(`${gitDir}/description`)?.toString().replace(/\n$/, "") ?? "";
+}
+
+/** The private repository of the folder at `root`. If the folder has moved, its new path is noted. */
+export function privateRepositoryOf(root: string, env: Environment): Location | undefined {
+  const folder = lstatIfPresent(repositories(env)) && identityOf(root);
+  if (!folder) return undefined;
+  const index = inodeIndex(folder, env);
+  const names = [...(lstatIfPresent(index) ? listIfPresent(index) : []), shortHash(root)];
+  for (const location of names.map((name) => privateLocation(root, name, env)).filter(exists)) {
+    const recorded = recordedFolder(location);
+    if (!belongsTo(location, recorded, folder)) continue;
+    if (recorded?.path !== root || recorded.inode !== folder.inode) bindToFolder(location, env);
+    return location;
+  }
+  return undefined;
+}
+
+/** Makes the private repository of the folder at `root`, unless another process has just done so. */
+export function initPrivateRepository(root: string, env: Environment): Location {
+  let location = privateLocation(root, shortHash(root), env);
+  // Earlier folders at this path keep theirs.
+  for (let count = 2; exists(location); count++) location = privateLocation(root, `${shortHash(root)}-${count}`, env);
+  const made = privateRepositoryOf(root, env);
+  if (made) return made;
+  mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });
+  for (const folder of ["objects", "refs"]) mkdirSync(`${location.gitDir}/${folder}`, { recursive: true });
+  replaceFile(`${location.gitDir}/config`, "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
+  bindToFolder(location, env);
+  // Last, because HEAD is what makes it discoverable.
+  replaceFile(`${location.gitDir}/HEAD`, "ref: refs/heads/main\n");
+  return location;
+}
+
+/** Every private repository, each with the path at which its folder was last seen. */
+export function privateRepositories(env: Environment): Location[] {
+  return listIfPresent(repositories(env))
+    .map((name) => privateLocation("", name, env))
+    .filter(exists)
+    .map((location) => ({ ...location, root: lastPathOf(location) }));
+}
+
+/** Whether the folder of a private repository is no longer where it was last seen. */
+export function hasLostItsFolder(location: Location): boolean {
+  const root = lastPathOf(location);
+  const folder = identityOf(root);
+  return exists(location) && !(folder && belongsTo(location, recordedFolder(location), folder));
+}
+
+/**
+ * Private repositories that have lost their folder, which the one at `root` may be: restored from a backup, moved to
+ * another disk, or moved where there are no birth times. Only the user can tell.
+ */
+export function strandedRepositories(root: string, env: Environment): Location[] {
+  const folder = identityOf(root);
+  const hasItsInode = (recorded?: FolderIdentity) => recorded && !recorded.born && recorded.inode === folder?.inode;
+  return privateRepositories(env)
+    .filter((location) => basename(location.root) === basename(root) || hasItsInode(recordedFolder(location)))
+    .filter(hasLostItsFolder);
+}
