@@ -141,3 +141,19 @@ test("a link that a fetched snapshot puts where an agent's settings go is not wr
   expect(desktop.json("fork", "-s", session, "--worktree").notes[0]).toContain("through a link");
   expect(desktop.state(outside)).toEqual({});
 });
+
+test.each(["push fetch", "fetch push"])("an archive here and a later turn there converge, by %s", (order) => {
+  using team = new Team();
+  const { laptop, desktop } = team;
+  const session = team.start();
+  laptop.json("session", "archive", session);
+  desktop.turn("Two", "echo second > two.txt");
+  const round = () =>
+    [desktop, laptop].flatMap((clone) => order.split(" ").flatMap((it) => statuses(clone, it, "-s", session)));
+  round();
+  round();
+  expect(new Set(round())).toEqual(new Set(["up_to_date"]));
+  const journal = `mendcode/journal/${session}`;
+  expect(laptop.git("rev-parse", journal)).toBe(desktop.git("rev-parse", journal));
+  expect(JSON.parse(laptop.git("show", `${journal}:head.json`))).not.toHaveProperty("archived");
+});
