@@ -6,14 +6,14 @@ import * as is from "../base/schema";
 export const FolderIdentity = is.object({
   path: is.string(),
   inode: is.string(),
-  /** In nanoseconds. Unset where the file system keeps no birth times. */
+  /** In milliseconds, with their fraction. Unset where the file system keeps no birth times. */
   born: is.optional(is.string()),
 });
 export type FolderIdentity = is.Infer<typeof FolderIdentity>;
 
 export function identityOf(path: string): FolderIdentity | undefined {
-  const stat = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stat && { path, inode: String(stat.ino), born: stat.birthtimeNs > 0n ? String(stat.birthtimeNs) : undefined };
+  const stat = statSync(path, { throwIfNoEntry: false });
+  return stat && { path, inode: String(stat.ino), born: stat.birthtimeMs > 0 ? String(stat.birthtimeMs) : undefined };
 }
 
 const OVERLAY_FILE_SYSTEM = 0x794c7630;
@@ -51,5 +51,5 @@ const RESTORE_MS = 60_000;
 
 /** For a history that recorded only its folder's path: a folder made after its last event is another one. */
 export function isNewerThanHistory({ born }: FolderIdentity, lastWrittenMs: number): boolean {
-  return born !== undefined && Number(born) / 1e6 > lastWrittenMs + RESTORE_MS;
+  return born !== undefined && Number(born) > lastWrittenMs + RESTORE_MS;
 }

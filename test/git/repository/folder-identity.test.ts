@@ -16,9 +16,9 @@ test.each([
 });
 
 test.each([
-  ["before the last event", "1000000000", false],
-  ["just after it, as when both are restored", "20000000000", false],
-  ["long after it", "900000000000", true],
+  ["before the last event", "1000", false],
+  ["just after it, as when both are restored", "20000", false],
+  ["long after it", "900000", true],
   ["at an unknown time", undefined, false],
 ])("a folder that was made %s", (_, born, isNewer) => {
   expect(isNewerThanHistory({ path: "/p", inode: "1", born }, 10_000)).toBe(isNewer);
