@@ -2,7 +2,7 @@ import { revertJson } from "../../core/history/json";
 import { revert } from "../../core/history/revert";
 import { openWorkspace } from "../../core/record/lock";
 import { command, UsageError } from "../framework/command";
-import { showFiles } from "../render/report";
+import { headline, showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { worktreePaths } from "../shared/paths";
 import { inert } from "../terminal/ui";
@@ -24,7 +24,7 @@ export default command({
     );
     const [target] = report.turns;
     ui.result(revertJson(report, dryRun), () => [
-      `${dryRun ? "Would revert" : "Reverted"} turn ${target?.number}: ${inert(target?.preview ?? "")}`,
+      `${headline(report, dryRun, "revert", "reverted")} turn ${target?.number}: ${inert(target?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);
     if (!dryRun) ui.hint(`This is turn ${report.turn}. Run \`mendcode undo\` to take it back.`);

@@ -11,14 +11,18 @@ import { showTime } from "../terminal/text";
 import type { Colors } from "../terminal/ui";
 import { inert } from "../terminal/ui";
 
+const DOUBTS: Record<string, string> = {
+  foreign: "was changed by another session",
+  git: "was changed by git",
+};
+
 function turnLines({ json: turn, patches, callIds }: ShownTurn, full: boolean, colors: Colors): string[] {
   const { bold, dim, red } = colors;
   const { usage, error } = turn;
   const tokens = usage.output > 0 && `${tokensIn(usage)} tokens in, ${usage.output} out`;
   const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)].filter(Boolean).join(", ");
   const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
-  const doubt = (owner: string) =>
-    owner === "foreign" ? "was changed by another session" : "may not be this turn's change";
+  const doubt = (owner: string) => DOUBTS[owner] ?? "may not be this turn's change";
   return [
     `${title}  ${dim(turn.commit.slice(0, 10))}  ${inert(facts)}`,
     ...showConversation(turn.items, full, colors, callIds()),

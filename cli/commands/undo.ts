@@ -5,7 +5,7 @@ import { undo } from "../../core/history/undo";
 import { openWorkspace } from "../../core/record/lock";
 import { nameTurns } from "../../core/store/find-turn";
 import { command, exclusive, wholeNumber } from "../framework/command";
-import { showFiles } from "../render/report";
+import { headline, showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { indent } from "../terminal/text";
 import { inert } from "../terminal/ui";
@@ -55,7 +55,7 @@ export default command({
     );
     const { prompt, turns, part } = report;
     ui.result(reportJson(report, dryRun), () => [
-      `${dryRun ? "Would undo" : "Undid"} ${whatWasUndone(report)}: ${inert(turns[0]?.preview ?? "")}`,
+      `${headline(report, dryRun, "undo", "undid")} ${whatWasUndone(report)}: ${inert(turns[0]?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
       ...(part || dryRun || prompt.trim() === turns[0]?.preview ? [] : ["The prompt was:", ...indent(inert(prompt))]),
     ]);

@@ -7,13 +7,16 @@ import { showExtent, showPatches } from "./patch";
 const MAX_ROWS = 40;
 
 const REASONS: Record<string, string> = {
+  background: "changed while a command of the turn ran in the background",
   credentials: "a credential file, so not captured",
   excluded: "excluded, so not captured",
   foreign: "another session changed it",
+  git: "git brought this change",
   ignored: "ignored, so not captured",
-  moved: "may be an uncaptured file that the turn moved here",
+  moved: "the only copy of an uncaptured file that the turn moved here",
   occupied: "a folder with uncaptured files is in its place",
   outside: "changed while no tool of the turn was running",
+  outside_worktree: "outside the worktree",
   purged: "taken out of the history",
   repository: "a repository of its own",
   reserved: "git cannot store this name",
@@ -29,6 +32,17 @@ function capped(rows: string[][]): string[][] {
   return rows.length <= MAX_ROWS
     ? rows
     : [...rows.slice(0, MAX_ROWS), ["", `and ${rows.length - MAX_ROWS} more (--json lists all)`, ""]];
+}
+
+/** The first words of a report. They never claim more than was done. */
+export function headline(
+  { isComplete }: FileReport,
+  isDryRun: boolean | undefined,
+  verb: string,
+  past: string,
+): string {
+  if (isDryRun) return isComplete ? `Would ${verb}` : `Would only partly ${verb}`;
+  return isComplete ? past.replace(/^./, (letter) => letter.toUpperCase()) : `Only partly ${past}`;
 }
 
 export function showFiles(

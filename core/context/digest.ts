@@ -40,7 +40,7 @@ function describeTurn({ repository }: Journal, turn: TurnRecord): string {
   const asked = items
     .filter(({ kind, source }) => kind === "user_message" && source !== "shell")
     .map(({ text }) => text);
-  const foreign = new Set(doubted.filter(({ owner }) => owner === "foreign").map(({ path }) => path));
+  const foreign = new Set(doubted.filter(({ owner }) => owner !== "unknown").map(({ path }) => path));
   const paths = changedPaths(repository.objects, turn).filter((path) => !foreign.has(path));
   const morePaths = paths.length > PATHS_PER_TURN ? ` and ${paths.length - PATHS_PER_TURN} more` : "";
   const earlier = commands.length - COMMANDS_PER_TURN;

@@ -9,14 +9,15 @@ import { isValidBranchName, type NewWorktree } from "../../git/restore/worktree"
 import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
 import { preview } from "../base/text";
-import { joinChangeSets, turnChangeSet } from "../changes/turn-changes";
+import { joinChangeSets } from "../changes/turn-changes";
 import { type FileReport, type MoveOptions, moveFiles } from "../history/move-files";
 import { liveTurnsAfter } from "../history/undo";
 import { lastCommitOf, liveTurns, type ProjectHead, type TurnRecord, titleOf } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
+import { baseCommit } from "../record/base-commit";
 import { writeSession } from "../record/open-session";
 import { withoutSecrets } from "../secrets/unnumbered";
-import { ancestorsOf } from "../store/family";
+import { ancestorsOf, familyRoot } from "../store/family";
 import { findTurn } from "../store/find-turn";
 import { markForkWorktree } from "../store/fork-worktree";
 import { Journal } from "../store/journal";
@@ -24,8 +25,11 @@ import { adoptSession } from "../store/local";
 import { checkoutWrites, restoreFiles } from "../store/restore";
 import { SecretNumbers } from "../store/secret-numbers";
 import { requireAtHome } from "../store/sessions";
+import { showsLatest } from "../store/shown";
 import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
+import { appliedTurns, keptTurns } from "./applied-turns";
+import { changesBetweenSessions, shownBeside } from "./switch";
 
 export interface ForkOptions extends MoveOptions {
   session?: string;
@@ -76,12 +80,18 @@ function forkPointOf(parent: Journal, { turn: name, before, edits }: ForkOptions
   return { turn, atTurn: turn.number, tip: commit, files: lastCommitOf(turn), project: turn.projectAfter };
 }
 
+/** Whether a kept turn came before all of the parent's live turns that the fork leaves out. */
+function isBefore(kept: TurnRecord, parent: Journal, atTurn: number): boolean {
+  return liveTurnsAfter(parent, atTurn).every(({ at }) => kept.at < at);
+}
+
 /** Stages the fork's journal: a new root that says what it inherits. */
 function startFork(
   workspace: Workspace,
   parent: Journal,
   { atTurn, tip, turn }: ForkPoint,
-  { title, worktree, readOnly, isHandoff }: ForkOptions,
+  { title, worktree, readOnly, isHandoff, keepFiles }: ForkOptions,
+  shown: Journal,
 ): Journal {
   const { repository, host } = workspace;
   const journal = new Journal(repository, shortId(host));
@@ -101,7 +111,12 @@ function startFork(
     secrets: parent.state.secrets,
   };
   journal.append({ type: "session_started", at, ...header });
-  journal.append({ type: "history_inherited", at, tip, turns });
+  const inherited = new Set(turns.map(({ turnId }) => turnId));
+  // What the parent had kept by then is among the files that the fork starts with.
+  const onDisk =
+    keepFiles && !worktree ? appliedTurns(shown) : keptTurns(parent).filter((kept) => isBefore(kept, parent, atTurn));
+  const kept = onDisk.map(({ turnId }) => turnId).filter((turnId) => !inherited.has(turnId));
+  journal.append({ type: "history_inherited", at, tip, turns, keptTurns: kept.length > 0 ? kept : undefined });
   return journal;
 }
 
@@ -157,14 +172,16 @@ function forkIntoWorktree(
       const location = repositoryAt(worktree.directory);
       if (!location) return;
       markForkWorktree(location, { session: journal.id, readOnly: journal.state.readOnly });
-      adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id);
+      adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id, {
+        family: familyRoot(journal.state),
+      });
     },
   );
   const { uncaptured } = SnapshotView.of(workspace.repository.objects, point.files);
   const skipped = Array.from(uncaptured, ([path, reason]) => ({ path, reason })).filter(
     ({ reason }) => reason !== "ignored" && reason !== "worktree",
   );
-  return { files: { restored: [], removed: [], skipped }, patches: [], notes: [] };
+  return { files: { restored: [], removed: [], skipped }, patches: [], notes: [], isComplete: true };
 }
 
 /** Starts a session that shares its parent's commits up to a turn. The parent itself does not change. */
@@ -174,22 +191,30 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     // A side question moves no files, so it can be asked while the parent is at work.
     if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(runningTurns);
     else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");
+    const shown = shownBeside(runningTurns, parent) ?? parent;
     const point = forkPointOf(parent, options);
-    const journal = startFork(workspace, parent, point, options);
+    const movesNothing = !options.worktree && shown === parent && point.atTurn === parent.state.last;
+    const isParentBehind = !showsLatest(repository, shown.state);
+    // As in a clone that has only fetched the parent. What the files lack now is no edit, but what changes later is.
+    if (movesNothing && isParentBehind) point.tip = baseCommit(writer, parent, point.tip, runningTurns.snapshot());
+    const journal = startFork(workspace, parent, point, options, shown);
     const result = { session: journal.id, parent: parent.id, atTurn: point.atTurn };
     if (options.worktree) {
       const worktree = newWorktree(workspace, journal.id, point, options);
       SecretNumbers.inherit(repository, parent.id, journal.id);
       return { ...result, directory: worktree.directory, ...forkIntoWorktree(writer, journal, point, worktree) };
     }
-    if (!options.keepFiles) requireAtHome(repository, parent.id);
-    const turns = options.keepFiles ? [] : liveTurnsAfter(parent, point.atTurn);
-    const changeSet = joinChangeSets(
-      turns.map((turn) => turnChangeSet(repository, turn, { direction: "back", keepUnknown: options.keepUnknown })),
-    );
+    if (!options.keepFiles) {
+      requireAtHome(repository, parent.id);
+      requireIdle(runningTurns, shown, "A fork with --worktree need not wait.");
+    }
+    const { changeSet, turns } = options.keepFiles
+      ? { changeSet: joinChangeSets([]), turns: [] }
+      : changesBetweenSessions(shown, journal, options);
+    const isBehind = isParentBehind && !movesNothing ? true : undefined;
     const record = () => {
       SecretNumbers.inherit(repository, parent.id, journal.id);
-      adoptSession(writer, journal.id);
+      adoptSession(writer, journal.id, { family: familyRoot(journal.state), isBehind });
     };
     const reason = `fork at turn ${point.atTurn}`;
     return {

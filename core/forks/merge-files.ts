@@ -3,7 +3,7 @@
 import { compareText } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
 import { patchOf } from "../../git/diff/patch";
-import { type MergeConflict, mergeSnapshots } from "../../git/merge/snapshots";
+import type { MergeConflict } from "../../git/merge/snapshots";
 import type { Plan } from "../../git/restore/plan";
 import { isContent, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
@@ -16,12 +16,10 @@ import { Refusal } from "../history/refusal";
 import type { Digest } from "../model/digest";
 import { titleOf } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
-import { areRelated } from "../store/family";
 import { nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { currentSessionId } from "../store/local";
-import { mergeSides, type Parties } from "./merge-base";
-import { planSwitch } from "./switch";
+import { type MergeWork, mergeWork, type Parties, workToMerge } from "./merge-work";
+import { planSwitch, shownBeside } from "./switch";
 
 export interface FileMerge extends Parties {
   digest?: Digest;
@@ -49,20 +47,17 @@ function currentFiles(runningTurns: RunningTurns): SnapshotView {
 }
 
 /** Merges the fork's files into the snapshot `ours`, and refuses a conflict unless markers are wanted. */
-function planFiles(ours: SnapshotView, merge: FileMerge) {
-  const { source, target, markers } = merge;
-  const { base, theirs, commit } = mergeSides(merge, ours);
-  const labels = { ours: `session ${target.id}`, theirs: `fork ${source.id}` };
-  const { changes, conflicts, skipped } = mergeSnapshots(target.repository.objects, base, ours, theirs, labels);
-  if (conflicts.length > 0 && !markers) {
+function planFiles(ours: SnapshotView, merge: FileMerge, work: MergeWork) {
+  const { changes, conflicts, skipped } = mergeWork(merge, work, ours);
+  if (conflicts.length > 0 && !merge.markers) {
     throw new UserError(
       "conflict",
       `The fork and its target have both changed ${namePaths(conflicts.map(({ path }) => path))}. Nothing was changed.`,
-      "--markers merges anyway and marks the conflicts for you to settle; --context-only brings just the conversation.",
+      "--markers merges anyway and marks the conflicts for you to resolve; --context-only brings just the conversation.",
     );
   }
   const notes = conflicts.map(({ path, kind }) => `${quotePath(path)} ${CONFLICT_NOTES[kind]}.`);
-  return { commit, conflicts, changeSet: { ...joinChangeSets([]), changes, skipped, notes } };
+  return { conflicts, changeSet: { ...joinChangeSets([]), changes, skipped, notes } };
 }
 
 /** A refused move points to flags that `merge` does not have. */
@@ -79,44 +74,47 @@ function reportOf({ workspace }: RunningTurns, { changes, skipped, notes }: Chan
   const files = changes.filter(touchesContent).sort((a, b) => compareText(a.path, b.path));
   const patches = files.map((change) => patchOf(change, ({ id }) => workspace.repository.objects.read(id, "blob")));
   const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
-  return { files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped }, patches, notes };
+  return {
+    files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped },
+    patches,
+    notes,
+    isComplete: true,
+  };
 }
 
 const IN_THE_WAY = "Move what is in the way, then merge again.";
 
 /**
  * Goes back to the target, once a trial has shown that the merge will follow. The switch is a restore of its own:
- * a crash after it leaves the target current and the fork unmerged. `preview` is what the merge will then do.
+ * a crash after it leaves the target current and the fork unmerged. Returns what the merge will then do.
  */
-function switchToTarget(runningTurns: RunningTurns, current: Journal, merge: FileMerge) {
+function switchToTarget(runningTurns: RunningTurns, current: Journal, merge: FileMerge, work: MergeWork) {
   const { source, target, dryRun } = merge;
   const switching = planSwitch(runningTurns, target, { merging: source });
   const trial = { onConflict: "merge", dryRun: true } as const;
   let ours = currentFiles(runningTurns);
-  let switched: Set<string> | undefined;
   const check = ({ writes }: Plan) => {
     ours = afterWrites(target.repository.objects, ours, writes);
-    if (current === source) switched = new Set(writes.map(({ path }) => path));
   };
   const record = current === source ? "To merge your edits too, record them with `mendcode run -- true`. " : "";
   const hint = `A merge begins with a switch. ${record}\`mendcode switch ${target.id}\` has more choices.`;
   withHint(hint, () => moveFiles(runningTurns, { ...switching, check }, trial));
-  const { conflicts, changeSet } = planFiles(ours, { ...merge, switched });
+  const { conflicts, changeSet } = planFiles(ours, merge, work);
   const both = { ...switching, changeSet: joinChangeSets([switching.changeSet, changeSet]) };
   withHint(IN_THE_WAY, () => moveFiles(runningTurns, both, trial));
   if (!dryRun) moveFiles(runningTurns, switching, { onConflict: "merge" });
-  return { preview: { ...reportOf(runningTurns, changeSet), conflicts }, switched };
+  return { ...reportOf(runningTurns, changeSet), conflicts };
 }
 
 export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileReport & { conflicts: MergeConflict[] } {
   const { source, target, turns, digest, dryRun } = merge;
-  const current = runningTurns.open(currentSessionId(runningTurns.workspace.repository) ?? "");
-  // The worktree shows another session of the family, as it does after a fork in place.
-  const mustSwitch = current && current !== target && areRelated(current.state, target.state);
-  const { preview, switched } = mustSwitch ? switchToTarget(runningTurns, current, merge) : {};
+  const work = workToMerge(merge);
+  // After a fork in place, the worktree shows another session of the family.
+  const shown = shownBeside(runningTurns, target);
+  const preview = shown && shown !== target ? switchToTarget(runningTurns, shown, merge, work) : undefined;
   if (preview && dryRun)
-    return { ...preview, notes: [...preview.notes, `The checkout would first switch to session ${target.id}.`] };
-  const { commit, conflicts, changeSet } = planFiles(currentFiles(runningTurns), { ...merge, switched });
+    return { ...preview, notes: [...preview.notes, `The worktree would first switch to session ${target.id}.`] };
+  const { conflicts, changeSet } = planFiles(currentFiles(runningTurns), merge, work);
   const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.state)}`;
   // What the fork had itself merged comes along.
   const ids = turns.flatMap(({ turnId, merged }) => [...(merged?.turns ?? []), turnId]);
@@ -127,7 +125,7 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
     reason: `merge of ${source.id}`,
     since: "the last snapshot",
     journal: target,
-    merge: { commit, merged: { session: source.id, turns: ids }, digest },
+    merge: { commit: work.commit, merged: { session: source.id, turns: ids }, digest },
   };
   const report = withHint(IN_THE_WAY, () => moveAsTurn(runningTurns, request, { onConflict: "refuse", dryRun }));
   if (preview) report.notes.push(`Session ${target.id} is now the current one here.`);

@@ -93,6 +93,7 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
         conflicts: [],
         files: { restored: [], removed: [], skipped: [] },
         patches: [],
+        isComplete: true,
         notes: [],
       };
     }

@@ -11,9 +11,10 @@ import type { RunningTurns } from "../record/running-turns";
 import { setupFiles } from "../setup/install";
 import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
-import { currentSessionId, sessionHome, worktreeState } from "../store/local";
+import { currentSessionId, GONE, sessionHome, worktreeState } from "../store/local";
 import { findSessionId, sessionIds } from "../store/sessions";
 import { type Workspace, workspaceAt } from "../store/workspace";
+import { hasIdentity } from "../store/worktree-identity";
 import { newestCommit } from "./merge-parties";
 
 function refuse(what: string, hint: string): never {
@@ -99,7 +100,8 @@ export async function removeForkWorktree(
   const session = findSessionId(here.repository, name);
   const home = sessionHome.read(here.repository, session);
   const location = home && repositoryAt(home.directory);
-  if (location?.commonDir !== here.repository.location.commonDir || !forkOfWorktree(location)) {
+  const isOurs = location?.commonDir === here.repository.location.commonDir && hasIdentity(location, home?.identity);
+  if (!isOurs || !forkOfWorktree(location)) {
     throw new UserError(
       "not_found",
       `Session ${session} is not in a worktree that mendcode made.`,
@@ -114,11 +116,14 @@ export async function removeForkWorktree(
     if (lstatIfPresent(`${location.gitDir}/locked`)) refuse("It is locked.", "Run `git worktree unlock` on it first.");
     requireFilesRecorded(runningTurns, journal, withIgnored, ours);
     requireGitStateKept(workspace);
+    const homeless = sessionIds(repository).filter(
+      (id) => sessionHome.read(repository, id)?.worktree === repository.worktreeKey,
+    );
     runGit(repository, ["worktree", "remove", "--force", "--", location.root]);
-    // Otherwise these sessions would seem to live in the next worktree that is made in that place.
-    const { worktreeKey } = repository;
-    const homeless = sessionIds(repository).filter((id) => sessionHome.read(repository, id)?.worktree === worktreeKey);
-    repository.removeRefs(writer.lock, [worktreeState.ref(worktreeKey), ...homeless.map((id) => sessionHome.ref(id))]);
+    // A home that format 1 wrote has no identity, and would seem to be the next worktree that is made in that place.
+    for (const id of homeless)
+      sessionHome.write(writer, id, { worktree: GONE, identity: GONE, directory: location.root });
+    worktreeState.remove(writer, repository.worktreeKey);
     return { session, directory: location.root };
   });
 }

@@ -1,25 +1,29 @@
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
-import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
-import { SnapshotView, sameEntry } from "../../git/snapshot/view";
-import { UserError } from "../base/errors";
-import { appliedCommit, type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
+import { type Change, reversed, touchesContent } from "../../git/snapshot/compare";
+import { sameEntry } from "../../git/snapshot/view";
+import { namePaths, UserError } from "../base/errors";
+import { type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import { type FileReport, type MoveOptions, moveFiles, type RestoreRequest } from "../history/move-files";
-import { liveTurns, type TurnRecord } from "../model/state";
+import { Refusal } from "../history/refusal";
+import type { TurnRecord } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
-import { areRelated } from "../store/family";
+import { areRelated, familyRoot } from "../store/family";
 import type { Journal } from "../store/journal";
 import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../store/local";
 import { homeElsewhere } from "../store/sessions";
+import { livesHere, shownMember, showsLatest } from "../store/shown";
 import type { Workspace } from "../store/workspace";
-import { lackedWork } from "./other-checkout";
+import { identityOf } from "../store/worktree-identity";
+import { appliedTurns } from "./applied-turns";
+import { contributionsOf, editsBefore, inRounds, withoutKnownEdits } from "./work";
 
 export interface Switch extends FileReport {
   session: string;
   previous?: string;
-  /** False between unrelated sessions, where only the current session changes. */
+  /** False where the worktree shows no other session of the family. Only the current session then changes. */
   movesFiles: boolean;
 }
 
@@ -43,22 +47,20 @@ function withoutDetours(repository: Repository, changes: readonly Change[]): Cha
   return changes.filter(({ path }) => !needless.has(path));
 }
 
-/** Takes each file straight from `recorded` to where the change set ends, past any edits on the way. */
-function straightFrom(recorded: SnapshotView, changeSet: ChangeSet): ChangeSet {
-  const ends = new Map(changeSet.changes.map((change) => [change.path, change]));
-  const changes = Array.from(ends.values(), ({ path, to }) => ({ path, from: recorded.entry(path), to }));
-  return { ...changeSet, changes: changes.filter(({ from, to }) => !sameEntry(from, to)) };
+function isOwn({ state }: Journal, { number }: TurnRecord): boolean {
+  return number > (state.parent?.atTurn ?? 0);
 }
 
-/** What the user changed between `previous` and `turn`, or since the fork was made if there is no `previous`. */
-function editsBefore(journal: Journal, turn: TurnRecord, previous: TurnRecord | undefined): ChangeSet {
-  const { repository, state } = journal;
-  const { objects } = repository;
-  const start = previous ? appliedCommit(objects, previous) : state.branchPoint;
-  if (!start || [turn, previous].some((it) => it?.spans[0].hasSnapshot === false)) return joinChangeSets([]);
-  const { changes } = knownChanges(SnapshotView.of(objects, start), SnapshotView.of(objects, turn.spans[0].base));
-  const lacked = new Set(changes.length > 0 ? lackedWork(journal)(start, turn).map(({ path }) => path) : []);
-  return { ...joinChangeSets([]), changes: changes.filter(({ path }) => !lacked.has(path)) };
+/** Takes out the turns together with the user's edits on top of them, which a merge will bring back. */
+function withEditsTakenOut(journal: Journal, turns: readonly TurnRecord[], back: ChangeSet): ChangeSet {
+  const all = turns.flatMap((turn) => [...editsBefore(journal, turn), ...contributionsOf(journal, turn).changes]);
+  const rounds = inRounds(
+    journal.repository.objects,
+    withoutKnownEdits(all, () => true),
+  );
+  const taken = new Set(back.changes.map(({ path }) => path));
+  const changes = rounds.flat().filter(({ path }) => taken.has(path));
+  return { ...back, changes: changes.reverse().map(reversed) };
 }
 
 /**
@@ -67,39 +69,45 @@ function editsBefore(journal: Journal, turn: TurnRecord, previous: TurnRecord | 
  *   1 ── 2 ── 3 ── 4      from: 4 and 3 are reversed
  *        └─── 3'          to: 3' is applied
  */
-function changesBetweenSessions(
-  repository: Repository,
+export function changesBetweenSessions(
   from: Journal,
   to: Journal,
   { keepUnknown, merging }: SwitchOptions,
 ): Pick<RestoreRequest, "changeSet" | "turns"> {
-  const { objects } = repository;
-  const leaving = [...liveTurns(from)].reverse();
-  const entering = [...liveTurns(to)].reverse();
-  const changes = ({ spans }: TurnRecord) => spans.filter(({ hasSnapshot }) => hasSnapshot).length;
+  const { repository } = from;
+  const leaving = appliedTurns(from);
+  const entering = appliedTurns(to);
+  const snapshots = ({ spans }: TurnRecord) => spans.filter(({ hasSnapshot }) => hasSnapshot).length;
   const isSame = (a: TurnRecord, b: TurnRecord | undefined) =>
-    a.turnId === b?.turnId && a.part === b.part && changes(a) === changes(b);
+    a.turnId === b?.turnId && a.part === b.part && snapshots(a) === snapshots(b);
   const differsAt = leaving.findIndex((turn, position) => !isSame(turn, entering[position]));
   const common = differsAt < 0 ? leaving.length : differsAt;
-  const play = (direction: "back" | "forward", turns: TurnRecord[]) =>
+  const play = (direction: "back" | "forward", turns: readonly TurnRecord[]) =>
     joinChangeSets(turns.map((turn) => turnChangeSet(repository, turn, { direction, keepUnknown })));
-  const turns = leaving.slice(common).reverse();
-  const isOwn = ({ state }: Journal, { number }: TurnRecord) => number > (state.parent?.atTurn ?? 0);
-  // Edits made here never left the disk. Those made in a worktree that is gone have to be brought.
-  const isMovingIn = sessionHome.read(repository, to.id)?.worktree !== repository.worktreeKey;
-  const merged = from === merging ? turns.filter((turn) => isOwn(from, turn)) : [];
-  const recorded = merged[0] && SnapshotView.of(objects, appliedCommit(objects, merged[0]));
+  const left = leaving.slice(common);
+  const back = play("back", left.toReversed());
+  // Edits made here never left the disk. Those made in a worktree that is gone, or in another clone, are brought.
+  const isMovingIn = !livesHere(repository, to.id);
+  const here = identityOf(repository.location);
+  const known = new Set(to.state.branchPoint ? [to.state.branchPoint] : []);
+  const editsFromElsewhere = (turn: TurnRecord): ChangeSet => {
+    const isLive = to.turn(turn.number) === turn && !turn.undone;
+    const edits = isMovingIn && isLive && isOwn(to, turn) ? editsBefore(to, turn, known) : [];
+    return { ...joinChangeSets([]), changes: edits.filter(({ edit }) => !here || edit?.worktree !== here) };
+  };
   const changeSet = joinChangeSets([
-    ...(recorded ? [straightFrom(recorded, play("back", merged))] : []),
-    play("back", turns.slice(merged.length)),
-    ...entering
-      .slice(common)
-      .flatMap((turn) => [
-        ...(isMovingIn && isOwn(to, turn) ? [editsBefore(to, turn, to.turn(turn.previous))] : []),
-        play("forward", [turn]),
-      ]),
+    from === merging ? withEditsTakenOut(from, left, back) : back,
+    ...entering.slice(common).flatMap((turn) => [editsFromElsewhere(turn), play("forward", [turn])]),
   ]);
-  return { turns, changeSet: { ...changeSet, changes: withoutDetours(repository, changeSet.changes) } };
+  return {
+    turns: left.toReversed(),
+    changeSet: { ...changeSet, changes: withoutDetours(repository, changeSet.changes) },
+  };
+}
+
+/** The session of the target's family whose files are here, if there is one. */
+export function shownBeside(runningTurns: RunningTurns, target: Journal): Journal | undefined {
+  return runningTurns.open(shownMember(target.repository, target.state) ?? "");
 }
 
 /** The move that makes `target` this worktree's current session. */
@@ -118,25 +126,39 @@ export function planSwitch(
       "Work on it there, or bring its work here with `mendcode merge`.",
     );
   closeAbandonedTurns(runningTurns);
-  const current = runningTurns.open(currentSessionId(repository) ?? "");
-  const movesFiles =
-    current !== undefined && current !== target && !options.keepFiles && areRelated(current.state, target.state);
-  if (movesFiles) for (const journal of [current, target]) requireIdle(runningTurns, journal);
+  const shown = shownBeside(runningTurns, target);
+  const movesFiles = shown !== undefined && shown !== target && !options.keepFiles;
+  if (movesFiles) for (const journal of [shown, target]) requireIdle(runningTurns, journal);
+  const willShowLatest = shown && (movesFiles || shown === target) && showsLatest(repository, shown.state);
   const { owner, log } = sessionHome.read(repository, target.id) ?? {};
+  const adoption = { owner, log, family: familyRoot(target.state), isBehind: willShowLatest ? undefined : true };
   return {
-    ...(movesFiles ? changesBetweenSessions(repository, current, target, options) : { changeSet: joinChangeSets([]) }),
+    ...(movesFiles ? changesBetweenSessions(shown, target, options) : { changeSet: joinChangeSets([]) }),
     reason: `switch to ${target.id}`,
     since: "the session",
     commitRef: worktreeState.ref(repository.worktreeKey),
-    record: () => adoptSession(workspace, target.id, { owner, log }),
-    previous: current?.id,
+    record: () => adoptSession(workspace, target.id, adoption),
+    previous: currentSessionId(repository),
     movesFiles,
   };
 }
 
+function switchTo(runningTurns: RunningTurns, target: Journal, options: SwitchOptions): Switch {
+  const { previous, movesFiles, ...move } = planSwitch(runningTurns, target, options);
+  return { ...moveFiles(runningTurns, move, options), session: target.id, previous, movesFiles };
+}
+
 export function switchSession(workspace: Workspace, name: string, options: SwitchOptions): Switch {
   return writeSession(workspace, name, (target, runningTurns) => {
-    const { previous, movesFiles, ...move } = planSwitch(runningTurns, target, options);
-    return { ...moveFiles(runningTurns, move, options), session: target.id, previous, movesFiles };
+    const current = runningTurns.open(currentSessionId(workspace.repository) ?? "");
+    try {
+      return switchTo(runningTurns, target, options);
+    } catch (error) {
+      // An unrelated session has worked on the family's files since. Leaving that session is never refused.
+      if (!(error instanceof Refusal) || !current || areRelated(current.state, target.state)) throw error;
+      const shown = shownMember(workspace.repository, target.state);
+      const note = `The files stay as they are, with the work of session ${shown}: ${namePaths(error.paths)} changed since.`;
+      return { ...switchTo(runningTurns, target, { ...options, keepFiles: true }), notes: [note] };
+    }
   });
 }

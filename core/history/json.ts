@@ -19,6 +19,8 @@ export function filesJson({ files, patches, notes, copy }: FileReport, dryRun?: 
 }
 
 export interface ReportJson extends FilesJson, Pick<Report, "session" | "part" | "prompt" | "canRedo"> {
+  /** False if something of the turns stays in place. */
+  complete: boolean;
   turnIds: string[];
   turns: number[];
   /** An agent's own conversation still holds a turn that is undone. */
@@ -34,6 +36,7 @@ export function reportJson(report: Report, dryRun?: boolean): ReportJson {
     part,
     prompt,
     canRedo,
+    complete: report.isComplete,
     modelRemembers: report.rememberedBy && report.rememberedBy.length > 0,
     ...filesJson(report, dryRun),
   };

@@ -22,7 +22,12 @@ export function moveAsTurn(runningTurns: RunningTurns, request: TurnRequest, opt
   };
   const record = () => {
     const notice = { itemId, kind: "notice", text: journal.runningPrompt(), status: "completed" };
-    endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf([notice]), merge });
+    endTurn(runningTurns, journal, {
+      outcome: "completed",
+      conversation: conversationOf([notice]),
+      ending: kind,
+      merge,
+    });
   };
   return moveFiles(runningTurns, { ...request, prepare, record }, options);
 }

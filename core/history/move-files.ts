@@ -8,6 +8,7 @@ import { isContent, type Skipped, touchesContent } from "../../git/snapshot/comp
 import { namePaths } from "../base/errors";
 import type { ChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
+import { observe } from "../record/observe";
 import type { RunningTurns } from "../record/running-turns";
 import type { Journal } from "../store/journal";
 import { restoreFiles } from "../store/restore";
@@ -25,6 +26,8 @@ export interface FileReport {
   files: { restored: string[]; removed: string[]; skipped: Skipped[] };
   patches: FilePatch[];
   notes: string[];
+  /** False if something of what was to be taken back or brought stays as it was. */
+  isComplete: boolean;
   /** The safety copy of what was overwritten. */
   copy?: string;
 }
@@ -44,7 +47,7 @@ export interface RestoreRequest {
   /** Runs once the plan stands, before any file is written. */
   prepare?(plan: Plan): void;
   /** Stages the events that make the move take effect. */
-  record?(copy: string | undefined): void;
+  record?(copy: string | undefined, plan: Plan): void;
 }
 
 function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan: Plan): FileReport {
@@ -56,13 +59,15 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
     ),
   );
   const written = new Set(files.map(({ path }) => path));
-  const skipped = new Map(
-    [...changeSet.skipped, ...plan.skipped].filter(({ path }) => !written.has(path)).map((skip) => [skip.path, skip]),
-  );
+  const leftBehind = new Set(changeSet.leftBehind);
+  const isListed = ({ path }: Skipped) => !written.has(path) || leftBehind.has(path);
+  const skipped = new Map([...changeSet.skipped, ...plan.skipped].filter(isListed).map((skip) => [skip.path, skip]));
   const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
   const notes = [...changeSet.notes, ...(problem ? [`The last valid config was used: ${problem.message}`] : [])];
   if (files.length === 0 && plan.writes.length > 0)
     notes.push(`Only folders change: ${namePaths(plan.writes.map(({ path }) => path))}.`);
+  if (changeSet.skipped.some(({ path, reason }) => reason === "background" && leftBehind.has(path)))
+    notes.push("If what changed in the background is the turn's work, `mendcode undo --force` takes it back too.");
   for (const { path, reason } of skipped.values()) {
     if (reason !== "repository") continue;
     notes.push(
@@ -75,6 +80,7 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
     files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped: [...skipped.values()] },
     patches,
     notes,
+    isComplete: changeSet.leftBehind.length === 0 && plan.skipped.length === 0,
   };
 }
 
@@ -92,11 +98,11 @@ export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, opti
   move.prepare?.(plan);
   // Other sessions at work in this worktree must not take these writes for their own.
   const committed = () => {
-    if (copy) runningTurns.observe({ restored: writes.map(({ path }) => path) });
+    if (copy) observe(runningTurns, { restored: writes.map(({ path }) => path) });
   };
   restoreFiles(workspace, { id, reason, writes, journal, commitRef, committed }, () => {
     runningTurns.filesChanged();
-    move.record?.(copy);
+    move.record?.(copy, plan);
   });
   if (copy && resolved.length > 0) {
     const what = options.onConflict === "force" ? "Overwrote later changes to" : "Kept later changes to";

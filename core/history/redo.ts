@@ -8,7 +8,7 @@ import { writeSession } from "../record/open-session";
 import { nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { readRestores } from "../store/restore-log";
-import { requireAtHome } from "../store/sessions";
+import { requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { type MoveOptions, moveFiles } from "./move-files";
@@ -40,6 +40,8 @@ function groupChangeSet(journal: Journal, group: UndoGroup): ChangeSet {
       return turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, ...range });
     }),
   );
+  const untouched = new Set(group.untouched);
+  own.changes = own.changes.filter(({ path }) => !untouched.has(path));
   for (const restore of group.copy ? readRestores(repository) : []) {
     const { id, writes } = restore.plan();
     if (id !== group.copy) continue;
@@ -61,7 +63,7 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
         "Redo follows an undo, until a new turn begins. `mendcode show TURN` still shows undone turns.",
       );
     }
-    if (groups.some(({ keepFiles }) => !keepFiles)) requireAtHome(workspace.repository, journal.id);
+    if (groups.some(({ keepFiles }) => !keepFiles)) requireShown(workspace.repository, journal.state);
     const changeSet = joinChangeSets(groups.map((group) => groupChangeSet(journal, group)));
     const turns = [...new Set(groups.flatMap((group) => turnsOf(journal, group)))];
     const prompt = readPrompt(journal, turns[0]);

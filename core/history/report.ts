@@ -1,8 +1,12 @@
+import type { LoggedCommit } from "../../git/history/log";
 import { commitsSince } from "../../git/history/log";
+import { readCommit } from "../../git/objects/commit";
 import type { Repository } from "../../git/repository/repository";
 import { nameUpToFive } from "../base/errors";
+import { shellWords } from "../base/shell-words";
 import { preview } from "../base/text";
-import type { TurnRecord } from "../model/state";
+import type { ProjectHead, TurnRecord } from "../model/state";
+import { subjectOf } from "../store/commit-format";
 import type { FileReport } from "./move-files";
 
 /** What undo, redo and revert did. */
@@ -19,16 +23,53 @@ export interface Report extends FileReport {
   part?: number;
 }
 
-/** Taking files back never moves HEAD, which is worth saying when a turn had moved it. */
+function nameCommit({ id, subject }: LoggedCommit): string {
+  return `${id.slice(0, 7)} (${preview(subject, 50)})`;
+}
+
+/** Newest first. Format 1 did not record them, so there they are the commits between the turn's two HEADs. */
+async function commitsMadeBy(repository: Repository, turn: TurnRecord): Promise<LoggedCommit[]> {
+  const { spans, project, projectAfter } = turn;
+  const { objects } = repository;
+  if (spans[0].git) {
+    const made = spans.flatMap(({ git }) => git?.made ?? []).filter((id) => objects.has(id));
+    return made.reverse().map((id) => ({ id, subject: subjectOf(readCommit(objects, id).message) }));
+  }
+  if (!projectAfter.commit || project.branch !== projectAfter.branch) return [];
+  return (await commitsSince(repository, projectAfter.commit, project.commit).catch(() => undefined)) ?? [];
+}
+
+/** The git command that puts HEAD back where a turn found it. */
+function wayBack({ project, projectAfter }: TurnRecord, hasCommitted: boolean): string[] | undefined {
+  const commit = project.commit?.slice(0, 12);
+  if (project.branch && project.branch !== projectAfter.branch) return ["git", "switch", project.branch];
+  if (!commit) return undefined;
+  if (project.branch !== projectAfter.branch) return ["git", "switch", "--detach", commit];
+  // The files of the turn's own commits are back already. Those that git brought have to go with HEAD.
+  return hasCommitted ? ["git", "reset", commit] : ["git", "reset", "--keep", commit];
+}
+
+function nameHead({ commit, branch }: ProjectHead, other: ProjectHead): string {
+  return (branch !== other.branch && branch) || (commit?.slice(0, 7) ?? "no commit");
+}
+
+/** Taking files back never moves HEAD, which is worth saying when a turn had moved it. `turns` are oldest first. */
 export async function notesOnCommits(repository: Repository, turns: readonly TurnRecord[]): Promise<string[]> {
   const notes: string[] = [];
-  for (const { number, project, projectAfter } of turns) {
-    if (project.commit === projectAfter.commit || !projectAfter.commit) continue;
-    const made = await commitsSince(repository, projectAfter.commit, project.commit).catch(() => undefined);
-    const what = made?.length
-      ? `committed ${nameUpToFive(made.map(({ id, subject }) => `${id.slice(0, 7)} (${preview(subject, 50)})`))}`
-      : `moved HEAD from ${project.commit?.slice(0, 7) ?? "no commit"} to ${projectAfter.commit.slice(0, 7)}`;
-    notes.push(`Turn ${number} ${what}. HEAD, the index and your commits were left as they are.`);
+  for (const turn of turns) {
+    const { number, project, projectAfter } = turn;
+    if (project.commit === projectAfter.commit && !turn.spans[0].git?.made) continue;
+    const made = await commitsMadeBy(repository, turn);
+    const what =
+      made.length > 0
+        ? `Turn ${number} committed ${nameUpToFive(made.map(nameCommit))}`
+        : `HEAD moved from ${nameHead(project, projectAfter)} to ${nameHead(projectAfter, project)} during turn ${number}`;
+    const { commit, branch } = repository.refs.head();
+    // Once HEAD has moved on, going back would drop the commits that have been made since.
+    const isStillThere = commit === projectAfter.commit && branch === projectAfter.branch && commit !== project.commit;
+    const command = isStillThere && wayBack(turn, made.length > 0);
+    const offer = command ? ` \`${shellWords(command)}\` moves HEAD back.` : "";
+    notes.push(`${what}. HEAD, the index and your commits were left as they are.${offer}`);
   }
   return notes;
 }

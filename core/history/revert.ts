@@ -5,7 +5,7 @@ import { type ChangeSet, turnChangeSet } from "../changes/turn-changes";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import { findTurn } from "../store/find-turn";
-import { requireAtHome } from "../store/sessions";
+import { requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { moveAsTurn, type TurnRequest } from "./move-as-turn";
@@ -32,7 +32,12 @@ export function limitedTo(changeSet: ChangeSet, paths: readonly string[], what: 
       "Check the path; it is relative to the current folder.",
     );
   const isChosen = ({ path }: { path: string }) => paths.some((folder) => isWithin(path, folder));
-  return { ...changeSet, changes: changeSet.changes.filter(isChosen), skipped: changeSet.skipped.filter(isChosen) };
+  return {
+    ...changeSet,
+    changes: changeSet.changes.filter(isChosen),
+    skipped: changeSet.skipped.filter(isChosen),
+    leftBehind: changeSet.leftBehind.filter((path) => isChosen({ path })),
+  };
 }
 
 /** Takes out one turn's changes and keeps the later ones. That is itself a turn, which can be undone. */
@@ -40,7 +45,7 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
   const { repository } = workspace;
   const report = writeSession(workspace, options.session, (journal, runningTurns) => {
     requireIdle(runningTurns, journal);
-    requireAtHome(repository, journal.id);
+    requireShown(repository, journal.state);
     const target = findTurn(journal, options.turn);
     const { number } = target;
     if (target.undone)
@@ -49,7 +54,11 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
         `Turn ${number} is already undone.`,
         "Run `mendcode timeline` to see the live turns.",
       );
-    const whole = turnChangeSet(repository, target, { direction: "back", keepUnknown: options.keepUnknown });
+    const whole = turnChangeSet(repository, target, {
+      direction: "back",
+      keepUnknown: options.keepUnknown,
+      takesBackground: options.onConflict === "force",
+    });
     const changeSet = limitedTo(whole, options.paths, `Turn ${number}`);
     const turn = journal.state.nextNumber;
     const check = ({ writes }: Plan) => {

@@ -1,15 +1,19 @@
-import { UserError } from "../base/errors";
-import { callsOf, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
+import type { Plan } from "../../git/restore/plan";
+import { namePaths, UserError } from "../base/errors";
+import { shellWords } from "../base/shell-words";
+import { callsOf } from "../changes/steps";
+import { joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import { agentsThatRemember } from "../context/memory";
 import { liveTurns, type TurnRecord, type UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import { findTurn, nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { requireAtHome } from "../store/sessions";
+import { requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { type MoveOptions, moveFiles } from "./move-files";
+import { branchWithWork, type OtherBranch } from "./other-branch";
 import { notesOnCommits, type Report } from "./report";
 
 export interface UndoOptions extends MoveOptions {
@@ -58,13 +62,27 @@ function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | u
   return part;
 }
 
+function workIsElsewhere(turns: readonly TurnRecord[], { branch }: OtherBranch): UserError {
+  return new UserError(
+    "conflict",
+    `The work of ${nameTurns(turns.map(({ number }) => number))} is on branch ${branch}, and not in these files. Nothing was changed.`,
+    `Run \`${shellWords(["git", "switch", branch])}\` first. --keep-files takes back just the conversation.`,
+  );
+}
+
+/** The paths from which the user had taken a turn's lines already, amid edits of their own. */
+function untouchedBy({ mergedAlready, resolved, writes }: Plan): string[] | undefined {
+  const untouched = new Set([...mergedAlready, ...resolved]).difference(new Set(writes.map(({ path }) => path)));
+  return untouched.size > 0 ? [...untouched] : undefined;
+}
+
 /** Takes back a turn and all after it, as one group. */
 export async function undo(workspace: Workspace, options: UndoOptions): Promise<Report> {
   const { repository, host } = workspace;
   const { keepFiles = false, keepUnknown } = options;
   const report = writeSession(workspace, options.session, (journal, runningTurns): Report => {
     requireIdle(runningTurns, journal);
-    if (!keepFiles) requireAtHome(repository, journal.id);
+    if (!keepFiles) requireShown(repository, journal.state);
     if (journal.state.last === 0 && options.turn === undefined) {
       throw new UserError(
         "nothing_to_undo",
@@ -85,16 +103,41 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     const turns = [...later, target].toReversed();
     const prompt = readPrompt(journal, target);
     const back = (turn: TurnRecord) =>
-      turnChangeSet(repository, turn, { direction: "back", keepUnknown, fromCall: turn === target ? part : undefined });
+      turnChangeSet(repository, turn, {
+        direction: "back",
+        keepUnknown,
+        takesBackground: options.onConflict === "force",
+        fromCall: turn === target ? part : undefined,
+      });
     const changeSet = joinChangeSets(keepFiles ? [] : turns.toReversed().map(back));
-    const record = (copy: string | undefined) => {
+    const record = (copy: string | undefined, plan: Plan) => {
       const tip = journal.state.tip ?? target.spans[0].commit;
-      const group: UndoGroup = { turns: whole.map(({ number }) => number), keepFiles, tip, copy };
+      const group: UndoGroup = {
+        turns: whole.map(({ number }) => number),
+        keepFiles,
+        tip,
+        copy,
+        untouched: untouchedBy(plan),
+      };
       if (part) group.part = { turn: target.number, call: part, before: target.part };
       journal.append({ type: "undone", at: host.now(), group, tip: whole[0]?.spans[0].base ?? tip });
     };
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
-    const moved = moveFiles(runningTurns, { changeSet, reason, turns, journal, record }, options);
+    let wasAbsent = false;
+    let elsewhere: OtherBranch | undefined;
+    const check = (plan: Plan) => {
+      elsewhere = branchWithWork(repository, turns, plan.needless);
+      if (elsewhere && plan.writes.length === 0) throw workIsElsewhere(turns, elsewhere);
+      wasAbsent = plan.needless.length > 0 && plan.writes.length === 0;
+    };
+    const moved = moveFiles(runningTurns, { changeSet, reason, turns, journal, check, record }, options);
+    if (wasAbsent) moved.notes.push("None of the changes was in the files any more.");
+    if (elsewhere) {
+      moved.isComplete = false;
+      moved.notes.push(
+        `The changes to ${namePaths(elsewhere.paths)} are on branch ${elsewhere.branch}, and stay there.`,
+      );
+    }
     return {
       ...moved,
       session: journal.id,

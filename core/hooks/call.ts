@@ -1,12 +1,23 @@
 import { relative, resolve } from "node:path";
 import { resolveLinks } from "../../git/base/disk";
+import { isWithin } from "../../git/base/paths";
 import type { Repository } from "../../git/repository/repository";
-import type { Call } from "../model/state";
+import type { Call } from "../model/calls";
+import { START_SLACK_MS } from "../record/calls";
 import type { CallSignal } from "./decide";
 
-/** A signal's tool call, with its files as paths in the worktree. Files outside the worktree are left out. */
-export function callOf({ root }: Repository, { cwd, call }: CallSignal): Call {
-  const { id, actor, files } = call;
-  const paths = files?.map((file) => relative(root, resolveLinks(resolve(cwd, file))));
-  return { id, actor, paths: paths?.filter((path) => path !== "" && path !== ".." && !path.startsWith("../")) };
+/** A signal's tool call, with its files as paths in the worktree. `receivedAt` is when the hook began. */
+export function callOf({ root }: Repository, { cwd, call }: CallSignal, receivedAt: number): Call {
+  const { id, actor, files, durationMs, wasDenied, goesOn } = call;
+  const absolute = files?.map((file) => resolveLinks(resolve(cwd, file)));
+  const outside = absolute?.filter((file) => !isWithin(file, root));
+  return {
+    id,
+    actor,
+    paths: absolute?.filter((file) => file !== root && isWithin(file, root)).map((file) => relative(root, file)),
+    outsidePaths: outside?.length ? outside : undefined,
+    phase: wasDenied ? "denied" : undefined,
+    startedAt: durationMs === undefined ? undefined : receivedAt - durationMs - START_SLACK_MS,
+    backgroundSince: goesOn ? receivedAt : undefined,
+  };
 }

@@ -7,7 +7,8 @@
  *      └──────────────────┘  a call or notice that no prompt asked for continues the newest turn
  */
 import type { Signal } from "../agents/shared/adapter";
-import type { Call, RunningTurn, SessionState } from "../model/state";
+import type { Call } from "../model/calls";
+import type { RunningTurn, SessionState } from "../model/state";
 
 export interface RecorderState {
   /** The agent that sends the signal. */
@@ -33,9 +34,10 @@ export type Action =
   /** Takes up the newest turn again, from the files as they are or from where it left them. */
   | { type: "continue_turn"; from: "from_now" | "from_its_end"; openCalls: Call[] }
   | { type: "before_call" | "after_call"; signal: CallSignal }
+  | { type: "call_waits" | "call_starts"; callId?: string }
   | { type: "end_turn"; signal: StopSignal }
-  /** Ends a turn that was continued only to take a call's late result. */
-  | { type: "end_late_call" }
+  /** Records the end of a call whose turn had ended, in a turn that was continued only for that. */
+  | { type: "late_call"; signal: CallSignal }
   | { type: "drop_prompts"; promptIds: string[] };
 
 export type CallSignal = Extract<Signal, { type: "before_call" | "after_call" }>;
@@ -82,7 +84,10 @@ function actionsOf(state: RecorderState, signal: Signal): Action[] {
     case "after_call":
       if (running) return [{ type: "after_call", signal }];
       if (!canContinue) return [];
-      return [continueNewestTurn("from_its_end"), { type: "after_call", signal }, { type: "end_late_call" }];
+      return [continueNewestTurn("from_its_end"), { type: "late_call", signal }];
+    case "call_waits":
+    case "call_starts":
+      return running?.openCalls.length ? [{ type: signal.type, callId: signal.callId }] : [];
     case "stop": {
       if (!running) return [{ type: "catch_up", awaitedReply: signal.reply }];
       const { stillWorking = [] } = signal;

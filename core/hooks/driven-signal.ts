@@ -5,17 +5,18 @@
 
 import { readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
 import type { Repository } from "../../git/repository/repository";
-import type { AgentAdapter, Signal } from "../agents/shared/adapter";
+import type { Signal } from "../agents/shared/adapter";
 import { startOfLog } from "../agents/shared/log-lines";
 import { type Conversation, conversationOf } from "../model/conversation";
 import { addUsage } from "../model/transcript";
 import { noteLatestConversation } from "../record/binding";
+import { afterCall, beforeCall, callStarts, callWaits } from "../record/calls";
 import type { RunningTurns } from "../record/running-turns";
-import { afterCall, beforeCall } from "../record/turns";
 import { readCheckpoint, saveCheckpoint, turnFolder } from "../store/checkpoint";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome } from "../store/local";
 import { callOf } from "./call";
+import type { Hook } from "./recorder";
 
 const contextFile = (repository: Repository, session: string) => `${turnFolder(repository, session)}/context`;
 
@@ -59,8 +60,7 @@ function bindConversation(
  */
 export function recordDrivenSignal(
   runningTurns: RunningTurns,
-  adapter: AgentAdapter,
-  signal: Signal,
+  { adapter, signal, receivedAt }: Hook,
   mark: string,
 ): { context?: string } | undefined {
   const { repository } = runningTurns.workspace;
@@ -71,8 +71,10 @@ export function recordDrivenSignal(
   if (context !== undefined) bindConversation(runningTurns, journal, adapter.name, signal);
   else if (agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId))?.session !== session)
     return undefined;
-  if (signal.type === "before_call") beforeCall(runningTurns, journal, callOf(repository, signal));
-  if (signal.type === "after_call") afterCall(runningTurns, journal, callOf(repository, signal));
+  if (signal.type === "before_call") beforeCall(runningTurns, journal, callOf(repository, signal, receivedAt));
+  if (signal.type === "after_call") afterCall(runningTurns, journal, callOf(repository, signal, receivedAt));
+  if (signal.type === "call_waits") callWaits(runningTurns, journal, signal.callId);
+  if (signal.type === "call_starts") callStarts(runningTurns, journal, signal.callId);
   if (signal.conversation?.items.length) addCheckpoint(repository, session, signal.conversation);
   journal.commit(runningTurns.workspace);
   return { context };

@@ -40,6 +40,7 @@ async function recordAndAnswer(
   const hook: Hook = {
     adapter,
     signal,
+    receivedAt: host.now(),
     announcesCalls: announcesCalls || adapter.announcesCalls === true,
     // The threads' digests get at least half of what the agent passes on.
     room: mentionsThreads ? adapter.contextLimit / 2 : adapter.contextLimit,
@@ -48,7 +49,7 @@ async function recordAndAnswer(
   const sending = mark ? await import("./driven-signal") : undefined;
   let context: string | undefined;
   const record = (runningTurns: RunningTurns) => {
-    const driven = mark && sending?.recordDrivenSignal(runningTurns, adapter, signal, mark);
+    const driven = mark && sending?.recordDrivenSignal(runningTurns, hook, mark);
     if (driven) context = driven.context;
     else if (command) recordCommandPrompt(runningTurns, hook);
     else context = recordSignal(runningTurns, hook);

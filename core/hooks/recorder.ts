@@ -1,14 +1,17 @@
 /** Records one signal of an agent: reads the session's state, lets `decide` choose the actions, and performs them. */
+
 import type { AgentAdapter, Signal } from "../agents/shared/adapter";
 import { callingAgent, ownerOf } from "../base/processes";
+import type { Call } from "../model/calls";
 import { conversationOf } from "../model/conversation";
 import { isAbandoned } from "../query/activity";
 import { closeAbandonedTurns, closeTurn } from "../record/abandoned";
 import { noteDropped, noteUnbriefedPrompt } from "../record/binding";
+import { afterCall, beforeCall, callStarts, callWaits } from "../record/calls";
 import { catchUpWithLog } from "../record/late-rows";
 import { openTurn, type Telling } from "../record/open-turn";
 import type { RunningTurns } from "../record/running-turns";
-import { afterCall, beforeCall, beginTurn, endTurn, supplementTurn, type TurnStart } from "../record/turns";
+import { beginTurn, endTurn, supplementTurn, type TurnStart } from "../record/turns";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
 import { clearDraft } from "../store/unsent";
@@ -32,20 +35,29 @@ export interface Hook {
   announcesCalls: boolean;
   /** How many characters a briefing may take. */
   room: number;
+  /** When the hook began, before any wait for the lock. */
+  receivedAt: number;
 }
 
 function stateOf(journal: Journal, { adapter, signal }: Hook): RecorderState {
   const { running, cursor } = journal.state;
   const { log, promptId } = signal;
   const isOwnTurn = running?.agent === adapter.name;
-  const mayBeQueued = mayBelongToQueuedPrompt(signal, isOwnTurn ? running.promptId : undefined);
+  const isGone = !isOwnTurn && isAbandoned(journal);
+  const isHeeded = !running || isOwnTurn || isGone;
+  const mayBeQueued = isHeeded && mayBelongToQueuedPrompt(signal, isOwnTurn ? running.promptId : undefined);
   return {
     agent: adapter.name,
     running: running && { ...running, openCalls: running.activity.open },
-    isAbandoned: !isOwnTurn && isAbandoned(journal),
+    isAbandoned: isGone,
     canContinue: canContinue(journal.state),
     queuedPrompt: mayBeQueued && log && promptId ? adapter.findPrompt?.(log, cursor, promptId) : undefined,
   };
+}
+
+/** The user may have been at work since the turn ended, so a late shell call has no sure claim on what changed. */
+function lateCall(call: Call): Call {
+  return call.paths || call.phase ? call : { ...call, phase: "unreported" };
 }
 
 class Performer {
@@ -90,15 +102,22 @@ class Performer {
         });
         break;
       case "before_call":
-        beforeCall(runningTurns, journal, callOf(workspace.repository, action.signal));
+        beforeCall(runningTurns, journal, callOf(workspace.repository, action.signal, this.hook.receivedAt));
         break;
       case "after_call":
-        afterCall(runningTurns, journal, callOf(workspace.repository, action.signal));
+        afterCall(runningTurns, journal, callOf(workspace.repository, action.signal, this.hook.receivedAt));
         break;
       case "end_turn":
         this.end(action.signal);
         break;
-      case "end_late_call":
+      case "call_waits":
+        callWaits(runningTurns, journal, action.callId);
+        break;
+      case "call_starts":
+        callStarts(runningTurns, journal, action.callId);
+        break;
+      case "late_call":
+        afterCall(runningTurns, journal, lateCall(callOf(workspace.repository, action.signal, this.hook.receivedAt)));
         endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() });
         break;
       case "drop_prompts":

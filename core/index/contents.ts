@@ -3,7 +3,7 @@ import { findRenames } from "../../git/diff/renames";
 import type { Repository } from "../../git/repository/repository";
 import { touchesContent } from "../../git/snapshot/compare";
 import type { SnapshotEntry } from "../../git/snapshot/view";
-import { turnChangeSet } from "../changes/turn-changes";
+import { ownChanges } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 import { readTranscript } from "../store/turn-commit";
 
@@ -38,7 +38,7 @@ function valuesIn(input: unknown): string[] {
 }
 
 function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
-  const { changes, skipped } = turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true });
+  const { changes, unknown } = ownChanges(repository.objects, turn);
   const own = changes.filter(touchesContent);
   const sources = new Map(
     Array.from(
@@ -53,7 +53,7 @@ function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
       const previous = source === undefined ? from : own.find((it) => it.path === source && !blob(it.to))?.from;
       return { path, source, before: blob(previous), after: blob(to) };
     }),
-    ...skipped.filter(({ reason }) => reason === "unknown").map(({ path }) => ({ path })),
+    ...unknown.map((path) => ({ path })),
   ];
 }
 

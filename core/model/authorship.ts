@@ -1,36 +1,98 @@
 /**
- * Decides which turn a changed file belongs to. When several turns run in one worktree, each gets a step at every
- * snapshot that any of them takes. So between two snapshots the running tool calls of each turn stay the same, and it
- * is enough to compare what those calls claim to write.
+ * Whose is a change? Every turn that runs in a worktree gets a step at each snapshot that any of them takes. For each
+ * path that changed in a step, each turn has a claim, and claims are all that is compared.
  */
+import * as is from "../../git/base/schema";
+import { Call, mayHaveRun } from "./calls";
 
-export interface Claim {
-  /** Paths that a running tool said it would write. */
-  paths: ReadonlySet<string>;
-  /** Something that may write anywhere was running, or might have been. */
-  anywhere: boolean;
-}
-
-export const NO_CLAIM: Claim = { paths: new Set(), anywhere: false };
+/**
+ * Strongest first. `named`: a running tool said that it would write this path. `anywhere`: something that may write
+ * any path was running. `background`: a command that had outlived its call may have been.
+ */
+export const CLAIMS = ["named", "anywhere", "background", "none"] as const;
+export type Claim = (typeof CLAIMS)[number];
 
 /**
  * `foreign`: another session's. `unknown`: this turn's or someone else's.
- * `outside`: changed while nothing of this turn could write it, so by the user or a background process.
+ * `outside`: changed while nothing of this turn could write it, so by the user.
+ * `background`: by the user, or by a command that this turn left running.
+ * `git`: it came with commits that the turn did not write, or from a stash.
  */
-export const MARKS = ["foreign", "unknown", "outside"] as const;
+export const MARKS = ["foreign", "unknown", "outside", "background", "git"] as const;
 export type Mark = (typeof MARKS)[number];
 
-export function joinClaims(claims: readonly Claim[]): Claim {
-  return {
-    paths: new Set(claims.flatMap(({ paths }) => [...paths])),
-    anywhere: claims.some(({ anywhere }) => anywhere),
-  };
+/** Undefined if the change is surely the turn's own. `rival` is the strongest claim of any other turn. */
+export function markOf(own: Claim, rival: Claim): Mark | undefined {
+  if (own === "named") return rival === "named" ? "unknown" : undefined;
+  if (rival === "named") return "foreign";
+  if (own === "anywhere") return rival === "anywhere" ? "unknown" : undefined;
+  if (rival === "anywhere") return "foreign";
+  return own === "background" ? "background" : "outside";
 }
 
-/** Undefined if the change is surely the turn's own. A named path outweighs a claim on everything. */
-export function markOf(path: string, own: Claim, others: Claim): Mark | undefined {
-  if (own.paths.has(path)) return others.paths.has(path) ? "unknown" : undefined;
-  if (others.paths.has(path)) return "foreign";
-  if (own.anywhere) return others.anywhere ? "unknown" : undefined;
-  return others.anywhere ? "foreign" : "outside";
+/** What one turn had at work during a step. */
+export const Worker = is.object({
+  /** Absent for mendcode's own restores. */
+  turnId: is.optional(is.string()),
+  /** The claim that it has whatever its calls are. A turn whose calls are not announced may write at any time. */
+  always: is.oneOf(CLAIMS),
+  calls: is.array(Call),
+});
+export type Worker = is.Infer<typeof Worker>;
+
+/** `at` is the file system's time of the change, if it has one that can be trusted. */
+export const DatedPath = is.object({ path: is.string(), at: is.optional(is.number()) });
+export type DatedPath = is.Infer<typeof DatedPath>;
+
+export const MarkedPath = is.object({
+  path: is.string(),
+  mark: is.oneOf(MARKS),
+  /** The change is the turn's own after all if the end of this call is reported late. */
+  unlessReported: is.optional(is.string()),
+});
+export type MarkedPath = is.Infer<typeof MarkedPath>;
+
+/** A file's time lags the clock by up to a tick of the kernel. */
+const TICK_MS = 20;
+
+/** The claim of a call that could write a path, given when that path changed. */
+export function claimOfCall(call: Call, changedAt: number | undefined): Claim {
+  const { announcedAt = 0, startedAt, backgroundSince } = call;
+  if (!mayHaveRun(call)) return "none";
+  if (call.phase === "unreported") return "background";
+  const running = call.paths ? "named" : "anywhere";
+  // A file keeps its times when its folder is moved, so a time from before the call says nothing.
+  if (changedAt === undefined || changedAt < announcedAt - TICK_MS) return running;
+  if (startedAt !== undefined && changedAt < startedAt - TICK_MS) return "none";
+  return backgroundSince !== undefined && changedAt > backgroundSince ? "background" : running;
+}
+
+function strongest(claims: readonly Claim[]): Claim {
+  return CLAIMS.find((claim) => claims.includes(claim)) ?? "none";
+}
+
+/** Returns a function that lists the calls which could write a path. */
+function callFinder({ calls }: Worker): (path: string) => Call[] {
+  const named = calls.map((call) => ({ call, paths: call.paths && new Set(call.paths) }));
+  return (path) => named.filter(({ paths }) => paths?.has(path) ?? true).map(({ call }) => call);
+}
+
+/** The changes that are not surely those of `own`. */
+export function markChanges(changed: readonly DatedPath[], own: Worker, rivals: readonly Worker[]): MarkedPath[] {
+  const claimant = (worker: Worker) => {
+    const callsFor = callFinder(worker);
+    return ({ path, at }: DatedPath) =>
+      strongest([worker.always, ...callsFor(path).map((call) => claimOfCall(call, at))]);
+  };
+  const ownClaim = claimant(own);
+  const rivalClaims = rivals.map(claimant);
+  const ownCallsFor = callFinder(own);
+  return changed.flatMap((change) => {
+    const { path } = change;
+    const mark = markOf(ownClaim(change), strongest(rivalClaims.map((claim) => claim(change))));
+    if (!mark) return [];
+    const isUnclaimed = mark === "outside" || mark === "background";
+    const unended = ownCallsFor(path).find(({ phase }) => phase === "denied" || phase === "unreported");
+    return [{ path, mark, unlessReported: isUnclaimed ? unended?.id : undefined }];
+  });
 }

@@ -2,7 +2,9 @@
  * Every type of event, with all that storing, purging and sharing need to know about it. What an event does to a
  * session is in `update.ts`.
  */
+
 import * as is from "../../git/base/schema";
+import { Activity } from "./calls";
 import { Digest } from "./digest";
 import {
   COMMITS_OF_RUNNING_TURN,
@@ -16,7 +18,7 @@ import {
 } from "./event-commits";
 import { Color, PullRequest, SettleRules } from "./organisation";
 import {
-  Activity,
+  GitProgress,
   ImportSource,
   LogCursor,
   Merged,
@@ -80,7 +82,7 @@ const EVENTS = {
     identity: byTimeAlone,
   }),
   history_inherited: define({
-    fields: () => ({ tip: is.string(), turns: is.array(TurnRecord) }),
+    fields: () => ({ tip: is.string(), turns: is.array(TurnRecord), keptTurns: is.optional(is.array(is.string())) }),
     commits: COMMITS_OF_TURNS,
     role: "work",
     identity: ({ turns }) => turnIdsOf(turns),
@@ -98,7 +100,7 @@ const EVENTS = {
     identity: ({ turn }) => turn.turnId,
   }),
   tool_stepped: define({
-    fields: () => ({ steps: is.optional(is.string()), activity: Activity }),
+    fields: () => ({ steps: is.optional(is.string()), activity: Activity, git: is.optional(GitProgress) }),
     commits: COMMITS_OF_STEPS,
     role: "work",
     identity: byTimeAlone,

@@ -4,12 +4,25 @@
  */
 
 import * as is from "../../git/base/schema";
+import { Activity } from "./calls";
 import { Digest } from "./digest";
 import { ORGANISATION } from "./organisation";
 import { Outcome, overlayItems, type Transcript, Usage } from "./transcript";
 
 export const ProjectHead = is.object({ commit: is.optional(is.string()), branch: is.optional(is.string()) });
 export type ProjectHead = is.Infer<typeof ProjectHead>;
+
+/** Where git stood at a turn's latest snapshot. The first three fields are a `GitPosition`. */
+export const GitProgress = is.object({
+  commit: is.optional(is.string()),
+  logSize: is.optional(is.number()),
+  unfinished: is.optional(is.string()),
+  /** The stashes from before the turn that are still there. */
+  stashes: is.optional(is.array(is.string())),
+  /** The commits that the turn has made. */
+  made: is.optional(is.array(is.string())),
+});
+export type GitProgress = is.Infer<typeof GitProgress>;
 
 export const TurnKind = is.oneOf(["turn", "revert", "merge"]);
 export type TurnKind = is.Infer<typeof TurnKind>;
@@ -25,6 +38,9 @@ export const Span = is.looseObject({
   digest: is.string(),
   /** Only on a revision, whose conversation and native rows replace those of all the spans before it. */
   revisedAt: is.optional(is.number()),
+  /** The identity of the worktree in which it ran. Format 1 has neither this nor `git`. */
+  worktree: is.optional(is.string()),
+  git: is.optional(GitProgress),
 });
 export type Span = is.Infer<typeof Span>;
 
@@ -64,30 +80,6 @@ export const TurnRecord = is.looseObject({
 });
 export type TurnRecord = is.Infer<typeof TurnRecord>;
 
-export const Call = is.object({
-  id: is.string(),
-  /** The sub-agent that makes the call. */
-  actor: is.optional(is.string()),
-  /** The paths that it writes. Absent for a call that may write anywhere, as a shell does. */
-  paths: is.optional(is.array(is.string())),
-});
-export type Call = is.Infer<typeof Call>;
-
-/** How closely a turn is followed: not at all between its ends, after each tool call, or before and after each. */
-export const Watch = is.oneOf(["ends", "after", "calls"]);
-export type Watch = is.Infer<typeof Watch>;
-
-/** The tool calls around the latest snapshot. */
-export const Activity = is.object({
-  watch: Watch,
-  open: is.array(Call),
-  /** The call that ended last, and when. */
-  ended: is.optional(is.object({ call: Call, at: is.number() })),
-  /** The agent's own latest call, to which its sub-agents' calls are counted. */
-  lead: is.optional(is.string()),
-});
-export type Activity = is.Infer<typeof Activity>;
-
 export const RunningTurn = is.looseObject({
   number: is.number(),
   turnId: is.string(),
@@ -104,6 +96,7 @@ export const RunningTurn = is.looseObject({
   hasSnapshot: is.boolean(),
   steps: is.optional(is.string()),
   activity: Activity,
+  git: is.optional(GitProgress),
 });
 export type RunningTurn = is.Infer<typeof RunningTurn>;
 
@@ -118,6 +111,8 @@ export const UndoGroup = is.looseObject({
   tip: is.string(),
   /** The safety copy that this machine made. */
   copy: is.optional(is.string()),
+  /** Paths that the undo found merged already, and so left. Redo leaves them too. */
+  untouched: is.optional(is.array(is.string())),
   /** Waiting digests that went with the undone merges. */
   digests: is.optional(is.array(Digest)),
 });
@@ -165,6 +160,8 @@ export const SessionState = is.looseObject({
   digests: is.optional(is.array(Digest)),
   /** The ids of other sessions' turns whose conversation alone was merged. */
   contextMerged: is.optional(is.array(is.string())),
+  /** The ids of turns that are not live here, but whose files were kept by `--keep-files`. */
+  keptTurns: is.optional(is.array(is.string())),
   ...ORGANISATION,
   /** Where an imported session came from. */
   origin: is.optional(ImportSource),

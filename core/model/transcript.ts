@@ -83,7 +83,7 @@ export const Transcript = is.looseObject({
   usage: Usage,
   items: is.array(Item),
   /** Changed paths that are not surely the turn's own. */
-  paths: is.array(is.object({ path: is.string(), owner: is.oneOf(["foreign", "unknown"]) })),
+  paths: is.array(is.object({ path: is.string(), owner: is.oneOf(["foreign", "unknown", "git"]) })),
 });
 export type Transcript = is.Infer<typeof Transcript>;
 

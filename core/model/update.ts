@@ -102,6 +102,7 @@ function effectOf(session: Session, event: Exclude<Event, { type: "session_start
       const state = {
         tip: event.tip,
         branchPoint: event.tip,
+        keptTurns: event.keptTurns,
         last,
         liveTurns: event.turns.length,
         nextNumber: last + 1,
@@ -113,8 +114,11 @@ function effectOf(session: Session, event: Exclude<Event, { type: "session_start
       return addImported(session.state, event);
     case "turn_begun":
       return begin(session.state, event);
-    case "tool_stepped":
-      return { state: { running: { ...runningIn(session), steps: event.steps, activity: event.activity } } };
+    case "tool_stepped": {
+      const running = runningIn(session);
+      const { steps, activity, git = running.git } = event;
+      return { state: { running: { ...running, steps, activity, git } } };
+    }
     case "turn_ended":
       return end(session, event);
     case "turn_supplemented":
@@ -299,7 +303,10 @@ function undo(session: Session, { group, tip }: EventOf<"undone">): Effect {
   const withdrawn = unlessEmpty(state.digests?.filter(isWithdrawn));
   const waiting = unlessEmpty(state.digests?.filter((digest) => !isWithdrawn(digest)));
   const redo = [...state.redo, { ...group, digests: withdrawn }];
-  return { state: { tip, last, liveTurns: state.liveTurns - group.turns.length, redo, digests: waiting }, turns };
+  const kept = group.keepFiles ? turns.map(({ turnId }) => turnId) : [];
+  const keptTurns = unlessEmpty([...(state.keptTurns ?? []), ...kept]);
+  const liveTurns = state.liveTurns - group.turns.length;
+  return { state: { tip, last, liveTurns, redo, digests: waiting, keptTurns }, turns };
 }
 
 function redo(session: Session, count: number): Effect {
@@ -317,8 +324,10 @@ function redo(session: Session, count: number): Effect {
     last = group.turns.at(-1) ?? last;
     liveTurns += group.turns.length;
   }
+  const redone = new Set(Array.from(changed.values(), ({ turnId }) => turnId));
+  const keptTurns = unlessEmpty(session.state.keptTurns?.filter((turnId) => !redone.has(turnId)));
   return {
-    state: { tip, last, liveTurns, digests, redo: session.state.redo.slice(0, -count) },
+    state: { tip, last, liveTurns, digests, keptTurns, redo: session.state.redo.slice(0, -count) },
     turns: [...changed.values()],
   };
 }

@@ -8,7 +8,7 @@ import type { ChangeJson } from "../changes/json";
 import { changesJson } from "../changes/json";
 import { patchText } from "../changes/patch-text";
 import { isSetupChange } from "../changes/setup-changes";
-import { appliedCommit } from "../changes/turn-changes";
+import { appliedCommit } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
 import { addUsage, NO_USAGE, totalTokens } from "../model/transcript";

@@ -2,7 +2,7 @@ import type { FilePatch } from "../../git/diff/patch";
 import { patchesOfTurn } from "../changes/diff";
 import type { ChangeJson } from "../changes/json";
 import { changesJson } from "../changes/json";
-import { callsOf } from "../changes/turn-changes";
+import { callsOf } from "../changes/steps";
 import type { Transcript } from "../model/transcript";
 import { findTurn } from "../store/find-turn";
 import type { Journal } from "../store/journal";

@@ -7,6 +7,7 @@ import { isRestoreOpen } from "../store/restore-log";
 import { endStandby, updateStandby } from "../store/standby";
 import type { Host, LockedWorkspace, Workspace } from "../store/workspace";
 import { nothingRecorded, workspaceAt } from "../store/workspace";
+import { observe } from "./observe";
 import { RunningTurns } from "./running-turns";
 
 /** With `create`, a folder that is no repository is given a private one. */
@@ -35,5 +36,5 @@ export function locked<T>(workspace: Workspace, work: (writer: LockedWorkspace) 
 function markAsRestored(workspace: LockedWorkspace, { worktree, writes }: RestorePlan): void {
   if (worktree !== workspace.repository.worktreeKey) return;
   // A damaged turn must not keep the restore open, which would hold up every command.
-  unlessDamaged(() => new RunningTurns(workspace).observe({ restored: writes.map(({ path }) => path) }));
+  unlessDamaged(() => observe(new RunningTurns(workspace), { restored: writes.map(({ path }) => path) }));
 }

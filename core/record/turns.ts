@@ -1,14 +1,13 @@
 /** The life of a turn: begin, steps, end. Each function stages events; the caller commits the journal. */
 
 import { FORMAT } from "../../git/base/stored-json";
-import { emptySnapshot, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { snapshotOf } from "../../git/snapshot/view";
 import { preview } from "../base/text";
+import type { Activity } from "../model/calls";
 import { type Conversation, redactConversation } from "../model/conversation";
 import type { Digest } from "../model/digest";
+import type { GitProgress } from "../model/state";
 import {
-  type Activity,
-  type Call,
   type LogCursor,
   lastCommitOf,
   type Merged,
@@ -16,15 +15,19 @@ import {
   type TurnKind,
   type TurnRecord,
 } from "../model/state";
-import type { Outcome } from "../model/transcript";
+import type { Outcome, Transcript } from "../model/transcript";
 import { promptItem } from "../model/transcript";
 import { redactText } from "../secrets/redact";
+import { familyRoot } from "../store/family";
 import { Journal } from "../store/journal";
 import { adoptSession, type Home } from "../store/local";
 import { type NewSpan, type TranscriptHeading, transcriptOf, writeSpan } from "../store/spans";
+import type { Step } from "../store/steps";
 import { readSteps } from "../store/steps";
-import { writeSessionCommit } from "../store/turn-commit";
 import { shortId, type Workspace } from "../store/workspace";
+import { baseCommit } from "./base-commit";
+import { gitAtStart } from "./git-in-turn";
+import { observe, observeTurn } from "./observe";
 import type { RunningTurns } from "./running-turns";
 
 export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
@@ -48,13 +51,18 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
   continues?: "from_now" | "from_its_end";
 }
 
+function gitAtEnd(turn: TurnRecord | undefined): GitProgress | undefined {
+  const git = turn?.spans.findLast((span) => span.git)?.git;
+  return git && { ...git, made: undefined };
+}
+
 export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: TurnStart): RunningTurn {
   const { workspace } = runningTurns;
   const { repository, host } = workspace;
   const { agent, activity, kind = "turn", promptId, cursor, owner, log, takesDigests } = start;
   const earlier = start.continues && journal.turn(journal.state.last);
-  // Settled first, so that what this turn does from here on is not charged to another's open call.
-  if (start.continues !== "from_its_end") runningTurns.observe();
+  // The other turns get a step first, so that what this turn does from here on is not charged to their open calls.
+  if (start.continues !== "from_its_end") observe(runningTurns);
   const prompt = redactText(start.prompt, journal.secrets.mask);
   const snapshot = runningTurns.snapshot();
   const at = host.now();
@@ -72,66 +80,28 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
     base:
       resumesAt && start.continues === "from_its_end"
         ? resumesAt
-        : baseCommit(workspace, resumesAt ?? journal.state.tip, snapshot, at),
+        : baseCommit(workspace, journal, resumesAt ?? journal.state.tip, snapshot),
     hasSnapshot:
       snapshot !== undefined && (start.continues !== "from_its_end" || earlier?.spans[0].hasSnapshot === true),
     activity,
+    git: (start.continues === "from_its_end" && gitAtEnd(earlier)) || gitAtStart(repository),
   };
   const active = new Set([...runningTurns.journals().map(({ id }) => id), journal.id]);
   const driven = start.isDriven ? turn.turnId : undefined;
-  adoptSession(workspace, journal.id, { owner, log, driven }, [...active].sort());
+  adoptSession(workspace, journal.id, {
+    owner,
+    log,
+    driven,
+    active: [...active].sort(),
+    family: familyRoot(journal.state),
+  });
   journal.append({ type: "turn_begun", at, turn, prompt, cursor, takesDigests });
   return turn;
-}
-
-/** The commit in which a turn begins: the tip itself, or on top of it whatever has changed since. */
-export function baseCommit(
-  { repository }: Workspace,
-  tip: string | undefined,
-  snapshot: Snapshot | undefined,
-  at: number,
-): string {
-  const { objects } = repository;
-  if (tip && (!snapshot || sameSnapshot(snapshotOf(objects, tip), snapshot))) return tip;
-  return writeSessionCommit(objects, {
-    parent: tip,
-    at,
-    subject: tip ? "Edits between turns" : "Start of session",
-    trailers: { Kind: tip ? "edits" : "start", Snapshot: snapshot ? undefined : "none" },
-    snapshot: snapshot ?? emptySnapshot(objects),
-  });
 }
 
 function runningIn(journal: Journal): RunningTurn {
   if (!journal.state.running) throw new Error("no turn is running");
   return journal.state.running;
-}
-
-/** An agent makes one writing call at a time, so its earlier one has ended, even if unreported as a denied call is. */
-function withoutEarlierCalls({ open }: Activity, call: Call): Call[] {
-  return open.filter(({ actor }) => actor !== call.actor);
-}
-
-export function beforeCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {
-  const { activity } = runningIn(journal);
-  const steps = runningTurns.observe({ journal });
-  const open = [...withoutEarlierCalls(activity, call), call];
-  const next: Activity = { watch: "calls", open, lead: call.actor ? activity.lead : call.id };
-  journal.append({ type: "tool_stepped", at: runningTurns.workspace.host.now(), steps, activity: next });
-}
-
-export function afterCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {
-  const { activity } = runningIn(journal);
-  const open = activity.open.filter(({ id }) => id !== call.id);
-  const lead = call.actor ? activity.lead : call.id;
-  const at = runningTurns.workspace.host.now();
-  const steps = runningTurns.observe({ journal, activity: { ...activity, open: [...open, call], lead } });
-  journal.append({
-    type: "tool_stepped",
-    at,
-    steps,
-    activity: { watch: activity.watch, open, lead, ended: { call, at } },
-  });
 }
 
 export interface TurnEnd {
@@ -140,32 +110,48 @@ export interface TurnEnd {
   /** No end was signalled. The turn ends at its last snapshot, and what changed after that may be the user's. */
   cutOff?: boolean;
   activity?: Activity;
+  /** The id of a call that ends together with the turn. */
+  ending?: string;
+  /** The sub-agents that go on working. */
+  stillWorking?: readonly string[];
   /** For a merge turn: the fork's commit, its turns, and the digest of them that is to wait. */
   merge?: { commit: string; merged: Merged; digest?: Digest };
+}
+
+/** The changed paths that are not surely the turn's own. One that had several kinds of writer is `unknown`. */
+function doubtedPaths(steps: readonly Step[]): Transcript["paths"] {
+  const owners = new Map<string, Transcript["paths"][number]["owner"]>();
+  for (const { path, mark } of steps.flatMap(({ marks }) => marks)) {
+    const owner = mark === "foreign" || mark === "git" ? mark : "unknown";
+    owners.set(path, (owners.get(path) ?? owner) === owner ? owner : "unknown");
+  }
+  return Array.from(owners, ([path, owner]) => ({ path, owner }));
 }
 
 export function endTurn(
   runningTurns: RunningTurns,
   journal: Journal,
-  { outcome, conversation, cutOff, activity, merge }: TurnEnd,
+  { outcome, conversation, cutOff, activity, ending, stillWorking, merge }: TurnEnd,
 ): void {
   const { workspace } = runningTurns;
   const { objects, refs } = workspace.repository;
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
-  const steps = runningTurns.observe({ journal, activity, cutOff });
+  const signalled = outcome === "completed" ? "stopped" : "interrupted";
+  const { steps, git } = observeTurn(runningTurns, {
+    journal,
+    activity,
+    ending,
+    stillWorking,
+    isOver: cutOff ? "cut_off" : signalled,
+  });
   const hasSnapshot = running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running) !== undefined);
   const snapshot = snapshotOf(objects, (hasSnapshot && (cutOff ? running.steps : steps)) || base);
-  const marks = new Map<string, "foreign" | "unknown">();
-  for (const step of hasSnapshot ? readSteps(objects, base, steps) : []) {
-    for (const { path, mark } of step.marks)
-      marks.set(path, mark === "foreign" && marks.get(path) !== "unknown" ? mark : "unknown");
-  }
   const prompt = journal.runningPrompt();
-  const paths = Array.from(marks, ([path, owner]) => ({ path, owner }));
+  const paths = doubtedPaths(hasSnapshot ? readSteps(objects, base, steps) : []);
   const heading = { turnId, prompt, outcome, paths };
   const spanKind = continues ? "supplement" : kind;
-  const span = writeSpan(objects, {
+  const written = writeSpan(objects, {
     kind: spanKind,
     turn: { number, turnId },
     base,
@@ -183,6 +169,8 @@ export function endTurn(
       Branch: project.branch,
     },
   });
+  // A turn that is closed from another worktree leaves no word on where it ran.
+  const span = hasSnapshot ? { ...written, worktree: runningTurns.identity(), git } : written;
   const { usage, model, cursor } = conversation;
   const result = { at: workspace.host.now(), span, usage, model, cursor };
   if (continues) journal.append({ type: "turn_supplemented", ...result, number });

@@ -8,7 +8,7 @@ import { editTree, FOLDER, readTree } from "../../git/objects/tree";
 import { afterWrites } from "../../git/snapshot/edit";
 import { emptyMeta, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
 import { readMeta, SnapshotView, snapshotOf } from "../../git/snapshot/view";
-import { appliedCommit } from "../changes/turn-changes";
+import { appliedCommit } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
 
 const GITLINK = "160000";

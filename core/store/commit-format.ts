@@ -9,6 +9,9 @@ import type { Outcome } from "../model/transcript";
 /** In a commit that holds a span, beside the snapshot. */
 export const SPAN_FILES = { transcript: "turn.json", nativeRows: "native.jsonl", attachments: "attachments" } as const;
 
+/** In an edits commit, beside the snapshot. */
+export const EDITS_FILE = "edits.json";
+
 /** In a journal commit. All but the event are derived from the events so far. */
 export const JOURNAL_FILES = {
   event: "event.json",

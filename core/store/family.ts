@@ -9,8 +9,13 @@ export function ancestorsOf({ parent }: Pick<SessionState, "parent">): string[] 
   return parent ? [parent.session, ...(parent.above ?? [])] : [];
 }
 
+/** The id of the session from which the whole family descends. */
+export function familyRoot(member: Pick<SessionState, "id" | "parent">): string {
+  return ancestorsOf(member).at(-1) ?? member.id;
+}
+
 export function areRelated(a: SessionState, b: SessionState): boolean {
-  return (ancestorsOf(a).at(-1) ?? a.id) === (ancestorsOf(b).at(-1) ?? b.id);
+  return familyRoot(a) === familyRoot(b);
 }
 
 /** The session and all that it was forked from or with, oldest first. */
@@ -32,13 +37,18 @@ export function ownTurns(journal: Journal): TurnRecord[] {
   return [...liveTurns(journal)].filter(({ number }) => number > inherited).reverse();
 }
 
-/** The source's turns that the target has not got: as files, and as conversation. */
+/**
+ * The source's turns that the target has not got: as files, and as conversation. Those that the source inherited count
+ * too, unless the target has had them and taken them back.
+ */
 export function unmergedTurns(source: Journal, target: Journal): { files: TurnRecord[]; context: TurnRecord[] } {
   const live = [...liveTurns(target)];
   // A target that was forked from the source has some of its turns as its own history.
   const shared = new Set(live.map(({ turnId }) => turnId));
   const merged = new Set(live.flatMap(({ merged }) => merged?.turns ?? []));
-  const files = ownTurns(source).filter(({ turnId }) => !shared.has(turnId) && !merged.has(turnId));
+  const inherited = source.state.parent?.atTurn ?? 0;
+  const lacking = [...liveTurns(source)].filter(({ turnId }) => !shared.has(turnId) && !merged.has(turnId)).reverse();
+  const files = lacking.filter(({ number, turnId }) => number > inherited || target.turn(number)?.turnId !== turnId);
   const told = new Set(target.state.contextMerged);
   return { files, context: files.filter(({ turnId }) => !told.has(turnId)) };
 }

@@ -1,4 +1,4 @@
-/** Which turns came by a fetch, and so ran in another clone. */
+/** Which turns of format 1 came by a fetch, and so ran in another clone. Later turns record their worktree. */
 
 import * as is from "../../git/base/schema";
 import type { Repository } from "../../git/repository/repository";

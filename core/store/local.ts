@@ -11,6 +11,7 @@ import { Owner } from "../base/processes";
 import { bodyOf, encodeMessage } from "./commit-format";
 import { JOURNALS } from "./journal";
 import type { LockedWorkspace } from "./workspace";
+import { ensureIdentity, hasIdentity } from "./worktree-identity";
 
 export const LOCAL = "refs/mendcode/local/";
 
@@ -18,6 +19,8 @@ export class LocalState<T> {
   constructor(
     readonly folder: string,
     private readonly schema: is.Parser<T>,
+    /** What a stored value means in the worktree that reads it. */
+    private readonly interpret: (value: T, repository: Repository) => T | undefined = (value) => value,
   ) {}
 
   ref(key: string): string {
@@ -28,9 +31,10 @@ export class LocalState<T> {
   read(repository: Repository, key: string): T | undefined {
     const id = repository.refs.read(this.ref(key));
     if (!id) return undefined;
-    return unlessDamaged(() =>
+    const value = unlessDamaged(() =>
       parseStored(this.schema, bodyOf(readCommit(repository.objects, id).message), this.ref(key)),
     );
+    return value === undefined ? undefined : this.interpret(value, repository);
   }
 
   write({ repository, host, lock }: LockedWorkspace, key: string, value: T): void {
@@ -57,12 +61,21 @@ export const worktreeState = new LocalState(
     active: is.array(is.string()),
     /** `resume` has started this agent afresh, so its next new conversation here belongs to that session. */
     awaited: is.optional(is.object({ agent: is.string(), session: is.string() })),
+    /** By the id of a family's first session: the member whose files are here. */
+    shows: is.optional(is.record(is.string())),
+    /** Only for a linked worktree, whose name git may give to a later one. */
+    identity: is.optional(is.string()),
   }),
+  (state, { location }) => (hasIdentity(location, state.identity) ? state : undefined),
 );
 
 const Home = is.looseObject({
   worktree: is.string(),
   directory: is.string(),
+  /** Only for a linked worktree. */
+  identity: is.optional(is.string()),
+  /** True or absent. The session has turns or undos that the files there have not followed. */
+  isBehind: is.optional(is.boolean()),
   /** The process whose end also ends the running turn. */
   owner: is.optional(Owner),
   /** The agent's own log. */
@@ -74,8 +87,13 @@ const Home = is.looseObject({
 });
 export type Home = is.Infer<typeof Home>;
 
+/** Stands for the key and the identity of a worktree that has been removed. */
+export const GONE = "gone";
+
 /** By session id: where the session was last recorded. */
-export const sessionHome = new LocalState("sessions", Home);
+export const sessionHome = new LocalState("sessions", Home, (home, { worktreeKey, location }) =>
+  home.worktree === worktreeKey && !hasIdentity(location, home.identity) ? { ...home, worktree: GONE } : home,
+);
 
 const Knowledge = is.object({
   /** The newest turn that the conversation holds. It holds all earlier turns too, except those in `missed`. */
@@ -135,19 +153,31 @@ export function activeSessionIds(repository: Repository): string[] {
   return worktreeState.read(repository, repository.worktreeKey)?.active ?? [];
 }
 
+export interface Adoption extends Pick<Home, "owner" | "log" | "driven" | "isBehind"> {
+  /** The sessions that may have a turn running here from now on. */
+  active?: string[];
+  /** The id of the first session of its family, if it is a fork. */
+  family?: string;
+}
+
 /** Makes a session this worktree's current one, and this worktree its home. Call it before the journal's commit. */
-export function adoptSession(
-  workspace: LockedWorkspace,
-  id: string,
-  home: Pick<Home, "owner" | "log" | "driven"> = {},
-  active?: string[],
-): void {
+export function adoptSession(workspace: LockedWorkspace, id: string, adoption: Adoption = {}): void {
   const { repository } = workspace;
-  const { worktreeKey: worktree, root: directory } = repository;
+  const { worktreeKey: worktree, root: directory, location } = repository;
+  const { active, family = id, ...home } = adoption;
+  const identity = location.gitDir === location.commonDir ? undefined : ensureIdentity(workspace);
   // A switch to a session whose turn is running leaves that turn as it is.
   const { driven, promptId } = ("driven" in home ? undefined : sessionHome.read(repository, id)) ?? {};
-  sessionHome.write(workspace, id, { worktree, directory, driven, promptId, ...home });
+  sessionHome.write(workspace, id, { worktree, directory, identity, driven, promptId, ...home });
   const state = worktreeState.read(repository, worktree);
   const previous = state?.current === id ? state.previous : currentSessionId(repository);
-  worktreeState.write(workspace, worktree, { ...state, current: id, previous, active: active ?? state?.active ?? [] });
+  const hasForks = family !== id || state?.shows?.[family] !== undefined;
+  worktreeState.write(workspace, worktree, {
+    ...state,
+    current: id,
+    previous,
+    active: active ?? state?.active ?? [],
+    shows: hasForks ? { ...state?.shows, [family]: id } : state?.shows,
+    identity,
+  });
 }

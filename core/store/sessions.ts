@@ -8,6 +8,7 @@ import { titleOf } from "../model/state";
 import { JOURNALS, Journal } from "./journal";
 import { currentSessionId, sessionHome } from "./local";
 import { nothingRecorded, type Workspace, workspaceAt } from "./workspace";
+import { hasIdentity } from "./worktree-identity";
 
 export function sessionIds(repository: Repository): string[] {
   return [...repository.refs.list(JOURNALS).keys()].map((name) => name.slice(JOURNALS.length));
@@ -62,7 +63,8 @@ export function locationElsewhere(repository: Repository, id: string): Location 
   const home = sessionHome.read(repository, id);
   if (!home || home.worktree === repository.worktreeKey) return undefined;
   const location = repositoryAt(home.directory);
-  return location?.commonDir === repository.location.commonDir ? location : undefined;
+  const isOurs = location?.commonDir === repository.location.commonDir && hasIdentity(location, home.identity);
+  return isOurs ? location : undefined;
 }
 
 export function homeElsewhere(repository: Repository, id: string): string | undefined {

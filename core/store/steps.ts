@@ -1,11 +1,11 @@
 import { damaged } from "../../git/base/errors";
 import * as is from "../../git/base/schema";
-import { parseStored } from "../../git/base/stored-json";
+import { FORMAT, parseStored } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { writeTree } from "../../git/objects/tree";
 import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
-import { MARKS } from "../model/authorship";
+import { DatedPath, MarkedPath, Worker } from "../model/authorship";
 import { bodyOf, encodeMessage } from "./commit-format";
 
 /** The body of a step commit: what is known about the change from its parent to it. */
@@ -15,13 +15,28 @@ const StepNote = is.object({
   /** The paths that those calls named. */
   named: is.array(is.string()),
   /** Changed paths that are not surely this turn's. */
-  marks: is.array(is.object({ path: is.string(), mark: is.oneOf(MARKS) })),
+  marks: is.array(MarkedPath),
+  /** True or absent. Nothing of this turn could write any path but those in `named`. */
+  namedOnly: is.optional(is.boolean()),
+  /** Files outside the worktree that the calls wrote. */
+  outsidePaths: is.optional(is.array(is.string())),
+  /** Files whose only copy was moved here from a path that no snapshot held. */
+  movedIn: is.optional(is.array(is.string())),
+  /**
+   * What the marks were worked out from. It is kept only if a call was still open, since that call may yet turn out
+   * to have been waiting, denied or in the background.
+   */
+  evidence: is.optional(is.object({ changed: is.array(DatedPath), own: Worker, rivals: is.array(Worker) })),
 });
 export type StepNote = is.Infer<typeof StepNote>;
 
 export interface Step extends StepNote {
   from: string;
   to: string;
+}
+
+function noteMessage(note: StepNote): string {
+  return encodeMessage({ type: "step", json: JSON.stringify({ format: FORMAT, ...note }) });
 }
 
 export function writeStep(
@@ -31,8 +46,8 @@ export function writeStep(
   snapshot: Snapshot,
   note: StepNote,
 ): string {
-  const message = encodeMessage({ type: "step", json: JSON.stringify(note) });
-  return writeCommit(objects, { tree: writeTree(objects, snapshotEntries(snapshot)), parents: [parent], at, message });
+  const tree = writeTree(objects, snapshotEntries(snapshot));
+  return writeCommit(objects, { tree, parents: [parent], at, message: noteMessage(note) });
 }
 
 /** The steps from `base` to `tip`, oldest first. */
@@ -46,4 +61,23 @@ export function readSteps(objects: ObjectStore, base: string, tip: string | unde
     to = from;
   }
   return steps.reverse();
+}
+
+/** The same snapshots under revised notes. Returns the new tip. `revise` gives undefined for a note that stays. */
+export function reviseSteps(
+  objects: ObjectStore,
+  base: string,
+  tip: string,
+  revise: (note: StepNote) => StepNote | undefined,
+): string {
+  let parent = base;
+  for (const { from, to, ...note } of readSteps(objects, base, tip)) {
+    const revised = revise(note);
+    if (!revised && parent === from) parent = to;
+    else {
+      const message = noteMessage(revised ?? note);
+      parent = writeCommit(objects, { ...readCommit(objects, to), parents: [parent], message });
+    }
+  }
+  return parent;
 }

@@ -11,6 +11,7 @@ import { currentSpans, type TurnRecord, wholeTranscript } from "../model/state";
 import { Transcript } from "../model/transcript";
 import {
   decodeRows,
+  EDITS_FILE,
   encodeMessage,
   encodeRows,
   type SessionTrailers,
@@ -28,6 +29,7 @@ export interface SessionCommit {
   trailers: SessionTrailers;
   snapshot: Snapshot;
   transcript?: Transcript;
+  editsJson?: string;
   native?: readonly unknown[];
   attachments?: readonly Attachment[];
 }
@@ -40,6 +42,7 @@ export function writeSessionCommit(objects: ObjectStore, commit: SessionCommit):
   ];
   const entries = snapshotEntries(snapshot);
   if (transcript) entries.push(file(SPAN_FILES.transcript, prettyJson(transcript)));
+  if (commit.editsJson) entries.push(file(EDITS_FILE, commit.editsJson));
   if (native.length > 0) entries.push(file(SPAN_FILES.nativeRows, encodeRows(native)));
   if (attachments.length > 0) {
     entries.push([

@@ -56,7 +56,11 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
     finishInterruptedRestore(workspace);
   } catch (error) {
     const known = userErrorOrThrow(error);
-    yield { check: "journal", message: `An interrupted restore cannot be settled: ${known.message}`, hint: known.hint };
+    yield {
+      check: "journal",
+      message: `An interrupted restore cannot be finished: ${known.message}`,
+      hint: known.hint,
+    };
   }
   const refs = `${repository.location.commonDir}/${OUR_REFS}`;
   const names = lstatIfPresent(refs)?.isDirectory() ? readdirSync(refs, { recursive: true, encoding: "utf8" }) : [];

@@ -25,4 +25,4 @@ export function prettyJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-export const FORMAT = 1;
+export const FORMAT = 2;

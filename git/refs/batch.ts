@@ -1,3 +1,4 @@
+import type { ReflogEntry } from "./reflog";
 import type { ProjectHead, RefMove, RefStore } from "./store";
 
 /** Collects ref moves and writes them together, so that the disk is flushed once for all of them. */
@@ -46,6 +47,10 @@ export class BatchedRefs implements RefStore {
 
   head(): ProjectHead {
     return this.store.head();
+  }
+
+  reflog(name: string, offset?: number): ReflogEntry[] {
+    return this.store.reflog(name, offset);
   }
 
   private flush(): void {

@@ -4,6 +4,7 @@ import { errno, GitError } from "../base/errors";
 import type { Location } from "../base/location";
 import { OBJECT_ID } from "../objects/object";
 import { platform } from "../platform/current";
+import { parseReflog, type ReflogEntry } from "./reflog";
 import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
 
 /**
@@ -71,6 +72,12 @@ export class FileRefs implements RefStore {
       this.rewrite([["packed-refs", () => kept().join("\n")]]);
     }
     for (const name of names) removeIfPresent(this.path(name));
+  }
+
+  reflog(name: string, offset = 0): ReflogEntry[] {
+    const { gitDir, commonDir } = this.location;
+    const log = readIfPresent(`${name === "HEAD" ? gitDir : commonDir}/logs/${name}`);
+    return log ? parseReflog(log.toString("utf8", offset)) : [];
   }
 
   head(): ProjectHead {

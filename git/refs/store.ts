@@ -1,4 +1,5 @@
 import { GitError } from "../base/errors";
+import type { ReflogEntry } from "./reflog";
 
 /** Where the project's own HEAD stands. */
 export interface ProjectHead {
@@ -23,6 +24,8 @@ export interface RefStore {
   update(...moves: RefMove[]): void;
   remove(names: readonly string[]): void;
   head(): ProjectHead;
+  /** Of `HEAD` or `refs/stash`, oldest first. `offset` is the length in bytes that the log once had, where it is a file. */
+  reflog(name: string, offset?: number): ReflogEntry[];
 }
 
 export function refMoved(name: string): GitError {

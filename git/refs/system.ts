@@ -1,5 +1,8 @@
 import { type GitTarget, runGit } from "../base/system-git";
+import type { ReflogEntry } from "./reflog";
 import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
+
+const REFLOG_ENTRIES = 500;
 
 /** Refs through the system's git, for reftable repositories. */
 export class SystemRefs implements RefStore {
@@ -32,6 +35,12 @@ export class SystemRefs implements RefStore {
   head(): ProjectHead {
     const branch = this.ask("symbolic-ref", "--quiet", "HEAD")?.replace(/^refs\/heads\//, "");
     return { commit: this.read("HEAD"), branch };
+  }
+
+  reflog(name: string): ReflogEntry[] {
+    const args = ["reflog", "show", `--max-count=${REFLOG_ENTRIES}`, "--format=%H %gs", name, "--"];
+    const lines = [...runGit(this.target, args, { accept: [128] }).matchAll(/^(\w+) ?(.*)$/gm)].reverse();
+    return lines.map(([, to = "", action = ""], position) => ({ from: lines[position - 1]?.[1], to, action }));
   }
 
   private ask(...args: string[]): string | undefined {

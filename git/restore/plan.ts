@@ -19,6 +19,10 @@ export interface Plan {
   skipped: Skipped[];
   /** Conflicts that were resolved by merging or by force. */
   resolved: string[];
+  /** The changes that the files had already, and so needed no write. */
+  needless: Change[];
+  /** The paths of those among them that the files had amid other edits. */
+  mergedAlready: string[];
 }
 
 /** What is at a path. Undefined if nothing is. */
@@ -42,6 +46,8 @@ class Planner {
   private readonly conflicts = new Set<string>();
   private readonly resolved = new Set<string>();
   private readonly skipped = new Map<string, string>();
+  private readonly needless: Change[] = [];
+  private readonly mergedAlready: string[] = [];
   private present: SnapshotView | undefined;
 
   constructor(
@@ -63,9 +69,12 @@ class Planner {
         ? current?.type === "folder" && current.mode === from.mode
         : matches(current, from);
       if (isAsExpected) this.wanted.set(path, to);
-    } else if (matches(current, to)) return;
+    } else if (matches(current, to)) this.needless.push(change);
     else if (matches(current, from)) this.wanted.set(path, to);
-    else this.resolveConflict(change, current);
+    else if (this.hasLinesOf(change, current)) {
+      this.needless.push(change);
+      this.mergedAlready.push(path);
+    } else this.resolveConflict(change, current);
   }
 
   finish(): Plan {
@@ -82,6 +91,8 @@ class Planner {
       writes: [...writes, ...this.readOnlyParents(writes)].sort((a, b) => compareText(a.path, b.path)),
       conflicts: [...this.conflicts].sort(),
       resolved: [...this.resolved].filter((path) => !this.skipped.has(path)).sort(),
+      needless: this.needless,
+      mergedAlready: this.mergedAlready,
       skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })),
     };
   }
@@ -125,6 +136,12 @@ class Planner {
     this.wanted.set(path, merged ?? to);
     this.resolved.add(path);
     return true;
+  }
+
+  /** Whether a file that differs in other lines has this change already. */
+  private hasLinesOf({ path, from, to }: Change, state: PathContent): boolean {
+    const merged = this.onConflict === "force" ? undefined : this.merge(path, from, state, to);
+    return merged !== undefined && matches(state, merged);
   }
 
   private merge(

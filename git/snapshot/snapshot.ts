@@ -1,6 +1,8 @@
-import { FORMAT } from "../base/stored-json";
 import type { ObjectStore } from "../objects/store";
 import { blobEntry, folderEntry, type TreeEntry, writeTree } from "../objects/tree";
+
+/** The same files have to give the same snapshot in every version, or an upgrade would look like an edit. */
+const META_FORMAT = 1;
 
 export const META_FILE = "snapshot.json";
 
@@ -37,7 +39,7 @@ export function emptyMeta(): SnapshotMeta {
 }
 
 export function writeMeta(objects: ObjectStore, defaults: DefaultModes, meta: SnapshotMeta): string {
-  const text = `${JSON.stringify({ format: FORMAT, defaults, ...meta }, null, 2)}\n`;
+  const text = `${JSON.stringify({ format: META_FORMAT, defaults, ...meta }, null, 2)}\n`;
   return writeTree(objects, [[META_FILE, blobEntry(objects.write("blob", text))]]);
 }
 

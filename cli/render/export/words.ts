@@ -5,6 +5,8 @@ import type { Header } from "../../../core/transfer/export/session";
 import { showBytes, showDuration, showTokens } from "../../terminal/text";
 import { gist } from "../conversation";
 
+const DOUBTS: Record<string, string> = { foreign: "changed by another session", git: "changed by git" };
+
 export const TRUNCATED = "This export is truncated: some content was cut or left out.";
 
 function present(...facts: (string | false | undefined)[]): string[] {
@@ -62,7 +64,7 @@ export function changeFlags({ status, binary, withheld, owner, truncated }: Docu
     status !== "modified" && status,
     binary && "binary",
     withheld ? `${withheld}: not shown` : truncated && "truncated",
-    owner && (owner === "foreign" ? "changed by another session" : "may not be this turn's change"),
+    owner && (DOUBTS[owner] ?? "may not be this turn's change"),
   );
 }
 

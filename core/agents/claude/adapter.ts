@@ -12,6 +12,8 @@ export const claude: AgentAdapter = {
   findPrompt,
   hasEnded,
   idleSince,
+  // Claude Code signals nothing for a denied call, and never stops while one of its own calls is running.
+  runOf: (_, { moment }) => (moment === "stopped" ? { phase: "denied" } : undefined),
   formatReply,
   // Claude Code puts longer context in a file, and the model gets only its start.
   contextLimit: 10_000,

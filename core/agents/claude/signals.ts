@@ -37,6 +37,8 @@ const payloadSchema = () =>
     last_assistant_message: text(),
     model: is.optional(is.unknown()),
     error: is.optional(is.unknown()),
+    duration_ms: is.optional(is.unknown()),
+    tool_response: is.optional(is.unknown()),
     background_tasks: is.optional(is.unknown()),
   });
 type Payload = is.Infer<ReturnType<typeof payloadSchema>>;
@@ -45,8 +47,13 @@ export function isNotice(prompt: string): boolean {
   return prompt.startsWith("<task-notification>");
 }
 
-function callOf({ tool_name, tool_use_id, tool_input, agent_id }: Payload): ToolCall {
-  const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
+function callOf({ tool_name, tool_use_id, tool_input, tool_response, duration_ms, agent_id }: Payload): ToolCall {
+  const call = {
+    id: tool_use_id ?? tool_name ?? "",
+    actor: agent_id ?? undefined,
+    durationMs: typeof duration_ms === "number" ? duration_ms : undefined,
+    goesOn: is.object({ backgroundTaskId: is.string() }).safeParse(tool_response).success,
+  };
   if (DELEGATING_TOOLS.has(tool_name ?? "")) {
     const makesWorktree = is.object({ isolation: is.literal("worktree") }).safeParse(tool_input).success;
     return { ...call, files: [], makesWorktree };

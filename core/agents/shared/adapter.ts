@@ -2,7 +2,9 @@
  * What an agent's adapter provides. "Native" means the agent's own: its id for a conversation, or the rows of its log,
  * which are stored with each turn so that the conversation can be rebuilt for a resume.
  */
+
 import type { Environment } from "../../../git/base/environment";
+import type { Call, CallRun } from "../../model/calls";
 import type { Conversation } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
 import type { Item, Outcome, Transcript } from "../../model/transcript";
@@ -19,7 +21,19 @@ export interface ToolCall {
   files?: string[];
   /** The call starts a sub-agent in a git worktree of its own, which the agent creates. */
   makesWorktree?: boolean;
+  /** Only after the call: how long it ran, without any wait for permission. */
+  durationMs?: number;
+  /** Only after the call: it was denied or blocked, and never ran. */
+  wasDenied?: boolean;
+  /** Only after the call: it has returned, but its command goes on in the background. */
+  goesOn?: boolean;
 }
+
+/**
+ * When an adapter is asked about a call: while it is `open`, as it has `ended`, or with its end still unreported when
+ * its turn has `stopped` by itself, was `interrupted` with a signal, or was `cut_off` without one.
+ */
+export type CallMoment = "open" | "ended" | "stopped" | "interrupted" | "cut_off";
 
 /** A hook's payload in terms that every agent shares. */
 export type Signal = {
@@ -43,6 +57,11 @@ export type Signal = {
   /** The agent goes on by itself, for instance on word from a background task. */
   | { type: "notice"; text: string }
   | { type: "before_call" | "after_call"; call: ToolCall }
+  /**
+   * A call waits for permission, or is about to start after such a wait. Without an id, all open calls do. An agent
+   * may send `call_waits` only if it will also signal the call's start or its denial.
+   */
+  | { type: "call_waits" | "call_starts"; callId?: string }
   | {
       type: "stop";
       outcome: Outcome;
@@ -203,6 +222,8 @@ export interface AgentAdapter {
   readLog?(log: string, range: LogRange): Conversation | undefined;
   /** The text of a prompt past the cursor, for an agent that can start a turn without signalling its prompt. */
   findPrompt?(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined;
+  /** What the agent's log shows of how a call has run so far. Undefined if it shows nothing for sure. */
+  runOf?(call: Call, where: { moment: CallMoment; log?: string; cursor?: LogCursor }): CallRun | undefined;
   /** Whether the log, past the cursor, ends with an interrupt or the end of a turn. */
   hasEnded?(log: string, cursor: LogCursor | undefined): boolean;
   /**

@@ -1,6 +1,6 @@
+import type { Call } from "../../model/calls";
 import type { Conversation } from "../../model/conversation";
 import type { LiveOutput, UserMessage } from "../../model/messages";
-import type { Call } from "../../model/state";
 import type { Outcome } from "../../model/transcript";
 import type { TurnSummary } from "../../query/turn-summary";
 import type { OpenedTurn, TurnOpening } from "../../record/open-turn";

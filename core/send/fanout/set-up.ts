@@ -9,9 +9,9 @@ import { fork } from "../../forks/fork";
 import { newestCommit } from "../../forks/merge-parties";
 import { dropSessions } from "../../organise/delete";
 import { closeAbandonedTurns } from "../../record/abandoned";
+import { baseCommit } from "../../record/base-commit";
 import { locked } from "../../record/lock";
 import { writeSession } from "../../record/open-session";
-import { baseCommit } from "../../record/turns";
 import { withoutSecrets } from "../../secrets/unnumbered";
 import { carrySettings } from "../../setup/carry-settings";
 import { carrySetup } from "../../setup/install";
@@ -82,7 +82,7 @@ function startingPoint(workspace: Workspace, parent: string, isCurrent: boolean)
         runningTurns.failure ?? "Remove `snapshot: false` from the config.",
       );
     const recorded = isCurrent ? undefined : newestCommit(journal);
-    const edits = recorded ?? baseCommit(workspace, tip, snapshot, workspace.host.now());
+    const edits = recorded ?? baseCommit(runningTurns.workspace, journal, tip, snapshot);
     workspace.repository.objects.flush();
     return { edits, readOnly, digests };
   });

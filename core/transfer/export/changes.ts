@@ -4,7 +4,7 @@ import { isBinary } from "../../../git/base/text";
 import { patchOf } from "../../../git/diff/patch";
 import type { ObjectStore } from "../../../git/objects/store";
 import { changesBetween } from "../../changes/diff";
-import { appliedCommit } from "../../changes/turn-changes";
+import { appliedCommit } from "../../changes/steps";
 import type { DocumentChange } from "../../model/session-document";
 import type { TurnRecord } from "../../model/state";
 import { type Mask, redactText } from "../../secrets/redact";

@@ -10,6 +10,7 @@ import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
 import { currentSessionId, sessionHome } from "../../store/local";
 import { registerProject } from "../../store/projects";
+import { markBehind } from "../../store/shown";
 import { TOMBSTONES } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
@@ -71,12 +72,18 @@ function notesOn(repository: Repository, { id, status, journal, differsByPurge }
   return notes;
 }
 
-/** The ids of the turns that were begun in a fetched log, except those that one of our own `copies` has already. */
+/** The ids of the format 1 turns that were begun in a fetched log, except those that one of our own `copies` has already. */
 function turnsMadeElsewhere({ objects }: Repository, log: EventLog, copies: ReadonlyMap<string, string>): string[] {
   const begun = ({ events }: EventLog) =>
-    events.flatMap((event) => (event.type === "turn_begun" ? event.turn.turnId : []));
+    events.flatMap((event) => (event.type === "turn_begun" && !event.turn.git ? event.turn.turnId : []));
   const known = new Set([...copies].flatMap(([id, tip]) => begun(readEventLog(objects, id, tip))));
   return begun(log).filter((id) => !known.has(id));
+}
+
+/** Whether the fetched events give a session other files than it had here. */
+function hasOtherFiles({ repository, id, state }: Journal): boolean {
+  const before = Journal.open(repository, id)?.state;
+  return before !== undefined && (before.tip !== state.tip || !Bun.deepEquals(before.redo, state.redo));
 }
 
 function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }: Side, tip: string): ShareResult {
@@ -91,6 +98,7 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
     if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, log, before));
+    if (journal && hasOtherFiles(journal)) markBehind(writer, id);
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
     if (journal && refs.read(TOMBSTONES + id)) repository.removeRefs(writer.lock, [TOMBSTONES + id]);

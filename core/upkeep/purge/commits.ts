@@ -16,7 +16,7 @@ import {
 import { type Snapshot, snapshotEntries, writeMeta } from "../../../git/snapshot/snapshot";
 import { readMeta, snapshotOf } from "../../../git/snapshot/view";
 import { UserError } from "../../base/errors";
-import { decodeRows, encodeRows, mapRecordedText, SPAN_FILES, subjectFor } from "../../store/commit-format";
+import { decodeRows, EDITS_FILE, encodeRows, mapRecordedText, SPAN_FILES, subjectFor } from "../../store/commit-format";
 import { CommitRewriter } from "../../store/commit-rewriter";
 import { readTranscriptAt } from "../../store/turn-commit";
 import { CallBlanker, scrubJson } from "./conversation";
@@ -78,6 +78,11 @@ export class CommitPurger {
     const { objects, scrubber } = this;
     const tree = readTree(objects, commit.tree);
     const prompt = tree.has(SPAN_FILES.transcript) ? this.rewriteConversation(id, tree) : undefined;
+    const edits = tree.get(EDITS_FILE);
+    if (edits) {
+      const note = scrubJson(scrubber, JSON.parse(objects.read(edits.id, "blob").toString()));
+      tree.set(EDITS_FILE, blobEntry(objects.write("blob", prettyJson(note))));
+    }
     for (const [name, entry] of snapshotEntries(this.snapshot(snapshotOf(objects, id)))) tree.set(name, entry);
     const message = mapRecordedText(commit.message, {
       // The subject is the prompt's first line, which may hold only the first line of the purged text. So it is made

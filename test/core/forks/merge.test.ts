@@ -100,13 +100,12 @@ function withForkOfFork() {
   return Object.assign(family, { inner: inner.session as string });
 }
 
-test("--into brings a fork's own turns only, and leaves those it inherited to be merged", () => {
+test("--into also brings the turns that a fork inherited and the target never had", () => {
   using family = withForkOfFork();
   const { repo, parent, inner } = family;
-  repo.json("merge", inner, "--into", parent);
-  expect([repo.exists("inner"), repo.exists("middle")]).toEqual([true, false]);
-  family.merge();
-  expect(repo.read("middle")).toBe("middle\n");
+  expect(repo.json("merge", inner, "--into", parent).turns).toEqual([2, 3]);
+  expect([repo.read("inner"), repo.read("middle")]).toEqual(["inner\n", "middle\n"]);
+  expect(refusedUnchanged(repo, "merge", family.fork).code).toBe("nothing_new");
 });
 
 test("files are merged in the target's worktree, and count as merged once passed on", () => {

@@ -129,7 +129,7 @@ test("edits made between the tool calls of a running turn are left, and reported
   expect([repo.read("f.txt"), repo.read("g.txt")]).toEqual([lines({ 40: "mine" }), "mine\n"]);
 });
 
-test("an edit between two of the turn's writes to one file is a conflict that --merge settles", () => {
+test("an edit between two of the turn's writes to one file stays", () => {
   using repo = sandbox({ "f.txt": lines() });
   const agent = new HookSession(repo);
   agent.prompt("Work");
@@ -138,7 +138,6 @@ test("an edit between two of the turn's writes to one file is a conflict that --
   repo.write({ "f.txt": lines({ 5: "turn", 20: "mine" }) });
   agent.write({ "f.txt": lines({ 5: "turn", 20: "mine", 40: "turn" }) });
   agent.stop();
-  expect(refusedUnchanged(repo, "undo").code).toBe("conflict");
-  repo.json("undo", "--merge");
+  expect(repo.json("undo").complete).toBe(true);
   expect(repo.read("f.txt")).toBe(lines({ 20: "mine" }));
 });

@@ -42,7 +42,7 @@ test.each([
   expect(repo.state()).toEqual(after);
 });
 
-test("an uncaptured file that the shell moved is kept although a tool then edited it; a tool's own file goes", () => {
+test("an uncaptured file that the shell moved is kept without a tool's later edit; a tool's own file goes", () => {
   using repo = project();
   const agent = new HookSession(repo);
   agent.prompt("Rename the settings");
@@ -50,7 +50,7 @@ test("an uncaptured file that the shell moved is kept although a tool then edite
   agent.write({ settings: "data\nmore\n", "new.txt": "new\n" });
   agent.stop();
   expect(repo.json("undo").files.removed).toEqual(["new.txt"]);
-  expect(repo.read("settings")).toBe("data\nmore\n");
+  expect(repo.read("settings")).toBe("data\n");
 });
 
 test("an ignored file that the user made during the turn, and that the turn then renamed, is kept", () => {
@@ -73,6 +73,15 @@ test("a copy of an uncaptured file is kept when the call that deleted the origin
   agent.stop();
   repo.json("undo", "--part", "2");
   expect(repo.json("undo").files.skipped).toEqual([{ path: "settings", reason: "moved" }]);
+});
+
+test("new files beside a removed build folder or from an archive go, and a file moved over a tracked one stays", () => {
+  using repo = sandbox({ ".gitignore": "dist\n*.tar\n*.local\n", "tracked.txt": "tracked\n" });
+  repo.sh("mkdir dist; echo built > dist/app.js; echo packed > old.txt; touch -d 2020-01-01 old.txt");
+  repo.sh("tar cf all.tar old.txt; rm old.txt; echo 'the only copy' > settings.local");
+  repo.turn("Rework", "rm -rf dist; echo source > new.ts; tar xf all.tar; mv settings.local tracked.txt");
+  expect(repo.json("undo")).toMatchObject({ complete: false, files: { removed: ["new.ts", "old.txt"] } });
+  expect(repo.read("tracked.txt")).toBe("the only copy\n");
 });
 
 test("a file that the turn began to ignore is not taken for deleted", () => {

@@ -14,13 +14,13 @@ test.each([
     using repo = sandbox({ "src/a.txt": "old\n" });
     // A file's ctime cannot be set, but it survives a move of its folder. So the formatter's version is written first,
     // the clock is set back from its ctime, and its folder is swapped in after the call.
-    repo.write({ "../formatted/a.txt": "formatted\n" });
-    const formattedAt = Math.round(statSync(`${repo.base}/formatted/a.txt`).ctimeMs);
+    repo.write({ "formatted/a.txt": "formatted\n" });
+    const formattedAt = Math.round(statSync(`${repo.root}/formatted/a.txt`).ctimeMs);
     repo.env.MENDCODE_TEST_TIME = String(formattedAt - delay);
     const agent = new HookSession(repo);
     agent.prompt("Write");
     agent.write({ "src/a.txt": "written\n" });
-    repo.sh("rm -r src; mv ../formatted src");
+    repo.sh("rm -r src; mv formatted src");
     // However late the next hook comes, it is the time of the write that counts.
     repo.env.MENDCODE_TEST_TIME = String(formattedAt + 60_000);
     agent.stop();

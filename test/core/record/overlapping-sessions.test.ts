@@ -63,15 +63,14 @@ test("what changed during two shell calls at once is named, and taken back only 
   expect(repo.read("whose.txt")).toBe("?\n");
 });
 
-test("when both edit one file, --merge takes out only this session's lines", () => {
+test("when both edit one file, undo takes out only this session's lines", () => {
   using repo = sandbox({ "f.txt": lines() });
   const { one, two, first } = twoAgents(repo);
   one.write({ "f.txt": lines({ 5: "one" }) });
   two.write({ "f.txt": lines({ 5: "one", 40: "two" }) });
   one.stop();
   two.stop();
-  expect(refusedUnchanged(repo, "undo", "-s", first).code).toBe("conflict");
-  repo.json("undo", "--merge", "-s", first);
+  repo.json("undo", "-s", first);
   expect(repo.read("f.txt")).toBe(lines({ 40: "two" }));
 });
 

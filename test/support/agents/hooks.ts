@@ -51,13 +51,13 @@ export class HookSession {
   }
 
   /** Starts a tool call, and returns the function that ends it. */
-  startCall(name: string, input: object): (output?: string) => void {
+  startCall(name: string, input: object): (output?: string, more?: object) => void {
     const id = `toolu_${++this.calls}`;
     const fields = { tool_name: name, tool_input: input, tool_use_id: id };
     this.row("assistant", [{ type: "tool_use", id, name, input }]);
     this.send("PreToolUse", fields);
-    return (output = "") => {
-      this.send("PostToolUse", fields);
+    return (output = "", more = {}) => {
+      this.send("PostToolUse", { ...fields, ...more });
       this.row("user", [{ type: "tool_result", tool_use_id: id, content: output }]);
     };
   }

@@ -1,8 +1,20 @@
 /** Each operation acts on a real repository and on the model. To test another, add a row to `OPERATIONS`. */
+
 import { expect } from "bun:test";
 import fc from "fast-check";
 import { BINARY, type Sandbox } from "../sandbox";
-import { addTurn, backwards, type Edit, editsBetween, live, type ModelSession, play, put, type Tree } from "./model";
+import {
+  addTurn,
+  backwards,
+  type Edit,
+  editsBetween,
+  live,
+  type ModelSession,
+  play,
+  put,
+  switchEdits,
+  type Tree,
+} from "./model";
 
 export interface World {
   repo: Sandbox;
@@ -165,7 +177,10 @@ function fork({ at, worktree, ...clash }: Clash & { at: number; worktree: boolea
   return (world, session) => {
     const target = pick(session.turns, at);
     const kept = live(session).filter(({ number }) => number <= target.number);
-    const files = worktree ? target.after : attempt(world, session, backwards(live(session).slice(kept.length)), clash);
+    const forkEdits = () => switchEdits(session, { ...session, turns: kept }, session.files);
+    const [first] = worktree ? [] : forkEdits();
+    if (clash.meddle && first) editByHand([[first.path, "644 mine"]])(world, session);
+    const files = worktree ? target.after : play(session.files, forkEdits(), clash.force);
     const refusal = target.undone ? "invalid_input" : files ? undefined : "conflict";
     const args = ["fork", String(target.number), ...flags({ force: clash.force && !worktree, worktree })];
     const made = command(world, session, args, refusal);

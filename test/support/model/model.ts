@@ -81,10 +81,12 @@ export function switchEdits(from: ModelSession, to: ModelSession, files: Tree): 
   });
 }
 
-/** A fork's own live turns that the target has neither inherited nor merged. */
+/** A fork's live turns that the target has never had. */
 export function unmerged(fork: ModelSession, target: ModelSession): ModelTurn[] {
   const had = live(target).flatMap(({ id, merged = [] }) => [id, ...merged]);
-  return live(fork).filter(({ id, number }) => number > (fork.parent?.atTurn ?? 0) && !had.includes(id));
+  const isNew = ({ id, number }: ModelTurn) =>
+    number > (fork.parent?.atTurn ?? 0) || !target.turns.some((it) => it.id === id);
+  return live(fork).filter((turn) => isNew(turn) && !had.includes(turn.id));
 }
 
 /** From where the fork's unmerged work starts to where it ends, less the hand edits that the target has had too. */

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
-import { mergeSides } from "../../../core/forks/merge-base";
+import { workToMerge } from "../../../core/forks/merge-work";
 import { liveTurns } from "../../../core/model/state";
 import { unmergedTurns } from "../../../core/store/family";
 import { Journal } from "../../../core/store/journal";
@@ -44,26 +44,20 @@ function undo(journal: Journal): void {
   journal.append({ ...undone([last], { tip }), tip: journal.turn(last)?.spans[0].base ?? "" });
 }
 
-/** What happens once the parent has made the turns `a` and `b` and been forked, and the files of the two sides. */
-const CASES: [string, (parent: Journal, fork: Journal) => void, base: string, theirs: string][] = [
-  ["both went on", (parent, fork) => [turn(parent, "c"), turn(fork, "x")], "ab", "abx"],
-  ["the parent undid an inherited turn", (parent, fork) => [undo(parent), turn(fork, "x")], "ab", "abx"],
-  ["the fork undid an inherited turn", (_, fork) => [undo(fork), turn(fork, "x")], "a", "ax"],
-  [
-    "the fork was merged before",
-    (parent, fork) => [turn(fork, "x"), turn(parent, "m", fork), turn(fork, "y")],
-    "abx",
-    "abxy",
-  ],
+/** What happens once the parent has made the turns `a` and `b` and been forked, and the files that a merge brings. */
+const CASES: [string, (parent: Journal, fork: Journal) => void, brought: string][] = [
+  ["both went on", (parent, fork) => [turn(parent, "c"), turn(fork, "x")], "x"],
+  ["the parent undid an inherited turn", (parent, fork) => [undo(parent), turn(fork, "x")], "x"],
+  ["the fork undid an inherited turn", (_, fork) => [undo(fork), turn(fork, "x")], "x"],
+  ["the fork was merged before", (parent, fork) => [turn(fork, "x"), turn(parent, "m", fork), turn(fork, "y")], "y"],
   [
     "that merge was undone",
     (parent, fork) => [turn(fork, "x"), turn(parent, "m", fork), undo(parent), turn(fork, "y")],
-    "ab",
-    "abxy",
+    "xy",
   ],
 ];
 
-test.each(CASES)("a merge brings only the fork's unmerged turns when %s", (_, history, base, theirs) => {
+test.each(CASES)("a merge brings only the fork's unmerged turns when %s", (_, history, brought) => {
   const target = new Journal(repository, "s");
   target.append(STARTED);
   turn(target, "a");
@@ -79,6 +73,11 @@ test.each(CASES)("a merge brings only the fork's unmerged turns when %s", (_, hi
   history(target, source);
 
   const turns = unmergedTurns(source, target).files;
-  const sides = mergeSides({ source, target, turns }, SnapshotView.of(objects, target.state.tip ?? ""));
-  expect([namesIn(sides.base).join(""), namesIn(sides.theirs).join("")]).toEqual([base, theirs]);
+  const { rounds } = workToMerge({ source, target, turns });
+  expect(
+    rounds
+      .flat()
+      .map(({ path }) => path)
+      .join(""),
+  ).toBe(brought);
 });

@@ -1,0 +1,78 @@
+/** All that happened to the files during some steps, each change with whose it was. It reads stored history alone. */
+import type { ObjectStore } from "../../git/objects/store";
+import { type Change, isContent, knownChanges, type Skipped } from "../../git/snapshot/compare";
+import { SnapshotView } from "../../git/snapshot/view";
+import type { Mark } from "../model/authorship";
+import type { Step } from "../store/steps";
+import type { SpanSteps } from "./steps";
+
+export interface AttributedChange extends Change {
+  /** Absent if the change is surely the turn's own. */
+  mark?: Mark;
+  /** What it put there came from an uncaptured path, so taking it back would remove the only copy. */
+  isMovedIn?: boolean;
+}
+
+export interface Attribution {
+  /** In the order in which they happened, for each path. */
+  changes: AttributedChange[];
+  /** What the turn may have changed where no snapshot reaches. */
+  unrecorded: Skipped[];
+  /** Uncaptured paths that the turn may have moved or removed. */
+  vanished: string[];
+}
+
+const NOTHING: Attribution = { changes: [], unrecorded: [], vanished: [] };
+
+/**
+ * Format 1 did not record which files were moved in. If an uncaptured path vanished, any new content that no tool
+ * wrote by name may have come from there.
+ */
+function movedInFormat1(whole: readonly Change[], steps: readonly Step[]): Set<string> {
+  const known = new Set(whole.map(({ from }) => from?.id));
+  const named = new Set(steps.flatMap((step) => step.named));
+  const isNew = ({ path, from, to }: Change) => isContent(to) && !from && !known.has(to.id) && !named.has(path);
+  return new Set(whole.filter(isNew).map(({ path }) => path));
+}
+
+/**
+ * A path that only this turn changed goes straight from its first state to its last. Any other is followed step by
+ * step.
+ */
+export function attribute(objects: ObjectStore, { span, steps }: SpanSteps): Attribution {
+  const first = steps[0];
+  const last = steps.at(-1);
+  if (!first || !last) return NOTHING;
+  const view = (commit: string) => SnapshotView.of(objects, commit);
+  const after = view(last.to);
+  const whole = knownChanges(view(first.from), after);
+  const lastMovedIn = new Map(steps.flatMap(({ movedIn = [] }, position) => movedIn.map((path) => [path, position])));
+  const followed = new Set([...steps.flatMap(({ marks }) => marks.map(({ path }) => path)), ...lastMovedIn.keys()]);
+  const changes: AttributedChange[] = whole.changes.filter(({ path }) => !followed.has(path));
+  const byOthers = new Set<string>();
+  const byTurn = new Set<string>();
+  const isMixed = followed.size > 0 || (whole.skipped.length > 0 && steps.some(({ namedOnly }) => namedOnly));
+  for (const [position, step] of isMixed ? steps.entries() : []) {
+    const marks = new Map(step.marks.map(({ path, mark }) => [path, mark]));
+    const inStep = knownChanges(view(step.from), view(step.to));
+    for (const change of inStep.changes.filter(({ path }) => followed.has(path))) {
+      const isMovedIn = position <= (lastMovedIn.get(change.path) ?? -1);
+      changes.push({ ...change, mark: marks.get(change.path), isMovedIn });
+    }
+    for (const { path } of inStep.skipped) (step.namedOnly ? byOthers : byTurn).add(path);
+  }
+  if (!span.git && whole.vanished.length > 0) {
+    const moved = movedInFormat1(whole.changes, steps);
+    for (const change of changes) change.isMovedIn = moved.has(change.path);
+  }
+
+  const isTurns = (path: string) => byTurn.has(path) || !byOthers.has(path);
+  const unrecorded = whole.skipped.filter(({ path }) => isTurns(path));
+  for (const path of new Set(steps.flatMap((step) => step.named))) {
+    const blind = after.entry(path) ? undefined : after.blindSpot(path);
+    if (blind) unrecorded.push({ path, reason: blind.reason });
+  }
+  for (const path of steps.flatMap(({ outsidePaths = [] }) => outsidePaths))
+    unrecorded.push({ path, reason: "outside_worktree" });
+  return { changes, unrecorded, vanished: whole.vanished.filter(isTurns) };
+}

@@ -1,0 +1,27 @@
+import { liveTurns, type TurnRecord } from "../model/state";
+import { familyOf } from "../store/family";
+import { allTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+
+/** The records of the turns whose files a session kept. One whose session is gone is left to count as edits. */
+export function keptTurns(journal: Journal): TurnRecord[] {
+  const wanted = new Set(journal.state.keptTurns);
+  const found: TurnRecord[] = [];
+  const search = (member: Journal) => found.push(...allTurns(member).filter(({ turnId }) => wanted.delete(turnId)));
+  if (wanted.size > 0) search(journal);
+  for (const member of wanted.size > 0 ? familyOf(journal.repository, journal) : [])
+    if (wanted.size > 0) search(member);
+  return found.sort((a, b) => a.at - b.at);
+}
+
+/** Puts kept turns among live ones where they happened. Both are oldest first. */
+export function withKept(live: readonly TurnRecord[], kept: readonly TurnRecord[]): TurnRecord[] {
+  const turns = [...live];
+  for (const turn of kept) turns.splice(turns.findLastIndex(({ at }) => at <= turn.at) + 1, 0, turn);
+  return turns;
+}
+
+/** The turns whose changes make up a session's files, oldest first: the live ones, and those whose files it kept. */
+export function appliedTurns(journal: Journal): TurnRecord[] {
+  return withKept([...liveTurns(journal)].reverse(), keptTurns(journal));
+}

@@ -1,0 +1,137 @@
+/** What a merge brings from the fork, and what comes of that in the target's files. */
+
+import { type MergeConflict, mergeSnapshots, type SnapshotMerge } from "../../git/merge/snapshots";
+import { readCommit } from "../../git/objects/commit";
+import type { Change, Skipped } from "../../git/snapshot/compare";
+import { afterWrites } from "../../git/snapshot/edit";
+import { SnapshotView } from "../../git/snapshot/view";
+import { UserError } from "../base/errors";
+import { isSetupChange } from "../changes/setup-changes";
+import { ownChanges } from "../changes/turn-changes";
+import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
+import { ownTurns } from "../store/family";
+import { allTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { livesHere } from "../store/shown";
+import { hasSnapshot } from "../store/turn-commit";
+import { identityOf } from "../store/worktree-identity";
+import { keptTurns, withKept } from "./applied-turns";
+import { type Contribution, contributionsOf, editsBefore, inRounds, lastSnapshotAt, withoutKnownEdits } from "./work";
+
+export interface Parties {
+  source: Journal;
+  target: Journal;
+  /** The source's turns that the target has not got, oldest first. */
+  turns: TurnRecord[];
+}
+
+export interface MergeWork {
+  /** The fork's files where its work begins. */
+  start: string;
+  /** Its files where the work ends: the merge's second parent. */
+  commit: string;
+  rounds: Change[][];
+  skipped: Skipped[];
+}
+
+/** What the turn before the merged ones has gained since the target got it, as from a sub-agent that went on working. */
+function lateWork({ source, target }: Parties, previous: TurnRecord): Change[] {
+  const { objects } = source.repository;
+  const had = liveTurns(target).flatMap((turn) => {
+    if (turn.turnId === previous.turnId) return [lastCommitOf(turn)];
+    const isItsMerge = turn.merged?.turns.at(-1) === previous.turnId;
+    return isItsMerge ? readCommit(objects, turn.spans[0].commit).parents.slice(1) : [];
+  });
+  const [known] = had;
+  const position = previous.spans.findIndex(({ commit }) => commit === known);
+  const [first, ...later] = position < 0 ? [] : previous.spans.slice(position + 1);
+  return first ? ownChanges(objects, { ...previous, part: undefined, spans: [first, ...later] }).changes : [];
+}
+
+/**
+ * Hand edits stay on disk through a fork in place and a switch. So the target has an edit already if it was made in
+ * this very worktree, or in one where the target has had a turn since.
+ */
+function editKnownTo({ source, target }: Parties): (edit: NonNullable<Contribution["edit"]>) => boolean {
+  const { repository } = target;
+  const here = identityOf(repository.location);
+  const isSourceHere = livesHere(repository, source.id);
+  const ranAt = new Map<string | undefined, number>();
+  for (const { spans, at } of liveTurns(target)) if (!ranAt.has(spans[0].worktree)) ranAt.set(spans[0].worktree, at);
+  // Format 1 did not record the worktree, so there the fork's home has to stand for it.
+  return ({ worktree, turn }) =>
+    worktree === undefined ? isSourceHere : worktree === here || (ranAt.get(worktree) ?? 0) > turn.at;
+}
+
+/** The commits that the target has in its own line. Edits up to there are not the fork's. */
+function commitsKnownTo({ source, target, turns }: Parties): Set<string> {
+  const { branchPoint, parent } = source.state;
+  const inheritsWork = turns.some(({ number }) => number <= (parent?.atTurn ?? 0));
+  const bases = allTurns(target).map(({ spans }) => spans[0].base);
+  return new Set(
+    [...bases, target.state.branchPoint, inheritsWork ? undefined : branchPoint].flatMap((id) => id ?? []),
+  );
+}
+
+export function workToMerge(parties: Parties): MergeWork {
+  const { source, target, turns } = parties;
+  const { objects } = source.repository;
+  const first = turns[0];
+  const last = turns.at(-1);
+  if (!first || !last) throw new Error("there is no turn to merge");
+  const commit = lastCommitOf(last);
+  const start = lastSnapshotAt(objects, first.spans[0].base);
+  if (!start || !hasSnapshot(objects, commit)) {
+    throw new UserError(
+      "invalid_input",
+      `Fork ${source.id} has no snapshot where its work begins or ends.`,
+      "Merge its conversation with --context-only.",
+    );
+  }
+  const targetHas = new Set([...liveTurns(target)].map(({ turnId }) => turnId)).union(new Set(target.state.keptTurns));
+  const previous = source.turn(first.previous);
+  const isNew = ({ turnId, at }: TurnRecord) => !targetHas.has(turnId) && at >= (previous?.at ?? 0) && at <= last.at;
+  const known = commitsKnownTo(parties);
+  const parts = withKept(turns, keptTurns(source).filter(isNew)).map((turn) => {
+    const { changes, skipped } = contributionsOf(source, turn);
+    return { changes: [...(turns.includes(turn) ? editsBefore(source, turn, known) : []), ...changes], skipped };
+  });
+  const mergedEarlier = ownTurns(source).filter(
+    ({ number, turnId }) => number < first.number && !targetHas.has(turnId),
+  );
+  const contributions = withoutKnownEdits(
+    [...(previous ? lateWork(parties, previous) : []), ...parts.flatMap(({ changes }) => changes)],
+    editKnownTo(parties),
+    mergedEarlier.flatMap((turn) => ownChanges(objects, turn).changes.map(({ path }) => path)),
+  );
+  // Hooks belong to the worktree that they were put in.
+  const isWork = (change: Change) => livesHere(target.repository, source.id) || !isSetupChange(objects, change);
+  const rounds = inRounds(objects, contributions).map((round) => round.filter(isWork));
+  return { start, commit, rounds, skipped: parts.flatMap(({ skipped }) => skipped) };
+}
+
+/** Merges the work into the snapshot `ours`, with markers where lines collide. */
+export function mergeWork({ source, target }: Parties, work: MergeWork, ours: SnapshotView): SnapshotMerge {
+  const { objects } = target.repository;
+  const labels = { ours: `session ${target.id}`, theirs: `fork ${source.id}` };
+  const conflicts = new Map<string, MergeConflict>();
+  const results = new Map<string, Change>();
+  let start = SnapshotView.of(objects, work.start);
+  let merged = ours;
+  for (const round of work.rounds) {
+    // The rest of the base is the fork's files, against which a file that the target has renamed is recognised.
+    const base = afterWrites(
+      objects,
+      start,
+      round.map(({ path, from }) => ({ path, from: start.entry(path), to: from })),
+    );
+    const theirs = afterWrites(objects, base, round);
+    const result = mergeSnapshots(objects, base, merged, theirs, labels);
+    for (const conflict of result.conflicts) conflicts.set(conflict.path, conflict);
+    for (const change of result.changes)
+      results.set(change.path, { ...(results.get(change.path) ?? change), to: change.to });
+    merged = afterWrites(objects, merged, result.changes);
+    start = theirs;
+  }
+  return { changes: [...results.values()], conflicts: [...conflicts.values()], skipped: work.skipped };
+}

@@ -1,0 +1,113 @@
+/**
+ * The work in some of a fork's turns, as changes that can be brought to other files. It comes from the recorded facts
+ * alone, so every clone gets the same. The commit graph could not say it: a fork's commits also lead to all that it
+ * inherited, and its snapshots hold whatever else was in its worktree.
+ *
+ *   1 ── 2 ── 3           the parent; had it undone 2, git's merge base would be 1, and the merge would bring 2 back
+ *        └─── 3' ── 4'    the fork
+ */
+import { replayChange } from "../../git/merge/replay-change";
+import { readCommit } from "../../git/objects/commit";
+import type { ObjectStore } from "../../git/objects/store";
+import { type Change, knownChanges, type Skipped, touchesContent } from "../../git/snapshot/compare";
+import { SnapshotView, sameEntry } from "../../git/snapshot/view";
+import { attribute } from "../changes/attribution";
+import { appliedCommit, selectSteps } from "../changes/steps";
+import type { TurnRecord } from "../model/state";
+import { type Edits, editsLeadingTo } from "../store/edits";
+import type { Journal } from "../store/journal";
+import { hasSnapshot } from "../store/turn-commit";
+import { missingInFormat1 } from "./format-1-edits";
+
+/** One change in the fork, by a turn or by the user. */
+export interface Contribution extends Change {
+  /** Only for an edit of the user's: the worktree in which it was made, if known, and the turn that recorded it. */
+  edit?: { worktree: string | undefined; turn: TurnRecord };
+}
+
+function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
+  return knownChanges(SnapshotView.of(objects, from), SnapshotView.of(objects, to)).changes;
+}
+
+/** The nearest commit at or before this one that has a snapshot of its own. */
+export function lastSnapshotAt(objects: ObjectStore, commit: string): string | undefined {
+  let id: string | undefined = commit;
+  while (id && !hasSnapshot(objects, id)) id = readCommit(objects, id).parents[0];
+  return id;
+}
+
+function contributionsOfEdits(journal: Journal, turn: TurnRecord, { from, to, note }: Edits): Contribution[] {
+  const { objects } = journal.repository;
+  if (note?.cause === "elsewhere") return [];
+  const previous = journal.turn(turn.previous);
+  // The session's line does not show a turn's late work, or that a part of it was undone.
+  const recorded = previous?.spans[0].commit === from ? appliedCommit(objects, previous) : from;
+  const start = lastSnapshotAt(objects, recorded);
+  if (!start) return [];
+  const changes = changesBetween(objects, start, to);
+  const notEdits = new Set(note ? note.byGit : missingInFormat1(journal, turn, changes));
+  // What a turn without a snapshot changed shows only here.
+  const edit = start === recorded ? { worktree: note?.worktree, turn } : undefined;
+  return changes.filter(({ path }) => !notEdits.has(path)).map((change) => ({ ...change, edit }));
+}
+
+/** The user's edits before a turn. The search back for them ends at the commits in `known`. */
+export function editsBefore(journal: Journal, turn: TurnRecord, known?: ReadonlySet<string>): Contribution[] {
+  const edits = editsLeadingTo(journal.repository.objects, turn.spans[0].base, known);
+  return edits.flatMap((it) => contributionsOfEdits(journal, turn, it));
+}
+
+/** A turn's own changes, and the user's while it ran. Neither git's nor another session's are among them. */
+export function contributionsOf(journal: Journal, turn: TurnRecord): { changes: Contribution[]; skipped: Skipped[] } {
+  const { objects } = journal.repository;
+  const spans = selectSteps(objects, turn).map(({ span, steps }, position) => {
+    const { changes, unrecorded } = attribute(objects, { span, steps });
+    const between = position > 0 && steps.length > 0 ? editsLeadingTo(objects, span.base) : [];
+    const during = changes.flatMap(({ path, from, to, mark }): Contribution[] => {
+      if (mark === "git" || mark === "foreign") return [];
+      const isUsers = mark === "outside" || mark === "background";
+      return [{ path, from, to, edit: isUsers ? { worktree: span.worktree, turn } : undefined }];
+    });
+    return { changes: [...between.flatMap((it) => contributionsOfEdits(journal, turn, it)), ...during], unrecorded };
+  });
+  return { changes: spans.flatMap(({ changes }) => changes), skipped: spans.flatMap(({ unrecorded }) => unrecorded) };
+}
+
+/**
+ * Leaves out the edits that `isKnown` says the other side has. An edit to a file that a turn has changed already stays
+ * in, since the two cannot be moved apart. `changedEarlier` are such files from before these contributions.
+ */
+export function withoutKnownEdits(
+  contributions: readonly Contribution[],
+  isKnown: (edit: NonNullable<Contribution["edit"]>) => boolean,
+  changedEarlier: Iterable<string> = [],
+): Contribution[] {
+  const changedByTurns = new Set(changedEarlier);
+  return contributions.filter(({ path, edit }) => {
+    if (!edit) changedByTurns.add(path);
+    return !edit || changedByTurns.has(path) || !isKnown(edit);
+  });
+}
+
+/**
+ * Joins each path's changes into as few as possible, which is nearly always one. A path needs a second where a change
+ * builds on lines that are not among these changes. Round N of the result holds each path's Nth change.
+ */
+export function inRounds(objects: ObjectStore, changes: readonly Change[]): Change[][] {
+  const rounds: Change[][] = [];
+  for (const [path, chain] of Map.groupBy(changes, ({ path }) => path)) {
+    const joined: Change[] = [];
+    for (const { from, to } of chain) {
+      const last = joined.at(-1);
+      const replayed = last && replayChange(objects, last.to, { from, to });
+      if (last && replayed) last.to = replayed.entry;
+      else if (last && !touchesContent(last) && !touchesContent({ path, from, to })) last.to = to;
+      else joined.push({ path, from, to });
+    }
+    for (const [round, change] of joined.filter(({ from, to }) => !sameEntry(from, to)).entries()) {
+      rounds[round] ??= [];
+      rounds[round].push(change);
+    }
+  }
+  return rounds;
+}

@@ -1,0 +1,158 @@
+/** Gives every turn that runs in a worktree a step up to now, saying whose each change was. */
+import { lstatIfPresent } from "../../git/base/disk";
+import { onDisk } from "../../git/base/paths";
+import { findAdapter } from "../agents/registry";
+import type { CallMoment } from "../agents/shared/adapter";
+import type { Claim, Worker } from "../model/authorship";
+import { type Activity, type Call, mayHaveRun, sameRun, withRun } from "../model/calls";
+import type { RunningTurn } from "../model/state";
+import type { Journal } from "../store/journal";
+import { sessionHome } from "../store/local";
+import { type Finding, stepsAfter } from "./revise-marks";
+import type { RunningTurns } from "./running-turns";
+import { takeStep } from "./take-step";
+
+/** How long after a call its files may still be rewritten for it, by a formatter that runs beside our hook. */
+const FORMATTER_WINDOW_MS = 3000;
+
+export interface Observation {
+  /** The turn that is signalling. */
+  journal?: Journal;
+  /** What that turn has been doing since its last snapshot, if its signal says more than its state does. */
+  activity?: Activity;
+  /** The id of its open call that has just ended. */
+  ending?: string;
+  /** How the turn itself has ended, if it has. */
+  isOver?: Exclude<CallMoment, "open" | "ended">;
+  /** The sub-agents that go on after that. Their calls stay open. */
+  stillWorking?: readonly string[];
+  /** Paths that mendcode itself has just written. */
+  restored?: readonly string[];
+}
+
+/** How a running turn stands after a snapshot. */
+export type Progress = Pick<RunningTurn, "steps" | "activity" | "git">;
+
+interface Participant {
+  journal: Journal;
+  running: RunningTurn;
+  activity: Activity;
+}
+
+/** The open calls, with what the agent's adapter can find out about each by now. */
+function informedCalls({ journal, running, activity }: Participant, momentOf: (call: Call) => CallMoment): Call[] {
+  const adapter = activity.open.length > 0 ? findAdapter(running.agent) : undefined;
+  const log = adapter?.runOf && sessionHome.read(journal.repository, journal.id)?.log;
+  return activity.open.map((call) => {
+    const moment = momentOf(call);
+    const run = adapter?.runOf?.(call, { moment, log, cursor: journal.state.cursor });
+    if (run) return withRun(call, run);
+    const isUnreported = moment === "stopped" && mayHaveRun(call) && call.backgroundSince === undefined;
+    return isUnreported ? withRun(call, { phase: "unreported" }) : call;
+  });
+}
+
+/** The calls whose run is known better than the turn's steps assumed. */
+function findingsOf({ running, activity }: Participant): Finding[] {
+  const isNews = (call: Call) => {
+    const assumed = running.activity.open.find(({ id }) => id === call.id);
+    const ranThroughout =
+      !call.phase && call.backgroundSince === undefined && (call.startedAt ?? 0) <= (call.announcedAt ?? 0);
+    return assumed !== undefined && !ranThroughout && !sameRun(call, assumed);
+  };
+  return activity.open.filter(isNews).map((call) => ({ turnId: running.turnId, call }));
+}
+
+/**
+ * The call that ended last still claims the files that it named, if they changed just after its end. A path in
+ * `beingWritten` is left to the open call that names it.
+ */
+function formatterWrites(root: string, { ended }: Activity, beingWritten: ReadonlySet<string>): Call[] {
+  const paths = ended?.call.paths?.filter((path) => {
+    if (beingWritten.has(path)) return false;
+    const changedAt = lstatIfPresent(onDisk(root, path))?.ctimeMs;
+    return changedAt !== undefined && changedAt > ended.at && changedAt < ended.at + FORMATTER_WINDOW_MS;
+  });
+  return ended && paths?.length ? [{ id: ended.call.id, actor: ended.call.actor, paths }] : [];
+}
+
+/** Unless every call is announced before it runs, one may be running at any time. */
+function standingClaim({ watch, hasBackground }: Activity): Claim {
+  if (watch !== "calls") return "anywhere";
+  return hasBackground ? "background" : "none";
+}
+
+/** Commits the other turns' steps. The signalling turn's progress is returned, for the event that the caller writes. */
+export function observe(runningTurns: RunningTurns, observation: Observation = {}): Progress | undefined {
+  const { journal: signalling, ending, isOver, stillWorking = [], restored = [] } = observation;
+  const { workspace } = runningTurns;
+  const { objects, root } = workspace.repository;
+  const momentOf = (journal: Journal, { id, actor }: Call): CallMoment => {
+    if (journal !== signalling) return "open";
+    if (id === ending) return "ended";
+    return actor && stillWorking.includes(actor) ? "open" : (isOver ?? "open");
+  };
+  const others = runningTurns.journals().filter(({ id }) => id !== signalling?.id);
+  const participants = [...others, ...(signalling ? [signalling] : [])].flatMap((journal): Participant[] => {
+    const { running } = journal.state;
+    if (!running) return [];
+    // Before the adapter is asked: a call that has not started by then has had no part in the snapshot.
+    runningTurns.snapshotFor(running);
+    const isSignalling = journal === signalling;
+    const activity = (isSignalling && observation.activity) || running.activity;
+    const open = informedCalls({ journal, running, activity }, (call) => momentOf(journal, call));
+    return [{ journal, running, activity: { ...activity, open } }];
+  });
+
+  const findings = participants.flatMap(findingsOf);
+  const mayWrite = (call: Call) => mayHaveRun(call) && call.paths?.length !== 0;
+  const isProvisional = participants.some((it) =>
+    it.activity.open.some((call) => mayWrite(call) && momentOf(it.journal, call) === "open"),
+  );
+  const allRunning = participants.flatMap(({ activity }) => activity.open.filter(mayHaveRun));
+  const beingWritten = new Set(allRunning.flatMap(({ paths }) => paths ?? []));
+  const turns = participants.map((participant) => {
+    const { running, activity } = participant;
+    const calls = [...activity.open, ...formatterWrites(root, activity, beingWritten)];
+    const worker: Worker = { turnId: running.turnId, always: standingClaim(activity), calls };
+    return { ...participant, worker };
+  });
+  const restore: Worker[] =
+    restored.length > 0 ? [{ always: "none", calls: [{ id: "restore", paths: [...restored] }] }] : [];
+
+  let own: Progress | undefined;
+  for (const { journal, running, activity, worker } of turns) {
+    const isSignalling = journal === signalling;
+    const cutOff = isSignalling && isOver === "cut_off";
+    const ran = worker.calls.filter(mayHaveRun);
+    const callIds = [...new Set(ran.map((call) => (call.actor && activity.lead) || call.id))];
+    const revised = { ...running, steps: stepsAfter(objects, running, findings) };
+    const snapshot = runningTurns.snapshotFor(running);
+    const { steps, git } = !snapshot
+      ? revised
+      : takeStep(workspace, revised, snapshot, {
+          own: worker,
+          rivals: [...restore, ...turns.map((other) => other.worker).filter((other) => other !== worker)],
+          callIds,
+          outsidePaths: isSignalling ? ran.find(({ id }) => id === ending)?.outsidePaths : undefined,
+          isProvisional,
+          cutOff,
+          always: isSignalling && !cutOff && callIds.length > 0,
+        });
+    const open = activity.open.filter(({ phase }) => phase !== "denied");
+    const progress = { steps, git, activity: { ...activity, open } };
+    if (isSignalling) own = progress;
+    else if (steps !== running.steps || !Bun.deepEquals(git, running.git)) {
+      journal.append({ type: "tool_stepped", at: workspace.host.now(), ...progress });
+      journal.commit(workspace);
+    }
+  }
+  return own;
+}
+
+/** The same, for a turn that has to be running. */
+export function observeTurn(runningTurns: RunningTurns, observation: Observation & { journal: Journal }): Progress {
+  const progress = observe(runningTurns, observation);
+  if (!progress) throw new Error("no turn is running");
+  return progress;
+}

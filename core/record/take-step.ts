@@ -1,0 +1,113 @@
+/** Writes one running turn's step up to a snapshot, with all that is known now about who made each change. */
+import { lstatIfPresent } from "../../git/base/disk";
+import { lineage, onDisk } from "../../git/base/paths";
+import { gitShareOf } from "../../git/merge/git-share";
+import { type Change, compareSnapshots, touchesContent } from "../../git/snapshot/compare";
+import { afterWrites } from "../../git/snapshot/edit";
+import type { ScannedSnapshot } from "../../git/snapshot/scan";
+import { sameSnapshot } from "../../git/snapshot/snapshot";
+import { SnapshotView, snapshotOf } from "../../git/snapshot/view";
+import { type DatedPath, type MarkedPath, markChanges, type Worker } from "../model/authorship";
+import { mayHaveRun } from "../model/calls";
+import type { RunningTurn } from "../model/state";
+import { type StepNote, writeStep } from "../store/steps";
+import type { Workspace } from "../store/workspace";
+import { followGit } from "./git-in-turn";
+
+export interface StepFacts {
+  own: Worker;
+  rivals: Worker[];
+  /** The ids under which the turn's running calls are listed. */
+  callIds: string[];
+  /** Files outside the worktree that a call which has just ended wrote. */
+  outsidePaths?: string[];
+  /** Some call that may write is still open, so the marks may have to be revised. */
+  isProvisional: boolean;
+  /** The turn was cut off at some point since its last step, so nothing that changed is surely its own. */
+  cutOff?: boolean;
+  /** Write a step even if no file changed, so that a partial undo can find the call. */
+  always: boolean;
+}
+
+/**
+ * When a path last changed, by the file system's clock. For a deleted path this is its folder's time, which may be
+ * later. Undefined where times are kept in whole seconds, which is too coarse to go by.
+ */
+function changeTime(root: string, path: string): number | undefined {
+  const nearest = [...lineage(path), ""].values().map((it) => lstatIfPresent(onDisk(root, it)));
+  const at = nearest.find((stat) => stat !== undefined)?.ctimeMs;
+  return at === undefined || at % 1000 === 0 ? undefined : at;
+}
+
+/** The common case, in which there is no need to look at the changes. */
+function ownsEverything({ own, rivals, isProvisional, cutOff }: StepFacts): boolean {
+  const isPlainShell = own.calls.some((call) => !call.paths && !call.phase && !isTimed(call));
+  const isAlone = rivals.every(({ always, calls }) => always !== "anywhere" && calls.length === 0);
+  return (own.always === "anywhere" || isPlainShell) && isAlone && !isProvisional && !cutOff;
+}
+
+function isTimed({ announcedAt = 0, startedAt = 0, backgroundSince }: Worker["calls"][number]): boolean {
+  return startedAt > announcedAt || backgroundSince !== undefined;
+}
+
+function attribute(root: string, changes: readonly Change[], facts: StepFacts): Pick<StepNote, "marks" | "evidence"> {
+  const { own, rivals, isProvisional, cutOff } = facts;
+  const running = own.calls.filter(mayHaveRun);
+  // A tool that writes a file also makes the folders above it.
+  const ownFolders = new Set(running.flatMap(({ paths = [] }) => paths.flatMap((path) => [...lineage(path)])));
+  const needsTimes = isProvisional || [own, ...rivals].some(({ calls }) => calls.some(isTimed));
+  const changed = changes
+    .filter((change) => touchesContent(change) || !ownFolders.has(change.path))
+    .map(({ path }): DatedPath => ({ path, at: needsTimes ? changeTime(root, path) : undefined }));
+  const marks = markChanges(changed, own, rivals);
+  if (!cutOff) return { marks, evidence: isProvisional && changed.length > 0 ? { changed, own, rivals } : undefined };
+  const marked = new Map(marks.map((mark) => [mark.path, mark]));
+  return { marks: changed.map(({ path }) => marked.get(path) ?? { path, mark: "unknown" }) };
+}
+
+/** Returns the turn's newest step, which is the old one if nothing had to be written, and where git stands now. */
+export function takeStep(
+  { repository, host }: Workspace,
+  running: RunningTurn,
+  snapshot: ScannedSnapshot,
+  facts: StepFacts,
+): Pick<RunningTurn, "steps" | "git"> {
+  const { objects, root } = repository;
+  let parent = running.steps ?? running.base;
+  const previous = snapshotOf(objects, parent);
+  const isSame = sameSnapshot(previous, snapshot);
+  let listed: Change[] | undefined = isSame ? [] : undefined;
+  const changes = () =>
+    (listed ??= compareSnapshots(new SnapshotView(objects, previous), new SnapshotView(objects, snapshot)));
+  const git = running.git && followGit(repository, running.git, running.at, changes);
+  if (isSame && !facts.always) return { steps: running.steps, git: git?.progress };
+
+  const named = [...new Set(facts.own.calls.filter(mayHaveRun).flatMap(({ paths }) => paths ?? []))];
+  const share = git?.activity.updates.length ? gitShareOf(repository, changes(), git.activity) : undefined;
+  if (share?.changes.length) {
+    // What git brought gets a step of its own, so that a file can hold both that and the turn's own lines.
+    const before = new SnapshotView(objects, previous);
+    const brought = afterWrites(objects, before, share.changes);
+    const marks = compareSnapshots(before, brought).map(({ path }): MarkedPath => ({ path, mark: "git" }));
+    parent = writeStep(objects, parent, host.now(), brought.snapshot, { calls: facts.callIds, named: [], marks });
+    listed = compareSnapshots(brought, new SnapshotView(objects, snapshot));
+  }
+
+  const { marks, evidence } = ownsEverything(facts)
+    ? { marks: [], evidence: undefined }
+    : attribute(root, changes(), facts);
+  const tangled = new Set(share?.tangled).difference(new Set(marks.map(({ path }) => path)));
+  const base = snapshot.movedIn.length > 0 ? SnapshotView.of(objects, running.base) : undefined;
+  const movedIn = snapshot.movedIn.filter(({ path, id }) => base?.entry(path)?.id !== id).map(({ path }) => path);
+  const writesAnywhere = facts.own.always !== "none" || facts.own.calls.some((it) => !it.paths && mayHaveRun(it));
+  const steps = writeStep(objects, parent, host.now(), snapshot, {
+    calls: facts.callIds,
+    named,
+    marks: [...marks, ...Array.from(tangled, (path): MarkedPath => ({ path, mark: "unknown" }))],
+    namedOnly: writesAnywhere ? undefined : true,
+    outsidePaths: facts.outsidePaths,
+    movedIn: movedIn.length > 0 ? movedIn : undefined,
+    evidence,
+  });
+  return { steps, git: git?.progress };
+}

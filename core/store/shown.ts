@@ -1,0 +1,53 @@
+/**
+ * Which session's files a worktree shows. Forks in place share a worktree, and it shows one of them at a time.
+ * Sessions of different families never move each other's files, so each family is followed apart.
+ */
+import type { Repository } from "../../git/repository/repository";
+import { UserError } from "../base/errors";
+import type { SessionState } from "../model/state";
+import { ancestorsOf, areRelated, familyRoot } from "./family";
+import { JOURNALS, Journal } from "./journal";
+import { currentSessionId, sessionHome, worktreeState } from "./local";
+import { requireAtHome } from "./sessions";
+import type { LockedWorkspace } from "./workspace";
+
+export function livesHere(repository: Repository, id: string): boolean {
+  return sessionHome.read(repository, id)?.worktree === repository.worktreeKey;
+}
+
+/** The id of the member of this session's family that the worktree shows, if it shows any. */
+export function shownMember(repository: Repository, member: SessionState): string | undefined {
+  const noted = worktreeState.read(repository, repository.worktreeKey)?.shows?.[familyRoot(member)];
+  if (noted && repository.refs.read(JOURNALS + noted)) return noted;
+  // Nothing is noted until a fork has been in this worktree, and format 1 noted nothing.
+  const current = currentSessionId(repository);
+  if (current === member.id) return current;
+  const other = current === undefined ? undefined : Journal.open(repository, current);
+  if (other && areRelated(other.state, member)) return current;
+  return [member.id, ...ancestorsOf(member)].find((id) => livesHere(repository, id));
+}
+
+/** Whether the files here are the session's own, apart from what has been edited since its last turn. */
+export function showsLatest(repository: Repository, session: SessionState): boolean {
+  const home = sessionHome.read(repository, session.id);
+  return home?.worktree === repository.worktreeKey && !home.isBehind && shownMember(repository, session) === session.id;
+}
+
+/** For a session whose turns have changed without its files, as by a fetch. */
+export function markBehind(workspace: LockedWorkspace, id: string): void {
+  const home = sessionHome.read(workspace.repository, id);
+  if (home) sessionHome.write(workspace, id, { ...home, isBehind: true });
+}
+
+/** Refuses to move a session's files in a worktree that does not show them. */
+export function requireShown(repository: Repository, session: SessionState): void {
+  const { id } = session;
+  requireAtHome(repository, id);
+  const home = sessionHome.read(repository, id);
+  const hint = `Run \`mendcode switch ${id}\` first.`;
+  if (home && home.worktree !== repository.worktreeKey)
+    throw new UserError("invalid_input", `Session ${id} ran in a worktree that is gone: ${home.directory}`, hint);
+  const shown = shownMember(repository, session);
+  if (shown !== undefined && shown !== id)
+    throw new UserError("invalid_input", `This worktree shows the files of session ${shown}, not of ${id}.`, hint);
+}

@@ -1,0 +1,131 @@
+/**
+ * What git itself did to a worktree between two moments. A position is cheap to take, and git's reflog then tells a
+ * commit, which writes no file, from a pull or a checkout, which does.
+ */
+import { lstatIfPresent, readIfPresent } from "../base/disk";
+import { findGit, runGit } from "../base/system-git";
+import { readCommit } from "../objects/commit";
+import type { ReflogEntry } from "../refs/reflog";
+import type { Repository } from "../repository/repository";
+
+export interface GitPosition {
+  /** HEAD's commit. */
+  commit?: string;
+  /** The length of HEAD's reflog in bytes, by which its later entries are found. */
+  logSize?: number;
+  /** The tree that an unfinished merge, rebase or cherry-pick has written, conflict markers included. */
+  unfinished?: string;
+}
+
+/** Git changed the files from one tree to another. An absent tree is empty. */
+export interface TreeUpdate {
+  from?: string;
+  to?: string;
+  /** Git may have left the files alone, as `reset --soft` does. The update counts only where the files show it. */
+  isDoubtful?: boolean;
+}
+
+export interface GitActivity {
+  /** Oldest first. */
+  updates: TreeUpdate[];
+  /** The commits that were made from the worktree's files. */
+  commits: string[];
+}
+
+const UNFINISHED_MARKERS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge"];
+
+function unfinishedTree({ location: { gitDir } }: Repository): string | undefined {
+  const tree = readIfPresent(`${gitDir}/AUTO_MERGE`)?.toString().trim();
+  // Git leaves AUTO_MERGE behind after some operations that have finished.
+  return tree && UNFINISHED_MARKERS.some((name) => lstatIfPresent(`${gitDir}/${name}`)) ? tree : undefined;
+}
+
+/** Given an `earlier` position, HEAD is read only if it may have moved. */
+export function gitPosition(repository: Repository, earlier?: GitPosition): GitPosition {
+  const logSize = lstatIfPresent(`${repository.location.gitDir}/logs/HEAD`)?.size;
+  const isUnmoved = logSize !== undefined && logSize === earlier?.logSize;
+  const commit = isUnmoved ? earlier.commit : repository.refs.head().commit;
+  return { commit, logSize, unfinished: unfinishedTree(repository) };
+}
+
+/** Where git keeps no reflog, or has shortened it, one entry without an action stands for all that happened. */
+function movesBetween(repository: Repository, before: GitPosition, after: GitPosition): ReflogEntry[] {
+  if (before.logSize === after.logSize && before.commit === after.commit) return [];
+  const appended = before.logSize === undefined ? [] : repository.refs.reflog("HEAD", before.logSize);
+  if (appended.length > 0 && appended[0]?.from === before.commit) return appended;
+  if (!after.commit || after.commit === before.commit) return [];
+  const log = repository.refs.reflog("HEAD");
+  const start = log.findLastIndex(({ from }) => from === before.commit);
+  const isWhole = start >= 0 && log.at(-1)?.to === after.commit;
+  return isWhole ? log.slice(start) : [{ from: before.commit, to: after.commit, action: "" }];
+}
+
+/** Commits of the worktree's own files. A revert counts too, since what it takes out is work that it destroys. */
+const COMMITTING = /^(?:commit|revert)\b|^[^:]*\(continue\):/;
+const WRITING_FILES = /^(?:checkout|pull|merge|rebase|cherry-pick|am)\b/;
+
+/** With no action to go by: a child of the old HEAD that was committed since then. */
+function isFreshCommit({ objects }: Repository, { from, to }: ReflogEntry, since: number): boolean {
+  for (let id: string | undefined = to; id !== from; ) {
+    if (!id || !objects.has(id)) return false;
+    const { parents, at } = readCommit(objects, id);
+    if (parents.length > 1 || at < Math.floor(since / 1000) * 1000) return false;
+    id = parents[0];
+  }
+  return true;
+}
+
+function mergeBase(repository: Repository, a: string, b: string): string | undefined {
+  if (a === b) return a;
+  if (!findGit(repository.env)) return undefined;
+  return runGit(repository, ["merge-base", a, b], { accept: [1, 128] }).trim() || undefined;
+}
+
+/** `since` is when the position `before` was taken. */
+export function gitActivity(
+  repository: Repository,
+  before: GitPosition,
+  after: GitPosition,
+  since: number,
+): GitActivity {
+  const { objects } = repository;
+  const activity: GitActivity = { updates: [], commits: [] };
+  const moves = movesBetween(repository, before, after);
+  if (moves.length === 0 && before.unfinished === after.unfinished) return activity;
+  const commits = moves.flatMap(({ from, to }) => (from ? [from, to] : [to]));
+  if (!commits.every((id) => objects.has(id))) return activity;
+  const treeOf = (commit: string | undefined) => commit && readCommit(objects, commit).tree;
+  const add = (update: TreeUpdate) => {
+    const last = activity.updates.at(-1);
+    // A rebase goes to the new base and comes back commit by commit. Only where it ends up matters.
+    if (last && last.to === update.from && last.isDoubtful === update.isDoubtful) last.to = update.to;
+    else activity.updates.push(update);
+  };
+  let { unfinished } = before;
+  for (const move of moves) {
+    const { from, to, action } = move;
+    if (action ? COMMITTING.test(action) : isFreshCommit(repository, move, since)) activity.commits.push(to);
+    else if (unfinished || WRITING_FILES.test(action)) add({ from: unfinished ?? treeOf(from), to: treeOf(to) });
+    else if (!from || !action.startsWith("reset")) add({ from: treeOf(from), to: treeOf(to), isDoubtful: true });
+    // The commits that a reset drops are destroyed work, which has to come back. Only what it gains is git's.
+    else add({ from: treeOf(mergeBase(repository, from, to) ?? to), to: treeOf(to), isDoubtful: true });
+    unfinished = undefined;
+  }
+  if (after.unfinished) add({ from: unfinished ?? treeOf(after.commit), to: after.unfinished });
+  return { ...activity, updates: activity.updates.filter(({ from, to }) => from !== to) };
+}
+
+/** The commits of the stash, newest first. */
+export function stashCommits({ refs }: Repository): string[] {
+  const entries = refs.reflog("refs/stash");
+  return entries.map(({ to }) => to).reverse();
+}
+
+/** What applying a stash does to the files: its tracked changes, then its untracked files. */
+export function stashUpdates({ objects }: Repository, stash: string): TreeUpdate[] {
+  if (!objects.has(stash)) return [];
+  const { tree, parents } = readCommit(objects, stash);
+  const [base, , untracked] = parents.map((parent) => readCommit(objects, parent).tree);
+  const tracked = { from: base, to: tree, isDoubtful: true };
+  return untracked ? [tracked, { to: untracked, isDoubtful: true }] : [tracked];
+}

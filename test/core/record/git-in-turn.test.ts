@@ -1,0 +1,116 @@
+import { describe, expect, test } from "bun:test";
+import { HookSession } from "../../support/agents/hooks";
+import { sandbox } from "../../support/sandbox";
+
+const text = (changed = {}, end = "\n") =>
+  Array.from({ length: 9 }, (_, at) => `${changed[at + 1] ?? `line ${at + 1}`}${end}`).join("");
+
+/** On `main`, with a branch `theirs` on which a colleague has changed line 1 and added a file. */
+function withColleague(setUp = "true") {
+  const repo = sandbox({ "a.txt": text() });
+  repo.sh(`git checkout -qb theirs; sed -i '1s/.*/colleague/' a.txt; echo colleague > theirs.txt
+    git add -A; GIT_COMMITTER_DATE=2020-01-01T00:00:00 git commit -qm Theirs; git checkout -q main; ${setUp}`);
+  return repo;
+}
+
+const EDIT = "sed -i '9s/.*/turn/' a.txt";
+const COMMIT = `${EDIT}; git commit -qam Own`;
+
+describe.each([
+  ["in one call", (agent, commands) => agent.shell(commands.join("; "))],
+  ["call by call", (agent, commands) => commands.map((command) => agent.shell(command))],
+])("%s", (_, perform) => {
+  test.each([
+    ["a fast-forward, then an edit", ["git merge -q theirs", EDIT]],
+    ["a checkout, then an edit", ["git checkout -q theirs", EDIT]],
+    ["a commit, then a merge", [COMMIT, "git merge -q --no-edit theirs"]],
+    ["a commit, then a rebase", [COMMIT, "git rebase -q theirs"]],
+    ["a cherry-pick", [COMMIT, "git cherry-pick theirs"]],
+    ["a pull around a stash of its own", [EDIT, "git stash -q", "git pull -q . theirs", "git stash pop -q"]],
+    ["a merge that is not committed", [COMMIT, "git merge -q --no-commit theirs"]],
+    ["a reset to the colleague's branch", ["git reset -q --hard theirs", EDIT]],
+    [
+      "a commit on a branch of its own",
+      ["git checkout -qb own theirs", COMMIT, "git checkout -q main", "git merge -q own"],
+    ],
+  ])("after %s, undo and blame take only the turn's own line", (_, commands) => {
+    using repo = withColleague();
+    const agent = new HookSession(repo);
+    agent.prompt("Work");
+    perform(agent, commands);
+    agent.stop();
+    const credited = repo.json("blame", "a.txt").lines.filter(({ turn }) => turn);
+    expect(credited.map(({ text }) => text)).toEqual(["turn"]);
+    expect(repo.json("undo").complete).toBe(true);
+    expect([repo.read("a.txt"), repo.read("theirs.txt")]).toEqual([text({ 1: "colleague" }), "colleague\n"]);
+  });
+});
+
+test.each([
+  ["keeps no reflog", "git config core.logAllRefUpdates false; rm -r .git/logs", "\n"],
+  ["converts line ends", "git config core.autocrlf true; rm a.txt; git checkout -q a.txt", "\r\n"],
+])("a pull is git's also where git %s", (_, setUp, end) => {
+  using repo = withColleague(setUp);
+  repo.turn("Pull", "git merge -q theirs; echo own > own.txt");
+  expect(repo.json("undo").files).toMatchObject({ removed: ["own.txt"], restored: [] });
+  expect(repo.read("a.txt")).toBe(text({ 1: "colleague" }, end));
+});
+
+test.each(["pop", "apply"])("what `git stash %s` brings from before the turn stays", (verb) => {
+  using repo = withColleague("sed -i '5s/.*/mine/' a.txt; echo mine > mine.txt; git stash -qu");
+  repo.turn("Unstash", `git stash ${verb} -q; ${EDIT}`);
+  repo.json("undo");
+  expect([repo.read("a.txt"), repo.read("mine.txt")]).toEqual([text({ 5: "mine" }), "mine\n"]);
+});
+
+test("a merge that conflicted and was aborted leaves nothing to undo", () => {
+  using repo = withColleague("sed -i '1s/.*/mine/' a.txt; git commit -qam Mine");
+  const before = repo.state();
+  const agent = new HookSession(repo);
+  agent.prompt("Merge");
+  agent.shell("git merge -q theirs || true");
+  agent.shell("git merge --abort");
+  agent.stop();
+  repo.json("undo");
+  expect(repo.state()).toEqual(before);
+});
+
+test.each([
+  "git reset -q --hard HEAD~1",
+  "git checkout -q -- .; git clean -fdq",
+  "git stash -qu",
+  "git reset -q --hard; git revert --no-edit HEAD",
+])("what `%s` destroys comes back", (command) => {
+  using repo = withColleague(`${COMMIT}; sed -i '5s/.*/mine/' a.txt; echo mine > mine.txt`);
+  const before = repo.state();
+  repo.turn("Destroy", command);
+  repo.json("undo");
+  expect(repo.state()).toEqual(before);
+});
+
+test("the note tells a commit from a checkout, and gives the command that moves HEAD back", () => {
+  using repo = withColleague();
+  const start = repo.git("rev-parse", "--short=12", "HEAD");
+  repo.turn("Commit", COMMIT);
+  expect(repo.json("undo").notes).toEqual([
+    expect.stringMatching(`^Turn 1 committed \\w+ \\(Own\\).*git reset ${start}`),
+  ]);
+  repo.turn("Look", "git checkout -qf theirs");
+  expect(repo.json("undo").notes).toEqual([expect.stringMatching(/^HEAD moved from main to theirs.*git switch main/)]);
+});
+
+test("a turn whose work is on another branch is refused there, and undone in part if some of it is here", () => {
+  using repo = withColleague("git checkout -qb feat");
+  repo.turn("Feature", `${EDIT}; echo new > new.txt`);
+  repo.sh("git add -A; git commit -qm Feature; git checkout -q main");
+  expect(repo.refusal("undo")).toMatchObject({
+    message: expect.stringContaining("on branch feat"),
+    hint: expect.stringContaining("git switch feat"),
+  });
+  repo.sh("git show feat:new.txt > new.txt");
+  expect(repo.json("undo")).toMatchObject({
+    complete: false,
+    files: { removed: ["new.txt"] },
+    notes: [expect.stringContaining("a.txt are on branch feat")],
+  });
+});
