@@ -1,5 +1,4 @@
-import { isAbsent } from "../../git/base/errors";
-import { createPrivateRepository, discover } from "../../git/repository/discovery";
+import { discover } from "../../git/repository/discovery";
 import { requireAdapter } from "../agents/registry";
 import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
 import { ourCommand } from "../agents/shared/our-command";
@@ -8,8 +7,8 @@ import { logFault, strayFaultsFolder } from "../base/faults";
 import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
-import { agentBinding, bindingKey } from "../store/local";
-import { type Host, type Workspace, workspaceAt } from "../store/workspace";
+import type { Host, Workspace } from "../store/workspace";
+import { workspaceFor } from "./hook-workspace";
 import type { RunCommand } from "./in-agent";
 import { isDenied, READ_ONLY } from "./read-only";
 import { type Hook, recordCommandPrompt, recordSignal } from "./recorder";
@@ -98,33 +97,4 @@ function faultsFolder({ cwd, env }: Host): string {
   } catch {
     return strayFaultsFolder(env);
   }
-}
-
-/**
- * The payload's `cwd` decides. But an agent's shell wanders, into a submodule or out of the project: a session that
- * is recorded where the agent started stays there, unless a prompt arrives in another worktree of that repository.
- */
-async function workspaceFor(host: Host, adapter: AgentAdapter, signal: Signal): Promise<Workspace | undefined> {
-  const find = (directory: string | undefined) => {
-    try {
-      return directory ? discover(directory, host.env) : undefined;
-    } catch (error) {
-      if (isAbsent(error) || (signal.startedIn && directory !== signal.startedIn)) return undefined;
-      throw error;
-    }
-  };
-  const isBound = ({ repository }: Workspace) =>
-    agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId));
-  const here = find(signal.cwd);
-  const workspace = here && (await workspaceAt(host, here));
-  const origin = signal.startedIn === signal.cwd ? here : find(signal.startedIn);
-  if (origin && origin.root !== here?.root && !(workspace && isBound(workspace))) {
-    const first = await workspaceAt(host, origin);
-    const hasMoved = signal.type === "prompt" && origin.commonDir === here?.commonDir;
-    if (!hasMoved && isBound(first)) return first;
-  }
-  return (
-    workspace ??
-    (signal.type === "prompt" ? workspaceAt(host, createPrivateRepository(signal.cwd, host.env)) : undefined)
-  );
 }
