@@ -10,7 +10,8 @@ import { columnsOf } from "../terminal/text";
 export default command({
   usage: "[SESSION…] [--exec CMD] [--diff] [--recap]",
   details:
-    "By default, the current session's forks, or else its siblings. Counts start at the branch point.\n" +
+    "By default, the current session's forks, or else its siblings. An only fork is set beside its parent.\n" +
+    "Counts start at the branch point.\n" +
     "A check runs in the session's worktree, or in a scratch copy of its files if it has none. Exits 1 if any fails.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {

@@ -1,5 +1,5 @@
 import type { Plan } from "../../git/restore/plan";
-import { namePaths, UserError } from "../base/errors";
+import { namePaths, UserError, unlessDamaged } from "../base/errors";
 import { shellWords } from "../base/shell-words";
 import { callsOf } from "../changes/steps";
 import { joinChangeSets, turnChangeSet } from "../changes/turn-changes";
@@ -126,7 +126,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     let wasAbsent = false;
     let elsewhere: OtherBranch | undefined;
     const check = (plan: Plan) => {
-      elsewhere = branchWithWork(repository, turns, plan.needless);
+      elsewhere = unlessDamaged(() => branchWithWork(repository, turns, plan.needless));
       if (elsewhere && plan.writes.length === 0) throw workIsElsewhere(turns, elsewhere);
       wasAbsent = plan.needless.length > 0 && plan.writes.length === 0;
     };

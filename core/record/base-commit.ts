@@ -3,6 +3,7 @@ import { gitShareOf } from "../../git/merge/git-share";
 import { compareSnapshots } from "../../git/snapshot/compare";
 import { emptySnapshot, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView, sameEntry, snapshotOf } from "../../git/snapshot/view";
+import { unlessDamaged } from "../base/errors";
 import { writeEdits } from "../store/edits";
 import type { Journal } from "../store/journal";
 import { showsLatest } from "../store/shown";
@@ -49,6 +50,6 @@ export function baseCommit(
   return writeEdits(objects, tip, host.now(), snapshot, {
     cause: isUsers ? "user" : "elsewhere",
     worktree,
-    byGit: isUsers ? changedByGit(journal, worktree, recorded, snapshot) : [],
+    byGit: (isUsers && unlessDamaged(() => changedByGit(journal, worktree, recorded, snapshot))) || [],
   });
 }

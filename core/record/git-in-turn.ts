@@ -1,4 +1,5 @@
 /** Follows what git does during a turn, so that the content which it brings is not taken for the turn's own. */
+
 import {
   type GitActivity,
   gitActivity,
@@ -13,6 +14,7 @@ import { compareTrees } from "../../git/objects/compare-trees";
 import { TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
 import type { Change } from "../../git/snapshot/compare";
+import { unlessDamaged } from "../base/errors";
 import type { GitProgress } from "../model/state";
 
 /** How many of the newest stashes a turn may pop without their content counting as its own. */
@@ -53,8 +55,8 @@ export function followGit(
   for (const stash of before.stashes ?? []) {
     const isGone = !present.includes(stash);
     if (!isGone && (stash !== present[0] || changes().length === 0)) continue;
-    const updates = stashUpdates(repository, stash);
-    if (isGone || wasApplied(repository, updates, changes())) activity.updates.push(...updates);
+    const updates = unlessDamaged(() => stashUpdates(repository, stash)) ?? [];
+    if (isGone || unlessDamaged(() => wasApplied(repository, updates, changes()))) activity.updates.push(...updates);
   }
   const made = [...(before.made ?? []), ...activity.commits];
   return { activity, progress: { ...position, stashes, made: made.length > 0 ? made : undefined } };

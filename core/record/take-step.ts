@@ -1,4 +1,5 @@
 /** Writes one running turn's step up to a snapshot, with all that is known now about who made each change. */
+
 import { lstatIfPresent } from "../../git/base/disk";
 import { lineage, onDisk } from "../../git/base/paths";
 import { gitShareOf } from "../../git/merge/git-share";
@@ -7,6 +8,7 @@ import { afterWrites } from "../../git/snapshot/edit";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView, snapshotOf } from "../../git/snapshot/view";
+import { unlessDamaged } from "../base/errors";
 import { type DatedPath, type MarkedPath, markChanges, type Worker } from "../model/authorship";
 import { mayHaveRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
@@ -83,7 +85,10 @@ export function takeStep(
   if (isSame && !facts.always) return { steps: running.steps, git: git?.progress };
 
   const named = [...new Set(facts.own.calls.filter(mayHaveRun).flatMap(({ paths }) => paths ?? []))];
-  const share = git?.activity.updates.length ? gitShareOf(repository, changes(), git.activity) : undefined;
+  // A partial clone may lack one of git's trees. The step is then recorded without knowing git's part.
+  const share = git?.activity.updates.length
+    ? unlessDamaged(() => gitShareOf(repository, changes(), git.activity))
+    : undefined;
   if (share?.changes.length) {
     // What git brought gets a step of its own, so that a file can hold both that and the turn's own lines.
     const before = new SnapshotView(objects, previous);

@@ -2,8 +2,9 @@
  * Which session's files a worktree shows. Forks in place share a worktree, and it shows one of them at a time.
  * Sessions of different families never move each other's files, so each family is followed apart.
  */
+
 import type { Repository } from "../../git/repository/repository";
-import { UserError } from "../base/errors";
+import { UserError, unlessDamaged } from "../base/errors";
 import type { SessionState } from "../model/state";
 import { ancestorsOf, areRelated, familyRoot } from "./family";
 import { JOURNALS, Journal } from "./journal";
@@ -22,7 +23,7 @@ export function shownMember(repository: Repository, member: SessionState): strin
   // Nothing is noted until a fork has been in this worktree, and format 1 noted nothing.
   const current = currentSessionId(repository);
   if (current === member.id) return current;
-  const other = current === undefined ? undefined : Journal.open(repository, current);
+  const other = current === undefined ? undefined : unlessDamaged(() => Journal.open(repository, current));
   if (other && areRelated(other.state, member)) return current;
   return [member.id, ...ancestorsOf(member)].find((id) => livesHere(repository, id));
 }

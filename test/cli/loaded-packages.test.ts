@@ -64,7 +64,7 @@ const TURNS: Record<string, (cwd: string) => object[]> = {
 const CONFIG = { ".mendcode.yaml": "handoffTokenCap: 1000\n" };
 
 test.each(ADAPTERS.map(({ name }) => name))(
-  "%s's hooks load no package but diff while the config is cached",
+  "%s's hooks load no package but the two for diffs and merges while the config is cached",
   (agent) => {
     using repo = sandbox(CONFIG);
     repo.write({ "../log.jsonl": "" });
@@ -72,7 +72,9 @@ test.each(ADAPTERS.map(({ name }) => name))(
     for (const [step, payload] of TURNS[agent](repo.root).entries()) {
       // Between the call's start and its end.
       if (step === 2) repo.write({ "a.txt": "a\n" });
-      expect(packagesLoadedBy(repo, ["hook", agent], payload).filter((name) => name !== "diff")).toEqual([]);
+      expect(
+        packagesLoadedBy(repo, ["hook", agent], payload).filter((name) => !["diff", "node-diff3"].includes(name)),
+      ).toEqual([]);
     }
     // A hook swallows its faults, so make sure that these did their work.
     expect(repo.exists(".git/mendcode/faults.log")).toBe(false);

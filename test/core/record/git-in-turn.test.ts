@@ -56,6 +56,14 @@ test.each([
   expect(repo.read("a.txt")).toBe(text({ 1: "colleague" }, end));
 });
 
+test("a turn is recorded although a tree of git's is missing, as in a partial clone", () => {
+  using repo = withColleague();
+  const tree = repo.git("rev-parse", "main^{tree}");
+  repo.write({ "mine.txt": "mine\n" });
+  repo.turn("Pull", `git merge -q theirs; rm .git/objects/${tree.slice(0, 2)}/${tree.slice(2)}; echo own > own.txt`);
+  expect(repo.json("undo").files.removed).toContain("own.txt");
+});
+
 test.each(["pop", "apply"])("what `git stash %s` brings from before the turn stays", (verb) => {
   using repo = withColleague("sed -i '5s/.*/mine/' a.txt; echo mine > mine.txt; git stash -qu");
   repo.turn("Unstash", `git stash ${verb} -q; ${EDIT}`);

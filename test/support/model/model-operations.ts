@@ -130,6 +130,7 @@ function undo({ at, keep, ...clash }: Clash & { at: number | null; keep: boolean
     const rest = forwards.filter(({ path }) => !written.some((edit) => edit.path === path));
     session.redo.push({ turns, edits: [...rest, ...written] });
     for (const undone of turns) undone.undone = true;
+    if (keep) session.kept = [...(session.kept ?? []), ...turns];
     session.files = files;
   };
 }
@@ -144,6 +145,7 @@ function redo({ all, undoFirst, ...clash }: Clash & { all: boolean; undoFirst: b
     const refusal = groups.length === 0 ? "nothing_to_redo" : files ? undefined : "conflict";
     if (!command(world, session, ["redo", ...flags({ all, force: clash.force })], refusal) || !files) return;
     for (const redone of groups.flatMap(({ turns }) => turns)) redone.undone = false;
+    session.kept = session.kept?.filter((turn) => !groups.some(({ turns }) => turns.includes(turn)));
     session.redo.length -= groups.length;
     session.files = files;
   };
@@ -177,7 +179,9 @@ function fork({ at, worktree, ...clash }: Clash & { at: number; worktree: boolea
   return (world, session) => {
     const target = pick(session.turns, at);
     const kept = live(session).filter(({ number }) => number <= target.number);
-    const forkEdits = () => switchEdits(session, { ...session, turns: kept }, session.files);
+    const leftOut = live(session).slice(kept.length);
+    const keptFiles = structuredClone(session.kept?.filter(({ order }) => leftOut.every((it) => order < it.order)));
+    const forkEdits = () => switchEdits(session, { ...session, turns: kept, kept: keptFiles }, session.files);
     const [first] = worktree ? [] : forkEdits();
     if (clash.meddle && first) editByHand([[first.path, "644 mine"]])(world, session);
     const files = worktree ? target.after : play(session.files, forkEdits(), clash.force);
@@ -192,6 +196,7 @@ function fork({ at, worktree, ...clash }: Clash & { at: number; worktree: boolea
       parent,
       files,
       turns: structuredClone(kept),
+      kept: keptFiles,
       redo: [],
     };
     if (worktree) world.current.push(child);
