@@ -8,6 +8,13 @@ if (argv[0] === "hook" && argv[2] === "--finish-rewind") {
   await launcher?.finishRewind?.(argv.slice(3), process.env);
   process.exit(0);
 }
+// Nor is this: a hook starts it to watch the files while a permission question is open.
+if (argv[0] === "hook" && argv[2] === "--watch-wait") {
+  const { watchWait } = await import("../core/hooks/watcher");
+  const { processHost } = await import("./framework/host");
+  await watchWait(processHost("."), argv[3] ?? "", Number(argv[4]));
+  process.exit(0);
+}
 // An installed hook, such as `mendcode hook claude`, skips the catalogue and the argument parser.
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
   const { runHook } = await import("./shared/run-hook");

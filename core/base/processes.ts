@@ -61,6 +61,14 @@ export function processesWithVariable(assignment: string): Owner[] {
   return [...found].flatMap(({ pid }) => ownerOf(pid) ?? []);
 }
 
+/** Whether a process that may have started after `time` is running below `owner`. This process does not count. */
+export function hasStartedProcessSince(owner: Owner, time: number): boolean {
+  const children = Map.groupBy(processes.births(), ({ parent }) => parent);
+  const hasNewBelow = (parent: number): boolean =>
+    (children.get(parent) ?? []).some(({ pid, bornBy }) => pid !== process.pid && (bornBy > time || hasNewBelow(pid)));
+  return hasNewBelow(owner.pid);
+}
+
 /** Whether Ctrl-C on the terminal goes to this process's whole group. */
 export function isInForeground(): boolean {
   return processes.inspect(process.pid)?.isForeground === true;

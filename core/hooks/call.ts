@@ -16,6 +16,7 @@ export function callOf({ root }: Repository, { cwd, call }: CallSignal, received
     actor,
     paths: absolute?.filter((file) => file !== root && isWithin(file, root)).map((file) => relative(root, file)),
     outsidePaths: outside?.length ? outside : undefined,
+    isCommand: call.isCommand || undefined,
     phase: wasDenied ? "denied" : undefined,
     startedAt: durationMs === undefined ? undefined : receivedAt - durationMs - START_SLACK_MS,
     backgroundSince: goesOn ? receivedAt : undefined,

@@ -74,6 +74,8 @@ function actionsOf(state: RecorderState, signal: Signal): Action[] {
     case "prompt":
       if (isPromptOfRunningTurn(state, signal)) return [];
       return [finishPreviousTurn(state, signal.promptId), { type: "open_turn", prompt: signal.text, wasQueued: false }];
+    case "question":
+      return [];
     case "rewound":
       return [{ type: "drop_prompts", promptIds: signal.dropped }];
     case "notice":

@@ -70,6 +70,10 @@ export async function handleHook(host: Host, call: HookCall): Promise<Workspace 
     const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
     if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
+    if (signal.type === "question") {
+      (await import("./start-watcher")).startWatcher(workspace, adapter.name, signal);
+      return undefined;
+    }
     const reply = await recordAndAnswer(workspace, adapter, signal, call);
     // Only once the journal says that it was sent, so that nothing is sent twice.
     if (reply) call.print(adapter.formatReply(reply));

@@ -6,12 +6,22 @@ import { stepDuringWait } from "../record/calls";
 import { writeSession } from "../record/open-session";
 import type { Workspace } from "../store/workspace";
 
-/** False once the session has no open call. `waitingAt` is a time by which none of those calls had started. */
-export function observeWait(workspace: Workspace, session: string, waitingAt?: number): boolean {
+/**
+ * False once the session has no open call. `waitingAt` is a time by which none of those calls had started, or none of
+ * those in `ids`.
+ */
+export function observeWait(
+  workspace: Workspace,
+  session: string,
+  waitingAt?: number,
+  ids?: readonly string[],
+): boolean {
   return writeSession(workspace, session, (journal, runningTurns, writer) => {
-    if (!journal.state.running?.activity.open.length) return false;
-    stepDuringWait(runningTurns, journal, waitingAt);
-    journal.commit(writer);
+    const before = journal.state.running;
+    if (!before?.activity.open.length) return false;
+    stepDuringWait(runningTurns, journal, waitingAt, ids);
+    // A file that no snapshot holds may change all through a long wait, and must not fill the journal.
+    if (!Bun.deepEquals(journal.state.running, before)) journal.commit(writer);
     return true;
   });
 }

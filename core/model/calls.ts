@@ -24,6 +24,8 @@ export const Call = is.object({
   paths: is.optional(is.array(is.string())),
   /** The files outside the worktree that it writes, as absolute paths. */
   outsidePaths: is.optional(is.array(is.string())),
+  /** True or absent. It is a shell command, which the agent runs as a process of its own. */
+  isCommand: is.optional(is.boolean()),
   /** When the agent announced it, which may be long before it started. */
   announcedAt: is.optional(is.number()),
   ...RUN,

@@ -66,9 +66,17 @@ export function callStarts(runningTurns: RunningTurns, journal: Journal, id: str
   journal.append({ type: "tool_stepped", at, ...progress, activity: withRuns(activity, id, () => ({})) });
 }
 
-/** Takes a step while a permission question is open. If known, none of the open calls had started by `waitingAt`. */
-export function stepDuringWait(runningTurns: RunningTurns, journal: Journal, waitingAt: number | undefined): void {
-  const activity = withRuns(activityIn(journal), undefined, ({ phase }) => ({ phase, startedAt: waitingAt }));
+/** Takes a step while a permission question is open. If known, no open call in `ids` had started by `waitingAt`. */
+export function stepDuringWait(
+  runningTurns: RunningTurns,
+  journal: Journal,
+  waitingAt: number | undefined,
+  ids?: readonly string[],
+): void {
+  const activity = withRuns(activityIn(journal), undefined, ({ id, phase }) => ({
+    phase,
+    startedAt: !ids || ids.includes(id) ? waitingAt : undefined,
+  }));
   const progress = observeTurn(runningTurns, { journal, activity });
   journal.append({ type: "tool_stepped", at: runningTurns.workspace.host.now(), ...progress });
 }

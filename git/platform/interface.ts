@@ -79,6 +79,8 @@ export interface ProcessTable {
   inspect(pid: number): ProcessFacts | undefined;
   /** The processes whose environment this user may read. */
   list(): ListedProcess[];
+  /** Every process, with its start. */
+  births(): ProcessBirth[];
   /** Whether a process group is known to hold nothing but zombies. */
   hasOnlyZombies(leader: number): boolean;
   /** Names the space in which process ids are unique. Each container has its own. */
@@ -93,6 +95,13 @@ export interface ProcessFacts {
   argv: string[];
   /** The process's group is the one that the terminal sends Ctrl-C to. */
   isForeground: boolean;
+}
+
+export interface ProcessBirth {
+  pid: number;
+  parent: number;
+  /** The latest time at which it may have started, as `Date.now` counts. */
+  bornBy: number;
 }
 
 export interface ListedProcess {

@@ -1,6 +1,6 @@
 /** The process table, read from `/proc`. */
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
-import type { ListedProcess, ProcessFacts, ProcessTable } from "./interface";
+import type { ListedProcess, ProcessBirth, ProcessFacts, ProcessTable } from "./interface";
 
 interface ProcessStat {
   isZombie: boolean;
@@ -66,6 +66,18 @@ function list(): ListedProcess[] {
   });
 }
 
+/** The unit of `/proc`'s times, whatever the kernel's own tick is. */
+const TICK_MS = 10;
+
+function births(): ProcessBirth[] {
+  const uptimeMs = Number.parseFloat(readProc("uptime") ?? "0") * 1000;
+  const bootedAt = Date.now() - uptimeMs;
+  return allPids().flatMap((pid) => {
+    const stat = readStat(pid);
+    return stat ? [{ pid, parent: stat.parent, bornBy: bootedAt + (Number(stat.startTicks) + 1) * TICK_MS }] : [];
+  });
+}
+
 function hasOnlyZombies(leader: number): boolean {
   return allPids().every((pid) => {
     const stat = readStat(pid);
@@ -81,4 +93,4 @@ function namespace(): string {
   }
 }
 
-export const linuxProcesses: ProcessTable = { inspect, list, hasOnlyZombies, namespace };
+export const linuxProcesses: ProcessTable = { inspect, list, births, hasOnlyZombies, namespace };

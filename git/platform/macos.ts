@@ -1,5 +1,5 @@
 import { fsyncSync } from "node:fs";
-import type { ListedProcess, Platform, ProcessFacts } from "./interface";
+import type { ListedProcess, Platform, ProcessBirth, ProcessFacts } from "./interface";
 import { bindFlock, posix } from "./posix";
 
 /** `ps` prints a start such as `Sat Dec 26 10:59:28 2026`. */
@@ -28,6 +28,18 @@ function list(): ListedProcess[] {
   }));
 }
 
+/** `ps` cuts a start down to the second. */
+function births(): ProcessBirth[] {
+  const listing = Bun.spawnSync(["/bin/ps", "-ax", "-o", "pid=,ppid=,lstart="], {
+    env: { TZ: "UTC" },
+  }).stdout.toString();
+  return Array.from(listing.matchAll(/^ *(\d+) +(\d+) +(.*\d)/gm), ([, pid, parent, start]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    bornBy: Date.parse(`${start} UTC`) + 1000,
+  }));
+}
+
 export const macos: Platform = {
   ...posix,
   bindFileLock: () => bindFlock(["libSystem.B.dylib"]),
@@ -38,5 +50,5 @@ export const macos: Platform = {
     for (const fd of fds) fsyncSync(fd);
   },
   startSync: () => undefined,
-  processes: { inspect, list, hasOnlyZombies: () => false, namespace: () => process.platform },
+  processes: { inspect, list, births, hasOnlyZombies: () => false, namespace: () => process.platform },
 };

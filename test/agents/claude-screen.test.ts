@@ -1,30 +1,9 @@
 import { expect } from "bun:test";
-import { call, type Step, say } from "../support/agents/model-server";
+import { call, say } from "../support/agents/model-server";
 import { gate, inTime, spoken, until } from "../support/scenarios/recording";
-import { startScreen } from "../support/system/screen";
-import { API_KEY, Claude, COMMAND, shell } from "./claude";
+import { Claude, shell } from "./claude";
+import { openScreen } from "./claude-screen";
 import { screenTest } from "./screen-test";
-
-/** Claude Code's interactive screen. */
-async function openScreen({ repo, env, model }: Claude) {
-  const answered = {
-    hasCompletedOnboarding: true,
-    theme: "dark",
-    customApiKeyResponses: { approved: [API_KEY], rejected: [] },
-    projects: { [repo.root]: { hasTrustDialogAccepted: true } },
-  };
-  repo.write({ [`${env.CLAUDE_CONFIG_DIR}/.claude.json`]: JSON.stringify(answered) });
-  // A wider screen opens a panel of changes beside the conversation.
-  const screen = startScreen(repo, COMMAND, 108, 60, env);
-  return {
-    ...screen,
-    async type(prompt: string, ...steps: Step[]) {
-      model.script(prompt, ...steps);
-      await screen.shows("accept edits");
-      await screen.enter(prompt);
-    },
-  };
-}
 
 screenTest("on the interactive screen a reply is recorded once, and Esc ends a turn", async () => {
   await using claude = new Claude();

@@ -1,4 +1,6 @@
 import { mkdirSync, realpathSync, rmSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import type { Subprocess } from "bun";
 import { callWithText, ResponsesServer, type Step } from "../support/agents/responses-server";
 import { type Sandbox, sandbox } from "../support/sandbox";
@@ -108,6 +110,30 @@ export class Codex {
   async ask(prompt: string, ...steps: Step[]): Promise<void> {
     const { exitCode, output } = await this.start(prompt, ...steps).done;
     if (exitCode !== 0) throw new Error(`Codex exited ${exitCode}\n${output}`);
+  }
+
+  /** A private app server, for a test that answers its questions. */
+  connect() {
+    const child = this.spawn("app-server");
+    const inbox = [];
+    createInterface(Readable.fromWeb(child.stdout)).on("line", (line) => inbox.push(JSON.parse(line)));
+    const send = (message: object) => child.stdin.write(`${JSON.stringify(message)}\n`);
+    const take = async (isWanted) => {
+      await until(
+        () => inbox.some(isWanted),
+        () => JSON.stringify(inbox.slice(-5)),
+      );
+      return inbox.splice(inbox.findIndex(isWanted), 1)[0];
+    };
+    return {
+      send,
+      next: (method: string) => take((message) => message.method === method),
+      async request(method: string, params: object) {
+        const id = crypto.randomUUID();
+        send({ id, method, params });
+        return (await take((message) => message.id === id)).result;
+      },
+    };
   }
 
   /** Does what the screen does, through a private app server. A string is a notification to wait for. */

@@ -1,31 +1,9 @@
 import { expect } from "bun:test";
-import { type Step, say } from "../support/agents/gemini-model";
-import { gate, spoken, until } from "../support/scenarios/recording";
-import { startScreen } from "../support/system/screen";
-import { COMMAND, Gemini, shell, write } from "./gemini";
+import { say } from "../support/agents/gemini-model";
+import { gate, spoken } from "../support/scenarios/recording";
+import { Gemini, shell, write } from "./gemini";
+import { openScreen } from "./gemini-screen";
 import { screenTest } from "./screen-test";
-
-/** Gemini CLI's interactive screen. */
-function openScreen({ repo, env, model }: Gemini) {
-  const screen = startScreen(repo, [...COMMAND, "--approval-mode", "yolo"], 160, 200, env);
-  const { text, press } = screen;
-  const waitFor = (condition: () => boolean) => until(condition, () => `${condition} with\n${text().trimEnd()}`);
-  return {
-    ...screen,
-    waitFor,
-    recorded: (prompt: string) =>
-      waitFor(() => repo.json("status").turns > 0 && JSON.stringify(repo.json("timeline").turns).includes(prompt)),
-    async type(prompt: string, ...steps: Step[]) {
-      model.script(prompt, ...steps);
-      await waitFor(() => /Type your (message|shell)/.test(text()) && !text().includes("esc to cancel"));
-      screen.write(prompt);
-      await waitFor(() => !/Type your (message|shell)/.test(text()));
-      // An Enter that comes hard on the text is taken as part of a paste.
-      await Bun.sleep(300);
-      press("Enter");
-    },
-  };
-}
 
 screenTest("on the screen: /undo, Esc, an API error, a shell command, /rewind and /clear", async () => {
   await using gemini = new Gemini();

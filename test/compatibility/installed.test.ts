@@ -43,3 +43,18 @@ test("init takes over the five agents' hooks and servers, and --remove gives bac
     expect(repo.state()).toEqual(repo.expected.beforeInit);
   }
 });
+
+test.each([
+  ["claude", ".claude/settings.local.json", "PermissionRequest"],
+  ["codex", ".codex/hooks.json", "PermissionRequest"],
+  ["gemini", ".gemini/settings.json", "Notification"],
+])("the released hooks of %s are complete, and init adds to them without moving one", (agent, file, added) => {
+  using repo = new Fixture("installed");
+  const settings = Bun.JSONC.parse(repo.read(file).replaceAll(RELEASED_PROGRAM, BINARY));
+  settings.hooks.SessionEnd.push({ hooks: [{ type: "command", command: "true" }] });
+  repo.write({ [file]: JSON.stringify(settings) });
+  const { state } = repo.json("status").agents.find((found) => found.agent === agent);
+  expect(state).toMatch(/^(recording|needs_approval)$/);
+  repo.json("init", "--agent", agent, "--yes");
+  expect(Bun.JSONC.parse(repo.read(file)).hooks).toEqual({ ...settings.hooks, [added]: [expect.anything()] });
+});

@@ -1,4 +1,5 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { runOf } from "./call-runs";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
 import { formatReply, parseSignal } from "./signals";
@@ -12,8 +13,7 @@ export const claude: AgentAdapter = {
   findPrompt,
   hasEnded,
   idleSince,
-  // Claude Code signals nothing for a denied call, and never stops while one of its own calls is running.
-  runOf: (_, { moment }) => (moment === "stopped" ? { phase: "denied" } : undefined),
+  runOf,
   formatReply,
   // Claude Code puts longer context in a file, and the model gets only its start.
   contextLimit: 10_000,

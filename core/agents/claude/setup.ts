@@ -16,6 +16,7 @@ const IF_WRITING: HookSpec = { ...ALWAYS, matcher: `^(?!(?:${READING_TOOLS.join(
 const EVENTS: Record<string, HookSpec> = {
   UserPromptSubmit: { ...ALWAYS, flag: "--before-calls" },
   PreToolUse: IF_WRITING,
+  PermissionRequest: { ...IF_WRITING, isOptional: true },
   PostToolUse: IF_WRITING,
   PostToolUseFailure: IF_WRITING,
   Stop: ALWAYS,

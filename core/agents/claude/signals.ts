@@ -51,6 +51,7 @@ function callOf({ tool_name, tool_use_id, tool_input, tool_response, duration_ms
   const call = {
     id: tool_use_id ?? tool_name ?? "",
     actor: agent_id ?? undefined,
+    isCommand: tool_name === "Bash",
     durationMs: typeof duration_ms === "number" ? duration_ms : undefined,
     goesOn: is.object({ backgroundTaskId: is.string() }).safeParse(tool_response).success,
   };
@@ -96,6 +97,8 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
         type: payload.hook_event_name === "PreToolUse" ? "before_call" : "after_call",
         call: callOf(payload),
       };
+    case "PermissionRequest":
+      return { ...common, type: "question" };
     case "Stop": {
       const reply = last_assistant_message || undefined;
       return { ...common, type: "stop", outcome: "completed", reply, model, stillWorking: workingSubagents(payload) };

@@ -1,4 +1,5 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { runOf } from "./call-runs";
 import { hasEnded, readLog } from "./log";
 import { CONTEXT_LIMIT, formatReply, parseSignal } from "./signals";
 
@@ -10,6 +11,7 @@ export const codex: AgentAdapter = {
   parseSignal,
   readLog,
   hasEnded,
+  runOf,
   formatReply,
   contextLimit: CONTEXT_LIMIT,
   projectFiles: {

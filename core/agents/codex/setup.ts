@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { listIfPresent, lstatIfPresent } from "../../../git/base/disk";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup } from "../shared/adapter";
-import { CommandHooks } from "../shared/command-hooks";
+import { CommandHooks, type HookSpec } from "../shared/command-hooks";
 import { setExcluded } from "../shared/local-excludes";
 import { SettingsFile } from "../shared/settings-file";
 import { missingApproval } from "./approval";
@@ -16,10 +16,11 @@ const HOOKS = ".codex/hooks.json";
  * Time-outs are in seconds, and Codex allows `Interrupt` and `SessionEnd` at most 3. Any change here voids the user's
  * approval of the hooks.
  */
-const EVENTS = {
+const EVENTS: Record<string, HookSpec> = {
   // The limit is in tokens, which Codex counts as 4 bytes each, and a character takes up to 3.
   UserPromptSubmit: { timeout: 60, extra: { additionalContextLimit: (CONTEXT_LIMIT * 3) / 4 } },
   PreToolUse: { timeout: 60 },
+  PermissionRequest: { timeout: 60, isOptional: true },
   PostToolUse: { timeout: 60 },
   Stop: { timeout: 60 },
   SubagentStop: { timeout: 60 },
@@ -69,7 +70,8 @@ export const setup: AgentSetup = {
     const found = hooks.inspect();
     if (!found) return undefined;
     const folders = [main, workspace.repository.root];
-    const approval = missingApproval(workspace.host.env, folders, found.file, hooks.ours(found.program));
+    const needed = hooks.ours(found.program).filter(({ event }) => !EVENTS[event]?.isOptional);
+    const approval = missingApproval(workspace.host.env, folders, found.file, needed);
     return { ...found, isComplete: found.isComplete && existsSync(folder), approval };
   },
 };

@@ -1,5 +1,6 @@
 import * as is from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
+import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { hasEnded } from "./log";
 
@@ -46,6 +47,7 @@ function parsePayload(value: unknown) {
 
 function callOf({ tool_name, tool_use_id, tool_input, agent_id }: ReturnType<typeof parsePayload>): ToolCall {
   const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
+  if (tool_name === "Bash") return { ...call, isCommand: true };
   if (tool_name !== "apply_patch") return call;
   const patch = is.object({ command: is.string() }).safeParse(tool_input).data?.command ?? "";
   const headers = patch.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
@@ -64,6 +66,11 @@ export function parseSignal(value: unknown): Signal | undefined {
     // Codex puts a tool's namespace right before its name, as in `collaborationspawn_agent`.
     if (HARMLESS_TOOLS.has(payload.tool_name?.replace(/^collaboration/, "") ?? "")) return undefined;
     return { ...common, type: event === "PreToolUse" ? "before_call" : "after_call", call: callOf(payload) };
+  }
+  if (event === "PermissionRequest") {
+    // Such a question comes after the call has run once.
+    const isRetry = stringOf(fieldsOf(payload.tool_input).description)?.includes("retry without sandbox");
+    return isRetry ? undefined : { ...common, type: "question" };
   }
   // Unlike a sub-agent's other events, this one names the parent's log. It ends only work that went on after the
   // parent's turn, never that turn itself.

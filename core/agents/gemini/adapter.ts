@@ -1,4 +1,5 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { runOf } from "./call-runs";
 import { hasEnded, readLog } from "./log";
 import { formatReply, parseSignal } from "./signals";
 
@@ -10,6 +11,7 @@ export const gemini: AgentAdapter = {
   parseSignal,
   readLog,
   hasEnded,
+  runOf,
   formatReply,
   // Gemini CLI sets no limit of its own. This much is tested to arrive whole, with `<` and `>` escaped.
   contextLimit: 100_000,

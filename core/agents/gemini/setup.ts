@@ -16,6 +16,7 @@ const ON_WRITES = { timeout: TIMEOUT_MS, matcher: `^(?!(?:${READING_TOOLS.join("
 const EVENTS = {
   BeforeAgent: ALWAYS,
   BeforeTool: ON_WRITES,
+  Notification: { ...ALWAYS, isOptional: true },
   AfterTool: ON_WRITES,
   AfterAgent: ALWAYS,
   SessionEnd: ALWAYS,

@@ -1,5 +1,6 @@
 import * as is from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
+import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { DELEGATING_TOOL } from "./items";
 import { newestExchange } from "./log";
@@ -26,6 +27,7 @@ export const READING_TOOLS: readonly string[] = [
   "exit_plan_mode",
 ];
 const EDITING_TOOLS = ["replace", "write_file"];
+const SHELL_TOOL = "run_shell_command";
 const NO_REPLY = "[no response text]";
 
 function parsePayload(value: unknown) {
@@ -34,6 +36,8 @@ function parsePayload(value: unknown) {
     is.object({
       ...commandHookFields(),
       prompt_response: text,
+      notification_type: text,
+      tool_response: is.optional(is.unknown()),
     }),
     value,
   );
@@ -54,9 +58,16 @@ function callOf(name: string, input: unknown, log: string | undefined): ToolCall
   const exact = named.find(({ args }) => Bun.deepEquals(args, input));
   const actor = exact ? undefined : logged.find((call) => call.name === DELEGATING_TOOL)?.id;
   const similar = actor ? [] : named.filter(({ args }) => !file || file.endsWith(fileOf(args) ?? ""));
-  const id = (exact ?? similar[0])?.id ?? `${name}:${Bun.hash(file ?? JSON.stringify(input ?? null)).toString(36)}`;
+  // Commands run side by side, so a guess among several could give two of them one id.
+  const likely = file || similar.length === 1 ? similar[0] : undefined;
+  const id = (exact ?? likely)?.id ?? `${name}:${Bun.hash(file ?? JSON.stringify(input ?? null)).toString(36)}`;
   if (name === DELEGATING_TOOL) return { id, actor, files: [] };
-  return { id, actor, files: file ? [file] : undefined };
+  return { id, actor, files: file ? [file] : undefined, isCommand: name === SHELL_TOOL };
+}
+
+/** The model asked for that with `is_background`, or the user did with a key. */
+function wentToBackground(response: unknown): boolean {
+  return /^Command (?:moved to|is running in) background/.test(stringOf(fieldsOf(response).llmContent) ?? "");
 }
 
 export function parseSignal(value: unknown): Signal | undefined {
@@ -72,8 +83,11 @@ export function parseSignal(value: unknown): Signal | undefined {
       const name = payload.tool_name ?? "";
       if (READING_TOOLS.includes(name)) return undefined;
       const type = payload.hook_event_name === "BeforeTool" ? "before_call" : "after_call";
-      return { ...common, type, call: callOf(name, payload.tool_input, log) };
+      const goesOn = wentToBackground(payload.tool_response);
+      return { ...common, type, call: { ...callOf(name, payload.tool_input, log), goesOn } };
     }
+    case "Notification":
+      return payload.notification_type === "ToolPermission" ? { ...common, type: "question" } : undefined;
     case "AfterAgent": {
       const reply = payload.prompt_response === NO_REPLY ? undefined : payload.prompt_response || undefined;
       const newest = log && newestExchange(log);

@@ -19,6 +19,8 @@ export interface ToolCall {
   actor?: string;
   /** The files that the call writes, absolute or relative to the signal's `cwd`. Absent if it may write anywhere. */
   files?: string[];
+  /** It is a shell command, which the agent runs as a process of its own. */
+  isCommand?: boolean;
   /** The call starts a sub-agent in a git worktree of its own, which the agent creates. */
   makesWorktree?: boolean;
   /** Only after the call: how long it ran, without any wait for permission. */
@@ -34,6 +36,13 @@ export interface ToolCall {
  * its turn has `stopped` by itself, was `interrupted` with a signal, or was `cut_off` without one.
  */
 export type CallMoment = "open" | "ended" | "stopped" | "interrupted" | "cut_off";
+
+export interface RunQuery {
+  moment: CallMoment;
+  log?: string;
+  /** Where the turn begins in the log. */
+  cursor?: LogCursor;
+}
 
 /** A hook's payload in terms that every agent shares. */
 export type Signal = {
@@ -62,6 +71,8 @@ export type Signal = {
    * may send `call_waits` only if it will also signal the call's start or its denial.
    */
   | { type: "call_waits" | "call_starts"; callId?: string }
+  /** The agent asks for permission to run a call, and will signal nothing when it gets the answer. */
+  | { type: "question" }
   | {
       type: "stop";
       outcome: Outcome;
@@ -102,7 +113,7 @@ export interface Installation {
   file: string;
   /** The path of mendcode that the hooks run. */
   program: string;
-  /** False if `install` has something to add or bring up to date. */
+  /** False if `install` has something to add or bring up to date, without which turns are not recorded. */
   isComplete: boolean;
   /** What the agent still wants from the user, such as trusting the folder, and how to give it. */
   approval?: string;
@@ -222,8 +233,11 @@ export interface AgentAdapter {
   readLog?(log: string, range: LogRange): Conversation | undefined;
   /** The text of a prompt past the cursor, for an agent that can start a turn without signalling its prompt. */
   findPrompt?(log: string, cursor: LogCursor | undefined, promptId: string): string | undefined;
-  /** What the agent's log shows of how a call has run so far. Undefined if it shows nothing for sure. */
-  runOf?(call: Call, where: { moment: CallMoment; log?: string; cursor?: LogCursor }): CallRun | undefined;
+  /**
+   * What the agent's log shows of how a call has run so far. Undefined if it shows nothing for sure. Any run without a
+   * phase, even an empty one, means that the call may have started.
+   */
+  runOf?(call: Call, query: RunQuery): CallRun | undefined;
   /** Whether the log, past the cursor, ends with an interrupt or the end of a turn. */
   hasEnded?(log: string, cursor: LogCursor | undefined): boolean;
   /**

@@ -22,6 +22,8 @@ export interface HookSpec {
   timeout: number;
   /** Appended to the command. */
   flag?: "--before-calls";
+  /** Turns are recorded without this hook, so settings that lack it count as complete. */
+  isOptional?: boolean;
   /** Further fields of the hook's entry. */
   extra?: Record<string, unknown>;
 }
@@ -52,10 +54,13 @@ export class CommandHooks {
     const wanted = Object.entries(this.events).map(([event, spec]) => ({ event, group: this.groupFor(spec, program) }));
     const isThere = ({ event, group }: (typeof wanted)[number]) =>
       ours.some((hook) => hook.event === event && Bun.deepEquals(hook.group, group));
-    if (ours.length === wanted.length && wanted.every(isThere)) return { file: file.path, changed: false };
+    const missing = wanted.filter((hook) => !isThere(hook));
+    const areOursRight = ours.length === wanted.length - missing.length;
+    if (areOursRight && missing.length === 0) return { file: file.path, changed: false };
     const isOriginalKnown = ours.length === 0 || file.hasBackup();
-    this.takeOut(program);
-    for (const { event, group } of wanted) file.set(["hooks", event, -1], group);
+    // Codex's approval of a hook holds only for its position, so hooks that are right stay where they are.
+    if (!areOursRight) this.takeOut(program);
+    for (const { event, group } of areOursRight ? missing : wanted) file.set(["hooks", event, -1], group);
     const changed = file.saveWithOurs();
     if (!isOriginalKnown) file.dropBackup();
     return { file: file.path, changed };
@@ -69,7 +74,9 @@ export class CommandHooks {
 
   inspect(): Installation | undefined {
     const ours = this.ours(process.execPath);
-    const isComplete = Object.keys(this.events).every((event) => ours.some((hook) => hook.event === event));
+    const isComplete = Object.entries(this.events).every(
+      ([event, { isOptional }]) => isOptional || ours.some((hook) => hook.event === event),
+    );
     return ours[0] && { file: this.file.path, program: ours[0].program, isComplete };
   }
 

@@ -1,0 +1,26 @@
+import type { Step } from "../support/agents/model-server";
+import { startScreen } from "../support/system/screen";
+import { API_KEY, type Claude, COMMAND } from "./claude";
+import { programPath } from "./programs";
+
+/** Claude Code's interactive screen. */
+export async function openScreen({ repo, env, model }: Claude, mode: "allowing" | "default" = "allowing") {
+  const answered = {
+    hasCompletedOnboarding: true,
+    theme: "dark",
+    customApiKeyResponses: { approved: [API_KEY], rejected: [] },
+    projects: { [repo.root]: { hasTrustDialogAccepted: true } },
+  };
+  repo.write({ [`${env.CLAUDE_CONFIG_DIR}/.claude.json`]: JSON.stringify(answered) });
+  const argv = mode === "default" ? [programPath("claude"), "--permission-mode", "default"] : COMMAND;
+  // A wider screen opens a panel of changes beside the conversation.
+  const screen = startScreen(repo, argv, 108, 60, env);
+  return {
+    ...screen,
+    async type(prompt: string, ...steps: Step[]) {
+      model.script(prompt, ...steps);
+      await screen.shows(mode === "default" ? /for shortcuts|manual mode/ : "accept edits");
+      await screen.enter(prompt);
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import { expect, test } from "bun:test";
+import { callWithText, type Step, say } from "../support/agents/responses-server";
+import { sandbox } from "../support/sandbox";
+import { gate } from "../support/scenarios/recording";
+import { Codex, patchAdding } from "./codex";
+import { ASKED_COMMAND, editWhileAsked, expectUndoToLeave, filesOf, PROJECT, watcherEnds } from "./questions";
+
+const run = (input: object) => `tools.exec_command(${JSON.stringify({ yield_time_ms: 30_000, ...input })})`;
+const script = (...calls: string[]) => callWithText("exec", `text(await Promise.all([${calls}]));`);
+const asking = () => script(run({ cmd: ASKED_COMMAND, sandbox_permissions: "require_escalated", justification: "?" }));
+
+test("Codex asks: edits made meanwhile survive undo, as do those beside a background command", async () => {
+  using repo = sandbox(PROJECT);
+  await using codex = new Codex(repo);
+  const config = `${codex.home}/config.toml`;
+  repo.write({ [config]: repo.read(config).replace('approval_policy = "never"\n', "") });
+  await codex.approveHooks();
+  const server = codex.connect();
+  await server.request("initialize", { clientInfo: { name: "test", version: "0" } });
+  const { thread } = await server.request("thread/start", { cwd: repo.root });
+  const start = (text: string, ...steps: Step[]) => {
+    codex.model.script(text, ...steps);
+    return server.request("turn/start", { threadId: thread.id, input: [{ type: "text", text }] });
+  };
+  let files = PROJECT;
+  const editAndAnswer = async (decision: string) => {
+    const { id } = await server.next("item/commandExecution/requestApproval");
+    files = await editWhileAsked(repo, decision, files);
+    server.send({ id, result: { decision } });
+    await server.next("turn/completed");
+  };
+
+  const patch = `tools.apply_patch(${JSON.stringify(patchAdding("c.txt"))})`;
+  await start("Approved job", script(run({ cmd: "echo a > a.txt" }), run({ cmd: "echo b > b.txt" }), patch), asking());
+  await editAndAnswer("accept");
+  expect(filesOf(repo)).toMatchObject({ "a.txt": "a\n", "b.txt": "b\n", "c.txt": "new\n", "made.txt": "agent\n" });
+  expectUndoToLeave(repo, files);
+
+  await start("Denied job", asking());
+  await editAndAnswer("decline");
+  expectUndoToLeave(repo, files);
+
+  const background = gate(repo, "tmp/gate");
+  await start("Background job", script(run({ cmd: background.command, yield_time_ms: 300 })), async () => {
+    await background.reached();
+    repo.write({ "beside.txt": "mine\n" });
+    return say("It is running.");
+  });
+  await server.next("turn/completed");
+  files = { ...files, "beside.txt": "mine\n" };
+  expectUndoToLeave(repo, files, false);
+
+  await start("Polling job", () => {
+    const session_id = Number([...codex.model.seen.matchAll(/session_id\\":(\d+)/g)].at(-1)[1]);
+    repo.write({ "later.txt": "mine\n" });
+    background.open();
+    return script(`tools.write_stdin(${JSON.stringify({ session_id, chars: "", yield_time_ms: 30_000 })})`);
+  });
+  await server.next("turn/completed");
+  repo.json("undo");
+  expect(filesOf(repo)).toEqual({ ...files, "later.txt": "mine\n" });
+  await watcherEnds(repo);
+});
+
+test("Codex counts as recording while only the hook for questions lacks its approval", async () => {
+  await using codex = new Codex();
+  const { repo } = codex;
+  await codex.approveHooks();
+  const config = `${codex.home}/config.toml`;
+  const stateWithout = (event: string) => {
+    repo.write({ [config]: repo.read(config).replace(`:${event}:`, `:${event}_gone:`) });
+    return repo.json("status").agents.find(({ agent }) => agent === "codex").state;
+  };
+  expect([stateWithout("permission_request"), stateWithout("stop")]).toEqual(["recording", "needs_approval"]);
+  expect(repo.read(config)).toContain("permission_request_gone");
+});
