@@ -36,7 +36,7 @@ export function callsOf(objects: ObjectStore, turn: TurnRecord): { calls: string
 function withLateReports(spans: readonly SpanSteps[]): SpanSteps[] {
   return spans.map(({ span, steps }, position) => {
     const reported = new Set(spans.slice(position + 1).flatMap((later) => later.steps.flatMap(({ calls }) => calls)));
-    const stands = ({ unlessReported }: Step["marks"][number]) => !unlessReported || !reported.has(unlessReported);
+    const stands = ({ unlessReported }: Step["marks"][number]) => !unlessReported?.some((id) => reported.has(id));
     return { span, steps: steps.map((step) => ({ ...step, marks: step.marks.filter(stands) })) };
   });
 }

@@ -57,12 +57,16 @@ function netOfOwn(objects: ObjectStore, all: readonly Change[], own: readonly Ch
   const last = all.at(-1);
   if (!last || own.length === all.length || !all.every(touchesContent)) return own;
   let without = last.to;
+  let isPartlyGone = false;
   for (const change of own.toReversed()) {
     const replayed = replayChange(objects, without, reversed(change));
     if (!replayed) return own;
+    isPartlyGone ||= sameEntry(without, replayed.entry);
     without = replayed.entry;
   }
-  return sameEntry(without, last.to) ? own : [{ path: last.path, from: without, to: last.to }];
+  if (!sameEntry(without, last.to)) return [{ path: last.path, from: without, to: last.to }];
+  // Either the turn's changes cancel out, or they have left the file, as with a branch. Undo has to notice the latter.
+  return isPartlyGone ? own : [];
 }
 
 function attributeTurn(objects: ObjectStore, turn: TurnRecord, range?: CallRange): Attribution {

@@ -20,6 +20,7 @@ import { withoutSecrets } from "../secrets/unnumbered";
 import { ancestorsOf, familyRoot } from "../store/family";
 import { findTurn } from "../store/find-turn";
 import { markForkWorktree } from "../store/fork-worktree";
+import { mismatchOf, noteFilesStayed, writeMismatch } from "../store/held-turns";
 import { Journal } from "../store/journal";
 import { adoptSession } from "../store/local";
 import { checkoutWrites, restoreFiles } from "../store/restore";
@@ -28,7 +29,7 @@ import { requireAtHome } from "../store/sessions";
 import { showsLatest } from "../store/shown";
 import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
-import { appliedTurns, keptTurns } from "./applied-turns";
+import { heldTurns, keptTurns } from "./applied-turns";
 import { changesBetweenSessions, shownBeside } from "./switch";
 
 export interface ForkOptions extends MoveOptions {
@@ -114,7 +115,7 @@ function startFork(
   const inherited = new Set(turns.map(({ turnId }) => turnId));
   // What the parent had kept by then is among the files that the fork starts with.
   const onDisk =
-    keepFiles && !worktree ? appliedTurns(shown) : keptTurns(parent).filter((kept) => isBefore(kept, parent, atTurn));
+    keepFiles && !worktree ? heldTurns(shown) : keptTurns(parent).filter((kept) => isBefore(kept, parent, atTurn));
   const kept = onDisk.map(({ turnId }) => turnId).filter((turnId) => !inherited.has(turnId));
   journal.append({ type: "history_inherited", at, tip, turns, keptTurns: kept.length > 0 ? kept : undefined });
   return journal;
@@ -208,13 +209,16 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
       requireAtHome(repository, parent.id);
       requireIdle(runningTurns, shown, "A fork with --worktree need not wait.");
     }
-    const { changeSet, turns } = options.keepFiles
+    const filesStay = options.keepFiles || (movesNothing && mismatchOf(repository, parent.state) !== undefined);
+    const { changeSet, turns } = filesStay
       ? { changeSet: joinChangeSets([]), turns: [] }
       : changesBetweenSessions(shown, journal, options);
     const isBehind = isParentBehind && !movesNothing ? true : undefined;
     const record = () => {
       SecretNumbers.inherit(repository, parent.id, journal.id);
       adoptSession(writer, journal.id, { family: familyRoot(journal.state), isBehind });
+      if (!filesStay) writeMismatch(writer, journal.state, undefined);
+      else if (mismatchOf(repository, parent.state)) noteFilesStayed(writer, shown, journal);
     };
     const reason = `fork at turn ${point.atTurn}`;
     return {

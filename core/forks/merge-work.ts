@@ -50,17 +50,20 @@ function lateWork({ source, target }: Parties, previous: TurnRecord): Change[] {
 
 /**
  * Hand edits stay on disk through a fork in place and a switch. So the target has an edit already if it was made in
- * this very worktree, or in one where the target has had a turn since.
+ * the worktree of its newest turn, or in one where it has had a turn since.
  */
 function editKnownTo({ source, target }: Parties): (edit: NonNullable<Contribution["edit"]>) => boolean {
   const { repository } = target;
-  const here = identityOf(repository.location);
+  const newest = target.state.nextNumber - 1;
+  const ownTurn = newest > (target.state.parent?.atTurn ?? 0) ? target.turn(newest) : undefined;
+  // Going by the record makes every clone decide alike. A target without a turn of its own has no such record.
+  const home = ownTurn?.spans[0].worktree ?? identityOf(repository.location);
   const isSourceHere = livesHere(repository, source.id);
   const ranAt = new Map<string | undefined, number>();
   for (const { spans, at } of liveTurns(target)) if (!ranAt.has(spans[0].worktree)) ranAt.set(spans[0].worktree, at);
   // Format 1 did not record the worktree, so there the fork's home has to stand for it.
   return ({ worktree, turn }) =>
-    worktree === undefined ? isSourceHere : worktree === here || (ranAt.get(worktree) ?? 0) > turn.at;
+    worktree === undefined ? isSourceHere : worktree === home || (ranAt.get(worktree) ?? 0) > turn.at;
 }
 
 /** The commits that the target has in its own line. Edits up to there are not the fork's. */

@@ -1,3 +1,4 @@
+import { replayChange } from "../../git/merge/replay-change";
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, reversed, touchesContent } from "../../git/snapshot/compare";
@@ -11,13 +12,14 @@ import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
 import { areRelated, familyRoot } from "../store/family";
+import { noteFilesStayed, writeMismatch } from "../store/held-turns";
 import type { Journal } from "../store/journal";
 import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../store/local";
 import { homeElsewhere } from "../store/sessions";
 import { livesHere, shownMember, showsLatest } from "../store/shown";
 import type { Workspace } from "../store/workspace";
 import { identityOf } from "../store/worktree-identity";
-import { appliedTurns } from "./applied-turns";
+import { appliedTurns, heldTurns } from "./applied-turns";
 import { contributionsOf, editsBefore, inRounds, withoutKnownEdits } from "./work";
 
 export interface Switch extends FileReport {
@@ -51,16 +53,31 @@ function isOwn({ state }: Journal, { number }: TurnRecord): boolean {
   return number > (state.parent?.atTurn ?? 0);
 }
 
-/** Takes out the turns together with the user's edits on top of them, which a merge will bring back. */
+/** Leaves out the turns that `others` has too, with the same part applied and the same late work. */
+function turnsNotIn(turns: readonly TurnRecord[], others: readonly TurnRecord[]): TurnRecord[] {
+  const versionOf = ({ turnId, part, spans }: TurnRecord) =>
+    `${turnId} ${part} ${spans.filter(({ hasSnapshot }) => hasSnapshot).length}`;
+  const known = new Set(others.map(versionOf));
+  return turns.filter((turn) => !known.has(versionOf(turn)));
+}
+
+/**
+ * In a file where the user has edited the turns' own lines, takes out the edits together with the turns. A merge will
+ * bring both back. Other edits stay, so that undoing the merge does not take them.
+ */
 function withEditsTakenOut(journal: Journal, turns: readonly TurnRecord[], back: ChangeSet): ChangeSet {
+  const { objects } = journal.repository;
   const all = turns.flatMap((turn) => [...editsBefore(journal, turn), ...contributionsOf(journal, turn).changes]);
-  const rounds = inRounds(
-    journal.repository.objects,
-    withoutKnownEdits(all, () => true),
-  );
-  const taken = new Set(back.changes.map(({ path }) => path));
-  const changes = rounds.flat().filter(({ path }) => taken.has(path));
-  return { ...back, changes: changes.reverse().map(reversed) };
+  const recorded = new Map(all.map(({ path, to }) => [path, to]));
+  const entangled = new Set<string>();
+  for (const change of back.changes.filter(touchesContent)) {
+    const replayed = replayChange(objects, recorded.get(change.path), change);
+    if (replayed) recorded.set(change.path, replayed.entry);
+    else entangled.add(change.path);
+  }
+  const withEdits = withoutKnownEdits(all, () => true).filter(({ path }) => entangled.has(path));
+  const together = inRounds(objects, withEdits).flat().reverse().map(reversed);
+  return { ...back, changes: [...together, ...back.changes.filter(({ path }) => !entangled.has(path))] };
 }
 
 /**
@@ -75,16 +92,11 @@ export function changesBetweenSessions(
   { keepUnknown, merging }: SwitchOptions,
 ): Pick<RestoreRequest, "changeSet" | "turns"> {
   const { repository } = from;
-  const leaving = appliedTurns(from);
-  const entering = appliedTurns(to);
-  const snapshots = ({ spans }: TurnRecord) => spans.filter(({ hasSnapshot }) => hasSnapshot).length;
-  const isSame = (a: TurnRecord, b: TurnRecord | undefined) =>
-    a.turnId === b?.turnId && a.part === b.part && snapshots(a) === snapshots(b);
-  const differsAt = leaving.findIndex((turn, position) => !isSame(turn, entering[position]));
-  const common = differsAt < 0 ? leaving.length : differsAt;
+  const held = heldTurns(from);
+  const wanted = appliedTurns(to);
   const play = (direction: "back" | "forward", turns: readonly TurnRecord[]) =>
     joinChangeSets(turns.map((turn) => turnChangeSet(repository, turn, { direction, keepUnknown })));
-  const left = leaving.slice(common);
+  const left = turnsNotIn(held, wanted);
   const back = play("back", left.toReversed());
   // Edits made here never left the disk. Those made in a worktree that is gone, or in another clone, are brought.
   const isMovingIn = !livesHere(repository, to.id);
@@ -97,7 +109,7 @@ export function changesBetweenSessions(
   };
   const changeSet = joinChangeSets([
     from === merging ? withEditsTakenOut(from, left, back) : back,
-    ...entering.slice(common).flatMap((turn) => [editsFromElsewhere(turn), play("forward", [turn])]),
+    ...turnsNotIn(wanted, held).flatMap((turn) => [editsFromElsewhere(turn), play("forward", [turn])]),
   ]);
   return {
     turns: left.toReversed(),
@@ -137,7 +149,11 @@ export function planSwitch(
     reason: `switch to ${target.id}`,
     since: "the session",
     commitRef: worktreeState.ref(repository.worktreeKey),
-    record: () => adoptSession(workspace, target.id, adoption),
+    record: () => {
+      adoptSession(workspace, target.id, adoption);
+      if (movesFiles) writeMismatch(workspace, target.state, undefined);
+      else if (shown && shown !== target) noteFilesStayed(workspace, shown, target);
+    },
     previous: currentSessionId(repository),
     movesFiles,
   };
@@ -158,7 +174,7 @@ export function switchSession(workspace: Workspace, name: string, options: Switc
       if (!(error instanceof Refusal) || !current || areRelated(current.state, target.state)) throw error;
       const shown = shownMember(workspace.repository, target.state);
       const note = `The files stay as they are, with the work of session ${shown}: ${namePaths(error.paths)} changed since.`;
-      return { ...switchTo(runningTurns, target, { ...options, keepFiles: true }), notes: [note] };
+      return { ...switchTo(runningTurns, target, { ...options, keepFiles: true }), notes: [note], isComplete: false };
     }
   });
 }

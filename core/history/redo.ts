@@ -6,6 +6,7 @@ import type { TurnRecord, UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import { nameTurns } from "../store/find-turn";
+import { noteTurnsWritten } from "../store/held-turns";
 import type { Journal } from "../store/journal";
 import { readRestores } from "../store/restore-log";
 import { requireShown } from "../store/shown";
@@ -67,7 +68,11 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
     const changeSet = joinChangeSets(groups.map((group) => groupChangeSet(journal, group)));
     const turns = [...new Set(groups.flatMap((group) => turnsOf(journal, group)))];
     const prompt = readPrompt(journal, turns[0]);
-    const record = () => journal.append({ type: "redone", at: workspace.host.now(), groups: groups.length });
+    const written = groups.flatMap((group) => (group.keepFiles ? [] : turnsOf(journal, group)));
+    const record = () => {
+      noteTurnsWritten(runningTurns.workspace, journal.state, written);
+      journal.append({ type: "redone", at: workspace.host.now(), groups: groups.length });
+    };
     const reason = `redo of ${nameTurns(turns.map(({ number }) => number))}`;
     const moved = moveFiles(runningTurns, { changeSet, reason, since: "the undo", turns, journal, record }, options);
     return { ...moved, session: journal.id, turns, prompt, canRedo: journal.state.redo.length > 0 };

@@ -47,8 +47,8 @@ export type DatedPath = is.Infer<typeof DatedPath>;
 export const MarkedPath = is.object({
   path: is.string(),
   mark: is.oneOf(MARKS),
-  /** The change is the turn's own after all if the end of this call is reported late. */
-  unlessReported: is.optional(is.string()),
+  /** The change is the turn's own after all if the end of one of these calls is reported late. */
+  unlessReported: is.optional(is.array(is.string())),
 });
 export type MarkedPath = is.Infer<typeof MarkedPath>;
 
@@ -64,7 +64,7 @@ export function claimOfCall(call: Call, changedAt: number | undefined): Claim {
   // A file keeps its times when its folder is moved, so a time from before the call says nothing.
   if (changedAt === undefined || changedAt < announcedAt - TICK_MS) return running;
   if (startedAt !== undefined && changedAt < startedAt - TICK_MS) return "none";
-  return backgroundSince !== undefined && changedAt > backgroundSince ? "background" : running;
+  return backgroundSince !== undefined && Math.floor(changedAt) > backgroundSince ? "background" : running;
 }
 
 function strongest(claims: readonly Claim[]): Claim {
@@ -92,7 +92,9 @@ export function markChanges(changed: readonly DatedPath[], own: Worker, rivals: 
     const mark = markOf(ownClaim(change), strongest(rivalClaims.map((claim) => claim(change))));
     if (!mark) return [];
     const isUnclaimed = mark === "outside" || mark === "background";
-    const unended = ownCallsFor(path).find(({ phase }) => phase === "denied" || phase === "unreported");
-    return [{ path, mark, unlessReported: isUnclaimed ? unended?.id : undefined }];
+    const unended = ownCallsFor(path).filter(({ phase }) => phase === "denied" || phase === "unreported");
+    return [
+      { path, mark, unlessReported: isUnclaimed && unended.length > 0 ? unended.map(({ id }) => id) : undefined },
+    ];
   });
 }

@@ -19,8 +19,10 @@ import type { Outcome, Transcript } from "../model/transcript";
 import { promptItem } from "../model/transcript";
 import { redactText } from "../secrets/redact";
 import { familyRoot } from "../store/family";
+import { noteFilesStayed } from "../store/held-turns";
 import { Journal } from "../store/journal";
 import { adoptSession, type Home } from "../store/local";
+import { shownMember } from "../store/shown";
 import { type NewSpan, type TranscriptHeading, transcriptOf, writeSpan } from "../store/spans";
 import type { Step } from "../store/steps";
 import { readSteps } from "../store/steps";
@@ -88,6 +90,8 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
   };
   const active = new Set([...runningTurns.journals().map(({ id }) => id), journal.id]);
   const driven = start.isDriven ? turn.turnId : undefined;
+  const shown = runningTurns.openIfSound(shownMember(repository, journal.state) ?? "");
+  if (shown && shown.id !== journal.id) noteFilesStayed(workspace, shown, journal);
   adoptSession(workspace, journal.id, {
     owner,
     log,

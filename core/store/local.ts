@@ -50,6 +50,10 @@ export class LocalState<T> {
   }
 }
 
+/** The ids of the shown session's turns that are not in the files, and of other turns of its family that are. */
+const Mismatch = is.object({ lacking: is.array(is.string()), extra: is.array(is.string()) });
+export type Mismatch = is.Infer<typeof Mismatch>;
+
 /** By worktree key. */
 export const worktreeState = new LocalState(
   "worktrees",
@@ -63,6 +67,8 @@ export const worktreeState = new LocalState(
     awaited: is.optional(is.object({ agent: is.string(), session: is.string() })),
     /** By the id of a family's first session: the member whose files are here. */
     shows: is.optional(is.record(is.string())),
+    /** By the same id, where the files do not hold just that member's turns. */
+    mismatches: is.optional(is.record(Mismatch)),
     /** Only for a linked worktree, whose name git may give to a later one. */
     identity: is.optional(is.string()),
   }),

@@ -2,14 +2,14 @@
  * Which session's files a worktree shows. Forks in place share a worktree, and it shows one of them at a time.
  * Sessions of different families never move each other's files, so each family is followed apart.
  */
-
-import type { Repository } from "../../git/repository/repository";
+import { Repository } from "../../git/repository/repository";
 import { UserError, unlessDamaged } from "../base/errors";
 import type { SessionState } from "../model/state";
 import { ancestorsOf, areRelated, familyRoot } from "./family";
+import { noteFilesStayed } from "./held-turns";
 import { JOURNALS, Journal } from "./journal";
 import { currentSessionId, sessionHome, worktreeState } from "./local";
-import { requireAtHome } from "./sessions";
+import { locationElsewhere, requireAtHome } from "./sessions";
 import type { LockedWorkspace } from "./workspace";
 
 export function livesHere(repository: Repository, id: string): boolean {
@@ -34,10 +34,17 @@ export function showsLatest(repository: Repository, session: SessionState): bool
   return home?.worktree === repository.worktreeKey && !home.isBehind && shownMember(repository, session) === session.id;
 }
 
-/** For a session whose turns have changed without its files, as by a fetch. */
-export function markBehind(workspace: LockedWorkspace, id: string): void {
+/** For a session whose turns have changed without its files, as by a fetch. Call it before the commit. */
+export function markBehind(workspace: LockedWorkspace, changed: Journal): void {
+  const { id } = changed;
   const home = sessionHome.read(workspace.repository, id);
-  if (home) sessionHome.write(workspace, id, { ...home, isBehind: true });
+  if (!home) return;
+  sessionHome.write(workspace, id, { ...home, isBehind: true });
+  const location = locationElsewhere(workspace.repository, id);
+  const repository = location ? new Repository(location, workspace.host.env) : workspace.repository;
+  const before = Journal.open(workspace.repository, id);
+  if (before && shownMember(repository, before.state) === id)
+    noteFilesStayed({ ...workspace, repository }, before, changed);
 }
 
 /** Refuses to move a session's files in a worktree that does not show them. */

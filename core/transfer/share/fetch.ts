@@ -98,7 +98,7 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
     if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, log, before));
-    if (journal && hasOtherFiles(journal)) markBehind(writer, id);
+    if (journal && hasOtherFiles(journal)) markBehind(writer, journal);
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
     if (journal && refs.read(TOMBSTONES + id)) repository.removeRefs(writer.lock, [TOMBSTONES + id]);

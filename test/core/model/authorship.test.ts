@@ -47,6 +47,7 @@ test.each([
   ["before it was announced, as in a folder that it moved", 10, {}, "anywhere"],
   ["at no known time", undefined, {}, "anywhere"],
   ["before it went into the background", 6000, { backgroundSince: 7000 }, "anywhere"],
+  ["within the millisecond in which it did", 7000.5, { backgroundSince: 7000 }, "anywhere"],
   ["after it went into the background", 8000, { backgroundSince: 7000 }, "background"],
   ["while it was denied", 6000, { phase: "denied" }, "none"],
   ["and its end was never reported", 6000, { phase: "unreported" }, "background"],
