@@ -1,0 +1,104 @@
+/** Scripts on which the simulator once found a fault, shrunk. */
+import { afterAll, expect, test } from "bun:test";
+import { play } from "./play";
+import { Templates } from "./site";
+import type { Edit, Step, Who } from "./steps";
+import { Tally } from "./world";
+
+const set = (path: string, slot: number): Edit => ({ edit: "set", path, slot });
+const hand = (action: Edit): Step => ({ do: "hand", action });
+const turn = (action: Edit, who?: Who): Step[] => [
+  { do: "announce", who, actions: [action] },
+  { do: "stop", who },
+];
+
+/** The name, the script, and what has to have come of it. */
+const CASES: [string, Step[], string][] = [
+  [
+    "a switch does not try to take out a fetched turn that never was in the files",
+    [
+      ...turn(set("b.txt", 3)),
+      { do: "fork" },
+      { do: "teammate", actions: [set("b.txt", 3)] },
+      { do: "switch", who: "previous" },
+    ],
+    "switch done",
+  ],
+  [
+    "after a prompt to a session that was not shown, a switch takes out the turns that are really in the files",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      ...turn(set("b.txt", 1)),
+      ...turn(set("src/c.txt", 1), "previous"),
+      { do: "fork", who: "previous", back: 1 },
+    ],
+    "fork checked line for line",
+  ],
+  [
+    "undoing the merge of a fork in place leaves the user's edit beside the fork's line",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      { do: "announce", actions: [set("b.txt", 1)] },
+      { do: "report" },
+      hand(set("b.txt", 2)),
+      { do: "merge" },
+      { do: "undo" },
+    ],
+    "undo checked line for line",
+  ],
+  [
+    "another clone leaves out the same hand edits of a fork in place as the clone that it was made in",
+    [
+      ...turn({ edit: "create", path: "e.txt" }),
+      hand({ edit: "create", path: "e.txt" }),
+      { do: "fork" },
+      ...turn(set("e.txt", 1)),
+      { do: "merge", twice: true },
+    ],
+    "merges repeated in another clone",
+  ],
+  [
+    "a call that is reported late gets its changes although a denied call was open beside it",
+    [
+      { do: "announce", actions: [set("a.txt", 1)], asks: true },
+      { do: "deny" },
+      { do: "announce", actions: [set("b.txt", 1)] },
+      { do: "work" },
+      { do: "stop", late: true },
+      { do: "undo" },
+    ],
+    "undo checked line for line",
+  ],
+  [
+    "changes of a turn that cancel out are no conflict with a line that git brought between them",
+    [
+      { do: "announce", actions: [set("a.txt", 3)] },
+      { do: "report" },
+      { do: "announce", actions: [{ git: "stash" }, { git: "merge", path: "a.txt", slot: 2 }] },
+      { do: "undo" },
+    ],
+    "undo done",
+  ],
+  [
+    "a switch from an unrelated session that cannot move the files says that it is partial",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      ...turn(set("b.txt", 1)),
+      ...turn(set("b.txt", 2), "second"),
+      { do: "switch", who: "previous" },
+    ],
+    "switch refused: a file has changed since",
+  ],
+];
+
+const templates = new Templates();
+afterAll(() => templates[Symbol.dispose]());
+
+test.each(CASES)("%s", async (_, script, outcome) => {
+  const tally = new Tally();
+  expect(await play(templates, script, tally)).toBeUndefined();
+  expect([...tally.keys()]).toContain(outcome);
+});
