@@ -2,6 +2,7 @@
 import type { ObjectStore } from "../../git/objects/store";
 import { type Change, isContent, knownChanges, type Skipped } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
+import { ADAPTERS } from "../agents/registry";
 import type { Mark } from "../model/authorship";
 import type { Step } from "../store/steps";
 import type { SpanSteps } from "./steps";
@@ -23,6 +24,10 @@ export interface Attribution {
 }
 
 const NOTHING: Attribution = { changes: [], unrecorded: [], vanished: [] };
+
+function isAgentsState(path: string): boolean {
+  return ADAPTERS.some(({ projectFiles }) => projectFiles.ownState?.includes(path));
+}
 
 /**
  * Format 1 did not record which files were moved in. If an uncaptured path vanished, any new content that no tool
@@ -66,7 +71,7 @@ export function attribute(objects: ObjectStore, { span, steps }: SpanSteps): Att
     for (const change of changes) change.isMovedIn = moved.has(change.path);
   }
 
-  const isTurns = (path: string) => byTurn.has(path) || !byOthers.has(path);
+  const isTurns = (path: string) => !isAgentsState(path) && (byTurn.has(path) || !byOthers.has(path));
   const unrecorded = whole.skipped.filter(({ path }) => isTurns(path));
   for (const path of new Set(steps.flatMap((step) => step.named))) {
     const blind = after.entry(path) ? undefined : after.blindSpot(path);

@@ -7,7 +7,11 @@ import { send } from "./send";
 export function sessionControl(workspace: Workspace): SessionControl {
   return {
     async send(session, message, { signal, approve }) {
-      const { answer, queued } = await send(workspace, { session, message, isRelayed: true }, { signal, approve });
+      const { answer, queued } = await send(
+        workspace,
+        { session, message, isRelayed: true },
+        { signal, approve: (permission) => approve(permission) },
+      );
       return { answer, position: queued?.position };
     },
     wait: (session, timeoutMs, signal) => waitForSession(workspace, session, { timeoutMs, signal }),

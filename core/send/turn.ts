@@ -4,6 +4,7 @@ import { ownerOf } from "../base/processes";
 import { SENDING_VARIABLE } from "../base/variables";
 import type { DrivenTurn, Engagement, Permission } from "../drivers/shared/driver";
 import { endProcesses, processesMarked, removeScratchFolder } from "../drivers/shared/orphans";
+import type { Call } from "../model/calls";
 import { type Conversation, conversationOf } from "../model/conversation";
 import type { LiveOutput, UserMessage } from "../model/messages";
 import type { Outcome } from "../model/transcript";
@@ -11,6 +12,7 @@ import { summaryOf, type TurnSummary } from "../query/turn-summary";
 import { requireIdle } from "../record/abandoned";
 import { afterCall, beforeCall } from "../record/calls";
 import { writeSession } from "../record/open-session";
+import { afterQuestion, beforeQuestion } from "../record/question";
 import type { RunningTurns } from "../record/running-turns";
 import { endTurn } from "../record/turns";
 import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../store/checkpoint";
@@ -187,6 +189,15 @@ export class QueuedTurn {
       this.record((runningTurns) => endJoining(runningTurns.workspace, session));
   }
 
+  private async ask(permission: Permission, runningMeanwhile?: () => Call[]): Promise<boolean> {
+    if (!this.observer.approve) return false;
+    if (runningMeanwhile) this.record(beforeQuestion);
+    const isAllowed = await this.observer.approve(permission, this.stopping.signal);
+    if (runningMeanwhile)
+      this.record((runningTurns, journal) => afterQuestion(runningTurns, journal, runningMeanwhile()));
+    return isAllowed;
+  }
+
   private drivenTurn({ prompts, ...begun }: BegunTurn): DrivenTurn {
     const { workspace, session, observer } = this;
     const { signal } = this.stopping;
@@ -201,10 +212,10 @@ export class QueuedTurn {
       report: (progress) => {
         if (!signal.aborted) observer.report?.(progress);
       },
-      approve: async (permission) =>
+      approve: async (permission, runningMeanwhile) =>
         !signal.aborted &&
         (prompts.every(({ allow }) => allow.includes(permission.kind)) ||
-          ((await observer.approve?.(permission, signal)) ?? false)),
+          (await this.ask(permission, runningMeanwhile))),
       defer: (work) => void this.deferred.push(work),
       takeSteered: () => this.takeSteered(),
       confirmSteered: () => this.confirmSteered(),

@@ -73,7 +73,7 @@ export class Opencode {
     return { exitCode, output: output.join("") };
   }
 
-  /** Starts the server that opencode's own screens talk to, and returns a way to post to it. */
+  /** Starts the server that opencode's own screens talk to, and returns a way to send it requests. */
   async serve() {
     const { stdout } = this.spawn(["serve", "--hostname", "127.0.0.1", "--port", String(freePort())], this.repo.root);
     let output = "";
@@ -81,11 +81,10 @@ export class Opencode {
       output += Buffer.from(chunk);
       const url = /(http:\S+)\n/.exec(output)?.[1];
       if (!url) continue;
-      return async (path: string, body: object = {}) => {
+      return async (path: string, body: object = {}, method = "POST") => {
         const headers = { "content-type": "application/json" };
-        return JSON.parse(
-          await (await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) })).text(),
-        );
+        const sent = method === "GET" ? undefined : JSON.stringify(body);
+        return JSON.parse(await (await fetch(url + path, { method, headers, body: sent })).text());
       };
     }
     throw new Error(`opencode did not start\n${output}`);

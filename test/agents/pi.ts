@@ -15,6 +15,7 @@ interface Output {
   type: string;
   id?: string;
   success?: boolean;
+  method?: string;
   message?: unknown;
   data?: { sessionFile?: string; messages?: { entryId: string; text: string }[] };
 }
@@ -70,6 +71,15 @@ export class RunningPi {
     this.model.script(message, ...steps);
     await this.settled(() => this.send("prompt", { message }));
     return JSON.stringify(this.model.requests.at(-1)?.messages);
+  }
+
+  /** Answers the next question, after `meanwhile` has run with the question open. */
+  async answer(confirmed: boolean, meanwhile: () => void): Promise<void> {
+    const question = await this.next(this.outputs.length, ({ method }) => method === "confirm");
+    // pi answers this only once the handlers of the dialog's opening have let it go on.
+    await this.send("get_state");
+    meanwhile();
+    this.child.stdin.write(`${JSON.stringify({ type: "extension_ui_response", id: question?.id, confirmed })}\n`);
   }
 
   /** Returns what the user is shown. */

@@ -30,6 +30,23 @@ test("the conversation that resume was waiting for lands in its session", () => 
   expect(repo.json("status")).toMatchObject({ session: repo.ids.session, running: { agent: "opencode" } });
 });
 
+test.each([
+  ["pi", ".pi/extensions/mendcode.js"],
+  ["opencode", ".opencode/plugins/mendcode.js"],
+])("the script that was installed for %s counts as complete unless edited, and init replaces it", (agent, file) => {
+  using repo = new Fixture("installed");
+  const released = repo.read(file).replace(RELEASED_PROGRAM, BINARY);
+  const stateWith = (text: string) => {
+    repo.write({ [file]: text });
+    return repo.json("status").agents.find(({ file: found }) => found.endsWith(file)).state;
+  };
+  const working = /^(recording|needs_approval)$/;
+  expect(stateWith(`${released}// edited\n`)).not.toMatch(working);
+  expect(stateWith(released)).toMatch(working);
+  repo.json("init", "--agent", agent, "--yes");
+  expect(repo.read(file)).toContain("setWaiting");
+});
+
 test("init takes over the five agents' hooks and servers, and --remove gives back the settings' very bytes", () => {
   for (const upgrades of [false, true]) {
     using repo = new Fixture("installed");

@@ -20,6 +20,7 @@ export const claude: AgentAdapter = {
   projectFiles: {
     folder: ".claude",
     sharedSettings: /^(?:\.claude\/[^/]+|\.mcp)\.(?:jsonc?|toml)$/,
+    ownState: [".claude/settings.local.json", ".claude/scheduled_tasks.lock"],
     rules: [".claude/settings.json", ".claude/hooks/**"],
     inheritedRules: [".claude/settings.local.json"],
   },

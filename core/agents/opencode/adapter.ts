@@ -14,6 +14,10 @@ export const opencode: AgentAdapter = {
   projectFiles: {
     folder: ".opencode",
     sharedSettings: /^(?:\.opencode\/[^/]+|opencode)\.(?:jsonc?|toml)$/,
+    // It installs its plugin package in the background, so these may appear during any call.
+    ownState: [".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"].map(
+      (name) => `.opencode/${name}`,
+    ),
     rules: ["opencode.json*", ".opencode/opencode.json*", ".opencode/plugin*/*"],
   },
   importer: async () => (await import("./importer")).importer,

@@ -14,6 +14,7 @@ export const setup = extensionSetup({
     entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
     defaults: { $schema: "https://opencode.ai/config.json" },
   }),
+  released: ["9c9627d8e678872c"],
   textFor: (program) =>
     template
       .replace("__READING_TOOLS__", JSON.stringify(READING_TOOLS))

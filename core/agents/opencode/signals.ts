@@ -34,7 +34,17 @@ function payloadSchema() {
     isHeadless: is.optional(is.boolean()),
     prompt: is.optional(is.string()),
     parts: is.optional(is.array(part)),
-    call: is.optional(is.object({ id: name, tool: name, actor: is.optional(name), args: is.optional(is.unknown()) })),
+    call: is.optional(
+      is.object({
+        id: name,
+        tool: name,
+        actor: is.optional(name),
+        args: is.optional(is.unknown()),
+        wasDenied: is.optional(is.boolean()),
+        durationMs: is.optional(is.number()),
+      }),
+    ),
+    callId: is.optional(name),
     messages: is.optional(is.array(message)),
     history: is.optional(is.array(message)),
     error: is.optional(error),
@@ -66,10 +76,13 @@ export function parseSignal(value: unknown): Signal | undefined {
     case "before":
     case "after": {
       if (!call) throw new Error("the payload has no valid call");
-      const { id, actor, tool, args } = call;
+      const { id, actor, tool, args, wasDenied, durationMs } = call;
       const type = event === "before" ? "before_call" : "after_call";
-      return { ...common, type, call: { id, actor, files: filesOf(tool, args) } };
+      return { ...common, type, call: { id, actor, files: filesOf(tool, args), wasDenied, durationMs } };
     }
+    case "waits":
+    case "starts":
+      return { ...common, type: event === "waits" ? "call_waits" : "call_starts", callId: payload.callId };
     case "idle":
     case "exit": {
       const conversation = conversationFrom(messages, { ...payload, isHeadless });

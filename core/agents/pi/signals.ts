@@ -11,6 +11,16 @@ const EDITING_TOOLS = ["edit", "write"];
 /** The most that `OUR_COMMAND` matches. With more arguments, the hook would take the command for a prompt. */
 const MOST_ARGUMENTS = 8;
 
+function callSchema() {
+  return is.object({
+    id: is.string(),
+    tool: is.string(),
+    path: is.optional(is.unknown()),
+    wasDenied: is.optional(is.boolean()),
+    durationMs: is.optional(is.number()),
+  });
+}
+
 function parsePayload(value: unknown) {
   return checkPayload(
     is.object({
@@ -20,7 +30,8 @@ function parsePayload(value: unknown) {
       log: is.optional(is.string()),
       prompt: is.optional(is.string()),
       text: is.optional(is.string()),
-      call: is.optional(is.object({ id: is.string(), tool: is.string(), path: is.optional(is.unknown()) })),
+      call: is.optional(callSchema()),
+      callId: is.optional(is.string()),
       aborted: is.optional(is.boolean()),
       last: is.optional(is.unknown()),
       dropped: is.optional(is.array(is.string())),
@@ -34,14 +45,16 @@ function required<Value>(value: Value | undefined, name: string): Value {
   return value;
 }
 
-function callOf({ id, tool, path }: { id: string; tool: string; path?: unknown }, env: Environment): ToolCall {
-  if (!EDITING_TOOLS.includes(tool) || typeof path !== "string") return { id };
+function callOf(given: is.Infer<ReturnType<typeof callSchema>>, env: Environment): ToolCall {
+  const { id, tool, path, wasDenied, durationMs } = given;
+  const call = { id, wasDenied, durationMs };
+  if (!EDITING_TOOLS.includes(tool) || typeof path !== "string") return call;
   // pi's tools drop a leading @ and expand ~.
-  return { id, files: [path.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
+  return { ...call, files: [path.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {
-  const { event, session, cwd, log, prompt, text, call, aborted, last, dropped } = parsePayload(value);
+  const { event, session, cwd, log, prompt, text, call, callId, aborted, last, dropped } = parsePayload(value);
   const common = { nativeId: session, cwd, log, promptId: prompt };
   switch (event) {
     case "prompt":
@@ -56,6 +69,9 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
     case "before_call":
     case "after_call":
       return { ...common, type: event, call: callOf(required(call, "call"), env) };
+    case "call_waits":
+    case "call_starts":
+      return { ...common, type: event, callId };
     case "stop": {
       const message = parseMessage(last);
       const { outcome = "completed", error } = aborted ? { outcome: "interrupted" as const } : endingOf(message);

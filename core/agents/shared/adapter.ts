@@ -210,6 +210,8 @@ export interface ProjectFiles {
   folder: string;
   /** JSON or TOML files in which `merge` and `compare` overlook a change that only adds or removes our entries. */
   sharedSettings?: RegExp;
+  /** The uncaptured paths that the agent makes for itself. They are no part of a turn, unless a call names one. */
+  ownState?: readonly string[];
   /** Globs of the files that limit what the agent may do. A fan-out copies them, even if git ignores them. */
   rules: readonly string[];
   /** More such files, which the agent reads from the main worktree everywhere. Only a linked worktree's are copied. */

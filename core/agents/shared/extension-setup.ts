@@ -1,3 +1,4 @@
+import { shortHash } from "../../../git/base/short-hash";
 import { UserError } from "../../base/errors";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup } from "./adapter";
@@ -9,19 +10,23 @@ export interface Extension extends Pick<AgentSetup, "nextStep" | "mcp"> {
   /** The agent's word for such a script, such as "plugin". */
   what: string;
   textFor(program: string): string;
+  /** The `shortHash` of each released text that still records, taken with its `PROGRAM` line emptied. */
+  released: readonly string[];
   approval?(workspace: Workspace): string | undefined;
 }
 
+const PROGRAM_LINE = /^const PROGRAM = (".*");$/m;
+
 function programIn(text: string): string {
   try {
-    return JSON.parse(/^const PROGRAM = (".*");$/m.exec(text)?.[1] ?? "");
+    return JSON.parse(PROGRAM_LINE.exec(text)?.[1] ?? "");
   } catch {
     // The file was edited, so it counts as incomplete and is written anew for this binary.
     return process.execPath;
   }
 }
 
-export function extensionSetup({ path, what, textFor, approval, nextStep, mcp }: Extension): AgentSetup {
+export function extensionSetup({ path, what, textFor, released, approval, nextStep, mcp }: Extension): AgentSetup {
   const fileIn = ({ repository }: Workspace) => new OwnFile(repository, path);
   return {
     nextStep,
@@ -51,7 +56,8 @@ export function extensionSetup({ path, what, textFor, approval, nextStep, mcp }:
       const text = file.read();
       if (text === undefined) return undefined;
       const program = programIn(text);
-      return { file: file.path, program, isComplete: text === textFor(program), approval: approval?.(workspace) };
+      const isComplete = text === textFor(program) || released.includes(shortHash(text.replace(PROGRAM_LINE, "")));
+      return { file: file.path, program, isComplete, approval: approval?.(workspace) };
     },
   };
 }

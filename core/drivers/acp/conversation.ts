@@ -94,7 +94,7 @@ export class AcpConversation {
         return answer;
       })
       .onRequest(fs.readTextFile, ({ params }) => readFile(turn, params))
-      .onRequest(fs.writeTextFile, ({ params }) => writeFile(turn, params))
+      .onRequest(fs.writeTextFile, ({ params }) => writeFile(turn, this.updates, params))
       .connect(stream);
   }
 

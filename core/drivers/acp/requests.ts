@@ -31,7 +31,7 @@ export async function answerPermission(
   const once = offered("allow_once");
   if (!once)
     updates.add({ type: "notice", text: `Denied, since it cannot be allowed just once: ${permission.summary}` });
-  const isAllowed = once !== undefined && (await turn.approve(permission));
+  const isAllowed = once !== undefined && (await updates.approve(toolCall.toolCallId, permission));
   if (turn.signal.aborted) return { outcome: { outcome: "cancelled" } };
   if (!isAllowed) updates.deny(toolCall.toolCallId);
   const chosen = isAllowed ? once : offered("reject_once");
@@ -64,10 +64,15 @@ export function readFile(
 }
 
 /** Nobody is asked here: the agent's own settings say whether it asks before it writes. */
-export function writeFile(turn: DrivenTurn, { path, content }: WriteTextFileRequest): Promise<WriteTextFileResponse> {
+export function writeFile(
+  turn: DrivenTurn,
+  updates: Updates,
+  { path, content }: WriteTextFileRequest,
+): Promise<WriteTextFileResponse> {
   return explained(async () => {
     const planned = await writeTool.plan({ path, content }, turn);
     if (turn.signal.aborted) throw RequestError.requestCancelled();
+    updates.noteWritten(planned.paths ?? []);
     await planned.run();
     return {};
   });

@@ -1,9 +1,10 @@
 /** Turns an agent's updates into a turn's live output, items and snapshots. */
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type { Call } from "../../model/calls";
 import { type Conversation, conversationOf } from "../../model/conversation";
 import type { LiveOutput } from "../../model/messages";
 import type { Item } from "../../model/transcript";
-import type { DrivenTurn } from "../shared/driver";
+import type { DrivenTurn, Permission } from "../shared/driver";
 import { withMessages } from "../shared/messages";
 import { addLiveOutput } from "../shared/streamed";
 import { editedPaths, inputOf, mayWrite, resultOf, textOf } from "./calls";
@@ -12,11 +13,15 @@ interface KnownCall {
   call: ToolCallUpdate;
   item?: Item;
   isOver?: boolean;
+  /** It waits for permission, or was refused it. */
+  isHeld?: boolean;
 }
 
 export class Updates {
   private readonly items: Item[] = [];
   private readonly calls = new Map<string, KnownCall>();
+  /** The files that we have written for the agent, in order. */
+  private readonly written: string[] = [];
   /** The agent has begun to answer, so the prompt is surely in its session. */
   hasAnswered = false;
 
@@ -74,6 +79,30 @@ export class Updates {
     return call;
   }
 
+  /** Asks the user about a call that `takeCall` has been given. */
+  async approve(id: string, permission: Permission): Promise<boolean> {
+    const known = this.calls.get(id);
+    const writtenBefore = this.written.length;
+    if (known) known.isHeld = true;
+    const isAllowed = await this.turn.approve(permission, () => {
+      const paths = this.written.slice(writtenBefore);
+      return [...this.runningCalls(), ...(paths.length > 0 ? [{ id, paths }] : [])];
+    });
+    if (known) known.isHeld = !isAllowed;
+    return isAllowed;
+  }
+
+  noteWritten(paths: readonly string[]): void {
+    this.written.push(...paths);
+  }
+
+  /** A `pending` call counts too, since not every agent says when one starts. */
+  private runningCalls(): Call[] {
+    return [...this.calls.values()]
+      .filter(({ call, isOver, isHeld }) => !isOver && !isHeld && mayWrite(call))
+      .map(({ call }) => ({ id: call.toolCallId, paths: editedPaths(this.turn.workspace.repository, call) }));
+  }
+
   /** Ends a call that was not allowed, since not every agent reports the end of such a call. */
   deny(id: string): void {
     const text = "It was not allowed.";
@@ -99,7 +128,8 @@ export class Updates {
     const { call } = known;
     const id = call.toolCallId;
     known.isOver = true;
-    if (mayWrite(call)) this.turn.afterCall({ id, paths: editedPaths(this.turn.workspace.repository, call) });
+    if (mayWrite(call) && !known.isHeld)
+      this.turn.afterCall({ id, paths: editedPaths(this.turn.workspace.repository, call) });
     this.add({ type: "result", id, isError: call.status === "failed", text: resultOf(call) });
     this.checkpoint();
   }

@@ -39,7 +39,11 @@ export interface DrivenTurn {
   /** Aborted on a cancel. Whatever arrives later is dropped. */
   signal: AbortSignal;
   report(progress: LiveOutput): void;
-  approve(permission: Permission): Promise<boolean>;
+  /**
+   * A driver that `reportsLate` gives `runningMeanwhile`, which is asked once the user has answered: the calls that may
+   * have written while the question was open. Whatever else changed in that time is then not the turn's.
+   */
+  approve(permission: Permission, runningMeanwhile?: () => Call[]): Promise<boolean>;
   /** Takes the queued messages that are to join this turn. Call it once a response's tool results are stored. */
   takeSteered(): UserMessage[];
   /** The messages taken so far are in the conversation for good. Until then, a stop or a crash queues them again. */

@@ -1,0 +1,44 @@
+import { expect, test } from "bun:test";
+import type { Step } from "../support/agents/model-server";
+import { until } from "../support/scenarios/recording";
+import { Opencode, shell, write } from "./opencode";
+import * as waiting from "./waiting";
+
+test("opencode: parallel calls are the turn's, and edits made while it asks are the user's", async () => {
+  await using opencode = new Opencode();
+  const { repo, model } = opencode;
+  const permission = { bash: { "*": "allow", "echo made*": "ask" }, edit: { "*": "allow", "*ask.txt": "ask" } };
+  repo.env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ permission });
+  const request = await opencode.serve();
+  const { id } = await request("/session");
+  const turn = async (text: string, ...steps: Step[]) => {
+    model.script(text, ...steps);
+    await request(`/session/${id}/message`, { parts: [{ type: "text", text }] });
+    await until(() => !repo.json("status").running);
+  };
+  const answer = async (reply: string, meanwhile: () => void) => {
+    let questions = [];
+    while (questions.length === 0) questions = await Bun.sleep(50).then(() => request("/permission", {}, "GET"));
+    meanwhile();
+    await request(`/permission/${questions[0].id}/reply`, { reply });
+  };
+
+  const writes = waiting.WRITTEN.flatMap((path) => write(path, "x\n"));
+  await turn("All at once", writes, waiting.OVERLAPPING.flatMap(shell));
+  waiting.expectParallelWorkUndone(repo);
+
+  for (const reply of ["once", "reject"]) {
+    waiting.prepare(repo);
+    await Promise.all([
+      turn(`Ask, ${reply}`, write("first.txt", "x\n"), shell(waiting.ASKED)),
+      answer(reply, () => waiting.editByHand(repo)),
+    ]);
+    waiting.expectEditsToSurviveUndo(repo, reply === "once");
+  }
+
+  await Promise.all([
+    turn("Overwrite", write("ask.txt", "agent\n")),
+    answer("once", () => repo.write({ "ask.txt": "user\n" })),
+  ]);
+  expect([repo.json("undo").complete, repo.read("ask.txt")]).toEqual([true, "user\n"]);
+});
