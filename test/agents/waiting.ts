@@ -6,7 +6,8 @@ const LINES = "1\n2\n3\n4\n5\n6\n7\n8\n";
 export const ASKED = "echo agent >> shared.txt; echo made > made.txt # ask";
 
 export function prepare(repo: Sandbox): void {
-  repo.write({ "shared.txt": LINES, "other.txt": "other\n", "mine.txt": null });
+  repo.write({ "shared.txt": LINES, "other.txt": "other\n" });
+  repo.sh("rm -f mine.txt");
 }
 
 export function editByHand(repo: Sandbox): void {
