@@ -12,6 +12,7 @@ import type { Journal } from "../store/journal";
 import { requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
+import { notesOnLinkedWork } from "./linked-work";
 import { type MoveOptions, moveFiles } from "./move-files";
 import { branchWithWork, type OtherBranch } from "./other-branch";
 import { notesOnCommits, type Report } from "./report";
@@ -138,6 +139,9 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
         `The changes to ${namePaths(elsewhere.paths)} are on branch ${elsewhere.branch}, and stay there.`,
       );
     }
+    const linkedWork = keepFiles ? [] : notesOnLinkedWork(repository, turns);
+    if (linkedWork.length > 0) moved.isComplete = false;
+    moved.notes.push(...linkedWork);
     return {
       ...moved,
       session: journal.id,

@@ -8,6 +8,7 @@ import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
 import type { Host, Workspace } from "../store/workspace";
+import { deliveriesOf } from "./across-worktrees";
 import { workspaceFor } from "./hook-workspace";
 import type { RunCommand } from "./in-agent";
 import { isDenied, READ_ONLY } from "./read-only";
@@ -70,11 +71,12 @@ export async function handleHook(host: Host, call: HookCall): Promise<Workspace 
     const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
     if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
-    if (signal.type === "question") {
-      (await import("./start-watcher")).startWatcher(workspace, adapter.name, signal);
-      return undefined;
+    let reply: Reply | undefined;
+    for (const delivery of await deliveriesOf(workspace, adapter, signal)) {
+      if (signal.type === "question")
+        (await import("./start-watcher")).startWatcher(delivery.workspace, adapter.name, signal);
+      else reply = await recordAndAnswer(delivery.workspace, adapter, delivery.signal, call);
     }
-    const reply = await recordAndAnswer(workspace, adapter, signal, call);
     // Only once the journal says that it was sent, so that nothing is sent twice.
     if (reply) call.print(adapter.formatReply(reply));
     return signal.type === "stop" ? workspace : undefined;

@@ -146,7 +146,7 @@ export const sessionDraft = new LocalState(
   is.looseObject({ ...Unsent.shape, text: is.optional(is.string()) }),
 );
 
-export function bindingKey(repository: Repository, agent: string, nativeId: string): string {
+export function bindingKey(repository: Pick<Repository, "worktreeKey">, agent: string, nativeId: string): string {
   return `${agent}-${shortHash(`${repository.worktreeKey}\0${nativeId}`)}`;
 }
 

@@ -8,6 +8,9 @@ import { type Snapshot, snapshotEntries } from "../../git/snapshot/snapshot";
 import { DatedPath, MarkedPath, Worker } from "../model/authorship";
 import { bodyOf, encodeMessage } from "./commit-format";
 
+export const LinkedTurn = is.object({ session: is.string(), turn: is.number(), turnId: is.string() });
+export type LinkedTurn = is.Infer<typeof LinkedTurn>;
+
 /** The body of a step commit: what is known about the change from its parent to it. */
 const StepNote = is.object({
   /** The tool calls of this turn that were running. */
@@ -20,6 +23,8 @@ const StepNote = is.object({
   namedOnly: is.optional(is.boolean()),
   /** Files outside the worktree that the calls wrote. */
   outsidePaths: is.optional(is.array(is.string())),
+  /** The turns that hold the same prompt's work in other worktrees. */
+  linked: is.optional(is.array(LinkedTurn)),
   /** Files whose only copy was moved here from a path that no snapshot held. */
   movedIn: is.optional(is.array(is.string())),
   /**

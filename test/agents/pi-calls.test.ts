@@ -21,6 +21,9 @@ export default (pi) => {
   });
 };`;
 
+/** The same each time, since the note on an undone turn quotes its prompt, and that would choose its script. */
+const PROMPT = "Do the work";
+
 test("pi: parallel calls are the turn's, and edits made while it asks are the user's", async () => {
   await using pi = new Pi();
   const { repo } = pi;
@@ -28,24 +31,24 @@ test("pi: parallel calls are the turn's, and edits made while it asks are the us
   const running = pi.start();
 
   const writes = waiting.WRITTEN.flatMap((path) => write(path, "x\n"));
-  await running.ask("All at once", writes, waiting.OVERLAPPING.flatMap(shell));
+  await running.ask(PROMPT, writes, waiting.OVERLAPPING.flatMap(shell));
   waiting.expectParallelWorkUndone(repo);
 
   for (const isApproved of [true, false]) {
     waiting.prepare(repo);
     const answered = running.answer(isApproved, () => waiting.editByHand(repo));
-    await running.ask(`Ask, ${isApproved}`, [...write("first.txt", "x\n"), ...shell(waiting.ASKED)]);
+    await running.ask(PROMPT, [...write("first.txt", "x\n"), ...shell(waiting.ASKED)]);
     await answered;
     waiting.expectEditsToSurviveUndo(repo, isApproved);
   }
 
   const overwritten = running.answer(true, () => repo.write({ "ask.txt": "user\n" }));
-  await running.ask("Overwrite", write("ask.txt", "agent\n"));
+  await running.ask(PROMPT, write("ask.txt", "agent\n"));
   await overwritten;
   expect([repo.json("undo").complete, repo.read("ask.txt")]).toEqual([true, "user\n"]);
 
   const halfway = running.answer(false, () => undefined);
-  await running.ask("Ask part-way", call("halfway", {}));
+  await running.ask(PROMPT, call("halfway", {}));
   await halfway;
   expect(repo.json("undo")).toMatchObject({ complete: true, files: { removed: ["halfway.txt"] } });
 });
