@@ -1,5 +1,5 @@
 /** What the search index holds of one turn: its text by field, and its changes to files. */
-import { findRenames } from "../../git/diff/renames";
+import { renameSources } from "../../git/diff/rename-sources";
 import type { Repository } from "../../git/repository/repository";
 import { touchesContent } from "../../git/snapshot/compare";
 import type { SnapshotEntry } from "../../git/snapshot/view";
@@ -40,18 +40,12 @@ function valuesIn(input: unknown): string[] {
 function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
   const { changes, unknown } = ownChanges(repository.objects, turn);
   const own = changes.filter(touchesContent);
-  const sources = new Map(
-    Array.from(
-      findRenames(repository.objects, own, () => true),
-      ([from, to]) => [to, from],
-    ),
-  );
+  const sources = renameSources(repository.objects, own);
   const blob = (entry: SnapshotEntry | undefined) => entry?.id || undefined;
   return [
-    ...own.map(({ path, from, to }) => {
-      const source = blob(from) ? undefined : sources.get(path);
-      const previous = source === undefined ? from : own.find((it) => it.path === source && !blob(it.to))?.from;
-      return { path, source, before: blob(previous), after: blob(to) };
+    ...own.map((change) => {
+      const source = sources.get(change);
+      return { path: change.path, source: source?.path, before: blob((source ?? change).from), after: blob(change.to) };
     }),
     ...unknown.map((path) => ({ path })),
   ];

@@ -92,6 +92,15 @@ const CASES: [string, Step[], string][] = [
     ],
     "switch refused: a file has changed since",
   ],
+  [
+    "blame follows a renamed file although the turn put a new one at its old path",
+    [
+      { do: "announce", actions: [{ edit: "rename", path: "a.txt", to: "e.txt" }, set("a.txt", 1)] },
+      { do: "stop" },
+      { do: "blame" },
+    ],
+    "blame: a turn's line, named",
+  ],
 ];
 
 const templates = new Templates();
