@@ -1,5 +1,7 @@
 /** A turn's steps, and the part of them that lies between two of its calls. */
+
 import type { ObjectStore } from "../../git/objects/store";
+import type { MarkedPath } from "../model/authorship";
 import { lastCommitOf, type Span, type TurnRecord } from "../model/state";
 import { readSteps, type Step } from "../store/steps";
 import { readTranscript } from "../store/turn-commit";
@@ -36,8 +38,11 @@ export function callsOf(objects: ObjectStore, turn: TurnRecord): { calls: string
 function withLateReports(spans: readonly SpanSteps[]): SpanSteps[] {
   return spans.map(({ span, steps }, position) => {
     const reported = new Set(spans.slice(position + 1).flatMap((later) => later.steps.flatMap(({ calls }) => calls)));
-    const stands = ({ unlessReported }: Step["marks"][number]) => !unlessReported?.some((id) => reported.has(id));
-    return { span, steps: steps.map((step) => ({ ...step, marks: step.marks.filter(stands) })) };
+    const revised = (marked: MarkedPath): MarkedPath[] => {
+      if (!marked.unlessReported?.some((id) => reported.has(id))) return [marked];
+      return marked.mark === "foreign" ? [{ path: marked.path, mark: "unknown" }] : [];
+    };
+    return { span, steps: steps.map((step) => ({ ...step, marks: step.marks.flatMap(revised) })) };
   });
 }
 

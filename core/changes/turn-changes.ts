@@ -49,6 +49,17 @@ function reasonToLeave({ mark, isMovedIn }: AttributedChange, selection: Selecti
 
 const SURELY_OTHERS = new Set(["foreign", "outside", "git"]);
 
+/** Joins each run of one path's changes that follow straight on, and drops a run that ends as it began. */
+function joined(changes: readonly Change[]): Change[] {
+  const runs: Change[] = [];
+  for (const change of changes) {
+    const last = runs.at(-1);
+    if (last && sameEntry(last.to, change.from)) last.to = change.to;
+    else runs.push({ ...change });
+  }
+  return runs.filter(({ from, to }) => !sameEntry(from, to));
+}
+
 /**
  * One path's changes, of which only some are the turn's, as a single change: from its last state without the turn's
  * lines, to its last state. Where lines collide, the turn's changes stay as they are, and will be a conflict.
@@ -56,17 +67,18 @@ const SURELY_OTHERS = new Set(["foreign", "outside", "git"]);
 function netOfOwn(objects: ObjectStore, all: readonly Change[], own: readonly Change[]): readonly Change[] {
   const last = all.at(-1);
   if (!last || own.length === all.length || !all.every(touchesContent)) return own;
+  const runs = joined(own);
   let without = last.to;
   let isPartlyGone = false;
-  for (const change of own.toReversed()) {
+  for (const change of runs.toReversed()) {
     const replayed = replayChange(objects, without, reversed(change));
-    if (!replayed) return own;
+    if (!replayed) return runs;
     isPartlyGone ||= sameEntry(without, replayed.entry);
     without = replayed.entry;
   }
   if (!sameEntry(without, last.to)) return [{ path: last.path, from: without, to: last.to }];
   // Either the turn's changes cancel out, or they have left the file, as with a branch. Undo has to notice the latter.
-  return isPartlyGone ? own : [];
+  return isPartlyGone ? runs : [];
 }
 
 function attributeTurn(objects: ObjectStore, turn: TurnRecord, range?: CallRange): Attribution {

@@ -103,6 +103,7 @@ export function workToMerge(parties: Parties): MergeWork {
     ({ number, turnId }) => number < first.number && !targetHas.has(turnId),
   );
   const contributions = withoutKnownEdits(
+    objects,
     [...(previous ? lateWork(parties, previous) : []), ...parts.flatMap(({ changes }) => changes)],
     editKnownTo(parties),
     mergedEarlier.flatMap((turn) => ownChanges(objects, turn).changes.map(({ path }) => path)),

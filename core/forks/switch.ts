@@ -75,7 +75,7 @@ function withEditsTakenOut(journal: Journal, turns: readonly TurnRecord[], back:
     if (replayed) recorded.set(change.path, replayed.entry);
     else entangled.add(change.path);
   }
-  const withEdits = withoutKnownEdits(all, () => true).filter(({ path }) => entangled.has(path));
+  const withEdits = withoutKnownEdits(objects, all, () => true).filter(({ path }) => entangled.has(path));
   const together = inRounds(objects, withEdits).flat().reverse().map(reversed);
   return { ...back, changes: [...together, ...back.changes.filter(({ path }) => !entangled.has(path))] };
 }

@@ -9,7 +9,7 @@
 import { replayChange } from "../../git/merge/replay-change";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import { type Change, knownChanges, type Skipped, touchesContent } from "../../git/snapshot/compare";
+import { type Change, knownChanges, reversed, type Skipped, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { attribute } from "../changes/attribution";
 import { appliedCommit, selectSteps } from "../changes/steps";
@@ -73,19 +73,36 @@ export function contributionsOf(journal: Journal, turn: TurnRecord): { changes: 
   return { changes: spans.flatMap(({ changes }) => changes), skipped: spans.flatMap(({ unrecorded }) => unrecorded) };
 }
 
+/** Whether the earlier changes to a path could be taken out from under an edit. */
+function isSeparable(objects: ObjectStore, edit: Change, earlier: readonly Change[]): boolean {
+  let entry = edit.to;
+  for (const change of earlier.toReversed()) {
+    const replayed = replayChange(objects, entry, reversed(change));
+    if (!replayed || sameEntry(replayed.entry, entry)) return false;
+    entry = replayed.entry;
+  }
+  return true;
+}
+
 /**
- * Leaves out the edits that `isKnown` says the other side has. An edit to a file that a turn has changed already stays
- * in, since the two cannot be moved apart. `changedEarlier` are such files from before these contributions.
+ * Leaves out the edits that `isKnown` says the other side has. An edit to lines that a turn has changed already stays
+ * in, since the two cannot be moved apart. So does any edit to a file in `changedEarlier`, which turns changed before
+ * these contributions.
  */
 export function withoutKnownEdits(
+  objects: ObjectStore,
   contributions: readonly Contribution[],
   isKnown: (edit: NonNullable<Contribution["edit"]>) => boolean,
   changedEarlier: Iterable<string> = [],
 ): Contribution[] {
-  const changedByTurns = new Set(changedEarlier);
-  return contributions.filter(({ path, edit }) => {
-    if (!edit) changedByTurns.add(path);
-    return !edit || changedByTurns.has(path) || !isKnown(edit);
+  const changedBefore = new Set(changedEarlier);
+  const kept = new Map<string, Change[]>();
+  return contributions.filter((contribution) => {
+    const { path, edit } = contribution;
+    const earlier = kept.get(path) ?? [];
+    if (edit && isKnown(edit) && !changedBefore.has(path) && isSeparable(objects, contribution, earlier)) return false;
+    kept.set(path, [...earlier, contribution]);
+    return true;
   });
 }
 

@@ -47,7 +47,7 @@ export type DatedPath = is.Infer<typeof DatedPath>;
 export const MarkedPath = is.object({
   path: is.string(),
   mark: is.oneOf(MARKS),
-  /** The change is the turn's own after all if the end of one of these calls is reported late. */
+  /** If the end of one of these calls is reported late, the change is the turn's own, or `unknown` if `foreign`. */
   unlessReported: is.optional(is.array(is.string())),
 });
 export type MarkedPath = is.Infer<typeof MarkedPath>;
@@ -87,14 +87,20 @@ export function markChanges(changed: readonly DatedPath[], own: Worker, rivals: 
   const ownClaim = claimant(own);
   const rivalClaims = rivals.map(claimant);
   const ownCallsFor = callFinder(own);
-  return changed.flatMap((change) => {
+  return changed.flatMap((change): MarkedPath[] => {
     const { path } = change;
-    const mark = markOf(ownClaim(change), strongest(rivalClaims.map((claim) => claim(change))));
+    const rival = strongest(rivalClaims.map((claim) => claim(change)));
+    const mark = markOf(ownClaim(change), rival);
     if (!mark) return [];
-    const isUnclaimed = mark === "outside" || mark === "background";
-    const unended = ownCallsFor(path).filter(({ phase }) => phase === "denied" || phase === "unreported");
-    return [
-      { path, mark, unlessReported: isUnclaimed && unended.length > 0 ? unended.map(({ id }) => id) : undefined },
-    ];
+    if (mark === "unknown" || rival === "named") return [{ path, mark }];
+    const calls = ownCallsFor(path);
+    // A call that is reported late is not announced again. It did run, and beside the other session's.
+    if (
+      mark === "foreign" &&
+      calls.some(({ phase, announcedAt }) => phase === "unreported" && announcedAt === undefined)
+    )
+      return [{ path, mark: "unknown" }];
+    const unended = calls.filter(({ phase }) => phase === "denied" || phase === "unreported").map(({ id }) => id);
+    return [{ path, mark, unlessReported: unended.length > 0 ? unended : undefined }];
   });
 }

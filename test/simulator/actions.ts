@@ -5,7 +5,7 @@ import { cellsOf, type Files, IGNORED_FOLDER, marksOf, parseFiles, pathOf, sameF
 import { BUILT_FILE } from "./site";
 import type { Action, Edit, GitAction } from "./steps";
 import type { Checkout, Turn, World, Write } from "./world";
-import { doubt, noteWrites, type Writer } from "./writes";
+import { doubt, noteWrites, type Writer, witnesses } from "./writes";
 
 function move(root: string, from: string, to: string): void {
   mkdirSync(dirname(`${root}/${to}`), { recursive: true });
@@ -181,7 +181,12 @@ export function act(world: World, checkout: Checkout, action: Action, writer: Wr
   edit(world, checkout, action, writer);
   if (checkout.built !== built || action.edit === "clean") {
     const mayHaveWritten = ({ isManual, calls }: Turn) => isManual || calls.some(({ names }) => !names);
-    for (const turn of [writer.turn, ...world.runningIn(checkout).filter(mayHaveWritten)])
+    for (const turn of [
+      writer.turn,
+      ...witnesses(world, checkout)
+        .map(([, it]) => it)
+        .filter(mayHaveWritten),
+    ])
       if (turn) turn.excuse = "ignored files changed";
   }
   const writes = noteWrites(world, checkout, writer);

@@ -12,8 +12,9 @@ const turn = (action: Edit, who?: Who): Step[] => [
   { do: "stop", who },
 ];
 
-/** The name, the script, and what has to have come of it. */
-const CASES: [string, Step[], string][] = [
+type Case = [name: string, script: Step[], outcome: string];
+
+const CASES: Case[] = [
   [
     "a switch does not try to take out a fetched turn that never was in the files",
     [
@@ -101,6 +102,43 @@ const CASES: [string, Step[], string][] = [
     ],
     "blame: a turn's line, named",
   ],
+  [
+    "a file that the turn made and removed again is no conflict with one that git then brought to that path",
+    [
+      { do: "announce", actions: [{ edit: "create", path: "e.txt" }] },
+      { do: "report" },
+      { do: "announce", actions: [{ edit: "delete", path: "e.txt" }] },
+      { do: "report" },
+      { do: "announce", actions: [{ git: "pull", path: "e.txt", slot: 1 }] },
+      { do: "undo" },
+    ],
+    "undo done",
+  ],
+  [
+    "a merge in place takes a line that the fork wrote over the user's edit, which the target has too",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      ...turn(set("b.txt", 2)),
+      hand(set("b.txt", 1)),
+      ...turn(set("b.txt", 1)),
+      { do: "merge" },
+    ],
+    "merge done",
+  ],
+  ...[true, false].map(
+    (worksFirst): Case => [
+      `what a late call wrote ${worksFirst ? "before" : "after"} its turn's end is not put down to another session's shell call`,
+      [
+        { do: "announce", who: "second", actions: [set("b.txt", 1)] },
+        { do: "announce", actions: [set("a.txt", 1)] },
+        ...(worksFirst ? [{ do: "work" } as const] : []),
+        { do: "stop", late: true },
+        { do: "undo" },
+      ],
+      "undo refused: the writer cannot be known",
+    ],
+  ),
 ];
 
 const templates = new Templates();

@@ -95,7 +95,8 @@ export function doubtRestamped(world: World, checkout: Checkout): void {
   }
 }
 
-function witnesses(world: World, checkout: Checkout): [Session, Turn][] {
+/** The turns that are running in a checkout, or have a call still to report. */
+export function witnesses(world: World, checkout: Checkout): [Session, Turn][] {
   return world.sessions.flatMap((session): [Session, Turn][] => {
     const turn = session.running ?? session.lingering;
     return turn?.checkout === checkout ? [[session, turn]] : [];
@@ -121,7 +122,7 @@ export function noteWrites(world: World, checkout: Checkout, writer: Writer): Wr
       for (const [session, turn] of witnesses(world, checkout)) {
         turn.writes.push(write);
         const outlivesCall = session.background || session.lingering;
-        if (outlivesCall && !(writer.call && turn === writer.turn)) {
+        if (outlivesCall && !(writer.call && writer.turn === session.running)) {
           turn.excuse = "a command outlived its call";
           write.mayBeBackground = true;
         }
