@@ -6,7 +6,7 @@ import { recentRows } from "../shared/recent-rows";
 
 /** A call that is interrupted while it runs is `cancelled` too, so only the reason shows that it never began. */
 const NEVER_RAN =
-  /^(?:\[Operation Cancelled\] Reason: User denied execution|Tool execution (?:blocked|denied by policy))/;
+  /^(?:<untrusted_context>\n)?(?:\[Operation Cancelled\] Reason: User denied execution|Tool execution (?:blocked|denied by policy))/;
 
 /** `rows` are the newest of the turn. */
 export function runIn(rows: readonly Fields[], call: Call, moment: RunQuery["moment"]): CallRun | undefined {

@@ -170,7 +170,7 @@ describe("Gemini CLI", () => {
       .call;
 
   test.each([
-    ["Command moved to background (PID: 7). Output hidden.", true],
+    ["<untrusted_context>\nCommand moved to background (PID: 7).\n</untrusted_context>", true],
     ["Command is running in background. PID: 7.", true],
     ["Output: Command moved to background", false],
   ])("the response %p", (llmContent, goesOn) => {
