@@ -47,6 +47,14 @@ export function markBehind(workspace: LockedWorkspace, changed: Journal): void {
     noteFilesStayed({ ...workspace, repository }, before, changed);
 }
 
+/** Whether `shown` is a read-only fork that was made during the session's newest turn, which went on in these files. */
+function isSideQuestion(repository: Repository, shown: string, { id, last }: SessionState): boolean {
+  const fork = Journal.open(repository, shown)?.state;
+  if (!fork?.readOnly || fork.parent?.session !== id || sessionHome.read(repository, id)?.isBehind) return false;
+  const newest = Journal.open(repository, id)?.turn(last);
+  return newest !== undefined && newest.at <= fork.createdAt && fork.createdAt < newest.endedAt;
+}
+
 /** Refuses to move a session's files in a worktree that does not show them. */
 export function requireShown(repository: Repository, session: SessionState): void {
   const { id } = session;
@@ -56,6 +64,6 @@ export function requireShown(repository: Repository, session: SessionState): voi
   if (home && home.worktree !== repository.worktreeKey)
     throw new UserError("invalid_input", `Session ${id} ran in a worktree that is gone: ${home.directory}`, hint);
   const shown = shownMember(repository, session);
-  if (shown !== undefined && shown !== id)
+  if (shown !== undefined && shown !== id && !isSideQuestion(repository, shown, session))
     throw new UserError("invalid_input", `This worktree shows the files of session ${shown}, not of ${id}.`, hint);
 }

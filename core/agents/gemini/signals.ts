@@ -67,7 +67,9 @@ function callOf(name: string, input: unknown, log: string | undefined): ToolCall
 
 /** The model asked for that with `is_background`, or the user did with a key. */
 function wentToBackground(response: unknown): boolean {
-  return /^(?:<untrusted_context>\n)?Command (?:moved to|is running in) background/.test(stringOf(fieldsOf(response).llmContent) ?? "");
+  return /^(?:<untrusted_context>\n)?Command (?:moved to|is running in) background/.test(
+    stringOf(fieldsOf(response).llmContent) ?? "",
+  );
 }
 
 export function parseSignal(value: unknown): Signal | undefined {

@@ -114,3 +114,15 @@ test("redo works straight after an undo that found the turn's lines gone already
   repo.json("redo");
   expect(repo.state()).toEqual(before);
 });
+
+test("a turn during which a side question was asked can be undone while the worktree shows that fork", () => {
+  using repo = withRoot();
+  repo.json("turn", "begin", "-m", "Second");
+  repo.write({ "two.txt": "2\n" });
+  repo.json("fork", "--read-only");
+  repo.json("turn", "end", "-s", repo.parent);
+  expect(repo.json("undo", "-s", repo.parent).files.removed).toEqual(["two.txt"]);
+  repo.json("switch", repo.parent);
+  expect([repo.exists("root.txt"), repo.exists("two.txt")]).toEqual([true, false]);
+  expect(repo.json("redo").files.restored).toEqual(["two.txt"]);
+});
