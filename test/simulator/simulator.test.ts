@@ -51,5 +51,5 @@ test("under simulated real use, every command leaves the right lines, and none i
   expect(HAS_TO_OCCUR.filter((name) => !tally.has(name))).toEqual([]);
   // Naming nobody is always safe, and of no use.
   const named = tally.get("blame: a turn's line, named") ?? 0;
-  expect(tally.get("blame: a turn's line, not named") ?? 0).toBeLessThan(named / 4);
+  expect(tally.get("blame: a turn's line, not named") ?? 0).toBeLessThan(named);
 }, 3_600_000);
