@@ -8,6 +8,9 @@ const GATE = `import { writeFileSync } from "node:fs";
 export default (pi) => {
   pi.on("tool_call", async ({ input }, ctx) => {
     if (/ask/.test(input.command ?? input.path) && !(await ctx.ui.confirm("Run it?", ""))) return { block: true };
+    if (!/held/.test(input.command)) return;
+    writeFileSync("meanwhile.txt", "x");
+    await new Promise((resolve) => setTimeout(resolve, 1500));
   });
   pi.registerTool({
     name: "halfway",
@@ -46,6 +49,10 @@ test("pi: parallel calls are the turn's, and edits made while it asks are the us
   await running.ask(PROMPT, write("ask.txt", "agent\n"));
   await overwritten;
   expect([repo.json("undo").complete, repo.read("ask.txt")]).toEqual([true, "user\n"]);
+
+  // No dialog opens, so only the command's duration shows that it had not begun.
+  await running.ask(PROMPT, shell("sleep 1; touch held.txt"));
+  expect(repo.json("undo")).toMatchObject({ complete: true, files: { removed: ["held.txt"] } });
 
   const halfway = running.answer(false, () => undefined);
   await running.ask(PROMPT, call("halfway", {}));
