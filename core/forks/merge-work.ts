@@ -9,7 +9,6 @@ import { UserError } from "../base/errors";
 import { isSetupChange } from "../changes/setup-changes";
 import { ownChanges } from "../changes/turn-changes";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
-import { ownTurns } from "../store/family";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { livesHere } from "../store/shown";
@@ -99,9 +98,7 @@ export function workToMerge(parties: Parties): MergeWork {
     const { changes, skipped } = contributionsOf(source, turn);
     return { changes: [...(turns.includes(turn) ? editsBefore(source, turn, known) : []), ...changes], skipped };
   });
-  const mergedEarlier = ownTurns(source).filter(
-    ({ number, turnId }) => number < first.number && !targetHas.has(turnId),
-  );
+  const mergedEarlier = [...liveTurns(source, first.previous)].filter(({ turnId }) => !targetHas.has(turnId));
   const contributions = withoutKnownEdits(
     objects,
     [...(previous ? lateWork(parties, previous) : []), ...parts.flatMap(({ changes }) => changes)],

@@ -9,7 +9,7 @@ import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import { findTurn, nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { requireShown } from "../store/shown";
+import { noteShown, requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { notesOnLinkedWork } from "./linked-work";
@@ -121,6 +121,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
         untouched: untouchedBy(plan),
       };
       if (part) group.part = { turn: target.number, call: part, before: target.part };
+      if (!keepFiles) noteShown(runningTurns.workspace, journal.state);
       journal.append({ type: "undone", at: host.now(), group, tip: whole[0]?.spans[0].base ?? tip });
     };
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;

@@ -17,7 +17,10 @@ function changedByGit(journal: Journal, worktree: string, before: Snapshot, afte
   const newest = journal.turn(state.nextNumber - 1);
   if (!newest) return [];
   const ended = newest.spans.findLast((span) => span.worktree === worktree)?.git ?? newest.projectAfter;
-  const activity = gitActivity(repository, ended, gitPosition(repository, ended), newest.endedAt);
+  const activity = gitActivity(repository, ended, gitPosition(repository, ended), {
+    at: newest.endedAt,
+    ownCommit: ended.commit,
+  });
   if (activity.updates.length === 0) return [];
   const view = new SnapshotView(repository.objects, after);
   const changes = compareSnapshots(new SnapshotView(repository.objects, before), view);

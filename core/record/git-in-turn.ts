@@ -15,7 +15,7 @@ import { TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
 import type { Change } from "../../git/snapshot/compare";
 import { unlessDamaged } from "../base/errors";
-import type { GitProgress } from "../model/state";
+import type { GitProgress, RunningTurn } from "../model/state";
 
 /** How many of the newest stashes a turn may pop without their content counting as its own. */
 const FOLLOWED_STASHES = 10;
@@ -45,11 +45,11 @@ function wasApplied({ objects }: Repository, updates: readonly TreeUpdate[], cha
 export function followGit(
   repository: Repository,
   before: GitProgress,
-  turnBeganAt: number,
+  { at, project }: Pick<RunningTurn, "at" | "project">,
   changes: () => readonly Change[],
 ): { progress: GitProgress; activity: GitActivity } {
   const position = gitPosition(repository, before);
-  const activity = gitActivity(repository, before, position, turnBeganAt);
+  const activity = gitActivity(repository, before, position, { at, ownCommit: before.made?.at(-1) ?? project.commit });
   const present = before.stashes ? stashCommits(repository) : [];
   const stashes = before.stashes?.filter((stash) => present.includes(stash));
   for (const stash of before.stashes ?? []) {

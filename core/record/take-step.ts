@@ -2,7 +2,7 @@
 
 import { lstatIfPresent } from "../../git/base/disk";
 import { lineage, onDisk } from "../../git/base/paths";
-import { gitShareOf } from "../../git/merge/git-share";
+import { gitShareOf, unchangedAfter } from "../../git/merge/git-share";
 import { type Change, compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
@@ -81,14 +81,20 @@ export function takeStep(
   let listed: Change[] | undefined = isSame ? [] : undefined;
   const changes = () =>
     (listed ??= compareSnapshots(new SnapshotView(objects, previous), new SnapshotView(objects, snapshot)));
-  const git = running.git && followGit(repository, running.git, running.at, changes);
-  if (isSame && !facts.always) return { steps: running.steps, git: git?.progress };
-
-  const named = [...new Set(facts.own.calls.filter(mayHaveRun).flatMap(({ paths }) => paths ?? []))];
+  const git = running.git && followGit(repository, running.git, running, changes);
   // A partial clone may lack one of git's trees. The step is then recorded without knowing git's part.
   const share = git?.activity.updates.length
-    ? unlessDamaged(() => gitShareOf(repository, changes(), git.activity))
+    ? unlessDamaged(() =>
+        gitShareOf(
+          repository,
+          [...changes(), ...unchangedAfter(objects, git.activity, previous, changes())],
+          git.activity,
+        ),
+      )
     : undefined;
+  if (isSame && !facts.always && !share?.changes.length) return { steps: running.steps, git: git?.progress };
+
+  const named = [...new Set(facts.own.calls.filter(mayHaveRun).flatMap(({ paths }) => paths ?? []))];
   if (share?.changes.length) {
     // What git brought gets a step of its own, so that a file can hold both that and the turn's own lines.
     const before = new SnapshotView(objects, previous);

@@ -55,6 +55,21 @@ function isSideQuestion(repository: Repository, shown: string, { id, last }: Ses
   return newest !== undefined && newest.at <= fork.createdAt && fork.createdAt < newest.endedAt;
 }
 
+/** Whether `shown` is a fork of the session's newest turn that has done nothing yet, so that their files are the same. */
+function isUnusedFork(repository: Repository, shown: string, { id, last, tip }: SessionState): boolean {
+  const fork = Journal.open(repository, shown)?.state;
+  return fork?.parent?.session === id && fork.nextNumber === last + 1 && fork.last === last && fork.tip === tip;
+}
+
+/** The session's files have just been moved here, so the worktree shows it from now on. */
+export function noteShown(workspace: LockedWorkspace, session: SessionState): void {
+  const { repository } = workspace;
+  const state = worktreeState.read(repository, repository.worktreeKey);
+  const family = familyRoot(session);
+  if (state?.shows?.[family] === undefined) return;
+  worktreeState.write(workspace, repository.worktreeKey, { ...state, shows: { ...state.shows, [family]: session.id } });
+}
+
 /** Refuses to move a session's files in a worktree that does not show them. */
 export function requireShown(repository: Repository, session: SessionState): void {
   const { id } = session;
@@ -64,6 +79,7 @@ export function requireShown(repository: Repository, session: SessionState): voi
   if (home && home.worktree !== repository.worktreeKey)
     throw new UserError("invalid_input", `Session ${id} ran in a worktree that is gone: ${home.directory}`, hint);
   const shown = shownMember(repository, session);
-  if (shown !== undefined && shown !== id && !isSideQuestion(repository, shown, session))
+  if (shown === undefined || shown === id) return;
+  if (!isUnusedFork(repository, shown, session) && !isSideQuestion(repository, shown, session))
     throw new UserError("invalid_input", `This worktree shows the files of session ${shown}, not of ${id}.`, hint);
 }

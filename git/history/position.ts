@@ -81,12 +81,27 @@ function mergeBase(repository: Repository, a: string, b: string): string | undef
   return runGit(repository, ["merge-base", a, b], { accept: [1, 128] }).trim() || undefined;
 }
 
-/** `since` is when the position `before` was taken. */
+export interface Since {
+  /** When the work that is being followed began. */
+  at: number;
+  /** The newest commit that this work made, or else HEAD's commit when it began. */
+  ownCommit?: string;
+}
+
+/**
+ * The commits that a reset drops are destroyed work, which has to come back, so only what it gains is git's. But if it
+ * keeps `ownCommit`, it drops only what git has brought since, as `git reset --hard ORIG_HEAD` does after a pull.
+ */
+function startOfReset(repository: Repository, from: string, to: string, ownCommit: string | undefined): string {
+  if (ownCommit && mergeBase(repository, ownCommit, to) === ownCommit) return from;
+  return mergeBase(repository, from, to) ?? to;
+}
+
 export function gitActivity(
   repository: Repository,
   before: GitPosition,
   after: GitPosition,
-  since: number,
+  since: Since,
 ): GitActivity {
   const { objects } = repository;
   const activity: GitActivity = { updates: [], commits: [] };
@@ -104,11 +119,13 @@ export function gitActivity(
   let { unfinished } = before;
   for (const move of moves) {
     const { from, to, action } = move;
-    if (action ? COMMITTING.test(action) : isFreshCommit(repository, move, since)) activity.commits.push(to);
+    if (action ? COMMITTING.test(action) : isFreshCommit(repository, move, since.at)) activity.commits.push(to);
     else if (unfinished || WRITING_FILES.test(action)) add({ from: unfinished ?? treeOf(from), to: treeOf(to) });
     else if (!from || !action.startsWith("reset")) add({ from: treeOf(from), to: treeOf(to), isDoubtful: true });
-    // The commits that a reset drops are destroyed work, which has to come back. Only what it gains is git's.
-    else add({ from: treeOf(mergeBase(repository, from, to) ?? to), to: treeOf(to), isDoubtful: true });
+    else {
+      const start = startOfReset(repository, from, to, activity.commits.at(-1) ?? since.ownCommit);
+      add({ from: treeOf(start), to: treeOf(to), isDoubtful: true });
+    }
     unfinished = undefined;
   }
   if (after.unfinished) add({ from: unfinished ?? treeOf(after.commit), to: after.unfinished });

@@ -5,15 +5,19 @@
  *
  *     before ──(the pull, replayed on the files as they were)──▶ with the colleague's lines ──(the rest)──▶ after
  */
+
 import { lstatIfPresent } from "../base/disk";
 import { onDisk, toByteString } from "../base/paths";
 import type { GitActivity, TreeUpdate } from "../history/position";
+import { compareTrees } from "../objects/compare-trees";
+import type { ObjectStore } from "../objects/store";
 import { EXECUTABLE, FILE, LINK, TreeReader } from "../objects/tree";
 import type { Repository } from "../repository/repository";
 import { type Change, isContent, touchesContent } from "../snapshot/compare";
 import { IndexFile } from "../snapshot/index-file";
+import type { Snapshot } from "../snapshot/snapshot";
 import { sameTime } from "../snapshot/stamp";
-import { type SnapshotEntry, sameEntry } from "../snapshot/view";
+import { type SnapshotEntry, SnapshotView, sameEntry } from "../snapshot/view";
 import { containsChange, replayChange } from "./replay-change";
 
 export interface GitShare {
@@ -40,6 +44,10 @@ export function entryInTree(
   const isExecutable = found.mode === EXECUTABLE;
   const model = like.find((entry) => entry?.type === "file" && Boolean(entry.mode & 0o100) === isExecutable);
   return { type: "file", id: found.id, mode: model?.mode ?? (isExecutable ? 0o755 : 0o644) };
+}
+
+function mayBeFile(change: Change): boolean {
+  return touchesContent(change) || (!change.from && !change.to);
 }
 
 class Splitter {
@@ -95,14 +103,36 @@ class Splitter {
   }
 }
 
+/**
+ * The paths that git wrote and that are as they were before all the same, each as a change to itself. Whatever came
+ * after git, such as the removal of a file that a pull had just brought, has taken git's part back.
+ */
+export function unchangedAfter(
+  objects: ObjectStore,
+  { updates }: GitActivity,
+  before: Snapshot,
+  changes: readonly Change[],
+): Change[] {
+  const view = new SnapshotView(objects, before);
+  const written = updates.flatMap(({ from, to, isDoubtful }) =>
+    isDoubtful ? [] : [...compareTrees(view.trees, from, to)],
+  );
+  const unchanged = new Set(written).difference(new Set(changes.map(({ path }) => path)));
+  return [...unchanged].flatMap((path) => {
+    const entry = view.entry(path);
+    return entry?.type === "folder" || (!entry && view.blindSpot(path)) ? [] : [{ path, from: entry, to: entry }];
+  });
+}
+
 /** `changes` lead up to the files as they are on disk now. */
 export function gitShareOf(repository: Repository, changes: readonly Change[], activity: GitActivity): GitShare {
   const share: GitShare = { changes: [], tangled: [] };
   const splitter = new Splitter(repository, activity);
-  for (const change of activity.updates.length > 0 ? changes.filter(touchesContent) : []) {
+  for (const change of activity.updates.length > 0 ? changes.filter(mayBeFile) : []) {
     const updated = splitter.withUpdates(change);
-    if (!updated) share.tangled.push(change.path);
-    else if (!sameEntry(updated.entry, fileOrLink(change.from))) share.changes.push({ ...change, to: updated.entry });
+    if (!updated && !sameEntry(change.from, change.to)) share.tangled.push(change.path);
+    else if (updated && !sameEntry(updated.entry, fileOrLink(change.from)))
+      share.changes.push({ ...change, to: updated.entry });
   }
   return share;
 }

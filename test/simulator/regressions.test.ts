@@ -16,6 +16,22 @@ type Case = [name: string, script: Step[], outcome: string];
 
 const CASES: Case[] = [
   [
+    "a second merge keeps a hand edit to a file that an inherited turn made",
+    [
+      { do: "announce", actions: [{ edit: "set", path: "a.txt", slot: 3 }] },
+      { do: "fork" },
+      { do: "announce", actions: [{ edit: "set", path: "b.txt", slot: 2 }] },
+      { do: "hand", action: { edit: "rename", path: "b.txt", to: "e.txt" } },
+      { do: "fork" },
+      { do: "merge", intoRoot: true },
+      { do: "switch", who: "previous" },
+      { do: "announce", actions: [{ edit: "set", path: "a.txt", slot: 3 }], asks: true },
+      { do: "hand", action: { edit: "set", path: "e.txt", slot: 1 } },
+      { do: "merge", intoRoot: true },
+    ],
+    "merge done",
+  ],
+  [
     "a switch does not try to take out a fetched turn that never was in the files",
     [
       ...turn(set("b.txt", 3)),

@@ -94,6 +94,13 @@ test("undo is refused where the worktree shows another session, also after an un
   expect(repo.json("undo").files.removed).toEqual(["root.txt"]);
 });
 
+test("the parent can be undone while the worktree shows a fork that has done nothing, which then gets its files back", () => {
+  using repo = withRoot();
+  const fork = repo.json("fork", "--read-only").session;
+  expect(repo.json("undo", "-s", repo.parent).files.removed).toEqual(["root.txt"]);
+  expect(repo.json("switch", fork).files.restored).toEqual(["root.txt"]);
+});
+
 test("a fork is not undone in a worktree that is not its own, even at the same path", () => {
   using repo = withRoot();
   const { session, directory } = repo.json("fork", "--worktree");

@@ -44,6 +44,26 @@ describe.each([
     expect(repo.json("undo").complete).toBe(true);
     expect([repo.read("a.txt"), repo.read("theirs.txt")]).toEqual([text({ 1: "colleague" }), "colleague\n"]);
   });
+
+  test("a file that the turn pulled and then removed comes back", () => {
+    using repo = withColleague();
+    const agent = new HookSession(repo);
+    agent.prompt("Work");
+    perform(agent, ["git merge -q theirs", "rm theirs.txt"]);
+    agent.stop();
+    expect(repo.json("undo").files.restored).toEqual(["theirs.txt"]);
+  });
+
+  test("a merge that the turn tried and took back does not come back", () => {
+    using repo = withColleague();
+    const before = repo.state();
+    const agent = new HookSession(repo);
+    agent.prompt("Work");
+    perform(agent, [COMMIT, "git merge -q --no-edit theirs", "git reset -q --hard ORIG_HEAD"]);
+    agent.stop();
+    repo.json("undo");
+    expect(repo.state()).toEqual(before);
+  });
 });
 
 test.each([
