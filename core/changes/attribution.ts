@@ -41,6 +41,27 @@ function movedInFormat1(whole: readonly Change[], steps: readonly Step[]): Set<s
 }
 
 /**
+ * For each path that was moved in, the position of the last step that says so. Content that has only come back to its
+ * path, as after `mv a /tmp; npm test; mv /tmp/a .`, does not count: a snapshot held it before it left. With
+ * `mayBeOriginal` it does, since a copy of an uncaptured file may have given way to that file itself.
+ */
+function lastStepsMovedIn(objects: ObjectStore, steps: readonly Step[], mayBeOriginal: boolean): Map<string, number> {
+  const last = new Map<string, number>();
+  if (!steps.some(({ movedIn }) => movedIn?.length)) return last;
+  const departed = new Set<string>();
+  for (const [position, { from, to, movedIn = [] }] of steps.entries()) {
+    const after = SnapshotView.of(objects, to);
+    for (const path of movedIn) {
+      if (mayBeOriginal || !departed.has(`${after.entry(path)?.id} ${path}`)) last.set(path, position);
+    }
+    for (const change of knownChanges(SnapshotView.of(objects, from), after).changes) {
+      if (isContent(change.from) && !last.has(change.path)) departed.add(`${change.from.id} ${change.path}`);
+    }
+  }
+  return last;
+}
+
+/**
  * A path that only this turn changed goes straight from its first state to its last. Any other is followed step by
  * step.
  */
@@ -51,7 +72,7 @@ export function attribute(objects: ObjectStore, { span, steps }: SpanSteps): Att
   const view = (commit: string) => SnapshotView.of(objects, commit);
   const after = view(last.to);
   const whole = knownChanges(view(first.from), after);
-  const lastMovedIn = new Map(steps.flatMap(({ movedIn = [] }, position) => movedIn.map((path) => [path, position])));
+  const lastMovedIn = lastStepsMovedIn(objects, steps, whole.vanished.length > 0);
   const followed = new Set([...steps.flatMap(({ marks }) => marks.map(({ path }) => path)), ...lastMovedIn.keys()]);
   const changes: AttributedChange[] = whole.changes.filter(({ path }) => !followed.has(path));
   const byOthers = new Set<string>();

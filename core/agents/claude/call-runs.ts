@@ -27,6 +27,8 @@ export function runIn(rows: readonly Fields[], call: Call, moment: RunQuery["mom
     // With a result, our after hook was lost. The call then stays open, but has no sure claim on what changed later.
     return { startedAt, backgroundSince: resultRow && timeOf(resultRow) };
   }
+  // Its result was seen earlier, and has dropped out of the rows that were read.
+  if (call.backgroundSince !== undefined) return {};
   // Claude Code never stops while one of its own calls is running.
   if (resultRow?.toolDenialBeforeRun === true || moment === "stopped") return { phase: "denied" };
 

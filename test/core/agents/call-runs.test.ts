@@ -40,6 +40,7 @@ describe("Claude Code", () => {
     ["killed, with no sign that starts are logged", [use], COMMAND, "cut_off", undefined],
     ["never heard of again", [use], COMMAND, "stopped", DENIED],
     ["our after hook was lost", [use, started, result({})], COMMAND, "stopped", ran],
+    ["the same, and its rows are out of reach now", [], { ...COMMAND, ...ran }, "stopped", {}],
     ["the same, with no logged start", [use, result({})], COMMAND, "stopped", { backgroundSince: 6000 }],
     [
       "the same, and it failed",

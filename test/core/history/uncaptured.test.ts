@@ -64,6 +64,34 @@ test("an ignored file that the user made during the turn, and that the turn then
   expect(repo.read("mine.bak")).toBe("mine\n");
 });
 
+test.each([
+  ["an edited file", ["echo more >> a.txt", "mv a.txt ../aside", "mv ../aside a.txt"]],
+  [
+    "a file that is edited afterwards too",
+    ["echo 1 >> a.txt", "mv a.txt ../aside", "mv ../aside a.txt", "echo 2 >> a.txt"],
+  ],
+  ["a new file", ["echo new > new.txt", "mv new.txt ../aside", "mv ../aside new.txt"]],
+])("%s that the turn put aside and moved back is undone", (_, commands) => {
+  using repo = project();
+  const before = repo.state();
+  const agent = new HookSession(repo);
+  agent.prompt("Try the tests without it");
+  for (const command of commands) agent.shell(command);
+  agent.stop();
+  expect(repo.json("undo").complete).toBe(true);
+  expect(repo.state()).toEqual(before);
+});
+
+test("an uncaptured file that takes the place of its own copy is kept", () => {
+  using repo = project();
+  const agent = new HookSession(repo);
+  agent.prompt("Rename the settings");
+  for (const command of ["cp .env settings", "rm settings", "mv .env settings"]) agent.shell(command);
+  agent.stop();
+  expect(repo.json("undo").complete).toBe(false);
+  expect(repo.read("settings")).toBe("data\n");
+});
+
 test("a copy of an uncaptured file is kept when the call that deleted the original was undone first", () => {
   using repo = project();
   const agent = new HookSession(repo);
