@@ -1,11 +1,17 @@
 import type { LoggedCommit } from "../../git/history/log";
 import { commitsSince } from "../../git/history/log";
+import { entryInTree } from "../../git/merge/git-share";
 import { readCommit } from "../../git/objects/commit";
+import { compareTrees } from "../../git/objects/compare-trees";
+import { TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
-import { nameUpToFive } from "../base/errors";
+import { isContent } from "../../git/snapshot/compare";
+import { SnapshotView } from "../../git/snapshot/view";
+import { nameUpToFive, unlessDamaged } from "../base/errors";
 import { shellWords } from "../base/shell-words";
 import { preview } from "../base/text";
-import type { ProjectHead, TurnRecord } from "../model/state";
+import { turnChangeSet } from "../changes/turn-changes";
+import { lastCommitOf, type ProjectHead, type TurnRecord } from "../model/state";
 import { subjectOf } from "../store/commit-format";
 import type { FileReport } from "./move-files";
 
@@ -32,21 +38,39 @@ async function commitsMadeBy(repository: Repository, turn: TurnRecord): Promise<
   const { spans, project, projectAfter } = turn;
   const { objects } = repository;
   if (spans[0].git) {
-    const made = spans.flatMap(({ git }) => git?.made ?? []).filter((id) => objects.has(id));
+    const made = spans.flatMap(({ git }) => git?.made ?? []).filter((id) => objects.find(id)?.type === "commit");
     return made.reverse().map((id) => ({ id, subject: subjectOf(readCommit(objects, id).message) }));
   }
   if (!projectAfter.commit || project.branch !== projectAfter.branch) return [];
   return (await commitsSince(repository, projectAfter.commit, project.commit).catch(() => undefined)) ?? [];
 }
 
+/** Whether, with the turn taken back, each file that its move of HEAD changed is as the new HEAD has it. */
+function filesFollowHead(repository: Repository, turn: TurnRecord): boolean {
+  const { objects } = repository;
+  const trees = new TreeReader(objects);
+  const [before, after] = [turn.project, turn.projectAfter].map(
+    ({ commit }) => commit && readCommit(objects, commit).tree,
+  );
+  const atEnd = SnapshotView.of(objects, lastCommitOf(turn));
+  const { changes } = turnChangeSet(repository, turn, { direction: "back" });
+  const restored = new Map(changes.map(({ path, to }) => [path, to]));
+  return compareTrees(trees, before, after).every((path) => {
+    const entry = restored.has(path) ? restored.get(path) : atEnd.entry(path);
+    return (isContent(entry) ? entry.id : undefined) === entryInTree(trees, after, path, [])?.id;
+  });
+}
+
 /** The git command that puts HEAD back where a turn found it. */
-function wayBack({ project, projectAfter }: TurnRecord, hasCommitted: boolean): string[] | undefined {
+function wayBack(repository: Repository, turn: TurnRecord): string[] | undefined {
+  const { project, projectAfter } = turn;
   const commit = project.commit?.slice(0, 12);
   if (project.branch && project.branch !== projectAfter.branch) return ["git", "switch", project.branch];
   if (!commit) return undefined;
   if (project.branch !== projectAfter.branch) return ["git", "switch", "--detach", commit];
-  // The files of the turn's own commits are back already. Those that git brought have to go with HEAD.
-  return hasCommitted ? ["git", "reset", commit] : ["git", "reset", "--keep", commit];
+  if (!unlessDamaged(() => filesFollowHead(repository, turn))) return ["git", "reset", commit];
+  // The files that git brought have to go with HEAD. `reset --keep` would refuse any file that was just rewritten.
+  return ["git", "switch", ...(project.branch ? ["-C", project.branch] : ["--detach"]), commit];
 }
 
 function nameHead({ commit, branch }: ProjectHead, other: ProjectHead): string {
@@ -67,7 +91,7 @@ export async function notesOnCommits(repository: Repository, turns: readonly Tur
     const { commit, branch } = repository.refs.head();
     // Once HEAD has moved on, going back would drop the commits that have been made since.
     const isStillThere = commit === projectAfter.commit && branch === projectAfter.branch && commit !== project.commit;
-    const command = isStillThere && wayBack(turn, made.length > 0);
+    const command = isStillThere && wayBack(repository, turn);
     const offer = command ? ` \`${shellWords(command)}\` moves HEAD back.` : "";
     notes.push(`${what}. HEAD, the index and your commits were left as they are.${offer}`);
   }

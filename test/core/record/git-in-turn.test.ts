@@ -142,3 +142,18 @@ test("a turn whose work is on another branch is refused there, and undone in par
     notes: [expect.stringContaining("a.txt are on branch feat")],
   });
 });
+
+test.each([
+  "git reset -q --hard HEAD~1",
+  "git reset -q HEAD~1",
+  "git rebase -q --onto HEAD~1 main main",
+  `git merge -q --no-edit theirs; sed -i '5s/.*/turn/' a.txt`,
+  "echo new > new.txt; git add new.txt; git commit -qm New",
+])("after `%s` and an undo, the note's command puts HEAD and the files back", (command) => {
+  using repo = withColleague(COMMIT);
+  const before = [repo.git("rev-parse", "HEAD"), repo.state()];
+  repo.turn("Move HEAD", command);
+  const [, wayBack] = repo.json("undo").notes.at(-1).split("`");
+  repo.sh(wayBack);
+  expect([repo.git("rev-parse", "HEAD"), repo.state()]).toEqual(before);
+});
