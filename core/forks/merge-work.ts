@@ -1,8 +1,9 @@
 /** What a merge brings from the fork, and what comes of that in the target's files. */
 
+import { containsChange } from "../../git/merge/replay-change";
 import { type MergeConflict, mergeSnapshots, type SnapshotMerge } from "../../git/merge/snapshots";
 import { readCommit } from "../../git/objects/commit";
-import type { Change, Skipped } from "../../git/snapshot/compare";
+import { type Change, type Skipped, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
@@ -30,6 +31,8 @@ export interface MergeWork {
   /** Its files where the work ends: the merge's second parent. */
   commit: string;
   rounds: Change[][];
+  /** What commits brought into the fork during these turns. */
+  byGit: Change[];
   skipped: Skipped[];
 }
 
@@ -95,8 +98,8 @@ export function workToMerge(parties: Parties): MergeWork {
   const isNew = ({ turnId, at }: TurnRecord) => !targetHas.has(turnId) && at >= (previous?.at ?? 0) && at <= last.at;
   const known = commitsKnownTo(parties);
   const parts = withKept(turns, keptTurns(source).filter(isNew)).map((turn) => {
-    const { changes, skipped } = contributionsOf(source, turn);
-    return { changes: [...(turns.includes(turn) ? editsBefore(source, turn, known) : []), ...changes], skipped };
+    const work = contributionsOf(source, turn);
+    return { ...work, changes: [...(turns.includes(turn) ? editsBefore(source, turn, known) : []), ...work.changes] };
   });
   const mergedEarlier = [...liveTurns(source, first.previous)].filter(({ turnId }) => !targetHas.has(turnId));
   const contributions = withoutKnownEdits(
@@ -108,7 +111,11 @@ export function workToMerge(parties: Parties): MergeWork {
   // Hooks belong to the worktree that they were put in.
   const isWork = (change: Change) => livesHere(target.repository, source.id) || !isSetupChange(objects, change);
   const rounds = inRounds(objects, contributions).map((round) => round.filter(isWork));
-  return { start, commit, rounds, skipped: parts.flatMap(({ skipped }) => skipped) };
+  const byGit = inRounds(
+    objects,
+    parts.flatMap((part) => part.byGit.filter(touchesContent)),
+  ).flat();
+  return { start, commit, rounds, byGit, skipped: parts.flatMap(({ skipped }) => skipped) };
 }
 
 /** Merges the work into the snapshot `ours`, with markers where lines collide. */
@@ -134,5 +141,11 @@ export function mergeWork({ source, target }: Parties, work: MergeWork, ours: Sn
     merged = afterWrites(objects, merged, result.changes);
     start = theirs;
   }
-  return { changes: [...results.values()], conflicts: [...conflicts.values()], skipped: work.skipped };
+  const lacking = work.byGit.filter((change) => !containsChange(objects, merged.entry(change.path), change));
+  const leftToGit = Array.from(new Set(lacking.map(({ path }) => path)), (path) => ({ path, reason: "git" }));
+  return {
+    changes: [...results.values()],
+    conflicts: [...conflicts.values()],
+    skipped: [...work.skipped, ...leftToGit],
+  };
 }

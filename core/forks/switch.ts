@@ -1,4 +1,5 @@
 import { replayChange } from "../../git/merge/replay-change";
+import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, reversed, touchesContent } from "../../git/snapshot/compare";
@@ -20,7 +21,7 @@ import { livesHere, shownMember, showsLatest } from "../store/shown";
 import type { Workspace } from "../store/workspace";
 import { identityOf } from "../store/worktree-identity";
 import { appliedTurns, heldTurns } from "./applied-turns";
-import { contributionsOf, editsBefore, inRounds, withoutKnownEdits } from "./work";
+import { type Contribution, contributionsOf, editsBefore, inRounds, pathsPutBack, withoutKnownEdits } from "./work";
 
 export interface Switch extends FileReport {
   session: string;
@@ -61,13 +62,14 @@ function turnsNotIn(turns: readonly TurnRecord[], others: readonly TurnRecord[])
   return turns.filter((turn) => !known.has(versionOf(turn)));
 }
 
-/**
- * In a file where the user has edited the turns' own lines, takes out the edits together with the turns. A merge will
- * bring both back. Other edits stay, so that undoing the merge does not take them.
- */
-function withEditsTakenOut(journal: Journal, turns: readonly TurnRecord[], back: ChangeSet): ChangeSet {
-  const { objects } = journal.repository;
-  const all = turns.flatMap((turn) => [...editsBefore(journal, turn), ...contributionsOf(journal, turn).changes]);
+type Way = "forward" | "back" | "before merge";
+
+function allContributions(journal: Journal, turns: readonly TurnRecord[]): Contribution[] {
+  return turns.flatMap((turn) => [...editsBefore(journal, turn), ...contributionsOf(journal, turn).changes]);
+}
+
+/** The files in which the user has edited the turns' own lines, so that `back` cannot take those out alone. */
+function entangledPaths(objects: ObjectStore, all: readonly Contribution[], back: ChangeSet): Set<string> {
   const recorded = new Map(all.map(({ path, to }) => [path, to]));
   const entangled = new Set<string>();
   for (const change of back.changes.filter(touchesContent)) {
@@ -75,9 +77,33 @@ function withEditsTakenOut(journal: Journal, turns: readonly TurnRecord[], back:
     if (replayed) recorded.set(change.path, replayed.entry);
     else entangled.add(change.path);
   }
-  const withEdits = withoutKnownEdits(objects, all, () => true).filter(({ path }) => entangled.has(path));
-  const together = inRounds(objects, withEdits).flat().reverse().map(reversed);
-  return { ...back, changes: [...together, ...back.changes.filter(({ path }) => !entangled.has(path))] };
+  return entangled;
+}
+
+/**
+ * `alone` plays only the turns' own changes. In two kinds of file, the edits that cannot be separated from those go with
+ * them: where stashed work has come back, and before a merge, which will bring both back. Other edits stay on disk.
+ */
+function withInseparableEdits(journal: Journal, turns: readonly TurnRecord[], alone: ChangeSet, way: Way): ChangeSet {
+  const { objects } = journal.repository;
+  const all = allContributions(journal, turns);
+  const paths = pathsPutBack(all).union(
+    way === "before merge" ? entangledPaths(objects, all, alone) : new Set<string>(),
+  );
+  const withEdits = withoutKnownEdits(
+    objects,
+    all.filter(({ path }) => paths.has(path)),
+    () => true,
+  );
+  const forward = inRounds(objects, withEdits).flat();
+  return {
+    ...alone,
+    changes: [
+      ...(way === "forward" ? forward : forward.reverse().map(reversed)),
+      ...alone.changes.filter(({ path }) => !paths.has(path)),
+    ],
+    skipped: alone.skipped.filter(({ path, reason }) => reason !== "git" || !paths.has(path)),
+  };
 }
 
 /**
@@ -107,9 +133,11 @@ export function changesBetweenSessions(
     const edits = isMovingIn && isLive && isOwn(to, turn) ? editsBefore(to, turn, known) : [];
     return { ...joinChangeSets([]), changes: edits.filter(({ edit }) => !here || edit?.worktree !== here) };
   };
+  const coming = turnsNotIn(wanted, held);
+  const forward = joinChangeSets(coming.flatMap((turn) => [editsFromElsewhere(turn), play("forward", [turn])]));
   const changeSet = joinChangeSets([
-    from === merging ? withEditsTakenOut(from, left, back) : back,
-    ...turnsNotIn(wanted, held).flatMap((turn) => [editsFromElsewhere(turn), play("forward", [turn])]),
+    withInseparableEdits(from, left, back, from === merging ? "before merge" : "back"),
+    withInseparableEdits(to, coming, forward, "forward"),
   ]);
   return {
     turns: left.toReversed(),

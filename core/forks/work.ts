@@ -9,7 +9,14 @@
 import { replayChange } from "../../git/merge/replay-change";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import { type Change, knownChanges, reversed, type Skipped, touchesContent } from "../../git/snapshot/compare";
+import {
+  type Change,
+  isContent,
+  knownChanges,
+  reversed,
+  type Skipped,
+  touchesContent,
+} from "../../git/snapshot/compare";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { attribute } from "../changes/attribution";
 import { appliedCommit, selectSteps } from "../changes/steps";
@@ -23,6 +30,7 @@ import { missingInFormat1 } from "./format-1-edits";
 export interface Contribution extends Change {
   /** Only for an edit of the user's: the worktree in which it was made, if known, and the turn that recorded it. */
   edit?: { worktree: string | undefined; turn: TurnRecord };
+  isUnstashed?: boolean;
 }
 
 function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
@@ -57,20 +65,51 @@ export function editsBefore(journal: Journal, turn: TurnRecord, known?: Readonly
   return edits.flatMap((it) => contributionsOfEdits(journal, turn, it));
 }
 
-/** A turn's own changes, and the user's while it ran. Neither git's nor another session's are among them. */
-export function contributionsOf(journal: Journal, turn: TurnRecord): { changes: Contribution[]; skipped: Skipped[] } {
+export interface TurnWork {
+  /** The turn's own changes, and the user's while it ran. What came out of a stash counts as the user's. */
+  changes: Contribution[];
+  /** What came with commits. It is left for git to bring. */
+  byGit: Change[];
+  skipped: Skipped[];
+}
+
+export function contributionsOf(journal: Journal, turn: TurnRecord): TurnWork {
   const { objects } = journal.repository;
-  const spans = selectSteps(objects, turn).map(({ span, steps }, position) => {
+  const spans = selectSteps(objects, turn).map(({ span, steps }, position): TurnWork => {
     const { changes, unrecorded } = attribute(objects, { span, steps });
     const between = position > 0 && steps.length > 0 ? editsLeadingTo(objects, span.base) : [];
+    const unstashed = new Set(steps.flatMap((step) => step.unstashed ?? []));
     const during = changes.flatMap(({ path, from, to, mark }): Contribution[] => {
-      if (mark === "git" || mark === "foreign") return [];
-      const isUsers = mark === "outside" || mark === "background";
-      return [{ path, from, to, edit: isUsers ? { worktree: span.worktree, turn } : undefined }];
+      const isUnstashed = mark === "git" && unstashed.has(path);
+      if (mark === "foreign" || (mark === "git" && !isUnstashed)) return [];
+      const isUsers = isUnstashed || mark === "outside" || mark === "background";
+      return [{ path, from, to, isUnstashed, edit: isUsers ? { worktree: span.worktree, turn } : undefined }];
     });
-    return { changes: [...between.flatMap((it) => contributionsOfEdits(journal, turn, it)), ...during], unrecorded };
+    return {
+      changes: [...between.flatMap((it) => contributionsOfEdits(journal, turn, it)), ...during],
+      byGit: changes.filter(({ path, mark }) => mark === "git" && !unstashed.has(path)),
+      skipped: unrecorded,
+    };
   });
-  return { changes: spans.flatMap(({ changes }) => changes), skipped: spans.flatMap(({ unrecorded }) => unrecorded) };
+  return {
+    changes: spans.flatMap(({ changes }) => changes),
+    byGit: spans.flatMap(({ byGit }) => byGit),
+    skipped: spans.flatMap(({ skipped }) => skipped),
+  };
+}
+
+/** The paths whose work a turn put aside, and that came back from the stash or by the user's hand. */
+export function pathsPutBack(contributions: readonly Contribution[]): Set<string> {
+  const newest = new Map<string, Contribution>();
+  const paths = new Set<string>();
+  for (const change of contributions) {
+    const before = newest.get(change.path);
+    const isTakenBack =
+      before && !before.edit && sameEntry(before.from, change.to) && sameEntry(before.to, change.from);
+    if (change.isUnstashed || (change.edit && isTakenBack && isContent(change.to))) paths.add(change.path);
+    newest.set(change.path, change);
+  }
+  return paths;
 }
 
 /** Whether the earlier changes to a path could be taken out from under an edit. */

@@ -2,11 +2,15 @@
 
 import { lstatIfPresent } from "../../git/base/disk";
 import { lineage, onDisk } from "../../git/base/paths";
+import { stashUpdates, type TreeUpdate } from "../../git/history/position";
 import { gitShareOf, unchangedAfter } from "../../git/merge/git-share";
-import { type Change, compareSnapshots, touchesContent } from "../../git/snapshot/compare";
+import { compareTrees } from "../../git/objects/compare-trees";
+import { TreeReader } from "../../git/objects/tree";
+import type { Repository } from "../../git/repository/repository";
+import { type Change, compareSnapshots, isContent, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
-import { sameSnapshot } from "../../git/snapshot/snapshot";
+import { type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView, snapshotOf } from "../../git/snapshot/view";
 import { unlessDamaged } from "../base/errors";
 import { type DatedPath, type MarkedPath, markChanges, type Worker } from "../model/authorship";
@@ -67,6 +71,38 @@ function attribute(root: string, changes: readonly Change[], facts: StepFacts): 
   return { marks: changed.map(({ path }) => marked.get(path) ?? { path, mark: "unknown" }) };
 }
 
+function unstashedPaths(repository: Repository, stashes: readonly string[], updates: readonly TreeUpdate[]): string[] {
+  const trees = new TreeReader(repository.objects);
+  return stashes
+    .flatMap((stash) => unlessDamaged(() => stashUpdates(repository, stash)) ?? [])
+    .filter(({ from, to }) => updates.some((update) => update.from === from && update.to === to))
+    .flatMap(({ from, to }) => unlessDamaged(() => [...compareTrees(trees, from, to)]) ?? []);
+}
+
+/**
+ * The files whose only copy the turn has moved here. A file's new version that was made during the turn, as by
+ * `sed … a > /tmp/t` before `mv /tmp/t a`, is not one, unless an uncaptured file has vanished and may have become it.
+ */
+function movedInDuring(
+  { objects, root }: Repository,
+  running: RunningTurn,
+  previous: Snapshot,
+  snapshot: ScannedSnapshot,
+): string[] {
+  if (snapshot.movedIn.length === 0) return [];
+  const base = SnapshotView.of(objects, running.base);
+  const paths = snapshot.movedIn.filter(({ path, id }) => base.entry(path)?.id !== id).map(({ path }) => path);
+  const isNewVersion = (path: string) =>
+    isContent(base.entry(path)) && (lstatIfPresent(onDisk(root, path))?.birthtimeMs ?? 0) > running.at;
+  const others = paths.filter((path) => !isNewVersion(path));
+  if (others.length === paths.length) return paths;
+  const now = new SnapshotView(objects, snapshot);
+  const hasVanished = [base, new SnapshotView(objects, previous)].some(
+    (it) => knownChanges(it, now).vanished.length > 0,
+  );
+  return hasVanished ? paths : others;
+}
+
 /** Returns the turn's newest step, which is the old one if nothing had to be written, and where git stands now. */
 export function takeStep(
   { repository, host }: Workspace,
@@ -100,7 +136,9 @@ export function takeStep(
     const before = new SnapshotView(objects, previous);
     const brought = afterWrites(objects, before, share.changes);
     const marks = compareSnapshots(before, brought).map(({ path }): MarkedPath => ({ path, mark: "git" }));
-    parent = writeStep(objects, parent, host.now(), brought.snapshot, { calls: facts.callIds, named: [], marks });
+    const unstashed = unstashedPaths(repository, running.git?.stashes ?? [], git?.activity.updates ?? []);
+    const note = { calls: facts.callIds, named: [], marks, unstashed: unstashed.length > 0 ? unstashed : undefined };
+    parent = writeStep(objects, parent, host.now(), brought.snapshot, note);
     listed = compareSnapshots(brought, new SnapshotView(objects, snapshot));
   }
 
@@ -108,8 +146,7 @@ export function takeStep(
     ? { marks: [], evidence: undefined }
     : attribute(root, changes(), facts);
   const tangled = new Set(share?.tangled).difference(new Set(marks.map(({ path }) => path)));
-  const base = snapshot.movedIn.length > 0 ? SnapshotView.of(objects, running.base) : undefined;
-  const movedIn = snapshot.movedIn.filter(({ path, id }) => base?.entry(path)?.id !== id).map(({ path }) => path);
+  const movedIn = movedInDuring(repository, running, previous, snapshot);
   const writesAnywhere = facts.own.always !== "none" || facts.own.calls.some((it) => !it.paths && mayHaveRun(it));
   const steps = writeStep(objects, parent, host.now(), snapshot, {
     calls: facts.callIds,

@@ -27,6 +27,8 @@ const StepNote = is.object({
   linked: is.optional(is.array(LinkedTurn)),
   /** Files whose only copy was moved here from a path that no snapshot held. */
   movedIn: is.optional(is.array(is.string())),
+  /** Paths marked `git` that came from a stash, and so are uncommitted work. */
+  unstashed: is.optional(is.array(is.string())),
   /**
    * What the marks were worked out from. It is kept only if a call was still open, since that call may yet turn out
    * to have been waiting, denied or in the background.

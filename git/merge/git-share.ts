@@ -27,6 +27,11 @@ export interface GitShare {
   tangled: string[];
 }
 
+interface GitChange extends Pick<Change, "from" | "to"> {
+  /** A filter or converted line ends make the file on disk differ from git's blob. */
+  isConverted: boolean;
+}
+
 function fileOrLink(entry: SnapshotEntry | undefined): SnapshotEntry | undefined {
   return isContent(entry) ? entry : undefined;
 }
@@ -71,23 +76,29 @@ class Splitter {
       if (!updated) continue;
       if (update.isDoubtful && !containsChange(objects, after, updated)) continue;
       const replayed = replayChange(objects, entry, updated);
-      // Git refuses to overwrite uncommitted edits. So if it wrote the file as it is now, the collision comes from a
-      // filter or converted line ends, by which the file on disk differs from git's blob.
-      const isConverted = !update.isDoubtful && this.activity.commits.length === 0 && sameEntry(updated.to, after);
-      if (!replayed && !isConverted) return undefined;
-      entry = replayed ? replayed.entry : after;
+      const isGitsVersion = !update.isDoubtful && this.activity.commits.length === 0 && sameEntry(updated.to, after);
+      if (replayed) entry = replayed.entry;
+      else if (!isGitsVersion) return undefined;
+      else if (updated.isConverted || this.differInLineEnds(entry, updated.from)) entry = after;
+      // Git was forced to overwrite uncommitted work. That is for whoever forced it to take back.
+      else return { entry: fileOrLink(change.from) };
     }
     // Git writes a file anew, with the usual permissions.
     const isAsAfter = entry?.id === after?.id && entry?.id !== change.from?.id;
     return { entry: isAsAfter ? after : entry };
   }
 
-  private changeIn(update: TreeUpdate, { path, from, to }: Change): Pick<Change, "from" | "to"> | undefined {
+  private differInLineEnds(...entries: (SnapshotEntry | undefined)[]): boolean {
+    const [a, b] = entries.map((entry) => entry && this.repository.objects.find(entry.id)?.content.toString("latin1"));
+    return a !== undefined && a.replaceAll("\r\n", "\n") === b?.replaceAll("\r\n", "\n");
+  }
+
+  private changeIn(update: TreeUpdate, { path, from, to }: Change): GitChange | undefined {
     const older = entryInTree(this.trees, update.from, path, [from, to]);
     const newer = entryInTree(this.trees, update.to, path, [from, to]);
     if (sameEntry(older, newer)) return undefined;
-    const isCheckedOut = newer && isContent(to) && newer.id !== to.id && this.isCheckedOut(path, newer.id);
-    return { from: older, to: isCheckedOut ? to : newer };
+    const isConverted = !!newer && isContent(to) && newer.id !== to.id && this.isCheckedOut(path, newer.id);
+    return { from: older, to: isConverted ? to : newer, isConverted };
   }
 
   /** Whether the file on disk is what git made of this blob. */

@@ -82,6 +82,18 @@ test.each([
   expect(repo.state()).toEqual(before);
 });
 
+test("a file's new version that the turn wrote elsewhere and then moved in is undone", () => {
+  using repo = project();
+  const before = repo.state();
+  const agent = new HookSession(repo);
+  agent.prompt("Rewrite it");
+  agent.shell("sed 's/^/# /' a.txt > ../new");
+  agent.shell("mv ../new a.txt");
+  agent.stop();
+  expect(repo.json("undo").complete).toBe(true);
+  expect(repo.state()).toEqual(before);
+});
+
 test("an uncaptured file that takes the place of its own copy is kept", () => {
   using repo = project();
   const agent = new HookSession(repo);
