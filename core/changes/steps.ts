@@ -5,6 +5,7 @@ import type { MarkedPath } from "../model/authorship";
 import { lastCommitOf, type Span, type TurnRecord } from "../model/state";
 import { readSteps, type Step } from "../store/steps";
 import { readTranscript } from "../store/turn-commit";
+import { type Cut, cutSteps } from "./cut-steps";
 
 export interface CallRange {
   /** Only from this tool call on, counted from 1. */
@@ -46,23 +47,38 @@ function withLateReports(spans: readonly SpanSteps[]): SpanSteps[] {
   });
 }
 
+/** Each span's steps, cut in two before the first call that is not among `earlier`. */
+function cutSpans(objects: ObjectStore, spans: readonly SpanSteps[], earlier: string[]): (Cut & { span: Span })[] {
+  const ids = new Set(earlier);
+  const holdsEarlier = ({ calls }: Step) => calls.some((id) => ids.has(id));
+  const lastSpan = spans.findLastIndex(({ steps }) => steps.some(holdsEarlier));
+  return spans.map(({ span, steps }, position) => {
+    const end = position < lastSpan ? steps.length : steps.findLastIndex(holdsEarlier) + 1;
+    return { span, ...cutSteps(objects, steps, end, ids) };
+  });
+}
+
 /** The steps of each span that lie in the range. */
 export function selectSteps(objects: ObjectStore, turn: TurnRecord, range: CallRange = {}): SpanSteps[] {
   const { fromCall, toCall } = { toCall: turn.part, ...range };
-  const spans = withLateReports(turn.spans.map((span) => ({ span, steps: stepsOf(objects, span) })));
+  let spans = withLateReports(turn.spans.map((span) => ({ span, steps: stepsOf(objects, span) })));
   if (fromCall === undefined && toCall === undefined) return spans;
-  const all = spans.flatMap(({ steps }) => steps);
   const { calls } = callsOf(objects, turn);
-  const cutBefore = (call: number) => {
-    const earlier = new Set(calls.slice(0, call - 1));
-    return all.findLastIndex((step) => step.calls.some((id) => earlier.has(id))) + 1;
-  };
-  const end = toCall === undefined ? all.length : cutBefore(toCall);
-  const selected = new Set(all.slice(fromCall && cutBefore(fromCall), end));
-  // A copy becomes the only one when a later call deletes the original, and undoing that call does not bring it back.
-  const lastSelected = all[end - 1];
-  if (lastSelected) lastSelected.movedIn = all.slice(end - 1).flatMap(({ movedIn = [] }) => movedIn);
-  return spans.map(({ span, steps }) => ({ span, steps: steps.filter((step) => selected.has(step)) }));
+  if (toCall !== undefined) {
+    const cuts = cutSpans(objects, spans, calls.slice(0, toCall - 1));
+    spans = cuts.map(({ span, before }) => ({ span, steps: before }));
+    // A copy becomes the only one when a later call deletes the original, and undoing that call does not bring it back.
+    const last = cuts.flatMap(({ before }) => before).at(-1);
+    if (last) last.movedIn = [last, ...cuts.flatMap(({ after }) => after)].flatMap(({ movedIn = [] }) => movedIn);
+  }
+  if (fromCall === undefined) return spans;
+  return cutSpans(objects, spans, calls.slice(0, fromCall - 1)).map(({ span, after }) => ({ span, steps: after }));
+}
+
+/** The paths in which what a call and the later ones changed cannot be separated from what the earlier ones did. */
+export function tangledAt(objects: ObjectStore, turn: TurnRecord, call: number): string[] {
+  const earlier = callsOf(objects, turn).calls.slice(0, call - 1);
+  return cutSpans(objects, selectSteps(objects, turn), earlier).flatMap(({ tangled }) => tangled);
 }
 
 /** The commit that holds the files as the turn left them, or as far as a partial undo has left it applied. */

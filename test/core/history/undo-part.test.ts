@@ -88,3 +88,62 @@ test("calls that only read are counted, as `show` numbers them", () => {
   expect(repo.json("undo", "--part", "4").files.removed).toEqual(["four"]);
   expect(repo.json("undo", "--part", "2").files.removed).toEqual(["three"]);
 });
+
+/** One turn whose calls are all announced, then all write, then end in the order of `ends`. */
+function overlapping(repo, calls, ends = calls.map((_, at) => at)) {
+  const agent = new HookSession(repo);
+  agent.prompt("At once");
+  agent.write({ first: "0\n" });
+  const enders = calls.map(([tool, path]) =>
+    agent.startCall(tool, tool === "Bash" ? { command: `echo > ${path}` } : { file_path: `${repo.root}/${path}` }),
+  );
+  for (const [at, [, path]] of calls.entries()) repo.write({ [path]: `${at}\n` });
+  for (const at of ends) enders[at]();
+  agent.stop();
+}
+
+test.each([
+  ["in order", [0, 1, 2, 3]],
+  ["last first", [3, 2, 1, 0]],
+])("overlapping calls that end %s are told apart by the files that they name", (_, ends) => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const before = repo.state();
+  const calls = [
+    ["Write", "d/f2"],
+    ["Write", "f3"],
+    ["Bash", "f4"],
+    ["Write", "e/f5"],
+  ];
+  overlapping(repo, calls, ends);
+  const after = repo.state();
+  expect(repo.json("undo", "--part", "4")).toMatchObject({ complete: true, files: { removed: ["e/f5", "f4"] } });
+  expect(repo.json("undo", "--part", "3").files.removed).toEqual(["f3"]);
+  expect(repo.json("undo").files.removed).toEqual(["d/f2", "first"]);
+  expect(repo.state()).toEqual(before);
+  repo.json("redo", "--all");
+  expect(repo.state()).toEqual(after);
+});
+
+test.each([
+  [
+    "two shell commands",
+    [
+      ["Bash", "x"],
+      ["Bash", "y"],
+    ],
+    ["x", "y"],
+  ],
+  [
+    "two writes of one file",
+    [
+      ["Write", "x"],
+      ["Write", "x"],
+    ],
+    ["x"],
+  ],
+])("a part between %s that overlapped is refused, with the part that works", (_, calls, removed) => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  overlapping(repo, calls);
+  expect(refusedUnchanged(repo, "undo", "--part", "3").hint).toContain("`mendcode undo 1 --part 2`");
+  expect(repo.json("undo", "--part", "2").files.removed).toEqual(removed);
+});
