@@ -1,7 +1,9 @@
+import { stoppedCommand, worktreeWith } from "../../git/history/checkouts";
+import type { Repository } from "../../git/repository/repository";
 import type { Plan } from "../../git/restore/plan";
 import { namePaths, UserError, unlessDamaged } from "../base/errors";
 import { shellWords } from "../base/shell-words";
-import { callsOf } from "../changes/steps";
+import { callsOf, tangledAt } from "../changes/steps";
 import { joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import { agentsThatRemember } from "../context/memory";
 import { liveTurns, type TurnRecord, type UndoGroup } from "../model/state";
@@ -14,8 +16,8 @@ import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { notesOnLinkedWork } from "./linked-work";
 import { type MoveOptions, moveFiles } from "./move-files";
-import { branchWithWork, type OtherBranch } from "./other-branch";
 import { notesOnCommits, type Report } from "./report";
+import { branchesLeftWithWork, placesOfMissingWork, type WorkElsewhere } from "./work-elsewhere";
 
 export interface UndoOptions extends MoveOptions {
   session?: string;
@@ -60,15 +62,42 @@ function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | u
       "Name an earlier call, or run `mendcode redo`.",
     );
   }
-  return part;
+  const tangled = tangledAt(repository.objects, turn, part);
+  if (tangled.length === 0) return part;
+  let separable = part - 1;
+  while (separable > 1 && tangledAt(repository.objects, turn, separable).length > 0) separable--;
+  throw new UserError(
+    "conflict",
+    `Calls of turn ${number} ran at the same time, so their changes to ${namePaths(tangled)} cannot be separated at call ${part}. Nothing was changed.`,
+    `\`mendcode undo ${number}${separable > 1 ? ` --part ${separable}` : ""}\` goes back to before they began.`,
+  );
 }
 
-function workIsElsewhere(turns: readonly TurnRecord[], { branch }: OtherBranch): UserError {
+function namePlace({ kind, name }: WorkElsewhere): string {
+  return kind === "branch" ? `on branch ${name}` : `in ${name}`;
+}
+
+/** How to get work that git keeps elsewhere into these files. */
+function wayToWork(repository: Repository, { kind, name }: WorkElsewhere): string {
+  if (kind === "stash") return `Run \`${shellWords(["git", "stash", "pop", name])}\` first.`;
+  const worktree = worktreeWith(repository, name);
+  const release = worktree ? `${shellWords(["git", "-C", worktree, "switch", "--detach"])} && ` : "";
+  const command = `\`${release}${shellWords(["git", "switch", name])}\``;
+  const stopped = stoppedCommand(repository);
+  const step = stopped ? `Finish or abort the ${stopped}, then run ${command}.` : `Run ${command} first.`;
+  return worktree ? `Another worktree has that branch. ${step}` : step;
+}
+
+function workIsElsewhere(repository: Repository, turns: readonly TurnRecord[], place: WorkElsewhere): UserError {
   return new UserError(
     "conflict",
-    `The work of ${nameTurns(turns.map(({ number }) => number))} is on branch ${branch}, and not in these files. Nothing was changed.`,
-    `Run \`${shellWords(["git", "switch", branch])}\` first. --keep-files takes back just the conversation.`,
+    `The work of ${nameTurns(turns.map(({ number }) => number))} is ${namePlace(place)}, and not in these files. Nothing was changed.`,
+    `${wayToWork(repository, place)} --keep-files takes back just the conversation.`,
   );
+}
+
+function noteOnPlace(place: WorkElsewhere): string {
+  return `The changes to ${namePaths(place.paths)} are ${namePlace(place)}, and stay there.`;
 }
 
 /** The paths from which the user had taken a turn's lines already, amid edits of their own. */
@@ -126,23 +155,20 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     };
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
     let wasAbsent = false;
-    let elsewhere: OtherBranch | undefined;
+    let elsewhere: WorkElsewhere[] = [];
     const check = (plan: Plan) => {
-      elsewhere = unlessDamaged(() => branchWithWork(repository, turns, plan.needless));
-      if (elsewhere && plan.writes.length === 0) throw workIsElsewhere(turns, elsewhere);
+      elsewhere = unlessDamaged(() => placesOfMissingWork(repository, turns, changeSet.changes, plan)) ?? [];
+      if (elsewhere[0] && plan.writes.length === 0) throw workIsElsewhere(repository, turns, elsewhere[0]);
       wasAbsent = plan.needless.length > 0 && plan.writes.length === 0;
     };
     const moved = moveFiles(runningTurns, { changeSet, reason, turns, journal, check, record }, options);
     if (wasAbsent) moved.notes.push("None of the changes was in the files any more.");
-    if (elsewhere) {
-      moved.isComplete = false;
-      moved.notes.push(
-        `The changes to ${namePaths(elsewhere.paths)} are on branch ${elsewhere.branch}, and stay there.`,
-      );
+    if (!keepFiles) {
+      const left = unlessDamaged(() => branchesLeftWithWork(repository, turns)) ?? [];
+      const staying = new Set([...[...elsewhere, ...left].map(noteOnPlace), ...notesOnLinkedWork(repository, turns)]);
+      if (staying.size > 0) moved.isComplete = false;
+      moved.notes.push(...staying);
     }
-    const linkedWork = keepFiles ? [] : notesOnLinkedWork(repository, turns);
-    if (linkedWork.length > 0) moved.isComplete = false;
-    moved.notes.push(...linkedWork);
     return {
       ...moved,
       session: journal.id,

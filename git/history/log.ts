@@ -1,6 +1,7 @@
 /** Walks over the user's own commits: by isomorphic-git, or by system git in a repository that it cannot read. */
 import { readIfPresent } from "../base/disk";
 import { runGit } from "../base/system-git";
+import { readCommit } from "../objects/commit";
 import type { Repository } from "../repository/repository";
 import { openIsomorphicGit } from "./isomorphic";
 
@@ -48,6 +49,17 @@ async function* firstParents(repository: Repository, tip: string, limit: number)
     yield { id, subject: commit.message.split("\n", 1)[0] ?? "" };
     id = commit.parent[0];
   }
+}
+
+/** `tip`, then the parents of each of the first `depth` commits on its first-parent line, as far as they are here. */
+export function nearestAncestors({ objects }: Repository, tip: string | undefined, depth: number): string[] {
+  const found = tip ? [tip] : [];
+  for (let id = tip, count = 0; id && count < depth && objects.has(id); count++) {
+    const { parents } = readCommit(objects, id);
+    found.push(...parents);
+    id = parents[0];
+  }
+  return found.filter((id) => objects.has(id));
 }
 
 /** `git replace` and grafts give commits other parents, and isomorphic-git reads neither. */

@@ -34,10 +34,21 @@ export interface GitActivity {
 
 const UNFINISHED_MARKERS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge"];
 
-function unfinishedTree({ location: { gitDir } }: Repository): string | undefined {
-  const tree = readIfPresent(`${gitDir}/AUTO_MERGE`)?.toString().trim();
-  // Git leaves AUTO_MERGE behind after some operations that have finished.
-  return tree && UNFINISHED_MARKERS.some((name) => lstatIfPresent(`${gitDir}/${name}`)) ? tree : undefined;
+/** A `merge --squash` that could have been a fast-forward merges nothing. Its message lists the commits, tip first. */
+function fastForwardSquash({ location, objects }: Repository, head: string | undefined): string | undefined {
+  const message = readIfPresent(`${location.gitDir}/SQUASH_MSG`)?.toString() ?? "";
+  const ids = Array.from(message.matchAll(/^commit ([0-9a-f]{40,64})\b/gm), ([, id = ""]) => id);
+  const commits = ids.filter((id) => objects.has(id)).map((id) => readCommit(objects, id));
+  return head && commits.some(({ parents }) => parents.includes(head)) ? commits[0]?.tree : undefined;
+}
+
+function unfinishedTree(repository: Repository, head: string | undefined): string | undefined {
+  const { gitDir } = repository.location;
+  const has = (name: string) => lstatIfPresent(`${gitDir}/${name}`) !== undefined;
+  const tree = fastForwardSquash(repository, head) ?? readIfPresent(`${gitDir}/AUTO_MERGE`)?.toString().trim();
+  if (!tree) return undefined;
+  // Git leaves AUTO_MERGE behind after some operations that have finished. `cherry-pick -n` leaves only its message.
+  return UNFINISHED_MARKERS.some(has) || (has("MERGE_MSG") && !has("REVERT_HEAD")) ? tree : undefined;
 }
 
 /** Given an `earlier` position, HEAD is read only if it may have moved. */
@@ -45,7 +56,7 @@ export function gitPosition(repository: Repository, earlier?: GitPosition): GitP
   const logSize = lstatIfPresent(`${repository.location.gitDir}/logs/HEAD`)?.size;
   const isUnmoved = logSize !== undefined && logSize === earlier?.logSize;
   const commit = isUnmoved ? earlier.commit : repository.refs.head().commit;
-  return { commit, logSize, unfinished: unfinishedTree(repository) };
+  return { commit, logSize, unfinished: unfinishedTree(repository, commit) };
 }
 
 /** Where git keeps no reflog, or has shortened it, one entry without an action stands for all that happened. */

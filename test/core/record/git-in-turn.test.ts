@@ -28,6 +28,9 @@ describe.each([
     ["a cherry-pick", [COMMIT, "git cherry-pick theirs"]],
     ["a pull around a stash of its own", [EDIT, "git stash -q", "git pull -q . theirs", "git stash pop -q"]],
     ["a merge that is not committed", [COMMIT, "git merge -q --no-commit theirs"]],
+    ["a squash that could fast-forward", ["git merge -q --squash theirs", EDIT]],
+    ["a commit, then a squash", [COMMIT, "git merge -q --squash theirs"]],
+    ["a cherry-pick that is not committed", ["git cherry-pick -n theirs", EDIT]],
     ["a reset to the colleague's branch", ["git reset -q --hard theirs", EDIT]],
     [
       "a commit on a branch of its own",
@@ -108,6 +111,7 @@ test.each([
   "git checkout -q -- .; git clean -fdq",
   "git stash -qu",
   "git reset -q --hard; git revert --no-edit HEAD",
+  "git reset -q --hard; git revert -n HEAD",
 ])("what `%s` destroys comes back", (command) => {
   using repo = withColleague(`${COMMIT}; sed -i '5s/.*/mine/' a.txt; echo mine > mine.txt`);
   const before = repo.state();
@@ -121,7 +125,7 @@ test("the note tells a commit from a checkout, and gives the command that moves 
   const start = repo.git("rev-parse", "--short=12", "HEAD");
   repo.turn("Commit", COMMIT);
   expect(repo.json("undo").notes).toEqual([
-    expect.stringMatching(`^Turn 1 committed \\w+ \\(Own\\).*git reset ${start}`),
+    expect.stringMatching(`^\\w+ \\(Own\\) was committed during turn 1.*git reset ${start}`),
   ]);
   repo.turn("Look", "git checkout -qf theirs");
   expect(repo.json("undo").notes).toEqual([expect.stringMatching(/^HEAD moved from main to theirs.*git switch main/)]);
@@ -149,6 +153,8 @@ test.each([
   "git rebase -q --onto HEAD~1 main main",
   `git merge -q --no-edit theirs; sed -i '5s/.*/turn/' a.txt`,
   "echo new > new.txt; git add new.txt; git commit -qm New",
+  "git checkout -qb own; sed -i '5s/.*/turn/' a.txt; echo new > new.txt; git add -A; git commit -qm New",
+  "git checkout -q theirs; sed -i '5s/.*/turn/' a.txt; git commit -qam More",
 ])("after `%s` and an undo, the note's command puts HEAD and the files back", (command) => {
   using repo = withColleague(COMMIT);
   const before = [repo.git("rev-parse", "HEAD"), repo.state()];
@@ -156,4 +162,76 @@ test.each([
   const [, wayBack] = repo.json("undo").notes.at(-1).split("`");
   repo.sh(wayBack);
   expect([repo.git("rev-parse", "HEAD"), repo.state()]).toEqual(before);
+});
+
+/** Runs the first command that a hint or a note gives. */
+const follow = (repo, advice) => repo.sh(advice.split("`")[1]);
+
+test.each(["--rebase", "--no-rebase"])("after a commit and `pull %s`, the note's command keeps the pull", (how) => {
+  using repo = withColleague();
+  repo.turn("Pull", `${COMMIT}; git pull -q --no-edit ${how} . theirs`);
+  follow(repo, repo.json("undo").notes.at(-1));
+  expect([repo.git("rev-parse", "HEAD"), repo.git("status", "-s")]).toEqual([repo.git("rev-parse", "theirs"), ""]);
+});
+
+test("the note's command leaves a rebase that stopped at a conflict", () => {
+  using repo = withColleague("sed -i '1s/.*/mine/' a.txt; git commit -qam Mine");
+  const before = repo.state();
+  repo.turn("Rebase", "git rebase -q theirs || true");
+  follow(repo, repo.json("undo").notes.at(-1));
+  expect([repo.git("branch", "--show-current"), repo.state()]).toEqual(["main", before]);
+});
+
+test("work on a branch that another worktree has is reached by the hint", () => {
+  using repo = withColleague("git checkout -qb feat");
+  repo.turn("Feature", COMMIT);
+  repo.sh(`git checkout -q main; git worktree add -q ${repo.home}/feat feat`);
+  follow(repo, repo.refusal("undo").hint);
+  expect(repo.json("undo").files.restored).toEqual(["a.txt"]);
+});
+
+test.each([
+  ["stashed", "git stash -qu", "in stash@{0}"],
+  ["edited and stashed", "sed -i '9s/.*/mine/' a.txt; rm new.txt; git stash -q", "in stash@{0}"],
+  [
+    "edited and committed elsewhere",
+    "sed -i '9s/.*/mine/' a.txt; rm new.txt; git checkout -qb feat; git commit -qam Mine; git checkout -q main",
+    "on branch feat",
+  ],
+])("work that the user has %s is refused, and the hint reaches it", (_, command, place) => {
+  using repo = withColleague();
+  repo.turn("Work", `${EDIT}; sed -i '8s/.*/turn too/' a.txt; echo new > new.txt`);
+  repo.sh(command);
+  const { message, hint } = repo.refusal("undo");
+  expect(message).toContain(place);
+  follow(repo, hint);
+  expect(repo.read("a.txt")).toContain("turn too");
+  expect(repo.json("undo", "--force").complete).toBe(true);
+  expect(repo.read("a.txt")).toBe(text());
+});
+
+test("a merging undo is partial if some lines of a file are on another branch", () => {
+  using repo = withColleague();
+  repo.turn("Work", `${EDIT}; sed -i '3s/.*/turn too/' a.txt`);
+  repo.sh(`git checkout -qb feat; git commit -qam Both; git checkout -q main; ${EDIT}`);
+  expect(repo.json("undo", "--merge")).toMatchObject({
+    complete: false,
+    notes: expect.arrayContaining([expect.stringContaining("a.txt are on branch feat")]),
+  });
+});
+
+test("a branch or stash with other edits to the file does not hold up work that was thrown away", () => {
+  using repo = withColleague();
+  repo.turn("Work", EDIT);
+  repo.sh(`sed -i '9s/.*/mine/' a.txt; git checkout -qb feat; git commit -qam Mine; git checkout -q main
+    sed -i '9s/.*/other/' a.txt; git stash -q`);
+  expect(repo.json("undo").complete).toBe(true);
+});
+
+test.each(["main", "own"])("a commit on a branch that the turn left makes an undo on %s partial", (branch) => {
+  using repo = withColleague();
+  repo.turn("Aside", `git checkout -qb own; ${COMMIT}; git checkout -q main`);
+  repo.git("checkout", "-q", branch);
+  const { complete, notes } = repo.json("undo");
+  expect([complete, notes[0]]).toEqual([false, "The changes to a.txt are on branch own, and stay there."]);
 });

@@ -1,0 +1,42 @@
+/** What would make git refuse to switch branches. */
+import { dirname, resolve } from "node:path";
+import { listIfPresent, lstatIfPresent, readIfPresent } from "../base/disk";
+import { repositoryAt } from "../repository/discovery";
+import { Repository } from "../repository/repository";
+
+/** The root of another worktree in which a branch is checked out. */
+export function worktreeWith({ location, env }: Repository, branch: string): string | undefined {
+  const { commonDir, root } = location;
+  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => {
+    const admin = `${commonDir}/worktrees/${name}`;
+    return resolve(admin, readIfPresent(`${admin}/gitdir`)?.toString().trim() ?? ".");
+  });
+  return [commonDir, ...linked]
+    .map((gitFile) => repositoryAt(dirname(gitFile)))
+    .find(
+      (other) =>
+        other?.commonDir === commonDir &&
+        other.root !== root &&
+        new Repository(other, env).refs.head().branch === branch,
+    )?.root;
+}
+
+const OPERATIONS: Record<string, string> = {
+  "rebase-apply/applying": "am",
+  "rebase-apply": "rebase",
+  "rebase-merge": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+/** The git command that has stopped halfway in this worktree, and that takes `--abort`. */
+export function stoppedCommand({ location }: Repository): string | undefined {
+  return Object.entries(OPERATIONS).find(([marker]) => lstatIfPresent(`${location.gitDir}/${marker}`))?.[1];
+}
+
+/** The commit to which `git rebase --abort` would go back. */
+export function startOfRebase({ location: { gitDir } }: Repository): string | undefined {
+  const start = readIfPresent(`${gitDir}/rebase-merge/orig-head`) ?? readIfPresent(`${gitDir}/rebase-apply/orig-head`);
+  return start?.toString().trim();
+}
