@@ -6,7 +6,7 @@ import type { Repository } from "../../git/repository/repository";
 import { type Change, reversed, type Skipped, touchesContent } from "../../git/snapshot/compare";
 import { sameEntry } from "../../git/snapshot/view";
 import { namePaths } from "../base/errors";
-import type { TurnRecord } from "../model/state";
+import { ranUnrecorded, type TurnRecord } from "../model/state";
 import { type AttributedChange, type Attribution, attribute } from "./attribution";
 import { type CallRange, selectSteps } from "./steps";
 
@@ -121,5 +121,11 @@ export function turnChangeSet({ objects }: Repository, turn: TurnRecord, selecti
   if (vanished.length > 0)
     changeSet.notes.push(`Turn ${turn.number} moved or removed ${namePaths(vanished)}, which no snapshot holds.`);
   const left = changeSet.skipped.filter(({ reason }) => !SURELY_OTHERS.has(reason)).map(({ path }) => path);
+  if (ranUnrecorded(turn)) {
+    changeSet.notes.push(
+      `Turn ${turn.number} left a command running in the background. What that changed after the turn stays, and it may still be running. Check \`git status\`.`,
+    );
+    left.push("");
+  }
   return { ...changeSet, changes: changeSet.changes.reverse().map(reversed), leftBehind: hasSnapshot ? left : [""] };
 }

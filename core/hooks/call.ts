@@ -20,5 +20,6 @@ export function callOf({ root }: Repository, { cwd, call }: CallSignal, received
     phase: wasDenied ? "denied" : undefined,
     startedAt: durationMs === undefined ? undefined : receivedAt - durationMs - START_SLACK_MS,
     backgroundSince: goesOn ? receivedAt : undefined,
+    goesOn: goesOn || undefined,
   };
 }

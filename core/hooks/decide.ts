@@ -18,6 +18,8 @@ export interface RecorderState {
   isAbandoned?: boolean;
   /** See `canContinue`. */
   canContinue: boolean;
+  /** The newest turn left a command running, and the files are still this session's. */
+  leftRunning?: boolean;
   /** The prompt that the agent's log has for this signal, if `mayBelongToQueuedPrompt`. */
   queuedPrompt?: string;
 }
@@ -33,6 +35,8 @@ export type Action =
   | { type: "open_turn"; prompt: string; wasQueued: boolean }
   /** Takes up the newest turn again, from the files as they are or from where it left them. */
   | { type: "continue_turn"; from: "from_now" | "from_its_end"; openCalls: Call[] }
+  /** Records what has changed since the running turn's last snapshot. */
+  | { type: "take_step" }
   | { type: "before_call" | "after_call"; signal: CallSignal }
   | { type: "call_waits" | "call_starts"; callId?: string }
   | { type: "end_turn"; signal: StopSignal }
@@ -79,7 +83,10 @@ function actionsOf(state: RecorderState, signal: Signal): Action[] {
     case "rewound":
       return [{ type: "drop_prompts", promptIds: signal.dropped }];
     case "notice":
-      return !running && canContinue ? [continueNewestTurn("from_now")] : [];
+      if (running || !canContinue) return [];
+      return state.leftRunning
+        ? [continueNewestTurn("from_its_end"), { type: "take_step" }]
+        : [continueNewestTurn("from_now")];
     case "before_call":
       if (running) return [{ type: "before_call", signal }];
       return canContinue ? [continueNewestTurn("from_now"), { type: "before_call", signal }] : [];

@@ -4,16 +4,19 @@ import type { AgentAdapter, Signal } from "../agents/shared/adapter";
 import { callingAgent, ownerOf } from "../base/processes";
 import type { Call } from "../model/calls";
 import { conversationOf } from "../model/conversation";
+import { hasLeftRunning } from "../model/state";
 import { isAbandoned } from "../query/activity";
 import { closeAbandonedTurns, closeTurn } from "../record/abandoned";
 import { noteDropped, noteUnbriefedPrompt } from "../record/binding";
 import { afterCall, beforeCall, callStarts, callWaits } from "../record/calls";
 import { catchUpWithLog } from "../record/late-rows";
+import { observeTurn } from "../record/observe";
 import { openTurn, type Telling } from "../record/open-turn";
 import type { RunningTurns } from "../record/running-turns";
 import { beginTurn, endTurn, supplementTurn, type TurnStart } from "../record/turns";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
+import { showsLatest } from "../store/shown";
 import { clearDraft } from "../store/unsent";
 import { bindSession } from "./bind-session";
 import { callOf } from "./call";
@@ -46,11 +49,13 @@ function stateOf(journal: Journal, { adapter, signal }: Hook): RecorderState {
   const isGone = !isOwnTurn && isAbandoned(journal);
   const isHeeded = !running || isOwnTurn || isGone;
   const mayBeQueued = isHeeded && mayBelongToQueuedPrompt(signal, isOwnTurn ? running.promptId : undefined);
+  const newest = signal.type === "notice" ? journal.turn(journal.state.last) : undefined;
   return {
     agent: adapter.name,
     running: running && { ...running, openCalls: running.activity.open },
     isAbandoned: isGone,
     canContinue: canContinue(journal.state),
+    leftRunning: newest && hasLeftRunning(newest) && showsLatest(journal.repository, journal.state),
     queuedPrompt: mayBeQueued && log && promptId ? adapter.findPrompt?.(log, cursor, promptId) : undefined,
   };
 }
@@ -100,6 +105,9 @@ class Performer {
           continues: action.from,
           activity: { watch: "calls", open: action.openCalls },
         });
+        break;
+      case "take_step":
+        journal.append({ type: "tool_stepped", at: workspace.host.now(), ...observeTurn(runningTurns, { journal }) });
         break;
       case "before_call":
         beforeCall(runningTurns, journal, callOf(workspace.repository, action.signal, this.hook.receivedAt));

@@ -11,7 +11,7 @@ function holdsReply(items: readonly Item[], reply: string): boolean {
 /** How a turn ends on the agent's stop. `logged` is what its log holds so far, and `events` makes an item's id unique. */
 export function turnEndOf(
   running: Pick<RunningTurn, "turnId" | "activity" | "continues">,
-  { outcome, reply, model, error, stillWorking }: StopSignal,
+  { outcome, reply, model, error, stillWorking, commandsAreOver }: StopSignal,
   logged: Conversation | undefined,
   events: number,
 ): TurnEnd {
@@ -26,6 +26,7 @@ export function turnEndOf(
   return {
     outcome,
     stillWorking,
+    commandsAreOver,
     conversation: { ...conversation, items, model: conversation.model ?? model, error: error ?? conversation.error },
     activity: wasUnwatched ? { ...running.activity, watch: "after" } : undefined,
   };

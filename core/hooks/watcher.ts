@@ -6,6 +6,9 @@
  * The first step keeps the user's version of the file, and the second says that it was theirs. It is quiet while the
  * agent has started no process and the same calls are open: a command would be a process, and so would the hook that
  * follows any call. Every step is an ordinary commit under the lock, so the watcher can be killed at any time.
+ *
+ * A command that needed no permission may have run already, with its end held back until the answer. So where several
+ * calls are open, the watcher also notes when each command had no process. The agent's log later shows which it was.
  */
 import { writeFileSync } from "node:fs";
 import { readIfPresent, removeIfPresent } from "../../git/base/disk";
@@ -20,11 +23,13 @@ import { openWorkspace } from "../record/lock";
 import { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import type { Host, Workspace } from "../store/workspace";
-import { observeWait } from "./wait";
+import { noteIdleCalls, observeWait } from "./wait";
 
 const LONGEST_WATCH_MS = 4 * 3600_000;
 /** From a tool's end to the start of our hook took up to 480 ms, on a busy machine. */
 const QUIET_MS = 2000;
+/** More than one, since the first may come just before the command starts. */
+const IDLE_NOTES = 3;
 
 /** How long to sleep after a look that used `cpuMs`: at most 3% of a core at first, and 0.5% after ten minutes. */
 export function pauseAfter(cpuMs: number, waitedMs: number): number {
@@ -37,6 +42,8 @@ interface Wait {
   calls: Call[];
   /** The log shows that all of them are waiting. */
   isLogged: boolean;
+  /** The open commands that may end unseen behind another call's question. */
+  siblings: Call[];
   /** The turn's newest step. */
   steps: string | undefined;
 }
@@ -60,13 +67,15 @@ function readWait({ repository }: Workspace, session: string): Wait | undefined 
     log: sessionHome.read(repository, session)?.log,
     cursor: journal.state.cursor,
   } as const;
-  const unstarted = running.activity.open
+  const { open } = running.activity;
+  const unstarted = open
     .filter(({ paths }) => paths?.length !== 0)
     .map((call) => ({ call, run: findAdapter(running.agent)?.runOf?.(call, query) }))
     .filter(({ run }) => !run || run.phase === "waiting");
   return {
     calls: unstarted.map(({ call }) => call),
     isLogged: unstarted.every(({ run }) => run),
+    siblings: open.length > 1 ? open.filter(({ isCommand }) => isCommand) : [],
     steps: running.steps,
   };
 }
@@ -101,6 +110,10 @@ async function watch(workspace: Workspace, session: string, agent: Owner, isWant
     const wait = readWait(workspace, session);
     const ids = wait?.calls.map(({ id }) => id) ?? [];
     if (!wait || !ids.some((id) => asked.has(id))) return;
+
+    const idle = wait.siblings.filter((call) => (call.idleAt?.length ?? 0) < IDLE_NOTES && isQuiet(agent, [call]));
+    const idleIds = idle.map(({ id }) => id);
+    if (idleIds.length > 0 && isWanted()) noteIdleCalls(workspace, session, idleIds, host.now());
 
     const hasChanged = mayHaveChanged(repository);
     if (!hasChanged && wait.steps === settled) continue;

@@ -7,9 +7,10 @@ import { Call, mayHaveRun } from "./calls";
 
 /**
  * Strongest first. `named`: a running tool said that it would write this path. `anywhere`: something that may write
- * any path was running. `background`: a command that had outlived its call may have been.
+ * any path was running. `unsure`: it may have been, while the user had a question to answer. `background`: a command
+ * that had outlived its call may have been.
  */
-export const CLAIMS = ["named", "anywhere", "background", "none"] as const;
+export const CLAIMS = ["named", "anywhere", "unsure", "background", "none"] as const;
 export type Claim = (typeof CLAIMS)[number];
 
 /**
@@ -25,7 +26,8 @@ export type Mark = (typeof MARKS)[number];
 export function markOf(own: Claim, rival: Claim): Mark | undefined {
   if (own === "named") return rival === "named" ? "unknown" : undefined;
   if (rival === "named") return "foreign";
-  if (own === "anywhere") return rival === "anywhere" ? "unknown" : undefined;
+  if (own === "unsure") return "unknown";
+  if (own === "anywhere") return rival === "anywhere" || rival === "unsure" ? "unknown" : undefined;
   if (rival === "anywhere") return "foreign";
   return own === "background" ? "background" : "outside";
 }
@@ -57,14 +59,17 @@ const TICK_MS = 20;
 
 /** The claim of a call that could write a path, given when that path changed. */
 export function claimOfCall(call: Call, changedAt: number | undefined): Claim {
-  const { announcedAt = 0, startedAt, backgroundSince } = call;
+  const { announcedAt = 0, startedAt, backgroundSince, unsureSince, endedBy } = call;
   if (!mayHaveRun(call)) return "none";
   if (call.phase === "unreported") return "background";
   const running = call.paths ? "named" : "anywhere";
   // A file keeps its times when its folder is moved, so a time from before the call says nothing.
   if (changedAt === undefined || changedAt < announcedAt - TICK_MS) return running;
   if (startedAt !== undefined && changedAt < startedAt - TICK_MS) return "none";
-  return backgroundSince !== undefined && Math.floor(changedAt) > backgroundSince ? "background" : running;
+  const isAfter = (time: number | undefined) => time !== undefined && Math.floor(changedAt) > time;
+  if (isAfter(endedBy)) return "none";
+  if (isAfter(backgroundSince)) return "background";
+  return isAfter(unsureSince) ? "unsure" : running;
 }
 
 function strongest(claims: readonly Claim[]): Claim {

@@ -11,6 +11,12 @@ const RUN = {
   startedAt: is.optional(is.number()),
   /** The call returned to the model at this time, while its command went on. */
   backgroundSince: is.optional(is.number()),
+  /** True or absent. Its command is still running in the background. */
+  goesOn: is.optional(is.boolean()),
+  /** From this time on the user had a question to answer, and the call may or may not have been running. */
+  unsureSince: is.optional(is.number()),
+  /** It was over by this time, however late its end is signalled. */
+  endedBy: is.optional(is.number()),
 };
 
 export const CallRun = is.object(RUN);
@@ -28,6 +34,8 @@ export const Call = is.object({
   isCommand: is.optional(is.boolean()),
   /** When the agent announced it, which may be long before it started. */
   announcedAt: is.optional(is.number()),
+  /** The first few times at which its command was seen to have no process: it was yet to start, or over. */
+  idleAt: is.optional(is.array(is.number())),
   ...RUN,
 });
 export type Call = is.Infer<typeof Call>;
@@ -47,21 +55,32 @@ export const Activity = is.object({
   lead: is.optional(is.string()),
   /** True or absent. A call of this turn has left a command running. */
   hasBackground: is.optional(is.boolean()),
+  /** True or absent. Such a command has outlived a call that is no longer open, and its end is not known. */
+  leftRunning: is.optional(is.boolean()),
 });
 export type Activity = is.Infer<typeof Activity>;
 
-/** A call with newer knowledge of its run. The phase is replaced, and a time only by another time. */
+/** A call with newer knowledge of its run. Its state is replaced, and a time only by another time. */
 export function withRun(call: Call, run: CallRun): Call {
   return {
     ...call,
     phase: run.phase,
+    goesOn: run.goesOn,
     startedAt: run.startedAt ?? call.startedAt,
     backgroundSince: run.backgroundSince ?? call.backgroundSince,
+    unsureSince: run.unsureSince ?? call.unsureSince,
+    endedBy: run.endedBy ?? call.endedBy,
   };
 }
 
 export function sameRun(a: CallRun, b: CallRun): boolean {
-  return a.phase === b.phase && a.startedAt === b.startedAt && a.backgroundSince === b.backgroundSince;
+  const facts = ["phase", "startedAt", "backgroundSince", "unsureSince", "endedBy"] as const;
+  return facts.every((fact) => a[fact] === b[fact]);
+}
+
+/** Whether it may have been over well before its end was signalled. */
+export function mayHaveEndedEarly({ unsureSince, endedBy }: CallRun): boolean {
+  return unsureSince !== undefined || endedBy !== undefined;
 }
 
 export function mayHaveRun({ phase }: CallRun): boolean {

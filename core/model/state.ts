@@ -41,6 +41,8 @@ export const Span = is.looseObject({
   /** The identity of the worktree in which it ran. Format 1 has neither this nor `git`. */
   worktree: is.optional(is.string()),
   git: is.optional(GitProgress),
+  /** True or absent. A command of the turn may still have been running at its end. */
+  leftRunning: is.optional(is.boolean()),
 });
 export type Span = is.Infer<typeof Span>;
 
@@ -206,6 +208,17 @@ export function* liveTurns(session: Session, from = session.state.last): Generat
 /** The commit that holds the files as the turn last left them. */
 export function lastCommitOf({ spans }: TurnRecord): string {
   return (spans.findLast((span) => span.hasSnapshot) ?? spans[0]).commit;
+}
+
+/** Whether a command of the turn may have been running at the turn's last snapshot. */
+export function hasLeftRunning({ spans }: TurnRecord): boolean {
+  return spans.findLast((span) => span.hasSnapshot)?.leftRunning === true;
+}
+
+/** Whether a command of the turn may have run at a time that none of its spans covers. */
+export function ranUnrecorded({ spans }: TurnRecord): boolean {
+  const recorded = spans.filter((span) => span.hasSnapshot);
+  return recorded.some(({ leftRunning, commit }, position) => leftRunning && recorded[position + 1]?.base !== commit);
 }
 
 /** The spans that make up the conversation as it reads now: the newest revision, if there is one, and all after it. */

@@ -20,7 +20,7 @@ export function beforeCall(runningTurns: RunningTurns, journal: Journal, call: C
   const { activity, ...progress } = observeTurn(runningTurns, { journal });
   const open = [...activity.open.filter(({ id }) => id !== call.id), { ...call, announcedAt: at }];
   const lead = call.actor ? activity.lead : call.id;
-  const next: Activity = { watch: "calls", open, lead, hasBackground: activity.hasBackground };
+  const next: Activity = { ...activity, watch: "calls", open, lead, ended: undefined };
   journal.append({ type: "tool_stepped", at, ...progress, activity: next });
 }
 
@@ -41,6 +41,7 @@ export function afterCall(runningTurns: RunningTurns, journal: Journal, call: Ca
     lead,
     ended: ran ? { call: ran, at } : activity.ended,
     hasBackground: activity.hasBackground || ran?.backgroundSince !== undefined || undefined,
+    leftRunning: activity.leftRunning || call.goesOn,
   };
   journal.append({ type: "tool_stepped", at, ...progress, activity: next });
 }
@@ -64,6 +65,17 @@ export function callStarts(runningTurns: RunningTurns, journal: Journal, id: str
   const { activity, ...progress } = observeTurn(runningTurns, { journal, activity: waiting });
   const at = runningTurns.workspace.host.now();
   journal.append({ type: "tool_stepped", at, ...progress, activity: withRuns(activity, id, () => ({})) });
+}
+
+/** Notes that these open commands had no process at `at`. */
+export function callsAreIdle(journal: Journal, ids: readonly string[], at: number): void {
+  const { running } = journal.state;
+  if (!running) return;
+  const { steps, git, activity } = running;
+  const open = activity.open.map((call) =>
+    ids.includes(call.id) ? { ...call, idleAt: [...(call.idleAt ?? []), at] } : call,
+  );
+  journal.append({ type: "tool_stepped", at, steps, git, activity: { ...activity, open } });
 }
 
 /** Takes a step while a permission question is open. If known, no open call in `ids` had started by `waitingAt`. */

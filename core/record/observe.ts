@@ -4,7 +4,7 @@ import { onDisk } from "../../git/base/paths";
 import { findAdapter } from "../agents/registry";
 import type { CallMoment } from "../agents/shared/adapter";
 import type { Claim, Worker } from "../model/authorship";
-import { type Activity, type Call, mayHaveRun, sameRun, withRun } from "../model/calls";
+import { type Activity, type Call, mayHaveEndedEarly, mayHaveRun, sameRun, withRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
@@ -54,11 +54,12 @@ function informedCalls({ journal, running, activity }: Participant, momentOf: (c
 
 /** The calls whose run is known better than the turn's steps assumed. */
 function findingsOf({ running, activity }: Participant): Finding[] {
+  const startedLate = ({ startedAt = 0, announcedAt = 0 }: Call) => startedAt > announcedAt;
   const isNews = (call: Call) => {
     const assumed = running.activity.open.find(({ id }) => id === call.id);
-    const ranThroughout =
-      !call.phase && call.backgroundSince === undefined && (call.startedAt ?? 0) <= (call.announcedAt ?? 0);
-    return assumed !== undefined && !ranThroughout && !sameRun(call, assumed);
+    if (!assumed || sameRun(call, assumed)) return false;
+    const ranToItsEnd = !call.phase && call.backgroundSince === undefined && !mayHaveEndedEarly(call);
+    return !ranToItsEnd || startedLate(call) || startedLate(assumed);
   };
   return activity.open.filter(isNews).map((call) => ({ turnId: running.turnId, call }));
 }
@@ -106,8 +107,11 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
 
   const findings = participants.flatMap(findingsOf);
   const mayWrite = (call: Call) => mayHaveRun(call) && call.paths?.length !== 0;
+  // Only a provisional step is sure to date its changes, which a call that ended early needs too.
   const isProvisional = participants.some((it) =>
-    it.activity.open.some((call) => mayWrite(call) && momentOf(it.journal, call) === "open"),
+    it.activity.open.some(
+      (call) => mayWrite(call) && (momentOf(it.journal, call) === "open" || mayHaveEndedEarly(call)),
+    ),
   );
   const allRunning = participants.flatMap(({ activity }) => activity.open.filter(mayHaveRun));
   const beingWritten = new Set(allRunning.flatMap(({ paths }) => paths ?? []));

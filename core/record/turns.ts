@@ -8,6 +8,7 @@ import { type Conversation, redactConversation } from "../model/conversation";
 import type { Digest } from "../model/digest";
 import type { GitProgress } from "../model/state";
 import {
+  hasLeftRunning,
   type LogCursor,
   lastCommitOf,
   type Merged,
@@ -85,7 +86,7 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
         : baseCommit(workspace, journal, resumesAt ?? journal.state.tip, snapshot),
     hasSnapshot:
       snapshot !== undefined && (start.continues !== "from_its_end" || earlier?.spans[0].hasSnapshot === true),
-    activity,
+    activity: earlier && hasLeftRunning(earlier) ? { ...activity, hasBackground: true, leftRunning: true } : activity,
     git: (start.continues === "from_its_end" && gitAtEnd(earlier)) || gitAtStart(repository),
   };
   const active = new Set([...runningTurns.journals().map(({ id }) => id), journal.id]);
@@ -118,6 +119,8 @@ export interface TurnEnd {
   ending?: string;
   /** The sub-agents that go on working. */
   stillWorking?: readonly string[];
+  /** The agent says that no command is running in the background. */
+  commandsAreOver?: boolean;
   /** For a merge turn: the fork's commit, its turns, and the digest of them that is to wait. */
   merge?: { commit: string; merged: Merged; digest?: Digest };
 }
@@ -135,14 +138,18 @@ function doubtedPaths(steps: readonly Step[]): Transcript["paths"] {
 export function endTurn(
   runningTurns: RunningTurns,
   journal: Journal,
-  { outcome, conversation, cutOff, activity, ending, stillWorking, merge }: TurnEnd,
+  { outcome, conversation, cutOff, activity, ending, stillWorking, commandsAreOver, merge }: TurnEnd,
 ): void {
   const { workspace } = runningTurns;
   const { objects, refs } = workspace.repository;
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
   const signalled = outcome === "completed" ? "stopped" : "interrupted";
-  const { steps, git } = observeTurn(runningTurns, {
+  const {
+    steps,
+    git,
+    activity: atEnd,
+  } = observeTurn(runningTurns, {
     journal,
     activity,
     ending,
@@ -173,8 +180,10 @@ export function endTurn(
       Branch: project.branch,
     },
   });
+  const mayRunOn = atEnd.leftRunning || atEnd.open.some(({ goesOn }) => goesOn);
+  const leftRunning = (mayRunOn && !commandsAreOver) || undefined;
   // A turn that is closed from another worktree leaves no word on where it ran.
-  const span = hasSnapshot ? { ...written, worktree: runningTurns.identity(), git } : written;
+  const span = hasSnapshot ? { ...written, worktree: runningTurns.identity(), git, leftRunning } : written;
   const { usage, model, cursor } = conversation;
   const result = { at: workspace.host.now(), span, usage, model, cursor };
   if (continues) journal.append({ type: "turn_supplemented", ...result, number });

@@ -1,13 +1,22 @@
 import { expect, test } from "bun:test";
 import { callWithText, type Step, say } from "../support/agents/responses-server";
 import { sandbox } from "../support/sandbox";
-import { gate } from "../support/scenarios/recording";
+import { gate, until } from "../support/scenarios/recording";
 import { Codex, patchAdding } from "./codex";
-import { ASKED_COMMAND, editWhileAsked, expectUndoToLeave, filesOf, PROJECT, watcherEnds } from "./questions";
+import {
+  ASKED_COMMAND,
+  editWhileAsked,
+  expectUndoToLeave,
+  filesOf,
+  openCalls,
+  PROJECT,
+  watcherEnds,
+} from "./questions";
 
 const run = (input: object) => `tools.exec_command(${JSON.stringify({ yield_time_ms: 30_000, ...input })})`;
 const script = (...calls: string[]) => callWithText("exec", `text(await Promise.all([${calls}]));`);
-const asking = () => script(run({ cmd: ASKED_COMMAND, sandbox_permissions: "require_escalated", justification: "?" }));
+const ASKED = run({ cmd: ASKED_COMMAND, sandbox_permissions: "require_escalated", justification: "?" });
+const asking = () => script(ASKED);
 
 test("Codex asks: edits made meanwhile survive undo, as do those beside a background command", async () => {
   using repo = sandbox(PROJECT);
@@ -23,9 +32,9 @@ test("Codex asks: edits made meanwhile survive undo, as do those beside a backgr
     return server.request("turn/start", { threadId: thread.id, input: [{ type: "text", text }] });
   };
   let files = PROJECT;
-  const editAndAnswer = async (decision: string) => {
+  const editAndAnswer = async (decision: string, round = decision) => {
     const { id } = await server.next("item/commandExecution/requestApproval");
-    files = await editWhileAsked(repo, decision, files);
+    files = await editWhileAsked(repo, round, files);
     server.send({ id, result: { decision } });
     await server.next("turn/completed");
   };
@@ -39,6 +48,20 @@ test("Codex asks: edits made meanwhile survive undo, as do those beside a backgr
   await start("Denied job", asking());
   await editAndAnswer("decline");
   expectUndoToLeave(repo, files);
+
+  const { session } = repo.json("status");
+  for (const decision of ["decline", "accept"]) {
+    const free = run({ cmd: "echo free > free.txt" });
+    await start(`Two commands, ${decision}`, script(ASKED, free));
+    await until(() => repo.exists("free.txt") && openCalls(repo, session).some(({ idleAt }) => idleAt?.length === 3));
+    await editAndAnswer(decision, `sibling-${decision}`);
+    // On a slow machine the free command's time is in doubt, and so its file may stay.
+    const { skipped } = repo.json("undo", "--keep-unknown").files;
+    const { "free.txt": left, ...rest } = filesOf(repo);
+    expect(rest).toEqual(files);
+    expect(skipped.find(({ path }) => path === "free.txt")?.reason).toBe(left && "unknown");
+    if (left) repo.write({ "free.txt": null });
+  }
 
   const background = gate(repo, "tmp/gate");
   await start("Background job", script(run({ cmd: background.command, yield_time_ms: 300 })), async () => {

@@ -17,6 +17,11 @@ export function filesOf(repo: Sandbox): Record<string, string> {
   return Object.fromEntries(names.map((name) => [name, repo.read(name)]));
 }
 
+export function openCalls(repo: Sandbox, session: string) {
+  const journal = Journal.open(new Repository(discover(repo.root, repo.env), repo.env), session);
+  return journal.state.running.activity.open;
+}
+
 /** The user edits a new file, another file and the command's own. Returns the files as undo has to leave them. */
 export async function editWhileAsked(repo: Sandbox, round: string, before: Record<string, string>) {
   const edits = { [`${round}.txt`]: "mine\n", "other.txt": `${round}\n`, "shared.txt": `${round}\n${LINES}` };
@@ -24,11 +29,7 @@ export async function editWhileAsked(repo: Sandbox, round: string, before: Recor
   // Later than the files' times, by more than their coarseness.
   const editedAt = Date.now() + 50;
   const { session } = repo.json("status");
-  const isKnownToWait = () => {
-    const journal = Journal.open(new Repository(discover(repo.root, repo.env), repo.env), session);
-    return journal.state.running.activity.open.some(({ startedAt }) => startedAt > editedAt);
-  };
-  await until(isKnownToWait);
+  await until(() => openCalls(repo, session).some(({ startedAt }) => startedAt > editedAt));
   return { ...before, ...edits };
 }
 

@@ -7,6 +7,9 @@ import type { RunQuery } from "../shared/adapter";
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { recentRows, timeOf } from "../shared/recent-rows";
 
+/** How long an interrupted command may take to clean up and exit. */
+const DYING_MS = 1000;
+
 function blockOf(row: Fields, key: "id" | "tool_use_id", id: string): Fields | undefined {
   return listOf(fieldsOf(row.message).content)
     .map(fieldsOf)
@@ -25,7 +28,13 @@ export function runIn(rows: readonly Fields[], call: Call, moment: RunQuery["mom
   const hasExited = result && (!result.is_error || stringOf(result.content)?.startsWith("Exit code"));
   if (start || hasExited) {
     // With a result, our after hook was lost. The call then stays open, but has no sure claim on what changed later.
-    return { startedAt, backgroundSince: resultRow && timeOf(resultRow) };
+    const returnedAt = resultRow && timeOf(resultRow);
+    const wasKilled = resultRow?.toolDenialKind === "user-rejected";
+    return {
+      startedAt,
+      backgroundSince: returnedAt,
+      endedBy: wasKilled && returnedAt ? returnedAt + DYING_MS : undefined,
+    };
   }
   // Its result was seen earlier, and has dropped out of the rows that were read.
   if (call.backgroundSince !== undefined) return {};

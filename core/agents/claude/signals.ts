@@ -66,11 +66,14 @@ function callOf({ tool_name, tool_use_id, tool_input, tool_response, duration_ms
   return file ? { ...call, files: [file] } : call;
 }
 
-/** Background shells are left out: a development server may run for as long as the session does. */
-function workingSubagents({ background_tasks }: Payload): string[] {
-  const tasks =
-    is.array(is.object({ id: text(), type: text(), status: text() })).safeParse(background_tasks).data ?? [];
-  return tasks.flatMap(({ id, type, status }) => (id && type === "subagent" && status === "running" ? [id] : []));
+/** A shell does not count as still working: a development server may run for as long as the session does. */
+function backgroundWork({ background_tasks }: Payload): { stillWorking: string[]; commandsAreOver: boolean } {
+  const tasks = is.array(is.object({ id: text(), type: text(), status: text() })).safeParse(background_tasks).data;
+  const running = tasks?.filter(({ status }) => status === "running") ?? [];
+  return {
+    stillWorking: running.flatMap(({ id, type }) => (id && type === "subagent" ? [id] : [])),
+    commandsAreOver: tasks !== undefined && running.every(({ type }) => type === "subagent"),
+  };
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {
@@ -101,7 +104,7 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
       return { ...common, type: "question" };
     case "Stop": {
       const reply = last_assistant_message || undefined;
-      return { ...common, type: "stop", outcome: "completed", reply, model, stillWorking: workingSubagents(payload) };
+      return { ...common, type: "stop", outcome: "completed", reply, model, ...backgroundWork(payload) };
     }
     case "StopFailure": {
       const error = {

@@ -12,6 +12,10 @@ import { recentRows, timeOf } from "../shared/recent-rows";
 const DURATION_MARGIN_MS = 1000;
 /** A call's after hook comes well within this time, unless Codex holds it back for another call's question. */
 const HOOK_DELAY_MS = 3000;
+/** A command that is held back for a question is logged as ending within this time of the answer. */
+const RELEASE_MS = 500;
+/** A command that was over this soon had ended before the user could read a question and turn to the files. */
+const BRIEF_MS = 1500;
 const NEVER_RAN = /^(?:apply_patch verification failed|(?:Command|Tool call) blocked by PreToolUse hook)/;
 
 /** A call that the model made, to a tool or as a script. */
@@ -74,14 +78,45 @@ function leftAt(requests: readonly Request[], own: Request, isTurnOver: boolean)
   return isTurnOver && Number.isFinite(lastSeenAt) ? lastSeenAt : undefined;
 }
 
-/** `completion` is the payload of the call's `item_completed` row. Its `started_at_ms` is from before any question. */
-function startOf(completion: Fields, call: Call): number | undefined {
+/** A time by which a command had started. `completion` is the payload of its `item_completed` row. */
+function runningAt(completion: Fields): number | undefined {
   const { duration } = fieldsOf(completion.item);
   if (!duration) return undefined;
   const { secs, nanos } = fieldsOf(duration);
-  const start = countOf(completion.completed_at_ms) - countOf(secs) * 1000 - countOf(nanos) / 1e6 - DURATION_MARGIN_MS;
-  const hasWaited = start > (countOf(completion.started_at_ms) || start);
-  return hasWaited ? Math.floor(start) : call.announcedAt;
+  return Math.floor(countOf(completion.completed_at_ms) - countOf(secs) * 1000 - countOf(nanos) / 1e6);
+}
+
+/** When the wait for a call's permission ended, if it had a noticeable one. `started_at_ms` is from before that. */
+function answeredAt(completion: Fields): number | undefined {
+  const { status, type } = fieldsOf(completion.item);
+  const takesNoTime = status === "declined" || type === "FileChange";
+  const at = takesNoTime ? countOf(completion.completed_at_ms) : runningAt(completion);
+  return at !== undefined && at - DURATION_MARGIN_MS > (countOf(completion.started_at_ms) || at) ? at : undefined;
+}
+
+function startOf(completion: Fields, call: Call): number | undefined {
+  if (runningAt(completion) === undefined) return undefined;
+  const answered = answeredAt(completion);
+  return answered === undefined ? call.announcedAt : answered - DURATION_MARGIN_MS;
+}
+
+/**
+ * A command that ends while another call's question is open is logged as running until the answer. Only the watcher
+ * can have seen when it really ended.
+ */
+function earlyEndOf(completion: Fields, completions: readonly Fields[], { idleAt = [] }: Call): CallRun {
+  const start = runningAt(completion);
+  if (start === undefined) return {};
+  const endedBy = idleAt.find((at) => at > start);
+  if (endedBy !== undefined && endedBy - start < BRIEF_MS) return { endedBy };
+  const loggedEnd = countOf(completion.completed_at_ms);
+  const wasSeenHeld = endedBy !== undefined && loggedEnd - endedBy > RELEASE_MS;
+  const endsWithAnswer = completions.some((other) => {
+    const answered = other === completion ? undefined : answeredAt(other);
+    if (answered === undefined || answered - start < DURATION_MARGIN_MS) return false;
+    return Math.abs(loggedEnd - answered) < RELEASE_MS;
+  });
+  return { endedBy, unsureSince: wasSeenHeld || endsWithAnswer ? start : undefined };
 }
 
 /** Under any other policy Codex may run a command in its sandbox first, and ask once that has failed. */
@@ -104,9 +139,8 @@ export function runIn(
       ? { phase: "unreported" }
       : undefined;
 
-  const completion = rows
-    .map(({ payload }) => fieldsOf(payload))
-    .findLast(({ type, item }) => type === "item_completed" && fieldsOf(item).id === call.id);
+  const completions = rows.map(({ payload }) => fieldsOf(payload)).filter(({ type }) => type === "item_completed");
+  const completion = completions.findLast(({ item }) => fieldsOf(item).id === call.id);
   const isTimed = asksBeforeRunning(rows);
   if (fieldsOf(completion?.item).status === "declined") return isTimed ? { phase: "denied" } : undefined;
   const own = requestOf(requests, call);
@@ -116,7 +150,7 @@ export function runIn(
 
   const left = own && call.isCommand ? leftAt(requests, own, moment !== "open" && moment !== "ended") : undefined;
   const backgroundSince = call.backgroundSince ?? left;
-  if (!completion && backgroundSince !== undefined) return { backgroundSince };
+  if (!completion && backgroundSince !== undefined) return { backgroundSince, goesOn: true };
   // Without its request, these rows might not show its end either. It then counts as running, and never as waiting.
   if (!completion) return moment === "open" && !own ? {} : undefined;
   const startedAt = isTimed ? startOf(completion, call) : undefined;
@@ -124,7 +158,8 @@ export function runIn(
   // A call that is long over stays open until its hook comes, but has no sure claim on what changed since.
   const overSince = now - endedAt > HOOK_DELAY_MS ? endedAt : undefined;
   const outlivedCall = backgroundSince !== undefined && backgroundSince < endedAt;
-  return { startedAt, backgroundSince: outlivedCall ? backgroundSince : overSince };
+  if (outlivedCall) return { startedAt, backgroundSince };
+  return { startedAt, backgroundSince: overSince, ...earlyEndOf(completion, completions, call) };
 }
 
 export function runOf(call: Call, { moment, log, cursor }: RunQuery): CallRun | undefined {

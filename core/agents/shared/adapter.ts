@@ -81,6 +81,8 @@ export type Signal = {
       error?: Transcript["error"];
       /** The sub-agents that go on working. */
       stillWorking?: string[];
+      /** The agent says that no command is running in the background. */
+      commandsAreOver?: boolean;
     }
   | { type: "exit" }
   /** The agent has dropped these prompts from its conversation, at our request or the user's. */

@@ -34,7 +34,7 @@ describe("Claude Code", () => {
     ["ended", [use, started], COMMAND, "ended", { startedAt: 5000 }],
     ["ended with no logged start", [earlier, use], COMMAND, "ended", undefined],
     ["refused on the screen", [use, rejected], COMMAND, "cut_off", DENIED],
-    ["interrupted while it ran", [use, started, rejected], COMMAND, "cut_off", ran],
+    ["interrupted while it ran", [use, started, rejected], COMMAND, "cut_off", { ...ran, endedBy: 7000 }],
     ["blocked by another hook", [earlier, use, result({ is_error: true })], PATCH, "open", DENIED],
     ["killed at the question", [earlier, use], COMMAND, "cut_off", DENIED],
     ["killed, with no sign that starts are logged", [use], COMMAND, "cut_off", undefined],
@@ -107,10 +107,16 @@ describe("Codex", () => {
       { startedAt: 1000, backgroundSince: 2100 },
     ],
     ["it yielded, and may yet be polled", yielded, COMMAND, "open", undefined],
-    ["left at the stop", yielded, COMMAND, "stopped", { backgroundSince: 2000 }],
-    ["left for another call", [...yielded, other], COMMAND, "open", { backgroundSince: 2000 }],
-    ["left after a poll", [...yielded, ...poll(77), other], COMMAND, "open", { backgroundSince: 4000 }],
-    ["left to poll another command", [...yielded, ...poll(88)], COMMAND, "open", { backgroundSince: 2000 }],
+    ["left at the stop", yielded, COMMAND, "stopped", { backgroundSince: 2000, goesOn: true }],
+    ["left for another call", [...yielded, other], COMMAND, "open", { backgroundSince: 2000, goesOn: true }],
+    ["left after a poll", [...yielded, ...poll(77), other], COMMAND, "open", { backgroundSince: 4000, goesOn: true }],
+    [
+      "left to poll another command",
+      [...yielded, ...poll(88)],
+      COMMAND,
+      "open",
+      { backgroundSince: 2000, goesOn: true },
+    ],
     ["polled to its end", [...yielded, ...poll(77), item("completed", 9100, 8)], COMMAND, "ended", { startedAt: 1000 }],
     [
       "its output only talks of running",
@@ -119,7 +125,7 @@ describe("Codex", () => {
       "stopped",
       undefined,
     ],
-    ["left by a script", returned, COMMAND, "stopped", { backgroundSince: 2000 }],
+    ["left by a script", returned, COMMAND, "stopped", { backgroundSince: 2000, goesOn: true }],
     [
       "polled by a script",
       [...returned, script("p", 3000, "tools.write_stdin({session_id:77})")],
@@ -139,6 +145,26 @@ describe("Codex", () => {
     ["our before hook was lost", [own], UNANNOUNCED, "ended", undefined],
   ])("%s", (_, rows, call, moment, run) => {
     expect(codexRun(rows, call, moment, 10_000)).toEqual(run);
+  });
+
+  const sibling = (status: string, ms: number, secs?: number) => {
+    const { payload } = item(status, ms, secs);
+    return { payload: { ...payload, item: { ...payload.item, id: "asked" } } };
+  };
+  const declined = sibling("declined", 9100);
+
+  test.each([
+    ["soon seen to be over", [declined], [1400, 1600], { endedBy: 1400 }],
+    ["first seen before it started", [declined], [1050, 1600], { endedBy: 1600 }],
+    ["seen to run for a while", [], [5000], { unsureSince: 1100, endedBy: 5000 }],
+    ["unwatched, and logged with a refusal", [declined], [], { unsureSince: 1100 }],
+    ["unwatched, and logged with an approval", [sibling("completed", 9200, 0)], [], { unsureSince: 1100 }],
+    ["running long after the answer", [sibling("declined", 4000)], [], {}],
+    ["ending with a command that never asked", [sibling("completed", 9100, 8)], [], {}],
+    ["seen to be over just as it was logged", [], [9090], { endedBy: 9090 }],
+  ])("a command logged from 1100 to 9100 beside another: %s", (_, others, idleAt, run) => {
+    const rows = [own, ...others, item("completed", 9100, 8)];
+    expect(codexRun(rows, { ...COMMAND, idleAt }, "ended", 10_000)).toEqual({ startedAt: 1000, ...run });
   });
 });
 

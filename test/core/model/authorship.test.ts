@@ -50,6 +50,9 @@ test.each([
   ["within the millisecond in which it did", 7000.5, { backgroundSince: 7000 }, "anywhere"],
   ["after it went into the background", 8000, { backgroundSince: 7000 }, "background"],
   ["while it was denied", 6000, { phase: "denied" }, "none"],
+  ["before it was over", 6000, { endedBy: 7000 }, "anywhere"],
+  ["after it was over", 8000, { backgroundSince: 6000, endedBy: 7000 }, "none"],
+  ["when it may have been over", 6500, { unsureSince: 6000, endedBy: 7000 }, "unsure"],
   ["and its end was never reported", 6000, { phase: "unreported" }, "background"],
 ])("a call announced at 1000 and started at 5000, on a file changed %s", (_, changedAt, more, claim) => {
   expect(claimOfCall({ id: "c", announcedAt: 1000, startedAt: 5000, ...more }, changedAt)).toBe(claim);
@@ -70,6 +73,8 @@ const marksOf = (note) => note && Object.fromEntries(note.marks.map(({ path, mar
 test.each([
   ["started late", { startedAt: 5000 }, { early: "outside" }],
   ["was denied", { phase: "denied" }, { early: "outside", late: "outside" }],
+  ["ended early", { endedBy: 3000 }, { late: "outside" }],
+  ["perhaps ended early", { unsureSince: 3000 }, { late: "unknown" }],
   ["went on in the background", { backgroundSince: 3000 }, { late: "background" }],
 ])("a step is marked anew once its open call is known to have %s", (_, run, marks) => {
   expect(marksOf(revisedNote(noteOf(doing([call])), [{ turnId: "turn", call: { ...call, ...run } }]))).toEqual(marks);

@@ -87,6 +87,42 @@ test("what changes beside a background command is left and named, until --force"
   expect(repo.json("undo", "--force").files.removed).toEqual(["started.txt", "whose.txt"]);
 });
 
+const RUNNING = { background_tasks: [{ id: "b1", type: "shell", status: "running" }] };
+const OVER = { background_tasks: [] };
+
+function leftInBackground(atStop: object) {
+  const repo = prompted();
+  repo.agent.startCall("Bash", {})("", { tool_response: { backgroundTaskId: "b1" } });
+  repo.agent.stop("Started.", atStop);
+  return repo;
+}
+
+test.each([
+  ["still runs", RUNNING, false],
+  ["is not mentioned", {}, false],
+  ["is over", OVER, true],
+])("undo of a turn whose background command %s at its end", (_, atStop, complete) => {
+  using repo = leftInBackground(atStop);
+  const report = repo.json("undo");
+  expect(report.complete).toBe(complete);
+  expect(report.notes.join().includes("left a command running")).toBe(!complete);
+});
+
+test.each([
+  ["it is over", OVER, true],
+  ["another still runs", RUNNING, false],
+])("what changes between the reply and a background command's notice is named: %s", (_, atStop, complete) => {
+  using repo = leftInBackground(RUNNING);
+  repo.write({ "late.txt": "late\n" });
+  repo.agent.send("UserPromptSubmit", { prompt: "<task-notification>\n</task-notification>" });
+  repo.agent.stop("Done.", atStop);
+  expect(repo.json("undo", "--dry-run")).toMatchObject({
+    complete: false,
+    files: { removed: [], skipped: [{ path: "late.txt", reason: "background" }] },
+  });
+  expect(repo.json("undo", "--force")).toMatchObject({ complete, files: { removed: ["late.txt"] } });
+});
+
 test("a call whose end comes after the turn's keeps its work, and does not take the user's later file", () => {
   using repo = prompted();
   const end = repo.agent.startCall("Bash", {});

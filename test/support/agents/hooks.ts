@@ -76,9 +76,9 @@ export class HookSession {
     end(this.repo.ok(["sh", "-ec", command], { cwd: this.cwd }));
   }
 
-  stop(reply = "Done."): void {
+  stop(reply = "Done.", more: object = {}): void {
     this.row("assistant", [{ type: "text", text: reply }]);
-    this.send("Stop", { last_assistant_message: reply });
+    this.send("Stop", { last_assistant_message: reply, ...more });
   }
 
   /** Esc fires no hook. It only leaves a row. */
