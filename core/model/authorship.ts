@@ -59,7 +59,7 @@ const TICK_MS = 20;
 
 /** The claim of a call that could write a path, given when that path changed. */
 export function claimOfCall(call: Call, changedAt: number | undefined): Claim {
-  const { announcedAt = 0, startedAt, backgroundSince, unsureSince, endedBy } = call;
+  const { announcedAt = 0, startedAt, backgroundSince, unsure, endedBy } = call;
   if (!mayHaveRun(call)) return "none";
   if (call.phase === "unreported") return "background";
   const running = call.paths ? "named" : "anywhere";
@@ -69,7 +69,7 @@ export function claimOfCall(call: Call, changedAt: number | undefined): Claim {
   const isAfter = (time: number | undefined) => time !== undefined && Math.floor(changedAt) > time;
   if (isAfter(endedBy)) return "none";
   if (isAfter(backgroundSince)) return "background";
-  return isAfter(unsureSince) ? "unsure" : running;
+  return isAfter(unsure?.from) && !isAfter(unsure?.to) ? "unsure" : running;
 }
 
 function strongest(claims: readonly Claim[]): Claim {

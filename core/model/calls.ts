@@ -13,8 +13,8 @@ const RUN = {
   backgroundSince: is.optional(is.number()),
   /** True or absent. Its command is still running in the background. */
   goesOn: is.optional(is.boolean()),
-  /** From this time on the user had a question to answer, and the call may or may not have been running. */
-  unsureSince: is.optional(is.number()),
+  /** In this time it may have been running, while the user had another call's question to answer. */
+  unsure: is.optional(is.object({ from: is.number(), to: is.number() })),
   /** It was over by this time, however late its end is signalled. */
   endedBy: is.optional(is.number()),
 };
@@ -68,19 +68,19 @@ export function withRun(call: Call, run: CallRun): Call {
     goesOn: run.goesOn,
     startedAt: run.startedAt ?? call.startedAt,
     backgroundSince: run.backgroundSince ?? call.backgroundSince,
-    unsureSince: run.unsureSince ?? call.unsureSince,
+    unsure: run.unsure ?? call.unsure,
     endedBy: run.endedBy ?? call.endedBy,
   };
 }
 
 export function sameRun(a: CallRun, b: CallRun): boolean {
-  const facts = ["phase", "startedAt", "backgroundSince", "unsureSince", "endedBy"] as const;
-  return facts.every((fact) => a[fact] === b[fact]);
+  const facts = ["phase", "startedAt", "backgroundSince", "unsure", "endedBy"] as const;
+  return facts.every((fact) => Bun.deepEquals(a[fact], b[fact]));
 }
 
-/** Whether it may have been over well before its end was signalled. */
-export function mayHaveEndedEarly({ unsureSince, endedBy }: CallRun): boolean {
-  return unsureSince !== undefined || endedBy !== undefined;
+/** Whether some of what changed between its start and the signal of its end may not be its work. */
+export function hasGaps({ unsure, endedBy }: CallRun): boolean {
+  return unsure !== undefined || endedBy !== undefined;
 }
 
 export function mayHaveRun({ phase }: CallRun): boolean {

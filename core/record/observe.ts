@@ -4,7 +4,7 @@ import { onDisk } from "../../git/base/paths";
 import { findAdapter } from "../agents/registry";
 import type { CallMoment } from "../agents/shared/adapter";
 import type { Claim, Worker } from "../model/authorship";
-import { type Activity, type Call, mayHaveEndedEarly, mayHaveRun, sameRun, withRun } from "../model/calls";
+import { type Activity, type Call, hasGaps, mayHaveRun, sameRun, withRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
@@ -58,8 +58,8 @@ function findingsOf({ running, activity }: Participant): Finding[] {
   const isNews = (call: Call) => {
     const assumed = running.activity.open.find(({ id }) => id === call.id);
     if (!assumed || sameRun(call, assumed)) return false;
-    const ranToItsEnd = !call.phase && call.backgroundSince === undefined && !mayHaveEndedEarly(call);
-    return !ranToItsEnd || startedLate(call) || startedLate(assumed);
+    const ranSteadily = !call.phase && call.backgroundSince === undefined && !hasGaps(call);
+    return !ranSteadily || startedLate(call) || startedLate(assumed);
   };
   return activity.open.filter(isNews).map((call) => ({ turnId: running.turnId, call }));
 }
@@ -107,11 +107,9 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
 
   const findings = participants.flatMap(findingsOf);
   const mayWrite = (call: Call) => mayHaveRun(call) && call.paths?.length !== 0;
-  // Only a provisional step is sure to date its changes, which a call that ended early needs too.
+  // Only a provisional step is sure to date its changes, which a call with gaps needs too.
   const isProvisional = participants.some((it) =>
-    it.activity.open.some(
-      (call) => mayWrite(call) && (momentOf(it.journal, call) === "open" || mayHaveEndedEarly(call)),
-    ),
+    it.activity.open.some((call) => mayWrite(call) && (momentOf(it.journal, call) === "open" || hasGaps(call))),
   );
   const allRunning = participants.flatMap(({ activity }) => activity.open.filter(mayHaveRun));
   const beingWritten = new Set(allRunning.flatMap(({ paths }) => paths ?? []));

@@ -12,8 +12,8 @@ import { recentRows, timeOf } from "../shared/recent-rows";
 const DURATION_MARGIN_MS = 1000;
 /** A call's after hook comes well within this time, unless Codex holds it back for another call's question. */
 const HOOK_DELAY_MS = 3000;
-/** A command that is held back for a question is logged as ending within this time of the answer. */
-const RELEASE_MS = 500;
+/** A command that has been over for this long, and is still open beside another, is taken to be held back. */
+const HELD_MS = 500;
 /** A command that was over this soon had ended before the user could read a question and turn to the files. */
 const BRIEF_MS = 1500;
 const NEVER_RAN = /^(?:apply_patch verification failed|(?:Command|Tool call) blocked by PreToolUse hook)/;
@@ -101,22 +101,22 @@ function startOf(completion: Fields, call: Call): number | undefined {
 }
 
 /**
- * A command that ends while another call's question is open is logged as running until the answer. Only the watcher
- * can have seen when it really ended.
+ * What is known of a command that ran while another call's question was open, and so while the user was free to edit.
+ * Its hook is held back until the answer. If it is quick, so is its logged end, and only the watcher saw the real one.
  */
-function earlyEndOf(completion: Fields, completions: readonly Fields[], { idleAt = [] }: Call): CallRun {
+function runBesideQuestion(completion: Fields, completions: readonly Fields[], call: Call, now: number): CallRun {
   const start = runningAt(completion);
   if (start === undefined) return {};
-  const endedBy = idleAt.find((at) => at > start);
-  if (endedBy !== undefined && endedBy - start < BRIEF_MS) return { endedBy };
   const loggedEnd = countOf(completion.completed_at_ms);
-  const wasSeenHeld = endedBy !== undefined && loggedEnd - endedBy > RELEASE_MS;
-  const endsWithAnswer = completions.some((other) => {
-    const answered = other === completion ? undefined : answeredAt(other);
-    if (answered === undefined || answered - start < DURATION_MARGIN_MS) return false;
-    return Math.abs(loggedEnd - answered) < RELEASE_MS;
-  });
-  return { endedBy, unsureSince: wasSeenHeld || endsWithAnswer ? start : undefined };
+  const answers = completions
+    .filter((other) => other !== completion && countOf(other.started_at_ms) < loggedEnd)
+    .flatMap((other) => answeredAt(other) ?? []);
+  const lastAnswer = Math.max(0, ...answers);
+  const endedBy = call.idleAt?.find((at) => at > start) ?? (loggedEnd < lastAnswer ? loggedEnd : undefined);
+  if (endedBy !== undefined && endedBy - start < BRIEF_MS) return { endedBy };
+  // The log shows an approval only once the approved call has ended.
+  if (endedBy !== undefined && now - endedBy > HELD_MS) return { endedBy, unsure: { from: start, to: endedBy } };
+  return { endedBy, unsure: lastAnswer - start < BRIEF_MS ? undefined : { from: start, to: lastAnswer } };
 }
 
 /** Under any other policy Codex may run a command in its sandbox first, and ask once that has failed. */
@@ -159,7 +159,7 @@ export function runIn(
   const overSince = now - endedAt > HOOK_DELAY_MS ? endedAt : undefined;
   const outlivedCall = backgroundSince !== undefined && backgroundSince < endedAt;
   if (outlivedCall) return { startedAt, backgroundSince };
-  return { startedAt, backgroundSince: overSince, ...earlyEndOf(completion, completions, call) };
+  return { startedAt, backgroundSince: overSince, ...runBesideQuestion(completion, completions, call, now) };
 }
 
 export function runOf(call: Call, { moment, log, cursor }: RunQuery): CallRun | undefined {

@@ -151,17 +151,24 @@ describe("Codex", () => {
     const { payload } = item(status, ms, secs);
     return { payload: { ...payload, item: { ...payload.item, id: "asked" } } };
   };
+  const unsureUntil = (to: number) => ({ unsure: { from: 1100, to } });
   const declined = sibling("declined", 9100);
 
   test.each([
     ["soon seen to be over", [declined], [1400, 1600], { endedBy: 1400 }],
     ["first seen before it started", [declined], [1050, 1600], { endedBy: 1600 }],
-    ["seen to run for a while", [], [5000], { unsureSince: 1100, endedBy: 5000 }],
-    ["unwatched, and logged with a refusal", [declined], [], { unsureSince: 1100 }],
-    ["unwatched, and logged with an approval", [sibling("completed", 9200, 0)], [], { unsureSince: 1100 }],
-    ["running long after the answer", [sibling("declined", 4000)], [], {}],
+    ["seen to run for a while", [], [5000], { ...unsureUntil(5000), endedBy: 5000 }],
+    ["unwatched, and logged with a refusal", [declined], [], unsureUntil(9100)],
+    [
+      "unwatched, and over before an approval",
+      [sibling("completed", 9900, 0)],
+      [],
+      { ...unsureUntil(9100), endedBy: 9100 },
+    ],
+    ["running long after the answer", [sibling("declined", 4000)], [], unsureUntil(4000)],
+    ["running on after a quick answer", [sibling("declined", 2400)], [], {}],
     ["ending with a command that never asked", [sibling("completed", 9100, 8)], [], {}],
-    ["seen to be over just as it was logged", [], [9090], { endedBy: 9090 }],
+    ["seen to be over just before its hook", [], [9800], { endedBy: 9800 }],
   ])("a command logged from 1100 to 9100 beside another: %s", (_, others, idleAt, run) => {
     const rows = [own, ...others, item("completed", 9100, 8)];
     expect(codexRun(rows, { ...COMMAND, idleAt }, "ended", 10_000)).toEqual({ startedAt: 1000, ...run });

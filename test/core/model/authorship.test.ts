@@ -52,7 +52,8 @@ test.each([
   ["while it was denied", 6000, { phase: "denied" }, "none"],
   ["before it was over", 6000, { endedBy: 7000 }, "anywhere"],
   ["after it was over", 8000, { backgroundSince: 6000, endedBy: 7000 }, "none"],
-  ["when it may have been over", 6500, { unsureSince: 6000, endedBy: 7000 }, "unsure"],
+  ["during another call's question", 6500, { unsure: { from: 6000, to: 7000 } }, "unsure"],
+  ["after another call's question", 7500, { unsure: { from: 6000, to: 7000 } }, "anywhere"],
   ["and its end was never reported", 6000, { phase: "unreported" }, "background"],
 ])("a call announced at 1000 and started at 5000, on a file changed %s", (_, changedAt, more, claim) => {
   expect(claimOfCall({ id: "c", announcedAt: 1000, startedAt: 5000, ...more }, changedAt)).toBe(claim);
@@ -74,7 +75,7 @@ test.each([
   ["started late", { startedAt: 5000 }, { early: "outside" }],
   ["was denied", { phase: "denied" }, { early: "outside", late: "outside" }],
   ["ended early", { endedBy: 3000 }, { late: "outside" }],
-  ["perhaps ended early", { unsureSince: 3000 }, { late: "unknown" }],
+  ["run beside a question", { unsure: { from: 3000, to: 7000 } }, { late: "unknown" }],
   ["went on in the background", { backgroundSince: 3000 }, { late: "background" }],
 ])("a step is marked anew once its open call is known to have %s", (_, run, marks) => {
   expect(marksOf(revisedNote(noteOf(doing([call])), [{ turnId: "turn", call: { ...call, ...run } }]))).toEqual(marks);
