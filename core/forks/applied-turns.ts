@@ -37,5 +37,6 @@ export function heldTurns(shown: Journal): TurnRecord[] {
   const mismatch = mismatchOf(shown.repository, shown.state);
   const lacking = new Set(mismatch?.lacking);
   const own = appliedTurns(shown).filter(({ turnId }) => !lacking.has(turnId));
-  return withKept(own, recordsOf(shown, mismatch?.extra));
+  const extra = new Set(mismatch?.extra).difference(new Set(own.map(({ turnId }) => turnId)));
+  return withKept(own, recordsOf(shown, [...extra]));
 }

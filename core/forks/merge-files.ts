@@ -17,6 +17,7 @@ import type { Digest } from "../model/digest";
 import { titleOf } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
 import { nameTurns } from "../store/find-turn";
+import { mismatchOf } from "../store/held-turns";
 import type { Journal } from "../store/journal";
 import { type MergeWork, mergeWork, type Parties, workToMerge } from "./merge-work";
 import { planSwitch, shownBeside } from "./switch";
@@ -118,6 +119,9 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
   const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.state)}`;
   // What the fork had itself merged comes along.
   const ids = turns.flatMap(({ turnId, merged }) => [...(merged?.turns ?? []), turnId]);
+  // A prompt to the target's agent makes it the shown session, with the fork's work still in the files.
+  const kept = mismatchOf(target.repository, target.state)?.extra.filter((turnId) => ids.includes(turnId));
+  const merged = { session: source.id, turns: ids, kept: kept?.length ? kept : undefined };
   const request: TurnRequest = {
     kind: "merge",
     prompt,
@@ -125,7 +129,7 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
     reason: `merge of ${source.id}`,
     since: "the last snapshot",
     journal: target,
-    merge: { commit: work.commit, merged: { session: source.id, turns: ids }, digest },
+    merge: { commit: work.commit, merged, digest },
   };
   const report = withHint(IN_THE_WAY, () => moveAsTurn(runningTurns, request, { onConflict: "refuse", dryRun }));
   if (preview) report.notes.push(`Session ${target.id} is now the current one here.`);

@@ -86,13 +86,15 @@ function entangledPaths(objects: ObjectStore, all: readonly Contribution[], back
  */
 function withInseparableEdits(journal: Journal, turns: readonly TurnRecord[], alone: ChangeSet, way: Way): ChangeSet {
   const { objects } = journal.repository;
+  // The files can hold another session's turns too. The edits during those would not come back.
+  const applied = new Set(appliedTurns(journal).map(({ turnId }) => turnId));
   const all = allContributions(journal, turns);
   const paths = pathsPutBack(all).union(
     way === "before merge" ? entangledPaths(objects, all, alone) : new Set<string>(),
   );
   const withEdits = withoutKnownEdits(
     objects,
-    all.filter(({ path }) => paths.has(path)),
+    all.filter(({ path, edit }) => paths.has(path) && (!edit || applied.has(edit.turn.turnId))),
     () => true,
   );
   const forward = inRounds(objects, withEdits).flat();
@@ -139,9 +141,16 @@ export function changesBetweenSessions(
     withInseparableEdits(from, left, back, from === merging ? "before merge" : "back"),
     withInseparableEdits(to, coming, forward, "forward"),
   ]);
+  const changes = withoutDetours(repository, changeSet.changes);
+  // Where both sessions' turns ran at once, a change that either may have made is played both ways, and so stays.
+  const inDoubt = [...new Set(back.unknown).difference(new Set(changes.map(({ path }) => path)))];
+  const staying = { skipped: inDoubt.map((path) => ({ path, reason: "unknown" })), leftBehind: inDoubt };
   return {
     turns: left.toReversed(),
-    changeSet: { ...changeSet, changes: withoutDetours(repository, changeSet.changes) },
+    changeSet: joinChangeSets([
+      { ...changeSet, changes },
+      { ...joinChangeSets([]), ...staying },
+    ]),
   };
 }
 

@@ -47,7 +47,12 @@ export const Span = is.looseObject({
 export type Span = is.Infer<typeof Span>;
 
 /** The fork that a merge turn merged, and the ids of the fork's turns that it brought. */
-export const Merged = is.object({ session: is.string(), turns: is.array(is.string()) });
+export const Merged = is.object({
+  session: is.string(),
+  turns: is.array(is.string()),
+  /** Those whose changes were in the files already, and so are not among the merge turn's own. */
+  kept: is.optional(is.array(is.string())),
+});
 export type Merged = is.Infer<typeof Merged>;
 
 export const TurnRecord = is.looseObject({

@@ -253,6 +253,7 @@ function end(
       running: undefined,
       tip: span.commit,
       digests: withWaiting(state.digests, digest && [{ ...digest, turn: number }]),
+      keptTurns: unlessEmpty([...new Set([...(state.keptTurns ?? []), ...(merged?.kept ?? [])])]),
       last: number,
       liveTurns: state.liveTurns + 1,
       usage: addUsage(state.usage, usage),

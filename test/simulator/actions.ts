@@ -192,5 +192,6 @@ export function act(world: World, checkout: Checkout, action: Action, writer: Wr
   const writes = noteWrites(world, checkout, writer);
   if (writes.length > 0) world.tally.add(`edit: ${action.edit} ${where}`);
   // A file that came from the ignored folder is left by undo, so there is no one right content for its path.
-  for (const write of action.edit === "move in" ? writes : []) doubt(world, write, writer.turn);
+  const carriesMoved = ({ changes }: Write) => changes.some(({ to = "" }) => writer.turn?.movedIn.has(to));
+  for (const write of writes) if (action.edit === "move in" || carriesMoved(write)) doubt(world, write, writer.turn);
 }

@@ -193,6 +193,7 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
     ([path, changes]): Write => ({ path, changes, by: "turn", doubtedBy: new Set(), madeIn: [] }),
   );
   noteSwitch(world, target, switching);
+  target.inFiles.push(...without(lacking, target.inFiles).filter((turn) => checkout.applied.includes(turn)));
   const turn = await addCommandTurn(world, target, start, writes);
   turn.merged = lacking;
   // Where the switch had no one right result, nor is it known what the merge began with.

@@ -5,9 +5,9 @@ import { undo } from "../../core/history/undo";
 import { queryBlame } from "../../core/query/blame";
 import { Journal } from "../../core/store/journal";
 import { addTurn, finishTurn, newTurn } from "./agents";
-import { type Files, markOfLine, pathOf, pathsOf, Violation } from "./files";
+import { type Files, markOfLine, pathOf, pathsOf, sameFile, Violation } from "./files";
 import { judge } from "./judge";
-import { backwards, type Leg } from "./oracle";
+import { backwards, type Change, type Leg } from "./oracle";
 import type { Step } from "./steps";
 import { type Checkout, isShown, type Session, type Turn, type World, type Write } from "./world";
 import { allowBlame, changesOf } from "./writes";
@@ -80,6 +80,13 @@ export async function playRedo(world: World, session: Session, step: Extract<Ste
     ...leg,
     changes: leg.changes.filter(({ cell }) => !written.has(pathOf(cell))),
   }));
+  // If the user had taken the turns' lines out amid other edits, redo may leave the file as the undo did.
+  const isAsAtStart = (path: string) => !group || !turns[0] || sameFile(group.after, turns[0].start, path);
+  const followed = rest.flatMap(({ changes }) => changes.map(({ cell }) => pathOf(cell)));
+  const left = new Set(followed.filter((path) => !isAsAtStart(path)));
+  const isLeft = ({ cell }: Change) => left.has(pathOf(cell));
+  for (const leg of rest)
+    leg.changes = leg.changes.map((it) => (isLeft(it) ? { ...it, isDue: false, isSure: false } : it));
   const done = await judge(world, {
     name: "redo",
     checkout,

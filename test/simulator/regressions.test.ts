@@ -16,6 +16,49 @@ type Case = [name: string, script: Step[], outcome: string];
 
 const CASES: Case[] = [
   [
+    "work that was in the files when it was merged stays the target's",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      ...turn(set("b.txt", 1)),
+      ...turn(set("a.txt", 2), "previous"),
+      { do: "merge" },
+      { do: "fork", keepFiles: true },
+      ...turn(set("a.txt", 3)),
+      { do: "merge" },
+    ],
+    "merge done",
+  ],
+  [
+    "a merge does not take out an edit that was made during another fork's turn",
+    [
+      ...turn(set("src/d.txt", 1)),
+      { do: "fork" },
+      { do: "announce", actions: [set("src/c.txt", 2)] },
+      hand(set("e.txt", 2)),
+      { do: "fork" },
+      { do: "announce", actions: [set("src/f.txt", 3)], asks: true },
+      hand(set("e.txt", 3)),
+      { do: "stop" },
+      { do: "announce", who: "previous", actions: [set("e.txt", 2)] },
+      { do: "merge", who: "previous" },
+    ],
+    "merge refused: the writer cannot be known",
+  ],
+  [
+    "a switch says that it leaves a change which either session may have made",
+    [
+      ...turn(set("b.txt", 2)),
+      { do: "fork" },
+      ...turn({ edit: "create", path: "lib/deep/h.txt" }),
+      { do: "switch", who: "previous" },
+      { do: "announce", who: "previous", actions: [set("src/f.txt", 3)] },
+      { do: "announce", actions: [set("src/d.txt", 2)] },
+      { do: "switch", who: "previous" },
+    ],
+    "switch partial: the writer cannot be known",
+  ],
+  [
     "a second merge keeps a hand edit to a file that an inherited turn made",
     [
       { do: "announce", actions: [{ edit: "set", path: "a.txt", slot: 3 }] },

@@ -23,6 +23,23 @@ test("a prompt to a fork's open agent while the worktree shows the parent delete
   expect([repo.read("one.txt"), repo.read("two.txt")]).toEqual(["1\n", "2\n"]);
 });
 
+test("work that the parent's files held when it was merged goes and comes with the parent", () => {
+  using repo = sandbox();
+  const agent = new HookSession(repo);
+  agent.prompt("One");
+  agent.stop();
+  const parent = repo.json("status").session;
+  const [other, fork] = [repo.json("fork").session, repo.json("fork", "-s", parent).session];
+  repo.turn("Fork", "echo fork > fork.txt");
+  agent.prompt("Two");
+  agent.stop();
+  repo.json("merge", fork);
+  repo.json("switch", other);
+  expect(repo.exists("fork.txt")).toBe(false);
+  repo.json("switch", parent);
+  expect(repo.read("fork.txt")).toBe("fork\n");
+});
+
 test("a fork that two clones have added to merges whole in a third", () => {
   using team = new Team();
   const { laptop, desktop } = team;
