@@ -12,6 +12,7 @@ import type { Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, reversed, touchesContent } from "../../git/snapshot/compare";
 import { type SnapshotEntry, SnapshotView } from "../../git/snapshot/view";
+import { selectSteps } from "../changes/steps";
 import { lastCommitOf, type TurnRecord } from "../model/state";
 
 const BRANCHES = "refs/heads/";
@@ -173,6 +174,17 @@ export function placesOfMissingWork(
   return search.find(telling, [...search.branches().filter(({ name }) => name !== head.branch), ...stashes]);
 }
 
+/** Anyone may commit during a turn. A change is not the turn's if it could not write the path, or another was seen to. */
+function mayBeWorkOf({ objects }: Repository, turn: TurnRecord): (change: Change) => boolean {
+  const steps = selectSteps(objects, turn).flatMap((span) => span.steps);
+  const marks = steps.flatMap((step) => step.marks).filter(({ mark }) => mark === "foreign" || mark === "outside");
+  const others = new Set(marks.map(({ path }) => path));
+  const named = new Set(steps.flatMap((step) => step.named));
+  const writesAnywhere =
+    steps.length === 0 || steps.some(({ namedOnly, marks }) => !namedOnly && !marks.some(({ mark }) => mark === "git"));
+  return ({ path }) => named.has(path) || (writesAnywhere && !others.has(path));
+}
+
 /** The branches with work that a turn committed and then left behind, which no snapshot need have seen. */
 export function branchesLeftWithWork(repository: Repository, turns: readonly TurnRecord[]): WorkElsewhere[] {
   const { objects } = repository;
@@ -184,7 +196,7 @@ export function branchesLeftWithWork(repository: Repository, turns: readonly Tur
     const endTree = search.treeOf(turn.projectAfter.commit);
     const kept = new Set(nearestAncestors(repository, turn.projectAfter.commit, made.length));
     const changes = made.filter((id) => !kept.has(id)).flatMap((id) => search.changesIn(id));
-    return changes.flatMap((change) => {
+    return changes.filter(mayBeWorkOf(repository, turn)).flatMap((change) => {
       const states = [search.entryIn(endTree, change), ...snapshots.map((view) => view.entry(change.path))];
       // Git does not keep permissions, so only the content is compared.
       const alike = states.map((entry) => entry && { ...entry, mode: (change.to ?? change.from ?? entry).mode });

@@ -235,3 +235,17 @@ test.each(["main", "own"])("a commit on a branch that the turn left makes an und
   const { complete, notes } = repo.json("undo");
   expect([complete, notes[0]]).toEqual([false, "The changes to a.txt are on branch own, and stay there."]);
 });
+
+test("the user's commit on another branch during a turn is neither called the turn's nor makes undo partial", () => {
+  using repo = withColleague();
+  const agent = new HookSession(repo);
+  agent.prompt("Work");
+  repo.sh(EDIT);
+  agent.shell("echo own > own.txt");
+  repo.sh("git checkout -qb side; git commit -qam Mine; git checkout -q main");
+  agent.stop();
+  expect(repo.json("undo")).toMatchObject({
+    complete: true,
+    notes: [expect.stringMatching(/^\w+ \(Mine\) was committed during turn 1/)],
+  });
+});
