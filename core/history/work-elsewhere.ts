@@ -174,15 +174,14 @@ export function placesOfMissingWork(
   return search.find(telling, [...search.branches().filter(({ name }) => name !== head.branch), ...stashes]);
 }
 
-/** Anyone may commit during a turn. A change is not the turn's if it could not write the path, or another was seen to. */
+/** Anyone may commit during a turn. Only a shell call can write unseen, and not what another was seen to change. */
 function mayBeWorkOf({ objects }: Repository, turn: TurnRecord): (change: Change) => boolean {
   const steps = selectSteps(objects, turn).flatMap((span) => span.steps);
   const marks = steps.flatMap((step) => step.marks).filter(({ mark }) => mark === "foreign" || mark === "outside");
   const others = new Set(marks.map(({ path }) => path));
-  const named = new Set(steps.flatMap((step) => step.named));
   const writesAnywhere =
     steps.length === 0 || steps.some(({ namedOnly, marks }) => !namedOnly && !marks.some(({ mark }) => mark === "git"));
-  return ({ path }) => named.has(path) || (writesAnywhere && !others.has(path));
+  return ({ path }) => writesAnywhere && !others.has(path);
 }
 
 /** The branches with work that a turn committed and then left behind, which no snapshot need have seen. */
