@@ -41,7 +41,7 @@ export function planOrRefuse(
   const touched = new Set([...plan.writes.map(({ path }) => path), ...plan.conflicts]);
   const unknown = changeSet.unknown.filter((path) => touched.has(path));
   if (unknown.length > 0 && onConflict !== "force") {
-    const why = "the turn was cut off, or another session was at work too";
+    const why = "the turn was cut off, a command ran while a question was open, or another session was at work too";
     const message = `It is not known who changed ${namePaths(unknown)}: ${why}. Nothing was changed.`;
     throw new Refusal(message, `--keep-unknown leaves those changes and takes the rest; ${FORCE_HINT}.`, unknown, {
       keepUnknown: true,

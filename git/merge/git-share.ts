@@ -79,7 +79,7 @@ class Splitter {
       const isGitsVersion = !update.isDoubtful && this.activity.commits.length === 0 && sameEntry(updated.to, after);
       if (replayed) entry = replayed.entry;
       else if (!isGitsVersion) return undefined;
-      else if (updated.isConverted || this.differInLineEnds(entry, updated.from)) entry = after;
+      else if (!entry || updated.isConverted || this.differInLineEnds(entry, updated.from)) entry = after;
       // Git was forced to overwrite uncommitted work. That is for whoever forced it to take back.
       else return { entry: fileOrLink(change.from) };
     }

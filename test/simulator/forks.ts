@@ -109,6 +109,10 @@ export async function playSwitch(world: World, target: Session, choices: Choices
   if (done) noteSwitch(world, target, plan);
 }
 
+function descendsFrom(session: Session | undefined, ancestor: Session): boolean {
+  return session !== undefined && (session === ancestor || descendsFrom(session.parent, ancestor));
+}
+
 function withMerged(turns: readonly Turn[]): Turn[] {
   return turns.flatMap((turn) => [...withMerged(turn.merged ?? []), turn]);
 }
@@ -156,7 +160,8 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
   const { checkout } = target;
   const switching = planSwitch(target);
   const afterSwitch = predict(checkout.files, switching.legs);
-  const lacking = without(source.turns, withMerged(target.turns));
+  // A turn that the target had and undid stays undone.
+  const lacking = without(source.turns, withMerged(target.turns)).filter((turn) => !descendsFrom(target, turn.session));
   const changes: Change[] = [];
   for (const turn of lacking) changes.push(...broughtWith(turn, target, changes));
   const renamed = renamedPaths(afterSwitch.files, changes);

@@ -9,7 +9,7 @@ import { type Files, markOfLine, pathOf, pathsOf, sameFile, Violation } from "./
 import { judge } from "./judge";
 import { backwards, type Change, type Leg } from "./oracle";
 import type { Step } from "./steps";
-import { type Checkout, isShown, type Session, type Turn, type World, type Write } from "./world";
+import { type Checkout, isShown, rootOf, type Session, type Turn, type World, type Write } from "./world";
 import { allowBlame, changesOf } from "./writes";
 
 export function back(turn: Turn): Leg {
@@ -46,7 +46,10 @@ export async function playUndo(world: World, session: Session, step: Extract<Ste
   const target = turnAt(session, step.back);
   const turns = target ? session.turns.slice(session.turns.indexOf(target)) : [];
   const takesOut = keepFiles ? [] : turns;
-  const ofSession = !target ? "no turn is left" : keepFiles ? undefined : whyNotHere(session);
+  const elsewhere = keepFiles ? undefined : whyNotHere(session);
+  const shown = checkout.shown.get(rootOf(session));
+  const showsUnusedFork = shown?.parent === session && shown.turns.at(-1) === session.turns.at(-1);
+  const ofSession = !target ? "no turn is left" : showsUnusedFork ? undefined : elsewhere;
   const done = await judge(world, {
     name: "undo",
     checkout,
@@ -54,13 +57,14 @@ export async function playUndo(world: World, session: Session, step: Extract<Ste
     choices: step,
     takesOut,
     mustRefuse: isBusy ? "a turn is running" : ofSession,
-    mayRefuse: whyAbsent(session, takesOut),
+    mayRefuse: elsewhere ?? whyAbsent(session, takesOut),
     run: (workspace) =>
       undo(workspace, { session: session.id, turn: target && `${target.number}`, keepFiles, onConflict, keepUnknown }),
   });
   if (!done) return;
   const named = done.report.turns.map(({ turnId }) => turnId);
   if (`${named}` !== `${turns.map(({ id }) => id)}`) throw new Violation("undo named other turns", `${named}`);
+  if (elsewhere) checkout.shown.set(rootOf(session), session);
   session.turns = without(session.turns, turns);
   session.inFiles = without(session.inFiles, takesOut);
   checkout.applied = without(checkout.applied, takesOut);

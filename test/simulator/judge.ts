@@ -9,7 +9,7 @@ import { checkOutcome, type Leg, type Prediction, predict } from "./oracle";
 import { BUILT_FILE } from "./site";
 import type { Choices } from "./steps";
 import type { Checkout, Turn, World, Write } from "./world";
-import { noteWrites } from "./writes";
+import { changesOf, noteWrites } from "./writes";
 
 export interface Result {
   isComplete: boolean;
@@ -63,6 +63,12 @@ function isOnOtherBranch({ checkout, takesOut }: Attempt<Result>, { idle }: Pred
   return takesOut !== undefined && idle.some(({ from }) => from && checkout.onOtherBranch.has(from));
 }
 
+function whyStashed({ stashes }: World, { name, takesOut = [] }: Attempt<Result>): string | undefined {
+  const stashed = new Set(stashes.flatMap(({ changes }) => changes.map(({ cell, from }) => `${cell} ${from}`)));
+  const isStashed = takesOut.some((turn) => changesOf(turn).some(({ cell, to }) => stashed.has(`${cell} ${to}`)));
+  return name === "undo" && isStashed ? "the work is in a stash" : undefined;
+}
+
 /** Why the command could not simply do all of its job. Undefined if it could. */
 function obstacle(attempt: Attempt<Result>, prediction: Prediction): string | undefined {
   if (prediction.collisions.size > 0) return "lines collide";
@@ -78,7 +84,8 @@ function judgeRefusal(world: World, attempt: Attempt<Result>, prediction: Predic
   const isAboutFiles = error.code === "conflict" || isOnOtherBranch(attempt, prediction);
   const isIdle = differences(attempt.checkout.files, prediction.files).length === 0 || prediction.doubts.size > 0;
   const idly = attempt.refusesIdly && isIdle && error.code === "nothing_to_undo" ? "nothing would change" : undefined;
-  const reason = mustRefuse ?? mayRefuse ?? idly ?? (isAboutFiles ? ofFiles : undefined);
+  const inStash = whyStashed(world, attempt);
+  const reason = mustRefuse ?? mayRefuse ?? idly ?? inStash ?? (isAboutFiles ? ofFiles : undefined);
   world.log(`    refused (${reason}): ${error.message}`);
   if (!reason) throw new Violation(`needless refusal of ${name}`, error.message);
   world.tally.add(`${name} refused: ${reason}`);
@@ -104,7 +111,8 @@ function judgeSuccess(world: World, attempt: Attempt<Result>, prediction: Predic
   }
   if (name === "undo" && complete && isOnOtherBranch(attempt, prediction))
     throw new Violation("undo claimed work that is on another branch", showChanges(prediction.idle));
-  const excuse = obstacle(attempt, prediction) ?? takesOut.find(({ excuse }) => excuse)?.excuse;
+  const inStash = whyStashed(world, attempt);
+  const excuse = obstacle(attempt, prediction) ?? inStash ?? takesOut.find(({ excuse }) => excuse)?.excuse;
   if (!complete && !excuse && !attempt.mayRefuse)
     throw new Violation(`needlessly partial ${name}`, JSON.stringify(report.files.skipped));
   if (!report.copy && differences(before, after).length > 0 && name !== "merge")

@@ -73,6 +73,8 @@ export function predict(before: Files, legs: readonly Leg[]): Prediction {
     const isTorn = (path: string) => new Set(cellsOf(path).map((cell) => files.has(cell))).size > 1;
     for (const path of paths) if (isTorn(path)) prediction.collisions.add(path);
   }
+  // Both sides of a switch have a line that the user has taken out. Their edit may stay.
+  for (const { cell, from } of prediction.idle) if (files.get(cell) === from) prediction.doubts.add(pathOf(cell));
   return prediction;
 }
 

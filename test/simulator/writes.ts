@@ -64,6 +64,7 @@ function weighClaims(world: World, checkout: Checkout, write: Write, writer: Wri
       call.waitedThrough.push(write);
       // Whether that call ever ran may be learnt only after the writer's turn has ended.
       doubt(world, write, writer.turn);
+      write.isHidden ||= claimOfCall(call, path) > toBeat;
     }
   }
   // Two writes to one file between two looks are seen as one.

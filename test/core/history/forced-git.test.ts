@@ -29,3 +29,11 @@ test("a file with converted line ends that a checkout removed stays away", () =>
   repo.json("undo");
   expect([repo.read("a"), repo.exists("b")]).toEqual(["theirs\r\n", false]);
 });
+
+test("a deleted file that a checkout wrote anew stays", () => {
+  using repo = sandbox({ a: "first\n", b: "first\n" });
+  repo.sh(`${THEIRS}; rm a`);
+  repo.turn("Look at theirs", "git checkout -q theirs");
+  repo.json("undo");
+  expect(repo.read("a")).toBe("theirs\n");
+});
