@@ -18,7 +18,8 @@ test("when the turn commits, the files go back, HEAD stays and a note says so", 
   using repo = sandbox({ "a.txt": "a\n" });
   repo.turn("Commit", "echo turn > a.txt; git commit -qam 'Change a'");
   const [head, index] = [repo.git("rev-parse", "HEAD"), readFileSync(`${repo.root}/.git/index`)];
-  expect(repo.json("undo").notes).toEqual([expect.stringContaining(`committed ${head.slice(0, 7)} (Change a). HEAD`)]);
+  const note = `${head.slice(0, 7)} (Change a) was committed during turn 1. HEAD`;
+  expect(repo.json("undo").notes).toEqual([expect.stringContaining(note)]);
   expect([repo.read("a.txt"), repo.git("rev-parse", "HEAD")]).toEqual(["a\n", head]);
   expect(readFileSync(`${repo.root}/.git/index`)).toEqual(index);
 });
