@@ -185,7 +185,7 @@ export function planSwitch(
     ...(movesFiles ? changesBetweenSessions(shown, target, options) : { changeSet: joinChangeSets([]) }),
     reason: `switch to ${target.id}`,
     since: "the session",
-    commitRef: worktreeState.ref(repository.worktreeKey),
+    commitState: worktreeState.name(repository.worktreeKey),
     record: () => {
       adoptSession(workspace, target.id, adoption);
       if (movesFiles) writeMismatch(workspace, target.state, undefined);

@@ -4,7 +4,7 @@ import { beginTurn, endTurn, type TurnEnd } from "../record/turns";
 import type { Journal } from "../store/journal";
 import { type FileReport, type MoveOptions, moveFiles, type RestoreRequest } from "./move-files";
 
-export interface TurnRequest extends Omit<RestoreRequest, "record" | "commitRef"> {
+export interface TurnRequest extends Omit<RestoreRequest, "record" | "commitState"> {
   journal: Journal;
   kind: "revert" | "merge";
   prompt: string;

@@ -40,8 +40,8 @@ export interface RestoreRequest {
   since?: string;
   turns?: readonly TurnRecord[];
   journal?: Journal;
-  /** With no journal: the ref that `record` moves. */
-  commitRef?: string;
+  /** With no journal: the name of the local state that `record` changes. */
+  commitState?: string;
   /** May refuse the plan, in a dry run too. */
   check?(plan: Plan): void;
   /** Runs once the plan stands, before any file is written. */
@@ -87,12 +87,14 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
 /** Plans a move, refuses it or carries it out, and says what it did. */
 export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, options: MoveOptions): FileReport {
   const { workspace } = runningTurns;
+  // Redo and recover write content that only a safety copy holds.
+  using _copies = workspace.repository.objects.borrowFrom(workspace.repository.local.objects);
   const plan = planOrRefuse(workspace, move, options);
   move.check?.(plan);
   const report = describe(workspace, move.changeSet, plan);
   if (options.dryRun) return report;
   const { writes, resolved } = plan;
-  const { reason, journal, commitRef } = move;
+  const { reason, journal, commitState } = move;
   const id = shortId(workspace.host);
   const copy = writes.length > 0 ? id : undefined;
   move.prepare?.(plan);
@@ -100,7 +102,7 @@ export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, opti
   const committed = () => {
     if (copy) observe(runningTurns, { restored: writes.map(({ path }) => path) });
   };
-  restoreFiles(workspace, { id, reason, writes, journal, commitRef, committed }, () => {
+  restoreFiles(workspace, { id, reason, writes, journal, commitState, committed }, () => {
     runningTurns.filesChanged();
     move.record?.(copy, plan);
   });

@@ -65,8 +65,7 @@ export async function deliveriesOf(workspace: Workspace, adapter: AgentAdapter, 
   const hasWorktrees = lstatIfPresent(`${repository.location.commonDir}/worktrees`) !== undefined;
   // A call that has just ended may have removed the only linked worktree.
   if (!hasWorktrees && !(signal.type === "after_call" && signal.startedIn)) return usual;
-  const prefix = worktreeState.ref("");
-  const keys = [...repository.refs.list(prefix).keys()].map((ref) => ref.slice(prefix.length));
+  const keys = worktreeState.keys(repository);
   const isBoundElsewhere = keys.some(
     (worktreeKey) =>
       worktreeKey !== repository.worktreeKey &&

@@ -8,8 +8,8 @@ import { JOURNALS } from "../store/journal";
 export const SHARD_SIZE = 100;
 
 /** The commit of each ref below `prefix`, by the rest of its name, such as a session id. "" for a broken ref. */
-export function tipsBelow({ refs }: Repository, prefix = JOURNALS): Map<string, string> {
-  return new Map(Array.from(refs.list(prefix), ([name, tip = ""]) => [name.slice(prefix.length), tip]));
+export function tipsBelow({ refs }: Repository): Map<string, string> {
+  return new Map(Array.from(refs.list(JOURNALS), ([name, tip = ""]) => [name.slice(JOURNALS.length), tip]));
 }
 
 /** A tree's entries as numbers and ids, in order. In the tree for 123, the entry `45` has the number 12345. */

@@ -80,8 +80,8 @@ function summarise(repository: Repository, id: string, tip: string, known: reado
 /** Compares the rows with the refs. `wanted` has each session's tips, and `current` the rows that still match them. */
 function survey(repository: Repository, database: Database) {
   const journals = tipsBelow(repository);
-  const homes = tipsBelow(repository, sessionHome.ref(""));
-  const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homes.get(id) ?? ""}`]));
+  const homeOf = (id: string) => Bun.hash(sessionHome.text(repository, id) ?? "");
+  const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homeOf(id)}`]));
   const rows = database.query<Row, []>("SELECT session, tips, summary FROM summaries").all();
   const current = new Map(rows.filter((row) => wanted.get(row.session) === row.tips).map((row) => [row.session, row]));
   return { journals, wanted, rows, current };

@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
-import { readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
+import { removeIfPresent } from "../../git/base/disk";
 import { findGit } from "../../git/base/system-git";
-import { planDeletion } from "../../git/maintenance/deletion";
 import { reachableFrom } from "../../git/maintenance/reachability";
 import type { Repository } from "../../git/repository/repository";
 import { UserError, unlessUserError } from "../base/errors";
@@ -9,27 +8,28 @@ import { pruneIndex } from "../index/upkeep";
 import { locked } from "../record/lock";
 import { writeSession } from "../record/open-session";
 import { JOURNALS, SESSIONS } from "../store/journal";
-import { agentBinding, LOCAL } from "../store/local";
+import { agentBinding } from "../store/local";
 import { hasRunner, readQueue } from "../store/queue-state";
 import { recapsFolder } from "../store/recap-cache";
+import { releaseObjects } from "../store/released";
+import { RESTORES } from "../store/restore-log";
 import { findSessionId } from "../store/sessions";
-import { TOMBSTONES, writeTombstones } from "../store/tombstones";
+import { tombstones, writeTombstones } from "../store/tombstones";
 import { unsentFolder } from "../store/unsent";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { requireFinished } from "./require-finished";
 
 /** These sessions' local state: what is keyed by their ids, and the agents' conversations that are bound to them. */
-function localRefsOf(repository: Repository, ids: ReadonlySet<string>): string[] {
-  const bindings = agentBinding.ref("");
-  return [...repository.refs.list(LOCAL).keys()].filter((name) => {
-    if (name.startsWith(bindings))
-      return ids.has(agentBinding.read(repository, name.slice(bindings.length))?.session ?? "");
-    return !name.startsWith(TOMBSTONES) && ids.has(name.slice(name.lastIndexOf("/") + 1));
+function localStateOf(repository: Repository, ids: ReadonlySet<string>): string[] {
+  return repository.local.names().filter((name) => {
+    const [folder, key = ""] = name.split("/");
+    if (folder === agentBinding.folder) return ids.has(agentBinding.read(repository, key)?.session ?? "");
+    return folder !== tombstones.folder && name !== RESTORES && ids.has(key);
   });
 }
 
 /**
- * Removes the sessions' caches and refs. The journal's ref goes last, so a crash part-way leaves the session readable.
+ * Removes the sessions' caches, local state and refs. The journal's ref goes last, so a crash part-way leaves the session readable.
  */
 export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonly string[]): void {
   if (ids.length === 0) return;
@@ -38,11 +38,8 @@ export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonl
     removeIfPresent(`${recapsFolder(repository)}/${id}`);
     rmSync(unsentFolder(repository, id), { recursive: true, force: true });
   }
-  repository.removeRefs(lock, [
-    ...localRefsOf(repository, new Set(ids)),
-    ...ids.map((id) => SESSIONS + id),
-    ...ids.map((id) => JOURNALS + id),
-  ]);
+  repository.local.remove(lock, localStateOf(repository, new Set(ids)));
+  repository.removeRefs(lock, [...ids.map((id) => SESSIONS + id), ...ids.map((id) => JOURNALS + id)]);
 }
 
 export function deleteWithTombstones(workspace: LockedWorkspace, ids: readonly string[]): void {
@@ -50,31 +47,9 @@ export function deleteWithTombstones(workspace: LockedWorkspace, ids: readonly s
   dropSessions(workspace, ids);
 }
 
-/** The file that lists the objects of deleted sessions. Once the refs are gone, `gc` has no other way to find them. */
-function releasedFile({ cacheDir }: Repository): string {
-  return `${cacheDir}/released`;
-}
-
-function releasedObjects(repository: Repository): string[] {
-  return (
-    readIfPresent(releasedFile(repository))
-      ?.toString()
-      .match(/^[0-9a-f]{40,64}$/gm) ?? []
-  );
-}
-
-/** Makes the objects of deleted sessions the candidates of the next deletion. */
-export function planReleased(repository: Repository): void {
-  const released = releasedObjects(repository);
-  if (released.length > 0) planDeletion(repository, released);
-  removeIfPresent(releasedFile(repository));
-}
-
-function release(repository: Repository, id: string, tips: readonly (string | undefined)[]): void {
-  const local = localRefsOf(repository, new Set([id])).map((ref) => repository.refs.read(ref));
-  const commits = [...tips, ...local].filter((tip) => tip !== undefined);
-  const held = findGit(repository.env) ? reachableFrom(repository, commits).keys() : [];
-  replaceFile(releasedFile(repository), [...new Set([...releasedObjects(repository), ...held])].join("\n"));
+function release(repository: Repository, tips: readonly (string | undefined)[]): void {
+  const commits = tips.filter((tip) => tip !== undefined);
+  if (findGit(repository.env)) releaseObjects(repository, reachableFrom(repository, commits).keys());
 }
 
 /** Refuses as the deletion would, so that nobody is asked to confirm in vain. */
@@ -87,7 +62,7 @@ export function deleteSession(workspace: Workspace, name: string | undefined): v
   const { repository } = workspace;
   writeSession(workspace, name, (journal, runningTurns, writer) => {
     requireFinished(runningTurns, journal);
-    release(repository, journal.id, [journal.stored]);
+    release(repository, [journal.stored]);
     deleteWithTombstones(writer, [journal.id]);
   });
   pruneIndex(repository);
@@ -109,7 +84,7 @@ export function deleteUnreadable(workspace: Workspace, id: string): void {
     // Git cannot walk damaged history. Such objects are left for git's own pruning.
     unlessUserError(() => {
       const tips = [JOURNALS, SESSIONS].map((prefix) => repository.refs.read(prefix + id));
-      release(repository, id, tips);
+      release(repository, tips);
     });
     deleteWithTombstones(writer, [id]);
   });

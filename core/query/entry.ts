@@ -50,8 +50,8 @@ async function draftsAmong(
   repository: Repository,
   summaries: readonly SessionSummary[],
 ): Promise<Map<string, string | undefined>> {
-  const stored = repository.refs.list(sessionDraft.ref(""));
-  const candidates = summaries.filter(({ id, state }) => state.redo.length > 0 || stored.has(sessionDraft.ref(id)));
+  const stored = new Set(sessionDraft.keys(repository));
+  const candidates = summaries.filter(({ id, state }) => state.redo.length > 0 || stored.has(id));
   const drafts = new Map<string, string | undefined>();
   if (candidates.length === 0) return drafts;
   const { draftOf } = await import("../store/draft");

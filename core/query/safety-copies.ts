@@ -4,7 +4,9 @@ import type { RestorePlan } from "../store/restore-log";
 import { readSafetyCopies } from "../store/restore-log";
 
 export interface SafetyCopyJson extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory"> {
+  /** A commit in `gitDir`, with the files under `before/`. */
   commit: string;
+  gitDir: string;
   /** The paths whose earlier content the copy holds. */
   files: string[];
 }
@@ -28,6 +30,7 @@ export function querySafetyCopies(repository: Repository, limit: number, session
     session: plan.session,
     directory: plan.directory,
     commit,
+    gitDir: repository.local.objects.has(commit) ? repository.local.copiesDir : repository.location.commonDir,
     files: plan.writes.filter(({ from }) => isContent(from)).map(({ path }) => path),
   }));
   return { copies, more: found.length > limit };

@@ -32,10 +32,7 @@ function ownedTurnOf(repository: Repository, session: string): OwnedTurn | undef
 
 /** The running turns of every worktree. */
 function runningTurns(repository: Repository): OwnedTurn[] {
-  const prefix = worktreeState.ref("");
-  const active = [...repository.refs.list(prefix).keys()].flatMap(
-    (ref) => worktreeState.read(repository, ref.slice(prefix.length))?.active ?? [],
-  );
+  const active = worktreeState.keys(repository).flatMap((key) => worktreeState.read(repository, key)?.active ?? []);
   return [...new Set(active)].flatMap((session) => unlessUserError(() => ownedTurnOf(repository, session)) ?? []);
 }
 

@@ -4,7 +4,9 @@ import { unlessDamaged, unlessUserError } from "../base/errors";
 import { finishInterruptedRestore } from "../store/restore";
 import type { RestorePlan } from "../store/restore-log";
 import { isRestoreOpen } from "../store/restore-log";
-import { endStandby, updateStandby } from "../store/standby";
+import { endStandby } from "../store/standby";
+import { unmigrated } from "../store/unmigrated";
+import { updateStandby } from "../store/update-standby";
 import type { Host, LockedWorkspace, Workspace } from "../store/workspace";
 import { nothingRecorded, workspaceAt } from "../store/workspace";
 import { observe } from "./observe";
@@ -15,6 +17,8 @@ export async function openWorkspace(host: Host, create = false): Promise<Workspa
   const location = discover(host.cwd, host.env) ?? (create ? createPrivateRepository(host.cwd, host.env) : undefined);
   if (!location) throw nothingRecorded(host);
   const workspace = await workspaceAt(host, location);
+  // Where nothing can be written, the state is read where it lies.
+  if (unmigrated(workspace.repository)) unlessUserError(() => locked(workspace, () => undefined));
   if (isRestoreOpen(workspace.repository)) locked(workspace, () => undefined);
   return workspace;
 }
@@ -25,11 +29,20 @@ export function locked<T>(workspace: Workspace, work: (writer: LockedWorkspace) 
   const writer = { ...workspace, lock };
   const { repository } = workspace;
   if (repository.location.isPrivate) endStandby(repository.location);
-  finishInterruptedRestore(writer, (plan) => markAsRestored(writer, plan));
+  finishLeftovers(writer);
   const result = work(writer);
   // The work is done, whether or not it can be copied. The next writer catches up.
   unlessUserError(() => updateStandby(repository, lock));
   return result;
+}
+
+/** Finishes or rolls back an interrupted restore, and migrates whatever local state format 1 has written. */
+export function finishLeftovers(writer: LockedWorkspace): void {
+  const { repository, lock } = writer;
+  const finishRestore = () => finishInterruptedRestore(writer, (plan) => markAsRestored(writer, plan));
+  const format1 = unmigrated(repository);
+  if (format1) format1.migrate(repository, lock, finishRestore);
+  else finishRestore();
 }
 
 /** Turns that are running in this worktree must not take a restore's writes for their own. */

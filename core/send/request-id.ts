@@ -16,9 +16,7 @@ export function requestOf(requestId: string | undefined, message: UserMessage): 
 /** Looks in every session: the first attempt may have made a new one, or the current one may have changed since. */
 export function findRequest({ repository }: Workspace, request: QueuedPrompt["request"], only: string | undefined) {
   if (!request) return undefined;
-  const prefix = sessionQueue.ref("");
-  const all = () => Array.from(repository.refs.list(prefix).keys(), (ref) => ref.slice(prefix.length));
-  for (const session of only ? [only] : all()) {
+  for (const session of only ? [only] : sessionQueue.keys(repository)) {
     const { entries, receipts } = readQueue(repository, session);
     const found = [...entries, ...receipts].find((known) => known.request?.id === request.id);
     if (!found) continue;

@@ -8,6 +8,8 @@ import type { ObjectStore } from "../../git/objects/store";
 import { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { JOURNALS, SESSIONS } from "./journal";
+import { logTip, RESTORES } from "./restore-log";
+import { takeInRestoreLog } from "./restore-log-rewrite";
 import { makeStandby, standbyOf } from "./standby";
 
 /**
@@ -33,6 +35,7 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   for (const [name, id] of refs) {
     if (id) repository.moveRef(lock, name, id, repository.refs.read(name));
   }
+  takeLocalStore(old, repository, lock);
   for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });
   }
@@ -44,6 +47,15 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   }
   makeStandby(repository, earlier);
   return repository;
+}
+
+function takeLocalStore(old: Repository, repository: Repository, lock: RepositoryLock): void {
+  const tip = logTip(old)?.commit;
+  if (tip) takeInRestoreLog(repository, lock, { objects: old.local.objects, tip, mayRollBack: true });
+  for (const name of old.local.names()) {
+    const text = name === RESTORES ? undefined : old.local.read(name);
+    if (text !== undefined) repository.local.write(lock, name, text);
+  }
 }
 
 function hasWorktrees({ gitDir }: Location): boolean {

@@ -1,19 +1,15 @@
-/** State that belongs to this machine. Each piece is a ref to a parentless commit whose message body is JSON. */
+/** State that belongs to this machine. Each piece is a JSON file in the local store. */
 
 import * as is from "../../git/base/schema";
 import { shortHash } from "../../git/base/short-hash";
 import { parseStored } from "../../git/base/stored-json";
-import { readCommit, writeCommit } from "../../git/objects/commit";
-import { writeTree } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
 import { unlessDamaged } from "../base/errors";
 import { Owner } from "../base/processes";
-import { bodyOf, encodeMessage } from "./commit-format";
 import { JOURNALS } from "./journal";
+import { unmigrated } from "./unmigrated";
 import type { LockedWorkspace } from "./workspace";
 import { ensureIdentity, hasIdentity } from "./worktree-identity";
-
-export const LOCAL = "refs/mendcode/local/";
 
 export class LocalState<T> {
   constructor(
@@ -23,30 +19,36 @@ export class LocalState<T> {
     private readonly interpret: (value: T, repository: Repository) => T | undefined = (value) => value,
   ) {}
 
-  ref(key: string): string {
-    return `${LOCAL}${this.folder}/${key}`;
+  /** Its name in the local store. */
+  name(key: string): string {
+    return `${this.folder}/${key}`;
+  }
+
+  keys(repository: Repository): string[] {
+    const prefix = this.name("");
+    const earlier = [...(unmigrated(repository)?.state.keys() ?? [])].filter((name) => name.startsWith(prefix));
+    return [...new Set([...repository.local.keys(this.folder), ...earlier.map((name) => name.slice(prefix.length))])];
+  }
+
+  /** The JSON as it is stored. */
+  text(repository: Repository, key: string): string | undefined {
+    return unmigrated(repository)?.state.get(this.name(key)) ?? repository.local.read(this.name(key));
   }
 
   /** What is damaged counts as unset: it holds no history, and the next write replaces it. */
   read(repository: Repository, key: string): T | undefined {
-    const id = repository.refs.read(this.ref(key));
-    if (!id) return undefined;
-    const value = unlessDamaged(() =>
-      parseStored(this.schema, bodyOf(readCommit(repository.objects, id).message), this.ref(key)),
-    );
+    const text = this.text(repository, key);
+    const value = text === undefined ? undefined : unlessDamaged(() => parseStored(this.schema, text, this.name(key)));
     return value === undefined ? undefined : this.interpret(value, repository);
   }
 
-  write({ repository, host, lock }: LockedWorkspace, key: string, value: T): void {
+  write({ repository, lock }: LockedWorkspace, key: string, value: T): void {
     if (Bun.deepEquals(this.read(repository, key), value)) return;
-    const { objects, refs } = repository;
-    const message = encodeMessage({ type: "local", json: JSON.stringify(value) });
-    const id = writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: host.now(), message });
-    repository.moveRef(lock, this.ref(key), id, refs.read(this.ref(key)));
+    repository.local.write(lock, this.name(key), JSON.stringify(value));
   }
 
   remove({ repository, lock }: LockedWorkspace, key: string): void {
-    repository.removeRefs(lock, [this.ref(key)]);
+    repository.local.remove(lock, [this.name(key)]);
   }
 }
 

@@ -1,5 +1,5 @@
 /**
- * `refs/mendcode/local/restores`: every change that mendcode has made to files, newest first.
+ * Every change that mendcode has made to files, as a chain of commits among the local store's own objects.
  * A commit that holds a plan is both the intent and the safety copy; a commit with no files closes it.
  *
  *   plan ── done ── plan ── rolled back ── plan      the last is open: it is running, or it crashed
@@ -8,15 +8,22 @@
 import * as is from "../../git/base/schema";
 import { parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit, writeCommit } from "../../git/objects/commit";
+import { OBJECT_ID } from "../../git/objects/object";
 import type { ObjectStore } from "../../git/objects/store";
 import { blobEntry, editTree, readTree, type TreeEntry, writeTree } from "../../git/objects/tree";
+import type { RepositoryLock } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
 import { treeEntry } from "../../git/snapshot/edit";
+import { unlessDamaged } from "../base/errors";
 import { decodeMessage, encodeMessage, RESTORE_FILES, type RestoreStage } from "./commit-format";
-import { LOCAL } from "./local";
+import { unmigrated } from "./unmigrated";
 
-export const RESTORES = `${LOCAL}restores`;
+/** The file of state that names the newest commit. It says whether that is open, so a hook need read no object. */
+export const RESTORES = "restores/log";
+
+const LogTip = is.object({ commit: is.string(OBJECT_ID), isOpen: is.boolean() });
+export type LogTip = is.Infer<typeof LogTip>;
 
 function planSchema() {
   const entry = is.optional(
@@ -33,8 +40,11 @@ function planSchema() {
     worktree: is.string(),
     directory: is.string(),
     writes: is.array(is.object({ path: is.string(), from: entry, to: entry })),
-    /** The restore has taken effect once this ref no longer holds `from`. Without one, once it is closed. */
-    commitPoint: is.optional(is.object({ ref: is.string(), from: text })),
+    /**
+     * The restore has taken effect once this ref no longer holds `from`. Without one, once it is closed.
+     * With `isState`, `ref` names a file of local state, and `from` is a hash of its text.
+     */
+    commitPoint: is.optional(is.object({ ref: is.string(), from: text, isState: is.optional(is.boolean()) })),
     /** A new worktree that is filled from the commit `files`, in place of `writes`. */
     checkout: is.optional(is.object({ directory: is.string(), commit: text, branch: text, files: is.string() })),
     /** The new worktree's folder was there already, so a rollback leaves it. */
@@ -80,10 +90,25 @@ export function writeClosingCommit(objects: ObjectStore, plan: string, at: numbe
   return writeCommit(objects, { tree: writeTree(objects, []), parents: [plan], at, message: messageFor(end) });
 }
 
+/** Undefined if there is no log yet, or the file that names it is damaged. */
+export function logTip({ local }: Repository): LogTip | undefined {
+  const text = local.read(RESTORES);
+  return text === undefined ? undefined : unlessDamaged(() => parseStored(LogTip, text, RESTORES));
+}
+
+/** With no commit, the log is empty. */
+export function setLogTip({ local }: Repository, lock: RepositoryLock, commit: string | undefined): void {
+  if (!commit) local.remove(lock, [RESTORES]);
+  else {
+    const isOpen = restoreStageOf(readCommit(local.objects, commit).message) === "plan";
+    local.write(lock, RESTORES, JSON.stringify({ commit, isOpen } satisfies LogTip));
+  }
+}
+
 /** Newest first. */
-export function* readRestores({ objects, refs }: Repository): Generator<LoggedRestore> {
+export function* walkRestores(objects: ObjectStore, tip: string | undefined): Generator<LoggedRestore> {
   let end: RestoreEnd | undefined;
-  for (let commit = refs.read(RESTORES); commit; ) {
+  for (let commit = tip; commit; ) {
     const { tree, parents, message } = readCommit(objects, commit);
     const stage = restoreStageOf(message);
     if (stage === "plan") {
@@ -95,15 +120,15 @@ export function* readRestores({ objects, refs }: Repository): Generator<LoggedRe
   }
 }
 
-export function isRestoreOpen({ objects, refs }: Repository): boolean {
-  const tip = refs.read(RESTORES);
-  return (
-    tip !== undefined &&
-    objects
-      .find(tip)
-      ?.content.toString()
-      .endsWith(`\n\n${messageFor("plan")}`) === true
-  );
+/** Newest first. */
+export function* readRestores(repository: Repository): Generator<LoggedRestore> {
+  yield* walkRestores(repository.objects, unmigrated(repository)?.restores);
+  yield* walkRestores(repository.local.objects, logTip(repository)?.commit);
+}
+
+export function isRestoreOpen(repository: Repository): boolean {
+  const tip = logTip(repository);
+  return tip?.isOpen === true && repository.local.objects.find(tip.commit) !== undefined;
 }
 
 /** The restores that were completed and wrote something, newest first. Each plan commit is a safety copy. */

@@ -1,33 +1,34 @@
 /** All or nothing: check, save, record the intent, apply, commit. After a crash, the commit point says which it was. */
 
 import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
+import { shortHash } from "../../git/base/short-hash";
 import { FORMAT } from "../../git/base/stored-json";
 import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
 import { addEmptyWorktree, removeEmptyWorktree } from "../../git/restore/worktree";
-import { WorktreeReader } from "../../git/restore/worktree-reader";
-import { type Change, compareSnapshots, isContent } from "../../git/snapshot/compare";
+import { type Change, compareSnapshots } from "../../git/snapshot/compare";
 import { emptySnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import { UserError, userErrorOrThrow } from "../base/errors";
 import { JOURNALS, Journal } from "./journal";
 import {
   isRestoreOpen,
-  RESTORES,
+  logTip,
   type RestoreEnd,
   type RestorePlan,
-  readRestores,
+  setLogTip,
+  walkRestores,
   writeClosingCommit,
-  writePlanCommit,
 } from "./restore-log";
+import { saveSafetyCopy } from "./safety-copy";
 import type { LockedWorkspace } from "./workspace";
 
 export interface Restore extends Pick<RestorePlan, "id" | "reason" | "writes" | "checkout"> {
   /** The session whose next commit makes the restore take effect. */
   journal?: Journal;
-  /** With no journal: the ref whose move by `record` makes it take effect. */
-  commitRef?: string;
+  /** With no journal: the name of the local state whose change by `record` makes it take effect. */
+  commitState?: string;
   /** Runs once it has taken effect. After a crash, `finishInterruptedRestore` is given the same job. */
   committed?(): void;
 }
@@ -36,40 +37,26 @@ export function checkoutWrites({ objects }: Repository, commit: string): Change[
   return compareSnapshots(new SnapshotView(objects, emptySnapshot(objects)), SnapshotView.of(objects, commit));
 }
 
-/** Reads back everything that will be written, and stores everything that will be overwritten. */
-function checkAndSave(repository: Repository, writes: readonly Change[]): void {
-  const { objects } = repository;
-  const reader = new WorktreeReader(repository);
-  for (const { path, from } of writes) {
-    if (isContent(from) && !objects.find(from.id))
-      objects.add(from.id, { type: "blob", content: reader.content(path, from) });
-  }
-  for (const { to } of writes) if (isContent(to)) objects.read(to.id, "blob");
-}
-
 /** Changes files, then runs `record`, which stages the events that say so, and commits them. */
 export function restoreFiles(
   workspace: LockedWorkspace,
-  { journal, commitRef, committed, ...restore }: Restore,
+  { journal, commitState, committed, ...restore }: Restore,
   record?: () => void,
 ): void {
   const { repository, host } = workspace;
-  const { objects, refs, root: directory, worktreeKey: worktree } = repository;
+  const { refs, root: directory, worktreeKey: worktree } = repository;
   const { writes, checkout } = restore;
   if (writes.length === 0 && !checkout) {
     record?.();
     journal?.commit(workspace);
     return;
   }
-  checkAndSave(repository, writes);
-  const ref = journal ? JOURNALS + journal.id : commitRef;
-  const commitPoint = ref === undefined ? undefined : { ref, from: refs.read(ref) };
+  const point = journal ? { ref: JOURNALS + journal.id } : commitState && { ref: commitState, isState: true };
+  const commitPoint = point ? { ...point, from: valueAt(repository, point) } : undefined;
   const keepsFolder = checkout && lstatIfPresent(checkout.directory) !== undefined;
   const place = { session: journal?.id, worktree, directory };
   const plan = { format: FORMAT, at: host.now(), ...place, commitPoint, keepsFolder, ...restore };
-  const previous = refs.read(RESTORES);
-  const intent = writePlanCommit(objects, previous && objects.find(previous) && previous, plan);
-  repository.moveRef(workspace.lock, RESTORES, intent, previous);
+  const intent = saveSafetyCopy(workspace, plan);
   try {
     if (checkout) {
       addEmptyWorktree(repository, checkout);
@@ -93,17 +80,24 @@ export function restoreFiles(
 }
 
 function close({ repository, host, lock }: LockedWorkspace, intent: string, end: RestoreEnd): void {
-  repository.moveRef(lock, RESTORES, writeClosingCommit(repository.objects, intent, host.now(), end), intent);
+  setLogTip(repository, lock, writeClosingCommit(repository.local.objects, intent, host.now(), end));
 }
 
-function hasTakenEffect({ refs }: Repository, { commitPoint }: RestorePlan): boolean {
-  return commitPoint !== undefined && refs.read(commitPoint.ref) !== commitPoint.from;
+function valueAt(
+  { refs, local }: Repository,
+  { ref, isState }: NonNullable<RestorePlan["commitPoint"]>,
+): string | undefined {
+  return isState ? shortHash(local.read(ref) ?? "") : refs.read(ref);
+}
+
+function hasTakenEffect(repository: Repository, { commitPoint }: RestorePlan): boolean {
+  return commitPoint !== undefined && valueAt(repository, commitPoint) !== commitPoint.from;
 }
 
 /** Completes an open restore that passed its commit point, and rolls back any other. */
 export function finishInterruptedRestore(workspace: LockedWorkspace, committed?: (plan: RestorePlan) => void): void {
   const { repository } = workspace;
-  const [open] = isRestoreOpen(repository) ? readRestores(repository) : [];
+  const [open] = isRestoreOpen(repository) ? walkRestores(repository.local.objects, logTip(repository)?.commit) : [];
   if (!open) return;
   const plan = open.plan();
   const tookEffect = hasTakenEffect(repository, plan);
@@ -122,6 +116,7 @@ export function finishInterruptedRestore(workspace: LockedWorkspace, committed?:
 }
 
 function rollBack(repository: Repository, { checkout, keepsFolder, worktree, directory, writes }: RestorePlan): void {
+  using _copies = repository.objects.borrowFrom(repository.local.objects);
   // A repository can be moved or copied, so a recorded folder counts only while it still belongs to this one.
   const commonDir = resolveLinks(repository.location.commonDir);
   const isOurs = (folder: string) => repositoryAt(folder)?.commonDir === commonDir;

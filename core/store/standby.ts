@@ -8,12 +8,8 @@
 import { basename } from "node:path";
 import { lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
-import { copyReachable } from "../../git/objects/copy";
-import { RepositoryLock } from "../../git/repository/lock";
 import { privateLocation } from "../../git/repository/private";
-import { Repository } from "../../git/repository/repository";
-
-const OUR_REFS = "refs/mendcode/";
+import type { Repository } from "../../git/repository/repository";
 
 /** Format 1 left this file in a private repository whose history it had moved, and that forks' worktrees still used. */
 export const HANDED_OVER = "handed-over";
@@ -53,35 +49,4 @@ export function endStandby(location: Location): void {
   for (const file of [stampFile(location), `${location.gitDir}/${HANDED_OVER}`]) {
     if (lstatIfPresent(file)) removeIfPresent(file);
   }
-}
-
-/**
- * Whether a ref went by mendcode's doing. A session that has no tombstone may be missing because `.git` is being
- * deleted at this moment, which is what the standby is for.
- */
-function wasRemovedByUs(name: string, refs: ReadonlyMap<string, unknown>): boolean {
-  const session = /^refs\/mendcode\/(?:journal|sessions)\/(.+)/.exec(name)?.[1];
-  return session ? refs.has(`${OUR_REFS}local/deleted/${session}`) : name !== `${OUR_REFS}local/restores`;
-}
-
-/** Copies what has changed to the standby, if there is one. With `isExact`, it keeps no ref that the repository lacks. */
-export function updateStandby(repository: Repository, lock: RepositoryLock, isExact = false): void {
-  lock.assertHeld();
-  const location = standbyOf(repository);
-  if (!location) return;
-  const standby = new Repository(location, repository.env);
-  using standbyLock = new RepositoryLock(standby);
-  // Another writer may have used it while this one waited.
-  if (!standbyOf(repository)) return;
-  const wanted = repository.refs.list(OUR_REFS);
-  const held = standby.refs.list(OUR_REFS);
-  const changed = [...wanted].flatMap(([name, id]) =>
-    id && id !== held.get(name) && !name.startsWith(`${OUR_REFS}incoming/`) ? { name, id } : [],
-  );
-  for (const { id } of changed) copyReachable(repository.objects, standby.objects, id);
-  standby.refs.batch(() => {
-    for (const { name, id } of changed) standby.moveRef(standbyLock, name, id, held.get(name));
-  });
-  const gone = [...held.keys()].filter((name) => !wanted.has(name) && (isExact || wasRemovedByUs(name, wanted)));
-  if (gone.length > 0) standby.removeRefs(standbyLock, gone);
 }

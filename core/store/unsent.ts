@@ -1,6 +1,6 @@
 /**
- * Prompts that wait. Git gets them redacted, since `git push --mirror` copies local refs too. What redaction takes out,
- * and attachments, lie in a file that only the user can read, for as long as the prompt waits.
+ * Prompts that wait. Local state holds them redacted, since whoever can read the repository can read that. What
+ * redaction takes out, and attachments, lie in a file that only the user can read, for as long as the prompt waits.
  */
 
 import { readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";

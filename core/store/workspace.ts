@@ -14,6 +14,7 @@ import { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import { type LoadedConfig, loadConfig } from "../config/load";
 import { HANDED_OVER, namedStandby, standbyOf } from "./standby";
+import { hasFormat1Refs } from "./unmigrated";
 
 /** Everything that comes from outside the process. */
 export interface Host {
@@ -51,6 +52,7 @@ export async function workspaceAt(host: Host, location: Location): Promise<Works
   let repository = new Repository(location, host.env);
   const earlier = location.isPrivate ? undefined : historyToAdopt(repository);
   if (earlier) repository = (await import("./adopt-history")).adoptPrivateHistory(repository, earlier);
+  if (hasFormat1Refs(repository)) (await import("./migration")).viewUnmigrated(repository);
   return { host, repository, ...(await loadConfig(repository)) };
 }
 

@@ -1,21 +1,17 @@
 import { readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
 import { localIds } from "../../git/maintenance/inventory";
-import { readCommit } from "../../git/objects/commit";
 import { loosePath } from "../../git/objects/loose-writer";
 import type { Repository } from "../../git/repository/repository";
-import { isContent } from "../../git/snapshot/compare";
 import { nameUpToFive, unlessDamaged, userErrorOrThrow } from "../base/errors";
 import { fingerprint } from "../model/fingerprint";
 import { fold, IllegalEvent } from "../model/update";
 import { RunningTurns } from "../record/running-turns";
 import { JOURNALS, Journal, SESSIONS } from "../store/journal";
 import { isJournalCommit, readEvents } from "../store/journal-events";
-import { LOCAL } from "../store/local";
-import { RESTORES, readRestores } from "../store/restore-log";
-import { findRestoreLog, type KeptRestore, writeRestoreLog } from "../store/restore-log-rewrite";
 import { sessionIds } from "../store/sessions";
 import type { LockedWorkspace } from "../store/workspace";
+import { checkLocalStore } from "./check-local-store";
 import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
 
@@ -108,38 +104,6 @@ function* checkSession(workspace: LockedWorkspace, id: string, connectivity: Con
   }
 }
 
-function* checkLocalState({ repository, lock }: LockedWorkspace, connectivity: ConnectivityCheck): Generator<Problem> {
-  const { objects, refs } = repository;
-  for (const [name, id] of refs.list(LOCAL)) {
-    if (id && unlessDamaged(() => readCommit(objects, id))) continue;
-    const fix = () => repository.replaceRef(lock, name, name === RESTORES ? findRestoreLog(objects) : undefined);
-    yield { check: "refs", message: `${name} names no commit.`, fix };
-  }
-  const tip = refs.read(RESTORES);
-  if (!tip || connectivity.missingFrom(tip).length === 0) return;
-  const fix = () => {
-    const kept: KeptRestore[] = [];
-    unlessDamaged(() => {
-      for (const { plan: read, end } of readRestores(repository)) {
-        const plan = unlessDamaged(read);
-        if (!plan) continue;
-        // The safety copy is what a restore overwrote (`from`). What it wrote (`to`) only serves to notice later edits,
-        // so the entry is worth keeping without it.
-        const writes = plan.writes
-          .filter(({ from }) => !isContent(from) || objects.find(from.id))
-          .map((write) => (isContent(write.to) && !objects.find(write.to.id) ? { ...write, to: undefined } : write));
-        kept.push({ plan: { ...plan, writes }, end });
-      }
-    });
-    repository.replaceRef(lock, RESTORES, writeRestoreLog(objects, kept));
-  };
-  yield {
-    check: "objects",
-    message: "Some safety copies are damaged. Repairing drops the damaged files and keeps the rest.",
-    fix,
-  };
-}
-
 export function* checkHistory(workspace: LockedWorkspace): Generator<Problem> {
   const { repository } = workspace;
   const connectivity = new ConnectivityCheck(repository.objects);
@@ -156,5 +120,5 @@ export function* checkHistory(workspace: LockedWorkspace): Generator<Problem> {
       };
     }
   }
-  yield* checkLocalState(workspace, connectivity);
+  yield* checkLocalStore(workspace);
 }

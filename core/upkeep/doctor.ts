@@ -13,9 +13,9 @@ import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/fau
 import { indexFolder } from "../index/database";
 import { damagedIndexFiles } from "../index/upkeep";
 import { type AgentHealth, agentHealth } from "../query/agent-health";
+import { finishLeftovers } from "../record/lock";
 import { repairSetup } from "../setup/install";
 import { OUR_REFS } from "../store/refs";
-import { finishInterruptedRestore } from "../store/restore";
 import { sessionIds } from "../store/sessions";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { checkHistory } from "./check-history";
@@ -53,7 +53,7 @@ const MAX_ROUNDS = 3;
 function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
   const { repository, host } = workspace;
   try {
-    finishInterruptedRestore(workspace);
+    finishLeftovers(workspace);
   } catch (error) {
     const known = userErrorOrThrow(error);
     yield {

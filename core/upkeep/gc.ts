@@ -7,13 +7,14 @@ import { reachableFrom } from "../../git/maintenance/reachability";
 import type { Repository } from "../../git/repository/repository";
 import { pruneIndex } from "../index/upkeep";
 import { titleOf } from "../model/state";
-import { deleteWithTombstones, planReleased } from "../organise/delete";
+import { deleteWithTombstones } from "../organise/delete";
 import { isAtWork } from "../query/activity";
 import { locked } from "../record/lock";
 import { JOURNALS } from "../store/journal";
 import { ourTips, requireSoundRefs } from "../store/refs";
-import { RESTORES, readRestores } from "../store/restore-log";
-import { writeRestoreLog } from "../store/restore-log-rewrite";
+import { planReleased } from "../store/released";
+import { readRestores } from "../store/restore-log";
+import { replaceRestoreLog, sweepCopies } from "../store/restore-log-rewrite";
 import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { packStandby, sweepStandby } from "./standby";
@@ -65,8 +66,8 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
       writer,
       sessions.map(({ id }) => id),
     );
-    if (kept.length < restores.length)
-      repository.replaceRef(writer.lock, RESTORES, writeRestoreLog(repository.objects, kept));
+    if (kept.length < restores.length) replaceRestoreLog(repository, writer.lock, kept);
+    sweepCopies(repository, writer.lock);
     forgetScans(repository);
     finishDeletion(repository, writer.lock);
     sweepStandby(writer);
@@ -98,6 +99,7 @@ export async function packObjects(workspace: Workspace, isAuto: boolean): Promis
   locked(workspace, (writer) => {
     removeUnfinishedFiles(repository);
     if (isAuto) return;
+    sweepCopies(repository, writer.lock);
     sweepStandby(writer);
     planReleased(repository);
     if (plannedDeletion(repository).length === 0) return;

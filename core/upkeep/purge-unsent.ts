@@ -13,8 +13,8 @@ import type { Scrubber } from "./purge/scrubber";
 export interface UnsentPurge {
   /** How many prompts hold what is purged. */
   prompts: number;
-  /** The refs that `apply` writes anew. */
-  refs: string[];
+  /** The names of the local state that `apply` writes anew. */
+  names: string[];
   apply(): void;
 }
 
@@ -42,7 +42,7 @@ export function planUnsentPurge(workspace: LockedWorkspace, session: string, scr
   const changed = newPrompts.filter(Boolean).length;
   return {
     prompts: changed + (newDraft ? 1 : 0),
-    refs: [...(newDraft ? [sessionDraft.ref(session)] : []), ...(changed > 0 ? [sessionQueue.ref(session)] : [])],
+    names: [...(newDraft ? [sessionDraft.name(session)] : []), ...(changed > 0 ? [sessionQueue.name(session)] : [])],
     apply() {
       const keep = (message: UserMessage) => keepUnsent(workspace, session, message);
       const keptDraft = newDraft ? keep(newDraft) : draft;

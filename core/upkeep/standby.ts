@@ -8,7 +8,9 @@ import { RepositoryLock } from "../../git/repository/lock";
 import { privateRepositoryOf, strandedRepositories } from "../../git/repository/private";
 import { Repository } from "../../git/repository/repository";
 import { ourTips } from "../store/refs";
-import { standbyOf, updateStandby } from "../store/standby";
+import { sweepCopies } from "../store/restore-log-rewrite";
+import { standbyOf } from "../store/standby";
+import { updateStandby } from "../store/update-standby";
 import type { LockedWorkspace } from "../store/workspace";
 
 /** Leaves the standby with the repository's refs, and no object but those that they reach. */
@@ -20,6 +22,7 @@ export function sweepStandby({ repository, lock }: LockedWorkspace): void {
   using standbyLock = new RepositoryLock(standby);
   planDeletion(standby, localIds(standby.objects));
   finishDeletion(standby, standbyLock);
+  sweepCopies(standby, standbyLock);
 }
 
 export async function packStandby(repository: Repository, mergeFrom: PackOptions["mergeFrom"]): Promise<void> {

@@ -37,3 +37,15 @@ export function copyReachable(from: ObjectStore, to: ObjectStore, commit: string
     }
   }
 }
+
+/** The ids of a commit and of all that it reaches. */
+export function reachableIds(objects: ObjectStore, commit: string): Set<string> {
+  const found = new Set<string>();
+  const stack: Visit[] = [{ id: commit, type: "commit" }];
+  for (let visit = stack.pop(); visit; visit = stack.pop()) {
+    if (found.has(visit.id)) continue;
+    found.add(visit.id);
+    for (const child of childrenOf(objects, visit)) stack.push(child);
+  }
+  return found;
+}

@@ -119,11 +119,12 @@ export class PackWriter {
     this.checksum = checksum.toHex();
   }
 
-  /** Gives a sealed pack its final name. The index comes last: it is what makes a pack visible. */
-  publish(prefix: string): void {
-    if (!this.checksum) return;
-    for (const kind of ["pack", "idx"] as const)
-      renameSync(this.temporary[kind], `${this.folder}/${prefix}-${this.checksum}.${kind}`);
+  /** Gives a sealed pack its final path, and returns that. The index comes last: it is what makes a pack visible. */
+  publish(prefix: string): string | undefined {
+    if (!this.checksum) return undefined;
+    const path = `${this.folder}/${prefix}-${this.checksum}`;
+    for (const kind of ["pack", "idx"] as const) renameSync(this.temporary[kind], `${path}.${kind}`);
+    return path;
   }
 
   [Symbol.dispose](): void {

@@ -14,6 +14,7 @@ import {
 } from "./object";
 import { Pack } from "./pack";
 import type { PackWriter } from "./pack-writer";
+import { readTree } from "./tree";
 
 /** Bounds on the objects that wait in memory. The count is also how many files are open at once. */
 const BATCH_OBJECTS = 128;
@@ -30,6 +31,7 @@ export class ObjectStore {
   private pendingBytes = 0;
   private readonly recent = new Map<string, GitObject>();
   private diverted: PackWriter | undefined;
+  private readonly lenders: ObjectStore[] = [];
   private knownDirectories: string[] | undefined;
   private knownPacks: Pack[] | undefined;
 
@@ -67,6 +69,28 @@ export class ObjectStore {
     };
   }
 
+  /** Until the result is disposed of, what this store lacks is read from `lender`. `has` still speaks of this one alone. */
+  borrowFrom(lender: ObjectStore): Disposable {
+    this.lenders.push(lender);
+    return { [Symbol.dispose]: () => this.lenders.splice(this.lenders.lastIndexOf(lender), 1) };
+  }
+
+  /** Copies a borrowed blob or tree in. `writeTree` calls this, so that no tree here depends on a lender. */
+  keep(id: string): void {
+    const object = this.lenders.length === 0 || this.diverted || this.has(id) ? undefined : this.borrowed(id);
+    if (!object || object.type === "commit") return;
+    if (object.type === "tree") for (const entry of readTree(this, id).values()) this.keep(entry.id);
+    this.add(id, object);
+  }
+
+  private borrowed(id: string): GitObject | undefined {
+    for (const lender of this.lenders) {
+      const object = lender.find(id);
+      if (object) return object;
+    }
+    return undefined;
+  }
+
   /** Adds an object under an id already computed, replacing any loose copy. */
   add(id: string, object: GitObject): void {
     this.pending.set(id, object);
@@ -98,6 +122,8 @@ export class ObjectStore {
     if (!OBJECT_ID.test(id)) return undefined;
     const object = this.pending.get(id) ?? this.diverted?.find(id) ?? this.recent.get(id) ?? this.remembered(id);
     if (object) return object;
+    const borrowed = this.borrowed(id);
+    if (borrowed) return borrowed;
     // `git gc` may have packed it since the packs were listed.
     this.rescan();
     return this.firstSoundCopy(id);

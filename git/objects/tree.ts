@@ -43,6 +43,7 @@ export function readTree(objects: ObjectStore, id: string): Tree {
 export function writeTree(objects: ObjectStore, entries: Iterable<readonly [string, TreeEntry]>): string {
   let size = 0;
   const rows = Array.from(entries, ([name, { mode, id }]) => {
+    objects.keep(id);
     const bytes = toByteString(name);
     const head = `${mode} ${bytes}\0`;
     size += head.length + objects.hashBytes;

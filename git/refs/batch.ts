@@ -1,9 +1,12 @@
 import type { ReflogEntry } from "./reflog";
-import type { ProjectHead, RefMove, RefStore } from "./store";
+import type { ProjectHead, RefChange, RefStore } from "./store";
 
-/** Collects ref moves and writes them together, so that the disk is flushed once for all of them. */
+/** Each waiting change takes an open file when it is written. */
+const MAX_WAITING = 128;
+
+/** Collects ref moves and local state's files and writes them together, so that the disk is flushed once for all. */
 export class BatchedRefs implements RefStore {
-  private readonly waiting = new Map<string, RefMove>();
+  private readonly waiting = new Map<string, RefChange>();
   private depth = 0;
 
   /** `prepare` runs before any ref moves. */
@@ -26,7 +29,18 @@ export class BatchedRefs implements RefStore {
   }
 
   read(name: string): string | undefined {
-    return this.waiting.get(name)?.id ?? this.store.read(name);
+    const change = this.waiting.get(name);
+    return change && "id" in change ? change.id : this.store.read(name);
+  }
+
+  /** What a file is about to hold, if its write has not reached the disk yet. */
+  waitingText(name: string): string | undefined {
+    const change = this.waiting.get(name);
+    return change && "text" in change ? change.text : undefined;
+  }
+
+  mayHold(prefix: string): boolean {
+    return this.waiting.keys().some((name) => name.startsWith(prefix)) || this.store.mayHold(prefix);
   }
 
   list(prefix: string): Map<string, string | undefined> {
@@ -34,9 +48,9 @@ export class BatchedRefs implements RefStore {
     return this.store.list(prefix);
   }
 
-  update(...moves: RefMove[]): void {
-    if (moves.some(({ name }) => this.waiting.has(name))) this.flush();
-    for (const move of moves) this.waiting.set(move.name, move);
+  update(...changes: RefChange[]): void {
+    if (this.waiting.size >= MAX_WAITING || changes.some(({ name }) => this.waiting.has(name))) this.flush();
+    for (const change of changes) this.waiting.set(change.name, change);
     if (this.depth === 0) this.flush();
   }
 
@@ -53,11 +67,11 @@ export class BatchedRefs implements RefStore {
     return this.store.reflog(name, offset);
   }
 
-  private flush(): void {
-    const moves = [...this.waiting.values()];
+  flush(): void {
+    const changes = [...this.waiting.values()];
     this.waiting.clear();
-    if (moves.length === 0) return;
+    if (changes.length === 0) return;
     this.prepare();
-    this.store.update(...moves);
+    this.store.update(...changes);
   }
 }

@@ -1,17 +1,20 @@
-import { closeSync, openSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import { entriesIfPresent, inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
 import { errno, GitError } from "../base/errors";
 import type { Location } from "../base/location";
 import { OBJECT_ID } from "../objects/object";
-import { platform } from "../platform/current";
 import { parseReflog, type ReflogEntry } from "./reflog";
-import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
+import { StagedFiles } from "./staged-files";
+import { type ProjectHead, type RefChange, type RefStore, refMoved } from "./store";
 
 /**
  * Our writers exclude each other by the repository's lock, and git holds a ref's lock for milliseconds.
  * So a lock on one of our refs that is this old was left by a crash.
  */
 export const STALE_LOCK_MS = 2000;
+
+/** Is there while we hold `packed-refs.lock`. It tells a lock that our crash left from git's, which we never break. */
+const PACKED_MARK = "mendcode-packing-refs";
 
 /** Refs as loose files and `packed-refs`, written under git's `.lock` protocol. */
 export class FileRefs implements RefStore {
@@ -49,29 +52,32 @@ export class FileRefs implements RefStore {
     return refs;
   }
 
-  update(...moves: RefMove[]): void {
-    this.rewrite(
-      moves.map(({ name, id, expected }) => [
-        name,
-        () => {
-          if (this.read(name) !== expected) throw refMoved(name);
-          return `${id}\n`;
-        },
-      ]),
-    );
+  mayHold(prefix: string): boolean {
+    return lstatIfPresent(this.path(prefix)) !== undefined || this.packedText().includes(` ${prefix}`);
+  }
+
+  update(...changes: RefChange[]): void {
+    using _shared = this.share?.();
+    using staged = new StagedFiles();
+    for (const change of changes) {
+      const path = this.path(change.name);
+      if ("text" in change) staged.add(path, change.text);
+      else {
+        staged.addOpened(takeLock(`${path}.lock`, true), `${path}.lock`, path, () => {
+          if (this.read(change.name) !== change.expected) throw refMoved(change.name);
+          return `${change.id}\n`;
+        });
+      }
+    }
+    staged.commit();
   }
 
   remove(names: readonly string[]): void {
     const doomed = new Set(names);
     const isDoomed = (line: string) => doomed.has(line.slice(line.indexOf(" ") + 1));
-    if (this.packedText().split("\n").some(isDoomed)) {
-      const kept = () =>
-        this.packedText()
-          .split("\n")
-          .filter((line) => !isDoomed(line));
-      this.rewrite([["packed-refs", () => kept().join("\n")]]);
-    }
+    if (this.packedText().split("\n").some(isDoomed)) this.removePacked(isDoomed);
     for (const name of names) removeIfPresent(this.path(name));
+    removeIfPresent(this.path(PACKED_MARK));
   }
 
   reflog(name: string, offset = 0): ReflogEntry[] {
@@ -110,27 +116,23 @@ export class FileRefs implements RefStore {
     return this.packed.text;
   }
 
-  /** All the locks are taken and synced together, which costs the disk one flush. */
-  private rewrite(files: readonly [name: string, content: () => string][]): void {
+  private removePacked(isDoomed: (line: string) => boolean): void {
     using _shared = this.share?.();
-    const fds: number[] = [];
-    const held: string[] = [];
+    const path = this.path("packed-refs");
+    const mark = this.path(PACKED_MARK);
+    const wasCutShort = lstatIfPresent(mark) !== undefined;
+    if (!wasCutShort) closeSync(openSync(mark, "w"));
     try {
-      for (const [name, content] of files) {
-        const fd = takeLock(`${this.path(name)}.lock`, name.startsWith("refs/"));
-        fds.push(fd);
-        held.push(this.path(name));
-        writeFileSync(fd, content());
-        if (files.length > 1) platform.startSync(fd);
-      }
-      platform.syncAll(fds);
-      for (const path of [...held]) {
-        renameSync(`${path}.lock`, path);
-        held.shift();
-      }
+      using staged = new StagedFiles();
+      staged.addOpened(takeLock(`${path}.lock`, wasCutShort), `${path}.lock`, path, () =>
+        this.packedText()
+          .split("\n")
+          .filter((line) => !isDoomed(line))
+          .join("\n"),
+      );
+      staged.commit();
     } finally {
-      for (const fd of fds) closeSync(fd);
-      for (const path of held) removeIfPresent(`${path}.lock`);
+      removeIfPresent(mark);
     }
   }
 }

@@ -16,12 +16,25 @@ export interface RefMove {
   expected: string | undefined;
 }
 
+/** A small file below the common directory that is replaced whole, in its place among the moves of refs. */
+export interface FileWrite {
+  name: string;
+  text: string;
+}
+
+export type RefChange = RefMove | FileWrite;
+
+/** What a `FileWrite` is called until it is complete. */
+export const UNFINISHED = ".mendcode-tmp";
+
 export interface RefStore {
   read(name: string): string | undefined;
   /** Refs below a prefix that ends in `/`. A ref that is there but holds no id maps to undefined. */
   list(prefix: string): Map<string, string | undefined>;
-  /** Nothing moves unless every ref is as expected. They move in order, so a crash may leave just the first ones done. */
-  update(...moves: RefMove[]): void;
+  /** Whether `list` may find anything. It costs far less, and can be true of an empty folder. */
+  mayHold(prefix: string): boolean;
+  /** No ref moves unless it is as expected. The changes are made in order, so a crash may leave just the first ones done. */
+  update(...changes: RefChange[]): void;
   remove(names: readonly string[]): void;
   head(): ProjectHead;
   /** Of `HEAD` or `refs/stash`, oldest first. `offset` is the length in bytes that the log once had, where it is a file. */

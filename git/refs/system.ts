@@ -1,12 +1,16 @@
 import { type GitTarget, runGit } from "../base/system-git";
 import type { ReflogEntry } from "./reflog";
-import { type ProjectHead, type RefMove, type RefStore, refMoved } from "./store";
+import { StagedFiles } from "./staged-files";
+import { type ProjectHead, type RefChange, type RefMove, type RefStore, refMoved } from "./store";
 
 const REFLOG_ENTRIES = 500;
 
 /** Refs through the system's git, for reftable repositories. */
 export class SystemRefs implements RefStore {
-  constructor(private readonly target: GitTarget) {}
+  constructor(
+    private readonly target: GitTarget,
+    private readonly share?: () => Disposable | undefined,
+  ) {}
 
   read(name: string): string | undefined {
     return this.ask("rev-parse", "--verify", "--quiet", name);
@@ -17,7 +21,27 @@ export class SystemRefs implements RefStore {
     return new Map(Array.from(lines.matchAll(/^(\S+) (\w+)$/gm), ([, name = "", id]) => [name, id]));
   }
 
-  update(...moves: RefMove[]): void {
+  mayHold(prefix: string): boolean {
+    return this.ask("for-each-ref", "--count=1", prefix) !== undefined;
+  }
+
+  /** Moves that follow each other go to git together. */
+  update(...changes: RefChange[]): void {
+    const moves: RefMove[] = [];
+    for (const change of changes) {
+      if ("text" in change) {
+        this.move(moves.splice(0));
+        using _shared = this.share?.();
+        using staged = new StagedFiles();
+        staged.add(`${this.target.location.commonDir}/${change.name}`, change.text);
+        staged.commit();
+      } else moves.push(change);
+    }
+    this.move(moves);
+  }
+
+  private move(moves: readonly RefMove[]): void {
+    if (moves.length === 0) return;
     const line = ({ name, id, expected }: RefMove) =>
       expected ? `update ${name} ${id} ${expected}\n` : `create ${name} ${id}\n`;
     try {

@@ -13,6 +13,7 @@ import { dataHome, type Environment } from "../base/environment";
 import type { Location } from "../base/location";
 import { shortHash } from "../base/short-hash";
 import { parseStored } from "../base/stored-json";
+import { initBareRepository } from "./bare";
 import {
   FolderIdentity,
   identityOf,
@@ -99,11 +100,9 @@ export function initPrivateRepository(root: string, env: Environment): Location 
   const made = privateRepositoryOf(root, env);
   if (made) return made;
   mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });
-  for (const folder of ["objects", "refs"]) mkdirSync(`${location.gitDir}/${folder}`, { recursive: true });
-  replaceFile(`${location.gitDir}/config`, "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
   bindToFolder(location, env);
-  // Last, because HEAD is what makes it discoverable.
-  replaceFile(`${location.gitDir}/HEAD`, "ref: refs/heads/main\n");
+  // Last, because its HEAD is what makes it discoverable.
+  initBareRepository(location.gitDir, "sha1");
   return location;
 }
 

@@ -8,6 +8,7 @@ import { BatchedRefs } from "../refs/batch";
 import { FileRefs } from "../refs/files";
 import { SystemRefs } from "../refs/system";
 import { GitConfig } from "./config";
+import { LocalStore } from "./local-store";
 import type { RepositoryLock } from "./lock";
 import { shareNewFiles } from "./shared-permissions";
 
@@ -42,6 +43,7 @@ export class Repository {
   config: GitConfig;
   readonly objects: ObjectStore;
   readonly refs: BatchedRefs;
+  readonly local: LocalStore;
   /** Caches and locks. Deleting this folder loses no history. */
   readonly cacheDir: string;
   /** Tells this worktree from its siblings, and stays the same when it is moved. */
@@ -65,8 +67,12 @@ export class Repository {
     const share = () => shareNewFiles(this.config);
     this.objects = new ObjectStore(`${commonDir}/objects`, hashNameOf(this.config), share);
     const inFiles = (this.config.get("extensions.refstorage") ?? "files") === "files";
-    const store = inFiles ? new FileRefs(location, share) : new SystemRefs(this);
-    this.refs = new BatchedRefs(store, () => this.objects.flush());
+    const store = inFiles ? new FileRefs(location, share) : new SystemRefs(this, share);
+    this.local = new LocalStore(this);
+    this.refs = new BatchedRefs(store, () => {
+      this.objects.flush();
+      this.local.objects.flush();
+    });
     this.cacheDir = `${commonDir}/mendcode`;
     this.worktreeKey = gitDir === commonDir ? "main" : `linked-${Buffer.from(basename(gitDir)).toHex()}`;
   }
@@ -75,6 +81,7 @@ export class Repository {
   refresh(): void {
     this.config = new GitConfig(this.location.gitDir, this.location.commonDir, this.env);
     this.objects.rescan();
+    this.local.objects.rescan();
   }
 
   /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */

@@ -11,7 +11,7 @@ import { JOURNALS, Journal } from "../../store/journal";
 import { currentSessionId, sessionHome } from "../../store/local";
 import { registerProject } from "../../store/projects";
 import { markBehind } from "../../store/shown";
-import { TOMBSTONES } from "../../store/tombstones";
+import { tombstones, wasDeleted } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
 import { checkEventLog } from "./check";
@@ -101,7 +101,7 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
     if (journal && hasOtherFiles(journal)) markBehind(writer, journal);
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
-    if (journal && refs.read(TOMBSTONES + id)) repository.removeRefs(writer.lock, [TOMBSTONES + id]);
+    if (journal && wasDeleted(repository, id)) tombstones.remove(writer, id);
     const { state } = Journal.open(repository, id) ?? new Journal(repository, log.id, log.commits.at(-1));
     return {
       outcome: { id, remoteId: log.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
@@ -121,7 +121,7 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   const ids =
     names.length > 0 ? [...new Set(names.flatMap((name) => idsForName(repository, downloads, all, name)))] : all;
   const held = journalsIn(repository.refs.list(JOURNALS));
-  const hasDeleted = (id: string) => !deleted && repository.refs.read(TOMBSTONES + id) !== undefined;
+  const hasDeleted = (id: string) => !deleted && wasDeleted(repository, id);
   // A session that was deleted here is not downloaded again, unless we hold a diverged fork that may be a copy of it.
   const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeCopyOf(id))));
   const upToDate = new Set(ids.filter((id) => held.get(id) === offered.get(id)));

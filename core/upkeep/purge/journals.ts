@@ -1,14 +1,9 @@
-import { blobEntry } from "../../../git/objects/tree";
 import type { Repository } from "../../../git/repository/repository";
-import { type Change, isContent } from "../../../git/snapshot/compare";
-import type { SnapshotEntry } from "../../../git/snapshot/view";
 import type { Event } from "../../model/events";
 import { mapCommits } from "../../model/events";
 import { withTranscriptHash } from "../../model/fingerprint";
 import { Journal } from "../../store/journal";
 import { readEvents } from "../../store/journal-events";
-import { readRestores } from "../../store/restore-log";
-import { writeRestoreLog } from "../../store/restore-log-rewrite";
 import { readTranscriptAt } from "../../store/turn-commit";
 import type { CommitPurger } from "./commits";
 import { blankDigest, scrubJson } from "./conversation";
@@ -42,28 +37,4 @@ export function rewriteJournal(old: Journal, scrubber: Scrubber, commits: Commit
   for (const event of scrubbed) journal.append(event);
   journal.stored = old.stored;
   return journal;
-}
-
-/** The restore log without what is purged, and how many safety copies held some. */
-export function rewriteRestores(
-  repository: Repository,
-  scrubber: Scrubber,
-  commits: CommitPurger,
-): { tip?: string; changed: number } {
-  const rewrite = ({ path, from, to }: Change): Change[] => {
-    const side = (entry: SnapshotEntry | undefined) =>
-      isContent(entry) ? { ...entry, id: commits.blob(entry.id, path) } : entry;
-    if (!scrubber.coversPath(path)) return [{ path: scrubber.name(path), from: side(from), to: side(to) }];
-    for (const entry of [from, to]) if (isContent(entry)) commits.remove(blobEntry(entry.id), path);
-    return [];
-  };
-  let changed = 0;
-  const restores = Array.from(readRestores(repository), ({ plan, end }) => {
-    const old = plan();
-    const { reason, checkout } = old;
-    const next = { ...old, ...scrubJson(scrubber, { reason, checkout }), writes: old.writes.flatMap(rewrite) };
-    if (!Bun.deepEquals(next, old)) changed++;
-    return { plan: next, end };
-  });
-  return { changed, tip: changed > 0 ? writeRestoreLog(repository.objects, restores) : undefined };
 }

@@ -19,17 +19,16 @@ import { titleOf } from "../../model/state";
 import { isAbandoned } from "../../query/activity";
 import { locked } from "../../record/lock";
 import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
-import { LOCAL } from "../../store/local";
 import { recapsFolder } from "../../store/recap-cache";
 import { ourTips, requireSoundRefs } from "../../store/refs";
-import { RESTORES } from "../../store/restore-log";
 import { requireSession, sessionIds } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
 import { forgetScans, removeUnfinishedFiles } from "../gc";
 import { planUnsentPurge } from "../purge-unsent";
 import { leftInEarlierHistories, sweepStandby } from "../standby";
 import { CommitPurger } from "./commits";
-import { rewriteJournal, rewriteRestores } from "./journals";
+import { rewriteJournal } from "./journals";
+import { planLocalStorePurge } from "./local-store";
 import { leftInGit, leftOutside } from "./remainders";
 import { type PurgeTarget, Scrubber } from "./scrubber";
 
@@ -82,12 +81,13 @@ function assertGone(repository: Repository, scrubber: Scrubber, tips: readonly s
   repository.objects.flush();
   for (const [id, path] of scrubber.hasTexts ? reachableFrom(repository, tips) : []) {
     const object = repository.objects.find(id);
-    if (!object || !scrubber.isIn(object.content)) continue;
-    const message =
-      `That text is part of mendcode's own records (${path || object.type}), ` +
-      "so it cannot be purged. Nothing was changed.";
-    throw new UserError("invalid_input", message, "Give the whole secret, which is longer and more particular.");
+    if (object && scrubber.isIn(object.content)) throw partOfOurRecords(path || object.type);
   }
+}
+
+function partOfOurRecords(where: string): UserError {
+  const message = `That text is part of mendcode's own records (${where}), so it cannot be purged. Nothing was changed.`;
+  return new UserError("invalid_input", message, "Give the whole secret, which is longer and more particular.");
 }
 
 /** A session that cannot be read cannot be cleaned either, and passing over it would leave the secret unsaid. */
@@ -157,13 +157,15 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
       all.map((journal) => [journal, inSession(journal.id, () => rewriteJournal(journal, scrubber, commits))]),
     );
     const journals = [...rewritten.values()].filter((journal): journal is Journal => journal !== undefined);
-    const restores = rewriteRestores(repository, scrubber, commits);
     const unsent = all.map(({ id }) => planUnsentPurge(writer, id, scrubber));
-    const kept = [...repository.refs.list(LOCAL)].filter(([name]) => !unsent.some(({ refs }) => refs.includes(name)));
-    const tips = [
-      ...all.map((journal) => (rewritten.get(journal) ?? journal).tip),
-      ...kept.map(([name, id]) => (name === RESTORES && restores.tip) || id),
-    ];
+    const localStore = planLocalStorePurge(
+      writer,
+      scrubber,
+      commits,
+      unsent.flatMap(({ names }) => names),
+    );
+    if (localStore.remainsIn) throw partOfOurRecords(localStore.remainsIn);
+    const tips = all.map((journal) => (rewritten.get(journal) ?? journal).tip);
     assertGone(
       repository,
       scrubber,
@@ -174,7 +176,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
       sessions: journals.map(({ id, state }) => ({ id, title: titleOf(state) })),
       files: files.map((path) => scrubber.name(path)),
       conversations: unsent.reduce((sum, { prompts }) => sum + prompts, commits.changedTurns.size),
-      copies: restores.changed,
+      copies: localStore.copies,
       looseEnds: looseEnds.size,
       notes: [...leftOutside(repository, scrubber, files, all), ...leftInEarlierHistories(repository)],
     };
@@ -187,7 +189,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     clearCaches(workspace, scrubber);
     for (const journal of all) (rewritten.get(journal) ?? journal).commit(writer);
     for (const { apply } of unsent) apply();
-    if (restores.tip) repository.replaceRef(writer.lock, RESTORES, restores.tip);
+    localStore.apply();
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
     report.notes.push(...leftInGit(repository, scrubber, commits, finishDeletion(repository, writer.lock)));

@@ -10,8 +10,8 @@ test("recover lists the safety copies and restores one, in part or whole, leavin
   const { copy, notes } = repo.json("undo", "--force");
   expect(notes[0]).toContain(`mendcode recover ${copy}`);
   expect(repo.run("recover").stdout).toMatch(new RegExp(`^${copy} .* before the undo of turn 1  a, b\n$`));
-  const [{ commit }] = repo.json("recover").copies;
-  expect(repo.git("show", `${commit}:before/a`)).toBe("mine");
+  const [{ commit, gitDir }] = repo.json("recover").copies;
+  expect(repo.git(`--git-dir=${gitDir}`, "show", `${commit}:before/a`)).toBe("mine");
   expect(repo.refusal("recover", "nothing").code).toBe("not_found");
 
   repo.json("recover", copy.slice(0, 8), "--", "a");

@@ -17,9 +17,8 @@ test("delete needs a yes, leaves the index at once, and gc then frees the object
   expect(repo.run("session", "delete", session, "--yes").stderr).toContain("`mendcode gc` frees");
   expect(indexed()).toBe(false);
   expect([listedIds(repo), repo.json("search", "zanzibar").hits]).toEqual([[kept], []]);
-  expect(repo.git("for-each-ref", "--format=%(refname)", `refs/mendcode/**/${session}`)).toBe(
-    `refs/mendcode/local/deleted/${session}`,
-  );
+  expect(repo.git("for-each-ref", "--format=%(refname)", `refs/mendcode/**/${session}`)).toBe("");
+  expect(repo.sh(`cd .git/mendcode-local/state; ls */${session}`)).toBe(`deleted/${session}\n`);
   expect([repo.json("doctor").ok, isStored(repo, "zanzibar")]).toEqual([true, true]);
   repo.json("gc");
   expect([isStored(repo, "zanzibar"), repo.read("b.txt"), repo.fsck()]).toEqual([false, "stays on disk\n", ""]);

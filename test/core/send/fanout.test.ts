@@ -9,9 +9,7 @@ const TWO = { ant: [], bee: [] };
 const SIGN = "run echo WHO >> a.txt\nsay Signed by WHO";
 
 function everything(repo: Sandbox) {
-  const git = repo.sh(
-    "git for-each-ref | grep -v local/restores; git worktree list; git status --porcelain; git diff --cached",
-  );
+  const git = repo.sh("git for-each-ref; git worktree list; git status --porcelain; git diff --cached");
   return { files: repo.state(), git, beside: readdirSync(repo.base) };
 }
 

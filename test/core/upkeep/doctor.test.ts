@@ -34,7 +34,7 @@ const REPAIRABLE: [name: string, check: string, damage: (repo: Sandbox, session:
   ["a session ref that is empty after a power cut", "refs", (_, id) => `: > .git/refs/mendcode/sessions/${id}`],
   ["a session ref that is gone", "refs", (_, id) => `rm .git/refs/mendcode/sessions/${id}`],
   ["a journal ref that is empty", "refs", (_, id) => `: > .git/refs/mendcode/journal/${id}`],
-  ["a local ref that is empty", "refs", (_, id) => `: > .git/refs/mendcode/local/sessions/${id}`],
+  ["local state that is empty", "refs", (_, id) => `: > .git/mendcode-local/state/sessions/${id}`],
   ["a stale ref lock", "refs", (_, id) => `touch -t 202001010000 .git/refs/mendcode/journal/${id}.lock`],
   ["a damaged stat cache", "caches", () => "echo garbage > .git/mendcode/stat/main"],
   ["an unfinished object", "objects", () => "touch .git/objects/tmp_obj_mendcode_99"],
@@ -88,12 +88,16 @@ function overwriteEdits(repo: Sandbox): void {
 }
 
 test.each([
-  ["one of its files is lost", (repo: Sandbox) => `rm -f ${objectFile(repo, "mendcode/local/restores~:before/b.txt")}`],
-  ["its ref is empty", () => ": > .git/refs/mendcode/local/restores"],
+  [
+    "one of its files is lost",
+    () => "rm .git/mendcode-local/copies/objects/$(echo my b | git hash-object --stdin | sed 's|..|&/|')",
+  ],
+  ["the file that names the log is empty", () => ": > .git/mendcode-local/state/restores/log"],
 ])("a safety copy can still be recovered after --fix when %s", (_, damage) => {
   using repo = recorded().repo;
   overwriteEdits(repo);
-  repo.sh(damage(repo));
+  repo.sh(damage());
+  expect(failingChecks(repo)).toHaveLength(1);
   expect(failingChecks(repo, "--fix")).toEqual([]);
   repo.json("recover", repo.json("recover").copies[0].id);
   expect(repo.read("a.txt")).toBe("my a\n");

@@ -80,12 +80,8 @@ test("--older-than previews, needs --yes, and spares what is pinned, at work or 
   repo.json("gc", "--older-than", "0s", "--yes");
   expect(sessionIds(repo)).toEqual([pinned, working].sort());
   expect(repo.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("only in the old session");
-  expect(
-    repo
-      .git("for-each-ref", "--format=%(refname)")
-      .split("\n")
-      .filter((name) => name.includes(old)),
-  ).toEqual([`refs/mendcode/local/deleted/${old}`]);
+  expect(repo.git("for-each-ref")).not.toContain(old);
+  expect(repo.sh(`cd .git/mendcode-local/state; ls */${old}`)).toBe(`deleted/${old}\n`);
   repo.json("turn", "end");
   expect(repo.json("doctor").ok).toBe(true);
   expect(repo.fsck()).toBe("");

@@ -36,5 +36,5 @@ test("deleting a session takes the original of its draft", async () => {
   expect(repo.exists(`.git/mendcode/unsent/${session}`)).toBe(true);
   repo.json("session", "delete", session, "--yes");
   expect(repo.exists(`.git/mendcode/unsent/${session}`)).toBe(false);
-  expect(repo.git("for-each-ref", "refs/mendcode/local/drafts")).toBe("");
+  expect(repo.exists(`.git/mendcode-local/state/drafts/${session}`)).toBe(false);
 });

@@ -5,8 +5,13 @@ import type { Sandbox } from "../sandbox";
 export const SECRET = "correct horse battery staple";
 
 export function isStored(repo: Sandbox, text: string): boolean {
-  const inObjects = repo.git("cat-file", "--batch-all-objects", "--batch").includes(text);
-  return inObjects || repo.exec(["grep", "-rqF", text, ".git/mendcode"]).exitCode === 0;
+  const common = repo.git("rev-parse", "--git-common-dir");
+  const inObjects = [common, `${common}/mendcode-local/copies`]
+    .filter((gitDir) => repo.exists(gitDir))
+    .some((gitDir) => repo.git(`--git-dir=${gitDir}`, "cat-file", "--batch-all-objects", "--batch").includes(text));
+  return (
+    inObjects || repo.exec(["grep", "-rqF", text, `${common}/mendcode`, `${common}/mendcode-local`]).exitCode === 0
+  );
 }
 
 export function expectSound(repo: Sandbox): void {

@@ -152,7 +152,7 @@ afterAll(() => team[Symbol.dispose]());
 test("a fetch takes the sound session and keeps no ref to the others", () => {
   expect([fetched.exitCode, sessionsOf(team.desktop)]).toEqual([1, ["sound"]]);
   const refs = team.desktop.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/mendcode");
-  expect(refs.split("\n")).toEqual(["journal/sound", "local/fetched/turns", "sessions/sound"]);
+  expect(refs.split("\n")).toEqual(["journal/sound", "sessions/sound"]);
 });
 
 test.each(Object.entries(BAD_JOURNALS))("a fetch refuses a journal with %s", (id, [, reason]) => {

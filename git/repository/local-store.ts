@@ -1,0 +1,87 @@
+/**
+ * What belongs to this machine, outside git's refs and objects, so that no push or clone can carry it:
+ *
+ *   mendcode-local/state/FOLDER/KEY   small files, each replaced whole
+ *   mendcode-local/copies/            the content of files, as a bare repository that others cannot enter
+ */
+import { mkdirSync } from "node:fs";
+import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
+import { ObjectStore } from "../objects/store";
+import { platform } from "../platform/current";
+import { UNFINISHED } from "../refs/store";
+import { initBareRepository } from "./bare";
+import type { RepositoryLock } from "./lock";
+import type { Repository } from "./repository";
+import { shareNewFiles } from "./shared-permissions";
+
+const FOLDER = "mendcode-local";
+
+export class LocalStore {
+  readonly directory: string;
+  /** For `git --git-dir`. It has no refs: a file of state names what is kept, and git is told never to prune it. */
+  readonly copiesDir: string;
+  readonly objects: ObjectStore;
+
+  constructor(private readonly repository: Repository) {
+    this.directory = `${repository.location.commonDir}/${FOLDER}`;
+    this.copiesDir = `${this.directory}/copies`;
+    const share = () => shareNewFiles(repository.config);
+    this.objects = new ObjectStore(`${this.copiesDir}/objects`, repository.objects.hashName, share);
+  }
+
+  /** `name` is `FOLDER/KEY`. */
+  read(name: string): string | undefined {
+    return this.repository.refs.waitingText(`${FOLDER}/state/${name}`) ?? readIfPresent(this.path(name))?.toString();
+  }
+
+  keys(folder: string): string[] {
+    this.repository.refs.flush();
+    const path = this.path(folder);
+    const files = lstatIfPresent(path) ? listIfPresent(path) : [];
+    return files.filter((key) => !key.endsWith(UNFINISHED));
+  }
+
+  names(): string[] {
+    return this.keys("").flatMap((folder) => this.keys(folder).map((key) => `${folder}/${key}`));
+  }
+
+  /** The write takes its place among the moves of refs, so it joins a batch and keeps its order after a crash. */
+  write(lock: RepositoryLock, name: string, text: string): void {
+    lock.assertHeld();
+    if (this.read(name) !== text) this.repository.refs.update({ name: `${FOLDER}/state/${name}`, text });
+  }
+
+  remove(lock: RepositoryLock, names: readonly string[]): void {
+    lock.assertHeld();
+    this.repository.refs.flush();
+    for (const name of names) removeIfPresent(this.path(name));
+  }
+
+  /** Removes the files that a crash left half written. */
+  removeUnfinished(lock: RepositoryLock): void {
+    for (const folder of this.keys("")) {
+      const unfinished = listIfPresent(this.path(folder)).filter((key) => key.endsWith(UNFINISHED));
+      this.remove(
+        lock,
+        unfinished.map((key) => `${folder}/${key}`),
+      );
+    }
+  }
+
+  /** `objects`, with its folder made. */
+  writableObjects(lock: RepositoryLock): ObjectStore {
+    lock.assertHeld();
+    if (lstatIfPresent(`${this.copiesDir}/HEAD`)) return this.objects;
+    using shared = shareNewFiles(this.repository.config);
+    mkdirSync(this.directory, { recursive: true });
+    // Whoever `core.sharedRepository` lets write must be able to roll back a restore that another user's crash left.
+    const isShared = shared !== undefined && (platform.umask() & 0o020) === 0;
+    mkdirSync(this.copiesDir, { recursive: true, mode: isShared ? 0o770 : 0o700 });
+    initBareRepository(this.copiesDir, this.objects.hashName, ["preciousObjects = true"]);
+    return this.objects;
+  }
+
+  path(name: string): string {
+    return `${this.directory}/state/${name}`;
+  }
+}
