@@ -3,7 +3,6 @@ import { type AttemptResult, runAttempt } from "../../core/send/fanout/run";
 import { type Attempt, setUpFanout } from "../../core/send/fanout/set-up";
 import type { Observer } from "../../core/send/turn";
 import type { Choice } from "../../core/store/queue-state";
-import { packInBackground } from "../../core/upkeep/auto-pack";
 import { command, openConfigured, UsageError } from "../framework/command";
 import { showContenders } from "../render/compare";
 import { FanoutProgress, showAttempts } from "../render/fanout";
@@ -89,7 +88,6 @@ export default command({
       using progress = new FanoutProgress(ui, attempts, isLive, terminal.signal);
       results = await runAll(attempts, progress, terminal);
     }
-    packInBackground(workspace);
 
     const contenders = results.map(({ contender, label }) => ({ ...contender, title: label }));
     ui.result(fanoutJson(parent, results), () => [

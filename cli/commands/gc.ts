@@ -1,7 +1,8 @@
 import { asUserError, messageOf } from "../../core/base/errors";
 import { logFault } from "../../core/base/faults";
 import { openWorkspace } from "../../core/record/lock";
-import { type Expired, findExpired, objectBytes, packObjects, removeExpired } from "../../core/upkeep/gc";
+import type { Workspace } from "../../core/store/workspace";
+import { type Expired, findExpired, objectBytes, packObjects, packWhileDue, removeExpired } from "../../core/upkeep/gc";
 import type { GcJson } from "../../core/upkeep/json";
 import { command, exclusive, UsageError } from "../framework/command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../shared/confirm";
@@ -37,6 +38,17 @@ function listing(expired: Expired): string[] {
   return [`This would remove ${summary(expired)}.`, ...table(rows)];
 }
 
+function packAndLogFault(workspace: Workspace): number {
+  try {
+    return packWhileDue(workspace);
+  } catch (error) {
+    // Busy means that another run is packing already.
+    if (asUserError(error)?.code !== "busy")
+      logFault(workspace.repository.cacheDir, workspace.host.now(), `gc --auto: ${messageOf(error)}`);
+    throw error;
+  }
+}
+
 export default command({
   usage: "[--older-than AGE [--dry-run | --yes]]",
   details:
@@ -46,7 +58,7 @@ export default command({
   options: {
     "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },
     ...CONFIRM_OPTIONS,
-    auto: { help: "Pack only if loose objects have piled up, and log any fault" },
+    auto: { help: "Pack only what has piled up, and log any fault" },
   },
   examples: ["mendcode gc", "mendcode gc --older-than 90d --dry-run"],
   async run({ host, ui, flags }) {
@@ -68,12 +80,7 @@ export default command({
       await confirmDeletion(ui, flags.yes, `Remove ${summary(removed)} for good?`);
       removed = removeExpired(workspace, cutoff, removed);
     }
-    const packed = await packObjects(workspace, flags.auto ?? false).catch((error) => {
-      // Busy means that another run is packing already.
-      if (flags.auto && asUserError(error)?.code !== "busy")
-        logFault(repository.cacheDir, host.now(), `gc --auto: ${messageOf(error)}`);
-      throw error;
-    });
+    const packed = flags.auto ? packAndLogFault(workspace) : packObjects(workspace);
     const bytesAfter = objectBytes(repository);
     ui.result({ ...removed, packed, bytesBefore, bytesAfter } satisfies GcJson, () => [
       ...(cutoff === undefined ? [] : [`Removed ${summary(removed)}.`]),

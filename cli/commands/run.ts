@@ -1,6 +1,5 @@
 import type { RunJson } from "../../core/hooks/json";
 import { runAsTurn } from "../../core/hooks/run";
-import { packInBackground } from "../../core/upkeep/auto-pack";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import { writeAll } from "../terminal/ui";
 
@@ -30,7 +29,6 @@ export default command({
       isNew: flags.new,
       forward: (stream, chunk) => writeAll(stream === "stdout" && !ui.isJson ? 1 : 2, chunk),
     });
-    packInBackground(workspace);
     ui.result({ session, turn, outcome, exitCode } satisfies RunJson, () => []);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
     if (!ui.isJson)

@@ -6,7 +6,6 @@ import { agentNames } from "../../core/send/agents";
 import { send } from "../../core/send/send";
 import { draftMessage } from "../../core/store/draft";
 import type { Workspace } from "../../core/store/workspace";
-import { packInBackground } from "../../core/upkeep/auto-pack";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import {
   ALLOW_OPTION,
@@ -106,7 +105,6 @@ export default command({
       requestId: flags["request-id"],
     };
     const sent = await send(workspace, request, terminalObserver(ui));
-    packInBackground(workspace);
     return reportSent(ui, sent);
   },
 });

@@ -8,7 +8,6 @@ import { beginManualTurn, endManualTurn, type TurnResult } from "../../core/hook
 import { conversationOf } from "../../core/model/conversation";
 import { OUTCOMES } from "../../core/model/transcript";
 import { openWorkspace } from "../../core/record/lock";
-import { packInBackground } from "../../core/upkeep/auto-pack";
 import { lstatIfPresent } from "../../git/base/disk";
 import {
   type Context,
@@ -75,7 +74,6 @@ async function end({ host, flags }: TurnContext): Promise<TurnResult> {
     outcome,
     conversation: () => conversationOf(items),
   });
-  packInBackground(workspace);
   return result;
 }
 

@@ -11,12 +11,19 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { UserError } from "../../core/base/errors";
 import type { Host } from "../../core/store/workspace";
+import { packInBackground } from "../../core/upkeep/auto-pack";
 import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
 
 export function processHost(cwd: string): Host {
   const { env } = process;
-  return { cwd, env, now: testClock(env) ?? Date.now, uuid: seededIds(env) ?? (() => crypto.randomUUID()) };
+  return {
+    cwd,
+    env,
+    now: testClock(env) ?? Date.now,
+    uuid: seededIds(env) ?? (() => crypto.randomUUID()),
+    afterWriting: packInBackground,
+  };
 }
 
 function testClock(env: Environment): Host["now"] | undefined {

@@ -1,7 +1,6 @@
 import { messageOf } from "../../core/base/errors";
 import { handleHook } from "../../core/hooks/hook";
 import type { Host } from "../../core/store/workspace";
-import { packInBackground } from "../../core/upkeep/auto-pack";
 import { processHost } from "../framework/host";
 import { readInput } from "../terminal/input";
 import { writeAll } from "../terminal/ui";
@@ -40,6 +39,5 @@ export async function runHook(agent: string, announcesCalls: boolean, cwd = ".")
   const print = (output: string) => void writeAll(1, Buffer.from(output));
   const host = hostUnlessMisconfigured(cwd);
   if (!host) return;
-  const ended = await handleHook(host, { agent, announcesCalls, readPayload, print, run });
-  if (ended) packInBackground(ended);
+  await handleHook(host, { agent, announcesCalls, readPayload, print, run });
 }

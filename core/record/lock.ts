@@ -33,6 +33,7 @@ export function locked<T>(workspace: Workspace, work: (writer: LockedWorkspace) 
   const result = work(writer);
   // The work is done, whether or not it can be copied. The next writer catches up.
   unlessUserError(() => updateStandby(repository, lock));
+  workspace.host.afterWriting?.(workspace);
   return result;
 }
 

@@ -22,6 +22,8 @@ export interface Host {
   env: Environment;
   now(): number;
   uuid(): string;
+  /** Called each time that a writer has done its work. */
+  afterWriting?(workspace: Workspace): void;
 }
 
 /** One worktree, with its repository and config. */

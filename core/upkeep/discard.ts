@@ -1,12 +1,11 @@
 /** A remote's copy has to be downloaded to be compared. If it holds what was purged here, it must not stay. */
-import { finishDeletion, planDeletion, plannedDeletion } from "../../git/maintenance/deletion";
+import { planDeletion, plannedDeletion } from "../../git/maintenance/deletion";
 import { lockPacks } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
 import { unlessUserError } from "../base/errors";
 import { locked } from "../record/lock";
-import { requireSoundRefs } from "../store/refs";
 import type { Workspace } from "../store/workspace";
-import { forgetScans } from "./gc";
+import { deletePlanned } from "./gc";
 
 /**
  * Plans the deletion of these journals' objects. Those that no ref needs by then are freed by `freeDiscarded`, or else
@@ -25,11 +24,7 @@ export function freeDiscarded(workspace: Workspace): boolean {
   if (plannedDeletion(repository).length === 0) return true;
   const wasFreed = unlessUserError(() => {
     using _packs = lockPacks(repository);
-    locked(workspace, (writer) => {
-      requireSoundRefs(repository);
-      forgetScans(repository);
-      finishDeletion(repository, writer.lock);
-    });
+    deletePlanned(workspace);
     return true;
   });
   return wasFreed ?? false;

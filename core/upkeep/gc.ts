@@ -1,36 +1,52 @@
 import { rmSync } from "node:fs";
 import { removeIfPresent } from "../../git/base/disk";
-import { finishDeletion, planDeletion, plannedDeletion, requireGitIdle } from "../../git/maintenance/deletion";
+import {
+  completeDeletion,
+  type Deletion,
+  planDeletion,
+  plannedDeletion,
+  prepareDeletion,
+  requireGitIdle,
+} from "../../git/maintenance/deletion";
 import { diskUsage, hasManyLooseObjects, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
-import { lockPacks, packLooseObjects } from "../../git/maintenance/packing";
+import { forgetLargeFiles } from "../../git/maintenance/large-files";
+import { lockPacks } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
+import { packEverything, packWhatPiledUp } from "../../git/maintenance/repack";
 import type { Repository } from "../../git/repository/repository";
+import { UserError } from "../base/errors";
 import { pruneIndex } from "../index/upkeep";
 import { titleOf } from "../model/state";
 import { deleteWithTombstones } from "../organise/delete";
 import { isAtWork } from "../query/activity";
 import { locked } from "../record/lock";
-import { JOURNALS } from "../store/journal";
+import { fileNameOf } from "../store/file-names";
+import { JOURNALS, Journal } from "../store/journal";
 import { ourTips, requireSoundRefs } from "../store/refs";
 import { planReleased } from "../store/released";
 import { readRestores } from "../store/restore-log";
 import { replaceRestoreLog, sweepCopies } from "../store/restore-log-rewrite";
 import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
-import { packStandby, sweepStandby } from "./standby";
+import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
+import { openStandby, sweepStandbyBesideHooks } from "./standby";
 
-/** Each background run adds a pack. Merging them is worth its time at this many. */
-const AUTO_MERGE_FROM = 8;
+/** Lets a command that waits for the packing lock have it. */
+const BETWEEN_RUNS_MS = 10;
 
 export interface Expired {
   sessions: { id: string; title: string; turns: number; updatedAt: number }[];
   copies: number;
 }
 
+function isExpired(journal: Journal, cutoff: number): boolean {
+  return journal.state.updatedAt < cutoff && !journal.state.pinned && !isAtWork(journal);
+}
+
 /** What was last touched before `cutoff`, less any session that is pinned or at work. */
 export function findExpired(repository: Repository, cutoff: number): Expired {
   const sessions = listSessions(repository)
-    .sessions.filter((journal) => journal.state.updatedAt < cutoff && !journal.state.pinned && !isAtWork(journal))
+    .sessions.filter((journal) => isExpired(journal, cutoff))
     .map(({ id, state }) => ({ id, title: titleOf(state), turns: state.liveTurns, updatedAt: state.updatedAt }));
   const isOld = expiredCopy(repository, cutoff, sessions);
   return {
@@ -52,15 +68,19 @@ function expiredCopy({ refs }: Repository, cutoff: number, removed: Expired["ses
 export function removeExpired(workspace: Workspace, cutoff: number, previewed: Expired): Expired {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
+  requireSoundRefs(repository);
+  requireGitIdle(repository);
+  const walked = ourTips(repository);
+  planDeletion(repository, reachableFrom(repository, walked).keys());
   const removed = locked(workspace, (writer) => {
-    requireSoundRefs(repository);
-    requireGitIdle(repository);
-    const found = findExpired(repository, cutoff);
-    const sessions = found.sessions.filter(({ id }) => previewed.sessions.some((shown) => shown.id === id));
+    const sessions = previewed.sessions.filter(({ id }) => {
+      const journal = Journal.open(repository, id);
+      return journal && isExpired(journal, cutoff);
+    });
     const isOld = expiredCopy(repository, cutoff, sessions);
     const restores = Array.from(readRestores(repository), ({ plan, end }) => ({ plan: plan(), end }));
     const kept = restores.filter(({ plan }) => !isOld(plan));
-    planDeletion(repository, reachableFrom(repository, ourTips(repository)).keys());
+    planDeletion(repository, reachableFrom(repository, ourTips(repository), walked).keys());
     planReleased(repository);
     deleteWithTombstones(
       writer,
@@ -68,46 +88,89 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     );
     if (kept.length < restores.length) replaceRestoreLog(repository, writer.lock, kept);
     sweepCopies(repository, writer.lock);
-    forgetScans(repository);
-    finishDeletion(repository, writer.lock);
-    sweepStandby(writer);
     return { sessions, copies: restores.length - kept.length };
   });
+  deletePlanned(workspace);
+  sweepStandbyBesideHooks(workspace);
   pruneIndex(repository);
   return removed;
 }
 
-/** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */
-export function forgetScans({ cacheDir }: Repository): void {
-  rmSync(`${cacheDir}/stat`, { recursive: true, force: true });
+/** Deletes the planned objects that nothing needs. It needs the packing lock, and takes the hooks' only at the end. */
+export function deletePlanned(workspace: Workspace): Deletion {
+  const { repository } = workspace;
+  requireSoundRefs(repository);
+  const prepared = prepareDeletion(repository);
+  const deletion = locked(workspace, ({ lock }) => {
+    forgetScans(repository);
+    return completeDeletion(repository, lock, prepared);
+  });
+  return deletion ?? deletePlanned(workspace);
+}
+
+/** These caches name objects that no ref holds, and paths, so they must not outlive any that is dropped. */
+export function forgetScans(repository: Repository): void {
+  rmSync(`${repository.cacheDir}/stat`, { recursive: true, force: true });
+  forgetLargeFiles(repository);
+}
+
+function unfinishedFiles({ objects }: Repository): string[] {
+  return [...temporaryFiles(objects), ...(unfinishedPacks(objects).ours ?? [])];
 }
 
 /** What our own crashes left. The caller holds both locks. */
-export function removeUnfinishedFiles({ objects }: Repository): void {
-  for (const file of [...temporaryFiles(objects), ...(unfinishedPacks(objects).ours ?? [])]) removeIfPresent(file);
+export function removeUnfinishedFiles(repository: Repository): void {
+  for (const file of unfinishedFiles(repository)) removeIfPresent(file);
 }
 
 export function objectBytes({ objects }: Repository): number {
   return diskUsage(objects.directory);
 }
 
-/** Returns how many loose objects were packed. With `isAuto`, does nothing unless they have piled up. */
-export async function packObjects(workspace: Workspace, isAuto: boolean): Promise<number> {
+function packStores(repository: Repository, pack: typeof packEverything): number {
+  notePackingBegun(repository);
+  const standby = openStandby(repository);
+  if (standby) pack(standby, fileNameOf);
+  return pack(repository, fileNameOf);
+}
+
+/** Frees what deleted sessions left, and packs the rest. Returns how many loose objects were packed. */
+export function packObjects(workspace: Workspace): number {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
-  if (isAuto && !hasManyLooseObjects(repository.objects)) return 0;
-  locked(workspace, (writer) => {
+  locked(workspace, ({ lock }) => {
     removeUnfinishedFiles(repository);
-    if (isAuto) return;
-    sweepCopies(repository, writer.lock);
-    sweepStandby(writer);
+    sweepCopies(repository, lock);
     planReleased(repository);
-    if (plannedDeletion(repository).length === 0) return;
-    requireSoundRefs(repository);
-    forgetScans(repository);
-    finishDeletion(repository, writer.lock);
   });
-  const mergeFrom = isAuto ? AUTO_MERGE_FROM : 1;
-  await packStandby(repository, mergeFrom);
-  return await packLooseObjects(repository, { mergeFrom, tips: ourTips(repository) });
+  sweepStandbyBesideHooks(workspace);
+  if (plannedDeletion(repository).length > 0) deletePlanned(workspace);
+  return packStores(repository, packEverything);
+}
+
+/** Packs what has piled up, and again for as long as more does. Returns how many loose objects were packed. */
+export function packWhileDue(workspace: Workspace): number {
+  const { repository } = workspace;
+  for (let total = 0; ; ) {
+    total += packOnce(workspace);
+    // Asked without the lock: a writer that found it taken has left the next run to this process.
+    if (!isPackingDue(repository)) return total;
+    Bun.sleepSync(BETWEEN_RUNS_MS);
+  }
+}
+
+function packOnce(workspace: Workspace): number {
+  const { repository } = workspace;
+  using _packs = lockPacks(repository);
+  try {
+    if (unfinishedFiles(repository).length > 0) locked(workspace, () => removeUnfinishedFiles(repository));
+    const hadMany = hasManyLooseObjects(repository.objects);
+    const packed = packStores(repository, packWhatPiledUp);
+    if (hadMany && packed === 0)
+      throw new UserError("damaged", "Many loose objects cannot be packed.", "Run `git fsck` to see which.");
+    return packed;
+  } catch (error) {
+    notePackingFailed(repository);
+    throw error;
+  }
 }

@@ -1,17 +1,16 @@
 /** What is deleted from a repository for good must go from its standby too. The repository's packing lock covers both. */
 
 import { quotePath } from "../../git/base/quote-path";
-import { finishDeletion, planDeletion } from "../../git/maintenance/deletion";
+import { completeDeletion, finishDeletion, planDeletion, prepareDeletion } from "../../git/maintenance/deletion";
 import { localIds } from "../../git/maintenance/inventory";
-import { type PackOptions, packLooseObjects } from "../../git/maintenance/packing";
 import { RepositoryLock } from "../../git/repository/lock";
 import { privateRepositoryOf, strandedRepositories } from "../../git/repository/private";
 import { Repository } from "../../git/repository/repository";
-import { ourTips } from "../store/refs";
+import { locked } from "../record/lock";
 import { sweepCopies } from "../store/restore-log-rewrite";
 import { standbyOf } from "../store/standby";
 import { updateStandby } from "../store/update-standby";
-import type { LockedWorkspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 
 /** Leaves the standby with the repository's refs, and no object but those that they reach. */
 export function sweepStandby({ repository, lock }: LockedWorkspace): void {
@@ -25,11 +24,25 @@ export function sweepStandby({ repository, lock }: LockedWorkspace): void {
   sweepCopies(standby, standbyLock);
 }
 
-export async function packStandby(repository: Repository, mergeFrom: PackOptions["mergeFrom"]): Promise<void> {
+/** The same, but hooks wait only for its first and last steps. */
+export function sweepStandbyBesideHooks(workspace: Workspace): void {
+  const { repository } = workspace;
+  const standby = openStandby(repository);
+  if (!standby) return;
+  locked(workspace, ({ lock }) => updateStandby(repository, lock, true));
+  planDeletion(standby, localIds(standby.objects));
+  for (;;) {
+    const prepared = prepareDeletion(standby);
+    using lock = new RepositoryLock(standby);
+    if (!completeDeletion(standby, lock, prepared)) continue;
+    sweepCopies(standby, lock);
+    return;
+  }
+}
+
+export function openStandby(repository: Repository): Repository | undefined {
   const location = standbyOf(repository);
-  if (!location) return;
-  const standby = new Repository(location, repository.env);
-  await packLooseObjects(standby, { mergeFrom, tips: ourTips(standby) });
+  return location && new Repository(location, repository.env);
 }
 
 /** For the report of a purge: the private repositories that may hold this folder's history, and that it cannot reach. */

@@ -5,14 +5,12 @@ import type { ObjectStore } from "../objects/store";
 
 const GIT_DIR = "/objects-as-files";
 
-type MemoryFiles = Map<string, Uint8Array | string>;
+type MemoryFiles = Map<string, string>;
 
 export interface IsomorphicGit {
   git: typeof import("isomorphic-git");
   /** The options that point a command at the repository. */
   at: { fs: PromiseFsClient; gitdir: string };
-  /** Every file that isomorphic-git sees besides the objects. What it writes goes here, never to the disk. */
-  files: MemoryFiles;
 }
 
 function failingWith(code: string): () => Promise<never> {
@@ -34,7 +32,7 @@ function objectsAsFiles(objects: ObjectStore, files: MemoryFiles): PromiseFsClie
   return {
     promises: {
       readFile,
-      writeFile: async (path: string, data: Uint8Array) => void files.set(path, data),
+      writeFile: refused,
       stat,
       lstat: stat,
       readlink: absent,
@@ -56,6 +54,5 @@ export async function openIsomorphicGit(
   return {
     git: await import("isomorphic-git"),
     at: { fs: objectsAsFiles(objects, files), gitdir: GIT_DIR },
-    files,
   };
 }

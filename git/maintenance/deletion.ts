@@ -1,18 +1,19 @@
 /**
- * Deletes objects for good. This needs the packing lock as well as the repository's. Git heeds neither, so it also
- * checks that git is not running.
+ * Deletes objects for good. The long work needs only the packing lock, and the last step the repository's as well.
+ * Git heeds neither, so that step also checks that git is not running.
  */
 
-import { rmSync } from "node:fs";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../base/disk";
+import { appendFileSync, rmSync } from "node:fs";
+import { inFolderOf, listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
 import { GitError } from "../base/errors";
 import { loosePath } from "../objects/loose-writer";
+import type { Pack } from "../objects/pack";
 import { platform } from "../platform/current";
 import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
-import { isOurPack, localPacks, OUR_PACKS } from "./inventory";
+import { localPacks, looseIds, prefixOf } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
-import { reachability } from "./reachability";
+import { type Baseline, neededSince, reachability, takeBaseline } from "./reachability";
 
 /** After this long git itself takes its `gc.pid` for stale. */
 const GC_EXPIRY_MS = 12 * 3_600_000;
@@ -56,7 +57,9 @@ export function plannedDeletion(repository: Repository): string[] {
 
 /** Call this before removing the refs that hold the candidates, so that a run after a crash still knows them. */
 export function planDeletion(repository: Repository, candidates: Iterable<string>): void {
-  replaceFile(listFile(repository), [...new Set([...plannedDeletion(repository), ...candidates])].join("\n"));
+  const lines = Array.from(candidates, (id) => `\n${id}`).join("");
+  const file = listFile(repository);
+  if (lines) inFolderOf(file, () => appendFileSync(file, lines));
 }
 
 export interface Deletion {
@@ -66,35 +69,75 @@ export interface Deletion {
   protectedIn: string[];
 }
 
-/** Deletes the planned candidates that nothing needs, rewriting the packs that hold them. */
-export function finishDeletion(repository: Repository, lock: RepositoryLock): Deletion {
-  lock.assertHeld();
+export interface PreparedDeletion {
+  baseline: Baseline;
+  needed: Map<string, string>;
+  doomed: Set<string>;
+  /** The packs that hold some of them, and have been written again without. */
+  replaced: Pack[];
+  protectedIn: string[];
+  /** How long the list of candidates was. */
+  listBytes: number;
+}
+
+function holdsAny({ index }: Pack, ids: ReadonlySet<string>): boolean {
+  return index.ids().some((id) => ids.has(id));
+}
+
+/** Finds the planned candidates that nothing needs, and copies their packs without them. It deletes nothing. */
+export function prepareDeletion(repository: Repository): PreparedDeletion {
   const { objects, config } = repository;
+  const listBytes = lstatIfPresent(listFile(repository))?.size ?? 0;
+  const planned = plannedDeletion(repository);
+  const baseline = takeBaseline(repository);
   const { needed } = reachability(repository);
-  const doomed = new Set(plannedDeletion(repository).filter((id) => !needed.has(id)));
-  const done = (protectedIn: string[]) => {
-    removeIfPresent(listFile(repository));
-    return { needed, protectedIn };
-  };
-  if (doomed.size === 0) return done([]);
-  if (config.flag("extensions.preciousobjects")) return done([objects.directory]);
-  const holding = () => localPacks(objects).filter(({ index }) => index.ids().some((id) => doomed.has(id)));
-  const replaced = holding().filter((pack) => !isProtected(repository, pack));
+  const doomed = new Set(planned.filter((id) => !needed.has(id)));
+  const nothing = { baseline, needed, doomed: new Set<string>(), replaced: [], protectedIn: [], listBytes };
+  if (doomed.size === 0) return nothing;
+  if (config.flag("extensions.preciousobjects")) return { ...nothing, protectedIn: [objects.directory] };
+  const holding = localPacks(objects).filter((pack) => baseline.packs.has(pack.path) && holdsAny(pack, doomed));
+  const replaced = holding.filter((pack) => !isProtected(repository, pack));
   for (const pack of replaced) {
     const kept = pack.index.ids().filter((id) => !doomed.has(id));
-    writePackWithGit(repository, kept.toArray(), isOurPack(pack) ? OUR_PACKS : "pack");
+    for (const path of writePackWithGit(repository, kept.toArray(), prefixOf(pack))) baseline.packs.add(path);
   }
-  // Packing can take minutes, in which the user may have staged or committed the same content.
-  const neededNow = replaced.length > 0 ? reachability(repository).needed : needed;
-  if (doomed.values().some((id) => neededNow.has(id))) return finishDeletion(repository, lock);
-  requireGitIdle(repository);
-  // The commit graph is a cache too, and `git fsck` fails if it lists a commit that is gone.
-  for (const name of ["commit-graph", "commit-graphs"])
-    rmSync(`${objects.directory}/info/${name}`, { recursive: true, force: true });
-  removePacks(objects, replaced);
-  for (const id of doomed) removeIfPresent(loosePath(objects.directory, id));
-  const left = holding();
-  // A repack that git finished meanwhile has brought them back.
-  if (left.some((pack) => !isProtected(repository, pack))) return finishDeletion(repository, lock);
-  return done(left.map(({ path }) => `${path}.pack`));
+  const protectedIn = holding.filter((pack) => !replaced.includes(pack)).map(({ path }) => `${path}.pack`);
+  return { baseline, needed, doomed, replaced, protectedIn, listBytes };
+}
+
+/**
+ * Deletes what was prepared, but for anything that a turn or the user has recorded, staged or committed since.
+ * Undefined if a pack that git has made meanwhile holds some of it, and the deletion has to be prepared again.
+ */
+export function completeDeletion(
+  repository: Repository,
+  lock: RepositoryLock,
+  { baseline, needed, doomed, replaced, protectedIn, listBytes }: PreparedDeletion,
+): Deletion | undefined {
+  lock.assertHeld();
+  const { objects } = repository;
+  if (doomed.size > 0) {
+    for (const [id, path] of neededSince(repository, baseline, needed)) {
+      needed.set(id, path);
+      // The new packs lack it.
+      const object = doomed.delete(id) && objects.find(id);
+      if (object) objects.add(id, object);
+    }
+    objects.flush();
+    requireGitIdle(repository);
+    // The commit graph is a cache too, and `git fsck` fails if it lists a commit that is gone.
+    for (const name of ["commit-graph", "commit-graphs"])
+      rmSync(`${objects.directory}/info/${name}`, { recursive: true, force: true });
+    removePacks(objects, replaced);
+    for (const id of looseIds(objects)) if (doomed.has(id)) removeIfPresent(loosePath(objects.directory, id));
+    if (localPacks(objects).some((pack) => !baseline.packs.has(pack.path) && holdsAny(pack, doomed))) return undefined;
+  }
+  // Candidates that were added meanwhile are left to whoever added them.
+  if (lstatIfPresent(listFile(repository))?.size === listBytes) removeIfPresent(listFile(repository));
+  return { needed, protectedIn };
+}
+
+/** Both steps, for a caller that holds the repository's lock throughout. */
+export function finishDeletion(repository: Repository, lock: RepositoryLock): Deletion {
+  return completeDeletion(repository, lock, prepareDeletion(repository)) ?? finishDeletion(repository, lock);
 }

@@ -1,12 +1,16 @@
 import { basename, dirname } from "node:path";
 import { listIfPresent, lstatIfPresent } from "../base/disk";
-import { TEMPORARY_PREFIX } from "../objects/loose-writer";
+import { loosePath, TEMPORARY_PREFIX } from "../objects/loose-writer";
 import { OBJECT_ID } from "../objects/object";
 import type { Pack } from "../objects/pack";
 import type { ObjectStore } from "../objects/store";
 
 /** Git reads a pack under any name. This prefix marks the packs that we made, and may therefore merge. */
 export const OUR_PACKS = "mendcode";
+/** Those of our packs that hold the versions of large files. They grow, and are never merged. */
+export const LARGE_PACKS = `${OUR_PACKS}-large`;
+/** An object that takes this much on disk is a version of a large file. */
+const LARGE_BYTES = 512 << 10;
 /** About 3,000 loose objects: well before git would start a full `gc` of its own, at 6,700. */
 const SAMPLE_THRESHOLD = 12;
 
@@ -17,9 +21,35 @@ export function looseIds({ directory }: ObjectStore): string[] {
     .filter((id) => OBJECT_ID.test(id));
 }
 
-/** Estimated from one of the 256 folders, as git does. */
-export function hasManyLooseObjects({ directory }: ObjectStore): boolean {
-  return listIfPresent(`${directory}/17`).length >= SAMPLE_THRESHOLD;
+export interface LooseObject {
+  id: string;
+  /** The size of its file. */
+  bytes: number;
+  writtenAt: number;
+}
+
+function withSizes({ directory }: ObjectStore, ids: readonly string[]): LooseObject[] {
+  return ids.flatMap((id) => {
+    const stat = lstatIfPresent(loosePath(directory, id));
+    return stat ? { id, bytes: stat.size, writtenAt: stat.mtimeMs } : [];
+  });
+}
+
+/** Oldest first. */
+export function looseObjects(objects: ObjectStore): LooseObject[] {
+  return withSizes(objects, looseIds(objects)).sort((a, b) => a.writtenAt - b.writtenAt);
+}
+
+export function isLarge({ bytes }: LooseObject): boolean {
+  return bytes >= LARGE_BYTES;
+}
+
+/** Estimated from one of the 256 folders, as git does. Large objects do not count, since they may stay loose. */
+export function hasManyLooseObjects(objects: ObjectStore): boolean {
+  const names = listIfPresent(`${objects.directory}/17`);
+  if (names.length < SAMPLE_THRESHOLD) return false;
+  const ids = names.map((name) => `17${name}`).filter((id) => OBJECT_ID.test(id));
+  return withSizes(objects, ids).filter((object) => !isLarge(object)).length >= SAMPLE_THRESHOLD;
 }
 
 /** This repository's packs, without those that it borrows. */
@@ -30,6 +60,16 @@ export function localPacks(objects: ObjectStore): Pack[] {
 
 export function isOurPack({ path }: Pack): boolean {
   return basename(path).startsWith(`${OUR_PACKS}-`);
+}
+
+export function isLargePack({ path }: Pack): boolean {
+  return basename(path).startsWith(`${LARGE_PACKS}-`);
+}
+
+/** How the name of a pack that takes this one's place begins. */
+export function prefixOf(pack: Pack): string {
+  if (isLargePack(pack)) return LARGE_PACKS;
+  return isOurPack(pack) ? OUR_PACKS : "pack";
 }
 
 export function localIds(objects: ObjectStore): Set<string> {

@@ -3,7 +3,7 @@ import { readCommit } from "../objects/commit";
 import type { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
 import type { Repository } from "../repository/repository";
-import { localIds } from "./inventory";
+import { localIds, localPacks, looseIds } from "./inventory";
 
 const SUBMODULE = "160000";
 const OUR_COMMIT = /^(?:tree \w+\n)(?:parent \w+\n)*author .*\ncommitter mendcode <mendcode@localhost> /;
@@ -18,9 +18,20 @@ function asLines(ids: Iterable<string>): string {
   return Array.from(ids, (id) => `${id}\n`).join("");
 }
 
-/** The objects that these commits lead to, each with a path under which it was seen. */
-export function reachableFrom(repository: Repository, commits: Iterable<string>): Map<string, string> {
-  return listObjects(repository, [], asLines(commits));
+function asExclusions(ids: Iterable<string>): string {
+  return Array.from(ids, (id) => `^${id}\n`).join("");
+}
+
+/**
+ * The objects that these commits lead to, each with a path under which it was seen. The walk stops at the commits in
+ * `known`, though it may list some of what those lead to.
+ */
+export function reachableFrom(
+  repository: Repository,
+  commits: Iterable<string>,
+  known: Iterable<string> = [],
+): Map<string, string> {
+  return listObjects(repository, [], asLines(commits) + asExclusions(known));
 }
 
 /** Adds to `found` what `roots` lead to and is not `known`. Unlike git's walk, this tolerates pruned objects. */
@@ -55,16 +66,58 @@ export interface Reachability {
   abandoned: Map<string, string>;
 }
 
+const GIT_ROOTS = ["--all", "--reflog", "--indexed-objects"];
+
+/** The commits and tags among `ids`, by who made them. */
+function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: string[]; users?: string[] } {
+  const types = runGit(repository, ["--no-replace-objects", "cat-file", "--batch-check"], { input: asLines(ids) });
+  return Object.groupBy(types.match(/^\w+(?= (?:commit|tag) )/gm) ?? [], (id) =>
+    OUR_COMMIT.test(repository.objects.find(id)?.content.toString() ?? "") ? "ours" : "users",
+  );
+}
+
 export function reachability(repository: Repository): Reachability {
   const { objects } = repository;
-  const needed = listObjects(repository, ["--all", "--reflog", "--indexed-objects"]);
-  const input = asLines([...localIds(objects)].filter((id) => !needed.has(id)));
-  const types = runGit(repository, ["--no-replace-objects", "cat-file", "--batch-check"], { input });
-  const { ours = [], users = [] } = Object.groupBy(types.match(/^\w+(?= (?:commit|tag) )/gm) ?? [], (id) =>
-    OUR_COMMIT.test(objects.find(id)?.content.toString() ?? "") ? "ours" : "users",
-  );
+  const needed = listObjects(repository, GIT_ROOTS);
+  const unreached = [...localIds(objects)].filter((id) => !needed.has(id));
+  const { ours = [], users = [] } = commitsAmong(repository, unreached);
   addRemains(objects, users, needed);
   const abandoned = new Map<string, string>();
   addRemains(objects, ours, abandoned, needed);
   return { needed, abandoned };
+}
+
+/** What the repository held just before `reachability` ran. */
+export interface Baseline {
+  tips: string[];
+  loose: Set<string>;
+  packs: Set<string>;
+}
+
+export function takeBaseline(repository: Repository): Baseline {
+  const { objects } = repository;
+  const tips = runGit(repository, ["--no-replace-objects", "rev-list", "--no-walk", "--all", "--reflog"]);
+  return {
+    tips: tips.match(/\w+/g) ?? [],
+    loose: new Set(looseIds(objects)),
+    packs: new Set(localPacks(objects).map(({ path }) => path)),
+  };
+}
+
+/** What has come to be needed since the baseline, beyond `needed`. It costs what has changed, not what there is. */
+export function neededSince(
+  repository: Repository,
+  baseline: Baseline,
+  needed: Map<string, string>,
+): Map<string, string> {
+  const { objects } = repository;
+  // A tip that was gone again before `reachability` ran has not been walked.
+  const walked = baseline.tips.filter((id) => needed.has(id) && objects.has(id));
+  const found = listObjects(repository, GIT_ROOTS, asExclusions(walked));
+  const arrived = [
+    ...looseIds(objects).filter((id) => !baseline.loose.has(id)),
+    ...localPacks(objects).flatMap(({ path, index }) => (baseline.packs.has(path) ? [] : [...index.ids()])),
+  ].filter((id) => !needed.has(id) && !found.has(id));
+  addRemains(objects, commitsAmong(repository, arrived).users ?? [], found, needed);
+  return found;
 }

@@ -15,11 +15,15 @@ export function readDeltaHeader(delta: Buffer): { baseSize: number; resultSize: 
   return { baseSize: size(), resultSize: size(), start: at };
 }
 
-/** Builds an object from its base and git's copy-and-insert instructions. */
-export function applyDelta(base: Buffer, delta: Buffer): Buffer {
+/** Builds an object from its base and git's copy-and-insert instructions, in the buffer that `allocate` gives. */
+export function applyDelta(
+  base: Buffer,
+  delta: Buffer,
+  allocate: (size: number) => Buffer = Buffer.allocUnsafe,
+): Buffer {
   const { baseSize, resultSize, start } = readDeltaHeader(delta);
   if (baseSize !== base.length || !(resultSize <= MAX_RESULT_BYTES)) throw new Error("delta does not fit its base");
-  const pieces: Buffer[] = [];
+  const result = allocate(resultSize);
   let total = 0;
   let at = start;
   const field = (present: number, bytes: number) => {
@@ -33,12 +37,13 @@ export function applyDelta(base: Buffer, delta: Buffer): Buffer {
     const copies = command >= 0x80;
     const offset = copies ? field(command, 4) : at;
     const length = copies ? field(command >> 4, 3) || 0x10000 : command;
-    const piece = (copies ? base : delta).subarray(offset, offset + length);
-    if (length === 0 || piece.length !== length) throw new Error("delta reads past its source");
+    const source = copies ? base : delta;
+    if (length === 0 || offset + length > source.length) throw new Error("delta reads past its source");
+    if (total + length > resultSize) throw new Error("delta has the wrong size");
     if (!copies) at += length;
-    pieces.push(piece);
+    source.copy(result, total, offset, offset + length);
     total += length;
   }
   if (total !== resultSize) throw new Error("delta has the wrong size");
-  return Buffer.concat(pieces, total);
+  return result;
 }

@@ -25,16 +25,19 @@ function createTemporary(path: string): number {
 
 /**
  * Writes a batch of loose objects: all of them reach the disk under temporary names before any is renamed.
- * They are renamed in the order given, so a tree never exists before its entries do.
+ * They are renamed in the order given, so a tree never exists before its entries do. Returns the bytes written.
  */
-export function writeLooseObjects(directory: string, objects: ReadonlyMap<string, GitObject>): void {
+export function writeLooseObjects(directory: string, objects: ReadonlyMap<string, GitObject>): number {
+  let bytes = 0;
   const files: { fd: number; temporary: string; path: string }[] = [];
   try {
     for (const [id, object] of objects) {
       const temporary = `${directory}/${TEMPORARY_PREFIX}${files.length}`;
       const fd = createTemporary(temporary);
       files.push({ fd, temporary, path: loosePath(directory, id) });
-      writeFileSync(fd, encodeLoose(object));
+      const file = encodeLoose(object);
+      writeFileSync(fd, file);
+      bytes += file.length;
       platform.startSync(fd);
     }
     platform.syncAll(files.map(({ fd }) => fd));
@@ -43,6 +46,7 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
       if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
       inFolderOf(path, () => renameSync(temporary, path));
     }
+    return bytes;
   } catch (error) {
     for (const { temporary } of files) removeIfPresent(temporary);
     throw error;

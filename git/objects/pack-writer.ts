@@ -2,6 +2,7 @@ import { closeSync, ftruncateSync, openSync, readSync, renameSync, writeFileSync
 import { inFolderOf, removeIfPresent } from "../base/disk";
 import { platform } from "../platform/current";
 import { compress, decompress, type GitObject, HASH_BYTES, type HashName, type ObjectType } from "./object";
+import { OFFSET_DELTA } from "./pack";
 
 /** A type's number in a pack is its position here, counted from 1. */
 const TYPES: readonly ObjectType[] = ["commit", "tree", "blob", "tag"];
@@ -11,14 +12,22 @@ const CHUNK_BYTES = 1 << 20;
 const WORTH_DEFLATING = 512;
 const FIRST_LARGE_OFFSET = 0x80000000;
 
-function entryHeader({ type, content }: GitObject): number[] {
+function entryHeader(kind: number, size: number): number[] {
   const bytes: number[] = [];
-  let byte = ((TYPES.indexOf(type) + 1) << 4) | (content.length % 16);
-  for (let rest = Math.floor(content.length / 16); rest > 0; rest = Math.floor(rest / 128)) {
+  let byte = (kind << 4) | (size % 16);
+  for (let rest = Math.floor(size / 16); rest > 0; rest = Math.floor(rest / 128)) {
     bytes.push(byte | 0x80);
     byte = rest % 128;
   }
   return [...bytes, byte];
+}
+
+/** How a delta says how far before it its base lies. */
+function encodeDistance(distance: number): number[] {
+  const bytes = [distance % 128];
+  for (let rest = Math.floor(distance / 128); rest > 0; rest = Math.floor((rest - 1) / 128))
+    bytes.unshift(0x80 | ((rest - 1) % 128));
+  return bytes;
 }
 
 /** A zlib stream of one stored block, after `prefix`. */
@@ -40,7 +49,7 @@ function createAnew(path: string): number {
 }
 
 /**
- * Streams objects into one pack, without deltas. Nobody else sees them before `publish`, and disposing of the writer
+ * Streams objects into one pack. Nobody else sees them before `publish`, and disposing of the writer
  * first leaves nothing. The caller makes sure that only one writer at a time uses a `name`.
  */
 export class PackWriter {
@@ -69,13 +78,28 @@ export class PackWriter {
   add(id: string, object: GitObject): void {
     if (this.entries.has(id)) return;
     const content = object.content as Buffer<ArrayBuffer>;
-    const data = (content.length < WORTH_DEFLATING ? wrapUncompressed : compress)(content, entryHeader(object));
+    const header = entryHeader(TYPES.indexOf(object.type) + 1, content.length);
+    this.addRaw(id, (content.length < WORTH_DEFLATING ? wrapUncompressed : compress)(content, header));
+  }
+
+  /** Adds an object as a compressed delta of `size` bytes against the entry at `baseOffset`. `find` cannot read it. */
+  addDelta(id: string, baseOffset: number, size: number, compressed: Buffer): void {
+    const header = [...entryHeader(OFFSET_DELTA, size), ...encodeDistance(this.size - baseOffset)];
+    this.addRaw(id, Buffer.concat([Buffer.from(header), compressed]));
+  }
+
+  /** Adds an entry that is encoded already. A delta of another pack stays valid if all before it is copied too. */
+  addRaw(id: string, data: Buffer): void {
     if (this.tailBytes + data.length > CHUNK_BYTES) this.flush();
     if (data.length > CHUNK_BYTES) this.writeAt(this.size, data);
     else this.tailBytes += data.copy(this.tail, this.tailBytes);
     this.entries.set(id, this.offsets.push(this.size) - 1);
     this.checksums.push(Bun.hash.crc32(data));
     this.size += data.length;
+  }
+
+  has(id: string): boolean {
+    return this.entries.has(id);
   }
 
   find(id: string): GitObject | undefined {

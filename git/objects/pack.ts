@@ -1,16 +1,18 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { applyDelta, readDeltaHeader } from "./delta";
 import { decompress, type GitObject, type ObjectType } from "./object";
 import { PackIndex } from "./pack-index";
 
 const TYPES: Record<number, ObjectType> = { 1: "commit", 2: "tree", 3: "blob", 4: "tag" };
-const OFFSET_DELTA = 6;
+export const OFFSET_DELTA = 6;
 const REF_DELTA = 7;
 /** Git builds chains of at most 4,095 deltas; a longer one is a loop. */
 const MAX_CHAIN = 4096;
 /** Read along with an entry's header. Most deltas and commits fit, and then cost one read. */
 const READ_AHEAD = 512;
 const BASE_CACHE_BYTES = 16 << 20;
+/** A larger object is not cached, and its chain of deltas is played in two buffers. */
+const CACHED_OBJECT_BYTES = 2 << 20;
 
 interface PackEntry {
   kind: number;
@@ -52,10 +54,48 @@ export class Pack {
         object = this.recent.get(at);
       }
     }
+    let spare: Buffer | undefined;
+    const allocate = (size: number) => {
+      if (size <= CACHED_OBJECT_BYTES) return Buffer.allocUnsafe(size);
+      // With some room, since the next version is often a little longer.
+      if (!spare || spare.length < size) spare = Buffer.allocUnsafe(size + (size >> 3));
+      return spare.subarray(0, size);
+    };
     for (const [position, entry] of deltas.reverse()) {
-      object = this.remember(position, { type: object.type, content: applyDelta(object.content, this.inflate(entry)) });
+      const base: Buffer = object.content;
+      object = this.remember(position, { type: object.type, content: applyDelta(base, this.inflate(entry), allocate) });
+      spare = base.length > CACHED_OBJECT_BYTES ? Buffer.from(base.buffer, base.byteOffset) : undefined;
     }
     return object;
+  }
+
+  /** The entries from which an object is built, its whole base first, each with its size before compression. */
+  chainOf(offset: number): { offset: number; size: number }[] {
+    const chain = [];
+    for (let at: number | undefined = offset; at !== undefined; ) {
+      const { size, baseAt } = this.entryAt(at);
+      if (chain.push({ offset: at, size }) > MAX_CHAIN) throw new Error("delta chain loops");
+      at = baseAt;
+    }
+    return chain.reverse();
+  }
+
+  /** Every entry's bytes as they lie in the pack, in order. */
+  *rawEntries(): Generator<{ id: string; data: Buffer }> {
+    const entries = Array.from(this.index.ids(), (id) => ({ id, at: this.offsetOf(id) }));
+    entries.sort((a, b) => a.at - b.at);
+    for (const [position, { id, at }] of entries.entries()) {
+      const end = entries[position + 1]?.at ?? this.fileSize() - this.hashBytes;
+      yield { id, data: this.bytes(at, end - at) };
+    }
+  }
+
+  hasDeltas(): boolean {
+    return this.index.ids().some((id) => this.entryAt(this.offsetOf(id)).baseAt !== undefined);
+  }
+
+  fileSize(): number {
+    return fstatSync(this.open()).size;
   }
 
   /** An object's size, without building it. */
@@ -67,10 +107,23 @@ export class Pack {
   close(): void {
     if (this.fd !== undefined) closeSync(this.fd);
     this.fd = undefined;
+    this.index.close();
+  }
+
+  private offsetOf(listedId: string): number {
+    const offset = this.index.find(Buffer.from(listedId, "hex"));
+    if (offset === undefined) throw new Error("pack index is out of order");
+    return offset;
+  }
+
+  private open(): number {
+    this.fd ??= openSync(`${this.path}.pack`, "r");
+    return this.fd;
   }
 
   /** Neighbours in history share most of their delta chain, which a walk would otherwise rebuild for each of them. */
   private remember(offset: number, object: GitObject): GitObject {
+    if (object.content.length > CACHED_OBJECT_BYTES) return object;
     this.recentBytes += object.content.length;
     if (this.recentBytes > BASE_CACHE_BYTES) {
       this.recent.clear();
@@ -80,9 +133,8 @@ export class Pack {
   }
 
   private bytes(position: number, length: number): Buffer {
-    this.fd ??= openSync(`${this.path}.pack`, "r");
     const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(this.fd, buffer, 0, length, position));
+    return buffer.subarray(0, readSync(this.open(), buffer, 0, length, position));
   }
 
   private entryAt(offset: number): PackEntry {

@@ -27,6 +27,8 @@ const DAY_MS = 86_400_000;
 /** A repository's objects: loose, packed, or borrowed through alternates. Nothing is ever fetched. */
 export class ObjectStore {
   readonly hashBytes: number;
+  /** The size of the loose objects written so far. Whoever decides when to pack resets it. */
+  writtenBytes = 0;
   private readonly pending = new Map<string, GitObject>();
   private pendingBytes = 0;
   private readonly recent = new Map<string, GitObject>();
@@ -101,7 +103,7 @@ export class ObjectStore {
   flush(): void {
     if (this.pending.size === 0) return;
     using _shared = this.share?.();
-    writeLooseObjects(this.directory, this.pending);
+    this.writtenBytes += writeLooseObjects(this.directory, this.pending);
     this.pending.clear();
     this.pendingBytes = 0;
   }
@@ -124,9 +126,14 @@ export class ObjectStore {
     if (object) return object;
     const borrowed = this.borrowed(id);
     if (borrowed) return borrowed;
-    // `git gc` may have packed it since the packs were listed.
-    this.rescan();
-    return this.firstSoundCopy(id);
+    // It may have been packed since the packs were listed, and that pack may have been replaced in turn.
+    const listing = () => listIfPresent(`${this.directory}/pack`).filter((name) => name.endsWith(".idx"));
+    for (;;) {
+      const before = listing();
+      this.rescan();
+      const moved = this.firstSoundCopy(id);
+      if (moved || Bun.deepEquals(before, listing())) return moved;
+    }
   }
 
   /** An object's size if it is in a pack, where that is cheap to learn. */

@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { inFolderOf } from "../base/disk";
+import { inFolderOf, lstatIfPresent } from "../base/disk";
 import { GitError } from "../base/errors";
 import { platform } from "../platform/current";
 import type { Repository } from "./repository";
@@ -30,6 +30,17 @@ function lockFile(repository: Repository, name: string): Disposable {
 /** Lets one process at a time do a long job. Hooks do not wait for these locks. */
 export function lockJob(repository: Repository, job: "pack" | "import" | "share"): Disposable {
   return lockFile(repository, `${job}-lock`);
+}
+
+export function isJobRunning({ cacheDir }: Repository, job: "pack"): boolean {
+  const path = `${cacheDir}/${job}-lock`;
+  if (!lstatIfPresent(path)) return false;
+  const fd = openSync(path, constants.O_RDONLY);
+  try {
+    return platform.bindFileLock()?.(fd) === false;
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** The lock that every writer of a repository holds, in whichever worktree. No ref moves without one. */

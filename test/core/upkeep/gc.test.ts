@@ -44,18 +44,16 @@ test("repeated gc leaves one pack, and keeps what the user has committed out of 
   expect(repo.fsck()).toBe("");
 });
 
-test("once loose objects pile up, the end of a turn packs them in the background", async () => {
+test("once loose objects pile up, they are packed in the background, also during a turn", async () => {
   using repo = sandbox({ "a.txt": "one\n" });
   const agent = new HookSession(repo);
   agent.prompt("Generate");
   repo.write(Object.fromEntries(Array.from({ length: 6000 }, (_, n) => [`many/${n % 50}/${n}`, `${n}\n`])));
   agent.shell("true");
-  expect(counts(repo).loose).toBeGreaterThan(6000);
-  agent.stop();
   await until(() => repo.sh("ls .git/objects/pack").includes(".idx"));
   // This waits for the background run's lock, and then finds nothing left to do.
   expect(repo.json("gc", "--auto").packed).toBe(0);
-  expect(counts(repo).loose).toBe(0);
+  expect(counts(repo).loose).toBeLessThan(100);
 });
 
 test("--older-than previews, needs --yes, and spares what is pinned, at work or recent", () => {

@@ -1,0 +1,165 @@
+/**
+ * Keeps a large file that changes again and again from costing a whole copy each time. A loose version is stored as a
+ * delta against the version before it. The first version, and one that shares too little with the last, stays loose:
+ * a pack would save nothing, and would have to be copied.
+ */
+
+import { lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../base/disk";
+import * as is from "../base/schema";
+import { parseStored } from "../base/stored-json";
+import { loosePath } from "../objects/loose-writer";
+import type { Pack } from "../objects/pack";
+import type { Repository } from "../repository/repository";
+import { isLarge, isLargePack, type LooseObject, localPacks } from "./inventory";
+import { type FileNamer, nameObjects } from "./names";
+import { isProtected } from "./packing";
+import { VersionPack } from "./version-pack";
+
+/** A pack takes in further files until it has this size. */
+const SHARED_PACK_BYTES = 32 << 20;
+/** Adding to a pack copies it, so past this size a file starts afresh, unless the pack is mostly whole copies. */
+const FULL_PACK_BYTES = 128 << 20;
+const FULL_PACK_COPIES = 4;
+/** No commit of ours is larger on disk, so larger objects need not be opened in the search for commits. */
+const COMMIT_BYTES = 64 << 10;
+
+const LargeFile = is.object({
+  name: is.string(),
+  /** The newest version seen. */
+  last: is.string(),
+  /** Earlier versions that stayed loose, since the next one shared too little with them. */
+  whole: is.array(is.string()),
+});
+type LargeFile = is.Infer<typeof LargeFile>;
+
+function listFile({ cacheDir }: Repository): string {
+  return `${cacheDir}/large-files`;
+}
+
+/** Without the list, each file's next version is a whole copy. */
+function readLargeFiles(repository: Repository): LargeFile[] {
+  const text = readIfPresent(listFile(repository));
+  try {
+    return text ? parseStored(is.array(LargeFile), text, "The list of large files") : [];
+  } catch {
+    return [];
+  }
+}
+
+export function forgetLargeFiles(repository: Repository): void {
+  removeIfPresent(listFile(repository));
+}
+
+/** The loose objects on which a delta has been tried in vain. */
+export function idsKeptWhole(repository: Repository): Set<string> {
+  return new Set(readLargeFiles(repository).flatMap(({ whole, last }) => (whole.length > 0 ? [...whole, last] : [])));
+}
+
+export interface WholeCopies {
+  path: string;
+  copies: number;
+  bytes: number;
+}
+
+/** The files that are stored whole at each change, largest first. Copies that git has packed since are not counted. */
+export function wholeCopies(repository: Repository): WholeCopies[] {
+  const files = readLargeFiles(repository).flatMap(({ name, whole, last }) => {
+    const sizes = [...whole, last].flatMap(
+      (id) => lstatIfPresent(loosePath(repository.objects.directory, id))?.size ?? [],
+    );
+    return sizes.length > 1 ? { path: name, copies: sizes.length, bytes: sizes.reduce((a, b) => a + b) } : [];
+  });
+  return files.sort((a, b) => b.bytes - a.bytes);
+}
+
+interface Changed {
+  file: LargeFile;
+  /** Oldest first. */
+  versions: LooseObject[];
+}
+
+/** A version whose commit has not been written yet has no name, and waits for the next run. */
+function findChanged(
+  { objects }: Repository,
+  loose: readonly LooseObject[],
+  files: Map<string, LargeFile>,
+  nameOf: FileNamer,
+): Changed[] {
+  const seen = new Set([...files.values()].flatMap(({ last, whole }) => [last, ...whole]));
+  const fresh = loose.filter((object) => isLarge(object) && !seen.has(object.id));
+  if (fresh.length === 0) return [];
+  const commits = loose.flatMap(({ id, bytes }) =>
+    bytes < COMMIT_BYTES && objects.find(id)?.type === "commit" ? id : [],
+  );
+  const names = nameObjects(objects, new Set(loose.map(({ id }) => id)), commits, nameOf);
+  const changed: Changed[] = [];
+  for (const [name, versions] of Map.groupBy(fresh, ({ id }) => names.get(id))) {
+    if (!name) continue;
+    const file = files.get(name) ?? { name, last: versions.shift()?.id ?? "", whole: [] };
+    files.set(name, file);
+    if (versions.length > 0) changed.push({ file, versions });
+  }
+  return changed;
+}
+
+/** Updates `file` to what has been stored. `isAtHand` says whether a chain may start with a version. */
+function addVersions(pack: VersionPack, { file, versions }: Changed, isAtHand: (id: string) => boolean): void {
+  let chain = isAtHand(file.last) ? pack.chainOf(file.last) : undefined;
+  for (const version of versions) {
+    const longer = chain && pack.append(chain, version);
+    if (!longer && chain && chain.links[0]?.offset === undefined) file.whole.push(file.last);
+    chain = longer ?? pack.chainOf(version.id);
+    file.last = version.id;
+    // Each round leaves several copies of the file behind.
+    Bun.gc(true);
+  }
+}
+
+function holds({ index }: Pack, id: string): boolean {
+  return index.find(Buffer.from(id, "hex")) !== undefined;
+}
+
+function hasRoom(pack: Pack, changed: readonly Changed[]): boolean {
+  const oneCopy = changed.reduce((sum, { versions }) => sum + (versions[0]?.bytes ?? 0), 0);
+  return pack.fileSize() < Math.max(FULL_PACK_BYTES, FULL_PACK_COPIES * oneCopy);
+}
+
+/** Needs the packing lock. `loose` is oldest first. Returns how many of them were packed. */
+export function packLargeFiles(repository: Repository, loose: readonly LooseObject[], nameOf: FileNamer): number {
+  const { objects } = repository;
+  const files = new Map(readLargeFiles(repository).map((file) => [file.name, file]));
+  const changed = findChanged(repository, loose, files, nameOf);
+  if (files.size === 0) return 0;
+  const looseIds = new Set(loose.map(({ id }) => id));
+  const largePacks = () => localPacks(objects).filter((pack) => isLargePack(pack) && !isProtected(repository, pack));
+  const before = largePacks();
+  const homeless: Changed[] = [];
+  let packed = 0;
+
+  for (const [home, residents] of Map.groupBy(changed, ({ file }) => before.find((pack) => holds(pack, file.last)))) {
+    if (!home || !hasRoom(home, residents)) {
+      homeless.push(...residents);
+      continue;
+    }
+    using pack = new VersionPack(objects, home);
+    for (const resident of residents) addVersions(pack, resident, () => true);
+    packed += pack.publish();
+  }
+  while (homeless.length > 0) {
+    using pack = new VersionPack(
+      objects,
+      largePacks().find((it) => it.fileSize() < SHARED_PACK_BYTES),
+    );
+    for (let next = homeless.pop(); next; next = pack.size < SHARED_PACK_BYTES ? homeless.pop() : undefined)
+      addVersions(pack, next, (id) => looseIds.has(id));
+    packed += pack.publish();
+  }
+
+  const after = largePacks();
+  const isLoose = (id: string) => lstatIfPresent(loosePath(objects.directory, id)) !== undefined;
+  const kept = [...files.values()]
+    .map((file) => ({ ...file, whole: file.whole.filter(isLoose) }))
+    .filter(({ last, whole }) => whole.length > 0 || isLoose(last) || after.some((pack) => holds(pack, last)));
+  replaceFile(listFile(repository), JSON.stringify(kept));
+  return packed;
+}
