@@ -5,13 +5,14 @@ import type { DiagnosisJson } from "../../core/upkeep/json";
 import { diagnosisJson } from "../../core/upkeep/json";
 import { discover } from "../../git/repository/discovery";
 import { command } from "../framework/command";
+import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
 import { count, showBytes, showTime, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 
 const SHOWN_FAULTS = 10;
 
 function show(
-  { problems, fixed, agents, faults, versions, sizes, memory }: DiagnosisJson,
+  { problems, fixed, agents, faults, versions, sizes, disk, memory }: DiagnosisJson,
   { green, red, yellow }: Colors,
 ): string[] {
   const details: Partial<Record<Problem["check"], string>> = {
@@ -36,7 +37,13 @@ function show(
   const logged = faults
     .slice(-SHOWN_FAULTS)
     .map(({ at, message }) => ["log", yellow("fault"), `${showTime(at)}  ${inert(message)}`]);
-  return table([...rows, ["memory", "", `${showBytes(memory.peakBytes)} at the peak of this check`], ...logged]);
+  const space = [describeDiskUsage(disk), ...describeLargeFiles(disk, 0)].map((line) => ["disk", "", line]);
+  return table([
+    ...rows,
+    ...space,
+    ["memory", "", `${showBytes(memory.peakBytes)} at the peak of this check`],
+    ...logged,
+  ]);
 }
 
 export default command({

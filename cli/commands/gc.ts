@@ -2,7 +2,15 @@ import { asUserError, messageOf } from "../../core/base/errors";
 import { logFault } from "../../core/base/faults";
 import { openWorkspace } from "../../core/record/lock";
 import type { Workspace } from "../../core/store/workspace";
-import { type Expired, findExpired, objectBytes, packObjects, packWhileDue, removeExpired } from "../../core/upkeep/gc";
+import {
+  type Expired,
+  findExpired,
+  objectBytes,
+  packObjects,
+  packWhileDue,
+  recount,
+  removeExpired,
+} from "../../core/upkeep/gc";
 import type { GcJson } from "../../core/upkeep/json";
 import { command, exclusive, UsageError } from "../framework/command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../shared/confirm";
@@ -81,6 +89,7 @@ export default command({
       removed = removeExpired(workspace, cutoff, removed);
     }
     const packed = flags.auto ? packAndLogFault(workspace) : packObjects(workspace);
+    await recount(workspace, flags.auto ?? false);
     const bytesAfter = objectBytes(repository);
     ui.result({ ...removed, packed, bytesBefore, bytesAfter } satisfies GcJson, () => [
       ...(cutoff === undefined ? [] : [`Removed ${summary(removed)}.`]),

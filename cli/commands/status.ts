@@ -6,9 +6,12 @@ import { currentSessionId } from "../../core/store/local";
 import { quotePath } from "../../git/base/quote-path";
 import { discover } from "../../git/repository/discovery";
 import { command, openConfigured } from "../framework/command";
+import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
 import { count, showTime, table } from "../terminal/text";
 import type { Colors } from "../terminal/ui";
 import { inert } from "../terminal/ui";
+
+const WORTH_NAMING_BYTES = 1 << 20;
 
 function describeAgent({ state, problem }: AgentHealth): string {
   if (state === "recording") return "recording";
@@ -33,6 +36,11 @@ function statusLines({ json, undos, privateGitDir, standbyGitDir, stranded }: St
   if (running) rows.push(["Running", `turn ${running.turn}, since ${showTime(running.at)}: ${inert(running.preview)}`]);
   if (queue)
     rows.push(["Queue", `${count(queue.prompts, "prompt")}${queue.held ? ", held until `mendcode queue send`" : ""}`]);
+  if (json.disk) {
+    const hint = json.disk.basis === "counted_earlier" ? ". `mendcode doctor` counts again" : "";
+    rows.push(["Disk", describeDiskUsage(json.disk) + hint]);
+    for (const file of describeLargeFiles(json.disk, WORTH_NAMING_BYTES)) rows.push(["Large file", file]);
+  }
   for (const agent of worthShowing(json.agents)) rows.push([agent.title, describeAgent(agent)]);
   for (const { at, message } of json.faults) rows.push([colors.red("Fault"), `${showTime(at)}  ${inert(message)}`]);
   return table(rows);

@@ -9,6 +9,7 @@ import { standbyOf } from "../store/standby";
 import { type Host, strandedHistoryNotes, type Workspace } from "../store/workspace";
 import type { AgentHealth } from "./agent-health";
 import { agentHealth } from "./agent-health";
+import { type DiskUsage, quickDiskUsage } from "./disk-usage";
 
 const RECENT_MS = 7 * 86_400_000;
 const MAX_FAULTS = 5;
@@ -30,6 +31,8 @@ export interface StatusJson {
   running: { turn: number; at: number; agent: string; preview: string } | null;
   /** Absent if no prompt is waiting. */
   queue?: { prompts: number; held: boolean };
+  /** What history takes. Absent outside any project. */
+  disk?: DiskUsage;
   agents: AgentHealth[];
   faults: Fault[];
 }
@@ -79,6 +82,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     }),
     running: running ? { turn: running.number, at: running.at, agent: running.agent, preview: running.preview } : null,
     queue: journal && waitingPrompts(journal),
+    disk: workspace && (await quickDiskUsage(workspace)),
     agents,
     faults: recentFaults(host, repository),
   };

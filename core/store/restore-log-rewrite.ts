@@ -1,10 +1,10 @@
 /** Writing the restore log anew: to drop entries, to mend it, or to take in another log. */
 
 import { localIds } from "../../git/maintenance/inventory";
+import { copyOutKept, sweepObjects } from "../../git/maintenance/sweep";
 import { type Commit, readCommit } from "../../git/objects/commit";
 import { copyReachable, reachableIds } from "../../git/objects/copy";
 import type { ObjectStore } from "../../git/objects/store";
-import { sweepObjects } from "../../git/objects/sweep";
 import type { RepositoryLock } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { shareNewFiles } from "../../git/repository/shared-permissions";
@@ -105,7 +105,13 @@ export function keptCopyObjects(repository: Repository): Set<string> {
   );
 }
 
-/** Deletes from the local store, for good, whatever the log no longer holds, and packs the rest. */
+/** Does the long part of `sweepCopies` beforehand. It needs only the packing lock. */
+export function prepareCopiesSweep(repository: Repository): void {
+  using _shared = shareNewFiles(repository.config);
+  copyOutKept(repository.local.objects, keptCopyObjects(repository));
+}
+
+/** Deletes from the local store, for good, whatever the log no longer holds. */
 export function sweepCopies(repository: Repository, lock: RepositoryLock): void {
   repository.local.removeUnfinished(lock);
   using _shared = shareNewFiles(repository.config);

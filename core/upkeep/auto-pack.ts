@@ -22,9 +22,11 @@ function failureFile({ cacheDir }: Repository): string {
 }
 
 function addToTally(repository: Repository): void {
-  const units = Math.floor(repository.objects.writtenBytes / TALLY_UNIT);
+  const { objects, local } = repository;
+  const units = Math.floor((objects.writtenBytes + local.objects.writtenBytes) / TALLY_UNIT);
   if (units === 0) return;
-  repository.objects.writtenBytes = 0;
+  objects.writtenBytes = 0;
+  local.objects.writtenBytes = 0;
   using _shared = shareNewFiles(repository.config);
   appendFileSync(tallyFile(repository), ".".repeat(units));
 }

@@ -13,6 +13,7 @@ import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/fau
 import { indexFolder } from "../index/database";
 import { damagedIndexFiles } from "../index/upkeep";
 import { type AgentHealth, agentHealth } from "../query/agent-health";
+import { type DiskUsage, fullDiskUsage } from "../query/disk-usage";
 import { finishLeftovers } from "../record/lock";
 import { repairSetup } from "../setup/install";
 import { OUR_REFS } from "../store/refs";
@@ -44,6 +45,7 @@ export interface Diagnosis {
     cacheBytes: number;
     indexBytes: number;
   };
+  disk: DiskUsage;
   memory: { peakBytes: number };
 }
 
@@ -139,6 +141,14 @@ function describe(workspace: Workspace): Pick<Diagnosis, "versions" | "sizes" | 
 
 /** Checks everything that mendcode keeps. With `repair`, mends what it can and checks again. */
 export async function diagnose(workspace: Workspace, repair: boolean): Promise<Diagnosis> {
+  const findings = await check(workspace, repair);
+  return { ...findings, disk: await fullDiskUsage(workspace), ...describe(workspace) };
+}
+
+async function check(
+  workspace: Workspace,
+  repair: boolean,
+): Promise<Pick<Diagnosis, "problems" | "fixed" | "agents" | "faults">> {
   const { repository, host } = workspace;
   // Not through `locked`, which would throw on a restore that cannot be finished. Here that is a finding.
   using lock = new RepositoryLock(repository);
@@ -159,6 +169,6 @@ export async function diagnose(workspace: Workspace, repair: boolean): Promise<D
     const faults = folders.flatMap(readFaults);
     // A repair clears the fault logs, so this report is the last to show those faults.
     if (repair) for (const folder of folders) removeIfPresent(faultLog(folder));
-    return { problems, fixed, agents, faults, ...describe(workspace) };
+    return { problems, fixed, agents, faults };
   }
 }

@@ -13,19 +13,23 @@ import { forgetLargeFiles } from "../../git/maintenance/large-files";
 import { lockPacks } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
 import { packEverything, packWhatPiledUp } from "../../git/maintenance/repack";
+import { storesOf } from "../../git/maintenance/stores";
+import { isJobRunning, lockJob } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
+import { shareNewFiles } from "../../git/repository/shared-permissions";
 import { UserError } from "../base/errors";
 import { pruneIndex } from "../index/upkeep";
 import { titleOf } from "../model/state";
 import { deleteWithTombstones } from "../organise/delete";
 import { isAtWork } from "../query/activity";
+import { countInFull, forgetCount, isCountDue } from "../query/disk-usage";
 import { locked } from "../record/lock";
 import { fileNameOf } from "../store/file-names";
 import { JOURNALS, Journal } from "../store/journal";
 import { ourTips, requireSoundRefs } from "../store/refs";
 import { planReleased } from "../store/released";
 import { readRestores } from "../store/restore-log";
-import { replaceRestoreLog, sweepCopies } from "../store/restore-log-rewrite";
+import { prepareCopiesSweep, replaceRestoreLog, sweepCopies } from "../store/restore-log-rewrite";
 import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
@@ -87,13 +91,18 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
       sessions.map(({ id }) => id),
     );
     if (kept.length < restores.length) replaceRestoreLog(repository, writer.lock, kept);
-    sweepCopies(repository, writer.lock);
     return { sessions, copies: restores.length - kept.length };
   });
+  sweepLocalStore(workspace);
   deletePlanned(workspace);
   sweepStandbyBesideHooks(workspace);
   pruneIndex(repository);
   return removed;
+}
+
+function sweepLocalStore(workspace: Workspace): void {
+  prepareCopiesSweep(workspace.repository);
+  locked(workspace, ({ repository, lock }) => sweepCopies(repository, lock));
 }
 
 /** Deletes the planned objects that nothing needs. It needs the packing lock, and takes the hooks' only at the end. */
@@ -111,11 +120,15 @@ export function deletePlanned(workspace: Workspace): Deletion {
 /** These caches name objects that no ref holds, and paths, so they must not outlive any that is dropped. */
 export function forgetScans(repository: Repository): void {
   rmSync(`${repository.cacheDir}/stat`, { recursive: true, force: true });
-  forgetLargeFiles(repository);
+  for (const store of storesOf(repository)) forgetLargeFiles(store);
+  forgetCount(repository);
 }
 
-function unfinishedFiles({ objects }: Repository): string[] {
-  return [...temporaryFiles(objects), ...(unfinishedPacks(objects).ours ?? [])];
+function unfinishedFiles(repository: Repository): string[] {
+  return storesOf(repository).flatMap(({ objects }) => [
+    ...temporaryFiles(objects),
+    ...(unfinishedPacks(objects).ours ?? []),
+  ]);
 }
 
 /** What our own crashes left. The caller holds both locks. */
@@ -130,19 +143,21 @@ export function objectBytes({ objects }: Repository): number {
 function packStores(repository: Repository, pack: typeof packEverything): number {
   notePackingBegun(repository);
   const standby = openStandby(repository);
-  if (standby) pack(standby, fileNameOf);
-  return pack(repository, fileNameOf);
+  using _shared = shareNewFiles(repository.config);
+  const packed = storesOf(repository).reduce((sum, store) => sum + pack(store, fileNameOf), 0);
+  for (const store of standby ? storesOf(standby) : []) pack(store, fileNameOf);
+  return packed;
 }
 
 /** Frees what deleted sessions left, and packs the rest. Returns how many loose objects were packed. */
 export function packObjects(workspace: Workspace): number {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
-  locked(workspace, ({ lock }) => {
+  locked(workspace, () => {
     removeUnfinishedFiles(repository);
-    sweepCopies(repository, lock);
     planReleased(repository);
   });
+  sweepLocalStore(workspace);
   sweepStandbyBesideHooks(workspace);
   if (plannedDeletion(repository).length > 0) deletePlanned(workspace);
   return packStores(repository, packEverything);
@@ -173,4 +188,12 @@ function packOnce(workspace: Workspace): number {
     notePackingFailed(repository);
     throw error;
   }
+}
+
+/** Brings the size that `status` shows up to date after a packing. In the background it does so only now and then. */
+export async function recount(workspace: Workspace, isAuto: boolean): Promise<void> {
+  const { repository } = workspace;
+  if (isJobRunning(repository, "count") || (isAuto && !isCountDue(workspace))) return;
+  using _counting = lockJob(repository, "count");
+  await countInFull(workspace);
 }

@@ -7,7 +7,7 @@ import { RepositoryLock } from "../../git/repository/lock";
 import { privateRepositoryOf, strandedRepositories } from "../../git/repository/private";
 import { Repository } from "../../git/repository/repository";
 import { locked } from "../record/lock";
-import { sweepCopies } from "../store/restore-log-rewrite";
+import { prepareCopiesSweep, sweepCopies } from "../store/restore-log-rewrite";
 import { standbyOf } from "../store/standby";
 import { updateStandby } from "../store/update-standby";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
@@ -31,6 +31,7 @@ export function sweepStandbyBesideHooks(workspace: Workspace): void {
   if (!standby) return;
   locked(workspace, ({ lock }) => updateStandby(repository, lock, true));
   planDeletion(standby, localIds(standby.objects));
+  prepareCopiesSweep(standby);
   for (;;) {
     const prepared = prepareDeletion(standby);
     using lock = new RepositoryLock(standby);

@@ -41,25 +41,36 @@ export function runGit(target: GitTarget, args: readonly string[], options: GitO
   return spawnGit(target, args, options).stdout;
 }
 
-/** Runs the system's git on our repository alone, with its hooks and lazy fetching off. */
-export function spawnGit({ location, env }: GitTarget, args: readonly string[], options: GitOptions): GitOutput {
+/** How to run the system's git on our repository alone, with its hooks and lazy fetching off. */
+function invocation(
+  { location, env }: GitTarget,
+  args: readonly string[],
+  added?: Environment,
+): { cmd: string[]; cwd: string; env: Environment } {
   const git = findGit(env);
   if (!git) throw new GitError("unsupported", "This needs git, which is not on PATH.", "Install git and try again.");
   const where = location.isPrivate ? [`--git-dir=${location.gitDir}`] : [];
-  const result = Bun.spawnSync(
-    [git, ...where, "-c", `core.hooksPath=${platform.nullDevice}`, "-c", "core.fsmonitor=false", ...args],
-    {
-      cwd: location.root,
-      env: {
-        ...withoutGitVariables(env),
-        GIT_NO_LAZY_FETCH: "1",
-        GIT_TERMINAL_PROMPT: "0",
-        LC_ALL: "C",
-        ...options.env,
-      },
-      stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
-    },
-  );
+  return {
+    cmd: [git, ...where, "-c", `core.hooksPath=${platform.nullDevice}`, "-c", "core.fsmonitor=false", ...args],
+    cwd: location.root,
+    env: { ...withoutGitVariables(env), GIT_NO_LAZY_FETCH: "1", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...added },
+  };
+}
+
+/** For output that is too long to hold. The caller checks the exit status. */
+export function startGit(
+  target: GitTarget,
+  args: readonly string[],
+  stdin: Blob | ReadableStream,
+): Bun.Subprocess<Blob | ReadableStream, "pipe", "ignore"> {
+  return Bun.spawn({ ...invocation(target, args), stdin, stdout: "pipe", stderr: "ignore" });
+}
+
+export function spawnGit(target: GitTarget, args: readonly string[], options: GitOptions): GitOutput {
+  const result = Bun.spawnSync({
+    ...invocation(target, args, options.env),
+    stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
+  });
   if (result.exitCode !== 0 && !options.accept?.includes(result.exitCode)) {
     const reason = result.stderr.toString().trim() || `it ended with ${result.signalCode ?? result.exitCode}`;
     throw new GitError("git_failed", `git failed: ${reason}`, "Fix the problem that git reports, then try again.");

@@ -9,10 +9,9 @@ import * as is from "../base/schema";
 import { parseStored } from "../base/stored-json";
 import { loosePath } from "../objects/loose-writer";
 import type { Pack } from "../objects/pack";
-import type { Repository } from "../repository/repository";
-import { isLarge, isLargePack, type LooseObject, localPacks } from "./inventory";
+import { isLarge, isLargePack, type LooseObject } from "./inventory";
 import { type FileNamer, nameObjects } from "./names";
-import { isProtected } from "./packing";
+import { type PackedStore, replaceablePacks } from "./stores";
 import { VersionPack } from "./version-pack";
 
 /** A pack takes in further files until it has this size. */
@@ -32,13 +31,9 @@ const LargeFile = is.object({
 });
 type LargeFile = is.Infer<typeof LargeFile>;
 
-function listFile({ cacheDir }: Repository): string {
-  return `${cacheDir}/large-files`;
-}
-
 /** Without the list, each file's next version is a whole copy. */
-function readLargeFiles(repository: Repository): LargeFile[] {
-  const text = readIfPresent(listFile(repository));
+function readLargeFiles(store: PackedStore): LargeFile[] {
+  const text = readIfPresent(store.largeFilesList);
   try {
     return text ? parseStored(is.array(LargeFile), text, "The list of large files") : [];
   } catch {
@@ -46,13 +41,13 @@ function readLargeFiles(repository: Repository): LargeFile[] {
   }
 }
 
-export function forgetLargeFiles(repository: Repository): void {
-  removeIfPresent(listFile(repository));
+export function forgetLargeFiles(store: PackedStore): void {
+  removeIfPresent(store.largeFilesList);
 }
 
 /** The loose objects on which a delta has been tried in vain. */
-export function idsKeptWhole(repository: Repository): Set<string> {
-  return new Set(readLargeFiles(repository).flatMap(({ whole, last }) => (whole.length > 0 ? [...whole, last] : [])));
+export function idsKeptWhole(store: PackedStore): Set<string> {
+  return new Set(readLargeFiles(store).flatMap(({ whole, last }) => (whole.length > 0 ? [...whole, last] : [])));
 }
 
 export interface WholeCopies {
@@ -62,11 +57,9 @@ export interface WholeCopies {
 }
 
 /** The files that are stored whole at each change, largest first. Copies that git has packed since are not counted. */
-export function wholeCopies(repository: Repository): WholeCopies[] {
-  const files = readLargeFiles(repository).flatMap(({ name, whole, last }) => {
-    const sizes = [...whole, last].flatMap(
-      (id) => lstatIfPresent(loosePath(repository.objects.directory, id))?.size ?? [],
-    );
+export function wholeCopies(store: PackedStore): WholeCopies[] {
+  const files = readLargeFiles(store).flatMap(({ name, whole, last }) => {
+    const sizes = [...whole, last].flatMap((id) => lstatIfPresent(loosePath(store.objects.directory, id))?.size ?? []);
     return sizes.length > 1 ? { path: name, copies: sizes.length, bytes: sizes.reduce((a, b) => a + b) } : [];
   });
   return files.sort((a, b) => b.bytes - a.bytes);
@@ -80,7 +73,7 @@ interface Changed {
 
 /** A version whose commit has not been written yet has no name, and waits for the next run. */
 function findChanged(
-  { objects }: Repository,
+  { objects }: PackedStore,
   loose: readonly LooseObject[],
   files: Map<string, LargeFile>,
   nameOf: FileNamer,
@@ -125,13 +118,13 @@ function hasRoom(pack: Pack, changed: readonly Changed[]): boolean {
 }
 
 /** Needs the packing lock. `loose` is oldest first. Returns how many of them were packed. */
-export function packLargeFiles(repository: Repository, loose: readonly LooseObject[], nameOf: FileNamer): number {
-  const { objects } = repository;
-  const files = new Map(readLargeFiles(repository).map((file) => [file.name, file]));
-  const changed = findChanged(repository, loose, files, nameOf);
+export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[], nameOf: FileNamer): number {
+  const { objects } = store;
+  const files = new Map(readLargeFiles(store).map((file) => [file.name, file]));
+  const changed = findChanged(store, loose, files, nameOf);
   if (files.size === 0) return 0;
   const looseIds = new Set(loose.map(({ id }) => id));
-  const largePacks = () => localPacks(objects).filter((pack) => isLargePack(pack) && !isProtected(repository, pack));
+  const largePacks = () => replaceablePacks(store).filter(isLargePack);
   const before = largePacks();
   const homeless: Changed[] = [];
   let packed = 0;
@@ -160,6 +153,6 @@ export function packLargeFiles(repository: Repository, loose: readonly LooseObje
   const kept = [...files.values()]
     .map((file) => ({ ...file, whole: file.whole.filter(isLoose) }))
     .filter(({ last, whole }) => whole.length > 0 || isLoose(last) || after.some((pack) => holds(pack, last)));
-  replaceFile(listFile(repository), JSON.stringify(kept));
+  replaceFile(store.largeFilesList, JSON.stringify(kept));
   return packed;
 }

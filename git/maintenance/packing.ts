@@ -1,10 +1,13 @@
 import { rmSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
 import { runGit } from "../base/system-git";
+import { releaseMemory } from "../objects/memory";
 import type { Pack } from "../objects/pack";
+import { PackWriter } from "../objects/pack-writer";
 import type { ObjectStore } from "../objects/store";
 import { lockJob } from "../repository/lock";
 import type { Repository } from "../repository/repository";
+import { OUR_PACKS } from "./inventory";
 
 /** By default git takes as much memory as the objects suggest, once for each core. */
 const GIT_SETTINGS = [
@@ -50,4 +53,17 @@ export function isProtected({ config }: Repository, { path }: Pack): boolean {
   return (
     config.flag("extensions.preciousobjects") || ["keep", "promisor"].some((mark) => lstatIfPresent(`${path}.${mark}`))
   );
+}
+
+/** Without git there are no deltas between small files, but thousands of files still become one. */
+export function packWithoutGit(objects: ObjectStore, ids: ReadonlySet<string>): string[] {
+  using writer = new PackWriter(`${objects.directory}/pack`, objects.hashName, OUR_PACKS);
+  for (const id of ids) {
+    const object = objects.find(id);
+    if (object) writer.add(id, object);
+    releaseMemory(objects);
+  }
+  writer.seal();
+  const path = writer.publish(OUR_PACKS);
+  return path ? [path] : [];
 }

@@ -5,15 +5,12 @@ import { findGit, runGit } from "../base/system-git";
 import { loosePath } from "../objects/loose-writer";
 import { releaseMemory } from "../objects/memory";
 import type { Pack } from "../objects/pack";
-import { PackWriter } from "../objects/pack-writer";
 import type { ObjectStore } from "../objects/store";
 import type { Repository } from "../repository/repository";
-import { shareNewFiles } from "../repository/shared-permissions";
 import {
   hasManyLooseObjects,
   isLarge,
   isLargePack,
-  isOurPack,
   type LooseObject,
   localPacks,
   looseObjects,
@@ -21,7 +18,8 @@ import {
 } from "./inventory";
 import { idsKeptWhole, packLargeFiles } from "./large-files";
 import { type FileNamer, nameObjects } from "./names";
-import { isProtected, removePacks, writePackWithGit } from "./packing";
+import { packWithoutGit, removePacks, writePackWithGit } from "./packing";
+import { type PackedStore, replaceablePacks } from "./stores";
 
 /** What one run of git is given. A pack of half as much is not merged again. */
 const BATCH = { count: 200_000, bytes: 256 << 20 };
@@ -64,28 +62,20 @@ function packWithGit(repository: Repository, ids: ReadonlySet<string>, nameOf: F
   return writePackWithGit(repository, lines, OUR_PACKS);
 }
 
-/** Without git there are no deltas between small files, but thousands of files still become one. */
-function packWithoutGit(objects: ObjectStore, ids: ReadonlySet<string>): string[] {
-  using writer = new PackWriter(`${objects.directory}/pack`, objects.hashName, OUR_PACKS);
-  for (const id of ids) {
-    const object = objects.find(id);
-    if (object) writer.add(id, object);
-    releaseMemory(objects);
-  }
-  writer.seal();
-  const path = writer.publish(OUR_PACKS);
-  return path ? [path] : [];
+function forGit({ repository }: PackedStore): Repository | undefined {
+  return repository && findGit(repository.env) ? repository : undefined;
 }
 
 /** Returns how many loose objects it packed. An old copy goes only once the new pack is seen to hold all of it. */
-function packBatch(repository: Repository, batch: readonly Source[], nameOf: FileNamer): number {
-  const { objects, env } = repository;
+function packBatch(store: PackedStore, batch: readonly Source[], nameOf: FileNamer): number {
+  const { objects } = store;
+  const repository = forGit(store);
   const merged = batch.flatMap((source) => ("pack" in source ? source.pack : []));
   const loose = batch.flatMap((source) => ("id" in source && isSound(objects, source.id) ? source.id : []));
   const ids = new Set(loose);
   for (const { index } of merged) for (const id of index.ids()) ids.add(id);
   if (ids.size === 0) return 0;
-  const paths = findGit(env) ? packWithGit(repository, ids, nameOf) : packWithoutGit(objects, ids);
+  const paths = repository ? packWithGit(repository, ids, nameOf) : packWithoutGit(objects, ids);
   const made = localPacks(objects).filter(({ path }) => paths.includes(path));
   const isPacked = (id: string) => made.some(({ index }) => index.find(Buffer.from(id, "hex")) !== undefined);
   removePacks(
@@ -104,24 +94,24 @@ function isSound(objects: ObjectStore, id: string): boolean {
   return object !== undefined;
 }
 
-function mergeablePacks(repository: Repository): Source[] {
+function mergeablePacks(store: PackedStore): Source[] {
   // Without git, a merge would undo the deltas of a pack that git made.
-  const canMerge = findGit(repository.env) ? () => true : (pack: Pack) => !pack.hasDeltas();
-  return localPacks(repository.objects)
-    .filter((pack) => isOurPack(pack) && !isLargePack(pack) && !isProtected(repository, pack))
+  const canMerge = forGit(store) ? () => true : (pack: Pack) => !pack.hasDeltas();
+  return replaceablePacks(store)
+    .filter((pack) => !isLargePack(pack))
     .map((pack) => ({ pack, count: pack.index.count, bytes: pack.fileSize() }))
     .filter(({ pack, count, bytes }) => count < BATCH.count / 2 && bytes < BATCH.bytes / 2 && canMerge(pack))
     .sort((a, b) => b.count - a.count);
 }
 
 function packSources(
-  repository: Repository,
+  store: PackedStore,
   packs: readonly Source[],
   loose: readonly LooseObject[],
   nameOf: FileNamer,
 ): number {
   const sources = [...packs, ...loose.map(({ id, bytes }) => ({ id, bytes, count: 1 }))];
-  return inBatches(sources, BATCH).reduce((sum, batch) => sum + packBatch(repository, batch, nameOf), 0);
+  return inBatches(sources, BATCH).reduce((sum, batch) => sum + packBatch(store, batch, nameOf), 0);
 }
 
 /**
@@ -129,26 +119,24 @@ function packSources(
  * is dropped, reachable or not: git does not store an object again that one of our packs holds, so the user's own
  * commits may rely on any of them.
  */
-export function packEverything(repository: Repository, nameOf: FileNamer): number {
-  using _shared = shareNewFiles(repository.config);
-  const { objects } = repository;
-  const large = packLargeFiles(repository, looseObjects(objects), nameOf);
-  const whole = idsKeptWhole(repository);
+export function packEverything(store: PackedStore, nameOf: FileNamer): number {
+  const { objects } = store;
+  const large = packLargeFiles(store, looseObjects(objects), nameOf);
+  const whole = idsKeptWhole(store);
   const rest = looseObjects(objects).filter(({ id }) => !whole.has(id));
-  return large + packSources(repository, mergeablePacks(repository), rest, nameOf);
+  return large + packSources(store, mergeablePacks(store), rest, nameOf);
 }
 
 /** The same, but only for what has piled up. A large file's first version stays loose, for the next to build on. */
-export function packWhatPiledUp(repository: Repository, nameOf: FileNamer): number {
-  using _shared = shareNewFiles(repository.config);
-  const { objects } = repository;
+export function packWhatPiledUp(store: PackedStore, nameOf: FileNamer): number {
+  const { objects } = store;
   // One listing serves both, so that no large file's commit is packed before the file has been given its name.
   const loose = looseObjects(objects);
-  const large = packLargeFiles(repository, loose, nameOf);
+  const large = packLargeFiles(store, loose, nameOf);
   const small = loose.filter((object) => !isLarge(object));
   const bytes = small.reduce((sum, object) => sum + object.bytes, 0);
   if (bytes < WORTH_PACKING_BYTES && !hasManyLooseObjects(objects)) return large;
-  const packs = mergeablePacks(repository);
+  const packs = mergeablePacks(store);
   const isMerging = packs.length >= (large > 0 ? MERGE_FROM_WHEN_BUSY : MERGE_FROM);
-  return large + packSources(repository, isMerging ? packs : [], small, nameOf);
+  return large + packSources(store, isMerging ? packs : [], small, nameOf);
 }

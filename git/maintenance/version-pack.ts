@@ -77,7 +77,7 @@ export class VersionPack implements Disposable {
   }
 
   /** Adds a loose object as the next version, and returns the longer chain. Undefined if a delta does not halve it. */
-  append(chain: Chain, { id, bytes }: LooseObject): Chain | undefined {
+  append(chain: Chain, { id, bytes }: Pick<LooseObject, "id" | "bytes">): Chain | undefined {
     const { objects } = this;
     const links = chain.links.slice(0, 1 + deltasToKeep(chain.links.slice(1).map(({ size }) => size)));
     const link = links.at(-1);
@@ -101,6 +101,18 @@ export class VersionPack implements Disposable {
     writer.addDelta(id, link.offset, delta.length, compressed);
     this.added.push(id);
     return { id, content, links: [...links, { offset, size: delta.length, read: () => objects.find(id)?.content }] };
+  }
+
+  /** Adds a version as a whole copy, and returns the chain that it starts. Undefined if it cannot be read. */
+  addWhole(id: string): Chain | undefined {
+    const read = () => this.objects.find(id)?.content;
+    const content = read();
+    if (!content) return undefined;
+    const writer = this.open();
+    const offset = writer.size;
+    writer.add(id, { type: "blob", content });
+    this.added.push(id);
+    return { id, content, links: [{ offset, size: content.length, read }] };
   }
 
   /** Puts the pack in place of the old one and of the loose copies. Returns how many those were. */
@@ -134,4 +146,18 @@ export class VersionPack implements Disposable {
       return undefined;
     }
   }
+}
+
+/** Writes some of a pack's versions into a new pack, with new deltas, since their bases may be among those left out. */
+export function copyVersions(objects: ObjectStore, from: Pack, ids: readonly string[]): void {
+  const entries = ids.map((id) => ({ id, offset: from.offsetOf(id) })).sort((a, b) => a.offset - b.offset);
+  using pack = new VersionPack(objects, undefined);
+  for (const versions of Map.groupBy(entries, ({ offset }) => from.chainOf(offset)[0]?.offset).values()) {
+    let chain: Chain | undefined;
+    for (const { id } of versions) {
+      chain = (chain && pack.append(chain, { id, bytes: Number.POSITIVE_INFINITY })) ?? pack.addWhole(id);
+      Bun.gc(true);
+    }
+  }
+  pack.publish();
 }

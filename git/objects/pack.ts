@@ -110,7 +110,7 @@ export class Pack {
     this.index.close();
   }
 
-  private offsetOf(listedId: string): number {
+  offsetOf(listedId: string): number {
     const offset = this.index.find(Buffer.from(listedId, "hex"));
     if (offset === undefined) throw new Error("pack index is out of order");
     return offset;

@@ -28,11 +28,11 @@ function lockFile(repository: Repository, name: string): Disposable {
 }
 
 /** Lets one process at a time do a long job. Hooks do not wait for these locks. */
-export function lockJob(repository: Repository, job: "pack" | "import" | "share"): Disposable {
+export function lockJob(repository: Repository, job: "pack" | "count" | "import" | "share"): Disposable {
   return lockFile(repository, `${job}-lock`);
 }
 
-export function isJobRunning({ cacheDir }: Repository, job: "pack"): boolean {
+export function isJobRunning({ cacheDir }: Repository, job: "pack" | "count"): boolean {
   const path = `${cacheDir}/${job}-lock`;
   if (!lstatIfPresent(path)) return false;
   const fd = openSync(path, constants.O_RDONLY);

@@ -97,3 +97,24 @@ test("deleting the session that holds the whole copy leaves the later versions r
   repo.json("undo");
   expect(repo.read("data")).toBe(version("a", 2).toString());
 });
+
+test("safety copies of a large file are deltas too, also once the oldest have been dropped", () => {
+  using repo = sandbox({ "a.txt": "one\n" });
+  const undoTwoTurns = (first: number) => {
+    repo.turn("Next", { data: version("a", first) }, "--new");
+    for (const number of [first + 1, first + 2]) repo.turn("Next", { data: version("a", number) });
+    for (const _ of [1, 2]) repo.json("undo");
+    repo.json("gc", "--auto");
+  };
+  undoTwoTurns(1);
+  undoTwoTurns(4);
+  const copies = ".git/mendcode-local/copies";
+  expect(bytesIn(repo, copies)).toBeLessThan(2 * SIZE);
+
+  repo.json("session", "pin");
+  expect(repo.json("gc", "--older-than", "0s", "--yes").copies).toBe(2);
+  expect(bytesIn(repo, copies)).toBeLessThan(2 * SIZE);
+  const stored = repo.git("--git-dir", copies, "cat-file", "--batch-all-objects", "--batch");
+  expect(stored.match(/version \d/g)?.sort()).toEqual(["version 4", "version 5", "version 6"]);
+  expect(repo.json("doctor").ok).toBe(true);
+});
