@@ -1,7 +1,6 @@
 /** Cuts steps in two before a call. Calls that overlapped share steps, whose changes are then dealt out by path. */
 
 import { lineage } from "../../git/base/paths";
-import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
 import { type Change, knownChanges, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
@@ -51,7 +50,7 @@ function replayed(objects: ObjectStore, start: string, shares: readonly Share[])
   return shares.map(({ step, changes }) => {
     const { snapshot } = afterWrites(objects, SnapshotView.of(objects, from), changes);
     const note = { calls: step.calls, named: step.named, marks: step.marks };
-    const to = writeStep(objects, from, readCommit(objects, step.to).at, snapshot, note);
+    const to = writeStep(objects, snapshot, note).id;
     const played = { ...step, from, to };
     from = to;
     return played;

@@ -1,6 +1,5 @@
 /** Carries a running turn into another worktree. See `across-worktrees.ts`. */
 import { lstatIfPresent } from "../../git/base/disk";
-import { snapshotOf } from "../../git/snapshot/view";
 import type { AgentAdapter, Signal } from "../agents/shared/adapter";
 import { startOfLog } from "../agents/shared/log-lines";
 import { callingAgent, ownerOf } from "../base/processes";
@@ -11,7 +10,7 @@ import { openTurn } from "../record/open-turn";
 import { RunningTurns } from "../record/running-turns";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome } from "../store/local";
-import { writeStep } from "../store/steps";
+import { addStep, latestSnapshot } from "../store/steps";
 import type { Workspace } from "../store/workspace";
 import { bindSession } from "./bind-session";
 import type { Branch } from "./route";
@@ -43,8 +42,7 @@ function noteLinks({ host, repository: { objects } }: Workspace, journal: Journa
     state.running ? [{ session: id, turn: state.running.number, turnId: state.running.turnId }] : [],
   );
   const at = host.now();
-  const parent = running.steps ?? running.base;
-  const steps = writeStep(objects, parent, at, snapshotOf(objects, parent), {
+  const steps = addStep(objects, running.steps, latestSnapshot(objects, running), {
     calls: [],
     named: [],
     marks: [],

@@ -4,7 +4,7 @@ import type { RunningTurn, Span, TurnRecord, UndoGroup } from "./state";
 /** What is to become of each commit that an event names. The project's own commits, such as its HEAD, are not mapped. */
 export interface CommitMapping {
   commit(id: string): string;
-  /** For the newest commit of a chain of steps. Undefined drops the chain. */
+  /** For a span's steps: a tree, or in format 1 a commit. Undefined drops them. */
   steps(id: string): string | undefined;
   /** The new commits hold no files, so each `hasSnapshot` becomes false. */
   dropsSnapshots?: boolean;
@@ -18,7 +18,7 @@ export interface NamedCommits<Fields> {
   map: (event: Fields, mapping: CommitMapping) => Partial<Fields>;
   /**
    * Those commits that the journal does not lead to yet. They become parents of the event's journal commit, in this
-   * order, and only that keeps `git gc` from pruning them.
+   * order, and only that keeps `git gc` from pruning them. Steps are kept apart from these.
    */
   toKeep: (event: Fields) => string[];
 }
@@ -43,11 +43,6 @@ function mapTurn(turn: TurnRecord, mapping: CommitMapping): TurnRecord {
   return { ...turn, spans: [mapSpan(first, mapping), ...later.map((span) => mapSpan(span, mapping))] };
 }
 
-/** A span's base is the parent of its commit, and so is kept with it. */
-function toKeepOfSpan({ commit, steps }: Span): string[] {
-  return steps ? [commit, steps] : [commit];
-}
-
 export const NO_COMMITS = {
   map: (): Record<never, never> => ({}),
   toKeep: (): string[] => [],
@@ -55,7 +50,8 @@ export const NO_COMMITS = {
 
 export const COMMITS_OF_SPAN: NamedCommits<{ span: Span }> = {
   map: ({ span }, mapping) => ({ span: mapSpan(span, mapping) }),
-  toKeep: ({ span }) => toKeepOfSpan(span),
+  // A span's base is the parent of its commit, and so is kept with it.
+  toKeep: ({ span }) => [span.commit],
 };
 
 export const COMMITS_OF_TURNS: NamedCommits<{ tip: string; turns: TurnRecord[] }> = {
@@ -64,7 +60,7 @@ export const COMMITS_OF_TURNS: NamedCommits<{ tip: string; turns: TurnRecord[] }
     turns: turns.map((turn) => mapTurn(turn, mapping)),
   }),
   // The first commit of each turn is an ancestor of the tip.
-  toKeep: ({ tip, turns }) => [tip, ...turns.flatMap(({ spans }) => spans.flatMap(toKeepOfSpan).slice(1))],
+  toKeep: ({ tip, turns }) => [tip, ...turns.flatMap(({ spans }) => spans.slice(1).map(({ commit }) => commit))],
 };
 
 export const COMMITS_OF_RUNNING_TURN: NamedCommits<{ turn: RunningTurn }> = {
@@ -76,13 +72,12 @@ export const COMMITS_OF_RUNNING_TURN: NamedCommits<{ turn: RunningTurn }> = {
       hasSnapshot: turn.hasSnapshot && !mapping.dropsSnapshots,
     },
   }),
-  // A turn begins without steps.
   toKeep: ({ turn }) => [turn.base],
 };
 
 export const COMMITS_OF_STEPS: NamedCommits<{ steps?: string }> = {
   map: ({ steps }, mapping) => ({ steps: mapSteps(steps, mapping) }),
-  toKeep: ({ steps }) => (steps ? [steps] : []),
+  toKeep: () => [],
 };
 
 export const COMMITS_OF_UNDO: NamedCommits<{ group: UndoGroup; tip: string }> = {

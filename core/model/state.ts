@@ -31,7 +31,7 @@ export type TurnKind = is.Infer<typeof TurnKind>;
 export const Span = is.looseObject({
   base: is.string(),
   commit: is.string(),
-  /** The newest of a chain of step commits that leads back to `base`. */
+  /** The tree of its steps. In format 1, the newest of a chain of commits that leads back to `base`. */
   steps: is.optional(is.string()),
   hasSnapshot: is.boolean(),
   /** The `transcriptHash` of the commit's transcript. Use it through the functions in `fingerprint.ts`. */

@@ -40,12 +40,12 @@ export function revisedNote(note: StepNote, findings: readonly Finding[]): StepN
   };
 }
 
-/** The turn's newest step after these findings. */
+/** The turn's steps after these findings. */
 export function stepsAfter(
   objects: ObjectStore,
-  { base, steps }: RunningTurn,
+  { steps }: RunningTurn,
   findings: readonly Finding[],
 ): string | undefined {
   if (!steps || findings.length === 0) return steps;
-  return reviseSteps(objects, base, steps, (note) => revisedNote(note, findings));
+  return reviseSteps(objects, steps, (note) => revisedNote(note, findings));
 }

@@ -11,12 +11,12 @@ import { type Change, compareSnapshots, isContent, knownChanges, touchesContent 
 import { afterWrites } from "../../git/snapshot/edit";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
-import { SnapshotView, snapshotOf } from "../../git/snapshot/view";
+import { SnapshotView } from "../../git/snapshot/view";
 import { unlessDamaged } from "../base/errors";
 import { type DatedPath, type MarkedPath, markChanges, type Worker } from "../model/authorship";
 import { mayHaveRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
-import { type StepNote, writeStep } from "../store/steps";
+import { addStep, latestSnapshot, type StepNote } from "../store/steps";
 import type { Workspace } from "../store/workspace";
 import { followGit } from "./git-in-turn";
 
@@ -103,16 +103,16 @@ function movedInDuring(
   return hasVanished ? paths : others;
 }
 
-/** Returns the turn's newest step, which is the old one if nothing had to be written, and where git stands now. */
+/** Returns the turn's steps, which are the old ones if nothing had to be written, and where git stands now. */
 export function takeStep(
-  { repository, host }: Workspace,
+  { repository }: Workspace,
   running: RunningTurn,
   snapshot: ScannedSnapshot,
   facts: StepFacts,
 ): Pick<RunningTurn, "steps" | "git"> {
   const { objects, root } = repository;
-  let parent = running.steps ?? running.base;
-  const previous = snapshotOf(objects, parent);
+  let earlier = running.steps;
+  const previous = latestSnapshot(objects, running);
   const isSame = sameSnapshot(previous, snapshot);
   let listed: Change[] | undefined = isSame ? [] : undefined;
   const changes = () =>
@@ -138,7 +138,7 @@ export function takeStep(
     const marks = compareSnapshots(before, brought).map(({ path }): MarkedPath => ({ path, mark: "git" }));
     const unstashed = unstashedPaths(repository, running.git?.stashes ?? [], git?.activity.updates ?? []);
     const note = { calls: facts.callIds, named: [], marks, unstashed: unstashed.length > 0 ? unstashed : undefined };
-    parent = writeStep(objects, parent, host.now(), brought.snapshot, note);
+    earlier = addStep(objects, earlier, brought.snapshot, note);
     listed = compareSnapshots(brought, new SnapshotView(objects, snapshot));
   }
 
@@ -148,7 +148,7 @@ export function takeStep(
   const tangled = new Set(share?.tangled).difference(new Set(marks.map(({ path }) => path)));
   const movedIn = movedInDuring(repository, running, previous, snapshot);
   const writesAnywhere = facts.own.always !== "none" || facts.own.calls.some((it) => !it.paths && mayHaveRun(it));
-  const steps = writeStep(objects, parent, host.now(), snapshot, {
+  const steps = addStep(objects, earlier, snapshot, {
     calls: facts.callIds,
     named,
     marks: [...marks, ...Array.from(tangled, (path): MarkedPath => ({ path, mark: "unknown" }))],

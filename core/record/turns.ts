@@ -25,8 +25,7 @@ import { Journal } from "../store/journal";
 import { adoptSession, type Home } from "../store/local";
 import { shownMember } from "../store/shown";
 import { type NewSpan, type TranscriptHeading, transcriptOf, writeSpan } from "../store/spans";
-import type { Step } from "../store/steps";
-import { readSteps } from "../store/steps";
+import { latestSnapshot, readSteps, type Step } from "../store/steps";
 import { shortId, type Workspace } from "../store/workspace";
 import { baseCommit } from "./base-commit";
 import { gitAtStart } from "./git-in-turn";
@@ -157,7 +156,8 @@ export function endTurn(
     isOver: cutOff ? "cut_off" : signalled,
   });
   const hasSnapshot = running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running) !== undefined);
-  const snapshot = snapshotOf(objects, (hasSnapshot && (cutOff ? running.steps : steps)) || base);
+  const ownSteps = cutOff ? running.steps : steps;
+  const snapshot = latestSnapshot(objects, { base, steps: hasSnapshot ? ownSteps : undefined });
   const prompt = journal.runningPrompt();
   const paths = doubtedPaths(hasSnapshot ? readSteps(objects, base, steps) : []);
   const heading = { turnId, prompt, outcome, paths };

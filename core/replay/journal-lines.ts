@@ -1,7 +1,5 @@
 /** Turns a journal into the lines of a recording, however much of it is damaged. */
 
-import * as is from "../../git/base/schema";
-import { parseStored } from "../../git/base/stored-json";
 import { releaseMemory } from "../../git/objects/memory";
 import type { ObjectStore } from "../../git/objects/store";
 import { asUserError, unlessDamaged } from "../base/errors";
@@ -18,10 +16,8 @@ import {
 import { type JournalCommit, walkJournal } from "../store/journal-events";
 import { readTranscriptAt } from "../store/turn-commit";
 
+const COMMITS_PER_RELEASE = 500;
 const EVENTS_PER_RELEASE = 2000;
-
-/** Kept whole, so that what a later version wrote reaches the file unchanged. */
-const AnyEvent = is.looseObject({ type: is.string(), at: is.number() });
 
 interface ReadEvent {
   stored: StoredEvent | StoredLoss;
@@ -41,28 +37,30 @@ function lossOf(what: string, error: unknown): ReadEvent {
   return { stored: { kind: "lost", problem: `${what} cannot be read. ${known.message}` } };
 }
 
-function readEvent({ commit, type, eventJson }: JournalCommit): ReadEvent {
+function eventsIn({ type, events }: JournalCommit): ReadEvent[] {
   try {
-    const { type: kind, at, ...data } = parseStored(AnyEvent, eventJson(), `The event in ${commit}`);
-    return { stored: { at, kind, turn: null, data }, event: parseEvent({ at, kind, data }).data };
+    return events().map(({ type: kind, at, ...data }) => ({
+      stored: { at, kind, turn: null, data },
+      event: parseEvent({ at, kind, data }).data,
+    }));
   } catch (error) {
-    return lossOf(`the event ${type}`, error);
+    return [lossOf(`the event ${type}`, error)];
   }
 }
 
 /** Oldest first, and as far back as the commits go. */
 function readAllEvents(objects: ObjectStore, tip: string): { entries: ReadEvent[]; seal?: string } {
-  const entries: ReadEvent[] = [];
+  const commits: ReadEvent[][] = [];
   let seal: string | undefined;
   try {
     for (const commit of walkJournal(objects, tip)) {
-      if (entries.length === 0) seal = commit.seal;
-      if (entries.push(readEvent(commit)) % EVENTS_PER_RELEASE === 0) releaseMemory(objects);
+      if (commits.length === 0) seal = commit.seal;
+      if (commits.push(eventsIn(commit)) % COMMITS_PER_RELEASE === 0) releaseMemory(objects);
     }
   } catch (error) {
-    entries.push(lossOf("the journal up to here", error));
+    commits.push([lossOf("the journal up to here", error)]);
   }
-  return { entries: entries.reverse(), seal };
+  return { entries: commits.reverse().flat(), seal };
 }
 
 function headerOf(entries: readonly ReadEvent[], id = ""): RecordingHeader {

@@ -12,7 +12,7 @@ import { writeSession } from "../record/open-session";
 import { redactText } from "../secrets/redact";
 import { findTurn } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { withCommitsFirst, writeSpan } from "../store/spans";
+import { writeSpan } from "../store/spans";
 import { readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { selectItems } from "./messages";
@@ -149,7 +149,7 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
       native,
     });
     const shown = transcript.prompt === old.prompt ? undefined : preview(transcript.prompt);
-    journal.append({ type: "turn_revised", at, number: turn.number, span: withCommitsFirst(span), preview: shown });
+    journal.append({ type: "turn_revised", at, number: turn.number, span, preview: shown });
     journal.commit(writer);
     const itemIds = chosen.map(({ itemId }) => itemId);
     return { session: journal.id, turn: turn.number, revision: revisionOf(journal), itemIds, deleted: !text };

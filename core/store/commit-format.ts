@@ -12,9 +12,19 @@ export const SPAN_FILES = { transcript: "turn.json", nativeRows: "native.jsonl",
 /** In an edits commit, beside the snapshot. */
 export const EDITS_FILE = "edits.json";
 
-/** In a journal commit. All but the event are derived from the events so far. */
+/** In a step, beside the snapshot. */
+export const STEP_FILE = "step.json";
+
+/** In a journal commit, counted from 1. */
+export function eventsFile(number: number): string {
+  return `events-${number}.jsonl`;
+}
+
+/** In a journal commit, beside its events. */
 export const JOURNAL_FILES = {
-  event: "event.json",
+  format1Event: "event.json",
+  steps: "steps",
+  runningSteps: "running-steps",
   state: "head.json",
   turns: "turns",
   runningPrompt: "prompt.txt",
@@ -70,7 +80,7 @@ export type RestoreStage = (typeof RESTORE_STAGES)[number];
 export type CommitMessage =
   /** A start, edits between turns, or a span of a turn. */
   | { type: "session"; subject: string; trailers: SessionTrailers }
-  /** `position` counts events from 1. `seal` is the state's fingerprint, and is absent while a turn runs. */
+  /** The type and `position` are those of its last event, counted from 1. `seal` is the state's fingerprint, and is absent while a turn runs. */
   | { type: "journal"; eventType: string; position: number; seal?: string }
   | { type: "step" | "local"; json: string }
   | { type: "tombstone"; conversationKeys: string[] }
@@ -175,7 +185,7 @@ export function mapRecordedText(message: string, mapping: TextMapping): string {
   return joined(mapping.subject(subjectOf(message)), [mapped]);
 }
 
-/** The content of `native.jsonl`. */
+/** The content of a `.jsonl` file. */
 export function encodeRows(rows: readonly unknown[]): string {
   return rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 }

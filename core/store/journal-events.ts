@@ -1,20 +1,22 @@
 import { damaged, GitError } from "../../git/base/errors";
-import { parseStored } from "../../git/base/stored-json";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import { readTree } from "../../git/objects/tree";
 import { type Event, eventSchema, isKnownEvent } from "../model/events";
-import { decodeMessage, JOURNAL_FILES, subjectOf } from "./commit-format";
+import { decodeMessage, subjectOf } from "./commit-format";
+import { type AnyEvent, readEventsIn } from "./journal-commit";
 
-/** One commit of a journal, whose event has not been read yet. */
+/** One commit of a journal, whose events have not been read yet. */
 export interface JournalCommit {
   commit: string;
+  /** Of its last event. */
   type: string;
-  /** The fingerprint that sealed the state after this event. */
+  /** The fingerprint that sealed the state after that event. */
   seal?: string;
-  eventJson(): Buffer;
+  /** Oldest first. */
+  events(): AnyEvent[];
 }
 
+/** `commit` and `seal` are those of the commit that holds the event. */
 export interface JournalEvent extends Pick<JournalCommit, "commit" | "seal"> {
   event: Event;
 }
@@ -30,23 +32,34 @@ export function* walkJournal(objects: ObjectStore, tip: string): Generator<Journ
     const { tree, parents, message } = readCommit(objects, commit);
     const decoded = decodeMessage(message);
     const seal = decoded?.type === "journal" ? decoded.seal : undefined;
-    const eventJson = () => {
-      const blob = readTree(objects, tree).get(JOURNAL_FILES.event);
-      if (!blob) throw damaged(`The commit ${commit} holds no event.`);
-      return objects.read(blob.id, "blob");
-    };
-    yield { commit, type: subjectOf(message), seal, eventJson };
+    yield { commit, type: subjectOf(message), seal, events: () => readEventsIn(objects, commit, tree) };
     next = parents[0];
   }
+}
+
+/** Format 1 also stores the steps that a later event has replaced. Without them, a log reads alike in both formats. */
+function withoutReplacedSteps(entries: readonly JournalEvent[]): JournalEvent[] {
+  const isRunning = entries.at(-1)?.seal === undefined;
+  const inForce = isRunning && entries.findLast(({ event }) => ["turn_begun", "tool_stepped"].includes(event.type));
+  return entries.map((entry) => {
+    const { event } = entry;
+    return event.type === "tool_stepped" && entry !== inForce
+      ? { ...entry, event: { ...event, steps: undefined } }
+      : entry;
+  });
 }
 
 /** Every event of a journal, oldest first. One from a later version is refused. */
 export function readEvents(objects: ObjectStore, tip: string): JournalEvent[] {
   const schema = eventSchema();
-  return [...walkJournal(objects, tip)].reverse().map(({ commit, type, seal, eventJson }) => {
-    const json = eventJson();
-    if (!isKnownEvent(type))
-      throw new GitError("unsupported", `The event in ${commit} is from a later mendcode.`, "Upgrade mendcode.");
-    return { commit, event: parseStored(schema, json, `The event in ${commit}`), seal };
-  });
+  const entries = [...walkJournal(objects, tip)].reverse().flatMap(({ commit, seal, events }) =>
+    events().map((stored) => {
+      if (!isKnownEvent(stored.type))
+        throw new GitError("unsupported", `The event in ${commit} is from a later mendcode.`, "Upgrade mendcode.");
+      const parsed = schema.safeParse(stored);
+      if (parsed.success) return { commit, event: parsed.data, seal };
+      throw damaged(`The event in ${commit} is malformed at "${parsed.error.issues[0]?.path.join(".")}".`);
+    }),
+  );
+  return withoutReplacedSteps(entries);
 }

@@ -1,16 +1,17 @@
 import { damaged } from "../../git/base/errors";
-import { parseStored, prettyJson } from "../../git/base/stored-json";
-import { readCommit, writeCommit } from "../../git/objects/commit";
-import { blobEntry, editTree, type TreeEntry, TreeReader } from "../../git/objects/tree";
+import { FORMAT, parseStored, prettyJson } from "../../git/base/stored-json";
+import { readCommit } from "../../git/objects/commit";
+import { TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
 import { isDiskFull } from "../base/errors";
-import { commitsKeptBy, type Event } from "../model/events";
-import { fingerprint } from "../model/fingerprint";
+import type { Event } from "../model/events";
 import { type Session, SessionState, TurnRecord } from "../model/state";
 import { update } from "../model/update";
-import { encodeMessage, JOURNAL_FILES } from "./commit-format";
+import { JOURNAL_FILES } from "./commit-format";
+import { joinsPrevious, lastEventIn, type Staged, writeJournalCommit } from "./journal-commit";
 import { registerProject } from "./projects";
 import { SecretNumbers } from "./secret-numbers";
+import { asStepTree } from "./steps";
 import type { LockedWorkspace } from "./workspace";
 
 export const JOURNALS = "refs/mendcode/journal/";
@@ -27,7 +28,11 @@ function recordPath(number: number): string {
 export class Journal implements Session {
   /** What the journal's ref holds. */
   stored: string | undefined;
-  private latest: { commit: string; tree: string; state: SessionState } | undefined;
+  /** The newest commit that has been written, and its tree. */
+  private written: { commit: string; tree: string } | undefined;
+  /** The events since then. They are written only when their commit is complete or asked for. */
+  private staged: Staged | undefined;
+  private current: SessionState | undefined;
   private readonly trees: TreeReader;
   private readonly records = new Map<number, TurnRecord | undefined>();
   private numbers: SecretNumbers | undefined;
@@ -41,12 +46,10 @@ export class Journal implements Session {
     this.trees = new TreeReader(repository.objects);
     this.stored = tip;
     if (!tip) return;
-    const { tree } = readCommit(repository.objects, tip);
-    this.latest = {
-      commit: tip,
-      tree,
-      state: parseStored(SessionState, this.read(tree, JOURNAL_FILES.state) ?? "", `The state of session ${id}`),
-    };
+    this.written = { commit: tip, tree: readCommit(repository.objects, tip).tree };
+    const state = this.read(JOURNAL_FILES.state);
+    if (state === undefined) throw damaged(`${JOURNALS}${id} is not a journal.`);
+    this.current = parseStored(SessionState, state, `The state of session ${id}`);
   }
 
   static open(repository: Repository, id: string): Journal | undefined {
@@ -55,77 +58,74 @@ export class Journal implements Session {
   }
 
   get state(): SessionState {
-    if (!this.latest) throw new Error("the journal has no event yet");
-    return this.latest.state;
+    if (!this.current) throw new Error("the journal has no event yet");
+    return this.current;
   }
 
   /** The newest commit, staged or stored. */
   get tip(): string | undefined {
-    return this.latest?.commit;
+    this.writeStaged();
+    return this.written?.commit;
   }
 
   get secrets(): SecretNumbers {
-    this.numbers ??= new SecretNumbers(this.repository, this.id, this.latest?.state.secrets ?? 0);
+    this.numbers ??= new SecretNumbers(this.repository, this.id, this.current?.secrets ?? 0);
     return this.numbers;
   }
 
   turn(number: number): TurnRecord | undefined {
     if (!this.records.has(number)) {
-      const text = this.latest && this.read(this.latest.tree, recordPath(number));
-      this.records.set(number, text && parseStored(TurnRecord, text, `Turn ${number} of session ${this.id}`));
+      const text = this.read(recordPath(number));
+      const what = `Turn ${number} of session ${this.id}`;
+      this.records.set(number, text === undefined ? undefined : parseStored(TurnRecord, text, what));
     }
     return this.records.get(number);
   }
 
   /** The whole prompt of the running turn. The session's state holds only a preview. */
   runningPrompt(): string {
-    return (this.latest && this.read(this.latest.tree, JOURNAL_FILES.runningPrompt)?.toString()) ?? "";
+    return this.read(JOURNAL_FILES.runningPrompt) ?? "";
   }
 
   notes(): string {
-    return (this.latest && this.read(this.latest.tree, JOURNAL_FILES.notes)?.toString()) ?? "";
+    return this.read(JOURNAL_FILES.notes) ?? "";
   }
 
   append(draft: Event): void {
-    const { objects } = this.repository;
-    const isNumbered = this.numbers && this.numbers.highest > (this.latest?.state.secrets ?? 0);
-    const event = isNumbered ? { ...draft, secrets: this.secrets.highest } : draft;
-    const { state, turns } = update(this.latest && this, event);
-    const file = (value: unknown) => blobEntry(objects.write("blob", prettyJson(value)));
-    const edits: [string, TreeEntry | undefined][] = [
-      [JOURNAL_FILES.event, file(event)],
-      [JOURNAL_FILES.state, file(state)],
-      ...turns.map((turn): [string, TreeEntry] => [recordPath(turn.number), file(turn)]),
-    ];
-    if (event.type === "turn_begun")
-      edits.push([JOURNAL_FILES.runningPrompt, blobEntry(objects.write("blob", event.prompt))]);
-    else if (!state.running) edits.push([JOURNAL_FILES.runningPrompt, undefined]);
-    if (event.type === "notes_written") edits.push([JOURNAL_FILES.notes, blobEntry(objects.write("blob", event.text))]);
-    const tree = editTree(objects, this.latest?.tree, edits);
-    const seal = state.running ? undefined : fingerprint(state);
-    const message = encodeMessage({ type: "journal", eventType: event.type, position: state.events, seal });
-    const parents = this.latest ? [this.latest.commit, ...commitsKeptBy(event)] : [];
-    this.latest = { commit: writeCommit(objects, { tree, parents, at: event.at, message }), tree, state };
-    for (const turn of turns) this.records.set(turn.number, turn);
+    const event = this.completed(draft);
+    const { state: next, turns } = update(this.current && this, event);
+    // A session of format 1 goes on in this format, and says so to the versions that cannot read it.
+    const state = { ...next, format: FORMAT };
+    const staged = this.stageFor(event, state);
+    staged.events.push(event);
+    staged.state = state;
+    for (const turn of turns) {
+      staged.files.set(recordPath(turn.number), prettyJson(turn));
+      this.records.set(turn.number, turn);
+    }
+    if (event.type === "turn_begun") staged.files.set(JOURNAL_FILES.runningPrompt, event.prompt);
+    else if (!state.running) staged.files.set(JOURNAL_FILES.runningPrompt, undefined);
+    if (event.type === "notes_written") staged.files.set(JOURNAL_FILES.notes, event.text);
+    this.current = state;
   }
 
   /** Moving the journal's ref is the commit point. The session's ref only follows. */
   commit({ lock }: LockedWorkspace): void {
-    const { latest, stored, repository } = this;
-    const hasNews = latest !== undefined && latest.commit !== stored;
+    const { tip: latest, stored, repository } = this;
+    const hasNews = latest !== undefined && latest !== stored;
     const { tip } = this.state;
     const shown = repository.refs.read(SESSIONS + this.id);
     if (hasNews) this.numbers?.save();
     try {
       repository.refs.batch(() => {
-        if (hasNews) repository.moveRef(lock, JOURNALS + this.id, latest.commit, stored);
+        if (hasNews) repository.moveRef(lock, JOURNALS + this.id, latest, stored);
         if (tip && shown !== tip) repository.moveRef(lock, SESSIONS + this.id, tip, shown);
       });
     } catch (error) {
       // Once the events have taken effect, a report of failure would have the user repeat them.
-      if (!hasNews || !isDiskFull(error) || repository.refs.read(JOURNALS + this.id) !== latest.commit) throw error;
+      if (!hasNews || !isDiskFull(error) || repository.refs.read(JOURNALS + this.id) !== latest) throw error;
     }
-    this.stored = latest?.commit;
+    this.stored = latest;
     if (!stored) registerProject(repository);
   }
 
@@ -134,9 +134,35 @@ export class Journal implements Session {
     return this.repository.refs.read(SESSIONS + this.id) !== this.state.tip;
   }
 
-  private read(tree: string, path: string): Buffer | undefined {
-    const entry = this.trees.find(tree, path);
-    if (!entry && path === JOURNAL_FILES.state) throw damaged(`${JOURNALS}${this.id} is not a journal.`);
-    return entry && this.repository.objects.read(entry.id, "blob");
+  private completed(draft: Event): Event {
+    const isNumbered = this.numbers && this.numbers.highest > (this.current?.secrets ?? 0);
+    const event = isNumbered ? { ...draft, secrets: this.secrets.highest } : draft;
+    if (event.type !== "tool_stepped" || event.steps === undefined) return event;
+    // The turn may have begun in format 1.
+    return { ...event, steps: asStepTree(this.repository.objects, event.steps) };
+  }
+
+  /** The commit that an event goes into. */
+  private stageFor(event: Event, state: SessionState): Staged {
+    const { current, staged, written, repository } = this;
+    const previous = staged?.events.at(-1)?.type ?? (written && lastEventIn(repository.objects, written.commit));
+    const joins = current !== undefined && previous !== undefined && joinsPrevious(current, previous, event);
+    if (!joins) this.writeStaged();
+    this.staged ??= { events: [], replacesTip: joins, state, files: new Map() };
+    return this.staged;
+  }
+
+  private writeStaged(): void {
+    if (!this.staged) return;
+    const { objects } = this.repository;
+    const commit = writeJournalCommit(objects, this.written?.commit, this.staged);
+    this.written = { commit, tree: readCommit(objects, commit).tree };
+    this.staged = undefined;
+  }
+
+  private read(path: string): string | undefined {
+    if (this.staged?.files.has(path)) return this.staged.files.get(path);
+    const entry = this.written && this.trees.find(this.written.tree, path);
+    return entry && this.repository.objects.read(entry.id, "blob").toString();
   }
 }

@@ -58,8 +58,3 @@ export function writeSpan(objects: ObjectStore, span: NewSpan): Span {
   const written = withTranscriptHash({ base, steps, hasSnapshot, commit }, transcript);
   return kind === "revision" ? { ...written, revisedAt: at } : written;
 }
-
-/** The order in which format 1 stores the keys of an imported or revised span. No reader depends on it. */
-export function withCommitsFirst({ base, commit, ...rest }: Span): Span {
-  return { base, commit, ...rest };
-}

@@ -58,9 +58,9 @@ export function writeSessionCommit(objects: ObjectStore, commit: SessionCommit):
   });
 }
 
-/** False for a commit that only repeats its parent's files, as an imported turn's does. */
-export function hasSnapshot(objects: ObjectStore, commit: string): boolean {
-  return !saysNoSnapshot(readCommit(objects, commit).message);
+/** False for a commit that only repeats its parent's files, as an imported turn's does. A step always has one. */
+export function hasSnapshot(objects: ObjectStore, holder: string): boolean {
+  return objects.find(holder)?.type === "tree" || !saysNoSnapshot(readCommit(objects, holder).message);
 }
 
 export function readTranscriptAt(objects: ObjectStore, commit: string): Transcript {

@@ -3,7 +3,7 @@ import type { ObjectType } from "../objects/object";
 import type { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
 
-/** Checks that every object that a commit leads to is present and undamaged. Shared objects are read once. */
+/** Checks that every object that a commit or tree leads to is present and undamaged. Shared objects are read once. */
 export class ConnectivityCheck {
   private readonly sound = new Set<string>();
 
@@ -20,7 +20,7 @@ export class ConnectivityCheck {
       seen.add(id);
       queue.push([id, type]);
     };
-    visit(tip, "commit");
+    visit(tip, objects.find(tip)?.type === "tree" ? "tree" : "commit");
     for (let next = queue.pop(); next; next = queue.pop()) {
       const [id, type] = next;
       try {

@@ -1,7 +1,7 @@
 import { damaged } from "../base/errors";
 import { childPath, isReservedName, lineage, parentPath } from "../base/paths";
 import type { ObjectStore } from "../objects/store";
-import { EXECUTABLE, FILE, FOLDER, LINK, readTree, TreeReader } from "../objects/tree";
+import { EXECUTABLE, FILE, FOLDER, LINK, readTree, type Tree, TreeReader } from "../objects/tree";
 import { leavesWorktree, unsafePath } from "../restore/safe-paths";
 import type { Snapshot } from "../snapshot/snapshot";
 import { readMeta } from "../snapshot/view";
@@ -23,10 +23,15 @@ export class TreeCheck {
 
   /** Checks that every object below the tree is present and every name is safe to write. Returns its file count. */
   tree(id: string, folder = ""): number {
-    let count = this.pathCounts.get(id);
-    if (count !== undefined) return count;
-    count = 0;
-    for (const [name, entry] of readTree(this.objects, id)) {
+    const count = this.pathCounts.get(id) ?? this.entries(readTree(this.objects, id), folder);
+    this.pathCounts.set(id, count);
+    return count;
+  }
+
+  /** The same for some of a tree's entries. */
+  entries(tree: Tree, folder = ""): number {
+    let count = 0;
+    for (const [name, entry] of tree) {
       const path = childPath(folder, name);
       if (isReservedName(name) || path.length > MAX_PATH_LENGTH) throw unsafePath(path);
       if (entry.mode === FOLDER) count += this.tree(entry.id, path) || 1;
@@ -39,7 +44,6 @@ export class TreeCheck {
     }
     // A few small trees that name each other over and over can stand for billions of files.
     if (count > this.maxPaths) throw damaged(`A snapshot holds more than ${this.maxPaths} paths (limits.paths).`);
-    this.pathCounts.set(id, count);
     return count;
   }
 

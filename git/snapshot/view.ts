@@ -18,11 +18,12 @@ export function sameEntry(a: SnapshotEntry | undefined, b: SnapshotEntry | undef
   return a?.type === b?.type && a?.id === b?.id && a?.mode === b?.mode;
 }
 
-export function snapshotOf(objects: ObjectStore, commit: string): Snapshot {
-  const tree = readTree(objects, readCommit(objects, commit).tree);
+/** `holder` is a commit, or a tree that is laid out like a commit's. */
+export function snapshotOf(objects: ObjectStore, holder: string): Snapshot {
+  const tree = readTree(objects, objects.find(holder)?.type === "tree" ? holder : readCommit(objects, holder).tree);
   const files = tree.get("worktree")?.id;
   const meta = tree.get("meta")?.id;
-  if (!files || !meta) throw damaged(`The commit ${commit} holds no snapshot.`);
+  if (!files || !meta) throw damaged(`The git object ${holder} holds no snapshot.`);
   return { files, meta };
 }
 
@@ -68,8 +69,8 @@ export class SnapshotView {
     this.permissions = new Map(meta.permissions.map(({ path, mode }) => [path, mode]));
   }
 
-  static of(objects: ObjectStore, commit: string): SnapshotView {
-    return new SnapshotView(objects, snapshotOf(objects, commit));
+  static of(objects: ObjectStore, holder: string): SnapshotView {
+    return new SnapshotView(objects, snapshotOf(objects, holder));
   }
 
   entry(

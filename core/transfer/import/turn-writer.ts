@@ -10,7 +10,7 @@ import type { Span, TurnRecord } from "../../model/state";
 import { addUsage, type Item, NO_USAGE, type Outcome, promptItem, type Transcript } from "../../model/transcript";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
-import { type NewSpan, transcriptOf, withCommitsFirst, writeSpan } from "../../store/spans";
+import { type NewSpan, transcriptOf, writeSpan } from "../../store/spans";
 import { writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../store/workspace";
 
@@ -148,7 +148,7 @@ export class TurnWriter {
       native: conversation.native,
       attachments: conversation.attachments,
     });
-    return withCommitsFirst(span);
+    return span;
   }
 
   private redact(text: string): string {

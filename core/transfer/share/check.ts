@@ -4,6 +4,7 @@ import { damaged } from "../../../git/base/errors";
 import { readCommit } from "../../../git/objects/commit";
 import { OBJECT_ID } from "../../../git/objects/object";
 import type { ObjectStore } from "../../../git/objects/store";
+import { readTree } from "../../../git/objects/tree";
 import type { TreeCheck } from "../../../git/remote/check-objects";
 import type { Repository } from "../../../git/repository/repository";
 import { snapshotOf } from "../../../git/snapshot/view";
@@ -11,8 +12,11 @@ import { commitsIn } from "../../model/events";
 import { matchesNotesHash, matchesTranscriptHash } from "../../model/fingerprint";
 import type { Session, TurnRecord } from "../../model/state";
 import { fold, IllegalEvent } from "../../model/update";
+import { JOURNAL_FILES } from "../../store/commit-format";
 import { ancestorsOf } from "../../store/family";
 import { Journal, SESSION_ID } from "../../store/journal";
+import { stepTreesIn } from "../../store/journal-commit";
+import { readStepList } from "../../store/step-list";
 import { readSteps } from "../../store/steps";
 import { readTranscriptAt } from "../../store/turn-commit";
 import { type EventLog, originalIdOf } from "./event-log";
@@ -20,21 +24,37 @@ import { type EventLog, originalIdOf } from "./event-log";
 /** Readers count up to a session's highest number. */
 const MAX_TURN_NUMBER = 1_000_000;
 
-/** Everything is there, and every commit that an event names is one that the journal keeps alive. */
-function checkObjects(objects: ObjectStore, { commits, events }: EventLog, trees: TreeCheck): void {
-  const kept = new Set<string>();
-  for (const commit of commits) {
-    const { tree, parents } = readCommit(objects, commit);
-    trees.tree(tree);
-    for (const parent of parents.slice(1)) kept.add(parent);
+/** Checks the trees of the journal's own commits, and returns the trees of steps that they keep. */
+function checkJournalTrees(objects: ObjectStore, { commits }: EventLog, trees: TreeCheck): Set<string> {
+  const stepTrees = new Set<string>();
+  for (const commit of commits.keys()) {
+    const root = readTree(objects, readCommit(objects, commit).tree);
+    for (const id of stepTreesIn(objects, root)) stepTrees.add(id);
+    // The limit on paths is for one snapshot, and these hold many.
+    root.delete(JOURNAL_FILES.steps);
+    root.delete(JOURNAL_FILES.runningSteps);
+    trees.entries(root);
   }
+  for (const { id } of [...stepTrees].flatMap((list) => readStepList(objects, list))) {
+    trees.snapshot(snapshotOf(objects, id));
+    trees.tree(id);
+  }
+  return stepTrees;
+}
+
+/** Everything is there, and all that an event names is kept alive by the journal. */
+function checkObjects(objects: ObjectStore, log: EventLog, trees: TreeCheck): void {
+  const stepTrees = checkJournalTrees(objects, log, trees);
+  const kept = new Set(log.commits.keys().flatMap((commit) => readCommit(objects, commit).parents.slice(1)));
   for (const id of kept) {
     const { tree, parents } = readCommit(objects, id);
     trees.snapshot(snapshotOf(objects, id));
     trees.tree(tree);
     for (const parent of parents) kept.add(parent);
   }
-  const named = events.map(commitsIn).flatMap(({ commits, steps }) => [...commits, ...steps]);
+  const named = log.events
+    .map(commitsIn)
+    .flatMap(({ commits, steps }) => [...commits, ...steps.filter((id) => !stepTrees.has(id))]);
   const stray = named.find((id) => !kept.has(id));
   if (stray !== undefined) throw damaged(`An event names the commit ${stray}, which is no part of the session.`);
 }
@@ -69,10 +89,12 @@ export function checkEventLog(repository: Repository, log: EventLog, trees: Tree
     throw damaged("It names a malformed session as its parent.");
   checkObjects(objects, log, trees);
   const session = folded(log);
-  const stored = new Journal(repository, id, commits.at(-1));
+  const stored = new Journal(repository, id, [...commits.keys()].at(-1));
   const { nextNumber } = stored.state;
   if (nextNumber > MAX_TURN_NUMBER) throw damaged(`It numbers its turns up to ${nextNumber}.`);
-  if (!Bun.deepEquals(session?.state, stored.state) || !matchesNotesHash(stored.state, stored.notes()))
+  // The format is that of the newest commit, which the events do not say.
+  const state = { ...session?.state, format: stored.state.format };
+  if (!Bun.deepEquals(state, stored.state) || !matchesNotesHash(stored.state, stored.notes()))
     throw damaged("Its events do not add up to its stored state.");
   for (let number = 0; number <= nextNumber; number++) {
     const turn = stored.turn(number);

@@ -7,9 +7,10 @@ import { snapshotOf } from "../../../git/snapshot/view";
 import type { Event } from "../../model/events";
 import { commitsIn, mapCommits } from "../../model/events";
 import { Journal } from "../../store/journal";
+import { isChain } from "../../store/steps";
 import { hasSnapshot } from "../../store/turn-commit";
 import { reparentingRewriter, withoutSnapshots } from "./commits";
-import { byEventKey, type EventLog } from "./event-log";
+import { byEventKey, commitsUpTo, type EventLog } from "./event-log";
 import { reconcilingEvents } from "./organising";
 
 function snapshotsIn(objects: ObjectStore, event: Event): number {
@@ -62,7 +63,10 @@ export function combine(objects: ObjectStore, receiver: EventLog, sender: EventL
   const differing = new Set(pairs.filter(({ own, other }) => !Bun.deepEquals(own, other)));
   const differsByPurge = differing.values().some(({ own, other }) => wasPurged(objects, own, other));
   const rewriter = reparentingRewriter(objects);
-  const reparented = { commit: rewriter.rewrite, steps: rewriter.rewrite };
+  const reparented = {
+    commit: rewriter.rewrite,
+    steps: (id: string) => (isChain(objects, id) ? rewriter.rewrite(id) : id),
+  };
   const joined = new Map<string, Event>();
   for (const pair of pairs) {
     const { key, own, other } = pair;
@@ -78,21 +82,21 @@ export function combine(objects: ObjectStore, receiver: EventLog, sender: EventL
   const events = [...order.keys()].flatMap((key) => joined.get(key) ?? []);
   events.push(...reconcilingEvents(receiver.events, sender.events));
   const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
-  return { log: { ...receiver, header, events, commits: [] }, differsByPurge };
+  return { log: { ...receiver, header, events, commits: new Map() }, differsByPurge };
 }
 
 /** Stages a log's journal. Where one of `sources` begins with the same events, its commits are reused. */
-export function writeEventLog(repository: Repository, log: EventLog, sources: readonly EventLog[]): Journal {
+export function writeEventLog(repository: Repository, log: EventLog, sources: readonly EventLog[] = [log]): Journal {
   const wanted = [log.header, ...log.events];
-  let reused: string[] = [];
-  for (const { header, events, commits } of sources) {
-    const firstDifference = [header, ...events].findIndex(
-      (event, position) => !Bun.deepEquals(event, wanted[position]),
-    );
-    const same = firstDifference < 0 ? commits : commits.slice(0, firstDifference);
-    if (same.length > reused.length) reused = same;
+  let reused: { tip?: string; count: number } = { count: 0 };
+  for (const source of sources) {
+    const events = [source.header, ...source.events];
+    const firstDifference = events.findIndex((event, position) => !Bun.deepEquals(event, wanted[position]));
+    const [tip, count = 0] =
+      [...commitsUpTo(source, firstDifference < 0 ? events.length : firstDifference)].at(-1) ?? [];
+    if (count > reused.count) reused = { tip, count };
   }
-  const journal = new Journal(repository, log.id, reused.at(-1));
-  for (const event of wanted.slice(reused.length)) journal.append(event);
+  const journal = new Journal(repository, log.id, reused.tip);
+  for (const event of wanted.slice(reused.count)) journal.append(event);
   return journal;
 }

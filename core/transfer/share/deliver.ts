@@ -24,7 +24,7 @@ import type { Repository } from "../../../git/repository/repository";
 import { Journal } from "../../store/journal";
 import { combine, writeEventLog } from "./combine";
 import { asFork, sharedEvents } from "./diverged";
-import { type EventLog, mayBeCopyOf, originalIdOf, readEventLog, workOf } from "./event-log";
+import { commitsUpTo, type EventLog, mayBeCopyOf, originalIdOf, readEventLog, workOf } from "./event-log";
 
 /** This repository, or the remote. */
 export interface Side {
@@ -45,9 +45,9 @@ export interface Delivery {
 
 /** Case 7: the log without the events of a turn that is still running. */
 export function untilIdle(repository: Repository, log: EventLog): EventLog {
-  const commits = [...log.commits];
-  while (new Journal(repository, log.id, commits.at(-1)).state.running) commits.pop();
-  return { ...log, commits, events: log.events.slice(0, commits.length - 1) };
+  if (!writeEventLog(repository, log).state.running) return log;
+  const begun = log.events.findLastIndex(({ type }) => type === "turn_begun");
+  return { ...log, commits: commitsUpTo(log, begun + 1), events: log.events.slice(0, begun) };
 }
 
 interface Comparison {

@@ -25,7 +25,7 @@ export function asFork(sender: EventLog, parent: EventLog, common: number): Even
       diverged: { session: originalId, after: common },
     },
   };
-  return { id, header, events: sender.events, commits: [] };
+  return { id, header, events: sender.events, commits: new Map() };
 }
 
 /** The parent's own copies of the events that both had before they parted. */

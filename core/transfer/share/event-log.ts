@@ -15,8 +15,11 @@ export interface EventLog {
   header: EventOf<"session_started">;
   /** The events after the header. */
   events: Event[];
-  /** The journal's commits, from the header's on. Empty while the events have not been written. */
-  commits: string[];
+  /**
+   * The journal's commits, from the header's on, each with the number of events that it and the earlier ones hold,
+   * counting the header. The newest events may not have been written yet.
+   */
+  commits: Map<string, number>;
 }
 
 export function readEventLog(objects: ObjectStore, id: string, tip: string): EventLog {
@@ -24,7 +27,12 @@ export function readEventLog(objects: ObjectStore, id: string, tip: string): Eve
   const [header, ...events] = entries.map(({ event }) => event);
   if (header?.type !== "session_started" || header.id !== id)
     throw damaged(`The journal that is named ${id} is not that session's.`);
-  return { id, header, events, commits: entries.map(({ commit }) => commit) };
+  return { id, header, events, commits: new Map(entries.map(({ commit }, position) => [commit, position + 1])) };
+}
+
+/** The commits that hold nothing but the log's first `count` events, counting the header. */
+export function commitsUpTo({ commits }: EventLog, count: number): Map<string, number> {
+  return new Map([...commits].filter(([, events]) => events <= count));
 }
 
 /** The events in their order, each under its `eventKey`. A key that repeats gets a `+` for each repeat. */

@@ -15,6 +15,7 @@ import { tombstones, wasDeleted } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
 import { checkEventLog } from "./check";
+import { writeEventLog } from "./combine";
 import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
 import { type EventLog, mayBeCopyOf, originalIdOf, readEventLog } from "./event-log";
 import { orRefused, type ShareResult } from "./outcome";
@@ -53,9 +54,9 @@ function idsForName(repository: Repository, downloads: Downloads, offered: reado
 
 function readChecked({ repository }: Workspace, id: string, tip: string, trees: TreeCheck): EventLog {
   try {
-    const log = untilIdle(repository, readEventLog(repository.objects, id, tip));
+    const log = readEventLog(repository.objects, id, tip);
     checkEventLog(repository, log, trees);
-    return log;
+    return untilIdle(repository, log);
   } catch (error) {
     if (!(error instanceof GitError) || error.code !== "damaged") throw error;
     const hint = "Nothing of it was taken. Ask whoever pushed it, and check that your mendcode is as new as theirs.";
@@ -102,7 +103,7 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
     if (journal && wasDeleted(repository, id)) tombstones.remove(writer, id);
-    const { state } = Journal.open(repository, id) ?? new Journal(repository, log.id, log.commits.at(-1));
+    const { state } = Journal.open(repository, id) ?? writeEventLog(repository, log);
     return {
       outcome: { id, remoteId: log.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
       isUnwanted: delivery.differsByPurge || status === "deleted",

@@ -53,7 +53,7 @@ export function copiesAt(
       id,
       copies.map(([other]) => other),
     );
-    for (const [other, tip] of copies) if (!commits.includes(tip)) lacking.add(other);
+    for (const [other, tip] of copies) if (!commits.has(tip)) lacking.add(other);
   }
   downloads.download([...lacking]);
   const tipOf = (id: string) => (lacking.has(id) ? undefined : offered.get(id)) ?? downloads.tip(id);

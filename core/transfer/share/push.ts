@@ -8,6 +8,7 @@ import { repairAndOpen } from "../../record/open-session";
 import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
+import { writeEventLog } from "./combine";
 import { fileDroppingRewriter, withoutSnapshots } from "./commits";
 import { deliver, untilIdle } from "./deliver";
 import { type EventLog, readEventLog } from "./event-log";
@@ -40,7 +41,7 @@ interface Shareable {
 
 function withoutFiles(repository: Repository, log: EventLog): EventLog {
   const { rewrite } = fileDroppingRewriter(repository.objects);
-  return { ...log, events: log.events.map((event) => withoutSnapshots(event, rewrite)), commits: [] };
+  return { ...log, events: log.events.map((event) => withoutSnapshots(event, rewrite)), commits: new Map() };
 }
 
 function refusal(findings: readonly Finding[]): ShareResult["error"] {
@@ -83,7 +84,7 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
 
   const plan = ({ own, running }: Shareable): PushPlan => {
     const { id } = own;
-    const { state } = new Journal(repository, id, own.commits.at(-1));
+    const { state } = writeEventLog(repository, own);
     const tips = new Map([...copiesOf(id), ...sending]);
     const log = options.noFiles ? withoutFiles(repository, own) : own;
     const { id: remoteId, journal, differsByPurge, ...result } = deliver(repository, log, { tips }, options.replace);

@@ -7,6 +7,8 @@ import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { CREDENTIAL_FILES } from "../../secrets/patterns";
 import { decodeMessage, JOURNAL_FILES } from "../../store/commit-format";
+import { stepTreesIn } from "../../store/journal-commit";
+import { readStepList } from "../../store/step-list";
 import { credentialLine, recordHoldsCredential } from "./credentials";
 import { type FolderRules, PathRules } from "./path-rules";
 
@@ -29,14 +31,15 @@ export interface ScanResult {
 
 /** How git-crypt's files begin while the repository is locked. */
 const CIPHERTEXT = "\0GITCRYPT";
-/** A journal's other files only repeat what its events say. */
-const DERIVED = new Set<string>(Object.values(JOURNAL_FILES).filter((name) => name !== JOURNAL_FILES.event));
+/** Of a journal's files, the steps are scanned last, and the rest of these only repeat what its events say. */
+const PASSED_OVER = new Set<string>(Object.values(JOURNAL_FILES).filter((name) => name !== JOURNAL_FILES.format1Event));
+const IN_A_STEP = "a tool call's snapshot";
 
 /** Where a finding is, in the user's words. */
 function placeOf(commit: Commit): string {
   const message = decodeMessage(commit.message);
   if (message?.type === "journal") return `the event ${message.eventType}`;
-  if (message?.type === "step") return "a tool call's snapshot";
+  if (message?.type === "step") return IN_A_STEP;
   const trailers = message?.type === "session" ? message.trailers : {};
   if (trailers.Turn !== undefined) return `turn ${trailers.Turn}`;
   return trailers.Kind === "start" ? "the start" : "edits between turns";
@@ -96,7 +99,7 @@ export class Scanner {
     const records = (id: string, where: string, isTop = true): void => {
       for (const [name, entry] of readTree(objects, id)) {
         if (isTop && name === "worktree") folder(entry.id, "", this.rules.top, where);
-        else if ((isTop && DERIVED.has(name)) || !isNew(entry.id)) continue;
+        else if ((isTop && PASSED_OVER.has(name)) || !isNew(entry.id)) continue;
         else if (entry.mode === FOLDER) records(entry.id, where, false);
         else {
           const content = objects.read(entry.id, "blob");
@@ -106,14 +109,18 @@ export class Scanner {
       }
     };
 
-    for (const commit of this.newCommits(tip)) records(commit.tree, placeOf(commit));
+    const commits = this.newCommits(tip);
+    for (const commit of commits) records(commit.tree, placeOf(commit));
+    for (const list of commits.flatMap(({ tree }) => stepTreesIn(objects, readTree(objects, tree)))) {
+      if (isNew(list)) for (const step of readStepList(objects, list)) records(step.id, IN_A_STEP);
+    }
     for (const path of this.rules.filteredNow([...plain.keys()]))
       find({ kind: "filtered", path, where: plain.get(path) ?? "" });
     const bytes = sizes.values().reduce((sum, size) => sum + size, 0);
     return { files: [...files].sort(), bytes, findings: [...findings.values()] };
   }
 
-  /** Oldest first, and steps last, so that a finding names the first turn that holds it. */
+  /** Oldest first, and format 1's steps last, so that a finding names the first turn that holds it. */
   private newCommits(tip: string): Commit[] {
     const ids = new Set([tip]);
     const commits: Commit[] = [];

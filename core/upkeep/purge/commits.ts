@@ -18,11 +18,12 @@ import { readMeta, snapshotOf } from "../../../git/snapshot/view";
 import { UserError } from "../../base/errors";
 import { decodeRows, EDITS_FILE, encodeRows, mapRecordedText, SPAN_FILES, subjectFor } from "../../store/commit-format";
 import { CommitRewriter } from "../../store/commit-rewriter";
+import { isChain, mapSteps } from "../../store/steps";
 import { readTranscriptAt } from "../../store/turn-commit";
 import { CallBlanker, scrubJson } from "./conversation";
 import type { Scrubber } from "./scrubber";
 
-/** Writes turn, step and supplement commits again without what is purged. One that held none of it keeps its id. */
+/** Writes a session's commits and steps again without what is purged. One that held none of it keeps its id. */
 export class CommitPurger {
   /** The blobs that were taken out, or replaced. */
   readonly removed = new Set<string>();
@@ -46,6 +47,15 @@ export class CommitPurger {
 
   /** The commit that replaces `id`. Its ancestors are purged first. */
   readonly commit = (id: string): string => this.rewriter.rewrite(id);
+
+  /** The steps that replace these. */
+  readonly steps = (id: string): string => {
+    const { objects, scrubber } = this;
+    if (isChain(objects, id)) return this.commit(id);
+    return this.once(`steps ${id}`, () =>
+      mapSteps(objects, id, { snapshot: (old) => this.snapshot(old), note: (old) => scrubJson(scrubber, old) }),
+    );
+  };
 
   blob(id: string, path: string): string {
     if (!this.scrubber.hasTexts) return id;
@@ -91,7 +101,7 @@ export class CommitPurger {
       trailer: (value) => scrubber.text(value),
       json: (value) => scrubJson(scrubber, value),
     });
-    const result = writeCommit(objects, { tree: writeTree(objects, tree), parents, at: commit.at, message });
+    const result = writeCommit(objects, { ...commit, tree: writeTree(objects, tree), parents, message });
     if (result !== id) this.replaced.add(id);
     return result;
   }

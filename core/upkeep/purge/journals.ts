@@ -10,15 +10,12 @@ import { blankDigest, scrubJson } from "./conversation";
 import type { Scrubber } from "./scrubber";
 
 function withNewCommits(event: Event, commits: CommitPurger, { objects }: Repository): Event {
-  const mapped = mapCommits(event, {
+  return mapCommits(event, {
     commit: commits.commit,
-    steps: commits.commit,
+    steps: commits.steps,
     span: (span, old) =>
       span.commit === old.commit ? span : withTranscriptHash(span, readTranscriptAt(objects, span.commit)),
   });
-  if (mapped.type !== "history_inherited" && mapped.type !== "turns_imported") return mapped;
-  // In format 1, a purge stores `spans` as the last key of these records. No reader depends on it.
-  return { ...mapped, turns: mapped.turns.map(({ spans, ...turn }) => ({ ...turn, spans })) };
 }
 
 function withBlankedDigest(event: Event, scrubber: Scrubber): Event {
