@@ -12,6 +12,7 @@ import {
   removeExpired,
 } from "../../core/upkeep/gc";
 import type { GcJson } from "../../core/upkeep/json";
+import { type Upgrade, upgradeHistory } from "../../core/upkeep/upgrade";
 import { command, exclusive, UsageError } from "../framework/command";
 import { CONFIRM_OPTIONS, confirmDeletion } from "../shared/confirm";
 import { count, showBytes, showTime, table } from "../terminal/text";
@@ -57,8 +58,13 @@ function packAndLogFault(workspace: Workspace): number {
   }
 }
 
+function upgradeLines({ upgraded, notUpgraded }: Upgrade): string[] {
+  const left = notUpgraded.map(({ id, reason }) => `Session ${id} was not upgraded. ${inert(reason)}`);
+  return [`Upgraded ${count(upgraded.length, "session")}.`, ...left];
+}
+
 export default command({
-  usage: "[--older-than AGE [--dry-run | --yes]]",
+  usage: "[--older-than AGE [--dry-run | --yes]] [--upgrade]",
   details:
     "Packing loses nothing, and also happens by itself in the background. It frees what `session delete` left.\n" +
     "Only --older-than deletes history. It spares sessions that are pinned or at work.",
@@ -66,11 +72,14 @@ export default command({
   options: {
     "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },
     ...CONFIRM_OPTIONS,
+    upgrade: { help: "Also rewrite what mendcode 0.1 recorded, so that `git log --all` lists it last" },
     auto: { help: "Pack only what has piled up, and log any fault" },
   },
   examples: ["mendcode gc", "mendcode gc --older-than 90d --dry-run"],
   async run({ host, ui, flags }) {
     exclusive(flags, "auto", "older-than");
+    exclusive(flags, "auto", "upgrade");
+    exclusive(flags, "dry-run", "upgrade");
     if (flags.session !== undefined) throw new UsageError("gc covers every session, so it does not take --session.");
     if (flags["dry-run"] && flags["older-than"] === undefined)
       throw new UsageError("--dry-run needs --older-than.", "Without it, gc deletes no history.");
@@ -88,11 +97,13 @@ export default command({
       await confirmDeletion(ui, flags.yes, `Remove ${summary(removed)} for good?`);
       removed = removeExpired(workspace, cutoff, removed);
     }
+    const upgrade = flags.upgrade ? upgradeHistory(workspace) : undefined;
     const packed = flags.auto ? packAndLogFault(workspace) : packObjects(workspace);
     await recount(workspace, flags.auto ?? false);
     const bytesAfter = objectBytes(repository);
-    ui.result({ ...removed, packed, bytesBefore, bytesAfter } satisfies GcJson, () => [
+    ui.result({ ...removed, ...upgrade, packed, bytesBefore, bytesAfter } satisfies GcJson, () => [
       ...(cutoff === undefined ? [] : [`Removed ${summary(removed)}.`]),
+      ...(upgrade ? upgradeLines(upgrade) : []),
       `Packed ${count(packed, "object")}. The repository's objects ` +
         `went from ${showBytes(bytesBefore)} to ${showBytes(bytesAfter)}.`,
     ]);

@@ -44,7 +44,7 @@ function eventsIn({ type, events }: JournalCommit): ReadEvent[] {
       event: parseEvent({ at, kind, data }).data,
     }));
   } catch (error) {
-    return [lossOf(`the event ${type}`, error)];
+    return [lossOf(`the events up to ${type}`, error)];
   }
 }
 

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { localIds } from "../../git/maintenance/inventory";
-import { readCommit } from "../../git/objects/commit";
-import type { ObjectStore } from "../../git/objects/store";
+import { eventKey } from "../model/events";
+import { readEvents } from "./journal-events";
 import { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { JOURNALS, SESSIONS } from "./journal";
@@ -66,11 +66,13 @@ function hasWorktrees({ gitDir }: Location): boolean {
   });
 }
 
-function continues(objects: ObjectStore, tip: string, earlier: string): boolean {
-  for (let id: string | undefined = tip; id; id = readCommit(objects, id).parents[0]) {
-    if (id === earlier) return true;
-  }
-  return false;
+/** By events and not by commits, since a turn's later events replace the commit that holds its earlier ones. */
+function continues(events: readonly string[], earlier: readonly string[]): boolean {
+  return earlier.every((key, position) => key === events[position]);
+}
+
+function eventKeys({ objects }: Repository, tip: string): string[] {
+  return readEvents(objects, tip).map(({ event }) => eventKey(event));
 }
 
 /** Leaves out the sessions in which the repository is ahead. Undefined if a session has gone on in both. */
@@ -78,8 +80,10 @@ function refsToTake(old: Repository, repository: Repository): Map<string, string
   const refs = old.refs.list("refs/mendcode/");
   for (const [name, theirs] of repository.refs.list(JOURNALS)) {
     const ours = refs.get(name);
-    if (!ours || !theirs || continues(old.objects, ours, theirs)) continue;
-    if (!continues(repository.objects, theirs, ours)) return undefined;
+    if (!ours || !theirs || ours === theirs) continue;
+    const [ourEvents, theirEvents] = [eventKeys(old, ours), eventKeys(repository, theirs)];
+    if (continues(ourEvents, theirEvents)) continue;
+    if (!continues(theirEvents, ourEvents)) return undefined;
     refs.delete(name);
     refs.delete(name.replace(JOURNALS, SESSIONS));
   }

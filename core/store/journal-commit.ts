@@ -132,3 +132,11 @@ export function stepTreesIn(objects: ObjectStore, root: Tree): string[] {
   const ended = folder ? [...readTree(objects, folder.id).values()] : [];
   return [...ended, root.get(JOURNAL_FILES.runningSteps)].flatMap((entry) => entry?.id ?? []);
 }
+
+/** The objects of a running turn's commit that no later commit shares: its tree, state and unfilled file of events. */
+export function ownObjectsOf(objects: ObjectStore, tree: string): string[] {
+  const root = readTree(objects, tree);
+  const last = eventFilesIn(root).at(-1);
+  const unfilled = last && linesOf(objects, last).length < EVENTS_PER_FILE ? last : undefined;
+  return [tree, root.get(JOURNAL_FILES.state)?.id, unfilled].filter((id) => id !== undefined);
+}

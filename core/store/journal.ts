@@ -109,6 +109,15 @@ export class Journal implements Session {
     this.current = state;
   }
 
+  /** Writes the objects that `commit` would. It needs no lock. */
+  writeStaged(): void {
+    if (!this.staged) return;
+    const { objects } = this.repository;
+    const commit = writeJournalCommit(objects, this.written?.commit, this.staged);
+    this.written = { commit, tree: readCommit(objects, commit).tree };
+    this.staged = undefined;
+  }
+
   /** Moving the journal's ref is the commit point. The session's ref only follows. */
   commit({ lock }: LockedWorkspace): void {
     const { tip: latest, stored, repository } = this;
@@ -150,14 +159,6 @@ export class Journal implements Session {
     if (!joins) this.writeStaged();
     this.staged ??= { events: [], replacesTip: joins, state, files: new Map() };
     return this.staged;
-  }
-
-  private writeStaged(): void {
-    if (!this.staged) return;
-    const { objects } = this.repository;
-    const commit = writeJournalCommit(objects, this.written?.commit, this.staged);
-    this.written = { commit, tree: readCommit(objects, commit).tree };
-    this.staged = undefined;
   }
 
   private read(path: string): string | undefined {

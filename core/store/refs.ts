@@ -8,15 +8,19 @@ export function ourTips({ refs }: Repository): string[] {
   return [...refs.list(OUR_REFS).values()].filter((id) => id !== undefined);
 }
 
-/**
- * Call it before deleting objects. The objects of a damaged ref look unused, but `doctor --fix` can find them again.
- */
-export function requireSoundRefs({ refs, objects }: Repository): void {
+export function brokenRefs({ refs, objects }: Repository): string[] {
   const ours = refs.list(OUR_REFS);
-  const broken = [...ours].flatMap(([name, id]) => {
+  return [...ours].flatMap(([name, id]) => {
     if (!id || !objects.find(id)) return [name];
     return name.startsWith(SESSIONS) && !ours.has(JOURNALS + name.slice(SESSIONS.length)) ? [name] : [];
   });
+}
+
+/**
+ * Call it before deleting objects. The objects of a damaged ref look unused, but `doctor --fix` can find them again.
+ */
+export function requireSoundRefs(repository: Repository): void {
+  const broken = brokenRefs(repository);
   if (broken.length === 0) return;
   throw new UserError(
     "damaged",

@@ -3,6 +3,7 @@ import { removeIfPresent } from "../../git/base/disk";
 import {
   completeDeletion,
   type Deletion,
+  isGitIdle,
   planDeletion,
   plannedDeletion,
   prepareDeletion,
@@ -26,7 +27,9 @@ import { countInFull, forgetCount, isCountDue } from "../query/disk-usage";
 import { locked } from "../record/lock";
 import { fileNameOf } from "../store/file-names";
 import { JOURNALS, Journal } from "../store/journal";
-import { ourTips, requireSoundRefs } from "../store/refs";
+import { findGit } from "../../git/base/system-git";
+import { removeLooseSuperseded, supersededTest } from "./superseded";
+import { brokenRefs, ourTips, requireSoundRefs } from "../store/refs";
 import { planReleased } from "../store/released";
 import { readRestores } from "../store/restore-log";
 import { prepareCopiesSweep, replaceRestoreLog, sweepCopies } from "../store/restore-log-rewrite";
@@ -109,7 +112,7 @@ function sweepLocalStore(workspace: Workspace): void {
 export function deletePlanned(workspace: Workspace): Deletion {
   const { repository } = workspace;
   requireSoundRefs(repository);
-  const prepared = prepareDeletion(repository);
+  const prepared = prepareDeletion(repository, supersededTest(repository));
   const deletion = locked(workspace, ({ lock }) => {
     forgetScans(repository);
     return completeDeletion(repository, lock, prepared);
@@ -149,7 +152,11 @@ function packStores(repository: Repository, pack: typeof packEverything): number
   return packed;
 }
 
-/** Frees what deleted sessions left, and packs the rest. Returns how many loose objects were packed. */
+function canDelete(repository: Repository): boolean {
+  return findGit(repository.env) !== undefined && isGitIdle(repository) && brokenRefs(repository).length === 0;
+}
+
+/** Frees what deleted sessions and superseded commits left, and packs the rest. Returns how many loose objects were packed. */
 export function packObjects(workspace: Workspace): number {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
@@ -159,7 +166,8 @@ export function packObjects(workspace: Workspace): number {
   });
   sweepLocalStore(workspace);
   sweepStandbyBesideHooks(workspace);
-  if (plannedDeletion(repository).length > 0) deletePlanned(workspace);
+  // What is merely superseded can wait for a run in which nothing is in the way.
+  if (plannedDeletion(repository).length > 0 || canDelete(repository)) deletePlanned(workspace);
   return packStores(repository, packEverything);
 }
 
@@ -179,6 +187,7 @@ function packOnce(workspace: Workspace): number {
   using _packs = lockPacks(repository);
   try {
     if (unfinishedFiles(repository).length > 0) locked(workspace, () => removeUnfinishedFiles(repository));
+    if (hasManyLooseObjects(repository.objects)) removeLooseSuperseded(repository, workspace.host.now());
     const hadMany = hasManyLooseObjects(repository.objects);
     const packed = packStores(repository, packWhatPiledUp);
     if (hadMany && packed === 0)

@@ -4,6 +4,7 @@ import { version } from "../../package.json";
 import type { Diagnosis, Problem } from "./doctor";
 import type { Expired } from "./gc";
 import type { PurgeReport } from "./purge/purge";
+import type { Upgrade } from "./upgrade";
 
 export interface ProblemJson extends Omit<Problem, "fix"> {
   fixable: boolean;
@@ -31,6 +32,6 @@ export function diagnosisJson(diagnosis: Diagnosis): DiagnosisJson {
   };
 }
 
-export type GcJson = Expired & ({ dryRun: true } | { packed: number; bytesBefore: number; bytesAfter: number });
+export type GcJson = Expired & Partial<Upgrade> & ({ dryRun: true } | { packed: number; bytesBefore: number; bytesAfter: number });
 
 export type PurgeJson = PurgeReport & { dryRun?: true };

@@ -25,15 +25,25 @@ function isGcRunning(commonDir: string): boolean {
   return platform.isPidInUse(pid);
 }
 
+/** A file that shows git to be running. */
+function signOfGit({ location: { commonDir } }: Repository): string | undefined {
+  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => `${commonDir}/worktrees/${name}`);
+  return (
+    [commonDir, ...linked].map((folder) => `${folder}/index.lock`).find((lock) => lstatIfPresent(lock)) ??
+    (isGcRunning(commonDir) ? `${commonDir}/gc.pid` : undefined)
+  );
+}
+
+export function isGitIdle(repository: Repository): boolean {
+  return signOfGit(repository) === undefined;
+}
+
 /**
  * Refuses while git is running. A `git commit` that waits for its message lists its blobs only in `index.lock`, and
  * may rely on blobs that we stored. A `git gc` would copy what we delete into its new pack.
  */
-export function requireGitIdle({ location: { commonDir } }: Repository): void {
-  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => `${commonDir}/worktrees/${name}`);
-  const sign =
-    [commonDir, ...linked].map((folder) => `${folder}/index.lock`).find((lock) => lstatIfPresent(lock)) ??
-    (isGcRunning(commonDir) ? `${commonDir}/gc.pid` : undefined);
+export function requireGitIdle(repository: Repository): void {
+  const sign = signOfGit(repository);
   if (!sign) return;
   throw new GitError(
     "busy",
@@ -84,13 +94,20 @@ function holdsAny({ index }: Pack, ids: ReadonlySet<string>): boolean {
   return index.ids().some((id) => ids.has(id));
 }
 
-/** Finds the planned candidates that nothing needs, and copies their packs without them. It deletes nothing. */
-export function prepareDeletion(repository: Repository): PreparedDeletion {
+/**
+ * Finds the planned candidates that nothing needs, and copies their packs without them. It deletes nothing. Those of
+ * our abandoned commits that are `expendable` become candidates too, with all that they lead to.
+ */
+export function prepareDeletion(
+  repository: Repository,
+  expendable: (commit: string) => boolean = () => false,
+): PreparedDeletion {
   const { objects, config } = repository;
+  const baseline = takeBaseline(repository);
+  const { needed, abandoned } = reachability(repository, expendable);
+  planDeletion(repository, abandoned.keys());
   const listBytes = lstatIfPresent(listFile(repository))?.size ?? 0;
   const planned = plannedDeletion(repository);
-  const baseline = takeBaseline(repository);
-  const { needed } = reachability(repository);
   const doomed = new Set(planned.filter((id) => !needed.has(id)));
   const nothing = { baseline, needed, doomed: new Set<string>(), replaced: [], protectedIn: [], listBytes };
   if (doomed.size === 0) return nothing;

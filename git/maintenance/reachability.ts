@@ -76,14 +76,15 @@ function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: s
   );
 }
 
-export function reachability(repository: Repository): Reachability {
+/** `counts` picks the commits that are to be listed as abandoned. */
+export function reachability(repository: Repository, counts: (commit: string) => boolean = () => true): Reachability {
   const { objects } = repository;
   const needed = listObjects(repository, GIT_ROOTS);
   const unreached = [...localIds(objects)].filter((id) => !needed.has(id));
   const { ours = [], users = [] } = commitsAmong(repository, unreached);
   addRemains(objects, users, needed);
   const abandoned = new Map<string, string>();
-  addRemains(objects, ours, abandoned, needed);
+  addRemains(objects, ours.filter(counts), abandoned, needed);
   return { needed, abandoned };
 }
 
@@ -94,11 +95,15 @@ export interface Baseline {
   packs: Set<string>;
 }
 
+/** The commits that a ref, a reflog or a worktree's HEAD names. */
+export function namedCommits(repository: Repository): string[] {
+  return runGit(repository, ["--no-replace-objects", "rev-list", "--no-walk", "--all", "--reflog"]).match(/\w+/g) ?? [];
+}
+
 export function takeBaseline(repository: Repository): Baseline {
   const { objects } = repository;
-  const tips = runGit(repository, ["--no-replace-objects", "rev-list", "--no-walk", "--all", "--reflog"]);
   return {
-    tips: tips.match(/\w+/g) ?? [],
+    tips: namedCommits(repository),
     loose: new Set(looseIds(objects)),
     packs: new Set(localPacks(objects).map(({ path }) => path)),
   };

@@ -67,6 +67,7 @@ export function stage(workspace: Workspace, { name, log, importSource, earlier, 
     });
     journal.append({ type: "turns_imported", at: Math.max(updatedAt, writer.clock), tip: writer.tip, turns: records });
   }
+  journal.writeStaged();
   const { lostAttachments, unreadableTimes } = writer;
   if (unreadableTimes > 0)
     notes.push(`The time of ${unreadableTimes} of its turns is unreadable, so the last known time stands in.`);

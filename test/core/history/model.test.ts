@@ -31,8 +31,8 @@ function expectTimeline(repo: Sandbox, { id, turns }: ModelSession, ...selection
 function expectEventsToGiveHead(repo: Sandbox, id: string): void {
   const ref = `mendcode/journal/${id}`;
   const script = `for commit in $(git rev-list --first-parent --reverse ${ref})
-    do git show $commit:event.json; printf '\\0'; done`;
-  const texts = repo.sh(script).split("\0").slice(0, -1);
+    do git show $commit:events-1.jsonl; done`;
+  const texts = repo.sh(script).trimEnd().split("\n");
   const session = fold(texts.map((text) => parseStored(eventSchema(), text, "An event")));
   expect(session?.state).toEqual(JSON.parse(repo.git("show", `${ref}:head.json`)));
   expect(repo.git("log", "-1", "--format=%B", ref)).toContain(`Fingerprint: ${session && fingerprint(session.state)}`);

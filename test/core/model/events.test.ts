@@ -21,7 +21,7 @@ const turns = [1, 2].map((number) => ({
   projectAfter: project,
   spans: [stepped(number), stepped(number + 10)],
 }));
-const keptOfTurns = ["commit-2", "steps-1", "commit-11", "steps-11", "steps-2", "commit-12", "steps-12"];
+const keptOfTurns = ["commit-2", "commit-11", "commit-12"];
 
 /** `key` follows the type and time in the event's key. A diverged fork's id is a hash of it, so it can never change. */
 const ROWS: { event: object; kept?: string[]; key?: string; subject?: string }[] = [
@@ -29,11 +29,11 @@ const ROWS: { event: object; kept?: string[]; key?: string; subject?: string }[]
   { event: { type: "history_inherited", tip: "commit-2", turns }, kept: keptOfTurns, key: "turn-1,turn-2" },
   { event: { type: "turns_imported", tip: "commit-2", turns }, kept: keptOfTurns, key: "turn-1,turn-2" },
   { event: begun(2, { project, steps: "steps-1" }), kept: ["commit-1"], key: "turn-2" },
-  { event: { type: "tool_stepped", steps: "steps-1", activity: { watch: "calls", open: [] } }, kept: ["steps-1"] },
-  { event: { ...ended(2), span: stepped(2), project }, kept: ["commit-2", "steps-2"] },
+  { event: { type: "tool_stepped", steps: "steps-1", activity: { watch: "calls", open: [] } } },
+  { event: { ...ended(2), span: stepped(2), project }, kept: ["commit-2"] },
   {
     event: { type: "turn_supplemented", number: 2, span: stepped(3), usage: USAGE },
-    kept: ["commit-3", "steps-3"],
+    kept: ["commit-3"],
     key: "2",
   },
   { event: { type: "turn_revised", number: 2, span: span(3) }, kept: ["commit-3"], key: "2" },

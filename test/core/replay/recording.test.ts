@@ -32,7 +32,7 @@ test("every type of event has a sample, and comes back from a recording as it we
 
 test("a recording folds to the live state, with each turn's conversation", () => {
   const { head, turns, ...replay } = folded(lines);
-  expect(head).toEqual(journal.state);
+  expect(head).toEqual({ ...journal.state, format: 1 });
   const live = [1, 2, 3].flatMap((number) => journal.turn(number) ?? []);
   expect(turns).toEqual(live.map((turn) => ({ ...turn, transcript: readTranscript(objects, turn) })));
   expect(replay).toMatchObject({ applied: samples.length, damage: [], deterministic: true, liveMatch: "yes" });

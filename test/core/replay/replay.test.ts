@@ -19,7 +19,7 @@ const elsewhere = (text: string, ...flags: string[]) => {
 function appendEvent(repo: Sandbox, event: { type: string; [field: string]: unknown }, seal: string): void {
   repo.write({ "../event.json": JSON.stringify({ at: 1, ...event }) });
   repo.sh(`ref=refs/mendcode/journal/${repo.json("status").session}; export GIT_INDEX_FILE=${repo.base}/index
-    git read-tree $ref; git update-index --cacheinfo 100644,$(git hash-object -w ../event.json),event.json
+    git read-tree $ref; git update-index --cacheinfo 100644,$(git hash-object -w ../event.json),events-1.jsonl
     git update-ref $ref $(git commit-tree -p $ref -m ${event.type} -m 'Mendcode-Fingerprint: ${seal}' $(git write-tree))`);
 }
 
@@ -54,9 +54,14 @@ test("a session is found by its refs, and an earlier commit of its journal repla
   const tip = shared.git("rev-parse", `mendcode/sessions/${session}`);
   for (const name of [`refs/mendcode/sessions/${session}`, `mendcode/journal/${session}`, tip, "count to 1"])
     expect(shared.json("replay", name)).toMatchObject({ session, applied: 8 });
-  expect(column(shared.json("replay", `mendcode/journal/${session}~3`), "number")).toEqual([1, 2]);
-  expect(shared.json("replay", `mendcode/journal/${session}~1`, "--strict").liveMatch).toBe("unknown");
+  expect(column(shared.json("replay", `mendcode/journal/${session}~2`), "number")).toEqual([1, 2]);
   for (const name of ["main", "nothing", "none.jsonl"]) expect(shared.refusal("replay", name).code).toBe("not_found");
+});
+
+test("a running turn has no fingerprint to match", () => {
+  using repo = counting(1);
+  repo.json("turn", "begin", "-m", "Open");
+  expect(repo.json("replay", "--strict").liveMatch).toBe("unknown");
 });
 
 test.each([
@@ -94,9 +99,8 @@ test.each(["worktree/n", "turn.json"])("a lost %s is damage, and nothing is run"
 });
 
 test.each([
-  ["~1:event.json", [1], "entry 4: the event turn_begun cannot be read"],
-  [":event.json", [1], "entry 5: the event turn_ended cannot be read"],
-  ["~2", [], "entry 1: the journal up to here cannot be read"],
+  [":events-1.jsonl", [1], "entry 4: the events up to turn_ended cannot be read"],
+  ["~1", [], "entry 1: the journal up to here cannot be read"],
   ["", [], "entry 1: the journal up to here cannot be read"],
 ])("without the journal's object %j, replay still reports what is left", (place, turns, finding) => {
   using repo = counting(2);
@@ -110,11 +114,11 @@ test.each([
 
 test("a recording says which event was lost, and counts those that cannot follow it", () => {
   using repo = counting(4);
-  const id = repo.git("rev-parse", `mendcode/journal/${repo.json("status").session}~5:event.json`);
+  const id = repo.git("rev-parse", `mendcode/journal/${repo.json("status").session}~2:events-1.jsonl`);
   repo.write({ [`.git/objects/${id.slice(0, 2)}/${id.slice(2)}`]: null });
   expect(JSON.parse(elsewhere(repo.ok([BINARY, "export", "--format", "jsonl"]), "--json").stdout).damage).toEqual([
     { line: 5, problem: expect.stringContaining(id) },
-    { line: 6, problem: expect.stringContaining("nor can 4 of the later ones") },
+    { line: 6, problem: expect.stringContaining("nor can 3 of the later ones") },
   ]);
 });
 

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { transcriptHash } from "../../../../core/model/fingerprint";
 import { NO_USAGE, type Transcript } from "../../../../core/model/transcript";
 import { Journal } from "../../../../core/store/journal";
+import { addStep } from "../../../../core/store/steps";
 import { writeSessionCommit } from "../../../../core/store/turn-commit";
 import { readCommit, writeCommit } from "../../../../git/objects/commit";
 import {
@@ -36,7 +37,7 @@ class Forger {
   folder = (...entries: Entries) => folderEntry(writeTree(this.repository.objects, entries));
 
   /** One turn, which writes a harmless file and then the entries. */
-  session(id: string, entries: Entries = [], notes: Partial<SnapshotMeta> = {}, prompt = "Forged"): Journal {
+  session(id: string, entries: Entries = [], notes: Partial<SnapshotMeta> = {}, prompt = "Forged", steps?: string): Journal {
     const { objects } = this.repository;
     const [at, project] = [1000, {}];
     const shared = { at, subject: "Forged", trailers: {} };
@@ -46,7 +47,7 @@ class Forger {
     const result = { outcome: "completed", usage: NO_USAGE } as const;
     const transcript: Transcript = { ...result, format: 1, turnId: id, prompt, items: [], paths: [] };
     const commit = writeSessionCommit(objects, { ...shared, parent: base, snapshot, transcript });
-    const span = { base, commit, hasSnapshot: true, digest: transcriptHash({ ...transcript, prompt: "Forged" }) };
+    const span = { base, commit, steps, hasSnapshot: true, digest: transcriptHash({ ...transcript, prompt: "Forged" }) };
     const turn = { number: 1, turnId: id, at, base, project, preview: prompt, agent: "run", hasSnapshot: true };
     const journal = new Journal(this.repository, id);
     journal.append({ type: "session_started", at, format: 1, id });
@@ -104,17 +105,30 @@ const BAD_JOURNALS: Record<string, [(forger: Forger, id: string) => string | und
     "record of turn 1",
   ],
   "wrong-order": [
-    (f, id) => f.edit(f.session(id), "event.json", () => '{"type":"redone","at":1,"groups":1}', "redone"),
+    (f, id) => f.edit(f.session(id), "events-1.jsonl", () => '{"type":"redone","at":1,"groups":1}', "redone"),
     "out of order",
   ],
   "wrong-talk": [(f, id) => f.session(id, [], {}, "Changed").tip, "not the one that was recorded"],
   "stray-commit": [
     (f, id) =>
-      f.edit(f.session(id), "event.json", (text) => text.replace(/"base": "\w+"/, `"base": "${"1".repeat(40)}"`)),
+      f.edit(f.session(id), "events-1.jsonl", (text) => text.replace(/"base":"\w+"/, `"base":"${"1".repeat(40)}"`)),
     "no part of",
   ],
+  "stray-steps": [
+    (f, id) =>
+      f.edit(f.session(id), "events-1.jsonl", (text) => text.replace('"span":{', `"span":{"steps":"${f.folder().id}",`)),
+    "no part of",
+  ],
+  "unsafe-step": [
+    (f, id) => {
+      const { objects } = f.repository;
+      const snapshot = { ...emptySnapshot(objects), files: f.folder(["..", f.folder(["planted", f.file()])]).id };
+      return f.session(id, [], {}, "Forged", addStep(objects, undefined, snapshot, { calls: [], named: [], marks: [] })).tip;
+    },
+    "unsafe path",
+  ],
   "later-event": [
-    (f, id) => f.edit(f.session(id), "event.json", () => '{"type":"flown","at":1}', "flown"),
+    (f, id) => f.edit(f.session(id), "events-1.jsonl", () => '{"type":"flown","at":1}', "flown"),
     "later mendcode",
   ],
   "no-journal": [(f) => f.repository.refs.head().commit, "holds no event"],
