@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { removeIfPresent } from "../../git/base/disk";
+import { findGit } from "../../git/base/system-git";
 import {
   completeDeletion,
   type Deletion,
@@ -27,8 +28,6 @@ import { countInFull, forgetCount, isCountDue } from "../query/disk-usage";
 import { locked } from "../record/lock";
 import { fileNameOf } from "../store/file-names";
 import { JOURNALS, Journal } from "../store/journal";
-import { findGit } from "../../git/base/system-git";
-import { removeLooseSuperseded, supersededTest } from "./superseded";
 import { brokenRefs, ourTips, requireSoundRefs } from "../store/refs";
 import { planReleased } from "../store/released";
 import { readRestores } from "../store/restore-log";
@@ -37,6 +36,7 @@ import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
 import { openStandby, sweepStandbyBesideHooks } from "./standby";
+import { removeLooseSuperseded, supersededTest } from "./superseded";
 
 /** Lets a command that waits for the packing lock have it. */
 const BETWEEN_RUNS_MS = 10;

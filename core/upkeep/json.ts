@@ -32,6 +32,8 @@ export function diagnosisJson(diagnosis: Diagnosis): DiagnosisJson {
   };
 }
 
-export type GcJson = Expired & Partial<Upgrade> & ({ dryRun: true } | { packed: number; bytesBefore: number; bytesAfter: number });
+export type GcJson = Expired &
+  Partial<Upgrade> &
+  ({ dryRun: true } | { packed: number; bytesBefore: number; bytesAfter: number });
 
 export type PurgeJson = PurgeReport & { dryRun?: true };

@@ -61,17 +61,19 @@ export function upgradeHistory(workspace: Workspace): Upgrade {
   using pack = new PackWriter(`${objects.directory}/pack`, objects.hashName, `${OUR_PACKS}_upgrade`);
   const mapping = upgrading(objects);
   const result: Upgrade = { upgraded: [], notUpgraded: [] };
-  const journals = sessionIds(repository).flatMap((id) => {
-    using _diverted = objects.divertTo(pack);
-    try {
-      return upgradeJournal(requireSession(repository, id), mapping);
-    } catch (error) {
-      const { code, message, hint } = userErrorOrThrow(error);
-      if (code !== "damaged" && code !== "unsupported") throw error;
-      result.notUpgraded.push({ id, reason: `${message} ${hint}` });
-      return [];
-    }
-  });
+  const journals = sessionIds(repository)
+    .sort()
+    .flatMap((id) => {
+      using _diverted = objects.divertTo(pack);
+      try {
+        return upgradeJournal(requireSession(repository, id), mapping);
+      } catch (error) {
+        const { code, message, hint } = userErrorOrThrow(error);
+        if (code !== "damaged" && code !== "unsupported") throw error;
+        result.notUpgraded.push({ id, reason: `${message} ${hint}` });
+        return [];
+      }
+    });
   pack.seal();
   pack.publish(OUR_PACKS);
   objects.rescan();

@@ -8,7 +8,10 @@ const repo = sandbox();
 afterAll(() => repo[Symbol.dispose]());
 const objects = new ObjectStore(`${repo.root}/.git/objects`, "sha1");
 const stepsUpTo = (length: number) =>
-  Array.from({ length }, (_, at) => ({ id: objects.hash("tree", Buffer.from([at, at >> 8])), isProvisional: at % 7 === 0 }));
+  Array.from({ length }, (_, at) => ({
+    id: objects.hash("tree", Buffer.from([at, at >> 8])),
+    isProvisional: at % 7 === 0,
+  }));
 
 test.each([
   [1, 1],

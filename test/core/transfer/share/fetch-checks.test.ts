@@ -37,7 +37,13 @@ class Forger {
   folder = (...entries: Entries) => folderEntry(writeTree(this.repository.objects, entries));
 
   /** One turn, which writes a harmless file and then the entries. */
-  session(id: string, entries: Entries = [], notes: Partial<SnapshotMeta> = {}, prompt = "Forged", steps?: string): Journal {
+  session(
+    id: string,
+    entries: Entries = [],
+    notes: Partial<SnapshotMeta> = {},
+    prompt = "Forged",
+    steps?: string,
+  ): Journal {
     const { objects } = this.repository;
     const [at, project] = [1000, {}];
     const shared = { at, subject: "Forged", trailers: {} };
@@ -47,7 +53,13 @@ class Forger {
     const result = { outcome: "completed", usage: NO_USAGE } as const;
     const transcript: Transcript = { ...result, format: 1, turnId: id, prompt, items: [], paths: [] };
     const commit = writeSessionCommit(objects, { ...shared, parent: base, snapshot, transcript });
-    const span = { base, commit, steps, hasSnapshot: true, digest: transcriptHash({ ...transcript, prompt: "Forged" }) };
+    const span = {
+      base,
+      commit,
+      steps,
+      hasSnapshot: true,
+      digest: transcriptHash({ ...transcript, prompt: "Forged" }),
+    };
     const turn = { number: 1, turnId: id, at, base, project, preview: prompt, agent: "run", hasSnapshot: true };
     const journal = new Journal(this.repository, id);
     journal.append({ type: "session_started", at, format: 1, id });
@@ -116,14 +128,17 @@ const BAD_JOURNALS: Record<string, [(forger: Forger, id: string) => string | und
   ],
   "stray-steps": [
     (f, id) =>
-      f.edit(f.session(id), "events-1.jsonl", (text) => text.replace('"span":{', `"span":{"steps":"${f.folder().id}",`)),
+      f.edit(f.session(id), "events-1.jsonl", (text) =>
+        text.replace('"span":{', `"span":{"steps":"${f.folder().id}",`),
+      ),
     "no part of",
   ],
   "unsafe-step": [
     (f, id) => {
       const { objects } = f.repository;
       const snapshot = { ...emptySnapshot(objects), files: f.folder(["..", f.folder(["planted", f.file()])]).id };
-      return f.session(id, [], {}, "Forged", addStep(objects, undefined, snapshot, { calls: [], named: [], marks: [] })).tip;
+      return f.session(id, [], {}, "Forged", addStep(objects, undefined, snapshot, { calls: [], named: [], marks: [] }))
+        .tip;
     },
     "unsafe path",
   ],
