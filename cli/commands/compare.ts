@@ -48,7 +48,7 @@ export default command({
       ...(patches
         ? ["", patches.length > 0 ? `From ${first?.id} to ${second?.id}:` : "Their files are the same."]
         : []),
-      ...showPatches(patches ?? [], ui.colors),
+      showPatches(patches ?? [], ui.colors),
     ]);
     return sessions.some(({ check }) => check?.exitCode) ? 1 : 0;
   },

@@ -1,7 +1,7 @@
 import type { FileReport } from "../../core/history/move-files";
 import { quotePath } from "../../git/base/quote-path";
 import { table } from "../terminal/text";
-import { type Colors, inert } from "../terminal/ui";
+import { type Colors, inert, type Lines } from "../terminal/ui";
 import { showExtent, showPatches } from "./patch";
 
 const MAX_ROWS = 40;
@@ -50,7 +50,7 @@ export function showFiles(
   colors: Colors,
   isDryRun = false,
   verb = "restore",
-): string[] {
+): Lines {
   const [removed, restored, left] = isDryRun ? ["remove", verb, "skip"] : ["removed", `${verb}d`, "skipped"];
   const written = patches.map((patch) => [
     `  ${patch.status === "deleted" ? removed : restored}`,
@@ -65,6 +65,6 @@ export function showFiles(
   return [
     ...table([...capped(written), ...capped(skipped)]),
     ...notes.map((note) => `note: ${inert(note)}`),
-    ...(isDryRun && patches.length > 0 ? ["", ...showPatches(patches, colors)] : []),
+    ...(isDryRun && patches.length > 0 ? ["", showPatches(patches, colors)] : []),
   ];
 }

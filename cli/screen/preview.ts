@@ -12,7 +12,9 @@ import type { Journal } from "../../core/store/journal";
 import { homeElsewhere } from "../../core/store/sessions";
 import { readTranscript } from "../../core/store/turn-commit";
 import { quotePath } from "../../git/base/quote-path";
-import { type FilePatch, patchOf } from "../../git/diff/patch";
+import { linesIn } from "../../git/diff/hunks";
+import { type FilePatch, patchesOf } from "../../git/diff/patch";
+import { readFrom } from "../../git/diff/renames";
 import { showExtent } from "../render/patch";
 import { showPullRequest, showTags } from "../render/sessions";
 import { turnRemarks } from "../render/turn";
@@ -39,9 +41,8 @@ function netRanges(journal: Journal, first: number, last: number): Range[] {
   return from && to ? [[from.spans[0].base, lastCommitOf(to)]] : [];
 }
 
-function* patchesOf({ repository: { objects } }: Journal, ranges: readonly Range[]): Generator<FilePatch> {
-  for (const range of ranges)
-    for (const change of changesBetween(objects, ...range)) yield patchOf(change, ({ id }) => objects.read(id, "blob"));
+function* patchesIn({ repository: { objects } }: Journal, ranges: readonly Range[]): Generator<FilePatch> {
+  for (const range of ranges) yield* patchesOf(changesBetween(objects, ...range), readFrom(objects));
 }
 
 const STATUS_LETTERS: Partial<Record<FilePatch["status"], "A" | "D">> = { added: "A", deleted: "D" };
@@ -60,7 +61,7 @@ function* diffLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<st
   for (const patch of patches) {
     isEmpty = false;
     yield* ["", fileLine(patch, pane), theme.dim("─".repeat(width))];
-    for (const line of patch.halves?.flatMap(({ lines }) => lines) ?? patch.lines) {
+    for (const line of (patch.halves ?? [patch]).values().flatMap((half) => linesIn(half.hunks()))) {
       const style = styles[line.charAt(0)] ?? String;
       yield* wrap(screenText(line.replace(/\r$/, "")), width, true).map((part) => style(part));
     }
@@ -94,7 +95,7 @@ function* conversationLines(journal: Journal, turn: TurnRecord, pane: PaneStyle)
   yield* itemLines(items, pane);
   if (error) yield* ["", ...wrap(pane.theme.red(screenText(error.message)), pane.width)];
   let isFirst = true;
-  for (const patch of patchesOf(journal, rangesOf(turn))) {
+  for (const patch of patchesIn(journal, rangesOf(turn))) {
     if (isFirst) yield* ["", pane.theme.bold(pane.theme.yellow("Files"))];
     isFirst = false;
     yield fileLine(patch, pane);
@@ -106,7 +107,7 @@ function* turnLines({ journal, number }: Row, tab: State["tab"], pane: PaneStyle
   if (turn) {
     yield* turnHeading(turn, pane);
     yield* tab === "diff"
-      ? diffLines(patchesOf(journal, rangesOf(turn)), pane)
+      ? diffLines(patchesIn(journal, rangesOf(turn)), pane)
       : conversationLines(journal, turn, pane);
   } else {
     yield `${pane.theme.bold(`Turn ${number}`)}  ${pane.theme.green("running")}`;
@@ -127,7 +128,7 @@ function* sessionLines({ journal, kind }: Row, tab: State["tab"], pane: PaneStyl
   yield* factLines([directory && `in ${quotePath(directory)}`], pane);
   yield* factLines([state.pullRequest && showPullRequest(state.pullRequest)], pane);
   yield* flow(showTags(state, theme), width);
-  if (tab === "diff") return yield* diffLines(patchesOf(journal, netRanges(journal, first, last)), pane);
+  if (tab === "diff") return yield* diffLines(patchesIn(journal, netRanges(journal, first, last)), pane);
   if (journal.notes()) yield* ["", theme.bold("Notes"), ...wrapIndented(screenText(journal.notes().trimEnd()), width)];
   for (const turn of first > last ? [] : turnsBetween(journal, first, last)) {
     if (turn.undone) continue;

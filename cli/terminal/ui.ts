@@ -35,6 +35,24 @@ export function inert(text: string): string {
     );
 }
 
+/** Lines for people. A long stretch may be given as a generator, which is then never held whole. */
+export type Lines = Iterable<string | Iterable<string>>;
+
+const BATCH_CHARACTERS = 1 << 16;
+
+function* inBatches(lines: Lines): Generator<string> {
+  let batch = "";
+  for (const stretch of lines) {
+    for (const line of typeof stretch === "string" ? [stretch] : stretch) {
+      batch += `${line}\n`;
+      if (batch.length < BATCH_CHARACTERS) continue;
+      yield batch;
+      batch = "";
+    }
+  }
+  if (batch) yield batch;
+}
+
 /** Results go to stdout, and remarks to stderr. */
 export class Ui {
   /** Shows a result that is taller than the terminal. False if it could not. */
@@ -63,10 +81,10 @@ export class Ui {
   }
 
   /** One result, as a JSON document or as lines for people. */
-  result(json: unknown, lines: () => readonly string[]): void {
-    const shown = this.isJson ? [JSON.stringify(json)] : lines();
-    const text = `${shown.join("\n")}\n`;
-    if (shown.length > 0 && !this.pager?.(text)) writeAll(1, Buffer.from(text));
+  result(json: unknown, lines: () => Lines): void {
+    const batches = inBatches(this.isJson ? [JSON.stringify(json)] : lines());
+    for (const text of this.pager ? [[...batches].join("")] : batches)
+      if (this.pager?.(text) || !writeAll(1, Buffer.from(text))) return;
   }
 
   print(text: string): void {

@@ -1,9 +1,10 @@
-import { diffArrays } from "diff";
-
-/** Beyond this many edits the search for a shortest diff is not worth its time. */
-const MAX_EDITS = 2000;
+import type { Marks } from "../../git/diff/myers";
+import { diffSequences, ONLY_NEW } from "../../git/diff/sequences";
 
 export const UNMATCHED = -1;
+
+/** A turn that moves more lines than this, as by sorting a file, has rearranged them and not written them. */
+const MANY_MOVED = 1000;
 
 /** One character per byte, and without line ends, so that a turn gets no credit for converting LF to CRLF. */
 export function linesOf(content: Buffer): string[] {
@@ -11,40 +12,36 @@ export function linesOf(content: Buffer): string[] {
   return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }
 
-/** The lines from `start` to `end` that are also in `other`. The rest cannot match, and would only slow the diff. */
-function shared(lines: readonly string[], start: number, end: number, other: ReadonlySet<string>) {
-  return lines.slice(start, end).flatMap((text, at) => (other.has(text) ? [{ text, at: start + at }] : []));
+/** Pairs added lines with removed ones by their text alone: new position to old. */
+function movedLines(
+  newer: readonly string[],
+  older: readonly string[],
+  { removed, added }: Marks,
+): Map<number, number> {
+  const gone = [...older.keys().filter((at) => removed[at])];
+  const places = Map.groupBy(gone.reverse(), (at) => older[at]);
+  const moved = new Map<number, number>();
+  for (let newAt = 0; newAt < newer.length; newAt++) {
+    const oldAt = added[newAt] ? places.get(newer[newAt])?.pop() : undefined;
+    if (oldAt !== undefined) moved.set(newAt, oldAt);
+  }
+  return moved;
 }
 
 /** For each line of `newer`, its position in `older`, or `UNMATCHED`. */
 export function matchLines(newer: readonly string[], older: readonly string[]): Int32Array {
+  const numbers = new Map<string, number>();
+  for (const line of older) if (!numbers.has(line)) numbers.set(line, numbers.size + 1);
+  const numbered = (lines: readonly string[]) => new Int32Array(lines.map((line) => numbers.get(line) ?? ONLY_NEW));
+  const { removed, added } = diffSequences({ older: numbered(older), newer: numbered(newer), range: numbers.size + 1 });
   const matches = new Int32Array(newer.length).fill(UNMATCHED);
-  let start = 0;
-  let newEnd = newer.length;
-  let oldEnd = older.length;
-  // The lines that both begin with, and both end with, need no diff.
-  for (; start < newEnd && start < oldEnd && newer[start] === older[start]; start++) matches[start] = start;
-  while (start < newEnd && start < oldEnd && newer[newEnd - 1] === older[oldEnd - 1]) matches[--newEnd] = --oldEnd;
-  const newLines = shared(newer, start, newEnd, new Set(older.slice(start, oldEnd)));
-  const oldLines = shared(older, start, oldEnd, new Set(newer.slice(start, newEnd)));
-  if (newLines.length === 0) return matches;
-  const parts = diffArrays(oldLines, newLines, { comparator: (a, b) => a.text === b.text, maxEditLength: MAX_EDITS });
-  if (!parts) {
-    // So much has moved that lines are paired by their text alone.
-    const places = Map.groupBy(oldLines.toReversed(), ({ text }) => text);
-    for (const { text, at } of newLines) matches[at] = places.get(text)?.pop()?.at ?? UNMATCHED;
-    return matches;
+  for (let newAt = 0, oldAt = 0; newAt < newer.length; newAt++) {
+    if (added[newAt]) continue;
+    while (removed[oldAt]) oldAt++;
+    matches[newAt] = oldAt++;
   }
-  let newAt = 0;
-  let oldAt = 0;
-  for (const { added, removed, count } of parts) {
-    if (!added && !removed) {
-      for (const [offset, { at }] of newLines.slice(newAt, newAt + count).entries())
-        matches[at] = oldLines[oldAt + offset]?.at ?? UNMATCHED;
-    }
-    if (!removed) newAt += count;
-    if (!added) oldAt += count;
-  }
+  const moved = movedLines(newer, older, { removed, added });
+  if (moved.size > MANY_MOVED) for (const [newAt, oldAt] of moved) matches[newAt] = oldAt;
   return matches;
 }
 

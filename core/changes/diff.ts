@@ -1,4 +1,5 @@
-import { type FilePatch, patchOf } from "../../git/diff/patch";
+import { type FilePatch, patchesOf } from "../../git/diff/patch";
+import { readFrom } from "../../git/diff/renames";
 import type { ObjectStore } from "../../git/objects/store";
 import { type Change, compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
@@ -18,7 +19,7 @@ export function changesBetween(objects: ObjectStore, from: string, to: string): 
 }
 
 export function patchesBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
-  return changesBetween(objects, from, to).map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
+  return [...patchesOf(changesBetween(objects, from, to), readFrom(objects))];
 }
 
 export function changedPaths(objects: ObjectStore, { spans }: TurnRecord): string[] {
@@ -51,9 +52,12 @@ export interface Totals {
   deletions: number;
 }
 
-export function totalsOf(patches: readonly FilePatch[]): Totals {
+/** A renamed file counts once. */
+export function totalsOf(
+  patches: readonly Pick<FilePatch, "path" | "renamedTo" | "additions" | "deletions">[],
+): Totals {
   return {
-    files: new Set(patches.map(({ path }) => path)).size,
+    files: new Set(patches.map(({ path, renamedTo }) => renamedTo ?? path)).size,
     additions: patches.reduce((sum, { additions }) => sum + additions, 0),
     deletions: patches.reduce((sum, { deletions }) => sum + deletions, 0),
   };

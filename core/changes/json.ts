@@ -1,14 +1,16 @@
 import type { FilePatch } from "../../git/diff/patch";
 
 /** The fields by which every command's JSON describes a changed file. */
-export type ChangeJson = Pick<FilePatch, "path" | "status" | "additions" | "deletions" | "binary">;
+export type ChangeJson = Pick<
+  FilePatch,
+  "path" | "status" | "additions" | "deletions" | "binary" | "renamedFrom" | "renamedTo"
+>;
+
+export function changeJson(patch: FilePatch): ChangeJson {
+  const { path, status, additions, deletions, binary, renamedFrom, renamedTo } = patch;
+  return { path, status, additions, deletions, binary, renamedFrom, renamedTo };
+}
 
 export function changesJson(patches: readonly FilePatch[]): ChangeJson[] {
-  return patches.map(({ path, status, additions, deletions, binary }) => ({
-    path,
-    status,
-    additions,
-    deletions,
-    binary,
-  }));
+  return patches.map(changeJson);
 }

@@ -9,21 +9,26 @@ function modeLines({ oldMode, newMode }: FilePatch): string[] {
   return oldMode === newMode ? [] : [`old mode ${oldMode}`, `new mode ${newMode}`];
 }
 
-export function patchLines(patch: FilePatch): string[] {
-  const { path, oldMode, newMode, binary, lines, halves } = patch;
-  if (halves) return halves.flatMap(patchLines);
-  const a = quotePath(`a/${path}`);
+/** The lines above a patch's hunks. */
+export function headerLines(patch: FilePatch): string[] {
+  const { path, renamedFrom, oldMode, newMode, binary, additions, deletions } = patch;
+  const a = quotePath(`a/${renamedFrom ?? path}`);
   const b = quotePath(`b/${path}`);
   const from = oldMode ? a : "/dev/null";
   const to = newMode ? b : "/dev/null";
   const header = [`diff --git ${a} ${b}`, ...modeLines(patch)];
+  if (renamedFrom !== undefined) header.push(`rename from ${quotePath(renamedFrom)}`, `rename to ${quotePath(path)}`);
   if (binary) return [...header, `Binary files ${from} and ${to} differ`];
-  return lines.length > 0 ? [...header, `--- ${from}`, `+++ ${to}`, ...lines] : header;
+  return additions + deletions > 0 ? [...header, `--- ${from}`, `+++ ${to}`] : header;
+}
+
+/** The patches as git lists them: a rename is one, and a change between file and link is two. */
+export function asGitPatches(patches: readonly FilePatch[]): FilePatch[] {
+  return patches.flatMap((patch) => (patch.renamedTo === undefined ? (patch.halves ?? patch) : []));
 }
 
 export function patchText(patches: readonly FilePatch[]): string {
-  return patches
-    .flatMap(patchLines)
-    .map((line) => `${line}\n`)
+  return asGitPatches(patches)
+    .flatMap((patch) => [`${headerLines(patch).join("\n")}\n`, ...patch.hunks()])
     .join("");
 }

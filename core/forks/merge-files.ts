@@ -2,7 +2,8 @@
 
 import { compareText } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
-import { patchOf } from "../../git/diff/patch";
+import { patchesOf } from "../../git/diff/patch";
+import { readFrom } from "../../git/diff/renames";
 import type { MergeConflict } from "../../git/merge/snapshots";
 import type { Plan } from "../../git/restore/plan";
 import { isContent, touchesContent } from "../../git/snapshot/compare";
@@ -73,7 +74,7 @@ function withHint<T>(hint: string, work: () => T): T {
 /** The report of a merge whose target is not on disk yet, because the switch to it is still to come. */
 function reportOf({ workspace }: RunningTurns, { changes, skipped, notes }: ChangeSet): FileReport {
   const files = changes.filter(touchesContent).sort((a, b) => compareText(a.path, b.path));
-  const patches = files.map((change) => patchOf(change, ({ id }) => workspace.repository.objects.read(id, "blob")));
+  const patches = [...patchesOf(files, readFrom(workspace.repository.objects))];
   const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
   return {
     files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped },

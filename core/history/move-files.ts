@@ -1,7 +1,8 @@
 /** The one way in which history changes files: undo, redo, revert, fork and recover all go through here. */
 
 import { quotePath } from "../../git/base/quote-path";
-import { type FilePatch, patchOf } from "../../git/diff/patch";
+import { type FilePatch, patchesOf } from "../../git/diff/patch";
+import type { ReadEntry } from "../../git/diff/renames";
 import type { OnConflict, Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
@@ -24,6 +25,7 @@ export interface MoveOptions {
 
 export interface FileReport {
   files: { restored: string[]; removed: string[]; skipped: Skipped[] };
+  /** Their hunks are read from the files as they were, so only a dry run has them. */
   patches: FilePatch[];
   notes: string[];
   /** False if something of what was to be taken back or brought stays as it was. */
@@ -53,11 +55,10 @@ export interface RestoreRequest {
 function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan: Plan): FileReport {
   const reader = new WorktreeReader(repository);
   const files = plan.writes.filter(touchesContent);
-  const patches = files.map((write) =>
-    patchOf(write, (entry, path) =>
-      entry === write.from ? reader.content(path, entry) : repository.objects.read(entry.id, "blob"),
-    ),
-  );
+  const onDisk = new Set(files.map(({ from }) => from));
+  const read: ReadEntry = (entry, path) =>
+    onDisk.has(entry) ? reader.content(path, entry) : repository.objects.read(entry.id, "blob");
+  const patches = [...patchesOf(files, read)];
   const written = new Set(files.map(({ path }) => path));
   const leftBehind = new Set(changeSet.leftBehind);
   const isListed = ({ path }: Skipped) => !written.has(path) || leftBehind.has(path);

@@ -9,7 +9,7 @@ import { recordsOf, SHARD_SIZE, shardsOf } from "./shards";
 
 export const TIMELINES: Cache = {
   name: "timelines",
-  version: 1,
+  version: 2,
   schema: "CREATE TABLE pages (session TEXT, shard INTEGER, tree TEXT, entries TEXT, PRIMARY KEY (session, shard))",
 };
 

@@ -15,7 +15,7 @@ import { recordsOf, SHARD_SIZE } from "./shards";
  */
 export const TURNS: Cache = {
   name: "turns",
-  version: 4,
+  version: 5,
   schema: `
     CREATE TABLE sessions (id TEXT PRIMARY KEY, tip TEXT, title TEXT) WITHOUT ROWID;
     CREATE TABLE shards (session TEXT, shard INTEGER, tree TEXT, PRIMARY KEY (session, shard)) WITHOUT ROWID;

@@ -38,6 +38,9 @@ export const DocumentChange = z.object({
   additions: z.number(),
   deletions: z.number(),
   binary: z.boolean(),
+  /** A renamed file is listed under both paths. The new one has the counts and the diff, against the old content. */
+  renamedFrom: z.optional(z.string()),
+  renamedTo: z.optional(z.string()),
   /** The hunks of a unified diff, redacted. */
   diff: z.optional(z.string()),
   /** Why the diff is left out: the file holds `credentials`, is `ignored` by git, or is `filtered`. */

@@ -1,5 +1,6 @@
 import type { FilePatch } from "../../git/diff/patch";
-import { patchOf } from "../../git/diff/patch";
+import { patchesOf } from "../../git/diff/patch";
+import { readFrom } from "../../git/diff/renames";
 import type { ObjectStore } from "../../git/objects/store";
 import { UserError } from "../base/errors";
 import type { Totals } from "../changes/diff";
@@ -64,7 +65,7 @@ function newestFiles(journal: Journal): string | undefined {
  */
 function workBetween(objects: ObjectStore, from: string, to: string): FilePatch[] {
   const work = changesBetween(objects, from, to).filter((change) => !isSetupChange(objects, change));
-  return work.map((change) => patchOf(change, ({ id }) => objects.read(id, "blob")));
+  return [...patchesOf(work, readFrom(objects))];
 }
 
 function stateOf(journal: Journal, last: TurnRecord | undefined): string {

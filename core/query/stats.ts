@@ -1,4 +1,5 @@
-import { type FilePatch, patchOf } from "../../git/diff/patch";
+import { type FilePatch, patchesOf } from "../../git/diff/patch";
+import { readFrom } from "../../git/diff/renames";
 import { type Change, touchesContent } from "../../git/snapshot/compare";
 import { type Totals, totalsOf } from "../changes/diff";
 import type { ChangeJson } from "../changes/json";
@@ -35,10 +36,8 @@ function netPatches(journal: Journal): FilePatch[] {
     for (const change of turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true }).changes)
       net.set(change.path, { ...change, from: (net.get(change.path) ?? change).from });
   }
-  return [...net.values()]
-    .filter(touchesContent)
-    .sort((a, b) => (a.path < b.path ? -1 : 1))
-    .map((change) => patchOf(change, ({ id }) => repository.objects.read(id, "blob")));
+  const changes = [...net.values()].filter(touchesContent).sort((a, b) => (a.path < b.path ? -1 : 1));
+  return [...patchesOf(changes, readFrom(repository.objects))];
 }
 
 export function queryStats(journal: Journal): StatsJson {

@@ -1,10 +1,10 @@
-import { structuredPatch } from "diff";
-import { byteLines, isBinary } from "../base/text";
+import { isBinary } from "../base/text";
+import { collectIfLarge } from "../objects/memory";
 import type { Change } from "../snapshot/compare";
 import type { SnapshotEntry } from "../snapshot/view";
-
-/** Beyond this many edits the search for a shortest diff is not worth its time; the file is shown as replaced. */
-const MAX_EDITS = 2000;
+import { hunkText } from "./hunks";
+import { diffLines } from "./lines";
+import { pairRenames, type ReadEntry } from "./renames";
 
 export interface FilePatch {
   path: string;
@@ -12,14 +12,22 @@ export interface FilePatch {
   additions: number;
   deletions: number;
   binary: boolean;
+  /** A renamed file is listed under both paths. Its counts and hunks are with the new one, against the old content. */
+  renamedFrom?: string;
+  renamedTo?: string;
   /** Octal type and permissions, as git shows them. */
   oldMode?: string;
   newMode?: string;
-  /** Unified diff lines, `@@` headers included. */
-  lines: string[];
+  /** The unified diff from its first `@@` on, in pieces. It reads the file again, by `read` if that is given. */
+  hunks(read?: ReadEntry): Iterable<string>;
   /** A file that became a link, or the reverse, is to git a deletion and then an addition. */
   halves?: FilePatch[];
 }
+
+type Counts = Pick<FilePatch, "additions" | "deletions" | "binary">;
+
+const UNCHANGED: Counts = { additions: 0, deletions: 0, binary: false };
+const NOTHING = Buffer.alloc(0);
 
 function modeOf(entry: SnapshotEntry | undefined): string | undefined {
   if (entry?.type === "link") return "120000";
@@ -31,60 +39,55 @@ function statusOf(oldMode: string | undefined, newMode: string | undefined): Fil
   return newMode ? "modified" : "deleted";
 }
 
-function replacedWhole(before: Buffer, after: Buffer): string[] {
-  const older = byteLines(before);
-  const newer = byteLines(after);
-  const range = (count: number) => `${count === 0 ? 0 : 1},${count}`;
-  const signed = (sign: string) => (line: string) =>
-    line.endsWith("\n") ? [sign + line.slice(0, -1)] : [sign + line, "\\ No newline at end of file"];
-  return [
-    `@@ -${range(older.length)} +${range(newer.length)} @@`,
-    ...older.flatMap(signed("-")),
-    ...newer.flatMap(signed("+")),
-  ];
+function countMarks(marks: Uint8Array): number {
+  let count = 0;
+  for (let at = 0; at < marks.length; at++) count += marks[at] ?? 0;
+  return count;
 }
 
-function diffLines(before: Buffer, after: Buffer): string[] {
-  if (before.equals(after)) return [];
-  if (before.length === 0 || after.length === 0) return replacedWhole(before, after);
-  const options = { context: 3, maxEditLength: MAX_EDITS };
-  const patch = structuredPatch(
-    "",
-    "",
-    before.toString("latin1"),
-    after.toString("latin1"),
-    undefined,
-    undefined,
-    options,
-  );
-  if (!patch) return replacedWhole(before, after);
-  return patch.hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines,
-  ]);
+function countsOf(before: Buffer, after: Buffer): Counts {
+  if (isBinary(before) || isBinary(after)) return { ...UNCHANGED, binary: true };
+  const { added, removed } = diffLines(before, after);
+  return { additions: countMarks(added), deletions: countMarks(removed), binary: false };
 }
 
-/** The diff of one file or link. `read` gives the bytes of an entry. */
-export function patchOf({ path, from, to }: Change, read: (entry: SnapshotEntry, path: string) => Buffer): FilePatch {
+function contentOf(entry: SnapshotEntry | undefined, path: string, read: ReadEntry): Buffer {
+  const content = entry && modeOf(entry) ? read(entry, path) : NOTHING;
+  collectIfLarge(content.length);
+  return content;
+}
+
+/** The diff of one file or link. With `renamedFrom`, `from` is what was at that path. */
+function patchOf({ path, from, to }: Change, read: ReadEntry, renamedFrom?: string): FilePatch {
   const oldMode = modeOf(from);
   const newMode = modeOf(to);
-  const before = from && oldMode ? read(from, path) : Buffer.alloc(0);
-  const after = to && newMode ? read(to, path) : Buffer.alloc(0);
-  const binary = (isBinary(before) || isBinary(after)) && from?.id !== to?.id;
-  const lines = binary ? [] : diffLines(before, after);
-  const count = (sign: string) => lines.reduce((sum, line) => sum + (line.startsWith(sign) ? 1 : 0), 0);
+  const sides = (by: ReadEntry) => [contentOf(from, renamedFrom ?? path, by), contentOf(to, path, by)] as const;
+  const counts = from?.id === to?.id ? UNCHANGED : countsOf(...sides(read));
   return {
     path,
-    status: statusOf(oldMode, newMode),
-    additions: count("+"),
-    deletions: count("-"),
-    binary,
+    status: renamedFrom === undefined ? statusOf(oldMode, newMode) : "added",
+    ...counts,
+    renamedFrom,
     oldMode,
     newMode,
+    hunks: (by = read) => (counts.additions + counts.deletions > 0 ? hunkText(...sides(by)) : []),
     halves:
       oldMode && newMode && from?.type !== to?.type
         ? [patchOf({ path, from }, read), patchOf({ path, to }, read)]
         : undefined,
-    lines: lines.map((line) => (/[\u0080-\u00ff]/.test(line) ? Buffer.from(line, "latin1").toString() : line)),
   };
+}
+
+/** A patch for each change, made when it is asked for. The counts are those of `git diff --numstat`. */
+export function* patchesOf(changes: readonly Change[], read: ReadEntry): Generator<FilePatch> {
+  const renames = pairRenames(changes, read);
+  const sources = new Map<string | undefined, Change>();
+  for (const change of changes) if (renames.has(change.path)) sources.set(renames.get(change.path), change);
+  for (const change of changes) {
+    const { path, from, to } = change;
+    const renamedTo = modeOf(from) && renames.get(path);
+    const source = modeOf(to) && sources.get(path);
+    if (renamedTo) yield { path, status: "deleted", ...UNCHANGED, renamedTo, oldMode: modeOf(from), hunks: () => [] };
+    else yield source ? patchOf({ path, from: source.from, to }, read, source.path) : patchOf(change, read);
+  }
 }

@@ -1,12 +1,7 @@
-import { diff3Merge, type MergeRegion } from "node-diff3";
-import { byteLines, isBinary } from "../base/text";
+import { isBinary } from "../base/text";
 import type { ObjectStore } from "../objects/store";
 import type { SnapshotEntry } from "../snapshot/view";
-
-export interface MarkerLabels {
-  ours: string;
-  theirs: string;
-}
+import { type MarkerLabels, mergeText } from "./text";
 
 export interface FileMerge {
   /** With a conflict: the text with markers, or else our side. */
@@ -18,61 +13,6 @@ export interface FileMerge {
 function pick<T>(base: T | undefined, ours: T, theirs: T): T | undefined {
   if (ours === base || ours === theirs) return theirs;
   return theirs === base ? ours : undefined;
-}
-
-const textOf = (regions: readonly MergeRegion<string>[]) => regions.flatMap(({ ok = [] }) => ok);
-const hasNoConflict = (regions: readonly MergeRegion<string>[]) => regions.every(({ conflict }) => !conflict);
-
-/** One conflict over all the lines from the first in which the sides differ to the last. */
-function asOneConflict(ours: string[], theirs: string[]): MergeRegion<string>[] {
-  const shared = (a: string[], b: string[]) => {
-    const differsAt = a.findIndex((line, position) => line !== b[position]);
-    return differsAt < 0 ? a.length : differsAt;
-  };
-  const start = shared(ours, theirs);
-  const tail = shared(ours.slice(start).reverse(), theirs.slice(start).reverse());
-  const a = ours.slice(start, ours.length - tail);
-  const b = theirs.slice(start, theirs.length - tail);
-  const conflict = { a, aIndex: start, b, bIndex: start, o: [], oIndex: start };
-  return [{ ok: ours.slice(0, start) }, { conflict }, { ok: ours.slice(ours.length - tail) }];
-}
-
-/**
- * Among repeated lines an edit can be placed in several ways, and a merge that depends on the choice may drop or
- * double a line. So a clean result counts only if merging from the last line upwards gives it too.
- */
-function mergeLines(base: string[], ours: string[], theirs: string[]): MergeRegion<string>[] {
-  const options = { excludeFalseConflicts: true };
-  const down = diff3Merge(ours, base, theirs, options);
-  if (!hasNoConflict(down)) return down;
-  const up = diff3Merge(ours.toReversed(), base.toReversed(), theirs.toReversed(), options);
-  if (hasNoConflict(up)) return Bun.deepEquals(textOf(up).reverse(), textOf(down)) ? down : asOneConflict(ours, theirs);
-  return up
-    .reverse()
-    .map(({ ok = [], conflict }) =>
-      conflict
-        ? { conflict: { ...conflict, a: conflict.a.toReversed(), b: conflict.b.toReversed() } }
-        : { ok: ok.toReversed() },
-    );
-}
-
-/** A three-way merge of lines, with git's markers around each collision. */
-export function mergeText(
-  base: Buffer,
-  ours: Buffer,
-  theirs: Buffer,
-  labels: MarkerLabels,
-): { merged: Buffer; isClean: boolean } {
-  const ourLines = byteLines(ours);
-  const regions = mergeLines(byteLines(base), ourLines, byteLines(theirs));
-  const end = ourLines[0]?.endsWith("\r\n") ? "\r\n" : "\n";
-  const side = (lines: string[]) => lines.join("").replace(/[^\n]$/, `$&${end}`);
-  const text = regions.map(({ ok = [], conflict }) =>
-    conflict
-      ? `<<<<<<< ${labels.ours}${end}${side(conflict.a)}=======${end}${side(conflict.b)}>>>>>>> ${labels.theirs}${end}`
-      : ok.join(""),
-  );
-  return { merged: Buffer.from(text.join(""), "latin1"), isClean: hasNoConflict(regions) };
 }
 
 /** Merges content and permissions. With no base, both sides added the file. `readOurs` is for unstored content. */

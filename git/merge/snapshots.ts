@@ -3,7 +3,8 @@ import { findRenames } from "../diff/renames";
 import type { ObjectStore } from "../objects/store";
 import { type Change, isContent, knownChanges, type Skipped, touchesContent } from "../snapshot/compare";
 import { type SnapshotEntry, type SnapshotView, sameEntry } from "../snapshot/view";
-import { type MarkerLabels, mergeFiles } from "./files";
+import { mergeFiles } from "./files";
+import type { MarkerLabels } from "./text";
 
 export interface MergeConflict {
   path: string;

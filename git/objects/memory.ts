@@ -11,3 +11,8 @@ export function releaseMemory(objects: ObjectStore): void {
   Bun.gc(true);
   residentAfterRelease = process.memoryUsage.rss();
 }
+
+/** Call this after a step of work on a file. By itself the collector waits until copies of a large one have piled up. */
+export function collectIfLarge(fileBytes: number): void {
+  if (fileBytes > SLACK_BYTES) Bun.gc(true);
+}

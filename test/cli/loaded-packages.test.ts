@@ -63,24 +63,19 @@ const TURNS: Record<string, (cwd: string) => object[]> = {
 
 const CONFIG = { ".mendcode.yaml": "handoffTokenCap: 1000\n" };
 
-test.each(ADAPTERS.map(({ name }) => name))(
-  "%s's hooks load no package but the two for diffs and merges while the config is cached",
-  (agent) => {
-    using repo = sandbox(CONFIG);
-    repo.write({ "../log.jsonl": "" });
-    repo.turn("Read the config", "true");
-    for (const [step, payload] of TURNS[agent](repo.root).entries()) {
-      // Between the call's start and its end.
-      if (step === 2) repo.write({ "a.txt": "a\n" });
-      expect(
-        packagesLoadedBy(repo, ["hook", agent], payload).filter((name) => !["diff", "node-diff3"].includes(name)),
-      ).toEqual([]);
-    }
-    // A hook swallows its faults, so make sure that these did their work.
-    expect(repo.exists(".git/mendcode/faults.log")).toBe(false);
-    expect(repo.json("undo")).toMatchObject({ prompt: "Write", files: { removed: ["a.txt"] } });
-  },
-);
+test.each(ADAPTERS.map(({ name }) => name))("%s's hooks load no package while the config is cached", (agent) => {
+  using repo = sandbox(CONFIG);
+  repo.write({ "../log.jsonl": "" });
+  repo.turn("Read the config", "true");
+  for (const [step, payload] of TURNS[agent](repo.root).entries()) {
+    // Between the call's start and its end.
+    if (step === 2) repo.write({ "a.txt": "a\n" });
+    expect(packagesLoadedBy(repo, ["hook", agent], payload)).toEqual([]);
+  }
+  // A hook swallows its faults, so make sure that these did their work.
+  expect(repo.exists(".git/mendcode/faults.log")).toBe(false);
+  expect(repo.json("undo")).toMatchObject({ prompt: "Write", files: { removed: ["a.txt"] } });
+});
 
 test("a command loads cac only for an option, and yaml and zod only for a config that has changed", () => {
   using repo = sandbox(CONFIG);

@@ -25,5 +25,12 @@ export const DOCUMENT_FORMATS: Record<DocumentFormat, Format> = {
 
 /** No export can drive a terminal or reorder what its reader sees. In JSON the escapes stand for the same text. */
 export function* harmless(chunks: Iterable<string>): Generator<string> {
-  for (const chunk of chunks) yield inert(chunk);
+  let carried = "";
+  for (const chunk of chunks) {
+    // A carriage return is judged with what follows it.
+    const text = carried + chunk;
+    carried = text.endsWith("\r") ? "\r" : "";
+    yield inert(text.slice(0, text.length - carried.length));
+  }
+  yield inert(carried);
 }

@@ -1,5 +1,6 @@
 import { preview } from "../../../core/base/text";
-import type { DocumentItem, DocumentTurn } from "../../../core/model/session-document";
+import type { DocumentItem } from "../../../core/model/session-document";
+import type { ExportedTurn } from "../../../core/transfer/export/turn";
 import { changesHtml } from "./html-diff";
 import { badges, factList, type Html, html, preformatted, renderPrompt, renderReply } from "./html-text";
 import { attachmentNames, callOf, itemFlags, turnFacts, turnFlags } from "./words";
@@ -56,15 +57,15 @@ function itemsHtml(items: readonly DocumentItem[], directory: string | undefined
   return groups.map((group) => (Array.isArray(group) ? html`<div class="card">${group}</div>` : group));
 }
 
-export function turnHtml(turn: DocumentTurn, directory: string | undefined): Html {
+export function* turnHtml(turn: ExportedTurn, directory: string | undefined): Generator<Html> {
   const { number, label, items, error, changes = [] } = turn;
-  return html`<article class="turn" id="turn-${number}">
+  yield html`<article class="turn" id="turn-${number}">
     <header>
       <h2><a href="#turn-${number}">Turn ${number}</a></h2>
       ${label && html`<span class="badge label">${label}</span>`}${badges(turnFlags(turn))}${factList(turnFacts(turn))}
     </header>
     ${itemsHtml(items, directory)}
-    ${error && html`<div class="notice error"><b>${error.code}</b><p>${error.message}</p></div>`}
-    ${changes.length > 0 && changesHtml(changes)}
-  </article>`;
+    ${error && html`<div class="notice error"><b>${error.code}</b><p>${error.message}</p></div>`}`;
+  if (changes.length > 0) yield* changesHtml(changes);
+  yield html`</article>`;
 }

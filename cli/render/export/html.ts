@@ -1,6 +1,6 @@
 import { preview } from "../../../core/base/text";
-import type { DocumentTurn } from "../../../core/model/session-document";
 import type { SessionExport } from "../../../core/transfer/export/session";
+import type { ExportedTurn } from "../../../core/transfer/export/turn";
 import styleSheet from "../../../templates/export.css" with { type: "text" };
 import { type Extent, extentOf, lineCounts } from "./html-diff";
 import { badges, factList, Html, html } from "./html-text";
@@ -21,12 +21,12 @@ class Overview {
   private readonly paths = new Set<string>();
   private calls = 0;
 
-  add(turn: DocumentTurn): void {
+  add(turn: ExportedTurn): void {
     const { number, label, items, changes = [] } = turn;
     const opening = items.find(({ kind }) => kind === "user_message") ?? items[0];
     const extent = extentOf(changes);
     this.extents.push(extent);
-    for (const { path } of changes) this.paths.add(path);
+    for (const { path, renamedTo } of changes) this.paths.add(renamedTo ?? path);
     this.calls += items.filter(({ kind }) => kind === "tool").length;
     this.links.push(html`<li><a href="#turn-${number}">
       <b>${number}</b><span class="subject">${label ?? preview(opening?.text ?? "")}</span>
@@ -71,7 +71,8 @@ export function* htmlDocument(session: SessionExport): Generator<string> {
   const overview = new Overview();
   for (const turn of session.turns()) {
     overview.add(turn);
-    yield `\n${turnHtml(turn, header.directory).markup}`;
+    yield "\n";
+    for (const { markup } of turnHtml(turn, header.directory)) yield markup;
   }
   const footer = html`<footer>${colophon(header)} ${session.truncated && TRUNCATED}</footer>`;
   yield `\n</main>${overview.toHtml().markup}${footer.markup}</body></html>\n`;

@@ -7,9 +7,32 @@ function longestRun(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
 }
 
+function fenceAround(longestRun: number): string {
+  return "`".repeat(Math.max(3, longestRun + 1));
+}
+
 export function fenced(text: string, language = ""): string {
-  const fence = "`".repeat(Math.max(3, longestRun(text) + 1));
+  const fence = fenceAround(longestRun(text));
   return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
+/** As `fenced`, for a text in pieces that has no line end after its last line. The pieces are read twice. */
+export function* fencedPieces(pieces: Iterable<string>, language: string): Generator<string> {
+  let longest = 0;
+  let openRun = 0;
+  for (const piece of pieces) {
+    let lastRun = 0;
+    for (const { 0: ticks, index } of piece.matchAll(/`+/g)) {
+      const length = ticks.length + (index === 0 ? openRun : 0);
+      longest = Math.max(longest, length);
+      if (index + ticks.length === piece.length) lastRun = length;
+    }
+    openRun = lastRun;
+  }
+  const fence = fenceAround(longest);
+  yield `${fence}${language}\n`;
+  yield* pieces;
+  yield `\n${fence}`;
 }
 
 export function codeSpan(text: string): string {

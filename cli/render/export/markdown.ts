@@ -1,7 +1,8 @@
 import { preview } from "../../../core/base/text";
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/model/session-document";
+import type { DocumentItem } from "../../../core/model/session-document";
 import type { SessionExport } from "../../../core/transfer/export/session";
-import { codeSpan, contained, fenced, literal, quoted } from "./markdown-text";
+import type { ExportedChange, ExportedTurn } from "../../../core/transfer/export/turn";
+import { codeSpan, contained, fenced, fencedPieces, literal, quoted } from "./markdown-text";
 import {
   attachmentNames,
   callOf,
@@ -52,13 +53,16 @@ function itemBlocks(item: DocumentItem): string[] {
   return [heading(speaker), text.trim() && quoted(contained(text))];
 }
 
-function changeBlocks(change: DocumentChange): string[] {
+function* changeText(change: ExportedChange): Generator<string> {
   const { path, additions, deletions, binary, diff } = change;
   const counts = binary ? "" : ` +${additions} −${deletions}`;
-  return [`${codeSpan(path)}${counts}${aside(changeFlags(change))}`, diff ? fenced(diff, "diff") : ""];
+  yield joined([`${codeSpan(path)}${counts}${aside(changeFlags(change))}`]);
+  if (!diff) return;
+  yield* fencedPieces(diff, "diff");
+  yield "\n\n";
 }
 
-function turnBlocks(turn: DocumentTurn): string[] {
+function turnBlocks(turn: ExportedTurn): string[] {
   const { number, label, items, error, changes = [] } = turn;
   return [
     `## Turn ${number}${label ? `: ${literal(label)}` : ""}${aside(turnFlags(turn))}`,
@@ -69,13 +73,15 @@ function turnBlocks(turn: DocumentTurn): string[] {
     ]),
     error ? `**Error** ${codeSpan(error.code)}\n\n${fenced(error.message, "text")}` : "",
     changes.length > 0 ? "### Changed files" : "",
-    ...changes.flatMap(changeBlocks),
   ];
 }
 
 export function* markdownDocument(session: SessionExport): Generator<string> {
   const { header } = session;
   yield joined([`# ${literal(titleText(header))}`, literal(sessionFacts(header).join(" · "))]);
-  for (const turn of session.turns()) yield joined(turnBlocks(turn));
+  for (const turn of session.turns()) {
+    yield joined(turnBlocks(turn));
+    for (const change of turn.changes ?? []) yield* changeText(change);
+  }
   yield `---\n\n${colophon(header)}${session.truncated ? ` ${TRUNCATED}` : ""}\n`;
 }

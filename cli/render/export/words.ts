@@ -1,7 +1,8 @@
 import { PREVIEW_LENGTH, preview } from "../../../core/base/text";
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../../../core/model/session-document";
+import type { DocumentItem } from "../../../core/model/session-document";
 import { tokensIn } from "../../../core/model/transcript";
 import type { Header } from "../../../core/transfer/export/session";
+import type { ExportedChange, ExportedTurn } from "../../../core/transfer/export/turn";
 import { showBytes, showDuration, showTokens } from "../../terminal/text";
 import { gist } from "../conversation";
 
@@ -33,7 +34,7 @@ export function colophon({ exportedAt }: Header): string {
   return `Exported by mendcode${exportedAt === undefined ? "" : ` on ${showUtc(exportedAt)}`}.`;
 }
 
-export function turnFacts({ at, endedAt, agent, model, usage }: DocumentTurn): string[] {
+export function turnFacts({ at, endedAt, agent, model, usage }: ExportedTurn): string[] {
   const took = at === undefined || endedAt === undefined ? 0 : endedAt - at;
 
   return present(
@@ -46,7 +47,7 @@ export function turnFacts({ at, endedAt, agent, model, usage }: DocumentTurn): s
 }
 
 /** What is unusual about a turn. */
-export function turnFlags({ outcome, kind, part, rewound }: DocumentTurn): string[] {
+export function turnFlags({ outcome, kind, part, rewound }: ExportedTurn): string[] {
   return present(
     outcome !== "completed" && outcome,
     kind,
@@ -59,9 +60,12 @@ export function itemFlags({ status, truncated }: DocumentItem): string[] {
   return present(status !== "completed" && preview(status), truncated && "truncated");
 }
 
-export function changeFlags({ status, binary, withheld, owner, truncated }: DocumentChange): string[] {
+export function changeFlags(change: ExportedChange): string[] {
+  const { status, renamedFrom, renamedTo, binary, withheld, owner, truncated } = change;
   return present(
-    status !== "modified" && status,
+    status !== "modified" && !renamedFrom && !renamedTo && status,
+    renamedFrom && `renamed from ${renamedFrom}`,
+    renamedTo && `renamed to ${renamedTo}`,
     binary && "binary",
     withheld ? `${withheld}: not shown` : truncated && "truncated",
     owner && (DOUBTS[owner] ?? "may not be this turn's change"),

@@ -1,13 +1,16 @@
 /** A turn's diff as it may be shown to others. Snapshots hold files exactly, secrets included. */
 
 import { isBinary } from "../../../git/base/text";
-import { patchOf } from "../../../git/diff/patch";
+import { type FilePatch, patchesOf } from "../../../git/diff/patch";
+import { readFrom } from "../../../git/diff/renames";
+import { collectIfLarge } from "../../../git/objects/memory";
 import type { ObjectStore } from "../../../git/objects/store";
 import { changesBetween } from "../../changes/diff";
+import { changeJson } from "../../changes/json";
 import { appliedCommit } from "../../changes/steps";
-import type { DocumentChange } from "../../model/session-document";
 import type { TurnRecord } from "../../model/state";
 import { type Mask, redactText } from "../../secrets/redact";
+import type { ExportedChange } from "./turn";
 import type { Withholding } from "./withheld";
 
 /**
@@ -16,9 +19,20 @@ import type { Withholding } from "./withheld";
  */
 function redactFile(content: Buffer, mask: Mask): Buffer {
   if (isBinary(content)) return content;
+  collectIfLarge(content.length);
   const text = content.toString();
   const redacted = redactText(text, (secret) => secret.split("\n").fill(mask(secret)).join("\n"));
   return redacted === text ? content : Buffer.from(redacted);
+}
+
+/** The document's diffs have no line end after their last line. */
+function* redactedDiff(objects: ObjectStore, patch: FilePatch, mask: Mask): Generator<string> {
+  let held = "";
+  for (const piece of patch.hunks(({ id }) => redactFile(objects.read(id, "blob"), mask))) {
+    if (held) yield held;
+    held = piece;
+  }
+  yield held.slice(0, -1);
 }
 
 /** The pairs of commits between which lies what is still applied of a turn. */
@@ -28,22 +42,23 @@ function stretchesOf(objects: ObjectStore, turn: TurnRecord): { base: string; co
   return first && turn.part !== undefined ? [{ base: first.base, commit: appliedCommit(objects, turn) }] : spans;
 }
 
+/** The counts are those of the files as they are, since markers would make equal lines differ. */
 export function redactedChanges(
   objects: ObjectStore,
   turn: TurnRecord,
   mask: Mask,
   withholding: Withholding,
-): DocumentChange[] {
+): ExportedChange[] {
   return stretchesOf(objects, turn).flatMap(({ base, commit }) => {
     const before = withholding.at(base, turn);
     const after = withholding.at(commit, turn);
-    return changesBetween(objects, base, commit).map((change) => {
-      const patch = patchOf(change, ({ id }) => redactFile(objects.read(id, "blob"), mask));
-      const { path, status, additions, deletions, binary, lines } = patch;
-      const counted = { path, status, additions, deletions, binary };
-      if (lines.length === 0) return counted;
-      const withheld = (change.from && before(path)) || (change.to && after(path));
-      return withheld ? { ...counted, withheld, truncated: true } : { ...counted, diff: lines.join("\n") };
+    return Array.from(patchesOf(changesBetween(objects, base, commit), readFrom(objects)), (patch) => {
+      const { path, renamedFrom, oldMode, newMode, additions, deletions } = patch;
+      const counted = changeJson(patch);
+      if (additions + deletions === 0) return counted;
+      const withheld = (oldMode && before(renamedFrom ?? path)) || (newMode && after(path));
+      if (withheld) return { ...counted, withheld, truncated: true };
+      return { ...counted, diff: { [Symbol.iterator]: () => redactedDiff(objects, patch, mask) } };
     });
   });
 }

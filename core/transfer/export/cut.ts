@@ -1,5 +1,6 @@
 /** Shortens what is too long to read, and says in its place how much is gone. */
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../../model/session-document";
+import type { DocumentItem } from "../../model/session-document";
+import type { ExportedChange, ExportedTurn } from "./turn";
 
 export interface Cap {
   lines: number;
@@ -23,10 +24,24 @@ function fitting(lines: readonly string[], { lines: maxLines, characters }: Cap)
   return length;
 }
 
-function notice(gone: string): string {
-  const lines = gone.replace(/\n$/, "").split("\n").length;
-  const bytes = `${Buffer.byteLength(gone).toLocaleString("en")} bytes`;
-  return `… truncated: ${lines > 1 ? `${lines.toLocaleString("en")} lines (${bytes})` : bytes} left out …`;
+/** Measures the text that is left out, as it passes. */
+class LeftOut {
+  private bytes = 0;
+  private lineEnds = 0;
+  private endsLine = false;
+
+  add(text: string): this {
+    this.bytes += Buffer.byteLength(text);
+    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) this.lineEnds++;
+    if (text) this.endsLine = text.endsWith("\n");
+    return this;
+  }
+
+  notice(): string {
+    const lines = this.lineEnds + (this.endsLine ? 0 : 1);
+    const bytes = `${this.bytes.toLocaleString("en")} bytes`;
+    return `… truncated: ${lines > 1 ? `${lines.toLocaleString("en")} lines (${bytes})` : bytes} left out …`;
+  }
 }
 
 function isWithin(lines: readonly string[], text: string, cap: Cap): boolean {
@@ -49,7 +64,7 @@ function cutMiddle(whole: string, cap: Cap): string {
   if (start >= end) return whole;
   const opening = text.slice(0, start).replace(/\n$/, "");
   const ending = text.slice(end).replace(/^\n/, "");
-  return [opening, notice(text.slice(start, text.length - ending.length)), ending].join("\n");
+  return [opening, new LeftOut().add(text.slice(start, text.length - ending.length)).notice(), ending].join("\n");
 }
 
 function cutItem(item: DocumentItem, cap: Cap): DocumentItem {
@@ -67,16 +82,24 @@ function cutItem(item: DocumentItem, cap: Cap): DocumentItem {
 }
 
 /** Lines after a gap would lose their numbers, so a diff keeps only its start. Its notice is a `\` line. */
-function cutChange(change: DocumentChange, cap: Cap): DocumentChange {
-  const { diff = "" } = change;
-  const lines = diff.split("\n");
-  if (isWithin(lines, diff, cap)) return change;
-  const end = boundary(diff, fitting(lines, cap));
-  const start = diff.slice(0, end).replace(/\n$/, "");
-  return { ...change, diff: `${start}\n\\ ${notice(diff.slice(end))}`, truncated: true };
+function cutChange(change: ExportedChange, cap: Cap): ExportedChange {
+  if (!change.diff) return change;
+  const pieces = Iterator.from(change.diff);
+  let head = "";
+  for (let piece = pieces.next(); !piece.done; piece = pieces.next()) {
+    head += piece.value;
+    if (head.length > cap.characters) break;
+  }
+  const lines = head.split("\n");
+  if (isWithin(lines, head, cap)) return { ...change, diff: [head] };
+  const end = boundary(head, fitting(lines, cap));
+  const start = head.slice(0, end).replace(/\n$/, "");
+  const leftOut = new LeftOut().add(head.slice(end));
+  for (const piece of pieces) leftOut.add(piece);
+  return { ...change, diff: [`${start}\n\\ ${leftOut.notice()}`], truncated: true };
 }
 
-export function cutTurn(turn: DocumentTurn, { tool, diff }: Caps): DocumentTurn {
+export function cutTurn(turn: ExportedTurn, { tool, diff }: Caps): ExportedTurn {
   return {
     ...turn,
     items: tool ? turn.items.map((item) => cutItem(item, tool)) : turn.items,

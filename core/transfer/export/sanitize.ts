@@ -2,8 +2,9 @@
  * Keeps a session's shape and none of its content. What stays is listed field by field, so that a new field is
  * dropped until someone decides otherwise.
  */
-import type { DocumentChange, DocumentItem, DocumentTurn } from "../../model/session-document";
+import type { DocumentItem } from "../../model/session-document";
 import type { Header } from "./session";
+import type { ExportedChange, ExportedTurn } from "./turn";
 
 /** An absent or empty text stays so, since that is part of the shape. */
 function marker<Text extends string | undefined>(what: string, text: Text): Text | string {
@@ -41,7 +42,7 @@ export class Sanitizer {
     };
   }
 
-  turn(turn: DocumentTurn): DocumentTurn {
+  turn(turn: ExportedTurn): ExportedTurn {
     const { turnId, number, kind, part, rewound, at, endedAt, outcome, error, usage, truncated } = turn;
     return {
       turnId,
@@ -84,16 +85,23 @@ export class Sanitizer {
     } satisfies DocumentItem;
   }
 
-  private change({ path, status, additions, deletions, binary, diff, owner, truncated }: DocumentChange) {
+  private path(path: string): string {
+    return marker(`path-${this.pathNumber(path)}`, path);
+  }
+
+  private change(change: ExportedChange) {
+    const { path, status, additions, deletions, binary, renamedFrom, renamedTo, diff, owner, truncated } = change;
     return {
-      path: marker(`path-${this.pathNumber(path)}`, path),
+      path: this.path(path),
       status,
       additions,
       deletions,
       binary,
-      diff: marker("diff", diff),
+      renamedFrom: renamedFrom && this.path(renamedFrom),
+      renamedTo: renamedTo && this.path(renamedTo),
+      diff: diff && ["[redacted:diff]"],
       owner,
       truncated,
-    } satisfies DocumentChange;
+    } satisfies ExportedChange;
   }
 }

@@ -2,13 +2,7 @@
 
 import type { ObjectStore } from "../../../git/objects/store";
 import { unlessDamaged } from "../../base/errors";
-import {
-  type DocumentChange,
-  type DocumentItem,
-  type DocumentTurn,
-  SESSION_FORMAT,
-  type SessionDocument,
-} from "../../model/session-document";
+import { type DocumentItem, SESSION_FORMAT, type SessionDocument } from "../../model/session-document";
 import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
 import type { Item } from "../../model/transcript";
 import { type Mask, redactText, redactValue } from "../../secrets/redact";
@@ -20,6 +14,7 @@ import { redactedChanges } from "./changes";
 import { type Caps, cutTurn } from "./cut";
 import { Sanitizer } from "./sanitize";
 import { type Omissions, trimHeader, trimTurn } from "./trim";
+import type { ExportedChange, ExportedTurn } from "./turn";
 import { Withholding } from "./withheld";
 
 export type Header = Omit<SessionDocument, "turns" | "truncated">;
@@ -71,7 +66,7 @@ export class SessionExport {
   }
 
   /** The live turns, oldest first. */
-  *turns(): Generator<DocumentTurn> {
+  *turns(): Generator<ExportedTurn> {
     const { omit = {}, caps } = this.options;
     for (const record of [...liveTurns(this.journal)].reverse()) {
       const trimmed = trimTurn(this.read(record), omit);
@@ -87,7 +82,7 @@ export class SessionExport {
     return redactValue(value, this.mask) as T;
   }
 
-  private read(record: TurnRecord): DocumentTurn {
+  private read(record: TurnRecord): ExportedTurn {
     const { turnId, number, kind, label, part, rewound, at, endedAt, outcome, agent, model, usage } = record;
     const { items, error, paths } = readTranscript(this.objects, record);
     const owners = new Map(paths.map(({ path, owner }) => [path, owner]));
@@ -115,6 +110,8 @@ export class SessionExport {
       changes: changes?.map((change) => ({
         ...change,
         path: redactText(change.path, this.mask),
+        renamedFrom: change.renamedFrom && redactText(change.renamedFrom, this.mask),
+        renamedTo: change.renamedTo && redactText(change.renamedTo, this.mask),
         owner: owners.get(change.path),
       })),
       truncated: changes === undefined,
@@ -129,7 +126,7 @@ export class SessionExport {
   }
 
   /** A damaged snapshot costs the turn its diff, not the user their conversation. */
-  private changesOf(record: TurnRecord): DocumentChange[] | undefined {
+  private changesOf(record: TurnRecord): ExportedChange[] | undefined {
     const changes = unlessDamaged(() => redactedChanges(this.objects, record, this.mask, this.withholding));
     if (!changes) this.unreadable.push(record.number);
     return changes;

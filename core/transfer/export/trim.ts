@@ -1,6 +1,7 @@
 /** What the user asked to leave out. */
-import type { DocumentTurn } from "../../model/session-document";
+
 import type { Header } from "./session";
+import type { ExportedTurn } from "./turn";
 
 export type Omissions = Partial<Record<"reasoning" | "tools" | "diffs" | "metadata" | "timestamps", boolean>>;
 
@@ -15,7 +16,7 @@ export function trimHeader(header: Header, omit: Omissions): Header {
 }
 
 /** Only a loss of content counts as `truncated`. */
-export function trimTurn(turn: DocumentTurn, omit: Omissions): DocumentTurn {
+export function trimTurn(turn: ExportedTurn, omit: Omissions): ExportedTurn {
   const items = turn.items
     .filter(({ kind }) => !(omit.reasoning && kind === "reasoning") && !(omit.tools && kind === "tool"))
     .map((item) => (omit.metadata && item.subAgent ? { ...item, subAgent: without(item.subAgent, ["model"]) } : item));

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { mergeText } from "../../../git/merge/files";
+import { mergeText } from "../../../git/merge/text";
 import { type Sandbox, sandbox } from "../../support/sandbox";
 
 const LABELS = { ours: "ours", theirs: "theirs" };
