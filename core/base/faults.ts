@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { inFolderOf, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
-import { dataHome, type Environment } from "../../git/base/environment";
+import { type Environment, findDataHome } from "../../git/base/environment";
+import { platform } from "../../git/platform/current";
 import { withoutSecrets } from "../secrets/unnumbered";
 import { preview } from "./text";
 
@@ -15,9 +16,9 @@ export function faultLog(cacheDir: string): string {
   return `${cacheDir}/faults.log`;
 }
 
-/** For faults that arise before any repository is known. */
+/** For faults that arise before any repository is known. With no home, it is a path at which nothing can be. */
 export function strayFaultsFolder(env: Environment): string {
-  return `${dataHome(env)}/mendcode`;
+  return `${findDataHome(env) ?? platform.nullDevice}/mendcode`;
 }
 
 /** Logs a failure that cannot be printed, such as a hook's, for `status` to show later. It never throws. */

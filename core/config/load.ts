@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { readIfPresent, replaceFile } from "../../git/base/disk";
-import { configHome } from "../../git/base/environment";
+import { findConfigHome } from "../../git/base/environment";
 import type { Repository } from "../../git/repository/repository";
 import type { SnapshotPolicy } from "../../git/snapshot/policy";
 import { UserError, userErrorOrThrow } from "../base/errors";
@@ -48,14 +48,17 @@ export async function loadConfig(repository: Repository): Promise<LoadedConfig> 
   const cache = `${repository.cacheDir}/config/${repository.worktreeKey}`;
   const remembered = readRemembered(cache);
   try {
-    const files = [`${configHome(repository.env)}/mendcode/config.yaml`, `${repository.root}/${PROJECT_CONFIG}`];
+    const home = findConfigHome(repository.env);
+    const usersFile = home && `${home}/mendcode/config.yaml`;
+    const files = [...(usersFile ? [usersFile] : []), `${repository.root}/${PROJECT_CONFIG}`];
     const contents = files.map(readConfigFile);
     if (!remembered && !contents.some(Boolean)) return { config: DEFAULT_CONFIG };
     const source = contents.map((content) => Bun.hash(content ?? "")).join(" ");
     if (remembered?.source === source) return { config: remembered.config };
     const { parseSettings } = await import("./parse");
     const config = files.reduce(
-      (merged, file, at) => withSettings(merged, parseSettings(file, contents[at] ?? Buffer.alloc(0), at === 0)),
+      (merged, file, at) =>
+        withSettings(merged, parseSettings(file, contents[at] ?? Buffer.alloc(0), file === usersFile)),
       DEFAULT_CONFIG,
     );
     remember(cache, source, config);

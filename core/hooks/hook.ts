@@ -1,3 +1,4 @@
+import { parseShallow } from "../../git/base/nesting";
 import { discover } from "../../git/repository/discovery";
 import { requireAdapter } from "../agents/registry";
 import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
@@ -89,7 +90,7 @@ export async function handleHook(host: Host, call: HookCall): Promise<Workspace 
 
 function parsePayload(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseShallow(text);
   } catch {
     // The parser's own message would quote the payload.
     throw new Error(text.trim() ? "the payload is not valid JSON" : "the payload is empty");

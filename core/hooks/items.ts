@@ -1,5 +1,6 @@
-import { type ParseError, parse } from "jsonc-parser";
 import * as z from "zod/mini";
+import { parseShallow } from "../../git/base/nesting";
+import { lineOfError } from "../agents/shared/logs/broken-json";
 import { UserError } from "../base/errors";
 import { decodeText } from "../base/text";
 import { Item } from "../model/transcript";
@@ -14,7 +15,7 @@ function invalid(file: string, problem: string): UserError {
 
 function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseShallow(text);
   } catch {
     return undefined;
   }
@@ -29,9 +30,7 @@ function entriesOf(text: string, file: string): unknown[] {
   const first = lines.find((line) => line.trim());
   if (first && parseJson(first) === undefined) {
     // One document over many lines. `JSON.parse` does not say where it goes wrong.
-    const errors: ParseError[] = [];
-    parse(text, errors, { disallowComments: true });
-    throw badLine(text.slice(0, errors[0]?.offset).split("\n").length);
+    throw badLine(lineOfError(text));
   }
   return lines.flatMap((line, at) => {
     if (!line.trim()) return [];

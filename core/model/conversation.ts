@@ -1,3 +1,4 @@
+import { cutNesting } from "../../git/base/nesting";
 import { isText, shorten } from "../base/text";
 import { type Mask, redactSigned, redactText, redactValue } from "../secrets/redact";
 import type { Attachment } from "./attachment";
@@ -35,9 +36,17 @@ function shortenInput(input: unknown, limit: number): unknown {
   return fits(trimmed) ? JSON.parse(trimmed) : shorten(json, limit);
 }
 
+/** A tool's input keeps this many levels of lists and objects. */
+export const MAX_INPUT_LEVELS = 64;
+
+export function withShallowInput(item: Item): Item {
+  const input = cutNesting(item.tool?.input, MAX_INPUT_LEVELS);
+  return item.tool && input !== item.tool.input ? { ...item, tool: { ...item.tool, input }, truncated: true } : item;
+}
+
 function storedItem(item: Item, mask: Mask, limit: number): Item {
   // Redaction comes first: a secret cut in half would no longer be recognised.
-  const redacted = redactValue(item, mask) as Item;
+  const redacted = redactValue(withShallowInput(item), mask) as Item;
   if (redacted.kind !== "tool") return redacted;
   const text = shorten(redacted.text, limit);
   const tool = redacted.tool && { ...redacted.tool, input: shortenInput(redacted.tool.input, limit) };

@@ -1,6 +1,8 @@
 /** Rebuilds a session from its recording alone, and says how far the result can be trusted. */
 
+import { nestsDeeperThan } from "../../git/base/nesting";
 import { UserError } from "../base/errors";
+import { MAX_INPUT_LEVELS } from "../model/conversation";
 import type { Event } from "../model/events";
 import { commitsIn } from "../model/events";
 import { fingerprint, matchesTranscriptHash, sha256 } from "../model/fingerprint";
@@ -59,15 +61,31 @@ interface Contents extends Pick<Replay, "header" | "damage" | "nextSessionAt" | 
   conversations: Map<string, Transcript>;
 }
 
+/** With more, the file is something else, and listing them would take many times its size. */
+const MAX_MALFORMED_LINES = 10_000;
+
+/** Format 1 stored inputs of any depth. One that was cut as it was read no longer fits its hash. */
+function mayBeCut({ items }: Transcript): boolean {
+  return items.some(({ tool }) => nestsDeeperThan(tool?.input, 2 * MAX_INPUT_LEVELS));
+}
+
+function notRecording(reason = ""): UserError {
+  const hint = "Make one with `mendcode export --format jsonl`.";
+  return new UserError("invalid_input", `This is not a recording${reason}.`, hint);
+}
+
 function readFirstSession(recording: Recording): Contents {
   const contents: Contents = { entries: [], damage: [], conversations: new Map() };
   const { entries, damage, conversations } = contents;
   let hasEvents = false;
+  let malformed = 0;
   for (const read of recording.lines()) {
     const { line } = read;
     const startsAgain = read.type === "event" && read.event.type === "session_started" && hasEvents;
     if (startsAgain || (read.type === "header" && (hasEvents || contents.header)))
       return { ...contents, nextSessionAt: line };
+    if (read.type === "malformed" && ++malformed > MAX_MALFORMED_LINES)
+      throw notRecording(`: more than ${MAX_MALFORMED_LINES} of its lines are malformed`);
     if (read.type === "header") contents.header = read.header;
     else if (read.type === "malformed") damage.push({ line, problem: read.problem });
     else if (read.type === "fingerprint") contents.recordedFingerprint = read.sha256 ?? undefined;
@@ -79,14 +97,14 @@ function readFirstSession(recording: Recording): Contents {
         const { commit } = span;
         const found = Object.hasOwn(read.conversations, commit) ? read.conversations[commit] : undefined;
         if (found) conversations.set(commit, found);
-        if (found && matchesTranscriptHash(span, found)) continue;
+        if (found && (matchesTranscriptHash(span, found) || mayBeCut(found))) continue;
         const problem = `the conversation in commit ${commit} ${found ? "does not match its digest" : "is missing"}`;
         damage.push({ line, problem });
       }
     }
   }
   if (hasEvents || contents.header) return contents;
-  throw new UserError("invalid_input", "This is not a recording.", "Make one with `mendcode export --format jsonl`.");
+  throw notRecording();
 }
 
 /** An event that cannot follow is damage, unless one that it may build on was skipped. */

@@ -2,6 +2,7 @@
  * How mendcode's commits say what they are: their messages, and the names of their files. No other file spells these
  * out. docs/storage.md describes the same format for users.
  */
+import { parseShallow } from "../../git/base/nesting";
 import { preview } from "../base/text";
 import type { TurnKind } from "../model/state";
 import type { Outcome } from "../model/transcript";
@@ -180,7 +181,7 @@ export interface TextMapping {
 export function mapRecordedText(message: string, mapping: TextMapping): string {
   const body = bodyOf(message);
   const mapped = body.startsWith("{")
-    ? JSON.stringify(mapping.json(JSON.parse(body)))
+    ? JSON.stringify(mapping.json(parseShallow(body)))
     : body.replace(RECORDED_TRAILERS, (_, name, value) => name + mapping.trailer(value));
   return joined(mapping.subject(subjectOf(message)), [mapped]);
 }
@@ -192,5 +193,5 @@ export function encodeRows(rows: readonly unknown[]): string {
 
 export function decodeRows(content: Buffer): unknown[] {
   const lines = content.toString().trimEnd().split("\n");
-  return lines.map((line): unknown => JSON.parse(line));
+  return lines.map((line): unknown => parseShallow(line));
 }

@@ -1,7 +1,7 @@
 /** The user's projects that have sessions, for listing them all. One small file each, so that no lock is needed. */
 import { basename, dirname } from "node:path";
 import { listIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
-import { dataHome, type Environment } from "../../git/base/environment";
+import { dataHome, type Environment, findDataHome } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
 import { shortHash } from "../../git/base/short-hash";
@@ -21,6 +21,7 @@ export function projectFolder({ root, commonDir }: Location): string {
 
 /** Never fails for a home that cannot be written: the list is only a convenience. */
 export function registerProject({ location, env }: Repository): void {
+  if (!findDataHome(env)) return;
   const file = `${registry(env)}/${shortHash(location.commonDir)}`;
   const folder = projectFolder(location);
   // Inside the worktree, the file would be recorded as a turn's own change.

@@ -1,21 +1,50 @@
 import { isAbsolute } from "node:path";
+import { GitError } from "./errors";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+/** Undefined without $HOME for a user whom the system does not list, as in a container that was given a bare uid. */
+export function findHome(env: Environment): string | undefined {
+  try {
+    // `node:os` is loaded only here. An import would slow every hook, although $HOME is nearly always set.
+    return env.HOME || process.getBuiltinModule("node:os").homedir() || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function required(folder: string | undefined): string {
+  if (folder !== undefined) return folder;
+  throw new GitError(
+    "unsupported",
+    "This needs a home folder, but HOME is not set and the system names none for this user.",
+    "Set HOME to a folder that you can write to.",
+  );
+}
+
 export function homeFolder(env: Environment): string {
-  // `node:os` is loaded only here. An import would slow every hook, although $HOME is nearly always set.
-  return env.HOME || process.getBuiltinModule("node:os").homedir();
+  return required(findHome(env));
 }
 
-function baseFolder(env: Environment, variable: string, fallback: string): string {
+function baseFolder(env: Environment, variable: string, fallback: string): string | undefined {
   const value = env[variable];
-  return value && isAbsolute(value) ? value : `${homeFolder(env)}/${fallback}`;
+  if (value && isAbsolute(value)) return value;
+  const home = findHome(env);
+  return home && `${home}/${fallback}`;
 }
 
-export function configHome(env: Environment): string {
+export function findConfigHome(env: Environment): string | undefined {
   return baseFolder(env, "XDG_CONFIG_HOME", ".config");
 }
 
-export function dataHome(env: Environment): string {
+export function findDataHome(env: Environment): string | undefined {
   return baseFolder(env, "XDG_DATA_HOME", ".local/share");
+}
+
+export function configHome(env: Environment): string {
+  return required(findConfigHome(env));
+}
+
+export function dataHome(env: Environment): string {
+  return required(findDataHome(env));
 }

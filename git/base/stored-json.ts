@@ -1,11 +1,12 @@
 import { damaged, GitError } from "./errors";
+import { parseShallow } from "./nesting";
 import type * as is from "./schema";
 
 /** Parses something that mendcode stored, telling damage apart from data of a later version. */
 export function parseStored<T>(schema: is.Parser<T>, text: Buffer | string, what: string): T {
   let value: unknown;
   try {
-    value = JSON.parse(text.toString());
+    value = parseShallow(text.toString());
   } catch {
     throw damaged(`${what} is not valid JSON.`);
   }

@@ -13,7 +13,7 @@ export interface GitOptions {
   input?: string;
   /** Exit statuses besides 0 that do not count as a failure. */
   accept?: readonly number[];
-  /** Variables to add. Inherited `GIT_*` variables are dropped, but these are not. */
+  /** Variables to add. Inherited `GIT_*` variables are dropped, apart from `GIT_CONFIG_*`. */
   env?: Environment;
 }
 
@@ -30,6 +30,11 @@ export function findGit(env: Environment): string | undefined {
 
 export function withoutGitVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith("GIT_")));
+}
+
+/** The variables by which the user configures git. In a container they are often what sets `safe.directory`. */
+function configVariables(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => name.startsWith("GIT_CONFIG_")));
 }
 
 export interface GitOutput {
@@ -53,7 +58,14 @@ function invocation(
   return {
     cmd: [git, ...where, "-c", `core.hooksPath=${platform.nullDevice}`, "-c", "core.fsmonitor=false", ...args],
     cwd: location.root,
-    env: { ...withoutGitVariables(env), GIT_NO_LAZY_FETCH: "1", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...added },
+    env: {
+      ...withoutGitVariables(env),
+      ...configVariables(env),
+      GIT_NO_LAZY_FETCH: "1",
+      GIT_TERMINAL_PROMPT: "0",
+      LC_ALL: "C",
+      ...added,
+    },
   };
 }
 

@@ -1,11 +1,17 @@
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { readIfPresent, readIfReadable } from "../base/disk";
-import { configHome, type Environment, homeFolder } from "../base/environment";
+import { type Environment, findHome } from "../base/environment";
 import { compileGlob } from "../base/glob";
+import type { Location } from "../base/location";
 import { toByteString } from "../base/paths";
-import { platform } from "../platform/current";
+import { isTrue, outerFiles, settingsInVariables, userFile } from "./config-sources";
 
 const MAX_INCLUDE_DEPTH = 10;
+/** Before a path: the setting counts only if the file exists. */
+const OPTIONAL = ":(optional)";
+/** These describe one repository, so only its own file can set them. */
+const OWN_KEYS = /^(?:extensions\.|core\.repositoryformatversion$)/;
 const SECTION = /\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]/;
 const SETTING = /([a-z][\w-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^\n#;"\\])*))?/;
 const TOKEN = new RegExp(`\\s+|[#;][^\\n]*|${SECTION.source}|${SETTING.source}`, "giy");
@@ -48,19 +54,22 @@ function settingsIn(file: string): Iterable<[string, string]> {
 /** Git's configuration, read without git: isomorphic-git sees neither the user's file nor includes. */
 export class GitConfig {
   private readonly values = new Map<string, string>();
+  private readonly gitDir: string;
+  private readonly commonDir: string;
+  private readonly root: string;
 
   constructor(
-    private readonly gitDir: string,
-    private readonly commonDir: string,
+    { root, gitDir, commonDir }: Location,
     private readonly env: Environment,
   ) {
-    for (const file of [platform.systemGitConfig, `${configHome(env)}/git/config`, `${homeFolder(env)}/.gitconfig`]) {
-      this.load(file, 0);
-    }
-    // Extensions describe one repository, so only its own file can set them.
-    for (const key of this.keys("extensions.")) this.values.delete(key);
+    this.root = root;
+    this.gitDir = gitDir;
+    this.commonDir = commonDir;
+    for (const file of outerFiles(env)) this.load(resolve(root, file), 0);
+    for (const key of this.values.keys()) if (OWN_KEYS.test(key)) this.values.delete(key);
     this.load(`${commonDir}/config`, 0);
     if (this.flag("extensions.worktreeconfig")) this.load(`${gitDir}/config.worktree`, 0);
+    for (const [key, value] of settingsInVariables(env)) if (!OWN_KEYS.test(key)) this.set(key, value, "/", 0);
   }
 
   /** Give the section and key in lower case, as in `core.ignorecase`. */
@@ -73,25 +82,35 @@ export class GitConfig {
   }
 
   flag(key: string): boolean {
-    return /^(?:true|yes|on|-?[1-9]\d*)$/i.test(this.get(key) ?? "");
+    return isTrue(this.get(key));
   }
 
-  /** A file that a setting names, by default one in git's own config folder. */
-  file(key: string, defaultName: string, base: string): string {
-    return resolve(base, this.expandHome(this.get(key) ?? `${configHome(this.env)}/git/${defaultName}`));
+  /** The file that a setting names, by default one in git's own config folder. */
+  file(key: string, defaultName: string): string | undefined {
+    const path = this.pathIn(this.get(key), this.root) ?? userFile(defaultName, this.env);
+    return path && resolve(this.root, path);
+  }
+
+  /** Undefined for an optional file that is not there. */
+  private pathIn(value: string | undefined, base: string): string | undefined {
+    if (value === undefined) return undefined;
+    const isOptional = value.startsWith(OPTIONAL);
+    const path = resolve(base, this.expandHome(isOptional ? value.slice(OPTIONAL.length) : value));
+    return isOptional && !existsSync(path) ? undefined : path;
   }
 
   private expandHome(path: string): string {
-    return path.startsWith("~/") ? homeFolder(this.env) + path.slice(1) : path;
+    return path.startsWith("~/") ? (findHome(this.env) ?? "~") + path.slice(1) : path;
   }
 
   private load(file: string, depth: number): void {
-    for (const [key, value] of settingsIn(file)) {
-      this.values.set(key, value);
-      if (depth < MAX_INCLUDE_DEPTH && this.isInclude(key, file)) {
-        this.load(resolve(dirname(file), this.expandHome(value)), depth + 1);
-      }
-    }
+    for (const [key, value] of settingsIn(file)) this.set(key, value, file, depth);
+  }
+
+  private set(key: string, value: string, file: string, depth: number): void {
+    this.values.set(key, value);
+    const included = depth < MAX_INCLUDE_DEPTH && this.isInclude(key, file) && this.pathIn(value, dirname(file));
+    if (included) this.load(included, depth + 1);
   }
 
   private isInclude(key: string, file: string): boolean {

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
-import { type Environment, homeFolder } from "../base/environment";
+import { type Environment, findHome } from "../base/environment";
 import { GitError } from "../base/errors";
 import type { Location } from "../base/location";
 import { decodeName } from "../base/paths";
@@ -20,8 +20,8 @@ export function repositoryAt(root: string): Location | undefined {
 }
 
 function isHomeOrRoot(folder: string, env: Environment): boolean {
-  const home = homeFolder(env);
-  return folder === "/" || (lstatIfPresent(home) !== undefined && folder === realpathSync(home));
+  const home = findHome(env);
+  return folder === "/" || (home !== undefined && lstatIfPresent(home) !== undefined && folder === realpathSync(home));
 }
 
 /** Finds the worktree that holds `directory`. Inherited `GIT_*` variables play no part. */

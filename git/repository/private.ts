@@ -9,7 +9,7 @@
 import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../base/disk";
-import { dataHome, type Environment } from "../base/environment";
+import { dataHome, type Environment, findDataHome } from "../base/environment";
 import type { Location } from "../base/location";
 import { shortHash } from "../base/short-hash";
 import { parseStored } from "../base/stored-json";
@@ -79,7 +79,7 @@ function lastPathOf({ gitDir }: Location): string {
 
 /** The private repository of the folder at `root`. If the folder has moved, its new path is noted. */
 export function privateRepositoryOf(root: string, env: Environment): Location | undefined {
-  const folder = lstatIfPresent(repositories(env)) && identityOf(root);
+  const folder = findDataHome(env) && lstatIfPresent(repositories(env)) && identityOf(root);
   if (!folder) return undefined;
   const index = inodeIndex(folder, env);
   const names = [...(lstatIfPresent(index) ? listIfPresent(index) : []), shortHash(root)];
@@ -108,6 +108,7 @@ export function initPrivateRepository(root: string, env: Environment): Location 
 
 /** Every private repository, each with the path at which its folder was last seen. */
 export function privateRepositories(env: Environment): Location[] {
+  if (!findDataHome(env)) return [];
   return listIfPresent(repositories(env))
     .map((name) => privateLocation("", name, env))
     .filter(exists)

@@ -55,7 +55,7 @@ export class Repository {
   ) {
     const { root, gitDir, commonDir } = location;
     this.root = root;
-    this.config = new GitConfig(gitDir, commonDir, env);
+    this.config = new GitConfig(location, env);
     const unknown = unknownFeature(this.config);
     if (unknown) {
       throw new GitError(
@@ -79,7 +79,7 @@ export class Repository {
 
   /** Forgets what git may have changed while this process waited, or ran a turn's command. */
   refresh(): void {
-    this.config = new GitConfig(this.location.gitDir, this.location.commonDir, this.env);
+    this.config = new GitConfig(this.location, this.env);
     this.objects.rescan();
     this.local.objects.rescan();
   }

@@ -39,7 +39,8 @@ export class Scope {
     private readonly outer?: Scope,
   ) {
     this.ignoreCase = config.flag("core.ignorecase");
-    const global = readIfReadable(config.file("core.excludesfile", "ignore", location.root)) ?? Buffer.alloc(0);
+    const excludesFile = config.file("core.excludesfile", "ignore");
+    const global = (excludesFile && readIfReadable(excludesFile)) || Buffer.alloc(0);
     const local = readIfReadable(`${location.commonDir}/info/exclude`) ?? Buffer.alloc(0);
     this.rules = new IgnoreRules(local, path, this.ignoreCase, new IgnoreRules(global, path, this.ignoreCase));
     this.rulesHash = `${fingerprint(global)} ${fingerprint(local)} ${this.ignoreCase}`;

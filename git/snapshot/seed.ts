@@ -79,9 +79,10 @@ export class IndexSeed implements Disposable {
     const { root, config, location } = this.repository;
     const files = [onDisk(root, childPath(folder, ".gitattributes"))];
     if (!folder) {
+      const usersFile = config.file("core.attributesfile", "attributes");
       files.push(
         platform.systemGitAttributes,
-        config.file("core.attributesfile", "attributes", root),
+        ...(usersFile ? [usersFile] : []),
         `${location.commonDir}/info/attributes`,
       );
     }

@@ -171,7 +171,7 @@ export class Walk {
       // A `.git` that leads nowhere, as in a clone still under way, marks a repository with nothing tracked.
       const gitDir = `${root}/${folder.path}/.git`;
       const found = nested ?? { root, gitDir, commonDir: gitDir, isPrivate: false };
-      scope = new Scope(found, new GitConfig(found.gitDir, found.commonDir, env), folder.path, outer.scope);
+      scope = new Scope(found, new GitConfig(found, env), folder.path, outer.scope);
     }
     folder.scope = scope.fingerprint(before?.scope);
     return {

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { parseShallow } from "../../../git/base/nesting";
 import { parseRow, type Row } from "./rows";
 
 const FIRST_CHUNK_BYTES = 16 << 10;
@@ -6,7 +7,7 @@ const LARGEST_CHUNK_BYTES = 4 << 20;
 
 function parseLine(line: Buffer): Row | undefined {
   try {
-    return line.includes('"uuid"') ? parseRow(JSON.parse(line.toString())) : undefined;
+    return line.includes('"uuid"') ? parseRow(parseShallow(line.toString())) : undefined;
   } catch {
     return undefined;
   }

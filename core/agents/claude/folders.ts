@@ -1,6 +1,7 @@
 /** Where Claude Code keeps its logs. */
-import { homedir } from "node:os";
+
 import { resolve } from "node:path";
+import { homeFolder } from "../../../git/base/environment";
 import type { Place } from "../shared/adapter";
 
 export const FOLDER_NAME_LIMIT = 200;
@@ -15,5 +16,5 @@ export function folderName(directory: string): string {
 }
 
 export function projectsFolder({ directory, env }: Place): string {
-  return resolve(directory, env.CLAUDE_CONFIG_DIR || `${env.HOME || homedir()}/.claude`, "projects");
+  return resolve(directory, env.CLAUDE_CONFIG_DIR || `${homeFolder(env)}/.claude`, "projects");
 }

@@ -1,11 +1,10 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { readIfPresent } from "../../../git/base/disk";
-import type { Environment } from "../../../git/base/environment";
+import { type Environment, homeFolder } from "../../../git/base/environment";
 import { type Fields, fieldsOf } from "../shared/fields";
 
 export function codexHome(env: Environment): string {
-  return resolve(env.CODEX_HOME || `${env.HOME || homedir()}/.codex`);
+  return resolve(env.CODEX_HOME || `${homeFolder(env)}/.codex`);
 }
 
 /** The user's Codex config, which we never write. `config` is absent if the file cannot be read. */

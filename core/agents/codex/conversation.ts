@@ -1,3 +1,4 @@
+import { parseShallow } from "../../../git/base/nesting";
 import { conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
 import { attachmentsField, type DetachedFile } from "../shared/attachments";
@@ -13,7 +14,7 @@ const SHELL_TOOLS = new Set<unknown>(["exec_command", "shell_command", "shell"])
 
 export function parseJson(text: unknown): unknown {
   try {
-    return JSON.parse(String(text));
+    return parseShallow(String(text));
   } catch {
     return text;
   }

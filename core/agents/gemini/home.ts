@@ -1,17 +1,16 @@
 /** Gemini CLI's own folder, and what it keeps there about each project. */
-import { homedir } from "node:os";
 import { basename } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
 import { listIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
-import type { Environment } from "../../../git/base/environment";
+import { type Environment, homeFolder } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
 import type { Place } from "../shared/adapter";
 
 const MARKER = ".project_root";
 
 export function geminiHome(env: Environment): string {
-  return `${env.GEMINI_CLI_HOME || env.HOME || homedir()}/.gemini`;
+  return `${env.GEMINI_CLI_HOME || homeFolder(env)}/.gemini`;
 }
 
 /** Undefined if the file is absent or has another shape. */

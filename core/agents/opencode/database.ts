@@ -1,8 +1,9 @@
 /** opencode keeps its conversations in SQLite. Reading that directly saves starting opencode once for each. */
+
 import { Database } from "bun:sqlite";
 import { closeSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { lstatIfPresent } from "../../../git/base/disk";
+import { homeFolder } from "../../../git/base/environment";
 import { isWithin } from "../../../git/base/paths";
 import { messageOf, UserError } from "../../base/errors";
 import type { FoundLog, LogSearch } from "../shared/logs/importer";
@@ -67,7 +68,7 @@ function open(file: string, id: string, limit: number): Source {
 }
 
 export function findConversations({ root, env, limit }: Omit<LogSearch, "open">): FoundLog[] {
-  const file = `${env.XDG_DATA_HOME || `${env.HOME || homedir()}/.local/share`}/opencode/opencode.db`;
+  const file = `${env.XDG_DATA_HOME || `${homeFolder(env)}/.local/share`}/opencode/opencode.db`;
   if (!lstatIfPresent(file)) return [];
   try {
     return query<{ id: string; directory: string; modifiedAt: number }>(file, SESSIONS)

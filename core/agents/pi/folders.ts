@@ -1,10 +1,9 @@
 /** Where pi keeps its own files. */
-import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Environment } from "../../../git/base/environment";
+import { type Environment, homeFolder } from "../../../git/base/environment";
 
 function expand(path: string, env: Environment): string {
-  return resolve(path.replace(/^~(?=\/|$)/, () => env.HOME || homedir()));
+  return resolve(path.replace(/^~(?=\/|$)/, () => homeFolder(env)));
 }
 
 export function agentFolder(env: Environment): string {

@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { isAbsent } from "../../../git/base/errors";
+import { parseShallow } from "../../../git/base/nesting";
 import { shortHash } from "../../../git/base/short-hash";
 import type { LogCursor } from "../../model/state";
 
@@ -20,7 +21,7 @@ export interface LogLines {
 
 function parseLine(text: string): unknown {
   try {
-    return JSON.parse(text.replace(/^\ufeff/, ""));
+    return parseShallow(text.replace(/^\ufeff/, ""));
   } catch {
     return undefined;
   }

@@ -1,5 +1,7 @@
 /** Runs the calls of one response, in order. Each ends with exactly one result. */
+
 import * as z from "zod/mini";
+import { parseShallow } from "../../../git/base/nesting";
 import { asUserError } from "../../base/errors";
 import { shorten } from "../../base/text";
 import type { Item } from "../../model/transcript";
@@ -29,7 +31,7 @@ export function pendingCall(itemId: string, name: string, json: string): Item {
 
 function parseArguments(json: string): unknown {
   try {
-    return JSON.parse(json.trim() || "{}");
+    return parseShallow(json.trim() || "{}");
   } catch {
     return json;
   }

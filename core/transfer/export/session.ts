@@ -2,6 +2,7 @@
 
 import type { ObjectStore } from "../../../git/objects/store";
 import { unlessDamaged } from "../../base/errors";
+import { withShallowInput } from "../../model/conversation";
 import { type DocumentItem, SESSION_FORMAT, type SessionDocument } from "../../model/session-document";
 import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
 import type { Item } from "../../model/transcript";
@@ -103,7 +104,7 @@ export class SessionExport {
       usage,
       commit: record.spans[0].commit,
       branch: record.project.branch,
-      items: items.map((item) => this.itemOf(item)),
+      items: items.map((item) => this.itemOf(withShallowInput(item))),
     });
     return {
       ...turn,

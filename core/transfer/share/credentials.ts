@@ -31,7 +31,8 @@ export function recordHoldsCredential(name: string, content: Buffer): boolean {
       return firstFound((mask) => redactSigned(rows, mask)) !== undefined;
     }
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
+    // JSON that is broken, or nested too deeply to walk, is still searched as text.
+    if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
   }
   return firstFound((mask) => redactText(text, mask)) !== undefined;
 }

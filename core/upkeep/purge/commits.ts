@@ -1,3 +1,4 @@
+import { parseShallow } from "../../../git/base/nesting";
 import { isWithin, lineage, parentPath } from "../../../git/base/paths";
 import { prettyJson } from "../../../git/base/stored-json";
 import { type Commit, writeCommit } from "../../../git/objects/commit";
@@ -90,7 +91,7 @@ export class CommitPurger {
     const prompt = tree.has(SPAN_FILES.transcript) ? this.rewriteConversation(id, tree) : undefined;
     const edits = tree.get(EDITS_FILE);
     if (edits) {
-      const note = scrubJson(scrubber, JSON.parse(objects.read(edits.id, "blob").toString()));
+      const note = scrubJson(scrubber, parseShallow(objects.read(edits.id, "blob").toString()));
       tree.set(EDITS_FILE, blobEntry(objects.write("blob", prettyJson(note))));
     }
     for (const [name, entry] of snapshotEntries(this.snapshot(snapshotOf(objects, id)))) tree.set(name, entry);

@@ -42,18 +42,18 @@ function compareWithGit(repo: Sandbox, sides: Sides) {
   return git.exitCode !== 0 ? "onlyGitRefuses" : text === git.stdout ? "same" : "different";
 }
 
-/** Among repeated lines several diffs are equally short, and git may pick another than we do. */
+/** Among repeated lines, git merges some edits whose place is in doubt. */
 test.each([
-  ["distinct lines", [null], 0, 0],
-  ["half of the lines repeated, as in code", [null, null, null, "}", "", "return;"], 0.005, 0.08],
-  ["nothing but three repeated lines", ["a", "b", "c"], 0.02, 0.15],
-])("merges of %s agree with git merge-file", (name, choices, mayDiffer, mayRefuse) => {
+  ["distinct lines", [null], 0],
+  ["half of the lines repeated, as in code", [null, null, null, "}", "", "return;"], 0.08],
+  ["nothing but three repeated lines", ["a", "b", "c"], 0.15],
+])("merges of %s agree with git merge-file", (name, choices, mayRefuse) => {
   using repo = sandbox();
   const counts = { same: 0, bothRefuse: 0, onlyWeRefuse: 0, onlyGitRefuses: 0, different: 0 };
   for (const sides of fc.sample(edited(choices), { ...SEARCH, unbiased: true })) counts[compareWithGit(repo, sides)]++;
   if (process.env.MENDCODE_RUNS) console.log(name, counts);
   expect(Math.min(counts.same, counts.bothRefuse)).toBeGreaterThan(SEARCH.numRuns / 10);
-  expect(counts.different + counts.onlyGitRefuses).toBeLessThanOrEqual(mayDiffer * SEARCH.numRuns);
+  expect(counts.different + counts.onlyGitRefuses).toBe(0);
   expect(counts.onlyWeRefuse).toBeLessThanOrEqual(mayRefuse * SEARCH.numRuns);
 });
 

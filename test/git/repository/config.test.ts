@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { parseGitConfig } from "../../../git/repository/config";
 import { open, seeded } from "../../support/samples/git-layer";
 import { sandbox } from "../../support/sandbox";
+import { lacksGit } from "../../support/system/git-version";
+import { PATH_WITH_TOOLS } from "../../support/system/tools";
 
 const header = fc.constantFrom("[core]", "[CoRe] ", "[a.B]", '[a "B c"]', '[a\t"q\\"\\\\]"]', '[a ""]', "[a-1] # x");
 // Versions of git disagree on a tab inside a value that is not quoted.
@@ -74,3 +76,48 @@ test.each([
   repo.write({ ".git/config": text });
   expect(() => open(repo)).toThrow(expect.objectContaining({ code: "unsupported" }));
 });
+
+const NAMES = ["system", "xdg", "home", "other", "own", "variable", "default", "it's!"];
+const excludes = (value: string) => `[core]\nexcludesFile = "${value}"\n`;
+const COUNTED = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "Core.ExcludesFile", GIT_CONFIG_VALUE_0: "~/variable" };
+const INCLUDED = { ...COUNTED, GIT_CONFIG_KEY_0: "include.path", GIT_CONFIG_VALUE_0: "~/other.config" };
+const NO_GLOBAL = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_SYSTEM: "../home/system.config" };
+
+/** Each source of settings names an excludes file of its own, which ignores the file of that name. */
+function expectIgnored(ignored: string | undefined, env: Record<string, string>, own?: string): void {
+  using repo = sandbox();
+  for (const name of NAMES) {
+    repo.write({ [`../home/${name}`]: `${name}\n`, [`../home/${name}.config`]: excludes(`~/${name}`) });
+  }
+  repo.write({ "../home/.config/git/ignore": "default\n", "../elsewhere/git/ignore": "xdg\n" });
+  repo.git("config", "--global", "core.excludesFile", "~/home");
+  if (own !== undefined) repo.git("config", "core.excludesFile", own);
+  Object.assign(repo.env, env);
+  repo.turn("Write", Object.fromEntries(NAMES.map((name) => [name, name])));
+  const kept = NAMES.filter((name) => name !== ignored).sort();
+  expect(repo.git("ls-files", "--others", "--exclude-standard").split("\n")).toEqual(kept);
+  expect(repo.json("show").changes.map(({ path }: { path: string }) => path)).toEqual(kept);
+}
+
+test.each<[string | undefined, Record<string, string>, string?]>([
+  ["other", { GIT_CONFIG_GLOBAL: "../home/other.config" }],
+  ["own", { GIT_CONFIG_GLOBAL: "../home/other.config" }, "~/own"],
+  ["default", { GIT_CONFIG_GLOBAL: "" }],
+  ["system", NO_GLOBAL],
+  ["default", { ...NO_GLOBAL, GIT_CONFIG_NOSYSTEM: "1" }],
+  ["system", { ...NO_GLOBAL, GIT_CONFIG_NOSYSTEM: "false" }],
+  ["xdg", { GIT_CONFIG_GLOBAL: "/dev/null", XDG_CONFIG_HOME: "../elsewhere" }],
+  ["variable", COUNTED, "~/own"],
+  ["own", { ...COUNTED, GIT_CONFIG_COUNT: "0" }, "~/own"],
+  ["other", INCLUDED],
+  ["other", { ...COUNTED, GIT_CONFIG_PARAMETERS: "'a.b'= 'core.excludesFile=~/other'" }],
+  ["it's!", { GIT_CONFIG_PARAMETERS: String.raw`'core.excludesfile'='~/it'\''s'\!''` }],
+  [undefined, {}, ""],
+])("%s is ignored, as in git, with %j", (...row) => expectIgnored(...row));
+
+test.skipIf(lacksGit("2.53.0")).each([
+  ["own", ":(optional)~/own"],
+  ["default", ":(optional)~/missing"],
+])("%s is ignored, as in git, with the path %s", (ignored, own) =>
+  expectIgnored(ignored, { PATH: PATH_WITH_TOOLS }, own),
+);

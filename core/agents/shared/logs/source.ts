@@ -7,6 +7,7 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { isAbsent } from "../../../../git/base/errors";
+import { parseShallow } from "../../../../git/base/nesting";
 import { isFields } from "../../../../git/base/schema";
 import { UserError } from "../../../base/errors";
 import type { Fields } from "../fields";
@@ -96,7 +97,7 @@ export class Source {
       let value: unknown;
       try {
         text = UTF8.decode(bytes).trim();
-        value = JSON.parse(text);
+        value = parseShallow(text);
       } catch (error) {
         if (text === "") continue;
         const broken = bytes.toString().trim();
@@ -136,7 +137,7 @@ export class Source {
     let text: string | undefined;
     try {
       text = UTF8.decode(bytes);
-      return JSON.parse(text);
+      return parseShallow(text);
     } catch (error) {
       if (text !== undefined) throw invalid(this.name, position.line + lineOfError(text) - 1, causeOf(text, error));
       const line = this.lines().find(({ bytes }) => !isUtf8(bytes))?.position.line;
@@ -193,7 +194,7 @@ export class Source {
 
 function parseOrNothing(text: string): unknown {
   try {
-    return JSON.parse(text.trim());
+    return parseShallow(text.trim());
   } catch {
     return undefined;
   }

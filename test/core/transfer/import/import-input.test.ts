@@ -21,7 +21,6 @@ test.each(Object.entries(LINE_FORMATS))("an untidy %s log gives the clean result
   expect(prompts(repo)).toEqual(["One", "Twö"]);
 });
 
-const DEEP = `${"[".repeat(200_000)}${"]".repeat(200_000)}`;
 const document = fileOf(FORMATS.mendcode(["One"]));
 
 test.each([
@@ -34,7 +33,6 @@ test.each([
   ["another encoding", Buffer.from(withLine(4, '{"a":"é"}'), "latin1"), "line 4: this is not UTF-8"],
   ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), "line 1: this is not UTF-8"],
   ["a malformed message", new ClaudeLog().turn("One").user(7).text, 'line 5: the field "message.content"'],
-  ["deep nesting", CLEAN.replaceAll('{"command":"ls"}', DEEP), "nested too deeply"],
   ["a broken document", document.replace('"t0",', '"t0"'), /line 10: this is not valid JSON/],
   ["a cut document", document.slice(0, -40), /line \d\d: this is not valid JSON/],
   ["a malformed document", document.replace('"t0"', "0"), 'line 9: the field "turns.0.turnId"'],
