@@ -128,7 +128,9 @@ export class Journal implements Session {
     try {
       repository.refs.batch(() => {
         if (hasNews) repository.moveRef(lock, JOURNALS + this.id, latest, stored);
-        if (tip && shown !== tip) repository.moveRef(lock, SESSIONS + this.id, tip, shown);
+        // After a rewrite by git the tip may be gone, and a ref that names no object makes git's own commands fail.
+        if (tip && shown !== tip && repository.objects.find(tip))
+          repository.moveRef(lock, SESSIONS + this.id, tip, shown);
       });
     } catch (error) {
       // Once the events have taken effect, a report of failure would have the user repeat them.

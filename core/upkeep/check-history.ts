@@ -14,6 +14,7 @@ import type { LockedWorkspace } from "../store/workspace";
 import { checkLocalStore } from "./check-local-store";
 import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
+import { checkRewritten } from "./rewritten";
 
 /** Whether the events, applied from the start, give the state and the seal that are stored beside the newest. */
 function eventsAddUp({ repository, state }: Journal, tip: string): boolean {
@@ -64,34 +65,38 @@ function recapture(workspace: LockedWorkspace, missing: readonly string[]): void
   }
 }
 
-function* checkSession(workspace: LockedWorkspace, id: string, connectivity: ConnectivityCheck): Generator<Problem> {
-  const { repository } = workspace;
+function* checkSession(repository: Repository, id: string, connectivity: ConnectivityCheck): Generator<Problem> {
   const journal = unlessDamaged(() => Journal.open(repository, id));
   if (!journal?.stored) {
-    const fix = () => {
+    const fix = ({ lock }: LockedWorkspace) => {
       const tip = findJournalTip(repository, id);
-      if (tip) repository.replaceRef(workspace.lock, JOURNALS + id, tip);
+      if (tip) repository.replaceRef(lock, JOURNALS + id, tip);
     };
     const hint = `If it cannot be found again, \`git log ${SESSIONS}${id}\` may still show the turns.`;
     yield { check: "refs", message: `The journal of session ${id} is missing or cannot be read.`, hint, fix };
+    return;
+  }
+  const tip = journal.stored;
+  const missing = connectivity.missingFrom(tip);
+  const rewritten = missing.length === 0 && checkRewritten(journal, (object) => connectivity.hasReached(object));
+  if (rewritten) {
+    yield rewritten;
     return;
   }
   if (journal.isRefBehind()) {
     yield {
       check: "refs",
       message: `The ref of session ${id} does not match its journal.`,
-      fix: () => journal.commit(workspace),
+      fix: (workspace) => journal.commit(workspace),
     };
   }
-  const tip = journal.stored;
-  const missing = connectivity.missingFrom(tip);
   if (missing.length > 0) {
     const hint = "Copy them from a backup or another clone. Turns that do not need them still work.";
     yield {
       check: "objects",
       message: `Session ${id} needs objects that are missing or damaged: ${nameUpToFive(missing)}.`,
       hint,
-      fix: () => recapture(workspace, missing),
+      fix: (workspace) => recapture(workspace, missing),
     };
     return;
   }
@@ -104,13 +109,13 @@ function* checkSession(workspace: LockedWorkspace, id: string, connectivity: Con
   }
 }
 
-export function* checkHistory(workspace: LockedWorkspace): Generator<Problem> {
-  const { repository } = workspace;
+/** It only reads. Without the lock, it may report what a writer has half done. */
+export function* checkHistory(repository: Repository): Generator<Problem> {
   const connectivity = new ConnectivityCheck(repository.objects);
   const shown = [...repository.refs.list(SESSIONS).keys()].map((name) => name.slice(SESSIONS.length));
   for (const id of new Set([...sessionIds(repository), ...shown])) {
     try {
-      yield* checkSession(workspace, id, connectivity);
+      yield* checkSession(repository, id, connectivity);
     } catch (error) {
       const known = userErrorOrThrow(error);
       yield {
@@ -120,5 +125,5 @@ export function* checkHistory(workspace: LockedWorkspace): Generator<Problem> {
       };
     }
   }
-  yield* checkLocalStore(workspace);
+  yield* checkLocalStore(repository);
 }

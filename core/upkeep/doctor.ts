@@ -18,6 +18,7 @@ import { finishLeftovers } from "../record/lock";
 import { repairSetup } from "../setup/install";
 import { OUR_REFS } from "../store/refs";
 import { sessionIds } from "../store/sessions";
+import { unmigrated } from "../store/unmigrated";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { checkHistory } from "./check-history";
 
@@ -28,7 +29,7 @@ export interface Problem {
   message: string;
   /** What the user can do, where `fix` is absent or may not succeed. */
   hint?: string;
-  fix?(): void;
+  fix?(workspace: LockedWorkspace): void;
 }
 
 export interface Diagnosis {
@@ -150,18 +151,24 @@ async function check(
   repair: boolean,
 ): Promise<Pick<Diagnosis, "problems" | "fixed" | "agents" | "faults">> {
   const { repository, host } = workspace;
+  // Reading all of history takes long, so hooks are kept waiting for it only to confirm and mend what was found.
+  const isHistorySound = !unmigrated(repository) && checkHistory(repository).next().done;
   // Not through `locked`, which would throw on a restore that cannot be finished. Here that is a finding.
   using lock = new RepositoryLock(repository);
   const writer = { ...workspace, lock };
   const tried = new Map<string, Problem>();
   for (let round = 1; ; round++) {
     const agents = await agentHealth(workspace);
-    const problems = [...checkLeftovers(writer), ...checkHistory(writer), ...(await checkSetup(writer, agents))];
+    const problems = [
+      ...checkLeftovers(writer),
+      ...(isHistorySound ? [] : checkHistory(repository)),
+      ...(await checkSetup(writer, agents)),
+    ];
     const untried =
       repair && round <= MAX_ROUNDS ? problems.filter(({ fix, message }) => fix && !tried.has(message)) : [];
     for (const problem of untried) {
       tried.set(problem.message, problem);
-      problem.fix?.();
+      problem.fix?.(writer);
     }
     if (untried.length > 0) continue;
     const fixed = [...tried.values()].filter(({ message }) => !problems.some((left) => left.message === message));

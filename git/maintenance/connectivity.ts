@@ -9,6 +9,11 @@ export class ConnectivityCheck {
 
   constructor(private readonly objects: ObjectStore) {}
 
+  /** Whether a commit from which nothing was missing leads to this object. */
+  hasReached(id: string): boolean {
+    return this.sound.has(id);
+  }
+
   /** The ids of the objects that are missing or damaged. */
   missingFrom(tip: string): string[] {
     const { objects } = this;
