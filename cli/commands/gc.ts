@@ -1,6 +1,7 @@
 import { asUserError, messageOf } from "../../core/base/errors";
 import { logFault } from "../../core/base/faults";
 import { openWorkspace } from "../../core/record/lock";
+import { clearUpKilledFanouts } from "../../core/send/fanout/clear-up";
 import type { Workspace } from "../../core/store/workspace";
 import {
   type Expired,
@@ -98,6 +99,7 @@ export default command({
       removed = removeExpired(workspace, cutoff, removed);
     }
     const upgrade = flags.upgrade ? upgradeHistory(workspace) : undefined;
+    if (!flags.auto) await clearUpKilledFanouts(workspace);
     const packed = flags.auto ? packAndLogFault(workspace) : packObjects(workspace);
     await recount(workspace, flags.auto ?? false);
     const bytesAfter = objectBytes(repository);

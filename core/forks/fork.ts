@@ -46,6 +46,8 @@ export interface ForkOptions extends MoveOptions {
   isHandoff?: boolean;
   /** For a new worktree: a commit on top of the parent's tip to start from, in place of a turn's. */
   edits?: string;
+  /** For a caller that has to know the fork's id beforehand. */
+  id?: string;
 }
 
 export interface Fork extends FileReport {
@@ -91,11 +93,11 @@ function startFork(
   workspace: Workspace,
   parent: Journal,
   { atTurn, tip, turn }: ForkPoint,
-  { title, worktree, readOnly, isHandoff, keepFiles }: ForkOptions,
+  { id, title, worktree, readOnly, isHandoff, keepFiles }: ForkOptions,
   shown: Journal,
 ): Journal {
   const { repository, host } = workspace;
-  const journal = new Journal(repository, shortId(host));
+  const journal = new Journal(repository, id ?? shortId(host));
   // A new worktree gets the whole of the turn, even if the parent has taken part of it back.
   const turns = [...liveTurns(parent, atTurn)]
     .reverse()

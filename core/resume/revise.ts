@@ -12,6 +12,7 @@ import { writeSession } from "../record/open-session";
 import { redactText } from "../secrets/redact";
 import { findTurn } from "../store/find-turn";
 import type { Journal } from "../store/journal";
+import { removeLeftovers } from "../store/leftovers";
 import { writeSpan } from "../store/spans";
 import { readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
@@ -88,6 +89,7 @@ function inexact(turn: TurnRecord, why: string): UserError {
 /** Rows that reach an agent's log after its turn's last hook have to be in the record before they can be matched. */
 export function sessionToRevise(workspace: Workspace, name: string | undefined): Journal {
   return writeSession(workspace, name, (journal, _, writer) => {
+    removeLeftovers(writer.repository, writer.lock);
     if (!journal.state.running) catchUpWithLatestLog(writer, journal);
     journal.commit(writer);
     return journal;

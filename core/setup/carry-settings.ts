@@ -14,30 +14,31 @@ function rulePatterns(isMainWorktree: boolean): string[] {
   return [PROJECT_CONFIG, ...agents.flatMap(({ rules }) => rules), ...inherited];
 }
 
+/** The paths of the worktree's files that limit what agents may do. */
+export function settingsToCarry({ root, gitDir, commonDir }: Location): string[] {
+  const isMain = gitDir === commonDir && basename(commonDir) === ".git";
+  return rulePatterns(isMain)
+    .flatMap((pattern) => [
+      ...new Bun.Glob(pattern).scanSync({ cwd: root, dot: true, onlyFiles: false, followSymlinks: true }),
+    ])
+    .filter((path) => statSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile());
+}
+
 /**
  * Copies the settings that git ignores, and that no snapshot therefore holds. Without its deny rules, an agent could
  * do more in the new worktree than in the user's own.
  */
-export function carrySettings({ root: from, gitDir, commonDir }: Location, to: string): void {
-  const isMain = gitDir === commonDir && basename(commonDir) === ".git";
-  for (const pattern of rulePatterns(isMain)) {
-    for (const path of new Bun.Glob(pattern).scanSync({
-      cwd: from,
-      dot: true,
-      onlyFiles: false,
-      followSymlinks: true,
-    })) {
-      const source = `${from}/${path}`;
-      const target = `${to}/${path}`;
-      if (lstatIfPresent(target) || !statSync(source, { throwIfNoEntry: false })?.isFile()) continue;
-      if (!isWithin(resolveLinks(target), resolveLinks(to)))
-        throw new UserError(
-          "invalid_input",
-          `${path} cannot be copied: in a new worktree, a link would lead it elsewhere.`,
-          "Make that link absolute, or replace it with a folder.",
-        );
-      mkdirSync(dirname(target), { recursive: true });
-      copyFileSync(source, target, constants.COPYFILE_EXCL);
-    }
+export function carrySettings(from: Location, to: string): void {
+  for (const path of settingsToCarry(from)) {
+    const target = `${to}/${path}`;
+    if (lstatIfPresent(target)) continue;
+    if (!isWithin(resolveLinks(target), resolveLinks(to)))
+      throw new UserError(
+        "invalid_input",
+        `${path} cannot be copied: in a new worktree, a link would lead it elsewhere.`,
+        "Make that link absolute, or replace it with a folder.",
+      );
+    mkdirSync(dirname(target), { recursive: true });
+    copyFileSync(`${from.root}/${path}`, target, constants.COPYFILE_EXCL);
   }
 }

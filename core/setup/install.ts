@@ -9,6 +9,7 @@ import { ADAPTERS } from "../agents/registry";
 import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
 import { UserError, unlessUserError, userErrorOrThrow } from "../base/errors";
 import { locked } from "../record/lock";
+import { keepHooksOf } from "../store/unfinished-fanouts";
 import { type LockedWorkspace, type Workspace, workspaceAt } from "../store/workspace";
 
 /** All of the repository's worktrees, starting with this one. */
@@ -85,7 +86,9 @@ export async function setUpAgents(
 ): Promise<AgentChange[]> {
   const worktrees = await allWorktrees(workspace);
   const setups = await Promise.all(adapters.map(async (adapter) => ({ adapter, setup: await adapter.setup() })));
-  return locked(workspace, () => {
+  return locked(workspace, (writer) => {
+    const names = adapters.map(({ name }) => name);
+    keepHooksOf(writer, names);
     // Reading every file first means that one which does not parse stops all agents from being changed.
     for (const { setup } of setups) {
       for (const worktree of worktrees) {
@@ -178,4 +181,10 @@ export async function setupFiles(workspace: Workspace): Promise<Set<string>> {
       setup.inspect(workspace) ? filesOf(setup, workspace, hasServer(setup, workspace) ? setup.mcp : undefined) : [],
     ),
   );
+}
+
+/** The files that setting up any agent in this worktree could write. */
+export async function possibleSetupFiles(workspace: Workspace): Promise<string[]> {
+  const setups = await Promise.all(ADAPTERS.map(({ setup }) => setup()));
+  return setups.flatMap((setup) => unlessUserError(() => filesOf(setup, workspace, setup.mcp)) ?? []);
 }

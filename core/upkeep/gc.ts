@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { removeIfPresent } from "../../git/base/disk";
 import { findGit } from "../../git/base/system-git";
 import {
   completeDeletion,
@@ -10,7 +9,7 @@ import {
   prepareDeletion,
   requireGitIdle,
 } from "../../git/maintenance/deletion";
-import { diskUsage, hasManyLooseObjects, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
+import { diskUsage, hasManyLooseObjects } from "../../git/maintenance/inventory";
 import { forgetLargeFiles } from "../../git/maintenance/large-files";
 import { lockPacks } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
@@ -37,6 +36,7 @@ import type { Workspace } from "../store/workspace";
 import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
 import { openStandby, sweepStandbyBesideHooks } from "./standby";
 import { removeLooseSuperseded, supersededTest } from "./superseded";
+import { mayHaveUnfinishedFiles, removeUnfinishedFiles } from "./unfinished";
 
 /** Lets a command that waits for the packing lock have it. */
 const BETWEEN_RUNS_MS = 10;
@@ -127,18 +127,6 @@ export function forgetScans(repository: Repository): void {
   forgetCount(repository);
 }
 
-function unfinishedFiles(repository: Repository): string[] {
-  return storesOf(repository).flatMap(({ objects }) => [
-    ...temporaryFiles(objects),
-    ...(unfinishedPacks(objects).ours ?? []),
-  ]);
-}
-
-/** What our own crashes left. The caller holds both locks. */
-export function removeUnfinishedFiles(repository: Repository): void {
-  for (const file of unfinishedFiles(repository)) removeIfPresent(file);
-}
-
 export function objectBytes({ objects }: Repository): number {
   return diskUsage(objects.directory);
 }
@@ -160,8 +148,8 @@ function canDelete(repository: Repository): boolean {
 export function packObjects(workspace: Workspace): number {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
-  locked(workspace, () => {
-    removeUnfinishedFiles(repository);
+  locked(workspace, (writer) => {
+    removeUnfinishedFiles(writer);
     planReleased(repository);
   });
   sweepLocalStore(workspace);
@@ -186,7 +174,7 @@ function packOnce(workspace: Workspace): number {
   const { repository } = workspace;
   using _packs = lockPacks(repository);
   try {
-    if (unfinishedFiles(repository).length > 0) locked(workspace, () => removeUnfinishedFiles(repository));
+    if (mayHaveUnfinishedFiles(repository)) locked(workspace, removeUnfinishedFiles);
     if (hasManyLooseObjects(repository.objects)) removeLooseSuperseded(repository, workspace.host.now());
     const hadMany = hasManyLooseObjects(repository.objects);
     const packed = packStores(repository, packWhatPiledUp);

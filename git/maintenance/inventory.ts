@@ -94,6 +94,19 @@ export function unfinishedPacks({ directory }: ObjectStore): { ours?: string[]; 
   return Object.groupBy(paths, (path) => (basename(path).includes(OUR_PACKS) ? "ours" : "others"));
 }
 
+/**
+ * Indexes whose pack is gone or never came, as a crash leaves them. Git and mendcode both put a pack in place before
+ * its index. Meaningful only under the packing lock.
+ */
+export function strayIndexes({ directory }: ObjectStore): string[] {
+  const folder = `${directory}/pack`;
+  const isStray = (name: string) => {
+    const pack = /^((?:pack|mendcode)-.+)\.(?:idx|rev|bitmap|mtimes)$/.exec(name)?.[1];
+    return pack ? !lstatIfPresent(`${folder}/${pack}.pack`) : name.startsWith(`tmp_idx_${OUR_PACKS}`);
+  };
+  return listIfPresent(folder).flatMap((name) => (isStray(name) ? [`${folder}/${name}`] : []));
+}
+
 /** The space that a file, or a folder with all that is in it, takes on disk. */
 export function diskUsage(path: string): number {
   const stat = lstatIfPresent(path);

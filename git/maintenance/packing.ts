@@ -8,6 +8,7 @@ import type { ObjectStore } from "../objects/store";
 import { lockJob } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { OUR_PACKS } from "./inventory";
+import { Staging } from "./staging";
 
 /** By default git takes as much memory as the objects suggest, once for each core. */
 const GIT_SETTINGS = [
@@ -29,10 +30,12 @@ export function lockPacks(repository: Repository): Disposable {
 /** `lines` are ids, each with an optional path that helps git find similar objects. Returns the new packs' paths. */
 export function writePackWithGit(repository: Repository, lines: readonly string[], prefix: string): string[] {
   if (lines.length === 0) return [];
-  const base = `${repository.objects.directory}/pack/${prefix}`;
-  const args = [...GIT_SETTINGS, "pack-objects", "--quiet", "--delta-base-offset", base];
-  const hashes = runGit(repository, args, { input: `${lines.join("\n")}\n` }).match(/\w+/g) ?? [];
-  return hashes.map((hash) => `${base}-${hash}`);
+  using staging = new Staging(repository, "pack");
+  const args = [...GIT_SETTINGS, "pack-objects", "--quiet", "--delta-base-offset", `${staging.packFolder}/${prefix}`];
+  const hashes =
+    runGit(repository, args, { input: `${lines.join("\n")}\n`, env: staging.gitVariables }).match(/\w+/g) ?? [];
+  staging.moveIn();
+  return hashes.map((hash) => `${repository.objects.directory}/pack/${prefix}-${hash}`);
 }
 
 export function removePacks({ directory }: ObjectStore, packs: readonly Pack[]): void {

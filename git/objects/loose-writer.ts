@@ -1,6 +1,6 @@
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { inFolderOf, removeIfPresent } from "../base/disk";
+import { inFolderOf, listIfPresent, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
 import { platform } from "../platform/current";
 import { encodeLoose, type GitObject } from "./object";
@@ -12,13 +12,20 @@ export function loosePath(directory: string, id: string): string {
   return `${directory}/${id.slice(0, 2)}/${id.slice(2)}`;
 }
 
-function createTemporary(path: string): number {
+/** The first one goes last: while it is there, the next writer knows that more may be. */
+export function removeTemporaryObjects(directory: string): void {
+  const names = listIfPresent(directory).filter((name) => name.startsWith(TEMPORARY_PREFIX));
+  for (const name of names.sort().reverse()) removeIfPresent(`${directory}/${name}`);
+}
+
+function createTemporary(path: string, isFirst: boolean): number {
   try {
     return openSync(path, "wx", 0o444);
   } catch (error) {
     // Writers hold the repository's lock, so the existing file was left by a crash.
     if (errno(error) !== "EEXIST") throw error;
-    removeIfPresent(path);
+    if (isFirst) removeTemporaryObjects(dirname(path));
+    else removeIfPresent(path);
     return openSync(path, "wx", 0o444);
   }
 }
@@ -31,9 +38,10 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
   let bytes = 0;
   const files: { fd: number; temporary: string; path: string }[] = [];
   try {
-    for (const [id, object] of objects) {
+    // The first file to be made is the last to be renamed, so a crash that leaves any leaves that one.
+    for (const [id, object] of [...objects].reverse()) {
       const temporary = `${directory}/${TEMPORARY_PREFIX}${files.length}`;
-      const fd = createTemporary(temporary);
+      const fd = createTemporary(temporary, files.length === 0);
       files.push({ fd, temporary, path: loosePath(directory, id) });
       const file = encodeLoose(object);
       writeFileSync(fd, file);
@@ -41,14 +49,14 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
       platform.startSync(fd);
     }
     platform.syncAll(files.map(({ fd }) => fd));
-    for (const { temporary, path } of files) {
+    for (const { temporary, path } of files.toReversed()) {
       // Checked first, since most folders are missing after `git gc`, and a process's first thrown error costs 1 ms.
       if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
       inFolderOf(path, () => renameSync(temporary, path));
     }
     return bytes;
   } catch (error) {
-    for (const { temporary } of files) removeIfPresent(temporary);
+    for (const { temporary } of files.toReversed()) removeIfPresent(temporary);
     throw error;
   } finally {
     for (const { fd } of files) closeSync(fd);

@@ -1,6 +1,7 @@
 import type { Environment } from "../base/environment";
 import { GitError } from "../base/errors";
 import { type GitOptions, type GitOutput, spawnGit } from "../base/system-git";
+import { Staging } from "../maintenance/staging";
 import type { Repository } from "../repository/repository";
 import { type Address, withoutPassword } from "./address";
 import { transportVariables } from "./environment";
@@ -14,6 +15,9 @@ const STAND_IN = "mendcode-transport";
 const REFS_PER_PUSH = 400;
 
 const FETCH = [
+  // By default git does not sync the loose objects that it unpacks.
+  "-c",
+  "core.fsync=objects,pack-metadata",
   "fetch",
   "--quiet",
   "--no-write-fetch-head",
@@ -65,11 +69,12 @@ export class Remote {
     return new Map(Array.from(stdout.matchAll(/^(\w+)\t(.+)$/gm), ([, id = "", ref = ""]) => [ref, id]));
   }
 
-  /** Copies each of the remote's refs to the local one that it is mapped to. */
-  fetch(refs: ReadonlyMap<string, string>): void {
-    if (refs.size === 0) return;
-    this.git(FETCH, { input: Array.from(refs, ([from, to]) => `+${from}:${to}\n`).join("") });
-    this.repository.objects.rescan();
+  /** Brings the objects of the remote's refs, and writes no ref. The caller holds the lock of sharing. */
+  fetch(refs: readonly string[]): void {
+    if (refs.length === 0) return;
+    using staging = new Staging(this.repository, "share");
+    this.git(FETCH, { input: refs.map((ref) => `${ref}\n`).join(""), env: staging.gitVariables });
+    staging.moveIn();
   }
 
   /** Moves each ref by compare-and-swap. Returns the reason for each ref that did not move. */
@@ -94,7 +99,7 @@ export class Remote {
 
   private git(args: readonly string[], options: GitOptions = {}): GitOutput {
     try {
-      return spawnGit(this.repository, args, { ...options, env: this.env });
+      return spawnGit(this.repository, args, { ...options, env: { ...this.env, ...options.env } });
     } catch (error) {
       if (!(error instanceof GitError) || error.code !== "git_failed") throw error;
       const hint = `mendcode uses git's own credentials, so check that \`git ls-remote ${this.label}\` works.`;

@@ -32,7 +32,7 @@ export function lockJob(repository: Repository, job: "pack" | "count" | "import"
   return lockFile(repository, `${job}-lock`);
 }
 
-export function isJobRunning({ cacheDir }: Repository, job: "pack" | "count"): boolean {
+export function isJobRunning({ cacheDir }: Repository, job: "pack" | "import" | "share" | "count"): boolean {
   const path = `${cacheDir}/${job}-lock`;
   if (!lstatIfPresent(path)) return false;
   const fd = openSync(path, constants.O_RDONLY);

@@ -4,30 +4,33 @@
  */
 
 import { findAdapter } from "../../agents/registry";
-import type { AgentSetup } from "../../agents/shared/adapter";
+import type { AgentAdapter } from "../../agents/shared/adapter";
+import { unlessUserError } from "../../base/errors";
 import { locked } from "../../record/lock";
-import { allWorktrees, ensureInstalled } from "../../setup/install";
+import { allWorktrees } from "../../setup/install";
 import type { Workspace } from "../../store/workspace";
 
-export class BorrowedHooks {
-  private readonly borrowed: AgentSetup[] = [];
+/** Undefined for an agent that is recorded without hooks. */
+export function hookedAdapter({ config }: Workspace, agent: string): AgentAdapter | undefined {
+  return Object.hasOwn(config.acp, agent) ? undefined : findAdapter(agent);
+}
 
-  constructor(private readonly home: Workspace) {}
-
-  async install(worktree: Workspace, agent: string): Promise<void> {
-    const adapter = Object.hasOwn(this.home.config.acp, agent) ? undefined : findAdapter(agent);
-    if (!adapter) return;
-    const setup = await adapter.setup();
-    const wasSetUp = setup.inspect(this.home);
-    await ensureInstalled(worktree, adapter);
-    if (!wasSetUp && setup.inspect(this.home)) this.borrowed.push(setup);
+export async function agentsWithoutHooks(home: Workspace, agents: readonly string[]): Promise<string[]> {
+  const lacking: string[] = [];
+  for (const agent of new Set(agents)) {
+    const setup = await hookedAdapter(home, agent)?.setup();
+    if (setup && unlessUserError(() => !setup.inspect(home))) lacking.push(agent);
   }
+  return lacking;
+}
 
-  async remove(): Promise<void> {
-    if (this.borrowed.length === 0) return;
-    const worktrees = await allWorktrees(this.home);
-    locked(this.home, () => {
-      for (const setup of this.borrowed) for (const worktree of worktrees) setup.remove(worktree);
-    });
-  }
+/** Removes the hooks of those `agents` that have come to have them in `home`. */
+export async function removeBorrowedHooks(home: Workspace, agents: readonly string[]): Promise<void> {
+  const setups = await Promise.all(agents.flatMap((agent) => findAdapter(agent)?.setup() ?? []));
+  const borrowed = setups.filter((setup) => unlessUserError(() => setup.inspect(home)));
+  if (borrowed.length === 0) return;
+  const worktrees = await allWorktrees(home);
+  locked(home, () => {
+    for (const setup of borrowed) for (const worktree of worktrees) setup.remove(worktree);
+  });
 }

@@ -1,28 +1,30 @@
 /** Gets every agent ready in a worktree of its own, or none. */
 
 import { FORMAT } from "../../../git/base/stored-json";
-import { runGit } from "../../../git/base/system-git";
 import { repositoryAt } from "../../../git/repository/discovery";
-import { asUserError, UserError } from "../../base/errors";
+import { asUserError, UserError, unlessUserError } from "../../base/errors";
+import { ownerOf } from "../../base/processes";
 import { preview } from "../../base/text";
 import { fork } from "../../forks/fork";
 import { newestCommit } from "../../forks/merge-parties";
-import { dropSessions } from "../../organise/delete";
 import { closeAbandonedTurns } from "../../record/abandoned";
 import { baseCommit } from "../../record/base-commit";
 import { locked } from "../../record/lock";
 import { writeSession } from "../../record/open-session";
 import { withoutSecrets } from "../../secrets/unnumbered";
 import { carrySettings } from "../../setup/carry-settings";
-import { carrySetup } from "../../setup/install";
+import { carrySetup, ensureInstalled } from "../../setup/install";
 import { Journal } from "../../store/journal";
-import { adoptSession, currentSessionId, worktreeState } from "../../store/local";
+import { removeLeftovers } from "../../store/leftovers";
+import { adoptSession, currentSessionId } from "../../store/local";
 import type { Choice } from "../../store/queue-state";
 import { findSessionId, workspaceOf } from "../../store/sessions";
+import { forgetFanout, noteFanout, type UnfinishedFanout, unfinishedFanouts } from "../../store/unfinished-fanouts";
 import { shortId, type Workspace, workspaceAt } from "../../store/workspace";
 import { loadAgent } from "../agents";
 import { enqueue, requireText, type SendRequest, type Ticket } from "../send";
-import { BorrowedHooks } from "./hooks";
+import { clearUp, clearUpKilledFanouts } from "./clear-up";
+import { agentsWithoutHooks, hookedAdapter, removeBorrowedHooks } from "./hooks";
 
 export interface FanoutRequest extends Pick<SendRequest, "message" | "session" | "allow"> {
   choices: Choice[];
@@ -55,14 +57,13 @@ function labelsOf(choices: readonly Choice[]): string[] {
  * Starts a session for the forks to be merged into, when there is none. It becomes the current session only once every
  * fork is ready.
  */
-function startParent(workspace: Workspace, prompt: string): string {
+function startParent(workspace: Workspace, id: string, prompt: string): void {
   const { repository, host } = workspace;
-  return locked(workspace, (writer) => {
-    const journal = new Journal(repository, shortId(host));
+  locked(workspace, (writer) => {
+    const journal = new Journal(repository, id);
     const header = { format: FORMAT, id: journal.id, title: preview(withoutSecrets(prompt)), isKept: true as const };
     journal.append({ type: "session_started", at: host.now(), ...header });
     journal.commit(writer);
-    return journal.id;
   });
 }
 
@@ -88,16 +89,36 @@ function startingPoint(workspace: Workspace, parent: string, isCurrent: boolean)
   });
 }
 
-/** Undoes a set-up that failed. No agent has run in these sessions and worktrees, so no work is lost. */
-function removeUnusedForks(workspace: Workspace, sessions: readonly string[], worktrees: readonly Workspace[]): void {
-  const { repository } = workspace;
-  locked(workspace, (writer) => {
-    for (const { repository: made } of worktrees) {
-      runGit(repository, ["worktree", "remove", "--force", "--", made.root]);
-      worktreeState.remove(writer, made.worktreeKey);
-    }
-    dropSessions(writer, sessions);
+/** Notes what the fan-out is about to make. */
+async function planFanout(
+  home: Workspace,
+  choices: readonly Choice[],
+  parent: string | undefined,
+): Promise<UnfinishedFanout> {
+  const { repository, host } = home;
+  const agents = choices.map(({ agent }) => agent);
+  const plan = {
+    id: shortId(host),
+    owner: ownerOf(process.pid),
+    directory: repository.root,
+    head: repository.refs.head().commit,
+    parent,
+    forks: choices.map(() => shortId(host)),
+    borrowed: await agentsWithoutHooks(home, agents),
+  };
+  locked(home, (writer) => {
+    removeLeftovers(repository, writer.lock);
+    noteFanout(writer, plan);
   });
+  return plan;
+}
+
+async function finishFanout(home: Workspace, id: string): Promise<void> {
+  // The note is read again, since the user may have run `init` meanwhile.
+  const { borrowed = [] } = unfinishedFanouts(home.repository).find((noted) => noted.id === id) ?? {};
+  await removeBorrowedHooks(home, borrowed);
+  // The results are out by now. A note that stays is cleared up like that of a crash.
+  unlessUserError(() => locked(home, (writer) => forgetFanout(writer, id)));
 }
 
 /**
@@ -107,16 +128,16 @@ function removeUnusedForks(workspace: Workspace, sessions: readonly string[], wo
 export async function setUpFanout(here: Workspace, request: FanoutRequest, signal?: AbortSignal): Promise<Fanout> {
   const { message, choices, allow } = request;
   requireText(message.text);
+  await clearUpKilledFanouts(here);
   const named = request.session === undefined ? undefined : findSessionId(here.repository, request.session);
   const home = named ? await workspaceOf(here, named) : here;
   for (const { agent, model } of choices) await (await loadAgent(home.config, agent)).check(home, model, message);
   const current = currentSessionId(home.repository);
   const existing = named ?? current;
-  const parent = existing ?? startParent(home, message.text);
-  const sessions = existing ? [] : [parent];
-  const worktrees: Workspace[] = [];
-  const hooks = new BorrowedHooks(home);
+  const parent = existing ?? shortId(home.host);
+  const plan = await planFanout(home, choices, existing ? undefined : parent);
   try {
+    if (!existing) startParent(home, parent, message.text);
     const { digests, ...start } = startingPoint(home, parent, !named || named === current);
     const labels = labelsOf(choices);
     const attempts: Attempt[] = [];
@@ -124,17 +145,22 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
     for (const [at, choice] of choices.entries()) {
       const label = labels[at] ?? choice.agent;
       const title = `${label}: ${message.text}`;
-      const { session, directory, files } = fork(home, { ...start, session: parent, worktree: true, title });
-      sessions.push(session);
+      const { session, directory, files } = fork(home, {
+        ...start,
+        id: plan.forks[at],
+        session: parent,
+        worktree: true,
+        title,
+      });
       const location = repositoryAt(directory);
       if (!location) throw new Error(`there is no worktree in ${directory}`);
-      worktrees.push(await workspaceAt(home.host, location));
       carrySettings(home.repository.location, directory);
-      // Opened again, since `carrySettings` may just have copied the project's config there.
+      // Opened only now, since `carrySettings` may just have copied the project's config there.
       const workspace = await workspaceAt(home.host, location);
       for (const note of await carrySetup(home, directory)) notes.add(note);
       for (const { path, reason } of files.skipped) notes.add(`The worktrees lack ${path} (${reason}).`);
-      await hooks.install(workspace, choice.agent);
+      const adapter = hookedAdapter(home, choice.agent);
+      if (adapter) await ensureInstalled(workspace, adapter);
       writeSession(workspace, session, (journal, _, writer) => {
         for (const digest of digests)
           journal.append({ type: "context_merged", at: home.host.now(), turns: [], digest });
@@ -147,10 +173,9 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
         throw new UserError("cancelled", "The fan-out was cancelled.", "Run it again when you like.");
     }
     if (!existing) locked(home, (writer) => currentSessionId(home.repository) ?? adoptSession(writer, parent));
-    return { parent, attempts, notes: [...notes], [Symbol.asyncDispose]: () => hooks.remove() };
+    return { parent, attempts, notes: [...notes], [Symbol.asyncDispose]: () => finishFanout(home, plan.id) };
   } catch (error) {
-    await hooks.remove();
-    removeUnusedForks(home, sessions, worktrees);
+    await clearUp(home, plan);
     const known = asUserError(error);
     throw known
       ? new UserError(known.code, `${known.message}\nNo agent was started, and no worktree is left.`, known.hint)

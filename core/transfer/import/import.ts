@@ -1,18 +1,20 @@
 /**
  * An import writes one pack without holding the repository's lock, so that no hook waits for it. Only once every log
- * has been read does it take the lock, name the pack and move the journals.
+ * has been read does it take the lock, move the pack in and move the journals.
  */
 
 import { OUR_PACKS } from "../../../git/maintenance/inventory";
+import { Staging } from "../../../git/maintenance/staging";
 import { PackWriter } from "../../../git/objects/pack-writer";
 import { lockJob } from "../../../git/repository/lock";
 import { shareNewFiles } from "../../../git/repository/shared-permissions";
 import { UserError } from "../../base/errors";
 import { type ImportSource, titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
-import { JOURNALS, type Journal } from "../../store/journal";
-import { adoptSession, currentSessionId } from "../../store/local";
-import type { Workspace } from "../../store/workspace";
+import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
+import { finishArrivals, removeLeftovers } from "../../store/leftovers";
+import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../../store/local";
+import type { LockedWorkspace, Workspace } from "../../store/workspace";
 import { KnownSessions } from "./known-sessions";
 import { stage } from "./stage";
 import { type Failure, type OpenLog, type Survey, survey } from "./survey";
@@ -82,25 +84,32 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
   return { journal, session };
 }
 
-function commit(workspace: Workspace, pack: PackWriter, journals: readonly Journal[]): void {
-  const { repository } = workspace;
-  locked(workspace, (writer) => {
-    const moved = journals.find(({ id, stored }) => repository.refs.read(JOURNALS + id) !== stored);
-    if (moved) throw new UserError("busy", `Session ${moved.id} changed during the import.`, "Run the command again.");
-    pack.publish(OUR_PACKS);
-    repository.objects.rescan();
-    const [newest] = journals;
-    if (newest && !newest.stored && !currentSessionId(repository)) adoptSession(writer, newest.id);
-    for (const journal of journals) journal.commit(writer);
-  });
+/** An import that was killed before its journal moved has left a current session that never came to exist. */
+function makeCurrent(writer: LockedWorkspace, id: string): void {
+  const { repository } = writer;
+  const earlier = worktreeState.read(repository, repository.worktreeKey)?.current;
+  if (earlier && !repository.refs.read(SESSIONS + earlier)) sessionHome.remove(writer, earlier);
+  adoptSession(writer, id);
+}
+
+function commit(writer: LockedWorkspace, staging: Staging, journals: readonly Journal[]): void {
+  const { repository } = writer;
+  const moved = journals.find(({ id, stored }) => repository.refs.read(JOURNALS + id) !== stored);
+  if (moved) throw new UserError("busy", `Session ${moved.id} changed during the import.`, "Run the command again.");
+  staging.moveIn();
+  const [newest] = journals;
+  if (newest && !newest.stored && !currentSessionId(repository)) makeCurrent(writer, newest.id);
+  for (const journal of journals) journal.commit(writer);
 }
 
 export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
   const { repository } = workspace;
   const { objects } = repository;
   using _alone = lockJob(repository, "import");
+  locked(workspace, ({ lock }) => removeLeftovers(repository, lock));
   using _shared = shareNewFiles(repository.config);
-  using pack = new PackWriter(`${objects.directory}/pack`, objects.hashName, `${OUR_PACKS}_import`);
+  using staging = new Staging(repository, "import");
+  using pack = new PackWriter(staging.packFolder, objects.hashName, OUR_PACKS);
   const known = new KnownSessions(repository);
   const report: ImportReport = { sessions: [], recorded: [], deleted: [], failures: [] };
   const journals: Journal[] = [];
@@ -125,8 +134,15 @@ export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
       throw error;
     }
   });
-  if (journals.length === 0) return report;
-  pack.seal();
-  commit(workspace, pack, journals);
+  if (report.sessions.length === 0) return report;
+  if (journals.length > 0) {
+    pack.seal();
+    pack.publish(OUR_PACKS);
+  }
+  const unchanged = report.sessions.flatMap(({ id, state }) => (state === "unchanged" ? [id] : []));
+  locked(workspace, (writer) => {
+    commit(writer, staging, journals);
+    finishArrivals(writer, unchanged);
+  });
   return report;
 }

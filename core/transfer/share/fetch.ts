@@ -8,8 +8,8 @@ import { titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
 import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
+import { finishArrivals, removeLeftovers } from "../../store/leftovers";
 import { currentSessionId, sessionHome } from "../../store/local";
-import { registerProject } from "../../store/projects";
 import { markBehind } from "../../store/shown";
 import { tombstones, wasDeleted } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
@@ -100,9 +100,9 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
     const notes = notesOn(repository, delivery);
     if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, log, before));
     if (journal && hasOtherFiles(journal)) markBehind(writer, journal);
+    if (journal && wasDeleted(repository, id)) tombstones.remove(writer, id);
     journal?.commit(writer);
     if (journal?.tip) known.set(id, journal.tip);
-    if (journal && wasDeleted(repository, id)) tombstones.remove(writer, id);
     const { state } = Journal.open(repository, id) ?? writeEventLog(repository, log);
     return {
       outcome: { id, remoteId: log.id, title: titleOf(state), status, turns: state.liveTurns, newTurns, notes },
@@ -117,7 +117,8 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
 export function fetchSessions(workspace: Workspace, remote: Remote, { names, deleted }: FetchOptions): ShareResult[] {
   const { repository, config } = workspace;
   const offered = journalsIn(remote.list([`${JOURNALS}*`]));
-  using downloads = new Downloads(repository, remote);
+  using downloads = new Downloads(repository, remote, offered);
+  locked(workspace, ({ lock }) => removeLeftovers(repository, lock));
   const all = [...offered.keys()];
   const ids =
     names.length > 0 ? [...new Set(names.flatMap((name) => idsForName(repository, downloads, all, name)))] : all;
@@ -143,6 +144,7 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
       return { ...unchanged, title: titleOf(state), status: "up_to_date", turns: state.liveTurns };
     }),
   );
-  if (outcomes.some(({ status }) => status === "new")) registerProject(repository);
+  const present = outcomes.flatMap(({ id, status }) => (status === "up_to_date" || status === "ahead" ? [id] : []));
+  locked(workspace, (writer) => finishArrivals(writer, present));
   return outcomes;
 }

@@ -4,8 +4,10 @@ import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { nameUpToFive } from "../../base/errors";
 import { type RunningTurn, titleOf } from "../../model/state";
+import { locked } from "../../record/lock";
 import { repairAndOpen } from "../../record/open-session";
 import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
+import { removeLeftovers } from "../../store/leftovers";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
 import { writeEventLog } from "./combine";
@@ -72,10 +74,12 @@ function updatesFor({ id, tip, state }: Journal, refs: ReadonlyMap<string, strin
 export function planPush(workspace: Workspace, remote: Remote, options: PushOptions): PushPlan[] {
   const { repository } = workspace;
   const refs = remote.list([`${JOURNALS}*`, `${SESSIONS}*`, `${BRANCHES}*`]);
-  using downloads = new Downloads(repository, remote);
+  const offered = journalsIn(refs);
+  using downloads = new Downloads(repository, remote, offered);
+  locked(workspace, ({ lock }) => removeLeftovers(repository, lock));
   const sessions = options.ids.map((id) => orRefused(id, () => readSession(workspace, id)));
   const logs = sessions.flatMap((session) => ("own" in session ? [session.own] : []));
-  const copiesOf = copiesAt(downloads, journalsIn(refs), logs);
+  const copiesOf = copiesAt(downloads, offered, logs);
   const allowed = IgnoreRules.of(options.allow ?? [], false);
   const isAllowed = ({ path = "" }: Finding) =>
     options.allowSensitive || lineage(path).some((part) => allowed.matches(part, part !== path));

@@ -6,9 +6,11 @@ import { lockJob } from "../../../git/repository/lock";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
 import { JOURNALS, SESSION_ID } from "../../store/journal";
+import { INCOMING, removeDownloads } from "../../store/leftovers";
 import type { Workspace } from "../../store/workspace";
 
-const INCOMING = "refs/mendcode/incoming/";
+/** Each ref is an open file until all of its batch have moved. */
+const REFS_PER_BATCH = 200;
 
 export function openRemote(
   { repository, host }: Workspace,
@@ -41,28 +43,33 @@ export function journalsIn(refs: ReadonlyMap<string, string | undefined>): Map<s
   return tips;
 }
 
-/** Only one exists at a time in a repository, so any incoming ref that it finds at its start was left by a crash. */
+/** Only one exists at a time in a repository, so any download that it finds at its start was left by a crash. */
 export class Downloads implements Disposable {
   private readonly lock: Disposable;
   private readonly failures = new Map<string, GitError>();
 
+  /** `offered` has the newest commit of each of the remote's journals. */
   constructor(
     private readonly repository: Repository,
     private readonly remote: Remote,
+    private readonly offered: ReadonlyMap<string, string>,
   ) {
     this.lock = lockJob(repository, "share");
-    this.clear();
+    removeDownloads(repository);
   }
 
   download(ids: readonly string[]): void {
     try {
-      this.remote.fetch(new Map(ids.map((id) => [JOURNALS + id, INCOMING + id])));
+      this.remote.fetch(ids.map((id) => JOURNALS + id));
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       // Git fails the whole fetch if one ref fails, so each is tried again alone.
       if (ids.length > 1) for (const id of ids) this.download([id]);
       else for (const id of ids) this.failures.set(id, error);
+      return;
     }
+    for (let start = 0; start < ids.length; start += REFS_PER_BATCH)
+      this.hold(ids.slice(start, start + REFS_PER_BATCH));
   }
 
   tip(id: string): string {
@@ -78,12 +85,17 @@ export class Downloads implements Disposable {
 
   [Symbol.dispose](): void {
     using _lock = this.lock;
-    this.clear();
+    removeDownloads(this.repository);
   }
 
-  private clear(): void {
-    const { refs } = this.repository;
-    const staged = [...refs.list(INCOMING).keys()];
-    if (staged.length > 0) refs.remove(staged);
+  /** Keeps `gc` from deleting what was brought. A journal that was replaced since it was offered has not come. */
+  private hold(ids: readonly string[]): void {
+    const { refs, objects } = this.repository;
+    const moves = ids.flatMap((id) => {
+      const name = INCOMING + id;
+      const tip = this.offered.get(id);
+      return tip && objects.has(tip) ? [{ name, id: tip, expected: refs.read(name) }] : [];
+    });
+    refs.update(...moves);
   }
 }

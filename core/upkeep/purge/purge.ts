@@ -23,9 +23,10 @@ import { recapsFolder } from "../../store/recap-cache";
 import { ourTips, requireSoundRefs } from "../../store/refs";
 import { requireSession, sessionIds } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
-import { forgetScans, removeUnfinishedFiles } from "../gc";
+import { forgetScans } from "../gc";
 import { planUnsentPurge } from "../purge-unsent";
 import { leftInEarlierHistories, sweepStandby } from "../standby";
+import { removeUnfinishedFiles } from "../unfinished";
 import { CommitPurger } from "./commits";
 import { rewriteJournal } from "./journals";
 import { planLocalStorePurge } from "./local-store";
@@ -125,7 +126,6 @@ function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void 
   removeIndex(repository);
   // All of them, since a recap may paraphrase what is purged.
   rmSync(recapsFolder(repository), { recursive: true, force: true });
-  removeUnfinishedFiles(repository);
   const copies = ["config", "settings"].flatMap((folder) =>
     listIfPresent(`${cacheDir}/${folder}`).map((name) => `${cacheDir}/${folder}/${name}`),
   );
@@ -146,6 +146,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
   const scrubber = new Scrubber(target);
   using _packs = lockPacks(repository);
   return locked(workspace, (writer) => {
+    removeUnfinishedFiles(writer);
     requireSoundRefs(repository);
     // The standby may hold what git has already pruned here, and no search below would find.
     sweepStandby(writer);
