@@ -73,7 +73,7 @@ export default command({
   options: {
     "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },
     ...CONFIRM_OPTIONS,
-    upgrade: { help: "Also rewrite what mendcode 0.1 recorded, so that `git log --all` lists it last" },
+    upgrade: { help: "Also rewrite format 1 history, so that `git log --all` lists it last" },
     auto: { help: "Pack only what has piled up, and log any fault" },
   },
   examples: ["mendcode gc", "mendcode gc --older-than 90d --dry-run"],

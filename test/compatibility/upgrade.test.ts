@@ -84,6 +84,14 @@ test("an upgraded session syncs both ways with its format 1 copy", () => {
   }
 });
 
+test("push --replace upgrades the remote's copy", () => {
+  using repo = new Fixture("shared");
+  const journal = `refs/mendcode/journal/${repo.ids.fork}`;
+  repo.json("gc", "--upgrade");
+  repo.json("push", "origin", repo.ids.fork, "--replace", "--yes");
+  expect(repo.git(`--git-dir=${repo.base}/remote.git`, "rev-parse", journal)).toBe(repo.git("rev-parse", journal));
+});
+
 test.each(["session", "fork"])("forks merge when only the %s has been upgraded", (name) => {
   using repo = new Fixture("shared");
   const { session, fork } = repo.ids;
