@@ -1,6 +1,6 @@
 /** What a long history costs: in a hook's time, and on disk. */
 
-import { openWorkspace } from "../../core/record/lock";
+import { locked, openWorkspace } from "../../core/record/lock";
 import { agentBinding, bindingKey } from "../../core/store/local";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
@@ -23,7 +23,7 @@ async function withHistory(repo: Sandbox, size: { sessions?: number; turns: numb
     uuid: () => crypto.randomUUID(),
   });
   const key = bindingKey(workspace.repository, "claude", agent.nativeId);
-  agentBinding.write(workspace, key, { session, last: size.turns });
+  locked(workspace, (writer) => agentBinding.write(writer, key, { session, last: size.turns }));
   return { repo, agent, session, turns: size.turns };
 }
 

@@ -4,6 +4,7 @@
  */
 
 import { preview } from "../../core/base/text";
+import type { Activity } from "../../core/model/calls";
 import { transcriptHash } from "../../core/model/fingerprint";
 import type { RunningTurn } from "../../core/model/state";
 import type { Item, Transcript } from "../../core/model/transcript";
@@ -12,6 +13,7 @@ import { RunningTurns } from "../../core/record/running-turns";
 import { startSession } from "../../core/record/turns";
 import type { Journal } from "../../core/store/journal";
 import { adoptSession } from "../../core/store/local";
+import { addStep } from "../../core/store/steps";
 import { writeSessionCommit } from "../../core/store/turn-commit";
 import type { Workspace } from "../../core/store/workspace";
 import { FORMAT } from "../../git/base/stored-json";
@@ -96,6 +98,7 @@ function recordTurn(
   { host, repository }: Workspace,
   journal: Journal,
   base: string,
+  afterCalls: readonly Snapshot[],
   snapshot: Snapshot,
   { prompt, items }: ReturnType<typeof conversation>,
 ): string {
@@ -123,6 +126,14 @@ function recordTurn(
     activity: { watch: "ends", open: [] },
   };
   journal.append({ type: "turn_begun", at, turn, prompt });
+  let steps: string | undefined;
+  for (const [call, after] of afterCalls.entries()) {
+    const id = `${turnId}-${call}`;
+    const activity: Activity = { watch: "calls", open: [{ id, announcedAt: at }] };
+    journal.append({ type: "tool_stepped", at, steps, activity });
+    steps = addStep(repository.objects, steps, after, { calls: [id], named: [], marks: [] });
+    journal.append({ type: "tool_stepped", at, steps, activity: { ...activity, open: [] } });
+  }
   const transcript: Transcript = { format: FORMAT, turnId, prompt, outcome, model, usage, items, paths: [] };
   const trailers = {
     Kind: "turn",
@@ -142,18 +153,18 @@ function recordTurn(
     snapshot,
     transcript,
   });
-  const span = { base, commit, hasSnapshot: true, digest: transcriptHash(transcript) };
+  const span = { base, commit, steps, hasSnapshot: true, digest: transcriptHash(transcript) };
   journal.append({ type: "turn_ended", at: host.now(), span, usage, model, outcome, project });
   return commit;
 }
 
 /**
  * Records `sessions` sessions of `turns` turns each, one after another, and returns their ids. Each turn has about 2 KB
- * of conversation and changes one line of one file. The last session is current, and the worktree is as it left it.
+ * of conversation and changes one line of one file, in the last of its `calls`. The last session is current, and the worktree is as it left it.
  */
 export async function generateHistory(
   repo: Sandbox,
-  { sessions = 1, turns }: { sessions?: number; turns: number },
+  { sessions = 1, turns, calls = 0 }: { sessions?: number; turns: number; calls?: number },
 ): Promise<string[]> {
   const files = Array.from({ length: FILES }, (_, file) =>
     Array.from({ length: LINES }, (_, line) => `// Line ${line + 1} of module ${file}\n`),
@@ -185,8 +196,10 @@ export async function generateHistory(
       const lines = files[step % FILES] ?? [];
       lines[Math.floor(step / FILES) % LINES] = `export const step = ${step};\n`;
       const blob = blobEntry(objects.write("blob", lines.join("")));
+      const before = snapshot;
       snapshot = { meta: snapshot.meta, files: editTree(objects, snapshot.files, [[fileOf(step), blob]]) };
-      tip = recordTurn(workspace, journal, tip, snapshot, conversation(step, markerOf(session, turn)));
+      const afterCalls = calls > 0 ? [...Array<Snapshot>(calls - 1).fill(before), snapshot] : [];
+      tip = recordTurn(workspace, journal, tip, afterCalls, snapshot, conversation(step, markerOf(session, turn)));
       objects.writePack(repo, OBJECTS_PER_PACK);
     }
     adoptSession(workspace, journal.id);
