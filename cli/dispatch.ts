@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { asUserError, messageOf, UserError } from "../core/base/errors";
+import { IN_HOOK_VARIABLE } from "../core/base/variables";
+import { lockWaits, waitOnlyBriefly } from "../git/repository/lock";
 import { version } from "../package.json";
 import { CATALOGUE, COMMANDS } from "./catalogue";
 import { parseArguments } from "./framework/arguments";
@@ -83,6 +85,8 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
       `Usage: mendcode ${name} ${command.usage.split("\n")[0]}`,
     );
   }
+  lockWaits.announce = (holder) => ui.remark(`Waiting for ${holder}, which has locked the repository.`);
+  if (process.env[IN_HOOK_VARIABLE]) waitOnlyBriefly();
   const host = processHost(workingDirectory(parsed.flags.directory));
   return (await command.run({ host, ui, args, rest, flags: parsed.flags as Context["flags"] })) ?? 0;
 }

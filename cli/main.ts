@@ -12,8 +12,13 @@ if (argv[0] === "hook" && argv[2] === "--finish-rewind") {
 if (argv[0] === "hook" && argv[2] === "--watch-wait") {
   const { watchWait } = await import("../core/hooks/watcher");
   const { processHost } = await import("./framework/host");
-  await watchWait(processHost("."), argv[3] ?? "", Number(argv[4]));
+  await watchWait(processHost("."), { agent: argv[1] ?? "", nativeId: argv[3] ?? "" }, Number(argv[4]));
   process.exit(0);
+}
+// Nor are these. They record the hooks that came while another process held the lock.
+if (argv[0] === "hook" && (argv[1] === "--await-lock" || argv[1] === "--record-spool")) {
+  const { runDrain } = await import("./shared/run-drain");
+  process.exit(await runDrain(argv[1] === "--await-lock", argv[2] ?? ""));
 }
 // An installed hook, such as `mendcode hook claude`, skips the catalogue and the argument parser.
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {

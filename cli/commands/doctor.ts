@@ -4,6 +4,7 @@ import { CHECKS, diagnose, type Problem } from "../../core/upkeep/doctor";
 import type { DiagnosisJson } from "../../core/upkeep/json";
 import { diagnosisJson } from "../../core/upkeep/json";
 import { discover } from "../../git/repository/discovery";
+import { waitOnlyBriefly } from "../../git/repository/lock";
 import { command } from "../framework/command";
 import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
 import { count, showBytes, showTime, table } from "../terminal/text";
@@ -55,6 +56,8 @@ export default command({
   async run({ host, ui, flags }) {
     const location = discover(host.cwd, host.env);
     if (!location) throw nothingRecorded();
+    // The check needs the lock. If that is held, saying by whom is the diagnosis.
+    if (!flags.fix) waitOnlyBriefly();
     const diagnosis = await diagnose(await workspaceAt(host, location), flags.fix ?? false);
     const json = diagnosisJson(diagnosis);
     ui.result(json, () => show(json, ui.colors));

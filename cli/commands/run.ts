@@ -1,6 +1,7 @@
 import type { RunJson } from "../../core/hooks/json";
 import { runAsTurn } from "../../core/hooks/run";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { SPOOLED_NOTE } from "../render/turn";
 import { writeAll } from "../terminal/ui";
 
 export default command({
@@ -22,7 +23,7 @@ export default command({
     if (argv.length === 0) throw new UsageError("Name the command to run, after `--`.");
     exclusive(flags, "new", "session");
     const workspace = await openConfigured(host, true);
-    const { session, turn, outcome, exitCode, failure } = await runAsTurn(workspace, {
+    const { session, turn, outcome, exitCode, failure, isSpooled } = await runAsTurn(workspace, {
       argv,
       prompt: flags.message,
       session: flags.session,
@@ -30,6 +31,7 @@ export default command({
       forward: (stream, chunk) => writeAll(stream === "stdout" && !ui.isJson ? 1 : 2, chunk),
     });
     ui.result({ session, turn, outcome, exitCode } satisfies RunJson, () => []);
+    if (isSpooled) ui.remark(SPOOLED_NOTE);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
     if (!ui.isJson)
       ui.remark(`Recorded turn ${turn} of session ${session}${outcome === "completed" ? "" : ` (${outcome})`}.`);

@@ -1,10 +1,12 @@
 import { type AgentHealth, worthShowing } from "../../core/query/agent-health";
+import type { LockJson } from "../../core/query/lock-status";
 import type { Status } from "../../core/query/status";
 import { queryStatus } from "../../core/query/status";
 import { repairAndOpen } from "../../core/record/open-session";
 import { currentSessionId } from "../../core/store/local";
 import { quotePath } from "../../git/base/quote-path";
 import { discover } from "../../git/repository/discovery";
+import { nameHolder } from "../../git/repository/lock";
 import { command, openConfigured } from "../framework/command";
 import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
 import { count, showTime, table } from "../terminal/text";
@@ -17,6 +19,11 @@ function describeAgent({ state, problem }: AgentHealth): string {
   if (state === "recording") return "recording";
   if (state === "needs_approval") return `not recording yet. ${inert(problem ?? "")}`;
   return `${state === "broken" ? `not recording: ${inert(problem ?? "")}` : "not set up"}; run \`mendcode init\``;
+}
+
+function describeLock({ holder, spooled }: LockJson): string {
+  const waiting = spooled > 0 ? `; ${count(spooled, "hook event")} will be recorded once it is free` : "";
+  return inert(`by ${nameHolder(holder ?? undefined)}${waiting}`);
 }
 
 function statusLines({ json, undos, privateGitDir, standbyGitDir, stranded }: Status, colors: Colors): string[] {
@@ -36,6 +43,7 @@ function statusLines({ json, undos, privateGitDir, standbyGitDir, stranded }: St
   if (running) rows.push(["Running", `turn ${running.turn}, since ${showTime(running.at)}: ${inert(running.preview)}`]);
   if (queue)
     rows.push(["Queue", `${count(queue.prompts, "prompt")}${queue.held ? ", held until `mendcode queue send`" : ""}`]);
+  if (json.lock) rows.push([colors.yellow("Locked"), describeLock(json.lock)]);
   if (json.disk) {
     const hint = json.disk.basis === "counted_earlier" ? ". `mendcode doctor` counts again" : "";
     rows.push(["Disk", describeDiskUsage(json.disk) + hint]);

@@ -18,6 +18,7 @@ import {
   UsageError,
   wholeNumber,
 } from "../framework/command";
+import { SPOOLED_NOTE } from "../render/turn";
 import { readInput } from "../terminal/input";
 import { inert } from "../terminal/ui";
 
@@ -69,7 +70,7 @@ async function end({ host, flags }: TurnContext): Promise<TurnResult> {
   const read = () => readInput(file, MAX_ITEMS_KIB, "Leave out long tool output. The turn is still open.");
   const items = flags.items === undefined ? [] : parseItems(read(), file ?? "stdin");
   const workspace = await openWorkspace(host);
-  const result = endManualTurn(workspace, {
+  const result = await endManualTurn(workspace, {
     session: flags.session,
     outcome,
     conversation: () => conversationOf(items),
@@ -91,11 +92,12 @@ export default command({
     if (action !== "begin" && action !== "end") throw new UsageError("Say `turn begin` or `turn end`.");
     const misplaced = Object.keys(action === "begin" ? END_OPTIONS : BEGIN_OPTIONS).find((name) => name in flags);
     if (misplaced) throw new UsageError(`\`turn ${action}\` does not take --${misplaced}.`);
-    const { session, turn, failure, context: digests } = await (action === "begin" ? begin : end)(context);
+    const { session, turn, failure, isSpooled, context: digests } = await (action === "begin" ? begin : end)(context);
     ui.result({ session, turn, context: digests } satisfies ManualTurnJson, () => [
       `${action === "begin" ? "Began" : "Recorded"} turn ${turn} of session ${session}.`,
       ...(digests ? [inert(digests)] : []),
     ]);
+    if (isSpooled) ui.remark(SPOOLED_NOTE);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
   },
 });

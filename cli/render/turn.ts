@@ -11,3 +11,6 @@ export function turnRemarks({ outcome, hasSnapshot, revised, rewound, reverted, 
   else if (part) remarks.push(`undone from call ${part}`);
   return remarks;
 }
+
+export const SPOOLED_NOTE =
+  "note: the repository is locked, so the turn shows as running until it is free. `mendcode status` says by whom.";

@@ -1,6 +1,8 @@
 import { messageOf } from "../../core/base/errors";
+import { IN_HOOK_VARIABLE } from "../../core/base/variables";
 import { handleHook } from "../../core/hooks/hook";
 import type { Host } from "../../core/store/workspace";
+import { waitOnlyBriefly } from "../../git/repository/lock";
 import { processHost } from "../framework/host";
 import { readInput } from "../terminal/input";
 import { writeAll } from "../terminal/ui";
@@ -18,7 +20,7 @@ function readPayload(): string {
 function run(argv: readonly string[], cwd: string): string {
   const { stdout, stderr, success } = Bun.spawnSync([process.execPath, ...argv], {
     cwd,
-    env: { ...process.env, NO_COLOR: "1" },
+    env: { ...process.env, NO_COLOR: "1", [IN_HOOK_VARIABLE]: "1" },
     stdin: "ignore",
   });
   return `${stdout}${success ? "" : stderr}`.trimEnd();
@@ -39,5 +41,6 @@ export async function runHook(agent: string, announcesCalls: boolean, cwd = ".")
   const print = (output: string) => void writeAll(1, Buffer.from(output));
   const host = hostUnlessMisconfigured(cwd);
   if (!host) return;
+  waitOnlyBriefly();
   await handleHook(host, { agent, announcesCalls, readPayload, print, run });
 }

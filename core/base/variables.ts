@@ -5,3 +5,6 @@ export const RECORDING_VARIABLE = "MENDCODE_RECORDING";
 
 /** Set for all that runs in a turn of `mendcode send`, to the ids of its session and turn. */
 export const SENDING_VARIABLE = "MENDCODE_SENDING";
+
+/** Set for a command that the user has typed at an agent's prompt. The agent waits, so the command must not. */
+export const IN_HOOK_VARIABLE = "MENDCODE_IN_HOOK";

@@ -9,20 +9,20 @@ import { resolve } from "node:path";
 import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { discover } from "../../git/repository/discovery";
-import type { AgentAdapter, Signal } from "../agents/shared/adapter";
+import type { Signal } from "../agents/shared/adapter";
 import { unlessDamaged } from "../base/errors";
 import { closeTurn } from "../record/abandoned";
-import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
 import { forkOfWorktree } from "../store/fork-worktree";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome, worktreeState } from "../store/local";
-import { type Workspace, workspaceAt } from "../store/workspace";
+import { type LockedWorkspace, siblingWorkspace, type Workspace } from "../store/workspace";
 import { beginLinkedTurn, followLog } from "./linked-turn";
+import type { Hook } from "./recorder";
 import { type Branch, routesOf } from "./route";
 
 export interface Delivery {
-  workspace: Workspace;
+  workspace: LockedWorkspace;
   signal: Signal;
 }
 
@@ -41,12 +41,10 @@ function branchesOf({ repository }: Workspace, keys: string[], agent: string, { 
 }
 
 /** A turn whose worktree was removed ends with its conversation, since its files can no longer be seen. */
-function closeInRemovedWorktree(workspace: Workspace, session: string): void {
-  locked(workspace, (writer) => {
-    const runningTurns = RunningTurns.withoutSnapshot(writer);
-    const journal = runningTurns.openIfSound(session);
-    if (journal) closeTurn(runningTurns, journal);
-  });
+function closeInRemovedWorktree(writer: LockedWorkspace, session: string): void {
+  const runningTurns = RunningTurns.withoutSnapshot(writer);
+  const journal = runningTurns.openIfSound(session);
+  if (journal) closeTurn(runningTurns, journal);
 }
 
 /** The worktree of this repository that the agent itself has just moved to, if no turn of its runs there yet. */
@@ -58,29 +56,44 @@ function entered({ repository, host }: Workspace, signal: Signal, branches: Bran
   return branches.some(({ root }) => root === here.root) ? undefined : here;
 }
 
-/** Where a signal is to be recorded. That is `workspace` alone, unless the agent's turn runs in another worktree. */
-export async function deliveriesOf(workspace: Workspace, adapter: AgentAdapter, signal: Signal): Promise<Delivery[]> {
-  const { repository, host } = workspace;
-  const usual = [{ workspace, signal }];
+/** The conversation's running turns, if any of them may be in another worktree or about to enter one. Otherwise none. */
+function branchesToRoute(workspace: Workspace, agent: string, signal: Signal): Branch[] {
+  const { repository } = workspace;
   const hasWorktrees = lstatIfPresent(`${repository.location.commonDir}/worktrees`) !== undefined;
   // A call that has just ended may have removed the only linked worktree.
-  if (!hasWorktrees && !(signal.type === "after_call" && signal.startedIn)) return usual;
+  if (!hasWorktrees && !(signal.type === "after_call" && signal.startedIn)) return [];
   const keys = worktreeState.keys(repository);
   const isBoundElsewhere = keys.some(
     (worktreeKey) =>
       worktreeKey !== repository.worktreeKey &&
-      agentBinding.read(repository, bindingKey({ worktreeKey }, adapter.name, signal.nativeId)),
+      agentBinding.read(repository, bindingKey({ worktreeKey }, agent, signal.nativeId)),
   );
-  if (!isBoundElsewhere && (!hasWorktrees || signal.cwd === repository.root)) return usual;
+  if (!isBoundElsewhere && (!hasWorktrees || signal.cwd === repository.root)) return [];
+  return branchesOf(workspace, keys, agent, signal);
+}
 
-  const all = branchesOf(workspace, keys, adapter.name, signal);
-  if (all.length === 0) return usual;
+export function runningRoots(workspace: Workspace, agent: string, signal: Signal): string[] {
+  return branchesToRoute(workspace, agent, signal).map(({ root }) => root);
+}
+
+/** The worktrees in which a call may be waiting for the answer to a permission question. It needs no lock. */
+export function worktreesAsking(workspace: Workspace, agent: string, signal: Signal): string[] {
+  const branches = branchesToRoute(workspace, agent, signal).filter(({ root }) => lstatIfPresent(`${root}/.git`));
+  return routesOf(signal, { cwd: signal.cwd, usualRoot: workspace.repository.root }, branches).map(({ root }) => root);
+}
+
+/** Where a signal is to be recorded. That is `workspace` alone, unless the agent's turn runs in another worktree. */
+export async function deliveriesOf(workspace: LockedWorkspace, hook: Hook): Promise<Delivery[]> {
+  const { repository, host } = workspace;
+  const { signal } = hook;
+  const all = branchesToRoute(workspace, hook.agent, signal);
+  if (all.length === 0) return [{ workspace, signal }];
   for (const { session } of all) followLog(workspace, session, signal.log);
   const branches = all.filter(({ root }) => lstatIfPresent(`${root}/.git`));
   const removed = all.filter((branch) => !branches.includes(branch));
   const location = entered(workspace, signal, branches);
   const sessions = all.map(({ session }) => session);
-  const linked = location && beginLinkedTurn(await workspaceAt(host, location), adapter, signal, sessions);
+  const linked = location && beginLinkedTurn(await siblingWorkspace(workspace, location), hook, sessions);
   if (linked) branches.push(linked);
   for (const { session } of removed) closeInRemovedWorktree(workspace, session);
   // Elsewhere the call was never announced, so its end would claim all that the user has changed there.
@@ -91,7 +104,7 @@ export async function deliveriesOf(workspace: Workspace, adapter: AgentAdapter, 
   const deliveries: Delivery[] = [];
   for (const route of routesOf(signal, { cwd, files, usualRoot: repository.root }, branches)) {
     const at = route.root === repository.root ? undefined : discover(route.root, host.env);
-    deliveries.push({ workspace: at ? await workspaceAt(host, at) : workspace, signal: route.signal });
+    deliveries.push({ workspace: at ? await siblingWorkspace(workspace, at) : workspace, signal: route.signal });
   }
   return deliveries;
 }

@@ -1,9 +1,11 @@
 /** Which session an agent's new conversation is recorded in. */
+import type { Repository } from "../../git/repository/repository";
+import { unlessDamaged } from "../base/errors";
 import type { SessionState } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
 import { startSession } from "../record/turns";
 import { forkOfWorktree } from "../store/fork-worktree";
-import type { Journal } from "../store/journal";
+import { Journal } from "../store/journal";
 import { agentBinding, currentSessionId, worktreeState } from "../store/local";
 
 type Candidate = Pick<SessionState, "id" | "parent" | "isKept" | "nextNumber" | "readOnly" | "running">;
@@ -31,17 +33,35 @@ export function waitingSession({ current, previous, isAwaited }: WorktreeSession
   return isSideQuestion && isUnused(previous) ? previous.id : undefined;
 }
 
+function worktreeSessions(
+  repository: Repository,
+  agent: string,
+  open: (id: string) => Journal | undefined,
+): WorktreeSessions {
+  const worktree = worktreeState.read(repository, repository.worktreeKey);
+  const current = open(currentSessionId(repository) ?? "")?.state;
+  const previous = current?.running && open(worktree?.previous ?? "")?.state;
+  return {
+    current,
+    previous,
+    isAwaited: worktree?.awaited?.agent === agent && worktree.awaited.session === current?.id,
+  };
+}
+
+/** The session that `bindSession` would choose, unless it would start one. It needs no lock. */
+export function sessionWaitingFor(repository: Repository, agent: string): string | undefined {
+  return waitingSession(worktreeSessions(repository, agent, (id) => unlessDamaged(() => Journal.open(repository, id))));
+}
+
 export function bindSession(runningTurns: RunningTurns, agent: string, key: string): Journal {
   const { workspace } = runningTurns;
   const { repository } = workspace;
   const worktree = worktreeState.read(repository, repository.worktreeKey);
-  const current = runningTurns.openIfSound(currentSessionId(repository) ?? "")?.state;
-  const previous = current?.running && runningTurns.openIfSound(worktree?.previous ?? "")?.state;
-  const isAwaited = worktree?.awaited?.agent === agent && worktree.awaited.session === current?.id;
-  if (worktree && isAwaited)
+  const sessions = worktreeSessions(repository, agent, (id) => runningTurns.openIfSound(id));
+  if (worktree && sessions.isAwaited)
     worktreeState.write(workspace, repository.worktreeKey, { ...worktree, awaited: undefined });
   const journal =
-    runningTurns.openIfSound(waitingSession({ current, previous, isAwaited }) ?? "") ??
+    runningTurns.openIfSound(waitingSession(sessions) ?? "") ??
     startSession(workspace, forkOfWorktree(repository.location)?.readOnly);
   agentBinding.write(workspace, key, { session: journal.id, last: 0 });
   return journal;

@@ -16,6 +16,7 @@ import { readCheckpoint, saveCheckpoint, turnFolder } from "../store/checkpoint"
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome } from "../store/local";
 import { callOf } from "./call";
+import { commitEvent } from "./event";
 import type { Hook } from "./recorder";
 
 const contextFile = (repository: Repository, session: string) => `${turnFolder(repository, session)}/context`;
@@ -60,13 +61,14 @@ function bindConversation(
  */
 export function recordDrivenSignal(
   runningTurns: RunningTurns,
-  { adapter, signal, receivedAt }: Hook,
+  { adapter, signal, receivedAt, receipt }: Hook,
   mark: string,
 ): { context?: string } | undefined {
   const { repository } = runningTurns.workspace;
   const [session = "", turnId] = mark.split(":");
   const journal = runningTurns.journals().find(({ id, state }) => id === session && state.running?.turnId === turnId);
   if (journal?.state.running?.agent !== adapter.name) return undefined;
+  if (receipt?.isIn(journal)) return {};
   const context = signal.type === "prompt" ? waitingContext(repository, session) : undefined;
   if (context !== undefined) bindConversation(runningTurns, journal, adapter.name, signal);
   else if (agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId))?.session !== session)
@@ -76,7 +78,7 @@ export function recordDrivenSignal(
   if (signal.type === "call_waits") callWaits(runningTurns, journal, signal.callId);
   if (signal.type === "call_starts") callStarts(runningTurns, journal, signal.callId);
   if (signal.conversation?.items.length) addCheckpoint(repository, session, signal.conversation);
-  journal.commit(runningTurns.workspace);
+  commitEvent(runningTurns.workspace, journal, receipt);
   return { context };
 }
 

@@ -4,14 +4,13 @@ import { callingAgent, ownerOf } from "../base/processes";
 import { isUnderAgent } from "../recall/caller";
 import { stringsIn } from "../recall/messages";
 import { mentionedSessions, withThreads } from "../recall/threads";
-import { locked } from "../record/lock";
 import { withoutSecrets } from "../secrets/unnumbered";
 import { allTurns } from "../store/find-turn";
 import { grantAccess } from "../store/grants";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
 import { readTranscript } from "../store/turn-commit";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace } from "../store/workspace";
 
 /** An agent can schedule a prompt for itself, which later reaches the hook just as a typed one does. */
 function isAgentsOwn(journal: Journal, prompt: string): boolean {
@@ -29,7 +28,7 @@ function withoutMarkers(text: string): string {
 
 /** For a prompt that a hook has just recorded: opens the sessions that it mentions, and adds their digests to `briefing`. */
 export function addThreads(
-  workspace: Workspace,
+  workspace: LockedWorkspace,
   { name, contextLimit }: AgentAdapter,
   signal: Signal,
   briefing: string | undefined,
@@ -43,10 +42,7 @@ export function addThreads(
     if (!session || isAgentsOwn(session, signal.text)) return briefing;
     const threads = mentionedSessions(repository, signal.text).filter((id) => id !== own);
     const context = withThreads(workspace, briefing, threads, contextLimit);
-    locked(workspace, (writer) => {
-      const journal = Journal.open(repository, own);
-      if (journal) grantAccess(writer, journal, threads);
-    });
+    grantAccess(workspace, session, threads);
     return context;
   } catch (error) {
     const known = userErrorOrThrow(error);

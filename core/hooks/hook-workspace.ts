@@ -2,7 +2,14 @@ import { isAbsent } from "../../git/base/errors";
 import { createPrivateRepository, discover } from "../../git/repository/discovery";
 import type { AgentAdapter, Signal } from "../agents/shared/adapter";
 import { agentBinding, bindingKey } from "../store/local";
+import { spooledConversation } from "../store/spool";
 import { type Host, type Workspace, workspaceAt } from "../store/workspace";
+
+/** Whether a conversation is recorded in this worktree, or will be once the spool is. */
+export function knowsConversation({ repository }: Workspace, agent: string, nativeId: string): boolean {
+  const isSpooled = spooledConversation(repository, agent, nativeId)?.promptedIn === repository.worktreeKey;
+  return isSpooled || agentBinding.read(repository, bindingKey(repository, agent, nativeId)) !== undefined;
+}
 
 /**
  * The payload's `cwd` decides. But an agent's shell wanders, into a submodule or out of the project: a session that
@@ -17,8 +24,7 @@ export async function workspaceFor(host: Host, adapter: AgentAdapter, signal: Si
       throw error;
     }
   };
-  const isBound = ({ repository }: Workspace) =>
-    agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId));
+  const isBound = (workspace: Workspace) => knowsConversation(workspace, adapter.name, signal.nativeId);
   const here = find(signal.cwd);
   const workspace = here && (await workspaceAt(host, here));
   const origin = signal.startedIn === signal.cwd ? here : find(signal.startedIn);

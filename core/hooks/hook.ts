@@ -2,18 +2,16 @@ import { parseShallow } from "../../git/base/nesting";
 import { discover } from "../../git/repository/discovery";
 import { requireAdapter } from "../agents/registry";
 import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
-import { ourCommand } from "../agents/shared/our-command";
 import { messageOf } from "../base/errors";
 import { logFault, strayFaultsFolder } from "../base/faults";
 import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
-import { locked } from "../record/lock";
-import { RunningTurns } from "../record/running-turns";
+import { hasSpool } from "../store/spool";
 import type { Host, Workspace } from "../store/workspace";
-import { deliveriesOf } from "./across-worktrees";
+import { commandIn, deliver, mentionsThreads } from "./deliver";
+import type { SignalEvent } from "./event";
+import { lockedInTime } from "./hook-lock";
 import { workspaceFor } from "./hook-workspace";
 import type { RunCommand } from "./in-agent";
-import { isDenied, READ_ONLY } from "./read-only";
-import { type Hook, recordCommandPrompt, recordSignal } from "./recorder";
 
 export interface HookCall {
   agent: string;
@@ -24,6 +22,9 @@ export interface HookCall {
   run: RunCommand;
 }
 
+/** By the command typed at the agent's prompt, for those that need the lock. */
+const REFUSALS: Record<string, string> = { undo: "Nothing was undone.", redo: "Nothing was redone." };
+
 /** Records a signal, and returns what the agent is to be told. */
 async function recordAndAnswer(
   workspace: Workspace,
@@ -31,34 +32,28 @@ async function recordAndAnswer(
   signal: Signal,
   { announcesCalls, run }: HookCall,
 ): Promise<Reply | undefined> {
-  const { repository, host, problem } = workspace;
-  if (isDenied(workspace, adapter.name, signal)) return { deny: READ_ONLY };
-  const prompt = signal.type === "prompt" ? signal.text : undefined;
-  if (problem && prompt !== undefined)
-    logFault(repository.cacheDir, host.now(), `The last valid config was used: ${problem.message}`);
-  const command = prompt === undefined ? undefined : ourCommand(prompt);
-  const mentionsThreads = prompt?.includes("@thread:");
-  const hook: Hook = {
-    adapter,
+  const { repository, host } = workspace;
+  const event: SignalEvent = {
+    kind: "signal",
+    agent: adapter.name,
     signal,
-    receivedAt: host.now(),
     announcesCalls: announcesCalls || adapter.announcesCalls === true,
-    // The threads' digests get at least half of what the agent passes on.
-    room: mentionsThreads ? adapter.contextLimit / 2 : adapter.contextLimit,
+    receivedAt: host.now(),
+    sending: host.env[SENDING_VARIABLE],
   };
-  const mark = host.env[SENDING_VARIABLE];
-  const sending = mark ? await import("./driven-signal") : undefined;
-  let context: string | undefined;
-  const record = (runningTurns: RunningTurns) => {
-    const driven = mark && sending?.recordDrivenSignal(runningTurns, hook, mark);
-    if (driven) context = driven.context;
-    else if (command) recordCommandPrompt(runningTurns, hook);
-    else context = recordSignal(runningTurns, hook);
-  };
-  locked(workspace, (writer) => repository.refs.batch(() => record(new RunningTurns(writer))));
-  if (command) return (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run);
-  if (mentionsThreads) context = (await import("./hook-threads")).addThreads(workspace, adapter, signal, context);
-  return context ? { context } : undefined;
+  const command = commandIn(signal);
+  // These cannot be answered from the spool, so they wait for it to be recorded.
+  const outwaitsSpool = command !== undefined || mentionsThreads(signal);
+  if (outwaitsSpool && hasSpool(repository)) (await import("./spool-event")).startDrain(workspace);
+  const delivered = await lockedInTime(workspace, (writer) => deliver(writer, event), outwaitsSpool);
+  let reply = delivered?.result;
+  if (!delivered) {
+    const { spoolSignal, lockedOut } = await import("./spool-signal");
+    reply = await spoolSignal(workspace, adapter, event);
+    const refusal = REFUSALS[command?.[0] ?? ""];
+    if (refusal) return { answer: `${refusal} ${lockedOut(workspace)}` };
+  }
+  return command ? (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run) : reply;
 }
 
 /**
@@ -72,13 +67,12 @@ export async function handleHook(host: Host, call: HookCall): Promise<Workspace 
     const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
     if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
-    let reply: Reply | undefined;
-    for (const delivery of await deliveriesOf(workspace, adapter, signal)) {
-      if (signal.type === "question")
-        (await import("./start-watcher")).startWatcher(delivery.workspace, adapter.name, signal);
-      else reply = await recordAndAnswer(delivery.workspace, adapter, delivery.signal, call);
+    if (signal.type === "question") {
+      (await import("./start-watcher")).startWatchers(workspace, adapter.name, signal);
+      return undefined;
     }
-    // Only once the journal says that it was sent, so that nothing is sent twice.
+    const reply = await recordAndAnswer(workspace, adapter, signal, call);
+    // Only once the journal or the spool says that it was sent, so that nothing is sent twice.
     if (reply) call.print(adapter.formatReply(reply));
     return signal.type === "stop" ? workspace : undefined;
   } catch (error) {

@@ -1,6 +1,7 @@
 /** `/undo`, `/redo` and `/timeline` typed at an agent's prompt. They are answered by the hook, with no model call. */
 
 import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import { asUserError } from "../base/errors";
 import { memoryOf } from "../context/memory";
 import { rebuildConversation } from "../resume/resume";
 import { nameTurns } from "../store/find-turn";
@@ -10,6 +11,11 @@ import type { Workspace } from "../store/workspace";
 
 /** Runs one of our own commands, and returns what it printed for people. */
 export type RunCommand = (argv: readonly string[], directory: string) => string;
+
+/** The command has taken effect, and has to be answered even if another process has taken the lock since. */
+function unlessBusy(error: unknown): undefined {
+  if (asUserError(error)?.code !== "busy") throw error;
+}
 
 export async function answerCommand(
   workspace: Workspace,
@@ -37,7 +43,9 @@ export async function answerCommand(
     return { answer: `${output}\nThe conversation is being rewound too, so the model forgets ${named}.`, rewindBefore };
   }
   const canReload = launcher.reloadsItself || launcher.reloadLine !== undefined;
-  const rebuilt = canReload ? await rebuildConversation(workspace, journal, adapter, launcher) : undefined;
+  const rebuilt = canReload
+    ? await rebuildConversation(workspace, journal, adapter, launcher).catch(unlessBusy)
+    : undefined;
   if (launcher.reloadsItself && rebuilt?.nativeId) {
     const answer = `${output}\nThe conversation is being reloaded, so the model ${undone.length > 0 ? "forgets" : "has"} ${named}.`;
     return { answer, reload: { nativeId: rebuilt.nativeId, log: rebuilt.log } };

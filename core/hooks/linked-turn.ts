@@ -1,37 +1,33 @@
 /** Carries a running turn into another worktree. See `across-worktrees.ts`. */
 import { lstatIfPresent } from "../../git/base/disk";
-import type { AgentAdapter, Signal } from "../agents/shared/adapter";
 import { startOfLog } from "../agents/shared/log-lines";
-import { callingAgent, ownerOf } from "../base/processes";
 import { closeAbandonedTurns } from "../record/abandoned";
 import { noteLatestConversation, noteUnbriefedPrompt } from "../record/binding";
-import { locked } from "../record/lock";
 import { openTurn } from "../record/open-turn";
 import { RunningTurns } from "../record/running-turns";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome } from "../store/local";
 import { addStep, latestSnapshot } from "../store/steps";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { bindSession } from "./bind-session";
+import { agentProcess, type Hook } from "./recorder";
 import type { Branch } from "./route";
 
 /** Claude Code moves its log when it changes worktree. The rows stay as they were, so the cursor's offset holds. */
-export function followLog(workspace: Workspace, session: string, log: string | undefined): void {
+export function followLog(workspace: LockedWorkspace, session: string, log: string | undefined): void {
   const { repository, host } = workspace;
-  const known = sessionHome.read(repository, session)?.log;
+  const home = sessionHome.read(repository, session);
+  const known = home?.log;
   if (!log || !known || known === log || lstatIfPresent(known)) return;
-  locked(workspace, (writer) => {
-    const home = sessionHome.read(repository, session);
-    const journal = Journal.open(repository, session);
-    if (!home || !journal?.state.running) return;
-    sessionHome.write(writer, session, { ...home, log });
-    const { running, cursor } = journal.state;
-    if (cursor?.log !== startOfLog(known).log) return;
-    const { steps, activity, git } = running;
-    const moved = { ...cursor, log: startOfLog(log).log };
-    journal.append({ type: "tool_stepped", at: host.now(), steps, activity, git, cursor: moved });
-    journal.commit(writer);
-  });
+  const journal = Journal.open(repository, session);
+  if (!journal?.state.running) return;
+  sessionHome.write(workspace, session, { ...home, log });
+  const { running, cursor } = journal.state;
+  if (cursor?.log !== startOfLog(known).log) return;
+  const { steps, activity, git } = running;
+  const moved = { ...cursor, log: startOfLog(log).log };
+  journal.append({ type: "tool_stepped", at: host.now(), steps, activity, git, cursor: moved });
+  journal.commit(workspace);
 }
 
 /** Adds a step that changes no file, and names the running turns of `others`. */
@@ -53,12 +49,12 @@ function noteLinks({ host, repository: { objects } }: Workspace, journal: Journa
 
 /** Begins a turn in `workspace` with the prompt of the turns that are running in `sessions`. */
 export function beginLinkedTurn(
-  workspace: Workspace,
-  adapter: AgentAdapter,
-  { nativeId, log, promptId, pid }: Signal,
+  workspace: LockedWorkspace,
+  { adapter, signal, spooled }: Hook,
   sessions: readonly string[],
 ): Branch | undefined {
   const { repository } = workspace;
+  const { nativeId, log, promptId } = signal;
   const begin = (runningTurns: RunningTurns): Branch | undefined => {
     const writer = runningTurns.workspace;
     const others = sessions.flatMap((id) => runningTurns.openIfSound(id) ?? []).filter(({ state }) => state.running);
@@ -80,7 +76,7 @@ export function beginLinkedTurn(
       prompt: origin.runningPrompt() || (origin.state.running?.preview ?? ""),
       promptId,
       log,
-      owner: pid ? ownerOf(pid) : callingAgent(),
+      owner: agentProcess(signal, spooled),
       telling: { tell: "nothing" },
       activity: { watch: origin.state.running?.activity.watch ?? "calls", open: [] },
     });
@@ -89,5 +85,5 @@ export function beginLinkedTurn(
     for (const changed of [journal, ...others]) changed.commit(writer);
     return branch;
   };
-  return locked(workspace, (writer) => repository.refs.batch(() => begin(new RunningTurns(writer))));
+  return repository.refs.batch(() => begin(new RunningTurns(workspace)));
 }

@@ -3,17 +3,21 @@
 import { UserError } from "../base/errors";
 import type { Owner } from "../base/processes";
 import type { Conversation } from "../model/conversation";
+import type { RunningTurn } from "../model/state";
 import type { Outcome } from "../model/transcript";
 import { closeAbandonedTurns, closeTurn, requireIdle } from "../record/abandoned";
 import { locked } from "../record/lock";
-import { writeSession } from "../record/open-session";
+import { inSession } from "../record/open-session";
 import { openTurn } from "../record/open-turn";
 import { RunningTurns } from "../record/running-turns";
 import { endTurn, startSession } from "../record/turns";
-import type { Journal } from "../store/journal";
+import { Journal } from "../store/journal";
 import { currentSessionId, sessionHome } from "../store/local";
 import { findSessionId, requireAtHome, requireSession } from "../store/sessions";
-import type { Workspace } from "../store/workspace";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
+import type { EndEvent } from "./event";
+import { lockedInTime } from "./hook-lock";
+import { spoolEvent } from "./spool-event";
 
 export interface TurnResult {
   session: string;
@@ -23,6 +27,8 @@ export interface TurnResult {
   failure?: string;
   /** The digests that were waiting for the model, if they were asked for. */
   context?: string;
+  /** Another process holds the lock. The turn's end is kept in the spool, and recorded once the lock is free. */
+  isSpooled?: boolean;
 }
 
 export interface ManualStart {
@@ -75,17 +81,22 @@ export interface ManualEnd {
   conversation(journal: Journal): Conversation;
 }
 
-export function endManualTurn(workspace: Workspace, { session, turnId, outcome, conversation }: ManualEnd): TurnResult {
-  return writeSession(workspace, session, (journal, runningTurns, writer) => {
-    const { running } = journal.state;
-    if (!running || (turnId && running.turnId !== turnId)) {
-      throw new UserError(
-        "not_found",
-        `No turn of session ${journal.id} is running.`,
-        "Start one with `mendcode turn begin -m PROMPT`.",
-      );
-    }
-    requireAtHome(workspace.repository, journal.id);
+function runningTurn(journal: Journal, turnId: string | undefined): RunningTurn {
+  const { running } = journal.state;
+  if (!running || (turnId && running.turnId !== turnId)) {
+    throw new UserError(
+      "not_found",
+      `No turn of session ${journal.id} is running.`,
+      "Start one with `mendcode turn begin -m PROMPT`.",
+    );
+  }
+  requireAtHome(journal.repository, journal.id);
+  return running;
+}
+
+function endNow(writer: LockedWorkspace, { session, turnId, outcome, conversation }: ManualEnd): TurnResult {
+  return inSession(writer, session, (journal, runningTurns) => {
+    const running = runningTurn(journal, turnId);
     closeAbandonedTurns(runningTurns, journal);
     // An agent's turn that is ended from outside has had no end signal of its own.
     if (running.activity.watch === "ends")
@@ -94,4 +105,24 @@ export function endManualTurn(workspace: Workspace, { session, turnId, outcome, 
     journal.commit(writer);
     return { session: journal.id, turn: running.number, turnId: running.turnId, failure: runningTurns.failure };
   });
+}
+
+/** A turn's end is spooled if the lock is held, since later the files would no longer be as the turn left them. */
+export async function endManualTurn(workspace: Workspace, end: ManualEnd): Promise<TurnResult> {
+  const ended = await lockedInTime(workspace, (writer) => endNow(writer, end));
+  if (ended) return ended.result;
+  const { repository } = workspace;
+  const journal = requireSession(repository, findSessionId(repository, end.session));
+  const { number, turnId } = runningTurn(journal, end.turnId);
+  const conversation = end.conversation(journal);
+  await spoolEvent(workspace, {
+    event: { kind: "end", session: journal.id, turnId, outcome: end.outcome, conversation },
+  });
+  return { session: journal.id, turn: number, turnId, isSpooled: true };
+}
+
+export function recordEnd(writer: LockedWorkspace, event: EndEvent): void {
+  // After a crash, or a second `turn end`, it has ended already.
+  if (Journal.open(writer.repository, event.session)?.state.running?.turnId !== event.turnId) return;
+  endNow(writer, { ...event, conversation: () => event.conversation });
 }

@@ -1,7 +1,7 @@
 /** Records one signal of an agent: reads the session's state, lets `decide` choose the actions, and performs them. */
 
 import type { AgentAdapter, Signal } from "../agents/shared/adapter";
-import { callingAgent, ownerOf } from "../base/processes";
+import { callingAgent, type Owner, ownerOf } from "../base/processes";
 import type { Call } from "../model/calls";
 import { conversationOf } from "../model/conversation";
 import { hasLeftRunning } from "../model/state";
@@ -29,24 +29,28 @@ import {
   type RecorderState,
   type StopSignal,
 } from "./decide";
+import { commitEvent, type Receipt, type SignalEvent } from "./event";
 import { turnEndOf } from "./turn-end";
 
-export interface Hook {
+export interface Hook extends SignalEvent {
   adapter: AgentAdapter;
-  signal: Signal;
-  /** Hooks are installed before tool calls as well as after them. */
-  announcesCalls: boolean;
   /** How many characters a briefing may take. */
   room: number;
-  /** When the hook began, before any wait for the lock. */
-  receivedAt: number;
+  /** Only for a spooled hook. */
+  receipt?: Receipt;
 }
 
-function stateOf(journal: Journal, { adapter, signal }: Hook): RecorderState {
+/** The process whose end also ends the signal's turn. */
+export function agentProcess({ pid }: Signal, spooled?: SignalEvent["spooled"]): Owner | undefined {
+  if (spooled) return spooled.owner;
+  return pid ? ownerOf(pid) : callingAgent();
+}
+
+function stateOf({ spooledAt }: RunningTurns, journal: Journal, { adapter, signal }: Hook): RecorderState {
   const { running, cursor } = journal.state;
   const { log, promptId } = signal;
   const isOwnTurn = running?.agent === adapter.name;
-  const isGone = !isOwnTurn && isAbandoned(journal);
+  const isGone = !isOwnTurn && isAbandoned(journal, spooledAt);
   const isHeeded = !running || isOwnTurn || isGone;
   const mayBeQueued = isHeeded && mayBelongToQueuedPrompt(signal, isOwnTurn ? running.promptId : undefined);
   const newest = signal.type === "notice" ? journal.turn(journal.state.last) : undefined;
@@ -79,7 +83,7 @@ class Performer {
 
   performAll(actions: readonly Action[]): void {
     for (const action of actions) this.perform(action);
-    this.journal.commit(this.runningTurns.workspace);
+    commitEvent(this.runningTurns.workspace, this.journal, this.hook.receipt);
   }
 
   private perform(action: Action): void {
@@ -137,15 +141,21 @@ class Performer {
   }
 
   private source(): Pick<TurnStart, "agent" | "promptId" | "log" | "owner"> {
-    const { promptId, log, pid } = this.hook.signal;
-    return { agent: this.hook.adapter.name, promptId, log, owner: pid ? ownerOf(pid) : callingAgent() };
+    const { adapter, signal, spooled } = this.hook;
+    return { agent: adapter.name, promptId: signal.promptId, log: signal.log, owner: agentProcess(signal, spooled) };
   }
 
   private briefing(): Telling {
-    const { nativeId, log } = this.hook.signal;
+    const { signal, room, spooled } = this.hook;
+    const { nativeId, log } = signal;
     const known = agentBinding.read(this.journal.repository, this.key);
     const binding = { session: this.journal.id, ...known, nativeId, log };
-    return { tell: "briefing", conversation: { key: this.key, binding }, room: this.hook.room };
+    return {
+      tell: "briefing",
+      conversation: { key: this.key, binding },
+      room,
+      given: spooled && { text: spooled.briefing },
+    };
   }
 
   private open(prompt: string, wasQueued: boolean): void {
@@ -202,16 +212,18 @@ function findBound(runningTurns: RunningTurns, { adapter, signal }: Hook): { key
 export function recordSignal(runningTurns: RunningTurns, hook: Hook): string | undefined {
   const { key, bound } = findBound(runningTurns, hook);
   if (!bound && hook.signal.type !== "prompt") return undefined;
+  if (bound && hook.receipt?.isIn(bound)) return undefined;
   const journal = bound ?? bindSession(runningTurns, hook.adapter.name, key);
   closeAbandonedTurns(runningTurns, journal);
   const performer = new Performer(runningTurns, journal, hook, key);
-  performer.performAll(decide(stateOf(journal, hook), hook.signal));
+  performer.performAll(decide(stateOf(runningTurns, journal, hook), hook.signal));
   return performer.context;
 }
 
 /** For a prompt that is one of our commands, such as `/undo`. */
 export function recordCommandPrompt(runningTurns: RunningTurns, hook: Hook): void {
   const { key, bound } = findBound(runningTurns, hook);
-  const actions = bound ? decideForCommand(stateOf(bound, hook), hook.signal) : [];
+  const actions =
+    bound && !hook.receipt?.isIn(bound) ? decideForCommand(stateOf(runningTurns, bound, hook), hook.signal) : [];
   if (bound && actions.length > 0) new Performer(runningTurns, bound, hook, key).performAll(actions);
 }

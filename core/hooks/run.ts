@@ -86,7 +86,7 @@ export async function runAsTurn(
     const { exitCode, outcome, message } = await execute(workspace, options, output, signals).catch(
       (error): Ending => ({ exitCode: 126, outcome: "failed", message: messageOf(error) }),
     );
-    const ended = endManualTurn(await reopened(workspace), {
+    const ended = await endManualTurn(await reopened(workspace), {
       session: begun.session,
       turnId: begun.turnId,
       outcome,

@@ -10,6 +10,7 @@ import { type Host, strandedHistoryNotes, type Workspace } from "../store/worksp
 import type { AgentHealth } from "./agent-health";
 import { agentHealth } from "./agent-health";
 import { type DiskUsage, quickDiskUsage } from "./disk-usage";
+import { type LockJson, queryLock } from "./lock-status";
 
 const RECENT_MS = 7 * 86_400_000;
 const MAX_FAULTS = 5;
@@ -33,6 +34,8 @@ export interface StatusJson {
   queue?: { prompts: number; held: boolean };
   /** What history takes. Absent outside any project. */
   disk?: DiskUsage;
+  /** Absent unless another process holds the lock. */
+  lock?: LockJson;
   agents: AgentHealth[];
   faults: Fault[];
 }
@@ -83,6 +86,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     running: running ? { turn: running.number, at: running.at, agent: running.agent, preview: running.preview } : null,
     queue: journal && waitingPrompts(journal),
     disk: workspace && (await quickDiskUsage(workspace)),
+    lock: repository && queryLock(repository),
     agents,
     faults: recentFaults(host, repository),
   };

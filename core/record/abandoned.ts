@@ -47,7 +47,7 @@ export function closeTurn(
 /** Closes the abandoned turns of this worktree, so that they cast no doubt on who changes what from now on. */
 export function closeAbandonedTurns(runningTurns: RunningTurns, except?: Journal): void {
   for (const journal of runningTurns.journals())
-    if (journal !== except && isAbandoned(journal)) closeTurn(runningTurns, journal);
+    if (journal !== except && isAbandoned(journal, runningTurns.spooledAt)) closeTurn(runningTurns, journal);
 }
 
 /** Refuses while a turn is really running. */

@@ -1,4 +1,4 @@
-import { gitActivity, gitPosition } from "../../git/history/position";
+import { gitActivity } from "../../git/history/position";
 import { gitShareOf } from "../../git/merge/git-share";
 import { compareSnapshots } from "../../git/snapshot/compare";
 import { emptySnapshot, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
@@ -6,18 +6,25 @@ import { SnapshotView, sameEntry, snapshotOf } from "../../git/snapshot/view";
 import { unlessDamaged } from "../base/errors";
 import { writeEdits } from "../store/edits";
 import type { Journal } from "../store/journal";
+import { positionOf } from "../store/moment";
 import { showsLatest } from "../store/shown";
 import { writeSessionCommit } from "../store/turn-commit";
 import type { LockedWorkspace } from "../store/workspace";
 import { ensureIdentity } from "../store/worktree-identity";
 
 /** The paths that git alone has changed since the session's newest turn ended. */
-function changedByGit(journal: Journal, worktree: string, before: Snapshot, after: Snapshot): string[] {
+function changedByGit(
+  workspace: LockedWorkspace,
+  journal: Journal,
+  worktree: string,
+  before: Snapshot,
+  after: Snapshot,
+): string[] {
   const { repository, state } = journal;
   const newest = journal.turn(state.nextNumber - 1);
   if (!newest) return [];
   const ended = newest.spans.findLast((span) => span.worktree === worktree)?.git ?? newest.projectAfter;
-  const activity = gitActivity(repository, ended, gitPosition(repository, ended), {
+  const activity = gitActivity(repository, ended, positionOf(workspace, ended), {
     at: newest.endedAt,
     ownCommit: ended.commit,
   });
@@ -53,6 +60,6 @@ export function baseCommit(
   return writeEdits(objects, tip, host.now(), snapshot, {
     cause: isUsers ? "user" : "elsewhere",
     worktree,
-    byGit: (isUsers && unlessDamaged(() => changedByGit(journal, worktree, recorded, snapshot))) || [],
+    byGit: (isUsers && unlessDamaged(() => changedByGit(workspace, journal, worktree, recorded, snapshot))) || [],
   });
 }

@@ -1,13 +1,6 @@
 /** Follows what git does during a turn, so that the content which it brings is not taken for the turn's own. */
 
-import {
-  type GitActivity,
-  gitActivity,
-  gitPosition,
-  stashCommits,
-  stashUpdates,
-  type TreeUpdate,
-} from "../../git/history/position";
+import { type GitActivity, gitActivity, stashUpdates, type TreeUpdate } from "../../git/history/position";
 import { entryInTree } from "../../git/merge/git-share";
 import { containsChange } from "../../git/merge/replay-change";
 import { compareTrees } from "../../git/objects/compare-trees";
@@ -16,13 +9,15 @@ import type { Repository } from "../../git/repository/repository";
 import type { Change } from "../../git/snapshot/compare";
 import { unlessDamaged } from "../base/errors";
 import type { GitProgress, RunningTurn } from "../model/state";
+import { positionOf, stashesOf } from "../store/moment";
+import type { Workspace } from "../store/workspace";
 
 /** How many of the newest stashes a turn may pop without their content counting as its own. */
 const FOLLOWED_STASHES = 10;
 
-export function gitAtStart(repository: Repository): GitProgress {
-  const stashes = stashCommits(repository).slice(0, FOLLOWED_STASHES);
-  return { ...gitPosition(repository), stashes: stashes.length > 0 ? stashes : undefined };
+export function gitAtStart(workspace: Workspace): GitProgress {
+  const stashes = stashesOf(workspace).slice(0, FOLLOWED_STASHES);
+  return { ...positionOf(workspace), stashes: stashes.length > 0 ? stashes : undefined };
 }
 
 /** `git stash apply` leaves no trace but the files: each of the stash's paths has just gained its change. */
@@ -43,14 +38,15 @@ function wasApplied({ objects }: Repository, updates: readonly TreeUpdate[], cha
  * takes nothing away and brings nothing.
  */
 export function followGit(
-  repository: Repository,
+  workspace: Workspace,
   before: GitProgress,
   { at, project }: Pick<RunningTurn, "at" | "project">,
   changes: () => readonly Change[],
 ): { progress: GitProgress; activity: GitActivity } {
-  const position = gitPosition(repository, before);
+  const { repository } = workspace;
+  const position = positionOf(workspace, before);
   const activity = gitActivity(repository, before, position, { at, ownCommit: before.made?.at(-1) ?? project.commit });
-  const present = before.stashes ? stashCommits(repository) : [];
+  const present = before.stashes ? stashesOf(workspace) : [];
   const stashes = before.stashes?.filter((stash) => present.includes(stash));
   for (const stash of before.stashes ?? []) {
     const isGone = !present.includes(stash);

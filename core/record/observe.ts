@@ -1,6 +1,4 @@
 /** Gives every turn that runs in a worktree a step up to now, saying whose each change was. */
-import { lstatIfPresent } from "../../git/base/disk";
-import { onDisk } from "../../git/base/paths";
 import { findAdapter } from "../agents/registry";
 import type { CallMoment } from "../agents/shared/adapter";
 import type { Claim, Worker } from "../model/authorship";
@@ -8,6 +6,8 @@ import { type Activity, type Call, hasGaps, mayHaveRun, sameRun, withRun } from 
 import type { RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
+import { fileTimes } from "../store/moment";
+import type { Workspace } from "../store/workspace";
 import { type Finding, stepsAfter } from "./revise-marks";
 import type { RunningTurns } from "./running-turns";
 import { takeStep } from "./take-step";
@@ -40,12 +40,16 @@ interface Participant {
 }
 
 /** The open calls, with what the agent's adapter can find out about each by now. */
-function informedCalls({ journal, running, activity }: Participant, momentOf: (call: Call) => CallMoment): Call[] {
+function informedCalls(
+  { journal, running, activity }: Participant,
+  momentOf: (call: Call) => CallMoment,
+  at: number | undefined,
+): Call[] {
   const adapter = activity.open.length > 0 ? findAdapter(running.agent) : undefined;
   const log = adapter?.runOf && sessionHome.read(journal.repository, journal.id)?.log;
   return activity.open.map((call) => {
     const moment = momentOf(call);
-    const run = adapter?.runOf?.(call, { moment, log, cursor: journal.state.cursor });
+    const run = adapter?.runOf?.(call, { moment, log, cursor: journal.state.cursor, at });
     if (run) return withRun(call, run);
     const isUnreported = moment === "stopped" && mayHaveRun(call) && call.backgroundSince === undefined;
     return isUnreported ? withRun(call, { phase: "unreported" }) : call;
@@ -68,11 +72,11 @@ function findingsOf({ running, activity }: Participant): Finding[] {
  * The call that ended last still claims the files that it named, if they changed just after its end. A path in
  * `beingWritten` is left to the open call that names it.
  */
-function formatterWrites(root: string, { ended }: Activity, beingWritten: ReadonlySet<string>): Call[] {
+function formatterWrites(workspace: Workspace, { ended }: Activity, beingWritten: ReadonlySet<string>): Call[] {
   const paths = ended?.call.paths?.filter((path) => {
     if (beingWritten.has(path)) return false;
-    const changedAt = lstatIfPresent(onDisk(root, path))?.ctimeMs;
-    return changedAt !== undefined && changedAt > ended.at && changedAt < ended.at + FORMATTER_WINDOW_MS;
+    const { changedAt = 0, bornAt } = fileTimes(workspace, path);
+    return bornAt !== undefined && changedAt > ended.at && changedAt < ended.at + FORMATTER_WINDOW_MS;
   });
   return ended && paths?.length ? [{ id: ended.call.id, actor: ended.call.actor, paths }] : [];
 }
@@ -87,7 +91,7 @@ function standingClaim({ watch, hasBackground }: Activity): Claim {
 export function observe(runningTurns: RunningTurns, observation: Observation = {}): Progress | undefined {
   const { journal: signalling, ending, isOver, stillWorking = [], restored = [] } = observation;
   const { workspace } = runningTurns;
-  const { objects, root } = workspace.repository;
+  const { objects } = workspace.repository;
   const momentOf = (journal: Journal, { id, actor }: Call): CallMoment => {
     if (journal !== signalling) return "open";
     if (id === ending) return "ended";
@@ -101,7 +105,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     runningTurns.snapshotFor(running);
     const isSignalling = journal === signalling;
     const activity = (isSignalling && observation.activity) || running.activity;
-    const open = informedCalls({ journal, running, activity }, (call) => momentOf(journal, call));
+    const open = informedCalls({ journal, running, activity }, (call) => momentOf(journal, call), workspace.past?.at);
     return [{ journal, running, activity: { ...activity, open } }];
   });
 
@@ -115,7 +119,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
   const beingWritten = new Set(allRunning.flatMap(({ paths }) => paths ?? []));
   const turns = participants.map((participant) => {
     const { running, activity } = participant;
-    const calls = [...activity.open, ...formatterWrites(root, activity, beingWritten)];
+    const calls = [...activity.open, ...formatterWrites(workspace, activity, beingWritten)];
     const worker: Worker = { turnId: running.turnId, always: standingClaim(activity), calls };
     return { ...participant, worker };
   });

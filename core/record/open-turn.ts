@@ -6,9 +6,9 @@ import { digestsText } from "../context/digest";
 import { memoryOf } from "../context/memory";
 import type { LogCursor, RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
-import type { Binding } from "../store/local";
+import { agentBinding, type Binding } from "../store/local";
 import type { LockedWorkspace } from "../store/workspace";
-import { notePrompt } from "./binding";
+import { noteLatestConversation, notePrompt, noteUnbriefedPrompt } from "./binding";
 import type { RunningTurns } from "./running-turns";
 import { beginTurn, type TurnStart } from "./turns";
 
@@ -25,6 +25,8 @@ export type Telling =
       conversation?: { key: string; binding: Binding };
       /** How many characters the briefing may take. */
       room: number;
+      /** The prompt has gone already, with this. Unless that is the right briefing, the next prompt takes one. */
+      given?: { text: string | undefined };
     };
 
 export interface TurnOpening extends Omit<TurnStart, "cursor" | "takesDigests" | "continues" | "kind"> {
@@ -45,9 +47,15 @@ export interface OpenedTurn {
 function brief(workspace: LockedWorkspace, journal: Journal, { telling, agent }: TurnOpening): string | undefined {
   if (telling.tell === "nothing") return undefined;
   if (telling.tell === "digests") return digestsText(journal.state.digests ?? [], workspace.config);
-  const { conversation, room } = telling;
+  const { conversation, room, given } = telling;
   const memory = memoryOf(journal, conversation?.binding ?? { session: journal.id, last: 0 });
   const text = briefing(journal, memory, workspace.config, room);
+  if (conversation && given && given.text !== text) {
+    agentBinding.write(workspace, conversation.key, conversation.binding);
+    noteUnbriefedPrompt(workspace, journal, conversation.key);
+    noteLatestConversation(workspace, journal.id, agent, conversation.key);
+    return undefined;
+  }
   if (conversation) notePrompt(workspace, journal, conversation.key, agent, conversation.binding, memory);
   return text;
 }

@@ -6,8 +6,10 @@ import { snapshotPolicy } from "../config/load";
 import type { RunningTurn } from "../model/state";
 import { Journal } from "../store/journal";
 import { activeSessionIds, sessionHome } from "../store/local";
+import type { Moment } from "../store/moment";
 import type { LockedWorkspace } from "../store/workspace";
 import { ensureIdentity } from "../store/worktree-identity";
+import { overtakingMoment, pastSnapshot } from "./past-snapshot";
 
 /** The turns running in one worktree, during one hold of the lock. */
 export class RunningTurns {
@@ -17,7 +19,15 @@ export class RunningTurns {
   private isElsewhere = false;
   private taken: { snapshot: ScannedSnapshot | undefined } | undefined;
 
-  constructor(readonly workspace: LockedWorkspace) {}
+  /** The moment of the spooled event that is being recorded, if one is. */
+  readonly spooledAt: Moment | undefined;
+  readonly workspace: LockedWorkspace;
+
+  constructor(workspace: LockedWorkspace) {
+    // A copy, since `look` may give it a past.
+    this.workspace = { ...workspace };
+    this.spooledAt = workspace.past;
+  }
 
   /** For a turn of another worktree, about which the files here say nothing. */
   static withoutSnapshot(workspace: LockedWorkspace): RunningTurns {
@@ -54,17 +64,25 @@ export class RunningTurns {
   }
 
   private scan(): ScannedSnapshot | undefined {
-    const { repository, config, host, lock } = this.workspace;
+    const { repository, host } = this.workspace;
     try {
-      this.taken ??= { snapshot: takeSnapshot(repository, lock, snapshotPolicy(config)) };
+      this.taken ??= { snapshot: this.look() };
     } catch (error) {
       const known = asUserError(error);
       if (!known || isDiskFull(error)) throw error;
-      this.failure = `${known.message} ${known.hint}`;
+      this.failure = `${known.message} ${known.hint}`.trim();
       logFault(repository.cacheDir, host.now(), `No snapshot was taken: ${this.failure}`);
       this.taken = { snapshot: undefined };
     }
     return this.taken.snapshot;
+  }
+
+  private look(): ScannedSnapshot | undefined {
+    const { workspace } = this;
+    if (workspace.past) return pastSnapshot(workspace);
+    const snapshot = takeSnapshot(workspace.repository, workspace.lock, snapshotPolicy(workspace.config));
+    workspace.past = overtakingMoment(workspace);
+    return workspace.past ? pastSnapshot(workspace) : snapshot;
   }
 
   /** The identity of this worktree. Undefined when the turns at hand ran in another. */

@@ -1,7 +1,6 @@
 /** Writes one running turn's step up to a snapshot, with all that is known now about who made each change. */
 
-import { lstatIfPresent } from "../../git/base/disk";
-import { lineage, onDisk } from "../../git/base/paths";
+import { lineage } from "../../git/base/paths";
 import { stashUpdates, type TreeUpdate } from "../../git/history/position";
 import { gitShareOf, unchangedAfter } from "../../git/merge/git-share";
 import { compareTrees } from "../../git/objects/compare-trees";
@@ -16,6 +15,7 @@ import { unlessDamaged } from "../base/errors";
 import { type DatedPath, type MarkedPath, markChanges, type Worker } from "../model/authorship";
 import { mayHaveRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
+import { fileTimes } from "../store/moment";
 import { addStep, latestSnapshot, type StepNote } from "../store/steps";
 import type { Workspace } from "../store/workspace";
 import { followGit } from "./git-in-turn";
@@ -39,9 +39,8 @@ export interface StepFacts {
  * When a path last changed, by the file system's clock. For a deleted path this is its folder's time, which may be
  * later. Undefined where times are kept in whole seconds, which is too coarse to go by.
  */
-function changeTime(root: string, path: string): number | undefined {
-  const nearest = [...lineage(path), ""].values().map((it) => lstatIfPresent(onDisk(root, it)));
-  const at = nearest.find((stat) => stat !== undefined)?.ctimeMs;
+function changeTime(workspace: Workspace, path: string): number | undefined {
+  const at = fileTimes(workspace, path).changedAt;
   return at === undefined || at % 1000 === 0 ? undefined : at;
 }
 
@@ -56,7 +55,11 @@ function isTimed({ announcedAt = 0, startedAt = 0, backgroundSince }: Worker["ca
   return startedAt > announcedAt || backgroundSince !== undefined;
 }
 
-function attribute(root: string, changes: readonly Change[], facts: StepFacts): Pick<StepNote, "marks" | "evidence"> {
+function attribute(
+  workspace: Workspace,
+  changes: readonly Change[],
+  facts: StepFacts,
+): Pick<StepNote, "marks" | "evidence"> {
   const { own, rivals, isProvisional, cutOff } = facts;
   const running = own.calls.filter(mayHaveRun);
   // A tool that writes a file also makes the folders above it.
@@ -64,7 +67,7 @@ function attribute(root: string, changes: readonly Change[], facts: StepFacts): 
   const needsTimes = isProvisional || [own, ...rivals].some(({ calls }) => calls.some(isTimed));
   const changed = changes
     .filter((change) => touchesContent(change) || !ownFolders.has(change.path))
-    .map(({ path }): DatedPath => ({ path, at: needsTimes ? changeTime(root, path) : undefined }));
+    .map(({ path }): DatedPath => ({ path, at: needsTimes ? changeTime(workspace, path) : undefined }));
   const marks = markChanges(changed, own, rivals);
   if (!cutOff) return { marks, evidence: isProvisional && changed.length > 0 ? { changed, own, rivals } : undefined };
   const marked = new Map(marks.map((mark) => [mark.path, mark]));
@@ -84,16 +87,17 @@ function unstashedPaths(repository: Repository, stashes: readonly string[], upda
  * `sed … a > /tmp/t` before `mv /tmp/t a`, is not one, unless an uncaptured file has vanished and may have become it.
  */
 function movedInDuring(
-  { objects, root }: Repository,
+  workspace: Workspace,
   running: RunningTurn,
   previous: Snapshot,
   snapshot: ScannedSnapshot,
 ): string[] {
   if (snapshot.movedIn.length === 0) return [];
+  const { objects } = workspace.repository;
   const base = SnapshotView.of(objects, running.base);
   const paths = snapshot.movedIn.filter(({ path, id }) => base.entry(path)?.id !== id).map(({ path }) => path);
   const isNewVersion = (path: string) =>
-    isContent(base.entry(path)) && (lstatIfPresent(onDisk(root, path))?.birthtimeMs ?? 0) > running.at;
+    isContent(base.entry(path)) && (fileTimes(workspace, path).bornAt ?? 0) > running.at;
   const others = paths.filter((path) => !isNewVersion(path));
   if (others.length === paths.length) return paths;
   const now = new SnapshotView(objects, snapshot);
@@ -105,19 +109,20 @@ function movedInDuring(
 
 /** Returns the turn's steps, which are the old ones if nothing had to be written, and where git stands now. */
 export function takeStep(
-  { repository }: Workspace,
+  workspace: Workspace,
   running: RunningTurn,
   snapshot: ScannedSnapshot,
   facts: StepFacts,
 ): Pick<RunningTurn, "steps" | "git"> {
-  const { objects, root } = repository;
+  const { repository } = workspace;
+  const { objects } = repository;
   let earlier = running.steps;
   const previous = latestSnapshot(objects, running);
   const isSame = sameSnapshot(previous, snapshot);
   let listed: Change[] | undefined = isSame ? [] : undefined;
   const changes = () =>
     (listed ??= compareSnapshots(new SnapshotView(objects, previous), new SnapshotView(objects, snapshot)));
-  const git = running.git && followGit(repository, running.git, running, changes);
+  const git = running.git && followGit(workspace, running.git, running, changes);
   // A partial clone may lack one of git's trees. The step is then recorded without knowing git's part.
   const share = git?.activity.updates.length
     ? unlessDamaged(() =>
@@ -144,9 +149,9 @@ export function takeStep(
 
   const { marks, evidence } = ownsEverything(facts)
     ? { marks: [], evidence: undefined }
-    : attribute(root, changes(), facts);
+    : attribute(workspace, changes(), facts);
   const tangled = new Set(share?.tangled).difference(new Set(marks.map(({ path }) => path)));
-  const movedIn = movedInDuring(repository, running, previous, snapshot);
+  const movedIn = movedInDuring(workspace, running, previous, snapshot);
   const writesAnywhere = facts.own.always !== "none" || facts.own.calls.some((it) => !it.paths && mayHaveRun(it));
   const steps = addStep(objects, earlier, snapshot, {
     calls: facts.callIds,

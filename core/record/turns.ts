@@ -23,6 +23,7 @@ import { familyRoot } from "../store/family";
 import { noteFilesStayed } from "../store/held-turns";
 import { Journal } from "../store/journal";
 import { adoptSession, type Home } from "../store/local";
+import { headOf } from "../store/moment";
 import { shownMember } from "../store/shown";
 import { type NewSpan, type TranscriptHeading, transcriptOf, writeSpan } from "../store/spans";
 import { latestSnapshot, readSteps, type Step } from "../store/steps";
@@ -78,7 +79,7 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
     preview: earlier?.preview ?? preview(prompt),
     agent,
     promptId,
-    project: repository.refs.head(),
+    project: headOf(workspace),
     base:
       resumesAt && start.continues === "from_its_end"
         ? resumesAt
@@ -86,7 +87,7 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
     hasSnapshot:
       snapshot !== undefined && (start.continues !== "from_its_end" || earlier?.spans[0].hasSnapshot === true),
     activity: earlier && hasLeftRunning(earlier) ? { ...activity, hasBackground: true, leftRunning: true } : activity,
-    git: (start.continues === "from_its_end" && gitAtEnd(earlier)) || gitAtStart(repository),
+    git: (start.continues === "from_its_end" && gitAtEnd(earlier)) || gitAtStart(workspace),
   };
   const active = new Set([...runningTurns.journals().map(({ id }) => id), journal.id]);
   const driven = start.isDriven ? turn.turnId : undefined;
@@ -140,7 +141,7 @@ export function endTurn(
   { outcome, conversation, cutOff, activity, ending, stillWorking, commandsAreOver, merge }: TurnEnd,
 ): void {
   const { workspace } = runningTurns;
-  const { objects, refs } = workspace.repository;
+  const { objects } = workspace.repository;
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
   const signalled = outcome === "completed" ? "stopped" : "interrupted";
@@ -192,7 +193,7 @@ export function endTurn(
       type: "turn_ended",
       ...result,
       outcome,
-      project: refs.head(),
+      project: headOf(workspace),
       promptId: conversation.promptId,
       merged: merge?.merged,
       digest: merge?.digest,

@@ -3,13 +3,14 @@ import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { localIds } from "../../git/maintenance/inventory";
-import { RepositoryLock } from "../../git/repository/lock";
+import { BRIEF_WAIT_MS, RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { eventKey } from "../model/events";
 import { JOURNALS, SESSIONS } from "./journal";
 import { readEvents } from "./journal-events";
 import { logTip, RESTORES } from "./restore-log";
 import { takeInRestoreLog } from "./restore-log-rewrite";
+import { hasSpool } from "./spool";
 import { makeStandby, standbyOf } from "./standby";
 
 /**
@@ -22,10 +23,12 @@ import { makeStandby, standbyOf } from "./standby";
 export function adoptPrivateHistory(repository: Repository, earlier: Location): Repository {
   const old = new Repository(earlier, repository.env);
   if (old.objects.hashName !== repository.objects.hashName || old.worktreeKey !== repository.worktreeKey) return old;
-  using lock = new RepositoryLock(repository);
+  using lock = RepositoryLock.within(repository, BRIEF_WAIT_MS);
   // Another command may have done it meanwhile. One that crashed has left the private repository whole.
   if (standbyOf(repository)) return repository;
-  using _oldLock = new RepositoryLock(old);
+  using oldLock = lock && RepositoryLock.within(old, BRIEF_WAIT_MS);
+  // Hooks and reading commands come this way too, and must not wait. A later one moves it.
+  if (!lock || !oldLock || hasSpool(old)) return old;
   const refs = hasWorktrees(earlier) ? undefined : refsToTake(old, repository);
   if (!refs) return old;
   for (const id of localIds(old.objects)) {

@@ -1,7 +1,7 @@
 /** Bringing the standby, which `standby.ts` describes, up to date. */
 
 import { copyReachable } from "../../git/objects/copy";
-import { RepositoryLock } from "../../git/repository/lock";
+import { BRIEF_WAIT_MS, RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { OUR_REFS } from "./refs";
 import { logTip, RESTORES } from "./restore-log";
@@ -37,9 +37,10 @@ export function updateStandby(repository: Repository, lock: RepositoryLock, isEx
   const location = standbyOf(repository);
   if (!location) return;
   const standby = new Repository(location, repository.env);
-  using standbyLock = new RepositoryLock(standby);
+  // Unless it has to be exact, the next writer can catch up.
+  using standbyLock = isExact ? new RepositoryLock(standby) : RepositoryLock.within(standby, BRIEF_WAIT_MS);
   // Another writer may have used it while this one waited.
-  if (!standbyOf(repository)) return;
+  if (!standbyLock || !standbyOf(repository)) return;
   const wanted = repository.refs.list(OUR_REFS);
   const held = standby.refs.list(OUR_REFS);
   const changed = [...wanted].flatMap(([name, id]) =>

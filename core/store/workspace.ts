@@ -13,6 +13,7 @@ import {
 import { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import { type LoadedConfig, loadConfig } from "../config/load";
+import type { Moment } from "./moment";
 import { HANDED_OVER, namedStandby, standbyOf } from "./standby";
 import { hasFormat1Refs } from "./unmigrated";
 
@@ -30,6 +31,8 @@ export interface Host {
 export interface Workspace extends LoadedConfig {
   host: Host;
   repository: Repository;
+  /** The moment to go by in place of now, while hooks that could not get the lock are recorded. */
+  past?: Moment;
 }
 
 /** Proof that this process is the repository's only writer. Whatever changes history or local state takes one. */
@@ -56,6 +59,12 @@ export async function workspaceAt(host: Host, location: Location): Promise<Works
   if (earlier) repository = (await import("./adopt-history")).adoptPrivateHistory(repository, earlier);
   if (hasFormat1Refs(repository)) (await import("./migration")).viewUnmigrated(repository);
   return { host, repository, ...(await loadConfig(repository)) };
+}
+
+/** Another worktree of the same repository, under the same lock if there is one. */
+export async function siblingWorkspace<W extends Workspace>(workspace: W, location: Location): Promise<W> {
+  const repository = new Repository(location, workspace.host.env);
+  return { ...workspace, repository, problem: undefined, ...(await loadConfig(repository)) };
 }
 
 /** For after a command has run: a folder may have become a repository or ceased to be one, and its history moves. */

@@ -62,13 +62,15 @@ export function gitPosition(repository: Repository, earlier?: GitPosition): GitP
 /** Where git keeps no reflog, or has shortened it, one entry without an action stands for all that happened. */
 function movesBetween(repository: Repository, before: GitPosition, after: GitPosition): ReflogEntry[] {
   if (before.logSize === after.logSize && before.commit === after.commit) return [];
-  const appended = before.logSize === undefined ? [] : repository.refs.reflog("HEAD", before.logSize);
+  const since = ({ logSize }: GitPosition) => (logSize === undefined ? [] : repository.refs.reflog("HEAD", logSize));
+  // `after` may itself be in the past.
+  const appended = since(before).slice(0, -since(after).length || undefined);
   if (appended.length > 0 && appended[0]?.from === before.commit) return appended;
   if (!after.commit || after.commit === before.commit) return [];
-  const log = repository.refs.reflog("HEAD");
+  const whole = repository.refs.reflog("HEAD");
+  const log = whole.slice(0, whole.findLastIndex(({ to }) => to === after.commit) + 1);
   const start = log.findLastIndex(({ from }) => from === before.commit);
-  const isWhole = start >= 0 && log.at(-1)?.to === after.commit;
-  return isWhole ? log.slice(start) : [{ from: before.commit, to: after.commit, action: "" }];
+  return start >= 0 ? log.slice(start) : [{ from: before.commit, to: after.commit, action: "" }];
 }
 
 /** Commits of the worktree's own files. A revert counts too, since what it takes out is work that it destroys. */

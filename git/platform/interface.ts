@@ -83,6 +83,8 @@ export interface ProcessTable {
   births(): ProcessBirth[];
   /** Whether a process group is known to hold nothing but zombies. */
   hasOnlyZombies(leader: number): boolean;
+  /** The visible processes that hold the lock on this file. Its path has no links in it. */
+  holdingLock(path: string): number[];
   /** Names the space in which process ids are unique. Each container has its own. */
   namespace(): string;
 }
@@ -95,6 +97,8 @@ export interface ProcessFacts {
   argv: string[];
   /** The process's group is the one that the terminal sends Ctrl-C to. */
   isForeground: boolean;
+  /** As by Ctrl-Z or a debugger. */
+  isStopped: boolean;
 }
 
 export interface ProcessBirth {

@@ -4,6 +4,7 @@ import type { ListedProcess, ProcessBirth, ProcessFacts, ProcessTable } from "./
 
 interface ProcessStat {
   isZombie: boolean;
+  isStopped: boolean;
   parent: number;
   group: number;
   /** The group that has the process's terminal. */
@@ -28,6 +29,7 @@ function readStat(pid: number): ProcessStat | undefined {
   const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
   return {
     isZombie: fields[0] === "Z",
+    isStopped: fields[0] === "T" || fields[0] === "t",
     parent: Number(fields[1]),
     group: Number(fields[2]),
     terminalGroup: Number(fields[5]),
@@ -55,6 +57,7 @@ function inspect(pid: number): ProcessFacts | undefined {
     started: `${bootId.trim()} ${stat.startTicks}`,
     argv: commandLine.split("\0", 2),
     isForeground: stat.group === stat.terminalGroup,
+    isStopped: stat.isStopped,
   };
 }
 
@@ -85,6 +88,20 @@ function hasOnlyZombies(leader: number): boolean {
   });
 }
 
+/** `/proc/locks` names who took a lock, and `flock 9` in a shell has ended by then. This finds who has it now. */
+function holdingLock(path: string): number[] {
+  const holds = (pid: number, fd: string) =>
+    /^lock:/m.test(readProc(`${pid}/fdinfo/${fd}`) ?? "") && readlinkSync(`/proc/${pid}/fd/${fd}`) === path;
+  return allPids().filter((pid) => {
+    try {
+      return readdirSync(`/proc/${pid}/fd`).some((fd) => holds(pid, fd));
+    } catch {
+      // It has ended, or is another user's.
+      return false;
+    }
+  });
+}
+
 function namespace(): string {
   try {
     return readlinkSync("/proc/self/ns/pid");
@@ -93,4 +110,4 @@ function namespace(): string {
   }
 }
 
-export const linuxProcesses: ProcessTable = { inspect, list, births, hasOnlyZombies, namespace };
+export const linuxProcesses: ProcessTable = { inspect, list, births, hasOnlyZombies, holdingLock, namespace };

@@ -15,6 +15,7 @@ function inspect(pid: number): ProcessFacts | undefined {
     started: rest.slice(0, WORDS_IN_START).join(" "),
     argv: rest.slice(WORDS_IN_START),
     isForeground: state.includes("+"),
+    isStopped: state.startsWith("T"),
   };
 }
 
@@ -40,6 +41,12 @@ function births(): ProcessBirth[] {
   }));
 }
 
+/** `lsof` lists all that have the file open. One that waits for the lock has it open only for an instant. */
+function holdingLock(path: string): number[] {
+  const listing = Bun.spawnSync(["/usr/sbin/lsof", "-t", path], { env: {} }).stdout.toString();
+  return Array.from(listing.matchAll(/\d+/g), Number);
+}
+
 export const macos: Platform = {
   ...posix,
   bindFileLock: () => bindFlock(["libSystem.B.dylib"]),
@@ -50,5 +57,5 @@ export const macos: Platform = {
     for (const fd of fds) fsyncSync(fd);
   },
   startSync: () => undefined,
-  processes: { inspect, list, births, hasOnlyZombies: () => false, namespace: () => process.platform },
+  processes: { inspect, list, births, hasOnlyZombies: () => false, holdingLock, namespace: () => process.platform },
 };

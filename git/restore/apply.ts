@@ -21,7 +21,7 @@ import { type SnapshotEntry, sameEntry } from "../snapshot/view";
 import { requireSafeWrites, unsafeWrite } from "./safe-paths";
 import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
 
-const TEMPORARY = ".mendcode-restore.tmp";
+export const TEMPORARY = ".mendcode-restore.tmp";
 
 function withOwnerAccess(folder: SnapshotEntry): SnapshotEntry {
   return { ...folder, mode: folder.mode | 0o700 };

@@ -31,13 +31,18 @@ export function statCacheFile(repository: Repository): string {
   return `${repository.cacheDir}/stat/${repository.worktreeKey}`;
 }
 
+/** Snapshots the worktree. Without the lock, see `aside.ts`. */
+export function takeSnapshot(repository: Repository, lock: RepositoryLock, policy: SnapshotPolicy): ScannedSnapshot {
+  lock.assertHeld();
+  return scanWorktree(repository, policy);
+}
+
 /**
- * Snapshots the worktree.
+ * No other process may be writing to the repository's objects or stat cache.
  * One stat per path finds the folders that have changed; only those are listed, and only they and
  * the folders above them are hashed again.
  */
-export function takeSnapshot(repository: Repository, lock: RepositoryLock, policy: SnapshotPolicy): ScannedSnapshot {
-  lock.assertHeld();
+export function scanWorktree(repository: Repository, policy: SnapshotPolicy): ScannedSnapshot {
   const { objects, root, env } = repository;
   const beganAt = Date.now();
   const beganOnDisk = readFileClock(repository.cacheDir);

@@ -5,6 +5,7 @@ import { beginManualTurn, endManualTurn } from "../../core/hooks/manual";
 import { observeWait } from "../../core/hooks/wait";
 import { conversationOf } from "../../core/model/conversation";
 import { START_SLACK_MS } from "../../core/record/calls";
+import { locked } from "../../core/record/lock";
 import { Journal } from "../../core/store/journal";
 import { agentBinding, bindingKey } from "../../core/store/local";
 import { act } from "./actions";
@@ -235,7 +236,7 @@ export function deny(world: World, call: Call): void {
 
 export async function watch(world: World, session: Session): Promise<void> {
   if (openCall(session)?.state !== "waiting") return;
-  observeWait(await world.open(session.checkout), session.id);
+  locked(await world.open(session.checkout), (writer) => observeWait(writer, session.id, { of: "files" }));
   world.noteLook(session.checkout);
 }
 

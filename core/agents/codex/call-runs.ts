@@ -162,7 +162,7 @@ export function runIn(
   return { startedAt, backgroundSince: overSince, ...runBesideQuestion(completion, completions, call, now) };
 }
 
-export function runOf(call: Call, { moment, log, cursor }: RunQuery): CallRun | undefined {
+export function runOf(call: Call, { moment, log, cursor, at = Date.now() }: RunQuery): CallRun | undefined {
   // A sub-agent's calls are in a log of its own.
-  return runIn(call.actor ? [] : recentRows(log, cursor), call, moment, Date.now());
+  return runIn(call.actor ? [] : recentRows(log, cursor), call, moment, at);
 }

@@ -42,6 +42,8 @@ export interface RunQuery {
   log?: string;
   /** Where the turn begins in the log. */
   cursor?: LogCursor;
+  /** When the question arose, if that is not now. */
+  at?: number;
 }
 
 /** A hook's payload in terms that every agent shares. */

@@ -19,6 +19,18 @@ export interface LogLines {
   end: LogCursor;
 }
 
+let pastSizes: Readonly<Record<string, number>> = {};
+
+/** Until the result is disposed of, these logs are read as if they still had these lengths. */
+export function logsAsOf(sizes: Readonly<Record<string, number>>): Disposable {
+  pastSizes = sizes;
+  return {
+    [Symbol.dispose]: () => {
+      pastSizes = {};
+    },
+  };
+}
+
 function parseLine(text: string): unknown {
   try {
     return parseShallow(text.replace(/^\ufeff/, ""));
@@ -48,8 +60,9 @@ export function readLogLines(
     if (!stat.isFile()) return undefined;
     const log = shortHash(file);
     const known = cursor?.log === log && cursor.offset <= stat.size ? cursor : undefined;
-    const offset = Math.max(known?.offset ?? stat.size - FIRST_LOOK_BYTES, stat.size - tail, 0);
-    const buffer = Buffer.allocUnsafe(stat.size - offset);
+    const size = Math.min(stat.size, Math.max(pastSizes[file] ?? stat.size, known?.offset ?? 0));
+    const offset = Math.max(known?.offset ?? size - FIRST_LOOK_BYTES, size - tail, 0);
+    const buffer = Buffer.allocUnsafe(size - offset);
     const data = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, offset));
     const lines: LogLine[] = [];
     let at = 0;

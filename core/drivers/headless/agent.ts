@@ -85,12 +85,13 @@ class HeadlessEngagement implements Engagement {
       unapprovedHooks,
       preface,
     });
+    const logged = this.readConversation(await reopened(workspace), session);
+    // Only now, since that has recorded any hooks that were spooled.
     if (waitingContext(workspace.repository, session) && ending.outcome === "completed")
       turn.report({
         type: "notice",
         text: `${adapter.title} ran no hooks, so it was not told of the turns that it has missed.`,
       });
-    const logged = this.readConversation(await reopened(workspace), session);
     const conversation = withMessages(
       logged?.items.length ? logged : { ...streamed, cursor: logged?.cursor },
       turn.messages,

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, rmSync } from "node:fs";
 import { mayBeAlive, ownerOf } from "../../../core/base/processes";
 import { pauseAfter } from "../../../core/hooks/watcher";
+import { bindingKey } from "../../../core/store/local";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { until } from "../../support/scenarios/recording";
@@ -9,7 +10,8 @@ import { until } from "../../support/scenarios/recording";
 /** A turn whose command waits for permission. The agent that asks is a shell, which runs the lines that it is given. */
 function waitingTurn(repo: Sandbox) {
   const agent = new HookSession(repo);
-  const pidFile = `.git/mendcode/watcher-${agent.prompt("Work")}`;
+  agent.prompt("Work");
+  const pidFile = `.git/mendcode/watcher-${bindingKey({ worktreeKey: "main" }, "claude", agent.nativeId)}`;
   const asker = Bun.spawn(["sh"], { cwd: repo.root, env: repo.env, stdin: "pipe" });
   const run = (line: string) => asker.stdin.write(`${line}\n`);
   const endCall = agent.startCall("Bash", { command: "work" });

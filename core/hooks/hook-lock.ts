@@ -1,0 +1,51 @@
+/** How long anything that an agent waits for may itself wait for the lock. */
+import { RepositoryLock } from "../../git/repository/lock";
+import { beginWriting, endWriting } from "../record/lock";
+import { isRestoreOpen, readRestores } from "../store/restore-log";
+import { closeSpool, hasSpool, spoolLength } from "../store/spool";
+import type { LockedWorkspace, Workspace } from "../store/workspace";
+
+/** With the snapshot that follows, a hook then takes about 2 seconds. */
+export const HOOK_WAIT_MS = 1500;
+/** How often a waiting hook looks whether another has given up. */
+const LOOK_MS = 50;
+/** A crashed restore of more files than this is rolled back in the background. */
+const QUICK_WRITES = 500;
+
+function hasLongRepair({ repository }: Workspace): boolean {
+  const [open] = isRestoreOpen(repository) ? readRestores(repository) : [];
+  const plan = open?.plan();
+  return plan !== undefined && plan.writes.length > QUICK_WRITES;
+}
+
+/** An event has to come after those in the spool, so the lock is of no use while there are any. */
+function lockInTime({ repository }: Workspace, outwaitsSpool: boolean): RepositoryLock | undefined {
+  for (const deadline = performance.now() + HOOK_WAIT_MS; performance.now() < deadline; ) {
+    if (spoolLength(repository) > 0) {
+      if (!outwaitsSpool) return undefined;
+      Bun.sleepSync(LOOK_MS);
+      continue;
+    }
+    const lock = RepositoryLock.within(repository, LOOK_MS);
+    if (lock && (!hasSpool(repository) || closeSpool(repository, 0))) return lock;
+    lock?.[Symbol.dispose]();
+  }
+  return undefined;
+}
+
+/**
+ * Runs `work` as the repository's writer if that can begin soon. Undefined if not: the caller then spools its event.
+ * With `outwaitsSpool`, it is worth the full wait even where earlier hooks have waited in vain.
+ */
+export async function lockedInTime<T>(
+  workspace: Workspace,
+  work: (writer: LockedWorkspace) => T | Promise<T>,
+  outwaitsSpool = false,
+): Promise<{ result: T } | undefined> {
+  using lock = lockInTime(workspace, outwaitsSpool);
+  if (!lock || hasLongRepair(workspace)) return undefined;
+  const writer = beginWriting(workspace, lock);
+  const result = await work(writer);
+  endWriting(writer);
+  return { result };
+}
