@@ -4,7 +4,7 @@ import { FORMAT } from "../../git/base/stored-json";
 import { findGit, runGit } from "../../git/base/system-git";
 import { plannedDeletion } from "../../git/maintenance/deletion";
 import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
-import { STALE_LOCK_MS } from "../../git/refs/files";
+import { STALE_LOCK_MS } from "../../git/refs/ref-lock";
 import { RepositoryLock } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
 import { requireAdapter } from "../agents/registry";

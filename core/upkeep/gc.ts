@@ -34,6 +34,7 @@ import { prepareCopiesSweep, replaceRestoreLog, sweepCopies } from "../store/res
 import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
+import { packRefs } from "./pack-refs";
 import { openStandby, sweepStandbyBesideHooks } from "./standby";
 import { removeLooseSuperseded, supersededTest } from "./superseded";
 import { mayHaveUnfinishedFiles, removeUnfinishedFiles } from "./unfinished";
@@ -156,6 +157,7 @@ export function packObjects(workspace: Workspace): number {
   sweepStandbyBesideHooks(workspace);
   // What is merely superseded can wait for a run in which nothing is in the way.
   if (plannedDeletion(repository).length > 0 || canDelete(repository)) deletePlanned(workspace);
+  packRefs(workspace);
   return packStores(repository, packEverything);
 }
 
@@ -176,6 +178,7 @@ function packOnce(workspace: Workspace): number {
   try {
     if (mayHaveUnfinishedFiles(repository)) locked(workspace, removeUnfinishedFiles);
     if (hasManyLooseObjects(repository.objects)) removeLooseSuperseded(repository, workspace.host.now());
+    packRefs(workspace);
     const hadMany = hasManyLooseObjects(repository.objects);
     const packed = packStores(repository, packWhatPiledUp);
     if (hadMany && packed === 0)

@@ -59,6 +59,16 @@ export class BatchedRefs implements RefStore {
     this.store.remove(names);
   }
 
+  looseNames(prefix: string): string[] {
+    this.flush();
+    return this.store.looseNames(prefix);
+  }
+
+  pack(prefix: string, isSound: (id: string) => boolean): void {
+    this.flush();
+    this.store.pack(prefix, isSound);
+  }
+
   head(): ProjectHead {
     return this.store.head();
   }

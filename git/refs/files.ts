@@ -1,59 +1,63 @@
-import { closeSync, openSync, readFileSync } from "node:fs";
-import { entriesIfPresent, inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
-import { errno, GitError } from "../base/errors";
+import { closeSync, readFileSync } from "node:fs";
+import { entriesIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
 import type { Location } from "../base/location";
 import { OBJECT_ID } from "../objects/object";
+import { PackedRefs } from "./packed";
+import { takeLock } from "./ref-lock";
 import { parseReflog, type ReflogEntry } from "./reflog";
 import { StagedFiles } from "./staged-files";
 import { type ProjectHead, type RefChange, type RefStore, refMoved } from "./store";
 
-/**
- * Our writers exclude each other by the repository's lock, and git holds a ref's lock for milliseconds.
- * So a lock on one of our refs that is this old was left by a crash.
- */
-export const STALE_LOCK_MS = 2000;
-
-/** Is there while we hold `packed-refs.lock`. It tells a lock that our crash left from git's, which we never break. */
-const PACKED_MARK = "mendcode-packing-refs";
-
 /** Refs as loose files and `packed-refs`, written under git's `.lock` protocol. */
 export class FileRefs implements RefStore {
-  private packed: { stamp: string; text: string } | undefined;
+  private readonly packed: PackedRefs;
 
   constructor(
     private readonly location: Location,
     private readonly share?: () => Disposable | undefined,
-  ) {}
+  ) {
+    this.packed = new PackedRefs(location.commonDir);
+  }
 
   read(name: string): string | undefined {
     // Loose first: `git pack-refs` writes the packed copy before it removes the loose one.
     const loose = readIfPresent(this.path(name))?.toString().trim();
     if (loose !== undefined) return OBJECT_ID.test(loose) ? loose : undefined;
-    const packed = this.packedText();
-    const end = packed.indexOf(` ${name}\n`);
-    return end < 0 ? undefined : packed.slice(packed.lastIndexOf("\n", end) + 1, end);
+    return this.packed.read(name);
   }
 
   list(prefix: string): Map<string, string | undefined> {
     const refs = new Map<string, string | undefined>();
-    const visit = (folder: string) => {
-      for (const entry of entriesIfPresent(this.path(folder))) {
-        const name = folder + entry.name;
-        if (name.endsWith(".lock")) continue;
-        if (entry.isDirectory()) visit(`${name}/`);
-        else refs.set(name, (entry.isFile() && this.readListed(name)) || this.read(name));
-      }
-    };
-    visit(prefix);
-    for (const line of this.packedText().split("\n")) {
-      const [id, name] = line.split(" ");
-      if (name?.startsWith(prefix) && !refs.has(name)) refs.set(name, id);
-    }
+    for (const { name, isFile } of this.loose(prefix))
+      refs.set(name, (isFile && this.readListed(name)) || this.read(name));
+    for (const [name, id] of this.packed.all()) if (name.startsWith(prefix) && !refs.has(name)) refs.set(name, id);
     return refs;
   }
 
+  looseNames(prefix: string): string[] {
+    return this.loose(prefix).map(({ name }) => name);
+  }
+
+  pack(prefix: string, isSound: (id: string) => boolean): void {
+    using _shared = this.share?.();
+    const packed = new Map<string, string>();
+    this.packed.rewrite(() => {
+      for (const name of this.looseNames(prefix)) {
+        const id = this.read(name);
+        if (id && isSound(id)) packed.set(name, id);
+      }
+      return packed;
+    });
+    for (const [name, id] of packed) {
+      const lock = `${this.path(name)}.lock`;
+      closeSync(takeLock(lock, true));
+      if (this.read(name) === id) removeIfPresent(this.path(name));
+      removeIfPresent(lock);
+    }
+  }
+
   mayHold(prefix: string): boolean {
-    return lstatIfPresent(this.path(prefix)) !== undefined || this.packedText().includes(` ${prefix}`);
+    return lstatIfPresent(this.path(prefix)) !== undefined || this.packed.hasPrefix(prefix);
   }
 
   update(...changes: RefChange[]): void {
@@ -73,11 +77,11 @@ export class FileRefs implements RefStore {
   }
 
   remove(names: readonly string[]): void {
-    const doomed = new Set(names);
-    const isDoomed = (line: string) => doomed.has(line.slice(line.indexOf(" ") + 1));
-    if (this.packedText().split("\n").some(isDoomed)) this.removePacked(isDoomed);
+    using _shared = this.share?.();
+    if (names.some((name) => this.packed.read(name)))
+      this.packed.rewrite(() => new Map(names.map((name) => [name, undefined])));
+    else this.packed.finishCutShort();
     for (const name of names) removeIfPresent(this.path(name));
-    removeIfPresent(this.path(PACKED_MARK));
   }
 
   reflog(name: string, offset = 0): ReflogEntry[] {
@@ -93,6 +97,14 @@ export class FileRefs implements RefStore {
     return name ? { commit: this.read(name), branch: name.replace(/^refs\/heads\//, "") } : {};
   }
 
+  private loose(prefix: string): { name: string; isFile: boolean }[] {
+    return entriesIfPresent(this.path(prefix)).flatMap((entry) => {
+      const name = prefix + entry.name;
+      if (name.endsWith(".lock")) return [];
+      return entry.isDirectory() ? this.loose(`${name}/`) : { name, isFile: entry.isFile() };
+    });
+  }
+
   /** Takes half the system calls of `read`, which matters with hundreds of sessions. Undefined means: ask `read`. */
   private readListed(name: string): string | undefined {
     try {
@@ -105,49 +117,5 @@ export class FileRefs implements RefStore {
 
   private path(name: string): string {
     return `${this.location.commonDir}/${name}`;
-  }
-
-  private packedText(): string {
-    const stat = lstatIfPresent(this.path("packed-refs"));
-    const stamp = `${stat?.ino} ${stat?.size} ${stat?.ctimeMs}`;
-    if (this.packed?.stamp !== stamp) {
-      this.packed = { stamp, text: readIfPresent(this.path("packed-refs"))?.toString() ?? "" };
-    }
-    return this.packed.text;
-  }
-
-  private removePacked(isDoomed: (line: string) => boolean): void {
-    using _shared = this.share?.();
-    const path = this.path("packed-refs");
-    const mark = this.path(PACKED_MARK);
-    const wasCutShort = lstatIfPresent(mark) !== undefined;
-    if (!wasCutShort) closeSync(openSync(mark, "w"));
-    try {
-      using staged = new StagedFiles();
-      staged.addOpened(takeLock(`${path}.lock`, wasCutShort), `${path}.lock`, path, () =>
-        this.packedText()
-          .split("\n")
-          .filter((line) => !isDoomed(line))
-          .join("\n"),
-      );
-      staged.commit();
-    } finally {
-      removeIfPresent(mark);
-    }
-  }
-}
-
-function takeLock(lock: string, mayBreak: boolean): number {
-  const started = Date.now();
-  for (;;) {
-    try {
-      return inFolderOf(lock, () => openSync(lock, "wx"));
-    } catch (error) {
-      if (errno(error) !== "EEXIST") throw error;
-    }
-    const since = Math.min(started, lstatIfPresent(lock)?.mtimeMs ?? started);
-    if (Date.now() - since < STALE_LOCK_MS) Bun.sleepSync(5);
-    else if (mayBreak) removeIfPresent(lock);
-    else throw new GitError("busy", `${lock} exists.`, "Wait for git to finish, or remove the file if git crashed.");
   }
 }

@@ -18,7 +18,7 @@ export class StagedFiles implements Disposable {
   }
 
   /** Takes over a temporary file that the caller has made, such as git's lock on a ref. */
-  addOpened(fd: number, temporary: string, path: string, text: () => string): void {
+  addOpened(fd: number, temporary: string, path: string, text: () => string | Buffer): void {
     const previous = this.fds.at(-1);
     if (previous !== undefined) platform.startSync(previous);
     this.fds.push(fd);

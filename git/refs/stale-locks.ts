@@ -1,6 +1,6 @@
 import { entriesIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
 import type { Location } from "../base/location";
-import { STALE_LOCK_MS } from "./files";
+import { STALE_LOCK_MS } from "./ref-lock";
 
 const POLL_MS = 5;
 

@@ -36,6 +36,10 @@ export interface RefStore {
   /** No ref moves unless it is as expected. The changes are made in order, so a crash may leave just the first ones done. */
   update(...changes: RefChange[]): void;
   remove(names: readonly string[]): void;
+  /** The refs below a prefix that are files of their own. */
+  looseNames(prefix: string): string[];
+  /** Moves those into one file, if they name a commit that `isSound`. */
+  pack(prefix: string, isSound: (id: string) => boolean): void;
   head(): ProjectHead;
   /** Of `HEAD` or `refs/stash`, oldest first. `offset` is the length in bytes that the log once had, where it is a file. */
   reflog(name: string, offset?: number): ReflogEntry[];

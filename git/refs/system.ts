@@ -21,6 +21,13 @@ export class SystemRefs implements RefStore {
     return new Map(Array.from(lines.matchAll(/^(\S+) (\w+)$/gm), ([, name = "", id]) => [name, id]));
   }
 
+  /** A reftable has no loose refs, and compacts itself. */
+  looseNames(): string[] {
+    return [];
+  }
+
+  pack(): void {}
+
   mayHold(prefix: string): boolean {
     return this.ask("for-each-ref", "--count=1", prefix) !== undefined;
   }

@@ -15,6 +15,7 @@ import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
 import { finishArrivals, removeLeftovers } from "../../store/leftovers";
 import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../../store/local";
 import type { LockedWorkspace, Workspace } from "../../store/workspace";
+import { packRefs } from "../../upkeep/pack-refs";
 import { KnownSessions } from "./known-sessions";
 import { stage } from "./stage";
 import { type Failure, type OpenLog, type Survey, survey } from "./survey";
@@ -144,5 +145,6 @@ export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
     commit(writer, staging, journals);
     finishArrivals(writer, unchanged);
   });
+  packRefs(workspace);
   return report;
 }

@@ -14,6 +14,7 @@ import { markBehind } from "../../store/shown";
 import { tombstones, wasDeleted } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
+import { packRefs } from "../../upkeep/pack-refs";
 import { checkEventLog } from "./check";
 import { writeEventLog } from "./combine";
 import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
@@ -146,5 +147,6 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   );
   const present = outcomes.flatMap(({ id, status }) => (status === "up_to_date" || status === "ahead" ? [id] : []));
   locked(workspace, (writer) => finishArrivals(writer, present));
+  packRefs(workspace);
   return outcomes;
 }

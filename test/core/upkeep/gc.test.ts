@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { generateHistory } from "../../bench/history";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { until } from "../../support/scenarios/recording";
@@ -99,4 +100,13 @@ test("a fork outlives its parent with all its history, per-call snapshots includ
   expect(sessionIds(repo)).toEqual([fork]);
   repo.json("undo", "1", "--part", "2");
   expect(repo.read("a.txt")).toBe("two\n");
+});
+
+test("gc packs our refs once there are many, and the sessions go on", async () => {
+  using repo = sandbox({ "a.txt": "one\n" });
+  await generateHistory(repo, { sessions: 100, turns: 1 });
+  repo.json("gc");
+  expect(repo.sh("find .git/refs -type f")).toBe(".git/refs/heads/main\n");
+  expect(repo.turn("More", { "a.txt": "two\n" }).turn).toBe(2);
+  expect(repo.json("sessions").sessions).toHaveLength(100);
 });

@@ -106,3 +106,24 @@ test("a ref emptied by a power cut is listed without an id, and can be set again
   repo.refs.update({ name: REF, id: repo.first, expected: undefined });
   expect(repo.git("rev-parse", REF)).toBe(repo.first);
 });
+
+test.each(["true", "git pack-refs --all"])("packing our refs after `%s` leaves the user's as they are", (prepare) => {
+  using repo = twoCommits();
+  const { refs, first, second } = repo;
+  repo.sh(
+    `git branch "$(printf 'caf\\351')"; git branch z; git update-ref refs/notes/x HEAD; ${prepare}; git branch loose`,
+  );
+  const names = Array.from({ length: 30 }, (_, at) => `${REF}${at}`);
+  for (const name of names) refs.update({ name, id: first, expected: undefined });
+  refs.update({ name: REF, id: second, expected: undefined });
+  const shown = () => repo.sh("git show-ref --dereference | od -c");
+  const before = shown();
+
+  refs.pack("refs/mendcode/", (id) => id !== second);
+  expect([refs.looseNames("refs/mendcode/"), repo.exists(".git/refs/heads/loose")]).toEqual([[REF], true]);
+  expect([shown(), repo.fsck()]).toEqual([before, ""]);
+  // Git finds a packed ref by bisection.
+  for (const name of names) expect([refs.read(name), repo.git("rev-parse", name)]).toEqual([first, first]);
+  refs.update({ name: `${REF}0`, id: second, expected: first });
+  expect(refs.read(`${REF}0`)).toBe(second);
+});
