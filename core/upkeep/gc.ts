@@ -121,9 +121,13 @@ export function deletePlanned(workspace: Workspace): Deletion {
   return deletion ?? deletePlanned(workspace);
 }
 
-/** These caches name objects that no ref holds, and paths, so they must not outlive any that is dropped. */
+/** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */
 export function forgetScans(repository: Repository): void {
   rmSync(`${repository.cacheDir}/stat`, { recursive: true, force: true });
+}
+
+/** The caches that name large files by their paths. */
+export function forgetFileSizes(repository: Repository): void {
   for (const store of storesOf(repository)) forgetLargeFiles(store);
   forgetCount(repository);
 }

@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
 import { applyDelta, readDeltaHeader } from "./delta";
 import { decompress, type GitObject, type ObjectType } from "./object";
+import { OpenFile } from "./open-file";
 import { PackIndex } from "./pack-index";
 
 const TYPES: Record<number, ObjectType> = { 1: "commit", 2: "tree", 3: "blob", 4: "tag" };
@@ -26,7 +27,7 @@ interface PackEntry {
 /** Reads single objects from a pack without loading it. Damage is thrown as a plain error. */
 export class Pack {
   readonly index: PackIndex;
-  private fd: number | undefined;
+  private readonly file: OpenFile;
   private readonly recent = new Map<number, GitObject>();
   private recentBytes = 0;
 
@@ -36,6 +37,7 @@ export class Pack {
     private readonly hashBytes: number,
   ) {
     this.index = new PackIndex(`${path}.idx`, hashBytes);
+    this.file = new OpenFile(`${path}.pack`);
   }
 
   read(offset: number): GitObject {
@@ -95,7 +97,7 @@ export class Pack {
   }
 
   fileSize(): number {
-    return fstatSync(this.open()).size;
+    return fstatSync(this.file.fd).size;
   }
 
   /** An object's size, without building it. */
@@ -105,8 +107,7 @@ export class Pack {
   }
 
   close(): void {
-    if (this.fd !== undefined) closeSync(this.fd);
-    this.fd = undefined;
+    this.file.close();
     this.index.close();
   }
 
@@ -114,11 +115,6 @@ export class Pack {
     const offset = this.index.find(Buffer.from(listedId, "hex"));
     if (offset === undefined) throw new Error("pack index is out of order");
     return offset;
-  }
-
-  private open(): number {
-    this.fd ??= openSync(`${this.path}.pack`, "r");
-    return this.fd;
   }
 
   /** Neighbours in history share most of their delta chain, which a walk would otherwise rebuild for each of them. */
@@ -134,7 +130,7 @@ export class Pack {
 
   private bytes(position: number, length: number): Buffer {
     const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(this.open(), buffer, 0, length, position));
+    return buffer.subarray(0, readSync(this.file.fd, buffer, 0, length, position));
   }
 
   private entryAt(offset: number): PackEntry {

@@ -1,4 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
+import { OpenFile } from "./open-file";
 
 const PAGE_BYTES = 16 << 10;
 
@@ -11,11 +12,11 @@ export class PagedFile {
   /** The system gives it memory only where it is filled. */
   private readonly data: Buffer;
   private readonly isLoaded: Uint8Array;
-  private fd: number | undefined;
+  private readonly file: OpenFile;
 
-  constructor(private readonly path: string) {
-    this.fd = openSync(path, "r");
-    this.size = fstatSync(this.fd).size;
+  constructor(path: string) {
+    this.file = new OpenFile(path);
+    this.size = fstatSync(this.file.fd).size;
     this.data = Buffer.allocUnsafe(this.size);
     this.isLoaded = new Uint8Array(Math.ceil(this.size / PAGE_BYTES));
     if (this.size > PAGE_BYTES) return;
@@ -29,8 +30,8 @@ export class PagedFile {
       if (this.isLoaded[page] === 1) continue;
       const start = page * PAGE_BYTES;
       const bytes = Math.min(PAGE_BYTES, this.size - start);
-      this.fd ??= openSync(this.path, "r");
-      if (bytes <= 0 || readSync(this.fd, this.data, start, bytes, start) < bytes) throw new Error("file is cut short");
+      if (bytes <= 0 || readSync(this.file.fd, this.data, start, bytes, start) < bytes)
+        throw new Error("file is cut short");
       this.isLoaded[page] = 1;
     }
     return this.data;
@@ -38,7 +39,6 @@ export class PagedFile {
 
   /** A later `load` opens it again. */
   close(): void {
-    if (this.fd !== undefined) closeSync(this.fd);
-    this.fd = undefined;
+    this.file.close();
   }
 }

@@ -23,7 +23,7 @@ import { recapsFolder } from "../../store/recap-cache";
 import { ourTips, requireSoundRefs } from "../../store/refs";
 import { requireSession, sessionIds } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
-import { forgetScans } from "../gc";
+import { forgetFileSizes, forgetScans } from "../gc";
 import { planUnsentPurge } from "../purge-unsent";
 import { leftInEarlierHistories, sweepStandby } from "../standby";
 import { removeUnfinishedFiles } from "../unfinished";
@@ -123,6 +123,7 @@ function requireNoLiveTurn(journal: Journal): void {
 function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void {
   const { cacheDir } = repository;
   forgetScans(repository);
+  forgetFileSizes(repository);
   removeIndex(repository);
   // All of them, since a recap may paraphrase what is purged.
   rmSync(recapsFolder(repository), { recursive: true, force: true });

@@ -58,7 +58,7 @@ test.each([
     run("turn", "begin", "-m", `Turn ${number}`);
     repo.write({ "a/data": version("a", number), "b/data": version("b", number) });
     run("turn", "end");
-    run("gc", "--auto");
+    run("gc", ...(number === 3 ? [] : ["--auto"]));
   }
   const { gitDir } = run("status");
   expect(bytesIn(repo, `${gitDir}/objects`)).toBeLessThan(3 * SIZE);

@@ -7,6 +7,7 @@ import type { ObjectType } from "../../../git/objects/object";
 import { blobEntry, editTree, readTree } from "../../../git/objects/tree";
 import { damagedCopies, open } from "../../support/samples/git-layer";
 import { type Sandbox, sandbox } from "../../support/sandbox";
+import { until } from "../../support/scenarios/recording";
 
 /** Similar versions of one file, so that packing makes chains of deltas. */
 function history(lines: number): Sandbox {
@@ -123,4 +124,18 @@ test.each([
   const base = Buffer.from("base");
   expect(applyDelta(base, Buffer.of(4, 3, 0x91, 2, 2, 1, 0x74)).toString()).toBe("set");
   expect(() => applyDelta(base, Buffer.from(bytes))).toThrow("delta");
+});
+
+test("a store that nobody holds any more gives its packs' files back", async () => {
+  using repo = sandbox(Object.fromEntries(Array.from({ length: 700 }, (_, n) => [`${n}.txt`, `${n}\n`])));
+  repo.git("gc", "--quiet");
+  const head = repo.git("rev-parse", "HEAD");
+  const openFiles = () => readdirSync("/dev/fd").length;
+  const before = openFiles();
+  for (let round = 0; round < 100; round++) readCommit(open(repo).objects, head);
+  await until(() => {
+    Bun.gc(true);
+    return openFiles() < before + 20;
+  });
+  expect(readCommit(open(repo).objects, head).message).toBe("Start\n");
 });
