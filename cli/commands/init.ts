@@ -6,17 +6,19 @@ import { locked, openWorkspace } from "../../core/record/lock";
 import { RunningTurns } from "../../core/record/running-turns";
 import type { WorkflowJson } from "../../core/replay/json";
 import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
-import { setUpAgents } from "../../core/setup/install";
+import { type AgentChange, setUpAgents } from "../../core/setup/install";
 import { type SetupJson, setupPlanJson } from "../../core/setup/json";
-import type { Host, Workspace } from "../../core/store/workspace";
+import { type Host, previewWorkspace, type Workspace } from "../../core/store/workspace";
+import type { MadePrivate } from "../../core/upkeep/make-private";
 import { isWithin } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
-import { table } from "../terminal/text";
-import type { Ui } from "../terminal/ui";
+import { confirmDeletion } from "../shared/confirm";
+import { count, table } from "../terminal/text";
+import { inert, type Ui } from "../terminal/ui";
 
 /** The named agents, or those on PATH. If none is on PATH, as when an alias or an editor starts it, the first agent. */
-function chosenAdapters({ host }: Workspace, names: string | undefined, isRemoving: boolean): AgentAdapter[] {
+function chosenAdapters(host: Host, names: string | undefined, isRemoving: boolean): AgentAdapter[] {
   if (names !== undefined) return [...new Set(names.split(",").map((name) => requireAdapter(name.trim())))];
   const found = ADAPTERS.filter((adapter) => isRemoving || isOnPath(adapter, host.env));
   return found.length > 0 ? found : ADAPTERS.slice(0, 1);
@@ -38,6 +40,60 @@ function warmUp(workspace: Workspace): string | undefined {
   });
 }
 
+function showFile(file: string, root: string): string {
+  return quotePath(isWithin(file, root) ? relative(root, file) : file);
+}
+
+function privateLines({ historyDir, moved, notes }: MadePrivate): string[] {
+  const where = `History is private, in ${quotePath(historyDir)}`;
+  return [moved > 0 ? `${where}. Moved ${count(moved, "session")} there.` : where, ...notes];
+}
+
+function removalLines(agents: readonly AgentChange[], root: string): string[] {
+  return agents.flatMap(({ title, changed, file, mcp }) => [
+    ...(changed ? [`${title}: hooks removed from ${showFile(file, root)}`] : []),
+    ...(mcp?.changed ? [`${title}: MCP server removed from ${showFile(mcp.file, root)}`] : []),
+  ]);
+}
+
+async function removeHooks(host: Host, ui: Ui, names: string | undefined): Promise<undefined> {
+  const workspace = await openWorkspace(host);
+  const agents = await setUpAgents(workspace, chosenAdapters(host, names, true), "remove");
+  const lines = removalLines(agents, workspace.repository.root);
+  ui.result({ agents } satisfies SetupJson, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
+}
+
+async function leave(host: Host, ui: Ui, flags: { yes?: true; "dry-run"?: true }): Promise<undefined> {
+  const { deleteHistory, findHistoryPlaces, previewDeletion } = await import("../../core/upkeep/delete-history");
+  const places = findHistoryPlaces(host);
+  const found = previewDeletion(host, places);
+  const where = found.gitDirs.map(quotePath).join(" and ");
+  const describe = (verb: string, left: readonly string[]) =>
+    where
+      ? [
+          `${verb} ${count(found.sessions, "session")}, and all else that mendcode has stored in ${where}.`,
+          "What stays:",
+          ...left.map((line) => `  ${inert(line)}`),
+        ]
+      : ["mendcode has stored nothing about this folder."];
+  if (flags["dry-run"]) {
+    ui.result({ deleted: found, dryRun: true }, () => describe("Would delete", found.left));
+    return;
+  }
+  if (where && !flags.yes) {
+    if (!ui.isJson) ui.remark(describe("This deletes", found.left).join("\n"));
+    await confirmDeletion(ui, flags.yes, "Remove the hooks, and delete the history for good?");
+  }
+  // A packing that started in the background would make its folder again.
+  const workspace = where ? await openWorkspace({ ...host, afterWriting: undefined }) : undefined;
+  const agents = workspace ? await setUpAgents(workspace, ADAPTERS, "remove") : [];
+  const left = [...found.left, ...deleteHistory(host, places)];
+  ui.result({ agents, deleted: { ...found, left } }, () => [
+    ...removalLines(agents, workspace?.repository.root ?? host.cwd),
+    ...describe("Deleted", left),
+  ]);
+}
+
 function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "dry-run"?: true }): undefined {
   if (flags.setup !== undefined && flags.exec === undefined) throw new UsageError("--setup needs --exec.");
   const text = workflowText(flags);
@@ -56,7 +112,7 @@ function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "
 
 export default command({
   usage:
-    "[--agent NAMES] [--mcp | --remove] [--dry-run] [--yes]\n--ci [--exec CMD] [--setup CMD] [--dry-run] [--force]",
+    "[--agent NAMES] [--mcp] [--private] [--dry-run] [--yes]\n--remove [--agent NAMES]\n--remove --delete-history [--dry-run] [--yes]\n--ci [--exec CMD] [--setup CMD] [--dry-run] [--force]",
   details:
     "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.",
   maxArgs: 0,
@@ -66,8 +122,10 @@ export default command({
       help: `Agents to set up, separated by commas: ${ADAPTERS.map(({ name }) => name).join(", ")}`,
     },
     mcp: { help: "Also register the MCP server, with which agents recall their history" },
+    private: { help: "Keep all history out of your own refs and objects, for good" },
     remove: { help: "Take the hooks and the server out again; recorded history stays" },
-    "dry-run": { help: "Only show what would be written" },
+    "delete-history": { help: "With --remove: also delete all that mendcode has stored about this project" },
+    "dry-run": { help: "Only show what would be written or deleted" },
     yes: { short: "y", help: "Do not ask first" },
     ci: { help: "Instead, write a GitHub Actions workflow that replays a pull request's sessions" },
     exec: { value: "CMD", help: "With --ci: the command to run on every turn's files" },
@@ -78,32 +136,32 @@ export default command({
     "mendcode init",
     "mendcode init --agent claude,codex",
     "mendcode init --mcp",
+    "mendcode init --private",
     "mendcode init --remove",
+    "mendcode init --remove --delete-history",
     "mendcode init --ci --setup 'npm ci' --exec 'npm test'",
   ],
   async run({ host, ui, flags }) {
-    exclusive(flags, "remove", "dry-run");
+    if (flags["delete-history"] && !flags.remove) throw new UsageError("--delete-history needs --remove.");
+    if (!flags["delete-history"]) exclusive(flags, "remove", "dry-run");
+    exclusive(flags, "delete-history", "agent");
+    exclusive(flags, "private", "remove");
+    exclusive(flags, "private", "ci");
     exclusive(flags, "ci", "agent");
     exclusive(flags, "ci", "remove", "mcp");
     if (flags.ci) return setUpCi(host, ui, flags);
     const stray = (["exec", "setup", "force"] as const).find((name) => flags[name] !== undefined);
     if (stray) throw new UsageError(`--${stray} needs --ci.`);
-    const workspace = flags.remove ? await openWorkspace(host) : await openConfigured(host, true);
-    const adapters = chosenAdapters(workspace, flags.agent, flags.remove ?? false);
-    const { root, location } = workspace.repository;
-    const shown = (file: string) => quotePath(isWithin(file, root) ? relative(root, file) : file);
-    if (flags.remove) {
-      const agents = await setUpAgents(workspace, adapters, "remove");
-      const lines = agents.flatMap(({ title, changed, file, mcp }) => [
-        ...(changed ? [`${title}: hooks removed from ${shown(file)}`] : []),
-        ...(mcp?.changed ? [`${title}: MCP server removed from ${shown(mcp.file)}`] : []),
-      ]);
-      ui.result({ agents } satisfies SetupJson, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
-      return;
-    }
-    const plan = await setupPlanJson(workspace, adapters, flags.mcp ?? false);
+    if (flags.remove) return flags["delete-history"] ? leave(host, ui, flags) : removeHooks(host, ui, flags.agent);
+    const preview = await previewWorkspace(host);
+    if (preview.problem) throw preview.problem;
+    const adapters = chosenAdapters(host, flags.agent, false);
+    const { root, location } = preview.repository;
+    const shown = (file: string) => showFile(file, root);
+    const plan = await setupPlanJson(preview, adapters, flags.mcp ?? false);
     const planLines = [
       `Project: ${quotePath(root)}${location.isPrivate ? " (no git repository, so its history is kept outside it)" : ""}`,
+      ...(flags.private ? ["History: kept out of your own refs and objects from now on, and moved out of them"] : []),
       ...plan.agents.flatMap(({ title, files }) => [
         `${title}:`,
         ...table(files.map(({ file, what }) => [`  ${shown(file)}`, what])),
@@ -116,23 +174,28 @@ export default command({
     if (!ui.isJson) ui.remark(planLines.join("\n"));
     if (!flags.yes && !(await confirmed(ui)))
       throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
+    const workspace = await openConfigured(host, true);
+    // Before the hooks, so that no turn is recorded among the user's refs.
+    const made = flags.private && (await import("../../core/upkeep/make-private")).makePrivate(workspace);
     const agents = await setUpAgents(workspace, adapters, flags.mcp ? "install-mcp" : "install");
     const failure = warmUp(workspace);
-    ui.result({ agents } satisfies SetupJson, () =>
-      agents.flatMap(({ title, changed, file, mcp }) => [
+    ui.result({ agents, private: made } satisfies SetupJson & { private?: MadePrivate }, () => [
+      ...(made ? privateLines(made) : []),
+      ...agents.flatMap(({ title, changed, file, mcp }) => [
         `${title}: ${changed ? "hooks added to" : "already set up in"} ${shown(file)}`,
         ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${shown(mcp.file)}`] : []),
       ]),
-    );
+    ]);
     if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
     for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);
     if (flags.mcp)
       ui.hint(
         "An agent may ask you to approve the server. It sees its own session, and any that you mention as @thread:ID.",
       );
-    if (!location.isPrivate) {
+    if (!workspace.repository.history.location.isPrivate) {
       ui.hint(
-        "Sessions are refs under refs/mendcode/. `git log --all` shows them, and `git push --mirror` would send them.",
+        "Sessions are refs under refs/mendcode/. `git log --all` shows them, and `git push --mirror` would send them. " +
+          "`mendcode init --private` keeps them apart.",
       );
     }
   },

@@ -26,7 +26,7 @@ function describeLock({ holder, spooled }: LockJson): string {
   return inert(`by ${nameHolder(holder ?? undefined)}${waiting}`);
 }
 
-function statusLines({ json, undos, privateGitDir, standbyGitDir, stranded }: Status, colors: Colors): string[] {
+function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: Colors): string[] {
   const { directory, session, title = "", running, queue } = json;
   const rows = [
     [
@@ -34,7 +34,7 @@ function statusLines({ json, undos, privateGitDir, standbyGitDir, stranded }: St
       directory ? quotePath(directory) : "none yet; `mendcode init` or `mendcode run` starts recording here",
     ],
   ];
-  if (privateGitDir) rows.push(["History", quotePath(privateGitDir)]);
+  if (json.private) rows.push(["History", `private, in ${quotePath(json.historyDir ?? "")}`]);
   if (standbyGitDir) rows.push(["Standby", quotePath(standbyGitDir)]);
   for (const note of stranded) rows.push(["Earlier", inert(note)]);
   if (directory && !json.snapshots) rows.push(["Snapshots", "off; only the conversation is recorded"]);

@@ -44,7 +44,7 @@ function remember(file: string, source: string, config: Config): void {
  * The user's config, then the project's. The result is remembered for two reasons: loading the YAML parser
  * costs a hook 12 ms, and a turn that breaks the YAML must still be recorded and undone.
  */
-export async function loadConfig(repository: Repository): Promise<LoadedConfig> {
+export async function loadConfig(repository: Repository, { mayWrite = true } = {}): Promise<LoadedConfig> {
   const cache = `${repository.cacheDir}/config/${repository.worktreeKey}`;
   const remembered = readRemembered(cache);
   try {
@@ -61,7 +61,7 @@ export async function loadConfig(repository: Repository): Promise<LoadedConfig> 
         withSettings(merged, parseSettings(file, contents[at] ?? Buffer.alloc(0), file === usersFile)),
       DEFAULT_CONFIG,
     );
-    remember(cache, source, config);
+    if (mayWrite) remember(cache, source, config);
     return { config };
   } catch (error) {
     const problem = userErrorOrThrow(error);

@@ -19,6 +19,10 @@ export interface StatusJson {
   /** Null outside any project. */
   directory: string | null;
   gitDir: string | null;
+  /** The git directory that holds the sessions. */
+  historyDir: string | null;
+  /** Whether that is apart from the user's own refs and objects: after `init --private`, and in a plain folder. */
+  private: boolean;
   snapshots: boolean;
   /** When this is null, the fields from `title` to `usage` are absent. */
   session: string | null;
@@ -44,8 +48,6 @@ export interface Status {
   json: StatusJson;
   /** How many undos can be redone. */
   undos: number;
-  /** Where the history is kept, for a folder that is no git repository. */
-  privateGitDir?: string;
   standbyGitDir?: string;
   /** Histories that may be this folder's. */
   stranded: string[];
@@ -74,6 +76,8 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
   const json: StatusJson = {
     directory: repository?.root ?? null,
     gitDir: repository?.location.commonDir ?? null,
+    historyDir: repository?.historyDir ?? null,
+    private: repository?.history.location.isPrivate ?? false,
     snapshots: workspace?.config.snapshot.enabled ?? false,
     session: state?.id ?? null,
     ...(state && {
@@ -93,7 +97,6 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
   return {
     json,
     undos: state?.redo.length ?? 0,
-    privateGitDir: repository?.location.isPrivate ? repository.location.gitDir : undefined,
     standbyGitDir: repository && standbyOf(repository)?.gitDir,
     stranded: strandedHistoryNotes(repository?.root ?? host.cwd, host.env),
   };

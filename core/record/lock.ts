@@ -1,6 +1,7 @@
 import { createPrivateRepository, discover } from "../../git/repository/discovery";
 import { BRIEF_WAIT_MS, RepositoryLock } from "../../git/repository/lock";
 import { UserError, unlessDamaged, unlessUserError } from "../base/errors";
+import { INCOMING } from "../store/refs";
 import { finishInterruptedRestore } from "../store/restore";
 import type { RestorePlan } from "../store/restore-log";
 import { isRestoreOpen } from "../store/restore-log";
@@ -21,6 +22,10 @@ export async function openWorkspace(host: Host, create = false): Promise<Workspa
   // Where nothing can be written, the state is read where it lies.
   if (unmigrated(workspace.repository)) unlessUserError(() => lockedIfFree(workspace, () => undefined));
   if (isRestoreOpen(workspace.repository) || hasSpool(workspace.repository)) lockedIfFree(workspace, () => undefined);
+  if (workspace.repository.refs.mayHold(INCOMING)) {
+    const { removeAbandonedDownloads } = await import("../store/leftovers");
+    unlessUserError(() => removeAbandonedDownloads(workspace.repository));
+  }
   return workspace;
 }
 

@@ -8,6 +8,7 @@ import { Repository } from "../../git/repository/repository";
 import { eventKey } from "../model/events";
 import { JOURNALS, SESSIONS } from "./journal";
 import { readEvents } from "./journal-events";
+import { createPrivateHistory, STAYS_PRIVATE } from "./private-history";
 import { logTip, RESTORES } from "./restore-log";
 import { takeInRestoreLog } from "./restore-log-rewrite";
 import { hasSpool } from "./spool";
@@ -31,6 +32,11 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   if (!lock || !oldLock || hasSpool(old)) return old;
   const refs = hasWorktrees(earlier) ? undefined : refsToTake(old, repository);
   if (!refs) return old;
+  if (old.local.read(STAYS_PRIVATE) && !repository.hasPrivateHistory) {
+    // Sessions that the repository has already would be hidden. `init --private` is what moves those.
+    if (repository.refs.list(JOURNALS).size > 0) return old;
+    createPrivateHistory(repository, lock);
+  }
   for (const id of localIds(old.objects)) {
     const object = old.objects.find(id);
     if (object) repository.objects.write(object.type, object.content);
@@ -70,11 +76,11 @@ function hasWorktrees({ gitDir }: Location): boolean {
 }
 
 /** By events and not by commits, since a turn's later events replace the commit that holds its earlier ones. */
-function continues(events: readonly string[], earlier: readonly string[]): boolean {
+export function continues(events: readonly string[], earlier: readonly string[]): boolean {
   return earlier.every((key, position) => key === events[position]);
 }
 
-function eventKeys({ objects }: Repository, tip: string): string[] {
+export function eventKeys({ objects }: Repository, tip: string): string[] {
   return readEvents(objects, tip).map(({ event }) => eventKey(event));
 }
 

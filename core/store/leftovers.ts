@@ -3,20 +3,18 @@
  * commands that write much clear it up.
  */
 
+import { removeIfEmpty } from "../../git/base/disk";
 import { removeStaging } from "../../git/maintenance/staging";
 import { removeTemporaryObjects } from "../../git/objects/loose-writer";
 import { breakStaleLocks } from "../../git/refs/stale-locks";
-import { RepositoryLock } from "../../git/repository/lock";
+import { isJobRunning, lockJob, RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { unlessDamaged } from "../base/errors";
 import { Journal } from "./journal";
 import { registerProject } from "./projects";
-import { OUR_REFS } from "./refs";
+import { INCOMING, OUR_REFS } from "./refs";
 import { standbyOf } from "./standby";
 import type { LockedWorkspace } from "./workspace";
-
-/** A remote's journals, while they are checked. They are written under the lock of sharing, not the repository's. */
-export const INCOMING = `${OUR_REFS}incoming/`;
 
 /** Removes half-written objects, refs and local state, from the standby too. */
 export function removeLeftovers(repository: Repository, lock: RepositoryLock): void {
@@ -24,7 +22,7 @@ export function removeLeftovers(repository: Repository, lock: RepositoryLock): v
   const { objects, local } = repository;
   for (const { directory } of [objects, local.objects]) removeTemporaryObjects(directory);
   local.removeUnfinished(lock);
-  breakStaleLocks(repository.location, OUR_REFS, INCOMING);
+  breakStaleLocks(repository.history.location, OUR_REFS, INCOMING);
   const location = standbyOf(repository);
   if (!location) return;
   const standby = new Repository(location, repository.env);
@@ -34,11 +32,19 @@ export function removeLeftovers(repository: Repository, lock: RepositoryLock): v
 
 /** Removes the incoming refs, and what git had not finished downloading. The caller holds the lock of sharing. */
 export function removeDownloads(repository: Repository): void {
-  const { refs, location } = repository;
+  const { refs, history, historyDir } = repository;
   removeStaging(repository, "share");
-  breakStaleLocks(location, INCOMING);
+  breakStaleLocks(history.location, INCOMING);
   const incoming = [...refs.list(INCOMING).keys()];
   if (incoming.length > 0) refs.remove(incoming);
+  removeIfEmpty(`${historyDir}/${INCOMING}`);
+}
+
+/** So that the refs of a `push` or `fetch` that was killed last no longer than until the next command. */
+export function removeAbandonedDownloads(repository: Repository): void {
+  if (isJobRunning(repository, "share")) return;
+  using _share = lockJob(repository, "share");
+  removeDownloads(repository);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** The user's projects that have sessions, for listing them all. One small file each, so that no lock is needed. */
 import { basename, dirname } from "node:path";
-import { listIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
+import { listIfPresent, readIfPresent, removeIfEmpty, removeIfPresent, replaceFile } from "../../git/base/disk";
 import { dataHome, type Environment, findDataHome } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
@@ -29,6 +29,12 @@ export function registerProject({ location, env }: Repository): void {
   unlessUserError(() => {
     if (readIfPresent(file)?.toString() !== folder) replaceFile(file, folder, 0o600);
   });
+}
+
+export function unregisterProject({ commonDir }: Location, env: Environment): void {
+  if (!findDataHome(env)) return;
+  removeIfPresent(`${registry(env)}/${shortHash(commonDir)}`);
+  removeIfEmpty(registry(env));
 }
 
 /** A project that is gone is left out but stays registered, since its disk may only be unplugged. */

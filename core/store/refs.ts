@@ -4,6 +4,9 @@ import { JOURNALS, SESSIONS } from "./journal";
 
 export const OUR_REFS = "refs/mendcode/";
 
+/** A remote's journals, while they are checked. They are written under the lock of sharing, not the repository's. */
+export const INCOMING = `${OUR_REFS}incoming/`;
+
 export function ourTips({ refs }: Repository): string[] {
   return [...refs.list(OUR_REFS).values()].filter((id) => id !== undefined);
 }

@@ -2,7 +2,7 @@ import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Environment } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
 import { quotePath } from "../../git/base/quote-path";
-import { repositoryAt } from "../../git/repository/discovery";
+import { discover, planPrivateRepository, repositoryAt } from "../../git/repository/discovery";
 import type { RepositoryLock } from "../../git/repository/lock";
 import {
   bindToFolder,
@@ -65,6 +65,13 @@ export async function workspaceAt(host: Host, location: Location): Promise<Works
 export async function siblingWorkspace<W extends Workspace>(workspace: W, location: Location): Promise<W> {
   const repository = new Repository(location, workspace.host.env);
   return { ...workspace, repository, problem: undefined, ...(await loadConfig(repository)) };
+}
+
+/** For showing what a command would do. It makes no repository, moves no history and writes no cache. */
+export async function previewWorkspace(host: Host): Promise<Workspace> {
+  const location = discover(host.cwd, host.env) ?? planPrivateRepository(host.cwd, host.env);
+  const repository = new Repository(location, host.env);
+  return { host, repository, ...(await loadConfig(repository, { mayWrite: false })) };
 }
 
 /** For after a command has run: a folder may have become a repository or ceased to be one, and its history moves. */

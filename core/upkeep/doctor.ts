@@ -21,6 +21,7 @@ import { sessionIds } from "../store/sessions";
 import { unmigrated } from "../store/unmigrated";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
 import { checkHistory } from "./check-history";
+import { refsOutsidePrivateHistory } from "./make-private";
 
 export const CHECKS = ["versions", "config", "refs", "journal", "objects", "caches", "hooks"] as const;
 
@@ -65,11 +66,18 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
       hint: known.hint,
     };
   }
-  const refs = `${repository.location.commonDir}/${OUR_REFS}`;
+  const refs = `${repository.historyDir}/${OUR_REFS}`;
   const names = lstatIfPresent(refs)?.isDirectory() ? readdirSync(refs, { recursive: true, encoding: "utf8" }) : [];
   for (const lock of names.filter((name) => name.endsWith(".lock")).map((name) => refs + name)) {
     if (host.now() - (lstatIfPresent(lock)?.mtimeMs ?? host.now()) < STALE_LOCK_MS) continue;
     yield { check: "refs", message: `A crash left ${lock}.`, fix: () => removeIfPresent(lock) };
+  }
+  if (refsOutsidePrivateHistory(repository).size > 0) {
+    yield {
+      check: "refs",
+      message: "The history is private, but some sessions are among your own refs.",
+      hint: "Run `mendcode init --private` to move them.",
+    };
   }
   if (plannedDeletion(repository).length > 0) {
     yield {

@@ -9,7 +9,7 @@ import { removeDownloads, removeLeftovers } from "../store/leftovers";
 import type { LockedWorkspace } from "../store/workspace";
 import { openStandby } from "./standby";
 
-function partsOfNoPack(repository: Repository): string[] {
+export function partsOfNoPack(repository: Repository): string[] {
   return storesOf(repository).flatMap(({ objects }) => [
     ...(unfinishedPacks(objects).ours ?? []),
     ...strayIndexes(objects),

@@ -11,6 +11,7 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   type Stats,
   unlinkSync,
   writeFileSync,
@@ -70,6 +71,10 @@ export function entriesIfPresent(folder: PathLike): Dirent[] {
 
 export function removeIfPresent(path: PathLike): void {
   unlessAbsent(() => unlinkSync(path));
+}
+
+export function removeIfEmpty(folder: string): void {
+  if (listIfPresent(folder).length === 0) unlessAbsent(() => rmdirSync(folder));
 }
 
 /** Runs `create`, making the folder of `path` first if that turns out to be missing. */

@@ -7,7 +7,12 @@ import type { Location } from "./location";
 export interface GitTarget {
   location: Location;
   env: Environment;
+  /** For a project's private repository: the project's common directory, whose config and objects git also reads. */
+  project?: string;
 }
+
+/** Set it empty for a command that must store all that it needs, and so may not rely on the project's objects. */
+export const BORROWED_OBJECTS = "GIT_ALTERNATE_OBJECT_DIRECTORIES";
 
 export interface GitOptions {
   input?: string;
@@ -48,13 +53,16 @@ export function runGit(target: GitTarget, args: readonly string[], options: GitO
 
 /** How to run the system's git on our repository alone, with its hooks and lazy fetching off. */
 function invocation(
-  { location, env }: GitTarget,
+  { location, env, project }: GitTarget,
   args: readonly string[],
   added?: Environment,
 ): { cmd: string[]; cwd: string; env: Environment } {
   const git = findGit(env);
   if (!git) throw new GitError("unsupported", "This needs git, which is not on PATH.", "Install git and try again.");
   const where = location.isPrivate ? [`--git-dir=${location.gitDir}`] : [];
+  if (project) where.push("-c", `include.path=${project}/config`, "-c", "core.bare=true");
+  // In quotes, since a colon would otherwise end the path.
+  const borrowed = project && { [BORROWED_OBJECTS]: `"${project.replace(/["\\]/g, "\\$&")}/objects"` };
   return {
     cmd: [git, ...where, "-c", `core.hooksPath=${platform.nullDevice}`, "-c", "core.fsmonitor=false", ...args],
     cwd: location.root,
@@ -64,6 +72,7 @@ function invocation(
       GIT_NO_LAZY_FETCH: "1",
       GIT_TERMINAL_PROMPT: "0",
       LC_ALL: "C",
+      ...borrowed,
       ...added,
     },
   };

@@ -33,7 +33,7 @@ export function writePackWithGit(repository: Repository, lines: readonly string[
   using staging = new Staging(repository, "pack");
   const args = [...GIT_SETTINGS, "pack-objects", "--quiet", "--delta-base-offset", `${staging.packFolder}/${prefix}`];
   const hashes =
-    runGit(repository, args, { input: `${lines.join("\n")}\n`, env: staging.gitVariables }).match(/\w+/g) ?? [];
+    runGit(repository.history, args, { input: `${lines.join("\n")}\n`, env: staging.gitVariables }).match(/\w+/g) ?? [];
   staging.moveIn();
   return hashes.map((hash) => `${repository.objects.directory}/pack/${prefix}-${hash}`);
 }

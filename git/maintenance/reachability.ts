@@ -10,7 +10,7 @@ const OUR_COMMIT = /^(?:tree \w+\n)(?:parent \w+\n)*author .*\ncommitter mendcod
 
 function listObjects(repository: Repository, revisions: readonly string[], input = ""): Map<string, string> {
   const args = ["--no-replace-objects", "rev-list", "--objects", "--missing=allow-any", ...revisions, "--stdin"];
-  const lines = runGit(repository, args, { input }).matchAll(/^([0-9a-f]{40,64})(?: (.*))?$/gm);
+  const lines = runGit(repository.history, args, { input }).matchAll(/^([0-9a-f]{40,64})(?: (.*))?$/gm);
   return new Map(Array.from(lines, ([, id = "", path = ""]) => [id, path]));
 }
 
@@ -70,7 +70,9 @@ const GIT_ROOTS = ["--all", "--reflog", "--indexed-objects"];
 
 /** The commits and tags among `ids`, by who made them. */
 function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: string[]; users?: string[] } {
-  const types = runGit(repository, ["--no-replace-objects", "cat-file", "--batch-check"], { input: asLines(ids) });
+  const types = runGit(repository.history, ["--no-replace-objects", "cat-file", "--batch-check"], {
+    input: asLines(ids),
+  });
   return Object.groupBy(types.match(/^\w+(?= (?:commit|tag) )/gm) ?? [], (id) =>
     OUR_COMMIT.test(repository.objects.find(id)?.content.toString() ?? "") ? "ours" : "users",
   );
@@ -97,7 +99,10 @@ export interface Baseline {
 
 /** The commits that a ref, a reflog or a worktree's HEAD names. */
 export function namedCommits(repository: Repository): string[] {
-  return runGit(repository, ["--no-replace-objects", "rev-list", "--no-walk", "--all", "--reflog"]).match(/\w+/g) ?? [];
+  return (
+    runGit(repository.history, ["--no-replace-objects", "rev-list", "--no-walk", "--all", "--reflog"]).match(/\w+/g) ??
+    []
+  );
 }
 
 export function takeBaseline(repository: Repository): Baseline {

@@ -55,7 +55,8 @@ type Source = Size & ({ pack: Pack } | { id: string });
 
 function packWithGit(repository: Repository, ids: ReadonlySet<string>, nameOf: FileNamer): string[] {
   const args = ["--no-replace-objects", "cat-file", "--batch-check=%(objecttype) %(objectname)", "--buffer"];
-  const commits = runGit(repository, args, { input: `${[...ids].join("\n")}\n` }).match(/(?<=^commit )\w+/gm) ?? [];
+  const commits =
+    runGit(repository.history, args, { input: `${[...ids].join("\n")}\n` }).match(/(?<=^commit )\w+/gm) ?? [];
   const names = nameObjects(repository.objects, ids, commits, nameOf);
   const lines = Array.from(names, ([id, name]) => `${id} ${name.replaceAll("\n", " ").slice(-64)}`);
   for (const id of ids) if (!names.has(id)) lines.push(id);

@@ -51,11 +51,17 @@ export async function measureObjects(
   add: (object: MeasuredObject) => void,
 ): Promise<number | undefined> {
   const { objects } = repository;
-  const revisions = [...tips, ...usersTrees(repository).map((tree) => `^${tree}`)];
+  // A private history has its own copy of what the user's commits hold too.
+  const shared = repository.hasPrivateHistory ? [] : usersTrees(repository);
+  const revisions = [...tips, ...shared.map((tree) => `^${tree}`)];
   const walk = ["--no-replace-objects", "rev-list", "--objects", "--missing=allow-any", "--stdin"];
-  await using lister = startGit(repository, walk, new Blob(revisions.map((line) => `${line}\n`)));
+  await using lister = startGit(repository.history, walk, new Blob(revisions.map((line) => `${line}\n`)));
   const format = "--batch-check=%(objectname) %(objecttype) %(objectsize:disk) %(rest)";
-  await using sizer = startGit(repository, ["--no-replace-objects", "cat-file", "--buffer", format], lister.stdout);
+  await using sizer = startGit(
+    repository.history,
+    ["--no-replace-objects", "cat-file", "--buffer", format],
+    lister.stdout,
+  );
   const loose = new Set(looseIds(objects));
   let count = 0;
   for await (const lines of linesOf(sizer.stdout)) {

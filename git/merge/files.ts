@@ -4,7 +4,7 @@ import type { SnapshotEntry } from "../snapshot/view";
 import { type MarkerLabels, mergeText } from "./text";
 
 export interface FileMerge {
-  /** With a conflict: the text with markers, or else our side. */
+  /** With a conflict: the text with markers if `labels` were given for them, or else our side. */
   entry: SnapshotEntry;
   conflict?: "content" | "binary";
 }
@@ -17,11 +17,11 @@ function pick<T>(base: T | undefined, ours: T, theirs: T): T | undefined {
 
 /** Merges content and permissions. With no base, both sides added the file. `readOurs` is for unstored content. */
 export function mergeFiles(
-  objects: ObjectStore,
+  objects: Pick<ObjectStore, "read" | "write">,
   base: SnapshotEntry | undefined,
   ours: SnapshotEntry,
   theirs: SnapshotEntry,
-  labels: MarkerLabels = { ours: "ours", theirs: "theirs" },
+  labels?: MarkerLabels,
   readOurs = () => objects.read(ours.id, "blob"),
 ): FileMerge {
   const unmergeable: FileMerge = { entry: ours, conflict: "binary" };
@@ -40,7 +40,8 @@ export function mergeFiles(
     objects.read(theirs.id, "blob"),
   ] as const;
   if (sides.some(isBinary)) return unmergeable;
-  const { merged, isClean } = mergeText(...sides, labels);
+  const { merged, isClean } = mergeText(...sides, labels ?? { ours: "ours", theirs: "theirs" });
+  if (!isClean && !labels) return { entry: ours, conflict: "content" };
   return {
     entry: { type: "file", id: objects.write("blob", merged), mode },
     conflict: isClean ? undefined : "content",

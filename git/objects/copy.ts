@@ -31,7 +31,7 @@ export function copyReachable(from: ObjectStore, to: ObjectStore, commit: string
     if (visit.areChildrenCopied) {
       const object = from.find(visit.id);
       if (object) to.add(visit.id, object);
-    } else if (!to.has(visit.id)) {
+    } else if (!to.holds(visit.id)) {
       stack.push({ ...visit, areChildrenCopied: true });
       for (const child of childrenOf(from, visit)) stack.push(child);
     }

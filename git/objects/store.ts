@@ -54,7 +54,7 @@ export class ObjectStore {
     const content = typeof data === "string" ? Buffer.from(data) : data;
     const id = this.hash(type, content);
     if (this.diverted) this.diverted.add(id, { type, content });
-    else if (!this.has(id)) this.add(id, { type, content });
+    else if (!this.holds(id)) this.add(id, { type, content });
     return id;
   }
 
@@ -71,7 +71,7 @@ export class ObjectStore {
     };
   }
 
-  /** Until the result is disposed of, what this store lacks is read from `lender`. `has` still speaks of this one alone. */
+  /** Until the result is disposed of, what this store lacks is read from `lender`. */
   borrowFrom(lender: ObjectStore): Disposable {
     this.lenders.push(lender);
     return { [Symbol.dispose]: () => this.lenders.splice(this.lenders.lastIndexOf(lender), 1) };
@@ -79,7 +79,7 @@ export class ObjectStore {
 
   /** Copies a borrowed blob or tree in. `writeTree` calls this, so that no tree here depends on a lender. */
   keep(id: string): void {
-    const object = this.lenders.length === 0 || this.diverted || this.has(id) ? undefined : this.borrowed(id);
+    const object = this.lenders.length === 0 || this.diverted || this.holds(id) ? undefined : this.borrowed(id);
     if (!object || object.type === "commit") return;
     if (object.type === "tree") for (const entry of readTree(this, id).values()) this.keep(entry.id);
     this.add(id, object);
@@ -108,7 +108,12 @@ export class ObjectStore {
     this.pendingBytes = 0;
   }
 
+  /** Whether the object can be read, if only from a lender. */
   has(id: string): boolean {
+    return this.holds(id) || this.lenders.some((lender) => lender.has(id));
+  }
+
+  holds(id: string): boolean {
     return this.pending.has(id) || this.hasLoose(id) || this.findPacked(id) !== undefined;
   }
 

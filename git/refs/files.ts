@@ -64,9 +64,9 @@ export class FileRefs implements RefStore {
     using _shared = this.share?.();
     using staged = new StagedFiles();
     for (const change of changes) {
-      const path = this.path(change.name);
-      if ("text" in change) staged.add(path, change.text);
+      if ("text" in change) staged.add(change.name, change.text);
       else {
+        const path = this.path(change.name);
         staged.addOpened(takeLock(`${path}.lock`, true), `${path}.lock`, path, () => {
           if (this.read(change.name) !== change.expected) throw refMoved(change.name);
           return `${change.id}\n`;

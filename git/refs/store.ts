@@ -16,7 +16,7 @@ export interface RefMove {
   expected: string | undefined;
 }
 
-/** A small file below the common directory that is replaced whole, in its place among the moves of refs. */
+/** A small file that is replaced whole, in its place among the moves of refs. Its `name` is its absolute path. */
 export interface FileWrite {
   name: string;
   text: string;

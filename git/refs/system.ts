@@ -40,7 +40,7 @@ export class SystemRefs implements RefStore {
         this.move(moves.splice(0));
         using _shared = this.share?.();
         using staged = new StagedFiles();
-        staged.add(`${this.target.location.commonDir}/${change.name}`, change.text);
+        staged.add(change.name, change.text);
         staged.commit();
       } else moves.push(change);
     }

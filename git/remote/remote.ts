@@ -1,6 +1,6 @@
 import type { Environment } from "../base/environment";
 import { GitError } from "../base/errors";
-import { type GitOptions, type GitOutput, spawnGit } from "../base/system-git";
+import { BORROWED_OBJECTS, type GitOptions, type GitOutput, spawnGit } from "../base/system-git";
 import { Staging } from "../maintenance/staging";
 import type { Repository } from "../repository/repository";
 import { type Address, withoutPassword } from "./address";
@@ -73,7 +73,10 @@ export class Remote {
   fetch(refs: readonly string[]): void {
     if (refs.length === 0) return;
     using staging = new Staging(this.repository, "share");
-    this.git(FETCH, { input: refs.map((ref) => `${ref}\n`).join(""), env: staging.gitVariables });
+    this.git(FETCH, {
+      input: refs.map((ref) => `${ref}\n`).join(""),
+      env: { ...staging.gitVariables, [BORROWED_OBJECTS]: "" },
+    });
     staging.moveIn();
   }
 
@@ -99,7 +102,7 @@ export class Remote {
 
   private git(args: readonly string[], options: GitOptions = {}): GitOutput {
     try {
-      return spawnGit(this.repository, args, { ...options, env: { ...this.env, ...options.env } });
+      return spawnGit(this.repository.history, args, { ...options, env: { ...this.env, ...options.env } });
     } catch (error) {
       if (!(error instanceof GitError) || error.code !== "git_failed") throw error;
       const hint = `mendcode uses git's own credentials, so check that \`git ls-remote ${this.label}\` works.`;

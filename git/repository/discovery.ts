@@ -5,7 +5,7 @@ import { type Environment, findHome } from "../base/environment";
 import { GitError } from "../base/errors";
 import type { Location } from "../base/location";
 import { decodeName } from "../base/paths";
-import { initPrivateRepository, privateRepositoryOf } from "./private";
+import { initPrivateRepository, nextPrivateLocation, privateRepositoryOf } from "./private";
 
 /** The repository whose worktree starts exactly at `root`, if there is one. */
 export function repositoryAt(root: string): Location | undefined {
@@ -43,12 +43,21 @@ export function discover(directory: string, env: Environment): Location | undefi
   return undefined;
 }
 
-/** Gives a folder that is no repository a private one, leaving the folder itself untouched. */
-export function createPrivateRepository(directory: string, env: Environment): Location {
+function recordableFolder(directory: string, env: Environment): string {
   const root = realpathSync(directory);
   if (isHomeOrRoot(root, env)) {
     const what = root === "/" ? "the root folder" : "your home folder";
     throw new GitError("unsupported", `mendcode does not record ${what} (${root}).`, "Run this in a project's folder.");
   }
-  return initPrivateRepository(root, env);
+  return root;
+}
+
+/** Gives a folder that is no repository a private one, leaving the folder itself untouched. */
+export function createPrivateRepository(directory: string, env: Environment): Location {
+  return initPrivateRepository(recordableFolder(directory, env), env);
+}
+
+/** What `createPrivateRepository` would return. Nothing is made. */
+export function planPrivateRepository(directory: string, env: Environment): Location {
+  return nextPrivateLocation(recordableFolder(directory, env), env);
 }

@@ -14,8 +14,6 @@ import type { RepositoryLock } from "./lock";
 import type { Repository } from "./repository";
 import { shareNewFiles } from "./shared-permissions";
 
-const FOLDER = "mendcode-local";
-
 export class LocalStore {
   readonly directory: string;
   /** For `git --git-dir`. It has no refs: a file of state names what is kept, and git is told never to prune it. */
@@ -23,15 +21,15 @@ export class LocalStore {
   readonly objects: ObjectStore;
 
   constructor(private readonly repository: Repository) {
-    this.directory = `${repository.location.commonDir}/${FOLDER}`;
+    this.directory = `${repository.location.commonDir}/mendcode-local`;
     this.copiesDir = `${this.directory}/copies`;
     const share = () => shareNewFiles(repository.config);
-    this.objects = new ObjectStore(`${this.copiesDir}/objects`, repository.objects.hashName, share);
+    this.objects = new ObjectStore(`${this.copiesDir}/objects`, repository.projectObjects.hashName, share);
   }
 
   /** `name` is `FOLDER/KEY`. */
   read(name: string): string | undefined {
-    return this.repository.refs.waitingText(`${FOLDER}/state/${name}`) ?? readIfPresent(this.path(name))?.toString();
+    return this.repository.refs.waitingText(this.path(name)) ?? readIfPresent(this.path(name))?.toString();
   }
 
   keys(folder: string): string[] {
@@ -48,7 +46,7 @@ export class LocalStore {
   /** The write takes its place among the moves of refs, so it joins a batch and keeps its order after a crash. */
   write(lock: RepositoryLock, name: string, text: string): void {
     lock.assertHeld();
-    if (this.read(name) !== text) this.repository.refs.update({ name: `${FOLDER}/state/${name}`, text });
+    if (this.read(name) !== text) this.repository.refs.update({ name: this.path(name), text });
   }
 
   remove(lock: RepositoryLock, names: readonly string[]): void {

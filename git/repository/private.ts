@@ -6,9 +6,17 @@
  *
  * NAME is a hash of the folder's first path. It never changes, since the worktrees of forks point there.
  */
-import { mkdirSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../base/disk";
+import {
+  listIfPresent,
+  lstatIfPresent,
+  readIfPresent,
+  removeIfEmpty,
+  removeIfPresent,
+  replaceFile,
+  resolveLinks,
+} from "../base/disk";
 import { dataHome, type Environment, findDataHome } from "../base/environment";
 import type { Location } from "../base/location";
 import { shortHash } from "../base/short-hash";
@@ -34,6 +42,11 @@ function inodeIndex({ inode }: FolderIdentity, env: Environment): string {
 export function privateLocation(root: string, name: string, env: Environment): Location {
   const gitDir = `${repositories(env)}/${name}`;
   return { root, gitDir, commonDir: gitDir, isPrivate: true };
+}
+
+/** Whether a worktree belongs to a plain folder's repository: it is that folder, or the worktree of one of its forks. */
+export function isInDataHome({ commonDir, isPrivate }: Location, env: Environment): boolean {
+  return isPrivate || privateRepositories(env).some(({ gitDir }) => resolveLinks(gitDir) === resolveLinks(commonDir));
 }
 
 function exists({ gitDir }: Location): boolean {
@@ -73,7 +86,7 @@ function belongsTo(location: Location, recorded: FolderIdentity | undefined, fol
   return isSameFolder(recorded, folder) && (recorded.path === folder.path || !isStillInPlace(recorded));
 }
 
-function lastPathOf({ gitDir }: Location): string {
+export function lastPathOf({ gitDir }: Location): string {
   return readIfPresent(`${gitDir}/description`)?.toString().replace(/\n$/, "") ?? "";
 }
 
@@ -92,11 +105,17 @@ export function privateRepositoryOf(root: string, env: Environment): Location | 
   return undefined;
 }
 
-/** Makes the private repository of the folder at `root`, unless another process has just done so. */
-export function initPrivateRepository(root: string, env: Environment): Location {
+/** Where a new private repository for the folder at `root` would go. */
+export function nextPrivateLocation(root: string, env: Environment): Location {
   let location = privateLocation(root, shortHash(root), env);
   // Earlier folders at this path keep theirs.
   for (let count = 2; exists(location); count++) location = privateLocation(root, `${shortHash(root)}-${count}`, env);
+  return location;
+}
+
+/** Makes the private repository of the folder at `root`, unless another process has just done so. */
+export function initPrivateRepository(root: string, env: Environment): Location {
+  const location = nextPrivateLocation(root, env);
   const made = privateRepositoryOf(root, env);
   if (made) return made;
   mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });
@@ -104,6 +123,31 @@ export function initPrivateRepository(root: string, env: Environment): Location 
   // Last, because its HEAD is what makes it discoverable.
   initBareRepository(location.gitDir, "sha1");
   return location;
+}
+
+/** Where a private repository lies while it is being deleted. */
+function trash(env: Environment): string {
+  return `${dataHome(env)}/mendcode/deleting`;
+}
+
+/** One rename takes the repository out of use, so no command ever finds half of it. `emptyTrash` does the rest. */
+export function discardPrivateRepository({ gitDir }: Location, env: Environment): void {
+  const target = `${trash(env)}/${basename(gitDir)}`;
+  rmSync(target, { recursive: true, force: true });
+  mkdirSync(trash(env), { recursive: true });
+  renameSync(gitDir, target);
+}
+
+/** Deletes the discarded repositories, and the entries that led to them. */
+export function emptyTrash(env: Environment): void {
+  const folders = `${dataHome(env)}/mendcode/folders`;
+  const discarded = listIfPresent(trash(env)).filter((name) => !exists(privateLocation("", name, env)));
+  for (const inode of discarded.length > 0 ? listIfPresent(folders) : []) {
+    for (const name of discarded) removeIfPresent(`${folders}/${inode}/${name}`);
+    removeIfEmpty(`${folders}/${inode}`);
+  }
+  rmSync(trash(env), { recursive: true, force: true });
+  for (const folder of [folders, repositories(env)]) removeIfEmpty(folder);
 }
 
 /** Every private repository, each with the path at which its folder was last seen. */

@@ -48,6 +48,8 @@ class Planner {
   private readonly skipped = new Map<string, string>();
   private readonly needless: Change[] = [];
   private readonly mergedAlready: string[] = [];
+  /** The results of merges, by id. They hold the user's edits, so only those that will be written are stored. */
+  private readonly merged = new Map<string, Buffer>();
   private present: SnapshotView | undefined;
 
   constructor(
@@ -87,6 +89,10 @@ class Planner {
       const from = this.onDiskAt(path);
       return from?.type === "unsaveable" || sameEntry(from, to) ? [] : [{ path, from, to }];
     });
+    for (const { to } of writes) {
+      const content = to && this.merged.get(to.id);
+      if (content) this.repository.objects.write("blob", content);
+    }
     return {
       writes: [...writes, ...this.readOnlyParents(writes)].sort((a, b) => compareText(a.path, b.path)),
       conflicts: [...this.conflicts].sort(),
@@ -152,8 +158,18 @@ class Planner {
   ): SnapshotEntry | undefined {
     if (base?.type !== "file" || ours?.type !== "file" || theirs?.type !== "file") return undefined;
     const { objects } = this.repository;
-    const readOurs = () => objects.find(ours.id)?.content ?? this.reader.content(path, ours);
-    const { entry, conflict } = mergeFiles(objects, base, ours, theirs, undefined, readOurs);
+    const stored = (id: string) => this.merged.get(id) ?? objects.find(id)?.content;
+    const readOurs = () => stored(ours.id) ?? this.reader.content(path, ours);
+    const trial = {
+      read: (id: string) => stored(id) ?? objects.read(id, "blob"),
+      write: (_type: unknown, data: Buffer | string) => {
+        const content = Buffer.from(data);
+        const id = objects.hash("blob", content);
+        this.merged.set(id, content);
+        return id;
+      },
+    };
+    const { entry, conflict } = mergeFiles(trial, base, ours, theirs, undefined, readOurs);
     return conflict ? undefined : entry;
   }
 

@@ -24,7 +24,7 @@ export function isValidBranchName(repository: Repository, name: string): boolean
 
 /** Registers a worktree with its HEAD and index, and no files: git would convert their content. */
 export function addEmptyWorktree(repository: Repository, { directory, commit, branch }: NewWorktree): void {
-  const { objects, env } = repository;
+  const { projectObjects: objects, env } = repository;
   // Git before 2.42 cannot add a worktree without a commit, so it gets an empty commit that no ref holds.
   const start = commit ?? writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: 0, message: "empty" });
   objects.flush();

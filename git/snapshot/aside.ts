@@ -21,21 +21,26 @@ import type { Snapshot } from "./snapshot";
 
 /** A repository whose new objects and caches go to `folder`. */
 export class RepositoryAside extends Repository {
-  override readonly objects: ObjectStore;
+  private readonly ownObjects: ObjectStore;
   override readonly cacheDir: string;
 
   constructor(repository: Repository, folder: string) {
     super(repository.location, repository.env);
-    this.objects = new ObjectStore(`${folder}/objects`, repository.objects.hashName);
+    this.ownObjects = new ObjectStore(`${folder}/objects`, repository.objects.hashName);
     this.cacheDir = folder;
+  }
+
+  override get objects(): ObjectStore {
+    return this.ownObjects;
   }
 }
 
 /** Makes a folder for a scan, which sees the objects of the shelf that it is on, and those of the repository. */
-export function makeDesk({ objects }: Repository, desk: string): void {
+export function makeDesk({ objects, projectObjects }: Repository, desk: string): void {
   const own = `${desk}/objects`;
   mkdirSync(`${own}/info`, { recursive: true });
-  const others = [`${dirname(desk)}/objects`, objects.directory].map((directory) => relative(own, directory));
+  const seen = new Set([`${dirname(desk)}/objects`, objects.directory, projectObjects.directory]);
+  const others = Array.from(seen, (directory) => relative(own, directory));
   writeFileSync(`${own}/info/alternates`, `${others.join("\n")}\n`);
 }
 
@@ -118,7 +123,8 @@ export function shelveStatCaches(desk: string): void {
 export function bringIn({ objects }: Repository, shelf: string, { files, meta }: Snapshot): void {
   const shelved = new ObjectStore(`${shelf}/objects`, objects.hashName);
   const copy = (id: string, type: "tree" | "blob"): void => {
-    if (objects.has(id)) return;
+    objects.keep(id);
+    if (objects.holds(id)) return;
     for (const entry of type === "tree" ? readTree(shelved, id).values() : [])
       copy(entry.id, entry.mode === FOLDER ? "tree" : "blob");
     objects.add(id, { type, content: shelved.read(id, type) });

@@ -18,6 +18,10 @@ export const BINARY = process.env.MENDCODE_BINARY ?? resolve(import.meta.dir, ".
 /** Where sandboxes are made. `.ci/test` points this at a folder in memory. */
 const SCRATCH = process.env.MENDCODE_SCRATCH || tmpdir();
 
+/** `npm run test:private` sets this, and each repository then starts as `init --private` leaves it. */
+export const IS_PRIVATE = Boolean(process.env.MENDCODE_PRIVATE);
+const PRIVATE_HISTORY = ".git/mendcode-private";
+
 export interface Result {
   exitCode: number;
   stdout: string;
@@ -88,7 +92,25 @@ export class Sandbox {
   }
 
   git(...args: string[]): string {
-    return this.ok(["git", ...args]).trimEnd();
+    const isAboutHistory =
+      IS_PRIVATE && this.exists(PRIVATE_HISTORY) && args.some((arg) => /\bmendcode\/|^refs\/mendcode/.test(arg));
+    return this.ok([
+      "git",
+      ...(isAboutHistory ? [`--git-dir=${PRIVATE_HISTORY}`, "-c", `include.path=${this.root}/.git/config`] : []),
+      ...args,
+    ]).trimEnd();
+  }
+
+  /** Call it on a new repository or clone. */
+  applyHistoryMode(): void {
+    if (IS_PRIVATE) this.git("init", "--quiet", "--bare", PRIVATE_HISTORY);
+  }
+
+  /** What a private history has put among the user's refs and commits, or lacks of its own. Empty when all is well. */
+  privacyFaults(): string {
+    return this.sh(`git for-each-ref refs/mendcode
+      git cat-file --batch-all-objects --batch | grep -a '^Mendcode-' || true
+      git --git-dir=${PRIVATE_HISTORY} fsck --no-dangling --no-progress 2>&1 | grep -v '^notice: ' || true`);
   }
 
   sh(script: string): string {
@@ -161,6 +183,7 @@ export class Sandbox {
   }
 
   [Symbol.dispose](): void {
+    const faults = IS_PRIVATE && this.exists(PRIVATE_HISTORY) ? this.privacyFaults() : "";
     const remove = () => rmSync(this.base, { recursive: true, force: true });
     try {
       remove();
@@ -169,6 +192,7 @@ export class Sandbox {
       Bun.spawnSync(["chmod", "-R", "u+rwx", this.base]);
       remove();
     }
+    if (faults) throw new Error(`the history is not private, or not whole:\n${faults}`);
   }
 }
 
@@ -176,6 +200,7 @@ export class Sandbox {
 export function sandbox(files: Files = {}, parent = SCRATCH): Sandbox {
   const repo = new Sandbox(parent);
   repo.git("init", "--quiet");
+  repo.applyHistoryMode();
   repo.write(files);
   if (Object.keys(files).length > 0) repo.sh("git add -A; git commit --quiet -m Start");
   return repo;

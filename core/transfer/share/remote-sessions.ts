@@ -6,7 +6,8 @@ import { lockJob } from "../../../git/repository/lock";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
 import { JOURNALS, SESSION_ID } from "../../store/journal";
-import { INCOMING, removeDownloads } from "../../store/leftovers";
+import { removeDownloads } from "../../store/leftovers";
+import { INCOMING } from "../../store/refs";
 import type { Workspace } from "../../store/workspace";
 
 /** Each ref is an open file until all of its batch have moved. */
@@ -94,7 +95,7 @@ export class Downloads implements Disposable {
     const moves = ids.flatMap((id) => {
       const name = INCOMING + id;
       const tip = this.offered.get(id);
-      return tip && objects.has(tip) ? [{ name, id: tip, expected: refs.read(name) }] : [];
+      return tip && objects.holds(tip) ? [{ name, id: tip, expected: refs.read(name) }] : [];
     });
     refs.update(...moves);
   }

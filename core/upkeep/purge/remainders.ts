@@ -43,7 +43,7 @@ export function leftOutside(
 }
 
 export function leftInGit(
-  { objects }: Repository,
+  { objects, hasPrivateHistory }: Repository,
   scrubber: Scrubber,
   { removed, replaced }: CommitPurger,
   { needed, protectedIn }: Deletion,
@@ -64,7 +64,10 @@ export function leftInGit(
     ),
     ...note(
       [...blobs, ...replaced].filter((id) => !local.has(id) && objects.has(id)),
-      (list) => `The repository that this one borrows objects from still has ${list}.`,
+      (list) =>
+        hasPrivateHistory
+          ? `The same content is still in git, in your own commits or index: ${list}.`
+          : `The repository that this one borrows objects from still has ${list}.`,
     ),
     ...note(protectedIn, (list) => `Old objects remain where git was told to keep them: ${list}.`),
     ...note(unfinishedPacks(objects).others ?? [], (list) => `Unfinished packs could not be searched: ${list}.`),

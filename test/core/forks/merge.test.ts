@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
-import { Sandbox } from "../../support/sandbox";
+import { IS_PRIVATE, Sandbox } from "../../support/sandbox";
 import { liveNumbers, refusedUnchanged } from "../../support/scenarios/history";
 import { Forked, forked, PLACES } from "../../support/scenarios/merging";
 
@@ -117,7 +117,7 @@ test("files are merged in the target's worktree, and count as merged once passed
   expect([repo.exists("inner"), repo.refusal("merge", inner, "--into", parent).code]).toEqual([true, "nothing_new"]);
 });
 
-test("a fork outlives its parent, and merges into the rest of its family", () => {
+test.skipIf(IS_PRIVATE)("a fork outlives its parent, and merges into the rest of its family", () => {
   using family = withForkOfFork();
   const { repo, parent, fork, inner } = family;
   repo.sh(

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
-import { sandbox } from "../../support/sandbox";
+import { IS_PRIVATE, sandbox } from "../../support/sandbox";
 import { outcome } from "../../support/scenarios/replay";
 
 const repo = sandbox({ "app.ts": "export const name = 'app';\n" });
@@ -45,7 +45,7 @@ test("a branch with no session passes, and one that does not exist is refused", 
   expect(repo.refusal("replay", "--branch", "featrue").code).toBe("not_found");
 });
 
-test("a shallow clone with a detached HEAD and no current session finds them too", () => {
+test.skipIf(IS_PRIVATE)("a shallow clone with a detached HEAD and no current session finds them too", () => {
   repo.sh(`git init -q ../ci; cd ../ci; git fetch -q --depth 1 file://${repo.root} feature; git checkout -q FETCH_HEAD
     git fetch -q ${repo.root} 'refs/mendcode/journal/*:refs/mendcode/journal/*'`);
   expect(repo.refusal("-C", "../ci", "replay").hint).toContain("--branch");

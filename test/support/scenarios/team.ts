@@ -21,6 +21,7 @@ export class Team {
     const repo = new Sandbox();
     this.members.push(repo);
     repo.git("clone", "--quiet", ...flags, `file://${this.remote}`, ".");
+    repo.applyHistoryMode();
     return repo;
   }
 
