@@ -56,29 +56,24 @@ async function recordAndAnswer(
   return command ? (await import("./in-agent")).answerCommand(workspace, adapter, signal, command, run) : reply;
 }
 
-/**
- * Records one hook event. It never throws: a fault is logged, for `status` to show.
- * If the event ended a turn, returns that turn's workspace.
- */
-export async function handleHook(host: Host, call: HookCall): Promise<Workspace | undefined> {
+/** Records one hook event. It never throws: a fault is logged, for `status` to show. */
+export async function handleHook(host: Host, call: HookCall): Promise<void> {
   let workspace: Workspace | undefined;
   try {
     const adapter = requireAdapter(call.agent);
     const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
-    if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return undefined;
+    if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
     if (signal.type === "question") {
       (await import("./start-watcher")).startWatchers(workspace, adapter.name, signal);
-      return undefined;
+      return;
     }
     const reply = await recordAndAnswer(workspace, adapter, signal, call);
     // Only once the journal or the spool says that it was sent, so that nothing is sent twice.
     if (reply) call.print(adapter.formatReply(reply));
-    return signal.type === "stop" ? workspace : undefined;
   } catch (error) {
     const folder = workspace?.repository.cacheDir ?? faultsFolder(host);
     logFault(folder, host.now(), `hook ${call.agent}: ${messageOf(error)}`);
-    return undefined;
   }
 }
 

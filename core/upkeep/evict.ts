@@ -8,6 +8,7 @@ import { isOurPack, localPacks } from "../../git/maintenance/inventory";
 import { isProtected, removePacks, writePackWithGit } from "../../git/maintenance/packing";
 import { reachability, reachableFrom } from "../../git/maintenance/reachability";
 import { removeStaging, STAGING_JOBS } from "../../git/maintenance/staging";
+import { IdSet } from "../../git/objects/id-set";
 import { removeTemporaryObjects } from "../../git/objects/loose-writer";
 import type { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
@@ -59,7 +60,7 @@ export function evictHistory(users: Repository, lock: RepositoryLock): string[] 
   removeTemporaryObjects(users.objects.directory);
   planReleased(users);
   // With no ref to hold them, all of our commits are abandoned ones, damaged or not.
-  planDeletion(users, [...reachability(users).abandoned.keys(), ...scannedObjects(users)]);
+  planDeletion(users, [...reachability(users, new IdSet()).abandoned.keys(), ...scannedObjects(users)]);
   forgetScans(users);
   const { protectedIn } = finishDeletion(users, lock);
   handOverPacks(users);

@@ -2,7 +2,6 @@ import { rmSync } from "node:fs";
 import { findGit } from "../../git/base/system-git";
 import {
   completeDeletion,
-  type Deletion,
   isGitIdle,
   planDeletion,
   plannedDeletion,
@@ -15,6 +14,7 @@ import { lockPacks } from "../../git/maintenance/packing";
 import { reachableFrom } from "../../git/maintenance/reachability";
 import { packEverything, packWhatPiledUp } from "../../git/maintenance/repack";
 import { storesOf } from "../../git/maintenance/stores";
+import { IdSet } from "../../git/objects/id-set";
 import { isJobRunning, lockJob } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { shareNewFiles } from "../../git/repository/shared-permissions";
@@ -110,15 +110,15 @@ function sweepLocalStore(workspace: Workspace): void {
 }
 
 /** Deletes the planned objects that nothing needs. It needs the packing lock, and takes the hooks' only at the end. */
-export function deletePlanned(workspace: Workspace): Deletion {
+export function deletePlanned(workspace: Workspace): void {
   const { repository } = workspace;
   requireSoundRefs(repository);
-  const prepared = prepareDeletion(repository, supersededTest(repository));
+  const prepared = prepareDeletion(repository, new IdSet(), supersededTest(repository));
   const deletion = locked(workspace, ({ lock }) => {
-    forgetScans(repository);
+    if (prepared.doomed.size > 0) forgetScans(repository);
     return completeDeletion(repository, lock, prepared);
   });
-  return deletion ?? deletePlanned(workspace);
+  if (!deletion) deletePlanned(workspace);
 }
 
 /** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */

@@ -3,6 +3,7 @@
 import { quotePath } from "../../git/base/quote-path";
 import { completeDeletion, finishDeletion, planDeletion, prepareDeletion } from "../../git/maintenance/deletion";
 import { localIds } from "../../git/maintenance/inventory";
+import { IdSet } from "../../git/objects/id-set";
 import { RepositoryLock } from "../../git/repository/lock";
 import { privateRepositoryOf, strandedRepositories } from "../../git/repository/private";
 import { Repository } from "../../git/repository/repository";
@@ -33,7 +34,7 @@ export function sweepStandbyBesideHooks(workspace: Workspace): void {
   planDeletion(standby, localIds(standby.objects));
   prepareCopiesSweep(standby);
   for (;;) {
-    const prepared = prepareDeletion(standby);
+    const prepared = prepareDeletion(standby, new IdSet());
     using lock = new RepositoryLock(standby);
     if (!completeDeletion(standby, lock, prepared)) continue;
     sweepCopies(standby, lock);

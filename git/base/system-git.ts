@@ -16,6 +16,8 @@ export const BORROWED_OBJECTS = "GIT_ALTERNATE_OBJECT_DIRECTORIES";
 
 export interface GitOptions {
   input?: string;
+  /** An open file that takes the output, in place of the result. */
+  outputFd?: number;
   /** Exit statuses besides 0 that do not count as a failure. */
   accept?: readonly number[];
   /** Variables to add. Inherited `GIT_*` variables are dropped, apart from `GIT_CONFIG_*`. */
@@ -91,10 +93,11 @@ export function spawnGit(target: GitTarget, args: readonly string[], options: Gi
   const result = Bun.spawnSync({
     ...invocation(target, args, options.env),
     stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),
+    stdout: options.outputFd ?? "pipe",
   });
   if (result.exitCode !== 0 && !options.accept?.includes(result.exitCode)) {
     const reason = result.stderr.toString().trim() || `it ended with ${result.signalCode ?? result.exitCode}`;
     throw new GitError("git_failed", `git failed: ${reason}`, "Fix the problem that git reports, then try again.");
   }
-  return { stdout: result.stdout.toString(), stderr: result.stderr.toString() };
+  return { stdout: result.stdout?.toString() ?? "", stderr: result.stderr.toString() };
 }

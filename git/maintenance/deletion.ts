@@ -13,7 +13,7 @@ import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { localPacks, looseIds, prefixOf } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
-import { type Baseline, neededSince, reachability, takeBaseline } from "./reachability";
+import { type Baseline, type FoundObjects, neededSince, reachability, takeBaseline } from "./reachability";
 
 /** After this long git itself takes its `gc.pid` for stale. */
 const GC_EXPIRY_MS = 12 * 3_600_000;
@@ -72,16 +72,16 @@ export function planDeletion(repository: Repository, candidates: Iterable<string
   if (lines) inFolderOf(file, () => appendFileSync(file, lines));
 }
 
-export interface Deletion {
-  /** What the repository still needs, each with a path. */
-  needed: Map<string, string>;
+export interface Deletion<Found = Map<string, string>> {
+  /** What the repository still needs. */
+  needed: Found;
   /** Protected packs and folders that still hold some of the rest. */
   protectedIn: string[];
 }
 
-export interface PreparedDeletion {
+export interface PreparedDeletion<Found> {
   baseline: Baseline;
-  needed: Map<string, string>;
+  needed: Found;
   doomed: Set<string>;
   /** The packs that hold some of them, and have been written again without. */
   replaced: Pack[];
@@ -98,13 +98,14 @@ function holdsAny({ index }: Pack, ids: ReadonlySet<string>): boolean {
  * Finds the planned candidates that nothing needs, and copies their packs without them. It deletes nothing. Those of
  * our abandoned commits that are `expendable` become candidates too, with all that they lead to.
  */
-export function prepareDeletion(
+export function prepareDeletion<Found extends FoundObjects>(
   repository: Repository,
+  needed: Found,
   expendable: (commit: string) => boolean = () => false,
-): PreparedDeletion {
+): PreparedDeletion<Found> {
   const { objects, config } = repository;
   const baseline = takeBaseline(repository);
-  const { needed, abandoned } = reachability(repository, expendable);
+  const { abandoned } = reachability(repository, needed, expendable);
   planDeletion(repository, abandoned.keys());
   const listBytes = lstatIfPresent(listFile(repository))?.size ?? 0;
   const planned = plannedDeletion(repository);
@@ -126,11 +127,11 @@ export function prepareDeletion(
  * Deletes what was prepared, but for anything that a turn or the user has recorded, staged or committed since.
  * Undefined if a pack that git has made meanwhile holds some of it, and the deletion has to be prepared again.
  */
-export function completeDeletion(
+export function completeDeletion<Found extends FoundObjects>(
   repository: Repository,
   lock: RepositoryLock,
-  { baseline, needed, doomed, replaced, protectedIn, listBytes }: PreparedDeletion,
-): Deletion | undefined {
+  { baseline, needed, doomed, replaced, protectedIn, listBytes }: PreparedDeletion<Found>,
+): Deletion<Found> | undefined {
   lock.assertHeld();
   const { objects } = repository;
   if (doomed.size > 0) {
@@ -156,5 +157,8 @@ export function completeDeletion(
 
 /** Both steps, for a caller that holds the repository's lock throughout. */
 export function finishDeletion(repository: Repository, lock: RepositoryLock): Deletion {
-  return completeDeletion(repository, lock, prepareDeletion(repository)) ?? finishDeletion(repository, lock);
+  return (
+    completeDeletion(repository, lock, prepareDeletion(repository, new Map<string, string>())) ??
+    finishDeletion(repository, lock)
+  );
 }

@@ -72,8 +72,14 @@ export function prefixOf(pack: Pack): string {
   return isOurPack(pack) ? OUR_PACKS : "pack";
 }
 
+/** An object that is stored twice comes twice. */
+export function* eachLocalId(objects: ObjectStore): Generator<string> {
+  yield* looseIds(objects);
+  for (const { index } of localPacks(objects)) yield* index.ids();
+}
+
 export function localIds(objects: ObjectStore): Set<string> {
-  return new Set([...looseIds(objects), ...localPacks(objects).flatMap(({ index }) => [...index.ids()])]);
+  return new Set(eachLocalId(objects));
 }
 
 /** What a crash left of unfinished objects. Meaningful only under the repository's lock. */

@@ -1,17 +1,53 @@
+import { closeSync, openSync, readSync, unlinkSync } from "node:fs";
+import { inFolderOf } from "../base/disk";
 import { runGit } from "../base/system-git";
 import { readCommit } from "../objects/commit";
 import type { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
 import type { Repository } from "../repository/repository";
-import { localIds, localPacks, looseIds } from "./inventory";
+import { eachLocalId, localPacks, looseIds } from "./inventory";
 
 const SUBMODULE = "160000";
 const OUR_COMMIT = /^(?:tree \w+\n)(?:parent \w+\n)*author .*\ncommitter mendcode <mendcode@localhost> /;
 
-function listObjects(repository: Repository, revisions: readonly string[], input = ""): Map<string, string> {
-  const args = ["--no-replace-objects", "rev-list", "--objects", "--missing=allow-any", ...revisions, "--stdin"];
-  const lines = runGit(repository.history, args, { input }).matchAll(/^([0-9a-f]{40,64})(?: (.*))?$/gm);
-  return new Map(Array.from(lines, ([, id = "", path = ""]) => [id, path]));
+const LIST_OBJECTS = ["--no-replace-objects", "rev-list", "--objects", "--missing=allow-any"];
+const GIT_ROOTS = ["--all", "--reflog", "--indexed-objects"];
+const CHUNK_BYTES = 1 << 20;
+
+/** Takes the objects that a walk finds, each with a path. A Map keeps the paths, and an `IdSet` saves the memory. */
+export interface FoundObjects {
+  has(id: string): boolean;
+  set(id: string, path: string): void;
+}
+
+function addListed(output: string, found: FoundObjects): void {
+  for (const [, id = "", path = ""] of output.matchAll(/^([0-9a-f]{40,64})(?: (.*))?$/gm)) found.set(id, path);
+}
+
+function listObjects(repository: Repository, revisions: readonly string[], input: string): Map<string, string> {
+  const found = new Map<string, string>();
+  addListed(runGit(repository.history, [...LIST_OBJECTS, ...revisions, "--stdin"], { input }), found);
+  return found;
+}
+
+/** The list has a line for each of the user's objects too, so it goes through a file that has no name. */
+function addAllThatGitKeeps(repository: Repository, found: FoundObjects): void {
+  const path = `${repository.cacheDir}/walk-${process.pid}`;
+  const outputFd = inFolderOf(path, () => openSync(path, "w+"));
+  try {
+    unlinkSync(path);
+    runGit(repository.history, [...LIST_OBJECTS, ...GIT_ROOTS], { outputFd });
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let at = 0; ; ) {
+      const lines = chunk.subarray(0, readSync(outputFd, chunk, 0, CHUNK_BYTES, at));
+      if (lines.length === 0) return;
+      const length = lines.lastIndexOf("\n") + 1 || lines.length;
+      addListed(lines.toString("utf8", 0, length), found);
+      at += length;
+    }
+  } finally {
+    closeSync(outputFd);
+  }
 }
 
 function asLines(ids: Iterable<string>): string {
@@ -35,7 +71,7 @@ export function reachableFrom(
 }
 
 /** Adds to `found` what `roots` lead to and is not `known`. Unlike git's walk, this tolerates pruned objects. */
-function addRemains(objects: ObjectStore, roots: string[], found: Map<string, string>, known = found): void {
+function addRemains(objects: ObjectStore, roots: string[], found: FoundObjects, known = found): void {
   const queue = roots.map((id) => ({ id, path: "", isBlob: false }));
   for (let next = queue.pop(); next; next = queue.pop()) {
     const { id, path, isBlob } = next;
@@ -56,17 +92,15 @@ function addRemains(objects: ObjectStore, roots: string[], found: Map<string, st
   }
 }
 
-export interface Reachability {
+export interface Reachability<Found> {
   /**
    * All that git itself would keep (refs, reflogs, every worktree's HEAD and index), and every other commit or tag
    * of the user's: a dropped stash, an autostash, a fetched commit, what a graft hides.
    */
-  needed: Map<string, string>;
+  needed: Found;
   /** Our own commits that no ref holds, as a preview or a crash leaves them, and the objects that only they lead to. */
   abandoned: Map<string, string>;
 }
-
-const GIT_ROOTS = ["--all", "--reflog", "--indexed-objects"];
 
 /** The commits and tags among `ids`, by who made them. */
 function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: string[]; users?: string[] } {
@@ -78,11 +112,15 @@ function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: s
   );
 }
 
-/** `counts` picks the commits that are to be listed as abandoned. */
-export function reachability(repository: Repository, counts: (commit: string) => boolean = () => true): Reachability {
+/** Fills `needed`. `counts` picks the commits that are to be listed as abandoned. */
+export function reachability<Found extends FoundObjects>(
+  repository: Repository,
+  needed: Found,
+  counts: (commit: string) => boolean = () => true,
+): Reachability<Found> {
   const { objects } = repository;
-  const needed = listObjects(repository, GIT_ROOTS);
-  const unreached = [...localIds(objects)].filter((id) => !needed.has(id));
+  addAllThatGitKeeps(repository, needed);
+  const unreached = new Set(eachLocalId(objects).filter((id) => !needed.has(id)));
   const { ours = [], users = [] } = commitsAmong(repository, unreached);
   addRemains(objects, users, needed);
   const abandoned = new Map<string, string>();
@@ -115,11 +153,7 @@ export function takeBaseline(repository: Repository): Baseline {
 }
 
 /** What has come to be needed since the baseline, beyond `needed`. It costs what has changed, not what there is. */
-export function neededSince(
-  repository: Repository,
-  baseline: Baseline,
-  needed: Map<string, string>,
-): Map<string, string> {
+export function neededSince(repository: Repository, baseline: Baseline, needed: FoundObjects): Map<string, string> {
   const { objects } = repository;
   // A tip that was gone again before `reachability` ran has not been walked.
   const walked = baseline.tips.filter((id) => needed.has(id) && objects.has(id));

@@ -151,7 +151,7 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
     requireSoundRefs(repository);
     // The standby may hold what git has already pruned here, and no search below would find.
     sweepStandby(writer);
-    const { needed, abandoned } = reachability(repository);
+    const { needed, abandoned } = reachability(repository, new Map<string, string>());
     const looseEnds = findLooseEnds(repository, scrubber, needed);
     const commits = new CommitPurger(repository.objects, scrubber);
     const all = sessionIds(repository).map((id) => inSession(id, () => requireSession(repository, id)));

@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { completeDeletion, planDeletion, plannedDeletion, prepareDeletion } from "../../../git/maintenance/deletion";
+import { localIds } from "../../../git/maintenance/inventory";
 import { inBatches } from "../../../git/maintenance/repack";
+import { IdSet } from "../../../git/objects/id-set";
 import { RepositoryLock } from "../../../git/repository/lock";
 import { open } from "../../support/samples/git-layer";
 import { type Sandbox, sandbox } from "../../support/sandbox";
@@ -14,7 +16,7 @@ function deleteAround(repo: Sandbox, meanwhile: () => void) {
   repo.git("prune-packed");
   const repository = open(repo);
   planDeletion(repository, ids);
-  const prepared = prepareDeletion(repository);
+  const prepared = prepareDeletion(repository, new IdSet());
   meanwhile();
   using lock = new RepositoryLock(repository);
   const isDone = completeDeletion(repository, lock, prepared) !== undefined;
@@ -78,4 +80,15 @@ test.each([
 ])("batches: %s", (_, sizes, lengths) => {
   const items = sizes.map(([count = 0, bytes = 0]) => ({ count, bytes }));
   expect(inBatches(items, { count: 3, bytes: 100 }).map(({ length }) => length)).toEqual(lengths);
+});
+
+test("nothing that is needed is lost from a list of several megabytes", () => {
+  using repo = sandbox();
+  const files = Array.from({ length: 12_000 }, (_, n) => `M 644 inline ${"é".repeat(90)}${n}\ndata <<END\n${n}\nEND\n`);
+  const stdin = `commit refs/heads/main\ncommitter A <a@example.com> 0 +0000\ndata 0\n${files.join("")}`;
+  repo.ok(["git", "fast-import", "--quiet"], { stdin });
+  const unused = repo.ok(["git", "hash-object", "-w", "--stdin"], { stdin: "unused" }).trim();
+  const repository = open(repo);
+  planDeletion(repository, localIds(repository.objects));
+  expect([...prepareDeletion(repository, new IdSet()).doomed]).toEqual([unused]);
 });
