@@ -4,7 +4,7 @@ import type { Host } from "../../core/store/workspace";
 import type { Command, Context, Options } from "../framework/command";
 import type { Choice } from "../screen/dialog";
 import type { Screen } from "../screen/screen";
-import { inert, Ui } from "../terminal/ui";
+import { eachLine, inert, type Lines, Ui } from "../terminal/ui";
 
 export interface Actor {
   host: Host;
@@ -30,9 +30,9 @@ export const CANCEL: Choice = { key: "n", label: "Cancel" };
 class KeepingUi extends Ui {
   readonly output: Output = { json: {}, lines: [] };
 
-  override result(json: Output["json"], lines: () => readonly string[]): void {
+  override result(json: Output["json"], lines: () => Lines): void {
     this.output.json = json;
-    this.output.lines = [...lines(), ...this.output.lines];
+    this.output.lines = [...eachLine(lines()), ...this.output.lines];
   }
 
   override print(text: string): void {

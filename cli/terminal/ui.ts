@@ -38,17 +38,19 @@ export function inert(text: string): string {
 /** Lines for people. A long stretch may be given as a generator, which is then never held whole. */
 export type Lines = Iterable<string | Iterable<string>>;
 
+export function* eachLine(lines: Lines): Generator<string> {
+  for (const stretch of lines) yield* typeof stretch === "string" ? [stretch] : stretch;
+}
+
 const BATCH_CHARACTERS = 1 << 16;
 
 function* inBatches(lines: Lines): Generator<string> {
   let batch = "";
-  for (const stretch of lines) {
-    for (const line of typeof stretch === "string" ? [stretch] : stretch) {
-      batch += `${line}\n`;
-      if (batch.length < BATCH_CHARACTERS) continue;
-      yield batch;
-      batch = "";
-    }
+  for (const line of eachLine(lines)) {
+    batch += `${line}\n`;
+    if (batch.length < BATCH_CHARACTERS) continue;
+    yield batch;
+    batch = "";
   }
   if (batch) yield batch;
 }
