@@ -181,7 +181,7 @@ export async function generateHistory(
   if (!snapshot) throw new Error("no snapshot could be taken");
   repository.objects.flush();
   const objects = new PackingStore(repository.objects.directory, "sha1");
-  Object.assign(repository, { objects });
+  Object.defineProperty(repository, "objects", { value: objects });
   const ids: string[] = [];
   for (let session = 1, step = 1; session <= sessions; session++) {
     const journal = startSession(workspace);

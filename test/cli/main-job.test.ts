@@ -16,7 +16,7 @@ test("two turns are recorded, shown by plain git, undone, redone and forked", ()
 
   expect(repo.json("timeline").turns).toMatchObject([
     { number: 1, preview: "Shout the greeting", reverted: false, files: 1, additions: 1, deletions: 1 },
-    { number: 2, preview: "Move the old file", reverted: false, files: 2 },
+    { number: 2, preview: "Move the old file", reverted: false, files: 1, additions: 0, deletions: 0 },
   ]);
   const ref = `mendcode/sessions/${session}`;
   expect(repo.git("rev-parse", `${ref}:worktree`)).toBe(repo.gitTree());

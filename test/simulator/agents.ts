@@ -269,7 +269,7 @@ export async function runTurn(world: World, session: Session, checkout: Checkout
   const turn = { ...newTurn(session, checkout, begun.turnId, begun.turn), isManual: true };
   session.running = turn;
   for (const action of actions) act(world, checkout, action, { by: "turn", turn });
-  endManualTurn(await world.open(checkout), {
+  await endManualTurn(await world.open(checkout), {
     session: session.id,
     outcome: "completed",
     conversation: () => conversationOf(),

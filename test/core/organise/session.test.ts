@@ -130,6 +130,9 @@ test("stats give the share of the input that came from the cache", async () => {
   using repo = sandbox();
   repo.json("turn", "begin", "-m", "Work");
   const usage = { input: 1000, output: 500, cacheRead: 6000, cacheWrite: 1000 };
-  endManualTurn(await daysAgo(repo, 0), { outcome: "completed", conversation: () => ({ ...conversationOf(), usage }) });
+  await endManualTurn(await daysAgo(repo, 0), {
+    outcome: "completed",
+    conversation: () => ({ ...conversationOf(), usage }),
+  });
   expect(repo.ok([BINARY, "session", "stats"])).toContain("6.0k read (75% of all input), 1.0k written");
 });

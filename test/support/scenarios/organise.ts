@@ -18,7 +18,8 @@ export function daysAgo({ root, env }: Sandbox, days: number): Promise<Workspace
 export async function oldSession(repo: Sandbox, prompt: string, days: number): Promise<string> {
   const workspace = await daysAgo(repo, days);
   beginManualTurn(workspace, { prompt, agent: "manual", isNew: true });
-  return endManualTurn(workspace, { outcome: "completed", conversation: () => conversationOf() }).session;
+  const { session } = await endManualTurn(workspace, { outcome: "completed", conversation: () => conversationOf() });
+  return session;
 }
 
 export const PULL_URL = "https://github.com/example/app/pull/42";

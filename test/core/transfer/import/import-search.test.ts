@@ -76,14 +76,17 @@ test("--all passes over what hooks have recorded, and what resume has written", 
 test("a log that fails halfway leaves nothing of itself, and does not keep the others out", () => {
   using repo = sandbox();
   const { put, claude } = agentFolders(repo);
-  const deep = `${"[".repeat(200_000)}${"]".repeat(200_000)}`;
+  const growing = new ClaudeLog().user("Begun");
+  put(claude(repo.root, "b"), growing.rows);
+  repo.json("import", "--all");
+  repo.json("turn", "begin", "-m", "In the way");
   put(claude(repo.root, "a"), FORMATS.claude(["Older"]));
-  put(claude(repo.root, "b"), new ClaudeLog().turn("Halfway").user("Two").call("x", "@").text.replace('"@"', deep));
+  put(claude(repo.root, "b"), growing.reply("Halfway").rows);
   put(claude(repo.root, "c"), new ClaudeLog().turn("Newer").rows);
   const { exitCode, stdout } = repo.run("import", "--all", "--json");
   const { sessions, failures } = JSON.parse(stdout);
   expect([exitCode, titles(sessions)]).toEqual([1, ["Newer", "Older"]]);
-  expect(failures).toMatchObject([{ source: claude(repo.root, "b"), code: "invalid_input" }]);
+  expect(failures).toMatchObject([{ source: claude(repo.root, "b"), code: "busy" }]);
   expect(allObjects(repo)).not.toContain("Halfway");
   expect(repo.fsck()).toBe("");
 });
