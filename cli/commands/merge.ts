@@ -3,7 +3,7 @@ import { merge } from "../../core/forks/merge";
 import { nameTurns } from "../../core/store/find-turn";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, openConfigured } from "../framework/command";
-import { showFiles } from "../render/report";
+import { headline, showFiles } from "../render/report";
 
 export default command({
   usage: "[FORK] [--into SESSION] [--context-only] [--markers] [--dry-run]",
@@ -26,7 +26,7 @@ export default command({
     const what = `${contextOnly ? "the conversation of " : ""}${nameTurns(report.turns.map(({ number }) => number))}`;
     const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${quotePath(directory)}`;
     ui.result(mergeJson(report, dryRun), () => [
-      `${dryRun ? "Would merge" : "Merged"} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
+      `${headline(report, dryRun, "merge", "merged")} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
       ...showFiles(report, ui.colors, dryRun, "merge"),
     ]);
     if (!dryRun && digested > 0)

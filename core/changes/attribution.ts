@@ -12,6 +12,8 @@ export interface AttributedChange extends Change {
   mark?: Mark;
   /** What it put there came from an uncaptured path, so taking it back would remove the only copy. */
   isMovedIn?: boolean;
+  /** It is marked `git`, and came out of a stash. */
+  isUnstashed?: boolean;
 }
 
 export interface Attribution {
@@ -80,10 +82,11 @@ export function attribute(objects: ObjectStore, { span, steps }: SpanSteps): Att
   const isMixed = followed.size > 0 || (whole.skipped.length > 0 && steps.some(({ namedOnly }) => namedOnly));
   for (const [position, step] of isMixed ? steps.entries() : []) {
     const marks = new Map(step.marks.map(({ path, mark }) => [path, mark]));
+    const unstashed = new Set(step.unstashed);
     const inStep = knownChanges(view(step.from), view(step.to));
     for (const change of inStep.changes.filter(({ path }) => followed.has(path))) {
       const isMovedIn = position <= (lastMovedIn.get(change.path) ?? -1);
-      changes.push({ ...change, mark: marks.get(change.path), isMovedIn });
+      changes.push({ ...change, mark: marks.get(change.path), isMovedIn, isUnstashed: unstashed.has(change.path) });
     }
     for (const { path } of inStep.skipped) (step.namedOnly ? byOthers : byTurn).add(path);
   }

@@ -8,6 +8,7 @@ import { sameEntry } from "../../git/snapshot/view";
 import { namePaths } from "../base/errors";
 import { ranUnrecorded, type TurnRecord } from "../model/state";
 import { type AttributedChange, type Attribution, attribute } from "./attribution";
+import { popsOwnStashes } from "./stashes";
 import { type CallRange, selectSteps } from "./steps";
 
 /** Changes in the order in which they are to be played, and what is left out of them. */
@@ -37,6 +38,8 @@ export interface Selection extends CallRange {
   keepUnknown?: boolean;
   /** Also take what changed while a command of the turn ran in the background. */
   takesBackground?: boolean;
+  /** The turns that are moved with this one. What it took out of their stashes is taken too. */
+  among?: readonly TurnRecord[];
 }
 
 /** Why a change is left out. Undefined if it is taken. */
@@ -100,11 +103,12 @@ export function ownChanges(objects: ObjectStore, turn: TurnRecord): { changes: C
 export function turnChangeSet({ objects }: Repository, turn: TurnRecord, selection: Selection): ChangeSet {
   const { changes, unrecorded, vanished } = attributeTurn(objects, turn, selection);
   const changeSet = { ...joinChangeSets([]), skipped: [...unrecorded] };
+  const takesUnstashed = popsOwnStashes(turn, selection.among);
   const markedFolders = new Set(changes.filter(({ mark }) => mark).map(({ path }) => parentPath(path)));
   for (const [path, all] of Map.groupBy(changes, ({ path }) => path)) {
     const own: Change[] = [];
     for (const change of all) {
-      const reason = reasonToLeave(change, selection);
+      const reason = change.isUnstashed && takesUnstashed ? undefined : reasonToLeave(change, selection);
       if (!reason) own.push({ path, from: change.from, to: change.to });
       // Do not list a folder that changed only because a file in it did. The file is listed.
       if (!touchesContent(change) && markedFolders.has(path)) continue;

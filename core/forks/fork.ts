@@ -220,7 +220,7 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
       SecretNumbers.inherit(repository, parent.id, journal.id);
       adoptSession(writer, journal.id, { family: familyRoot(journal.state), isBehind });
       if (!filesStay) writeMismatch(writer, journal.state, undefined);
-      else if (mismatchOf(repository, parent.state)) noteFilesStayed(writer, shown, journal);
+      else if (shown !== parent || mismatchOf(repository, parent.state)) noteFilesStayed(writer, shown, journal);
     };
     const reason = `fork at turn ${point.atTurn}`;
     return {

@@ -6,14 +6,15 @@ import { patchesOf } from "../../git/diff/patch";
 import { readFrom } from "../../git/diff/renames";
 import type { MergeConflict } from "../../git/merge/snapshots";
 import type { Plan } from "../../git/restore/plan";
-import { isContent, touchesContent } from "../../git/snapshot/compare";
+import { type Change, isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView } from "../../git/snapshot/view";
-import { namePaths, UserError } from "../base/errors";
+import { namePaths, UserError, unlessDamaged } from "../base/errors";
 import { type ChangeSet, joinChangeSets } from "../changes/turn-changes";
 import { moveAsTurn, type TurnRequest } from "../history/move-as-turn";
 import { type FileReport, moveFiles } from "../history/move-files";
 import { Refusal } from "../history/refusal";
+import { branchesLeftWithWork, noteOnPlace } from "../history/work-elsewhere";
 import type { Digest } from "../model/digest";
 import { titleOf } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
@@ -48,6 +49,26 @@ function currentFiles(runningTurns: RunningTurns): SnapshotView {
   );
 }
 
+/** What the turns did, or may have done, that will not be in `ours` even with the merge's `changes`. */
+function notesOnLackingWork(
+  { target: { repository }, turns }: Parties,
+  ours: SnapshotView,
+  changes: readonly Change[],
+  skipped: readonly Skipped[],
+): string[] {
+  const hasCommitted = turns.some(({ spans }) => spans.some(({ git }) => git?.made));
+  const places = hasCommitted
+    ? unlessDamaged(() => branchesLeftWithWork(repository, turns, [afterWrites(repository.objects, ours, changes)]))
+    : undefined;
+  const notes = (places ?? []).map(noteOnPlace);
+  const paths = skipped.filter(({ reason }) => reason === "background").map(({ path }) => path);
+  if (paths.length > 0)
+    notes.push(
+      `${namePaths(paths)} changed while a command of the fork ran in the background. That change is not here.`,
+    );
+  return notes;
+}
+
 /** Merges the fork's files into the snapshot `ours`, and refuses a conflict unless markers are wanted. */
 function planFiles(ours: SnapshotView, merge: FileMerge, work: MergeWork) {
   const { changes, conflicts, skipped } = mergeWork(merge, work, ours);
@@ -59,7 +80,12 @@ function planFiles(ours: SnapshotView, merge: FileMerge, work: MergeWork) {
     );
   }
   const notes = conflicts.map(({ path, kind }) => `${quotePath(path)} ${CONFLICT_NOTES[kind]}.`);
-  return { conflicts, changeSet: { ...joinChangeSets([]), changes, skipped, notes } };
+  const lacking = notesOnLackingWork(merge, ours, changes, skipped);
+  const leftBehind = lacking.length > 0 ? [""] : [];
+  return {
+    conflicts,
+    changeSet: { ...joinChangeSets([]), changes, skipped, leftBehind, notes: [...notes, ...lacking] },
+  };
 }
 
 /** A refused move points to flags that `merge` does not have. */
@@ -72,7 +98,7 @@ function withHint<T>(hint: string, work: () => T): T {
 }
 
 /** The report of a merge whose target is not on disk yet, because the switch to it is still to come. */
-function reportOf({ workspace }: RunningTurns, { changes, skipped, notes }: ChangeSet): FileReport {
+function reportOf({ workspace }: RunningTurns, { changes, skipped, leftBehind, notes }: ChangeSet): FileReport {
   const files = changes.filter(touchesContent).sort((a, b) => compareText(a.path, b.path));
   const patches = [...patchesOf(files, readFrom(workspace.repository.objects))];
   const pathsWhere = (present: boolean) => files.filter(({ to }) => isContent(to) === present).map(({ path }) => path);
@@ -80,7 +106,7 @@ function reportOf({ workspace }: RunningTurns, { changes, skipped, notes }: Chan
     files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped },
     patches,
     notes,
-    isComplete: true,
+    isComplete: leftBehind.length === 0,
   };
 }
 

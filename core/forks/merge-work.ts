@@ -33,6 +33,8 @@ export interface MergeWork {
   rounds: Change[][];
   /** What commits brought into the fork during these turns. */
   byGit: Change[];
+  /** What changed in the background and is still in the fork. If it was made here, the target is taken to have it. */
+  inBackground: Change[];
   skipped: Skipped[];
 }
 
@@ -97,11 +99,13 @@ export function workToMerge(parties: Parties): MergeWork {
   const previous = source.turn(first.previous);
   const isNew = ({ turnId, at }: TurnRecord) => !targetHas.has(turnId) && at >= (previous?.at ?? 0) && at <= last.at;
   const known = commitsKnownTo(parties);
-  const parts = withKept(turns, keptTurns(source).filter(isNew)).map((turn) => {
-    const work = contributionsOf(source, turn);
+  const mergedEarlier = [...liveTurns(source, first.previous)].filter(({ turnId }) => !targetHas.has(turnId));
+  const coming = withKept(turns, keptTurns(source).filter(isNew));
+  const ofFork = [...mergedEarlier, ...coming];
+  const parts = coming.map((turn) => {
+    const work = contributionsOf(source, turn, ofFork);
     return { ...work, changes: [...(turns.includes(turn) ? editsBefore(source, turn, known) : []), ...work.changes] };
   });
-  const mergedEarlier = [...liveTurns(source, first.previous)].filter(({ turnId }) => !targetHas.has(turnId));
   const contributions = withoutKnownEdits(
     objects,
     [...(previous ? lateWork(parties, previous) : []), ...parts.flatMap(({ changes }) => changes)],
@@ -115,7 +119,11 @@ export function workToMerge(parties: Parties): MergeWork {
     objects,
     parts.flatMap((part) => part.byGit.filter(touchesContent)),
   ).flat();
-  return { start, commit, rounds, byGit, skipped: parts.flatMap(({ skipped }) => skipped) };
+  const atEnd = SnapshotView.of(objects, commit);
+  const inBackground = parts
+    .flatMap(({ changes }) => changes.filter((it) => it.isBackground && touchesContent(it)))
+    .filter((change) => containsChange(objects, atEnd.entry(change.path), change));
+  return { start, commit, rounds, byGit, inBackground, skipped: parts.flatMap(({ skipped }) => skipped) };
 }
 
 /** Merges the work into the snapshot `ours`, with markers where lines collide. */
@@ -141,11 +149,13 @@ export function mergeWork({ source, target }: Parties, work: MergeWork, ours: Sn
     merged = afterWrites(objects, merged, result.changes);
     start = theirs;
   }
-  const lacking = work.byGit.filter((change) => !containsChange(objects, merged.entry(change.path), change));
-  const leftToGit = Array.from(new Set(lacking.map(({ path }) => path)), (path) => ({ path, reason: "git" }));
+  const lacking = (changes: readonly Change[], reason: string): Skipped[] => {
+    const absent = changes.filter((change) => !containsChange(objects, merged.entry(change.path), change));
+    return Array.from(new Set(absent.map(({ path }) => path)), (path) => ({ path, reason }));
+  };
   return {
     changes: [...results.values()],
     conflicts: [...conflicts.values()],
-    skipped: [...work.skipped, ...leftToGit],
+    skipped: [...work.skipped, ...lacking(work.byGit, "git"), ...lacking(work.inBackground, "background")],
   };
 }

@@ -1,8 +1,6 @@
-import { replayChange } from "../../git/merge/replay-change";
-import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
-import { type Change, reversed, touchesContent } from "../../git/snapshot/compare";
+import { type Change, touchesContent } from "../../git/snapshot/compare";
 import { sameEntry } from "../../git/snapshot/view";
 import { namePaths, UserError } from "../base/errors";
 import { type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
@@ -21,7 +19,8 @@ import { livesHere, shownMember, showsLatest } from "../store/shown";
 import type { Workspace } from "../store/workspace";
 import { identityOf } from "../store/worktree-identity";
 import { appliedTurns, heldTurns } from "./applied-turns";
-import { type Contribution, contributionsOf, editsBefore, inRounds, pathsPutBack, withoutKnownEdits } from "./work";
+import { withInseparableEdits } from "./inseparable-edits";
+import { editsBefore } from "./work";
 
 export interface Switch extends FileReport {
   session: string;
@@ -62,52 +61,6 @@ function turnsNotIn(turns: readonly TurnRecord[], others: readonly TurnRecord[])
   return turns.filter((turn) => !known.has(versionOf(turn)));
 }
 
-type Way = "forward" | "back" | "before merge";
-
-function allContributions(journal: Journal, turns: readonly TurnRecord[]): Contribution[] {
-  return turns.flatMap((turn) => [...editsBefore(journal, turn), ...contributionsOf(journal, turn).changes]);
-}
-
-/** The files in which the user has edited the turns' own lines, so that `back` cannot take those out alone. */
-function entangledPaths(objects: ObjectStore, all: readonly Contribution[], back: ChangeSet): Set<string> {
-  const recorded = new Map(all.map(({ path, to }) => [path, to]));
-  const entangled = new Set<string>();
-  for (const change of back.changes.filter(touchesContent)) {
-    const replayed = replayChange(objects, recorded.get(change.path), change);
-    if (replayed) recorded.set(change.path, replayed.entry);
-    else entangled.add(change.path);
-  }
-  return entangled;
-}
-
-/**
- * `alone` plays only the turns' own changes. In two kinds of file, the edits that cannot be separated from those go with
- * them: where stashed work has come back, and before a merge, which will bring both back. Other edits stay on disk.
- */
-function withInseparableEdits(journal: Journal, turns: readonly TurnRecord[], alone: ChangeSet, way: Way): ChangeSet {
-  const { objects } = journal.repository;
-  // The files can hold another session's turns too. The edits during those would not come back.
-  const applied = new Set(appliedTurns(journal).map(({ turnId }) => turnId));
-  const all = allContributions(journal, turns);
-  const paths = pathsPutBack(all).union(
-    way === "before merge" ? entangledPaths(objects, all, alone) : new Set<string>(),
-  );
-  const withEdits = withoutKnownEdits(
-    objects,
-    all.filter(({ path, edit }) => paths.has(path) && (!edit || applied.has(edit.turn.turnId))),
-    () => true,
-  );
-  const forward = inRounds(objects, withEdits).flat();
-  return {
-    ...alone,
-    changes: [
-      ...(way === "forward" ? forward : forward.reverse().map(reversed)),
-      ...alone.changes.filter(({ path }) => !paths.has(path)),
-    ],
-    skipped: alone.skipped.filter(({ path, reason }) => reason !== "git" || !paths.has(path)),
-  };
-}
-
 /**
  * Back through one session's turns to the last that both have, then forward through the other's.
  *
@@ -122,10 +75,10 @@ export function changesBetweenSessions(
   const { repository } = from;
   const held = heldTurns(from);
   const wanted = appliedTurns(to);
-  const play = (direction: "back" | "forward", turns: readonly TurnRecord[]) =>
-    joinChangeSets(turns.map((turn) => turnChangeSet(repository, turn, { direction, keepUnknown })));
+  const play = (direction: "back" | "forward", turn: TurnRecord, among: readonly TurnRecord[]) =>
+    turnChangeSet(repository, turn, { direction, keepUnknown, among });
   const left = turnsNotIn(held, wanted);
-  const back = play("back", left.toReversed());
+  const back = joinChangeSets(left.toReversed().map((turn) => play("back", turn, left)));
   // Edits made here never left the disk. Those made in a worktree that is gone, or in another clone, are brought.
   const isMovingIn = !livesHere(repository, to.id);
   const here = identityOf(repository.location);
@@ -136,7 +89,7 @@ export function changesBetweenSessions(
     return { ...joinChangeSets([]), changes: edits.filter(({ edit }) => !here || edit?.worktree !== here) };
   };
   const coming = turnsNotIn(wanted, held);
-  const forward = joinChangeSets(coming.flatMap((turn) => [editsFromElsewhere(turn), play("forward", [turn])]));
+  const forward = joinChangeSets(coming.flatMap((turn) => [editsFromElsewhere(turn), play("forward", turn, coming)]));
   const changeSet = joinChangeSets([
     withInseparableEdits(from, left, back, from === merging ? "before merge" : "back"),
     withInseparableEdits(to, coming, forward, "forward"),

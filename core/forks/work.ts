@@ -6,19 +6,13 @@
  *   1 ── 2 ── 3           the parent; had it undone 2, git's merge base would be 1, and the merge would bring 2 back
  *        └─── 3' ── 4'    the fork
  */
-import { replayChange } from "../../git/merge/replay-change";
+import { forceChange, replayChange } from "../../git/merge/replay-change";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import {
-  type Change,
-  isContent,
-  knownChanges,
-  reversed,
-  type Skipped,
-  touchesContent,
-} from "../../git/snapshot/compare";
-import { SnapshotView, sameEntry } from "../../git/snapshot/view";
+import { type Change, isContent, knownChanges, type Skipped, touchesContent } from "../../git/snapshot/compare";
+import { type SnapshotEntry, SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { attribute } from "../changes/attribution";
+import { popsOwnStashes } from "../changes/stashes";
 import { appliedCommit, selectSteps } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
 import { type Edits, editsLeadingTo } from "../store/edits";
@@ -31,6 +25,8 @@ export interface Contribution extends Change {
   /** Only for an edit of the user's: the worktree in which it was made, if known, and the turn that recorded it. */
   edit?: { worktree: string | undefined; turn: TurnRecord };
   isUnstashed?: boolean;
+  /** It counts as an edit, although a command that the turn left running may have made it. */
+  isBackground?: boolean;
 }
 
 function changesBetween(objects: ObjectStore, from: string, to: string): Change[] {
@@ -66,28 +62,32 @@ export function editsBefore(journal: Journal, turn: TurnRecord, known?: Readonly
 }
 
 export interface TurnWork {
-  /** The turn's own changes, and the user's while it ran. What came out of a stash counts as the user's. */
+  /** The turn's own changes, and the user's while it ran. What came out of another's stash is the user's. */
   changes: Contribution[];
   /** What came with commits. It is left for git to bring. */
   byGit: Change[];
   skipped: Skipped[];
 }
 
-export function contributionsOf(journal: Journal, turn: TurnRecord): TurnWork {
+/** `among` are the turns that are moved with this one. */
+export function contributionsOf(journal: Journal, turn: TurnRecord, among: readonly TurnRecord[]): TurnWork {
   const { objects } = journal.repository;
+  const ownsUnstashed = popsOwnStashes(turn, among);
   const spans = selectSteps(objects, turn).map(({ span, steps }, position): TurnWork => {
     const { changes, unrecorded } = attribute(objects, { span, steps });
     const between = position > 0 && steps.length > 0 ? editsLeadingTo(objects, span.base) : [];
-    const unstashed = new Set(steps.flatMap((step) => step.unstashed ?? []));
-    const during = changes.flatMap(({ path, from, to, mark }): Contribution[] => {
-      const isUnstashed = mark === "git" && unstashed.has(path);
+    const during = changes.flatMap(({ path, from, to, mark, isUnstashed }): Contribution[] => {
+      if (isUnstashed && ownsUnstashed) return [{ path, from, to }];
       if (mark === "foreign" || (mark === "git" && !isUnstashed)) return [];
-      const isUsers = isUnstashed || mark === "outside" || mark === "background";
-      return [{ path, from, to, isUnstashed, edit: isUsers ? { worktree: span.worktree, turn } : undefined }];
+      const isBackground = mark === "background";
+      const isUsers = isUnstashed || isBackground || mark === "outside";
+      return [
+        { path, from, to, isUnstashed, isBackground, edit: isUsers ? { worktree: span.worktree, turn } : undefined },
+      ];
     });
     return {
       changes: [...between.flatMap((it) => contributionsOfEdits(journal, turn, it)), ...during],
-      byGit: changes.filter(({ path, mark }) => mark === "git" && !unstashed.has(path)),
+      byGit: changes.filter(({ mark, isUnstashed }) => mark === "git" && !isUnstashed),
       skipped: unrecorded,
     };
   });
@@ -112,19 +112,19 @@ export function pathsPutBack(contributions: readonly Contribution[]): Set<string
   return paths;
 }
 
-/** Whether the earlier changes to a path could be taken out from under an edit. */
-function isSeparable(objects: ObjectStore, edit: Change, earlier: readonly Change[]): boolean {
-  let entry = edit.to;
-  for (const change of earlier.toReversed()) {
-    const replayed = replayChange(objects, entry, reversed(change));
-    if (!replayed || sameEntry(replayed.entry, entry)) return false;
-    entry = replayed.entry;
-  }
-  return true;
+/**
+ * The part of an edit that changes the lines of the earlier changes to its path, and so cannot be moved apart from them.
+ * It leads from the file with only the edit's other hunks to the file with all of them.
+ */
+function inseparablePart(objects: ObjectStore, edit: Contribution, earlier: readonly Change[]): Contribution {
+  const withEarlier = (start: SnapshotEntry | undefined) =>
+    earlier.reduce((entry, change) => forceChange(objects, entry, change), start);
+  // If someone else has written over those lines before, the edit's part in that cannot be told.
+  return sameEntry(withEarlier(edit.from), edit.from) ? { ...edit, from: withEarlier(edit.to) } : edit;
 }
 
 /**
- * Leaves out the edits that `isKnown` says the other side has. An edit to lines that a turn has changed already stays
+ * Leaves out the edits that `isKnown` says the other side has. A hunk in lines that a turn has changed already stays
  * in, since the two cannot be moved apart. So does any edit to a file in `changedEarlier`, which turns changed before
  * these contributions.
  */
@@ -136,12 +136,14 @@ export function withoutKnownEdits(
 ): Contribution[] {
   const changedBefore = new Set(changedEarlier);
   const kept = new Map<string, Change[]>();
-  return contributions.filter((contribution) => {
+  return contributions.flatMap((contribution) => {
     const { path, edit } = contribution;
     const earlier = kept.get(path) ?? [];
-    if (edit && isKnown(edit) && !changedBefore.has(path) && isSeparable(objects, contribution, earlier)) return false;
-    kept.set(path, [...earlier, contribution]);
-    return true;
+    const isThere = edit && isKnown(edit) && !changedBefore.has(path);
+    const part = isThere ? inseparablePart(objects, contribution, earlier) : contribution;
+    if (sameEntry(part.from, part.to)) return [];
+    kept.set(path, [...earlier, part]);
+    return [part];
   });
 }
 

@@ -35,10 +35,12 @@ function turnsOf(journal: Journal, { part, turns }: UndoGroup): TurnRecord[] {
 function groupChangeSet(journal: Journal, group: UndoGroup): ChangeSet {
   const { repository } = journal;
   if (group.keepFiles) return joinChangeSets([]);
+  const turns = turnsOf(journal, group);
+  const among = turns.slice(group.part ? 1 : 0);
   const own = joinChangeSets(
-    turnsOf(journal, group).map((turn) => {
+    turns.map((turn) => {
       const range = turn.number === group.part?.turn ? { fromCall: group.part.call, toCall: group.part.before } : {};
-      return turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, ...range });
+      return turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, among, ...range });
     }),
   );
   const untouched = new Set(group.untouched);

@@ -11,6 +11,7 @@ import type { Workspace } from "../store/workspace";
 import { moveAsTurn, type TurnRequest } from "./move-as-turn";
 import type { MoveOptions } from "./move-files";
 import { notesOnCommits, type Report } from "./report";
+import { notesOnUnstashedWork } from "./unstashed-work";
 
 export interface RevertOptions extends MoveOptions {
   session?: string;
@@ -61,12 +62,14 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
     });
     const changeSet = limitedTo(whole, options.paths, `Turn ${number}`);
     const turn = journal.state.nextNumber;
-    const check = ({ writes }: Plan) => {
-      if (writes.length === 0) {
-        const why = target.spans[0].hasSnapshot ? "None of its changes is in the files now" : "It has no snapshot";
+    let unstashed: string[] = [];
+    const check = (plan: Plan) => {
+      unstashed = notesOnUnstashedWork(repository, [target], plan, options.paths);
+      if (plan.writes.length === 0) {
+        const why = target.spans[0].hasSnapshot ? "None of its changes is in the files now." : "It has no snapshot.";
         throw new UserError(
           "nothing_to_undo",
-          `Turn ${number} has nothing to revert. ${why}.`,
+          `Turn ${number} has nothing to revert. ${unstashed[0] ?? why}`,
           `\`mendcode diff ${number}\` shows what it changed.`,
         );
       }
@@ -94,6 +97,8 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
     const prompt = readPrompt(journal, target);
     // Later turns build on this one's lines, so merging around them is what a revert is for.
     const moved = moveAsTurn(runningTurns, request, { ...options, onConflict: options.onConflict ?? "merge" });
+    if (unstashed.length > 0) moved.isComplete = false;
+    moved.notes.push(...unstashed);
     return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.state.redo.length > 0 };
   });
   report.notes.push(...(await notesOnCommits(repository, report.turns)));

@@ -17,7 +17,14 @@ import type { Workspace } from "../store/workspace";
 import { notesOnLinkedWork } from "./linked-work";
 import { type MoveOptions, moveFiles } from "./move-files";
 import { notesOnCommits, type Report } from "./report";
-import { branchesLeftWithWork, placesOfMissingWork, type WorkElsewhere } from "./work-elsewhere";
+import { notesOnUnstashedWork } from "./unstashed-work";
+import {
+  branchesLeftWithWork,
+  namePlace,
+  noteOnPlace,
+  placesOfMissingWork,
+  type WorkElsewhere,
+} from "./work-elsewhere";
 
 export interface UndoOptions extends MoveOptions {
   session?: string;
@@ -73,16 +80,12 @@ function checkedPart({ repository }: Journal, turn: TurnRecord, part: number | u
   );
 }
 
-function namePlace({ kind, name }: WorkElsewhere): string {
-  return kind === "branch" ? `on branch ${name}` : `in ${name}`;
-}
-
 /** How to get work that git keeps elsewhere into these files. */
 function wayToWork(repository: Repository, { kind, name }: WorkElsewhere): string {
   if (kind === "stash") return `Run \`${shellWords(["git", "stash", "pop", name])}\` first.`;
-  const worktree = worktreeWith(repository, name);
+  const worktree = kind === "branch" ? worktreeWith(repository, name) : undefined;
   const release = worktree ? `${shellWords(["git", "-C", worktree, "switch", "--detach"])} && ` : "";
-  const command = `\`${release}${shellWords(["git", "switch", name])}\``;
+  const command = `\`${release}${shellWords(["git", "switch", ...(kind === "commit" ? ["--detach"] : []), name])}\``;
   const stopped = stoppedCommand(repository);
   const step = stopped ? `Finish or abort the ${stopped}, then run ${command}.` : `Run ${command} first.`;
   return worktree ? `Another worktree has that branch. ${step}` : step;
@@ -94,10 +97,6 @@ function workIsElsewhere(repository: Repository, turns: readonly TurnRecord[], p
     `The work of ${nameTurns(turns.map(({ number }) => number))} is ${namePlace(place)}, and not in these files. Nothing was changed.`,
     `${wayToWork(repository, place)} --keep-files takes back just the conversation.`,
   );
-}
-
-function noteOnPlace(place: WorkElsewhere): string {
-  return `The changes to ${namePaths(place.paths)} are ${namePlace(place)}, and stay there.`;
 }
 
 /** The paths from which the user had taken a turn's lines already, amid edits of their own. */
@@ -137,6 +136,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
         direction: "back",
         keepUnknown,
         takesBackground: options.onConflict === "force",
+        among: whole,
         fromCall: turn === target ? part : undefined,
       });
     const changeSet = joinChangeSets(keepFiles ? [] : turns.toReversed().map(back));
@@ -156,16 +156,22 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
     let wasAbsent = false;
     let elsewhere: WorkElsewhere[] = [];
+    let unstashed: string[] = [];
     const check = (plan: Plan) => {
+      unstashed = keepFiles ? [] : notesOnUnstashedWork(repository, whole, plan);
       elsewhere = unlessDamaged(() => placesOfMissingWork(repository, turns, changeSet.changes, plan)) ?? [];
       if (elsewhere[0] && plan.writes.length === 0) throw workIsElsewhere(repository, turns, elsewhere[0]);
       wasAbsent = plan.needless.length > 0 && plan.writes.length === 0;
     };
     const moved = moveFiles(runningTurns, { changeSet, reason, turns, journal, check, record }, options);
-    if (wasAbsent) moved.notes.push("None of the changes was in the files any more.");
+    if (wasAbsent && unstashed.length === 0) moved.notes.push("None of the changes was in the files any more.");
     if (!keepFiles) {
       const left = unlessDamaged(() => branchesLeftWithWork(repository, turns)) ?? [];
-      const staying = new Set([...[...elsewhere, ...left].map(noteOnPlace), ...notesOnLinkedWork(repository, turns)]);
+      const staying = new Set([
+        ...[...elsewhere, ...left].map(noteOnPlace),
+        ...unstashed,
+        ...notesOnLinkedWork(repository, turns),
+      ]);
       if (staying.size > 0) moved.isComplete = false;
       moved.notes.push(...staying);
     }

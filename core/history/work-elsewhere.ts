@@ -1,5 +1,5 @@
 /** A turn's work may have been stashed, or committed to a branch that is not checked out. Undo cannot reach it there. */
-import { byteLines, isBinary } from "../../git/base/text";
+import { commitsLeftDetached } from "../../git/history/checkouts";
 import { nearestAncestors } from "../../git/history/log";
 import { stashCommits } from "../../git/history/position";
 import { entryInTree } from "../../git/merge/git-share";
@@ -12,16 +12,27 @@ import type { Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, reversed, touchesContent } from "../../git/snapshot/compare";
 import { type SnapshotEntry, SnapshotView } from "../../git/snapshot/view";
+import { namePaths } from "../base/errors";
 import { selectSteps } from "../changes/steps";
 import { lastCommitOf, type TurnRecord } from "../model/state";
+import { tellingLines } from "./telling-lines";
 
 const BRANCHES = "refs/heads/";
 
 export interface WorkElsewhere {
-  kind: "branch" | "stash";
+  /** A `commit` was made on a detached HEAD, which has left it since. */
+  kind: "branch" | "commit" | "stash";
   /** As git's commands take it. */
   name: string;
   paths: string[];
+}
+
+export function namePlace({ kind, name }: WorkElsewhere): string {
+  return { branch: `on branch ${name}`, commit: `in commit ${name}`, stash: `in ${name}` }[kind];
+}
+
+export function noteOnPlace(place: WorkElsewhere): string {
+  return `The changes to ${namePaths(place.paths)} are ${namePlace(place)}, and stay there.`;
 }
 
 interface Place extends Pick<WorkElsewhere, "kind" | "name"> {
@@ -34,12 +45,6 @@ interface Trace {
   /** Lines that it added, or if there are none, lines that it removed. */
   lines: string[];
   areAdded: boolean;
-}
-
-/** Blank lines and lone brackets are in any file, so they tell nothing. */
-function tellingLines(content: Buffer | undefined): Set<string> {
-  const lines = content && !isBinary(content) ? byteLines(content) : [];
-  return new Set(lines.map((line) => line.replace(/\r?\n$/, "")).filter((line) => /[\w\x80-\xff]/.test(line)));
 }
 
 /** The trace with only those lines in which a file does not show the change. */
@@ -102,6 +107,15 @@ class Search {
       .sort((a, b) => Number(ranOn.has(b.name)) - Number(ranOn.has(a.name)));
   }
 
+  /** A fork's worktree is detached, so work that is committed there is on no branch. */
+  detachedCommits(): Place[] {
+    return commitsLeftDetached(this.repository).map((commit) => ({
+      kind: "commit",
+      name: commit.slice(0, 12),
+      commit,
+    }));
+  }
+
   /** Each place that holds some of the traces, with the paths that no place before it holds. */
   find(traces: readonly Trace[], places: readonly Place[]): WorkElsewhere[] {
     let sought = traces;
@@ -118,10 +132,10 @@ class Search {
     const { tree, parents, at } = readCommit(objects, commit);
     const isRecent = at >= Math.floor((this.turns[0]?.at ?? 0) / 1000) * 1000;
     // An older branch lacks a file that the turn deleted only because it never had it, and shares a line by chance.
-    if (!isRecent && kind === "stash") return [];
+    if (!isRecent && kind !== "branch") return [];
     if (!isRecent)
       return traces.filter(({ change }) => change.to && containsChange(objects, this.entryIn(tree, change), change));
-    if (kind === "branch") return traces.filter((trace) => this.shows(this.entryIn(tree, trace.change), trace));
+    if (kind !== "stash") return traces.filter((trace) => this.shows(this.entryIn(tree, trace.change), trace));
     const [base, , untracked] = parents.map((parent) => this.treeOf(parent));
     return traces.filter((trace) => {
       const stashed = this.entryIn(untracked, trace.change) ?? this.entryIn(tree, trace.change);
@@ -171,7 +185,8 @@ export function placesOfMissingWork(
   const stashes = stashCommits(repository).map(
     (commit, position): Place => ({ kind: "stash", name: `stash@{${position}}`, commit }),
   );
-  return search.find(telling, [...search.branches().filter(({ name }) => name !== head.branch), ...stashes]);
+  const branches = search.branches().filter(({ name }) => name !== head.branch);
+  return search.find(telling, [...branches, ...stashes, ...search.detachedCommits()]);
 }
 
 /** Anyone may commit during a turn. Only a shell call can write unseen, and not what another was seen to change. */
@@ -184,14 +199,22 @@ function mayBeWorkOf({ objects }: Repository, turn: TurnRecord): (change: Change
   return ({ path }) => writesAnywhere && !others.has(path);
 }
 
-/** The branches with work that a turn committed and then left behind, which no snapshot need have seen. */
-export function branchesLeftWithWork(repository: Repository, turns: readonly TurnRecord[]): WorkElsewhere[] {
+/**
+ * The branches with work that a turn committed and then left behind, which no snapshot need have seen. Work that the
+ * snapshots in `having` hold is not looked for.
+ */
+export function branchesLeftWithWork(
+  repository: Repository,
+  turns: readonly TurnRecord[],
+  having: readonly SnapshotView[] = [],
+): WorkElsewhere[] {
   const { objects } = repository;
   const search = new Search(repository, turns);
   const left = turns.flatMap((turn) => {
     const made = turn.spans.flatMap(({ git }) => git?.made ?? []).filter((id) => objects.has(id));
     if (made.length === 0 || !turn.spans[0].hasSnapshot) return [];
-    const snapshots = [turn.spans[0].base, lastCommitOf(turn)].map((commit) => SnapshotView.of(objects, commit));
+    const ends = [turn.spans[0].base, lastCommitOf(turn)].map((commit) => SnapshotView.of(objects, commit));
+    const snapshots = [...ends, ...having];
     const endTree = search.treeOf(turn.projectAfter.commit);
     const kept = new Set(nearestAncestors(repository, turn.projectAfter.commit, made.length));
     const changes = made.filter((id) => !kept.has(id)).flatMap((id) => search.changesIn(id));
@@ -202,5 +225,5 @@ export function branchesLeftWithWork(repository: Repository, turns: readonly Tur
       return search.beyond(search.traceOf(change), alike);
     });
   });
-  return left.length > 0 ? search.find(left, search.branches()) : [];
+  return left.length > 0 ? search.find(left, [...search.branches(), ...search.detachedCommits()]) : [];
 }

@@ -4,6 +4,7 @@
  */
 
 import * as is from "../../git/base/schema";
+import { MARKS } from "./authorship";
 import { Activity } from "./calls";
 import { Digest } from "./digest";
 import { ORGANISATION } from "./organisation";
@@ -19,6 +20,10 @@ export const GitProgress = is.object({
   unfinished: is.optional(is.string()),
   /** The stashes from before the turn that are still there. */
   stashes: is.optional(is.array(is.string())),
+  /** The stashes from before the turn that were popped or applied during it. */
+  popped: is.optional(is.array(is.string())),
+  /** The stashes made during the turn that are still there. One without a mark is surely the turn's own. */
+  stashed: is.optional(is.array(is.object({ commit: is.string(), mark: is.optional(is.oneOf(MARKS)) }))),
   /** The commits that the turn has made. */
   made: is.optional(is.array(is.string())),
 });

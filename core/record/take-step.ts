@@ -1,24 +1,20 @@
 /** Writes one running turn's step up to a snapshot, with all that is known now about who made each change. */
 
+import { lstatIfPresent } from "../../git/base/disk";
 import { lineage } from "../../git/base/paths";
-import { stashUpdates, type TreeUpdate } from "../../git/history/position";
-import { gitShareOf, unchangedAfter } from "../../git/merge/git-share";
-import { compareTrees } from "../../git/objects/compare-trees";
-import { TreeReader } from "../../git/objects/tree";
-import type { Repository } from "../../git/repository/repository";
 import { type Change, compareSnapshots, isContent, knownChanges, touchesContent } from "../../git/snapshot/compare";
-import { afterWrites } from "../../git/snapshot/edit";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import { unlessDamaged } from "../base/errors";
-import { type DatedPath, type MarkedPath, markChanges, type Worker } from "../model/authorship";
+import { type DatedPath, type Mark, type MarkedPath, markChanges, type Worker } from "../model/authorship";
 import { mayHaveRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
-import { fileTimes } from "../store/moment";
+import { fileTimes, pastWorktree } from "../store/moment";
 import { addStep, latestSnapshot, type StepNote } from "../store/steps";
 import type { Workspace } from "../store/workspace";
 import { followGit } from "./git-in-turn";
+import { gitSteps } from "./git-steps";
 
 export interface StepFacts {
   own: Worker;
@@ -35,13 +31,14 @@ export interface StepFacts {
   always: boolean;
 }
 
-/**
- * When a path last changed, by the file system's clock. For a deleted path this is its folder's time, which may be
- * later. Undefined where times are kept in whole seconds, which is too coarse to go by.
- */
-function changeTime(workspace: Workspace, path: string): number | undefined {
-  const at = fileTimes(workspace, path).changedAt;
+/** Some file systems keep times in whole seconds, which is too coarse to go by. */
+function unlessCoarse(at: number | undefined): number | undefined {
   return at === undefined || at % 1000 === 0 ? undefined : at;
+}
+
+/** When a path last changed, by the file system's clock. For a deleted path this is its folder's time, which may be later. */
+function changeTime(workspace: Workspace, path: string): number | undefined {
+  return unlessCoarse(fileTimes(workspace, path).changedAt);
 }
 
 /** The common case, in which there is no need to look at the changes. */
@@ -74,12 +71,14 @@ function attribute(
   return { marks: changed.map(({ path }) => marked.get(path) ?? { path, mark: "unknown" }) };
 }
 
-function unstashedPaths(repository: Repository, stashes: readonly string[], updates: readonly TreeUpdate[]): string[] {
-  const trees = new TreeReader(repository.objects);
-  return stashes
-    .flatMap((stash) => unlessDamaged(() => stashUpdates(repository, stash)) ?? [])
-    .filter(({ from, to }) => updates.some((update) => update.from === from && update.to === to))
-    .flatMap(({ from, to }) => unlessDamaged(() => [...compareTrees(trees, from, to)]) ?? []);
+/** Whose a stash is that has just been made. Only a command can make one, and its mark is not revised later. */
+function markOfStash(workspace: Workspace, { own, rivals, isProvisional, cutOff }: StepFacts): Mark | undefined {
+  const ref = pastWorktree(workspace)
+    ? undefined
+    : lstatIfPresent(`${workspace.repository.location.commonDir}/refs/stash`);
+  const [marked] = markChanges([{ path: ".git", at: unlessCoarse(ref?.ctimeMs) }], own, rivals);
+  const isAlone = rivals.every(({ calls }) => calls.length === 0);
+  return marked?.mark ?? (isAlone && !isProvisional && !cutOff ? undefined : "unknown");
 }
 
 /**
@@ -122,29 +121,22 @@ export function takeStep(
   let listed: Change[] | undefined = isSame ? [] : undefined;
   const changes = () =>
     (listed ??= compareSnapshots(new SnapshotView(objects, previous), new SnapshotView(objects, snapshot)));
-  const git = running.git && followGit(workspace, running.git, running, changes);
+  const git = running.git && followGit(workspace, running.git, running, changes, () => markOfStash(workspace, facts));
   // A partial clone may lack one of git's trees. The step is then recorded without knowing git's part.
   const share = git?.activity.updates.length
-    ? unlessDamaged(() =>
-        gitShareOf(
-          repository,
-          [...changes(), ...unchangedAfter(objects, git.activity, previous, changes())],
-          git.activity,
-        ),
-      )
+    ? unlessDamaged(() => gitSteps(repository, git, running.base, previous, changes()))
     : undefined;
-  if (isSame && !facts.always && !share?.changes.length) return { steps: running.steps, git: git?.progress };
+  if (isSame && !facts.always && !share?.steps.length) return { steps: running.steps, git: git?.progress };
 
   const named = [...new Set(facts.own.calls.filter(mayHaveRun).flatMap(({ paths }) => paths ?? []))];
-  if (share?.changes.length) {
-    // What git brought gets a step of its own, so that a file can hold both that and the turn's own lines.
-    const before = new SnapshotView(objects, previous);
-    const brought = afterWrites(objects, before, share.changes);
-    const marks = compareSnapshots(before, brought).map(({ path }): MarkedPath => ({ path, mark: "git" }));
-    const unstashed = unstashedPaths(repository, running.git?.stashes ?? [], git?.activity.updates ?? []);
-    const note = { calls: facts.callIds, named: [], marks, unstashed: unstashed.length > 0 ? unstashed : undefined };
-    earlier = addStep(objects, earlier, brought.snapshot, note);
-    listed = compareSnapshots(brought, new SnapshotView(objects, snapshot));
+  if (share?.cleared) {
+    const note = { calls: facts.callIds, named: [], ...attribute(workspace, share.cleared.changes, facts) };
+    earlier = addStep(objects, earlier, share.cleared.files.snapshot, note);
+  }
+  // What git brought gets steps of its own, so that a file can hold both that and the turn's own lines.
+  for (const { files, marks, unstashed } of share?.steps ?? []) {
+    earlier = addStep(objects, earlier, files.snapshot, { calls: facts.callIds, named: [], marks, unstashed });
+    listed = compareSnapshots(files, new SnapshotView(objects, snapshot));
   }
 
   const { marks, evidence } = ownsEverything(facts)

@@ -1,4 +1,4 @@
-/** What would make git refuse to switch branches. */
+/** What would make git refuse to switch branches, and what a switch has left behind. */
 import { dirname, resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent } from "../base/disk";
 import { repositoryAt } from "../repository/discovery";
@@ -39,4 +39,14 @@ export function stoppedCommand({ location }: Repository): string | undefined {
 export function startOfRebase({ location: { gitDir } }: Repository): string | undefined {
   const start = readIfPresent(`${gitDir}/rebase-merge/orig-head`) ?? readIfPresent(`${gitDir}/rebase-apply/orig-head`);
   return start?.toString().trim();
+}
+
+/** The commits at which HEAD was detached when a checkout took it elsewhere, newest first. */
+export function commitsLeftDetached({ refs }: Repository): string[] {
+  const left = refs
+    .reflog("HEAD")
+    .flatMap(({ from, to, action }) =>
+      from && from !== to && action.startsWith(`checkout: moving from ${from}`) ? [from] : [],
+    );
+  return [...new Set(left.reverse())];
 }

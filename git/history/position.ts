@@ -30,6 +30,8 @@ export interface GitActivity {
   updates: TreeUpdate[];
   /** The commits that were made from the worktree's files. */
   commits: string[];
+  /** Commits were taken in by a command that never writes over uncommitted work, such as a pull. */
+  hasMerged?: boolean;
 }
 
 const UNFINISHED_MARKERS = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "SQUASH_MSG", "rebase-merge"];
@@ -75,6 +77,7 @@ function movesBetween(repository: Repository, before: GitPosition, after: GitPos
 
 /** Commits of the worktree's own files. A revert counts too, since what it takes out is work that it destroys. */
 const COMMITTING = /^(?:commit|revert)\b|^[^:]*\(continue\):/;
+const MERGING = /^(?:pull|merge|rebase|cherry-pick|am)\b/;
 const WRITING_FILES = /^(?:checkout|pull|merge|rebase|cherry-pick|am)\b/;
 
 /** With no action to go by: a child of the old HEAD that was committed since then. */
@@ -139,6 +142,7 @@ export function gitActivity(
       const start = startOfReset(repository, from, to, activity.commits.at(-1) ?? since.ownCommit);
       add({ from: treeOf(start), to: treeOf(to), isDoubtful: true });
     }
+    if (!unfinished && MERGING.test(action)) activity.hasMerged = true;
     unfinished = undefined;
   }
   if (after.unfinished) add({ from: unfinished ?? treeOf(after.commit), to: after.unfinished });

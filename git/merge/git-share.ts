@@ -18,13 +18,15 @@ import { IndexFile } from "../snapshot/index-file";
 import type { Snapshot } from "../snapshot/snapshot";
 import { sameTime } from "../snapshot/stamp";
 import { type SnapshotEntry, SnapshotView, sameEntry } from "../snapshot/view";
-import { containsChange, replayChange } from "./replay-change";
+import { containsChange, forceChange, replayChange } from "./replay-change";
 
 export interface GitShare {
   /** From each path's earlier state to that state with git's part alone. */
   changes: Change[];
   /** Paths in which git's part cannot be separated from the rest. */
   tangled: string[];
+  /** Uncommitted work that was stashed or thrown away to let git write: from the path's earlier state to git's older one. */
+  cleared: Change[];
 }
 
 interface GitChange extends Pick<Change, "from" | "to"> {
@@ -67,7 +69,7 @@ class Splitter {
   }
 
   /** The path's earlier state with git's updates applied. Undefined if they collide with it. */
-  withUpdates(change: Change): { entry: SnapshotEntry | undefined } | undefined {
+  withUpdates(change: Change): { entry: SnapshotEntry | undefined; cleared?: Change } | undefined {
     const { objects } = this.repository;
     const after = fileOrLink(change.to);
     let entry = fileOrLink(change.from);
@@ -80,8 +82,11 @@ class Splitter {
       if (replayed) entry = replayed.entry;
       else if (!isGitsVersion) return undefined;
       else if (!entry || updated.isConverted || this.differInLineEnds(entry, updated.from)) entry = after;
-      // Git was forced to overwrite uncommitted work. That is for whoever forced it to take back.
-      else return { entry: fileOrLink(change.from) };
+      else {
+        // Git was forced to overwrite uncommitted work. Those lines are for whoever forced it to take back.
+        const withWork = forceChange(objects, after, { from: updated.from, to: entry });
+        return { entry: withWork, cleared: { ...change, to: updated.from } };
+      }
     }
     // Git writes a file anew, with the usual permissions.
     const isAsAfter = entry?.id === after?.id && entry?.id !== change.from?.id;
@@ -137,10 +142,11 @@ export function unchangedAfter(
 
 /** `changes` lead up to the files as they are on disk now. */
 export function gitShareOf(repository: Repository, changes: readonly Change[], activity: GitActivity): GitShare {
-  const share: GitShare = { changes: [], tangled: [] };
+  const share: GitShare = { changes: [], tangled: [], cleared: [] };
   const splitter = new Splitter(repository, activity);
   for (const change of activity.updates.length > 0 ? changes.filter(mayBeFile) : []) {
     const updated = splitter.withUpdates(change);
+    if (updated?.cleared) share.cleared.push(updated.cleared);
     if (!updated && !sameEntry(change.from, change.to)) share.tangled.push(change.path);
     else if (updated && !sameEntry(updated.entry, fileOrLink(change.from)))
       share.changes.push({ ...change, to: updated.entry });

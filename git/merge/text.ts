@@ -21,10 +21,10 @@ class Output {
   private readonly lineEnd: string;
   private isClean = true;
 
-  /** Markers end their lines as the first line of `ours` does. */
+  /** Markers end their lines as the first line of `ours` does. Without `labels`, their side wins each conflict. */
   constructor(
     ours: Buffer,
-    private readonly labels: MarkerLabels,
+    private readonly labels?: MarkerLabels,
   ) {
     this.lineEnd = ours[ours.indexOf(NEWLINE) - 1] === RETURN ? "\r\n" : "\n";
     this.sink.start({ highWaterMark: ours.length });
@@ -36,6 +36,10 @@ class Output {
 
   addConflict(ours: Buffer, theirs: Buffer): void {
     this.isClean = false;
+    if (!this.labels) {
+      this.add(theirs);
+      return;
+    }
     this.addSide(`<<<<<<< ${this.labels.ours}`, ours);
     this.addSide("=======", theirs);
     this.sink.write(`>>>>>>> ${this.labels.theirs}${this.lineEnd}`);
@@ -138,4 +142,9 @@ export function mergeText(base: Buffer, ours: Buffer, theirs: Buffer, labels: Ma
   if (!down.isClean) return down;
   const up = mergeBy(diffLinesUpwards);
   return !up.isClean || up.merged.equals(down.merged) ? up : asOneConflict(ours, theirs, new Output(ours, labels));
+}
+
+/** As `git merge-file --theirs`: where the sides collide, their lines are taken. */
+export function mergeInTheirFavour(base: Buffer, ours: Buffer, theirs: Buffer): Buffer {
+  return mergeAlong(ours, diffLines(base, ours), theirs, diffLines(base, theirs), new Output(ours)).merged;
 }

@@ -1,7 +1,18 @@
 /** Carries out what a person or a tool does to the files, with real git. */
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { cellsOf, type Files, IGNORED_FOLDER, marksOf, parseFiles, pathOf, sameFile, textOf, writeFile } from "./files";
+import {
+  type CellChange,
+  cellsOf,
+  type Files,
+  IGNORED_FOLDER,
+  marksOf,
+  parseFiles,
+  pathOf,
+  sameFile,
+  textOf,
+  writeFile,
+} from "./files";
 import { BUILT_FILE } from "./site";
 import type { Action, Edit, GitAction } from "./steps";
 import type { Checkout, Turn, World, Write } from "./world";
@@ -104,9 +115,14 @@ function popStash(world: World, checkout: Checkout, writer: Writer): boolean {
   world.stashes.pop();
   const { turn } = writer;
   const writes = noteWrites(world, checkout, turn && stash.by === turn ? writer : { ...writer, by: "git" });
+  for (const write of writes) if (write.by === "git") write.stash = stash;
   // Someone else stashed it while the turn ran, which looks the same as if the turn had.
   if (turn && stash.by !== turn && stash.during.includes(turn)) for (const write of writes) doubt(world, write, turn);
   return true;
+}
+
+function overlaps(write: Write, changes: readonly CellChange[]): boolean {
+  return write.changes.some(({ cell }) => changes.some((change) => change.cell === cell));
 }
 
 /** What git brings and takes away again between two snapshots is in neither, and nobody misses it. */
@@ -114,11 +130,38 @@ function noteDestroyed(world: World, checkout: Checkout, writer: Writer): Write[
   const brought = checkout.unseen.filter(({ by }) => by === "git").flatMap(({ changes }) => changes);
   const writes = noteWrites(world, checkout, writer);
   for (const write of writes) {
-    if (!write.changes.some(({ cell }) => brought.some((change) => change.cell === cell))) continue;
+    write.laysBare = true;
+    write.isDiscarded = true;
+    if (!overlaps(write, brought)) continue;
     write.isHidden = true;
     doubt(world, write, writer.turn);
   }
   return writes;
+}
+
+/** A reset that drops a commit which came during the same turn destroys no work. It takes back what git brought. */
+function leaveDroppedToGit(turn: Turn, writes: readonly Write[]): void {
+  const taken = turn.writes.filter(({ isColleagues }) => isColleagues).flatMap(({ changes }) => changes);
+  const isDropped = ({ cell, from }: CellChange) => taken.some((it) => it.cell === cell && it.to === from);
+  for (const write of writes) {
+    const dropped = write.changes.filter(isDropped);
+    if (dropped.length === 0) continue;
+    turn.writes.push({ ...write, by: "git", changes: dropped });
+    write.changes = write.changes.filter((change) => !isDropped(change));
+  }
+}
+
+function pushStash(world: World, checkout: Checkout, writer: Writer): boolean {
+  world.site.git(checkout.root, ["stash", "--include-untracked"]);
+  const { turn, call } = writer;
+  const during = world.runningIn(checkout);
+  const isAlone = during.every((it) => it === turn && it.calls.every((other) => other === call));
+  const writes = noteWrites(world, checkout, writer);
+  const isPlain = isAlone && checkout.unseen.every((write) => write.turn === turn && write.doubtedBy.size === 0);
+  for (const write of writes) write.laysBare = true;
+  const changes = writes.flatMap((write) => write.changes);
+  if (changes.length > 0) world.stashes.push({ changes, by: turn, during, isPlain });
+  return changes.length > 0;
 }
 
 /** False if git did nothing. */
@@ -126,7 +169,10 @@ function runGit(world: World, checkout: Checkout, action: GitAction, writer: Wri
   const git = (...args: string[]) => world.site.git(checkout.root, args) !== undefined;
   const noteBrought = () => {
     checkout.hasMovedHead = true;
-    return noteWrites(world, checkout, { ...writer, by: "git" });
+    const unseen = [...checkout.unseen];
+    const brought = noteWrites(world, checkout, { ...writer, by: "git" });
+    for (const write of unseen) write.isOverwrittenUnseen ||= brought.some(({ changes }) => overlaps(write, changes));
+    return brought;
   };
   switch (action.git) {
     case "commit":
@@ -134,30 +180,34 @@ function runGit(world: World, checkout: Checkout, action: GitAction, writer: Wri
     case "checkout": {
       const isOnOther = world.site.git(checkout.root, ["branch", "--show-current"]) === "other\n";
       if (!git("checkout", isOnOther ? "main" : "other")) return false;
-      const left = noteBrought().flatMap(({ changes }) => changes);
+      const discarded = checkout.unseen.filter((write) => write.isDiscarded && write.turn === writer.turn);
+      const brought = noteBrought();
+      // Discarding an edit and then checking out other lines in its place looks just like `checkout -f`.
+      for (const write of brought)
+        if (discarded.some(({ changes }) => overlaps(write, changes))) doubt(world, write, writer.turn);
+      const left = brought.flatMap(({ changes }) => changes);
       for (const { from } of left) if (from) checkout.onOtherBranch.add(from);
       return true;
     }
-    case "stash": {
-      git("stash", "--include-untracked");
-      const changes = noteWrites(world, checkout, writer).flatMap((write) => write.changes);
-      if (changes.length > 0) world.stashes.push({ changes, by: writer.turn, during: world.runningIn(checkout) });
-      return changes.length > 0;
-    }
+    case "stash":
+      return pushStash(world, checkout, writer);
     case "stash pop":
       return popStash(world, checkout, writer);
     case "reset":
     case "reset back":
     case "clean":
-    case "restore":
+    case "restore": {
       git(...DESTROYING[action.git]);
       checkout.hasMovedHead ||= action.git === "reset back";
-      return noteDestroyed(world, checkout, writer).length > 0;
+      const writes = noteDestroyed(world, checkout, writer);
+      if (action.git === "reset back" && writer.turn) leaveDroppedToGit(writer.turn, writes);
+      return writes.length > 0;
+    }
     default: {
       if (!colleagueCommits(world, checkout, action)) return false;
       const wasTaken = git(...TAKING[action.git]);
       if (!wasTaken) git(action.git === "pull" ? "merge" : action.git, "--abort");
-      noteBrought();
+      for (const write of noteBrought()) write.isColleagues = true;
       return wasTaken;
     }
   }

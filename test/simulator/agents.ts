@@ -98,6 +98,7 @@ export function newTurn(
   return {
     id,
     number,
+    beganAt: performance.now(),
     session,
     checkout,
     start,
@@ -224,6 +225,7 @@ export async function report(world: World, session: Session, call: Call, pause?:
   }
   if (session.lingering) {
     session.lingering = undefined;
+    turn.end = turn.checkout.files;
     world.tally.add("calls reported late");
   }
 }

@@ -29,12 +29,25 @@ interface Move {
 
 const NO_MOVE: Move = { legs: [], takesOut: [], putsIn: [] };
 
+/** A merge moves the edits to a fork's own lines with those lines. From then on they may come back with the fork. */
+function withMergedEdits(turn: Turn, among: readonly Turn[] = []): Change[] {
+  if (!among.some(({ wasMerged }) => wasMerged)) return changesOf(turn, among);
+  const cellsOfTurns = (turns: readonly Turn[]) =>
+    new Set(turns.flatMap((it) => changesOf(it).map(({ cell }) => cell)));
+  const earlier = cellsOfTurns(among.slice(0, among.indexOf(turn)));
+  const soFar = earlier.union(cellsOfTurns([turn]));
+  const before = turn.gap.map(({ change }) => change).filter(({ cell }) => earlier.has(cell));
+  const during = turn.writes.flatMap((write) => (write.turn === turn ? [] : write.changes));
+  const edits = [...before, ...during.filter(({ cell }) => soFar.has(cell))];
+  return [...edits.map((change) => ({ ...change, isDue: false, isSure: false })), ...changesOf(turn, among)];
+}
+
 /** Takes the family's other turns out of the member's checkout, and puts in the wanted ones that are not there. */
 function planMove(member: Session, wanted: readonly Turn[]): Move {
   const applied = member.checkout.applied.filter((turn) => rootOf(turn.session) === rootOf(member));
   const takesOut = without(applied, wanted);
   const putsIn = without(wanted, applied);
-  return { legs: [...takesOut.toReversed().map(back), ...putsIn.map(forward)], takesOut, putsIn };
+  return { legs: [...back(takesOut), ...forward(putsIn, withMergedEdits)], takesOut, putsIn };
 }
 
 export async function playFork(world: World, parent: Session, step: Extract<Step, { do: "fork" }>): Promise<void> {
@@ -69,7 +82,8 @@ export async function playFork(world: World, parent: Session, step: Extract<Step
     checkout.applied = [...at.inFiles];
   } else checkout.applied = [...without(checkout.applied, takesOut), ...putsIn];
   const held = checkout.applied.filter((turn) => rootOf(turn.session) === rootOf(parent));
-  const inFiles = worktree || keepFiles ? [...without(turns, held), ...held] : [...wanted];
+  const inFiles =
+    worktree || keepFiles ? [...without(turns, held), ...held].sort((a, b) => a.beganAt - b.beganAt) : [...wanted];
   const session: Session = { id: done.report.session, parent, checkout, turns, inFiles, redo: [] };
   world.sessions.push(session);
   checkout.shown.set(rootOf(parent), session);
@@ -163,7 +177,9 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
   // A turn that the target had and undid stays undone.
   const lacking = without(source.turns, withMerged(target.turns)).filter((turn) => !descendsFrom(target, turn.session));
   const changes: Change[] = [];
-  for (const turn of lacking) changes.push(...broughtWith(turn, target, changes));
+  // The turns whose files the fork kept are in the gap before one of its own.
+  const kept = without(without(source.inFiles, source.turns), target.inFiles).flatMap((turn) => changesOf(turn));
+  for (const turn of lacking) changes.push(...broughtWith(turn, target, [...kept, ...changes]));
   const renamed = renamedPaths(afterSwitch.files, changes);
   const brought = changes.map((change) => (renamed.has(pathOf(change.cell)) ? { ...change, isSure: false } : change));
   const isTwice = step.twice && isShown(target) && lacking.length > 0;
@@ -171,11 +187,10 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
   const done = await judge(world, {
     name: "merge",
     checkout,
-    legs: [...switching.legs, { changes: brought }],
+    legs: [...switching.legs, { changes: brought.map((change) => ({ ...change, isBrought: true })) }],
     loose: renamed,
     choices: { onConflict: "merge", recover: step.recover && isShown(target) },
     takesOut: switching.takesOut,
-    brings: true,
     mustRefuse: lacking.length === 0 ? "nothing is new" : undefined,
     run: (workspace) => merge(workspace, { fork: source.id, into: target.id }),
   });
@@ -201,6 +216,7 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
   target.inFiles.push(...without(lacking, target.inFiles).filter((turn) => checkout.applied.includes(turn)));
   const turn = await addCommandTurn(world, target, start, writes);
   turn.merged = lacking;
+  for (const merged of lacking) merged.wasMerged = true;
   // Where the switch had no one right result, nor is it known what the merge began with.
   for (const path of unsure) {
     const touched = [...afterSwitch.changes, ...brought].filter(({ cell }) => pathOf(cell) === path);

@@ -12,12 +12,15 @@ import type { Step } from "./steps";
 import { type Checkout, isShown, rootOf, type Session, type Turn, type World, type Write } from "./world";
 import { allowBlame, changesOf } from "./writes";
 
-export function back(turn: Turn): Leg {
-  return { changes: backwards(changesOf(turn)), expects: turn.end };
+/** The legs that take these turns out, newest first. */
+export function back(turns: readonly Turn[]): Leg[] {
+  return turns.toReversed().map((turn) => ({ changes: backwards(changesOf(turn, turns)), expects: turn.end }));
 }
 
-export function forward(turn: Turn): Leg {
-  return { changes: changesOf(turn), expects: turn.start };
+/** What a turn left behind with a branch was not in its files at any snapshot, so it need not be put there. */
+export function forward(turns: readonly Turn[], changes = changesOf): Leg[] {
+  const asSeen = (change: Change) => (change.isOverwrittenUnseen ? { ...change, isDue: false, isSure: false } : change);
+  return turns.map((turn) => ({ changes: changes(turn, turns).map(asSeen), expects: turn.start }));
 }
 
 export function without(turns: readonly Turn[], gone: readonly Turn[]): Turn[] {
@@ -53,7 +56,7 @@ export async function playUndo(world: World, session: Session, step: Extract<Ste
   const done = await judge(world, {
     name: "undo",
     checkout,
-    legs: takesOut.toReversed().map(back),
+    legs: back(takesOut),
     choices: step,
     takesOut,
     mustRefuse: isBusy ? "a turn is running" : ofSession,
@@ -80,7 +83,7 @@ export async function playRedo(world: World, session: Session, step: Extract<Ste
   const { turns = [], wrote = [], keepFiles } = group ?? {};
   // Where the undo wrote, redo brings back what was there. Elsewhere it follows the turns.
   const written = new Set(wrote.map(({ cell }) => pathOf(cell)));
-  const rest = (keepFiles ? [] : turns.map(forward)).map((leg) => ({
+  const rest = (keepFiles ? [] : forward(turns)).map((leg) => ({
     ...leg,
     changes: leg.changes.filter(({ cell }) => !written.has(pathOf(cell))),
   }));
@@ -129,7 +132,7 @@ export async function playRevert(world: World, session: Session, step: Extract<S
   const done = await judge(world, {
     name: "revert",
     checkout,
-    legs: [back(target)],
+    legs: back([target]),
     choices: { ...step, onConflict },
     takesOut: [target],
     refusesIdly: true,

@@ -5,7 +5,7 @@ import { recover } from "../../core/history/recover";
 import { Journal } from "../../core/store/journal";
 import type { Workspace } from "../../core/store/workspace";
 import { differences, type Files, pathOf, readFiles, showChanges, textOf, Violation } from "./files";
-import { checkOutcome, type Leg, type Prediction, predict } from "./oracle";
+import { type Change, checkOutcome, type Leg, type Prediction, predict } from "./oracle";
 import { BUILT_FILE } from "./site";
 import type { Choices } from "./steps";
 import type { Checkout, Turn, World, Write } from "./world";
@@ -24,8 +24,6 @@ export interface Attempt<Report extends Result> {
   choices: Choices;
   /** The turns that it takes out. */
   takesOut?: Turn[];
-  /** It brings turns in. */
-  brings?: boolean;
   /** A reason for which it has to be refused, and one for which it may be. */
   mustRefuse?: string;
   mayRefuse?: string;
@@ -60,7 +58,27 @@ function historyOf(world: World, { repository }: Workspace): string {
 }
 
 function isOnOtherBranch({ checkout, takesOut }: Attempt<Result>, { idle }: Prediction): boolean {
-  return takesOut !== undefined && idle.some(({ from }) => from && checkout.onOtherBranch.has(from));
+  // The older lines that a stash or a reset lays bare are on other branches too, but they are not the turn's work.
+  const made = new Set(
+    takesOut?.flatMap((turn) =>
+      changesOf(turn)
+        .filter((it) => !it.laysBare)
+        .map(({ to }) => to),
+    ),
+  );
+  return idle.some(({ from }) => from && made.has(from) && checkout.onOtherBranch.has(from));
+}
+
+/** The lines that the turns wrote and stashed themselves, and that are in the files all the same. */
+function unstashedLines({ name, takesOut = [] }: Attempt<Result>, files: Files): Change[] {
+  if (name !== "undo" && name !== "revert") return [];
+  return takesOut.flatMap((turn) => {
+    const changes = changesOf(turn);
+    const isStashed = ({ cell, to }: Change) => changes.some((it) => it.laysBare && it.cell === cell && it.from === to);
+    // A line that the turn found, stashed and popped again is not one that it wrote.
+    const isNew = (change: Change) => changes.find(({ from, to }) => [from, to].includes(change.to)) === change;
+    return changes.filter((it) => it.to && !it.laysBare && isNew(it) && isStashed(it) && files.get(it.cell) === it.to);
+  });
 }
 
 function whyStashed({ stashes }: World, { name, takesOut = [] }: Attempt<Result>): string | undefined {
@@ -92,7 +110,7 @@ function judgeRefusal(world: World, attempt: Attempt<Result>, prediction: Predic
 }
 
 function judgeSuccess(world: World, attempt: Attempt<Result>, prediction: Prediction, report: Result): void {
-  const { name, checkout, choices, takesOut = [], brings = false } = attempt;
+  const { name, checkout, choices, takesOut = [] } = attempt;
   if (attempt.mustRefuse) throw new Violation(`${name} was not refused`, attempt.mustRefuse);
   const before = checkout.files;
   const after = readFiles(checkout.root);
@@ -103,7 +121,7 @@ function judgeSuccess(world: World, attempt: Attempt<Result>, prediction: Predic
   const inBackground = takesOut.flatMap(({ writes }) => writes.filter((write) => write.mayBeBackground));
   const unsure = [...collisions, ...doubts, ...changedSince, ...inBackground.map(({ path }) => path)];
   const forced = choices.onConflict === "force" ? new Set(unsure) : undefined;
-  checkOutcome(prediction, { before, after, complete, brings, forced });
+  checkOutcome(prediction, { before, after, complete, forced });
 
   for (const mark of forced ? [] : takesOut.flatMap(({ movedIn }) => [...movedIn])) {
     const has = (files: Files) => [...files.values()].includes(mark);
@@ -111,7 +129,10 @@ function judgeSuccess(world: World, attempt: Attempt<Result>, prediction: Predic
   }
   if (name === "undo" && complete && isOnOtherBranch(attempt, prediction))
     throw new Violation("undo claimed work that is on another branch", showChanges(prediction.idle));
-  const inStash = whyStashed(world, attempt);
+  const unstashed = unstashedLines(attempt, after);
+  if (complete && unstashed.some(({ isDue, isSure }) => isDue && isSure))
+    throw new Violation("stashed work came back and was left, unsaid", showChanges(unstashed));
+  const inStash = whyStashed(world, attempt) ?? (unstashed.length > 0 ? "stashed work has come back" : undefined);
   const excuse = obstacle(attempt, prediction) ?? inStash ?? takesOut.find(({ excuse }) => excuse)?.excuse;
   if (!complete && !excuse && !attempt.mayRefuse)
     throw new Violation(`needlessly partial ${name}`, JSON.stringify(report.files.skipped));

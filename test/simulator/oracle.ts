@@ -6,6 +6,11 @@ export interface Change extends CellChange {
   isDue: boolean;
   /** A recorder could know whose it is. */
   isSure: boolean;
+  /** A merge brings it, and so must not pass over a line that collides. */
+  isBrought?: boolean;
+  /** As in `Write`. */
+  laysBare?: boolean;
+  isOverwrittenUnseen?: boolean;
 }
 
 /** One turn played forward or back, or all that a merge brings. */
@@ -83,18 +88,12 @@ export interface Outcome {
   after: Files;
   /** The command said that it left nothing out. */
   complete: boolean;
-  /** The command brings turns in, so it must not pass over a line that collides. */
-  brings: boolean;
   /** Paths that the command was told to overwrite. */
   forced?: ReadonlySet<string>;
 }
 
 /** Where there is no one right content, these still hold: nothing else goes, nothing else comes, and no false claim. */
-function checkLines(
-  path: string,
-  { changes, passing }: Prediction,
-  { before, after, complete, brings }: Outcome,
-): void {
+function checkLines(path: string, { changes, passing }: Prediction, { before, after, complete }: Outcome): void {
   const were = new Set(before.values());
   const are = new Set(after.values());
   const fail = (kind: string, mark: string) => {
@@ -115,7 +114,7 @@ function checkLines(
     const last = chain.at(-1);
     // A line that only moves with its file may have been replaced under the old name.
     const onlyMoves = changes.some(({ cell: other, from }) => other !== cell && from === last?.to);
-    const isDueToCome = last?.isDue && !onlyMoves && (brings || (chain.length === 1 && was === last.from));
+    const isDueToCome = last?.isDue && !onlyMoves && (last.isBrought || (chain.length === 1 && was === last.from));
     if (last?.to && isDueToCome && !are.has(last.to) && !were.has(last.to)) fail("a line is missing, unsaid", last.to);
   }
 }

@@ -2,15 +2,28 @@
 import { afterAll, expect, test } from "bun:test";
 import { play } from "./play";
 import { Templates } from "./site";
-import type { Edit, Step, Who } from "./steps";
+import type { Action, Edit, Step, Who } from "./steps";
 import { Tally } from "./world";
 
 const set = (path: string, slot: number): Edit => ({ edit: "set", path, slot });
-const hand = (action: Edit): Step => ({ do: "hand", action });
-const turn = (action: Edit, who?: Who): Step[] => [
+const hand = (action: Action): Step => ({ do: "hand", action });
+const turn = (action: Action, who?: Who): Step[] => [
   { do: "announce", who, actions: [action] },
   { do: "stop", who },
 ];
+
+const git = (name: "commit" | "checkout" | "stash" | "stash pop" | "reset" | "reset back"): Action => ({ git: name });
+const call = (action: Action): Step[] => [{ do: "announce", actions: [action] }, { do: "report" }];
+const MERGED_FORK: Step[] = [...turn(set("b.txt", 1)), { do: "fork" }, ...turn(set("a.txt", 3)), { do: "merge" }];
+const LATE_CALL: Step[] = [
+  ...turn(set("a.txt", 1)),
+  { do: "fork" },
+  { do: "announce", actions: [set("e.txt", 2)] },
+  { do: "stop", late: true },
+  { do: "report" },
+  hand(git("stash")),
+];
+const EDIT_AND_STASH: Step[] = [{ do: "announce", actions: [set("a.txt", 1), git("stash")] }, { do: "stop" }];
 
 type Case = [name: string, script: Step[], outcome: string];
 
@@ -184,6 +197,169 @@ const CASES: Case[] = [
       { do: "merge" },
     ],
     "merge done",
+  ],
+  ...([{ do: "undo" }, { do: "fork", who: "previous", onConflict: "merge" }] as const).map(
+    (last): Case => [
+      `${last.do} after a merge in place keeps an edit that was made together with one to the fork's own line`,
+      [
+        ...turn(set("b.txt", 1)),
+        { do: "fork" },
+        ...call(set("a.txt", 2)),
+        hand(set("a.txt", 1)),
+        hand(set("a.txt", 2)),
+        { do: "merge" },
+        last,
+      ],
+      last.do === "undo" ? "undo done" : "forks of forks",
+    ],
+  ),
+  [
+    "a switch to a merged fork keeps the user's edit over the line of a turn that the fork kept",
+    [
+      ...turn(set("a.txt", 3)),
+      { do: "fork" },
+      ...turn(git("reset")),
+      { do: "fork", back: 1, keepFiles: true },
+      { do: "announce", actions: [set("b.txt", 2)], named: true },
+      hand(set("a.txt", 3)),
+      { do: "merge", intoRoot: true },
+      { do: "switch", who: "previous" },
+    ],
+    "switch done",
+  ],
+  [
+    "a merge brings a kept turn, with what the user wrote during its shell call",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      { do: "announce", actions: [set("e.txt", 2)] },
+      hand(set("e.txt", 3)),
+      { do: "fork", back: 1, keepFiles: true },
+      ...turn(set("b.txt", 3)),
+      { do: "merge", intoRoot: true },
+      { do: "undo" },
+    ],
+    "undo done",
+  ],
+  [
+    "a merge's switch leaves a line that a later turn wrote over work which both sessions have",
+    [
+      ...MERGED_FORK,
+      { do: "fork", who: "previous" },
+      ...turn(set("a.txt", 3), "previous"),
+      { do: "fork", who: "previous" },
+      ...turn(set("b.txt", 2), "previous"),
+      { do: "merge", who: "previous" },
+    ],
+    "merge done",
+  ],
+  [
+    "a second merge does not bring back the first one's work, which the user has stashed",
+    [...MERGED_FORK, { do: "switch", who: "previous" }, hand(git("stash")), ...turn(set("e.txt", 1)), { do: "merge" }],
+    "merge done",
+  ],
+  [
+    "a merge says that the files lack what a late call wrote",
+    [...LATE_CALL, { do: "merge" }],
+    "merge partial: the writer cannot be known",
+  ],
+  [
+    "a merge follows the user, who stashed what a late call wrote before the fork's next turn",
+    [...LATE_CALL, ...turn(set("b.txt", 1)), { do: "merge" }],
+    "merge done",
+  ],
+  [
+    "a merge says that a call committed work and left the branch, and a switch does not bring that work",
+    [
+      ...turn(set("e.txt", 1)),
+      { do: "fork" },
+      { do: "announce", actions: [set("a.txt", 2), git("commit"), git("checkout")] },
+      { do: "merge" },
+      { do: "switch", who: "previous" },
+    ],
+    "merge partial: the writer cannot be known",
+  ],
+  [
+    "undo finds work that was committed in a fork's detached worktree and left there",
+    [
+      ...turn(set("a.txt", 2)),
+      { do: "fork", worktree: true },
+      hand(git("commit")),
+      ...turn(git("checkout")),
+      { do: "undo", back: 1 },
+    ],
+    "undo refused: the changes left with a branch",
+  ],
+  [
+    "the older line that a stash laid bare is not the turn's work on another branch",
+    [
+      ...turn(set("a.txt", 1)),
+      ...turn(git("stash")),
+      hand(git("stash pop")),
+      hand(git("commit")),
+      hand(git("checkout")),
+      hand(git("checkout")),
+      { do: "undo", back: 1 },
+    ],
+    "undo done",
+  ],
+  [
+    "undo does not bring back a commit that the turn pulled and dropped again",
+    [...call({ git: "pull", path: "b.txt", slot: 1 }), ...call(git("reset back")), { do: "undo" }],
+    "undo done",
+  ],
+  [
+    "a fork that keeps the files knows which of its parent's turns they lack",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "fork" },
+      ...turn(set("b.txt", 3)),
+      { do: "switch", who: "previous" },
+      hand(set("b.txt", 3)),
+      { do: "fork", who: "previous", keepFiles: true },
+      { do: "fork", back: 1 },
+    ],
+    "forks of forks",
+  ],
+  [
+    "a merge's switch plays both the turn that stashed and the one that popped",
+    [
+      ...turn(set("e.txt", 1)),
+      ...turn(git("stash")),
+      ...turn(git("stash pop")),
+      { do: "fork", back: 2 },
+      ...turn(set("a.txt", 1)),
+      { do: "merge" },
+    ],
+    "merge checked line for line",
+  ],
+  [
+    "undo takes out what one turn wrote and stashed, and the next popped",
+    [...EDIT_AND_STASH, ...turn(git("stash pop")), { do: "undo", back: 1 }],
+    "undo checked line for line",
+  ],
+  [
+    "undo says that what the turn wrote and stashed stays, once the user has popped it",
+    [...EDIT_AND_STASH, hand(git("stash pop")), { do: "undo" }],
+    "undo partial: stashed work has come back",
+  ],
+  [
+    "undo leaves a colleague's line that a call pulled after stashing the turn's own edit of that line",
+    [
+      ...call(set("a.txt", 1)),
+      { do: "announce", actions: [git("stash"), { git: "pull", path: "a.txt", slot: 1 }] },
+      { do: "undo" },
+    ],
+    "undo done",
+  ],
+  [
+    "undo does not put an earlier turn's line, which a call stashed, over the one that the call then pulled",
+    [
+      ...turn(set("a.txt", 1)),
+      { do: "announce", actions: [git("stash"), { git: "pull", path: "a.txt", slot: 1 }] },
+      { do: "undo" },
+    ],
+    "undo refused: lines collide",
   ],
   ...[true, false].map(
     (worksFirst): Case => [

@@ -35,6 +35,16 @@ export interface Write {
   isHidden?: boolean;
   /** A command that had outlived its call could have made it. */
   mayBeBackground?: boolean;
+  /** A stash or a reset took lines away. Those that it put in their place are older ones, which nobody has just written. */
+  laysBare?: boolean;
+  /** No stash keeps the lines that it took away. */
+  isDiscarded?: boolean;
+  /** Git wrote over it before any snapshot, as after a commit and a checkout in one call. Only a commit holds it. */
+  isOverwrittenUnseen?: boolean;
+  /** It came with a colleague's commit. */
+  isColleagues?: boolean;
+  /** The stash that it came out of. */
+  stash?: Stash;
   /** The sessions that its checkout showed. */
   madeIn: Session[];
 }
@@ -42,6 +52,8 @@ export interface Write {
 export interface Turn {
   id: string;
   number: number;
+  /** Orders the turns of all sessions. */
+  beganAt: number;
   session: Session;
   checkout: Checkout;
   start: Files;
@@ -65,6 +77,7 @@ export interface Turn {
   /** Why an undo may call itself partial although it takes exactly the turn's changes. */
   excuse?: string;
   merged?: Turn[];
+  wasMerged?: boolean;
 }
 
 export interface Agent {
@@ -95,6 +108,8 @@ export interface Stash {
   /** The turns that were running when it was made, and the one that made it. */
   during: Turn[];
   by?: Turn;
+  /** Nothing but one call or `run` of that turn could have made it, or written what it holds unseen. */
+  isPlain: boolean;
 }
 
 export class Checkout {

@@ -138,11 +138,20 @@ export function noteWrites(world: World, checkout: Checkout, writer: Writer): Wr
   );
 }
 
-/** The turn's own changes, and those that could be taken for its own. */
-export function changesOf(turn: Turn): Change[] {
+/**
+ * The turn's own changes, and those that could be taken for its own. What came out of a stash while it ran counts too,
+ * if the turn that made the stash is `among` those that are moved with it.
+ */
+export function changesOf(turn: Turn, among: readonly Turn[] = []): Change[] {
+  const stashes = turn.writes.flatMap(({ stash }) => stash ?? []);
+  const popsOwn = stashes.every(({ by, isPlain }) => by && isPlain && among.includes(by));
   return turn.writes.flatMap((write) => {
-    const isDue = isOwn(write, turn) && !write.isHidden;
-    const isSure = !write.doubtedBy.has(turn);
-    return isDue || !isSure ? write.changes.map((change) => ({ ...change, isDue, isSure })) : [];
+    const { stash, laysBare, isOverwrittenUnseen } = write;
+    const isOfMoved = stash?.during.some((it) => among.includes(it)) ?? false;
+    const isDue = (isOwn(write, turn) || (isOfMoved && popsOwn)) && !write.isHidden;
+    const isSure = !write.doubtedBy.has(turn) && (!isOfMoved || popsOwn);
+    return isDue || !isSure
+      ? write.changes.map((change) => ({ ...change, isDue, isSure, laysBare, isOverwrittenUnseen }))
+      : [];
   });
 }

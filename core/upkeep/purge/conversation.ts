@@ -16,6 +16,7 @@ const STRUCTURE = new Set([
   "keptTurns",
   "unfinished",
   "stashes",
+  "popped",
   "made",
   "mark",
   "owner",

@@ -31,6 +31,40 @@ describe.each([...PLACES])("from a fork in %s", (place) => {
   });
 });
 
+describe("when the user has edited a fork's own line, and another line of that file", () => {
+  function merged() {
+    const family = forked("place", { f: lines() });
+    family.inFork(setLine(5, "fork"));
+    family.editFork(`${setLine(5, "hand")}; ${setLine(40, "mine")}`);
+    family.inFork("echo last > last");
+    family.merge();
+    expect(family.repo.read("f")).toBe(lines({ 5: "hand", 40: "mine" }));
+    return family;
+  }
+
+  test("undoing the merge takes out only the fork's line", () => {
+    using family = merged();
+    family.repo.json("undo");
+    expect(family.repo.read("f")).toBe(lines({ 40: "mine" }));
+  });
+
+  test.each([false, true])("a switch to the fork brings both edits (merge undone: %p)", (isUndone) => {
+    using family = merged();
+    if (isUndone) family.repo.json("undo");
+    family.repo.json("switch", family.fork, "--merge");
+    expect(family.repo.read("f")).toBe(lines({ 5: "hand", 40: "mine" }));
+  });
+});
+
+test("a merge in place does not bring back one of the fork's lines that the user took out", () => {
+  using family = forked("place", { f: lines() });
+  family.inFork(`cp f ../original; ${setLine(5, "fork")}; ${setLine(20, "fork")}`);
+  family.editFork(`cp ../original f; ${setLine(5, "fork")}`);
+  family.inFork("echo last > last");
+  family.merge();
+  expect(family.repo.read("f")).toBe(lines({ 5: "fork" }));
+});
+
 test("an edit that both sessions recorded does not collide with the turns that built on it", () => {
   using family = forked("place", { f: lines() });
   family.editFork(`${setLine(5, "hand")}; ${setLine(40, "hand")}`);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { BINARY } from "../../support/sandbox";
 import { lines } from "../../support/scenarios/history";
 import { forked, PLACES, setLine } from "../../support/scenarios/merging";
 
@@ -36,6 +37,31 @@ describe.each([
     family.repo.json("switch", family.fork);
     expect(files(family)).toEqual(FORKS);
   });
+});
+
+test("work that one turn makes and stashes, and the next pops, goes and comes with the fork", () => {
+  using family = forked("place", { f: lines() });
+  const { repo } = family;
+  family.inFork(`${setLine(5, "fork")}; ${STASH}`);
+  family.inFork(POP);
+  repo.json("switch", family.parent);
+  expect([repo.read("f"), repo.exists("begun.txt")]).toEqual([lines(), true]);
+  repo.json("switch", family.fork);
+  expect(repo.read("f")).toBe(lines({ 5: "fork" }));
+  family.merge();
+  expect(repo.read("f")).toBe(lines({ 5: "fork" }));
+  repo.json("undo");
+  expect([repo.read("f"), repo.exists("begun.txt")]).toEqual([lines(), true]);
+});
+
+test("a merge is partial if a turn committed work to a branch and left it, until the target has that work", () => {
+  using family = forked("a worktree", { f: lines() });
+  family.inFork(`git switch -qc aside; ${setLine(5, "fork")}; git commit -qam Aside; git switch -q --detach main`);
+  const notes = ["The changes to f are on branch aside, and stay there."];
+  expect(family.merge("--dry-run")).toMatchObject({ complete: false, notes });
+  expect(family.repo.ok([BINARY, "merge", family.fork, "--dry-run"])).toStartWith("Would only partly merge turn 2");
+  family.repo.sh("git merge -q aside");
+  expect(family.merge().complete).toBe(true);
 });
 
 test("a merge names what git brought into the fork, unless the target has it too", () => {

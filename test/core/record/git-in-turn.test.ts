@@ -198,6 +198,11 @@ test.each([
     "sed -i '9s/.*/mine/' a.txt; rm new.txt; git checkout -qb feat; git commit -qam Mine; git checkout -q main",
     "on branch feat",
   ],
+  [
+    "committed on a detached HEAD",
+    "rm new.txt; git checkout -q --detach; git commit -qam Mine; git checkout -q main",
+    "in commit ",
+  ],
 ])("work that the user has %s is refused, and the hint reaches it", (_, command, place) => {
   using repo = withColleague();
   repo.turn("Work", `${EDIT}; sed -i '8s/.*/turn too/' a.txt; echo new > new.txt`);
