@@ -3,6 +3,7 @@
  * the stash, the turn's lines are in the files, and taking the turn back leaves them there.
  */
 import { isWithin } from "../../git/base/paths";
+import { LineSet } from "../../git/diff/line-set";
 import { stashUpdates } from "../../git/history/position";
 import { entryInTree } from "../../git/merge/git-share";
 import { compareTrees } from "../../git/objects/compare-trees";
@@ -17,7 +18,6 @@ import { attribute } from "../changes/attribution";
 import { stashesLeftBy } from "../changes/stashes";
 import { selectSteps } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
-import { tellingLines } from "./telling-lines";
 
 /** What the stashes hold that a turn made, or may have made. */
 function stashedChanges(repository: Repository, turn: TurnRecord): Change[] {
@@ -53,9 +53,11 @@ function pathsWithStashedWork(repository: Repository, turn: TurnRecord, { writes
     if (notTheTurns.some((entry) => entry?.id === result?.id)) return false;
     if (result?.id === to?.id) return true;
     const linesOf = (entry: SnapshotEntry | undefined) =>
-      tellingLines(isContent(entry) ? (objects.find(entry.id)?.content ?? reader.content(path, entry)) : undefined);
+      LineSet.ofTelling(
+        isContent(entry) ? (objects.find(entry.id)?.content ?? reader.content(path, entry)) : undefined,
+      );
     const added = notTheTurns.reduce((lines, entry) => lines.difference(linesOf(entry)), linesOf(to));
-    return !added.isDisjointFrom(linesOf(result));
+    return added.intersection(linesOf(result)).size > 0;
   });
   return [...new Set(staying.map(({ path }) => path))];
 }

@@ -1,4 +1,6 @@
 /** A turn's work may have been stashed, or committed to a branch that is not checked out. Undo cannot reach it there. */
+
+import { LineSet } from "../../git/diff/line-set";
 import { commitsLeftDetached } from "../../git/history/checkouts";
 import { nearestAncestors } from "../../git/history/log";
 import { stashCommits } from "../../git/history/position";
@@ -15,7 +17,6 @@ import { type SnapshotEntry, SnapshotView } from "../../git/snapshot/view";
 import { namePaths } from "../base/errors";
 import { selectSteps } from "../changes/steps";
 import { lastCommitOf, type TurnRecord } from "../model/state";
-import { tellingLines } from "./telling-lines";
 
 const BRANCHES = "refs/heads/";
 
@@ -43,13 +44,13 @@ interface Place extends Pick<WorkElsewhere, "kind" | "name"> {
 interface Trace {
   change: Change;
   /** Lines that it added, or if there are none, lines that it removed. */
-  lines: string[];
+  lines: LineSet;
   areAdded: boolean;
 }
 
 /** The trace with only those lines in which a file does not show the change. */
-function lackedBy(trace: Trace, file: ReadonlySet<string>): Trace {
-  return { ...trace, lines: trace.lines.filter((line) => file.has(line) !== trace.areAdded) };
+function lackedBy(trace: Trace, file: LineSet): Trace {
+  return { ...trace, lines: trace.areAdded ? trace.lines.difference(file) : trace.lines.intersection(file) };
 }
 
 class Search {
@@ -69,9 +70,9 @@ class Search {
 
   traceOf(change: Change): Trace {
     const [from, to] = [this.linesOf(change.from), this.linesOf(change.to)];
-    const added = [...to.difference(from)];
-    const areAdded = added.length > 0 || !change.to;
-    return { change, lines: areAdded ? added : [...from.difference(to)], areAdded };
+    const added = to.difference(from);
+    const areAdded = added.size > 0 || !change.to;
+    return { change, lines: areAdded ? added : from.difference(to), areAdded };
   }
 
   /** What a commit changed in its parent. A merge brings other people's work, and is left out. */
@@ -145,11 +146,11 @@ class Search {
 
   private shows(entry: SnapshotEntry | undefined, trace: Trace): boolean {
     const [rest] = this.beyond(trace, [entry]);
-    return !rest || rest.lines.length < trace.lines.length;
+    return !rest || rest.lines.size < trace.lines.size;
   }
 
-  private linesOf(entry: SnapshotEntry | undefined): Set<string> {
-    return tellingLines(entry?.type === "file" ? this.repository.objects.find(entry.id)?.content : undefined);
+  private linesOf(entry: SnapshotEntry | undefined): LineSet {
+    return LineSet.ofTelling(entry?.type === "file" ? this.repository.objects.find(entry.id)?.content : undefined);
   }
 }
 
@@ -169,8 +170,8 @@ export function placesOfMissingWork(
     if (absent.has(change)) return [search.traceOf(reversed(change))];
     const file = edited.has(change.path) ? onDisk.get(change.path) : undefined;
     if (file?.type !== "file") return [];
-    const rest = lackedBy(search.traceOf(reversed(change)), tellingLines(reader.content(change.path, file)));
-    return rest.lines.length > 0 ? [rest] : [];
+    const rest = lackedBy(search.traceOf(reversed(change)), LineSet.ofTelling(reader.content(change.path, file)));
+    return rest.lines.size > 0 ? [rest] : [];
   });
   if (missing.length === 0) return [];
   const head = repository.refs.head();

@@ -1,3 +1,4 @@
+import { collectIfLarge } from "../../git/objects/memory";
 import { PackWriter } from "../../git/objects/pack-writer";
 import type { ObjectStore } from "../../git/objects/store";
 import type { Repository } from "../../git/repository/repository";
@@ -16,6 +17,7 @@ function copyContent(repository: Repository, copies: ObjectStore, writes: readon
   const copy = (id: string, content: Buffer) => {
     if (!copies.has(id)) copies.write("blob", content);
     else if (!copies.find(id)) copies.add(id, { type: "blob", content });
+    collectIfLarge(content.length);
   };
   for (const { path, from, to } of writes) {
     if (isContent(from)) copy(from.id, reader.content(path, from));

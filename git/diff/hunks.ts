@@ -1,7 +1,8 @@
 /** The hunks of a unified diff, written a piece at a time so that a large one is never held whole. */
-import { diffLines, LineCursor, NEWLINE } from "./lines";
+import { LineCursor, NEWLINE } from "./lines";
 import type { Marks, Region } from "./myers";
 import { editsIn } from "./sequences";
+import { diffLines } from "./text";
 
 const CONTEXT = 3;
 const PIECE_BYTES = 1 << 16;
@@ -65,11 +66,14 @@ class Pieces {
 
 const SIGNS = { kept: Buffer.from(" "), removed: Buffer.from("-"), added: Buffer.from("+") };
 
+/** Gives the text to show in place of a file's own. It has to have as many lines. */
+export type Disguise = (content: Buffer) => Buffer;
+
 /** The text from the first `@@` line on. Every line has its line end, and a piece may stop within a line. */
-export function* hunkText(before: Buffer, after: Buffer): Generator<string> {
+export function* hunkText(before: Buffer, after: Buffer, disguise: Disguise = (content) => content): Generator<string> {
   const marks = diffLines(before, after);
-  const older = new LineCursor(before);
-  const newer = new LineCursor(after);
+  const older = new LineCursor(disguise(before));
+  const newer = new LineCursor(disguise(after));
   const pieces = new Pieces();
   for (const { oldStart, oldEnd, newStart, newEnd } of hunksIn(marks)) {
     yield* pieces.addAll(Buffer.from(`@@ -${rangeOf(oldStart, oldEnd)} +${rangeOf(newStart, newEnd)} @@\n`));

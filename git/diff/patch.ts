@@ -2,9 +2,9 @@ import { isBinary } from "../base/text";
 import { collectIfLarge } from "../objects/memory";
 import type { Change } from "../snapshot/compare";
 import type { SnapshotEntry } from "../snapshot/view";
-import { hunkText } from "./hunks";
-import { diffLines } from "./lines";
+import { type Disguise, hunkText } from "./hunks";
 import { pairRenames, type ReadEntry } from "./renames";
+import { diffLines } from "./text";
 
 export interface FilePatch {
   path: string;
@@ -18,8 +18,8 @@ export interface FilePatch {
   /** Octal type and permissions, as git shows them. */
   oldMode?: string;
   newMode?: string;
-  /** The unified diff from its first `@@` on, in pieces. It reads the file again, by `read` if that is given. */
-  hunks(read?: ReadEntry): Iterable<string>;
+  /** The unified diff from its first `@@` on, in pieces. Each call reads and compares the file again. */
+  hunks(disguise?: Disguise): Iterable<string>;
   /** A file that became a link, or the reverse, is to git a deletion and then an addition. */
   halves?: FilePatch[];
 }
@@ -61,8 +61,8 @@ function contentOf(entry: SnapshotEntry | undefined, path: string, read: ReadEnt
 function patchOf({ path, from, to }: Change, read: ReadEntry, renamedFrom?: string): FilePatch {
   const oldMode = modeOf(from);
   const newMode = modeOf(to);
-  const sides = (by: ReadEntry) => [contentOf(from, renamedFrom ?? path, by), contentOf(to, path, by)] as const;
-  const counts = from?.id === to?.id ? UNCHANGED : countsOf(...sides(read));
+  const sides = () => [contentOf(from, renamedFrom ?? path, read), contentOf(to, path, read)] as const;
+  const counts = from?.id === to?.id ? UNCHANGED : countsOf(...sides());
   return {
     path,
     status: renamedFrom === undefined ? statusOf(oldMode, newMode) : "added",
@@ -70,7 +70,7 @@ function patchOf({ path, from, to }: Change, read: ReadEntry, renamedFrom?: stri
     renamedFrom,
     oldMode,
     newMode,
-    hunks: (by = read) => (counts.additions + counts.deletions > 0 ? hunkText(...sides(by)) : []),
+    hunks: (disguise) => (counts.additions + counts.deletions > 0 ? hunkText(...sides(), disguise) : []),
     halves:
       oldMode && newMode && from?.type !== to?.type
         ? [patchOf({ path, from }, read), patchOf({ path, to }, read)]

@@ -1,4 +1,5 @@
 /** The difference between two sequences of numbered lines, with as many lines added and removed as git finds. */
+import { discard } from "../objects/memory";
 import { type Marks, type Region, roughRoot, searchEdits, withoutEqualEnds } from "./myers";
 import { slideRuns } from "./slide";
 
@@ -21,8 +22,8 @@ const ALWAYS_OFTEN = 1024;
 const NEIGHBOURHOOD = 100;
 const OUTNUMBERED = 3;
 
-function frequencies(lines: Int32Array, other: Int32Array, tally: Uint16Array, often: number): Uint8Array {
-  tally.fill(0);
+function frequencies(lines: Int32Array, other: Int32Array, often: number, range: number): Uint8Array {
+  const tally = new Uint16Array(range);
   for (let at = 0; at < other.length; at++) {
     const line = other[at] ?? 0;
     tally[line] = Math.min(often, (tally[line] ?? 0) + 1);
@@ -32,6 +33,7 @@ function frequencies(lines: Int32Array, other: Int32Array, tally: Uint16Array, o
     const count = tally[lines[at] ?? 0] ?? 0;
     if (count > 0) found[at] = count < often ? SELDOM : OFTEN;
   }
+  discard(tally);
   return found;
 }
 
@@ -55,8 +57,7 @@ function isAmidUnmatched(frequency: Uint8Array, at: number): boolean {
 
 /** Marks the lines that count as changed without any search, and returns the others. */
 function setAside(lines: Int32Array, frequency: Uint8Array, marks: Uint8Array): Int32Array {
-  const hasUnmatched = frequency.includes(NEVER);
-  if (!hasUnmatched) return lines;
+  if (!frequency.includes(NEVER)) return lines.slice();
   let left = 0;
   for (let at = 0; at < lines.length; at++) {
     if (frequency[at] === NEVER || (frequency[at] === OFTEN && isAmidUnmatched(frequency, at))) marks[at] = 1;
@@ -77,18 +78,20 @@ export function diffSequences({ older, newer, range }: Numbered): Marks {
   const added = new Uint8Array(newer.length);
   const whole = { oldStart: 0, oldEnd: older.length, newStart: 0, newEnd: newer.length };
   const { oldStart, oldEnd, newStart, newEnd } = withoutEqualEnds(older, newer, whole);
-  const tally = new Uint16Array(range);
   const toSearch = (lines: Int32Array, other: Int32Array, marks: Uint8Array, start: number, end: number) => {
     const middle = lines.subarray(start, end);
     const often = Math.min(ALWAYS_OFTEN, roughRoot(lines.length));
-    return setAside(middle, frequencies(middle, other, tally, often), marks.subarray(start, end));
+    const frequency = frequencies(middle, other, often, range);
+    const rest = setAside(middle, frequency, marks.subarray(start, end));
+    discard(frequency);
+    return rest;
   };
-  const searched = searchEdits(
-    toSearch(older, newer, removed, oldStart, oldEnd),
-    toSearch(newer, older, added, newStart, newEnd),
-  );
+  const oldRest = toSearch(older, newer, removed, oldStart, oldEnd);
+  const newRest = toSearch(newer, older, added, newStart, newEnd);
+  const searched = searchEdits(oldRest, newRest);
   fillIn(removed.subarray(oldStart), searched.removed);
   fillIn(added.subarray(newStart), searched.added);
+  discard(oldRest, newRest, searched.removed, searched.added);
   slideRuns(older, removed, added);
   slideRuns(newer, added, removed);
   return { removed, added };

@@ -1,7 +1,10 @@
 /** A three-way merge of lines, with git's markers around each collision. */
-import { countLines, diffLines, diffLinesUpwards, LineCursor, NEWLINE } from "../diff/lines";
+
+import { countLines, LineCursor, NEWLINE } from "../diff/lines";
 import type { Marks, Region } from "../diff/myers";
 import { editsIn } from "../diff/sequences";
+import { diffLines, diffLinesUpwards } from "../diff/text";
+import { discard } from "../objects/memory";
 
 export interface MarkerLabels {
   ours: string;
@@ -140,8 +143,12 @@ export function mergeText(base: Buffer, ours: Buffer, theirs: Buffer, labels: Ma
     mergeAlong(ours, diff(base, ours), theirs, diff(base, theirs), new Output(ours, labels));
   const down = mergeBy(diffLines);
   if (!down.isClean) return down;
+  // Only a hash is kept, since a fourth copy of a large file would have to be held through two more diffs.
+  const downHash = Bun.SHA256.hash(down.merged, "hex");
+  discard(down.merged);
   const up = mergeBy(diffLinesUpwards);
-  return !up.isClean || up.merged.equals(down.merged) ? up : asOneConflict(ours, theirs, new Output(ours, labels));
+  if (!up.isClean || Bun.SHA256.hash(up.merged, "hex") === downHash) return up;
+  return asOneConflict(ours, theirs, new Output(ours, labels));
 }
 
 /** As `git merge-file --theirs`: where the sides collide, their lines are taken. */

@@ -16,3 +16,8 @@ export function releaseMemory(objects: ObjectStore): void {
 export function collectIfLarge(fileBytes: number): void {
   if (fileBytes > SLACK_BYTES) Bun.gc(true);
 }
+
+/** Frees large arrays that are no longer needed. The collector may keep one for as long as the stack looks like it. */
+export function discard(...arrays: readonly ArrayBufferView[]): void {
+  for (const array of arrays) if (array.byteLength > SLACK_BYTES / 4) (array.buffer as ArrayBuffer).transfer(0);
+}

@@ -1,6 +1,5 @@
 /** A turn's diff as it may be shown to others. Snapshots hold files exactly, secrets included. */
 
-import { isBinary } from "../../../git/base/text";
 import { type FilePatch, patchesOf } from "../../../git/diff/patch";
 import { readFrom } from "../../../git/diff/renames";
 import { collectIfLarge } from "../../../git/objects/memory";
@@ -14,11 +13,10 @@ import type { ExportedChange } from "./turn";
 import type { Withholding } from "./withheld";
 
 /**
- * Whole files are redacted, before they are compared: a hunk may hold only the middle of a private key, which nothing
- * would recognise. Each line of a secret becomes its marker, so that the line numbers stay true.
+ * Whole files are redacted, since a hunk may hold only the middle of a private key, which nothing would recognise. Each
+ * line of a secret becomes its marker, so that the line numbers stay true.
  */
 function redactFile(content: Buffer, mask: Mask): Buffer {
-  if (isBinary(content)) return content;
   collectIfLarge(content.length);
   const text = content.toString();
   const redacted = redactText(text, (secret) => secret.split("\n").fill(mask(secret)).join("\n"));
@@ -26,9 +24,9 @@ function redactFile(content: Buffer, mask: Mask): Buffer {
 }
 
 /** The document's diffs have no line end after their last line. */
-function* redactedDiff(objects: ObjectStore, patch: FilePatch, mask: Mask): Generator<string> {
+function* redactedDiff(patch: FilePatch, mask: Mask): Generator<string> {
   let held = "";
-  for (const piece of patch.hunks(({ id }) => redactFile(objects.read(id, "blob"), mask))) {
+  for (const piece of patch.hunks((content) => redactFile(content, mask))) {
     if (held) yield held;
     held = piece;
   }
@@ -42,7 +40,6 @@ function stretchesOf(objects: ObjectStore, turn: TurnRecord): { base: string; co
   return first && turn.part !== undefined ? [{ base: first.base, commit: appliedCommit(objects, turn) }] : spans;
 }
 
-/** The counts are those of the files as they are, since markers would make equal lines differ. */
 export function redactedChanges(
   objects: ObjectStore,
   turn: TurnRecord,
@@ -58,7 +55,7 @@ export function redactedChanges(
       if (additions + deletions === 0) return counted;
       const withheld = (oldMode && before(renamedFrom ?? path)) || (newMode && after(path));
       if (withheld) return { ...counted, withheld, truncated: true };
-      return { ...counted, diff: { [Symbol.iterator]: () => redactedDiff(objects, patch, mask) } };
+      return { ...counted, diff: { [Symbol.iterator]: () => redactedDiff(patch, mask) } };
     });
   });
 }

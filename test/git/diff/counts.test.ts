@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { hunkText } from "../../../git/diff/hunks";
-import { diffLines } from "../../../git/diff/lines";
+import { diffLines } from "../../../git/diff/text";
 import { Sandbox } from "../../support/sandbox";
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
