@@ -1,10 +1,12 @@
 /** Where `-o` writes. Nothing is overwritten unasked, no link is followed, and no file is ever seen half written. */
-import { closeSync, mkdirSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
+
+import { closeSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { UserError } from "../../core/base/errors";
 import type { Host } from "../../core/store/workspace";
-import { lstatIfPresent, removeIfPresent, resolveLinks } from "../../git/base/disk";
+import { lstatIfPresent, makeFolders, removeIfPresent, resolveLinks } from "../../git/base/disk";
 import { errno } from "../../git/base/errors";
+import { giveToFolderOwner } from "../../git/base/ownership";
 
 export interface Destination {
   /** As typed: a file, or a folder. */
@@ -80,13 +82,14 @@ export class OutputFile {
 
   /** Returns the file's full path. */
   write(chunks: Iterable<string>): string {
-    if (this.isFolder) mkdirSync(this.path, { recursive: true });
+    if (this.isFolder) makeFolders(this.path);
     const temporary = join(this.isFolder ? this.path : dirname(this.path), `.mendcode-${this.host.uuid()}.tmp`);
     const fd = openSync(temporary, "wx", this.mode);
     try {
       for (const chunk of chunks) writeFileSync(fd, chunk);
       const path = this.claimName();
       renameSync(temporary, path);
+      giveToFolderOwner(path);
       return path;
     } finally {
       closeSync(fd);

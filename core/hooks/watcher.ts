@@ -10,8 +10,10 @@
  * A command that needed no permission may have run already, with its end held back until the answer. So where several
  * calls are open, the watcher also notes when each command had no process. The agent's log later shows which it was.
  */
+
 import { writeFileSync } from "node:fs";
 import { lstatIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
+import { giveToFolderOwner } from "../../git/base/ownership";
 import { RepositoryAside } from "../../git/snapshot/aside";
 import { statCacheFile } from "../../git/snapshot/scan";
 import { mayHaveChanged } from "../../git/snapshot/staleness";
@@ -177,6 +179,7 @@ export async function watchWait(host: Host, asker: Asker, agentPid: number): Pro
   if (!knowsConversation(workspace, asker.agent, asker.nativeId)) return;
   const pidFile = `${cacheDir}/watcher-${bindingKey(workspace.repository, asker.agent, asker.nativeId)}`;
   writeFileSync(pidFile, String(process.pid));
+  giveToFolderOwner(pidFile);
   const isNewest = () => readIfPresent(pidFile)?.toString() === String(process.pid);
   try {
     await watch(workspace, asker, agent, () => isNewest() && mayBeAlive(agent));

@@ -1,5 +1,6 @@
-import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { chmodSync, lstatSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { makeFolders } from "../../git/base/disk";
 import { errno } from "../../git/base/errors";
 import { childPath, compareText, fromByteString, isWithin, onDisk, toByteString } from "../../git/base/paths";
 import type { Repository } from "../../git/repository/repository";
@@ -53,11 +54,9 @@ export class ScratchCheckout implements Disposable {
   readonly root = `${this.base}/files`;
   private readonly shown = new Map<string, Shown>();
   private readonly native = NativeStat.bind();
-  private readonly reader: WorktreeReader;
   private view: SnapshotView;
 
   constructor(private readonly repository: Repository) {
-    this.reader = new WorktreeReader(repository, this.root);
     this.view = new SnapshotView(repository.objects, emptySnapshot(repository.objects));
   }
 
@@ -82,11 +81,16 @@ export class ScratchCheckout implements Disposable {
     removeAll(this.base, "");
   }
 
+  /** A new one each time, since commands and `removeAll` change the folders behind a reader's back. */
+  private get reader(): WorktreeReader {
+    return new WorktreeReader(this.repository, this.root);
+  }
+
   private mendRoot(): void {
     if (statOf(this.root)?.isDirectory()) chmodSync(this.root, 0o755);
     else {
       rmSync(this.root, { force: true });
-      mkdirSync(this.root, { recursive: true });
+      makeFolders(this.root);
     }
   }
 

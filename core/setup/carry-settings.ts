@@ -1,7 +1,8 @@
-import { constants, copyFileSync, mkdirSync, statSync } from "node:fs";
+import { constants, copyFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
+import { lstatIfPresent, makeFolders, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
+import { giveToFolderOwner } from "../../git/base/ownership";
 import { compareText, isWithin } from "../../git/base/paths";
 import { ADAPTERS } from "../agents/registry";
 import { UserError } from "../base/errors";
@@ -38,7 +39,8 @@ export function carrySettings(from: Location, to: string): void {
         `${path} cannot be copied: in a new worktree, a link would lead it elsewhere.`,
         "Make that link absolute, or replace it with a folder.",
       );
-    mkdirSync(dirname(target), { recursive: true });
+    makeFolders(dirname(target));
     copyFileSync(`${from.root}/${path}`, target, constants.COPYFILE_EXCL);
+    giveToFolderOwner(target);
   }
 }

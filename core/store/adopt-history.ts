@@ -2,6 +2,7 @@ import { cpSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
+import { giveNewFilesIn } from "../../git/base/ownership";
 import { localIds } from "../../git/maintenance/inventory";
 import { BRIEF_WAIT_MS, RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
@@ -46,6 +47,7 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   }
   takeLocalStore(old, repository, lock);
   for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
+    using _given = giveNewFilesIn(repository.cacheDir);
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });
   }
   carryExcludes(old, repository);

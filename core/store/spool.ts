@@ -8,18 +8,8 @@
  *
  * A lock of its own is held for the instant in which an entry is added, or the folder is taken away.
  */
-import {
-  accessSync,
-  chmodSync,
-  closeSync,
-  constants,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { listIfPresent, lstatIfPresent, readIfPresent } from "../../git/base/disk";
+import { accessSync, chmodSync, closeSync, constants, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent } from "../../git/base/disk";
 import * as is from "../../git/base/schema";
 import { FORMAT, parseStored } from "../../git/base/stored-json";
 import { platform } from "../../git/platform/current";
@@ -120,7 +110,7 @@ export class DraftEntry implements Disposable {
     this.file = `${this.desk}/entry`;
     using _alone = lockJob(repository, "spool");
     using _shared = shareNewFiles(repository.config);
-    mkdirSync(this.desk, { recursive: true });
+    makeFolders(this.desk);
     chmodSync(folder, 0o700);
     this.fd = openSync(this.file, "wx", 0o600);
     this.follows = spoolLength(repository);

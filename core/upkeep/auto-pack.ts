@@ -2,6 +2,7 @@
 
 import { appendFileSync, writeFileSync } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../../git/base/disk";
+import { giveToFolderOwner } from "../../git/base/ownership";
 import { hasManyLooseObjects } from "../../git/maintenance/inventory";
 import { isJobRunning } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
@@ -29,6 +30,7 @@ function addToTally(repository: Repository): void {
   local.objects.writtenBytes = 0;
   using _shared = shareNewFiles(repository.config);
   appendFileSync(tallyFile(repository), ".".repeat(units));
+  giveToFolderOwner(tallyFile(repository));
 }
 
 export function isPackingDue(repository: Repository): boolean {
@@ -45,6 +47,7 @@ export function notePackingBegun(repository: Repository): void {
 /** Keeps each of the next hooks from starting a run that would fail in the same way. */
 export function notePackingFailed(repository: Repository): void {
   writeFileSync(failureFile(repository), "");
+  giveToFolderOwner(failureFile(repository));
 }
 
 /** Starts `gc --auto` in the background once loose objects have piled up. Nobody waits for it. */

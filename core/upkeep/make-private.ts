@@ -3,8 +3,7 @@
  * the user's. The history is whole at every moment, and running it again completes a run that crashed.
  */
 
-import { mkdirSync } from "node:fs";
-import { lstatIfPresent } from "../../git/base/disk";
+import { lstatIfPresent, makeFolders } from "../../git/base/disk";
 import { plannedDeletion, requireGitIdle } from "../../git/maintenance/deletion";
 import { OUR_PACKS } from "../../git/maintenance/inventory";
 import { lockPacks, writePackWithGit } from "../../git/maintenance/packing";
@@ -63,7 +62,7 @@ function copyHistory(users: Repository, target: Repository, lock: RepositoryLock
   const refs = refsToMove(users, target);
   if (refs.size === 0) return;
   const lines = Array.from(reachableFrom(users, refs.values()), ([id, path]) => `${id} ${path}`);
-  mkdirSync(`${target.objects.directory}/pack`, { recursive: true });
+  makeFolders(`${target.objects.directory}/pack`);
   writePackWithGit(target, lines, OUR_PACKS);
   target.refs.batch(() => {
     for (const [name, id] of refs) target.replaceRef(lock, name, id);

@@ -16,8 +16,9 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { errno, isAbsent } from "./errors";
+import { giveToFolderOwner } from "./ownership";
 import { decodeName, forSystem } from "./paths";
 
 /** Opens what is at the path itself: never a link's target, and never waiting on a pipe. */
@@ -77,15 +78,35 @@ export function removeIfEmpty(folder: string): void {
   if (listIfPresent(folder).length === 0) unlessAbsent(() => rmdirSync(folder));
 }
 
-/** Runs `create`, making the folder of `path` first if that turns out to be missing. */
+/** Makes a folder and those above it, where they are missing. Under root, each goes to its parent's owner. */
+export function makeFolders(path: string, mode?: number): void {
+  const first = mkdirSync(path, { recursive: true, mode });
+  if (first === undefined) return;
+  const made = [resolve(path)];
+  for (let folder = dirname(resolve(path)); folder.length >= resolve(first).length; folder = dirname(folder))
+    made.unshift(folder);
+  try {
+    for (const folder of made) giveToFolderOwner(folder);
+  } catch (error) {
+    for (const folder of made.reverse()) rmdirSync(folder);
+    throw error;
+  }
+}
+
+/**
+ * Runs `create`, making the folder of `path` first if that turns out to be missing. Create every lasting file through
+ * this: under root, it gives the file to its folder's owner.
+ */
 export function inFolderOf<T>(path: string, create: () => T): T {
   // `git gc` removes empty folders, so the one just made may be gone again.
   for (let attempt = 0; ; attempt++) {
     try {
-      return create();
+      const created = create();
+      giveToFolderOwner(path);
+      return created;
     } catch (error) {
       if (errno(error) !== "ENOENT" || attempt === 3) throw error;
-      mkdirSync(dirname(path), { recursive: true });
+      makeFolders(dirname(path));
     }
   }
 }
@@ -94,7 +115,7 @@ export function inFolderOf<T>(path: string, create: () => T): T {
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o666): void {
   const temporary = `${path}.mendcode-tmp`;
   try {
-    inFolderOf(path, () => writeFileSync(temporary, content, { mode }));
+    inFolderOf(temporary, () => writeFileSync(temporary, content, { mode }));
     renameSync(temporary, path);
   } catch (error) {
     removeIfPresent(temporary);

@@ -3,6 +3,7 @@ import { platform } from "../platform/current";
 import type { Environment } from "./environment";
 import { GitError } from "./errors";
 import type { Location } from "./location";
+import { giveNewFilesIn } from "./ownership";
 
 export interface GitTarget {
   location: Location;
@@ -90,6 +91,7 @@ export function startGit(
 }
 
 export function spawnGit(target: GitTarget, args: readonly string[], options: GitOptions): GitOutput {
+  using _given = giveNewFilesIn(target.location.commonDir);
   const result = Bun.spawnSync({
     ...invocation(target, args, options.env),
     stdin: options.input === undefined ? "ignore" : Buffer.from(options.input),

@@ -3,8 +3,8 @@
  * out of space leaves temporary packs and `.keep` files, under names that do not say whose they are. In this folder
  * they are known to be ours, and go with it.
  */
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { inFolderOf, listIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { inFolderOf, listIfPresent, lstatIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import type { Environment } from "../base/environment";
 import type { Repository } from "../repository/repository";
 import { shareNewFiles } from "../repository/shared-permissions";
@@ -54,7 +54,7 @@ export class Staging implements Disposable {
     this.gitVariables = { GIT_OBJECT_DIRECTORY: this.folder };
     removeStaging(repository, job);
     using _shared = shareNewFiles(repository.config);
-    for (const folder of [this.packFolder, `${this.folder}/info`]) mkdirSync(folder, { recursive: true });
+    for (const folder of [this.packFolder, `${this.folder}/info`]) makeFolders(folder);
     writeFileSync(`${this.folder}/info/alternates`, "..\n");
   }
 

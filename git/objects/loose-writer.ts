@@ -1,6 +1,6 @@
-import { closeSync, existsSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { inFolderOf, listIfPresent, removeIfPresent } from "../base/disk";
+import { inFolderOf, listIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
 import { platform } from "../platform/current";
 import { encodeLoose, type GitObject } from "./object";
@@ -51,7 +51,7 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
     platform.syncAll(files.map(({ fd }) => fd));
     for (const { temporary, path } of files.toReversed()) {
       // Checked first, since most folders are missing after `git gc`, and a process's first thrown error costs 1 ms.
-      if (!existsSync(dirname(path))) mkdirSync(dirname(path), { recursive: true });
+      if (!existsSync(dirname(path))) makeFolders(dirname(path));
       inFolderOf(path, () => renameSync(temporary, path));
     }
     return bytes;

@@ -1,10 +1,9 @@
-import { mkdirSync } from "node:fs";
-import { replaceFile } from "../base/disk";
+import { makeFolders, replaceFile } from "../base/disk";
 import type { HashName } from "../objects/object";
 
 /** Makes a folder a bare repository, without git. It is safe to repeat, and complete once `HEAD` is there. */
 export function initBareRepository(gitDir: string, hashName: HashName, extensions: readonly string[] = []): void {
-  for (const folder of ["objects", "refs"]) mkdirSync(`${gitDir}/${folder}`, { recursive: true });
+  for (const folder of ["objects", "refs"]) makeFolders(`${gitDir}/${folder}`);
   const used = [...(hashName === "sha1" ? [] : [`objectFormat = ${hashName}`]), ...extensions];
   const config = [
     "[core]",

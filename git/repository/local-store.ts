@@ -4,8 +4,7 @@
  *   mendcode-local/state/FOLDER/KEY   small files, each replaced whole
  *   mendcode-local/copies/            the content of files, as a bare repository that others cannot enter
  */
-import { mkdirSync } from "node:fs";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
+import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent, removeIfPresent } from "../base/disk";
 import { ObjectStore } from "../objects/store";
 import { platform } from "../platform/current";
 import { UNFINISHED } from "../refs/store";
@@ -71,10 +70,10 @@ export class LocalStore {
     lock.assertHeld();
     if (lstatIfPresent(`${this.copiesDir}/HEAD`)) return this.objects;
     using shared = shareNewFiles(this.repository.config);
-    mkdirSync(this.directory, { recursive: true });
+    makeFolders(this.directory);
     // Whoever `core.sharedRepository` lets write must be able to roll back a restore that another user's crash left.
     const isShared = shared !== undefined && (platform.umask() & 0o020) === 0;
-    mkdirSync(this.copiesDir, { recursive: true, mode: isShared ? 0o770 : 0o700 });
+    makeFolders(this.copiesDir, isShared ? 0o770 : 0o700);
     initBareRepository(this.copiesDir, this.objects.hashName, ["preciousObjects = true"]);
     return this.objects;
   }

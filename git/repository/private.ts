@@ -6,11 +6,12 @@
  *
  * NAME is a hash of the folder's first path. It never changes, since the worktrees of forks point there.
  */
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import {
   listIfPresent,
   lstatIfPresent,
+  makeFolders,
   readIfPresent,
   removeIfEmpty,
   removeIfPresent,
@@ -118,7 +119,7 @@ export function initPrivateRepository(root: string, env: Environment): Location 
   const location = nextPrivateLocation(root, env);
   const made = privateRepositoryOf(root, env);
   if (made) return made;
-  mkdirSync(location.gitDir, { recursive: true, mode: 0o700 });
+  makeFolders(location.gitDir, 0o700);
   bindToFolder(location, env);
   // Last, because its HEAD is what makes it discoverable.
   initBareRepository(location.gitDir, "sha1");
@@ -134,7 +135,7 @@ function trash(env: Environment): string {
 export function discardPrivateRepository({ gitDir }: Location, env: Environment): void {
   const target = `${trash(env)}/${basename(gitDir)}`;
   rmSync(target, { recursive: true, force: true });
-  mkdirSync(trash(env), { recursive: true });
+  makeFolders(trash(env));
   renameSync(gitDir, target);
 }
 

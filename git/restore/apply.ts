@@ -13,48 +13,20 @@ import {
 } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
-import { childPath, onDisk, parentPath } from "../base/paths";
+import { onDisk, parentPath } from "../base/paths";
+import { collectIfLarge } from "../objects/memory";
 import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
-import { type Change, isContent, reversed } from "../snapshot/compare";
-import { type SnapshotEntry, sameEntry } from "../snapshot/view";
+import { type Change, reversed } from "../snapshot/compare";
+import { sameEntry } from "../snapshot/view";
 import { requireSafeWrites, unsafeWrite } from "./safe-paths";
+import { type ContentStep, stepsOf, temporariesOf, temporaryFor } from "./steps";
 import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
-
-export const TEMPORARY = ".mendcode-restore.tmp";
-
-function withOwnerAccess(folder: SnapshotEntry): SnapshotEntry {
-  return { ...folder, mode: folder.mode | 0o700 };
-}
 
 /** Sets the permissions in the same call. A crash before a separate chmod would look like a change by the user. */
 function makeFolder(path: string | Buffer, mode: number): void {
   using _umask = platform.setUmask(0);
   mkdirSync(path, mode);
-}
-
-/**
- * Splits sorted writes into steps that are each one atomic call, in an order that works backwards too:
- * make folders writable, remove (deepest first), create and replace, then set folders' permissions.
- */
-function atomicSteps(writes: readonly Change[]): Change[] {
-  const opening: Change[] = [];
-  const removing: Change[] = [];
-  const writing: Change[] = [];
-  const closing: Change[] = [];
-  for (const { path, from, to } of writes) {
-    const old = from?.type === "folder" ? withOwnerAccess(from) : from;
-    const stays = from && to && isContent(from) === isContent(to);
-    if (from?.type === "folder") opening.push({ path, from, to: old });
-    if (from && !stays) removing.push({ path, from: old });
-    if (isContent(to)) writing.push({ path, from: stays ? from : undefined, to });
-    if (to?.type !== "folder") continue;
-    if (!stays) writing.push({ path, to: withOwnerAccess(to) });
-    closing.push({ path, from: stays ? old : withOwnerAccess(to), to });
-  }
-  return [...opening, ...removing.reverse(), ...writing, ...closing.reverse()].filter(
-    ({ from, to }) => !sameEntry(from, to),
-  );
 }
 
 /** Carries out a plan's writes in one worktree, or takes back as many of them as were made. */
@@ -72,21 +44,25 @@ export class WorktreeWriter {
 
   apply(writes: readonly Change[]): void {
     requireSafeWrites(writes);
-    for (const step of atomicSteps(writes)) {
+    const { preparing, batches, closing } = stepsOf(writes);
+    const take = (step: Change) => {
       if (!this.isReady(step)) throw changedMeanwhile(step.path);
       this.perform(step);
-    }
+    };
+    preparing.forEach(take);
+    for (const batch of batches) this.writeBatch(batch);
+    closing.forEach(take);
   }
 
   /** Safe to repeat. A path that someone has changed since `apply` is left alone. */
   rollBack(writes: readonly Change[]): void {
     // `apply` refuses unsafe writes before it makes any, so there is nothing to take back.
     if (unsafeWrite(writes) !== undefined) return;
-    for (const folder of new Set(writes.map(({ path }) => parentPath(path)))) {
-      const temporary = childPath(folder, TEMPORARY);
+    for (const temporary of temporariesOf(writes)) {
       if (this.reader.stat(temporary)) removeIfPresent(onDisk(this.root, temporary));
     }
-    for (const step of atomicSteps(writes).reverse().map(reversed)) {
+    const { preparing, batches, closing } = stepsOf(writes);
+    for (const step of [...preparing, ...batches.flat(), ...closing].reverse().map(reversed)) {
       try {
         if (this.isReady(step)) this.perform(step);
       } catch (error) {
@@ -104,6 +80,7 @@ export class WorktreeWriter {
 
   private perform({ path, from, to }: Change): void {
     const target = onDisk(this.root, path);
+    this.reader.forget(path);
     if (!to) (from?.type === "folder" ? rmdirSync : unlinkSync)(target);
     else if (to.type === "folder") {
       if (!from) {
@@ -111,33 +88,48 @@ export class WorktreeWriter {
         this.copyOwner(target, parentPath(path));
       }
       if (from || ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) !== to.mode) chmodSync(target, to.mode);
-    } else {
-      const content = this.repository.objects.read(to.id, "blob");
-      const temporary = onDisk(this.root, childPath(parentPath(path), TEMPORARY));
-      const ownedLike = from ? path : parentPath(path);
-      if (to.type === "link") {
-        symlinkSync(content, temporary);
-        this.copyOwner(temporary, ownedLike);
-      } else this.writeFile(temporary, content, to.mode, ownedLike);
-      renameSync(temporary, target);
+    } else this.writeBatch([{ path, from, to }]);
+  }
+
+  /** All of the batch is on the disk under temporary names before any of it takes a file's place. */
+  private writeBatch(batch: readonly ContentStep[]): void {
+    const temporaries = batch.map(({ path }, place) => onDisk(this.root, temporaryFor(path, place)));
+    const fds: number[] = [];
+    try {
+      for (const [place, step] of batch.entries()) this.writeTemporary(step, temporaries[place] ?? "", fds);
+      if (this.sync) platform.syncAll(fds);
+    } finally {
+      for (const fd of fds) closeSync(fd);
     }
+    for (const [place, step] of batch.entries()) {
+      if (!this.isReady(step)) throw changedMeanwhile(step.path);
+      this.reader.forget(step.path);
+      renameSync(temporaries[place] ?? "", onDisk(this.root, step.path));
+    }
+  }
+
+  /** A file is left open, and added to `fds`. */
+  private writeTemporary({ path, from, to }: ContentStep, temporary: string | Buffer, fds: number[]): void {
+    if (!this.reader.isReachable(path)) throw changedMeanwhile(path);
+    const content = this.repository.objects.read(to.id, "blob");
+    const ownedLike = from ? path : parentPath(path);
+    if (to.type === "link") {
+      symlinkSync(content, temporary);
+      this.copyOwner(temporary, ownedLike);
+      return;
+    }
+    const fd = openSync(temporary, "wx", 0o600);
+    fds.push(fd);
+    writeFileSync(fd, content);
+    this.copyOwner(temporary, ownedLike);
+    fchmodSync(fd, to.mode);
+    if (this.sync) platform.startSync(fd);
+    collectIfLarge(content.length);
   }
 
   /** When run as root, as in a container, gives `file` the owner of `ownedLike`, so that the user can still edit it. */
   private copyOwner(file: string | Buffer, ownedLike: string): void {
     const owner = platform.isRootUser() ? lstatIfPresent(onDisk(this.root, ownedLike)) : undefined;
     if (owner?.uid) lchownSync(file, owner.uid, owner.gid);
-  }
-
-  private writeFile(file: string | Buffer, content: Buffer, mode: number, ownedLike: string): void {
-    const fd = openSync(file, "wx", 0o600);
-    try {
-      writeFileSync(fd, content);
-      this.copyOwner(file, ownedLike);
-      fchmodSync(fd, mode);
-      if (this.sync) platform.sync(fd);
-    } finally {
-      closeSync(fd);
-    }
   }
 }

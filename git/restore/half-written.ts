@@ -1,10 +1,9 @@
-import { childPath, parentPath } from "../base/paths";
 import type { ObjectStore } from "../objects/store";
 import { type Change, isContent } from "../snapshot/compare";
 import { afterWrites } from "../snapshot/edit";
 import type { Snapshot } from "../snapshot/snapshot";
 import { SnapshotView, sameEntry } from "../snapshot/view";
-import { TEMPORARY } from "./apply";
+import { temporariesOf } from "./steps";
 
 /**
  * What a snapshot that was taken before or during these writes would hold, had they all been made first. A path that
@@ -18,8 +17,7 @@ export function withWritesFinished(objects: ObjectStore, snapshot: Snapshot, wri
     const isHalfWay = !found && from && to && isContent(from) !== isContent(to);
     return sameEntry(found, from) || isHalfWay ? [{ path, from: found, to }] : [];
   });
-  for (const folder of new Set(writes.map(({ path }) => parentPath(path)))) {
-    const path = childPath(folder, TEMPORARY);
+  for (const path of temporariesOf(writes)) {
     const from = view.entry(path);
     if (from) toCome.push({ path, from });
   }

@@ -1,7 +1,7 @@
 import { readdirSync, type Stats } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
 import { errno, GitError } from "../base/errors";
-import { baseName, fromByteString, lineage, onDisk, parentPath } from "../base/paths";
+import { baseName, fromByteString, isWithin, onDisk, parentPath } from "../base/paths";
 import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { hashFile, readContent } from "../snapshot/file-content";
@@ -25,9 +25,15 @@ export function changedMeanwhile(path: string): GitError {
   return new GitError("conflict", `${path} changed while files were being restored.`, "Run the command again.");
 }
 
-/** Reads single paths of a worktree as they are now, never through a link. */
+/**
+ * Reads single paths of a worktree, never through a link. A folder is checked once for the paths in it that are read
+ * in a row, so take a new reader after other programs have had their turn.
+ */
 export class WorktreeReader {
   private readonly foldsNames: boolean;
+  /** The folder in which the last path was looked for. It and those above it were real ones. */
+  private entered = "";
+  private readonly spellings = new Map<string, Set<string>>();
 
   constructor(
     private readonly repository: Repository,
@@ -39,7 +45,22 @@ export class WorktreeReader {
   /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */
   isReachable(path: string): boolean {
     if (leavesWorktree(path)) throw unsafePath(path);
-    return [...lineage(parentPath(path))].reverse().every((folder) => this.statExactSpelling(folder)?.isDirectory());
+    const folder = parentPath(path);
+    while (!isWithin(folder, this.entered)) this.entered = parentPath(this.entered);
+    while (this.entered !== folder) {
+      const slash = folder.indexOf("/", this.entered.length + 1);
+      const next = slash < 0 ? folder : folder.slice(0, slash);
+      if (!this.statExactSpelling(next)?.isDirectory()) return false;
+      this.entered = next;
+    }
+    return true;
+  }
+
+  /** Tells the reader that a path has been removed or replaced. */
+  forget(path: string): void {
+    if (isWithin(this.entered, path)) this.entered = parentPath(path);
+    this.spellings.delete(path);
+    this.spellings.get(parentPath(path))?.delete(baseName(path));
   }
 
   stat(path: string): Stats | undefined {
@@ -87,6 +108,14 @@ export class WorktreeReader {
   /** Where `Readme` and `README` are one file, only the spelling that the folder lists counts as present. */
   private statExactSpelling(path: string): Stats | undefined {
     const stat = lstatIfPresent(onDisk(this.root, path));
-    return stat && this.foldsNames && !this.list(parentPath(path)).includes(baseName(path)) ? undefined : stat;
+    return stat && this.foldsNames && !this.isListed(path) ? undefined : stat;
+  }
+
+  private isListed(path: string): boolean {
+    const folder = parentPath(path);
+    if (this.spellings.get(folder)?.has(baseName(path))) return true;
+    const names = new Set(this.list(folder));
+    this.spellings.set(folder, names);
+    return names.has(baseName(path));
   }
 }

@@ -1,6 +1,7 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, resolveLinks } from "../base/disk";
+import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent, removeIfPresent, resolveLinks } from "../base/disk";
+import { giveNewFilesIn } from "../base/ownership";
 import { runGit } from "../base/system-git";
 import { writeCommit } from "../objects/commit";
 import { writeTree } from "../objects/tree";
@@ -29,6 +30,8 @@ export function addEmptyWorktree(repository: Repository, { directory, commit, br
   const start = commit ?? writeCommit(objects, { tree: writeTree(objects, []), parents: [], at: 0, message: "empty" });
   objects.flush();
   const head = branch && commit ? ["--no-track", "-b", branch] : ["--detach"];
+  makeFolders(directory);
+  using _given = giveNewFilesIn(directory);
   runGit(repository, ["worktree", "add", "--quiet", "--no-checkout", ...head, "--", directory, start]);
   const location = repositoryAt(directory);
   if (!location) throw new Error(`git made no worktree in ${directory}`);

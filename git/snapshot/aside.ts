@@ -6,9 +6,9 @@
  *     shelf/stat/      the stat caches of the newest snapshots
  *     shelf/DESK/      the same two, for a scan that is still going on. So scans need not wait for each other.
  */
-import { copyFileSync, linkSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, linkSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
-import { inFolderOf, listIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
+import { inFolderOf, listIfPresent, lstatIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import { damaged, errno } from "../base/errors";
 import { readCommit } from "../objects/commit";
 import { loosePath } from "../objects/loose-writer";
@@ -38,7 +38,7 @@ export class RepositoryAside extends Repository {
 /** Makes a folder for a scan, which sees the objects of the shelf that it is on, and those of the repository. */
 export function makeDesk({ objects, projectObjects }: Repository, desk: string): void {
   const own = `${desk}/objects`;
-  mkdirSync(`${own}/info`, { recursive: true });
+  makeFolders(`${own}/info`);
   const seen = new Set([`${dirname(desk)}/objects`, objects.directory, projectObjects.directory]);
   const others = Array.from(seen, (directory) => relative(own, directory));
   writeFileSync(`${own}/info/alternates`, `${others.join("\n")}\n`);
@@ -114,7 +114,7 @@ export function takeSnapshotAside(
 export function shelveStatCaches(desk: string): void {
   for (const name of listIfPresent(`${desk}/stat`)) {
     const shelved = `${dirname(desk)}/stat/${name}`;
-    mkdirSync(dirname(shelved), { recursive: true });
+    makeFolders(dirname(shelved));
     renameSync(`${desk}/stat/${name}`, shelved);
   }
 }

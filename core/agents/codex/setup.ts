@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, rmdirSync } from "node:fs";
+import { existsSync, rmdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { listIfPresent, lstatIfPresent } from "../../../git/base/disk";
+import { listIfPresent, lstatIfPresent, makeFolders } from "../../../git/base/disk";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup } from "../shared/adapter";
 import { CommandHooks, type HookSpec } from "../shared/command-hooks";
@@ -52,7 +52,7 @@ export const setup: AgentSetup = {
     const { file, changed } = hooks.install(program);
     setExcluded(workspace.repository, HOOKS, true);
     const isNew = !lstatIfPresent(folder);
-    if (isNew) mkdirSync(folder);
+    if (isNew) makeFolders(folder);
     return { file, changed: changed || isNew };
   },
 

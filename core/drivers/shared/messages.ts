@@ -3,8 +3,7 @@
  * logged.
  */
 
-import { mkdirSync } from "node:fs";
-import { replaceFile } from "../../../git/base/disk";
+import { makeFolders, replaceFile } from "../../../git/base/disk";
 import { attachmentsField } from "../../agents/shared/attachments";
 import type { HeadlessPrompt } from "../../agents/shared/headless";
 import type { Conversation } from "../../model/conversation";
@@ -29,7 +28,7 @@ export function headlessPrompt(messages: readonly UserMessage[], folder: string)
     .map((file) => {
       // Agents tell a file's type by its name.
       const path = `${folder}/${storedName(file).replace(/\.\w*$|$/, `.${file.mime.split("/")[1]}`)}`;
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      makeFolders(folder, 0o700);
       replaceFile(path, file.content, 0o600);
       return { ...file, path };
     });

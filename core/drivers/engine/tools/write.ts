@@ -1,7 +1,8 @@
-import { accessSync, chmodSync, constants, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { accessSync, chmodSync, constants, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod/mini";
-import { lstatIfPresent, readIfPresent, removeIfPresent } from "../../../../git/base/disk";
+import { lstatIfPresent, makeFolders, readIfPresent, removeIfPresent } from "../../../../git/base/disk";
+import { giveToFolderOwner } from "../../../../git/base/ownership";
 import type { Workspace } from "../../../store/workspace";
 import { pathInWorktree, readText } from "./files";
 import { defineTool, type PlannedCall, ToolError } from "./tool";
@@ -17,9 +18,10 @@ function replace({ repository: { root }, host }: Workspace, path: string, conten
   const stat = lstatIfPresent(full);
   if (stat) accessSync(full, constants.W_OK);
   const temporary = `${dirname(full)}/.mendcode-${host.uuid()}`;
-  mkdirSync(dirname(full), { recursive: true });
+  makeFolders(dirname(full));
   try {
     writeFileSync(temporary, content, { flag: "wx", mode: stat?.mode });
+    if (stat?.uid !== 0) giveToFolderOwner(temporary);
     if (stat) chmodSync(temporary, stat.mode);
     renameSync(temporary, full);
   } finally {
