@@ -194,7 +194,7 @@ export default command({
       );
     if (!workspace.repository.history.location.isPrivate) {
       ui.hint(
-        "Sessions are refs under refs/mendcode/. `git log --all` shows them, and `git push --mirror` would send them. " +
+        "Sessions are refs under refs/mendcode/. `git log --all` lists them last, and `git push --mirror` would send them. " +
           "`mendcode init --private` keeps them apart.",
       );
     }

@@ -53,7 +53,9 @@ export default command({
     const text = flags.text === "-" ? readText() : flags.text;
     const workspace = await openWorkspace(host);
     const target = { paths: worktreePaths(workspace, args), texts: text === undefined ? [] : [text] };
-    const found = purge(workspace, target, true);
+    // With nothing to ask, one pass both finds and purges.
+    const isOnePass = flags.yes === true && !flags["dry-run"];
+    const found = purge(workspace, target, !isOnePass);
     const preview = findings(found);
     if (flags["dry-run"]) {
       ui.result({ ...found, dryRun: true } satisfies PurgeJson, () =>
@@ -72,7 +74,7 @@ export default command({
     }
     if (preview.length > 0) ui.print(["It is recorded in:", ...preview].join("\n"));
     await confirmDeletion(ui, flags.yes, "Take it out of all recorded history, for good?");
-    const done = purge(workspace, target, false);
+    const done = isOnePass ? found : purge(workspace, target, false);
     ui.result(done satisfies PurgeJson, () => [
       preview.length > 0 ? "Purged." : "It is not in the recorded history.",
       ...notes(done),

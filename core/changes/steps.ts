@@ -81,8 +81,8 @@ export function tangledAt(objects: ObjectStore, turn: TurnRecord, call: number):
   return cutSpans(objects, selectSteps(objects, turn), earlier).flatMap(({ tangled }) => tangled);
 }
 
-/** The commit that holds the files as the turn left them, or as far as a partial undo has left it applied. */
-export function appliedCommit(objects: ObjectStore, turn: TurnRecord): string {
+/** The commit or step that holds the files as the turn left them, or as far as a partial undo has left it applied. */
+export function appliedSnapshot(objects: ObjectStore, turn: TurnRecord): string {
   if (turn.part === undefined) return lastCommitOf(turn);
   const steps = selectSteps(objects, turn).flatMap((span) => span.steps);
   return steps.at(-1)?.to ?? turn.spans[0].base;

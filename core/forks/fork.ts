@@ -7,7 +7,7 @@ import { Repository } from "../../git/repository/repository";
 import { requireSafeWrites } from "../../git/restore/safe-paths";
 import { isValidBranchName, type NewWorktree } from "../../git/restore/worktree";
 import { SnapshotView } from "../../git/snapshot/view";
-import { UserError } from "../base/errors";
+import { UserError, unlessUserError } from "../base/errors";
 import { preview } from "../base/text";
 import { joinChangeSets } from "../changes/turn-changes";
 import { type FileReport, type MoveOptions, moveFiles } from "../history/move-files";
@@ -25,7 +25,7 @@ import { Journal } from "../store/journal";
 import { adoptSession } from "../store/local";
 import { checkoutWrites, restoreFiles } from "../store/restore";
 import { SecretNumbers } from "../store/secret-numbers";
-import { requireAtHome } from "../store/sessions";
+import { findSessionId, requireAtHome, requireSession } from "../store/sessions";
 import { showsLatest } from "../store/shown";
 import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
@@ -83,9 +83,12 @@ function forkPointOf(parent: Journal, { turn: name, before, edits }: ForkOptions
   return { turn, atTurn: turn.number, tip: commit, files: lastCommitOf(turn), project: turn.projectAfter };
 }
 
-/** Whether a kept turn came before all of the parent's live turns that the fork leaves out. */
-function isBefore(kept: TurnRecord, parent: Journal, atTurn: number): boolean {
-  return liveTurnsAfter(parent, atTurn).every(({ at }) => kept.at < at);
+/** The parent's kept turns that came before all of its live turns that the fork leaves out. */
+function keptBefore(parent: Journal, atTurn: number): TurnRecord[] {
+  const kept = keptTurns(parent);
+  const later = kept.length > 0 ? liveTurnsAfter(parent, atTurn) : [];
+  const firstLeftOut = later.reduce((first, { at }) => Math.min(first, at), Number.POSITIVE_INFINITY);
+  return kept.filter(({ at }) => at < firstLeftOut);
 }
 
 /** Stages the fork's journal: a new root that says what it inherits. */
@@ -98,6 +101,7 @@ function startFork(
 ): Journal {
   const { repository, host } = workspace;
   const journal = new Journal(repository, id ?? shortId(host));
+  journal.shareRecordsWith(parent);
   // A new worktree gets the whole of the turn, even if the parent has taken part of it back.
   const turns = [...liveTurns(parent, atTurn)]
     .reverse()
@@ -116,8 +120,7 @@ function startFork(
   journal.append({ type: "session_started", at, ...header });
   const inherited = new Set(turns.map(({ turnId }) => turnId));
   // What the parent had kept by then is among the files that the fork starts with.
-  const onDisk =
-    keepFiles && !worktree ? heldTurns(shown) : keptTurns(parent).filter((kept) => isBefore(kept, parent, atTurn));
+  const onDisk = keepFiles && !worktree ? heldTurns(shown) : keptBefore(parent, atTurn);
   const kept = onDisk.map(({ turnId }) => turnId).filter((turnId) => !inherited.has(turnId));
   journal.append({ type: "history_inherited", at, tip, turns, keptTurns: kept.length > 0 ? kept : undefined });
   return journal;
@@ -187,10 +190,22 @@ function forkIntoWorktree(
   return { files: { restored: [], removed: [], skipped }, patches: [], notes: [], isComplete: true };
 }
 
+/** Most of a long session's fork is the reading of its records, which needs no lock. Any error will come again. */
+function readRecordsAhead({ repository }: Workspace, name: string | undefined): Journal | undefined {
+  return unlessUserError(() => {
+    const journal = requireSession(repository, findSessionId(repository, name));
+    journal.shareRecordsWith(journal);
+    Array.from(liveTurns(journal));
+    return journal;
+  });
+}
+
 /** Starts a session that shares its parent's commits up to a turn. The parent itself does not change. */
 export function fork(workspace: Workspace, options: ForkOptions): Fork {
   const { repository } = workspace;
+  const readAhead = readRecordsAhead(workspace, options.session);
   return writeSession(workspace, options.session, (parent, runningTurns, writer) => {
+    parent.shareRecordsWith(readAhead ?? parent);
     // A side question moves no files, so it can be asked while the parent is at work.
     if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(runningTurns);
     else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");

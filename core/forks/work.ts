@@ -13,7 +13,7 @@ import { type Change, isContent, knownChanges, type Skipped, touchesContent } fr
 import { type SnapshotEntry, SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { attribute } from "../changes/attribution";
 import { popsOwnStashes } from "../changes/stashes";
-import { appliedCommit, selectSteps } from "../changes/steps";
+import { appliedSnapshot, selectSteps } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
 import { type Edits, editsLeadingTo } from "../store/edits";
 import type { Journal } from "../store/journal";
@@ -45,7 +45,7 @@ function contributionsOfEdits(journal: Journal, turn: TurnRecord, { from, to, no
   if (note?.cause === "elsewhere") return [];
   const previous = journal.turn(turn.previous);
   // The session's line does not show a turn's late work, or that a part of it was undone.
-  const recorded = previous?.spans[0].commit === from ? appliedCommit(objects, previous) : from;
+  const recorded = previous?.spans[0].commit === from ? appliedSnapshot(objects, previous) : from;
   const start = lastSnapshotAt(objects, recorded);
   if (!start) return [];
   const changes = changesBetween(objects, start, to);

@@ -47,9 +47,10 @@ export function deleteWithTombstones(workspace: LockedWorkspace, ids: readonly s
   dropSessions(workspace, ids);
 }
 
-function release(repository: Repository, tips: readonly (string | undefined)[]): void {
+/** None without git. They are then left to git's own pruning. */
+function objectsOf(repository: Repository, tips: readonly (string | undefined)[]): string[] {
   const commits = tips.filter((tip) => tip !== undefined);
-  if (findGit(repository.env)) releaseObjects(repository, reachableFrom(repository, commits).keys());
+  return findGit(repository.env) ? [...reachableFrom(repository, commits).keys()] : [];
 }
 
 /** Refuses as the deletion would, so that nobody is asked to confirm in vain. */
@@ -60,9 +61,15 @@ export function requireDeletable(workspace: Workspace, name: string | undefined)
 /** The session's forks and the user's files stay. Its git objects stay until `gc`. */
 export function deleteSession(workspace: Workspace, name: string | undefined): void {
   const { repository } = workspace;
+  // The walk through all that the session holds is long, and needs no lock.
+  const walked = repository.refs.read(JOURNALS + findSessionId(repository, name));
+  const held = objectsOf(repository, [walked]);
   writeSession(workspace, name, (journal, runningTurns, writer) => {
     requireFinished(runningTurns, journal);
-    release(repository, [journal.stored]);
+    releaseObjects(
+      repository,
+      journal.stored === walked ? held : [...held, ...objectsOf(repository, [journal.stored])],
+    );
     deleteWithTombstones(writer, [journal.id]);
   });
   pruneIndex(repository);
@@ -84,7 +91,7 @@ export function deleteUnreadable(workspace: Workspace, id: string): void {
     // Git cannot walk damaged history. Such objects are left for git's own pruning.
     unlessUserError(() => {
       const tips = [JOURNALS, SESSIONS].map((prefix) => repository.refs.read(prefix + id));
-      release(repository, tips);
+      releaseObjects(repository, objectsOf(repository, tips));
     });
     deleteWithTombstones(writer, [id]);
   });

@@ -9,7 +9,7 @@ import type { ChangeJson } from "../changes/json";
 import { changesJson } from "../changes/json";
 import { patchText } from "../changes/patch-text";
 import { isSetupChange } from "../changes/setup-changes";
-import { appliedCommit } from "../changes/steps";
+import { appliedSnapshot } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
 import { addUsage, NO_USAGE, totalTokens } from "../model/transcript";
@@ -52,12 +52,12 @@ export function contendersAround(journal: Journal, isNamed: boolean): Journal[] 
 }
 
 /**
- * The commit that holds a session's files as they stand. If the newest turn is partly undone (`undo --part`), this is
- * the last step that still applies. A merge's `newestCommit` ignores a partial undo, and gives the turn's end.
+ * What holds a session's files as they stand: its newest turn's commit, or after `undo --part` the last step that still
+ * applies. A merge's `newestCommit` ignores a partial undo, and gives the turn's end.
  */
 function newestFiles(journal: Journal): string | undefined {
   const last = journal.turn(journal.state.last);
-  return last && appliedCommit(journal.repository.objects, last);
+  return last && appliedSnapshot(journal.repository.objects, last);
 }
 
 /**
@@ -107,7 +107,7 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
   };
 }
 
-/** The commit with a session's newest files. Refuses if they were not recorded. */
+/** The commit or step with a session's newest files. Refuses if they were not recorded. */
 export function filesOf(journal: Journal): string {
   const commit = newestFiles(journal) ?? journal.state.tip;
   if (commit && journal.turn(journal.state.last)?.spans[0].hasSnapshot !== false) return commit;

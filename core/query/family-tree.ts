@@ -5,7 +5,7 @@ import { type Effort, effortOf, familyOf, parentIn, unmergedTurns } from "../sto
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { homeElsewhere } from "../store/sessions";
-import { readTranscript } from "../store/turn-commit";
+import { itemsIfAnySubAgent } from "../store/turn-commit";
 import { isAbandoned } from "./activity";
 
 export interface TurnNode {
@@ -54,6 +54,7 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
   const sessions = new Map<string, SessionNode>();
   const drawn = new Map<string, TurnNode>();
   for (const journal of family) {
+    journal.shareRecordsWith(member);
     const parent = parentIn(family, journal);
     const all = allTurns(journal);
     const node: SessionNode = {
@@ -76,7 +77,7 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
         (turn.undone && !shown?.turn.undone) || (turn.label !== undefined && turn.label !== shown?.turn.label);
       if (shown) siblings = shown.forks;
       if (shown && !differs) continue;
-      const items = withSubAgents && !shown ? readTranscript(repository.objects, turn).items : [];
+      const items = withSubAgents && !shown ? itemsIfAnySubAgent(repository.objects, turn) : [];
       const turnNode = { turn, subAgents: noteSubAgents(items, started), forks: [] };
       node.turns.push(turnNode);
       if (!shown) drawn.set(turn.turnId, turnNode);

@@ -8,7 +8,7 @@ import { editTree, FOLDER, readTree } from "../../git/objects/tree";
 import { afterWrites } from "../../git/snapshot/edit";
 import { emptyMeta, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
 import { readMeta, SnapshotView, snapshotOf } from "../../git/snapshot/view";
-import { appliedCommit } from "../changes/steps";
+import { appliedSnapshot } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
 
 const GITLINK = "160000";
@@ -27,7 +27,7 @@ export function hasFiles({ spans }: TurnRecord): boolean {
 }
 
 export function filesAfter(objects: ObjectStore, turn: TurnRecord): SnapshotView {
-  return SnapshotView.of(objects, appliedCommit(objects, turn));
+  return SnapshotView.of(objects, appliedSnapshot(objects, turn));
 }
 
 export function* recordedStages(objects: ObjectStore, turns: readonly TurnRecord[]): Generator<Stage> {
@@ -88,7 +88,7 @@ export function* stagesOnto(objects: ObjectStore, turns: readonly TurnRecord[], 
     const { base } = turn.spans[0];
     const dropped = previous && previous !== base ? carry(previous, base).map(({ path }) => path) : [];
     const droppedEdits = dropped.length > 0 ? dropped : undefined;
-    previous = appliedCommit(objects, turn);
+    previous = appliedSnapshot(objects, turn);
     const conflicts = carry(base, previous);
     if (conflicts.length > 0) return yield { turn, conflicts, droppedEdits };
     yield { turn, files, droppedEdits };

@@ -90,8 +90,8 @@ export interface Staged {
   replacesTip: boolean;
   /** After the events. */
   state: SessionState;
-  /** The other files that follow from the events, by path. Undefined removes one. */
-  files: Map<string, string | undefined>;
+  /** The other files that follow from the events, by path: text, or a blob that is stored. Undefined removes one. */
+  files: Map<string, string | TreeEntry | undefined>;
 }
 
 /** All that the events name stays through `git gc`: commits as further parents, and trees of steps under `steps/`. */
@@ -108,7 +108,8 @@ export function writeJournalCommit(objects: ObjectStore, tip: string | undefined
   const bases = new Set(named.flatMap(({ spans }) => spans.map(({ base }) => base)));
   const kept = [...keptAlready, ...events.flatMap(commitsKeptBy), ...chains].filter((id) => id && !bases.has(id));
 
-  const file = (text: string | undefined) => (text === undefined ? undefined : blobEntry(objects.write("blob", text)));
+  const file = (text: string | TreeEntry | undefined) =>
+    typeof text === "string" ? blobEntry(objects.write("blob", text)) : text;
   // `git log -p` would list every file of every step as deleted, except in a commit with several parents.
   const dropsEarlierSteps = !replacesTip && kept.length > 0;
   const tree = editTree(objects, old?.tree, [

@@ -1,7 +1,7 @@
 import { damaged } from "../../git/base/errors";
 import { FORMAT, parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit } from "../../git/objects/commit";
-import { TreeReader } from "../../git/objects/tree";
+import { blobEntry, TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
 import { isDiskFull } from "../base/errors";
 import type { Event } from "../model/events";
@@ -35,6 +35,10 @@ export class Journal implements Session {
   private current: SessionState | undefined;
   private readonly trees: TreeReader;
   private readonly records = new Map<number, TurnRecord | undefined>();
+  /** The records that have been read, by their blobs' ids. Relatives can share these. */
+  private parsed: Map<string, TurnRecord> | undefined;
+  /** The other way round. */
+  private blobs = new WeakMap<TurnRecord, string>();
   private numbers: SecretNumbers | undefined;
 
   /** Without `tip`, a journal that has no event yet. */
@@ -74,12 +78,19 @@ export class Journal implements Session {
   }
 
   turn(number: number): TurnRecord | undefined {
-    if (!this.records.has(number)) {
-      const text = this.read(recordPath(number));
-      const what = `Turn ${number} of session ${this.id}`;
-      this.records.set(number, text === undefined ? undefined : parseStored(TurnRecord, text, what));
-    }
+    if (!this.records.has(number)) this.records.set(number, this.readRecord(number));
     return this.records.get(number);
+  }
+
+  /**
+   * A fork has the same records as its parent for the turns that it inherits. From now on these two journals read each
+   * such record once between them, and neither writes one that the other has read. Given itself, a journal only keeps
+   * what it reads for later relatives.
+   */
+  shareRecordsWith(relative: Journal): void {
+    relative.parsed ??= new Map();
+    this.parsed = relative.parsed;
+    this.blobs = relative.blobs;
   }
 
   /** The whole prompt of the running turn. The session's state holds only a preview. */
@@ -100,7 +111,8 @@ export class Journal implements Session {
     staged.events.push(event);
     staged.state = state;
     for (const turn of turns) {
-      staged.files.set(recordPath(turn.number), prettyJson(turn));
+      const blob = this.blobs.get(turn);
+      staged.files.set(recordPath(turn.number), blob ? blobEntry(blob) : prettyJson(turn));
       this.records.set(turn.number, turn);
     }
     if (event.type === "turn_begun") staged.files.set(JOURNAL_FILES.runningPrompt, event.prompt);
@@ -163,9 +175,35 @@ export class Journal implements Session {
     return this.staged;
   }
 
+  /** `append` keeps the records that it stages, so any other is in the tree that has been written. */
+  private readRecord(number: number): TurnRecord | undefined {
+    const blob = this.written && this.trees.find(this.written.tree, recordPath(number))?.id;
+    if (!blob) return undefined;
+    const record =
+      this.parsed?.get(blob) ??
+      parseStored(TurnRecord, this.repository.objects.read(blob, "blob"), `Turn ${number} of session ${this.id}`);
+    this.parsed?.set(blob, record);
+    if (this.parsed) this.blobs.set(record, blob);
+    return record;
+  }
+
   private read(path: string): string | undefined {
-    if (this.staged?.files.has(path)) return this.staged.files.get(path);
-    const entry = this.written && this.trees.find(this.written.tree, path);
+    const staged = this.staged?.files.get(path);
+    if (typeof staged === "string") return staged;
+    if (!staged && this.staged?.files.has(path)) return undefined;
+    const entry = staged ?? (this.written && this.trees.find(this.written.tree, path));
     return entry && this.repository.objects.read(entry.id, "blob").toString();
+  }
+}
+
+/** Each session's refs are two open files until they are synced. */
+const SESSIONS_AT_ONCE = 64;
+
+/** Commits many journals, with far fewer waits for the disk than one by one. */
+export function commitAll(writer: LockedWorkspace, journals: readonly Journal[]): void {
+  for (let at = 0; at < journals.length; at += SESSIONS_AT_ONCE) {
+    writer.repository.refs.batch(() => {
+      for (const journal of journals.slice(at, at + SESSIONS_AT_ONCE)) journal.commit(writer);
+    });
   }
 }

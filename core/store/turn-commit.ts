@@ -63,10 +63,20 @@ export function hasSnapshot(objects: ObjectStore, holder: string): boolean {
   return objects.find(holder)?.type === "tree" || !saysNoSnapshot(readCommit(objects, holder).message);
 }
 
-export function readTranscriptAt(objects: ObjectStore, commit: string): Transcript {
+function transcriptText(objects: ObjectStore, commit: string): Buffer {
   const blob = readTree(objects, readCommit(objects, commit).tree).get(SPAN_FILES.transcript);
   if (!blob) throw damaged(`The commit ${commit} holds no transcript.`);
-  return parseStored(Transcript, objects.read(blob.id, "blob"), `The transcript in ${commit}`);
+  return objects.read(blob.id, "blob");
+}
+
+export function readTranscriptAt(objects: ObjectStore, commit: string): Transcript {
+  return parseStored(Transcript, transcriptText(objects, commit), `The transcript in ${commit}`);
+}
+
+/** Few turns have a sub-agent, and a search for the key is far quicker than parsing. */
+export function itemsIfAnySubAgent(objects: ObjectStore, turn: TurnRecord): Transcript["items"] {
+  const hasAny = currentSpans(turn).some(({ commit }) => transcriptText(objects, commit).includes('"subAgent"'));
+  return hasAny ? readTranscript(objects, turn).items : [];
 }
 
 /** The agent's own rows for a turn, as last revised. */

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { findGit } from "../../git/base/system-git";
 import {
   completeDeletion,
+  type Deletion,
   isGitIdle,
   planDeletion,
   plannedDeletion,
@@ -11,7 +12,7 @@ import {
 import { diskUsage, hasManyLooseObjects } from "../../git/maintenance/inventory";
 import { forgetLargeFiles } from "../../git/maintenance/large-files";
 import { lockPacks } from "../../git/maintenance/packing";
-import { reachableFrom } from "../../git/maintenance/reachability";
+import { type FoundObjects, reachableFrom } from "../../git/maintenance/reachability";
 import { packEverything, packWhatPiledUp } from "../../git/maintenance/repack";
 import { storesOf } from "../../git/maintenance/stores";
 import { IdSet } from "../../git/objects/id-set";
@@ -35,7 +36,7 @@ import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
 import { packRefs } from "./pack-refs";
-import { openStandby, sweepStandbyBesideHooks } from "./standby";
+import { openStandby, sweepStandby } from "./standby";
 import { removeLooseSuperseded, supersededTest } from "./superseded";
 import { mayHaveUnfinishedFiles, removeUnfinishedFiles } from "./unfinished";
 
@@ -98,8 +99,8 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     return { sessions, copies: restores.length - kept.length };
   });
   sweepLocalStore(workspace);
-  deletePlanned(workspace);
-  sweepStandbyBesideHooks(workspace);
+  deletePlanned(workspace, () => new IdSet());
+  sweepStandby(workspace);
   pruneIndex(repository);
   return removed;
 }
@@ -109,16 +110,19 @@ function sweepLocalStore(workspace: Workspace): void {
   locked(workspace, ({ repository, lock }) => sweepCopies(repository, lock));
 }
 
-/** Deletes the planned objects that nothing needs. It needs the packing lock, and takes the hooks' only at the end. */
-export function deletePlanned(workspace: Workspace): void {
+/**
+ * Deletes the planned objects that nothing needs. It needs the packing lock, and takes the hooks' only at the end.
+ * `newList` makes what the needed objects are collected in.
+ */
+export function deletePlanned<Found extends FoundObjects>(workspace: Workspace, newList: () => Found): Deletion<Found> {
   const { repository } = workspace;
   requireSoundRefs(repository);
-  const prepared = prepareDeletion(repository, new IdSet(), supersededTest(repository));
+  const prepared = prepareDeletion(repository, newList(), supersededTest(repository));
   const deletion = locked(workspace, ({ lock }) => {
     if (prepared.doomed.size > 0) forgetScans(repository);
     return completeDeletion(repository, lock, prepared);
   });
-  if (!deletion) deletePlanned(workspace);
+  return deletion ?? deletePlanned(workspace, newList);
 }
 
 /** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */
@@ -158,9 +162,9 @@ export function packObjects(workspace: Workspace): number {
     planReleased(repository);
   });
   sweepLocalStore(workspace);
-  sweepStandbyBesideHooks(workspace);
+  sweepStandby(workspace);
   // What is merely superseded can wait for a run in which nothing is in the way.
-  if (plannedDeletion(repository).length > 0 || canDelete(repository)) deletePlanned(workspace);
+  if (plannedDeletion(repository).length > 0 || canDelete(repository)) deletePlanned(workspace, () => new IdSet());
   packRefs(workspace);
   return packStores(repository, packEverything);
 }

@@ -1,7 +1,7 @@
 /** What is deleted from a repository for good must go from its standby too. The repository's packing lock covers both. */
 
 import { quotePath } from "../../git/base/quote-path";
-import { completeDeletion, finishDeletion, planDeletion, prepareDeletion } from "../../git/maintenance/deletion";
+import { completeDeletion, planDeletion, prepareDeletion } from "../../git/maintenance/deletion";
 import { localIds } from "../../git/maintenance/inventory";
 import { IdSet } from "../../git/objects/id-set";
 import { RepositoryLock } from "../../git/repository/lock";
@@ -11,22 +11,13 @@ import { locked } from "../record/lock";
 import { prepareCopiesSweep, sweepCopies } from "../store/restore-log-rewrite";
 import { standbyOf } from "../store/standby";
 import { updateStandby } from "../store/update-standby";
-import type { LockedWorkspace, Workspace } from "../store/workspace";
+import type { Workspace } from "../store/workspace";
 
-/** Leaves the standby with the repository's refs, and no object but those that they reach. */
-export function sweepStandby({ repository, lock }: LockedWorkspace): void {
-  const location = standbyOf(repository);
-  if (!location) return;
-  updateStandby(repository, lock, true);
-  const standby = new Repository(location, repository.env);
-  using standbyLock = new RepositoryLock(standby);
-  planDeletion(standby, localIds(standby.objects));
-  finishDeletion(standby, standbyLock);
-  sweepCopies(standby, standbyLock);
-}
-
-/** The same, but hooks wait only for its first and last steps. */
-export function sweepStandbyBesideHooks(workspace: Workspace): void {
+/**
+ * Leaves the standby with the repository's refs, and no object but those that they reach. Hooks wait only for the first
+ * and last steps.
+ */
+export function sweepStandby(workspace: Workspace): void {
   const { repository } = workspace;
   const standby = openStandby(repository);
   if (!standby) return;

@@ -103,7 +103,7 @@ export interface Reachability<Found> {
 }
 
 /** The commits and tags among `ids`, by who made them. */
-function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: string[]; users?: string[] } {
+export function commitsAmong(repository: Repository, ids: Iterable<string>): { ours?: string[]; users?: string[] } {
   const types = runGit(repository.history, ["--no-replace-objects", "cat-file", "--batch-check"], {
     input: asLines(ids),
   });

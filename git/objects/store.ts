@@ -33,6 +33,9 @@ export class ObjectStore {
   private pendingBytes = 0;
   private readonly recent = new Map<string, GitObject>();
   private diverted: PackWriter | undefined;
+  private divertsAll = true;
+  /** Where the last object was found. Most walks stay in the packs or out of them. */
+  private wasPacked = false;
   private readonly lenders: ObjectStore[] = [];
   private knownDirectories: string[] | undefined;
   private knownPacks: Pack[] | undefined;
@@ -53,16 +56,19 @@ export class ObjectStore {
   write(type: ObjectType, data: Buffer | string): string {
     const content = typeof data === "string" ? Buffer.from(data) : data;
     const id = this.hash(type, content);
-    if (this.diverted) this.diverted.add(id, { type, content });
-    else if (!this.holds(id)) this.add(id, { type, content });
+    if (this.diverted) {
+      if (this.divertsAll || !this.holds(id)) this.diverted.add(id, { type, content });
+    } else if (!this.holds(id)) this.add(id, { type, content });
     return id;
   }
 
   /**
    * Until the result is disposed of, `write` goes to `pack`, which needs no lock on the repository. Objects that exist
-   * already go there too, since without the lock they might be deleted before a ref holds them.
+   * already go there too, since without the lock they might be deleted before a ref holds them. Only the holder
+   * of the packing lock deletes, so it can ask for just the `new` ones.
    */
-  divertTo(pack: PackWriter): Disposable {
+  divertTo(pack: PackWriter, which: "all" | "new" = "all"): Disposable {
+    this.divertsAll = which === "all";
     this.diverted = pack;
     return {
       [Symbol.dispose]: () => {
@@ -230,19 +236,29 @@ export class ObjectStore {
         return undefined;
       }
     };
-    for (const directory of this.directories()) {
-      const file = readIfPresent(loosePath(directory, id));
-      const object = file && sound(() => decodeLoose(file));
-      if (object) return object;
-    }
-    const bytes = Buffer.from(id, "hex");
-    for (const pack of this.packs()) {
-      const object = sound(() => {
-        const offset = pack.index.find(bytes);
-        return offset === undefined ? undefined : pack.read(offset);
-      });
-      if (object) return object;
-    }
-    return undefined;
+    const loose = () => {
+      for (const directory of this.directories()) {
+        const file = readIfPresent(loosePath(directory, id));
+        const object = file && sound(() => decodeLoose(file));
+        if (!object) continue;
+        this.wasPacked = false;
+        return object;
+      }
+      return undefined;
+    };
+    const packed = () => {
+      const bytes = Buffer.from(id, "hex");
+      for (const pack of this.packs()) {
+        const object = sound(() => {
+          const offset = pack.index.find(bytes);
+          return offset === undefined ? undefined : pack.read(offset);
+        });
+        if (!object) continue;
+        this.wasPacked = true;
+        return object;
+      }
+      return undefined;
+    };
+    return this.wasPacked ? (packed() ?? loose()) : (loose() ?? packed());
   }
 }

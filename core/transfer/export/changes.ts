@@ -6,7 +6,7 @@ import { collectIfLarge } from "../../../git/objects/memory";
 import type { ObjectStore } from "../../../git/objects/store";
 import { changesBetween } from "../../changes/diff";
 import { changeJson } from "../../changes/json";
-import { appliedCommit } from "../../changes/steps";
+import { appliedSnapshot } from "../../changes/steps";
 import type { TurnRecord } from "../../model/state";
 import { type Mask, redactText } from "../../secrets/redact";
 import type { ExportedChange } from "./turn";
@@ -37,7 +37,7 @@ function* redactedDiff(patch: FilePatch, mask: Mask): Generator<string> {
 function stretchesOf(objects: ObjectStore, turn: TurnRecord): { base: string; commit: string }[] {
   const spans = turn.spans.filter(({ hasSnapshot }) => hasSnapshot);
   const [first] = spans;
-  return first && turn.part !== undefined ? [{ base: first.base, commit: appliedCommit(objects, turn) }] : spans;
+  return first && turn.part !== undefined ? [{ base: first.base, commit: appliedSnapshot(objects, turn) }] : spans;
 }
 
 export function redactedChanges(

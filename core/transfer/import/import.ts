@@ -11,7 +11,7 @@ import { shareNewFiles } from "../../../git/repository/shared-permissions";
 import { UserError } from "../../base/errors";
 import { type ImportSource, titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
-import { JOURNALS, type Journal, SESSIONS } from "../../store/journal";
+import { commitAll, JOURNALS, type Journal, SESSIONS } from "../../store/journal";
 import { finishArrivals, removeLeftovers } from "../../store/leftovers";
 import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../../store/local";
 import type { LockedWorkspace, Workspace } from "../../store/workspace";
@@ -100,7 +100,7 @@ function commit(writer: LockedWorkspace, staging: Staging, journals: readonly Jo
   staging.moveIn();
   const [newest] = journals;
   if (newest && !newest.stored && !currentSessionId(repository)) makeCurrent(writer, newest.id);
-  for (const journal of journals) journal.commit(writer);
+  commitAll(writer, journals);
 }
 
 export function importLogs(workspace: Workspace, plan: Survey): ImportReport {
