@@ -11,5 +11,5 @@ export type { RecordingHeader } from "../model/recording-format";
 export type { TurnRecord } from "../model/state";
 export type { Item, Transcript } from "../model/transcript";
 export { type Damage, foldRecording, type Replay, type ReplayedTurn, type SkippedEvent } from "./fold";
-export { openRecording, parseRecording, type Recording, type RecordingLine, type RecordingOptions } from "./recording";
+export { openRecording, parseRecording, type Recording, type RecordingLine } from "./recording";
 export { type Head, type State, type Transition, update } from "./released-reducer";

@@ -1,6 +1,6 @@
 /** Reads a recording, from a file or straight from a journal, as checked lines. */
 
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { parseShallow } from "../../git/base/nesting";
 import * as is from "../../git/base/schema";
@@ -34,13 +34,8 @@ export interface Recording {
   lines(): Iterable<RecordingLine>;
 }
 
-export interface RecordingOptions {
-  /** A larger file is refused. Reading its lines takes little memory, but a fold holds all of its conversations. */
-  maxBytes?: number;
-}
-
-/** Just below the longest string that Node can hold, which one line may have to be. */
-const MAX_BYTES = 500 << 20;
+/** Just below the longest string that Node can hold. */
+const MAX_LINE_MIB = 500;
 const CHUNK_BYTES = 1 << 20;
 const Kind = is.object({ kind: is.string(), format: is.optional(is.unknown()) });
 const Conversations = is.record(Transcript);
@@ -105,27 +100,22 @@ function* checkedTexts(texts: Iterable<string>): Generator<RecordingLine> {
   }
 }
 
-function tooLarge(what: string, maxBytes: number): UserError {
+function lineTooLong(): UserError {
   return new UserError(
     "too_large",
-    `${what} is over the limit of ${maxBytes} bytes.`,
-    "In a clone that has the session, replay it by its id.",
+    `A line of this file is over the limit of ${MAX_LINE_MIB} MiB.`,
+    "Check that it is a recording. In a clone that has the session, replay it by its id.",
   );
 }
 
-function* textsOf(file: string | URL | number, maxBytes: number): Generator<string> {
+function* textsOf(file: string | URL | number): Generator<string> {
   const fd = typeof file === "number" ? file : openSync(file, "r");
   try {
-    if (fstatSync(fd).size > maxBytes) throw tooLarge("The recording", maxBytes);
     const chunk = Buffer.alloc(CHUNK_BYTES);
     const decoder = new StringDecoder();
     let open = "";
-    let total = 0;
     for (let size = readSync(fd, chunk); size > 0; size = readSync(fd, chunk)) {
-      // A pipe has no size to ask for.
-      total += size;
-      if (total > maxBytes) throw tooLarge("The recording", maxBytes);
-      if (open.length > MAX_BYTES) throw tooLarge("A line of the recording", MAX_BYTES);
+      if (open.length > MAX_LINE_MIB << 20) throw lineTooLong();
       const [first = "", ...rest] = decoder.write(chunk.subarray(0, size)).split("\n");
       const texts = [open + first, ...rest];
       open = texts.pop() ?? "";
@@ -138,8 +128,8 @@ function* textsOf(file: string | URL | number, maxBytes: number): Generator<stri
 }
 
 /** The recording in a file that `mendcode export --format jsonl` wrote. A descriptor can be read only once. */
-export function openRecording(file: string | URL | number, { maxBytes = MAX_BYTES }: RecordingOptions = {}): Recording {
-  return { lines: () => checkedTexts(textsOf(file, maxBytes)) };
+export function openRecording(file: string | URL | number): Recording {
+  return { lines: () => checkedTexts(textsOf(file)) };
 }
 
 export function parseRecording(text: string): Recording {

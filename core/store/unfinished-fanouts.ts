@@ -18,6 +18,8 @@ const UnfinishedFanout = is.object({
   removing: is.optional(is.string()),
   /** The agents whose hooks that worktree did not have. */
   borrowed: is.array(is.string()),
+  /** Those of them whose hooks may be half removed. */
+  unhooking: is.optional(is.array(is.string())),
 });
 export type UnfinishedFanout = is.Infer<typeof UnfinishedFanout>;
 

@@ -78,6 +78,11 @@ export function removeIfEmpty(folder: string): void {
   if (listIfPresent(folder).length === 0) unlessAbsent(() => rmdirSync(folder));
 }
 
+/** Removes `folder` and those above it, up to but not `root`, for as long as they are empty or gone. */
+export function removeEmptyFolders(folder: string, root: string): void {
+  for (let next = folder; next.startsWith(`${root}/`); next = dirname(next)) removeIfEmpty(next);
+}
+
 /** Makes a folder and those above it, where they are missing. Under root, each goes to its parent's owner. */
 export function makeFolders(path: string, mode?: number): void {
   const first = mkdirSync(path, { recursive: true, mode });

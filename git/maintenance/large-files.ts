@@ -11,6 +11,7 @@ import { loosePath } from "../objects/loose-writer";
 import type { Pack } from "../objects/pack";
 import { isLarge, isLargePack, type LooseObject } from "./inventory";
 import { type FileNamer, nameObjects } from "./names";
+import { removePacks } from "./packing";
 import { type PackedStore, replaceablePacks } from "./stores";
 import { VersionPack } from "./version-pack";
 
@@ -117,6 +118,13 @@ function hasRoom(pack: Pack, changed: readonly Changed[]): boolean {
   return pack.fileSize() < Math.max(FULL_PACK_BYTES, FULL_PACK_COPIES * oneCopy);
 }
 
+/** A crash after a pack was copied to be added to leaves the old one, all of which the copy holds. */
+function removeOutgrown({ objects }: PackedStore, packs: readonly Pack[]): void {
+  const isOutgrown = ({ index }: Pack) =>
+    packs.some((other) => other.index.count > index.count && index.ids().every((id) => holds(other, id)));
+  removePacks(objects, packs.filter(isOutgrown));
+}
+
 /** Needs the packing lock. `loose` is oldest first. Returns how many of them were packed. */
 export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[], nameOf: FileNamer): number {
   const { objects } = store;
@@ -125,6 +133,7 @@ export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[]
   if (files.size === 0) return 0;
   const looseIds = new Set(loose.map(({ id }) => id));
   const largePacks = () => replaceablePacks(store).filter(isLargePack);
+  removeOutgrown(store, largePacks());
   const before = largePacks();
   const homeless: Changed[] = [];
   let packed = 0;

@@ -65,12 +65,17 @@ function tryLockFile(repository: Repository, job: Job | undefined, waitMs: numbe
   using _shared = shareNewFiles(repository.config);
   for (const deadline = performance.now() + waitMs; ; Bun.sleepSync(2)) {
     const fd = inFolderOf(path, () => openSync(path, constants.O_RDONLY | constants.O_CREAT));
-    if (tryLock(fd)) {
-      repository.refresh();
-      return fd;
+    let isKept = false;
+    try {
+      if (tryLock(fd)) {
+        repository.refresh();
+        isKept = true;
+        return fd;
+      }
+    } finally {
+      // A waiter closes it too, since some systems tell only who has a file open.
+      if (!isKept) closeSync(fd);
     }
-    // Some systems tell only who has a file open, so a waiter must not keep it open.
-    closeSync(fd);
     if (performance.now() >= deadline) return undefined;
   }
 }

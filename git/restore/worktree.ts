@@ -1,4 +1,4 @@
-import { rmdirSync, rmSync } from "node:fs";
+import { renameSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent, removeIfPresent, resolveLinks } from "../base/disk";
 import { giveNewFilesIn } from "../base/ownership";
@@ -10,6 +10,9 @@ import type { Repository } from "../repository/repository";
 
 /** All that a worktree's registration holds until its `gitdir` has been written. */
 const EARLY_FILES = new Set(["locked", "gitdir"]);
+
+/** Git passes over a registration without `gitdir`, so renaming that file ends it in one step. */
+const RETIRED_GITDIR = "gitdir-retired";
 
 /** A linked worktree to be made. Without `commit`, its branch is unborn. */
 export interface NewWorktree {
@@ -44,7 +47,8 @@ export function addEmptyWorktree(repository: Repository, { directory, commit, br
 /** The folders in which git has registered a worktree at `directory`, or had begun to. */
 function registrations(registry: string, directory: string): string[] {
   return listIfPresent(registry).flatMap((name) => {
-    const pointer = readIfPresent(`${registry}/${name}/gitdir`)?.toString().trim();
+    const read = (file: string) => readIfPresent(`${registry}/${name}/${file}`)?.toString().trim();
+    const pointer = read("gitdir") ?? read(RETIRED_GITDIR);
     const isMatch = pointer
       ? resolve(registry, name, pointer) === `${directory}/.git`
       : name.startsWith(basename(directory)) &&
@@ -72,8 +76,10 @@ export function removeEmptyWorktree(repository: Repository, worktree: NewWorktre
   const registry = resolveLinks(`${commonDir}/worktrees`);
   if (!isUnused(registry, directory)) return;
   for (const folder of registrations(registry, directory)) {
-    // `gitdir` goes last, since it is what tells whose folder this is.
-    for (const name of listIfPresent(folder)) if (name !== "gitdir") rmSync(`${folder}/${name}`, { recursive: true });
+    // That file goes last, since it is what tells whose folder this is.
+    if (readIfPresent(`${folder}/gitdir`)?.length) renameSync(`${folder}/gitdir`, `${folder}/${RETIRED_GITDIR}`);
+    for (const name of listIfPresent(folder))
+      if (name !== RETIRED_GITDIR) rmSync(`${folder}/${name}`, { recursive: true });
     rmSync(folder, { recursive: true });
   }
   removeIfPresent(`${directory}/.git`);

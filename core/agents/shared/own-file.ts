@@ -1,6 +1,11 @@
-import { rmdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../../git/base/disk";
+import {
+  lstatIfPresent,
+  readIfPresent,
+  removeEmptyFolders,
+  removeIfPresent,
+  replaceFile,
+} from "../../../git/base/disk";
 import type { Repository } from "../../../git/repository/repository";
 import { setExcluded } from "./local-excludes";
 
@@ -42,13 +47,7 @@ export class OwnFile {
     setExcluded(this.repository, this.relativePath, false);
     if (this.read() === undefined) return false;
     removeIfPresent(this.path);
-    for (
-      let folder = dirname(this.path);
-      folder !== this.repository.root && listIfPresent(folder).length === 0;
-      folder = dirname(folder)
-    ) {
-      rmdirSync(folder);
-    }
+    removeEmptyFolders(dirname(this.path), this.repository.root);
     return true;
   }
 }

@@ -98,7 +98,7 @@ async function removeIfUnused(home: Workspace, fanout: UnfinishedFanout, id: str
 export async function clearUp(home: Workspace, fanout: UnfinishedFanout): Promise<void> {
   // Taking the lock rolls back a worktree that is half made.
   locked(home, () => undefined);
-  await removeBorrowedHooks(home, fanout.borrowed);
+  await removeBorrowedHooks(home, fanout);
   const { parent, forks } = fanout;
   const kept: string[] = [];
   // The half-removed fork goes first, since the note holds only one.

@@ -3,11 +3,14 @@
  * afterwards, or they would go on recording in a project where the user never ran `init`.
  */
 
+import { dirname } from "node:path";
+import { removeEmptyFolders } from "../../../git/base/disk";
 import { findAdapter } from "../../agents/registry";
-import type { AgentAdapter } from "../../agents/shared/adapter";
+import type { AgentAdapter, AgentSetup } from "../../agents/shared/adapter";
 import { unlessUserError } from "../../base/errors";
 import { locked } from "../../record/lock";
 import { allWorktrees } from "../../setup/install";
+import { noteFanout, type UnfinishedFanout } from "../../store/unfinished-fanouts";
 import type { Workspace } from "../../store/workspace";
 
 /** Undefined for an agent that is recorded without hooks. */
@@ -24,13 +27,20 @@ export async function agentsWithoutHooks(home: Workspace, agents: readonly strin
   return lacking;
 }
 
-/** Removes the hooks of those `agents` that have come to have them in `home`. */
-export async function removeBorrowedHooks(home: Workspace, agents: readonly string[]): Promise<void> {
-  const setups = await Promise.all(agents.flatMap((agent) => findAdapter(agent)?.setup() ?? []));
-  const borrowed = setups.filter((setup) => unlessUserError(() => setup.inspect(home)));
-  if (borrowed.length === 0) return;
+/** Removes the borrowed hooks that `home` has come to have, and finishes a removal that was cut short. */
+export async function removeBorrowedHooks(home: Workspace, fanout: UnfinishedFanout): Promise<void> {
+  const setups = new Map<string, AgentSetup>();
+  for (const agent of fanout.borrowed) {
+    const setup = await findAdapter(agent)?.setup();
+    if (setup && (fanout.unhooking?.includes(agent) || unlessUserError(() => setup.inspect(home))))
+      setups.set(agent, setup);
+  }
+  if (setups.size === 0) return;
   const worktrees = await allWorktrees(home);
-  locked(home, () => {
-    for (const setup of borrowed) for (const worktree of worktrees) setup.remove(worktree);
+  locked(home, (writer) => {
+    noteFanout(writer, { ...fanout, unhooking: [...setups.keys()] });
+    for (const setup of setups.values()) for (const worktree of worktrees) setup.remove(worktree);
+    const halfRemoved = fanout.unhooking?.flatMap((agent) => setups.get(agent)?.files(home) ?? []) ?? [];
+    for (const { file } of halfRemoved) removeEmptyFolders(dirname(file), home.repository.root);
   });
 }

@@ -115,8 +115,8 @@ async function planFanout(
 
 async function finishFanout(home: Workspace, id: string): Promise<void> {
   // The note is read again, since the user may have run `init` meanwhile.
-  const { borrowed = [] } = unfinishedFanouts(home.repository).find((noted) => noted.id === id) ?? {};
-  await removeBorrowedHooks(home, borrowed);
+  const fanout = unfinishedFanouts(home.repository).find((noted) => noted.id === id);
+  if (fanout) await removeBorrowedHooks(home, fanout);
   // The results are out by now. A note that stays is cleared up like that of a crash.
   unlessUserError(() => locked(home, (writer) => forgetFanout(writer, id)));
 }

@@ -13,7 +13,7 @@ import { type ImportSource, titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
 import { commitAll, JOURNALS, type Journal, SESSIONS } from "../../store/journal";
 import { finishArrivals, removeLeftovers } from "../../store/leftovers";
-import { adoptSession, currentSessionId, sessionHome, worktreeState } from "../../store/local";
+import { adoptSession, currentSessionId, sessionHome } from "../../store/local";
 import type { LockedWorkspace, Workspace } from "../../store/workspace";
 import { packRefs } from "../../upkeep/pack-refs";
 import { KnownSessions } from "./known-sessions";
@@ -85,11 +85,11 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
   return { journal, session };
 }
 
-/** An import that was killed before its journal moved has left a current session that never came to exist. */
+/** An import that was killed before its journal moved has left the home of a session that never came to exist. */
 function makeCurrent(writer: LockedWorkspace, id: string): void {
   const { repository } = writer;
-  const earlier = worktreeState.read(repository, repository.worktreeKey)?.current;
-  if (earlier && !repository.refs.read(SESSIONS + earlier)) sessionHome.remove(writer, earlier);
+  const exists = (other: string) => [SESSIONS, JOURNALS].some((prefix) => repository.refs.read(prefix + other));
+  for (const other of sessionHome.keys(repository)) if (!exists(other)) sessionHome.remove(writer, other);
   adoptSession(writer, id);
 }
 

@@ -95,15 +95,11 @@ test.each(readdirSync(STORED))("the stored %s folds to its fingerprint, with all
   expect(replay).toMatchObject({ deterministic: true, liveMatch: "yes", damage: [], skipped: [] });
 });
 
-test("a recording over the limit is refused unread, and a pipe as soon as it passes the limit", () => {
+test("a line that no string could hold is refused", () => {
   using repo = sandbox();
-  repo.write({ "huge.jsonl": "", "small.jsonl": "{}\n{}\n" });
+  repo.write({ "huge.jsonl": "" });
   truncateSync(`${repo.root}/huge.jsonl`, 1.1e9);
   expect(repo.refusal("replay", "huge.jsonl")).toMatchObject({ code: "too_large" });
-  const read = (file: string, maxBytes: number) => [...openRecording(file, { maxBytes }).lines()];
-  expect(read(`${repo.root}/small.jsonl`, 6)).toHaveLength(2);
-  expect(() => read(`${repo.root}/small.jsonl`, 5)).toThrow("over the limit of 5 bytes");
-  expect(() => read("/dev/zero", 3e6)).toThrow("over the limit");
 });
 
 test("a file of some other kind is refused before each of its lines is listed as damage", () => {

@@ -50,31 +50,41 @@ export async function spawn(repo: Sandbox, argv: string[], { env, stdin }: ExecO
 
 /** What goes before a command to trace it. With `-D` its parent stays the same, which a hook takes for the agent. */
 export function strace(repo: Sandbox, injections: string[] = [], calls = WRITING): string[] {
+  return ["strace", "-D", "-o", `${repo.base}/trace`, ...straceOptions(injections, calls)];
+}
+
+export function straceOptions(injections: string[] = [], calls = WRITING): string[] {
   const injected = injections.flatMap((injection) => ["-e", `inject=${injection}`]);
-  return ["strace", "-D", "-y", "-s", "0", "-o", `${repo.base}/trace`, "-e", `trace=${calls}`, ...injected];
+  return ["-y", "-s", "0", "-e", `trace=${calls}`, ...injected];
 }
 
 /** The calls of the latest traced run. */
-export function traceOf(repo: Sandbox): string[] {
-  return readFileSync(`${repo.base}/trace`, "utf8").match(/^\w+\(.*/gm) ?? [];
+export function traceOf(repo: Sandbox, file = "trace"): string[] {
+  return readFileSync(`${repo.base}/${file}`, "utf8").match(/^\w+\(.*/gm) ?? [];
 }
 
-export function writeSteps(repo: Sandbox): WriteStep[] {
-  const calls = traceOf(repo).map((line) => ({ line, call: line.slice(0, line.indexOf("(")) }));
+/** The first path that a traced call names, if that lies in the sandbox. */
+function pathIn(repo: Sandbox, line: string): string | undefined {
+  const named = /"([^"]+)"/.exec(line)?.[1] ?? /<([^>]+)>/.exec(line)?.[1] ?? "";
+  const isOurs = named.startsWith(repo.base) || !/^\/|^\w+:/.test(named);
+  return isOurs ? named.replace(`${repo.base}/`, "") : undefined;
+}
+
+export function writeSteps(repo: Sandbox, file?: string): WriteStep[] {
+  const calls = traceOf(repo, file).map((line) => ({ line, call: line.slice(0, line.indexOf("(")) }));
   const counts = Object.fromEntries(calls.map(({ call }) => [call, 0]));
   return calls.flatMap(({ line, call }) => {
     const earlier = { ...counts };
     const nth = (earlier[call] ?? 0) + 1;
     counts[call] = nth;
-    const named = /"([^"]+)"/.exec(line)?.[1] ?? /<([^>]+)>/.exec(line)?.[1] ?? "";
-    const isOurs = named.startsWith(repo.base) || !/^\/|^\w+:/.test(named);
+    const path = pathIn(repo, line);
     const changes = !/ = -1 /.test(line) && (!call.startsWith("open") || line.includes("O_CREAT"));
-    return isOurs && changes ? [{ call, nth, earlier, path: named.replace(`${repo.base}/`, "") }] : [];
+    return path !== undefined && changes ? [{ call, nth, earlier, path }] : [];
   });
 }
 
-/** Whether the latest traced run met its fault, and at a call of the kind intended. */
-export function wasInjected(repo: Sandbox, { call }: WriteStep): boolean {
-  const hit = traceOf(repo).filter((line) => /\(INJECTED\)$| = \?/.test(line) && line.startsWith(`${call}(`));
-  return hit.some((line) => !call.startsWith("open") || line.includes("O_CREAT"));
+/** Whether the latest traced run met its fault in the sandbox, and at a call of the kind intended. */
+export function wasInjected(repo: Sandbox, { call }: WriteStep, file?: string): boolean {
+  const hit = traceOf(repo, file).find((line) => /\(INJECTED\)$| = \?/.test(line) && line.startsWith(`${call}(`));
+  return hit !== undefined && pathIn(repo, hit) !== undefined && (!call.startsWith("open") || hit.includes("O_CREAT"));
 }

@@ -1,0 +1,55 @@
+import { expect } from "bun:test";
+import { listIfPresent } from "../../git/base/disk";
+import { acpSite } from "../support/agents/acp";
+import { listed } from "../support/faults/end-state";
+import { startProject } from "../support/faults/projects";
+import { testReruns } from "../support/faults/rerun";
+import { killFanout, worktreesBeside } from "../support/scenarios/killed-fanout";
+
+testReruns({
+  "a fan-out"(repo) {
+    startProject(repo);
+    acpSite({ ant: [], bee: [] }, repo);
+    repo.write({ "app.txt": "mine\n" });
+    let earlier: string[] = [];
+    let reported = "";
+    return {
+      args: ["fanout", "run echo WHO >> app.txt", "ant", "bee"],
+      verify: ({ sessions }) => expect(sessions).toMatchObject([{ additions: 1 }, { additions: 1 }]),
+      addsWorktrees: true,
+      afterFault({ stdout }) {
+        earlier = worktreesBeside(repo);
+        reported = stdout;
+      },
+      // Each fan-out makes forks of its own. One of the first run's has to stay if its agent began, with all its work
+      // in its turn, or if the user was told of it. Such a fork is taken out as the user would, and any other is litter.
+      afterRerun(fault) {
+        for (const { id, directory, turns, running } of listed(repo)) {
+          const isKept = turns > 0 || running || reported.includes(`"session":"${id}"`);
+          if (!isKept || !earlier.includes(directory ?? "")) continue;
+          // With no room for a snapshot, the work is only in the files, or the prompt is still in the queue.
+          if (fault === "a disk that stays full") {
+            repo.run("queue", "drop", "--all", "-s", id);
+            repo.json("-C", directory, "run", "--", "true");
+          }
+          repo.json("session", "remove-worktree", id);
+          repo.json("session", "delete", id, "--yes");
+        }
+      },
+      look: () => ({
+        folders: worktreesBeside(repo).length,
+        registered: listIfPresent(`${repo.root}/.git/worktrees`).length,
+      }),
+    };
+  },
+  "a gc that clears up after a killed fan-out"(repo) {
+    startProject(repo);
+    acpSite({ ant: [] }, repo);
+    killFanout(repo, "claude", "ant");
+    return {
+      args: ["gc"],
+      verify: () => expect([worktreesBeside(repo), listed(repo)]).toEqual([[], []]),
+      look: () => [worktreesBeside(repo), repo.git("worktree", "list"), listIfPresent(`${repo.root}/.git/worktrees`)],
+    };
+  },
+});

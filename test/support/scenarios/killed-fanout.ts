@@ -1,0 +1,29 @@
+import { readdirSync } from "node:fs";
+import { BINARY, type Sandbox } from "../sandbox";
+
+/** The variables with which `command` runs as git is about to fill the index of a fan-out's second worktree. */
+function atSecondWorktree(repo: Sandbox, command: string): { PATH: string } {
+  const bin = `${repo.home}/bin`;
+  const once = `if [ -e ${bin}/seen ]; then ${command}; else : > ${bin}/seen; fi`;
+  repo.write({
+    [`${bin}/git`]: `#!/bin/sh\ncase "$*" in *read-tree*) ${once};; esac\nexec ${Bun.which("git")} "$@"\n`,
+    [`${bin}/claude`]: "#!/bin/sh\n",
+  });
+  repo.sh(`chmod +x ${bin}/*`);
+  return { PATH: `${bin}:${repo.env.PATH}` };
+}
+
+export function worktreesBeside(repo: Sandbox): string[] {
+  return readdirSync(repo.base).flatMap((name) => (name.startsWith("project-") ? [`${repo.base}/${name}`] : []));
+}
+
+/** Kills a fan-out whose first worktree is ready and whose second is half made. Returns the first one's fork. */
+export function killFanout(repo: Sandbox, ...agents: string[]): { id: string; directory: string } {
+  const env = atSecondWorktree(repo, "kill -KILL $PPID; exit 1");
+  repo.exec([BINARY, "fanout", "say Hello", ...agents], { env });
+  const ids = repo.git("for-each-ref", "--format=%(refname:lstrip=3)", "refs/mendcode/journal").split("\n");
+  const folderOf = (id: string) => `${repo.root}-${id.slice(0, 6)}`;
+  const id = ids.find((it) => repo.exists(folderOf(it)));
+  if (!id || worktreesBeside(repo).length !== 2) throw new Error("the fan-out was not killed at its second worktree");
+  return { id, directory: folderOf(id) };
+}
