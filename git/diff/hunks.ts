@@ -1,4 +1,5 @@
 /** The hunks of a unified diff, written a piece at a time so that a large one is never held whole. */
+import { collectIfLarge } from "../objects/memory";
 import { LineCursor, NEWLINE } from "./lines";
 import type { Marks, Region } from "./myers";
 import { editsIn } from "./sequences";
@@ -6,6 +7,7 @@ import { diffLines } from "./text";
 
 const CONTEXT = 3;
 const PIECE_BYTES = 1 << 16;
+const PIECES_PER_COLLECTION = 32;
 const NO_NEWLINE = Buffer.from("\n\\ No newline at end of file\n");
 
 /** Each hunk's lines, context included. Edits whose contexts touch share a hunk. */
@@ -35,6 +37,7 @@ class Pieces {
   private readonly bytes = Buffer.allocUnsafe(PIECE_BYTES);
   private readonly decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   private length = 0;
+  private taken = 0;
 
   /** Adds as much as fits, and returns where it stopped. */
   add(source: Uint8Array, start: number, end: number): number {
@@ -60,6 +63,8 @@ class Pieces {
   take(): string {
     const text = this.decoder.decode(this.bytes.subarray(0, this.length), { stream: true });
     this.length = 0;
+    // The collector waits for as much garbage as there is live data, and the two texts are live.
+    if (++this.taken % PIECES_PER_COLLECTION === 0) Bun.gc(true);
     return text;
   }
 }
@@ -74,6 +79,7 @@ export function* hunkText(before: Buffer, after: Buffer, disguise: Disguise = (c
   const marks = diffLines(before, after);
   const older = new LineCursor(disguise(before));
   const newer = new LineCursor(disguise(after));
+  collectIfLarge(before.length + after.length);
   const pieces = new Pieces();
   for (const { oldStart, oldEnd, newStart, newEnd } of hunksIn(marks)) {
     yield* pieces.addAll(Buffer.from(`@@ -${rangeOf(oldStart, oldEnd)} +${rangeOf(newStart, newEnd)} @@\n`));

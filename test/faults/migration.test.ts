@@ -9,8 +9,10 @@ import type { Sandbox } from "../support/sandbox";
 function localState(repo: Sandbox) {
   const folder = repo.sh('find . "$HOME" -name mendcode-local -type d | head -1').trim();
   const files = Object.entries(repo.state(`${repo.sh(`realpath ${folder}`).trim()}/state`));
+  // A commit that closes an open restore has the time of its making.
+  const steady = (entry: string) => entry.replace(/"commit":"\w+"/, "");
   return {
-    files: Object.fromEntries(files.filter(([, entry]) => !entry.startsWith("folder"))),
+    files: files.flatMap(([path, entry]) => (entry.startsWith("folder") ? [] : `${path} ${steady(entry)}`)).sort(),
     copies: repo.json("recover").copies.map(({ id, files }) => ({ id, files })),
   };
 }
