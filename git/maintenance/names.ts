@@ -1,7 +1,10 @@
 import { childPath } from "../base/paths";
 import { readCommit } from "../objects/commit";
+import { releaseMemory } from "../objects/memory";
 import type { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
+
+const COMMITS_PER_RELEASE = 1000;
 
 /** Turns a path inside a commit into the name under which versions of one file belong together. */
 export type FileNamer = (pathInCommit: string) => string;
@@ -30,7 +33,10 @@ export function nameObjects(
   });
   roots.sort((a, b) => b.at - a.at);
   for (const { id } of roots) names.set(id, "");
-  for (const { tree } of roots) visit(tree, "", true);
+  for (const [position, { tree }] of roots.entries()) {
+    visit(tree, "", true);
+    if (position % COMMITS_PER_RELEASE === COMMITS_PER_RELEASE - 1) releaseMemory(objects);
+  }
   return names;
 }
 

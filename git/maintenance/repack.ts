@@ -22,7 +22,7 @@ import { packWithoutGit, removePacks, writePackWithGit } from "./packing";
 import { type PackedStore, replaceablePacks } from "./stores";
 
 /** What one run of git is given. A pack of half as much is not merged again. */
-const BATCH = { count: 200_000, bytes: 256 << 20 };
+const BATCH = { count: 100_000, bytes: 256 << 20 };
 /** Small loose objects of this size together are worth a pack, however few they are. */
 const WORTH_PACKING_BYTES = 4 << 20;
 /** Each background run adds a pack. Merging them is worth its time at this many. */
@@ -71,6 +71,7 @@ function forGit({ repository }: PackedStore): Repository | undefined {
 function packBatch(store: PackedStore, batch: readonly Source[], nameOf: FileNamer): number {
   const { objects } = store;
   const repository = forGit(store);
+  Bun.gc(true);
   const merged = batch.flatMap((source) => ("pack" in source ? source.pack : []));
   const loose = batch.flatMap((source) => ("id" in source && isSound(objects, source.id) ? source.id : []));
   const ids = new Set(loose);

@@ -17,6 +17,7 @@ import { addStep } from "../../core/store/steps";
 import { writeSessionCommit } from "../../core/store/turn-commit";
 import type { Workspace } from "../../core/store/workspace";
 import { FORMAT } from "../../git/base/stored-json";
+import { OUR_PACKS } from "../../git/maintenance/inventory";
 import { compress, type GitObject } from "../../git/objects/object";
 import { ObjectStore } from "../../git/objects/store";
 import { blobEntry, editTree } from "../../git/objects/tree";
@@ -27,7 +28,7 @@ import type { Sandbox } from "../support/sandbox";
 const FILES = 60;
 const LINES = 40;
 const PACK_KINDS = { commit: 1, tree: 2, blob: 3, tag: 4 };
-const OBJECTS_PER_PACK = 60_000;
+const OBJECTS_PER_PACK = 30_000;
 const WORDS =
   `the a to of and in is that for with this it on not be when from test file function error value return type
   request response handler cache config session token limit retry parse render update create delete module import export
@@ -69,7 +70,10 @@ class PackingStore extends ObjectStore {
       parts.push(compress(new Uint8Array(content)));
     }
     const pack = Buffer.concat(parts);
-    repo.ok(["git", "index-pack", "--stdin"], { stdin: Buffer.concat([pack, Bun.CryptoHasher.hash("sha1", pack)]) });
+    const checksum = Bun.CryptoHasher.hash("sha1", pack);
+    // Under this name, `gc` takes it for one that the background has made.
+    const file = `${this.directory}/pack/${OUR_PACKS}-${checksum.toHex()}.pack`;
+    repo.ok(["git", "index-pack", "--stdin", file], { stdin: Buffer.concat([pack, checksum]) });
     this.held.clear();
   }
 }
