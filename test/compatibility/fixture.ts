@@ -1,9 +1,9 @@
-/** Unpacks what the release left on disk. `test/fixtures/format-1/README.md` says what each fixture holds. */
+/** Unpacks what an earlier version left on disk. Each format's folder in `test/fixtures/` has a README. */
 import { readlinkSync, renameSync, utimesSync } from "node:fs";
 import { resolve } from "node:path";
 import { Sandbox } from "../support/sandbox";
 
-const FOLDER = resolve(import.meta.dir, "../fixtures/format-1");
+const FIXTURES = resolve(import.meta.dir, "../fixtures");
 /** Where the release's binary was, and so what its hooks name. */
 export const RELEASED_PROGRAM = "/tmp/mendcode-fixture/bin/mendcode";
 
@@ -25,18 +25,22 @@ export class Fixture extends Sandbox {
   private readonly logFolder = `${this.home}/.claude/projects/${slugOf(this.root)}`;
   private gitDir = `${this.root}/.git`;
 
-  constructor(name: string, { alive = false } = {}) {
+  constructor(name: string, { alive = false, format = 1 } = {}) {
     super();
-    this.expected = JSON.parse(this.read(`${FOLDER}/${name}/expected.json`));
+    const folder = `${FIXTURES}/format-${format}/${name}`;
+    this.expected = JSON.parse(this.read(`${folder}/expected.json`));
     this.ids = this.expected.ids;
-    this.ok(["tar", "-xpzf", `${FOLDER}/${name}/files.tar.gz`, "--no-same-owner", "-C", this.base]);
+    this.ok(["tar", "-xpzf", `${folder}/files.tar.gz`, "--no-same-owner", "-C", this.base]);
     if (!this.exists(this.gitDir)) this.movePrivateRepository();
     this.moveProjectEntry();
     this.moveSettingsBackups();
     for (const logs of this.find("home/.claude/projects/*")) renameSync(logs, this.logFolder);
     for (const pointer of this.find("linked/.git", "project/.git/worktrees/*/gitdir")) this.relocateFile(pointer);
     // A process on another machine cannot be seen, and so may be alive.
-    this.moveLocalState(alive ? "elsewhere" : THIS_MACHINE);
+    const move = this.mover(alive ? "elsewhere" : THIS_MACHINE);
+    this.moveLocalRefs(move);
+    for (const file of this.find("project/.git/mendcode-local/state/*/*", "project/.git/mendcode-local/spool/*.json"))
+      this.write({ [file]: move(this.read(file)) });
     // A dead process's lock is broken at once only if this machine's clock says that it is old.
     for (const lock of this.find("project/.git/refs/**/*.lock")) utimesSync(lock, 1, 1);
   }
@@ -92,15 +96,19 @@ export class Fixture extends Sandbox {
     return sha256(JSON.stringify(JSON.stringify(["ant", `${base}/project`, turns.map(({ turnId }) => `${turnId}:`)])));
   }
 
-  /** Only the commits of local state that name a path or a process are written anew. History keeps its ids. */
-  private moveLocalState(machine: string): void {
+  /** Rewrites a piece of local state for this place and machine. */
+  private mover(machine: string): (text: string) => string {
     const then = this.expected.base;
-    const move = (text: string) =>
+    return (text: string) =>
       text
         .replaceAll(then, this.base)
         .replaceAll(slugOf(then), slugOf(this.base))
         .replaceAll(this.acpHash(then), this.acpHash(this.base))
         .replace(/"machine":"[^"]*"/g, `"machine":"${machine}"`);
+  }
+
+  /** Only the commits of local state that name a path or a process are written anew. History keeps its ids. */
+  private moveLocalRefs(move: (text: string) => string): void {
     const git = (args: string[], stdin?: string) => this.ok(["git", `--git-dir=${this.gitDir}`, ...args], { stdin });
     const listing = git(["for-each-ref", "--format=%(refname)%00%(raw)%00", "refs/mendcode/local"]);
     const updates = [...listing.matchAll(/(\S+)\0([^\0]*)\0/g)]
