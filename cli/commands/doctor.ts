@@ -4,7 +4,7 @@ import { CHECKS, diagnose, type Problem } from "../../core/upkeep/doctor";
 import type { DiagnosisJson } from "../../core/upkeep/json";
 import { diagnosisJson } from "../../core/upkeep/json";
 import { discover } from "../../git/repository/discovery";
-import { waitOnlyBriefly } from "../../git/repository/lock";
+import { lockHolder, waitOnlyBriefly } from "../../git/repository/lock";
 import { command } from "../framework/command";
 import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
 import { count, showBytes, showTime, table } from "../terminal/text";
@@ -38,7 +38,12 @@ function show(
   const logged = faults
     .slice(-SHOWN_FAULTS)
     .map(({ at, message }) => ["log", yellow("fault"), `${showTime(at)}  ${inert(message)}`]);
-  const space = [describeDiskUsage(disk), ...describeLargeFiles(disk, 0)].map((line) => ["disk", "", line]);
+  const [total, ...parts] = describeDiskUsage(disk);
+  const space = [
+    ["disk", "", total],
+    ...parts.map((part) => ["", "", `  ${part}`]),
+    ...describeLargeFiles(disk, 0).map((line) => ["disk", "", line]),
+  ];
   return table([
     ...rows,
     ...space,
@@ -56,9 +61,10 @@ export default command({
   async run({ host, ui, flags }) {
     const location = discover(host.cwd, host.env);
     if (!location) throw nothingRecorded();
-    // The check needs the lock. If that is held, saying by whom is the diagnosis.
-    if (!flags.fix) waitOnlyBriefly();
-    const diagnosis = await diagnose(await workspaceAt(host, location), flags.fix ?? false);
+    const workspace = await workspaceAt(host, location);
+    // The check needs the lock. If a stopped process has that, naming it is the diagnosis.
+    if (!flags.fix && lockHolder(workspace.repository)?.stopped) waitOnlyBriefly();
+    const diagnosis = await diagnose(workspace, flags.fix ?? false);
     const json = diagnosisJson(diagnosis);
     ui.result(json, () => show(json, ui.colors));
     if (!flags.fix && json.problems.some(({ fixable }) => fixable)) ui.hint("Run `mendcode doctor --fix` to repair.");

@@ -83,6 +83,8 @@ async function leave(host: Host, ui: Ui, flags: { yes?: true; "dry-run"?: true }
   if (where && !flags.yes) {
     if (!ui.isJson) ui.remark(describe("This deletes", found.left).join("\n"));
     await confirmDeletion(ui, flags.yes, "Remove the hooks, and delete the history for good?");
+    // A turn may have begun while the question was open.
+    previewDeletion(host, places);
   }
   // A packing that started in the background would make its folder again.
   const workspace = where ? await openWorkspace({ ...host, afterWriting: undefined }) : undefined;

@@ -46,7 +46,8 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
   if (json.lock) rows.push([colors.yellow("Locked"), describeLock(json.lock)]);
   if (json.disk) {
     const hint = json.disk.basis === "counted_earlier" ? ". `mendcode doctor` counts again" : "";
-    rows.push(["Disk", describeDiskUsage(json.disk) + hint]);
+    const [total, ...parts] = describeDiskUsage(json.disk);
+    rows.push(["Disk", total + hint], ...parts.map((part) => ["", `  ${part}`]));
     for (const file of describeLargeFiles(json.disk, WORTH_NAMING_BYTES)) rows.push(["Large file", file]);
   }
   for (const agent of worthShowing(json.agents)) rows.push([agent.title, describeAgent(agent)]);

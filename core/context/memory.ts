@@ -22,7 +22,8 @@ export interface Memory {
 export function memoryOf(journal: Journal, binding: Binding): Memory {
   const newestKnown = journal.turn(binding.last ?? 0);
   const isRetold = binding.before !== undefined && newestKnown?.outcome === "failed";
-  const { last = journal.state.last, missed = [], part } = isRetold && binding.before ? binding.before : binding;
+  const knowledge = isRetold && binding.before ? binding.before : binding;
+  const { last = journal.state.last, missed = [], extra = [], part } = knowledge;
   const takenBack: TurnRecord[] = [];
   const unseen: TurnRecord[] = [];
   // A number with no record is a turn that a crash kept from beginning.
@@ -39,11 +40,13 @@ export function memoryOf(journal: Journal, binding: Binding): Memory {
   }
   if (known?.part !== undefined && (known.number !== last || known.part !== part)) takenBack.unshift(known);
   if (isRetold && newestKnown.undone) takenBack.push(newestKnown);
+  for (const turn of extra.flatMap((number) => journal.turn(number) ?? []))
+    if ((turn.undone || turn.part !== undefined) && !takenBack.includes(turn)) takenBack.push(turn);
   const earlier = missed.flatMap((number) => journal.turn(number) ?? []).filter(({ undone }) => !undone);
   return {
     takenBack: takenBack.filter(({ rewound, number }) => !rewound && !missed.includes(number)),
     missed: [...earlier, ...unseen].filter(
-      ({ rewound, number }) => !rewound && !(isRetold && number === newestKnown.number),
+      ({ rewound, number }) => !rewound && !extra.includes(number) && !(isRetold && number === newestKnown.number),
     ),
     isRetold,
   };

@@ -16,8 +16,8 @@ export interface SignalEvent {
   receivedAt: number;
   /** The session and turn for which `send` has started the agent. */
   sending?: string;
-  /** Only in the spool: the agent's process, and the briefing that went to the model with a prompt. */
-  spooled?: { owner?: Owner; briefing?: string };
+  /** Only in the spool: the agent's process, the briefing that went with a prompt, and the turns in its digest. */
+  spooled?: { owner?: Owner; briefing?: string; toldOf?: number[] };
 }
 
 /** What the watcher of a permission question saw. */

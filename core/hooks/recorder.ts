@@ -154,7 +154,7 @@ class Performer {
       tell: "briefing",
       conversation: { key: this.key, binding },
       room,
-      given: spooled && { text: spooled.briefing },
+      given: spooled && { text: spooled.briefing, toldOf: spooled.toldOf },
     };
   }
 

@@ -67,18 +67,23 @@ function briefingFor(
   adapter: AgentAdapter,
   event: SignalEvent,
   known: SpooledConversation,
-): string | undefined {
+): { briefing: string | undefined; toldOf?: number[] } | undefined {
   const { repository, config } = workspace;
   const { signal, sending } = event;
   if (signal.type !== "prompt" || known.promptedIn || commandIn(signal)) return undefined;
   const journal = openJournal(workspace, known.session);
   const [sender] = sending?.split(":") ?? [];
-  if (sender)
-    return known.session === undefined || known.session === sender ? waitingContext(repository, sender) : undefined;
+  if (sender) {
+    const isSenders = known.session === undefined || known.session === sender;
+    return isSenders ? { briefing: waitingContext(repository, sender) } : undefined;
+  }
   if (!journal || (signal.promptId && journal.state.running?.promptId === signal.promptId)) return undefined;
   const binding = agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId));
   const memory = memoryOf(journal, binding ?? { session: journal.id, last: 0 });
-  return briefing(journal, memory, config, briefingRoom(adapter, signal));
+  return {
+    briefing: briefing(journal, memory, config, briefingRoom(adapter, signal)),
+    toldOf: memory.missed.map(({ number }) => number),
+  };
 }
 
 /** Why something that needs the lock was not done, and what to do about it. */
@@ -103,7 +108,7 @@ export async function spoolSignal(
   const roots = [...new Set([...known.roots, repository.root, signal.cwd])];
   awaitRows(adapter, signal);
   await spoolEvent(workspace, {
-    event: { ...event, spooled: { owner, briefing: told } },
+    event: { ...event, spooled: { owner, ...told } },
     roots,
     update(conversations) {
       const before = conversations.find(isThis) ?? known;
@@ -121,6 +126,6 @@ export async function spoolSignal(
   const noThreads = mentionsThreads(signal)
     ? `mendcode attached no thread. Tell the user: ${lockedOut(workspace)}`
     : "";
-  const context = `${told ?? ""}\n${noThreads}`.trim();
+  const context = `${told?.briefing ?? ""}\n${noThreads}`.trim();
   return context ? { context } : undefined;
 }

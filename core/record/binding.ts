@@ -15,23 +15,39 @@ export function notePrompt(
   binding: Binding,
   memory: Memory,
 ): void {
-  const { last, missed, part } = memory.isRetold && binding.before ? binding.before : binding;
+  const { last, missed, extra, part } = memory.isRetold && binding.before ? binding.before : binding;
   const wasTold = memory.takenBack.length + memory.missed.length > 0;
   agentBinding.write(workspace, key, {
     ...binding,
     last: journal.state.nextNumber,
     part: undefined,
     missed: undefined,
-    before: wasTold ? { last, missed, part } : undefined,
+    extra: undefined,
+    before: wasTold ? { last, missed, extra, part } : undefined,
     isStale: binding.isStale || memory.takenBack.some(({ undone }) => undone) || undefined,
   });
   noteLatestConversation(workspace, journal.id, agent, key);
 }
 
-/** The same for a prompt that the model had before we heard of it. What it has missed waits for the next prompt. */
-export function noteUnbriefedPrompt(workspace: LockedWorkspace, { state }: Journal, key: string): void {
+/**
+ * The same for a prompt that the model had before we heard of it, along with a digest of the turns in `toldOf`. What it
+ * has missed waits for the next prompt.
+ */
+export function noteUnbriefedPrompt(
+  workspace: LockedWorkspace,
+  { state }: Journal,
+  key: string,
+  toldOf: readonly number[] = [],
+): void {
   const binding = agentBinding.read(workspace.repository, key);
-  if (binding?.last === state.last) agentBinding.write(workspace, key, { ...binding, last: state.nextNumber });
+  if (!binding) return;
+  const isUpToDate = binding.last === state.last;
+  const extra = [...(binding.extra ?? []), ...toldOf, ...(isUpToDate ? [] : [state.nextNumber])];
+  agentBinding.write(workspace, key, {
+    ...binding,
+    last: isUpToDate ? state.nextNumber : binding.last,
+    extra: extra.length > 0 ? extra : undefined,
+  });
 }
 
 /** Makes this the agent's latest conversation in the session. */

@@ -26,7 +26,7 @@ export type Telling =
       /** How many characters the briefing may take. */
       room: number;
       /** The prompt has gone already, with this. Unless that is the right briefing, the next prompt takes one. */
-      given?: { text: string | undefined };
+      given?: { text: string | undefined; toldOf: readonly number[] | undefined };
     };
 
 export interface TurnOpening extends Omit<TurnStart, "cursor" | "takesDigests" | "continues" | "kind"> {
@@ -52,7 +52,7 @@ function brief(workspace: LockedWorkspace, journal: Journal, { telling, agent }:
   const text = briefing(journal, memory, workspace.config, room);
   if (conversation && given && given.text !== text) {
     agentBinding.write(workspace, conversation.key, conversation.binding);
-    noteUnbriefedPrompt(workspace, journal, conversation.key);
+    noteUnbriefedPrompt(workspace, journal, conversation.key, given.toldOf);
     noteLatestConversation(workspace, journal.id, agent, conversation.key);
     return undefined;
   }

@@ -107,6 +107,8 @@ const Knowledge = is.object({
   /** The newest turn that the conversation holds. It holds all earlier turns too, except those in `missed`. */
   last: is.optional(is.number()),
   missed: is.optional(is.array(is.number())),
+  /** Turns that it holds besides: they came while it was behind, and it could not be brought up to date. */
+  extra: is.optional(is.array(is.number())),
   /** The tool call of the turn `last` from which the model has been told that it was undone. */
   part: is.optional(is.number()),
 });

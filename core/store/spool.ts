@@ -15,7 +15,7 @@ import { FORMAT, parseStored } from "../../git/base/stored-json";
 import { platform } from "../../git/platform/current";
 import { lockJob } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
-import { shareNewFiles } from "../../git/repository/shared-permissions";
+import { isShared, shareNewFiles } from "../../git/repository/shared-permissions";
 import { unlessDamaged } from "../base/errors";
 import { Owner } from "../base/processes";
 import { Call } from "../model/calls";
@@ -51,11 +51,12 @@ export type SpoolEntry = is.Infer<typeof SpoolEntry>;
 const Progress = is.object({ entry: is.number(), commits: is.array(is.string()) });
 export type Progress = is.Infer<typeof Progress>;
 
-export function spoolFolder({ local }: Repository): string {
-  return `${local.directory}/spool`;
+/** In a shared repository each user has one, which that user's processes record. */
+export function spoolFolder({ local, config }: Repository): string {
+  return `${local.directory}/spool${isShared(config) ? `-${platform.userId()}` : ""}`;
 }
 
-/** In a shared repository, another user's spool does not count. That user's processes record it. */
+/** One that this user cannot enter does not count. */
 export function hasSpool(repository: Repository): boolean {
   const folder = spoolFolder(repository);
   if (!lstatIfPresent(folder)) return false;

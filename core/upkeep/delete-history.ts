@@ -19,8 +19,9 @@ import { quotePath } from "../../git/base/quote-path";
 import { runGit } from "../../git/base/system-git";
 import { requireGitIdle } from "../../git/maintenance/deletion";
 import { lockPacks } from "../../git/maintenance/packing";
+import { commitsAmong } from "../../git/maintenance/reachability";
 import { discover, repositoryAt } from "../../git/repository/discovery";
-import { lockJob, RepositoryLock } from "../../git/repository/lock";
+import { lockHolder, lockJob, RepositoryLock } from "../../git/repository/lock";
 import {
   discardPrivateRepository,
   emptyTrash,
@@ -31,15 +32,18 @@ import {
 import { Repository } from "../../git/repository/repository";
 import { removeAllExcludes } from "../agents/shared/local-excludes";
 import { nameUpToFive, UserError, unlessUserError } from "../base/errors";
+import { mayBeAlive } from "../base/processes";
 import { PROJECT_CONFIG } from "../config/load";
 import { isAbandoned } from "../query/activity";
 import { WORKFLOW_PATH } from "../replay/workflow";
 import { forkOfWorktree } from "../store/fork-worktree";
 import { Journal } from "../store/journal";
+import { sessionHome } from "../store/local";
 import { unfinishedHistoryDir } from "../store/private-history";
 import { projectFolder, unregisterProject } from "../store/projects";
 import { hasRunner, readQueue } from "../store/queue-state";
 import { sessionIds } from "../store/sessions";
+import { spoolLength } from "../store/spool";
 import { standbyOf } from "../store/standby";
 import { type Host, strandedHistoryNotes } from "../store/workspace";
 import { evictHistory, usersRepository } from "./evict";
@@ -86,6 +90,13 @@ function linkedWorktrees(repository: Repository): Location[] {
 }
 
 function requireNobodyAtWork(repository: Repository): void {
+  if (spoolLength(repository) > 0 && lockHolder(repository)) {
+    throw new UserError(
+      "busy",
+      "An agent's turn is waiting to be recorded. Nothing was changed.",
+      "Close the agent, and see `mendcode status` for what holds the repository's lock.",
+    );
+  }
   for (const id of sessionIds(repository)) {
     // A damaged session must not keep the user from leaving.
     const isBusy = unlessUserError(() => {
@@ -112,12 +123,35 @@ function requireNoBranches({ refs, location }: Repository): void {
   );
 }
 
+function requireNoDetachedCommits(repository: Repository): void {
+  for (const location of linkedWorktrees(repository)) {
+    const { commit } = new Repository(location, repository.env).refs.head();
+    if (!commit || !commitsAmong(repository, [commit]).users) continue;
+    throw new UserError(
+      "conflict",
+      `The worktree ${quotePath(location.root)} is at a commit of yours, which would be deleted. Nothing was changed.`,
+      "Push or clone what you want to keep, run `git checkout --orphan none` there, and run this again.",
+    );
+  }
+}
+
+/** An agent may have read its hooks once, when it started. */
+function openAgents(repository: Repository): number[] {
+  const owners = sessionHome
+    .keys(repository)
+    .flatMap((id) => unlessUserError(() => sessionHome.read(repository, id))?.owner ?? []);
+  return [...new Set(owners.filter(mayBeAlive).map(({ pid }) => pid))];
+}
+
 function whatStays({ cwd, env }: Host, { project, apart }: HistoryPlaces): string[] {
   const all = [...(project ? [project] : []), ...apart];
   const root = all[0]?.root ?? cwd;
   const forks = all.flatMap(linkedWorktrees).filter((location) => unlessUserError(() => forkOfWorktree(location)));
   const files = [PROJECT_CONFIG, WORKFLOW_PATH].filter((path) => lstatIfPresent(`${root}/${path}`));
   return [
+    ...all
+      .flatMap(openAgents)
+      .map((pid) => `An open agent (process ${pid}). Close it, or it may record again among your own refs`),
     ...forks.map((fork) => `The worktree of a fork, with its files: ${quotePath(fork.root)}`),
     ...files.map((path) => `Your file ${path}`),
     "Sessions that were pushed or exported, and the agents' own logs",
@@ -129,7 +163,10 @@ function whatStays({ cwd, env }: Host, { project, apart }: HistoryPlaces): strin
 export function previewDeletion(host: Host, places: HistoryPlaces): DeletedHistory {
   const { project, apart } = places;
   const all = [...(project ? [project] : []), ...apart];
-  for (const repository of apart) requireNoBranches(repository);
+  for (const repository of apart) {
+    requireNoBranches(repository);
+    requireNoDetachedCommits(repository);
+  }
   for (const repository of all) requireNobodyAtWork(repository);
   if (project) {
     requireGitIdle(project);

@@ -1,11 +1,11 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { FORMAT } from "../../git/base/stored-json";
 import { findGit, runGit } from "../../git/base/system-git";
 import { plannedDeletion } from "../../git/maintenance/deletion";
 import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
 import { STALE_LOCK_MS } from "../../git/refs/ref-lock";
-import { RepositoryLock } from "../../git/repository/lock";
+import { isJobRunning, RepositoryLock } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
 import { requireAdapter } from "../agents/registry";
 import { userErrorOrThrow } from "../base/errors";
@@ -16,6 +16,7 @@ import { type AgentHealth, agentHealth } from "../query/agent-health";
 import { type DiskUsage, fullDiskUsage } from "../query/disk-usage";
 import { finishLeftovers } from "../record/lock";
 import { repairSetup } from "../setup/install";
+import { unfinishedHistoryDir } from "../store/private-history";
 import { OUR_REFS } from "../store/refs";
 import { sessionIds } from "../store/sessions";
 import { unmigrated } from "../store/unmigrated";
@@ -79,7 +80,14 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
       hint: "Run `mendcode init --private` to move them.",
     };
   }
-  if (plannedDeletion(repository).length > 0) {
+  if (lstatIfPresent(unfinishedHistoryDir(repository))) {
+    yield {
+      check: "objects",
+      message: `A crash left a copy of the history in ${unfinishedHistoryDir(repository)}.`,
+      fix: () => rmSync(unfinishedHistoryDir(repository), { recursive: true }),
+    };
+  }
+  if (plannedDeletion(repository).length > 0 && !isJobRunning(repository, "pack")) {
     yield {
       check: "objects",
       message: "A purge or gc was cut short, and what it was to delete may still be stored.",

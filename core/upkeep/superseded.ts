@@ -4,6 +4,7 @@
  */
 import { removeIfPresent } from "../../git/base/disk";
 import { findGit } from "../../git/base/system-git";
+import { commitGraphTest } from "../../git/maintenance/commit-graph";
 import { isGitIdle } from "../../git/maintenance/deletion";
 import { isLarge, looseObjects } from "../../git/maintenance/inventory";
 import { namedCommits } from "../../git/maintenance/reachability";
@@ -72,7 +73,10 @@ export function removeLooseSuperseded(repository: Repository, now: number): void
   });
   const named = new Set(superseded.length > 0 ? namedCommits(repository) : []);
   if (superseded.some((commit) => named.has(commit))) return;
+  const isInGraph = commitGraphTest(objects);
   // The commit goes first, so that a crash leaves none without its tree.
-  const doomed = superseded.flatMap((commit) => [commit, ...ownObjectsOf(objects, readCommit(objects, commit).tree)]);
+  const doomed = superseded
+    .filter((commit) => !isInGraph(commit))
+    .flatMap((commit) => [commit, ...ownObjectsOf(objects, readCommit(objects, commit).tree)]);
   for (const id of doomed) removeIfPresent(loosePath(objects.directory, id));
 }

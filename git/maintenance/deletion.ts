@@ -3,7 +3,7 @@
  * Git heeds neither, so that step also checks that git is not running.
  */
 
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { inFolderOf, listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../base/disk";
 import { GitError } from "../base/errors";
 import { loosePath } from "../objects/loose-writer";
@@ -11,7 +11,8 @@ import type { Pack } from "../objects/pack";
 import { platform } from "../platform/current";
 import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
-import { localPacks, looseIds, prefixOf } from "./inventory";
+import { commitGraphTest, removeCommitGraphIfListing } from "./commit-graph";
+import { isOurPack, localPacks, looseIds, prefixOf } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
 import { type Baseline, type FoundObjects, neededSince, reachability, takeBaseline } from "./reachability";
 
@@ -94,9 +95,17 @@ function holdsAny({ index }: Pack, ids: ReadonlySet<string>): boolean {
   return index.ids().some((id) => ids.has(id));
 }
 
+/** Whether an object can go without the user's packs being written again, or the commit graph being lost. */
+function costsNothingTest({ objects }: Repository): (id: string) => boolean {
+  const isInGraph = commitGraphTest(objects);
+  const gitsPacks = localPacks(objects).filter((pack) => !isOurPack(pack));
+  return (id) => !isInGraph(id) && !gitsPacks.some(({ index }) => index.find(Buffer.from(id, "hex")) !== undefined);
+}
+
 /**
  * Finds the planned candidates that nothing needs, and copies their packs without them. It deletes nothing. Those of
- * our abandoned commits that are `expendable` become candidates too, with all that they lead to.
+ * our abandoned commits that are `expendable` become candidates too, with all that they lead to. With nothing planned,
+ * they go only as far as that costs nothing, and git's own pruning takes the rest.
  */
 export function prepareDeletion<Found extends FoundObjects>(
   repository: Repository,
@@ -105,8 +114,9 @@ export function prepareDeletion<Found extends FoundObjects>(
 ): PreparedDeletion<Found> {
   const { objects, config } = repository;
   const baseline = takeBaseline(repository);
-  const { abandoned } = reachability(repository, needed, expendable);
-  planDeletion(repository, abandoned.keys());
+  const mayGo = plannedDeletion(repository).length > 0 ? () => true : costsNothingTest(repository);
+  const { abandoned } = reachability(repository, needed, (commit) => mayGo(commit) && expendable(commit));
+  planDeletion(repository, abandoned.keys().filter(mayGo));
   const listBytes = lstatIfPresent(listFile(repository))?.size ?? 0;
   const planned = plannedDeletion(repository);
   const doomed = new Set(planned.filter((id) => !needed.has(id)));
@@ -143,9 +153,7 @@ export function completeDeletion<Found extends FoundObjects>(
     }
     objects.flush();
     requireGitIdle(repository);
-    // The commit graph is a cache too, and `git fsck` fails if it lists a commit that is gone.
-    for (const name of ["commit-graph", "commit-graphs"])
-      rmSync(`${objects.directory}/info/${name}`, { recursive: true, force: true });
+    removeCommitGraphIfListing(objects, doomed);
     removePacks(objects, replaced);
     for (const id of looseIds(objects)) if (doomed.has(id)) removeIfPresent(loosePath(objects.directory, id));
     if (localPacks(objects).some((pack) => !baseline.packs.has(pack.path) && holdsAny(pack, doomed))) return undefined;

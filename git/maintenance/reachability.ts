@@ -112,7 +112,7 @@ export function commitsAmong(repository: Repository, ids: Iterable<string>): { o
   );
 }
 
-/** Fills `needed`. `counts` picks the commits that are to be listed as abandoned. */
+/** Fills `needed`. `counts` picks the commits that are to be listed as abandoned, less what the others lead to. */
 export function reachability<Found extends FoundObjects>(
   repository: Repository,
   needed: Found,
@@ -123,8 +123,12 @@ export function reachability<Found extends FoundObjects>(
   const unreached = new Set(eachLocalId(objects).filter((id) => !needed.has(id)));
   const { ours = [], users = [] } = commitsAmong(repository, unreached);
   addRemains(objects, users, needed);
+  const { counted = [], spared = [] } = Object.groupBy(ours, (commit) => (counts(commit) ? "counted" : "spared"));
   const abandoned = new Map<string, string>();
-  addRemains(objects, ours.filter(counts), abandoned, needed);
+  addRemains(objects, counted, abandoned, needed);
+  const ofSpared = new Map<string, string>();
+  if (abandoned.size > 0) addRemains(objects, spared, ofSpared, needed);
+  for (const id of ofSpared.keys()) abandoned.delete(id);
   return { needed, abandoned };
 }
 

@@ -22,6 +22,7 @@ export interface Platform {
   /** Sets the umask of the whole process, until the result is disposed of. */
   setUmask(mask: number): Disposable;
   isRootUser(): boolean;
+  userId(): number;
 
   processes: ProcessTable;
   /** False if the process has ended or is another user's. */

@@ -29,6 +29,7 @@ export const posix = {
     return { [Symbol.dispose]: () => process.umask(previous) };
   },
   isRootUser: (): boolean => process.getuid?.() === 0,
+  userId: (): number => process.getuid?.() ?? 0,
 
   signalProcess: (pid: number, signal: NodeJS.Signals): boolean => kill(pid, signal) === "sent",
   signalGroup: (leader: number, signal: NodeJS.Signals | 0): boolean => kill(-leader, signal) === "sent",

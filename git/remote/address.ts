@@ -30,6 +30,8 @@ export class RemoteConfig {
   private readonly config = new Map<string, string>();
 
   constructor(private readonly repository: Repository) {
+    // `git config` passes in silence over a repository that git does not trust, and this does not.
+    this.git(["rev-parse", "--git-dir"]);
     const listed = this.git(["config", "--null", "--get-regexp", "^(remote|branch)\\."]);
     for (const [, key = "", value = ""] of listed.matchAll(/([^\0\n]+)\n([^\0]*)\0/g)) {
       const name = /^remote\.(.+)\.url$/.exec(key)?.[1];

@@ -32,6 +32,8 @@ export interface LockHolder {
 type Job = "pack" | "count" | "import" | "share" | "spool" | "drain";
 
 function lockPath({ cacheDir }: Repository, job?: Job): string {
+  // Each user of a shared repository has a spool to drain.
+  if (job === "drain") return `${cacheDir}/drain-${platform.userId()}-lock`;
   return `${cacheDir}/${job ? `${job}-lock` : "lock"}`;
 }
 
@@ -90,7 +92,8 @@ function lockFile(repository: Repository, job?: Job): number {
   }
   if (fd !== undefined) return fd;
   const holder = lockHolder(repository, job);
-  throw new GitError("busy", `The repository is locked by ${nameHolder(holder)}.`, adviceOnHolder(holder));
+  const problem = job ? "This has to wait for" : "The repository is locked by";
+  throw new GitError("busy", `${problem} ${nameHolder(holder)}.`, adviceOnHolder(holder));
 }
 
 function closing(fd: number): Disposable {

@@ -11,6 +11,10 @@ export function shareNewFiles(config: GitConfig): Disposable | undefined {
   return platform.setUmask(platform.umask() & ~granted);
 }
 
+export function isShared(config: GitConfig): boolean {
+  return grantedBits(config) !== 0;
+}
+
 function grantedBits(config: GitConfig): number {
   const setting = config.get("core.sharedrepository") ?? "";
   if (/^(?:all|world|everybody|2)$/.test(setting)) return 0o075;

@@ -19,6 +19,7 @@ import { commitAll, type Journal } from "../../store/journal";
 import { recapsFolder } from "../../store/recap-cache";
 import type { LockedWorkspace, Workspace } from "../../store/workspace";
 import { deletePlanned, forgetFileSizes, forgetScans } from "../gc";
+import { refsOutsidePrivateHistory } from "../make-private";
 import { planUnsentPurge } from "../purge-unsent";
 import { leftInEarlierHistories, sweepStandby } from "../standby";
 import { removeUnfinishedFiles } from "../unfinished";
@@ -120,6 +121,13 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
       "invalid_input",
       `Name a path inside the worktree, or text of at least ${MIN_TEXT_LENGTH} characters.`,
       "To remove whole sessions, use `mendcode gc --older-than`.",
+    );
+  }
+  if (refsOutsidePrivateHistory(repository).size > 0) {
+    throw new UserError(
+      "conflict",
+      "The history is private, but some sessions are among your own refs, where they would not be purged.",
+      "Run `mendcode init --private` to move them, and then purge.",
     );
   }
   const scrubber = new Scrubber(target);

@@ -5,7 +5,7 @@ import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { holdLock, repositoryOf } from "../../support/scenarios/held-lock";
 import { gate, until } from "../../support/scenarios/recording";
-import { spawn } from "../../support/system/strace";
+import { lacksStrace, spawn, strace } from "../../support/system/strace";
 
 function withOneTurn(repo: Sandbox) {
   const agent = new HookSession(repo);
@@ -202,4 +202,62 @@ test("a plain folder's spool is recorded, although the turn has made the folder 
   expect(repo.json("status")).toMatchObject({ gitDir: `${repo.root}/.git`, turns: 2, faults: [] });
   repo.json("undo");
   expect(repo.read("a.txt")).toBe("one\n");
+});
+
+test.skipIf(process.getuid?.() !== 0)("in a shared repository, two users' turns both wait for the lock", async () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.sh(`cp ${BINARY} ../mendcode; git config core.sharedRepository all`);
+  repo.turn("First", "true");
+  repo.sh("chmod -R a+rwX ..");
+  const users = [54321, 54322].map((id) => ({
+    prompt: `From ${id}`,
+    agent: new HookSession(repo),
+    mendcode: ["setpriv", `--reuid=${id}`, "--regid=54321", "--clear-groups", `${repo.base}/mendcode`],
+  }));
+  {
+    using _held = holdLock(repo);
+    for (const { prompt, agent, mendcode } of users)
+      for (const event of ["UserPromptSubmit", "Stop"])
+        repo.ok([...mendcode, "hook", "claude"], { stdin: agent.payload(event, { prompt }) });
+  }
+  await until(() => !readdirSync(`${repo.root}/.git/mendcode-local`).some((name) => name.startsWith("spool")));
+  const titles = repo.json("sessions").sessions.map(({ title }) => title);
+  expect(titles.sort()).toEqual(["First", "From 54321", "From 54322"]);
+});
+
+test.skipIf(lacksStrace).each([
+  ["its own turn, which it then loses too", (repo: Sandbox) => withOneTurn(repo).agent, true, ["One", "Spooled"]],
+  ["its own turn", (repo: Sandbox) => withOneTurn(repo).agent, false, ["One"]],
+  [
+    "a turn that it was just told of",
+    (repo: Sandbox) => {
+      const { agent } = withOneTurn(repo);
+      repo.turn("By another", { "a.txt": "other\n" });
+      return agent;
+    },
+    false,
+    ["By another"],
+  ],
+])("a model whose prompt came during the undo of %s is told later", async (_, prepare, undoesAgain, told) => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const agent = prepare(repo);
+  const undo = Bun.spawn([...strace(repo, ["/^rename:signal=STOP:when=1"]), BINARY, "undo"], {
+    cwd: repo.root,
+    env: repo.env,
+    stderr: "ignore",
+  });
+  try {
+    await until(() => repo.json("status").lock?.holder?.stopped === true);
+    agent.prompt("Spooled");
+    agent.write({ "b.txt": "new\n" });
+    agent.stop();
+  } finally {
+    undo.kill("SIGCONT");
+  }
+  expect(await undo.exited).toBe(0);
+  await until(() => !repo.json("status").lock);
+  if (undoesAgain) repo.json("undo");
+  agent.prompt("Next");
+  const named = [...contextOf(agent).matchAll(/Turn \d \("(.*)"\) was taken back/g)].map(([, prompt]) => prompt);
+  expect([named, contextOf(agent).includes("outside this conversation")]).toEqual([told, false]);
 });

@@ -29,7 +29,7 @@ test("status and doctor count history and its largest files, but not what the us
   expect(disk.bytes / (bytesIn(repo) - before)).toBeWithin(0.85, 1.05);
   expect(repo.json("doctor").disk).toMatchObject({ objectBytes: disk.objectBytes, largestFiles: disk.largestFiles });
   const { stdout } = repo.run("status");
-  expect(stdout).toMatch(/Disk +about 2\.\d MiB.*\nLarge file .*\.bin.*: 1\.1 MiB in 1 version\n/);
+  expect(stdout).toMatch(/Disk +about 2\.\d MiB\n(?: .*\n){3}Large file .*\.bin.*: 1\.1 MiB in 1 version\n/);
   expect(stdout).not.toMatch(/small\.txt|\p{Cc}\[/u);
   expect(repo.run("doctor").stdout).toMatch(/disk +small\.txt/);
 

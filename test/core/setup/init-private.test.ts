@@ -128,3 +128,16 @@ test("a plain folder's history stays private through each `git init`", () => {
   }
   expect(prompts(folder, session)).toEqual(["Plain", "First", "Second"]);
 });
+
+test("what a killed move has left does not hide a secret from purge", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.turn("Use hunter2-hunter2", "true");
+  const purge = ["purge", "--text", "hunter2-hunter2", "--yes"];
+  repo.sh("git clone -q --mirror --no-local . .git/mendcode-private.unfinished");
+  expect(JSON.parse(repo.run("doctor", "--json").stdout).problems).toMatchObject([{ fixable: true }]);
+  repo.sh("cp -a .git/mendcode-private.unfinished .git/mendcode-private");
+  expect(repo.refusal(...purge).hint).toContain("init --private");
+  repo.sh("rm -r .git/mendcode-private");
+  repo.json(...purge);
+  expect(repo.exists(".git/mendcode-private.unfinished")).toBe(false);
+});

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { Fixture } from "../../compatibility/fixture";
 import { HookSession } from "../../support/agents/hooks";
 import { Sandbox, sandbox } from "../../support/sandbox";
+import { holdLock } from "../../support/scenarios/held-lock";
 import { everythingIn, LEAVE, useEverything } from "../../support/scenarios/leaving";
 
 test.each([
@@ -85,4 +86,32 @@ test("init --dry-run writes nothing in a plain folder", () => {
   const before = folder.state(folder.base);
   expect(folder.json("init", "--dry-run", "--private", "--mcp").agents).not.toBeEmpty();
   expect(folder.state(folder.base)).toEqual(before);
+});
+
+test("commits on a detached HEAD in a plain folder's fork hold the deletion up too", () => {
+  using folder = new Sandbox();
+  folder.turn("Plain", { "a.txt": "one\n" });
+  folder.json("fork", "--worktree", "../forked", "--branch", "mine");
+  folder.sh("cd ../forked; git add -A; git commit -qm Mine; git checkout -q --detach; git branch -qD mine");
+  expect(folder.refusal(...LEAVE).hint).toContain("`git checkout --orphan none`");
+  folder.sh("git -C ../forked checkout -q --orphan none");
+  folder.json(...LEAVE);
+  expect(folder.sh("ls -A ../forked")).toBe("a.txt\n");
+});
+
+test("a turn that waits in the spool holds the deletion up", async () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.turn("First", "true");
+  using held = holdLock(repo);
+  new HookSession(repo).prompt("Waiting");
+  expect(repo.refusal(...LEAVE).message).toContain("waiting to be recorded");
+  await held.release();
+});
+
+test("an agent that is still open is named, since it may keep its hooks", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const agent = new HookSession(repo);
+  agent.prompt("Work");
+  agent.stop();
+  expect(repo.json(...LEAVE).deleted.left[0]).toStartWith(`An open agent (process ${process.pid}). Close it`);
 });

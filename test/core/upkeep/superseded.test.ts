@@ -78,3 +78,40 @@ test("the background run leaves a replaced commit that the user has tagged", asy
   await removeInBackground(repo, Date.now() + HOUR);
   expect(repo.fsck()).toBe("");
 });
+
+test.each(["", "--split=no-merge"])(
+  "replaced commits that git's graph lists stay, as does the graph (%s)",
+  async (flag) => {
+    using repo = sandbox({ "log.txt": "" });
+    const agent = new HookSession(repo);
+    agent.prompt("Work");
+    for (const call of [1, 2, 3, 4]) {
+      agent.shell(`echo ${call} > log.txt`);
+      if (call < 4) repo.sh(`git commit-graph write --reachable ${flag}`);
+    }
+    agent.stop();
+    const graphs = () => repo.sh("find .git/objects/info -type f");
+    const [before, replaced] = [graphs(), unreachable(repo, "commit")];
+    await removeInBackground(repo, Date.now() + HOUR);
+    expect(repo.fsck()).toBe("");
+    repo.json("gc");
+    expect([graphs(), repo.fsck()]).toEqual([before, ""]);
+    expect(unreachable(repo, "commit")).toBeLessThan(replaced);
+
+    repo.json("session", "delete", "--yes");
+    repo.json("gc");
+    expect([unreachable(repo, "commit"), repo.fsck()]).toEqual([0, ""]);
+    expect(repo.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("Work");
+  },
+);
+
+test("gc does not rewrite the user's pack to free a replaced commit", () => {
+  using repo = sandbox({ "log.txt": "" });
+  const { agent } = busyAgent(repo, 1);
+  repo.git("repack", "-adbq");
+  const usersPack = () => repo.sh("ls .git/objects/pack/pack-*");
+  const before = usersPack();
+  agent.stop();
+  repo.json("gc");
+  expect([usersPack(), repo.fsck()]).toEqual([before, ""]);
+});

@@ -52,3 +52,10 @@ describe.skipIf(process.getuid?.() !== 0)("root in another user's project", () =
     expect(repo.sh("stat -c %u by-root .git/by-root")).toBe("0\n0\n");
   });
 });
+
+test.skipIf(process.getuid?.() !== 0)("push says so if git does not trust another user's project", () => {
+  using repo = othersProject();
+  repo.turn("Work", "true");
+  repo.git("config", "--global", "--unset", "safe.directory");
+  expect(repo.refusal("push").message).toContain("dubious ownership");
+});
