@@ -36,7 +36,7 @@ test("status and doctor count history and its largest files, but not what the us
   const withoutGit = repo.ok([BINARY, "status"], { env: { PATH: "" } });
   expect(withoutGit).toMatch(/Disk +about .* as of /);
   repo.sh("rm .git/mendcode/disk-usage");
-  expect(repo.ok([BINARY, "status"], { env: { PATH: "" } })).toMatch(/Disk +at most 5\.\d MiB.*yours included/);
+  expect(repo.ok([BINARY, "status"], { env: { PATH: "" } })).toMatch(/Disk +at most 5\.\d MiB\n.*yours included/);
 });
 
 test("a file that is all new each time is pointed out, and is not packed again and again", () => {
