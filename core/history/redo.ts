@@ -1,5 +1,7 @@
 import { damaged } from "../../git/base/errors";
+import type { ObjectStore } from "../../git/objects/store";
 import { reversed } from "../../git/snapshot/compare";
+import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
 import { type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import type { TurnRecord, UndoGroup } from "../model/state";
@@ -28,6 +30,16 @@ function turnsOf(journal: Journal, { part, turns }: UndoGroup): TurnRecord[] {
   });
 }
 
+/** Leaves out the files that someone put back before the turn ended, as by popping the stash that the turn had made. */
+function withoutReversed(objects: ObjectStore, turn: TurnRecord, changeSet: ChangeSet): ChangeSet {
+  if (turn.spans.length > 1 || turn.part !== undefined || changeSet.skipped.length === 0) return changeSet;
+  const [{ base, commit }] = turn.spans;
+  const [atStart, atEnd] = [SnapshotView.of(objects, base), SnapshotView.of(objects, commit)];
+  const byOthersToo = new Set(changeSet.skipped.map(({ path }) => path));
+  const wasPutBack = (path: string) => byOthersToo.has(path) && sameEntry(atStart.entry(path), atEnd.entry(path));
+  return { ...changeSet, changes: changeSet.changes.filter(({ path }) => !wasPutBack(path)) };
+}
+
 /**
  * Where the undo wrote a path, redo writes back exactly what was there, so that edits which the undo merged
  * or overwrote return with it. Other paths, and all paths on another machine, follow the turns' own changes.
@@ -40,7 +52,8 @@ function groupChangeSet(journal: Journal, group: UndoGroup): ChangeSet {
   const own = joinChangeSets(
     turns.map((turn) => {
       const range = turn.number === group.part?.turn ? { fromCall: group.part.call, toCall: group.part.before } : {};
-      return turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, among, ...range });
+      const changeSet = turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, among, ...range });
+      return turn.number === group.part?.turn ? changeSet : withoutReversed(repository.objects, turn, changeSet);
     }),
   );
   const untouched = new Set(group.untouched);

@@ -29,6 +29,11 @@ type Case = [name: string, script: Step[], outcome: string];
 
 const CASES: Case[] = [
   [
+    "redo keeps the user's edit, which the turn had stashed and the user popped before it ended",
+    [hand(set("a.txt", 3)), ...call(git("stash")), hand(git("stash pop")), { do: "undo" }, { do: "redo" }],
+    "redo done",
+  ],
+  [
     "work that was in the files when it was merged stays the target's",
     [
       ...turn(set("a.txt", 1)),
