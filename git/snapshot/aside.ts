@@ -73,8 +73,9 @@ function shelve(repository: Repository, desk: RepositoryAside, snapshot: Snapsho
   const kept = earlier?.files ?? (head && objects.has(head) ? readCommit(objects, head).tree : undefined);
   const ids = [...objectsBeyond(objects, snapshot.files, kept), ...objectsBeyond(objects, snapshot.meta, undefined)];
   objects.flush();
+  const stores = new Set([objects, repository.objects, repository.projectObjects]);
   for (const id of ids) {
-    for (const { directory } of [objects, repository.objects]) link(loosePath(directory, id), loosePath(shelf, id));
+    for (const { directory } of stores) link(loosePath(directory, id), loosePath(shelf, id));
   }
   objects.rescan();
   for (const { path } of objects.packs()) {
