@@ -65,7 +65,9 @@ export class Staging implements Disposable {
     const packs = packNamesIn(this.packFolder).flatMap((name) => PACK_PARTS.map((part) => `pack/${name}.${part}`));
     const loose = listIfPresent(this.folder)
       .filter((prefix) => /^[0-9a-f]{2}$/.test(prefix))
-      .flatMap((prefix) => listIfPresent(`${this.folder}/${prefix}`).map((name) => `${prefix}/${name}`));
+      .flatMap((prefix) => listIfPresent(`${this.folder}/${prefix}`).map((name) => `${prefix}/${name}`))
+      // Git goes on if it cannot remove a temporary file.
+      .filter((path) => /^[0-9a-f/]+$/.test(path));
     for (const path of [...packs, ...loose]) {
       const from = `${this.folder}/${path}`;
       const to = `${objects.directory}/${path}`;
