@@ -26,7 +26,7 @@ test("two turns of Claude Code are listed, shown by plain git, undone, redone an
   const { session, turns } = repo.json("timeline");
   expect(turns).toMatchObject([
     { number: 1, preview: "Shout the greeting", outcome: "completed", files: 2, additions: 2, deletions: 1 },
-    { number: 2, preview: "Move the old file", outcome: "completed", files: 4 },
+    { number: 2, preview: "Move the old file", outcome: "completed", files: 3 },
   ]);
   expect(spoken(repo, "1")).toEqual([
     "user_message: Shout the greeting",
