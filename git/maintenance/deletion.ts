@@ -57,20 +57,32 @@ function listFile({ cacheDir }: Repository): string {
   return `${cacheDir}/deleting`;
 }
 
-/** The candidates of a deletion that has not finished. */
-export function plannedDeletion(repository: Repository): string[] {
+/** Candidates that nobody has asked to have deleted. It is no fault if they stay. */
+function expendableFile({ cacheDir }: Repository): string {
+  return `${cacheDir}/expendable`;
+}
+
+function readList(file: string): string[] {
   return (
-    readIfPresent(listFile(repository))
+    readIfPresent(file)
       ?.toString()
       .match(/^[0-9a-f]{40,64}$/gm) ?? []
   );
 }
 
+function addToList(file: string, ids: Iterable<string>): void {
+  const lines = Array.from(ids, (id) => `\n${id}`).join("");
+  if (lines) inFolderOf(file, () => appendFileSync(file, lines));
+}
+
+/** The candidates of a deletion that has not finished. */
+export function plannedDeletion(repository: Repository): string[] {
+  return readList(listFile(repository));
+}
+
 /** Call this before removing the refs that hold the candidates, so that a run after a crash still knows them. */
 export function planDeletion(repository: Repository, candidates: Iterable<string>): void {
-  const lines = Array.from(candidates, (id) => `\n${id}`).join("");
-  const file = listFile(repository);
-  if (lines) inFolderOf(file, () => appendFileSync(file, lines));
+  addToList(listFile(repository), candidates);
 }
 
 export interface Deletion<Found = Map<string, string>> {
@@ -116,9 +128,9 @@ export function prepareDeletion<Found extends FoundObjects>(
   const baseline = takeBaseline(repository);
   const mayGo = plannedDeletion(repository).length > 0 ? () => true : costsNothingTest(repository);
   const { abandoned } = reachability(repository, needed, (commit) => mayGo(commit) && expendable(commit));
-  planDeletion(repository, abandoned.keys().filter(mayGo));
+  addToList(expendableFile(repository), abandoned.keys());
   const listBytes = lstatIfPresent(listFile(repository))?.size ?? 0;
-  const planned = plannedDeletion(repository);
+  const planned = [...plannedDeletion(repository), ...readList(expendableFile(repository)).filter(mayGo)];
   const doomed = new Set(planned.filter((id) => !needed.has(id)));
   const nothing = { baseline, needed, doomed: new Set<string>(), replaced: [], protectedIn: [], listBytes };
   if (doomed.size === 0) return nothing;
@@ -158,6 +170,7 @@ export function completeDeletion<Found extends FoundObjects>(
     for (const id of looseIds(objects)) if (doomed.has(id)) removeIfPresent(loosePath(objects.directory, id));
     if (localPacks(objects).some((pack) => !baseline.packs.has(pack.path) && holdsAny(pack, doomed))) return undefined;
   }
+  removeIfPresent(expendableFile(repository));
   // Candidates that were added meanwhile are left to whoever added them.
   if (lstatIfPresent(listFile(repository))?.size === listBytes) removeIfPresent(listFile(repository));
   return { needed, protectedIn };

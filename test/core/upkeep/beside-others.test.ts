@@ -59,3 +59,18 @@ test("a session that is imported again while gc deletes its objects is whole", (
   expect(repo.json("show", "1", "-s", id).items[0].text).toBe("Exported");
   expectSound(repo);
 });
+
+test("a gc that git gets in the way of leaves no problem, and the next one frees what was replaced", () => {
+  using repo = sandbox({ "app.txt": "one\n" });
+  repo.turn("Work", { "app.txt": "two\n" });
+  const wrapper = `case "$*" in *cat-file*) touch ${repo.root}/.git/index.lock;; esac; exec ${Bun.which("git")} "$@"`;
+  repo.write({ "../bin/git": `#!/bin/sh\n${wrapper}\n` });
+  repo.sh("chmod +x ../bin/git");
+  expect(repo.exec([BINARY, "gc"], { env: { PATH: `${repo.base}/bin:${process.env.PATH}` } }).stderr).toContain(
+    "at work",
+  );
+  repo.write({ ".git/index.lock": null });
+  expectSound(repo);
+  repo.json("gc");
+  expect(repo.git("fsck", "--unreachable", "--no-progress")).toBe("");
+});
