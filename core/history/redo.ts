@@ -3,7 +3,7 @@ import type { ObjectStore } from "../../git/objects/store";
 import { reversed } from "../../git/snapshot/compare";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
-import { type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
+import { type ChangeSet, joinChangeSets, type Selection, turnChangeSet } from "../changes/turn-changes";
 import type { TurnRecord, UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
@@ -48,12 +48,12 @@ function groupChangeSet(journal: Journal, group: UndoGroup): ChangeSet {
   const { repository } = journal;
   if (group.keepFiles) return joinChangeSets([]);
   const turns = turnsOf(journal, group);
-  const among = turns.slice(group.part ? 1 : 0);
+  const selection: Selection = { direction: "forward", keepUnknown: true, among: turns.slice(group.part ? 1 : 0) };
   const own = joinChangeSets(
     turns.map((turn) => {
-      const range = turn.number === group.part?.turn ? { fromCall: group.part.call, toCall: group.part.before } : {};
-      const changeSet = turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true, among, ...range });
-      return turn.number === group.part?.turn ? changeSet : withoutReversed(repository.objects, turn, changeSet);
+      if (turn.number === group.part?.turn)
+        return turnChangeSet(repository, turn, { ...selection, fromCall: group.part.call, toCall: group.part.before });
+      return withoutReversed(repository.objects, turn, turnChangeSet(repository, turn, selection));
     }),
   );
   const untouched = new Set(group.untouched);

@@ -12,7 +12,7 @@ import { platform } from "../platform/current";
 import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { commitGraphTest, removeCommitGraphIfListing } from "./commit-graph";
-import { isOurPack, localPacks, looseIds, prefixOf } from "./inventory";
+import { isOurPack, localPacks, looseIds, packHolds, prefixOf } from "./inventory";
 import { isProtected, removePacks, writePackWithGit } from "./packing";
 import { type Baseline, type FoundObjects, neededSince, reachability, takeBaseline } from "./reachability";
 
@@ -111,7 +111,7 @@ function holdsAny({ index }: Pack, ids: ReadonlySet<string>): boolean {
 function costsNothingTest({ objects }: Repository): (id: string) => boolean {
   const isInGraph = commitGraphTest(objects);
   const gitsPacks = localPacks(objects).filter((pack) => !isOurPack(pack));
-  return (id) => !isInGraph(id) && !gitsPacks.some(({ index }) => index.find(Buffer.from(id, "hex")) !== undefined);
+  return (id) => !isInGraph(id) && !gitsPacks.some((pack) => packHolds(pack, id));
 }
 
 /**

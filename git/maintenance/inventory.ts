@@ -58,6 +58,10 @@ export function localPacks(objects: ObjectStore): Pack[] {
   return objects.packs().filter(({ path }) => dirname(path) === `${objects.directory}/pack`);
 }
 
+export function packHolds({ index }: Pack, id: string): boolean {
+  return index.find(Buffer.from(id, "hex")) !== undefined;
+}
+
 export function isOurPack({ path }: Pack): boolean {
   return basename(path).startsWith(`${OUR_PACKS}-`);
 }

@@ -9,7 +9,7 @@ import * as is from "../base/schema";
 import { parseStored } from "../base/stored-json";
 import { loosePath } from "../objects/loose-writer";
 import type { Pack } from "../objects/pack";
-import { isLarge, isLargePack, type LooseObject } from "./inventory";
+import { isLarge, isLargePack, type LooseObject, packHolds } from "./inventory";
 import { type FileNamer, nameObjects } from "./names";
 import { removePacks } from "./packing";
 import { type PackedStore, replaceablePacks } from "./stores";
@@ -109,10 +109,6 @@ function addVersions(pack: VersionPack, { file, versions }: Changed, isAtHand: (
   }
 }
 
-function holds({ index }: Pack, id: string): boolean {
-  return index.find(Buffer.from(id, "hex")) !== undefined;
-}
-
 function hasRoom(pack: Pack, changed: readonly Changed[]): boolean {
   const oneCopy = changed.reduce((sum, { versions }) => sum + (versions[0]?.bytes ?? 0), 0);
   return pack.fileSize() < Math.max(FULL_PACK_BYTES, FULL_PACK_COPIES * oneCopy);
@@ -121,7 +117,7 @@ function hasRoom(pack: Pack, changed: readonly Changed[]): boolean {
 /** A crash after a pack was copied to be added to leaves the old one, all of which the copy holds. */
 function removeOutgrown({ objects }: PackedStore, packs: readonly Pack[]): void {
   const isOutgrown = ({ index }: Pack) =>
-    packs.some((other) => other.index.count > index.count && index.ids().every((id) => holds(other, id)));
+    packs.some((other) => other.index.count > index.count && index.ids().every((id) => packHolds(other, id)));
   removePacks(objects, packs.filter(isOutgrown));
 }
 
@@ -138,7 +134,9 @@ export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[]
   const homeless: Changed[] = [];
   let packed = 0;
 
-  for (const [home, residents] of Map.groupBy(changed, ({ file }) => before.find((pack) => holds(pack, file.last)))) {
+  for (const [home, residents] of Map.groupBy(changed, ({ file }) =>
+    before.find((pack) => packHolds(pack, file.last)),
+  )) {
     if (!home || !hasRoom(home, residents)) {
       homeless.push(...residents);
       continue;
@@ -161,7 +159,7 @@ export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[]
   const isLoose = (id: string) => lstatIfPresent(loosePath(objects.directory, id)) !== undefined;
   const kept = [...files.values()]
     .map((file) => ({ ...file, whole: file.whole.filter(isLoose) }))
-    .filter(({ last, whole }) => whole.length > 0 || isLoose(last) || after.some((pack) => holds(pack, last)));
+    .filter(({ last, whole }) => whole.length > 0 || isLoose(last) || after.some((pack) => packHolds(pack, last)));
   replaceFile(store.largeFilesList, JSON.stringify(kept));
   return packed;
 }

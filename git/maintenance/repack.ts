@@ -15,6 +15,7 @@ import {
   localPacks,
   looseObjects,
   OUR_PACKS,
+  packHolds,
 } from "./inventory";
 import { idsKeptWhole, packLargeFiles } from "./large-files";
 import { type FileNamer, nameObjects } from "./names";
@@ -79,7 +80,7 @@ function packBatch(store: PackedStore, batch: readonly Source[], nameOf: FileNam
   if (ids.size === 0) return 0;
   const paths = repository ? packWithGit(repository, ids, nameOf) : packWithoutGit(objects, ids);
   const made = localPacks(objects).filter(({ path }) => paths.includes(path));
-  const isPacked = (id: string) => made.some(({ index }) => index.find(Buffer.from(id, "hex")) !== undefined);
+  const isPacked = (id: string) => made.some((pack) => packHolds(pack, id));
   removePacks(
     objects,
     merged.filter(({ path, index }) => !paths.includes(path) && index.ids().every(isPacked)),

@@ -1,8 +1,7 @@
 /** Codex keeps its servers in TOML. Ours is a marked block at the end, so that the rest is never rewritten. */
 
-import { rmdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../../git/base/disk";
+import { lstatIfPresent, readIfPresent, removeIfEmpty, removeIfPresent } from "../../../git/base/disk";
 import { UserError } from "../../base/errors";
 import { SENDING_VARIABLE } from "../../base/variables";
 import type { Workspace } from "../../store/workspace";
@@ -66,7 +65,7 @@ export const mcp: McpSetup = {
     if (text !== "") write(workspace, text);
     else {
       removeIfPresent(path);
-      if (listIfPresent(dirname(path)).length === 0) rmdirSync(dirname(path));
+      removeIfEmpty(dirname(path));
     }
     return true;
   },

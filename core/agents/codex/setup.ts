@@ -1,6 +1,6 @@
-import { existsSync, rmdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { listIfPresent, lstatIfPresent, makeFolders } from "../../../git/base/disk";
+import { lstatIfPresent, makeFolders, removeIfEmpty } from "../../../git/base/disk";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup } from "../shared/adapter";
 import { CommandHooks, type HookSpec } from "../shared/command-hooks";
@@ -61,7 +61,7 @@ export const setup: AgentSetup = {
     const result = hooks.remove();
     setExcluded(workspace.repository, HOOKS, false);
     const isMarker = dirname(file) !== folder && lstatIfPresent(folder)?.isDirectory();
-    if (isMarker && listIfPresent(folder).length === 0) rmdirSync(folder);
+    if (isMarker) removeIfEmpty(folder);
     return result;
   },
 

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { realpathSync, rmdirSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../../git/base/disk";
+import { lstatIfPresent, readIfPresent, removeIfEmpty, removeIfPresent, replaceFile } from "../../../git/base/disk";
 import { shortHash } from "../../../git/base/short-hash";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
@@ -89,7 +89,7 @@ export class SettingsFile {
     else {
       removeIfPresent(this.path);
       const folder = dirname(this.path);
-      if (folder !== this.repository.root && listIfPresent(folder).length === 0) rmdirSync(folder);
+      if (folder !== this.repository.root) removeIfEmpty(folder);
     }
     removeIfPresent(this.backupFile());
   }

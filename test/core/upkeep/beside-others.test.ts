@@ -4,8 +4,8 @@ import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { expectSound, isStored, SECRET } from "../../support/scenarios/purge";
 import { Team } from "../../support/scenarios/team";
 
-/** Runs mendcode, and `script` just before the first git command that it starts with `word` among its arguments. */
-function interrupted(repo: Sandbox, args: string[], word: string, script: string): void {
+/** The variables with which `script` runs just before the first git command that has `word` among its arguments. */
+function beforeGit(repo: Sandbox, word: string, script: string): { PATH: string } {
   const meanwhile = `(export PATH='${process.env.PATH}'; unset GIT_DIR; cd ${repo.root}; ${script}) </dev/null >&2`;
   repo.write({
     "../bin/git": `#!/bin/sh
@@ -13,7 +13,12 @@ function interrupted(repo: Sandbox, args: string[], word: string, script: string
       exec ${Bun.which("git")} "$@"`,
   });
   repo.sh("chmod +x ../bin/git");
-  repo.ok([BINARY, ...args], { env: { PATH: `${repo.base}/bin:${process.env.PATH}` } });
+  return { PATH: `${repo.base}/bin:${process.env.PATH}` };
+}
+
+/** Runs mendcode with `script` in the middle of it. Both have to succeed. */
+function interrupted(repo: Sandbox, args: string[], word: string, script: string): void {
+  repo.ok([BINARY, ...args], { env: beforeGit(repo, word, script) });
   expect(repo.exists("../done")).toBe(true);
 }
 
@@ -63,12 +68,8 @@ test("a session that is imported again while gc deletes its objects is whole", (
 test("a gc that git gets in the way of leaves no problem, and the next one frees what was replaced", () => {
   using repo = sandbox({ "app.txt": "one\n" });
   repo.turn("Work", { "app.txt": "two\n" });
-  const wrapper = `case "$*" in *cat-file*) touch ${repo.root}/.git/index.lock;; esac; exec ${Bun.which("git")} "$@"`;
-  repo.write({ "../bin/git": `#!/bin/sh\n${wrapper}\n` });
-  repo.sh("chmod +x ../bin/git");
-  expect(repo.exec([BINARY, "gc"], { env: { PATH: `${repo.base}/bin:${process.env.PATH}` } }).stderr).toContain(
-    "at work",
-  );
+  const env = beforeGit(repo, "cat-file", "touch .git/index.lock");
+  expect(repo.exec([BINARY, "gc"], { env }).stderr).toContain("at work");
   repo.write({ ".git/index.lock": null });
   expectSound(repo);
   repo.json("gc");
