@@ -5,6 +5,7 @@ import { RunningTurns } from "../../../core/record/running-turns";
 import { beginTurn, endTurn, startSession } from "../../../core/record/turns";
 import { Journal } from "../../../core/store/journal";
 import type { Host } from "../../../core/store/workspace";
+import { lockPacks } from "../../../git/maintenance/packing";
 import { HookSession } from "../../support/agents/hooks";
 import { begun, ended } from "../../support/samples/events";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
@@ -73,6 +74,10 @@ test.skipIf(lacksStrace)("500 old sessions add no work to a hook", async () => {
         journal.commit(writer);
       });
     }
+    // A hook lists one of these to see whether packing is due. With few objects it would exist only by chance.
+    repo.sh("cd .git/objects; mkdir -p $(printf '%02x ' $(seq 0 255))");
+    // Otherwise the first hook starts a packing, and the later ones' tries for the lock would be counted.
+    using _packs = lockPacks(workspace.repository);
     const agent = new HookSession(repo);
     let calls = 0;
     for (const event of ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"]) {
