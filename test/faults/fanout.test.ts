@@ -21,17 +21,15 @@ testReruns({
         earlier = worktreesBeside(repo);
         reported = stdout;
       },
-      // Each fan-out makes forks of its own. One of the first run's has to stay if its agent began, with all its work
-      // in its turn, or if the user was told of it. Such a fork is taken out as the user would, and any other is litter.
-      afterRerun(fault) {
+      // Each fan-out makes forks of its own. One of the first run's has to stay if its agent began, or if the user was
+      // told of it. Such a fork is taken out as the user would, and any other is litter.
+      afterRerun() {
         for (const { id, directory, turns, running } of listed(repo)) {
           const isKept = turns > 0 || running || reported.includes(`"session":"${id}"`);
           if (!isKept || !earlier.includes(directory ?? "")) continue;
-          // With no room for a snapshot, the work is only in the files, or the prompt is still in the queue.
-          if (fault === "a disk that stays full") {
-            repo.run("queue", "drop", "--all", "-s", id);
-            repo.json("-C", directory, "run", "--", "true");
-          }
+          // The prompt may still be in the queue. A turn that was cut off inside its call ends before that call's work.
+          repo.run("queue", "drop", "--all", "-s", id);
+          repo.json("-C", directory, "run", "--", "true");
           repo.json("session", "remove-worktree", id);
           repo.json("session", "delete", id, "--yes");
         }

@@ -26,7 +26,7 @@ export interface Job {
   /** Runs between the fault and the second run. */
   afterFault?(result: Result): void;
   /** Runs after the second run, before the end state is read. */
-  afterRerun?(fault: Fault): void;
+  afterRerun?(): void;
 }
 
 /** Sets up an empty sandbox, and returns the command that is to be cut short in it. */
@@ -135,7 +135,7 @@ async function failAtEachWrite(site: Site, fault: Fault, choose: (writes: Write[
     const again = repo.run("--json", ...job.args);
     const refusal = again.exitCode === 0 ? undefined : (JSON.parse(again.stdout).error?.code ?? "failed");
     expect([undefined, job.alreadyDone], `${where}, then ${JSON.stringify(again)}`).toContain(refusal);
-    job.afterRerun?.(fault);
+    expect(() => job.afterRerun?.(), where).not.toThrow();
     expect(site.look(), where).toEqual(after);
   }
 }
