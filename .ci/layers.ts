@@ -17,7 +17,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["git/refs"],
   ["git/repository"],
   ["git/snapshot", "git/history"],
-  ["git/diff"],
+  ["git/diff", "git/protect"],
   ["git/merge"],
   ["git/restore", "git/maintenance"],
   ["git/remote"],

@@ -2,6 +2,7 @@ import { queryDiff } from "../../core/query/diff";
 import { repairAndOpen } from "../../core/record/open-session";
 import { command, openConfigured } from "../framework/command";
 import { showPatches, showStat } from "../render/patch";
+import { showProtectedChanges } from "../render/protected";
 
 export default command({
   usage: "[TURN [TURN]] [--stat]",
@@ -14,9 +15,14 @@ export default command({
   async run({ host, ui, args: [first, second], flags }) {
     const journal = repairAndOpen(await openConfigured(host), flags.session);
     const { json, patches, hasSnapshot } = queryDiff(journal, { first, second, withPatch: ui.isJson && !flags.stat });
-    ui.result(json, () => (flags.stat ? showStat : showPatches)(patches, ui.colors));
+    const guarded = showProtectedChanges(json.protected ?? [], ui.colors);
+    const captured = () =>
+      patches.length === 0 && json.protected ? [] : (flags.stat ? showStat : showPatches)(patches, ui.colors);
+    // Before the patch, where `git apply` and `patch` pass over them.
+    ui.result(json, () => [guarded, captured()]);
     const [from, to] = json.turns;
     if (!hasSnapshot) ui.hint(`Turn ${from} has no snapshot, so what it changed is not known.`);
-    else if (patches.length === 0) ui.hint(to ? "The files are the same." : `Turn ${from} changed no files.`);
+    else if (patches.length === 0 && !json.protected)
+      ui.hint(to ? "The files are the same." : `Turn ${from} changed no files.`);
   },
 });

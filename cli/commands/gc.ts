@@ -34,8 +34,9 @@ function parseAge(text: string): number {
   return Number(amount) * (SECONDS[units.find(Boolean) ?? "d"] ?? 0) * 1000;
 }
 
-function summary({ sessions, copies }: Expired): string {
-  return `${count(sessions.length, "session")} and ${copies} safety ${copies === 1 ? "copy" : "copies"}`;
+function summary({ sessions, copies, protectedVersions }: Expired): string {
+  const versions = protectedVersions ? `, ${count(protectedVersions, "earlier version")} of protected files` : "";
+  return `${count(sessions.length, "session")}${versions} and ${copies} safety ${copies === 1 ? "copy" : "copies"}`;
 }
 
 function listing(expired: Expired): string[] {
@@ -68,7 +69,8 @@ export default command({
   usage: "[--older-than AGE [--dry-run | --yes]] [--upgrade]",
   details:
     "Packing loses nothing, and also happens by itself in the background. It frees what `session delete` left.\n" +
-    "Only --older-than deletes history. It spares sessions that are pinned or at work.",
+    "Only --older-than deletes history. It spares sessions that are pinned or at work.\n" +
+    "Earlier versions of protected files expire by themselves, after protect.days.",
   maxArgs: 0,
   options: {
     "older-than": { value: "AGE", help: "Also remove sessions and safety copies untouched for this long, such as 90d" },
@@ -93,7 +95,7 @@ export default command({
       return;
     }
     const bytesBefore = objectBytes(repository);
-    if (cutoff !== undefined && removed.sessions.length + removed.copies > 0) {
+    if (cutoff !== undefined && removed.sessions.length + removed.copies + (removed.protectedVersions ?? 0) > 0) {
       ui.print(listing(removed).join("\n"));
       await confirmDeletion(ui, flags.yes, `Remove ${summary(removed)} for good?`);
       removed = removeExpired(workspace, cutoff, removed);

@@ -2,7 +2,10 @@ import { relative } from "node:path";
 import { ADAPTERS, isOnPath, requireAdapter } from "../../core/agents/registry";
 import type { AgentAdapter } from "../../core/agents/shared/adapter";
 import { UserError } from "../../core/base/errors";
+import { queryProtection } from "../../core/query/protection";
 import { locked, openWorkspace } from "../../core/record/lock";
+import { observe } from "../../core/record/observe";
+import { protectFiles } from "../../core/record/protect";
 import { RunningTurns } from "../../core/record/running-turns";
 import type { WorkflowJson } from "../../core/replay/json";
 import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
@@ -13,6 +16,7 @@ import type { MadePrivate } from "../../core/upkeep/make-private";
 import { isWithin } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { protectionRows } from "../render/protected";
 import { confirmDeletion } from "../shared/confirm";
 import { count, table } from "../terminal/text";
 import { inert, type Ui } from "../terminal/ui";
@@ -34,7 +38,9 @@ async function confirmed(ui: Ui): Promise<boolean> {
 function warmUp(workspace: Workspace): string | undefined {
   return locked(workspace, (writer) => {
     const runningTurns = new RunningTurns(writer);
-    runningTurns.snapshot();
+    // A turn that is running has to be given its part of what has changed.
+    observe(runningTurns);
+    protectFiles(runningTurns, runningTurns.snapshot(), [], Number.POSITIVE_INFINITY);
     workspace.repository.objects.flush();
     return runningTurns.failure;
   });
@@ -181,12 +187,14 @@ export default command({
     const made = flags.private && (await import("../../core/upkeep/make-private")).makePrivate(workspace);
     const agents = await setUpAgents(workspace, adapters, flags.mcp ? "install-mcp" : "install");
     const failure = warmUp(workspace);
-    ui.result({ agents, private: made } satisfies SetupJson & { private?: MadePrivate }, () => [
+    const protection = queryProtection(workspace);
+    ui.result({ agents, protection, private: made } satisfies SetupJson & { private?: MadePrivate }, () => [
       ...(made ? privateLines(made) : []),
       ...agents.flatMap(({ title, changed, file, mcp }) => [
         `${title}: ${changed ? "hooks added to" : "already set up in"} ${shown(file)}`,
         ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${shown(mcp.file)}`] : []),
       ]),
+      ...(protection ? protectionRows(protection).map(([label, text]) => `${label}: ${text}`) : []),
     ]);
     if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
     for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);

@@ -19,12 +19,13 @@ function readText(): string {
     .replace(/\r?\n$/, "");
 }
 
-function findings({ sessions, files, conversations, copies, looseEnds }: PurgeReport): string[] {
+function findings({ sessions, files, conversations, copies, protectedFiles, looseEnds }: PurgeReport): string[] {
   return table([
     ...sessions.map(({ id, title }) => ["  session", `${id}  ${inert(title)}`]),
     ...(files.length > 0 ? [["  files", nameUpToFive(files.map(quotePath))]] : []),
     ...(conversations > 0 ? [["  conversation", count(conversations, "turn")]] : []),
     ...(copies > 0 ? [["  safety copies", String(copies)]] : []),
+    ...(protectedFiles ? [["  protected copies", nameUpToFive(protectedFiles.map(quotePath))]] : []),
     ...(looseEnds > 0 ? [["  unreachable", count(looseEnds, "git object")]] : []),
   ]);
 }
@@ -36,8 +37,9 @@ function notes(report: PurgeReport): string[] {
 export default command({
   usage: "[PATH…] [--text TEXT] [--dry-run | --yes]",
   details:
-    "A path leaves every snapshot and safety copy, along with the tool calls that named it. Text becomes ‹purged›\n" +
-    "wherever it was recorded. Your files, your own commits and the agents' logs are not touched.",
+    "A path leaves every snapshot and copy, along with the tool calls that named it. Text becomes ‹purged›\n" +
+    "wherever it was recorded, and a protected copy that holds it is deleted.\n" +
+    "Your files, your own commits and the agents' logs are not touched.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     text: {

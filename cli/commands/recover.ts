@@ -7,7 +7,7 @@ import { findSessionId } from "../../core/store/sessions";
 import type { Workspace } from "../../core/store/workspace";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError, wholeNumber } from "../framework/command";
-import { showFiles } from "../render/report";
+import { headline, showFiles } from "../render/report";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { worktreePaths } from "../shared/paths";
 import { showTime, table } from "../terminal/text";
@@ -16,12 +16,21 @@ import { inert, type Ui } from "../terminal/ui";
 function list({ repository }: Workspace, ui: Ui, limit: number, sessionName: string | undefined): void {
   const only = sessionName === undefined ? undefined : findSessionId(repository, sessionName);
   const found = querySafetyCopies(repository, limit, only);
-  const rows = found.copies.map(({ id, at, reason, files, directory }) => [
-    ui.colors.yellow(id),
-    showTime(at),
-    `before the ${inert(reason)}${directory === repository.root ? "" : ` in ${quotePath(directory)}`}`,
-    nameUpToFive(files.map(quotePath)),
-  ]);
+  const copies = [
+    ...found.copies.map((copy) => ({ ...copy, before: `the ${inert(copy.reason)}` })),
+    ...(found.protected ?? []).map((copy) => ({
+      ...copy,
+      before: copy.turn ? `turn ${copy.turn}` : "a change between turns",
+    })),
+  ];
+  const rows = copies
+    .sort((a, b) => b.at - a.at)
+    .map(({ id, at, before, files, directory }) => [
+      ui.colors.yellow(id),
+      showTime(at),
+      `before ${before}${directory === repository.root ? "" : ` in ${quotePath(directory)}`}`,
+      nameUpToFive(files.map(quotePath)),
+    ]);
   ui.result(found, () => (rows.length > 0 ? table(rows) : ["There are no safety copies yet."]));
   if (found.more) ui.hint("There are older ones; raise --limit to see them.");
   if (rows.length > 0) ui.hint("Run `mendcode recover ID` to put those files back.");
@@ -30,7 +39,8 @@ function list({ repository }: Workspace, ui: Ui, limit: number, sessionName: str
 export default command({
   usage: "[--limit N]\nID [--merge | --force] [--dry-run] [-- PATH…]",
   details:
-    "Before mendcode overwrites or removes a file, it saves a copy. Restoring one changes files only, not the session.",
+    "Before mendcode overwrites or removes a file, it saves a copy. Restoring one changes files only, not the session.\n" +
+    "The list also has the earlier versions of protected files, whoever changed or deleted them.",
   maxArgs: 1,
   takesRest: true,
   options: { limit: { value: "N", help: "List the newest N copies (default: 20)" }, ...MOVE_OPTIONS },
@@ -47,7 +57,7 @@ export default command({
       recover(workspace, id, worktreePaths(workspace, rest), options),
     );
     ui.result(recoverJson(report, dryRun), () => [
-      `${dryRun ? "Would restore" : "Restored"} safety copy ${report.recovered}`,
+      `${headline(report, dryRun, "restore", "restored")} safety copy ${report.recovered}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);
     if (report.copy) ui.hint(`What this replaced is in safety copy ${report.copy}.`);

@@ -3,15 +3,15 @@ import { redo } from "../../core/history/redo";
 import { openWorkspace } from "../../core/record/lock";
 import { nameTurns } from "../../core/store/find-turn";
 import { command } from "../framework/command";
-import { showFiles } from "../render/report";
-import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { headline, showFiles } from "../render/report";
+import { IGNORED_OPTION, MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { inert } from "../terminal/ui";
 
 export default command({
-  usage: "[--all] [--merge | --force] [--dry-run]",
+  usage: "[--all] [--ignored] [--merge | --force] [--dry-run]",
   details: "A new turn ends redo. Hand edits and labels do not.",
   maxArgs: 0,
-  options: { all: { help: "Redo every undo, not just the last" }, ...MOVE_OPTIONS },
+  options: { all: { help: "Redo every undo, not just the last" }, ...IGNORED_OPTION, ...MOVE_OPTIONS },
   examples: ["mendcode redo", "mendcode redo --all"],
   async run({ host, ui, flags }) {
     const { session, all, "dry-run": dryRun } = flags;
@@ -20,7 +20,7 @@ export default command({
     );
     const turns = nameTurns(report.turns.map(({ number }) => number));
     ui.result(reportJson(report, dryRun), () => [
-      `${dryRun ? "Would redo" : "Redid"} ${turns}: ${inert(report.turns[0]?.preview ?? "")}`,
+      `${headline(report, dryRun, "redo", "redid")} ${turns}: ${inert(report.turns[0]?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
     ]);
     if (report.canRedo && !dryRun) ui.hint("There is more to redo.");

@@ -3,16 +3,20 @@ import { revert } from "../../core/history/revert";
 import { openWorkspace } from "../../core/record/lock";
 import { command, UsageError } from "../framework/command";
 import { headline, showFiles } from "../render/report";
-import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { IGNORED_OPTION, MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { worktreePaths } from "../shared/paths";
 import { inert } from "../terminal/ui";
 
 export default command({
-  usage: "TURN [--force] [--dry-run] [-- PATH…]",
+  usage: "TURN [--ignored] [--force] [--dry-run] [-- PATH…]",
   details: "Later changes to the same files are kept by three-way merge. A revert is a turn, so `undo` takes it back.",
   maxArgs: 1,
   takesRest: true,
-  options: { ...MOVE_OPTIONS, merge: { help: "Keep later changes to the same files (the default)" } },
+  options: {
+    ...IGNORED_OPTION,
+    ...MOVE_OPTIONS,
+    merge: { help: "Keep later changes to the same files (the default)" },
+  },
   examples: ["mendcode revert 2", "mendcode revert 2 -- src/api.ts docs"],
   async run({ host, ui, args: [turn], rest, flags }) {
     if (turn === undefined) throw new UsageError("Name the turn to revert.");

@@ -23,7 +23,15 @@ export default command({
     if (argv.length === 0) throw new UsageError("Name the command to run, after `--`.");
     exclusive(flags, "new", "session");
     const workspace = await openConfigured(host, true);
-    const { session, turn, outcome, exitCode, failure, isSpooled } = await runAsTurn(workspace, {
+    const {
+      session,
+      turn,
+      outcome,
+      exitCode,
+      failure,
+      warnings = [],
+      isSpooled,
+    } = await runAsTurn(workspace, {
       argv,
       prompt: flags.message,
       session: flags.session,
@@ -31,6 +39,7 @@ export default command({
       forward: (stream, chunk) => writeAll(stream === "stdout" && !ui.isJson ? 1 : 2, chunk),
     });
     ui.result({ session, turn, outcome, exitCode } satisfies RunJson, () => []);
+    for (const warning of warnings) ui.remark(`warning: ${warning}`);
     if (isSpooled) ui.remark(SPOOLED_NOTE);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
     if (!ui.isJson)

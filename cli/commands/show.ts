@@ -6,6 +6,7 @@ import { quotePath } from "../../git/base/quote-path";
 import { command, openConfigured } from "../framework/command";
 import { showConversation } from "../render/conversation";
 import { showStat } from "../render/patch";
+import { showProtectedChanges } from "../render/protected";
 import { turnRemarks } from "../render/turn";
 import { showTime } from "../terminal/text";
 import type { Colors } from "../terminal/ui";
@@ -28,6 +29,7 @@ function turnLines({ json: turn, patches, callIds }: ShownTurn, full: boolean, c
     ...showConversation(turn.items, full, colors, callIds()),
     ...(error ? ["", red(inert(error.message))] : []),
     ...(patches.length > 0 ? ["", ...showStat(patches, colors)] : []),
+    ...(turn.protected ? ["", ...showProtectedChanges(turn.protected, colors)] : []),
     ...turn.paths.map(({ path, owner }) => dim(` ${quotePath(path)} ${doubt(owner)}`)),
   ];
 }

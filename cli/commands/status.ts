@@ -9,6 +9,7 @@ import { discover } from "../../git/repository/discovery";
 import { nameHolder } from "../../git/repository/lock";
 import { command, openConfigured } from "../framework/command";
 import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
+import { protectionRows } from "../render/protected";
 import { count, showTime, table } from "../terminal/text";
 import type { Colors } from "../terminal/ui";
 import { inert } from "../terminal/ui";
@@ -44,6 +45,7 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
   if (queue)
     rows.push(["Queue", `${count(queue.prompts, "prompt")}${queue.held ? ", held until `mendcode queue send`" : ""}`]);
   if (json.lock) rows.push([colors.yellow("Locked"), describeLock(json.lock)]);
+  if (json.protection) rows.push(...protectionRows(json.protection));
   if (json.disk) {
     const hint = json.disk.basis === "counted_earlier" ? ". `mendcode doctor` counts again" : "";
     const [total, ...parts] = describeDiskUsage(json.disk);

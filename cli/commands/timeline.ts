@@ -3,6 +3,7 @@ import { DEFAULT_PAGE, queryTimeline } from "../../core/query/timeline";
 import { repairAndOpen } from "../../core/record/open-session";
 import { command, openConfigured, wholeNumber } from "../framework/command";
 import { showLineCounts } from "../render/patch";
+import { remarkOnProtected } from "../render/protected";
 import { turnRemarks } from "../render/turn";
 import { withIndexBar } from "../shared/indexing";
 import { count, showTime, table } from "../terminal/text";
@@ -10,13 +11,13 @@ import { type Colors, inert } from "../terminal/ui";
 
 function changeCells(turn: TimelineTurn, colors: Colors): string[] {
   if (turn.files === undefined) return ["damaged", ""];
-  if (turn.files === 0) return [colors.dim("no files"), ""];
+  if (turn.files === 0) return [turn.protected ? "protected" : colors.dim("no files"), ""];
   return [count(turn.files, "file"), showLineCounts(turn, colors)];
 }
 
 function row(turn: TimelineTurn, colors: Colors): string[] {
   const { dim, yellow, cyan, strikethrough } = colors;
-  const remarks = turnRemarks(turn);
+  const remarks = [...remarkOnProtected(turn.protected ?? []), ...turnRemarks(turn)];
   const text = inert(turn.preview);
   const described = [
     turn.reverted ? dim(strikethrough(text)) : text,

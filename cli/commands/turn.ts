@@ -92,11 +92,19 @@ export default command({
     if (action !== "begin" && action !== "end") throw new UsageError("Say `turn begin` or `turn end`.");
     const misplaced = Object.keys(action === "begin" ? END_OPTIONS : BEGIN_OPTIONS).find((name) => name in flags);
     if (misplaced) throw new UsageError(`\`turn ${action}\` does not take --${misplaced}.`);
-    const { session, turn, failure, isSpooled, context: digests } = await (action === "begin" ? begin : end)(context);
+    const {
+      session,
+      turn,
+      failure,
+      warnings = [],
+      isSpooled,
+      context: digests,
+    } = await (action === "begin" ? begin : end)(context);
     ui.result({ session, turn, context: digests } satisfies ManualTurnJson, () => [
       `${action === "begin" ? "Began" : "Recorded"} turn ${turn} of session ${session}.`,
       ...(digests ? [inert(digests)] : []),
     ]);
+    for (const warning of warnings) ui.remark(`warning: ${warning}`);
     if (isSpooled) ui.remark(SPOOLED_NOTE);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
   },

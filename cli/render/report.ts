@@ -3,6 +3,7 @@ import { quotePath } from "../../git/base/quote-path";
 import { table } from "../terminal/text";
 import { type Colors, inert, type Lines } from "../terminal/ui";
 import { showExtent, showPatches } from "./patch";
+import { WHY_LEFT } from "./protected";
 
 const MAX_ROWS = 40;
 
@@ -45,22 +46,23 @@ export function headline(
   return isComplete ? past.replace(/^./, (letter) => letter.toUpperCase()) : `Only partly ${past}`;
 }
 
-export function showFiles(
-  { files, patches, notes }: FileReport,
-  colors: Colors,
-  isDryRun = false,
-  verb = "restore",
-): Lines {
+export function showFiles(report: FileReport, colors: Colors, isDryRun = false, verb = "restore"): Lines {
+  const { files, patches, notes } = report;
+  const results = new Map(report.protected?.map(({ path, result }) => [path, result]));
   const [removed, restored, left] = isDryRun ? ["remove", verb, "skip"] : ["removed", `${verb}d`, "skipped"];
   const written = patches.map((patch) => [
     `  ${patch.status === "deleted" ? removed : restored}`,
     quotePath(patch.path),
     showExtent(patch, colors),
   ]);
+  for (const [path, result] of results) {
+    if (result === "restored" || result === "removed")
+      written.push([`  ${result === "removed" ? removed : restored}`, quotePath(path), colors.dim("protected")]);
+  }
   const skipped = files.skipped.map(({ path, reason }) => [
     colors.yellow(`  ${left}`),
     quotePath(path),
-    colors.dim(REASONS[reason] ?? inert(reason)),
+    colors.dim(WHY_LEFT[results.get(path) ?? ""] ?? REASONS[reason] ?? inert(reason)),
   ]);
   return [
     ...table([...capped(written), ...capped(skipped)]),

@@ -1,5 +1,6 @@
-import { UserError } from "../../core/base/errors";
+import { namePaths, UserError } from "../../core/base/errors";
 import type { MoveOptions } from "../../core/history/move-files";
+import { IgnoredQuestion } from "../../core/history/protected-moves";
 import { Refusal } from "../../core/history/refusal";
 import { exclusive, type Flags, type Options } from "../framework/command";
 import { inert, type Ui } from "../terminal/ui";
@@ -14,6 +15,18 @@ export const MOVE_OPTIONS = {
   ...CONFLICT_OPTIONS,
   "dry-run": { help: "Show the diff and change nothing" },
 } as const satisfies Options;
+
+export const IGNORED_OPTION = {
+  ignored: { help: "Also overwrite the protected files that were changed, after saving a copy" },
+} as const satisfies Options;
+
+async function askAboutIgnored({ paths }: IgnoredQuestion): Promise<boolean> {
+  const { confirm } = await import("@clack/prompts");
+  const message = `Also overwrite the protected ${inert(namePaths(paths))}? A copy is saved.`;
+  const answer = await confirm({ message, initialValue: false, output: process.stderr });
+  if (typeof answer === "boolean") return answer;
+  throw new UserError("cancelled", "Cancelled. Nothing was changed.", "--ignored says yes without asking.");
+}
 
 async function ask(refusal: Refusal): Promise<MoveOptions> {
   const { select } = await import("@clack/prompts");
@@ -43,7 +56,7 @@ async function ask(refusal: Refusal): Promise<MoveOptions> {
 /** Runs an operation that moves files. On a terminal a refusal becomes a question, asked without holding the lock. */
 export async function withConflictChoice<T>(
   ui: Ui,
-  flags: Flags<typeof MOVE_OPTIONS>,
+  flags: Flags<typeof MOVE_OPTIONS> & { ignored?: true },
   attempt: (options: MoveOptions) => T | Promise<T>,
 ): Promise<T> {
   exclusive(flags, "merge", "force");
@@ -51,13 +64,16 @@ export async function withConflictChoice<T>(
     onConflict: flags.force ? "force" : flags.merge && "merge",
     keepUnknown: flags["keep-unknown"],
     dryRun: flags["dry-run"],
+    ignored: flags.ignored ?? (!flags["dry-run"] && (await ui.canPrompt()) && "ask"),
   };
   for (;;) {
     try {
       return await attempt(options);
     } catch (error) {
-      if (!(error instanceof Refusal) || options.dryRun || !(await ui.canPrompt())) throw error;
-      options = { ...options, ...(await ask(error)) };
+      if (options.dryRun || !(await ui.canPrompt())) throw error;
+      if (error instanceof IgnoredQuestion) options = { ...options, ignored: await askAboutIgnored(error) };
+      else if (error instanceof Refusal) options = { ...options, ...(await ask(error)) };
+      else throw error;
     }
   }
 }

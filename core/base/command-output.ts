@@ -1,4 +1,5 @@
-import { type Mask, redactText } from "../secrets/redact";
+import type { Mask } from "../secrets/mask";
+import { redactText } from "../secrets/redact";
 
 /** Kept beyond what will be stored, so that a secret across a cut is still seen whole when it is redacted. */
 const MARGIN_BYTES = 32 << 10;

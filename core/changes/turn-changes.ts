@@ -8,6 +8,7 @@ import { sameEntry } from "../../git/snapshot/view";
 import { namePaths } from "../base/errors";
 import { ranUnrecorded, type TurnRecord } from "../model/state";
 import { type AttributedChange, type Attribution, attribute } from "./attribution";
+import type { ProtectedResult } from "./protected";
 import { popsOwnStashes } from "./stashes";
 import { type CallRange, selectSteps } from "./steps";
 
@@ -20,6 +21,10 @@ export interface ChangeSet {
   /** Paths in which something of a turn stays when it is taken back. The empty path stands for any. */
   leftBehind: string[];
   notes: string[];
+  /** Paths among `changes` that are a conflict, although they are as their change expects. */
+  conflicts?: string[];
+  /** The protected files among `skipped`. */
+  protectedLeft?: ProtectedResult[];
 }
 
 export function joinChangeSets(changeSets: readonly ChangeSet[]): ChangeSet {
@@ -40,14 +45,18 @@ export interface Selection extends CallRange {
   takesBackground?: boolean;
   /** The turns that are moved with this one. What it took out of their stashes is taken too. */
   among?: readonly TurnRecord[];
+  /** The uncaptured paths that the caller deals with as protected files, and whether each has a copy. */
+  followed?: ReadonlyMap<string, boolean>;
+  /** The blobs that come back as protected files. A file that the turn moved here with such content can go. */
+  comesBack?: ReadonlySet<string>;
 }
 
 /** Why a change is left out. Undefined if it is taken. */
-function reasonToLeave({ mark, isMovedIn }: AttributedChange, selection: Selection): string | undefined {
+function reasonToLeave({ mark, isMovedIn, to }: AttributedChange, selection: Selection): string | undefined {
   const isTaken =
     !mark || (mark === "unknown" && !selection.keepUnknown) || (mark === "background" && selection.takesBackground);
   if (!isTaken) return mark;
-  return isMovedIn && selection.direction === "back" ? "moved" : undefined;
+  return isMovedIn && selection.direction === "back" && !selection.comesBack?.has(to?.id ?? "") ? "moved" : undefined;
 }
 
 const SURELY_OTHERS = new Set(["foreign", "outside", "git"]);
@@ -102,7 +111,7 @@ export function ownChanges(objects: ObjectStore, turn: TurnRecord): { changes: C
 
 export function turnChangeSet({ objects }: Repository, turn: TurnRecord, selection: Selection): ChangeSet {
   const { changes, unrecorded, vanished } = attributeTurn(objects, turn, selection);
-  const changeSet = { ...joinChangeSets([]), skipped: [...unrecorded] };
+  const changeSet = { ...joinChangeSets([]), skipped: unrecorded.filter(({ path }) => !selection.followed?.has(path)) };
   const takesUnstashed = popsOwnStashes(turn, selection.among);
   const markedFolders = new Set(changes.filter(({ mark }) => mark).map(({ path }) => parentPath(path)));
   for (const [path, all] of Map.groupBy(changes, ({ path }) => path)) {
@@ -122,8 +131,9 @@ export function turnChangeSet({ objects }: Repository, turn: TurnRecord, selecti
     changeSet.notes.push(`Turn ${turn.number} has no snapshot, so its changes to files were left as they are.`);
   if (selection.direction === "forward") return changeSet;
 
-  if (vanished.length > 0)
-    changeSet.notes.push(`Turn ${turn.number} moved or removed ${namePaths(vanished)}, which no snapshot holds.`);
+  const lost = vanished.filter((path) => !selection.followed?.get(path));
+  if (lost.length > 0)
+    changeSet.notes.push(`Turn ${turn.number} moved or removed ${namePaths(lost)}, which no snapshot holds.`);
   const left = changeSet.skipped.filter(({ reason }) => !SURELY_OTHERS.has(reason)).map(({ path }) => path);
   if (ranUnrecorded(turn)) {
     changeSet.notes.push(

@@ -4,7 +4,7 @@ import { findConfigHome } from "../../git/base/environment";
 import type { Repository } from "../../git/repository/repository";
 import type { SnapshotPolicy } from "../../git/snapshot/policy";
 import { UserError, userErrorOrThrow } from "../base/errors";
-import { CREDENTIAL_FILES } from "../secrets/patterns";
+import { CREDENTIAL_FILES } from "../secrets/credential-files";
 import { type Config, DEFAULT_CONFIG, withSettings } from "./schema";
 
 export const PROJECT_CONFIG = ".mendcode.yaml";

@@ -16,6 +16,15 @@ export interface Provider {
 
 export interface Config {
   snapshot: { enabled: boolean; include: string[]; exclude: string[] };
+  protect: {
+    enabled: boolean;
+    include: string[];
+    exclude: string[];
+    fileSize: number;
+    files: number;
+    totalSize: number;
+    days: number;
+  };
   limits: { fileSize: number; snapshotSize: number; paths: number; toolText: number; importSize: number };
   undo: { conflicts: "refuse" | "merge" };
   handoffTokenCap: number;
@@ -38,6 +47,7 @@ export interface Config {
 
 export const DEFAULT_CONFIG: Config = {
   snapshot: { enabled: true, include: [], exclude: [] },
+  protect: { enabled: true, include: [], exclude: [], fileSize: 32 << 20, files: 2000, totalSize: 2 ** 30, days: 14 },
   limits: { fileSize: 32 << 20, snapshotSize: 256 << 20, paths: 1_000_000, toolText: 64 << 10, importSize: 2 ** 30 },
   undo: { conflicts: "refuse" },
   handoffTokenCap: 16_000,
@@ -59,12 +69,18 @@ export const DEFAULT_CONFIG: Config = {
 
 /** Later values win, and lists of patterns add up. */
 export function withSettings(config: Config, settings: Settings): Config {
-  const { snapshot, limits, undo, handoffTokenCap, edit, recall, send, acp, engine } = settings;
+  const { snapshot, protect, limits, undo, handoffTokenCap, edit, recall, send, acp, engine } = settings;
   return {
     snapshot: {
       enabled: snapshot?.enabled ?? config.snapshot.enabled,
       include: [...config.snapshot.include, ...(snapshot?.include ?? [])],
       exclude: [...config.snapshot.exclude, ...(snapshot?.exclude ?? [])],
+    },
+    protect: {
+      ...config.protect,
+      ...protect,
+      include: [...config.protect.include, ...(protect?.include ?? [])],
+      exclude: [...config.protect.exclude, ...(protect?.exclude ?? [])],
     },
     limits: { ...config.limits, ...limits },
     undo: { ...config.undo, ...undo },

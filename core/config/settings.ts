@@ -21,10 +21,15 @@ export function settingsSchema() {
   const patterns = z.nullish(
     z.array(z.string("must be a pattern, in quotes if need be"), "must be a list of patterns"),
   );
-  const snapshot = section(
-    { enabled: z.optional(z.boolean("must be true or false")), include: patterns, exclude: patterns },
-    "must be true, false or a section of keys",
-  );
+  /** A section that `true` or `false` alone may stand for. */
+  const feature = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+    z.pipe(
+      z.transform((value) => (typeof value === "boolean" ? { enabled: value } : value)),
+      section(
+        { enabled: z.optional(z.boolean("must be true or false")), include: patterns, exclude: patterns, ...shape },
+        "must be true, false or a section of keys",
+      ),
+    );
   const cap = "must be 0, or a whole number from 250 to 250000";
   const count = "must be a whole number above 0";
   const whole = z.optional(z.int(count).check(z.positive(count)));
@@ -42,10 +47,13 @@ export function settingsSchema() {
   );
   return z.strictObject(
     {
-      snapshot: z.pipe(
-        z.transform((value) => (typeof value === "boolean" ? { enabled: value } : value)),
-        snapshot,
-      ),
+      snapshot: feature({}),
+      protect: feature({
+        fileSize: size(2 ** 30, "1 GiB"),
+        files: whole,
+        totalSize: size(2 ** 40, "1024 GiB"),
+        days: whole,
+      }),
       limits: section({
         fileSize: size(2 ** 30, "1 GiB"),
         snapshotSize: size(2 ** 40, "1024 GiB"),

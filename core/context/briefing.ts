@@ -7,6 +7,7 @@ import { changedPaths } from "../changes/diff";
 import type { Config } from "../config/schema";
 import { CHARACTERS_PER_TOKEN, type Digest, fitDigestWithin, quoted } from "../model/digest";
 import { liveTurns, type TurnRecord } from "../model/state";
+import { hasMarker, MARKER_EXPLANATION } from "../secrets/markers";
 import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
 import type { Workspace } from "../store/workspace";
@@ -14,6 +15,7 @@ import { digestOf, digestsText } from "./digest";
 import type { Memory } from "./memory";
 
 const LISTED_TURNS = 10;
+export const MARKER_NOTE = `<mendcode-redaction>\n${MARKER_EXPLANATION}\n</mendcode-redaction>`;
 
 function takenBackNote({ repository, state }: Journal, turns: readonly TurnRecord[]): string {
   const keptFiles = new Set(state.redo.flatMap((group) => (group.keepFiles ? group.turns : [])));
@@ -61,14 +63,19 @@ export function missedDigest(journal: Journal, missed: readonly TurnRecord[], co
 /** `room` is how much the agent passes on to its model. */
 export function briefing(
   journal: Journal,
-  { takenBack, missed }: Memory,
+  { takenBack, missed, hasMarkers }: Memory,
   config: Config,
   room: number,
 ): string | undefined {
-  const note = [movedNote(journal), takenBack.length > 0 && takenBackNote(journal, takenBack)]
+  const digests = [missedDigest(journal, missed, config) ?? [], journal.state.digests ?? []].flat();
+  const showsMarkers = hasMarkers || hasMarker(JSON.stringify(digests));
+  const note = [
+    movedNote(journal),
+    takenBack.length > 0 && takenBackNote(journal, takenBack),
+    showsMarkers && MARKER_NOTE,
+  ]
     .filter(Boolean)
     .join("\n");
-  const digests = [missedDigest(journal, missed, config) ?? [], journal.state.digests ?? []].flat();
   return [note, digestsText(digests, config, room - note.length - 1)].filter(Boolean).join("\n") || undefined;
 }
 

@@ -17,6 +17,8 @@ export interface Memory {
   missed: TurnRecord[];
   /** The model was told all this once already, but with a turn that failed before it could answer. */
   isRetold: boolean;
+  /** It has been shown markers in place of secrets, and not told what they are. */
+  hasMarkers?: boolean;
 }
 
 export function memoryOf(journal: Journal, binding: Binding): Memory {
@@ -49,6 +51,7 @@ export function memoryOf(journal: Journal, binding: Binding): Memory {
       ({ rewound, number }) => !rewound && !extra.includes(number) && !(isRetold && number === newestKnown.number),
     ),
     isRetold,
+    hasMarkers: binding.hasMarkers,
   };
 }
 

@@ -22,6 +22,7 @@ import { findTurn } from "../store/find-turn";
 import { markForkWorktree } from "../store/fork-worktree";
 import { mismatchOf, noteFilesStayed, writeMismatch } from "../store/held-turns";
 import { Journal } from "../store/journal";
+import { knownSecrets } from "../store/known-secrets";
 import { adoptSession } from "../store/local";
 import { checkoutWrites, restoreFiles } from "../store/restore";
 import { SecretNumbers } from "../store/secret-numbers";
@@ -106,7 +107,10 @@ function startFork(
   const turns = [...liveTurns(parent, atTurn)]
     .reverse()
     .map((record) => (worktree && record === turn ? { ...record, part: undefined } : record));
-  const named = title === undefined ? `${preview(titleOf(parent.state), 100)} (fork)` : withoutSecrets(title);
+  const named =
+    title === undefined
+      ? `${preview(titleOf(parent.state), 100)} (fork)`
+      : withoutSecrets(title, knownSecrets(parent.repository));
   const at = host.now();
   const header = {
     format: FORMAT,

@@ -7,15 +7,24 @@ import type { FileReport } from "./move-files";
 import type { Report } from "./report";
 
 /** The part that every operation which moves files has in common. */
-export interface FilesJson extends Pick<FileReport, "files" | "notes" | "copy"> {
+export interface FilesJson extends Pick<FileReport, "files" | "protected" | "notes" | "copy"> {
   changes: ChangeJson[];
   dryRun?: boolean;
   /** Only in a dry run. */
   patch?: string;
 }
 
-export function filesJson({ files, patches, notes, copy }: FileReport, dryRun?: boolean): FilesJson {
-  return { files, changes: changesJson(patches), notes, copy, dryRun, patch: dryRun ? patchText(patches) : undefined };
+export function filesJson(report: FileReport, dryRun?: boolean): FilesJson {
+  const { files, patches, notes, copy } = report;
+  return {
+    files,
+    changes: changesJson(patches),
+    protected: report.protected,
+    notes,
+    copy,
+    dryRun,
+    patch: dryRun ? patchText(patches) : undefined,
+  };
 }
 
 export interface ReportJson extends FilesJson, Pick<Report, "session" | "part" | "prompt" | "canRedo"> {

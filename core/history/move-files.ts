@@ -7,6 +7,7 @@ import type { OnConflict, Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
 import { namePaths } from "../base/errors";
+import type { ProtectedResult } from "../changes/protected";
 import type { ChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 import { observe } from "../record/observe";
@@ -21,12 +22,16 @@ export interface MoveOptions {
   onConflict?: OnConflict;
   keepUnknown?: boolean;
   dryRun?: boolean;
+  /** Whether to overwrite protected files. With `ask`, an `IgnoredQuestion` is thrown if it matters. */
+  ignored?: boolean | "ask";
 }
 
 export interface FileReport {
   files: { restored: string[]; removed: string[]; skipped: Skipped[] };
   /** Their hunks are read from the files as they were, so only a dry run has them. */
   patches: FilePatch[];
+  /** The protected files among `files`. They have no patch. */
+  protected?: ProtectedResult[];
   notes: string[];
   /** False if something of what was to be taken back or brought stays as it was. */
   isComplete: boolean;
@@ -58,7 +63,14 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
   const onDisk = new Set(files.map(({ from }) => from));
   const read: ReadEntry = (entry, path) =>
     onDisk.has(entry) ? reader.content(path, entry) : repository.objects.read(entry.id, "blob");
-  const patches = [...patchesOf(files, read)];
+  const { guarded = [], captured = [] } = Object.groupBy(files, ({ isProtected }) =>
+    isProtected ? "guarded" : "captured",
+  );
+  const patches = [...patchesOf(captured, read)];
+  const results = guarded.map(
+    ({ path, to }): ProtectedResult => ({ path, result: isContent(to) ? "restored" : "removed" }),
+  );
+  results.push(...(changeSet.protectedLeft ?? []));
   const written = new Set(files.map(({ path }) => path));
   const leftBehind = new Set(changeSet.leftBehind);
   const isListed = ({ path }: Skipped) => !written.has(path) || leftBehind.has(path);
@@ -80,6 +92,7 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
   return {
     files: { restored: pathsWhere(true), removed: pathsWhere(false), skipped: [...skipped.values()] },
     patches,
+    protected: results.length > 0 ? results : undefined,
     notes,
     isComplete: changeSet.leftBehind.length === 0 && plan.skipped.length === 0,
   };
@@ -90,6 +103,7 @@ export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, opti
   const { workspace } = runningTurns;
   // Redo and recover write content that only a safety copy holds.
   using _copies = workspace.repository.objects.borrowFrom(workspace.repository.local.objects);
+  using _protected = workspace.repository.objects.borrowFrom(workspace.repository.local.protectedObjects);
   const plan = planOrRefuse(workspace, move, options);
   move.check?.(plan);
   const report = describe(workspace, move.changeSet, plan);

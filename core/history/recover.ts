@@ -1,24 +1,54 @@
 import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
-import { reversed } from "../../git/snapshot/compare";
+import { type Change, reversed } from "../../git/snapshot/compare";
 import { UserError } from "../base/errors";
 import { pickOne } from "../base/pick";
 import { joinChangeSets } from "../changes/turn-changes";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
+import { type ProtectedRecord, readRecords } from "../store/protected-changes";
 import { type RestorePlan, readSafetyCopies } from "../store/restore-log";
 import type { Workspace } from "../store/workspace";
 import { type FileReport, type MoveOptions, moveFiles } from "./move-files";
-import { limitedTo } from "./revert";
+import { type ProtectedRequest, playedBack, withProtected } from "./protected-moves";
+import { limitedTo, protectedAmong } from "./revert";
 
 /** Once its worktree is gone, a copy can be restored in any other. */
-function requireMadeHere({ root, location }: Repository, { id, directory }: RestorePlan): void {
+function requireMadeHere({ root, location }: Repository, { id, directory }: Copy): void {
   if (directory === root || repositoryAt(directory)?.commonDir !== location.commonDir) return;
   throw new UserError(
     "invalid_input",
     `Safety copy ${id} is of another worktree.`,
     `Run the command there: add -C ${directory}`,
   );
+}
+
+/** A safety copy, or a record of protected files, as the changes that put its files back. */
+interface Copy extends Pick<RestorePlan, "id" | "reason" | "directory"> {
+  captured: Change[];
+  guarded: Pick<ProtectedRequest, "steps" | "isLate">;
+}
+
+function ofSafetyCopy(plan: RestorePlan): Copy {
+  const back = plan.writes.map(reversed);
+  return {
+    id: plan.id,
+    reason: plan.reason,
+    directory: plan.directory,
+    captured: back.filter(({ isProtected }) => !isProtected),
+    guarded: { steps: [back.filter(({ isProtected }) => isProtected)] },
+  };
+}
+
+/** Whoever made the changes, they are all taken back. */
+function ofRecord({ id, turn, steps }: ProtectedRecord): Copy {
+  return {
+    id,
+    reason: turn ? `work of turn ${turn.number}` : "change between turns",
+    directory: steps.at(-1)?.directory ?? "",
+    captured: [],
+    guarded: playedBack(steps.map((step) => ({ ...step, marks: [] }))),
+  };
 }
 
 /** Puts files back as they were before one restore. The session is not touched: to it, this is a hand edit. */
@@ -28,25 +58,28 @@ export function recover(
   paths: readonly string[],
   options: MoveOptions,
 ): FileReport & { recovered: string } {
+  const { repository } = workspace;
   return locked(workspace, (writer) => {
-    const copies = Array.from(readSafetyCopies(workspace.repository), ({ plan }) => plan);
-    const matches = copies.filter(({ id }) => name !== "" && id.startsWith(name));
+    const isNamed = ({ id }: { id: string }) => name !== "" && id.startsWith(name);
+    const plans = Array.from(readSafetyCopies(repository), ({ plan }) => plan);
+    const matches = [
+      ...plans.filter(isNamed).map(ofSafetyCopy),
+      ...readRecords(repository).filter(isNamed).map(ofRecord),
+    ];
     const copy = pickOne(matches, { name, kind: "safety copies", nameOf: ({ id }) => id });
     if (!copy)
       throw new UserError("not_found", `There is no safety copy "${name}".`, "Run `mendcode recover` to list them.");
-    requireMadeHere(workspace.repository, copy);
-    const changeSet = limitedTo(
-      { ...joinChangeSets([]), changes: copy.writes.map(reversed) },
-      paths,
-      `The ${copy.reason}`,
+    requireMadeHere(repository, copy);
+    const isChosen = protectedAmong(paths);
+    const steps = copy.guarded.steps.map((changes) => changes.filter(({ path }) => isChosen(path)));
+    const whole = withProtected(
+      workspace,
+      { ...joinChangeSets([]), changes: copy.captured },
+      { ...copy.guarded, steps, wayOn: "" },
+      { ignored: true },
     );
-    return {
-      ...moveFiles(
-        new RunningTurns(writer),
-        { changeSet, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` },
-        options,
-      ),
-      recovered: copy.id,
-    };
+    const changeSet = limitedTo(whole, paths, `The ${copy.reason}`);
+    const move = { changeSet, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` };
+    return { ...moveFiles(new RunningTurns(writer), move, options), recovered: copy.id };
   });
 }

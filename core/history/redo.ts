@@ -1,8 +1,11 @@
 import { damaged } from "../../git/base/errors";
 import type { ObjectStore } from "../../git/objects/store";
-import { reversed } from "../../git/snapshot/compare";
+import { databaseOf } from "../../git/protect/changes";
+import type { Repository } from "../../git/repository/repository";
+import { type Change, reversed } from "../../git/snapshot/compare";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
+import { type MarkedProtectedChange, markedChanges, protectedStepsIn } from "../changes/protected";
 import { type ChangeSet, joinChangeSets, type Selection, turnChangeSet } from "../changes/turn-changes";
 import type { TurnRecord, UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
@@ -15,6 +18,7 @@ import { requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { type MoveOptions, moveFiles } from "./move-files";
+import { withProtected } from "./protected-moves";
 import type { Report } from "./report";
 
 export interface RedoOptions extends MoveOptions {
@@ -40,6 +44,12 @@ function withoutReversed(objects: ObjectStore, turn: TurnRecord, changeSet: Chan
   return { ...changeSet, changes: changeSet.changes.filter(({ path }) => !wasPutBack(path)) };
 }
 
+/** What the undo wrote. Nothing on another machine. */
+function writesOf(repository: Repository, { copy }: UndoGroup): Change[] {
+  const plans = copy ? readRestores(repository).map(({ plan }) => plan()) : [].values();
+  return plans.find(({ id }) => id === copy)?.writes ?? [];
+}
+
 /**
  * Where the undo wrote a path, redo writes back exactly what was there, so that edits which the undo merged
  * or overwrote return with it. Other paths, and all paths on another machine, follow the turns' own changes.
@@ -58,13 +68,26 @@ function groupChangeSet(journal: Journal, group: UndoGroup): ChangeSet {
   );
   const untouched = new Set(group.untouched);
   own.changes = own.changes.filter(({ path }) => !untouched.has(path));
-  for (const restore of group.copy ? readRestores(repository) : []) {
-    const { id, writes } = restore.plan();
-    if (id !== group.copy) continue;
-    const written = new Set(writes.map(({ path }) => path));
-    return { ...own, changes: [...own.changes.filter(({ path }) => !written.has(path)), ...writes.map(reversed)] };
-  }
-  return own;
+  const writes = writesOf(repository, group).filter(({ isProtected }) => !isProtected);
+  const written = new Set(writes.map(({ path }) => path));
+  return { ...own, changes: [...own.changes.filter(({ path }) => !written.has(path)), ...writes.map(reversed)] };
+}
+
+/** The same for protected files, except that a database always follows the turns' changes, which list all its files. */
+function groupProtectedSteps(journal: Journal, group: UndoGroup): MarkedProtectedChange[][] {
+  const { repository } = journal;
+  if (group.keepFiles) return [];
+  const rangeIn = ({ number, part }: TurnRecord) =>
+    number === group.part?.turn ? { fromCall: group.part.call, toCall: group.part.before } : { toCall: part };
+  const steps = turnsOf(journal, group)
+    .flatMap((turn) => protectedStepsIn(repository, turn, rangeIn(turn)))
+    .map(markedChanges);
+  const databases = new Set(steps.flat().flatMap(({ path }) => (databaseOf(path) === path ? [] : databaseOf(path))));
+  const writes = writesOf(repository, group).filter(
+    ({ path, isProtected }) => isProtected && !databases.has(databaseOf(path)),
+  );
+  const written = new Set(writes.map(({ path }) => path));
+  return [...steps.map((changes) => changes.filter(({ path }) => !written.has(path))), writes.map(reversed)];
 }
 
 /** Brings back the group that was undone last, or all of them. */
@@ -80,7 +103,10 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
       );
     }
     if (groups.some(({ keepFiles }) => !keepFiles)) requireShown(workspace.repository, journal.state);
-    const changeSet = joinChangeSets(groups.map((group) => groupChangeSet(journal, group)));
+    const captured = joinChangeSets(groups.map((group) => groupChangeSet(journal, group)));
+    const steps = groups.flatMap((group) => groupProtectedSteps(journal, group));
+    const wayOn = "To redo the changes to protected files too, undo again and run `mendcode redo --ignored`.";
+    const changeSet = withProtected(workspace, captured, { steps, isRedo: true, wayOn }, options);
     const turns = [...new Set(groups.flatMap((group) => turnsOf(journal, group)))];
     const prompt = readPrompt(journal, turns[0]);
     const written = groups.flatMap((group) => (group.keepFiles ? [] : turnsOf(journal, group)));

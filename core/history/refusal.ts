@@ -36,7 +36,11 @@ export function planOrRefuse(
 ): Plan {
   const { changeSet, turns = [] } = move;
   const { onConflict = config.undo.conflicts } = options;
-  const planFor = (mode: OnConflict) => planRestore(repository, lock, snapshotPolicy(config), changeSet.changes, mode);
+  const planFor = (mode: OnConflict) => {
+    const plan = planRestore(repository, lock, snapshotPolicy(config), changeSet.changes, mode);
+    plan[mode === "force" ? "resolved" : "conflicts"].push(...(changeSet.conflicts ?? []));
+    return plan;
+  };
   const plan = planFor(onConflict);
   const touched = new Set([...plan.writes.map(({ path }) => path), ...plan.conflicts]);
   const unknown = changeSet.unknown.filter((path) => touched.has(path));

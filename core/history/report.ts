@@ -22,6 +22,8 @@ export interface Report extends FileReport {
   rememberedBy?: string[];
   /** The oldest turn stands at this tool call. */
   part?: number;
+  /** The turns were undone already, and only their protected files have changed now. */
+  wasUndone?: boolean;
 }
 
 function nameCommit({ id, subject }: LoggedCommit): string {

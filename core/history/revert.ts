@@ -1,9 +1,11 @@
 import { isWithin } from "../../git/base/paths";
+import { databaseOf } from "../../git/protect/changes";
 import type { Plan } from "../../git/restore/plan";
-import { UserError } from "../base/errors";
-import { type ChangeSet, turnChangeSet } from "../changes/turn-changes";
+import { namePaths, UserError } from "../base/errors";
+import type { ChangeSet } from "../changes/turn-changes";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
+import { catchUpOnProtected } from "../record/protect";
 import { findTurn } from "../store/find-turn";
 import { requireShown } from "../store/shown";
 import { readPrompt } from "../store/turn-commit";
@@ -11,6 +13,7 @@ import type { Workspace } from "../store/workspace";
 import { moveAsTurn, type TurnRequest } from "./move-as-turn";
 import type { MoveOptions } from "./move-files";
 import { notesOnCommits, type Report } from "./report";
+import { changesTakingBack } from "./take-back";
 import { notesOnUnstashedWork } from "./unstashed-work";
 
 export interface RevertOptions extends MoveOptions {
@@ -18,6 +21,11 @@ export interface RevertOptions extends MoveOptions {
   turn: string;
   /** Relative to the worktree's root. A folder stands for all that is in it. */
   paths: readonly string[];
+}
+
+/** Whether a protected file lies at or below `paths`, or belongs to a database there. With no paths, all do. */
+export function protectedAmong(paths: readonly string[]): (path: string) => boolean {
+  return (path) => paths.length === 0 || paths.some((chosen) => isWithin(databaseOf(path), databaseOf(chosen)));
 }
 
 /** The part of a change set at or below `paths`. A path under which nothing changed is refused. */
@@ -35,7 +43,8 @@ export function limitedTo(changeSet: ChangeSet, paths: readonly string[], what: 
   const isChosen = ({ path }: { path: string }) => paths.some((folder) => isWithin(path, folder));
   return {
     ...changeSet,
-    changes: changeSet.changes.filter(isChosen),
+    // Protected files are chosen earlier, since a database's journal goes with it.
+    changes: changeSet.changes.filter((change) => change.isProtected || isChosen(change)),
     skipped: changeSet.skipped.filter(isChosen),
     leftBehind: changeSet.leftBehind.filter((path) => isChosen({ path })),
   };
@@ -55,22 +64,24 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
         `Turn ${number} is already undone.`,
         "Run `mendcode timeline` to see the live turns.",
       );
-    const whole = turnChangeSet(repository, target, {
-      direction: "back",
-      keepUnknown: options.keepUnknown,
-      takesBackground: options.onConflict === "force",
-    });
+    catchUpOnProtected(runningTurns);
+    const isChosen = protectedAmong(options.paths);
+    const wayOn = `\`mendcode revert ${number} --ignored\` takes back the changed protected files too.`;
+    const whole = changesTakingBack(workspace, { parts: [{ turn: target }], wayOn, isChosen }, options);
     const changeSet = limitedTo(whole, options.paths, `Turn ${number}`);
     const turn = journal.state.nextNumber;
     let unstashed: string[] = [];
     const check = (plan: Plan) => {
       unstashed = notesOnUnstashedWork(repository, [target], plan, options.paths);
       if (plan.writes.length === 0) {
-        const why = target.spans[0].hasSnapshot ? "None of its changes is in the files now." : "It has no snapshot.";
+        const noneLeft = changeSet.protectedLeft?.length
+          ? `Of its changes, only those to ${namePaths(changeSet.protectedLeft.map(({ path }) => path))} are left.`
+          : "None of its changes is in the files now.";
+        const why = target.spans[0].hasSnapshot ? noneLeft : "It has no snapshot.";
         throw new UserError(
           "nothing_to_undo",
           `Turn ${number} has nothing to revert. ${unstashed[0] ?? why}`,
-          `\`mendcode diff ${number}\` shows what it changed.`,
+          changeSet.notes.includes(wayOn) ? wayOn : `\`mendcode diff ${number}\` shows what it changed.`,
         );
       }
     };

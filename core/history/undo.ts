@@ -4,11 +4,11 @@ import type { Plan } from "../../git/restore/plan";
 import { namePaths, UserError, unlessDamaged } from "../base/errors";
 import { shellWords } from "../base/shell-words";
 import { callsOf, tangledAt } from "../changes/steps";
-import { joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import { agentsThatRemember } from "../context/memory";
 import { liveTurns, type TurnRecord, type UndoGroup } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
+import { catchUpOnProtected } from "../record/protect";
 import { findTurn, nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { noteShown, requireShown } from "../store/shown";
@@ -17,6 +17,8 @@ import type { Workspace } from "../store/workspace";
 import { notesOnLinkedWork } from "./linked-work";
 import { type MoveOptions, moveFiles } from "./move-files";
 import { notesOnCommits, type Report } from "./report";
+import { changesTakingBack } from "./take-back";
+import { undoneParts, undoProtected } from "./undo-protected";
 import { notesOnUnstashedWork } from "./unstashed-work";
 import {
   branchesLeftWithWork,
@@ -108,10 +110,13 @@ function untouchedBy({ mergedAlready, resolved, writes }: Plan): string[] | unde
 /** Takes back a turn and all after it, as one group. */
 export async function undo(workspace: Workspace, options: UndoOptions): Promise<Report> {
   const { repository, host } = workspace;
-  const { keepFiles = false, keepUnknown } = options;
+  const { keepFiles = false } = options;
   const report = writeSession(workspace, options.session, (journal, runningTurns): Report => {
     requireIdle(runningTurns, journal);
     if (!keepFiles) requireShown(repository, journal.state);
+    catchUpOnProtected(runningTurns);
+    const undone = options.ignored === true && !options.part && undoneParts(runningTurns, journal, options.turn);
+    if (undone) return undoProtected(runningTurns, journal, undone, options);
     if (journal.state.last === 0 && options.turn === undefined) {
       throw new UserError(
         "nothing_to_undo",
@@ -131,15 +136,10 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     const whole = (part ? later : [...later, target]).toReversed();
     const turns = [...later, target].toReversed();
     const prompt = readPrompt(journal, target);
-    const back = (turn: TurnRecord) =>
-      turnChangeSet(repository, turn, {
-        direction: "back",
-        keepUnknown,
-        takesBackground: options.onConflict === "force",
-        among: whole,
-        fromCall: turn === target ? part : undefined,
-      });
-    const changeSet = joinChangeSets(keepFiles ? [] : turns.toReversed().map(back));
+    const parts = turns.map((turn) => ({ turn, fromCall: turn === target ? part : undefined }));
+    const again = `mendcode undo ${part ? "" : `${target.number} `}--ignored`;
+    const wayOn = `\`${again}\` takes back the changed protected files too.`;
+    const changeSet = changesTakingBack(workspace, { parts: keepFiles ? [] : parts, among: whole, wayOn }, options);
     const record = (copy: string | undefined, plan: Plan) => {
       const tip = journal.state.tip ?? target.spans[0].commit;
       const group: UndoGroup = {
@@ -159,7 +159,8 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     let unstashed: string[] = [];
     const check = (plan: Plan) => {
       unstashed = keepFiles ? [] : notesOnUnstashedWork(repository, whole, plan);
-      elsewhere = unlessDamaged(() => placesOfMissingWork(repository, turns, changeSet.changes, plan)) ?? [];
+      const captured = changeSet.changes.filter(({ isProtected }) => !isProtected);
+      elsewhere = unlessDamaged(() => placesOfMissingWork(repository, turns, captured, plan)) ?? [];
       if (elsewhere[0] && plan.writes.length === 0) throw workIsElsewhere(repository, turns, elsewhere[0]);
       wasAbsent = plan.needless.length > 0 && plan.writes.length === 0;
     };
@@ -186,6 +187,6 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     };
   });
   if (keepFiles) report.notes.push("The files were left as they are.");
-  else report.notes.push(...(await notesOnCommits(repository, report.turns)));
+  else if (!report.wasUndone) report.notes.push(...(await notesOnCommits(repository, report.turns)));
   return report;
 }

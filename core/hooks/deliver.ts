@@ -31,14 +31,16 @@ async function recordIn(writer: LockedWorkspace, hook: Hook): Promise<Reply | un
     logFault(repository.cacheDir, host.now(), `The last valid config was used: ${problem.message}`);
   const command = commandIn(signal);
   const sending = mark ? await import("./driven-signal") : undefined;
-  let context: string | undefined;
-  repository.refs.batch(() => {
+  const told = repository.refs.batch((): { context?: string; warnings?: string[] } | undefined => {
     const runningTurns = new RunningTurns(writer);
     const driven = mark && sending?.recordDrivenSignal(runningTurns, hook, mark);
-    if (driven) context = driven.context;
-    else if (command) recordCommandPrompt(runningTurns, hook);
-    else context = recordSignal(runningTurns, hook);
+    if (driven) return driven;
+    if (!command) return recordSignal(runningTurns, hook);
+    recordCommandPrompt(runningTurns, hook);
+    return undefined;
   });
+  if (told?.warnings?.length) return { warning: told.warnings.join("\n") };
+  let context = told?.context;
   if (mentionsThreads(signal) && !command && !hook.spooled)
     context = (await import("./hook-threads")).addThreads(writer, adapter, signal, context);
   return context ? { context } : undefined;
@@ -54,6 +56,6 @@ export async function deliver(
   const hook: Hook = { ...event, adapter, receipt, room: briefingRoom(adapter, event.signal) };
   let reply: Reply | undefined;
   for (const { workspace, signal } of await deliveriesOf(writer, hook))
-    reply = await recordIn(workspace, { ...hook, signal });
+    reply = (await recordIn(workspace, { ...hook, signal })) ?? (reply && "warning" in reply ? reply : undefined);
   return reply;
 }

@@ -12,6 +12,8 @@ import { isDiskFull, messageOf } from "../base/errors";
 import { logFault } from "../base/faults";
 import { loadConfig } from "../config/load";
 import { beginWriting, endWriting } from "../record/lock";
+import { catchUpOnProtected } from "../record/protect";
+import { RunningTurns } from "../record/running-turns";
 import {
   closeSpool,
   hasSpool,
@@ -79,6 +81,7 @@ async function drain(holder: LockedWorkspace): Promise<void> {
     progress = { entry: progress.entry + 1, commits: [] };
     writeProgress(repository, progress);
   }
+  catchUpOnProtected(new RunningTurns(holder));
 }
 
 async function open(host: Host, location: Location): Promise<Workspace> {

@@ -8,13 +8,14 @@ import { withoutSecrets } from "../secrets/unnumbered";
 import { allTurns } from "../store/find-turn";
 import { grantAccess } from "../store/grants";
 import { Journal } from "../store/journal";
+import { knownSecrets } from "../store/known-secrets";
 import { agentBinding, bindingKey } from "../store/local";
 import { readTranscript } from "../store/turn-commit";
 import type { LockedWorkspace } from "../store/workspace";
 
 /** An agent can schedule a prompt for itself, which later reaches the hook just as a typed one does. */
 function isAgentsOwn(journal: Journal, prompt: string): boolean {
-  const stored = withoutMarkers(withoutSecrets(prompt));
+  const stored = withoutMarkers(withoutSecrets(prompt, knownSecrets(journal.repository)));
   return allTurns(journal).some((turn) =>
     readTranscript(journal.repository.objects, turn).items.some(({ tool }) =>
       stringsIn(tool?.input).some((text) => withoutMarkers(text) === stored),

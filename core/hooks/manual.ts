@@ -25,6 +25,8 @@ export interface TurnResult {
   turnId: string;
   /** Why the turn has no snapshot, if one should have been taken. */
   failure?: string;
+  /** For the user, about what the turn has done. */
+  warnings?: string[];
   /** The digests that were waiting for the model, if they were asked for. */
   context?: string;
   /** Another process holds the lock. The turn's end is kept in the spool, and recorded once the lock is free. */
@@ -99,11 +101,18 @@ function endNow(writer: LockedWorkspace, { session, turnId, outcome, conversatio
     const running = runningTurn(journal, turnId);
     closeAbandonedTurns(runningTurns, journal);
     // An agent's turn that is ended from outside has had no end signal of its own.
+    let warnings: string[] = [];
     if (running.activity.watch === "ends")
-      endTurn(runningTurns, journal, { outcome, conversation: conversation(journal) });
+      warnings = endTurn(runningTurns, journal, { outcome, conversation: conversation(journal) });
     else closeTurn(runningTurns, journal);
     journal.commit(writer);
-    return { session: journal.id, turn: running.number, turnId: running.turnId, failure: runningTurns.failure };
+    return {
+      session: journal.id,
+      turn: running.number,
+      turnId: running.turnId,
+      failure: runningTurns.failure,
+      warnings,
+    };
   });
 }
 

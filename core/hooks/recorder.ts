@@ -14,6 +14,7 @@ import { observeTurn } from "../record/observe";
 import { openTurn, type Telling } from "../record/open-turn";
 import type { RunningTurns } from "../record/running-turns";
 import { beginTurn, endTurn, supplementTurn, type TurnStart } from "../record/turns";
+import { takeLossWarning } from "../record/warnings";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
 import { showsLatest } from "../store/shown";
@@ -72,6 +73,8 @@ function lateCall(call: Call): Call {
 class Performer {
   /** What goes to the model with the prompt. */
   context: string | undefined;
+  /** What is shown to the user. */
+  readonly warnings: string[] = [];
 
   constructor(
     private readonly runningTurns: RunningTurns,
@@ -118,6 +121,7 @@ class Performer {
         break;
       case "after_call":
         afterCall(runningTurns, journal, callOf(workspace.repository, action.signal, this.hook.receivedAt));
+        this.warnings.push(...takeLossWarning(workspace, journal.state.running?.turnId ?? ""));
         break;
       case "end_turn":
         this.end(action.signal);
@@ -130,7 +134,7 @@ class Performer {
         break;
       case "late_call":
         afterCall(runningTurns, journal, lateCall(callOf(workspace.repository, action.signal, this.hook.receivedAt)));
-        endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() });
+        this.warnings.push(...endTurn(runningTurns, journal, { outcome: "completed", conversation: conversationOf() }));
         break;
       case "drop_prompts":
         noteDropped(workspace, journal, this.key, action.promptIds);
@@ -185,7 +189,7 @@ class Performer {
       : { promptId: running.promptId, prompt: journal.runningPrompt(), withHistory: running.number === 1 };
     const range = { from: cursor, ...start, awaited: signal.reply };
     const logged = signal.conversation ?? (signal.log ? this.hook.adapter.readLog?.(signal.log, range) : undefined);
-    endTurn(runningTurns, journal, turnEndOf(running, signal, logged, events));
+    this.warnings.push(...endTurn(runningTurns, journal, turnEndOf(running, signal, logged, events)));
     noteDropped(runningTurns.workspace, journal, this.key, logged?.dropped ?? []);
   }
 
@@ -208,8 +212,11 @@ function findBound(runningTurns: RunningTurns, { adapter, signal }: Hook): { key
   return { key, bound: runningTurns.openIfSound(agentBinding.read(repository, key)?.session ?? "") };
 }
 
-/** Returns the context that is to go to the model with a prompt. */
-export function recordSignal(runningTurns: RunningTurns, hook: Hook): string | undefined {
+/** Returns the context that is to go to the model with a prompt, and the warnings for the user after a call or stop. */
+export function recordSignal(
+  runningTurns: RunningTurns,
+  hook: Hook,
+): { context?: string; warnings: string[] } | undefined {
   const { key, bound } = findBound(runningTurns, hook);
   if (!bound && hook.signal.type !== "prompt") return undefined;
   if (bound && hook.receipt?.isIn(bound)) return undefined;
@@ -217,7 +224,7 @@ export function recordSignal(runningTurns: RunningTurns, hook: Hook): string | u
   closeAbandonedTurns(runningTurns, journal);
   const performer = new Performer(runningTurns, journal, hook, key);
   performer.performAll(decide(stateOf(runningTurns, journal, hook), hook.signal));
-  return performer.context;
+  return performer;
 }
 
 /** For a prompt that is one of our commands, such as `/undo`. */

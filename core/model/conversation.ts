@@ -1,6 +1,7 @@
 import { cutNesting } from "../../git/base/nesting";
 import { isText, shorten } from "../base/text";
-import { type Mask, redactSigned, redactText, redactValue } from "../secrets/redact";
+import type { Mask } from "../secrets/mask";
+import { redactSigned, redactText, redactValue } from "../secrets/redact";
 import type { Attachment } from "./attachment";
 import type { LogCursor } from "./state";
 import { type Item, NO_USAGE, type Outcome, type Transcript, type Usage } from "./transcript";

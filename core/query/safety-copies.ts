@@ -2,6 +2,7 @@ import type { Repository } from "../../git/repository/repository";
 import { isContent } from "../../git/snapshot/compare";
 import type { RestorePlan } from "../store/restore-log";
 import { readSafetyCopies } from "../store/restore-log";
+import { type ProtectedCopyJson, queryProtectedCopies } from "./protection";
 
 export interface SafetyCopyJson extends Pick<RestorePlan, "id" | "at" | "reason" | "session" | "directory"> {
   /** A commit in `gitDir`, with the files under `before/`. */
@@ -14,6 +15,8 @@ export interface SafetyCopyJson extends Pick<RestorePlan, "id" | "at" | "reason"
 export interface SafetyCopiesJson {
   /** Newest first. */
   copies: SafetyCopyJson[];
+  /** Earlier versions of protected files, newest first. Absent if there is none. */
+  protected?: ProtectedCopyJson[];
   more: boolean;
 }
 
@@ -33,5 +36,10 @@ export function querySafetyCopies(repository: Repository, limit: number, session
     gitDir: repository.local.objects.has(commit) ? repository.local.copiesDir : repository.location.commonDir,
     files: plan.writes.filter(({ from }) => isContent(from)).map(({ path }) => path),
   }));
-  return { copies, more: found.length > limit };
+  const versions = queryProtectedCopies(repository, limit + 1, session);
+  return {
+    copies,
+    protected: versions.length > 0 ? versions.slice(0, limit) : undefined,
+    more: found.length > limit || versions.length > limit,
+  };
 }

@@ -2,6 +2,7 @@ import type { FilePatch } from "../../git/diff/patch";
 import { patchesOfTurn } from "../changes/diff";
 import type { ChangeJson } from "../changes/json";
 import { changesJson } from "../changes/json";
+import { type ProtectedChangeJson, protectedChangesJson } from "../changes/protected";
 import { callsOf } from "../changes/steps";
 import type { Transcript } from "../model/transcript";
 import { findTurn } from "../store/find-turn";
@@ -15,6 +16,8 @@ export interface ShowJson extends TurnJson, Pick<Transcript, "prompt" | "error" 
   session: string;
   turn: number;
   changes: ChangeJson[];
+  /** Absent if no protected file changed. */
+  protected?: ProtectedChangeJson[];
 }
 
 export interface ShownTurn {
@@ -39,6 +42,7 @@ export function queryTurn(journal: Journal, name: string | undefined): ShownTurn
     items,
     paths,
     changes: changesJson(patches),
+    protected: protectedChangesJson(journal.repository, [turn]),
   };
   return { json, patches, callIds: () => callsOf(objects, turn).calls };
 }

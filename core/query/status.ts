@@ -11,6 +11,7 @@ import type { AgentHealth } from "./agent-health";
 import { agentHealth } from "./agent-health";
 import { type DiskUsage, quickDiskUsage } from "./disk-usage";
 import { type LockJson, queryLock } from "./lock-status";
+import { type ProtectionJson, queryProtection } from "./protection";
 
 const RECENT_MS = 7 * 86_400_000;
 const MAX_FAULTS = 5;
@@ -36,6 +37,8 @@ export interface StatusJson {
   running: { turn: number; at: number; agent: string; preview: string } | null;
   /** Absent if no prompt is waiting. */
   queue?: { prompts: number; held: boolean };
+  /** Absent outside any project, and before the first snapshot. */
+  protection?: ProtectionJson;
   /** What history takes. Absent outside any project. */
   disk?: DiskUsage;
   /** Absent unless another process holds the lock. */
@@ -89,6 +92,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     }),
     running: running ? { turn: running.number, at: running.at, agent: running.agent, preview: running.preview } : null,
     queue: journal && waitingPrompts(journal),
+    protection: workspace && queryProtection(workspace),
     disk: workspace && (await quickDiskUsage(workspace)),
     lock: repository && queryLock(repository),
     agents,

@@ -2,6 +2,7 @@ import { unlessDamaged } from "../base/errors";
 import type { Progress } from "../base/progress";
 import type { Totals } from "../changes/diff";
 import { patchesOfTurn, totalsOf } from "../changes/diff";
+import { type ProtectedChangeJson, protectedChangesJson } from "../changes/protected";
 import { cachedEntries, type TimelineEntry } from "../index/timelines";
 import type { RunningTurn, TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
@@ -22,7 +23,7 @@ export interface TimelineRange {
 }
 
 /** A turn whose files cannot be read has no totals. */
-export type TimelineTurn = TurnJson & (Totals | { files?: undefined });
+export type TimelineTurn = TurnJson & (Totals | { files?: undefined }) & { protected?: ProtectedChangeJson[] };
 
 export interface TimelineJson {
   session: string;
@@ -73,7 +74,11 @@ export function queryTimeline(journal: Journal, range: TimelineRange, progress?:
   return {
     session: journal.id,
     title: titleOf(state),
-    turns: entries.map(({ turn, totals }) => (totals ? { ...turnJson(turn), ...totals } : turnJson(turn))),
+    turns: entries.map(({ turn, totals }) => ({
+      ...turnJson(turn),
+      ...(totals ?? { files: undefined }),
+      protected: protectedChangesJson(journal.repository, [turn]),
+    })),
     more,
     running: running && { number: running.number, turnId: running.turnId, at: running.at, preview: running.preview },
   };

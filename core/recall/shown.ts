@@ -1,12 +1,15 @@
 /** What of a session an agent may be shown. */
+
+import type { Repository } from "../../git/repository/repository";
 import { liveTurns, type TurnRecord } from "../model/state";
 import { redactValue } from "../secrets/redact";
 import { unnumbered } from "../secrets/unnumbered";
 import type { Journal } from "../store/journal";
+import { knownSecrets } from "../store/known-secrets";
 
 /** Redacts secrets again. Text may have been fetched unredacted, or stored before mendcode knew a secret's pattern. */
-export function safeValue(value: unknown): unknown {
-  return redactValue(value, unnumbered);
+export function safeValue(value: unknown, repository?: Repository): unknown {
+  return redactValue(value, unnumbered(repository && knownSecrets(repository)));
 }
 
 export function isShown(turn: TurnRecord | undefined): turn is TurnRecord {

@@ -3,10 +3,13 @@
 import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import { idsMatching } from "../base/pick";
+import { MARKER_NOTE } from "../context/briefing";
 import { digestOf } from "../context/digest";
 import { CHARACTERS_PER_TOKEN, renderDigest } from "../model/digest";
+import { hasMarker } from "../secrets/markers";
 import { withoutSecrets } from "../secrets/unnumbered";
 import { Journal } from "../store/journal";
+import { knownSecrets } from "../store/known-secrets";
 import { sessionIds } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { isUnderAgent } from "./caller";
@@ -67,7 +70,10 @@ function threadDigest({ config }: Workspace, journal: Journal, room: number): st
   // The cap is kept in bytes, since a character outside ASCII takes more of a token.
   const cap = THREAD_TOKENS * CHARACTERS_PER_TOKEN;
   for (let limit = Math.min(room, cap); limit >= LEAST_ROOM; limit = Math.floor(limit * 0.8)) {
-    const text = withoutSecrets(renderDigest({ ...digest, title: shownTitle(journal) }, limit));
+    const text = withoutSecrets(
+      renderDigest({ ...digest, title: shownTitle(journal) }, limit),
+      knownSecrets(journal.repository),
+    );
     if (text.length <= room && Buffer.byteLength(text) <= cap) return text;
   }
   return `The user mentioned session ${journal.id}. There was no room for its digest.`;
@@ -87,5 +93,7 @@ export function withThreads(
     const journal = Journal.open(workspace.repository, id);
     if (journal) parts.push(threadDigest(workspace, journal, Math.floor(left / (threads.length - done))));
   }
-  return parts.join("\n") || undefined;
+  const text = parts.join("\n");
+  const hasRoom = text.length + MARKER_NOTE.length < room;
+  return (hasMarker(text) && hasRoom && !text.includes(MARKER_NOTE) ? `${text}\n${MARKER_NOTE}` : text) || undefined;
 }

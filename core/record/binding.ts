@@ -23,6 +23,7 @@ export function notePrompt(
     part: undefined,
     missed: undefined,
     extra: undefined,
+    hasMarkers: undefined,
     before: wasTold ? { last, missed, extra, part } : undefined,
     isStale: binding.isStale || memory.takenBack.some(({ undone }) => undone) || undefined,
   });

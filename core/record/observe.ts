@@ -1,4 +1,6 @@
 /** Gives every turn that runs in a worktree a step up to now, saying whose each change was. */
+
+import type { Snapshot } from "../../git/snapshot/snapshot";
 import { findAdapter } from "../agents/registry";
 import type { CallMoment } from "../agents/shared/adapter";
 import type { Claim, Worker } from "../model/authorship";
@@ -8,9 +10,10 @@ import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import { fileTimes } from "../store/moment";
 import type { Workspace } from "../store/workspace";
+import { protectFiles, reviseProtected, type Witness } from "./protect";
 import { type Finding, stepsAfter } from "./revise-marks";
 import type { RunningTurns } from "./running-turns";
-import { takeStep } from "./take-step";
+import { type StepFacts, takeStep } from "./take-step";
 
 /** How long after a call its files may still be rewritten for it, by a formatter that runs beside our hook. */
 const FORMATTER_WINDOW_MS = 3000;
@@ -127,6 +130,8 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     restored.length > 0 ? [{ always: "none", calls: [{ id: "restore", paths: [...restored] }] }] : [];
 
   let own: Progress | undefined;
+  let taken: Snapshot | undefined;
+  const witnesses: Witness[] = [];
   for (const { journal, running, activity, worker } of turns) {
     const isSignalling = journal === signalling;
     const cutOff = isSignalling && isOver === "cut_off";
@@ -134,17 +139,20 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     const callIds = [...new Set(ran.map((call) => (call.actor && activity.lead) || call.id))];
     const revised = { ...running, steps: stepsAfter(objects, running, findings) };
     const snapshot = runningTurns.snapshotFor(running);
-    const { steps, git } = !snapshot
-      ? revised
-      : takeStep(workspace, revised, snapshot, {
-          own: worker,
-          rivals: [...restore, ...turns.map((other) => other.worker).filter((other) => other !== worker)],
-          callIds,
-          outsidePaths: isSignalling ? ran.find(({ id }) => id === ending)?.outsidePaths : undefined,
-          isProvisional,
-          cutOff,
-          always: isSignalling && !cutOff && callIds.length > 0,
-        });
+    const facts: StepFacts = {
+      own: worker,
+      rivals: [...restore, ...turns.map((other) => other.worker).filter((other) => other !== worker)],
+      callIds,
+      outsidePaths: isSignalling ? ran.find(({ id }) => id === ending)?.outsidePaths : undefined,
+      isProvisional,
+      cutOff,
+      always: isSignalling && !cutOff && callIds.length > 0,
+    };
+    const { steps, git } = snapshot ? takeStep(workspace, revised, snapshot, facts) : revised;
+    const turn = { session: journal.id, number: running.number, turnId: running.turnId };
+    reviseProtected(workspace, turn, findings);
+    if (snapshot) witnesses.push({ turn, facts });
+    taken ??= snapshot;
     const open = activity.open.filter(({ phase }) => phase !== "denied");
     const progress = { steps, git, activity: { ...activity, open } };
     if (isSignalling) own = progress;
@@ -153,6 +161,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
       journal.commit(workspace);
     }
   }
+  protectFiles(runningTurns, taken, witnesses);
   return own;
 }
 

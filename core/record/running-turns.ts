@@ -1,5 +1,6 @@
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { takeSnapshot } from "../../git/snapshot/scan";
+import type { Snapshot } from "../../git/snapshot/snapshot";
 import { asUserError, isDiskFull, unlessDamaged } from "../base/errors";
 import { logFault } from "../base/faults";
 import { snapshotPolicy } from "../config/load";
@@ -15,6 +16,8 @@ import { overtakingMoment, pastSnapshot } from "./past-snapshot";
 export class RunningTurns {
   /** Why the latest snapshot failed. */
   failure: string | undefined;
+  /** The snapshot along with which the protected files were last scanned. */
+  protectedAlong: Snapshot | undefined;
   private readonly opened = new Map<string, Journal | undefined>();
   private isElsewhere = false;
   private taken: { snapshot: ScannedSnapshot | undefined } | undefined;

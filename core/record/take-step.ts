@@ -52,19 +52,25 @@ function isTimed({ announcedAt = 0, startedAt = 0, backgroundSince }: Worker["ca
   return startedAt > announcedAt || backgroundSince !== undefined;
 }
 
-function attribute(
-  workspace: Workspace,
-  changes: readonly Change[],
-  facts: StepFacts,
-): Pick<StepNote, "marks" | "evidence"> {
-  const { own, rivals, isProvisional, cutOff } = facts;
-  const running = own.calls.filter(mayHaveRun);
+type Attribution = Pick<StepNote, "marks" | "evidence">;
+
+function attribute(workspace: Workspace, changes: readonly Change[], facts: StepFacts): Attribution {
+  const running = facts.own.calls.filter(mayHaveRun);
   // A tool that writes a file also makes the folders above it.
   const ownFolders = new Set(running.flatMap(({ paths = [] }) => paths.flatMap((path) => [...lineage(path)])));
+  const inDoubt = changes.filter((change) => touchesContent(change) || !ownFolders.has(change.path));
+  return markPaths(
+    workspace,
+    inDoubt.map(({ path }) => path),
+    facts,
+  );
+}
+
+/** Whose the changes to these paths are. */
+export function markPaths(workspace: Workspace, paths: readonly string[], facts: StepFacts): Attribution {
+  const { own, rivals, isProvisional, cutOff } = facts;
   const needsTimes = isProvisional || [own, ...rivals].some(({ calls }) => calls.some(isTimed));
-  const changed = changes
-    .filter((change) => touchesContent(change) || !ownFolders.has(change.path))
-    .map(({ path }): DatedPath => ({ path, at: needsTimes ? changeTime(workspace, path) : undefined }));
+  const changed = paths.map((path): DatedPath => ({ path, at: needsTimes ? changeTime(workspace, path) : undefined }));
   const marks = markChanges(changed, own, rivals);
   if (!cutOff) return { marks, evidence: isProvisional && changed.length > 0 ? { changed, own, rivals } : undefined };
   const marked = new Map(marks.map((mark) => [mark.path, mark]));

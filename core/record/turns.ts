@@ -31,7 +31,9 @@ import { shortId, type Workspace } from "../store/workspace";
 import { baseCommit } from "./base-commit";
 import { gitAtStart } from "./git-in-turn";
 import { observe, observeTurn } from "./observe";
+import { protectFiles } from "./protect";
 import type { RunningTurns } from "./running-turns";
+import { markerWarning, takeLossWarning } from "./warnings";
 
 export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
   const journal = new Journal(workspace.repository, shortId(workspace.host));
@@ -66,8 +68,9 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
   const earlier = start.continues && journal.turn(journal.state.last);
   // The other turns get a step first, so that what this turn does from here on is not charged to their open calls.
   if (start.continues !== "from_its_end") observe(runningTurns);
-  const prompt = redactText(start.prompt, journal.secrets.mask);
   const snapshot = runningTurns.snapshot();
+  if (start.continues !== "from_its_end") protectFiles(runningTurns, snapshot);
+  const prompt = redactText(start.prompt, journal.secrets.mask);
   const at = host.now();
   const resumesAt = earlier && lastCommitOf(earlier);
   const turn: RunningTurn = {
@@ -135,11 +138,12 @@ function doubtedPaths(steps: readonly Step[]): Transcript["paths"] {
   return Array.from(owners, ([path, owner]) => ({ path, owner }));
 }
 
+/** Returns what the user should be warned of. */
 export function endTurn(
   runningTurns: RunningTurns,
   journal: Journal,
   { outcome, conversation, cutOff, activity, ending, stillWorking, commandsAreOver, merge }: TurnEnd,
-): void {
+): string[] {
   const { workspace } = runningTurns;
   const { objects } = workspace.repository;
   const running = runningIn(journal);
@@ -163,6 +167,9 @@ export function endTurn(
   const paths = doubtedPaths(hasSnapshot ? readSteps(objects, base, steps) : []);
   const heading = { turnId, prompt, outcome, paths };
   const spanKind = continues ? "supplement" : kind;
+  const warning = hasSnapshot && kind === "turn" ? markerWarning(workspace, running, snapshot) : undefined;
+  const notices = warning ? [{ itemId: `${turnId}:marker`, kind: "notice", text: warning, status: "completed" }] : [];
+  const said = { ...conversation, items: [...conversation.items, ...notices] };
   const written = writeSpan(objects, {
     kind: spanKind,
     turn: { number, turnId },
@@ -171,7 +178,7 @@ export function endTurn(
     steps,
     hasSnapshot,
     snapshot,
-    ...redactedContent(workspace, journal, spanKind, heading, conversation),
+    ...redactedContent(workspace, journal, spanKind, heading, said),
     at: workspace.host.now(),
     details: {
       Agent: agent,
@@ -198,6 +205,7 @@ export function endTurn(
       merged: merge?.merged,
       digest: merge?.digest,
     });
+  return [...takeLossWarning(workspace, turnId), ...notices.map(({ text }) => text)];
 }
 
 /** Adds conversation that arrived after its turn had ended. Commits are never amended. */

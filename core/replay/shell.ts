@@ -9,8 +9,7 @@ import { drain } from "../base/drain";
 import { UserError } from "../base/errors";
 import { ProcessGroup } from "../base/stop-processes";
 import { shorten } from "../base/text";
-import { redactText } from "../secrets/redact";
-import { unnumbered } from "../secrets/unnumbered";
+import { unnumbered, withoutSecrets } from "../secrets/unnumbered";
 
 const OUTPUT_BYTES = 4096;
 const GRACE_MS = 2000;
@@ -93,7 +92,7 @@ export class Shell implements AsyncDisposable {
     await drain(child, [child.stdout, child.stderr], (chunk) => output.add(chunk));
     const ending = await ended;
     this.requireUninterrupted();
-    return { ...ending, output: shorten(redactText(output.text(unnumbered).text, unnumbered), OUTPUT_BYTES) };
+    return { ...ending, output: shorten(withoutSecrets(output.text(unnumbered()).text), OUTPUT_BYTES) };
   }
 
   async stopAll(): Promise<void> {

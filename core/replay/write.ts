@@ -2,8 +2,8 @@
 
 import { version } from "../../package.json";
 import type { Config } from "../config/schema";
+import { SECRET_MARKER } from "../secrets/markers";
 import { redactValue } from "../secrets/redact";
-import { SECRET_MARKER } from "../secrets/unnumbered";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import type { Workspace } from "../store/workspace";

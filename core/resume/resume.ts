@@ -9,6 +9,7 @@ import { requireIdle } from "../record/abandoned";
 import { catchUpWithLatestLog } from "../record/late-rows";
 import { locked } from "../record/lock";
 import { writeSession } from "../record/open-session";
+import { hasMarker } from "../secrets/markers";
 import { ensureInstalled } from "../setup/install";
 import { draftOf } from "../store/draft";
 import { allTurns } from "../store/find-turn";
@@ -77,7 +78,16 @@ export async function rebuildConversation(
   );
   const known = new Set(carried.map(({ turn }) => turn));
   const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);
-  const binding = { session: journal.id, nativeId, log, last: state.last, missed, revisions: countRevisions(journal) };
+  const hasMarkers = carried.some(({ stored }) => hasMarker(JSON.stringify(stored.rows))) || undefined;
+  const binding = {
+    session: journal.id,
+    nativeId,
+    log,
+    last: state.last,
+    missed,
+    revisions: countRevisions(journal),
+    hasMarkers,
+  };
   locked(workspace, (writer) => agentBinding.write(writer, bindingKey(repository, adapter.name, nativeId), binding));
   return binding;
 }
@@ -141,6 +151,8 @@ export async function prepareResume(
         awaited: binding ? undefined : { agent: adapter.name, session: id },
       });
   });
+  if (binding?.hasMarkers)
+    notes.push("Secrets are redacted in this conversation, as ‹secret:N›. The model is told so with your next prompt.");
   const { missed } = memoryOf(journal, binding ?? { session: id, last: 0 });
   const isEmpty =
     !usable && binding?.missed?.length === [...liveTurns(journal)].filter(({ rewound }) => !rewound).length;

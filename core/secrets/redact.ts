@@ -1,19 +1,18 @@
+import { isSecretValue } from "./assignments";
 import { Cues } from "./cues";
-import { ASSIGNMENT, ASSIGNMENT_CUES, looksLikeValue, SECRET_KEY, SECRET_PATTERNS } from "./patterns";
-
-/** Gives the text that stands for a secret. */
-export type Mask = (secret: string) => string;
+import type { Mask } from "./mask";
+import { NAME_CUES, secretName } from "./names";
+import { SECRET_PATTERNS } from "./patterns";
 
 /** Keys whose values a model's API checks byte for byte. */
 export const SIGNATURES = new Set(["signature", "thoughtSignature", "thinkingSignature", "encrypted_content"]);
 
 const TOOL_INPUTS = new Set(["input", "arguments", "args"]);
 
-const SHORTEST_SECRET = 8;
+const SHORTEST_SECRET = 6;
+const NAME_CUE = new RegExp(NAME_CUES.join("|"), "i");
 const WORTH_REMEMBERING = 256;
 const CLEAN_CHARACTERS = 1 << 20;
-/** All bits set, as if the text held every group of cues. */
-const EVERY_PATTERN = -1;
 
 let cues: Cues | undefined;
 /** Recent texts in which nothing was found, by length. A turn holds most text twice: as items, and as log rows. */
@@ -29,30 +28,28 @@ function rememberClean(text: string): void {
   }
 }
 
-export function redactText(text: string, mask: Mask): string {
+function redactByPatterns(text: string, mask: Mask): string {
   const isLong = text.length >= WORTH_REMEMBERING;
-  if (text.length < SHORTEST_SECRET || (isLong && clean.get(text.length) === text)) return text;
-  cues ??= new Cues([...SECRET_PATTERNS.map((secret) => secret.cues), ASSIGNMENT_CUES]);
-  let possible = cues.groupsIn(text);
-  const found: Mask = (secret) => {
-    // Masking changes the text, so the cues found before no longer rule out any pattern.
-    possible = EVERY_PATTERN;
-    return mask(secret);
-  };
+  if (isLong && clean.get(text.length) === text) return text;
+  cues ??= new Cues(SECRET_PATTERNS.map((pattern) => pattern.cues));
+  const possible = cues.groupsIn(text);
   let result = text;
-  for (let group = 0; possible !== 0 && group < SECRET_PATTERNS.length; group++) {
-    const pattern = possible & (1 << group) ? SECRET_PATTERNS[group]?.pattern : undefined;
-    if (!pattern) continue;
-    result = result.replace(pattern, (whole, context, secret) =>
-      typeof context === "string" ? context + found(secret) : found(whole),
-    );
-  }
-  if (possible & (1 << SECRET_PATTERNS.length))
-    result = result.replace(ASSIGNMENT, (whole, context, value) =>
-      looksLikeValue(value, context) ? context + found(value) : whole,
-    );
-  if (isLong && possible !== EVERY_PATTERN) rememberClean(text);
+  for (let group = 0; possible >> group !== 0; group++)
+    if (possible & (1 << group)) result = SECRET_PATTERNS[group]?.redact(result, mask) ?? result;
+  if (isLong && result === text) rememberClean(text);
   return result;
+}
+
+export function redactText(text: string, mask: Mask): string {
+  if (text.length < SHORTEST_SECRET) return text;
+  let result = text;
+  for (const find of mask.finders ?? []) result = find(result, mask);
+  return redactByPatterns(result, mask);
+}
+
+function isSecretField(key: string, value: unknown): value is string {
+  const name = typeof value === "string" && NAME_CUE.test(key) ? secretName(key) : undefined;
+  return name !== undefined && isSecretValue(value as string, name, "quoted");
 }
 
 /** Redacts every string in a JSON value. What holds no secret is returned as it is, not copied. */
@@ -88,9 +85,10 @@ function redactFields(fields: Record<string, unknown>, mask: Mask, keepsSigned: 
     const item = fields[key];
     if ((isSigned && SIGNATURES.has(key)) || (isEncoded && key === "data")) continue;
     const name = redactText(key, mask);
-    const isNamedSecret = typeof item === "string" && SECRET_KEY.test(key) && looksLikeValue(item, `${key}"`);
     // A tool's input is the model's own JSON: nothing in it is a signature, whatever its keys are called.
-    const redacted = isNamedSecret ? mask(item) : redactDeep(item, mask, keepsSigned && !TOOL_INPUTS.has(key));
+    const redacted = isSecretField(key, item)
+      ? mask(item)
+      : redactDeep(item, mask, keepsSigned && !TOOL_INPUTS.has(key));
     if (name === key && redacted === item) continue;
     changed ??= Object.entries(fields);
     changed[at] = [name, redacted];

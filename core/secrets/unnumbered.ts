@@ -1,18 +1,13 @@
 /** Redaction for text that belongs to no session's record, and so has no numbers for its secrets. */
+import { SECRET_MARKER } from "./markers";
+import { type Finder, type Mask, maskWith } from "./mask";
 import { redactText } from "./redact";
 
-export const SECRET_MARKER = "‹secret›";
-
 /** A `Mask` that gives every secret the same marker. */
-export function unnumbered(): string {
-  return SECRET_MARKER;
+export function unnumbered(known?: Finder): Mask {
+  return maskWith(known && [known], () => SECRET_MARKER);
 }
 
-export function withoutSecrets(text: string): string {
-  return redactText(text, unnumbered);
-}
-
-/** Makes recorded text comparable with text that was redacted here. */
-export function withoutNumbers(text: string): string {
-  return text.replace(/‹secret:\d+›/g, unnumbered);
+export function withoutSecrets(text: string, known?: Finder): string {
+  return redactText(text, unnumbered(known));
 }

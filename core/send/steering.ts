@@ -6,7 +6,7 @@
 import type { Repository } from "../../git/repository/repository";
 import type { Conversation } from "../model/conversation";
 import type { UserMessage } from "../model/messages";
-import { withoutNumbers } from "../secrets/unnumbered";
+import { withoutNumbers } from "../secrets/markers";
 import type { Journal } from "../store/journal";
 import {
   canJoin,

@@ -15,6 +15,7 @@ import { writeSession } from "../record/open-session";
 import { afterQuestion, beforeQuestion } from "../record/question";
 import type { RunningTurns } from "../record/running-turns";
 import { endTurn } from "../record/turns";
+import { takeLossWarning } from "../record/warnings";
 import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../store/checkpoint";
 import { grantAccess } from "../store/grants";
 import type { Journal } from "../store/journal";
@@ -175,6 +176,14 @@ export class QueuedTurn {
     });
   }
 
+  private afterCall(call: Call): void {
+    const warnings = this.record((runningTurns, journal) => {
+      afterCall(runningTurns, journal, call);
+      return takeLossWarning(runningTurns.workspace, this.turnId);
+    });
+    for (const text of warnings ?? []) this.observer.report?.({ type: "notice", text });
+  }
+
   private takeSteered(): UserMessage[] {
     const { workspace, session } = this;
     if (this.stopping.signal.aborted || readyToJoin(workspace.repository, session).length === 0) return [];
@@ -220,7 +229,7 @@ export class QueuedTurn {
       takeSteered: () => this.takeSteered(),
       confirmSteered: () => this.confirmSteered(),
       beforeCall: (call) => this.record((runningTurns, journal) => beforeCall(runningTurns, journal, call)),
-      afterCall: (call) => this.record((runningTurns, journal) => afterCall(runningTurns, journal, call)),
+      afterCall: (call) => this.afterCall(call),
       otherSessions: async () => (await import("./session-control")).sessionControl(marked),
       checkpoint: (conversation) => {
         if (!signal.aborted) saveCheckpoint(this.workspace.repository, session, "output", conversation);
@@ -231,16 +240,19 @@ export class QueuedTurn {
   private async end({ outcome, ...said }: Ended): Promise<TurnSummary | undefined> {
     const { session, observer } = this;
     const workspace = await reopened(this.workspace);
+    let warnings: string[] = [];
     const summary = writeSession(workspace, session, (journal, runningTurns, writer) => {
       if (outcome === "completed") endJoining(writer, session);
       const conversation = requeueUnread(writer, session, said);
-      if (journal.state.running?.turnId === this.turnId) endTurn(runningTurns, journal, { outcome, conversation });
+      if (journal.state.running?.turnId === this.turnId)
+        warnings = endTurn(runningTurns, journal, { outcome, conversation });
       journal.commit(writer);
       this.failure ??= runningTurns.failure;
       clearTurnFolder(workspace.repository, session);
       changeQueue(writer, session, () => ({ mark: undefined }));
       return summaryOf(journal, this.number);
     });
+    for (const text of warnings) observer.report?.({ type: "notice", text });
     if (this.failure)
       observer.report?.({
         type: "notice",

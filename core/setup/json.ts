@@ -1,12 +1,15 @@
 /** What `init` prints with `--json`. */
 
 import type { AgentAdapter } from "../agents/shared/adapter";
+import type { ProtectionJson } from "../query/protection";
 import type { Workspace } from "../store/workspace";
 import { type AgentChange, plannedFiles } from "./install";
 
 /** After `init` or `init --remove`. */
 export interface SetupJson {
   agents: AgentChange[];
+  /** Absent after a removal. */
+  protection?: ProtectionJson;
 }
 
 export interface AgentPlan {

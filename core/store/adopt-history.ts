@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
@@ -6,6 +6,7 @@ import { giveNewFilesIn } from "../../git/base/ownership";
 import { localIds } from "../../git/maintenance/inventory";
 import { BRIEF_WAIT_MS, RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
+import { keepNewFilesPrivate } from "../../git/repository/shared-permissions";
 import { eventKey } from "../model/events";
 import { JOURNALS, SESSIONS } from "./journal";
 import { readEvents } from "./journal-events";
@@ -46,6 +47,7 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
     if (id) repository.moveRef(lock, name, id, repository.refs.read(name));
   }
   takeLocalStore(old, repository, lock);
+  takeProtectedCopies(old, repository, lock);
   for (const folder of ["secrets", "settings", "unsent"].filter((name) => lstatIfPresent(`${old.cacheDir}/${name}`))) {
     using _given = giveNewFilesIn(repository.cacheDir);
     cpSync(`${old.cacheDir}/${folder}`, `${repository.cacheDir}/${folder}`, { recursive: true });
@@ -67,6 +69,18 @@ function takeLocalStore(old: Repository, repository: Repository, lock: Repositor
     const text = name === RESTORES ? undefined : old.local.read(name);
     if (text !== undefined) repository.local.write(lock, name, text);
   }
+}
+
+/** A standby keeps none of them, since nothing would expire or purge them there. */
+function takeProtectedCopies({ local: old }: Repository, { local }: Repository, lock: RepositoryLock): void {
+  if (!lstatIfPresent(old.protectedDir)) return;
+  local.writableProtectedObjects(lock);
+  using _private = keepNewFilesPrivate();
+  for (const entry of readdirSync(old.protectedDir, { recursive: true, withFileTypes: true })) {
+    const path = `${entry.parentPath}/${entry.name}`;
+    if (entry.isFile()) replaceFile(local.protectedDir + path.slice(old.protectedDir.length), readFileSync(path));
+  }
+  rmSync(old.protectedDir, { recursive: true });
 }
 
 function hasWorktrees({ gitDir }: Location): boolean {

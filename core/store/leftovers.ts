@@ -20,7 +20,7 @@ import type { LockedWorkspace } from "./workspace";
 export function removeLeftovers(repository: Repository, lock: RepositoryLock): void {
   lock.assertHeld();
   const { objects, local } = repository;
-  for (const { directory } of [objects, local.objects]) removeTemporaryObjects(directory);
+  for (const { directory } of [objects, local.objects, local.protectedObjects]) removeTemporaryObjects(directory);
   local.removeUnfinished(lock);
   breakStaleLocks(repository.history.location, OUR_REFS, INCOMING);
   const location = standbyOf(repository);

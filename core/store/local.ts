@@ -122,6 +122,8 @@ const Binding = is.looseObject({
   before: is.optional(Knowledge),
   /** The conversation still holds an undone turn, and the model has only been told to disregard it. */
   isStale: is.optional(is.boolean()),
+  /** True or absent. It was rebuilt with markers in place of secrets, and the model has not been told what they are. */
+  hasMarkers: is.optional(is.boolean()),
   /** How many revisions the live turns had when the conversation was rebuilt. It holds no later revision. */
   revisions: is.optional(is.number()),
 });

@@ -8,7 +8,7 @@ import type { ObjectStore } from "../../git/objects/store";
 import type { RepositoryLock } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { shareNewFiles } from "../../git/repository/shared-permissions";
-import { isContent } from "../../git/snapshot/compare";
+import { type Change, isContent } from "../../git/snapshot/compare";
 import { UserError, unlessDamaged } from "../base/errors";
 import {
   logTip,
@@ -45,6 +45,8 @@ export function replaceRestoreLog(repository: Repository, lock: RepositoryLock, 
 /** What can still be read of a log, newest first, without the files whose content is lost. */
 export function salvageRestores(objects: ObjectStore, tip: string | undefined): KeptRestore[] {
   const kept: KeptRestore[] = [];
+  const isLost = ({ isProtected }: Change, side: Change["from"]) =>
+    !isProtected && isContent(side) && !objects.find(side.id);
   unlessDamaged(() => {
     for (const { plan: read, end } of walkRestores(objects, tip)) {
       const plan = unlessDamaged(read);
@@ -52,8 +54,8 @@ export function salvageRestores(objects: ObjectStore, tip: string | undefined): 
       // The safety copy is what a restore overwrote (`from`). What it wrote (`to`) only serves to notice later edits,
       // so the entry is worth keeping without it.
       const writes = plan.writes
-        .filter(({ from }) => !isContent(from) || objects.find(from.id))
-        .map((write) => (isContent(write.to) && !objects.find(write.to.id) ? { ...write, to: undefined } : write));
+        .filter((write) => !isLost(write, write.from))
+        .map((write) => (isLost(write, write.to) ? { ...write, to: undefined } : write));
       kept.push({ plan: { ...plan, writes }, end });
     }
   });

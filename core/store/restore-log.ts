@@ -39,7 +39,7 @@ function planSchema() {
     session: text,
     worktree: is.string(),
     directory: is.string(),
-    writes: is.array(is.object({ path: is.string(), from: entry, to: entry })),
+    writes: is.array(is.object({ path: is.string(), from: entry, to: entry, isProtected: is.optional(is.boolean()) })),
     /**
      * The restore has taken effect once this ref no longer holds `from`. Without one, once it is closed.
      * With `isState`, `ref` names a file of local state, and `from` is a hash of its text.
@@ -71,10 +71,13 @@ export function restoreStageOf(message: string): RestoreStage | undefined {
   return decoded?.type === "restore" ? decoded.stage : undefined;
 }
 
-/** `before/` and `after/` hold the files themselves, which keeps them alive and lets plain git show them. */
+/**
+ * `before/` and `after/` hold the files themselves, which keeps them alive and lets plain git show them. A protected
+ * file's content lies among the protected copies instead.
+ */
 export function writePlanCommit(objects: ObjectStore, parent: string | undefined, plan: RestorePlan): string {
   const edits: [string, TreeEntry][] = [[RESTORE_FILES.plan, blobEntry(objects.write("blob", prettyJson(plan)))]];
-  for (const { path, from, to } of plan.writes) {
+  for (const { path, from, to } of plan.writes.filter(({ isProtected }) => !isProtected)) {
     if (isContent(from)) edits.push([`${RESTORE_FILES.before}/${path}`, treeEntry(from)]);
     if (isContent(to)) edits.push([`${RESTORE_FILES.after}/${path}`, treeEntry(to)]);
   }

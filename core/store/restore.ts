@@ -117,6 +117,7 @@ export function finishInterruptedRestore(workspace: LockedWorkspace, committed?:
 
 function rollBack(repository: Repository, { checkout, keepsFolder, worktree, directory, writes }: RestorePlan): void {
   using _copies = repository.objects.borrowFrom(repository.local.objects);
+  using _protected = repository.objects.borrowFrom(repository.local.protectedObjects);
   // A repository can be moved or copied, so a recorded folder counts only while it still belongs to this one.
   const commonDir = resolveLinks(repository.location.commonDir);
   const isOurs = (folder: string) => repositoryAt(folder)?.commonDir === commonDir;

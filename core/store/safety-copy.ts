@@ -39,12 +39,20 @@ function asOnePack<T>({ config }: Repository, copies: ObjectStore, write: () => 
 /** Stores a plan with all the content that it overwrites and writes, and leaves it open. Returns the plan's commit. */
 export function saveSafetyCopy({ repository, lock }: LockedWorkspace, plan: RestorePlan): string {
   const copies = repository.local.writableObjects(lock);
+  const { guarded = [], captured = [] } = Object.groupBy(plan.writes, ({ isProtected }) =>
+    isProtected ? "guarded" : "captured",
+  );
+  if (guarded.length > 0) {
+    const protectedCopies = repository.local.writableProtectedObjects(lock);
+    copyContent(repository, protectedCopies, guarded);
+    protectedCopies.flush();
+  }
   const previous = logTip(repository)?.commit;
   const write = () => {
-    copyContent(repository, copies, plan.writes);
+    copyContent(repository, copies, captured);
     return writePlanCommit(copies, previous && copies.find(previous) && previous, plan);
   };
-  const commit = plan.writes.length < PACK_FROM ? write() : asOnePack(repository, copies, write);
+  const commit = captured.length < PACK_FROM ? write() : asOnePack(repository, copies, write);
   setLogTip(repository, lock, commit);
   return commit;
 }

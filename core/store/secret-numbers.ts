@@ -1,6 +1,7 @@
 import { readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Repository } from "../../git/repository/repository";
-import type { Mask } from "../secrets/redact";
+import { type Mask, maskWith } from "../secrets/mask";
+import { knownSecrets } from "./known-secrets";
 
 function tableFile(repository: Repository, session: string): string {
   return `${repository.cacheDir}/secrets/${session}`;
@@ -11,6 +12,8 @@ function tableFile(repository: Repository, session: string): string {
  * and the hashes stay in the cache folder. If that is lost, numbering goes on from the journal's count.
  */
 export class SecretNumbers {
+  /** It also finds the values of the project's credential files. */
+  readonly mask: Mask;
   private table: { key: string; numbers: Map<string, number> } | undefined;
   private isSaved = true;
 
@@ -18,14 +21,16 @@ export class SecretNumbers {
     private readonly repository: Repository,
     private readonly session: string,
     public highest: number,
-  ) {}
+  ) {
+    this.mask = maskWith([knownSecrets(repository)], (secret) => this.marker(secret));
+  }
 
   static inherit(repository: Repository, parent: string, fork: string): void {
     const table = readIfPresent(tableFile(repository, parent));
     if (table) replaceFile(tableFile(repository, fork), table, 0o600);
   }
 
-  readonly mask: Mask = (secret) => {
+  private marker(secret: string): string {
     const { key, numbers } = this.load();
     const hash = new Bun.CryptoHasher("sha256", key).update(secret).digest("hex");
     if (!numbers.has(hash)) {
@@ -33,7 +38,7 @@ export class SecretNumbers {
       this.isSaved = false;
     }
     return `‹secret:${numbers.get(hash)}›`;
-  };
+  }
 
   save(): void {
     if (!this.table || this.isSaved) return;

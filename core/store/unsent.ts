@@ -10,6 +10,7 @@ import { UserError } from "../base/errors";
 import { preview } from "../base/text";
 import type { UserMessage } from "../model/messages";
 import { withoutSecrets } from "../secrets/unnumbered";
+import { knownSecrets } from "./known-secrets";
 import type { Unsent } from "./local";
 import { sessionDraft } from "./local";
 import type { LockedWorkspace } from "./workspace";
@@ -25,7 +26,7 @@ export function keepUnsent(
   session: string,
   { text, attachments }: UserMessage,
 ): Unsent {
-  const redacted = withoutSecrets(text);
+  const redacted = withoutSecrets(text, knownSecrets(repository));
   if (redacted === text && attachments.length === 0) return { text };
   const original = shortId(host);
   const encoded = attachments.map((file) => ({ ...file, content: file.content.toBase64() }));

@@ -13,6 +13,7 @@ import type { Workspace } from "../store/workspace";
 const TALLY_UNIT = 64 << 10;
 const DUE_BYTES = 8 << 20;
 const PAUSE_AFTER_FAILURE_MS = 600_000;
+export const DAY_MS = 86_400_000;
 
 function tallyFile({ cacheDir }: Repository): string {
   return `${cacheDir}/unpacked`;
@@ -24,18 +25,28 @@ function failureFile({ cacheDir }: Repository): string {
 
 function addToTally(repository: Repository): void {
   const { objects, local } = repository;
-  const units = Math.floor((objects.writtenBytes + local.objects.writtenBytes) / TALLY_UNIT);
+  const stores = [objects, local.objects, local.protectedObjects];
+  const units = Math.floor(stores.reduce((sum, { writtenBytes }) => sum + writtenBytes, 0) / TALLY_UNIT);
   if (units === 0) return;
-  objects.writtenBytes = 0;
-  local.objects.writtenBytes = 0;
+  for (const store of stores) store.writtenBytes = 0;
   using _shared = shareNewFiles(repository.config);
   appendFileSync(tallyFile(repository), ".".repeat(units));
   giveToFolderOwner(tallyFile(repository));
 }
 
+/** Its time says when protected copies were last looked through for those that have expired. */
+export function sweptFile({ local }: Repository): string {
+  return `${local.protectedDir}/swept`;
+}
+
+export function isExpiryDue(repository: Repository): boolean {
+  const last = lstatIfPresent(sweptFile(repository)) ?? lstatIfPresent(repository.local.protectedDir);
+  return last !== undefined && Date.now() - last.mtimeMs > DAY_MS;
+}
+
 export function isPackingDue(repository: Repository): boolean {
   const bytes = (lstatIfPresent(tallyFile(repository))?.size ?? 0) * TALLY_UNIT;
-  return bytes >= DUE_BYTES || hasManyLooseObjects(repository.objects);
+  return bytes >= DUE_BYTES || hasManyLooseObjects(repository.objects) || isExpiryDue(repository);
 }
 
 /** Call it before listing the loose objects, so that whatever the listing misses is tallied for the next run. */

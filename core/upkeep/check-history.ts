@@ -12,6 +12,7 @@ import { isJournalCommit, readEvents } from "../store/journal-events";
 import { sessionIds } from "../store/sessions";
 import type { LockedWorkspace } from "../store/workspace";
 import { checkLocalStore } from "./check-local-store";
+import { checkProtected } from "./check-protected";
 import type { Problem } from "./doctor";
 import { forgetScans } from "./gc";
 import { checkRewritten } from "./rewritten";
@@ -126,4 +127,5 @@ export function* checkHistory(repository: Repository): Generator<Problem> {
     }
   }
   yield* checkLocalStore(repository);
+  yield* checkProtected(repository);
 }

@@ -36,6 +36,7 @@ import { listSessions } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { isPackingDue, notePackingBegun, notePackingFailed } from "./auto-pack";
 import { packRefs } from "./pack-refs";
+import { countVersionsBefore, expireProtected, packProtected } from "./protected";
 import { openStandby, sweepStandby } from "./standby";
 import { removeLooseSuperseded, supersededTest } from "./superseded";
 import { mayHaveUnfinishedFiles, removeUnfinishedFiles } from "./unfinished";
@@ -46,6 +47,8 @@ const BETWEEN_RUNS_MS = 10;
 export interface Expired {
   sessions: { id: string; title: string; turns: number; updatedAt: number }[];
   copies: number;
+  /** Earlier versions of protected files. Absent if there is none. */
+  protectedVersions?: number;
 }
 
 function isExpired(journal: Journal, cutoff: number): boolean {
@@ -63,6 +66,7 @@ export function findExpired(repository: Repository, cutoff: number): Expired {
     copies: readRestores(repository)
       .filter(({ plan }) => isOld(plan()))
       .toArray().length,
+    protectedVersions: countVersionsBefore(repository, cutoff) || undefined,
   };
 }
 
@@ -99,10 +103,11 @@ export function removeExpired(workspace: Workspace, cutoff: number, previewed: E
     return { sessions, copies: restores.length - kept.length };
   });
   sweepLocalStore(workspace);
+  expireProtected(workspace, cutoff);
   deletePlanned(workspace, () => new IdSet());
   sweepStandby(workspace);
   pruneIndex(repository);
-  return removed;
+  return { ...removed, protectedVersions: previewed.protectedVersions };
 }
 
 function sweepLocalStore(workspace: Workspace): void {
@@ -140,8 +145,10 @@ export function objectBytes({ objects }: Repository): number {
   return diskUsage(objects.directory);
 }
 
-function packStores(repository: Repository, pack: typeof packEverything): number {
+function packStores(workspace: Workspace, pack: typeof packEverything): number {
+  const { repository } = workspace;
   notePackingBegun(repository);
+  packProtected(workspace);
   const standby = openStandby(repository);
   using _shared = shareNewFiles(repository.config);
   const packed = storesOf(repository).reduce((sum, store) => sum + pack(store, fileNameOf), 0);
@@ -166,7 +173,8 @@ export function packObjects(workspace: Workspace): number {
   // What is merely superseded can wait for a run in which nothing is in the way.
   if (plannedDeletion(repository).length > 0 || canDelete(repository)) deletePlanned(workspace, () => new IdSet());
   packRefs(workspace);
-  return packStores(repository, packEverything);
+  expireProtected(workspace);
+  return packStores(workspace, packEverything);
 }
 
 /** Packs what has piled up, and again for as long as more does. Returns how many loose objects were packed. */
@@ -188,7 +196,7 @@ function packOnce(workspace: Workspace): number {
     if (hasManyLooseObjects(repository.objects)) removeLooseSuperseded(repository, workspace.host.now());
     packRefs(workspace);
     const hadMany = hasManyLooseObjects(repository.objects);
-    const packed = packStores(repository, packWhatPiledUp);
+    const packed = packStores(workspace, packWhatPiledUp);
     if (hadMany && packed === 0)
       throw new UserError("damaged", "Many loose objects cannot be packed.", "Run `git fsck` to see which.");
     return packed;

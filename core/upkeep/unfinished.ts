@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { removeIfPresent } from "../../git/base/disk";
 import { strayIndexes, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
 import { hasStaging, removeStaging, STAGING_JOBS } from "../../git/maintenance/staging";
-import { storesOf } from "../../git/maintenance/stores";
+import { protectedStore, storesOf } from "../../git/maintenance/stores";
 import { isJobRunning } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { removeDownloads, removeLeftovers } from "../store/leftovers";
@@ -12,7 +12,7 @@ import type { LockedWorkspace } from "../store/workspace";
 import { openStandby } from "./standby";
 
 export function partsOfNoPack(repository: Repository): string[] {
-  return storesOf(repository).flatMap(({ objects }) => [
+  return [...storesOf(repository), protectedStore(repository)].flatMap(({ objects }) => [
     ...(unfinishedPacks(objects).ours ?? []),
     ...strayIndexes(objects),
   ]);

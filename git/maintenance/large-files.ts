@@ -72,20 +72,25 @@ interface Changed {
   versions: LooseObject[];
 }
 
+/** Gives the file that each loose object is a version of, by id. */
+type FindNames = () => ReadonlyMap<string, string>;
+
+/** For a store whose commits say which file an object is a version of. */
+export function namesByCommits({ objects }: PackedStore, loose: readonly LooseObject[], nameOf: FileNamer): FindNames {
+  return () => {
+    const commits = loose.flatMap(({ id, bytes }) =>
+      bytes < COMMIT_BYTES && objects.find(id)?.type === "commit" ? id : [],
+    );
+    return nameObjects(objects, new Set(loose.map(({ id }) => id)), commits, nameOf);
+  };
+}
+
 /** A version whose commit has not been written yet has no name, and waits for the next run. */
-function findChanged(
-  { objects }: PackedStore,
-  loose: readonly LooseObject[],
-  files: Map<string, LargeFile>,
-  nameOf: FileNamer,
-): Changed[] {
+function findChanged(loose: readonly LooseObject[], files: Map<string, LargeFile>, findNames: FindNames): Changed[] {
   const seen = new Set([...files.values()].flatMap(({ last, whole }) => [last, ...whole]));
   const fresh = loose.filter((object) => isLarge(object) && !seen.has(object.id));
   if (fresh.length === 0) return [];
-  const commits = loose.flatMap(({ id, bytes }) =>
-    bytes < COMMIT_BYTES && objects.find(id)?.type === "commit" ? id : [],
-  );
-  const names = nameObjects(objects, new Set(loose.map(({ id }) => id)), commits, nameOf);
+  const names = findNames();
   const changed: Changed[] = [];
   for (const [name, versions] of Map.groupBy(fresh, ({ id }) => names.get(id))) {
     if (!name) continue;
@@ -122,10 +127,10 @@ function removeOutgrown({ objects }: PackedStore, packs: readonly Pack[]): void 
 }
 
 /** Needs the packing lock. `loose` is oldest first. Returns how many of them were packed. */
-export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[], nameOf: FileNamer): number {
+export function packLargeFiles(store: PackedStore, loose: readonly LooseObject[], findNames: FindNames): number {
   const { objects } = store;
   const files = new Map(readLargeFiles(store).map((file) => [file.name, file]));
-  const changed = findChanged(store, loose, files, nameOf);
+  const changed = findChanged(loose, files, findNames);
   if (files.size === 0) return 0;
   const looseIds = new Set(loose.map(({ id }) => id));
   const largePacks = () => replaceablePacks(store).filter(isLargePack);

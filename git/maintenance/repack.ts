@@ -17,7 +17,7 @@ import {
   OUR_PACKS,
   packHolds,
 } from "./inventory";
-import { idsKeptWhole, packLargeFiles } from "./large-files";
+import { idsKeptWhole, namesByCommits, packLargeFiles } from "./large-files";
 import { type FileNamer, nameObjects } from "./names";
 import { packWithoutGit, removePacks, writePackWithGit } from "./packing";
 import { type PackedStore, replaceablePacks } from "./stores";
@@ -124,7 +124,8 @@ function packSources(
  */
 export function packEverything(store: PackedStore, nameOf: FileNamer): number {
   const { objects } = store;
-  const large = packLargeFiles(store, looseObjects(objects), nameOf);
+  const loose = looseObjects(objects);
+  const large = packLargeFiles(store, loose, namesByCommits(store, loose, nameOf));
   const whole = idsKeptWhole(store);
   const rest = looseObjects(objects).filter(({ id }) => !whole.has(id));
   return large + packSources(store, mergeablePacks(store), rest, nameOf);
@@ -135,7 +136,7 @@ export function packWhatPiledUp(store: PackedStore, nameOf: FileNamer): number {
   const { objects } = store;
   // One listing serves both, so that no large file's commit is packed before the file has been given its name.
   const loose = looseObjects(objects);
-  const large = packLargeFiles(store, loose, nameOf);
+  const large = packLargeFiles(store, loose, namesByCommits(store, loose, nameOf));
   const small = loose.filter((object) => !isLarge(object));
   const bytes = small.reduce((sum, object) => sum + object.bytes, 0);
   if (bytes < WORTH_PACKING_BYTES && !hasManyLooseObjects(objects)) return large;

@@ -22,6 +22,11 @@ export function storesOf(repository: Repository): [PackedStore, PackedStore] {
   ];
 }
 
+/** The copies of protected files. Only their large files are packed. */
+export function protectedStore({ local }: Repository): PackedStore {
+  return { objects: local.protectedObjects, largeFilesList: `${local.protectedDir}/large-files` };
+}
+
 /** The packs that we made, and may put others in the place of. */
 export function replaceablePacks({ objects, repository }: PackedStore): Pack[] {
   return localPacks(objects).filter((pack) => !repository || (isOurPack(pack) && !isProtected(repository, pack)));

@@ -3,27 +3,37 @@
  *
  *   mendcode-local/state/FOLDER/KEY   small files, each replaced whole
  *   mendcode-local/copies/            the content of files, as a bare repository that others cannot enter
+ *   mendcode-local/protected/         copies of ignored files, which only their owner can read
  */
 import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent, removeIfPresent } from "../base/disk";
 import { ObjectStore } from "../objects/store";
 import { platform } from "../platform/current";
+import { StagedFiles } from "../refs/staged-files";
 import { UNFINISHED } from "../refs/store";
 import { initBareRepository } from "./bare";
 import type { RepositoryLock } from "./lock";
 import type { Repository } from "./repository";
-import { shareNewFiles } from "./shared-permissions";
+import { isShared, keepNewFilesPrivate, shareNewFiles } from "./shared-permissions";
+
+/** Each is open until it has been synced. */
+const FILES_AT_ONCE = 64;
 
 export class LocalStore {
   readonly directory: string;
   /** For `git --git-dir`. It has no refs: a file of state names what is kept, and git is told never to prune it. */
   readonly copiesDir: string;
   readonly objects: ObjectStore;
+  /** In a shared repository, each user has one. */
+  readonly protectedDir: string;
+  readonly protectedObjects: ObjectStore;
 
   constructor(private readonly repository: Repository) {
     this.directory = `${repository.location.commonDir}/mendcode-local`;
     this.copiesDir = `${this.directory}/copies`;
     const share = () => shareNewFiles(repository.config);
     this.objects = new ObjectStore(`${this.copiesDir}/objects`, repository.projectObjects.hashName, share);
+    this.protectedDir = `${this.directory}/protected${isShared(repository.config) ? `-${platform.userId()}` : ""}`;
+    this.protectedObjects = new ObjectStore(`${this.protectedDir}/objects`, this.objects.hashName, keepNewFilesPrivate);
   }
 
   /** `name` is `FOLDER/KEY`. */
@@ -72,10 +82,31 @@ export class LocalStore {
     using shared = shareNewFiles(this.repository.config);
     makeFolders(this.directory);
     // Whoever `core.sharedRepository` lets write must be able to roll back a restore that another user's crash left.
-    const isShared = shared !== undefined && (platform.umask() & 0o020) === 0;
-    makeFolders(this.copiesDir, isShared ? 0o770 : 0o700);
+    const isGroupWritable = shared !== undefined && (platform.umask() & 0o020) === 0;
+    makeFolders(this.copiesDir, isGroupWritable ? 0o770 : 0o700);
     initBareRepository(this.copiesDir, this.objects.hashName, ["preciousObjects = true"]);
     return this.objects;
+  }
+
+  /** `protectedObjects`, with its folder made. */
+  writableProtectedObjects(lock: RepositoryLock): ObjectStore {
+    lock.assertHeld();
+    if (lstatIfPresent(this.protectedObjects.directory)) return this.protectedObjects;
+    using _shared = shareNewFiles(this.repository.config);
+    makeFolders(this.directory);
+    makeFolders(this.protectedObjects.directory, 0o700);
+    return this.protectedObjects;
+  }
+
+  /** Replaces files in `protectedDir`, given by path, in order and after the copies that they name are on disk. */
+  writeProtected(lock: RepositoryLock, files: readonly [path: string, text: string][]): void {
+    this.writableProtectedObjects(lock).flush();
+    using _private = keepNewFilesPrivate();
+    for (let at = 0; at < files.length; at += FILES_AT_ONCE) {
+      using staged = new StagedFiles();
+      for (const [path, text] of files.slice(at, at + FILES_AT_ONCE)) staged.add(path, text);
+      staged.commit();
+    }
   }
 
   path(name: string): string {

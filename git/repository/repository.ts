@@ -120,6 +120,7 @@ export class Repository {
     this.projectObjects.rescan();
     this.objects.rescan();
     this.local.objects.rescan();
+    this.local.protectedObjects.rescan();
   }
 
   /** Moves a ref if it still holds `expected`, after every object written so far is safely on disk. */

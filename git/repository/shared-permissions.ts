@@ -11,6 +11,11 @@ export function shareNewFiles(config: GitConfig): Disposable | undefined {
   return platform.setUmask(platform.umask() & ~granted);
 }
 
+/** Until the result is disposed of, only their owner can read new files. */
+export function keepNewFilesPrivate(): Disposable {
+  return platform.setUmask(0o077);
+}
+
 export function isShared(config: GitConfig): boolean {
   return grantedBits(config) !== 0;
 }

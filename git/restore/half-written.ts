@@ -11,7 +11,8 @@ import { temporariesOf } from "./steps";
  */
 export function withWritesFinished(objects: ObjectStore, snapshot: Snapshot, writes: readonly Change[]): Snapshot {
   const view = new SnapshotView(objects, snapshot);
-  const toCome = writes.flatMap(({ path, from, to }): Change[] => {
+  const toCome = writes.flatMap(({ path, from, to, isProtected }): Change[] => {
+    if (isProtected) return [];
     const found = view.entry(path);
     // A folder and a file take each other's place in two steps, with nothing there in between.
     const isHalfWay = !found && from && to && isContent(from) !== isContent(to);

@@ -50,6 +50,7 @@ class Planner {
   private readonly mergedAlready: string[] = [];
   /** The results of merges, by id. They hold the user's edits, so only those that will be written are stored. */
   private readonly merged = new Map<string, Buffer>();
+  private readonly protectedPaths = new Set<string>();
   private present: SnapshotView | undefined;
 
   constructor(
@@ -63,6 +64,7 @@ class Planner {
 
   play(change: Change): void {
     const { path, from, to } = change;
+    if (change.isProtected) this.protectedPaths.add(path);
     const current = this.plannedAt(path);
     if (!touchesContent(change)) {
       // A folder never conflicts. If the user has removed it, replaced it or changed its permissions, that stays.
@@ -87,11 +89,13 @@ class Planner {
     }
     const writes = [...this.wanted].flatMap(([path, to]): Change[] => {
       const from = this.onDiskAt(path);
-      return from?.type === "unsaveable" || sameEntry(from, to) ? [] : [{ path, from, to }];
+      if (from?.type === "unsaveable" || sameEntry(from, to)) return [];
+      return [this.protectedPaths.has(path) ? { path, from, to, isProtected: true } : { path, from, to }];
     });
-    for (const { to } of writes) {
+    const { objects, local } = this.repository;
+    for (const { to, isProtected } of writes) {
       const content = to && this.merged.get(to.id);
-      if (content) this.repository.objects.write("blob", content);
+      if (content) (isProtected ? local.writableProtectedObjects(this.lock) : objects).write("blob", content);
     }
     return {
       writes: [...writes, ...this.readOnlyParents(writes)].sort((a, b) => compareText(a.path, b.path)),
@@ -117,6 +121,7 @@ class Planner {
       const entry = this.reader.entry(path);
       const tooLarge =
         entry?.type === "file" &&
+        !this.protectedPaths.has(path) &&
         !this.repository.objects.has(entry.id) &&
         (this.reader.stat(path)?.size ?? 0) > this.policy.maxFileBytes;
       this.found.set(path, tooLarge ? { type: "unsaveable", reason: "too_large" } : entry);

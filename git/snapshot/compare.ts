@@ -7,6 +7,8 @@ export interface Change {
   path: string;
   from?: SnapshotEntry;
   to?: SnapshotEntry;
+  /** Its content belongs among the protected copies, and must reach no other objects. */
+  isProtected?: boolean;
 }
 
 export interface Skipped {
@@ -14,8 +16,8 @@ export interface Skipped {
   reason: string;
 }
 
-export function reversed({ path, from, to }: Change): Change {
-  return { path, from: to, to: from };
+export function reversed({ path, from, to, isProtected }: Change): Change {
+  return isProtected ? { path, from: to, to: from, isProtected } : { path, from: to, to: from };
 }
 
 export function isContent(entry: SnapshotEntry | undefined): entry is SnapshotEntry {

@@ -121,6 +121,7 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
 }
 
 export function formatReply(reply: Reply): string {
+  if ("warning" in reply) return JSON.stringify({ systemMessage: reply.warning });
   if ("answer" in reply) {
     const hookSpecificOutput = { hookEventName: "UserPromptSubmit", suppressOriginalPrompt: true };
     return JSON.stringify({ decision: "block", reason: reply.answer, hookSpecificOutput });

@@ -104,6 +104,7 @@ export function parseSignal(value: unknown): Signal | undefined {
 }
 
 export function formatReply(reply: Reply): string {
+  if ("warning" in reply) return JSON.stringify({ systemMessage: reply.warning });
   if ("answer" in reply) return JSON.stringify({ decision: "block", reason: reply.answer });
   const hookSpecificOutput =
     "deny" in reply

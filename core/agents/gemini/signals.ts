@@ -105,6 +105,7 @@ export function parseSignal(value: unknown): Signal | undefined {
 }
 
 export function formatReply(reply: Reply): string {
+  if ("warning" in reply) return JSON.stringify({ systemMessage: reply.warning });
   if ("context" in reply)
     return JSON.stringify({ hookSpecificOutput: { hookEventName: "BeforeAgent", additionalContext: reply.context } });
   return JSON.stringify({ decision: "deny", reason: "deny" in reply ? reply.deny : reply.answer });

@@ -202,11 +202,15 @@ export interface AgentLauncher {
 }
 
 /**
- * What a hook has to say to its agent: context for the model, the denial of a tool call, or the answer to a prompt
- * that was one of our commands and must not reach the model. `rewindBefore` is set once `rewind` has agreed.
+ * What a hook has to say to its agent: context for the model, the denial of a tool call, a warning for the user after a
+ * call or a stop, or the answer to a prompt that was one of our commands and must not reach the model. `rewindBefore`
+ * is set once `rewind` has agreed.
  */
 export type Reply =
-  { context: string } | { deny: string } | { answer: string; rewindBefore?: string; reload?: NativeSession };
+  | { context: string }
+  | { deny: string }
+  | { warning: string }
+  | { answer: string; rewindBefore?: string; reload?: NativeSession };
 
 /** Where an agent keeps its settings in a project. Paths are relative to the worktree's root. */
 export interface ProjectFiles {
@@ -251,7 +255,7 @@ export interface AgentAdapter {
    * now.
    */
   idleSince?(log: string, pid: number): number | undefined;
-  /** A hook's output that gives the model context with a prompt, or denies a tool call. */
+  /** A hook's output that says this to the agent. */
   formatReply(reply: Reply): string;
   /** The most context, in characters, that reaches the model whole. */
   contextLimit: number;

@@ -6,6 +6,7 @@ import { asUserError } from "../../base/errors";
 import { shorten } from "../../base/text";
 import type { Item } from "../../model/transcript";
 import { withoutSecrets } from "../../secrets/unnumbered";
+import { knownSecrets } from "../../store/known-secrets";
 import type { DrivenTurn } from "../shared/driver";
 import { type Tool, ToolError } from "./tools/tool";
 
@@ -71,9 +72,9 @@ async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Ite
 }
 
 /** Redaction comes before the cut, since half a secret would not be recognised when the turn is stored. */
-function shortenResult(text: string, limit: number): string {
+function shortenResult({ workspace }: DrivenTurn, text: string, limit: number): string {
   if (Buffer.byteLength(text) <= limit) return text;
-  return shorten(withoutSecrets(text), limit);
+  return shorten(withoutSecrets(text, knownSecrets(workspace.repository)), limit);
 }
 
 /** Writes each result into its call's item, and calls `onResult` after each. */
@@ -95,7 +96,7 @@ export async function runCalls(
     if (status === "denied") resultOfRest = AFTER_DENIAL;
     if (status === "failed" && tool?.writes === "named")
       resultOfRest = { status: "skipped", text: `Not run: an earlier ${name} in this response failed.` };
-    Object.assign(call, { status, text: shortenResult(text, limit) });
+    Object.assign(call, { status, text: shortenResult(turn, text, limit) });
     turn.report({ type: "result", id, isError: status !== "completed", text: call.text });
     onResult();
   }

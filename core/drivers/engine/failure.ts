@@ -2,7 +2,7 @@ import { APICallError } from "@ai-sdk/provider";
 import * as z from "zod/mini";
 import { messageOf } from "../../base/errors";
 import { preview } from "../../base/text";
-import { SECRET_MARKER } from "../../secrets/unnumbered";
+import { SECRET_MARKER } from "../../secrets/markers";
 import type { Model } from "./models";
 
 const Reported = z.object({ message: z.string() });

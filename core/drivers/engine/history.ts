@@ -10,8 +10,10 @@ import { CHARACTERS_PER_TOKEN, quoted } from "../../model/digest";
 import { sha256 } from "../../model/fingerprint";
 import { liveTurns, type TurnRecord } from "../../model/state";
 import type { Item } from "../../model/transcript";
+import { withoutNumbers } from "../../secrets/markers";
+import type { Finder } from "../../secrets/mask";
 import { redactValue } from "../../secrets/redact";
-import { withoutNumbers } from "../../secrets/unnumbered";
+import { unnumbered } from "../../secrets/unnumbered";
 import type { Journal } from "../../store/journal";
 import { readTranscript } from "../../store/turn-commit";
 
@@ -29,6 +31,8 @@ export interface HistoryEntry {
   item: Item;
   /** Absent for the running turn. */
   turn?: TurnRecord;
+  /** Only for the running turn: finds the project's own secrets, which will be redacted when it is stored. */
+  known?: Finder;
 }
 
 export function note(itemId: string, text: string): Item {
@@ -83,11 +87,11 @@ export function pastEntries(journal: Journal, config: Config): HistoryEntry[] {
 /** Caches `hashOf` for the items of ended turns. The items of the running turn may still change. */
 const hashes = new WeakMap<Item, string>();
 
-function hashOf({ item, turn }: HistoryEntry): string {
-  const known = hashes.get(item);
-  if (known) return known;
+function hashOf({ item, turn, known }: HistoryEntry): string {
+  const cached = hashes.get(item);
+  if (cached) return cached;
   const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(({ name }) => name)];
-  const hash = sha256(withoutNumbers(JSON.stringify(redactValue(facts, () => "‹secret:0›"))));
+  const hash = sha256(withoutNumbers(JSON.stringify(redactValue(facts, unnumbered(known)))));
   if (turn) hashes.set(item, hash);
   return hash;
 }

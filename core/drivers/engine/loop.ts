@@ -5,6 +5,7 @@ import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
 import { addUsage, type Item, NO_USAGE, type Outcome, tokensIn } from "../../model/transcript";
 import { storedName } from "../../store/attachments";
+import { knownSecrets } from "../../store/known-secrets";
 import { requireSession } from "../../store/sessions";
 import { readAttachment } from "../../store/turn-commit";
 import type { DrivenTurn } from "../shared/driver";
@@ -162,7 +163,8 @@ export class TurnLoop {
   }
 
   private entries(): HistoryEntry[] {
-    return [...this.past, ...this.items.map((item) => ({ item }))];
+    const known = knownSecrets(this.turn.workspace.repository);
+    return [...this.past, ...this.items.map((item) => ({ item, known }))];
   }
 
   private visible(): HistoryEntry[] {

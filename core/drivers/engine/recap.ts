@@ -5,6 +5,7 @@ import { liveTurns } from "../../model/state";
 import { locked } from "../../record/lock";
 import { withoutSecrets } from "../../secrets/unnumbered";
 import { Journal } from "../../store/journal";
+import { knownSecrets } from "../../store/known-secrets";
 import { readCached, writeCached } from "../../store/recap-cache";
 import type { Workspace } from "../../store/workspace";
 import { isSummary, itemsOf } from "./history";
@@ -68,7 +69,11 @@ export async function recap(
   const source = requireRecentText(journal);
   const model = chooseSmallModel(workspace, chosen);
   const answer = await ask(model, INSTRUCTIONS, source, options).catch(refuseOnFailure);
-  const made = { text: withoutSecrets(answer.text), model: model.name, at: host.now() };
+  const made = {
+    text: withoutSecrets(answer.text, knownSecrets(journal.repository)),
+    model: model.name,
+    at: host.now(),
+  };
   locked(workspace, () => {
     // A purge or a deletion may have cleared the cache while the model wrote.
     const now = Journal.open(repository, journal.id);

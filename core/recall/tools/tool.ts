@@ -1,6 +1,7 @@
 import { relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { UserError } from "../../base/errors";
+import { hasMarker, MARKER_EXPLANATION } from "../../secrets/markers";
 import type { Access } from "../access";
 import { safeValue } from "../shown";
 
@@ -24,7 +25,12 @@ export function recallTool<Input extends Arguments>({
   run,
   ...definition
 }: Definition<Input> & { run(input: Input, access: Access): object | Promise<object> }): RecallTool {
-  return { ...definition, call: async (input, access) => JSON.stringify(safeValue(await run(input as Input, access))) };
+  const call: RecallTool["call"] = async (input, access) => {
+    const result = safeValue(await run(input as Input, access), access.workspace.repository) as object;
+    const json = JSON.stringify(result);
+    return hasMarker(json) ? JSON.stringify({ ...result, redaction: MARKER_EXPLANATION }) : json;
+  };
+  return { ...definition, call };
 }
 
 /** An argument that may be left out. */

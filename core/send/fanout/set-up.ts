@@ -15,6 +15,7 @@ import { withoutSecrets } from "../../secrets/unnumbered";
 import { carrySettings } from "../../setup/carry-settings";
 import { carrySetup, ensureInstalled } from "../../setup/install";
 import { Journal } from "../../store/journal";
+import { knownSecrets } from "../../store/known-secrets";
 import { removeLeftovers } from "../../store/leftovers";
 import { adoptSession, currentSessionId } from "../../store/local";
 import type { Choice } from "../../store/queue-state";
@@ -61,7 +62,12 @@ function startParent(workspace: Workspace, id: string, prompt: string): void {
   const { repository, host } = workspace;
   locked(workspace, (writer) => {
     const journal = new Journal(repository, id);
-    const header = { format: FORMAT, id: journal.id, title: preview(withoutSecrets(prompt)), isKept: true as const };
+    const header = {
+      format: FORMAT,
+      id: journal.id,
+      title: preview(withoutSecrets(prompt, knownSecrets(journal.repository))),
+      isKept: true as const,
+    };
     journal.append({ type: "session_started", at: host.now(), ...header });
     journal.commit(writer);
   });

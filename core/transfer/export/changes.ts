@@ -8,7 +8,8 @@ import { changesBetween } from "../../changes/diff";
 import { changeJson } from "../../changes/json";
 import { appliedSnapshot } from "../../changes/steps";
 import type { TurnRecord } from "../../model/state";
-import { type Mask, redactText } from "../../secrets/redact";
+import { type Mask, maskWith } from "../../secrets/mask";
+import { redactText } from "../../secrets/redact";
 import type { ExportedChange } from "./turn";
 import type { Withholding } from "./withheld";
 
@@ -19,7 +20,10 @@ import type { Withholding } from "./withheld";
 function redactFile(content: Buffer, mask: Mask): Buffer {
   collectIfLarge(content.length);
   const text = content.toString();
-  const redacted = redactText(text, (secret) => secret.split("\n").fill(mask(secret)).join("\n"));
+  const redacted = redactText(
+    text,
+    maskWith(mask.finders, (secret) => secret.split("\n").fill(mask(secret)).join("\n")),
+  );
   return redacted === text ? content : Buffer.from(redacted);
 }
 

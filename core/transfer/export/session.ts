@@ -6,7 +6,9 @@ import { withShallowInput } from "../../model/conversation";
 import { type DocumentItem, SESSION_FORMAT, type SessionDocument } from "../../model/session-document";
 import { liveTurns, type TurnRecord, titleOf } from "../../model/state";
 import type { Item } from "../../model/transcript";
-import { type Mask, redactText, redactValue } from "../../secrets/redact";
+import type { Mask } from "../../secrets/mask";
+import { redactText, redactValue } from "../../secrets/redact";
+import { atTheGate } from "../../secrets/rule-set";
 import type { Journal } from "../../store/journal";
 import { sessionHome } from "../../store/local";
 import { readTranscript } from "../../store/turn-commit";
@@ -50,7 +52,7 @@ export class SessionExport {
     const { state } = journal;
     this.objects = repository.objects;
     // A secret keeps the number that it has in the conversation. New numbers are not saved.
-    this.mask = journal.secrets.mask;
+    this.mask = atTheGate(journal.secrets.mask);
     this.withholding = new Withholding(repository);
     this.sanitizer = options.sanitize ? new Sanitizer() : undefined;
     const whole: Header = {

@@ -4,13 +4,10 @@ import { parentPath } from "../../../git/base/paths";
 import { readCommit } from "../../../git/objects/commit";
 import { FOLDER, TreeReader } from "../../../git/objects/tree";
 import type { Repository } from "../../../git/repository/repository";
-import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { snapshotOf } from "../../../git/snapshot/view";
 import type { TurnRecord } from "../../model/state";
-import { CREDENTIAL_FILES } from "../../secrets/patterns";
+import { isCredentialFile } from "../../secrets/credential-files";
 import { type FolderRules, PathRules } from "../share/path-rules";
-
-const CREDENTIALS = IgnoreRules.of(CREDENTIAL_FILES, true);
 
 type Reason = "credentials" | "filtered" | "ignored";
 
@@ -38,7 +35,7 @@ export class Withholding {
       return rules;
     };
     return (path) => {
-      if (CREDENTIALS.matches(path, false)) return "credentials";
+      if (isCredentialFile(path)) return "credentials";
       const rules = rulesIn(parentPath(path));
       if (rules.filters.matches(path, false)) return "filtered";
       return this.rules.isIgnored(rules, path, tracked) ? "ignored" : undefined;

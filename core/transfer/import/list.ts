@@ -2,6 +2,7 @@ import { withinDepth } from "../../agents/shared/logs/refusals";
 import { preview } from "../../base/text";
 import type { ImportSource } from "../../model/state";
 import { withoutSecrets } from "../../secrets/unnumbered";
+import { knownSecrets } from "../../store/known-secrets";
 import type { Workspace } from "../../store/workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
 import { type Failure, type Survey, survey } from "./survey";
@@ -27,6 +28,7 @@ function stateOf(known: KnownSessions, importSource: ImportSource): ListedLog["s
 
 export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[]; failures: Failure[] } {
   const known = new KnownSessions(workspace.repository);
+  const secrets = knownSecrets(workspace.repository);
   const logs: ListedLog[] = [];
   const failures = survey(workspace, plan, ({ name, modifiedAt, log, importSource }) => {
     const recorded = known.recordedFrom(importSource);
@@ -42,7 +44,7 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
       source: name,
       agent: importSource.format,
       modifiedAt: Math.round(modifiedAt),
-      title: preview(withoutSecrets(log.title ?? withinDepth(name, first?.line, firstPrompt))),
+      title: preview(withoutSecrets(log.title ?? withinDepth(name, first?.line, firstPrompt), secrets)),
       turns: log.turns.length,
       newTurns:
         recorded || (isDeleted && !plan.withDeleted)

@@ -4,10 +4,13 @@ import { childPath } from "../../../git/base/paths";
 import { type Commit, readCommit } from "../../../git/objects/commit";
 import { FOLDER, LINK, readTree } from "../../../git/objects/tree";
 import type { Repository } from "../../../git/repository/repository";
-import { IgnoreRules } from "../../../git/snapshot/ignore";
-import { CREDENTIAL_FILES } from "../../secrets/patterns";
+import { isCredentialFile } from "../../secrets/credential-files";
+import type { Mask } from "../../secrets/mask";
+import { atTheGate } from "../../secrets/rule-set";
+import { unnumbered } from "../../secrets/unnumbered";
 import { decodeMessage, JOURNAL_FILES } from "../../store/commit-format";
 import { stepTreesIn } from "../../store/journal-commit";
+import { knownSecrets } from "../../store/known-secrets";
 import { readStepList } from "../../store/step-list";
 import { credentialLine, recordHoldsCredential } from "./credentials";
 import { type FolderRules, PathRules } from "./path-rules";
@@ -48,7 +51,7 @@ function placeOf(commit: Commit): string {
 /** Shared by the sessions of one push, which mostly hold the same files. */
 export class Scanner {
   private readonly rules: PathRules;
-  private readonly credentialFiles = IgnoreRules.of(CREDENTIAL_FILES, true);
+  private readonly gate: Mask;
   private readonly blobs = new Map<string, { bytes: number; line?: number; isCiphertext: boolean }>();
 
   /** `known` is what the remote has already. */
@@ -57,6 +60,7 @@ export class Scanner {
     private readonly known: ReadonlySet<string>,
   ) {
     this.rules = new PathRules(repository);
+    this.gate = atTheGate(unnumbered(knownSecrets(repository)));
   }
 
   /** `projectTrees` are the project's own commits on which the session's turns ran. */
@@ -89,7 +93,7 @@ export class Scanner {
         const { bytes, line, isCiphertext } = this.blob(entry.id);
         files.add(path);
         sizes.set(entry.id, bytes);
-        if (line || this.credentialFiles.matches(path, false)) find({ kind: "credential", path, line, where });
+        if (line || isCredentialFile(path)) find({ kind: "credential", path, line, where });
         if (this.rules.isIgnored(rules, path, projectTrees)) find({ kind: "ignored", path, where });
         if (entry.mode === LINK || isCiphertext) continue;
         if (rules.filters.matches(path, false)) find({ kind: "filtered", path, where });
@@ -104,7 +108,7 @@ export class Scanner {
         else {
           const content = objects.read(entry.id, "blob");
           sizes.set(entry.id, content.length);
-          if (recordHoldsCredential(name, content)) find({ kind: "credential", where });
+          if (recordHoldsCredential(name, content, this.gate)) find({ kind: "credential", where });
         }
       }
     };
@@ -139,7 +143,7 @@ export class Scanner {
     if (!facts) {
       const content = this.repository.objects.read(id, "blob");
       const isCiphertext = content.toString("latin1", 0, CIPHERTEXT.length) === CIPHERTEXT;
-      facts = { bytes: content.length, line: credentialLine(content), isCiphertext };
+      facts = { bytes: content.length, line: credentialLine(content, this.gate), isCiphertext };
       this.blobs.set(id, facts);
     }
     return facts;

@@ -39,7 +39,10 @@ export function planLocalStorePurge(
     if (id !== entry.id) commits.remove(blobEntry(entry.id), path);
     return { ...entry, id };
   };
-  const rewrite = ({ path, from, to }: Change): Change[] => {
+  const rewrite = (write: Change): Change[] => {
+    const { path, from, to } = write;
+    // Its content is purged with the protected copies.
+    if (write.isProtected) return scrubber.coversPath(path) || scrubber.name(path) !== path ? [] : [write];
     if (!scrubber.coversPath(path)) return [{ path: scrubber.name(path), from: side(from, path), to: side(to, path) }];
     for (const entry of [from, to]) if (isContent(entry)) commits.remove(blobEntry(entry.id), path);
     return [];

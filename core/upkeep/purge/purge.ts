@@ -24,7 +24,8 @@ import { planUnsentPurge } from "../purge-unsent";
 import { leftInEarlierHistories, sweepStandby } from "../standby";
 import { removeUnfinishedFiles } from "../unfinished";
 import { planLocalStorePurge } from "./local-store";
-import { leftInGit, leftOutside } from "./remainders";
+import { type ProtectedPurge, ProtectedSearch } from "./protected";
+import { copiedAgain, leftInGit, leftOutside } from "./remainders";
 import { type PurgeTarget, Scrubber } from "./scrubber";
 import { PurgeSearch, partOfOurRecords } from "./search";
 
@@ -38,6 +39,8 @@ export interface PurgeReport {
   /** Turns whose conversation holds it, drafts and queued prompts. */
   conversations: number;
   copies: number;
+  /** The protected files of which a copy holds it. Absent if there is none. */
+  protectedFiles?: string[];
   /** Objects that hold it although no ref leads to them. */
   looseEnds: number;
   /** Where it remains, out of mendcode's reach. */
@@ -77,6 +80,7 @@ function planSwitch(
   writer: LockedWorkspace,
   scrubber: Scrubber,
   search: PurgeSearch,
+  guarded: ProtectedPurge,
 ): { report: PurgeReport; apply(candidates: readonly string[]): void } {
   const { repository } = writer;
   const { sessions, commits } = search;
@@ -92,8 +96,13 @@ function planSwitch(
     files: files.map((path) => scrubber.name(path)),
     conversations: unsent.reduce((sum, { prompts }) => sum + prompts, commits.changedTurns.size),
     copies: localStore.copies,
+    protectedFiles: guarded.files.length > 0 ? guarded.files : undefined,
     looseEnds: search.looseEnds.size,
-    notes: [...leftOutside(repository, scrubber, files, all), ...leftInEarlierHistories(repository)],
+    notes: [
+      ...leftOutside(writer, scrubber, files, all),
+      ...copiedAgain(guarded.current),
+      ...leftInEarlierHistories(repository),
+    ],
   };
   const apply = (candidates: readonly string[]) => {
     for (const { old, purged } of sessions) if (purged) requireNoLiveTurn(old);
@@ -108,6 +117,7 @@ function planSwitch(
     );
     for (const prompts of unsent) prompts.apply();
     localStore.apply();
+    guarded.apply();
     // Readers take no lock, so one may have indexed the old history again meanwhile.
     removeIndex(repository);
   };
@@ -136,10 +146,11 @@ export function purge(workspace: Workspace, target: PurgeTarget, isPreview: bool
   // The standby may hold what git has already pruned here, and no search below would find.
   sweepStandby(workspace);
   const search = new PurgeSearch(repository, scrubber);
+  const protectedSearch = new ProtectedSearch(repository, scrubber);
   const candidates = isPreview ? [] : search.candidates();
   const report = locked(workspace, (writer) => {
     search.catchUp();
-    const { report, apply } = planSwitch(writer, scrubber, search);
+    const { report, apply } = planSwitch(writer, scrubber, search, protectedSearch.plan(writer));
     if (!isPreview) apply(candidates);
     return report;
   });

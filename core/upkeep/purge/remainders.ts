@@ -4,8 +4,11 @@ import { onDisk } from "../../../git/base/paths";
 import type { Deletion } from "../../../git/maintenance/deletion";
 import { localIds, unfinishedPacks } from "../../../git/maintenance/inventory";
 import type { Repository } from "../../../git/repository/repository";
+import { wouldCapture } from "../../../git/snapshot/would-capture";
 import { nameUpToFive } from "../../base/errors";
+import { snapshotPolicy } from "../../config/load";
 import type { Journal } from "../../store/journal";
+import type { Workspace } from "../../store/workspace";
 import type { CommitPurger } from "./commits";
 import type { Scrubber } from "./scrubber";
 
@@ -16,21 +19,21 @@ function note(names: readonly string[], sentence: (list: string) => string): str
 }
 
 export function leftOutside(
-  { root }: Repository,
+  { repository, config }: Workspace,
   scrubber: Scrubber,
   files: readonly string[],
   sessions: readonly Journal[],
 ): string[] {
-  const isThere = (path: string) => {
-    const file = onDisk(root, path);
+  const wouldBeRecorded = (path: string) => {
+    const file = onDisk(repository.root, path);
     const stat = lstatIfPresent(file);
-    if (!stat) return false;
+    if (!stat || !config.snapshot.enabled || !wouldCapture(repository, snapshotPolicy(config), path)) return false;
     if (scrubber.coversPath(path) || scrubber.name(path) !== path) return true;
     return stat.isFile() && stat.size < MAX_SEARCHED_BYTES && scrubber.isIn(readIfReadable(file) ?? Buffer.alloc(0));
   };
   return [
     ...note(
-      files.filter(isThere).map((path) => scrubber.name(path)),
+      files.filter(wouldBeRecorded).map((path) => scrubber.name(path)),
       (list) =>
         `It is still on disk in ${list}, and the next turn would record it again. ` +
         "Remove it, or list the file under snapshot.exclude.",
@@ -40,6 +43,13 @@ export function leftOutside(
       (list) => `A turn is open in ${list}, and its conversation is recorded when it ends. Purge again then.`,
     ),
   ];
+}
+
+export function copiedAgain(protectedFiles: readonly string[]): string[] {
+  return note(
+    protectedFiles,
+    (list) => `${list} will get a new protected copy, which never leaves this machine. protect.exclude prevents that.`,
+  );
 }
 
 export function leftInGit(

@@ -5,12 +5,10 @@ import { lstatIfPresent, resolveLinks } from "../../../../git/base/disk";
 import { isReservedName, isWithin, lineage } from "../../../../git/base/paths";
 import { isBinary } from "../../../../git/base/text";
 import type { Repository } from "../../../../git/repository/repository";
-import { IgnoreRules } from "../../../../git/snapshot/ignore";
-import { CREDENTIAL_FILES } from "../../../secrets/patterns";
+import { isCredentialFile } from "../../../secrets/credential-files";
 import { ToolError } from "./tool";
 
 const MAX_FILE_BYTES = 8 << 20;
-const CREDENTIALS = IgnoreRules.of(CREDENTIAL_FILES, true);
 
 /**
  * Where a path leads once its links are followed, relative to the root. Refuses paths outside the worktree or in git's
@@ -35,7 +33,7 @@ export function readText({ root }: Repository, path: string): string {
   const stat = lstatIfPresent(`${root}/${path}`);
   if (!stat) throw new ToolError(`${path} does not exist.`);
   if (!stat.isFile()) throw new ToolError(`${path || "."} is not a regular file.`);
-  if (CREDENTIALS.matches(path, false)) throw new ToolError(`${path} may hold credentials, so it is not read.`);
+  if (isCredentialFile(path)) throw new ToolError(`${path} may hold credentials, so it is not read.`);
   if (stat.size > MAX_FILE_BYTES) throw new ToolError(`${path} is too large to read, at ${stat.size} bytes.`);
   const content = readFileSync(`${root}/${path}`);
   if (isBinary(content)) throw new ToolError(`${path} is not text.`);

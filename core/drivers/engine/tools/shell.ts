@@ -5,6 +5,7 @@ import { CommandOutput } from "../../../base/command-output";
 import { drain } from "../../../base/drain";
 import { ProcessGroup } from "../../../base/stop-processes";
 import { unnumbered } from "../../../secrets/unnumbered";
+import { knownSecrets } from "../../../store/known-secrets";
 import type { DrivenTurn } from "../../shared/driver";
 import { keyVariables } from "../models";
 import { timerMs } from "../stream";
@@ -57,7 +58,7 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
     group.signal("SIGKILL");
     child.stdin.end();
   }
-  const text = Bun.stripANSI(output.text(unnumbered).text).trimEnd();
+  const text = Bun.stripANSI(output.text(unnumbered(knownSecrets(repository))).text).trimEnd();
   if (!stoppedBy && child.exitCode === 0) return text;
   const ending = stoppedBy ?? (child.signalCode ? `Ended by ${child.signalCode}.` : `Exit status ${child.exitCode}.`);
   throw new ToolError(`${text}\n[${ending}]`.trimStart());

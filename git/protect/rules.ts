@@ -1,0 +1,88 @@
+/** Which ignored files are worth a copy. */
+import { lstatIfPresent } from "../base/disk";
+import { baseName, lineage, onDisk } from "../base/paths";
+import { IgnoreRules } from "../snapshot/ignore";
+
+/** Patterns are in `.gitignore` syntax, relative to the worktree's root. */
+export interface ProtectPolicy {
+  /** Protected although they look as if they could be rebuilt. */
+  include: readonly string[];
+  /** Never protected. */
+  exclude: readonly string[];
+  /** These come first when not all files fit. */
+  credentials: readonly string[];
+  maxFileBytes: number;
+  maxFiles: number;
+  maxTotalBytes: number;
+}
+
+/** Folders that only a tool makes, wherever they lie. */
+const TOOL_FOLDERS = new Set(
+  `node_modules bower_components jspm_packages .pnpm-store .yarn .npm .bun .next .nuxt .output .svelte-kit .angular .astro
+  .docusaurus .expo .turbo .nx .vite .parcel-cache .nyc_output .cache .sass-cache __pycache__ .venv .tox .nox .eggs
+  .mypy_cache .pytest_cache .ruff_cache .hypothesis __pypackages__ .gradle .dart_tool .build .stack-work dist-newstyle
+  elm-stuff .zig-cache zig-out CMakeFiles DerivedData Pods .terraform .terragrunt-cache .direnv .devenv`.split(/\s+/),
+);
+
+/** Names of a build's output, which people also give to folders of their own, as in `data/out`. */
+const OUTPUT_FOLDER =
+  /^(?:dist|_?build|out|target|bin|obj|vendor|deps|coverage|htmlcov|_site|cache|storybook-static|playwright-report|test-results|cmake-build-.*|.*\.egg-info)$/;
+
+/** A cache's own declaration, and what every Python environment has. */
+const TAGS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/** Compiled code and tools' caches. SQLite rebuilds a database's `-shm` from its `-wal`. */
+const REBUILDABLE_FILE =
+  /(?:\.(?:o|a|lo|so|dylib|dll|exe|class|py[co]|tsbuildinfo|sw[op])|-shm)$|^(?:\.DS_Store|Thumbs\.db|\.(?:es|style)lintcache|\.coverage)$/;
+
+export class ProtectRules {
+  private readonly include: IgnoreRules;
+  private readonly exclude: IgnoreRules;
+  private readonly credentials: IgnoreRules;
+
+  constructor(
+    private readonly root: string,
+    policy: ProtectPolicy,
+  ) {
+    this.include = IgnoreRules.of(policy.include, false);
+    this.exclude = IgnoreRules.of(policy.exclude, false);
+    this.credentials = IgnoreRules.of(policy.credentials, true);
+  }
+
+  isExcluded(path: string, isFolder: boolean): boolean {
+    return lineage(path).some((part) => this.exclude.matches(part, isFolder || part !== path));
+  }
+
+  isIncluded(path: string, isFolder: boolean): boolean {
+    return lineage(path).some((part) => this.include.matches(part, isFolder || part !== path));
+  }
+
+  includesSomethingIn(folder: string): boolean {
+    return this.include.reachesInto(folder);
+  }
+
+  isCredential(path: string): boolean {
+    return this.credentials.matches(path, false);
+  }
+
+  isRebuildableFile(path: string): boolean {
+    return REBUILDABLE_FILE.test(baseName(path));
+  }
+
+  /** `mayBeOutput` is false for a folder that holds source code, or lies inside a protected folder. */
+  isRebuildableFolder(path: string, mayBeOutput: boolean): boolean {
+    const name = baseName(path);
+    return (
+      TOOL_FOLDERS.has(name) || (mayBeOutput && OUTPUT_FOLDER.test(name)) || TAGS.some((tag) => this.has(path, tag))
+    );
+  }
+
+  /** A clone, or another worktree. */
+  isRepository(path: string): boolean {
+    return this.has(path, ".git");
+  }
+
+  private has(folder: string, name: string): boolean {
+    return lstatIfPresent(onDisk(this.root, `${folder}/${name}`)) !== undefined;
+  }
+}
