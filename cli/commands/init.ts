@@ -194,7 +194,9 @@ export default command({
         `${title}: ${changed ? "hooks added to" : "already set up in"} ${shown(file)}`,
         ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${shown(mcp.file)}`] : []),
       ]),
-      ...(protection ? protectionRows(protection).map(([label, text]) => `${label}: ${text}`) : []),
+      ...(protection && protection.files + protection.unprotected.length > 0
+        ? protectionRows(protection).map(([label, text]) => `${label}: ${text}`)
+        : []),
     ]);
     if (failure) ui.remark(`warning: no snapshot can be taken. ${failure}`);
     for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);

@@ -26,6 +26,8 @@ export class UserError extends Error {
 /** Undefined for a bug: anything but a `UserError`, a `GitError` or a failed system call, such as EACCES. */
 export function asUserError(error: unknown): UserError | undefined {
   if (error instanceof UserError) return error;
+  // Clearing up after a failure has failed too, as on a full disk. The first failure is the cause.
+  if (error instanceof Error && "suppressed" in error) return asUserError(error.suppressed);
   if (error instanceof GitError) return new UserError(error.code, error.message, error.hint);
   if (!errno(error)) return undefined;
   const hint = isDiskFull(error) ? "Free some disk space" : "Check the path and its permissions";

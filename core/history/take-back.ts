@@ -30,6 +30,8 @@ export function changesTakingBack(workspace: Workspace, takeBack: TakeBack, opti
   const { steps, isLate } = playedBack(protectedStepsOfParts(workspace, parts));
   const request = { steps: steps.map((changes) => changes.filter(({ path }) => isChosen(path))), isLate, wayOn };
   const followed = new Map(steps.flat().map(({ path, to }) => [path, to?.gap === undefined]));
+  // SQLite makes a database's `-shm` again.
+  for (const path of [...followed.keys()]) followed.set(`${path}-shm`, true);
   const captured = (comesBack?: ReadonlySet<string>) =>
     joinChangeSets(
       parts.toReversed().map(({ turn, fromCall }) =>

@@ -76,7 +76,7 @@ export function secretsInFile(content: string, namedOnly = false): string[] {
     for (const value of groups) if (value && isSecret("password", value)) found.add(value);
   // A file such as `.vault-token` or `master.key` is one value.
   const whole = text.trim();
-  if (/^[^\s=]+={0,2}$/.test(whole) && !/^[A-Z_]+=$/.test(whole) && isSecret("token", whole)) found.add(whole);
+  if (/^[^\s=:]+={0,2}$/.test(whole) && !/^[A-Z_]+=$/.test(whole) && isSecret("token", whole)) found.add(whole);
   redactText(text, (secret) => {
     if (secret.length >= SHORTEST_LINE && !isWordy(secret)) found.add(unescaped(secret));
     return "";

@@ -33,7 +33,7 @@ export class LocalStore {
     const share = () => shareNewFiles(repository.config);
     this.objects = new ObjectStore(`${this.copiesDir}/objects`, repository.projectObjects.hashName, share);
     this.protectedDir = `${this.directory}/protected${isShared(repository.config) ? `-${platform.userId()}` : ""}`;
-    this.protectedObjects = new ObjectStore(`${this.protectedDir}/objects`, this.objects.hashName, keepNewFilesPrivate);
+    this.protectedObjects = new ObjectStore(`${this.protectedDir}/blobs`, this.objects.hashName, keepNewFilesPrivate);
   }
 
   /** `name` is `FOLDER/KEY`. */

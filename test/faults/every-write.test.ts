@@ -11,7 +11,7 @@ const TIMEOUT_MS = 900_000;
  */
 function chosen(steps: WriteStep[]): WriteStep[] {
   return steps.filter(
-    ({ path }, at) => process.env.MENDCODE_EVERY_FAULT || !path.includes("/objects/") || at % 7 === 0,
+    ({ path }, at) => process.env.MENDCODE_EVERY_FAULT || !/\/(objects|blobs)\//.test(path) || at % 7 === 0,
   );
 }
 

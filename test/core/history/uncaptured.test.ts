@@ -6,8 +6,15 @@ import { refusedUnchanged } from "../../support/scenarios/history";
 
 const IGNORE = "*.db\nbuild/\n";
 
+/** With protection off, an ignored file is like any other that has no copy. */
 function project() {
-  const repo = sandbox({ ".gitignore": IGNORE, "a.txt": "a\n", "b.txt": "b\n", "src/c.txt": "c\n" });
+  const repo = sandbox({
+    ".mendcode.yaml": "protect: false\n",
+    ".gitignore": IGNORE,
+    "a.txt": "a\n",
+    "b.txt": "b\n",
+    "src/c.txt": "c\n",
+  });
   repo.write({ "dev.db": "data\n", "build/out": "data\n", "build/other": "other\n", ".env": "data\n" });
   repo.write({ "src/local.db": "data\n", "../outside": "data\n" });
   return repo;
@@ -117,6 +124,7 @@ test("a copy of an uncaptured file is kept when the call that deleted the origin
 
 test("new files beside a removed build folder or from an archive go, and a file moved over a tracked one stays", () => {
   using repo = sandbox({ ".gitignore": "dist\n*.tar\n*.local\n", "tracked.txt": "tracked\n" });
+  repo.write({ ".mendcode.yaml": "protect: false\n" });
   repo.sh("mkdir dist; echo built > dist/app.js; echo packed > old.txt; touch -d 2020-01-01 old.txt");
   repo.sh("tar cf all.tar old.txt; rm old.txt; echo 'the only copy' > settings.local");
   repo.turn("Rework", "rm -rf dist; echo source > new.ts; tar xf all.tar; mv settings.local tracked.txt");

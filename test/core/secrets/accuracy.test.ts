@@ -44,7 +44,9 @@ test("the patterns find all that the rule set does, and each of its rules has a 
   const findings = samples.flatMap((text) => [...findingsByRule(text)].map(([rule, found]) => ({ rule, found, text })));
 
   expect(new Set(findings.map(({ rule }) => rule))).toEqual(new Set(RULE_IDS));
-  expect(findings.filter(({ found, text }) => found.some((secret) => leaks({ kind: "", secret, text })))).toEqual([]);
+  expect(
+    findings.filter(({ found, text }) => found.some((secret) => withoutSecrets(text).includes(secret.slice(-12)))),
+  ).toEqual([]);
 });
 
 test("a gate stops what only the rule set knows, whatever the text tells secretlint", () => {

@@ -62,7 +62,9 @@ test.each([
   if (setting) repo.git("config", "core.sharedRepository", setting);
   overwriteEdit(repo);
   expect(statSync(`${repo.root}/${COPIES}`).mode & 0o777).toBe(mode);
-  if (mode === 0o770) expect(repo.sh("find .git/mendcode-local -type d ! -perm -070")).toBe("");
+  if (mode === 0o770)
+    expect(repo.sh("find .git/mendcode-local -name 'protected-*' -prune -o -type d ! -perm -070 -print")).toBe("");
+  expect(repo.sh("find .git/mendcode-local/protected* -perm /077")).toBe("");
 });
 
 test.each([

@@ -63,14 +63,19 @@ test.skipIf(cannotTrace).each([
   ["native", "", /fstatat\w*\(\d+<ROOT\/still\/deep>, "c"/],
   ["portable", "1", /"ROOT\/still\/deep\/c"/],
 ])("a scan with %s stat lists and reads only what changed, and nothing ignored", (_, portable, statCall) => {
-  using repo = sandboxOnDisk({ ".gitignore": "modules/\n", "edited/a": "a", "edited/b": "b", "still/deep/c": "c" });
+  using repo = sandboxOnDisk({
+    ".gitignore": "node_modules/\n",
+    "edited/a": "a",
+    "edited/b": "b",
+    "still/deep/c": "c",
+  });
   repo.env.MENDCODE_PORTABLE_STAT = portable;
-  repo.write({ "grown/d": "d", "modules/package/index.js": "" });
+  repo.write({ "grown/d": "d", "node_modules/package/index.js": "" });
   settle();
   const cold = traceTurn(repo);
   expect(cold.listed).toEqual(["edited", "grown", "still", "still/deep"]);
   repo.json("turn", "end");
-  repo.write({ "edited/a": "A", "grown/e": "e", "modules/package/more.js": "" });
+  repo.write({ "edited/a": "A", "grown/e": "e", "node_modules/package/more.js": "" });
   settle();
   const warm = traceTurn(repo);
   expect(warm).toMatchObject({ listed: ["grown"], read: ["edited/a", "grown/e"] });

@@ -45,7 +45,7 @@ class Site {
     repo.sh("mkdir ../tmp ../saved ../empty; git config --global init.templateDir $PWD/../empty");
     this.job = scenario(repo);
     // With every folder for loose objects in place, the count of calls does not depend on the objects' ids.
-    for (const objects of storedPaths(repo).filter((path) => path.endsWith("/objects")))
+    for (const objects of storedPaths(repo).filter((path) => /\/(objects|blobs)$/.test(path)))
       for (let byte = 0; byte < 256; byte++)
         mkdirSync(`${repo.base}/${objects}/${Buffer.of(byte).toHex()}`, { recursive: true });
     repo.sh("cd ..; for name in *; do [ $name = saved ] || cp -a $name saved; done");
