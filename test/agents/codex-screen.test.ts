@@ -1,25 +1,10 @@
 import { expect } from "bun:test";
 import { rmSync } from "node:fs";
-import { type Step, say } from "../support/agents/responses-server";
+import { say } from "../support/agents/responses-server";
 import { gate, until } from "../support/scenarios/recording";
-import { startScreen } from "../support/system/screen";
 import { addFile, Codex, shell } from "./codex";
-import { programPath } from "./programs";
+import { openScreen } from "./codex-screen";
 import { screenTest } from "./screen-test";
-
-function openScreen({ repo, env, model }: Codex, args: string[]) {
-  const screen = startScreen(repo, [programPath("codex"), "--no-alt-screen", ...args], 160, 80, env);
-  return {
-    ...screen,
-    async type(prompt: string, ...steps: Step[]) {
-      model.script(prompt, ...steps);
-      // Enter after keys that came fast would count as part of a paste.
-      screen.paste(prompt);
-      await screen.shows(prompt);
-      screen.press("Enter");
-    },
-  };
-}
 
 /** The process that rewinds starts before the hook answers. This waits for it to end by itself. */
 function rewound({ repo, home }: Codex) {

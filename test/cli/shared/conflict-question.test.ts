@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { lines } from "../../support/scenarios/history";
+import { guardedProject } from "../../support/scenarios/protected";
 import { startScreen } from "../../support/system/screen";
 import { lacks } from "../../support/system/tools";
 
@@ -31,4 +32,18 @@ test.skipIf(lacks("tmux")).each([
   expect(question.includes("Keep my edits")).toBe(edits === MERGEABLE);
   expect(outcome).toContain(`exit ${exitCode}`);
   expect(repo.read("f.txt")).toBe(lines(result));
+});
+
+test.skipIf(lacks("tmux")).each([
+  ["yes takes it back", "y", ["one\n", "rows\n"], 0],
+  ["no, the default, leaves it", "Enter", ["one\n", ""], 0],
+  ["Ctrl-C changes nothing", "C-c", ["two\n", ""], 1],
+])("on a terminal a changed protected file is a question: %s", async (_, key, files, exitCode) => {
+  using repo = guardedProject();
+  repo.turn("Edit", "echo two > app.js; : > dev.db");
+  using screen = startScreen(repo, ["sh", "-c", '"$0" undo; echo "exit $?"; cat', BINARY], 80, 24);
+  await screen.shows("overwrite the protected dev.db?");
+  screen.press(key);
+  await screen.shows(`exit ${exitCode}`);
+  expect([repo.read("app.js"), repo.read("dev.db")]).toEqual(files);
 });

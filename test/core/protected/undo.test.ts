@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
+import { holdLock } from "../../support/scenarios/held-lock";
 import { refusedUnchanged } from "../../support/scenarios/history";
 import { ENV, guardedProject, PHRASE, results } from "../../support/scenarios/protected";
 
@@ -230,4 +231,21 @@ test("the user is warned once, at the call that deletes or empties a file", () =
   expect(after(": > dev.db")).toMatch(/^This turn emptied dev\.db, .* `mendcode undo --ignored`/);
   expect(agent.send("Stop").stdout).toBe("");
   expect(repo.run("run", "--", "rm", "uploads/a.png").stderr).toContain("warning: This turn deleted uploads/a.png");
+});
+
+test("a turn that ran while the repository was locked is undone too, without a claim that the copies are exact", async () => {
+  using repo = guardedProject();
+  const agent = new HookSession(repo);
+  repo.turn("Look", "true");
+  using lock = holdLock(repo);
+  const session = repo.json("status").session;
+  agent.prompt("Tidy up");
+  agent.shell("rm .env; : > dev.db");
+  agent.stop();
+  await lock.release();
+
+  const report = repo.json("undo");
+  expect(report.session).not.toBe(session);
+  expect(results(report)).toEqual({ ".env": "restored", "dev.db": "changed" });
+  expect(report.notes.join()).toContain("The repository was locked during the turn");
 });

@@ -66,6 +66,11 @@ export const SCENARIOS = {
   },
   undo: (repo) => afterTwoTurns(repo, "undo"),
   "undo --keep-files": (repo) => afterTwoTurns(repo, "undo", "--keep-files"),
+  "undo --ignored": (repo) => {
+    repo.write({ ".gitignore": "*.db*\n", ".env": "mine\n", "dev.db": "rows\n", "dev.db-wal": "more rows\n" });
+    repo.turn("Tidy up", "rm .env dev.db-wal; : > dev.db; echo two > edit.txt");
+    return { args: ["undo", "--ignored"] };
+  },
   redo: (repo) => {
     repo.json(...afterTwoTurns(repo, "undo").args);
     return { args: ["redo"] };
