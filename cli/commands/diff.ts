@@ -17,12 +17,14 @@ export default command({
     const { json, patches, hasSnapshot } = queryDiff(journal, { first, second, withPatch: ui.isJson && !flags.stat });
     const guarded = showProtectedChanges(json.protected ?? [], ui.colors);
     const captured = () =>
-      patches.length === 0 && json.protected ? [] : (flags.stat ? showStat : showPatches)(patches, ui.colors);
+      patches.length === 0 && guarded.length > 0 ? [] : (flags.stat ? showStat : showPatches)(patches, ui.colors);
     // Before the patch, where `git apply` and `patch` pass over them.
     ui.result(json, () => [guarded, captured()]);
     const [from, to] = json.turns;
     if (!hasSnapshot) ui.hint(`Turn ${from} has no snapshot, so what it changed is not known.`);
-    else if (patches.length === 0 && !json.protected)
-      ui.hint(to ? "The files are the same." : `Turn ${from} changed no files.`);
+    else if (patches.length + guarded.length === 0) {
+      const butNew = json.protected ? ", apart from new ignored ones" : "";
+      ui.hint(to ? `The files are the same${butNew}.` : `Turn ${from} changed no files${butNew}.`);
+    }
   },
 });

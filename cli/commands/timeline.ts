@@ -11,7 +11,8 @@ import { type Colors, inert } from "../terminal/ui";
 
 function changeCells(turn: TimelineTurn, colors: Colors): string[] {
   if (turn.files === undefined) return ["damaged", ""];
-  if (turn.files === 0) return [turn.protected ? "protected" : colors.dim("no files"), ""];
+  if (turn.files === 0)
+    return [remarkOnProtected(turn.protected ?? []).length > 0 ? "protected" : colors.dim("no files"), ""];
   return [count(turn.files, "file"), showLineCounts(turn, colors)];
 }
 

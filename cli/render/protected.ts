@@ -23,7 +23,9 @@ export const WHY_LEFT: Partial<Record<string, string>> = {
   unreadable: "could not be read, so not protected",
 } satisfies Record<WhyLeft, string>;
 
-export function showProtectedChanges(changes: readonly ProtectedChangeJson[], { dim }: Colors): string[] {
+/** New files are left out: nothing is lost with them, and a running program makes many. */
+export function showProtectedChanges(all: readonly ProtectedChangeJson[], { dim }: Colors): string[] {
+  const changes = all.filter(({ status }) => status !== "added");
   const rows = changes
     .slice(0, MAX_ROWS)
     .map(({ path, status, unprotected }) => [
@@ -37,15 +39,14 @@ export function showProtectedChanges(changes: readonly ProtectedChangeJson[], { 
   ];
 }
 
-/** A few words for a turn's row, about the worst that happened: `.env deleted`, `3 protected files changed`. */
+/** A few words for a turn's row: `protected .env deleted`, `3 protected files changed`. */
 export function remarkOnProtected(changes: readonly ProtectedChangeJson[]): string[] {
-  const { deleted = [], emptied = [], modified = [], added = [] } = Object.groupBy(changes, ({ status }) => status);
+  const { deleted = [], emptied = [], modified = [] } = Object.groupBy(changes, ({ status }) => status);
   const say = (files: readonly ProtectedChangeJson[], verb: string) => {
     if (files.length > 1) return [`${files.length} protected files ${verb}`];
     return files.map(({ path }) => `protected ${quotePath(path)} ${verb}`);
   };
-  const harm = [...say(deleted, "deleted"), ...say(emptied, "emptied"), ...say(modified, "changed")];
-  return harm.length > 0 ? harm : say(added, "added");
+  return [...say(deleted, "deleted"), ...say(emptied, "emptied"), ...say(modified, "changed")];
 }
 
 /** Rows of a label and a text. */

@@ -6,7 +6,7 @@ import type { Repository } from "../../git/repository/repository";
 import type { Mark } from "../model/authorship";
 import type { TurnRecord } from "../model/state";
 import { type ProtectedStep, protectedStepsOf } from "../store/protected-changes";
-import { type CallRange, callsOf } from "./steps";
+import { type CallRange, callsOf, lateCallsOf, marksAfterReports } from "./steps";
 
 /** Never with content, nor anything from which content could be guessed. */
 export interface ProtectedChangeJson {
@@ -77,7 +77,9 @@ export function protectedChangesJson(
 
 /** A turn's steps in this worktree. One in which several calls ran counts for the last of them. */
 export function protectedStepsIn(repository: Repository, turn: TurnRecord, range: CallRange = {}): ProtectedStep[] {
-  const steps = protectedStepsOf(repository, turn).filter(({ worktree }) => worktree === repository.worktreeKey);
+  const here = protectedStepsOf(repository, turn).filter(({ worktree }) => worktree === repository.worktreeKey);
+  const late = here.length > 0 ? lateCallsOf(repository.objects, turn) : new Set<string>();
+  const steps = here.map((step) => ({ ...step, marks: marksAfterReports(step.marks, late) }));
   const { fromCall = 1, toCall = Number.POSITIVE_INFINITY } = range;
   if (steps.length === 0 || (range.fromCall === undefined && range.toCall === undefined)) return steps;
   const { calls } = callsOf(repository.objects, turn);

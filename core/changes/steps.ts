@@ -35,15 +35,23 @@ export function callsOf(objects: ObjectStore, turn: TurnRecord): { calls: string
   return { calls: [...new Set([...logged, ...stepped])], hasSteps: stepped.length > 0 };
 }
 
-/** A call that seemed not to have run did so after all, if a later span has its end. Its changes are then the turn's. */
+/** A call that seemed not to have run did so after all, if its end is `reported` later. Its changes are then the turn's. */
+export function marksAfterReports(marks: readonly MarkedPath[], reported: ReadonlySet<string>): MarkedPath[] {
+  return marks.flatMap((marked): MarkedPath[] => {
+    if (!marked.unlessReported?.some((id) => reported.has(id))) return [marked];
+    return marked.mark === "foreign" ? [{ path: marked.path, mark: "unknown" }] : [];
+  });
+}
+
+/** The calls that ended after the turn did. */
+export function lateCallsOf(objects: ObjectStore, { spans }: TurnRecord): Set<string> {
+  return new Set(spans.slice(1).flatMap((span) => stepsOf(objects, span).flatMap(({ calls }) => calls)));
+}
+
 function withLateReports(spans: readonly SpanSteps[]): SpanSteps[] {
   return spans.map(({ span, steps }, position) => {
     const reported = new Set(spans.slice(position + 1).flatMap((later) => later.steps.flatMap(({ calls }) => calls)));
-    const revised = (marked: MarkedPath): MarkedPath[] => {
-      if (!marked.unlessReported?.some((id) => reported.has(id))) return [marked];
-      return marked.mark === "foreign" ? [{ path: marked.path, mark: "unknown" }] : [];
-    };
-    return { span, steps: steps.map((step) => ({ ...step, marks: step.marks.flatMap(revised) })) };
+    return { span, steps: steps.map((step) => ({ ...step, marks: marksAfterReports(step.marks, reported) })) };
   });
 }
 

@@ -24,7 +24,8 @@ test.skipIf(lacksStrace).each(Object.keys(FAULTS) as Fault[])(
     for (const step of steps) {
       await site.fail(fault, step);
       site.ageLocks();
-      agent.send("Stop");
+      agent.row("user", [{ type: "tool_result", tool_use_id: "toolu_1", content: "" }]);
+      agent.stop();
       repo.json("undo", "--ignored");
       expect([repo.read(".env"), repo.read("prod.pem")], JSON.stringify(step)).toEqual(["mine\n", "earlier\n"]);
     }
