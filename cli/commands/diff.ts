@@ -15,14 +15,14 @@ export default command({
   async run({ host, ui, args: [first, second], flags }) {
     const journal = repairAndOpen(await openConfigured(host), flags.session);
     const { json, patches, hasSnapshot } = queryDiff(journal, { first, second, withPatch: ui.isJson && !flags.stat });
-    const guarded = showProtectedChanges(json.protected ?? [], ui.colors);
+    const protectedRows = showProtectedChanges(json.protected ?? [], ui.colors);
     const captured = () =>
-      patches.length === 0 && guarded.length > 0 ? [] : (flags.stat ? showStat : showPatches)(patches, ui.colors);
+      patches.length === 0 && protectedRows.length > 0 ? [] : (flags.stat ? showStat : showPatches)(patches, ui.colors);
     // Before the patch, where `git apply` and `patch` pass over them.
-    ui.result(json, () => [guarded, captured()]);
+    ui.result(json, () => [protectedRows, captured()]);
     const [from, to] = json.turns;
     if (!hasSnapshot) ui.hint(`Turn ${from} has no snapshot, so what it changed is not known.`);
-    else if (patches.length + guarded.length === 0) {
+    else if (patches.length + protectedRows.length === 0) {
       const butNew = json.protected ? ", apart from new ignored ones" : "";
       ui.hint(to ? `The files are the same${butNew}.` : `Turn ${from} changed no files${butNew}.`);
     }

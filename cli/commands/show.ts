@@ -23,14 +23,14 @@ function turnLines({ json: turn, patches, callIds }: ShownTurn, full: boolean, c
   const tokens = usage.output > 0 && `${tokensIn(usage)} tokens in, ${usage.output} out`;
   const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)].filter(Boolean).join(", ");
   const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
-  const guarded = showProtectedChanges(turn.protected ?? [], colors);
+  const protectedRows = showProtectedChanges(turn.protected ?? [], colors);
   const doubt = (owner: string) => DOUBTS[owner] ?? "may not be this turn's change";
   return [
     `${title}  ${dim(turn.commit.slice(0, 10))}  ${inert(facts)}`,
     ...showConversation(turn.items, full, colors, callIds()),
     ...(error ? ["", red(inert(error.message))] : []),
     ...(patches.length > 0 ? ["", ...showStat(patches, colors)] : []),
-    ...(guarded.length > 0 ? ["", ...guarded] : []),
+    ...(protectedRows.length > 0 ? ["", ...protectedRows] : []),
     ...turn.paths.map(({ path, owner }) => dim(` ${quotePath(path)} ${doubt(owner)}`)),
   ];
 }

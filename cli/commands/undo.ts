@@ -67,7 +67,7 @@ export default command({
     ]);
     if (report.rememberedBy?.length)
       ui.hint("The model still remembers it. The next prompt tells it, or `mendcode resume` makes it forget.");
-    if (dryRun) return;
+    if (dryRun || (report.wasUndone && !report.copy)) return;
     const redo = flags.ignored ? "redo --ignored" : "redo";
     ui.hint(`Run \`mendcode ${report.wasUndone ? `recover ${report.copy}` : redo}\` to bring it back.`);
   },

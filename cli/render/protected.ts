@@ -1,5 +1,5 @@
 import { nameUpToFive } from "../../core/base/errors";
-import type { ProtectedChangeJson, WhyLeft } from "../../core/changes/protected";
+import { isWorthTelling, type ProtectedChangeJson, type WhyLeft } from "../../core/changes/protected";
 import type { ProtectionJson } from "../../core/query/protection";
 import { quotePath } from "../../git/base/quote-path";
 import { count, showBytes, table } from "../terminal/text";
@@ -8,11 +8,13 @@ import type { Colors } from "../terminal/ui";
 const MAX_ROWS = 40;
 
 export const WHY_LEFT: Partial<Record<string, string>> = {
-  added: "new and ignored, so never removed",
+  added: "new and protected, so never removed",
+  blocked: "protected, but what is in its way cannot be saved",
   changed: "protected and changed; needs --ignored",
   deleted: "protected; removing it needs --ignored",
   excluded: "held excluded files, which had no copy",
   expired: "its protected copy is no longer kept",
+  large_log: "a log over 1 MiB, so not protected",
   not_yet: "had not been copied yet",
   occupied: "protected, but something else is in its place",
   over_limit: "past the limits of protect, so not all is copied",
@@ -41,7 +43,11 @@ export function showProtectedChanges(all: readonly ProtectedChangeJson[], { dim 
 
 /** A few words for a turn's row: `protected .env deleted`, `3 protected files changed`. */
 export function remarkOnProtected(changes: readonly ProtectedChangeJson[]): string[] {
-  const { deleted = [], emptied = [], modified = [] } = Object.groupBy(changes, ({ status }) => status);
+  const {
+    deleted = [],
+    emptied = [],
+    modified = [],
+  } = Object.groupBy(changes.filter(isWorthTelling), ({ status }) => status);
   const say = (files: readonly ProtectedChangeJson[], verb: string) => {
     if (files.length > 1) return [`${files.length} protected files ${verb}`];
     return files.map(({ path }) => `protected ${quotePath(path)} ${verb}`);
@@ -63,7 +69,7 @@ export function protectionRows({ enabled, files, bytes, examples, unprotected }:
   };
   row("Too large", ["too_large"], "; raise protect.fileSize");
   row("Too many", ["over_limit"], "; raise protect.files or protect.totalSize");
-  row("Uncopied", ["unreadable", "not_yet"]);
+  row("Uncopied", ["unreadable", "not_yet", "large_log"]);
   row("Left out", ["rebuildable"], ", which can be rebuilt");
   return rows;
 }

@@ -1,7 +1,8 @@
 /** What turns did to protected files. It is known only on the machine where they ran. */
 import { compareText } from "../../git/base/paths";
-import type { ProtectedChange, ProtectedEntry } from "../../git/protect/changes";
+import { databaseOf, type ProtectedChange, type ProtectedEntry } from "../../git/protect/changes";
 import type { Gap } from "../../git/protect/inventory";
+import { isLog } from "../../git/protect/rules";
 import type { Repository } from "../../git/repository/repository";
 import type { Mark } from "../model/authorship";
 import type { TurnRecord } from "../model/state";
@@ -10,14 +11,18 @@ import { type CallRange, callsOf, lateCallsOf, marksAfterReports } from "./steps
 
 /** Never with content, nor anything from which content could be guessed. */
 export interface ProtectedChangeJson {
+  /** It ends in a slash for a deleted folder of which something has no copy. */
   path: string;
   status: "added" | "modified" | "emptied" | "deleted";
   /** Why there is no copy of what was there before. */
   unprotected?: Gap;
 }
 
-/** Why a restore leaves a protected file as it is. `changed`, `deleted` and `occupied` give way to `--ignored`. */
-export type WhyLeft = Gap | "added" | "changed" | "deleted" | "occupied" | "expired" | "unknown";
+/**
+ * Why a restore leaves a protected file as it is. `changed`, `deleted` and `occupied` give way to `--ignored`. `blocked`
+ * does not, since what is in the way could not be saved.
+ */
+export type WhyLeft = Gap | "added" | "changed" | "deleted" | "occupied" | "blocked" | "expired" | "unknown";
 
 /** What a restore did with a protected file. */
 export interface ProtectedResult {
@@ -36,6 +41,11 @@ export function isOthers(mark: Mark | undefined): boolean {
 export function markedChanges({ changes, marks }: ProtectedStep): MarkedProtectedChange[] {
   const markOf = new Map(marks.map(({ path, mark }) => [path, mark]));
   return changes.map((change) => ({ ...change, mark: markOf.get(change.path) }));
+}
+
+/** Whether the user would miss it. A database's journal comes and goes. */
+export function isWorthTelling({ path, unprotected }: ProtectedChangeJson): boolean {
+  return databaseOf(path) === path && !isLog(path) && unprotected !== "rebuildable" && unprotected !== "excluded";
 }
 
 export function unlessFolder(entry: ProtectedEntry | undefined): ProtectedEntry | undefined {
@@ -58,8 +68,11 @@ export function summaryOfSteps(steps: readonly ProtectedStep[]): ProtectedChange
   const summary = Array.from(
     Map.groupBy(changes, ({ path }) => path),
     ([path, all]): ProtectedChangeJson[] => {
-      const from = unlessFolder(all[0]?.from);
-      const status = statusOf(from, unlessFolder(all.at(-1)?.to));
+      const [first, last] = [all[0]?.from, all.at(-1)?.to];
+      if (first?.type === "folder" && first.gap && !last)
+        return [{ path: `${path}/`, status: "deleted", unprotected: first.gap }];
+      const from = unlessFolder(first);
+      const status = statusOf(from, unlessFolder(last));
       return status ? [{ path, status, unprotected: from?.gap }] : [];
     },
   );

@@ -12,13 +12,16 @@ import type { ProtectedResult } from "./protected";
 import { popsOwnStashes } from "./stashes";
 import { type CallRange, selectSteps } from "./steps";
 
+/** In `leftBehind`: something stays, and it is not known where. */
+export const ANY_PATH = "";
+
 /** Changes in the order in which they are to be played, and what is left out of them. */
 export interface ChangeSet {
   changes: Change[];
   /** Paths among `changes` that may be someone else's work. */
   unknown: string[];
   skipped: Skipped[];
-  /** Paths in which something of a turn stays when it is taken back. The empty path stands for any. */
+  /** Paths in which something of a turn stays when it is taken back. */
   leftBehind: string[];
   notes: string[];
   /** Paths among `changes` that are a conflict, although they are as their change expects. */
@@ -139,7 +142,11 @@ export function turnChangeSet({ objects }: Repository, turn: TurnRecord, selecti
     changeSet.notes.push(
       `Turn ${turn.number} left a command running in the background. What that changed after the turn stays, and it may still be running. Check \`git status\`.`,
     );
-    left.push("");
+    left.push(ANY_PATH);
   }
-  return { ...changeSet, changes: changeSet.changes.reverse().map(reversed), leftBehind: hasSnapshot ? left : [""] };
+  return {
+    ...changeSet,
+    changes: changeSet.changes.reverse().map(reversed),
+    leftBehind: hasSnapshot ? left : [ANY_PATH],
+  };
 }

@@ -11,6 +11,7 @@ import type { ProtectedResult } from "../changes/protected";
 import type { ChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 import { observe } from "../record/observe";
+import { protectFiles } from "../record/protect";
 import type { RunningTurns } from "../record/running-turns";
 import type { Journal } from "../store/journal";
 import { restoreFiles } from "../store/restore";
@@ -63,11 +64,11 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
   const onDisk = new Set(files.map(({ from }) => from));
   const read: ReadEntry = (entry, path) =>
     onDisk.has(entry) ? reader.content(path, entry) : repository.objects.read(entry.id, "blob");
-  const { guarded = [], captured = [] } = Object.groupBy(files, ({ isProtected }) =>
-    isProtected ? "guarded" : "captured",
+  const { copied = [], captured = [] } = Object.groupBy(files, ({ isProtected }) =>
+    isProtected ? "copied" : "captured",
   );
   const patches = [...patchesOf(captured, read)];
-  const results = guarded.map(
+  const results = copied.map(
     ({ path, to }): ProtectedResult => ({ path, result: isContent(to) ? "restored" : "removed" }),
   );
   results.push(...(changeSet.protectedLeft ?? []));
@@ -121,6 +122,7 @@ export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, opti
     runningTurns.filesChanged();
     move.record?.(copy, plan);
   });
+  if (writes.some(({ isProtected }) => isProtected)) protectFiles(runningTurns, runningTurns.snapshot());
   if (copy && resolved.length > 0) {
     const what = options.onConflict === "force" ? "Overwrote later changes to" : "Kept later changes to";
     report.notes.push(`${what} ${namePaths(resolved)}. \`mendcode recover ${copy}\` brings back what was there.`);

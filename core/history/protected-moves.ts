@@ -2,17 +2,15 @@
 import { compareText } from "../../git/base/paths";
 import { databaseOf, type ProtectedEntry } from "../../git/protect/changes";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
-import { type Change, isContent } from "../../git/snapshot/compare";
+import type { Change } from "../../git/snapshot/compare";
 import { namePaths, UserError } from "../base/errors";
 import { type MarkedProtectedChange, markedChanges, type WhyLeft } from "../changes/protected";
-import type { ChangeSet } from "../changes/turn-changes";
+import { ANY_PATH, type ChangeSet } from "../changes/turn-changes";
 import { isCredentialFile } from "../secrets/credential-files";
 import type { ProtectedStep } from "../store/protected-changes";
 import type { Workspace } from "../store/workspace";
 import type { MoveOptions } from "./move-files";
 import { type ProtectedPlan, planProtected, type Surroundings } from "./protected-rules";
-
-const GIVE_WAY: readonly WhyLeft[] = ["changed", "deleted"];
 
 /** Nothing has changed. The command is to ask, and to run again with `ignored` set to the answer. */
 export class IgnoredQuestion extends UserError {
@@ -27,8 +25,14 @@ export interface ProtectedRequest {
   /** The changes were found late, so the copies may be older than the turn. */
   isLate?: boolean;
   isRedo?: boolean;
-  /** How to have the changed files taken too, as a sentence. */
-  wayOn: string;
+  /** The command that plays these steps once more, and overwrites. */
+  again: string;
+}
+
+export function noteOnChanged({ again, isRedo }: Pick<ProtectedRequest, "again" | "isRedo">): string {
+  return isRedo
+    ? `To redo the changes to protected files too, undo again and run \`${again}\`.`
+    : `\`${again}\` takes back the changed protected files too.`;
 }
 
 export function playedBack(steps: readonly ProtectedStep[]): Pick<ProtectedRequest, "steps" | "isLate"> {
@@ -64,12 +68,25 @@ export function planProtectedMove(
   return planProtected(steps, surroundingsOf(workspace, others), { overwrites: ignored === true, isRedo, keepUnknown });
 }
 
-/** A program that has a database open goes on writing to the file that was replaced. */
-function notesOnOpenDatabases({ repository }: Workspace, changes: readonly Change[]): string[] {
+/** The databases among `changes` that a program seems to have open: SQLite removes the `-shm` when the last one closes. */
+function openDatabases({ repository }: Workspace, changes: readonly Change[]): string[] {
   const reader = new WorktreeReader(repository);
-  const files = changes.filter(({ to }) => isContent(to)).map(({ path }) => databaseOf(path));
-  const open = [...new Set(files)].filter((path) => reader.statIfReadable(`${path}-shm`));
-  return open.length > 0 ? [`Restart any program that has ${namePaths(open)} open.`] : [];
+  const databases = new Set(changes.map(({ path }) => databaseOf(path)));
+  return [...databases].filter((path) => reader.statIfReadable(`${path}-shm`));
+}
+
+/** Such a program would write its own state over the copy when it closes. */
+function requireClosed(workspace: Workspace, changes: readonly Change[]): void {
+  const open = openDatabases(
+    workspace,
+    changes.filter(({ from }) => from),
+  );
+  if (open.length === 0) return;
+  throw new UserError(
+    "conflict",
+    `A program seems to have ${namePaths(open)} open, and would write over the copy. Nothing was changed.`,
+    "Stop it, and run this again. If none is running, add --force.",
+  );
 }
 
 export function withProtected(
@@ -81,11 +98,21 @@ export function withProtected(
   if (request.steps.length === 0) return changeSet;
   const { changes, unknown, conflicts, left } = planProtectedMove(workspace, changeSet.changes, request, options);
   left.sort((a, b) => compareText(a.path, b.path));
-  const changed = left.filter(({ why }) => GIVE_WAY.includes(why)).map(({ path }) => path);
+  const leftAs = (...reasons: WhyLeft[]) => left.filter(({ why }) => reasons.includes(why)).map(({ path }) => path);
+  const [changed, occupied, blocked] = [leftAs("changed", "deleted"), leftAs("occupied"), leftAs("blocked")];
   if (changed.length > 0 && options.ignored === "ask") throw new IgnoredQuestion(changed);
-  const occupied = left.filter(({ why }) => why === "occupied").map(({ path }) => path);
+  if (options.onConflict !== "force") requireClosed(workspace, changes);
+  const open = openDatabases(workspace, changes);
   const isInDoubt = request.isLate && changes.length > 0;
-  const lateNote = "The repository was locked during the turn, so a protected file's copy may lack its last changes.";
+  const { again } = request;
+  const notes = [
+    changed.length > 0 && noteOnChanged(request),
+    occupied.length > 0 && `\`${again} --force\` puts the copy in place of ${namePaths(occupied)}.`,
+    blocked.length > 0 &&
+      `There is a copy of ${namePaths(blocked)}. Move aside what is in its way, and run \`${again}\`.`,
+    isInDoubt && "The repository was locked during the turn, so a protected file's copy may lack its last changes.",
+    open.length > 0 && `Restart any program that has ${namePaths(open)} open, and check that the data is back.`,
+  ];
   return {
     changes: [...changeSet.changes, ...changes],
     unknown: [...changeSet.unknown, ...unknown],
@@ -95,13 +122,7 @@ export function withProtected(
       ...left.map(({ path }) => ({ path, reason: isCredentialFile(path) ? "credentials" : "ignored" })),
     ],
     protectedLeft: left.map(({ path, why }) => ({ path, result: why })),
-    leftBehind: [...changeSet.leftBehind, ...left.map(({ path }) => path), ...(isInDoubt ? [""] : [])],
-    notes: [
-      ...changeSet.notes,
-      ...(changed.length > 0 ? [request.wayOn] : []),
-      ...(occupied.length > 0 ? [`With --ignored --force, ${namePaths(occupied)} would give way to the copy.`] : []),
-      ...(isInDoubt ? [lateNote] : []),
-      ...notesOnOpenDatabases(workspace, changes),
-    ],
+    leftBehind: [...changeSet.leftBehind, ...left.map(({ path }) => path), ...(isInDoubt ? [ANY_PATH] : [])],
+    notes: [...changeSet.notes, ...notes.filter((note) => typeof note === "string")],
   };
 }

@@ -98,8 +98,10 @@ class ProtectedPlanner {
     let now = paths.map((path) => world.entryAt(path));
     for (const move of remaining(movesOf(paths, steps), now)) {
       const isUntouched = sameState(move.from, now);
-      const isFree = name === main && !move.from[0] && this.isFree(paths, now, move.to);
-      const why = this.whyLeft(move, now, { isFree, overwrites, isJournal: name !== main });
+      // A file that has grown too large to save has to be moved aside by hand.
+      const expectsNothing = !move.from[0] || (move.from[0].gap !== undefined && !now[0]);
+      const isFree = name === main && expectsNothing && this.isFree(paths, now, move.to);
+      const why = this.whyLeft(name, move, now, { isFree, overwrites, isJournal: name !== main });
       if (why) {
         // What the turn left has gone since, so nothing of it stays.
         if (now.some(Boolean) || !move.from.some(Boolean)) this.plan.left.push({ path: name, why, isUntouched });
@@ -107,7 +109,8 @@ class ProtectedPlanner {
       }
       if (move.isUnknown && !isFree) this.plan.unknown.push(name);
       if (isDatabase && !isUntouched && !isFree) this.plan.conflicts.push(name);
-      for (const [at, path] of paths.entries()) this.write(path, isDatabase ? now[at] : move.from[at], move.to[at]);
+      for (const [at, path] of paths.entries())
+        this.write(path, isDatabase || isFree ? now[at] : move.from[at], move.to[at]);
       now = move.to;
     }
   }
@@ -132,15 +135,17 @@ class ProtectedPlanner {
   }
 
   private whyLeft(
+    path: string,
     { from, to, isUnknown }: Move,
     now: State,
     { isFree, overwrites, isJournal }: { isFree: boolean; overwrites: boolean; isJournal: boolean },
   ): WhyLeft | undefined {
     const removes = !to[0] && !isJournal;
     if (removes && !this.options.isRedo) return "added";
-    const gap = [...to, ...now].find((entry) => entry?.gap)?.gap;
+    const gap = to.find((entry) => entry?.gap)?.gap;
     if (gap) return gap;
     if (to.some((entry) => entry && !this.world.hasCopy(entry.id))) return "expired";
+    if (now.some((entry) => entry?.gap || entry?.type === "folder") || this.isBelowAFile(path)) return "blocked";
     if (isUnknown && this.options.keepUnknown) return "unknown";
     if (isFree || overwrites) return undefined;
     if (removes) return "deleted";
@@ -149,8 +154,11 @@ class ProtectedPlanner {
 
   /** Nothing is at these paths but what is to be there, and no file is where a folder has to be. */
   private isFree(paths: readonly string[], now: State, to: State): boolean {
-    const above = [...lineage(parentPath(paths[0] ?? ""))].map((folder) => this.world.entryAt(folder));
-    return now.every((entry, at) => !entry || sameEntry(entry, to[at])) && above.every((it) => !unlessFolder(it));
+    return now.every((entry, at) => !entry || sameEntry(entry, to[at])) && !this.isBelowAFile(paths[0] ?? "");
+  }
+
+  private isBelowAFile(path: string): boolean {
+    return lineage(parentPath(path)).some((folder) => unlessFolder(this.world.entryAt(folder)));
   }
 
   private write(path: string, from: ProtectedEntry | undefined, to: ProtectedEntry | undefined): void {

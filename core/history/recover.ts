@@ -26,7 +26,7 @@ function requireMadeHere({ root, location }: Repository, { id, directory }: Copy
 /** A safety copy, or a record of protected files, as the changes that put its files back. */
 interface Copy extends Pick<RestorePlan, "id" | "reason" | "directory"> {
   captured: Change[];
-  guarded: Pick<ProtectedRequest, "steps" | "isLate">;
+  protectedFiles: Pick<ProtectedRequest, "steps" | "isLate">;
 }
 
 function ofSafetyCopy(plan: RestorePlan): Copy {
@@ -36,7 +36,7 @@ function ofSafetyCopy(plan: RestorePlan): Copy {
     reason: plan.reason,
     directory: plan.directory,
     captured: back.filter(({ isProtected }) => !isProtected),
-    guarded: { steps: [back.filter(({ isProtected }) => isProtected)] },
+    protectedFiles: { steps: [back.filter(({ isProtected }) => isProtected)] },
   };
 }
 
@@ -47,7 +47,7 @@ function ofRecord({ id, turn, steps }: ProtectedRecord): Copy {
     reason: turn ? `work of turn ${turn.number}` : "change between turns",
     directory: steps.at(-1)?.directory ?? "",
     captured: [],
-    guarded: playedBack(steps.map((step) => ({ ...step, marks: [] }))),
+    protectedFiles: playedBack(steps.map((step) => ({ ...step, marks: [] }))),
   };
 }
 
@@ -71,12 +71,12 @@ export function recover(
       throw new UserError("not_found", `There is no safety copy "${name}".`, "Run `mendcode recover` to list them.");
     requireMadeHere(repository, copy);
     const isChosen = protectedAmong(paths);
-    const steps = copy.guarded.steps.map((changes) => changes.filter(({ path }) => isChosen(path)));
+    const steps = copy.protectedFiles.steps.map((changes) => changes.filter(({ path }) => isChosen(path)));
     const whole = withProtected(
       workspace,
       { ...joinChangeSets([]), changes: copy.captured },
-      { ...copy.guarded, steps, wayOn: "" },
-      { ignored: true },
+      { ...copy.protectedFiles, steps, again: `mendcode recover ${copy.id}` },
+      { ignored: true, onConflict: options.onConflict },
     );
     const changeSet = limitedTo(whole, paths, `The ${copy.reason}`);
     const move = { changeSet, reason: `recovery of ${copy.id}`, since: `the ${copy.reason}` };

@@ -105,8 +105,12 @@ export function redo(workspace: Workspace, options: RedoOptions): Report {
     if (groups.some(({ keepFiles }) => !keepFiles)) requireShown(workspace.repository, journal.state);
     const captured = joinChangeSets(groups.map((group) => groupChangeSet(journal, group)));
     const steps = groups.flatMap((group) => groupProtectedSteps(journal, group));
-    const wayOn = "To redo the changes to protected files too, undo again and run `mendcode redo --ignored`.";
-    const changeSet = withProtected(workspace, captured, { steps, isRedo: true, wayOn }, options);
+    const changeSet = withProtected(
+      workspace,
+      captured,
+      { steps, isRedo: true, again: "mendcode redo --ignored" },
+      options,
+    );
     const turns = [...new Set(groups.flatMap((group) => turnsOf(journal, group)))];
     const prompt = readPrompt(journal, turns[0]);
     const written = groups.flatMap((group) => (group.keepFiles ? [] : turnsOf(journal, group)));

@@ -14,7 +14,7 @@ export interface TurnPart {
   fromCall?: number;
 }
 
-export interface TakeBack extends Pick<Selection, "among">, Pick<ProtectedRequest, "wayOn"> {
+export interface TakeBack extends Pick<Selection, "among">, Pick<ProtectedRequest, "again"> {
   /** Oldest first. */
   parts: readonly TurnPart[];
   /** Which protected files count. By default, all. */
@@ -26,10 +26,12 @@ export function protectedStepsOfParts({ repository }: Workspace, parts: readonly
 }
 
 export function changesTakingBack(workspace: Workspace, takeBack: TakeBack, options: MoveOptions): ChangeSet {
-  const { parts, among, wayOn, isChosen = () => true } = takeBack;
+  const { parts, among, again, isChosen = () => true } = takeBack;
   const { steps, isLate } = playedBack(protectedStepsOfParts(workspace, parts));
-  const request = { steps: steps.map((changes) => changes.filter(({ path }) => isChosen(path))), isLate, wayOn };
-  const followed = new Map(steps.flat().map(({ path, to }) => [path, to?.gap === undefined]));
+  const request = { steps: steps.map((changes) => changes.filter(({ path }) => isChosen(path))), isLate, again };
+  const followed = new Map(
+    steps.flat().map(({ path, to }) => [path, !to?.gap || (to.type === "folder" && to.gap === "over_limit")]),
+  );
   // SQLite makes a database's `-shm` again.
   for (const path of [...followed.keys()]) followed.set(`${path}-shm`, true);
   const captured = (comesBack?: ReadonlySet<string>) =>

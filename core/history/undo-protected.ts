@@ -1,10 +1,14 @@
 /** `undo --ignored` after an undo that left protected files as they were. It changes those, and not the session. */
+import type { Repository } from "../../git/repository/repository";
+import { sameEntry } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
 import { joinChangeSets } from "../changes/turn-changes";
 import type { UndoGroup } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
 import { findTurn, nameTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
+import type { ProtectedStep } from "../store/protected-changes";
+import { readRestores } from "../store/restore-log";
 import { readPrompt } from "../store/turn-commit";
 import { type MoveOptions, moveFiles } from "./move-files";
 import { planProtectedMove, playedBack, withProtected } from "./protected-moves";
@@ -22,9 +26,22 @@ function partsOf(journal: Journal, { part, turns }: UndoGroup): TurnPart[] {
   });
 }
 
+/** Whether a restore has taken a protected file back since these turns, so that what differs now is a later change. */
+function wasTakenBack(repository: Repository, steps: readonly ProtectedStep[], path: string): boolean {
+  const since = steps.at(-1)?.at ?? 0;
+  const asLeft = steps.flatMap(({ changes }) => changes).findLast((change) => change.path === path)?.to;
+  for (const restore of readRestores(repository)) {
+    const { at, writes } = restore.plan();
+    if (at < since) break;
+    const written = writes.find((write) => write.path === path);
+    if (written) return !sameEntry(written.to, asLeft);
+  }
+  return false;
+}
+
 /**
- * A turn that is named has to be undone already. With none named, it is about the last undo, if that left a file which
- * is still as its turn left it. Undefined if the command means an ordinary undo.
+ * A turn that is named has to be undone already. With none named, it is about the last undo, if that left a file for
+ * `--ignored` to take. Undefined if the command means an ordinary undo.
  */
 export function undoneParts(
   { workspace }: RunningTurns,
@@ -40,8 +57,13 @@ export function undoneParts(
   }
   const last = redo.at(-1);
   const parts = last && !last.keepFiles ? partsOf(journal, last) : [];
-  const { left } = planProtectedMove(workspace, [], playedBack(protectedStepsOfParts(workspace, parts)), {});
-  return left.some(({ why, isUntouched }) => why === "changed" && isUntouched) ? parts : undefined;
+  const steps = protectedStepsOfParts(workspace, parts);
+  const waiting = planProtectedMove(workspace, [], playedBack(steps), {}).left.filter(
+    ({ why }) => why === "changed" || why === "occupied" || why === "blocked",
+  );
+  return waiting.some(({ path, isUntouched }) => isUntouched || !wasTakenBack(workspace.repository, steps, path))
+    ? parts
+    : undefined;
 }
 
 export function undoProtected(
@@ -53,13 +75,16 @@ export function undoProtected(
   const { workspace } = runningTurns;
   const turns = parts.map(({ turn }) => turn);
   const named = nameTurns(turns.map(({ number }) => number));
-  const request = { ...playedBack(protectedStepsOfParts(workspace, parts)), wayOn: "" };
+  const request = {
+    ...playedBack(protectedStepsOfParts(workspace, parts)),
+    again: `mendcode undo ${turns[0]?.number} --ignored`,
+  };
   const changeSet = withProtected(workspace, joinChangeSets([]), request, options);
   if (changeSet.changes.length === 0) {
     throw new UserError(
       "nothing_to_undo",
       `Turn ${turns[0]?.number} is already undone, and no protected file of it can be taken back.`,
-      "Run `mendcode timeline` to see the live turns.",
+      changeSet.notes[0] ?? "Run `mendcode timeline` to see the live turns.",
     );
   }
   return {

@@ -138,8 +138,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     const prompt = readPrompt(journal, target);
     const parts = turns.map((turn) => ({ turn, fromCall: turn === target ? part : undefined }));
     const again = `mendcode undo ${part ? "" : `${target.number} `}--ignored`;
-    const wayOn = `\`${again}\` takes back the changed protected files too.`;
-    const changeSet = changesTakingBack(workspace, { parts: keepFiles ? [] : parts, among: whole, wayOn }, options);
+    const changeSet = changesTakingBack(workspace, { parts: keepFiles ? [] : parts, among: whole, again }, options);
     const record = (copy: string | undefined, plan: Plan) => {
       const tip = journal.state.tip ?? target.spans[0].commit;
       const group: UndoGroup = {

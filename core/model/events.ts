@@ -115,6 +115,8 @@ const EVENTS = {
       promptId: is.optional(is.string()),
       merged: is.optional(Merged),
       digest: is.optional(Digest),
+      /** It replaces the one that the turn began with, in which a secret has been found since. */
+      preview: is.optional(is.string()),
     }),
     commits: COMMITS_OF_SPAN,
     role: "work",

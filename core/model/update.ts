@@ -224,6 +224,7 @@ function end(
     merged,
     digest,
     promptId: logged,
+    preview: redacted,
   }: EventOf<"turn_ended">,
 ): Effect {
   const { state } = session;
@@ -236,7 +237,7 @@ function end(
     previous: state.last,
     at,
     endedAt,
-    preview,
+    preview: redacted ?? preview,
     agent,
     model,
     outcome,
@@ -252,6 +253,7 @@ function end(
     state: {
       running: undefined,
       tip: span.commit,
+      firstPrompt: redacted && state.firstPrompt === preview ? redacted : state.firstPrompt,
       digests: withWaiting(state.digests, digest && [{ ...digest, turn: number }]),
       keptTurns: unlessEmpty([...new Set([...(state.keptTurns ?? []), ...(merged?.kept ?? [])])]),
       last: number,

@@ -1,7 +1,9 @@
 /** What is protected in a worktree, and the earlier versions that `recover` can put back. */
-import { lineage } from "../../git/base/paths";
+
+import { isWithin, lineage } from "../../git/base/paths";
 import { type Gap, Inventory } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
+import { ADAPTERS } from "../agents/registry";
 import { lastChangeOf, type ProtectedRecord, readRecords } from "../store/protected-changes";
 import type { Workspace } from "../store/workspace";
 
@@ -22,7 +24,14 @@ export function queryProtection({ repository, config }: Workspace): ProtectionJs
   const enabled = config.protect.enabled && config.snapshot.enabled;
   const inventory = enabled ? Inventory.read(repository) : undefined;
   if (enabled && !inventory) return undefined;
-  const items = inventory?.items() ?? new Map<string, never>();
+  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles.folder);
+  // What `init` wrote is protected too, but is not what the user asks about.
+  const items = new Map(
+    inventory
+      ?.items()
+      .entries()
+      .filter(([path]) => !agents.some((folder) => isWithin(path, folder))),
+  );
   const copied = [...items].filter(([, { id }]) => id);
   const credentials = inventory?.heading.credentials.filter((path) => items.get(path)?.id) ?? [];
   const topmost = (path: string) =>

@@ -9,6 +9,7 @@ import type { RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import { fileTimes } from "../store/moment";
+import { latestSnapshot } from "../store/steps";
 import type { Workspace } from "../store/workspace";
 import { protectFiles, reviseProtected, type Witness } from "./protect";
 import { type Finding, stepsAfter } from "./revise-marks";
@@ -151,7 +152,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     const { steps, git } = snapshot ? takeStep(workspace, revised, snapshot, facts) : revised;
     const turn = { session: journal.id, number: running.number, turnId: running.turnId };
     reviseProtected(workspace, turn, findings);
-    if (snapshot) witnesses.push({ turn, facts });
+    if (snapshot) witnesses.push({ turn, facts, before: () => latestSnapshot(objects, running) });
     taken ??= snapshot;
     const open = activity.open.filter(({ phase }) => phase !== "denied");
     const progress = { steps, git, activity: { ...activity, open } };

@@ -5,13 +5,15 @@ import type { ProtectedChange } from "../../git/protect/changes";
 import { Inventory, inventoryFile } from "../../git/protect/inventory";
 import type { ProtectPolicy } from "../../git/protect/rules";
 import { type ProtectScan, scanProtected } from "../../git/protect/scan";
+import { isContent } from "../../git/snapshot/compare";
 import { fingerprint } from "../../git/snapshot/scope";
 import type { Snapshot } from "../../git/snapshot/snapshot";
+import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { ADAPTERS } from "../agents/registry";
 import { isDiskFull, userErrorOrThrow } from "../base/errors";
 import { logFault } from "../base/faults";
 import type { Config } from "../config/schema";
-import { CREDENTIAL_FILES } from "../secrets/credential-files";
+import { CREDENTIAL_FILES, IGNORED_SECRET_FILES } from "../secrets/credential-files";
 import {
   type ProtectedRecord,
   type ProtectedStep,
@@ -31,17 +33,25 @@ import { markPaths, type StepFacts } from "./take-step";
 export interface Witness {
   turn: TurnName;
   facts: StepFacts;
+  /** The files before that work. */
+  before(): Snapshot;
 }
 
 export function protectPolicy({ protect, snapshot }: Config): ProtectPolicy {
-  const agentsState = ADAPTERS.flatMap(({ projectFiles: { folder, ownState = [] } }) => [`${folder}/`, ...ownState]);
+  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles);
+  const agentsState = agents.flatMap(({ folder, setUp }) => [
+    `**/${folder}/*`,
+    ...setUp.map((name) => `!/${folder}/${name}`),
+  ]);
   return {
     include: protect.include,
     exclude: [...agentsState, ...snapshot.exclude, ...protect.exclude],
-    credentials: CREDENTIAL_FILES,
+    credentials: [...IGNORED_SECRET_FILES, ...CREDENTIAL_FILES],
+    growing: agents.map(({ folder }) => folder),
     maxFileBytes: protect.fileSize,
     maxFiles: protect.files,
     maxTotalBytes: protect.totalSize,
+    days: protect.days,
   };
 }
 
@@ -61,6 +71,26 @@ function noteUnscanned(writer: LockedWorkspace, witnesses: readonly Witness[]): 
   const added = witnesses.map(({ turn }) => turn).filter(({ turnId }) => !known.some((it) => it.turnId === turnId));
   if (added.length > 0)
     writeRecords(writer, [], [[unscannedFile(writer.repository), JSON.stringify([...known, ...added])]]);
+}
+
+/** A file that has only now come to be ignored is not new. Its earlier version is in the last snapshot. */
+function withCapturedPast(
+  { repository, lock }: LockedWorkspace,
+  changes: ProtectedChange[],
+  witness: Witness | undefined,
+): ProtectedChange[] {
+  if (!witness || changes.every(({ from }) => from)) return changes;
+  const before = new SnapshotView(repository.objects, witness.before());
+  const copies = repository.local.writableProtectedObjects(lock);
+  const revised = changes.flatMap((change) => {
+    const from = change.from ? undefined : before.entry(change.path);
+    if (!from) return change;
+    if (sameEntry(from, change.to)) return [];
+    if (isContent(from)) copies.write("blob", repository.objects.read(from.id, "blob"));
+    return { ...change, from };
+  });
+  copies.flush();
+  return revised;
 }
 
 function recordsOf(
@@ -115,7 +145,8 @@ export function protectFiles(
   try {
     const found = scan(writer, snapshot, maxNewBytes);
     if (found) {
-      const records = found.changes.length > 0 ? recordsOf(writer, found.changes, witnesses, unscanned) : [];
+      const changes = withCapturedPast(writer, found.changes, witnesses[0]);
+      const records = changes.length > 0 ? recordsOf(writer, changes, witnesses, unscanned) : [];
       writeRecords(writer, records, [[inventoryFile(repository), found.inventory]]);
     }
     if (unscanned.length > 0) removeIfPresent(unscannedFile(repository));

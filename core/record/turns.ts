@@ -33,7 +33,7 @@ import { gitAtStart } from "./git-in-turn";
 import { observe, observeTurn } from "./observe";
 import { protectFiles } from "./protect";
 import type { RunningTurns } from "./running-turns";
-import { markerWarning, takeLossWarning } from "./warnings";
+import { EARLY_SECRET_WARNING, markerWarning, takeLossWarning } from "./warnings";
 
 export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
   const journal = new Journal(workspace.repository, shortId(workspace.host));
@@ -163,7 +163,9 @@ export function endTurn(
   const hasSnapshot = running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running) !== undefined);
   const ownSteps = cutOff ? running.steps : steps;
   const snapshot = latestSnapshot(objects, { base, steps: hasSnapshot ? ownSteps : undefined });
-  const prompt = journal.runningPrompt();
+  const asked = journal.runningPrompt();
+  // The turn may have put a value from its prompt into a credential file.
+  const prompt = redactText(asked, journal.secrets.mask);
   const paths = doubtedPaths(hasSnapshot ? readSteps(objects, base, steps) : []);
   const heading = { turnId, prompt, outcome, paths };
   const spanKind = continues ? "supplement" : kind;
@@ -204,8 +206,13 @@ export function endTurn(
       promptId: conversation.promptId,
       merged: merge?.merged,
       digest: merge?.digest,
+      preview: prompt === asked ? undefined : preview(prompt),
     });
-  return [...takeLossWarning(workspace, turnId), ...notices.map(({ text }) => text)];
+  return [
+    ...takeLossWarning(workspace, turnId),
+    ...notices.map(({ text }) => text),
+    ...(prompt === asked ? [] : [EARLY_SECRET_WARNING]),
+  ];
 }
 
 /** Adds conversation that arrived after its turn had ended. Commits are never amended. */

@@ -11,10 +11,10 @@ export type Setting = "variable" | "quoted" | "bare" | "near";
 
 const QUOTE = /\\{0,3}["'`]/.source;
 const GAP = /[ \t]{0,24}/.source;
-/** `=`, `": `, `'] = `, ` := `, ` => ` and `: string = `. */
-const ASSIGNS = `(?:${QUOTE})?\\]?(?::? ?&?[Ss]tr(?:ing)?(?= ?=))?${GAP}(?::=|=>|\\?=|===?|:|=)`;
+/** `=`, `": `, `'] = `, ` := `, ` => `, `: string = `, and the ` || ` before a default. */
+const ASSIGNS = `(?:${QUOTE})?\\]?(?::? ?&?[Ss]tr(?:ing)?(?= ?=))?${GAP}(?::=|=>|\\?=|===?|:|=|(?:\\|\\||\\?\\?)(?= ?${QUOTE}))`;
 /** `<password>`, `name="password" value=`, `<key>…</key><string>`, and a `value:` on the line after a `name:`. */
-const LEADS_TO_VALUE = `>|(?:${QUOTE})?,?(?:\\s|\\\\n){1,40}(?:${QUOTE})?(?:value|default)(?:${QUOTE})?${GAP}[:=]|</key>\\s{0,40}<string>`;
+const LEADS_TO_VALUE = `"?>|(?:${QUOTE})?(?:,| \\{)?(?:\\s|\\\\n){1,40}(?:${QUOTE})?(?:value|default)(?:${QUOTE})?${GAP}[:=]|</key>\\s{0,40}<string>`;
 /** `define('NAME', `, `setPassword(`, `--password `, `the password is `. */
 const COMES_NEAR = `${QUOTE},(?=${GAP}${QUOTE})|\\((?=${QUOTE})|(?: is:?)?(?=[ \\t])`;
 
@@ -57,9 +57,11 @@ function isOtherKind(value: string): boolean {
 export function isSecretValue(value: string, { secrecy, isLast }: SecretName, setting: Setting): boolean {
   const isPassword = secrecy === "password";
   const shortest = secrecy === "maybe" ? 16 : isPassword && /\d/.test(value) && setting !== "near" ? 6 : 8;
-  if (value.length < shortest || isPlaceholder(value) || isCommon(value) || isOtherKind(value)) return false;
+  if (value.length < shortest || isPlaceholder(value) || isCommon(value)) return false;
+  if (setting === "variable" && isLast && secrecy !== "maybe" && /^\d{12,}$/.test(value)) return true;
+  if (isOtherKind(value)) return false;
   // A label, a message or a field's name.
-  const repeatsName = /passw|secret|token/i.test(value) && isWordy(value) && !/\d\d|[!@#]/.test(value);
+  const repeatsName = /passw|secret|token/i.test(value) && isWordy(value) && !/\d\d|[!@#]|^[A-Z].*\d$/.test(value);
   if (/\s/.test(value)) return isPassword && isLast && setting === "variable" && !repeatsName && !/^\W/.test(value);
   if (setting !== "quoted" && isCode(value)) return false;
   if (secrecy === "maybe" && !/^[\w+/=:.~-]+$/.test(value)) return false;
@@ -67,7 +69,8 @@ export function isSecretValue(value: string, { secrecy, isLast }: SecretName, se
   if (!isWordy(value)) return setting === "variable" || setting === "quoted" || /\d|[a-z][A-Z].*[a-z][A-Z]/.test(value);
   if (secrecy === "maybe" || !isLast || /^[A-Z]+(?:_[A-Z\d]+)+$/.test(value)) return false;
   if (setting === "variable") return true;
-  if (!isPassword || repeatsName || /\$\{|^[+.,)]/.test(value)) return false;
+  if (repeatsName || /\$\{|^[+.,)]/.test(value)) return false;
+  if (!isPassword) return setting === "quoted" && value.length >= 16 && /^[a-z-]+-\d+$/.test(value);
   return setting === "quoted" || (setting === "bare" && /\d/.test(value));
 }
 

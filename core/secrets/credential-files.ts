@@ -7,6 +7,7 @@ import { IgnoreRules } from "../../git/snapshot/ignore";
 export const CREDENTIAL_FILES: readonly string[] = [
   // Environments
   ...[".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".envrc.*", ".dev.vars", ".dev.vars.*", ".secrets"],
+  ...["*.env~", "env.bak", "env.backup"],
   // Keys and key stores
   ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.keytab"],
   ...["rsa", "dsa", "ecdsa", "ed25519"].flatMap((kind) => [`id_${kind}`, `id_${kind}[-_.]*`]),
@@ -21,11 +22,19 @@ export const CREDENTIAL_FILES: readonly string[] = [
   // Tools' logins
   ...[".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", ".mylogin.cnf", ".htpasswd", ".git-credentials"],
   ...["**/.gem/credentials", "**/.cargo/credentials*", ".sentryclirc"],
-  // What only looks like one of those: templates, public keys and source code
-  ...["example", "sample", "template", "dist", "tpl", "pub", "md", "ts", "js", "py", "go", "rs"].map(
-    (end) => `!*.${end}`,
-  ),
+  // What only looks like one of those: source code, though `.env.js` holds settings, and templates and public keys
+  ...["md", "ts", "js", "py", "go", "rs"].map((end) => `!*.${end}`),
+  ...[".env.*", "!.env.d.ts"],
+  ...["example", "sample", "template", "dist", "tpl", "pub"].map((end) => `!*.${end}`),
   ...["example", "sample", "template"].flatMap((word) => [`!*[-_]${word}`, `!*[-_.]${word}.json`, `!*${word}.tfvars`]),
+];
+
+/** These hold secrets only where git ignores them. Elsewhere they are as often templates, manifests or source code. */
+export const IGNORED_SECRET_FILES: readonly string[] = [
+  "*secrets*.y*ml",
+  "*credentials*.y*ml",
+  "**/secrets/*",
+  "**/.secrets/*",
 ];
 
 const RULES = IgnoreRules.of(CREDENTIAL_FILES, true);

@@ -23,6 +23,11 @@ function rolled(hash: number, character: number): number {
   return ((hash << 3) ^ character) & (SLOTS - 1);
 }
 
+/** What a terminal shows. Colours may split a value, as `grep` does, and so do the zero bytes of UTF-16. */
+export function visibleText(text: string): string {
+  return Bun.stripANSI(text).replace(/[\0\ufffd]/g, "");
+}
+
 export function knownValues(values: Iterable<string>): Finder {
   const starts = new Uint8Array(SLOTS);
   const byStart = new Map<string, [form: string, value: string][]>();
@@ -34,7 +39,7 @@ export function knownValues(values: Iterable<string>): Finder {
     }
   }
   for (const forms of byStart.values()) forms.sort(([a], [b]) => b.length - a.length);
-  return (text, mask) => {
+  const find: Finder = (text, mask) => {
     let result = "";
     let done = 0;
     for (let at = 0, hash = 0; byStart.size > 0 && at < text.length; at++) {
@@ -47,5 +52,12 @@ export function knownValues(values: Iterable<string>): Finder {
       done = start + found[0].length;
     }
     return done === 0 ? text : result + text.slice(done);
+  };
+  return (text, mask) => {
+    const result = find(text, mask);
+    if (byStart.size === 0 || !(result.includes("\x1b") || result.includes("\0"))) return result;
+    const visible = visibleText(result);
+    const redacted = find(visible, mask);
+    return redacted === visible ? result : redacted;
   };
 }

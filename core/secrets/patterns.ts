@@ -48,7 +48,7 @@ function byIssuers(tokens: readonly Token[], isSecret: (token: string) => boolea
 
 /** What follows `host:` is a port and a path, as in `http://localhost:3000/users/@me`. */
 function isUrlPassword(value: string): boolean {
-  return isNoPlaceholder(value) && !/^\d{1,5}(?:[/?#]|$)|^[{<]/.test(value);
+  return isNoPlaceholder(value) && !/^\d{1,5}[/?#]|^[{<]/.test(value);
 }
 
 const COOKIE = /(=)([\w%.+/:|~-]{16,}={0,2})/g;
@@ -83,12 +83,19 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
       isRandom,
     ],
   ),
-  byRules("sig= ture= key= sid= ssid onid sion=", [
-    /([?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-signature|key)=|\b(?:(?:j|php)?sess(?:ion)?_?id|sid|_?session)=)([\w%.+/~-]{16,}={0,2})/gi,
+  byRules("sig= ture= key= sid= ssid onid sion= appid", [
+    /([?&](?:amp;)?(?:sig|signature|x-(?:amz|goog)-signature|key|appid)=|\b(?:(?:j|php)?sess(?:ion)?_?id|sid|_?session)=)([\w%.+/~-]{16,}={0,2})/gi,
     isRandom,
   ]),
   byRules(
-    "curl mysql maria mongo sshpass redis login ntified",
+    "curl mysql maria mongo sshpass redis login ntified @tcp thin: uth= Auth( -Secure --body .sign",
+    [/(\b[\w-]{1,100}:)([^\s"'‹›@]{3,200})(?=@tcp\()/g],
+    [/(:thin:\w{1,100}\/)([^\s"'‹@]{3,200})(?=@)/g],
+    [/((?:\bauth=|BasicAuth|\.login)\(["'][^"'\n]{1,100}["'], ?["'])([^\s"'‹]{6,200})/g, isRandom],
+    [/(\bjwt\.sign\([^"'\n]{1,200}, ?["'])([^\s"'‹]{8,200})/g, isRandom],
+    [/(\bConvertTo-SecureString (?:-String )?["'])([^\s"'‹]{6,200})/g],
+    [/(\bgh secret set \w{1,100} --body ["']?)([^\s"'‹]{6,200})/g],
+    [/(\becho ["']?)([^\s"'‹]{6,200})(?=["']? ?\|[^\n|]{1,200}--password-stdin)/g],
     [/(\bcurl [^\n]{0,200}?(?:-u|--user) ?["']?[\w.@+-]{1,100}:)([^\s"'‹]{3,200})/g],
     [/(\b(?:mysql|mariadb)[\w-]{0,8} (?:[^\n|;&]{0,200}? )?-p["']?)([^\s"'‹]{4,200})/g],
     [

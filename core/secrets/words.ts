@@ -31,11 +31,13 @@ export function isWordy(value: string): boolean {
 }
 
 const PLACEHOLDER =
-  /^(?:[$%]\{|\$\(|\{\{|#\{|[<[{(].*[>\]})]$|%\(?\w+\)?[%s]?$)|x{5}|\*{3}|\.{3}|…|‹|^(?:your|my|the|some|insert|enter|replace)[-_ ]|example|placeholder|redacted|change[-_]?(?:me|this|it)/i;
+  /^(?:[$%]\{|\$\(|\{\{|#\{|[<[{(].*[>\]})]$|%\(?\w+(?:\)s|%)$)|x{5}|\*{3}|\.{3}|…|‹|example|placeholder|redacted/i;
+/** These are placeholders only if they are words. */
+const STANDS_IN = /^\$[a-z_][\w:.>-]*$|^(?:your|my|the|some|insert|enter|replace)[-_ ]|change[-_]?(?:me|this|it)/i;
 
 /** Such as `${TOKEN}`, `$token`, `<your key>` or `xxxxxxxx`. */
 export function isPlaceholder(value: string): boolean {
-  return PLACEHOLDER.test(value) || (/^\$[a-z_][\w:.>-]*$/i.test(value) && isWordy(value));
+  return PLACEHOLDER.test(value) || (STANDS_IN.test(value) && isWordy(value));
 }
 
 /** The defaults of development set-ups. They are in every tutorial, and in ordinary text. */
@@ -43,5 +45,6 @@ const COMMON =
   /^(?:(?:my|super|top|dev|test|local|dummy|fake|mock|sample|demo|default|root|admin|user|db|app|api|jwt|secret|password|passwd|pass|pwd|token|key|postgres|postgresql|mysql|mariadb|mongo|redis|rabbitmq|minio|guest|development|production|testing|staging|localhost|undefined|null|none|true|false|required|optional|string|unknown|disabled|enabled)[-_ ]?){1,4}(?:1|12|123|1234|12345)?$|^(?:1234567?8?9?0?|qwerty\w{0,4})$/i;
 
 export function isCommon(value: string): boolean {
-  return COMMON.test(value);
+  // One that meets a login form's rules may well be in use.
+  return COMMON.test(value) && !/^[A-Z].*[a-z].*\d$/.test(value);
 }

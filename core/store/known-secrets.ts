@@ -3,6 +3,7 @@
  * are read when they are needed, and stored nowhere else.
  */
 import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import { listIfPresent, readIfReadable } from "../../git/base/disk";
 import { onDisk } from "../../git/base/paths";
 import { Inventory } from "../../git/protect/inventory";
@@ -19,12 +20,20 @@ import type { Finder } from "../secrets/mask";
 /** A larger one is a bundle of certificates or the state of a whole cloud. */
 const MAX_FILE_BYTES = 1 << 20;
 /** Most of what these hold is no secret. */
-const MIXED = /\.tf(?:state|vars)\b/;
+const MIXED = /\.tfstate\b/;
 
 /** Without protected files there is no inventory, and the last snapshot says what it left out. */
 function leftOutOfSnapshot(repository: Repository): string[] {
   const meta = readCache(statCacheFile(repository))?.summary.snapshot.meta;
   return meta ? readMeta(repository.objects, meta).uncaptured.map(({ path }) => path) : [];
+}
+
+/** A new worktree has no `.env`, so an agent at work in one looks for it in the main worktree. */
+function mainWorktreeFiles({ location }: Repository): { path: string; file: string | Buffer }[] {
+  if (location.gitDir === location.commonDir) return [];
+  const main = dirname(location.commonDir);
+  const names = unlessUserError(() => listIfPresent(main)) ?? [];
+  return names.filter(isCredentialFile).map((path) => ({ path, file: onDisk(main, path) }));
 }
 
 function readSecrets(repository: Repository): string[] {
@@ -33,11 +42,13 @@ function readSecrets(repository: Repository): string[] {
   // The top folder is listed too, for tracked files, and for those that no scan has seen yet.
   const candidates = unlessUserError(() => [...listIfPresent(root), ...(heading ? [] : leftOutOfSnapshot(repository))]);
   const paths = new Set([...(candidates ?? []).filter(isCredentialFile), ...(heading?.credentials ?? [])]);
-  const onDiskNow = Array.from(paths, (path) => {
-    const file = onDisk(root, path);
-    const size = unlessUserError(() => statSync(file, { throwIfNoEntry: false }))?.size ?? 0;
-    return { path, content: size <= MAX_FILE_BYTES ? readIfReadable(file) : undefined };
-  });
+  const main = mainWorktreeFiles(repository);
+  const onDiskNow = [...Array.from(paths, (path) => ({ path, file: onDisk(root, path) })), ...main].map(
+    ({ path, file }) => {
+      const size = unlessUserError(() => statSync(file, { throwIfNoEntry: false }))?.size ?? 0;
+      return { path, content: size <= MAX_FILE_BYTES ? readIfReadable(file) : undefined };
+    },
+  );
   const earlier = (heading?.earlierCredentials ?? []).map(({ path, id }) => ({
     path,
     content: local.protectedObjects.find(id)?.content,

@@ -55,9 +55,21 @@ export function versionsToKeep(
   return kept;
 }
 
-function keptIn({ repository, config }: Workspace, cutoff: number): Set<string> {
+/** The worktrees share the copies and may differ in their config, so the most generous limits hold. */
+function limitsOf({ repository, config }: Workspace): { days: number; bytes: number } {
+  const others = inventoryKeys(repository)
+    .filter((key) => key !== repository.worktreeKey && hasWorktree(repository, key))
+    .flatMap((key) => Inventory.read(repository, key)?.heading.keeps ?? []);
+  return {
+    days: Math.max(config.protect.days, ...others.map(({ days }) => days)),
+    bytes: Math.max(config.protect.totalSize, ...others.map(({ bytes }) => bytes)),
+  };
+}
+
+function keptIn(workspace: Workspace, cutoff: number): Set<string> {
+  const { repository } = workspace;
   const sizes = sizesIn(repository.local.protectedObjects);
-  return versionsToKeep(namedVersions(repository, cutoff), sizes, { cutoff, maxBytes: config.protect.totalSize });
+  return versionsToKeep(namedVersions(repository, cutoff), sizes, { cutoff, maxBytes: limitsOf(workspace).bytes });
 }
 
 /** A turn's record outlives its copies, so that `timeline` and `undo` can still say what the turn did. */
@@ -81,9 +93,9 @@ export function countVersionsBefore(repository: Repository, cutoff: number): num
 
 /** Drops what is past the limits, and with `olderThan` also the versions from before that time. */
 export function expireProtected(workspace: Workspace, olderThan = Number.NEGATIVE_INFINITY): void {
-  const { repository, config, host } = workspace;
+  const { repository, host } = workspace;
   if (!lstatIfPresent(repository.local.protectedDir)) return;
-  const cutoff = Math.max(olderThan, host.now() - config.protect.days * DAY_MS);
+  const cutoff = Math.max(olderThan, host.now() - limitsOf(workspace).days * DAY_MS);
   {
     using _private = keepNewFilesPrivate();
     copyOutKept(repository.local.protectedObjects, keptIn(workspace, cutoff));
@@ -97,7 +109,7 @@ export function expireProtected(workspace: Workspace, olderThan = Number.NEGATIV
 
 /** Stores a large file's versions as deltas, and expires copies if that is due. */
 export function packProtected(workspace: Workspace): void {
-  const { repository, config } = workspace;
+  const { repository } = workspace;
   const store = protectedStore(repository);
   if (!lstatIfPresent(store.objects.directory)) return;
   {
@@ -105,6 +117,6 @@ export function packProtected(workspace: Workspace): void {
     const names = () => new Map(namedVersions(repository, Number.POSITIVE_INFINITY).map(({ id, path }) => [id, path]));
     packLargeFiles(store, looseObjects(store.objects), names);
   }
-  if (isExpiryDue(repository) || diskUsage(store.objects.directory) > config.protect.totalSize)
+  if (isExpiryDue(repository) || diskUsage(store.objects.directory) > limitsOf(workspace).bytes)
     expireProtected(workspace);
 }

@@ -21,15 +21,18 @@ export const ProtectedChange = is.object({
   path: is.string(),
   from: is.optional(ProtectedEntry),
   to: is.optional(ProtectedEntry),
-  /** True or absent. It is listed only because another file of its database changed. */
+  /** True or absent. It is listed only because another file of its database changed, or it is exposed. */
   isSame: is.optional(is.boolean()),
+  /** True or absent. It is no longer ignored, so snapshots hold it from now on. */
+  isExposed: is.optional(is.boolean()),
 });
 export type ProtectedChange = is.Infer<typeof ProtectedChange>;
 
 /** A file's time lags the clock by up to a tick, which is two seconds on the coarsest file systems. */
 const COARSE_TICK_MS = 2100;
 
-const JOURNAL_SUFFIX = /-(?:wal|journal)$/;
+/** People keep journals too, so a database's is known only after an extension. */
+const JOURNAL_SUFFIX = /-wal$|(?<=\.\w{1,10})-journal$/;
 
 /** For a SQLite database's `-wal` or `-journal`, the database. Any other path stands for itself. */
 export function databaseOf(path: string): string {
@@ -38,7 +41,8 @@ export function databaseOf(path: string): string {
 
 /** The files that are right only together, if `database` is one. */
 export function filesOfDatabase(database: string): string[] {
-  return [database, `${database}-wal`, `${database}-journal`];
+  const journals = [`${database}-wal`, `${database}-journal`].filter((path) => databaseOf(path) === database);
+  return [database, ...journals];
 }
 
 function entryOf(item: Item | undefined): ProtectedEntry | undefined {
@@ -63,18 +67,34 @@ function hasChanged(before: Item | undefined, after: Item | undefined, lastScanA
   return !looksTheSame(before, after);
 }
 
+function hasLost(before: Item | undefined, after: Item | undefined): boolean {
+  return before !== undefined && (!after || (!isFolderItem(after) && after.stamp.size < before.stamp.size));
+}
+
+export interface Comparison {
+  lastScanAt: number;
+  isGrowing(path: string): boolean;
+  /** The files that had a copy, and that the snapshot now holds. */
+  exposed: ReadonlySet<string>;
+}
+
 /** Sorted. If one file of a database has changed, all of its files are listed. */
 export function changesBetween(
   before: ReadonlyMap<string, Item>,
   after: ReadonlyMap<string, Item>,
-  lastScanAt: number,
+  { lastScanAt, isGrowing, exposed }: Comparison,
 ): ProtectedChange[] {
+  const counts = (path: string) => {
+    const [from, to] = [before.get(path), after.get(path)];
+    return hasChanged(from, to, lastScanAt) && (hasLost(from, to) || !isGrowing(path));
+  };
   const paths = [...new Set([...before.keys(), ...after.keys()])].sort(compareText);
-  const changed = new Set(paths.filter((path) => hasChanged(before.get(path), after.get(path), lastScanAt)));
+  const changed = new Set(paths.filter(counts));
   const databases = new Set(changed.values().map(databaseOf));
   return paths.flatMap((path): ProtectedChange[] => {
     const [from, to] = [entryOf(before.get(path)), entryOf(after.get(path))];
-    if (changed.has(path)) return [{ path, from, to }];
-    return databases.has(databaseOf(path)) ? [{ path, from: to, to, isSame: true }] : [];
+    const isExposed = exposed.has(path) || undefined;
+    if (changed.has(path)) return [{ path, from, to, isExposed }];
+    return isExposed || databases.has(databaseOf(path)) ? [{ path, from: to, to, isSame: true, isExposed }] : [];
   });
 }

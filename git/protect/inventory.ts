@@ -11,6 +11,7 @@ export const GAPS = [
   "rebuildable",
   "repository",
   "too_large",
+  "large_log",
   "over_limit",
   "unreadable",
   "excluded",
@@ -35,6 +36,8 @@ export interface InventoryHeading {
   meta: string;
   /** When the scan began. */
   at: number;
+  /** How long and how much this worktree wants kept. All worktrees share the copies. */
+  keeps: { days: number; bytes: number };
   /** The credential files among the items, with or without a copy. */
   credentials: string[];
   /** The copies of credential files that have since been changed or deleted, newest first. They may have expired. */
@@ -126,10 +129,10 @@ export class Inventory {
       return this.folders.every(([folder, rows]) => {
         const names = rows.map((row) => toByteString(row[0]));
         const stamps = native?.stamps(toByteString(`${root}/${folder}`), names);
-        return rows.every(
-          (row, at) =>
-            row[8] || sameStamp(stampOf(row), stamps?.[at] ?? lstatSync(onDisk(root, childPath(folder, row[0])))),
-        );
+        return rows.every((row, at) => {
+          const [name, , , , , , , , isClosed] = row;
+          return isClosed || sameStamp(stampOf(row), stamps?.[at] ?? lstatSync(onDisk(root, childPath(folder, name))));
+        });
       });
     } catch {
       return false;

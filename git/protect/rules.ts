@@ -11,9 +11,12 @@ export interface ProtectPolicy {
   exclude: readonly string[];
   /** These come first when not all files fit. */
   credentials: readonly string[];
+  /** Programs add to these all the time, as they do to logs, so only a loss in one counts as a change. */
+  growing: readonly string[];
   maxFileBytes: number;
   maxFiles: number;
   maxTotalBytes: number;
+  days: number;
 }
 
 /** Folders that only a tool makes, wherever they lie. */
@@ -31,14 +34,23 @@ const OUTPUT_FOLDER =
 /** A cache's own declaration, and what every Python environment has. */
 const TAGS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/** Compiled code and tools' caches. SQLite rebuilds a database's `-shm` from its `-wal`. */
-const REBUILDABLE_FILE =
-  /(?:\.(?:o|a|lo|so|dylib|dll|exe|class|py[co]|tsbuildinfo|sw[op])|-shm)$|^(?:\.DS_Store|Thumbs\.db|\.(?:es|style)lintcache|\.coverage)$/;
+/** What tools leave lying about. SQLite rebuilds a database's `-shm` from its `-wal`. */
+const LITTER =
+  /(?:\.(?:py[co]|tsbuildinfo|sw[op]|pid)|-shm)$|^(?:\.DS_Store|Thumbs\.db|\.(?:es|style)lintcache|\.coverage)$/;
+const COMPILED = /\.(?:o|a|lo|so|dylib|dll|exe|class)$/;
+
+/** A log changes in every call, and copying a larger one each time would keep the agent waiting. */
+export const MAX_LOG_BYTES = 1 << 20;
+
+export function isLog(path: string): boolean {
+  return path.endsWith(".log");
+}
 
 export class ProtectRules {
   private readonly include: IgnoreRules;
   private readonly exclude: IgnoreRules;
   private readonly credentials: IgnoreRules;
+  private readonly growing: IgnoreRules;
 
   constructor(
     private readonly root: string,
@@ -47,6 +59,7 @@ export class ProtectRules {
     this.include = IgnoreRules.of(policy.include, false);
     this.exclude = IgnoreRules.of(policy.exclude, false);
     this.credentials = IgnoreRules.of(policy.credentials, true);
+    this.growing = IgnoreRules.of(policy.growing, false);
   }
 
   isExcluded(path: string, isFolder: boolean): boolean {
@@ -65,8 +78,13 @@ export class ProtectRules {
     return this.credentials.matches(path, false);
   }
 
-  isRebuildableFile(path: string): boolean {
-    return REBUILDABLE_FILE.test(baseName(path));
+  isGrowing(path: string): boolean {
+    return isLog(path) || lineage(path).some((part) => this.growing.matches(part, true));
+  }
+
+  /** In a protected folder, such as `uploads`, nothing says that a compiled file has its source here. */
+  isRebuildableFile(path: string, isBesideSource: boolean): boolean {
+    return LITTER.test(baseName(path)) || (isBesideSource && COMPILED.test(path));
   }
 
   /** `mayBeOutput` is false for a folder that holds source code, or lies inside a protected folder. */

@@ -85,7 +85,8 @@ export function scanProtected(repository: Repository, lock: RepositoryLock, requ
   const isSamePolicy = previous?.heading.policy === policyHash;
   const rules = new ProtectRules(root, policy);
   const walk = new ProtectWalk(root, rules, policy, isSamePolicy ? before : new Map());
-  walk.run(new SnapshotView(repository.objects, snapshot));
+  const view = new SnapshotView(repository.objects, snapshot);
+  walk.run(view);
   const left = leaving(root, before, walk.items);
   // What the config now excludes must not be copied once more.
   if (!isSamePolicy) for (const path of left.keys()) before.delete(path);
@@ -106,7 +107,9 @@ export function scanProtected(repository: Repository, lock: RepositoryLock, requ
   }
   objects.flush();
 
-  const changes = previous ? changesBetween(before, now, previous.heading.at) : [];
+  const exposed = new Set(left.keys().filter((path) => before.get(path)?.id && view.entry(path)));
+  const isGrowing = (path: string) => rules.isGrowing(path);
+  const changes = previous ? changesBetween(before, now, { lastScanAt: previous.heading.at, isGrowing, exposed }) : [];
   const kept = new Map([...walk.items].filter(([path]) => now.has(path)));
   for (const item of kept.values()) if (isRacy(item.stamp, at)) item.stamp = distrusted(item.stamp);
   const isDone = walk.foundAll && kept.size === walk.items.size && !kept.values().some(({ gap }) => gap === "not_yet");
@@ -120,6 +123,7 @@ export function scanProtected(repository: Repository, lock: RepositoryLock, requ
     0,
     Math.max(replaced.length, EARLIER_CREDENTIALS),
   );
-  const heading = { policy: policyHash, meta: isDone ? snapshot.meta : "", at, credentials, earlierCredentials };
+  const keeps = { days: policy.days, bytes: policy.maxTotalBytes };
+  const heading = { policy: policyHash, meta: isDone ? snapshot.meta : "", at, keeps, credentials, earlierCredentials };
   return { changes, inventory: encodeInventory(heading, kept) };
 }

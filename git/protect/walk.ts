@@ -6,7 +6,7 @@ import { childPath, fromByteString, isReservedName, lineage, onDisk, parentPath 
 import { sameStamp } from "../snapshot/stamp";
 import type { SnapshotView } from "../snapshot/view";
 import type { Gap, Item } from "./inventory";
-import type { ProtectPolicy, ProtectRules } from "./rules";
+import { isLog, MAX_LOG_BYTES, type ProtectPolicy, type ProtectRules } from "./rules";
 
 interface Entry {
   path: string;
@@ -72,7 +72,7 @@ export class ProtectWalk {
     if (aboveStat) this.items.set(above, { ...itemOf(aboveStat, "rebuildable"), isClosed: true });
     if (above !== undefined) return;
     if (isFolder) this.addFolder(path, stat, true);
-    else if (isWanted || !rules.isRebuildableFile(path)) loose.files.push(path);
+    else if (isWanted || !rules.isRebuildableFile(path, true)) loose.files.push(path);
   }
 
   private isRebuildable(folder: string, { trees, snapshot }: SnapshotView): boolean {
@@ -115,7 +115,7 @@ export class ProtectWalk {
         folder.gap ??= "excluded";
         continue;
       }
-      const mayBeRebuilt = isRebuildable || (!isFolder && rules.isRebuildableFile(inside));
+      const mayBeRebuilt = isRebuildable || (!isFolder && rules.isRebuildableFile(inside, false));
       if (mayBeRebuilt && !rules.isIncluded(inside, isFolder) && !(isFolder && rules.includesSomethingIn(inside)))
         continue;
       if (!isFolder) offer.files.push(inside);
@@ -164,7 +164,8 @@ export class ProtectWalk {
       const stat = this.stat(path);
       if (!stat?.isFile() && !stat?.isSymbolicLink()) return;
       const item = itemOf(stat);
-      if (stat.size > maxFileBytes) item.gap = "too_large";
+      if (stat.size > MAX_LOG_BYTES && isLog(path) && !this.rules.isIncluded(path, false)) item.gap = "large_log";
+      else if (stat.size > maxFileBytes) item.gap = "too_large";
       else if (files >= maxFiles || bytes + stat.size > maxTotalBytes) item.gap = "over_limit";
       else bytes += stat.size;
       files++;

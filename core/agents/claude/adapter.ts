@@ -19,6 +19,7 @@ export const claude: AgentAdapter = {
   contextLimit: 10_000,
   projectFiles: {
     folder: ".claude",
+    setUp: ["settings.local.json", "commands"],
     sharedSettings: /^(?:\.claude\/[^/]+|\.mcp)\.(?:jsonc?|toml)$/,
     ownState: [".claude/settings.local.json", ".claude/scheduled_tasks.lock"],
     rules: [".claude/settings.json", ".claude/hooks/**"],

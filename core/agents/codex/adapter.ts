@@ -16,6 +16,7 @@ export const codex: AgentAdapter = {
   contextLimit: CONTEXT_LIMIT,
   projectFiles: {
     folder: ".codex",
+    setUp: ["hooks.json", "config.toml"],
     sharedSettings: /^\.codex\/[^/]+\.(?:jsonc?|toml)$/,
     rules: [".codex/config.toml", ".codex/rules/*"],
   },

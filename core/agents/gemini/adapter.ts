@@ -17,6 +17,7 @@ export const gemini: AgentAdapter = {
   contextLimit: 100_000,
   projectFiles: {
     folder: ".gemini",
+    setUp: ["settings.json", "commands"],
     sharedSettings: /^\.gemini\/[^/]+\.(?:jsonc?|toml)$/,
     rules: [".gemini/settings.json", ".gemini/policies/*", ".geminiignore"],
   },

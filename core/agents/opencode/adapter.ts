@@ -13,6 +13,7 @@ export const opencode: AgentAdapter = {
   contextLimit: 200_000,
   projectFiles: {
     folder: ".opencode",
+    setUp: ["plugins", "opencode.json"],
     sharedSettings: /^(?:\.opencode\/[^/]+|opencode)\.(?:jsonc?|toml)$/,
     // It installs its plugin package in the background, so these may appear during any call.
     ownState: [".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"].map(

@@ -15,6 +15,7 @@ export const pi: AgentAdapter = {
   contextLimit: 200_000,
   projectFiles: {
     folder: ".pi",
+    setUp: ["extensions", "mcp.json"],
     rules: [".pi/settings.json", ".pi/extensions/*"],
   },
   importer: async () => (await import("./importer")).importer,

@@ -220,6 +220,8 @@ export interface ProjectFiles {
   sharedSettings?: RegExp;
   /** The uncaptured paths that the agent makes for itself. They are no part of a turn, unless a call names one. */
   ownState?: readonly string[];
+  /** What `init` writes in the folder, by its topmost name there. It is protected, so that undo brings recording back. */
+  setUp: readonly string[];
   /** Globs of the files that limit what the agent may do. A fan-out copies them, even if git ignores them. */
   rules: readonly string[];
   /** More such files, which the agent reads from the main worktree everywhere. Only a linked worktree's are copied. */

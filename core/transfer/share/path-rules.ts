@@ -1,11 +1,13 @@
 /** Which paths of a snapshot `git push` would never have sent as they are. */
 
+import { lineage } from "../../../git/base/paths";
 import { runGit } from "../../../git/base/system-git";
 import type { Tree } from "../../../git/objects/tree";
 import { FOLDER, TreeReader } from "../../../git/objects/tree";
 import type { Repository } from "../../../git/repository/repository";
 import { IgnoreRules } from "../../../git/snapshot/ignore";
 import { Scope } from "../../../git/snapshot/scope";
+import { readMeta } from "../../../git/snapshot/view";
 
 /** Nothing says which filters encrypt, so all but LFS are taken to. */
 function mayEncrypt(filter: string): boolean {
@@ -39,6 +41,8 @@ export class PathRules {
   readonly top: FolderRules;
   private readonly scope: Scope;
   private readonly trees: TreeReader;
+  private readonly metas = new Set<string>();
+  private readonly onceIgnored = new Set<string>();
 
   constructor(private readonly repository: Repository) {
     this.scope = new Scope(repository.location, repository.config, "");
@@ -60,9 +64,18 @@ export class PathRules {
     return rules;
   }
 
+  /** What one snapshot left out counts as ignored in the others too, since a turn may have overwritten `.gitignore`. */
+  noteSnapshot(meta: string): void {
+    if (this.metas.has(meta)) return;
+    this.metas.add(meta);
+    for (const { path, reason } of readMeta(this.repository.objects, meta).uncaptured)
+      if (reason === "ignored") this.onceIgnored.add(path);
+  }
+
   /** A file that is tracked now, or was in one of the project's `trees`, is never ignored. */
   isIgnored(rules: FolderRules, path: string, trees: readonly string[]): boolean {
-    if (!rules.isIgnored && !rules.ignores.matches(path, false)) return false;
+    const wasIgnored = lineage(path).some((above) => this.onceIgnored.has(above));
+    if (!wasIgnored && !rules.isIgnored && !rules.ignores.matches(path, false)) return false;
     return !this.scope.tracks(path, false) && !trees.some((tree) => this.trees.find(tree, path));
   }
 

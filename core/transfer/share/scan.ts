@@ -114,7 +114,14 @@ export class Scanner {
     };
 
     const commits = this.newCommits(tip);
-    for (const commit of commits) records(commit.tree, placeOf(commit));
+    for (const commit of commits) {
+      // The commit before may be on the remote already.
+      for (const { tree } of [...commit.parents.map((id) => readCommit(objects, id)), commit]) {
+        const meta = readTree(objects, tree).get("meta");
+        if (meta) this.rules.noteSnapshot(meta.id);
+      }
+      records(commit.tree, placeOf(commit));
+    }
     for (const list of commits.flatMap(({ tree }) => stepTreesIn(objects, readTree(objects, tree)))) {
       if (isNew(list)) for (const step of readStepList(objects, list)) records(step.id, IN_A_STEP);
     }

@@ -16,6 +16,9 @@ test.each([
   ["a folder that says it is a cache", "tagged/", "tagged/x", false],
   ["a Python environment", "py/", "py/lib/x.py", false],
   ["compiled code", "*.o", "src/main.o", false],
+  ["a program among the uploads", "data/", "data/setup.exe", true],
+  ["a log", "*.log", "dev.log", true],
+  ["a process's id", "tmp/", "tmp/server.pid", false],
   ["an agent's state", ".claude/", ".claude/todos.json", false],
   ["a clone", "clones/", "clones/lib/a.txt", false],
 ])("%s: ignoring %j, %s is protected: %p", (_, ignore, path, isProtected) => {
@@ -73,7 +76,8 @@ test.each(["files: 8", "totalSize: 100"])(
     repo.write({ ".mendcode.yaml": `protect:\n  ${limit}\n` });
     repo.turn("Look", "true");
     expect(repo.run("status").stdout).toMatch(/Too many +a-data/);
-    repo.turn("Delete", "rm -r a-data uploads .env");
+    const { stderr } = repo.run("run", "--", "rm", "-r", "a-data", "uploads", ".env");
+    expect(stderr).toMatch(/mendcode has no (whole )?copy of a-data/);
     const report = repo.json("undo");
     expect(report.complete).toBe(false);
     expect(Object.values(results(report))).toContain("over_limit");
@@ -100,4 +104,46 @@ test("what changed while protection was off is no later turn's work", () => {
   repo.turn("Switch it on", "rm .env .mendcode.yaml");
   repo.turn("Look again", "true");
   expect(repo.json("undo")).toMatchObject({ complete: true, files: { restored: [] } });
+});
+
+test("undoing git clean brings the hooks back, and an agent's own change to them is no turn's", () => {
+  using repo = guardedProject();
+  repo.json("init", "--agent", "claude");
+  const settings = ".claude/settings.local.json";
+  repo.turn("Allow", `echo >> ${settings}`);
+  expect(repo.json("show").protected).toBeUndefined();
+  const hooks = repo.read(settings);
+  repo.turn("Clean", "git clean -fdxq");
+  expect(repo.json("diff").protected).toContainEqual({ path: "dist/", status: "deleted", unprotected: "rebuildable" });
+  repo.json("undo");
+  expect(repo.read(settings)).toBe(hooks);
+  expect(repo.json("status").protection.examples).toEqual([".env", "dev.db", "uploads"]);
+});
+
+test("a log that grows is in no undo's way, and a large one has no copy", () => {
+  using repo = guardedProject({ "dev.log": "one\n", "big.log": "x".repeat(1_100_000) });
+  repo.turn("Empty", ": > .env; echo two >> dev.log; echo two >> big.log; echo one > new.log");
+  repo.sh("echo three >> dev.log");
+  expect(results(repo.json("undo", "--ignored"))).toEqual({ ".env": "restored" });
+  expect(repo.run("run", "--", "rm", "dev.log", "big.log").stderr).not.toContain("warning");
+  expect(results(repo.json("undo"))).toEqual({ "dev.log": "restored", "big.log": "large_log" });
+});
+
+test("a file that a turn ignores and changes is not new", () => {
+  using repo = guardedProject({ "notes.txt": "mine\n", "other.txt": "kept\n" });
+  repo.turn("Ignore", "echo '*.txt' >> .gitignore; echo theirs > notes.txt");
+  expect(repo.json("show").protected).toEqual([{ path: "notes.txt", status: "modified" }]);
+  repo.json("undo", "--ignored");
+  expect([repo.read("notes.txt"), repo.read("other.txt")]).toEqual(["mine\n", "kept\n"]);
+});
+
+test("a turn that overwrites .gitignore gets a warning, and push holds back what was ignored", () => {
+  using repo = guardedProject();
+  repo.git("init", "-q", "--bare", "../remote.git");
+  repo.turn("Look", "true");
+  repo.json("push", "../remote.git", "--yes");
+  const { stderr } = repo.run("run", "--", "sh", "-c", "printf 'node_modules\\ndist\\nuploads\\n' > .gitignore");
+  expect(stderr).toContain("stopped git from ignoring dev.db");
+  const { sessions } = JSON.parse(repo.run("--json", "push", "../remote.git", "--yes").stdout);
+  expect(sessions[0]).toMatchObject({ status: "refused", findings: [{ kind: "ignored", path: "dev.db" }] });
 });

@@ -249,3 +249,33 @@ test("a turn that ran while the repository was locked is undone too, without a c
   expect(results(report)).toEqual({ ".env": "restored", "dev.db": "changed" });
   expect(report.notes.join()).toContain("The repository was locked during the turn");
 });
+
+test.each([
+  ["emptied", ": > dev.db"],
+  ["deleted and made again", "rm dev.db"],
+])("undo --ignored stays with the last undo when a program has written to the file that was %s", (_, command) => {
+  using repo = guardedProject();
+  repo.turn("Feature", "echo two > app.js");
+  repo.turn("Break it", command);
+  repo.write({ "dev.db": "by the app\n" });
+  expect(repo.json("undo").notes.join()).toContain("`mendcode undo 2 --ignored");
+  expect(refusedUnchanged(repo, "undo", "--ignored").message).toContain("dev.db is no longer as turn 2 left it");
+  expect(repo.json("undo", "--ignored", "--force").turns).toEqual([2]);
+  expect([repo.read("dev.db"), repo.read("app.js")]).toEqual(["rows\n", "two\n"]);
+  repo.write({ "dev.db": "by the app again\n" });
+  expect(repo.json("undo", "--ignored").turns).toEqual([1]);
+});
+
+test("a database that a program has open is not overwritten", () => {
+  using repo = guardedProject({ "dev.db": "" });
+  const app = new Database(`${repo.root}/dev.db`);
+  app.run("PRAGMA journal_mode = WAL; CREATE TABLE t (a); INSERT INTO t VALUES (1)");
+  repo.json("turn", "begin", "-m", "Delete the rows");
+  app.run("DELETE FROM t");
+  repo.json("turn", "end");
+  expect(repo.refusal("undo", "--ignored").message).toContain("A program seems to have dev.db open");
+  app.close();
+  repo.json("undo", "--ignored", "--force");
+  using reopened = new Database(`${repo.root}/dev.db`);
+  expect(reopened.query("SELECT a FROM t").values()).toEqual([[1]]);
+});

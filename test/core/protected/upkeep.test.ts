@@ -138,3 +138,12 @@ test("a plain folder's copies move into the repository that a turn makes of it",
   expect(results(repo.json("undo"))).toEqual({ ".env": "restored" });
   expect(repo.sh("find ../home -name protected")).toBe("");
 });
+
+test("gc in one worktree keeps to the longer limit of another", () => {
+  using repo = guardedProject({ ".mendcode.yaml": "protect:\n  days: 90\n" });
+  repo.git("worktree", "add", "-q", "../linked");
+  repo.turn("Delete", "rm .env");
+  age(repo, 20);
+  repo.json("-C", "../linked", "gc");
+  expect(results(repo.json("undo"))).toEqual({ ".env": "restored" });
+});

@@ -11,7 +11,7 @@ const VALUE = `q7${generator(1).any(10)}`;
 
 test.each(
   `.dev.vars .env-prod web/.env.local prod.tfstate terraform.tfstate.backup prod.tfvars kubeconfig service-account.json
-  AuthKey_A1.p8 id_ed25519_work .htpasswd .my.cnf .vault-token .docker/config.json`.split(/\s+/),
+  AuthKey_A1.p8 id_ed25519_work .htpasswd .my.cnf .vault-token .docker/config.json .env.js .env~`.split(/\s+/),
 )("%s is a credential file", (path) => expect(isCredentialFile(path)).toBe(true));
 
 test.each(
@@ -35,6 +35,9 @@ test.each([
   "machine example.org login me password §",
   "db:5432:*:app:§",
   "§\n",
+  "DB_PW=§",
+  "MAIL_THING=§",
+  'mailer = "§"',
 ])("the value in %j is a secret", (text) => {
   expect(secretsInFile(text.replace("§", VALUE))).toEqual([VALUE]);
 });
@@ -46,9 +49,24 @@ test.each([
   [`MAILER=${PHRASE}`, PHRASE],
   ['THING="a \\"quoted\\" x9$Zq!"', 'a "quoted" x9$Zq!'],
   ["SECRET=größe-Übel-4711", "größe-Übel-4711"],
+  ["DB_PASSWORD=$uperSecretHorse", "$uperSecretHorse"],
+  ["DB_PASSWORD=correct.horse.battery.staple", "correct.horse.battery.staple"],
+  [`DB_PASSWORD=my_${VALUE}`, `my_${VALUE}`],
+  [`DB_PASSWORD=%${VALUE}`, `%${VALUE}`],
 ])("whatever its shape: %j", (text, value) => expect(secretsInFile(text)).toEqual([value]));
 
 test.each([
+  `API_KEYS=h3Vn85KdWs62YcU1,${VALUE}`,
+  `DB_PASSWORD=${VALUE}#comment`,
+  `DB_CONNECTION=Server=db;User Id=app;Password=${VALUE};`,
+  `DATABASE_URL=postgres://app:%71${VALUE.slice(1)}@db/shop`,
+  `GREETING="hello\nTHING=${VALUE}\nOTHER="x"`,
+  Buffer.from(`\ufeffTHING=${VALUE}\r\n`, "utf16le").toString(),
+])("a program may print the value in %j by itself", (text) => expect(secretsInFile(text)).toContain(VALUE));
+
+test.each([
+  "LLM=claude-sonnet-4-5-20250929\nEMBEDDINGS=text-embedding-3-small\nDOCKER_BASE=node:20-bookworm-slim",
+  "TARGET=x86_64-unknown-linux-gnu\nFLASK_APP=app.main:create_app\nTOKEN_EXPIRY=15minutes\nPROFILES=backend-services",
   "PORT=3000\nDEBUG=true\nNODE_ENV=development\nLOG=verbose",
   "APP_NAME=the-corner-shop-backend\nAWS_REGION=eu-central-1\nOPENAI_MODEL=gpt-4o-mini-2024-07-18",
   "API=https://api.example.org/v2/customers\nREDIS=redis://localhost:6379/0\nSMTP=mail.example.org",
@@ -64,12 +82,16 @@ test("a known value is found in each form, the longest first", () => {
   const forms = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)];
   for (const form of forms) expect(find(`a${form}b${VALUE}`, (secret) => `<${secret.length}>`)).toBe("a<13>b<12>");
   expect(find(`data: ${btoa(VALUE)}`, () => "<>")).toBe("data: <>");
+  expect(find(`a \x1b[31m${VALUE.slice(0, 3)}\x1b[m${VALUE.slice(3)}`, () => "<>")).toBe("a <>");
+  expect(find(Buffer.from(`a ${VALUE}`, "utf16le").toString(), () => "<>")).toBe("a <>");
+  expect(find("\x1b[31mred\x1b[m", () => "<>")).toBe("\x1b[31mred\x1b[m");
 });
 
 test.each([
   ["is ignored", ".env", ""],
   ["lies in a subfolder", "web/.dev.vars", ""],
   ["lies in an ignored folder", "uploads/keys/.env", ""],
+  ["is one only because it is ignored", "uploads/secrets/mailer.txt", ""],
   ["is not protected", "web/.env", "protect: false"],
 ])("the value of a credential file that %s is stored nowhere else", (_, path, config) => {
   using repo = guardedProject({ ".env": "", [path]: ENV, ".mendcode.yaml": config });
@@ -94,6 +116,25 @@ test("a value stays known after its file has been changed or deleted", () => {
   repo.turn("Rotate", "cat .env; echo MAILER=none > .env");
   repo.turn("Delete", "rm .env");
   repo.turn(`It was ${PHRASE}`, "true");
+  expect(allObjects(repo)).not.toContain(PHRASE);
+});
+
+test("the main worktree's values are known in a linked one", () => {
+  using repo = guardedProject();
+  repo.git("worktree", "add", "-q", "../linked");
+  repo.json("-C", "../linked", "run", "--", "cat", `${repo.root}/.env`);
+  expect(allObjects(repo)).not.toContain(PHRASE);
+});
+
+test("a value that went from the prompt into a credential file leaves the title, and the user is warned", () => {
+  using repo = guardedProject({ ".env": "" });
+  const agent = new HookSession(repo);
+  agent.prompt(`Put ${PHRASE} in .env`);
+  agent.write({ ".env": ENV });
+  expect(JSON.parse(agent.send("Stop").stdout).systemMessage).toContain("mendcode purge --text");
+  for (const command of ["sessions", "timeline", "show"]) expect(repo.run(command).stdout).toContain("Put ‹secret:1›");
+  expect(repo.git("log", "--all", "--format=%s")).not.toContain(PHRASE);
+  repo.json("purge", "--text", PHRASE, "--yes");
   expect(allObjects(repo)).not.toContain(PHRASE);
 });
 
