@@ -87,6 +87,8 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
   }
   lockWaits.announce = (holder) => ui.remark(`Waiting for ${holder}, which has locked the repository.`);
   if (process.env[IN_HOOK_VARIABLE]) waitOnlyBriefly();
+  if (ui.isColored && (command.highlights || parsed.flags["dry-run"]))
+    await (await import("./render/highlight/diff")).loadHighlighter();
   const host = processHost(workingDirectory(parsed.flags.directory));
   return (await command.run({ host, ui, args, rest, flags: parsed.flags as Context["flags"] })) ?? 0;
 }
@@ -100,12 +102,22 @@ function describeFailure(error: unknown, name: string | undefined): { code: stri
   return asUserError(error) ?? { code: "internal", message: messageOf(error), hint };
 }
 
+/** A message for people. It stays as it is if its repository cannot be opened, which may be the very failure. */
+async function withSessionTitles(message: string, cwd: string): Promise<string> {
+  if (!/[0-9a-f]{12}/.test(message)) return message;
+  const { previewWorkspace } = await import("../core/store/workspace");
+  const { withTitles } = await import("./render/session-name");
+  return previewWorkspace(processHost(cwd))
+    .then(({ repository }) => withTitles(repository, message))
+    .catch(() => message);
+}
+
 /** The one place where a failure is printed and its exit status chosen. */
-function reportFailure(error: unknown, name: string | undefined, ui: Ui): number {
+async function reportFailure(error: unknown, name: string | undefined, ui: Ui, cwd: string): Promise<number> {
   const { code, message, hint } = describeFailure(error, name);
   if (process.env.MENDCODE_DEBUG && error instanceof Error) ui.remark(error.stack ?? "");
   if (ui.isJson) ui.result({ error: { code, message, hint } }, () => []);
-  else ui.remark(`error: ${message}\nhint: ${hint}`);
+  else ui.remark(`error: ${await withSessionTitles(message, cwd)}\nhint: ${hint}`);
   return error instanceof UsageError ? 2 : 1;
 }
 
@@ -118,6 +130,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   try {
     return await runCommand(ours[at], at < 0 ? argv : argv.toSpliced(at, 1), ui);
   } catch (error) {
-    return reportFailure(error, ours[at], ui);
+    const directory = ours.findLast((_, position) => ["-C", "--directory"].includes(ours[position - 1] ?? ""));
+    return reportFailure(error, ours[at], ui, resolve(directory ?? "."));
   }
 }

@@ -1,5 +1,6 @@
 import { userErrorOrThrow } from "../../core/base/errors";
 import type { Workspace } from "../../core/store/workspace";
+import { nameSession } from "../render/session-name";
 import type { Row } from "../screen/rows";
 import { Interrupted, Screen } from "../screen/screen";
 import { inert, type Ui } from "../terminal/ui";
@@ -11,7 +12,7 @@ const INTERRUPTED_STATUS = 130;
 async function act(actor: Actor, row: Row): Promise<unknown> {
   const { screen } = actor;
   const choices = (await import("./actions")).actionsFor(row, screen.current);
-  const title = row.kind === "turn" ? `Turn ${row.number}` : `Session ${row.journal.id}`;
+  const title = row.kind === "turn" ? `Turn ${row.number}` : `Session ${nameSession(row.journal.state)}`;
   const answer = await screen.ask({ title, choices });
   try {
     return await choices.find(({ key }) => key === answer)?.run(actor, row);

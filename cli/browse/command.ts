@@ -11,6 +11,7 @@ export default command({
     "Sessions, forks and turns as a tree, beside the conversation and the diff. Type to search. Enter offers undo,\n" +
     "fork, label, copy, merge, resume and export, and nothing changes your files without asking. Esc leaves.",
   maxArgs: 1,
+  highlights: true,
   options: {},
   examples: ["mendcode browse", "mendcode browse 3fa9c1"],
   async run({ host, ui, args, flags }) {

@@ -1,15 +1,12 @@
 import { resolve } from "node:path";
-import type { BlamedLine, BlameOptions } from "../../core/blame/blame";
+import type { BlameOptions } from "../../core/blame/blame";
 import { queryBlame } from "../../core/query/blame";
 import { findSessionId } from "../../core/store/sessions";
 import { lstatIfPresent } from "../../git/base/disk";
 import { command, openConfigured, UsageError } from "../framework/command";
+import { showBlamedLine, showBlamedLines } from "../render/blame";
 import { warnUnindexed, withIndexBar } from "../shared/indexing";
 import { worktreePaths } from "../shared/paths";
-import { cut, showTime, table } from "../terminal/text";
-import { type Colors, inert } from "../terminal/ui";
-
-const PROMPT_COLUMNS = 32;
 
 /** A file's own name may end in a colon and a number. */
 function parseTarget(cwd: string, target: string): { file: string; range?: BlameOptions["range"] } {
@@ -19,24 +16,6 @@ function parseTarget(cwd: string, target: string): { file: string; range?: Blame
   if (range.first < 1 || range.last < range.first)
     throw new UsageError("Lines are counted from 1, and a range names its first line first.");
   return { file, range };
-}
-
-function showLines(lines: readonly BlamedLine[], { yellow, dim }: Colors): string[] {
-  const rows = lines.map(({ line, author }, at) => {
-    const isRepeat = author && Bun.deepEquals(author, lines[at - 1]?.author);
-    const who = author
-      ? [yellow(author.session), `turn ${author.turn}`, isRepeat ? "" : cut(inert(author.preview), PROMPT_COLUMNS)]
-      : [dim("-"), "", ""];
-    return [...who, dim(String(line))];
-  });
-  return table(rows, [3]).map((row, at) => `${row}  ${inert(lines[at]?.text ?? "")}`.trimEnd());
-}
-
-function showLine({ line, text, author }: BlamedLine, { yellow, dim }: Colors): string[] {
-  const shown = `${dim(String(line))}  ${inert(text)}`;
-  if (!author) return [shown, "No recorded turn wrote this line."];
-  const { session, turn, at, agent, preview } = author;
-  return [shown, `${yellow(session)} turn ${turn}  ${dim(`${showTime(at)}  ${inert(agent)}`)}  ${inert(preview)}`];
 }
 
 export default command({
@@ -59,7 +38,7 @@ export default command({
     );
 
     const only = range && range.first === range.last ? lines[0] : undefined;
-    ui.result(json, () => (only ? showLine(only, ui.colors) : showLines(lines, ui.colors)));
+    ui.result(json, () => (only ? showBlamedLine(only, ui) : showBlamedLines(lines, ui)));
     warnUnindexed(ui, unreadable);
     if (only?.author)
       ui.hint(`Run \`mendcode show ${only.author.turn} -s ${only.author.session}\` for the whole turn.`);

@@ -2,6 +2,7 @@ import { openWorkspace } from "../../core/record/lock";
 import { cancelTurn } from "../../core/send/control";
 import { cancelledJson } from "../../core/send/json";
 import { command } from "../framework/command";
+import { nameSessionById } from "../render/session-name";
 import { hintAtHeld } from "../shared/sending";
 
 export default command({
@@ -13,10 +14,16 @@ export default command({
   options: {},
   examples: ["mendcode cancel", "mendcode cancel 3fa9c1"],
   async run({ host, ui, args: [name], flags }) {
-    const cancelled = await cancelTurn(await openWorkspace(host), name ?? flags.session);
+    const workspace = await openWorkspace(host);
+    const cancelled = await cancelTurn(workspace, name ?? flags.session);
     const { session, last, queued, wasRunning } = cancelled;
     ui.result(cancelledJson(cancelled), () => {
-      if (!last) return [wasRunning ? "Cancelled before a turn began." : `No turn of session ${session} is running.`];
+      if (!last)
+        return [
+          wasRunning
+            ? "Cancelled before a turn began."
+            : `No turn of session ${nameSessionById(workspace.repository, session)} is running.`,
+        ];
       return [last.outcome === "completed" ? `Turn ${last.turn} had just completed.` : `Cancelled turn ${last.turn}.`];
     });
     if (last) ui.hint("Its changes stay. `mendcode undo` takes them back.");

@@ -13,6 +13,7 @@ export default command({
     "By default, the current session's forks, or else its siblings. An only fork is set beside its parent.\n" +
     "Counts start at the branch point.\n" +
     "A check runs in the session's worktree, or in a scratch copy of its files if it has none. Exits 1 if any fails.",
+  highlights: true,
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     exec: { value: "CMD", help: "Run this shell command on each session's files" },

@@ -22,12 +22,12 @@ export function completionsOf(commands: ReadonlyMap<string, CatalogueEntry>): Co
     async run({ host, ui, args: [shell = ""], rest, flags }) {
       if (flags.for) {
         const lines = await complete(host, commands, rest);
-        ui.result({ lines }, () => lines);
+        ui.result({ lines }, () => [lines]);
         return;
       }
       const script = SCRIPTS.get(shell);
       if (!script) throw new UsageError("Name a shell: bash, zsh or fish.");
-      ui.result({ shell, script }, () => [script.trimEnd()]);
+      ui.result({ shell, script }, () => [[script.trimEnd()]]);
     },
   });
 }

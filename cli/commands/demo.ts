@@ -85,8 +85,8 @@ export default command({
       `git log --first-parent --oneline mendcode/journal/${session}`,
     ];
     say("Look around, then delete the folder when you are done:");
-    ui.result({ directory, forkDirectory, session, commands }, () =>
+    ui.result({ directory, forkDirectory, session, commands }, () => [
       [`cd ${shellWords([directory])}`, ...commands].map((line) => `  ${line}`),
-    );
+    ]);
   },
 });

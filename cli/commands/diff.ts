@@ -1,30 +1,96 @@
-import { queryDiff } from "../../core/query/diff";
+import { resolve } from "node:path";
+import { namePaths, UserError } from "../../core/base/errors";
+import { snapshotPolicy } from "../../core/config/load";
+import { queryDiff, type TurnDiff } from "../../core/query/diff";
+import { findSession } from "../../core/query/find-session";
 import { repairAndOpen } from "../../core/record/open-session";
-import { command, openConfigured } from "../framework/command";
+import { isRange, namesTurns, nameTurns } from "../../core/store/find-turn";
+import type { Journal } from "../../core/store/journal";
+import { workspaceOf } from "../../core/store/sessions";
+import { lstatIfPresent } from "../../git/base/disk";
+import { glimpseWorktree } from "../../git/snapshot/glimpse";
+import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
 import { showPatches, showStat } from "../render/patch";
 import { showProtectedChanges } from "../render/protected";
+import { worktreePaths } from "../shared/paths";
+
+const OPTIONS = {
+  worktree: { help: "Compare with the files as they are now" },
+  "ignore-space": { short: "w", help: "Ignore changes to white space" },
+  stat: { help: "Only count the files and lines" },
+} as const satisfies Options;
+
+type DiffContext = Context<typeof OPTIONS>;
+
+/** Words after `--` that name turns and no file are turns, since a label may begin with a dash. */
+function turnsAndPaths(
+  { host, args, rest, flags }: DiffContext,
+  journal: Journal,
+): { names: string[]; paths: string[] } {
+  const isFile = (word: string) => lstatIfPresent(resolve(host.cwd, word)) !== undefined;
+  const isTurn = (word: string) => !isFile(word) && namesTurns(journal, word);
+  const areTurns = args.length + rest.length <= 2 && rest.every(isTurn);
+  const names = areTurns ? [...args, ...rest] : args;
+  const misplaced = names.find((word) => word !== "" && isFile(word) && !namesTurns(journal, word) && word !== "..");
+  if (misplaced)
+    throw new UserError("not_found", `This session has no turn "${misplaced}".`, "Put `--` before a path.");
+  if (names.length === 2 && flags.worktree) throw new UsageError("--worktree takes one turn or one range.");
+  if (names.length === 2 && names.some((name) => isRange(journal, name)))
+    throw new UsageError("Give one range, or two turns.", "Put `--` before a path.");
+  return { names, paths: areTurns ? [] : rest };
+}
+
+function whyEmpty({ json }: TurnDiff, isComparison: boolean, limits: string): string {
+  const butNew = json.protected ? ", apart from new ignored ones" : "";
+  if (isComparison) return `The files are the same${limits}${butNew}.`;
+  return `${nameTurns(json.turns).replace("t", "T")} changed no files${limits}${butNew}.`;
+}
 
 export default command({
-  usage: "[TURN [TURN]] [--stat]",
+  usage: "[RANGE] [--worktree] [-w] [--stat] [-- PATH…]\nTURN TURN [-w] [--stat] [-- PATH…]",
   details:
-    "With one turn (default: the newest), what happened during it. With two, from the files after the first\n" +
-    "to those after the second.",
+    "What happened during a turn (default: the newest), or during the turns A..B, with both ends. With two turns, from\n" +
+    "the files after the first to those after the second. With --worktree, from after a turn, or from before a range,\n" +
+    "to the files as they are now; a range that names its end then covers only the files that it changed.",
   maxArgs: 2,
-  options: { stat: { help: "Only count the files and lines" } },
-  examples: ["mendcode diff", "mendcode diff 2 5 --stat"],
-  async run({ host, ui, args: [first, second], flags }) {
-    const journal = repairAndOpen(await openConfigured(host), flags.session);
-    const { json, patches, hasSnapshot } = queryDiff(journal, { first, second, withPatch: ui.isJson && !flags.stat });
+  takesRest: true,
+  highlights: true,
+  options: OPTIONS,
+  examples: ["mendcode diff", "mendcode diff 2..5 -w -- src", "mendcode diff --worktree", "mendcode diff 2 5 --stat"],
+  async run(context) {
+    const { host, ui, flags } = context;
+    const workspace = await openConfigured(host);
+    // A repair could record a turn, which a look at the worktree must not do.
+    const journal = flags.worktree
+      ? findSession(workspace.repository, flags.session)
+      : repairAndOpen(workspace, flags.session);
+    const {
+      names: [first, second],
+      paths,
+    } = turnsAndPaths(context, journal);
+    const home = flags.worktree && (await workspaceOf(workspace, journal.id));
+    using worktree = home && glimpseWorktree(home.repository, snapshotPolicy(home.config));
+    const ignoreSpace = flags["ignore-space"];
+    const diff = queryDiff(journal, {
+      first,
+      second,
+      worktree,
+      paths: worktreePaths(workspace, paths),
+      ignoreSpace,
+      withPatch: ui.isJson && !flags.stat,
+    });
+    const { json, patches, unrecorded, interrupted } = diff;
     const protectedRows = showProtectedChanges(json.protected ?? [], ui.colors);
-    const captured = () =>
-      patches.length === 0 && protectedRows.length > 0 ? [] : (flags.stat ? showStat : showPatches)(patches, ui.colors);
+    const captured = () => (flags.stat ? showStat(patches, ui.colors) : [showPatches(patches, ui.colors)]);
     // Before the patch, where `git apply` and `patch` pass over them.
-    ui.result(json, () => [protectedRows, captured()]);
-    const [from, to] = json.turns;
-    if (!hasSnapshot) ui.hint(`Turn ${from} has no snapshot, so what it changed is not known.`);
+    ui.result(json, () => [...protectedRows, ...(patches.length === 0 && protectedRows.length > 0 ? [] : captured())]);
+    if (interrupted.length > 0) ui.hint(`This includes what was done between the turns to ${namePaths(interrupted)}.`);
+    if (unrecorded.length === 1) ui.hint(`Turn ${unrecorded[0]} has no snapshot, so what it changed is not known.`);
+    else if (unrecorded.length > 1)
+      ui.hint(`There is no snapshot of ${nameTurns(unrecorded)}, so what they changed is not known.`);
     else if (patches.length + protectedRows.length === 0) {
-      const butNew = json.protected ? ", apart from new ignored ones" : "";
-      ui.hint(to ? `The files are the same${butNew}.` : `Turn ${from} changed no files${butNew}.`);
+      const limits = (paths.length > 0 ? ` in ${namePaths(paths)}` : "") + (ignoreSpace ? ", but for white space" : "");
+      ui.hint(whyEmpty(diff, second !== undefined || worktree !== undefined, limits));
     }
   },
 });

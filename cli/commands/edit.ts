@@ -6,7 +6,7 @@ import { requireEditable, revise, revisionOf, sessionToRevise, textPartOf } from
 import { findTurn } from "../../core/store/find-turn";
 import { readTranscript } from "../../core/store/turn-commit";
 import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../framework/command";
-import { gist } from "../render/conversation";
+import { gist } from "../render/agent-text";
 import { editText } from "../terminal/editor";
 import { readInput } from "../terminal/input";
 import { table } from "../terminal/text";

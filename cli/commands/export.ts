@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { extname, relative } from "node:path";
 import { UserError } from "../../core/base/errors";
 import { repairAndOpen } from "../../core/record/open-session";
-import { nameTurns } from "../../core/store/find-turn";
+import { findTurns, nameTurns } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import type { Workspace } from "../../core/store/workspace";
 import type { ExportDestination, ExportedJson } from "../../core/transfer/export/json";
@@ -11,6 +11,7 @@ import { SessionExport } from "../../core/transfer/export/session";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError } from "../framework/command";
 import { DOCUMENT_FORMATS, harmless } from "../render/export/formats";
 import { hasScreen, pickSession } from "../shared/picker";
+import { sessionAndRange } from "../shared/session-and-range";
 import { copyToClipboard, MAX_COPY_BYTES, tooLongToCopy } from "../terminal/clipboard";
 import { editText } from "../terminal/editor";
 import { OutputFile } from "../terminal/output-file";
@@ -54,10 +55,9 @@ function chooseFormat({ format, output = "" }: ExportContext["flags"]): Format {
   return known ?? "json";
 }
 
-function checkUsage({ args, flags }: ExportContext, format: Format): void {
+function checkUsage({ flags }: ExportContext, format: Format): void {
   exclusive(flags, "output", "copy");
   exclusive(flags, "edit", "json");
-  if (args.length > 0 && flags.session !== undefined) throw new UsageError("Name the session only once.");
   if (flags.output === "") throw new UsageError("-o needs a file or a folder.");
   if (flags.force && flags.output === undefined) throw new UsageError("--force goes with -o.");
   const misfit = format === "jsonl" && Object.keys(CONTENT_OPTIONS).find((name) => name in flags);
@@ -114,14 +114,16 @@ function remarkOnGaps({ ui }: ExportContext, { state }: Journal, { unreadable }:
 }
 
 export default command({
-  usage: "[SESSION] [--format json|markdown|html|jsonl] [-o PATH [--force] | --copy] [--edit] [--sanitize]",
+  usage:
+    "[SESSION|RANGE] [RANGE] [--format json|markdown|html|jsonl] [-o PATH [--force] | --copy] [--edit] [--sanitize]",
   details:
-    "Writes the live turns and their diffs, with secrets redacted, to stdout. HTML is one page that needs\n" +
-    "nothing else. jsonl is the whole journal, undone turns included, for `mendcode replay`.",
-  maxArgs: 1,
+    "Writes the live turns, or those of RANGE, and their diffs, with secrets redacted, to stdout. HTML is one page\n" +
+    "that needs nothing else. jsonl is the whole journal, undone turns included, for `mendcode replay`.",
+  maxArgs: 2,
   options: OPTIONS,
   examples: [
     "mendcode export -o session.html",
+    "mendcode export 3..5 -o review.html",
     "mendcode export --format markdown --no-tools --copy",
     "mendcode export 'Fix the login' --sanitize -o reports/",
   ],
@@ -130,9 +132,20 @@ export default command({
     const format = chooseFormat(flags);
     checkUsage(context, format);
     const workspace = await openConfigured(host);
-    const journal = repairAndOpen(workspace, args[0] ?? flags.session ?? (await picked(context, workspace)));
+    const { name, range } = sessionAndRange(workspace, ui, args, flags.session);
+    if (range !== undefined && format === "jsonl")
+      throw new UsageError(
+        "--format jsonl does not take a range: a recording has to stay whole to be replayed.",
+        "Use a range with json, markdown or html.",
+      );
+    const journal = repairAndOpen(
+      workspace,
+      name ?? (range === undefined ? await picked(context, workspace) : undefined),
+    );
+    const chosen = range === undefined ? undefined : findTurns(journal, range);
     const document = format === "jsonl" ? undefined : DOCUMENT_FORMATS[format];
     const session = new SessionExport(workspace, journal, {
+      turns: chosen,
       omit: {
         reasoning: flags["no-reasoning"],
         tools: flags["no-tools"],
@@ -156,7 +169,7 @@ export default command({
     const about = { session: journal.id, format };
     const report = (bytes: number, where: string, destination: ExportDestination) => {
       const { truncated } = session;
-      const turns = document && journal.state.liveTurns;
+      const turns = document && (chosen?.length ?? journal.state.liveTurns);
       const what = turns === undefined ? "the recording" : count(turns, "turn");
       const size = showBytes(bytes) + (truncated ? ", truncated" : "");
       const json: ExportedJson = { ...about, ...destination, bytes, turns, truncated };

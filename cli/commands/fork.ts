@@ -6,6 +6,7 @@ import { carrySetup } from "../../core/setup/install";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
 import { showFiles } from "../render/report";
+import { nameSessionById } from "../render/session-name";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickTurn } from "../shared/picker";
 
@@ -56,8 +57,9 @@ export default command({
     const { parent, directory, atTurn } = made;
     if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
     const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
+    const parentName = nameSessionById((await openWorkspace(host)).repository, parent);
     ui.result(forkJson(made), () => [
-      `Forked session ${made.session} from ${parent} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
+      `Forked session ${made.session} from ${parentName} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
       ...showFiles(made, ui.colors),
     ]);
     ui.hint(

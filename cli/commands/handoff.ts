@@ -1,6 +1,7 @@
 import { handoff } from "../../core/forks/handoff";
 import { command, openConfigured, UsageError } from "../framework/command";
 import { showHandover } from "../render/handover";
+import { nameSessionById } from "../render/session-name";
 import { ATTACH_OPTION, attachmentsOf } from "../shared/sending";
 
 export default command({
@@ -13,8 +14,14 @@ export default command({
   async run({ host, ui, args: [goal], flags }) {
     if (goal === undefined) throw new UsageError("Say what the new session is for.");
     const message = { text: goal, attachments: attachmentsOf(host, flags.attach) };
-    const made = handoff(await openConfigured(host), message, flags.session);
-    ui.result(made, () => [`Handed off to session ${made.session}.`, showHandover(made) ?? ""].filter(Boolean));
+    const workspace = await openConfigured(host);
+    const made = handoff(workspace, message, flags.session);
+    ui.result(made, () =>
+      [
+        `Handed off to session ${nameSessionById(workspace.repository, made.session)}.`,
+        showHandover(made) ?? "",
+      ].filter(Boolean),
+    );
     ui.hint("Send the goal with `mendcode send --draft`, or open the agent with `mendcode resume`. Both take --agent.");
   },
 });

@@ -106,7 +106,7 @@ function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "
   if (flags.setup !== undefined && flags.exec === undefined) throw new UsageError("--setup needs --exec.");
   const text = workflowText(flags);
   if (flags["dry-run"]) {
-    ui.result({ workflow: WORKFLOW_PATH, text, dryRun: true } satisfies WorkflowJson, () => [text.trimEnd()]);
+    ui.result({ workflow: WORKFLOW_PATH, text, dryRun: true } satisfies WorkflowJson, () => [[text.trimEnd()]]);
     return;
   }
   const changed = writeWorkflow(host, text, flags.force ?? false);

@@ -4,6 +4,7 @@ import { nameTurns } from "../../core/store/find-turn";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, openConfigured } from "../framework/command";
 import { headline, showFiles } from "../render/report";
+import { nameSessionById } from "../render/session-name";
 
 export default command({
   usage: "[FORK] [--into SESSION] [--context-only] [--markers] [--dry-run]",
@@ -26,10 +27,12 @@ export default command({
     const what = `${contextOnly ? "the conversation of " : ""}${nameTurns(report.turns.map(({ number }) => number))}`;
     const where = contextOnly || directory === workspace.repository.root ? "" : `, in ${quotePath(directory)}`;
     ui.result(mergeJson(report, dryRun), () => [
-      `${headline(report, dryRun, "merge", "merged")} ${what} of ${source} into ${report.session}${turn ? ` as turn ${turn}` : ""}${where}`,
+      `${headline(report, dryRun, "merge", "merged")} ${what} of ${nameSessionById(workspace.repository, source)} into ${nameSessionById(workspace.repository, report.session)}${turn ? ` as turn ${turn}` : ""}${where}`,
       ...showFiles(report, ui.colors, dryRun, "merge"),
     ]);
     if (!dryRun && digested > 0)
-      ui.hint(`A digest reaches the model with the next prompt of session ${report.session}.`);
+      ui.hint(
+        `A digest reaches the model with the next prompt of session ${nameSessionById(workspace.repository, report.session)}.`,
+      );
   },
 });

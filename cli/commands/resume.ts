@@ -27,7 +27,7 @@ export default command({
     for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
       if (note && !ui.isJson) ui.remark(note);
     if (flags.print || ui.isJson) {
-      ui.result(json, () => [`cd ${shellWords([directory])} && ${shellWords(argv)}`]);
+      ui.result(json, () => [[`cd ${shellWords([directory])} && ${shellWords(argv)}`]]);
       return 0;
     }
     const [program = "", ...args] = argv;

@@ -1,6 +1,7 @@
 import type { RunJson } from "../../core/hooks/json";
 import { runAsTurn } from "../../core/hooks/run";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { nameSessionById } from "../render/session-name";
 import { SPOOLED_NOTE } from "../render/turn";
 import { writeAll } from "../terminal/ui";
 
@@ -43,7 +44,9 @@ export default command({
     if (isSpooled) ui.remark(SPOOLED_NOTE);
     if (failure) ui.remark(`warning: this turn has no snapshot, so its changes cannot be undone. ${failure}`);
     if (!ui.isJson)
-      ui.remark(`Recorded turn ${turn} of session ${session}${outcome === "completed" ? "" : ` (${outcome})`}.`);
+      ui.remark(
+        `Recorded turn ${turn} of session ${nameSessionById(workspace.repository, session)}${outcome === "completed" ? "" : ` (${outcome})`}.`,
+      );
     return exitCode;
   },
 });

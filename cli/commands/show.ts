@@ -1,48 +1,102 @@
-import { tokensIn } from "../../core/model/transcript";
-import type { ShownTurn } from "../../core/query/show";
-import { queryTurn } from "../../core/query/show";
+import { UserError } from "../../core/base/errors";
+import type { Item } from "../../core/model/transcript";
+import { queryFile, splitTurnAndPath } from "../../core/query/file-at-turn";
+import { describeTurn } from "../../core/query/show";
+import { followTurns } from "../../core/record/follow";
 import { repairAndOpen } from "../../core/record/open-session";
-import { quotePath } from "../../git/base/quote-path";
-import { command, openConfigured } from "../framework/command";
-import { showConversation } from "../render/conversation";
-import { showStat } from "../render/patch";
-import { showProtectedChanges } from "../render/protected";
-import { turnRemarks } from "../render/turn";
-import { showTime } from "../terminal/text";
-import type { Colors } from "../terminal/ui";
-import { inert } from "../terminal/ui";
+import { findTurns, isRange } from "../../core/store/find-turn";
+import type { Journal } from "../../core/store/journal";
+import { currentSessionId } from "../../core/store/local";
+import { readTranscript } from "../../core/store/turn-commit";
+import type { Workspace } from "../../core/store/workspace";
+import { isBinary } from "../../git/base/text";
+import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
+import { nameSession } from "../render/session-name";
+import { showTurn } from "../render/shown-turn";
+import { worktreePaths } from "../shared/paths";
+import { inert, isTerminal, writeAll } from "../terminal/ui";
 
-const DOUBTS: Record<string, string> = {
-  foreign: "was changed by another session",
-  git: "was changed by git",
-};
+const OPTIONS = {
+  patch: { short: "p", help: "End each turn with its whole patch" },
+  full: { help: "Show all of each tool's input, output and diff" },
+  follow: { help: "Go on printing turns as they end, until interrupted" },
+} as const satisfies Options;
 
-function turnLines({ json: turn, patches, callIds }: ShownTurn, full: boolean, colors: Colors): string[] {
-  const { bold, dim, red } = colors;
-  const { usage, error } = turn;
-  const tokens = usage.output > 0 && `${tokensIn(usage)} tokens in, ${usage.output} out`;
-  const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)].filter(Boolean).join(", ");
-  const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
-  const protectedRows = showProtectedChanges(turn.protected ?? [], colors);
-  const doubt = (owner: string) => DOUBTS[owner] ?? "may not be this turn's change";
-  return [
-    `${title}  ${dim(turn.commit.slice(0, 10))}  ${inert(facts)}`,
-    ...showConversation(turn.items, full, colors, callIds()),
-    ...(error ? ["", red(inert(error.message))] : []),
-    ...(patches.length > 0 ? ["", ...showStat(patches, colors)] : []),
-    ...(protectedRows.length > 0 ? ["", ...protectedRows] : []),
-    ...turn.paths.map(({ path, owner }) => dim(` ${quotePath(path)} ${doubt(owner)}`)),
-  ];
+type ShowContext = Context<typeof OPTIONS>;
+
+async function printFile({ ui, flags }: ShowContext, journal: Journal, turn: string, path: string): Promise<void> {
+  const misfit = Object.keys(OPTIONS).find((name) => name in flags);
+  if (misfit) throw new UsageError(`--${misfit} does not go with TURN:PATH.`);
+  const { json, bytes } = queryFile(journal, turn, path);
+  if (!ui.isJson && !(await isTerminal(1))) return void writeAll(1, bytes);
+  if (!ui.isJson && isBinary(bytes))
+    throw new UserError(
+      "invalid_input",
+      "That file is binary, so it is not printed on a terminal.",
+      "Add `> FILE` to save it.",
+    );
+  ui.result(json, () => [[inert(bytes.toString()).replace(/\n$/, "")]]);
+}
+
+function printTurns({ ui, flags }: ShowContext, journal: Journal, name: string | undefined): void {
+  const shown = findTurns(journal, name).map((turn) => describeTurn(journal, turn, ui.isJson && flags.patch));
+  // With --follow every line of JSON is one turn.
+  for (const group of flags.follow ? shown.map((one) => [one]) : [shown]) {
+    const turns = group.map(({ json }) => json);
+    ui.result(isRange(journal, name) && !flags.follow ? { session: journal.id, turns } : turns[0], function* () {
+      for (const one of group) {
+        if (one !== shown[0]) yield "";
+        yield* showTurn(one, ui, flags);
+      }
+    });
+  }
+}
+
+/** A reply that a hook reported first gets another id once the agent's log has it. */
+function identityOf({ kind, itemId, text }: Item): string {
+  return kind === "tool" ? itemId : `${kind} ${text.trim()}`;
+}
+
+async function follow(context: ShowContext, workspace: Workspace, start: Journal | undefined): Promise<void> {
+  const { ui, args, flags } = context;
+  ui.dropPager();
+  if (start && (args.length > 0 || start.state.last > 0)) printTurns(context, start, args[0]);
+  else ui.hint("Waiting for a turn to end. Ctrl-C stops.");
+  let session = start?.id;
+  for await (const { journal, turn, earlier } of followTurns(workspace, start, flags.session !== undefined)) {
+    const shown = describeTurn(journal, turn, ui.isJson && flags.patch);
+    const known = new Set(earlier && readTranscript(journal.repository.objects, earlier).items.map(identityOf));
+    const items = shown.json.items.filter((item) => !known.has(identityOf(item)));
+    if (earlier && items.length === 0) continue;
+    const heading = journal.id === session ? [] : [ui.colors.bold(`Session ${nameSession(journal.state)}`), ""];
+    ui.result(shown.json, () => ["", ...heading, ...showTurn({ ...shown, json: { ...shown.json, items } }, ui, flags)]);
+    if (!ui.hasReader) return;
+    session = journal.id;
+  }
 }
 
 export default command({
-  usage: "[TURN] [--full]",
+  usage: "[RANGE] [-p] [--full] [--follow]\nTURN:PATH",
+  details:
+    "Prints each turn's conversation, with what each tool call changed. RANGE is a turn (default: the newest) or A..B,\n" +
+    "with both ends. TURN:PATH prints a file as that turn left it.",
   maxArgs: 1,
-  options: { full: { help: "Show all of each tool's input and output" } },
-  examples: ["mendcode show", "mendcode show 3 --full"],
-  async run({ host, ui, args: [name], flags }) {
-    const journal = repairAndOpen(await openConfigured(host), flags.session);
-    const shown = queryTurn(journal, name);
-    ui.result(shown.json, () => turnLines(shown, flags.full ?? false, ui.colors));
+  highlights: true,
+  options: OPTIONS,
+  examples: ["mendcode show", "mendcode show 2..4 -p", "mendcode show 3:src/login.ts", "mendcode show --follow"],
+  async run(context) {
+    const {
+      host,
+      args: [name],
+      flags,
+    } = context;
+    const workspace = await openConfigured(host);
+    const awaitsSession =
+      flags.follow && (name ?? flags.session ?? currentSessionId(workspace.repository)) === undefined;
+    const journal = awaitsSession ? undefined : repairAndOpen(workspace, flags.session);
+    const file = journal && splitTurnAndPath(journal, name);
+    if (file) await printFile(context, journal, file.turn, worktreePaths(workspace, [file.path])[0] ?? "");
+    else if (journal && !flags.follow) printTurns(context, journal, name);
+    else await follow(context, workspace, journal);
   },
 });

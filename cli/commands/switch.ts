@@ -3,6 +3,7 @@ import { switchSession } from "../../core/forks/switch";
 import { openWorkspace } from "../../core/record/lock";
 import { command, UsageError } from "../framework/command";
 import { showFiles } from "../render/report";
+import { nameSessionById } from "../render/session-name";
 import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickSession } from "../shared/picker";
 
@@ -24,10 +25,11 @@ export default command({
       switchSession(await openWorkspace(host), name, { ...options, keepFiles }),
     );
     const { session, previous, movesFiles } = result;
+    const titled = nameSessionById((await openWorkspace(host)).repository, session);
     ui.result(switchJson(result, dryRun), () => [
       session === previous
-        ? `Session ${session} is already the current one.`
-        : `${dryRun ? "Would switch" : "Switched"} to session ${session}${movesFiles ? "" : ", leaving the files as they are"}`,
+        ? `Session ${titled} is already the current one.`
+        : `${dryRun ? "Would switch" : "Switched"} to session ${titled}${movesFiles ? "" : ", leaving the files as they are"}`,
       ...showFiles(result, ui.colors, dryRun),
     ]);
   },

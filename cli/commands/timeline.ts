@@ -6,7 +6,7 @@ import { showLineCounts } from "../render/patch";
 import { remarkOnProtected } from "../render/protected";
 import { turnRemarks } from "../render/turn";
 import { withIndexBar } from "../shared/indexing";
-import { count, showTime, table } from "../terminal/text";
+import { count, cutWords, roomAfter, showTime, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 
 function changeCells(turn: TimelineTurn, colors: Colors): string[] {
@@ -16,17 +16,39 @@ function changeCells(turn: TimelineTurn, colors: Colors): string[] {
   return [count(turn.files, "file"), showLineCounts(turn, colors)];
 }
 
-function row(turn: TimelineTurn, colors: Colors): string[] {
+/** The prompt gives way to the label and the remarks, down to this many columns. */
+const LEAST_PROMPT_COLUMNS = 16;
+
+interface Row {
+  cells: string[];
+  prompt: string;
+  /** The label and the remarks, each after a space. */
+  ending: string;
+}
+
+function row(turn: TimelineTurn, colors: Colors): Row {
   const { dim, yellow, cyan, strikethrough } = colors;
   const remarks = [...remarkOnProtected(turn.protected ?? []), ...turnRemarks(turn)];
   const text = inert(turn.preview);
-  const described = [
-    turn.reverted ? dim(strikethrough(text)) : text,
-    turn.label && cyan(`[${inert(turn.label)}]`),
-    remarks.length > 0 && dim(`(${remarks.join(", ")})`),
-  ];
-  const changed = changeCells(turn, colors);
-  return [yellow(String(turn.number)), dim(showTime(turn.at)), ...changed, described.filter(Boolean).join(" ")];
+  const label = turn.label ? ` ${cyan(`[${inert(turn.label)}]`)}` : "";
+  return {
+    cells: [yellow(String(turn.number)), dim(showTime(turn.at)), ...changeCells(turn, colors)],
+    prompt: turn.reverted ? dim(strikethrough(text)) : text,
+    ending: label + (remarks.length > 0 ? ` ${dim(`(${remarks.join(", ")})`)}` : ""),
+  };
+}
+
+function showRows(rows: readonly Row[], width: number | undefined): string[] {
+  const room = roomAfter(
+    rows.map(({ cells }) => cells),
+    width,
+  );
+  const described = ({ prompt, ending }: Row) =>
+    (cutWords(prompt, Math.max(LEAST_PROMPT_COLUMNS, room - Bun.stringWidth(ending))) + ending).trimStart();
+  return table(
+    rows.map((it) => [...it.cells, described(it)]),
+    [0],
+  );
 }
 
 export default command({
@@ -49,10 +71,14 @@ export default command({
       const rows = turns.map((turn) => row(turn, ui.colors));
       const isLastPage = page.before === undefined && !(more && page.after !== undefined);
       if (running && isLastPage)
-        rows.push([yellow(String(running.number)), dim(showTime(running.at)), "running", "", inert(running.preview)]);
+        rows.push({
+          cells: [yellow(String(running.number)), dim(showTime(running.at)), "running", ""],
+          prompt: inert(running.preview),
+          ending: "",
+        });
       // A first prompt that stands in for a title would only repeat the first row.
       const { title } = journal.state;
-      return [bold(`Session ${timeline.session}`) + (title ? `: ${inert(title)}` : ""), ...table(rows, [0])];
+      return [bold(`Session ${timeline.session}`) + (title ? `: ${inert(title)}` : ""), ...showRows(rows, ui.width)];
     });
     const next = page.after === undefined ? `--before ${turns[0]?.number}` : `--after ${turns.at(-1)?.number}`;
     if (more) ui.hint(`There are more turns: add ${next}`);

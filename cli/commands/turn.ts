@@ -102,7 +102,7 @@ export default command({
     } = await (action === "begin" ? begin : end)(context);
     ui.result({ session, turn, context: digests } satisfies ManualTurnJson, () => [
       `${action === "begin" ? "Began" : "Recorded"} turn ${turn} of session ${session}.`,
-      ...(digests ? [inert(digests)] : []),
+      ...(digests ? [[inert(digests)]] : []),
     ]);
     for (const warning of warnings) ui.remark(`warning: ${warning}`);
     if (isSpooled) ui.remark(SPOOLED_NOTE);

@@ -22,7 +22,9 @@ function sessions(repository: Repository): Candidate[] {
 
 function turns(repository: Repository, session: string | undefined): Candidate[] {
   const all = allTurns(requireSession(repository, findSessionId(repository, session))).reverse();
+  const last: Candidate[] = all.some(({ undone }) => !undone) ? [["last", "the newest live turn"]] : [];
   return [
+    ...last,
     ...all.flatMap(({ label, number }): Candidate[] => (label ? [[label, `turn ${number}`]] : [])),
     ...all.slice(0, NUMBERED_TURNS).map((turn): Candidate => [String(turn.number), turn.preview]),
   ];
@@ -52,8 +54,14 @@ export async function complete(
 ): Promise<string[]> {
   const { candidates, placeholders, given } = await expectedAfter(commands, words);
   const there = { ...host, cwd: resolve(host.cwd, given.get("directory") ?? ".") };
-  for (const placeholder of new Set(placeholders))
-    candidates.push(...(await recorded(there, placeholder, given.get("session"))));
+  // After `2..`, it is the range's other end that is completed.
+  const rangeStart = /^.*\.\./.exec(words.at(-1) ?? "")?.[0];
+  for (const placeholder of new Set(placeholders)) {
+    const isRange = placeholder === "RANGE";
+    const found = await recorded(there, isRange ? "TURN" : placeholder, given.get("session"));
+    candidates.push(...found);
+    if (isRange && rangeStart) candidates.push(...found.map(([end, about]): Candidate => [rangeStart + end, about]));
+  }
   const fitting = candidates.filter(([value]) => value.startsWith(words.at(-1) ?? "") && !/\p{Cc}/u.test(value));
   return [
     placeholders.some((name) => /^(?:FILE|PATH|DIR)/.test(name)) ? "files" : "words",

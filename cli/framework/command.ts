@@ -50,6 +50,8 @@ export interface Command<O extends Options = Options> {
   maxArgs: number;
   /** The words after `--` go to `rest`, as in `run -- make test`. Otherwise they count as arguments. */
   takesRest?: boolean;
+  /** It prints diffs, so the highlighter is loaded first if the output is coloured. `--dry-run` implies this. */
+  highlights?: true;
   options: O;
   examples: readonly string[];
   /** Commands of their own, chosen by the first argument. Without one of them, this command itself runs. */

@@ -1,61 +1,82 @@
 import { preview } from "../../core/base/text";
 import type { Item } from "../../core/model/transcript";
-import { count, indent, showBytes } from "../terminal/text";
-import { type Colors, inert } from "../terminal/ui";
+import type { FilePatch } from "../../git/diff/patch";
+import { indent, showBytes } from "../terminal/text";
+import { inert } from "../terminal/ui";
+import { wrapCode, wrapWords } from "../terminal/wrap-words";
+import { gist, isCommand, noticeText, resultText, withoutFolders } from "./agent-text";
+import { clipLine, type DiffStyle, leftOut, showCallPatches, showRequestedEdit } from "./call-diff";
 
 const SHOWN_LINES = 8;
-const SHOWN_LINE_LENGTH = 300;
 
-/** The command or path that says most about a call, else all of its input. */
-export function gist(input: unknown): string {
-  const fields = typeof input === "object" && input !== null ? Object.entries(input) : [];
-  const main = fields.find(
-    ([key, value]) =>
-      /^(?:command|file_path|path|pattern|url|query|description)$/.test(key) && typeof value === "string",
-  );
-  return preview(main?.[1] ?? (typeof input === "string" ? input : (JSON.stringify(input) ?? "")));
+export interface ConversationStyle extends DiffStyle {
+  /** The ids of the tool calls. A call carries its place here as its number, which `undo --part` takes. */
+  calls?: readonly string[];
+  /** What a call changed. Absent if the turn's files were not recorded call by call. */
+  patchesOf?: (call: string) => readonly FilePatch[];
+  /** Paths under these are shown as relative ones. */
+  folders?: readonly string[];
 }
 
-function excerpt(text: string): string {
-  const lines = text.trimEnd().split("\n");
-  const shown = lines
-    .slice(0, SHOWN_LINES)
-    .map((line) => (line.length > SHOWN_LINE_LENGTH ? `${line.slice(0, SHOWN_LINE_LENGTH)}…` : line));
-  return [
-    ...shown,
-    ...(lines.length > SHOWN_LINES ? [`… ${count(lines.length - SHOWN_LINES, "more line")} (--full shows all)`] : []),
-  ].join("\n");
+function indented(text: string): string[] {
+  return text.trim() ? indent(inert(Bun.stripANSI(text))) : [];
 }
 
-/** Tool calls carry the numbers that `undo --part` takes: their places in `calls`. */
-export function showConversation(
-  items: readonly Item[],
-  full: boolean,
-  { bold, dim, cyan, red }: Colors,
-  calls = items.filter(({ kind }) => kind === "tool").map(({ itemId }) => itemId),
-): string[] {
-  return items.flatMap(({ itemId, kind, text, status, tool, source, attachments = [] }) => {
-    const attached = attachments.map(({ name, mime, bytes }) =>
-      dim(inert(`  attached: ${name} (${mime}, ${showBytes(bytes)})`)),
+/** A prompt or a reply. Its fenced code is not wrapped, so that it can be copied. */
+function messageLines(text: string, { width }: ConversationStyle): string[] {
+  let isCode = false;
+  return indented(text).flatMap((line) => {
+    if (/^\s*```/.test(line)) isCode = !isCode;
+    return isCode ? [line] : wrapWords(line, width);
+  });
+}
+
+/** Tool output, reasoning or a notice: its first lines, or with `full` all of it as it was recorded. */
+function asideLines(text: string, { colors, width, full, folders = [] }: ConversationStyle): string[] {
+  const all = indented(full ? text : withoutFolders(text, folders));
+  const shown = full ? all : all.slice(0, SHOWN_LINES).map(clipLine);
+  if (shown.length < all.length) shown.push(`  ${leftOut(all.length - shown.length, "line")}`);
+  return shown.flatMap((line) => wrapCode("", line, width)).map((line) => colors.dim(line));
+}
+
+function editLines({ itemId, status, tool }: Item, style: ConversationStyle): string[] {
+  if (style.patchesOf) return [...showCallPatches(style.patchesOf(itemId), style)];
+  return status === "completed" && !style.namesOnly ? showRequestedEdit(tool?.input, style) : [];
+}
+
+function callLines(item: Item, number: number, style: ConversationStyle): string[] {
+  const { status, tool, text } = item;
+  const { colors, width, full, folders } = style;
+  const name = colors.cyan(`[${number}] ${inert(preview(tool?.name ?? "tool"))}`);
+  const failure = status === "completed" ? "" : ` ${colors.red(`(${inert(preview(status))})`)}`;
+  const title = wrapWords(`${name} ${inert(gist(tool?.input, folders))}${failure}`, width, `[${number}] `.length);
+  const edit = editLines(item, style);
+  if (full)
+    return [...title, ...indented(JSON.stringify(tool?.input, null, 2) ?? ""), ...asideLines(text, style), ...edit];
+  // An editing tool answers only that it has made the edit. A command's output is worth reading beside its diff.
+  const isToldByDiff = edit.length > 0 && status === "completed" && !isCommand(tool?.input);
+  return [...title, ...(isToldByDiff ? [] : asideLines(resultText(item), style)), ...edit];
+}
+
+/** The lines are already wrapped to `width`. */
+export function showConversation(items: readonly Item[], style: ConversationStyle): string[] {
+  const { bold, dim } = style.colors;
+  const calls = style.calls ?? items.filter(({ kind }) => kind === "tool").map(({ itemId }) => itemId);
+  const linesOf = (item: Item): string[] => {
+    const { itemId, kind, text, source } = item;
+    if (kind === "tool") return callLines(item, calls.indexOf(itemId) + 1, style);
+    if (kind === "agent_message") return [bold("Agent"), ...messageLines(text, style)];
+    if (kind === "user_message")
+      return [bold(source === "shell" ? "You, in the shell" : "You"), ...messageLines(text, style)];
+    return [
+      dim(inert(preview(kind))),
+      ...asideLines(kind === "notice" && !style.full ? noticeText(text) : text, style),
+    ];
+  };
+  return items.flatMap((item) => {
+    const attached = (item.attachments ?? []).flatMap(({ name, mime, bytes }) =>
+      wrapWords(dim(inert(`  attached: ${name} (${mime}, ${showBytes(bytes)})`)), style.width),
     );
-    const body = (content: string) => (content.trim() ? indent(inert(Bun.stripANSI(content))) : []);
-    if (kind === "tool") {
-      const title = `${cyan(`[${calls.indexOf(itemId) + 1}] ${inert(preview(tool?.name ?? "tool"))}`)} ${inert(gist(tool?.input))}`;
-      const input = full && tool?.input !== undefined ? body(JSON.stringify(tool.input, null, 2)) : [];
-      return [
-        "",
-        status === "completed" ? title : `${title} ${red(`(${inert(preview(status))})`)}`,
-        ...input,
-        ...body(full ? text : excerpt(text)).map(dim),
-        ...attached,
-      ];
-    }
-    const speakers = new Map([
-      ["user_message", source === "shell" ? "You, in the shell" : "You"],
-      ["agent_message", "Agent"],
-    ]);
-    const speaker = speakers.get(kind);
-    if (speaker) return ["", bold(speaker), ...body(text), ...attached];
-    return ["", dim(inert(preview(kind))), ...body(full ? text : excerpt(text)).map(dim)];
+    return ["", ...linesOf(item), ...attached];
   });
 }

@@ -8,7 +8,7 @@ import type { TurnEvent } from "../../core/send/turn";
 import { quotePath } from "../../git/base/quote-path";
 import { count, cut, showDuration, table } from "../terminal/text";
 import { type Colors, inert, type Ui, writeAll } from "../terminal/ui";
-import { gist } from "./conversation";
+import { gist } from "./agent-text";
 
 const FRAME_MS = 100;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

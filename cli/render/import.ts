@@ -3,6 +3,7 @@ import type { ImportedSession, ImportReport, Skipped } from "../../core/transfer
 import type { ListedLog } from "../../core/transfer/import/list";
 import { count, cut, showTime, table } from "../terminal/text";
 import { inert } from "../terminal/ui";
+import { nameSession } from "./session-name";
 
 const SKIPPED: readonly [keyof Skipped, noun: string, qualifier: string][] = [
   ["rows", "bookkeeping or unknown row", ""],
@@ -30,8 +31,9 @@ export function showLogs(logs: readonly ListedLog[], width: number | undefined):
 function showOne({ id, state, added, title, origin }: ImportedSession): string {
   const from = findAdapter(origin.format)?.title ?? "an export";
   if (state === "created") return `Imported ${count(added, "turn")} from ${from} as session ${id}: ${inert(title)}`;
-  if (state === "unchanged") return `Nothing new for session ${id}.`;
-  return added > 0 ? `Added ${count(added, "turn")} to session ${id}.` : `Brought session ${id} up to date.`;
+  const name = nameSession({ id, title });
+  if (state === "unchanged") return `Nothing new for session ${name}.`;
+  return added > 0 ? `Added ${count(added, "turn")} to session ${name}.` : `Brought session ${name} up to date.`;
 }
 
 export function showImport(

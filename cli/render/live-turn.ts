@@ -1,8 +1,9 @@
 import { preview } from "../../core/base/text";
 import type { TurnEvent } from "../../core/send/turn";
 import { count } from "../terminal/text";
-import { inert, type Ui, writeAll } from "../terminal/ui";
-import { gist } from "./conversation";
+import { inert, remarkWidth, type Ui, writeAll } from "../terminal/ui";
+import { wrapWords } from "../terminal/wrap-words";
+import { gist } from "./agent-text";
 
 /** Shows turns as they run. The agent's words go to stdout and all else to stderr. With --json only remarks show. */
 export class LiveTurn {
@@ -60,7 +61,7 @@ export class LiveTurn {
 
   private line(text: string): void {
     this.endLine();
-    this.write(2, `${text}\n`);
+    this.write(2, `${wrapWords(text, remarkWidth()).join("\n")}\n`);
   }
 
   private write(fd: number, text: string, style = (plain: string) => plain): void {

@@ -5,6 +5,8 @@ import { linesIn } from "../../git/diff/hunks";
 import type { FilePatch } from "../../git/diff/patch";
 import { count, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
+import { HighlightBudget, type HighlightedLine, highlightDiff } from "./highlight/diff";
+import type { Syntax } from "./highlight/syntax";
 
 export function showLineCounts({ additions, deletions }: Omit<Totals, "files">, { green, red }: Colors): string {
   return `${green(`+${additions}`)} ${red(`-${deletions}`)}`;
@@ -31,14 +33,54 @@ export function showStat(patches: readonly FilePatch[], colors: Colors): string[
   return [...table(rows), ` ${count(totals.files, "file")} changed, ${showLineCounts(totals, colors)}`];
 }
 
-export function* showPatches(patches: readonly FilePatch[], { bold, cyan, green, red }: Colors): Generator<string> {
-  const styles: Record<string, ((text: string) => string) | undefined> = { "@": cyan, "+": green, "-": red };
+const SYNTAX_COLORS: Record<Syntax, keyof Colors> = {
+  keyword: "magenta",
+  string: "yellow",
+  constant: "cyan",
+  name: "blue",
+  comment: "dim",
+};
+
+/** A line's own carriage return is harmless, and a patch without it would not apply. */
+function inertLine(line: string): string {
+  return line.endsWith("\r") ? `${inert(line.slice(0, -1))}\r` : inert(line);
+}
+
+/**
+ * Only the terminal's own colours are used, and no background, so that it reads in any theme. A removed line is all
+ * red. An added one is green wherever its syntax has no colour.
+ */
+function showLine({ line, pieces }: HighlightedLine, colors: Colors): string {
+  const sign = line.charAt(0);
+  const base = { "@": colors.cyan, "+": colors.green, "-": colors.red }[sign] ?? String;
+  if (!pieces) return base(inertLine(line));
+  const shown = pieces.map(({ text, syntax, isChanged }) => {
+    if (isChanged) return colors.inverse(base(inert(text)));
+    if (!syntax || sign === "-") return base(inert(text));
+    return colors[SYNTAX_COLORS[syntax]](syntax === "comment" ? base(inert(text)) : inert(text));
+  });
+  return base(sign) + shown.join("") + (line.endsWith("\r") ? "\r" : "");
+}
+
+/** Colours the lines of one file's unified diff as they are read. */
+export function* showDiffLines(
+  path: string,
+  lines: Iterable<string>,
+  colors: Colors,
+  budget = new HighlightBudget(),
+): Generator<string> {
+  for (const line of highlightDiff(path, lines, budget)) yield showLine(line, colors);
+}
+
+/** Colours one hunk, given as the lines of a unified diff, with or without its `@@` line. */
+export function showHunk(path: string, lines: readonly string[], colors: Colors): string[] {
+  return [...showDiffLines(path, lines, colors)];
+}
+
+export function* showPatches(patches: readonly FilePatch[], colors: Colors): Generator<string> {
+  const budget = new HighlightBudget();
   for (const patch of asGitPatches(patches)) {
-    for (const line of headerLines(patch)) yield bold(inert(line));
-    for (const line of linesIn(patch.hunks())) {
-      // A line's own carriage return is harmless, and a patch without it would not apply.
-      const text = line.endsWith("\r") ? `${inert(line.slice(0, -1))}\r` : inert(line);
-      yield styles[line.charAt(0)]?.(text) ?? text;
-    }
+    for (const line of headerLines(patch)) yield colors.bold(inert(line));
+    yield* showDiffLines(patch.path, linesIn(patch.hunks()), colors, budget);
   }
 }

@@ -2,7 +2,7 @@
 
 import { preview } from "../../core/base/text";
 import type { Item } from "../../core/model/transcript";
-import { gist } from "../render/conversation";
+import { gist, noticeText, resultText, withoutFolders } from "../render/agent-text";
 import { showMarkdown, type Theme } from "../render/markdown";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
 import { count, cut, showBytes } from "../terminal/text";
@@ -25,23 +25,28 @@ function* asideLines(text: string, { width, theme, isFull }: PaneStyle): Generat
   if (!isFull && lines.length > SHOWN_LINES) yield theme.dim(`  … ${count(lines.length - SHOWN_LINES, "more line")}`);
 }
 
-function* toolLines({ tool, status, text }: Item, pane: PaneStyle): Generator<string> {
+function* toolLines(item: Item, pane: PaneStyle, folders: readonly string[]): Generator<string> {
+  const { tool, status, text } = item;
   const { theme, width, isFull } = pane;
   const name = theme.cyan(`▸ ${screenText(preview(tool?.name ?? "tool"))}`);
   const failure = status === "completed" ? "" : theme.red(` (${screenText(preview(status))})`);
-  yield cut(`${name}${failure} ${screenText(gist(tool?.input))}`, width);
+  yield cut(`${name}${failure} ${screenText(gist(tool?.input, folders))}`, width);
   if (isFull) yield* asideLines(JSON.stringify(tool?.input, null, 2) ?? "", pane);
-  yield* asideLines(text, pane);
+  yield* asideLines(isFull ? text : withoutFolders(resultText(item), folders), pane);
 }
 
-export function* itemLines(items: readonly Item[], pane: PaneStyle): Generator<string> {
+export function* itemLines(
+  items: readonly Item[],
+  pane: PaneStyle,
+  folders: readonly string[] = [],
+): Generator<string> {
   const { theme, width } = pane;
   let before: string | undefined;
   for (const item of items) {
     const { kind, text, source, attachments = [] } = item;
     if (kind !== "tool" || before !== "tool") yield "";
     before = kind;
-    if (kind === "tool") yield* toolLines(item, pane);
+    if (kind === "tool") yield* toolLines(item, pane, folders);
     else if (kind === "user_message") {
       // People paste logs and names such as `__init__`, so a prompt is not Markdown.
       yield theme.bold(theme.green(source === "shell" ? "You, in the shell" : "You"));
@@ -51,7 +56,7 @@ export function* itemLines(items: readonly Item[], pane: PaneStyle): Generator<s
       yield* showMarkdown(text, width, theme);
     } else {
       yield theme.dim(theme.italic(kind === "reasoning" ? "Thinking" : screenText(preview(kind))));
-      yield* asideLines(text, pane);
+      yield* asideLines(kind === "notice" && !pane.isFull ? noticeText(text) : text, pane);
     }
     for (const { name, bytes } of attachments)
       yield theme.dim(`attached: ${screenText(preview(name))} (${showBytes(bytes)})`);

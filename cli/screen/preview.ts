@@ -6,6 +6,7 @@ import { changesBetween } from "../../core/changes/diff";
 import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
 import type { Usage } from "../../core/model/transcript";
 import { totalTokens } from "../../core/model/transcript";
+import { projectFolders } from "../../core/query/show";
 import { turnJson } from "../../core/query/turn-json";
 import { turnsBetween } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
@@ -15,7 +16,7 @@ import { quotePath } from "../../git/base/quote-path";
 import { linesIn } from "../../git/diff/hunks";
 import { type FilePatch, patchesOf } from "../../git/diff/patch";
 import { readFrom } from "../../git/diff/renames";
-import { showExtent } from "../render/patch";
+import { showDiffLines, showExtent } from "../render/patch";
 import { showPullRequest, showTags } from "../render/sessions";
 import { turnRemarks } from "../render/turn";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
@@ -56,15 +57,13 @@ function fileLine(patch: FilePatch, { width, theme }: PaneStyle): string {
 
 function* diffLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<string> {
   const { width, theme } = pane;
-  const styles: Record<string, PaneStyle["theme"]["dim"]> = { "@": theme.cyan, "+": theme.green, "-": theme.red };
   let isEmpty = true;
   for (const patch of patches) {
     isEmpty = false;
     yield* ["", fileLine(patch, pane), theme.dim("─".repeat(width))];
-    for (const line of (patch.halves ?? [patch]).values().flatMap((half) => linesIn(half.hunks()))) {
-      const style = styles[line.charAt(0)] ?? String;
-      yield* wrap(screenText(line.replace(/\r$/, "")), width, true).map((part) => style(part));
-    }
+    const lines = (patch.halves ?? [patch]).values().flatMap((half) => linesIn(half.hunks()));
+    const fitForScreen = lines.map((line) => screenText(line.replace(/\r$/, "")));
+    for (const line of showDiffLines(patch.path, fitForScreen, theme)) yield* wrap(line, width, true);
   }
   if (isEmpty) yield* ["", theme.dim("No change to the files was recorded.")];
 }
@@ -92,7 +91,7 @@ function turnHeading(turn: TurnRecord, pane: PaneStyle): string[] {
 
 function* conversationLines(journal: Journal, turn: TurnRecord, pane: PaneStyle): Generator<string> {
   const { items, error } = readTranscript(journal.repository.objects, turn);
-  yield* itemLines(items, pane);
+  yield* itemLines(items, pane, projectFolders(journal));
   if (error) yield* ["", ...wrap(pane.theme.red(screenText(error.message)), pane.width)];
   let isFirst = true;
   for (const patch of patchesIn(journal, rangesOf(turn))) {

@@ -39,6 +39,14 @@ export function cut(text: string, width: number): string {
   return "";
 }
 
+/** Like `cut`, but it ends with a whole word, unless that would waste half of the room. */
+export function cutWords(text: string, width: number | undefined): string {
+  if (width === undefined || Bun.stringWidth(text) <= width) return text;
+  const start = Bun.stripANSI(cut(text, width + 1));
+  const whole = Bun.stringWidth(start.slice(0, Math.max(0, start.lastIndexOf(" "))).trimEnd());
+  return whole * 2 >= width ? `${Bun.sliceAnsi(text, 0, whole)}…` : cut(text, width);
+}
+
 /** Sets phrases side by side, on as few lines as hold them. */
 export function flow(phrases: readonly string[], width: number): string[] {
   const lines: string[] = [];
@@ -50,11 +58,20 @@ export function flow(phrases: readonly string[], width: number): string[] {
   return lines;
 }
 
-/** Pads every column but the last. The columns whose numbers are in `right` are aligned to the right. */
-export function table(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
-  const widths = (rows[0] ?? []).map((_, column) =>
+function columnWidths(rows: readonly (readonly string[])[]): number[] {
+  return (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, Bun.stringWidth(row[column] ?? "")), 0),
   );
+}
+
+/** How many columns a `table` of these rows leaves for one more cell. Infinite without a width. */
+export function roomAfter(rows: readonly (readonly string[])[], width = Number.POSITIVE_INFINITY): number {
+  return columnWidths(rows).reduce((room, taken) => room - taken - 2, width);
+}
+
+/** Pads every column but the last. The columns whose numbers are in `right` are aligned to the right. */
+export function table(rows: readonly (readonly string[])[], right: readonly number[] = []): string[] {
+  const widths = columnWidths(rows);
   return rows.map((row) =>
     row
       .map((cell, column) => {

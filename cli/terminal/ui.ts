@@ -1,11 +1,23 @@
 import { fstatSync, writeSync } from "node:fs";
 import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
+import { wrapWords } from "./wrap-words";
 
-const STYLES = ["bold", "dim", "red", "green", "yellow", "cyan", "strikethrough"] as const;
+const STYLES = [
+  "bold",
+  "dim",
+  "red",
+  "green",
+  "yellow",
+  "blue",
+  "magenta",
+  "cyan",
+  "inverse",
+  "strikethrough",
+] as const;
 export type Colors = Record<(typeof STYLES)[number], (text: string) => string>;
 
-const PLAIN = Object.fromEntries(STYLES.map((style) => [style, (text: string) => text])) as Colors;
+export const PLAIN = Object.fromEntries(STYLES.map((style) => [style, (text: string) => text])) as Colors;
 
 /** Writes straight to a descriptor, since touching `process.stdout` costs 17 ms. False once the reader has gone. */
 export function writeAll(fd: number, data: Uint8Array): boolean {
@@ -35,11 +47,23 @@ export function inert(text: string): string {
     );
 }
 
-/** Lines for people. A long stretch may be given as a generator, which is then never held whole. */
+/**
+ * Lines for people. A string is a sentence or a row, which is wrapped on a terminal. A nested list or generator, such
+ * as a patch, is printed as it is, and a generator is never held whole.
+ */
 export type Lines = Iterable<string | Iterable<string>>;
 
 export function* eachLine(lines: Lines): Generator<string> {
   for (const stretch of lines) yield* typeof stretch === "string" ? [stretch] : stretch;
+}
+
+function* fitted(lines: Lines, width: number | undefined): Lines {
+  for (const stretch of lines) yield typeof stretch === "string" && width ? wrapWords(stretch, width) : stretch;
+}
+
+/** The columns of stderr, if that is a terminal. */
+export function remarkWidth(): number | undefined {
+  return (fstatSync(2).isCharacterDevice() && process.stderr.columns) || undefined;
 }
 
 const BATCH_CHARACTERS = 1 << 16;
@@ -59,6 +83,8 @@ function* inBatches(lines: Lines): Generator<string> {
 export class Ui {
   /** Shows a result that is taller than the terminal. False if it could not. */
   private pager: ((text: string) => boolean) | undefined;
+  /** False once a result has met a closed pipe. */
+  hasReader = true;
 
   constructor(
     readonly isJson: boolean,
@@ -82,19 +108,31 @@ export class Ui {
     this.pager = (text) => text.split("\n").length > process.stdout.rows && page(text, env);
   }
 
+  /** For a command that goes on printing, which a pager would hold back. */
+  dropPager(): void {
+    this.pager = undefined;
+  }
+
+  get isColored(): boolean {
+    return this.colors !== PLAIN;
+  }
+
   /** One result, as a JSON document or as lines for people. */
   result(json: unknown, lines: () => Lines): void {
-    const batches = inBatches(this.isJson ? [JSON.stringify(json)] : lines());
-    for (const text of this.pager ? [[...batches].join("")] : batches)
-      if (this.pager?.(text) || !writeAll(1, Buffer.from(text))) return;
+    const batches = inBatches(this.isJson ? [JSON.stringify(json)] : fitted(lines(), this.width));
+    for (const text of this.pager ? [[...batches].join("")] : batches) {
+      if (this.pager?.(text)) return;
+      this.hasReader = writeAll(1, Buffer.from(text));
+      if (!this.hasReader) return;
+    }
   }
 
   print(text: string): void {
-    if (!this.isJson) writeAll(1, Buffer.from(`${text}\n`));
+    if (!this.isJson) writeAll(1, Buffer.from(`${wrapWords(text, this.width).join("\n")}\n`));
   }
 
   remark(text: string): void {
-    writeAll(2, Buffer.from(`${inert(text)}\n`));
+    writeAll(2, Buffer.from(`${wrapWords(inert(text), remarkWidth()).join("\n")}\n`));
   }
 
   hint(text: string): void {

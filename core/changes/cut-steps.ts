@@ -16,7 +16,7 @@ export interface Cut {
 }
 
 /** Returns a function that lists the calls which may have made a step's change to a path. */
-function writerFinder(steps: readonly Step[]): (step: Step, path: string) => string[] {
+export function writerFinder(steps: readonly Step[]): (step: Step, path: string) => string[] {
   const lastOf = new Map(steps.flatMap((step) => step.calls.map((id) => [id, step] as const)));
   const firstOf = new Map(steps.toReversed().flatMap((step) => step.calls.map((id) => [id, step] as const)));
   const names = (paths: readonly string[] = [], path: string) => paths.some((it) => [...lineage(it)].includes(path));

@@ -1,4 +1,4 @@
-import { UserError } from "../base/errors";
+import { UserError, unlessUserError } from "../base/errors";
 import { pickOne } from "../base/pick";
 import { liveTurns, type TurnRecord } from "../model/state";
 import type { Journal } from "./journal";
@@ -70,6 +70,10 @@ export function findTurns(journal: Journal, name: string | undefined): [TurnReco
   const [oldest, ...later] = turns.reverse();
   if (oldest) return [oldest, ...later];
   throw new UserError("invalid_input", `The range ${name} ends before it begins.`, "Name the older turn first.");
+}
+
+export function namesTurns(journal: Journal, name: string): boolean {
+  return unlessUserError(() => findTurns(journal, name)) !== undefined;
 }
 
 export function nameTurns(numbers: readonly number[]): string {

@@ -3,7 +3,7 @@ import { collectIfLarge } from "../objects/memory";
 import { LineCursor, NEWLINE } from "./lines";
 import type { Marks, Region } from "./myers";
 import { editsIn } from "./sequences";
-import { diffLines } from "./text";
+import { type Comparison, diffLines } from "./text";
 
 const CONTEXT = 3;
 const PIECE_BYTES = 1 << 16;
@@ -75,8 +75,13 @@ const SIGNS = { kept: Buffer.from(" "), removed: Buffer.from("-"), added: Buffer
 export type Disguise = (content: Buffer) => Buffer;
 
 /** The text from the first `@@` line on. Every line has its line end, and a piece may stop within a line. */
-export function* hunkText(before: Buffer, after: Buffer, disguise: Disguise = (content) => content): Generator<string> {
-  const marks = diffLines(before, after);
+export function* hunkText(
+  before: Buffer,
+  after: Buffer,
+  disguise: Disguise = (content) => content,
+  comparison: Comparison = {},
+): Generator<string> {
+  const marks = diffLines(before, after, comparison);
   const older = new LineCursor(disguise(before));
   const newer = new LineCursor(disguise(after));
   collectIfLarge(before.length + after.length);
@@ -87,8 +92,10 @@ export function* hunkText(before: Buffer, after: Buffer, disguise: Disguise = (c
       let sign = SIGNS.kept;
       if (marks.removed[oldAt]) sign = SIGNS.removed;
       else if (marks.added[newAt]) sign = SIGNS.added;
-      const side = sign === SIGNS.added ? newer : older;
-      const line = sign === SIGNS.added ? newAt : oldAt;
+      // As in git, a line whose white space alone has changed is shown as it is now.
+      const isNewer = comparison.ignoreSpace ? sign !== SIGNS.removed : sign === SIGNS.added;
+      const side = isNewer ? newer : older;
+      const line = isNewer ? newAt : oldAt;
       const start = side.offsetOf(line);
       const end = side.offsetOf(line + 1);
       if (!pieces.addIfFits(sign, side.text, start, end)) {

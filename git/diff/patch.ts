@@ -4,7 +4,7 @@ import type { Change } from "../snapshot/compare";
 import type { SnapshotEntry } from "../snapshot/view";
 import { type Disguise, hunkText } from "./hunks";
 import { pairRenames, type ReadEntry } from "./renames";
-import { diffLines } from "./text";
+import { type Comparison, diffLines } from "./text";
 
 export interface FilePatch {
   path: string;
@@ -45,9 +45,9 @@ function countMarks(marks: Uint8Array): number {
   return count;
 }
 
-function countsOf(before: Buffer, after: Buffer): Counts {
+function countsOf(before: Buffer, after: Buffer, comparison: Comparison): Counts {
   if (isBinary(before) || isBinary(after)) return { ...UNCHANGED, binary: true };
-  const { added, removed } = diffLines(before, after);
+  const { added, removed } = diffLines(before, after, comparison);
   return { additions: countMarks(added), deletions: countMarks(removed), binary: false };
 }
 
@@ -58,11 +58,11 @@ function contentOf(entry: SnapshotEntry | undefined, path: string, read: ReadEnt
 }
 
 /** The diff of one file or link. With `renamedFrom`, `from` is what was at that path. */
-function patchOf({ path, from, to }: Change, read: ReadEntry, renamedFrom?: string): FilePatch {
+function patchOf({ path, from, to }: Change, read: ReadEntry, comparison: Comparison, renamedFrom?: string): FilePatch {
   const oldMode = modeOf(from);
   const newMode = modeOf(to);
   const sides = () => [contentOf(from, renamedFrom ?? path, read), contentOf(to, path, read)] as const;
-  const counts = from?.id === to?.id ? UNCHANGED : countsOf(...sides());
+  const counts = from?.id === to?.id ? UNCHANGED : countsOf(...sides(), comparison);
   return {
     path,
     status: renamedFrom === undefined ? statusOf(oldMode, newMode) : "added",
@@ -70,16 +70,24 @@ function patchOf({ path, from, to }: Change, read: ReadEntry, renamedFrom?: stri
     renamedFrom,
     oldMode,
     newMode,
-    hunks: (disguise) => (counts.additions + counts.deletions > 0 ? hunkText(...sides(), disguise) : []),
+    hunks: (disguise) => (counts.additions + counts.deletions > 0 ? hunkText(...sides(), disguise, comparison) : []),
     halves:
       oldMode && newMode && from?.type !== to?.type
-        ? [patchOf({ path, from }, read), patchOf({ path, to }, read)]
+        ? [patchOf({ path, from }, read, comparison), patchOf({ path, to }, read, comparison)]
         : undefined,
   };
 }
 
+function isEmpty({ additions, deletions, binary, oldMode, newMode }: FilePatch): boolean {
+  return additions + deletions === 0 && !binary && oldMode === newMode;
+}
+
 /** A patch for each change, made when it is asked for. The counts are those of `git diff --numstat`. */
-export function* patchesOf(changes: readonly Change[], read: ReadEntry): Generator<FilePatch> {
+export function* patchesOf(
+  changes: readonly Change[],
+  read: ReadEntry,
+  comparison: Comparison = {},
+): Generator<FilePatch> {
   const renames = pairRenames(changes, read);
   const sources = new Map<string | undefined, Change>();
   for (const change of changes) if (renames.has(change.path)) sources.set(renames.get(change.path), change);
@@ -88,6 +96,10 @@ export function* patchesOf(changes: readonly Change[], read: ReadEntry): Generat
     const renamedTo = modeOf(from) && renames.get(path);
     const source = modeOf(to) && sources.get(path);
     if (renamedTo) yield { path, status: "deleted", ...UNCHANGED, renamedTo, oldMode: modeOf(from), hunks: () => [] };
-    else yield source ? patchOf({ path, from: source.from, to }, read, source.path) : patchOf(change, read);
+    else if (source) yield patchOf({ path, from: source.from, to }, read, comparison, source.path);
+    else {
+      const patch = patchOf(change, read, comparison);
+      if (!comparison.ignoreSpace || !isEmpty(patch)) yield patch;
+    }
   }
 }

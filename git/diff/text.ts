@@ -1,6 +1,6 @@
 /** Which lines differ between two texts. A line's end is part of it, as in git. */
 import { collectIfLarge, discard } from "../objects/memory";
-import { countLines } from "./lines";
+import { countLines, NEWLINE } from "./lines";
 import type { Marks } from "./myers";
 import { numberLines } from "./numbering";
 import { diffSequences, type Numbered } from "./sequences";
@@ -15,7 +15,19 @@ function diffBy(before: Buffer, after: Buffer, diff: (lines: Numbered) => Marks)
   return marks;
 }
 
-export function diffLines(before: Buffer, after: Buffer): Marks {
+/** The same number of lines, each with a line end and no other white space. */
+function withoutSpace(text: Buffer): Buffer {
+  const ending = text.length > 0 && text.at(-1) !== NEWLINE ? "\n" : "";
+  return Buffer.from(text.toString("latin1").replace(/[ \t\r\v\f]+/g, "") + ending, "latin1");
+}
+
+export interface Comparison {
+  /** Lines that differ only in white space are equal, as with `git diff -w`. */
+  ignoreSpace?: boolean;
+}
+
+export function diffLines(before: Buffer, after: Buffer, { ignoreSpace }: Comparison = {}): Marks {
+  if (ignoreSpace) return diffBy(withoutSpace(before), withoutSpace(after), diffSequences);
   return diffBy(before, after, diffSequences);
 }
 

@@ -2,15 +2,17 @@ import type { Changed } from "../../../core/organise/change";
 import type { ArchivedJson } from "../../../core/organise/json";
 import { archiveSession } from "../../../core/organise/settle";
 import { command, openConfigured } from "../../framework/command";
+import { nameSession } from "../../render/session-name";
 import { showTime } from "../../terminal/text";
 import type { Ui } from "../../terminal/ui";
 import { targetOf } from "./target";
 
-export function reportArchived(ui: Ui, verb: string, { state: { id, archived }, isChanged }: Changed): void {
+export function reportArchived(ui: Ui, verb: string, { state, isChanged }: Changed): void {
+  const { id, archived } = state;
   ui.result({ session: id, archivedAt: archived?.at, reason: archived?.reason } satisfies ArchivedJson, () => [
     archived && !isChanged
-      ? `Session ${id} has been settled since ${showTime(archived.at)}.`
-      : `${verb} session ${id}.`,
+      ? `Session ${nameSession(state)} has been settled since ${showTime(archived.at)}.`
+      : `${verb} session ${nameSession(state)}.`,
   ]);
   if (isChanged) ui.hint(`\`mendcode session restore ${id}\` makes it active again, and so does a new turn.`);
 }

@@ -6,6 +6,7 @@ import { queryNotes } from "../../../core/query/attached";
 import { findSession } from "../../../core/query/find-session";
 import type { Workspace } from "../../../core/store/workspace";
 import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
+import { nameSessionById } from "../../render/session-name";
 import { editText } from "../../terminal/editor";
 import { readInput } from "../../terminal/input";
 import { inert, type Ui } from "../../terminal/ui";
@@ -63,7 +64,7 @@ export default command({
     const notes =
       text === undefined ? await edit(workspace, old, ui) : writeNotes(workspace, old.session, { text, version });
     ui.result(notes, () => [
-      `The notes of session ${notes.session} are ${notes === old ? "still" : "now"} at version ${notes.version}.`,
+      `The notes of session ${nameSessionById(workspace.repository, notes.session)} are ${notes === old ? "still" : "now"} at version ${notes.version}.`,
     ]);
   },
 });

@@ -2,6 +2,7 @@ import type { PinnedJson } from "../../../core/organise/json";
 import { pinSession } from "../../../core/organise/pin";
 import type { Command } from "../../framework/command";
 import { command, openConfigured } from "../../framework/command";
+import { nameSession } from "../../render/session-name";
 import { targetOf } from "./target";
 
 export function pinCommand(pinned: boolean): Command {
@@ -14,7 +15,7 @@ export function pinCommand(pinned: boolean): Command {
     async run({ host, ui, args: [typed], flags }) {
       const { state } = pinSession(await openConfigured(host), targetOf(flags, typed), pinned);
       ui.result({ session: state.id, pinned } satisfies PinnedJson, () => [
-        `${pinned ? "Pinned" : "Unpinned"} session ${state.id}.`,
+        `${pinned ? "Pinned" : "Unpinned"} session ${nameSession(state)}.`,
       ]);
       if (pinned && state.archived) ui.hint(`It is listed as settled until \`mendcode session restore ${state.id}\`.`);
     },

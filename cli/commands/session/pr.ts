@@ -2,6 +2,7 @@ import { linkPullRequest, refreshPullRequest, unlinkPullRequest } from "../../..
 import { queryPullRequest } from "../../../core/query/attached";
 import { repairAndOpen } from "../../../core/record/open-session";
 import { command, openConfigured, UsageError } from "../../framework/command";
+import { nameSession } from "../../render/session-name";
 import { showPullRequest } from "../../render/sessions";
 
 const ACTIONS = { link: linkPullRequest, refresh: refreshPullRequest, unlink: unlinkPullRequest };
@@ -23,11 +24,11 @@ export default command({
     const { state } = action
       ? await action(workspace, flags.session, selector)
       : repairAndOpen(workspace, flags.session);
-    const { id, pullRequest } = state;
+    const { pullRequest } = state;
     ui.result(queryPullRequest(state), () => [
       pullRequest
-        ? `Session ${id} is linked to ${showPullRequest(pullRequest)}`
-        : `Session ${id} has no pull request${action ? " now" : ""}.`,
+        ? `Session ${nameSession(state)} is linked to ${showPullRequest(pullRequest)}`
+        : `Session ${nameSession(state)} has no pull request${action ? " now" : ""}.`,
     ]);
   },
 });

@@ -1,6 +1,7 @@
 import { removeForkWorktree } from "../../../core/forks/remove-worktree";
 import { quotePath } from "../../../git/base/quote-path";
 import { command, openConfigured } from "../../framework/command";
+import { nameSessionById } from "../../render/session-name";
 import { targetOf } from "./target";
 
 export default command({
@@ -10,13 +11,10 @@ export default command({
   options: { ignored: { help: "Delete ignored files too, such as installed dependencies" } },
   examples: ["mendcode session remove-worktree 3fa9c1"],
   async run({ host, ui, args: [typed], flags }) {
-    const removed = await removeForkWorktree(
-      await openConfigured(host),
-      targetOf(flags, typed),
-      flags.ignored ?? false,
-    );
+    const workspace = await openConfigured(host);
+    const removed = await removeForkWorktree(workspace, targetOf(flags, typed), flags.ignored ?? false);
     ui.result(removed, () => [
-      `Removed ${quotePath(removed.directory)}. Session ${removed.session} keeps all its turns.`,
+      `Removed ${quotePath(removed.directory)}. Session ${nameSessionById(workspace.repository, removed.session)} keeps all its turns.`,
     ]);
   },
 });

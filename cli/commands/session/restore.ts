@@ -1,6 +1,7 @@
 import type { RestoredJson } from "../../../core/organise/json";
 import { restoreSession } from "../../../core/organise/settle";
 import { command, openConfigured } from "../../framework/command";
+import { nameSession } from "../../render/session-name";
 import { targetOf } from "./target";
 
 export default command({
@@ -12,7 +13,7 @@ export default command({
   async run({ host, ui, args: [typed], flags }) {
     const { state, isChanged } = restoreSession(await openConfigured(host), targetOf(flags, typed));
     ui.result({ session: state.id, restored: isChanged } satisfies RestoredJson, () => [
-      isChanged ? `Restored session ${state.id}.` : `Session ${state.id} is not settled.`,
+      isChanged ? `Restored session ${nameSession(state)}.` : `Session ${nameSession(state)} is not settled.`,
     ]);
   },
 });

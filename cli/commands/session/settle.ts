@@ -1,6 +1,7 @@
 import type { SettleRulesJson } from "../../../core/organise/json";
 import { setSettleRules, settleSession } from "../../../core/organise/settle";
 import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../../framework/command";
+import { nameSessionById } from "../../render/session-name";
 import { showRules } from "../../render/sessions";
 import { reportArchived } from "./archive";
 
@@ -36,7 +37,7 @@ export default command({
       hasRule ? rules : undefined,
     ).state;
     ui.result({ session: id, settleRules: settleRules ?? null } satisfies SettleRulesJson, () => [
-      `Session ${id} ${settleRules ? `settles ${showRules(settleRules)}` : "does not settle by itself"}.`,
+      `Session ${nameSessionById(workspace.repository, id)} ${settleRules ? `settles ${showRules(settleRules)}` : "does not settle by itself"}.`,
     ]);
     if (settleRules && pinned) ui.hint("No rule applies while it is pinned.");
     if (settleRules?.pullRequestClosed && !pullRequest)

@@ -3,6 +3,7 @@ import { tagSession } from "../../../core/organise/tags";
 import { queryTags } from "../../../core/query/attached";
 import { repairAndOpen } from "../../../core/record/open-session";
 import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
+import { nameSession } from "../../render/session-name";
 import { showTags } from "../../render/sessions";
 
 export default command({
@@ -21,6 +22,8 @@ export default command({
       words.length > 0 || flags.clear
         ? tagSession(workspace, flags.session, { words, mode })
         : repairAndOpen(workspace, flags.session);
-    ui.result(queryTags(state), () => [`Session ${state.id}: ${showTags(state, ui.colors).join("  ") || "no tags"}`]);
+    ui.result(queryTags(state), () => [
+      `Session ${nameSession(state)}: ${showTags(state, ui.colors).join("  ") || "no tags"}`,
+    ]);
   },
 });

@@ -19,7 +19,10 @@ export const DOCUMENT_FORMATS: Record<DocumentFormat, Format> = {
   },
   html: {
     caps: { diff: { lines: 2000, characters: 200_000 } },
-    load: async () => (await import("./html")).htmlDocument,
+    async load() {
+      await (await import("../highlight/diff")).loadHighlighter();
+      return (await import("./html")).htmlDocument;
+    },
   },
 };
 

@@ -1,12 +1,16 @@
 import { totalsOf } from "../../../core/changes/diff";
 import type { ExportedChange } from "../../../core/transfer/export/turn";
 import { count } from "../../terminal/text";
+import { isGenerated } from "../generated";
+import type { HighlightBudget } from "../highlight/diff";
 import { diffRows } from "./html-rows";
 import { badges, type Html, html } from "./html-text";
 import { changeFlags } from "./words";
 
 /** A turn's diffs start open while they are this short together, so that its reply and the next turn stay in view. */
 const OPEN_LINES = 80;
+/** Well under the size of a diff's first piece, so a diff that starts open has no other piece. */
+const OPEN_CHARACTERS = 16_000;
 
 export interface Extent {
   additions: number;
@@ -24,35 +28,31 @@ export function lineCounts({ additions, deletions }: Extent): Html {
   return html`<span class="counts"><span class="plus">+${additions}</span> <span class="minus">−${deletions}</span></span>`;
 }
 
-function titleHtml(change: ExportedChange): Html {
+function titleHtml(change: ExportedChange, isMadeByTool: boolean): Html {
   const { path, binary } = change;
   const cut = path.lastIndexOf("/") + 1;
   return html`<span class="subject">${path.slice(0, cut)}<b>${path.slice(cut)}</b></span>
-    ${badges(changeFlags(change))}${!binary && lineCounts(change)}`;
+    ${badges([...changeFlags(change), ...(isMadeByTool ? ["generated"] : [])])}${!binary && lineCounts(change)}`;
 }
 
-/** Infinite for a diff in several pieces, which is a long one. */
-function rowCount(diff: Iterable<string>): number {
-  const [piece = "", another] = diff;
-  return another === undefined ? piece.split("\n").length : Number.POSITIVE_INFINITY;
-}
-
-export function* changesHtml(changes: readonly ExportedChange[]): Generator<Html> {
+export function* changesHtml(changes: readonly ExportedChange[], budget: HighlightBudget): Generator<Html> {
   const totals = totalsOf(changes);
   yield html`<section class="card changes"><h3>${count(totals.files, "file")} changed ${lineCounts(totals)}</h3>`;
   let room = OPEN_LINES;
   for (const change of changes) {
+    const [start = ""] = change.diff ?? [];
+    const isMadeByTool = isGenerated(change.path, start);
     if (!change.diff) {
-      yield html`<div class="row">${titleHtml(change)}</div>`;
+      yield html`<div class="row">${titleHtml(change, isMadeByTool)}</div>`;
       continue;
     }
-    const rows = rowCount(change.diff);
-    const isOpen = rows <= room;
+    const rows = start.split("\n", OPEN_LINES + 1).length;
+    const isOpen = !isMadeByTool && rows <= room && start.length <= OPEN_CHARACTERS;
     if (isOpen) room -= rows;
     yield html`<details class="file"${isOpen && html` open`}>
-      <summary class="row">${titleHtml(change)}</summary>
+      <summary class="row">${titleHtml(change, isMadeByTool)}</summary>
       <div class="diff">`;
-    yield* diffRows(change.diff);
+    yield* diffRows(change.path, change.diff, budget);
     yield html`</div></details>`;
   }
   yield html`</section>`;

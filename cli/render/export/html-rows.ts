@@ -1,62 +1,21 @@
 /** The rows of one file's diff. Numbers and signs are drawn by the style sheet, so that copying gives only the code. */
+
 import { linesIn } from "../../../git/diff/hunks";
+import { type HighlightBudget, highlightDiff, type Piece } from "../highlight/diff";
 import { Html, html } from "./html-text";
 
-/** Rows are made from about this much of a diff at a time. A longer change has no words highlighted. */
+/** Rows are given out in batches of about this size. */
 const BATCH_CHARACTERS = 1 << 17;
 const STRETCH = /.{1,30000}/gsu;
 
-/** Where as many lines are added as were removed just before, each is paired with its counterpart. */
-function counterparts(lines: readonly string[]): Map<number, string> {
-  const pairs = new Map<number, string>();
-  const signs = lines.map((line) => line.charAt(0) || " ").join("");
-  for (const { index, 1: removed = "", 2: added = "" } of signs.matchAll(/(-+)(\+*)/g)) {
-    if (removed.length !== added.length) continue;
-    for (let at = index; at < index + added.length; at++)
-      pairs.set(at, lines[at + added.length] ?? "").set(at + added.length, lines[at] ?? "");
-  }
-  return pairs;
-}
-
-/**
- * Highlights the words of `text` that lie between the start and the end that it shares with `other`. If the lines have
- * little in common, nothing is highlighted.
- */
-function marked(text: string, other: string): Html {
-  const [ours = [], theirs = []] = [text, other].map((line) => line.match(/\w+|./gsu) ?? []);
-  const shorter = Math.min(ours.length, theirs.length);
-  let start = 0;
-  let end = 0;
-  while (start < shorter && ours[start] === theirs[start]) start++;
-  while (start + end < shorter && ours.at(-1 - end) === theirs.at(-1 - end)) end++;
-  const part = (from: number, to?: number) => ours.slice(from, to).join("");
-  const before = part(0, start);
-  const middle = part(start, ours.length - end);
-  const after = part(ours.length - end);
-  const isAlike = (before + after).trim().length * 4 >= Math.max(text.length, other.length);
-  return isAlike && middle ? html`${before}<mark>${middle}</mark>${after}` : html`${text}`;
-}
-
-interface Batch {
-  lines: string[];
-  /** False if it begins or ends within a change, whose lines then cannot be paired. */
-  isWhole: boolean;
-}
-
-/** A batch ends at an unchanged line, unless it has grown to twice its size without one. */
-function* batchesOf(diff: Iterable<string>): Generator<Batch> {
-  let batch: Batch = { lines: [], isWhole: true };
-  let characters = 0;
-  for (const line of linesIn(diff)) {
-    batch.lines.push(line.replace(/\r$/, ""));
-    characters += line.length + 1;
-    const isWithinChange = !line.startsWith(" ");
-    if (characters < BATCH_CHARACTERS * (isWithinChange ? 2 : 1)) continue;
-    yield { lines: batch.lines, isWhole: batch.isWhole && !isWithinChange };
-    batch = { lines: [], isWhole: !isWithinChange };
-    characters = 0;
-  }
-  yield batch;
+function piecesHtml(pieces: readonly Piece[]): string {
+  const markup = pieces.map(({ text, syntax, isChanged }, at) => {
+    const opens = isChanged && !pieces[at - 1]?.isChanged ? "<mark>" : "";
+    const closes = isChanged && !pieces[at + 1]?.isChanged ? "</mark>" : "";
+    const escaped = Bun.escapeHTML(text);
+    return opens + (syntax ? `<span class="${syntax}">${escaped}</span>` : escaped) + closes;
+  });
+  return markup.join("");
 }
 
 /** Gives each row's tags in turn, counting its lines. */
@@ -77,26 +36,25 @@ class Frames {
   }
 }
 
-export function* diffRows(diff: Iterable<string>): Generator<Html> {
+export function* diffRows(path: string, diff: Iterable<string>, budget: HighlightBudget): Generator<Html> {
   const frames = new Frames();
-  for (const { lines, isWhole } of batchesOf(diff)) {
-    const pairs = isWhole ? counterparts(lines) : undefined;
-    let markup = "";
-    for (const [at, line] of lines.entries()) {
-      const [open, close] = frames.around(line);
-      const text = line.replace(/^(?:[-+ ]|\\ )/, "");
-      const other = pairs?.get(at)?.slice(1);
-      markup += open;
-      if (other !== undefined) markup += marked(text, other).markup;
-      else if (text.length < BATCH_CHARACTERS) markup += Bun.escapeHTML(text);
-      else {
-        // One line may be a whole large file, and escaping makes it longer still.
-        yield new Html(markup);
-        for (const [stretch] of text.matchAll(STRETCH)) yield html`${stretch}`;
-        markup = "";
-      }
-      markup += close;
+  let markup = "";
+  for (const { line, pieces } of highlightDiff(path, linesIn(diff), budget)) {
+    const [open, close] = frames.around(line);
+    const text = line.replace(/^(?:[-+ ]|\\ )/, "").replace(/\r$/, "");
+    markup += open;
+    if (pieces) markup += piecesHtml(pieces);
+    else if (text.length < BATCH_CHARACTERS) markup += Bun.escapeHTML(text);
+    else {
+      // One line may be a whole large file, and escaping makes it longer still.
+      yield new Html(markup);
+      for (const [stretch] of text.matchAll(STRETCH)) yield html`${stretch}`;
+      markup = "";
     }
+    markup += close;
+    if (markup.length < BATCH_CHARACTERS) continue;
     yield new Html(markup);
+    markup = "";
   }
+  yield new Html(markup);
 }

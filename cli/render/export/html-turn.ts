@@ -1,6 +1,8 @@
 import { preview } from "../../../core/base/text";
 import type { DocumentItem } from "../../../core/model/session-document";
 import type { ExportedTurn } from "../../../core/transfer/export/turn";
+import { noticeText } from "../agent-text";
+import type { HighlightBudget } from "../highlight/diff";
 import { changesHtml } from "./html-diff";
 import { badges, factList, type Html, html, preformatted, renderPrompt, renderReply } from "./html-text";
 import { attachmentNames, callOf, itemFlags, turnFacts, turnFlags } from "./words";
@@ -33,7 +35,8 @@ function messageHtml(item: DocumentItem): Html {
   const { kind, text, source } = item;
   const end = html`${attachmentsHtml(item)}${badges(itemFlags(item))}`;
   if (kind === "agent_message") return html`<div class="reply prose">${renderReply(text)}${end}</div>`;
-  if (kind !== "user_message") return html`<div class="notice"><b>${preview(kind)}</b><p>${text}</p>${end}</div>`;
+  if (kind !== "user_message")
+    return html`<div class="notice"><b>${preview(kind)}</b><p>${noticeText(text)}</p>${end}</div>`;
   return source === "shell"
     ? html`<div class="prompt prose"><b>User, in the shell</b>${preformatted(text)}${end}</div>`
     : html`<div class="prompt prose"><b>User</b>${renderPrompt(text)}${end}</div>`;
@@ -57,7 +60,7 @@ function itemsHtml(items: readonly DocumentItem[], directory: string | undefined
   return groups.map((group) => (Array.isArray(group) ? html`<div class="card">${group}</div>` : group));
 }
 
-export function* turnHtml(turn: ExportedTurn, directory: string | undefined): Generator<Html> {
+export function* turnHtml(turn: ExportedTurn, directory: string | undefined, budget: HighlightBudget): Generator<Html> {
   const { number, label, items, error, changes = [] } = turn;
   yield html`<article class="turn" id="turn-${number}">
     <header>
@@ -66,6 +69,6 @@ export function* turnHtml(turn: ExportedTurn, directory: string | undefined): Ge
     </header>
     ${itemsHtml(items, directory)}
     ${error && html`<div class="notice error"><b>${error.code}</b><p>${error.message}</p></div>`}`;
-  if (changes.length > 0) yield* changesHtml(changes);
+  if (changes.length > 0) yield* changesHtml(changes, budget);
   yield html`</article>`;
 }

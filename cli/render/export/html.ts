@@ -2,6 +2,7 @@ import { preview } from "../../../core/base/text";
 import type { SessionExport } from "../../../core/transfer/export/session";
 import type { ExportedTurn } from "../../../core/transfer/export/turn";
 import styleSheet from "../../../templates/export.css" with { type: "text" };
+import { HighlightBudget } from "../highlight/diff";
 import { type Extent, extentOf, lineCounts } from "./html-diff";
 import { badges, factList, Html, html } from "./html-text";
 import { turnHtml } from "./html-turn";
@@ -69,10 +70,11 @@ export function* htmlDocument(session: SessionExport): Generator<string> {
     <header><p>Coding session</p><h1>${titleText(header)}</h1>${factList(sessionFacts(header))}</header>
     <main>`.markup;
   const overview = new Overview();
+  const budget = new HighlightBudget();
   for (const turn of session.turns()) {
     overview.add(turn);
     yield "\n";
-    for (const { markup } of turnHtml(turn, header.directory)) yield markup;
+    for (const { markup } of turnHtml(turn, header.directory, budget)) yield markup;
   }
   const footer = html`<footer>${colophon(header)} ${session.truncated && TRUNCATED}</footer>`;
   yield `\n</main>${overview.toHtml().markup}${footer.markup}</body></html>\n`;

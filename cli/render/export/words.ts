@@ -4,7 +4,7 @@ import { tokensIn } from "../../../core/model/transcript";
 import type { Header } from "../../../core/transfer/export/session";
 import type { ExportedChange, ExportedTurn } from "../../../core/transfer/export/turn";
 import { showBytes, showDuration, showTokens } from "../../terminal/text";
-import { gist } from "../conversation";
+import { gist } from "../agent-text";
 
 const DOUBTS: Record<string, string> = { foreign: "changed by another session", git: "changed by git" };
 
@@ -47,10 +47,11 @@ export function turnFacts({ at, endedAt, agent, model, usage }: ExportedTurn): s
 }
 
 /** What is unusual about a turn. */
-export function turnFlags({ outcome, kind, part, rewound }: ExportedTurn): string[] {
+export function turnFlags({ outcome, kind, part, rewound, undone }: ExportedTurn): string[] {
   return present(
     outcome !== "completed" && outcome,
     kind,
+    undone && "undone",
     part !== undefined && `undone from call ${part}`,
     rewound && "rewound in the agent",
   );

@@ -49,7 +49,7 @@ export function showTranscript(turns: readonly ReplayedTurn[], full: boolean, co
     const title = `${colors.bold(`Turn ${number}`)}${inert(`${label ? ` [${label}]` : ""}  ${facts}`)}`;
     if (!transcript?.items.length || (undone && !full)) return ["", title, colors.dim(`  ${inert(turn.preview)}`)];
     const error = transcript.error ? ["", colors.red(inert(transcript.error.message))] : [];
-    return ["", title, ...showConversation(transcript.items, full, colors), ...error];
+    return ["", title, ...showConversation(transcript.items, { full, colors }), ...error];
   });
 }
 

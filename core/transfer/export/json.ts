@@ -33,7 +33,7 @@ export type ExportedJson = ExportDestination & {
   session: string;
   format: string;
   bytes: number;
-  /** The live turns. Unset for a recording, which holds undone turns too. */
+  /** How many were exported. Unset for a recording, which holds undone turns too. */
   turns?: number;
   truncated: boolean;
 };

@@ -23,6 +23,8 @@ import { Withholding } from "./withheld";
 export type Header = Omit<SessionDocument, "turns" | "truncated">;
 
 export interface ExportOptions {
+  /** Oldest first. By default, the live turns. */
+  turns?: readonly TurnRecord[];
   omit?: Omissions;
   sanitize?: boolean;
   caps?: Caps;
@@ -68,16 +70,16 @@ export class SessionExport {
     this.header = this.sanitizer?.header(header) ?? header;
   }
 
-  /** The live turns, oldest first. */
+  /** Oldest first. */
   *turns(): Generator<ExportedTurn> {
-    const { omit = {}, caps } = this.options;
-    for (const record of [...liveTurns(this.journal)].reverse()) {
+    const { omit = {}, caps, turns } = this.options;
+    for (const record of turns ?? [...liveTurns(this.journal)].reverse()) {
       const trimmed = trimTurn(this.read(record), omit);
       // Cutting comes last: a secret cut in half would no longer be recognised.
       const turn = this.sanitizer?.turn(trimmed) ?? (caps ? cutTurn(trimmed, caps) : trimmed);
       const isCut = turn.truncated || [...turn.items, ...(turn.changes ?? [])].some(({ truncated }) => truncated);
       this.truncated ||= isCut;
-      yield { ...turn, truncated: isCut || undefined };
+      yield { ...turn, undone: record.undone || undefined, truncated: isCut || undefined };
     }
   }
 

@@ -8,4 +8,6 @@ export interface ExportedChange extends Omit<DocumentChange, "diff"> {
 /** A turn on its way into a document. */
 export interface ExportedTurn extends Omit<DocumentTurn, "changes"> {
   changes?: ExportedChange[];
+  /** Only a range can bring an undone turn into an export. */
+  undone?: true;
 }
