@@ -73,7 +73,9 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
   const parsed = await parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
   if ((entry.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(process.env);
   if (parsed.flags.help) {
-    const lines = commandHelp(name, entry.summary, command, ui.colors);
+    // The details are broken for a wide page. A terminal gets whole sentences, and breaks them to its own width.
+    const details = ui.width ? command.details?.replace(/(?<![.:])\n(?=\S)/g, " ") : command.details;
+    const lines = commandHelp(name, entry.summary, { ...command, details }, ui.colors);
     ui.result({ help: lines.join("\n") }, () => lines);
     return 0;
   }

@@ -4,6 +4,7 @@ import { querySessions, SORTS } from "../../core/query/list";
 import { splitQuery } from "../../core/query/session-filter";
 import { discover } from "../../git/repository/discovery";
 import { command, openConfigured, UsageError } from "../framework/command";
+import { nameSession } from "../render/session-name";
 import { showSessions } from "../render/sessions";
 import { progressBar } from "../terminal/progress";
 import { columnsOf } from "../terminal/text";
@@ -65,7 +66,7 @@ export default command({
         ...(more > 0 ? [ui.colors.dim(`  and ${more} more: add --archived`)] : []),
       ];
     });
-    for (const { id, reason } of settledNow) ui.remark(`Settled session ${id}: ${reason}.`);
+    for (const settled of settledNow) ui.remark(`Settled session ${nameSession(settled)}: ${settled.reason}.`);
     if (found.unreadable.length > 0)
       ui.remark(`warning: ${nameUpToFive(found.unreadable)} cannot be read. Run \`mendcode doctor\`.`);
   },

@@ -10,10 +10,11 @@ const READING_TOOL = /^(?:read|read_file|view)$/i;
 const BOILERPLATE = [
   // Claude Code
   /^<system-reminder>[\s\S]{0,2000}?<\/system-reminder>$/gm,
-  /<\/?tool_use_error>/g,
+  /^<tool_use_error>|<\/tool_use_error>$/g,
   /^\(\w+ completed with no output\)$/gm,
   /^\[This command modified \d+ files? you've previously read.*$/gm,
   /(?<=^Command running in background with ID: \w{1,40}\.) .*/g,
+  /^(?:The file .* has been updated|File created successfully at: )[\s\S]*/g,
   /^Todos have been modified successfully\..*/g,
   // Codex
   /^(?:Chunk ID: \w+\n|Exit code: 0\n)?Wall time: .*\n(?:Process exited with code 0\n)?(?:Original token count: \d+\n)?Output:\n?/g,
@@ -44,6 +45,8 @@ export function gist(input: unknown, folders: readonly string[] = []): string {
   const texts = Object.entries(fieldsOf(input)).flatMap(([key, value]) =>
     MAIN_FIELD.test(key) && (typeof value === "string" || Array.isArray(value)) ? [[value].flat().join(" ")] : [],
   );
+  const { todos } = fieldsOf(input);
+  if (Array.isArray(todos)) texts.push(todos.map((todo) => fieldsOf(todo).content).join("; "));
   const text = texts[0] ?? (typeof input === "string" ? input : (JSON.stringify(input) ?? ""));
   const patched = Array.from(patchIn(input)?.matchAll(/^\*\*\* \w+ File: (.*)/gm) ?? [], ([, path]) => path);
   return preview(withoutFolders(patched.join(", ") || text, folders));

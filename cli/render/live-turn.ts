@@ -4,6 +4,7 @@ import { count } from "../terminal/text";
 import { inert, remarkWidth, type Ui, writeAll } from "../terminal/ui";
 import { wrapWords } from "../terminal/wrap-words";
 import { gist } from "./agent-text";
+import { nameSession } from "./session-name";
 
 /** Shows turns as they run. The agent's words go to stdout and all else to stderr. With --json only remarks show. */
 export class LiveTurn {
@@ -48,7 +49,7 @@ export class LiveTurn {
         if (event.error) this.line(red(`error: ${inert(event.error.message)}`));
         this.line(
           dim(
-            `Recorded turn ${event.turn} of session ${event.session}${event.outcome === "completed" ? "" : ` (${event.outcome})`}.`,
+            `Recorded turn ${event.turn} of session ${nameSession({ id: event.session, title: event.title })}${event.outcome === "completed" ? "" : ` (${event.outcome})`}.`,
           ),
         );
     }

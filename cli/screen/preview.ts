@@ -21,6 +21,7 @@ import { showPullRequest, showTags } from "../render/sessions";
 import { turnRemarks } from "../render/turn";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
 import { count, cut, flow, showDuration, showTime, showTokens } from "../terminal/text";
+import { wrapCode } from "../terminal/wrap-words";
 import { spread } from "./cells";
 import { inheritedBy } from "./forest";
 import { itemLines, type PaneStyle } from "./preview-items";
@@ -63,7 +64,8 @@ function* diffLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<st
     yield* ["", fileLine(patch, pane), theme.dim("─".repeat(width))];
     const lines = (patch.halves ?? [patch]).values().flatMap((half) => linesIn(half.hunks()));
     const fitForScreen = lines.map((line) => screenText(line.replace(/\r$/, "")));
-    for (const line of showDiffLines(patch.path, fitForScreen, theme)) yield* wrap(line, width, true);
+    for (const line of showDiffLines(patch.path, fitForScreen, theme))
+      yield* wrapCode("", line, width).flatMap((part) => wrap(part, width, true));
   }
   if (isEmpty) yield* ["", theme.dim("No change to the files was recorded.")];
 }

@@ -13,6 +13,9 @@ const OPENING = /^ *(?:(?:hint|note|warning|error): |[-*•] |\d+\. )?/;
 /** A row's cells are two spaces apart. It goes on under the last cell that leaves this many columns. */
 const LEAST_CELL_COLUMNS = 24;
 
+/** A longer line is data, such as minified code, and is left to the terminal. */
+const MAX_CHARACTERS = 20_000;
+
 /** The column at which the later lines of `line` begin. */
 function hangOf(line: string, width: number): number {
   const plain = Bun.stripANSI(line);
@@ -24,7 +27,7 @@ function hangOf(line: string, width: number): number {
 }
 
 function wrapLine(line: string, width: number, hang: number | undefined): string[] {
-  if (Bun.stringWidth(line) <= width) return [line];
+  if (line.length > MAX_CHARACTERS || Bun.stringWidth(line) <= width) return [line];
   const margin = hang ?? hangOf(line, width);
   const lines: { indent: number; text: string }[] = [];
   let used = 0;

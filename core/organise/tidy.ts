@@ -1,5 +1,6 @@
 import { userErrorOrThrow } from "../base/errors";
 import type { SessionSummary } from "../index/summaries";
+import { titleOf } from "../model/state";
 import { isAtWork } from "../query/activity";
 import { dueReason, isLeftOver } from "../query/settle-rules";
 import { locked } from "../record/lock";
@@ -9,6 +10,7 @@ import { dropSessions } from "./delete";
 
 export interface AutoSettled {
   id: string;
+  title: string;
   reason: string;
 }
 
@@ -31,7 +33,7 @@ export function tidySessions(workspace: Workspace, summaries: readonly SessionSu
         if (!reason) continue;
         journal.append({ type: "archived", at, reason });
         journal.commit(writer);
-        settled.push({ id, reason });
+        settled.push({ id, title: titleOf(state), reason });
       }
       dropSessions(writer, leftOver);
     });

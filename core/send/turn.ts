@@ -7,6 +7,7 @@ import { endProcesses, processesMarked, removeScratchFolder } from "../drivers/s
 import type { Call } from "../model/calls";
 import { type Conversation, conversationOf } from "../model/conversation";
 import type { LiveOutput, UserMessage } from "../model/messages";
+import { titleOf } from "../model/state";
 import type { Outcome } from "../model/transcript";
 import { summaryOf, type TurnSummary } from "../query/turn-summary";
 import { requireIdle } from "../record/abandoned";
@@ -40,7 +41,7 @@ export type TurnEvent =
   | LiveOutput
   | ({ type: "begun"; turn: number; prompts: QueuedPrompt[] } & Choice)
   | { type: "joined"; prompts: QueuedPrompt[] }
-  | ({ type: "ended" } & TurnSummary);
+  | ({ type: "ended"; title: string } & TurnSummary);
 
 /** Whoever is watching the turns of one session. */
 export interface Observer {
@@ -241,6 +242,7 @@ export class QueuedTurn {
     const { session, observer } = this;
     const workspace = await reopened(this.workspace);
     let warnings: string[] = [];
+    let title = "";
     const summary = writeSession(workspace, session, (journal, runningTurns, writer) => {
       if (outcome === "completed") endJoining(writer, session);
       const conversation = requeueUnread(writer, session, said);
@@ -250,6 +252,7 @@ export class QueuedTurn {
       this.failure ??= runningTurns.failure;
       clearTurnFolder(workspace.repository, session);
       changeQueue(writer, session, () => ({ mark: undefined }));
+      title = titleOf(journal.state);
       return summaryOf(journal, this.number);
     });
     for (const text of warnings) observer.report?.({ type: "notice", text });
@@ -258,7 +261,7 @@ export class QueuedTurn {
         type: "notice",
         text: `This turn has no snapshot, so its changes cannot be undone. ${this.failure}`,
       });
-    if (summary) observer.report?.({ type: "ended", ...summary });
+    if (summary) observer.report?.({ type: "ended", title, ...summary });
     return summary;
   }
 }

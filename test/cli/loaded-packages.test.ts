@@ -84,3 +84,13 @@ test("a command loads cac only for an option, and yaml and zod only for a config
   expect(packagesLoadedBy(repo, ["undo"]).filter((name) => ["cac", "yaml", "zod"].includes(name))).toEqual([]);
   expect(packagesLoadedBy(repo, ["redo", "--json"])).toContain("cac");
 });
+
+test("the highlighter is loaded only for a diff in colour", () => {
+  using repo = sandbox();
+  repo.turn("Write", { "a.ts": "let a;\n" });
+  expect(packagesLoadedBy(repo, ["diff"])).not.toContain("lowlight");
+  repo.env.FORCE_COLOR = "1";
+  expect(packagesLoadedBy(repo, ["timeline"])).not.toContain("lowlight");
+  for (const words of [["diff"], ["show"], ["undo", "--dry-run"]])
+    expect(packagesLoadedBy(repo, words)).toContain("lowlight");
+});

@@ -71,6 +71,26 @@ describe.skipIf(lacks("chromium"))("the page in Chromium", () => {
     expect<unknown>(await page.evaluate("typeof ran")).toBe("undefined");
   });
 
+  test("code has colours but keeps its spacing, and a lockfile starts folded", async () => {
+    using other = sandbox({ "a.ts": "let count = 1;\n" });
+    other.turn("Install", { "a.ts": "let count = 2;\n", "yarn.lock": "left-pad\n" });
+    other.json("export", "-o", `${other.base}/page.html`);
+    await using page = await browser.newPage({ offline: true });
+    await page.goto(`file://${other.base}/page.html`);
+    const style = (selector: string) =>
+      page
+        .locator(selector)
+        .first()
+        .evaluate((it) => ({ color: getComputedStyle(it).color, padding: getComputedStyle(it).padding }));
+
+    expect(await page.innerText("ins .keyword")).toBe("let");
+    expect(await page.innerText("ins mark .constant")).toBe("2");
+    expect((await style("ins .keyword")).color).not.toBe((await style("ins")).color);
+    expect((await style("ins .keyword")).padding).toBe("0px");
+    expect(await page.innerText("details.file:not([open])")).toMatch(/yarn\.lock[\s\S]*generated/);
+    expect(await page.innerText("main")).not.toContain("left-pad");
+  });
+
   test("a reply is rendered, a prompt is as typed, and a diff has numbers, marks and a limit", async () => {
     await using page = await open();
     const texts = (selector: string) => page.locator(`#turn-3 ${selector}`).allTextContents();
