@@ -19,7 +19,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["git/snapshot", "git/history"],
   ["git/diff", "git/protect"],
   ["git/merge"],
-  ["git/restore", "git/maintenance"],
+  ["git/restore", "git/maintenance", "git/commit"],
   ["git/remote"],
 
   ["core/secrets"],
@@ -38,7 +38,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["core/history"],
   ["core/forks"],
   ["core/resume", "core/replay", "core/organise"],
-  ["core/recall"],
+  ["core/recall", "core/review", "core/ship"],
   ["core/hooks"],
   ["core/drivers/shared"],
   ["core/drivers/engine", "core/drivers/headless"],

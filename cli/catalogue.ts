@@ -66,10 +66,32 @@ export const CATALOGUE: Catalogue = {
     undo: { summary: "Take back the newest turn, or a turn and all after it", load: () => import("./commands/undo") },
     redo: { summary: "Bring back what the last undo took", load: () => import("./commands/redo") },
     revert: { summary: "Take out one older turn and keep the later ones", load: () => import("./commands/revert") },
+    restore: {
+      summary: "Put files back as they were after or before a turn",
+      load: () => import("./commands/restore"),
+    },
+    apply: {
+      summary: "Make any turns' changes again, also undone ones",
+      load: () => import("./commands/apply"),
+    },
     recover: {
       summary: "List the safety copies, or restore one",
       pages: true,
       load: () => import("./commands/recover"),
+    },
+  },
+  Ship: {
+    review: {
+      summary: "Keep, drop or edit the turns' changes, hunk by hunk",
+      pages: true,
+      load: () => import("./commands/review"),
+    },
+    commit: { summary: "Commit just the turns' own changes", load: () => import("./commands/commit") },
+    pr: { summary: "Write a pull request's description, or open one", load: () => import("./commands/pr") },
+    why: {
+      summary: "Name the prompts behind a commit or a line",
+      pages: true,
+      load: () => import("./commands/why"),
     },
   },
   Branch: {

@@ -10,6 +10,7 @@ import label from "../commands/label";
 import merge from "../commands/merge";
 import redo from "../commands/redo";
 import resume from "../commands/resume";
+import review from "../commands/review";
 import switchCommand from "../commands/switch";
 import undo from "../commands/undo";
 import type { Choice } from "../screen/dialog";
@@ -17,7 +18,7 @@ import { recordOf } from "../screen/forest";
 import type { Row } from "../screen/rows";
 import { inert, Ui } from "../terminal/ui";
 import { copyFrom } from "./copy";
-import { type Actor, CANCEL, confirmAndPerform, despiteConflicts, outputOf, perform } from "./run-command";
+import { type Actor, CANCEL, confirmAndPerform, despiteConflicts, outputOf, perform, ScreenUi } from "./run-command";
 
 interface Action extends Choice {
   /** A number is the status with which the browser ends. */
@@ -112,6 +113,21 @@ async function resumeSession(actor: Actor, { journal }: Row): Promise<number | u
   }
 }
 
+/** The review has a screen of its own. */
+async function reviewSession(actor: Actor, { journal }: Row): Promise<void> {
+  const { terminal, theme } = actor.screen;
+  terminal.close();
+  try {
+    await perform(
+      actor,
+      { command: review, flags: { session: journal.id } },
+      new ScreenUi(false, theme, terminal.size.columns),
+    );
+  } finally {
+    terminal.open();
+  }
+}
+
 /** Resuming makes the session current, which within a family moves the files. */
 async function resumeNotes(actor: Actor, journal: Row["journal"]): Promise<string[]> {
   const opening = "The browser closes, and the agent opens on the session's live turns.";
@@ -153,6 +169,7 @@ export function actionsFor(row: Row, current: string | undefined): Action[] {
       note: "what was undone last",
       run: (actor) => confirmAndPerform(actor, "Redo", { command: redo, flags: { session } }),
     },
+    session === current && { key: "v", label: "Review", note: "the new turns, hunk by hunk", run: reviewSession },
     { key: "c", label: "Copy", note: turn ? "prompt, reply, diff or commit" : "conversation or id", run: copyFrom },
     state.parent !== undefined && { key: "m", label: "Merge", note: "this fork into its parent", run: mergeFork },
     session !== current && {

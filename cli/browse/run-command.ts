@@ -48,14 +48,28 @@ class KeepingUi extends Ui {
   }
 }
 
-export async function outputOf<O extends Options>({ host, screen }: Actor, invocation: Invocation<O>): Promise<Output> {
-  const ui = new KeepingUi(false, screen.theme);
+/** The same for a command that has been given the terminal. */
+export class ScreenUi extends KeepingUi {
+  override async canPrompt(): Promise<boolean> {
+    return true;
+  }
+}
+
+export async function outputOf<O extends Options>(
+  { host, screen }: Actor,
+  invocation: Invocation<O>,
+  ui = new KeepingUi(false, screen.theme),
+): Promise<Output> {
   await invocation.command.run({ host, ui, args: invocation.args ?? [], rest: [], flags: invocation.flags });
   return ui.output;
 }
 
-export async function perform<O extends Options>(actor: Actor, invocation: Invocation<O>): Promise<Output> {
-  const output = await outputOf(actor, invocation);
+export async function perform<O extends Options>(
+  actor: Actor,
+  invocation: Invocation<O>,
+  ui?: ScreenUi,
+): Promise<Output> {
+  const output = await outputOf(actor, invocation, ui);
   actor.log.push(output.lines.join("\n"));
   actor.screen.tell(Bun.stripANSI(output.lines[0] ?? ""));
   return output;

@@ -29,6 +29,7 @@ interface Row {
 function row(turn: TimelineTurn, colors: Colors): Row {
   const { dim, yellow, cyan, strikethrough } = colors;
   const remarks = [...remarkOnProtected(turn.protected ?? []), ...turnRemarks(turn)];
+  if (turn.committed || turn.partlyCommitted) remarks.push(turn.committed ? "committed" : "partly committed");
   const text = inert(turn.preview);
   const label = turn.label ? ` ${cyan(`[${inert(turn.label)}]`)}` : "";
   return {

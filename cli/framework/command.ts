@@ -29,7 +29,7 @@ export type Flags<O extends Options> = {
 export const GLOBAL_OPTIONS = {
   json: { help: "Print one JSON document, and never prompt" },
   directory: { short: "C", value: "DIR", help: "Run as if started in DIR" },
-  session: { short: "s", value: "ID", help: "A session's id, id prefix or title (default: the current one)" },
+  session: { short: "s", value: "ID", help: "A session's id, id prefix or title (default: current)" },
   "no-pager": { help: "Print long output without the pager" },
   help: { short: "h", help: "Show help" },
 } as const satisfies Options;

@@ -34,14 +34,22 @@ const EXAMPLES = [
   "mendcode init                 record your agents in this project",
   "mendcode timeline             see which prompt did what",
   "mendcode undo                 take the last turn back",
-  "mendcode fork 3 --worktree    try another path from turn 3, in a second checkout",
+  "mendcode fork 3 --worktree    try another path, in a second checkout",
 ];
 
+/** In the order of a day's work. */
+const DAILY = ["init", "status", "timeline", "show", "diff", "undo", "fork", "review", "commit", "why"];
+
 export function generalHelp(catalogue: Catalogue, colors: Colors): string[] {
+  const all: Catalogue[string] = Object.assign({}, ...Object.values(catalogue));
+  const daily = Object.fromEntries(DAILY.flatMap((name) => (all[name] ? [[name, all[name]]] : [])));
+  const others = (commands: Catalogue[string]) =>
+    Object.fromEntries(Object.entries(commands).filter(([name]) => !DAILY.includes(name)));
   return [
     "mendcode: version control for coding-agent sessions",
     ...section("Usage", ["mendcode COMMAND [OPTIONS]", "mendcode --version"], colors),
-    ...Object.entries(catalogue).flatMap(([group, commands]) => section(group, summaryLines(commands), colors)),
+    ...section("Every day", summaryLines(daily), colors),
+    ...Object.entries(catalogue).flatMap(([group, commands]) => section(group, summaryLines(others(commands)), colors)),
     ...section("Options of every command", optionLines(GLOBAL_OPTIONS), colors),
     ...section("Examples", EXAMPLES, colors),
     "",

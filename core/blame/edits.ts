@@ -30,6 +30,7 @@ export interface PathHistory {
   /** By the blob that the edit left. */
   byResult: Map<string | null, Edit[]>;
   bySession: Map<string, Edit[]>;
+  all: Edit[];
   formerNames: string[];
 }
 
@@ -40,7 +41,7 @@ const EDITS = `
   SELECT session, number AS turn, turnId, at, agent, preview, endedAt, turnCommit,
     path, coalesce(source, path) AS source, before, after
   FROM changes JOIN turns USING (content)
-  WHERE path = ? AND NOT undone AND (before IS NOT after OR source IS NOT NULL)
+  WHERE path = ? AND (? OR NOT undone) AND (before IS NOT after OR source IS NOT NULL)
     AND (merged IS NULL OR merged NOT IN (SELECT id FROM sessions))
   ORDER BY at, number, inherited, position`;
 
@@ -48,7 +49,11 @@ export class EditLog {
   private readonly histories = new Map<string, PathHistory>();
   private knownPaths: string[] | undefined;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    /** A commit goes on holding a turn's lines after the turn is undone. */
+    private readonly withUndone = false,
+  ) {}
 
   of(path: string): PathHistory {
     const history = this.histories.get(path) ?? this.read(path);
@@ -68,7 +73,7 @@ export class EditLog {
   private read(path: string): PathHistory {
     const edits = new Map<string, Edit>();
     const bySession = new Map<string, Edit[]>();
-    for (const row of this.database.query<Row, [string]>(EDITS).all(toByteString(path))) {
+    for (const row of this.database.query<Row, [string, boolean]>(EDITS).all(toByteString(path), this.withUndone)) {
       const { endedAt, turnCommit, path: _, source, before, after, ...author } = row;
       const key = `${turnCommit} ${before} ${after}`;
       const edit = edits.get(key) ?? {
@@ -89,9 +94,9 @@ export class EditLog {
     }
     const sources = new Set(edits.values().map(({ source }) => source));
     return {
-      /** By the blob that the edit left. */
       byResult: Map.groupBy(edits.values(), ({ after }) => after),
       bySession,
+      all: [...edits.values()],
       formerNames: [...sources].filter((source) => source !== path),
     };
   }

@@ -45,15 +45,7 @@ export function matchLines(newer: readonly string[], older: readonly string[]): 
   return matches;
 }
 
-/** As `matchLines`, and then pairs what is left without regard to white space, which a formatter may have changed. */
-export function matchReformatted(newer: readonly string[], older: readonly string[]): Int32Array {
-  const matches = matchLines(newer, older);
-  const taken = new Set(matches);
-  const newLines = [...newer.keys()].filter((at) => matches[at] === UNMATCHED);
-  const oldLines = [...older.keys()].filter((at) => !taken.has(at));
-  const bare = (lines: readonly string[], places: number[]) =>
-    places.map((at) => lines[at]?.replace(/[ \t]+/g, "") ?? "");
-  const loose = matchLines(bare(newer, newLines), bare(older, oldLines));
-  for (const [position, at] of newLines.entries()) matches[at] = oldLines[loose[position] ?? UNMATCHED] ?? UNMATCHED;
-  return matches;
+/** Blank lines and lone brackets are in any file, and say nothing of where it came from. */
+export function isTelling(line: string | undefined): boolean {
+  return /[\w\x80-\xff]/.test(line ?? "");
 }

@@ -10,7 +10,8 @@
  */
 import type { ObjectStore } from "../../git/objects/store";
 import type { Edit, EditLog } from "./edits";
-import { linesOf, matchLines, matchReformatted, UNMATCHED } from "./lines";
+import { isTelling, linesOf, matchLines, UNMATCHED } from "./lines";
+import { matchReformatted, matchRewritten } from "./reformatted";
 
 /** How many sessions' versions, and how many vanished files, are compared at one gap. */
 const MAX_SESSIONS = 16;
@@ -59,37 +60,92 @@ interface Candidate {
   similarity: number;
 }
 
+export interface TraceOptions {
+  /** An edit that only reformatted a line did not write it. */
+  ignoresFormat?: boolean;
+  /** Such an edit wrote nothing. A line that it changed is followed into the line that it replaced. */
+  isIgnored?(edit: Edit): boolean;
+  /** A line that was changed in a gap is followed in the same way. */
+  followsHandEdits?: boolean;
+}
+
+/** An edit that wrote a line: where the line is in its result, and the trail that led to it. */
+interface Writing {
+  line: number;
+  at: number;
+  edit: Edit;
+  trail: Trail;
+}
+
 export class Tracer {
   private readonly blobs = new Map<string, string[]>();
 
   constructor(
     private readonly sources: TraceSources,
-    /** An edit that only changed a line's white space did not write it. */
-    private readonly ignoresSpace = false,
+    private readonly options: TraceOptions = {},
   ) {}
 
-  /** The edit that wrote each wanted line, by the line's position. A line that no edit wrote is left out. */
-  trace(version: FileVersion, wanted: readonly number[]): Map<number, Edit> {
-    const authors = new Map<number, Edit>();
-    const match = this.ignoresSpace ? matchReformatted : matchLines;
+  /**
+   * The edit that wrote each wanted line, by the line's position. A line that no edit wrote is left out. The version
+   * was there at the time `horizon`.
+   */
+  trace(version: FileVersion, wanted: readonly number[], horizon = Number.POSITIVE_INFINITY): Map<number, Edit> {
     const open = wanted.map((line): OpenLine => [line, line]);
-    const trails: Trail[] = [{ version, open, horizon: Number.POSITIVE_INFINITY, passed: new Set() }];
+    const writings = this.follow({ version, open, horizon, passed: new Set() });
+    return new Map(writings.map(({ line, edit }) => [line, edit]));
+  }
+
+  /** The edit that wrote a line, the one that wrote the line which that replaced, and so on. */
+  chain(version: FileVersion, line: number): Edit[] {
+    const edits: Edit[] = [];
+    let trail: Trail | undefined = {
+      version,
+      open: [[line, line]],
+      horizon: Number.POSITIVE_INFINITY,
+      passed: new Set(),
+    };
+    while (trail) {
+      const [found]: Writing[] = [...this.follow(trail)];
+      if (!found) break;
+      const { edit, at } = found;
+      edits.push(edit);
+      const { kept } = carry([[line, at]], matchRewritten(this.lines(edit.after), this.lines(edit.before)));
+      trail = this.trailBefore(edit, kept, found.trail);
+    }
+    return edits;
+  }
+
+  lines(blob: string | null): string[] {
+    if (!blob) return [];
+    if (this.blobs.size > MAX_CACHED_BLOBS) this.blobs.clear();
+    return this.blobs.getOrInsertComputed(blob, () => linesOf(this.sources.objects.read(blob, "blob")));
+  }
+
+  private *follow(start: Trail): Generator<Writing> {
+    const { ignoresFormat, isIgnored } = this.options;
+    const trails = [start];
     for (let trail = trails.pop(); trail; trail = trails.pop()) {
       const steps = this.stepsFrom(trail);
       for (const [edit, carried] of steps) {
-        const lines = this.lines(edit.before);
-        const { kept, left } = carry(carried, match(this.lines(edit.after), lines));
-        for (const [line] of left) authors.set(line, edit);
-        if (kept.length === 0 || !edit.before) continue;
-        trails.push({
-          version: { path: edit.source, blob: edit.before, lines, next: edit },
-          open: kept,
-          horizon: Math.min(trail.horizon, edit.endedAt),
-          passed: (steps.size > 1 ? new Set(trail.passed) : trail.passed).add(edit),
-        });
+        const isAuthor = !isIgnored?.(edit);
+        const match = !isAuthor ? matchRewritten : ignoresFormat ? matchReformatted : matchLines;
+        const { kept, left } = carry(carried, match(this.lines(edit.after), this.lines(edit.before)));
+        if (isAuthor) for (const [line, at] of left) yield { line, at, edit, trail };
+        const next = this.trailBefore(edit, kept, steps.size > 1 ? { ...trail, passed: new Set(trail.passed) } : trail);
+        if (next) trails.push(next);
       }
     }
-    return authors;
+  }
+
+  /** Goes on in the version that an edit found. Undefined if no line does. */
+  private trailBefore(edit: Edit, open: OpenLine[], { horizon, passed }: Trail): Trail | undefined {
+    if (open.length === 0 || !edit.before) return undefined;
+    return {
+      version: { path: edit.source, blob: edit.before, lines: this.lines(edit.before), next: edit },
+      open,
+      horizon: Math.min(horizon, edit.endedAt),
+      passed: passed.add(edit),
+    };
   }
 
   /** The edits to go on with, each with the open lines that its result holds. */
@@ -106,9 +162,8 @@ export class Tracer {
     for (const [rank, { edit, matches }] of this.candidates(trail).entries()) {
       const { kept, left } = carry(open, matches);
       // Blank lines and brackets are in every version. So any candidate but the best must match a line with a word.
-      const isTelling =
-        rank === 0 || open.some(([, at]) => matches[at] !== UNMATCHED && /[\w\x80-\xff]/.test(version.lines[at] ?? ""));
-      if (kept.length === 0 || !isTelling) continue;
+      const counts = rank === 0 || open.some(([, at]) => matches[at] !== UNMATCHED && isTelling(version.lines[at]));
+      if (kept.length === 0 || !counts) continue;
       steps.set(edit, kept);
       open = left;
     }
@@ -153,15 +208,8 @@ export class Tracer {
     const older = this.lines(edit.after);
     const matches = matchReformatted(lines, older);
     const count = matches.reduce((sum, match) => sum + (match === UNMATCHED ? 0 : 1), 0);
-    return { edit, matches, count, similarity: count / Math.max(1, lines.length, older.length) };
-  }
-
-  private lines(blob: string | null): string[] {
-    if (!blob) return [];
-    if (this.blobs.size > MAX_CACHED_BLOBS) this.blobs.clear();
-    const lines = this.blobs.get(blob) ?? linesOf(this.sources.objects.read(blob, "blob"));
-    this.blobs.set(blob, lines);
-    return lines;
+    const similarity = count / Math.max(1, lines.length, older.length);
+    return { edit, matches: this.options.followsHandEdits ? matchRewritten(lines, older) : matches, count, similarity };
   }
 }
 

@@ -64,8 +64,13 @@ function reasonToLeave({ mark, isMovedIn, to }: AttributedChange, selection: Sel
 
 const SURELY_OTHERS = new Set(["foreign", "outside", "git"]);
 
+/** The skipped paths in which the change may have been the turn's. */
+export function ownPathsIn(skipped: readonly Skipped[]): string[] {
+  return skipped.filter(({ reason }) => !SURELY_OTHERS.has(reason)).map(({ path }) => path);
+}
+
 /** Joins each run of one path's changes that follow straight on, and drops a run that ends as it began. */
-function joined(changes: readonly Change[]): Change[] {
+export function joined(changes: readonly Change[]): Change[] {
   const runs: Change[] = [];
   for (const change of changes) {
     const last = runs.at(-1);
@@ -137,7 +142,7 @@ export function turnChangeSet({ objects }: Repository, turn: TurnRecord, selecti
   const lost = vanished.filter((path) => !selection.followed?.get(path));
   if (lost.length > 0)
     changeSet.notes.push(`Turn ${turn.number} moved or removed ${namePaths(lost)}, which no snapshot holds.`);
-  const left = changeSet.skipped.filter(({ reason }) => !SURELY_OTHERS.has(reason)).map(({ path }) => path);
+  const left = ownPathsIn(changeSet.skipped);
   if (ranUnrecorded(turn)) {
     changeSet.notes.push(
       `Turn ${turn.number} left a command running in the background. What that changed after the turn stays, and it may still be running. Check \`git status\`.`,

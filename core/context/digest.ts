@@ -4,7 +4,7 @@ import { changedPaths } from "../changes/diff";
 import type { Config } from "../config/schema";
 import { CHARACTERS_PER_TOKEN, type Digest, renderDigests } from "../model/digest";
 import { type TurnRecord, titleOf } from "../model/state";
-import type { Item } from "../model/transcript";
+import { commandOf } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import { readPrompt, readTranscript } from "../store/turn-commit";
 
@@ -14,18 +14,6 @@ const COMMANDS_PER_TURN = 8;
 const COMMAND_LENGTH = 300;
 const OUTPUT_LENGTH = 300;
 const PATHS_PER_TURN = 40;
-
-/**
- * A call counts as a command if its input has one. That leaves out reads and searches, whatever an agent calls them.
- * Beside a `path`, it is an editor tool's verb, such as `view`.
- */
-function commandOf({ kind, source, text, tool }: Item): string | undefined {
-  if (kind === "user_message" && source === "shell") return text;
-  const input = tool?.input;
-  if (typeof input !== "object" || input === null || !("command" in input) || "path" in input) return undefined;
-  const { command } = input;
-  return Array.isArray(command) ? command.join(" ") : typeof command === "string" ? command : undefined;
-}
 
 /** What was asked, edited, run and answered: in that order, since a turn that is too long loses its middle. */
 function describeTurn({ repository }: Journal, turn: TurnRecord): string {
@@ -43,10 +31,12 @@ function describeTurn({ repository }: Journal, turn: TurnRecord): string {
   const foreign = new Set(doubted.filter(({ owner }) => owner !== "unknown").map(({ path }) => path));
   const paths = changedPaths(repository.objects, turn).filter((path) => !foreign.has(path));
   const morePaths = paths.length > PATHS_PER_TURN ? ` and ${paths.length - PATHS_PER_TURN} more` : "";
+  // A review's prompt is all that tells the model what was dropped, and why.
+  const askedLength = turn.kind === "revert" ? Number.POSITIVE_INFINITY : MESSAGE_LENGTH;
   const earlier = commands.length - COMMANDS_PER_TURN;
   return [
     `Turn ${turn.number} (${turn.part ? `its changes from tool call ${turn.part} on were taken back` : turn.outcome})`,
-    ...(asked.length > 0 ? asked : [prompt]).map((text) => `Asked: ${clip(text, MESSAGE_LENGTH)}`),
+    ...(asked.length > 0 ? asked : [prompt]).map((text) => `Asked: ${clip(text, askedLength)}`),
     ...(paths.length > 0 ? [`Edited: ${paths.slice(0, PATHS_PER_TURN).map(quotePath).join(", ")}${morePaths}`] : []),
     ...(earlier > 0 ? [`Earlier commands left out: ${earlier}.`] : []),
     ...commands.slice(-COMMANDS_PER_TURN),

@@ -46,6 +46,8 @@ export interface RestoreRequest {
   reason: string;
   /** What left the files in the state that the move expects. By default, its turns. */
   since?: string;
+  /** A conflict in words, where no earlier state is to be named. */
+  conflict?(paths: string): string;
   turns?: readonly TurnRecord[];
   journal?: Journal;
   /** With no journal: the name of the local state that `record` changes. */

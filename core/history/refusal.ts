@@ -20,7 +20,8 @@ export class Refusal extends UserError {
 
 const FORCE_HINT = "--force overwrites, after saving a copy for `mendcode recover`";
 
-function conflictInWords(paths: readonly string[], { turns = [], since }: RestoreRequest): string {
+function conflictInWords(paths: readonly string[], { turns = [], since, conflict }: RestoreRequest): string {
+  if (conflict) return conflict(namePaths(paths));
   const [is, has, it] = paths.length === 1 ? ["is", "has", "it"] : ["are", "have", "them"];
   const named = nameTurns(turns.map(({ number }) => number).sort((a, b) => a - b));
   return since || turns.length === 1

@@ -2,11 +2,13 @@ import type { LoggedCommit } from "../../git/history/log";
 import { commitsSince } from "../../git/history/log";
 import { readCommit } from "../../git/objects/commit";
 import type { Repository } from "../../git/repository/repository";
-import { nameUpToFive, unlessDamaged } from "../base/errors";
+import { nameUpToFive, unlessDamaged, unlessUserError } from "../base/errors";
 import { shellWords } from "../base/shell-words";
 import { preview } from "../base/text";
+import { commitMarks } from "../changes/committed";
 import type { ProjectHead, TurnRecord } from "../model/state";
 import { subjectOf } from "../store/commit-format";
+import { nameTurns } from "../store/find-turn";
 import type { FileReport } from "./move-files";
 import { wayBack } from "./way-back";
 
@@ -66,4 +68,16 @@ export async function notesOnCommits(repository: Repository, turns: readonly Tur
     notes.push(`${what}. HEAD, the index and your commits were left as they are.${offer}`);
   }
   return notes;
+}
+
+/** For turns that were committed after they ended. Ask before their files are moved. `turns` are oldest first. */
+export function notesOnCommitted(repository: Repository, turns: readonly TurnRecord[]): string[] {
+  const unmentioned = turns.filter(({ project, projectAfter }) => project.commit === projectAfter.commit);
+  const marks = unmentioned.length > 0 ? unlessUserError(() => commitMarks(repository, turns)) : undefined;
+  const numbers = unmentioned.map(({ number }) => number).filter((number) => marks?.has(number));
+  if (numbers.length === 0) return [];
+  const inPart = numbers.every((number) => marks?.get(number)?.partlyCommitted) ? "partly " : "";
+  return [
+    `The work of ${nameTurns(numbers)} was ${inPart}committed. HEAD keeps it, so git shows its removal as a new change.`,
+  ];
 }

@@ -13,7 +13,7 @@ import type { Workspace } from "../store/workspace";
 import { moveAsTurn, type TurnRequest } from "./move-as-turn";
 import type { MoveOptions } from "./move-files";
 import { noteOnChanged } from "./protected-moves";
-import { notesOnCommits, type Report } from "./report";
+import { notesOnCommits, notesOnCommitted, type Report } from "./report";
 import { changesTakingBack } from "./take-back";
 import { notesOnUnstashedWork } from "./unstashed-work";
 
@@ -87,15 +87,6 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
         );
       }
     };
-    const prepare = () => {
-      if (!runningTurns.snapshot()) {
-        throw new UserError(
-          "invalid_input",
-          "A revert could not be undone, because no snapshot can be taken.",
-          runningTurns.failure ?? "Remove `snapshot: false` from the config.",
-        );
-      }
-    };
     const scope = options.paths.length > 0 ? ` (${options.paths.join(", ")})` : "";
     const request: TurnRequest = {
       kind: "revert",
@@ -105,13 +96,13 @@ export async function revert(workspace: Workspace, options: RevertOptions): Prom
       turns: [target],
       journal,
       check,
-      prepare,
     };
     const prompt = readPrompt(journal, target);
+    const committed = notesOnCommitted(repository, [target]);
     // Later turns build on this one's lines, so merging around them is what a revert is for.
     const moved = moveAsTurn(runningTurns, request, { ...options, onConflict: options.onConflict ?? "merge" });
     if (unstashed.length > 0) moved.isComplete = false;
-    moved.notes.push(...unstashed);
+    moved.notes.push(...unstashed, ...committed);
     return { ...moved, session: journal.id, turns: [target], turn, prompt, canRedo: journal.state.redo.length > 0 };
   });
   report.notes.push(...(await notesOnCommits(repository, report.turns)));

@@ -16,7 +16,7 @@ import { readPrompt } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { notesOnLinkedWork } from "./linked-work";
 import { type MoveOptions, moveFiles } from "./move-files";
-import { notesOnCommits, type Report } from "./report";
+import { notesOnCommits, notesOnCommitted, type Report } from "./report";
 import { changesTakingBack } from "./take-back";
 import { undoneParts, undoProtected } from "./undo-protected";
 import { notesOnUnstashedWork } from "./unstashed-work";
@@ -152,6 +152,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
       if (!keepFiles) noteShown(runningTurns.workspace, journal.state);
       journal.append({ type: "undone", at: host.now(), group, tip: whole[0]?.spans[0].base ?? tip });
     };
+    const committed = keepFiles ? [] : notesOnCommitted(repository, turns);
     const reason = `undo of ${nameTurns(turns.map(({ number }) => number))}`;
     let wasAbsent = false;
     let elsewhere: WorkElsewhere[] = [];
@@ -165,6 +166,7 @@ export async function undo(workspace: Workspace, options: UndoOptions): Promise<
     };
     const moved = moveFiles(runningTurns, { changeSet, reason, turns, journal, check, record }, options);
     if (wasAbsent && unstashed.length === 0) moved.notes.push("None of the changes was in the files any more.");
+    moved.notes.push(...committed);
     if (!keepFiles) {
       const left = unlessDamaged(() => branchesLeftWithWork(repository, turns)) ?? [];
       const staying = new Set([

@@ -63,6 +63,23 @@ export const Item = is.looseObject({
 });
 export type Item = is.Infer<typeof Item>;
 
+/** What the agent said last, which as a rule sums up the turn. */
+export function lastReplyIn(items: readonly Item[]): string {
+  return items.findLast(({ kind, text }) => kind === "agent_message" && text.trim() !== "")?.text.trim() ?? "";
+}
+
+/**
+ * A call counts as a command if its input has one. That leaves out reads and searches, whatever an agent calls them.
+ * Beside a `path`, it is an editor tool's verb, such as `view`.
+ */
+export function commandOf({ kind, source, text, tool }: Item): string | undefined {
+  if (kind === "user_message" && source === "shell") return text;
+  const input = tool?.input;
+  if (typeof input !== "object" || input === null || !("command" in input) || "path" in input) return undefined;
+  const { command } = input;
+  return Array.isArray(command) ? command.join(" ") : typeof command === "string" ? command : undefined;
+}
+
 export function promptItemId(turnId: string): string {
   return `${turnId}:prompt`;
 }

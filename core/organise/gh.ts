@@ -1,4 +1,4 @@
-/** Looks a pull request up with the user's own GitHub CLI, which holds their credentials. */
+/** Looks up or opens a pull request with the user's own GitHub CLI, which holds their credentials. */
 import * as z from "zod/mini";
 import { findProgram, withoutGitVariables } from "../../git/base/system-git";
 import { UserError } from "../base/errors";
@@ -34,12 +34,14 @@ function failure(exitCode: number, stderr: string): UserError {
   const reason = preview(withoutSecrets(stderr), 300) || `it ended with status ${exitCode}`;
   if (/no pull requests? found|could not resolve to a/i.test(reason))
     return new UserError("not_found", `gh: ${reason}`, "Name the pull request by its number or URL.");
+  if (/must first push/i.test(reason))
+    return new UserError("io", `gh: ${reason}`, "Run `git push -u origin HEAD`, then try again.");
   const hint = exitCode === NEEDS_LOGIN ? "Run `gh auth login`" : "Fix the problem that gh reports";
   return new UserError("io", `gh: ${reason}`, `${hint}, then try again.`);
 }
 
-/** Without `selector`, the pull request of this worktree's branch. */
-export async function viewPullRequest({ host, repository }: Workspace, selector?: string): Promise<PullRequest> {
+/** Returns what it printed. */
+async function runGh({ host, repository }: Workspace, args: readonly string[], input?: string): Promise<string> {
   const gh = findProgram("gh", host.env);
   if (!gh)
     throw new UserError(
@@ -47,7 +49,7 @@ export async function viewPullRequest({ host, repository }: Workspace, selector?
       "This needs the GitHub CLI, `gh`, which is not on PATH.",
       "Install it, then run `gh auth login`.",
     );
-  const child = Bun.spawn([gh, "pr", "view", ...(selector ? [selector] : []), "--json", "number,state,title,url"], {
+  const child = Bun.spawn([gh, ...args], {
     cwd: repository.root,
     // Forced colour would get into the JSON.
     env: {
@@ -56,7 +58,7 @@ export async function viewPullRequest({ host, repository }: Workspace, selector?
       GH_FORCE_TTY: undefined,
       GH_PROMPT_DISABLED: "1",
     },
-    stdin: "ignore",
+    stdin: input === undefined ? "ignore" : Buffer.from(input),
     stdout: "pipe",
     stderr: "pipe",
     timeout: TIMEOUT_MS,
@@ -71,6 +73,22 @@ export async function viewPullRequest({ host, repository }: Workspace, selector?
       "Check the network, then try again.",
     );
   if (exitCode !== 0) throw failure(exitCode, await errors);
-  const { state, ...view } = parseView(await output);
-  return { ...view, state: STATES[state], checkedAt: host.now() };
+  return output;
+}
+
+/** Without `selector`, the pull request of this worktree's branch. */
+export async function viewPullRequest(workspace: Workspace, selector?: string): Promise<PullRequest> {
+  const args = ["pr", "view", ...(selector ? [selector] : []), "--json", "number,state,title,url"];
+  const { state, ...view } = parseView(await runGh(workspace, args));
+  return { ...view, state: STATES[state], checkedAt: workspace.host.now() };
+}
+
+/** For this worktree's branch, which has to be pushed. Returns its URL, if `gh` gave one. */
+export async function createPullRequest(
+  workspace: Workspace,
+  { title, body, base }: { title: string; body: string; base?: string },
+): Promise<string | undefined> {
+  const args = ["pr", "create", "--title", title, "--body-file", "-", ...(base ? ["--base", base] : [])];
+  const lines = (await runGh(workspace, args, body)).split("\n");
+  return lines.findLast((line) => PULL_REQUEST_URL.test(line));
 }

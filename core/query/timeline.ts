@@ -1,5 +1,6 @@
-import { unlessDamaged } from "../base/errors";
+import { unlessDamaged, unlessUserError } from "../base/errors";
 import type { Progress } from "../base/progress";
+import { type CommitMark, commitMarks } from "../changes/committed";
 import type { Totals } from "../changes/diff";
 import { patchesOfTurn, totalsOf } from "../changes/diff";
 import { type ProtectedChangeJson, protectedChangesJson } from "../changes/protected";
@@ -23,7 +24,9 @@ export interface TimelineRange {
 }
 
 /** A turn whose files cannot be read has no totals. */
-export type TimelineTurn = TurnJson & (Totals | { files?: undefined }) & { protected?: ProtectedChangeJson[] };
+export type TimelineTurn = TurnJson &
+  (Totals | { files?: undefined }) &
+  CommitMark & { protected?: ProtectedChangeJson[] };
 
 export interface TimelineJson {
   session: string;
@@ -71,12 +74,15 @@ export function queryTimeline(journal: Journal, range: TimelineRange, progress?:
   const { state } = journal;
   // Late work on a turn that has ended is not a new turn, and that turn is listed already.
   const running = state.running?.continues ? undefined : state.running;
+  const live = entries.map(({ turn }) => turn).filter(({ undone }) => !undone);
+  const marks = unlessUserError(() => commitMarks(journal.repository, live));
   return {
     session: journal.id,
     title: titleOf(state),
     turns: entries.map(({ turn, totals }) => ({
       ...turnJson(turn),
       ...(totals ?? { files: undefined }),
+      ...marks?.get(turn.number),
       protected: protectedChangesJson(journal.repository, [turn]),
     })),
     more,

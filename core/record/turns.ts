@@ -79,7 +79,8 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
     kind,
     continues: earlier !== undefined,
     at,
-    preview: earlier?.preview ?? preview(prompt),
+    // In a prompt of our own, the first line says all that a list needs.
+    preview: earlier?.preview ?? preview(kind === "turn" ? prompt : (prompt.split("\n", 1)[0] ?? "")),
     agent,
     promptId,
     project: headOf(workspace),

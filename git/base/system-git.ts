@@ -16,7 +16,7 @@ export interface GitTarget {
 export const BORROWED_OBJECTS = "GIT_ALTERNATE_OBJECT_DIRECTORIES";
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Buffer;
   /** An open file that takes the output, in place of the result. */
   outputFd?: number;
   /** Exit statuses besides 0 that do not count as a failure. */
@@ -90,7 +90,20 @@ export function startGit(
   return Bun.spawn({ ...invocation(target, args), stdin, stdout: "pipe", stderr: "ignore" });
 }
 
+export function runGitForBytes(target: GitTarget, args: readonly string[], options: GitOptions = {}): Buffer {
+  return spawnChecked(target, args, options).stdout ?? Buffer.alloc(0);
+}
+
 export function spawnGit(target: GitTarget, args: readonly string[], options: GitOptions): GitOutput {
+  const { stdout, stderr } = spawnChecked(target, args, options);
+  return { stdout: stdout?.toString() ?? "", stderr: stderr.toString() };
+}
+
+function spawnChecked(
+  target: GitTarget,
+  args: readonly string[],
+  options: GitOptions,
+): { stdout: Buffer | undefined; stderr: Buffer } {
   using _given = giveNewFilesIn(target.location.commonDir);
   const result = Bun.spawnSync({
     ...invocation(target, args, options.env),
@@ -101,5 +114,5 @@ export function spawnGit(target: GitTarget, args: readonly string[], options: Gi
     const reason = result.stderr.toString().trim() || `it ended with ${result.signalCode ?? result.exitCode}`;
     throw new GitError("git_failed", `git failed: ${reason}`, "Fix the problem that git reports, then try again.");
   }
-  return { stdout: result.stdout?.toString() ?? "", stderr: result.stderr.toString() };
+  return result;
 }

@@ -6,6 +6,8 @@ export const FILE = "100644";
 export const EXECUTABLE = "100755";
 export const LINK = "120000";
 export const FOLDER = "40000";
+/** Only in the user's own trees. */
+export const SUBMODULE = "160000";
 
 export interface TreeEntry {
   mode: string;

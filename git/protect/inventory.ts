@@ -36,6 +36,8 @@ export interface InventoryHeading {
   meta: string;
   /** When the scan began. */
   at: number;
+  /** When the first scan began, since which no change has gone unnoticed. */
+  since: number;
   /** How long and how much this worktree wants kept. All worktrees share the copies. */
   keeps: { days: number; bytes: number };
   /** The credential files among the items, with or without a copy. */

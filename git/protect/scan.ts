@@ -123,7 +123,16 @@ export function scanProtected(repository: Repository, lock: RepositoryLock, requ
     0,
     Math.max(replaced.length, EARLIER_CREDENTIALS),
   );
+  const since = previous?.heading.since ?? at;
   const keeps = { days: policy.days, bytes: policy.maxTotalBytes };
-  const heading = { policy: policyHash, meta: isDone ? snapshot.meta : "", at, keeps, credentials, earlierCredentials };
+  const heading = {
+    policy: policyHash,
+    meta: isDone ? snapshot.meta : "",
+    at,
+    since,
+    keeps,
+    credentials,
+    earlierCredentials,
+  };
   return { changes, inventory: encodeInventory(heading, kept) };
 }

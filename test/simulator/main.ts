@@ -5,11 +5,13 @@
  *     bun test/simulator/main.ts run FIRST COUNT   plays a shard of seeds, and prints its failures and totals
  *     bun test/simulator/main.ts shrink SEED…      prints each failing seed's shortest script, and what happens in it
  *     bun test/simulator/main.ts replay FILE       plays a printed script, and says what happens
+ *     bun test/simulator/main.ts why FIRST COUNT   prints the precision and recall of `why` after rebases and squashes
  */
 import { readFileSync } from "node:fs";
 import { play, showScript, shrink } from "./play";
 import { Templates } from "./site";
 import { type Step, scriptOf } from "./steps";
+import { scoreWhy } from "./why";
 import { Tally } from "./world";
 
 async function runShard(templates: Templates, first: number, count: number): Promise<boolean> {
@@ -51,14 +53,24 @@ async function shrinkSeeds(templates: Templates, seeds: number[]): Promise<boole
   return allPass;
 }
 
+async function showWhyScore(templates: Templates, first: number, count: number): Promise<boolean> {
+  const { named, rightlyNamed, lines, foundLines, rebases, commits } = await scoreWhy(templates, first, count);
+  const share = (part: number, whole: number) => `${((100 * part) / whole).toFixed(1)}% (${part} of ${whole})`;
+  console.log(`${count} scripts, ${rebases} rebases, ${commits} commits`);
+  console.log(`precision, by turn: ${share(rightlyNamed, named)}\nrecall, by line: ${share(foundLines, lines)}`);
+  return true;
+}
+
 async function main([command, ...args]: string[]): Promise<boolean> {
   using templates = new Templates();
   const numbers = args.map(Number);
   const areNumbers = args.length > 0 && numbers.every(Number.isInteger);
   if (command === "run" && areNumbers && args.length === 2) return await runShard(templates, numbers[0], numbers[1]);
+  if (command === "why" && areNumbers && args.length === 2)
+    return await showWhyScore(templates, numbers[0], numbers[1]);
   if (command === "shrink" && areNumbers) return await shrinkSeeds(templates, numbers);
   if (command === "replay" && args[0]) return await replay(templates, Bun.JSON5.parse(readFileSync(args[0], "utf8")));
-  console.error("Usage: bun test/simulator/main.ts run FIRST COUNT | shrink SEED… | replay FILE");
+  console.error("Usage: bun test/simulator/main.ts run FIRST COUNT | why FIRST COUNT | shrink SEED… | replay FILE");
   return false;
 }
 

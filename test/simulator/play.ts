@@ -83,6 +83,7 @@ export async function play(
   script: readonly Step[],
   tally = new Tally(),
   log: (line: string) => void = () => {},
+  afterStep?: (world: World, played: number) => Promise<void>,
 ): Promise<Failure | undefined> {
   using site = new Site(templates);
   const world = new World(site, tally, log);
@@ -95,6 +96,7 @@ export async function play(
       // A hook never fails aloud.
       const [fault] = readFaults(`${world.home.root}/.git/mendcode`);
       if (fault) throw new Violation("a hook failed", fault.message);
+      await afterStep?.(world, played);
     }
     tally.add("steps", played);
     return undefined;
