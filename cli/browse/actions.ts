@@ -151,7 +151,7 @@ function turnActions(row: Row, turn: TurnRecord): (Action | false)[] {
       note: isLast ? undefined : "and all after it",
       run: (actor) => undoFrom(actor, row, turn),
     },
-    !turn.undone && { key: "f", label: "Fork", note: "a new session from this turn", run: forkAt },
+    { key: "f", label: "Fork", note: "a new session from this turn", run: forkAt },
     { key: "l", label: "Label", run: labelTurn },
   ];
 }

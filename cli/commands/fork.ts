@@ -3,6 +3,7 @@ import { fork } from "../../core/forks/fork";
 import { forkJson } from "../../core/forks/json";
 import { openWorkspace } from "../../core/record/lock";
 import { carrySetup } from "../../core/setup/install";
+import { nameTurns } from "../../core/store/find-turn";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
 import { showFiles } from "../render/report";
@@ -14,7 +15,7 @@ export default command({
   usage: "[TURN | --pick] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--read-only] [--title TITLE]",
   details:
     "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\n" +
-    "and the files move to that turn, under the rules of `undo`.",
+    "and the files move to that turn, under the rules of `undo`. TURN may be an undone one.",
   maxArgs: 1,
   options: {
     pick: { help: "Choose the turn from a searchable list" },
@@ -54,12 +55,13 @@ export default command({
     const made = await withConflictChoice(ui, flags, async (options) =>
       fork(await openWorkspace(host), { ...target, ...options }),
     );
-    const { parent, directory, atTurn } = made;
+    const { parent, directory, atTurn, revived } = made;
     if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
     const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
     const parentName = nameSessionById((await openWorkspace(host)).repository, parent);
     ui.result(forkJson(made), () => [
       `Forked session ${made.session} from ${parentName} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
+      ...(revived.length > 0 ? [`The fork has ${nameTurns(revived)}, which the parent has undone.`] : []),
       ...showFiles(made, ui.colors),
     ]);
     ui.hint(

@@ -11,42 +11,37 @@ import { UserError, unlessUserError } from "../base/errors";
 import { preview } from "../base/text";
 import { joinChangeSets } from "../changes/turn-changes";
 import { type FileReport, type MoveOptions, moveFiles } from "../history/move-files";
-import { liveTurnsAfter } from "../history/undo";
-import { lastCommitOf, liveTurns, type ProjectHead, type TurnRecord, titleOf } from "../model/state";
+import { liveTurns, titleOf } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { baseCommit } from "../record/base-commit";
 import { writeSession } from "../record/open-session";
 import { withoutSecrets } from "../secrets/unnumbered";
 import { ancestorsOf, familyRoot } from "../store/family";
-import { findTurn } from "../store/find-turn";
 import { markForkWorktree } from "../store/fork-worktree";
 import { mismatchOf, noteFilesStayed, writeMismatch } from "../store/held-turns";
 import { Journal } from "../store/journal";
 import { knownSecrets } from "../store/known-secrets";
 import { adoptSession } from "../store/local";
 import { checkoutWrites, restoreFiles } from "../store/restore";
+import { revive } from "../store/revived-turns";
 import { SecretNumbers } from "../store/secret-numbers";
 import { findSessionId, requireAtHome, requireSession } from "../store/sessions";
 import { showsLatest } from "../store/shown";
 import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
-import { heldTurns, keptTurns } from "./applied-turns";
+import { heldTurns } from "./applied-turns";
+import { type ForkPoint, type ForkPointOptions, forkPointOf } from "./fork-point";
+import { nameSession } from "./session-name";
 import { changesBetweenSessions, shownBeside } from "./switch";
 
-export interface ForkOptions extends MoveOptions {
+export interface ForkOptions extends MoveOptions, ForkPointOptions {
   session?: string;
-  turn?: string;
-  before?: boolean;
-  /** A folder, or true for one beside this worktree. */
-  worktree?: string | true;
   branch?: string;
   keepFiles?: boolean;
   title?: string;
   /** For side questions: its agent may not write. */
   readOnly?: boolean;
   isHandoff?: boolean;
-  /** For a new worktree: a commit on top of the parent's tip to start from, in place of a turn's. */
-  edits?: string;
   /** For a caller that has to know the fork's id beforehand. */
   id?: string;
 }
@@ -56,57 +51,25 @@ export interface Fork extends FileReport {
   parent: string;
   /** The newest turn that the fork inherits, or 0. */
   atTurn: number;
+  /** The inherited turns that are undone in the parent, and live in the fork. */
+  revived: number[];
+  /** The parent's id and title. */
+  parentName: string;
   directory: string;
-}
-
-/** Where a fork leaves its parent. */
-interface ForkPoint {
-  turn?: TurnRecord;
-  atTurn: number;
-  tip: string;
-  /** The commit that holds the files at that point. */
-  files: string;
-  project: ProjectHead;
-}
-
-function forkPointOf(parent: Journal, { turn: name, before, edits }: ForkOptions): ForkPoint {
-  if (edits) return { atTurn: parent.state.last, tip: edits, files: edits, project: parent.repository.refs.head() };
-  const turn = findTurn(parent, name);
-  if (turn.undone) {
-    throw new UserError(
-      "invalid_input",
-      `Turn ${turn.number} is undone, so it cannot be forked.`,
-      "Bring it back with `mendcode redo`, or fork at a live turn.",
-    );
-  }
-  const { base, commit } = turn.spans[0];
-  if (before) return { turn, atTurn: turn.previous, tip: base, files: base, project: turn.project };
-  return { turn, atTurn: turn.number, tip: commit, files: lastCommitOf(turn), project: turn.projectAfter };
-}
-
-/** The parent's kept turns that came before all of its live turns that the fork leaves out. */
-function keptBefore(parent: Journal, atTurn: number): TurnRecord[] {
-  const kept = keptTurns(parent);
-  const later = kept.length > 0 ? liveTurnsAfter(parent, atTurn) : [];
-  const firstLeftOut = later.reduce((first, { at }) => Math.min(first, at), Number.POSITIVE_INFINITY);
-  return kept.filter(({ at }) => at < firstLeftOut);
 }
 
 /** Stages the fork's journal: a new root that says what it inherits. */
 function startFork(
   workspace: Workspace,
   parent: Journal,
-  { atTurn, tip, turn }: ForkPoint,
+  { atTurn, tip, line, kept: keptByParent }: ForkPoint,
   { id, title, worktree, readOnly, isHandoff, keepFiles }: ForkOptions,
   shown: Journal,
 ): Journal {
   const { repository, host } = workspace;
   const journal = new Journal(repository, id ?? shortId(host));
   journal.shareRecordsWith(parent);
-  // A new worktree gets the whole of the turn, even if the parent has taken part of it back.
-  const turns = [...liveTurns(parent, atTurn)]
-    .reverse()
-    .map((record) => (worktree && record === turn ? { ...record, part: undefined } : record));
+  const turns = line.map((turn) => (turn.undone ? revive(turn, journal.id) : turn));
   const named =
     title === undefined
       ? `${preview(titleOf(parent.state), 100)} (fork)`
@@ -124,7 +87,7 @@ function startFork(
   journal.append({ type: "session_started", at, ...header });
   const inherited = new Set(turns.map(({ turnId }) => turnId));
   // What the parent had kept by then is among the files that the fork starts with.
-  const onDisk = keepFiles && !worktree ? heldTurns(shown) : keptBefore(parent, atTurn);
+  const onDisk = keepFiles && !worktree ? heldTurns(shown) : keptByParent;
   const kept = onDisk.map(({ turnId }) => turnId).filter((turnId) => !inherited.has(turnId));
   journal.append({ type: "history_inherited", at, tip, turns, keptTurns: kept.length > 0 ? kept : undefined });
   return journal;
@@ -194,6 +157,12 @@ function forkIntoWorktree(
   return { files: { restored: [], removed: [], skipped }, patches: [], notes: [], isComplete: true };
 }
 
+/** Whether the files here are without a turn that the fork revives. If they stay so, that is no edit of the user's. */
+function lacksRevivedTurns(shown: Journal, { line }: ForkPoint): boolean {
+  const revived = new Set(line.filter(({ undone }) => undone).map(({ turnId }) => turnId));
+  return revived.size > 0 && !revived.isSubsetOf(new Set(heldTurns(shown).map(({ turnId }) => turnId)));
+}
+
 /** Most of a long session's fork is the reading of its records, which needs no lock. Any error will come again. */
 function readRecordsAhead({ repository }: Workspace, name: string | undefined): Journal | undefined {
   return unlessUserError(() => {
@@ -215,12 +184,19 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");
     const shown = shownBeside(runningTurns, parent) ?? parent;
     const point = forkPointOf(parent, options);
-    const movesNothing = !options.worktree && shown === parent && point.atTurn === parent.state.last;
+    const isAtTip = point.atTurn === parent.state.last && !point.turn?.undone;
+    const movesNothing = !options.worktree && shown === parent && isAtTip;
     const isParentBehind = !showsLatest(repository, shown.state);
     // As in a clone that has only fetched the parent. What the files lack now is no edit, but what changes later is.
     if (movesNothing && isParentBehind) point.tip = baseCommit(writer, parent, point.tip, runningTurns.snapshot());
     const journal = startFork(workspace, parent, point, options, shown);
-    const result = { session: journal.id, parent: parent.id, atTurn: point.atTurn };
+    const result = {
+      session: journal.id,
+      parent: parent.id,
+      parentName: nameSession(parent),
+      atTurn: point.atTurn,
+      revived: point.line.filter(({ undone }) => undone).map(({ number }) => number),
+    };
     if (options.worktree) {
       const worktree = newWorktree(workspace, journal.id, point, options);
       SecretNumbers.inherit(repository, parent.id, journal.id);
@@ -234,12 +210,14 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     const { changeSet, turns } = filesStay
       ? { changeSet: joinChangeSets([]), turns: [] }
       : changesBetweenSessions(shown, journal, options);
-    const isBehind = isParentBehind && !movesNothing ? true : undefined;
+    const lacksRevived = filesStay && lacksRevivedTurns(shown, point);
+    const isBehind = (isParentBehind && !movesNothing) || lacksRevived ? true : undefined;
+    const mayLackTurns = shown !== parent || lacksRevived || mismatchOf(repository, parent.state) !== undefined;
     const record = () => {
       SecretNumbers.inherit(repository, parent.id, journal.id);
       adoptSession(writer, journal.id, { family: familyRoot(journal.state), isBehind });
       if (!filesStay) writeMismatch(writer, journal.state, undefined);
-      else if (shown !== parent || mismatchOf(repository, parent.state)) noteFilesStayed(writer, shown, journal);
+      else if (mayLackTurns) noteFilesStayed(writer, shown, journal);
     };
     const reason = `fork at turn ${point.atTurn}`;
     return {

@@ -6,11 +6,11 @@ import type { Fork } from "./fork";
 import type { Merge } from "./merge";
 import type { Switch } from "./switch";
 
-export type ForkJson = Pick<Fork, "session" | "parent" | "directory" | "atTurn"> & FilesJson;
+export type ForkJson = Pick<Fork, "session" | "parent" | "directory" | "atTurn" | "revived"> & FilesJson;
 
 export function forkJson(fork: Fork): ForkJson {
-  const { session, parent, directory, atTurn } = fork;
-  return { session, parent, directory, atTurn, ...filesJson(fork) };
+  const { session, parent, directory, atTurn, revived } = fork;
+  return { session, parent, directory, atTurn, revived, ...filesJson(fork) };
 }
 
 export type SwitchJson = Pick<Switch, "session" | "previous" | "movesFiles"> & FilesJson;

@@ -22,6 +22,7 @@ import { nameTurns } from "../store/find-turn";
 import { mismatchOf } from "../store/held-turns";
 import type { Journal } from "../store/journal";
 import { type MergeWork, mergeWork, type Parties, workToMerge } from "./merge-work";
+import { nameSession } from "./session-name";
 import { planSwitch, shownBeside } from "./switch";
 
 export interface FileMerge extends Parties {
@@ -141,7 +142,10 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
   const shown = shownBeside(runningTurns, target);
   const preview = shown && shown !== target ? switchToTarget(runningTurns, shown, merge, work) : undefined;
   if (preview && dryRun)
-    return { ...preview, notes: [...preview.notes, `The worktree would first switch to session ${target.id}.`] };
+    return {
+      ...preview,
+      notes: [...preview.notes, `The worktree would first switch to session ${nameSession(target)}.`],
+    };
   const { conflicts, changeSet } = planFiles(currentFiles(runningTurns), merge, work);
   const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.state)}`;
   // What the fork had itself merged comes along.
@@ -159,6 +163,6 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
     merge: { commit: work.commit, merged, digest },
   };
   const report = withHint(IN_THE_WAY, () => moveAsTurn(runningTurns, request, { onConflict: "refuse", dryRun }));
-  if (preview) report.notes.push(`Session ${target.id} is now the current one here.`);
+  if (preview) report.notes.push(`Session ${nameSession(target)} is now the current one here.`);
   return { ...report, conflicts };
 }

@@ -5,6 +5,7 @@ import { lastCommitOf } from "../model/state";
 import { areRelated, familyOf, parentIn, unmergedTurns } from "../store/family";
 import type { Journal } from "../store/journal";
 import { findSessionId, requireSession } from "../store/sessions";
+import { nameSession } from "./session-name";
 
 export interface MergeNames {
   /** Stands for the current session. */
@@ -14,12 +15,13 @@ export interface MergeNames {
 }
 
 /** `forks` are the session's forks. They are undefined if the user named the session as the one to merge. */
-function noSource({ id }: Journal, forks: readonly Journal[] | undefined): UserError {
+function noSource(session: Journal, forks: readonly Journal[] | undefined): UserError {
+  const name = nameSession(session);
   const [message, hint] = !forks
-    ? [`Session ${id} is not a fork, so it cannot be merged.`, "Name a fork; `mendcode tree` shows them."]
+    ? [`Session ${name} is not a fork, so it cannot be merged.`, "Name a fork; `mendcode tree` shows them."]
     : forks.length === 0
-      ? [`Session ${id} has no fork to merge.`, "Make one with `mendcode fork --worktree`."]
-      : [`No fork of session ${id} has a new turn to merge.`, "`mendcode tree` shows the forks and their turns."];
+      ? [`Session ${name} has no fork to merge.`, "Make one with `mendcode fork --worktree`."]
+      : [`No fork of session ${name} has a new turn to merge.`, "`mendcode tree` shows the forks and their turns."];
   return new UserError("invalid_input", message, hint);
 }
 
@@ -35,7 +37,7 @@ function findSource(repository: Repository, { session, fork }: MergeNames): Jour
   throw new UserError(
     "ambiguous",
     `${others.length + 1} forks have something to merge.`,
-    `Name one of: ${[only, ...others].map(({ id }) => id).join(", ")}`,
+    `Name one of: ${[only, ...others].map(nameSession).join(", ")}`,
   );
 }
 
@@ -49,7 +51,7 @@ export function findParties(repository: Repository, names: MergeNames): { source
     const why = target.id === source.id ? "is the fork itself" : "is not of the fork's family";
     throw new UserError(
       "invalid_input",
-      `Session ${target.id} ${why}.`,
+      `Session ${nameSession(target)} ${why}.`,
       "Give --into another session of the family; `mendcode tree` shows them.",
     );
   }
@@ -61,7 +63,7 @@ function parentId(repository: Repository, source: Journal): string {
   if (familyOf(repository, source).some((member) => member.id === id) && id) return id;
   throw new UserError(
     "not_found",
-    `The parent of ${source.id} has been deleted.`,
+    `The parent of ${nameSession(source)} has been deleted.`,
     "Name another session of its family with --into.",
   );
 }

@@ -16,6 +16,7 @@ import { livesHere } from "../store/shown";
 import { hasSnapshot } from "../store/turn-commit";
 import { identityOf } from "../store/worktree-identity";
 import { keptTurns, withKept } from "./applied-turns";
+import { nameSession } from "./session-name";
 import { type Contribution, contributionsOf, editsBefore, inRounds, lastSnapshotAt, withoutKnownEdits } from "./work";
 
 export interface Parties {
@@ -74,10 +75,20 @@ function editKnownTo({ source, target }: Parties): (edit: NonNullable<Contributi
 function commitsKnownTo({ source, target, turns }: Parties): Set<string> {
   const { branchPoint, parent } = source.state;
   const inheritsWork = turns.some(({ number }) => number <= (parent?.atTurn ?? 0));
-  const bases = allTurns(target).map(({ spans }) => spans[0].base);
+  // The target has records of revived turns, but an edit to their lines left its files when they did.
+  const later = new Set(turns.slice(1).map(({ turnId }) => turnId));
+  const bases = allTurns(target)
+    .filter(({ turnId }) => !later.has(turnId))
+    .map(({ spans }) => spans[0].base);
   return new Set(
     [...bases, target.state.branchPoint, inheritsWork ? undefined : branchPoint].flatMap((id) => id ?? []),
   );
+}
+
+/** Whether the target undid the turn with `--keep-files`, and so has its changes already. */
+function isKeptBy(target: Journal, { number, turnId, part }: TurnRecord): boolean {
+  const had = target.turn(number);
+  return had?.turnId === turnId && had.part === part && target.state.keptTurns?.includes(turnId) === true;
 }
 
 export function workToMerge(parties: Parties): MergeWork {
@@ -91,7 +102,7 @@ export function workToMerge(parties: Parties): MergeWork {
   if (!start || !hasSnapshot(objects, commit)) {
     throw new UserError(
       "invalid_input",
-      `Fork ${source.id} has no snapshot where its work begins or ends.`,
+      `Fork ${nameSession(source)} has no snapshot where its work begins or ends.`,
       "Merge its conversation with --context-only.",
     );
   }
@@ -100,7 +111,10 @@ export function workToMerge(parties: Parties): MergeWork {
   const isNew = ({ turnId, at }: TurnRecord) => !targetHas.has(turnId) && at >= (previous?.at ?? 0) && at <= last.at;
   const known = commitsKnownTo(parties);
   const mergedEarlier = [...liveTurns(source, first.previous)].filter(({ turnId }) => !targetHas.has(turnId));
-  const coming = withKept(turns, keptTurns(source).filter(isNew));
+  const coming = withKept(
+    turns.filter((turn) => !isKeptBy(target, turn)),
+    keptTurns(source).filter(isNew),
+  );
   const ofFork = [...mergedEarlier, ...coming];
   const parts = coming.map((turn) => {
     const work = contributionsOf(source, turn, ofFork);

@@ -12,6 +12,7 @@ import { requireSession, workspaceOf } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { mergeFiles } from "./merge-files";
 import { findParties, type MergeNames } from "./merge-parties";
+import { nameSession } from "./session-name";
 
 export interface MergeOptions extends MergeNames {
   contextOnly?: boolean;
@@ -33,7 +34,7 @@ export interface Merge extends Report {
 function nothingNew(source: Journal, target: Journal): UserError {
   return new UserError(
     "nothing_new",
-    `Fork ${source.id} has no turn that ${target.id} does not have already.`,
+    `Fork ${nameSession(source)} has no turn that ${nameSession(target)} does not have already.`,
     "`mendcode tree` shows which forks have unmerged turns.",
   );
 }

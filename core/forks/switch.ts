@@ -20,6 +20,7 @@ import type { Workspace } from "../store/workspace";
 import { identityOf } from "../store/worktree-identity";
 import { appliedTurns, heldTurns } from "./applied-turns";
 import { withInseparableEdits } from "./inseparable-edits";
+import { nameSession } from "./session-name";
 import { editsBefore } from "./work";
 
 export interface Switch extends FileReport {
@@ -124,7 +125,7 @@ export function planSwitch(
   if (elsewhere)
     throw new UserError(
       "invalid_input",
-      `Session ${target.id} lives in another worktree: ${elsewhere}`,
+      `Session ${nameSession(target)} lives in another worktree: ${elsewhere}`,
       "Work on it there, or bring its work here with `mendcode merge`.",
     );
   closeAbandonedTurns(runningTurns);
@@ -162,8 +163,9 @@ export function switchSession(workspace: Workspace, name: string, options: Switc
     } catch (error) {
       // An unrelated session has worked on the family's files since. Leaving that session is never refused.
       if (!(error instanceof Refusal) || !current || areRelated(current.state, target.state)) throw error;
-      const shown = shownMember(workspace.repository, target.state);
-      const note = `The files stay as they are, with the work of session ${shown}: ${namePaths(error.paths)} changed since.`;
+      const shown = shownBeside(runningTurns, target) ?? target;
+      const why = `${namePaths(error.paths)} changed since`;
+      const note = `The files stay as they are, with the work of session ${nameSession(shown)}: ${why}.`;
       return { ...switchTo(runningTurns, target, { ...options, keepFiles: true }), notes: [note], isComplete: false };
     }
   });

@@ -17,6 +17,7 @@ import type { Effort } from "../store/family";
 import { effortOf, familyOf, ownTurns, parentIn } from "../store/family";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
+import { revivedTurns } from "../store/revived-turns";
 import { readTranscript } from "../store/turn-commit";
 import { isAbandoned } from "./activity";
 
@@ -84,13 +85,15 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
     other.parent?.session === journal.id ? [other.parent.atTurn] : [],
   );
   const after = Math.max(state.parent?.atTurn ?? 0, cuts.length > 0 ? Math.min(...cuts) : 0);
-  const turns = ownTurns(journal).filter(({ number }) => number > after);
+  // Revived turns are work that a fork has and its parent lacks. Its own forks have them too.
+  const revived = cuts.length === 0 ? revivedTurns(journal) : [];
+  const turns = [...revived, ...ownTurns(journal).filter(({ number }) => number > after)];
   const spent = allTurns(journal).filter(({ number }) => number > after);
   const usage = spent.map((turn) => turn.usage).reduce(addUsage, NO_USAGE);
   const last = turns.at(-1);
   const measured = turns.filter(({ spans }) => spans[0].hasSnapshot);
   const from =
-    (cuts.length === 0 && measured.length === turns.length ? state.branchPoint : undefined) ??
+    (cuts.length === 0 && revived.length === 0 && measured.length === turns.length ? state.branchPoint : undefined) ??
     measured[0]?.spans[0].base;
   const to = newestFiles(journal);
   const answer = (turn: (typeof turns)[number]) =>

@@ -2,6 +2,7 @@ import type { Repository } from "../../git/repository/repository";
 import { liveTurns, type SessionState, type TurnRecord } from "../model/state";
 import { totalTokens } from "../model/transcript";
 import type { Journal } from "./journal";
+import { isRevivedSince } from "./revived-turns";
 import { listSessions } from "./sessions";
 
 /** Nearest first. A fork remembers them all, so a family holds together when one in the middle is deleted. */
@@ -39,7 +40,7 @@ export function ownTurns(journal: Journal): TurnRecord[] {
 
 /**
  * The source's turns that the target has not got: as files, and as conversation. Those that the source inherited count
- * too, unless the target has had them and taken them back.
+ * too, unless the target has had them and taken them back, and no fork has revived them since.
  */
 export function unmergedTurns(source: Journal, target: Journal): { files: TurnRecord[]; context: TurnRecord[] } {
   const live = [...liveTurns(target)];
@@ -48,7 +49,11 @@ export function unmergedTurns(source: Journal, target: Journal): { files: TurnRe
   const merged = new Set(live.flatMap(({ merged }) => merged?.turns ?? []));
   const inherited = source.state.parent?.atTurn ?? 0;
   const lacking = [...liveTurns(source)].filter(({ turnId }) => !shared.has(turnId) && !merged.has(turnId)).reverse();
-  const files = lacking.filter(({ number, turnId }) => number > inherited || target.turn(number)?.turnId !== turnId);
+  const wasTakenBack = (turn: TurnRecord) => {
+    const had = target.turn(turn.number);
+    return had?.turnId === turn.turnId && !isRevivedSince(turn, had);
+  };
+  const files = lacking.filter((turn) => turn.number > inherited || !wasTakenBack(turn));
   const told = new Set(target.state.contextMerged);
   return { files, context: files.filter(({ turnId }) => !told.has(turnId)) };
 }

@@ -118,6 +118,8 @@ export function addTurn(world: World, session: Session, turn: Turn): void {
   turn.inFiles = [...turn.checkout.applied];
   session.turns.push(turn);
   session.inFiles.push(turn);
+  session.had = [...(session.had ?? []), turn];
+  turn.line = { turns: [...session.turns], inFiles: [...session.inFiles] };
   session.running = undefined;
   session.redo = [];
   world.tally.add("turns");

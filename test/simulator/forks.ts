@@ -52,16 +52,22 @@ function planMove(member: Session, wanted: readonly Turn[]): Move {
 
 export async function playFork(world: World, parent: Session, step: Extract<Step, { do: "fork" }>): Promise<void> {
   await finishFamily(world, parent);
-  const at = turnAt(parent, step.back);
+  const undone = without(parent.had ?? [], parent.turns);
+  const at = turnAt(step.undone ? { ...parent, turns: undone } : parent, step.back);
   if (!at) return;
   const { onConflict, keepUnknown } = step;
   const worktree = step.worktree ? world.site.newFolder("worktree") : undefined;
   const keepFiles = step.keepFiles && !worktree;
-  const turns = parent.turns.slice(0, parent.turns.indexOf(at) + 1);
+  const line = step.undone ? at.line : undefined;
+  const turns = line ? [...line.turns] : parent.turns.slice(0, parent.turns.indexOf(at) + 1);
   const later = without(parent.turns, turns);
   // Turns whose files the parent kept come along if they are older than the first turn that the fork leaves out.
-  const wanted = later[0] ? parent.inFiles.slice(0, parent.inFiles.indexOf(later[0])) : parent.inFiles;
-  const inPlace = isShown(parent) && later.length === 0 ? NO_MOVE : planMove(parent, wanted);
+  const wanted = line
+    ? line.inFiles
+    : later[0]
+      ? parent.inFiles.slice(0, parent.inFiles.indexOf(later[0]))
+      : parent.inFiles;
+  const inPlace = isShown(parent) && later.length === 0 && !line ? NO_MOVE : planMove(parent, wanted);
   const { legs, takesOut, putsIn } = keepFiles || worktree ? NO_MOVE : inPlace;
   const done = await judge(world, {
     name: worktree ? "fork into a worktree" : "fork",
@@ -84,7 +90,18 @@ export async function playFork(world: World, parent: Session, step: Extract<Step
   const held = checkout.applied.filter((turn) => rootOf(turn.session) === rootOf(parent));
   const inFiles =
     worktree || keepFiles ? [...without(turns, held), ...held].sort((a, b) => a.beganAt - b.beganAt) : [...wanted];
-  const session: Session = { id: done.report.session, parent, checkout, turns, inFiles, redo: [] };
+  const revived = [...(parent.revived ?? []), ...without(turns, parent.turns)];
+  const session: Session = {
+    id: done.report.session,
+    parent,
+    checkout,
+    turns,
+    inFiles,
+    redo: [],
+    had: [...turns],
+    revived,
+  };
+  if (line) world.tally.add("forks of undone turns");
   world.sessions.push(session);
   checkout.shown.set(rootOf(parent), session);
   world.focus(session);
@@ -174,12 +191,17 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
   const { checkout } = target;
   const switching = planSwitch(target);
   const afterSwitch = predict(checkout.files, switching.legs);
-  // A turn that the target had and undid stays undone.
-  const lacking = without(source.turns, withMerged(target.turns)).filter((turn) => !descendsFrom(target, turn.session));
+  // A turn that the target had and undid stays undone, unless a fork has revived it since.
+  const revivals = ({ revived = [] }: Session, turn: Turn) => revived.filter((it) => it === turn).length;
+  const isRevived = (turn: Turn) => revivals(source, turn) > revivals(target, turn);
+  const lacking = without(source.turns, withMerged(target.turns)).filter(
+    (turn) => !descendsFrom(target, turn.session) || isRevived(turn),
+  );
+  const keptByTarget = lacking.filter((turn) => isRevived(turn) && target.inFiles.includes(turn));
   const changes: Change[] = [];
   // The turns whose files the fork kept are in the gap before one of its own.
   const kept = without(without(source.inFiles, source.turns), target.inFiles).flatMap((turn) => changesOf(turn));
-  for (const turn of lacking) changes.push(...broughtWith(turn, target, [...kept, ...changes]));
+  for (const turn of without(lacking, keptByTarget)) changes.push(...broughtWith(turn, target, [...kept, ...changes]));
   const renamed = renamedPaths(afterSwitch.files, changes);
   const brought = changes.map((change) => (renamed.has(pathOf(change.cell)) ? { ...change, isSure: false } : change));
   const isTwice = step.twice && isShown(target) && lacking.length > 0;
@@ -204,6 +226,7 @@ export async function playMerge(world: World, source: Session, step: Extract<Ste
   const named = done.report.turns.map(({ turnId }) => turnId);
   if (`${named}` !== `${lacking.map(({ id }) => id)}`)
     throw new Violation("merge named other turns", `${done.report.turns.map(({ number }) => number)}`);
+  if (lacking.some(isRevived)) world.tally.add("merges of revived turns");
   if (lacking.some(({ session }) => session !== source)) world.tally.add("merges of inherited turns");
 
   const start = afterSwitch.files;

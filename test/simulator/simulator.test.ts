@@ -31,6 +31,8 @@ const HAS_TO_OCCUR = [
   "undo refused: the writer cannot be known",
   "merge refused: lines collide",
   "forks of forks",
+  "forks of undone turns",
+  "merges of revived turns",
   "fork into a worktree done",
   "prompts while the worktree shows another session",
   "merges of inherited turns",

@@ -43,7 +43,8 @@ export type Step = { who?: Who } & (
   | ({ do: "undo"; back?: number; keepFiles?: boolean; impatient?: boolean } & Choices)
   | ({ do: "redo" | "switch" } & Choices)
   | ({ do: "revert"; back?: number } & Choices)
-  | ({ do: "fork"; back?: number; keepFiles?: boolean; worktree?: boolean } & Choices)
+  /** With `undone`, `back` counts among the session's undone turns. */
+  | ({ do: "fork"; back?: number; undone?: boolean; keepFiles?: boolean; worktree?: boolean } & Choices)
   /** With `twice`, another clone with the same files makes the same merge. */
   | { do: "merge"; intoRoot?: boolean; twice?: boolean; recover?: boolean }
   /** Another clone fetches the session, adds a turn and pushes. With `diverge`, a turn is added here meanwhile. */
@@ -157,7 +158,15 @@ function scriptsAbout({ git, ignored, rivals, forks, worktrees, clones }: Subjec
       [1, step({ do: "run", who, actions: some(action, 1, 3) })],
     );
     const undo = step({ do: "undo", who, back, keepFiles: oneIn(12), impatient: oneIn(12), ...choices });
-    const fork = step({ do: "fork", who, back, keepFiles: oneIn(5), worktree: worktrees && oneIn(2), ...choices });
+    const forking = {
+      do: "fork",
+      who,
+      back,
+      keepFiles: oneIn(5),
+      worktree: worktrees && oneIn(2),
+      ...choices,
+    } as const;
+    const fork = step(forking);
     const merge = step({ do: "merge", who, intoRoot: oneIn(2), twice: clones, recover: oneIn(6) });
     const teammate = step({
       do: "teammate",
@@ -169,8 +178,14 @@ function scriptsAbout({ git, ignored, rivals, forks, worktrees, clones }: Subjec
     const inFork = weighted([5, turn], [2, hand], [clones ? 3 : 0, teammate]);
     const forkAndWork = inOrder(fork, repeated(inFork, 0, 1), turn);
     const switchBack = step({ do: "switch", who: "previous", ...choices });
+    const revive = inOrder(turn, undo, repeated(turn, 0, 1), step({ ...forking, undone: true }), repeated(turn, 0, 1));
     // After a switch, `previous` is the fork, whose agent is still open.
     const promptToFork = inOrder(switchBack, step({ do: "announce", who: "previous", actions: some(edit, 1, 2) }));
+    const turnThenEditBeside = inOrder(
+      step({ do: "announce", who, actions: [{ edit: "set", path: "a.txt", slot: 0 }], named: true }),
+      ending,
+      step({ do: "hand", who, action: { edit: "set", path: "a.txt", slot: 3 } }),
+    );
     const byAnyone = (git: string) =>
       fc.oneof(
         step({ do: "hand", who, action: { git } }),
@@ -179,6 +194,7 @@ function scriptsAbout({ git, ignored, rivals, forks, worktrees, clones }: Subjec
     return weighted(
       [6, turn],
       [4, inOrder(turn, undo)],
+      [1, inOrder(turnThenEditBeside, undo)],
       [3, hand],
       [2, undo],
       [2, inOrder(repeated(undo, 0, 1), step({ do: "redo", who, ...choices }))],
@@ -189,6 +205,7 @@ function scriptsAbout({ git, ignored, rivals, forks, worktrees, clones }: Subjec
       [git ? 2 : 0, inOrder(byAnyone("commit"), ending, byAnyone("checkout"), undo)],
       [forks ? 8 : 0, inOrder(repeated(forkAndWork, 1, 2), weighted([3, merge], [1, switchBack], [1, hand]))],
       [forks ? 2 : 0, inOrder(forkAndWork, promptToFork, step({ do: "merge", who: "previous" }))],
+      [forks ? 4 : 0, inOrder(revive, weighted([3, merge], [1, switchBack]))],
       [forks ? 3 : 0, switchBack],
       [forks ? 2 : 0, merge],
     );

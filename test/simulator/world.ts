@@ -76,6 +76,8 @@ export interface Turn {
   movedIn: Set<string>;
   /** Why an undo may call itself partial although it takes exactly the turn's changes. */
   excuse?: string;
+  /** Its session's `turns` and `inFiles` when it ended. */
+  line?: Pick<Session, "turns" | "inFiles">;
   merged?: Turn[];
   wasMerged?: boolean;
 }
@@ -95,6 +97,10 @@ export interface Session {
   turns: Turn[];
   /** The turns whose changes are in its files: the live ones, and those that `keepFiles` kept. */
   inFiles: Turn[];
+  /** The turns that it made or inherited, undone ones included. */
+  had?: Turn[];
+  /** The undone turns that it or its ancestors have revived, each as often as that was done. */
+  revived?: Turn[];
   running?: Turn;
   /** A turn that has ended, with a call that is still to be reported. */
   lingering?: Turn;

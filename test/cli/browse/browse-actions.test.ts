@@ -81,6 +81,14 @@ describe.skipIf(lacks("tmux"))("from the browser", () => {
     expect(repo.git("worktree", "list").split("\n")).toHaveLength(worktrees);
   });
 
+  test("an undone turn is forked", async () => {
+    using repo = threeTurns();
+    repo.json("undo");
+    using screen = await browsing(repo, ["Down", "Enter", "f", "h"]);
+    await screen.selects("\\(fork\\)");
+    expect(made(repo)).toEqual(["one", "two", "three"]);
+  });
+
   test("a fork of a folded session is brought into view", async () => {
     using repo = threeTurns();
     using screen = await browsing(repo, ["Home", "Left", "Enter", "f", "k"]);

@@ -32,12 +32,11 @@ test.each([
   expect([repo.read("n.txt"), liveNumbers(repo)]).toEqual([content, turns]);
 });
 
-test("undone turns are left behind, and forking at one is refused", () => {
+test("undone turns are left behind", () => {
   using repo = sandbox();
   countTo(repo, 2);
   repo.json("undo");
   repo.turn("Three", "true");
-  expect(refusedUnchanged(repo, "fork", "2").message).toBe("Turn 2 is undone, so it cannot be forked.");
   repo.json("fork");
   expect(repo.json("timeline").turns).toMatchObject([{ number: 1 }, { number: 3 }]);
   expect(repo.refusal("redo").code).toBe("nothing_to_redo");
