@@ -24,15 +24,17 @@ async function confirmPush(): Promise<void> {
 }
 
 export default command({
-  usage: "[REMOTE] [SESSION…] [--all] [--no-files] [--replace] [--allow PATHS | --allow-sensitive] [--dry-run]",
+  usage:
+    "[REMOTE] [SESSION…] [--all] [--no-files] [--no-forks] [--replace] [--allow PATHS | --allow-sensitive] [--dry-run]",
   details:
-    "Sends the current session, or the named ones, after showing what will leave.\n" +
+    "Sends the current session, or the named ones, with the forks merged into them, after showing what will leave.\n" +
     "Snapshots are the whole source tree, and undone turns go too. REMOTE is a name, a URL or a path.\n" +
     "Credentials, ignored files and the plain text of filtered files are refused.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     all: { help: "Send every session" },
     "no-files": { help: "Send the conversation alone" },
+    "no-forks": { help: "Leave out the forks that were merged into the sessions" },
     replace: { help: "Overwrite the remote's copy of the turns that it has, as after `purge`" },
     allow: { value: "PATHS", help: "Send these whatever the scan finds: .gitignore patterns, with commas between" },
     "allow-sensitive": { help: "Send all that the scan would refuse" },
@@ -55,6 +57,7 @@ export default command({
     const planned = planPush(workspace, remote, {
       ids,
       noFiles,
+      noForks: flags["no-forks"],
       replace,
       allow: flags.allow?.split(","),
       allowSensitive,

@@ -37,6 +37,10 @@ function describe({ id, remoteId, status, turns, newTurns }: ShareResult, direct
   }
 }
 
+function showTitle(title: string): string {
+  return cut(inert(title).replace(/\s+/g, " "), TITLE_WIDTH);
+}
+
 function showFindings(findings: readonly Finding[]): string[] {
   return table(
     findings.map(({ kind, path, line, where }) => [
@@ -52,8 +56,13 @@ export function showSharedSessions({ colors }: Ui, parcels: readonly PushPlan[],
     parcels.map((parcel) => {
       const { id, title, files, bytes = 0 } = parcel;
       const load = files && `sends ${count(files.length, "file")}, ${showBytes(bytes)}`;
-      const name = cut(inert(title).replace(/\s+/g, " "), TITLE_WIDTH);
-      return [`  ${colors.cyan(id)}`, name, describe(parcel, direction), colors.dim(load ?? "")];
+      const name = showTitle(title);
+      return [
+        `  ${colors.cyan(id)}`,
+        name,
+        (parcel.mergedInto ? "merged fork: " : "") + describe(parcel, direction),
+        colors.dim(load ?? ""),
+      ];
     }),
   );
   return parcels.flatMap(({ findings = [], notes, error }, position) => {
@@ -67,6 +76,12 @@ export function showSharedSessions({ colors }: Ui, parcels: readonly PushPlan[],
 export function reportSharing(ui: Ui, json: SharingJson, lines: () => string[]): number {
   const { error } = json;
   ui.result(json, lines);
+  for (const fork of ui.isJson ? [] : json.sessions) {
+    if (!fork.mergedInto || !fork.error) continue;
+    const name = fork.title ? `${fork.id} "${showTitle(fork.title)}"` : fork.id;
+    const leftOut = `The merged fork ${name} was left out, so blame may name the merge in place of its turns.`;
+    ui.remark(`warning: ${leftOut} ${inert(fork.error.message)}\nhint: ${fork.error.hint}`);
+  }
   if (error && !ui.isJson) ui.remark(`error: ${error.message}\nhint: ${error.hint}`);
   return error ? 1 : 0;
 }

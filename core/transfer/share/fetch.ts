@@ -10,6 +10,7 @@ import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
 import { finishArrivals, removeLeftovers } from "../../store/leftovers";
 import { currentSessionId, sessionHome } from "../../store/local";
+import { requireSession } from "../../store/sessions";
 import { markBehind } from "../../store/shown";
 import { tombstones, wasDeleted } from "../../store/tombstones";
 import type { Workspace } from "../../store/workspace";
@@ -19,6 +20,7 @@ import { checkEventLog } from "./check";
 import { writeEventLog } from "./combine";
 import { type Delivery, deliver, type Side, untilIdle } from "./deliver";
 import { type EventLog, mayBeCopyOf, originalIdOf, readEventLog } from "./event-log";
+import { mergedForks, withMergedForks } from "./merged-forks";
 import { orRefused, type ShareResult } from "./outcome";
 import { Downloads, journalsIn } from "./remote-sessions";
 
@@ -27,6 +29,8 @@ export interface FetchOptions {
   names: readonly string[];
   /** Take sessions that were deleted here, too. */
   deleted?: boolean;
+  /** Leave out the forks that were merged into the named sessions. */
+  noForks?: boolean;
 }
 
 /** The session that a name means, with every log that it has diverged into. */
@@ -115,7 +119,11 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
 }
 
 /** Downloads sessions, checks each, and only then moves its refs. No file of a worktree is written. */
-export function fetchSessions(workspace: Workspace, remote: Remote, { names, deleted }: FetchOptions): ShareResult[] {
+export function fetchSessions(
+  workspace: Workspace,
+  remote: Remote,
+  { names, deleted, noForks }: FetchOptions,
+): ShareResult[] {
   const { repository, config } = workspace;
   const offered = journalsIn(remote.list([`${JOURNALS}*`]));
   using downloads = new Downloads(repository, remote, offered);
@@ -126,25 +134,32 @@ export function fetchSessions(workspace: Workspace, remote: Remote, { names, del
   const held = journalsIn(repository.refs.list(JOURNALS));
   const hasDeleted = (id: string) => !deleted && wasDeleted(repository, id);
   // A session that was deleted here is not downloaded again, unless we hold a diverged fork that may be a copy of it.
-  const unwanted = new Set(ids.filter((id) => hasDeleted(id) && !held.keys().some(mayBeCopyOf(id))));
-  const upToDate = new Set(ids.filter((id) => held.get(id) === offered.get(id)));
-  downloads.download(ids.filter((id) => !upToDate.has(id) && !unwanted.has(id)));
-  // The search for a title downloads every session.
-  const isPassedOver = (id: string) => unwanted.has(id) || (!ids.includes(id) && held.get(id) !== offered.get(id));
+  const isUnwanted = (id: string) => hasDeleted(id) && !held.keys().some(mayBeCopyOf(id));
+  const isUpToDate = (id: string) => held.get(id) === offered.get(id);
+  // The search for a title downloads every session. What is taken after all, as a merged fork, is not freed.
+  const isPassedOver = (id: string) => isUnwanted(id) || (!ids.includes(id) && !isUpToDate(id));
   discard(workspace, downloads.tipsOf(all.filter(isPassedOver)));
   const trees = new TreeCheck(repository.objects, config.limits.paths);
-  const outcomes = ids.map((id) =>
-    orRefused(id, (): ShareResult => {
-      const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
-      if (unwanted.has(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
-      if (!upToDate.has(id)) {
-        const tip = downloads.tip(id);
-        return accept(workspace, readChecked(workspace, id, tip, trees), { tips: held, hasDeleted }, tip);
-      }
-      const { state } = new Journal(repository, id, held.get(id));
-      return { ...unchanged, title: titleOf(state), status: "up_to_date", turns: state.liveTurns };
-    }),
-  );
+  const fetchAll = (wanted: readonly string[]): ShareResult[] => {
+    const unwanted = new Set(wanted.filter(isUnwanted));
+    const upToDate = new Set(wanted.filter(isUpToDate));
+    downloads.download(wanted.filter((id) => !upToDate.has(id) && !unwanted.has(id)));
+    return wanted.map((id) =>
+      orRefused(id, (): ShareResult => {
+        const unchanged = { id, remoteId: id, newTurns: 0, notes: [] };
+        if (unwanted.has(id)) return { ...unchanged, title: "", status: "deleted", turns: 0 };
+        if (!upToDate.has(id)) {
+          const tip = downloads.tip(id);
+          return accept(workspace, readChecked(workspace, id, tip, trees), { tips: held, hasDeleted }, tip);
+        }
+        const { state } = new Journal(repository, id, held.get(id));
+        return { ...unchanged, title: titleOf(state), status: "up_to_date", turns: state.liveTurns };
+      }),
+    );
+  };
+  const forksOf = ({ id }: ShareResult) =>
+    mergedForks(requireSession(repository, id)).flatMap((fork) => all.filter(mayBeCopyOf(fork)));
+  const outcomes = names.length > 0 && !noForks ? withMergedForks(ids, fetchAll, forksOf) : fetchAll(ids);
   const present = outcomes.flatMap(({ id, status }) => (status === "up_to_date" || status === "ahead" ? [id] : []));
   locked(workspace, (writer) => finishArrivals(writer, present));
   packRefs(workspace);

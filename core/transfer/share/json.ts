@@ -10,7 +10,7 @@ export interface SharingJson<Session extends ShareResult = ShareResult> {
   dryRun?: boolean;
   /** Those that went through are listed even if another was refused. */
   sessions: Session[];
-  /** The first refusal. */
+  /** The first refusal of a session that was asked for. */
   error?: ShareResult["error"];
 }
 
@@ -20,7 +20,7 @@ interface NamedRemote {
 }
 
 function firstError(sessions: readonly ShareResult[]): ShareResult["error"] {
-  const [first, ...others] = sessions.filter(({ error }) => error);
+  const [first, ...others] = sessions.filter(({ error, mergedInto }) => error && !mergedInto);
   if (!first?.error) return undefined;
   const noun = others.length === 1 ? "session" : "sessions";
   const more = others.length > 0 ? ` ${others.length} more ${noun} failed too.` : "";

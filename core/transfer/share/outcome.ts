@@ -13,6 +13,8 @@ export interface ShareResult {
   turns: number;
   newTurns: number;
   notes: string[];
+  /** Only on a fork that was not asked for: the session with which it came along. */
+  mergedInto?: string;
   error?: { code: ErrorCode; message: string; hint: string };
 }
 

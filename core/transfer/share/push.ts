@@ -6,8 +6,11 @@ import { nameUpToFive } from "../../base/errors";
 import { type RunningTurn, titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
 import { repairAndOpen } from "../../record/open-session";
+import { unmergedTurns } from "../../store/family";
+import { nameTurns } from "../../store/find-turn";
 import { JOURNALS, Journal, SESSIONS } from "../../store/journal";
 import { removeLeftovers } from "../../store/leftovers";
+import { requireSession } from "../../store/sessions";
 import type { Workspace } from "../../store/workspace";
 import { discard } from "../../upkeep/discard";
 import { writeEventLog } from "./combine";
@@ -15,6 +18,7 @@ import { fileDroppingRewriter, withoutSnapshots } from "./commits";
 import { deliver, untilIdle } from "./deliver";
 import { type EventLog, readEventLog } from "./event-log";
 import { BRANCHES, copiesAt, objectsAt, treesOf } from "./holdings";
+import { mergedForks, withMergedForks } from "./merged-forks";
 import { orRefused, type ShareResult } from "./outcome";
 import { Downloads, journalsIn } from "./remote-sessions";
 import { type Finding, Scanner, type ScanResult } from "./scan";
@@ -22,6 +26,8 @@ import { type Finding, Scanner, type ScanResult } from "./scan";
 export interface PushOptions {
   ids: readonly string[];
   noFiles?: boolean;
+  /** Leave out the forks that were merged into these sessions. */
+  noForks?: boolean;
   /** Put our copy of the turns that the remote has in the place of its own. */
   replace?: boolean;
   /** Patterns of the paths that may go whatever the scan finds in them. */
@@ -70,6 +76,26 @@ function updatesFor({ id, tip, state }: Journal, refs: ReadonlyMap<string, strin
   );
 }
 
+function hasSession(repository: Repository, id: string): boolean {
+  return repository.refs.read(JOURNALS + id) !== undefined;
+}
+
+/** For a session that is about to leave: the merged forks that cannot go with it, and its turns that no one merged. */
+function notesOnForks(
+  repository: Repository,
+  { id, mergedInto }: PushPlan,
+  offered: ReadonlyMap<string, string>,
+): string[] {
+  const session = requireSession(repository, id);
+  const gone = mergedForks(session).filter((fork) => !hasSession(repository, fork) && !offered.has(fork));
+  const unmerged = mergedInto ? unmergedTurns(session, requireSession(repository, mergedInto)).files : [];
+  const numbers = unmerged.map(({ number }) => number);
+  return [
+    ...gone.map((fork) => `The merged fork ${fork} is not in this repository, so blame will name the merge.`),
+    ...(numbers.length > 0 ? [`It also holds ${nameTurns(numbers)}, not merged. --no-forks leaves the fork out.`] : []),
+  ];
+}
+
 /** Works out and scans what each session would send. The remote is only read. */
 export function planPush(workspace: Workspace, remote: Remote, options: PushOptions): PushPlan[] {
   const { repository } = workspace;
@@ -77,16 +103,13 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
   const offered = journalsIn(refs);
   using downloads = new Downloads(repository, remote, offered);
   locked(workspace, ({ lock }) => removeLeftovers(repository, lock));
-  const sessions = options.ids.map((id) => orRefused(id, () => readSession(workspace, id)));
-  const logs = sessions.flatMap((session) => ("own" in session ? [session.own] : []));
-  const copiesOf = copiesAt(downloads, offered, logs);
   const allowed = IgnoreRules.of(options.allow ?? [], false);
   const isAllowed = ({ path = "" }: Finding) =>
     options.allowSensitive || lineage(path).some((part) => allowed.matches(part, part !== path));
   const sending = new Map<string, string>();
   let scanner: Scanner | undefined;
 
-  const plan = ({ own, running }: Shareable): PushPlan => {
+  const plan = ({ own, running }: Shareable, copiesOf: (id: string) => Map<string, string>): PushPlan => {
     const { id } = own;
     const { state } = writeEventLog(repository, own);
     const tips = new Map([...copiesOf(id), ...sending]);
@@ -108,7 +131,20 @@ export function planPush(workspace: Workspace, remote: Remote, options: PushOpti
     sending.set(remoteId, journal.tip);
     return { ...planned, ...scanned, updates };
   };
-  return sessions.map((session) => ("own" in session ? orRefused(session.own.id, () => plan(session)) : session));
+  const planAll = (ids: readonly string[]): PushPlan[] => {
+    const sessions = ids.map((id) => orRefused(id, () => readSession(workspace, id)));
+    const logs = sessions.flatMap((session) => ("own" in session ? [session.own] : []));
+    const copiesOf = copiesAt(downloads, offered, logs);
+    return sessions.map((session) =>
+      "own" in session ? orRefused(session.own.id, () => plan(session, copiesOf)) : session,
+    );
+  };
+  if (options.noForks) return planAll(options.ids);
+  const forksOf = ({ id }: PushPlan) =>
+    mergedForks(requireSession(repository, id)).filter((fork) => hasSession(repository, fork));
+  return withMergedForks(options.ids, planAll, forksOf).map((planned) =>
+    planned.files ? { ...planned, notes: [...planned.notes, ...notesOnForks(repository, planned, offered)] } : planned,
+  );
 }
 
 /** Each ref moves only if the remote still holds what the plan saw, so a push never overwrites another. */

@@ -22,13 +22,13 @@ test("--no-files sends the same turns and no snapshot of any kind, and a second 
   laptop.json("merge");
   laptop.turn("Undone", { "two.txt": "private-undone" });
   laptop.json("undo");
-  expect(statuses(laptop, "push", "--no-files")).toEqual(["updated"]);
-  expect(statuses(laptop, "push", "--no-files")).toEqual(["up_to_date"]);
+  expect(statuses(laptop, "push", "--no-files")).toEqual(["new", "updated"]);
+  expect(statuses(laptop, "push", "--no-files")).toEqual(["up_to_date", "up_to_date"]);
   expect(team.git("merge-base", first, JOURNAL + session)).toBe(first);
   expect(team.remoteHolds("private-")).toBe(false);
 
   const own = laptop.git("rev-parse", JOURNAL + session);
-  expect(statuses(laptop, "fetch")).toEqual(["up_to_date"]);
+  expect(statuses(laptop, "fetch")).toEqual(["up_to_date", "up_to_date"]);
   expect(laptop.git("rev-parse", JOURNAL + session)).toBe(own);
   desktop.json("fetch");
   desktop.json("switch", session);
