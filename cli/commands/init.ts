@@ -8,7 +8,7 @@ import { observe } from "../../core/record/observe";
 import { protectFiles } from "../../core/record/protect";
 import { RunningTurns } from "../../core/record/running-turns";
 import type { WorkflowJson } from "../../core/replay/json";
-import { WORKFLOW_PATH, type WorkflowCommands, workflowText, writeWorkflow } from "../../core/replay/workflow";
+import { WORKFLOW_PATH, type WorkflowSettings, workflowText, writeWorkflow } from "../../core/replay/workflow";
 import { type AgentChange, setUpAgents } from "../../core/setup/install";
 import { type SetupJson, setupPlanJson } from "../../core/setup/json";
 import { type Host, previewWorkspace, type Workspace } from "../../core/store/workspace";
@@ -102,7 +102,7 @@ async function leave(host: Host, ui: Ui, flags: { yes?: true; "dry-run"?: true }
   ]);
 }
 
-function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "dry-run"?: true }): undefined {
+function setUpCi(host: Host, ui: Ui, flags: WorkflowSettings & { force?: true; "dry-run"?: true }): undefined {
   if (flags.setup !== undefined && flags.exec === undefined) throw new UsageError("--setup needs --exec.");
   const text = workflowText(flags);
   if (flags["dry-run"]) {
@@ -114,13 +114,16 @@ function setUpCi(host: Host, ui: Ui, flags: WorkflowCommands & { force?: true; "
     changed ? `Wrote ${WORKFLOW_PATH}` : `${WORKFLOW_PATH} is up to date.`,
   ]);
   if (!flags.exec) ui.hint("To run your tests on every turn, fill in CHECK there.");
-  ui.hint("Set the repository variable MENDCODE_SOURCE to the git URL of mendcode's source.");
+  if (flags.source === undefined) {
+    ui.hint("Set the repository variable MENDCODE_SOURCE to the git URL of mendcode's source.");
+    ui.hint("Pull requests from forks do not get that variable. For them, run this again with --source URL --force.");
+  }
   ui.hint("Commit the file, and share a pull request's sessions with `mendcode push`.");
 }
 
 export default command({
   usage:
-    "[--agent NAMES] [--mcp] [--private] [--dry-run] [--yes]\n--remove [--agent NAMES]\n--remove --delete-history [--dry-run] [--yes]\n--ci [--exec CMD] [--setup CMD] [--dry-run] [--force]",
+    "[--agent NAMES] [--mcp] [--private] [--dry-run] [--yes]\n--remove [--agent NAMES]\n--remove --delete-history [--dry-run] [--yes]\n--ci [--source URL] [--exec CMD] [--setup CMD] [--dry-run] [--force]",
   details:
     "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.",
   maxArgs: 0,
@@ -136,6 +139,7 @@ export default command({
     "dry-run": { help: "Only show what would be written or deleted" },
     yes: { short: "y", help: "Do not ask first" },
     ci: { help: "Instead, write a GitHub Actions workflow that replays a pull request's sessions" },
+    source: { value: "URL", help: "With --ci: the https git URL to install mendcode from, with #TAG to pin it" },
     exec: { value: "CMD", help: "With --ci: the command to run on every turn's files" },
     setup: { value: "CMD", help: "With --ci: the command to run once before it" },
     force: { help: "With --ci: replace a workflow that is already there" },
@@ -147,7 +151,7 @@ export default command({
     "mendcode init --private",
     "mendcode init --remove",
     "mendcode init --remove --delete-history",
-    "mendcode init --ci --setup 'npm ci' --exec 'npm test'",
+    "mendcode init --ci --source https://example.com/mendcode.git --setup 'npm ci' --exec 'npm test'",
   ],
   async run({ host, ui, flags }) {
     if (flags["delete-history"] && !flags.remove) throw new UsageError("--delete-history needs --remove.");
@@ -158,7 +162,7 @@ export default command({
     exclusive(flags, "ci", "agent");
     exclusive(flags, "ci", "remove", "mcp");
     if (flags.ci) return setUpCi(host, ui, flags);
-    const stray = (["exec", "setup", "force"] as const).find((name) => flags[name] !== undefined);
+    const stray = (["source", "exec", "setup", "force"] as const).find((name) => flags[name] !== undefined);
     if (stray) throw new UsageError(`--${stray} needs --ci.`);
     if (flags.remove) return flags["delete-history"] ? leave(host, ui, flags) : removeHooks(host, ui, flags.agent);
     const preview = await previewWorkspace(host);

@@ -23,6 +23,7 @@ const OPTIONS = {
   onto: { value: "REV", help: "Re-apply the turns' changes on this commit, and name the first that conflicts" },
   branch: { value: "NAME", help: "Every session that worked on this branch, or whose work was committed to it" },
   base: { value: "REV", help: "What the branch started from (default: the default branch)" },
+  head: { value: "REV", help: "The tip of a branch from another repository, whose name may mean another here" },
   strict: { help: "Also exit 1 if the result does not match the live session's fingerprint" },
   junit: { value: "FILE", help: "Write the results as JUnit XML" },
   summary: { value: "FILE", help: "Write a Markdown summary, as for a pull request" },
@@ -56,7 +57,11 @@ async function select({ host, ui, args: [name], flags }: ReplayContext): Promise
     const journal = findJournal(repository, name ?? flags.session);
     return { workspace, selected: [{ replay: replayJournal(repository.objects, journal) }] };
   }
-  const { selected, notes, unreadable } = await replayBranch(repository, flags.branch, flags.base);
+  const { selected, notes, unreadable } = await replayBranch(repository, {
+    name: flags.branch,
+    base: flags.base,
+    head: flags.head,
+  });
   for (const note of notes) ui.remark(`note: ${note}`);
   if (unreadable.length > 0)
     ui.remark(`error: Some sessions cannot be read, and may belong to the branch: ${nameUpToFive(unreadable)}.`);
@@ -108,7 +113,8 @@ export default command({
   async run(context) {
     const { host, ui, flags } = context;
     exclusive(flags, "branch", "session");
-    if (flags.base !== undefined && flags.branch === undefined) throw new UsageError("--base needs --branch.");
+    const stray = (["base", "head"] as const).find((name) => flags[name] !== undefined);
+    if (stray && flags.branch === undefined) throw new UsageError(`--${stray} needs --branch.`);
     if (flags.branch === "") throw new UsageError("--branch was given an empty name.");
     const check = checkOf(flags);
     const { workspace, selected, unreadable } = await select(context);

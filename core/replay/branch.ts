@@ -3,6 +3,7 @@
 import { byteLines, isBinary } from "../../git/base/text";
 import {
   type CommittedChange,
+  commitsOfBranch,
   committedChanges,
   defaultBranchName,
   findBranch,
@@ -13,9 +14,10 @@ import type { Repository } from "../../git/repository/repository";
 import { type Change, isContent, knownChanges } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
 import { UserError, unlessUserError } from "../base/errors";
-import { liveTurns, type TurnRecord } from "../model/state";
+import { liveTurns, type ProjectHead, type TurnRecord } from "../model/state";
 import { ownTurns } from "../store/family";
 import type { Journal } from "../store/journal";
+import { revivedTurns } from "../store/revived-turns";
 import { listSessions } from "../store/sessions";
 import { filesAfter, hasFiles } from "./stages";
 
@@ -56,26 +58,35 @@ function wasCommitted(objects: ObjectStore, turn: TurnRecord, byPath: Map<string
   return changes.some((change) => isSameWork(objects, change, byPath.get(change.path)?.filter(isLater) ?? []));
 }
 
-/** Oldest first. `base` is a commit whose history is not the branch's own; by default, the default branch. */
+export interface Branch {
+  name: string;
+  /** A commit whose history is not the branch's own. By default, the default branch. */
+  base?: string;
+  /** The tip of a branch of another repository, such as a contributor's. Here its name may mean some other branch. */
+  head?: string;
+}
+
+/** Oldest first. */
 export async function sessionsOfBranch(
   repository: Repository,
-  name: string,
-  base?: string,
+  { name, base, head: foreignTip }: Branch,
 ): Promise<{ found: BranchSession[]; unreadable: string[]; notes: string[] }> {
   const { sessions, unreadable } = listSessions(repository);
   const head = repository.refs.head();
-  const known = findBranch(repository, name);
+  const known = foreignTip ?? findBranch(repository, name);
   const tip = known ?? (head.branch === undefined ? head.commit : undefined);
   const trunk = base === undefined ? defaultBranchName(repository) : undefined;
-  const from = base ?? (trunk && trunk !== name ? findBranch(repository, trunk) : undefined);
+  const from = base ?? (trunk && (trunk !== name || foreignTip) ? findBranch(repository, trunk) : undefined);
+  const ownCommits = foreignTip ? commitsOfBranch(repository, foreignTip, from) : undefined;
+  const isOnBranch = ({ branch, commit = "" }: ProjectHead) => branch === name && (ownCommits?.has(commit) ?? true);
   const since = sessions.reduce((first, { state }) => Math.min(first, state.createdAt), Date.now());
   const byPath = tip && sessions.length > 0 ? await committedChanges(repository, tip, from, since) : new Map();
   const ids = new Set(sessions.map(({ id }) => id));
   const reasonFor = (journal: Journal): BranchSession["reason"] | undefined => {
-    // A fork's inherited turns count for it only if its parent is not in this repository.
-    const turns = ids.has(journal.state.parent?.session ?? "") ? ownTurns(journal) : [...liveTurns(journal)];
-    if (turns.some(({ project, projectAfter }) => project.branch === name || projectAfter.branch === name))
-      return "made";
+    // If a fork's parent is in this repository, the turns that both have count for the parent.
+    const hasParent = ids.has(journal.state.parent?.session ?? "");
+    const turns = hasParent ? [...revivedTurns(journal), ...ownTurns(journal)] : [...liveTurns(journal)];
+    if (turns.some(({ project, projectAfter }) => isOnBranch(project) || isOnBranch(projectAfter))) return "made";
     return turns.some((turn) => wasCommitted(repository.objects, turn, byPath)) ? "committed" : undefined;
   };
   const found: BranchSession[] = [];

@@ -7,7 +7,7 @@ import { discover } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import type { Host } from "../store/workspace";
-import { type BranchSession, sessionsOfBranch } from "./branch";
+import { type Branch, type BranchSession, sessionsOfBranch } from "./branch";
 import { foldRecording, type Replay } from "./fold";
 import { replayJournal } from "./journal";
 import { openRecording } from "./recording";
@@ -37,14 +37,27 @@ export function requireCommit(repository: Repository, revision: string): string 
   );
 }
 
+/**
+ * No branch is merged into itself. So `--branch main --base origin/main` with a detached HEAD is a pull request from
+ * another repository's `main`, in a workflow that gives no `--head`.
+ */
+function impliedHead(repository: Repository, { name, base }: Branch): string | undefined {
+  const { branch, commit } = repository.refs.head();
+  return branch === undefined && base === `origin/${name}` ? commit : undefined;
+}
+
+/** The branch's `base` and `head` are revisions, as the user typed them. */
 export async function replayBranch(
   repository: Repository,
-  name: string,
-  base: string | undefined,
+  branch: Branch,
 ): Promise<{ selected: Selected[]; unreadable: string[]; notes: string[] }> {
   const { objects } = repository;
-  const from = base === undefined ? undefined : requireCommit(repository, base);
-  const { found, ...rest } = await sessionsOfBranch(repository, name, from);
+  const { name } = branch;
+  const implied = branch.head === undefined ? impliedHead(repository, branch) : undefined;
+  const base = branch.base === undefined ? undefined : requireCommit(repository, branch.base);
+  const head = branch.head === undefined ? implied : requireCommit(repository, branch.head);
+  const { found, ...rest } = await sessionsOfBranch(repository, { name, base, head });
+  if (implied) rest.notes.push(`"${name}" is also the base, so the detached HEAD stands for the branch.`);
   const connectivity = new ConnectivityCheck(objects);
   const selected = found.map(
     ({ journal: { id, tip = "" }, reason }): Selected => ({

@@ -33,6 +33,11 @@ export function defaultBranchName(repository: Repository): string | undefined {
   return names.find((name) => name && findBranch(repository, name));
 }
 
+/** Every commit that `tip` has and `base` lacks, however old. */
+export function commitsOfBranch(repository: Repository, tip: string, base: string | undefined): Set<string> {
+  return new Set(runGit(repository, ["rev-list", tip, ...(base ? [`^${base}`] : []), "--"]).match(/\w+/g));
+}
+
 /** One change in git's `--raw -z` output, or the `@SECONDS` that we have git print before each commit's changes. */
 const TIME_OR_CHANGE = /@(\d+)\0|:\d+ \d+ (\w+) (\w+) \w+\0([^\0]*)\0/g;
 
