@@ -182,7 +182,7 @@ function scriptsAbout({ git, ignored, rivals, forks, worktrees, clones }: Subjec
     // After a switch, `previous` is the fork, whose agent is still open.
     const promptToFork = inOrder(switchBack, step({ do: "announce", who: "previous", actions: some(edit, 1, 2) }));
     const turnThenEditBeside = inOrder(
-      step({ do: "announce", who, actions: [{ edit: "set", path: "a.txt", slot: 0 }], named: true }),
+      step({ do: "announce", who, actions: [{ edit: "set", path: "a.txt", slot: 1 }], named: true }),
       ending,
       step({ do: "hand", who, action: { edit: "set", path: "a.txt", slot: 3 } }),
     );
@@ -206,6 +206,7 @@ function scriptsAbout({ git, ignored, rivals, forks, worktrees, clones }: Subjec
       [forks ? 8 : 0, inOrder(repeated(forkAndWork, 1, 2), weighted([3, merge], [1, switchBack], [1, hand]))],
       [forks ? 2 : 0, inOrder(forkAndWork, promptToFork, step({ do: "merge", who: "previous" }))],
       [forks ? 4 : 0, inOrder(revive, weighted([3, merge], [1, switchBack]))],
+      [clones && forks ? 6 : 0, teammate],
       [forks ? 3 : 0, switchBack],
       [forks ? 2 : 0, merge],
     );
