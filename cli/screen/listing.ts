@@ -4,7 +4,7 @@ import { openWorkspace } from "../../core/record/lock";
 import type { Workspace } from "../../core/store/workspace";
 import { Forest, versionOf } from "./forest";
 import type { Results } from "./results";
-import { liveRows, type Row, treeRows } from "./rows";
+import { type Row, treeRows, turnRows } from "./rows";
 import type { State } from "./state";
 
 const HITS_A_PAGE = 100;
@@ -12,7 +12,7 @@ const HITS_A_PAGE = 100;
 export interface Scope {
   /** The session whose family comes first, unfolded. */
   session: string | undefined;
-  /** Only that session's live turns are listed. */
+  /** Only that session's turns are listed. */
   isTurnsOnly?: boolean;
 }
 
@@ -69,7 +69,7 @@ export class RowList {
   private whole(state: State): Row[] {
     if (!this.scope.isTurnsOnly) return treeRows(this.forest, state);
     const node = this.forest.nodes.get(this.scope.session ?? "");
-    return node ? liveRows(node.journal) : [];
+    return node ? turnRows(node.journal) : [];
   }
 
   private async found({ query, filter }: State): Promise<Results> {

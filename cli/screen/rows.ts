@@ -81,10 +81,12 @@ export function treeRows(forest: Forest, state: State): Row[] {
 }
 
 /** The session's live turns. Their records are read only if some turn before the newest was undone. */
-export function liveRows(journal: Journal): Row[] {
-  const { last, liveTurns } = journal.state;
-  const live = numbers(1, last).filter((number) => liveTurns === last || recordOf(journal, number)?.undone === false);
-  return live.map((number) => flatRow(journal, number));
+export function turnRows(journal: Journal): Row[] {
+  const { nextNumber, liveTurns } = journal.state;
+  const ended = numbers(1, nextNumber - 1).filter(
+    (number) => liveTurns === nextNumber - 1 || recordOf(journal, number),
+  );
+  return ended.map((number) => flatRow(journal, number));
 }
 
 /** Selects a row, and opens whatever would hide it. */

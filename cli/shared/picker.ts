@@ -33,7 +33,7 @@ export async function pickSession(workspace: Workspace, title: string, verb: str
   return (await pick(workspace, { title, verb, session, filter: "sessions" })).journal.id;
 }
 
-/** One of a session's live turns. */
+/** One of a session's turns, undone ones included. */
 export async function pickTurn(
   workspace: Workspace,
   name: string | undefined,
@@ -42,7 +42,7 @@ export async function pickTurn(
 ): Promise<{ session: string; turn: string }> {
   const journal = repairAndOpen(workspace, name);
   // This refuses a session that has none.
-  findTurn(journal, undefined);
-  const { number } = await pick(workspace, { title, verb, session: journal.id, filter: "live", isTurnsOnly: true });
+  if (journal.state.nextNumber === 1) findTurn(journal, undefined);
+  const { number } = await pick(workspace, { title, verb, session: journal.id, filter: "all", isTurnsOnly: true });
   return { session: journal.id, turn: String(number) };
 }

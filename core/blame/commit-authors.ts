@@ -64,8 +64,9 @@ class AuthorFinder {
     const trees = new TreeReader(repository.objects);
     const { tree } = readCommit(repository.objects, tip);
     const exists = (path: string) => trees.find(tree, path) !== undefined;
-    this.edits = new EditLog(database, true);
-    this.live = new Tracer(traceSources(repository, new EditLog(database), exists), { ignoresFormat: true });
+    const live = new EditLog(database);
+    this.edits = live.withUndone();
+    this.live = new Tracer(traceSources(repository, live, exists), { ignoresFormat: true });
     this.any = new Tracer(traceSources(repository, this.edits, exists), { ignoresFormat: true });
     this.times = timesOf(repository, tip);
   }
@@ -81,7 +82,7 @@ class AuthorFinder {
     if (source !== path) this.creditWhole(path, (edit) => edit.source !== path);
     else if (!from && newer.length === 0) this.creditWhole(path, ({ after }) => after === to);
     const matches = matchLines(newer, older);
-    if (to) this.creditAdded({ path, blob: to, lines: newer }, unmatched(matches));
+    if (to) this.creditAdded({ path, blob: to, lines: newer }, unmatched(matches), from);
     this.creditRemoved(file, deletedOutright(older, matches));
   }
 
@@ -104,14 +105,14 @@ class AuthorFinder {
     if (edit) this.shareOf(edit, path);
   }
 
-  private creditAdded(version: FileVersion, added: readonly number[]): void {
+  private creditAdded(version: FileVersion, added: readonly number[], parent: string | undefined): void {
     const authors = new Map<number, Edit>();
     const open = () => added.filter((at) => !authors.has(at) && isTelling(version.lines[at]));
     for (const [round, time] of this.times.entries()) {
       const wanted = round === 0 ? added : open();
       if (wanted.length > 0) for (const [at, edit] of this.live.trace(version, wanted, time)) authors.set(at, edit);
     }
-    if (open().length > 0) this.search(version, open(), authors);
+    if (open().length > 0) this.search(version, open(), authors, parent);
 
     // A blank line or a bracket is like many others, so it goes with the lines around it.
     const isAdded = new Set(added);
@@ -128,11 +129,22 @@ class AuthorFinder {
   }
 
   /** Finds the lines that a session has since rewritten or undone, in the versions that earlier edits left. */
-  private search(version: FileVersion, lines: readonly number[], authors: Map<number, Edit>): void {
+  private search(
+    version: FileVersion,
+    lines: readonly number[],
+    authors: Map<number, Edit>,
+    parent: string | undefined,
+  ): void {
     const { path } = version;
     let open = lines;
+    let beforeCommit: string | null | undefined = parent;
     for (const edit of this.earlierEdits(path)) {
       if (open.length === 0) return;
+      // What led straight to the file as it was before the commit is older work.
+      if (edit.after === beforeCommit) {
+        beforeCommit = edit.before;
+        continue;
+      }
       const result = this.any.lines(edit.after);
       const held = new Set(result);
       if (!edit.after || !open.some((at) => held.has(version.lines[at] ?? ""))) continue;

@@ -1,4 +1,4 @@
-/** The changes that live turns themselves made to files, from the search index. */
+/** The changes that turns themselves made to files, from the search index. */
 import type { Database } from "bun:sqlite";
 import { fromByteString, toByteString } from "../../git/base/paths";
 
@@ -34,14 +34,14 @@ export interface PathHistory {
   formerNames: string[];
 }
 
-type Row = Author & Omit<Edit, "author" | "sessions">;
+type Row = Author & Omit<Edit, "author" | "sessions"> & { undone: number };
 
 /** A merge turn is skipped while the merged fork exists, so that the fork's own turns are credited. */
 const EDITS = `
-  SELECT session, number AS turn, turnId, at, agent, preview, endedAt, turnCommit,
+  SELECT session, number AS turn, turnId, at, agent, preview, endedAt, turnCommit, undone,
     path, coalesce(source, path) AS source, before, after
   FROM changes JOIN turns USING (content)
-  WHERE path = ? AND (? OR NOT undone) AND (before IS NOT after OR source IS NOT NULL)
+  WHERE path = ? AND (before IS NOT after OR source IS NOT NULL)
     AND (merged IS NULL OR merged NOT IN (SELECT id FROM sessions))
   ORDER BY at, number, inherited, position`;
 
@@ -51,9 +51,14 @@ export class EditLog {
 
   constructor(
     private readonly database: Database,
-    /** A commit goes on holding a turn's lines after the turn is undone. */
-    private readonly withUndone = false,
+    private readonly hasUndone = false,
+    private readonly rows = new Map<string, Row[]>(),
   ) {}
+
+  /** The same with the undone turns' edits. A commit goes on holding a turn's lines after the turn is undone. */
+  withUndone(): EditLog {
+    return new EditLog(this.database, true, this.rows);
+  }
 
   of(path: string): PathHistory {
     const history = this.histories.get(path) ?? this.read(path);
@@ -73,8 +78,25 @@ export class EditLog {
   private read(path: string): PathHistory {
     const edits = new Map<string, Edit>();
     const bySession = new Map<string, Edit[]>();
-    for (const row of this.database.query<Row, [string, boolean]>(EDITS).all(toByteString(path), this.withUndone)) {
-      const { endedAt, turnCommit, path: _, source, before, after, ...author } = row;
+    const rows = this.rows.getOrInsertComputed(path, () =>
+      this.database.query<Row, [string]>(EDITS).all(toByteString(path)),
+    );
+    for (const {
+      session,
+      turn,
+      turnId,
+      at,
+      agent,
+      preview,
+      endedAt,
+      turnCommit,
+      source,
+      before,
+      after,
+      undone,
+    } of rows) {
+      if (undone && !this.hasUndone) continue;
+      const author = { session, turn, turnId, at, agent, preview };
       const key = `${turnCommit} ${before} ${after}`;
       const edit = edits.get(key) ?? {
         author,

@@ -31,7 +31,6 @@ import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
 import { heldTurns } from "./applied-turns";
 import { type ForkPoint, type ForkPointOptions, forkPointOf } from "./fork-point";
-import { nameSession } from "./session-name";
 import { changesBetweenSessions, shownBeside } from "./switch";
 
 export interface ForkOptions extends MoveOptions, ForkPointOptions {
@@ -53,8 +52,6 @@ export interface Fork extends FileReport {
   atTurn: number;
   /** The inherited turns that are undone in the parent, and live in the fork. */
   revived: number[];
-  /** The parent's id and title. */
-  parentName: string;
   directory: string;
 }
 
@@ -193,7 +190,6 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     const result = {
       session: journal.id,
       parent: parent.id,
-      parentName: nameSession(parent),
       atTurn: point.atTurn,
       revived: point.line.filter(({ undone }) => undone).map(({ number }) => number),
     };

@@ -16,13 +16,13 @@ import { type FileReport, moveFiles } from "../history/move-files";
 import { Refusal } from "../history/refusal";
 import { branchesLeftWithWork, noteOnPlace } from "../history/work-elsewhere";
 import type { Digest } from "../model/digest";
+import { nameSession } from "../model/session-name";
 import { titleOf } from "../model/state";
 import type { RunningTurns } from "../record/running-turns";
 import { nameTurns } from "../store/find-turn";
 import { mismatchOf } from "../store/held-turns";
 import type { Journal } from "../store/journal";
 import { type MergeWork, mergeWork, type Parties, workToMerge } from "./merge-work";
-import { nameSession } from "./session-name";
 import { planSwitch, shownBeside } from "./switch";
 
 export interface FileMerge extends Parties {
@@ -144,7 +144,7 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
   if (preview && dryRun)
     return {
       ...preview,
-      notes: [...preview.notes, `The worktree would first switch to session ${nameSession(target)}.`],
+      notes: [...preview.notes, `The worktree would first switch to session ${nameSession(target.state)}.`],
     };
   const { conflicts, changeSet } = planFiles(currentFiles(runningTurns), merge, work);
   const prompt = `Merge ${nameTurns(turns.map(({ number }) => number))} of ${source.id}: ${titleOf(source.state)}`;
@@ -163,6 +163,6 @@ export function mergeFiles(runningTurns: RunningTurns, merge: FileMerge): FileRe
     merge: { commit: work.commit, merged, digest },
   };
   const report = withHint(IN_THE_WAY, () => moveAsTurn(runningTurns, request, { onConflict: "refuse", dryRun }));
-  if (preview) report.notes.push(`Session ${nameSession(target)} is now the current one here.`);
+  if (preview) report.notes.push(`Session ${nameSession(target.state)} is now the current one here.`);
   return { ...report, conflicts };
 }

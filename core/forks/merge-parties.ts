@@ -1,11 +1,11 @@
 /** Who merges into whom. */
 import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
+import { nameSession } from "../model/session-name";
 import { lastCommitOf } from "../model/state";
 import { areRelated, familyOf, parentIn, unmergedTurns } from "../store/family";
 import type { Journal } from "../store/journal";
 import { findSessionId, requireSession } from "../store/sessions";
-import { nameSession } from "./session-name";
 
 export interface MergeNames {
   /** Stands for the current session. */
@@ -16,7 +16,7 @@ export interface MergeNames {
 
 /** `forks` are the session's forks. They are undefined if the user named the session as the one to merge. */
 function noSource(session: Journal, forks: readonly Journal[] | undefined): UserError {
-  const name = nameSession(session);
+  const name = nameSession(session.state);
   const [message, hint] = !forks
     ? [`Session ${name} is not a fork, so it cannot be merged.`, "Name a fork; `mendcode tree` shows them."]
     : forks.length === 0
@@ -37,7 +37,7 @@ function findSource(repository: Repository, { session, fork }: MergeNames): Jour
   throw new UserError(
     "ambiguous",
     `${others.length + 1} forks have something to merge.`,
-    `Name one of: ${[only, ...others].map(nameSession).join(", ")}`,
+    `Name one of: ${[only, ...others].map(({ state }) => nameSession(state)).join(", ")}`,
   );
 }
 
@@ -51,7 +51,7 @@ export function findParties(repository: Repository, names: MergeNames): { source
     const why = target.id === source.id ? "is the fork itself" : "is not of the fork's family";
     throw new UserError(
       "invalid_input",
-      `Session ${nameSession(target)} ${why}.`,
+      `Session ${nameSession(target.state)} ${why}.`,
       "Give --into another session of the family; `mendcode tree` shows them.",
     );
   }
@@ -63,7 +63,7 @@ function parentId(repository: Repository, source: Journal): string {
   if (familyOf(repository, source).some((member) => member.id === id) && id) return id;
   throw new UserError(
     "not_found",
-    `The parent of ${nameSession(source)} has been deleted.`,
+    `The parent of ${nameSession(source.state)} has been deleted.`,
     "Name another session of its family with --into.",
   );
 }

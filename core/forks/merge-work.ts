@@ -9,6 +9,7 @@ import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
 import { isSetupChange } from "../changes/setup-changes";
 import { ownChanges } from "../changes/turn-changes";
+import { nameSession } from "../model/session-name";
 import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
@@ -16,7 +17,6 @@ import { livesHere } from "../store/shown";
 import { hasSnapshot } from "../store/turn-commit";
 import { identityOf } from "../store/worktree-identity";
 import { keptTurns, withKept } from "./applied-turns";
-import { nameSession } from "./session-name";
 import { type Contribution, contributionsOf, editsBefore, inRounds, lastSnapshotAt, withoutKnownEdits } from "./work";
 
 export interface Parties {
@@ -102,7 +102,7 @@ export function workToMerge(parties: Parties): MergeWork {
   if (!start || !hasSnapshot(objects, commit)) {
     throw new UserError(
       "invalid_input",
-      `Fork ${nameSession(source)} has no snapshot where its work begins or ends.`,
+      `Fork ${nameSession(source.state)} has no snapshot where its work begins or ends.`,
       "Merge its conversation with --context-only.",
     );
   }

@@ -2,6 +2,7 @@ import type { MergeConflict } from "../../git/merge/snapshots";
 import { UserError } from "../base/errors";
 import { digestOf } from "../context/digest";
 import type { Report } from "../history/report";
+import { nameSession } from "../model/session-name";
 import type { TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { repairAndOpen, writeSession } from "../record/open-session";
@@ -12,7 +13,6 @@ import { requireSession, workspaceOf } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { mergeFiles } from "./merge-files";
 import { findParties, type MergeNames } from "./merge-parties";
-import { nameSession } from "./session-name";
 
 export interface MergeOptions extends MergeNames {
   contextOnly?: boolean;
@@ -34,7 +34,7 @@ export interface Merge extends Report {
 function nothingNew(source: Journal, target: Journal): UserError {
   return new UserError(
     "nothing_new",
-    `Fork ${nameSession(source)} has no turn that ${nameSession(target)} does not have already.`,
+    `Fork ${nameSession(source.state)} has no turn that ${nameSession(target.state)} does not have already.`,
     "`mendcode tree` shows which forks have unmerged turns.",
   );
 }

@@ -6,6 +6,7 @@ import { namePaths, UserError } from "../base/errors";
 import { type ChangeSet, joinChangeSets, turnChangeSet } from "../changes/turn-changes";
 import { type FileReport, type MoveOptions, moveFiles, type RestoreRequest } from "../history/move-files";
 import { Refusal } from "../history/refusal";
+import { nameSession } from "../model/session-name";
 import type { TurnRecord } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
@@ -20,7 +21,6 @@ import type { Workspace } from "../store/workspace";
 import { identityOf } from "../store/worktree-identity";
 import { appliedTurns, heldTurns } from "./applied-turns";
 import { withInseparableEdits } from "./inseparable-edits";
-import { nameSession } from "./session-name";
 import { editsBefore } from "./work";
 
 export interface Switch extends FileReport {
@@ -125,7 +125,7 @@ export function planSwitch(
   if (elsewhere)
     throw new UserError(
       "invalid_input",
-      `Session ${nameSession(target)} lives in another worktree: ${elsewhere}`,
+      `Session ${nameSession(target.state)} lives in another worktree: ${elsewhere}`,
       "Work on it there, or bring its work here with `mendcode merge`.",
     );
   closeAbandonedTurns(runningTurns);
@@ -165,7 +165,7 @@ export function switchSession(workspace: Workspace, name: string, options: Switc
       if (!(error instanceof Refusal) || !current || areRelated(current.state, target.state)) throw error;
       const shown = shownBeside(runningTurns, target) ?? target;
       const why = `${namePaths(error.paths)} changed since`;
-      const note = `The files stay as they are, with the work of session ${nameSession(shown)}: ${why}.`;
+      const note = `The files stay as they are, with the work of session ${nameSession(shown.state)}: ${why}.`;
       return { ...switchTo(runningTurns, target, { ...options, keepFiles: true }), notes: [note], isComplete: false };
     }
   });

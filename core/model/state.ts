@@ -87,6 +87,8 @@ export const TurnRecord = is.looseObject({
   promptId: is.optional(is.string()),
   /** True or absent. The user dropped it from the conversation inside the agent. Its files and commit stay. */
   rewound: is.optional(is.boolean()),
+  /** The forks that have made it live after it was undone, oldest first. */
+  revivedBy: is.optional(is.array(is.string())),
   /** Only on an imported turn: what names it in its source, so that importing again does not add it twice. */
   imported: is.optional(is.string()),
 });

@@ -6,22 +6,17 @@
  */
 import { liveTurns, type Session, type TurnRecord } from "../model/state";
 
-/** The forks that have revived the turn, oldest first. The record passes them on to forks of those forks. */
-function reviversOf(turn: TurnRecord): string[] {
-  return "revivedBy" in turn && Array.isArray(turn.revivedBy) ? turn.revivedBy : [];
-}
-
 /** The record that `fork` starts with for a turn that its parent has undone. */
-export function revive(turn: TurnRecord, fork: string): TurnRecord & { revivedBy: string[] } {
-  return { ...turn, undone: false, revivedBy: [...reviversOf(turn), fork] };
+export function revive(turn: TurnRecord, fork: string): TurnRecord {
+  return { ...turn, undone: false, revivedBy: [...(turn.revivedBy ?? []), fork] };
 }
 
 /** Given two sessions' records of one turn: whether the first has been revived since the second was copied or made. */
 export function isRevivedSince(turn: TurnRecord, other: TurnRecord): boolean {
-  return reviversOf(turn).length > reviversOf(other).length;
+  return (turn.revivedBy?.length ?? 0) > (other.revivedBy?.length ?? 0);
 }
 
 /** The live turns that this fork revived itself, oldest first. */
 export function revivedTurns(fork: Session): TurnRecord[] {
-  return [...liveTurns(fork)].filter((turn) => reviversOf(turn).at(-1) === fork.state.id).reverse();
+  return [...liveTurns(fork)].filter((turn) => turn.revivedBy?.at(-1) === fork.state.id).reverse();
 }
