@@ -80,7 +80,7 @@ export function treeRows(forest: Forest, state: State): Row[] {
   return rows;
 }
 
-/** The session's live turns. Their records are read only if some turn before the newest was undone. */
+/** The session's own turns and the inherited ones. Their records are read only if some number may be missing. */
 export function turnRows(journal: Journal): Row[] {
   const { nextNumber, liveTurns } = journal.state;
   const ended = numbers(1, nextNumber - 1).filter(
