@@ -45,7 +45,9 @@ export function gist(input: unknown, folders: readonly string[] = []): string {
   const texts = Object.entries(fieldsOf(input)).flatMap(([key, value]) =>
     MAIN_FIELD.test(key) && (typeof value === "string" || Array.isArray(value)) ? [[value].flat().join(" ")] : [],
   );
-  const { todos } = fieldsOf(input);
+  const { todos, changes } = fieldsOf(input);
+  // Codex lists a patch's files as the keys of `changes`.
+  if (changes && !Array.isArray(changes)) texts.push(Object.keys(fieldsOf(changes)).join(", "));
   if (Array.isArray(todos)) texts.push(todos.map((todo) => fieldsOf(todo).content).join("; "));
   const text = texts[0] ?? (typeof input === "string" ? input : (JSON.stringify(input) ?? ""));
   const patched = Array.from(patchIn(input)?.matchAll(/^\*\*\* \w+ File: (.*)/gm) ?? [], ([, path]) => path);

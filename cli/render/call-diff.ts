@@ -81,10 +81,17 @@ function replacementLines(edit: unknown): string[] {
   return Array.from(lines, (line) => (line.startsWith("@") ? "@@" : line));
 }
 
+/** One of the `changes` by which Codex reports a patch. */
+function changeAsPatch({ type, content, unified_diff: diff }: Record<string, unknown>): string {
+  if (typeof diff === "string") return diff;
+  return type === "add" ? replacementLines({ content }).join("\n") : "";
+}
+
 /** The edit that a call asked for. It stands in for the real one where there is no snapshot, as in an import. */
 export function showRequestedEdit(input: unknown, style: DiffStyle): string[] {
   const fields = fieldsOf(input);
-  const patch = patchIn(input);
+  const changes = Object.values(fieldsOf(fields.changes)).map(fieldsOf);
+  const patch = patchIn(input) ?? (changes.length > 0 ? changes.map(changeAsPatch).join("\n") : undefined);
   if (patch === undefined && (fields.file_path ?? fields.filePath ?? fields.path) === undefined) return [];
   const lines = patch
     ? patch.split("\n").filter((line) => /^[-+ @]/.test(line))

@@ -15,13 +15,14 @@ export function sessionAndRange(
 ): { name?: string; range?: string } {
   if (first === undefined) return { name: flagged };
   if (second !== undefined && flagged === undefined) return { name: first, range: second };
-  const named = unlessUserError(() => findSession(repository, first));
   const current = unlessUserError(() => findSession(repository, flagged));
   const isTurns = current !== undefined && namesTurns(current, first);
   if (flagged !== undefined) {
-    if (second !== undefined || (named && !isTurns)) throw new UsageError("Name the session only once.");
+    if (second !== undefined || !(isTurns || first.includes("..")))
+      throw new UsageError("Name the session only once.", "With --session, the one argument is a turn or a range.");
     return { name: flagged, range: first };
   }
+  const named = unlessUserError(() => findSession(repository, first));
   if (!named) return isTurns || first.includes("..") ? { range: first } : { name: first };
   if (isTurns)
     ui.remark(`note: "${first}" names session ${nameSession(named.state)}. For the turn, write ${first}..${first}`);

@@ -1,7 +1,9 @@
+import { unlessUserError } from "../base/errors";
 import type { TurnRecord } from "../model/state";
 import { turnsBetween } from "../store/find-turn";
 import { JOURNALS, type Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
+import { homeElsewhere, requireSession } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { repairAndOpen } from "./open-session";
 
@@ -15,8 +17,8 @@ export interface EndedTurn {
 }
 
 /**
- * Yields each turn that ends after `start` was read. Unless `isPinned`, it goes along when another session
- * becomes the worktree's current one, as with a new conversation. A pinned session ends it by being deleted.
+ * Yields each turn that ends from now on, in any session of this worktree, since a new conversation is a new session.
+ * If `isPinned`, it keeps to `start`, and ends when that is deleted. What `start` holds already is not yielded.
  */
 export async function* followTurns(
   workspace: Workspace,
@@ -41,15 +43,23 @@ export async function* followTurns(
     return news;
   };
   if (start) newsOf(start);
-  for (let id = start?.id; ; ) {
+  // Empty at first, so that a turn which ends before the first look is not missed.
+  let tips = new Map<string, string>();
+  for (;;) {
     await Bun.sleep(POLL_MS);
     repository.refresh();
-    const current = isPinned ? id : currentSessionId(repository);
-    // The session that is being left may have ended a turn since the last look.
-    for (const session of new Set([id, current])) {
-      if (session && repository.refs.read(JOURNALS + session)) yield* newsOf(repairAndOpen(workspace, session));
-      else if (isPinned) return;
-    }
-    id = current;
+    const before = tips;
+    tips = repository.refs.list(JOURNALS);
+    const main = isPinned ? start?.id : currentSessionId(repository);
+    if (isPinned && !tips.has(JOURNALS + main)) return;
+    const news = [...tips].flatMap(([ref, tip]) => {
+      const id = ref.slice(JOURNALS.length);
+      // An interrupted agent fires no hook, and only a repair ends its turn.
+      if (id === main) return newsOf(repairAndOpen(workspace, id));
+      if (isPinned || tip === before.get(ref) || homeElsewhere(repository, id)) return [];
+      const journal = unlessUserError(() => requireSession(repository, id));
+      return journal && journal.state.updatedAt >= since ? newsOf(journal) : [];
+    });
+    yield* news.sort((a, b) => a.turn.endedAt - b.turn.endedAt);
   }
 }

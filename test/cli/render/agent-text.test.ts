@@ -53,6 +53,7 @@ test.each([
   [{ filePath: "/p/a.txt", oldString: "old", newString: "new" }],
   [{ path: "/p/a.txt", edits: [{ oldText: "old", newText: "new" }] }],
   [{ command: PATCH }],
+  [{ changes: { "/p/a.txt": { type: "update", unified_diff: "@@\n-old\n+new\n" } } }],
   [PATCH],
 ])("an edit without a snapshot is read from the call's input, case %#", (input) => {
   expect(gist(input, ["/p"])).toBe("a.txt");

@@ -46,7 +46,7 @@ test("idle days count from the last work, and spare what is pinned, at work, rec
   await oldSession(repo, "No rule", 30);
   await withRule(30);
   repo.json("turn", "begin", "-m", "At work");
-  expect(repo.run("sessions").stderr).toBe(`Settled session ${idle}: idle for 7 days.\n`);
+  expect(repo.run("sessions").stderr).toBe(`Settled session "Renamed today" (${idle}): idle for 7 days.\n`);
   expect(listedIds(repo, "--archived")).toEqual([idle]);
 
   repo.json("session", "restore", idle);

@@ -11,7 +11,8 @@ test("show prints the conversation and the files, with long output cut unless --
   agent.stop("Counted.");
   const { stdout } = repo.run("show");
   expect(stdout).toMatch(/^Turn 1 .*claude, scripted, 200 tokens in, 40 out\n\nYou\n {2}Count\n\n\[1\] Bash seq 20/);
-  expect(stdout).toContain("  8\n  … 12 more lines (--full shows all)\n\nAgent\n  Counted.\n");
+  expect(stdout).toContain("  8\n  … 12 more lines (--full shows all)\n  added n.txt  +20 -0\n");
+  expect(stdout).toContain("  +20\n\nAgent\n  Counted.\n");
   expect(stdout).toMatch(/added +n\.txt {2}\+20 -0\n 1 file changed, \+20 -0\n$/);
   expect(repo.run("show", "--full").stdout).toContain("  19\n  20\n");
 });

@@ -23,7 +23,7 @@ test("TURN:PATH gives the exact bytes, and never those of a protected file", () 
   repo.turn("Write", { "src/a:b": bytes, "a.txt": "\ufeffé\r\n", ".env": "KEY=new\n" });
   repo.json("label", "v:1");
   repo.json("undo");
-  repo.sh(`'${BINARY}' -C src show 1:a:b > ../saved`);
+  repo.sh(`mkdir src; '${BINARY}' -C src show 1:a:b > ../saved`);
   expect(repo.sh("od -An -tx1 ../saved").trim()).toBe("ff 00 1b 0d 0a 41");
   expect(repo.json("show", "1:src/a:b")).toMatchObject({ encoding: "base64", content: bytes.toBase64() });
   expect(repo.json("show", "v:1:a.txt")).toMatchObject({ turn: 1, encoding: "utf8", content: "\ufeffé\r\n" });
@@ -123,4 +123,25 @@ test("a word that names both a session and a turn is the session to export, with
   const { stdout, stderr } = repo.run("export", "2");
   expect(numbersOf(JSON.parse(stdout))).toEqual([1, 2]);
   expect(stderr).toContain("write 2..2");
+});
+
+test("--follow prints only what is new of a turn that gains late work", async () => {
+  using repo = sandbox();
+  const agent = new HookSession(repo);
+  agent.prompt("Build");
+  agent.stop("Started.");
+  repo.write({ "../output": "" });
+  const argv = ["sh", "-c", 'exec "$0" show --follow > ../output', BINARY];
+  await using _follower = Bun.spawn(argv, { cwd: repo.root, env: repo.env });
+  await until(() => repo.read("../output").includes("Started."));
+  agent.send("UserPromptSubmit", { prompt: "<task-notification>\n</task-notification>" });
+  agent.stop("Finished.");
+  await until(() => repo.read("../output").includes("Finished."));
+  expect(repo.read("../output").match(/^Turn \d|^ {2}\w+\.?$/gm)).toEqual([
+    "Turn 1",
+    "  Build",
+    "  Started.",
+    "Turn 1",
+    "  Finished.",
+  ]);
 });

@@ -12,7 +12,7 @@ test("send streams the reply, and records the turn with a snapshot at each call"
   expect(await start(repo, "send", "Add two", "--allow", "write").done).toEqual({
     exitCode: 0,
     stdout: "Added \\u001b[2Jboth.\n",
-    stderr: `Turn 1 on builtin: Add two\nwrite a.txt\nwrite b.txt\nRecorded turn 1 of session ${repo.json("show").session}.\n`,
+    stderr: `Turn 1 on builtin: Add two\nwrite a.txt\nwrite b.txt\nRecorded turn 1 of session "Add two" (${repo.json("show").session}).\n`,
   });
   expect(repo.json("undo", "--part", "2").files.removed).toEqual(["b.txt"]);
   expect(repo.fsck()).toBe("");
