@@ -95,7 +95,9 @@ export default command({
       "",
       ...showAttempts(results, ui.colors),
     ]);
-    ui.hint(`Test them: mendcode compare ${results.map(({ session }) => session.slice(0, 6)).join(" ")} --exec CMD`);
+    ui.hint(
+      `Test them with \`mendcode compare ${results.map(({ session }) => session.slice(0, 6)).join(" ")} --exec CMD\`.`,
+    );
     ui.hint("Take one:  mendcode merge SESSION");
     ui.hint("Clear up:  mendcode session remove-worktree SESSION");
     return results.every(({ outcome }) => outcome === "completed") ? 0 : 1;

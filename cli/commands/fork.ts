@@ -7,7 +7,7 @@ import { nameTurns } from "../../core/store/find-turn";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
 import { showFiles } from "../render/report";
-import { nameSessionById } from "../render/session-name";
+import { nameSession, nameSessionById } from "../render/session-name";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickTurn } from "../shared/picker";
 
@@ -58,15 +58,17 @@ export default command({
     const { parent, directory, atTurn, revived } = made;
     if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
     const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
-    const parentName = nameSessionById((await openWorkspace(host)).repository, parent);
+    const { repository } = await openWorkspace(host);
+    // Without a title of its own, a fork would only repeat its parent's.
+    const name = nameSession({ id: made.session, title: flags.title });
     ui.result(forkJson(made), () => [
-      `Forked session ${made.session} from ${parentName} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
+      `Forked session ${name} from ${nameSessionById(repository, parent)} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
       ...(revived.length > 0 ? [`The fork has ${nameTurns(revived)}, which the parent has undone.`] : []),
       ...showFiles(made, ui.colors),
     ]);
     ui.hint(
       worktree
-        ? `Go on there with: cd ${shellWords([directory])} && mendcode resume`
+        ? `Go on there with \`cd ${shellWords([directory])} && mendcode resume\`.`
         : "The fork is now the current session here.",
     );
   },

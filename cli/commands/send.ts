@@ -47,7 +47,7 @@ async function fromDraft(
     throw new UserError(
       "invalid_input",
       "The draft has a placeholder where a secret was, and the secret was not kept. Nothing was sent.",
-      "Type it in again, or give the whole text: mendcode send --draft 'PROMPT'",
+      "Type it in again, or give the whole text with `mendcode send --draft 'PROMPT'`.",
     );
   }
   // An undone prompt may have come with a fetch or an import.

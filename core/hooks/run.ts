@@ -71,7 +71,7 @@ export async function runAsTurn(
     throw new UserError(
       "not_found",
       `There is no program "${program}" to run.`,
-      "Check its name and permissions. For shell syntax, use: mendcode run -- sh -c '…'",
+      "Check its name and permissions. For shell syntax, use `mendcode run -- sh -c '…'`.",
     );
   }
   const command = shellWords(options.argv);

@@ -44,7 +44,7 @@ export async function* followTurns(
   };
   if (start) newsOf(start);
   // Empty at first, so that a turn which ends before the first look is not missed.
-  let tips = new Map<string, string>();
+  let tips = new Map<string, string | undefined>();
   for (;;) {
     await Bun.sleep(POLL_MS);
     repository.refresh();
