@@ -115,7 +115,7 @@ function remarkOnGaps({ ui }: ExportContext, { state }: Journal, { unreadable }:
 
 export default command({
   usage:
-    "[SESSION|RANGE] [RANGE] [--format json|markdown|html|jsonl] [-o PATH [--force] | --copy] [--edit] [--sanitize]",
+    "[SESSION] [RANGE] [--format json|markdown|html|jsonl] [-o PATH [--force] | --copy] [--edit]\nRANGE [--format json|markdown|html] [-o PATH [--force] | --copy] [--edit] [--sanitize]",
   details:
     "Writes the live turns, or those of RANGE, and their diffs, with secrets redacted, to stdout. HTML is one page\n" +
     "that needs nothing else. jsonl is the whole journal, undone turns included, for `mendcode replay`.",
