@@ -1,6 +1,6 @@
 import { userErrorOrThrow } from "../../core/base/errors";
+import { nameSession } from "../../core/model/session-name";
 import type { Workspace } from "../../core/store/workspace";
-import { nameSession } from "../render/session-name";
 import type { Row } from "../screen/rows";
 import { Interrupted, Screen } from "../screen/screen";
 import { inert, type Ui } from "../terminal/ui";

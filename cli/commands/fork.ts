@@ -1,13 +1,14 @@
 import { shellWords } from "../../core/base/shell-words";
 import { fork } from "../../core/forks/fork";
 import { forkJson } from "../../core/forks/json";
+import { nameSession } from "../../core/model/session-name";
 import { openWorkspace } from "../../core/record/lock";
 import { carrySetup } from "../../core/setup/install";
 import { nameTurns } from "../../core/store/find-turn";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
 import { showFiles } from "../render/report";
-import { nameSession, nameSessionById } from "../render/session-name";
+import { nameSessionById } from "../render/session-name";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickTurn } from "../shared/picker";
 

@@ -1,10 +1,10 @@
 import { nameUpToFive } from "../../core/base/errors";
+import { nameSession } from "../../core/model/session-name";
 import type { AutoSettled } from "../../core/organise/tidy";
 import { querySessions, SORTS } from "../../core/query/list";
 import { splitQuery } from "../../core/query/session-filter";
 import { discover } from "../../git/repository/discovery";
 import { command, openConfigured, UsageError } from "../framework/command";
-import { nameSession } from "../render/session-name";
 import { showSessions } from "../render/sessions";
 import { progressBar } from "../terminal/progress";
 import { columnsOf } from "../terminal/text";

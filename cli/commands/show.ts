@@ -1,4 +1,5 @@
 import { UserError } from "../../core/base/errors";
+import { nameSession } from "../../core/model/session-name";
 import type { Item } from "../../core/model/transcript";
 import { queryFile, splitTurnAndPath } from "../../core/query/file-at-turn";
 import { describeTurn } from "../../core/query/show";
@@ -11,7 +12,6 @@ import { readTranscript } from "../../core/store/turn-commit";
 import type { Workspace } from "../../core/store/workspace";
 import { isBinary } from "../../git/base/text";
 import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
-import { nameSession } from "../render/session-name";
 import { showTurn } from "../render/shown-turn";
 import { worktreePaths } from "../shared/paths";
 import { inert, isTerminal, writeAll } from "../terminal/ui";

@@ -1,9 +1,9 @@
 import { findAdapter } from "../../core/agents/registry";
+import { nameSession } from "../../core/model/session-name";
 import type { ImportedSession, ImportReport, Skipped } from "../../core/transfer/import/import";
 import type { ListedLog } from "../../core/transfer/import/list";
 import { count, cut, showTime, table } from "../terminal/text";
 import { inert } from "../terminal/ui";
-import { nameSession } from "./session-name";
 
 const SKIPPED: readonly [keyof Skipped, noun: string, qualifier: string][] = [
   ["rows", "bookkeeping or unknown row", ""],

@@ -1,10 +1,10 @@
 import { preview } from "../../core/base/text";
+import { nameSession } from "../../core/model/session-name";
 import type { TurnEvent } from "../../core/send/turn";
 import { count } from "../terminal/text";
 import { inert, remarkWidth, type Ui, writeAll } from "../terminal/ui";
 import { wrapWords } from "../terminal/wrap-words";
 import { gist } from "./agent-text";
-import { nameSession } from "./session-name";
 
 /** Shows turns as they run. The agent's words go to stdout and all else to stderr. With --json only remarks show. */
 export class LiveTurn {

@@ -1,9 +1,9 @@
 import { namePaths } from "../../core/base/errors";
+import { nameSession } from "../../core/model/session-name";
 import type { WhyJson, WhyTurn } from "../../core/query/why";
 import { count, indent, showTime } from "../terminal/text";
 import { type Colors, inert, type Lines, type Ui } from "../terminal/ui";
 import { wrapCode } from "../terminal/wrap-words";
-import { nameSession } from "./session-name";
 
 const SHOWN_LINES = 12;
 

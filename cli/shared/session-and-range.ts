@@ -1,9 +1,9 @@
 import { unlessUserError } from "../../core/base/errors";
+import { nameSession } from "../../core/model/session-name";
 import { findSession } from "../../core/query/find-session";
 import { namesTurns } from "../../core/store/find-turn";
 import type { Workspace } from "../../core/store/workspace";
 import { UsageError } from "../framework/command";
-import { nameSession } from "../render/session-name";
 import type { Ui } from "../terminal/ui";
 
 /** Reads `[SESSION] [RANGE]`. A lone word is a session if it can be, unless `--session` has named one. */

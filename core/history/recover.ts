@@ -19,7 +19,7 @@ function requireMadeHere({ root, location }: Repository, { id, directory }: Copy
   throw new UserError(
     "invalid_input",
     `Safety copy ${id} is of another worktree.`,
-    `Run the command there: add -C ${directory}`,
+    `Run the command there: add \`-C ${directory}\``,
   );
 }
 

@@ -4,6 +4,7 @@ import type { Handover } from "../context/briefing";
 import { handoverOf } from "../context/briefing";
 import { conversationsOf, memoryOf } from "../context/memory";
 import { switchSession } from "../forks/switch";
+import { nameSession } from "../model/session-name";
 import { liveTurns, revisionTimes, type TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { catchUpWithLatestLog } from "../record/late-rows";
@@ -15,7 +16,7 @@ import { draftOf } from "../store/draft";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
-import { findSessionId, workspaceOf } from "../store/sessions";
+import { findSessionId, requireSession, workspaceOf } from "../store/sessions";
 import { readAttachment, readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 
@@ -115,7 +116,9 @@ async function usableConversation(
 export function makeCurrent(workspace: Workspace, id: string): string[] {
   if (currentSessionId(workspace.repository) === id) return [];
   const { patches } = switchSession(workspace, id, {});
-  return [`Switched to session ${id}${patches.length > 0 ? ", with its files" : ""}.`];
+  return [
+    `Switched to session ${nameSession(requireSession(workspace.repository, id).state)}${patches.length > 0 ? ", with its files" : ""}.`,
+  ];
 }
 
 /** Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns. */

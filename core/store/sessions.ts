@@ -84,6 +84,6 @@ export function requireAtHome(repository: Repository, id: string): void {
     throw new UserError(
       "invalid_input",
       `Session ${id} lives in another worktree.`,
-      `Run the command there: add -C ${directory}`,
+      `Run the command there: add \`-C ${directory}\``,
     );
 }

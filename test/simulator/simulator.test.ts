@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { play, showScript, shrink } from "./play";
 import { Templates } from "./site";
 import { scriptOf } from "./steps";
+import { scoreWhy } from "./why";
 import { Tally } from "./world";
 
 const FIRST_SEED = Number(process.env.MENDCODE_SEED ?? 1);
@@ -55,3 +56,11 @@ test("under simulated real use, every command leaves the right lines, and none i
   const named = tally.get("blame: a turn's line, named") ?? 0;
   expect(tally.get("blame: a turn's line, not named") ?? 0).toBeLessThan(named);
 }, 3_600_000);
+
+test("after rebases and squashes, why names only turns that wrote a commit's lines, and nearly all of them", async () => {
+  using templates = new Templates();
+  const { named, rightlyNamed, lines, foundLines, rebases } = await scoreWhy(templates, FIRST_SEED, 30);
+  expect(rebases).toBeGreaterThan(15);
+  expect(rightlyNamed).toBe(named);
+  expect(foundLines / lines).toBeGreaterThan(0.85);
+}, 600_000);

@@ -1,8 +1,8 @@
+import { nameSession } from "../../../core/model/session-name";
 import type { Changed } from "../../../core/organise/change";
 import type { ArchivedJson } from "../../../core/organise/json";
 import { archiveSession } from "../../../core/organise/settle";
 import { command, openConfigured } from "../../framework/command";
-import { nameSession } from "../../render/session-name";
 import { showTime } from "../../terminal/text";
 import type { Ui } from "../../terminal/ui";
 import { targetOf } from "./target";

@@ -1,8 +1,8 @@
+import { nameSession } from "../../../core/model/session-name";
 import type { PinnedJson } from "../../../core/organise/json";
 import { pinSession } from "../../../core/organise/pin";
 import type { Command } from "../../framework/command";
 import { command, openConfigured } from "../../framework/command";
-import { nameSession } from "../../render/session-name";
 import { targetOf } from "./target";
 
 export function pinCommand(pinned: boolean): Command {

@@ -1,8 +1,8 @@
+import { nameSession } from "../../../core/model/session-name";
 import { linkPullRequest, refreshPullRequest, unlinkPullRequest } from "../../../core/organise/pull-request";
 import { queryPullRequest } from "../../../core/query/attached";
 import { repairAndOpen } from "../../../core/record/open-session";
 import { command, openConfigured, UsageError } from "../../framework/command";
-import { nameSession } from "../../render/session-name";
 import { showPullRequest } from "../../render/sessions";
 
 const ACTIONS = { link: linkPullRequest, refresh: refreshPullRequest, unlink: unlinkPullRequest };

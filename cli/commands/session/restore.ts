@@ -1,7 +1,7 @@
+import { nameSession } from "../../../core/model/session-name";
 import type { RestoredJson } from "../../../core/organise/json";
 import { restoreSession } from "../../../core/organise/settle";
 import { command, openConfigured } from "../../framework/command";
-import { nameSession } from "../../render/session-name";
 import { targetOf } from "./target";
 
 export default command({

@@ -1,9 +1,9 @@
 import { COLORS } from "../../../core/model/organisation";
+import { nameSession } from "../../../core/model/session-name";
 import { tagSession } from "../../../core/organise/tags";
 import { queryTags } from "../../../core/query/attached";
 import { repairAndOpen } from "../../../core/record/open-session";
 import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
-import { nameSession } from "../../render/session-name";
 import { showTags } from "../../render/sessions";
 
 export default command({
