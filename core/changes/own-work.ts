@@ -4,7 +4,6 @@ import type { Repository } from "../../git/repository/repository";
 import type { WorktreeReader } from "../../git/restore/worktree-reader";
 import { type Change, isContent, touchesContent } from "../../git/snapshot/compare";
 import type { TurnRecord } from "../model/state";
-import { isSetupChange } from "./setup-changes";
 import { turnChangeSet } from "./turn-changes";
 
 export interface Work {
@@ -18,9 +17,7 @@ export function workOf(repository: Repository, turn: TurnRecord): Work {
   const { changes, skipped } = turnChangeSet(repository, turn, { direction: "forward", keepUnknown: true });
   const asFile = (entry: Version) => (isContent(entry) ? entry : undefined);
   return {
-    changes: changes
-      .filter((change) => touchesContent(change) && !isSetupChange(repository.objects, change))
-      .map(({ path, from, to }) => ({ path, from: asFile(from), to: asFile(to) })),
+    changes: changes.filter(touchesContent).map(({ path, from, to }) => ({ path, from: asFile(from), to: asFile(to) })),
     doubted: skipped.flatMap(({ path, reason }) => (reason === "unknown" || reason === "background" ? path : [])),
   };
 }

@@ -4,7 +4,7 @@ import { commandOf, type Item } from "../model/transcript";
 
 export interface Check {
   command: string;
-  /** `ran` if a pipe or a later command hid its exit status. */
+  /** `ran` if its exit status is not known, as after a pipe. */
   result: "passed" | "failed" | "ran";
   /** The line of its output that sums it up, if one does. */
   summary?: string;
@@ -23,6 +23,12 @@ const SUMMARY =
 function isCheck(simple: string): boolean {
   const bare = simple.replace(/^(?:\w+=\S* )+/, "");
   return !INSTALLS.test(bare) && [bare, bare.replace(RUNNERS, "")].some((it) => TOOLS.test(it) || TASKS.test(it));
+}
+
+/** Gemini CLI counts a call as completed whatever its command's status, and so does any agent for one that goes on. */
+function resultOf({ status, text }: Item): Check["result"] {
+  if (status !== "completed" || /^(?:Exit Code: [1-9]|Signal: \d)/m.test(text)) return "failed";
+  return /\b(?:running in|moved to) (?:the )?background|^Process running with session/im.test(text) ? "ran" : "passed";
 }
 
 /** Undefined for an item that is no check, or that never ran to its end. */
@@ -44,7 +50,7 @@ export function checkOf(item: Item): Check | undefined {
     .slice(-2);
   return {
     command: line.replace(/ *\| *(?:tail|head|cat)\b[^|;&]*$/, ""),
-    result: isHidden ? "ran" : item.status === "completed" ? "passed" : "failed",
+    result: isHidden ? "ran" : resultOf(item),
     summary: preview(summary.join(", "), 100) || undefined,
   };
 }

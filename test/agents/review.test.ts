@@ -20,9 +20,11 @@ async function ships<Reply>(
   await ask("Add the files", shell(WORK), shell(CHECK));
   const [, unwanted] = repo.json("review").hunks;
   repo.json("review", "--drop", unwanted.id, "-m", "One file will do");
+  // The digest quotes the title, and the scripted model would answer the first prompt again.
+  repo.json("session", "rename", "Two files");
   await ask("Anything else?");
   expect(JSON.stringify(model.requests.at(-1))).toContain("b.txt (new file). Why: One file will do");
-  expect(repo.json("commit").commits).toMatchObject([{ turns: [1, 2], changes: [{ path: "a.txt" }] }]);
+  expect(repo.json("commit").commits).toMatchObject([{ turns: [1], changes: [{ path: "a.txt" }] }]);
   expect(repo.json("why").turns).toMatchObject([{ turn: 1, lines: 1 }]);
   expect(repo.json("pr").body).toContain("- `make test`: **failed**");
 }
@@ -39,7 +41,13 @@ test("Codex", async () => {
 
 test("Gemini CLI", async () => {
   await using gemini = new geminiCli.Gemini();
-  await ships(gemini, gemini.ask.bind(gemini), geminiCli.shell);
+  const argv = () => ["gemini", ...(gemini.model.requests.length > 0 ? ["--resume", "latest"] : [])];
+  const directory = gemini.repo.root;
+  await ships(
+    gemini,
+    (prompt, ...replies) => gemini.run({ argv: argv(), directory }, prompt, replies),
+    geminiCli.shell,
+  );
 });
 
 test("pi", async () => {
@@ -50,9 +58,6 @@ test("pi", async () => {
 
 test("opencode", async () => {
   await using opencode = new opencodeCli.Opencode();
-  await ships(
-    opencode,
-    (prompt, ...replies) => opencode.run({ flags: ["--continue"] }, prompt, ...replies),
-    opencodeCli.shell,
-  );
+  const argv = () => (opencode.model.requests.length > 0 ? ["opencode", "--continue"] : []);
+  await ships(opencode, (prompt, ...replies) => opencode.run({ argv: argv() }, prompt, ...replies), opencodeCli.shell);
 });

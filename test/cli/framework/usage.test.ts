@@ -6,7 +6,7 @@ afterAll(() => repo[Symbol.dispose]());
 
 test("help is grouped, and every command that it lists has examples", () => {
   const help = repo.ok([BINARY, "--help"]);
-  expect(help).toMatch(/\nGo back:\n {2}undo .*\n {2}redo [\s\S]*\nExamples:\n/);
+  expect(help).toMatch(/--version\n\nEvery day:\n(?: {2}.*\n){10}\n[\s\S]*\nGo back:\n {2}redo [\s\S]*\nExamples:\n/);
   const names = Array.from(help.matchAll(/^ {2}([a-z]+) {2,}[A-Z]/gm), ([, name = ""]) => name);
   expect(names).toContain("fork");
   for (const name of names)

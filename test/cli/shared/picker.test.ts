@@ -19,12 +19,12 @@ test("off a terminal nothing is picked", () => {
 });
 
 describe.skipIf(lacks("tmux"))("on a terminal", () => {
-  test("fork --pick offers the live turns, and forks at the one that is found", async () => {
+  test("fork --pick offers every turn, starts at the newest live one, and forks at the one that is found", async () => {
     using repo = threeTurns();
     repo.json("undo");
     using screen = onScreen(repo, ["fork", "--pick", "--title", "Picked"]);
     await screen.selects("2 Make the second");
-    expect(screen.text()).not.toContain("third");
+    expect(screen.text()).toContain("third");
     screen.press("teapot", "Enter");
     await screen.ends(0);
     expect(repo.json("tree").nodes[1]).toMatchObject({ title: "Picked", atTurn: 1 });

@@ -53,7 +53,7 @@ test("what is to be copied stays on one line: a command in a hint, a patch and a
   expect(await onTerminal(40, "show 1:cart.ts")).toBe(`${CODE}\n`);
 });
 
-test("messages name a session by title and id, while commands and JSON have the id alone", () => {
+test("messages name a session by title and id, while commands and JSON's fields have the id alone", () => {
   const name = `"Make the discount a percentage of the…" (${session})`;
   const { stdout, stderr } = repo.run("session", "archive");
   expect(stdout).toBe(`Archived session ${name}.\n`);
@@ -61,5 +61,5 @@ test("messages name a session by title and id, while commands and JSON have the 
   expect(repo.exec([BINARY, "-C", repo.root, "merge"], { cwd: repo.home }).stderr).toContain(
     `Session ${name} has no fork`,
   );
-  expect(repo.refusal("merge").message).toBe(`Session ${session} has no fork to merge.`);
+  expect(repo.json("status").session).toBe(session);
 });

@@ -38,7 +38,7 @@ test("a session with no live turn is forked, and can still redo", () => {
   using repo = sandbox({ "n.txt": "0\n" });
   const parent = countTo(repo, 2);
   repo.json("undo", "1");
-  expect(repo.run("fork", "2").stdout).toContain(`${parent} "Turn 1" at turn 2\nThe fork has turns 1, 2, which`);
+  expect(repo.run("fork", "2").stdout).toContain(`"Turn 1" (${parent}) at turn 2\nThe fork has turns 1, 2, which`);
   repo.json("undo");
   expect(repo.read("n.txt")).toBe("1\n");
   repo.json("switch", parent);

@@ -134,13 +134,13 @@ test("a source that is no fork, has nothing new or is busy, and a wrong target, 
   const { repo, parent, fork, directory } = family;
   const refusal = (...args: string[]) => refusedUnchanged(repo, "merge", ...args);
   expect(refusal(parent).message).toContain("is not a fork");
-  expect(refusal().message).toMatch(new RegExp(`^No fork of session ${parent} ".+" has a new turn to merge.$`));
+  expect(refusal().message).toMatch(new RegExp(`^No fork of session ".+" \\(${parent}\\) has a new turn to merge.$`));
   expect(refusal(fork).code).toBe("nothing_new");
   family.inFork("echo 1 > n");
   expect(refusal(fork, "--into", fork).message).toContain("is the fork itself");
   const stranger = repo.turn("Unrelated", "true", "--new").session;
   expect(refusal(fork, "--into", stranger).message).toContain("not of the fork's family");
-  expect(refusal().message).toMatch(new RegExp(`^Session ${stranger} ".+" has no fork to merge.$`));
+  expect(refusal().message).toMatch(new RegExp(`^Session ".+" \\(${stranger}\\) has no fork to merge.$`));
   repo.json("-C", directory, "turn", "begin", "-m", "At work");
   expect(refusal(fork)).toMatchObject({ code: "busy", message: expect.stringContaining(fork) });
 });

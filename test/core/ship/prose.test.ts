@@ -53,6 +53,8 @@ test.each([
   ],
   ["cargo test 2>&1 | tail -5", "completed", "", { command: "cargo test", result: "ran" }],
   ["npm run lint || true", "completed", "", { result: "ran" }],
+  ["npm test", "completed", "Output: no\nExit Code: 1", { result: "failed" }],
+  ["npm test", "completed", "Command running in background with ID: b1", { result: "ran" }],
   ["npm test", "denied", "", undefined],
   ["npm install --save-dev test", "completed", "", undefined],
   ["cat test.js", "completed", "", undefined],

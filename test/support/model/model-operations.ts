@@ -178,6 +178,8 @@ function label({ at, text }: { at: number; text: string }): Operation {
 function fork({ at, worktree, ...clash }: Clash & { at: number; worktree: boolean }): Operation {
   return (world, session) => {
     const target = pick(session.turns, at);
+    // The simulator forks undone turns.
+    if (target.undone) return;
     const kept = live(session).filter(({ number }) => number <= target.number);
     const leftOut = live(session).slice(kept.length);
     const keptFiles = structuredClone(session.kept?.filter(({ order }) => leftOut.every((it) => order < it.order)));
@@ -185,7 +187,7 @@ function fork({ at, worktree, ...clash }: Clash & { at: number; worktree: boolea
     const [first] = worktree ? [] : forkEdits();
     if (clash.meddle && first) editByHand([[first.path, "644 mine"]])(world, session);
     const files = worktree ? target.after : play(session.files, forkEdits(), clash.force);
-    const refusal = target.undone ? "invalid_input" : files ? undefined : "conflict";
+    const refusal = files ? undefined : "conflict";
     const args = ["fork", String(target.number), ...flags({ force: clash.force && !worktree, worktree })];
     const made = command(world, session, args, refusal);
     if (!made || !files) return;
