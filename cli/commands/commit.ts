@@ -24,21 +24,25 @@ export default command({
   maxArgs: 1,
   takesRest: true,
   options: {
-    message: { short: "m", value: "MESSAGE", help: "Use this message" },
+    message: { short: "m", value: "MESSAGE", repeats: true, help: "Use this message. Several are its paragraphs" },
     each: { help: "Make one commit for each turn" },
     trailer: { help: "Add an Assisted-by: AGENT:MODEL trailer" },
+    signoff: { help: "Add your Signed-off-by trailer" },
+    "no-verify": { help: "Skip the pre-commit and commit-msg hooks" },
     "no-edit": { help: "Take the drafted message as it is" },
     "dry-run": { help: "Show the commits and make none" },
   },
   examples: ["mendcode commit", 'mendcode commit 2..4 -m "Add login"', "mendcode commit --each --trailer"],
   async run({ host, ui, args: [range], rest, flags }) {
     exclusive(flags, "message", "each");
-    const { session, message, each, trailer, "dry-run": dryRun } = flags;
+    const message = flags.message?.join("\n\n");
+    const { session, each, trailer, "dry-run": dryRun } = flags;
     if (message?.trim() === "") throw new UsageError("The message is empty.");
     const workspace = await openConfigured(host);
     const edits = message === undefined && !flags["no-edit"] && (await ui.canPrompt()) && (await isTerminal(1));
     const paths = worktreePaths(workspace, rest);
-    const result = await commitTurns(workspace, { session, range, paths, message, each, trailer, dryRun, edits });
+    const settings = { edits, signOff: flags.signoff, noVerify: flags["no-verify"] };
+    const result = await commitTurns(workspace, { session, range, paths, message, each, trailer, dryRun, ...settings });
     const commits = result.commits.map(({ patches, ...commit }) => ({ ...commit, changes: changesJson(patches) }));
     ui.result({ ...result, commits, dryRun }, () => [
       ...result.commits.flatMap((commit, at) => [...(at > 0 ? [""] : []), ...commitLines(commit, ui.colors)]),

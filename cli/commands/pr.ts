@@ -1,7 +1,7 @@
 import { UserError, userErrorOrThrow } from "../../core/base/errors";
 import { createPullRequest } from "../../core/organise/gh";
 import { linkPullRequest } from "../../core/organise/pull-request";
-import { draftPullRequest } from "../../core/ship/pull-request";
+import { draftPullRequest, requirePushed } from "../../core/ship/pull-request";
 import { sessionIds } from "../../core/store/sessions";
 import { command, openConfigured } from "../framework/command";
 import { pullRequestBody } from "../render/pull-request";
@@ -17,7 +17,7 @@ async function confirmCreation(): Promise<void> {
 }
 
 export default command({
-  usage: "[--base REV] [--create]",
+  usage: "[--base REV] [--create [--draft]]",
   details:
     "Describes the commits that HEAD has and the base lacks: what was asked and done, which files each prompt\n" +
     "touched, and the checks that ran. The Markdown goes to stdout, with secrets redacted.",
@@ -25,6 +25,7 @@ export default command({
   options: {
     base: { value: "REV", help: "What it would merge into (default: the default branch)" },
     create: { help: "Open it with the GitHub CLI, after showing it" },
+    draft: { help: "With --create, open it as a draft" },
   },
   examples: ["mendcode pr", "mendcode pr --base develop --create"],
   async run({ host, ui, flags }) {
@@ -36,6 +37,7 @@ export default command({
     const commitFirst = "Run `git switch -c NAME` and `mendcode commit`, or name another base with --base.";
     if (!hasCommits && (flags.create || description.steps.length === 0))
       throw new UserError("not_found", nothingCommitted, commitFirst);
+    if (flags.create) requirePushed(workspace.repository);
     const json = { title: description.title, body: pullRequestBody(description) };
     if (!ui.isJson) {
       // Markdown is not to be wrapped.
@@ -50,7 +52,11 @@ export default command({
       return;
     }
     if (await ui.canPrompt()) await confirmCreation();
-    const url = await createPullRequest(workspace, { ...json, base: flags.base?.replace(/^origin\//, "") });
+    const url = await createPullRequest(workspace, {
+      ...json,
+      isDraft: flags.draft,
+      base: flags.base?.replace(/^origin\//, ""),
+    });
     ui.result({ ...json, url }, () => [`Opened ${url ?? "the pull request"}`]);
     for (const session of url ? description.sessions : []) {
       await linkPullRequest(workspace, session, url).catch((error) => {

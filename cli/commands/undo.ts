@@ -61,7 +61,7 @@ export default command({
     ui.result(reportJson(report, dryRun), () => [
       `${headline(report, dryRun, "undo", "undid")} ${whatWasUndone(report)}: ${inert(turns[0]?.preview ?? "")}`,
       ...showFiles(report, ui.colors, dryRun),
-      ...(part || dryRun || report.wasUndone || prompt.trim() === turns[0]?.preview
+      ...(part || dryRun || report.wasUndone || turns[0]?.kind !== "turn" || prompt.trim() === turns[0]?.preview
         ? []
         : ["The prompt was:", ...indent(inert(prompt))]),
     ]);

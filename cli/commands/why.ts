@@ -28,6 +28,6 @@ export default command({
     if (newest) ui.hint(`Run \`mendcode show ${newest.turn} -s ${newest.session}\` for a whole turn.`);
     else if (sessionIds(repository).length === 0)
       ui.hint("This clone has no sessions. If their author has pushed them, `mendcode fetch` gets them.");
-    else ui.hint("If a teammate's session made it, `mendcode fetch` gets that.");
+    else if (!range && !json.reformattedBy) ui.hint("If a teammate's session made it, `mendcode fetch` gets that.");
   },
 });

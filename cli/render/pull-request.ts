@@ -39,10 +39,10 @@ function stepItem({ prompt, reply, files }: Step, number: number, room: number):
 
 function checkLines({ checks }: Description): string[] {
   if (checks.length === 0) return ["No test, lint or build command was recorded."];
-  const results = { passed: "passed", failed: "**failed**", ran: "ran, exit status unknown" };
+  const results = { passed: "passed", failed: "**failed**", ran: "result not known" };
   return checks.slice(-MAX_CHECKS).map(({ command, result, summary, isStale }) => {
-    const said = summary ? ` (${codeSpan(summary)})` : "";
-    return `- ${codeSpan(shortened(command, 200))}: ${results[result]}${said}${isStale ? ", before the last change" : ""}`;
+    const said = summary ? `. It printed ${codeSpan(summary)}` : "";
+    return `- ${codeSpan(shortened(command, 200))}: ${results[result]}${said}${isStale ? ". Files changed after this run" : ""}`;
   });
 }
 
@@ -53,14 +53,17 @@ export function pullRequestBody(description: Description): string {
     otherFiles.length > 0 && `No recorded turn changed ${fileList(otherFiles)}.`,
     unattributed > 0 && `${count(unattributed, "added line")} came from no recorded turn.`,
   ].filter(Boolean);
-  const agents = [...new Set(steps.map(({ agent }) => literal(agent)))].join(", ");
+  const agents = [
+    ...new Set(steps.flatMap(({ agent }) => (/^(?:run|mendcode)$/.test(agent) ? [] : literal(agent)))),
+  ].join(", ");
   const blocks = [
     steps.length > 0 && "## What was asked and done",
     ...shown.map((step, at) => stepItem(step, at + 1, Math.floor(PROSE_LENGTH / shown.length))),
     steps.length > MAX_STEPS && `And ${count(steps.length - MAX_STEPS, "more turn")}.`,
     others.length > 0 && `## Other changes\n\n${others.join(" ")}`,
     `## Checks\n\n${checkLines(description).join("\n")}`,
-    steps.length > 0 && `<sub>From ${count(steps.length, "turn")} with ${agents}, recorded by mendcode.</sub>`,
+    steps.length > 0 &&
+      `<sub>From ${count(steps.length, "turn")} ${agents && `with ${agents}, `}recorded by mendcode.</sub>`,
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

@@ -19,7 +19,7 @@ function amountOf({ lines, removed, files }: WhyTurn): string {
   return did.some(Boolean) ? `${did.filter(Boolean).join(", ")} in ${namePaths(files)}` : `changed ${namePaths(files)}`;
 }
 
-export function showWhyCommit({ turns, unattributed }: WhyJson, { colors }: Ui): Lines {
+export function showWhyCommit({ turns, unattributed, reformattedBy = [] }: WhyJson, { colors }: Ui): Lines {
   const rest =
     unattributed > 0
       ? `No recorded turn wrote ${turns.length > 0 ? "the other" : "its"} ${count(unattributed, "line")}.`
@@ -30,6 +30,10 @@ export function showWhyCommit({ turns, unattributed }: WhyJson, { colors }: Ui):
     colors.dim(`  ${inert(amountOf(turn))}`),
   ]);
   if (rest || turns.length === 0) blocks.push([rest || "No recorded turn made its changes."]);
+  for (const { turn, session, title, files } of reformattedBy)
+    blocks.push([
+      colors.dim(inert(`Turn ${turn} of ${nameSession({ id: session, title })} only reformatted ${namePaths(files)}.`)),
+    ]);
   return blocks.flatMap((block, at) => (at > 0 ? ["", ...block] : block));
 }
 

@@ -1,12 +1,13 @@
 import { isReservedName } from "../../git/base/paths";
 import { isBinary } from "../../git/base/text";
+import { linesOf } from "../../git/diff/line-matches";
+import { matchReformatted } from "../../git/diff/reformatted";
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { UserError } from "../base/errors";
 import type { Progress } from "../base/progress";
 import { readIndex } from "../index/turn-index";
 import { type Author, type Edit, EditLog } from "./edits";
-import { linesOf } from "./lines";
 import { traceSources } from "./sources";
 import { type FileVersion, Tracer } from "./trace";
 
@@ -72,7 +73,7 @@ export function blame(
 ): { lines: BlamedLine[]; unreadable: string[] } {
   const { file, wanted } = linesToTrace(repository, path, range);
   const options = {
-    ignoresFormat: ignoreSpace,
+    match: ignoreSpace ? matchReformatted : undefined,
     isIgnored: ({ author }: Edit) => ignoreTurns?.includes(author.turnId) === true,
   };
   return readIndex(repository, { progress }, (database) => {

@@ -1,14 +1,14 @@
 /** Finds the turns behind a commit's lines by content alone, so that no rebase or squash loses them. */
 import type { Database } from "bun:sqlite";
 import { isBinary } from "../../git/base/text";
+import { isTelling, linesOf, matchLines, UNMATCHED } from "../../git/diff/line-matches";
+import { matchReformatted, matchSameMeaning } from "../../git/diff/reformatted";
 import { type CommitSpan, type CommittedFile, filesChangedIn, timesOf } from "../../git/history/committed-diff";
 import { readCommit } from "../../git/objects/commit";
 import { TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
 import { MAX_BYTES } from "./blame";
 import { type Author, type Edit, EditLog } from "./edits";
-import { isTelling, linesOf, matchLines, UNMATCHED } from "./lines";
-import { matchReformatted } from "./reformatted";
 import { traceSources } from "./sources";
 import { type FileVersion, Tracer } from "./trace";
 
@@ -30,6 +30,8 @@ export interface Authorship {
   shares: Share[];
   /** Added lines that no turn wrote. */
   unattributed: number;
+  /** Newest first. Turns that only reformatted a file. */
+  formatters: Share[];
   /** Every path that the commits change. */
   paths: string[];
 }
@@ -49,6 +51,7 @@ function deletedOutright(older: readonly string[], matches: Int32Array): string[
 
 class AuthorFinder {
   readonly shares = new Map<string, Share>();
+  readonly formatters = new Map<string, Share>();
   unattributed = 0;
   private readonly live: Tracer;
   /** These two know the undone turns as well. */
@@ -66,8 +69,8 @@ class AuthorFinder {
     const exists = (path: string) => trees.find(tree, path) !== undefined;
     const live = new EditLog(database);
     this.edits = live.withUndone();
-    this.live = new Tracer(traceSources(repository, live, exists), { ignoresFormat: true });
-    this.any = new Tracer(traceSources(repository, this.edits, exists), { ignoresFormat: true });
+    this.live = new Tracer(traceSources(repository, live, exists), { match: matchSameMeaning });
+    this.any = new Tracer(traceSources(repository, this.edits, exists), { match: matchSameMeaning });
     this.times = timesOf(repository, tip);
   }
 
@@ -84,10 +87,13 @@ class AuthorFinder {
     const matches = matchLines(newer, older);
     if (to) this.creditAdded({ path, blob: to, lines: newer }, unmatched(matches), from);
     this.creditRemoved(file, deletedOutright(older, matches));
+    // It made just this change, and wrote none of the lines.
+    const whole = this.earlierEdits(path).find((edit) => from !== to && edit.before === from && edit.after === to);
+    if (whole && !this.shares.get(whole.author.turnId)?.files.has(path)) this.shareOf(whole, path, this.formatters);
   }
 
-  private shareOf({ author }: Edit, path: string): Share {
-    const share = this.shares.getOrInsert(author.turnId, { author, lines: 0, removed: 0, files: new Set() });
+  private shareOf({ author }: Edit, path: string, shares = this.shares): Share {
+    const share = shares.getOrInsert(author.turnId, { author, lines: 0, removed: 0, files: new Set() });
     share.files.add(path);
     return share;
   }
@@ -177,6 +183,12 @@ export function authorsOf(repository: Repository, database: Database, span: Comm
   const finder = new AuthorFinder(repository, database, span.tip);
   const files = filesChangedIn(repository, span);
   for (const file of files) finder.add(file);
-  const shares = [...finder.shares.values()].sort((a, b) => b.author.at - a.author.at || b.author.turn - a.author.turn);
-  return { shares, unattributed: finder.unattributed, paths: files.map(({ path }) => path) };
+  const newestFirst = (shares: Map<string, Share>) =>
+    [...shares.values()].sort((a, b) => b.author.at - a.author.at || b.author.turn - a.author.turn);
+  return {
+    shares: newestFirst(finder.shares),
+    formatters: newestFirst(finder.formatters),
+    unattributed: finder.unattributed,
+    paths: files.map(({ path }) => path),
+  };
 }

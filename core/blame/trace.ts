@@ -8,10 +8,11 @@
  * lines are then looked for in the version that each session last left, here A. Only an edit's own diff ever credits
  * a line, so a line that was added in a gap has no author.
  */
+
+import { isTelling, linesOf, matchLines, UNMATCHED } from "../../git/diff/line-matches";
+import { matchReformatted, matchRewritten } from "../../git/diff/reformatted";
 import type { ObjectStore } from "../../git/objects/store";
 import type { Edit, EditLog } from "./edits";
-import { isTelling, linesOf, matchLines, UNMATCHED } from "./lines";
-import { matchReformatted, matchRewritten } from "./reformatted";
 
 /** How many sessions' versions, and how many vanished files, are compared at one gap. */
 const MAX_SESSIONS = 16;
@@ -61,8 +62,8 @@ interface Candidate {
 }
 
 export interface TraceOptions {
-  /** An edit that only reformatted a line did not write it. */
-  ignoresFormat?: boolean;
+  /** Which of an edit's lines it did not write. By default, those that are just as they were. */
+  match?(newer: readonly string[], older: readonly string[], path: string): Int32Array;
   /** Such an edit wrote nothing. A line that it changed is followed into the line that it replaced. */
   isIgnored?(edit: Edit): boolean;
   /** A line that was changed in a gap is followed in the same way. */
@@ -122,14 +123,14 @@ export class Tracer {
   }
 
   private *follow(start: Trail): Generator<Writing> {
-    const { ignoresFormat, isIgnored } = this.options;
+    const { match = matchLines, isIgnored } = this.options;
     const trails = [start];
     for (let trail = trails.pop(); trail; trail = trails.pop()) {
       const steps = this.stepsFrom(trail);
       for (const [edit, carried] of steps) {
         const isAuthor = !isIgnored?.(edit);
-        const match = !isAuthor ? matchRewritten : ignoresFormat ? matchReformatted : matchLines;
-        const { kept, left } = carry(carried, match(this.lines(edit.after), this.lines(edit.before)));
+        const [newer, older] = [this.lines(edit.after), this.lines(edit.before)];
+        const { kept, left } = carry(carried, isAuthor ? match(newer, older, edit.path) : matchRewritten(newer, older));
         if (isAuthor) for (const [line, at] of left) yield { line, at, edit, trail };
         const next = this.trailBefore(edit, kept, steps.size > 1 ? { ...trail, passed: new Set(trail.passed) } : trail);
         if (next) trails.push(next);

@@ -14,6 +14,7 @@ import type { Workspace } from "../store/workspace";
 import { moveAsTurn, requireSnapshot, type TurnRequest } from "./move-as-turn";
 import type { MoveOptions } from "./move-files";
 import { withProtected } from "./protected-moves";
+import { FORCE_HINT } from "./refusal";
 import type { Report } from "./report";
 
 export interface ApplyOptions extends MoveOptions {
@@ -62,7 +63,10 @@ export function applyTurns(workspace: Workspace, options: ApplyOptions): Report 
       kind: "merge",
       prompt: `Apply ${named}${of}: ${prompts.join("\n\n")}`,
       reason: `applying of ${named}`,
-      conflict: (paths) => `The changes of ${named} collide with other changes to ${paths}.`,
+      conflict: (paths) => ({
+        message: `The changes of ${named} collide with other changes to ${paths}.`,
+        hint: `Apply the turns before too, if they build on those. ${FORCE_HINT}.`,
+      }),
       changeSet,
       journal,
       check,

@@ -47,7 +47,7 @@ export interface RestoreRequest {
   /** What left the files in the state that the move expects. By default, its turns. */
   since?: string;
   /** A conflict in words, where no earlier state is to be named. */
-  conflict?(paths: string): string;
+  conflict?(paths: string): { message: string; hint: string };
   turns?: readonly TurnRecord[];
   journal?: Journal;
   /** With no journal: the name of the local state that `record` changes. */

@@ -18,10 +18,9 @@ export class Refusal extends UserError {
   }
 }
 
-const FORCE_HINT = "--force overwrites, after saving a copy for `mendcode recover`";
+export const FORCE_HINT = "--force overwrites, after saving a copy for `mendcode recover`";
 
-function conflictInWords(paths: readonly string[], { turns = [], since, conflict }: RestoreRequest): string {
-  if (conflict) return conflict(namePaths(paths));
+function conflictInWords(paths: readonly string[], { turns = [], since }: RestoreRequest): string {
   const [is, has, it] = paths.length === 1 ? ["is", "has", "it"] : ["are", "have", "them"];
   const named = nameTurns(turns.map(({ number }) => number).sort((a, b) => a - b));
   return since || turns.length === 1
@@ -53,6 +52,8 @@ export function planOrRefuse(
     });
   }
   if (plan.conflicts.length === 0) return { ...plan, resolved: [...new Set([...plan.resolved, ...unknown])].sort() };
+  const told = move.conflict?.(namePaths(plan.conflicts));
+  if (told) throw new Refusal(`${told.message} Nothing was changed.`, told.hint, plan.conflicts, undefined);
   const canMerge = onConflict === "refuse" && planFor("merge").conflicts.length === 0;
   const here = repository.refs.head().branch;
   const there = turns.find(({ projectAfter }) => projectAfter.branch !== here);

@@ -3,8 +3,8 @@ import { isWithin } from "../../git/base/paths";
 import { Inventory } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
 import type { Plan } from "../../git/restore/plan";
-import { knownChanges } from "../../git/snapshot/compare";
-import { SnapshotView } from "../../git/snapshot/view";
+import { isContent, knownChanges } from "../../git/snapshot/compare";
+import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { namePaths, UserError } from "../base/errors";
 import { joinChangeSets } from "../changes/turn-changes";
 import { lastCommitOf, type TurnRecord } from "../model/state";
@@ -107,6 +107,12 @@ export function restorePaths(workspace: Workspace, options: RestoreOptions): Rep
     const prompt = `Restore ${namePaths(paths.map((path) => path || "."))} as ${when}`;
     const request: TurnRequest = { kind: "revert", prompt, reason: `restore as ${when}`, changeSet, journal, check };
     const turn = journal.state.nextNumber;
+    const recorded = SnapshotView.of(repository.objects, journal.state.tip ?? lastCommitOf(target));
+    const edited = changes.filter(({ path, from }) => isContent(from) && !sameEntry(from, recorded.entry(path)));
+    if (edited.length > 0)
+      changeSet.notes.push(
+        `This overwrites your edits to ${namePaths(edited.map(({ path }) => path))} since the last turn.`,
+      );
     return {
       ...moveAsTurn(runningTurns, request, { dryRun, onConflict: "force" }),
       session: journal.id,

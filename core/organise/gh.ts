@@ -86,9 +86,10 @@ export async function viewPullRequest(workspace: Workspace, selector?: string): 
 /** For this worktree's branch, which has to be pushed. Returns its URL, if `gh` gave one. */
 export async function createPullRequest(
   workspace: Workspace,
-  { title, body, base }: { title: string; body: string; base?: string },
+  { title, body, base, isDraft }: { title: string; body: string; base?: string; isDraft?: boolean },
 ): Promise<string | undefined> {
   const args = ["pr", "create", "--title", title, "--body-file", "-", ...(base ? ["--base", base] : [])];
+  if (isDraft) args.push("--draft");
   const lines = (await runGh(workspace, args, body)).split("\n");
   return lines.findLast((line) => PULL_REQUEST_URL.test(line));
 }

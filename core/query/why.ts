@@ -1,4 +1,6 @@
 /** The turns behind a commit, a range of commits, or a line. */
+
+import { matchSameMeaning } from "../../git/diff/reformatted";
 import { type CommitSpan, resolveSpan } from "../../git/history/committed-diff";
 import type { Repository } from "../../git/repository/repository";
 import { UserError, unlessDamaged } from "../base/errors";
@@ -30,6 +32,8 @@ export interface WhyJson {
   turns: WhyTurn[];
   /** How many of the lines no turn wrote. */
   unattributed: number;
+  /** Only for a commit: the turns whose whole change to one of its files was a reformatting. */
+  reformattedBy?: WhyTurn[];
   /** Only for lines: the lines themselves. */
   text?: string[];
 }
@@ -75,10 +79,11 @@ export function requireSpan(repository: Repository, revision: string): CommitSpa
 
 export function whyCommit(repository: Repository, revision: string, progress?: Progress): Why {
   const span = requireSpan(repository, revision);
-  const { shares, unattributed, unreadable } = readIndex(repository, { progress }, (database) =>
+  const { shares, formatters, unattributed, unreadable } = readIndex(repository, { progress }, (database) =>
     authorsOf(repository, database, span),
   );
-  return { json: { turns: turnsJson(repository, shares, false), unattributed }, unreadable };
+  const reformattedBy = formatters.length > 0 ? turnsJson(repository, formatters, false) : undefined;
+  return { json: { turns: turnsJson(repository, shares, false), unattributed, reformattedBy }, unreadable };
 }
 
 /** Every turn that wrote or rewrote these lines of a file on disk. A line is unattributed if none did so last. */
@@ -88,8 +93,8 @@ export function whyLines(repository: Repository, path: string, range: BlameOptio
     throw new UserError("too_large", `That is over ${MAX_LINES} lines.`, "Name fewer, or use `mendcode blame`.");
   const { shares, unattributed, unreadable } = readIndex(repository, { progress }, (database) => {
     const sources = traceSources(repository, new EditLog(database));
-    const written = new Tracer(sources, { ignoresFormat: true }).trace(file, wanted);
-    const tracer = new Tracer(sources, { ignoresFormat: true, followsHandEdits: true });
+    const written = new Tracer(sources, { match: matchSameMeaning }).trace(file, wanted);
+    const tracer = new Tracer(sources, { match: matchSameMeaning, followsHandEdits: true });
     const byTurn = new Map<string, Share>();
     for (const line of wanted) {
       const authors = new Map(tracer.chain(file, line).map(({ author }) => [author.turnId, author]));

@@ -8,6 +8,7 @@ import { joinChangeSets } from "../changes/turn-changes";
 import { moveAsTurn } from "../history/move-as-turn";
 import type { MoveOptions } from "../history/move-files";
 import type { Report } from "../history/report";
+import { liveTurnsAfter } from "../history/undo";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import { nameTurns } from "../store/find-turn";
@@ -94,7 +95,10 @@ export function applyDecisions(
         if (version) repository.objects.write("blob", review.versions.contentOf(version));
     const turn = journal.state.nextNumber;
     const changeSet = { ...joinChangeSets([]), changes: [...changes, ...emptiedFolders(review, changes)] };
-    const conflict = (paths: string) => `The dropped or edited lines of ${paths} collide with later changes.`;
+    const conflict = (paths: string) => ({
+      message: `The dropped or edited lines of ${paths} have changed since they were shown.`,
+      hint: "Keep those hunks for now, and review them again.",
+    });
     const request = { kind: "revert", prompt, reason: "review", conflict, changeSet, journal } as const;
     // The files may have changed while the user was reading.
     const moved = moveAsTurn(runningTurns, request, { ...options, onConflict: options.onConflict ?? "merge" });
@@ -109,8 +113,11 @@ export function markReviewed(
   state: Partial<ReviewState> = {},
 ): { session: string; reviewedTo: number } {
   return writeSession(workspace, session, (journal, _, writer) => {
-    const reviewedTo = Math.max(state.reviewedTo ?? journal.state.last, reviewStateOf(journal).reviewedTo);
-    sessionReview.write(writer, journal.id, { ...state, reviewedTo });
+    const { reviewedTo: after, decided: earlier } = reviewStateOf(journal);
+    const reviewedTo = Math.max(state.reviewedTo ?? journal.state.last, after);
+    const turn = liveTurnsAfter(journal, Math.max(after, earlier?.turn ?? 0)).find(({ kind }) => kind === "revert");
+    const decided = turn ? { turn: turn.number, after } : earlier;
+    sessionReview.write(writer, journal.id, { reviewedTo, kept: state.kept, decided });
     return { session: journal.id, reviewedTo };
   });
 }

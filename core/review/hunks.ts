@@ -1,5 +1,6 @@
 /** Cuts a weave's net change into hunks, and gives the text with some of them dropped or edited. */
-import type { Sign, Weave, WovenLine } from "./weave";
+import { joinedLines, type Weave } from "../../git/merge/weave";
+import { type Sign, signsOf, turnsOfLine } from "./signs";
 
 const CONTEXT = 3;
 
@@ -15,7 +16,7 @@ export class FileHunks {
   private readonly lineNumbers: number[] = [0];
 
   constructor(private readonly weave: Weave) {
-    this.signs = weave.lines.map((line) => weave.signOf(line));
+    this.signs = signsOf(weave);
     for (const sign of this.signs)
       this.lineNumbers.push((this.lineNumbers.at(-1) ?? 0) + Number(sign === " " || sign === "+"));
   }
@@ -36,9 +37,14 @@ export class FileHunks {
   split(hunk: Stretch): Stretch[] {
     const runs = this.runsIn(hunk);
     const changed = this.changedIn(hunk);
-    if (runs.length > 1 || new Set(changed.map((at) => this.signs[at])).size > 1) return runs;
+    if (runs.length > 1) return runs;
+    // What was removed stays with the first of the lines that took its place.
+    const lastRemoved = changed.some((at) => this.signs[at] === "+")
+      ? changed.findLast((at) => this.signs[at] === "-")
+      : -1;
     const isBlank = (at = -1) => this.weave.lines[at]?.text.trim() === "";
-    const starts = changed.filter((at, nth) => nth === 0 || (isBlank(changed[nth - 1]) && !isBlank(at)));
+    const beginsPiece = (at: number, above = -1) => above > (lastRemoved ?? -1) && isBlank(above) && !isBlank(at);
+    const starts = changed.filter((at, nth) => nth === 0 || beginsPiece(at, changed[nth - 1]));
     return starts.map((start, nth) => ({ start, end: starts[nth + 1] ?? hunk.end }));
   }
 
@@ -149,14 +155,4 @@ export class FileHunks {
       if (this.signs[at] === " " || this.signs[at] === "+") rows.push(` ${this.weave.lines[at]?.text}`);
     return rows;
   }
-}
-
-function turnsOfLine({ addedBy, removedBy }: WovenLine): number[] {
-  return [addedBy?.turn, removedBy?.turn].filter((turn) => turn !== undefined);
-}
-
-/** What was once the last line may lack its line end. */
-function joinedLines(texts: readonly string[]): Buffer {
-  const ended = texts.map((text, at) => (at < texts.length - 1 && !text.endsWith("\n") ? `${text}\n` : text));
-  return Buffer.from(ended.join(""), "latin1");
 }

@@ -1,17 +1,15 @@
 /** The net change of the turns that have not been reviewed, as it stands in the files now. Nothing here writes. */
-import { compareText } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
-import { renameSources } from "../../git/diff/rename-sources";
 import { Versions } from "../../git/merge/versions";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
-import { versionOnDisk, workOf } from "../changes/own-work";
+import { fileHistories, versionOnDisk } from "../changes/own-work";
 import { liveTurnsAfter } from "../history/undo";
 import type { TurnRecord } from "../model/state";
 import { findTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { reviewStateOf } from "../store/reviews";
 import { requireShown } from "../store/shown";
-import { type FileStep, type Hunk, ReviewedFile } from "./reviewed-file";
+import { type Hunk, ReviewedFile } from "./reviewed-file";
 
 export interface Review {
   journal: Journal;
@@ -47,35 +45,18 @@ export function openReview(journal: Journal, range?: string): Review {
   const { repository } = journal;
   requireShown(repository, journal.state);
   const turns = turnsToReview(journal, range);
-  const steps = new Map<string, FileStep[]>();
-  const doubted = new Set<string>();
-  for (const record of turns) {
-    const work = workOf(repository, record);
-    for (const path of work.doubted) doubted.add(path);
-    // A path that has got a new file since keeps its own history.
-    const renames = new Map(
-      [...renameSources(repository.objects, work.changes)].filter(([to, from]) => !to.from && !from.to),
-    );
-    const moved = new Set(renames.values());
-    for (const change of work.changes.filter((it) => !moved.has(it))) {
-      const source = renames.get(change);
-      const earlier = steps.get(source?.path ?? change.path) ?? [];
-      if (source) steps.delete(source.path);
-      const step = { turn: record.number, source: source?.path, from: (source ?? change).from, to: change.to };
-      steps.set(change.path, [...earlier, step]);
-    }
-  }
+  const { steps, doubted } = fileHistories(repository, turns);
   const versions = new Versions(repository.objects);
   const reader = new WorktreeReader(repository);
   const files = new Map<string, ReviewedFile>();
-  for (const [path, own] of [...steps].sort(([a], [b]) => compareText(a, b)))
+  for (const [path, own] of steps)
     files.set(path, new ReviewedFile(versions, path, own, versionOnDisk(repository, reader, versions, path)));
   return {
     journal,
     turns,
     files,
     hunks: [...files.values()].flatMap(({ hunks }) => hunks),
-    doubted: [...doubted],
+    doubted: [...new Set([...doubted.values()].flat())],
     versions,
   };
 }

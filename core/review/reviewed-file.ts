@@ -1,21 +1,12 @@
 /** One file under review: the hunks of the turns' net change to it, and what dropping or editing some would leave. */
 import { quotePath } from "../../git/base/quote-path";
 import { shortHash } from "../../git/base/short-hash";
-import { isBinary } from "../../git/base/text";
 import type { Version, Versions } from "../../git/merge/versions";
+import { Weave } from "../../git/merge/weave";
 import type { Change } from "../../git/snapshot/compare";
 import { type SnapshotEntry, sameEntry } from "../../git/snapshot/view";
+import { areTexts, type FileStep } from "../changes/own-work";
 import { FileHunks, type Stretch } from "./hunks";
-import { Weave } from "./weave";
-
-/** A larger file is one hunk. */
-const MAX_TEXT_BYTES = 4 << 20;
-
-/** With `source`, the file came from that path, and `from` is what was there. */
-export interface FileStep extends Pick<Change, "from" | "to"> {
-  turn: number;
-  source?: string;
-}
 
 export interface Hunk {
   id: string;
@@ -44,16 +35,13 @@ export class ReviewedFile {
     private readonly steps: readonly FileStep[],
     private readonly onDisk: Version,
   ) {
-    const isText = (version: Version) => {
-      const content = versions.contentOf(version);
-      return version?.type !== "link" && content.length <= MAX_TEXT_BYTES && !isBinary(content);
-    };
-    const all = [...steps.flatMap(({ from, to }) => [from, to]), onDisk];
-    this.text = [...new Map(all.map((it) => [it?.id, it])).values()].every(isText) ? this.woven() : undefined;
+    this.text = areTexts(versions, [...steps.flatMap(({ from, to }) => [from, to]), onDisk]) ? this.woven() : undefined;
     this.original = this.text ? steps[0]?.from : this.unbrokenSteps()[0]?.from;
     const renames = steps.filter(({ source }) => source !== undefined);
     this.source = onDisk && renames[0]?.source !== path ? renames[0]?.source : undefined;
 
+    // The user has deleted it since.
+    if (!onDisk && steps.at(-1)?.to) return;
     if (this.source !== undefined) this.addWhole("name", `renamed from ${quotePath(this.source)}`, renames);
     const stretches = this.text?.all() ?? [];
     // A file is there or not, so its deletion cannot be dropped in part.

@@ -40,10 +40,10 @@ export function checkOf(item: Item): Check | undefined {
     .replace(/^(?:\S*\/)?(?:ba|z)?sh -\w*c (['"]?)(.*)\1$/, "$2")
     .replace(/^cd \S+ && /, "")
     .replace(/ 2>&1/g, "");
-  const parts = line.split(/ *(&&|\|\|?|;) */);
+  const parts = line.split(/ *(&&?|\|\|?|;) */);
   const position = parts.findIndex(isCheck);
   if (position < 0) return undefined;
-  const isHidden = parts.slice(position).some((part) => /^(?:\|\|?|;)$/.test(part));
+  const isHidden = parts.slice(position).some((part) => /^(?:\|\|?|;|&)$/.test(part));
   const lines = Bun.stripANSI(item.text.slice(-2000)).split("\n").slice(-15);
   const summary = lines
     .flatMap((text) => (SUMMARY.test(text.trim()) ? text.replace(/^[\s=#ℹ]+|[\s=]+$/g, "") : []))

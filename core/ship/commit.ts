@@ -1,40 +1,30 @@
 /** Makes ordinary commits on the current branch from turns' own changes. No lock is held, since hooks may run long. */
 import { lstatIfPresent } from "../../git/base/disk";
-import { compareText, isWithin, lineage, onDisk, parentPath } from "../../git/base/paths";
-import { runGit } from "../../git/base/system-git";
 import { catchUpIndex } from "../../git/commit/catch-up-index";
-import { pathsAsInput } from "../../git/commit/head-files";
-import { makeCommits } from "../../git/commit/make-commits";
+import { HeadFiles } from "../../git/commit/head-files";
+import { type CommitSettings, makeCommits } from "../../git/commit/make-commits";
 import { type FilePatch, patchesOf } from "../../git/diff/patch";
+import { readFrom } from "../../git/diff/renames";
 import { stoppedCommand } from "../../git/history/checkouts";
+import { type CommitSpan, filesChangedIn } from "../../git/history/committed-diff";
+import { Versions } from "../../git/merge/versions";
 import { readCommit } from "../../git/objects/commit";
 import type { Repository } from "../../git/repository/repository";
 import { sameEntry } from "../../git/snapshot/view";
 import { namePaths, UserError, userErrorOrThrow } from "../base/errors";
-import { type PathStanding, Standings } from "../changes/committed";
-import { liveTurns, type TurnRecord } from "../model/state";
+import type { FileAgainstHead } from "../changes/file-against-head";
 import { repairAndOpen } from "../record/open-session";
-import { findTurns, nameTurns } from "../store/find-turn";
-import type { Journal } from "../store/journal";
 import { requireShown } from "../store/shown";
 import type { Workspace } from "../store/workspace";
 import { draftMessage, withTrailers } from "./commit-message";
-import { refusalOf } from "./inseparable";
-import { Inseparable, type PlannedCommit, planCommits } from "./plan-commits";
+import { type Choice, type CommitPlan, planCommits } from "./plan-commits";
 import { storiesOf } from "./story";
 
-export interface CommitOptions {
+export interface CommitOptions extends Choice, CommitSettings {
   session?: string;
-  /** By default, all live turns. */
-  range?: string;
-  /** From the worktree's root. With none, all. */
-  paths: readonly string[];
   message?: string;
-  each?: boolean;
   trailer?: boolean;
   dryRun?: boolean;
-  /** Open each message in git's editor. */
-  edits?: boolean;
 }
 
 export interface MadeCommit {
@@ -65,125 +55,80 @@ function requireReady(repository: Repository): void {
     );
 }
 
-function chosenTurns(journal: Journal, live: TurnRecord[], range: string | undefined): TurnRecord[] {
-  if (range === undefined) return live;
-  const named = findTurns(journal, range);
-  const undone = named.find((turn) => turn.undone);
-  if (undone) {
-    const hint = `\`mendcode apply ${undone.number}\` brings its changes back as a new turn.`;
-    throw new UserError("invalid_input", `Turn ${undone.number} is undone.`, hint);
-  }
-  const numbers = new Set(named.map(({ number }) => number));
-  return live.filter(({ number }) => numbers.has(number));
-}
-
-/** The paths that `git add` would not take: those in another repository, and new ones that are ignored. */
-function outOfReach(repository: Repository, { head }: Standings, paths: readonly string[]): Set<string> {
-  const isRepository = (folder: string) => lstatIfPresent(onDisk(repository.root, `${folder}/.git`)) !== undefined;
-  const isNested = (path: string) =>
-    head.isInSubmodule(path) || (!head.entry(path) && lineage(parentPath(path)).some(isRepository));
-  const nested = new Set(paths.filter(isNested));
-  const input = pathsAsInput(paths.filter((path) => !nested.has(path) && !head.entry(path)));
-  const ignored = runGit(repository, ["check-ignore", "--stdin", "-z"], { input, accept: [1, 128] });
-  return nested.union(new Set(ignored.split("\0").filter(Boolean)));
-}
-
-function nothingToCommit(turns: ReadonlySet<TurnRecord>, paths: Iterable<PathStanding>, notes: string[]): UserError {
-  const own = [...paths].flatMap(({ changes }) => changes).filter(({ turn }) => turns.has(turn));
-  const named = nameTurns(Array.from(turns, ({ number }) => number));
-  const why = own.some(({ standing }) => standing === "committed")
-    ? `The changes of ${named} are committed already.`
-    : `The files hold no change of ${named} that HEAD lacks.`;
-  const message = `There is nothing to commit. ${turns.size > 0 ? why : "This session has no live turn."}`;
-  return new UserError("not_found", message, notes[0] ?? "`git status` shows what else has changed.");
-}
-
-function noteOnRest(plan: readonly PlannedCommit[], paths: ReadonlyMap<string, PathStanding>): string[] {
-  const committed = new Map(plan.flatMap(({ changes }) => changes.map(({ path, to }) => [path, to])));
-  const differing = [...committed].flatMap(([path, to]) => (sameEntry(to, paths.get(path)?.onDisk) ? [] : path));
-  return differing.length > 0 ? [`Other changes to ${namePaths(differing)} stay uncommitted.`] : [];
-}
-
 /** The blobs that a file went through on its way from HEAD, for as long as only the committed turns changed it. */
-function statesPassed({ head, changes }: PathStanding, turns: ReadonlySet<TurnRecord>): (string | undefined)[] {
-  const states = [head?.id];
-  for (const { turn, from, to } of changes) if (turns.has(turn) && from?.id === states.at(-1)) states.push(to?.id);
+function statesPassed({ head, steps }: FileAgainstHead, turns: ReadonlySet<number>): (string | undefined)[] {
+  const states = [head.version?.id];
+  for (const { turn, from, to } of steps) if (turns.has(turn) && from?.id === states.at(-1)) states.push(to?.id);
   return states;
 }
 
 /** The commits stand by now, so a failure here is only a note. */
-function updateIndex(repository: Repository, { head, paths }: Standings, plan: PlannedCommit[], tip: string): string[] {
-  const turns = new Set(plan.flatMap((commit) => commit.turns));
-  const passed = new Set(paths.values().flatMap((standing) => statesPassed(standing, turns)));
+function updateIndex(repository: Repository, { files, commits }: CommitPlan, span: CommitSpan): string[] {
+  const turns = new Set(commits.flatMap((commit) => commit.turns));
   try {
-    catchUpIndex(repository, { base: head.commit, tip }, passed);
+    catchUpIndex(repository, span, new Set(files.flatMap((file) => statesPassed(file, turns))));
     return [];
   } catch (error) {
     return [`The index still has the files from before, so run \`git reset\`. ${userErrorOrThrow(error).message}`];
   }
 }
 
-function planFor(
-  journal: Journal,
-  options: CommitOptions,
-): { standings: Standings; plan: PlannedCommit[]; notes: string[] } {
-  const { repository } = journal;
-  const live = [...liveTurns(journal)].reverse();
-  const turns = chosenTurns(journal, live, options.range);
-  const chosen = new Set(turns);
-  const standings = new Standings(repository, live, { runsFilters: true });
-  const isChosen = (path: string) => options.paths.length === 0 || options.paths.some((it) => isWithin(path, it));
-  const paths = new Map([...standings.paths].filter(([path]) => isChosen(path)).sort(([a], [b]) => compareText(a, b)));
+/** What a commit really holds, which a hook may have had a hand in. */
+function patchesIn(repository: Repository, span: CommitSpan): FilePatch[] {
+  const versions = new Versions(repository.objects);
+  const [before, after] = [span.base, span.tip].map((commit) => new HeadFiles(repository, versions, commit));
+  const paths = new Set(filesChangedIn(repository, span).flatMap(({ source, path }) => [source, path]));
+  const changes = Array.from(paths, (path) => ({
+    path,
+    from: before?.version(path, []),
+    to: after?.version(path, []),
+  }));
+  return [...patchesOf(changes, readFrom(repository.objects))];
+}
 
-  const isPending = ({ changes }: PathStanding) =>
-    changes.some(({ standing, turn }) => standing === "pending" && chosen.has(turn));
-  const pending = [...paths].flatMap(([path, standing]) => (isPending(standing) ? path : []));
-  const unreachable = outOfReach(repository, standings, pending);
-  for (const path of unreachable) paths.delete(path);
-  const doubted = new Set(turns.flatMap((turn) => standings.doubted.get(turn) ?? []).filter(isChosen));
-  const unsure = [...doubted].filter((path) => !standings.isClean(path));
-  const notes = [
-    unreachable.size > 0 && `Left out, as ignored or in another repository: ${namePaths([...unreachable])}.`,
-    unsure.length > 0 && `Left out, as it is not known who made them: changes to ${namePaths(unsure)}.`,
+/** `altered` are the paths that a hook has changed in the commits. */
+function notesOnRest({ files }: CommitPlan, altered: readonly string[]): string[] {
+  const withOthers = files.filter(({ planned, onDisk }) => !sameEntry(planned.version, onDisk.version));
+  const paths = withOthers.map(({ onDisk }) => onDisk.path);
+  const [staying, swept] = [paths.filter((it) => !altered.includes(it)), paths.filter((it) => altered.includes(it))];
+  return [
+    altered.length > 0 && `A hook changed or added ${namePaths(altered)} in the commit.`,
+    swept.length > 0 && `So the other changes to ${namePaths(swept)} may be in it too. Check \`git show\`.`,
+    staying.length > 0 && `Other changes to ${namePaths(staying)} stay uncommitted.`,
   ].filter((note) => note !== false);
-  try {
-    const plan = planCommits(standings.versions, paths, options.each ? turns.map((turn) => [turn]) : [turns]);
-    if (plan.length === 0) throw nothingToCommit(chosen, paths.values(), notes);
-    return { standings, plan, notes: [...notes, ...noteOnRest(plan, paths)] };
-  } catch (error) {
-    throw error instanceof Inseparable ? refusalOf(journal, error, turns) : error;
-  }
 }
 
 export async function commitTurns(workspace: Workspace, options: CommitOptions): Promise<Committed> {
   const { repository } = workspace;
   const journal = repairAndOpen(workspace, options.session);
+  const { id: session } = journal;
   requireReady(repository);
   requireShown(repository, journal.state);
-  const { standings, plan, notes } = planFor(journal, options);
-  const { versions, head } = standings;
-  const commits = plan.map(({ turns, changes }): MadeCommit => {
-    const stories = turns.flatMap((turn) => storiesOf(journal, turn));
+  const plan = planCommits(journal, options);
+  const { versions, head } = plan.standings;
+  const drafts = plan.commits.map(({ turns, changes }) => {
+    const stories = turns.flatMap((number) => journal.turn(number) ?? []).flatMap((turn) => storiesOf(journal, turn));
     const message = options.message ?? draftMessage(stories);
-    return {
-      commit: null,
-      turns: turns.map(({ number }) => number),
-      message: options.trailer ? withTrailers(message, stories) : message,
-      patches: [...patchesOf(changes, ({ id }) => versions.read(id))],
-    };
+    return { turns, changes, message: options.trailer ? withTrailers(message, stories) : message };
   });
-  if (options.dryRun) return { session: journal.id, commits, notes };
+  if (options.dryRun) {
+    const commits = drafts.map(({ turns, changes, message }) => {
+      return { commit: null, turns, message, patches: [...patchesOf(changes, ({ id }) => versions.read(id))] };
+    });
+    return { session, commits, notes: [...plan.notes, ...notesOnRest(plan, [])] };
+  }
 
-  const requests = plan.map(({ changes }, at) => ({
-    message: commits[at]?.message ?? "",
+  const requests = drafts.map(({ changes, message }) => ({
+    message,
     files: new Map(changes.map(({ path, to }) => [path, head.store(path, to)])),
   }));
   repository.projectObjects.flush();
-  const ids = await makeCommits(repository, head.commit, requests, options.edits === true);
-  notes.push(...updateIndex(repository, standings, plan, ids.at(-1) ?? ""));
-  const made = commits.map((commit, at) => {
-    const id = ids[at] ?? "";
-    return { ...commit, commit: id, message: readCommit(repository.objects, id).message };
+  const { ids, altered } = await makeCommits(repository, head.commit, requests, options);
+  const onIndex = updateIndex(repository, plan, { base: head.commit, tip: ids.at(-1) ?? "" });
+  const commits = ids.map((commit, at) => {
+    const { message, parents } = readCommit(repository.objects, commit);
+    const patches = patchesIn(repository, { base: parents[0], tip: commit });
+    return { commit, turns: drafts[at]?.turns ?? [], message, patches };
   });
-  return { session: journal.id, commits: made, notes };
+  return { session, commits, notes: [...plan.notes, ...notesOnRest(plan, altered), ...onIndex] };
 }

@@ -5,11 +5,19 @@ const ASSENT =
   /^(?:(?:yes|yeah|yep|y|ok(?:ay)?|sure|please|thanks|great|good|fine|lgtm|sounds good|looks good|go(?: on| ahead| for it)?|do (?:it|that|so)|continue|proceed|carry on|keep going|try again|fix (?:it|that)|implement (?:it|that|the plan))\b[\s,.!]*){1,5}$/i;
 const POLITENESS =
   /^(?:(?:hi|hey|ok(?:ay)?|now|next|also|then|and|great|thanks|please|can you|could you|would you|i want you to|i'd like you to|i need you to|let's)[,.!]* +)+/i;
-const PLEASANTRY = /^(?:done|all done|all set|perfect|great|excellent|sure|ok(?:ay)?|finished)(?:[.!]\s*|$)/i;
+const PLEASANTRY =
+  /^(?:done|all done|all set|perfect|great|excellent|sure|ok(?:ay)?|finished|you're (?:absolutely )?right|good (?:catch|point|idea))(?:[.!]\s*|$)/i;
 const OFFER = /^(?:let me know|would you like|do you want|want me to|shall i|should i|if you(?:'d)? (?:like|want))\b/i;
 
 export function isAssent(prompt: string): boolean {
   return prompt.trim() === "" || (prompt.length < 80 && ASSENT.test(prompt.trim()));
+}
+
+/** What a reply's last question offers to do, such as `add tests` for "Shall I add tests?". */
+export function offerIn(reply: string): string | undefined {
+  return /\b(?:would you like me to|do you want me to|want me to|shall i|should i) ([^?\n]{1,200})\?\s*$/i.exec(
+    reply.slice(-400),
+  )?.[1];
 }
 
 /** The paragraphs of a message, without code blocks and headings. A list is one paragraph. */

@@ -7,6 +7,7 @@ import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import type { Progress } from "../base/progress";
 import { authorsOf, type Share } from "../blame/commit-authors";
+import { commitMarks } from "../changes/committed";
 import { workOf } from "../changes/own-work";
 import { readIndex } from "../index/turn-index";
 import { liveTurns, type TurnRecord } from "../model/state";
@@ -82,9 +83,12 @@ function filesOf(journal: Journal, turn: TurnRecord): string[] {
  * those that changed nothing, for the checks that they ran.
  */
 function partsOfSession(journal: Journal, shares: readonly Share[], paths: ReadonlySet<string>): Part[] {
-  const credited = new Map(shares.map(({ author, files }) => [author.turn, files]));
+  const byTurn = Map.groupBy(shares, ({ author }) => author.turn);
+  const credited = new Map(Array.from(byTurn, ([turn, own]) => [turn, own.flatMap(({ files }) => [...files])]));
   const [first, last] = [Math.min(...credited.keys()), Math.max(...credited.keys())];
   const startedOn = journal.turn(first)?.project.commit;
+  const stretch = liveTurns(journal).filter(({ number, project }) => number >= first || project.commit === startedOn);
+  const marks = commitMarks(journal.repository, [...stretch].reverse());
   const parts: Part[] = [];
   const add = (turn: TurnRecord, files: string[]) =>
     parts.push(...storiesOf(journal, turn).map((story) => ({ ...story, session: journal.id, files })));
@@ -103,7 +107,8 @@ function partsOfSession(journal: Journal, shares: readonly Share[], paths: Reado
     if (!turn || ((turn.undone || turn.merged) && !credited.has(number))) continue;
     if (number < first && turn.project.commit !== startedOn) break;
     const all = filesOf(journal, turn);
-    const files = [...new Set([...all.filter((path) => paths.has(path)), ...(credited.get(number) ?? [])])];
+    const committed = marks.has(number) ? all.filter((path) => paths.has(path)) : [];
+    const files = [...new Set([...committed, ...(credited.get(number) ?? [])])];
     if (files.length > 0 || (all.length === 0 && number > first)) add(turn, files);
   }
   return parts;
@@ -152,11 +157,11 @@ function describeBranch(
   span: CommitSpan,
   progress?: Progress,
 ): Pick<PullRequestDraft, "description" | "unreadable"> {
-  const { shares, paths, unattributed, unreadable } = readIndex(repository, { progress }, (database) =>
+  const { shares, formatters, paths, unattributed, unreadable } = readIndex(repository, { progress }, (database) =>
     authorsOf(repository, database, span),
   );
   const changed = new Set(paths);
-  const parts = [...Map.groupBy(shares, ({ author }) => author.session)].flatMap(([id, own]) =>
+  const parts = [...Map.groupBy([...shares, ...formatters], ({ author }) => author.session)].flatMap(([id, own]) =>
     partsOfSession(requireSession(repository, id), own, changed),
   );
   // As on GitHub, a single commit names its pull request.
@@ -170,6 +175,15 @@ function describeSession(journal: Journal): Description {
     storiesOf(journal, turn).map((story) => ({ ...story, session: journal.id, files: filesOf(journal, story.turn) })),
   );
   return { ...describe(parts, undefined, []), unattributed: 0 };
+}
+
+/** The pull request would lack commits that its description tells of. `gh` itself refuses a branch that was never pushed. */
+export function requirePushed(repository: Repository): void {
+  const { branch, commit } = repository.refs.head();
+  const remote = repository.config.get(`branch.${branch}.remote`) ?? "origin";
+  const pushed = resolveCommit(repository, `refs/remotes/${remote}/${branch}`);
+  if (pushed && commit && mergeBase(repository, pushed, commit) !== commit)
+    throw new UserError("conflict", `${branch} has commits that are not pushed.`, "Run `git push`, then this again.");
 }
 
 export function draftPullRequest(

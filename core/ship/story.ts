@@ -5,7 +5,7 @@ import { type Item, lastReplyIn } from "../model/transcript";
 import { allTurns } from "../store/find-turn";
 import { Journal } from "../store/journal";
 import { readTranscript } from "../store/turn-commit";
-import { headlineOf, isAssent, summaryOf } from "./prose";
+import { headlineOf, isAssent, offerIn, summaryOf } from "./prose";
 
 export interface Story {
   turn: TurnRecord;
@@ -20,7 +20,7 @@ function mergedTurns({ repository }: Journal, { merged }: TurnRecord): [Journal,
   return fork ? allTurns(fork).flatMap((turn) => (merged.turns.includes(turn.turnId) ? [[fork, turn]] : [])) : [];
 }
 
-/** A turn's own story, or for a merge those of the turns that it brought. An assent stands for the request before it. */
+/** A turn's own story, or for a merge those of the turns that it brought. An assent stands for what it agreed to. */
 export function storiesOf(journal: Journal, turn: TurnRecord): Story[] {
   const merged = mergedTurns(journal, turn);
   if (merged.length > 0) return merged.flatMap(([fork, own]) => storiesOf(fork, own));
@@ -28,7 +28,10 @@ export function storiesOf(journal: Journal, turn: TurnRecord): Story[] {
   const relative = (text: string) => text.replaceAll(`${root}/`, "");
   const { prompt, items } = readTranscript(objects, turn);
   const before = isAssent(prompt) ? journal.turn(turn.previous) : undefined;
-  const request = before?.kind === "turn" ? readTranscript(objects, before).prompt : prompt;
+  const earlier = before?.kind === "turn" ? readTranscript(objects, before) : undefined;
+  const offer = earlier && offerIn(lastReplyIn(earlier.items));
+  // "Shall I go ahead?" says as little as the answer does.
+  const request = offer && !isAssent(offer) ? headlineOf(offer, 200) : (earlier?.prompt ?? prompt);
   return [{ turn, prompt: relative(request), reply: relative(lastReplyIn(items)), items }];
 }
 

@@ -1,7 +1,11 @@
 /** Brings the user's index up to commits that were made without it, and keeps what was staged. */
 import { fromByteString } from "../base/paths";
 import { runGit, runGitForBytes } from "../base/system-git";
+import { isBinary } from "../base/text";
+import { distance } from "../diff/text";
 import { type CommitSpan, filesChangedIn } from "../history/committed-diff";
+import { mergeText } from "../merge/text";
+import { transplant } from "../merge/transplant";
 import { Versions } from "../merge/versions";
 import type { TreeEntry } from "../objects/tree";
 import type { Repository } from "../repository/repository";
@@ -21,25 +25,36 @@ function stagedAgainst(repository: Repository, commit: string | undefined): Map<
   );
 }
 
+/** The staged blob with the committed change. If it has that change, or has changed its lines, it stays as it is. */
+function withCommitted(
+  { objects, projectObjects }: Repository,
+  own: string,
+  before: string | undefined,
+  after: string,
+): string {
+  const [base, staged, committed] = [before, own, after].map((id) => (id ? objects.read(id, "blob") : Buffer.alloc(0)));
+  if (!base || !staged || !committed || [base, staged, committed].some(isBinary)) return own;
+  const { merged, isClean } = mergeText(base, staged, committed, { ours: "", theirs: "" });
+  const result = isClean ? merged : transplant(base, committed, staged, committed);
+  return result && distance(result, committed) < distance(staged, committed)
+    ? projectObjects.write("blob", result)
+    : own;
+}
+
 /** `passed` are the blobs that are only earlier states of what has now been committed. */
 export function catchUpIndex(repository: Repository, span: CommitSpan, passed: ReadonlySet<string | undefined>): void {
   const versions = new Versions(repository.objects);
-  const committed = new HeadFiles(repository, versions, span.tip);
+  const after = new HeadFiles(repository, versions, span.tip);
   const before = new HeadFiles(repository, versions, span.base);
   const staged = stagedAgainst(repository, span.base);
-  const asFile = (entry: TreeEntry | undefined) => entry && { type: "file" as const, id: entry.id, mode: 0o644 };
   const files = new Map<string, TreeEntry | undefined>();
   for (const path of filesChangedIn(repository, span).flatMap(({ path, source }) => [path, source])) {
-    const [own, entry] = [staged.get(path), committed.entry(path)];
-    if (!staged.has(path) || (own && passed.has(own.id))) files.set(path, entry);
+    const [own, old, entry] = [staged.get(path), before.entry(path), after.entry(path)];
+    const isPassed = own !== undefined && passed.has(own.id);
+    if (!staged.has(path) || (isPassed && !entry)) files.set(path, entry);
     else if (own && entry) {
-      const step = { from: asFile(before.entry(path)), to: asFile(entry) };
-      // If it has the committed lines, or has changed them, what is staged stays as it is.
-      const merged = versions.has(asFile(own), step)
-        ? undefined
-        : versions.changed(asFile(own), step, step.to)?.version;
-      if (merged)
-        files.set(path, { mode: own.mode, id: repository.projectObjects.write("blob", versions.contentOf(merged)) });
+      const id = isPassed ? entry.id : withCommitted(repository, own.id, old?.id, entry.id);
+      files.set(path, { mode: own.mode === old?.mode ? entry.mode : own.mode, id });
     }
   }
   repository.projectObjects.flush();

@@ -6,7 +6,9 @@ import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
 import { GitError } from "../base/errors";
 import { encodeName } from "../base/paths";
+import { quotePath } from "../base/quote-path";
 import { findGit, runGit } from "../base/system-git";
+import { filesChangedIn } from "../history/committed-diff";
 import { readCommit } from "../objects/commit";
 import type { TreeEntry } from "../objects/tree";
 import type { Repository } from "../repository/repository";
@@ -15,6 +17,14 @@ export interface CommitRequest {
   message: string;
   /** An undefined entry removes the path. */
   files: ReadonlyMap<string, TreeEntry | undefined>;
+}
+
+export interface CommitSettings {
+  /** Open each message in git's editor. */
+  edits?: boolean;
+  signOff?: boolean;
+  /** Skip the hooks that may refuse. */
+  noVerify?: boolean;
 }
 
 /** These would lead git to another repository than the one that was found. */
@@ -30,10 +40,15 @@ export function stage(repository: Repository, files: CommitRequest["files"], ind
   runGit(repository, ["update-index", "-z", "--index-info"], { input: Buffer.concat(rows), env });
 }
 
-/** What git and its hooks print goes to stderr, unless an editor needs the terminal. */
-async function gitCommit(repository: Repository, folder: string, edits: boolean): Promise<boolean> {
+/** Returns its exit status. What git and its hooks print goes to stderr, unless an editor needs the terminal. */
+async function gitCommit(
+  repository: Repository,
+  folder: string,
+  { edits, signOff, noVerify }: CommitSettings,
+): Promise<number> {
   const { root, env } = repository;
-  const args = ["commit", "--quiet", `--file=${folder}/message`, ...(edits ? ["--edit"] : [])];
+  const flags = [edits && "--edit", signOff && "--signoff", noVerify && "--no-verify"];
+  const args = ["commit", "--quiet", `--file=${folder}/message`, ...flags.filter((flag) => typeof flag === "string")];
   // Ctrl-C reaches git too, and its failure is then taken back like any other.
   const ignore = () => undefined;
   process.on("SIGINT", ignore);
@@ -45,7 +60,7 @@ async function gitCommit(repository: Repository, folder: string, edits: boolean)
       stdout: edits ? "inherit" : 2,
       stderr: "inherit",
     });
-    return (await child.exited) === 0;
+    return await child.exited;
   } finally {
     process.off("SIGINT", ignore);
   }
@@ -64,43 +79,78 @@ function headMoved(): GitError {
   return new GitError("busy", "Something else has moved HEAD meanwhile.", "Check `git log` and `git status`.");
 }
 
-/** All the commits or none, on top of `head`. Returns their ids. The user's index is not touched. */
+const INTERRUPTED = 130;
+const UNCHANGED = "HEAD and the index are as they were.";
+
+function refusal(status: number, { edits }: CommitSettings, isOfSeveral: boolean): GitError {
+  if (status === INTERRUPTED)
+    return new GitError("git_failed", `Interrupted. ${UNCHANGED}`, "Run it again when you are ready.");
+  const advice = [
+    "Fix what it reports, then run this again.",
+    isOfSeveral &&
+      "A hook may take the later turns' changes for unstaged ones, so one commit may pass where --each does not.",
+    edits && "Your message is in git's COMMIT_EDITMSG.",
+  ];
+  return new GitError(
+    "git_failed",
+    `Nothing was committed: git or a hook refused. ${UNCHANGED}`,
+    advice.filter(Boolean).join(" "),
+  );
+}
+
+/** The paths in which a commit is not the `tree` that it was to have. */
+function alteredIn(repository: Repository, tree: string, commit: string): string[] {
+  if (readCommit(repository.objects, commit).tree === tree) return [];
+  return filesChangedIn(repository, { base: tree, tip: commit }).map(({ path }) => path);
+}
+
+/**
+ * All the commits or none, on top of `head`. The user's index is not touched. `altered` are the paths that a hook has
+ * changed in them.
+ */
 export async function makeCommits(
   repository: Repository,
   head: string | undefined,
   requests: readonly CommitRequest[],
-  edits: boolean,
-): Promise<string[]> {
+  settings: CommitSettings,
+): Promise<{ ids: string[]; altered: string[] }> {
   const { gitDir } = repository.location;
   const folder = mkdtempSync(`${gitDir}/mendcode-commit-`);
   const index = `${folder}/index`;
   const env = { GIT_INDEX_FILE: index };
-  const made: string[] = [];
+  const ids: string[] = [];
+  const altered = new Set<string>();
   try {
     // With the stat data of the real index, git need not read every file.
     if (lstatIfPresent(`${gitDir}/index`)) copyFileSync(`${gitDir}/index`, index);
     for (const { message, files } of requests) {
-      const parent = made.at(-1) ?? head;
+      const parent = ids.at(-1) ?? head;
       if (headOf(repository) !== parent) throw headMoved();
+      const overtaken = files.keys().find((path) => altered.has(path));
+      if (overtaken !== undefined) {
+        throw new GitError(
+          "git_failed",
+          `Nothing was committed: a hook put the whole of ${quotePath(overtaken)} into one commit, with later turns' changes. ${UNCHANGED}`,
+          "Make one commit, without --each, or add --no-verify.",
+        );
+      }
       runGit(repository, ["read-tree", ...(parent ? ["--reset", parent] : ["--empty"])], { env });
       stage(repository, files, index);
+      const tree = runGit(repository, ["write-tree"], { env }).trim();
       writeFileSync(`${folder}/message`, message);
-      const hasSucceeded = await gitCommit(repository, folder, edits);
+      const status = await gitCommit(repository, folder, settings);
       // HEAD tells more than the status does: git may be interrupted in a hook that runs after the commit.
       const commit = headOf(repository);
-      if (commit && commit !== parent && readCommit(repository.objects, commit).parents[0] === parent) {
-        made.push(commit);
-        continue;
-      }
-      if (hasSucceeded || commit !== parent) throw headMoved();
-      if (commit && made.length > 0) moveHeadBack(repository, head, commit);
-      throw new GitError(
-        "git_failed",
-        "Nothing was committed: git or one of its hooks refused. HEAD and the index are as they were.",
-        "Fix what it reports, then run this again.",
-      );
+      if (commit === parent && status !== 0) throw refusal(status, settings, requests.length > 1);
+      if (!commit || readCommit(repository.objects, commit).parents[0] !== parent) throw headMoved();
+      ids.push(commit);
+      for (const path of alteredIn(repository, tree, commit)) altered.add(path);
     }
-    return made;
+    return { ids, altered: [...altered] };
+  } catch (error) {
+    const last = ids.at(-1);
+    if (last && headOf(repository) === last) moveHeadBack(repository, head, last);
+    throw error;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

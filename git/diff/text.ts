@@ -38,3 +38,9 @@ export function diffLinesUpwards(before: Buffer, after: Buffer): Marks {
     return { removed: removed.reverse(), added: added.reverse() };
   });
 }
+
+/** How many lines a diff of the two removes and adds. */
+export function distance(a: Buffer, b: Buffer): number {
+  const { removed, added } = diffLines(a, b);
+  return [removed, added].reduce((sum, marks) => sum + marks.reduce((count, mark) => count + mark, 0), 0);
+}

@@ -1,10 +1,10 @@
 /**
  * Makes a change in a text that lacks some of the lines around it, or has others there. A three-way merge refuses
- * edits that touch, and so would refuse a turn that wrote just below a line of the user's.
+ * edits that touch, such as a turn's that is just below a line which the user has staged.
  */
 import { LineCursor, NEWLINE } from "../diff/lines";
 import { editsIn } from "../diff/sequences";
-import { diffLines } from "../diff/text";
+import { diffLines, distance } from "../diff/text";
 
 const ABSENT = -1;
 
@@ -46,11 +46,6 @@ function transplanted(before: Buffer, after: Buffer, target: Buffer, isFirst: bo
   }
   const filled = [...parts, target.subarray(theirs.offsetOf(done))].filter(({ length }) => length > 0);
   return filled.slice(0, -1).every((part) => part.at(-1) === NEWLINE) ? Buffer.concat(filled) : undefined;
-}
-
-function distance(a: Buffer, b: Buffer): number {
-  const { removed, added } = diffLines(a, b);
-  return [removed, added].reduce((sum, marks) => sum + marks.reduce((count, mark) => count + mark, 0), 0);
 }
 
 /**

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { blame } from "../../../core/blame/blame";
-import { matchLines, UNMATCHED } from "../../../core/blame/lines";
 import { openWorkspace } from "../../../core/record/lock";
+import { matchLines, UNMATCHED } from "../../../git/diff/line-matches";
 import { sandbox } from "../../support/sandbox";
 
 const change = fc.record({

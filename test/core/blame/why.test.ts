@@ -95,7 +95,7 @@ test("a line's chain has every prompt and reply, through a hand edit, and not th
   for (const [prompt, text] of [
     ["Add a limit", 'limit("rows", 10)'],
     ["Raise it", 'limit("rows", 20)'],
-    ["Format", "limit(\\n  `rows`,\\n  20,\\n);"],
+    ["Format", 'limit(\\n  "rows",\\n  20,\\n);'],
   ]) {
     agent.prompt(prompt);
     agent.shell(set(3, text));
@@ -134,4 +134,12 @@ test.each([
 ])("why %s is refused", (target, message) => {
   using repo = project();
   expect(repo.refusal("why", target).message).toContain(message);
+});
+
+test("a commit that is only a reformatting says so", () => {
+  using repo = project({ "b.js": "x = 'a'\n" });
+  repo.turn("Format", `echo 'x = "a";' > b.js`);
+  commitAll(repo);
+  expect(repo.json("why")).toMatchObject({ turns: [], unattributed: 1, reformattedBy: [{ turn: 1 }] });
+  expect(repo.json("pr").body).toContain("**Asked:** Format");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { FileHunks } from "../../../core/review/hunks";
-import { Weave } from "../../../core/review/weave";
+import { Weave } from "../../../git/merge/weave";
 
 /** A letter is a line, and `_` a blank one. A version is `TURN:LINES`, or without a turn the user's. */
 const text = (letters: string) => Buffer.from(letters.replace(/./g, "$&\n").replaceAll("_", ""));
@@ -38,7 +38,7 @@ test.each([
 test.each([
   ["at unchanged lines", "abc 1:XbY", "1:-a+X 1:-c+Y"],
   ["at blank lines", "a 1:aX_Y", "1:+X+ 1:+Y"],
-  ["not in a replacement", "a 1:X_Y", "1:-a+X++Y"],
+  ["also after a replacement", "a 1:X_Y", "1:-a+X+ 1:+Y"],
 ])("a hunk is split %s", (_, history, expected) => {
   const file = hunksOf(history);
   expect(shown(file, file.split(file.all()[0]))).toBe(expected);

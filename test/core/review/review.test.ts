@@ -115,3 +115,27 @@ test("a review that is left halfway goes on there, and browse offers it", async 
   await screen.shows("Reviewed turn 1.");
   expect(repo.json("status").turn).toBe(1);
 });
+
+test("undoing a review's drops opens that review again", () => {
+  using repo = project();
+  repo.turn("One", `${set(3, "good")}; ${set(20, "bad")}`);
+  repo.json("review", "--drop", hunksOf(repo)[1].id);
+  repo.json("review", "--done");
+  expect(repo.run("undo").stdout).not.toContain("The prompt was");
+  expect(hunksOf(repo)).toHaveLength(2);
+});
+
+test("a file that the user has deleted is not listed, and one that a rename replaced is", () => {
+  using repo = project({ "b.js": "b\n", "c.js": LINES.toUpperCase() });
+  repo.turn("Cut", "sed -i 5d c.js; rm b.js");
+  repo.sh("rm c.js");
+  repo.turn("Move", "mv a.js b.js");
+  repo.json(
+    "review",
+    "--drop",
+    hunksOf(repo)
+      .map(({ id }) => id)
+      .join(),
+  );
+  expect(repo.git("status", "-s")).toBe(" D c.js");
+});

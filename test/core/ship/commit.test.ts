@@ -127,7 +127,7 @@ test.each([[[]], [["1"]], [["--each"]]])("what a review dropped is in no commit:
   repo.turn("One", `${set(3, "kept")}; ${set(20, "dropped")}; echo dropped > b.js`);
   const [, ...dropped] = repo.json("review").hunks;
   repo.json("review", "--drop", dropped.map(({ id }: { id: string }) => id).join());
-  expect(turnsOf(repo.json("commit", ...args))).toEqual([[1, 2]]);
+  expect(turnsOf(repo.json("commit", ...args))).toEqual([[1]]);
   expect([inHead(repo), repo.git("status", "-s")]).toEqual([["-line 3", "+kept"], ""]);
   expect(repo.git("log", "-1", "--format=%B")).toBe("One");
 });
@@ -215,4 +215,50 @@ test("on a terminal the draft opens in git's editor, with a trailer only if aske
   using screen = startScreen(repo, ["sh", "-c", `${BINARY} commit --trailer; cat`], 80, 24);
   await screen.shows(/Committed turn 1 as \w+: Put a limit/);
   expect(repo.git("log", "-1", "--format=%(trailers)")).toBe("Assisted-by: claude:scripted");
+});
+
+test("a hook that adds a whole file is reported from the commit itself, and stops --each", () => {
+  using repo = project();
+  repo.turn("One", set(3, "one"));
+  repo.turn("Two", set(10, "two"));
+  repo.sh(set(20, "by hand"));
+  hook(repo, "pre-commit", "git add a.js");
+  expect(repo.refusal("commit", "--each").hint).toContain("without --each");
+  expect(repo.git("rev-list", "main..")).toBe("");
+  expect(repo.json("commit")).toMatchObject({
+    commits: [{ changes: [{ path: "a.js", additions: 3 }] }],
+    notes: ["A hook changed or added a.js in the commit.", expect.stringContaining("may be in it too")],
+  });
+  expect(marks(repo)).toEqual(["all", "all"]);
+});
+
+test("a rename leaves out the hand edit that it carried, and a staged mode stays staged", () => {
+  using repo = project({ "run.sh": "old\n" });
+  repo.sh(`${set(20, "by hand")}; chmod +x run.sh; git add run.sh`);
+  repo.turn("Move", `mv a.js b.js; ${set(3, "one", "b.js")}; echo new > run.sh`);
+  repo.json("commit", "-m", "Subject", "-m", "Body", "--signoff");
+  expect([inHead(repo), unstaged(repo)]).toEqual([
+    ["-line 3", "+one", "-old", "+new"],
+    ["-line 20", "+by hand"],
+  ]);
+  expect(repo.git("diff", "--cached", "--summary")).toBe(" mode change 100644 => 100755 run.sh");
+  expect(repo.git("log", "-1", "--format=%B")).toBe("Subject\n\nBody\n\nSigned-off-by: Test <test@example.com>");
+});
+
+test("--each has a file that a later turn renamed or deleted, and only once", () => {
+  using repo = project();
+  repo.turn("Make", "seq 9 > b.js; echo scratch > tmp; printf 'a\\0' > picture");
+  repo.turn("Tidy", "mv b.js c.js; rm tmp; printf 'b\\0' > picture");
+  expect(repo.refusal("commit", "2").message).toContain("builds on turn 1");
+  repo.json("commit", "--each");
+  expect(repo.git("ls-tree", "--name-only", "HEAD~1")).toBe("a.js\nb.js\npicture\ntmp");
+  expect([repo.git("status", "-s"), repo.refusal("commit", "--each").code]).toEqual(["", "not_found"]);
+});
+
+test("a line that the user has rewritten goes in as the turn wrote it, with a note", () => {
+  using repo = project();
+  repo.turn("One", "echo timeout = 30 >> a.js");
+  repo.sh(set(31, "timeout = 60"));
+  expect(repo.json("commit").notes[0]).toContain("that you have rewritten since go in as the turn wrote them");
+  expect(unstaged(repo)).toEqual(["-timeout = 30", "+timeout = 60"]);
 });

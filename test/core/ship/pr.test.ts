@@ -46,8 +46,8 @@ No recorded turn changed \`README.md\`. 1 added line came from no recorded turn.
 
 ## Checks
 
-- \`npm run lint\`: passed (\`Tests: 4 passed\`), before the last change
-- \`npm test\`: passed (\`Tests: 4 passed\`)
+- \`npm run lint\`: passed. It printed \`Tests: 4 passed\`. Files changed after this run
+- \`npm test\`: passed. It printed \`Tests: 4 passed\`
 `;
   expect(repo.json("pr")).toEqual({ title: "Limit the query", body: expect.stringContaining(body) });
   expect(repo.run("pr").stdout).toBe(repo.json("pr").body);
@@ -88,4 +88,21 @@ test("with no commits yet it describes the session, and opens nothing", () => {
   const { stdout, stderr } = repo.run("pr");
   expect([stdout, stderr]).toEqual([expect.stringContaining("Add a limit"), expect.stringContaining("no commits")]);
   expect(repo.refusal("pr", "--create").hint).toContain("mendcode commit");
+});
+
+test("uncommitted turns are not told of, an assent stands for the offer, and unpushed commits open nothing", () => {
+  using repo = project();
+  const agent = new HookSession(repo);
+  for (const [prompt, line] of [
+    ["Private idea", 3],
+    ["yes", 20],
+  ] as const) {
+    agent.prompt(prompt);
+    agent.shell(set(line, "new"));
+    agent.stop("You're absolutely right! Would you like me to add tests?");
+  }
+  repo.git("update-ref", "refs/remotes/origin/topic", "HEAD");
+  repo.json("commit", "2");
+  expect(repo.json("pr").body.match(/\*\*\w+:.*/g)).toEqual(["**Asked:** Add tests", "**Files:** `a.js`"]);
+  expect(repo.refusal("pr", "--create").hint).toContain("git push");
 });

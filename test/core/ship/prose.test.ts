@@ -52,6 +52,7 @@ test.each([
     { result: "passed", summary: "2 passed in 0.1s" },
   ],
   ["cargo test 2>&1 | tail -5", "completed", "", { command: "cargo test", result: "ran" }],
+  ["./test.sh &", "completed", "", { result: "ran" }],
   ["npm run lint || true", "completed", "", { result: "ran" }],
   ["npm test", "completed", "Output: no\nExit Code: 1", { result: "failed" }],
   ["npm test", "completed", "Command running in background with ID: b1", { result: "ran" }],

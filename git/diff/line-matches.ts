@@ -1,5 +1,5 @@
-import type { Marks } from "../../git/diff/myers";
-import { diffSequences, ONLY_NEW } from "../../git/diff/sequences";
+import type { Marks } from "./myers";
+import { diffSequences, ONLY_NEW } from "./sequences";
 
 export const UNMATCHED = -1;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { matchReformatted, matchRewritten } from "../../../core/blame/reformatted";
+import { matchReformatted, matchRewritten, matchSameMeaning } from "../../../git/diff/reformatted";
 
 /** For each new line, the old line that it counts as, or `-`. */
 const pairs = (match: typeof matchReformatted, older: string, newer: string) =>
@@ -21,6 +21,9 @@ test.each([
   ["not another operator", "a + b", "a - b", "-"],
   ["not other brackets", "(a + b) * c", "a + b * c", "-"],
   ["not a call in place of a name", "return ready", "return ready()", "-"],
+  ["not moved brackets", "(a + b) * c", "a + (b * c)", "-"],
+  ["not a string in place of a number", 'x === "1"', "x === 1", "-"],
+  ["not a template in place of a string", 'say("a b")', "say(`a b`)", "-"],
   ["not commenting out", "run()", "// run()", "-"],
 ])("reformatting: %s", (_, older, newer, expected) => expect(pairs(matchReformatted, older, newer)).toBe(expected));
 
@@ -30,3 +33,12 @@ test.each([
   ["a new line beside a changed one", "top\nlimit = 10\nend", "top\nimport os\nlimit = 20\nend", "0 - 1 2"],
   ["a line that replaces none", "top\nend", "top\nnew\nend", "0 - 1"],
 ])("rewriting: %s", (_, older, newer, expected) => expect(pairs(matchRewritten, older, newer)).toBe(expected));
+
+test.each([
+  ["a.js", "if (a) {\nb()", "if (a) {\n  b()", "0 1"],
+  ["a.js", 'join(", ")', 'join(",")', "-"],
+  ["a.py", "for a in b:\n  c()\n  done()", "for a in b:\n    c()\n    done()", "0 1 2"],
+  ["a.py", "for a in b:\n  c()\n  done()", "for a in b:\n  c()\ndone()", "0 1 -"],
+])("white space that has a meaning in %s: %j to %j", (path, older, newer, expected) => {
+  expect(pairs((a, b) => matchSameMeaning(a, b, path), older, newer)).toBe(expected);
+});

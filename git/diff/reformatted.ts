@@ -1,8 +1,9 @@
 /** Pairs the lines of two versions although a formatter, or an edit, has changed them. */
-import { matchLines, UNMATCHED } from "./lines";
+import { matchLines, UNMATCHED } from "./line-matches";
 
-/** A word, or one sign. Quotes, brackets, commas and semicolons are no tokens, since formatters add and move them. */
-const TOKEN = /[\w$\x80-\xff]+|[^\s"'`()[\]{},;\\]/g;
+/** A string, a word, or one sign. Brackets, commas and semicolons are no tokens, since formatters add and move them. */
+const TOKEN = /"(?:[^"\\]|\\.){0,500}"|(?<![\w])'(?:[^'\\]|\\.){0,500}'|[\w$\x80-\xff]+|[^\s()[\]{},;\\]/g;
+const WORD = /[\w$\x80-\xff]+|[^\s"'`()[\]{},;]/g;
 const COMMENT = /^\s*(?:\/\/+|#+|\/?\*+|--)(?:\s|$)/;
 /** Past this many bytes of changed lines, only white space within a line is overlooked. */
 const MAX_REWRAPPED_BYTES = 1 << 20;
@@ -13,19 +14,24 @@ const MIN_LIKENESS = 0.4;
 /** A comment's words are marked, so that commenting a line out is a change, and rewrapping a comment is none. */
 function tokensOf(line = ""): string[] {
   const comment = COMMENT.exec(line)?.[0];
-  const tokens = line.slice(comment?.length).match(TOKEN) ?? [];
-  return comment ? tokens.map((token) => `#${token}`) : tokens;
+  if (comment) return (line.slice(comment.length).match(WORD) ?? []).map((word) => `#${word}`);
+  return (line.match(TOKEN) ?? []).map(withDoubleQuotes);
+}
+
+function withDoubleQuotes(token: string): string {
+  return token.length > 1 && /^["']/.test(token) ? `"${token.slice(1, -1).replace(/\\(?=["'])/g, "")}"` : token;
 }
 
 /**
- * For a line that was not rewrapped. A formatter may still put brackets around an arrow function's argument, or move
- * the last ones to the next line.
+ * For a line that was not rewrapped: whether its brackets and commas are where they were. A formatter may still put
+ * brackets around an arrow function's argument, add a last comma, or move the last brackets to the next line.
  */
-function haveSameBrackets(a = "", b = ""): boolean {
-  const [fewer = "", more = ""] = [a, b]
-    .map((line) => line.replace(/\((\w+)\)(?=\s*=>)/g, "$1").replace(/[^()[\]{}]/g, ""))
+function haveSameShape(a = "", b = ""): boolean {
+  const [shorter = "", longer = ""] = [a, b]
+    .map((line) => line.replace(/\((\w+)\)(?=\s*=>)/g, "$1").replace(TOKEN, "_"))
+    .map((shape) => shape.replace(/[\s;\\]/g, "").replace(/,(?=[)\]}]|$)/g, ""))
     .sort();
-  return more.startsWith(fewer) && /^(?:[)\]}]*|[([{]*)$/.test(more.slice(fewer.length));
+  return longer.startsWith(shorter) && /^(?:[)\]}]*|[([{]*)$/.test(longer.slice(shorter.length));
 }
 
 /** The positions that are still without a partner, on each side. */
@@ -77,7 +83,7 @@ function pairRewrapped(matches: Int32Array, newer: readonly string[], older: rea
     const isInARow = sources.every((it, at) => it && first && it.at === first.at + at && !changedLines.has(it.line));
     if (!first || !isInARow) continue;
     const isOneForOne = oldByLine.get(first.line)?.length === tokens.length && sources.at(-1)?.line === first.line;
-    if (!isOneForOne || haveSameBrackets(newer[line], older[first.line])) matches[line] = first.line;
+    if (!isOneForOne || haveSameShape(newer[line], older[first.line])) matches[line] = first.line;
   }
   // A line of brackets goes with the rewrapped line above it. If no token has changed at all, so does any other.
   const isOnlyLayout = changedLines.size === 0 && !partners.includes(UNMATCHED);
@@ -97,6 +103,31 @@ export function matchReformatted(newer: readonly string[], older: readonly strin
   return matches;
 }
 
+/** In these, indentation is part of the meaning. */
+const INDENTED = /\.(?:pyi?|ya?ml)$/;
+
+/** How many levels deep each line is, whatever the width of a level. */
+function depthsOf(lines: readonly string[]): number[] {
+  const open: number[] = [];
+  return lines.map((line) => {
+    const indent = line.search(/\S/);
+    if (indent < 0) return 0;
+    while ((open.at(-1) ?? -1) >= indent) open.pop();
+    return open.push(indent);
+  });
+}
+
+/** As `matchReformatted`, except where white space means something: in a string, and as the depth of Python or YAML. */
+export function matchSameMeaning(newer: readonly string[], older: readonly string[], path: string): Int32Array {
+  const bare = (line = "") => line.replace(/[ \t]+/g, "");
+  const [newDepths, oldDepths] = INDENTED.test(path) ? [depthsOf(newer), depthsOf(older)] : [];
+  return matchReformatted(newer, older).map((match, at) => {
+    const [now, before] = [newer[at], older[match]];
+    if (match === UNMATCHED || now === before || bare(now) !== bare(before)) return match;
+    return newDepths?.[at] === oldDepths?.[match] && `${tokensOf(now)}` === `${tokensOf(before)}` ? match : UNMATCHED;
+  });
+}
+
 function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   return (2 * a.intersection(b).size) / Math.max(1, a.size + b.size);
 }
@@ -109,9 +140,9 @@ export function matchRewritten(newer: readonly string[], older: readonly string[
     while (matches[end] === UNMATCHED) end++;
     const first = (matches[start - 1] ?? -1) + 1;
     const replaced = older.slice(first, Math.min(matches[end] ?? older.length, first + MAX_COMPARED));
-    const words = replaced.map((line) => new Set(line.match(TOKEN)));
+    const words = replaced.map((line) => new Set(line.match(WORD)));
     for (let at = start; at < end; at++) {
-      const own = new Set(newer[at]?.match(TOKEN));
+      const own = new Set(newer[at]?.match(WORD));
       const scores = words.map((theirs) => likeness(own, theirs));
       const best = Math.max(...scores);
       const inPlace = replaced.length === end - start ? at - start : undefined;
