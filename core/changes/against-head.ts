@@ -36,6 +36,8 @@ interface Verdict {
   effects: Effect[];
   /** One of the effects is not in HEAD. */
   isPending: boolean;
+  /** It adds more lines to HEAD than it takes out. */
+  writesAnew: boolean;
   /** The user has thrown away all that it added, or all that became of that. */
   isOverruled: boolean;
   /** HEAD has lines that it wrote, or that were made from those. */
@@ -142,10 +144,8 @@ export class AgainstHead {
     const { inHead, verdicts } = this;
     const after = (line: WovenLine) => editAfter(line, edit);
     const isUsers = ({ turn }: Edit) => turn === undefined || facts.isRevert(turn);
-    const writesAnew = (later: Edit) =>
-      verdicts.get(later)?.effects.some(({ line, adds }) => adds && !inHead.has(line));
     const discards = (later: Edit | undefined) =>
-      later !== undefined && (isUsers(later) ? !writesAnew(later) : verdicts.get(later)?.isOverruled === true);
+      later !== undefined && (isUsers(later) ? !this.rewrites(later, edit) : verdicts.get(later)?.isOverruled === true);
     const counts = ({ line, adds }: Effect) => {
       const later = after(line);
       if (!later || discards(later)) return !later;
@@ -166,7 +166,15 @@ export class AgainstHead {
       edit.added.length === 0
         ? edit.turn !== undefined && edit.removed.every((line) => !inHead.has(line))
         : written.some((line) => inHead.has(line) || verdicts.get(after(line))?.livesOn === true);
-    return { effects, isOverruled, livesOn, isPending: effects.some(({ line, adds }) => adds !== inHead.has(line)) };
+    const due = effects.filter(({ line, adds }) => adds !== inHead.has(line));
+    const writesAnew = due.filter(({ adds }) => adds).length > due.filter(({ adds }) => !adds).length;
+    return { effects, isOverruled, livesOn, writesAnew, isPending: due.length > 0 };
+  }
+
+  /** Whether the user's edit put lines of its own in the place of an earlier edit's, and did not just take that back. */
+  private rewrites(users: Edit, earlier: Edit): boolean {
+    const [replaced] = earlier.removed;
+    return this.verdicts.get(users)?.writesAnew === true && !(replaced && editAfter(replaced, earlier) === users);
   }
 
   /** Whether it is a review's or a formatter's change to lines that the plan adds. */

@@ -37,6 +37,8 @@ test.each([
   ["not a line that the user deleted", "ab 1:aXKYb aXYb", "ab", [1], "aXYb"],
   ["or put back", "abcde 1:XbcdY Xbcde", "abcde", [1], "Xbcde"],
   ["or what a turn had in its place", "abc 1:aXcY acY", "abc", [1], "abcY"],
+  ["or put back beside a new line", "abc 1:aXc abHc", "abc", [1], "abc"],
+  ["or deleted beside a changed one", "abc 1:aXbc aHc", "abc", [1], "abc"],
   ["but one that the user rewrote", "abc 1:aXc aHc", "abc", [1], "aXc"],
   ["and one that was stashed and popped", "abc 1:aXc abc 2:abcY aXcY", "abc", [1, 2], "aXcY"],
   ["not what a review dropped of two turns", "abc 1:KabXc 2:KabYc 9:Kabc", "abc", [1], "Kabc"],
