@@ -101,8 +101,9 @@ function movedInDuring(
   const { objects } = workspace.repository;
   const base = SnapshotView.of(objects, running.base);
   const paths = snapshot.movedIn.filter(({ path, id }) => base.entry(path)?.id !== id).map(({ path }) => path);
+  // The turn's time is in whole milliseconds, so a file from the same one may be older.
   const isNewVersion = (path: string) =>
-    isContent(base.entry(path)) && (fileTimes(workspace, path).bornAt ?? 0) > running.at;
+    isContent(base.entry(path)) && Math.floor(fileTimes(workspace, path).bornAt ?? 0) > running.at;
   const others = paths.filter((path) => !isNewVersion(path));
   if (others.length === paths.length) return paths;
   const now = new SnapshotView(objects, snapshot);
