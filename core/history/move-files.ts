@@ -6,7 +6,7 @@ import type { ReadEntry } from "../../git/diff/renames";
 import type { OnConflict, Plan } from "../../git/restore/plan";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
 import { isContent, type Skipped, touchesContent } from "../../git/snapshot/compare";
-import { namePaths } from "../base/errors";
+import { namePaths, unlessUserError } from "../base/errors";
 import type { ProtectedResult } from "../changes/protected";
 import type { ChangeSet } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
@@ -124,7 +124,9 @@ export function moveFiles(runningTurns: RunningTurns, move: RestoreRequest, opti
     runningTurns.filesChanged();
     move.record?.(copy, plan);
   });
-  if (writes.some(({ isProtected }) => isProtected)) protectFiles(runningTurns, runningTurns.snapshot());
+  // For `status`. The move has taken effect, so a failure is left to the next scan.
+  if (writes.some(({ isProtected }) => isProtected))
+    unlessUserError(() => protectFiles(runningTurns, runningTurns.snapshot()));
   if (copy && resolved.length > 0) {
     const what = options.onConflict === "force" ? "Overwrote later changes to" : "Kept later changes to";
     report.notes.push(`${what} ${namePaths(resolved)}. \`mendcode recover ${copy}\` brings back what was there.`);
