@@ -1,5 +1,5 @@
 /** Every version of a protected file that something still names, and the deleting of the others. */
-import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
+import { listIfPresent, lstatIfPresent } from "../../git/base/disk";
 import { forgetLargeFiles } from "../../git/maintenance/large-files";
 import { protectedStore } from "../../git/maintenance/stores";
 import { sweepObjects } from "../../git/maintenance/sweep";
@@ -85,12 +85,9 @@ export function forgetCopies(
 /** Deletes every copy but `kept`, for good. It needs the packing lock too. */
 export function sweepProtected({ repository, lock }: LockedWorkspace, kept: ReadonlySet<string>): void {
   lock.assertHeld();
-  const { protectedDir, protectedObjects } = repository.local;
   using _private = keepNewFilesPrivate();
-  sweepObjects(protectedObjects, kept);
-  for (const folder of listIfPresent(protectedDir))
-    for (const name of listIfPresent(`${protectedDir}/${folder}`))
-      if (name.endsWith(UNFINISHED)) removeIfPresent(`${protectedDir}/${folder}/${name}`);
+  sweepObjects(repository.local.protectedObjects, kept);
+  repository.local.removeUnfinished(lock);
 }
 
 /** The list of large files names paths. */

@@ -73,6 +73,8 @@ export class LocalStore {
         unfinished.map((key) => `${folder}/${key}`),
       );
     }
+    for (const folder of listIfPresent(this.protectedDir).map((name) => `${this.protectedDir}/${name}`))
+      for (const name of listIfPresent(folder)) if (name.endsWith(UNFINISHED)) removeIfPresent(`${folder}/${name}`);
   }
 
   /** `objects`, with its folder made. */
