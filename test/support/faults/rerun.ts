@@ -66,8 +66,9 @@ class Site {
 
   async fail(fault: Fault, write: Write): Promise<Result> {
     // The runtime now and then makes a call more or fewer, and the fault lands elsewhere: aim again by a new trace.
+    // A call that comes thousands into a command may be missed many times on a busy machine.
     let aimed = write;
-    for (let attempt = 0; attempt < 20; attempt++) {
+    for (let attempt = 0; attempt < 150; attempt++) {
       this.reset();
       const result = await this.traced.fail(fault, aimed);
       await until(() => processesIn(this.repo).length === 0);
