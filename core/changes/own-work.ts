@@ -86,6 +86,5 @@ export function versionOnDisk(
 ): Version {
   const entry = reader.entry(path);
   if (entry?.type === "unsaveable" || !isContent(entry)) return undefined;
-  if (!objects.has(entry.id)) versions.write("blob", reader.content(path, entry));
-  return entry;
+  return objects.has(entry.id) ? entry : versions.withContent(entry, reader.content(path, entry));
 }

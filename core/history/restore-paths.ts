@@ -1,5 +1,7 @@
 /** Puts files back as they were after or before a turn, whoever has changed them since. That is itself a turn. */
+
 import { isWithin } from "../../git/base/paths";
+import { DAY_MS } from "../../git/base/time";
 import { Inventory } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
 import type { Plan } from "../../git/restore/plan";
@@ -21,8 +23,6 @@ import { moveAsTurn, requireSnapshot, type TurnRequest } from "./move-as-turn";
 import { playedBack, withProtected } from "./protected-moves";
 import type { Report } from "./report";
 import { protectedAmong } from "./revert";
-
-const DAY_MS = 86_400_000;
 
 export interface RestoreOptions {
   session?: string;

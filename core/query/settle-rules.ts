@@ -1,8 +1,7 @@
 /** Which sessions a listing should settle or remove. Deciding needs only a summary, not the journal. */
+import { DAY_MS } from "../../git/base/time";
 import type { SessionSummary } from "../index/summaries";
 import type { SessionState } from "../model/state";
-
-const DAY_MS = 86_400_000;
 
 /** Why the session's own rules would settle it now, if they would. Whether it is at work is for the caller to check. */
 export function dueReason({ state, workedAt }: SessionSummary, now: number): string | undefined {

@@ -4,14 +4,12 @@ import { childPath } from "../../git/base/paths";
 import { type MergeConflict, mergeSnapshots } from "../../git/merge/snapshots";
 import { readCommit } from "../../git/objects/commit";
 import type { ObjectStore } from "../../git/objects/store";
-import { editTree, FOLDER, readTree } from "../../git/objects/tree";
+import { editTree, FOLDER, readTree, SUBMODULE } from "../../git/objects/tree";
 import { afterWrites } from "../../git/snapshot/edit";
 import { emptyMeta, USUAL_MODES, writeMeta } from "../../git/snapshot/snapshot";
 import { readMeta, SnapshotView, snapshotOf } from "../../git/snapshot/view";
 import { appliedSnapshot } from "../changes/steps";
 import type { TurnRecord } from "../model/state";
-
-const GITLINK = "160000";
 
 export interface Stage {
   turn: TurnRecord;
@@ -36,7 +34,7 @@ export function* recordedStages(objects: ObjectStore, turns: readonly TurnRecord
 
 function* submodulesIn(objects: ObjectStore, tree: string, folder = ""): Generator<string> {
   for (const [name, { mode, id }] of readTree(objects, tree)) {
-    if (mode === GITLINK) yield childPath(folder, name);
+    if (mode === SUBMODULE) yield childPath(folder, name);
     else if (mode === FOLDER) yield* submodulesIn(objects, id, childPath(folder, name));
   }
 }

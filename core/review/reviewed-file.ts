@@ -26,6 +26,7 @@ export class ReviewedFile {
   private readonly text: FileHunks | undefined;
   /** What dropping a hunk that has no lines goes back to. */
   private readonly original: Version;
+  private readonly unbroken: FileStep[];
   private readonly source: string | undefined;
 
   /** `steps` are oldest first. */
@@ -36,7 +37,8 @@ export class ReviewedFile {
     private readonly onDisk: Version,
   ) {
     this.text = areTexts(versions, [...steps.flatMap(({ from, to }) => [from, to]), onDisk]) ? this.woven() : undefined;
-    this.original = this.text ? steps[0]?.from : this.unbrokenSteps()[0]?.from;
+    this.unbroken = this.unbrokenSteps();
+    this.original = this.text ? steps[0]?.from : this.unbroken[0]?.from;
     const renames = steps.filter(({ source }) => source !== undefined);
     this.source = onDisk && renames[0]?.source !== path ? renames[0]?.source : undefined;
 
@@ -48,7 +50,7 @@ export class ReviewedFile {
     const [first, last] = [stretches[0], stretches.at(-1)];
     for (const part of !onDisk && first && last ? [{ start: first.start, end: last.end }] : stretches)
       this.hunks.push(this.hunkAt(part));
-    const unbroken = this.unbrokenSteps();
+    const { unbroken } = this;
     const before = unbroken[0]?.from;
     const hasOtherContent = before?.id !== onDisk?.id || before?.type !== onDisk?.type;
     const isUnlisted = this.text ? stretches.length === 0 && !before !== !onDisk : hasOtherContent;
@@ -78,7 +80,7 @@ export class ReviewedFile {
     const stretches = new Map(
       hunks.entries().flatMap(([{ part }, text]) => (typeof part === "string" ? [] : [[part, text]])),
     );
-    let to = parts.has("content") ? this.unbrokenSteps()[0]?.from : onDisk;
+    let to = parts.has("content") ? this.unbroken[0]?.from : onDisk;
     const like = onDisk ?? this.steps.findLast(({ from }) => from)?.from;
     if (this.text && like && stretches.size > 0) {
       const content = this.text.revised(stretches);

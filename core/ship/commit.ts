@@ -113,7 +113,7 @@ export async function commitTurns(workspace: Workspace, options: CommitOptions):
   });
   if (options.dryRun) {
     const commits = drafts.map(({ turns, changes, message }) => {
-      return { commit: null, turns, message, patches: [...patchesOf(changes, ({ id }) => versions.read(id))] };
+      return { commit: null, turns, message, patches: [...patchesOf(changes, (entry) => versions.contentOf(entry))] };
     });
     return { session, commits, notes: [...plan.notes, ...notesOnRest(plan, [])] };
   }

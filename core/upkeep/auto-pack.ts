@@ -3,6 +3,7 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { giveToFolderOwner } from "../../git/base/ownership";
+import { DAY_MS } from "../../git/base/time";
 import { hasManyLooseObjects } from "../../git/maintenance/inventory";
 import { isJobRunning } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
@@ -13,7 +14,6 @@ import type { Workspace } from "../store/workspace";
 const TALLY_UNIT = 64 << 10;
 const DUE_BYTES = 8 << 20;
 const PAUSE_AFTER_FAILURE_MS = 600_000;
-export const DAY_MS = 86_400_000;
 
 function tallyFile({ cacheDir }: Repository): string {
   return `${cacheDir}/unpacked`;

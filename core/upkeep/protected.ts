@@ -1,5 +1,7 @@
 /** Keeps the protected copies within their limits of age and size. All of it needs the packing lock. */
+
 import { lstatIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
+import { DAY_MS } from "../../git/base/time";
 import { diskUsage, localPacks, looseObjects } from "../../git/maintenance/inventory";
 import { packLargeFiles } from "../../git/maintenance/large-files";
 import { protectedStore } from "../../git/maintenance/stores";
@@ -13,7 +15,7 @@ import { JOURNALS } from "../store/journal";
 import { lastChangeOf, readRecords, removeRecord } from "../store/protected-changes";
 import { hasWorktree, inventoryKeys, namedVersions, sweepProtected, type Version } from "../store/protected-versions";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
-import { DAY_MS, isExpiryDue, sweptFile } from "./auto-pack";
+import { isExpiryDue, sweptFile } from "./auto-pack";
 
 const LARGE_BYTES = 1 << 20;
 

@@ -7,14 +7,14 @@ import { type CommitSpan, filesChangedIn } from "../history/committed-diff";
 import { mergeText } from "../merge/text";
 import { transplant } from "../merge/transplant";
 import { Versions } from "../merge/versions";
-import type { TreeEntry } from "../objects/tree";
+import { emptyTreeId, type TreeEntry } from "../objects/tree";
 import type { Repository } from "../repository/repository";
 import { HeadFiles } from "./head-files";
 import { stage } from "./make-commits";
 
 /** By path, what the index holds where it differs from `commit`. A path that `add -N` only announced is not listed. */
 function stagedAgainst(repository: Repository, commit: string | undefined): Map<string, TreeEntry | undefined> {
-  const tree = commit ?? repository.objects.hash("tree", Buffer.alloc(0));
+  const tree = commit ?? emptyTreeId(repository.objects);
   const args = ["diff-index", "--cached", "--raw", "-z", "--no-abbrev", "--ita-invisible-in-index", tree];
   const rows = runGitForBytes(repository, args).toString("latin1");
   return new Map(

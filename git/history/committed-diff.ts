@@ -2,7 +2,7 @@
 import { fromByteString } from "../base/paths";
 import { runGit, runGitForBytes } from "../base/system-git";
 import { readCommit } from "../objects/commit";
-import { SUBMODULE } from "../objects/tree";
+import { emptyTreeId, SUBMODULE } from "../objects/tree";
 import type { Repository } from "../repository/repository";
 
 export interface CommittedFile {
@@ -45,7 +45,7 @@ export function resolveSpan(repository: Repository, revision: string): CommitSpa
 
 /** Submodules are left out. */
 export function filesChangedIn(repository: Repository, { base, tip }: CommitSpan): CommittedFile[] {
-  const before = base ?? repository.objects.hash("tree", Buffer.alloc(0));
+  const before = base ?? emptyTreeId(repository.objects);
   const raw = runGitForBytes(repository, ["diff-tree", "-r", "-M", "--raw", "-z", "--no-abbrev", before, tip]);
   const blob = (mode = "", id = "") => (mode === SUBMODULE || /^0+$/.test(id) ? undefined : id);
   return Array.from(raw.toString("latin1").matchAll(RAW_ROW), ([, oldMode, newMode, from, to, source, path = ""]) => ({

@@ -3,11 +3,10 @@ import { inFolderOf } from "../base/disk";
 import { runGit } from "../base/system-git";
 import { readCommit } from "../objects/commit";
 import type { ObjectStore } from "../objects/store";
-import { FOLDER, readTree } from "../objects/tree";
+import { FOLDER, readTree, SUBMODULE } from "../objects/tree";
 import type { Repository } from "../repository/repository";
 import { eachLocalId, localPacks, looseIds } from "./inventory";
 
-const SUBMODULE = "160000";
 const OUR_COMMIT = /^(?:tree \w+\n)(?:parent \w+\n)*author .*\ncommitter mendcode <mendcode@localhost> /;
 
 const LIST_OBJECTS = ["--no-replace-objects", "rev-list", "--objects", "--missing=allow-any"];

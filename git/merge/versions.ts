@@ -10,20 +10,14 @@ export class Versions {
 
   constructor(private readonly objects: ObjectStore) {}
 
-  readonly read = (id: string): Buffer => this.made.get(id) ?? this.objects.read(id, "blob");
-
-  readonly write = (_type: unknown, data: Buffer | string): string => {
-    const content = Buffer.from(data);
-    const id = this.objects.hash("blob", content);
-    this.made.set(id, content);
-    return id;
-  };
-
   contentOf(version: Version): Buffer {
-    return version ? this.read(version.id) : Buffer.alloc(0);
+    if (!version) return Buffer.alloc(0);
+    return this.made.get(version.id) ?? this.objects.read(version.id, "blob");
   }
 
   withContent(like: SnapshotEntry, content: Buffer): SnapshotEntry {
-    return { ...like, id: this.write("blob", content) };
+    const id = this.objects.hash("blob", content);
+    this.made.set(id, content);
+    return { ...like, id };
   }
 }

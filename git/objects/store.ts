@@ -2,6 +2,7 @@ import { utimesSync } from "node:fs";
 import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
 import { damaged } from "../base/errors";
+import { DAY_MS } from "../base/time";
 import { loosePath, writeLooseObjects } from "./loose-writer";
 import {
   decodeLoose,
@@ -22,7 +23,6 @@ const BATCH_BYTES = 8 << 20;
 /** Bounds on the cache of objects read lately. One operation often reads the same few commits and trees again. */
 const RECENT_OBJECTS = 64;
 const RECENT_OBJECT_BYTES = 16 << 10;
-const DAY_MS = 86_400_000;
 
 /** A repository's objects: loose, packed, or borrowed through alternates. Nothing is ever fetched. */
 export class ObjectStore {

@@ -20,6 +20,10 @@ export function blobEntry(id: string): TreeEntry {
   return { mode: FILE, id };
 }
 
+export function emptyTreeId(objects: ObjectStore): string {
+  return objects.hash("tree", Buffer.alloc(0));
+}
+
 export function folderEntry(id: string): TreeEntry {
   return { mode: FOLDER, id };
 }
@@ -101,7 +105,7 @@ export function editTree(
     } else if (entry) tree.set(path, entry);
     else tree.delete(path);
   }
-  const empty = objects.hash("tree", Buffer.alloc(0));
+  const empty = emptyTreeId(objects);
   for (const [name, nested] of below) {
     const old = tree.get(name);
     const id = editTree(objects, old?.mode === FOLDER ? old.id : undefined, nested);
