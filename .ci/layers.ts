@@ -19,7 +19,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["git/snapshot", "git/history"],
   ["git/diff", "git/protect"],
   ["git/merge"],
-  ["git/restore", "git/maintenance", "git/commit"],
+  ["git/restore", "git/maintenance", "git/commit", "git/copy"],
   ["git/remote"],
 
   ["core/secrets"],
@@ -35,7 +35,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["core/query"],
   ["core/record"],
   ["core/setup"],
-  ["core/history"],
+  ["core/history", "core/checkout"],
   ["core/forks"],
   ["core/resume", "core/replay", "core/organise"],
   ["core/recall", "core/review", "core/ship"],

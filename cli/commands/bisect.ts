@@ -7,7 +7,7 @@ import { isSound } from "../../core/replay/verdict";
 import { nameTurns } from "../../core/store/find-turn";
 import { command, UsageError } from "../framework/command";
 import { type Conclusion, outputOf, runTime, runWords, setupFailure, showConclusion } from "../render/replay/checks";
-import { CHECK_OPTIONS, checkOf, requireFiles } from "../shared/check-options";
+import { CHECK_OPTIONS, checkOf, requireFiles, withPlan } from "../shared/check-options";
 
 function showProbe({ turn, isBefore, run }: Probe): string {
   const words = run.exitCode === UNTESTABLE ? "cannot be tested" : runWords(run);
@@ -36,13 +36,13 @@ function doubtsOf({ failure, untested }: Bisection): string[] {
 }
 
 export default command({
-  usage: "[SESSION|REF] --exec CMD [--setup CMD] [--timeout SECONDS]",
+  usage: "[SESSION|REF] --exec CMD [--copy] [--setup CMD] [--timeout SECONDS]",
   details:
     "Halves the live turns until one is left, in a scratch checkout. Exits 1 if it finds a failing turn.\n" +
     `As with \`git bisect run\`, the command exits ${UNTESTABLE} for files that it cannot test.`,
   maxArgs: 1,
   options: CHECK_OPTIONS,
-  examples: ["mendcode bisect --setup 'npm ci' --exec 'npm test'", "mendcode bisect 3fa9c1 --exec 'make check'"],
+  examples: ["mendcode bisect --setup 'npm ci' --exec 'npm test'", "mendcode bisect 3fa9c1 --copy --exec 'make check'"],
   async run({ host, ui, args, flags }) {
     const check = checkOf(flags);
     if (!check) throw new UsageError("Give the command to test with: --exec CMD.");
@@ -55,7 +55,8 @@ export default command({
     if (!isSound(replay))
       throw new UserError("damaged", `Session ${session} does not replay.`, "`mendcode replay` says what is wrong.");
     requireFiles(replay);
-    const found = await bisect(workspace, replay, check, (probe) => ui.print(showProbe(probe)));
+    const planned = await withPlan(check, { host, ui, flags }, workspace, replay);
+    const found = await bisect(workspace, replay, planned, (probe) => ui.print(showProbe(probe)));
     const { failure } = found;
     ui.result(bisectJson(session, found), () => [
       ...showConclusion(conclusionOf(found), ui.colors),
@@ -63,9 +64,9 @@ export default command({
     ]);
     if (failure && !found.failedBefore)
       ui.hint(`\`mendcode diff ${failure.turn.number} -s ${session}\` shows its change.`);
-    else if (failure && !hasPassed(found) && flags.setup === undefined)
+    else if (failure && !hasPassed(found) && flags.setup === undefined && !flags.copy)
       ui.hint(
-        "It ran in a scratch checkout, which has no ignored files. If it needs dependencies, install them with --setup CMD.",
+        "It ran in a scratch checkout, which has no ignored files. If it needs dependencies, bring yours with --copy, or install them with --setup CMD.",
       );
     return failure || !hasPassed(found) ? 1 : 0;
   },

@@ -5,24 +5,29 @@ import { findContenders, runCheck } from "../../core/replay/compare";
 import { command, openConfigured, UsageError } from "../framework/command";
 import { showContenders } from "../render/compare";
 import { showPatches } from "../render/patch";
+import { CHECKOUT_OPTIONS, checkoutRequest, givenCheckoutOption } from "../shared/checkout-options";
 import { columnsOf } from "../terminal/text";
 
 export default command({
-  usage: "[SESSION…] [--exec CMD] [--diff] [--recap]",
+  usage: "[SESSION…] [--exec CMD [--setup CMD] [--no-copy]] [--diff] [--recap]",
   details:
-    "By default, the current session's forks, or else its siblings. An only fork is set beside its parent.\n" +
-    "Counts start at the branch point.\n" +
-    "A check runs in the session's worktree, or in a scratch copy of its files if it has none. Exits 1 if any fails.",
+    "By default, the latest group of the current session's forks, or else its siblings. Each fan-out is a group, and\n" +
+    "the forks made by hand are another. An only fork is set beside its parent. Counts start at the branch point.\n" +
+    "A check runs in the session's worktree. If it has none, a scratch copy gets your ignored files and the set-up.\n" +
+    "--setup also runs in a fork's worktree, but never in your own. Exits 1 if any check fails.",
   highlights: true,
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     exec: { value: "CMD", help: "Run this shell command on each session's files" },
+    ...CHECKOUT_OPTIONS,
     diff: { help: "Show how the files of two sessions differ" },
     recap: { help: "Have the small model recap each session that has no recap yet" },
   },
   examples: ["mendcode compare", "mendcode compare --exec 'npm test'", "mendcode compare 3fa9c1 77b0e2 --diff"],
   async run({ host, ui, args, flags }) {
     if (flags.exec?.trim() === "") throw new UsageError("--exec was given an empty command.");
+    const stray = flags.exec === undefined ? givenCheckoutOption(flags) : undefined;
+    if (stray) throw new UsageError(`--${stray} needs --exec.`);
     const workspace = await openConfigured(host);
     const journals = findContenders(workspace, args, flags.session);
     const [first, second] = journals;
@@ -33,6 +38,7 @@ export default command({
       );
     const patches = flags.diff && first && second ? patchesBetweenSessions(first, second) : undefined;
     const sessions: Compared[] = [];
+    using checkout = await checkoutRequest({ host, ui }, flags);
     // One at a time, since checks may share ports and caches.
     for (const journal of journals) {
       let summary = cachedRecap(journal);
@@ -41,7 +47,7 @@ export default command({
         summary = await recap(workspace, journal);
       }
       if (flags.exec !== undefined && !ui.isJson) ui.remark(`Checking ${journal.id}…`);
-      const check = flags.exec === undefined ? undefined : await runCheck(workspace, journal, flags.exec);
+      const check = flags.exec === undefined ? undefined : await runCheck(workspace, journal, flags.exec, checkout);
       sessions.push({ ...describeContender(journal, journals), check, recap: summary?.text });
     }
     ui.result(comparisonJson(sessions, patches), () => [

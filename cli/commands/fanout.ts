@@ -6,6 +6,7 @@ import type { Choice } from "../../core/store/queue-state";
 import { command, openConfigured, UsageError } from "../framework/command";
 import { showContenders } from "../render/compare";
 import { FanoutProgress, showAttempts } from "../render/fanout";
+import { CHECKOUT_OPTIONS, checkoutRequest } from "../shared/checkout-options";
 import {
   ALLOW_OPTION,
   ATTACH_OPTION,
@@ -25,6 +26,10 @@ function choiceOf(word: string): Choice {
   const [, agent, model] = /^([^:]+)(?::(.+))?$/.exec(word) ?? [];
   if (agent) return { agent, model };
   throw new UsageError(`"${word}" is neither AGENT nor AGENT:MODEL.`);
+}
+
+function notesOn({ fork }: Attempt): string[] {
+  return [...fork.notes, ...fork.files.skipped.map(({ path, reason }) => `The worktrees lack ${path} (${reason}).`)];
 }
 
 /** Runs the attempts side by side. Their requests for approval reach the user one at a time. */
@@ -51,13 +56,13 @@ function runAll(attempts: readonly Attempt[], progress: FanoutProgress, terminal
 }
 
 export default command({
-  usage: "PROMPT AGENT[:MODEL]… [--attach FILE] [--allow WHAT]",
+  usage: "PROMPT AGENT[:MODEL]… [--attach FILE] [--allow WHAT] [--setup CMD] [--no-copy]",
   details:
-    `Each of ${FEWEST} to ${MOST} agents gets a fork of the session, in a worktree with your files as they are now.\n` +
-    "Your own checkout stays as it is until you merge one. A PROMPT of - is read from stdin.\n" +
+    `Each of ${FEWEST} to ${MOST} agents gets a fork of the session, in a worktree with your files as they are now,\n` +
+    "ignored ones too. Your own checkout stays as it is until you merge one. A PROMPT of - is read from stdin.\n" +
     "Exits 1 unless every agent completes its turn.",
   maxArgs: Number.POSITIVE_INFINITY,
-  options: { attach: ATTACH_OPTION, allow: ALLOW_OPTION },
+  options: { attach: ATTACH_OPTION, allow: ALLOW_OPTION, ...CHECKOUT_OPTIONS },
   examples: [
     "mendcode fanout 'Fix the failing test' claude codex",
     "mendcode fanout 'Speed up the parser' claude:opus claude:sonnet builtin --allow write",
@@ -79,10 +84,11 @@ export default command({
     const terminal = terminalObserver(ui);
     const isLive = !ui.isJson && host.env.TERM !== "dumb" && (await isTerminal(2));
     if (isLive) ui.remark(`Making ${choices.length} worktrees…`);
-    const request = { message, choices, allow, session: flags.session };
+    using checkout = await checkoutRequest({ host, ui }, flags);
+    const request = { message, choices, allow, checkout, session: flags.session };
     await using fanout = await setUpFanout(workspace, request, terminal.signal);
-    const { parent, attempts, notes } = fanout;
-    for (const note of notes) ui.remark(note);
+    const { parent, attempts } = fanout;
+    for (const note of new Set(attempts.flatMap(notesOn))) ui.remark(note);
     let results: AttemptResult[];
     {
       using progress = new FanoutProgress(ui, attempts, isLive, terminal.signal);
@@ -95,11 +101,9 @@ export default command({
       "",
       ...showAttempts(results, ui.colors),
     ]);
-    ui.hint(
-      `Test them with \`mendcode compare ${results.map(({ session }) => session.slice(0, 6)).join(" ")} --exec CMD\`.`,
-    );
-    ui.hint("Take one:  mendcode merge SESSION");
-    ui.hint("Clear up:  mendcode session remove-worktree SESSION");
+    const named = flags.session === undefined ? "" : ` ${results[0]?.session.slice(0, 6)}`;
+    ui.hint(`Test them:  mendcode compare${named} --exec CMD`);
+    ui.hint("Take one and clear up:  mendcode merge SESSION --clean");
     return results.every(({ outcome }) => outcome === "completed") ? 0 : 1;
   },
 });

@@ -1,22 +1,43 @@
 import { shellWords } from "../../core/base/shell-words";
-import { fork } from "../../core/forks/fork";
-import { forkJson } from "../../core/forks/json";
+import { type Fork, fork } from "../../core/forks/fork";
+import { forkJson, runnableForkJson } from "../../core/forks/json";
+import { forkToWorktree } from "../../core/forks/runnable-fork";
 import { nameSession } from "../../core/model/session-name";
 import { openWorkspace } from "../../core/record/lock";
-import { carrySetup } from "../../core/setup/install";
 import { nameTurns } from "../../core/store/find-turn";
+import type { Workspace } from "../../core/store/workspace";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
+import { showSetup } from "../render/checkout";
 import { showFiles } from "../render/report";
 import { nameSessionById } from "../render/session-name";
+import { CHECKOUT_OPTIONS, checkoutRequest, givenCheckoutOption } from "../shared/checkout-options";
 import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickTurn } from "../shared/picker";
+import { cancelOnSignals } from "../shared/signals";
+import type { Colors, Lines } from "../terminal/ui";
+
+function showFork({ repository }: Workspace, made: Fork, title: string | undefined, colors: Colors): Lines {
+  const { parent, checkout, atTurn, revived } = made;
+  const when = atTurn ? `at turn ${atTurn}` : "before its first turn";
+  const where = checkout ? `, in ${quotePath(checkout.directory)}` : "";
+  // Without a title of its own, a fork would only repeat its parent's.
+  const name = nameSession({ id: made.session, title });
+  return [
+    `Forked session ${name} from ${nameSessionById(repository, parent)} ${when}${where}`,
+    ...(revived.length > 0 ? [`The fork has ${nameTurns(revived)}, which the parent has undone.`] : []),
+    ...(checkout ? [`Its own port, in MENDCODE_PORT, is ${checkout.port}.`] : []),
+    ...showFiles(made, colors),
+  ];
+}
 
 export default command({
   usage: "[TURN | --pick] [--before] [--worktree [DIR]] [--branch NAME] [--keep-files] [--read-only] [--title TITLE]",
   details:
-    "With --worktree this checkout is untouched. Without it, the fork becomes the current session here\n" +
-    "and the files move to that turn, under the rules of `undo`. TURN may be an undone one.",
+    "With --worktree this checkout is untouched. The new one gets its ignored files, such as node_modules and .env,\n" +
+    "and with no TURN starts from its files as they are. Exits 1 if the set-up command fails.\n" +
+    "Without --worktree, the fork becomes the current session here and the files move to that turn, under the\n" +
+    "rules of `undo`. TURN may be an undone one.",
   maxArgs: 1,
   options: {
     pick: { help: "Choose the turn from a searchable list" },
@@ -24,18 +45,20 @@ export default command({
     worktree: {
       value: "DIR",
       optional: true,
-      help: "Check the fork out in a new git worktree (default: beside this one)",
+      help: "Check the fork out in a new git worktree (default: beside this one, named after the title)",
     },
     branch: { value: "NAME", help: "Put the new worktree on a new branch; implies --worktree" },
     "keep-files": { help: "Leave the files here as they are" },
     "read-only": { help: "For side questions: the agent's writing tools are denied, and the files here stay" },
     title: { value: "TITLE", help: "Name the fork" },
+    ...CHECKOUT_OPTIONS,
     ...CONFLICT_OPTIONS,
   },
   examples: [
     "mendcode fork 1 --worktree",
     "mendcode fork 4 --before --title 'With a cache'",
     "mendcode fork --worktree ../try --branch try",
+    "mendcode fork --worktree --title 'New parser' --setup 'uv sync'",
   ],
   async run({ host, ui, args: [turn], flags }) {
     exclusive(flags, "worktree", "keep-files");
@@ -47,30 +70,30 @@ export default command({
     if (flags.worktree === "" || title?.trim() === "")
       throw new UsageError(`--${flags.worktree === "" ? "worktree" : "title"} was given an empty value.`);
     const worktree = flags.worktree ?? (branch === undefined ? undefined : true);
+    const stray = worktree ? undefined : givenCheckoutOption(flags);
+    if (stray) throw new UsageError(`--${stray} needs --worktree.`);
     const keepFiles = flags["keep-files"] ?? (worktree ? undefined : readOnly);
     exclusive(flags, "merge", "force");
     const cut = flags.pick
       ? await pickTurn(await openWorkspace(host), session, before ? "Fork before" : "Fork at", "fork")
       : { session, turn };
     const target = { ...cut, before, worktree, branch, title, keepFiles, readOnly };
-    const made = await withConflictChoice(ui, flags, async (options) =>
-      fork(await openWorkspace(host), { ...target, ...options }),
-    );
-    const { parent, directory, atTurn, revived } = made;
-    if (worktree) made.notes.push(...(await carrySetup(await openWorkspace(host), directory)));
-    const where = atTurn ? `at turn ${atTurn}` : "before its first turn";
-    const { repository } = await openWorkspace(host);
-    // Without a title of its own, a fork would only repeat its parent's.
-    const name = nameSession({ id: made.session, title: flags.title });
-    ui.result(forkJson(made), () => [
-      `Forked session ${name} from ${nameSessionById(repository, parent)} ${where}${worktree ? `, in ${quotePath(directory)}` : ""}`,
-      ...(revived.length > 0 ? [`The fork has ${nameTurns(revived)}, which the parent has undone.`] : []),
-      ...showFiles(made, ui.colors),
+    const workspace = await openWorkspace(host);
+    if (!worktree) {
+      const made = await withConflictChoice(ui, flags, async (options) =>
+        fork(await openWorkspace(host), { ...target, ...options }),
+      );
+      ui.result(forkJson(made), () => showFork(workspace, made, title, ui.colors));
+      ui.hint("The fork is now the current session here.");
+      return 0;
+    }
+    using request = await checkoutRequest({ host, ui }, flags);
+    const made = await forkToWorktree(workspace, target, request, () => cancelOnSignals().signal);
+    ui.result(runnableForkJson(made), () => [
+      ...showFork(workspace, made, title, ui.colors),
+      ...(made.setup ? showSetup(made.setup) : []),
     ]);
-    ui.hint(
-      worktree
-        ? `Go on there with \`cd ${shellWords([directory])} && mendcode resume\`.`
-        : "The fork is now the current session here.",
-    );
+    ui.hint(`Go on there with \`cd ${shellWords([made.directory])} && mendcode resume\`.`);
+    return made.setup?.exitCode ? 1 : 0;
   },
 });

@@ -14,7 +14,7 @@ import { conclusions, showConclusion, showResult } from "../render/replay/checks
 import { showHeader, showTranscript, showVerdict } from "../render/replay/journal";
 import { junitXml } from "../render/replay/junit";
 import { markdownSummary } from "../render/replay/summary";
-import { CHECK_OPTIONS, checkOf, requireFiles } from "../shared/check-options";
+import { CHECK_OPTIONS, checkOf, requireFiles, type TypedCheck, withPlan } from "../shared/check-options";
 import { columnsOf } from "../terminal/text";
 
 const OPTIONS = {
@@ -74,7 +74,7 @@ async function goThrough(
   { host, ui, flags }: ReplayContext,
   workspace: Workspace | undefined,
   { replay, reason }: Selected,
-  options: CheckOptions | undefined,
+  options: (Omit<CheckOptions, "check"> & { check?: TypedCheck }) | undefined,
 ): Promise<SessionReport & Selected> {
   const { colors } = ui;
   const print = (lines: () => string[]) => !ui.isJson && lines().forEach((line) => void ui.print(line));
@@ -91,6 +91,7 @@ async function goThrough(
   ui.print("");
   const checks = await checkTurns(workspace, replay, {
     ...options,
+    check: options.check && (await withPlan(options.check, { host, ui, flags }, workspace, replay)),
     onResult: (result) => print(() => showResult(result, columnsOf(ui, host.env), colors)),
   });
   print(() => conclusions(checks).flatMap((conclusion) => showConclusion(conclusion, colors)));

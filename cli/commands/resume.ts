@@ -23,11 +23,12 @@ export default command({
       agent: flags.agent,
     });
     const json = resumeJson(ready, rest);
-    const { directory, argv, notes, handover, draft } = json;
+    const { directory, argv, env = {}, notes, handover, draft } = json;
     for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
       if (note && !ui.isJson) ui.remark(note);
     if (flags.print || ui.isJson) {
-      ui.result(json, () => [[`cd ${shellWords([directory])} && ${shellWords(argv)}`]]);
+      const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWords([value])} `);
+      ui.result(json, () => [[`cd ${shellWords([directory])} && ${variables.join("")}${shellWords(argv)}`]]);
       return 0;
     }
     const [program = "", ...args] = argv;
@@ -41,7 +42,7 @@ export default command({
     // Some agents take their folder from PWD.
     const child = Bun.spawn([path, ...args], {
       cwd: directory,
-      env: { ...host.env, PWD: directory },
+      env: { ...host.env, ...env, PWD: directory },
       stdio: ["inherit", "inherit", "inherit"],
     });
     // The terminal sends its own Ctrl-C to the agent, which often carries on after it.

@@ -14,7 +14,9 @@ const MIN_TEXT_WIDTH = 24;
 const oneLine = (text: string, width: number) => cut(inert(preview(text)), width);
 
 function verdict({ check }: Contender, { green, red }: Colors): string[] {
-  return check ? [check.exitCode === 0 ? green("passed") : red(`failed (${check.exitCode})`)] : [];
+  if (!check) return [];
+  if (check.inSetup) return [red("not set up")];
+  return [check.exitCode === 0 ? green("passed") : red(`failed (${check.exitCode})`)];
 }
 
 function asTable(contenders: readonly Contender[], colors: Colors, width: number): string[] | undefined {
@@ -74,7 +76,7 @@ export function showContenders(contenders: readonly Compared[], colors: Colors, 
     check?.exitCode && check.output.trim()
       ? [
           "",
-          colors.bold(`The check in ${session} ended with:`),
+          colors.bold(`The ${check.inSetup ? "set-up" : "check"} in ${session} ended with:`),
           ...indent(inert(Bun.stripANSI(check.output))).slice(-SHOWN_OUTPUT_LINES),
         ]
       : [],

@@ -13,6 +13,7 @@ import { LiveTurn } from "../render/live-turn";
 import { readInput } from "../terminal/input";
 import { count } from "../terminal/text";
 import { inert, isTerminal, type Ui } from "../terminal/ui";
+import { cancelOnSignals } from "./signals";
 
 export const ATTACH_OPTION = {
   value: "FILE",
@@ -45,13 +46,6 @@ export function permissionsOf(lists: readonly string[] = []): QueuedPrompt["allo
 
 export function attachmentsOf({ cwd }: Host, files: readonly string[] = []): UserMessage["attachments"] {
   return files.map((file) => readFileToAttach(cwd, file));
-}
-
-/** From here on a signal cancels the turn, and does not end this process before that is recorded. */
-function cancelOnSignals(): AbortController {
-  const cancelling = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancelling.abort());
-  return cancelling;
 }
 
 export function terminalObserver(ui: Ui): Observer {

@@ -1,4 +1,4 @@
-import { errno, GitError, type GitErrorCode } from "../../git/base/errors";
+import { errno, GitError, type GitErrorCode, isDiskFull } from "../../git/base/errors";
 import { quotePath } from "../../git/base/quote-path";
 
 export type ErrorCode =
@@ -59,10 +59,6 @@ export function unlessDamaged<T>(read: () => T): T | undefined {
     if (asUserError(error)?.code !== "damaged") throw error;
     return undefined;
   }
-}
-
-export function isDiskFull(error: unknown): boolean {
-  return errno(error) === "ENOSPC" || errno(error) === "EDQUOT";
 }
 
 export function messageOf(error: unknown): string {

@@ -26,6 +26,12 @@ function hintForUnknownKey(section: PropertyKey | undefined, key: string): strin
   return distance(key, guess) <= 3 ? `Did you mean ${guess}?` : `The keys here are: ${known.join(", ")}.`;
 }
 
+function asProjects(settings: Settings): Settings {
+  const { setup, ...others } = settings.worktree ?? {};
+  const worktree = { ...others, projectSetup: setup };
+  return { ...settings, worktree };
+}
+
 /** Errors name the file, the line and the key. */
 export function parseSettings(file: string, content: Buffer, isUserConfig: boolean): Settings {
   const lineCounter = new LineCounter();
@@ -53,7 +59,7 @@ export function parseSettings(file: string, content: Buffer, isUserConfig: boole
   const result = settingsSchema().safeParse(value);
   if (result.success) {
     const key = isUserConfig ? undefined : USER_ONLY.find((name) => name in result.data);
-    if (!key) return result.data;
+    if (!key) return isUserConfig ? result.data : asProjects(result.data);
     const hint = "Move it to mendcode/config.yaml in your own config folder, usually ~/.config.";
     throw invalid(offsetOf(document, [key]), `${key} cannot be set by a project.`, hint);
   }

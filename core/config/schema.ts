@@ -27,6 +27,14 @@ export interface Config {
   };
   limits: { fileSize: number; snapshotSize: number; paths: number; toolText: number; importSize: number };
   undo: { conflicts: "refuse" | "merge" };
+  worktree: {
+    /** Unset, `.worktreeinclude` decides, and without that file everything is copied. */
+    copy?: boolean | string[];
+    copyLimit: number;
+    setup?: string;
+    /** The `setup` of the project's file, which is kept apart because it needs the user's approval. */
+    projectSetup?: string;
+  };
   handoffTokenCap: number;
   edit: { enabled: boolean };
   recall: { sessions: "own" | "project" };
@@ -54,6 +62,7 @@ export const DEFAULT_CONFIG: Config = {
   edit: { enabled: false },
   recall: { sessions: "own" },
   // Unset keys are named, so that a misspelt one gets a suggestion.
+  worktree: { copy: undefined, copyLimit: 2 ** 30, setup: undefined },
   send: { agent: undefined, policy: undefined },
   acp: {},
   engine: {
@@ -69,7 +78,8 @@ export const DEFAULT_CONFIG: Config = {
 
 /** Later values win, and lists of patterns add up. */
 export function withSettings(config: Config, settings: Settings): Config {
-  const { snapshot, protect, limits, undo, handoffTokenCap, edit, recall, send, acp, engine } = settings;
+  const { snapshot, protect, limits, undo, worktree, handoffTokenCap, edit, recall, send, acp, engine } = settings;
+  const [copied, alsoCopied] = [config.worktree.copy, worktree?.copy];
   return {
     snapshot: {
       enabled: snapshot?.enabled ?? config.snapshot.enabled,
@@ -84,6 +94,11 @@ export function withSettings(config: Config, settings: Settings): Config {
     },
     limits: { ...config.limits, ...limits },
     undo: { ...config.undo, ...undo },
+    worktree: {
+      ...config.worktree,
+      ...worktree,
+      copy: Array.isArray(copied) && Array.isArray(alsoCopied) ? [...copied, ...alsoCopied] : (alsoCopied ?? copied),
+    },
     handoffTokenCap: handoffTokenCap ?? config.handoffTokenCap,
     edit: { ...config.edit, ...edit },
     recall: { ...config.recall, ...recall },

@@ -65,6 +65,11 @@ export function settingsSchema() {
         z.int(cap).check(z.refine((tokens) => tokens === 0 || (tokens >= 250 && tokens <= 250_000), cap)),
       ),
       undo: section({ conflicts: z.optional(z.enum(["refuse", "merge"], "must be refuse or merge")) }),
+      worktree: section({
+        copy: z.nullish(z.union([z.boolean(), z.array(z.string())], "must be true, false or a list of patterns")),
+        copyLimit: size(2 ** 40, "1024 GiB"),
+        setup: z.optional(z.string("must be a shell command, in quotes if need be")),
+      }),
       edit: section({ enabled: z.optional(z.boolean("must be true or false")) }),
       recall: section({ sessions: z.optional(z.enum(["own", "project"], "must be own or project")) }),
       send: section({

@@ -1,41 +1,33 @@
-import { resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
-import { isWithin } from "../../git/base/paths";
 import { FORMAT } from "../../git/base/stored-json";
-import { repositoryAt } from "../../git/repository/discovery";
-import { Repository } from "../../git/repository/repository";
-import { requireSafeWrites } from "../../git/restore/safe-paths";
-import { isValidBranchName, type NewWorktree } from "../../git/restore/worktree";
-import { SnapshotView } from "../../git/snapshot/view";
-import { UserError, unlessUserError } from "../base/errors";
+import { unlessUserError } from "../base/errors";
 import { preview } from "../base/text";
 import { joinChangeSets } from "../changes/turn-changes";
+import type { NewCheckout } from "../checkout/prepare-worktree";
 import { type FileReport, type MoveOptions, moveFiles } from "../history/move-files";
 import { liveTurns, titleOf } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { baseCommit } from "../record/base-commit";
 import { writeSession } from "../record/open-session";
+import type { RunningTurns } from "../record/running-turns";
 import { withoutSecrets } from "../secrets/unnumbered";
 import { ancestorsOf, familyRoot } from "../store/family";
-import { markForkWorktree } from "../store/fork-worktree";
+import { isFetched, markFetched } from "../store/fetched-sessions";
 import { mismatchOf, noteFilesStayed, writeMismatch } from "../store/held-turns";
 import { Journal } from "../store/journal";
 import { knownSecrets } from "../store/known-secrets";
-import { adoptSession } from "../store/local";
-import { checkoutWrites, restoreFiles } from "../store/restore";
+import { adoptSession, currentSessionId } from "../store/local";
 import { revive } from "../store/revived-turns";
 import { SecretNumbers } from "../store/secret-numbers";
 import { findSessionId, requireAtHome, requireSession } from "../store/sessions";
 import { showsLatest } from "../store/shown";
-import type { LockedWorkspace } from "../store/workspace";
 import { shortId, type Workspace } from "../store/workspace";
 import { heldTurns } from "./applied-turns";
 import { type ForkPoint, type ForkPointOptions, forkPointOf } from "./fork-point";
+import { forkIntoWorktree, type WorktreeOptions } from "./new-worktree";
 import { changesBetweenSessions, shownBeside } from "./switch";
 
-export interface ForkOptions extends MoveOptions, ForkPointOptions {
+export interface ForkOptions extends MoveOptions, ForkPointOptions, WorktreeOptions {
   session?: string;
-  branch?: string;
   keepFiles?: boolean;
   title?: string;
   /** For side questions: its agent may not write. */
@@ -43,6 +35,8 @@ export interface ForkOptions extends MoveOptions, ForkPointOptions {
   isHandoff?: boolean;
   /** For a caller that has to know the fork's id beforehand. */
   id?: string;
+  /** The id of the fan-out that it belongs to. */
+  fanout?: string;
 }
 
 export interface Fork extends FileReport {
@@ -53,6 +47,8 @@ export interface Fork extends FileReport {
   /** The inherited turns that are undone in the parent, and live in the fork. */
   revived: number[];
   directory: string;
+  /** Only for a fork in a new worktree. */
+  checkout?: NewCheckout;
 }
 
 /** Stages the fork's journal: a new root that says what it inherits. */
@@ -60,7 +56,7 @@ function startFork(
   workspace: Workspace,
   parent: Journal,
   { atTurn, tip, line, kept: keptByParent }: ForkPoint,
-  { id, title, worktree, readOnly, isHandoff, keepFiles }: ForkOptions,
+  { id, title, worktree, readOnly, isHandoff, keepFiles, fanout }: ForkOptions,
   shown: Journal,
 ): Journal {
   const { repository, host } = workspace;
@@ -76,7 +72,7 @@ function startFork(
     format: FORMAT,
     id: journal.id,
     title: preview(named),
-    parent: { session: parent.id, atTurn, above: ancestorsOf(parent.state) },
+    parent: { session: parent.id, atTurn, above: ancestorsOf(parent.state), fanout },
     readOnly,
     isHandoff,
     secrets: parent.state.secrets,
@@ -90,68 +86,17 @@ function startFork(
   return journal;
 }
 
-function newWorktree(
-  { repository, host }: Workspace,
-  id: string,
-  { turn, project }: ForkPoint,
-  { worktree, branch }: ForkOptions,
-): NewWorktree {
-  const { root, refs, objects, location } = repository;
-  if (turn && !turn.spans[0].hasSnapshot) {
-    throw new UserError(
-      "invalid_input",
-      `Turn ${turn.number} has no snapshot to check out.`,
-      "Fork at another turn, or without --worktree.",
-    );
-  }
-  const directory = resolveLinks(
-    typeof worktree === "string" ? resolve(host.cwd, worktree) : `${root}-${id.slice(0, 6)}`,
-  );
-  if ((lstatIfPresent(directory) && !lstatIfPresent(directory)?.isDirectory()) || listIfPresent(directory).length > 0) {
-    throw new UserError(
-      "invalid_input",
-      `${directory} already exists and is not an empty folder.`,
-      "Name another folder.",
-    );
-  }
-  if (isWithin(directory, location.commonDir))
-    throw new UserError("invalid_input", `${directory} is inside the git directory.`, "Name another folder.");
-  if (branch !== undefined && (!isValidBranchName(repository, branch) || refs.read(`refs/heads/${branch}`))) {
-    throw new UserError(
-      "invalid_input",
-      `"${branch}" is already a branch, or is not a valid name for one.`,
-      "Choose another name.",
-    );
-  }
-  const commit = project.commit && objects.has(project.commit) ? project.commit : refs.head().commit;
-  return { directory, commit, branch: branch ?? (commit ? undefined : `mendcode-${id}`) };
-}
-
-function forkIntoWorktree(
-  workspace: LockedWorkspace,
-  journal: Journal,
-  point: ForkPoint,
-  worktree: NewWorktree,
-): FileReport {
-  requireSafeWrites(checkoutWrites(workspace.repository, point.files));
-  const checkout = { ...worktree, files: point.files };
-  restoreFiles(
-    workspace,
-    { id: shortId(workspace.host), reason: "new worktree", writes: [], checkout, journal },
-    () => {
-      const location = repositoryAt(worktree.directory);
-      if (!location) return;
-      markForkWorktree(location, { session: journal.id, readOnly: journal.state.readOnly });
-      adoptSession({ ...workspace, repository: new Repository(location, workspace.host.env) }, journal.id, {
-        family: familyRoot(journal.state),
-      });
-    },
-  );
-  const { uncaptured } = SnapshotView.of(workspace.repository.objects, point.files);
-  const skipped = Array.from(uncaptured, ([path, reason]) => ({ path, reason })).filter(
-    ({ reason }) => reason !== "ignored" && reason !== "worktree",
-  );
-  return { files: { restored: [], removed: [], skipped }, patches: [], notes: [], isComplete: true };
+/**
+ * With no turn named, a new worktree starts from this one as it is, if it shows the parent. Returns the commit that
+ * holds its files. Nothing is added to the parent's history.
+ */
+function checkoutAsItIs(runningTurns: RunningTurns, parent: Journal, options: ForkOptions): string | undefined {
+  const { repository, state, id } = parent;
+  if (!options.worktree || options.turn !== undefined || options.before) return undefined;
+  const isShown =
+    currentSessionId(repository) === id && showsLatest(repository, state) && !mismatchOf(repository, state);
+  const snapshot = isShown ? runningTurns.snapshot() : undefined;
+  return snapshot && baseCommit(runningTurns.workspace, parent, state.tip, snapshot);
 }
 
 /** Whether the files here are without a turn that the fork revives. If they stay so, that is no edit of the user's. */
@@ -180,7 +125,8 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     if (options.worktree || (options.readOnly && options.keepFiles)) closeAbandonedTurns(runningTurns);
     else requireIdle(runningTurns, parent, "A fork with --worktree need not wait.");
     const shown = shownBeside(runningTurns, parent) ?? parent;
-    const point = forkPointOf(parent, options);
+    const edits = options.edits ?? checkoutAsItIs(runningTurns, parent, options);
+    const point = forkPointOf(parent, { ...options, edits });
     const isAtTip = point.atTurn === parent.state.last && !point.turn?.undone;
     const movesNothing = !options.worktree && shown === parent && isAtTip;
     const isParentBehind = !showsLatest(repository, shown.state);
@@ -193,10 +139,13 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
       atTurn: point.atTurn,
       revived: point.line.filter(({ undone }) => undone).map(({ number }) => number),
     };
-    if (options.worktree) {
-      const worktree = newWorktree(workspace, journal.id, point, options);
+    const inheritLocalState = () => {
       SecretNumbers.inherit(repository, parent.id, journal.id);
-      return { ...result, directory: worktree.directory, ...forkIntoWorktree(writer, journal, point, worktree) };
+      if (isFetched(parent)) markFetched(writer, journal.id);
+    };
+    if (options.worktree) {
+      const made = forkIntoWorktree(writer, { parent, journal, point, inheritLocalState }, options);
+      return { ...result, directory: made.checkout.directory, ...made };
     }
     if (!options.keepFiles) {
       requireAtHome(repository, parent.id);
@@ -210,7 +159,7 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
     const isBehind = (isParentBehind && !movesNothing) || lacksRevived ? true : undefined;
     const mayLackTurns = shown !== parent || lacksRevived || mismatchOf(repository, parent.state) !== undefined;
     const record = () => {
-      SecretNumbers.inherit(repository, parent.id, journal.id);
+      inheritLocalState();
       adoptSession(writer, journal.id, { family: familyRoot(journal.state), isBehind });
       if (!filesStay) writeMismatch(writer, journal.state, undefined);
       else if (mayLackTurns) noteFilesStayed(writer, shown, journal);

@@ -1,9 +1,11 @@
 /** What `fork`, `switch` and `merge` print with `--json`. */
 
+import { type CheckoutJson, checkoutJson } from "../checkout/json";
 import type { FilesJson, ReportJson } from "../history/json";
 import { filesJson, reportJson } from "../history/json";
 import type { Fork } from "./fork";
 import type { Merge } from "./merge";
+import type { RunnableFork } from "./runnable-fork";
 import type { Switch } from "./switch";
 
 export type ForkJson = Pick<Fork, "session" | "parent" | "directory" | "atTurn" | "revived"> & FilesJson;
@@ -11,6 +13,14 @@ export type ForkJson = Pick<Fork, "session" | "parent" | "directory" | "atTurn" 
 export function forkJson(fork: Fork): ForkJson {
   const { session, parent, directory, atTurn, revived } = fork;
   return { session, parent, directory, atTurn, revived, ...filesJson(fork) };
+}
+
+export interface RunnableForkJson extends ForkJson, CheckoutJson {
+  port: number;
+}
+
+export function runnableForkJson(fork: RunnableFork): RunnableForkJson {
+  return { ...forkJson(fork), ...checkoutJson(fork.plan, fork), port: fork.port };
 }
 
 export type SwitchJson = Pick<Switch, "session" | "previous" | "movesFiles"> & FilesJson;

@@ -1,6 +1,6 @@
 /** The files of a merge: planned against the target's worktree, and recorded as a turn with two parents. */
 
-import { compareText } from "../../git/base/paths";
+import { compareText, isWithin } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
 import { patchesOf } from "../../git/diff/patch";
 import { readFrom } from "../../git/diff/renames";
@@ -10,6 +10,7 @@ import { type Change, isContent, type Skipped, touchesContent } from "../../git/
 import { afterWrites } from "../../git/snapshot/edit";
 import { SnapshotView } from "../../git/snapshot/view";
 import { namePaths, UserError, unlessDamaged } from "../base/errors";
+import { isWorthTelling, protectedChangesJson } from "../changes/protected";
 import { type ChangeSet, joinChangeSets } from "../changes/turn-changes";
 import { moveAsTurn, type TurnRequest } from "../history/move-as-turn";
 import { type FileReport, moveFiles } from "../history/move-files";
@@ -22,6 +23,7 @@ import type { RunningTurns } from "../record/running-turns";
 import { nameTurns } from "../store/find-turn";
 import { mismatchOf } from "../store/held-turns";
 import type { Journal } from "../store/journal";
+import { livesHere } from "../store/shown";
 import { type MergeWork, mergeWork, type Parties, workToMerge } from "./merge-work";
 import { planSwitch, shownBeside } from "./switch";
 
@@ -70,6 +72,15 @@ function notesOnLackingWork(
   return notes;
 }
 
+/** A fork in a worktree has copies of the ignored files, and its work may depend on what it did to one, such as `.env`. */
+function notesOnProtectedFiles({ source, target, turns }: Parties, skipped: readonly Skipped[]): string[] {
+  if (livesHere(target.repository, source.id)) return [];
+  const paths = (protectedChangesJson(source.repository, turns) ?? [])
+    .filter((change) => isWorthTelling(change) && !skipped.some(({ path }) => isWithin(change.path, path)))
+    .map(({ path }) => path);
+  return paths.length > 0 ? [`The fork also changed ${namePaths(paths)}. A merge brings no ignored file.`] : [];
+}
+
 /** Merges the fork's files into the snapshot `ours`, and refuses a conflict unless markers are wanted. */
 function planFiles(ours: SnapshotView, merge: FileMerge, work: MergeWork) {
   const { changes, conflicts, skipped } = mergeWork(merge, work, ours);
@@ -81,6 +92,7 @@ function planFiles(ours: SnapshotView, merge: FileMerge, work: MergeWork) {
     );
   }
   const notes = conflicts.map(({ path, kind }) => `${quotePath(path)} ${CONFLICT_NOTES[kind]}.`);
+  notes.push(...notesOnProtectedFiles(merge, skipped));
   const lacking = notesOnLackingWork(merge, ours, changes, skipped);
   const leftBehind = lacking.length > 0 ? [""] : [];
   return {

@@ -3,7 +3,7 @@ import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
 import { nameSession } from "../model/session-name";
 import { lastCommitOf } from "../model/state";
-import { areRelated, familyOf, parentIn, unmergedTurns } from "../store/family";
+import { areRelated, familyOf, parentIn, unlessSettled, unmergedTurns } from "../store/family";
 import type { Journal } from "../store/journal";
 import { findSessionId, requireSession } from "../store/sessions";
 
@@ -31,7 +31,7 @@ function findSource(repository: Repository, { session, fork }: MergeNames): Jour
   if (named.state.parent) return named;
   const family = fork === undefined ? familyOf(repository, named) : [];
   const forks = family.filter((member) => parentIn(family, member)?.id === named.id);
-  const [only, ...others] = forks.filter((member) => unmergedTurns(member, named).files.length > 0);
+  const [only, ...others] = unlessSettled(forks.filter((member) => unmergedTurns(member, named).files.length > 0));
   if (!only) throw noSource(named, fork === undefined ? forks : undefined);
   if (others.length === 0) return only;
   throw new UserError(

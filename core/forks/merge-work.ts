@@ -1,5 +1,7 @@
 /** What a merge brings from the fork, and what comes of that in the target's files. */
 
+import { baseName } from "../../git/base/paths";
+import { folderKind, isLitter } from "../../git/base/tool-files";
 import { containsChange } from "../../git/merge/replay-change";
 import { type MergeConflict, mergeSnapshots, type SnapshotMerge } from "../../git/merge/snapshots";
 import { readCommit } from "../../git/objects/commit";
@@ -91,6 +93,13 @@ function isKeptBy(target: Journal, { number, turnId, part }: TurnRecord): boolea
   return had?.turnId === turnId && had.part === part && target.state.keptTurns?.includes(turnId) === true;
 }
 
+/** What a build or a test run leaves behind. Nobody expects a merge to bring it. */
+function isByProduct({ path, reason }: Skipped): boolean {
+  const name = baseName(path);
+  const isInCache = path.split("/").some((folder) => folderKind(folder) === "cache");
+  return reason === "ignored" && (isInCache || folderKind(name) === "output" || isLitter(name));
+}
+
 export function workToMerge(parties: Parties): MergeWork {
   const { source, target, turns } = parties;
   const { objects } = source.repository;
@@ -137,7 +146,8 @@ export function workToMerge(parties: Parties): MergeWork {
   const inBackground = parts
     .flatMap(({ changes }) => changes.filter((it) => it.isBackground && touchesContent(it)))
     .filter((change) => containsChange(objects, atEnd.entry(change.path), change));
-  return { start, commit, rounds, byGit, inBackground, skipped: parts.flatMap(({ skipped }) => skipped) };
+  const skipped = parts.flatMap((part) => part.skipped).filter((path) => !isByProduct(path));
+  return { start, commit, rounds, byGit, inBackground, skipped };
 }
 
 /** Merges the work into the snapshot `ours`, with markers where lines collide. */

@@ -18,6 +18,8 @@ export interface MergeOptions extends MergeNames {
   contextOnly?: boolean;
   markers?: boolean;
   dryRun?: boolean;
+  /** A fork that has nothing to bring gives a report without turns, and is not refused. */
+  mayBeEmpty?: boolean;
 }
 
 export interface Merge extends Report {
@@ -76,7 +78,7 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
     if (!contextOnly) requireIdle(runningTurns, target);
     const { files, context } = unmergedTurns(source, target);
     const turns = contextOnly ? context : files;
-    if (turns.length === 0) throw nothingNew(source, target);
+    if (turns.length === 0 && !options.mayBeEmpty) throw nothingNew(source, target);
     const result = {
       session: target.id,
       source: source.id,
@@ -86,8 +88,8 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
       prompt: turns[0]?.preview ?? "",
       digested: context.length,
     };
-    if (contextOnly) {
-      mergeContext(runningTurns, source, target, turns, options.dryRun);
+    if (contextOnly || turns.length === 0) {
+      if (turns.length > 0) mergeContext(runningTurns, source, target, turns, options.dryRun);
       return {
         ...result,
         canRedo: target.state.redo.length > 0,

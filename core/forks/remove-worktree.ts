@@ -1,14 +1,20 @@
+import { rmSync } from "node:fs";
 import { lstatIfPresent } from "../../git/base/disk";
-import { quotePath } from "../../git/base/quote-path";
+import type { Location } from "../../git/base/location";
+import { baseName, onDisk } from "../../git/base/paths";
 import { runGit } from "../../git/base/system-git";
-import { repositoryAt } from "../../git/repository/discovery";
+import { folderKind } from "../../git/base/tool-files";
+import { discover, repositoryAt } from "../../git/repository/discovery";
+import type { Repository } from "../../git/repository/repository";
 import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
-import { nameUpToFive, UserError } from "../base/errors";
+import { namePaths, UserError } from "../base/errors";
+import { hasContentOnlyStaged, pathsOf, repositoriesWithWork, unrecordedFiles, worthOf } from "../checkout/unrecorded";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
 import { setupFiles } from "../setup/install";
+import { projectOf } from "../store/fork-variables";
 import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
 import { currentSessionId, GONE, sessionHome, worktreeState } from "../store/local";
@@ -17,16 +23,21 @@ import { type Workspace, workspaceAt } from "../store/workspace";
 import { hasIdentity } from "../store/worktree-identity";
 import { newestCommit } from "./merge-parties";
 
+/** Which ignored files may go besides the unchanged copies. Each level includes those before it. */
+export type Discarding = "caches" | "rebuildable" | "ignored";
+
+export interface RemovedWorktree {
+  session: string;
+  directory: string;
+  /** Build output and dependencies that had changed there, and went with it. */
+  discarded?: string[];
+}
+
 function refuse(what: string, hint: string): never {
   throw new UserError("conflict", `${what} The worktree was not removed.`, hint);
 }
 
-function requireFilesRecorded(
-  runningTurns: RunningTurns,
-  journal: Journal,
-  withIgnored: boolean,
-  ours: ReadonlySet<string>,
-): void {
+function requireFilesRecorded(runningTurns: RunningTurns, journal: Journal): SnapshotView {
   const { repository } = runningTurns.workspace;
   const { objects } = repository;
   const snapshot =
@@ -43,47 +54,25 @@ function requireFilesRecorded(
   const [changed = []] = recorded
     .map((view) => compareSnapshots(view, now).filter(touchesContent))
     .sort((a, b) => a.length - b.length);
-  const names = (paths: readonly string[]) => nameUpToFive(paths.map(quotePath));
   if (changed.length > 0) {
     refuse(
-      `No turn has recorded the changes to ${names(changed.map(({ path }) => path))}.`,
+      `No turn has recorded the changes to ${namePaths(changed.map(({ path }) => path))}.`,
       "Take them back, or record them there with `mendcode run -m 'Last edits' -- true`.",
     );
   }
-  const uncaptured = [...now.uncaptured].filter(
-    ([path, reason]) => reason !== "sparse" && !ours.has(`${repository.root}/${path}`),
-  );
-  const lost = [
-    ...uncaptured.filter(([, reason]) => reason !== "ignored").map(([path]) => path),
-    ...[...now.repositories].map((path) => `${path}/.git`),
-  ];
-  if (lost.length > 0) refuse(`No snapshot holds ${names(lost)}.`, "Move or delete them first.");
-  if (uncaptured.length > 0 && !withIgnored)
-    refuse(
-      `No snapshot holds the ignored ${names(uncaptured.map(([path]) => path))}.`,
-      "Add --ignored to delete those too.",
-    );
+  return now;
 }
 
-/** A worktree's index and detached HEAD go with it, and no snapshot holds either. */
-function requireGitStateKept({ repository }: Workspace): void {
-  const status = runGit(repository, ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]);
-  if (/^[^ \n][^ \n] /m.test(status))
+/** A worktree's index, detached HEAD and submodules go with it, and no snapshot holds any of those. */
+function requireGitStateKept(repository: Repository, now: SnapshotView): void {
+  const nested = repositoriesWithWork(repository, now).map((path) => `${path}/.git`);
+  if (nested.length > 0)
+    refuse(`No snapshot holds ${namePaths(nested)}.`, "Push what was committed there, or move or delete them first.");
+  if (hasContentOnlyStaged(repository))
     refuse("Its index holds staged content that is not in its files.", "Commit or unstage that first.");
   const { commit, branch } = repository.refs.head();
-  if (
-    commit &&
-    !branch &&
-    runGit(repository, [
-      "for-each-ref",
-      "--count=1",
-      "--contains",
-      commit,
-      "refs/heads",
-      "refs/tags",
-      "refs/remotes",
-    ]) === ""
-  ) {
+  const refs = ["refs/heads", "refs/tags", "refs/remotes"];
+  if (commit && !branch && runGit(repository, ["for-each-ref", "--count=1", "--contains", commit, ...refs]) === "") {
     refuse(
       `Its HEAD ${commit.slice(0, 7)} is on no branch.`,
       "Keep those commits with `git switch -c NAME` there first.",
@@ -91,17 +80,62 @@ function requireGitStateKept({ repository }: Workspace): void {
   }
 }
 
+/** Makes the checks that need the lock, and returns the files as they are. */
+function requireRemovable(runningTurns: RunningTurns, journal: Journal): SnapshotView {
+  const { repository } = runningTurns.workspace;
+  for (const running of [journal, ...runningTurns.journals()]) requireIdle(runningTurns, running);
+  if (lstatIfPresent(`${repository.location.gitDir}/locked`))
+    refuse("It is locked.", "Run `git worktree unlock` on it first.");
+  const now = requireFilesRecorded(runningTurns, journal);
+  requireGitStateKept(repository, now);
+  return now;
+}
+
+/** Returns the changed paths that may go because they can be rebuilt. */
+function requireUncapturedDisposable(
+  repository: Repository,
+  now: SnapshotView,
+  ours: ReadonlySet<string>,
+  discarding: Discarding,
+): string[] {
+  const toCheck = [...now.uncaptured].filter(([, reason]) => reason !== "ignored" || discarding !== "ignored");
+  const files = unrecordedFiles(repository, toCheck, ours);
+  const lost = files.filter(({ reason }) => reason !== "ignored");
+  if (lost.length > 0) refuse(`No snapshot holds ${namePaths(pathsOf(lost))}.`, "Move or delete them first.");
+  const { work = [], rebuildable = [] } = Object.groupBy(files, worthOf);
+  const inTheWay = discarding === "rebuildable" ? work : [...work, ...rebuildable];
+  if (inTheWay.length > 0)
+    refuse(
+      `No snapshot holds the ignored ${namePaths(pathsOf(inTheWay))}, which changed in the fork.`,
+      "Copy out what you need, then add --ignored to delete the rest.",
+    );
+  return pathsOf(rebuildable);
+}
+
+/** The worktree in which the session lives, if `fork` or `fanout` made it. */
+export function forkWorktreeOf(repository: Repository, session: string): Location | undefined {
+  const home = sessionHome.read(repository, session);
+  const location = home && repositoryAt(home.directory);
+  const isOurs = location?.commonDir === repository.location.commonDir && hasIdentity(location, home?.identity);
+  return isOurs && forkOfWorktree(location) ? location : undefined;
+}
+
+/** A workspace that outlasts the removal of any fork's worktree: this one, or else the project's own. */
+export async function lastingWorkspace(here: Workspace): Promise<Workspace> {
+  const { location } = here.repository;
+  const project = forkOfWorktree(location) && discover(projectOf(location), here.host.env);
+  return project && project.commonDir === location.commonDir ? workspaceAt(here.host, project) : here;
+}
+
 /** Removes the worktree that `fork --worktree` made, if that loses nothing. The session stays. */
 export async function removeForkWorktree(
   here: Workspace,
   name: string | undefined,
-  withIgnored: boolean,
-): Promise<{ session: string; directory: string }> {
+  discarding: Discarding,
+): Promise<RemovedWorktree> {
   const session = findSessionId(here.repository, name);
-  const home = sessionHome.read(here.repository, session);
-  const location = home && repositoryAt(home.directory);
-  const isOurs = location?.commonDir === here.repository.location.commonDir && hasIdentity(location, home?.identity);
-  if (!isOurs || !forkOfWorktree(location)) {
+  const location = forkWorktreeOf(here.repository, session);
+  if (!location) {
     throw new UserError(
       "not_found",
       `Session ${session} is not in a worktree that mendcode made.`,
@@ -111,11 +145,14 @@ export async function removeForkWorktree(
   const workspace = await workspaceAt(here.host, location);
   const { repository } = workspace;
   const ours = await setupFiles(workspace);
-  return writeSession(workspace, session, (journal, runningTurns, writer) => {
-    for (const running of [journal, ...runningTurns.journals()]) requireIdle(runningTurns, running);
-    if (lstatIfPresent(`${location.gitDir}/locked`)) refuse("It is locked.", "Run `git worktree unlock` on it first.");
-    requireFilesRecorded(runningTurns, journal, withIgnored, ours);
-    requireGitStateKept(workspace);
+  const now = writeSession(workspace, session, (journal, runningTurns) => requireRemovable(runningTurns, journal));
+  // Going through dependencies and deleting them takes long, and other worktrees' hooks must not wait for that.
+  const discarded = requireUncapturedDisposable(repository, now, ours, discarding);
+  for (const [path, reason] of now.uncaptured)
+    if (reason === "ignored" && folderKind(baseName(path)))
+      rmSync(onDisk(location.root, path), { recursive: true, force: true });
+  writeSession(workspace, session, (journal, runningTurns, writer) => {
+    requireUncapturedDisposable(repository, requireRemovable(runningTurns, journal), ours, discarding);
     const homeless = sessionIds(repository).filter(
       (id) => sessionHome.read(repository, id)?.worktree === repository.worktreeKey,
     );
@@ -124,6 +161,6 @@ export async function removeForkWorktree(
     for (const id of homeless)
       sessionHome.write(writer, id, { worktree: GONE, identity: GONE, directory: location.root });
     worktreeState.remove(writer, repository.worktreeKey);
-    return { session, directory: location.root };
   });
+  return { session, directory: location.root, discarded: discarded.length > 0 ? discarded : undefined };
 }

@@ -3,12 +3,13 @@
  * that gets the lock next, or by the process that the first hook left waiting for it.
  */
 import { lstatIfPresent } from "../../git/base/disk";
+import { isDiskFull } from "../../git/base/errors";
 import type { Location } from "../../git/base/location";
 import { discover } from "../../git/repository/discovery";
 import { RepositoryLock, tryLockJob } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { logsAsOf } from "../agents/shared/log-lines";
-import { isDiskFull, messageOf } from "../base/errors";
+import { messageOf } from "../base/errors";
 import { logFault } from "../base/faults";
 import { loadConfig } from "../config/load";
 import { beginWriting, endWriting } from "../record/lock";

@@ -9,6 +9,7 @@ import { shellWords } from "../base/shell-words";
 import { RECORDING_VARIABLE } from "../base/variables";
 import { conversationOf } from "../model/conversation";
 import type { Outcome } from "../model/transcript";
+import { forkVariables } from "../store/fork-variables";
 import { reopened, type Workspace } from "../store/workspace";
 import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
 
@@ -35,7 +36,7 @@ async function execute(
   output: CommandOutput,
   signals: EventTarget,
 ): Promise<Ending> {
-  const env = { ...host.env, [RECORDING_VARIABLE]: repository.root };
+  const env = { ...host.env, ...forkVariables(repository.location), [RECORDING_VARIABLE]: repository.root };
   const child = Bun.spawn([...argv], { cwd: host.cwd, env, stdin: "inherit", stdout: "pipe", stderr: "pipe" });
   let wasSignalled = false;
   for (const signal of FORWARDED_SIGNALS) {

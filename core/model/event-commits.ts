@@ -54,6 +54,11 @@ export const COMMITS_OF_SPAN: NamedCommits<{ span: Span }> = {
   toKeep: ({ span }) => [span.commit],
 };
 
+export const COMMITS_OF_TIP: NamedCommits<{ tip: string }> = {
+  map: ({ tip }, mapping) => ({ tip: mapping.commit(tip) }),
+  toKeep: ({ tip }) => [tip],
+};
+
 export const COMMITS_OF_TURNS: NamedCommits<{ tip: string; turns: TurnRecord[] }> = {
   map: ({ tip, turns }, mapping) => ({
     tip: mapping.commit(tip),

@@ -10,6 +10,7 @@ import {
   COMMITS_OF_RUNNING_TURN,
   COMMITS_OF_SPAN,
   COMMITS_OF_STEPS,
+  COMMITS_OF_TIP,
   COMMITS_OF_TURNS,
   COMMITS_OF_UNDO,
   type CommitMapping,
@@ -86,6 +87,12 @@ const EVENTS = {
     commits: COMMITS_OF_TURNS,
     role: "work",
     identity: ({ turns }) => turnIdsOf(turns),
+  }),
+  checkout_prepared: define({
+    fields: () => ({ tip: is.string() }),
+    commits: COMMITS_OF_TIP,
+    role: "work",
+    identity: byTimeAlone,
   }),
   turns_imported: define({
     fields: () => ({ tip: is.string(), turns: is.array(TurnRecord) }),

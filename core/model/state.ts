@@ -141,6 +141,8 @@ export const Parent = is.object({
   atTurn: is.number(),
   /** The parent's own ancestors, nearest first. */
   above: is.optional(is.array(is.string())),
+  /** Only on a fork made by `fanout`: the id that all the forks of that fan-out share. */
+  fanout: is.optional(is.string()),
   /** Only on a fork made by `push` or `fetch`: the session that went two ways, and after how many events of work. */
   diverged: is.optional(is.object({ session: is.string(), after: is.number() })),
 });
@@ -201,6 +203,11 @@ export type SessionState = is.Infer<typeof SessionState>;
 export interface Session {
   state: SessionState;
   turn(number: number): TurnRecord | undefined;
+}
+
+/** Whether the session is a fork that has neither begun a turn nor undone one. */
+export function isNewFork({ parent, running, nextNumber, tip, branchPoint }: SessionState): boolean {
+  return parent !== undefined && !running && nextNumber === parent.atTurn + 1 && tip === branchPoint;
 }
 
 export function titleOf(state: SessionState): string {

@@ -1,7 +1,7 @@
 import { type Digest, withWaiting } from "./digest";
 import type { Event, EventOf } from "./events";
 import { NO_TURNS_HASH, nextNotes, toggleTurn } from "./fingerprint";
-import type { RunningTurn, Session, SessionState, TurnRecord } from "./state";
+import { isNewFork, type RunningTurn, type Session, type SessionState, type TurnRecord } from "./state";
 import { addUsage, NO_USAGE } from "./transcript";
 
 /** The next state, and the turn records that are new or changed. */
@@ -110,6 +110,9 @@ function effectOf(session: Session, event: Exclude<Event, { type: "session_start
       };
       return { state, turns: event.turns };
     }
+    case "checkout_prepared":
+      if (!isNewFork(session.state)) throw new IllegalEvent("the session is not a new fork");
+      return { state: { tip: event.tip, branchPoint: event.tip } };
     case "turns_imported":
       return addImported(session.state, event);
     case "turn_begun":

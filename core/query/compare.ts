@@ -14,7 +14,7 @@ import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
 import { addUsage, NO_USAGE, totalTokens } from "../model/transcript";
 import type { Effort } from "../store/family";
-import { effortOf, familyOf, ownTurns, parentIn } from "../store/family";
+import { effortOf, familyOf, ownTurns, parentIn, unlessSettled } from "../store/family";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { revivedTurns } from "../store/revived-turns";
@@ -28,11 +28,20 @@ export interface Contender extends Totals, Effort {
   state: string;
   turns: number;
   lastAnswer: string;
-  check?: { exitCode: number; directory?: string; output: string };
+  /** With `inSetup`, it is the set-up command that failed, and the check did not run. */
+  check?: { exitCode: number; directory?: string; output: string; inSetup?: true };
+}
+
+/** The forks of one fan-out are a group, and those that were made by hand are another. */
+function groupOf(forks: readonly Journal[], member: Journal | undefined): Journal[] {
+  const fanout = member?.state.parent?.fanout;
+  const group = forks.filter(({ state }) => state.parent?.fanout === fanout);
+  if (fanout !== undefined || member?.state.archived) return group;
+  return group.filter(({ state }) => !state.archived);
 }
 
 /**
- * The sessions to compare, given only one: its forks, or else its siblings. A lone fork is set beside its parent.
+ * The sessions to compare, given only one: the latest group of its forks, or else its own group. A lone fork is set beside its parent.
  * A fork that the user named (`isNamed`) is compared with its siblings, even if it has forks of its own.
  * Read-only forks are left out, since they are no attempt at the work.
  */
@@ -41,7 +50,8 @@ export function contendersAround(journal: Journal, isNamed: boolean): Journal[] 
   const forksOf = (id: string | undefined) =>
     family.filter(({ state }) => id !== undefined && state.parent?.session === id && !state.readOnly);
   const isParent = forksOf(journal.id).length > 0 && !(isNamed && journal.state.parent);
-  const forks = forksOf(isParent ? journal.id : journal.state.parent?.session);
+  const all = forksOf(isParent ? journal.id : journal.state.parent?.session);
+  const forks = groupOf(all, isParent ? unlessSettled(all).at(-1) : journal);
   const parent = isParent ? journal : parentIn(family, journal);
   const contenders = forks.length === 1 && parent ? [parent, ...forks] : forks;
   if (contenders.length > 1) return contenders;

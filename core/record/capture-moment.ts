@@ -1,12 +1,13 @@
 /** Notes all that the recorder will want to know of this moment. It needs no lock, and writes only to the spool. */
 import { statSync } from "node:fs";
+import { isDiskFull } from "../../git/base/errors";
 import type { Repository } from "../../git/repository/repository";
 import { RepositoryAside, takeSnapshotAside } from "../../git/snapshot/aside";
 import { compareSnapshots } from "../../git/snapshot/compare";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import type { Snapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
-import { isDiskFull, unlessDamaged, unlessUserError, userErrorOrThrow } from "../base/errors";
+import { unlessDamaged, unlessUserError, userErrorOrThrow } from "../base/errors";
 import { mayBeAlive } from "../base/processes";
 import { snapshotPolicy } from "../config/load";
 import { Journal } from "../store/journal";

@@ -1,5 +1,6 @@
 /** Scans the protected files along with a snapshot, and notes for each running turn what has happened to them. */
 import { removeIfPresent } from "../../git/base/disk";
+import { isDiskFull } from "../../git/base/errors";
 import { FORMAT } from "../../git/base/stored-json";
 import type { ProtectedChange } from "../../git/protect/changes";
 import { Inventory, inventoryFile } from "../../git/protect/inventory";
@@ -10,7 +11,7 @@ import { fingerprint } from "../../git/snapshot/scope";
 import type { Snapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
 import { ADAPTERS } from "../agents/registry";
-import { isDiskFull, userErrorOrThrow } from "../base/errors";
+import { userErrorOrThrow } from "../base/errors";
 import { logFault } from "../base/faults";
 import type { Config } from "../config/schema";
 import { CREDENTIAL_FILES, IGNORED_SECRET_FILES } from "../secrets/credential-files";

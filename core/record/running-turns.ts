@@ -1,7 +1,8 @@
+import { isDiskFull } from "../../git/base/errors";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { takeSnapshot } from "../../git/snapshot/scan";
 import type { Snapshot } from "../../git/snapshot/snapshot";
-import { asUserError, isDiskFull, unlessDamaged } from "../base/errors";
+import { asUserError, unlessDamaged } from "../base/errors";
 import { logFault } from "../base/faults";
 import { snapshotPolicy } from "../config/load";
 import type { RunningTurn } from "../model/state";

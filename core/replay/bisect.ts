@@ -1,11 +1,11 @@
 import { sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
+import type { Run } from "../base/shell";
 import type { TurnRecord } from "../model/state";
 import type { Workspace } from "../store/workspace";
 import { liveTurnsOf } from "./check-turns";
 import { type Check, Checker } from "./checker";
 import type { Replay, ReplayedTurn } from "./fold";
-import type { Run } from "./shell";
 import { filesAfter, hasFiles } from "./stages";
 
 /** The exit status that says "these files cannot be tested", as in `git bisect run`. */

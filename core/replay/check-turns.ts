@@ -1,9 +1,10 @@
 /** `replay --exec` and `--onto`: goes through a replayed session's live turns in order. */
+
+import type { Run } from "../base/shell";
 import type { TurnRecord } from "../model/state";
 import type { Workspace } from "../store/workspace";
 import { type Check, Checker } from "./checker";
 import type { Replay } from "./fold";
-import type { Run } from "./shell";
 import { recordedStages, type Stage, stagesOnto } from "./stages";
 
 export interface TurnResult extends Omit<Stage, "files"> {

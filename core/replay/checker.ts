@@ -1,44 +1,52 @@
 import type { SnapshotView } from "../../git/snapshot/view";
+import { type Run, Shell } from "../base/shell";
+import { copyIgnoredFiles } from "../checkout/ignored-files";
+import type { CheckoutPlan } from "../checkout/plan";
+import { checkoutVariables, freePort } from "../store/fork-variables";
 import type { Workspace } from "../store/workspace";
-import { ScratchCheckout } from "./scratch";
-import { type Run, Shell, scratchVariables } from "./shell";
+import { ScratchCheckout, scratchVariables } from "./scratch";
 
 export interface Check {
   command: string;
-  /** Runs once, on the first files that are checked. */
-  setup?: string;
   timeoutMs?: number;
+  /** What the scratch checkout gets once, with the first files that are checked. */
+  plan: CheckoutPlan;
 }
 
 /** Runs the user's check on one state of a session's files after another, in one scratch checkout. */
 export class Checker implements AsyncDisposable {
   /** How the set-up went, once it has run. */
   setup: Run | undefined;
+  private isPrepared = false;
   private readonly shell: Shell;
   private readonly scratch: ScratchCheckout;
+  private readonly variables: Record<string, string>;
 
   constructor(
-    private readonly workspace: Workspace,
-    private readonly session: string,
+    { host, repository }: Workspace,
+    session: string,
     private readonly check: Check,
   ) {
-    this.shell = new Shell(workspace.host.env);
-    this.scratch = new ScratchCheckout(workspace.repository);
+    this.shell = new Shell(host.env);
+    this.scratch = new ScratchCheckout(repository);
+    const port = freePort(repository.location, session);
+    this.variables = { ...checkoutVariables(repository.root, port), MENDCODE_SESSION: session };
   }
 
   /** Undefined if the set-up has failed. */
   async run(files: SnapshotView, turn: number): Promise<Run | undefined> {
     const { scratch, shell } = this;
-    const { command, setup, timeoutMs } = this.check;
-    const names = {
-      MENDCODE_SESSION: this.session,
-      MENDCODE_TURN: String(turn),
-      MENDCODE_PROJECT: this.workspace.repository.root,
-    };
-    const options = { cwd: scratch.root, env: { ...scratchVariables(scratch.root), ...names }, timeoutMs };
-    if (setup !== undefined && !this.setup) {
+    const { command, timeoutMs, plan } = this.check;
+    const env = { ...scratchVariables(scratch.root), ...this.variables, MENDCODE_TURN: String(turn) };
+    const options = { cwd: scratch.root, env, timeoutMs };
+    if (!this.isPrepared && (plan.copy || plan.setup)) {
+      this.isPrepared = true;
       scratch.show(files);
-      this.setup = await shell.run(setup, { ...options, keepsChildren: true });
+      await copyIgnoredFiles(plan, shell, { to: scratch.root });
+      if (plan.setup) {
+        plan.onSetup?.(plan.setup);
+        this.setup = await shell.run(plan.setup, { ...options, keepsChildren: true });
+      }
     }
     if (this.setup?.exitCode) return undefined;
     scratch.show(files);

@@ -1,5 +1,6 @@
 /** What `replay` and `bisect` print with `--json`. */
 
+import type { Run } from "../base/shell";
 import { titleOf } from "../model/state";
 import type { Item } from "../model/transcript";
 import type { TurnJson } from "../query/turn-json";
@@ -9,7 +10,6 @@ import type { TurnResult } from "./check-turns";
 import { isFailure } from "./check-turns";
 import type { Replay } from "./fold";
 import type { Selected } from "./select";
-import type { Run } from "./shell";
 import type { SessionReport } from "./verdict";
 
 export interface ReplayedTurnJson extends TurnJson, Omit<TurnResult, "turn" | "run">, Partial<Omit<Run, "exitCode">> {

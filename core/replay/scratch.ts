@@ -1,6 +1,8 @@
 import { chmodSync, lstatSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { dirname } from "node:path";
 import { makeFolders } from "../../git/base/disk";
+import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
 import { childPath, compareText, fromByteString, isWithin, onDisk, toByteString } from "../../git/base/paths";
 import type { Repository } from "../../git/repository/repository";
@@ -43,6 +45,16 @@ function removeAll(root: string, path: string): void {
     open(path);
     remove();
   }
+}
+
+/** For a command in a scratch checkout. */
+export function scratchVariables(root: string): Environment {
+  return {
+    // The temporary folder may lie inside a repository, which the command must not take for its own.
+    GIT_CEILING_DIRECTORIES: dirname(root),
+    // Python knows a source by its size and its time in seconds, and two turns can agree in both.
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
 }
 
 /**

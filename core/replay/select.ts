@@ -6,6 +6,8 @@ import { ConnectivityCheck } from "../../git/maintenance/connectivity";
 import { discover } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";
+import { isFetched } from "../store/fetched-sessions";
+import { Journal } from "../store/journal";
 import type { Host } from "../store/workspace";
 import { type Branch, type BranchSession, sessionsOfBranch } from "./branch";
 import { foldRecording, type Replay } from "./fold";
@@ -25,6 +27,12 @@ export function replayFile(host: Host, name: string): Replay | undefined {
   if (existsSync(file) && !statSync(file).isDirectory()) return foldRecording(openRecording(file));
   if (!/\.jsonl$|^\.{0,2}\//.test(name) && discover(host.cwd, host.env)) return undefined;
   throw new UserError("not_found", `There is no file ${name}.`, "Check the path, or name a session in its repository.");
+}
+
+/** Whether the files may be anyone's: the session was fetched, or is read from a ref that is none of this clone's. */
+export function isForeign(repository: Repository, { head }: Replay): boolean {
+  const own = head && Journal.open(repository, head.id);
+  return !own || own.state.tip !== head.tip || isFetched(own);
 }
 
 export function requireCommit(repository: Repository, revision: string): string {

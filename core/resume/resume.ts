@@ -14,6 +14,7 @@ import { hasMarker } from "../secrets/markers";
 import { ensureInstalled } from "../setup/install";
 import { draftOf } from "../store/draft";
 import { allTurns } from "../store/find-turn";
+import { forkVariables } from "../store/fork-variables";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
 import { findSessionId, requireSession, workspaceOf } from "../store/sessions";
@@ -27,6 +28,8 @@ export interface Resumption {
   nativeId: string | null;
   directory: string;
   argv: string[];
+  /** Only in a fork's worktree: the variables to start the agent with. */
+  env?: Record<string, string>;
   /** The conversation was written anew from the record. */
   rebuilt: boolean;
   handover: Handover;
@@ -171,6 +174,7 @@ export async function prepareResume(
       directory: repository.root,
       readOnly: journal.state.readOnly ?? false,
     }),
+    env: forkVariables(repository.location),
     rebuilt: !usable && binding !== undefined && !isEmpty,
     handover: handoverOf(workspace, journal, missed, adapter.contextLimit),
     draft: draftOf(journal)?.text,

@@ -18,6 +18,7 @@ import type { RunningTurns } from "../record/running-turns";
 import { endTurn } from "../record/turns";
 import { takeLossWarning } from "../record/warnings";
 import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../store/checkpoint";
+import { forkVariables } from "../store/fork-variables";
 import { grantAccess } from "../store/grants";
 import type { Journal } from "../store/journal";
 import {
@@ -211,7 +212,11 @@ export class QueuedTurn {
   private drivenTurn({ prompts, ...begun }: BegunTurn): DrivenTurn {
     const { workspace, session, observer } = this;
     const { signal } = this.stopping;
-    const env = { ...workspace.host.env, [SENDING_VARIABLE]: this.mark };
+    const env = {
+      ...workspace.host.env,
+      ...forkVariables(workspace.repository.location),
+      [SENDING_VARIABLE]: this.mark,
+    };
     const marked = { ...workspace, host: { ...workspace.host, env } };
     return {
       ...begun,

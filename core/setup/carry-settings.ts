@@ -27,12 +27,12 @@ export function settingsToCarry({ root, gitDir, commonDir }: Location): string[]
 
 /**
  * Copies the settings that git ignores, and that no snapshot therefore holds. Without its deny rules, an agent could
- * do more in the new worktree than in the user's own.
+ * do more in the new worktree than in the user's own. Returns the paths that were copied.
  */
-export function carrySettings(from: Location, to: string): void {
-  for (const path of settingsToCarry(from)) {
+export function carrySettings(from: Location, to: string): string[] {
+  const lacking = settingsToCarry(from).filter((path) => !lstatIfPresent(`${to}/${path}`));
+  for (const path of lacking) {
     const target = `${to}/${path}`;
-    if (lstatIfPresent(target)) continue;
     if (!isWithin(resolveLinks(target), resolveLinks(to)))
       throw new UserError(
         "invalid_input",
@@ -43,4 +43,5 @@ export function carrySettings(from: Location, to: string): void {
     copyFileSync(`${from.root}/${path}`, target, constants.COPYFILE_EXCL);
     giveToFolderOwner(target);
   }
+  return lacking;
 }

@@ -1,10 +1,9 @@
 /** Setting agents up, in every worktree: most of them read their hooks from the folder that they are started in. */
 
-import { dirname, resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../../git/base/disk";
+import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
-import { repositoryAt } from "../../git/repository/discovery";
+import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
 import { ADAPTERS } from "../agents/registry";
 import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
 import { UserError, unlessUserError, userErrorOrThrow } from "../base/errors";
@@ -15,11 +14,7 @@ import { type LockedWorkspace, type Workspace, workspaceAt } from "../store/work
 /** All of the repository's worktrees, starting with this one. */
 export function allWorktrees(workspace: Workspace): Promise<Workspace[]> {
   const { commonDir, root } = workspace.repository.location;
-  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => {
-    const admin = `${commonDir}/worktrees/${name}`;
-    return resolve(admin, readIfPresent(`${admin}/gitdir`)?.toString().trim() ?? ".");
-  });
-  const others = [commonDir, ...linked].map((gitFile) => repositoryAt(dirname(gitFile)));
+  const others = worktreeRoots(workspace.repository.location).map(repositoryAt);
   const isSibling = (found: Location | undefined): found is Location =>
     found?.commonDir === commonDir && found.root !== root;
   return Promise.all([workspace, ...others.filter(isSibling).map((location) => workspaceAt(workspace.host, location))]);

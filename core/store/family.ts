@@ -32,6 +32,12 @@ export function parentIn(family: readonly Journal[], { state }: Journal): Journa
   return ancestorsOf(state).flatMap((id) => family.find((member) => member.id === id) ?? [])[0];
 }
 
+/** Leaves out the forks that the user has put away, unless all are. */
+export function unlessSettled(forks: readonly Journal[]): readonly Journal[] {
+  const active = forks.filter(({ state }) => !state.archived);
+  return active.length > 0 ? active : forks;
+}
+
 /** The live turns that a session made itself, oldest first. */
 export function ownTurns(journal: Journal): TurnRecord[] {
   const inherited = journal.state.parent?.atTurn ?? 0;

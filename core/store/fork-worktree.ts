@@ -1,25 +1,54 @@
 /**
- * Which fork a worktree was made for. The note lies in the worktree's own git directory, so it goes when the worktree
- * does, and one that the user makes later in the same place is not taken for ours.
+ * What is known of a worktree that was made for a fork. It lies in the worktree's own git directory, so it goes when
+ * the worktree does, and one that the user makes later in the same place is not taken for ours.
  */
 
-import { readIfPresent, replaceFile } from "../../git/base/disk";
+import { listIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
+import type { Location } from "../../git/base/location";
 import * as is from "../../git/base/schema";
 import { parseStored } from "../../git/base/stored-json";
-import type { Repository } from "../../git/repository/repository";
+import type { Stamps } from "../../git/copy/stamps";
+import { unlessDamaged } from "../base/errors";
 
-type Location = Repository["location"];
+const ForkWorktree = is.object({
+  session: is.string(),
+  readOnly: is.optional(is.boolean()),
+  /** The user's own checkout, from which this one descends. Earlier versions noted neither this nor a port. */
+  project: is.optional(is.string()),
+  port: is.optional(is.number()),
+  /** By path, the commits with which each of its submodules began. */
+  submodules: is.optional(is.record(is.array(is.string()))),
+});
+export type ForkWorktree = is.Infer<typeof ForkWorktree>;
 
-const ForkWorktree = is.object({ session: is.string(), readOnly: is.optional(is.boolean()) });
-type ForkWorktree = is.Infer<typeof ForkWorktree>;
+const NOTE = "mendcode-fork";
+const COPIES = "mendcode-copies";
 
-const noteFile = ({ gitDir }: Location) => `${gitDir}/mendcode-fork`;
-
-export function markForkWorktree(location: Location, fork: ForkWorktree): void {
-  replaceFile(noteFile(location), JSON.stringify(fork));
+function readStored<T>(schema: is.Parser<T>, file: string): T | undefined {
+  const content = readIfPresent(file);
+  return content && parseStored(schema, content, file);
 }
 
-export function forkOfWorktree(location: Location): ForkWorktree | undefined {
-  const note = location.gitDir === location.commonDir ? undefined : readIfPresent(noteFile(location));
-  return note && parseStored(ForkWorktree, note.toString(), noteFile(location));
+export function markForkWorktree({ gitDir }: Location, fork: ForkWorktree): void {
+  replaceFile(`${gitDir}/${NOTE}`, JSON.stringify(fork));
+}
+
+export function forkOfWorktree({ gitDir, commonDir }: Location): ForkWorktree | undefined {
+  return gitDir === commonDir ? undefined : readStored(ForkWorktree, `${gitDir}/${NOTE}`);
+}
+
+export function allForkWorktrees({ commonDir }: Location): ForkWorktree[] {
+  return listIfPresent(`${commonDir}/worktrees`).flatMap(
+    (name) => unlessDamaged(() => readStored(ForkWorktree, `${commonDir}/worktrees/${name}/${NOTE}`)) ?? [],
+  );
+}
+
+/** The uncaptured files that were copied into the worktree, or that its set-up made. If that is not known, none were. */
+export function copiesIn({ gitDir }: Location): Stamps {
+  const pairs = unlessDamaged(() => readStored(is.array(is.array(is.string())), `${gitDir}/${COPIES}`)) ?? [];
+  return new Map(pairs.map(([path = "", stamp = ""]) => [path, stamp]));
+}
+
+export function noteCopies({ gitDir }: Location, stamps: Stamps): void {
+  replaceFile(`${gitDir}/${COPIES}`, JSON.stringify([...stamps]));
 }

@@ -1,9 +1,8 @@
-import { damaged } from "../../git/base/errors";
+import { damaged, isDiskFull } from "../../git/base/errors";
 import { FORMAT, parseStored, prettyJson } from "../../git/base/stored-json";
 import { readCommit } from "../../git/objects/commit";
 import { blobEntry, TreeReader } from "../../git/objects/tree";
 import type { Repository } from "../../git/repository/repository";
-import { isDiskFull } from "../base/errors";
 import type { Event } from "../model/events";
 import { type Session, SessionState, TurnRecord } from "../model/state";
 import { update } from "../model/update";

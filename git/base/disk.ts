@@ -17,7 +17,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { errno, isAbsent } from "./errors";
+import { errno, isAbsent, isDenied } from "./errors";
 import { giveToFolderOwner } from "./ownership";
 import { decodeName, forSystem } from "./paths";
 
@@ -57,7 +57,7 @@ export function readIfReadable(path: PathLike): Buffer | undefined {
   try {
     return readIfPresent(path);
   } catch (error) {
-    if (["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "")) return undefined;
+    if (isDenied(error)) return undefined;
     throw error;
   }
 }

@@ -26,3 +26,12 @@ export function isAbsent(error: unknown): boolean {
   const code = errno(error);
   return code === "ENOENT" || code === "ENOTDIR";
 }
+
+/** Whether the path is there, but cannot be opened. */
+export function isDenied(error: unknown): boolean {
+  return ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return errno(error) === "ENOSPC" || errno(error) === "EDQUOT";
+}

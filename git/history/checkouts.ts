@@ -1,18 +1,13 @@
 /** What would make git refuse to switch branches, and what a switch has left behind. */
-import { dirname, resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent } from "../base/disk";
-import { repositoryAt } from "../repository/discovery";
+import { lstatIfPresent, readIfPresent } from "../base/disk";
+import { repositoryAt, worktreeRoots } from "../repository/discovery";
 import { Repository } from "../repository/repository";
 
 /** The root of another worktree in which a branch is checked out. */
 export function worktreeWith({ location, env }: Repository, branch: string): string | undefined {
   const { commonDir, root } = location;
-  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => {
-    const admin = `${commonDir}/worktrees/${name}`;
-    return resolve(admin, readIfPresent(`${admin}/gitdir`)?.toString().trim() ?? ".");
-  });
-  return [commonDir, ...linked]
-    .map((gitFile) => repositoryAt(dirname(gitFile)))
+  return worktreeRoots(location)
+    .map(repositoryAt)
     .find(
       (other) =>
         other?.commonDir === commonDir &&

@@ -1,6 +1,7 @@
 /** Which ignored files are worth a copy. */
 import { lstatIfPresent } from "../base/disk";
 import { baseName, lineage, onDisk } from "../base/paths";
+import { folderKind, isLitter } from "../base/tool-files";
 import { IgnoreRules } from "../snapshot/ignore";
 
 /** Patterns are in `.gitignore` syntax, relative to the worktree's root. */
@@ -19,24 +20,9 @@ export interface ProtectPolicy {
   days: number;
 }
 
-/** Folders that only a tool makes, wherever they lie. */
-const TOOL_FOLDERS = new Set(
-  `node_modules bower_components jspm_packages .pnpm-store .yarn .npm .bun .next .nuxt .output .svelte-kit .angular .astro
-  .docusaurus .expo .turbo .nx .vite .parcel-cache .nyc_output .cache .sass-cache __pycache__ .venv .tox .nox .eggs
-  .mypy_cache .pytest_cache .ruff_cache .hypothesis __pypackages__ .gradle .dart_tool .build .stack-work dist-newstyle
-  elm-stuff .zig-cache zig-out CMakeFiles DerivedData Pods .terraform .terragrunt-cache .direnv .devenv`.split(/\s+/),
-);
-
-/** Names of a build's output, which people also give to folders of their own, as in `data/out`. */
-const OUTPUT_FOLDER =
-  /^(?:dist|_?build|out|target|bin|obj|vendor|deps|coverage|htmlcov|_site|cache|storybook-static|playwright-report|test-results|cmake-build-.*|.*\.egg-info)$/;
-
 /** A cache's own declaration, and what every Python environment has. */
 const TAGS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/** What tools leave lying about. SQLite rebuilds a database's `-shm` from its `-wal`. */
-const LITTER =
-  /(?:\.(?:py[co]|tsbuildinfo|sw[op]|pid)|-shm)$|^(?:\.DS_Store|Thumbs\.db|\.(?:es|style)lintcache|\.coverage)$/;
 const COMPILED = /\.(?:o|a|lo|so|dylib|dll|exe|class)$/;
 
 /** A log changes in every call, and copying a larger one each time would keep the agent waiting. */
@@ -84,15 +70,14 @@ export class ProtectRules {
 
   /** In a protected folder, such as `uploads`, nothing says that a compiled file has its source here. */
   isRebuildableFile(path: string, isBesideSource: boolean): boolean {
-    return LITTER.test(baseName(path)) || (isBesideSource && COMPILED.test(path));
+    return isLitter(baseName(path)) || (isBesideSource && COMPILED.test(path));
   }
 
   /** `mayBeOutput` is false for a folder that holds source code, or lies inside a protected folder. */
   isRebuildableFolder(path: string, mayBeOutput: boolean): boolean {
-    const name = baseName(path);
-    return (
-      TOOL_FOLDERS.has(name) || (mayBeOutput && OUTPUT_FOLDER.test(name)) || TAGS.some((tag) => this.has(path, tag))
-    );
+    const kind = folderKind(baseName(path));
+    const isToolsOwn = kind === "dependencies" || kind === "cache";
+    return isToolsOwn || (mayBeOutput && kind !== undefined) || TAGS.some((tag) => this.has(path, tag));
   }
 
   /** A clone, or another worktree. */

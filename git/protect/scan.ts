@@ -4,7 +4,7 @@
  */
 import { statfsSync } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
-import { isAbsent } from "../base/errors";
+import { isAbsent, isDenied } from "../base/errors";
 import { onDisk } from "../base/paths";
 import { collectIfLarge } from "../objects/memory";
 import type { ObjectStore } from "../objects/store";
@@ -18,7 +18,7 @@ import { SnapshotView } from "../snapshot/view";
 import { changesBetween, type ProtectedChange } from "./changes";
 import { encodeInventory, type Inventory, type Item } from "./inventory";
 import { type ProtectPolicy, ProtectRules } from "./rules";
-import { isDenied, isFolderItem, itemOf, ProtectWalk } from "./walk";
+import { isFolderItem, itemOf, ProtectWalk } from "./walk";
 
 /** How many are listed. Each is read whenever a conversation is redacted. */
 const EARLIER_CREDENTIALS = 20;

@@ -1,7 +1,7 @@
 /** Finds the files to protect, starting from the paths that a snapshot left out as ignored or as credentials. */
 import { readdirSync, type Stats } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
-import { errno, isAbsent } from "../base/errors";
+import { isAbsent, isDenied } from "../base/errors";
 import { childPath, fromByteString, isReservedName, lineage, onDisk, parentPath } from "../base/paths";
 import { sameStamp } from "../snapshot/stamp";
 import type { SnapshotView } from "../snapshot/view";
@@ -193,8 +193,4 @@ export class ProtectWalk {
       return undefined;
     }
   }
-}
-
-export function isDenied(error: unknown): boolean {
-  return ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
 }

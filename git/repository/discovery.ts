@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
+import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
 import { type Environment, findHome } from "../base/environment";
 import { GitError } from "../base/errors";
 import type { Location } from "../base/location";
@@ -17,6 +17,15 @@ export function repositoryAt(root: string): Location | undefined {
   gitDir = resolveLinks(gitDir);
   const common = readIfPresent(`${gitDir}/commondir`)?.toString().trimEnd();
   return { root, gitDir, commonDir: common ? resolve(gitDir, common) : gitDir, isPrivate: false };
+}
+
+/** Where git has registered the repository's worktrees, the main one first. Some may be gone. */
+export function worktreeRoots({ commonDir }: Location): string[] {
+  const linked = listIfPresent(`${commonDir}/worktrees`).map((name) => {
+    const admin = `${commonDir}/worktrees/${name}`;
+    return resolve(admin, readIfPresent(`${admin}/gitdir`)?.toString().trim() ?? ".");
+  });
+  return [commonDir, ...linked].map((gitFile) => dirname(gitFile));
 }
 
 function isHomeOrRoot(folder: string, env: Environment): boolean {

@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
-import { errno, GitError, isAbsent } from "../base/errors";
+import { GitError, isAbsent, isDenied } from "../base/errors";
 import { childPath, onDisk, toByteString } from "../base/paths";
 import { GitConfig } from "../repository/config";
 import { repositoryAt } from "../repository/discovery";
@@ -85,8 +85,7 @@ export class Walk {
     } catch (error) {
       this.pending.length = pendingBefore;
       if (isAbsent(error)) return undefined;
-      const isClosed = ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
-      if (!folder || !(isClosed || (error instanceof GitError && error.code === "damaged"))) throw error;
+      if (!folder || !(isDenied(error) || (error instanceof GitError && error.code === "damaged"))) throw error;
       const unreadable: Folder = {
         path,
         stamp: distrusted(folder.stamp),

@@ -1,23 +1,51 @@
 import { readIfReadable } from "../base/disk";
-import { childPath, lineage, onDisk, parentPath } from "../base/paths";
+import { childPath, onDisk, parentPath } from "../base/paths";
+import { GitConfig } from "../repository/config";
+import { repositoryAt } from "../repository/discovery";
 import type { Repository } from "../repository/repository";
 import { IgnoreRules } from "./ignore";
-import { Judge, type SnapshotPolicy } from "./policy";
+import { type EntryKind, Judge, type PathContext, type SnapshotPolicy } from "./policy";
 import { Scope } from "./scope";
 
-/** Whether the rules let a snapshot take this file, found out without taking one. Nested repositories' own do not count. */
-export function wouldCapture({ root, location, config }: Repository, policy: SnapshotPolicy, file: string): boolean {
-  const judge = new Judge(policy);
-  const scope = new Scope(location, config, "");
-  let rules = scope.rules;
-  let ignored = false;
-  for (const path of [...lineage(file)].reverse()) {
-    const folder = parentPath(path);
-    const source = readIfReadable(onDisk(root, childPath(folder, ".gitignore")));
-    if (source) rules = new IgnoreRules(source, folder, scope.ignoreCase, rules);
-    const verdict = judge.verdict(path, path === file ? "file" : "folder", { scope, rules, ignored });
-    if (verdict.skip) return false;
-    ignored = verdict.ignored ?? false;
+/** Whether the rules let a snapshot take a path, found out without taking one. The path need not exist yet. */
+export class CaptureRules {
+  private readonly judge: Judge;
+  /** By folder. Undefined for one that a snapshot would not enter. */
+  private readonly contexts = new Map<string, PathContext | undefined>();
+
+  /** `coming` holds the `.gitignore` files that are not there yet, by path. */
+  constructor(
+    private readonly repository: Repository,
+    policy: SnapshotPolicy,
+    private readonly coming: ReadonlyMap<string, Buffer | undefined> = new Map(),
+  ) {
+    this.judge = new Judge(policy);
   }
-  return true;
+
+  takes(path: string, kind: EntryKind): boolean {
+    const context = this.contextIn(parentPath(path));
+    return context !== undefined && !this.judge.verdict(path, kind, context).skip;
+  }
+
+  private contextIn(folder: string): PathContext | undefined {
+    if (this.contexts.has(folder)) return this.contexts.get(folder);
+    const context = this.enter(folder);
+    const ignoreFile = childPath(folder, ".gitignore");
+    const source = readIfReadable(onDisk(this.repository.root, ignoreFile)) ?? this.coming.get(ignoreFile);
+    if (context && source) context.rules = new IgnoreRules(source, folder, context.scope.ignoreCase, context.rules);
+    this.contexts.set(folder, context);
+    return context;
+  }
+
+  private enter(folder: string): PathContext | undefined {
+    const { root, location, config, env } = this.repository;
+    const startOf = (scope: Scope) => ({ scope, rules: scope.rules, ignored: false });
+    if (folder === "") return startOf(new Scope(location, config, ""));
+    const outer = this.contextIn(parentPath(folder));
+    const verdict = outer && this.judge.verdict(folder, "folder", outer);
+    if (!outer || verdict?.skip) return undefined;
+    const nested = repositoryAt(`${root}/${folder}`);
+    if (nested) return startOf(new Scope(nested, new GitConfig(nested, env), folder, outer.scope));
+    return { ...outer, ignored: verdict?.ignored ?? false };
+  }
 }

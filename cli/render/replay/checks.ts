@@ -1,8 +1,8 @@
 /** How the user's command fared on each turn, in words. */
 
 import { nameUpToFive } from "../../../core/base/errors";
+import type { Run } from "../../../core/base/shell";
 import { isFailure, type TurnChecks, type TurnResult } from "../../../core/replay/check-turns";
-import type { Run } from "../../../core/replay/shell";
 import { quotePath } from "../../../git/base/quote-path";
 import { count, cut, indent, showDuration } from "../../terminal/text";
 import { type Colors, inert } from "../../terminal/ui";

@@ -16,6 +16,16 @@ export function writeInPlace(path: string, content: string | Buffer): void {
   else replaceFile(realpathSync(path), content, statSync(path).mode & 0o777);
 }
 
+function backupFileOf({ cacheDir }: Repository, path: string): string {
+  return `${cacheDir}/settings/${shortHash(path)}`;
+}
+
+/** For a copy of a settings file, so that removing our entries from it also gives the original back. */
+export function shareBackup(repository: Repository, path: string, copy: string): void {
+  const backup = readIfPresent(backupFileOf(repository, path));
+  if (backup) replaceFile(backupFileOf(repository, copy), backup, 0o600);
+}
+
 /** Another program's JSON settings, edited in place so that its comments, order and layout survive. */
 export class SettingsFile {
   private readonly original: string | undefined;
@@ -104,7 +114,7 @@ export class SettingsFile {
   }
 
   private backupFile(): string {
-    return `${this.repository.cacheDir}/settings/${shortHash(this.path)}`;
+    return backupFileOf(this.repository, this.path);
   }
 
   /**

@@ -3,13 +3,14 @@
  * the crash, or the user since. Each step can be repeated, so a crash in here is cleared up in the same way.
  */
 
-import { readdirSync, rmSync } from "node:fs";
-import { listIfPresent, lstatIfPresent } from "../../../git/base/disk";
+import { rmSync } from "node:fs";
+import { listIfPresent } from "../../../git/base/disk";
 import { repositoryAt } from "../../../git/repository/discovery";
 import { removeEmptyWorktree } from "../../../git/restore/worktree";
 import { compareSnapshots, touchesContent } from "../../../git/snapshot/compare";
 import { SnapshotView } from "../../../git/snapshot/view";
 import { mayBeAlive } from "../../base/processes";
+import { repositoriesWithWork, unrecordedFiles } from "../../checkout/unrecorded";
 import type { Event } from "../../model/events";
 import { dropSessions } from "../../organise/delete";
 import { locked } from "../../record/lock";
@@ -26,7 +27,12 @@ import { forgetFanout, noteFanout, type UnfinishedFanout, unfinishedFanouts } fr
 import { type LockedWorkspace, type Workspace, workspaceAt } from "../../store/workspace";
 import { removeBorrowedHooks } from "./hooks";
 
-const SET_UP_EVENTS: readonly Event["type"][] = ["session_started", "history_inherited", "context_merged"];
+const SET_UP_EVENTS: readonly Event["type"][] = [
+  "session_started",
+  "history_inherited",
+  "checkout_prepared",
+  "context_merged",
+];
 
 /** It has only what a set-up writes: its first events, and one prompt that no other process is about to send. */
 function isUnusedSession({ repository }: Workspace, id: string, { owner }: UnfinishedFanout): boolean {
@@ -37,12 +43,7 @@ function isUnusedSession({ repository }: Workspace, id: string, { owner }: Unfin
   return entries.length <= 1 && !isTaken && events.every(({ event }) => SET_UP_EVENTS.includes(event.type));
 }
 
-function filesAt(path: string): string[] {
-  if (!lstatIfPresent(path)?.isDirectory()) return [path];
-  return readdirSync(path).flatMap((name) => filesAt(`${path}/${name}`));
-}
-
-/** Whether the worktree holds just the fork's first files, and the `settings` that a set-up writes. */
+/** Whether the worktree holds just the fork's first files, its copies, and the `settings` that a set-up writes. */
 function isUntouched(worktree: LockedWorkspace, id: string, settings: ReadonlySet<string>): boolean {
   const { repository } = worktree;
   const { objects, root } = repository;
@@ -51,10 +52,12 @@ function isUntouched(worktree: LockedWorkspace, id: string, settings: ReadonlySe
   if (!start || !snapshot) return false;
   const now = new SnapshotView(objects, snapshot);
   const changed = compareSnapshots(SnapshotView.of(objects, start), now).filter(touchesContent);
-  const uncaptured = [...now.uncaptured].filter(([, reason]) => reason !== "sparse");
-  return [...changed.map(({ path }) => path), ...uncaptured.map(([path]) => path)]
-    .flatMap((path) => filesAt(`${root}/${path}`))
-    .every((file) => settings.has(file.replace(/\.mendcode-tmp$/, "")));
+  const isSettings = (path: string) => settings.has(`${root}/${path.replace(/\.mendcode-tmp$/, "")}`);
+  return (
+    changed.every(({ path }) => isSettings(path)) &&
+    unrecordedFiles(repository, now.uncaptured, settings).length === 0 &&
+    repositoriesWithWork(repository, now).length === 0
+  );
 }
 
 /** Unlike `git worktree remove`, this can go on where a crash stopped it. */

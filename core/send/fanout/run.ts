@@ -7,8 +7,7 @@ import { redeem } from "../send";
 import type { Observer } from "../turn";
 import type { Attempt } from "./set-up";
 
-export interface AttemptResult extends Omit<TurnSummary, "turn" | "usage"> {
-  label: string;
+export interface AttemptResult extends Omit<TurnSummary, "turn" | "usage">, Pick<Attempt, "label" | "fork"> {
   directory: string;
   /** Null if no turn began. */
   turn: number | null;
@@ -17,7 +16,10 @@ export interface AttemptResult extends Omit<TurnSummary, "turn" | "usage"> {
 }
 
 /** Whatever goes wrong is this attempt's result, so that the others go on. */
-export async function runAttempt({ label, agent, model, ticket }: Attempt, observer: Observer): Promise<AttemptResult> {
+export async function runAttempt(
+  { label, agent, model, fork, ticket }: Attempt,
+  observer: Observer,
+): Promise<AttemptResult> {
   const { session, workspace } = ticket;
   const { repository } = workspace;
   const ending = await redeem(ticket, observer).then(
@@ -28,5 +30,5 @@ export async function runAttempt({ label, agent, model, ticket }: Attempt, obser
     }),
   );
   const contender = describeContender(requireSession(repository, session), []);
-  return { session, label, agent, model, directory: repository.root, turn: null, text: "", ...ending, contender };
+  return { session, label, agent, model, directory: repository.root, turn: null, text: "", ...ending, contender, fork };
 }

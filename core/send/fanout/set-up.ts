@@ -1,27 +1,28 @@
 /** Gets every agent ready in a worktree of its own, or none. */
 
 import { FORMAT } from "../../../git/base/stored-json";
-import { repositoryAt } from "../../../git/repository/discovery";
 import { asUserError, UserError, unlessUserError } from "../../base/errors";
 import { ownerOf } from "../../base/processes";
 import { preview } from "../../base/text";
+import { type CheckoutRequest, planCheckout } from "../../checkout/plan";
 import { fork } from "../../forks/fork";
 import { newestCommit } from "../../forks/merge-parties";
+import { makeRunnable, type RunnableFork } from "../../forks/runnable-fork";
 import { closeAbandonedTurns } from "../../record/abandoned";
 import { baseCommit } from "../../record/base-commit";
 import { locked } from "../../record/lock";
 import { writeSession } from "../../record/open-session";
 import { withoutSecrets } from "../../secrets/unnumbered";
-import { carrySettings } from "../../setup/carry-settings";
-import { carrySetup, ensureInstalled } from "../../setup/install";
+import { ensureInstalled } from "../../setup/install";
+import { isFetched } from "../../store/fetched-sessions";
 import { Journal } from "../../store/journal";
 import { knownSecrets } from "../../store/known-secrets";
 import { removeLeftovers } from "../../store/leftovers";
 import { adoptSession, currentSessionId } from "../../store/local";
 import type { Choice } from "../../store/queue-state";
-import { findSessionId, workspaceOf } from "../../store/sessions";
+import { findSessionId, requireSession, workspaceOf } from "../../store/sessions";
 import { forgetFanout, noteFanout, type UnfinishedFanout, unfinishedFanouts } from "../../store/unfinished-fanouts";
-import { shortId, type Workspace, workspaceAt } from "../../store/workspace";
+import { shortId, type Workspace } from "../../store/workspace";
 import { loadAgent } from "../agents";
 import { enqueue, requireText, type SendRequest, type Ticket } from "../send";
 import { clearUp, clearUpKilledFanouts } from "./clear-up";
@@ -29,12 +30,14 @@ import { agentsWithoutHooks, hookedAdapter, removeBorrowedHooks } from "./hooks"
 
 export interface FanoutRequest extends Pick<SendRequest, "message" | "session" | "allow"> {
   choices: Choice[];
+  checkout: CheckoutRequest;
 }
 
 /** One agent's try at the prompt, which waits in the queue of its fork. */
 export interface Attempt extends Choice {
   /** Tells the attempt from the others: `agent` or `agent:model`, with a number such as ` #2` if several are alike. */
   label: string;
+  fork: RunnableFork;
   ticket: Ticket;
 }
 
@@ -42,8 +45,9 @@ export interface Attempt extends Choice {
 export interface Fanout extends AsyncDisposable {
   parent: string;
   attempts: Attempt[];
-  notes: string[];
 }
+
+const SHOWN_OUTPUT_LINES = 10;
 
 function labelsOf(choices: readonly Choice[]): string[] {
   const names = choices.map(({ agent, model }) => (model ? `${agent}:${model}` : agent));
@@ -95,6 +99,19 @@ function startingPoint(workspace: Workspace, parent: string, isCurrent: boolean)
   });
 }
 
+/** Where nothing can run, an agent would only spend tokens. */
+function requireSetUp({ setup }: RunnableFork): void {
+  if (!setup?.exitCode) return;
+  const output = Bun.stripANSI(setup.output).trimEnd().split("\n").slice(-SHOWN_OUTPUT_LINES);
+  throw new UserError(
+    "invalid_input",
+    [`The set-up command \`${setup.command}\` exited with status ${setup.exitCode}.`, ...output.filter(Boolean)].join(
+      "\n",
+    ),
+    "Correct it, or go without it: --setup ''",
+  );
+}
+
 /** Notes what the fan-out is about to make. */
 async function planFanout(
   home: Workspace,
@@ -141,30 +158,29 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
   const current = currentSessionId(home.repository);
   const existing = named ?? current;
   const parent = existing ?? shortId(home.host);
+  const isFetchedParent = existing !== undefined && isFetched(requireSession(home.repository, existing));
+  const checkoutPlan = await planCheckout(home, request.checkout, isFetchedParent);
   const plan = await planFanout(home, choices, existing ? undefined : parent);
   try {
     if (!existing) startParent(home, parent, message.text);
     const { digests, ...start } = startingPoint(home, parent, !named || named === current);
     const labels = labelsOf(choices);
     const attempts: Attempt[] = [];
-    const notes = new Set<string>();
     for (const [at, choice] of choices.entries()) {
       const label = labels[at] ?? choice.agent;
       const title = `${label}: ${message.text}`;
-      const { session, directory, files } = fork(home, {
+      const made = fork(home, {
         ...start,
         id: plan.forks[at],
+        fanout: plan.id,
         session: parent,
         worktree: true,
         title,
       });
-      const location = repositoryAt(directory);
-      if (!location) throw new Error(`there is no worktree in ${directory}`);
-      carrySettings(home.repository.location, directory);
-      // Opened only now, since `carrySettings` may just have copied the project's config there.
-      const workspace = await workspaceAt(home.host, location);
-      for (const note of await carrySetup(home, directory)) notes.add(note);
-      for (const { path, reason } of files.skipped) notes.add(`The worktrees lack ${path} (${reason}).`);
+      const ready = await makeRunnable(made, checkoutPlan, { signal, carriesSettings: true });
+      requireSetUp(ready);
+      const { session } = ready;
+      const workspace = await workspaceOf(home, session);
       const adapter = hookedAdapter(home, choice.agent);
       if (adapter) await ensureInstalled(workspace, adapter);
       writeSession(workspace, session, (journal, _, writer) => {
@@ -172,14 +188,15 @@ export async function setUpFanout(here: Workspace, request: FanoutRequest, signa
           journal.append({ type: "context_merged", at: home.host.now(), turns: [], digest });
         journal.commit(writer);
       });
-      attempts.push({ ...choice, label, ticket: await enqueue(workspace, { ...choice, message, session, allow }) });
+      const ticket = await enqueue(workspace, { ...choice, message, session, allow });
+      attempts.push({ ...choice, label, fork: ready, ticket });
       // Lets the event loop run, or Ctrl-C would not be noticed.
       await Bun.sleep(1);
       if (signal?.aborted)
         throw new UserError("cancelled", "The fan-out was cancelled.", "Run it again when you like.");
     }
     if (!existing) locked(home, (writer) => currentSessionId(home.repository) ?? adoptSession(writer, parent));
-    return { parent, attempts, notes: [...notes], [Symbol.asyncDispose]: () => finishFanout(home, plan.id) };
+    return { parent, attempts, [Symbol.asyncDispose]: () => finishFanout(home, plan.id) };
   } catch (error) {
     await clearUp(home, plan);
     const known = asUserError(error);

@@ -1,10 +1,11 @@
 /** Going through logs: one that was named, or those that agents keep of this project. */
 
+import { isDiskFull } from "../../../git/base/errors";
 import type { FoundLog, Importer, SourceLog } from "../../agents/shared/logs/importer";
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { distinctIds } from "../../agents/shared/logs/rows";
 import { Source } from "../../agents/shared/logs/source";
-import { asUserError, isDiskFull, type UserError } from "../../base/errors";
+import { asUserError, type UserError } from "../../base/errors";
 import type { Progress } from "../../base/progress";
 import type { ImportSource } from "../../model/state";
 import type { Workspace } from "../../store/workspace";

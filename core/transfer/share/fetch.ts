@@ -6,6 +6,7 @@ import { UserError } from "../../base/errors";
 import { pickOne } from "../../base/pick";
 import { titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
+import { markFetched } from "../../store/fetched-sessions";
 import { noteFetchedTurns } from "../../store/fetched-turns";
 import { JOURNALS, Journal } from "../../store/journal";
 import { finishArrivals, removeLeftovers } from "../../store/leftovers";
@@ -104,6 +105,7 @@ function accept(workspace: Workspace, log: EventLog, { tips: known, hasDeleted }
     const { id, status, journal, newTurns } = delivery;
     const notes = notesOn(repository, delivery);
     if (journal) noteFetchedTurns(writer, turnsMadeElsewhere(repository, log, before));
+    if (journal && (newTurns > 0 || status === "new")) markFetched(writer, id);
     if (journal && hasOtherFiles(journal)) markBehind(writer, journal);
     if (journal && wasDeleted(repository, id)) tombstones.remove(writer, id);
     journal?.commit(writer);

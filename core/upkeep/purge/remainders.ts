@@ -4,7 +4,7 @@ import { onDisk } from "../../../git/base/paths";
 import type { Deletion } from "../../../git/maintenance/deletion";
 import { localIds, unfinishedPacks } from "../../../git/maintenance/inventory";
 import type { Repository } from "../../../git/repository/repository";
-import { wouldCapture } from "../../../git/snapshot/would-capture";
+import { CaptureRules } from "../../../git/snapshot/would-capture";
 import { nameUpToFive } from "../../base/errors";
 import { snapshotPolicy } from "../../config/load";
 import type { Journal } from "../../store/journal";
@@ -27,7 +27,8 @@ export function leftOutside(
   const wouldBeRecorded = (path: string) => {
     const file = onDisk(repository.root, path);
     const stat = lstatIfPresent(file);
-    if (!stat || !config.snapshot.enabled || !wouldCapture(repository, snapshotPolicy(config), path)) return false;
+    if (!stat || !config.snapshot.enabled) return false;
+    if (!new CaptureRules(repository, snapshotPolicy(config)).takes(path, "file")) return false;
     if (scrubber.coversPath(path) || scrubber.name(path) !== path) return true;
     return stat.isFile() && stat.size < MAX_SEARCHED_BYTES && scrubber.isIn(readIfReadable(file) ?? Buffer.alloc(0));
   };

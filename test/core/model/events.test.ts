@@ -27,6 +27,7 @@ const keptOfTurns = ["commit-2", "commit-11", "commit-12"];
 const ROWS: { event: object; kept?: string[]; key?: string; subject?: string }[] = [
   { event: STARTED },
   { event: { type: "history_inherited", tip: "commit-2", turns }, kept: keptOfTurns, key: "turn-1,turn-2" },
+  { event: { type: "checkout_prepared", tip: "commit-2" }, kept: ["commit-2"] },
   { event: { type: "turns_imported", tip: "commit-2", turns }, kept: keptOfTurns, key: "turn-1,turn-2" },
   { event: begun(2, { project, steps: "steps-1" }), kept: ["commit-1"], key: "turn-2" },
   { event: { type: "tool_stepped", steps: "steps-1", activity: { watch: "calls", open: [] } } },

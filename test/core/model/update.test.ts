@@ -139,6 +139,14 @@ const SAMPLES: { [Type in Event["type"]]: Sample<Type> } = {
     event: { type: "pinned", at: 200, pinned: true },
     state: { pinned: true, redo: [{ turns: [2] }] },
   },
+  checkout_prepared: {
+    after: [
+      { ...STARTED, parent: { session: "p", atTurn: 2 } },
+      { type: "history_inherited", at: 2, tip: "commit-2", turns: INHERITED },
+    ],
+    event: { type: "checkout_prepared", at: 50, tip: "prepared" },
+    state: { tip: "prepared", branchPoint: "prepared", last: 2 },
+  },
   turns_imported: {
     after: [STARTED],
     event: { type: "turns_imported", at: 50, tip: "commit-2", turns: INHERITED },
@@ -205,6 +213,7 @@ test.each<[string, Event[], Event]>([
   ["anything before the start", [], begun(1)],
   ["a second start", TWO, STARTED],
   ["an inherited history after turns of its own", TWO, SAMPLES.history_inherited.event],
+  ["a prepared checkout in a session that is no fork", TWO, SAMPLES.checkout_prepared.event],
   ["imported turns whose numbers are taken", TWO, SAMPLES.turns_imported.event],
   ["a turn during a turn", RUNNING, begun(4)],
   ["a number that is skipped", TWO, begun(4)],

@@ -27,7 +27,7 @@ test("every type of event has a sample, and comes back from a recording as it we
   expect(new Set<string>(samples.map(({ type }) => type))).toEqual(new Set(eventTypes()));
   const read = [...parseRecording(lines.join("")).lines()].filter((line) => line.type === "event");
   expect(read.map(({ event }) => event)).toEqual(samples);
-  expect(read.slice(2, 9).map(({ turn }) => turn)).toEqual([null, 3, 3, 3, 3, 2, null]);
+  expect(read.slice(3, 10).map(({ turn }) => turn)).toEqual([null, 3, 3, 3, 3, 2, null]);
 });
 
 test("a recording folds to the live state, with each turn's conversation", () => {
@@ -43,19 +43,19 @@ test("a recording folds to the live state, with each turn's conversation", () =>
 test.each<[string, string[], object]>([
   ["a changed event", replaced('"label":"good"', '"label":"bad"'), { liveMatch: "no", damage: [] }],
   ["no fingerprint", lines.slice(0, -1), { liveMatch: "unknown", damage: [] }],
-  ["a changed conversation", replaced('"text":"late"', '"text":"early"'), { damage: [{ line: 8 }] }],
-  ["a lost conversation", replaced(/,"conversations":.*"late".*/, "}"), { damage: [{ line: 8 }] }],
+  ["a changed conversation", replaced('"text":"late"', '"text":"early"'), { damage: [{ line: 9 }] }],
+  ["a lost conversation", replaced(/,"conversations":.*"late".*/, "}"), { damage: [{ line: 9 }] }],
   ["a line that is no JSON", lines.toSpliced(3, 0, "\n", "{oops\n"), { liveMatch: "yes", damage: [{ line: 5 }] }],
   ["a line that is no object", lines.toSpliced(3, 0, "null\n"), { damage: [{ line: 4 }] }],
-  ["a field of the wrong type", replaced('"pinned":true', '"pinned":1'), { damage: [{ line: 15 }] }],
-  ["an event out of order", lines.toSpliced(10, 1), { damage: [{ line: 11 }] }],
+  ["a field of the wrong type", replaced('"pinned":true', '"pinned":1'), { damage: [{ line: 16 }] }],
+  ["an event out of order", lines.toSpliced(11, 1), { damage: [{ line: 12 }] }],
   ["no header", lines.slice(1), { liveMatch: "yes", damage: [{ problem: "the recording has no header" }] }],
   ["a byte-order mark and CRLF", ["\ufeff", ...replaced("\n", "\r\n")], { liveMatch: "yes", damage: [] }],
   ["a second session", [...lines, ...lines], { liveMatch: "yes", damage: [], nextSessionAt: lines.length + 1 }],
   ["a later version's event", lines.toSpliced(3, 0, LATER), { damage: [], skipped: [{ position: 3, line: 4 }] }],
   [
     "an event that builds on a later version's",
-    lines.toSpliced(10, 1, LATER),
+    lines.toSpliced(11, 1, LATER),
     { liveMatch: "no", damage: [], skipped: [{ kind: "teleported" }, { kind: "redone" }] },
   ],
 ])("a recording with %s is folded as far as it goes", (_, edited, expected) => {

@@ -70,7 +70,7 @@ test("a session that the checkout does not show is fanned out with its own files
   expect([repo.read("a.txt"), repo.json("timeline").session]).toEqual(["second\n", other.session]);
 });
 
-test("each agent gets the waiting digests and the project's ignored settings", async () => {
+test("each agent gets the waiting digests and the project's ignored settings, even with --no-copy", async () => {
   using site = acpSite(TWO);
   const { repo } = site;
   const rules = '{"permission":{"bash":"deny"}}';
@@ -80,7 +80,7 @@ test("each agent gets the waiting digests and the project's ignored settings", a
   const aside = repo.turn("An aside", "true");
   repo.json("merge", aside.session, "--context-only");
   repo.json("switch", session);
-  const { sessions } = await result(repo, "fanout", SIGN, "ant", "bee");
+  const { sessions } = await result(repo, "fanout", SIGN, "ant", "bee", "--no-copy");
   expect(site.told("bee")).toContain("An aside");
   expect(repo.read(`${sessions[1].directory}/opencode.json`)).toBe(rules);
   expect(repo.exists(`${sessions[1].directory}/.env`)).toBe(false);

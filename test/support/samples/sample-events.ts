@@ -37,6 +37,7 @@ export function sampleEvents(objects: ObjectStore): Event[] {
   return [
     { ...STARTED, title: "Samples", parent: { session: "p", atTurn: 1 } },
     { type: "history_inherited", at: 2, tip: inherited.commit, turns: [record(1, inherited)] },
+    { type: "checkout_prepared", at: 2, tip: inherited.commit },
     { type: "turns_imported", at: 3, tip: imported.commit, turns: [record(2, imported)] },
     begun(3, { base }),
     { type: "tool_stepped", at: 31, activity: { watch: "calls", open: [{ id: "call", paths: ["a"] }] } },

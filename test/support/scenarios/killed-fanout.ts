@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { BINARY, type Sandbox } from "../sandbox";
 
 /** The variables with which `command` runs as git is about to fill the index of a fan-out's second worktree. */
@@ -21,9 +22,9 @@ export function worktreesBeside(repo: Sandbox): string[] {
 export function killFanout(repo: Sandbox, ...agents: string[]): { id: string; directory: string } {
   const env = atSecondWorktree(repo, "kill -KILL $PPID; exit 1");
   repo.exec([BINARY, "fanout", "say Hello", ...agents], { env });
-  const ids = repo.git("for-each-ref", "--format=%(refname:lstrip=3)", "refs/mendcode/journal").split("\n");
-  const folderOf = (id: string) => `${repo.root}-${id.slice(0, 6)}`;
-  const id = ids.find((it) => repo.exists(folderOf(it)));
-  if (!id || worktreesBeside(repo).length !== 2) throw new Error("the fan-out was not killed at its second worktree");
-  return { id, directory: folderOf(id) };
+  const markOf = (directory: string) => `${repo.root}/.git/worktrees/${basename(directory)}/mendcode-fork`;
+  const directory = worktreesBeside(repo).find((it) => repo.exists(markOf(it)));
+  if (!directory || worktreesBeside(repo).length !== 2)
+    throw new Error("the fan-out was not killed at its second worktree");
+  return { id: JSON.parse(repo.read(markOf(directory))).session, directory };
 }

@@ -6,7 +6,7 @@ import { prompts, sessionsOf, statuses, Team } from "../../../support/scenarios/
 /** All of `.git` that is the user's, with their refs. */
 function usersGit(repo: Sandbox) {
   const files = Object.entries(repo.state(`${repo.root}/.git`));
-  return files.filter(([path]) => !/^(?:objects|mendcode(?:-private)?|refs\/mendcode)(?:\/|$)/.test(path));
+  return files.filter(([path]) => !/^(?:objects|mendcode(?:-private|-local)?|refs\/mendcode)(?:\/|$)/.test(path));
 }
 
 function script(repo: Sandbox, path: string, body: string): string {

@@ -1,15 +1,14 @@
 /** Runs the user's shell commands, each as a process group that can be stopped whole. */
 
-import { dirname } from "node:path";
 import type { Environment } from "../../git/base/environment";
 import { withoutGitVariables } from "../../git/base/system-git";
 import { platform } from "../../git/platform/current";
-import { CommandOutput } from "../base/command-output";
-import { drain } from "../base/drain";
-import { UserError } from "../base/errors";
-import { ProcessGroup } from "../base/stop-processes";
-import { shorten } from "../base/text";
 import { unnumbered, withoutSecrets } from "../secrets/unnumbered";
+import { CommandOutput } from "./command-output";
+import { drain } from "./drain";
+import { UserError } from "./errors";
+import { ProcessGroup } from "./stop-processes";
+import { shorten } from "./text";
 
 const OUTPUT_BYTES = 4096;
 const GRACE_MS = 2000;
@@ -33,19 +32,10 @@ export interface RunOptions {
   keepsChildren?: boolean;
 }
 
-/** For a command in a scratch checkout. */
-export function scratchVariables(root: string): Environment {
-  return {
-    // The temporary folder may lie inside a repository, which the command must not take for its own.
-    GIT_CEILING_DIRECTORIES: dirname(root),
-    // Python knows a source by its size and its time in seconds, and two turns can agree in both.
-    PYTHONDONTWRITEBYTECODE: "1",
-  };
-}
-
 /**
  * While a `Shell` is open, Ctrl-C stops its commands and makes `run` throw. Disposing of the `Shell` then ends this
- * process by the same signal, so declare it before anything else that has to be cleaned up.
+ * process by the same signal, so declare it before anything else that has to be cleaned up. A caller that handles the
+ * process's signals itself gives `cancelling` instead, and the process lives on.
  */
 export class Shell implements AsyncDisposable {
   private readonly groups = new Set<ProcessGroup>();
@@ -55,8 +45,14 @@ export class Shell implements AsyncDisposable {
     void this.stopAll();
   };
 
-  constructor(private readonly env: Environment) {
-    for (const signal of STOP_SIGNALS) process.on(signal, this.interrupt);
+  private readonly cancel = () => void this.stopAll();
+
+  constructor(
+    private readonly env: Environment,
+    private readonly cancelling?: AbortSignal,
+  ) {
+    if (cancelling) cancelling.addEventListener("abort", this.cancel);
+    else for (const signal of STOP_SIGNALS) process.on(signal, this.interrupt);
   }
 
   async run(command: string, { cwd, env, timeoutMs, keepsChildren }: RunOptions): Promise<Run> {
@@ -105,10 +101,12 @@ export class Shell implements AsyncDisposable {
     // A signal that came while the scratch checkout was being removed is still to be delivered.
     await Bun.sleep(1);
     for (const signal of STOP_SIGNALS) process.off(signal, this.interrupt);
+    this.cancelling?.removeEventListener("abort", this.cancel);
     if (this.signal) process.kill(process.pid, this.signal);
   }
 
-  private requireUninterrupted(): void {
-    if (this.signal) throw new UserError("cancelled", "Interrupted.", "Run the command again to start over.");
+  requireUninterrupted(): void {
+    if (this.signal || this.cancelling?.aborted)
+      throw new UserError("cancelled", "Interrupted.", "Run the command again to start over.");
   }
 }

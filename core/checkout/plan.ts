@@ -1,0 +1,98 @@
+/** What a new checkout gets besides its recorded files: by the user's flags, the config and `.worktreeinclude`. */
+
+import { lstatIfPresent, readIfPresent } from "../../git/base/disk";
+import * as is from "../../git/base/schema";
+import type { Copies } from "../../git/copy/copy";
+import { UserError } from "../base/errors";
+import { decodeText } from "../base/text";
+import { sha256 } from "../model/fingerprint";
+import { locked } from "../record/lock";
+import { LocalState } from "../store/local";
+import type { Workspace } from "../store/workspace";
+
+const INCLUDE_FILE = ".worktreeinclude";
+const MAX_INCLUDE_BYTES = 1 << 20;
+
+export interface SetupQuestion {
+  command: string;
+  /** It would run on a fetched session's files, so an earlier approval does not count, and this one is not kept. */
+  isForFetched: boolean;
+}
+
+export interface CheckoutRequest {
+  noCopy?: boolean;
+  /** Give credential files even to a fetched session. */
+  credentials?: boolean;
+  /** In place of `worktree.setup`. Empty for none. */
+  setup?: string;
+  approve(question: SetupQuestion): Promise<boolean>;
+  /** For the copying. */
+  progress?(done: number, total: number): void;
+  onCopied?(copies: Copies, choice: CopyChoice): void;
+  onSetup?(command: string): void;
+}
+
+export interface CopyChoice {
+  /** Absent if everything is copied. */
+  list?: { patterns: string[]; name: string };
+  withholdsCredentials: boolean;
+}
+
+export interface CheckoutPlan extends Pick<CheckoutRequest, "progress" | "onCopied" | "onSetup"> {
+  /** The checkout that is copied from, and whose config counts. */
+  source: Workspace;
+  copy?: CopyChoice;
+  setup?: string;
+  /** The configured command, if it may not run. */
+  unapproved?: string;
+}
+
+/** The hash of the project's set-up command that the user approved last. */
+const approved = new LocalState("approved", is.string());
+
+function includeFileOf({ repository }: Workspace): CopyChoice["list"] {
+  const file = `${repository.root}/${INCLUDE_FILE}`;
+  if ((lstatIfPresent(file)?.size ?? 0) > MAX_INCLUDE_BYTES)
+    throw new UserError("too_large", `${file} is larger than 1 MiB.`, "Check that it is the right file.");
+  const content = readIfPresent(file);
+  return content && { patterns: decodeText(content, file).split("\n"), name: INCLUDE_FILE };
+}
+
+function listOf(source: Workspace): CopyChoice["list"] {
+  const { copy } = source.config.worktree;
+  if (Array.isArray(copy)) return { patterns: copy, name: "worktree.copy" };
+  return copy === undefined ? includeFileOf(source) : undefined;
+}
+
+async function mayRun(source: Workspace, request: CheckoutRequest, question: SetupQuestion): Promise<boolean> {
+  if (question.isForFetched) return request.approve(question);
+  const hash = sha256(question.command);
+  const isUsersOwn = source.config.worktree.projectSetup === undefined;
+  if (isUsersOwn || approved.read(source.repository, "setup") === hash) return true;
+  if (!(await request.approve(question))) return false;
+  locked(source, (writer) => approved.write(writer, "setup", hash));
+  return true;
+}
+
+/** May ask the user, so call it without the lock, and before anything is made. */
+export async function planCheckout(
+  source: Workspace,
+  request: CheckoutRequest,
+  isFetched: boolean,
+): Promise<CheckoutPlan> {
+  const { noCopy, credentials, progress, onCopied, onSetup } = request;
+  const { copy, setup, projectSetup } = source.config.worktree;
+  const withholdsCredentials = isFetched && !credentials;
+  const plan: CheckoutPlan = {
+    source,
+    copy: noCopy || copy === false ? undefined : { list: listOf(source), withholdsCredentials },
+    progress,
+    onCopied,
+    onSetup,
+  };
+  const command = (request.setup ?? projectSetup ?? setup)?.trim();
+  if (!command) return plan;
+  const isAllowed =
+    request.setup !== undefined || (await mayRun(source, request, { command, isForFetched: isFetched }));
+  return isAllowed ? { ...plan, setup: command } : { ...plan, unapproved: command };
+}

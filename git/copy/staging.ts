@@ -1,0 +1,131 @@
+/**
+ * Copies are made in a folder of their own inside the new checkout, and each part is then renamed into its place. So
+ * after a crash there is never half a `node_modules` that passes for a whole one.
+ */
+import {
+  constants,
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { removeIfPresent } from "../base/disk";
+import { errno, isAbsent } from "../base/errors";
+import { decodeName, forSystem, onDisk, parentPath } from "../base/paths";
+import { type Checkouts, retarget } from "./links";
+import type { Selection } from "./selection";
+import { type Stamps, stampOf } from "./stamps";
+import type { Entry, Part } from "./survey";
+
+export const STAGING_FOLDER = ".mendcode-copying";
+
+/** The system calls run on Bun's threads. More than this was no faster. */
+const AT_ONCE = 8;
+
+export interface Staged {
+  stamps: Stamps;
+  place(): void;
+}
+
+export class Staging implements Disposable {
+  private readonly folder: string;
+  /** By the device that holds the original. */
+  private readonly clones = new Map<number, boolean>();
+  private parts = 0;
+
+  constructor(
+    private readonly checkouts: Checkouts,
+    private readonly selection: Selection,
+  ) {
+    this.folder = `${checkouts.to}/${STAGING_FOLDER}`;
+    // Recorded files may have anything under that name, such as a link.
+    rmSync(this.folder, { recursive: true, force: true });
+    mkdirSync(this.folder, { mode: 0o700 });
+    writeFileSync(`${this.folder}/.gitignore`, "*\n");
+  }
+
+  /** Finds out by trying, once for each file system. */
+  canClone({ path, stat }: Entry): boolean {
+    const known = this.clones.get(stat.dev);
+    if (known !== undefined) return known;
+    const trial = `${this.folder}/trial`;
+    try {
+      copyFileSync(onDisk(this.checkouts.from, path), trial, constants.COPYFILE_FICLONE_FORCE);
+      this.clones.set(stat.dev, true);
+    } catch (error) {
+      if (!errno(error)) throw error;
+      // A file that cannot be read says nothing about the others, and will not be copied anyway.
+      if (isAbsent(error) || errno(error) === "EACCES") return true;
+      this.clones.set(stat.dev, false);
+    }
+    removeIfPresent(trial);
+    return this.canClone({ path, stat });
+  }
+
+  /** `onCopied` is called for each file, and stops the work if it throws. A part that fails leaves nothing behind. */
+  async stage(part: Part, onCopied: (entry: Entry) => void): Promise<Staged> {
+    const top = `${this.folder}/${this.parts++}`;
+    const stagedPath = ({ path }: Entry) => forSystem<string>(top + path.slice(part.path.length));
+    const stamps: Stamps = new Map();
+    const others = part.entries.filter(({ stat }) => !stat.isDirectory()).values();
+    const work = async () => {
+      try {
+        for (const entry of others) {
+          const copy = stagedPath(entry);
+          if (await this.copy(entry, copy, part.isCloned)) stamps.set(entry.path, stampOf(lstatSync(copy)));
+          onCopied(entry);
+        }
+      } finally {
+        // Takes what is left from the other workers, if this one has failed.
+        others.toArray();
+      }
+    };
+    try {
+      // The owner may always write, or the worktree could not be removed again.
+      for (const entry of part.entries)
+        if (entry.stat.isDirectory()) mkdirSync(stagedPath(entry), { mode: entry.stat.mode | 0o700 });
+      const workers = await Promise.allSettled(Array.from({ length: Math.min(AT_ONCE, part.entries.length) }, work));
+      for (const worker of workers) if (worker.status === "rejected") throw worker.reason;
+    } catch (error) {
+      rmSync(top, { recursive: true, force: true });
+      throw error;
+    }
+    const { to } = this.checkouts;
+    return {
+      stamps,
+      place() {
+        mkdirSync(onDisk(to, parentPath(part.path)), { recursive: true });
+        renameSync(top, onDisk(to, part.path));
+      },
+    };
+  }
+
+  [Symbol.dispose](): void {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** False if the original has gone, or cannot be read. */
+  private async copy({ path, stat }: Entry, copy: string | Buffer, isCloned: boolean): Promise<boolean> {
+    const original = onDisk(this.checkouts.from, path);
+    try {
+      if (stat.isSymbolicLink()) {
+        const target = retarget(this.checkouts, path, decodeName(readlinkSync(original, "buffer")));
+        symlinkSync(forSystem<string>(target), copy);
+        return true;
+      }
+      await copyFile(original, copy, constants.COPYFILE_EXCL | (isCloned ? constants.COPYFILE_FICLONE : 0));
+    } catch (error) {
+      this.selection.noteUnreadable(path, error);
+      return false;
+    }
+    // With its old time, a build's output is older than the sources that were just checked out, and is built again.
+    utimesSync(copy, stat.atime, stat.mtime);
+    return true;
+  }
+}
