@@ -88,7 +88,7 @@ export default command({
       return 0;
     }
     using request = await checkoutRequest({ host, ui }, flags);
-    const made = await forkToWorktree(workspace, target, request, () => cancelOnSignals().signal);
+    const made = await forkToWorktree(workspace, target, request, cancelOnSignals);
     ui.result(runnableForkJson(made), () => [
       ...showFork(workspace, made, title, ui.colors),
       ...(made.setup ? showSetup(made.setup) : []),

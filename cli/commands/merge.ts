@@ -88,7 +88,7 @@ export default command({
     const here = await openConfigured(host);
     const report = await merge(here, { session, fork: args[0], into, markers, contextOnly, dryRun, mayBeEmpty: clean });
     const target = nameSessionById(here.repository, report.session);
-    if (!ui.isJson) ui.result(undefined, () => showMerge(here, report, ui.colors, dryRun));
+    if (!ui.isJson) ui.result(mergeJson(report, dryRun), () => showMerge(here, report, ui.colors, dryRun));
     // This command may run in a worktree that is about to go.
     const home = clean && (await lastingWorkspace(here));
     const cleaned = home ? await cleanUp(context, home, report) : undefined;

@@ -1,6 +1,13 @@
-/** From here on a signal cancels the work, and does not end this process before that is recorded. */
-export function cancelOnSignals(): AbortController {
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+
+/** Until the result is disposed of, a signal cancels the work, and does not end this process before that is recorded. */
+export function cancelOnSignals(): AbortController & Disposable {
   const cancelling = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancelling.abort());
-  return cancelling;
+  const cancel = () => cancelling.abort();
+  for (const signal of SIGNALS) process.on(signal, cancel);
+  return Object.assign(cancelling, {
+    [Symbol.dispose]() {
+      for (const signal of SIGNALS) process.off(signal, cancel);
+    },
+  });
 }

@@ -6,23 +6,16 @@ import { type Copies, type CopyJob, copyUncaptured } from "../../git/copy/copy";
 import type { CopyPolicy } from "../../git/copy/selection";
 import type { Entry } from "../../git/copy/survey";
 import type { EntryKind } from "../../git/snapshot/policy";
-import { SnapshotView } from "../../git/snapshot/view";
 import { CaptureRules } from "../../git/snapshot/would-capture";
 import { ADAPTERS } from "../agents/registry";
-import { UserError } from "../base/errors";
 import type { Shell } from "../base/shell";
 import { snapshotPolicy } from "../config/load";
-import { locked } from "../record/lock";
-import { RunningTurns } from "../record/running-turns";
 import { CREDENTIAL_FILES, IGNORED_SECRET_FILES } from "../secrets/credential-files";
 import { settingsToCarry } from "../setup/carry-settings";
 import { setupFiles } from "../setup/install";
 import { noteCopies } from "../store/fork-worktree";
 import type { Workspace } from "../store/workspace";
 import type { CheckoutPlan, CopyChoice } from "./plan";
-
-/** Why a snapshot leaves out a path that is worth copying. */
-const COPIED_REASONS = new Set(["ignored", "credentials", "excluded", "too_large"]);
 
 /** The conversations and caches of agents that mendcode has no adapter for. */
 const OTHER_AGENTS_STATE = [".aider.*.history*", ".aider.input.history", ".aider.tags.cache*", ".specstory/"];
@@ -32,17 +25,6 @@ const NO_COPIES: Copies = { paths: [], bytes: 0, areCloned: false, left: [] };
 /** The paths that the agents keep for themselves, from the worktree's root. */
 export function agentsState(): string[] {
   return ADAPTERS.flatMap(({ projectFiles }) => projectFiles.ownState ?? []);
-}
-
-/** Looks at the files even where snapshots are off. */
-function filesNow(workspace: Workspace): SnapshotView {
-  const { config, repository } = workspace;
-  return locked({ ...workspace, config: { ...config, snapshot: { ...config.snapshot, enabled: true } } }, (writer) => {
-    const runningTurns = new RunningTurns(writer);
-    const snapshot = runningTurns.snapshot();
-    if (snapshot) return new SnapshotView(repository.objects, snapshot);
-    throw new UserError("invalid_input", `No snapshot of ${repository.root} can be taken.`, runningTurns.failure ?? "");
-  });
 }
 
 /** The files in which `init` has put our hooks, from the worktree's root. */
@@ -76,12 +58,11 @@ type Destination = Pick<CopyJob, "to" | "capturedOf" | "beforePlacing">;
 export async function copyIgnoredFiles(plan: CheckoutPlan, shell: Shell, destination: Destination): Promise<Copies> {
   const { source, copy } = plan;
   if (!copy) return NO_COPIES;
-  const uncaptured = [...filesNow(source).uncaptured];
   const hookFiles = await hookFilesOf(source);
   const copies = await copyUncaptured({
     ...destination,
     from: source.repository.root,
-    paths: uncaptured.filter(([, reason]) => COPIED_REASONS.has(reason)).map(([path]) => path),
+    paths: copy.paths,
     policy: policyOf(source, copy, hookFiles),
     progress(done, total) {
       shell.requireUninterrupted();

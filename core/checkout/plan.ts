@@ -3,10 +3,12 @@
 import { lstatIfPresent, readIfPresent } from "../../git/base/disk";
 import * as is from "../../git/base/schema";
 import type { Copies } from "../../git/copy/copy";
+import { SnapshotView } from "../../git/snapshot/view";
 import { UserError } from "../base/errors";
 import { decodeText } from "../base/text";
 import { sha256 } from "../model/fingerprint";
 import { locked } from "../record/lock";
+import { RunningTurns } from "../record/running-turns";
 import { LocalState } from "../store/local";
 import type { Workspace } from "../store/workspace";
 
@@ -33,6 +35,8 @@ export interface CheckoutRequest {
 }
 
 export interface CopyChoice {
+  /** What there is to choose from: the paths that the source's snapshots leave out. */
+  paths: string[];
   /** Absent if everything is copied. */
   list?: { patterns: string[]; name: string };
   withholdsCredentials: boolean;
@@ -64,6 +68,24 @@ function listOf(source: Workspace): CopyChoice["list"] {
   return copy === undefined ? includeFileOf(source) : undefined;
 }
 
+/** Why a snapshot leaves out a path that is worth copying. */
+const COPIED_REASONS = new Set(["ignored", "credentials", "excluded", "too_large"]);
+
+/** Looks at the files even where snapshots are off. */
+function uncapturedIn(source: Workspace): string[] {
+  const { config, repository } = source;
+  return locked({ ...source, config: { ...config, snapshot: { ...config.snapshot, enabled: true } } }, (writer) => {
+    const runningTurns = new RunningTurns(writer);
+    const snapshot = runningTurns.snapshot();
+    if (!snapshot) {
+      const message = `The ignored files cannot be found, because no snapshot can be taken. ${runningTurns.failure}`;
+      throw new UserError("invalid_input", message, "Add --no-copy to go without them.");
+    }
+    const { uncaptured } = new SnapshotView(repository.objects, snapshot);
+    return [...uncaptured].filter(([, reason]) => COPIED_REASONS.has(reason)).map(([path]) => path);
+  });
+}
+
 async function mayRun(source: Workspace, request: CheckoutRequest, question: SetupQuestion): Promise<boolean> {
   if (question.isForFetched) return request.approve(question);
   const hash = sha256(question.command);
@@ -85,7 +107,10 @@ export async function planCheckout(
   const withholdsCredentials = isFetched && !credentials;
   const plan: CheckoutPlan = {
     source,
-    copy: noCopy || copy === false ? undefined : { list: listOf(source), withholdsCredentials },
+    copy:
+      noCopy || copy === false
+        ? undefined
+        : { list: listOf(source), paths: uncapturedIn(source), withholdsCredentials },
     progress,
     onCopied,
     onSetup,

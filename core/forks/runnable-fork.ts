@@ -37,15 +37,15 @@ export async function forkToWorktree(
   here: Workspace,
   options: ForkOptions,
   request: CheckoutRequest,
-  cancelOnSignals: () => AbortSignal,
+  cancelOnSignals: () => AbortController & Disposable,
 ): Promise<RunnableFork> {
   const parent = requireSession(here.repository, findSessionId(here.repository, options.session));
   const source = await workspaceOf(here, parent.id);
   const plan = await planCheckout(source, request, isFetched(parent));
-  const signal = cancelOnSignals();
+  using cancelling = cancelOnSignals();
   const made = fork(source, { ...options, session: parent.id });
   try {
-    return await makeRunnable(made, plan, { signal });
+    return await makeRunnable(made, plan, { signal: cancelling.signal });
   } catch (error) {
     const { code, message } = userErrorOrThrow(error);
     throw new UserError(

@@ -27,6 +27,8 @@ export const STAGING_FOLDER = ".mendcode-copying";
 
 /** The system calls run on Bun's threads. More than this was no faster. */
 const AT_ONCE = 8;
+/** Each worker takes a run of files, since two that create files in one folder wait for each other. */
+const IN_A_ROW = 32;
 
 export interface Staged {
   stamps: Stamps;
@@ -73,24 +75,26 @@ export class Staging implements Disposable {
     const top = `${this.folder}/${this.parts++}`;
     const stagedPath = ({ path }: Entry) => forSystem<string>(top + path.slice(part.path.length));
     const stamps: Stamps = new Map();
-    const others = part.entries.filter(({ stat }) => !stat.isDirectory()).values();
+    const others = part.entries.filter(({ stat }) => !stat.isDirectory());
     const work = async () => {
       try {
-        for (const entry of others) {
-          const copy = stagedPath(entry);
-          if (await this.copy(entry, copy, part.isCloned)) stamps.set(entry.path, stampOf(lstatSync(copy)));
-          onCopied(entry);
+        while (others.length > 0) {
+          for (const entry of others.splice(-IN_A_ROW)) {
+            const copy = stagedPath(entry);
+            if (await this.copy(entry, copy, part.isCloned)) stamps.set(entry.path, stampOf(lstatSync(copy)));
+            onCopied(entry);
+          }
         }
       } finally {
-        // Takes what is left from the other workers, if this one has failed.
-        others.toArray();
+        // Stops the other workers, if this one has failed.
+        others.length = 0;
       }
     };
     try {
       // The owner may always write, or the worktree could not be removed again.
       for (const entry of part.entries)
         if (entry.stat.isDirectory()) mkdirSync(stagedPath(entry), { mode: entry.stat.mode | 0o700 });
-      const workers = await Promise.allSettled(Array.from({ length: Math.min(AT_ONCE, part.entries.length) }, work));
+      const workers = await Promise.allSettled(Array.from({ length: AT_ONCE }, work));
       for (const worker of workers) if (worker.status === "rejected") throw worker.reason;
     } catch (error) {
       rmSync(top, { recursive: true, force: true });

@@ -4,7 +4,8 @@ import { acpSite } from "../support/agents/acp";
 import { ChatServer, call } from "../support/agents/engine";
 import { say } from "../support/agents/model-server";
 import * as responses from "../support/agents/responses-server";
-import { BINARY } from "../support/sandbox";
+import { BINARY, type Sandbox } from "../support/sandbox";
+import { worktreesBeside } from "../support/scenarios/killed-fanout";
 import { until } from "../support/scenarios/recording";
 import { processesIn, result, start } from "../support/scenarios/sending";
 import { startScreen } from "../support/system/screen";
@@ -55,6 +56,53 @@ test.each(["with", "without"])("three real agents fan out %s init, and the best 
   expect(repo.json("merge", sessions[1].session).files.restored).toEqual(["greet.txt"]);
   expect(repo.state()).toEqual({ ...before, "greet.txt": expect.stringContaining("hello\nmine\ncodex\n") });
   for (const { session } of sessions) repo.json("session", "remove-worktree", session);
+});
+
+/** Two packages and a dependency, installed by npm itself. The test fails, and needs `.env` and a build to pass. */
+function installWorkspace(repo: Sandbox) {
+  const manifest = (fields: object) => JSON.stringify({ version: "1.0.0", ...fields });
+  repo.write({
+    "package.json": manifest({
+      workspaces: ["packages/*"],
+      scripts: { test: "npm run build --workspace @shop/prices && shop-check" },
+    }),
+    "packages/prices/package.json": manifest({
+      name: "@shop/prices",
+      main: "dist/total.js",
+      scripts: { build: "mkdir -p dist && cp total.js dist" },
+    }),
+    "packages/prices/total.js": "exports.total = (a, b) => a - b;\n",
+    "packages/check/package.json": manifest({ name: "@shop/check", bin: { "shop-check": "check.js" } }),
+    "packages/check/check.js": `#!/usr/bin/env node
+      const expected = Number(require("fs").readFileSync(".env", "utf8").split("=")[1]);
+      require("assert").equal(require("@shop/prices").total(1, 2), expected);
+      console.log(require("picocolors").green("passed on port " + process.env.MENDCODE_PORT));`,
+    ".gitignore": "node_modules/\ndist/\n.env\n",
+    ".env": "EXPECTED=3\n",
+  });
+  Object.assign(repo.env, { npm_config_offline: "true", npm_config_update_notifier: "false" });
+  repo.sh(`tar -czf picocolors.tgz -C ${import.meta.dir}/../../node_modules picocolors
+    npm install --no-audit ./picocolors.tgz; git add -A; git commit -qm Workspace`);
+}
+
+test("two real agents run the tests of an npm workspace in their forks, with no config, and one is kept", async () => {
+  await using site = threeAgents();
+  const { repo } = site;
+  installWorkspace(repo);
+  expect(repo.exec(["npm", "test"]).exitCode).not.toBe(0);
+  const fix = (agent) => `sed -i 's/a - b/${agent === "codex" ? "a + b" : "a * b"}/' packages/prices/total.js`;
+  site.script("Fix the total", (agent) => `${fix(agent)}; npm test > ${agent}.txt 2>&1; true`);
+  const [claude, codex] = (await result(repo, "fanout", "Fix the total", "claude", "codex")).sessions;
+
+  expect(repo.read(`${claude.directory}/claude.txt`)).toContain("2 == 3");
+  expect(repo.read(`${codex.directory}/codex.txt`)).toContain(`passed on port ${codex.port}`);
+  const checked = await result(repo, "compare", "--exec", "npm test");
+  expect(checked.sessions).toMatchObject([1, 0].map((exitCode) => ({ check: { exitCode } })));
+  expect(repo.read("packages/prices/dist/total.js")).toContain("a - b");
+  expect(repo.json("merge", codex.session, "--clean", "--others").cleaned).toMatchObject(
+    Array(2).fill({ settled: true }),
+  );
+  expect([worktreesBeside(repo), repo.exec(["npm", "test"]).exitCode]).toEqual([[], 0]);
 });
 
 test.each(["pi", "opencode", "gemini"] as const)("%s works in its worktree, beside another agent", async (name) => {

@@ -3,7 +3,7 @@ import { BINARY } from "../support/sandbox";
 import { Pairs, timeProcess, WARM_UP } from "./timing";
 import { generatedTree } from "./trees";
 
-const ROUNDS = 9;
+const ROUNDS = 7;
 const FILES_PER_PACKAGE = 12;
 
 function measure(pairs: Pairs, sources: number, dependencies: number): void {
@@ -38,6 +38,6 @@ function measure(pairs: Pairs, sources: number, dependencies: number): void {
 export default () => {
   const pairs = new Pairs();
   measure(pairs, 700, 10_000);
-  measure(pairs, 3000, 40_000);
+  measure(pairs, 3000, 30_000);
   return pairs.rows(1.3);
 };
