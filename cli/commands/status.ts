@@ -1,6 +1,6 @@
 import { type AgentHealth, worthShowing } from "../../core/query/agent-health";
 import type { LockJson } from "../../core/query/lock-status";
-import type { Status } from "../../core/query/status";
+import type { Status, StatusJson } from "../../core/query/status";
 import { queryStatus } from "../../core/query/status";
 import { repairAndOpen } from "../../core/record/open-session";
 import { currentSessionId } from "../../core/store/local";
@@ -9,6 +9,7 @@ import { discover } from "../../git/repository/discovery";
 import { nameHolder } from "../../git/repository/lock";
 import { command, openConfigured } from "../framework/command";
 import { describeDiskUsage, describeLargeFiles } from "../render/disk-usage";
+import { showPresence } from "../render/presence";
 import { protectionRows } from "../render/protected";
 import { count, showTime, table } from "../terminal/text";
 import type { Colors } from "../terminal/ui";
@@ -27,8 +28,13 @@ function describeLock({ holder, spooled }: LockJson): string {
   return inert(`by ${nameHolder(holder ?? undefined)}${waiting}`);
 }
 
-function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: Colors): string[] {
-  const { directory, session, title = "", running, queue } = json;
+function describeTurns({ turns, unreviewed }: StatusJson, undos: number): string {
+  const parts = [`${turns} live`, unreviewed && `${unreviewed} unreviewed`, undos && `${count(undos, "undo")} to redo`];
+  return parts.filter(Boolean).join(", ");
+}
+
+function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: Colors, now: number): string[] {
+  const { directory, session, title = "", running, queue, state, agent, branch, worktree } = json;
   const rows = [
     [
       "Worktree",
@@ -40,7 +46,10 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
   for (const note of stranded) rows.push(["Earlier", inert(note)]);
   if (directory && !json.snapshots) rows.push(["Snapshots", "off; only the conversation is recorded"]);
   if (directory) rows.push(["Session", session ? `${session}  ${inert(title)}` : "none yet"]);
-  if (session) rows.push(["Turns", `${json.turns} live${undos > 0 ? `, ${count(undos, "undo")} to redo` : ""}`]);
+  if (state) rows.push(["State", showPresence({ ...json, state }, now, colors)]);
+  if (agent) rows.push(["Agent", inert(branch ? `${agent}, on branch ${branch}` : agent)]);
+  if (worktree && worktree !== directory) rows.push(["Runs in", quotePath(worktree)]);
+  if (session) rows.push(["Turns", describeTurns(json, undos)]);
   if (running) rows.push(["Running", `turn ${running.turn}, since ${showTime(running.at)}: ${inert(running.preview)}`]);
   if (queue)
     rows.push(["Queue", `${count(queue.prompts, "prompt")}${queue.held ? ", held until `mendcode queue send`" : ""}`]);
@@ -52,7 +61,7 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
     rows.push(["Disk", total + hint], ...parts.map((part) => ["", `  ${part}`]));
     for (const file of describeLargeFiles(json.disk, WORTH_NAMING_BYTES)) rows.push(["Large file", file]);
   }
-  for (const agent of worthShowing(json.agents)) rows.push([agent.title, describeAgent(agent)]);
+  for (const health of worthShowing(json.agents)) rows.push([health.title, describeAgent(health)]);
   for (const { at, message } of json.faults) rows.push([colors.red("Fault"), `${showTime(at)}  ${inert(message)}`]);
   return table(rows);
 }
@@ -67,6 +76,6 @@ export default command({
     const name = flags.session ?? (workspace && currentSessionId(workspace.repository));
     const journal = workspace && name !== undefined ? repairAndOpen(workspace, name) : undefined;
     const status = await queryStatus(host, workspace, journal);
-    ui.result(status.json, () => statusLines(status, ui.colors));
+    ui.result(status.json, () => statusLines(status, ui.colors, host.now()));
   },
 });

@@ -18,7 +18,7 @@ export default command({
     if (!filter) throw new UsageError(`--filter is one of ${TREE_FILTERS.join(", ")}.`);
     const width = wholeNumber("width", flags.width) ?? columnsOf(ui, host.env);
     const journal = repairAndOpen(await openConfigured(host), name ?? flags.session);
-    const { json, roots, current } = queryTree(journal, filter);
-    ui.result(json, () => showTree(roots, { filter, current, colors: ui.colors, width }));
+    const { json, roots, current } = await queryTree(journal, filter);
+    ui.result(json, () => showTree(roots, { filter, current, colors: ui.colors, width, now: host.now() }));
   },
 });

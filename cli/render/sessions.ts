@@ -1,9 +1,11 @@
 import { basename } from "node:path";
+import { nameUpToFive } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import type { Color, PullRequest, SettleRules } from "../../core/model/organisation";
 import type { Group, SessionEntry } from "../../core/query/entry";
 import { count, cut, flow, showTime } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
+import { stateLines } from "./presence";
 
 /** In the terminal's table of 256 colours. */
 const SHADES: Record<Color, number> = {
@@ -24,6 +26,7 @@ export interface ListView {
   width: number | undefined;
   time: "workedAt" | "createdAt";
   withProject: boolean;
+  now: number;
 }
 
 export function showTags({ tags = [], color }: { tags?: readonly string[]; color?: Color }, colors: Colors): string[] {
@@ -45,11 +48,10 @@ export function showRules({ idleDays, pullRequestClosed }: SettleRules): string 
 }
 
 function marksOf(session: SessionEntry, { colors, width }: ListView): string[] {
-  const { running, pullRequest, archiveReason } = session;
+  const { pullRequest, archiveReason } = session;
   const link = pullRequest && `PR #${pullRequest.number} ${pullRequest.state}`;
   // A terminal has no room to spare for the address, which `session show` gives.
   const marks = [
-    running && colors.green("running"),
     link && (width ? link : `${link} ${inert(pullRequest.url)}`),
     archiveReason && colors.dim(`(${inert(archiveReason)})`),
   ];
@@ -63,13 +65,15 @@ function rowLines(start: string, session: SessionEntry, view: ListView): string[
   const marks = marksOf(session, view);
   const below = session.draft ? [`${colors.yellow("draft:")} ${inert(preview(session.draft))}`] : [];
   const indented = (line: string) => `    ${line}`;
-  if (!width) return [[start, title, ...marks].join("  "), ...below.map(indented)];
+  const state = session.group === "settled" && !session.running ? [] : stateLines(session, view);
+  if (!width) return [[start, title, ...marks].join("  "), ...below.map(indented), ...state];
   const roomWith = (kept: string[]) => width - Bun.stringWidth([start, "", ...kept].join("  "));
   const kept = roomWith(marks) >= Math.min(MIN_TITLE_WIDTH, Bun.stringWidth(title)) ? marks : [];
   const isCramped = roomWith(kept) < Math.min(MIN_TITLE_WIDTH / 2, Bun.stringWidth(title));
   return [
     isCramped ? cut(start, width) : [start, cut(title, roomWith(kept)), ...kept].join("  "),
     ...flow([...(isCramped ? [title] : []), ...marks.slice(kept.length), ...below], width - 4).map(indented),
+    ...state,
   ];
 }
 
@@ -94,4 +98,8 @@ export function showSessions(sessions: readonly SessionEntry[], view: ListView):
     ];
     return [...heading, ...rowLines(`${current ? "*" : " "} ${cells.join("  ")}`, session, view)];
   });
+}
+
+export function cannotBeRead(names: readonly string[]): string {
+  return `${nameUpToFive(names)} cannot be read. Run \`mendcode doctor\`.`;
 }

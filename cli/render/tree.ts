@@ -7,6 +7,7 @@ import { turnJson } from "../../core/query/turn-json";
 import { quotePath } from "../../git/base/quote-path";
 import { cut, flow, showDuration, showTokens } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
+import { showPresence, showStanding } from "./presence";
 import { turnRemarks } from "./turn";
 
 /** When a line has to fit, its text is shortened, and then its notes move to the lines below. */
@@ -22,6 +23,7 @@ export interface TreeView {
   current: string | undefined;
   colors: Colors;
   width: number | undefined;
+  now: number;
 }
 
 const MIN_TEXT_WIDTH = 24;
@@ -63,14 +65,15 @@ function sessionLine(node: SessionNode, under: string | undefined, view: TreeVie
   const here = isCurrent && node.turns.find(({ turn }) => turn.number === state.last && isListed(turn, view.filter));
   const forkedFrom = state.parent?.session;
   const notes = [
+    showPresence(node.presence, view.now, view.colors),
     node.unmerged > 0 && yellow(`+${node.unmerged} unmerged`),
-    node.isRunning && "running",
     state.readOnly && dim("read-only"),
     isCurrent && !here && green("← here"),
     forkedFrom !== undefined &&
       forkedFrom !== under &&
       dim(`from ${forkedFrom}${forkedFrom === node.parent ? "" : " (deleted)"}`),
     view.filter !== "everything" && view.filter !== "turns" && state.parent && dim(`at turn ${state.parent.atTurn}`),
+    ...(node.standing ? showStanding(node.standing, view.colors) : []),
     dim(`${showTokens(node.tokens)} tokens`),
     dim(showDuration(node.activeMs)),
     node.directory && dim(`in ${inert(quotePath(node.directory))}`),

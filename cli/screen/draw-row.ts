@@ -2,9 +2,12 @@
 
 import { preview } from "../../core/base/text";
 import type { Snippet } from "../../core/index/query";
+import type { Presence } from "../../core/model/presence";
 import { titleOf } from "../../core/model/state";
 import { turnJson } from "../../core/query/turn-json";
+import type { Journal } from "../../core/store/journal";
 import type { Theme } from "../render/markdown";
+import { showPresenceBriefly } from "../render/presence";
 import { showTags } from "../render/sessions";
 import { turnRemarks } from "../render/turn";
 import { screenText } from "../render/wrap";
@@ -18,6 +21,8 @@ export interface RowView {
   theme: Theme;
   current: string | undefined;
   now: number;
+  /** By session id. A session without one is idle. */
+  presences?: ReadonlyMap<string, Presence>;
 }
 
 /** A row's text is shortened to make room for its marks, down to this width. After that, marks are dropped. */
@@ -57,29 +62,37 @@ function highlighted({ snippet, highlights }: Snippet, { theme, width }: RowView
   return (isFar ? "…" : "") + marked.join("") + piece(highlights.at(-1)?.[1]);
 }
 
+/** Nothing for an idle session, as most are. The preview has room for the whole of a question. */
+function stateMark({ id }: Journal, { presences, now, theme }: RowView): string | undefined {
+  const presence = presences?.get(id);
+  return presence && presence.state !== "idle" ? showPresenceBriefly(presence, now, theme) : undefined;
+}
+
 function turnParts({ journal, number, found }: Row, view: RowView): Parts {
   const { theme, current, now } = view;
   const { running, last } = journal.state;
   const turn = recordOf(journal, number);
   const start = theme.yellow(String(number));
-  const isRunning = running?.number === number && theme.green("running");
-  if (!turn)
-    return { start, text: oneLine(isRunning ? running.preview : "(cannot be read)"), marks: [isRunning], end: "" };
+  const isOpen = running?.number === number;
+  const state = isOpen && stateMark(journal, view);
+  if (!turn) return { start, text: oneLine(isOpen ? running.preview : "(cannot be read)"), marks: [state], end: "" };
   const text = found ? highlighted(found, view) : oneLine(turn.preview);
   const remarks = turnRemarks(turnJson(turn)).filter((remark) => remark !== "no snapshot");
   const marks = [
     journal.id === current && number === last && theme.green("← here"),
-    isRunning,
+    state,
     remarks.length > 0 && (turn.undone ? theme.dim : theme.red)(`(${remarks.join(", ")})`),
     turn.label && theme.cyan(`[${cut(oneLine(turn.label), 24)}]`),
   ];
   return { start, text: turn.undone ? theme.dim(theme.strikethrough(text)) : text, marks, end: ageOf(turn.at, now) };
 }
 
-function sessionParts({ journal: { id, state }, isOpen }: Row, { theme, current }: RowView): Parts {
+function sessionParts({ journal, isOpen }: Row, view: RowView): Parts {
+  const { id, state } = journal;
+  const { theme, current } = view;
   const marks = [
+    stateMark(journal, view),
     id === current && theme.green("current"),
-    state.running && theme.green("running"),
     state.pinned && theme.yellow("pinned"),
     state.archived && theme.dim("settled"),
     state.readOnly && theme.dim("read-only"),

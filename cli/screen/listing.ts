@@ -1,5 +1,7 @@
 /** The rows that a state calls for, kept until the state or the history changes. */
 import { userErrorOrThrow } from "../../core/base/errors";
+import type { Presence } from "../../core/model/presence";
+import { presencesOf } from "../../core/query/presence";
 import { openWorkspace } from "../../core/record/lock";
 import type { Workspace } from "../../core/store/workspace";
 import { Forest, versionOf } from "./forest";
@@ -20,6 +22,8 @@ export class RowList {
   forest: Forest;
   rows: Row[] = [];
   more = false;
+  /** By session id, for those with an open turn. */
+  presences: ReadonlyMap<string, Presence> = new Map();
   /** Why the query cannot be answered. */
   problem: string | undefined;
   /** How far the index is, in percent, while a query waits for it. */
@@ -60,10 +64,13 @@ export class RowList {
 
   /** Takes in whatever has been recorded or changed since, here or by another process. */
   async refresh(): Promise<void> {
-    if (versionOf(this.workspace.repository) === this.forest.version) return;
-    this.workspace = await openWorkspace(this.workspace.host);
-    this.forest = new Forest(this.workspace.repository, this.scope.session);
-    this.madeFor = undefined;
+    if (versionOf(this.workspace.repository) !== this.forest.version) {
+      this.workspace = await openWorkspace(this.workspace.host);
+      this.forest = new Forest(this.workspace.repository, this.scope.session);
+      this.madeFor = undefined;
+    }
+    const journals = Array.from(this.forest.nodes.values(), ({ journal }) => journal);
+    this.presences = await presencesOf(journals.filter(({ state }) => state.running));
   }
 
   private whole(state: State): Row[] {

@@ -3,10 +3,12 @@
 import { userErrorOrThrow } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import { changesBetween } from "../../core/changes/diff";
+import { IDLE, type Presence } from "../../core/model/presence";
 import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
 import type { Usage } from "../../core/model/transcript";
 import { totalTokens } from "../../core/model/transcript";
 import { projectFolders } from "../../core/query/show";
+import { standingsOf } from "../../core/query/standing";
 import { turnJson } from "../../core/query/turn-json";
 import { turnsBetween } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
@@ -17,6 +19,7 @@ import { linesIn } from "../../git/diff/hunks";
 import { type FilePatch, patchesOf } from "../../git/diff/patch";
 import { readFrom } from "../../git/diff/renames";
 import { showDiffLines, showExtent } from "../render/patch";
+import { showPresence, showStanding } from "../render/presence";
 import { showPullRequest, showTags } from "../render/sessions";
 import { turnRemarks } from "../render/turn";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
@@ -103,7 +106,17 @@ function* conversationLines(journal: Journal, turn: TurnRecord, pane: PaneStyle)
   }
 }
 
-function* turnLines({ journal, number }: Row, tab: State["tab"], pane: PaneStyle): Generator<string> {
+/** Without an age, since a preview is not made anew as time passes. */
+function stateLines(presence: Presence, { theme, width }: PaneStyle): string[] {
+  return [...wrap(showPresence(presence, undefined, theme), width)];
+}
+
+function* turnLines(
+  { journal, number }: Row,
+  tab: State["tab"],
+  pane: PaneStyle,
+  presence: Presence,
+): Generator<string> {
   const turn = journal.turn(number);
   if (turn) {
     yield* turnHeading(turn, pane);
@@ -111,13 +124,19 @@ function* turnLines({ journal, number }: Row, tab: State["tab"], pane: PaneStyle
       ? diffLines(patchesIn(journal, rangesOf(turn)), pane)
       : conversationLines(journal, turn, pane);
   } else {
-    yield `${pane.theme.bold(`Turn ${number}`)}  ${pane.theme.green("running")}`;
+    yield pane.theme.bold(`Turn ${number}`);
+    yield* stateLines(presence, pane);
     yield* itemLines([{ itemId: "", kind: "user_message", text: journal.runningPrompt(), status: "completed" }], pane);
   }
 }
 
 /** A session, or the part of it that it inherited, reads as one conversation. */
-function* sessionLines({ journal, kind }: Row, tab: State["tab"], pane: PaneStyle): Generator<string> {
+function* sessionLines(
+  { journal, kind }: Row,
+  tab: State["tab"],
+  pane: PaneStyle,
+  presence: Presence,
+): Generator<string> {
   const { theme, width } = pane;
   const { id, state, repository } = journal;
   const first = kind === "inherited" ? 1 : inheritedBy(journal) + 1;
@@ -125,6 +144,9 @@ function* sessionLines({ journal, kind }: Row, tab: State["tab"], pane: PaneStyl
   const directory = homeElsewhere(repository, id);
   yield* wrap(theme.bold(screenText(titleOf(state)) || "(no title)"), width);
   yield* factLines([id, count(state.liveTurns, "turn"), tokensOf(state.usage), showTime(state.updatedAt)], pane);
+  const standing = standingsOf(repository, [id]).get(id);
+  yield* stateLines(presence, pane);
+  if (standing) yield* flow(showStanding(standing, theme), width);
   yield* factLines([state.parent && `forked from ${state.parent.session} at turn ${state.parent.atTurn}`], pane);
   yield* factLines([directory && `in ${quotePath(directory)}`], pane);
   yield* factLines([state.pullRequest && showPullRequest(state.pullRequest)], pane);
@@ -138,9 +160,9 @@ function* sessionLines({ journal, kind }: Row, tab: State["tab"], pane: PaneStyl
   }
 }
 
-function* previewLines(row: Row, tab: State["tab"], pane: PaneStyle): Generator<string> {
+function* previewLines(row: Row, tab: State["tab"], pane: PaneStyle, presence: Presence): Generator<string> {
   try {
-    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, pane);
+    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, pane, presence);
   } catch (error) {
     const problem = userErrorOrThrow(error);
     yield* ["", ...wrap(pane.theme.red(screenText(`${problem.message} ${problem.hint}`)), pane.width)];
@@ -154,8 +176,8 @@ export class Preview {
   private readonly made: string[] = [];
   private readonly source: Generator<string>;
 
-  constructor(row: Row, tab: State["tab"], pane: PaneStyle) {
-    this.source = previewLines(row, tab, pane);
+  constructor(row: Row, tab: State["tab"], pane: PaneStyle, presence = IDLE) {
+    this.source = previewLines(row, tab, pane, presence);
   }
 
   /** The nearest line to `wanted` from which a pane of `height` lines is still filled. */

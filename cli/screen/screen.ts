@@ -1,9 +1,9 @@
 /** The loop that joins the terminal, the state, the rows and the drawing. The browser and the pickers both run it. */
 import picocolors from "picocolors";
-import { nameUpToFive } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import type { Host, Workspace } from "../../core/store/workspace";
 import type { Theme } from "../render/markdown";
+import { cannotBeRead } from "../render/sessions";
 import { screenText } from "../render/wrap";
 import { answerWith, type Dialog } from "./dialog";
 import { drawFrame, type Layout, layoutOf, topFor } from "./draw";
@@ -50,8 +50,7 @@ export class Screen implements Disposable {
     const { nodes, unreadable } = this.listing.forest;
     const { journal } = nodes.get(purpose.session ?? "") ?? {};
     if (journal) this.goTo(journal.id, purpose.filter === "sessions" ? 0 : journal.state.last);
-    if (unreadable.length > 0)
-      this.message = this.theme.yellow(`${nameUpToFive(unreadable)} cannot be read. Run \`mendcode doctor\`.`);
+    if (unreadable.length > 0) this.message = this.theme.yellow(cannotBeRead(unreadable));
     this.terminal.open();
   }
 
@@ -149,20 +148,22 @@ export class Screen implements Disposable {
   private previewOf(width: number): Preview | undefined {
     const { row, theme } = this;
     const { tab, isFull } = this.state;
-    const view = [tab, isFull, width].join();
+    const presence = row && this.listing.presences.get(row.journal.id);
+    const view = JSON.stringify([tab, isFull, width, presence]);
     if (row && (this.kept?.row !== row || this.kept.view !== view))
-      this.kept = { row, view, preview: new Preview(row, tab, { width, theme, isFull }) };
+      this.kept = { row, view, preview: new Preview(row, tab, { width, theme, isFull }, presence) };
     return row && this.kept?.preview;
   }
 
   private draw(layout: Layout, dialog?: Dialog): void {
     const { state, theme, status: message, current } = this;
-    const { rows, more, indexed } = this.listing;
+    const { rows, more, indexed, presences } = this.listing;
     const cursor = cursorIn(rows, state);
     this.top = topFor(this.top, cursor, rows.length, layout.height);
     const shown = {
       rows,
       more: more || indexed !== undefined,
+      presences,
       cursor,
       top: this.top,
       preview: this.previewOf(layout.paneWidth),

@@ -1,7 +1,7 @@
 /** Identifies and finds processes. `stop-processes.ts` stops them. */
 import * as is from "../../git/base/schema";
 import { platform } from "../../git/platform/current";
-import type { ProcessFacts } from "../../git/platform/interface";
+import type { ProcessBirth, ProcessFacts } from "../../git/platform/interface";
 
 /**
  * A process, as stored with the turn or queue that it runs. `started` tells it from a later process with the same id,
@@ -69,6 +69,29 @@ export function hasStartedProcessSince(owner: Owner, time: number): boolean {
   return hasNewBelow(owner.pid);
 }
 
+export interface StartedProcess extends Pick<ProcessBirth, "bornBy">, Pick<ProcessFacts, "argv"> {
+  /** Text in which each variable appears as `NAME=value`. */
+  environment: string;
+}
+
+/** The running children of `owner` that may have started after `time`, oldest first. */
+export function childrenSince(owner: Owner, time: number): StartedProcess[] {
+  const children = processes.births().filter(({ parent, bornBy }) => parent === owner.pid && bornBy > time);
+  const all = children.length > 0 ? processes.list() : [];
+  return children
+    .map(({ pid, bornBy }) => ({
+      bornBy,
+      argv: processes.inspect(pid)?.argv ?? [],
+      environment: all.find((listed) => listed.pid === pid)?.environment ?? "",
+    }))
+    .sort((a, b) => a.bornBy - b.bornBy);
+}
+
+/** False for a process in another container. */
+export function isVisible({ machine }: Owner): boolean {
+  return machine === processes.namespace();
+}
+
 /** Whether Ctrl-C on the terminal goes to this process's whole group. */
 export function isInForeground(): boolean {
   return processes.inspect(process.pid)?.isForeground === true;
@@ -76,7 +99,7 @@ export function isInForeground(): boolean {
 
 /** False only when the process has certainly ended. One in another container cannot be seen, so it may be alive. */
 export function mayBeAlive(owner: Owner): boolean {
-  return owner.machine !== processes.namespace() || processes.inspect(owner.pid)?.started === owner.started;
+  return !isVisible(owner) || processes.inspect(owner.pid)?.started === owner.started;
 }
 
 /** Does nothing if the process has ended or is another user's. */

@@ -8,11 +8,12 @@ import type { CallSignal } from "./decide";
 
 /** A signal's tool call, with its files as paths in the worktree. `receivedAt` is when the hook began. */
 export function callOf({ root }: Repository, { cwd, call }: CallSignal, receivedAt: number): Call {
-  const { id, actor, files, durationMs, wasDenied, goesOn } = call;
+  const { id, tool, actor, files, durationMs, wasDenied, goesOn } = call;
   const absolute = files?.map((file) => resolveLinks(resolve(cwd, file)));
   const outside = absolute?.filter((file) => !isWithin(file, root));
   return {
     id,
+    tool,
     actor,
     paths: absolute?.filter((file) => file !== root && isWithin(file, root)).map((file) => relative(root, file)),
     outsidePaths: outside?.length ? outside : undefined,

@@ -79,6 +79,7 @@ function actionsOf(state: RecorderState, signal: Signal): Action[] {
       if (isPromptOfRunningTurn(state, signal)) return [];
       return [finishPreviousTurn(state, signal.promptId), { type: "open_turn", prompt: signal.text, wasQueued: false }];
     case "question":
+    case "answer":
       return [];
     case "rewound":
       return [{ type: "drop_prompts", promptIds: signal.dropped }];

@@ -64,8 +64,8 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
     workspace = signal && (await workspaceFor(host, adapter, signal));
     if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
-    if (signal.type === "question") {
-      (await import("./start-watcher")).startWatchers(workspace, adapter.name, signal);
+    if (signal.type === "question" || signal.type === "answer") {
+      (await import("./question")).handleQuestion(workspace, adapter.name, signal);
       return;
     }
     const reply = await recordAndAnswer(workspace, adapter, signal, call);

@@ -60,6 +60,7 @@ export function routesOf(signal: Signal, { cwd, files, usualRoot }: Whereabouts,
     case "stop":
     case "exit":
       return to(branches);
+    case "answer":
     case "notice":
     case "rewound":
       return [usual];

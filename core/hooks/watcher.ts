@@ -28,9 +28,10 @@ import { openWorkspace } from "../record/lock";
 import { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome } from "../store/local";
 import { pastWorktree } from "../store/moment";
+import type { Asker } from "../store/questions";
 import { hasSpool, newestEntry, spooledConversation, spoolFolder } from "../store/spool";
 import type { Host, Workspace } from "../store/workspace";
-import type { Sighting, WaitEvent } from "./event";
+import type { Sighting } from "./event";
 import { knowsConversation } from "./hook-workspace";
 import { reportSighting } from "./wait";
 
@@ -65,9 +66,6 @@ interface QuietMoment {
   ids: string[];
   steps: string | undefined;
 }
-
-/** Whose question it is. */
-type Asker = Pick<WaitEvent, "agent" | "nativeId">;
 
 interface OpenTurn extends Pick<RunQuery, "log" | "cursor">, Pick<Wait, "steps"> {
   open: Call[];

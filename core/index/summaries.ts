@@ -5,18 +5,27 @@ import { compareText } from "../../git/base/paths";
 import type { Repository } from "../../git/repository/repository";
 import type { Progress } from "../base/progress";
 import type { SessionState } from "../model/state";
-import { Journal } from "../store/journal";
+import { JOURNALS, Journal } from "../store/journal";
 import { type Home, sessionHome } from "../store/local";
+import { sessionReview } from "../store/reviews";
 import { type Cache, withCache, writing } from "./database";
+import {
+  allReviews,
+  countUnreviewed,
+  REVIEWS_SCHEMA,
+  type ReviewFacts,
+  reviewFactsOf,
+  type StoredReviews,
+} from "./reviews";
 import { recordsOf, shardsOf, tipsBelow } from "./shards";
 
 export const SUMMARIES: Cache = {
   name: "sessions",
-  version: 2,
-  schema: "CREATE TABLE summaries (session TEXT PRIMARY KEY, tips TEXT, summary TEXT, shards TEXT)",
+  version: 3,
+  schema: `CREATE TABLE summaries (session TEXT PRIMARY KEY, tips TEXT, summary TEXT, shards TEXT); ${REVIEWS_SCHEMA}`,
 };
 
-export interface SessionSummary {
+interface StoredSummary extends ReviewFacts {
   id: string;
   state: SessionState;
   /** When the session's last own turn ran, or else when the session was made. Labels and pins do not count. */
@@ -24,15 +33,27 @@ export interface SessionSummary {
   /** The agents and models of all its turns, each once, with the most recently used last. */
   agents: string[];
   models: string[];
+  /** The branches on which its own turns began or ended, and the one on which the newest left the project. */
+  branches: string[];
+  branch?: string;
+  /** The number of the newest of its own turns that an agent ran or is running, or 0. */
+  newestTurn: number;
   /** Where it was last recorded on this machine. */
   home?: Pick<Home, "worktree" | "directory">;
 }
 
-interface ShardFacts {
+export interface SessionSummary extends StoredSummary {
+  unreviewed: number;
+}
+
+interface ShardFacts extends ReviewFacts {
   tree: string;
   endedAt: number;
   agents: string[];
   models: string[];
+  branches: string[];
+  /** The newest of the session's own turns that an agent ran. */
+  newest?: { number: number; branch?: string };
 }
 
 interface Row {
@@ -49,8 +70,12 @@ function distinct(names: readonly (string | undefined)[]): string[] {
 function factsOf(journal: Journal, shard: number, tree: string): ShardFacts {
   const turns = [...recordsOf(journal.repository.objects, shard, tree).keys()].flatMap((it) => journal.turn(it) ?? []);
   const own = turns.filter(({ number }) => number > (journal.state.parent?.atTurn ?? 0));
+  const newest = own.findLast(({ kind }) => kind === "turn");
   return {
     tree,
+    ...reviewFactsOf(turns),
+    branches: distinct(own.flatMap(({ project, projectAfter }) => [project.branch, projectAfter.branch])),
+    newest: newest && { number: newest.number, branch: newest.projectAfter.branch },
     endedAt: Math.max(0, ...own.map(({ endedAt }) => endedAt)),
     agents: distinct(turns.filter(({ kind }) => kind === "turn").map(({ agent }) => agent)),
     models: distinct(turns.map(({ model }) => model)),
@@ -66,30 +91,57 @@ function summarise(repository: Repository, id: string, tip: string, known: reado
     ([shard, tree]) => known.find((it) => it.tree === tree) ?? factsOf(journal, shard, tree),
   );
   const home = sessionHome.read(repository, id);
-  const summary: SessionSummary = {
+  const { running } = state;
+  const newest = running
+    ? { number: running.number, branch: running.project.branch }
+    : facts.findLast((it) => it.newest)?.newest;
+  const summary: StoredSummary = {
     id,
     state,
     workedAt: state.running ? state.updatedAt : Math.max(0, ...facts.map(({ endedAt }) => endedAt)) || state.createdAt,
     agents: distinct([...facts.flatMap(({ agents }) => agents), state.running?.agent]),
     models: distinct(facts.flatMap(({ models }) => models)),
+    branches: distinct([...facts.flatMap(({ branches }) => branches), newest?.branch]),
+    branch: newest?.branch,
+    newestTurn: newest?.number ?? 0,
+    reviewable: facts.flatMap(({ reviewable }) => reviewable),
+    undone: facts.flatMap(({ undone }) => undone),
     home: home && { worktree: home.worktree, directory: home.directory },
   };
   return { summary, facts };
 }
 
+/** The ids of the sessions that are wanted. Undefined for all. */
+type Scope = readonly string[] | undefined;
+
+function tipsIn(repository: Repository, scope: Scope): Map<string, string> {
+  return scope ? new Map(scope.map((id) => [id, repository.refs.read(JOURNALS + id) ?? ""])) : tipsBelow(repository);
+}
+
+function rowsIn(database: Database, scope: Scope): Row[] {
+  const select = "SELECT session, tips, summary FROM summaries";
+  if (!scope) return database.query<Row, []>(select).all();
+  return scope.flatMap((id) => database.query<Row, [string]>(`${select} WHERE session = ?`).all(id));
+}
+
 /** Compares the rows with the refs. `wanted` has each session's tips, and `current` the rows that still match them. */
-function survey(repository: Repository, database: Database) {
-  const journals = tipsBelow(repository);
+function survey(repository: Repository, database: Database, scope: Scope) {
+  const journals = tipsIn(repository, scope);
   const homeOf = (id: string) => Bun.hash(sessionHome.text(repository, id) ?? "");
   const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homeOf(id)}`]));
-  const rows = database.query<Row, []>("SELECT session, tips, summary FROM summaries").all();
+  const rows = rowsIn(database, scope);
   const current = new Map(rows.filter((row) => wanted.get(row.session) === row.tips).map((row) => [row.session, row]));
   return { journals, wanted, rows, current };
 }
 
-function catchUp(repository: Repository, database: Database, progress?: Progress): Summaries {
-  const { journals, wanted, rows, current } = survey(repository, database);
-  const found: Summaries = { sessions: parsed([...current.values()]), unreadable: [] };
+function catchUp(
+  repository: Repository,
+  database: Database,
+  scope: Scope,
+  progress?: Progress,
+): Summaries<StoredSummary> {
+  const { journals, wanted, rows, current } = survey(repository, database, scope);
+  const found: Summaries<StoredSummary> = { sessions: parsed([...current.values()]), unreadable: [] };
   const known = new Map<string, ShardFacts[]>();
   const take = database.query<{ shards: string }, [string]>("DELETE FROM summaries WHERE session = ? RETURNING shards");
   for (const { session } of rows) {
@@ -112,23 +164,43 @@ function catchUp(repository: Repository, database: Database, progress?: Progress
   return found;
 }
 
-function parsed(rows: readonly Row[]): SessionSummary[] {
+function parsed(rows: readonly Row[]): StoredSummary[] {
   return rows.map(({ summary }) => JSON.parse(summary));
 }
 
-export interface Summaries {
+export interface Summaries<Summary = SessionSummary> {
   /** Most recently worked on first. */
-  sessions: SessionSummary[];
+  sessions: Summary[];
   /** The ids of damaged sessions. They are reported here, so that one of them does not fail the whole listing. */
   unreadable: string[];
 }
 
+function upToDate(
+  repository: Repository,
+  database: Database,
+  scope: Scope,
+  progress?: Progress,
+): Summaries<StoredSummary> {
+  const { wanted, rows, current } = survey(repository, database, scope);
+  if (current.size === wanted.size && current.size === rows.length) return { sessions: parsed(rows), unreadable: [] };
+  return writing(database, () => catchUp(repository, database, scope, progress));
+}
+
+function withUnreviewed(summaries: readonly StoredSummary[], reviews: StoredReviews): SessionSummary[] {
+  return summaries.map((it) => Object.assign(it, { unreviewed: countUnreviewed(it.state, it, reviews) }));
+}
+
 export function sessionSummaries(repository: Repository, progress?: Progress): Summaries {
   const found = withCache(repository, SUMMARIES, (database): Summaries => {
-    const { wanted, rows, current } = survey(repository, database);
-    if (current.size === wanted.size && current.size === rows.length) return { sessions: parsed(rows), unreadable: [] };
-    return writing(database, () => catchUp(repository, database, progress));
+    const { sessions, unreadable } = upToDate(repository, database, undefined, progress);
+    return { sessions: withUnreviewed(sessions, allReviews(repository, database)), unreadable };
   });
   found.sessions.sort((a, b) => b.workedAt - a.workedAt || compareText(a.id, b.id));
   return found;
+}
+
+/** Those of these sessions that can be read, at a cost that does not grow with the number of others. */
+export function summariesOf(repository: Repository, ids: readonly string[]): SessionSummary[] {
+  const { sessions } = withCache(repository, SUMMARIES, (database) => upToDate(repository, database, ids));
+  return withUnreviewed(sessions, (id) => sessionReview.read(repository, id));
 }

@@ -24,6 +24,8 @@ export type CallRun = is.Infer<typeof CallRun>;
 
 export const Call = is.object({
   id: is.string(),
+  /** The agent's name for the tool. */
+  tool: is.optional(is.string()),
   /** The sub-agent that makes the call. */
   actor: is.optional(is.string()),
   /** The paths that it writes. Absent for a call that may write anywhere, as a shell does. */

@@ -2,18 +2,20 @@ import type { Repository } from "../../git/repository/repository";
 import { unlessUserError } from "../base/errors";
 import type { SessionSummary } from "../index/summaries";
 import type { Color, PullRequest, SettleRules } from "../model/organisation";
+import type { Presence } from "../model/presence";
 import type { SessionState } from "../model/state";
 import { titleOf } from "../model/state";
 import type { Usage } from "../model/transcript";
 import { Journal } from "../store/journal";
 import { currentSessionId, sessionDraft } from "../store/local";
 import { projectFolder } from "../store/projects";
+import { type Standing, standingOf } from "./standing";
 
 export const GROUPS = ["pinned", "active", "settled"] as const;
 export type Group = (typeof GROUPS)[number];
 
 /** A session as it is listed. */
-export interface SessionEntry {
+export interface SessionEntry extends Presence, Standing {
   id: string;
   title: string;
   /** Someone chose the title. It is not the first prompt, nor a fork's default title. */
@@ -28,6 +30,7 @@ export interface SessionEntry {
   turns: number;
   /** This is the current session of the worktree in which the list was asked for. */
   current: boolean;
+  /** Its `state` is not `idle`. */
   running: boolean;
   parent?: string;
   createdAt: number;
@@ -37,6 +40,8 @@ export interface SessionEntry {
   usage: Usage;
   agents: string[];
   models: string[];
+  /** Every branch on which one of its own turns began or ended. */
+  branches: string[];
   /** The folder in which the session last ran. */
   directory: string;
   project: string;
@@ -66,15 +71,17 @@ async function draftsAmong(
   return drafts;
 }
 
-/**
- * The ids of the sessions that are really running: a turn whose agent is gone does not count. Telling the two apart
- * needs the agents' adapters, so those are loaded only if some turn is open.
- */
-async function runningAmong(repository: Repository, summaries: readonly SessionSummary[]): Promise<Set<string>> {
+/** By session id, for those with an open turn. That needs the agents' adapters, which are loaded only then. */
+async function presenceAmong(
+  repository: Repository,
+  summaries: readonly SessionSummary[],
+): Promise<Map<string, Presence>> {
   const open = summaries.flatMap(({ id, state }) => (state.running && Journal.open(repository, id)) || []);
-  if (open.length === 0) return new Set();
-  const { isAbandoned } = await import("./activity");
-  return new Set(open.filter((journal) => !isAbandoned(journal)).map(({ id }) => id));
+  return open.length > 0 ? (await import("./presence")).presencesOf(open) : new Map();
+}
+
+export function withPresence(entry: SessionEntry, { state, tool, waitingFor }: Presence): SessionEntry {
+  return { ...entry, running: state !== "idle", state, tool, waitingFor };
 }
 
 function groupOf({ archived, pinned }: SessionState): Group {
@@ -82,12 +89,15 @@ function groupOf({ archived, pinned }: SessionState): Group {
   return pinned ? "pinned" : "active";
 }
 
-export async function entriesOf(repository: Repository, summaries: readonly SessionSummary[]): Promise<SessionEntry[]> {
-  const current = currentSessionId(repository);
-  const drafts = await draftsAmong(repository, summaries);
-  const running = await runningAmong(repository, summaries);
-  const project = projectFolder(repository.location);
-  return summaries.map(({ id, state, workedAt, agents, models, home }) => ({
+function idleEntry(
+  summary: SessionSummary,
+  project: string,
+  current: string | undefined,
+  draft: string | undefined,
+): SessionEntry {
+  const { id, state, workedAt, agents, models, branches, home } = summary;
+  const { agent, branch, worktree, unreviewed } = standingOf(summary);
+  return {
     id,
     title: titleOf(state),
     named: state.title !== undefined && !(state.parent && !state.renames && state.title.endsWith("(fork)")),
@@ -99,7 +109,12 @@ export async function entriesOf(repository: Repository, summaries: readonly Sess
     archiveReason: state.archived?.reason,
     turns: state.liveTurns,
     current: id === current,
-    running: running.has(id),
+    running: false,
+    state: "idle",
+    agent,
+    branch,
+    worktree,
+    unreviewed,
     parent: state.parent?.session,
     createdAt: state.createdAt,
     updatedAt: state.updatedAt,
@@ -107,10 +122,23 @@ export async function entriesOf(repository: Repository, summaries: readonly Sess
     usage: state.usage,
     agents,
     models,
+    branches,
     directory: home?.directory ?? state.origin?.directory ?? project,
     project,
     pullRequest: state.pullRequest,
     settleRules: state.settleRules,
-    draft: drafts.get(id),
-  }));
+    draft,
+  };
+}
+
+export async function entriesOf(repository: Repository, summaries: readonly SessionSummary[]): Promise<SessionEntry[]> {
+  const current = currentSessionId(repository);
+  const drafts = await draftsAmong(repository, summaries);
+  const presences = await presenceAmong(repository, summaries);
+  const project = projectFolder(repository.location);
+  return summaries.map((summary) => {
+    const entry = idleEntry(summary, project, current, drafts.get(summary.id));
+    const presence = presences.get(summary.id);
+    return presence ? withPresence(entry, presence) : entry;
+  });
 }

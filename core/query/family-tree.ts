@@ -1,4 +1,5 @@
 import type { Repository } from "../../git/repository/repository";
+import type { Presence } from "../model/presence";
 import type { SessionState, TurnRecord } from "../model/state";
 import type { Item, SubAgent } from "../model/transcript";
 import { type Effort, effortOf, familyOf, parentIn, unmergedTurns } from "../store/family";
@@ -6,7 +7,8 @@ import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { homeElsewhere } from "../store/sessions";
 import { itemsIfAnySubAgent } from "../store/turn-commit";
-import { isAbandoned } from "./activity";
+import { presenceOf } from "./presence";
+import { type Standing, standingsOf } from "./standing";
 
 export interface TurnNode {
   turn: TurnRecord;
@@ -20,8 +22,8 @@ export interface SessionNode extends Effort {
   state: SessionState;
   /** The nearest ancestor that has not been deleted. */
   parent?: string;
-  /** The session's agent is at work now. */
-  isRunning: boolean;
+  presence: Presence;
+  standing?: Standing;
   /** How many of this fork's turns have file changes that its parent lacks. */
   unmerged: number;
   /** The session's worktree, if that is not the one in which the command runs. */
@@ -48,8 +50,16 @@ function noteSubAgents(items: readonly Item[], started: Map<string, SubAgent>): 
 }
 
 /** A family as a forest: there are several roots once a session that joined them has been deleted. */
-export function familyTree(repository: Repository, member: Journal, withSubAgents: boolean): SessionNode[] {
+export async function familyTree(
+  repository: Repository,
+  member: Journal,
+  withSubAgents: boolean,
+): Promise<SessionNode[]> {
   const family = familyOf(repository, member);
+  const standings = standingsOf(
+    repository,
+    family.map(({ id }) => id),
+  );
   const roots: SessionNode[] = [];
   const sessions = new Map<string, SessionNode>();
   const drawn = new Map<string, TurnNode>();
@@ -61,7 +71,8 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
       id: journal.id,
       state: journal.state,
       parent: parent?.id,
-      isRunning: journal.state.running !== undefined && !isAbandoned(journal),
+      presence: await presenceOf(journal),
+      standing: standings.get(journal.id),
       unmerged: parent ? unmergedTurns(journal, parent).files.length : 0,
       directory: homeElsewhere(repository, journal.id),
       ...effortOf(journal, all),
@@ -83,7 +94,7 @@ export function familyTree(repository: Repository, member: Journal, withSubAgent
       if (!shown) drawn.set(turn.turnId, turnNode);
     }
     // A background sub-agent ends with the agent that started it, and then nothing reports on it.
-    for (const entry of node.isRunning ? [] : started.values())
+    for (const entry of node.presence.state === "idle" ? started.values() : [])
       if (entry.state === "running") entry.state = "interrupted";
     siblings.push(node);
     sessions.set(journal.id, node);

@@ -17,6 +17,10 @@ export interface ListOptions {
   terms?: readonly string[];
   sort?: Sort;
   named?: boolean;
+  /** Only those that were worked on at or after this time. */
+  since?: number;
+  /** Only those with a turn on this branch. */
+  branch?: string;
   /** List the sessions of every project that the user has recorded. */
   allProjects?: boolean;
   /** Reports progress while the index catches up with new turns. */
@@ -32,7 +36,10 @@ export interface SessionList {
   unreadable: string[];
 }
 
-async function listProject(workspace: Workspace, progress: Progress | undefined): Promise<SessionList> {
+export async function listProject(
+  workspace: Workspace,
+  progress: Progress | undefined,
+): Promise<SessionList & { summaries: SessionSummary[] }> {
   const { repository, host } = workspace;
   const { sessions, unreadable } = sessionSummaries(repository, progress);
   const now = host.now();
@@ -43,6 +50,7 @@ async function listProject(workspace: Workspace, progress: Progress | undefined)
   if (listed.length > 0) registerProject(repository);
   return {
     sessions: await entriesOf(repository, listed),
+    summaries: listed,
     untidy: untidy.length > 0 ? [{ workspace, sessions: untidy }] : [],
     unreadable,
   };
@@ -65,24 +73,38 @@ function orderBy(sort: Sort): (a: SessionEntry, b: SessionEntry) => number {
   return (a, b) => compare(a.title, b.title);
 }
 
+/** Returns the function that filters and orders sessions. A faulty query is refused at once. */
+export function selection({
+  terms = [],
+  sort = "recent",
+  named,
+  since = 0,
+  branch,
+}: ListOptions): (sessions: SessionEntry[]) => SessionEntry[] {
+  const matches = parseQuery(terms);
+  const order = orderBy(sort);
+  return (sessions) =>
+    sessions
+      .filter((it) => (it.named || !named) && (it.running || it.workedAt >= since))
+      .filter((it) => (branch === undefined || it.branches.includes(branch)) && matches(it))
+      .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || order(a, b));
+}
+
 /** `here` is undefined when the command runs outside any project. */
 export async function findSessions(
   host: Host,
   here: Workspace | undefined,
-  { terms = [], sort = "recent", named, allProjects, progress }: ListOptions = {},
+  options: ListOptions = {},
 ): Promise<SessionList> {
-  const matches = parseQuery(terms);
-  const lists = here ? [await listProject(here, progress)] : [];
+  const { allProjects, progress } = options;
+  const select = selection(options);
+  const lists: SessionList[] = here ? [await listProject(here, progress)] : [];
   for (const location of allProjects ? knownProjects(host.env) : []) {
     if (location.commonDir !== here?.repository.location.commonDir)
       lists.push(await listOtherProject(host, location, progress));
   }
-  const order = orderBy(sort);
   return {
-    sessions: lists
-      .flatMap(({ sessions }) => sessions)
-      .filter((session) => (session.named || !named) && matches(session))
-      .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || order(a, b)),
+    sessions: select(lists.flatMap(({ sessions }) => sessions)),
     untidy: lists.flatMap(({ untidy }) => untidy),
     unreadable: lists.flatMap(({ unreadable }) => unreadable),
   };

@@ -1,6 +1,7 @@
 import type { Repository } from "../../git/repository/repository";
 import type { Fault } from "../base/faults";
 import { readFaults, strayFaultsFolder } from "../base/faults";
+import type { Presence } from "../model/presence";
 import { titleOf } from "../model/state";
 import type { Usage } from "../model/transcript";
 import type { Journal } from "../store/journal";
@@ -11,12 +12,15 @@ import type { AgentHealth } from "./agent-health";
 import { agentHealth } from "./agent-health";
 import { type DiskUsage, quickDiskUsage } from "./disk-usage";
 import { type LockJson, queryLock } from "./lock-status";
+import { presenceOf } from "./presence";
 import { type ProtectionJson, queryProtection } from "./protection";
+import { type Standing, standingsOf } from "./standing";
 
 const RECENT_MS = 7 * 86_400_000;
 const MAX_FAULTS = 5;
 
-export interface StatusJson {
+/** The fields of `Presence` and `Standing` are absent without a session. */
+export interface StatusJson extends Partial<Presence>, Partial<Standing> {
   /** Null outside any project. */
   directory: string | null;
   gitDir: string | null;
@@ -90,6 +94,8 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
       canRedo: state.redo.length > 0,
       usage: state.usage,
     }),
+    ...(journal && (await presenceOf(journal))),
+    ...(journal && standingsOf(journal.repository, [journal.id]).get(journal.id)),
     running: running ? { turn: running.number, at: running.at, agent: running.agent, preview: running.preview } : null,
     queue: journal && waitingPrompts(journal),
     protection: workspace && queryProtection(workspace),

@@ -1,3 +1,4 @@
+import type { Presence } from "../model/presence";
 import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
 import type { SubAgent } from "../model/transcript";
@@ -6,13 +7,14 @@ import type { Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
 import type { SessionNode, TurnNode } from "./family-tree";
 import { familyTree } from "./family-tree";
+import type { Standing } from "./standing";
 import type { TurnJson } from "./turn-json";
 import { turnJson } from "./turn-json";
 
 export const TREE_FILTERS = ["everything", "turns", "branches", "labelled"] as const;
 export type TreeFilter = (typeof TREE_FILTERS)[number];
 
-export interface SessionNodeJson extends Effort {
+export interface SessionNodeJson extends Effort, Presence, Partial<Standing> {
   id: string;
   parent: string | null;
   kind: "session" | "fork";
@@ -76,7 +78,9 @@ function flatten(node: SessionNode, filter: TreeFilter, current: string | undefi
     title: titleOf(state),
     current: id === current,
     last: state.last,
-    running: node.isRunning,
+    running: node.presence.state !== "idle",
+    ...node.presence,
+    ...node.standing,
     readOnly: state.readOnly ?? false,
     directory: node.directory,
     tokens: node.tokens,
@@ -92,8 +96,8 @@ function flatten(node: SessionNode, filter: TreeFilter, current: string | undefi
 }
 
 /** The whole family that `member` belongs to. */
-export function queryTree(member: Journal, filter: TreeFilter): FamilyTree {
-  const roots = familyTree(member.repository, member, filter === "everything");
+export async function queryTree(member: Journal, filter: TreeFilter): Promise<FamilyTree> {
+  const roots = await familyTree(member.repository, member, filter === "everything");
   const current = currentSessionId(member.repository);
   return { json: { nodes: roots.flatMap((root) => flatten(root, filter, current)) }, roots, current };
 }

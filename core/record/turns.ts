@@ -32,6 +32,7 @@ import { baseCommit } from "./base-commit";
 import { gitAtStart } from "./git-in-turn";
 import { observe, observeTurn } from "./observe";
 import { protectFiles } from "./protect";
+import { forgetQuestionsOf } from "./question";
 import type { RunningTurns } from "./running-turns";
 import { EARLY_SECRET_WARNING, markerWarning, takeLossWarning } from "./warnings";
 
@@ -149,6 +150,7 @@ export function endTurn(
   const { objects } = workspace.repository;
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
+  forgetQuestionsOf(workspace, journal.id);
   const signalled = outcome === "completed" ? "stopped" : "interrupted";
   const {
     steps,

@@ -7,7 +7,7 @@ import { liveTurnsAfter } from "../history/undo";
 import type { TurnRecord } from "../model/state";
 import { findTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { reviewStateOf } from "../store/reviews";
+import { needsReview, reviewStateOf } from "../store/reviews";
 import { requireShown } from "../store/shown";
 import { type Hunk, ReviewedFile } from "./reviewed-file";
 
@@ -32,13 +32,13 @@ export interface ReviewJson {
   doubted?: string[];
 }
 
-/** By default, the live turns since the last review. A revert is the user's own decision, and so needs none. */
+/** By default, the live turns since the last review. */
 export function turnsToReview(journal: Journal, range?: string): TurnRecord[] {
   const turns =
     range === undefined
       ? liveTurnsAfter(journal, reviewStateOf(journal).reviewedTo).reverse()
       : findTurns(journal, range);
-  return turns.filter(({ kind, undone }) => kind !== "revert" && !undone);
+  return turns.filter(needsReview);
 }
 
 export function openReview(journal: Journal, range?: string): Review {

@@ -10,7 +10,7 @@ export function sessionControl(workspace: Workspace): SessionControl {
       const { answer, queued } = await send(
         workspace,
         { session, message, isRelayed: true },
-        { signal, approve: (permission) => approve(permission) },
+        { signal, approve: ({ kind, summary }) => approve({ kind, summary }) },
       );
       return { answer, position: queued?.position };
     },

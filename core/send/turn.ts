@@ -18,6 +18,7 @@ import type { RunningTurns } from "../record/running-turns";
 import { endTurn } from "../record/turns";
 import { takeLossWarning } from "../record/warnings";
 import { clearTurnFolder, readCheckpoint, saveCheckpoint } from "../store/checkpoint";
+import { saveDrivenPresence } from "../store/driven-presence";
 import { forkVariables } from "../store/fork-variables";
 import { grantAccess } from "../store/grants";
 import type { Journal } from "../store/journal";
@@ -34,6 +35,7 @@ import {
 import { asTyped, clearDraft, forgetOriginal } from "../store/unsent";
 import { reopened, type Workspace } from "../store/workspace";
 import { beginJoining, endJoining, readyToJoin, requeueUnread } from "./steering";
+import { TurnPresence } from "./turn-presence";
 
 /** How long an agent has to hand over its conversation after a cancel. */
 const PATIENCE_MS = 8000;
@@ -61,6 +63,10 @@ type BegunTurn = Pick<DrivenTurn, "messages" | "context" | "readOnly"> & { promp
 export class QueuedTurn {
   private readonly stopping = new AbortController();
   private readonly deferred: Parameters<DrivenTurn["defer"]>[0][] = [];
+  private readonly presence = new TurnPresence(
+    () => this.workspace.host.now(),
+    (presence) => this.isOver || saveDrivenPresence(this.workspace.repository, this.session, presence),
+  );
   private turnId = "";
   private number = 0;
   private isOver = false;
@@ -201,9 +207,10 @@ export class QueuedTurn {
   }
 
   private async ask(permission: Permission, runningMeanwhile?: () => Call[]): Promise<boolean> {
-    if (!this.observer.approve) return false;
+    const approve = this.observer.approve?.bind(this.observer);
+    if (!approve) return false;
     if (runningMeanwhile) this.record(beforeQuestion);
-    const isAllowed = await this.observer.approve(permission, this.stopping.signal);
+    const isAllowed = await this.presence.whileAsking(permission, () => approve(permission, this.stopping.signal));
     if (runningMeanwhile)
       this.record((runningTurns, journal) => afterQuestion(runningTurns, journal, runningMeanwhile()));
     return isAllowed;
@@ -225,7 +232,9 @@ export class QueuedTurn {
       model: this.choice.model,
       signal,
       report: (progress) => {
-        if (!signal.aborted) observer.report?.(progress);
+        if (signal.aborted) return;
+        this.presence.follow(progress);
+        observer.report?.(progress);
       },
       approve: async (permission, runningMeanwhile) =>
         !signal.aborted &&

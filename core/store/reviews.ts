@@ -1,4 +1,5 @@
 import * as is from "../../git/base/schema";
+import type { SessionState, TurnRecord } from "../model/state";
 import type { Journal } from "./journal";
 import { LocalState } from "./local";
 
@@ -15,12 +16,24 @@ export type ReviewState = is.Infer<typeof ReviewState>;
 /** By session id. Each reviewer has their own, so it is local. */
 export const sessionReview = new LocalState("reviews", ReviewState);
 
+/** A revert is the user's own decision, and so needs no review. */
+export function needsReview({ kind, undone }: TurnRecord): boolean {
+  return kind !== "revert" && !undone;
+}
+
 /** A fork that has had no review of its own is as far as its parent is, in the turns that they share. */
-export function reviewStateOf(journal: Journal): ReviewState {
-  const { repository, id, state } = journal;
-  const { parent } = state;
-  const own = sessionReview.read(repository, id);
-  if (own?.decided && journal.turn(own.decided.turn)?.undone) return { reviewedTo: own.decided.after };
+export function resolveReviewState(
+  { id, parent }: SessionState,
+  stored: (session: string) => ReviewState | undefined,
+  isUndone: (turn: number) => boolean,
+): ReviewState {
+  const own = stored(id);
+  if (own?.decided && isUndone(own.decided.turn)) return { reviewedTo: own.decided.after };
   if (own || !parent) return own ?? { reviewedTo: 0 };
-  return { reviewedTo: Math.min(parent.atTurn, sessionReview.read(repository, parent.session)?.reviewedTo ?? 0) };
+  return { reviewedTo: Math.min(parent.atTurn, stored(parent.session)?.reviewedTo ?? 0) };
+}
+
+export function reviewStateOf(journal: Journal): ReviewState {
+  const stored = (session: string) => sessionReview.read(journal.repository, session);
+  return resolveReviewState(journal.state, stored, (turn) => journal.turn(turn)?.undone === true);
 }

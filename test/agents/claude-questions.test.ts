@@ -1,10 +1,12 @@
 import { expect } from "bun:test";
 import { call, say } from "../support/agents/model-server";
+import { boardShows, expectWaitThenWork, IDLE, waitingFor } from "../support/scenarios/board";
 import { gate, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
 import { openScreen } from "./claude-screen";
 import {
   ASKED_COMMAND,
+  answer,
   approveUntil,
   editWhileAsked,
   expectUndoToLeave,
@@ -34,7 +36,9 @@ screenTest("Claude Code asks: edits made meanwhile survive undo, as do those bes
   await screen.type("Denied job", shell(`${ASKED_COMMAND}; touch denied`));
   await asks("touch denied");
   files = await editWhileAsked(repo, "denied", files);
+  await boardShows(repo, waitingFor("permission"));
   screen.press("Escape");
+  await boardShows(repo, IDLE);
   await ended();
   expectUndoToLeave(repo, files);
 
@@ -50,4 +54,35 @@ screenTest("Claude Code asks: edits made meanwhile survive undo, as do those bes
   await ended();
   expectUndoToLeave(repo, { ...files, "beside.txt": "mine\n" }, false);
   await watcherEnds(repo);
+
+  const long = gate(repo, "long");
+  const options = ["Tea", "Coffee"].map((label) => ({ label, description: label }));
+  const question = { question: "Which drink?", header: "Drink", multiSelect: false, options };
+  const outside = `${repo.base}/outside.txt`;
+  repo.write({ [outside]: "x\n" });
+  const plan = () => {
+    const [file] = /\/[\w/.-]+\/plans\/[\w-]+\.md/.exec(claude.sent());
+    repo.write({ [file]: "The plan.\n" });
+    return call("ExitPlanMode", {});
+  };
+  await screen.type(
+    "Watched job",
+    shell(long.command),
+    call("AskUserQuestion", { questions: [question] }),
+    call("Read", { file_path: outside }),
+    call("EnterPlanMode", {}),
+    plan,
+  );
+  const wait = waitingFor("permission", { tool: "Bash" });
+  await expectWaitThenWork(repo, long, "Bash", wait, () => screen.press("Enter"));
+  for (const next of [
+    waitingFor("answer", { subject: "Which drink?" }),
+    waitingFor("permission", { tool: "Read", subject: outside }),
+  ]) {
+    await boardShows(repo, next);
+    await answer(screen);
+  }
+  await boardShows(repo, waitingFor("plan"));
+  screen.kill();
+  await boardShows(repo, IDLE);
 });

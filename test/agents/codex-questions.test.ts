@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { callWithText, type Step, say } from "../support/agents/responses-server";
+import { call, callWithText, type Step, say } from "../support/agents/responses-server";
 import { sandbox } from "../support/sandbox";
+import { boardShows, expectWaitThenWork, IDLE, waitingFor } from "../support/scenarios/board";
 import { gate, until } from "../support/scenarios/recording";
 import { Codex, patchAdding } from "./codex";
 import {
@@ -15,14 +16,18 @@ import {
 
 const run = (input: object) => `tools.exec_command(${JSON.stringify({ yield_time_ms: 30_000, ...input })})`;
 const script = (...calls: string[]) => callWithText("exec", `text(await Promise.all([${calls}]));`);
-const ASKED = run({ cmd: ASKED_COMMAND, sandbox_permissions: "require_escalated", justification: "?" });
+const MAY_ASK = "default_mode_request_user_input = true";
+const escalated = (cmd: string) => run({ cmd, sandbox_permissions: "require_escalated", justification: "?" });
+const ASKED = escalated(ASKED_COMMAND);
 const asking = () => script(ASKED);
 
 test("Codex asks: edits made meanwhile survive undo, as do those beside a background command", async () => {
   using repo = sandbox(PROJECT);
   await using codex = new Codex(repo);
   const config = `${codex.home}/config.toml`;
-  repo.write({ [config]: repo.read(config).replace('approval_policy = "never"\n', "") });
+  repo.write({
+    [config]: repo.read(config).replace('approval_policy = "never"\n', "").replace("[features]\n", `$&${MAY_ASK}\n`),
+  });
   await codex.approveHooks();
   const server = codex.connect();
   await server.request("initialize", { clientInfo: { name: "test", version: "0" } });
@@ -35,8 +40,10 @@ test("Codex asks: edits made meanwhile survive undo, as do those beside a backgr
   const editAndAnswer = async (decision: string, round = decision) => {
     const { id } = await server.next("item/commandExecution/requestApproval");
     files = await editWhileAsked(repo, round, files);
+    await boardShows(repo, waitingFor("permission", { tool: "Bash", subject: ASKED_COMMAND }));
     server.send({ id, result: { decision } });
     await server.next("turn/completed");
+    await boardShows(repo, IDLE);
   };
 
   const patch = `tools.apply_patch(${JSON.stringify(patchAdding("c.txt"))})`;
@@ -83,6 +90,33 @@ test("Codex asks: edits made meanwhile survive undo, as do those beside a backgr
   repo.json("undo");
   expect(filesOf(repo)).toEqual({ ...files, "later.txt": "mine\n" });
   await watcherEnds(repo);
+
+  const [long, free] = [gate(repo, "tmp/long"), gate(repo, "tmp/free")];
+  const options = ["Tea", "Coffee"].map((label) => ({ label, description: label }));
+  const question = { id: "drink", question: "Which drink?", header: "Drink", options };
+  const thinking = Promise.withResolvers<void>();
+  const decide = async (decision: string) =>
+    server.send({ id: (await server.next("item/commandExecution/requestApproval")).id, result: { decision } });
+  await start(
+    "Watched job",
+    script(escalated(long.command), run({ cmd: free.command })),
+    call("request_user_input", { questions: [question] }),
+    asking(),
+    () => thinking.promise.then(asking),
+  );
+  await free.reached();
+  await expectWaitThenWork(repo, long, "Bash", waitingFor("permission"), () => decide("accept"));
+  free.open();
+  await boardShows(repo, waitingFor("answer", { subject: "Which drink?" }));
+  const { id } = await server.next("item/tool/requestUserInput");
+  server.send({ id, result: { answers: { drink: { answers: ["Tea"] } } } });
+  await boardShows(repo, waitingFor("permission"));
+  await decide("decline");
+  expect(await boardShows(repo, { state: "working" })).not.toHaveProperty("tool");
+  thinking.resolve();
+  await boardShows(repo, waitingFor("permission"));
+  server.kill();
+  await boardShows(repo, IDLE);
 });
 
 test("Codex counts as recording while only the hook for questions lacks its approval", async () => {

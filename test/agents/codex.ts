@@ -127,6 +127,7 @@ export class Codex {
     };
     return {
       send,
+      kill: () => process.kill(-child.pid, "SIGKILL"),
       next: (method: string) => take((message) => message.method === method),
       async request(method: string, params: object) {
         const id = crypto.randomUUID();

@@ -1,10 +1,12 @@
 import { expect } from "bun:test";
 import { call, say } from "../support/agents/gemini-model";
+import { boardShows, expectWaitThenWork, IDLE, waitingFor } from "../support/scenarios/board";
 import { gate, until } from "../support/scenarios/recording";
-import { Gemini, shell } from "./gemini";
+import { Gemini, shell, write } from "./gemini";
 import { openScreen } from "./gemini-screen";
 import {
   ASKED_COMMAND,
+  answer,
   approveUntil,
   editWhileAsked,
   expectUndoToLeave,
@@ -33,7 +35,9 @@ screenTest(
     await screen.type("Denied job", shell(ASKED_COMMAND));
     await screen.shows("Allow once");
     files = await editWhileAsked(repo, "denied", files);
+    await boardShows(repo, waitingFor("permission", { subject: ASKED_COMMAND }));
     screen.press("Escape");
+    await boardShows(repo, IDLE);
     await ended();
     expectUndoToLeave(repo, files);
 
@@ -53,5 +57,27 @@ screenTest(
     await ended();
     expectUndoToLeave(repo, { ...files, "beside.txt": "mine\n" }, false);
     await watcherEnds(repo);
+
+    const long = gate(repo, "long");
+    const options = ["Tea", "Coffee"].map((label) => ({ label, description: label }));
+    const question = { question: "Which drink?", header: "Drink", type: "choice", options };
+    const thinking = Promise.withResolvers<void>();
+    await screen.type(
+      "Watched job",
+      [...shell(long.command), ...shell("touch beside-long.txt")],
+      call("ask_user", { questions: [question] }),
+      () => thinking.promise.then(() => write("asked.txt", "x\n")),
+    );
+    await screen.shows("Allow once");
+    await answer(screen);
+    const wait = waitingFor("permission", { tool: "run_shell_command" });
+    await expectWaitThenWork(repo, long, "run_shell_command", wait, () => screen.press("Enter"));
+    await boardShows(repo, waitingFor("answer", { subject: "Which drink?" }));
+    await answer(screen);
+    await boardShows(repo, { state: "working" });
+    thinking.resolve();
+    await boardShows(repo, waitingFor("permission", { subject: "asked.txt" }));
+    screen.kill();
+    await boardShows(repo, IDLE);
   },
 );

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
 import { call } from "../support/agents/model-server";
+import { boardShows, expectWaitThenWork, IDLE, waitingFor } from "../support/scenarios/board";
+import { gate } from "../support/scenarios/recording";
 import { Pi, shell, write } from "./pi";
 import * as waiting from "./waiting";
 
@@ -58,4 +60,12 @@ test("pi: parallel calls are the turn's, and edits made while it asks are the us
   await running.ask(PROMPT, call("halfway", {}));
   await halfway;
   expect(repo.json("undo")).toMatchObject({ complete: true, files: { removed: ["halfway.txt"] } });
+
+  const long = gate(repo, "long");
+  const approval = Promise.withResolvers<void>();
+  const answered = running.answer(true, () => approval.promise);
+  const watched = running.ask(PROMPT, shell(`${long.command} # ask`));
+  await expectWaitThenWork(repo, long, "bash", waitingFor("answer", { subject: "Run it?" }), approval.resolve);
+  await Promise.all([answered, watched]);
+  await boardShows(repo, IDLE);
 });

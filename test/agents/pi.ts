@@ -74,11 +74,11 @@ export class RunningPi {
   }
 
   /** Answers the next question, after `meanwhile` has run with the question open. */
-  async answer(confirmed: boolean, meanwhile: () => void): Promise<void> {
+  async answer(confirmed: boolean, meanwhile: () => unknown): Promise<void> {
     const question = await this.next(this.outputs.length, ({ method }) => method === "confirm");
     // pi answers this only once the handlers of the dialog's opening have let it go on.
     await this.send("get_state");
-    meanwhile();
+    await meanwhile();
     this.child.stdin.write(`${JSON.stringify({ type: "extension_ui_response", id: question?.id, confirmed })}\n`);
   }
 

@@ -51,3 +51,9 @@ export function approveUntil(screen, isDone: () => boolean): Promise<void> {
     return false;
   }, screen.text);
 }
+
+/** Takes the first choice, with a single key, where a second would answer the next question too. */
+export async function answer(screen): Promise<void> {
+  await Bun.sleep(1000);
+  screen.press("Enter");
+}

@@ -1,5 +1,6 @@
 /** A hook runs at every tool call, so it must not load packages such as cac, zod, yaml or isomorphic-git. */
 import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
 import { ADAPTERS } from "../../core/agents/registry";
 import { type Sandbox, sandbox } from "../support/sandbox";
 
@@ -75,6 +76,14 @@ test.each(ADAPTERS.map(({ name }) => name))("%s's hooks load no package while th
   // A hook swallows its faults, so make sure that these did their work.
   expect(repo.exists(".git/mendcode/faults.log")).toBe(false);
   expect(repo.json("undo")).toMatchObject({ prompt: "Write", files: { removed: ["a.txt"] } });
+});
+
+test("a question's hook loads no package", () => {
+  using repo = sandbox();
+  const [prompt, question] = commandHooks(["UserPromptSubmit", "PermissionRequest"], "Bash")(repo.root);
+  packagesLoadedBy(repo, ["hook", "claude"], prompt);
+  expect(packagesLoadedBy(repo, ["hook", "claude"], question)).toEqual([]);
+  expect(readdirSync(`${repo.root}/.git/mendcode/questions`)).toHaveLength(1);
 });
 
 test("a command loads cac only for an option, and yaml and zod only for a config that has changed", () => {

@@ -25,6 +25,7 @@ export const claude: AgentAdapter = {
     rules: [".claude/settings.json", ".claude/hooks/**"],
     inheritedRules: [".claude/settings.local.json"],
   },
+  waitReader: async () => (await import("./waits")).readWait,
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,

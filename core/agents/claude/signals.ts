@@ -2,6 +2,7 @@ import type { Environment } from "../../../git/base/environment";
 import * as is from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { checkPayload, commandHookFields } from "../shared/payload";
+import { subjectOf } from "../shared/subject";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
@@ -50,6 +51,7 @@ export function isNotice(prompt: string): boolean {
 function callOf({ tool_name, tool_use_id, tool_input, tool_response, duration_ms, agent_id }: Payload): ToolCall {
   const call = {
     id: tool_use_id ?? tool_name ?? "",
+    tool: tool_name ?? undefined,
     actor: agent_id ?? undefined,
     isCommand: tool_name === "Bash",
     durationMs: typeof duration_ms === "number" ? duration_ms : undefined,
@@ -100,8 +102,10 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
         type: payload.hook_event_name === "PreToolUse" ? "before_call" : "after_call",
         call: callOf(payload),
       };
-    case "PermissionRequest":
-      return { ...common, type: "question" };
+    case "PermissionRequest": {
+      const about = { tool: payload.tool_name ?? undefined, subject: subjectOf(payload.tool_input) };
+      return { ...common, type: "question", question: { kind: "permission", ...about }, needsWatcher: true };
+    }
     case "Stop": {
       const reply = last_assistant_message || undefined;
       return { ...common, type: "stop", outcome: "completed", reply, model, ...backgroundWork(payload) };

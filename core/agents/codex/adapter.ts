@@ -20,6 +20,7 @@ export const codex: AgentAdapter = {
     sharedSettings: /^\.codex\/[^/]+\.(?:jsonc?|toml)$/,
     rules: [".codex/config.toml", ".codex/rules/*"],
   },
+  waitReader: async () => (await import("./waits")).readWait,
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,

@@ -2,6 +2,7 @@ import * as is from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
+import { subjectOf } from "../shared/subject";
 import { hasEnded } from "./log";
 
 /** In characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */
@@ -46,7 +47,7 @@ function parsePayload(value: unknown) {
 }
 
 function callOf({ tool_name, tool_use_id, tool_input, agent_id }: ReturnType<typeof parsePayload>): ToolCall {
-  const call = { id: tool_use_id ?? tool_name ?? "", actor: agent_id ?? undefined };
+  const call = { id: tool_use_id ?? tool_name ?? "", tool: tool_name ?? undefined, actor: agent_id ?? undefined };
   if (tool_name === "Bash") return { ...call, isCommand: true };
   if (tool_name !== "apply_patch") return call;
   const patch = is.object({ command: is.string() }).safeParse(tool_input).data?.command ?? "";
@@ -70,7 +71,9 @@ export function parseSignal(value: unknown): Signal | undefined {
   if (event === "PermissionRequest") {
     // Such a question comes after the call has run once.
     const isRetry = stringOf(fieldsOf(payload.tool_input).description)?.includes("retry without sandbox");
-    return isRetry ? undefined : { ...common, type: "question" };
+    const { tool, files } = callOf(payload);
+    const subject = files?.join(", ") ?? subjectOf(payload.tool_input);
+    return { ...common, type: "question", question: { kind: "permission", tool, subject }, needsWatcher: !isRetry };
   }
   // Unlike a sub-agent's other events, this one names the parent's log. It ends only work that went on after the
   // parent's turn, never that turn itself.

@@ -21,6 +21,7 @@ export const gemini: AgentAdapter = {
     sharedSettings: /^\.gemini\/[^/]+\.(?:jsonc?|toml)$/,
     rules: [".gemini/settings.json", ".gemini/policies/*", ".geminiignore"],
   },
+  waitReader: async () => (await import("./waits")).readWait,
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,

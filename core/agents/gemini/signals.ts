@@ -1,7 +1,9 @@
 import * as is from "../../../git/base/schema";
+import type { Question } from "../../model/presence";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
+import { subjectOf } from "../shared/subject";
 import { DELEGATING_TOOL } from "./items";
 import { newestExchange } from "./log";
 import { typedText } from "./rows";
@@ -37,6 +39,7 @@ function parsePayload(value: unknown) {
       ...commandHookFields(),
       prompt_response: text,
       notification_type: text,
+      details: is.optional(is.unknown()),
       tool_response: is.optional(is.unknown()),
     }),
     value,
@@ -61,8 +64,8 @@ function callOf(name: string, input: unknown, log: string | undefined): ToolCall
   // Commands run side by side, so a guess among several could give two of them one id.
   const likely = file || similar.length === 1 ? similar[0] : undefined;
   const id = (exact ?? likely)?.id ?? `${name}:${Bun.hash(file ?? JSON.stringify(input ?? null)).toString(36)}`;
-  if (name === DELEGATING_TOOL) return { id, actor, files: [] };
-  return { id, actor, files: file ? [file] : undefined, isCommand: name === SHELL_TOOL };
+  if (name === DELEGATING_TOOL) return { id, tool: name, actor, files: [] };
+  return { id, tool: name, actor, files: file ? [file] : undefined, isCommand: name === SHELL_TOOL };
 }
 
 /** The model asked for that with `is_background`, or the user did with a key. */
@@ -70,6 +73,15 @@ function wentToBackground(response: unknown): boolean {
   return /^(?:<untrusted_context>\n)?Command (?:moved to|is running in) background/.test(
     stringOf(fieldsOf(response).llmContent) ?? "",
   );
+}
+
+/** A notification names the type of its dialog, and not the tool. */
+function questionOf(details: unknown): Question {
+  const { type, toolName } = fieldsOf(details);
+  if (type === "ask_user") return { kind: "answer" };
+  if (type === "exit_plan_mode") return { kind: "plan" };
+  const tool = type === "exec" ? SHELL_TOOL : undefined;
+  return { kind: "permission", tool, subject: subjectOf(details) ?? stringOf(toolName) };
 }
 
 export function parseSignal(value: unknown): Signal | undefined {
@@ -89,7 +101,8 @@ export function parseSignal(value: unknown): Signal | undefined {
       return { ...common, type, call: { ...callOf(name, payload.tool_input, log), goesOn } };
     }
     case "Notification":
-      return payload.notification_type === "ToolPermission" ? { ...common, type: "question" } : undefined;
+      if (payload.notification_type !== "ToolPermission") return undefined;
+      return { ...common, type: "question", question: questionOf(payload.details), needsWatcher: true };
     case "AfterAgent": {
       const reply = payload.prompt_response === NO_REPLY ? undefined : payload.prompt_response || undefined;
       const newest = log && newestExchange(log);

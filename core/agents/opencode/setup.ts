@@ -14,7 +14,7 @@ export const setup = extensionSetup({
     entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
     defaults: { $schema: "https://opencode.ai/config.json" },
   }),
-  released: ["9c9627d8e678872c"],
+  released: ["9c9627d8e678872c", "b6b46c12083f415b"],
   textFor: (program) =>
     template
       .replace("__READING_TOOLS__", JSON.stringify(READING_TOOLS))

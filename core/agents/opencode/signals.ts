@@ -1,6 +1,7 @@
 /** The payloads of our plugin, `templates/opencode-plugin.txt`. */
 
 import * as is from "../../../git/base/schema";
+import { Question } from "../../model/presence";
 import type { Signal, ToolCall } from "../shared/adapter";
 import { checkPayload } from "../shared/payload";
 import { conversationFrom } from "./conversation";
@@ -45,6 +46,8 @@ function payloadSchema() {
       }),
     ),
     callId: is.optional(name),
+    questionId: is.optional(name),
+    question: is.optional(Question),
     messages: is.optional(is.array(message)),
     history: is.optional(is.array(message)),
     error: is.optional(error),
@@ -78,11 +81,17 @@ export function parseSignal(value: unknown): Signal | undefined {
       if (!call) throw new Error("the payload has no valid call");
       const { id, actor, tool, args, wasDenied, durationMs } = call;
       const type = event === "before" ? "before_call" : "after_call";
-      return { ...common, type, call: { id, actor, files: filesOf(tool, args), wasDenied, durationMs } };
+      return { ...common, type, call: { id, tool, actor, files: filesOf(tool, args), wasDenied, durationMs } };
     }
     case "waits":
     case "starts":
       return { ...common, type: event === "waits" ? "call_waits" : "call_starts", callId: payload.callId };
+    case "asks":
+    case "answered": {
+      const { questionId: id, question } = payload;
+      if (!id) throw new Error("the payload has no valid questionId");
+      return question ? { ...common, type: "question", id, question } : { ...common, type: "answer", id };
+    }
     case "idle":
     case "exit": {
       const conversation = conversationFrom(messages, { ...payload, isHeadless });

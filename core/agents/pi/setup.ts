@@ -11,7 +11,7 @@ export const setup = extensionSetup({
   path: ".pi/extensions/mendcode.js",
   what: "extension",
   nextStep: "Start pi in the project's top folder, or type /reload if it is running there.",
-  released: ["f5a91de7acdc6e9a"],
+  released: ["f5a91de7acdc6e9a", "d829a9af0cebd5d6"],
   textFor: (program) =>
     template.replace("{{command}}", () => String(OUR_COMMAND)).replace("{{program}}", () => JSON.stringify(program)),
   mcp: mcpEntry({

@@ -11,6 +11,9 @@ const EDITING_TOOLS = ["edit", "write"];
 /** The most that `OUR_COMMAND` matches. With more arguments, the hook would take the command for a prompt. */
 const MOST_ARGUMENTS = 8;
 
+/** pi reports dialogs that overlap as one, so one id serves them all. */
+const DIALOG = "dialog";
+
 function callSchema() {
   return is.object({
     id: is.string(),
@@ -47,7 +50,7 @@ function required<Value>(value: Value | undefined, name: string): Value {
 
 function callOf(given: is.Infer<ReturnType<typeof callSchema>>, env: Environment): ToolCall {
   const { id, tool, path, wasDenied, durationMs } = given;
-  const call = { id, wasDenied, durationMs };
+  const call = { id, tool, wasDenied, durationMs };
   if (!EDITING_TOOLS.includes(tool) || typeof path !== "string") return call;
   // pi's tools drop a leading @ and expand ~.
   return { ...call, files: [path.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
@@ -72,6 +75,10 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
     case "call_waits":
     case "call_starts":
       return { ...common, type: event, callId };
+    case "asks":
+      return { ...common, type: "question", id: DIALOG, question: { kind: "answer", subject: text } };
+    case "answered":
+      return { ...common, type: "answer", id: DIALOG };
     case "stop": {
       const message = parseMessage(last);
       const { outcome = "completed", error } = aborted ? { outcome: "interrupted" as const } : endingOf(message);

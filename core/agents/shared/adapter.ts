@@ -6,15 +6,19 @@
 import type { Environment } from "../../../git/base/environment";
 import type { Call, CallRun } from "../../model/calls";
 import type { Conversation } from "../../model/conversation";
+import type { Question } from "../../model/presence";
 import type { LogCursor } from "../../model/state";
 import type { Item, Outcome, Transcript } from "../../model/transcript";
 import type { Workspace } from "../../store/workspace";
 import type { Headless } from "./headless";
 import type { Importer } from "./logs/importer";
 import type { OpenRows } from "./native-parts";
+import type { WaitReader } from "./waits";
 
 export interface ToolCall {
   id: string;
+  /** The agent's name for the tool. */
+  tool?: string;
   /** The sub-agent that makes the call. */
   actor?: string;
   /** The files that the call writes, absolute or relative to the signal's `cwd`. Absent if it may write anywhere. */
@@ -73,8 +77,12 @@ export type Signal = {
    * may send `call_waits` only if it will also signal the call's start or its denial.
    */
   | { type: "call_waits" | "call_starts"; callId?: string }
-  /** The agent asks for permission to run a call, and will signal nothing when it gets the answer. */
-  | { type: "question" }
+  /**
+   * The agent asks the user something. With an `id`, an `answer` will follow. It `needsWatcher` if a call that may write
+   * is yet to start, and nothing will signal that start.
+   */
+  | { type: "question"; question: Question; id?: string; needsWatcher?: boolean }
+  | { type: "answer"; id: string }
   | {
       type: "stop";
       outcome: Outcome;
@@ -262,6 +270,8 @@ export interface AgentAdapter {
   /** The most context, in characters, that reaches the model whole. */
   contextLimit: number;
   projectFiles: ProjectFiles;
+  /** Finds out whether the agent waits for the user now. An agent that signals every `answer` needs none. */
+  waitReader?(): Promise<WaitReader>;
   /** Reads the agent's whole logs, for `import`. */
   importer(): Promise<Importer>;
   setup(): Promise<AgentSetup>;

@@ -17,6 +17,8 @@ interface KnownCall {
   isHeld?: boolean;
 }
 
+const nameOf = ({ name, kind }: ToolCallUpdate) => name ?? kind ?? "tool";
+
 export class Updates {
   private readonly items: Item[] = [];
   private readonly calls = new Map<string, KnownCall>();
@@ -84,10 +86,13 @@ export class Updates {
     const known = this.calls.get(id);
     const writtenBefore = this.written.length;
     if (known) known.isHeld = true;
-    const isAllowed = await this.turn.approve(permission, () => {
-      const paths = this.written.slice(writtenBefore);
-      return [...this.runningCalls(), ...(paths.length > 0 ? [{ id, paths }] : [])];
-    });
+    const isAllowed = await this.turn.approve(
+      { ...permission, call: known && { id, name: nameOf(known.call) } },
+      () => {
+        const paths = this.written.slice(writtenBefore);
+        return [...this.runningCalls(), ...(paths.length > 0 ? [{ id, paths }] : [])];
+      },
+    );
     if (known) known.isHeld = !isAllowed;
     return isAllowed;
   }
@@ -120,7 +125,7 @@ export class Updates {
   private announce(known: KnownCall): void {
     if (known.item) return;
     const { call } = known;
-    this.add({ type: "call", id: call.toolCallId, name: call.name ?? call.kind ?? "tool", input: inputOf(call) });
+    this.add({ type: "call", id: call.toolCallId, name: nameOf(call), input: inputOf(call) });
     known.item = this.items.at(-1);
   }
 

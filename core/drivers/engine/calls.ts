@@ -54,7 +54,7 @@ async function runCall(turn: DrivenTurn, tool: Tool, { itemId, tool: call }: Ite
     if (typeof call?.input === "string")
       throw new ToolError("The arguments are not a valid JSON object. If they were cut off, send less at a time.");
     const { permission, paths, run } = await tool.plan(call?.input, turn);
-    const isAllowed = !permission || (await turn.approve(permission));
+    const isAllowed = !permission || (await turn.approve({ ...permission, call: { id: itemId, name: tool.name } }));
     if (turn.signal.aborted) return CANCELLED;
     if (!isAllowed) return DENIED;
     if (tool.writes) turn.beforeCall({ id: itemId, paths });

@@ -12,6 +12,8 @@ import type { Workspace } from "../../store/workspace";
 export interface Permission {
   kind: "write" | "command" | "session";
   summary: string;
+  /** The call of this turn that starts once it is given. */
+  call?: { id: string; name: string };
 }
 
 /** What a turn may do to other sessions. The layer that runs turns provides it. */

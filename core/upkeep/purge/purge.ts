@@ -67,7 +67,7 @@ function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void 
   removeIndex(repository);
   // All of them, since a recap may paraphrase what is purged.
   rmSync(recapsFolder(repository), { recursive: true, force: true });
-  const copies = ["config", "settings"].flatMap((folder) =>
+  const copies = ["config", "settings", "questions"].flatMap((folder) =>
     listIfPresent(`${cacheDir}/${folder}`).map((name) => `${cacheDir}/${folder}/${name}`),
   );
   for (const file of [faultLog(cacheDir), faultLog(strayFaultsFolder(host.env)), ...copies]) {

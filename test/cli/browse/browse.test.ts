@@ -130,7 +130,7 @@ describe.skipIf(lacks("tmux"))("the browser", () => {
     using screen = onScreen(repo, ["browse"]);
     await screen.selects("third");
     repo.json("turn", "begin", "-m", "Work in progress");
-    await screen.shows("4 Work in progress running");
+    await screen.shows("4 Work in progress working");
     repo.json("turn", "end");
     await screen.shows("4 Work in progress ← here");
     await screen.selects("third");

@@ -79,7 +79,7 @@ test("no query changes a ref or an object, and the repair step does", async () =
       queryQueue(repository, session),
     ];
     for (const answer of answers) expect(answer.session).toBe(session);
-    expect(queryTree(journal, "everything").json.nodes.map(({ id }) => id)).toContain(session);
+    expect((await queryTree(journal, "everything")).json.nodes.map(({ id }) => id)).toContain(session);
   }
   expect(queryBlame(repository, "n.txt").json.lines).toMatchObject([{ preview: "Count to one" }]);
   expect(querySearch(repository, ["Count to two"]).json.hits).toMatchObject([{ session: behind, turn: 2 }]);

@@ -80,11 +80,14 @@ test("sessions are grouped, with their marks and drafts", () => {
   ).toEqual([
     "Pinned",
     `  ${pinned}  TIME  1 turn   Pinned one`,
+    "    idle  run  on main  1 unreviewed",
     "",
     "Active",
-    `* ${running}  TIME  0 turns  At work  running`,
+    `* ${running}  TIME  0 turns  At work`,
+    "    working  manual  on main",
     `  ${handoff}  TIME  1 turn   Next goal`,
     "    draft: Next goal",
+    "    idle  run  1 unreviewed",
     "",
     "Settled",
     `  ${settled}  TIME  1 turn   Settled one  (shipped)`,
@@ -145,7 +148,7 @@ test("a prompt that undo gave back is shown as the draft, until redo", () => {
   repo.turn("First", "true");
   repo.turn("Second\nthoughts", "true");
   repo.json("undo");
-  expect(repo.run("sessions").stdout).toEndWith("First\n    draft: Second thoughts\n");
+  expect(repo.run("sessions").stdout).toContain("First\n    draft: Second thoughts\n    idle");
   repo.json("redo");
-  expect(repo.run("sessions").stdout).toEndWith("First\n");
+  expect(repo.run("sessions").stdout).toContain("First\n    idle");
 });

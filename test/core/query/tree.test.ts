@@ -34,13 +34,13 @@ function drawn(from: Sandbox, names: Record<string, string>, ...args: string[]):
 
 test("the tree hangs forks from their turns, and marks labels, undone turns, the position and unmerged work", () => {
   expect(drawn(repo, ids)).toEqual([
-    "● ROOT  Start  120 tokens  Ns",
-    "├─ ● EARLY  early  +1 unmerged  0 tokens  Ns  in ../early",
+    "● ROOT  Start  idle  manual  on main  2 unreviewed  120 tokens  Ns",
+    "├─ ● EARLY  early  idle  +1 unmerged  manual  1 unreviewed  0 tokens  Ns  in ../early",
     "│  └─ 1  Try early",
     "├─ 1  Start  [base]",
-    "│  └─ ● ONE  one  +1 unmerged  0 tokens  Ns  in ../one",
+    "│  └─ ● ONE  one  idle  +1 unmerged  manual  2 unreviewed  0 tokens  Ns  in ../one",
     "│     └─ 2  Try one",
-    "│        └─ ● DEEP  deep  +1 unmerged  0 tokens  Ns  in ../deep",
+    "│        └─ ● DEEP  deep  idle  +1 unmerged  manual  3 unreviewed  0 tokens  Ns  in ../deep",
     "│           └─ 3  Try deep",
     "├─ 2  WIDE  ← here",
     "└─ 3  A mistake [2J\\u202e  (undone)",
@@ -96,7 +96,7 @@ test("forks keep all their history, and say where they came from, when their par
   deleteSession(own, made.ids.one);
   expect(drawn(own, made.ids).slice(3, 7)).toEqual([
     "├─ 1  Start  [base]",
-    expect.stringMatching(/^│ {2}└─ ● DEEP {2}deep {2}\+\d unmerged {2}from ONE \(deleted\)/),
+    expect.stringMatching(/^│ {2}└─ ● DEEP {2}deep {2}idle {2}\+\d unmerged {2}from ONE \(deleted\)/),
     "│     ├─ 2  Try one",
     "│     └─ 3  Try deep",
   ]);

@@ -25,6 +25,7 @@ export function startScreen(repo: Sandbox, argv: string[], columns: number, rows
     write,
     paste,
     isOpen,
+    kill: () => process.kill(pid, "SIGKILL"),
     /** Enter follows once the text has appeared. */
     async enter(typed: string) {
       write(typed);
