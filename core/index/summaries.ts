@@ -9,20 +9,14 @@ import { JOURNALS, Journal } from "../store/journal";
 import { type Home, sessionHome } from "../store/local";
 import { sessionReview } from "../store/reviews";
 import { type Cache, withCache, writing } from "./database";
-import {
-  allReviews,
-  countUnreviewed,
-  REVIEWS_SCHEMA,
-  type ReviewFacts,
-  reviewFactsOf,
-  type StoredReviews,
-} from "./reviews";
+import { derivedFrom, FOLDERS_SCHEMA } from "./local-state";
+import { countUnreviewed, type ReviewFacts, reviewFactsOf, type StoredReviews } from "./reviews";
 import { recordsOf, shardsOf, tipsBelow } from "./shards";
 
 export const SUMMARIES: Cache = {
   name: "sessions",
   version: 3,
-  schema: `CREATE TABLE summaries (session TEXT PRIMARY KEY, tips TEXT, summary TEXT, shards TEXT); ${REVIEWS_SCHEMA}`,
+  schema: `CREATE TABLE summaries (session TEXT PRIMARY KEY, tips TEXT, summary TEXT, shards TEXT); ${FOLDERS_SCHEMA}`,
 };
 
 interface StoredSummary extends ReviewFacts {
@@ -127,8 +121,12 @@ function rowsIn(database: Database, scope: Scope): Row[] {
 /** Compares the rows with the refs. `wanted` has each session's tips, and `current` the rows that still match them. */
 function survey(repository: Repository, database: Database, scope: Scope) {
   const journals = tipsIn(repository, scope);
-  const homeOf = (id: string) => Bun.hash(sessionHome.text(repository, id) ?? "");
-  const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homeOf(id)}`]));
+  const homeOf = (id: string) => {
+    const text = sessionHome.text(repository, id);
+    return text && Bun.hash(text).toString(36);
+  };
+  const homes = scope ? undefined : derivedFrom(repository, database, sessionHome, homeOf);
+  const wanted = new Map(Array.from(journals, ([id, tip]) => [id, `${tip} ${homes ? homes.get(id) : homeOf(id)}`]));
   const rows = rowsIn(database, scope);
   const current = new Map(rows.filter((row) => wanted.get(row.session) === row.tips).map((row) => [row.session, row]));
   return { journals, wanted, rows, current };
@@ -193,7 +191,8 @@ function withUnreviewed(summaries: readonly StoredSummary[], reviews: StoredRevi
 export function sessionSummaries(repository: Repository, progress?: Progress): Summaries {
   const found = withCache(repository, SUMMARIES, (database): Summaries => {
     const { sessions, unreadable } = upToDate(repository, database, undefined, progress);
-    return { sessions: withUnreviewed(sessions, allReviews(repository, database)), unreadable };
+    const reviews = derivedFrom(repository, database, sessionReview, (id) => sessionReview.read(repository, id));
+    return { sessions: withUnreviewed(sessions, (id) => reviews.get(id)), unreadable };
   });
   found.sessions.sort((a, b) => b.workedAt - a.workedAt || compareText(a.id, b.id));
   return found;

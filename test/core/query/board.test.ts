@@ -80,7 +80,7 @@ test("the count of unreviewed turns is what review covers", async () => {
   expect(counts.slice(-2)).toEqual([2, 0]);
 });
 
-test("--branch finds a turn on any branch that the session was on, and --since recent work", () => {
+test("--branch finds a turn on any branch that the session was on, and --since recent work", async () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const first = repo.turn("Branch off", "git switch -qc topic").session;
   const second = repo.turn("Stay", "true", "--new").session;
@@ -93,6 +93,9 @@ test("--branch finds a turn on any branch that the session was on, and --since r
     { branch: "topic" },
   ]);
   expect(repo.run("sessions").stdout).toContain("in elsewhere");
+  // From now on the sessions' homes come from the index.
+  await Bun.sleep(2100);
+  repo.json("sessions");
   repo.json("session", "remove-worktree", fork);
   expect(repo.json("session", "show", fork).worktree).toBeNull();
 
