@@ -18,8 +18,7 @@ function termsOf(argument: string): string[] {
 }
 
 export default command({
-  usage:
-    "[QUERY…] [--watch [--bell]] [--since DATE] [--branch NAME] [--archived] [--named] [--all-projects] [--sort ORDER]",
+  usage: "[QUERY…] [--watch [--bell]] [--since DATE] [--branch NAME] [--archived] [--named] [--all-projects]",
   details:
     "A session must match every term of the query, in any case:\n" +
     '  WORD, "A PHRASE"  in its title, folder, tags, agent or model\n' +

@@ -57,13 +57,13 @@ export async function presenceOf(journal: Journal): Promise<Presence> {
   const { running } = state;
   if (!running || isAbandoned(journal)) return IDLE;
   const home = sessionHome.read(repository, id);
-  if (home?.driven === running.turnId) {
-    const { tool, question } = readDrivenPresence(repository, id);
-    return question ? waiting(journal, question) : { state: "working", tool };
-  }
+  const driven = home?.driven === running.turnId ? readDrivenPresence(repository, id) : undefined;
+  if (driven?.question) return waiting(journal, driven.question);
   const adapter = findAdapter(running.agent);
-  if (!adapter) return { state: "working" };
+  if (!adapter || driven?.tool) return { state: "working", tool: driven?.tool };
   const query = waitQuery(journal, running, home);
+  // Some agents print a call only once it has ended, but their hooks announce it.
+  if (driven) return { state: "working", tool: toolInUse(adapter, query) };
   const readWait = (await adapter.waitReader?.()) ?? signalledWait;
   const { wait, answeredAt } = readWait(query);
   return wait ? waiting(journal, wait) : { state: "working", tool: toolInUse(adapter, query, answeredAt) };

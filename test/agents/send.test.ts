@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { boardShows, workingWith } from "../support/scenarios/board";
 import { spoken, until } from "../support/scenarios/recording";
 import { PNG, processesIn, result, start } from "../support/scenarios/sending";
 import { AGENTS, type AgentName, type Fault, type Rig, rigFor } from "./sending";
@@ -12,6 +13,10 @@ async function stalled({ repo, script }: Rig, ...command: string[]) {
   script("Stall", STALL, "Stalled.");
   const running = start(repo, ...command, "--json");
   await until(() => repo.exists("begun") || running.child.exitCode !== null);
+  const { agent } = await boardShows(repo, { state: "working" });
+  // Codex prints no call's start, and runs no hook that is not approved.
+  const tool = { claude: "Bash", pi: "bash", opencode: "bash", gemini: "run_shell_command" }[agent];
+  if (tool) await boardShows(repo, workingWith(tool));
   return running;
 }
 

@@ -52,7 +52,9 @@ test("doctor finds a damaged index, and removes it", () => {
 test("hooks leave the index alone, and a reply that arrives late is found", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const agent = new HookSession(repo);
-  agent.prompt("Begin");
+  // `prompt` would run `status`, which reads the index.
+  agent.send("UserPromptSubmit", { prompt: "Begin" });
+  agent.row("user", "Begin");
   agent.stop("First answer");
   expect(repo.exists(INDEX)).toBe(false);
   expect(found(repo, "answer")).toEqual([1]);

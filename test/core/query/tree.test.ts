@@ -103,9 +103,9 @@ test("forks keep all their history, and say where they came from, when their par
 
   deleteSession(own, made.ids.root);
   expect(drawn(own, made.ids, "deep")).toEqual([
-    "● EARLY  early  from ROOT (deleted)  0 tokens  Ns  in ../early",
+    "● EARLY  early  idle  from ROOT (deleted)  manual  1 unreviewed  0 tokens  Ns  in ../early",
     "└─ 1  Try early",
-    "● DEEP  deep  from ONE (deleted)  0 tokens  Ns  in ../deep",
+    "● DEEP  deep  idle  from ONE (deleted)  manual  3 unreviewed  0 tokens  Ns  in ../deep",
     "├─ 1  Start  [base]",
     "├─ 2  Try one",
     "└─ 3  Try deep",

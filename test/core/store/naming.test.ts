@@ -34,7 +34,9 @@ test("sessions are listed newest first, and named by id, id prefix or title", ()
     { id: ids[1], current: false },
     { id: first, title: "Fix the parser", pinned: false, tags: [], turns: 1 },
   ]);
-  expect(repo.run("sessions").stdout).toMatch(new RegExp(`^Active\n\\* ${ids[2]} .* 1 turn  Same\n  ${ids[1]}`));
+  expect(repo.run("sessions").stdout).toMatch(
+    new RegExp(`^Active\n\\* ${ids[2]} .* 1 turn  Same\n {4}idle .*\n  ${ids[1]}`),
+  );
   for (const name of [first, first.slice(0, 7), "fix the parser"])
     expect(repo.json("show", "-s", name).session).toBe(first);
   expect(repo.refusal("timeline", "Same")).toMatchObject({ code: "ambiguous", hint: expect.stringContaining(ids[1]) });
