@@ -23,7 +23,10 @@ if (argv[0] === "hook" && (argv[1] === "--await-lock" || argv[1] === "--record-s
 // An installed hook, such as `mendcode hook claude`, skips the catalogue and the argument parser.
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
   const { runHook } = await import("./shared/run-hook");
-  await runHook(argv[1] ?? "", argv.includes("--before-calls"));
+  await runHook(argv[1] ?? "", {
+    announcesCalls: argv.includes("--before-calls"),
+    isGlobal: argv.includes("--global"),
+  });
   process.exit(0);
 }
 const { dispatch } = await import("./dispatch");

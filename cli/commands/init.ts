@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import { ADAPTERS, isOnPath, requireAdapter } from "../../core/agents/registry";
 import type { AgentAdapter } from "../../core/agents/shared/adapter";
 import { UserError } from "../../core/base/errors";
@@ -9,29 +8,45 @@ import { protectFiles } from "../../core/record/protect";
 import { RunningTurns } from "../../core/record/running-turns";
 import type { WorkflowJson } from "../../core/replay/json";
 import { WORKFLOW_PATH, type WorkflowSettings, workflowText, writeWorkflow } from "../../core/replay/workflow";
-import { type AgentChange, setUpAgents } from "../../core/setup/install";
+import { globalPlanJson, setUpGlobally, turnOffHere } from "../../core/setup/global";
+import { setUpAgents } from "../../core/setup/install";
 import { type SetupJson, setupPlanJson } from "../../core/setup/json";
 import { type Host, previewWorkspace, type Workspace } from "../../core/store/workspace";
 import type { MadePrivate } from "../../core/upkeep/make-private";
-import { isWithin } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
+import { discover } from "../../git/repository/discovery";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import { protectionRows } from "../render/protected";
+import { additionLines, planLines, removalLines, turnedOffLines } from "../render/setup";
 import { confirmDeletion } from "../shared/confirm";
-import { count, table } from "../terminal/text";
+import { count } from "../terminal/text";
 import { inert, type Ui } from "../terminal/ui";
 
+const REFS_HINT =
+  "Sessions are refs under refs/mendcode/. `git log --all` lists them last, and `git push --mirror` would send them. " +
+  "`mendcode init --private` keeps them apart.";
+
 /** The named agents, or those on PATH. If none is on PATH, as when an alias or an editor starts it, the first agent. */
-function chosenAdapters(host: Host, names: string | undefined, isRemoving: boolean): AgentAdapter[] {
-  if (names !== undefined) return [...new Set(names.split(",").map((name) => requireAdapter(name.trim())))];
+function chosenAdapters(host: Host, names: string[] | undefined, isRemoving: boolean): AgentAdapter[] {
+  if (names !== undefined)
+    return [
+      ...new Set(
+        names
+          .join()
+          .split(",")
+          .map((name) => requireAdapter(name.trim())),
+      ),
+    ];
   const found = ADAPTERS.filter((adapter) => isRemoving || isOnPath(adapter, host.env));
   return found.length > 0 ? found : ADAPTERS.slice(0, 1);
 }
 
-async function confirmed(ui: Ui): Promise<boolean> {
-  if (!(await ui.canPrompt())) return true;
+async function confirmPlan(ui: Ui, lines: readonly string[], isConfirmed: boolean | undefined): Promise<void> {
+  if (!ui.isJson) ui.remark(lines.join("\n"));
+  if (isConfirmed || !(await ui.canPrompt())) return;
   const { confirm } = await import("@clack/prompts");
-  return (await confirm({ message: "Write these?", output: process.stderr })) === true;
+  if ((await confirm({ message: "Write these?", output: process.stderr })) !== true)
+    throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
 }
 
 /** The first scan is the slow one, so it happens here and not while an agent waits. */
@@ -46,27 +61,47 @@ function warmUp(workspace: Workspace): string | undefined {
   });
 }
 
-function showFile(file: string, root: string): string {
-  return quotePath(isWithin(file, root) ? relative(root, file) : file);
-}
-
 function privateLines({ historyDir, moved, notes }: MadePrivate): string[] {
   const where = `History is private, in ${quotePath(historyDir)}`;
   return [moved > 0 ? `${where}. Moved ${count(moved, "session")} there.` : where, ...notes];
 }
 
-function removalLines(agents: readonly AgentChange[], root: string): string[] {
-  return agents.flatMap(({ title, changed, file, mcp }) => [
-    ...(changed ? [`${title}: hooks removed from ${showFile(file, root)}`] : []),
-    ...(mcp?.changed ? [`${title}: MCP server removed from ${showFile(mcp.file, root)}`] : []),
-  ]);
+async function removeHooks(host: Host, ui: Ui, names: string[] | undefined): Promise<undefined> {
+  const workspace = await openWorkspace(host);
+  const adapters = chosenAdapters(host, names, true);
+  const agents = await setUpAgents(workspace, adapters, "remove");
+  const turnedOff = await turnOffHere(workspace, adapters, names === undefined);
+  const lines = [...removalLines(agents, workspace.repository.root), ...turnedOffLines(turnedOff)];
+  const json: SetupJson = { agents, turnedOff: turnedOff.length > 0 ? turnedOff : undefined };
+  ui.result(json, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
 }
 
-async function removeHooks(host: Host, ui: Ui, names: string | undefined): Promise<undefined> {
-  const workspace = await openWorkspace(host);
-  const agents = await setUpAgents(workspace, chosenAdapters(host, names, true), "remove");
-  const lines = removalLines(agents, workspace.repository.root);
-  ui.result({ agents } satisfies SetupJson, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
+async function setUpEverywhere(
+  host: Host,
+  ui: Ui,
+  flags: { agent?: string[]; remove?: true; yes?: true; "dry-run"?: true },
+): Promise<undefined> {
+  const adapters = chosenAdapters(host, flags.agent, flags.remove ?? false);
+  if (flags.remove) {
+    const agents = await setUpGlobally(host, adapters, "remove");
+    const lines = removalLines(agents);
+    ui.result({ agents } satisfies SetupJson, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
+    if (lines.length > 0) ui.hint("Recorded history stays, and so do the hooks of projects in which you ran `init`.");
+    return;
+  }
+  const plan = await globalPlanJson(host, adapters);
+  const lines = ["Every git repository in which you start one of these agents:", ...planLines(plan)];
+  if (flags["dry-run"]) {
+    ui.result(plan, () => lines);
+    return;
+  }
+  await confirmPlan(ui, lines, flags.yes);
+  const agents = await setUpGlobally(host, adapters, "install");
+  ui.result({ agents } satisfies SetupJson, () => additionLines(agents));
+  for (const { nextStep } of agents) if (nextStep) ui.hint(nextStep);
+  ui.hint("Restart any agent that is running.");
+  ui.hint("To leave a project out, run `mendcode init --remove` there, or list it under `exclude` in your config.");
+  ui.hint(REFS_HINT);
 }
 
 async function leave(host: Host, ui: Ui, flags: { yes?: true; "dry-run"?: true }): Promise<undefined> {
@@ -95,9 +130,12 @@ async function leave(host: Host, ui: Ui, flags: { yes?: true; "dry-run"?: true }
   // A packing that started in the background would make its folder again.
   const workspace = where ? await openWorkspace({ ...host, afterWriting: undefined }) : undefined;
   const agents = workspace ? await setUpAgents(workspace, ADAPTERS, "remove") : [];
+  const here = workspace ?? (discover(host.cwd, host.env) && (await previewWorkspace(host)));
+  const turnedOff = here ? await turnOffHere(here, ADAPTERS, true) : [];
   const left = [...found.left, ...deleteHistory(host, places)];
-  ui.result({ agents, deleted: { ...found, left } }, () => [
+  ui.result({ agents, deleted: { ...found, left }, turnedOff: turnedOff.length > 0 ? turnedOff : undefined }, () => [
     ...removalLines(agents, workspace?.repository.root ?? host.cwd),
+    ...turnedOffLines(turnedOff),
     ...describe("Deleted", left),
   ]);
 }
@@ -123,15 +161,18 @@ function setUpCi(host: Host, ui: Ui, flags: WorkflowSettings & { force?: true; "
 
 export default command({
   usage:
-    "[--agent NAMES] [--mcp] [--private] [--dry-run] [--yes]\n--remove [--agent NAMES]\n--remove --delete-history [--dry-run] [--yes]\n--ci [--source URL] [--exec CMD] [--setup CMD] [--dry-run] [--force]",
+    "[--agent NAMES] [--mcp] [--private] [--dry-run] [--yes]\n--global [--agent NAMES] [--dry-run] [--yes]\n--remove [--global] [--agent NAMES]\n--remove --delete-history [--dry-run] [--yes]\n--ci [--source URL] [--exec CMD] [--setup CMD] [--dry-run] [--force]",
   details:
-    "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.",
+    "Finds the agents on PATH, adds hooks to their settings for this project, and keeps those files out of `git status`.\n" +
+    "With --global they go in your own settings, and record every git repository that you have not excluded.",
   maxArgs: 0,
   options: {
     agent: {
       value: "NAMES",
+      repeats: true,
       help: `Agents to set up, separated by commas: ${ADAPTERS.map(({ name }) => name).join(", ")}`,
     },
+    global: { help: "Record every repository, through the agents' user-level settings" },
     mcp: { help: "Also register the MCP server, with which agents recall their history" },
     private: { help: "Keep all history out of your own refs and objects, for good" },
     remove: { help: "Take the hooks and the server out again; recorded history stays" },
@@ -146,6 +187,7 @@ export default command({
   },
   examples: [
     "mendcode init",
+    "mendcode init --global",
     "mendcode init --agent claude,codex",
     "mendcode init --mcp",
     "mendcode init --private",
@@ -161,31 +203,27 @@ export default command({
     exclusive(flags, "private", "ci");
     exclusive(flags, "ci", "agent");
     exclusive(flags, "ci", "remove", "mcp");
+    for (const other of ["ci", "mcp", "private", "delete-history"] as const) exclusive(flags, "global", other);
     if (flags.ci) return setUpCi(host, ui, flags);
     const stray = (["source", "exec", "setup", "force"] as const).find((name) => flags[name] !== undefined);
     if (stray) throw new UsageError(`--${stray} needs --ci.`);
+    if (flags.global) return setUpEverywhere(host, ui, flags);
     if (flags.remove) return flags["delete-history"] ? leave(host, ui, flags) : removeHooks(host, ui, flags.agent);
     const preview = await previewWorkspace(host);
     if (preview.problem) throw preview.problem;
     const adapters = chosenAdapters(host, flags.agent, false);
     const { root, location } = preview.repository;
-    const shown = (file: string) => showFile(file, root);
     const plan = await setupPlanJson(preview, adapters, flags.mcp ?? false);
-    const planLines = [
+    const lines = [
       `Project: ${quotePath(root)}${location.isPrivate ? " (no git repository, so its history is kept outside it)" : ""}`,
       ...(flags.private ? ["History: kept out of your own refs and objects from now on, and moved out of them"] : []),
-      ...plan.agents.flatMap(({ title, files }) => [
-        `${title}:`,
-        ...table(files.map(({ file, what }) => [`  ${shown(file)}`, what])),
-      ]),
+      ...planLines(plan, root),
     ];
     if (flags["dry-run"]) {
-      ui.result(plan, () => planLines);
+      ui.result(plan, () => lines);
       return;
     }
-    if (!ui.isJson) ui.remark(planLines.join("\n"));
-    if (!flags.yes && !(await confirmed(ui)))
-      throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
+    await confirmPlan(ui, lines, flags.yes);
     const workspace = await openConfigured(host, true);
     // Before the hooks, so that no turn is recorded among the user's refs.
     const made = flags.private && (await import("../../core/upkeep/make-private")).makePrivate(workspace);
@@ -194,10 +232,7 @@ export default command({
     const protection = queryProtection(workspace);
     ui.result({ agents, protection, private: made } satisfies SetupJson & { private?: MadePrivate }, () => [
       ...(made ? privateLines(made) : []),
-      ...agents.flatMap(({ title, changed, file, mcp }) => [
-        `${title}: ${changed ? "hooks added to" : "already set up in"} ${shown(file)}`,
-        ...(mcp ? [`${title}: MCP server ${mcp.changed ? "added to" : "already in"} ${shown(mcp.file)}`] : []),
-      ]),
+      ...additionLines(agents, root),
       ...(protection && protection.files + protection.unprotected.length > 0
         ? protectionRows(protection).map(([label, text]) => `${label}: ${text}`)
         : []),
@@ -208,11 +243,6 @@ export default command({
       ui.hint(
         "An agent may ask you to approve the server. It sees its own session, and any that you mention as @thread:ID.",
       );
-    if (!workspace.repository.history.location.isPrivate) {
-      ui.hint(
-        "Sessions are refs under refs/mendcode/. `git log --all` lists them last, and `git push --mirror` would send them. " +
-          "`mendcode init --private` keeps them apart.",
-      );
-    }
+    if (!workspace.repository.history.location.isPrivate) ui.hint(REFS_HINT);
   },
 });

@@ -17,10 +17,11 @@ import { inert } from "../terminal/ui";
 
 const WORTH_NAMING_BYTES = 1 << 20;
 
-function describeAgent({ state, problem }: AgentHealth): string {
-  if (state === "recording") return "recording";
+function describeAgent({ state, problem, level }: AgentHealth): string {
+  if (state === "recording") return level === "user" ? "recording, as in all your repositories" : "recording";
+  if (state === "not_set_up" && problem) return `not recording: ${inert(problem)}`;
   if (state === "needs_approval") return `not recording yet. ${inert(problem ?? "")}`;
-  return `${state === "broken" ? `not recording: ${inert(problem ?? "")}` : "not set up"}; run \`mendcode init\``;
+  return `${state === "broken" ? `not recording: ${inert(problem ?? "")}` : "not set up"}; run \`mendcode init${level === "user" ? " --global" : ""}\``;
 }
 
 function describeLock({ holder, spooled }: LockJson): string {
@@ -62,6 +63,11 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
     for (const file of describeLargeFiles(json.disk, WORTH_NAMING_BYTES)) rows.push(["Large file", file]);
   }
   for (const health of worthShowing(json.agents)) rows.push([health.title, describeAgent(health)]);
+  for (const { directory: other, agents } of json.unrecordedWorktrees ?? [])
+    rows.push([
+      colors.yellow("Unrecorded"),
+      `${agents.join(", ")} in ${quotePath(other)}; run \`mendcode init\`, with --global for later ones too`,
+    ]);
   for (const { at, message } of json.faults) rows.push([colors.red("Fault"), `${showTime(at)}  ${inert(message)}`]);
   return table(rows);
 }

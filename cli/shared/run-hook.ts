@@ -1,6 +1,6 @@
 import { messageOf } from "../../core/base/errors";
 import { IN_HOOK_VARIABLE } from "../../core/base/variables";
-import { handleHook } from "../../core/hooks/hook";
+import { type HookCall, handleHook } from "../../core/hooks/hook";
 import type { Host } from "../../core/store/workspace";
 import { waitOnlyBriefly } from "../../git/repository/lock";
 import { processHost } from "../framework/host";
@@ -37,10 +37,14 @@ function hostUnlessMisconfigured(cwd: string): Host | undefined {
 }
 
 /** Prints only what is meant for the agent, which may pass a hook's output to its model. It never fails. */
-export async function runHook(agent: string, announcesCalls: boolean, cwd = "."): Promise<void> {
+export async function runHook(
+  agent: string,
+  flags: Pick<HookCall, "announcesCalls" | "isGlobal">,
+  cwd = ".",
+): Promise<void> {
   const print = (output: string) => void writeAll(1, Buffer.from(output));
   const host = hostUnlessMisconfigured(cwd);
   if (!host) return;
   waitOnlyBriefly();
-  await handleHook(host, { agent, announcesCalls, readPayload, print, run });
+  await handleHook(host, { agent, ...flags, readPayload, print, run });
 }

@@ -1,15 +1,37 @@
 import type { Environment } from "../../git/base/environment";
+import { isFields } from "../../git/base/schema";
 import { UserError } from "../base/errors";
 import type { Workspace } from "../store/workspace";
 import { claude } from "./claude/adapter";
 import { codex } from "./codex/adapter";
 import { gemini } from "./gemini/adapter";
+import { copilot } from "./guests/copilot";
+import { cursor } from "./guests/cursor";
+import { vscode } from "./guests/vscode";
 import { opencode } from "./opencode/adapter";
 import { pi } from "./pi/adapter";
-import type { AgentAdapter } from "./shared/adapter";
+import type { AgentAdapter, Guest, Recorder } from "./shared/adapter";
+import { hooksInForce } from "./shared/user-level";
 
 /** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
 export const ADAPTERS: readonly AgentAdapter[] = [claude, codex, pi, opencode, gemini];
+
+/** The agents that run Claude Code's hooks. Those that a payload shows come before one that a variable does. */
+const GUESTS: readonly Guest[] = [cursor, vscode, copilot];
+
+/** Who has called the hook that was installed for `adapter`. Undefined for a program that mendcode cannot record. */
+export function callerOf(adapter: AgentAdapter, payload: unknown, env: Environment): Recorder | undefined {
+  if (!adapter.isOwnPayload || !isFields(payload) || adapter.isOwnPayload(payload, env)) return adapter;
+  const guest = GUESTS.find(({ recognises }) => recognises(payload, env));
+  if (guest) return guest;
+  // Devin CLI, and those that write their fields in camel case, as Grok does.
+  const isStranger = env.DEVIN_PROJECT_DIR !== undefined || ("hookEventName" in payload && !("session_id" in payload));
+  return isStranger ? undefined : adapter;
+}
+
+export function requireRecorder(name: string): Recorder {
+  return GUESTS.find((guest) => guest.name === name) ?? requireAdapter(name);
+}
 
 export function findAdapter(name: string): AgentAdapter | undefined {
   return ADAPTERS.find((adapter) => adapter.name === name);
@@ -17,7 +39,7 @@ export function findAdapter(name: string): AgentAdapter | undefined {
 
 /** The agent for a session in which none has worked yet: the first whose hooks are installed here. */
 export async function defaultAdapter(workspace: Workspace): Promise<AgentAdapter> {
-  for (const adapter of ADAPTERS) if ((await adapter.setup()).inspect(workspace)) return adapter;
+  for (const adapter of ADAPTERS) if (await hooksInForce(adapter, workspace)) return adapter;
   throw new UserError(
     "not_found",
     "No agent has worked in this session, and none is set up here.",

@@ -4,8 +4,8 @@ import type { Settings } from "./settings";
 export const POLICIES = ["after-response", "after-tools", "immediate"] as const;
 export type Policy = (typeof POLICIES)[number];
 
-/** A project's file may not set these sections. They choose programs and hosts, or widen what an agent may read. */
-export const USER_ONLY = ["recall", "send", "acp", "engine"] as const;
+/** A project's file may not set these sections. They choose programs, hosts and folders, or widen what an agent may read. */
+export const USER_ONLY = ["recall", "send", "acp", "engine", "exclude"] as const;
 
 export interface Provider {
   type: "anthropic" | "openai-compatible";
@@ -15,6 +15,9 @@ export interface Provider {
 }
 
 export interface Config {
+  /** Whether the hooks of `init --global` record, and the folders in which they do not. */
+  record: boolean;
+  exclude: string[];
   snapshot: { enabled: boolean; include: string[]; exclude: string[] };
   protect: {
     enabled: boolean;
@@ -54,6 +57,8 @@ export interface Config {
 }
 
 export const DEFAULT_CONFIG: Config = {
+  record: true,
+  exclude: [],
   snapshot: { enabled: true, include: [], exclude: [] },
   protect: { enabled: true, include: [], exclude: [], fileSize: 32 << 20, files: 2000, totalSize: 2 ** 30, days: 14 },
   limits: { fileSize: 32 << 20, snapshotSize: 256 << 20, paths: 1_000_000, toolText: 64 << 10, importSize: 2 ** 30 },
@@ -81,6 +86,9 @@ export function withSettings(config: Config, settings: Settings): Config {
   const { snapshot, protect, limits, undo, worktree, handoffTokenCap, edit, recall, send, acp, engine } = settings;
   const [copied, alsoCopied] = [config.worktree.copy, worktree?.copy];
   return {
+    // A project cannot turn on what the user has turned off.
+    record: config.record && settings.record !== false,
+    exclude: [...config.exclude, ...(settings.exclude ?? [])],
     snapshot: {
       enabled: snapshot?.enabled ?? config.snapshot.enabled,
       include: [...config.snapshot.include, ...(snapshot?.include ?? [])],

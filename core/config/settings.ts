@@ -36,6 +36,7 @@ export function settingsSchema() {
   const name = z.optional(z.string("must be a name").check(z.minLength(1, "must be a name")));
   const named = <Entry extends z.ZodMiniType>(entry: Entry) =>
     z.nullish(z.record(z.string().check(z.regex(/^[a-z][a-z0-9-]*$/)), entry, "must be a section of lower-case names"));
+  const folder = "must be a folder that starts with / or ~/";
   const words = "must be a list: the program, then its arguments";
   const provider = z.strictObject(
     {
@@ -47,6 +48,10 @@ export function settingsSchema() {
   );
   return z.strictObject(
     {
+      record: z.optional(z.boolean("must be true or false")),
+      exclude: z.nullish(
+        z.array(z.string(folder).check(z.regex(/^(?:\/|~\/|~$)/, folder)), "must be a list of folders"),
+      ),
       snapshot: feature({}),
       protect: feature({
         fileSize: size(2 ** 30, "1 GiB"),

@@ -1,6 +1,6 @@
 /** Records a signal in each worktree that it concerns, be it as it comes or from the spool. */
-import { requireAdapter } from "../agents/registry";
-import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import { requireRecorder } from "../agents/registry";
+import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { ourCommand } from "../agents/shared/our-command";
 import { logFault } from "../base/faults";
 import { RunningTurns } from "../record/running-turns";
@@ -19,7 +19,7 @@ export function mentionsThreads(signal: Signal): boolean {
 }
 
 /** How many characters a briefing may take. The digests of threads get at least half of what the agent passes on. */
-export function briefingRoom({ contextLimit }: AgentAdapter, signal: Signal): number {
+export function briefingRoom({ contextLimit }: Recorder, signal: Signal): number {
   return mentionsThreads(signal) ? contextLimit / 2 : contextLimit;
 }
 
@@ -52,7 +52,7 @@ export async function deliver(
   event: SignalEvent,
   receipt?: Receipt,
 ): Promise<Reply | undefined> {
-  const adapter = requireAdapter(event.agent);
+  const adapter = requireRecorder(event.agent);
   const hook: Hook = { ...event, adapter, receipt, room: briefingRoom(adapter, event.signal) };
   let reply: Reply | undefined;
   for (const { workspace, signal } of await deliveriesOf(writer, hook))

@@ -1,4 +1,4 @@
-import type { AgentAdapter, Signal } from "../agents/shared/adapter";
+import type { Recorder, Signal } from "../agents/shared/adapter";
 import { userErrorOrThrow } from "../base/errors";
 import { callingAgent, ownerOf } from "../base/processes";
 import { isUnderAgent } from "../recall/caller";
@@ -30,7 +30,7 @@ function withoutMarkers(text: string): string {
 /** For a prompt that a hook has just recorded: opens the sessions that it mentions, and adds their digests to `briefing`. */
 export function addThreads(
   workspace: LockedWorkspace,
-  { name, contextLimit }: AgentAdapter,
+  { name, contextLimit }: Recorder,
   signal: Signal,
   briefing: string | undefined,
 ): string | undefined {

@@ -1,22 +1,25 @@
 import { parseShallow } from "../../git/base/nesting";
 import { discover } from "../../git/repository/discovery";
-import { requireAdapter } from "../agents/registry";
-import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import { callerOf, requireAdapter } from "../agents/registry";
+import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { messageOf } from "../base/errors";
 import { logFault, strayFaultsFolder } from "../base/faults";
 import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
 import { hasSpool } from "../store/spool";
 import type { Host, Workspace } from "../store/workspace";
+import { hasOwnHooks, isTakenByTwin } from "./both-levels";
 import { commandIn, deliver, mentionsThreads } from "./deliver";
 import type { SignalEvent } from "./event";
 import { lockedInTime } from "./hook-lock";
-import { workspaceFor } from "./hook-workspace";
+import { globalWorkspaceFor, workspaceFor } from "./hook-workspace";
 import type { RunCommand } from "./in-agent";
 
 export interface HookCall {
   agent: string;
   /** Hooks are installed before tool calls as well as after them. */
   announcesCalls: boolean;
+  /** The hook is one of `init --global`. */
+  isGlobal: boolean;
   readPayload(): string;
   print(output: string): void;
   run: RunCommand;
@@ -28,7 +31,7 @@ const REFUSALS: Record<string, string> = { undo: "Nothing was undone.", redo: "N
 /** Records a signal, and returns what the agent is to be told. */
 async function recordAndAnswer(
   workspace: Workspace,
-  adapter: AgentAdapter,
+  adapter: Recorder,
   signal: Signal,
   { announcesCalls, run }: HookCall,
 ): Promise<Reply | undefined> {
@@ -60,10 +63,23 @@ async function recordAndAnswer(
 export async function handleHook(host: Host, call: HookCall): Promise<void> {
   let workspace: Workspace | undefined;
   try {
-    const adapter = requireAdapter(call.agent);
-    const signal = adapter.parseSignal(parsePayload(call.readPayload()), host.env);
-    workspace = signal && (await workspaceFor(host, adapter, signal));
-    if (!signal || !workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
+    const installed = requireAdapter(call.agent);
+    const text = call.readPayload();
+    const payload = parsePayload(text);
+    const adapter = callerOf(installed, payload, host.env);
+    const signal = adapter?.parseSignal(payload, host.env);
+    if (!adapter || !signal) return;
+    const found = call.isGlobal
+      ? await globalWorkspaceFor(host, adapter.name, signal, installed.name)
+      : await workspaceFor(host, adapter.name, signal);
+    if (typeof found === "string") {
+      if (commandIn(signal) && !hasOwnHooks(host, installed, signal))
+        call.print(adapter.formatReply({ answer: `Nothing was done. mendcode does not record here: ${found}.` }));
+      return;
+    }
+    workspace = found;
+    if (!workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
+    if (isTakenByTwin(workspace, installed, call.isGlobal, text)) return;
     if (signal.type === "question" || signal.type === "answer") {
       (await import("./question")).handleQuestion(workspace, adapter.name, signal);
       return;

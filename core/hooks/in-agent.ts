@@ -1,6 +1,7 @@
 /** `/undo`, `/redo` and `/timeline` typed at an agent's prompt. They are answered by the hook, with no model call. */
 
-import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import { findAdapter } from "../agents/registry";
+import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { asUserError } from "../base/errors";
 import { memoryOf } from "../context/memory";
 import { rebuildConversation } from "../resume/resume";
@@ -19,13 +20,13 @@ function unlessBusy(error: unknown): undefined {
 
 export async function answerCommand(
   workspace: Workspace,
-  adapter: AgentAdapter,
+  { name }: Recorder,
   signal: Signal,
   argv: readonly string[],
   run: RunCommand,
 ): Promise<Reply> {
   const { repository, host } = workspace;
-  const binding = agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId));
+  const binding = agentBinding.read(repository, bindingKey(repository, name, signal.nativeId));
   const stored = () => binding && Journal.open(repository, binding.session);
   const before = stored()?.stored;
   const output = run([...argv, ...(before ? ["--session", binding?.session ?? ""] : [])], repository.root);
@@ -34,8 +35,10 @@ export async function answerCommand(
 
   const { takenBack, missed } = memoryOf(journal, binding);
   const undone = takenBack.filter((turn) => turn.undone);
-  const redone = missed.filter(({ agent }) => agent === adapter.name);
+  const redone = missed.filter(({ agent }) => agent === name);
   if (undone.length + redone.length === 0) return { answer: output };
+  const adapter = findAdapter(name);
+  if (!adapter) return { answer: `${output}\nThe model is told with your next prompt.` };
   const launcher = await adapter.launcher();
   const rewindBefore = redone.length === 0 ? undone.find(({ agent }) => agent === adapter.name)?.promptId : undefined;
   const named = nameTurns((undone.length > 0 ? undone : redone).map(({ number }) => number));

@@ -1,6 +1,6 @@
 /** Records one signal of an agent: reads the session's state, lets `decide` choose the actions, and performs them. */
 
-import type { AgentAdapter, Signal } from "../agents/shared/adapter";
+import type { Recorder, Signal } from "../agents/shared/adapter";
 import { callingAgent, type Owner, ownerOf } from "../base/processes";
 import type { Call } from "../model/calls";
 import { conversationOf } from "../model/conversation";
@@ -34,7 +34,7 @@ import { commitEvent, type Receipt, type SignalEvent } from "./event";
 import { turnEndOf } from "./turn-end";
 
 export interface Hook extends SignalEvent {
-  adapter: AgentAdapter;
+  adapter: Recorder;
   /** How many characters a briefing may take. */
   room: number;
   /** Only for a spooled hook. */

@@ -1,6 +1,6 @@
 /** A hook that could not get the lock: it spools its signal, and answers the agent from history as it stands. */
 import { adviceOnHolder, lockHolder, nameHolder } from "../../git/repository/lock";
-import type { AgentAdapter, Reply, Signal } from "../agents/shared/adapter";
+import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { unlessDamaged } from "../base/errors";
 import { briefing } from "../context/briefing";
 import { memoryOf } from "../context/memory";
@@ -53,7 +53,7 @@ function openCallsAfter({ repository }: Workspace, open: Call[], { signal, recei
 }
 
 /** An agent may log a row a moment after its hook has begun. The adapter waits for those that the recorder will need. */
-function awaitRows(adapter: AgentAdapter, signal: Signal): void {
+function awaitRows(adapter: Recorder, signal: Signal): void {
   const { log, promptId } = signal;
   if (!log || !promptId) return;
   if (mayBelongToQueuedPrompt(signal, undefined)) adapter.findPrompt?.(log, undefined, promptId);
@@ -64,7 +64,7 @@ function awaitRows(adapter: AgentAdapter, signal: Signal): void {
 /** Only a conversation's first prompt in the spool gets one, since history has nothing new to tell the later ones. */
 function briefingFor(
   workspace: Workspace,
-  adapter: AgentAdapter,
+  adapter: Recorder,
   event: SignalEvent,
   known: SpooledConversation,
 ): { briefing: string | undefined; toldOf?: number[] } | undefined {
@@ -94,7 +94,7 @@ export function lockedOut({ repository }: Workspace): string {
 
 export async function spoolSignal(
   workspace: Workspace,
-  adapter: AgentAdapter,
+  adapter: Recorder,
   event: SignalEvent,
 ): Promise<Reply | undefined> {
   const { repository } = workspace;

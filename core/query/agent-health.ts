@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
+import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
+import { Repository } from "../../git/repository/repository";
 import { ADAPTERS, isOnPath } from "../agents/registry";
+import { type HooksInForce, hooksInForce, whyLeftAlone } from "../agents/shared/user-level";
 import { userErrorOrThrow } from "../base/errors";
 import type { Workspace } from "../store/workspace";
 
@@ -8,7 +11,10 @@ export interface AgentHealth {
   title: string;
   state: "recording" | "needs_approval" | "not_set_up" | "broken";
   isInstalled: boolean;
+  /** The settings that hold the hooks, and whose they are. */
   file?: string;
+  level?: HooksInForce["level"];
+  /** With `not_set_up`, why the user-level hooks leave this project alone. */
   problem?: string;
 }
 
@@ -25,11 +31,14 @@ export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
       const { name: agent, title, setup } = adapter;
       const isInstalled = isOnPath(adapter, workspace.host.env);
       try {
-        const found = (await setup()).inspect(workspace);
-        if (!found) return { agent, title, isInstalled, state: "not_set_up" };
-        const { file, program, isComplete, approval } = found;
+        const found = await hooksInForce(adapter, workspace);
+        if (!found) {
+          const users = (await setup()).user.inspect({ directory: workspace.repository.root, env: workspace.host.env });
+          return { agent, title, isInstalled, state: "not_set_up", problem: users && whyLeftAlone(workspace, agent) };
+        }
+        const { file, level, program, isComplete, approval } = found;
         const problem = hookProblem(program, isComplete, workspace.host.env.PATH);
-        const health = { agent, title, isInstalled, file };
+        const health = { agent, title, isInstalled, file, level };
         if (problem) return { ...health, problem, state: "broken" };
         return { ...health, problem: approval, state: approval ? "needs_approval" : "recording" };
       } catch (error) {
@@ -40,8 +49,32 @@ export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
   );
 }
 
+export interface UnrecordedWorktree {
+  directory: string;
+  agents: string[];
+}
+
+/** The other worktrees that lack the hooks of an agent which is recorded here, as those do that Codex makes itself. */
+export async function unrecordedWorktrees(
+  workspace: Workspace,
+  agents: readonly AgentHealth[],
+): Promise<UnrecordedWorktree[]> {
+  const { location, env } = workspace.repository;
+  const recorded = agents.filter(({ state, level }) => state === "recording" && level === "project");
+  const found: UnrecordedWorktree[] = [];
+  for (const other of recorded.length > 0 ? worktreeRoots(location).map(repositoryAt) : []) {
+    if (other?.commonDir !== location.commonDir || other.root === location.root) continue;
+    const there = await agentHealth({ ...workspace, repository: new Repository(other, env) });
+    const lacking = recorded.filter(({ agent }) =>
+      there.some((it) => it.agent === agent && (it.state === "not_set_up" || it.state === "broken")),
+    );
+    if (lacking.length > 0) found.push({ directory: other.root, agents: lacking.map(({ agent }) => agent) });
+  }
+  return found;
+}
+
 /** The agents that are installed or set up. If none is, the first one, to show that nothing is being recorded. */
 export function worthShowing(agents: readonly AgentHealth[]): AgentHealth[] {
-  const shown = agents.filter(({ isInstalled, state }) => isInstalled || state !== "not_set_up");
+  const shown = agents.filter(({ isInstalled, state, problem }) => isInstalled || problem || state !== "not_set_up");
   return shown.length > 0 ? shown : agents.slice(0, 1);
 }

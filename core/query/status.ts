@@ -9,7 +9,7 @@ import { hasRunner, readQueue } from "../store/queue-state";
 import { standbyOf } from "../store/standby";
 import { type Host, strandedHistoryNotes, type Workspace } from "../store/workspace";
 import type { AgentHealth } from "./agent-health";
-import { agentHealth } from "./agent-health";
+import { agentHealth, type UnrecordedWorktree, unrecordedWorktrees } from "./agent-health";
 import { type DiskUsage, quickDiskUsage } from "./disk-usage";
 import { type LockJson, queryLock } from "./lock-status";
 import { presenceOf } from "./presence";
@@ -48,6 +48,7 @@ export interface StatusJson extends Partial<Presence>, Partial<Standing> {
   /** Absent unless another process holds the lock. */
   lock?: LockJson;
   agents: AgentHealth[];
+  unrecordedWorktrees?: UnrecordedWorktree[];
   faults: Fault[];
 }
 
@@ -102,6 +103,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     disk: workspace && (await quickDiskUsage(workspace)),
     lock: repository && queryLock(repository),
     agents,
+    unrecordedWorktrees: workspace && (await unrecordedWorktrees(workspace, agents)),
     faults: recentFaults(host, repository),
   };
   return {

@@ -1,5 +1,5 @@
 import { findAdapter } from "../agents/registry";
-import type { AgentAdapter, LogRange } from "../agents/shared/adapter";
+import type { LogRange, Recorder } from "../agents/shared/adapter";
 import { conversationsOf } from "../context/memory";
 import type { Journal } from "../store/journal";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
@@ -13,7 +13,7 @@ import { supplementTurn } from "./turns";
 export function catchUpWithLog(
   workspace: Workspace,
   journal: Journal,
-  adapter: AgentAdapter,
+  adapter: Recorder,
   log: string,
   range: Omit<LogRange, "from"> = {},
 ): string[] {

@@ -1,5 +1,5 @@
 /** The one way in which a prompt opens a turn, whether it came by a hook, by `send` or by `turn begin`. */
-import type { AgentAdapter } from "../agents/shared/adapter";
+import type { Recorder } from "../agents/shared/adapter";
 import { startOfLog } from "../agents/shared/log-lines";
 import { briefing } from "../context/briefing";
 import { digestsText } from "../context/digest";
@@ -32,7 +32,7 @@ export type Telling =
 export interface TurnOpening extends Omit<TurnStart, "cursor" | "takesDigests" | "continues" | "kind"> {
   telling: Telling;
   /** The adapter that reads `log`. */
-  adapter?: AgentAdapter;
+  adapter?: Recorder;
   /** Adds to what the model is told, as the digests of mentioned threads do. */
   addContext?(context: string | undefined): string | undefined;
 }

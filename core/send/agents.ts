@@ -1,6 +1,7 @@
 /** The agents that `send` can run, and which of them a prompt goes to. */
 
 import { ADAPTERS, findAdapter, isOnPath } from "../agents/registry";
+import { hooksInForce } from "../agents/shared/user-level";
 import { UserError } from "../base/errors";
 import type { Config } from "../config/schema";
 import type { Agent, Driver } from "../drivers/shared/driver";
@@ -63,7 +64,7 @@ async function defaultAgent(workspace: Workspace): Promise<string> {
   const { config, host } = workspace;
   if (config.send.agent) return config.send.agent;
   const installed = ADAPTERS.filter((adapter) => isOnPath(adapter, host.env));
-  for (const adapter of installed) if ((await adapter.setup()).inspect(workspace)) return adapter.name;
+  for (const adapter of installed) if (await hooksInForce(adapter, workspace)) return adapter.name;
   if (config.engine.model) return BUILTIN;
   if (installed[0] && installed.length === 1) return installed[0].name;
   throw new UserError(

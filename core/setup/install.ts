@@ -6,6 +6,7 @@ import { isWithin } from "../../git/base/paths";
 import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
 import { ADAPTERS } from "../agents/registry";
 import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
+import { hooksInForce } from "../agents/shared/user-level";
 import { UserError, unlessUserError, userErrorOrThrow } from "../base/errors";
 import { locked } from "../record/lock";
 import { keepHooksOf } from "../store/unfinished-fanouts";
@@ -141,9 +142,9 @@ function installUnasked(workspace: Workspace, { name }: AgentAdapter, setup: Age
  */
 export async function ensureInstalled(workspace: Workspace, adapter: AgentAdapter): Promise<string[]> {
   const setup = await adapter.setup();
-  const found = setup.inspect(workspace);
+  const found = await hooksInForce(adapter, workspace);
   const added = found?.isComplete ? undefined : installUnasked(workspace, adapter, setup);
-  const approval = setup.inspect(workspace)?.approval;
+  const approval = (await hooksInForce(adapter, workspace))?.approval;
   return [...(added ? [`Added hooks for ${adapter.title} to ${added.file}.`] : []), ...(approval ? [approval] : [])];
 }
 

@@ -8,6 +8,8 @@ import { type AgentChange, plannedFiles } from "./install";
 /** After `init` or `init --remove`. */
 export interface SetupJson {
   agents: AgentChange[];
+  /** After a removal: the keys in git's config that now keep the user-level hooks from recording here. */
+  turnedOff?: string[];
   /** Absent after a removal. */
   protection?: ProtectionJson;
 }

@@ -112,20 +112,32 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
     yield { check: "caches", message: `The index ${file} is damaged.`, fix: remove };
 }
 
+/** `init` sets up every agent on PATH. One that the user never opens here has missed nothing. */
+async function hasWorkedIn({ repository, host, config }: Workspace, agent: string): Promise<boolean> {
+  const importer = await requireAdapter(agent).importer();
+  const search = { root: repository.root, env: host.env, limit: config.limits.importSize };
+  try {
+    return ((await importer.find?.(search)) ?? []).length > 0;
+  } catch (error) {
+    userErrorOrThrow(error);
+    return true;
+  }
+}
+
 async function checkSetup(workspace: LockedWorkspace, agents: readonly AgentHealth[]): Promise<Problem[]> {
   const { problem } = workspace;
   const problems: Problem[] = problem ? [{ check: "config", message: problem.message, hint: problem.hint }] : [];
-  for (const { agent, title, state, problem: why, file } of agents) {
-    if (state === "needs_approval")
+  for (const { agent, title, state, problem: why, file, level } of agents) {
+    if (state === "needs_approval" && (await hasWorkedIn(workspace, agent)))
       problems.push({ check: "hooks", message: `${title} is not being recorded yet.`, hint: why });
     if (state !== "broken") continue;
     const setup = await requireAdapter(agent).setup();
     // With no file to go by, its settings could not be read, and are not ours to mend.
-    const fix = file ? () => repairSetup(workspace, setup) : undefined;
+    const fix = file && level === "project" ? () => repairSetup(workspace, setup) : undefined;
     problems.push({
       check: "hooks",
       message: `${title} is not being recorded: ${why}`,
-      hint: "Run `mendcode init`.",
+      hint: `Run \`mendcode init${level === "user" ? " --global" : ""}\`.`,
       fix,
     });
   }

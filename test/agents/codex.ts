@@ -185,7 +185,8 @@ export class Codex {
       ({ key, currentHash }: Record<string, string>) => `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`,
     );
     const file = `${this.home}/config.toml`;
-    this.repo.write({ [file]: this.repo.read(file) + entries.join("") });
+    const config = this.repo.read(file);
+    this.repo.write({ [file]: config + entries.filter((entry: string) => !config.includes(entry)).join("") });
     this.flags = [];
   }
 

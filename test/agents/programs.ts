@@ -7,6 +7,7 @@ export const PROGRAMS = {
   pi: { name: "@earendil-works/pi-coding-agent", version: "1.10.0" },
   opencode: { name: "opencode-ai", version: "1.19.5" },
   gemini: { name: "@google/gemini-cli", version: "0.72.0" },
+  copilot: { name: "@github/copilot", version: "1.0.102" },
 } as const;
 
 export const INSTALL_FOLDER = resolve(import.meta.dir, "../../.agents");

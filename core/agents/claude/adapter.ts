@@ -1,5 +1,6 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { runOf } from "./call-runs";
+import { hookFiles } from "./folders";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
 import { formatReply, parseSignal } from "./signals";
@@ -9,6 +10,9 @@ export const claude: AgentAdapter = {
   title: "Claude Code",
   program: "claude",
   parseSignal,
+  // A variable alone proves nothing, since each agent passes its own on to any other that it starts.
+  isOwnPayload: ({ session_id }, env) => session_id !== undefined && session_id === env.CLAUDE_CODE_SESSION_ID,
+  hookFiles,
   readLog,
   findPrompt,
   hasEnded,

@@ -1,7 +1,9 @@
-/** Where Claude Code keeps its logs. */
+/** Where Claude Code keeps its settings and logs. */
 
 import { resolve } from "node:path";
-import { homeFolder } from "../../../git/base/environment";
+import { type Environment, homeFolder } from "../../../git/base/environment";
+import type { Location } from "../../../git/base/location";
+import { projectFolder } from "../../store/projects";
 import type { Place } from "../shared/adapter";
 
 export const FOLDER_NAME_LIMIT = 200;
@@ -15,6 +17,18 @@ export function folderName(directory: string): string {
   return `${name.slice(0, FOLDER_NAME_LIMIT)}-${Math.abs(hash).toString(36)}`;
 }
 
-export function projectsFolder({ directory, env }: Place): string {
-  return resolve(directory, env.CLAUDE_CONFIG_DIR || `${homeFolder(env)}/.claude`, "projects");
+export function claudeHome(env: Environment): string {
+  return env.CLAUDE_CONFIG_DIR || `${homeFolder(env)}/.claude`;
 }
+
+export function projectsFolder({ directory, env }: Place): string {
+  return resolve(directory, claudeHome(env), "projects");
+}
+
+export const LOCAL_SETTINGS = ".claude/settings.local.json";
+
+export const hookFiles = {
+  user: (env: Environment): string => resolve(claudeHome(env), "settings.json"),
+  /** Claude Code applies the main worktree's local settings in its subfolders and linked worktrees too. */
+  project: (location: Location): string => `${projectFolder(location)}/${LOCAL_SETTINGS}`,
+};

@@ -1,15 +1,16 @@
-import { basename, dirname } from "node:path";
+import { resolve } from "node:path";
+import type { Environment } from "../../../git/base/environment";
 import commandTemplate from "../../../templates/claude-command.txt" with { type: "text" };
 import type { Workspace } from "../../store/workspace";
-import type { AgentSetup } from "../shared/adapter";
-import { CommandHooks, type HookSpec } from "../shared/command-hooks";
+import type { AgentSetup, SetupResult } from "../shared/adapter";
+import { CommandHooks, type HookSpec, userHooks } from "../shared/command-hooks";
 import { setExcluded } from "../shared/local-excludes";
 import { mcpEntry } from "../shared/mcp-entry";
 import { OWN_MARK, OwnFile } from "../shared/own-file";
 import { SettingsFile } from "../shared/settings-file";
+import { whyHooksAreOff } from "./approval";
+import { claudeHome, hookFiles, LOCAL_SETTINGS } from "./folders";
 import { READING_TOOLS } from "./signals";
-
-const SETTINGS = ".claude/settings.local.json";
 
 const ALWAYS: HookSpec = { timeout: 60 };
 const IF_WRITING: HookSpec = { ...ALWAYS, matcher: `^(?!(?:${READING_TOOLS.join("|")})$)` };
@@ -34,53 +35,81 @@ const COMMANDS = [
   { name: "timeline", description: "List this session's turns (mendcode)", hint: "" },
 ];
 
-/** Claude Code applies the main worktree's local settings in its subfolders and linked worktrees too. */
 function openSettings({ repository }: Workspace): SettingsFile {
-  const { gitDir, commonDir, root } = repository.location;
-  const main = gitDir !== commonDir && basename(commonDir) === ".git" ? dirname(commonDir) : root;
-  return new SettingsFile(repository, `${main}/${SETTINGS}`);
+  return new SettingsFile(repository, hookFiles.project(repository.location));
 }
 
 function hooksOf(workspace: Workspace): CommandHooks {
   return new CommandHooks(openSettings(workspace), "claude", EVENTS);
 }
 
-function commandsOf({ repository }: Workspace) {
-  return COMMANDS.map(({ name, description, hint }) => ({
+/** `fileFor` gives the file at a path in Claude Code's folder. */
+function commandsIn(fileFor: (path: string) => OwnFile) {
+  const commands = COMMANDS.map(({ name, description, hint }) => ({
     name,
-    file: new OwnFile(repository, `.claude/commands/${name}.md`),
+    file: fileFor(`commands/${name}.md`),
     text: commandTemplate
       .replace("{{description}}", description)
       .replace("{{hint}}", hint)
       .replace("{{mark}}", OWN_MARK),
   }));
+  const along = ({ file, changed }: SetupResult, changes: boolean[]) => ({
+    file,
+    changed: changed || changes.includes(true),
+  });
+  return {
+    files: () =>
+      commands
+        .filter(({ file }) => !file.isUsers())
+        .map(({ name, file }) => ({ file: file.path, what: `the /${name} command` })),
+    writeAfter: (hooks: SetupResult) =>
+      along(
+        hooks,
+        commands.map(({ file, text }) => file.write(text)),
+      ),
+    removeAfter: (hooks: SetupResult) =>
+      along(
+        hooks,
+        commands.map(({ file }) => file.remove()),
+      ),
+  };
 }
+
+const projectsCommands = ({ repository }: Workspace) =>
+  commandsIn((path) => new OwnFile(repository, `.claude/${path}`));
+const usersCommands = (env: Environment) => commandsIn((path) => new OwnFile({ root: resolve(claudeHome(env)) }, path));
+const usersHooks = userHooks(hookFiles.user, "claude", EVENTS, whyHooksAreOff);
 
 export const setup: AgentSetup = {
   nextStep: "Start Claude Code in this project (restart it if it is running), and trust the folder if it asks.",
 
-  files: (workspace) => [
-    { file: openSettings(workspace).path, what: "hooks" },
-    ...commandsOf(workspace)
-      .filter(({ file }) => !file.isUsers())
-      .map(({ name, file }) => ({ file: file.path, what: `the /${name} command` })),
-  ],
+  files: (workspace) => [{ file: openSettings(workspace).path, what: "hooks" }, ...projectsCommands(workspace).files()],
 
   install(workspace, program) {
-    const { file, changed } = hooksOf(workspace).install(program);
-    setExcluded(workspace.repository, SETTINGS, true);
-    const written = commandsOf(workspace).map((command) => command.file.write(command.text));
-    return { file, changed: changed || written.includes(true) };
+    const hooks = hooksOf(workspace).install(program);
+    setExcluded(workspace.repository, LOCAL_SETTINGS, true);
+    return projectsCommands(workspace).writeAfter(hooks);
   },
 
   remove(workspace) {
-    const { file, changed } = hooksOf(workspace).remove();
-    setExcluded(workspace.repository, SETTINGS, false);
-    const removed = commandsOf(workspace).map((command) => command.file.remove());
-    return { file, changed: changed || removed.includes(true) };
+    const hooks = hooksOf(workspace).remove();
+    setExcluded(workspace.repository, LOCAL_SETTINGS, false);
+    return projectsCommands(workspace).removeAfter(hooks);
   },
 
-  inspect: (workspace) => hooksOf(workspace).inspect(),
+  inspect(workspace) {
+    const found = hooksOf(workspace).inspect();
+    return (
+      found && { ...found, approval: whyHooksAreOff({ directory: workspace.repository.root, env: workspace.host.env }) }
+    );
+  },
+
+  user: {
+    files: (env) => [...usersHooks.files(env), ...usersCommands(env).files()],
+    install: (env, program) => usersCommands(env).writeAfter(usersHooks.install(env, program)),
+    remove: (env) => usersCommands(env).removeAfter(usersHooks.remove(env)),
+    inspect: usersHooks.inspect,
+  },
 
   // Claude Code's only other place for servers is the user's state file, which a running Claude Code rewrites.
   mcp: mcpEntry({ path: ".mcp.json", section: "mcpServers", entryFor: (command) => ({ command, args: ["mcp"] }) }),

@@ -1,5 +1,6 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { runOf } from "./call-runs";
+import { hookFiles } from "./config";
 import { hasEnded, readLog } from "./log";
 import { CONTEXT_LIMIT, formatReply, parseSignal } from "./signals";
 
@@ -9,6 +10,7 @@ export const codex: AgentAdapter = {
   program: "codex",
   announcesCalls: true,
   parseSignal,
+  hookFiles,
   readLog,
   hasEnded,
   runOf,

@@ -16,10 +16,13 @@ function approvalHash(event_name: string, { group, hookAt }: InstalledHook): str
   return `sha256:${Bun.CryptoHasher.hash("sha256", JSON.stringify(entry), "hex")}`;
 }
 
-/** What the user still has to do before the hooks in `file` run. Trust in any one of `folders` is enough. */
+/**
+ * What the user still has to do before the hooks in `file` run. Trust in any one of a project's `folders` is enough, and
+ * the user's own hooks need none.
+ */
 export function missingApproval(
   env: Environment,
-  folders: readonly string[],
+  folders: readonly string[] | undefined,
   file: string,
   hooks: readonly InstalledHook[],
 ): string | undefined {
@@ -29,7 +32,8 @@ export function missingApproval(
   const features = fieldsOf(config.features);
   if ((features.hooks ?? features.codex_hooks) === false)
     return `Hooks are turned off under [features] in ${path}. Nothing is recorded until you turn them on.`;
-  const isTrusted = folders.some((folder) => fieldsOf(fieldsOf(config.projects)[folder]).trust_level === "trusted");
+  const isTrusted =
+    folders?.some((folder) => fieldsOf(fieldsOf(config.projects)[folder]).trust_level === "trusted") ?? true;
   const isApproved = hooks.every((hook) => {
     const event = hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
     const state = fieldsOf(fieldsOf(fieldsOf(config.hooks).state)[`${file}:${event}:${hook.groupAt}:${hook.hookAt}`]);
@@ -38,5 +42,5 @@ export function missingApproval(
   if (isTrusted && isApproved) return undefined;
   const steps = [...(isTrusted ? [] : ["trust the folder"]), ...(isApproved ? [] : ["approve the hooks (/hooks)"])];
   const risk = "Until then it skips the hooks silently, and nothing is recorded.";
-  return `Start Codex in this project and ${steps.join(" and ")}. ${risk}`;
+  return `Start Codex ${folders ? "in this project " : ""}and ${steps.join(" and ")}. ${risk}`;
 }

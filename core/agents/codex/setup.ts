@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { lstatIfPresent, makeFolders, removeIfEmpty } from "../../../git/base/disk";
+import { projectFolder } from "../../store/projects";
 import type { Workspace } from "../../store/workspace";
-import type { AgentSetup } from "../shared/adapter";
-import { CommandHooks, type HookSpec } from "../shared/command-hooks";
+import type { AgentSetup, Installation } from "../shared/adapter";
+import { CommandHooks, type HookSpec, type InstalledHook, userHooks } from "../shared/command-hooks";
 import { setExcluded } from "../shared/local-excludes";
 import { SettingsFile } from "../shared/settings-file";
 import { missingApproval } from "./approval";
+import { HOOKS, hookFiles } from "./config";
 import { mcp } from "./mcp";
 import { CONTEXT_LIMIT } from "./signals";
-
-const HOOKS = ".codex/hooks.json";
 
 /**
  * Time-outs are in seconds, and Codex allows `Interrupt` and `SessionEnd` at most 3. Any change here voids the user's
@@ -30,10 +30,18 @@ const EVENTS: Record<string, HookSpec> = {
 
 /** A linked worktree uses the main worktree's hooks and approvals, but only if it has a `.codex` folder of its own. */
 function open({ repository }: Workspace) {
-  const { gitDir, commonDir, root } = repository.location;
-  const main = gitDir !== commonDir && basename(commonDir) === ".git" ? dirname(commonDir) : root;
-  const file = new SettingsFile(repository, `${main}/${HOOKS}`);
-  return { main, file: file.path, hooks: new CommandHooks(file, "codex", EVENTS), folder: `${root}/.codex` };
+  const { location, root } = repository;
+  const file = new SettingsFile(repository, hookFiles.project(location));
+  return {
+    main: projectFolder(location),
+    file: file.path,
+    hooks: new CommandHooks(file, "codex", EVENTS),
+    folder: `${root}/.codex`,
+  };
+}
+
+function neededOf(hooks: CommandHooks, { program }: Installation): InstalledHook[] {
+  return hooks.ours(program).filter(({ event }) => !EVENTS[event]?.isOptional);
 }
 
 export const setup: AgentSetup = {
@@ -70,8 +78,11 @@ export const setup: AgentSetup = {
     const found = hooks.inspect();
     if (!found) return undefined;
     const folders = [main, workspace.repository.root];
-    const needed = hooks.ours(found.program).filter(({ event }) => !EVENTS[event]?.isOptional);
-    const approval = missingApproval(workspace.host.env, folders, found.file, needed);
+    const approval = missingApproval(workspace.host.env, folders, found.file, neededOf(hooks, found));
     return { ...found, isComplete: found.isComplete && existsSync(folder), approval };
   },
+
+  user: userHooks(hookFiles.user, "codex", EVENTS, ({ env }, hooks, found) =>
+    missingApproval(env, undefined, found.file, neededOf(hooks, found)),
+  ),
 };

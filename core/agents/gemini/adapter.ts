@@ -1,6 +1,7 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { runOf } from "./call-runs";
 import { hasEnded, readLog } from "./log";
+import { hookFiles } from "./settings-files";
 import { formatReply, parseSignal } from "./signals";
 
 export const gemini: AgentAdapter = {
@@ -9,6 +10,7 @@ export const gemini: AgentAdapter = {
   program: "gemini",
   announcesCalls: true,
   parseSignal,
+  hookFiles,
   readLog,
   hasEnded,
   runOf,

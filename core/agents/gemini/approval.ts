@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { resolveLinks } from "../../../git/base/disk";
 import type { Place } from "../shared/adapter";
-import { geminiHome, readJson } from "./home";
+import { readJson } from "./home";
+import { geminiHome } from "./settings-files";
 
 const Switch = z.optional(z.object({ enabled: z.optional(z.boolean()) }));
 const Settings = z.object({ security: z.optional(z.object({ folderTrust: Switch })), hooksConfig: Switch });

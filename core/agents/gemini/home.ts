@@ -3,15 +3,11 @@ import { basename } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
 import { listIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
-import { type Environment, homeFolder } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
 import type { Place } from "../shared/adapter";
+import { geminiHome } from "./settings-files";
 
 const MARKER = ".project_root";
-
-export function geminiHome(env: Environment): string {
-  return `${env.GEMINI_CLI_HOME || homeFolder(env)}/.gemini`;
-}
 
 /** Undefined if the file is absent or has another shape. */
 export function readJson<T>(file: string, schema: z.ZodMiniType<T>): T | undefined {

@@ -9,8 +9,9 @@ import { malformed } from "../shared/logs/refusals";
 import type { Source } from "../shared/logs/source";
 import { conversationFrom } from "./conversation";
 import { History } from "./history";
-import { chatsFolder, geminiHome } from "./home";
+import { chatsFolder } from "./home";
 import { isPrompt, type Message, type Operation, operationsOf, partsOf, schemas } from "./rows";
+import { geminiHome } from "./settings-files";
 
 const SPOKEN_TYPES = new Set<unknown>(["user", "gemini"]);
 const KNOWN_TYPES = new Set([...SPOKEN_TYPES, "info", "warning", "error"]);

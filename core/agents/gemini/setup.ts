@@ -1,15 +1,14 @@
 import { lstatIfPresent } from "../../../git/base/disk";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup } from "../shared/adapter";
-import { CommandHooks } from "../shared/command-hooks";
+import { CommandHooks, userHooks } from "../shared/command-hooks";
 import { setExcluded } from "../shared/local-excludes";
 import { mcpEntry } from "../shared/mcp-entry";
 import { SettingsFile } from "../shared/settings-file";
 import { pendingApproval } from "./approval";
+import { hookFiles, SETTINGS } from "./settings-files";
 import { READING_TOOLS } from "./signals";
 
-/** The project may share this file in git: Gemini CLI has no settings file for one user in one project. */
-const SETTINGS = ".gemini/settings.json";
 const TIMEOUT_MS = 60_000;
 const ALWAYS = { timeout: TIMEOUT_MS };
 const ON_WRITES = { timeout: TIMEOUT_MS, matcher: `^(?!(?:${READING_TOOLS.join("|")})$)` };
@@ -22,7 +21,7 @@ const EVENTS = {
   SessionEnd: ALWAYS,
 };
 
-const pathIn = ({ repository }: Workspace) => `${repository.root}/${SETTINGS}`;
+const pathIn = ({ repository }: Workspace) => hookFiles.project(repository.location);
 
 function hooksIn(workspace: Workspace): CommandHooks {
   return new CommandHooks(new SettingsFile(workspace.repository, pathIn(workspace)), "gemini", EVENTS);
@@ -37,6 +36,8 @@ export const setup: AgentSetup = {
     entryFor: (command) => ({ command, args: ["mcp"] }),
     holdsHooks: true,
   }),
+
+  user: userHooks(hookFiles.user, "gemini", EVENTS, pendingApproval),
 
   files(workspace) {
     const isProjects = lstatIfPresent(pathIn(workspace)) && !hooksIn(workspace).inspect();

@@ -1,3 +1,4 @@
+import { configHome } from "../../../git/base/environment";
 import template from "../../../templates/opencode-plugin.txt" with { type: "text" };
 import { extensionSetup } from "../shared/extension-setup";
 import { mcpEntry } from "../shared/mcp-entry";
@@ -14,9 +15,11 @@ export const setup = extensionSetup({
     entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
     defaults: { $schema: "https://opencode.ai/config.json" },
   }),
-  released: ["9c9627d8e678872c", "b6b46c12083f415b"],
-  textFor: (program) =>
+  released: ["9c9627d8e678872c", "b6b46c12083f415b", "1574fb91ce14e651"],
+  usersPath: (env) => [`${configHome(env)}/opencode`, "plugins/mendcode.js"],
+  textFor: (program, isUsers) =>
     template
+      .replace("__IS_GLOBAL__", String(isUsers))
       .replace("__READING_TOOLS__", JSON.stringify(READING_TOOLS))
       .replace("__PROGRAM__", () => JSON.stringify(program)),
 });

@@ -4,12 +4,14 @@
  */
 
 import type { Environment } from "../../../git/base/environment";
+import type { Location } from "../../../git/base/location";
 import type { Call, CallRun } from "../../model/calls";
 import type { Conversation } from "../../model/conversation";
 import type { Question } from "../../model/presence";
 import type { LogCursor } from "../../model/state";
 import type { Item, Outcome, Transcript } from "../../model/transcript";
 import type { Workspace } from "../../store/workspace";
+import type { Fields } from "./fields";
 import type { Headless } from "./headless";
 import type { Importer } from "./logs/importer";
 import type { OpenRows } from "./native-parts";
@@ -142,7 +144,16 @@ export interface McpSetup {
   conversationIn?(meta: unknown): string | undefined;
 }
 
-/** Installs and removes our hooks in an agent's settings. No hook loads this code. */
+/** Our hooks in the user's own settings for an agent, from where they run in every folder. */
+export interface UserSetup {
+  install(env: Environment, program: string): SetupResult;
+  remove(env: Environment): SetupResult;
+  /** Its `approval` is what the agent wants in order to run them in that place. */
+  inspect(place: Place): Installation | undefined;
+  files(env: Environment): { file: string; what: string }[];
+}
+
+/** Installs and removes our hooks in an agent's settings for a project. No hook loads this code. */
 export interface AgentSetup {
   /** `program` is the absolute path of mendcode. */
   install(workspace: Workspace, program: string): SetupResult;
@@ -154,6 +165,7 @@ export interface AgentSetup {
   /** What the user still has to do. */
   nextStep: string;
   mcp?: McpSetup;
+  user: UserSetup;
 }
 
 /** One of the agent's own turns, as it was recorded. */
@@ -236,12 +248,10 @@ export interface ProjectFiles {
   inheritedRules?: readonly string[];
 }
 
-/** Every hook loads every adapter. What a hook does not need is therefore behind a function that imports it. */
-export interface AgentAdapter {
+/** All that is needed to record an agent. */
+export interface Recorder {
   name: string;
   title: string;
-  /** The command that starts the agent. */
-  program: string;
   /**
    * True if the agent's hooks always run before tool calls as well as after. Otherwise an installed hook declares that
    * with `--before-calls`.
@@ -269,7 +279,23 @@ export interface AgentAdapter {
   formatReply(reply: Reply): string;
   /** The most context, in characters, that reaches the model whole. */
   contextLimit: number;
+}
+
+/** An agent that has no hooks of its own here, and runs those that were installed for another. */
+export interface Guest extends Recorder {
+  /** Whether it is this agent that has sent the payload. */
+  recognises(payload: Fields, env: Environment): boolean;
+}
+
+/** Every hook loads every adapter. What a hook does not need is therefore behind a function that imports it. */
+export interface AgentAdapter extends Recorder {
+  /** The command that starts the agent. */
+  program: string;
   projectFiles: ProjectFiles;
+  /** The settings that hold our hooks, for an agent that would run both the user's and the project's. */
+  hookFiles?: { user(env: Environment): string; project(location: Location): string };
+  /** For an agent whose hooks other programs run too: whether it has sent the payload itself. */
+  isOwnPayload?(payload: Fields, env: Environment): boolean;
   /** Finds out whether the agent waits for the user now. An agent that signals every `answer` needs none. */
   waitReader?(): Promise<WaitReader>;
   /** Reads the agent's whole logs, for `import`. */

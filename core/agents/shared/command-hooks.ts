@@ -3,9 +3,10 @@
 import { basename } from "node:path";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod/mini";
+import { type Environment, findHome } from "../../../git/base/environment";
 import { shellWord } from "../../base/shell-words";
-import type { Installation, SetupResult } from "./adapter";
-import type { SettingsFile } from "./settings-file";
+import type { Installation, Place, SetupResult, UserSetup } from "./adapter";
+import { type SettingsFile, usersSettings } from "./settings-file";
 
 const Group = z.looseObject({ hooks: z.optional(z.array(z.looseObject({ command: z.optional(z.unknown()) }))) });
 const Settings = z.looseObject({ hooks: z.optional(z.record(z.string(), z.unknown())) });
@@ -46,6 +47,7 @@ export class CommandHooks {
     private readonly file: SettingsFile,
     private readonly agent: string,
     private readonly events: Readonly<Record<string, HookSpec>>,
+    private readonly isUsers = false,
   ) {}
 
   install(program: string): SetupResult {
@@ -83,7 +85,7 @@ export class CommandHooks {
   /** Our hooks, last first, so that removing one does not move the others. */
   ours(program: string): InstalledHook[] {
     const ourCommand = new RegExp(
-      `^(?:test -x .* \\|\\| exit 0; exec )?('.*'|\\S+) hook ${this.agent}(?: --before-calls)?$`,
+      `^(?:test -x .* \\|\\| exit 0; exec )?('.*'|\\S+) hook ${this.agent}(?: --global)?(?: --before-calls)?$`,
     );
     const found = [...this.groups()].flatMap(([event, groups]) =>
       groups.flatMap((group, groupAt) =>
@@ -136,8 +138,29 @@ export class CommandHooks {
     const quoted = shellWord(program, UNQUOTED_PROGRAM);
     // Without `test -x`, the command would exit 127 once mendcode is uninstalled, and Gemini CLI would then deny every
     // prompt.
-    const command = `test -x ${quoted} || exit 0; exec ${quoted} hook ${this.agent}${flag ? ` ${flag}` : ""}`;
+    const words = ["hook", this.agent, this.isUsers && "--global", flag].filter(Boolean);
+    const command = `test -x ${quoted} || exit 0; exec ${quoted} ${words.join(" ")}`;
     const hooks = [{ type: "command", command, timeout, ...extra }];
     return matcher === undefined ? { hooks } : { matcher, hooks };
   }
+}
+
+/** The same hooks in the user's own settings. `approval` says what the agent wants before it runs them. */
+export function userHooks(
+  fileOf: (env: Environment) => string,
+  agent: string,
+  events: Readonly<Record<string, HookSpec>>,
+  approval: (place: Place, hooks: CommandHooks, found: Installation) => string | undefined,
+): UserSetup {
+  const open = (env: Environment) => new CommandHooks(usersSettings(env, fileOf(env)), agent, events, true);
+  return {
+    files: (env) => [{ file: fileOf(env), what: "hooks" }],
+    install: (env, program) => open(env).install(program),
+    remove: (env) => open(env).remove(),
+    inspect(place) {
+      const hooks = findHome(place.env) === undefined ? undefined : open(place.env);
+      const found = hooks?.inspect();
+      return hooks && found && { ...found, approval: approval(place, hooks, found) };
+    },
+  };
 }

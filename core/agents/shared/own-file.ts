@@ -12,15 +12,16 @@ import { setExcluded } from "./local-excludes";
 /** Every file that `init` writes whole holds this text. A file without it is the user's, and is never touched. */
 export const OWN_MARK = "Written by mendcode init";
 
-/** A file in a worktree that `init` writes whole, such as an agent's extension or slash command. */
+/** A file that `init` writes whole, such as an agent's extension or slash command. */
 export class OwnFile {
   readonly path: string;
 
+  /** It lies in a worktree, where it is kept from git, or in one of the user's own folders. */
   constructor(
-    private readonly repository: Repository,
+    private readonly place: Repository | { root: string },
     private readonly relativePath: string,
   ) {
-    this.path = `${repository.root}/${relativePath}`;
+    this.path = `${place.root}/${relativePath}`;
   }
 
   /** Undefined if the file is absent or is the user's. */
@@ -36,7 +37,7 @@ export class OwnFile {
   /** `text` has to hold `OWN_MARK`. Returns whether the file changed. */
   write(text: string): boolean {
     if (this.isUsers()) return false;
-    setExcluded(this.repository, this.relativePath, true);
+    this.setExcluded(true);
     if (this.read() === text) return false;
     replaceFile(this.path, text);
     return true;
@@ -44,10 +45,14 @@ export class OwnFile {
 
   /** Also removes the folders that this leaves empty. Returns whether there was a file of ours. */
   remove(): boolean {
-    setExcluded(this.repository, this.relativePath, false);
+    this.setExcluded(false);
     if (this.read() === undefined) return false;
     removeIfPresent(this.path);
-    removeEmptyFolders(dirname(this.path), this.repository.root);
+    removeEmptyFolders(dirname(this.path), this.place.root);
     return true;
+  }
+
+  private setExcluded(isExcluded: boolean): void {
+    if ("location" in this.place) setExcluded(this.place, this.relativePath, isExcluded);
   }
 }

@@ -3,6 +3,7 @@ import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { lstatIfPresent, readIfPresent, removeIfEmpty, removeIfPresent, replaceFile } from "../../../git/base/disk";
+import { dataHome, type Environment, homeFolder } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
@@ -16,7 +17,14 @@ export function writeInPlace(path: string, content: string | Buffer): void {
   else replaceFile(realpathSync(path), content, statSync(path).mode & 0o777);
 }
 
-function backupFileOf({ cacheDir }: Repository, path: string): string {
+/** Whose settings they are: where backups go, and the folder that stays even if it is left empty. */
+type Owner = Pick<Repository, "cacheDir" | "root">;
+
+export function usersSettings(env: Environment, path: string): SettingsFile {
+  return new SettingsFile({ cacheDir: `${dataHome(env)}/mendcode`, root: homeFolder(env) }, path);
+}
+
+function backupFileOf({ cacheDir }: Owner, path: string): string {
   return `${cacheDir}/settings/${shortHash(path)}`;
 }
 
@@ -33,7 +41,7 @@ export class SettingsFile {
   private text: string;
 
   constructor(
-    private readonly repository: Repository,
+    private readonly owner: Owner,
     readonly path: string,
   ) {
     const content = readIfPresent(path);
@@ -99,7 +107,7 @@ export class SettingsFile {
     else {
       removeIfPresent(this.path);
       const folder = dirname(this.path);
-      if (folder !== this.repository.root) removeIfEmpty(folder);
+      if (folder !== this.owner.root) removeIfEmpty(folder);
     }
     removeIfPresent(this.backupFile());
   }
@@ -114,7 +122,7 @@ export class SettingsFile {
   }
 
   private backupFile(): string {
-    return backupFileOf(this.repository, this.path);
+    return backupFileOf(this.owner, this.path);
   }
 
   /**

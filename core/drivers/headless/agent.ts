@@ -5,6 +5,7 @@ import type { AgentAdapter } from "../../agents/shared/adapter";
 import type { Headless } from "../../agents/shared/headless";
 import { startOfLog } from "../../agents/shared/log-lines";
 import { ourCommand } from "../../agents/shared/our-command";
+import { hooksInForce } from "../../agents/shared/user-level";
 import { UserError } from "../../base/errors";
 import { leaveContext, waitingContext } from "../../hooks/driven-signal";
 import type { Conversation } from "../../model/conversation";
@@ -157,9 +158,9 @@ export async function headlessAgent(adapter: AgentAdapter): Promise<Agent> {
     },
 
     async engage(workspace, session) {
-      const wasSetUp = (await adapter.setup()).inspect(workspace)?.isComplete;
+      const wasSetUp = (await hooksInForce(adapter, workspace))?.isComplete;
       const ready = await prepareResume(workspace, { session, agent: adapter.name });
-      const hooks = (await adapter.setup()).inspect(workspace);
+      const hooks = await hooksInForce(adapter, workspace);
       const engagement = new HeadlessEngagement(workspace, adapter, headless, ready, hooks?.approval && hooks.file);
       if (!wasSetUp) engagement.notes.unshift(`Added hooks for ${adapter.title} to ${hooks?.file}.`);
       return engagement;

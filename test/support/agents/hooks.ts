@@ -12,6 +12,8 @@ export class HookSession {
   answer: { hookSpecificOutput?: { additionalContext?: string } } = {};
   promptId = "";
   private lastRow: string | null = null;
+  /** The flags of the hook's command, besides that of the prompt's. */
+  flags: string[] = [];
   private calls = 0;
 
   constructor(
@@ -28,7 +30,7 @@ export class HookSession {
 
   send(event: string, fields: object = {}): Result {
     const flags = event === "UserPromptSubmit" ? ["--before-calls"] : [];
-    return this.repo.exec([BINARY, "hook", "claude", ...flags], { stdin: this.payload(event, fields) });
+    return this.repo.exec([BINARY, "hook", "claude", ...this.flags, ...flags], { stdin: this.payload(event, fields) });
   }
 
   row(type: "user" | "assistant", content: unknown): void {

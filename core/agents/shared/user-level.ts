@@ -1,0 +1,57 @@
+/** Where the hooks of `init --global` record, and which of the two levels' hooks count in a worktree. */
+import { dirname } from "node:path";
+import { resolveLinks } from "../../../git/base/disk";
+import { type Environment, findHome } from "../../../git/base/environment";
+import { projectFolder } from "../../store/projects";
+import type { Workspace } from "../../store/workspace";
+import type { AgentAdapter, Installation } from "./adapter";
+
+/** The key in a repository's git config that turns the user-level hooks off there, for one agent or for all. */
+export function offKey(agent?: string): string {
+  return agent === undefined ? "mendcode.record" : `mendcode.${agent}.record`;
+}
+
+/** Whether `pattern`, a path that may start with `~` and hold wildcards, names the folder or one above it. */
+export function covers(pattern: string, folder: string, env: Environment): boolean {
+  const path = resolveLinks(pattern.replace(/^~(?=\/|$)/, () => findHome(env) ?? "~")).replace(/(?<=.)\/+$/, "");
+  const glob = new Bun.Glob(path);
+  for (let above = folder; ; above = dirname(above)) {
+    if (above === path || glob.match(above) || glob.match(`${above}/`)) return true;
+    if (above === dirname(above)) return false;
+  }
+}
+
+export const NO_REPOSITORY = "this folder is no git repository";
+
+/** Why the user-level hooks leave this worktree alone. Undefined if they record it. */
+export function whyLeftAlone(
+  { repository, config }: Pick<Workspace, "repository" | "config">,
+  agent: string,
+): string | undefined {
+  const { location, env } = repository;
+  if (location.isPrivate) return NO_REPOSITORY;
+  const folders = [location.root, projectFolder(location)];
+  const excluded = config.exclude.find((pattern) => folders.some((folder) => covers(pattern, folder, env)));
+  if (excluded !== undefined) return `your config excludes ${excluded}`;
+  if (!config.record) return "the config says `record: false`";
+  const off = [offKey(), offKey(agent)].find(
+    (key) => repository.config.get(key) !== undefined && !repository.config.flag(key),
+  );
+  return off && `it was turned off here, until you run \`git config --unset ${off}\``;
+}
+
+export interface HooksInForce extends Installation {
+  level: "project" | "user";
+}
+
+/** The hooks that record an agent here: the project's, unless the user's are readier. */
+export async function hooksInForce(adapter: AgentAdapter, workspace: Workspace): Promise<HooksInForce | undefined> {
+  const { repository, host } = workspace;
+  const setup = await adapter.setup();
+  const projects = setup.inspect(workspace);
+  const isReady = (found: Installation | undefined) => found?.isComplete === true && found.approval === undefined;
+  const mayNeedUsers = !isReady(projects) && !whyLeftAlone(workspace, adapter.name);
+  const users = mayNeedUsers ? setup.user.inspect({ directory: repository.root, env: host.env }) : undefined;
+  if (users && (!projects || isReady(users))) return { ...users, level: "user" };
+  return projects && { ...projects, level: "project" };
+}
