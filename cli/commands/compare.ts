@@ -3,7 +3,7 @@ import type { Compared } from "../../core/query/compare";
 import { comparisonJson, describeContender, patchesBetweenSessions } from "../../core/query/compare";
 import { findContenders, runCheck } from "../../core/replay/compare";
 import { command, openConfigured, UsageError } from "../framework/command";
-import { showContenders } from "../render/compare";
+import { showContenders, warningsOn } from "../render/compare";
 import { showPatches } from "../render/patch";
 import { CHECKOUT_OPTIONS, checkoutRequest, givenCheckoutOption } from "../shared/checkout-options";
 import { columnsOf } from "../terminal/text";
@@ -57,6 +57,7 @@ export default command({
         : []),
       showPatches(patches ?? [], ui.colors),
     ]);
+    for (const warning of ui.isJson ? [] : sessions.flatMap(warningsOn)) ui.remark(`warning: ${warning}`);
     return sessions.some(({ check }) => check?.exitCode) ? 1 : 0;
   },
 });

@@ -101,6 +101,11 @@ export default command({
       "",
       ...showAttempts(results, ui.colors),
     ]);
+    const idle = results.filter(({ outcome, contender }) => outcome === "completed" && contender.files === 0);
+    if (idle.length > 0 && idle.length < results.length)
+      ui.hint(
+        `${idle.map(({ label }) => label).join(" and ")} changed no file. An agent cannot ask you here, so it may do only what its own settings allow.`,
+      );
     const named = flags.session === undefined ? "" : ` ${results[0]?.session.slice(0, 6)}`;
     ui.hint(`Test them:  mendcode compare${named} --exec CMD`);
     ui.hint("Take one and clear up:  mendcode merge SESSION --clean");

@@ -2,6 +2,7 @@ import { asUserError, messageOf } from "../../core/base/errors";
 import { logFault } from "../../core/base/faults";
 import { openWorkspace } from "../../core/record/lock";
 import { clearUpKilledFanouts } from "../../core/send/fanout/clear-up";
+import { emptyTrash } from "../../core/store/trash";
 import type { Workspace } from "../../core/store/workspace";
 import {
   type Expired,
@@ -101,7 +102,10 @@ export default command({
       removed = removeExpired(workspace, cutoff, removed);
     }
     const upgrade = flags.upgrade ? upgradeHistory(workspace) : undefined;
-    if (!flags.auto) await clearUpKilledFanouts(workspace);
+    if (!flags.auto) {
+      await clearUpKilledFanouts(workspace);
+      emptyTrash(workspace.repository);
+    }
     const packed = flags.auto ? packAndLogFault(workspace) : packObjects(workspace);
     await recount(workspace, flags.auto ?? false);
     const bytesAfter = objectBytes(repository);

@@ -59,7 +59,9 @@ async function cleanUp({ ui, flags }: Context<typeof OPTIONS>, home: Workspace, 
   if (flags.others ?? (await wantsRestCleaned(ui, rest))) {
     for (const { id } of rest) await clean(id, `${report.source} was merged in its place`);
   } else {
-    const again = `mendcode merge ${report.source.slice(0, 6)} --clean --others`;
+    const into = flags.into === undefined ? [] : ["--into", report.session.slice(0, 6)];
+    const same = [report.source.slice(0, 6), ...into, ...(flags["context-only"] ? ["--context-only"] : [])];
+    const again = `mendcode merge ${same.join(" ")} --clean --others`;
     ui.hint(`Its fan-out has ${count(rest.length, "more fork")}. To clear up, run \`${again}\`.`);
   }
   return cleaned;

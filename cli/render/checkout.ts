@@ -1,15 +1,16 @@
 /** What a new checkout got besides its recorded files, and what it did not. */
+
 import { namePaths } from "../../core/base/errors";
+import { lastLinesOf } from "../../core/base/shell";
 import type { CopyChoice } from "../../core/checkout/plan";
 import type { SetupRun } from "../../core/checkout/prepare-worktree";
+import type { RemovedWorktree } from "../../core/forks/remove-worktree";
 import type { CleanedUp } from "../../core/organise/clean-up";
 import { quotePath } from "../../git/base/quote-path";
 import type { Copies } from "../../git/copy/copy";
 import type { WhyLeft } from "../../git/copy/selection";
-import { indent, showBytes, showDuration } from "../terminal/text";
+import { showBytes, showDuration } from "../terminal/text";
 import { inert, type Lines } from "../terminal/ui";
-
-const SHOWN_OUTPUT_LINES = 10;
 
 /** The cause, then how to get what was left. Nobody needs to get an agent's state or another worktree. */
 const WHY_LEFT: Record<WhyLeft, (choice: CopyChoice) => string> = {
@@ -37,14 +38,27 @@ export function showCopies({ paths, bytes, areCloned, left }: Copies, choice: Co
 
 export function showSetup({ exitCode, durationMs, output }: SetupRun): Lines {
   if (exitCode === 0) return [`The set-up command ran in ${showDuration(durationMs)}.`];
-  const shown = output.trim() ? indent(inert(Bun.stripANSI(output))).slice(-SHOWN_OUTPUT_LINES) : [];
+  const shown = lastLinesOf(output).map((line) => `  ${inert(line)}`);
   return [`The set-up command exited with status ${exitCode}, so the fork may not run.`, shown];
 }
 
+export function showRemoval({
+  directory,
+  discarded,
+  hadNewPackages,
+  hadAgentOpen,
+}: Partial<RemovedWorktree>): string[] {
+  if (directory === undefined) return [];
+  return [
+    `Removed ${quotePath(directory)}${discarded ? `, discarding what was made there: ${namePaths(discarded)}` : ""}.`,
+    ...(hadNewPackages ? ["note: Packages had been installed there. Run your installer to get them here."] : []),
+    ...(hadAgentOpen ? ["note: Its agent may still be open there, and can do nothing now. Quit it."] : []),
+  ];
+}
+
 /** `name` is the session's, as it is to be shown. */
-export function showCleanedUp({ directory, discarded, settled, error }: CleanedUp, name: string): string[] {
-  const rebuilt = discarded ? `, with the changes to ${namePaths(discarded)}` : "";
-  const removed = directory === undefined ? [] : [`Removed ${quotePath(directory)}${rebuilt}.`];
-  if (settled) return [...removed, `Settled ${name}. It keeps all its turns.`];
-  return [...removed, `${name} stays: ${inert(error?.message ?? "")}`, `  ${inert(error?.hint ?? "")}`];
+export function showCleanedUp(cleaned: CleanedUp, name: string): string[] {
+  const { settled, error } = cleaned;
+  if (settled) return [...showRemoval(cleaned), `Settled ${name}. It keeps all its turns.`];
+  return [...showRemoval(cleaned), `${name} stays: ${inert(error?.message ?? "")}`, `  ${inert(error?.hint ?? "")}`];
 }

@@ -1,10 +1,11 @@
+import { namePaths } from "../../core/base/errors";
+import { lastLinesOf } from "../../core/base/shell";
 import { preview } from "../../core/base/text";
 import type { Compared, Contender } from "../../core/query/compare";
 import { count, cut, flow, indent, showTokens, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 import { showLineCounts } from "./patch";
 
-const SHOWN_OUTPUT_LINES = 10;
 const TITLE_WIDTH = 30;
 const ANSWER_WIDTH = 60;
 const RECAP_WIDTH = 100;
@@ -77,10 +78,27 @@ export function showContenders(contenders: readonly Compared[], colors: Colors, 
       ? [
           "",
           colors.bold(`The ${check.inSetup ? "set-up" : "check"} in ${session} ended with:`),
-          ...indent(inert(Bun.stripANSI(check.output))).slice(-SHOWN_OUTPUT_LINES),
+          ...indent(inert(lastLinesOf(check.output).join("\n"))),
         ]
       : [],
   );
   const summary = asTable(contenders, colors, width) ?? contenders.flatMap((it) => asParagraph(it, colors, width));
   return [...summary, ...recaps, ...failures];
+}
+
+/** What makes a check's verdict, or a fork's worktree, differ from what a merge would bring. */
+export function warningsOn({ session, check }: Contender): string[] {
+  const { looseEdits, leftChanged } = check ?? {};
+  return [
+    ...(looseEdits
+      ? [
+          `The check in ${session} saw edits to ${namePaths(looseEdits)} that no turn has recorded. A merge would not bring them.`,
+        ]
+      : []),
+    ...(leftChanged
+      ? [
+          `The check changed ${namePaths(leftChanged)} in the worktree of ${session}. Take that back, or the fork's next turn records it.`,
+        ]
+      : []),
+  ];
 }

@@ -23,6 +23,7 @@ export interface RowView {
   now: number;
   /** By session id. A session without one is idle. */
   presences?: ReadonlyMap<string, Presence>;
+  forkStates?: ReadonlyMap<string, readonly Presence["state"][]>;
 }
 
 /** A row's text is shortened to make room for its marks, down to this width. After that, marks are dropped. */
@@ -68,6 +69,13 @@ function stateMark({ id }: Journal, { presences, now, theme }: RowView): string 
   return presence && presence.state !== "idle" ? showPresenceBriefly(presence, now, theme) : undefined;
 }
 
+/** For a folded session, whose forks have no rows. */
+function forksMark({ id }: Journal, { forkStates, theme }: RowView): string | undefined {
+  const { waiting, working } = Object.groupBy(forkStates?.get(id) ?? [], (state) => state);
+  if (waiting) return theme.yellow(`${count(waiting.length, "fork")} waiting`);
+  return working && theme.green(`${count(working.length, "fork")} working`);
+}
+
 function turnParts({ journal, number, found }: Row, view: RowView): Parts {
   const { theme, current, now } = view;
   const { running, last } = journal.state;
@@ -92,6 +100,7 @@ function sessionParts({ journal, isOpen }: Row, view: RowView): Parts {
   const { theme, current } = view;
   const marks = [
     stateMark(journal, view),
+    isOpen === false && forksMark(journal, view),
     id === current && theme.green("current"),
     state.pinned && theme.yellow("pinned"),
     state.archived && theme.dim("settled"),

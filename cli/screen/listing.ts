@@ -1,8 +1,10 @@
 /** The rows that a state calls for, kept until the state or the history changes. */
+
 import { userErrorOrThrow } from "../../core/base/errors";
 import type { Presence } from "../../core/model/presence";
 import { presencesOf } from "../../core/query/presence";
 import { openWorkspace } from "../../core/record/lock";
+import { ancestorsOf } from "../../core/store/family";
 import type { Workspace } from "../../core/store/workspace";
 import { Forest, versionOf } from "./forest";
 import type { Results } from "./results";
@@ -24,6 +26,8 @@ export class RowList {
   more = false;
   /** By session id, for those with an open turn. */
   presences: ReadonlyMap<string, Presence> = new Map();
+  /** By session id, the states of the forks below it that have an open turn. */
+  forkStates: ReadonlyMap<string, Presence["state"][]> = new Map();
   /** Why the query cannot be answered. */
   problem: string | undefined;
   /** How far the index is, in percent, while a query waits for it. */
@@ -70,7 +74,14 @@ export class RowList {
       this.madeFor = undefined;
     }
     const journals = Array.from(this.forest.nodes.values(), ({ journal }) => journal);
-    this.presences = await presencesOf(journals.filter(({ state }) => state.running));
+    const running = journals.filter(({ state }) => state.running);
+    this.presences = await presencesOf(running);
+    const forkStates = new Map<string, Presence["state"][]>();
+    for (const { id, state } of running) {
+      const doing = this.presences.get(id)?.state ?? "idle";
+      for (const above of ancestorsOf(state)) forkStates.set(above, [...(forkStates.get(above) ?? []), doing]);
+    }
+    this.forkStates = forkStates;
   }
 
   private whole(state: State): Row[] {

@@ -157,13 +157,14 @@ export class Screen implements Disposable {
 
   private draw(layout: Layout, dialog?: Dialog): void {
     const { state, theme, status: message, current } = this;
-    const { rows, more, indexed, presences } = this.listing;
+    const { rows, more, indexed, presences, forkStates } = this.listing;
     const cursor = cursorIn(rows, state);
     this.top = topFor(this.top, cursor, rows.length, layout.height);
     const shown = {
       rows,
       more: more || indexed !== undefined,
       presences,
+      forkStates,
       cursor,
       top: this.top,
       preview: this.previewOf(layout.paneWidth),

@@ -58,6 +58,7 @@ export async function checkoutRequest(
       answers.set(key, answer);
       return answer;
     },
+    warn: (text) => ui.remark(`warning: ${text}`),
     progress: bar.report,
     onCopied(copies, choice) {
       for (const line of showCopies(copies, choice)) {

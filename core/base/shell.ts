@@ -11,6 +11,7 @@ import { ProcessGroup } from "./stop-processes";
 import { shorten } from "./text";
 
 const OUTPUT_BYTES = 4096;
+const SHOWN_LINES = 10;
 const GRACE_MS = 2000;
 /** The exit status that `timeout` gives. */
 const TIMED_OUT = 124;
@@ -22,6 +23,12 @@ export interface Run {
   durationMs: number;
   /** The start and the end of both streams, redacted. */
   output: string;
+}
+
+/** As much of a failed command's output as is worth showing, without its colours. */
+export function lastLinesOf(output: string): string[] {
+  const text = Bun.stripANSI(output).trimEnd();
+  return text ? text.split("\n").slice(-SHOWN_LINES) : [];
 }
 
 export interface RunOptions {

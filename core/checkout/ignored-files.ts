@@ -13,7 +13,7 @@ import { snapshotPolicy } from "../config/load";
 import { CREDENTIAL_FILES, IGNORED_SECRET_FILES } from "../secrets/credential-files";
 import { settingsToCarry } from "../setup/carry-settings";
 import { setupFiles } from "../setup/install";
-import { noteCopies } from "../store/fork-worktree";
+import { noteProvided } from "../store/fork-worktree";
 import type { Workspace } from "../store/workspace";
 import type { CheckoutPlan, CopyChoice } from "./plan";
 
@@ -92,6 +92,6 @@ export function intoWorktree({ repository: from }: Workspace, { repository, conf
       const isTooLarge = ({ stat }: Entry) => stat.isFile() && stat.size > config.limits.fileSize;
       return entries.filter((entry) => rules.takes(entry.path, kindOf(entry)) && !isTooLarge(entry));
     },
-    beforePlacing: (stamps) => noteCopies(repository.location, stamps),
+    beforePlacing: (stamps) => noteProvided(repository.location, "copied", stamps),
   };
 }

@@ -28,6 +28,7 @@ export interface CheckoutRequest {
   /** In place of `worktree.setup`. Empty for none. */
   setup?: string;
   approve(question: SetupQuestion): Promise<boolean>;
+  warn(text: string): void;
   /** For the copying. */
   progress?(done: number, total: number): void;
   onCopied?(copies: Copies, choice: CopyChoice): void;
@@ -71,18 +72,15 @@ function listOf(source: Workspace): CopyChoice["list"] {
 /** Why a snapshot leaves out a path that is worth copying. */
 const COPIED_REASONS = new Set(["ignored", "credentials", "excluded", "too_large"]);
 
-/** Looks at the files even where snapshots are off. */
-function uncapturedIn(source: Workspace): string[] {
+/** Looks at the files even where snapshots are off. Undefined if that fails, which is no reason to make no checkout. */
+function uncapturedIn(source: Workspace, { warn }: CheckoutRequest): string[] | undefined {
   const { config, repository } = source;
   return locked({ ...source, config: { ...config, snapshot: { ...config.snapshot, enabled: true } } }, (writer) => {
     const runningTurns = new RunningTurns(writer);
     const snapshot = runningTurns.snapshot();
-    if (!snapshot) {
-      const message = `The ignored files cannot be found, because no snapshot can be taken. ${runningTurns.failure}`;
-      throw new UserError("invalid_input", message, "Add --no-copy to go without them.");
-    }
-    const { uncaptured } = new SnapshotView(repository.objects, snapshot);
-    return [...uncaptured].filter(([, reason]) => COPIED_REASONS.has(reason)).map(([path]) => path);
+    if (!snapshot) warn(`No ignored file is copied, because no snapshot can be taken. ${runningTurns.failure}`);
+    const uncaptured = snapshot && [...new SnapshotView(repository.objects, snapshot).uncaptured];
+    return uncaptured?.filter(([, reason]) => COPIED_REASONS.has(reason)).map(([path]) => path);
   });
 }
 
@@ -105,12 +103,10 @@ export async function planCheckout(
   const { noCopy, credentials, progress, onCopied, onSetup } = request;
   const { copy, setup, projectSetup } = source.config.worktree;
   const withholdsCredentials = isFetched && !credentials;
+  const paths = noCopy || copy === false ? undefined : uncapturedIn(source, request);
   const plan: CheckoutPlan = {
     source,
-    copy:
-      noCopy || copy === false
-        ? undefined
-        : { list: listOf(source), paths: uncapturedIn(source), withholdsCredentials },
+    copy: paths && { list: listOf(source), paths, withholdsCredentials },
     progress,
     onCopied,
     onSetup,

@@ -1,8 +1,8 @@
 /** Makes a fork's new worktree one in which the project runs. It takes long, so it holds the lock only for moments. */
 
-import { readlinkSync, symlinkSync, unlinkSync } from "node:fs";
+import { readlinkSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
 import { resolve } from "node:path";
-import { lstatIfPresent } from "../../git/base/disk";
+import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { decodeName, forSystem, isWithin, onDisk, parentPath } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
@@ -22,7 +22,7 @@ import { carrySettings } from "../setup/carry-settings";
 import { carrySetup } from "../setup/install";
 import { writeEdits } from "../store/edits";
 import { forkVariables } from "../store/fork-variables";
-import { copiesIn, forkOfWorktree, markForkWorktree, noteCopies } from "../store/fork-worktree";
+import { forkOfWorktree, markForkWorktree, noteProvided, type Provided, providedFiles } from "../store/fork-worktree";
 import { type Workspace, workspaceAt } from "../store/workspace";
 import { ensureIdentity } from "../store/worktree-identity";
 import { copyIgnoredFiles, hookFilesOf, intoWorktree } from "./ignored-files";
@@ -42,6 +42,8 @@ export interface NewCheckout {
 
 export interface SetupRun extends Run {
   command: string;
+  /** The captured files that changed while it ran. */
+  changed: string[];
 }
 
 export interface Preparation {
@@ -84,11 +86,17 @@ function retargetLinks(checkouts: Checkouts, links: readonly string[]): string[]
   });
 }
 
+interface PreparedFiles {
+  now: SnapshotView;
+  /** The captured files that are no longer as they were checked out. */
+  changed: string[];
+}
+
 /**
  * Moves the fork's branch point to the files as they are now, so that `merge` and `compare` take nothing of the set-up
- * for the fork's work. Returns those files, unless someone has begun to work in the fork.
+ * for the fork's work. Undefined if someone has begun to work in the fork.
  */
-function recordPreparedFiles(worktree: Workspace, session: string): SnapshotView | undefined {
+function recordPreparedFiles(worktree: Workspace, session: string): PreparedFiles | undefined {
   const { repository, host } = worktree;
   const { objects } = repository;
   return writeSession(worktree, session, (journal, runningTurns, writer) => {
@@ -96,30 +104,51 @@ function recordPreparedFiles(worktree: Workspace, session: string): SnapshotView
     const snapshot = isNewFork(journal.state) && runningTurns.snapshot();
     if (!tip || !snapshot) return undefined;
     const now = new SnapshotView(objects, snapshot);
-    if (compareSnapshots(SnapshotView.of(objects, tip), now).some(touchesContent)) {
+    const changes = compareSnapshots(SnapshotView.of(objects, tip), now);
+    if (changes.length > 0) {
       const note = { cause: "elsewhere" as const, worktree: ensureIdentity(writer), byGit: [] };
       const at = host.now();
       journal.append({ type: "checkout_prepared", at, tip: writeEdits(objects, tip, at, snapshot, note) });
       journal.commit(writer);
     }
-    return now;
+    return { now, changed: changes.filter(touchesContent).map(({ path }) => path) };
   });
 }
 
-function noteAlsoCopied({ repository: { root, location } }: Workspace, paths: Iterable<string>): void {
-  const stamps = Array.from(paths, (path) => [...stampsAt(root, path)]).flat();
-  if (stamps.length > 0) noteCopies(location, new Map([...copiesIn(location), ...stamps]));
+/** Notes the files at these paths that are not known as copies yet. */
+function noteFiles({ repository: { root, location } }: Workspace, how: Provided, paths: Iterable<string>): void {
+  const found = Array.from(paths, (path) => [...stampsAt(root, path)]).flat();
+  const copied = found.length > 0 ? providedFiles(location, "copied") : new Map<string, string>();
+  const added = found.filter(([path, stamp]) => copied.get(path) !== stamp);
+  if (added.length > 0) noteProvided(location, how, new Map(how === "copied" ? [...copied, ...added] : added));
 }
 
 /** What the command writes is noted even if it fails or is stopped, so that it never passes for the user's work. */
 async function runSetupIn(worktree: Workspace, session: string, shell: Shell, command: string): Promise<SetupRun> {
-  const { root, location } = worktree.repository;
-  try {
-    const env = { ...forkVariables(location), MENDCODE_SESSION: session };
-    return { command, ...(await shell.run(command, { cwd: root, env })) };
-  } finally {
-    noteAlsoCopied(worktree, recordPreparedFiles(worktree, session)?.uncaptured.keys() ?? []);
-  }
+  const { root, location, env } = worktree.repository;
+  const noteOutput = () => {
+    const files = recordPreparedFiles(worktree, session);
+    noteFiles(worktree, "made", files?.now.uncaptured.keys() ?? []);
+    return files?.changed ?? [];
+  };
+  const options = { cwd: root, env: { ...forkVariables(location, env), MENDCODE_SESSION: session } };
+  const run = await shell.run(command, options).catch((error) => {
+    noteOutput();
+    throw error;
+  });
+  return { command, ...run, changed: noteOutput() };
+}
+
+/** An environment that ignores itself is recorded as an empty folder, which a set-up script could take for the real one. */
+function removeHollowFolders(directory: string, { left }: Copies): boolean {
+  const hollow = left
+    .map(({ path }) => `${directory}/${path}`)
+    .filter(
+      (folder) =>
+        resolveLinks(folder) === folder && lstatIfPresent(folder)?.isDirectory() && listIfPresent(folder).length === 0,
+    );
+  for (const folder of hollow) rmdirSync(folder);
+  return hollow.length > 0;
 }
 
 export async function prepareWorktree(
@@ -135,20 +164,21 @@ export async function prepareWorktree(
   const bare = await workspaceAt(source.host, location);
   const notes = addSubmodules(source, bare, checkout);
   const copies = await copyIgnoredFiles(plan, shell, intoWorktree(source, bare));
-  if (carriesSettings) noteAlsoCopied(bare, carrySettings(source.repository.location, directory));
+  if (carriesSettings) noteFiles(bare, "copied", carrySettings(source.repository.location, directory));
   for (const path of await hookFilesOf(source)) {
     const copy = `${directory}/${path}`;
     if (lstatIfPresent(copy)) shareBackup(source.repository, `${source.repository.root}/${path}`, copy);
   }
   // Opened again, since the project's config may just have been copied there.
   const worktree = await workspaceAt(source.host, location);
-  const relinked = retargetLinks({ from: source.repository.root, to: directory }, plan.copy ? checkout.links : []);
-  if (relinked.length > 0) {
-    recordPreparedFiles(worktree, session);
+  const relinked = retargetLinks({ from: source.repository.root, to: directory }, checkout.links);
+  if (relinked.length > 0)
     notes.push(`The target of ${namePaths(relinked)} was rewritten for the new worktree. Do not commit that.`);
-  }
+  if (removeHollowFolders(directory, copies) || relinked.length > 0) recordPreparedFiles(worktree, session);
   notes.push(...(await carrySetup(source, directory)));
   if (plan.setup === undefined) return { copies, notes };
   plan.onSetup?.(plan.setup);
-  return { copies, notes, setup: await runSetupIn(worktree, session, shell, plan.setup) };
+  const setup = await runSetupIn(worktree, session, shell, plan.setup);
+  if (setup.changed.length > 0) notes.push(`The set-up changed ${namePaths(setup.changed)}. A merge leaves that out.`);
+  return { copies, notes, setup };
 }

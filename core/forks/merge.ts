@@ -1,5 +1,5 @@
 import type { MergeConflict } from "../../git/merge/snapshots";
-import { UserError } from "../base/errors";
+import { namePaths, UserError, unlessDamaged } from "../base/errors";
 import { digestOf } from "../context/digest";
 import type { Report } from "../history/report";
 import { nameSession } from "../model/session-name";
@@ -7,10 +7,12 @@ import type { TurnRecord } from "../model/state";
 import { requireIdle } from "../record/abandoned";
 import { repairAndOpen, writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
-import { unmergedTurns } from "../store/family";
+import { areRelated, unmergedTurns } from "../store/family";
 import type { Journal } from "../store/journal";
+import { currentSessionId } from "../store/local";
 import { requireSession, workspaceOf } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
+import { forkWorktreeOf, looseEdits } from "./loose-edits";
 import { mergeFiles } from "./merge-files";
 import { findParties, type MergeNames } from "./merge-parties";
 
@@ -70,6 +72,8 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
   // Opened where it lives, which closes a turn whose agent is gone.
   repairAndOpen(await workspaceOf(here, named.source.id), named.source.id);
   const workspace = await workspaceOf(here, named.target.id);
+  const isApart = workspace.repository.root !== forkWorktreeOf(here.repository, named.source.id)?.root;
+  const leftBehind = isApart && !contextOnly ? await looseEdits(here, named.source.id) : [];
 
   return writeSession(workspace, named.target.id, (target, runningTurns) => {
     const source = runningTurns.open(named.source.id) ?? requireSession(workspace.repository, named.source.id);
@@ -106,7 +110,17 @@ export async function merge(here: Workspace, options: MergeOptions): Promise<Mer
       "Its changes are now in the files, which you may need to read again.";
     const digest = digestOf(source, context, purpose, workspace.config);
     const turn = dryRun ? undefined : target.state.nextNumber;
+    const current = unlessDamaged(() => runningTurns.open(currentSessionId(workspace.repository) ?? ""));
     const report = mergeFiles(runningTurns, { source, target, turns, digest, markers, dryRun });
+    if (leftBehind.length > 0)
+      report.notes.push(
+        `The fork's edits to ${namePaths(leftBehind)} since its last turn do not come. ` +
+          "Record them there with `mendcode run -- true`, and merge again.",
+      );
+    if (current && !dryRun && !areRelated(current.state, target.state))
+      report.notes.push(
+        `Session ${nameSession(target.state)} is now the current one, in place of ${nameSession(current.state)}.`,
+      );
     return { ...report, ...result, digested: digest ? context.length : 0, turn, canRedo: target.state.redo.length > 0 };
   });
 }

@@ -1,4 +1,5 @@
 /** Checks a fork's recorded files out in a new git worktree. */
+
 import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import { isWithin } from "../../git/base/paths";
@@ -12,6 +13,7 @@ import type { NewCheckout } from "../checkout/prepare-worktree";
 import type { FileReport } from "../history/move-files";
 import { titleOf } from "../model/state";
 import { familyRoot } from "../store/family";
+import { isFetched } from "../store/fetched-sessions";
 import { freePort, projectOf } from "../store/fork-variables";
 import { markForkWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
@@ -109,8 +111,14 @@ export function forkIntoWorktree(
   restoreFiles(workspace, { id: shortId(host), reason: "new worktree", writes: [], checkout, journal }, () => {
     const location = repositoryAt(directory);
     if (!location) return;
-    const project = projectOf(repository.location);
-    markForkWorktree(location, { session: journal.id, readOnly: journal.state.readOnly, project, port });
+    markForkWorktree(location, {
+      session: journal.id,
+      readOnly: journal.state.readOnly,
+      project: projectOf(repository.location),
+      port,
+      source: repository.root,
+      isFetched: isFetched(parent) || undefined,
+    });
     fork.inheritLocalState();
     adoptSession({ ...workspace, repository: new Repository(location, host.env) }, journal.id, {
       family: familyRoot(journal.state),

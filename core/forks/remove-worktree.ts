@@ -1,15 +1,22 @@
-import { rmSync } from "node:fs";
-import { lstatIfPresent } from "../../git/base/disk";
-import type { Location } from "../../git/base/location";
+import { renameSync } from "node:fs";
+import { inFolderOf, lstatIfPresent } from "../../git/base/disk";
 import { baseName, onDisk } from "../../git/base/paths";
 import { runGit } from "../../git/base/system-git";
 import { folderKind } from "../../git/base/tool-files";
-import { discover, repositoryAt } from "../../git/repository/discovery";
+import { discover } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
-import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
+import { sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
-import { namePaths, UserError } from "../base/errors";
-import { hasContentOnlyStaged, pathsOf, repositoriesWithWork, unrecordedFiles, worthOf } from "../checkout/unrecorded";
+import { namePaths, UserError, unlessUserError } from "../base/errors";
+import { mayBeAlive } from "../base/processes";
+import {
+  hasContentOnlyStaged,
+  pathsOf,
+  repositoriesWithWork,
+  type Unrecorded,
+  unrecordedFiles,
+  worthOf,
+} from "../checkout/unrecorded";
 import { requireIdle } from "../record/abandoned";
 import { writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
@@ -19,9 +26,9 @@ import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
 import { currentSessionId, GONE, sessionHome, worktreeState } from "../store/local";
 import { findSessionId, sessionIds } from "../store/sessions";
+import { emptyTrash, trashFolder } from "../store/trash";
 import { type Workspace, workspaceAt } from "../store/workspace";
-import { hasIdentity } from "../store/worktree-identity";
-import { newestCommit } from "./merge-parties";
+import { changesSinceRecorded, forkWorktreeOf } from "./loose-edits";
 
 /** Which ignored files may go besides the unchanged copies. Each level includes those before it. */
 export type Discarding = "caches" | "rebuildable" | "ignored";
@@ -29,8 +36,12 @@ export type Discarding = "caches" | "rebuildable" | "ignored";
 export interface RemovedWorktree {
   session: string;
   directory: string;
-  /** Build output and dependencies that had changed there, and went with it. */
+  /** Caches, build output and dependencies that had changed there, and what the set-up made. They went with it. */
   discarded?: string[];
+  /** True or absent. Packages had been installed there, which the user's own checkout may lack. */
+  hadNewPackages?: true;
+  /** True or absent. The process of the agent that last worked there is still running. */
+  hadAgentOpen?: true;
 }
 
 function refuse(what: string, hint: string): never {
@@ -47,13 +58,7 @@ function requireFilesRecorded(runningTurns: RunningTurns, journal: Journal): Sna
       runningTurns.failure ?? "Remove it with `git worktree remove`.",
     );
   const now = new SnapshotView(objects, snapshot);
-  // An agent that was started there later has a session of its own.
-  const recorded = [journal, runningTurns.open(currentSessionId(repository) ?? "") ?? journal]
-    .flatMap((session) => [newestCommit(session), session.state.tip])
-    .flatMap((commit) => (commit ? [SnapshotView.of(objects, commit)] : []));
-  const [changed = []] = recorded
-    .map((view) => compareSnapshots(view, now).filter(touchesContent))
-    .sort((a, b) => a.length - b.length);
+  const changed = changesSinceRecorded(runningTurns, journal, now);
   if (changed.length > 0) {
     refuse(
       `No turn has recorded the changes to ${namePaths(changed.map(({ path }) => path))}.`,
@@ -67,7 +72,10 @@ function requireFilesRecorded(runningTurns: RunningTurns, journal: Journal): Sna
 function requireGitStateKept(repository: Repository, now: SnapshotView): void {
   const nested = repositoriesWithWork(repository, now).map((path) => `${path}/.git`);
   if (nested.length > 0)
-    refuse(`No snapshot holds ${namePaths(nested)}.`, "Push what was committed there, or move or delete them first.");
+    refuse(
+      `No snapshot holds ${namePaths(nested)}, which may have commits or staged content that are nowhere else.`,
+      "Push the commits of a submodule. Move a nested clone away, or delete it.",
+    );
   if (hasContentOnlyStaged(repository))
     refuse("Its index holds staged content that is not in its files.", "Commit or unstage that first.");
   const { commit, branch } = repository.refs.head();
@@ -91,33 +99,38 @@ function requireRemovable(runningTurns: RunningTurns, journal: Journal): Snapsho
   return now;
 }
 
-/** Returns the changed paths that may go because they can be rebuilt. */
+/** Returns the files that may go, though they are no mere copies. */
 function requireUncapturedDisposable(
   repository: Repository,
   now: SnapshotView,
   ours: ReadonlySet<string>,
   discarding: Discarding,
-): string[] {
+): Unrecorded[] {
   const toCheck = [...now.uncaptured].filter(([, reason]) => reason !== "ignored" || discarding !== "ignored");
   const files = unrecordedFiles(repository, toCheck, ours);
-  const lost = files.filter(({ reason }) => reason !== "ignored");
+  const lost = files.filter(({ reason, state }) => reason !== "ignored" && state !== "made");
   if (lost.length > 0) refuse(`No snapshot holds ${namePaths(pathsOf(lost))}.`, "Move or delete them first.");
   const { work = [], rebuildable = [] } = Object.groupBy(files, worthOf);
   const inTheWay = discarding === "rebuildable" ? work : [...work, ...rebuildable];
-  if (inTheWay.length > 0)
-    refuse(
-      `No snapshot holds the ignored ${namePaths(pathsOf(inTheWay))}, which changed in the fork.`,
-      "Copy out what you need, then add --ignored to delete the rest.",
-    );
-  return pathsOf(rebuildable);
+  const { last_copy: lastCopies = [], others = [] } = Object.groupBy(inTheWay, ({ state }) =>
+    state === "last_copy" ? state : "others",
+  );
+  const causes = [
+    others.length > 0 && `No snapshot holds the ignored ${namePaths(pathsOf(others))}, which changed in the fork.`,
+    lastCopies.length > 0 && `It has the last copy of ${namePaths(pathsOf(lastCopies))}: the original is gone.`,
+  ].filter(Boolean);
+  if (causes.length > 0) refuse(causes.join(" "), "Copy out what you need, then add --ignored to delete the rest.");
+  return files;
 }
 
-/** The worktree in which the session lives, if `fork` or `fanout` made it. */
-export function forkWorktreeOf(repository: Repository, session: string): Location | undefined {
-  const home = sessionHome.read(repository, session);
-  const location = home && repositoryAt(home.directory);
-  const isOurs = location?.commonDir === repository.location.commonDir && hasIdentity(location, home?.identity);
-  return isOurs && forkOfWorktree(location) ? location : undefined;
+/** Deleting dependencies takes long, so they are only moved while the lock is held. Git deletes what cannot be. */
+function moveToTrash({ root }: Repository, now: SnapshotView, trash: string): void {
+  const ignored = [...now.uncaptured].filter(([, reason]) => reason === "ignored");
+  for (const [number, [path]] of ignored.entries()) {
+    const aside = `${trash}/${number}`;
+    if (lstatIfPresent(onDisk(root, path))?.isDirectory())
+      unlessUserError(() => inFolderOf(aside, () => renameSync(onDisk(root, path), aside)));
+  }
 }
 
 /** A workspace that outlasts the removal of any fork's worktree: this one, or else the project's own. */
@@ -146,13 +159,14 @@ export async function removeForkWorktree(
   const { repository } = workspace;
   const ours = await setupFiles(workspace);
   const now = writeSession(workspace, session, (journal, runningTurns) => requireRemovable(runningTurns, journal));
-  // Going through dependencies and deleting them takes long, and other worktrees' hooks must not wait for that.
-  const discarded = requireUncapturedDisposable(repository, now, ours, discarding);
-  for (const [path, reason] of now.uncaptured)
-    if (reason === "ignored" && folderKind(baseName(path)))
-      rmSync(onDisk(location.root, path), { recursive: true, force: true });
+  // Going through dependencies takes long, and other worktrees' hooks must not wait for that.
+  const going = requireUncapturedDisposable(repository, now, ours, discarding);
+  const owner = sessionHome.read(repository, currentSessionId(repository) ?? session)?.owner;
+  const trash = `${trashFolder(repository)}/${session}`;
   writeSession(workspace, session, (journal, runningTurns, writer) => {
-    requireUncapturedDisposable(repository, requireRemovable(runningTurns, journal), ours, discarding);
+    if (!sameSnapshot(requireRemovable(runningTurns, journal).snapshot, now.snapshot))
+      refuse("Its files changed while they were being checked.", "Stop what is writing there, then try again.");
+    moveToTrash(repository, now, trash);
     const homeless = sessionIds(repository).filter(
       (id) => sessionHome.read(repository, id)?.worktree === repository.worktreeKey,
     );
@@ -162,5 +176,15 @@ export async function removeForkWorktree(
       sessionHome.write(writer, id, { worktree: GONE, identity: GONE, directory: location.root });
     worktreeState.remove(writer, repository.worktreeKey);
   });
-  return { session, directory: location.root, discarded: discarded.length > 0 ? discarded : undefined };
+  // The worktree is gone, and `gc` deletes whatever is left here.
+  unlessUserError(() => emptyTrash(repository, trash));
+  const isInstalled = ({ top, path }: Unrecorded) =>
+    folderKind(baseName(top)) === "dependencies" && !/\/\./.test(path.slice(top.length));
+  return {
+    session,
+    directory: location.root,
+    discarded: going.length > 0 ? pathsOf(going) : undefined,
+    hadNewPackages: going.some((file) => file.state === "new" && isInstalled(file)) || undefined,
+    hadAgentOpen: (owner && owner.pid !== process.pid && mayBeAlive(owner)) || undefined,
+  };
 }

@@ -36,7 +36,7 @@ async function execute(
   output: CommandOutput,
   signals: EventTarget,
 ): Promise<Ending> {
-  const env = { ...host.env, ...forkVariables(repository.location), [RECORDING_VARIABLE]: repository.root };
+  const env = { ...host.env, ...forkVariables(repository.location, host.env), [RECORDING_VARIABLE]: repository.root };
   const child = Bun.spawn([...argv], { cwd: host.cwd, env, stdin: "inherit", stdout: "pipe", stderr: "pipe" });
   let wasSignalled = false;
   for (const signal of FORWARDED_SIGNALS) {

@@ -1,22 +1,37 @@
 /** Putting a fork away once it has served: its worktree goes, and its session is settled. No turn is lost. */
-import { type UserError, userErrorOrThrow } from "../base/errors";
-import { type Discarding, forkWorktreeOf, removeForkWorktree } from "../forks/remove-worktree";
+
+import { UserError, userErrorOrThrow } from "../base/errors";
+import { forkWorktreeOf } from "../forks/loose-edits";
+import { type Discarding, type RemovedWorktree, removeForkWorktree } from "../forks/remove-worktree";
+import { nameSession } from "../model/session-name";
 import { writeSession } from "../record/open-session";
+import type { RunningTurns } from "../record/running-turns";
 import { familyOf } from "../store/family";
 import type { Journal } from "../store/journal";
+import { currentSessionId } from "../store/local";
 import { requireSession, workspaceOf } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { requireFinished } from "./require-finished";
 import { settleSession } from "./settle";
 
-export interface CleanedUp {
+/** It has the fields of a removed worktree if it had one. */
+export interface CleanedUp extends Partial<RemovedWorktree> {
   session: string;
-  /** The worktree that was removed, if it had one, and what had been rebuilt there. */
-  directory?: string;
-  discarded?: string[];
   settled: boolean;
   /** Why it stays. */
   error?: Pick<UserError, "code" | "message" | "hint">;
+}
+
+/** A merge brings nothing of another session that has taken the fork's worktree over. */
+function requireDoneWith(journal: Journal, runningTurns: RunningTurns): void {
+  requireFinished(runningTurns, journal);
+  const current = runningTurns.open(currentSessionId(journal.repository) ?? journal.id)?.state;
+  if (!current || current.id === journal.id || current.archived) return;
+  throw new UserError(
+    "conflict",
+    `Session ${nameSession(current)} has its worktree now.`,
+    "Merge or settle that session first. `mendcode session remove-worktree` removes the worktree all the same.",
+  );
 }
 
 /** `here` must not be the fork's own worktree. A refusal is part of the result, so that other forks can follow. */
@@ -29,7 +44,7 @@ export async function cleanUpFork(
   const result: CleanedUp = { session, settled: false };
   try {
     if (forkWorktreeOf(here.repository, session)) {
-      writeSession(await workspaceOf(here, session), session, (journal, running) => requireFinished(running, journal));
+      writeSession(await workspaceOf(here, session), session, requireDoneWith);
       Object.assign(result, await removeForkWorktree(here, session, discarding));
     }
     settleSession(here, session, reason);

@@ -28,8 +28,18 @@ export interface Contender extends Totals, Effort {
   state: string;
   turns: number;
   lastAnswer: string;
-  /** With `inSetup`, it is the set-up command that failed, and the check did not run. */
-  check?: { exitCode: number; directory?: string; output: string; inSetup?: true };
+  check?: CheckResult;
+}
+
+export interface CheckResult {
+  exitCode: number;
+  directory?: string;
+  output: string;
+  /** It is the set-up command that failed, and the check did not run. */
+  inSetup?: true;
+  /** In a fork's worktree: the files that differed from its newest turn's before the check, and only after it. */
+  looseEdits?: string[];
+  leftChanged?: string[];
 }
 
 /** The forks of one fan-out are a group, and those that were made by hand are another. */

@@ -20,7 +20,7 @@ export class Checker implements AsyncDisposable {
   private isPrepared = false;
   private readonly shell: Shell;
   private readonly scratch: ScratchCheckout;
-  private readonly variables: Record<string, string>;
+  private readonly variables: () => Record<string, string>;
 
   constructor(
     { host, repository }: Workspace,
@@ -30,27 +30,32 @@ export class Checker implements AsyncDisposable {
     this.shell = new Shell(host.env);
     this.scratch = new ScratchCheckout(repository);
     const port = freePort(repository.location, session);
-    this.variables = { ...checkoutVariables(repository.root, port), MENDCODE_SESSION: session };
+    // Without the copies, the project's own environment is all that a check has to run with.
+    const env = check.plan.copy ? host.env : {};
+    const checkout = { project: repository.root, root: this.scratch.root, port };
+    this.variables = () => ({ ...checkoutVariables(checkout, env), MENDCODE_SESSION: session });
   }
 
   /** Undefined if the set-up has failed. */
   async run(files: SnapshotView, turn: number): Promise<Run | undefined> {
     const { scratch, shell } = this;
     const { command, timeoutMs, plan } = this.check;
-    const env = { ...scratchVariables(scratch.root), ...this.variables, MENDCODE_TURN: String(turn) };
-    const options = { cwd: scratch.root, env, timeoutMs };
+    const options = () => {
+      const env = { ...scratchVariables(scratch.root), ...this.variables(), MENDCODE_TURN: String(turn) };
+      return { cwd: scratch.root, env, timeoutMs };
+    };
     if (!this.isPrepared && (plan.copy || plan.setup)) {
       this.isPrepared = true;
       scratch.show(files);
       await copyIgnoredFiles(plan, shell, { to: scratch.root });
       if (plan.setup) {
         plan.onSetup?.(plan.setup);
-        this.setup = await shell.run(plan.setup, { ...options, keepsChildren: true });
+        this.setup = await shell.run(plan.setup, { ...options(), keepsChildren: true });
       }
     }
     if (this.setup?.exitCode) return undefined;
     scratch.show(files);
-    return shell.run(command, options);
+    return shell.run(command, options());
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -3,7 +3,8 @@ import { Repository } from "../../git/repository/repository";
 import { SnapshotView } from "../../git/snapshot/view";
 import { type Run, Shell } from "../base/shell";
 import { type CheckoutRequest, planCheckout } from "../checkout/plan";
-import type { Contender } from "../query/compare";
+import { looseEdits } from "../forks/loose-edits";
+import type { CheckResult } from "../query/compare";
 import { contendersAround, filesOf } from "../query/compare";
 import { repairAndOpen } from "../record/open-session";
 import { isFetched } from "../store/fetched-sessions";
@@ -28,9 +29,7 @@ function liveWorktree({ repository, host }: Workspace, id: string): Location | u
   return currentSessionId(new Repository(location, host.env)) === id ? location : undefined;
 }
 
-type Checked = NonNullable<Contender["check"]>;
-
-function failedSetup({ exitCode, output }: Run, directory?: string): Checked {
+function failedSetup({ exitCode, output }: Run, directory?: string): CheckResult {
   return { exitCode, directory, output, inSetup: true };
 }
 
@@ -40,16 +39,19 @@ async function checkInWorktree(
   id: string,
   command: string,
   request: CheckoutRequest,
-): Promise<Checked> {
+): Promise<CheckResult> {
   const { root: directory, location } = worktree.repository;
   await using shell = new Shell(worktree.host.env);
-  const variables = forkVariables(location);
+  const variables = forkVariables(location, worktree.host.env);
   if (variables && request.setup) {
     request.onSetup?.(request.setup);
     const setup = await shell.run(request.setup, { cwd: directory, env: variables, keepsChildren: true });
     if (setup.exitCode) return failedSetup(setup, directory);
   }
-  const env = { ...(variables ?? checkoutVariables(directory, freePort(location, id))), MENDCODE_SESSION: id };
+  const env = {
+    ...(variables ?? checkoutVariables({ project: directory, root: directory, port: freePort(location, id) }, {})),
+    MENDCODE_SESSION: id,
+  };
   const { exitCode, output } = await shell.run(command, { cwd: directory, env });
   return { exitCode, directory, output };
 }
@@ -59,7 +61,7 @@ async function checkInScratch(
   journal: Journal,
   command: string,
   request: CheckoutRequest,
-): Promise<Checked> {
+): Promise<CheckResult> {
   const files = SnapshotView.of(source.repository.objects, filesOf(journal));
   const plan = await planCheckout(source, request, isFetched(journal));
   await using checker = new Checker(source, journal.id, { command, plan });
@@ -75,8 +77,15 @@ export async function runCheck(
   journal: Journal,
   command: string,
   request: CheckoutRequest,
-): Promise<Checked> {
+): Promise<CheckResult> {
   const location = liveWorktree(here, journal.id);
-  if (location) return checkInWorktree(await workspaceAt(here.host, location), journal.id, command, request);
-  return checkInScratch(here, journal, command, request);
+  if (!location) return checkInScratch(here, journal, command, request);
+  const before = await looseEdits(here, journal.id);
+  const result = await checkInWorktree(await workspaceAt(here.host, location), journal.id, command, request);
+  const after = new Set(await looseEdits(here, journal.id)).difference(new Set(before));
+  return {
+    ...result,
+    looseEdits: before.length > 0 ? before : undefined,
+    leftChanged: after.size > 0 ? [...after] : undefined,
+  };
 }

@@ -174,7 +174,7 @@ export async function prepareResume(
       directory: repository.root,
       readOnly: journal.state.readOnly ?? false,
     }),
-    env: forkVariables(repository.location),
+    env: forkVariables(repository.location, repository.env),
     rebuilt: !usable && binding !== undefined && !isEmpty,
     handover: handoverOf(workspace, journal, missed, adapter.contextLimit),
     draft: draftOf(journal)?.text,

@@ -221,7 +221,7 @@ export class QueuedTurn {
     const { signal } = this.stopping;
     const env = {
       ...workspace.host.env,
-      ...forkVariables(workspace.repository.location),
+      ...forkVariables(workspace.repository.location, workspace.host.env),
       [SENDING_VARIABLE]: this.mark,
     };
     const marked = { ...workspace, host: { ...workspace.host, env } };

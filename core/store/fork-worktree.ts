@@ -16,13 +16,16 @@ const ForkWorktree = is.object({
   /** The user's own checkout, from which this one descends. Earlier versions noted neither this nor a port. */
   project: is.optional(is.string()),
   port: is.optional(is.number()),
+  /** The checkout that its ignored files were copied from. */
+  source: is.optional(is.string()),
+  /** True or absent. It began with a fetched session's files, and still has them under any later session. */
+  isFetched: is.optional(is.boolean()),
   /** By path, the commits with which each of its submodules began. */
   submodules: is.optional(is.record(is.array(is.string()))),
 });
 export type ForkWorktree = is.Infer<typeof ForkWorktree>;
 
 const NOTE = "mendcode-fork";
-const COPIES = "mendcode-copies";
 
 function readStored<T>(schema: is.Parser<T>, file: string): T | undefined {
   const content = readIfPresent(file);
@@ -43,12 +46,15 @@ export function allForkWorktrees({ commonDir }: Location): ForkWorktree[] {
   );
 }
 
-/** The uncaptured files that were copied into the worktree, or that its set-up made. If that is not known, none were. */
-export function copiesIn({ gitDir }: Location): Stamps {
-  const pairs = unlessDamaged(() => readStored(is.array(is.array(is.string())), `${gitDir}/${COPIES}`)) ?? [];
+/** The uncaptured files that were `copied` into the worktree, or that its set-up `made` or changed. */
+export type Provided = "copied" | "made";
+
+/** If they are not known, there are none. */
+export function providedFiles({ gitDir }: Location, how: Provided): Stamps {
+  const pairs = unlessDamaged(() => readStored(is.array(is.array(is.string())), `${gitDir}/mendcode-${how}`)) ?? [];
   return new Map(pairs.map(([path = "", stamp = ""]) => [path, stamp]));
 }
 
-export function noteCopies({ gitDir }: Location, stamps: Stamps): void {
-  replaceFile(`${gitDir}/${COPIES}`, JSON.stringify([...stamps]));
+export function noteProvided({ gitDir }: Location, how: Provided, stamps: Stamps): void {
+  replaceFile(`${gitDir}/mendcode-${how}`, JSON.stringify([...stamps]));
 }

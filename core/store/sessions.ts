@@ -32,6 +32,17 @@ export function listSessions(repository: Repository): { sessions: Journal[]; unr
   return { sessions: sessions.sort((a, b) => b.state.updatedAt - a.state.updatedAt), unreadable };
 }
 
+/** A fan-out shows each fork under its agent's name, which is how its title starts. The latest fan-out's counts. */
+function attemptsCalled(repository: Repository, label: string): string[] {
+  const attempts = listSessions(repository).sessions.filter(
+    ({ state }) => state.parent?.fanout !== undefined && !state.archived && titleOf(state).startsWith(`${label}: `),
+  );
+  return attempts
+    .sort((a, b) => b.state.createdAt - a.state.createdAt)
+    .slice(0, 1)
+    .map(({ id }) => id);
+}
+
 /** By id, id prefix or title. With no name, this worktree's current session. */
 export function findSessionId(repository: Repository, name: string | undefined): string {
   if (name === undefined) {
@@ -53,7 +64,11 @@ export function findSessionId(repository: Repository, name: string | undefined):
     ...prefixed,
     ...(prefixed.length === 1 && name.length >= 6 ? [] : titled().map(({ id }) => id)),
   ]);
-  const match = pickOne([...matches], { name, kind: "sessions", nameOf: (id) => id });
+  const match = pickOne(matches.size > 0 ? [...matches] : attemptsCalled(repository, name), {
+    name,
+    kind: "sessions",
+    nameOf: (id) => id,
+  });
   if (match) return match;
   throw new UserError("not_found", `No session is called "${name}".`, "Run `mendcode sessions` to list them.");
 }

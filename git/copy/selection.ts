@@ -97,7 +97,7 @@ export class Selection {
     if (this.isPassedOver(path)) return false;
     if (this.agentState.matches(path, isFolder) && !this.isNamed(path, isFolder))
       return this.leave(path, "agent_state");
-    return isFolder || !this.credentials.matches(path, false) || this.leave(path, "credentials");
+    return !this.credentials.matches(path, isFolder) || this.leave(path, "credentials");
   }
 
   /** Whether a folder may be copied, by the `names` in it. */

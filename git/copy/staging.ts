@@ -7,6 +7,7 @@ import {
   copyFileSync,
   lstatSync,
   mkdirSync,
+  readFileSync,
   readlinkSync,
   renameSync,
   rmSync,
@@ -17,10 +18,10 @@ import {
 import { copyFile } from "node:fs/promises";
 import { removeIfPresent } from "../base/disk";
 import { errno, isAbsent } from "../base/errors";
-import { decodeName, forSystem, onDisk, parentPath } from "../base/paths";
+import { baseName, decodeName, forSystem, onDisk, parentPath, toByteString } from "../base/paths";
 import { type Checkouts, retarget } from "./links";
 import type { Selection } from "./selection";
-import { type Stamps, stampOf } from "./stamps";
+import { type Stamps, sizeAndTimeOf } from "./stamps";
 import type { Entry, Part } from "./survey";
 
 export const STAGING_FOLDER = ".mendcode-copying";
@@ -29,6 +30,8 @@ export const STAGING_FOLDER = ".mendcode-copying";
 const AT_ONCE = 8;
 /** Each worker takes a run of files, since two that create files in one folder wait for each other. */
 const IN_A_ROW = 32;
+
+const MAX_SHIM_BYTES = 64 << 10;
 
 export interface Staged {
   stamps: Stamps;
@@ -81,7 +84,7 @@ export class Staging implements Disposable {
         while (others.length > 0) {
           for (const entry of others.splice(-IN_A_ROW)) {
             const copy = stagedPath(entry);
-            if (await this.copy(entry, copy, part.isCloned)) stamps.set(entry.path, stampOf(lstatSync(copy)));
+            if (await this.copy(entry, copy, part.isCloned)) stamps.set(entry.path, sizeAndTimeOf(lstatSync(copy)));
             onCopied(entry);
           }
         }
@@ -114,6 +117,14 @@ export class Staging implements Disposable {
     rmSync(this.folder, { recursive: true, force: true });
   }
 
+  /** In place of a link, pnpm puts a script in `.bin` that looks for modules by the checkout's absolute path. */
+  private retargetShim(copy: string | Buffer): void {
+    const [from, to] = [this.checkouts.from, this.checkouts.to].map((root) => `${toByteString(root)}/`);
+    const script = readFileSync(copy, "latin1");
+    if (from && to && script.startsWith("#!") && script.includes(from))
+      writeFileSync(copy, script.split(from).join(to), "latin1");
+  }
+
   /** False if the original has gone, or cannot be read. */
   private async copy({ path, stat }: Entry, copy: string | Buffer, isCloned: boolean): Promise<boolean> {
     const original = onDisk(this.checkouts.from, path);
@@ -128,6 +139,7 @@ export class Staging implements Disposable {
       this.selection.noteUnreadable(path, error);
       return false;
     }
+    if (baseName(parentPath(path)) === ".bin" && stat.size <= MAX_SHIM_BYTES) this.retargetShim(copy);
     // With its old time, a build's output is older than the sources that were just checked out, and is built again.
     utimesSync(copy, stat.atime, stat.mtime);
     return true;

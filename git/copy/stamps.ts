@@ -7,7 +7,7 @@ import { namesIn } from "./selection";
 /** By path, for files and links. A copy keeps its original's time, so any later write gives it another stamp. */
 export type Stamps = Map<string, string>;
 
-export function stampOf({ size, mtimeMs }: Stats): string {
+export function sizeAndTimeOf({ size, mtimeMs }: Stats): string {
   return `${size} ${mtimeMs}`;
 }
 
@@ -18,7 +18,7 @@ export function stampsAt(root: string, top: string): Stamps {
   for (const path of waiting) {
     const stat = lstatIfPresent(onDisk(root, path));
     if (stat?.isDirectory()) for (const name of namesIn(root, path)) waiting.push(childPath(path, name));
-    else if (stat) stamps.set(path, stampOf(stat));
+    else if (stat) stamps.set(path, sizeAndTimeOf(stat));
   }
   return stamps;
 }

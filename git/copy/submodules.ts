@@ -12,9 +12,9 @@ import { compareText, isWithin } from "../base/paths";
 import { type GitTarget, runGit } from "../base/system-git";
 import { repositoryAt } from "../repository/discovery";
 
-/** The commits of HEAD, the branches and the stash. */
+/** The commits of HEAD, the branches, the tags and the stash. */
 function tipsOf(target: GitTarget): string[] {
-  const args = ["rev-list", "--no-walk", "--ignore-missing", "HEAD", "--branches", "refs/stash"];
+  const args = ["rev-list", "--no-walk", "--ignore-missing", "HEAD", "--branches", "--tags", "refs/stash"];
   return runGit(target, args).split("\n").filter(Boolean);
 }
 
@@ -81,7 +81,7 @@ export interface SubmoduleJob {
 }
 
 export interface Submodules {
-  /** By path, the commits at which the HEAD, branches and stash of each began. */
+  /** By path, the commits at which the HEAD and the refs of each began. */
   made: Record<string, string[]>;
   /** Submodules of which the old checkout has no repository to copy, and repositories that are no submodules. */
   plain: { path: string; isSubmodule: boolean }[];

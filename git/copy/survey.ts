@@ -52,7 +52,11 @@ export function surveyPart({ root, selection, maxBytes, canClone }: Survey, top:
     const holdsPackages = isInDependencies || isDependencies(path);
     for (const inside of names.map((name) => childPath(path, name))) {
       const found = selection.readable(inside, () => lstatSync(onDisk(root, inside)));
-      if (found && selection.admits(inside, found.isDirectory(), holdsPackages))
+      // A file that lies beside the packages, as `.terraform/terraform.tfstate` does, is no package's own.
+      if (
+        found &&
+        selection.admits(inside, found.isDirectory(), isInDependencies || (holdsPackages && found.isDirectory()))
+      )
         waiting.push({ entry: { path: inside, stat: found }, isInDependencies: holdsPackages });
     }
   }

@@ -144,6 +144,12 @@ test("a restart does not lose a steered prompt that the agent had not yet read",
 test.each([
   ["claude", ".claude/settings.json", '{"permissions":{"defaultMode":"default"}}', "did not allow: Bash"],
   ["gemini", ".gemini/trustedFolders.json", "{}", "trust"],
+  [
+    "gemini",
+    ".gemini/policies/mine.toml",
+    '[[rule]]\ntoolName = "run_shell_command"\ndecision = "ask_user"\npriority = 999\n',
+    "did not allow",
+  ],
 ] as const)("%s is allowed no more than its user's settings say", async (agent, file, settings, remark) => {
   await using rig = rigFor(agent);
   const { repo } = rig;

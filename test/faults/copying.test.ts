@@ -16,7 +16,7 @@ const MOMENTS = [
   [
     "as the copies are noted",
     "/^rename",
-    (repo, name) => `${repo.root}/.git/worktrees/${name}/mendcode-copies.mendcode-tmp`,
+    (repo, name) => `${repo.root}/.git/worktrees/${name}/mendcode-copied.mendcode-tmp`,
   ],
   ["between putting two in their places", "/^rename", (repo, name) => `${repo.base}/${name}/.mendcode-copying/1`],
 ];

@@ -1,8 +1,8 @@
 import { userErrorOrThrow } from "../../../core/base/errors";
 import { lastingWorkspace, type RemovedWorktree, removeForkWorktree } from "../../../core/forks/remove-worktree";
 import { findSessionId } from "../../../core/store/sessions";
-import { quotePath } from "../../../git/base/quote-path";
 import { command, openConfigured } from "../../framework/command";
+import { showRemoval } from "../../render/checkout";
 import { nameSessionById } from "../../render/session-name";
 import { targetsOf } from "./target";
 
@@ -23,7 +23,8 @@ export default command({
       const name = nameSessionById(home.repository, session);
       try {
         const removed = await removeForkWorktree(home, session, flags.ignored ? "ignored" : "caches");
-        ui.print(`Removed ${quotePath(removed.directory)}. Session ${name} keeps all its turns.`);
+        const [headline, ...notes] = showRemoval(removed);
+        ui.print([`${headline} Session ${name} keeps all its turns.`, ...notes].join("\n"));
         sessions.push(removed);
       } catch (error) {
         if (args.length <= 1) throw error;

@@ -18,6 +18,10 @@ const Line = z.object({
   error: z.catch(z.optional(z.object({ message: text })), undefined),
 });
 
+/** Without its screen, Gemini CLI does not even offer the model a tool that it would have to ask about. */
+const REFUSED = /^Tool "(?:replace|write_file|run_shell_command)" not found|denied by policy/;
+const REFUSAL = "Gemini CLI's own settings did not allow that call. Allow the tool in its settings or policies.";
+
 export const headless: Headless = {
   takes: /^(?:image\/|application\/pdf)/,
 
@@ -43,8 +47,11 @@ export const headless: Headless = {
         return line.role === "assistant" ? [{ type: "text", text: line.content ?? "" }] : [];
       case "tool_use":
         return [{ type: "call", id, name: line.tool_name ?? "", input: line.parameters }];
-      case "tool_result":
-        return [{ type: "result", id, isError: status !== "success", text: error?.message ?? line.output ?? "" }];
+      case "tool_result": {
+        const text = error?.message ?? line.output ?? "";
+        const result = { type: "result", id, isError: status !== "success", text } as const;
+        return REFUSED.test(error?.message ?? "") ? [result, { type: "notice", text: REFUSAL }] : [result];
+      }
       case "error":
         return [{ type: "notice", text: line.message ?? "" }];
       case "result":

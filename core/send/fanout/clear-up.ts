@@ -55,7 +55,7 @@ function isUntouched(worktree: LockedWorkspace, id: string, settings: ReadonlySe
   const isSettings = (path: string) => settings.has(`${root}/${path.replace(/\.mendcode-tmp$/, "")}`);
   return (
     changed.every(({ path }) => isSettings(path)) &&
-    unrecordedFiles(repository, now.uncaptured, settings).length === 0 &&
+    unrecordedFiles(repository, now.uncaptured, settings).every(({ state }) => state === "made") &&
     repositoriesWithWork(repository, now).length === 0
   );
 }

@@ -3,6 +3,7 @@
 import { FORMAT } from "../../../git/base/stored-json";
 import { asUserError, UserError, unlessUserError } from "../../base/errors";
 import { ownerOf } from "../../base/processes";
+import { lastLinesOf } from "../../base/shell";
 import { preview } from "../../base/text";
 import { type CheckoutRequest, planCheckout } from "../../checkout/plan";
 import { fork } from "../../forks/fork";
@@ -46,8 +47,6 @@ export interface Fanout extends AsyncDisposable {
   parent: string;
   attempts: Attempt[];
 }
-
-const SHOWN_OUTPUT_LINES = 10;
 
 function labelsOf(choices: readonly Choice[]): string[] {
   const names = choices.map(({ agent, model }) => (model ? `${agent}:${model}` : agent));
@@ -102,12 +101,12 @@ function startingPoint(workspace: Workspace, parent: string, isCurrent: boolean)
 /** Where nothing can run, an agent would only spend tokens. */
 function requireSetUp({ setup }: RunnableFork): void {
   if (!setup?.exitCode) return;
-  const output = Bun.stripANSI(setup.output).trimEnd().split("\n").slice(-SHOWN_OUTPUT_LINES);
   throw new UserError(
     "invalid_input",
-    [`The set-up command \`${setup.command}\` exited with status ${setup.exitCode}.`, ...output.filter(Boolean)].join(
-      "\n",
-    ),
+    [
+      `The set-up command \`${setup.command}\` exited with status ${setup.exitCode}.`,
+      ...lastLinesOf(setup.output),
+    ].join("\n"),
     "Correct it, or go without it: --setup ''",
   );
 }

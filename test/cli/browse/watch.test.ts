@@ -45,6 +45,17 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     expect(screen.modes()).toBe(SHELL_MODES);
   });
 
+  test("browse says on a folded session that one of its forks waits", async () => {
+    using repo = sandbox({ "a.txt": "a\n" });
+    repo.turn("Earlier work", "true");
+    const agent = new HookSession(repo, repo.json("fork", "--worktree").directory);
+    repo.turn("Other work", "true", "--new");
+    agent.prompt("Build it");
+    askPermission(agent, "make");
+    using screen = onScreen(repo, ["browse"]);
+    await screen.shows(/▸ Earlier work 1 fork waiting/);
+  });
+
   test("browse shows the state in the row, and the question in the preview", async () => {
     using repo = sandbox();
     const agent = new HookSession(repo);

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { acpSite } from "../../support/agents/acp";
+import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox } from "../../support/sandbox";
 import { installedProject } from "../../support/scenarios/installed";
 import { worktreesBeside } from "../../support/scenarios/killed-fanout";
@@ -137,4 +138,66 @@ test("delete takes several, all or none", () => {
     Array(2).fill({ deleted: true }),
   );
   expect(active(repo)).toEqual([repo.session]);
+});
+
+test.each([["--context-only"], ["--into", "bee"]])(
+  "the hint after a merge with %s merges nothing more",
+  async (...flags) => {
+    using repo = installedProject();
+    await fannedOut(repo, "run echo WHO > WHO.txt");
+    const before = repo.state();
+    const [, again] = /`mendcode (merge .*--others)`/.exec(repo.run("merge", "ant", "--clean", ...flags).stderr);
+    expect([repo.json(...again.split(" ")).turns, repo.state()]).toEqual([[], before]);
+    expect(worktreesBeside(repo)).toHaveLength(flags.includes("bee") ? 1 : 0);
+  },
+);
+
+test("a copy whose original has gone keeps the worktree, unless it can be rebuilt", () => {
+  using repo = installedProject();
+  const { session } = workedOn(repo, "one");
+  repo.sh("rm -r data node_modules");
+  expect(repo.refusal("session", "remove-worktree", session).message).toStartWith(
+    "It has the last copy of data/dev.db:",
+  );
+  repo.write({ "data/dev.db": "other rows\n" });
+  expect(repo.json("session", "remove-worktree", session).discarded).toBeUndefined();
+  expect(repo.exists(".git/mendcode/trash")).toBe(false);
+});
+
+test("--clean keeps a worktree that another active session has taken over", async () => {
+  using repo = installedProject();
+  const { directory, session } = workedOn(repo, "one");
+  repo.json("-C", directory, "run", "--new", "-m", "Later", "--", "touch", "later.js");
+  const { cleaned } = await result(repo, "merge", session, "--clean");
+  expect([cleaned[0].error.message, repo.exists(`${directory}/later.js`)]).toEqual([
+    expect.stringContaining("Later"),
+    true,
+  ]);
+});
+
+test("--clean says to install what the fork had installed, and that an agent is still open", () => {
+  using repo = installedProject();
+  const { directory } = repo.json("fork", "--worktree");
+  const agent = new HookSession(repo, directory);
+  agent.prompt("Add a package");
+  agent.shell("mkdir node_modules/new; touch node_modules/new/index.js package-lock.json");
+  agent.stop();
+  expect(repo.run("merge", "--clean").stdout).toMatch(
+    /discarding.*new.index.js.*Run your installer.*may still be open/s,
+  );
+});
+
+test("`compare` and `merge` name the edits that no turn has, and `compare` what its check has left", async () => {
+  using repo = installedProject();
+  const { directory, session } = workedOn(repo, "one", "echo bad > app.js");
+  repo.write({ [`${directory}/app.js`]: "good\n" });
+  const { sessions } = await result(repo, "compare", "--exec", "grep good app.js && touch report.xml");
+  expect(sessions[1].check).toMatchObject({ exitCode: 0, looseEdits: ["app.js"], leftChanged: ["report.xml"] });
+  expect(repo.run("compare", "--exec", "true").stderr).toContain("A merge would not bring them");
+
+  repo.turn("Other work", "true", "--new");
+  expect(repo.json("merge", session).notes).toEqual([
+    expect.stringContaining("edits to app.js, report.xml since its last turn do not come"),
+    expect.stringContaining('in place of "Other work"'),
+  ]);
 });

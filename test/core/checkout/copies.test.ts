@@ -66,7 +66,7 @@ test("Python environments, agents' state and other worktrees are left, and named
   ]);
   const has = (path) => repo.exists(`${directory}/${path}`);
   expect([".claude/skills/mine.md", "node_modules/addon/build/CMakeCache.txt"].every(has)).toBe(true);
-  expect([".venv/bin", "venv", ".trees", "data/server.pid"].filter(has)).toEqual([]);
+  expect([".venv", "venv", ".trees", "data/server.pid"].filter(has)).toEqual([]);
   expect(repo.run("fork", "--worktree").stderr).toMatch(/Not copied: \.venv, venv: it holds absolute paths.*--setup/);
 });
 
@@ -212,4 +212,38 @@ test.skipIf(!canMount(SMALL))("on a disk that fills up, the fork is made without
   const { directory, copied, notCopied } = repo.json("fork", "--worktree", `${disk.site.root}/try`);
   expect([copied, notCopied]).toEqual([[".env", "data"], [{ path: "node_modules", reason: "no_space" }]]);
   expect(repo.sh(`ls -A ${directory}`)).toBe(".env\n.git\n.gitignore\napp.js\ndata\npackages\n");
+});
+
+test("a fetched fork's worktree stays foreign under a new session, and no folder of secrets reaches it", () => {
+  using team = new Team({ ".gitignore": "secrets/\n.terraform/\n" });
+  const { desktop } = team;
+  const session = team.start();
+  desktop.write({ "secrets/prod/db.txt": "s", ".terraform/terraform.tfstate": "s", ".terraform/providers/aws": "p" });
+  userConfig(desktop, { worktree: { setup: "true" } });
+  const { directory } = desktop.json("fork", "-s", session, "--worktree");
+  expect(desktop.git("-C", directory, "ls-files", "-oi", "--exclude-standard")).toBe(".terraform/providers/aws");
+  desktop.json("-C", directory, "run", "--new", "--", "true");
+  expect(desktop.json("-C", directory, "fork", "--worktree").unapprovedSetup).toBe("true");
+});
+
+test("a script of pnpm's looks for modules in the fork, and a recorded link is moved even with --no-copy", () => {
+  using repo = installedProject();
+  const shim = (root) => `#!/bin/sh\nexport NODE_PATH="${root}/node_modules/.pnpm:${repo.root}-other/lib"\n`;
+  repo.write({ "node_modules/.bin/tool": shim(repo.root) });
+  repo.sh('ln -s "$PWD/packages" link');
+  const [copied, bare] = [[], ["--no-copy"]].map((flags) => repo.json("fork", "--worktree", ...flags).directory);
+  expect([repo.read(`${copied}/node_modules/.bin/tool`), readlinkSync(`${bare}/link`)]).toEqual([
+    shim(copied),
+    `${bare}/packages`,
+  ]);
+});
+
+test("where no snapshot can be taken any more, a turn is forked without the copies, and that is said", () => {
+  using repo = installedProject();
+  userConfig(repo, { limits: { paths: 2 } });
+  expect(repo.run("fork", "1", "--worktree", "../try")).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining("No ignored file is copied"),
+  });
+  expect(repo.read("../try/app.js")).toBe("app 1\n");
 });

@@ -35,7 +35,8 @@ test("the set-up, `run` and `resume` get the project and the fork's own port", (
 test("what the set-up writes is not the fork's work, though the user's edits after it are", () => {
   using repo = installedProject();
   const setup = "echo $MENDCODE_PORT | tee port.txt db.local >> packages/lib/index.js";
-  const { directory, session } = repo.json("fork", "--worktree", "--setup", setup);
+  const { directory, session, notes } = repo.json("fork", "--worktree", "--setup", setup);
+  expect(notes).toEqual([expect.stringContaining("The set-up changed packages/lib/index.js, port.txt.")]);
   repo.write({ [`${directory}/mine.txt`]: "mine\n" });
   repo.json("-C", directory, "run", "--", "touch", "new.js");
 
@@ -178,4 +179,20 @@ test.each([
 ])("%s %s is wrong usage", (...args) => {
   using repo = installedProject();
   expect(repo.run(...args).exitCode).toBe(2);
+});
+
+test("an activated environment of the project's does not follow a command into the fork", async () => {
+  using repo = installedProject({ "tools/keep": "" });
+  repo.write({ "env.local/pyvenv.cfg": "", "env.local/bin/python": "" });
+  const { directory } = repo.json("fork", "--worktree", "--no-copy");
+  const path = (root) => `${root}/env.local/bin:${root}/tools:${repo.root}/node_modules:${process.env.PATH}`;
+  Object.assign(repo.env, {
+    PATH: path(repo.root),
+    VIRTUAL_ENV: `${repo.root}/env.local`,
+    PYTHONPATH: `/lib:${repo.root}`,
+  });
+  const { sessions } = await result(repo, "compare", "--exec", 'echo "$PATH $VIRTUAL_ENV $PYTHONPATH" > seen.local');
+  expect(sessions).toHaveLength(2);
+  for (const root of [repo.root, directory])
+    expect(repo.read(`${root}/seen.local`)).toBe(`${path(root)} ${root}/env.local /lib:${root}\n`);
 });

@@ -70,9 +70,13 @@ test("a submodule is at the commit that it has now, or that the turn's HEAD pinn
 test("submodules keep a worktree only while one holds a commit that is nowhere else", () => {
   using repo = withSubmodules();
   const { directory, session } = repo.json("fork", "--worktree");
-  inFolder(repo, directory, "cd vendor/lib/inner; git commit -q --allow-empty -m Mine");
+  inFolder(
+    repo,
+    directory,
+    "cd vendor/lib/inner; git commit -q --allow-empty -m Mine; git tag mine; git checkout -q HEAD~",
+  );
   expect(repo.refusal("session", "remove-worktree", session, "--ignored").message).toContain("vendor/lib/inner/.git");
-  inFolder(repo, directory, "cd vendor/lib/inner; git push -q origin HEAD:refs/heads/mine");
+  inFolder(repo, directory, "cd vendor/lib/inner; git push -q origin 'mine^{}:refs/heads/kept'");
   repo.json("session", "remove-worktree", session);
   expect([repo.exists(directory), repo.git("-C", "vendor/lib", "status", "--short")]).toEqual([false, ""]);
 });

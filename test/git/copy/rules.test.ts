@@ -36,23 +36,32 @@ test("a folder that is taken gets the first free number", () => {
 });
 
 test.each([
-  [".env", ".env", false, "work"],
-  ["uploads/a.png", "uploads", true, "work"],
-  ["out/report.pdf", "out", true, "work"],
-  ["src/build/local.json", "src/build/local.json", true, "work"],
-  ["build", "build", true, "work"],
-  ["dist/.git", "dist", true, "work"],
-  ["node_modules/a/index.js", "node_modules", false, "work"],
-  ["node_modules/a/.babelrc", "node_modules", false, "work"],
-  ["node_modules/a/index.js", "node_modules", true, "rebuildable"],
-  ["node_modules/.package-lock.json", "node_modules", false, "rebuildable"],
-  ["packages/a/dist/index.js", "packages/a/dist", false, "rebuildable"],
-  ["debug.log", "debug.log", true, "rebuildable"],
-  ["node_modules/.vite/results.json", "node_modules", false, "cache"],
-  [".pytest_cache/README.md", ".pytest_cache/README.md", true, "cache"],
-  ["tsconfig.tsbuildinfo", "tsconfig.tsbuildinfo", false, "cache"],
-])("%s in %s (new: %p) is %s", (path, top, isNew, worth) => {
-  expect(worthOf({ path, top, isNew })).toBe(worth);
+  [".env", ".env", "changed", "work"],
+  ["uploads/a.png", "uploads", "new", "work"],
+  ["out/report.pdf", "out", "new", "work"],
+  ["src/build/local.json", "src/build/local.json", "new", "work"],
+  ["data/.cache/embeddings.json", "data", "new", "work"],
+  ["data/experiment.log", "data", "new", "work"],
+  ["data/node_modules/a.js", "data", "new", "work"],
+  [".notes.md.swp", ".notes.md.swp", "new", "work"],
+  ["build/.env", "build", "new", "work"],
+  ["data/big.db", "data", "last_copy", "work"],
+  ["node_modules/a/index.js", "node_modules", "last_copy", "rebuildable"],
+  ["log/test.log", "log", "changed", "rebuildable"],
+  ["data/seed.db", "data", "made", "cache"],
+  ["build", "build", "new", "work"],
+  ["dist/.git", "dist", "new", "work"],
+  ["node_modules/a/index.js", "node_modules", "changed", "work"],
+  ["node_modules/a/.babelrc", "node_modules", "changed", "work"],
+  ["node_modules/a/index.js", "node_modules", "new", "rebuildable"],
+  ["node_modules/.package-lock.json", "node_modules", "changed", "rebuildable"],
+  ["packages/a/dist/index.js", "packages/a/dist", "changed", "rebuildable"],
+  ["debug.log", "debug.log", "new", "rebuildable"],
+  ["node_modules/.vite/results.json", "node_modules", "changed", "cache"],
+  [".pytest_cache/README.md", ".pytest_cache/README.md", "new", "cache"],
+  ["tsconfig.tsbuildinfo", "tsconfig.tsbuildinfo", "changed", "cache"],
+])("%s in %s (%s) is %s", (path, top, state, worth) => {
+  expect(worthOf({ path, top, state })).toBe(worth);
 });
 
 test("the limit goes to small things, then to dependencies, and what is cloned takes none of it", () => {
