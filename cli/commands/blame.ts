@@ -1,6 +1,6 @@
 import { queryBlame } from "../../core/query/blame";
 import { findTurn } from "../../core/store/find-turn";
-import { findSessionId, requireSession } from "../../core/store/sessions";
+import { findSessionId, hintAtOuterFolder, requireSession } from "../../core/store/sessions";
 import type { Repository } from "../../git/repository/repository";
 import { command, openConfigured, UsageError } from "../framework/command";
 import { showBlamedLine, showBlamedLines } from "../render/blame";
@@ -40,6 +40,8 @@ export default command({
     const only = range && range.first === range.last ? lines[0] : undefined;
     ui.result(json, () => (only ? showBlamedLine(only, ui) : showBlamedLines(lines, ui)));
     warnUnindexed(ui, unreadable);
+    const elsewhere = lines.some(({ author }) => author) ? undefined : hintAtOuterFolder(repository);
+    if (elsewhere) ui.hint(elsewhere);
     if (only?.author)
       ui.hint(`Run \`mendcode show ${only.author.turn} -s ${only.author.session}\` for the whole turn.`);
   },

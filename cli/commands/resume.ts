@@ -1,10 +1,12 @@
 import { ADAPTERS } from "../../core/agents/registry";
-import { UserError } from "../../core/base/errors";
 import { shellWords } from "../../core/base/shell-words";
 import { resumeJson } from "../../core/resume/json";
+import { mayRepeat } from "../../core/resume/reopen";
 import { prepareResume } from "../../core/resume/resume";
 import { command, openConfigured } from "../framework/command";
 import { showHandover } from "../render/handover";
+import { openAgent, showAcrossReopening } from "../shared/open-agent";
+import { isTerminal } from "../terminal/ui";
 
 export default command({
   usage: "[SESSION] [--agent AGENT] [--print] [-- AGENT ARGS…]",
@@ -18,36 +20,25 @@ export default command({
   },
   examples: ["mendcode resume", "mendcode resume 3fa9c1 --agent codex", "mendcode resume -- --model opus"],
   async run({ host, ui, args: [name], rest, flags }) {
-    const ready = await prepareResume(await openConfigured(host), {
+    const workspace = await openConfigured(host);
+    let ready = await prepareResume(workspace, {
       session: name ?? flags.session,
       agent: flags.agent,
     });
-    const json = resumeJson(ready, rest);
-    const { directory, argv, env = {}, notes, handover, draft } = json;
-    for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
-      if (note && !ui.isJson) ui.remark(note);
-    if (flags.print || ui.isJson) {
-      const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWords([value])} `);
-      ui.result(json, () => [[`cd ${shellWords([directory])} && ${variables.join("")}${shellWords(argv)}`]]);
-      return 0;
+    for (;;) {
+      const json = resumeJson(ready, rest);
+      const { directory, argv, env = {}, notes, handover, draft } = json;
+      for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
+        if (note && !ui.isJson) ui.remark(note);
+      if (flags.print || ui.isJson) {
+        const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWords([value])} `);
+        ui.result(json, () => [[`cd ${shellWords([directory])} && ${variables.join("")}${shellWords(argv)}`]]);
+        return 0;
+      }
+      const ended = await openAgent(workspace, json, mayRepeat(rest) && (await isTerminal(0)));
+      if (typeof ended === "number") return ended;
+      ready = await prepareResume(await openConfigured(host), { session: ended.session, agent: ready.agent });
+      await showAcrossReopening(ui, host, ready, ended.answer);
     }
-    const [program = "", ...args] = argv;
-    const path = Bun.which(program, { PATH: host.env.PATH ?? "" });
-    if (!path)
-      throw new UserError(
-        "not_found",
-        `${program} is not on PATH.`,
-        "Install it, or choose another agent with --agent.",
-      );
-    // Some agents take their folder from PWD.
-    const child = Bun.spawn([path, ...args], {
-      cwd: directory,
-      env: { ...host.env, ...env, PWD: directory },
-      stdio: ["inherit", "inherit", "inherit"],
-    });
-    // The terminal sends its own Ctrl-C to the agent, which often carries on after it.
-    process.on("SIGINT", () => undefined);
-    for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
-    return await child.exited;
   },
 });

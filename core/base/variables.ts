@@ -8,3 +8,6 @@ export const SENDING_VARIABLE = "MENDCODE_SENDING";
 
 /** Set for a command that the user has typed at an agent's prompt. The agent waits, so the command must not. */
 export const IN_HOOK_VARIABLE = "MENDCODE_IN_HOOK";
+
+/** Set for an agent that `mendcode resume` will open again on request, to the id of that process. */
+export const REOPENER_VARIABLE = "MENDCODE_REOPENER";

@@ -102,6 +102,7 @@ export async function planCheckout(
 ): Promise<CheckoutPlan> {
   const { noCopy, credentials, progress, onCopied, onSetup } = request;
   const { copy, setup, projectSetup } = source.config.worktree;
+  if (source.problem) request.warn(`The last valid config is used. ${source.problem.message}`);
   const withholdsCredentials = isFetched && !credentials;
   const paths = noCopy || copy === false ? undefined : uncapturedIn(source, request);
   const plan: CheckoutPlan = {

@@ -11,7 +11,7 @@ import { isDenied, READ_ONLY } from "./read-only";
 import { type Hook, recordCommandPrompt, recordSignal } from "./recorder";
 
 export function commandIn(signal: Signal): string[] | undefined {
-  return signal.type === "prompt" ? ourCommand(signal.text) : undefined;
+  return signal.type === "prompt" && !signal.isOnItsWay ? ourCommand(signal.text) : undefined;
 }
 
 export function mentionsThreads(signal: Signal): boolean {

@@ -26,7 +26,12 @@ export interface HookCall {
 }
 
 /** By the command typed at the agent's prompt, for those that need the lock. */
-const REFUSALS: Record<string, string> = { undo: "Nothing was undone.", redo: "Nothing was redone." };
+const REFUSALS: Record<string, string> = {
+  undo: "Nothing was undone.",
+  redo: "Nothing was redone.",
+  fork: "No fork was made.",
+  label: "Nothing was labelled.",
+};
 
 /** Records a signal, and returns what the agent is to be told. */
 async function recordAndAnswer(

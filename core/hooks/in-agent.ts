@@ -1,9 +1,10 @@
-/** `/undo`, `/redo` and `/timeline` typed at an agent's prompt. They are answered by the hook, with no model call. */
+/** Our commands, such as `/undo`, typed at an agent's prompt. They are answered by the hook, with no model call. */
 
 import { findAdapter } from "../agents/registry";
 import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { asUserError } from "../base/errors";
 import { memoryOf } from "../context/memory";
+import { askToReopen } from "../resume/reopen";
 import { rebuildConversation } from "../resume/resume";
 import { nameTurns } from "../store/find-turn";
 import { Journal } from "../store/journal";
@@ -18,6 +19,22 @@ function unlessBusy(error: unknown): undefined {
   if (asUserError(error)?.code !== "busy") throw error;
 }
 
+const MAX_ANSWER_LINES = 200;
+
+/** An agent's screen has no pager. */
+function shortened(output: string, argv: readonly string[]): string {
+  const lines = output.split("\n");
+  if (argv[0] !== "diff" || lines.length <= MAX_ANSWER_LINES) return output;
+  const rest = `… and ${lines.length - MAX_ANSWER_LINES} more lines. \`mendcode ${argv.join(" ")}\` shows all.`;
+  return [...lines.slice(0, MAX_ANSWER_LINES), rest].join("\n");
+}
+
+/** A fork in this worktree would move the files under an agent that goes on in the parent. */
+function forkAside(argv: readonly string[], session: readonly string[], run: (argv: string[]) => string): string {
+  const output = run([...argv, ...session, "--worktree"]);
+  return `${output}\nThis conversation stays as it is. To open a fork, run \`mendcode resume FORK\` in another terminal.`;
+}
+
 export async function answerCommand(
   workspace: Workspace,
   { name }: Recorder,
@@ -29,7 +46,9 @@ export async function answerCommand(
   const binding = agentBinding.read(repository, bindingKey(repository, name, signal.nativeId));
   const stored = () => binding && Journal.open(repository, binding.session);
   const before = stored()?.stored;
-  const output = run([...argv, ...(before ? ["--session", binding?.session ?? ""] : [])], repository.root);
+  const session = before ? ["--session", binding?.session ?? ""] : [];
+  if (argv[0] === "fork") return { answer: forkAside(argv, session, (words) => run(words, repository.root)) };
+  const output = shortened(run([...argv, ...session], repository.root), argv);
   const journal = stored();
   if (!binding || !journal || journal.stored === before) return { answer: output };
 
@@ -45,12 +64,16 @@ export async function answerCommand(
   if (rewindBefore && (await launcher.rewind?.(signal, rewindBefore, host.env))) {
     return { answer: `${output}\nThe conversation is being rewound too, so the model forgets ${named}.`, rewindBefore };
   }
+  const forgets = `the model ${undone.length > 0 ? "forgets" : "has"} ${named}`;
+  const reopening = `${output}\n${adapter.title} is opened again, so ${forgets}.`;
+  if (launcher.noteOnReopening && askToReopen(workspace, { session: journal.id, answer: reopening }))
+    return { answer: reopening };
   const canReload = launcher.reloadsItself || launcher.reloadLine !== undefined;
   const rebuilt = canReload
     ? await rebuildConversation(workspace, journal, adapter, launcher).catch(unlessBusy)
     : undefined;
   if (launcher.reloadsItself && rebuilt?.nativeId) {
-    const answer = `${output}\nThe conversation is being reloaded, so the model ${undone.length > 0 ? "forgets" : "has"} ${named}.`;
+    const answer = `${output}\nThe conversation is being reloaded, so ${forgets}.`;
     return { answer, reload: { nativeId: rebuilt.nativeId, log: rebuilt.log } };
   }
   const line =

@@ -1,9 +1,11 @@
+import { dirname } from "node:path";
 import { damaged } from "../../git/base/errors";
 import type { Location } from "../../git/base/location";
-import { repositoryAt } from "../../git/repository/discovery";
-import type { Repository } from "../../git/repository/repository";
+import { discover, repositoryAt } from "../../git/repository/discovery";
+import { Repository } from "../../git/repository/repository";
 import { UserError, unlessUserError } from "../base/errors";
 import { pickOne } from "../base/pick";
+import { shellWord } from "../base/shell-words";
 import { titleOf } from "../model/state";
 import { JOURNALS, Journal } from "./journal";
 import { currentSessionId, sessionHome } from "./local";
@@ -32,6 +34,20 @@ export function listSessions(repository: Repository): { sessions: Journal[]; unr
   return { sessions: sessions.sort((a, b) => b.state.updatedAt - a.state.updatedAt), unreadable };
 }
 
+/** An agent that was started in a folder of several repositories is recorded in that folder, and in none of them. */
+export function hintAtOuterFolder({ root, env }: Repository): string | undefined {
+  const outer = unlessUserError(() => discover(dirname(root), env));
+  const hasSessions = outer && unlessUserError(() => sessionIds(new Repository(outer, env)).length > 0);
+  return hasSessions
+    ? `The folder above has sessions, which may cover this one: add \`-C ${shellWord(outer.root)}\`.`
+    : undefined;
+}
+
+export function nothingRecordedIn(repository: Repository): UserError {
+  const { code, message, hint } = nothingRecorded();
+  return new UserError(code, message, hintAtOuterFolder(repository) ?? hint);
+}
+
 /** A fan-out shows each fork under its agent's name, which is how its title starts. The latest fan-out's counts. */
 function attemptsCalled(repository: Repository, label: string): string[] {
   const attempts = listSessions(repository).sessions.filter(
@@ -48,7 +64,7 @@ export function findSessionId(repository: Repository, name: string | undefined):
   if (name === undefined) {
     const current = currentSessionId(repository);
     if (current) return current;
-    if (sessionIds(repository).length === 0) throw nothingRecorded();
+    if (sessionIds(repository).length === 0) throw nothingRecordedIn(repository);
     throw new UserError(
       "not_found",
       "This worktree has no current session.",

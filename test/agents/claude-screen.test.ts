@@ -174,3 +174,26 @@ screenTest("a prompt typed during a turn joins it, or gets a turn of its own if 
   expect(spoken(repo, "2")).toEqual(["user_message: One more thing", "tool: Write", "agent_message: All done."]);
   expect(repo.json("undo")).toMatchObject({ prompt: "One more thing", files: { removed: ["two.txt"] } });
 });
+
+screenTest("under `mendcode resume`, /undo needs no second step", async () => {
+  await using claude = new Claude();
+  const { repo, model } = claude;
+  const recorded = (turns: number) => until(() => repo.json("status").turns === turns && !repo.json("status").running);
+  const seen = () => JSON.stringify(model.requests.findLast(({ tools }) => tools?.length)?.messages);
+  await claude.ask("Plant apples", claude.write("one.txt", "1\n"), say("Apples are in."));
+  const { session } = repo.json("status");
+  using screen = await openScreen(claude, "allowing", true);
+  await screen.type("Plant beans", claude.write("two.txt", "2\n"));
+  await recorded(2);
+
+  await screen.enter("/undo");
+  await until(
+    () => /Apples are in.*Undid turn 2/s.test(screen.text()) && !screen.text().includes("❯ Plant beans"),
+    screen.text,
+  );
+  await screen.type("Plant cherries");
+  await recorded(2);
+  expect([repo.exists("two.txt"), repo.json("status").session]).toEqual([false, session]);
+  expect(seen()).toMatch(/Plant apples.*Plant cherries/s);
+  expect(seen()).not.toMatch(/beans|mendcode-undo/);
+});

@@ -1,10 +1,16 @@
+import { dirname } from "node:path";
 import type { Step } from "../support/agents/model-server";
+import { BINARY } from "../support/sandbox";
 import { startScreen } from "../support/system/screen";
 import { API_KEY, type Claude, COMMAND } from "./claude";
 import { programPath } from "./programs";
 
 /** Claude Code's interactive screen. */
-export async function openScreen({ repo, env, model }: Claude, mode: "allowing" | "default" = "allowing") {
+export async function openScreen(
+  { repo, env, model }: Claude,
+  mode: "allowing" | "default" = "allowing",
+  isResumed = false,
+) {
   const answered = {
     hasCompletedOnboarding: true,
     theme: "dark",
@@ -14,7 +20,11 @@ export async function openScreen({ repo, env, model }: Claude, mode: "allowing" 
   repo.write({ [`${env.CLAUDE_CONFIG_DIR}/.claude.json`]: JSON.stringify(answered) });
   const argv = mode === "default" ? [programPath("claude"), "--permission-mode", "default"] : COMMAND;
   // A wider screen opens a panel of changes beside the conversation.
-  const screen = startScreen(repo, argv, 108, 60, env);
+  const resume = [BINARY, "resume", "--", ...argv.slice(1)];
+  const PATH = `${dirname(programPath("claude"))}:${env.PATH}`;
+  const screen = isResumed
+    ? startScreen(repo, resume, 108, 60, { ...env, PATH })
+    : startScreen(repo, argv, 108, 60, env);
   return {
     ...screen,
     async type(prompt: string, ...steps: Step[]) {

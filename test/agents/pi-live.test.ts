@@ -16,6 +16,7 @@ test("/undo rewinds the running pi and /redo brings the turn back, with no model
 
   expect(await running.command("/timeline")).toContain("Write two");
   expect(await running.command("mend undo")).toContain("Nothing was done");
+  expect(await running.command("mend diff")).toContain("two.txt");
   expect(await running.command("/undo")).toEndWith("forgets turn 2.");
   expect(repo.exists("two.txt")).toBe(false);
   expect(await running.command("/redo")).toContain("reloaded");

@@ -1,5 +1,8 @@
+import { appendFileSync } from "node:fs";
 import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
 import type { AgentLauncher, Place } from "../shared/adapter";
+import { fieldsOf } from "../shared/fields";
+import { readLogLines } from "../shared/log-lines";
 import { folderName, projectsFolder } from "./folders";
 import { rebuildRows } from "./rebuild";
 
@@ -37,6 +40,17 @@ export const launcher: AgentLauncher = {
 
   // An empty conversation has no log to load, and `/clear` would start another session.
   reloadLine: ({ nativeId, log }) => log && `/resume ${nativeId}`,
+
+  noteOnReopening(nativeId, place, content) {
+    const log = logPath(nativeId, place);
+    const last = readLogLines(log, undefined)?.lines.findLast(({ value }) => fieldsOf(value).uuid !== undefined);
+    if (!last) return false;
+    const { uuid: parentUuid, sessionId, cwd } = fieldsOf(last.value);
+    const notice = { type: "system", subtype: "informational", level: "warning", content };
+    const row = { ...notice, uuid: crypto.randomUUID(), parentUuid, sessionId, cwd, timestamp: new Date().toJSON() };
+    appendFileSync(log, `${JSON.stringify(row)}\n`);
+    return true;
+  },
 
   headless: async () => (await import("./headless")).headless,
 };

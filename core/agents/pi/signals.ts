@@ -61,10 +61,11 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
   const common = { nativeId: session, cwd, log, promptId: prompt };
   switch (event) {
     case "prompt":
-      return { ...common, type: "prompt", text: required(text, "text") };
+      return { ...common, type: "prompt", text: required(text, "text"), isOnItsWay: true };
     case "command": {
       const words = required(text, "text").trim().split(/\s+/);
-      if (words.length > 1 + MOST_ARGUMENTS) throw new Error(`${words[0]} was given too many arguments`);
+      if (words.length > (words[0] === "mend" ? 3 : 1) + MOST_ARGUMENTS)
+        throw new Error(`${words[0]} was given too many arguments`);
       return { ...common, type: "prompt", text: words.join(" ") };
     }
     case "notice":

@@ -69,8 +69,8 @@ export type Signal = {
   conversation?: Conversation;
   /** The agent's process, where that is not the one that runs the hook. */
   pid?: number;
-} & (
-  | { type: "prompt"; text: string }
+} /** One that `isOnItsWay` can no longer be kept from the model, and so is never one of our commands. */ & (
+  | { type: "prompt"; text: string; isOnItsWay?: boolean }
   /** The agent goes on by itself, for instance on word from a background task. */
   | { type: "notice"; text: string }
   | { type: "before_call" | "after_call"; call: ToolCall }
@@ -210,6 +210,11 @@ export interface AgentLauncher {
   headless?(): Promise<Headless>;
   /** What to type in the running agent to load a rebuilt conversation. Undefined if it has to be restarted. */
   reloadLine?(session: NativeSession & { isEmpty: boolean }): string | undefined;
+  /**
+   * Adds a notice to a conversation that was just rebuilt, for the user and not for the model. An agent that has this is
+   * one process that leaves the terminal in order on SIGTERM, so `resume` can end it and open it again after an undo.
+   */
+  noteOnReopening?(nativeId: string, place: Place, notice: string): boolean;
   /** The running agent loads a rebuilt conversation by itself, given `reload` in an answer. */
   reloadsItself?: boolean;
   /** Has the running agent drop this prompt and all after it, and then send `rewound`. False if that cannot be done. */

@@ -247,3 +247,9 @@ test("where no snapshot can be taken any more, a turn is forked without the copi
   });
   expect(repo.read("../try/app.js")).toBe("app 1\n");
 });
+
+test("a config that cannot be read is named, since it may have said what to copy", () => {
+  using repo = installedProject();
+  repo.write({ ".mendcode.yaml": "worktree:\n\tcopy: false\n" });
+  expect(repo.run("fork", "--worktree").stderr).toMatch(/warning: The last valid config is used.*mendcode.yaml:2/);
+});
