@@ -5,7 +5,7 @@
  *   1 ── 2 ── 3      Claude Code's own rewind writes nothing: prompt 4 just has its parent in turn 1
  *   └─── 4
  */
-import { blocksOf, isCompaction, preservedBy, type Row, typedPrompt } from "./rows";
+import { blocksOf, isCompaction, isTyped, preservedBy, type Row } from "./rows";
 
 /** The ids of the prompts that the user rewound before typing `start`: 3 and 2, in the drawing above. */
 export function droppedBefore(start: Row, earlier: Iterable<Row>): string[] {
@@ -13,9 +13,9 @@ export function droppedBefore(start: Row, earlier: Iterable<Row>): string[] {
   let parent = start.parentUuid;
   for (const row of earlier) {
     if (row.uuid === parent) {
-      if (row.type === "assistant" || isCompaction(row) || typedPrompt(row)) return dropped;
+      if (row.type === "assistant" || isCompaction(row) || isTyped(row)) return dropped;
       parent = row.parentUuid;
-    } else if (row.promptId && typedPrompt(row)) dropped.push(row.turnPromptId ?? row.promptId);
+    } else if (row.promptId && isTyped(row)) dropped.push(row.turnPromptId ?? row.promptId);
   }
   // If an ancestor is missing from the log, we cannot tell what the model still has.
   return parent === null ? dropped : [];

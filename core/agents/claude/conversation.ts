@@ -3,6 +3,7 @@ import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
 import { attachmentOf, attachmentsField, type DetachedFile } from "../shared/attachments";
 import { ItemBuilder } from "../shared/item-builder";
+import { splitPrompt } from "./editor-context";
 import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
 import { subAgentOfCall, subAgentOfNotice, subAgentOfResult } from "./sub-agents";
@@ -91,13 +92,13 @@ export class ConversationBuilder {
     this.conversation.native.push({ ...row, attachment: { ...row.attachment, prompt } });
     const text = textOf(content);
     if (isNotice(text)) this.addNotice(row.uuid, text, attachmentsField(files));
-    else this.items.add(row.uuid, "user_message", text, attachmentsField(files));
+    else this.items.add(row.uuid, "user_message", splitPrompt(text).typed, attachmentsField(files));
   }
 
   private addUserRow(row: Row, more: Partial<Item>): void {
     const kind = userRowKind(row);
     const text = textOf(row.message?.content);
-    if (kind === "prompt") this.items.add(row.uuid, "user_message", text, more);
+    if (kind === "prompt") this.items.add(row.uuid, "user_message", splitPrompt(text).typed, more);
     if (kind === "shell")
       this.items.add(row.uuid, "user_message", text.replace(/^<bash-input>|<\/bash-input>$/g, ""), { source: "shell" });
     if (kind === "notice" || kind === "interrupt") this.addNotice(row.uuid, text);

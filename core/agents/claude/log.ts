@@ -6,7 +6,7 @@ import { type LogRows, type RowsInRange, readLogRows, rowsInRange } from "../sha
 import { droppedBefore, historyBefore } from "./ancestry";
 import { ConversationBuilder } from "./conversation";
 import { earlierRows } from "./earlier-rows";
-import { parseRow, type Row, typedPrompt, userRowKind } from "./rows";
+import { isTyped, parseRow, type Row, typedPrompt, userRowKind } from "./rows";
 
 /** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
 const LOG_WAIT_MS = 200;
@@ -49,7 +49,7 @@ function readRange(log: string, range: LogRange): Conversation | undefined {
   // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
   if (turn.opening) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
   // On a busy machine a turn's rows can all come after its Stop, and are then read with no prompt to look for.
-  const opening = turn.opening ?? (from?.log === end.log ? turn.rows.find(({ row }) => typedPrompt(row)) : undefined);
+  const opening = turn.opening ?? (from?.log === end.log ? turn.rows.find(({ row }) => isTyped(row)) : undefined);
   if (opening && withHistory) addHistory(conversation, historyBefore(opening.row, earlierRows(log, opening.start)));
   else if (opening) conversation.dropped = droppedBefore(opening.row, earlierRows(log, opening.start));
   return { ...conversation, cursor: { ...turn.cursor, message: builder.lastMessage } };
@@ -77,7 +77,7 @@ export function findPrompt(log: string, cursor: LogCursor | undefined, promptId:
   for (const deadline = performance.now() + LOG_WAIT_MS; ; Bun.sleepSync(10)) {
     const rows = readLogRows(parseRow, log, cursor)?.rows.filter(({ row }) => row.promptId === promptId && !row.isMeta);
     if (rows?.length !== 0 || performance.now() > deadline)
-      return rows?.map(({ row }) => typedPrompt(row)).find(Boolean);
+      return rows?.map(({ row }) => typedPrompt(row)).find((typed) => typed !== undefined);
   }
 }
 

@@ -1,11 +1,12 @@
-import { drop, type NativePart, type OpenRows, partsOfReply, withText } from "../shared/native-parts";
+import { drop, type NativePart, type OpenRows, partsOfPrompt, partsOfReply, withText } from "../shared/native-parts";
+import { splitPrompt } from "./editor-context";
 import { blocksOf, parseRow, type Row, textOf, userRowKind } from "./rows";
 
 function partsOf(row: Row, rows: Row[]): NativePart[] {
   const { message, attachment } = row;
   const prompt = (content: unknown, set: (blocks: ReturnType<typeof blocksOf>) => void): NativePart[] => {
     const write = (text: string) => set(withText(blocksOf(content), text));
-    return [{ kind: "user_message", key: textOf(content), write, remove: () => drop(rows, row) }];
+    return partsOfPrompt(splitPrompt(textOf(content)), write, () => drop(rows, row));
   };
   if (attachment?.type === "queued_command")
     return prompt(attachment.prompt, (blocks) => Object.assign(attachment, { prompt: blocks }));

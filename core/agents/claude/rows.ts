@@ -1,4 +1,5 @@
 import * as is from "../../../git/base/schema";
+import { splitPrompt } from "./editor-context";
 import { type Block, isBlockList, type Row, rowIn } from "./row-shape";
 import { isNotice } from "./signals";
 
@@ -47,8 +48,13 @@ export function userRowKind(row: Row): "prompt" | "shell" | "result" | "interrup
 /** What the user typed, if the row is a prompt or a slash command that goes to the model. */
 export function typedPrompt(row: Row): string | undefined {
   const text = textOf(row.message?.content);
-  if (userRowKind(row) === "prompt") return text;
+  if (userRowKind(row) === "prompt") return splitPrompt(text).typed;
   return text.startsWith("<command-message>") ? slashCommandOf(text) : undefined;
+}
+
+/** A prompt may have no typed text, as when it is only an image. */
+export function isTyped(row: Row): boolean {
+  return typedPrompt(row) !== undefined;
 }
 
 /** A slash command as it was typed, from the echo that the log holds. */

@@ -3,6 +3,7 @@ import * as is from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
+import { splitPrompt } from "./editor-context";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
@@ -92,7 +93,8 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
   switch (payload.hook_event_name) {
     case "UserPromptSubmit":
       if (typeof prompt !== "string") throw new Error("the payload has no valid prompt");
-      return { ...common, type: isNotice(prompt) ? "notice" : "prompt", text: prompt };
+      if (isNotice(prompt)) return { ...common, type: "notice", text: prompt };
+      return { ...common, type: "prompt", text: splitPrompt(prompt).typed };
     case "PreToolUse":
     case "PostToolUse":
     case "PostToolUseFailure":

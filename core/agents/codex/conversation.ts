@@ -6,7 +6,7 @@ import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fiel
 import { ItemBuilder } from "../shared/item-builder";
 import { detachImages } from "./images";
 import { nativeRow } from "./native";
-import { eventOf, type Row, textOf } from "./rows";
+import { eventOf, type Row, textOf, typedText } from "./rows";
 
 /** In code mode the model calls only this tool, with a script that calls the others. */
 const SCRIPT_TOOL = "exec";
@@ -139,7 +139,7 @@ export class ConversationBuilder {
     const id = textOf(item.id);
     switch (item.type) {
       case "UserMessage":
-        this.items.add(id, "user_message", textOf(item.content), this.takeImages());
+        this.items.add(id, "user_message", typedText(item.content), this.takeImages());
         break;
       case "AgentMessage":
         this.items.add(id, "agent_message", textOf(item.content));

@@ -9,7 +9,7 @@ import { stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { codexHome, readConfig } from "./config";
 import { ConversationBuilder } from "./conversation";
-import { parseAnyRow, promptFormOf, RowUpgrader, typedText } from "./older-rows";
+import { parseAnyRow, promptFormOf, RowUpgrader } from "./older-rows";
 import { type OutlinedTurn, ThreadOutline } from "./outline";
 import { filesNamed } from "./rollouts";
 import { eventOf, type Row, textOf } from "./rows";
@@ -102,7 +102,6 @@ function finish(conversation: Conversation, upgrader: RowUpgrader | undefined, i
   for (const item of conversation.items) {
     const result = upgrader?.results.get(item.itemId);
     if (result) Object.assign(item, { text: result.text, status: result.hasFailed ? "failed" : item.status });
-    if (item.kind === "user_message" && !item.source) item.text = typedText(item.text);
   }
   return isOpen ? { ...conversation, outcome: "interrupted" } : conversation;
 }

@@ -4,7 +4,7 @@
  */
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { parseJson } from "./conversation";
-import { eventOf, isInjected, parseRow, type Row, textOf } from "./rows";
+import { eventOf, isInjected, parseRow, type Row, textOf, typedText } from "./rows";
 
 const FLAT_ITEM = /^(?:message|reasoning|\w+_call|\w+_call_output)$/;
 const MACHINE_MADE =
@@ -28,19 +28,6 @@ export function promptFormOf(row: Row): "model" | "event" | "item" | undefined {
   const kinds = listOf(fieldsOf(payload.internal_chat_message_metadata_passthrough).content_item_kinds);
   const isTyped = kinds.length > 0 ? kinds.some((kind) => textOf(kind).startsWith("user.")) : undefined;
   return isTyped !== false && !MACHINE_MADE.test(textOf(payload.content)) ? "model" : undefined;
-}
-
-/**
- * What the user typed, without the context that Codex's editor extension puts before it, and without the tags around
- * images.
- */
-export function typedText(content: unknown): string {
-  const blocks = Array.isArray(content)
-    ? content.filter((block) => !/^<\/?image\b.*>$/.test(textOf([block])))
-    : content;
-  const text = textOf(blocks);
-  const heading = /^#+ My request for Codex:?\s*/m.exec(text);
-  return heading ? text.slice(heading.index + heading[0].length).trimEnd() : text;
 }
 
 /** A result is plain text with a heading, or JSON inside a string. */

@@ -1,5 +1,7 @@
 import { fieldsOf, listOf } from "../shared/fields";
-import { drop, type NativePart, type OpenRows } from "../shared/native-parts";
+import { drop, type NativePart, type OpenRows, partsOfPrompt } from "../shared/native-parts";
+import { unwrapped } from "../shared/typed-text";
+import { splitPrompt } from "./editor-context";
 import { eventOf, parseRow, type Row, textOf } from "./rows";
 
 /** A message is stored twice: for the model, and as an event for the screen. */
@@ -7,25 +9,25 @@ function messageParts(row: Row, rows: Row[], events: Row[]): NativePart[] {
   const isPrompt = row.payload.role === "user";
   return listOf(row.payload.content)
     .map(fieldsOf)
-    .map((block) => {
+    .flatMap((block): NativePart[] => {
       const key = textOf(block.text);
+      const prompt = isPrompt ? splitPrompt(key) : unwrapped(key);
+      // The event that an import makes for an older log has only what was typed.
+      const isCopy = (text: unknown) => text === key || text === prompt.typed;
       const event = events.find(({ payload }) => {
         const { type, content } = fieldsOf(payload.item);
-        return type === (isPrompt ? "UserMessage" : "AgentMessage") && textOf(content) === key;
+        return type === (isPrompt ? "UserMessage" : "AgentMessage") && isCopy(textOf(content));
       });
       if (event) drop(events, event);
       const shown = listOf(fieldsOf(event?.payload.item).content).map(fieldsOf);
-      return {
-        kind: isPrompt ? "user_message" : "agent_message",
-        key,
-        write(text) {
-          block.text = text;
-          for (const copy of shown) if (copy.text === key) copy.text = text;
-        },
-        remove() {
-          for (const gone of [row, event]) if (gone) drop(rows, gone);
-        },
+      const write = (text: string) => {
+        block.text = text;
+        for (const copy of shown) if (isCopy(copy.text)) copy.text = text;
       };
+      const remove = () => {
+        for (const gone of [row, event]) if (gone) drop(rows, gone);
+      };
+      return isPrompt ? partsOfPrompt(prompt, write, remove) : [{ kind: "agent_message", key, write, remove }];
     });
 }
 

@@ -1,5 +1,6 @@
 /** The rows of a rollout, Codex's log. The format is internal, so a field of the wrong type counts as absent. */
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
+import { splitPrompt } from "./editor-context";
 
 export interface Row {
   timestamp?: string;
@@ -11,6 +12,14 @@ export interface Row {
 export function textOf(value: unknown): string {
   const parts = listOf(value).flatMap((part) => stringOf(part) ?? stringOf(fieldsOf(part).text) ?? []);
   return stringOf(value) ?? parts.join("\n");
+}
+
+/** What the user typed in a message, without an editor's context and without the tags around images. */
+export function typedText(content: unknown): string {
+  const blocks = Array.isArray(content)
+    ? content.filter((block) => !/^<\/?image\b.*>$/.test(textOf([block])))
+    : content;
+  return splitPrompt(textOf(blocks)).typed;
 }
 
 export function parseRow(value: unknown): Row | undefined {

@@ -4,6 +4,7 @@ import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
 import { hasEnded } from "./log";
+import { typedText } from "./rows";
 
 /** In characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */
 export const CONTEXT_LIMIT = 64_000;
@@ -83,7 +84,7 @@ export function parseSignal(value: unknown): Signal | undefined {
   switch (event) {
     case "UserPromptSubmit":
       if (typeof prompt !== "string") throw new Error("the payload has no valid prompt");
-      return { ...common, type: "prompt", text: prompt };
+      return { ...common, type: "prompt", text: typedText(prompt) };
     case "Stop":
       return {
         ...common,

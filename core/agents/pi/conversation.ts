@@ -2,7 +2,7 @@ import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
 import { attachmentOf, attachmentsField, type DetachedFile } from "../shared/attachments";
 import { ItemBuilder } from "../shared/item-builder";
-import { type Block, type Message, mapBlocks, OMITTED, PROMPT_MARK, type Row, textOf } from "./rows";
+import { type Block, type Message, mapBlocks, OMITTED, PROMPT_MARK, type Row, splitPrompt, textOf } from "./rows";
 
 type Attached = Pick<Item, "attachments">;
 
@@ -76,7 +76,7 @@ export class ConversationBuilder {
   private addMessage(id: string, message: Message, attached: Attached): void {
     const { role, content, toolCallId = id, isError, command = "" } = message;
     if (role === "assistant") this.addReply(id, message);
-    else if (role === "user") this.items.add(id, "user_message", textOf(content), attached);
+    else if (role === "user") this.items.add(id, "user_message", splitPrompt(textOf(content)).typed, attached);
     else if (role === "bashExecution") this.items.add(id, "user_message", command, { source: "shell" });
     else if (role === "toolResult")
       this.items.addResult(toolCallId, textOf(content), isError ? "failed" : "completed", attached);

@@ -1,5 +1,5 @@
-import { type NativePart, type OpenRows, partsOfReply, withText } from "../shared/native-parts";
-import { OMITTED, parseRow, type Row, textOf } from "./rows";
+import { type NativePart, type OpenRows, partsOfPrompt, partsOfReply, withText } from "../shared/native-parts";
+import { OMITTED, parseRow, type Row, splitPrompt, textOf } from "./rows";
 
 function partsOf({ message }: Row): NativePart[] {
   if (!message) return [];
@@ -10,7 +10,7 @@ function partsOf({ message }: Row): NativePart[] {
     write: (text: string) => Object.assign(message, { content: withText(blocks, text) }),
     remove: () => Object.assign(message, { role: OMITTED }),
   };
-  if (role === "user") return [{ kind: "user_message", key: textOf(content), ...change }];
+  if (role === "user") return partsOfPrompt(splitPrompt(textOf(content)), change.write, change.remove);
   return role === "toolResult" ? [{ kind: "tool", key: toolCallId, ...change }] : [];
 }
 

@@ -3,6 +3,7 @@
  * and so is "branch", for a path through that tree.
  */
 import * as is from "../../../git/base/schema";
+import { type SplitPrompt, splitBlocks, unwrapped } from "../shared/typed-text";
 
 /** The entry that our extension writes before each prompt. Its id is the prompt's id. */
 export const PROMPT_MARK = "mendcode-prompt";
@@ -79,6 +80,12 @@ export function parseMessage(value: unknown): Message | undefined {
 export function textOf(content: Content): string {
   if (typeof content === "string") return content;
   return (content ?? []).flatMap(({ type, text }) => (type === "text" && text ? [text] : [])).join("\n");
+}
+
+/** `pi @name` puts that file's content before the prompt. With nothing typed, the file is the prompt. */
+export function splitPrompt(text: string): SplitPrompt {
+  const split = splitBlocks(text, /^<file name="/);
+  return split.typed === "" ? unwrapped(text) : split;
 }
 
 /** A copy of a row with each block of its content replaced. */

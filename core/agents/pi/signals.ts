@@ -5,7 +5,7 @@ import * as is from "../../../git/base/schema";
 import type { Signal, ToolCall } from "../shared/adapter";
 import { checkPayload } from "../shared/payload";
 import { endingOf } from "./conversation";
-import { parseMessage, textOf } from "./rows";
+import { parseMessage, splitPrompt, textOf } from "./rows";
 
 const EDITING_TOOLS = ["edit", "write"];
 /** The most that `OUR_COMMAND` matches. With more arguments, the hook would take the command for a prompt. */
@@ -61,7 +61,7 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
   const common = { nativeId: session, cwd, log, promptId: prompt };
   switch (event) {
     case "prompt":
-      return { ...common, type: "prompt", text: required(text, "text"), isOnItsWay: true };
+      return { ...common, type: "prompt", text: splitPrompt(required(text, "text")).typed, isOnItsWay: true };
     case "command": {
       const words = required(text, "text").trim().split(/\s+/);
       if (words.length > (words[0] === "mend" ? 3 : 1) + MOST_ARGUMENTS)

@@ -3,6 +3,8 @@
  * change has to be made there. A part is one place in those rows that holds an item's content.
  */
 
+import { type SplitPrompt, unwrapped } from "./typed-text";
+
 export interface NativePart {
   /** The kind of the item that this part belongs to. */
   kind: "user_message" | "agent_message" | "reasoning" | "tool";
@@ -33,6 +35,21 @@ export function withText<Block extends { type: string }>(
   text: string,
 ): (Block | { type: string; text: string })[] {
   return [{ type: "text", text }, ...blocks.filter(({ type }) => type !== "text")];
+}
+
+/**
+ * The parts of a prompt, where `write` sets the whole message. A new text replaces what was typed, and the context
+ * stays. A prompt with context has a second part, since earlier releases stored the whole message as its item.
+ */
+export function partsOfPrompt(prompt: SplitPrompt, write: (whole: string) => void, remove: () => void): NativePart[] {
+  const whole = prompt.before + prompt.typed + prompt.after;
+  const readings = whole === prompt.typed ? [prompt] : [prompt, unwrapped(whole)];
+  return readings.map(({ before, typed, after }) => ({
+    kind: "user_message",
+    key: typed,
+    write: (text) => write(before + text + after),
+    remove,
+  }));
 }
 
 interface ReplyBlock {
