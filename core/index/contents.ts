@@ -6,6 +6,7 @@ import type { SnapshotEntry } from "../../git/snapshot/view";
 import { ownChanges } from "../changes/turn-changes";
 import type { TurnRecord } from "../model/state";
 import { readTranscript } from "../store/turn-commit";
+import { namedFiles, type Whereabouts } from "./named-files";
 
 /** The parts of a turn that can be searched. A model's reasoning is left out, so no search can show it. */
 export const FIELDS = ["prompt", "reply", "tool", "path"] as const;
@@ -51,14 +52,22 @@ function changesOf(repository: Repository, turn: TurnRecord): FileChange[] {
   ];
 }
 
-export function contentsOf(repository: Repository, turn: TurnRecord): { texts: Texts; changes: FileChange[] } {
+export interface Contents {
+  texts: Texts;
+  changes: FileChange[];
+  /** For an imported turn, the files that its tools wrote. */
+  named: string[];
+}
+
+export function contentsOf(repository: Repository, turn: TurnRecord, whereabouts: () => Whereabouts): Contents {
   const { prompt, items, error } = readTranscript(repository.objects, turn);
   const changes = changesOf(repository, turn);
+  const named = turn.imported === undefined ? [] : namedFiles(items, whereabouts());
   const parts: Record<Field, string[]> = {
     prompt: [prompt],
     reply: [],
     tool: [],
-    path: changes.map(({ path }) => path),
+    path: [...changes.map(({ path }) => path), ...named],
   };
   for (const { kind, text, tool, subAgent } of items) {
     if (kind === "tool")
@@ -76,5 +85,6 @@ export function contentsOf(repository: Repository, turn: TurnRecord): { texts: T
       path: joined("path"),
     },
     changes,
+    named,
   };
 }

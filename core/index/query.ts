@@ -49,7 +49,11 @@ export function literalQuery(terms: readonly string[]): Query {
 
 /** For `search --file` with no terms: matches every turn, and highlights the path among its changed paths. */
 export function pathQuery(path: string): Query {
-  return { unindexed: [], patterns: [new RegExp(`^${RegExp.escape(searchable(path))}`, "gmu")], field: "path" };
+  return {
+    unindexed: [],
+    patterns: [new RegExp(`(?<=^|^/(?:.*/)?)${RegExp.escape(searchable(path))}`, "gmu")],
+    field: "path",
+  };
 }
 
 function compile(source: string): RegExp {

@@ -63,7 +63,11 @@ interface Candidate {
 /** The filters as SQL. Their parameters start at ?2, since ?1 is the text to match. */
 function conditionsOf({ sessions, agent, file, since, until, undone }: SearchOptions) {
   // "0" is the character after "/", so the range is every path inside the folder.
-  const changed = "SELECT content FROM changes WHERE ?4 IN ('', path) OR (path > ?4 || '/' AND path < ?4 || '0')";
+  const isInside = "?4 IN ('', path) OR (path > ?4 || '/' AND path < ?4 || '0')";
+  // An imported path stays absolute if its project's root is unknown, and any of its folders may have been that root.
+  const mayBeInside = "path GLOB '/*' AND instr(path || '/', '/' || ?4 || '/')";
+  const changed = `SELECT content FROM changes WHERE ${isInside}
+    UNION ALL SELECT content FROM named WHERE ${isInside} OR (${mayBeInside})`;
   return {
     where: [
       "(?2 IS NULL OR session IN (SELECT value FROM json_each(?2)))",

@@ -7,15 +7,17 @@ import type { Repository } from "../../git/repository/repository";
 import { type SessionState, TurnRecord } from "../model/state";
 import { contentKey, contentsOf, FIELDS } from "./contents";
 import type { Cache } from "./database";
+import { type Whereabouts, whereaboutsOf } from "./named-files";
 import { recordsOf, SHARD_SIZE } from "./shards";
 
 /**
  * `sessions.tip` and `shards.tree` say how far each has been indexed. Turns that forks share have a row each in
- * `turns`, and one in `contents`. Paths in `changes` are byte strings, since SQLite's text must be valid Unicode.
+ * `turns`, and one in `contents`. Paths are byte strings, since SQLite's text must be valid Unicode. `named` holds the
+ * files that imported turns wrote, apart from `changes`, since `blame` must not take them for recorded ones.
  */
 export const TURNS: Cache = {
   name: "turns",
-  version: 5,
+  version: 6,
   schema: `
     CREATE TABLE sessions (id TEXT PRIMARY KEY, tip TEXT, title TEXT) WITHOUT ROWID;
     CREATE TABLE shards (session TEXT, shard INTEGER, tree TEXT, PRIMARY KEY (session, shard)) WITHOUT ROWID;
@@ -30,7 +32,8 @@ export const TURNS: Cache = {
     CREATE TABLE changes (
       content INTEGER, position INTEGER, path TEXT, source TEXT, before TEXT, after TEXT,
       PRIMARY KEY (content, position)) WITHOUT ROWID;
-    CREATE INDEX changes_by_path ON changes (path)`,
+    CREATE INDEX changes_by_path ON changes (path);
+    CREATE TABLE named (content INTEGER, path TEXT, PRIMARY KEY (content, path)) WITHOUT ROWID`,
 };
 
 /** The writes of one transaction. `finish` must come last. */
@@ -40,6 +43,8 @@ export class TurnRows {
   /** The `contents` ids of removed turns. `finish` deletes each, unless another turn still uses it. */
   private readonly released = new Set<number>();
   private mustWipe = false;
+  /** By session. */
+  private readonly whereabouts = new Map<string, Whereabouts>();
 
   constructor(
     private readonly repository: Repository,
@@ -71,7 +76,7 @@ export class TurnRows {
     for (const [number, record] of records) {
       if (stored.get(number) === record) continue;
       try {
-        this.addTurn(session, number, record, number <= (state.parent?.atTurn ?? 0));
+        this.addTurn(session, number, record, state);
       } catch (error) {
         // Go on, so that the other turns can be searched. The damaged one is tried again next time.
         if (!(error instanceof GitError)) throw error;
@@ -94,6 +99,7 @@ export class TurnRows {
       `INSERT INTO trigrams (trigrams, rowid, ${FIELDS}) SELECT 'delete', id, ${FIELDS} FROM contents WHERE id IN`,
       "DELETE FROM contents WHERE id IN",
       "DELETE FROM changes WHERE content IN",
+      "DELETE FROM named WHERE content IN",
     ])
       database.run(`${statement} ${unused}`, [JSON.stringify([...this.released])]);
     // FTS5 only marks rows as deleted. Until its segments are merged, their text could be pieced together.
@@ -110,7 +116,8 @@ export class TurnRows {
     return removed.length;
   }
 
-  private addTurn(session: string, number: number, record: string, isInherited: boolean): void {
+  private addTurn(session: string, number: number, record: string, state: SessionState): void {
+    const isInherited = number <= (state.parent?.atTurn ?? 0);
     const turn = parseStored(
       TurnRecord,
       this.repository.objects.read(record, "blob"),
@@ -120,15 +127,21 @@ export class TurnRows {
     const facts = [spans[0].commit, turnId, at, endedAt, agent, preview, undone, isInherited, merged?.session ?? null];
     this.database
       .query("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-      .run(session, number, record, this.contentOf(turn), ...facts);
+      .run(session, number, record, this.contentOf(turn, state), ...facts);
   }
 
-  private contentOf(turn: TurnRecord): number {
+  private whereaboutsOf(state: SessionState): Whereabouts {
+    const found = this.whereabouts.get(state.id) ?? whereaboutsOf(this.repository, state);
+    this.whereabouts.set(state.id, found);
+    return found;
+  }
+
+  private contentOf(turn: TurnRecord, state: SessionState): number {
     const { database } = this;
     const key = contentKey(turn);
     const known = database.query<{ id: number }, [string]>("SELECT id FROM contents WHERE key = ?").get(key);
     if (known) return known.id;
-    const { texts, changes } = contentsOf(this.repository, turn);
+    const { texts, changes, named } = contentsOf(this.repository, turn, () => this.whereaboutsOf(state));
     const { lastInsertRowid: id } = database
       .query(`INSERT INTO contents (key, ${FIELDS}) VALUES (?, ?, ?, ?, ?)`)
       .run(key, ...FIELDS.map((field) => texts[field]));
@@ -137,6 +150,7 @@ export class TurnRows {
         .query("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)")
         .run(id, position, toByteString(path), source ? toByteString(source) : null, before, after);
     }
+    for (const path of named) database.query("INSERT OR IGNORE INTO named VALUES (?, ?)").run(id, toByteString(path));
     return Number(id);
   }
 }

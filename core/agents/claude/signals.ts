@@ -3,6 +3,7 @@ import * as is from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
+import { filesWrittenBy } from "../shared/written-files";
 import { splitPrompt } from "./editor-context";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
@@ -24,7 +25,6 @@ export const READING_TOOLS: readonly string[] = [
   "EnterPlanMode",
   "ExitPlanMode",
 ];
-const EDITING_TOOLS = new Set(["Edit", "MultiEdit", "Write", "NotebookEdit"]);
 /** Tools that start a sub-agent. They write nothing themselves, and the sub-agent's own calls fire hooks. */
 export const DELEGATING_TOOLS = new Set(["Agent", "Task"]);
 
@@ -62,11 +62,8 @@ function callOf({ tool_name, tool_use_id, tool_input, tool_response, duration_ms
     const makesWorktree = is.object({ isolation: is.literal("worktree") }).safeParse(tool_input).success;
     return { ...call, files: [], makesWorktree };
   }
-  const input = EDITING_TOOLS.has(tool_name ?? "")
-    ? is.object({ file_path: text(), notebook_path: text() }).safeParse(tool_input).data
-    : undefined;
-  const file = input?.file_path ?? input?.notebook_path;
-  return file ? { ...call, files: [file] } : call;
+  const files = filesWrittenBy(tool_name ?? "", tool_input);
+  return files ? { ...call, files } : call;
 }
 
 /** A shell does not count as still working: a development server may run for as long as the session does. */

@@ -3,6 +3,7 @@ import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
+import { filesWrittenBy } from "../shared/written-files";
 import { hasEnded } from "./log";
 import { typedText } from "./rows";
 
@@ -50,11 +51,8 @@ function parsePayload(value: unknown) {
 function callOf({ tool_name, tool_use_id, tool_input, agent_id }: ReturnType<typeof parsePayload>): ToolCall {
   const call = { id: tool_use_id ?? tool_name ?? "", tool: tool_name ?? undefined, actor: agent_id ?? undefined };
   if (tool_name === "Bash") return { ...call, isCommand: true };
-  if (tool_name !== "apply_patch") return call;
-  const patch = is.object({ command: is.string() }).safeParse(tool_input).data?.command ?? "";
-  const headers = patch.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
-  const files = Array.from(headers, ([, file = ""]) => file.trim());
-  return files.length > 0 ? { ...call, files } : call;
+  const files = filesWrittenBy(tool_name ?? "", tool_input);
+  return files ? { ...call, files } : call;
 }
 
 export function parseSignal(value: unknown): Signal | undefined {

@@ -4,6 +4,7 @@ import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
+import { filesWrittenBy } from "../shared/written-files";
 import { DELEGATING_TOOL } from "./items";
 import { newestExchange } from "./log";
 import { typedText } from "./rows";
@@ -28,7 +29,6 @@ export const READING_TOOLS: readonly string[] = [
   "enter_plan_mode",
   "exit_plan_mode",
 ];
-const EDITING_TOOLS = ["replace", "write_file"];
 const SHELL_TOOL = "run_shell_command";
 const NO_REPLY = "[no response text]";
 
@@ -56,7 +56,7 @@ function fileOf(input: unknown): string | undefined {
  */
 function callOf(name: string, input: unknown, log: string | undefined): ToolCall {
   const logged = (log && newestExchange(log)?.toolCalls) || [];
-  const file = EDITING_TOOLS.includes(name) ? fileOf(input) : undefined;
+  const [file] = filesWrittenBy(name, input) ?? [];
   const named = logged.filter((call) => call.name === name);
   const exact = named.find(({ args }) => Bun.deepEquals(args, input));
   const actor = exact ? undefined : logged.find((call) => call.name === DELEGATING_TOOL)?.id;

@@ -4,6 +4,7 @@ import * as is from "../../../git/base/schema";
 import { Question } from "../../model/presence";
 import type { Signal, ToolCall } from "../shared/adapter";
 import { checkPayload } from "../shared/payload";
+import { filesWrittenBy } from "../shared/written-files";
 import { conversationFrom } from "./conversation";
 import { schemas, stemOf, typedText } from "./messages";
 
@@ -58,12 +59,7 @@ function payloadSchema() {
 
 function filesOf(tool: string, args: unknown): ToolCall["files"] {
   // `task` starts a sub-agent. It writes nothing itself, and the sub-agent's own calls are signalled.
-  if (tool === "task") return [];
-  const text = is.optional(is.string());
-  const { filePath, patchText = "" } = is.object({ filePath: text, patchText: text }).safeParse(args).data ?? {};
-  if (filePath && ["edit", "multiedit", "write"].includes(tool)) return [filePath];
-  const headers = [...patchText.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm)];
-  return tool === "apply_patch" && headers.length > 0 ? headers.map(([, path = ""]) => path.trim()) : undefined;
+  return tool === "task" ? [] : filesWrittenBy(tool, args);
 }
 
 export function parseSignal(value: unknown): Signal | undefined {

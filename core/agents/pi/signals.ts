@@ -4,10 +4,10 @@ import type { Environment } from "../../../git/base/environment";
 import * as is from "../../../git/base/schema";
 import type { Signal, ToolCall } from "../shared/adapter";
 import { checkPayload } from "../shared/payload";
+import { filesWrittenBy } from "../shared/written-files";
 import { endingOf } from "./conversation";
 import { parseMessage, splitPrompt, textOf } from "./rows";
 
-const EDITING_TOOLS = ["edit", "write"];
 /** The most that `OUR_COMMAND` matches. With more arguments, the hook would take the command for a prompt. */
 const MOST_ARGUMENTS = 8;
 
@@ -51,9 +51,10 @@ function required<Value>(value: Value | undefined, name: string): Value {
 function callOf(given: is.Infer<ReturnType<typeof callSchema>>, env: Environment): ToolCall {
   const { id, tool, path, wasDenied, durationMs } = given;
   const call = { id, tool, wasDenied, durationMs };
-  if (!EDITING_TOOLS.includes(tool) || typeof path !== "string") return call;
+  const [file] = filesWrittenBy(tool, { path }) ?? [];
+  if (file === undefined) return call;
   // pi's tools drop a leading @ and expand ~.
-  return { ...call, files: [path.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
+  return { ...call, files: [file.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {
