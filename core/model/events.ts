@@ -122,7 +122,7 @@ const EVENTS = {
       promptId: is.optional(is.string()),
       merged: is.optional(Merged),
       digest: is.optional(Digest),
-      /** It replaces the one that the turn began with, in which a secret has been found since. */
+      /** It replaces the one that the turn began with, if that was blank or a secret has been found in it since. */
       preview: is.optional(is.string()),
     }),
     commits: COMMITS_OF_SPAN,

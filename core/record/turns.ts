@@ -18,6 +18,7 @@ import {
 } from "../model/state";
 import type { Outcome, Transcript } from "../model/transcript";
 import { promptItem } from "../model/transcript";
+import { previewOfTurn } from "../model/turn-preview";
 import { redactText } from "../secrets/redact";
 import { familyRoot } from "../store/family";
 import { noteFilesStayed } from "../store/held-turns";
@@ -198,6 +199,8 @@ export function endTurn(
   // A turn that is closed from another worktree leaves no word on where it ran.
   const span = hasSnapshot ? { ...written, worktree: runningTurns.identity(), git, leftRunning } : written;
   const { usage, model, cursor } = conversation;
+  // What else the user sent is known only now, from the log.
+  const isWordless = running.preview === "" && conversation.items.some((item) => item.kind === "user_message");
   const result = { at: workspace.host.now(), span, usage, model, cursor };
   if (continues) journal.append({ type: "turn_supplemented", ...result, number });
   else
@@ -209,7 +212,7 @@ export function endTurn(
       promptId: conversation.promptId,
       merged: merge?.merged,
       digest: merge?.digest,
-      preview: prompt === asked ? undefined : preview(prompt),
+      preview: prompt === asked && !isWordless ? undefined : previewOfTurn(prompt, conversation.items),
     });
   return [
     ...takeLossWarning(workspace, turnId),

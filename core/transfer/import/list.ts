@@ -1,12 +1,12 @@
 import { withinDepth } from "../../agents/shared/logs/refusals";
-import { preview } from "../../base/text";
 import type { ImportSource } from "../../model/state";
+import { previewOfTurn } from "../../model/turn-preview";
 import { withoutSecrets } from "../../secrets/unnumbered";
 import { knownSecrets } from "../../store/known-secrets";
 import type { Workspace } from "../../store/workspace";
 import { importedTurns, KnownSessions, storedName } from "./known-sessions";
 import { type Failure, type Survey, survey } from "./survey";
-import { importedPrompt } from "./turn-writer";
+import { firstWordsOf } from "./title";
 
 export interface ListedLog {
   source: string;
@@ -35,16 +35,12 @@ export function listLogs(workspace: Workspace, plan: Survey): { logs: ListedLog[
     const imported = known.importedFrom(importSource);
     const isDeleted = known.isDeleted(importSource);
     const held = importedTurns(imported);
-    const [first] = log.turns;
-    const firstPrompt = () => {
-      const [stretch] = first?.read() ?? [];
-      return first && stretch ? importedPrompt(first, stretch.conversation.items) : "";
-    };
+    const title = log.title ?? withinDepth(name, log.turns[0]?.line, () => firstWordsOf(log))?.prompt;
     logs.push({
       source: name,
       agent: importSource.format,
       modifiedAt: Math.round(modifiedAt),
-      title: preview(withoutSecrets(log.title ?? withinDepth(name, first?.line, firstPrompt), secrets)),
+      title: previewOfTurn(withoutSecrets(title ?? "", secrets), []),
       turns: log.turns.length,
       newTurns:
         recorded || (isDeleted && !plan.withDeleted)

@@ -11,6 +11,7 @@ import { Journal } from "../../store/journal";
 import { shortId, type Workspace } from "../../store/workspace";
 import { importedTurns, storedName } from "./known-sessions";
 import { catchUp, startOf } from "./late-changes";
+import { firstWordsOf } from "./title";
 import { TurnWriter } from "./turn-writer";
 
 /** An event is read whole, so a long session takes several. */
@@ -35,7 +36,10 @@ export interface Staged {
 }
 
 function start({ host }: Workspace, journal: Journal, log: SourceLog, importSource: ImportSource): void {
-  const title = preview(redactText(log.title ?? "", journal.secrets.mask)) || undefined;
+  // A session without a title goes by its first prompt, so it needs one only if that prompt has no words.
+  const words = log.title === undefined ? firstWordsOf(log) : undefined;
+  const given = words && !words.isOpening ? words.prompt : log.title;
+  const title = preview(redactText(given ?? "", journal.secrets.mask)) || undefined;
   const at = timeOf(log.startedAt) ?? startOf(log.turns[0]) ?? host.now();
   journal.append({ type: "session_started", at, format: FORMAT, id: journal.id, title, origin: importSource });
 }

@@ -8,6 +8,7 @@ import { preview } from "../../base/text";
 import { type Conversation, redactConversation } from "../../model/conversation";
 import type { Span, TurnRecord } from "../../model/state";
 import { addUsage, type Item, NO_USAGE, type Outcome, promptItem, type Transcript } from "../../model/transcript";
+import { previewOfTurn } from "../../model/turn-preview";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
 import { type NewSpan, transcriptOf, writeSpan } from "../../store/spans";
@@ -98,7 +99,7 @@ export class TurnWriter {
       kind: "turn",
       at,
       endedAt: this.clock,
-      preview: preview(prompt),
+      preview: previewOfTurn(prompt, items),
       agent,
       model,
       outcome,

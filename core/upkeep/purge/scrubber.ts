@@ -39,6 +39,8 @@ export class Scrubber {
         .slice(1, -1)
         .replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
       preview(text, text.length),
+      // Earlier releases left the rest of a colour code in a preview.
+      preview(text.replace(/\p{Cc}/gu, " "), text.length),
     ];
     this.forms = [...new Set(texts.flatMap(formsOf))].sort((a, b) => b.length - a.length);
     const lines = texts.flatMap((text) => text.split("\n").map((line) => line.trim()));

@@ -43,7 +43,7 @@ test("the tree hangs forks from their turns, and marks labels, undone turns, the
     "│        └─ ● DEEP  deep  idle  +1 unmerged  manual  3 unreviewed  0 tokens  Ns  in ../deep",
     "│           └─ 3  Try deep",
     "├─ 2  WIDE  ← here",
-    "└─ 3  A mistake [2J\\u202e  (undone)",
+    "└─ 3  A mistake \\u202e  (undone)",
   ]);
 });
 

@@ -22,7 +22,7 @@ test("the current session's forks are set side by side, except one for side ques
   expect(repo.run("compare").stdout.split("\n")).toEqual([
     "session       title  state      turns  files  lines  tokens  last answer",
     `${one.session}  one    completed      1      1  +1 -0       0  Tried one.`,
-    `${two.session}  two    completed      2      2  +3 -1       0  [2J${"漢字のテスト".repeat(5).slice(0, 28)}…`,
+    `${two.session}  two    completed      2      2  +3 -1       0  ${"漢字のテスト".repeat(5).slice(0, 29)}…`,
     "",
   ]);
 });
