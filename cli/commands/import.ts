@@ -9,6 +9,7 @@ import { importLogs } from "../../core/transfer/import/import";
 import { importJson, logListJson } from "../../core/transfer/import/json";
 import { listLogs } from "../../core/transfer/import/list";
 import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
+import { refuseDatabase } from "../../core/transfer/import/unreadable";
 import { openForImport } from "../../core/transfer/import/workspace";
 import { command, exclusive, UsageError } from "../framework/command";
 import { showImport, showLogs, showSkipped } from "../render/import";
@@ -24,7 +25,9 @@ function importerNamed(name: string | undefined): Importer | undefined {
 
 async function named({ host, config }: Workspace, name: string): Promise<Candidate> {
   const limit = config.limits.importSize;
-  const source = isUrl(name) ? await download(name, limit) : Source.open(resolve(host.cwd, name), limit, name);
+  const path = resolve(host.cwd, name);
+  if (!isUrl(name)) refuseDatabase(path, name);
+  const source = isUrl(name) ? await download(name, limit) : Source.open(path, limit, name);
   return { name: source.name, modifiedAt: host.now(), open: () => source };
 }
 

@@ -9,6 +9,7 @@ const SKIPPED: readonly [keyof Skipped, noun: string, qualifier: string][] = [
   ["rows", "bookkeeping or unknown row", ""],
   ["duplicateRows", "duplicate row", ""],
   ["cutLines", "unfinished last line", ""],
+  ["damagedLines", "damaged line", ""],
   ["abandonedTurns", "turn", " rewound in the agent"],
   ["attachments", "attachment", " held only by name"],
 ];

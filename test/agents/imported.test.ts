@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import * as geminiModel from "../support/agents/gemini-model";
-import { FORMATS } from "../support/agents/logs";
+import { ClaudeLog, FORMATS } from "../support/agents/logs";
 import { call, say } from "../support/agents/model-server";
 import * as codexModel from "../support/agents/responses-server";
 import type { Sandbox } from "../support/sandbox";
@@ -38,6 +38,17 @@ test("Claude Code", async () => {
   expect(claude.sent()).toMatch(REMEMBERS);
   expectOneSession(repo);
   expect(repo.json("undo", "1").files.removed).toEqual(["two.txt"]);
+});
+
+test("Claude Code goes on from a log in which only the queue holds a message", async () => {
+  await using claude = new Claude();
+  const log = new ClaudeLog().user("Old job").call("toolu_1", "make");
+  log.rows.push({ type: "queue-operation", operation: "enqueue", content: "Keep it small" });
+  log.result("toolu_1", "built").rows.push({ type: "queue-operation", operation: "remove" });
+  imported(claude.repo, log.reply("Old reply").rows);
+  claude.resume();
+  await claude.ask("New job");
+  expect(claude.sent()).toMatch(/Old job.*built.*Keep it small.*Old reply.*New job/);
 });
 
 test("Codex", async () => {

@@ -1,15 +1,16 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { parseShallow } from "../../../git/base/nesting";
+import { wholeRowsIn } from "../shared/damaged-line";
 import { parseRow, type Row } from "./rows";
 
 const FIRST_CHUNK_BYTES = 16 << 10;
 const LARGEST_CHUNK_BYTES = 4 << 20;
 
-function parseLine(line: Buffer): Row | undefined {
+function valuesIn(line: Buffer): unknown[] {
   try {
-    return line.includes('"uuid"') ? parseRow(parseShallow(line.toString())) : undefined;
+    return line.includes('"uuid"') ? [parseShallow(line.toString())] : [];
   } catch {
-    return undefined;
+    return wholeRowsIn(line).map(({ value }) => value);
   }
 }
 
@@ -29,9 +30,9 @@ export function* earlierRows(log: string, offset: number): Generator<Row> {
       while (rest.length > 0) {
         const newline = rest.lastIndexOf(10);
         if (newline < 0 && end > 0) break;
-        const row = parseLine(rest.subarray(newline + 1));
+        const values = valuesIn(rest.subarray(newline + 1));
         rest = rest.subarray(0, Math.max(newline, 0));
-        if (row) yield row;
+        yield* values.reverse().flatMap((value) => parseRow(value) ?? []);
       }
     }
   } finally {

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
 import { type Fields, nonEmptyStringOf } from "../shared/fields";
-import type { Importer, Stretch } from "../shared/logs/importer";
+import type { Importer, SourceLog, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { badField } from "../shared/logs/refusals";
 import { stretchesOf } from "../shared/logs/rows";
@@ -10,6 +10,7 @@ import type { Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
 import { LogOutline, type OutlinedTurn } from "./outline";
+import { idIfMade, withQueuedMessages } from "./queue";
 import { flawOf } from "./row-shape";
 import { blocksOf, parseRow } from "./rows";
 
@@ -31,7 +32,7 @@ function linkedFiles(content: unknown): number {
 
 function* read(source: Source, turn: OutlinedTurn): Generator<Stretch> {
   for (const refs of stretchesOf(turn.refs)) {
-    const rows = refs.map((ref) => parseRow(source.reread(ref))).filter((row) => row !== undefined);
+    const rows = refs.map((ref) => ref.made ?? parseRow(source.reread(ref))).filter((row) => row !== undefined);
     const builder = new ConversationBuilder(undefined);
     for (const row of rows) builder.add(row);
     const conversation = builder.finish(undefined);
@@ -63,15 +64,17 @@ export const importer: Importer = {
     const outline = new LogOutline();
     const summaries: Fields[] = [];
     const facts: { id?: string; directory?: string; ownTitle?: string; title?: string } = {};
+    let subAgent: SourceLog["subAgent"];
     let otherRows = 0;
     let duplicateRows = 0;
-    for (const { value, position } of source.rows()) {
+    for (const { value, position } of withQueuedMessages(source.rows())) {
       const row = isConversation(value) ? parseRow(value) : undefined;
       if (!row?.message && isConversation(value) && MESSAGE_TYPES.has(value.type))
         throw badField(source, position.line, flawOf(value) ?? "message");
       if (!row) {
         otherRows++;
         if (typeof value.uuid === "string") outline.link(value.uuid, value.parentUuid);
+        if (value.isSidechain) subAgent ??= { parent: nonEmptyStringOf(value.sessionId) };
         if (value.type === "summary") summaries.push(value);
         if (value.type === "custom-title") facts.ownTitle = nonEmptyStringOf(value.customTitle);
         if (value.type === "ai-title") facts.title = nonEmptyStringOf(value.aiTitle);
@@ -95,6 +98,8 @@ export const importer: Importer = {
         return { key, promptId, prompt, line: refs[0]?.line, read: () => read(source, turn) };
       }),
       abandoned: abandoned.map(({ key }) => key),
+      subAgent: live.length === 0 ? subAgent : undefined,
+      madeId: idIfMade,
       otherRows,
       duplicateRows,
     };

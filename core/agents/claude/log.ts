@@ -2,10 +2,11 @@ import { type Conversation, conversationOf } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
 import type { LogRange } from "../shared/adapter";
 import { readLogLines } from "../shared/log-lines";
-import { type LogRows, type RowsInRange, readLogRows, rowsInRange } from "../shared/log-rows";
+import { type LogRows, type RowsInRange, readLogRows, rowsInRange, rowsOfLines } from "../shared/log-rows";
 import { droppedBefore, historyBefore } from "./ancestry";
 import { ConversationBuilder } from "./conversation";
 import { earlierRows } from "./earlier-rows";
+import { withQueuedMessages } from "./queue";
 import { isTyped, parseRow, type Row, typedPrompt, userRowKind } from "./rows";
 
 /** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
@@ -38,9 +39,10 @@ function addHistory(conversation: Conversation, rows: readonly Row[]): void {
 
 function readRange(log: string, range: LogRange): Conversation | undefined {
   const { from, withHistory } = range;
-  const read = readLogRows(parseRow, log, from);
-  if (!read) return undefined;
-  const { end } = read;
+  const logged = readLogLines(log, from);
+  if (!logged) return undefined;
+  const { end } = logged;
+  const read = rowsOfLines(parseRow, { lines: [...withQueuedMessages(logged.lines)], end });
   if (read.rows.length === 0) return { ...conversationOf(), cursor: end };
   const turn = rowsOfTurn(read, range);
   const builder = new ConversationBuilder(end.message);

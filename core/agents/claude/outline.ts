@@ -5,7 +5,13 @@
  */
 import type { RowRef } from "../shared/logs/rows";
 import type { Position } from "../shared/logs/source";
+import { idIfMade } from "./queue";
 import { isCompaction, type Row, slashCommandOf, textOf, userRowKind } from "./rows";
+
+export interface LogRowRef extends RowRef {
+  /** The row itself, if it is not in the file: see `queue.ts`. */
+  made?: Row;
+}
 
 export interface OutlinedTurn {
   /** The `uuid` of its first row. */
@@ -16,7 +22,7 @@ export interface OutlinedTurn {
   /** The turn began with a prompt, or the model has answered in it. False for a local command such as `/clear`. */
   isReal: boolean;
   before: OutlinedTurn | undefined;
-  refs: RowRef[];
+  refs: LogRowRef[];
 }
 
 export class LogOutline {
@@ -59,7 +65,7 @@ export class LogOutline {
     const isReply = row.type === "assistant" && row.message?.model !== "<synthetic>";
     if (isReply && (turn.command !== undefined || !turn.before)) turn.isReal = true;
     const reply = isReply ? (row.message?.id ?? row.uuid) : this.lastReply;
-    turn.refs.push({ ...position, canStartStretch: reply !== this.lastReply });
+    turn.refs.push({ ...position, canStartStretch: reply !== this.lastReply, made: idIfMade(row) ? row : undefined });
     this.lastReply = reply;
     this.owners.set(row.uuid, turn);
     if (row.message || !this.current) this.current = turn;
@@ -73,7 +79,7 @@ export class LogOutline {
     const chain: OutlinedTurn[] = [];
     for (let turn = this.current; turn; turn = turn.before) chain.push(turn);
     const live: OutlinedTurn[] = [];
-    let leading: RowRef[] = [];
+    let leading: LogRowRef[] = [];
     for (const turn of chain.reverse()) {
       const last = live.at(-1);
       if (turn.isReal) live.push({ ...turn, refs: last ? turn.refs : leading.concat(turn.refs) });

@@ -132,10 +132,14 @@ function* read(turn: OutlinedTurn, turnId: string, providers: readonly string[])
   }
 }
 
+function isSubAgents(header: Fields): boolean {
+  return Boolean(fieldsOf(header.source).subagent);
+}
+
 /** The oldest header names no directory, but the context that follows it does. */
 function directoryIn(value: Fields): string | undefined {
   const { type, payload = {} } = parseAnyRow(value) ?? {};
-  if (type === "session_meta") return fieldsOf(payload.source).subagent ? "" : stringOf(payload.cwd);
+  if (type === "session_meta") return isSubAgents(payload) ? "" : stringOf(payload.cwd);
   return /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/.exec(textOf(payload.content))?.[1];
 }
 
@@ -164,6 +168,7 @@ export const importer: Importer = {
       startedAt: header.history_base ? undefined : header.timestamp,
       turns,
       abandoned: outline.abandoned.map(keyOf),
+      subAgent: isSubAgents(header) ? { parent: stringOf(header.parent_thread_id) } : undefined,
       otherRows,
       notes,
     };

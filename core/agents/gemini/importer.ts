@@ -145,6 +145,7 @@ export const importer: Importer = {
       turns: live.map((turn) => turnOf(turn, refs)),
       abandoned: abandoned.map(({ id }) => id),
       rowId: (row) => (isFields(row) ? row.id : undefined),
+      subAgent: header.kind === "subagent" ? {} : undefined,
       otherRows,
     };
   },

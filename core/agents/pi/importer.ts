@@ -4,12 +4,12 @@ import { isFields } from "../../../git/base/schema";
 import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { Importer, SourceTurn, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
-import { malformed } from "../shared/logs/refusals";
+import { invalid, malformed } from "../shared/logs/refusals";
 import { type RowRef, stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { ConversationBuilder } from "./conversation";
 import { sessionsFolder } from "./folders";
-import { flawOf, PROMPT_MARK, parseRow } from "./rows";
+import { flawOf, OMITTED, PROMPT_MARK, parseRow, type Row } from "./rows";
 
 const ROLES = new Set(["user", "assistant", "toolResult", "bashExecution"]);
 
@@ -21,11 +21,25 @@ interface EntryRef extends RowRef {
   isPromptMark: boolean;
 }
 
+/** Other agents, such as Factory Droid, log messages as pi does, but their calls as Anthropic's API has them. */
+function hasForeignCall(row: Row | undefined): boolean {
+  const content = row?.message?.content;
+  return Array.isArray(content) && content.some(({ type }) => type === "tool_use" || type === "tool_result");
+}
+
+/** A damaged line may have held a call. pi would still send its result, and the model's API would refuse that. */
+function withoutStrayResults(rows: readonly Row[]): Row[] {
+  const blocks = rows.flatMap(({ message }) => (Array.isArray(message?.content) ? message.content : []));
+  const calls = new Set(blocks.flatMap(({ type, id }) => (type === "toolCall" ? [id] : [])));
+  const isStray = ({ message }: Row) => message?.role === "toolResult" && !calls.has(message.toolCallId);
+  return rows.map((row) => (isStray(row) ? { type: OMITTED, id: row.id } : row));
+}
+
 function* read(source: Source, entries: readonly EntryRef[], prompt: EntryRef): Generator<Stretch> {
   for (const stretch of stretchesOf(entries)) {
     const rows = stretch.flatMap((entry) => parseRow({ ...source.reread(entry), id: entry.id }) ?? []);
     const builder = new ConversationBuilder();
-    for (const row of rows) builder.add(row);
+    for (const row of withoutStrayResults(rows)) builder.add(row);
     const at = rows.find(({ id }) => id === prompt.id)?.timestamp;
     const endedAt = rows.findLast(({ message }) => message?.role === "assistant")?.timestamp;
     yield { conversation: builder.finish(), at, endedAt };
@@ -76,6 +90,12 @@ export const importer: Importer = {
       // The first format had no ids, and was one chain.
       const row = parseRow(isMessage ? { id: `entry${entries.size}`, ...value } : value);
       if (!row && isMessage) throw malformed(source, position, flawOf({ id: "", ...value }));
+      if (hasForeignCall(row))
+        throw invalid(
+          source.name,
+          position.line,
+          "this tool call is not in pi's format, so the log is another agent's",
+        );
       if (!row || (!isMessage && row.parentId === undefined)) otherRows++;
       else if (entries.has(row.id)) duplicateRows++;
       else {

@@ -3,6 +3,7 @@ import { isAbsent } from "../../../git/base/errors";
 import { parseShallow } from "../../../git/base/nesting";
 import { shortHash } from "../../../git/base/short-hash";
 import type { LogCursor } from "../../model/state";
+import { wholeRowsIn } from "./damaged-line";
 
 /** With no cursor, as for a session that began before the hooks did, reading starts this far from the end. */
 const FIRST_LOOK_BYTES = 1 << 20;
@@ -41,7 +42,7 @@ function parseLine(text: string): unknown {
 
 /**
  * The JSON lines after a cursor, or only those in the last `tail` bytes. A last line that is still being
- * written is left for next time, and any other that does not parse is passed over.
+ * written is left for next time. Of any other that does not parse, only the whole rows are taken.
  */
 export function readLogLines(
   file: string,
@@ -71,6 +72,10 @@ export function readLogLines(
       const value = parseLine(data.toString("utf8", at, newline < 0 ? data.length : newline));
       if (value !== undefined) lines.push({ start: offset + at, value });
       else if (newline < 0) break;
+      // A reading of the tail begins inside a line, which is no damage.
+      else if (at > 0 || offset === (known?.offset ?? 0))
+        for (const row of wholeRowsIn(data.subarray(at, newline)))
+          lines.push({ start: offset + at + row.start, value: row.value });
       at = newline < 0 ? data.length : newline + 1;
     }
     return { lines, end: { log, offset: offset + at, message: known?.message } };

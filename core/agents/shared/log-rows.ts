@@ -1,6 +1,6 @@
 /** Picking one turn's rows out of what an agent has logged since the last hook. */
 import type { LogCursor } from "../../model/state";
-import { readLogLines } from "./log-lines";
+import { type LogLines, readLogLines } from "./log-lines";
 
 export interface LoggedRow<Row> {
   /** The offset of its line in the file. */
@@ -22,7 +22,10 @@ export function readLogRows<Row>(
   tail?: number,
 ): LogRows<Row> | undefined {
   const read = readLogLines(log, cursor, tail);
-  if (!read) return undefined;
+  return read && rowsOfLines(parseRow, read);
+}
+
+export function rowsOfLines<Row>(parseRow: (value: unknown) => Row | undefined, read: LogLines): LogRows<Row> {
   const rows = read.lines.flatMap(({ start, value }) => {
     const row = parseRow(value);
     return row ? [{ start, row }] : [];

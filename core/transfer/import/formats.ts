@@ -4,6 +4,7 @@ import type { Importer } from "../../agents/shared/logs/importer";
 import type { Source } from "../../agents/shared/logs/source";
 import { UserError } from "../../base/errors";
 import { importer as mendcode } from "./own-format";
+import { ofOtherAgent, otherAgentOf } from "./unreadable";
 
 const agentImporters = await Promise.all(ADAPTERS.map((adapter) => adapter.importer()));
 
@@ -11,9 +12,14 @@ const agentImporters = await Promise.all(ADAPTERS.map((adapter) => adapter.impor
 export const IMPORTERS: readonly Importer[] = [mendcode, ...agentImporters];
 export const FORMATS = IMPORTERS.map(({ name }) => name).join(", ");
 
-/** The first of `importers` to recognise a row. A file's name says nothing: agents' logs get renamed. */
+/**
+ * The first of `importers` to recognise a row. A file's name says nothing: agents' logs get renamed. Throws if the log
+ * is that of an agent that we cannot read.
+ */
 export function sniff(source: Source, importers: readonly Importer[]): Importer | undefined {
   for (const { value } of source.rows()) {
+    const otherAgent = otherAgentOf(value);
+    if (otherAgent) throw ofOtherAgent(source, otherAgent);
     const importer = importers.find(({ recognises }) => recognises(value));
     if (importer) return importer;
   }

@@ -8,6 +8,7 @@ import { Staging } from "../../../git/maintenance/staging";
 import { PackWriter } from "../../../git/objects/pack-writer";
 import { lockJob } from "../../../git/repository/lock";
 import { shareNewFiles } from "../../../git/repository/shared-permissions";
+import type { PassedOver, Source } from "../../agents/shared/logs/source";
 import { UserError } from "../../base/errors";
 import { type ImportSource, titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
@@ -16,15 +17,18 @@ import { finishArrivals, removeLeftovers } from "../../store/leftovers";
 import { adoptSession, currentSessionId, sessionHome } from "../../store/local";
 import type { LockedWorkspace, Workspace } from "../../store/workspace";
 import { packRefs } from "../../upkeep/pack-refs";
-import { KnownSessions } from "./known-sessions";
+import { KnownSessions, storedName } from "./known-sessions";
 import { stage } from "./stage";
 import { type Failure, type OpenLog, type Survey, survey } from "./survey";
+import { ofSubAgent } from "./unreadable";
 
 export interface Skipped {
   /** Bookkeeping, and rows of unknown types. */
   rows: number;
   duplicateRows: number;
   cutLines: number;
+  /** Lines that are not one JSON object. The whole rows in them are imported. */
+  damagedLines: number;
   abandonedTurns: number;
   attachments: number;
 }
@@ -51,8 +55,20 @@ export interface ImportReport {
   failures: Failure[];
 }
 
+const MOST_LINES_NAMED = 5;
+
+function notesOnDamage({ name, skipped: { damagedLines } }: Source): string[] {
+  if (damagedLines.length === 0) return [];
+  const named = damagedLines.slice(0, MOST_LINES_NAMED).join(", ");
+  const more = damagedLines.length > MOST_LINES_NAMED ? ` and ${damagedLines.length - MOST_LINES_NAMED} more` : "";
+  const lines = `${damagedLines.length === 1 ? "line" : "lines"} ${named}${more}`;
+  return [`${name} is damaged at ${lines}. Only the whole rows there were read, so a message may be missing.`];
+}
+
 function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
-  const { name, source, log, importSource, onProgress } = open;
+  const { name, sources, log, importSource, onProgress } = open;
+  if (log.turns.length === 0 && log.subAgent)
+    throw ofSubAgent(name, log.subAgent.parent && storedName(log.subAgent.parent));
   if (log.turns.length === 0)
     throw new UserError(
       "invalid_input",
@@ -65,6 +81,8 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
   const { journal, added, isRevised, lostAttachments } = staged;
   const twice = recorded ? [`Hooks have recorded it too, in session ${recorded.id}.`] : [];
   const stateIfKnown = added > 0 || isRevised ? "updated" : "unchanged";
+  const total = (count: (skipped: PassedOver) => number) =>
+    sources.reduce((sum, { skipped }) => sum + count(skipped), 0);
   const session: ImportedSession = {
     id: journal.id,
     turns: journal.state.liveTurns,
@@ -75,12 +93,13 @@ function importOne(workspace: Workspace, known: KnownSessions, open: OpenLog) {
     origin: importSource,
     skipped: {
       rows: log.otherRows,
-      duplicateRows: source.skipped.duplicateRows + (log.duplicateRows ?? 0),
-      cutLines: source.skipped.cutLines,
+      duplicateRows: total(({ duplicateRows }) => duplicateRows) + (log.duplicateRows ?? 0),
+      cutLines: total(({ cutLines }) => cutLines),
+      damagedLines: total(({ damagedLines }) => damagedLines.length),
       abandonedTurns: log.abandoned.length,
       attachments: lostAttachments,
     },
-    notes: [...(log.notes ?? []), ...staged.notes, ...twice],
+    notes: [...sources.flatMap(notesOnDamage), ...(log.notes ?? []), ...staged.notes, ...twice],
   };
   return { journal, session };
 }

@@ -1,7 +1,7 @@
 /** What a source says of turns that were imported from it before. */
 
 import type { ObjectStore } from "../../../git/objects/store";
-import type { SourceLog, SourceTurn } from "../../agents/shared/logs/importer";
+import type { SourceLog, SourceTurn, Stretch } from "../../agents/shared/logs/importer";
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { timeOf } from "../../agents/shared/logs/rows";
 import { revisionTimes, type TurnRecord } from "../../model/state";
@@ -49,12 +49,38 @@ function extentOf(turn: SourceTurn): { rows: number; itemIds: Set<string> } {
 }
 
 /**
+ * Earlier releases missed the messages for which a row has to be made. A turn can only grow at its end, so those that
+ * lie among its stored rows stay out. They would otherwise shift the count by which new rows are told from old.
+ */
+function withoutMissed(turn: SourceTurn, stored: readonly unknown[], { madeId }: SourceLog): SourceTurn {
+  if (!madeId) return turn;
+  const held = new Set(stored.map(madeId));
+  function* read(): Generator<Stretch> {
+    let rowsLeft = stored.length;
+    const missed = new Set<string | undefined>();
+    for (const { conversation, ...stretch } of turn.read()) {
+      for (const id of conversation.native.map((row) => madeId?.(row))) {
+        if (id !== undefined && rowsLeft > 0 && !held.has(id)) missed.add(id);
+        else rowsLeft--;
+      }
+      const native = conversation.native.filter((row) => !missed.has(madeId?.(row)));
+      const items = conversation.items.filter(({ itemId }) => !missed.has(itemId));
+      yield { ...stretch, conversation: { ...conversation, native, items } };
+    }
+  }
+  return { ...turn, read };
+}
+
+/**
  * What the source has added to a turn since it was imported, as it does to one that was still running. A copy of the
  * log with fewer rows than we have stored is an older one, and adds nothing.
  */
-function* gainsOf(objects: ObjectStore, writer: TurnWriter, { record, turn }: Pair, { rowId }: SourceLog) {
+function* gainsOf(objects: ObjectStore, writer: TurnWriter, pair: Pair, log: SourceLog) {
+  const { record } = pair;
+  const { rowId } = log;
   const stored = new Map(readTranscript(objects, unrevised(record)).items.map((item) => [item.itemId, item]));
   const rows = readNativeRows(objects, unrevised(record));
+  const turn = withoutMissed(pair.turn, rows, log);
   let rowsStored = new Set(rows.map((row) => rowId?.(row) ?? row)).size;
   const extent = extentOf(turn);
   if (extent.rows < rowsStored) return;

@@ -20,7 +20,8 @@ export interface Candidate extends FoundLog {
 export interface OpenLog {
   name: string;
   modifiedAt: number;
-  source: Source;
+  /** The log's file, and then any earlier ones that it continues. */
+  sources: Source[];
   log: SourceLog;
   importSource: ImportSource;
   /** For the work on this log. */
@@ -75,7 +76,12 @@ export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog
       const importer = sniff(source, wanted ? [wanted] : IMPORTERS);
       if (!importer && isSearch) continue;
       if (!importer) throw unrecognised(source, wanted);
-      const openFurther = (path: string) => files.use(Source.open(path, surroundings.limit));
+      const sources = [source];
+      const openFurther = (path: string) => {
+        const further = files.use(Source.open(path, surroundings.limit));
+        sources.push(further);
+        return further;
+      };
       const log = withinDepth(name, 1, () => importer.read(source, { ...surroundings, open: openFurther }));
       const distinct = distinctIds();
       for (const turn of log.turns) turn.key = distinct(turn.key);
@@ -83,7 +89,7 @@ export function survey(workspace: Workspace, plan: Survey, visit: (open: OpenLog
       const key = `${importSource.format} ${importSource.id}`;
       if (isSearch && (log.turns.length === 0 || seen.has(key))) continue;
       seen.add(key);
-      visit({ name, modifiedAt, source, log, importSource, onProgress: report });
+      visit({ name, modifiedAt, sources, log, importSource, onProgress: report });
     } catch (error) {
       const known = asUserError(error);
       if (!known || !isSearch || onlyFirst || isDiskFull(error)) throw error;

@@ -44,6 +44,11 @@ export class HookSession {
     this.lastRow = uuid;
   }
 
+  /** Logs a row that is no part of the conversation's chain. */
+  note(row: object): void {
+    appendFileSync(this.log, `${JSON.stringify(row)}\n`);
+  }
+
   /** Returns the id of the session that the prompt was recorded in. */
   prompt(text: string): string {
     this.promptId = crypto.randomUUID();

@@ -27,8 +27,7 @@ export function isCutShort(text: string): boolean {
 }
 
 /** The reason for `JSON.parse`'s error, without the text that it quotes, which may be a secret. */
-export function causeOf(text: string, error: unknown): string {
-  if (text.includes("}\r{")) return "its lines end in CR alone, where JSON Lines has LF or CRLF";
+export function causeOf(error: unknown): string {
   const reason = messageOf(error).replace(/^JSON Parse error: | ?".*/gs, "");
   return `this is not valid JSON (${reason.replace(/^\w/, (letter) => letter.toLowerCase())})`;
 }

@@ -53,6 +53,10 @@ export interface SourceLog {
   mayBeAltered?: boolean;
   /** For an agent that writes a row again when its calls end: the id that the two copies share. */
   rowId?(row: unknown): unknown;
+  /** The id of a row, and of its item, if the importer made it for a message that has no row in the log. */
+  madeId?(row: unknown): string | undefined;
+  /** The log is a sub-agent's. `parent` is the id of the conversation that started it. */
+  subAgent?: { parent?: string };
   /** How many rows were skipped, as bookkeeping or as of a type that we do not know. */
   otherRows: number;
   duplicateRows?: number;

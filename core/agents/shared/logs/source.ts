@@ -10,6 +10,7 @@ import { isAbsent } from "../../../../git/base/errors";
 import { parseShallow } from "../../../../git/base/nesting";
 import { isFields } from "../../../../git/base/schema";
 import { UserError } from "../../../base/errors";
+import { wholeRowsIn } from "../damaged-line";
 import type { Fields } from "../fields";
 import { causeOf, isCutShort, lineOfError } from "./broken-json";
 import { type DocumentOutline, outlineOf } from "./outline";
@@ -31,6 +32,13 @@ export interface SourceRow {
   position: Position;
 }
 
+export interface PassedOver {
+  cutLines: number;
+  duplicateRows: number;
+  /** Their numbers. */
+  damagedLines: number[];
+}
+
 /**
  * Opens a temporary file, for a download or a database's export. It is unlinked at once, so not even a crash leaves it
  * behind.
@@ -44,7 +52,7 @@ export function scratchFile(): number {
 
 export class Source {
   /** What `rows` passed over when it last ran to the end of the file. */
-  readonly skipped = { cutLines: 0, duplicateRows: 0 };
+  skipped: PassedOver = { cutLines: 0, duplicateRows: 0, damagedLines: [] };
   /**
    * The piece of the file that `reread` last read. Rows are mostly read again in order, so the next is likely in it.
    */
@@ -85,37 +93,40 @@ export class Source {
     return this.scanned.outline;
   }
 
-  /** Each row. Passes over blank lines, a row that repeats the one before it, and a last line that was cut short. */
+  /**
+   * Each row. Passes over blank lines, a row that repeats the one before it, and a last line that was cut short. Of a
+   * damaged line, only the whole rows are taken.
+   */
   *rows(): Generator<SourceRow> {
-    if (this.outline) return yield this.readDocument();
-    const skipped = { cutLines: 0, duplicateRows: 0 };
+    if (this.outline || !this.isInLines()) return yield this.readDocument();
+    const skipped: PassedOver = { cutLines: 0, duplicateRows: 0, damagedLines: [] };
     let previous: string | undefined;
-    const lines = this.lines();
-    for (const { bytes, position } of lines) {
-      const { line } = position;
-      let text: string | undefined;
-      let value: unknown;
-      try {
-        text = UTF8.decode(bytes).trim();
-        value = parseShallow(text);
-      } catch (error) {
-        if (text === "") continue;
-        const broken = bytes.toString().trim();
-        const next = lines.find((later) => later.bytes.toString().trim());
-        if (previous === undefined && text !== undefined && !isRow(next?.bytes)) return yield this.readDocument();
-        if (next || !isCutShort(broken)) {
-          const cause = text === undefined ? "this is not UTF-8 text" : causeOf(text, error);
-          throw invalid(this.name, line, cause);
-        }
-        skipped.cutLines++;
-        break;
+    /** The latest line, if it held no row. */
+    let torn: Position | undefined;
+    for (const { bytes, position } of this.lines()) {
+      const text = bytes.toString().trim();
+      if (text === "") continue;
+      const value = parseOrNothing(text);
+      torn = undefined;
+      if (!isFields(value)) {
+        const rows = wholeRowsIn(bytes);
+        skipped.damagedLines.push(position.line);
+        if (rows.length === 0) torn = position;
+        for (const { start, end, value } of rows)
+          yield { value, position: { line: position.line, start: position.start + start, end: position.start + end } };
+        continue;
       }
-      if (!isFields(value)) throw invalid(this.name, line, "this is not a JSON object");
+      // A whole row in another encoding is no crash's work: the file was saved that way, and can be saved again.
+      if (!isUtf8(bytes)) throw invalid(this.name, position.line, "this is not UTF-8 text");
       if (text === previous) skipped.duplicateRows++;
       else yield { value, position };
       previous = text;
     }
-    Object.assign(this.skipped, skipped);
+    if (torn && isCutShort(this.text(torn).trim())) {
+      skipped.damagedLines.pop();
+      skipped.cutLines++;
+    }
+    this.skipped = skipped;
   }
 
   reread({ start, end }: Position): Fields {
@@ -139,10 +150,14 @@ export class Source {
       text = UTF8.decode(bytes);
       return parseShallow(text);
     } catch (error) {
-      if (text !== undefined) throw invalid(this.name, position.line + lineOfError(text) - 1, causeOf(text, error));
+      if (text !== undefined) throw invalid(this.name, position.line + lineOfError(text) - 1, causeOf(error));
       const line = this.lines().find(({ bytes }) => !isUtf8(bytes))?.position.line;
       throw invalid(this.name, line, line ? "this is not UTF-8 text" : "this is too long for one JSON value");
     }
+  }
+
+  startsWith(text: string): boolean {
+    return this.bytes(0, Buffer.byteLength(text)).toString() === text;
   }
 
   text(position: Position): string {
@@ -151,6 +166,14 @@ export class Source {
 
   [Symbol.dispose](): void {
     closeSync(this.fd);
+  }
+
+  /** Whether the file is JSON Lines, by its first two lines, either of which may be damaged. */
+  private isInLines(): boolean {
+    const opening = this.lines().filter(({ bytes }) => bytes.toString().trim() !== "");
+    const first = opening.next().value?.bytes;
+    if (!first || isFields(parseOrNothing(first.toString())) || wholeRowsIn(first).length > 0) return true;
+    return isRow(opening.next().value?.bytes);
   }
 
   private readDocument(): SourceRow {

@@ -91,3 +91,15 @@ test.each(Object.entries(LINE_FORMATS))("%s cut at any byte gives the turns befo
   });
   fc.assert(property, seeded(10));
 });
+
+test.each(Object.entries(LINE_FORMATS))("%s with any one row torn keeps every other prompt", async (_, write) => {
+  using repo = sandbox();
+  const tryImport = await importerIn(repo);
+  const asked = ["One", "Two"];
+  const lines = write(asked).map((row) => JSON.stringify(row));
+  for (const [at, line] of lines.entries()) {
+    const result = tryImport(lines.with(at, line.slice(0, line.length / 2)).join("\n"));
+    expect(result).toEqual(expect.arrayContaining(asked.filter((prompt) => !line.includes(`"${prompt}"`))));
+    expect((result as string[]).length).toBeLessThanOrEqual(asked.length);
+  }
+});

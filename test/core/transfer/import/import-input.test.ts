@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { ClaudeLog, FORMATS, fileOf, jsonLines, LINE_FORMATS, START } from "../../../support/agents/logs";
 import { BINARY, Sandbox, sandbox } from "../../../support/sandbox";
@@ -24,12 +25,9 @@ test.each(Object.entries(LINE_FORMATS))("an untidy %s log gives the clean result
 const document = fileOf(FORMATS.mendcode(["One"]));
 
 test.each([
-  ["a broken line", withLine(3, '{"type":'), "line 3: this is not valid JSON"],
-  ["a broken first line", withLine(1, '{"type":'), "line 1: this is not valid JSON"],
-  ["a broken last line that is whole", `${CLEAN}{oops}\n`, "line 9: this is not valid JSON"],
-  ["a stray comma in its last line", `${CLEAN}{"a":1,}`, "line 9: this is not valid JSON"],
-  ["old Mac line ends", CLEAN.replaceAll("\n", "\r"), "end in CR alone"],
-  ["a line that is no object", withLine(2, "7"), "line 2: this is not a JSON object"],
+  ["no row in its first two lines", `{"type":\noops\n${CLEAN}`, "line 2: this is not valid JSON"],
+  ["only zeros", "\0".repeat(300), "line 1: this is not valid JSON"],
+  ["a list in place of an object", "[7]\n", "line 1: this is not a JSON object"],
   ["another encoding", Buffer.from(withLine(4, '{"a":"é"}'), "latin1"), "line 4: this is not UTF-8"],
   ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le"), "line 1: this is not UTF-8"],
   ["a malformed message", new ClaudeLog().turn("One").user(7).text, 'line 5: the field "message.content"'],
@@ -47,6 +45,48 @@ test.each([
   expect(error.code).toBe("invalid_input");
   expect(error.message).toMatch(message);
   expect(stored(repo)).toBe(before);
+});
+
+const droid = (role: string, block: object) => ({ type: "message", id: role, message: { role, content: [block] } });
+const DROID = [droid("user", { type: "text", text: "List" }), droid("assistant", { type: "tool_use", id: "c" })];
+const CLAUDES_CHILD = FORMATS.claude(["Survey"], "/elsewhere", "parent-1").map((row) => ({
+  ...row,
+  isSidechain: true,
+}));
+const CODEXS_CHILD = [
+  { type: "session_meta", payload: { id: "child", parent_thread_id: "parent-1", source: { subagent: {} } } },
+  { type: "response_item", payload: { type: "agent_message", content: [{ type: "encrypted_content" }] } },
+];
+
+test.each([
+  ["Droid's log", [{ type: "session_start", id: "d", cwd: "/srv" }, ...DROID], /Factory Droid.*mendcode-session@1/],
+  ["Droid's log without its header", DROID, /line 2: .*another agent's/],
+  ["Qwen's log", [{ type: "user", uuid: "u", message: { role: "user", parts: [] } }, {}], /Qwen Code/],
+  ["Copilot's log", [{ type: "session.start", data: {} }, {}], /Copilot CLI/],
+  ["the log of Claude Code's sub-agent", CLAUDES_CHILD, /sub-agent's log.*started it, parent-1/],
+  ["the log of Codex's sub-agent", CODEXS_CHILD, /sub-agent's log.*started it, parent-1/],
+])("%s is refused for what it is", (_, rows, reason) => {
+  using repo = sandbox();
+  const before = stored(repo);
+  const { message, hint } = repo.refusal("import", saved(repo, rows));
+  expect(`${message} ${hint}`).toMatch(reason);
+  expect(repo.refusal("import", saved(repo, rows), "--from", "pi").code).toBe("invalid_input");
+  expect(stored(repo)).toBe(before);
+});
+
+test("a sub-agent's rows inside a conversation's own log do not make it a sub-agent's", () => {
+  using repo = sandbox();
+  const warmUp = CLAUDES_CHILD.map((row, at) => ({ ...row, uuid: `side-${at}` }));
+  expect(imported(repo, jsonLines(warmUp) + CLEAN).turns).toBe(2);
+});
+
+test("a database is refused as one, however large, with the command that reads opencode's", () => {
+  using repo = sandbox({ ".mendcode.yaml": "limits:\n  importSize: 4096\n" });
+  using database = new Database(`${repo.base}/opencode.db`);
+  database.run("CREATE TABLE session (id); CREATE TABLE message (id)");
+  const { message, hint } = repo.refusal("import", "../opencode.db");
+  expect(message).toContain("SQLite database");
+  expect(hint).toContain("mendcode import --all --from opencode");
 });
 
 test("only a regular file within the limit is read, in the format that --from names", () => {
