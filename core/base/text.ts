@@ -1,18 +1,12 @@
+import { withoutTerminalCodes } from "../secrets/terminal-codes";
 import { UserError } from "./errors";
 
 export const PREVIEW_LENGTH = 120;
 const CLIP_GAP = " […] ";
 
-/** A terminal's colour and cursor codes, and its links. `Bun.stripANSI` will not do, since this also runs in Node. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: the codes begin with one
-const TERMINAL_CODES = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[()][0AB]/g;
-
 /** The start of a text on one line, without control characters or codes, never cut inside a character. */
 export function preview(text: string, length = PREVIEW_LENGTH): string {
-  const line = text
-    .trimStart()
-    .slice(0, length * 40)
-    .replace(TERMINAL_CODES, "")
+  const line = withoutTerminalCodes(text.trimStart().slice(0, length * 40))
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
   if (line.length <= length) return line.toWellFormed();

@@ -3,6 +3,7 @@ import { Cues } from "./cues";
 import type { Mask } from "./mask";
 import { NAME_CUES, secretName } from "./names";
 import { SECRET_PATTERNS } from "./patterns";
+import { withoutTerminalCodes } from "./terminal-codes";
 
 /** Keys whose values a model's API checks byte for byte. */
 export const SIGNATURES = new Set(["signature", "thoughtSignature", "thinkingSignature", "encrypted_content"]);
@@ -40,11 +41,21 @@ function redactByPatterns(text: string, mask: Mask): string {
   return result;
 }
 
-export function redactText(text: string, mask: Mask): string {
-  if (text.length < SHORTEST_SECRET) return text;
+function redactAsWritten(text: string, mask: Mask): string {
   let result = text;
   for (const find of mask.finders ?? []) result = find(result, mask);
   return redactByPatterns(result, mask);
+}
+
+export function redactText(text: string, mask: Mask): string {
+  if (text.length < SHORTEST_SECRET) return text;
+  // Colour codes can split a secret, or part it from its name, as `grep --color` does. Such a text loses its colours.
+  if (text.includes("\x1b[")) {
+    const plain = withoutTerminalCodes(text);
+    const redacted = redactAsWritten(plain, mask);
+    if (redacted !== plain) return redacted;
+  }
+  return redactAsWritten(text, mask);
 }
 
 function isSecretField(key: string, value: unknown): value is string {
