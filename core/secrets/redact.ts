@@ -49,13 +49,12 @@ function redactAsWritten(text: string, mask: Mask): string {
 
 export function redactText(text: string, mask: Mask): string {
   if (text.length < SHORTEST_SECRET) return text;
+  const result = redactAsWritten(text, mask);
+  if (!result.includes("\x1b[")) return result;
   // Colour codes can split a secret, or part it from its name, as `grep --color` does. Such a text loses its colours.
-  if (text.includes("\x1b[")) {
-    const plain = withoutTerminalCodes(text);
-    const redacted = redactAsWritten(plain, mask);
-    if (redacted !== plain) return redacted;
-  }
-  return redactAsWritten(text, mask);
+  const plain = withoutTerminalCodes(result);
+  const redacted = redactAsWritten(plain, mask);
+  return redacted === plain ? result : redacted;
 }
 
 function isSecretField(key: string, value: unknown): value is string {
