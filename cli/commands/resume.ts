@@ -9,13 +9,14 @@ import { openAgent, showAcrossReopening } from "../shared/open-agent";
 import { isTerminal } from "../terminal/ui";
 
 export default command({
-  usage: "[SESSION] [--agent AGENT] [--print] [-- AGENT ARGS…]",
+  usage: "[SESSION] [--agent AGENT] [--drop-reasoning] [--print] [-- AGENT ARGS…]",
   details:
     "The agent remembers exactly the live turns. Its own log is never changed: if that holds undone turns or is gone,\na new one is written from the record. Turns made by other agents reach it as a digest.",
   maxArgs: 1,
   takesRest: true,
   options: {
     agent: { value: "AGENT", help: `Move the session to: ${ADAPTERS.map(({ name }) => name).join(", ")}` },
+    "drop-reasoning": { help: "Leave out the reasoning so far, which the model refuses after a change of account" },
     print: { help: "Get it ready, and print the command instead of running it" },
   },
   examples: ["mendcode resume", "mendcode resume 3fa9c1 --agent codex", "mendcode resume -- --model opus"],
@@ -24,6 +25,7 @@ export default command({
     let ready = await prepareResume(workspace, {
       session: name ?? flags.session,
       agent: flags.agent,
+      dropReasoning: flags["drop-reasoning"],
     });
     for (;;) {
       const json = resumeJson(ready, rest);

@@ -6,6 +6,12 @@ import type { Attachment } from "./attachment";
 import type { LogCursor } from "./state";
 import { type Item, NO_USAGE, type Outcome, type Transcript, type Usage } from "./transcript";
 
+/** A native row may say that it holds a file's content, so that the row can be withheld if the file is protected. */
+export interface Quoting {
+  /** An absolute path. */
+  quotedFile?: string;
+}
+
 /** What was said and done in a turn, or in a late part of one, before it is redacted. */
 export interface Conversation {
   items: Item[];

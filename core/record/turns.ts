@@ -34,6 +34,7 @@ import { gitAtStart } from "./git-in-turn";
 import { observe, observeTurn } from "./observe";
 import { protectFiles } from "./protect";
 import { forgetQuestionsOf } from "./question";
+import { withoutUncapturedFiles } from "./quoted-files";
 import type { RunningTurns } from "./running-turns";
 import { EARLY_SECRET_WARNING, markerWarning, takeLossWarning } from "./warnings";
 
@@ -246,13 +247,14 @@ export function supplementTurn(
 
 /** What a span stores of a conversation. If the agent's log gave no item for a turn's prompt, one is added. */
 function redactedContent(
-  { config }: Workspace,
+  workspace: Workspace,
   journal: Journal,
   kind: NewSpan["kind"],
   heading: TranscriptHeading,
   conversation: Conversation,
 ): Pick<NewSpan, "transcript" | "native" | "attachments"> {
-  const redacted = redactConversation(conversation, journal.secrets.mask, config.limits.toolText);
+  const storable = withoutUncapturedFiles(workspace, conversation);
+  const redacted = redactConversation(storable, journal.secrets.mask, workspace.config.limits.toolText);
   const { items, native, attachments } = redacted;
   if (kind === "turn" && heading.prompt !== "" && !items.some((item) => item.kind === "user_message"))
     items.unshift(promptItem(heading.turnId, heading.prompt));

@@ -2,7 +2,7 @@ import { defaultAdapter, findAdapter, requireAdapter } from "../agents/registry"
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "../agents/shared/adapter";
 import type { Handover } from "../context/briefing";
 import { handoverOf } from "../context/briefing";
-import { conversationsOf, memoryOf } from "../context/memory";
+import { conversationsOf, type KnownConversation, memoryOf } from "../context/memory";
 import { switchSession } from "../forks/switch";
 import { nameSession } from "../model/session-name";
 import { liveTurns, revisionTimes, type TurnRecord } from "../model/state";
@@ -10,10 +10,13 @@ import { requireIdle } from "../record/abandoned";
 import { catchUpWithLatestLog } from "../record/late-rows";
 import { locked } from "../record/lock";
 import { writeSession } from "../record/open-session";
-import { hasMarker } from "../secrets/markers";
+import { hasMarker, SECRET_MARKER } from "../secrets/markers";
+import { maskWith } from "../secrets/mask";
+import { redactValue } from "../secrets/redact";
 import { ensureInstalled } from "../setup/install";
 import { draftOf } from "../store/draft";
 import { allTurns } from "../store/find-turn";
+import { countDroppedReasoning, dropReasoning, foreignReasoningIn } from "../store/foreign-reasoning";
 import { forkVariables } from "../store/fork-variables";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding, bindingKey, currentSessionId, worktreeState } from "../store/local";
@@ -37,7 +40,12 @@ export interface Resumption {
   notes: string[];
 }
 
-function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keepsCompaction: boolean): StoredTurn {
+function storedTurn(
+  journal: Journal,
+  turn: TurnRecord,
+  keeps: Pick<StoredTurn, "keepsCompaction" | "keepsReasoning">,
+): StoredTurn {
+  const { objects } = journal.repository;
   const { items, prompt } = readTranscript(objects, turn);
   return {
     promptId: turn.promptId,
@@ -45,13 +53,22 @@ function storedTurn({ repository: { objects } }: Journal, turn: TurnRecord, keep
     prompt,
     rows: readNativeRows(objects, turn),
     items,
-    keepsCompaction,
+    ...keeps,
     attachment: (name) => readAttachment(objects, turn, name),
+    holdsSecret: (value) =>
+      redactValue(
+        value,
+        maskWith(journal.secrets.mask.finders, () => SECRET_MARKER),
+      ) !== value,
   };
 }
 
 function countRevisions(journal: Journal): number | undefined {
   return revisionTimes(liveTurns(journal)).length || undefined;
+}
+
+function latestConversation({ repository, id }: Journal, adapter: AgentAdapter): KnownConversation | undefined {
+  return conversationsOf(repository, id).find(({ agent }) => agent === adapter.name);
 }
 
 /** Writes a new conversation of the agent's that holds its own live turns. The others reach it as a digest. */
@@ -65,13 +82,14 @@ export async function rebuildConversation(
   const { state } = journal;
   const live = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
   const inherited = state.isHandoff ? (state.parent?.atTurn ?? 0) : 0;
+  const isForeign = foreignReasoningIn(journal);
   let revisedAt = 0;
   const own = live.flatMap((turn, position) => {
     revisedAt = Math.max(revisedAt, ...revisionTimes([turn]));
     // A summary may still speak of a turn that was taken back before it, or of text that was revised after it.
     const keepsCompaction = turn.number === position + 1 && revisedAt < turn.at;
     return turn.agent === adapter.name && turn.number > inherited
-      ? [{ turn, stored: storedTurn(journal, turn, keepsCompaction) }]
+      ? [{ turn, stored: storedTurn(journal, turn, { keepsCompaction, keepsReasoning: !isForeign(turn) }) }]
       : [];
   });
   const carried = own.filter(({ stored }) => stored.rows.length > 0);
@@ -79,6 +97,7 @@ export async function rebuildConversation(
   const { nativeId, log } = await launcher.rebuild(
     carried.map(({ stored }) => stored),
     { directory: repository.root, env: host.env },
+    latestConversation(journal, adapter)?.binding.log,
   );
   const known = new Set(carried.map(({ turn }) => turn));
   const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);
@@ -90,6 +109,7 @@ export async function rebuildConversation(
     last: state.last,
     missed,
     revisions: countRevisions(journal),
+    droppedReasoning: countDroppedReasoning(journal),
     hasMarkers,
   };
   locked(workspace, (writer) => agentBinding.write(writer, bindingKey(repository, adapter.name, nativeId), binding));
@@ -103,10 +123,11 @@ async function usableConversation(
   adapter: AgentAdapter,
   launcher: AgentLauncher,
 ) {
-  const known = conversationsOf(repository, journal.id).find(({ agent }) => agent === adapter.name);
+  const known = latestConversation(journal, adapter);
   const { nativeId, log, isStale } = known?.binding ?? {};
   if (!known || !nativeId || isStale || known.key !== bindingKey(repository, adapter.name, nativeId)) return undefined;
   if (known.binding.revisions !== countRevisions(journal)) return undefined;
+  if (known.binding.droppedReasoning !== countDroppedReasoning(journal)) return undefined;
   const { takenBack, missed } = memoryOf(journal, known.binding);
   // After a redo it lacks turns of its own. A rebuild gives it those whole, where a digest would only sum them up.
   if (takenBack.some(({ undone }) => undone) || missed.some(({ agent }) => agent === adapter.name)) return undefined;
@@ -127,7 +148,7 @@ export function makeCurrent(workspace: Workspace, id: string): string[] {
 /** Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns. */
 export async function prepareResume(
   here: Workspace,
-  options: { session?: string; agent?: string },
+  options: { session?: string; agent?: string; dropReasoning?: boolean },
 ): Promise<Resumption> {
   const id = findSessionId(here.repository, options.session);
   const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
@@ -138,6 +159,7 @@ export async function prepareResume(
     requireIdle(runningTurns, session);
     catchUpWithLatestLog(writer, session);
     session.commit(writer);
+    if (options.dropReasoning) dropReasoning(writer, session);
     return session;
   });
   const latest = [...liveTurns(journal), ...allTurns(journal).reverse()]
@@ -157,6 +179,7 @@ export async function prepareResume(
         awaited: binding ? undefined : { agent: adapter.name, session: id },
       });
   });
+  if (options.dropReasoning) notes.push("The reasoning of the turns so far is left out, in later resumes too.");
   if (binding?.hasMarkers)
     notes.push("Secrets are redacted in this conversation, as ‹secret:N›. The model is told so with your next prompt.");
   const { missed } = memoryOf(journal, binding ?? { session: id, last: 0 });

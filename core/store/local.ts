@@ -126,6 +126,8 @@ const Binding = is.looseObject({
   hasMarkers: is.optional(is.boolean()),
   /** How many revisions the live turns had when the conversation was rebuilt. It holds no later revision. */
   revisions: is.optional(is.number()),
+  /** How many turns' reasoning the user had dropped when the conversation was rebuilt. */
+  droppedReasoning: is.optional(is.number()),
 });
 export type Binding = is.Infer<typeof Binding>;
 

@@ -3,6 +3,7 @@ import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item } from "../../model/transcript";
 import { attachmentOf, attachmentsField, type DetachedFile } from "../shared/attachments";
 import { ItemBuilder } from "../shared/item-builder";
+import { storedContext } from "./context-rows";
 import { splitPrompt } from "./editor-context";
 import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
@@ -26,6 +27,8 @@ export class ConversationBuilder {
       return;
     }
     if (!row.message && !isCompaction(row)) {
+      const context = storedContext(row, this.conversation.attachments);
+      if (context) this.conversation.native.push(context);
       if (row.preventContinuation) this.conversation.outcome ??= "cancelled";
       if (row.subtype === "stop_hook_summary" || row.subtype === "turn_duration")
         this.conversation.outcome ??= "completed";

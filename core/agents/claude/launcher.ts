@@ -4,6 +4,7 @@ import type { AgentLauncher, Place } from "../shared/adapter";
 import { fieldsOf } from "../shared/fields";
 import { readLogLines } from "../shared/log-lines";
 import { folderName, projectsFolder } from "./folders";
+import { readOriginal } from "./original";
 import { rebuildRows } from "./rebuild";
 
 /** Turns every other built-in tool off. The tools of MCP servers stay available, so our hook denies those. */
@@ -22,7 +23,7 @@ export const launcher: AgentLauncher = {
 
   rebuild(turns, place) {
     const nativeId = crypto.randomUUID();
-    const rows = rebuildRows(turns);
+    const rows = rebuildRows(turns, (id) => (/^[\w-]{1,64}$/.test(id) ? readOriginal(logPath(id, place)) : []));
     if (rows.length === 0) return { nativeId };
     const log = logPath(nativeId, place);
     const lines = rows.map((row) => `${JSON.stringify({ ...row, sessionId: nativeId, cwd: place.directory })}\n`);

@@ -5,7 +5,7 @@ import { attachmentsField, type DetachedFile } from "../shared/attachments";
 import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { ItemBuilder } from "../shared/item-builder";
 import { detachImages } from "./images";
-import { nativeRow } from "./native";
+import { keepSubAgentVersion, nativeRow } from "./native";
 import { eventOf, type Row, textOf, typedText } from "./rows";
 
 /** In code mode the model calls only this tool, with a script that calls the others. */
@@ -43,6 +43,7 @@ export class ConversationBuilder {
 
   /** Stores a row for a resume, without making it part of the turn. */
   keep(row: Row): void {
+    if (row.type === "turn_context") keepSubAgentVersion(this.conversation.native, row);
     const native = nativeRow(row);
     if (!native) return;
     if (row.type !== "event_msg") this.images = [];

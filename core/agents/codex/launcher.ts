@@ -2,16 +2,18 @@ import { replaceFile } from "../../../git/base/disk";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { codexHome, readConfig } from "./config";
 import { attachImages } from "./images";
+import { withoutReasoning } from "./reasoning";
 import { finishRewind, rewind } from "./rewind";
 import { historyOf } from "./rollouts";
 import { eventOf, parseRow, type Row, turnStartedBy } from "./rows";
 
-function rowsOf({ rows, keepsCompaction, attachment }: StoredTurn): Row[] {
+function rowsOf({ rows, keepsCompaction, keepsReasoning, attachment }: StoredTurn): Row[] {
   return rows.flatMap((value) => {
     const row = parseRow(value);
     // A row whose signed content held a secret has lost its payload, and does not parse.
     if (!row || (row.type === "compacted" && !keepsCompaction)) return [];
-    return [{ ...row, payload: attachImages(row.payload, attachment) }];
+    const whole = { ...row, payload: attachImages(row.payload, attachment) };
+    return keepsReasoning ? whole : withoutReasoning(whole);
   });
 }
 
@@ -47,10 +49,13 @@ export const launcher: AgentLauncher = {
     // model is not sent to a hosted one.
     const model_provider =
       recorded.findLast(isHeader)?.payload.model_provider ?? readConfig(env).config?.model_provider ?? "openai";
+    // Without this, Codex takes the thread for one from before its present tools for sub-agents, and offers none.
+    const multi_agent_version = recorded.map(({ payload }) => payload.multi_agent_version).findLast(Boolean);
+    const settings = { model_provider, multi_agent_version };
     const rows: Row[] = [
       {
         type: "session_meta",
-        payload: { ...header, model_provider, source: "cli", thread_source: "user", history_mode: "paginated" },
+        payload: { ...header, ...settings, source: "cli", thread_source: "user", history_mode: "paginated" },
       },
       ...closeTurns(recorded.filter((row) => !isHeader(row))),
     ];

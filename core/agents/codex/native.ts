@@ -21,3 +21,12 @@ export function nativeRow(row: Row): Row | undefined {
   const isShown = event === "item_completed" && SHOWN_ITEMS.has(fieldsOf(payload.item).type);
   return isShown || event === "task_started" ? row : undefined;
 }
+
+/**
+ * Of a turn's settings, a resume needs which generation of tools for sub-agents the thread has. That is added to the
+ * turn's opening row among the `stored` ones, since `import` counts a turn's rows to find those that are new.
+ */
+export function keepSubAgentVersion(stored: readonly unknown[], { payload: { multi_agent_version } }: Row): void {
+  const opening = stored.findLast((row) => fieldsOf(fieldsOf(row).payload).type === "task_started");
+  if (multi_agent_version) Object.assign(fieldsOf(fieldsOf(opening).payload), { multi_agent_version });
+}

@@ -5,17 +5,24 @@ import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { attach } from "./attachments";
 import { chatsFolder, claimChatsFolder } from "./home";
 import { historyBefore } from "./log";
-import { type Message, schemas } from "./rows";
+import { type Message, partsOf, schemas } from "./rows";
+
+/** Gemini CLI sends a stand-in for a call's missing signature. It logs the real ones only in a compaction. */
+function withoutSignatures(message: Message): Message {
+  if (!Array.isArray(message.content)) return message;
+  return { ...message, content: partsOf(message.content).map((part) => ({ ...part, thoughtSignature: undefined })) };
+}
 
 /** A message that was stored again, because its calls ended late, keeps its place. */
 function messagesOf(turns: readonly StoredTurn[]): Message[] {
   const { Message, Compaction } = schemas();
   const messages = new Map<string, Message>();
-  for (const { rows, keepsCompaction, attachment } of turns) {
+  for (const { rows, keepsCompaction, keepsReasoning, attachment } of turns) {
     for (const row of rows.map((stored) => attach(stored, attachment))) {
       const compacted = keepsCompaction ? Compaction.safeParse(row).data?.compacted : undefined;
       if (compacted) messages.clear();
-      for (const message of compacted ?? [Message.safeParse(row).data]) if (message) messages.set(message.id, message);
+      for (const message of compacted ?? [Message.safeParse(row).data])
+        if (message) messages.set(message.id, keepsReasoning ? message : withoutSignatures(message));
     }
   }
   return [...messages.values()];

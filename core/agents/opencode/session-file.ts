@@ -26,9 +26,18 @@ function moved({ info, parts }: Message, directory: string): Message {
   };
 }
 
+/** The metadata of a reply's other parts holds signatures too, and the ids that tie them to their reasoning. */
+function withoutReasoning({ info, parts }: Message): Message {
+  if (info.role === "user") return { info, parts };
+  const others = parts.filter(({ type }) => type !== "reasoning");
+  return { info, parts: others.map((part) => ({ ...part, metadata: undefined })) };
+}
+
 function messagesOf(turn: StoredTurn, directory: string): Message[] {
   const messages = storedMessages(turn.rows).filter((message) => turn.keepsCompaction || !isCompaction(message));
-  return messages.map((message) => moved(fromRow(message, turn.attachment), directory));
+  return messages
+    .map((message) => moved(fromRow(message, turn.attachment), directory))
+    .map((message) => (turn.keepsReasoning ? message : withoutReasoning(message)));
 }
 
 export interface SessionFile {

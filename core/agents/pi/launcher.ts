@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
 import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
+import { startOfLog } from "../shared/log-lines";
+import { readLogRows } from "../shared/log-rows";
 import { sessionsFolder } from "./folders";
 import { type Block, mapBlocks, OMITTED, parseRow, type Row } from "./rows";
 
@@ -14,8 +16,38 @@ function attach(block: Block, turn: StoredTurn): Block {
   return data ? { type: "image", data, mimeType: block.mimeType } : { type: "text", text: "[image no longer stored]" };
 }
 
+/**
+ * A signature may sit on any block. OpenAI refuses an item that it knows by its id if the reasoning before it is
+ * missing, and pi keeps that id in `textSignature`, or after the `|` in a call's id.
+ */
+function withoutReasoning(row: Row): Row {
+  const { message } = row;
+  const plainId = (id: string | undefined) => id?.split("|")[0];
+  if (message?.role === "toolResult")
+    return { ...row, message: { ...message, toolCallId: plainId(message.toolCallId) } };
+  if (message?.role !== "assistant" || !Array.isArray(message.content)) return row;
+  const content = message.content
+    .filter(({ type }) => type !== "thinking")
+    .map((block) => ({ ...block, id: plainId(block.id), textSignature: undefined, thoughtSignature: undefined }));
+  return { ...row, message: { ...message, content } };
+}
+
+/**
+ * History lacks pi's system prompt and tools, which pi logs as messages, and once more in each compaction. Without them
+ * pi sends its prompt after the old turns, whose thinking the API then drops. So they are taken from the log, by id.
+ */
+function setUpIn(log: string | undefined): (row: Row) => Row {
+  const logged = (log && readLogRows(parseRow, log, startOfLog(log))?.rows) || [];
+  const originals = new Map(logged.map(({ row }) => [row.id, row]));
+  return (row) => {
+    const original = originals.get(row.id);
+    if (row.type === "compaction") return { ...row, systemMessage: original?.systemMessage };
+    return row.type === OMITTED && original?.message?.role === "system" ? original : row;
+  };
+}
+
 /** One chain of entries. They keep their ids, by which prompts, compactions and context edits are known. */
-function entriesOf(turns: readonly StoredTurn[], timestamp: string): Row[] {
+function entriesOf(turns: readonly StoredTurn[], timestamp: string, latestLog: string | undefined): Row[] {
   const rows = new Map<string, Row>();
   const starts = new Set<string>();
   for (const turn of turns) {
@@ -27,13 +59,12 @@ function entriesOf(turns: readonly StoredTurn[], timestamp: string): Row[] {
         if (!turn.keepsCompaction || !(start === row.id || rows.has(start))) continue;
         starts.add(start);
       }
-      rows.set(
-        row.id,
-        mapBlocks(row, (block) => attach(block, turn)),
-      );
+      const whole = mapBlocks(row, (block) => attach(block, turn));
+      rows.set(row.id, turn.keepsReasoning ? whole : withoutReasoning(whole));
     }
   }
   return [...rows.values()]
+    .map(setUpIn(latestLog))
     .filter(({ type, id }) => type !== OMITTED || starts.has(id))
     .map((row) => (row.type === OMITTED ? { type: "custom", customType: "mendcode-gap", id: row.id, timestamp } : row))
     .map((row, position, all) => ({ ...row, parentId: all[position - 1]?.id ?? null }));
@@ -43,12 +74,12 @@ export const launcher: AgentLauncher = {
   namesNewConversations: true,
   reloadsItself: true,
 
-  rebuild(turns, { directory, env }) {
+  rebuild(turns, { directory, env }, latestLog) {
     const nativeId = Bun.randomUUIDv7();
     const timestamp = new Date().toISOString();
     const log = `${sessionsFolder(directory, env)}/${timestamp.replace(/[:.]/g, "-")}_${nativeId}.jsonl`;
     const header = { type: "session", version: FORMAT_VERSION, id: nativeId, timestamp, cwd: directory };
-    const lines = [header, ...entriesOf(turns, timestamp)].map((row) => `${JSON.stringify(row)}\n`);
+    const lines = [header, ...entriesOf(turns, timestamp, latestLog)].map((row) => `${JSON.stringify(row)}\n`);
     replaceFile(log, lines.join(""), 0o600);
     return { nativeId, log };
   },

@@ -178,7 +178,11 @@ export interface StoredTurn {
   items: Item[];
   /** False if a compaction in this turn has to be left out, because its summary may cover turns that are gone. */
   keepsCompaction: boolean;
+  /** False if its signed or encrypted reasoning has to be left out, because it may belong to another account. */
+  keepsReasoning: boolean;
   attachment(name: string): Buffer | undefined;
+  /** Whether redaction would change a value, for a launcher that takes something from outside the record. */
+  holdsSecret(value: unknown): boolean;
 }
 
 /** One of the agent's own conversations. */
@@ -195,8 +199,11 @@ export interface Place {
 
 /** Starts an agent on a conversation, for `resume`, `send` and undo. An ordinary hook does not load this code. */
 export interface AgentLauncher {
-  /** Writes a new conversation with just these turns, whose tools work in `directory`. No existing log is changed. */
-  rebuild(turns: readonly StoredTurn[], place: Place): NativeSession | Promise<NativeSession>;
+  /**
+   * Writes a new conversation with just these turns, whose tools work in `directory`. No existing log is changed.
+   * `latestLog` is that of the agent's latest conversation in the session, which may be gone.
+   */
+  rebuild(turns: readonly StoredTurn[], place: Place, latestLog?: string): NativeSession | Promise<NativeSession>;
   /**
    * True if mendcode can choose the id of a new conversation, by calling `rebuild` with no turns. Otherwise the agent
    * chooses it.

@@ -121,7 +121,8 @@ export class CommitPurger {
     const native = tree.get(SPAN_FILES.nativeRows);
     const rows = native ? decodeRows(objects.read(native.id, "blob")) : [];
     const scrubbed = scrubJson(scrubber, rows);
-    if (native && this.calls.dropsRows(turnId, rows)) {
+    const dropsRows = native !== undefined && this.calls.dropsRows(turnId, rows);
+    if (dropsRows) {
       this.changedTurns.add(turnId);
       tree.delete(SPAN_FILES.nativeRows);
     } else if (!Bun.deepEquals(scrubbed, rows)) replace(SPAN_FILES.nativeRows, encodeRows(scrubbed));
@@ -130,7 +131,11 @@ export class CommitPurger {
     if (!attachments) return prompt;
     const listed = ({ items }: typeof before) =>
       new Set(items.flatMap((item) => item.attachments?.map(({ name }) => name) ?? []));
-    const dropped = Array.from(listed(before).difference(listed(after)), (name) => [name, undefined] as const);
+    // A picture that was mentioned by its path is in no item, and goes with the rows that name it.
+    const droppedRows = dropsRows ? encodeRows(rows) : "";
+    const inRows = [...readTree(objects, attachments.id).keys()].filter((name) => droppedRows.includes(name));
+    const unused = listed(before).union(new Set(inRows)).difference(listed(after));
+    const dropped = Array.from(unused, (name) => [name, undefined] as const);
     tree.set(
       SPAN_FILES.attachments,
       folderEntry(this.tree(editTree(objects, attachments.id, dropped), `${SPAN_FILES.attachments}/`)),
