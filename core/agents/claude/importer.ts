@@ -7,6 +7,7 @@ import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { badField } from "../shared/logs/refusals";
 import { stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
+import { isContext } from "./context-rows";
 import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
 import { LogOutline, type OutlinedTurn } from "./outline";
@@ -19,7 +20,7 @@ const LOG_NAME = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
 
 function isConversation({ type, attachment, isSidechain }: Fields): boolean {
   const isQueued = isFields(attachment) && attachment.type === "queued_command";
-  return !isSidechain && (MESSAGE_TYPES.has(type) || type === "system" || isQueued);
+  return !isSidechain && (MESSAGE_TYPES.has(type) || type === "system" || isQueued || isContext(attachment));
 }
 
 /** Counts the images and documents that a row links to without holding them. */
@@ -100,6 +101,7 @@ export const importer: Importer = {
       abandoned: abandoned.map(({ key }) => key),
       subAgent: live.length === 0 ? subAgent : undefined,
       madeId: idIfMade,
+      rowKey: (row) => (isFields(row) ? row.uuid : undefined),
       otherRows,
       duplicateRows,
     };

@@ -39,10 +39,10 @@ function contradicts(objects: ObjectStore, writer: TurnWriter, { record, turn }:
   });
 }
 
-function extentOf(turn: SourceTurn): { rows: number; itemIds: Set<string> } {
-  const extent = { rows: 0, itemIds: new Set<string>() };
+function extentOf(turn: SourceTurn, rowKey: SourceLog["rowKey"]): { rowKeys: unknown[]; itemIds: Set<string> } {
+  const extent = { rowKeys: [] as unknown[], itemIds: new Set<string>() };
   for (const { conversation } of turn.read()) {
-    extent.rows += conversation.native.length;
+    for (const row of conversation.native) extent.rowKeys.push(rowKey?.(row));
     for (const { itemId } of conversation.items) extent.itemIds.add(itemId);
   }
   return extent;
@@ -77,13 +77,15 @@ function withoutMissed(turn: SourceTurn, stored: readonly unknown[], { madeId }:
  */
 function* gainsOf(objects: ObjectStore, writer: TurnWriter, pair: Pair, log: SourceLog) {
   const { record } = pair;
-  const { rowId } = log;
+  const { rowId, rowKey } = log;
   const stored = new Map(readTranscript(objects, unrevised(record)).items.map((item) => [item.itemId, item]));
   const rows = readNativeRows(objects, unrevised(record));
   const turn = withoutMissed(pair.turn, rows, log);
   let rowsStored = new Set(rows.map((row) => rowId?.(row) ?? row)).size;
-  const extent = extentOf(turn);
-  if (extent.rows < rowsStored) return;
+  const extent = extentOf(turn, rowKey);
+  if (extent.rowKeys.length < rowsStored) return;
+  const lastKey = rowKey?.(rows.at(-1));
+  if (lastKey !== undefined) rowsStored = Math.max(rowsStored, extent.rowKeys.indexOf(lastKey) + 1);
   extent.itemIds.add(promptItemId(record.turnId));
   const isNew = (item: Item) => {
     const earlier = stored.get(item.itemId);

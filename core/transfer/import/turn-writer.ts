@@ -9,6 +9,7 @@ import { type Conversation, redactConversation } from "../../model/conversation"
 import type { Span, TurnRecord } from "../../model/state";
 import { addUsage, type Item, NO_USAGE, type Outcome, promptItem, type Transcript } from "../../model/transcript";
 import { previewOfTurn } from "../../model/turn-preview";
+import { withoutUncapturedFiles } from "../../record/quoted-files";
 import { redactText } from "../../secrets/redact";
 import type { Journal } from "../../store/journal";
 import { type NewSpan, transcriptOf, writeSpan } from "../../store/spans";
@@ -128,7 +129,8 @@ export class TurnWriter {
   }
 
   redacted(raw: Conversation): Conversation {
-    const conversation = redactConversation(raw, this.journal.secrets.mask, this.workspace.config.limits.toolText);
+    const storable = withoutUncapturedFiles(this.workspace, raw);
+    const conversation = redactConversation(storable, this.journal.secrets.mask, this.workspace.config.limits.toolText);
     const { error, model } = conversation;
     return { ...conversation, model: this.short(model), error: error && { ...error, code: this.redact(error.code) } };
   }

@@ -57,6 +57,8 @@ export interface SourceLog {
   madeId?(row: unknown): string | undefined;
   /** The log is a sub-agent's. `parent` is the id of the conversation that started it. */
   subAgent?: { parent?: string };
+  /** For an agent of whose rows an earlier release stored fewer: what finds a stored row among today's. */
+  rowKey?(row: unknown): unknown;
   /** How many rows were skipped, as bookkeeping or as of a type that we do not know. */
   otherRows: number;
   duplicateRows?: number;
