@@ -95,14 +95,13 @@ test("a compaction is kept by a resume, unless its summary may cover an undone t
   expect(claude.sent()).not.toContain("A garden so far.");
 });
 
-test("signed reasoning and a picture survive a resume, and a token in the prompt is stored nowhere", async () => {
+test("a picture survives a resume, thinking after a redacted prompt does not, and the token in the prompt is stored nowhere", async () => {
   await using claude = new Claude({ "leaf.png": Buffer.from(PICTURE, "base64") });
   const { repo } = claude;
   const token = fakeToken();
-  const [signed] = think("Look first.", "c2lnbmVkIGJ5IHRoZSBtb2RlbA==");
   await claude.ask(
     `Use ${token}`,
-    [...(signed ? [signed] : []), ...call("Read", { file_path: `${repo.root}/leaf.png` })],
+    [...think("Look first.", "c2lnbmVk"), ...call("Read", { file_path: `${repo.root}/leaf.png` })],
     [...think(`It is ${token}`, "dm9pZA=="), ...say("Seen.")],
   );
   const picture = /"data":"[^"]+"/.exec(claude.sent())?.[0] ?? "no picture was sent";
@@ -110,9 +109,9 @@ test("signed reasoning and a picture survive a resume, and a token in the prompt
   claude.resume();
   await claude.ask("Go on");
 
-  for (const kept of ["Use ‹secret:1›", JSON.stringify(signed), picture, "Seen."])
-    expect(claude.sent()).toContain(kept);
-  expect(claude.sent()).not.toMatch(/dm9pZA==|"assistant","content":\[\]/);
+  for (const kept of ["Use ‹secret:1›", picture, "Seen."]) expect(claude.sent()).toContain(kept);
+  expect(claude.sent()).not.toMatch(/"signature"|"assistant","content":\[\]/);
+  expect(claude.model.refusals).toEqual([]);
   expect(claude.sent() + allObjects(repo)).not.toContain(token.slice(4));
   expect(repo.exec(["grep", "-rl", token.slice(4), ".git"])).toMatchObject({ exitCode: 1, stdout: "" });
 });

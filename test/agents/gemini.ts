@@ -23,6 +23,7 @@ export class Gemini {
   readonly model = new GeminiModel();
   readonly repo: Sandbox;
   readonly env: Record<string, string | undefined>;
+  modelName = MODEL;
   private readonly children: Subprocess[] = [];
 
   constructor(files: Files = { "greet.txt": "hello\n" }) {
@@ -58,11 +59,14 @@ export class Gemini {
   async run({ argv, directory }: { argv: string[]; directory: string }, prompt: string, steps: Step[] = []) {
     this.model.script(prompt, ...steps);
     const mode = argv.includes("--approval-mode") ? [] : ["--approval-mode", "yolo"];
-    const child = Bun.spawn([...COMMAND, ...argv.slice(1), ...mode, "--prompt", prompt], {
-      cwd: directory,
-      env: this.env,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
+    const child = Bun.spawn(
+      [programPath("gemini"), "--model", this.modelName, ...argv.slice(1), ...mode, "--prompt", prompt],
+      {
+        cwd: directory,
+        env: this.env,
+        stdio: ["ignore", "pipe", "pipe"],
+      },
+    );
     this.children.push(child);
     const [exitCode, ...output] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
     if (exitCode !== 0) throw new Error(`Gemini CLI exited ${exitCode}\n${output.join("")}`);

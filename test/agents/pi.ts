@@ -126,6 +126,15 @@ export class Pi {
     return new RunningPi(child, this.model);
   }
 
+  /** One turn in print mode, which unlike RPC takes `@file` arguments. */
+  async print(args: string[]): Promise<void> {
+    const options = { cwd: this.repo.root, env: this.env };
+    const child = Bun.spawn([...COMMAND, "--print", ...args], { ...options, stdio: ["ignore", "ignore", "pipe"] });
+    this.children.push(child);
+    const [exitCode, output] = await Promise.all([child.exited, child.stderr.text()]);
+    if (exitCode !== 0) throw new Error(`pi exited ${exitCode}\n${output}`);
+  }
+
   /** Starts what `mendcode resume` would. */
   resume(cwd = this.repo.root): RunningPi {
     const { argv, directory } = this.repo.json("-C", cwd, "resume");

@@ -1,4 +1,5 @@
 import { ScriptedServer } from "./scripted-server";
+import { ThoughtSignatures } from "./vendor-rules";
 
 export interface Part {
   text?: string;
@@ -37,6 +38,7 @@ export class GeminiModel extends ScriptedServer<Step> {
   readonly requests: ModelRequest[] = [];
   /** The prompt tokens that replies claim. A large number makes Gemini CLI compact. */
   promptTokens = usageMetadata.promptTokenCount;
+  private readonly signatures = new ThoughtSignatures();
 
   /** The conversation that the model was last sent. */
   get seen(): string {
@@ -56,20 +58,23 @@ export class GeminiModel extends ScriptedServer<Step> {
   }
 
   protected async answer(request: Request): Promise<Response> {
-    const method = /:(\w+)$/.exec(new URL(request.url).pathname)?.[1];
+    const [, model = "", method] = /([^/]+):(\w+)$/.exec(new URL(request.url).pathname) ?? [];
     if (method === "countTokens") return Response.json({ totalTokens: 100 });
     if (!method) return new Response(null, { status: 404 });
     const body = (await request.json()) as ModelRequest;
     const isAgents = body.tools?.some(({ functionDeclarations }) => functionDeclarations?.length);
     if (isAgents) this.requests.push(body);
-    const step = isAgents ? (this.stepFor(body) ?? say("Done.")) : say(SUMMARY);
+    const refusal = this.refusal(this.signatures.faultIn(this.account, model, body));
+    const step = refusal ?? (isAgents ? (this.stepFor(body) ?? say("Done.")) : say(SUMMARY));
     const answer = typeof step === "function" ? await step() : step;
     if (!Array.isArray(answer)) {
       const error = { code: answer.status, message: answer.message, status: "INVALID_ARGUMENT" };
       return Response.json({ error }, { status: answer.status });
     }
     const reply = {
-      candidates: [{ content: { role: "model", parts: answer }, finishReason: "STOP" }],
+      candidates: [
+        { content: { role: "model", parts: this.signatures.issue(this.account, answer) }, finishReason: "STOP" },
+      ],
       usageMetadata: { ...usageMetadata, promptTokenCount: this.promptTokens },
     };
     if (method === "generateContent") return Response.json(reply);

@@ -1,4 +1,5 @@
 import { ScriptedServer } from "./scripted-server";
+import { ThinkingSignatures } from "./vendor-rules";
 
 export type Block =
   | { type: "text"; text: string }
@@ -32,6 +33,7 @@ export const think = (thinking: string, signature: string): Block[] => [{ type: 
 /** A model on loopback that speaks the Anthropic Messages API and answers from a script. */
 export class ModelServer extends ScriptedServer<Step> {
   readonly requests: ModelRequest[] = [];
+  private readonly signatures = new ThinkingSignatures();
 
   /** An agent sends its whole history each time: the replies since the newest scripted prompt say which step is due. */
   private stepFor({ messages, tools }: ModelRequest): Step | undefined {
@@ -52,12 +54,13 @@ export class ModelServer extends ScriptedServer<Step> {
     if (new URL(request.url).pathname !== "/v1/messages") return new Response(null, { status: 404 });
     const body = (await request.json()) as ModelRequest;
     const id = `msg_${this.requests.push(body)}`;
-    const step = this.stepFor(body) ?? say("Done.");
+    const step = this.refusal(this.signatures.faultIn(body)) ?? this.stepFor(body) ?? say("Done.");
     const answer = typeof step === "function" ? await step() : step;
     if (!Array.isArray(answer)) {
       const error = { type: "invalid_request_error", message: answer.message };
       return Response.json({ type: "error", error }, { status: answer.status });
     }
+    this.signatures.issue(body, answer);
     return eventStream(anthropicEvents(id, body.model, answer));
   }
 }

@@ -1,4 +1,5 @@
 import { ScriptedServer } from "./scripted-server";
+import { EncryptedReasoning } from "./vendor-rules";
 
 type Output = { type: string } & Record<string, unknown>;
 
@@ -19,7 +20,7 @@ export const say = (text: string): Output[] => [
   { type: "message", role: "assistant", content: [{ type: "output_text", text }] },
 ];
 export const think = (text: string): Output[] => [
-  { type: "reasoning", summary: [{ type: "summary_text", text }], encrypted_content: "c2VhbGVk" },
+  { type: "reasoning", summary: [{ type: "summary_text", text }], encrypted_content: btoa(`sealed ${text}`) },
 ];
 export const call = (name: string, input: object, namespace?: string): Output[] => [
   { type: "function_call", name, namespace, arguments: JSON.stringify(input) },
@@ -31,6 +32,7 @@ export class ResponsesServer extends ScriptedServer<Step> {
   /** Without the side requests for a title. */
   readonly requests: ResponsesRequest[] = [];
   private served = 0;
+  private readonly reasoning = new EncryptedReasoning();
 
   /** All that the model was last sent. */
   get seen(): string {
@@ -51,7 +53,8 @@ export class ResponsesServer extends ScriptedServer<Step> {
     const body = (await request.json()) as ResponsesRequest;
     const isSideRequest = Boolean(body.text?.format);
     if (!isSideRequest) this.requests.push(body);
-    const step = (isSideRequest ? undefined : this.nextStep(body)) ?? say("Done.");
+    const refusal = this.refusal(this.reasoning.faultIn(this.account, body));
+    const step = refusal ?? (isSideRequest ? undefined : this.nextStep(body)) ?? say("Done.");
     const answer = typeof step === "function" ? await step() : step;
     if (!Array.isArray(answer))
       return Response.json({ error: { type: "invalid_request_error", message: answer.message } }, answer);
@@ -63,12 +66,15 @@ export class ResponsesServer extends ScriptedServer<Step> {
       output_tokens: USAGE.output,
       total_tokens: input_tokens + USAGE.output,
     };
+    const output = answer.map((item, at) => ({
+      id: `item_${id}_${at}`,
+      ...(item.type.endsWith("_call") && { call_id: `call_${id}_${at}` }),
+      ...item,
+    }));
+    this.reasoning.issue(this.account, output);
     const events = [
       { type: "response.created", response: { id } },
-      ...answer.map((item, at) => ({
-        type: "response.output_item.done",
-        item: { id: `item_${id}_${at}`, ...(item.type.endsWith("_call") && { call_id: `call_${id}_${at}` }), ...item },
-      })),
+      ...output.map((item) => ({ type: "response.output_item.done", item })),
       { type: "response.completed", response: { id, usage } },
     ];
     const lines = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);

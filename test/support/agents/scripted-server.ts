@@ -8,6 +8,10 @@ export abstract class ScriptedServer<Step> {
     fetch: (request) => this.answer(request),
   });
   readonly url = this.server.url.origin;
+  /** Whose key the requests count as carrying. */
+  account = "first";
+  /** Why requests broke a vendor's rule. An agent may retry in another form, and so hide the refusal from its user. */
+  readonly refusals: string[] = [];
 
   /** Answers a prompt that contains `text` with these steps, one a request, and after them with "Done.". */
   script(text: string, ...steps: Step[]): void {
@@ -16,6 +20,13 @@ export abstract class ScriptedServer<Step> {
 
   [Symbol.dispose](): void {
     this.server.stop(true);
+  }
+
+  /** The API's answer to a request with this fault. */
+  protected refusal(fault: string | undefined): { status: number; message: string } | undefined {
+    if (!fault) return undefined;
+    this.refusals.push(fault);
+    return { status: 400, message: fault };
   }
 
   protected abstract answer(request: Request): Promise<Response>;
