@@ -97,7 +97,7 @@ export async function rebuildConversation(
   const { nativeId, log } = await launcher.rebuild(
     carried.map(({ stored }) => stored),
     { directory: repository.root, env: host.env },
-    latestConversation(journal, adapter)?.binding.log,
+    { latestLog: latestConversation(journal, adapter)?.binding.log, readOnly: state.readOnly },
   );
   const known = new Set(carried.map(({ turn }) => turn));
   const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);

@@ -9,6 +9,8 @@ import { rebuildRows } from "./rebuild";
 
 /** Turns every other built-in tool off. The tools of MCP servers stay available, so our hook denies those. */
 const READ_ONLY_TOOLS = "--tools=Read,Glob,Grep,WebFetch,WebSearch";
+/** A stored row may come from anyone's clone, and its id becomes part of a path. */
+const NATIVE_ID = /^[\w-]{1,64}$/;
 
 /**
  * A log has to be in its own directory's folder. Claude Code would open it from another, but would then give its hooks
@@ -21,9 +23,11 @@ export function logPath(nativeId: string, place: Place): string {
 export const launcher: AgentLauncher = {
   namesNewConversations: true,
 
-  rebuild(turns, place) {
+  rebuild(turns, place, { readOnly }) {
     const nativeId = crypto.randomUUID();
-    const rows = rebuildRows(turns, (id) => (/^[\w-]{1,64}$/.test(id) ? readOriginal(logPath(id, place)) : []));
+    // The set-up in a log would bring back the tools that write.
+    const readLog = (id: string) => (!readOnly && NATIVE_ID.test(id) ? readOriginal(logPath(id, place)) : []);
+    const rows = rebuildRows(turns, readLog);
     if (rows.length === 0) return { nativeId };
     const log = logPath(nativeId, place);
     const lines = rows.map((row) => `${JSON.stringify({ ...row, sessionId: nativeId, cwd: place.directory })}\n`);

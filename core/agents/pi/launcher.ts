@@ -74,7 +74,7 @@ export const launcher: AgentLauncher = {
   namesNewConversations: true,
   reloadsItself: true,
 
-  rebuild(turns, { directory, env }, latestLog) {
+  rebuild(turns, { directory, env }, { latestLog }) {
     const nativeId = Bun.randomUUIDv7();
     const timestamp = new Date().toISOString();
     const log = `${sessionsFolder(directory, env)}/${timestamp.replace(/[:.]/g, "-")}_${nativeId}.jsonl`;

@@ -197,13 +197,17 @@ export interface Place {
   env: Environment;
 }
 
+/** For a launcher that copies the agent's set-up, which history lacks, from one of the agent's own logs. */
+export interface RebuiltSession {
+  /** The log of the agent's latest conversation in the session. It may be gone. */
+  latestLog?: string;
+  readOnly?: boolean;
+}
+
 /** Starts an agent on a conversation, for `resume`, `send` and undo. An ordinary hook does not load this code. */
 export interface AgentLauncher {
-  /**
-   * Writes a new conversation with just these turns, whose tools work in `directory`. No existing log is changed.
-   * `latestLog` is that of the agent's latest conversation in the session, which may be gone.
-   */
-  rebuild(turns: readonly StoredTurn[], place: Place, latestLog?: string): NativeSession | Promise<NativeSession>;
+  /** Writes a new conversation with just these turns, whose tools work in `directory`. No existing log is changed. */
+  rebuild(turns: readonly StoredTurn[], place: Place, session: RebuiltSession): NativeSession | Promise<NativeSession>;
   /**
    * True if mendcode can choose the id of a new conversation, by calling `rebuild` with no turns. Otherwise the agent
    * chooses it.

@@ -36,7 +36,7 @@ test("pi: nor the ids that tie OpenAI's items to their reasoning, while a call s
     { type: "message", id: "a", message: { role: "assistant", content } },
     { type: "message", id: "b", message: { role: "toolResult", toolCallId: "call_1|fc_1", content: [] } },
   ];
-  const { log } = await pi.rebuild([foreignTurn(rows)], { directory: repo.root, env: repo.env });
+  const { log } = await pi.rebuild([foreignTurn(rows)], { directory: repo.root, env: repo.env }, {});
   expect(repo.read(log)).toMatch(/Looking.*"id":"call_1".*"toolCallId":"call_1"/s);
   expect(repo.read(log)).not.toMatch(/sealed|msg_1|fc_1/);
 });
