@@ -15,7 +15,15 @@ const message = (number: number, info: object, ...parts: object[]) => ({
 function rebuilt(messages: object[], { directory = "/project", keepsCompaction = true } = {}) {
   const native = parseSignal({ ...common, event: "idle", messages })?.conversation?.native ?? [];
   const rows = native.map((row) => redactSigned(row, () => "[redacted]"));
-  const turn = { at: 0, prompt: "", rows, items: [], keepsCompaction, attachment: () => undefined };
+  const turn = {
+    at: 0,
+    prompt: "",
+    rows,
+    items: [],
+    keepsCompaction,
+    keepsReasoning: true,
+    attachment: () => undefined,
+  };
   return sessionFile([turn], directory).messages;
 }
 

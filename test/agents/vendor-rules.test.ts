@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { EncryptedReasoning, ThinkingSignatures, ThoughtSignatures } from "./vendor-rules";
+import { EncryptedReasoning, ThinkingSignatures, ThoughtSignatures } from "../support/agents/vendor-rules";
 
 const user = (content: string) => ({ role: "user", content });
 const done = { type: "text", text: "Done." };
