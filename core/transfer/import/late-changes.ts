@@ -52,16 +52,18 @@ function extentOf(turn: SourceTurn, rowKey: SourceLog["rowKey"]): { rowKeys: unk
  * Earlier releases missed the messages for which a row has to be made. A turn can only grow at its end, so those that
  * lie among its stored rows stay out. They would otherwise shift the count by which new rows are told from old.
  */
-function withoutMissed(turn: SourceTurn, stored: readonly unknown[], { madeId }: SourceLog): SourceTurn {
-  if (!madeId) return turn;
+function withoutMissed(turn: SourceTurn, stored: readonly unknown[], { madeId, rowKey }: SourceLog): SourceTurn {
+  if (!madeId || !rowKey) return turn;
+  const lastKey = rowKey(stored.at(-1));
   const held = new Set(stored.map(madeId));
   function* read(): Generator<Stretch> {
-    let rowsLeft = stored.length;
+    let isAmongStored = stored.length > 0;
     const missed = new Set<string | undefined>();
     for (const { conversation, ...stretch } of turn.read()) {
-      for (const id of conversation.native.map((row) => madeId?.(row))) {
-        if (id !== undefined && rowsLeft > 0 && !held.has(id)) missed.add(id);
-        else rowsLeft--;
+      for (const row of conversation.native) {
+        const id = madeId?.(row);
+        if (id !== undefined && isAmongStored && !held.has(id)) missed.add(id);
+        if (rowKey?.(row) === lastKey) isAmongStored = false;
       }
       const native = conversation.native.filter((row) => !missed.has(madeId?.(row)));
       const items = conversation.items.filter(({ itemId }) => !missed.has(itemId));
