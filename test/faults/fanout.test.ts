@@ -5,6 +5,7 @@ import { listed } from "../support/faults/end-state";
 import { startProject } from "../support/faults/projects";
 import { testReruns } from "../support/faults/rerun";
 import { killFanout, worktreesBeside } from "../support/scenarios/killed-fanout";
+import { sessionsOf } from "../support/scenarios/team";
 
 testReruns({
   "a fan-out"(repo) {
@@ -18,7 +19,7 @@ testReruns({
       verify: ({ sessions }) => expect(sessions).toMatchObject([{ additions: 1 }, { additions: 1 }]),
       addsWorktrees: true,
       afterFault({ stdout }) {
-        earlier = worktreesBeside(repo);
+        earlier = sessionsOf(repo);
         reported = stdout;
       },
       // Each fan-out makes forks of its own. One of the first run's has to stay if its agent began, or if the user was
@@ -26,7 +27,7 @@ testReruns({
       afterRerun() {
         for (const { id, directory, turns, running } of listed(repo)) {
           const isKept = turns > 0 || running || reported.includes(`"session":"${id}"`);
-          if (!isKept || !earlier.includes(directory ?? "")) continue;
+          if (!isKept || !earlier.includes(id)) continue;
           // The prompt may still be in the queue. A turn that was cut off inside its call ends before that call's work.
           repo.run("queue", "drop", "--all", "-s", id);
           repo.json("-C", directory, "run", "--", "true");
