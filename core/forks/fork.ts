@@ -4,13 +4,13 @@ import { preview } from "../base/text";
 import { joinChangeSets } from "../changes/turn-changes";
 import type { NewCheckout } from "../checkout/prepare-worktree";
 import { type FileReport, type MoveOptions, moveFiles } from "../history/move-files";
-import { liveTurns, titleOf } from "../model/state";
+import { liveTurns } from "../model/state";
 import { closeAbandonedTurns, requireIdle } from "../record/abandoned";
 import { baseCommit } from "../record/base-commit";
 import { writeSession } from "../record/open-session";
 import type { RunningTurns } from "../record/running-turns";
 import { withoutSecrets } from "../secrets/unnumbered";
-import { ancestorsOf, familyRoot } from "../store/family";
+import { ancestorsOf, familyRoot, forkTitle } from "../store/family";
 import { isFetched, markFetched } from "../store/fetched-sessions";
 import { mismatchOf, noteFilesStayed, writeMismatch } from "../store/held-turns";
 import { Journal } from "../store/journal";
@@ -63,10 +63,7 @@ function startFork(
   const journal = new Journal(repository, id ?? shortId(host));
   journal.shareRecordsWith(parent);
   const turns = line.map((turn) => (turn.undone ? revive(turn, journal.id) : turn));
-  const named =
-    title === undefined
-      ? `${preview(titleOf(parent.state), 100)} (fork)`
-      : withoutSecrets(title, knownSecrets(parent.repository));
+  const named = title === undefined ? forkTitle(parent.state) : withoutSecrets(title, knownSecrets(parent.repository));
   const at = host.now();
   const header = {
     format: FORMAT,

@@ -10,7 +10,7 @@ import type { RunningTurns } from "../record/running-turns";
 import { areRelated, unmergedTurns } from "../store/family";
 import type { Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
-import { requireSession, workspaceOf } from "../store/sessions";
+import { findSessionId, requireSession, workspaceOf } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { forkWorktreeOf, looseEdits } from "./loose-edits";
 import { mergeFiles } from "./merge-files";
@@ -66,6 +66,9 @@ function mergeContext(
 
 /** Brings a fork's own turns into another session of its family: the files, and a digest for the next prompt. */
 export async function merge(here: Workspace, options: MergeOptions): Promise<Merge> {
+  // A fork made inside an agent has its parent only once its first turn is closed.
+  const id = findSessionId(here.repository, options.fork ?? options.session);
+  repairAndOpen(await workspaceOf(here, id), id);
   const named = findParties(here.repository, options);
   // A read-only fork changes no file itself. What its snapshots show is its parent's work in progress.
   const contextOnly = options.contextOnly || named.source.state.readOnly === true;

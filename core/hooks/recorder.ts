@@ -9,6 +9,7 @@ import { isAbandoned } from "../query/activity";
 import { closeAbandonedTurns, closeTurn } from "../record/abandoned";
 import { noteDropped, noteUnbriefedPrompt } from "../record/binding";
 import { afterCall, beforeCall, callStarts, callWaits } from "../record/calls";
+import { type Joining, joinFamily } from "../record/join-family";
 import { catchUpWithLog } from "../record/late-rows";
 import { observeTurn } from "../record/observe";
 import { openTurn, type Telling } from "../record/open-turn";
@@ -75,6 +76,7 @@ class Performer {
   context: string | undefined;
   /** What is shown to the user. */
   readonly warnings: string[] = [];
+  private joining: Joining | undefined;
 
   constructor(
     private readonly runningTurns: RunningTurns,
@@ -87,6 +89,7 @@ class Performer {
   performAll(actions: readonly Action[]): void {
     for (const action of actions) this.perform(action);
     commitEvent(this.runningTurns.workspace, this.journal, this.hook.receipt);
+    this.joining?.finish?.();
   }
 
   private perform(action: Action): void {
@@ -189,7 +192,10 @@ class Performer {
       : { promptId: running.promptId, prompt: journal.runningPrompt(), withHistory: running.number === 1 };
     const range = { from: cursor, ...start, awaited: signal.reply };
     const logged = signal.conversation ?? (signal.log ? this.hook.adapter.readLog?.(signal.log, range) : undefined);
-    this.warnings.push(...endTurn(runningTurns, journal, turnEndOf(running, signal, logged, events)));
+    this.joining = logged && joinFamily(runningTurns.workspace, journal, logged);
+    this.warnings.push(
+      ...endTurn(runningTurns, journal, turnEndOf(running, signal, this.joining?.conversation, events)),
+    );
     noteDropped(runningTurns.workspace, journal, this.key, logged?.dropped ?? []);
   }
 

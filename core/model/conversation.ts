@@ -16,6 +16,8 @@ export interface Quoting {
 export interface Conversation {
   items: Item[];
   native: unknown[];
+  /** How many of those, at the start, are from before the session's first turn. */
+  historyRows?: number;
   attachments: Attachment[];
   usage: Usage;
   model?: string;

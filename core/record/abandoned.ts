@@ -9,6 +9,7 @@ import { clearTurnFolder, readCheckpoint } from "../store/checkpoint";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import { noteDropped } from "./binding";
+import { joinFamily } from "./join-family";
 import { RunningTurns } from "./running-turns";
 import { endTurn } from "./turns";
 
@@ -31,16 +32,18 @@ export function closeTurn(
     prompt: running.continues ? undefined : journal.runningPrompt(),
     withHistory: running.number === 1 && !running.continues,
   };
-  const conversation =
+  const logged =
     given ||
     (log && findAdapter(running.agent)?.readLog?.(log, range)) ||
     (isDriven && (readCheckpoint(repository, id, "hook") ?? readCheckpoint(repository, id, "output"))) ||
     conversationOf();
+  const { conversation, finish } = joinFamily(runningTurns.workspace, journal, logged);
   endTurn(runningTurns, journal, { outcome: conversation.outcome ?? "interrupted", conversation, cutOff: true });
   const { dropped = [] } = conversation;
   const latest = dropped.length > 0 ? conversationsOf(journal.repository, journal.id).at(-1) : undefined;
   if (latest) noteDropped(runningTurns.workspace, journal, latest.key, dropped);
   journal.commit(runningTurns.workspace);
+  finish?.();
   if (isDriven) clearTurnFolder(repository, id);
 }
 

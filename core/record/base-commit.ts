@@ -1,4 +1,4 @@
-import { gitActivity } from "../../git/history/position";
+import { type GitPosition, gitActivity } from "../../git/history/position";
 import { gitShareOf } from "../../git/merge/git-share";
 import { compareSnapshots } from "../../git/snapshot/compare";
 import { emptySnapshot, type Snapshot, sameSnapshot } from "../../git/snapshot/snapshot";
@@ -12,19 +12,19 @@ import { writeSessionCommit } from "../store/turn-commit";
 import type { LockedWorkspace } from "../store/workspace";
 import { ensureIdentity } from "../store/worktree-identity";
 
-/** The paths that git alone has changed since the session's newest turn ended. */
-function changedByGit(
-  workspace: LockedWorkspace,
+/** The paths that git alone has changed since the session's newest turn ended. `positionAfter` goes with `after`. */
+export function changedByGit(
   journal: Journal,
   worktree: string,
   before: Snapshot,
   after: Snapshot,
+  positionAfter: (earlier: GitPosition) => GitPosition,
 ): string[] {
   const { repository, state } = journal;
   const newest = journal.turn(state.nextNumber - 1);
   if (!newest) return [];
   const ended = newest.spans.findLast((span) => span.worktree === worktree)?.git ?? newest.projectAfter;
-  const activity = gitActivity(repository, ended, positionOf(workspace, ended), {
+  const activity = gitActivity(repository, ended, positionAfter(ended), {
     at: newest.endedAt,
     ownCommit: ended.commit,
   });
@@ -57,9 +57,10 @@ export function baseCommit(
   if (!snapshot || sameSnapshot(recorded, snapshot)) return tip;
   const worktree = ensureIdentity(workspace);
   const isUsers = showsLatest(repository, journal.state);
+  const now = (earlier: GitPosition) => positionOf(workspace, earlier);
   return writeEdits(objects, tip, host.now(), snapshot, {
     cause: isUsers ? "user" : "elsewhere",
     worktree,
-    byGit: (isUsers && unlessDamaged(() => changedByGit(workspace, journal, worktree, recorded, snapshot))) || [],
+    byGit: (isUsers && unlessDamaged(() => changedByGit(journal, worktree, recorded, snapshot, now))) || [],
   });
 }

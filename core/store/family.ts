@@ -1,5 +1,6 @@
 import type { Repository } from "../../git/repository/repository";
-import { liveTurns, type SessionState, type TurnRecord } from "../model/state";
+import { preview } from "../base/text";
+import { liveTurns, type SessionState, type TurnRecord, titleOf } from "../model/state";
 import { totalTokens } from "../model/transcript";
 import type { Journal } from "./journal";
 import { isRevivedSince } from "./revived-turns";
@@ -13,6 +14,11 @@ export function ancestorsOf({ parent }: Pick<SessionState, "parent">): string[] 
 /** The id of the session from which the whole family descends. */
 export function familyRoot(member: Pick<SessionState, "id" | "parent">): string {
   return ancestorsOf(member).at(-1) ?? member.id;
+}
+
+/** For a fork to which the user has given no title. */
+export function forkTitle(parent: SessionState): string {
+  return preview(`${preview(titleOf(parent), 100)} (fork)`);
 }
 
 export function areRelated(a: SessionState, b: SessionState): boolean {

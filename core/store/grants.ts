@@ -22,6 +22,12 @@ export function grantAccess(workspace: LockedWorkspace, journal: Journal, sessio
   sessionGrants.write(workspace, journal.id, { grants: [...grantsOf(journal), ...added] });
 }
 
+/** For a session whose only turn has been given another number. */
+export function renumberGrants(workspace: LockedWorkspace, journal: Journal, turn: number): void {
+  const grants = grantsOf(journal).map((grant) => ({ ...grant, turn }));
+  if (grants.length > 0) sessionGrants.write(workspace, journal.id, { grants });
+}
+
 /** A grant holds while the turn that made it does, so undoing the prompt takes it back. */
 export function grantedSessions(journal: Journal): string[] {
   return grantsOf(journal).flatMap(({ session, turn, turnId }) => {

@@ -28,10 +28,15 @@ function appliedIds(journal: Journal): Set<string> {
   return new Set([...liveTurns(journal).map(({ turnId }) => turnId), ...(journal.state.keptTurns ?? [])]);
 }
 
+/** The turns whose changes are in the worktree that shows this session. */
+export function heldTurnIds(shown: Journal, repository = shown.repository): Set<string> {
+  const { lacking = [], extra = [] } = mismatchOf(repository, shown.state) ?? {};
+  return appliedIds(shown).difference(new Set(lacking)).union(new Set(extra));
+}
+
 /** The worktree has shown `before`, and from now on shows `after` with the files as they are. */
 export function noteFilesStayed(workspace: LockedWorkspace, before: Journal, after: Journal): void {
-  const { lacking = [], extra = [] } = mismatchOf(workspace.repository, before.state) ?? {};
-  const held = appliedIds(before).difference(new Set(lacking)).union(new Set(extra));
+  const held = heldTurnIds(before, workspace.repository);
   const wanted = appliedIds(after);
   writeMismatch(workspace, after.state, { lacking: [...wanted.difference(held)], extra: [...held.difference(wanted)] });
 }

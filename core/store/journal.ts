@@ -120,6 +120,15 @@ export class Journal implements Session {
     this.current = state;
   }
 
+  /** Forgets every event. Those that are appended from now on replace the stored journal at the next `commit`. */
+  startOver(): void {
+    this.written = undefined;
+    this.staged = undefined;
+    this.current = undefined;
+    this.numbers = undefined;
+    this.records.clear();
+  }
+
   /** Writes the objects that `commit` would. It needs no lock. */
   writeStaged(): void {
     if (!this.staged) return;

@@ -88,6 +88,15 @@ export function writeRecords(
   repository.local.writeProtected(lock, [...files, ...others]);
 }
 
+/** For a turn that has been given another number. */
+export function renumberRecord(writer: LockedWorkspace, turn: TurnName): void {
+  const steps = protectedStepsOf(writer.repository, turn);
+  if (steps.length > 0) writeRecords(writer, [turnRecord(turn, steps)]);
+  const unscanned = unscannedTurns(writer.repository).map((it) => (it.turnId === turn.turnId ? turn : it));
+  if (unscanned.includes(turn))
+    writeRecords(writer, [], [[unscannedFile(writer.repository), JSON.stringify(unscanned)]]);
+}
+
 export function removeRecord({ repository, lock }: LockedWorkspace, id: string): void {
   lock.assertHeld();
   removeIfPresent(recordFile(repository, id));

@@ -61,13 +61,20 @@ function isUnusedFork(repository: Repository, shown: string, { id, last, tip }: 
   return fork?.parent?.session === id && fork.nextNumber === last + 1 && fork.last === last && fork.tip === tip;
 }
 
+/** `family` is the id of the family's first session. */
+export function noteShownMember(workspace: LockedWorkspace, family: string, id: string): void {
+  const { repository } = workspace;
+  const state = worktreeState.read(repository, repository.worktreeKey);
+  if (state)
+    worktreeState.write(workspace, repository.worktreeKey, { ...state, shows: { ...state.shows, [family]: id } });
+}
+
 /** The session's files have just been moved here, so the worktree shows it from now on. */
 export function noteShown(workspace: LockedWorkspace, session: SessionState): void {
   const { repository } = workspace;
   const state = worktreeState.read(repository, repository.worktreeKey);
   const family = familyRoot(session);
-  if (state?.shows?.[family] === undefined) return;
-  worktreeState.write(workspace, repository.worktreeKey, { ...state, shows: { ...state.shows, [family]: session.id } });
+  if (state?.shows?.[family] !== undefined) noteShownMember(workspace, family, session.id);
 }
 
 /** Refuses to move a session's files in a worktree that does not show them. */

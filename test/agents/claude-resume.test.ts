@@ -116,7 +116,7 @@ test("a picture survives a resume, thinking after a redacted prompt does not, an
   expect(repo.exec(["grep", "-rl", token.slice(4), ".git"])).toMatchObject({ exitCode: 1, stdout: "" });
 });
 
-test("Claude Code's own fork becomes a session that resumes with the history it began on", async () => {
+test("Claude Code's own fork resumes with the history it began on", async () => {
   await using claude = new Claude();
   const { repo } = claude;
   await claude.ask("Plant apples", [...shell("echo one-$((1+1))"), ...shell("echo two-$((2+2))")]);

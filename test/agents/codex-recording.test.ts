@@ -112,7 +112,8 @@ test("Codex's own revert and fork, whose logs continue another file, are followe
   codex.switchTo((await codex.request(["thread/fork", { threadId }])).thread.id);
   await codex.ask("Forked job", say("Did the fork."));
   const forked = repo.json("timeline");
-  expect(forked.turns).toMatchObject([{ preview: "Forked job" }]);
+  expect(forked.session).not.toBe(session);
+  expect(spoken(repo, "4")).toEqual(["user_message: Forked job", "agent_message: Did the fork."]);
 
   repo.write({ [`${codex.home}/sessions`]: null });
   codex.resume(forked.session);

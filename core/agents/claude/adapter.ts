@@ -1,6 +1,7 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { runOf } from "./call-runs";
 import { hookFiles } from "./folders";
+import { ancestryOf } from "./forked";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
 import { formatReply, parseSignal } from "./signals";
@@ -10,6 +11,7 @@ export const claude: AgentAdapter = {
   title: "Claude Code",
   program: "claude",
   parseSignal,
+  ancestryOf,
   // A variable alone proves nothing, since each agent passes its own on to any other that it starts.
   isOwnPayload: ({ session_id }, env) => session_id !== undefined && session_id === env.CLAUDE_CODE_SESSION_ID,
   hookFiles,

@@ -33,6 +33,7 @@ function addHistory(conversation: Conversation, rows: readonly Row[]): void {
   const builder = new ConversationBuilder(undefined);
   for (const row of rows) builder.add(row);
   const { native, attachments } = builder.finish(undefined);
+  conversation.historyRows = native.length;
   conversation.native = [...native, ...conversation.native];
   conversation.attachments = [...attachments, ...conversation.attachments];
 }

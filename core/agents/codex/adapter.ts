@@ -1,6 +1,7 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { runOf } from "./call-runs";
 import { hookFiles } from "./config";
+import { ancestryOf } from "./forked";
 import { hasEnded, readLog } from "./log";
 import { CONTEXT_LIMIT, formatReply, parseSignal } from "./signals";
 
@@ -10,6 +11,7 @@ export const codex: AgentAdapter = {
   program: "codex",
   announcesCalls: true,
   parseSignal,
+  ancestryOf,
   hookFiles,
   readLog,
   hasEnded,

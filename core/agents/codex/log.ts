@@ -37,8 +37,9 @@ export function readLog(log: string, { from, promptId, until, withHistory }: Log
   });
   const builder = new ConversationBuilder();
   if (withHistory && opening) for (const row of historyOf(log, opening.start) ?? []) builder.keep(row);
+  const historyRows = builder.conversation.native.length;
   for (const { row } of rows) builder.add(row);
-  return { ...builder.conversation, dropped: opening && droppedBefore(log, opening.start), cursor };
+  return { ...builder.conversation, historyRows, dropped: opening && droppedBefore(log, opening.start), cursor };
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {

@@ -1,4 +1,5 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { ancestryOf } from "./forked";
 import { parseSignal } from "./signals";
 
 export const opencode: AgentAdapter = {
@@ -7,6 +8,7 @@ export const opencode: AgentAdapter = {
   program: "opencode",
   announcesCalls: true,
   parseSignal,
+  ancestryOf,
   // Our own plugin reads the reply, so it needs no translation.
   formatReply: (reply) => JSON.stringify(reply),
   // opencode cuts nothing from a prompt. This much is known to arrive whole.

@@ -74,6 +74,7 @@ export function conversationFrom(
 ): Conversation {
   const conversation = conversationOf();
   conversation.native = [...history, ...messages].flatMap((message) => toRow(message, conversation.attachments) ?? []);
+  conversation.historyRows = history.filter((message) => toRow(message, [])).length;
   const shellPrompts = new Set<string | undefined>();
   for (const message of messages) {
     const { info, parts } = message;

@@ -1,4 +1,5 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { ancestryOf } from "./forked";
 import { readLog } from "./log";
 import { parseSignal } from "./signals";
 
@@ -8,6 +9,7 @@ export const pi: AgentAdapter = {
   program: "pi",
   announcesCalls: true,
   parseSignal,
+  ancestryOf,
   readLog,
   // Our own extension reads the reply, so it needs no translation.
   formatReply: (reply) => JSON.stringify(reply),

@@ -27,7 +27,8 @@ export function readLog(log: string, { from, promptId, until, withHistory }: Log
     opensLaterTurn: ({ customType }) => customType === PROMPT_MARK,
   });
   const builder = new ConversationBuilder();
-  if (withHistory && opening) for (const row of historyOf(log, opening.row)) builder.keep(row);
+  const history = withHistory && opening ? historyOf(log, opening.row) : [];
+  for (const row of history) builder.keep(row);
   for (const { row } of rows) builder.add(row);
-  return { ...builder.finish(), cursor };
+  return { ...builder.finish(), historyRows: history.length, cursor };
 }

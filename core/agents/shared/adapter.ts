@@ -11,6 +11,7 @@ import type { Question } from "../../model/presence";
 import type { LogCursor } from "../../model/state";
 import type { Item, Outcome, Transcript } from "../../model/transcript";
 import type { Workspace } from "../../store/workspace";
+import type { Ancestry } from "./ancestry";
 import type { Fields } from "./fields";
 import type { Headless } from "./headless";
 import type { Importer } from "./logs/importer";
@@ -312,6 +313,11 @@ export interface AgentAdapter extends Recorder {
   hookFiles?: { user(env: Environment): string; project(location: Location): string };
   /** For an agent whose hooks other programs run too: whether it has sent the payload itself. */
   isOwnPayload?(payload: Fields, env: Environment): boolean;
+  /**
+   * For an agent that can fork a conversation. `history` is the native rows from before a session's first turn. Most
+   * have no prompt, and must then cost no reading of the log.
+   */
+  ancestryOf?(history: readonly unknown[], log: string | undefined): Ancestry | undefined;
   /** Finds out whether the agent waits for the user now. An agent that signals every `answer` needs none. */
   waitReader?(): Promise<WaitReader>;
   /** Reads the agent's whole logs, for `import`. */

@@ -81,7 +81,10 @@ export function combine(objects: ObjectStore, receiver: EventLog, sender: EventL
   const order = takesSendersOrder(held, sent) ? sent : joined;
   const events = [...order.keys()].flatMap((key) => joined.get(key) ?? []);
   events.push(...reconcilingEvents(receiver.events, sender.events));
-  const header = replaces ? { ...receiver.header, title: sender.header.title } : receiver.header;
+  // A fork made inside an agent gets its parent as its first turn ends, and may have been sent before that.
+  const hasJoinedFamily = receiver.id === sender.id && !receiver.header.parent && sender.header.parent;
+  const known = hasJoinedFamily ? sender.header : receiver.header;
+  const header = replaces ? { ...known, title: sender.header.title } : known;
   return { log: { ...receiver, header, events, commits: new Map() }, differsByPurge };
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { BINARY, type Files, type Result, type Sandbox } from "../sandbox";
 
 /**
@@ -15,6 +15,7 @@ export class HookSession {
   /** The flags of the hook's command, besides that of the prompt's. */
   flags: string[] = [];
   private calls = 0;
+  private copied = "";
 
   constructor(
     private readonly repo: Sandbox,
@@ -40,8 +41,26 @@ export class HookSession {
       type === "user"
         ? { promptId: this.promptId, message: { role: type, content } }
         : { message: { role: type, ...reply, content } };
+    if (!existsSync(this.log)) appendFileSync(this.log, this.copied);
     appendFileSync(this.log, `${JSON.stringify({ type, uuid, parentUuid: this.lastRow, ...fields })}\n`);
     this.lastRow = uuid;
+  }
+
+  /** As `--fork-session` does: a new conversation whose log gets a copy of this one's, along with its own first row. */
+  fork(cwd = this.cwd): HookSession {
+    const fork = new HookSession(this.repo, cwd);
+    const named = `"type":"assistant","requestSessionId":"${this.nativeId}"`;
+    fork.copied = this.repo.read(this.log).replaceAll('"type":"assistant"', named);
+    fork.lastRow = this.lastRow;
+    return fork;
+  }
+
+  /** Returns the function that rewinds the conversation to where it is now. */
+  rewindPoint(): () => void {
+    const row = this.lastRow;
+    return () => {
+      this.lastRow = row;
+    };
   }
 
   /** Logs a row that is no part of the conversation's chain. */
