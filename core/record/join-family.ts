@@ -16,7 +16,7 @@ import { unlessDamaged } from "../base/errors";
 import { conversationsOf, type KnownConversation } from "../context/memory";
 import type { Conversation } from "../model/conversation";
 import type { Event, EventOf } from "../model/events";
-import type { RunningTurn } from "../model/state";
+import { isNewFork, type RunningTurn } from "../model/state";
 import { writeEdits } from "../store/edits";
 import { ancestorsOf, forkTitle } from "../store/family";
 import { isFetched, markFetched } from "../store/fetched-sessions";
@@ -117,6 +117,9 @@ function rewrite(home: LockedWorkspace, journal: Journal, events: Event[], sourc
     } else if (event.type === "turn_begun") {
       const begun = renumbered(event, parent.state.secrets);
       const base = baseOnTip(home, journal, event.turn, files);
+      // What another worktree had is nobody's work, so `compare` has to measure the fork from there.
+      if (!files.isUsers && isNewFork(journal.state) && base !== journal.state.tip)
+        journal.append({ type: "checkout_prepared", at: event.at, tip: base });
       journal.append({ ...begun, turn: { ...begun.turn, number: journal.state.nextNumber, base } });
     } else journal.append(event);
   }

@@ -144,7 +144,7 @@ test("Claude Code's own fork of a compacted conversation resumes with the summar
   const forkId = crypto.randomUUID();
   claude.openWith(forkId, "--resume", claude.nativeId ?? "", "--fork-session", "--session-id", forkId);
   await claude.ask("Plant beans");
-  expect(spoken(repo)).toEqual(["user_message: Plant beans", "agent_message: Done."]);
+  expect(spoken(repo, "2")).toEqual(["user_message: Plant beans", "agent_message: Done."]);
 
   deleteLogs(claude);
   claude.resume();

@@ -90,7 +90,9 @@ async function codex() {
       using screen = codexScreen.openScreen(agent, ["resume", threadId]);
       await screen.shows("Plant beans");
       await screen.type("/fork");
-      await screen.shows(/forked/i);
+      await screen.shows("Use current Git worktree");
+      screen.press("Enter");
+      await screen.shows(/forked from/i);
       const [prompt, command] = work("corn");
       await screen.type(prompt, codexCli.shell(command));
       await cornIsRecorded(agent.repo);
@@ -145,9 +147,13 @@ async function opencode() {
   await plant(id, "apples");
   const messageID = await plant(id, "beans");
   const ways = {
-    "run --fork"() {
+    "run --fork"(directory: string) {
       const [prompt, command] = work("corn");
-      return agent.run({ argv: ["opencode", "--session", id, "--fork"] }, prompt, opencodeCli.shell(command));
+      return agent.run(
+        { argv: ["opencode", "--session", id, "--fork"], directory },
+        prompt,
+        opencodeCli.shell(command),
+      );
     },
     "a fork at a message": async () => plant((await request(`/session/${id}/fork`, { messageID })).id, "corn"),
   };
@@ -215,7 +221,7 @@ test.each([
   ["pi", "--fork", 2, "in another worktree"],
   ["pi", "/fork", 1, "in place"],
   ["opencode", "a fork at a message", 1, "in place"],
-  ["opencode", "run --fork", 2, "in place"],
+  ["opencode", "run --fork", 2, "in another worktree"],
 ])("%s: %s joins at turn %d, %s", checkFork);
 
 screenTest("claude: /branch joins at turn 2", () => checkFork("claude", "/branch", 2, "in place"));

@@ -18,7 +18,7 @@ function work(agent: HookSession, name: string, prompt = name): string {
 
 function lineOf(repo: Sandbox, session: string): string[] {
   const { turns } = repo.json("timeline", "--session", session);
-  return turns.flatMap(({ number, preview, state }) => (state === "undone" ? [] : `${number} ${preview}`)).sort();
+  return turns.flatMap(({ number, preview, reverted }) => (reverted ? [] : `${number} ${preview}`)).sort();
 }
 
 const filesOf = (repo: Sandbox) => repo.sh("ls *.txt").replaceAll(".txt", "").trim().split("\n");
@@ -144,6 +144,18 @@ test("a thread that the first prompt mentions stays readable", () => {
   const session = work(agent.fork(), "forked", `As in @thread:${other}`);
   const journal = Journal.open(repositoryOf(repo), session);
   expect([journal.state.last, grantedSessions(journal)]).toEqual([2, [other]]);
+});
+
+test("the files that another worktree lacks are no work of the fork's", () => {
+  using scene = afterOneTurn();
+  const { repo, agent } = scene;
+  repo.git("worktree", "add", "--quiet", "../linked");
+  const session = work(agent.fork(`${repo.base}/linked`), "forked");
+  const compared = repo.json("compare").sessions.find((it) => it.session === session);
+  expect(compared).toMatchObject({ files: 1, additions: 1, deletions: 0 });
+  repo.json("merge");
+  expect(filesOf(repo)).toEqual(["a", "forked", "one"]);
+  expectSound(repo, session);
 });
 
 test("a fork of a fork is merged into the first session with both forks' turns", () => {
