@@ -102,13 +102,12 @@ test("attachments, sub-agents, shell commands, interrupts, compactions and openc
   await ask(copy, "Go on in the copy", say("Copied."));
   expect(repo.json("status").session).not.toBe(session);
   expect(spoken(repo)).toEqual(["user_message: Go on in the copy", "agent_message: Copied."]);
-  const conversation = JSON.parse(opencode.seen()).length;
   await ask(copy, "One too many");
   repo.json("undo");
   await opencode.run(repo.json("resume"), "And now");
-  // The compaction that the copy began with still stands.
-  expect(JSON.parse(opencode.seen()).length).toBe(conversation + 2);
-  expect(opencode.seen()).not.toContain("One too many");
+  // The copy began with a compaction that covers the undone turn, so it gets the turns that it inherited in its place.
+  expect(opencode.seen()).toMatch(/Delegate this.*Go on in the copy.*And now/);
+  expect(opencode.seen()).not.toMatch(/Take your time|One too many/);
   expect(repo.json("status").faults).toEqual([]);
 });
 

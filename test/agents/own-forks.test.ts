@@ -147,13 +147,9 @@ async function opencode() {
   await plant(id, "apples");
   const messageID = await plant(id, "beans");
   const ways = {
-    "run --fork"(directory: string) {
+    "run --fork"() {
       const [prompt, command] = work("corn");
-      return agent.run(
-        { argv: ["opencode", "--session", id, "--fork"], directory },
-        prompt,
-        opencodeCli.shell(command),
-      );
+      return agent.run({ argv: ["opencode", "--session", id, "--fork"] }, prompt, opencodeCli.shell(command));
     },
     "a fork at a message": async () => plant((await request(`/session/${id}/fork`, { messageID })).id, "corn"),
   };
@@ -221,7 +217,7 @@ test.each([
   ["pi", "--fork", 2, "in another worktree"],
   ["pi", "/fork", 1, "in place"],
   ["opencode", "a fork at a message", 1, "in place"],
-  ["opencode", "run --fork", 2, "in another worktree"],
+  ["opencode", "run --fork", 2, "in place"],
 ])("%s: %s joins at turn %d, %s", checkFork);
 
 screenTest("claude: /branch joins at turn 2", () => checkFork("claude", "/branch", 2, "in place"));
