@@ -21,7 +21,7 @@ import { writeEdits } from "../store/edits";
 import { ancestorsOf, forkTitle } from "../store/family";
 import { isFetched, markFetched } from "../store/fetched-sessions";
 import { renumberGrants } from "../store/grants";
-import type { Journal } from "../store/journal";
+import { Journal } from "../store/journal";
 import { readEvents } from "../store/journal-events";
 import { agentBinding, sessionHome } from "../store/local";
 import { renumberRecord } from "../store/protected-changes";
@@ -98,31 +98,31 @@ function renumbered(event: EventOf<"turn_begun">, taken: number): EventOf<"turn_
   return { ...event, prompt: shift(event.prompt), turn: { ...event.turn, preview: shift(event.turn.preview) } };
 }
 
-/** Stages the session's events anew, after those that make it a fork. */
-function rewrite(home: LockedWorkspace, journal: Journal, events: Event[], source: ForkSource, files: FilesAtFork) {
+/** Writes the session's events anew, after those that make it a fork. No ref moves. */
+function rewrittenAsFork(home: LockedWorkspace, alone: Journal, source: ForkSource, files: FilesAtFork): Journal {
   const { parent, turn } = source;
-  const { secrets } = journal.state;
-  SecretNumbers.inherit(home.repository, parent.id, journal.id);
-  journal.startOver();
-  journal.shareRecordsWith(parent);
-  for (const event of events) {
+  const fork = new Journal(home.repository, alone.id);
+  fork.shareRecordsWith(parent);
+  for (const { event } of readEvents(home.repository.objects, alone.tip ?? "")) {
     if (event.type === "session_started") {
-      journal.append({
+      fork.append({
         ...event,
         title: forkTitle(parent.state),
         parent: { session: parent.id, atTurn: turn.number, above: ancestorsOf(parent.state) },
-        secrets: parent.state.secrets + secrets,
+        secrets: parent.state.secrets + alone.state.secrets,
       });
-      for (const inherited of inheritance(source, files, event.at)) journal.append(inherited);
+      for (const inherited of inheritance(source, files, event.at)) fork.append(inherited);
     } else if (event.type === "turn_begun") {
       const begun = renumbered(event, parent.state.secrets);
-      const base = baseOnTip(home, journal, event.turn, files);
+      const base = baseOnTip(home, fork, event.turn, files);
       // What another worktree had is nobody's work, so `compare` has to measure the fork from there.
-      if (!files.isUsers && isNewFork(journal.state) && base !== journal.state.tip)
-        journal.append({ type: "checkout_prepared", at: event.at, tip: base });
-      journal.append({ ...begun, turn: { ...begun.turn, number: journal.state.nextNumber, base } });
-    } else journal.append(event);
+      if (!files.isUsers && isNewFork(fork.state) && base !== fork.state.tip)
+        fork.append({ type: "checkout_prepared", at: event.at, tip: base });
+      fork.append({ ...begun, turn: { ...begun.turn, number: fork.state.nextNumber, base } });
+    } else fork.append(event);
   }
+  fork.writeStaged();
+  return fork;
 }
 
 /** The conversation holds what its source held at that turn, and the fork's own first turn. */
@@ -139,17 +139,19 @@ export function joinFamily(workspace: LockedWorkspace, journal: Journal, convers
   const { running, isKept } = journal.state;
   const { native, historyRows } = conversation;
   if (!historyRows || running?.number !== 1 || running.continues || isKept) return { conversation };
+  // Damage in the parent must not keep the turn from ending.
   const found = unlessDamaged(() => {
     const known = conversationsOf(workspace.repository, journal.id).find(({ agent }) => agent === running.agent);
     const source = known && sourceOf(journal, known, native.slice(0, historyRows));
     const home = source && homeOf(workspace, journal.id);
     if (!home) return undefined;
-    const events = readEvents(home.repository.objects, journal.tip ?? "").map(({ event }) => event);
-    return { known, source, home, events, files: filesAtFork(home.repository, source, running) };
+    const files = filesAtFork(home.repository, source, running);
+    return { known, source, home, files, fork: rewrittenAsFork(home, journal, source, files) };
   });
   if (!found) return { conversation };
-  const { known, source, home, events, files } = found;
-  rewrite(home, journal, events, source, files);
+  const { known, source, home, files, fork } = found;
+  journal.replaceWith(fork);
+  SecretNumbers.inherit(home.repository, source.parent.id, journal.id);
   rebind(home, known, source);
   const number = source.turn.number + 1;
   renumberGrants(home, journal, number);

@@ -120,11 +120,12 @@ export class Journal implements Session {
     this.current = state;
   }
 
-  /** Forgets every event. Those that are appended from now on replace the stored journal at the next `commit`. */
-  startOver(): void {
-    this.written = undefined;
+  /** Takes on the events of `rewritten`, a journal of the same session. They replace the stored ones at `commit`. */
+  replaceWith(rewritten: Journal): void {
+    rewritten.writeStaged();
+    this.written = rewritten.written;
     this.staged = undefined;
-    this.current = undefined;
+    this.current = rewritten.current;
     this.numbers = undefined;
     this.records.clear();
   }

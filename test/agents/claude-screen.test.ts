@@ -2,7 +2,7 @@ import { expect } from "bun:test";
 import { call, say } from "../support/agents/model-server";
 import { gate, inTime, spoken, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
-import { openScreen } from "./claude-screen";
+import { openScreen, rewindLastPrompt } from "./claude-screen";
 import { screenTest } from "./screen-test";
 
 screenTest("on the interactive screen a reply is recorded once, and Esc ends a turn", async () => {
@@ -80,15 +80,7 @@ screenTest("what Claude Code's own /rewind drops stays out of a resume, and /cle
   await recorded(1);
   await screen.type("Plant beans", shell("echo 2 > two.txt"));
   await recorded(2);
-  await screen.type("/rewind");
-  await screen.shows("(current)");
-  screen.press("Up");
-  await until(() => !/❯ \(current\)/.test(screen.text()), screen.text);
-  screen.press("Enter");
-  await screen.shows("Restore conversation");
-  screen.press("Enter");
-  await screen.shows("accept edits");
-  screen.press("C-u");
+  await rewindLastPrompt(screen);
   await screen.type("Plant corn");
   await recorded(3);
   const { session } = repo.json("status");

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { Step } from "../support/agents/model-server";
 import { BINARY } from "../support/sandbox";
+import { until } from "../support/scenarios/recording";
 import { startScreen } from "../support/system/screen";
 import { API_KEY, type Claude, COMMAND } from "./claude";
 import { programPath } from "./programs";
@@ -33,4 +34,17 @@ export async function openScreen(
       await screen.enter(prompt);
     },
   };
+}
+
+/** Claude Code's own rewind, of the conversation alone. */
+export async function rewindLastPrompt(screen: Awaited<ReturnType<typeof openScreen>>): Promise<void> {
+  await screen.type("/rewind");
+  await screen.shows("(current)");
+  screen.press("Up");
+  await until(() => !/❯ \(current\)/.test(screen.text()), screen.text);
+  screen.press("Enter");
+  await screen.shows("Restore conversation");
+  screen.press("Enter");
+  await screen.shows("accept edits");
+  screen.press("C-u");
 }

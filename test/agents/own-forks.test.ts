@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import type { Sandbox } from "../support/sandbox";
 import { spoken, until } from "../support/scenarios/recording";
 import * as claudeCode from "./claude";
-import { openScreen } from "./claude-screen";
+import { openScreen, rewindLastPrompt } from "./claude-screen";
 import * as codexCli from "./codex";
 import * as codexScreen from "./codex-screen";
 import * as opencodeCli from "./opencode";
@@ -32,16 +32,7 @@ async function claude() {
   const branch = async (rewinds: boolean) => {
     using screen = await openScreen(agent, "allowing", true);
     await screen.shows("Plant beans");
-    if (rewinds) {
-      await screen.type("/rewind");
-      await screen.shows("enter to continue");
-      screen.press("Up");
-      screen.press("Enter");
-      await screen.shows("Restore conversation");
-      screen.press("Enter");
-      await screen.shows("accept edits");
-      screen.press("C-u");
-    }
+    if (rewinds) await rewindLastPrompt(screen);
     await screen.type("/branch");
     await screen.shows(/Branched/);
     const [prompt, command] = work("corn");

@@ -203,6 +203,13 @@ test("a session that was pushed during its first turn becomes a fork on the remo
 
 test.each([
   ["its newest prompt was never recorded", ({ agent }) => agent.row("user", "Unrecorded")],
+  [
+    "the commit of that turn is damaged",
+    ({ repo, parent }) => {
+      const commit = repo.git("rev-parse", `mendcode/sessions/${parent}`);
+      repo.sh(`rm -f .git/objects/${commit.slice(0, 2)}/${commit.slice(2)}`);
+    },
+  ],
   ["its parent was deleted", ({ repo, parent }) => deleteSession(repo, parent)],
 ])("a fork stands alone, with its history in its first turn, if %s", (_, prepare) => {
   using scene = afterOneTurn();
