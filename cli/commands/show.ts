@@ -2,17 +2,18 @@ import { UserError } from "../../core/base/errors";
 import { nameSession } from "../../core/model/session-name";
 import type { Item } from "../../core/model/transcript";
 import { queryFile, splitTurnAndPath } from "../../core/query/file-at-turn";
-import { describeTurn } from "../../core/query/show";
+import { describeTurn, projectFolders } from "../../core/query/show";
+import { querySubAgent } from "../../core/query/sub-agents";
 import { followTurns } from "../../core/record/follow";
 import { repairAndOpen } from "../../core/record/open-session";
-import { findTurns, isRange } from "../../core/store/find-turn";
+import { findTurn, findTurns, isRange } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import { currentSessionId } from "../../core/store/local";
 import { readTranscript } from "../../core/store/turn-commit";
 import type { Workspace } from "../../core/store/workspace";
 import { isBinary } from "../../git/base/text";
 import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
-import { showTurn } from "../render/shown-turn";
+import { showSubAgent, showTurn } from "../render/shown-turn";
 import { worktreePaths } from "../shared/paths";
 import { inert, isTerminal, writeAll } from "../terminal/ui";
 
@@ -20,6 +21,7 @@ const OPTIONS = {
   patch: { short: "p", help: "End each turn with its whole patch" },
   full: { help: "Show all of each tool's input, output and diff" },
   follow: { help: "Go on printing turns as they end, until interrupted" },
+  "sub-agent": { value: "N", help: "Print the conversation of the turn's sub-agent with this number or id" },
 } as const satisfies Options;
 
 type ShowContext = Context<typeof OPTIONS>;
@@ -52,6 +54,13 @@ function printTurns({ ui, flags }: ShowContext, journal: Journal, name: string |
   }
 }
 
+function printSubAgent({ ui, flags }: ShowContext, journal: Journal, turn: string | undefined, name: string): void {
+  if (isRange(journal, turn)) throw new UsageError("--sub-agent needs one turn, not a range.");
+  const log = querySubAgent(journal, findTurn(journal, turn), name);
+  const style = { colors: ui.colors, width: ui.width, full: flags.full ?? false, folders: projectFolders(journal) };
+  ui.result(log, () => [showSubAgent(log, style)]);
+}
+
 /** A reply that a hook reported first gets another id once the agent's log has it. */
 function identityOf({ kind, itemId, text }: Item): string {
   return kind === "tool" ? itemId : `${kind} ${text.trim()}`;
@@ -76,7 +85,7 @@ async function follow(context: ShowContext, workspace: Workspace, start: Journal
 }
 
 export default command({
-  usage: "[RANGE] [-p] [--full] [--follow]\nTURN:PATH",
+  usage: "[RANGE] [-p] [--full] [--follow]\n[TURN] --sub-agent N [--full]\nTURN:PATH",
   details:
     "Prints each turn's conversation, with what each tool call changed. RANGE is a turn (default: the newest) or A..B,\n" +
     "with both ends. TURN:PATH prints a file as that turn left it.",
@@ -90,12 +99,16 @@ export default command({
       args: [name],
       flags,
     } = context;
+    const subAgent = flags["sub-agent"];
+    if (subAgent !== undefined && (flags.follow || flags.patch))
+      throw new UsageError("--sub-agent does not go with --follow or --patch.");
     const workspace = await openConfigured(host);
     const awaitsSession =
       flags.follow && (name ?? flags.session ?? currentSessionId(workspace.repository)) === undefined;
     const journal = awaitsSession ? undefined : repairAndOpen(workspace, flags.session);
     const file = journal && splitTurnAndPath(journal, name);
     if (file) await printFile(context, journal, file.turn, worktreePaths(workspace, [file.path])[0] ?? "");
+    else if (journal && subAgent !== undefined) printSubAgent(context, journal, name, subAgent);
     else if (journal && !flags.follow) printTurns(context, journal, name);
     else await follow(context, workspace, journal);
   },

@@ -16,6 +16,8 @@ export interface ConversationStyle extends DiffStyle {
   patchesOf?: (call: string) => readonly FilePatch[];
   /** Paths under these are shown as relative ones. */
   folders?: readonly string[];
+  /** The items are a sub-agent's, whose prompts are not the user's. */
+  isDelegated?: boolean;
 }
 
 function indented(text: string): string[] {
@@ -66,6 +68,7 @@ export function showConversation(items: readonly Item[], style: ConversationStyl
     const { itemId, kind, text, source } = item;
     if (kind === "tool") return callLines(item, calls.indexOf(itemId) + 1, style);
     if (kind === "agent_message") return [bold("Agent"), ...messageLines(text, style)];
+    if (kind === "user_message" && style.isDelegated) return [bold("Task"), ...messageLines(text, style)];
     if (kind === "user_message")
       return [bold(source === "shell" ? "You, in the shell" : "You"), ...messageLines(text, style)];
     return [

@@ -1,6 +1,7 @@
 import { preview } from "../../core/base/text";
 import { titleOf } from "../../core/model/state";
 import type { SessionNode, TurnNode } from "../../core/query/family-tree";
+import type { SubAgentNode } from "../../core/query/sub-agent-nodes";
 import type { TreeFilter } from "../../core/query/tree";
 import { isListed } from "../../core/query/tree";
 import { turnJson } from "../../core/query/turn-json";
@@ -28,19 +29,30 @@ export interface TreeView {
 
 const MIN_TEXT_WIDTH = 24;
 
+function subAgentLine(node: SubAgentNode, session: string, view: TreeView): Line {
+  const { agent = "sub-agent", model, state = "", result, tokens, shownAt, children } = node;
+  const { dim, cyan } = view.colors;
+  const notes = [
+    `(${inert(preview(state, 20))})`,
+    model && inert(preview(model, 40)),
+    tokens === undefined ? "tokens not counted" : `${showTokens(tokens)} tokens`,
+    shownAt &&
+      `show ${shownAt.turn} --sub-agent ${shownAt.number}${session === view.current ? "" : ` --session ${session}`}`,
+  ];
+  return {
+    name: cyan(`◇ ${inert(preview(agent, 30))}`),
+    text: inert(preview(result?.trimStart().split("\n", 1)[0] ?? "")),
+    notes: notes.flatMap((note) => (note ? dim(note) : [])),
+    children: children.map((child) => subAgentLine(child, session, view)),
+  };
+}
+
 function turnLines({ turn, subAgents, forks }: TurnNode, session: string, isHere: boolean, view: TreeView): Line[] {
   const { dim, yellow, cyan, green, strikethrough } = view.colors;
   const below = forks.map((fork) => sessionLine(fork, session, view));
   if (!isListed(turn, view.filter)) return below;
   const remarks = turnRemarks(turnJson(turn));
-  const subAgentLines = subAgents.map(
-    ({ agent = "sub-agent", model, state = "", result }): Line => ({
-      name: cyan(`◇ ${inert(preview(agent, 30))}`),
-      text: inert(preview(result?.trimStart().split("\n", 1)[0] ?? "")),
-      notes: [dim(`(${inert(preview(state, 20))})`), ...(model ? [dim(inert(preview(model, 40)))] : [])],
-      children: [],
-    }),
-  );
+  const subAgentLines = subAgents.map((node) => subAgentLine(node, session, view));
   const marks = [
     turn.label && cyan(`[${inert(turn.label)}]`),
     remarks.length > 0 && dim(`(${remarks.join(", ")})`),

@@ -1,9 +1,10 @@
 /** A turn's messages and tool calls, wrapped to a pane. */
 
 import { preview } from "../../core/base/text";
-import type { Item } from "../../core/model/transcript";
+import type { Item, SubAgentLog } from "../../core/model/transcript";
 import { gist, noticeText, resultText, withoutFolders } from "../render/agent-text";
 import { showMarkdown, type Theme } from "../render/markdown";
+import { subAgentFacts, subAgentTitle } from "../render/sub-agent";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
 import { count, cut, showBytes } from "../terminal/text";
 
@@ -39,6 +40,7 @@ export function* itemLines(
   items: readonly Item[],
   pane: PaneStyle,
   folders: readonly string[] = [],
+  asker = "You",
 ): Generator<string> {
   const { theme, width } = pane;
   let before: string | undefined;
@@ -49,7 +51,7 @@ export function* itemLines(
     if (kind === "tool") yield* toolLines(item, pane, folders);
     else if (kind === "user_message") {
       // People paste logs and names such as `__init__`, so a prompt is not Markdown.
-      yield theme.bold(theme.green(source === "shell" ? "You, in the shell" : "You"));
+      yield theme.bold(theme.green(source === "shell" ? "You, in the shell" : asker));
       yield* wrapIndented(screenText(text.trimEnd()), width);
     } else if (kind === "agent_message") {
       yield theme.bold(theme.magenta("Agent"));
@@ -60,5 +62,19 @@ export function* itemLines(
     }
     for (const { name, bytes } of attachments)
       yield theme.dim(`attached: ${screenText(preview(name))} (${showBytes(bytes)})`);
+  }
+}
+
+/** A heading for each sub-agent, and with `isFull` its conversation. */
+export function* subAgentLines(
+  logs: readonly SubAgentLog[],
+  pane: PaneStyle,
+  folders: readonly string[],
+): Generator<string> {
+  const { theme, width, isFull } = pane;
+  for (const [position, log] of logs.entries()) {
+    yield* ["", cut(theme.cyan(`◇ ${screenText(subAgentTitle(log, position + 1))}`), width)];
+    yield* wrap(theme.dim(screenText(subAgentFacts(log).join(", "))), width);
+    if (isFull) yield* itemLines(log.items, pane, folders, "Task");
   }
 }

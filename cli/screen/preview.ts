@@ -27,7 +27,7 @@ import { count, cut, flow, showDuration, showTime, showTokens } from "../termina
 import { wrapCode } from "../terminal/wrap-words";
 import { spread } from "./cells";
 import { inheritedBy } from "./forest";
-import { itemLines, type PaneStyle } from "./preview-items";
+import { itemLines, type PaneStyle, subAgentLines } from "./preview-items";
 import type { Row } from "./rows";
 import type { State } from "./state";
 
@@ -95,8 +95,10 @@ function turnHeading(turn: TurnRecord, pane: PaneStyle): string[] {
 }
 
 function* conversationLines(journal: Journal, turn: TurnRecord, pane: PaneStyle): Generator<string> {
-  const { items, error } = readTranscript(journal.repository.objects, turn);
-  yield* itemLines(items, pane, projectFolders(journal));
+  const { items, subAgents = [], error } = readTranscript(journal.repository.objects, turn);
+  const folders = projectFolders(journal);
+  yield* itemLines(items, pane, folders);
+  yield* subAgentLines(subAgents, pane, folders);
   if (error) yield* ["", ...wrap(pane.theme.red(screenText(error.message)), pane.width)];
   let isFirst = true;
   for (const patch of patchesIn(journal, rangesOf(turn))) {

@@ -60,16 +60,18 @@ export interface Contents {
 }
 
 export function contentsOf(repository: Repository, turn: TurnRecord, whereabouts: () => Whereabouts): Contents {
-  const { prompt, items, error } = readTranscript(repository.objects, turn);
+  const { prompt, items, subAgents = [], error } = readTranscript(repository.objects, turn);
+  const delegated = subAgents.flatMap((log) => log.items);
   const changes = changesOf(repository, turn);
-  const named = turn.imported === undefined ? [] : namedFiles(items, whereabouts());
+  const named = turn.imported === undefined ? [] : namedFiles([...items, ...delegated], whereabouts());
   const parts: Record<Field, string[]> = {
     prompt: [prompt],
     reply: [],
     tool: [],
     path: [...changes.map(({ path }) => path), ...named],
   };
-  for (const { kind, text, tool, subAgent } of items) {
+  // A sub-agent's task is no prompt of the user's, and the call that gave it holds it too.
+  for (const { kind, text, tool, subAgent } of [...items, ...delegated.filter(({ kind }) => kind !== "user_message")]) {
     if (kind === "tool")
       parts.tool.push([tool?.name, ...valuesIn(tool?.input)].join(" "), text, subAgent?.result ?? "");
     else if (kind === "user_message") parts.prompt.push(text);

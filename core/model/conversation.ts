@@ -4,7 +4,16 @@ import type { Mask } from "../secrets/mask";
 import { redactSigned, redactText, redactValue } from "../secrets/redact";
 import type { Attachment } from "./attachment";
 import type { LogCursor } from "./state";
-import { type Item, NO_USAGE, type Outcome, type Transcript, type Usage } from "./transcript";
+import { type SubAgentReader, usageOfSubAgents } from "./sub-agents";
+import {
+  addUsage,
+  type Item,
+  NO_USAGE,
+  type Outcome,
+  type SubAgentLog,
+  type Transcript,
+  type Usage,
+} from "./transcript";
 
 /** A native row may say that it holds a file's content, so that the row can be withheld if the file is protected. */
 export interface Quoting {
@@ -19,7 +28,11 @@ export interface Conversation {
   /** How many of those, at the start, are from before the session's first turn. */
   historyRows?: number;
   attachments: Attachment[];
+  /** With that of `subAgents`. */
   usage: Usage;
+  subAgents?: SubAgentLog[];
+  /** For an agent whose sub-agents have logs of their own. Whoever stores the conversation takes what is new in them. */
+  readSubAgents?: SubAgentReader;
   model?: string;
   /** How the agent's log says that the turn ended. */
   outcome?: Outcome;
@@ -34,6 +47,11 @@ export interface Conversation {
 
 export function conversationOf(items: Item[] = []): Conversation {
   return { items, native: [], attachments: [], usage: NO_USAGE };
+}
+
+export function withSubAgents(conversation: Conversation, subAgents: SubAgentLog[]): Conversation {
+  if (subAgents.length === 0) return conversation;
+  return { ...conversation, subAgents, usage: addUsage(conversation.usage, usageOfSubAgents(subAgents)) };
 }
 
 /** Shortens each long string, which keeps the input's shape. If that is not enough, its JSON is shortened as text. */
@@ -64,12 +82,17 @@ function storedItem(item: Item, mask: Mask, limit: number): Item {
     : { ...redacted, text, tool, truncated: true };
 }
 
+function storedSubAgent({ items, ...facts }: SubAgentLog, mask: Mask, limit: number): SubAgentLog {
+  return { ...(redactValue(facts, mask) as typeof facts), items: items.map((item) => storedItem(item, mask, limit)) };
+}
+
 /** The conversation as it may be stored. */
 export function redactConversation(conversation: Conversation, mask: Mask, toolTextLimit: number): Conversation {
-  const { items, native, attachments, error } = conversation;
+  const { items, subAgents, native, attachments, error } = conversation;
   return {
     ...conversation,
     items: items.map((item) => storedItem(item, mask, toolTextLimit)),
+    subAgents: subAgents?.map((log) => storedSubAgent(log, mask, toolTextLimit)),
     native: native.map((row) => redactSigned(row, mask)),
     attachments: attachments.map(({ name, content }) => ({
       name,

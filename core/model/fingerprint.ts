@@ -3,7 +3,7 @@
  * A field added later must drop out of the JSON while it is unset, so that old fingerprints still match.
  */
 import type { SessionState, Span, TurnRecord } from "./state";
-import type { Transcript, Usage } from "./transcript";
+import type { Item, Transcript, Usage } from "./transcript";
 
 export const NO_TURNS_HASH = "0".repeat(64);
 
@@ -18,11 +18,13 @@ function tokens({ input, output, cacheRead, cacheWrite }: Usage): number[] {
   return [input, output, cacheRead, cacheWrite];
 }
 
-export function transcriptHash({ prompt, items }: Transcript): string {
-  return sha256([
-    prompt,
-    items.map(({ itemId, kind, text, status, tool }) => [itemId, kind, text, status, tool?.name, tool?.input]),
-  ]);
+function hashedItems(items: readonly Item[]): unknown[] {
+  return items.map(({ itemId, kind, text, status, tool }) => [itemId, kind, text, status, tool?.name, tool?.input]);
+}
+
+export function transcriptHash({ prompt, items, subAgents = [] }: Transcript): string {
+  const delegated = subAgents.map((log) => [log.id, tokens(log.usage), hashedItems(log.items)]);
+  return sha256([prompt, hashedItems(items), ...delegated]);
 }
 
 /** Format 1 stores this hash, and that of the notes, under the key `digest`. Only this file uses the key. */

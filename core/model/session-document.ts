@@ -31,6 +31,20 @@ export const DocumentItem = z.object({
 });
 export type DocumentItem = z.infer<typeof DocumentItem>;
 
+/** What a sub-agent said and did during a turn. The turn's `usage` includes its own. */
+export const DocumentSubAgent = z.object({
+  id: z.string(),
+  /** The `subAgent.call` of the item that started it. */
+  call: z.string(),
+  /** The `id` of the sub-agent that started it, if the main agent did not. */
+  parent: z.optional(z.string()),
+  agent: z.optional(z.string()),
+  model: z.optional(z.string()),
+  usage: ours(Usage),
+  items: z.array(DocumentItem),
+});
+export type DocumentSubAgent = z.infer<typeof DocumentSubAgent>;
+
 /** What a turn did to one file. */
 export const DocumentChange = z.object({
   path: z.string(),
@@ -69,6 +83,7 @@ export const DocumentTurn = z.object({
   agent: ours(z.string()),
   model: ours(z.string()),
   usage: ours(Usage),
+  subAgents: ours(z.array(DocumentSubAgent)),
   commit: ours(z.string()),
   branch: ours(z.string()),
   changes: ours(z.array(DocumentChange)),

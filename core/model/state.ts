@@ -8,6 +8,7 @@ import { MARKS } from "./authorship";
 import { Activity } from "./calls";
 import { Digest } from "./digest";
 import { ORGANISATION } from "./organisation";
+import { joinSubAgents } from "./sub-agents";
 import { Outcome, overlayItems, type Transcript, Usage } from "./transcript";
 
 export const ProjectHead = is.object({ commit: is.optional(is.string()), branch: is.optional(is.string()) });
@@ -254,10 +255,12 @@ export function wholeTranscript(turn: TurnRecord, read: (commit: string) => Tran
   for (const { commit } of supplements) {
     const late = read(commit);
     whole.items = overlayItems(whole.items, late.items);
+    if (late.subAgents) whole.subAgents = [...(whole.subAgents ?? []), ...late.subAgents];
     whole.paths = whole.paths.concat(late.paths);
     // A turn that was imported while it ran gets its ending late.
     if (whole.outcome !== outcome && late.outcome === outcome) Object.assign(whole, { outcome, error: late.error });
   }
+  if (whole.subAgents) whole.subAgents = joinSubAgents(whole.subAgents);
   return whole;
 }
 

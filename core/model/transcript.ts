@@ -24,6 +24,16 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
 }
 
+/** What `whole` has more than `part`, and never less than nothing. */
+export function usageBeyond(whole: Usage, part: Usage): Usage {
+  return {
+    input: Math.max(0, whole.input - part.input),
+    output: Math.max(0, whole.output - part.output),
+    cacheRead: Math.max(0, whole.cacheRead - part.cacheRead),
+    cacheWrite: Math.max(0, whole.cacheWrite - part.cacheWrite),
+  };
+}
+
 /** All that the model read, from the cache or not. */
 export function tokensIn({ input, cacheRead, cacheWrite }: Usage): number {
   return input + cacheRead + cacheWrite;
@@ -37,6 +47,8 @@ export function totalTokens(usage: Usage): number {
 export const SubAgent = is.object({
   /** The same in each item about it, such as the `itemId` of the call that started it. */
   call: is.string(),
+  /** The agent's own id for it, where that is not `call`. */
+  nativeId: is.optional(is.string()),
   agent: is.optional(is.string()),
   model: is.optional(is.string()),
   state: is.optional(is.string()),
@@ -62,6 +74,22 @@ export const Item = is.looseObject({
   withdrawn: is.optional(is.boolean()),
 });
 export type Item = is.Infer<typeof Item>;
+
+/** A sub-agent's own conversation, or the part of it that one span or turn holds. */
+export const SubAgentLog = is.object({
+  /** The agent's own id for it. */
+  id: is.string(),
+  /** The `call` of the item that started it. */
+  call: is.string(),
+  /** The `id` of the sub-agent that started it, if the main agent did not. */
+  parent: is.optional(is.string()),
+  agent: is.optional(is.string()),
+  model: is.optional(is.string()),
+  /** Without that of the sub-agents that it started. */
+  usage: Usage,
+  items: is.array(Item),
+});
+export type SubAgentLog = is.Infer<typeof SubAgentLog>;
 
 /** What the agent said last, which as a rule sums up the turn. */
 export function lastReplyIn(items: readonly Item[]): string {
@@ -97,8 +125,10 @@ export const Transcript = is.looseObject({
   outcome: Outcome,
   error: is.optional(is.object({ code: is.string(), message: is.string() })),
   model: is.optional(is.string()),
+  /** With that of `subAgents`. */
   usage: Usage,
   items: is.array(Item),
+  subAgents: is.optional(is.array(SubAgentLog)),
   /** Changed paths that are not surely the turn's own. */
   paths: is.array(is.object({ path: is.string(), owner: is.oneOf(["foreign", "unknown", "git"]) })),
 });

@@ -1,18 +1,18 @@
 import type { Repository } from "../../git/repository/repository";
 import type { Presence } from "../model/presence";
 import type { SessionState, TurnRecord } from "../model/state";
-import type { Item, SubAgent } from "../model/transcript";
 import { type Effort, effortOf, familyOf, parentIn, unmergedTurns } from "../store/family";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { homeElsewhere } from "../store/sessions";
-import { itemsIfAnySubAgent } from "../store/turn-commit";
+import { transcriptIfAnySubAgent } from "../store/turn-commit";
 import { presenceOf } from "./presence";
 import { type Standing, standingsOf } from "./standing";
+import { noteSubAgents, type SubAgentNode } from "./sub-agent-nodes";
 
 export interface TurnNode {
   turn: TurnRecord;
-  subAgents: SubAgent[];
+  subAgents: SubAgentNode[];
   /** The forks that were cut after this turn. */
   forks: SessionNode[];
 }
@@ -32,21 +32,6 @@ export interface SessionNode extends Effort {
   forks: SessionNode[];
   /** The turns to draw under this session. An inherited turn is drawn under the ancestor that made it. */
   turns: TurnNode[];
-}
-
-/**
- * Returns the sub-agents that these items start, and adds them to `started`. An item about a sub-agent that is already
- * in `started`, such as a notice that it has ended, updates that entry.
- */
-function noteSubAgents(items: readonly Item[], started: Map<string, SubAgent>): SubAgent[] {
-  return items.flatMap(({ kind, status, subAgent }) => {
-    const known = subAgent && started.get(subAgent.call);
-    if (known) Object.assign(known, subAgent);
-    if (known || !subAgent || kind !== "tool") return [];
-    const entry = { state: status, ...subAgent };
-    started.set(entry.call, entry);
-    return [entry];
-  });
 }
 
 /** A family as a forest: there are several roots once a session that joined them has been deleted. */
@@ -80,7 +65,7 @@ export async function familyTree(
       turns: [],
     };
     let siblings = (parent && sessions.get(parent.id)?.forks) ?? roots;
-    const started = new Map<string, SubAgent>();
+    const started = new Map<string, SubAgentNode>();
     for (const turn of all) {
       const shown = drawn.get(turn.turnId);
       // An inherited turn is drawn again only if this session has undone it or given it another label.
@@ -88,8 +73,12 @@ export async function familyTree(
         (turn.undone && !shown?.turn.undone) || (turn.label !== undefined && turn.label !== shown?.turn.label);
       if (shown) siblings = shown.forks;
       if (shown && !differs) continue;
-      const items = withSubAgents && !shown ? itemsIfAnySubAgent(repository.objects, turn) : [];
-      const turnNode = { turn, subAgents: noteSubAgents(items, started), forks: [] };
+      const transcript = withSubAgents && !shown ? transcriptIfAnySubAgent(repository.objects, turn) : undefined;
+      const turnNode = {
+        turn,
+        subAgents: transcript ? noteSubAgents(turn.number, transcript, started) : [],
+        forks: [],
+      };
       node.turns.push(turnNode);
       if (!shown) drawn.set(turn.turnId, turnNode);
     }

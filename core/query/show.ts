@@ -18,7 +18,7 @@ import type { TurnJson } from "./turn-json";
 import { turnJson } from "./turn-json";
 
 /** One turn with its conversation. */
-export interface ShowJson extends TurnJson, Pick<Transcript, "prompt" | "error" | "items" | "paths"> {
+export interface ShowJson extends TurnJson, Pick<Transcript, "prompt" | "error" | "items" | "subAgents" | "paths"> {
   session: string;
   turn: number;
   changes: ChangeJson[];
@@ -63,7 +63,7 @@ export function queryTurn(journal: Journal, name: string | undefined): ShownTurn
 
 export function describeTurn(journal: Journal, turn: TurnRecord, withPatch = false): ShownTurn {
   const { objects } = journal.repository;
-  const { prompt, items, error, paths } = readTranscript(objects, turn);
+  const { prompt, items, subAgents, error, paths } = readTranscript(objects, turn);
   const patches = patchesOfTurn(objects, turn);
   const json = {
     session: journal.id,
@@ -72,6 +72,7 @@ export function describeTurn(journal: Journal, turn: TurnRecord, withPatch = fal
     prompt,
     error,
     items,
+    subAgents,
     paths,
     changes: changesJson(patches),
     protected: protectedChangesJson(journal.repository, [turn]),

@@ -5,8 +5,9 @@ import { type Totals, totalsOf } from "../changes/diff";
 import type { ChangeJson } from "../changes/json";
 import { changesJson } from "../changes/json";
 import { turnChangeSet } from "../changes/turn-changes";
-import type { Usage } from "../model/transcript";
-import { tokensIn } from "../model/transcript";
+import { joinSubAgents, startedIn, usageOfSubAgents } from "../model/sub-agents";
+import type { Item, SubAgentLog, Usage } from "../model/transcript";
+import { tokensIn, totalTokens } from "../model/transcript";
 import { effortOf, ownTurns } from "../store/family";
 import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
@@ -24,6 +25,8 @@ export interface StatsJson {
   toolCalls: number;
   /** Most used first. */
   tools: { name: string; calls: number; failed: number }[];
+  /** Absent if there were none. The totals above include the recorded ones, and lack the `unrecorded`. */
+  subAgents?: { recorded: number; unrecorded: number; tokens: number; toolCalls: number };
   diff: Totals;
   changes: ChangeJson[];
 }
@@ -40,18 +43,42 @@ function netPatches(journal: Journal): FilePatch[] {
   return [...patchesOf(changes, readFrom(repository.objects))];
 }
 
+function subAgentStats(mainItems: readonly Item[], logs: readonly SubAgentLog[]): StatsJson["subAgents"] {
+  const recorded = new Set(logs.map(({ call }) => call));
+  // A call that failed, as one that was denied does, may have started nothing.
+  const items = [...mainItems, ...logs.flatMap((log) => log.items)].filter(({ status }) => status !== "failed");
+  const unrecorded = startedIn(items).filter(({ call }) => !recorded.has(call)).length;
+  if (logs.length + unrecorded === 0) return undefined;
+  return {
+    recorded: logs.length,
+    unrecorded,
+    tokens: totalTokens(usageOfSubAgents(logs)),
+    toolCalls: logs.flatMap((log) => log.items).filter(({ kind }) => kind === "tool").length,
+  };
+}
+
 export function queryStats(journal: Journal): StatsJson {
   const { id, state, repository } = journal;
   const turns = allTurns(journal);
   const own = turns.filter(({ number }) => number > (state.parent?.atTurn ?? 0));
   const tools = new Map<string, StatsJson["tools"][number]>();
-  for (const turn of own) {
-    for (const { kind, tool: { name = "tool" } = {}, status } of readTranscript(repository.objects, turn).items) {
+  const countCalls = (items: readonly Item[]) => {
+    for (const { kind, tool: { name = "tool" } = {}, status } of items) {
       if (kind !== "tool") continue;
       const { calls = 0, failed = 0 } = tools.get(name) ?? {};
       tools.set(name, { name, calls: calls + 1, failed: failed + Number(status === "failed") });
     }
+  };
+  const delegating: Item[] = [];
+  const parts: SubAgentLog[] = [];
+  for (const turn of own) {
+    const { items, subAgents = [] } = readTranscript(repository.objects, turn);
+    countCalls(items);
+    delegating.push(...items.filter(({ subAgent }) => subAgent));
+    parts.push(...subAgents);
   }
+  const logs = joinSubAgents(parts);
+  for (const { items } of logs) countCalls(items);
   const { cacheRead } = state.usage;
   const undone = turns.filter((turn) => turn.undone).length;
   const patches = netPatches(journal);
@@ -63,6 +90,7 @@ export function queryStats(journal: Journal): StatsJson {
     cacheShare: cacheRead && cacheRead / tokensIn(state.usage),
     toolCalls: tools.values().reduce((sum, { calls }) => sum + calls, 0),
     tools: [...tools.values()].sort((a, b) => b.calls - a.calls || a.name.localeCompare(b.name)),
+    subAgents: subAgentStats(delegating, logs),
     diff: totalsOf(patches),
     changes: changesJson(patches),
   };

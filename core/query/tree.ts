@@ -1,13 +1,13 @@
 import type { Presence } from "../model/presence";
 import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
-import type { SubAgent } from "../model/transcript";
 import type { Effort } from "../store/family";
 import type { Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
 import type { SessionNode, TurnNode } from "./family-tree";
 import { familyTree } from "./family-tree";
 import type { Standing } from "./standing";
+import type { SubAgentNode } from "./sub-agent-nodes";
 import type { TurnJson } from "./turn-json";
 import { turnJson } from "./turn-json";
 
@@ -30,10 +30,13 @@ export interface SessionNodeJson extends Effort, Presence, Partial<Standing> {
   turns: TurnJson[];
 }
 
-export interface SubAgentNodeJson extends Omit<SubAgent, "call"> {
+export interface SubAgentNodeJson extends Omit<SubAgentNode, "call" | "children"> {
   /** The id of the tool call that started the sub-agent. */
   id: string;
+  /** The session. */
   parent: string;
+  /** The `id` of the sub-agent that started it, if the main agent did not. */
+  startedBy?: string;
   kind: "subagent";
   atTurn: number;
   unmerged: 0;
@@ -57,14 +60,12 @@ export function isListed({ label }: TurnRecord, filter: TreeFilter): boolean {
 }
 
 function subAgentNodes(session: string, { turn, subAgents }: TurnNode): SubAgentNodeJson[] {
-  return subAgents.map(({ call, ...subAgent }) => ({
-    id: call,
-    ...subAgent,
-    parent: session,
-    kind: "subagent",
-    atTurn: turn.number,
-    unmerged: 0,
-  }));
+  const flat = (nodes: readonly SubAgentNode[], startedBy?: string): SubAgentNodeJson[] =>
+    nodes.flatMap(({ call, children, ...subAgent }) => [
+      { id: call, ...subAgent, parent: session, startedBy, kind: "subagent", atTurn: turn.number, unmerged: 0 },
+      ...flat(children, call),
+    ]);
+  return flat(subAgents);
 }
 
 function flatten(node: SessionNode, filter: TreeFilter, current: string | undefined): TreeJson["nodes"] {

@@ -36,6 +36,7 @@ import { protectFiles } from "./protect";
 import { forgetQuestionsOf } from "./question";
 import { withoutUncapturedFiles } from "./quoted-files";
 import type { RunningTurns } from "./running-turns";
+import { withSubAgentsWork } from "./sub-agents";
 import { EARLY_SECRET_WARNING, markerWarning, takeLossWarning } from "./warnings";
 
 export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
@@ -176,7 +177,8 @@ export function endTurn(
   const spanKind = continues ? "supplement" : kind;
   const warning = hasSnapshot && kind === "turn" ? markerWarning(workspace, running, snapshot) : undefined;
   const notices = warning ? [{ itemId: `${turnId}:marker`, kind: "notice", text: warning, status: "completed" }] : [];
-  const said = { ...conversation, items: [...conversation.items, ...notices] };
+  const whole = withSubAgentsWork(journal, conversation, continues ? journal.turn(number) : undefined, stillWorking);
+  const said = { ...whole, items: [...whole.items, ...notices] };
   const written = writeSpan(objects, {
     kind: spanKind,
     turn: { number, turnId },
@@ -199,7 +201,7 @@ export function endTurn(
   const leftRunning = (mayRunOn && !commandsAreOver) || undefined;
   // A turn that is closed from another worktree leaves no word on where it ran.
   const span = hasSnapshot ? { ...written, worktree: runningTurns.identity(), git, leftRunning } : written;
-  const { usage, model, cursor } = conversation;
+  const { usage, model, cursor } = whole;
   // What else the user sent is known only now, from the log.
   const isWordless = running.preview === "" && conversation.items.some((item) => item.kind === "user_message");
   const result = { at: workspace.host.now(), span, usage, model, cursor };
@@ -223,12 +225,8 @@ export function endTurn(
 }
 
 /** Adds conversation that arrived after its turn had ended. Commits are never amended. */
-export function supplementTurn(
-  workspace: Workspace,
-  journal: Journal,
-  turn: TurnRecord,
-  conversation: Conversation,
-): void {
+export function supplementTurn(workspace: Workspace, journal: Journal, turn: TurnRecord, late: Conversation): void {
+  const conversation = withSubAgentsWork(journal, late, turn);
   const { number, turnId, outcome } = turn;
   const base = lastCommitOf(turn);
   const { objects } = workspace.repository;

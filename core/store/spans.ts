@@ -25,9 +25,9 @@ export type TranscriptHeading = Pick<Transcript, "turnId" | "prompt" | "outcome"
 /** `conversation` has been redacted already. */
 export function transcriptOf(
   { turnId, prompt, outcome, paths }: TranscriptHeading,
-  { error, model, usage, items }: Conversation,
+  { error, model, usage, items, subAgents }: Conversation,
 ): Transcript {
-  return { format: FORMAT, turnId, prompt, outcome, error, model, usage, items, paths };
+  return { format: FORMAT, turnId, prompt, outcome, error, model, usage, items, subAgents, paths };
 }
 
 function subjectOfSpan({ kind, turn, transcript }: NewSpan): string {

@@ -73,10 +73,10 @@ export function readTranscriptAt(objects: ObjectStore, commit: string): Transcri
   return parseStored(Transcript, transcriptText(objects, commit), `The transcript in ${commit}`);
 }
 
-/** Few turns have a sub-agent, and a search for the key is far quicker than parsing. */
-export function itemsIfAnySubAgent(objects: ObjectStore, turn: TurnRecord): Transcript["items"] {
-  const hasAny = currentSpans(turn).some(({ commit }) => transcriptText(objects, commit).includes('"subAgent"'));
-  return hasAny ? readTranscript(objects, turn).items : [];
+/** Few turns have a sub-agent, and a search for the keys `subAgent` and `subAgents` is far quicker than parsing. */
+export function transcriptIfAnySubAgent(objects: ObjectStore, turn: TurnRecord): Transcript | undefined {
+  const hasAny = currentSpans(turn).some(({ commit }) => transcriptText(objects, commit).includes('"subAgent'));
+  return hasAny ? readTranscript(objects, turn) : undefined;
 }
 
 /** The agent's own rows for a turn, as last revised. */

@@ -49,9 +49,7 @@ test("a background sub-agent's changes belong to the turn that started it", asyn
   ]);
   expect(repo.json("undo").files.removed).toEqual(["late.txt", "later.txt", "noted.txt"]);
   expect(repo.state()).toEqual(before);
-  // A sub-agent's conversation has a log of its own, which is not recorded.
-  const ownRequests = model.requests.filter(({ messages }) => JSON.stringify(messages[0]).includes("Delegate"));
-  expect(repo.json("status").usage).toEqual(usageOf(ownRequests.length));
+  expect(repo.json("status").usage).toEqual(usageOf(model.requests.length));
 });
 
 test("/compact is a notice on the turn before it, not a prompt", async () => {

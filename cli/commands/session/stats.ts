@@ -7,6 +7,16 @@ import { count, showDuration, showTokens, table } from "../../terminal/text";
 import { type Colors, inert } from "../../terminal/ui";
 import { targetOf } from "./target";
 
+function subAgentRows({ subAgents }: StatsJson): string[][] {
+  if (!subAgents) return [];
+  const { recorded, unrecorded, tokens, toolCalls } = subAgents;
+  const facts = [
+    recorded > 0 && `${recorded} included, with ${showTokens(tokens)} tokens and ${count(toolCalls, "call")}`,
+    unrecorded > 0 && `${unrecorded} not recorded, whose tokens and calls are not counted`,
+  ];
+  return [["Sub-agents", facts.filter(Boolean).join("; ")]];
+}
+
 function statsLines(stats: StatsJson, colors: Colors): string[] {
   const { turns, usage, diff } = stats;
   const inherited = turns.inherited > 0 ? ` (${turns.inherited} inherited, not counted below)` : "";
@@ -27,6 +37,7 @@ function statsLines(stats: StatsJson, colors: Colors): string[] {
       "Cache",
       `${showTokens(usage.cacheRead)} read (${Math.round(stats.cacheShare * 100)}% of all input), ${showTokens(usage.cacheWrite)} written`,
     ],
+    ...subAgentRows(stats),
     ["Net diff", `${count(diff.files, "file")}, ${showLineCounts(diff, colors)}`],
     ["Tools", count(stats.toolCalls, "call")],
     ...table(tools, [1]).map((line) => ["", line]),

@@ -1,8 +1,9 @@
 import { preview } from "../../../core/base/text";
-import type { DocumentItem } from "../../../core/model/session-document";
+import type { DocumentItem, DocumentSubAgent } from "../../../core/model/session-document";
 import type { ExportedTurn } from "../../../core/transfer/export/turn";
 import { noticeText } from "../agent-text";
 import type { HighlightBudget } from "../highlight/diff";
+import { subAgentFacts, subAgentTitle } from "../sub-agent";
 import { changesHtml } from "./html-diff";
 import { badges, factList, type Html, html, preformatted, renderPrompt, renderReply } from "./html-text";
 import { attachmentNames, callOf, itemFlags, turnFacts, turnFlags } from "./words";
@@ -31,7 +32,7 @@ function thinkingHtml(item: DocumentItem): Html {
   </details>`;
 }
 
-function messageHtml(item: DocumentItem): Html {
+function messageHtml(item: DocumentItem, asker: string): Html {
   const { kind, text, source } = item;
   const end = html`${attachmentsHtml(item)}${badges(itemFlags(item))}`;
   if (kind === "agent_message") return html`<div class="reply prose">${renderReply(text)}${end}</div>`;
@@ -39,7 +40,7 @@ function messageHtml(item: DocumentItem): Html {
     return html`<div class="notice"><b>${preview(kind)}</b><p>${noticeText(text)}</p>${end}</div>`;
   return source === "shell"
     ? html`<div class="prompt prose"><b>User, in the shell</b>${preformatted(text)}${end}</div>`
-    : html`<div class="prompt prose"><b>User</b>${renderPrompt(text)}${end}</div>`;
+    : html`<div class="prompt prose"><b>${asker}</b>${renderPrompt(text)}${end}</div>`;
 }
 
 /** Undefined for a message, which stands outside any card. */
@@ -49,25 +50,32 @@ function cardRowHtml(item: DocumentItem, directory: string | undefined): Html | 
 }
 
 /** Calls and thoughts that follow one another share a card. */
-function itemsHtml(items: readonly DocumentItem[], directory: string | undefined): Html[] {
+function itemsHtml(items: readonly DocumentItem[], directory: string | undefined, asker = "User"): Html[] {
   const groups: (Html | Html[])[] = [];
   for (const item of items) {
     const step = cardRowHtml(item, directory);
     const last = groups.at(-1);
     if (step && Array.isArray(last)) last.push(step);
-    else groups.push(step ? [step] : messageHtml(item));
+    else groups.push(step ? [step] : messageHtml(item, asker));
   }
   return groups.map((group) => (Array.isArray(group) ? html`<div class="card">${group}</div>` : group));
 }
 
+function subAgentHtml(log: DocumentSubAgent, number: number, directory: string | undefined): Html {
+  return html`<div class="card"><details class="sub-agent">
+    <summary class="row"><b>${subAgentTitle(log, number)}</b><span class="subject">${subAgentFacts(log).join(" · ")}</span></summary>
+    ${itemsHtml(log.items, directory, "Task")}
+  </details></div>`;
+}
+
 export function* turnHtml(turn: ExportedTurn, directory: string | undefined, budget: HighlightBudget): Generator<Html> {
-  const { number, label, items, error, changes = [] } = turn;
+  const { number, label, items, subAgents = [], error, changes = [] } = turn;
   yield html`<article class="turn" id="turn-${number}">
     <header>
       <h2><a href="#turn-${number}">Turn ${number}</a></h2>
       ${label && html`<span class="badge label">${label}</span>`}${badges(turnFlags(turn))}${factList(turnFacts(turn))}
     </header>
-    ${itemsHtml(items, directory)}
+    ${itemsHtml(items, directory)}${subAgents.map((log, position) => subAgentHtml(log, position + 1, directory))}
     ${error && html`<div class="notice error"><b>${error.code}</b><p>${error.message}</p></div>`}`;
   if (changes.length > 0) yield* changesHtml(changes, budget);
   yield html`</article>`;

@@ -2,6 +2,7 @@ import { preview } from "../../../core/base/text";
 import type { DocumentItem } from "../../../core/model/session-document";
 import type { SessionExport } from "../../../core/transfer/export/session";
 import type { ExportedChange, ExportedTurn } from "../../../core/transfer/export/turn";
+import { subAgentFacts, subAgentTitle } from "../sub-agent";
 import { codeSpan, contained, fenced, fencedPieces, literal, quoted } from "./markdown-text";
 import {
   attachmentNames,
@@ -42,14 +43,15 @@ const SPEAKERS = new Map([
   ["reasoning", "Thinking"],
   ["notice", "Notice"],
 ]);
+const SPEAKERS_IN_SUB_AGENT = new Map([...SPEAKERS, ["user_message", "Task"]]);
 
-function itemBlocks(item: DocumentItem): string[] {
+function itemBlocks(item: DocumentItem, speakers = SPEAKERS): string[] {
   const { kind, text, source } = item;
   const heading = (speaker: string) => `**${speaker}**${aside(itemFlags(item))}`;
   if (kind === "tool") return callBlocks(item);
   if (kind === "user_message" && source === "shell") return [heading("User, in the shell"), fenced(text, "sh")];
   if (kind === "agent_message") return [heading("Agent"), contained(text)];
-  const speaker = SPEAKERS.get(kind) ?? literal(preview(kind) || "?");
+  const speaker = speakers.get(kind) ?? literal(preview(kind) || "?");
   return [heading(speaker), text.trim() && quoted(contained(text))];
 }
 
@@ -63,7 +65,7 @@ function* changeText(change: ExportedChange): Generator<string> {
 }
 
 function turnBlocks(turn: ExportedTurn): string[] {
-  const { number, label, items, error, changes = [] } = turn;
+  const { number, label, items, subAgents = [], error, changes = [] } = turn;
   return [
     `## Turn ${number}${label ? `: ${literal(label)}` : ""}${aside(turnFlags(turn))}`,
     literal(turnFacts(turn).join(" · ")),
@@ -72,6 +74,11 @@ function turnBlocks(turn: ExportedTurn): string[] {
       ...attachmentNames(item).map((name) => `Attached: ${literal(name)}`),
     ]),
     error ? `**Error** ${codeSpan(error.code)}\n\n${fenced(error.message, "text")}` : "",
+    ...subAgents.flatMap((log, position) => [
+      `### ${literal(subAgentTitle(log, position + 1))}`,
+      literal(subAgentFacts(log).join(" · ")),
+      ...log.items.flatMap((item) => itemBlocks(item, SPEAKERS_IN_SUB_AGENT)),
+    ]),
     changes.length > 0 ? "### Changed files" : "",
   ];
 }

@@ -5,6 +5,7 @@ import { attachmentOf, attachmentsField, type DetachedFile } from "../shared/att
 import { ItemBuilder } from "../shared/item-builder";
 import { storedContext } from "./context-rows";
 import { splitPrompt } from "./editor-context";
+import { wholeResult } from "./large-results";
 import { type Block, blocksOf, isCompaction, type Row, textOf, userRowKind } from "./rows";
 import { isNotice } from "./signals";
 import { subAgentOfCall, subAgentOfNotice, subAgentOfResult } from "./sub-agents";
@@ -18,8 +19,14 @@ export class ConversationBuilder {
   /** A reply spans several rows, each repeating its usage. */
   private readonly usages = new Map<string, NonNullable<NonNullable<Row["message"]>["usage"]>>();
 
-  /** `lastMessage` is the id of the reply whose usage the previous reading of the log has counted. */
-  constructor(public lastMessage: string | undefined) {}
+  /**
+   * `lastMessage` is the id of the reply whose usage the previous reading of the log has counted. With `log`, large
+   * results are read from the files beside it.
+   */
+  constructor(
+    public lastMessage: string | undefined,
+    private readonly log?: string,
+  ) {}
 
   add(row: Row): void {
     if (row.attachment?.type === "queued_command") {
@@ -112,7 +119,8 @@ export class ConversationBuilder {
       const started = this.items.findCall(id)?.subAgent;
       const ended = subAgentOfResult(id, row.toolUseResult);
       const subAgent = ended ? { ...started, ...ended } : started;
-      this.items.addResult(id, textOf(block.content), block.is_error ? "failed" : "completed", { subAgent, ...more });
+      const result = wholeResult(textOf(block.content), this.log);
+      this.items.addResult(id, result, block.is_error ? "failed" : "completed", { subAgent, ...more });
     }
   }
 

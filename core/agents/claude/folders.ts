@@ -32,3 +32,8 @@ export const hookFiles = {
   /** Claude Code applies the main worktree's local settings in its subfolders and linked worktrees too. */
   project: (location: Location): string => `${projectFolder(location)}/${LOCAL_SETTINGS}`,
 };
+
+/** Where Claude Code keeps what belongs to a conversation but is not in its log. */
+export function folderBeside(log: string, name: "subagents" | "tool-results"): string {
+  return `${log.replace(/\.jsonl$/, "")}/${name}`;
+}

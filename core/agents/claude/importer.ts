@@ -14,6 +14,7 @@ import { LogOutline, type OutlinedTurn } from "./outline";
 import { idIfMade, withQueuedMessages } from "./queue";
 import { flawOf } from "./row-shape";
 import { blocksOf, parseRow } from "./rows";
+import { subAgentReader } from "./sub-agent-logs";
 
 const MESSAGE_TYPES = new Set<unknown>(["user", "assistant"]);
 const LOG_NAME = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
@@ -34,7 +35,7 @@ function linkedFiles(content: unknown): number {
 function* read(source: Source, turn: OutlinedTurn): Generator<Stretch> {
   for (const refs of stretchesOf(turn.refs)) {
     const rows = refs.map((ref) => ref.made ?? parseRow(source.reread(ref))).filter((row) => row !== undefined);
-    const builder = new ConversationBuilder(undefined);
+    const builder = new ConversationBuilder(undefined, source.path);
     for (const row of rows) builder.add(row);
     const conversation = builder.finish(undefined);
     const opening = rows.findIndex(({ uuid }) => uuid === turn.key);
@@ -45,7 +46,7 @@ function* read(source: Source, turn: OutlinedTurn): Generator<Stretch> {
     if (rows.findLast(({ type }) => type === "assistant")?.message?.stop_reason === "tool_use")
       conversation.outcome ??= "interrupted";
     yield {
-      conversation,
+      conversation: { ...conversation, readSubAgents: subAgentReader(source.path) },
       at: rows[opening]?.timestamp,
       endedAt: rows.findLast(({ type }) => type === "assistant")?.timestamp,
       lostAttachments: rows.reduce((sum, { message }) => sum + linkedFiles(message?.content), 0),

@@ -8,6 +8,7 @@ import { ConversationBuilder } from "./conversation";
 import { earlierRows } from "./earlier-rows";
 import { withQueuedMessages } from "./queue";
 import { isTyped, parseRow, type Row, typedPrompt, userRowKind } from "./rows";
+import { subAgentReader } from "./sub-agent-logs";
 
 /** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
 const LOG_WAIT_MS = 200;
@@ -46,7 +47,7 @@ function readRange(log: string, range: LogRange): Conversation | undefined {
   const read = rowsOfLines(parseRow, { lines: [...withQueuedMessages(logged.lines)], end });
   if (read.rows.length === 0) return { ...conversationOf(), cursor: end };
   const turn = rowsOfTurn(read, range);
-  const builder = new ConversationBuilder(end.message);
+  const builder = new ConversationBuilder(end.message, log);
   for (const { row } of turn.rows) builder.add(row);
   const conversation = builder.finish(end.message);
   // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
@@ -69,7 +70,7 @@ export function readLog(log: string, range: LogRange): Conversation | undefined 
     Bun.sleepSync(10);
     if (readLogLines(log, conversation.cursor)?.lines.length) conversation = readRange(log, range);
   }
-  return conversation;
+  return conversation && { ...conversation, readSubAgents: subAgentReader(log) };
 }
 
 /**

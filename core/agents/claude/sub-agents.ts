@@ -17,10 +17,16 @@ export function subAgentOfCall(call: string, name: string, input: unknown): SubA
 export function subAgentOfResult(call: string, details: unknown): SubAgent | undefined {
   if (typeof details !== "object" || details === null || !("agentId" in details)) return undefined;
   const text = is.optional(is.string());
-  const schema = is.object({ status: text, agentType: text, resolvedModel: text, content: is.optional(is.unknown()) });
-  const { status, agentType, resolvedModel: model, content } = schema.safeParse(details).data ?? {};
+  const schema = is.object({
+    agentId: text,
+    status: text,
+    agentType: text,
+    resolvedModel: text,
+    content: is.optional(is.unknown()),
+  });
+  const { agentId: nativeId, status, agentType, resolvedModel: model, content } = schema.safeParse(details).data ?? {};
   const state = status === "async_launched" ? "running" : status;
-  return { call, ...(agentType && { agent: agentType }), model, state, result: textOf(content) || undefined };
+  return { call, nativeId, ...(agentType && { agent: agentType }), model, state, result: textOf(content) || undefined };
 }
 
 /**
@@ -30,5 +36,5 @@ export function subAgentOfResult(call: string, details: unknown): SubAgent | und
 export function subAgentOfNotice(notice: string): SubAgent | undefined {
   const field = (name: string) => new RegExp(`^<${name}>([^]*?)</${name}>$`, "m").exec(notice)?.[1];
   const call = notice.startsWith("<task-notification>") ? field("tool-use-id") : undefined;
-  return call ? { call, state: field("status"), result: field("result") } : undefined;
+  return call ? { call, nativeId: field("task-id"), state: field("status"), result: field("result") } : undefined;
 }

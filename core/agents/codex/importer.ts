@@ -13,6 +13,7 @@ import { parseAnyRow, promptFormOf, RowUpgrader } from "./older-rows";
 import { type OutlinedTurn, ThreadOutline } from "./outline";
 import { filesNamed } from "./rollouts";
 import { eventOf, type Row, textOf } from "./rows";
+import { subAgentReader } from "./sub-agent-logs";
 
 const ROW_TYPES = new Set<unknown>([
   "session_meta",
@@ -128,7 +129,8 @@ function* read(turn: OutlinedTurn, turnId: string, providers: readonly string[])
       );
       stretch.lostAttachments = (stretch.lostAttachments ?? 0) + linked.length;
     }
-    yield { ...stretch, conversation: finish(builder.conversation, upgrader, turn.isOpen) };
+    const conversation = finish(builder.conversation, upgrader, turn.isOpen);
+    yield { ...stretch, conversation: { ...conversation, readSubAgents: subAgentReader(refs[0]?.source.path) } };
   }
 }
 

@@ -6,6 +6,7 @@ import { readLogRows, rowsInRange } from "../shared/log-rows";
 import { ConversationBuilder } from "./conversation";
 import { historyOf, revertedThread, revertedTurns } from "./rollouts";
 import { endsTurn, parseRow, type Row, turnStartedBy } from "./rows";
+import { subAgentReader } from "./sub-agent-logs";
 
 const TAIL_BYTES = 256 << 10;
 /**
@@ -39,7 +40,8 @@ export function readLog(log: string, { from, promptId, until, withHistory }: Log
   if (withHistory && opening) for (const row of historyOf(log, opening.start) ?? []) builder.keep(row);
   const historyRows = builder.conversation.native.length;
   for (const { row } of rows) builder.add(row);
-  return { ...builder.conversation, historyRows, dropped: opening && droppedBefore(log, opening.start), cursor };
+  const dropped = opening && droppedBefore(log, opening.start);
+  return { ...builder.conversation, historyRows, readSubAgents: subAgentReader(log), dropped, cursor };
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {

@@ -100,9 +100,11 @@ function cutChange(change: ExportedChange, cap: Cap): ExportedChange {
 }
 
 export function cutTurn(turn: ExportedTurn, { tool, diff }: Caps): ExportedTurn {
+  const cutItems = (items: DocumentItem[]) => (tool ? items.map((item) => cutItem(item, tool)) : items);
   return {
     ...turn,
-    items: tool ? turn.items.map((item) => cutItem(item, tool)) : turn.items,
+    items: cutItems(turn.items),
+    subAgents: turn.subAgents?.map((log) => ({ ...log, items: cutItems(log.items) })),
     changes: diff ? turn.changes?.map((change) => cutChange(change, diff)) : turn.changes,
   };
 }

@@ -2,7 +2,7 @@
  * Keeps a session's shape and none of its content. What stays is listed field by field, so that a new field is
  * dropped until someone decides otherwise.
  */
-import type { DocumentItem } from "../../model/session-document";
+import type { DocumentItem, DocumentSubAgent } from "../../model/session-document";
 import type { Header } from "./session";
 import type { ExportedChange, ExportedTurn } from "./turn";
 
@@ -28,6 +28,7 @@ function numbering(): (value: string) => number {
 export class Sanitizer {
   private readonly pathNumber = numbering();
   private readonly itemNumber = numbering();
+  private readonly subAgentNumber = numbering();
 
   header({ format, sessionId, title, directory, exportedAt, createdAt, tags }: Header): Header {
     return {
@@ -60,8 +61,20 @@ export class Sanitizer {
       usage,
       branch: marker("branch", turn.branch),
       items: turn.items.map((item) => this.item(item)),
+      subAgents: turn.subAgents?.map((log) => this.subAgent(log)),
       changes: turn.changes?.map((change) => this.change(change)),
       truncated,
+    };
+  }
+
+  private subAgent({ id, call, parent, model, usage, items }: DocumentSubAgent): DocumentSubAgent {
+    return {
+      id: `agent-${this.subAgentNumber(id)}`,
+      call: `item-${this.itemNumber(call)}`,
+      parent: parent && `agent-${this.subAgentNumber(parent)}`,
+      model: word(model),
+      usage,
+      items: items.map((item) => this.item(item)),
     };
   }
 

@@ -77,7 +77,8 @@ export class SessionExport {
       const trimmed = trimTurn(this.read(record), omit);
       // Cutting comes last: a secret cut in half would no longer be recognised.
       const turn = this.sanitizer?.turn(trimmed) ?? (caps ? cutTurn(trimmed, caps) : trimmed);
-      const isCut = turn.truncated || [...turn.items, ...(turn.changes ?? [])].some(({ truncated }) => truncated);
+      const items = [turn, ...(turn.subAgents ?? [])].flatMap((part) => part.items);
+      const isCut = turn.truncated || [...items, ...(turn.changes ?? [])].some(({ truncated }) => truncated);
       this.truncated ||= isCut;
       yield { ...turn, undone: record.undone || undefined, truncated: isCut || undefined };
     }
@@ -89,7 +90,7 @@ export class SessionExport {
 
   private read(record: TurnRecord): ExportedTurn {
     const { turnId, number, kind, label, part, rewound, at, endedAt, outcome, agent, model, usage } = record;
-    const { items, error, paths } = readTranscript(this.objects, record);
+    const { items, subAgents, error, paths } = readTranscript(this.objects, record);
     const owners = new Map(paths.map(({ path, owner }) => [path, owner]));
     const changes = this.changesOf(record);
     const turn = this.redact({
@@ -108,7 +109,8 @@ export class SessionExport {
       usage,
       commit: record.spans[0].commit,
       branch: record.project.branch,
-      items: items.map((item) => this.itemOf(withShallowInput(item))),
+      items: this.itemsOf(items),
+      subAgents: subAgents?.map((log) => ({ ...log, items: this.itemsOf(log.items) })),
     });
     return {
       ...turn,
@@ -121,6 +123,10 @@ export class SessionExport {
       })),
       truncated: changes === undefined,
     };
+  }
+
+  private itemsOf(items: readonly Item[]): DocumentItem[] {
+    return items.map((item) => this.itemOf(withShallowInput(item)));
   }
 
   /** Fields are named one by one, so that what a later version stores does not leave unseen. */

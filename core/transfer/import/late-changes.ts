@@ -5,7 +5,8 @@ import type { SourceLog, SourceTurn, Stretch } from "../../agents/shared/logs/im
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { timeOf } from "../../agents/shared/logs/rows";
 import { revisionTimes, type TurnRecord } from "../../model/state";
-import { addUsage, type Item, NO_USAGE, promptItemId } from "../../model/transcript";
+import { SubAgentLedger, usageOfSubAgents } from "../../model/sub-agents";
+import { addUsage, type Item, NO_USAGE, promptItemId, totalTokens, usageBeyond } from "../../model/transcript";
 import { nameTurns } from "../../store/find-turn";
 import type { Journal } from "../../store/journal";
 import { readNativeRows, readTranscript } from "../../store/turn-commit";
@@ -80,7 +81,8 @@ function withoutMissed(turn: SourceTurn, stored: readonly unknown[], { madeId, r
 function* gainsOf(objects: ObjectStore, writer: TurnWriter, pair: Pair, log: SourceLog) {
   const { record } = pair;
   const { rowId, rowKey } = log;
-  const stored = new Map(readTranscript(objects, unrevised(record)).items.map((item) => [item.itemId, item]));
+  const transcript = readTranscript(objects, unrevised(record));
+  const stored = new Map(transcript.items.map((item) => [item.itemId, item]));
   const rows = readNativeRows(objects, unrevised(record));
   const turn = withoutMissed(pair.turn, rows, log);
   let rowsStored = new Set(rows.map((row) => rowId?.(row) ?? row)).size;
@@ -98,20 +100,24 @@ function* gainsOf(objects: ObjectStore, writer: TurnWriter, pair: Pair, log: Sou
   // calls that the script made.
   const standIns = [...stored.values()].filter(({ itemId }) => wasOpen && !extent.itemIds.has(itemId));
   let logged = NO_USAGE;
-  let counted = record.usage;
+  let counted = NO_USAGE;
+  const held = new SubAgentLedger(transcript.subAgents);
   for (const { conversation, endedAt } of turn.read()) {
-    const whole = writer.redacted(conversation);
+    // An agent's log leaves its sub-agents and their tokens to other logs, while an export holds them itself.
+    const hasOtherLogs = conversation.readSubAgents !== undefined;
+    const subAgents = hasOtherLogs ? writer.takeSubAgents(conversation) : held.takeNew(conversation.subAgents ?? []);
+    const before = hasOtherLogs ? usageBeyond(record.usage, usageOfSubAgents(transcript.subAgents)) : record.usage;
+    const whole = writer.redacted({ ...conversation, subAgents: subAgents.length > 0 ? subAgents : undefined });
     const items = whole.items.filter(isNew);
     // The last stored row is taken again where the agent may have rewritten it.
     const native = whole.native.slice(Math.max(0, rowId ? rowsStored - 1 : rowsStored));
     rowsStored -= whole.native.length;
     logged = addUsage(logged, whole.usage);
-    const usage = { ...NO_USAGE };
-    for (const key of ["input", "output", "cacheRead", "cacheWrite"] as const)
-      usage[key] = Math.max(0, logged[key] - counted[key]);
+    const gained = usageBeyond(logged, addUsage(before, counted));
+    const usage = hasOtherLogs ? addUsage(gained, usageOfSubAgents(subAgents)) : gained;
     const hasEnded = wasOpen && (whole.outcome ?? "interrupted") !== "interrupted";
-    if (items.length === 0 && rowsStored >= 0 && !hasEnded && !Object.values(usage).some(Boolean)) continue;
-    counted = addUsage(counted, usage);
+    if (items.length + subAgents.length === 0 && rowsStored >= 0 && !hasEnded && totalTokens(usage) === 0) continue;
+    counted = addUsage(counted, gained);
     if (items.length > 0) items.unshift(...standIns.splice(0).map((item) => ({ ...item, withdrawn: true })));
     const rest = { ...whole, items, native, usage, outcome: outcomeOf(whole) };
     yield { rest, endedAt: Math.max(record.endedAt, timeOf(endedAt) ?? 0) };

@@ -46,7 +46,7 @@ const Document = z.extend(
   },
 );
 
-function itemOf({ tool, status, ...item }: z.infer<typeof Entry>): Item {
+function itemOf({ tool, status, ...item }: DocumentItem): Item {
   return {
     ...item,
     status: UNFINISHED.test(status) ? "interrupted" : status,
@@ -60,7 +60,17 @@ function stretchOf(turn: z.infer<typeof Turn>): Stretch {
   const items = turn.items.map((item) => itemOf({ ...item, itemId: distinct(item.itemId) }));
   const outcome = OUTCOMES.find((known) => known === turn.outcome) ?? "interrupted";
   const lostAttachments = items.flatMap(({ attachments }) => attachments ?? []).length;
-  return { conversation: { ...conversationOf(items), model, error, usage, outcome }, at, endedAt, lostAttachments };
+  const subAgents = turn.subAgents?.map((log) => ({
+    ...log,
+    usage: log.usage ?? NO_USAGE,
+    items: log.items.map(itemOf),
+  }));
+  return {
+    conversation: { ...conversationOf(items), subAgents, model, error, usage, outcome },
+    at,
+    endedAt,
+    lostAttachments,
+  };
 }
 
 function highestSecret(value: unknown): number {

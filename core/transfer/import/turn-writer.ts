@@ -5,15 +5,25 @@ import { snapshotOf } from "../../../git/snapshot/view";
 import type { SourceTurn, Stretch } from "../../agents/shared/logs/importer";
 import { timeOf } from "../../agents/shared/logs/rows";
 import { preview } from "../../base/text";
-import { type Conversation, redactConversation } from "../../model/conversation";
+import { type Conversation, redactConversation, withSubAgents } from "../../model/conversation";
 import type { Span, TurnRecord } from "../../model/state";
-import { addUsage, type Item, NO_USAGE, type Outcome, promptItem, type Transcript } from "../../model/transcript";
+import { cluesIn, SubAgentLedger } from "../../model/sub-agents";
+import {
+  addUsage,
+  type Item,
+  NO_USAGE,
+  type Outcome,
+  promptItem,
+  type SubAgentLog,
+  type Transcript,
+} from "../../model/transcript";
 import { previewOfTurn } from "../../model/turn-preview";
 import { withoutUncapturedFiles } from "../../record/quoted-files";
 import { redactText } from "../../secrets/redact";
-import type { Journal } from "../../store/journal";
+import { allTurns } from "../../store/find-turn";
+import { Journal } from "../../store/journal";
 import { type NewSpan, transcriptOf, writeSpan } from "../../store/spans";
-import { writeSessionCommit } from "../../store/turn-commit";
+import { transcriptIfAnySubAgent, writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../store/workspace";
 
 export function importedPrompt(turn: SourceTurn, items: readonly Item[]): string {
@@ -36,6 +46,8 @@ export class TurnWriter {
   /** When the latest turn ended. It stands in for a time that the source lacks. */
   clock: number;
   private readonly snapshot: Snapshot;
+  /** Made when the first sub-agent is met. */
+  private ledger: SubAgentLedger | undefined;
 
   constructor(
     private readonly workspace: Workspace,
@@ -70,7 +82,7 @@ export class TurnWriter {
     let usage = NO_USAGE;
     let endedAt: number | undefined;
     for (const raw of turn.read()) {
-      const conversation = this.redacted(raw.conversation);
+      const conversation = this.redacted(withSubAgents(raw.conversation, this.takeSubAgents(raw.conversation)));
       const { error, model } = conversation;
       ending = { outcome: outcomeOf(conversation), error, model: model ?? ending.model };
       usage = addUsage(usage, conversation.usage);
@@ -126,6 +138,23 @@ export class TurnWriter {
       ...late,
       ending: { outcome: outcomeOf(rest), endedAt },
     });
+  }
+
+  /** What the logs of the sub-agents that this conversation mentions hold beyond what the session has, unredacted. */
+  takeSubAgents({ items, readSubAgents }: Conversation): SubAgentLog[] {
+    const clues = cluesIn(items);
+    const logs = clues.length > 0 ? (readSubAgents?.(clues) ?? []) : [];
+    if (logs.length === 0) return [];
+    const { objects } = this.workspace.repository;
+    this.ledger ??= new SubAgentLedger(
+      this.earlierTurns().flatMap((turn) => transcriptIfAnySubAgent(objects, turn)?.subAgents ?? []),
+    );
+    return this.ledger.takeNew(logs);
+  }
+
+  private earlierTurns(): TurnRecord[] {
+    const { repository, id, stored } = this.journal;
+    return stored ? allTurns(new Journal(repository, id, stored)) : [];
   }
 
   redacted(raw: Conversation): Conversation {

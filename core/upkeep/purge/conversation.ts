@@ -1,5 +1,5 @@
 import type { Digest } from "../../model/digest";
-import type { Transcript } from "../../model/transcript";
+import type { Item, Transcript } from "../../model/transcript";
 import { SIGNATURES } from "../../secrets/redact";
 import { MARKER, type Scrubber } from "./scrubber";
 
@@ -78,16 +78,23 @@ export class CallBlanker {
   constructor(private readonly scrubber: Scrubber) {}
 
   transcript(transcript: Transcript): Transcript {
-    const items = transcript.items.map((item) => {
+    const items = this.blank(transcript.turnId, transcript.items);
+    if (items.some((item, position) => item !== transcript.items[position])) this.turns.add(transcript.turnId);
+    // No native row holds a sub-agent's calls, so blanking one leaves the turn its rows.
+    const subAgents = transcript.subAgents?.map((log) => ({ ...log, items: this.blank(log.id, log.items) }));
+    return { ...transcript, items, ...(subAgents && { subAgents }) };
+  }
+
+  /** `owner` is the id of the turn or sub-agent within which the items' ids are unique. */
+  private blank(owner: string, items: readonly Item[]): Item[] {
+    return items.map((item) => {
       const { itemId, tool } = item;
-      const key = `${transcript.turnId} ${itemId}`;
+      const key = `${owner} ${itemId}`;
       if (tool && this.scrubber.namesPath(tool.input)) this.blanked.add(key);
-      if (!this.blanked.has(key) && !this.blanked.has(`${transcript.turnId} ${item.subAgent?.call}`)) return item;
-      this.turns.add(transcript.turnId);
+      if (!this.blanked.has(key) && !this.blanked.has(`${owner} ${item.subAgent?.call}`)) return item;
       const subAgent = item.subAgent?.result ? { ...item.subAgent, result: MARKER } : item.subAgent;
       return { ...item, text: MARKER, subAgent, tool: tool && { ...tool, input: MARKER }, attachments: undefined };
     });
-    return { ...transcript, items };
   }
 
   /**
