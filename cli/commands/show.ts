@@ -92,7 +92,13 @@ export default command({
   maxArgs: 1,
   highlights: true,
   options: OPTIONS,
-  examples: ["mendcode show", "mendcode show 2..4 -p", "mendcode show 3:src/login.ts", "mendcode show --follow"],
+  examples: [
+    "mendcode show",
+    "mendcode show 2..4 -p",
+    "mendcode show 3:src/login.ts",
+    "mendcode show 2 --sub-agent 1",
+    "mendcode show --follow",
+  ],
   async run(context) {
     const {
       host,

@@ -1,8 +1,9 @@
+import { countUnrecorded } from "../../core/model/sub-agents";
 import { type SubAgentLog, tokensIn } from "../../core/model/transcript";
 import type { ShownTurn } from "../../core/query/show";
 import type { SubAgentJson } from "../../core/query/sub-agents";
 import { quotePath } from "../../git/base/quote-path";
-import { showTime } from "../terminal/text";
+import { count, showTime } from "../terminal/text";
 import { inert, type Lines, type Ui } from "../terminal/ui";
 import { wrapWords } from "../terminal/wrap-words";
 import { type ConversationStyle, showConversation } from "./conversation";
@@ -49,7 +50,11 @@ export function showTurn(shown: ShownTurn, { colors, width }: Ui, { full = false
   const { bold, dim, red } = colors;
   const { usage, error } = turn;
   const tokens = usage.output > 0 && `${tokensIn(usage)} tokens in, ${usage.output} out`;
-  const facts = [showTime(turn.at), turn.agent, turn.model, tokens, ...turnRemarks(turn)].filter(Boolean).join(", ");
+  const unrecorded = countUnrecorded(turn.items, turn.subAgents ?? []);
+  const uncounted = unrecorded > 0 && `${count(unrecorded, "sub-agent")} not counted`;
+  const facts = [showTime(turn.at), turn.agent, turn.model, tokens, uncounted, ...turnRemarks(turn)]
+    .filter(Boolean)
+    .join(", ");
   const title = bold(`Turn ${turn.number}`) + (turn.label ? ` [${inert(turn.label)}]` : "");
   const heading = `${title}  ${dim(turn.commit.slice(0, 10))}`;
   const oneLine = `${heading}  ${inert(facts)}`;

@@ -76,5 +76,6 @@ export function* subAgentLines(
     yield* ["", cut(theme.cyan(`◇ ${screenText(subAgentTitle(log, position + 1))}`), width)];
     yield* wrap(theme.dim(screenText(subAgentFacts(log).join(", "))), width);
     if (isFull) yield* itemLines(log.items, pane, folders, "Task");
+    else yield theme.dim(cut("^O opens it", width));
   }
 }

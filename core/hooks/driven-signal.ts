@@ -84,12 +84,19 @@ export function recordDrivenSignal(
 
 /** An agent that goes on by itself after it has stopped hands over its conversation in several parts. */
 function addCheckpoint(repository: Repository, session: string, more: Conversation): void {
-  const { items, native, attachments, usage } = readCheckpoint(repository, session, "hook") ?? conversationOf();
+  const {
+    items,
+    native,
+    attachments,
+    usage,
+    wholeSubAgents = [],
+  } = readCheckpoint(repository, session, "hook") ?? conversationOf();
   saveCheckpoint(repository, session, "hook", {
     ...more,
     items: [...items, ...more.items],
     native: [...native, ...more.native],
     attachments: [...attachments, ...more.attachments],
     usage: addUsage(usage, more.usage),
+    wholeSubAgents: [...wholeSubAgents, ...(more.wholeSubAgents ?? [])],
   });
 }

@@ -33,6 +33,8 @@ export interface Conversation {
   subAgents?: SubAgentLog[];
   /** For an agent whose sub-agents have logs of their own. Whoever stores the conversation takes what is new in them. */
   readSubAgents?: SubAgentReader;
+  /** The same, from an agent that sends the sub-agents' whole conversations with its signal. */
+  wholeSubAgents?: SubAgentLog[];
   model?: string;
   /** How the agent's log says that the turn ended. */
   outcome?: Outcome;

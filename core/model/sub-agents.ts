@@ -24,9 +24,20 @@ export function cluesIn(items: readonly Item[]): SubAgent[] {
   return items.flatMap(({ subAgent }) => subAgent ?? []);
 }
 
-/** The sub-agents that these items start. A notice that one has ended starts none. */
+/** The sub-agents that these items start. A notice that one has ended starts none, nor does a call that resumes one. */
 export function startedIn(items: readonly Item[]): SubAgent[] {
-  return cluesIn(items.filter(({ tool }) => tool));
+  return cluesIn(items.filter(({ tool, subAgent }) => tool && !subAgent?.resumes));
+}
+
+export function isLogOf({ call, nativeId }: SubAgent, log: SubAgentLog): boolean {
+  return log.call === call || log.id === nativeId;
+}
+
+/** How many sub-agents were started, by the main agent in `items` or by one of `logs`, and have no log there. */
+export function countUnrecorded(items: readonly Item[], logs: readonly SubAgentLog[]): number {
+  // A call that failed, as one that was denied does, may have started nothing.
+  const calls = [...items, ...logs.flatMap((log) => log.items)].filter(({ status }) => status !== "failed");
+  return startedIn(calls).filter((subAgent) => !logs.some((log) => isLogOf(subAgent, log))).length;
 }
 
 export function usageOfSubAgents(logs: readonly Pick<SubAgentLog, "usage">[] = []): Usage {

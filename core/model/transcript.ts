@@ -49,6 +49,8 @@ export const SubAgent = is.object({
   call: is.string(),
   /** The agent's own id for it, where that is not `call`. */
   nativeId: is.optional(is.string()),
+  /** True or absent. The call gives more work to a sub-agent that an earlier call started. */
+  resumes: is.optional(is.boolean()),
   agent: is.optional(is.string()),
   model: is.optional(is.string()),
   state: is.optional(is.string()),

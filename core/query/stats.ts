@@ -5,7 +5,7 @@ import { type Totals, totalsOf } from "../changes/diff";
 import type { ChangeJson } from "../changes/json";
 import { changesJson } from "../changes/json";
 import { turnChangeSet } from "../changes/turn-changes";
-import { joinSubAgents, startedIn, usageOfSubAgents } from "../model/sub-agents";
+import { countUnrecorded, joinSubAgents, usageOfSubAgents } from "../model/sub-agents";
 import type { Item, SubAgentLog, Usage } from "../model/transcript";
 import { tokensIn, totalTokens } from "../model/transcript";
 import { effortOf, ownTurns } from "../store/family";
@@ -44,10 +44,7 @@ function netPatches(journal: Journal): FilePatch[] {
 }
 
 function subAgentStats(mainItems: readonly Item[], logs: readonly SubAgentLog[]): StatsJson["subAgents"] {
-  const recorded = new Set(logs.map(({ call }) => call));
-  // A call that failed, as one that was denied does, may have started nothing.
-  const items = [...mainItems, ...logs.flatMap((log) => log.items)].filter(({ status }) => status !== "failed");
-  const unrecorded = startedIn(items).filter(({ call }) => !recorded.has(call)).length;
+  const unrecorded = countUnrecorded(mainItems, logs);
   if (logs.length + unrecorded === 0) return undefined;
   return {
     recorded: logs.length,

@@ -12,16 +12,18 @@ export interface SubAgentNode extends SubAgent {
 /** An item about a sub-agent that is already in `started`, such as a notice that it has ended, updates that entry. */
 function noteItems(items: readonly Item[], started: Map<string, SubAgentNode>): SubAgentNode[] {
   return items.flatMap(({ kind, status, subAgent }) => {
-    const known = subAgent && started.get(subAgent.call);
-    if (known) Object.assign(known, subAgent);
-    if (known || !subAgent || kind !== "tool") return [];
+    if (!subAgent) return [];
+    const { call, nativeId = call, resumes, ...news } = subAgent;
+    const known = started.get(call) ?? started.get(nativeId);
+    if (known) Object.assign(known, news);
+    if (known || kind !== "tool") return [];
     const entry = { state: status, ...subAgent, children: [] };
-    started.set(entry.call, entry);
+    started.set(call, entry).set(nativeId, entry);
     return [entry];
   });
 }
 
-/** Returns the sub-agents that the main agent starts in this turn. `started` has those of all turns, by their calls. */
+/** Returns the sub-agents that the main agent starts in this turn. `started` has those of all turns, by call and id. */
 export function noteSubAgents(
   turn: number,
   { items, subAgents = [] }: Transcript,
@@ -29,7 +31,7 @@ export function noteSubAgents(
 ): SubAgentNode[] {
   const own = noteItems(items, started);
   for (const [position, log] of subAgents.entries()) {
-    const node = started.get(log.call);
+    const node = started.get(log.call) ?? started.get(log.id);
     if (!node) continue;
     node.tokens = (node.tokens ?? 0) + totalTokens(log.usage);
     node.shownAt ??= { turn, number: position + 1 };

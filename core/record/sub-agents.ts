@@ -1,20 +1,21 @@
 /** Adds what sub-agents have done since their logs were last read to the span that is being written. */
 import { type Conversation, withSubAgents } from "../model/conversation";
 import type { TurnRecord } from "../model/state";
-import { cluesIn, type SubAgentClue, SubAgentLedger, startedIn } from "../model/sub-agents";
+import { cluesIn, isLogOf, type SubAgentClue, SubAgentLedger, startedIn } from "../model/sub-agents";
 import type { Item, SubAgentLog } from "../model/transcript";
 import type { Journal } from "../store/journal";
 import { transcriptIfAnySubAgent } from "../store/turn-commit";
 
 /** What the session holds of these sub-agents, oldest first. It looks back no further than to their start. */
 function storedParts(journal: Journal, logs: readonly SubAgentLog[], newItems: readonly Item[]): SubAgentLog[] {
-  const unplaced = new Set(logs.flatMap(({ parent, call }) => (parent ? [] : [call])));
+  let unplaced = logs.filter(({ parent }) => !parent);
   const place = (items: readonly Item[]) => {
-    for (const { call } of startedIn(items)) unplaced.delete(call);
+    const started = startedIn(items);
+    unplaced = unplaced.filter((log) => !started.some((subAgent) => isLogOf(subAgent, log)));
   };
   const parts: SubAgentLog[] = [];
   place(newItems);
-  for (let number = journal.state.nextNumber - 1; number > 0 && unplaced.size > 0; number--) {
+  for (let number = journal.state.nextNumber - 1; number > 0 && unplaced.length > 0; number--) {
     const turn = journal.turn(number);
     const transcript = turn && transcriptIfAnySubAgent(journal.repository.objects, turn);
     parts.unshift(...(transcript?.subAgents ?? []));
@@ -30,6 +31,17 @@ function cluesOfTurn(journal: Journal, turn: TurnRecord | undefined): SubAgentCl
   return [...cluesIn(transcript?.items ?? []), ...recorded.map(({ id, call }) => ({ nativeId: id, call }))];
 }
 
+function wholeLogs(
+  journal: Journal,
+  { items, readSubAgents }: Conversation,
+  extended: TurnRecord | undefined,
+  working: readonly string[],
+): SubAgentLog[] {
+  if (!readSubAgents) return [];
+  const clues = [...cluesOfTurn(journal, extended), ...cluesIn(items), ...working.map((nativeId) => ({ nativeId }))];
+  return clues.length > 0 ? readSubAgents(clues) : [];
+}
+
 /** `extended` is the turn that the conversation is a late part of. `working` are the agent's ids of sub-agents. */
 export function withSubAgentsWork(
   journal: Journal,
@@ -37,9 +49,7 @@ export function withSubAgentsWork(
   extended: TurnRecord | undefined,
   working: readonly string[] = [],
 ): Conversation {
-  const { items, readSubAgents } = conversation;
-  if (!readSubAgents) return conversation;
-  const clues = [...cluesOfTurn(journal, extended), ...cluesIn(items), ...working.map((nativeId) => ({ nativeId }))];
-  const logs = clues.length > 0 ? readSubAgents(clues) : [];
-  return withSubAgents(conversation, new SubAgentLedger(storedParts(journal, logs, items)).takeNew(logs));
+  const logs = conversation.wholeSubAgents ?? wholeLogs(journal, conversation, extended, working);
+  const ledger = new SubAgentLedger(storedParts(journal, logs, conversation.items));
+  return withSubAgents(conversation, ledger.takeNew(logs));
 }

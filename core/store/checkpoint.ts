@@ -4,7 +4,7 @@ import { readIfPresent, replaceFile } from "../../git/base/disk";
 import * as is from "../../git/base/schema";
 import type { Repository } from "../../git/repository/repository";
 import type { Conversation } from "../model/conversation";
-import { Item, Outcome, Transcript, Usage } from "../model/transcript";
+import { Item, Outcome, SubAgentLog, Transcript, Usage } from "../model/transcript";
 import { unsentFolder } from "./unsent";
 
 /**
@@ -31,6 +31,7 @@ export function readCheckpoint(repository: Repository, session: string, source: 
     native: is.array(is.unknown()),
     attachments: is.array(is.object({ name: is.string(), content: is.string() })),
     usage: Usage,
+    wholeSubAgents: is.optional(is.array(SubAgentLog)),
     model: is.optional(is.string()),
     outcome: is.optional(Outcome),
     error: Transcript.shape.error,

@@ -1,12 +1,16 @@
 import { expect, test } from "bun:test";
+import { totalTokens } from "../../core/model/transcript";
+import * as geminiModel from "../support/agents/gemini-model";
 import { call, say, USAGE } from "../support/agents/model-server";
 import * as responses from "../support/agents/responses-server";
 import type { Sandbox } from "../support/sandbox";
 import { gate, until } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
 import { Codex, shell as codexShell } from "./codex";
+import { Gemini, shell as geminiShell } from "./gemini";
+import { Opencode, shell as opencodeShell } from "./opencode";
 
-const PER_REPLY = USAGE.input + USAGE.output + USAGE.cacheRead + USAGE.cacheWrite;
+const PER_REPLY = totalTokens(USAGE);
 const delegate = (prompt: string, run_in_background = false) =>
   call("Agent", { description: "A job", prompt, subagent_type: "general-purpose", run_in_background });
 
@@ -14,10 +18,10 @@ function conversationOf(repo: Sandbox, ...args: string[]): string[] {
   return repo.json("show", ...args).items.map(({ kind, text }: Record<string, string>) => `${kind}: ${text?.trim()}`);
 }
 
-/** Imports the log beside the recorded session, twice, and returns the stats of the result. */
-function importedStats(repo: Sandbox, log: string) {
-  const [{ id }] = repo.json("import", log).sessions;
-  expect(repo.json("import", log).sessions).toMatchObject([{ id, state: "unchanged" }]);
+/** Imports the conversation twice, and returns the stats of the result. */
+function importedStats(repo: Sandbox, ...source: string[]) {
+  const [{ id }] = repo.json("import", ...source).sessions;
+  expect(repo.json("import", ...source).sessions).toMatchObject([{ id, state: "unchanged" }]);
   return repo.json("session", "stats", id);
 }
 
@@ -116,8 +120,52 @@ test.each(["none", "all"])("Codex: a sub-agent with %s of its parent's turns is 
     "agent_message: Child done.",
   ]);
   expect(repo.json("tree").nodes[1]).toMatchObject({ agent: "helper", result: "Child done." });
-  const perReply = Object.values(responses.USAGE).reduce((sum, tokens) => sum + tokens);
+  const perReply = totalTokens(responses.USAGE);
   const stats = { tokens: model.requests.length * perReply, subAgents: { recorded: 1, tokens: 2 * perReply } };
   expect(repo.json("session", "stats")).toMatchObject(stats);
   expect(importedStats(repo, codex.logs().find((log) => log.includes(`${threadId}`)) ?? "")).toMatchObject(stats);
+});
+
+test("Gemini CLI: a sub-agent is recorded and counted", async () => {
+  await using gemini = new Gemini();
+  const { repo, model } = gemini;
+  const done = geminiModel.call("complete_task", { result: { response: "Side done" } });
+  model.script("Side job", geminiShell("echo side-$((6*7))"), done);
+  await gemini.ask("Delegate", geminiModel.call("invoke_agent", { agent_name: "generalist", prompt: "Side job" }));
+
+  expect(conversationOf(repo, "--sub-agent", "1").slice(0, 2)).toEqual([
+    "user_message: Side job",
+    expect.stringContaining("side-42"),
+  ]);
+  const perReply = totalTokens(geminiModel.USAGE);
+  const stats = { tokens: 4 * perReply, subAgents: { recorded: 1, unrecorded: 0, tokens: 2 * perReply } };
+  expect(repo.json("session", "stats")).toMatchObject(stats);
+  const logs = new Bun.Glob("*/chats/*.jsonl").scanSync({ cwd: `${repo.home}/.gemini/tmp`, absolute: true });
+  expect(importedStats(repo, ...logs)).toMatchObject(stats);
+});
+
+test("opencode: a sub-agent that another process resumes is recorded whole and counted once", async () => {
+  await using opencode = new Opencode();
+  const { repo, model } = opencode;
+  const task = (prompt: string, task_id?: string) =>
+    call("task", { description: "Help", prompt, subagent_type: "general", task_id });
+  model.script("First job", opencodeShell("echo side-$((6*7))"), say("First done."));
+  model.script("Second job", say("Second done."));
+  await opencode.run({}, "Delegate", task("First job"));
+  const [{ id }] = repo.json("show").subAgents;
+  await opencode.run(repo.json("resume"), "Once more", task("Second job", id));
+
+  expect(conversationOf(repo, "1", "--sub-agent", "1")).toEqual([
+    "user_message: First job",
+    "tool: side-42",
+    "agent_message: First done.",
+    "user_message: Second job",
+    "agent_message: Second done.",
+  ]);
+  const stats = { tokens: 7 * PER_REPLY, subAgents: { recorded: 1, unrecorded: 0, tokens: 3 * PER_REPLY } };
+  expect(repo.json("session", "stats")).toMatchObject(stats);
+  expect(repo.json("tree").nodes.slice(1)).toMatchObject([{ result: "Second done.", tokens: 3 * PER_REPLY }]);
+  repo.write({ ".git": null });
+  repo.git("init");
+  expect(importedStats(repo, "--all", "--from", "opencode")).toMatchObject(stats);
 });

@@ -47,8 +47,8 @@ function statsLines(stats: StatsJson, colors: Colors): string[] {
 export default command({
   usage: "[SESSION]",
   details:
-    "Tokens, time and tools count its own turns, undone ones included. The net diff is what its own live turns\n" +
-    "changed, from before the first change of each file to after the last.",
+    "Tokens, time and tools count its own turns, undone ones and sub-agents included. The net diff is what its own\n" +
+    "live turns changed, from before the first change of each file to after the last.",
   maxArgs: 1,
   options: {},
   examples: ["mendcode session stats", "mendcode session stats 3fa9c1 --json"],

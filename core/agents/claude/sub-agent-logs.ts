@@ -5,9 +5,9 @@
 import { dirname } from "node:path";
 import { listIfPresent, readIfPresent } from "../../../git/base/disk";
 import type { Conversation } from "../../model/conversation";
-import type { SubAgentClue, SubAgentReader } from "../../model/sub-agents";
+import type { SubAgentReader } from "../../model/sub-agents";
 import { type Fields, fieldsOf, stringOf } from "../shared/fields";
-import { collectSubAgents, type FoundSubAgent, isPlainId, wholeLog } from "../shared/sub-agent-logs";
+import { type Finder, isPlainId, readerOfFiles, wholeLog } from "../shared/sub-agent-logs";
 import { ConversationBuilder } from "./conversation";
 import { folderBeside } from "./folders";
 import { rowIn } from "./row-shape";
@@ -31,25 +31,24 @@ function conversationIn(lines: readonly unknown[], call: string, log: string): C
   return builder.finish(undefined);
 }
 
-/** `log` is the main conversation's. It has none if it was imported from a pipe or an address. */
-export function subAgentReader(log: string | undefined): SubAgentReader {
-  return (clues) => {
-    if (log === undefined) return [];
-    const folder = folderBeside(log, "subagents");
-    let byCall: Map<unknown, string> | undefined;
-    const find = (clue: SubAgentClue): FoundSubAgent | undefined => {
-      // A call that was interrupted has no result to name its sub-agent.
-      if (clue.nativeId === undefined) byCall ??= idsByCall(folder);
-      const id = clue.nativeId ?? byCall?.get(clue.call);
-      if (!isPlainId(id)) return undefined;
-      const { toolUseId, agentType } = metaOf(folder, id);
-      const call = stringOf(toolUseId) ?? clue.call ?? id;
-      const read = () => {
-        const lines = wholeLog(`${folder}/agent-${id}.jsonl`) ?? wholeLog(`${dirname(log)}/agent-${id}.jsonl`);
-        return lines && conversationIn(lines, call, log);
-      };
-      return { id, call, agent: stringOf(agentType) ?? clue.agent, read };
+function finderFor(log: string): Finder {
+  const folder = folderBeside(log, "subagents");
+  let byCall: Map<unknown, string> | undefined;
+  return (clue) => {
+    // A call that was interrupted has no result to name its sub-agent.
+    if (clue.nativeId === undefined) byCall ??= idsByCall(folder);
+    const id = clue.nativeId ?? byCall?.get(clue.call);
+    if (!isPlainId(id)) return undefined;
+    const { toolUseId, agentType } = metaOf(folder, id);
+    const call = stringOf(toolUseId) ?? clue.call ?? id;
+    const read = () => {
+      const lines = wholeLog(`${folder}/agent-${id}.jsonl`) ?? wholeLog(`${dirname(log)}/agent-${id}.jsonl`);
+      return lines && conversationIn(lines, call, log);
     };
-    return collectSubAgents(clues, find);
+    return { id, call, agent: stringOf(agentType) ?? clue.agent, read };
   };
+}
+
+export function subAgentReader(log: string | undefined): SubAgentReader {
+  return readerOfFiles(log, finderFor);
 }

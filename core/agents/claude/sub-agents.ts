@@ -8,6 +8,8 @@ export function subAgentOfCall(call: string, name: string, input: unknown): SubA
   return {
     call,
     agent: is.object({ subagent_type: is.string() }).safeParse(input).data?.subagent_type ?? "general-purpose",
+    // Older versions. Current ones have a tool of its own for that.
+    ...(is.object({ resume: is.nonEmpty() }).safeParse(input).success && { resumes: true }),
   };
 }
 

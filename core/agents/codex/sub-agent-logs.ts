@@ -1,9 +1,9 @@
 /** A sub-agent is a thread with a rollout of its own. Its parent's items name it by the thread's id. */
 import type { Conversation } from "../../model/conversation";
-import type { SubAgentClue, SubAgentReader } from "../../model/sub-agents";
+import type { SubAgentReader } from "../../model/sub-agents";
 import { countOf, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { newItem } from "../shared/item-builder";
-import { collectSubAgents, type FoundSubAgent, isPlainId, wholeLog } from "../shared/sub-agent-logs";
+import { type Finder, isPlainId, readerOfFiles, wholeLog } from "../shared/sub-agent-logs";
 import { ConversationBuilder } from "./conversation";
 import { filesNamed } from "./rollouts";
 import { parseRow, type Row, textOf } from "./rows";
@@ -30,20 +30,20 @@ function conversationIn(lines: readonly unknown[]): Conversation {
   return builder.conversation;
 }
 
-/** `log` is the main thread's. It has none if it was imported from a pipe or an address. */
-export function subAgentReader(log: string | undefined): SubAgentReader {
-  return (clues) => {
-    if (log === undefined) return [];
-    const files = filesNamed(log, ".jsonl");
-    const find = ({ call: id, agent }: SubAgentClue): FoundSubAgent | undefined => {
-      const file = isPlainId(id) ? files.find((name) => name.endsWith(`-${id}.jsonl`)) : undefined;
-      if (!id || !file) return undefined;
-      const read = () => {
-        const lines = wholeLog(file);
-        return lines && conversationIn(lines);
-      };
-      return { id, call: id, agent, read };
+function finderFor(log: string): Finder {
+  let files: string[] | undefined;
+  return ({ call: id, agent }) => {
+    if (!isPlainId(id)) return undefined;
+    const read = () => {
+      files ??= filesNamed(log, ".jsonl");
+      const file = files.find((name) => name.endsWith(`-${id}.jsonl`));
+      const lines = file === undefined ? undefined : wholeLog(file);
+      return lines && conversationIn(lines);
     };
-    return collectSubAgents(clues, find);
+    return { id, call: id, agent, read };
   };
+}
+
+export function subAgentReader(log: string | undefined): SubAgentReader {
+  return readerOfFiles(log, finderFor);
 }

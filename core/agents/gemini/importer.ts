@@ -12,6 +12,7 @@ import { History } from "./history";
 import { chatsFolder } from "./home";
 import { isPrompt, type Message, type Operation, operationsOf, partsOf, schemas } from "./rows";
 import { geminiHome } from "./settings-files";
+import { subAgentReader } from "./sub-agent-logs";
 
 const SPOKEN_TYPES = new Set<unknown>(["user", "gemini"]);
 const KNOWN_TYPES = new Set([...SPOKEN_TYPES, "info", "warning", "error"]);
@@ -115,14 +116,14 @@ function withFullMessages(operation: Operation, refs: readonly MessageRef[]): Op
   return { ...operation, messages: refs.slice(start - operation.messages.length, start).map(messageOf) };
 }
 
-function turnOf(turn: OutlinedTurn, refs: readonly MessageRef[]): SourceTurn {
+function turnOf(turn: OutlinedTurn, refs: readonly MessageRef[], log: string | undefined): SourceTurn {
   const read = () => {
     const prompt = messageOf(turn.prompt);
     const operations = turn.operations.map((operation) => withFullMessages(operation, refs));
     const history = new History();
     for (const operation of operations) history.apply(operation);
     const last = operations.findLast((operation) => operation.type === "message")?.message;
-    const { conversation } = conversationFrom(operations, history);
+    const conversation = { ...conversationFrom(operations, history).conversation, readSubAgents: subAgentReader(log) };
     const lostAttachments = partsOf(prompt.content).filter(({ fileData }) => fileData).length;
     return [{ conversation, at: prompt.timestamp, endedAt: last?.timestamp, lostAttachments }];
   };
@@ -142,7 +143,7 @@ export const importer: Importer = {
       id: nonEmptyStringOf(header.sessionId) ?? live[0]?.id ?? "",
       title: nonEmptyStringOf(header.summary),
       startedAt: header.startTime,
-      turns: live.map((turn) => turnOf(turn, refs)),
+      turns: live.map((turn) => turnOf(turn, refs, source.path)),
       abandoned: abandoned.map(({ id }) => id),
       rowId: (row) => (isFields(row) ? row.id : undefined),
       subAgent: header.kind === "subagent" ? {} : undefined,

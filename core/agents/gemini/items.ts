@@ -1,6 +1,7 @@
 import * as is from "../../../git/base/schema";
 import type { Item, Usage } from "../../model/transcript";
 import { attachmentsField } from "../shared/attachments";
+import { stringOf } from "../shared/fields";
 import { newItem } from "../shared/item-builder";
 import { detach } from "./attachments";
 import { slim } from "./history";
@@ -29,7 +30,10 @@ function itemOfCall(call: Call): Item {
   const item = { itemId: id, kind: "tool", text, status, tool: { name, input: args }, ...attachmentsOf(result) };
   if (name !== DELEGATING_TOOL) return item;
   const agent = is.object({ agent_name: is.string() }).safeParse(args).data?.agent_name;
-  return { ...item, subAgent: { call: id, agent, state: status, result: text || undefined } };
+  return {
+    ...item,
+    subAgent: { call: id, nativeId: stringOf(call.agentId), agent, state: status, result: text || undefined },
+  };
 }
 
 export function isCancellation({ type, content }: Message): boolean {

@@ -5,6 +5,7 @@ import { startOfLog } from "../shared/log-lines";
 import { conversationFrom, endingOf } from "./conversation";
 import { History } from "./history";
 import { isPrompt, type Message, readOperations } from "./rows";
+import { subAgentReader } from "./sub-agent-logs";
 
 const TAIL_BYTES = 256 << 10;
 
@@ -34,7 +35,7 @@ export function readLog(log: string, { from, withHistory }: LogRange): Conversat
     history.apply(operation);
   }
   const { conversation, lastReply = end.message } = conversationFrom(operations, history, end.message);
-  return { ...conversation, cursor: { ...end, message: lastReply }, dropped };
+  return { ...conversation, readSubAgents: subAgentReader(log), cursor: { ...end, message: lastReply }, dropped };
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {

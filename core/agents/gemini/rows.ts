@@ -18,6 +18,7 @@ function buildSchemas() {
     args: is.optional(is.unknown()),
     status: text,
     result: content,
+    agentId: is.optional(is.unknown()),
     resultDisplay: is.optional(is.unknown()),
   });
   const Message = is.looseObject({

@@ -15,6 +15,8 @@ function subAgentOf(call: string, { input, metadata, output }: NonNullable<Part[
   const isRunning = metadata?.background === true;
   return {
     call,
+    nativeId: is.string().safeParse(metadata?.sessionId).data,
+    resumes: (input?.task_id !== undefined && input.task_id === metadata?.sessionId) || undefined,
     agent: is.string().safeParse(input?.subagent_type).data,
     model: is.object({ modelID: is.string() }).safeParse(metadata?.model).data?.modelID,
     state: isRunning ? "running" : status,

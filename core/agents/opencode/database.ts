@@ -21,6 +21,11 @@ const MESSAGES = `
     'parts', json((select json_group_array(json_set(part.data, '$.id', part.id)) from part
       where message_id = message.id))
   ) as json from message where session_id = ?`;
+/** The sessions of its sub-agents, at any depth. `opencode export` leaves them out. */
+const CHILDREN = `
+  with recursive family(id) as (
+    select id from session where parent_id = ? union select session.id from session join family on parent_id = family.id
+  ) select id from family`;
 const SESSIONS = "select id, directory, time_updated as modifiedAt from session where parent_id is null";
 
 function* query<Row>(file: string, sql: string, ...values: string[]): Generator<Row> {
@@ -39,13 +44,25 @@ function* query<Row>(file: string, sql: string, ...values: string[]): Generator<
 
 const nameOf = (id: string) => `opencode:${id}`;
 
-function* exported(file: string, id: string): Generator<string> {
-  const [info] = query<{ json: string }>(file, INFO, id);
-  yield `{"info":${info?.json ?? "null"},"messages":[`;
+function* messagesOf(file: string, id: string): Generator<string> {
+  yield '"messages":[';
   let separator = "";
   for (const { json } of query<{ json: string }>(file, MESSAGES, id)) {
     yield separator + json;
     separator = ",";
+  }
+  yield "]";
+}
+
+function* exported(file: string, id: string): Generator<string> {
+  const [info] = query<{ json: string }>(file, INFO, id);
+  yield `{"info":${info?.json ?? "null"},`;
+  yield* messagesOf(file, id);
+  yield ',"children":[';
+  for (const [position, child] of query<{ id: string }>(file, CHILDREN, id).toArray().entries()) {
+    yield `${position > 0 ? "," : ""}{"id":${JSON.stringify(child.id)},`;
+    yield* messagesOf(file, child.id);
+    yield "}";
   }
   yield "]}";
 }

@@ -1,12 +1,14 @@
 import { compareText } from "../../../git/base/paths";
 import * as is from "../../../git/base/schema";
 import { isFields } from "../../../git/base/schema";
+import type { SubAgentReader } from "../../model/sub-agents";
 import { entriesOf, frameOf } from "../shared/logs/document";
 import type { Importer, SourceTurn } from "../shared/logs/importer";
 import { timeOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
+import { childrenSchema, subAgentsIn } from "./sub-agents";
 
 const CONVERSATION_PARTS = new Set(["text", "reasoning", "tool", "file", "subtask", "compaction"]);
 
@@ -24,7 +26,7 @@ function frameSchema() {
   const text = is.nullish(is.string());
   const revert = is.nullish(is.object({ messageID: text }));
   const info = is.object({ id: is.string(), title: text, directory: text, time: is.optional(is.unknown()), revert });
-  return is.object({ info, messages: is.array(is.unknown()) });
+  return is.object({ info, messages: is.array(is.unknown()), children: childrenSchema() });
 }
 
 const timeIn = (time: unknown, moment: "created" | "completed") => (isFields(time) ? time[moment] : undefined);
@@ -57,14 +59,14 @@ function isPrompt({ info, parts }: Message): boolean {
   return info.role === "user" && (typedText(parts, false) !== "" || parts.some(({ type }) => type === "file"));
 }
 
-function turnOf(prompt: MessageRef, refs: readonly MessageRef[]): SourceTurn {
+function turnOf(prompt: MessageRef, refs: readonly MessageRef[], readSubAgents: SubAgentReader): SourceTurn {
   const isLinked = ({ type, url }: Part) => type === "file" && !url?.startsWith("data:");
   const read = () => {
     const messages = refs.map(({ reread }) => reread());
     for (const { parts } of messages) parts.sort((a, b) => compareText(a.id, b.id));
     const stretch = {
       // An export does not say how opencode was started, but only `opencode run` quotes a whole prompt.
-      conversation: conversationFrom(messages, { isHeadless: true }),
+      conversation: { ...conversationFrom(messages, { isHeadless: true }), readSubAgents },
       at: timeIn(messages[refs.indexOf(prompt)]?.info.time, "created"),
       endedAt: timeIn(messages.at(-1)?.info.time, "completed"),
       lostAttachments: messages.flatMap(({ parts }) => parts.filter(isLinked)).length,
@@ -79,7 +81,8 @@ export const importer: Importer = {
   recognises: ({ info, messages }) => isFields(info) && messages !== undefined,
 
   read(source) {
-    const { info } = frameOf(source, frameSchema());
+    const { info, children = [] } = frameOf(source, frameSchema());
+    const readSubAgents: SubAgentReader = (clues) => subAgentsIn(children, clues);
     const listed = listedIn(source);
     const messages = inOrder(listed);
     // The messages that opencode's own undo (its "revert") has taken back stay in the session until the next prompt.
@@ -92,7 +95,7 @@ export const importer: Importer = {
       directory: info.directory ?? undefined,
       startedAt: timeIn(info.time, "created"),
       turns: starts.map(({ message, index }, position) =>
-        turnOf(message, messages.slice(position === 0 ? 0 : index, starts[position + 1]?.index)),
+        turnOf(message, messages.slice(position === 0 ? 0 : index, starts[position + 1]?.index), readSubAgents),
       ),
       abandoned: reverted.flatMap(({ id, isPrompt }) => (isPrompt ? [id] : [])),
       forgetsAbandoned: true,

@@ -15,7 +15,7 @@ export const setup = extensionSetup({
     entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
     defaults: { $schema: "https://opencode.ai/config.json" },
   }),
-  released: ["9c9627d8e678872c", "b6b46c12083f415b", "1574fb91ce14e651"],
+  released: ["9c9627d8e678872c", "b6b46c12083f415b", "1574fb91ce14e651", "cc4d5244cc04313b", "fc5b36525b924bd9"],
   usersPath: (env) => [`${configHome(env)}/opencode`, "plugins/mendcode.js"],
   textFor: (program, isUsers) =>
     template

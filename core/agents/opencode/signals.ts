@@ -7,6 +7,7 @@ import { checkPayload } from "../shared/payload";
 import { filesWrittenBy } from "../shared/written-files";
 import { conversationFrom } from "./conversation";
 import { schemas, stemOf, typedText } from "./messages";
+import { childrenSchema, subAgentsIn } from "./sub-agents";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
 export const READING_TOOLS: readonly string[] = [
@@ -51,6 +52,7 @@ function payloadSchema() {
     question: is.optional(Question),
     messages: is.optional(is.array(message)),
     history: is.optional(is.array(message)),
+    children: childrenSchema(),
     error: is.optional(error),
     working: ids,
     removed: ids,
@@ -91,6 +93,9 @@ export function parseSignal(value: unknown): Signal | undefined {
     case "idle":
     case "exit": {
       const conversation = conversationFrom(messages, { ...payload, isHeadless });
+      const { children = [] } = payload;
+      const clues = children.flatMap(({ id, call, agent }) => (call ? [{ nativeId: id, call, agent }] : []));
+      if (clues.length > 0) conversation.wholeSubAgents = subAgentsIn(children, clues);
       if (event === "exit") return { ...common, type: "exit", conversation };
       const outcome = conversation.outcome ?? "completed";
       return { ...common, type: "stop", outcome, conversation, stillWorking: payload.working };

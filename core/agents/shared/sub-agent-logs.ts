@@ -1,6 +1,6 @@
 /** What the agents that give each sub-agent a log of its own have in common. */
 import type { Conversation } from "../../model/conversation";
-import { cluesIn, type SubAgentClue } from "../../model/sub-agents";
+import { cluesIn, type SubAgentClue, type SubAgentReader } from "../../model/sub-agents";
 import type { SubAgentLog } from "../../model/transcript";
 import { readLogLines, startOfLog } from "./log-lines";
 
@@ -9,6 +9,8 @@ export interface FoundSubAgent extends Pick<SubAgentLog, "id" | "call" | "agent"
   /** Undefined if its log is gone. */
   read(): Conversation | undefined;
 }
+
+export type Finder = (clue: SubAgentClue) => FoundSubAgent | undefined;
 
 /** Whether an id from a log can stand in a file's name without leading to another folder. */
 export function isPlainId(id: string | undefined): id is string {
@@ -30,10 +32,7 @@ export function wholeLog(file: string): unknown[] | undefined {
 }
 
 /** Each log comes once, and before those of the sub-agents that it started. */
-export function collectSubAgents(
-  clues: readonly SubAgentClue[],
-  find: (clue: SubAgentClue) => FoundSubAgent | undefined,
-): SubAgentLog[] {
+export function collectSubAgents(clues: readonly SubAgentClue[], find: Finder): SubAgentLog[] {
   const logs = new Map<string, SubAgentLog>();
   const waiting = clues.map((clue): { clue: SubAgentClue; parent?: string } => ({ clue }));
   for (const { clue, parent } of waiting) {
@@ -47,4 +46,9 @@ export function collectSubAgents(
     for (const inner of cluesIn(items)) waiting.push({ clue: inner, parent: id });
   }
   return [...logs.values()];
+}
+
+/** `log` is the main conversation's, which has no path if it was imported from a pipe or an address. */
+export function readerOfFiles(log: string | undefined, finderFor: (log: string) => Finder): SubAgentReader {
+  return (clues) => (log === undefined ? [] : collectSubAgents(clues, finderFor(log)));
 }
