@@ -1,6 +1,5 @@
 /** The edits in a fork's worktree since its newest turn. No merge brings them, and no history holds them. */
 import type { Location } from "../../git/base/location";
-import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { type Change, compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
@@ -10,16 +9,15 @@ import type { RunningTurns } from "../record/running-turns";
 import { forkOfWorktree } from "../store/fork-worktree";
 import type { Journal } from "../store/journal";
 import { currentSessionId, sessionHome } from "../store/local";
+import { locationOfHome } from "../store/sessions";
 import { type Workspace, workspaceAt } from "../store/workspace";
-import { hasIdentity } from "../store/worktree-identity";
 import { newestCommit } from "./merge-parties";
 
 /** The worktree in which the session lives, if `fork` or `fanout` made it. */
 export function forkWorktreeOf(repository: Repository, session: string): Location | undefined {
   const home = sessionHome.read(repository, session);
-  const location = home && repositoryAt(home.directory);
-  const isOurs = location?.commonDir === repository.location.commonDir && hasIdentity(location, home?.identity);
-  return isOurs && forkOfWorktree(location) ? location : undefined;
+  const location = home && locationOfHome(repository, home);
+  return location && forkOfWorktree(location) ? location : undefined;
 }
 
 export function changesSinceRecorded(runningTurns: RunningTurns, journal: Journal, now: SnapshotView): Change[] {

@@ -28,7 +28,13 @@ function locate({ env }: Host, signal: Signal, directory: string | undefined): L
  * The payload's `cwd` decides. But an agent's shell wanders, into a submodule or out of the project: a session that
  * is recorded where the agent started stays there, unless a prompt arrives in another worktree of that repository.
  */
-async function choose(host: Host, agent: string, signal: Signal, here?: Location, origin?: Location) {
+async function choose(
+  host: Host,
+  agent: string,
+  signal: Signal,
+  here?: Location,
+  origin?: Location,
+): Promise<Workspace | undefined> {
   const isBound = (workspace: Workspace) => knowsConversation(workspace, agent, signal.nativeId);
   const workspace = here && (await workspaceAt(host, here));
   if (origin && origin.root !== here?.root && !(workspace && isBound(workspace))) {

@@ -89,13 +89,21 @@ export function findSessionId(repository: Repository, name: string | undefined):
   throw new UserError("not_found", `No session is called "${name}".`, "Run `mendcode sessions` to list them.");
 }
 
+/** The worktree of this repository that was noted as a home, unless it is gone or another has taken its folder. */
+export function locationOfHome(
+  repository: Repository,
+  home: NonNullable<ReturnType<typeof sessionHome.read>>,
+): Location | undefined {
+  const location = repositoryAt(home.directory);
+  const isOurs = location?.commonDir === repository.location.commonDir && hasIdentity(location, home.identity);
+  return isOurs ? location : undefined;
+}
+
 /** The other worktree in which a session was last recorded, while that still exists. */
 export function locationElsewhere(repository: Repository, id: string): Location | undefined {
   const home = sessionHome.read(repository, id);
   if (!home || home.worktree === repository.worktreeKey) return undefined;
-  const location = repositoryAt(home.directory);
-  const isOurs = location?.commonDir === repository.location.commonDir && hasIdentity(location, home.identity);
-  return isOurs ? location : undefined;
+  return locationOfHome(repository, home);
 }
 
 export function homeElsewhere(repository: Repository, id: string): string | undefined {
