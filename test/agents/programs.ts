@@ -8,6 +8,9 @@ export const PROGRAMS = {
   opencode: { name: "opencode-ai", version: "1.19.5" },
   gemini: { name: "@google/gemini-cli", version: "0.72.0" },
   copilot: { name: "@github/copilot", version: "1.0.102" },
+  qwen: { name: "@qwen-code/qwen-code", version: "0.24.4" },
+  cline: { name: "cline", version: "3.0.76" },
+  kilo: { name: "@kilocode/cli", version: "7.7.7" },
 } as const;
 
 export const INSTALL_FOLDER = resolve(import.meta.dir, "../../.agents");

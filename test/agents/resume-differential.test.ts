@@ -10,11 +10,14 @@ const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8B
 /** Enough that a summary is shorter, and that an agent which keeps the newest messages whole has older ones. */
 const LONG_TEXT = Array.from({ length: 2000 }, (_, at) => Bun.hash(String(at))).join(" ");
 
+/** Without the pause, an agent may see the command end before it has read all of the output. */
+const LARGE_RESULT = "seq 100001 130000; sleep 0.3";
+
 /** A turn with a mentioned file, an image, reasoning, and a result that is too large for any agent to send whole. */
 async function richTurn({ rig: { repo }, ask, think, shell, say }: Driver, ready?): Promise<void> {
   repo.write({ "spec.md": "Beans need poles.\n", "leaf.png": Buffer.from(PICTURE, "base64") });
   const steps = [
-    [...think("Count first."), ...shell("seq 100001 130000")],
+    [...think("Count first."), ...shell(LARGE_RESULT)],
     [...think("That will do."), ...say("Followed.")],
   ];
   await ask(ready, "Follow the plan", steps, ["spec.md", "leaf.png"]);
@@ -46,7 +49,8 @@ describe.each(Object.entries(RESUMERS))("%s", (_, { start, pastesFiles, reasonin
     await richTurn(driver);
     const own = await probe(driver, false);
     expect(own.join()).toMatch(/"(?:data:)?image\/(?:png|jpeg)/);
-    expect(own.join()).toMatch(/100002|129999/);
+    // Each agent keeps another excerpt.
+    expect(own.join()).toMatch(/1\d{5}\\n1\d{5}/);
     expect(own.join()).toMatch(reasoning);
     expect(own.join().includes("Beans need poles.")).toBe(pastesFiles);
     expectSame(await probe(driver, true), own, mayMove);

@@ -13,7 +13,7 @@ import * as opencode from "./opencode";
 import * as pi from "./pi";
 import { type PROGRAMS, programPath } from "./programs";
 
-export type AgentName = Exclude<keyof typeof PROGRAMS, "copilot">;
+export type AgentName = Exclude<keyof typeof PROGRAMS, "copilot" | "qwen" | "cline" | "kilo">;
 export const AGENTS: AgentName[] = ["claude", "codex", "pi", "opencode", "gemini"];
 
 /** The model's reply, or the command that it runs. */
