@@ -3,8 +3,12 @@
  * Also fails if a file outside git/platform/ depends on the operating system. docs/architecture.md says what each
  * layer is for.
  */
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { posix, resolve } from "node:path";
+
+const AGENT_FOLDERS = readdirSync(resolve(import.meta.dir, "../core/agents"), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && entry.name !== "shared")
+  .map(({ name }) => `core/agents/${name}`);
 
 /**
  * Lowest first. A file belongs to the longest entry that its path starts with, and may import from its own entry and
@@ -27,14 +31,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["core/model", "core/config"],
   ["core/store"],
   ["core/agents/shared"],
-  [
-    "core/agents/claude",
-    "core/agents/codex",
-    "core/agents/gemini",
-    "core/agents/opencode",
-    "core/agents/pi",
-    "core/agents/guests",
-  ],
+  AGENT_FOLDERS,
   ["core/agents/registry.ts"],
   ["core/changes"],
   ["core/index", "core/context"],

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { ADAPTERS } from "../../core/agents/registry";
 import type { Importer } from "../../core/agents/shared/logs/importer";
 import { Source } from "../../core/agents/shared/logs/source";
 import { UserError } from "../../core/base/errors";
@@ -38,7 +39,7 @@ function remarkOnFailures(ui: Ui, failures: readonly Failure[]): void {
 export default command({
   usage: "[FILE | URL | --latest | --all | --list] [--deleted] [--from AGENT]",
   details:
-    "Reads what `mendcode export` and `opencode export` write, and the logs of Claude Code, Codex, pi and Gemini CLI.\n" +
+    `Reads what \`mendcode export\` writes, and the logs or exports of ${ADAPTERS.map(({ title }) => title).join(", ")}.\n` +
     "Importing a log again adds only its new turns. Imported turns can be searched and resumed, but have no files.",
   maxArgs: 1,
   options: {

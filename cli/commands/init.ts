@@ -1,5 +1,5 @@
-import { ADAPTERS, isOnPath, requireAdapter } from "../../core/agents/registry";
-import type { AgentAdapter } from "../../core/agents/shared/adapter";
+import { AGENTS, isOnPath, requireAgent } from "../../core/agents/registry";
+import type { RecordedAgent } from "../../core/agents/shared/adapter";
 import { UserError } from "../../core/base/errors";
 import { queryProtection } from "../../core/query/protection";
 import { locked, openWorkspace } from "../../core/record/lock";
@@ -27,18 +27,18 @@ const REFS_HINT =
   "`mendcode init --private` keeps them apart.";
 
 /** The named agents, or those on PATH. If none is on PATH, as when an alias or an editor starts it, the first agent. */
-function chosenAdapters(host: Host, names: string[] | undefined, isRemoving: boolean): AgentAdapter[] {
+function chosenAgents(host: Host, names: string[] | undefined, isRemoving: boolean): RecordedAgent[] {
   if (names !== undefined)
     return [
       ...new Set(
         names
           .join()
           .split(",")
-          .map((name) => requireAdapter(name.trim())),
+          .map((name) => requireAgent(name.trim())),
       ),
     ];
-  const found = ADAPTERS.filter((adapter) => isRemoving || isOnPath(adapter, host.env));
-  return found.length > 0 ? found : ADAPTERS.slice(0, 1);
+  const found = AGENTS.filter((adapter) => isRemoving || isOnPath(adapter, host.env));
+  return found.length > 0 ? found : AGENTS.slice(0, 1);
 }
 
 async function confirmPlan(ui: Ui, lines: readonly string[], isConfirmed: boolean | undefined): Promise<void> {
@@ -68,7 +68,7 @@ function privateLines({ historyDir, moved, notes }: MadePrivate): string[] {
 
 async function removeHooks(host: Host, ui: Ui, names: string[] | undefined): Promise<undefined> {
   const workspace = await openWorkspace(host);
-  const adapters = chosenAdapters(host, names, true);
+  const adapters = chosenAgents(host, names, true);
   const agents = await setUpAgents(workspace, adapters, "remove");
   const turnedOff = await turnOffHere(workspace, adapters, names === undefined);
   const lines = [...removalLines(agents, workspace.repository.root), ...turnedOffLines(turnedOff)];
@@ -81,7 +81,7 @@ async function setUpEverywhere(
   ui: Ui,
   flags: { agent?: string[]; remove?: true; yes?: true; "dry-run"?: true },
 ): Promise<undefined> {
-  const adapters = chosenAdapters(host, flags.agent, flags.remove ?? false);
+  const adapters = chosenAgents(host, flags.agent, flags.remove ?? false);
   if (flags.remove) {
     const agents = await setUpGlobally(host, adapters, "remove");
     const lines = removalLines(agents);
@@ -129,9 +129,9 @@ async function leave(host: Host, ui: Ui, flags: { yes?: true; "dry-run"?: true }
   }
   // A packing that started in the background would make its folder again.
   const workspace = where ? await openWorkspace({ ...host, afterWriting: undefined }) : undefined;
-  const agents = workspace ? await setUpAgents(workspace, ADAPTERS, "remove") : [];
+  const agents = workspace ? await setUpAgents(workspace, AGENTS, "remove") : [];
   const here = workspace ?? (discover(host.cwd, host.env) && (await previewWorkspace(host)));
-  const turnedOff = here ? await turnOffHere(here, ADAPTERS, true) : [];
+  const turnedOff = here ? await turnOffHere(here, AGENTS, true) : [];
   const left = [...found.left, ...deleteHistory(host, places)];
   ui.result({ agents, deleted: { ...found, left }, turnedOff: turnedOff.length > 0 ? turnedOff : undefined }, () => [
     ...removalLines(agents, workspace?.repository.root ?? host.cwd),
@@ -170,7 +170,7 @@ export default command({
     agent: {
       value: "NAMES",
       repeats: true,
-      help: `Agents to set up, separated by commas: ${ADAPTERS.map(({ name }) => name).join(", ")}`,
+      help: `Agents to set up, separated by commas: ${AGENTS.map(({ name }) => name).join(", ")}`,
     },
     global: { help: "Record every repository, through the agents' user-level settings" },
     mcp: { help: "Also register the MCP server, with which agents recall their history" },
@@ -211,7 +211,7 @@ export default command({
     if (flags.remove) return flags["delete-history"] ? leave(host, ui, flags) : removeHooks(host, ui, flags.agent);
     const preview = await previewWorkspace(host);
     if (preview.problem) throw preview.problem;
-    const adapters = chosenAdapters(host, flags.agent, false);
+    const adapters = chosenAgents(host, flags.agent, false);
     const { root, location } = preview.repository;
     const plan = await setupPlanJson(preview, adapters, flags.mcp ?? false);
     const lines = [

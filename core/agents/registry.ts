@@ -10,17 +10,20 @@ import { cursor } from "./guests/cursor";
 import { vscode } from "./guests/vscode";
 import { opencode } from "./opencode/adapter";
 import { pi } from "./pi/adapter";
-import type { AgentAdapter, Guest, Recorder } from "./shared/adapter";
+import type { AgentAdapter, Guest, RecordedAgent, Recorder } from "./shared/adapter";
 import { hooksInForce } from "./shared/user-level";
 
 /** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
-export const ADAPTERS: readonly AgentAdapter[] = [claude, codex, pi, opencode, gemini];
+export const AGENTS: readonly RecordedAgent[] = [claude, codex, pi, opencode, gemini];
+
+/** Those whose conversations can be imported and resumed. */
+export const ADAPTERS: readonly AgentAdapter[] = AGENTS.filter((agent): agent is AgentAdapter => "launcher" in agent);
 
 /** The agents that run Claude Code's hooks. Those that a payload shows come before one that a variable does. */
 const GUESTS: readonly Guest[] = [cursor, vscode, copilot];
 
 /** Who has called the hook that was installed for `adapter`. Undefined for a program that mendcode cannot record. */
-export function callerOf(adapter: AgentAdapter, payload: unknown, env: Environment): Recorder | undefined {
+export function callerOf(adapter: RecordedAgent, payload: unknown, env: Environment): Recorder | undefined {
   if (!adapter.isOwnPayload || !isFields(payload) || adapter.isOwnPayload(payload, env)) return adapter;
   const guest = GUESTS.find(({ recognises }) => recognises(payload, env));
   if (guest) return guest;
@@ -30,7 +33,7 @@ export function callerOf(adapter: AgentAdapter, payload: unknown, env: Environme
 }
 
 export function requireRecorder(name: string): Recorder {
-  return GUESTS.find((guest) => guest.name === name) ?? requireAdapter(name);
+  return GUESTS.find((guest) => guest.name === name) ?? requireAgent(name);
 }
 
 export function findAdapter(name: string): AgentAdapter | undefined {
@@ -47,17 +50,38 @@ export async function defaultAdapter(workspace: Workspace): Promise<AgentAdapter
   );
 }
 
-export function requireAdapter(name: string): AgentAdapter {
-  const adapter = findAdapter(name);
-  if (adapter) return adapter;
-  throw new UserError(
+function noAdapter(name: string, known: readonly RecordedAgent[]): UserError {
+  return new UserError(
     "invalid_input",
     `mendcode has no adapter for "${name}".`,
-    `Choose from: ${ADAPTERS.map((known) => known.name).join(", ")}. ` +
+    `Choose from: ${known.map((agent) => agent.name).join(", ")}. ` +
       `Any other tool can be recorded with \`mendcode run\` or \`mendcode turn\`.`,
   );
 }
 
-export function isOnPath({ program }: AgentAdapter, env: Environment): boolean {
+export function requireAgent(name: string): RecordedAgent {
+  const agent = AGENTS.find((known) => known.name === name);
+  if (agent) return agent;
+  throw noAdapter(name, AGENTS);
+}
+
+export function requireAdapter(name: string): AgentAdapter {
+  const adapter = findAdapter(name);
+  if (adapter) return adapter;
+  const title = AGENTS.find((agent) => agent.name === name)?.title;
+  if (title === undefined) throw noAdapter(name, ADAPTERS);
+  throw new UserError(
+    "invalid_input",
+    `mendcode records ${title}, but cannot open a conversation in it.`,
+    `Choose from: ${ADAPTERS.map((known) => known.name).join(", ")}.`,
+  );
+}
+
+export function isOnPath({ program }: RecordedAgent, env: Environment): boolean {
   return Bun.which(program, { PATH: env.PATH ?? "" }) !== null;
+}
+
+/** The paths that the agents keep for themselves, from the worktree's root. */
+export function agentsState(): string[] {
+  return AGENTS.flatMap(({ projectFiles }) => projectFiles.ownState ?? []);
 }

@@ -2,7 +2,7 @@
 import type { ObjectStore } from "../../git/objects/store";
 import { type Change, isContent, knownChanges, type Skipped } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";
-import { ADAPTERS } from "../agents/registry";
+import { agentsState } from "../agents/registry";
 import type { Mark } from "../model/authorship";
 import type { Step } from "../store/steps";
 import type { SpanSteps } from "./steps";
@@ -28,7 +28,7 @@ export interface Attribution {
 const NOTHING: Attribution = { changes: [], unrecorded: [], vanished: [] };
 
 function isAgentsState(path: string): boolean {
-  return ADAPTERS.some(({ projectFiles }) => projectFiles.ownState?.includes(path));
+  return agentsState().includes(path);
 }
 
 /**

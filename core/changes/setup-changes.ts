@@ -7,7 +7,7 @@ import { isWithin } from "../../git/base/paths";
 import type { ObjectStore } from "../../git/objects/store";
 import { type Change, isContent, touchesContent } from "../../git/snapshot/compare";
 import type { SnapshotEntry } from "../../git/snapshot/view";
-import { ADAPTERS } from "../agents/registry";
+import { AGENTS } from "../agents/registry";
 import { isOurServer } from "../agents/shared/mcp-entry";
 
 const OUR_HOOK = /^test -x .* \|\| exit 0; exec .* hook \w+/;
@@ -43,7 +43,7 @@ function settingsIn(objects: ObjectStore, path: string, entry: SnapshotEntry | u
  */
 export function isSetupChange(objects: ObjectStore, change: Change): boolean {
   const { path, from, to } = change;
-  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles);
+  const agents = AGENTS.map(({ projectFiles }) => projectFiles);
   if (!touchesContent(change)) return agents.some(({ folder }) => isWithin(path, folder));
   if (!agents.some(({ sharedSettings }) => sharedSettings?.test(path))) return false;
   const before = settingsIn(objects, path, from);

@@ -7,7 +7,7 @@ import type { CopyPolicy } from "../../git/copy/selection";
 import type { Entry } from "../../git/copy/survey";
 import type { EntryKind } from "../../git/snapshot/policy";
 import { CaptureRules } from "../../git/snapshot/would-capture";
-import { ADAPTERS } from "../agents/registry";
+import { agentsState } from "../agents/registry";
 import type { Shell } from "../base/shell";
 import { snapshotPolicy } from "../config/load";
 import { CREDENTIAL_FILES, IGNORED_SECRET_FILES } from "../secrets/credential-files";
@@ -21,11 +21,6 @@ import type { CheckoutPlan, CopyChoice } from "./plan";
 const OTHER_AGENTS_STATE = [".aider.*.history*", ".aider.input.history", ".aider.tags.cache*", ".specstory/"];
 
 const NO_COPIES: Copies = { paths: [], bytes: 0, areCloned: false, left: [] };
-
-/** The paths that the agents keep for themselves, from the worktree's root. */
-export function agentsState(): string[] {
-  return ADAPTERS.flatMap(({ projectFiles }) => projectFiles.ownState ?? []);
-}
 
 /** The files in which `init` has put our hooks, from the worktree's root. */
 export async function hookFilesOf(workspace: Workspace): Promise<Set<string>> {

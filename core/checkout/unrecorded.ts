@@ -13,9 +13,9 @@ import { isLog } from "../../git/protect/rules";
 import { repositoryAt } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import type { SnapshotView } from "../../git/snapshot/view";
+import { agentsState } from "../agents/registry";
 import { isCredentialFile } from "../secrets/credential-files";
 import { forkOfWorktree, providedFiles } from "../store/fork-worktree";
-import { agentsState } from "./ignored-files";
 
 /** An uncaptured file that is more than a copy of one that still exists. */
 export interface Unrecorded {

@@ -16,7 +16,7 @@ import {
 import { errno } from "../../git/base/errors";
 import { shortHash } from "../../git/base/short-hash";
 import { discover } from "../../git/repository/discovery";
-import type { AgentAdapter, Signal } from "../agents/shared/adapter";
+import type { RecordedAgent, Signal } from "../agents/shared/adapter";
 import { unlessUserError } from "../base/errors";
 import type { Host, Workspace } from "../store/workspace";
 
@@ -27,13 +27,13 @@ function holdsHooks(file: string | undefined, agent: string): boolean {
   return file !== undefined && readIfReadable(file)?.includes(` hook ${agent}`) === true;
 }
 
-function hasTwin({ repository, host }: Workspace, { name, hookFiles }: AgentAdapter, isGlobal: boolean): boolean {
+function hasTwin({ repository, host }: Workspace, { name, hookFiles }: RecordedAgent, isGlobal: boolean): boolean {
   const file = isGlobal ? hookFiles?.project(repository.location) : unlessUserError(() => hookFiles?.user(host.env));
   return holdsHooks(file, name);
 }
 
 /** Whether the project has hooks of its own, which record even where the user's do not. */
-export function hasOwnHooks({ env }: Host, { name, hookFiles }: AgentAdapter, { cwd, startedIn }: Signal): boolean {
+export function hasOwnHooks({ env }: Host, { name, hookFiles }: RecordedAgent, { cwd, startedIn }: Signal): boolean {
   const location = discover(startedIn ?? cwd, env);
   return holdsHooks(location && hookFiles?.project(location), name);
 }
@@ -46,7 +46,7 @@ function removeStaleClaims(folder: string): void {
 /** Whether the other level's hook has this event in hand. */
 export function isTakenByTwin(
   workspace: Workspace,
-  adapter: AgentAdapter,
+  adapter: RecordedAgent,
   isGlobal: boolean,
   payload: string,
 ): boolean {

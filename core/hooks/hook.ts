@@ -1,6 +1,6 @@
 import { parseShallow } from "../../git/base/nesting";
 import { discover } from "../../git/repository/discovery";
-import { callerOf, requireAdapter } from "../agents/registry";
+import { callerOf, requireAgent } from "../agents/registry";
 import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { messageOf } from "../base/errors";
 import { logFault, strayFaultsFolder } from "../base/faults";
@@ -68,7 +68,7 @@ async function recordAndAnswer(
 export async function handleHook(host: Host, call: HookCall): Promise<void> {
   let workspace: Workspace | undefined;
   try {
-    const installed = requireAdapter(call.agent);
+    const installed = requireAgent(call.agent);
     const text = call.readPayload();
     const payload = parsePayload(text);
     const adapter = callerOf(installed, payload, host.env);

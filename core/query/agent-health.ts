@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
 import { Repository } from "../../git/repository/repository";
-import { ADAPTERS, isOnPath } from "../agents/registry";
+import { AGENTS, isOnPath } from "../agents/registry";
 import { type HooksInForce, hooksInForce, whyLeftAlone } from "../agents/shared/user-level";
 import { userErrorOrThrow } from "../base/errors";
 import type { Workspace } from "../store/workspace";
@@ -27,7 +27,7 @@ function hookProblem(program: string, isComplete: boolean, PATH: string | undefi
 /** Whether each agent's hooks are in place and lead to a program that exists. */
 export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
   return Promise.all(
-    ADAPTERS.map(async (adapter): Promise<AgentHealth> => {
+    AGENTS.map(async (adapter): Promise<AgentHealth> => {
       const { name: agent, title, setup } = adapter;
       const isInstalled = isOnPath(adapter, workspace.host.env);
       try {

@@ -3,7 +3,7 @@
 import { isWithin, lineage } from "../../git/base/paths";
 import { type Gap, Inventory } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
-import { ADAPTERS } from "../agents/registry";
+import { AGENTS } from "../agents/registry";
 import { lastChangeOf, type ProtectedRecord, readRecords } from "../store/protected-changes";
 import type { Workspace } from "../store/workspace";
 
@@ -24,7 +24,7 @@ export function queryProtection({ repository, config }: Workspace): ProtectionJs
   const enabled = config.protect.enabled && config.snapshot.enabled;
   const inventory = enabled ? Inventory.read(repository) : undefined;
   if (enabled && !inventory) return undefined;
-  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles.folder);
+  const agents = AGENTS.map(({ projectFiles }) => projectFiles.folder);
   // What `init` wrote is protected too, but is not what the user asks about.
   const items = new Map(
     inventory

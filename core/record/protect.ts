@@ -10,7 +10,7 @@ import { isContent } from "../../git/snapshot/compare";
 import { fingerprint } from "../../git/snapshot/scope";
 import type { Snapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView, sameEntry } from "../../git/snapshot/view";
-import { ADAPTERS } from "../agents/registry";
+import { AGENTS } from "../agents/registry";
 import { userErrorOrThrow } from "../base/errors";
 import { logFault } from "../base/faults";
 import type { Config } from "../config/schema";
@@ -39,7 +39,7 @@ export interface Witness {
 }
 
 export function protectPolicy({ protect, snapshot }: Config): ProtectPolicy {
-  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles);
+  const agents = AGENTS.map(({ projectFiles }) => projectFiles);
   const agentsState = agents.flatMap(({ folder, setUp }) => [
     `**/${folder}/*`,
     ...setUp.map((name) => `!/${folder}/${name}`),

@@ -2,6 +2,7 @@
 
 import { snapshotOf } from "../../git/snapshot/view";
 import { findAdapter } from "../agents/registry";
+import { editRows } from "../agents/shared/reader/editing";
 import { UserError } from "../base/errors";
 import { preview } from "../base/text";
 import { lastCommitOf, type TurnRecord } from "../model/state";
@@ -102,7 +103,7 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
   const before = sessionToRevise(workspace, request.session);
   const expected = request.expectedRevision ?? revisionOf(before);
   const adapter = findAdapter(findTurn(before, request.turn).agent);
-  const openRows = await adapter?.rowOpener();
+  const openRows = await adapter?.rowOpener?.();
   return writeSession(workspace, before.id, (journal, runningTurns, writer) => {
     requireIdle(runningTurns, journal);
     if (revisionOf(journal) !== expected) {
@@ -126,16 +127,17 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
 
     let native = readNativeRows(objects, turn);
     if (native.length > 0) {
-      const calls = old.items.filter(({ kind }) => kind === "tool").map(({ itemId }) => itemId);
-      const open = openRows?.(native, calls);
-      const unmatched = open ? reviseRows(open, old.items, chosen, text) : chosen[0];
-      if (unmatched || !open) {
-        const what = preview(unmatched?.text || (unmatched?.tool?.name ?? ""), 40);
+      const open = openRows?.(native);
+      const missed = open ? reviseRows(open, old.items, chosen, text) : chosen[0];
+      const opened = missed ? { unmatched: missed } : { rows: open?.rows() ?? [] };
+      const edited = adapter?.reader ? editRows(adapter.reader, native, old.items, chosen, text) : opened;
+      if (edited.unmatched) {
+        const what = preview(edited.unmatched.text || (edited.unmatched.tool?.name ?? ""), 40);
         throw inexact(turn, `"${what}" cannot be matched exactly in ${adapter?.title ?? turn.agent}'s own history.`);
       }
       if (old.items[0]?.kind === "user_message" && (transcript.items[0]?.kind ?? "user_message") !== "user_message")
         throw inexact(turn, "An agent cannot resume a reply that has no prompt: reword it, or delete the reply first.");
-      native = open.rows();
+      native = edited.rows;
     }
 
     const base = lastCommitOf(turn);

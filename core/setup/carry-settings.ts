@@ -4,13 +4,13 @@ import { lstatIfPresent, makeFolders, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { compareText, isWithin } from "../../git/base/paths";
-import { ADAPTERS } from "../agents/registry";
+import { AGENTS } from "../agents/registry";
 import { UserError } from "../base/errors";
 import { PROJECT_CONFIG } from "../config/load";
 
 /** Globs of the files in which a project limits what agents may do. */
 function rulePatterns(isMainWorktree: boolean): string[] {
-  const agents = ADAPTERS.map(({ projectFiles }) => projectFiles).sort((a, b) => compareText(a.folder, b.folder));
+  const agents = AGENTS.map(({ projectFiles }) => projectFiles).sort((a, b) => compareText(a.folder, b.folder));
   const inherited = isMainWorktree ? [] : agents.flatMap(({ inheritedRules = [] }) => inheritedRules);
   return [PROJECT_CONFIG, ...agents.flatMap(({ rules }) => rules), ...inherited];
 }

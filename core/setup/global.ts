@@ -1,19 +1,19 @@
 /** Setting agents up in the user's own settings, from where they record every repository. No worktree is touched. */
 import { runGit } from "../../git/base/system-git";
-import type { AgentAdapter } from "../agents/shared/adapter";
+import type { RecordedAgent } from "../agents/shared/adapter";
 import { offKey, whyLeftAlone } from "../agents/shared/user-level";
 import { unlessUserError } from "../base/errors";
 import type { Host, Workspace } from "../store/workspace";
 import type { AgentChange } from "./install";
 import type { SetupPlanJson } from "./json";
 
-function userSetups(adapters: readonly AgentAdapter[]) {
+function userSetups(adapters: readonly RecordedAgent[]) {
   return Promise.all(
     adapters.map(async ({ name: agent, title, setup }) => ({ agent, title, user: (await setup()).user })),
   );
 }
 
-export async function globalPlanJson({ env }: Host, adapters: readonly AgentAdapter[]): Promise<SetupPlanJson> {
+export async function globalPlanJson({ env }: Host, adapters: readonly RecordedAgent[]): Promise<SetupPlanJson> {
   const agents = (await userSetups(adapters)).map(({ agent, title, user }) => ({
     agent,
     title,
@@ -24,7 +24,7 @@ export async function globalPlanJson({ env }: Host, adapters: readonly AgentAdap
 
 export async function setUpGlobally(
   { cwd: directory, env }: Host,
-  adapters: readonly AgentAdapter[],
+  adapters: readonly RecordedAgent[],
   action: "install" | "remove",
 ): Promise<AgentChange[]> {
   const setups = await userSetups(adapters);
@@ -43,7 +43,7 @@ export async function setUpGlobally(
  */
 export async function turnOffHere(
   workspace: Workspace,
-  adapters: readonly AgentAdapter[],
+  adapters: readonly RecordedAgent[],
   areAll: boolean,
 ): Promise<string[]> {
   const { repository, host } = workspace;

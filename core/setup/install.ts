@@ -4,8 +4,8 @@ import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
 import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
-import { ADAPTERS } from "../agents/registry";
-import type { AgentAdapter, AgentSetup, McpSetup, SetupResult } from "../agents/shared/adapter";
+import { AGENTS } from "../agents/registry";
+import type { AgentSetup, McpSetup, RecordedAgent, SetupResult } from "../agents/shared/adapter";
 import { hooksInForce } from "../agents/shared/user-level";
 import { UserError, unlessUserError, userErrorOrThrow } from "../base/errors";
 import { locked } from "../record/lock";
@@ -77,7 +77,7 @@ export function plannedFiles(
 
 export async function setUpAgents(
   workspace: Workspace,
-  adapters: readonly AgentAdapter[],
+  adapters: readonly RecordedAgent[],
   action: Action,
 ): Promise<AgentChange[]> {
   const worktrees = await allWorktrees(workspace);
@@ -119,7 +119,7 @@ function filesOf(setup: AgentSetup, workspace: Workspace, mcp: McpSetup | undefi
  * an agent's settings go, so a link out of the worktree is refused. Only `init`, which lists the files that it writes,
  * follows one.
  */
-function installUnasked(workspace: Workspace, { name }: AgentAdapter, setup: AgentSetup, mcp?: McpSetup): SetupResult {
+function installUnasked(workspace: Workspace, { name }: RecordedAgent, setup: AgentSetup, mcp?: McpSetup): SetupResult {
   const { root } = workspace.repository;
   const isLedOut = (file: string) => isWithin(file, root) && !isWithin(resolveLinks(file), resolveLinks(root));
   const outside = filesOf(setup, workspace, mcp).find(isLedOut);
@@ -140,7 +140,7 @@ function installUnasked(workspace: Workspace, { name }: AgentAdapter, setup: Age
  * Installs any missing hooks of an agent that we are about to start, whose turns would otherwise not be recorded.
  * Returns notes for the user.
  */
-export async function ensureInstalled(workspace: Workspace, adapter: AgentAdapter): Promise<string[]> {
+export async function ensureInstalled(workspace: Workspace, adapter: RecordedAgent): Promise<string[]> {
   const setup = await adapter.setup();
   const found = await hooksInForce(adapter, workspace);
   const added = found?.isComplete ? undefined : installUnasked(workspace, adapter, setup);
@@ -157,7 +157,7 @@ export async function carrySetup(from: Workspace, directory: string): Promise<st
   if (!location) return [];
   const to = await workspaceAt(from.host, location);
   const notes: string[] = [];
-  for (const adapter of ADAPTERS) {
+  for (const adapter of AGENTS) {
     const setup = await adapter.setup();
     try {
       if (setup.inspect(from)) installUnasked(to, adapter, setup, hasServer(setup, from) ? setup.mcp : undefined);
@@ -171,7 +171,7 @@ export async function carrySetup(from: Workspace, directory: string): Promise<st
 
 /** The files that `init` has written for this worktree. */
 export async function setupFiles(workspace: Workspace): Promise<Set<string>> {
-  const setups = await Promise.all(ADAPTERS.map(({ setup }) => setup()));
+  const setups = await Promise.all(AGENTS.map(({ setup }) => setup()));
   return new Set(
     setups.flatMap((setup) =>
       setup.inspect(workspace) ? filesOf(setup, workspace, hasServer(setup, workspace) ? setup.mcp : undefined) : [],
@@ -181,6 +181,6 @@ export async function setupFiles(workspace: Workspace): Promise<Set<string>> {
 
 /** The files that setting up any agent in this worktree could write. */
 export async function possibleSetupFiles(workspace: Workspace): Promise<string[]> {
-  const setups = await Promise.all(ADAPTERS.map(({ setup }) => setup()));
+  const setups = await Promise.all(AGENTS.map(({ setup }) => setup()));
   return setups.flatMap((setup) => unlessUserError(() => filesOf(setup, workspace, setup.mcp)) ?? []);
 }

@@ -1,6 +1,6 @@
 /** What `init` prints with `--json`. */
 
-import type { AgentAdapter } from "../agents/shared/adapter";
+import type { RecordedAgent } from "../agents/shared/adapter";
 import type { ProtectionJson } from "../query/protection";
 import type { Workspace } from "../store/workspace";
 import { type AgentChange, plannedFiles } from "./install";
@@ -29,7 +29,7 @@ export interface SetupPlanJson {
 /** What `init` would write for each agent. */
 export async function setupPlanJson(
   workspace: Workspace,
-  adapters: readonly AgentAdapter[],
+  adapters: readonly RecordedAgent[],
   withServer: boolean,
 ): Promise<SetupPlanJson> {
   const plans = adapters.map(async ({ name: agent, title, setup }) => ({

@@ -7,7 +7,7 @@ import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maint
 import { STALE_LOCK_MS } from "../../git/refs/ref-lock";
 import { isJobRunning, RepositoryLock } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
-import { requireAdapter } from "../agents/registry";
+import { findAdapter, requireAgent } from "../agents/registry";
 import { userErrorOrThrow } from "../base/errors";
 import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/faults";
 import { indexFolder } from "../index/database";
@@ -114,10 +114,10 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
 
 /** `init` sets up every agent on PATH. One that the user never opens here has missed nothing. */
 async function hasWorkedIn({ repository, host, config }: Workspace, agent: string): Promise<boolean> {
-  const importer = await requireAdapter(agent).importer();
+  const importer = await findAdapter(agent)?.importer();
   const search = { root: repository.root, env: host.env, limit: config.limits.importSize };
   try {
-    return ((await importer.find?.(search)) ?? []).length > 0;
+    return ((await importer?.find?.(search)) ?? []).length > 0;
   } catch (error) {
     userErrorOrThrow(error);
     return true;
@@ -131,7 +131,7 @@ async function checkSetup(workspace: LockedWorkspace, agents: readonly AgentHeal
     if (state === "needs_approval" && (await hasWorkedIn(workspace, agent)))
       problems.push({ check: "hooks", message: `${title} is not being recorded yet.`, hint: why });
     if (state !== "broken") continue;
-    const setup = await requireAdapter(agent).setup();
+    const setup = await requireAgent(agent).setup();
     // With no file to go by, its settings could not be read, and are not ours to mend.
     const fix = file && level === "project" ? () => repairSetup(workspace, setup) : undefined;
     problems.push({

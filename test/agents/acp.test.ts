@@ -4,7 +4,7 @@ import { say } from "../support/agents/gemini-model";
 import { gate } from "../support/scenarios/recording";
 import { PNG, processesIn, result, start } from "../support/scenarios/sending";
 import { COMMAND, Gemini, write } from "./gemini";
-import { rigFor } from "./sending";
+import { rigFor } from "./profiles/profile";
 
 const AGENTS = [
   { name: "opencode", flag: "acp", model: "scripted/model-1" },

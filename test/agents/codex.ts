@@ -77,7 +77,8 @@ export class Codex {
   }
 
   /** Later prompts go to that thread, or to a new one. */
-  switchTo(thread: string | undefined): void {
+  switchTo(thread: string | undefined, cwd = this.cwd): void {
+    this.cwd = cwd;
     this.thread = thread;
     this.resumed = undefined;
   }

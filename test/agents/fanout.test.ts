@@ -12,8 +12,8 @@ import { startScreen } from "../support/system/screen";
 import { lacks } from "../support/system/tools";
 import { Claude, shell as claudeShell } from "./claude";
 import { Codex, shell as codexShell } from "./codex";
+import { rigFor } from "./profiles/profile";
 import { programPath } from "./programs";
-import { rigFor } from "./sending";
 
 const AGENTS = ["claude", "codex", "builtin:test/main"];
 

@@ -1,21 +1,13 @@
 import { expect, test } from "bun:test";
 import { BINARY } from "../support/sandbox";
 import { result } from "../support/scenarios/sending";
-import { AGENTS, type AgentName, type Rig, rigFor } from "./sending";
+import { AGENTS, PROFILES, rigFor } from "./profiles/profile";
+import type { Rig } from "./user-rig";
 
-/** How a user runs one prompt, with no help from mendcode. */
-const ONE_PROMPT: Record<AgentName, string[]> = {
-  claude: ["-p"],
-  codex: ["exec"],
-  pi: ["-p"],
-  opencode: ["run"],
-  gemini: ["-p"],
-};
-
-async function ask(rig: Rig, name: AgentName, prompt: string, ...flags: string[]) {
+async function ask(rig: Rig, name: string, prompt: string, ...flags: string[]) {
   const { repo } = rig;
   rig.script(prompt, { shell: `touch ${prompt}.txt` }, `Did ${prompt}.`);
-  const argv = [`${repo.base}/${name}`, ...ONE_PROMPT[name], ...flags, prompt];
+  const argv = [`${repo.base}/${name}`, ...PROFILES[name].onePrompt, ...flags, prompt];
   const child = Bun.spawn(argv, {
     cwd: repo.root,
     env: { ...repo.env, PWD: repo.root },

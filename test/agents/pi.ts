@@ -127,8 +127,8 @@ export class Pi {
   }
 
   /** One turn in print mode, which unlike RPC takes `@file` arguments. */
-  async print(args: string[]): Promise<void> {
-    const options = { cwd: this.repo.root, env: this.env };
+  async print(args: string[], cwd = this.repo.root): Promise<void> {
+    const options = { cwd, env: this.env };
     const child = Bun.spawn([...COMMAND, "--print", ...args], { ...options, stdio: ["ignore", "ignore", "pipe"] });
     this.children.push(child);
     const [exitCode, output] = await Promise.all([child.exited, child.stderr.text()]);

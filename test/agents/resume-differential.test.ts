@@ -4,7 +4,7 @@
  */
 import { describe, expect, test } from "bun:test";
 import { canonical } from "../support/agents/vendor-rules";
-import { type Driver, RESUMERS } from "./resumers";
+import { type Driver, PROFILES } from "./profiles/profile";
 
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 /** Enough that a summary is shorter, and that an agent which keeps the newest messages whole has older ones. */
@@ -41,7 +41,7 @@ function expectSame(ours: string[], own: string[], mayMove: RegExp | undefined):
   expect(sorted(ours)).toEqual(sorted(own));
 }
 
-describe.each(Object.entries(RESUMERS))("%s", (_, { start, pastesFiles, reasoning, mayMove }) => {
+describe.each(Object.entries(PROFILES))("%s", (_, { start, pastesFiles, reasoning, mayMove }) => {
   test("a rebuild sends what the agent's own resume does, and after an edit nothing that is refused", async () => {
     const driver = start();
     await using rig = driver.rig;

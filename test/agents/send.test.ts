@@ -2,26 +2,26 @@ import { describe, expect, test } from "bun:test";
 import { boardShows, workingWith } from "../support/scenarios/board";
 import { spoken, until } from "../support/scenarios/recording";
 import { PNG, processesIn, result, start } from "../support/scenarios/sending";
-import { AGENTS, type AgentName, type Fault, type Rig, rigFor } from "./sending";
+import { AGENTS, PROFILES, rigFor } from "./profiles/profile";
+import type { Fault, Rig } from "./user-rig";
 
 /** A command that says when it has begun, then waits. Its marker lies in the worktree, where a sandbox lets it write. */
 const STALL = { shell: "touch begun; while [ -e begun ]; do sleep 0.05; done" };
 
-const STEERABLE: AgentName[] = ["claude", "pi"];
+const STEERABLE = ["claude", "pi"];
 
 async function stalled({ repo, script }: Rig, ...command: string[]) {
   script("Stall", STALL, "Stalled.");
   const running = start(repo, ...command, "--json");
   await until(() => repo.exists("begun") || running.child.exitCode !== null);
   const { agent } = await boardShows(repo, { state: "working" });
-  // Codex prints no call's start, and runs no hook that is not approved.
-  const tool = { claude: "Bash", pi: "bash", opencode: "bash", gemini: "run_shell_command" }[agent];
+  const tool = PROFILES[agent].shellTool;
   if (tool) await boardShows(repo, workingWith(tool));
   return running;
 }
 
 /** Returns once an agent that can take the prompt has been handed it. */
-async function steer({ repo }: Rig, agent: AgentName, prompt: string) {
+async function steer({ repo }: Rig, agent: string, prompt: string) {
   const joins = STEERABLE.includes(agent);
   expect(repo.json("send", prompt, "--mode", "steer").queued.joinsTurn).toBe(joins);
   if (joins) await until(() => repo.json("queue").prompts.length === 0);
@@ -38,7 +38,7 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(first).toMatchObject({ exitCode: 0, stdout: "Made one.\n", stderr: expect.stringContaining("one.txt") });
     expect(repo.exists("one.txt")).toBe(true);
     expect(rig.seen()).toContain("attached words");
-    expect(rig.seen()).toMatch(agent === "gemini" ? /to read first: \S+dot\.png/ : /iVBORw0KGgo/);
+    expect(rig.seen()).toMatch(PROFILES[agent].attachedImage ?? /iVBORw0KGgo/);
     expect(spoken(repo)).toEqual([
       "user_message: Opening",
       expect.stringMatching(/^tool: /),

@@ -4,6 +4,7 @@ import { hookFiles } from "./folders";
 import { ancestryOf } from "./forked";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
+import { reader } from "./reader";
 import { formatReply, parseSignal } from "./signals";
 
 export const claude: AgentAdapter = {
@@ -15,6 +16,7 @@ export const claude: AgentAdapter = {
   // A variable alone proves nothing, since each agent passes its own on to any other that it starts.
   isOwnPayload: ({ session_id }, env) => session_id !== undefined && session_id === env.CLAUDE_CODE_SESSION_ID,
   hookFiles,
+  reader,
   readLog,
   findPrompt,
   hasEnded,
@@ -35,5 +37,4 @@ export const claude: AgentAdapter = {
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
-  rowOpener: async () => (await import("./parts")).openRows,
 };

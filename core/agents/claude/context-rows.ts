@@ -2,10 +2,9 @@
  * Claude Code logs all that it adds to a conversation as `attachment` rows. Those about the work are stored with their
  * turn. The rest are its set-up, such as its prompts, its tools and the user's own instructions, and stay out of history.
  */
-import type { Attachment } from "../../model/attachment";
-import type { Quoting } from "../../model/conversation";
-import { attachmentOf } from "../shared/attachments";
+
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
+import type { Part, RowFile } from "../shared/reader/reader";
 import type { Row } from "./rows";
 
 /** Tells of a file that was read before a compaction. */
@@ -29,7 +28,6 @@ export function isContext(attachment: unknown): boolean {
   return STORED_TYPES.has(type) || (type === "hook_success" && hookEvent === "UserPromptSubmit" && Boolean(content));
 }
 
-/** Our own briefing is not stored: it may speak of undone turns or other sessions, and a resume gets a fresh one. */
 function isBriefing(text: unknown): boolean {
   return typeof text === "string" && text.includes("<mendcode-");
 }
@@ -43,31 +41,25 @@ export function quotedFileOf({ attachment }: Row): string | undefined {
   return stringOf(attachment?.filename ?? attachment?.path ?? attachment?.planFilePath);
 }
 
-function withFile(attachment: Fields, file: Fields): Fields {
-  return { ...attachment, content: { ...fieldsOf(attachment.content), file } };
-}
-
-/** The row as it is stored, if it is. A mentioned image or PDF is added to `files`. */
-export function storedContext(row: Row, files: Attachment[]): (Row & Quoting) | undefined {
-  const { attachment } = row;
-  if (!attachment || !isContext(attachment)) return undefined;
-  if (holdsBriefing(row)) {
-    const content = listOf(attachment.content).filter((text) => !isBriefing(text));
-    return content.length > 0 ? { ...row, attachment: { ...attachment, content } } : undefined;
-  }
-  const quotedFile = quotedFileOf(row);
-  const { base64, ...file } = fieldsOf(fieldsOf(attachment.content).file);
-  if (typeof base64 !== "string") return { ...row, quotedFile };
+/** A mentioned image or PDF. If that is no longer stored, its row is left with no `attachment`. */
+function filesIn(row: Row): RowFile[] {
+  const content = fieldsOf(row.attachment?.content);
+  const { base64, storedAs, ...file } = fieldsOf(content.file);
+  const become = (more: Fields) => Object.assign(content, { file: { ...file, ...more } });
   // Only an image says its type.
-  const { name, content } = attachmentOf(stringOf(file.type) ?? "application/pdf", base64);
-  files.push({ name, content });
-  return { ...row, quotedFile, attachment: withFile(attachment, { ...file, storedAs: name }) };
+  const mime = stringOf(file.type) ?? "application/pdf";
+  if (typeof base64 === "string") return [{ mime, base64, detach: (name) => become({ storedAs: name }) }];
+  const attach = (data: string | undefined) => {
+    if (data === undefined) row.attachment = undefined;
+    else become({ base64: data });
+  };
+  return typeof storedAs === "string" ? [{ name: storedAs, attach }] : [];
 }
 
-/** The reverse of `storedContext`. Undefined if the row's image or PDF is no longer stored. */
-export function restoredContext(attachment: Fields, read: (name: string) => Buffer | undefined): Fields | undefined {
-  const { storedAs, ...file } = fieldsOf(fieldsOf(attachment.content).file);
-  if (typeof storedAs !== "string") return attachment;
-  const base64 = read(storedAs)?.toString("base64");
-  return base64 === undefined ? undefined : withFile(attachment, { ...file, base64 });
+export function partsOfContext(row: Row): Part[] {
+  const { attachment } = row;
+  if (!attachment || !isContext(attachment)) return [];
+  if (!holdsBriefing(row)) return [{ kind: "context", files: filesIn(row) }];
+  const content = listOf(attachment.content).filter((text) => !isBriefing(text));
+  return [{ kind: "briefing", remove: content.length > 0 ? () => Object.assign(attachment, { content }) : undefined }];
 }

@@ -7,11 +7,12 @@ import { inside, logFiles, peek } from "../shared/logs/log-files";
 import { badField } from "../shared/logs/refusals";
 import { stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
+import { readRows } from "../shared/reader/conversation";
 import { isContext } from "./context-rows";
-import { ConversationBuilder } from "./conversation";
 import { FOLDER_NAME_LIMIT, folderName, projectsFolder } from "./folders";
 import { LogOutline, type OutlinedTurn } from "./outline";
 import { idIfMade, withQueuedMessages } from "./queue";
+import { readerOf } from "./reader";
 import { flawOf } from "./row-shape";
 import { blocksOf, parseRow } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
@@ -34,10 +35,10 @@ function linkedFiles(content: unknown): number {
 
 function* read(source: Source, turn: OutlinedTurn): Generator<Stretch> {
   for (const refs of stretchesOf(turn.refs)) {
-    const rows = refs.map((ref) => ref.made ?? parseRow(source.reread(ref))).filter((row) => row !== undefined);
-    const builder = new ConversationBuilder(undefined, source.path);
-    for (const row of rows) builder.add(row);
-    const conversation = builder.finish(undefined);
+    const rows = refs
+      .map((ref) => structuredClone(ref.made) ?? parseRow(source.reread(ref)))
+      .filter((row) => row !== undefined);
+    const conversation = readRows(readerOf(source.path), rows);
     const opening = rows.findIndex(({ uuid }) => uuid === turn.key);
     // Claude Code logs an echo of each slash command. Those of earlier commands are no part of this turn, and the
     // turn's own is already its prompt.

@@ -3,15 +3,15 @@ import type { LogCursor } from "../../model/state";
 import type { LogRange } from "../shared/adapter";
 import { readLogLines } from "../shared/log-lines";
 import { type LogRows, type RowsInRange, readLogRows, rowsInRange, rowsOfLines } from "../shared/log-rows";
+import { readRows } from "../shared/reader/conversation";
+import { awaitingReply, LOG_WAIT_MS } from "../shared/reader/live";
 import { droppedBefore, historyBefore } from "./ancestry";
-import { ConversationBuilder } from "./conversation";
 import { earlierRows } from "./earlier-rows";
 import { withQueuedMessages } from "./queue";
+import { readerOf } from "./reader";
 import { isTyped, parseRow, type Row, typedPrompt, userRowKind } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
 
-/** The interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
-const LOG_WAIT_MS = 200;
 const TAIL_BYTES = 64 << 10;
 
 function isOf(row: Row, promptId: string | undefined): boolean {
@@ -29,16 +29,6 @@ function rowsOfTurn(read: LogRows<Row>, { promptId, until }: LogRange): RowsInRa
   });
 }
 
-/** Stores rows from before the turn, for a resume. Their items and usage are not this turn's, and are left out. */
-function addHistory(conversation: Conversation, rows: readonly Row[]): void {
-  const builder = new ConversationBuilder(undefined);
-  for (const row of rows) builder.add(row);
-  const { native, attachments } = builder.finish(undefined);
-  conversation.historyRows = native.length;
-  conversation.native = [...native, ...conversation.native];
-  conversation.attachments = [...attachments, ...conversation.attachments];
-}
-
 function readRange(log: string, range: LogRange): Conversation | undefined {
   const { from, withHistory } = range;
   const logged = readLogLines(log, from);
@@ -47,29 +37,19 @@ function readRange(log: string, range: LogRange): Conversation | undefined {
   const read = rowsOfLines(parseRow, { lines: [...withQueuedMessages(logged.lines)], end });
   if (read.rows.length === 0) return { ...conversationOf(), cursor: end };
   const turn = rowsOfTurn(read, range);
-  const builder = new ConversationBuilder(end.message, log);
-  for (const { row } of turn.rows) builder.add(row);
-  const conversation = builder.finish(end.message);
-  // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
-  if (turn.opening) conversation.items = conversation.items.filter(({ kind, tool }) => kind !== "tool" || tool);
   // On a busy machine a turn's rows can all come after its Stop, and are then read with no prompt to look for.
   const opening = turn.opening ?? (from?.log === end.log ? turn.rows.find(({ row }) => isTyped(row)) : undefined);
-  if (opening && withHistory) addHistory(conversation, historyBefore(opening.row, earlierRows(log, opening.start)));
-  else if (opening) conversation.dropped = droppedBefore(opening.row, earlierRows(log, opening.start));
-  return { ...conversation, cursor: { ...turn.cursor, message: builder.lastMessage } };
+  const history = opening && withHistory ? historyBefore(opening.row, earlierRows(log, opening.start)) : [];
+  const dropped = opening && !withHistory ? droppedBefore(opening.row, earlierRows(log, opening.start)) : undefined;
+  const rows = turn.rows.map(({ row }) => row);
+  const reading = readRows(readerOf(log), rows, { history, counted: end.message });
+  // A resume fills in the result of a call that a kill cut short, under the new prompt's id. It is not this turn's.
+  const items = turn.opening ? reading.items.filter(({ kind, tool }) => kind !== "tool" || tool) : reading.items;
+  return { ...reading, items, dropped, cursor: { ...turn.cursor, message: reading.lastCounted } };
 }
 
 export function readLog(log: string, range: LogRange): Conversation | undefined {
-  const deadline = performance.now() + LOG_WAIT_MS;
-  let conversation = readRange(log, range);
-  const awaited = range.awaited?.trim();
-  const lacksReply = ({ items }: Conversation) =>
-    (items.length > 0 || range.promptId !== undefined) &&
-    !items.slice(-3).some(({ kind, text }) => kind === "agent_message" && awaited?.endsWith(text.trim()));
-  while (awaited && conversation && lacksReply(conversation) && performance.now() < deadline) {
-    Bun.sleepSync(10);
-    if (readLogLines(log, conversation.cursor)?.lines.length) conversation = readRange(log, range);
-  }
+  const conversation = awaitingReply(log, range, () => readRange(log, range));
   return conversation && { ...conversation, readSubAgents: subAgentReader(log) };
 }
 

@@ -1,51 +1,20 @@
 /** Joins the stored rows of some turns into one chain that Claude Code can resume. */
-import * as z from "zod/mini";
 import type { StoredTurn } from "../shared/adapter";
-import { COMPACTED_FILE, restoredContext } from "./context-rows";
+import { distinctRows } from "../shared/reader/open-row";
+import { restoredRows, withoutStrayResults } from "../shared/reader/resuming";
 import { joinWithOriginal, originalThrough, withoutThinking } from "./original";
-import { type Block, blocksOf, isCompaction, parseRow, preservedBy, type Row } from "./rows";
+import { reader } from "./reader";
+import { isCompaction, preservedBy, type Row } from "./rows";
 
-const Detached = z.object({ type: z.literal("attachment"), media_type: z.string(), name: z.string() });
-
-function attach(block: Block, turn: StoredTurn): Block {
-  if (Array.isArray(block.content))
-    return { ...block, content: blocksOf(block.content).map((inner) => attach(inner, turn)) };
-  const source = Detached.safeParse(block.source).data;
-  if (!source) return block;
-  const data = turn.attachment(source.name)?.toString("base64");
-  return data
-    ? { ...block, source: { type: "base64", media_type: source.media_type, data } }
-    : { type: "text", text: "[An attachment that is no longer stored]" };
-}
-
-function comesOfCompaction(row: Row): boolean {
-  return isCompaction(row) || Boolean(row.isCompactSummary) || row.attachment?.type === COMPACTED_FILE;
+/** Redaction may have taken a message's only block, and an attachment goes with a file that is no longer stored. */
+function isEmpty({ type, message, attachment }: Row): boolean {
+  return type === "attachment" ? !attachment : Array.isArray(message?.content) && message.content.length === 0;
 }
 
 function rowsOf(turn: StoredTurn): Row[] {
-  const whole = (content: unknown) => blocksOf(content).map((block) => attach(block, turn));
-  return turn.rows.flatMap((value) => {
-    const row = parseRow(value);
-    if (!row || (!turn.keepsCompaction && comesOfCompaction(row))) return [];
-    const { message, attachment } = row;
-    if (message && Array.isArray(message.content)) message.content = whole(message.content);
-    if (attachment && Array.isArray(attachment.prompt)) attachment.prompt = whole(attachment.prompt);
-    row.attachment = attachment && restoredContext(attachment, turn.attachment);
-    if (attachment && !row.attachment) return [];
-    row.timestamp ??= new Date(turn.at).toISOString();
-    return turn.keepsReasoning ? row : (withoutThinking(row) ?? []);
-  });
-}
-
-/** The model's API refuses a message with no content, and a result whose call it has not seen. */
-function sendable(rows: readonly Row[]): Row[] {
-  const calls = new Set<unknown>();
-  return rows.flatMap((row) => {
-    if (!row.message || !Array.isArray(row.message.content)) return [row];
-    for (const { type, id } of row.message.content) if (type === "tool_use") calls.add(id);
-    const content = row.message.content.filter((block) => block.type !== "tool_result" || calls.has(block.tool_use_id));
-    return content.length > 0 ? [{ ...row, message: { ...row.message, content } }] : [];
-  });
+  return restoredRows(reader, turn)
+    .filter((row) => !isEmpty(row))
+    .map((row) => ({ ...row, timestamp: row.timestamp ?? new Date(turn.at).toISOString() }));
 }
 
 /**
@@ -82,8 +51,7 @@ function withPreservedMoved(rows: readonly Row[]): Row[] {
  * the rows of one of Claude Code's own conversations, or none.
  */
 export function rebuildRows(turns: readonly StoredTurn[], readLog: (nativeId: string) => Row[]): Row[] {
-  const unique = new Map(turns.flatMap(rowsOf).map((row) => [row.uuid, row]));
-  const stored = sendable([...unique.values()]);
+  const stored = withoutStrayResults(reader, distinctRows(reader, turns.flatMap(rowsOf)));
   const newest = turns.at(-1);
   const last = stored.at(-1);
   if (!newest || !last) return [];

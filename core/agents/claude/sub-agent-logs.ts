@@ -7,9 +7,10 @@ import { listIfPresent, readIfPresent } from "../../../git/base/disk";
 import type { Conversation } from "../../model/conversation";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { type Fields, fieldsOf, stringOf } from "../shared/fields";
+import { readRows } from "../shared/reader/conversation";
 import { type Finder, isPlainId, readerOfFiles, wholeLog } from "../shared/sub-agent-logs";
-import { ConversationBuilder } from "./conversation";
 import { folderBeside } from "./folders";
+import { readerOf } from "./reader";
 import { rowIn } from "./row-shape";
 import { blocksOf } from "./rows";
 
@@ -26,9 +27,7 @@ function conversationIn(lines: readonly unknown[], call: string, log: string): C
   const rows = lines.flatMap((line) => rowIn(line) ?? []);
   // A sub-agent that was forked from the conversation begins with a copy of it, up to the call that started it.
   const copied = rows.findLastIndex(({ message }) => blocksOf(message?.content).some(({ id }) => id === call));
-  const builder = new ConversationBuilder(undefined, log);
-  for (const row of rows.slice(copied + 1)) builder.add(row);
-  return builder.finish(undefined);
+  return readRows(readerOf(log), rows.slice(copied + 1));
 }
 
 function finderFor(log: string): Finder {

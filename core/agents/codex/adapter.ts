@@ -3,6 +3,7 @@ import { runOf } from "./call-runs";
 import { hookFiles } from "./config";
 import { ancestryOf } from "./forked";
 import { hasEnded, readLog } from "./log";
+import { reader } from "./reader";
 import { CONTEXT_LIMIT, formatReply, parseSignal } from "./signals";
 
 export const codex: AgentAdapter = {
@@ -13,6 +14,7 @@ export const codex: AgentAdapter = {
   parseSignal,
   ancestryOf,
   hookFiles,
+  reader,
   readLog,
   hasEnded,
   runOf,
@@ -28,5 +30,4 @@ export const codex: AgentAdapter = {
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
-  rowOpener: async () => (await import("./parts")).openRows,
 };

@@ -1,32 +1,25 @@
-import { attachmentOf, type DetachedFile } from "../shared/attachments";
 import { type Fields, fieldsOf, stringOf } from "../shared/fields";
+import type { RowFile } from "../shared/reader/reader";
 
-function mapImages(value: unknown, change: (block: Fields, url: string) => Fields): unknown {
-  if (Array.isArray(value)) return value.map((inner) => mapImages(inner, change));
-  if (typeof value !== "object" || value === null) return value;
+function imageIn(block: Fields, url: string): RowFile[] {
+  const [prefix, mime] = /^data:([\w.+-]+\/[\w.+-]+);base64,/.exec(url) ?? [];
+  if (prefix && mime) {
+    const detach = (name: string) => Object.assign(block, { image_url: `attachment:${mime};${name}` });
+    return [{ mime, base64: url.slice(prefix.length), detach }];
+  }
+  const [, storedMime, name] = /^attachment:(.+);(.+)$/.exec(url) ?? [];
+  const attach = (base64: string | undefined) => {
+    if (base64 !== undefined) return Object.assign(block, { image_url: `data:${storedMime};base64,${base64}` });
+    const type = block.type === "input_image" ? "input_text" : "text";
+    for (const key of Object.keys(block)) delete block[key];
+    return Object.assign(block, { type, text: "[An image that was not kept]" });
+  };
+  return name ? [{ name, attach }] : [];
+}
+
+/** The images at any depth of a payload. */
+export function imagesIn(value: unknown): RowFile[] {
+  if (typeof value !== "object" || value === null) return [];
   const url = stringOf(fieldsOf(value).image_url);
-  if (url !== undefined) return change(fieldsOf(value), url);
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, mapImages(inner, change)]));
-}
-
-export function detachImages(payload: Fields, found: (image: DetachedFile) => void): Fields {
-  const detach = (block: Fields, url: string) => {
-    const [prefix, mime] = /^data:([\w.+-]+\/[\w.+-]+);base64,/.exec(url) ?? [];
-    if (!prefix || !mime) return block;
-    const image = attachmentOf(mime, url.slice(prefix.length));
-    found(image);
-    return { ...block, image_url: `attachment:${mime};${image.name}` };
-  };
-  return fieldsOf(mapImages(payload, detach));
-}
-
-export function attachImages(payload: Fields, read: (name: string) => Buffer | undefined): Fields {
-  const attach = (block: Fields, url: string) => {
-    const [, mime, name] = /^attachment:(.+);(.+)$/.exec(url) ?? [];
-    if (!name) return block;
-    const content = read(name);
-    if (content) return { ...block, image_url: `data:${mime};base64,${content.toString("base64")}` };
-    return { type: block.type === "input_image" ? "input_text" : "text", text: "[An image that was not kept]" };
-  };
-  return fieldsOf(mapImages(payload, attach));
+  return url === undefined ? Object.values(value).flatMap(imagesIn) : imageIn(fieldsOf(value), url);
 }

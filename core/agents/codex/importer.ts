@@ -8,9 +8,9 @@ import { badField } from "../shared/logs/refusals";
 import { stretchesOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { codexHome, readConfig } from "./config";
-import { ConversationBuilder } from "./conversation";
 import { parseAnyRow, promptFormOf, RowUpgrader } from "./older-rows";
 import { type OutlinedTurn, ThreadOutline } from "./outline";
+import { readRollout } from "./reader";
 import { filesNamed } from "./rollouts";
 import { eventOf, type Row, textOf } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
@@ -111,16 +111,15 @@ function* read(turn: OutlinedTurn, turnId: string, providers: readonly string[])
   const upgrader = turn.promptForms.has("item") ? undefined : new RowUpgrader(turnId, turn.loggedRoles);
   let opening = turn.turnId ? undefined : { type: "event_msg", payload: { type: "task_started", turn_id: turnId } };
   for (const refs of stretchesOf(turn.refs)) {
-    const builder = new ConversationBuilder();
-    if (opening) builder.add(opening);
+    const rows: Row[] = opening ? [opening] : [];
     opening = undefined;
     const stretch: Omit<Stretch, "conversation"> = {};
     for (const ref of refs) {
       const row = parseAnyRow(ref.source.reread(ref));
       if (!row || isForeignProvider(row, providers)) continue;
-      for (const made of upgrader?.rowsFor(row) ?? [row]) builder.add(made);
+      rows.push(...(upgrader?.rowsFor(row) ?? [row]));
       const usage = fieldsOf(row.payload.info).last_token_usage;
-      if (!turn.hasUsageRecords && !ref.isRecount) builder.add({ type: "token_usage_record", payload: { usage } });
+      if (!turn.hasUsageRecords && !ref.isRecount) rows.push({ type: "token_usage_record", payload: { usage } });
       if (promptFormOf(row)) stretch.at ??= row.timestamp;
       if (row.type !== "response_item") continue;
       stretch.endedAt = row.timestamp;
@@ -129,7 +128,7 @@ function* read(turn: OutlinedTurn, turnId: string, providers: readonly string[])
       );
       stretch.lostAttachments = (stretch.lostAttachments ?? 0) + linked.length;
     }
-    const conversation = finish(builder.conversation, upgrader, turn.isOpen);
+    const conversation = finish(readRollout(rows), upgrader, turn.isOpen);
     yield { ...stretch, conversation: { ...conversation, readSubAgents: subAgentReader(refs[0]?.source.path) } };
   }
 }

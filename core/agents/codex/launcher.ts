@@ -1,21 +1,11 @@
 import { replaceFile } from "../../../git/base/disk";
-import type { AgentLauncher, StoredTurn } from "../shared/adapter";
+import type { AgentLauncher } from "../shared/adapter";
+import { restoredRows } from "../shared/reader/resuming";
 import { codexHome, readConfig } from "./config";
-import { attachImages } from "./images";
-import { withoutReasoning } from "./reasoning";
+import { reader } from "./reader";
 import { finishRewind, rewind } from "./rewind";
 import { historyOf } from "./rollouts";
-import { eventOf, parseRow, type Row, turnStartedBy } from "./rows";
-
-function rowsOf({ rows, keepsCompaction, keepsReasoning, attachment }: StoredTurn): Row[] {
-  return rows.flatMap((value) => {
-    const row = parseRow(value);
-    // A row whose signed content held a secret has lost its payload, and does not parse.
-    if (!row || (row.type === "compacted" && !keepsCompaction)) return [];
-    const whole = { ...row, payload: attachImages(row.payload, attachment) };
-    return keepsReasoning ? whole : withoutReasoning(whole);
-  });
-}
+import { eventOf, type Row, turnStartedBy } from "./rows";
 
 /** A turn's closing row reaches the log after its last hook, so it is made here. Empty turns are left out. */
 function closeTurns(rows: readonly Row[]): Row[] {
@@ -43,7 +33,7 @@ export const launcher: AgentLauncher = {
     const id = Bun.randomUUIDv7();
     const now = new Date().toISOString();
     const header = { id, session_id: id, timestamp: now, cwd: directory, originator: "mendcode", cli_version: "0.0.0" };
-    const recorded = turns.flatMap(rowsOf);
+    const recorded = turns.flatMap((turn) => restoredRows(reader, turn));
     const isHeader = ({ type }: Row) => type === "session_meta";
     // Codex opens no thread without a provider. The recorded provider comes first, so that a conversation with a local
     // model is not sent to a hosted one.

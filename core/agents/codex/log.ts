@@ -3,7 +3,7 @@ import type { LogCursor } from "../../model/state";
 import type { LogRange } from "../shared/adapter";
 import { startOfLog } from "../shared/log-lines";
 import { readLogRows, rowsInRange } from "../shared/log-rows";
-import { ConversationBuilder } from "./conversation";
+import { readRollout } from "./reader";
 import { historyOf, revertedThread, revertedTurns } from "./rollouts";
 import { endsTurn, parseRow, type Row, turnStartedBy } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
@@ -36,12 +36,10 @@ export function readLog(log: string, { from, promptId, until, withHistory }: Log
     // What follows our own turn is left for the next reading, which adds it as a supplement or as the next turn.
     opensLaterTurn: (row) => !until && turnStartedBy(row) !== undefined,
   });
-  const builder = new ConversationBuilder();
-  if (withHistory && opening) for (const row of historyOf(log, opening.start) ?? []) builder.keep(row);
-  const historyRows = builder.conversation.native.length;
-  for (const { row } of rows) builder.add(row);
+  const history = withHistory && opening ? historyOf(log, opening.start) : undefined;
+  const own = rows.map(({ row }) => row);
   const dropped = opening && droppedBefore(log, opening.start);
-  return { ...builder.conversation, historyRows, readSubAgents: subAgentReader(log), dropped, cursor };
+  return { ...readRollout(own, history), readSubAgents: subAgentReader(log), dropped, cursor };
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {

@@ -24,9 +24,14 @@ export function nativeRow(row: Row): Row | undefined {
 
 /**
  * Of a turn's settings, a resume needs which generation of tools for sub-agents the thread has. That is added to the
- * turn's opening row among the `stored` ones, since `import` counts a turn's rows to find those that are new.
+ * turn's opening row, since `import` counts a turn's stored rows to find those that are new.
  */
-export function keepSubAgentVersion(stored: readonly unknown[], { payload: { multi_agent_version } }: Row): void {
-  const opening = stored.findLast((row) => fieldsOf(fieldsOf(row).payload).type === "task_started");
-  if (multi_agent_version) Object.assign(fieldsOf(fieldsOf(opening).payload), { multi_agent_version });
+export function keepSubAgentVersions(rows: readonly Row[]): void {
+  let opening: Row | undefined;
+  for (const row of rows) {
+    if (eventOf(row) === "task_started") opening = row;
+    const { multi_agent_version } = row.payload;
+    if (opening && row.type === "turn_context" && multi_agent_version)
+      Object.assign(opening.payload, { multi_agent_version });
+  }
 }

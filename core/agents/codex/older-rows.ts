@@ -3,8 +3,7 @@
  * around a row. What is missing is made here, so that one parser reads them all and a resume shows the conversation.
  */
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
-import { parseJson } from "./conversation";
-import { eventOf, isInjected, parseRow, type Row, textOf, typedText } from "./rows";
+import { eventOf, isInjected, parseJson, parseRow, type Row, splitMessage, textOf } from "./rows";
 
 const FLAT_ITEM = /^(?:message|reasoning|\w+_call|\w+_call_output)$/;
 const MACHINE_MADE =
@@ -72,7 +71,7 @@ export class RowUpgrader {
   private itemFor(row: Row): Fields | undefined {
     const { type, role, content, summary } = row.payload;
     if (promptFormOf(row))
-      return { type: "UserMessage", content: [{ type: "text", text: typedText(content), text_elements: [] }] };
+      return { type: "UserMessage", content: [{ type: "text", text: splitMessage(content).typed, text_elements: [] }] };
     if (role === "assistant") return { type: "AgentMessage", content: [{ type: "Text", text: textOf(content) }] };
     if (type === "reasoning") return { type: "Reasoning", summary_text: summary, raw_content: content };
     const shell = /^<user_shell_command>\s*<command>\s*(.*?)\s*<\/command>/s.exec(textOf(content))?.[1];

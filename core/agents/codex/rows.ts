@@ -1,5 +1,8 @@
 /** The rows of a rollout, Codex's log. The format is internal, so a field of the wrong type counts as absent. */
+
+import { parseShallow } from "../../../git/base/nesting";
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
+import type { SplitPrompt } from "../shared/typed-text";
 import { splitPrompt } from "./editor-context";
 
 export interface Row {
@@ -14,12 +17,20 @@ export function textOf(value: unknown): string {
   return stringOf(value) ?? parts.join("\n");
 }
 
-/** What the user typed in a message, without an editor's context and without the tags around images. */
-export function typedText(content: unknown): string {
+export function parseJson(text: unknown): unknown {
+  try {
+    return parseShallow(String(text));
+  } catch {
+    return text;
+  }
+}
+
+/** Sets what the user typed in a message apart from an editor's context. The tags around images are left out. */
+export function splitMessage(content: unknown): SplitPrompt {
   const blocks = Array.isArray(content)
     ? content.filter((block) => !/^<\/?image\b.*>$/.test(textOf([block])))
     : content;
-  return splitPrompt(textOf(blocks)).typed;
+  return splitPrompt(textOf(blocks));
 }
 
 export function parseRow(value: unknown): Row | undefined {

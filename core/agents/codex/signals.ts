@@ -5,7 +5,7 @@ import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
 import { filesWrittenBy } from "../shared/written-files";
 import { hasEnded } from "./log";
-import { typedText } from "./rows";
+import { splitMessage } from "./rows";
 
 /** In characters. Codex cuts context over 10,000 bytes, unless the hook's entry allows more, as ours does. */
 export const CONTEXT_LIMIT = 64_000;
@@ -82,7 +82,7 @@ export function parseSignal(value: unknown): Signal | undefined {
   switch (event) {
     case "UserPromptSubmit":
       if (typeof prompt !== "string") throw new Error("the payload has no valid prompt");
-      return { ...common, type: "prompt", text: typedText(prompt) };
+      return { ...common, type: "prompt", text: splitMessage(prompt).typed };
     case "Stop":
       return {
         ...common,

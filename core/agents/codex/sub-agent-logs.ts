@@ -2,32 +2,31 @@
 import type { Conversation } from "../../model/conversation";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { countOf, fieldsOf, listOf, stringOf } from "../shared/fields";
-import { newItem } from "../shared/item-builder";
+import { readRows } from "../shared/reader/conversation";
+import { parseAll } from "../shared/reader/open-row";
+import type { Part } from "../shared/reader/reader";
 import { type Finder, isPlainId, readerOfFiles, wholeLog } from "../shared/sub-agent-logs";
-import { ConversationBuilder } from "./conversation";
+import { unwrapped } from "../shared/typed-text";
+import { reader } from "./reader";
 import { filesNamed } from "./rollouts";
 import { parseRow, type Row, textOf } from "./rows";
 
 /** A task or message from another agent. Its body is encrypted by the model's server, so only its heading is kept. */
-function messageIn({ type, payload }: Row): string | undefined {
-  if (type !== "response_item" || payload.type !== "agent_message") return undefined;
+function messagesIn({ type, payload, timestamp }: Row): Part[] {
+  if (type !== "response_item" || payload.type !== "agent_message") return [];
   const blocks = listOf(payload.content).map(fieldsOf);
-  return blocks.map((block) => (block.type === "encrypted_content" ? "(encrypted)" : textOf(block.text))).join("");
+  const text = blocks
+    .map((block) => (block.type === "encrypted_content" ? "(encrypted)" : textOf(block.text)))
+    .join("");
+  return text ? [{ kind: "prompt", id: stringOf(payload.id) ?? `message-${timestamp}`, text: unwrapped(text) }] : [];
 }
 
 function conversationIn(lines: readonly unknown[]): Conversation {
   // A sub-agent that was given its parent's turns begins with a copy of their rows.
   const firstOwn = countOf(parseRow(lines[0])?.payload.subagent_history_start_ordinal);
-  const builder = new ConversationBuilder();
-  for (const [position, line] of lines.entries()) {
-    const row = countOf(fieldsOf(line).ordinal) >= firstOwn ? parseRow(line) : undefined;
-    if (!row) continue;
-    builder.add(row);
-    const message = messageIn(row);
-    if (message)
-      builder.conversation.items.push(newItem(stringOf(row.payload.id) ?? `row-${position}`, "user_message", message));
-  }
-  return builder.conversation;
+  const own = lines.filter((line) => countOf(fieldsOf(line).ordinal) >= firstOwn);
+  const partsOf = (row: Row) => [...reader.partsOf(row), ...messagesIn(row)];
+  return readRows({ ...reader, partsOf }, parseAll(reader, own));
 }
 
 function finderFor(log: string): Finder {

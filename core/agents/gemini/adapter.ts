@@ -1,6 +1,7 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { runOf } from "./call-runs";
 import { hasEnded, readLog } from "./log";
+import { reader } from "./reader";
 import { hookFiles } from "./settings-files";
 import { formatReply, parseSignal } from "./signals";
 
@@ -11,6 +12,7 @@ export const gemini: AgentAdapter = {
   announcesCalls: true,
   parseSignal,
   hookFiles,
+  reader,
   readLog,
   hasEnded,
   runOf,
@@ -27,5 +29,4 @@ export const gemini: AgentAdapter = {
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
-  rowOpener: async () => (await import("./parts")).openRows,
 };

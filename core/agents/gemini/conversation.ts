@@ -1,10 +1,9 @@
 import type { Conversation } from "../../model/conversation";
-import { addUsage, type Item, NO_USAGE } from "../../model/transcript";
-import { compactionNotice } from "../shared/item-builder";
-import { detach } from "./attachments";
-import type { History } from "./history";
-import { isCancellation, itemsOf, usageOf } from "./items";
-import { isPrompt, type Message, type Operation, textOf } from "./rows";
+import { type Reading, readRows } from "../shared/reader/conversation";
+import { distinctRows } from "../shared/reader/open-row";
+import type { History, NativeRow } from "./history";
+import { isCancellation, reader } from "./reader";
+import { isPrompt, type Operation, textOf } from "./rows";
 
 /**
  * Gemini CLI may fire no hook when a request is cancelled or fails. It logs a remark, or takes the prompt out again,
@@ -36,37 +35,15 @@ export function endingOf(operations: readonly Operation[]): Pick<Conversation, "
 }
 
 /** One turn. `history` has had its operations applied, and `counted` is a reply whose usage is recorded already. */
-export function conversationFrom(
-  operations: readonly Operation[],
-  history: History,
-  counted?: string,
-): { conversation: Conversation; lastReply: string | undefined } {
-  const messages = new Map<string, Message>();
-  const items = new Map<string, Item>();
-  for (const operation of operations) {
-    if (operation.type === "compaction") {
-      const itemId = `compaction:${operation.messages.at(-1)?.id}`;
-      items.set(itemId, compactionNotice(itemId));
-    }
-    if (operation.type !== "message") continue;
-    messages.set(operation.message.id, operation.message);
-    for (const item of itemsOf(operation.message)) items.set(item.itemId, item);
-  }
-  const replies = [...messages.values()].filter(({ type, model, tokens }) => type === "gemini" && (model || tokens));
-  const rows = history.rows().map(detach);
-  const files = [...rows, detach([...messages.values()])].flatMap((row) => row.files);
-  const conversation: Conversation = {
-    items: [...items.values()],
-    native: rows.map(({ row }) => row),
-    attachments: [...new Map(files.map(({ name, content }) => [name, { name, content }])).values()],
-    // A reply is logged again, with its tokens, when its calls end.
-    usage: replies
-      .filter(({ id }) => id !== counted)
-      .map(usageOf)
-      .reduce(addUsage, NO_USAGE),
-    model: replies.findLast(({ model }) => model)?.model ?? undefined,
-    promptId: [...messages.values()].find(isPrompt)?.id,
-    ...endingOf(operations),
-  };
-  return { conversation, lastReply: replies.at(-1)?.id };
+export function conversationFrom(operations: readonly Operation[], history: History, counted?: string): Reading {
+  const written = operations.flatMap((operation): NativeRow[] => {
+    if (operation.type === "compaction") return [{ compacted: operation.messages }];
+    return operation.type === "message" ? [operation.message] : [];
+  });
+  const prompt = operations
+    .filter((operation) => operation.type === "message")
+    .find(({ message }) => isPrompt(message));
+  // A reply is logged again, with its tokens, when its calls end.
+  const reading = readRows(reader, distinctRows(reader, written), { counted, remaining: history.rows() });
+  return { ...reading, promptId: prompt?.message.id, ...endingOf(operations) };
 }

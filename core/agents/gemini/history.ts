@@ -2,6 +2,10 @@ import { isVendorContext, type Message, type Operation, partsOf } from "./rows";
 
 export type NativeRow = Message | { compacted: Message[] };
 
+export function isCompaction(row: NativeRow): row is { compacted: Message[] } {
+  return !("id" in row);
+}
+
 /** A message as a resume needs it: without a hook's context, or the whole files that an edit keeps for display. */
 export function slim(message: Message): Message {
   const { content, toolCalls } = message;

@@ -123,7 +123,7 @@ function turnOf(turn: OutlinedTurn, refs: readonly MessageRef[], log: string | u
     const history = new History();
     for (const operation of operations) history.apply(operation);
     const last = operations.findLast((operation) => operation.type === "message")?.message;
-    const conversation = { ...conversationFrom(operations, history).conversation, readSubAgents: subAgentReader(log) };
+    const conversation = { ...conversationFrom(operations, history), readSubAgents: subAgentReader(log) };
     const lostAttachments = partsOf(prompt.content).filter(({ fileData }) => fileData).length;
     return [{ conversation, at: prompt.timestamp, endedAt: last?.timestamp, lostAttachments }];
   };

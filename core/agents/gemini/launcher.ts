@@ -2,28 +2,19 @@ import { dirname } from "node:path";
 import { replaceFile } from "../../../git/base/disk";
 import { preview } from "../../base/text";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
-import { attach } from "./attachments";
+import { restoredRows } from "../shared/reader/resuming";
+import { isCompaction } from "./history";
 import { chatsFolder, claimChatsFolder } from "./home";
 import { historyBefore } from "./log";
-import { type Message, partsOf, schemas } from "./rows";
-
-/** Gemini CLI sends a stand-in for a call's missing signature. It logs the real ones only in a compaction. */
-function withoutSignatures(message: Message): Message {
-  if (!Array.isArray(message.content)) return message;
-  return { ...message, content: partsOf(message.content).map((part) => ({ ...part, thoughtSignature: undefined })) };
-}
+import { reader } from "./reader";
+import type { Message } from "./rows";
 
 /** A message that was stored again, because its calls ended late, keeps its place. */
 function messagesOf(turns: readonly StoredTurn[]): Message[] {
-  const { Message, Compaction } = schemas();
   const messages = new Map<string, Message>();
-  for (const { rows, keepsCompaction, keepsReasoning, attachment } of turns) {
-    for (const row of rows.map((stored) => attach(stored, attachment))) {
-      const compacted = keepsCompaction ? Compaction.safeParse(row).data?.compacted : undefined;
-      if (compacted) messages.clear();
-      for (const message of compacted ?? [Message.safeParse(row).data])
-        if (message) messages.set(message.id, keepsReasoning ? message : withoutSignatures(message));
-    }
+  for (const row of turns.flatMap((turn) => restoredRows(reader, turn))) {
+    if (isCompaction(row)) messages.clear();
+    for (const message of isCompaction(row) ? row.compacted : [row]) messages.set(message.id, message);
   }
   return [...messages.values()];
 }

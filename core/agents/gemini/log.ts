@@ -34,8 +34,8 @@ export function readLog(log: string, { from, withHistory }: LogRange): Conversat
     }
     history.apply(operation);
   }
-  const { conversation, lastReply = end.message } = conversationFrom(operations, history, end.message);
-  return { ...conversation, readSubAgents: subAgentReader(log), cursor: { ...end, message: lastReply }, dropped };
+  const reading = conversationFrom(operations, history, end.message);
+  return { ...reading, readSubAgents: subAgentReader(log), cursor: { ...end, message: reading.lastCounted }, dropped };
 }
 
 export function hasEnded(log: string, cursor: LogCursor | undefined): boolean {

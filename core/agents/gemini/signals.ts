@@ -5,8 +5,8 @@ import { fieldsOf, stringOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";
 import { subjectOf } from "../shared/subject";
 import { filesWrittenBy } from "../shared/written-files";
-import { DELEGATING_TOOL } from "./items";
 import { newestExchange } from "./log";
+import { DELEGATING_TOOL } from "./reader";
 import { typedText } from "./rows";
 
 /** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */

@@ -15,7 +15,7 @@ function find(log: string, { call, nativeId: id, agent }: SubAgentClue): FoundSu
     const folders = listIfPresent(chats).filter(isPlainId);
     const file = folders.map((folder) => `${chats}/${folder}/${id}.jsonl`).find((path) => lstatIfPresent(path));
     const logged = file ? readOperations(file, startOfLog(file)) : undefined;
-    return logged && conversationFrom(logged.operations, new History()).conversation;
+    return logged && conversationFrom(logged.operations, new History());
   };
   return { id, call: call ?? id, agent, read };
 }

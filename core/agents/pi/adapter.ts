@@ -1,6 +1,7 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { readTurn } from "../shared/reader/live";
 import { ancestryOf } from "./forked";
-import { readLog } from "./log";
+import { reader } from "./reader";
 import { parseSignal } from "./signals";
 
 export const pi: AgentAdapter = {
@@ -10,7 +11,8 @@ export const pi: AgentAdapter = {
   announcesCalls: true,
   parseSignal,
   ancestryOf,
-  readLog,
+  reader,
+  readLog: (log, range) => readTurn(reader, log, range),
   // Our own extension reads the reply, so it needs no translation.
   formatReply: (reply) => JSON.stringify(reply),
   // pi passes on a message of any length. This leaves most of a model's window free.
@@ -23,5 +25,4 @@ export const pi: AgentAdapter = {
   importer: async () => (await import("./importer")).importer,
   setup: async () => (await import("./setup")).setup,
   launcher: async () => (await import("./launcher")).launcher,
-  rowOpener: async () => (await import("./parts")).openRows,
 };

@@ -7,7 +7,7 @@ import {
   modelFlag,
   resultText,
 } from "../shared/headless";
-import { endingOf } from "./conversation";
+import { endingOf } from "./reader";
 import { type Message, parseMessage } from "./rows";
 
 const text = looseText();

@@ -3,34 +3,14 @@ import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { startOfLog } from "../shared/log-lines";
 import { readLogRows } from "../shared/log-rows";
+import { rowsToResume } from "../shared/reader/resuming";
 import { sessionsFolder } from "./folders";
-import { type Block, mapBlocks, OMITTED, parseRow, type Row } from "./rows";
+import { reader } from "./reader";
+import { OMITTED, parseRow, type Row } from "./rows";
 
 const FORMAT_VERSION = 3;
 const HEADER_BYTES = 16 << 10;
 const READ_ONLY = ["--tools", "read,grep,find,ls", "--no-mcp"];
-
-function attach(block: Block, turn: StoredTurn): Block {
-  if (block.type !== "attachment") return block;
-  const data = turn.attachment(block.name ?? "")?.toString("base64");
-  return data ? { type: "image", data, mimeType: block.mimeType } : { type: "text", text: "[image no longer stored]" };
-}
-
-/**
- * A signature may sit on any block. OpenAI refuses an item that it knows by its id if the reasoning before it is
- * missing, and pi keeps that id in `textSignature`, or after the `|` in a call's id.
- */
-function withoutReasoning(row: Row): Row {
-  const { message } = row;
-  const plainId = (id: string | undefined) => id?.split("|")[0];
-  if (message?.role === "toolResult")
-    return { ...row, message: { ...message, toolCallId: plainId(message.toolCallId) } };
-  if (message?.role !== "assistant" || !Array.isArray(message.content)) return row;
-  const content = message.content
-    .filter(({ type }) => type !== "thinking")
-    .map((block) => ({ ...block, id: plainId(block.id), textSignature: undefined, thoughtSignature: undefined }));
-  return { ...row, message: { ...message, content } };
-}
 
 /**
  * History lacks pi's system prompt and tools, which pi logs as messages, and once more in each compaction. Without them
@@ -50,18 +30,15 @@ function setUpIn(log: string | undefined): (row: Row) => Row {
 function entriesOf(turns: readonly StoredTurn[], timestamp: string, latestLog: string | undefined): Row[] {
   const rows = new Map<string, Row>();
   const starts = new Set<string>();
-  for (const turn of turns) {
-    for (const row of turn.rows.flatMap((value) => parseRow(value) ?? [])) {
-      if (row.type === "compaction") {
-        const start = row.firstKeptEntryId ?? row.id;
-        // A compaction names the first entry that it keeps. If that entry is missing, pi would drop all that was meant
-        // to be kept, so the compaction is left out.
-        if (!turn.keepsCompaction || !(start === row.id || rows.has(start))) continue;
-        starts.add(start);
-      }
-      const whole = mapBlocks(row, (block) => attach(block, turn));
-      rows.set(row.id, turn.keepsReasoning ? whole : withoutReasoning(whole));
+  for (const row of rowsToResume(reader, turns)) {
+    if (row.type === "compaction") {
+      const start = row.firstKeptEntryId ?? row.id;
+      // A compaction names the first entry that it keeps. If that entry is missing, pi would drop all that was meant
+      // to be kept, so the compaction is left out.
+      if (start !== row.id && !rows.has(start)) continue;
+      starts.add(start);
     }
+    rows.set(row.id, row);
   }
   return [...rows.values()]
     .map(setUpIn(latestLog))

@@ -87,11 +87,3 @@ export function splitPrompt(text: string): SplitPrompt {
   const split = splitBlocks(text, /^<file name="/);
   return split.typed === "" ? unwrapped(text) : split;
 }
-
-/** A copy of a row with each block of its content replaced. */
-export function mapBlocks(row: Row, replace: (block: Block) => Block): Row {
-  const mapped = (content: Content) => (Array.isArray(content) ? content.map(replace) : content);
-  return row.message
-    ? { ...row, message: { ...row.message, content: mapped(row.message.content) } }
-    : { ...row, content: mapped(row.content) };
-}

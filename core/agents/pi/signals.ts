@@ -5,7 +5,7 @@ import * as is from "../../../git/base/schema";
 import type { Signal, ToolCall } from "../shared/adapter";
 import { checkPayload } from "../shared/payload";
 import { filesWrittenBy } from "../shared/written-files";
-import { endingOf } from "./conversation";
+import { endingOf } from "./reader";
 import { parseMessage, splitPrompt, textOf } from "./rows";
 
 /** The most that `OUR_COMMAND` matches. With more arguments, the hook would take the command for a prompt. */

@@ -16,6 +16,7 @@ import type { Fields } from "./fields";
 import type { Headless } from "./headless";
 import type { Importer } from "./logs/importer";
 import type { OpenRows } from "./native-parts";
+import type { Reader } from "./reader/reader";
 import type { WaitReader } from "./waits";
 
 export interface ToolCall {
@@ -298,14 +299,17 @@ export interface Recorder {
   contextLimit: number;
 }
 
-/** An agent that has no hooks of its own here, and runs those that were installed for another. */
+/** An agent that also runs the hooks which were installed for Claude Code. */
 export interface Guest extends Recorder {
   /** Whether it is this agent that has sent the payload. */
   recognises(payload: Fields, env: Environment): boolean;
 }
 
-/** Every hook loads every adapter. What a hook does not need is therefore behind a function that imports it. */
-export interface AgentAdapter extends Recorder {
+/**
+ * An agent that `init` can set up, and no more than that. Every hook loads every one. What a hook does not need is
+ * therefore behind a function that imports it.
+ */
+export interface RecordedAgent extends Recorder {
   /** The command that starts the agent. */
   program: string;
   projectFiles: ProjectFiles;
@@ -313,6 +317,12 @@ export interface AgentAdapter extends Recorder {
   hookFiles?: { user(env: Environment): string; project(location: Location): string };
   /** For an agent whose hooks other programs run too: whether it has sent the payload itself. */
   isOwnPayload?(payload: Fields, env: Environment): boolean;
+  setup(): Promise<AgentSetup>;
+}
+
+/** An agent whose conversations mendcode can also read and write. */
+export interface AgentAdapter extends RecordedAgent {
+  reader?: Reader;
   /**
    * For an agent that can fork a conversation. `history` is the native rows from before a session's first turn. Most
    * have no prompt, and must then cost no reading of the log.
@@ -322,11 +332,6 @@ export interface AgentAdapter extends Recorder {
   waitReader?(): Promise<WaitReader>;
   /** Reads the agent's whole logs, for `import`. */
   importer(): Promise<Importer>;
-  setup(): Promise<AgentSetup>;
   launcher(): Promise<AgentLauncher>;
-  /**
-   * For `edit`: the function that opens a turn's stored rows for changes. `calls` are the ids of the turn's tool items,
-   * in order.
-   */
-  rowOpener(): Promise<(stored: readonly unknown[], calls: readonly string[]) => OpenRows>;
+  rowOpener?(): Promise<(stored: readonly unknown[]) => OpenRows>;
 }

@@ -4,7 +4,7 @@ import { resolveLinks } from "../../../git/base/disk";
 import { type Environment, findHome } from "../../../git/base/environment";
 import { projectFolder } from "../../store/projects";
 import type { Workspace } from "../../store/workspace";
-import type { AgentAdapter, Installation } from "./adapter";
+import type { Installation, RecordedAgent } from "./adapter";
 
 /** The key in a repository's git config that turns the user-level hooks off there, for one agent or for all. */
 export function offKey(agent?: string): string {
@@ -45,7 +45,7 @@ export interface HooksInForce extends Installation {
 }
 
 /** The hooks that record an agent here: the project's, unless the user's are readier. */
-export async function hooksInForce(adapter: AgentAdapter, workspace: Workspace): Promise<HooksInForce | undefined> {
+export async function hooksInForce(adapter: RecordedAgent, workspace: Workspace): Promise<HooksInForce | undefined> {
   const { repository, host } = workspace;
   const setup = await adapter.setup();
   const projects = setup.inspect(workspace);

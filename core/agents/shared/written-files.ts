@@ -1,21 +1,12 @@
 /** Which files a tool call writes, by its input. The agents' editing tools have the same few shapes. */
 import { fieldsOf, nonEmptyStringOf, stringOf } from "./fields";
 
-/** For each tool that writes one file, the fields of its input that may name the file. */
-const PATH_FIELDS = new Map<string, readonly string[]>([
-  // Claude Code
-  ["Edit", ["file_path"]],
-  ["MultiEdit", ["file_path"]],
-  ["Write", ["file_path"]],
-  ["NotebookEdit", ["notebook_path", "file_path"]],
-  // Gemini CLI
-  ["replace", ["file_path"]],
-  ["write_file", ["file_path"]],
-  // opencode has `filePath`, and pi `path`
-  ["edit", ["filePath", "path"]],
-  ["multiedit", ["filePath"]],
-  ["write", ["filePath", "path"]],
+/** The tools that write just one file. */
+const EDITING_TOOLS = new Set([
+  ...["Edit", "MultiEdit", "Write", "NotebookEdit"],
+  ...["edit", "multiedit", "write", "write_file", "notebook_edit", "replace", "create", "editor"],
 ]);
+const PATH_FIELDS = ["notebook_path", "file_path", "filePath", "path"];
 
 /** The files that a patch in the format of `apply_patch` adds, changes, deletes or moves. */
 export function filesOfPatch(patch: string): string[] {
@@ -33,7 +24,9 @@ function patchedFiles(input: unknown): string[] {
 
 /** The paths as the call gives them. Undefined for a call that does not name what it writes, such as a command. */
 export function filesWrittenBy(tool: string, input: unknown): string[] | undefined {
-  const named = (PATH_FIELDS.get(tool) ?? []).flatMap((field) => nonEmptyStringOf(fieldsOf(input)[field]) ?? []);
+  const named = (EDITING_TOOLS.has(tool) ? PATH_FIELDS : []).flatMap(
+    (field) => nonEmptyStringOf(fieldsOf(input)[field]) ?? [],
+  );
   const files = tool === "apply_patch" ? patchedFiles(input) : named;
   return files.length > 0 ? files : undefined;
 }

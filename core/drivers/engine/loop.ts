@@ -1,6 +1,6 @@
 import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import { attachmentsField } from "../../agents/shared/attachments";
-import { newItem } from "../../agents/shared/item-builder";
+import { newItem } from "../../agents/shared/new-item";
 import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
 import { addUsage, type Item, NO_USAGE, type Outcome, tokensIn } from "../../model/transcript";

@@ -1,13 +1,15 @@
 import { expect, test } from "bun:test";
-import { withoutReasoning } from "../../../core/agents/codex/reasoning";
+import { reader as codex } from "../../../core/agents/codex/reader";
 import { sessionFile } from "../../../core/agents/opencode/session-file";
 import { launcher as pi } from "../../../core/agents/pi/launcher";
+import { restoredRows } from "../../../core/agents/shared/reader/resuming";
 import { sandbox } from "../../support/sandbox";
 
 const reasoning = { type: "reasoning", id: "rs_1", encrypted_content: "sealed" };
 const reply = { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] };
 const item = (payload) => ({ type: "response_item", payload });
 const compacted = (...replacement_history) => ({ type: "compacted", payload: { message: "", replacement_history } });
+const foreignTurn = (rows) => ({ at: 0, prompt: "Go", items: [], rows, keepsCompaction: true, keepsReasoning: false });
 
 test.each([
   ["reasoning", item(reasoning), []],
@@ -20,10 +22,8 @@ test.each([
   ["reasoning that a compaction carries over", compacted(reasoning, reply), [compacted(reply)]],
   ["a compaction with an encrypted summary", compacted(reply, { type: "compaction", encrypted_content: "sealed" }), []],
 ])("Codex: another account is not sent %s", (_, row, expected) => {
-  expect(withoutReasoning(row)).toEqual(expected);
+  expect(restoredRows(codex, foreignTurn([structuredClone(row)]))).toEqual(expected);
 });
-
-const foreignTurn = (rows) => ({ at: 0, prompt: "Go", items: [], rows, keepsCompaction: true, keepsReasoning: false });
 
 test("pi: nor the ids that tie OpenAI's items to their reasoning, while a call still has its result", async () => {
   using repo = sandbox({});

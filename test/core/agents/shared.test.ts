@@ -1,8 +1,6 @@
 import { expect, test } from "bun:test";
 import { attachmentOf, attachmentsField } from "../../../core/agents/shared/attachments";
-import { ItemBuilder } from "../../../core/agents/shared/item-builder";
 import { rowsInRange } from "../../../core/agents/shared/log-rows";
-import type { Item } from "../../../core/model/transcript";
 
 // A letter is a row, and a capital opens a turn. Each row takes ten bytes.
 test.each([
@@ -27,43 +25,6 @@ test.each([
   expect(range.rows.map(({ row }) => row).join("")).toBe(expected);
   expect(range.opening?.row).toBe(log.includes("A") ? "A" : undefined);
   expect(range.cursor).toEqual({ log: "log", offset });
-});
-
-const tool = { name: "read" };
-
-// Compared as JSON, since the order of the keys is part of what is stored.
-test.each<[string, (items: ItemBuilder) => void, Item[]]>([
-  [
-    "a call without a result is interrupted",
-    (items) => items.addCall("c", { tool }),
-    [{ itemId: "c", kind: "tool", text: "", status: "interrupted", tool }],
-  ],
-  [
-    "a result joins its call, across other items",
-    (items) => {
-      items.addCall("c", { tool });
-      items.add("m", "agent_message", "Waiting");
-      items.addResult("c", "No such file", "failed");
-    },
-    [
-      { itemId: "c", kind: "tool", text: "No such file", status: "failed", tool },
-      { itemId: "m", kind: "agent_message", text: "Waiting", status: "completed" },
-    ],
-  ],
-  [
-    "a result whose call was read earlier names no tool",
-    (items) => items.addResult("c", "Done", "completed"),
-    [{ itemId: "c", kind: "tool", text: "Done", status: "completed" }],
-  ],
-  [
-    "a compaction is a notice",
-    (items) => items.addCompaction("n"),
-    [{ itemId: "n", kind: "notice", text: "Conversation compacted", status: "completed", source: "compaction" }],
-  ],
-])("items: %s", (_, build, expected) => {
-  const items: Item[] = [];
-  build(new ItemBuilder(items));
-  expect(JSON.stringify(items)).toBe(JSON.stringify(expected));
 });
 
 test.each([

@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
 import { splitPrompt as claude } from "../../../core/agents/claude/editor-context";
-import { openRows } from "../../../core/agents/claude/parts";
+import { reader } from "../../../core/agents/claude/reader";
 import { splitPrompt as codex } from "../../../core/agents/codex/editor-context";
 import { splitPrompt as pi } from "../../../core/agents/pi/rows";
+import { editRows } from "../../../core/agents/shared/reader/editing";
 import { HookSession } from "../../support/agents/hooks";
 import { ClaudeLog, FORMATS } from "../../support/agents/logs";
 import { sandbox } from "../../support/sandbox";
@@ -56,9 +57,9 @@ test.each([
 });
 
 test("a prompt that an earlier release stored with its context can still be edited", () => {
-  const open = openRows(new ClaudeLog().user(`${OPENED}\nRound it`).rows);
-  open.parts.find(({ key }) => key === `${OPENED}\nRound it`)?.write?.("Floor it");
-  expect(open.rows()).toMatchObject([{ message: { content: [{ text: "Floor it" }] } }]);
+  const item = { itemId: "a", kind: "user_message", text: `${OPENED}\nRound it` };
+  const { rows } = editRows(reader, new ClaudeLog().user(item.text).rows, [item], [item], "Floor it");
+  expect(rows).toMatchObject([{ message: { content: [{ text: "Floor it" }] } }]);
 });
 
 test("the editor's context hides no command from the hook", () => {

@@ -34,8 +34,17 @@ export function withinDepth<T>(name: string, line: number | undefined, work: () 
   }
 }
 
+function causeOfBadField(path: string): string {
+  return `the field "${path}" is missing or not valid`;
+}
+
 export function badField(source: Source, line: number, path: string): UserError {
-  return invalid(source.name, line, `the field "${path}" is missing or not valid`);
+  return invalid(source.name, line, causeOfBadField(path));
+}
+
+/** Why a row does not fit its schema. Undefined if it does. */
+export function causeOfFlaw(flaw: is.Flaw | undefined): string | undefined {
+  return flaw && causeOfBadField(flaw.issues[0]?.path.join(".") ?? "");
 }
 
 /**

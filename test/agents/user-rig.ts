@@ -1,20 +1,9 @@
 /** Each real agent behind one face, for `send`: a project with no `init`, and a user whose own settings allow a shell. */
 import { writeFileSync } from "node:fs";
 import { shellWords } from "../../core/base/shell-words";
-import * as geminiModel from "../support/agents/gemini-model";
-import * as anthropic from "../support/agents/model-server";
-import * as responses from "../support/agents/responses-server";
 import type { ScriptedServer } from "../support/agents/scripted-server";
 import type { Sandbox } from "../support/sandbox";
-import * as claude from "./claude";
-import * as codex from "./codex";
-import * as gemini from "./gemini";
-import * as opencode from "./opencode";
-import * as pi from "./pi";
 import { type PROGRAMS, programPath } from "./programs";
-
-export type AgentName = Exclude<keyof typeof PROGRAMS, "copilot" | "qwen" | "cline" | "kilo">;
-export const AGENTS: AgentName[] = ["claude", "codex", "pi", "opencode", "gemini"];
 
 /** The model's reply, or the command that it runs. */
 type Move = string | { shell: string };
@@ -45,8 +34,8 @@ function faulty(fault: Fault, events: string): Response {
   return Response.json({ type: "error", error }, { status: fault, headers: { "retry-after": "1" } });
 }
 
-function rigOf<Step>(
-  name: AgentName,
+export function userRig<Step>(
+  name: keyof typeof PROGRAMS,
   agent: AsyncDisposable & { repo: Sandbox; model: ScriptedServer<Step>; env?: Sandbox["env"] },
   steps: { say(text: string): NoInfer<Step>; shell(command: string): NoInfer<Step> },
   command = [programPath(name)],
@@ -60,7 +49,8 @@ function rigOf<Step>(
   const answer: (request: Request) => Promise<Response> = Reflect.get(model, "answer").bind(model);
   Reflect.set(model, "answer", async (request: Request) => {
     const body = await request.clone().text();
-    if (!/"(?:input_schema|functionDeclarations|instructions|additional_tools)"/.test(body)) return answer(request);
+    if (!/"(?:input_schema|parameters|functionDeclarations|instructions|additional_tools)"/.test(body))
+      return answer(request);
     seen = body;
     const fault = faults.shift();
     return fault ? faulty(fault, await (await answer(request)).text()) : answer(request);
@@ -78,41 +68,6 @@ function rigOf<Step>(
   };
 }
 
-function editSettings(repo: Sandbox, file: string, more: object): void {
+export function editSettings(repo: Sandbox, file: string, more: object): void {
   repo.write({ [file]: JSON.stringify({ ...(repo.exists(file) && JSON.parse(repo.read(file))), ...more }) });
-}
-
-export function rigFor(name: AgentName): Rig {
-  const { say } = anthropic;
-  switch (name) {
-    case "claude": {
-      const agent = new claude.Claude();
-      editSettings(agent.repo, `${agent.repo.home}/.claude/settings.json`, {
-        permissions: { allow: ["Bash"], defaultMode: "default" },
-      });
-      return rigOf(name, agent, { say, shell: claude.shell });
-    }
-    case "codex": {
-      const agent = new codex.Codex();
-      const config = `${agent.home}/config.toml`;
-      agent.repo.write({ [config]: agent.repo.read(config).replaceAll("max_retries = 0", "max_retries = 2") });
-      return {
-        ...rigOf(name, agent, { say: responses.say, shell: codex.shell }),
-        approveHooks: () => agent.approveHooks(),
-      };
-    }
-    case "pi": {
-      const agent = new pi.Pi();
-      agent.repo.write({ [`${agent.folder}/trust.json`]: null });
-      return rigOf(name, agent, { say, shell: pi.shell }, pi.COMMAND);
-    }
-    case "opencode":
-      return rigOf(name, new opencode.Opencode(), { say, shell: opencode.shell });
-    case "gemini": {
-      const agent = new gemini.Gemini();
-      const tools = { useRipgrep: false, allowed: ["run_shell_command"] };
-      editSettings(agent.repo, `${agent.repo.home}/.gemini/settings.json`, { tools, model: { name: gemini.MODEL } });
-      return rigOf(name, agent, { say: geminiModel.say, shell: gemini.shell });
-    }
-  }
 }

@@ -1,0 +1,53 @@
+import { say } from "../../support/agents/model-server";
+import { spoken, until } from "../../support/scenarios/recording";
+import * as opencodes from "../opencode";
+import { userRig } from "../user-rig";
+import { ANTHROPIC, ANTHROPIC_REASONING, CHECKING_MODEL, isImage, messagesRequest } from "./common";
+import type { Driver, Profile } from "./profile";
+
+/** One server does all the turns, since a start takes seconds. It reads the conversation anew for each prompt. */
+function start(): Driver {
+  const rig = new opencodes.Opencode();
+  const { repo, model } = rig;
+  const config = `${repo.home}/.config/opencode/opencode.json`;
+  repo.write({ [config]: repo.read(config).replaceAll("model-1", CHECKING_MODEL) });
+  const serving = rig.serve();
+  const fileOf = (name: string) => ({
+    type: "file",
+    filename: name,
+    mime: isImage(name) ? "image/png" : "text/plain",
+    url: `file://${repo.root}/${name}`,
+  });
+  return {
+    rig,
+    ...ANTHROPIC,
+    shell: opencodes.shell,
+    addFile: (name) => opencodes.write(name, "new\n"),
+    async ask(ready, text, steps, files = []) {
+      const post = await serving;
+      model.script(text, ...steps);
+      const directory = ready?.directory ?? repo.root;
+      const id = ready?.nativeId ?? (await post("/session")).id;
+      await post(`/session/${id}/message?directory=${directory}`, {
+        parts: [{ type: "text", text }, ...files.map(fileOf)],
+      });
+      await until(() => !repo.json("-C", directory, "status").running);
+    },
+    reload: async () => (await serving)("/instance/dispose"),
+    async compact({ nativeId }) {
+      const post = await serving;
+      await post(`/session/${nativeId}/summarize`, { providerID: "scripted", modelID: CHECKING_MODEL });
+      await until(() => spoken(repo).includes("notice: Conversation compacted"));
+    },
+    request: () => messagesRequest(model),
+  };
+}
+
+export const profile: Profile = {
+  start,
+  asUser: () => userRig("opencode", new opencodes.Opencode(), { say, shell: opencodes.shell }),
+  onePrompt: ["run"],
+  shellTool: "bash",
+  pastesFiles: true,
+  reasoning: ANTHROPIC_REASONING,
+};
