@@ -22,7 +22,7 @@ function change(repo: Sandbox, kind: string, text: string, ...how: string[]): vo
   repo.json("edit", "1", part?.address ?? `no ${kind}`, ...how);
 }
 
-describe.each(Object.entries(PROFILES))("%s", (agent, { start }) => {
+describe.each(Object.entries(PROFILES))("%s", (agent, { start, undoCommand = "mend undo" }) => {
   test("is recorded, forgets an undone turn, takes undo at its prompt, and goes on in a fork's worktree", async () => {
     const { rig, ask, think, say, shell, addFile, request } = start();
     await using _ = rig;
@@ -52,8 +52,12 @@ describe.each(Object.entries(PROFILES))("%s", (agent, { start }) => {
     expect([prompts(repo), repo.exists("d.txt")]).toEqual([["First job", "Third job"], true]);
 
     // Some agents exit with a failure when a hook has answered the prompt.
-    await Promise.allSettled([ask(repo.json("resume"), "mend undo", [])]);
-    expect([prompts(repo), repo.exists("d.txt"), sent().includes("mend undo")]).toEqual([["First job"], false, false]);
+    await Promise.allSettled([ask(repo.json("resume"), undoCommand, [])]);
+    expect([prompts(repo), repo.exists("d.txt"), sent().includes(`${undoCommand}"`)]).toEqual([
+      ["First job"],
+      false,
+      false,
+    ]);
 
     const { directory } = repo.json("fork", "--worktree");
     await ask(repo.json("-C", directory, "resume"), "Fourth job", [shell("touch e.txt"), say("Fourth reply")]);

@@ -44,6 +44,7 @@ export const profile: Profile = {
   start,
   asUser,
   onePrompt: ["-p"],
+  undoCommand: "/undo",
   shellTool: "bash",
   pastesFiles: true,
   reasoning: ANTHROPIC_REASONING,

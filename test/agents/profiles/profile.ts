@@ -34,6 +34,8 @@ export interface Profile {
   asUser(): Rig;
   /** The arguments with which a user runs one prompt, which follows them. */
   onePrompt: string[];
+  /** What undoes at its prompt, if `mend undo` does not. */
+  undoCommand?: string;
   /** The tool that the board names while `send` runs a command, if it names one. */
   shellTool?: string;
   /** What the model gets of an image that `send` attaches. By default, its content. */
