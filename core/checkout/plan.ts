@@ -1,11 +1,10 @@
 /** What a new checkout gets besides its recorded files: by the user's flags, the config and `.worktreeinclude`. */
 
-import { lstatIfPresent, readIfPresent } from "../../git/base/disk";
 import * as is from "../../git/base/schema";
 import type { Copies } from "../../git/copy/copy";
 import { SnapshotView } from "../../git/snapshot/view";
-import { UserError } from "../base/errors";
 import { decodeText } from "../base/text";
+import { readConfigFile } from "../config/load";
 import { sha256 } from "../model/fingerprint";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
@@ -13,7 +12,6 @@ import { LocalState } from "../store/local";
 import type { Workspace } from "../store/workspace";
 
 const INCLUDE_FILE = ".worktreeinclude";
-const MAX_INCLUDE_BYTES = 1 << 20;
 
 export interface SetupQuestion {
   command: string;
@@ -57,9 +55,7 @@ const approved = new LocalState("approved", is.string());
 
 function includeFileOf({ repository }: Workspace): CopyChoice["list"] {
   const file = `${repository.root}/${INCLUDE_FILE}`;
-  if ((lstatIfPresent(file)?.size ?? 0) > MAX_INCLUDE_BYTES)
-    throw new UserError("too_large", `${file} is larger than 1 MiB.`, "Check that it is the right file.");
-  const content = readIfPresent(file);
+  const content = readConfigFile(file);
   return content && { patterns: decodeText(content, file).split("\n"), name: INCLUDE_FILE };
 }
 

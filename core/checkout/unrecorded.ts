@@ -1,7 +1,7 @@
 /** The files of a fork's worktree that no snapshot holds, and that would be missed if it were removed. */
 
 import { existsSync } from "node:fs";
-import { lstatIfPresent } from "../../git/base/disk";
+import { finishedPath, lstatIfPresent } from "../../git/base/disk";
 import { baseName, isWithin, onDisk } from "../../git/base/paths";
 import { type GitTarget, runGit } from "../../git/base/system-git";
 import { folderKind, isLitter } from "../../git/base/tool-files";
@@ -60,7 +60,7 @@ export function unrecordedFiles(
   const { source, project } = forkOfWorktree(location) ?? {};
   const disposable = [STAGING_FOLDER, ...agentsState()];
   const isOurs = (path: string) =>
-    ours.has(`${root}/${path.replace(/\.mendcode-tmp$/, "")}`) || disposable.some((own) => isWithin(path, own));
+    ours.has(`${root}/${finishedPath(path)}`) || disposable.some((own) => isWithin(path, own));
   const hasOriginal = (path: string) => [source, project].some((from) => from && existsSync(onDisk(from, path)));
   const stateOf = (path: string, stamp: string, top: string): Unrecorded["state"] | undefined => {
     if (made.get(path) === stamp) return "made";

@@ -16,7 +16,7 @@ export interface LoadedConfig {
   problem?: UserError;
 }
 
-function readConfigFile(file: string): Buffer | undefined {
+export function readConfigFile(file: string): Buffer | undefined {
   if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES) {
     throw new UserError("too_large", `${file} is larger than 1 MiB.`, "Check that it is the right file.");
   }

@@ -86,6 +86,8 @@ export const TurnRecord = is.looseObject({
   merged: is.optional(Merged),
   /** The agent's own id for the prompt. */
   promptId: is.optional(is.string()),
+  /** True or absent. Some earlier turn was undone, and the agent's conversation did not hold it when this one began. */
+  forgotUndone: is.optional(is.boolean()),
   /** True or absent. The user dropped it from the conversation inside the agent. Its files and commit stay. */
   rewound: is.optional(is.boolean()),
   /** The forks that have made it live after it was undone, oldest first. */
@@ -106,6 +108,8 @@ export const RunningTurn = is.looseObject({
   agent: is.string(),
   /** The agent's own id for the prompt. */
   promptId: is.optional(is.string()),
+  /** As in `TurnRecord`. */
+  forgotUndone: is.optional(is.boolean()),
   project: ProjectHead,
   base: is.string(),
   hasSnapshot: is.boolean(),

@@ -231,7 +231,7 @@ function end(
   }: EventOf<"turn_ended">,
 ): Effect {
   const { state } = session;
-  const { number, turnId, kind, at, preview, agent, project, continues, promptId } = runningIn(session);
+  const { number, turnId, kind, at, preview, agent, project, continues, promptId, forgotUndone } = runningIn(session);
   if (continues) throw new IllegalEvent(`turn ${number} has already ended`);
   const record: TurnRecord = {
     number,
@@ -250,6 +250,7 @@ function end(
     spans: [span],
     undone: false,
     promptId: logged ?? promptId,
+    forgotUndone,
     merged,
   };
   return {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
+import { otherWorktrees } from "../../git/repository/discovery";
 import { Repository } from "../../git/repository/repository";
 import { AGENTS, isOnPath } from "../agents/registry";
 import { type HooksInForce, hooksInForce, whyLeftAlone } from "../agents/shared/user-level";
@@ -62,8 +62,7 @@ export async function unrecordedWorktrees(
   const { location, env } = workspace.repository;
   const recorded = agents.filter(({ state, level }) => state === "recording" && level === "project");
   const found: UnrecordedWorktree[] = [];
-  for (const other of recorded.length > 0 ? worktreeRoots(location).map(repositoryAt) : []) {
-    if (other?.commonDir !== location.commonDir || other.root === location.root) continue;
+  for (const other of recorded.length > 0 ? otherWorktrees(location) : []) {
     const there = await agentHealth({ ...workspace, repository: new Repository(other, env) });
     const lacking = recorded.filter(({ agent }) =>
       there.some((it) => it.agent === agent && (it.state === "not_set_up" || it.state === "broken")),

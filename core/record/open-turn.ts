@@ -29,7 +29,8 @@ export type Telling =
       given?: { text: string | undefined; toldOf: readonly number[] | undefined };
     };
 
-export interface TurnOpening extends Omit<TurnStart, "cursor" | "takesDigests" | "continues" | "kind"> {
+export interface TurnOpening
+  extends Omit<TurnStart, "cursor" | "forgotUndone" | "takesDigests" | "continues" | "kind"> {
   telling: Telling;
   /** The adapter that reads `log`. */
   adapter?: Recorder;
@@ -60,6 +61,14 @@ function brief(workspace: LockedWorkspace, journal: Journal, { telling, agent }:
   return text;
 }
 
+/** Ask before `brief`, which notes that the conversation is up to date. */
+function hasForgottenUndone(journal: Journal, telling: Telling): boolean {
+  const { liveTurns, nextNumber } = journal.state;
+  const binding = telling.tell === "briefing" ? telling.conversation?.binding : undefined;
+  if (!binding || binding.isStale || liveTurns === nextNumber - 1) return false;
+  return !memoryOf(journal, binding).takenBack.some(({ undone }) => undone);
+}
+
 /** Where the new turn's rows start in the agent's log. */
 function cursorAtPrompt({ state }: Journal, { log, adapter, promptId }: TurnOpening): LogCursor | undefined {
   if (!log) return undefined;
@@ -69,11 +78,13 @@ function cursorAtPrompt({ state }: Journal, { log, adapter, promptId }: TurnOpen
 /** Stages the beginning of a turn in an idle session. The caller commits the journal. */
 export function openTurn(runningTurns: RunningTurns, journal: Journal, opening: TurnOpening): OpenedTurn {
   const { workspace } = runningTurns;
+  const forgotUndone = hasForgottenUndone(journal, opening.telling) || undefined;
   const briefed = brief(workspace, journal, opening);
   const context = opening.addContext ? opening.addContext(briefed) : briefed;
   const sendsDigests = context && journal.state.digests && workspace.config.handoffTokenCap > 0;
   const turn = beginTurn(runningTurns, journal, {
     ...opening,
+    forgotUndone,
     cursor: cursorAtPrompt(journal, opening),
     takesDigests: sendsDigests ? true : undefined,
   });

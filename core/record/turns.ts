@@ -51,6 +51,7 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
   activity: Activity;
   kind?: TurnKind;
   promptId?: string;
+  forgotUndone?: true;
   cursor?: LogCursor;
   /** The waiting digests go to the model with this prompt. */
   takesDigests?: boolean;
@@ -87,6 +88,7 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
     preview: earlier?.preview ?? preview(kind === "turn" ? prompt : (prompt.split("\n", 1)[0] ?? "")),
     agent,
     promptId,
+    forgotUndone: start.forgotUndone,
     project: headOf(workspace),
     base:
       resumesAt && start.continues === "from_its_end"

@@ -84,10 +84,14 @@ export async function rebuildConversation(
   const inherited = state.isHandoff ? (state.parent?.atTurn ?? 0) : 0;
   const isForeign = foreignReasoningIn(journal);
   let revisedAt = 0;
-  const own = live.flatMap((turn, position) => {
+  const beforeAnyUndo = [...liveTurns(journal)]
+    .reverse()
+    .filter(({ number }, position) => number === position + 1).length;
+  const own = live.flatMap((turn) => {
     revisedAt = Math.max(revisedAt, ...revisionTimes([turn]));
     // A summary may still speak of a turn that was taken back before it, or of text that was revised after it.
-    const keepsCompaction = turn.number === position + 1 && revisedAt < turn.at;
+    const knewOnlyLive = turn.number <= beforeAnyUndo || turn.forgotUndone === true;
+    const keepsCompaction = knewOnlyLive && revisedAt < turn.at;
     return turn.agent === adapter.name && turn.number > inherited
       ? [{ turn, stored: storedTurn(journal, turn, { keepsCompaction, keepsReasoning: !isForeign(turn) }) }]
       : [];

@@ -1,9 +1,8 @@
 /** Setting agents up, in every worktree: most of them read their hooks from the folder that they are started in. */
 
 import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
-import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
-import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
+import { otherWorktrees, repositoryAt } from "../../git/repository/discovery";
 import { AGENTS } from "../agents/registry";
 import type { AgentSetup, McpSetup, RecordedAgent, SetupResult } from "../agents/shared/adapter";
 import { hooksInForce } from "../agents/shared/user-level";
@@ -14,11 +13,8 @@ import { type LockedWorkspace, type Workspace, workspaceAt } from "../store/work
 
 /** All of the repository's worktrees, starting with this one. */
 export function allWorktrees(workspace: Workspace): Promise<Workspace[]> {
-  const { commonDir, root } = workspace.repository.location;
-  const others = worktreeRoots(workspace.repository.location).map(repositoryAt);
-  const isSibling = (found: Location | undefined): found is Location =>
-    found?.commonDir === commonDir && found.root !== root;
-  return Promise.all([workspace, ...others.filter(isSibling).map((location) => workspaceAt(workspace.host, location))]);
+  const others = otherWorktrees(workspace.repository.location);
+  return Promise.all([workspace, ...others.map((location) => workspaceAt(workspace.host, location))]);
 }
 
 type Action = "install" | "install-mcp" | "remove";

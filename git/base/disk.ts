@@ -118,7 +118,7 @@ export function inFolderOf<T>(path: string, create: () => T): T {
 
 /** Replaces a file whole, so that a reader sees the old content or the new. */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o666): void {
-  const temporary = `${path}.mendcode-tmp`;
+  const temporary = path + UNFINISHED;
   try {
     inFolderOf(temporary, () => writeFileSync(temporary, content, { mode }));
     renameSync(temporary, path);
@@ -135,4 +135,12 @@ export function resolveLinks(path: string): string {
   } catch {
     return path === dirname(path) ? path : join(resolveLinks(dirname(path)), basename(path));
   }
+}
+
+/** What `replaceFile` adds to a name while it writes. */
+const UNFINISHED = ".mendcode-tmp";
+
+/** The path that a file will have, if it is one that `replaceFile` has not finished. */
+export function finishedPath(path: string): string {
+  return path.endsWith(UNFINISHED) ? path.slice(0, -UNFINISHED.length) : path;
 }

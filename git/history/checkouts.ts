@@ -1,19 +1,11 @@
 /** What would make git refuse to switch branches, and what a switch has left behind. */
 import { lstatIfPresent, readIfPresent } from "../base/disk";
-import { repositoryAt, worktreeRoots } from "../repository/discovery";
+import { otherWorktrees } from "../repository/discovery";
 import { Repository } from "../repository/repository";
 
 /** The root of another worktree in which a branch is checked out. */
 export function worktreeWith({ location, env }: Repository, branch: string): string | undefined {
-  const { commonDir, root } = location;
-  return worktreeRoots(location)
-    .map(repositoryAt)
-    .find(
-      (other) =>
-        other?.commonDir === commonDir &&
-        other.root !== root &&
-        new Repository(other, env).refs.head().branch === branch,
-    )?.root;
+  return otherWorktrees(location).find((other) => new Repository(other, env).refs.head().branch === branch)?.root;
 }
 
 const OPERATIONS: Record<string, string> = {

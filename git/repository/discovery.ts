@@ -28,6 +28,13 @@ export function worktreeRoots({ commonDir }: Location): string[] {
   return [commonDir, ...linked].map((gitFile) => dirname(gitFile));
 }
 
+/** The repository's other worktrees that are still there. */
+export function otherWorktrees(location: Location): Location[] {
+  return worktreeRoots(location)
+    .flatMap((root) => repositoryAt(root) ?? [])
+    .filter(({ commonDir, root }) => commonDir === location.commonDir && root !== location.root);
+}
+
 function isHomeOrRoot(folder: string, env: Environment): boolean {
   const home = findHome(env);
   return folder === "/" || (home !== undefined && lstatIfPresent(home) !== undefined && folder === realpathSync(home));

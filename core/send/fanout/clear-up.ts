@@ -4,7 +4,7 @@
  */
 
 import { rmSync } from "node:fs";
-import { listIfPresent } from "../../../git/base/disk";
+import { finishedPath, listIfPresent } from "../../../git/base/disk";
 import { repositoryAt } from "../../../git/repository/discovery";
 import { removeEmptyWorktree } from "../../../git/restore/worktree";
 import { compareSnapshots, touchesContent } from "../../../git/snapshot/compare";
@@ -52,7 +52,7 @@ function isUntouched(worktree: LockedWorkspace, id: string, settings: ReadonlySe
   if (!start || !snapshot) return false;
   const now = new SnapshotView(objects, snapshot);
   const changed = compareSnapshots(SnapshotView.of(objects, start), now).filter(touchesContent);
-  const isSettings = (path: string) => settings.has(`${root}/${path.replace(/\.mendcode-tmp$/, "")}`);
+  const isSettings = (path: string) => settings.has(`${root}/${finishedPath(path)}`);
   return (
     changed.every(({ path }) => isSettings(path)) &&
     unrecordedFiles(repository, now.uncaptured, settings).every(({ state }) => state === "made") &&

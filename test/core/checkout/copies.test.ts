@@ -96,11 +96,13 @@ test.each([
   expect(ignored).toBe(inParent);
 });
 
-test("what the list leaves is named, and a list that is not UTF-8 is refused before anything is made", () => {
+test("what the list leaves is named, and a list that is not UTF-8 or too long is refused before anything is made", () => {
   using repo = installedProject({ ".worktreeinclude": ".env\n" });
   expect(repo.run("fork", "--worktree").stderr).toContain("data, node_modules: not listed in .worktreeinclude");
   repo.write({ ".worktreeinclude": Buffer.from("\ufeff.env\r\n", "utf16le") });
   expect(repo.refusal("fork", "--worktree").message).toContain(".worktreeinclude is not UTF-8");
+  repo.sh("head -c 2000000 /dev/zero > ../huge; ln -sf ../huge .worktreeinclude");
+  expect(repo.refusal("fork", "--worktree").message).toContain("larger than 1 MiB");
   expect(repo.json("sessions").sessions).toHaveLength(2);
 });
 
