@@ -10,13 +10,14 @@ import type { SnapshotEntry } from "../../git/snapshot/view";
 import { AGENTS } from "../agents/registry";
 import { isOurServer } from "../agents/shared/mcp-entry";
 
-const OUR_HOOK = /^test -x .* \|\| exit 0; exec .* hook \w+/;
+const OUR_HOOK = /^(?:test -x .* \|\| exit 0; exec .*|.*mendcode\S*) hook \w+/;
 
 /** Parsed settings without our hooks and our MCP server. Undefined if nothing else is left. */
 function withoutOurs(value: unknown, key = ""): unknown {
   if (typeof value !== "object" || value === null) return value;
   if ("hooks" in value && Array.isArray(value.hooks) && value.hooks.every((hook) => OUR_HOOK.test(hook?.command)))
     return undefined;
+  if ("command" in value && OUR_HOOK.test(String(value.command))) return undefined;
   const entries = Object.entries(value);
   const kept = entries
     .filter(([name, inner]) => !(name === "mendcode" && isOurServer(inner)))
@@ -44,7 +45,7 @@ function settingsIn(objects: ObjectStore, path: string, entry: SnapshotEntry | u
 export function isSetupChange(objects: ObjectStore, change: Change): boolean {
   const { path, from, to } = change;
   const agents = AGENTS.map(({ projectFiles }) => projectFiles);
-  if (!touchesContent(change)) return agents.some(({ folder }) => isWithin(path, folder));
+  if (!touchesContent(change)) return agents.some(({ folder }) => isWithin(path, folder) || isWithin(folder, path));
   if (!agents.some(({ sharedSettings }) => sharedSettings?.test(path))) return false;
   const before = settingsIn(objects, path, from);
   const after = settingsIn(objects, path, to);

@@ -1,4 +1,4 @@
-/** Hooks in the settings syntax that Claude Code, Codex and Gemini CLI share. */
+/** Hooks in the settings syntax that Claude Code, Codex and Gemini CLI share, or in its flat form without groups. */
 
 import { basename } from "node:path";
 import type { JSONPath } from "jsonc-parser";
@@ -8,8 +8,12 @@ import { shellWord } from "../../base/shell-words";
 import type { Installation, Place, SetupResult, UserSetup } from "./adapter";
 import { type SettingsFile, usersSettings } from "./settings-file";
 
-const Group = z.looseObject({ hooks: z.optional(z.array(z.looseObject({ command: z.optional(z.unknown()) }))) });
-const Settings = z.looseObject({ hooks: z.optional(z.record(z.string(), z.unknown())) });
+const Hook = z.looseObject({ command: z.optional(z.unknown()) });
+const Group = z.extend(Hook, { hooks: z.optional(z.array(Hook)) });
+const Settings = z.looseObject({
+  version: z.optional(z.unknown()),
+  hooks: z.optional(z.record(z.string(), z.unknown())),
+});
 
 /**
  * Stricter than a shell needs: a path with `@` is quoted. Codex approves a hook by a hash of its command, so quoting
@@ -20,11 +24,15 @@ const UNQUOTED_PROGRAM = /^[\w/.+-]+$/;
 export interface HookSpec {
   matcher?: string;
   /** In the unit that the agent expects. */
-  timeout: number;
+  timeout?: number;
   /** Appended to the command. */
   flag?: "--before-calls";
   /** Turns are recorded without this hook, so settings that lack it count as complete. */
   isOptional?: boolean;
+  /** The hook stands in the event's list by itself, in a file that needs `version: 1`. */
+  isFlat?: boolean;
+  /** The command is only the program and its words, for an agent that may make it part of a pipeline. */
+  isBare?: boolean;
   /** Further fields of the hook's entry. */
   extra?: Record<string, unknown>;
 }
@@ -62,6 +70,8 @@ export class CommandHooks {
     const isOriginalKnown = ours.length === 0 || file.hasBackup();
     // Codex's approval of a hook holds only for its position, so hooks that are right stay where they are.
     if (!areOursRight) this.takeOut(program);
+    const needsVersion = Object.values(this.events).some(({ isFlat }) => isFlat);
+    if (needsVersion && Settings.parse(file.value()).version === undefined) file.set(["version"], 1);
     for (const { event, group } of areOursRight ? missing : wanted) file.set(["hooks", event, -1], group);
     const changed = file.saveWithOurs();
     if (!isOriginalKnown) file.dropBackup();
@@ -89,7 +99,7 @@ export class CommandHooks {
     );
     const found = [...this.groups()].flatMap(([event, groups]) =>
       groups.flatMap((group, groupAt) =>
-        (group.hooks ?? []).flatMap(({ command }, hookAt) => {
+        (group.hooks ?? [group]).flatMap(({ command }, hookAt) => {
           const path = ourCommand.exec(String(command))?.[1]?.replace(/^'|'$/g, "").replaceAll("'\\''", "'");
           return path && (path === program || basename(path).includes("mendcode"))
             ? [{ event, group, groupAt, hookAt, program: path }]
@@ -129,19 +139,20 @@ export class CommandHooks {
   private pathToRemove({ event, groupAt, hookAt }: InstalledHook): JSONPath {
     const events = this.groups();
     const groups = events.get(event) ?? [];
-    if (groups[groupAt]?.hooks?.length !== 1) return ["hooks", event, groupAt, "hooks", hookAt];
+    if ((groups[groupAt]?.hooks?.length ?? 1) > 1) return ["hooks", event, groupAt, "hooks", hookAt];
     if (groups.length > 1) return ["hooks", event, groupAt];
     return events.size > 1 ? ["hooks", event] : ["hooks"];
   }
 
-  private groupFor({ matcher, timeout, flag, extra }: HookSpec, program: string): Group {
+  private groupFor({ matcher, timeout, flag, isFlat, isBare, extra }: HookSpec, program: string): Group {
     const quoted = shellWord(program, UNQUOTED_PROGRAM);
     // Without `test -x`, the command would exit 127 once mendcode is uninstalled, and Gemini CLI would then deny every
     // prompt.
     const words = ["hook", this.agent, this.isUsers && "--global", flag].filter(Boolean);
-    const command = `test -x ${quoted} || exit 0; exec ${quoted} ${words.join(" ")}`;
-    const hooks = [{ type: "command", command, timeout, ...extra }];
-    return matcher === undefined ? { hooks } : { matcher, hooks };
+    const command = `${isBare ? "" : `test -x ${quoted} || exit 0; exec `}${quoted} ${words.join(" ")}`;
+    const hook = { type: "command", command, timeout, ...extra };
+    const group = isFlat ? hook : { hooks: [hook] };
+    return matcher === undefined ? group : { matcher, ...group };
   }
 }
 
