@@ -2,6 +2,9 @@
  * With hooks in both the user's settings and the project's, an agent runs two for each event, with the same payload.
  * Neither can simply give way, since the other may lack the agent's approval. So the first to come leaves a claim and
  * records, and the second takes the claim away and does nothing.
+ *
+ * A guest also runs the hooks of other agents, so any number may come. Its claims stay until they are stale, which is
+ * safe because its payloads differ from one event to the next.
  */
 
 import { writeFileSync } from "node:fs";
@@ -16,12 +19,17 @@ import {
 import { errno } from "../../git/base/errors";
 import { shortHash } from "../../git/base/short-hash";
 import { discover } from "../../git/repository/discovery";
-import type { RecordedAgent, Signal } from "../agents/shared/adapter";
+import { AGENTS } from "../agents/registry";
+import type { RecordedAgent, Recorder, Signal } from "../agents/shared/adapter";
 import { unlessUserError } from "../base/errors";
 import type { Host, Workspace } from "../store/workspace";
 
 /** A claim that is this old was left by a hook whose twin never ran. */
 const STALE_MS = 120_000;
+
+export function isGuest(agent: Recorder): boolean {
+  return "recognises" in agent;
+}
 
 function holdsHooks(file: string | undefined, agent: string): boolean {
   return file !== undefined && readIfReadable(file)?.includes(` hook ${agent}`) === true;
@@ -33,9 +41,10 @@ function hasTwin({ repository, host }: Workspace, { name, hookFiles }: RecordedA
 }
 
 /** Whether the project has hooks of its own, which record even where the user's do not. */
-export function hasOwnHooks({ env }: Host, { name, hookFiles }: RecordedAgent, { cwd, startedIn }: Signal): boolean {
-  const location = discover(startedIn ?? cwd, env);
-  return holdsHooks(location && hookFiles?.project(location), name);
+export function hasOwnHooks({ env }: Host, installed: RecordedAgent, caller: Recorder, signal: Signal): boolean {
+  const location = discover(signal.startedIn ?? signal.cwd, env);
+  const hosts = isGuest(caller) ? AGENTS.filter((agent) => agent === caller || agent.isOwnPayload) : [installed];
+  return hosts.some(({ name, hookFiles }) => holdsHooks(location && hookFiles?.project(location), name));
 }
 
 function removeStaleClaims(folder: string): void {
@@ -43,25 +52,26 @@ function removeStaleClaims(folder: string): void {
     if ((lstatIfPresent(claim)?.mtimeMs ?? 0) < Date.now() - STALE_MS) removeIfPresent(claim);
 }
 
-/** Whether the other level's hook has this event in hand. */
+/** Whether another of our hooks has this event in hand. */
 export function isTakenByTwin(
   workspace: Workspace,
-  adapter: RecordedAgent,
+  installed: RecordedAgent,
+  caller: Recorder,
   isGlobal: boolean,
   payload: string,
 ): boolean {
-  if (!hasTwin(workspace, adapter, isGlobal)) return false;
+  if (!isGuest(caller) && !hasTwin(workspace, installed, isGlobal)) return false;
   const folder = `${workspace.repository.cacheDir}/claims`;
   const claim = `${folder}/${shortHash(payload)}`;
-  const level = isGlobal ? "user" : "project";
+  const claimant = `${installed.name} ${isGlobal ? "user" : "project"}`;
   try {
-    inFolderOf(claim, () => writeFileSync(claim, level, { flag: "wx" }));
+    inFolderOf(claim, () => writeFileSync(claim, claimant, { flag: "wx" }));
     removeStaleClaims(folder);
     return false;
   } catch (error) {
-    // If no claim can be written, twice is better than never. One of our own level's is from an earlier, equal event.
-    if (errno(error) !== "EEXIST" || readIfPresent(claim)?.toString() === level) return false;
-    removeIfPresent(claim);
+    // If no claim can be written, twice is better than never. One of this very hook's is from an earlier, equal event.
+    if (errno(error) !== "EEXIST" || readIfPresent(claim)?.toString() === claimant) return false;
+    if (!isGuest(caller)) removeIfPresent(claim);
     return true;
   }
 }

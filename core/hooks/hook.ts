@@ -7,7 +7,7 @@ import { logFault, strayFaultsFolder } from "../base/faults";
 import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
 import { hasSpool } from "../store/spool";
 import type { Host, Workspace } from "../store/workspace";
-import { hasOwnHooks, isTakenByTwin } from "./both-levels";
+import { hasOwnHooks, isGuest, isTakenByTwin } from "./both-levels";
 import { commandIn, deliver, mentionsThreads } from "./deliver";
 import type { SignalEvent } from "./event";
 import { lockedInTime } from "./hook-lock";
@@ -78,18 +78,20 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
       ? await globalWorkspaceFor(host, adapter.name, signal, installed.name)
       : await workspaceFor(host, adapter.name, signal);
     if (typeof found === "string") {
-      if (commandIn(signal) && !hasOwnHooks(host, installed, signal))
+      if (commandIn(signal) && !hasOwnHooks(host, installed, adapter, signal))
         call.print(adapter.formatReply({ answer: `Nothing was done. mendcode does not record here: ${found}.` }));
       return;
     }
     workspace = found;
     if (!workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
-    if (isTakenByTwin(workspace, installed, call.isGlobal, text)) return;
+    if (isTakenByTwin(workspace, installed, adapter, call.isGlobal, text)) return;
     if (signal.type === "question" || signal.type === "answer") {
       (await import("./question")).handleQuestion(workspace, adapter.name, signal);
       return;
     }
-    const reply = await recordAndAnswer(workspace, adapter, signal, call);
+    // A guest may read Claude Code's matchers by other rules, and then run none of its hooks for calls.
+    const announcesCalls = call.announcesCalls && (adapter === installed || isGuest(installed));
+    const reply = await recordAndAnswer(workspace, adapter, signal, { ...call, announcesCalls });
     // Only once the journal or the spool says that it was sent, so that nothing is sent twice.
     if (reply) call.print(adapter.formatReply(reply));
   } catch (error) {
