@@ -1,7 +1,25 @@
 /** Cursor's editor and CLI, as their documentation describes them. Neither has been run. */
-import type { Guest, Reply, Signal } from "../shared/adapter";
+import { type Environment, homeFolder } from "../../../git/base/environment";
+import type { Guest, RecordedAgent, Reply, Signal } from "../shared/adapter";
 import { fieldsOf, listOf, nonEmptyStringOf } from "../shared/fields";
 import { parsePlainHook } from "../shared/plain-hooks";
+
+const HOOKS = ".cursor/hooks.json";
+const usersFile = (env: Environment) => `${homeFolder(env)}/${HOOKS}`;
+
+const HOOK = { isBare: true };
+const EVENTS = {
+  beforeSubmitPrompt: { ...HOOK, flag: "--before-calls" },
+  preToolUse: HOOK,
+  postToolUse: HOOK,
+  postToolUseFailure: HOOK,
+  afterAgentResponse: HOOK,
+  stop: HOOK,
+  sessionEnd: HOOK,
+} as const;
+
+/** The hook with the reply comes just before `stop`, so it ends the turn. */
+const PLAIN_NAMES: Record<string, string> = { beforeSubmitPrompt: "UserPromptSubmit", afterAgentResponse: "Stop" };
 
 const TOOLS = {
   reading: ["Read", "Grep", "Glob", "WebFetch", "WebSearch", "Task"],
@@ -12,16 +30,15 @@ const TOOLS = {
 
 function parseSignal(value: unknown): Signal | undefined {
   const payload = fieldsOf(value);
-  const { hook_event_name: event, conversation_id, workspace_roots, status, model } = payload;
+  const { hook_event_name: event, conversation_id, workspace_roots, status, model, text } = payload;
   const [cwd] = listOf(workspace_roots);
   // A window without a folder has no files to record.
   if (cwd === undefined) return undefined;
-  const name =
-    event === "beforeSubmitPrompt" ? "UserPromptSubmit" : String(event).replace(/^./, (it) => it.toUpperCase());
+  const name = PLAIN_NAMES[String(event)] ?? String(event).replace(/^./, (it) => it.toUpperCase());
   const signal = parsePlainHook({ ...payload, hook_event_name: name, session_id: conversation_id, cwd }, TOOLS);
   if (signal?.type !== "stop") return signal;
   const outcome = status === "aborted" ? "interrupted" : status === "error" ? "failed" : "completed";
-  return { ...signal, outcome, model: nonEmptyStringOf(model) };
+  return { ...signal, outcome, model: nonEmptyStringOf(model), reply: nonEmptyStringOf(text) };
 }
 
 function formatReply(reply: Reply): string {
@@ -30,11 +47,23 @@ function formatReply(reply: Reply): string {
   return JSON.stringify("context" in reply ? { continue: true, additional_context: reply.context } : {});
 }
 
-export const cursor: Guest = {
+export const cursor: RecordedAgent & Guest = {
   name: "cursor",
-  title: "Cursor",
+  title: "Cursor (untested)",
+  program: "cursor",
   recognises: ({ cursor_version, workspace_roots }) => cursor_version !== undefined || workspace_roots !== undefined,
   parseSignal,
   formatReply,
   contextLimit: 10_000,
+  hookFiles: { user: usersFile, project: ({ root }) => `${root}/${HOOKS}` },
+  projectFiles: { folder: ".cursor", setUp: ["hooks.json"], sharedSettings: /^\.cursor\/hooks\.json$/, rules: [] },
+  setup: async () =>
+    (await import("../shared/flat-hooks")).flatHooksSetup({
+      agent: "cursor",
+      path: HOOKS,
+      usersFile,
+      events: EVENTS,
+      nextStep:
+        "Open this project in Cursor. mendcode has never been run with it, so check `mendcode timeline` after a prompt.",
+    }),
 };

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { callerOf, requireAdapter } from "../../../core/agents/registry";
+import { callerOf, requireAdapter, requireAgent } from "../../../core/agents/registry";
 import { BINARY, sandbox } from "../../support/sandbox";
 
 const CLAUDES = { hook_event_name: "Stop", session_id: "s", cwd: "/p", transcript_path: "/h/.claude/s.jsonl" };
@@ -24,19 +24,29 @@ test("Codex's hook is Codex's, whoever has started it", () => {
   expect(callerOf(requireAdapter("codex"), CLAUDES, { COPILOT_CLI: "1" })?.name).toBe("codex");
 });
 
+test.each([
+  ["copilot", CLAUDES, { COPILOT_CLI: "1" }, "copilot"],
+  ["copilot", { ...CLAUDES, transcript_path: VS_CODES_LOG }, {}, "vscode"],
+  ["vscode", CLAUDES, { COPILOT_CLI: "1" }, "copilot"],
+  ["vscode", CLAUDES, {}, "vscode"],
+  ["vscode", { hookEventName: "Stop", sessionId: "s" }, {}, "vscode"],
+])("the hook of %s, which shares its folder, knows its caller: %j %j", (installed, payload, env, name) => {
+  expect(callerOf(requireAgent(installed), payload, env)?.name).toBe(name);
+});
+
 /** Made from the two vendors' documents. Neither program has been run. */
 const DOCUMENTED = {
   cursor: (root) => ({
     common: { conversation_id: "c", generation_id: "g", cursor_version: "2.4.0", workspace_roots: [root] },
     events: ["beforeSubmitPrompt", "preToolUse", "postToolUse", "stop"].map((name) => ({ hook_event_name: name })),
     call: { tool_name: "Write", tool_input: { file_path: `${root}/new.txt` }, tool_use_id: "1" },
-    answer: { continue: false, user_message: expect.stringContaining("Undid turn 1") },
+    answer: { continue: false, user_message: expect.stringContaining("Undid turn") },
   }),
   vscode: (root) => ({
     common: { sessionId: "s", cwd: root, transcript_path: VS_CODES_LOG },
     events: ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"].map((name) => ({ hookEventName: name })),
     call: { tool_name: "create_file", tool_input: { filePath: `${root}/new.txt` }, tool_use_id: "1" },
-    answer: { continue: false, stopReason: expect.stringContaining("Undid turn 1") },
+    answer: { continue: false, stopReason: expect.stringContaining("Undid turn") },
   }),
 };
 
@@ -57,4 +67,52 @@ test.each(Object.keys(DOCUMENTED))("%s's documented payloads make a turn, which 
   expect(repo.json("timeline").turns).toMatchObject([{ agent, preview: "Add it", outcome: "completed" }]);
   expect(JSON.parse(send(prompt, { prompt: "mend undo" }))).toEqual(answer);
   expect([repo.exists("new.txt"), repo.read("a.txt"), repo.json("status").faults]).toEqual([false, "mine\n", []]);
+});
+
+/** Runs the commands that `init` has put in these files for an event, as the agent would, and returns their output. */
+function fire(repo, files: string[], names: string[], payload: object): string {
+  const listed = files.flatMap((file) => names.flatMap((name) => JSON.parse(repo.read(file)).hooks[name] ?? []));
+  const commands = listed.flatMap((entry) => entry.hooks ?? entry).map(({ command }) => command);
+  return commands.map((command) => repo.ok(["sh", "-c", command], { stdin: JSON.stringify(payload) })).join("");
+}
+
+test.each([
+  ["cursor", [".cursor/hooks.json", "../home/.cursor/hooks.json"]],
+  ["vscode", [".github/hooks/mendcode-vscode.json", "../home/.copilot/hooks/mendcode-vscode.json"]],
+])("%s runs its own hooks at both levels and Claude Code's, and each event counts once", (agent, own) => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  for (const flags of [[agent], [agent, "--global"], ["claude"]]) repo.json("init", "--agent", ...flags);
+  const { common, events, call, answer } = DOCUMENTED[agent](repo.root);
+  const send = (step: number, fields = {}) => {
+    const names = [Object.values(events[step])[0], ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"][step]];
+    const payload = { ...common, ...events[step], ...fields };
+    return fire(repo, [...own, ".claude/settings.local.json"], [...new Set(names)], payload);
+  };
+  for (const name of ["first.txt", "new.txt"]) {
+    const input = JSON.parse(JSON.stringify(call).replace("new.txt", name));
+    send(0, { prompt: "Add it" });
+    send(1, input);
+    repo.write({ [name]: "new\n" });
+    send(2, input);
+    send(3);
+  }
+  expect(repo.json("timeline").turns).toMatchObject(Array(2).fill({ agent, outcome: "completed" }));
+  expect(JSON.parse(send(0, { prompt: "mend undo" }))).toEqual(answer);
+  expect([repo.exists("first.txt"), repo.exists("new.txt"), repo.json("status").faults]).toEqual([true, false, []]);
+  expect(repo.run("status").stdout).toMatch(/\(untested\) +recording/);
+});
+
+test("Cursor's reply is recorded, and the project's own hooks come back as they were", () => {
+  const theirs = '{ "version": 1, "hooks": { "stop": [{ "command": "true" }] } }\n';
+  using repo = sandbox({ ".cursor/hooks.json": theirs });
+  repo.json("init", "--agent", "cursor");
+  const { common } = DOCUMENTED.cursor(repo.root);
+  const events = { beforeSubmitPrompt: { prompt: "Ask" }, afterAgentResponse: { text: "Said" }, stop: {} };
+  for (const [name, fields] of Object.entries(events))
+    fire(repo, [".cursor/hooks.json"], [name], { ...common, hook_event_name: name, ...fields });
+  expect(repo.json("show").items.map(({ text }) => text)).toEqual(["Ask", "Said"]);
+
+  repo.write({ ".cursor/hooks.json": `${repo.read(".cursor/hooks.json")}\n` });
+  repo.json("init", "--agent", "cursor", "--remove");
+  expect(JSON.parse(repo.read(".cursor/hooks.json"))).toEqual(JSON.parse(theirs));
 });
