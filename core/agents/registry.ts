@@ -4,8 +4,8 @@ import { UserError } from "../base/errors";
 import type { Workspace } from "../store/workspace";
 import { claude } from "./claude/adapter";
 import { codex } from "./codex/adapter";
+import { copilot } from "./copilot/adapter";
 import { gemini } from "./gemini/adapter";
-import { copilot } from "./guests/copilot";
 import { cursor } from "./guests/cursor";
 import { vscode } from "./guests/vscode";
 import { opencode } from "./opencode/adapter";
@@ -14,7 +14,7 @@ import type { AgentAdapter, Guest, RecordedAgent, Recorder } from "./shared/adap
 import { hooksInForce } from "./shared/user-level";
 
 /** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
-export const AGENTS: readonly RecordedAgent[] = [claude, codex, pi, opencode, gemini];
+export const AGENTS: readonly RecordedAgent[] = [claude, codex, pi, opencode, gemini, copilot, cursor, vscode];
 
 /** Those whose conversations can be imported and resumed. */
 export const ADAPTERS: readonly AgentAdapter[] = AGENTS.filter((agent): agent is AgentAdapter => "launcher" in agent);

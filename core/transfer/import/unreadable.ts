@@ -7,7 +7,6 @@ import { UserError } from "../../base/errors";
 const OTHER_AGENTS: Record<string, (row: Fields) => boolean> = {
   "Factory Droid": ({ type }) => type === "session_start",
   "Qwen Code": ({ uuid, message }) => uuid !== undefined && Array.isArray(fieldsOf(message).parts),
-  "Copilot CLI": ({ type, data }) => type === "session.start" && data !== undefined,
 };
 
 export function otherAgentOf(row: Fields): string | undefined {

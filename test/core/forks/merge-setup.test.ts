@@ -1,10 +1,12 @@
 import { expect, test } from "bun:test";
+import { AGENTS } from "../../../core/agents/registry";
 import { sandbox } from "../../support/sandbox";
 
 const GEMINI = ".gemini/settings.json";
 const TRACKED = {
   [GEMINI]: '{\n  "tools": { "core": ["a"] }\n}\n',
   ".codex/config.toml": 'model = "large"\n',
+  ".cursor/hooks.json": '{ "version": 1, "hooks": {} }\n',
   ".mcp.json": '{ "mcpServers": {} }\n',
 };
 
@@ -14,7 +16,7 @@ function forkThatRan(files: Record<string, string>, script: string) {
   repo.turn("Earlier", "true");
   const before = repo.state();
   const { session, directory } = repo.json("fork", "--worktree");
-  repo.json("init", "--agent", "claude,codex,gemini,pi,opencode", "--mcp", "--yes");
+  repo.json("init", "--agent", AGENTS.map(({ name }) => name).join(), "--mcp", "--yes");
   repo.json("-C", directory, "run", "--", "sh", "-ec", script);
   repo.json("init", "--remove", "--yes");
   expect(repo.state()).toEqual(before);

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
+import { AGENTS } from "../../../core/agents/registry";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 
-const ALL = ["claude", "codex", "pi", "opencode", "gemini"];
+const ALL = AGENTS.map(({ program }) => program);
 
 /** Runs `init` with just these agents' commands on PATH. */
 function initWith(repo: Sandbox, programs: string[], ...flags: string[]) {
@@ -33,7 +34,7 @@ test("init sets up the agents that are on PATH, and --dry-run only says what it 
   expect(repo.exists(".claude")).toBe(false);
 });
 
-test("all five stay out of git status and of snapshots in every worktree, and --remove leaves nothing", () => {
+test("all agents stay out of git status and of snapshots in every worktree, and --remove leaves nothing", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   repo.git("worktree", "add", "--quiet", "../linked");
   const roots = [repo.root, `${repo.base}/linked`];
