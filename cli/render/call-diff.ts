@@ -69,11 +69,11 @@ export function* showCallPatches(patches: readonly FilePatch[], style: DiffStyle
   if (files.length > shown.length) yield colors.dim(`  ${leftOut(files.length - shown.length, "file")}`);
 }
 
-/** The agents' tools spell a replacement as `old_string`, `oldString` or `oldText`, and a whole file as `content`. */
+/** The agents' tools spell a replacement as `old_string`, `oldText` or the like, and a whole file as `content`. */
 function replacementLines(edit: unknown): string[] {
   const fields = fieldsOf(edit);
-  const older = fields.old_string ?? fields.oldString ?? fields.oldText ?? "";
-  const newer = fields.new_string ?? fields.newString ?? fields.newText ?? fields.content;
+  const older = fields.old_string ?? fields.oldString ?? fields.oldText ?? fields.old_text ?? "";
+  const newer = fields.new_string ?? fields.newString ?? fields.newText ?? fields.new_text ?? fields.content;
   if (typeof older !== "string" || typeof newer !== "string") return [];
   const asFile = (text: string) => Buffer.from(text === "" || text.endsWith("\n") ? text : `${text}\n`);
   // Where in the file it lies is not known, so a hunk has no line numbers.

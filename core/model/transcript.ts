@@ -104,10 +104,19 @@ export function lastReplyIn(items: readonly Item[]): string {
  */
 export function commandOf({ kind, source, text, tool }: Item): string | undefined {
   if (kind === "user_message" && source === "shell") return text;
-  const input = tool?.input;
-  if (typeof input !== "object" || input === null || !("command" in input) || "path" in input) return undefined;
-  const { command } = input;
-  return Array.isArray(command) ? command.join(" ") : typeof command === "string" ? command : undefined;
+  return commandIn(tool?.input);
+}
+
+/** The same for a call's input. Cline's shell takes a list of `commands`, each a line or a program with its `args`. */
+export function commandIn(input: unknown): string | undefined {
+  if (!is.isFields(input) || "path" in input) return undefined;
+  const { command, args, commands } = input;
+  if (commands !== undefined) {
+    const lines = [commands].flat().map((entry) => (typeof entry === "string" ? entry : commandIn(entry)));
+    return lines.filter(Boolean).join(" && ") || undefined;
+  }
+  const isCommand = Array.isArray(command) || typeof command === "string";
+  return isCommand ? [command, Array.isArray(args) ? args : []].flat().join(" ") : undefined;
 }
 
 export function promptItemId(turnId: string): string {
