@@ -1,5 +1,6 @@
 /** Running an agent for one turn without its screen. Each agent's `headless.ts` is loaded only by `send`. */
 import * as z from "zod/mini";
+import type { Environment } from "../../../git/base/environment";
 import type { LiveOutput } from "../../model/messages";
 import type { Outcome } from "../../model/transcript";
 import type { Place } from "./adapter";
@@ -14,6 +15,7 @@ export interface HeadlessPrompt {
 export interface HeadlessStart extends HeadlessPrompt {
   /** The arguments that would open the conversation interactively. */
   args: string[];
+  place: Place;
   model?: string;
   /** The file with our hooks, if the agent would not load it by itself. */
   unapprovedHooks?: string;
@@ -34,7 +36,11 @@ export interface Headless {
    * The arguments must never widen what the agent is allowed to do. The prompt goes in `input`, which is written to
    * stdin, because `ps` shows arguments to other users.
    */
-  start(start: HeadlessStart): { args: string[]; input: string };
+  start(start: HeadlessStart): { args: string[]; input: string; env?: Environment };
+  /** Throws a `UserError` if the agent cannot run like this. No turn has begun yet. */
+  check?(env: Environment): void;
+  /** True if `input` only opens an exchange, which the reader's answers carry on. Stdin then stays open until `ended`. */
+  converses?: boolean;
   /**
    * Input that adds a message to the running turn, after its current tool calls. If an agent has this, its stdin stays
    * open until `ended`.
@@ -43,7 +49,7 @@ export interface Headless {
   /** Input that stops the turn, for an agent whose log a signal would leave unfinished. */
   interrupt?: string;
   /** Makes a function that turns each JSON line of one run's output into events. */
-  reader(): (line: unknown) => HeadlessEvent[];
+  reader(start: HeadlessStart): (line: unknown) => HeadlessEvent[];
   /** Where the agent has put the log of a new conversation. */
   findLog?(nativeId: string, place: Place): string | undefined;
 }

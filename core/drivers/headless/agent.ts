@@ -139,6 +139,7 @@ export async function headlessAgent(adapter: AgentAdapter): Promise<Agent> {
     check({ host }, model, { text, attachments }) {
       if (!isOnPath(adapter, host.env))
         throw new UserError("not_found", `${adapter.program} is not on PATH.`, "Install it, or name another agent.");
+      headless.check?.(host.env);
       if (model?.startsWith("-"))
         throw new UserError("invalid_input", `"${model}" is not the name of a model.`, "Check --model.");
       const command = ourCommand(text);

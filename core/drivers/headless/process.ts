@@ -32,26 +32,28 @@ export async function runProcess(
   turn: DrivenTurn,
   { program, title }: AgentAdapter,
   headless: Headless,
-  { preface, ...start }: Pick<HeadlessStart, "args" | "unapprovedHooks"> & { preface?: string },
+  { preface, ...given }: Pick<HeadlessStart, "args" | "unapprovedHooks"> & { preface?: string },
 ): Promise<Run> {
   const { repository, host } = turn.workspace;
   const folder = scratchFolder(host.env, host.env[SENDING_VARIABLE] ?? "");
   const { texts, files } = headlessPrompt(turn.messages, folder);
-  const { args, input } = headless.start({
-    ...start,
+  const start: HeadlessStart = {
+    ...given,
+    place: { directory: repository.root, env: host.env },
     model: turn.model,
     texts: preface ? [preface, ...texts] : texts,
     files,
-  });
+  };
+  const { args, input, env: added } = headless.start(start);
   const streamed = conversationOf();
   const steered: UserMessage[] = [];
   const checkpoint = () => turn.checkpoint(withMessages(streamed, turn.messages, steered, undefined));
   const openCalls = new Set<string>();
   let ending: Extract<HeadlessEvent, { type: "ended" }> | undefined;
 
-  const read = headless.reader();
+  const read = headless.reader(start);
   const argv = [Bun.which(program, { PATH: host.env.PATH ?? "" }) ?? program, ...args];
-  const agent = spawnAgent(argv, repository.root, host.env, (line) => read(line).forEach(handle));
+  const agent = spawnAgent(argv, repository.root, { ...host.env, ...added }, (line) => read(line).forEach(handle));
 
   // Steers only while a tool call is open. The agent is then sure to read its input before it next asks the model.
   function steer() {
@@ -86,7 +88,7 @@ export async function runProcess(
   }
 
   agent.write(input);
-  if (!headless.steer) agent.closeInput();
+  if (!headless.steer && !headless.converses) agent.closeInput();
   checkpoint();
   turn.signal.addEventListener("abort", interrupt);
   const steering = setInterval(steer, POLL_MS);
