@@ -1,6 +1,6 @@
 /** What tools and agents wrote for a model, made fit for a person. `show --full` prints it as it was recorded. */
 import { preview } from "../../core/base/text";
-import type { Item } from "../../core/model/transcript";
+import { commandIn, type Item } from "../../core/model/transcript";
 import { count } from "../terminal/text";
 
 const MAIN_FIELD = /^(?:command|cmd|file_?path|absolute_path|notebook_path|path|pattern|url|query|description)$/i;
@@ -49,7 +49,7 @@ export function gist(input: unknown, folders: readonly string[] = []): string {
   // Codex lists a patch's files as the keys of `changes`.
   if (changes && !Array.isArray(changes)) texts.push(Object.keys(fieldsOf(changes)).join(", "));
   if (Array.isArray(todos)) texts.push(todos.map((todo) => fieldsOf(todo).content).join("; "));
-  const text = texts[0] ?? (typeof input === "string" ? input : (JSON.stringify(input) ?? ""));
+  const text = texts[0] ?? commandIn(input) ?? (typeof input === "string" ? input : (JSON.stringify(input) ?? ""));
   const patched = Array.from(patchIn(input)?.matchAll(/^\*\*\* \w+ File: (.*)/gm) ?? [], ([, path]) => path);
   return preview(withoutFolders(patched.join(", ") || text, folders));
 }
@@ -62,8 +62,8 @@ export function patchIn(input: unknown): string | undefined {
 }
 
 export function isCommand(input: unknown): boolean {
-  const { command, cmd } = fieldsOf(input);
-  return (command ?? cmd) !== undefined && patchIn(input) === undefined;
+  const { command, commands, cmd } = fieldsOf(input);
+  return (command ?? commands ?? cmd) !== undefined && patchIn(input) === undefined;
 }
 
 /** A call's result without boilerplate. A file that was only read is counted, not repeated. */
