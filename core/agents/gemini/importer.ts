@@ -133,8 +133,10 @@ function turnOf(turn: OutlinedTurn, refs: readonly MessageRef[], log: string | u
 export const importer: Importer = {
   name: "gemini",
 
-  recognises: ({ sessionId, projectHash, messages, type }) =>
-    type === "gemini" || (sessionId !== undefined && (projectHash !== undefined || Array.isArray(messages))),
+  // Cline's log has a `sessionId` and `messages` too, beside its `updated_at`.
+  recognises: ({ sessionId, projectHash, messages, type, updated_at }) =>
+    type === "gemini" ||
+    (sessionId !== undefined && !updated_at && (projectHash !== undefined || Array.isArray(messages))),
 
   read(source) {
     const { header = {}, refs, operations, otherRows } = outlineOf(source);
