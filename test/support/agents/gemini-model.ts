@@ -51,7 +51,7 @@ export class GeminiModel extends ScriptedServer<Step> {
       if (role === "model") replies++;
       for (const { text } of role === "user" ? parts.toReversed() : []) {
         for (const [prompt, steps] of this.scripts)
-          if (text?.includes(prompt) && !text.startsWith("<hook_context>")) return steps[replies];
+          if (text?.includes(prompt) && !text.startsWith("<hook_context")) return steps[replies];
       }
     }
     return undefined;
