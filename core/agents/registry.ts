@@ -3,6 +3,7 @@ import { isFields } from "../../git/base/schema";
 import { UserError } from "../base/errors";
 import type { Workspace } from "../store/workspace";
 import { claude } from "./claude/adapter";
+import { cline } from "./cline/adapter";
 import { codex } from "./codex/adapter";
 import { copilot } from "./copilot/adapter";
 import { gemini } from "./gemini/adapter";
@@ -14,7 +15,7 @@ import type { AgentAdapter, Guest, RecordedAgent, Recorder } from "./shared/adap
 import { hooksInForce } from "./shared/user-level";
 
 /** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
-export const AGENTS: readonly RecordedAgent[] = [claude, codex, pi, opencode, gemini, copilot, cursor, vscode];
+export const AGENTS: readonly RecordedAgent[] = [claude, codex, pi, opencode, gemini, copilot, cline, cursor, vscode];
 
 /** Those whose conversations can be imported and resumed. */
 export const ADAPTERS: readonly AgentAdapter[] = AGENTS.filter((agent): agent is AgentAdapter => "launcher" in agent);
