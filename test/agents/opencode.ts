@@ -8,25 +8,27 @@ import { programPath } from "./programs";
 export const shell = (command: string) => call("bash", { command, description: "Run it" });
 export const write = (filePath: string, content: string) => call("write", { filePath, content });
 
-/** The real opencode in a scratch project where `mendcode init` has run, with a scripted model. */
+const TURNED_OFF = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE"];
+
+/** The real opencode, or its fork Kilo, in a scratch project where `mendcode init` has run, with a scripted model. */
 export class Opencode {
   readonly model = new ModelServer();
   readonly repo: Sandbox;
   private readonly children: Subprocess[] = [];
 
-  constructor(files: Files = { "greet.txt": "hello\n" }) {
+  constructor(
+    files: Files = { "greet.txt": "hello\n" },
+    readonly name: "opencode" | "kilo" = "opencode",
+  ) {
     this.repo = sandbox(files);
     const { base, home, env } = this.repo;
     mkdirSync(`${base}/tmp`);
     // mendcode starts opencode too, so both get this environment.
     Object.assign(env, {
-      PATH: `${dirname(programPath("opencode"))}:${env.PATH}`,
+      PATH: `${dirname(programPath(this.name))}:${env.PATH}`,
       TMPDIR: `${base}/tmp`,
-      OPENCODE_DISABLE_AUTOUPDATE: "1",
-      OPENCODE_DISABLE_MODELS_FETCH: "1",
-      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
-      OPENCODE_DISABLE_CLAUDE_CODE: "1",
+      ...Object.fromEntries(TURNED_OFF.map((feature) => [`${name.toUpperCase()}_DISABLE_${feature}`, "1"])),
+      KILO_TELEMETRY_LEVEL: "off",
       // It would install its plugin package in each of its config folders.
       npm_config_offline: "true",
       npm_config_registry: this.model.url,
@@ -48,12 +50,12 @@ export class Opencode {
       model: "scripted/model-1",
       provider: { scripted },
     };
-    this.repo.write({ [`${home}/.config/opencode/opencode.json`]: JSON.stringify(config) });
-    this.repo.json("init", "--agent", "opencode");
+    this.repo.write({ [`${home}/.config/${name}/${name}.json`]: JSON.stringify(config) });
+    this.repo.json("init", "--agent", name);
   }
 
   private spawn(args: string[], cwd: string) {
-    const child = Bun.spawn([programPath("opencode"), ...args], {
+    const child = Bun.spawn([programPath(this.name), ...args], {
       cwd,
       env: { ...this.repo.env, PWD: cwd },
       stdin: "ignore",
@@ -87,7 +89,7 @@ export class Opencode {
         return JSON.parse(await (await fetch(url + path, { method, headers, body: sent })).text());
       };
     }
-    throw new Error(`opencode did not start\n${output}`);
+    throw new Error(`${this.name} did not start\n${output}`);
   }
 
   /** The conversation in the model's latest request that was not for a title or a summary. */

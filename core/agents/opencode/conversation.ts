@@ -2,10 +2,16 @@ import * as is from "../../../git/base/schema";
 import { type Conversation, conversationOf } from "../../model/conversation";
 import { addUsage, type Item, type SubAgent } from "../../model/transcript";
 import { attachmentsField } from "../shared/attachments";
-import { type Failure, type Message, type Part, typedText } from "./messages";
+import { type Failure, isForTheScreen, type Message, type Part, typedText } from "./messages";
 import { embeddedFile, toRow } from "./rows";
 
 const SHELL_PROMPT = "The following tool was executed by the user";
+/** With these, the model hands over to the user: it offers a next step, or a finished plan. */
+const HANDING_OVER = new Set(["suggest", "plan_exit"]);
+
+function handsOver({ tool = "", state }: Part): boolean {
+  return HANDING_OVER.has(tool) && (state?.status === "running" || state?.status === "completed");
+}
 
 function attachmentsOf(files: readonly Pick<Part, "id" | "type" | "mime" | "url">[] = []): Pick<Item, "attachments"> {
   return attachmentsField(files.flatMap((file) => embeddedFile(file) ?? []));
@@ -24,7 +30,8 @@ function subAgentOf(call: string, { input, metadata, output }: NonNullable<Part[
   };
 }
 
-function replyItems({ id, type, text, tool = "", callID = id, state }: Part, isUsersShell: boolean): Item[] {
+function replyItems(part: Part, isUsersShell: boolean): Item[] {
+  const { id, type, text, tool = "", callID = id, state } = part;
   if (text && (type === "text" || type === "reasoning"))
     return [{ itemId: id, kind: type === "text" ? "agent_message" : "reasoning", text, status: "completed" }];
   if (!state) return [];
@@ -36,7 +43,7 @@ function replyItems({ id, type, text, tool = "", callID = id, state }: Part, isU
   const hasFailed = state.status === "error" || (typeof exit === "number" && exit !== 0);
   const isCutOff = interrupted === true || state.status === "pending" || state.status === "running";
   const ending = hasFailed ? "failed" : "completed";
-  const status = isCutOff ? "interrupted" : ending;
+  const status = isCutOff && !handsOver(part) ? "interrupted" : ending;
   return [
     {
       itemId: callID,
@@ -59,14 +66,16 @@ function promptItems({ info, parts }: Message, isHeadless: boolean): Item[] {
   return text || files.attachments ? [{ ...item, kind: "user_message", text, ...files }] : [];
 }
 
-function endingOf(last: Message["info"] | undefined, reported?: Failure): Pick<Conversation, "outcome" | "error"> {
+function endingOf(last: Message | undefined, reported?: Failure): Pick<Conversation, "outcome" | "error"> {
+  const { finish, error } = last?.info ?? {};
+  const isFinished = Boolean(finish) && finish !== "tool-calls";
   // A reported error does not count if a finished reply follows it, as when opencode compacts after an overflow and
   // goes on.
-  const failure = last?.error ?? (last?.finish && last.finish !== "tool-calls" ? undefined : reported);
+  const failure = error ?? (isFinished ? undefined : reported);
   if (failure?.name === "MessageAbortedError") return { outcome: "interrupted" };
   if (failure) return { outcome: "failed", error: { code: failure.name, message: failure.data?.message ?? "" } };
   // A last reply that ends in a call means an interrupt: opencode stops there when the user refuses the permission.
-  return { outcome: last?.finish && last.finish !== "tool-calls" ? "completed" : "interrupted" };
+  return { outcome: isFinished || last?.parts.some(handsOver) ? "completed" : "interrupted" };
 }
 
 /** `history` came before anything was recorded: a resume needs it, but it is no part of the turn. */
@@ -94,7 +103,14 @@ export function conversationFrom(
     });
     if (info.summary) continue;
     conversation.model = info.modelID ?? conversation.model;
-    conversation.items.push(...parts.flatMap((part) => replyItems(part, shellPrompts.has(info.parentID))));
+    const spoken = parts.filter((part) => !isForTheScreen(part));
+    conversation.items.push(...spoken.flatMap((part) => replyItems(part, shellPrompts.has(info.parentID))));
   }
-  return { ...conversation, ...endingOf(messages.findLast(({ info }) => info.role === "assistant")?.info, error) };
+  return {
+    ...conversation,
+    ...endingOf(
+      messages.findLast(({ info }) => info.role === "assistant"),
+      error,
+    ),
+  };
 }

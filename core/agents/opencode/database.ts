@@ -2,13 +2,15 @@
 
 import { Database } from "bun:sqlite";
 import { closeSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { lstatIfPresent } from "../../../git/base/disk";
-import { homeFolder } from "../../../git/base/environment";
+import { type Environment, homeFolder } from "../../../git/base/environment";
 import { isWithin } from "../../../git/base/paths";
 import { messageOf, UserError } from "../../base/errors";
 import type { FoundLog, LogSearch } from "../shared/logs/importer";
 import { tooLarge } from "../shared/logs/refusals";
 import { Source, scratchFile } from "../shared/logs/source";
+import type { Variant } from "./variant";
 
 /** The pieces of what `opencode export` prints. */
 const INFO = `
@@ -26,9 +28,21 @@ const CHILDREN = `
   with recursive family(id) as (
     select id from session where parent_id = ? union select session.id from session join family on parent_id = family.id
   ) select id from family`;
+const DIRECTORY = "select directory from session where id = ?";
 const SESSIONS = "select id, directory, time_updated as modifiedAt from session where parent_id is null";
 
-function* query<Row>(file: string, sql: string, ...values: string[]): Generator<Row> {
+interface Store {
+  /** The name of the agent whose database it is. */
+  agent: string;
+  file: string;
+}
+
+function storeOf({ name, prefix }: Variant, env: Environment): Store {
+  const folder = `${env.XDG_DATA_HOME || `${homeFolder(env)}/.local/share`}/${name}`;
+  return { agent: name, file: resolve(folder, env[`${prefix}_DB`] || `${name}.db`) };
+}
+
+function* query<Row>({ agent, file }: Store, sql: string, ...values: string[]): Generator<Row> {
   try {
     using database = new Database(file, { readonly: true });
     using statement = database.prepare<Row, string[]>(sql);
@@ -37,42 +51,42 @@ function* query<Row>(file: string, sql: string, ...values: string[]): Generator<
     throw new UserError(
       "invalid_input",
       `${file} cannot be read: ${messageOf(error)}.`,
-      "Save a conversation with `opencode export`, and import that file.",
+      `Save a conversation with \`${agent} export\`, and import that file.`,
     );
   }
 }
 
-const nameOf = (id: string) => `opencode:${id}`;
+const nameOf = ({ agent }: Store, id: string) => `${agent}:${id}`;
 
-function* messagesOf(file: string, id: string): Generator<string> {
+function* messagesOf(store: Store, id: string): Generator<string> {
   yield '"messages":[';
   let separator = "";
-  for (const { json } of query<{ json: string }>(file, MESSAGES, id)) {
+  for (const { json } of query<{ json: string }>(store, MESSAGES, id)) {
     yield separator + json;
     separator = ",";
   }
   yield "]";
 }
 
-function* exported(file: string, id: string): Generator<string> {
-  const [info] = query<{ json: string }>(file, INFO, id);
+function* exported(store: Store, id: string): Generator<string> {
+  const [info] = query<{ json: string }>(store, INFO, id);
   yield `{"info":${info?.json ?? "null"},`;
-  yield* messagesOf(file, id);
+  yield* messagesOf(store, id);
   yield ',"children":[';
-  for (const [position, child] of query<{ id: string }>(file, CHILDREN, id).toArray().entries()) {
+  for (const [position, child] of query<{ id: string }>(store, CHILDREN, id).toArray().entries()) {
     yield `${position > 0 ? "," : ""}{"id":${JSON.stringify(child.id)},`;
-    yield* messagesOf(file, child.id);
+    yield* messagesOf(store, child.id);
     yield "}";
   }
   yield "]}";
 }
 
-function open(file: string, id: string, limit: number): Source {
-  const name = nameOf(id);
+function open(store: Store, id: string, limit: number): Source {
+  const name = nameOf(store, id);
   const fd = scratchFile();
   let size = 0;
   try {
-    for (const piece of exported(file, id)) {
+    for (const piece of exported(store, id)) {
       size += Buffer.byteLength(piece);
       if (size > limit) throw tooLarge(name, limit);
       writeFileSync(fd, piece);
@@ -84,19 +98,29 @@ function open(file: string, id: string, limit: number): Source {
   return new Source(name, fd, size);
 }
 
-export function findConversations({ root, env, limit }: Omit<LogSearch, "open">): FoundLog[] {
-  const file = `${env.XDG_DATA_HOME || `${homeFolder(env)}/.local/share`}/opencode/opencode.db`;
-  if (!lstatIfPresent(file)) return [];
+/** The folder in which a conversation works. Undefined if the database lacks it, or cannot be read. */
+export function directoryOf(variant: Variant, env: Environment, id: string): string | undefined {
   try {
-    return query<{ id: string; directory: string; modifiedAt: number }>(file, SESSIONS)
+    const [session] = query<{ directory: string }>(storeOf(variant, env), DIRECTORY, id);
+    return session?.directory;
+  } catch {
+    return undefined;
+  }
+}
+
+export function findConversations(variant: Variant, { root, env, limit }: Omit<LogSearch, "open">): FoundLog[] {
+  const store = storeOf(variant, env);
+  if (!lstatIfPresent(store.file)) return [];
+  try {
+    return query<{ id: string; directory: string; modifiedAt: number }>(store, SESSIONS)
       .toArray()
       .filter(({ directory }) => isWithin(directory, root))
-      .map(({ id, modifiedAt }) => ({ name: nameOf(id), modifiedAt, open: () => open(file, id, limit) }));
+      .map(({ id, modifiedAt }) => ({ name: nameOf(store, id), modifiedAt, open: () => open(store, id, limit) }));
   } catch (error) {
     // An unreadable database counts as one log that fails to open, so that the other agents' logs are still imported.
     const fail = () => {
       throw error;
     };
-    return [{ name: file, modifiedAt: 0, open: fail }];
+    return [{ name: store.file, modifiedAt: 0, open: fail }];
   }
 }

@@ -3,12 +3,13 @@ import * as is from "../../../git/base/schema";
 import { isFields } from "../../../git/base/schema";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { entriesOf, frameOf } from "../shared/logs/document";
-import type { Importer, SourceTurn } from "../shared/logs/importer";
+import type { Importer, SourceLog, SourceTurn } from "../shared/logs/importer";
 import { timeOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
 import { conversationFrom } from "./conversation";
 import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
 import { childrenSchema, subAgentsIn } from "./sub-agents";
+import type { Variant } from "./variant";
 
 const CONVERSATION_PARTS = new Set(["text", "reasoning", "tool", "file", "subtask", "compaction"]);
 
@@ -76,34 +77,36 @@ function turnOf(prompt: MessageRef, refs: readonly MessageRef[], readSubAgents: 
   return { key: prompt.id, promptId: stemOf(prompt.id), line: prompt.line, read };
 }
 
-export const importer: Importer = {
-  name: "opencode",
-  recognises: ({ info, messages }) => isFields(info) && messages !== undefined,
+function readExport(source: Source): SourceLog {
+  const { info, children = [] } = frameOf(source, frameSchema());
+  const readSubAgents: SubAgentReader = (clues) => subAgentsIn(children, clues);
+  const listed = listedIn(source);
+  const messages = inOrder(listed);
+  // The messages that opencode's own undo (its "revert") has taken back stay in the session until the next prompt.
+  const cut = messages.findIndex(({ id }) => id === info.revert?.messageID);
+  const reverted = cut < 0 ? [] : messages.splice(cut);
+  const starts = messages.flatMap((message, index) => (message.isPrompt ? [{ message, index }] : []));
+  return {
+    id: info.id,
+    title: info.title?.replace(/^New session - \d{4}-.*/, "") || undefined,
+    directory: info.directory ?? undefined,
+    startedAt: timeIn(info.time, "created"),
+    turns: starts.map(({ message, index }, position) =>
+      turnOf(message, messages.slice(position === 0 ? 0 : index, starts[position + 1]?.index), readSubAgents),
+    ),
+    abandoned: reverted.flatMap(({ id, isPrompt }) => (isPrompt ? [id] : [])),
+    forgetsAbandoned: true,
+    rowId: (row) => schemas().message.safeParse(row).data?.info.id,
+    otherRows: messages.reduce((sum, { otherParts }) => sum + otherParts, 0),
+    duplicateRows: listed.length - messages.length - reverted.length,
+  };
+}
 
-  read(source) {
-    const { info, children = [] } = frameOf(source, frameSchema());
-    const readSubAgents: SubAgentReader = (clues) => subAgentsIn(children, clues);
-    const listed = listedIn(source);
-    const messages = inOrder(listed);
-    // The messages that opencode's own undo (its "revert") has taken back stay in the session until the next prompt.
-    const cut = messages.findIndex(({ id }) => id === info.revert?.messageID);
-    const reverted = cut < 0 ? [] : messages.splice(cut);
-    const starts = messages.flatMap((message, index) => (message.isPrompt ? [{ message, index }] : []));
-    return {
-      id: info.id,
-      title: info.title?.replace(/^New session - \d{4}-.*/, "") || undefined,
-      directory: info.directory ?? undefined,
-      startedAt: timeIn(info.time, "created"),
-      turns: starts.map(({ message, index }, position) =>
-        turnOf(message, messages.slice(position === 0 ? 0 : index, starts[position + 1]?.index), readSubAgents),
-      ),
-      abandoned: reverted.flatMap(({ id, isPrompt }) => (isPrompt ? [id] : [])),
-      forgetsAbandoned: true,
-      rowId: (row) => schemas().message.safeParse(row).data?.info.id,
-      otherRows: messages.reduce((sum, { otherParts }) => sum + otherParts, 0),
-      duplicateRows: listed.length - messages.length - reverted.length,
-    };
-  },
-
-  find: async (search) => (await import("./database")).findConversations(search),
-};
+export function importerOf(variant: Variant): Importer {
+  return {
+    name: variant.name,
+    recognises: ({ info, messages }) => isFields(info) && messages !== undefined && variant.mayHaveExported(info),
+    read: readExport,
+    find: async (search) => (await import("./database")).findConversations(variant, search),
+  };
+}

@@ -70,6 +70,11 @@ export function typedText(parts: readonly Part[], isHeadless: boolean): string {
   return quoted?.includes(" ") ? quoted.replaceAll('\\"', '"') : typed;
 }
 
+/** Text that only the screen shows, such as Kilo's "Initializing snapshot…". The model neither wrote it nor gets it. */
+export function isForTheScreen({ ignored, metadata }: Part): boolean {
+  return ignored === true || metadata?.["kilocode.lifecycle"] === "transient";
+}
+
 export function isCompaction({ info, parts }: Message): boolean {
   return (
     info.summary === true ||

@@ -1,6 +1,6 @@
 import type { Attachment } from "../../model/attachment";
 import { attachmentOf, type DetachedFile } from "../shared/attachments";
-import type { Message, Part } from "./messages";
+import { isForTheScreen, type Message, type Part } from "./messages";
 
 const STORED_URL = "attachment:";
 /**
@@ -39,7 +39,7 @@ function storedPart(part: Part, attachments: Attachment[]): Part {
 /** Undefined for a message that the model never sees. Its files are added to `attachments`. */
 export function toRow({ info, parts }: Message, attachments: Attachment[]): Message | undefined {
   const kept = parts.filter(
-    ({ type, ignored, metadata }) => !BOOKKEEPING.has(type) && !ignored && metadata?.mendcode !== "context",
+    (part) => !BOOKKEEPING.has(part.type) && !isForTheScreen(part) && part.metadata?.mendcode !== "context",
   );
   if (info.role === "user" && kept.length === 0) return undefined;
   // A prompt's `summary` holds the turn's diffs. A failure's other fields hold the provider's headers.

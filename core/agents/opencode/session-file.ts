@@ -45,7 +45,7 @@ export interface SessionFile {
   messages: Message[];
 }
 
-export function sessionFile(turns: readonly StoredTurn[], directory: string): SessionFile {
+export function sessionFile(turns: readonly StoredTurn[], directory: string, agent = "opencode"): SessionFile {
   const now = Date.now();
   // Sessions are listed by id, which holds the time counted down.
   const time = (~(BigInt(now) << 12n) & 0xffff_ffff_ffffn).toString(16).padStart(12, "0");
@@ -67,6 +67,6 @@ export function sessionFile(turns: readonly StoredTurn[], directory: string): Se
     }));
   const title = preview(turns[0]?.prompt ?? "", 60);
   // `opencode import` replaces `projectID`.
-  const info = { id: sessionID, slug: "mendcode", projectID: "global", directory, title, version: "mendcode" };
+  const info = { id: sessionID, slug: "mendcode", projectID: "global", directory, title, version: `mendcode-${agent}` };
   return { info: { ...info, time: { created: now, updated: now } }, messages };
 }

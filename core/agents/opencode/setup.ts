@@ -1,25 +1,50 @@
 import { configHome } from "../../../git/base/environment";
 import template from "../../../templates/opencode-plugin.txt" with { type: "text" };
+import type { AgentSetup } from "../shared/adapter";
 import { extensionSetup } from "../shared/extension-setup";
 import { mcpEntry } from "../shared/mcp-entry";
-import { READING_TOOLS } from "./signals";
+import type { Variant } from "./variant";
 
-export const setup = extensionSetup({
-  // opencode installs its plugin package beside it, with a `.gitignore` that hides both that package and itself.
-  path: ".opencode/plugins/mendcode.js",
-  what: "plugin",
-  nextStep: "Start opencode in this project (restart it if it is running).",
-  mcp: mcpEntry({
-    path: ".opencode/opencode.json",
-    section: "mcp",
-    entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
-    defaults: { $schema: "https://opencode.ai/config.json" },
-  }),
-  released: ["9c9627d8e678872c", "b6b46c12083f415b", "1574fb91ce14e651", "cc4d5244cc04313b", "fc5b36525b924bd9"],
-  usersPath: (env) => [`${configHome(env)}/opencode`, "plugins/mendcode.js"],
-  textFor: (program, isUsers) =>
-    template
-      .replace("__IS_GLOBAL__", String(isUsers))
-      .replace("__READING_TOOLS__", JSON.stringify(READING_TOOLS))
-      .replace("__PROGRAM__", () => JSON.stringify(program)),
-});
+/** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
+const READING_TOOLS: readonly string[] = [
+  "read",
+  "glob",
+  "grep",
+  "list",
+  "lsp",
+  "webfetch",
+  "websearch",
+  "codesearch",
+  "todowrite",
+  "todoread",
+  "question",
+  "skill",
+  "invalid",
+];
+
+export function setupOf(variant: Variant): AgentSetup {
+  const { name, title, folder, prefix, settingsSchema, readingTools = [], releasedPlugins } = variant;
+  // The agent installs its plugin package beside it, with a `.gitignore` that hides both that package and itself.
+  const path = `${folder}/plugins/mendcode.js`;
+  return extensionSetup({
+    path,
+    what: "plugin",
+    nextStep: `Start ${title} in this project (restart it if it is running).`,
+    mcp: mcpEntry({
+      path: `${folder}/${name}.json`,
+      section: "mcp",
+      entryFor: (program) => ({ type: "local", command: [program, "mcp"] }),
+      defaults: { $schema: settingsSchema },
+    }),
+    released: releasedPlugins,
+    usersPath: (env) => [`${configHome(env)}/${name}`, "plugins/mendcode.js"],
+    textFor: (program, isUsers) =>
+      template
+        .replaceAll("__NAME__", name)
+        .replace("__PREFIX__", prefix)
+        .replace("__PATH__", path)
+        .replace("__IS_GLOBAL__", String(isUsers))
+        .replace("__READING_TOOLS__", JSON.stringify([...READING_TOOLS, ...readingTools]))
+        .replace("__PROGRAM__", () => JSON.stringify(program)),
+  });
+}

@@ -9,23 +9,6 @@ import { conversationFrom } from "./conversation";
 import { schemas, stemOf, typedText } from "./messages";
 import { childrenSchema, subAgentsIn } from "./sub-agents";
 
-/** Tools that never write in the worktree. Any tool not listed, those of MCP servers included, may. */
-export const READING_TOOLS: readonly string[] = [
-  "read",
-  "glob",
-  "grep",
-  "list",
-  "lsp",
-  "webfetch",
-  "websearch",
-  "codesearch",
-  "todowrite",
-  "todoread",
-  "question",
-  "skill",
-  "invalid",
-];
-
 function payloadSchema() {
   const { part, message, error } = schemas();
   const name = is.nonEmpty();
@@ -44,6 +27,7 @@ function payloadSchema() {
         actor: is.optional(name),
         args: is.optional(is.unknown()),
         wasDenied: is.optional(is.boolean()),
+        goesOn: is.optional(is.boolean()),
         durationMs: is.optional(is.number()),
       }),
     ),
@@ -77,9 +61,9 @@ export function parseSignal(value: unknown): Signal | undefined {
     case "before":
     case "after": {
       if (!call) throw new Error("the payload has no valid call");
-      const { id, actor, tool, args, wasDenied, durationMs } = call;
+      const { id, actor, tool, args, wasDenied, goesOn, durationMs } = call;
       const type = event === "before" ? "before_call" : "after_call";
-      return { ...common, type, call: { id, tool, actor, files: filesOf(tool, args), wasDenied, durationMs } };
+      return { ...common, type, call: { id, tool, actor, files: filesOf(tool, args), wasDenied, goesOn, durationMs } };
     }
     case "waits":
     case "starts":

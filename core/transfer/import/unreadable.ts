@@ -36,7 +36,7 @@ export function refuseDatabase(path: string, name: string): void {
   throw new UserError(
     "invalid_input",
     `${source.name} is an SQLite database, and not the log of one conversation.`,
-    "`mendcode import --all --from opencode` takes this project's conversations from opencode's database. " +
-      "For any other, save it with `opencode export ID` and import that file.",
+    "`mendcode import --all --from opencode`, or `--from kilo`, takes this project's conversations from that agent's " +
+      "database. For any other, save it with `opencode export ID` or `kilo export ID`, and import that file.",
   );
 }
