@@ -25,7 +25,7 @@ test("Kilo's suggestions, background processes, sub-agents and forks are recorde
     while (found.length === 0) found = await Bun.sleep(50).then(() => request(`/${kind}`, {}, "GET"));
     return `/${kind}/${found[0].id}`;
   };
-  const turns = () => repo.json("timeline").turns;
+  const turns = () => repo.json("timeline").turns.filter(({ reverted }) => !reverted);
 
   // The turn ends at the suggestion, and goes on if that is accepted. An edit in between is the user's.
   const first = type("Write the first", write("one.txt", "1\n"), [...say("Written."), ...SUGGEST], write("ok.txt", ""));

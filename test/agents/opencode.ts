@@ -8,6 +8,8 @@ import { programPath } from "./programs";
 export const shell = (command: string) => call("bash", { command, description: "Run it" });
 export const write = (filePath: string, content: string) => call("write", { filePath, content });
 
+export type Name = "opencode" | "kilo";
+
 const TURNED_OFF = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "CLAUDE_CODE"];
 
 /** The real opencode, or its fork Kilo, in a scratch project where `mendcode init` has run, with a scripted model. */
@@ -18,7 +20,7 @@ export class Opencode {
 
   constructor(
     files: Files = { "greet.txt": "hello\n" },
-    readonly name: "opencode" | "kilo" = "opencode",
+    readonly name: Name = "opencode",
   ) {
     this.repo = sandbox(files);
     const { base, home, env } = this.repo;

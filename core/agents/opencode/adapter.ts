@@ -1,5 +1,6 @@
 import type { AgentAdapter } from "../shared/adapter";
 import { ancestryOf } from "./forked";
+import { reader } from "./reader";
 import { parseSignal } from "./signals";
 import type { Variant } from "./variant";
 
@@ -14,6 +15,7 @@ export function adapterOf(variant: Variant): AgentAdapter {
     program: name,
     announcesCalls: true,
     parseSignal,
+    reader,
     ancestryOf,
     // Our own plugin reads the reply, so it needs no translation.
     formatReply: (reply) => JSON.stringify(reply),
@@ -29,7 +31,6 @@ export function adapterOf(variant: Variant): AgentAdapter {
     importer: async () => (await import("./importer")).importerOf(variant),
     setup: async () => (await import("./setup")).setupOf(variant),
     launcher: async () => (await import("./launcher")).launcherOf(variant),
-    rowOpener: async () => (await import("./parts")).openRows,
   };
 }
 

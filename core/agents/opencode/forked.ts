@@ -4,7 +4,8 @@
  */
 import type { Ancestry, RecordedTurn } from "../shared/ancestry";
 import { fieldsOf, stringOf } from "../shared/fields";
-import { type Message, storedMessages, typedText } from "./messages";
+import { type Message, typedText } from "./messages";
+import { storedMessages } from "./reader";
 
 function creationOf({ info }: Message): string {
   return String(fieldsOf(info.time).created ?? info.id);

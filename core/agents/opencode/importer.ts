@@ -6,8 +6,10 @@ import { entriesOf, frameOf } from "../shared/logs/document";
 import type { Importer, SourceLog, SourceTurn } from "../shared/logs/importer";
 import { timeOf } from "../shared/logs/rows";
 import type { Source } from "../shared/logs/source";
+import { startsTurn } from "../shared/reader/parts";
 import { conversationFrom } from "./conversation";
-import { type Message, type Part, schemas, stemOf, typedText } from "./messages";
+import { type Block, type Message, schemas, stemOf } from "./messages";
+import { reader } from "./reader";
 import { childrenSchema, subAgentsIn } from "./sub-agents";
 import type { Variant } from "./variant";
 
@@ -56,21 +58,25 @@ function inOrder(refs: readonly MessageRef[]): MessageRef[] {
   return [...new Map(refs.map((ref) => [ref.id, ref])).values()].sort((a, b) => a.created - b.created || 0);
 }
 
-function isPrompt({ info, parts }: Message): boolean {
-  return info.role === "user" && (typedText(parts, false) !== "" || parts.some(({ type }) => type === "file"));
+function isLinkedFile({ type, url }: Block): boolean {
+  return type === "file" && !url?.startsWith("data:");
+}
+
+function isPrompt(message: Message): boolean {
+  return reader.partsOf(message).some(startsTurn) || (message.info.role === "user" && message.parts.some(isLinkedFile));
 }
 
 function turnOf(prompt: MessageRef, refs: readonly MessageRef[], readSubAgents: SubAgentReader): SourceTurn {
-  const isLinked = ({ type, url }: Part) => type === "file" && !url?.startsWith("data:");
   const read = () => {
     const messages = refs.map(({ reread }) => reread());
     for (const { parts } of messages) parts.sort((a, b) => compareText(a.id, b.id));
+    const lostAttachments = messages.flatMap(({ parts }) => parts.filter(isLinkedFile)).length;
     const stretch = {
       // An export does not say how opencode was started, but only `opencode run` quotes a whole prompt.
       conversation: { ...conversationFrom(messages, { isHeadless: true }), readSubAgents },
       at: timeIn(messages[refs.indexOf(prompt)]?.info.time, "created"),
       endedAt: timeIn(messages.at(-1)?.info.time, "completed"),
-      lostAttachments: messages.flatMap(({ parts }) => parts.filter(isLinked)).length,
+      lostAttachments,
     };
     return [stretch];
   };

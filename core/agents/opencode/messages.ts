@@ -48,7 +48,9 @@ export function schemas(): ReturnType<typeof buildSchemas> {
 }
 
 export type Message = is.Infer<ReturnType<typeof buildSchemas>["message"]>;
-export type Part = Message["parts"][number];
+/** opencode calls it a part. Here that word is taken by what a reader makes of a message. */
+export type Block = Message["parts"][number];
+export type ToolState = NonNullable<Block["state"]>;
 export type Failure = NonNullable<Message["info"]["error"]>;
 
 /**
@@ -60,7 +62,7 @@ export function stemOf(id: string): string {
 }
 
 /** What the user typed, or the task that their command gives to a sub-agent. */
-export function typedText(parts: readonly Part[], isHeadless: boolean): string {
+export function typedText(parts: readonly Block[], isHeadless: boolean): string {
   const typed = parts
     .filter(({ type, synthetic, ignored }) => (type === "text" || type === "subtask") && !synthetic && !ignored)
     .map(({ text, prompt }) => text ?? (typeof prompt === "string" ? prompt : ""))
@@ -71,19 +73,6 @@ export function typedText(parts: readonly Part[], isHeadless: boolean): string {
 }
 
 /** Text that only the screen shows, such as Kilo's "Initializing snapshot…". The model neither wrote it nor gets it. */
-export function isForTheScreen({ ignored, metadata }: Part): boolean {
+export function isForTheScreen({ ignored, metadata }: Block): boolean {
   return ignored === true || metadata?.["kilocode.lifecycle"] === "transient";
-}
-
-export function isCompaction({ info, parts }: Message): boolean {
-  return (
-    info.summary === true ||
-    parts.some(({ type, metadata }) => type === "compaction" || metadata?.compaction_continue === true)
-  );
-}
-
-/** The messages in stored rows. One that was stored again after it had ended counts once, in its later form. */
-export function storedMessages(rows: readonly unknown[]): Message[] {
-  const messages = rows.flatMap((row) => schemas().message.safeParse(row).data ?? []);
-  return [...new Map(messages.map((message) => [message.info.id, message])).values()];
 }

@@ -4,7 +4,9 @@ import { randomBytes } from "node:crypto";
 import { preview } from "../../base/text";
 import type { StoredTurn } from "../shared/adapter";
 import type { Fields } from "../shared/fields";
-import { isCompaction, type Message, stemOf, storedMessages } from "./messages";
+import { rowsToResume } from "../shared/reader/resuming";
+import { type Message, stemOf } from "./messages";
+import { reader } from "./reader";
 import { fromRow } from "./rows";
 
 /**
@@ -26,20 +28,6 @@ function moved({ info, parts }: Message, directory: string): Message {
   };
 }
 
-/** The metadata of a reply's other parts holds signatures too, and the ids that tie them to their reasoning. */
-function withoutReasoning({ info, parts }: Message): Message {
-  if (info.role === "user") return { info, parts };
-  const others = parts.filter(({ type }) => type !== "reasoning");
-  return { info, parts: others.map((part) => ({ ...part, metadata: undefined })) };
-}
-
-function messagesOf(turn: StoredTurn, directory: string): Message[] {
-  const messages = storedMessages(turn.rows).filter((message) => turn.keepsCompaction || !isCompaction(message));
-  return messages
-    .map((message) => moved(fromRow(message, turn.attachment), directory))
-    .map((message) => (turn.keepsReasoning ? message : withoutReasoning(message)));
-}
-
 export interface SessionFile {
   info: Fields & { id: string };
   messages: Message[];
@@ -51,8 +39,8 @@ export function sessionFile(turns: readonly StoredTurn[], directory: string, age
   const time = (~(BigInt(now) << 12n) & 0xffff_ffff_ffffn).toString(16).padStart(12, "0");
   const sessionID = `ses_${time}${randomBytes(7).toString("hex")}`;
   const renamed = (id: string) => stemOf(id) + sessionID.slice(-10);
-  const messages = turns
-    .flatMap((turn) => messagesOf(turn, directory))
+  const messages = rowsToResume(reader, turns)
+    .map((row) => moved(fromRow(row), directory))
     .map(({ info, parts }) => ({
       info: { ...info, id: renamed(info.id), sessionID, parentID: info.parentID && renamed(info.parentID) },
       parts: parts.map((part) => ({

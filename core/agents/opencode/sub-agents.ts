@@ -36,7 +36,7 @@ export function subAgentsIn(children: readonly ChildSession[], clues: readonly S
   return collectSubAgents(clues, ({ nativeId, call, agent }) => {
     const child = byId.get(nativeId);
     if (!child) return undefined;
-    const read = () => conversationFrom(inOrder(child.messages), { isHeadless: false });
+    const read = () => conversationFrom(inOrder(structuredClone(child.messages)), { isHeadless: false });
     return { id: child.id, call: call ?? child.id, agent, read };
   });
 }

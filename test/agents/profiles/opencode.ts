@@ -6,10 +6,10 @@ import { ANTHROPIC, ANTHROPIC_REASONING, CHECKING_MODEL, isImage, messagesReques
 import type { Driver, Profile } from "./profile";
 
 /** One server does all the turns, since a start takes seconds. It reads the conversation anew for each prompt. */
-function start(): Driver {
-  const rig = new opencodes.Opencode();
+function start(name: opencodes.Name): Driver {
+  const rig = new opencodes.Opencode(undefined, name);
   const { repo, model } = rig;
-  const config = `${repo.home}/.config/opencode/opencode.json`;
+  const config = `${repo.home}/.config/${name}/${name}.json`;
   repo.write({ [config]: repo.read(config).replaceAll("model-1", CHECKING_MODEL) });
   const serving = rig.serve();
   const fileOf = (name: string) => ({
@@ -43,11 +43,13 @@ function start(): Driver {
   };
 }
 
-export const profile: Profile = {
-  start,
-  asUser: () => userRig("opencode", new opencodes.Opencode(), { say, shell: opencodes.shell }),
+export const profileOf = (name: opencodes.Name): Profile => ({
+  start: () => start(name),
+  asUser: () => userRig(name, new opencodes.Opencode(undefined, name), { say, shell: opencodes.shell }),
   onePrompt: ["run"],
   shellTool: "bash",
   pastesFiles: true,
   reasoning: ANTHROPIC_REASONING,
-};
+});
+
+export const profile = profileOf("opencode");

@@ -1,0 +1,3 @@
+import { profileOf } from "./opencode";
+
+export const profile = profileOf("kilo");
