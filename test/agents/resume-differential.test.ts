@@ -4,7 +4,7 @@
  */
 import { describe, expect, test } from "bun:test";
 import { canonical } from "../support/agents/vendor-rules";
-import { type Driver, PROFILES } from "./profiles/profile";
+import { type Driver, PROFILES, type Profile } from "./profiles/profile";
 
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 /** Enough that a summary is shorter, and that an agent which keeps the newest messages whole has older ones. */
@@ -36,12 +36,14 @@ async function probe({ rig: { repo, model }, ask, request }: Driver, rebuilt: bo
   return request().map((entry) => JSON.stringify(canonical(entry)));
 }
 
-function expectSame(ours: string[], own: string[], mayMove: RegExp | undefined): void {
+function expectSame(ours: string[], own: string[], { mayMove, leftOut }: Profile): void {
   const sorted = (entries: string[]) => Object.groupBy(entries, (entry) => (mayMove?.test(entry) ? "moved" : "fixed"));
-  expect(sorted(ours)).toEqual(sorted(own));
+  expect(sorted(ours)).toEqual(sorted(own.filter((entry) => !leftOut?.test(entry))));
 }
 
-describe.each(Object.entries(PROFILES))("%s", (_, { start, pastesFiles, reasoning, mayMove }) => {
+describe.each(Object.entries(PROFILES))("%s", (_, profile) => {
+  const { start, pastesFiles, reasoning } = profile;
+
   test("a rebuild sends what the agent's own resume does, and after an edit nothing that is refused", async () => {
     const driver = start();
     await using rig = driver.rig;
@@ -53,7 +55,7 @@ describe.each(Object.entries(PROFILES))("%s", (_, { start, pastesFiles, reasonin
     expect(own.join()).toMatch(/1\d{5}\\n1\d{5}/);
     expect(own.join()).toMatch(reasoning);
     expect(own.join().includes("Beans need poles.")).toBe(pastesFiles);
-    expectSame(await probe(driver, true), own, mayMove);
+    expectSame(await probe(driver, true), own, profile);
 
     repo.write({ ".mendcode.yaml": "edit: { enabled: true }\n" });
     const call = repo.json("edit", "1").parts.findLast(({ kind }) => kind === "tool");
@@ -75,7 +77,7 @@ describe.each(Object.entries(PROFILES))("%s", (_, { start, pastesFiles, reasonin
     const own = await probe(driver, false);
     expect(own.join()).not.toContain("Once upon a time");
     expect(own.join()).toContain("Followed.");
-    expectSame(await probe(driver, true), own, mayMove);
+    expectSame(await probe(driver, true), own, profile);
 
     model.account = "second";
     const plain = (await probe(driver, true, "--drop-reasoning")).join();

@@ -46,6 +46,8 @@ export interface Profile {
   reasoning: RegExp;
   /** The entries that a rebuild may send at another place in the request, as docs/agents.md says. */
   mayMove?: RegExp;
+  /** The entries that a rebuild leaves out, as docs/agents.md says. */
+  leftOut?: RegExp;
 }
 
 export const PROFILES: Record<string, Profile> = Object.fromEntries(
