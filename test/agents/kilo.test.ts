@@ -13,7 +13,8 @@ test("Kilo's suggestions, background processes, sub-agents and forks are recorde
   repo.json("init", "--agent", "kilo,opencode,claude", "--yes");
   repo.json("init", "--agent", "kilo,opencode,claude", "--yes", "--global");
   repo.env.KILO_DISABLE_CLAUDE_CODE = undefined;
-  repo.env.KILO_CONFIG_CONTENT = JSON.stringify({ permission: { bash: { "*": "allow", "touch asked*": "ask" } } });
+  const permission = { bash: { "*": "allow", "touch asked*": "ask" } };
+  repo.env.KILO_CONFIG_CONTENT = JSON.stringify({ permission, snapshot: true });
   const request = await kilo.serve();
   const { id } = await request("/session");
   const type = (text: string, ...steps: Step[]) => {
@@ -58,10 +59,10 @@ test("Kilo's suggestions, background processes, sub-agents and forks are recorde
   model.script("Helper's job", shell("touch asked.txt"), say("Helper is done."));
   const task = call("task", { description: "Help", prompt: "Helper's job", subagent_type: "general" });
   const fourth = type("Delegate this", task, call("background_process", { action: "start", command: "sleep 1" }));
-  const permission = await pending("permission");
+  const question = await pending("permission");
   await boardShows(repo, waitingFor("permission", { tool: "bash" }));
   repo.write({ "also-mine.txt": "mine\n" });
-  await request(`${permission}/reply`, { reply: "once" });
+  await request(`${question}/reply`, { reply: "once" });
   await Promise.all([third, fourth]);
   await boardShows(repo, IDLE);
   expect(kilo.seen()).toContain("Write the first");

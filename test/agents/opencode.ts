@@ -47,6 +47,8 @@ export class Opencode {
     };
     const config = {
       autoupdate: false,
+      // Kilo's own snapshots add about a second to each step.
+      snapshot: name === "opencode",
       permission: { external_directory: "allow" },
       enabled_providers: ["scripted"],
       model: "scripted/model-1",

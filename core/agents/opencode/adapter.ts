@@ -40,6 +40,7 @@ export const opencode = adapterOf({
   folder: ".opencode",
   prefix: "OPENCODE",
   settingsSchema: "https://opencode.ai/config.json",
+  dropsStaleThinking: true,
   // An export names no program, only its version. Kilo's went from 1.0 to 7.0, and we mark what we rebuild for it.
   mayHaveExported: ({ version }) => !/^(?:[7-9]\.|mendcode-kilo$)/.test(String(version)),
   releasedPlugins: [

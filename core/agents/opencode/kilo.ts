@@ -27,6 +27,7 @@ export const kilo = adapterOf({
   env: { KILO_NO_DAEMON: "1" },
   // For a user who is logged in, Kilo would upload each rebuilt conversation at once.
   importEnv: { KILO_DISABLE_SESSION_INGEST: "1" },
+  dropsStaleThinking: false,
   // Its first versions were numbered like opencode's, so no version rules it out.
   mayHaveExported: () => true,
   releasedPlugins: [],

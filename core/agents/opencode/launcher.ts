@@ -4,7 +4,7 @@ import { UserError } from "../../base/errors";
 import { preview } from "../../base/text";
 import type { AgentLauncher, Place } from "../shared/adapter";
 import { directoryOf } from "./database";
-import { sessionFile } from "./session-file";
+import { sessionFile, withoutClaudesThinking } from "./session-file";
 import type { Variant } from "./variant";
 
 /**
@@ -40,7 +40,8 @@ function runAgent(variant: Variant, { directory, env }: Place, argsIn: (scratch:
 export function launcherOf(variant: Variant): AgentLauncher {
   return {
     rebuild(turns, place) {
-      const session = sessionFile(turns, place.directory, variant.name);
+      const accepted = variant.dropsStaleThinking ? turns : turns.map(withoutClaudesThinking);
+      const session = sessionFile(accepted, place.directory, variant.name);
       const { success, stdout, stderr } = runAgent(variant, place, (scratch) => {
         writeFileSync(`${scratch}/session.json`, JSON.stringify(session));
         return ["import", `${scratch}/session.json`];

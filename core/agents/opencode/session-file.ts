@@ -6,7 +6,7 @@ import type { StoredTurn } from "../shared/adapter";
 import type { Fields } from "../shared/fields";
 import { rowsToResume } from "../shared/reader/resuming";
 import { type Message, stemOf } from "./messages";
-import { reader } from "./reader";
+import { reader, storedMessages } from "./reader";
 import { fromRow } from "./rows";
 
 /**
@@ -26,6 +26,15 @@ function moved({ info, parts }: Message, directory: string): Message {
     info: { ...info, path: move(info.path) },
     parts: parts.map((part) => (part.type === "reasoning" ? part : move(part))),
   };
+}
+
+/**
+ * Anthropic's newer models accept thinking only after the very prompt, tools and messages that it was written after. A
+ * rebuild cannot promise those: it lacks our briefings, and may have other paths and tools.
+ */
+export function withoutClaudesThinking(turn: StoredTurn): StoredTurn {
+  const isClaudes = storedMessages(turn.rows).some(({ info }) => /claude/i.test(info.modelID ?? ""));
+  return isClaudes ? { ...turn, keepsReasoning: false } : turn;
 }
 
 export interface SessionFile {

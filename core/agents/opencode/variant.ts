@@ -21,6 +21,8 @@ export interface Variant {
   env?: Readonly<Record<string, string>>;
   /** For `import` alone, which `resume` runs. */
   importEnv?: Readonly<Record<string, string>>;
+  /** It asks Anthropic's API to drop thinking that no longer fits the conversation, which would else be refused. */
+  dropsStaleThinking: boolean;
   /** Whether an export with this `info` may be its own. The first agent in the registry to say so gets the file. */
   mayHaveExported(info: Fields): boolean;
   /** The hashes of its plugin's released texts. See `Extension.released`. */

@@ -1,8 +1,13 @@
 import { expect, test } from "bun:test";
 import { stemOf } from "../../../core/agents/opencode/messages";
-import { sessionFile } from "../../../core/agents/opencode/session-file";
+import { reader } from "../../../core/agents/opencode/reader";
+import { sessionFile, withoutClaudesThinking } from "../../../core/agents/opencode/session-file";
 import { parseSignal } from "../../../core/agents/opencode/signals";
+import { editRows } from "../../../core/agents/shared/reader/editing";
 import { redactSigned } from "../../../core/secrets/redact";
+import { sampleLog } from "../../support/agents/samples/kilo";
+import { sandbox } from "../../support/sandbox";
+import { imported } from "../../support/scenarios/importing";
 import { fakeToken } from "../../support/scenarios/recording";
 
 const common = { session: "ses_1", directory: "/project" };
@@ -73,4 +78,85 @@ test("signed reasoning is kept whole or dropped, and other paths follow the work
     { text: "In /project", metadata },
     { text: "/fork/a, /project-b and /other/project/c" },
   ]);
+});
+
+const ended = (messages: object[], more = {}) => parseSignal({ ...common, event: "idle", messages, ...more });
+const tool = (name: string, status: string) => ({ type: "tool", tool: name, state: { status, input: {} } });
+
+test.each([
+  ["suggest", "running", undefined, "completed", "completed"],
+  ["suggest", "completed", "tool-calls", "completed", "completed"],
+  ["suggest", "error", "tool-calls", "interrupted", "failed"],
+  ["plan_exit", "completed", "tool-calls", "completed", "completed"],
+  ["bash", "running", undefined, "interrupted", "interrupted"],
+  ["bash", "completed", "tool-calls", "interrupted", "completed"],
+])("a turn whose last call is %s, %s", (name, state, finish, outcome, status) => {
+  const signal = ended([message(1, { role: "assistant", finish }, tool(name, state))]);
+  expect(signal).toMatchObject({ outcome, conversation: { items: [{ status }] } });
+});
+
+test.each([
+  ["stop", "completed"],
+  ["tool-calls", "failed"],
+])("with a reported error, a last reply that finishes with %s is %s", (finish, outcome) => {
+  expect(ended([message(1, { role: "assistant", finish })], { error: { name: "APIError" } })).toMatchObject({
+    outcome,
+  });
+});
+
+test.each([
+  ["progress", { synthetic: true, metadata: { "kilocode.lifecycle": "transient" } }],
+  ["warning", { ignored: true }],
+])("Kilo's %s is neither an item nor stored", (_, marks) => {
+  const parts = [
+    { type: "text", text: "For the screen", ...marks },
+    { type: "text", text: "Hello" },
+  ];
+  const { items, native } = ended([message(1, { role: "assistant" }, ...parts)]).conversation;
+  expect([items, native]).toMatchObject([[{ text: "Hello" }], [{ parts: [{ text: "Hello" }] }]]);
+});
+
+test("the user's own command is no call of the model's", () => {
+  const ran = { type: "tool", tool: "bash", state: { status: "completed", input: { command: "ls" }, output: "a" } };
+  const { items } = ended([
+    message(
+      1,
+      { role: "user" },
+      { type: "text", text: "The following tool was executed by the user", synthetic: true },
+    ),
+    message(2, { role: "assistant", parentID: id("msg", 1) }, ran),
+    message(3, { role: "assistant" }, ran),
+  ]).conversation;
+  expect(items).toMatchObject([
+    { kind: "user_message", source: "shell", text: "ls" },
+    { kind: "tool", text: "a" },
+  ]);
+});
+
+test.each([true, false])("a prompt in quotes can be edited, when headless is %p", (isHeadless) => {
+  const prompt = message(1, { role: "user" }, { type: "text", text: '"say \\"hi\\""' });
+  const { items, native } = ended([prompt], { isHeadless }).conversation;
+  expect(editRows(reader, native, items, items, "New").rows).toMatchObject([{ parts: [{ text: "New" }] }]);
+});
+
+test.each([
+  ["anthropic/claude-opus-5.5", false],
+  ["gpt-6", true],
+])("for Kilo, a turn of %s keeps its reasoning: %p", (modelID, keepsReasoning) => {
+  const turn = { rows: [message(1, { role: "assistant", modelID })], keepsReasoning: true };
+  expect(withoutClaudesThinking(turn)).toMatchObject({ keepsReasoning });
+});
+
+test.each([
+  ["1.19.5", [], "opencode"],
+  ["mendcode", [], "opencode"],
+  [sessionFile([], "/", "opencode").info.version, [], "opencode"],
+  ["7.7.7", [], "kilo"],
+  [sessionFile([], "/", "kilo").info.version, [], "kilo"],
+  ["1.0.23", ["--from", "kilo"], "kilo"],
+])("an export of version %s, with %j, is %s's", (version, flags, agent) => {
+  using repo = sandbox({});
+  const [{ info, messages }] = sampleLog(["One"]);
+  imported(repo, [{ info: { ...info, version }, messages }], ...flags);
+  expect(repo.json("show").agent).toBe(agent);
 });
