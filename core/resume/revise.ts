@@ -18,7 +18,6 @@ import { writeSpan } from "../store/spans";
 import { readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { selectItems } from "./messages";
-import { reviseRows } from "./native-rows";
 
 export interface Revising {
   session?: string;
@@ -103,7 +102,6 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
   const before = sessionToRevise(workspace, request.session);
   const expected = request.expectedRevision ?? revisionOf(before);
   const adapter = findAdapter(findTurn(before, request.turn).agent);
-  const openRows = await adapter?.rowOpener?.();
   return writeSession(workspace, before.id, (journal, runningTurns, writer) => {
     requireIdle(runningTurns, journal);
     if (revisionOf(journal) !== expected) {
@@ -127,12 +125,10 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
 
     let native = readNativeRows(objects, turn);
     if (native.length > 0) {
-      const open = openRows?.(native);
-      const missed = open ? reviseRows(open, old.items, chosen, text) : chosen[0];
-      const opened = missed ? { unmatched: missed } : { rows: open?.rows() ?? [] };
-      const edited = adapter?.reader ? editRows(adapter.reader, native, old.items, chosen, text) : opened;
-      if (edited.unmatched) {
-        const what = preview(edited.unmatched.text || (edited.unmatched.tool?.name ?? ""), 40);
+      const edited = adapter && editRows(adapter.reader, native, old.items, chosen, text);
+      if (!edited || edited.unmatched) {
+        const unmatched = edited?.unmatched ?? chosen[0];
+        const what = preview(unmatched?.text || (unmatched?.tool?.name ?? ""), 40);
         throw inexact(turn, `"${what}" cannot be matched exactly in ${adapter?.title ?? turn.agent}'s own history.`);
       }
       if (old.items[0]?.kind === "user_message" && (transcript.items[0]?.kind ?? "user_message") !== "user_message")

@@ -15,7 +15,6 @@ import type { Ancestry } from "./ancestry";
 import type { Fields } from "./fields";
 import type { Headless } from "./headless";
 import type { Importer } from "./logs/importer";
-import type { OpenRows } from "./native-parts";
 import type { Reader } from "./reader/reader";
 import type { WaitReader } from "./waits";
 
@@ -322,7 +321,7 @@ export interface RecordedAgent extends Recorder {
 
 /** An agent whose conversations mendcode can also read and write. */
 export interface AgentAdapter extends RecordedAgent {
-  reader?: Reader;
+  reader: Reader;
   /**
    * For an agent that can fork a conversation. `history` is the native rows from before a session's first turn. Most
    * have no prompt, and must then cost no reading of the log.
@@ -333,5 +332,4 @@ export interface AgentAdapter extends RecordedAgent {
   /** Reads the agent's whole logs, for `import`. */
   importer(): Promise<Importer>;
   launcher(): Promise<AgentLauncher>;
-  rowOpener?(): Promise<(stored: readonly unknown[]) => OpenRows>;
 }
