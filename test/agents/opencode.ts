@@ -65,6 +65,8 @@ export class Opencode {
       stdin: "ignore",
       stdout: "pipe",
       stderr: "pipe",
+      // Kilo's command is a script that starts the real program, so their whole group has to be ended.
+      detached: true,
     });
     this.children.push(child);
     return child;
@@ -102,7 +104,8 @@ export class Opencode {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    for (const child of this.children) child.kill("SIGKILL");
+    for (const { pid, exitCode, signalCode } of this.children)
+      if (exitCode === null && !signalCode) process.kill(-pid, "SIGKILL");
     await Promise.all(this.children.map(({ exited }) => exited));
     this.model[Symbol.dispose]();
     this.repo[Symbol.dispose]();

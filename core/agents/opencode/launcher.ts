@@ -74,6 +74,6 @@ export function launcherOf(variant: Variant): AgentLauncher {
     // Our plugin rewinds the conversation when it sees `rewindBefore` in the answer.
     rewind: () => true,
 
-    headless: async () => ({ ...(await import("./headless")).headless, env: variant.env }),
+    headless: async () => (await import("./headless")).headlessOf(variant),
   };
 }
