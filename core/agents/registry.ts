@@ -10,12 +10,24 @@ import { gemini } from "./gemini/adapter";
 import { cursor } from "./guests/cursor";
 import { vscode } from "./guests/vscode";
 import { opencode } from "./opencode/adapter";
+import { kilo } from "./opencode/kilo";
 import { pi } from "./pi/adapter";
 import type { AgentAdapter, Guest, RecordedAgent, Recorder } from "./shared/adapter";
 import { hooksInForce } from "./shared/user-level";
 
 /** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
-export const AGENTS: readonly RecordedAgent[] = [claude, codex, pi, opencode, gemini, copilot, cline, cursor, vscode];
+export const AGENTS: readonly RecordedAgent[] = [
+  claude,
+  codex,
+  pi,
+  opencode,
+  gemini,
+  kilo,
+  copilot,
+  cline,
+  cursor,
+  vscode,
+];
 
 /** Those whose conversations can be imported and resumed. */
 export const ADAPTERS: readonly AgentAdapter[] = AGENTS.filter((agent): agent is AgentAdapter => "launcher" in agent);

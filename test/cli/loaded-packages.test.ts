@@ -53,6 +53,7 @@ const TURNS: Record<string, (cwd: string) => object[]> = {
       text: "Write",
       call: CALL,
     })),
+  kilo: (directory) => TURNS.opencode(directory),
   opencode: (directory) =>
     ["prompt", "before", "after", "idle", "exit"].map((event) => ({
       event,
