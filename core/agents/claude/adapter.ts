@@ -1,11 +1,12 @@
 import type { AgentAdapter } from "../shared/adapter";
+import { formatReply } from "../shared/claude-events";
 import { runOf } from "./call-runs";
 import { hookFiles } from "./folders";
 import { ancestryOf } from "./forked";
 import { findPrompt, hasEnded, readLog } from "./log";
 import { idleSince } from "./presence";
 import { reader } from "./reader";
-import { formatReply, parseSignal } from "./signals";
+import { parseSignal } from "./signals";
 
 export const claude: AgentAdapter = {
   name: "claude",
