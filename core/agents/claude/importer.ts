@@ -58,8 +58,9 @@ function* read(source: Source, turn: OutlinedTurn): Generator<Stretch> {
 export const importer: Importer = {
   name: "claude",
 
+  // Qwen Code's rows differ only in their message, which has `parts`.
   recognises: ({ type, message, leafUuid }) =>
-    (MESSAGE_TYPES.has(type) && isFields(message)) ||
+    (MESSAGE_TYPES.has(type) && isFields(message) && message.parts === undefined) ||
     (type === "summary" && leafUuid !== undefined) ||
     type === "file-history-snapshot",
 

@@ -1,12 +1,11 @@
 /** Files that people name to `import` and that it cannot read. Each is refused for what it is. */
-import { type Fields, fieldsOf } from "../../agents/shared/fields";
+import type { Fields } from "../../agents/shared/fields";
 import { Source } from "../../agents/shared/logs/source";
 import { UserError } from "../../base/errors";
 
 /** Logs of other agents. Some are so like a format that we read that they would pass for it. */
 const OTHER_AGENTS: Record<string, (row: Fields) => boolean> = {
   "Factory Droid": ({ type }) => type === "session_start",
-  "Qwen Code": ({ uuid, message }) => uuid !== undefined && Array.isArray(fieldsOf(message).parts),
 };
 
 export function otherAgentOf(row: Fields): string | undefined {

@@ -61,7 +61,6 @@ const CODEXS_CHILD = [
 test.each([
   ["Droid's log", [{ type: "session_start", id: "d", cwd: "/srv" }, ...DROID], /Factory Droid.*mendcode-session@1/],
   ["Droid's log without its header", DROID, /line 2: .*another agent's/],
-  ["Qwen's log", [{ type: "user", uuid: "u", message: { role: "user", parts: [] } }, {}], /Qwen Code/],
   ["the log of Claude Code's sub-agent", CLAUDES_CHILD, /sub-agent's log.*started it, parent-1/],
   ["the log of Codex's sub-agent", CODEXS_CHILD, /sub-agent's log.*started it, parent-1/],
 ])("%s is refused for what it is", (_, rows, reason) => {
