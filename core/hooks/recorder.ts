@@ -124,7 +124,8 @@ class Performer {
         break;
       case "after_call":
         afterCall(runningTurns, journal, callOf(workspace.repository, action.signal, this.hook.receivedAt));
-        this.warnings.push(...takeLossWarning(workspace, journal.state.running?.turnId ?? ""));
+        if (!this.hook.adapter.warnsOnlyAtStop)
+          this.warnings.push(...takeLossWarning(workspace, journal.state.running?.turnId ?? ""));
         break;
       case "end_turn":
         this.end(action.signal);

@@ -274,6 +274,8 @@ export interface Recorder {
    * with `--before-calls`.
    */
   announcesCalls?: boolean;
+  /** The agent does not show what a hook says after a call, so a warning has to wait for the turn's end. */
+  warnsOnlyAtStop?: boolean;
   /** Undefined for an event that needs no recording. Throws on a payload that makes no sense. */
   parseSignal(payload: unknown, env: Environment): Signal | undefined;
   /** Undefined if there is no log yet. Reads only the rows in range. */
