@@ -23,6 +23,9 @@ const BOILERPLATE = [
   /^<\/?untrusted_context>\n?/gm,
   /^Output: (?:\(empty\))?(?=[\s\S]*\nProcess Group PGID: \d+)/g,
   /^Process Group PGID: \d+$/gm,
+  // Qwen Code
+  /^Command: [\s\S]*?\nDirectory: .*\nOutput: (?:\(empty\))?/g,
+  /\n(?:Error: \(none\)(?=\nExit Code: )|Exit Code: (?:0|\(none\))(?=\nSignal: )|(?:Signal|Process Group PGID): \(none\))/g,
   // pi and opencode
   /^\(no output\)$/g,
 ];

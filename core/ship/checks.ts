@@ -25,10 +25,13 @@ function isCheck(simple: string): boolean {
   return !INSTALLS.test(bare) && [bare, bare.replace(RUNNERS, "")].some((it) => TOOLS.test(it) || TASKS.test(it));
 }
 
+const GOES_ON =
+  /\b(?:running in|moved to|promoted to) (?:the )?background|^(?:Process running with session|Background shell started|Monitor started)/im;
+
 /** Gemini CLI counts a call as completed whatever its command's status, and so does any agent for one that goes on. */
 function resultOf({ status, text }: Item): Check["result"] {
   if (status !== "completed" || /^(?:Exit Code: [1-9]|Signal: \d)/m.test(text)) return "failed";
-  return /\b(?:running in|moved to) (?:the )?background|^Process running with session/im.test(text) ? "ran" : "passed";
+  return GOES_ON.test(text) ? "ran" : "passed";
 }
 
 /** Undefined for an item that is no check, or that never ran to its end. */
