@@ -13,7 +13,7 @@ import type { RunningTurn, SessionState } from "../model/state";
 export interface RecorderState {
   /** The agent that sends the signal. */
   agent: string;
-  running?: Pick<RunningTurn, "agent" | "promptId" | "continues"> & { openCalls: readonly Call[] };
+  running?: Pick<RunningTurn, "agent" | "promptId" | "continues"> & { at?: number; openCalls: readonly Call[] };
   /** The running turn is another agent's, and will get no end signal. */
   isAbandoned?: boolean;
   /** See `canContinue`. */
@@ -100,7 +100,8 @@ function actionsOf(state: RecorderState, signal: Signal): Action[] {
       return running?.openCalls.length ? [{ type: signal.type, callId: signal.callId }] : [];
     case "stop": {
       if (!running) return [{ type: "catch_up", awaitedReply: signal.reply }];
-      const { stillWorking = [] } = signal;
+      const { stillWorking = [], stoppedAt } = signal;
+      if (stoppedAt !== undefined && (running.at ?? 0) > stoppedAt) return [];
       if (stillWorking.length === 0) return [{ type: "end_turn", signal }];
       // The turn is listed now, but the session stays busy and goes on collecting the sub-agents' changes.
       const theirCalls = running.openCalls.filter(({ actor }) => actor && stillWorking.includes(actor));

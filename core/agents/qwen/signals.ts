@@ -12,7 +12,10 @@ import { ourCommand } from "../shared/our-command";
 import { timeOf } from "../shared/recent-rows";
 import { DELEGATING_TOOL } from "./reader";
 import { splitPrompt } from "./rows";
-import { awaitReply, endingIn, finalReplyIn, isAboutPrompt, newestRows } from "./tail";
+import { awaitRows, endingIn, finalReplyIn, isAboutPrompt, newestRows } from "./tail";
+
+const REPLY_WAIT_MS = 3000;
+const IDLE_WAIT_MS = 1000;
 
 export const READING_TOOLS: readonly string[] = [
   "read_file",
@@ -62,14 +65,21 @@ function isWithinTurn({ prompt, submitted_prompt, prompt_id }: Fields, log: stri
 
 /**
  * No `Stop` comes after Esc or a refusal, but a notification does. It also follows every other turn and command, and
- * Qwen Code does not wait for its hook, so the next turn may have begun.
+ * could overtake a `StopFailure`. Qwen Code does not wait for this hook, so the hook can wait for the log.
  */
 function idleSignal(payload: Fields, origin: Origin): Signal | undefined {
-  const rows = newestRows(origin.log);
-  const newest = rows.findLast(({ type }) => type === "user");
-  if (!rows.some(({ message }) => message) || (timeOf(newest ?? {}) ?? 0) > (timeOf(payload) ?? 0)) return undefined;
+  const rows = awaitRows(origin.log, IDLE_WAIT_MS, (logged) => endingIn(logged).outcome !== undefined);
   const { outcome = "interrupted", error } = endingIn(rows);
-  return outcome === "completed" ? undefined : { ...origin, type: "stop", outcome, error };
+  if (outcome === "completed" || !rows.some(({ message }) => message)) return undefined;
+  return { ...origin, type: "stop", outcome, error, stoppedAt: timeOf(payload) };
+}
+
+/** Rows that came only after the next prompt would be too late for their turn. Usually there is no wait. */
+function awaitReply(log: string | undefined, reply: string): void {
+  awaitRows(log, REPLY_WAIT_MS, (rows) => {
+    const logged = finalReplyIn(rows);
+    return logged !== undefined && reply.includes(logged.trim());
+  });
 }
 
 /**
@@ -106,6 +116,7 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
   }
   const call = signal && "call" in signal ? signal.call : undefined;
   if (call && !call.actor && log && isHousekeeping(call.files, payload.prompt_id, log)) return undefined;
-  if (signal?.type === "stop" && signal.reply && log) awaitReply(log, signal.reply);
-  return signal;
+  if (signal?.type !== "stop") return signal;
+  if (signal.reply) awaitReply(log, signal.reply);
+  return event === "StopFailure" ? { ...signal, stoppedAt: timeOf(fields) } : signal;
 }

@@ -12,7 +12,6 @@ import { reader } from "./reader";
 import { eventOf, parseRow, promptOfEvent, type Row } from "./rows";
 
 const TAIL_BYTES = 256 << 10;
-const LONGEST_WAIT_MS = 3000;
 
 export function rowsOf(log: string, from: LogCursor | undefined, tail?: number): Row[] {
   return readLogRows(parseRow, log, from, tail)?.rows.map(({ row }) => row) ?? [];
@@ -42,12 +41,13 @@ export function finalReplyIn(rows: readonly Row[]): string | undefined {
   return blocks.findLast(({ thought }) => !thought)?.text ?? "";
 }
 
-/** Rows that came only after the next prompt would be too late for their turn. Usually there is no wait. */
-export function awaitReply(log: string, reply: string): void {
-  const deadline = performance.now() + LONGEST_WAIT_MS;
-  const isLogged = () => {
-    const logged = finalReplyIn(newestRows(log));
-    return logged !== undefined && reply.includes(logged.trim());
-  };
-  while (lstatIfPresent(log) && !isLogged() && performance.now() < deadline) Bun.sleepSync(20);
+/** The newest rows, once they are as wanted or the time is up. */
+export function awaitRows(log: string | undefined, limitMs: number, areWanted: (rows: Row[]) => boolean): Row[] {
+  const deadline = performance.now() + limitMs;
+  let rows = newestRows(log);
+  while (!areWanted(rows) && log && lstatIfPresent(log) && performance.now() < deadline) {
+    Bun.sleepSync(20);
+    rows = newestRows(log);
+  }
+  return rows;
 }

@@ -96,6 +96,8 @@ export type Signal = {
       stillWorking?: string[];
       /** The agent says that no command is running in the background. */
       commandsAreOver?: boolean;
+      /** From an agent that does not wait for this hook. A turn that has begun since this time goes on. */
+      stoppedAt?: number;
     }
   | { type: "exit" }
   /** The agent has dropped these prompts from its conversation, at our request or the user's. */

@@ -60,11 +60,6 @@ describe("signals", () => {
     expect(signalAfter(log, "Notification", { notification_type: "idle_prompt" })?.outcome).toBe(outcome);
   });
 
-  test("a late notification does not end the next turn", () => {
-    const fields = { notification_type: "idle_prompt", timestamp: done().rows.at(-1).timestamp };
-    expect(signalAfter(asked(), "Notification", fields)).toBeUndefined();
-  });
-
   const writing = (file_path: string) => ({ tool_name: "edit", tool_input: { file_path }, tool_call_id: "c" });
   const SHELL = { tool_name: "run_shell_command", tool_use_id: "toolu_1", tool_call_id: "c" };
 
@@ -223,32 +218,53 @@ describe("its settings", () => {
   });
 });
 
-test("a stop waits for a log that is behind, so that the turn is whole", async () => {
-  using repo = sandbox({});
-  const send = (hook_event_name: string, fields: object) => {
-    const common = { session_id: "s", cwd: repo.root, transcript_path: `${repo.base}/log.jsonl` };
-    const stdin = Buffer.from(JSON.stringify({ hook_event_name, ...common, ...fields }));
-    return Bun.spawn([BINARY, "hook", "qwen"], { cwd: repo.root, env: repo.env, stdin }).exited;
-  };
-  await send("UserPromptSubmit", { prompt: "Two", submitted_prompt: "Two" });
-  repo.write({ "../log.jsonl": done().text() });
-  const stop = send("Stop", { last_assistant_message: "Re: Two" });
-  await Bun.sleep(800);
-  appendFileSync(`${repo.base}/log.jsonl`, done().turn("Two").text().slice(done().text().length));
-  await stop;
-  expect(spoken(repo)).toEqual(["user_message: Two", "tool: run_shell_command", "agent_message: Re: Two"]);
-});
+describe("its hooks", () => {
+  /** A turn has begun, of which the log has nothing yet. */
+  async function begun(repo) {
+    const file = `${repo.base}/log.jsonl`;
+    const send = (hook_event_name: string, fields: object = {}) => {
+      const common = { session_id: "s", cwd: repo.root, transcript_path: file, timestamp: new Date().toJSON() };
+      const stdin = Buffer.from(JSON.stringify({ hook_event_name, ...common, ...fields }));
+      return Bun.spawn([BINARY, "hook", "qwen"], { cwd: repo.root, env: repo.env, stdin }).stdout.text();
+    };
+    await send("UserPromptSubmit", { prompt: "Two", submitted_prompt: "Two" });
+    repo.write({ [file]: done().text() });
+    const log = (whole: QwenLog) => appendFileSync(file, whole.text().slice(repo.read(file).length));
+    return { send, log };
+  }
+  const IDLE = { notification_type: "idle_prompt" };
 
-test("the loss of an ignored file is told at the stop, since it shows nothing after a call", () => {
-  using repo = sandbox({ ".gitignore": ".env\n" });
-  repo.write({ ".env": "A=1\n" });
-  const send = (hook_event_name: string, fields: object = {}) => {
-    const stdin = JSON.stringify({ hook_event_name, session_id: "s", cwd: repo.root, ...fields });
-    return repo.ok([BINARY, "hook", "qwen"], { stdin });
-  };
-  const call = { tool_name: "run_shell_command", tool_call_id: "c" };
-  send("UserPromptSubmit", { prompt: "Tidy", submitted_prompt: "Tidy" });
-  send("PreToolUse", call);
-  repo.write({ ".env": null });
-  expect([send("PostToolUse", call), send("Stop")]).toEqual(["", expect.stringContaining("deleted .env")]);
+  test("a stop waits for a log that is behind, so that the turn is whole", async () => {
+    using repo = sandbox({});
+    const { send, log } = await begun(repo);
+    const stop = send("Stop", { last_assistant_message: "Re: Two" });
+    await Bun.sleep(800);
+    log(done().turn("Two"));
+    await stop;
+    expect(spoken(repo)).toEqual(["user_message: Two", "tool: run_shell_command", "agent_message: Re: Two"]);
+  });
+
+  test("the notification of being idle ends a refused turn, but not one that began after it was sent", async () => {
+    using repo = sandbox({});
+    const timestamp = new Date().toJSON();
+    const { send, log } = await begun(repo);
+    log(calling().result("c", "no", "cancelled"));
+    await send("Notification", { ...IDLE, timestamp });
+    expect(repo.json("sessions").sessions).toMatchObject([{ running: true }]);
+    await send("Notification", IDLE);
+    expect(repo.json("sessions").sessions).toMatchObject([{ running: false, turns: 1 }]);
+  });
+
+  test("the loss of an ignored file is told at the stop, since it shows nothing after a call", async () => {
+    using repo = sandbox({ ".gitignore": ".env\n" });
+    repo.write({ ".env": "A=1\n" });
+    const { send } = await begun(repo);
+    const call = { tool_name: "run_shell_command", tool_call_id: "c" };
+    await send("PreToolUse", call);
+    repo.write({ ".env": null });
+    expect([await send("PostToolUse", call), await send("Stop")]).toEqual([
+      "",
+      expect.stringContaining("deleted .env"),
+    ]);
+  });
 });
