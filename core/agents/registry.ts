@@ -12,19 +12,24 @@ import { vscode } from "./guests/vscode";
 import { opencode } from "./opencode/adapter";
 import { kilo } from "./opencode/kilo";
 import { pi } from "./pi/adapter";
+import { qwen } from "./qwen/adapter";
 import type { AgentAdapter, Guest, RecordedAgent, Recorder } from "./shared/adapter";
 import { hooksInForce } from "./shared/user-level";
 
-/** The only list of agents. The order decides the default agent, and which importer is tried first on a file. */
+/**
+ * The only list of agents. The order decides the default agent, and which importer is tried first on a file: Kilo's
+ * comes after opencode's, whose exports it would take too.
+ */
 export const AGENTS: readonly RecordedAgent[] = [
   claude,
   codex,
   pi,
   opencode,
   gemini,
-  kilo,
   copilot,
+  qwen,
   cline,
+  kilo,
   cursor,
   vscode,
 ];

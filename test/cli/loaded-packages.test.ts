@@ -43,6 +43,7 @@ const TURNS: Record<string, (cwd: string) => object[]> = {
   claude: commandHooks(CLAUDE_EVENTS, "Bash"),
   codex: commandHooks(CLAUDE_EVENTS, "Bash"),
   copilot: commandHooks(CLAUDE_EVENTS, "Bash"),
+  qwen: commandHooks(CLAUDE_EVENTS, "run_shell_command"),
   gemini: commandHooks(["BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd"], "run_shell_command"),
   pi: (cwd) =>
     ["prompt", "before_call", "after_call", "stop", "exit"].map((event) => ({
