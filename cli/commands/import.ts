@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { ADAPTERS } from "../../core/agents/registry";
 import type { Importer } from "../../core/agents/shared/logs/importer";
 import { Source } from "../../core/agents/shared/logs/source";
 import { UserError } from "../../core/base/errors";
@@ -39,7 +38,7 @@ function remarkOnFailures(ui: Ui, failures: readonly Failure[]): void {
 export default command({
   usage: "[FILE | URL | --latest | --all | --list] [--deleted] [--from AGENT]",
   details:
-    `Reads what \`mendcode export\` writes, and the logs or exports of ${ADAPTERS.map(({ title }) => title).join(", ")}.\n` +
+    "Reads what `mendcode export` writes, and the log or export of any agent that --from can name.\n" +
     "Importing a log again adds only its new turns. Imported turns can be searched and resumed, but have no files.",
   maxArgs: 1,
   options: {

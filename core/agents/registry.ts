@@ -50,10 +50,6 @@ export function callerOf(adapter: RecordedAgent, payload: unknown, env: Environm
   return isStranger ? undefined : adapter;
 }
 
-export function requireRecorder(name: string): Recorder {
-  return GUESTS.find((guest) => guest.name === name) ?? requireAgent(name);
-}
-
 export function findAdapter(name: string): AgentAdapter | undefined {
   return ADAPTERS.find((adapter) => adapter.name === name);
 }

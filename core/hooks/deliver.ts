@@ -1,5 +1,5 @@
 /** Records a signal in each worktree that it concerns, be it as it comes or from the spool. */
-import { requireRecorder } from "../agents/registry";
+import { requireAgent } from "../agents/registry";
 import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { ourCommand } from "../agents/shared/our-command";
 import { logFault } from "../base/faults";
@@ -52,7 +52,7 @@ export async function deliver(
   event: SignalEvent,
   receipt?: Receipt,
 ): Promise<Reply | undefined> {
-  const adapter = requireRecorder(event.agent);
+  const adapter = requireAgent(event.agent);
   const hook: Hook = { ...event, adapter, receipt, room: briefingRoom(adapter, event.signal) };
   let reply: Reply | undefined;
   for (const { workspace, signal } of await deliveriesOf(writer, hook))

@@ -54,6 +54,7 @@ const TURNS: Record<string, (cwd: string) => object[]> = {
       text: "Write",
       call: CALL,
     })),
+  cline: (cwd) => TURNS.pi(cwd).map((payload) => ({ ...payload, status: "completed" })),
   kilo: (directory) => TURNS.opencode(directory),
   opencode: (directory) =>
     ["prompt", "before", "after", "idle", "exit"].map((event) => ({

@@ -53,7 +53,7 @@ test("init takes over the five agents' hooks and servers, and --remove gives bac
     if (upgrades) {
       repo.json("init", "--agent", "claude,codex,pi,opencode,gemini", "--yes");
       expect(repo.exec(["grep", "-rl", "--exclude-dir=.git", RELEASED_PROGRAM, "."]).stdout).toBe("");
-      const states = repo.json("status").agents.map(({ state }) => state);
+      const states = repo.json("status").agents.flatMap(({ state }) => (state === "not_set_up" ? [] : state));
       expect(states).toEqual(Array(5).fill(expect.stringMatching(/^(recording|needs_approval)$/)));
     }
     repo.json("init", "--remove", "--yes");

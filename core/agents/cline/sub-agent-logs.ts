@@ -1,8 +1,8 @@
 /** Sub-agents' logs lie beside the main one. A teammate has one for each task, named `TEAMMATE__TASK.messages.json`. */
 import { basename, dirname } from "node:path";
+import { listIfPresent } from "../../../git/base/disk";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { countOf, fieldsOf } from "../shared/fields";
-import { inside } from "../shared/logs/log-files";
 import { readRows } from "../shared/reader/conversation";
 import { distinctRows } from "../shared/reader/open-row";
 import type { Reader } from "../shared/reader/reader";
@@ -43,8 +43,9 @@ function spawnedBy(rows: readonly Row[], others: readonly OtherLog[]): Map<strin
 }
 
 function finderFor(reader: Reader<Row>, log: string): Finder {
-  const others = inside(dirname(log), (name) => name.endsWith(LOG_ENDING) && name !== basename(log))
-    .map((file) => ({ id: basename(file, LOG_ENDING), rows: rowsIn(readDocument(file).messages) }))
+  const others = listIfPresent(dirname(log))
+    .filter((name) => name.endsWith(LOG_ENDING) && name !== basename(log))
+    .map((name) => ({ id: basename(name, LOG_ENDING), rows: rowsIn(readDocument(`${dirname(log)}/${name}`).messages) }))
     .sort((a, b) => byTime(a.rows[0], b.rows[0]));
   const spawned = spawnedBy([...rowsIn(readDocument(log).messages), ...others.flatMap(({ rows }) => rows)], others);
   return ({ call = "", nativeId, agent }) => {
