@@ -39,7 +39,13 @@ export default command({
       }
       const ended = await openAgent(workspace, json, mayRepeat(rest) && (await isTerminal(0)));
       if (typeof ended === "number") return ended;
-      ready = await prepareResume(await openConfigured(host), { session: ended.session, agent: ready.agent });
+      try {
+        ready = await prepareResume(await openConfigured(host), { session: ended.session, agent: ready.agent });
+      } catch (error) {
+        // The agent is gone, and has not shown what the undo did.
+        ui.remark(ended.answer);
+        throw error;
+      }
       await showAcrossReopening(ui, host, ready, ended.answer);
     }
   },

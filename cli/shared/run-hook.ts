@@ -17,13 +17,13 @@ function readPayload(): string {
  * Runs a mendcode command that the user typed into the agent. It gets a process of its own, so that it behaves exactly
  * as in a shell. If it succeeds, its stderr is left out: the hints there are meant for a shell.
  */
-function run(argv: readonly string[], cwd: string): string {
+function run(argv: readonly string[], cwd: string): ReturnType<HookCall["run"]> {
   const { stdout, stderr, success } = Bun.spawnSync([process.execPath, ...argv], {
     cwd,
     env: { ...process.env, NO_COLOR: "1", [IN_HOOK_VARIABLE]: "1" },
     stdin: "ignore",
   });
-  return `${stdout}${success ? "" : stderr}`.trimEnd();
+  return { output: `${stdout}${success ? "" : stderr}`.trimEnd(), succeeded: success };
 }
 
 /** A wrong MENDCODE_TEST_* variable is reported on stderr, since a fault cannot be logged without a clock. */

@@ -8,36 +8,42 @@
  */
 
 import { writeFileSync } from "node:fs";
-import {
-  inFolderOf,
-  listIfPresent,
-  lstatIfPresent,
-  readIfPresent,
-  readIfReadable,
-  removeIfPresent,
-} from "../../git/base/disk";
+import { inFolderOf, listIfPresent, lstatIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
 import { errno } from "../../git/base/errors";
 import { shortHash } from "../../git/base/short-hash";
 import { discover } from "../../git/repository/discovery";
 import { AGENTS } from "../agents/registry";
 import type { RecordedAgent, Recorder, Signal } from "../agents/shared/adapter";
+import { holdsHooks } from "../agents/shared/user-level";
 import { unlessUserError } from "../base/errors";
 import type { Host, Workspace } from "../store/workspace";
+import { locate } from "./hook-workspace";
 
 /** A claim that is this old was left by a hook whose twin never ran. */
 const STALE_MS = 120_000;
+
+/** One run of one of our hooks. */
+interface Arrival {
+  isGlobal: boolean;
+  payload: string;
+  signal: Signal;
+}
 
 export function isGuest(agent: Recorder): boolean {
   return "recognises" in agent;
 }
 
-function holdsHooks(file: string | undefined, agent: string): boolean {
-  return file !== undefined && readIfReadable(file)?.includes(` hook ${agent}`) === true;
-}
-
-function hasTwin({ repository, host }: Workspace, { name, hookFiles }: RecordedAgent, isGlobal: boolean): boolean {
-  const file = isGlobal ? hookFiles?.project(repository.location) : unlessUserError(() => hookFiles?.user(host.env));
-  return holdsHooks(file, name);
+/** An agent takes a project's hooks from where it was started, which may be another repository than the one at work. */
+function hasTwin({ repository, host }: Workspace, { name, hookFiles }: RecordedAgent, call: Arrival): boolean {
+  if (!hookFiles) return false;
+  if (!call.isGlobal)
+    return holdsHooks(
+      unlessUserError(() => hookFiles.user(host.env)),
+      name,
+    );
+  const { startedIn = repository.root } = call.signal;
+  const origin = startedIn === repository.root ? undefined : locate(host, call.signal, startedIn);
+  return [repository.location, origin].some((location) => holdsHooks(location && hookFiles.project(location), name));
 }
 
 /** Whether the project has hooks of its own, which record even where the user's do not. */
@@ -57,10 +63,10 @@ export function isTakenByTwin(
   workspace: Workspace,
   installed: RecordedAgent,
   caller: Recorder,
-  isGlobal: boolean,
-  payload: string,
+  call: Arrival,
 ): boolean {
-  if (!isGuest(caller) && !hasTwin(workspace, installed, isGlobal)) return false;
+  const { isGlobal, payload } = call;
+  if (!isGuest(caller) && !hasTwin(workspace, installed, call)) return false;
   const folder = `${workspace.repository.cacheDir}/claims`;
   const claim = `${folder}/${shortHash(payload)}`;
   const claimant = `${installed.name} ${isGlobal ? "user" : "project"}`;

@@ -15,7 +15,7 @@ export function knowsConversation({ repository }: Workspace, agent: string, nati
   return isSpooled || agentBinding.read(repository, bindingKey(repository, agent, nativeId)) !== undefined;
 }
 
-function locate({ env }: Host, signal: Signal, directory: string | undefined): Location | undefined {
+export function locate({ env }: Host, signal: Signal, directory: string | undefined): Location | undefined {
   try {
     return directory ? discover(directory, env) : undefined;
   } catch (error) {
@@ -62,13 +62,14 @@ async function whyUnrecorded(
   host: Host,
   location: Location | undefined,
   installedFor: string,
+  startedIn: string,
 ): Promise<string | undefined> {
   if (!location) return NO_REPOSITORY;
   const repository = new Repository(location, host.env);
   const { config, problem } = await loadConfig(repository, { mayWrite: false });
   // What cannot be read may be the very line that excludes this repository.
   if (problem && currentSessionId(repository) === undefined) return `the config cannot be read (${problem.message})`;
-  return whyLeftAlone({ repository, config }, installedFor);
+  return whyLeftAlone({ repository, config }, installedFor, startedIn);
 }
 
 /** For the user-level hooks. Gives the reason in place of a workspace where they are not to record. */
@@ -79,10 +80,15 @@ export async function globalWorkspaceFor(
   installedFor: string,
 ): Promise<Workspace | string> {
   const [here, found] = placesOf(host, signal);
+  // A folder that is no repository keeps the conversations that its own hooks record.
+  if (found?.isPrivate && knowsConversation(await workspaceAt(host, found), agent, signal.nativeId))
+    return NO_REPOSITORY;
   const origin = found?.isPrivate ? undefined : found;
+  const whyNot = (location: Location | undefined) =>
+    whyUnrecorded(host, location, installedFor, signal.startedIn ?? signal.cwd);
   // A conversation that began where nothing is recorded holds that project's secrets, wherever it goes on.
-  const whyNotOrigin = origin && (await whyUnrecorded(host, origin, installedFor));
+  const whyNotOrigin = origin && (await whyNot(origin));
   if (whyNotOrigin) return whyNotOrigin;
-  const whyNotHere = origin && origin.root === here?.root ? undefined : await whyUnrecorded(host, here, installedFor);
+  const whyNotHere = origin && origin.root === here?.root ? undefined : await whyNot(here);
   return (await choose(host, agent, signal, whyNotHere ? undefined : here, origin)) ?? whyNotHere ?? NO_REPOSITORY;
 }

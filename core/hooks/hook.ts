@@ -84,7 +84,7 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     }
     workspace = found;
     if (!workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
-    if (isTakenByTwin(workspace, installed, adapter, call.isGlobal, text)) return;
+    if (isTakenByTwin(workspace, installed, adapter, { isGlobal: call.isGlobal, payload: text, signal })) return;
     if (signal.type === "question" || signal.type === "answer") {
       (await import("./question")).handleQuestion(workspace, adapter.name, signal);
       return;

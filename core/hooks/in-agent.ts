@@ -4,15 +4,17 @@ import { findAdapter } from "../agents/registry";
 import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { asUserError } from "../base/errors";
 import { memoryOf } from "../context/memory";
+import { nameSession } from "../model/session-name";
 import { askToReopen } from "../resume/reopen";
 import { rebuildConversation } from "../resume/resume";
 import { nameTurns } from "../store/find-turn";
 import { Journal } from "../store/journal";
-import { agentBinding, bindingKey } from "../store/local";
+import { agentBinding, bindingKey, currentSessionId } from "../store/local";
+import { requireSession } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 
 /** Runs one of our own commands, and returns what it printed for people. */
-export type RunCommand = (argv: readonly string[], directory: string) => string;
+export type RunCommand = (argv: readonly string[], directory: string) => { output: string; succeeded: boolean };
 
 /** The command has taken effect, and has to be answered even if another process has taken the lock since. */
 function unlessBusy(error: unknown): undefined {
@@ -20,19 +22,29 @@ function unlessBusy(error: unknown): undefined {
 }
 
 const MAX_ANSWER_LINES = 200;
+const MAX_LINE_LENGTH = 300;
 
 /** An agent's screen has no pager. */
 function shortened(output: string, argv: readonly string[]): string {
+  if (argv[0] !== "diff") return output;
   const lines = output.split("\n");
-  if (argv[0] !== "diff" || lines.length <= MAX_ANSWER_LINES) return output;
-  const rest = `… and ${lines.length - MAX_ANSWER_LINES} more lines. \`mendcode ${argv.join(" ")}\` shows all.`;
-  return [...lines.slice(0, MAX_ANSWER_LINES), rest].join("\n");
+  const shown = lines
+    .slice(0, MAX_ANSWER_LINES)
+    .map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH).toWellFormed()}…` : line));
+  if (lines.length > shown.length)
+    shown.push(`… and ${lines.length - shown.length} more lines. \`mendcode ${argv.join(" ")}\` shows all.`);
+  return shown.join("\n");
 }
 
-/** A fork in this worktree would move the files under an agent that goes on in the parent. */
-function forkAside(argv: readonly string[], session: readonly string[], run: (argv: string[]) => string): string {
-  const output = run([...argv, ...session, "--worktree"]);
-  return `${output}\nThis conversation stays as it is. To open a fork, run \`mendcode resume FORK\` in another terminal.`;
+const FORK_ADVICE = "This conversation stays as it is. To open a fork, run `mendcode resume FORK` in another terminal.";
+
+/** The conversation is new, or is the agent's own fork, which is known as such only once it has had a turn. */
+function inCurrentSession({ repository }: Workspace): string {
+  const { state } = requireSession(repository, currentSessionId(repository) ?? "");
+  return (
+    `This conversation has no turn yet, so that was session ${nameSession(state)}.\n` +
+    "If it is a fork, the model is not told. To set that right, quit and run: mendcode resume"
+  );
 }
 
 export async function answerCommand(
@@ -47,8 +59,13 @@ export async function answerCommand(
   const stored = () => binding && Journal.open(repository, binding.session);
   const before = stored()?.stored;
   const session = before ? ["--session", binding?.session ?? ""] : [];
-  if (argv[0] === "fork") return { answer: forkAside(argv, session, (words) => run(words, repository.root)) };
-  const output = shortened(run([...argv, ...session], repository.root), argv);
+  // A fork in this worktree would move the files under an agent that goes on in the parent.
+  const isFork = argv[0] === "fork";
+  const ran = run([...argv, ...session, ...(isFork ? ["--worktree"] : [])], repository.root);
+  const output = shortened(ran.output, argv);
+  if (isFork && ran.succeeded) return { answer: `${output}\n${FORK_ADVICE}` };
+  if (argv[0] !== "undo" && argv[0] !== "redo") return { answer: output };
+  if (!before && ran.succeeded) return { answer: `${output}\n${inCurrentSession(workspace)}` };
   const journal = stored();
   if (!binding || !journal || journal.stored === before) return { answer: output };
 

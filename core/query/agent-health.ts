@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { otherWorktrees } from "../../git/repository/discovery";
 import { Repository } from "../../git/repository/repository";
 import { AGENTS, isOnPath } from "../agents/registry";
-import { type HooksInForce, hooksInForce, whyLeftAlone } from "../agents/shared/user-level";
+import { type HooksInForce, hooksInForce, usersHooks, whyLeftAlone } from "../agents/shared/user-level";
 import { userErrorOrThrow } from "../base/errors";
 import type { Workspace } from "../store/workspace";
 
@@ -28,12 +28,12 @@ function hookProblem(program: string, isComplete: boolean, PATH: string | undefi
 export function agentHealth(workspace: Workspace): Promise<AgentHealth[]> {
   return Promise.all(
     AGENTS.map(async (adapter): Promise<AgentHealth> => {
-      const { name: agent, title, setup } = adapter;
+      const { name: agent, title } = adapter;
       const isInstalled = isOnPath(adapter, workspace.host.env);
       try {
         const found = await hooksInForce(adapter, workspace);
         if (!found) {
-          const users = (await setup()).user.inspect({ directory: workspace.repository.root, env: workspace.host.env });
+          const users = await usersHooks(adapter, workspace);
           return { agent, title, isInstalled, state: "not_set_up", problem: users && whyLeftAlone(workspace, agent) };
         }
         const { file, level, program, isComplete, approval } = found;

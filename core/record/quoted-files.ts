@@ -1,9 +1,11 @@
 /** An agent may paste a file into its conversation. History takes that text only if it would take the file. */
 
-import { realpathSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { findHome } from "../../git/base/environment";
 import { isWithin } from "../../git/base/paths";
 import { CaptureRules } from "../../git/snapshot/would-capture";
+import { covers } from "../agents/shared/user-level";
 import { snapshotPolicy } from "../config/load";
 import type { Conversation, Quoting } from "../model/conversation";
 import { isCredentialFile } from "../secrets/credential-files";
@@ -20,12 +22,24 @@ function targetOf(file: string): string {
   }
 }
 
-/** Without the rows and attachments that quote a credential file, or a file of the worktree that snapshots leave out. */
-export function withoutUncapturedFiles({ repository, config }: Workspace, conversation: Conversation): Conversation {
+/** Another worktree or repository has its own ignored files, and its own say on what is recorded. */
+function isOfOtherProject({ config, host }: Workspace, file: string): boolean {
+  if (config.exclude.some((pattern) => covers(pattern, file, host.env))) return true;
+  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder))
+    if (folder !== findHome(host.env) && existsSync(`${folder}/.git`)) return true;
+  return false;
+}
+
+/**
+ * Without the rows and attachments that quote a credential file, a file of another project, or a file of the worktree
+ * that snapshots leave out.
+ */
+export function withoutUncapturedFiles(workspace: Workspace, conversation: Conversation): Conversation {
+  const { repository, config } = workspace;
   const { root } = repository;
   let rules: CaptureRules | undefined;
   const isLeftOut = (file: string) => {
-    if (!isWithin(file, root)) return isCredentialFile(file.slice(1));
+    if (!isWithin(file, root)) return isCredentialFile(file.slice(1)) || isOfOtherProject(workspace, file);
     rules ??= new CaptureRules(repository, snapshotPolicy(config));
     return file !== root && !rules.takes(relative(root, file), "file");
   };

@@ -5,7 +5,7 @@ import { isWithin } from "../../git/base/paths";
 import { otherWorktrees, repositoryAt } from "../../git/repository/discovery";
 import { AGENTS } from "../agents/registry";
 import type { AgentSetup, McpSetup, RecordedAgent, SetupResult } from "../agents/shared/adapter";
-import { hooksInForce } from "../agents/shared/user-level";
+import { hooksInForce, NO_REPOSITORY, whyLeftAlone } from "../agents/shared/user-level";
 import { UserError, unlessUserError, userErrorOrThrow } from "../base/errors";
 import { locked } from "../record/lock";
 import { keepHooksOf } from "../store/unfinished-fanouts";
@@ -139,6 +139,13 @@ function installUnasked(workspace: Workspace, { name }: RecordedAgent, setup: Ag
 export async function ensureInstalled(workspace: Workspace, adapter: RecordedAgent): Promise<string[]> {
   const setup = await adapter.setup();
   const found = await hooksInForce(adapter, workspace);
+  const reason = found ? undefined : whyLeftAlone(workspace, adapter.name);
+  if (reason && reason !== NO_REPOSITORY)
+    throw new UserError(
+      "invalid_input",
+      `mendcode does not record ${adapter.title} here: ${reason}.`,
+      `To record it all the same, run \`mendcode init --agent ${adapter.name}\`.`,
+    );
   const added = found?.isComplete ? undefined : installUnasked(workspace, adapter, setup);
   const approval = (await hooksInForce(adapter, workspace))?.approval;
   return [...(added ? [`Added hooks for ${adapter.title} to ${added.file}.`] : []), ...(approval ? [approval] : [])];

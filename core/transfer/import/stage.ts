@@ -55,10 +55,17 @@ export function stage(workspace: Workspace, { name, log, importSource, earlier, 
   if (!earlier) withinDepth(name, log.turns[0]?.line, () => start(workspace, journal, log, importSource));
   const known = importedTurns(earlier);
   const turns = new Map(log.turns.map((turn) => [storedName(turn.key), turn]));
-  const fresh = [...turns].filter(([key]) => !known.has(key));
+  const afterKnown = [...turns.keys()].findLastIndex((key) => known.has(key)) + 1;
+  const fresh = [...turns].slice(afterKnown);
+  const missedEarlier = [...turns.keys()].slice(0, afterKnown).filter((key) => !known.has(key)).length;
   const writer = new TurnWriter(workspace, journal, importSource.format);
 
   const { isRevised, notes } = catchUp(journal, writer, { name, log, known, turns });
+  if (missedEarlier > 0)
+    notes.push(
+      `The session lacks ${missedEarlier} of this copy's earlier turns, which cannot be put in between. ` +
+        "To have them, delete the session and import again.",
+    );
   if (isRevised || fresh.length > 0) requireNoRunningTurn(journal);
 
   for (let done = 0; done < fresh.length; done += TURNS_PER_EVENT) {

@@ -41,7 +41,7 @@ test.each([
   ["session pr ", ["words", "link", "refresh", "unlink"]],
   ["export --format j", ["words", "json", "jsonl"]],
   ["export -o ", ["files"]],
-  ["resume --agent c", ["words", "claude", "codex"]],
+  ["resume --agent c", ["words", "claude", "codex", "copilot", "cline"]],
   ["push ", ["words", "upstream"]],
   ["push upstream x y ", ["words", session, other]],
   ["blame ", ["files"]],

@@ -65,3 +65,19 @@ test("from a repository inside a recorded folder, the way to its turns is shown"
   expect(repo.refusal("-C", "api", "undo").hint).toContain(`-C ${repo.root}`);
   expect(repo.run("-C", "api", "blame", "f.txt:1").stderr).toContain(`-C ${repo.root}`);
 });
+
+test("an answer is no longer than a screen can take, and advises only on what was done", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const agent = new HookSession(repo);
+  for (const name of ["long", "other"]) {
+    agent.prompt(name);
+    agent.write({ [name]: "x".repeat(100_000) });
+    agent.stop();
+  }
+  repo.json("undo");
+  const typed = (prompt, by = agent) => JSON.parse(by.send("UserPromptSubmit", { prompt }).stdout).reason;
+  expect(typed("mend diff 1").length).toBeLessThan(1000);
+  expect(typed("mend fork 9")).not.toContain("To open a fork");
+  expect(typed("mend label good")).not.toContain("remembers");
+  expect(typed("/undo", new HookSession(repo))).toMatch(/Undid turn 1.*has no turn yet, so that was session \w+/s);
+});

@@ -156,3 +156,59 @@ test("`doctor` finds fault with hooks that do not run only once their agent has 
   repo.write({ [`${folder}/${crypto.randomUUID()}.jsonl`]: `${JSON.stringify({ type: "user", cwd: repo.root })}\n` });
   expect(repo.run("doctor")).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("disableAllHooks") });
 });
+
+test.each([
+  ["inside a repository", (repo) => [`${repo.root}/clients`, `${repo.root}/clients`]],
+  ["that is no repository", (repo) => [`${repo.base}/clients`, repo.root]],
+])("an agent that was started in an excluded folder %s is not recorded", (_, places) => {
+  using repo = sandbox({ "clients/plan.txt": "plan\n", "../clients/plan.txt": "plan\n" });
+  const [startedIn, cwd] = places(repo);
+  userConfig(repo, { exclude: [startedIn] });
+  repo.env.CLAUDE_PROJECT_DIR = startedIn;
+  sendTurn(globalSession(repo, cwd));
+  expect(repo.git("for-each-ref", "refs/mendcode")).toBe("");
+});
+
+test.each([true, false])(
+  "both levels record once in a repository inside a plain folder (began outside: %p)",
+  (isOld) => {
+    using site = new Sandbox();
+    site.sh("git init -q api");
+    site.json("init", "--agent", "claude");
+    site.json("init", "--global", "--agent", "claude");
+    site.env.CLAUDE_PROJECT_DIR = site.root;
+    const agent = new HookSession(site);
+    const send = agent.send.bind(agent);
+    agent.send = (...event) => [[], ["--global"]].map((flags) => Object.assign(agent, { flags }) && send(...event))[0];
+    const turn = (name) => {
+      agent.promptId = name;
+      agent.send("UserPromptSubmit", { prompt: name });
+      agent.write({ [name]: "new\n" });
+      agent.stop();
+    };
+    if (isOld) turn("outer");
+    agent.cwd = `${site.root}/api`;
+    turn("one");
+    turn("two");
+    agent.promptId = "undo";
+    agent.send("UserPromptSubmit", { prompt: "/undo" });
+    expect([site.exists("api/one"), site.exists("api/two")]).toEqual([true, false]);
+    expect(site.git("-C", "api", "for-each-ref", "refs/mendcode/sessions") === "").toBe(isOld);
+  },
+);
+
+test("`resume` adds no hooks in an excluded project", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  sendTurn(globalSession(repo));
+  userConfig(repo, { exclude: [repo.root] });
+  expect([repo.refusal("resume").hint, repo.exists(".claude")]).toEqual([expect.stringContaining("init"), false]);
+});
+
+test.each([
+  ["{ oops", "not_set_up"],
+  ['{ oops "mendcode hook claude --global"', "broken"],
+])("with %j in the user's settings, the agent is %s", (settings, state) => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.write({ [`${repo.home}/.claude/settings.json`]: settings });
+  expect(claudeIn(repo).state).toBe(state);
+});

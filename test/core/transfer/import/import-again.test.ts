@@ -108,3 +108,11 @@ test("a slash command that was running keeps its prompt", () => {
   imported(repo, log.result("a", "a.txt").reply("Done.").rows);
   expect(repo.json("show").items).toMatchObject([{ text: "/review" }, { text: "a.txt" }, { text: "Done." }]);
 });
+
+test("a turn that a damaged copy lacked is not added out of order", () => {
+  using repo = sandbox();
+  const lines = new ClaudeLog().turn("One").turn("Two").turn("Three").text.split("\n");
+  imported(repo, lines.with(4, lines[4].slice(0, 50)).join("\n"));
+  expect(imported(repo, lines.join("\n")).notes.join()).toContain("lacks 1 of this copy's earlier turns");
+  expect(prompts(repo)).toEqual(["One", "Three"]);
+});
