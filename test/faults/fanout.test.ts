@@ -18,6 +18,7 @@ testReruns({
       args: ["fanout", "run echo WHO >> app.txt", "ant", "bee"],
       verify: ({ sessions }) => expect(sessions).toMatchObject([{ additions: 1 }, { additions: 1 }]),
       addsWorktrees: true,
+      isUnrepeatable: true,
       afterFault({ stdout }) {
         earlier = sessionsOf(repo);
         reported = stdout;

@@ -46,14 +46,11 @@ export function storedPaths({ base }: Sandbox): string[] {
 }
 
 /** The repositories that hold sessions: the project's, and a plain folder's or a standby. */
-function gitDirsOf(repo: Sandbox): string[] {
-  return storedPaths(repo).flatMap((path) =>
-    path.endsWith("/refs/mendcode") ? [`${repo.base}/${dirname(dirname(path))}`] : [],
-  );
+function gitDirsOf(repo: Sandbox, paths = storedPaths(repo)): string[] {
+  return paths.flatMap((path) => (path.endsWith("/refs/mendcode") ? [`${repo.base}/${dirname(dirname(path))}`] : []));
 }
 
-export function litterOf(repo: Sandbox): string[] {
-  const paths = storedPaths(repo);
+export function litterOf(repo: Sandbox, paths = storedPaths(repo)): string[] {
   const present = new Set(paths);
   const isPartOfNoPack = (path: string) => {
     const pack = /^(.*\/objects\/pack\/.*)\.\w+$/.exec(path)?.[1];
@@ -69,8 +66,8 @@ export function litterOf(repo: Sandbox): string[] {
 }
 
 /** What is stored under a session's id, besides refs and the marks of deleted sessions. */
-function filesOfSessions(repo: Sandbox): string[] {
-  return storedPaths(repo)
+function filesOfSessions(paths: string[]): string[] {
+  return paths
     .filter((path) => path.startsWith("project/") && path.match(SESSION_ID) && !/\/(refs|deleted)\//.test(path))
     .map((path) => path.replace(SESSION_ID, "ID"))
     .sort();
@@ -86,14 +83,15 @@ export function fsckOf(repo: Sandbox): string {
 }
 
 export function endState(repo: Sandbox) {
+  // First, since mendcode's commands put right some of what they find.
+  const paths = storedPaths(repo);
   return {
-    // First, since mendcode's commands put right some of what they find.
-    litter: litterOf(repo),
-    refs: gitDirsOf(repo)
+    litter: litterOf(repo, paths),
+    refs: gitDirsOf(repo, paths)
       .sort()
       .map((gitDir) => refsOf(repo, gitDir))
       .filter((refs) => refs.length > 0),
-    filesOfSessions: filesOfSessions(repo),
+    filesOfSessions: filesOfSessions(paths),
     problems: problemsOf(repo),
     fsck: fsckOf(repo),
     sessions: listed(repo)

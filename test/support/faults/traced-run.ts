@@ -37,6 +37,9 @@ function traceFile(process: string): string {
 }
 
 export class TracedRun {
+  /** What it keeps beside the project. */
+  static readonly FILES = ["stand-in", "trace", "traces"];
+
   constructor(
     private readonly repo: Sandbox,
     private readonly args: readonly string[],

@@ -1,7 +1,9 @@
-import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { readdirSync, rmSync, utimesSync } from "node:fs";
 import { listIfPresent } from "../../../git/base/disk";
 import { HookSession } from "../agents/hooks";
 import { BINARY, type Result, type Sandbox, sandbox } from "../sandbox";
+import { DiskImage } from "./disk-image";
+import { addLooseFolders } from "./loose-folders";
 import { FAULTS, type Fault, spawn, strace, traceOf, type WriteStep, wasInjected, writeSteps } from "./strace";
 
 export interface Operation {
@@ -92,15 +94,23 @@ export const SCENARIOS = {
   "merge --context-only": (repo) => ({ args: ["merge", forkWithUpheaval(repo).session, "--context-only"] }),
 } satisfies Record<string, Scenario>;
 
-const GIT_VIEW = `git worktree list --porcelain | grep -v ^HEAD
-  git for-each-ref --format='%(refname)' refs/heads
-  git for-each-ref --format='%(subject) %(trailers:key=Mendcode-Event,separator=)' refs/mendcode/journal | sort
-  git for-each-ref --format='%(subject)' refs/mendcode/sessions | sort`;
+const REF_FORMAT = "%(refname) %(subject) %(trailers:key=Mendcode-Event,separator=)";
+
+/** The worktrees, the branches, and the latest commit of each of our refs. */
+function gitView(repo: Sandbox): string {
+  const worktrees = repo.git("worktree", "list", "--porcelain").replace(/^HEAD.*\n/gm, "");
+  const refs = repo
+    .git("for-each-ref", `--format=${REF_FORMAT}`, "refs/heads", "refs/mendcode/journal", "refs/mendcode/sessions")
+    .replace(/^(refs\/mendcode\/\w+)\S*/gm, "$1");
+  return [worktrees.replaceAll(repo.base, ""), ...refs.split("\n").sort()].join("\n");
+}
 
 /** A repository that can be put back to the moment before an operation, again and again. */
 export class CrashSite {
   readonly repo = sandbox(START);
   readonly operation: Operation;
+
+  private image!: DiskImage;
 
   constructor(scenario: Scenario) {
     this.operation = scenario(this.repo);
@@ -111,19 +121,21 @@ export class CrashSite {
 
   /** Makes the present state the one to go back to. */
   save(): void {
-    this.repo.sh(
-      "rm -rf ../saved; mkdir ../saved; cp -a . ../saved/project; [ ! -e ../forked ] || cp -a ../forked ../saved",
-    );
+    this.image = new DiskImage(this.repo.base, (name) => name !== "trace", ["project", "project/.git"]);
   }
 
-  /** With every folder for loose objects in place, the count of calls does not depend on the objects' ids. */
+  fingerprint(): string {
+    return this.image.fingerprint();
+  }
+
   async reset(): Promise<void> {
-    await this.sh(`rm -rf ../forked ../home/.local/share/mendcode/projects
-      find . -mindepth 1 -regextype egrep ! -regex './.git(/objects(/..)?)?' -delete
-      cp -a ../saved/. ..`);
-    for (let byte = 0; byte < 256; byte++) {
-      mkdirSync(`${this.repo.root}/.git/objects/${Buffer.of(byte).toHex()}`, { recursive: true });
-    }
+    this.restore();
+    addLooseFolders(`${this.repo.root}/.git/objects`);
+  }
+
+  protected restore(): void {
+    this.image.restore();
+    rmSync(`${this.repo.home}/.local/share/mendcode/projects`, { recursive: true, force: true });
   }
 
   async sh(script: string): Promise<string> {
@@ -192,12 +204,13 @@ export class CrashSite {
       files: repo.state(),
       forked: repo.exists("../forked") ? repo.state(`${repo.base}/forked`) : undefined,
       registered: listIfPresent(`${repo.root}/.git/worktrees`),
-      git: (await this.sh(GIT_VIEW)).replaceAll(repo.base, ""),
+      git: gitView(repo),
     };
   }
 
-  fsck(): Promise<string> {
-    return this.sh("git fsck --strict --no-dangling --no-progress");
+  async fsck(): Promise<string> {
+    const { exitCode, stdout, stderr } = await spawn(this.repo, ["git", "fsck", "--strict", "--no-dangling"]);
+    return (exitCode === 0 ? "" : `exit ${exitCode}\n`) + stdout + stderr;
   }
 
   [Symbol.dispose](): void {
