@@ -1,6 +1,6 @@
 import { expect } from "bun:test";
 import { listIfPresent } from "../../git/base/disk";
-import { acpSite } from "../support/agents/acp";
+import { acpSite, quickAgent } from "../support/agents/acp";
 import { listed } from "../support/faults/end-state";
 import { startProject } from "../support/faults/projects";
 import { testReruns } from "../support/faults/rerun";
@@ -10,7 +10,7 @@ import { sessionsOf } from "../support/scenarios/team";
 testReruns({
   "a fan-out"(repo) {
     startProject(repo);
-    acpSite({ ant: [], bee: [] }, repo);
+    acpSite({ ant: [], bee: [] }, repo, quickAgent(repo));
     repo.write({ "app.txt": "mine\n" });
     let earlier: string[] = [];
     let reported = "";

@@ -1,11 +1,12 @@
 /** A plain folder that has become a repository keeps a copy of its history, for the day that `.git` is deleted. */
 import { expect } from "bun:test";
 import { ClaudeLog } from "../support/agents/logs";
-import { contentOf, listed, problemsOf } from "../support/faults/end-state";
+import { contentOf, listed, problemsOf, storedPaths } from "../support/faults/end-state";
 import { holds } from "../support/faults/projects";
 import { testReruns } from "../support/faults/rerun";
 import type { Sandbox } from "../support/sandbox";
 import { SECRET } from "../support/scenarios/purge";
+import { addLooseFolders } from "../support/system/loose-folders";
 
 /** Returns the standby's git directory. */
 function formerlyPlain(repo: Sandbox): string {
@@ -31,6 +32,9 @@ function withoutDotGit(repo: Sandbox, standby: string) {
 testReruns({
   "the first command after git init"(repo) {
     const standby = formerlyPlain(repo);
+    // As in a long history, so that the deletion of the standby's local stores has many steps.
+    for (const store of storedPaths(repo).filter((path) => /^home\/.*\/(objects|blobs)$/.test(path)))
+      addLooseFolders(`${repo.base}/${store}`);
     return {
       args: ["session", "pin"],
       verify: () => expect(repo.git("for-each-ref", "refs/mendcode/journal")).not.toBe(""),

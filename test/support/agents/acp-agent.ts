@@ -120,6 +120,8 @@ const app = acp
 
 if (!has("mute")) {
   const input = Readable.toWeb(process.stdin) as unknown as ReadableStream<Uint8Array>;
-  await app.connect(acp.ndJsonStream(Writable.toWeb(process.stdout), input)).closed;
-  if (!has("deaf")) process.exit(0);
+  // Bun makes no bytecode of a program with an `await` at its top level.
+  void app.connect(acp.ndJsonStream(Writable.toWeb(process.stdout), input)).closed.then(() => {
+    if (!has("deaf")) process.exit(0);
+  });
 }

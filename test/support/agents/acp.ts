@@ -11,13 +11,26 @@ export function userConfig(repo: Sandbox, config: object): void {
   repo.write({ [`${repo.home}/.config/mendcode/config.yaml`]: JSON.stringify(config) });
 }
 
+const AGENT = `${import.meta.dir}/acp-agent.ts`;
+
+/** The command line of a build of the agent that starts in less than half the time, for tests that start it often. */
+export function quickAgent(repo: Sandbox): string[] {
+  const folder = `${repo.base}/agent`;
+  repo.ok([process.execPath, "build", "--target=bun", "--minify", "--bytecode", `--outdir=${folder}`, AGENT]);
+  return ["env", "BUN_JSC_useJIT=0", process.execPath, `${folder}/acp-agent.js`];
+}
+
 /** A project whose user has these scripted ACP agents, each with its quirks. `send` goes to the first. */
-export function acpSite(agents: Record<string, string[]> = { ant: [] }, repo = sandbox({ "a.txt": "one\ntwo\n" })) {
+export function acpSite(
+  agents: Record<string, string[]> = { ant: [] },
+  repo = sandbox({ "a.txt": "one\ntwo\n" }),
+  program = [process.execPath, AGENT],
+) {
   const [first = ""] = Object.keys(agents);
   const acp = Object.fromEntries(
     Object.entries(agents).map(([name, quirks]) => {
       repo.write({ [`${repo.home}/${name}/log`]: "" });
-      return [name, [process.execPath, `${import.meta.dir}/acp-agent.ts`, `${repo.home}/${name}`, ...quirks]];
+      return [name, [...program, `${repo.home}/${name}`, ...quirks]];
     }),
   );
   const config = { acp, edit: { enabled: true } };

@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { BINARY, type Sandbox } from "../sandbox";
+import { fsck } from "../system/fsck";
 
 /** Ids and times are left out, since they differ from run to run. */
 const STEADY = ["title", "turns", "number", "outcome", "items", "kind", "text", "changes", "path", "diff"];
@@ -46,7 +47,7 @@ export function storedPaths({ base }: Sandbox): string[] {
 }
 
 /** The repositories that hold sessions: the project's, and a plain folder's or a standby. */
-function gitDirsOf(repo: Sandbox, paths = storedPaths(repo)): string[] {
+function gitDirsOf(repo: Sandbox, paths: string[]): string[] {
   return paths.flatMap((path) => (path.endsWith("/refs/mendcode") ? [`${repo.base}/${dirname(dirname(path))}`] : []));
 }
 
@@ -75,9 +76,9 @@ function filesOfSessions(paths: string[]): string[] {
 
 /** What `git fsck` says of every repository in the project and the home. */
 export function fsckOf(repo: Sandbox): string {
-  return gitDirsOf(repo)
-    .map((gitDir) => repo.exec(["git", `--git-dir=${gitDir}`, "fsck", "--strict", "--no-dangling", "--no-progress"]))
-    .map(({ exitCode, stdout, stderr }) => (exitCode === 0 ? "" : `exit ${exitCode}\n`) + stdout + stderr)
+  const paths = storedPaths(repo);
+  return gitDirsOf(repo, paths)
+    .map((gitDir) => fsck(repo, gitDir, paths))
     .join("")
     .replace(/^notice: .*\n/gm, "");
 }

@@ -3,7 +3,7 @@
  * is run again it ends as an undisturbed run does, with no litter.
  */
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { utimesSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { type Result, Sandbox } from "../sandbox";
 import { until } from "../scenarios/recording";
 import { processesIn } from "../scenarios/sending";
@@ -101,9 +101,9 @@ class Site {
     return found.getOrInsertComputed(JSON.stringify([this.image.fingerprint(), inputs]), find);
   }
 
-  private async trace(): Promise<Write[]> {
+  private async trace(only?: string): Promise<Write[]> {
     this.reset();
-    const writes = await this.traced.writes();
+    const writes = await this.traced.writes(only);
     return writes.filter((write) => !this.stores.some((store) => makesLooseFolder(write, store)));
   }
 
@@ -113,10 +113,11 @@ class Site {
     let aimed = write;
     for (let attempt = 0; attempt < 150; attempt++) {
       this.reset();
+      const earlier = new Set(readdirSync("/proc"));
       const result = await this.traced.fail(fault, aimed);
-      await until(() => processesIn(this.repo).length === 0);
+      await until(() => processesIn(this.repo, earlier).length === 0);
       if (result) return result;
-      const alike = (await this.trace()).filter(
+      const alike = (await this.trace(write.process)).filter(
         (other) => other.call === write.call && kindOf(other) === kindOf(write),
       );
       aimed = alike.sort((a, b) => Math.abs(a.nth - write.nth) - Math.abs(b.nth - write.nth))[0] ?? write;

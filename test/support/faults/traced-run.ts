@@ -4,7 +4,17 @@
  */
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { BINARY, type Result, type Sandbox } from "../sandbox";
-import { FAULTS, type Fault, strace, straceOptions, type WriteStep, wasInjected, writeSteps } from "../system/strace";
+import {
+  callsOf,
+  FAULTS,
+  type Fault,
+  strace,
+  straceFault,
+  straceOptions,
+  type WriteStep,
+  wasInjected,
+  writeSteps,
+} from "../system/strace";
 
 const MENDCODE = "mendcode";
 const KILLED = 137;
@@ -49,13 +59,16 @@ export class TracedRun {
       writeFileSync(`${repo.base}/stand-in/${name}`, standIn(repo), { mode: 0o755 });
   }
 
-  /** Runs the command to its end, and lists what it and its gits wrote. */
-  async writes(): Promise<Write[]> {
-    const { exitCode, stdout, stderr } = await this.run(strace(this.repo), "*");
+  /** Runs the command to its end, and lists what it and its gits wrote, or `only` one of these processes. */
+  async writes(only?: string): Promise<Write[]> {
+    const tracesMendcode = only === undefined || only === MENDCODE;
+    const tracedGits = only === MENDCODE ? undefined : (only ?? "*");
+    const { exitCode, stdout, stderr } = await this.run(tracesMendcode ? strace(this.repo) : [], tracedGits);
     if (exitCode !== 0) throw new Error(`mendcode ${this.args.join(" ")} exited ${exitCode}\n${stdout}${stderr}`);
-    return [MENDCODE, ...readdirSync(`${this.repo.base}/traces`).sort()].flatMap((process) =>
-      writeSteps(this.repo, traceFile(process)).map((step) => ({ ...step, process })),
-    );
+    const processes = [MENDCODE, ...readdirSync(`${this.repo.base}/traces`).sort()];
+    return processes
+      .filter((process) => only === undefined || process === only)
+      .flatMap((process) => writeSteps(this.repo, traceFile(process)).map((step) => ({ ...step, process })));
   }
 
   /** Undefined if the fault landed on another call than a write to the sandbox. */
@@ -67,7 +80,7 @@ export class TracedRun {
       return write.call === "write" ? [injection.replace(/\+$/, "")] : [];
     });
     const result = await (write.process === MENDCODE
-      ? this.run(strace(this.repo, injections))
+      ? this.run(straceFault(this.repo, injections))
       : this.run([], write.process, injections));
     const file = traceFile(write.process);
     return this.repo.exists(`../${file}`) && wasInjected(this.repo, write, file) ? result : undefined;
@@ -81,7 +94,7 @@ export class TracedRun {
     const forGit = tracedGits && {
       PATH: `${base}/stand-in:${env.PATH}`,
       TRACED: tracedGits,
-      STRACE_OPTIONS: straceOptions(injections).join(" "),
+      STRACE_OPTIONS: straceOptions(injections, injections && callsOf(injections)).join(" "),
     };
     const argv = ["sh", "-c", 'export GROUP=$$; exec "$@"', "sh", ...prefix, BINARY, "--json", ...this.args];
     const child = Bun.spawn(argv, { cwd: root, env: { ...env, ...forGit }, stderr: "pipe", detached: true });

@@ -18,8 +18,9 @@ export async function result(repo: Sandbox, ...args: string[]) {
 }
 
 /** The command lines of the live processes that name a file of this sandbox. Linux only. */
-export function processesIn({ base }: Sandbox): string[] {
+export function processesIn({ base }: Sandbox, ignoredIds = new Set<string>()): string[] {
   return readdirSync("/proc").flatMap((pid) => {
+    if (ignoredIds.has(pid)) return [];
     try {
       const [line, environment] = ["cmdline", "environ"].map((file) => readFileSync(`/proc/${pid}/${file}`, "latin1"));
       return environment?.includes(base) && !line?.includes("--auto") ? [line?.replaceAll("\0", " ") ?? ""] : [];

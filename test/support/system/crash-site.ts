@@ -3,8 +3,21 @@ import { listIfPresent } from "../../../git/base/disk";
 import { HookSession } from "../agents/hooks";
 import { BINARY, type Result, type Sandbox, sandbox } from "../sandbox";
 import { DiskImage } from "./disk-image";
+import { fsck } from "./fsck";
 import { addLooseFolders } from "./loose-folders";
-import { FAULTS, type Fault, spawn, strace, traceOf, type WriteStep, wasInjected, writeSteps } from "./strace";
+import {
+  FAULTS,
+  type Fault,
+  quickStrace,
+  ranAlone,
+  spawn,
+  strace,
+  straceFault,
+  traceOf,
+  type WriteStep,
+  wasInjected,
+  writeSteps,
+} from "./strace";
 
 export interface Operation {
   args: string[];
@@ -111,6 +124,8 @@ export class CrashSite {
   readonly operation: Operation;
 
   private image!: DiskImage;
+  /** Until a run shows otherwise, an operation is taken to write from one thread, and to start no program. */
+  private runsAlone = true;
 
   constructor(scenario: Scenario) {
     this.operation = scenario(this.repo);
@@ -160,13 +175,24 @@ export class CrashSite {
     // The runtime now and then opens a file more or fewer, and the fault lands elsewhere: aim again by a new trace.
     let aimed = step;
     for (let attempt = 0; attempt < 8; attempt++) {
-      await this.reset();
-      const result = await this.run(operation, strace(this.repo, FAULTS[fault](aimed)));
+      const result = await this.runInto(fault, aimed, operation);
       if (wasInjected(this.repo, aimed)) return result;
       const alike = (await this.steps(operation)).filter(({ call }) => call === step.call);
       aimed = alike.sort((a, b) => Math.abs(a.nth - step.nth) - Math.abs(b.nth - step.nth))[0] ?? step;
     }
     throw new Error(`${fault} missed ${step.call} ${step.nth} of ${step.path}:\n${traceOf(this.repo).join("\n")}`);
+  }
+
+  private async runInto(fault: Fault, step: WriteStep, operation: Operation): Promise<Result> {
+    const injections = FAULTS[fault](step);
+    if (this.runsAlone && fault !== "a kill") {
+      await this.reset();
+      const result = await this.run(operation, quickStrace(this.repo, injections));
+      this.runsAlone = ranAlone(this.repo);
+      if (this.runsAlone) return result;
+    }
+    await this.reset();
+    return this.run(operation, straceFault(this.repo, injections));
   }
 
   /** Kills the operation as it is about to put `path` in place. */
@@ -209,8 +235,8 @@ export class CrashSite {
   }
 
   async fsck(): Promise<string> {
-    const { exitCode, stdout, stderr } = await spawn(this.repo, ["git", "fsck", "--strict", "--no-dangling"]);
-    return (exitCode === 0 ? "" : `exit ${exitCode}\n`) + stdout + stderr;
+    const gitDir = `${this.repo.root}/.git`;
+    return fsck(this.repo, gitDir, readdirSync(`${gitDir}/objects`, { recursive: true, encoding: "utf8" }));
   }
 
   [Symbol.dispose](): void {

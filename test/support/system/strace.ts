@@ -53,14 +53,37 @@ export function strace(repo: Sandbox, injections: string[] = [], calls = WRITING
   return ["strace", "-D", "-o", `${repo.base}/trace`, ...straceOptions(injections, calls)];
 }
 
+/** The names of the calls that are made to fail. Leaving the others out of a trace spares their decoding. */
+export function callsOf(injections: string[]): string {
+  return injections.map((injection) => injection.split(":")[0]).join();
+}
+
+export function straceFault(repo: Sandbox, injections: string[]): string[] {
+  return strace(repo, injections, callsOf(injections));
+}
+
+/**
+ * Halves the time of a run, since the kernel stops it only at the calls that are traced. strace then drops an injected
+ * signal, and injects errors into every thread and child as well, so the run counts only if `ranAlone` holds.
+ */
+export function quickStrace(repo: Sandbox, injections: string[]): string[] {
+  return [...strace(repo, injections, `${callsOf(injections)},execve`), "-f", "--seccomp-bpf"];
+}
+
+/** Whether one thread made every call that `quickStrace` has traced. */
+export function ranAlone(repo: Sandbox): boolean {
+  const threads = readFileSync(`${repo.base}/trace`, "utf8").match(/^\d+(?= +\w+\()/gm);
+  return new Set(threads).size === 1;
+}
+
 export function straceOptions(injections: string[] = [], calls = WRITING): string[] {
   const injected = injections.flatMap((injection) => ["-e", `inject=${injection}`]);
   return ["-y", "-s", "0", "-e", `trace=${calls}`, ...injected];
 }
 
-/** The calls of the latest traced run. */
+/** The calls of the latest traced run, without the ids of their threads. */
 export function traceOf(repo: Sandbox, file = "trace"): string[] {
-  return readFileSync(`${repo.base}/${file}`, "utf8").match(/^\w+\(.*/gm) ?? [];
+  return readFileSync(`${repo.base}/${file}`, "utf8").match(/(?<=^(\d+ +)?)\w+\(.*/gm) ?? [];
 }
 
 /** The first path that a traced call names, if that lies in the sandbox. */
