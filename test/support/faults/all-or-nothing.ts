@@ -74,7 +74,7 @@ class Trial extends CrashSite {
     return this.aftermaths.getOrInsertComputed(this.fingerprint(), async () => {
       this.stages.enter("next command");
       const found = await this.look();
-      const fsck = await this.fsck();
+      const fsck = this.fsck();
       return { found, fsck, secondRun: this.isDone(found) ? undefined : await this.secondRun() };
     });
   }

@@ -11,6 +11,7 @@ import { DiskImage } from "../system/disk-image";
 import { addLooseFolders, makesLooseFolder } from "../system/loose-folders";
 import { type Stage, Stages } from "../system/stages";
 import { FAULTS, type Fault, lacksStrace } from "../system/strace";
+import { withoutAccidents } from "./accidents";
 import { endState, fsckOf, listed, storedPaths } from "./end-state";
 import { chosen, kindOf } from "./sample";
 import { TracedRun, type Write } from "./traced-run";
@@ -98,7 +99,8 @@ class Site {
   /** What `find` returns, or has returned for the same bytes on disk and the same `inputs`. */
   private once<T>(found: Map<string, T>, inputs: unknown[], find: () => T): T {
     if (this.job.isUnrepeatable) return find();
-    return found.getOrInsertComputed(JSON.stringify([this.image.fingerprint(), inputs]), find);
+    const disk = this.image.fingerprint({ contentOf: (path, content) => withoutAccidents(this.repo, path, content) });
+    return found.getOrInsertComputed(JSON.stringify([disk, inputs]), find);
   }
 
   private async trace(only?: string): Promise<Write[]> {

@@ -109,6 +109,9 @@ export const SCENARIOS = {
 
 const REF_FORMAT = "%(refname) %(subject) %(trailers:key=Mendcode-Event,separator=)";
 
+/** Git's own files in any `.git`, which is all that `gitView` and `git fsck` read. */
+const GITS_FILES = /^[^/]+\/\.git($|\/(?!mendcode))/;
+
 /** The worktrees, the branches, and the latest commit of each of our refs. */
 function gitView(repo: Sandbox): string {
   const worktrees = repo.git("worktree", "list", "--porcelain").replace(/^HEAD.*\n/gm, "");
@@ -126,6 +129,9 @@ export class CrashSite {
   private image!: DiskImage;
   /** Until a run shows otherwise, an operation is taken to write from one thread, and to start no program. */
   private runsAlone = true;
+  // Each by the fingerprint of git's files.
+  private readonly gitViews = new Map<string, string>();
+  private readonly fscks = new Map<string, string>();
 
   constructor(scenario: Scenario) {
     this.operation = scenario(this.repo);
@@ -230,13 +236,15 @@ export class CrashSite {
       files: repo.state(),
       forked: repo.exists("../forked") ? repo.state(`${repo.base}/forked`) : undefined,
       registered: listIfPresent(`${repo.root}/.git/worktrees`),
-      git: gitView(repo),
+      git: this.gitViews.getOrInsertComputed(this.image.fingerprint({ only: GITS_FILES }), () => gitView(repo)),
     };
   }
 
-  async fsck(): Promise<string> {
+  fsck(): string {
     const gitDir = `${this.repo.root}/.git`;
-    return fsck(this.repo, gitDir, readdirSync(`${gitDir}/objects`, { recursive: true, encoding: "utf8" }));
+    return this.fscks.getOrInsertComputed(this.image.fingerprint({ only: GITS_FILES }), () =>
+      fsck(this.repo, gitDir, readdirSync(`${gitDir}/objects`, { recursive: true, encoding: "utf8" })),
+    );
   }
 
   [Symbol.dispose](): void {

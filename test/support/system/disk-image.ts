@@ -21,6 +21,13 @@ interface Entry {
   content?: Buffer;
 }
 
+interface FingerprintOptions {
+  /** The paths that count, if not all do. */
+  only?: RegExp;
+  /** What counts in place of a file's bytes. */
+  contentOf?(path: string, content: Buffer): Buffer | string;
+}
+
 /** A path and all that is below it, each folder before what it holds. */
 function entriesAt(base: string, path: string): Entry[] {
   const full = `${base}/${path}`;
@@ -64,14 +71,16 @@ export class DiskImage {
    * than the image. Inodes and times of change count only for kept files. All others are new after `restore`, so
    * whatever was noted of them before matches in no run.
    */
-  fingerprint(): string {
+  fingerprint({ only, contentOf }: FingerprintOptions = {}): string {
     const hasher = new Bun.CryptoHasher("sha256");
     for (const { path, stat, content } of this.read()) {
+      if (only && !only.test(path)) continue;
       hasher.update(`${path}\0${stat.mode}\0`);
       if (!content) continue;
       const age = stat.mtimeMs <= this.savedAt ? stat.mtimeMs : "new";
       const identity = this.kept.has(path) ? `${stat.ino} ${stat.ctimeMs}` : "";
-      hasher.update(`${age} ${identity} ${content.length}\0`).update(content);
+      const counted = contentOf?.(path, content) ?? content;
+      hasher.update(`${age} ${identity} ${counted.length}\0`).update(counted);
     }
     return hasher.digest("hex");
   }
