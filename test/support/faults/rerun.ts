@@ -99,7 +99,9 @@ class Site {
   /** What `find` returns, or has returned for the same bytes on disk and the same `inputs`. */
   private once<T>(found: Map<string, T>, inputs: unknown[], find: () => T): T {
     if (this.job.isUnrepeatable) return find();
-    const disk = this.image.fingerprint({ contentOf: (path, content) => withoutAccidents(this.repo, path, content) });
+    const disk = this.image
+      .state()
+      .fingerprint({ contentOf: (path, content) => withoutAccidents(this.repo, path, content) });
     return found.getOrInsertComputed(JSON.stringify([disk, inputs]), find);
   }
 

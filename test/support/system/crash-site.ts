@@ -109,29 +109,14 @@ export const SCENARIOS = {
 
 const REF_FORMAT = "%(refname) %(subject) %(trailers:key=Mendcode-Event,separator=)";
 
-/** Git's own files in any `.git`, which is all that `gitView` and `git fsck` read. */
-const GITS_FILES = /^[^/]+\/\.git($|\/(?!mendcode))/;
-
-/** The worktrees, the branches, and the latest commit of each of our refs. */
-function gitView(repo: Sandbox): string {
-  const worktrees = repo.git("worktree", "list", "--porcelain").replace(/^HEAD.*\n/gm, "");
-  const refs = repo
-    .git("for-each-ref", `--format=${REF_FORMAT}`, "refs/heads", "refs/mendcode/journal", "refs/mendcode/sessions")
-    .replace(/^(refs\/mendcode\/\w+)\S*/gm, "$1");
-  return [worktrees.replaceAll(repo.base, ""), ...refs.split("\n").sort()].join("\n");
-}
-
 /** A repository that can be put back to the moment before an operation, again and again. */
 export class CrashSite {
   readonly repo = sandbox(START);
   readonly operation: Operation;
 
-  private image!: DiskImage;
+  protected image!: DiskImage;
   /** Until a run shows otherwise, an operation is taken to write from one thread, and to start no program. */
   private runsAlone = true;
-  // Each by the fingerprint of git's files.
-  private readonly gitViews = new Map<string, string>();
-  private readonly fscks = new Map<string, string>();
 
   constructor(scenario: Scenario) {
     this.operation = scenario(this.repo);
@@ -143,10 +128,6 @@ export class CrashSite {
   /** Makes the present state the one to go back to. */
   save(): void {
     this.image = new DiskImage(this.repo.base, (name) => name !== "trace", ["project", "project/.git"]);
-  }
-
-  fingerprint(): string {
-    return this.image.fingerprint();
   }
 
   async reset(): Promise<void> {
@@ -219,7 +200,7 @@ export class CrashSite {
   /** Runs the next command, then describes all that an operation may change, without ids or times. */
   async look() {
     const { repo } = this;
-    const { title, turns, running, error } = JSON.parse((await this.run({ args: ["timeline", "--json"] })).stdout);
+    const { title, turns, running, error } = JSON.parse(await this.timeline());
     const steady = [
       "number",
       "preview",
@@ -236,15 +217,27 @@ export class CrashSite {
       files: repo.state(),
       forked: repo.exists("../forked") ? repo.state(`${repo.base}/forked`) : undefined,
       registered: listIfPresent(`${repo.root}/.git/worktrees`),
-      git: this.gitViews.getOrInsertComputed(this.image.fingerprint({ only: GITS_FILES }), () => gitView(repo)),
+      git: this.gitView(),
     };
+  }
+
+  protected async timeline(prefix?: string[]): Promise<string> {
+    return (await this.run({ args: ["timeline", "--json"] }, prefix)).stdout;
+  }
+
+  /** The worktrees, the branches, and the latest commit of each of our refs. */
+  protected gitView(): string {
+    const { repo } = this;
+    const worktrees = repo.git("worktree", "list", "--porcelain").replace(/^HEAD.*\n/gm, "");
+    const refs = repo
+      .git("for-each-ref", `--format=${REF_FORMAT}`, "refs/heads", "refs/mendcode/journal", "refs/mendcode/sessions")
+      .replace(/^(refs\/mendcode\/\w+)\S*/gm, "$1");
+    return [worktrees.replaceAll(repo.base, ""), ...refs.split("\n").sort()].join("\n");
   }
 
   fsck(): string {
     const gitDir = `${this.repo.root}/.git`;
-    return this.fscks.getOrInsertComputed(this.image.fingerprint({ only: GITS_FILES }), () =>
-      fsck(this.repo, gitDir, readdirSync(`${gitDir}/objects`, { recursive: true, encoding: "utf8" })),
-    );
+    return fsck(this.repo, gitDir, readdirSync(`${gitDir}/objects`, { recursive: true, encoding: "utf8" }));
   }
 
   [Symbol.dispose](): void {

@@ -39,6 +39,33 @@ function entriesAt(base: string, path: string): Entry[] {
   return [{ path, stat }, ...names.flatMap((name) => entriesAt(base, `${path}/${name}`))];
 }
 
+export class DiskState {
+  constructor(
+    private readonly entries: Entry[],
+    private readonly kept: Set<string>,
+    private readonly savedAt: number,
+  ) {}
+
+  /**
+   * A hash of every name, type, permission and byte, and of the time of each file that is older than the image.
+   * Inodes and times of change count only for kept files. All others are new after each `restore`, so two runs have
+   * the same note of them only if it holds in neither.
+   */
+  fingerprint({ only, contentOf }: FingerprintOptions = {}): string {
+    const hasher = new Bun.CryptoHasher("sha256");
+    for (const { path, stat, content } of this.entries) {
+      if (only && !only.test(path)) continue;
+      hasher.update(`${path}\0${stat.mode}\0`);
+      if (!content) continue;
+      const age = stat.mtimeMs <= this.savedAt ? stat.mtimeMs : "new";
+      const identity = this.kept.has(path) ? `${stat.ino} ${stat.ctimeMs}` : "";
+      const counted = contentOf?.(path, content) ?? content;
+      hasher.update(`${age} ${identity} ${counted.length}\0`).update(counted);
+    }
+    return hasher.digest("hex");
+  }
+}
+
 export class DiskImage {
   private readonly entries: Entry[];
   private readonly kept: Set<string>;
@@ -66,23 +93,9 @@ export class DiskImage {
     }
   }
 
-  /**
-   * A hash of what is on disk now: every name, type, permission and byte, and the time of each file that is older
-   * than the image. Inodes and times of change count only for kept files. All others are new after `restore`, so
-   * whatever was noted of them before matches in no run.
-   */
-  fingerprint({ only, contentOf }: FingerprintOptions = {}): string {
-    const hasher = new Bun.CryptoHasher("sha256");
-    for (const { path, stat, content } of this.read()) {
-      if (only && !only.test(path)) continue;
-      hasher.update(`${path}\0${stat.mode}\0`);
-      if (!content) continue;
-      const age = stat.mtimeMs <= this.savedAt ? stat.mtimeMs : "new";
-      const identity = this.kept.has(path) ? `${stat.ino} ${stat.ctimeMs}` : "";
-      const counted = contentOf?.(path, content) ?? content;
-      hasher.update(`${age} ${identity} ${counted.length}\0`).update(counted);
-    }
-    return hasher.digest("hex");
+  /** What is on disk now. */
+  state(): DiskState {
+    return new DiskState(this.read(), this.kept, this.savedAt);
   }
 
   private names(): string[] {

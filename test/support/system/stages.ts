@@ -18,12 +18,16 @@ export class Stages {
   /** Outside the sandbox, where no fault is aimed. */
   private readonly counters: string;
 
+  /** Undefined while the real clock is in use. */
+  current?: Stage;
+
   constructor(private readonly repo: Sandbox) {
     this.counters = mkdtempSync(`${dirname(repo.base)}/mendcode-counters-`);
   }
 
   /** Fixes the time and the ids of the commands that follow in the sandbox, git's too. */
   enter(stage: Stage): void {
+    this.current = stage;
     for (const name of readdirSync(this.counters)) rmSync(`${this.counters}/${name}`);
     const time = this.start + STAGES.indexOf(stage) * 1000;
     const gitTime = `${Math.floor(time / 1000)} +0000`;

@@ -13,6 +13,9 @@ export const lacksStrace = lacks(
 const NEEDS_SPACE = /^(p?write|fsync|rename|mkdir|symlink|link)/;
 const WRITING = "/^(open|creat|p?write|f(data)?sync|rename|(un|sym)?link|mkdir|rmdir|[fl]?ch(mod|own)|ftruncate)";
 
+/** The kernel then stops a run only at the calls that are traced, and not at all of them. */
+const FILTERED = ["-f", "--seccomp-bpf"];
+
 /** A system call that changes the disk. */
 export interface WriteStep {
   call: string;
@@ -63,17 +66,22 @@ export function straceFault(repo: Sandbox, injections: string[]): string[] {
 }
 
 /**
- * Halves the time of a run, since the kernel stops it only at the calls that are traced. strace then drops an injected
- * signal, and injects errors into every thread and child as well, so the run counts only if `ranAlone` holds.
+ * Halves the time of a run. It cannot inject a signal, and it injects errors into every thread and child as well, so
+ * the run counts only if `ranAlone` holds.
  */
 export function quickStrace(repo: Sandbox, injections: string[]): string[] {
-  return [...strace(repo, injections, `${callsOf(injections)},execve`), "-f", "--seccomp-bpf"];
+  return [...strace(repo, injections, `${callsOf(injections)},execve`), ...FILTERED];
 }
 
 /** Whether one thread made every call that `quickStrace` has traced. */
 export function ranAlone(repo: Sandbox): boolean {
   const threads = readFileSync(`${repo.base}/trace`, "utf8").match(/^\d+(?= +\w+\()/gm);
   return new Set(threads).size === 1;
+}
+
+/** Traces each file that a command or any of its threads and children opens. */
+export function straceOpens(repo: Sandbox): string[] {
+  return [...strace(repo, [], "/^open"), ...FILTERED];
 }
 
 export function straceOptions(injections: string[] = [], calls = WRITING): string[] {
