@@ -127,7 +127,10 @@ export class CrashSite {
 
   /** Makes the present state the one to go back to. */
   save(): void {
-    this.image = new DiskImage(this.repo.base, (name) => name !== "trace", ["project", "project/.git"]);
+    this.image = new DiskImage(this.repo.base, (name) => ["project", "forked", "home"].includes(name), [
+      "project",
+      "project/.git",
+    ]);
   }
 
   async reset(): Promise<void> {
