@@ -18,11 +18,11 @@ function rulePatterns(isMainWorktree: boolean): string[] {
 /** The paths of the worktree's files that limit what agents may do. */
 export function settingsToCarry({ root, gitDir, commonDir }: Location): string[] {
   const isMain = gitDir === commonDir && basename(commonDir) === ".git";
-  return rulePatterns(isMain)
-    .flatMap((pattern) => [
-      ...new Bun.Glob(pattern).scanSync({ cwd: root, dot: true, onlyFiles: false, followSymlinks: true }),
-    ])
-    .filter((path) => statSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile());
+  const found = rulePatterns(isMain).flatMap((pattern) => [
+    ...new Bun.Glob(pattern).scanSync({ cwd: root, dot: true, onlyFiles: false, followSymlinks: true }),
+  ]);
+  // Two agents may read one file.
+  return [...new Set(found)].filter((path) => statSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile());
 }
 
 /**

@@ -79,5 +79,5 @@ test("an answer is no longer than a screen can take, and advises only on what wa
   expect(typed("mend diff 1").length).toBeLessThan(1000);
   expect(typed("mend fork 9")).not.toContain("To open a fork");
   expect(typed("mend label good")).not.toContain("remembers");
-  expect(typed("/undo", new HookSession(repo))).toMatch(/Undid turn 1.*has no turn yet, so that was session \w+/s);
+  expect(typed("/undo", new HookSession(repo))).toMatch(/Undid turn 1.*has no turn yet, so that was session "long"/s);
 });
