@@ -13,7 +13,7 @@ import { opencode } from "./opencode/adapter";
 import { kilo } from "./opencode/kilo";
 import { pi } from "./pi/adapter";
 import { qwen } from "./qwen/adapter";
-import type { AgentAdapter, Guest, RecordedAgent, Recorder } from "./shared/adapter";
+import type { AgentAdapter, Guest, RecordedAgent } from "./shared/adapter";
 import { hooksInForce } from "./shared/user-level";
 
 /**
@@ -41,7 +41,7 @@ export const ADAPTERS: readonly AgentAdapter[] = AGENTS.filter((agent): agent is
 const GUESTS: readonly Guest[] = [cursor, vscode, copilot];
 
 /** Who has called the hook that was installed for `adapter`. Undefined for a program that mendcode cannot record. */
-export function callerOf(adapter: RecordedAgent, payload: unknown, env: Environment): Recorder | undefined {
+export function callerOf(adapter: RecordedAgent, payload: unknown, env: Environment): RecordedAgent | undefined {
   if (!adapter.isOwnPayload || !isFields(payload) || adapter.isOwnPayload(payload, env)) return adapter;
   const guest = GUESTS.find(({ recognises }) => recognises(payload, env));
   if (guest) return guest;

@@ -53,6 +53,12 @@ export function hasOwnHooks({ env }: Host, installed: RecordedAgent, caller: Rec
   return hosts.some(({ name, hookFiles }) => holdsHooks(location && hookFiles?.project(location), name));
 }
 
+/** Whether a guest has hooks of its own, at either level. */
+export function isSetUpItself({ repository, host }: Workspace, { name, hookFiles }: RecordedAgent): boolean {
+  const files = [hookFiles?.project(repository.location), unlessUserError(() => hookFiles?.user(host.env))];
+  return files.some((file) => holdsHooks(file, name));
+}
+
 function removeStaleClaims(folder: string): void {
   for (const claim of listIfPresent(folder).map((name) => `${folder}/${name}`))
     if ((lstatIfPresent(claim)?.mtimeMs ?? 0) < Date.now() - STALE_MS) removeIfPresent(claim);

@@ -90,10 +90,11 @@ function actionsOf(state: RecorderState, signal: Signal): Action[] {
         : [continueNewestTurn("from_now")];
     case "before_call":
       if (running) return [{ type: "before_call", signal }];
-      return canContinue ? [continueNewestTurn("from_now"), { type: "before_call", signal }] : [];
+      if (!canContinue || signal.mayBeHousekeeping) return [];
+      return [continueNewestTurn("from_now"), { type: "before_call", signal }];
     case "after_call":
       if (running) return [{ type: "after_call", signal }];
-      if (!canContinue) return [];
+      if (!canContinue || signal.mayBeHousekeeping) return [];
       return [continueNewestTurn("from_its_end"), { type: "late_call", signal }];
     case "call_waits":
     case "call_starts":

@@ -61,7 +61,7 @@ export async function workspaceFor(host: Host, agent: string, signal: Signal): P
 async function whyUnrecorded(
   host: Host,
   location: Location | undefined,
-  installedFor: string,
+  agents: readonly string[],
   startedIn: string,
 ): Promise<string | undefined> {
   if (!location) return NO_REPOSITORY;
@@ -69,7 +69,7 @@ async function whyUnrecorded(
   const { config, problem } = await loadConfig(repository, { mayWrite: false });
   // What cannot be read may be the very line that excludes this repository.
   if (problem && currentSessionId(repository) === undefined) return `the config cannot be read (${problem.message})`;
-  return whyLeftAlone({ repository, config }, installedFor, startedIn);
+  return agents.map((agent) => whyLeftAlone({ repository, config }, agent, startedIn)).find(Boolean);
 }
 
 /** For the user-level hooks. Gives the reason in place of a workspace where they are not to record. */
@@ -85,7 +85,7 @@ export async function globalWorkspaceFor(
     return NO_REPOSITORY;
   const origin = found?.isPrivate ? undefined : found;
   const whyNot = (location: Location | undefined) =>
-    whyUnrecorded(host, location, installedFor, signal.startedIn ?? signal.cwd);
+    whyUnrecorded(host, location, [agent, installedFor], signal.startedIn ?? signal.cwd);
   // A conversation that began where nothing is recorded holds that project's secrets, wherever it goes on.
   const whyNotOrigin = origin && (await whyNot(origin));
   if (whyNotOrigin) return whyNotOrigin;

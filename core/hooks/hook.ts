@@ -7,7 +7,7 @@ import { logFault, strayFaultsFolder } from "../base/faults";
 import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
 import { hasSpool } from "../store/spool";
 import type { Host, Workspace } from "../store/workspace";
-import { hasOwnHooks, isGuest, isTakenByTwin } from "./both-levels";
+import { hasOwnHooks, isGuest, isSetUpItself, isTakenByTwin } from "./both-levels";
 import { commandIn, deliver, mentionsThreads } from "./deliver";
 import type { SignalEvent } from "./event";
 import { lockedInTime } from "./hook-lock";
@@ -90,7 +90,8 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
       return;
     }
     // A guest may read Claude Code's matchers by other rules, and then run none of its hooks for calls.
-    const announcesCalls = call.announcesCalls && (adapter === installed || isGuest(installed));
+    const announcesCalls =
+      call.announcesCalls && (adapter === installed || isGuest(installed) || isSetUpItself(workspace, adapter));
     const reply = await recordAndAnswer(workspace, adapter, signal, { ...call, announcesCalls });
     // Only once the journal or the spool says that it was sent, so that nothing is sent twice.
     if (reply) call.print(adapter.formatReply(reply));

@@ -24,13 +24,15 @@ export function queryProtection({ repository, config }: Workspace): ProtectionJs
   const enabled = config.protect.enabled && config.snapshot.enabled;
   const inventory = enabled ? Inventory.read(repository) : undefined;
   if (enabled && !inventory) return undefined;
-  const agents = AGENTS.map(({ projectFiles }) => projectFiles.folder);
+  const setUp = AGENTS.flatMap(({ projectFiles }) =>
+    projectFiles.setUp.map((name) => `${projectFiles.folder}/${name}`),
+  );
   // What `init` wrote is protected too, but is not what the user asks about.
   const items = new Map(
     inventory
       ?.items()
       .entries()
-      .filter(([path]) => !agents.some((folder) => isWithin(path, folder))),
+      .filter(([path]) => !setUp.some((own) => isWithin(path, own))),
   );
   const copied = [...items].filter(([, { id }]) => id);
   const credentials = inventory?.heading.credentials.filter((path) => items.get(path)?.id) ?? [];

@@ -40,10 +40,9 @@ export interface Witness {
 
 export function protectPolicy({ protect, snapshot }: Config): ProtectPolicy {
   const agents = AGENTS.map(({ projectFiles }) => projectFiles);
-  const agentsState = agents.flatMap(({ folder, setUp }) => [
-    `**/${folder}/*`,
-    ...setUp.map((name) => `!/${folder}/${name}`),
-  ]);
+  const agentsState = agents.flatMap(({ folder, holdsState, setUp, ownState = [] }) =>
+    holdsState ? [`**/${folder}/*`, ...setUp.map((name) => `!/${folder}/${name}`)] : ownState.map((path) => `/${path}`),
+  );
   return {
     include: protect.include,
     exclude: [...agentsState, ...snapshot.exclude, ...protect.exclude],

@@ -68,8 +68,8 @@ export function redactValue(value: unknown, mask: Mask): unknown {
 }
 
 /**
- * Redacts a row of an agent's log. Signatures and encoded data stay intact, and a signed block that
- * holds a secret is dropped, since its signature would not fit the redacted text.
+ * Redacts a row of an agent's log. Signatures and encoded data stay intact. A signature would not fit a redacted text,
+ * so a signed block that holds a secret loses it, and if the block is reasoning, it is dropped.
  */
 export function redactSigned(value: unknown, mask: Mask): unknown {
   return redactDeep(value, mask, true);
@@ -84,11 +84,17 @@ function redactDeep(value: unknown, mask: Mask, keepsSigned: boolean): unknown {
   return isSame ? value : items.filter((item) => item !== undefined);
 }
 
+function needsSignature({ type, thought, encrypted_content }: Record<string, unknown>): boolean {
+  return type === "thinking" || type === "reasoning" || Boolean(thought) || encrypted_content !== undefined;
+}
+
 function redactFields(fields: Record<string, unknown>, mask: Mask, keepsSigned: boolean): unknown {
   const keys = Object.keys(fields);
   const type = keepsSigned ? fields.type : undefined;
   const isEncoded = type === "base64" || type === "redacted_thinking";
-  const isSigned = type !== undefined && keys.some((key) => SIGNATURES.has(key));
+  // Gemini's blocks have no type.
+  const isBlock = type !== undefined || (keepsSigned && "thoughtSignature" in fields);
+  const isSigned = isBlock && keys.some((key) => SIGNATURES.has(key));
   let changed: [string, unknown][] | undefined;
   for (let at = 0; at < keys.length; at++) {
     const key = keys[at] ?? "";
@@ -104,5 +110,6 @@ function redactFields(fields: Record<string, unknown>, mask: Mask, keepsSigned: 
     changed[at] = [name, redacted];
   }
   if (!changed) return fields;
-  return isSigned ? undefined : Object.fromEntries(changed);
+  if (!isSigned) return Object.fromEntries(changed);
+  return needsSignature(fields) ? undefined : Object.fromEntries(changed.filter(([key]) => !SIGNATURES.has(key)));
 }

@@ -78,6 +78,9 @@ export async function setUpAgents(
 ): Promise<AgentChange[]> {
   const worktrees = await allWorktrees(workspace);
   const setups = await Promise.all(adapters.map(async (adapter) => ({ adapter, setup: await adapter.setup() })));
+  // Two agents may have their servers in one file.
+  const others = action === "remove" ? AGENTS.filter((agent) => !adapters.includes(agent)) : [];
+  const staying = await Promise.all(others.map(({ setup }) => setup()));
   return locked(workspace, (writer) => {
     const names = adapters.map(({ name }) => name);
     keepHooksOf(writer, names);
@@ -92,7 +95,16 @@ export async function setUpAgents(
       const results = worktrees.map((worktree) =>
         action === "remove" ? setup.remove(worktree) : setup.install(worktree, process.execPath),
       );
-      const mcp = setUpServer(setup, worktrees, action);
+      const isNeeded = (worktree: Workspace) =>
+        staying.some(
+          (other) =>
+            other.mcp?.file(worktree) === setup.mcp?.file(worktree) && unlessUserError(() => other.inspect(worktree)),
+        );
+      const mcp = setUpServer(
+        setup,
+        worktrees.filter((worktree) => !isNeeded(worktree)),
+        action,
+      );
       const nextStep = action === "remove" ? undefined : (setup.inspect(workspace)?.approval ?? setup.nextStep);
       return {
         agent,

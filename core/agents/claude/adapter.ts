@@ -28,6 +28,7 @@ export const claude: AgentAdapter = {
   contextLimit: 10_000,
   projectFiles: {
     folder: ".claude",
+    holdsState: true,
     setUp: ["settings.local.json", "commands"],
     sharedSettings: /^(?:\.claude\/[^/]+|\.mcp)\.(?:jsonc?|toml)$/,
     ownState: [".claude/settings.local.json", ".claude/scheduled_tasks.lock"],

@@ -1,10 +1,9 @@
 /** The setting that keeps Claude Code from running any hook. We read it, and never change it. */
-import { parse } from "jsonc-parser";
-import { readIfReadable } from "../../../git/base/disk";
+
 import { findHome } from "../../../git/base/environment";
 import { repositoryAt } from "../../../git/repository/discovery";
 import type { Place } from "../shared/adapter";
-import { fieldsOf } from "../shared/fields";
+import { settingsIn } from "../shared/settings-file";
 import { hookFiles, LOCAL_SETTINGS } from "./folders";
 
 export function whyHooksAreOff({ directory, env }: Place): string | undefined {
@@ -15,7 +14,7 @@ export function whyHooksAreOff({ directory, env }: Place): string | undefined {
     ...(findHome(env) === undefined ? [] : [hookFiles.user(env)]),
   ];
   const decisive = strongestFirst
-    .map((file) => ({ file, isOff: fieldsOf(parse(readIfReadable(file)?.toString() ?? "")).disableAllHooks }))
+    .map((file) => ({ file, isOff: settingsIn(file).disableAllHooks }))
     .find(({ isOff }) => isOff !== undefined);
   return decisive?.isOff === true
     ? `Claude Code's hooks are turned off. Remove disableAllHooks from ${decisive.file}.`

@@ -73,7 +73,8 @@ export const headless: Headless = {
 
   start({ args, place: { env } }) {
     const { name, settings } = providerIn(env);
-    const approvesAll = readSettings(env).toolAutoApprove !== false && !args.includes("--plan");
+    const { toolAutoApprove, planActMode } = readSettings(env);
+    const approvesAll = toolAutoApprove !== false && planActMode !== "plan" && !args.includes("--plan");
     return {
       args: ["--acp", "--auto-approve", String(approvesAll), ...thinkingFlag(settings.reasoning)],
       // In Cline's hub the turn would outlive a cancel, and its hooks would not know that it is ours.

@@ -1,7 +1,7 @@
 import { isFields } from "../../../git/base/schema";
 import type { SubAgent } from "../../model/transcript";
-import { countOf, type Fields, fieldsOf, stringOf } from "../shared/fields";
-import { drop, fileIn, partsOfBlocks, withText } from "../shared/reader/parts";
+import { type Fields, fieldsOf, stringOf } from "../shared/fields";
+import { drop, fileIn, partsOfBlocks, usageWithCache, withText } from "../shared/reader/parts";
 import type { LogReader, Part, RowFile } from "../shared/reader/reader";
 import { type Block, COMPACTION, checkRow, isOurs, isTyped, type Row, splitPrompt, TEAM_NEWS, textOf } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
@@ -87,15 +87,12 @@ function partsOfReply({ id, content, metrics, modelInfo }: Row): Part[] {
   const model = stringOf(fieldsOf(modelInfo).id);
   if (model) parts.push({ kind: "model", model });
   const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = fieldsOf(metrics);
-  const cacheRead = countOf(cacheReadTokens);
-  const cacheWrite = countOf(cacheWriteTokens);
-  const input = Math.max(0, countOf(inputTokens) - cacheRead - cacheWrite);
   const dropSignatures = () => {
     for (const block of content) block.signature = undefined;
   };
   return [
     ...parts,
-    { kind: "usage", usage: { input, output: countOf(outputTokens), cacheRead, cacheWrite } },
+    { kind: "usage", usage: usageWithCache(inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens) },
     { kind: "signature", remove: dropSignatures },
     { kind: "ending", outcome: calls.length === 0 ? "completed" : undefined },
   ];

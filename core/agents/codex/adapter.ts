@@ -22,6 +22,7 @@ export const codex: AgentAdapter = {
   contextLimit: CONTEXT_LIMIT,
   projectFiles: {
     folder: ".codex",
+    holdsState: true,
     setUp: ["hooks.json", "config.toml"],
     sharedSettings: /^\.codex\/[^/]+\.(?:jsonc?|toml)$/,
     rules: [".codex/config.toml", ".codex/rules/*"],

@@ -3,12 +3,12 @@ import type { LogCursor } from "../../model/state";
 import type { LogRange } from "../shared/adapter";
 import { startOfLog } from "../shared/log-lines";
 import { readLogRows, rowsInRange } from "../shared/log-rows";
+import { TAIL_BYTES } from "../shared/recent-rows";
 import { readRollout } from "./reader";
 import { historyOf, revertedThread, revertedTurns } from "./rollouts";
 import { endsTurn, parseRow, type Row, turnStartedBy } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
 
-const TAIL_BYTES = 256 << 10;
 /**
  * A file's first turn starts within this many bytes, after the header, the settings and any prompts that a hook
  * answered.

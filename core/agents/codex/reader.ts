@@ -1,5 +1,6 @@
-import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
+import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { type Reading, readRows } from "../shared/reader/conversation";
+import { usageWithCache } from "../shared/reader/parts";
 import type { CallPart, Part, Reader, ResultPart } from "../shared/reader/reader";
 import { splitPrompt } from "./editor-context";
 import { imagesIn } from "./images";
@@ -16,12 +17,9 @@ function commandOf(argv: readonly unknown[]): string {
   return argv.length === 3 && /^-l?c$/.test(textOf(argv[1])) ? textOf(argv[2]) : argv.map(textOf).join(" ");
 }
 
-/** Codex counts cached tokens in its input too. */
-function usageOf(counts: Fields): Part {
-  const cacheRead = countOf(counts.cached_input_tokens);
-  const cacheWrite = countOf(counts.cache_write_input_tokens);
-  const input = Math.max(0, countOf(counts.input_tokens) - cacheRead - cacheWrite);
-  return { kind: "usage", usage: { input, output: countOf(counts.output_tokens), cacheRead, cacheWrite } };
+function usageOf({ input_tokens, output_tokens, cached_input_tokens, cache_write_input_tokens }: Fields): Part {
+  const usage = usageWithCache(input_tokens, output_tokens, cached_input_tokens, cache_write_input_tokens);
+  return { kind: "usage", usage };
 }
 
 /** An API error fires no hook, so the row that ends a task is the only sign of one. */

@@ -1,10 +1,11 @@
 import type { AgentAdapter, Guest } from "../shared/adapter";
+import { TAIL_BYTES } from "../shared/recent-rows";
 import { runIn, waitIn } from "./calls";
 import { hookFiles } from "./folders";
 import { ancestryOf } from "./forked";
 import { hasEnded, readLog } from "./log";
 import { reader } from "./reader";
-import { rowsIn, TAIL_BYTES } from "./rows";
+import { rowsIn } from "./rows";
 import { formatReply, parseSignal } from "./signals";
 
 export const copilot: AgentAdapter & Guest = {

@@ -2,6 +2,7 @@
  * Reading the log for hooks. Copilot CLI's own `/rewind` cuts the file short, and does not say what it dropped. So a
  * cursor also holds a hash of the bytes before it, and the ids of the newest prompts.
  */
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { lstatIfPresent } from "../../../git/base/disk";
 import { shortHash } from "../../../git/base/short-hash";
@@ -12,10 +13,11 @@ import { fieldsOf } from "../shared/fields";
 import { startOfLog } from "../shared/log-lines";
 import { type LoggedRow, readLogRows } from "../shared/log-rows";
 import { readTurn } from "../shared/reader/live";
+import { TAIL_BYTES } from "../shared/recent-rows";
 import { wholeLog } from "../shared/sub-agent-logs";
 import { readerOf } from "./log-index";
 import { reader } from "./reader";
-import { opensTurn, promptIdOf, type Row, rowsIn, TAIL_BYTES } from "./rows";
+import { opensTurn, promptIdOf, type Row, rowsIn } from "./rows";
 
 /** A rewind over more prompts than these marks only the newest as rewound. */
 const REMEMBERED_PROMPTS = 40;

@@ -1,6 +1,6 @@
 import { isFields } from "../../../git/base/schema";
 import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
-import { drop, fileIn } from "../shared/reader/parts";
+import { drop, fileIn, usageWithCache } from "../shared/reader/parts";
 import type { LogReader, Part, RowFile } from "../shared/reader/reader";
 import { unwrapped } from "../shared/typed-text";
 import { assetsOf, isAgentsOwn, opensTurn, parseRow, promptIdOf, type Row } from "./rows";
@@ -93,10 +93,7 @@ function partOfResult(row: Row): Part {
 /** `inputTokens` includes those of the cache. */
 function partOfUsage(counts: unknown): Part {
   const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = fieldsOf(counts);
-  const cacheRead = countOf(cacheReadTokens);
-  const cacheWrite = countOf(cacheWriteTokens);
-  const input = Math.max(0, countOf(inputTokens) - cacheRead - cacheWrite);
-  return { kind: "usage", usage: { input, output: countOf(outputTokens), cacheRead, cacheWrite } };
+  return { kind: "usage", usage: usageWithCache(inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens) };
 }
 
 function partsOf(row: Row): Part[] {

@@ -13,9 +13,6 @@ export interface Row {
   agentId?: string;
 }
 
-/** Hooks read this much for each open call, so it has to stay small. */
-export const TAIL_BYTES = 256 << 10;
-
 export function parseRow(value: unknown): Row | undefined {
   const { type, id, data, timestamp, agentId } = fieldsOf(value);
   if (typeof type !== "string" || typeof id !== "string" || !isFields(data)) return undefined;

@@ -1,21 +1,17 @@
-import { parse } from "jsonc-parser";
-import { readIfReadable, resolveLinks } from "../../../git/base/disk";
+import { resolveLinks } from "../../../git/base/disk";
 import { isWithin } from "../../../git/base/paths";
 import { discover } from "../../../git/repository/discovery";
 import { projectFolder } from "../../store/projects";
 import type { AgentSetup, Place } from "../shared/adapter";
-import { type Fields, fieldsOf, listOf } from "../shared/fields";
+import { listOf } from "../shared/fields";
 import { flatHooksSetup } from "../shared/flat-hooks";
 import { mcpEntry } from "../shared/mcp-entry";
+import { settingsIn } from "../shared/settings-file";
 import { copilotHome, HOOKS, hookFiles } from "./folders";
 import { READING_TOOLS } from "./signals";
 
 const ALWAYS = { timeout: 60 };
 const IF_WRITING = { ...ALWAYS, matcher: `^(?!(?:${READING_TOOLS.join("|")})$).*` };
-
-function settingsIn(file: string): Fields {
-  return fieldsOf(parse(readIfReadable(file)?.toString() ?? ""));
-}
 
 /** A linked worktree is trusted with its main one. */
 function isTrusted({ directory, env }: Place): boolean {

@@ -5,13 +5,13 @@ import * as is from "../../../git/base/schema";
 import { isFields } from "../../../git/base/schema";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { fieldsOf } from "../shared/fields";
-import { startOfLog } from "../shared/log-lines";
 import { checkPayload, commandHookFields } from "../shared/payload";
+import { awaitLog, newestRow } from "../shared/recent-rows";
 import { isPlainId } from "../shared/sub-agent-logs";
 import { filesWrittenBy } from "../shared/written-files";
 import { backgroundShell, backgroundWork } from "./calls";
 import { logOf } from "./folders";
-import { type Row, rowsIn, TAIL_BYTES, timeOf } from "./rows";
+import { parseRow, type Row, rowsIn, timeOf } from "./rows";
 
 /** Tools that never write in the worktree. Hooks get Claude Code's name for a tool, where it has one. */
 export const READING_TOOLS: readonly string[] = [
@@ -38,12 +38,7 @@ type Payload = ReturnType<typeof parsePayload>;
 function awaitRows(log: string, { timestamp }: Payload): void {
   const firedAt = Date.parse(String(timestamp));
   if (!firedAt || !lstatIfPresent(dirname(log))) return;
-  let size: number | undefined;
-  for (const deadline = performance.now() + LONGEST_FLUSH_MS; performance.now() < deadline; Bun.sleepSync(4)) {
-    const before = size;
-    size = lstatIfPresent(log)?.size;
-    if (size !== before && (timeOf(rowsIn(log, undefined, TAIL_BYTES).at(-1)) ?? 0) >= firedAt) return;
-  }
+  awaitLog(log, LONGEST_FLUSH_MS, () => (timeOf(newestRow(log, parseRow)) ?? 0) >= firedAt);
 }
 
 /** Hooks give no id for a call, so it is found in the log by its input. */
@@ -51,7 +46,7 @@ function callOf({ tool_name, tool_input: input, tool_result, agent_id }: Payload
   const actor = agent_id ?? undefined;
   const isStart = ({ type, data, agentId }: Row) =>
     type === "tool.execution_start" && agentId === actor && Bun.deepEquals(data.arguments, input);
-  const start = rowsIn(log, undefined, TAIL_BYTES).findLast(isStart) ?? rowsIn(log, startOfLog(log)).findLast(isStart);
+  const start = newestRow(log, (value) => [parseRow(value)].find((row) => row && isStart(row)));
   const id = String(start?.data.toolCallId ?? `${tool_name}-${Bun.hash(JSON.stringify(input ?? null)).toString(36)}`);
   const call = { id, tool: String(start?.data.toolName ?? tool_name), actor };
   // The hooks of a sub-agent's own sub-agents do not name the conversation, so the call that starts one covers them.

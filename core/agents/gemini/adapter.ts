@@ -21,6 +21,7 @@ export const gemini: AgentAdapter = {
   contextLimit: 100_000,
   projectFiles: {
     folder: ".gemini",
+    holdsState: true,
     setUp: ["settings.json", "commands"],
     sharedSettings: /^\.gemini\/[^/]+\.(?:jsonc?|toml)$/,
     rules: [".gemini/settings.json", ".gemini/policies/*", ".geminiignore"],

@@ -2,12 +2,11 @@ import type { Conversation } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
 import type { LogRange } from "../shared/adapter";
 import { startOfLog } from "../shared/log-lines";
+import { TAIL_BYTES } from "../shared/recent-rows";
 import { conversationFrom, endingOf } from "./conversation";
 import { History } from "./history";
 import { isPrompt, type Message, readOperations } from "./rows";
 import { subAgentReader } from "./sub-agent-logs";
-
-const TAIL_BYTES = 256 << 10;
 
 /**
  * The conversation as it stood at an offset. This reads the whole log, so hooks call it only on a first turn or a

@@ -1,6 +1,6 @@
 /** Cursor's editor and CLI, as their documentation describes them. Neither has been run. */
 import { type Environment, homeFolder } from "../../../git/base/environment";
-import type { Guest, RecordedAgent, Reply, Signal } from "../shared/adapter";
+import type { Guest, Reply, Signal } from "../shared/adapter";
 import { fieldsOf, listOf, nonEmptyStringOf } from "../shared/fields";
 import { parsePlainHook } from "../shared/plain-hooks";
 
@@ -13,13 +13,9 @@ const EVENTS = {
   preToolUse: HOOK,
   postToolUse: HOOK,
   postToolUseFailure: HOOK,
-  afterAgentResponse: HOOK,
   stop: HOOK,
   sessionEnd: HOOK,
 } as const;
-
-/** The hook with the reply comes just before `stop`, so it ends the turn. */
-const PLAIN_NAMES: Record<string, string> = { beforeSubmitPrompt: "UserPromptSubmit", afterAgentResponse: "Stop" };
 
 const TOOLS = {
   reading: ["Read", "Grep", "Glob", "WebFetch", "WebSearch", "Task"],
@@ -30,15 +26,16 @@ const TOOLS = {
 
 function parseSignal(value: unknown): Signal | undefined {
   const payload = fieldsOf(value);
-  const { hook_event_name: event, conversation_id, workspace_roots, status, model, text } = payload;
+  const { hook_event_name: event, conversation_id, workspace_roots, status, model } = payload;
   const [cwd] = listOf(workspace_roots);
   // A window without a folder has no files to record.
   if (cwd === undefined) return undefined;
-  const name = PLAIN_NAMES[String(event)] ?? String(event).replace(/^./, (it) => it.toUpperCase());
+  const name =
+    event === "beforeSubmitPrompt" ? "UserPromptSubmit" : String(event).replace(/^./, (it) => it.toUpperCase());
   const signal = parsePlainHook({ ...payload, hook_event_name: name, session_id: conversation_id, cwd }, TOOLS);
   if (signal?.type !== "stop") return signal;
   const outcome = status === "aborted" ? "interrupted" : status === "error" ? "failed" : "completed";
-  return { ...signal, outcome, model: nonEmptyStringOf(model), reply: nonEmptyStringOf(text) };
+  return { ...signal, outcome, model: nonEmptyStringOf(model) };
 }
 
 function formatReply(reply: Reply): string {
@@ -47,7 +44,7 @@ function formatReply(reply: Reply): string {
   return JSON.stringify("context" in reply ? { continue: true, additional_context: reply.context } : {});
 }
 
-export const cursor: RecordedAgent & Guest = {
+export const cursor: Guest = {
   name: "cursor",
   title: "Cursor (untested)",
   program: "cursor",

@@ -1,6 +1,6 @@
 /** VS Code's own agent, as its documentation describes it. It has not been run. */
 import { type Environment, homeFolder } from "../../../git/base/environment";
-import type { Guest, RecordedAgent, Reply } from "../shared/adapter";
+import type { Guest, Reply } from "../shared/adapter";
 import { fieldsOf } from "../shared/fields";
 import { parsePlainHook } from "../shared/plain-hooks";
 
@@ -33,7 +33,7 @@ function formatReply(reply: Reply): string {
   return JSON.stringify({ hookSpecificOutput });
 }
 
-export const vscode: RecordedAgent & Guest = {
+export const vscode: Guest = {
   name: "vscode",
   title: "VS Code (untested)",
   program: "code",

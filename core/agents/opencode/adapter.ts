@@ -23,6 +23,7 @@ export function adapterOf(variant: Variant): AgentAdapter {
     contextLimit: 200_000,
     projectFiles: {
       folder,
+      holdsState: variant.holdsState,
       setUp: ["plugins", `${name}.json`],
       sharedSettings: new RegExp(`^(?:\\${folder}/[^/]+|${name})\\.(?:jsonc?|toml)$`),
       ownState: [...PLUGIN_PACKAGE, ...ownState].map((path) => `${folder}/${path}`),
@@ -38,6 +39,7 @@ export const opencode = adapterOf({
   name: "opencode",
   title: "opencode",
   folder: ".opencode",
+  holdsState: true,
   prefix: "OPENCODE",
   settingsSchema: "https://opencode.ai/config.json",
   dropsStaleThinking: true,

@@ -7,6 +7,8 @@ export interface Variant {
   title: string;
   /** Its folder in a project. */
   folder: string;
+  /** As in `ProjectFiles`. */
+  holdsState?: boolean;
   /** What the names of its environment variables begin with. */
   prefix: string;
   /** The `$schema` that it adds to a settings file without one. */

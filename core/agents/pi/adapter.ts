@@ -19,6 +19,7 @@ export const pi: AgentAdapter = {
   contextLimit: 200_000,
   projectFiles: {
     folder: ".pi",
+    holdsState: true,
     setUp: ["extensions", "mcp.json"],
     rules: [".pi/settings.json", ".pi/extensions/*"],
   },

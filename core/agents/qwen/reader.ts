@@ -1,6 +1,6 @@
 import type { SubAgent } from "../../model/transcript";
 import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
-import { drop, fileIn, replace } from "../shared/reader/parts";
+import { drop, fileIn, replace, usageWithCache } from "../shared/reader/parts";
 import type { LogReader, Part, RowFile } from "../shared/reader/reader";
 import { type Block, eventOf, isPrompt, parseRow, promptOfEvent, type Row, splitPrompt } from "./rows";
 import { subAgentReader } from "./sub-agents";
@@ -37,12 +37,7 @@ function signatureOf(blocks: Block[]): Part {
 
 /** The total is the one figure that holds thinking exactly once, whichever API has answered. */
 function usageOf(prompt: unknown, cached: unknown, output: unknown, total: unknown): Part {
-  const usage = {
-    input: Math.max(0, countOf(prompt) - countOf(cached)),
-    output: Math.max(countOf(output), countOf(total) - countOf(prompt)),
-    cacheRead: countOf(cached),
-    cacheWrite: 0,
-  };
+  const usage = usageWithCache(prompt, Math.max(countOf(output), countOf(total) - countOf(prompt)), cached);
   return { kind: "usage", usage };
 }
 

@@ -1,20 +1,16 @@
 /** What Qwen Code's own settings decide: where its logs go, and whether hooks run. We never change these. */
 import { dirname, resolve } from "node:path";
-import { parse } from "jsonc-parser";
-import { readIfReadable, resolveLinks } from "../../../git/base/disk";
+import { resolveLinks } from "../../../git/base/disk";
 import { isWithin } from "../../../git/base/paths";
 import type { Place } from "../shared/adapter";
 import { type Fields, fieldsOf, nonEmptyStringOf } from "../shared/fields";
+import { settingsIn } from "../shared/settings-file";
 import { expandHome, hookFiles, qwenHome, SETTINGS } from "./folders";
-
-function readJson(file: string): Fields {
-  return fieldsOf(parse(readIfReadable(file)?.toString() ?? ""));
-}
 
 /** Folder trust is off unless the user turns it on. Then the deepest rule that covers the directory decides. */
 function isTrusted({ directory, env }: Place): boolean {
-  if (fieldsOf(fieldsOf(readJson(hookFiles.user(env)).security).folderTrust).enabled !== true) return true;
-  const rules = readJson(env.QWEN_CODE_TRUSTED_FOLDERS_PATH || `${qwenHome(env)}/trustedFolders.json`);
+  if (fieldsOf(fieldsOf(settingsIn(hookFiles.user(env)).security).folderTrust).enabled !== true) return true;
+  const rules = settingsIn(env.QWEN_CODE_TRUSTED_FOLDERS_PATH || `${qwenHome(env)}/trustedFolders.json`);
   const [rule] = Object.entries(rules)
     .map(([path, level]) => ({ level, folder: resolveLinks(level === "TRUST_PARENT" ? dirname(path) : path) }))
     .filter(({ folder }) => isWithin(directory, folder))
@@ -25,7 +21,7 @@ function isTrusted({ directory, env }: Place): boolean {
 /** The project's value comes before the user's. */
 function setting(place: Place, pick: (settings: Fields) => unknown): { file: string; value: unknown } | undefined {
   const files = [...(isTrusted(place) ? [`${place.directory}/${SETTINGS}`] : []), hookFiles.user(place.env)];
-  return files.map((file) => ({ file, value: pick(readJson(file)) })).find(({ value }) => value !== undefined);
+  return files.map((file) => ({ file, value: pick(settingsIn(file)) })).find(({ value }) => value !== undefined);
 }
 
 export function whyHooksAreOff(place: Place, level: "project" | "user"): string | undefined {

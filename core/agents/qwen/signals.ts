@@ -86,13 +86,15 @@ function awaitReply(log: string | undefined, reply: string): void {
  * After a turn, Qwen Code has hidden agents keep its memory. Their calls look like the main agent's, and no `Stop`
  * follows them. They may go on into the next turn, where only their files tell them apart.
  */
-function isHousekeeping(files: string[] | undefined, promptId: unknown, log: string): boolean {
+function unlessHousekeeping(signal: Extract<Signal, { call: unknown }>, promptId: unknown): Signal | undefined {
+  const { log, call } = signal;
+  if (!log || call.actor) return signal;
   const base = resolve(log, "../../../..");
   const isMemory = (file: string) =>
     file.startsWith(base) && /^\/(?:memories|projects\/[^/]+\/memory)\//.test(file.slice(base.length));
-  if (files?.length && files.every(isMemory)) return true;
+  if (call.files?.length && call.files.every(isMemory)) return undefined;
   const rows = newestRows(log);
-  return finalReplyIn(rows) !== undefined && isAboutPrompt(rows, promptId);
+  return { ...signal, mayBeHousekeeping: finalReplyIn(rows) !== undefined && isAboutPrompt(rows, promptId) };
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {
@@ -114,8 +116,7 @@ export function parseSignal(value: unknown, env: Environment): Signal | undefine
     const kind = QUESTION_KINDS[signal.question.tool ?? ""] ?? "permission";
     return { ...signal, question: { ...signal.question, kind } };
   }
-  const call = signal && "call" in signal ? signal.call : undefined;
-  if (call && !call.actor && log && isHousekeeping(call.files, payload.prompt_id, log)) return undefined;
+  if (signal && "call" in signal) return unlessHousekeeping(signal, payload.prompt_id);
   if (signal?.type !== "stop") return signal;
   if (signal.reply) awaitReply(log, signal.reply);
   return event === "StopFailure" ? { ...signal, stoppedAt: timeOf(fields) } : signal;

@@ -8,10 +8,9 @@ import type { Conversation } from "../../model/conversation";
 import type { LogCursor } from "../../model/state";
 import { readLogRows } from "../shared/log-rows";
 import { endingOf } from "../shared/reader/conversation";
+import { awaitLog, TAIL_BYTES } from "../shared/recent-rows";
 import { reader } from "./reader";
 import { eventOf, parseRow, promptOfEvent, type Row } from "./rows";
-
-const TAIL_BYTES = 256 << 10;
 
 export function rowsOf(log: string, from: LogCursor | undefined, tail?: number): Row[] {
   return readLogRows(parseRow, log, from, tail)?.rows.map(({ row }) => row) ?? [];
@@ -43,11 +42,6 @@ export function finalReplyIn(rows: readonly Row[]): string | undefined {
 
 /** The newest rows, once they are as wanted or the time is up. */
 export function awaitRows(log: string | undefined, limitMs: number, areWanted: (rows: Row[]) => boolean): Row[] {
-  const deadline = performance.now() + limitMs;
-  let rows = newestRows(log);
-  while (!areWanted(rows) && log && lstatIfPresent(log) && performance.now() < deadline) {
-    Bun.sleepSync(20);
-    rows = newestRows(log);
-  }
-  return rows;
+  if (log && lstatIfPresent(log)) awaitLog(log, limitMs, () => areWanted(newestRows(log)));
+  return newestRows(log);
 }

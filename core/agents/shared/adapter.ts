@@ -74,7 +74,8 @@ export type Signal = {
   | { type: "prompt"; text: string; isOnItsWay?: boolean }
   /** The agent goes on by itself, for instance on word from a background task. */
   | { type: "notice"; text: string }
-  | { type: "before_call" | "after_call"; call: ToolCall }
+  /** One that `mayBeHousekeeping` is the agent's own affair, unless a turn is running. */
+  | { type: "before_call" | "after_call"; call: ToolCall; mayBeHousekeeping?: boolean }
   /**
    * A call waits for permission, or is about to start after such a wait. Without an id, all open calls do. An agent
    * may send `call_waits` only if it will also signal the call's start or its denial.
@@ -259,6 +260,8 @@ export interface ProjectFiles {
   sharedSettings?: RegExp;
   /** The uncaptured paths that the agent makes for itself. They are no part of a turn, unless a call names one. */
   ownState?: readonly string[];
+  /** Ignored files in the folder are the agent's state, and get no protected copies. In any other, only `ownState` is. */
+  holdsState?: boolean;
   /** What `init` writes in the folder, by its topmost name there. It is protected, so that undo brings recording back. */
   setUp: readonly string[];
   /** Globs of the files that limit what the agent may do. A fan-out copies them, even if git ignores them. */
@@ -303,7 +306,7 @@ export interface Recorder {
 }
 
 /** An agent that also runs the hooks which were installed for Claude Code. */
-export interface Guest extends Recorder {
+export interface Guest extends RecordedAgent {
   /** Whether it is this agent that has sent the payload. */
   recognises(payload: Fields, env: Environment): boolean;
 }

@@ -2,11 +2,19 @@ import { isUtf8 } from "node:buffer";
 import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { lstatIfPresent, readIfPresent, removeIfEmpty, removeIfPresent, replaceFile } from "../../../git/base/disk";
+import {
+  lstatIfPresent,
+  readIfPresent,
+  readIfReadable,
+  removeIfEmpty,
+  removeIfPresent,
+  replaceFile,
+} from "../../../git/base/disk";
 import { dataHome, type Environment, homeFolder } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
+import { type Fields, fieldsOf } from "./fields";
 
 /**
  * Replaces a file's content and keeps its permissions. A symbolic link, such as a dotfile manager makes, is followed
@@ -139,4 +147,9 @@ export class SettingsFile {
       return undefined;
     }
   }
+}
+
+/** For settings that we only read. What is missing or does not parse says nothing. */
+export function settingsIn(file: string): Fields {
+  return fieldsOf(parse(readIfReadable(file)?.toString() ?? ""));
 }

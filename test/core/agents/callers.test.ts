@@ -102,17 +102,46 @@ test.each([
   expect(repo.run("status").stdout).toMatch(/\(untested\) +recording/);
 });
 
-test("Cursor's reply is recorded, and the project's own hooks come back as they were", () => {
+test("Cursor's stop gives the outcome, and the project's own hooks come back as they were", () => {
   const theirs = '{ "version": 1, "hooks": { "stop": [{ "command": "true" }] } }\n';
   using repo = sandbox({ ".cursor/hooks.json": theirs });
   repo.json("init", "--agent", "cursor");
   const { common } = DOCUMENTED.cursor(repo.root);
-  const events = { beforeSubmitPrompt: { prompt: "Ask" }, afterAgentResponse: { text: "Said" }, stop: {} };
+  const events = { beforeSubmitPrompt: { prompt: "Ask" }, stop: { status: "aborted" } };
   for (const [name, fields] of Object.entries(events))
     fire(repo, [".cursor/hooks.json"], [name], { ...common, hook_event_name: name, ...fields });
-  expect(repo.json("show").items.map(({ text }) => text)).toEqual(["Ask", "Said"]);
+  expect(repo.json("show")).toMatchObject({ prompt: "Ask", outcome: "interrupted" });
 
   repo.write({ ".cursor/hooks.json": `${repo.read(".cursor/hooks.json")}\n` });
   repo.json("init", "--agent", "cursor", "--remove");
   expect(JSON.parse(repo.read(".cursor/hooks.json"))).toEqual(JSON.parse(theirs));
+});
+
+test("Cursor's calls are watched whichever hook is first, and its own \"off\" holds for Claude Code's hook too", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.json("init", "--global", "--agent", "claude,cursor");
+  const { common } = DOCUMENTED.cursor(repo.root);
+  const send = (fields) =>
+    repo.ok([BINARY, "hook", "claude", "--global", "--before-calls"], {
+      stdin: JSON.stringify({ ...common, ...fields }),
+    });
+  const call = { tool_name: "Shell", tool_input: {}, tool_use_id: "a" };
+  send({ hook_event_name: "beforeSubmitPrompt", prompt: "Ask" });
+  send({ hook_event_name: "preToolUse", ...call });
+  send({ hook_event_name: "postToolUse", ...call });
+  repo.write({ "mine.txt": "mine\n" });
+  send({ hook_event_name: "stop", status: "completed" });
+  repo.json("undo");
+  expect(repo.read("mine.txt")).toBe("mine\n");
+
+  repo.json("init", "--remove", "--agent", "cursor");
+  send({ hook_event_name: "beforeSubmitPrompt", prompt: "Unseen" });
+  expect(repo.json("status").running).toBeFalsy();
+});
+
+test("the server that Claude Code and Copilot CLI share stays until both are removed", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  repo.json("init", "--agent", "claude,copilot", "--mcp");
+  const staysWithout = (agent) => repo.json("init", "--remove", "--agent", agent) && repo.exists(".mcp.json");
+  expect([staysWithout("copilot"), staysWithout("claude")]).toEqual([true, false]);
 });

@@ -143,3 +143,14 @@ test.each([
   const check = expect(() => headless.check({ CLINE_DATA_DIR: repo.root, ...variables }));
   (isAccepted ? check.not : check).toThrow("only over ACP");
 });
+
+test.each([
+  [{}, [], "true"],
+  [{ toolAutoApprove: false }, [], "false"],
+  [{ planActMode: "plan" }, [], "false"],
+  [{}, ["--plan"], "false"],
+])("with the settings %j and %j, `send` lets Cline approve all calls: %s", (settings, args, expected) => {
+  using repo = sandbox();
+  repo.write({ [`${repo.home}/.cline/data/settings/global-settings.json`]: JSON.stringify(settings) });
+  expect(headless.start({ args, place: { env: repo.env } }).args.slice(1, 3)).toEqual(["--auto-approve", expected]);
+});

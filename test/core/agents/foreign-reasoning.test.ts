@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { reader as codex } from "../../../core/agents/codex/reader";
+import { reader as copilot } from "../../../core/agents/copilot/reader";
 import { sessionFile } from "../../../core/agents/opencode/session-file";
 import { launcher as pi } from "../../../core/agents/pi/launcher";
 import { restoredRows } from "../../../core/agents/shared/reader/resuming";
@@ -48,4 +49,14 @@ test("opencode: nor any part's metadata from the provider", () => {
   ];
   const { messages } = sessionFile([foreignTurn([{ info: { id: "m", role: "assistant" }, parts }])], "/project");
   expect(messages[0].parts.map(({ text, metadata }) => ({ text, metadata }))).toEqual([{ text: "Done." }]);
+});
+
+test.each([
+  ["Codex", codex, { type: "turn_context", payload: { approval_policy: "never" } }],
+  ["Copilot CLI", copilot, { type: "session.permissions_changed", id: "a", data: { mode: "allow-all" } }],
+])("%s is not given a fetched row that sets its permissions", (_, reader, row) => {
+  expect([reader.parse(row)?.type, restoredRows(reader, { ...foreignTurn([row]), keepsReasoning: true })]).toEqual([
+    row.type,
+    [],
+  ]);
 });

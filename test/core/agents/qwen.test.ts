@@ -74,7 +74,8 @@ describe("signals", () => {
     ["a hidden agent's, in the next turn", calling(), writing("~/.qwen/projects/-p/memory/a.md"), undefined],
     ["an edit of its settings", calling(), writing("~/.qwen/settings.json"), { id: "c" }],
   ])("the call of %s", (_, log, fields, call) => {
-    expect(signalAfter(log, "PostToolUse", fields)?.call).toEqual(call && expect.objectContaining(call));
+    const signal = signalAfter(log, "PostToolUse", fields);
+    expect(signal?.mayBeHousekeeping ? undefined : signal?.call).toEqual(call && expect.objectContaining(call));
   });
 
   test.each([

@@ -112,6 +112,18 @@ test("signatures stay intact, and a signed block that holds a secret is dropped"
   expect(redactSigned({ content }, mask)).toEqual({ content: [...clean, call(mask())] });
 });
 
+test.each([
+  ["a thought goes", (text) => ({ text, thought: true, thoughtSignature: "signed" }), () => []],
+  [
+    "a call stays",
+    (command) => ({ type: "tool_use", input: { command }, signature: "signed" }),
+    (command) => [{ type: "tool_use", input: { command } }],
+  ],
+  ["a reply stays", (text) => ({ text, thoughtSignature: "signed" }), (text) => [{ text }]],
+])("with a secret and a signature, %s, and no signature is left", (_, block, expected) => {
+  expect(redactSigned([block(fakeToken())], mask)).toEqual(expected(mask()));
+});
+
 // Quadratic matching would take hours on these, so the test runner's own limit is the only clock needed.
 test.each([
   "a",

@@ -1,16 +1,14 @@
 /** For hooks: reads one turn from the end of a log in JSON Lines. */
 import type { Conversation } from "../../../model/conversation";
-import type { LogCursor } from "../../../model/state";
 import type { LogRange } from "../adapter";
 import { readLogLines, startOfLog } from "../log-lines";
 import { readLogRows, rowsInRange } from "../log-rows";
-import { endingOf, readRows } from "./conversation";
+import { readRows } from "./conversation";
 import { startsTurn } from "./parts";
 import type { LogReader } from "./reader";
 
 /** An interactive screen logs a row 40 to 80 ms after its hook fires. A later reply becomes a supplement. */
 export const LOG_WAIT_MS = 200;
-const TAIL_BYTES = 256 << 10;
 
 /** The rows that lead to the one at this offset, oldest first, without the branches that were left. */
 function historyOf<Row>(reader: LogReader<Row>, log: string, start: number): Row[] {
@@ -75,11 +73,4 @@ export function awaitingReply(
 export function readTurn<Row>(reader: LogReader<Row>, log: string, range: LogRange): Conversation | undefined {
   const conversation = awaitingReply(log, range, () => readRange(reader, log, range));
   return conversation && { ...conversation, readSubAgents: reader.subAgentsOf?.(log) };
-}
-
-/** An adapter's `hasEnded`, for an agent that logs the end of a turn for which it fires no hook. */
-export function logHasEnded<Row>(reader: LogReader<Row>, log: string, cursor: LogCursor | undefined): boolean {
-  const rows = readLogRows((value) => reader.parse(value), log, cursor, TAIL_BYTES)?.rows ?? [];
-  const parts = rows.flatMap(({ row }) => reader.partsOf(row));
-  return endingOf(parts.slice(parts.findLastIndex(startsTurn) + 1)).outcome !== undefined;
 }

@@ -1,4 +1,6 @@
 /** What the readers share in making parts, and what all users of parts ask about them. */
+import type { Usage } from "../../../model/transcript";
+import { countOf } from "../fields";
 import type { ContentPart, Part, RowFile } from "./reader";
 
 const CONTENT_KINDS = new Set<Part["kind"]>(["prompt", "call", "result", "reply", "reasoning", "shell", "notice"]);
@@ -69,4 +71,11 @@ export function partsOfBlocks(blocks: ReplyBlock[], idAt: (position: number) => 
     const write = (text: string) => replace(blocks, block, { type: "text", text });
     return block.type === "text" ? [{ kind: "reply", id, text: block.text ?? "", write, remove }] : [];
   });
+}
+
+/** For an agent whose count of input tokens includes the cached ones. */
+export function usageWithCache(all: unknown, output: unknown, read: unknown, written?: unknown): Usage {
+  const cacheRead = countOf(read);
+  const cacheWrite = countOf(written);
+  return { input: Math.max(0, countOf(all) - cacheRead - cacheWrite), output: countOf(output), cacheRead, cacheWrite };
 }

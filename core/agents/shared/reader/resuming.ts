@@ -8,6 +8,8 @@ import type { Reader } from "./reader";
 export function restoredRows<Row>(reader: Reader<Row>, turn: StoredTurn): Row[] {
   return parseAll(reader, turn.rows).flatMap((row) => {
     const open = new OpenRow(reader, row);
+    // A fetched turn may hold rows that we would never store, such as one that changes the agent's permissions.
+    if (reader.stored(row) === undefined) open.drop();
     for (const file of open.parts.flatMap(filesOf))
       if ("attach" in file) file.attach(turn.attachment(file.name)?.toString("base64"));
     if (!turn.keepsCompaction) open.removeAll("compaction");
