@@ -22,7 +22,10 @@ function show(
     objects: `${showBytes(sizes.objectBytes)} in the whole repository: ${sizes.looseObjects} loose, ${count(sizes.packs, "pack")}, ${versions.objectFormat}`,
     caches: `${showBytes(sizes.cacheBytes)}, of which ${showBytes(sizes.indexBytes)} is the index`,
     hooks: worthShowing(agents)
-      .map(({ title, state }) => `${title}: ${state.replaceAll("_", " ")}`)
+      .map(
+        ({ title, state, problem }) =>
+          `${title}: ${state === "not_set_up" && problem ? "turned off" : state.replaceAll("_", " ")}`,
+      )
       .join(", "),
   };
   const rows = CHECKS.flatMap((check) => {

@@ -1,4 +1,4 @@
-import { ADAPTERS } from "../../core/agents/registry";
+import { ADAPTERS, requireAdapter } from "../../core/agents/registry";
 import { shellWords } from "../../core/base/shell-words";
 import { resumeJson } from "../../core/resume/json";
 import { mayRepeat } from "../../core/resume/reopen";
@@ -27,8 +27,9 @@ export default command({
       agent: flags.agent,
       dropReasoning: flags["drop-reasoning"],
     });
+    let agentArgs: readonly string[] = rest;
     for (;;) {
-      const json = resumeJson(ready, rest);
+      const json = resumeJson(ready, agentArgs);
       const { directory, argv, env = {}, notes, handover, draft } = json;
       for (const note of [...notes, showHandover(handover), draft && `Unsent prompt: ${draft}`])
         if (note && !ui.isJson) ui.remark(note);
@@ -40,12 +41,16 @@ export default command({
       const ended = await openAgent(workspace, json, mayRepeat(rest) && (await isTerminal(0)));
       if (typeof ended === "number") return ended;
       try {
-        ready = await prepareResume(await openConfigured(host), { session: ended.session, agent: ready.agent });
+        // The agent's own log would end with the answer to an earlier command.
+        const reopening = { session: ended.session, agent: ready.agent, afresh: true };
+        ready = { ...(await prepareResume(await openConfigured(host), reopening)), draft: undefined };
       } catch (error) {
         // The agent is gone, and has not shown what the undo did.
         ui.remark(ended.answer);
         throw error;
       }
+      const { argsInMode } = await requireAdapter(ready.agent).launcher();
+      if (ended.permissionMode && argsInMode) agentArgs = argsInMode(rest, ended.permissionMode);
       await showAcrossReopening(ui, host, ready, ended.answer);
     }
   },

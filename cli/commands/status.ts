@@ -21,7 +21,8 @@ function describeAgent({ state, problem, level }: AgentHealth): string {
   if (state === "recording") return level === "user" ? "recording, as in all your repositories" : "recording";
   if (state === "not_set_up" && problem) return `not recording: ${inert(problem)}`;
   if (state === "needs_approval") return `not recording yet. ${inert(problem ?? "")}`;
-  return `${state === "broken" ? `not recording: ${inert(problem ?? "")}` : "not set up"}; run \`mendcode init${level === "user" ? " --global" : ""}\``;
+  if (state === "not_set_up") return "not set up; run `mendcode init`, or `init --global`";
+  return `not recording: ${inert(problem ?? "")}; run \`mendcode init${level === "user" ? " --global" : ""}\``;
 }
 
 function describeLock({ holder, spooled }: LockJson): string {
@@ -39,7 +40,9 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
   const rows = [
     [
       "Worktree",
-      directory ? quotePath(directory) : "none yet; `mendcode init` or `mendcode run` starts recording here",
+      directory
+        ? quotePath(directory)
+        : "none yet, and no git repository; `mendcode init` or `mendcode run` starts recording here",
     ],
   ];
   if (json.private) rows.push(["History", `private, in ${quotePath(json.historyDir ?? "")}`]);

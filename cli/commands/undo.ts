@@ -1,3 +1,4 @@
+import { findAdapter } from "../../core/agents/registry";
 import { UserError } from "../../core/base/errors";
 import { reportJson } from "../../core/history/json";
 import type { Report } from "../../core/history/report";
@@ -65,8 +66,10 @@ export default command({
         ? []
         : ["The prompt was:", ...indent(inert(prompt))]),
     ]);
-    if (report.rememberedBy?.length)
-      ui.hint("The model still remembers it. The next prompt tells it, or `mendcode resume` makes it forget.");
+    const advice = report.rememberedBy?.some((name) => findAdapter(name))
+      ? ", or `mendcode resume` makes it forget"
+      : "";
+    if (report.rememberedBy?.length) ui.hint(`The model still remembers it. The next prompt tells it${advice}.`);
     if (dryRun || (report.wasUndone && !report.copy)) return;
     const redo = flags.ignored ? "redo --ignored" : "redo";
     ui.hint(`Run \`mendcode ${report.wasUndone ? `recover ${report.copy}` : redo}\` to bring it back.`);

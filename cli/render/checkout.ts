@@ -58,7 +58,10 @@ export function showRemoval({
 
 /** `name` is the session's, as it is to be shown. */
 export function showCleanedUp(cleaned: CleanedUp, name: string): string[] {
-  const { settled, error } = cleaned;
-  if (settled) return [...showRemoval(cleaned), `Settled ${name}. It keeps all its turns.`];
+  const { settled, error, keptWorktree } = cleaned;
+  const kept = keptWorktree
+    ? [`${quotePath(keptWorktree)} stays, since mendcode did not make it. See \`git worktree remove\`.`]
+    : [];
+  if (settled) return [...showRemoval(cleaned), ...kept, `Settled ${name}. It keeps all its turns.`];
   return [...showRemoval(cleaned), `${name} stays: ${inert(error?.message ?? "")}`, `  ${inert(error?.hint ?? "")}`];
 }

@@ -9,7 +9,6 @@ import type { Host, Workspace } from "../../core/store/workspace";
 import type { Ui } from "../terminal/ui";
 
 const POLL_MS = 100;
-const READING_MS = 3000;
 
 /** Returns the agent's exit status, or the request on which it was ended. */
 export async function openAgent(
@@ -47,11 +46,11 @@ export async function openAgent(
   return request && !isStopped ? request : status;
 }
 
-/** The agent's screen will hide what is printed here. If it cannot show the answer itself, the user gets time to read. */
+/** The agent's screen will hide what is printed here. If it cannot show the answer itself, the user reads it first. */
 export async function showAcrossReopening(ui: Ui, { env }: Host, ready: Resumption, answer: string): Promise<void> {
   const { agent, nativeId, directory, rebuilt } = ready;
   const launcher = await requireAdapter(agent).launcher();
   if (rebuilt && nativeId && launcher.noteOnReopening?.(nativeId, { directory, env }, answer)) return;
   ui.remark(answer);
-  await Bun.sleep(READING_MS);
+  prompt("Press Enter to go on.");
 }

@@ -1,9 +1,10 @@
 /** What a model is told along with a prompt, so that it knows how things stand. */
 
 import { quotePath } from "../../git/base/quote-path";
+import { touchesContent } from "../../git/snapshot/compare";
 import { nameUpToFive } from "../base/errors";
 import { preview } from "../base/text";
-import { changedPaths } from "../changes/diff";
+import { ownChanges } from "../changes/turn-changes";
 import type { Config } from "../config/schema";
 import { CHARACTERS_PER_TOKEN, type Digest, fitDigestWithin, quoted } from "../model/digest";
 import { liveTurns, type TurnRecord } from "../model/state";
@@ -20,7 +21,12 @@ export const MARKER_NOTE = `<mendcode-redaction>\n${MARKER_EXPLANATION}\n</mendc
 function takenBackNote({ repository, state }: Journal, turns: readonly TurnRecord[]): string {
   const keptFiles = new Set(state.redo.flatMap((group) => (group.keepFiles ? group.turns : [])));
   const lines = turns.slice(-LISTED_TURNS).map((turn) => {
-    const paths = nameUpToFive(changedPaths(repository.objects, turn).map((path) => preview(quotePath(path), 80)));
+    const own = new Set(
+      ownChanges(repository.objects, turn)
+        .changes.filter(touchesContent)
+        .map(({ path }) => path),
+    );
+    const paths = nameUpToFive([...own].map((path) => preview(quotePath(path), 80)));
     const what = turn.undone
       ? "was taken back"
       : `stays, but its changes from tool call ${turn.part} on were taken back`;

@@ -5,6 +5,7 @@ import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { asUserError } from "../base/errors";
 import { memoryOf } from "../context/memory";
 import { nameSession } from "../model/session-name";
+import { hasLeftRunning, liveTurns } from "../model/state";
 import { askToReopen } from "../resume/reopen";
 import { rebuildConversation } from "../resume/resume";
 import { nameTurns } from "../store/find-turn";
@@ -82,9 +83,14 @@ export async function answerCommand(
     return { answer: `${output}\nThe conversation is being rewound too, so the model forgets ${named}.`, rewindBefore };
   }
   const forgets = `the model ${undone.length > 0 ? "forgets" : "has"} ${named}`;
-  const reopening = `${output}\n${adapter.title} is opened again, so ${forgets}.`;
-  if (launcher.noteOnReopening && askToReopen(workspace, { session: journal.id, answer: reopening }))
-    return { answer: reopening };
+  if (launcher.noteOnReopening) {
+    const ending = [...liveTurns(journal), ...undone].some(hasLeftRunning)
+      ? "\nThat ends any command still running in its background."
+      : "";
+    const answer = `${output}\n${adapter.title} is opened again, so ${forgets}.${ending}`;
+    if (askToReopen(workspace, { session: journal.id, answer, permissionMode: signal.permissionMode }))
+      return { answer };
+  }
   const canReload = launcher.reloadsItself || launcher.reloadLine !== undefined;
   const rebuilt = canReload
     ? await rebuildConversation(workspace, journal, adapter, launcher).catch(unlessBusy)

@@ -9,7 +9,7 @@ import type { RunningTurns } from "../record/running-turns";
 import { familyOf } from "../store/family";
 import type { Journal } from "../store/journal";
 import { currentSessionId } from "../store/local";
-import { requireSession, workspaceOf } from "../store/sessions";
+import { locationElsewhere, requireSession, workspaceOf } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 import { requireFinished } from "./require-finished";
 import { settleSession } from "./settle";
@@ -18,6 +18,8 @@ import { settleSession } from "./settle";
 export interface CleanedUp extends Partial<RemovedWorktree> {
   session: string;
   settled: boolean;
+  /** Its worktree, if mendcode did not make that and so leaves it. */
+  keptWorktree?: string;
   /** Why it stays. */
   error?: Pick<UserError, "code" | "message" | "hint">;
 }
@@ -46,6 +48,9 @@ export async function cleanUpFork(
     if (forkWorktreeOf(here.repository, session)) {
       writeSession(await workspaceOf(here, session), session, requireDoneWith);
       Object.assign(result, await removeForkWorktree(here, session, discarding));
+    } else {
+      const location = locationElsewhere(here.repository, session);
+      if (location && location.gitDir !== location.commonDir) result.keptWorktree = location.root;
     }
     settleSession(here, session, reason);
     return { ...result, settled: true };

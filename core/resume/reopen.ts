@@ -12,7 +12,13 @@ import { callingAgent } from "../base/processes";
 import { REOPENER_VARIABLE } from "../base/variables";
 import type { Workspace } from "../store/workspace";
 
-const Request = is.object({ session: is.string(), answer: is.string(), agentPid: is.number(), hookPid: is.number() });
+const Request = is.object({
+  session: is.string(),
+  answer: is.string(),
+  permissionMode: is.optional(is.string()),
+  agentPid: is.number(),
+  hookPid: is.number(),
+});
 export type ReopenRequest = is.Infer<typeof Request>;
 
 function requestFile({ cacheDir }: Repository, reopener: number): string {
@@ -22,7 +28,7 @@ function requestFile({ cacheDir }: Repository, reopener: number): string {
 /** For a hook. False unless its agent is the very one that `resume` started: any that it starts has the variable too. */
 export function askToReopen(
   { repository, host }: Workspace,
-  request: Pick<ReopenRequest, "session" | "answer">,
+  request: Pick<ReopenRequest, "session" | "answer" | "permissionMode">,
 ): boolean {
   const reopener = Number(host.env[REOPENER_VARIABLE]);
   const agent = reopener ? callingAgent() : undefined;

@@ -1,4 +1,4 @@
-import { defaultAdapter, findAdapter, requireAdapter } from "../agents/registry";
+import { AGENTS, defaultAdapter, findAdapter, requireAdapter } from "../agents/registry";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "../agents/shared/adapter";
 import type { Handover } from "../context/briefing";
 import { handoverOf } from "../context/briefing";
@@ -149,10 +149,13 @@ export function makeCurrent(workspace: Workspace, id: string): string[] {
   ];
 }
 
-/** Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns. */
+/**
+ * Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns.
+ * With `afresh`, the conversation is written anew even if the agent's own would do.
+ */
 export async function prepareResume(
   here: Workspace,
-  options: { session?: string; agent?: string; dropReasoning?: boolean },
+  options: { session?: string; agent?: string; dropReasoning?: boolean; afresh?: boolean },
 ): Promise<Resumption> {
   const id = findSessionId(here.repository, options.session);
   const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
@@ -171,9 +174,14 @@ export async function prepareResume(
     .map(({ agent }) => findAdapter(agent))
     .find(Boolean);
   const adapter = named ?? latest ?? (await defaultAdapter(workspace));
+  const onlyRecorded = AGENTS.find(
+    ({ name }) => name === journal.turn(journal.state.nextNumber - 1)?.agent && !findAdapter(name),
+  );
+  if (onlyRecorded && !named)
+    notes.push(`mendcode cannot open ${onlyRecorded.title}, so the session goes on in ${adapter.title}.`);
   notes.push(...(await ensureInstalled(workspace, adapter)));
   const launcher = await adapter.launcher();
-  const usable = await usableConversation(workspace, journal, adapter, launcher);
+  const usable = options.afresh ? undefined : await usableConversation(workspace, journal, adapter, launcher);
   const binding = usable ?? (await rebuildConversation(workspace, journal, adapter, launcher));
   locked(workspace, (writer) => {
     const state = worktreeState.read(repository, repository.worktreeKey);

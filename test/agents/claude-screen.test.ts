@@ -183,9 +183,23 @@ screenTest("under `mendcode resume`, /undo needs no second step", async () => {
     () => /Apples are in.*Undid turn 2/s.test(screen.text()) && !screen.text().includes("❯ Plant beans"),
     screen.text,
   );
+  await screen.type("/redo");
+  await until(() => /Plant beans.*Redid turn 2/s.test(screen.text()) && !screen.text().includes("Undid"), screen.text);
+  await screen.type("/undo");
+  await until(() => !screen.text().includes("❯ Plant beans") && screen.text().includes("Undid turn 2"), screen.text);
+  await screen.type("/mend diff 1");
+  await screen.shows("+1");
   await screen.type("Plant cherries");
   await recorded(2);
   expect([repo.exists("two.txt"), repo.json("status").session]).toEqual([false, session]);
   expect(seen()).toMatch(/Plant apples.*Plant cherries/s);
-  expect(seen()).not.toMatch(/beans|mendcode-undo/);
+  expect(seen()).not.toMatch(/beans|mendcode-undo|mend diff/);
+
+  screen.press("BTab");
+  await screen.shows("plan mode on");
+  await screen.enter("/undo 1");
+  await screen.shows("Press Enter to go on");
+  expect(screen.text()).toMatch(/Undid turns 1.*one\.txt/s);
+  screen.press("Enter");
+  await until(() => screen.text().includes("plan mode on") && !screen.text().includes("Press Enter"), screen.text);
 });

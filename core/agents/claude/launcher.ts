@@ -9,6 +9,7 @@ import { rebuildRows } from "./rebuild";
 
 /** Turns every other built-in tool off. The tools of MCP servers stay available, so our hook denies those. */
 const READ_ONLY_TOOLS = "--tools=Read,Glob,Grep,WebFetch,WebSearch";
+const MODE_FLAG = "--permission-mode";
 /** A stored row may come from anyone's clone, and its id becomes part of a path. */
 const NATIVE_ID = /^[\w-]{1,64}$/;
 
@@ -55,6 +56,13 @@ export const launcher: AgentLauncher = {
     const row = { ...notice, uuid: crypto.randomUUID(), parentUuid, sessionId, cwd, timestamp: new Date().toJSON() };
     appendFileSync(log, `${JSON.stringify(row)}\n`);
     return true;
+  },
+
+  argsInMode(args, mode) {
+    const isOldMode = (word: string, at: number) => word.startsWith(MODE_FLAG) || args[at - 1] === MODE_FLAG;
+    // This flag would win over the mode. The other only lets the user choose it again.
+    const offered = (word: string) => word.replace(/^--(?=dangerously-skip-permissions$)/, "--allow-");
+    return [...args.filter((word, at) => !isOldMode(word, at)).map(offered), `${MODE_FLAG}=${mode}`];
   },
 
   headless: async () => (await import("./headless")).headless,

@@ -68,6 +68,8 @@ export type Signal = {
    * the last stop.
    */
   conversation?: Conversation;
+  /** How much the agent may do unasked just now, in its own words. A reopening keeps that. */
+  permissionMode?: string;
   /** The agent's process, where that is not the one that runs the hook. */
   pid?: number;
 } /** One that `isOnItsWay` can no longer be kept from the model, and so is never one of our commands. */ & (
@@ -230,6 +232,8 @@ export interface AgentLauncher {
    * one process that leaves the terminal in order on SIGTERM, so `resume` can end it and open it again after an undo.
    */
   noteOnReopening?(nativeId: string, place: Place, notice: string): boolean;
+  /** The user's arguments for the agent, changed so that it opens in this `permissionMode`. */
+  argsInMode?(args: readonly string[], mode: string): string[];
   /** The running agent loads a rebuilt conversation by itself, given `reload` in an answer. */
   reloadsItself?: boolean;
   /** Has the running agent drop this prompt and all after it, and then send `rewound`. False if that cannot be done. */

@@ -12,6 +12,7 @@ const payloadSchema = () =>
     ...commandHookFields(),
     prompt_id: text(),
     agent_id: text(),
+    permission_mode: text(),
     tool_use_id: text(),
     /** The model's id for the call, where `tool_use_id` is another. */
     tool_call_id: text(),
@@ -85,7 +86,7 @@ export function signalOf(payload: Payload, origin: Origin, dialect: Dialect): Si
   switch (payload.hook_event_name) {
     case "UserPromptSubmit":
       if (typeof prompt !== "string") throw new Error("the payload has no valid prompt");
-      return { ...origin, ...dialect.promptOf(prompt) };
+      return { ...origin, ...dialect.promptOf(prompt), permissionMode: payload.permission_mode ?? undefined };
     case "PreToolUse":
     case "PostToolUse":
     case "PostToolUseFailure":

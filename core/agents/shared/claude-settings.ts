@@ -36,6 +36,7 @@ export const COMMANDS = [
   { name: "undo", description: "Take back the last turn and its file changes (mendcode)", hint: "[TURN]" },
   { name: "redo", description: "Bring back what was undone (mendcode)", hint: "[--all]" },
   { name: "timeline", description: "List this session's turns (mendcode)", hint: "" },
+  { name: "mend", description: "Show a diff, label a turn or fork (mendcode)", hint: "diff | label WORD | fork" },
 ];
 
 export interface Settings {

@@ -11,6 +11,6 @@ export const OUR_COMMAND = new RegExp(
 
 /** The words of a prompt that is one of our commands: `/undo 2` and `mend undo 2` both give `["undo", "2"]`. */
 export function ourCommand(text: string): string[] | undefined {
-  const found = OUR_COMMAND.exec(text.trim());
+  const found = OUR_COMMAND.exec(text.trim().replace(/^\/(?=mend )/, ""));
   return (found?.[1] ?? found?.[2])?.split(/ +/);
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { launcher } from "../../../core/agents/claude/launcher";
 import { ourCommand } from "../../../core/agents/shared/our-command";
 import { mayRepeat } from "../../../core/resume/reopen";
 import { HookSession } from "../../support/agents/hooks";
@@ -14,6 +15,7 @@ test.each([
   ["mend diff output of the parser", undefined],
   ["mend fork --setup rm", undefined],
   ["/diff", undefined],
+  ["/mend diff 2", ["diff", "2"]],
 ])("the prompt %j is the command %j", (prompt, words) => {
   expect(ourCommand(prompt)).toEqual(words);
 });
@@ -80,4 +82,28 @@ test("an answer is no longer than a screen can take, and advises only on what wa
   expect(typed("mend fork 9")).not.toContain("To open a fork");
   expect(typed("mend label good")).not.toContain("remembers");
   expect(typed("/undo", new HookSession(repo))).toMatch(/Undid turn 1.*has no turn yet, so that was session "long"/s);
+});
+
+test.each([
+  [["--verbose"], ["--verbose"]],
+  [
+    ["--permission-mode", "acceptEdits", "--model", "opus"],
+    ["--model", "opus"],
+  ],
+  [["--permission-mode=acceptEdits"], []],
+  [["--dangerously-skip-permissions"], ["--allow-dangerously-skip-permissions"]],
+])("started with %j, Claude Code is opened again in the mode that it was in", (args, kept) => {
+  expect(launcher.argsInMode(args, "plan")).toEqual([...kept, "--permission-mode=plan"]);
+});
+
+test("the model is not told that a hand edit was put back", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const agent = new HookSession(repo);
+  agent.prompt("Write");
+  agent.write({ "theirs.txt": "new\n" });
+  repo.write({ "mine.txt": "new\n" });
+  agent.stop();
+  repo.json("undo");
+  agent.prompt("Go on");
+  expect(agent.answer.hookSpecificOutput.additionalContext).toContain("Files put back: theirs.txt\n");
 });
