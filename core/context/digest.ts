@@ -1,6 +1,7 @@
 import { quotePath } from "../../git/base/quote-path";
 import { clip } from "../base/text";
 import { changedPaths } from "../changes/diff";
+import { ownChanges } from "../changes/turn-changes";
 import type { Config } from "../config/schema";
 import { CHARACTERS_PER_TOKEN, type Digest, renderDigests } from "../model/digest";
 import { type TurnRecord, titleOf } from "../model/state";
@@ -17,7 +18,7 @@ const PATHS_PER_TURN = 40;
 
 /** What was asked, edited, run and answered: in that order, since a turn that is too long loses its middle. */
 function describeTurn({ repository }: Journal, turn: TurnRecord): string {
-  const { items, prompt, paths: doubted } = readTranscript(repository.objects, turn);
+  const { items, prompt } = readTranscript(repository.objects, turn);
   const commands = items.flatMap((item) => {
     const command = commandOf(item);
     const output = item.kind === "tool" ? Bun.stripANSI(item.text).trimEnd().slice(-OUTPUT_LENGTH).toWellFormed() : "";
@@ -28,8 +29,9 @@ function describeTurn({ repository }: Journal, turn: TurnRecord): string {
   const asked = items
     .filter(({ kind, source }) => kind === "user_message" && source !== "shell")
     .map(({ text }) => text);
-  const foreign = new Set(doubted.filter(({ owner }) => owner !== "unknown").map(({ path }) => path));
-  const paths = changedPaths(repository.objects, turn).filter((path) => !foreign.has(path));
+  const { changes, unknown } = ownChanges(repository.objects, turn);
+  const mayBeOwn = new Set([...changes.map(({ path }) => path), ...unknown]);
+  const paths = changedPaths(repository.objects, turn).filter((path) => mayBeOwn.has(path));
   const morePaths = paths.length > PATHS_PER_TURN ? ` and ${paths.length - PATHS_PER_TURN} more` : "";
   // A review's prompt is all that tells the model what was dropped, and why.
   const askedLength = turn.kind === "revert" ? Number.POSITIVE_INFINITY : MESSAGE_LENGTH;

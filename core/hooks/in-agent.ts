@@ -93,7 +93,7 @@ export async function answerCommand(
   }
   const canReload = launcher.reloadsItself || launcher.reloadLine !== undefined;
   const rebuilt = canReload
-    ? await rebuildConversation(workspace, journal, adapter, launcher).catch(unlessBusy)
+    ? await rebuildConversation(workspace, journal, adapter, launcher, signal.cwd).catch(unlessBusy)
     : undefined;
   if (launcher.reloadsItself && rebuilt?.nativeId) {
     const answer = `${output}\nThe conversation is being reloaded, so ${forgets}.`;
@@ -106,6 +106,7 @@ export async function answerCommand(
     undone.length > 0
       ? `The model still remembers ${named}. To make it forget`
       : `The model no longer has ${named}. To bring that back whole`;
-  const how = line ? `type:\n  ${line}` : "quit and run: mendcode resume";
+  const isLatest = (journal.turn(journal.state.last)?.agent ?? name) === name;
+  const how = line ? `type:\n  ${line}` : `quit and run: mendcode resume${isLatest ? "" : ` --agent ${name}`}`;
   return { answer: `${output}\n${state}, ${how}\nIf you just carry on, it is told with your next prompt.` };
 }

@@ -77,6 +77,7 @@ export async function rebuildConversation(
   journal: Journal,
   adapter: AgentAdapter,
   launcher: AgentLauncher,
+  workingIn?: string,
 ): Promise<Binding | undefined> {
   const { repository, host } = workspace;
   const { state } = journal;
@@ -101,7 +102,7 @@ export async function rebuildConversation(
   const { nativeId, log } = await launcher.rebuild(
     carried.map(({ stored }) => stored),
     { directory: repository.root, env: host.env },
-    { latestLog: latestConversation(journal, adapter)?.binding.log, readOnly: state.readOnly },
+    { latestLog: latestConversation(journal, adapter)?.binding.log, readOnly: state.readOnly, workingIn },
   );
   const known = new Set(carried.map(({ turn }) => turn));
   const missed = live.filter((turn) => !known.has(turn)).map(({ number }) => number);

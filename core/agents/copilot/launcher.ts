@@ -35,7 +35,7 @@ function withImpliedRows(row: Row): Row[] {
 export const launcher: AgentLauncher = {
   namesNewConversations: true,
 
-  rebuild(turns, { directory: cwd, env }) {
+  rebuild(turns, { directory, env }, { workingIn: cwd = directory }) {
     const nativeId = crypto.randomUUID();
     const log = logOf(nativeId, env);
     const now = new Date().toISOString();

@@ -32,9 +32,11 @@ function subAgentOf(call: string, { input, metadata, output }: ToolState, status
   };
 }
 
-function statusOf({ status, metadata }: ToolState): ResultPart["status"] {
+function statusOf({ status, metadata, output }: ToolState): ResultPart["status"] {
   const { exit, interrupted } = metadata ?? {};
-  if (interrupted === true || status === "pending" || status === "running") return "interrupted";
+  const wasAborted =
+    interrupted === true || (typeof exit !== "number" && /^User aborted the command$/m.test(output ?? ""));
+  if (wasAborted || status === "pending" || status === "running") return "interrupted";
   return status === "error" || (typeof exit === "number" && exit !== 0) ? "failed" : "completed";
 }
 

@@ -207,6 +207,8 @@ export interface Place {
 export interface RebuiltSession {
   /** The log of the agent's latest conversation in the session. It may be gone. */
   latestLog?: string;
+  /** The folder in which a running agent works, if that agent is to load the conversation. */
+  workingIn?: string;
   readOnly?: boolean;
 }
 

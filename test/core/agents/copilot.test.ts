@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { copilot } from "../../../core/agents/copilot/adapter";
 import { backgroundWork, runIn, waitIn } from "../../../core/agents/copilot/calls";
+import { launcher } from "../../../core/agents/copilot/launcher";
 import { readRows } from "../../../core/agents/shared/reader/conversation";
 import { jsonLines, START } from "../../support/agents/logs";
 import { row, sampleLog, turnRows } from "../../support/agents/samples/copilot";
@@ -148,4 +149,10 @@ test.each([
   repo.json("init", "--agent", "copilot");
   expect(repo.json("status").agents.find(({ agent }) => agent === "copilot").state).toBe(state);
   expect(repo.read(file)).toBe(text);
+});
+
+test("a conversation that a running Copilot CLI is to load stays in its subfolder", () => {
+  using repo = sandbox();
+  const { log } = launcher.rebuild([], { directory: repo.root, env: repo.env }, { workingIn: `${repo.root}/sub` });
+  expect(JSON.parse(repo.read(log)).data.context.cwd).toBe(`${repo.root}/sub`);
 });

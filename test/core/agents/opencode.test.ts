@@ -160,3 +160,12 @@ test.each([
   imported(repo, [{ info: { ...info, version }, messages }], ...flags);
   expect(repo.json("show").agent).toBe(agent);
 });
+
+test.each([
+  [null, "interrupted"],
+  [0, "completed"],
+])("a command whose output speaks of an abort, with the exit status %p, is %s", (exit, status) => {
+  const state = { status: "completed", output: "<shell_metadata>\nUser aborted the command\n", metadata: { exit } };
+  const messages = [message(1, { role: "assistant" }, { type: "tool", tool: "bash", state })];
+  expect(parseSignal({ ...common, event: "idle", messages }).conversation.items).toMatchObject([{ status }]);
+});

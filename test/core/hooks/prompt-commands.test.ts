@@ -96,7 +96,7 @@ test.each([
   expect(launcher.argsInMode(args, "plan")).toEqual([...kept, "--permission-mode=plan"]);
 });
 
-test("the model is not told that a hand edit was put back", () => {
+test("the model is not told that a hand edit was put back, or was the turn's", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const agent = new HookSession(repo);
   agent.prompt("Write");
@@ -105,5 +105,12 @@ test("the model is not told that a hand edit was put back", () => {
   agent.stop();
   repo.json("undo");
   agent.prompt("Go on");
+  agent.write({ "more.txt": "new\n" });
+  repo.write({ "mine.txt": "changed\n" });
+  agent.stop();
   expect(agent.answer.hookSpecificOutput.additionalContext).toContain("Files put back: theirs.txt\n");
+  repo.json("handoff", "Carry on");
+  const next = new HookSession(repo);
+  next.prompt("Carry on");
+  expect(next.answer.hookSpecificOutput.additionalContext).toContain("Edited: more.txt\n");
 });
