@@ -133,6 +133,8 @@ export class AcpConversation {
     clearTimeout(this.deadline);
     this.prompted = sessionId;
     const ending = endingOf(await agent.request(methods.agent.session.prompt, { sessionId, prompt }));
+    // The SDK may settle a request before it has handed over the updates that came just ahead of the answer.
+    await Bun.sleep(0);
     // An agent may drop a prompt that failed, or that was cancelled before it had begun on it.
     if (ending.outcome === "completed" || (ending.outcome === "cancelled" && updates.hasAnswered))
       await memory.remember(sessionId);
