@@ -6,7 +6,7 @@ function choose(): Platform {
   if (process.platform === "linux") return linux;
   if (process.platform === "darwin") return macos;
   // Windows has no implementation. Without file locks, every command that would write is refused.
-  return { ...macos, bindFileLock: () => undefined, alwaysFoldsNames: false };
+  return { ...macos, bindFileLock: () => undefined };
 }
 
 export const platform: Platform = choose();

@@ -8,8 +8,6 @@ export interface Platform {
   bindFileLock(): TryLock | undefined;
   /** Undefined where there is nothing faster than `lstat`. */
   bindFastStat(): FastStat | undefined;
-  /** True if `Readme` and `README` must be taken for one file, whatever `core.ignoreCase` says. */
-  alwaysFoldsNames: boolean;
 
   /** Returns once the file would survive a power cut. */
   sync(fd: number): void;

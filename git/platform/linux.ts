@@ -32,7 +32,6 @@ export const linux: Platform = {
   ...posix,
   bindFileLock: () => bindFlock(LIBC),
   bindFastStat: () => bindLinuxStat(LIBC),
-  alwaysFoldsNames: false,
   sync: fsyncSync,
   syncAll,
   startSync: (fd) => void writeOut(fd, START_WRITING),

@@ -51,7 +51,6 @@ export const macos: Platform = {
   ...posix,
   bindFileLock: () => bindFlock(["libSystem.B.dylib"]),
   bindFastStat: () => undefined,
-  alwaysFoldsNames: true,
   sync: fsyncSync,
   syncAll(fds) {
     for (const fd of fds) fsyncSync(fd);

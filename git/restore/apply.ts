@@ -12,15 +12,15 @@ import {
   writeFileSync,
 } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../base/disk";
-import { errno } from "../base/errors";
+import { errno, GitError } from "../base/errors";
 import { onDisk, parentPath } from "../base/paths";
 import { collectIfLarge } from "../objects/memory";
 import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
-import { type Change, reversed } from "../snapshot/compare";
+import type { Change } from "../snapshot/compare";
 import { sameEntry } from "../snapshot/view";
 import { requireSafeWrites, unsafeWrite } from "./safe-paths";
-import { type ContentStep, stepsOf, temporariesOf, temporaryFor } from "./steps";
+import { type ContentStep, reversedStep, type Step, stepsOf, temporariesOf, temporaryFor } from "./steps";
 import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
 
 /** Sets the permissions in the same call. A crash before a separate chmod would look like a change by the user. */
@@ -45,8 +45,8 @@ export class WorktreeWriter {
   apply(writes: readonly Change[]): void {
     requireSafeWrites(writes);
     const { preparing, batches, closing } = stepsOf(writes);
-    const take = (step: Change) => {
-      if (!this.isReady(step)) throw changedMeanwhile(step.path);
+    const take = (step: Step) => {
+      if (!this.isReady(step)) throw this.whyNotReady(step);
       this.perform(step);
     };
     preparing.forEach(take);
@@ -62,26 +62,42 @@ export class WorktreeWriter {
       if (this.reader.stat(temporary)) removeIfPresent(onDisk(this.root, temporary));
     }
     const { preparing, batches, closing } = stepsOf(writes);
-    for (const step of [...preparing, ...batches.flat(), ...closing].reverse().map(reversed)) {
+    for (const step of [...preparing, ...batches.flat(), ...closing].reverse().map(reversedStep)) {
       try {
-        if (this.isReady(step)) this.perform(step);
+        // An earlier release removed such a folder and made the other, and may have stopped in between.
+        const isRemade = step.renamedFrom !== undefined && !this.reader.stat(step.renamedFrom);
+        const possible = isRemade ? { ...step, renamedFrom: undefined } : step;
+        if (this.isReady(possible)) this.perform(possible);
       } catch (error) {
         if (errno(error) !== "ENOTEMPTY") throw error;
       }
     }
   }
 
-  private isReady({ path, from, to }: Change): boolean {
+  private whyNotReady({ path, from }: Change): GitError {
+    const twin = from ? undefined : this.reader.twinOf(path);
+    if (twin === undefined) return changedMeanwhile(path);
+    return new GitError(
+      "conflict",
+      `${path} and ${twin} cannot both exist, since this disk takes their names for one.`,
+      "Rename one of them, or work on a disk that keeps them apart.",
+    );
+  }
+
+  private isReady({ path, from, to, renamedFrom }: Step): boolean {
+    if (renamedFrom) return this.reader.stat(renamedFrom)?.isDirectory() === true && !this.reader.stat(path);
     if (!from) return this.reader.isReachable(path) && !lstatIfPresent(onDisk(this.root, path));
     const found = this.reader.entry(path);
     if (found?.type === "folder" && from.type === "folder" && !to) return true;
     return found?.type !== "unsaveable" && sameEntry(found, from);
   }
 
-  private perform({ path, from, to }: Change): void {
+  private perform({ path, from, to, renamedFrom }: Step): void {
     const target = onDisk(this.root, path);
-    this.reader.forget(path);
-    if (!to) (from?.type === "folder" ? rmdirSync : unlinkSync)(target);
+    if (renamedFrom) {
+      renameSync(onDisk(this.root, renamedFrom), target);
+      this.reader.noteWrite(renamedFrom, false);
+    } else if (!to) (from?.type === "folder" ? rmdirSync : unlinkSync)(target);
     else if (to.type === "folder") {
       if (!from) {
         makeFolder(target, to.mode);
@@ -89,6 +105,7 @@ export class WorktreeWriter {
       }
       if (from || ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) !== to.mode) chmodSync(target, to.mode);
     } else this.writeBatch([{ path, from, to }]);
+    this.reader.noteWrite(path, to !== undefined);
   }
 
   /** All of the batch is on the disk under temporary names before any of it takes a file's place. */
@@ -102,9 +119,9 @@ export class WorktreeWriter {
       for (const fd of fds) closeSync(fd);
     }
     for (const [place, step] of batch.entries()) {
-      if (!this.isReady(step)) throw changedMeanwhile(step.path);
-      this.reader.forget(step.path);
+      if (!this.isReady(step)) throw this.whyNotReady(step);
       renameSync(temporaries[place] ?? "", onDisk(this.root, step.path));
+      this.reader.noteWrite(step.path, true);
     }
   }
 

@@ -7,6 +7,8 @@ import { type Change, isContent, type Skipped, touchesContent } from "../snapsho
 import type { SnapshotPolicy } from "../snapshot/policy";
 import { takeSnapshot } from "../snapshot/scan";
 import { type SnapshotEntry, SnapshotView, sameEntry } from "../snapshot/view";
+import { Respelling } from "./respelling";
+import { leavesWorktree, unsafePath } from "./safe-paths";
 import { type Unsaveable, WorktreeReader } from "./worktree-reader";
 
 /** What to do with a path that is not as a change expects it. */
@@ -41,6 +43,7 @@ function matches(current: PathContent, entry: SnapshotEntry | undefined): boolea
 /** Plays changes, in order, on a model of the worktree. It reads only the paths that they name, and writes none. */
 class Planner {
   private readonly reader: WorktreeReader;
+  private readonly respelling: Respelling;
   private readonly found = new Map<string, PathContent>();
   private readonly wanted = new Map<string, SnapshotEntry | undefined>();
   private readonly conflicts = new Set<string>();
@@ -58,11 +61,16 @@ class Planner {
     private readonly lock: RepositoryLock,
     private readonly policy: SnapshotPolicy,
     private readonly onConflict: OnConflict,
+    changes: readonly Change[],
   ) {
     this.reader = new WorktreeReader(repository);
+    this.respelling = new Respelling(this.reader, changes);
+    for (const change of changes) this.play(change);
   }
 
-  play(change: Change): void {
+  private play(recorded: Change): void {
+    if (leavesWorktree(recorded.path)) throw unsafePath(recorded.path);
+    const change = { ...recorded, path: this.respelling.reachedBy(recorded.path) };
     const { path, from, to } = change;
     if (change.isProtected) this.protectedPaths.add(path);
     const current = this.plannedAt(path);
@@ -73,19 +81,23 @@ class Planner {
         ? current?.type === "folder" && current.mode === from.mode
         : matches(current, from);
       if (isAsExpected) this.wanted.set(path, to);
-    } else if (matches(current, to)) this.needless.push(change);
+    } else if (matches(current, to)) this.needless.push(recorded);
     else if (matches(current, from)) this.wanted.set(path, to);
     else if (this.hasLinesOf(change, current)) {
-      this.needless.push(change);
+      this.needless.push(recorded);
       this.mergedAlready.push(path);
     } else this.resolveConflict(change, current);
   }
 
   finish(): Plan {
     for (const [path, entry] of [...this.wanted]) if (entry && !matches(this.onDiskAt(path), entry)) this.makeWay(path);
+    const renamed = this.respeltFolders();
+    for (const [path, entry] of [...this.wanted])
+      if (isContent(entry) && !this.onDiskAt(path)) this.clearTwin(path, entry);
     // Deepest first, so that a folder is judged after those inside it.
     for (const path of [...this.wanted.keys()].sort().reverse()) {
-      if (this.onDiskAt(path)?.type === "folder" && this.plannedAt(path)?.type !== "folder") this.clearFolder(path);
+      const goes = this.onDiskAt(path)?.type === "folder" && this.plannedAt(path)?.type !== "folder";
+      if (goes && !renamed.has(path)) this.clearFolder(path);
     }
     const writes = [...this.wanted].flatMap(([path, to]): Change[] => {
       const from = this.onDiskAt(path);
@@ -105,6 +117,20 @@ class Planner {
       mergedAlready: this.mergedAlready,
       skipped: Array.from(this.skipped, ([path, reason]) => ({ path, reason })),
     };
+  }
+
+  /** The folders that a new one needs the place of, on a disk that folds names. They are renamed, with all they hold. */
+  private respeltFolders(): Set<string> {
+    const made = [...this.wanted].filter(([path, entry]) => entry?.type === "folder" && !this.onDiskAt(path));
+    return new Set(made.map(([path]) => this.respelling.asItIs(path)));
+  }
+
+  /** A file that stays in a respelt folder comes along with it, and may take the place of one that is to be written. */
+  private clearTwin(path: string, entry: SnapshotEntry): void {
+    const twin = this.respelling.asItIs(path);
+    const staying = twin === path ? undefined : this.plannedAt(twin);
+    if (!staying) return;
+    if (matches(staying, entry) || !this.resolveConflict({ path: twin }, staying)) this.wanted.delete(path);
   }
 
   /** Read-only folders that hold a write. Listing one, unchanged, makes the writer give it write access meanwhile. */
@@ -226,7 +252,5 @@ export function planRestore(
   changes: Iterable<Change>,
   onConflict: OnConflict,
 ): Plan {
-  const planner = new Planner(repository, lock, policy, onConflict);
-  for (const change of changes) planner.play(change);
-  return planner.finish();
+  return new Planner(repository, lock, policy, onConflict, [...changes]).finish();
 }

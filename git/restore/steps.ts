@@ -1,6 +1,7 @@
 /** The order in which a restore's writes are made, and the temporary names that they use. */
-import { childPath, parentPath } from "../base/paths";
-import { type Change, isContent } from "../snapshot/compare";
+import { foldedName } from "../base/name-folding";
+import { baseName, childPath, parentPath } from "../base/paths";
+import { type Change, isContent, reversed } from "../snapshot/compare";
 import { type SnapshotEntry, sameEntry } from "../snapshot/view";
 
 const TEMPORARY = ".mendcode-restore.tmp";
@@ -14,10 +15,15 @@ export interface ContentStep extends Change {
   to: SnapshotEntry;
 }
 
+export interface Step extends Change {
+  /** The folder is not made, but renamed from this other spelling. */
+  renamedFrom?: string;
+}
+
 /** Steps that are each one atomic call, in an order that works backwards too. */
 export interface Steps {
-  /** Make folders writable, remove (deepest first), and create folders. */
-  preparing: Change[];
+  /** Make folders writable, remove (deepest first), and create or rename folders. */
+  preparing: Step[];
   /** Files and links, in the batches in which they are synced. */
   batches: ContentStep[][];
   /** Set folders' permissions. */
@@ -33,22 +39,51 @@ function inBatches(steps: readonly ContentStep[]): ContentStep[][] {
   return Array.from({ length: Math.ceil(steps.length / size) }, (_, at) => steps.slice(at * size, (at + 1) * size));
 }
 
+/**
+ * For each folder that is made, the removed one whose name differs only in spelling. A disk may take the two for one,
+ * and the old one may hold files that are not ours to remove.
+ */
+function respeltFolders(writes: readonly Change[]): Map<string, Change> {
+  const keyOf = (folder: string, path: string) => `${folder}/${foldedName(baseName(path))}`;
+  const gone = writes.filter(({ from, to }) => from?.type === "folder" && !to);
+  const removed = new Map(gone.map((write) => [keyOf(parentPath(write.path), write.path), write]));
+  const respelt = new Map<string, Change>();
+  for (const { path, from, to } of removed.size > 0 ? writes : []) {
+    const key = keyOf(respelt.get(parentPath(path))?.path ?? parentPath(path), path);
+    const twin = !from && to?.type === "folder" ? removed.get(key) : undefined;
+    if (!twin) continue;
+    respelt.set(path, twin);
+    removed.delete(key);
+  }
+  return respelt;
+}
+
+export function reversedStep(step: Step): Step {
+  return step.renamedFrom === undefined ? reversed(step) : { ...step, path: step.renamedFrom, renamedFrom: step.path };
+}
+
 /** `writes` are sorted. */
 export function stepsOf(writes: readonly Change[]): Steps {
   const opening: Change[] = [];
   const removing: Change[] = [];
-  const creating: Change[] = [];
+  const creating: Step[] = [];
   const writing: ContentStep[] = [];
   const closing: Change[] = [];
+  const respelt = respeltFolders(writes);
+  const renamed = new Set(respelt.values().map(({ path }) => path));
   for (const { path, from, to } of writes) {
     const old = from?.type === "folder" ? withOwnerAccess(from) : from;
     const stays = from && to && isContent(from) === isContent(to);
     if (from?.type === "folder") opening.push({ path, from, to: old });
-    if (from && !stays) removing.push({ path, from: old });
+    if (from && !stays && !renamed.has(path)) removing.push({ path, from: old });
     if (to && isContent(to)) writing.push({ path, from: stays ? from : undefined, to });
     if (to?.type !== "folder") continue;
-    if (!stays) creating.push({ path, to: withOwnerAccess(to) });
-    closing.push({ path, from: stays ? old : withOwnerAccess(to), to });
+    const twin = respelt.get(path);
+    const open = stays ? old : withOwnerAccess(twin?.from ?? to);
+    // By now its parent has the new spelling, so a folder with the same name in a renamed one is in place.
+    const renamedFrom = twin && childPath(parentPath(path), baseName(twin.path));
+    if (!stays && renamedFrom !== path) creating.push({ path, to: open, renamedFrom });
+    closing.push({ path, from: open, to });
   }
   const isNeeded = ({ from, to }: Change) => !sameEntry(from, to);
   return {

@@ -1,12 +1,12 @@
 import { readdirSync, type Stats } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
 import { errno, GitError } from "../base/errors";
-import { baseName, fromByteString, isWithin, onDisk, parentPath } from "../base/paths";
-import { platform } from "../platform/current";
+import { baseName, childPath, fromByteString, isWithin, onDisk, parentPath } from "../base/paths";
 import type { Repository } from "../repository/repository";
 import { hashFile, readContent } from "../snapshot/file-content";
 import type { SnapshotEntry } from "../snapshot/view";
 import { leavesWorktree, unsafePath } from "./safe-paths";
+import { Spellings } from "./spellings";
 
 /** Something on disk that no safety copy could hold, such as a socket. It is never replaced. */
 export interface Unsaveable {
@@ -30,16 +30,15 @@ export function changedMeanwhile(path: string): GitError {
  * in a row, so take a new reader after other programs have had their turn.
  */
 export class WorktreeReader {
-  private readonly foldsNames: boolean;
   /** The folder in which the last path was looked for. It and those above it were real ones. */
   private entered = "";
-  private readonly spellings = new Map<string, Set<string>>();
+  private readonly spellings: Spellings;
 
   constructor(
     private readonly repository: Repository,
     readonly root: string = repository.root,
   ) {
-    this.foldsNames = repository.config.flag("core.ignorecase") || platform.alwaysFoldsNames;
+    this.spellings = new Spellings(root);
   }
 
   /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */
@@ -56,11 +55,17 @@ export class WorktreeReader {
     return true;
   }
 
-  /** Tells the reader that a path has been removed or replaced. */
-  forget(path: string): void {
+  /** Tells the reader that a path has been made, replaced or removed. */
+  noteWrite(path: string, exists: boolean): void {
     if (isWithin(this.entered, path)) this.entered = parentPath(path);
-    this.spellings.delete(path);
-    this.spellings.get(parentPath(path))?.delete(baseName(path));
+    this.spellings.note(path, exists);
+  }
+
+  /** The path that takes this one's place, on a disk that folds names. Its folder has to be spelt as it is there. */
+  twinOf(path: string): string | undefined {
+    if (!this.isReachable(path) || !lstatIfPresent(onDisk(this.root, path))) return undefined;
+    const name = this.spellings.listedName(path);
+    return name === baseName(path) ? undefined : childPath(parentPath(path), name);
   }
 
   stat(path: string): Stats | undefined {
@@ -108,14 +113,6 @@ export class WorktreeReader {
   /** Where `Readme` and `README` are one file, only the spelling that the folder lists counts as present. */
   private statExactSpelling(path: string): Stats | undefined {
     const stat = lstatIfPresent(onDisk(this.root, path));
-    return stat && this.foldsNames && !this.isListed(path) ? undefined : stat;
-  }
-
-  private isListed(path: string): boolean {
-    const folder = parentPath(path);
-    if (this.spellings.get(folder)?.has(baseName(path))) return true;
-    const names = new Set(this.list(folder));
-    this.spellings.set(folder, names);
-    return names.has(baseName(path));
+    return stat && this.spellings.listedName(path) === baseName(path) ? stat : undefined;
   }
 }

@@ -1,4 +1,5 @@
 /** Sorts the files whose content a scan found changed by where they came from. */
+import { foldedName } from "../base/name-folding";
 import { baseName, parentPath } from "../base/paths";
 import type { CachedFolder } from "./cache-block";
 import { type ArrivalTimes, predatesLastScan } from "./file-clock";
@@ -27,6 +28,14 @@ export function findArrivals(
     skippedNames.set(before, names);
     return Boolean(before.skip || before.files.get(name)?.skip) || names.has(name);
   };
+  const vanishedNames = new Map<Folder, Set<string>>();
+  /** Without birth times, nothing else shows that an ignored `notes.txt` became `NOTES.txt` and was then written to. */
+  const respellsUncaptured = ({ before, now, name }: { before: Folder; now: Folder; name: string }) => {
+    if (before.skipped.length === 0) return false;
+    const names = vanishedNames.get(before) ?? namesOfVanished(before, now);
+    vanishedNames.set(before, names);
+    return names.size > 0 && names.has(foldedName(name));
+  };
   let capturedInodes: Set<number> | undefined;
 
   return pending.flatMap(({ path, name, file: { id, stamp }, folder }): Arrival[] => {
@@ -37,13 +46,20 @@ export function findArrivals(
     const ino = stamp.ino >>> 0;
     const arrival: Arrival = { path, id, size: stamp.size, ino, how: old ? "rewritten" : "added" };
     if (old?.stamp.ino === ino) return [arrival];
+    if (!old && respellsUncaptured(entry)) return [{ ...arrival, how: "moved" }];
     const stat = tree.stat(path);
     if (typeof stat === "string" || !predatesLastScan(stat, { ...scans, folderChanged: entry.now.stamp.ctimeMs }))
       return [arrival];
-    capturedInodes ??= inodesInChangedFolders(cached, hashBytes);
+    capturedInodes ??= new Set(inodesInChangedFolders(tree, cached, hashBytes));
     if (capturedInodes.has(ino)) return [];
     return [stat.nlink === 1 ? { ...arrival, how: "moved" } : arrival];
   });
+}
+
+/** The folded names of what a folder held uncaptured, and no longer does. */
+function namesOfVanished(before: Folder, now: Folder): Set<string> {
+  const remaining = new Set(now.skipped.map(({ name }) => name));
+  return new Set(before.skipped.flatMap(({ name }) => (remaining.has(name) ? [] : [foldedName(name)])));
 }
 
 /** The nearest folder above `path` that the last scan knew, and the name in it that leads to `path`. */
@@ -54,11 +70,21 @@ function entryInKnownFolder(tree: WalkedTree, path: string): { before: Folder; n
   return visit.folder.path ? entryInKnownFolder(tree, visit.folder.path) : undefined;
 }
 
-/** A rename changes the folder that the file leaves, so the other folders need not be read. */
-function inodesInChangedFolders(folder: CachedFolder, hashBytes: number, inodes = new Set<number>()): Set<number> {
-  if (folder.stale) {
-    for (const { id, stamp } of folder.decode(hashBytes).files.values()) if (id) inodes.add(stamp.ino);
+/**
+ * A rename changes the folder that the file leaves, so the other folders need not be read. But a folder that was only
+ * respelt can still be reached by its old name, and so seems unchanged. `hasLeft` says that the walk did not find it.
+ */
+function* inodesInChangedFolders(
+  tree: WalkedTree,
+  cached: CachedFolder,
+  hashBytes: number,
+  hasLeft = false,
+): Generator<number> {
+  const before = cached.stale || hasLeft ? cached.decode(hashBytes) : undefined;
+  for (const { id, stamp } of before?.files.values() ?? []) if (id) yield stamp.ino;
+  const staying = new Set(before && tree.visits.get(before.path)?.folder.subfolders.map(({ name }) => name));
+  for (const [position, child] of cached.children.entries()) {
+    const isGone = before !== undefined && !staying.has(before.subfolders[position]?.name ?? "");
+    if (child.dirty || isGone) yield* inodesInChangedFolders(tree, child, hashBytes, isGone);
   }
-  for (const child of folder.children) if (child.dirty) inodesInChangedFolders(child, hashBytes, inodes);
-  return inodes;
 }

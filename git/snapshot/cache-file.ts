@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, readSync, writeFileSync } from "node:fs";
-import { inFolderOf, lstatIfPresent, READ_IN_PLACE } from "../base/disk";
+import { inFolderOf, lstatIfPresent, READ_IN_PLACE, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
 import { CachedFolder } from "./cache-block";
 import type { MoveMemory } from "./moved-in";
@@ -18,6 +18,8 @@ export interface CacheSummary {
   /** The hashes of the folders' parts of `meta/`, combined. If this is unchanged, so is `meta/`. A stored key. */
   notes: string;
   moves: MoveMemory;
+  /** What `renamesMoveFolderTimes` has found. */
+  trustsFolderTimes?: boolean;
 }
 
 export interface StatCache {
@@ -70,6 +72,10 @@ export function writeCache(file: string, summary: CacheSummary, blocks: readonly
     const fd = inFolderOf(file, () => openSync(file, constants.O_WRONLY | constants.O_CREAT));
     try {
       writeFileSync(fd, data);
+    } catch (error) {
+      // If its worktree goes next, no later scan would replace the half-written file.
+      removeIfPresent(file);
+      throw error;
     } finally {
       closeSync(fd);
     }

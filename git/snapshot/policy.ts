@@ -1,3 +1,4 @@
+import { foldsCase } from "../base/name-folding";
 import { isReservedName, lineage, parentPath } from "../base/paths";
 import { IgnoreRules } from "./ignore";
 import type { Scope } from "./scope";
@@ -50,20 +51,26 @@ export class Judge {
   private readonly exclude: IgnoreRules;
   private readonly credentials: IgnoreRules;
 
-  constructor(policy: SnapshotPolicy) {
-    this.include = IgnoreRules.of(policy.include, false);
-    this.exclude = IgnoreRules.of(policy.exclude, false);
+  /** The patterns fold case if the worktree's `root` does. */
+  constructor(policy: SnapshotPolicy, root: string) {
+    const hasPatterns = policy.include.length + policy.exclude.length > 0;
+    const folds = hasPatterns && foldsCase(root);
+    const composed = (patterns: readonly string[]) => patterns.map((pattern) => pattern.normalize("NFC"));
+    this.include = IgnoreRules.of(composed(policy.include), folds);
+    this.exclude = IgnoreRules.of(composed(policy.exclude), folds);
     this.credentials = IgnoreRules.of(policy.credentials, true);
   }
 
   verdict(path: string, kind: EntryKind, { scope, rules, ignored }: PathContext): Verdict {
     const isFolder = kind === "folder";
-    if (this.exclude.matches(path, isFolder)) return { skip: "excluded" };
-    const named = this.include.decide(path, isFolder);
+    const composed = path.normalize("NFC");
+    if (this.exclude.matches(composed, isFolder)) return { skip: "excluded" };
+    const named = this.include.decide(composed, isFolder);
     if (named) return {};
-    const isIgnored = (ignored || rules.matches(path, isFolder)) && !(named ?? this.includesFolderOf(path));
+    const isIgnored =
+      (ignored || rules.matches(scope.asGitSees(path), isFolder)) && !(named ?? this.includesFolderOf(composed));
     if (!isIgnored && !(kind === "file" && this.isCredential(path))) return {};
-    if (scope.tracks(path, isFolder) || (isFolder && this.include.reachesInto(path)))
+    if (scope.tracks(path, isFolder) || (isFolder && this.include.reachesInto(composed)))
       return { ignored: isFolder, usesIndex: true };
     return { skip: isIgnored ? "ignored" : "credentials", usesIndex: true };
   }

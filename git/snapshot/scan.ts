@@ -9,6 +9,7 @@ import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
 import { readFileClock } from "./file-clock";
 import { metaOf, treeMode } from "./folder";
+import { renamesMoveFolderTimes } from "./folder-times";
 import { findMovedIn } from "./moved-in";
 import { NativeStat } from "./native-stat";
 import type { SnapshotPolicy } from "./policy";
@@ -50,7 +51,8 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
   const cache = usableCache(repository, policyHash);
   const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
   if (cache) markChangedFolders(root, cache, native);
-  const walk = new Walk(repository, policy, native);
+  const trustsFolderTimes = cache?.summary.trustsFolderTimes ?? renamesMoveFolderTimes(root, repository.cacheDir);
+  const walk = new Walk(repository, policy, native, trustsFolderTimes);
   using seed = cache ? undefined : new IndexSeed(repository, walk.rootScope.index()).lookAhead();
   const top = walk.run(cache?.root);
   captureFiles(repository, policy, walk, seed);
@@ -91,7 +93,7 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
       ? cache.summary.snapshot.meta
       : writeJoinedMeta(objects, defaults, [...freshParts, ...cachedParts()]);
   const snapshot = { files, meta };
-  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory };
+  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory, trustsFolderTimes };
   writeCache(statCacheFile(repository), summary, blocks);
   return { ...snapshot, movedIn };
 }

@@ -26,6 +26,7 @@ function sparseRoots({ entries }: IndexFile): string[] {
 /** The part of the worktree that one repository governs. A nested repository brings its own excludes and index. */
 export class Scope {
   readonly ignoreCase: boolean;
+  private readonly precomposes: boolean;
   /** The user's global excludes and `info/exclude`. */
   readonly rules: IgnoreRules;
   private readonly rulesHash: string;
@@ -39,11 +40,22 @@ export class Scope {
     private readonly outer?: Scope,
   ) {
     this.ignoreCase = config.flag("core.ignorecase");
+    this.precomposes = config.flag("core.precomposeunicode");
     const excludesFile = config.file("core.excludesfile", "ignore");
     const global = (excludesFile && readIfReadable(excludesFile)) || Buffer.alloc(0);
     const local = readIfReadable(`${location.commonDir}/info/exclude`) ?? Buffer.alloc(0);
-    this.rules = new IgnoreRules(local, path, this.ignoreCase, new IgnoreRules(global, path, this.ignoreCase));
-    this.rulesHash = `${fingerprint(global)} ${fingerprint(local)} ${this.ignoreCase}`;
+    this.rules = this.rulesIn(path, local, this.rulesIn(path, global));
+    this.rulesHash = `${fingerprint(global)} ${fingerprint(local)} ${this.ignoreCase}${this.precomposes ? " composed" : ""}`;
+  }
+
+  /** Git for macOS composes the names that a disk lists, for its index and its rules alike. */
+  asGitSees(path: string): string {
+    return this.precomposes ? path.normalize("NFC") : path;
+  }
+
+  /** The rules of an ignore file in a folder. They are to be given paths as git sees them. */
+  rulesIn(folder: string, source: Buffer, outer?: IgnoreRules): IgnoreRules {
+    return new IgnoreRules(source, this.asGitSees(folder), this.ignoreCase, outer);
   }
 
   index(): IndexFile {
@@ -53,7 +65,7 @@ export class Scope {
 
   /** A folder is tracked if anything in it is. A file that has replaced such a folder is not tracked. */
   tracks(path: string, isFolder: boolean): boolean {
-    const relative = toByteString(this.path ? path.slice(this.path.length + 1) : path);
+    const relative = toByteString(this.asGitSees(this.path ? path.slice(this.path.length + 1) : path));
     if (isFolder ? this.index().tracks(relative) : this.index().find(relative)) return true;
     // A repository can be made around files that the one outside it tracks.
     if (this.outer?.tracks(path, isFolder)) return true;

@@ -7,7 +7,6 @@ import { repositoryAt } from "../repository/discovery";
 import type { Repository } from "../repository/repository";
 import type { CachedFolder } from "./cache-block";
 import type { Folder, ScopeFingerprint, WatchedFile } from "./folder";
-import { IgnoreRules } from "./ignore";
 import { type Listed, listFolder, listingOf } from "./listing";
 import type { NativeStat } from "./native-stat";
 import { Judge, type PathContext, type SnapshotPolicy, type Verdict } from "./policy";
@@ -58,8 +57,9 @@ export class Walk {
     private readonly repository: Repository,
     private readonly policy: SnapshotPolicy,
     private readonly native: NativeStat | undefined,
+    private readonly trustsFolderTimes: boolean,
   ) {
-    this.judge = new Judge(policy);
+    this.judge = new Judge(policy, repository.root);
     this.storage = resolveLinks(repository.location.commonDir);
     this.rootScope = new Scope(repository.location, repository.config, "");
   }
@@ -71,7 +71,8 @@ export class Walk {
   }
 
   private blankFolder(path: string): Folder {
-    const stamp = lstatSync(onDisk(this.repository.root, path));
+    const stat = lstatSync(onDisk(this.repository.root, path));
+    const stamp = this.trustsFolderTimes ? stat : distrusted(stat);
     return { path, stamp, files: new Map(), subfolders: [], skipped: [], usesIndex: false };
   }
 
@@ -112,7 +113,9 @@ export class Walk {
     const earlier = reusesVerdicts ? listingOf(before) : [];
     folder.usesIndex = reusesVerdicts ? before.usesIndex : false;
     const listing =
-      reusesVerdicts && sameStamp(before.stamp, folder.stamp) ? earlier : this.list(folder, earlier, context);
+      reusesVerdicts && this.trustsFolderTimes && sameStamp(before.stamp, folder.stamp)
+        ? earlier
+        : this.list(folder, earlier, context);
     this.count(folder.path, 1 + listing.filter(([, isFolder, { skip }]) => !isFolder && !skip).length);
 
     const children: Visit["children"] = [];
@@ -195,7 +198,7 @@ export class Walk {
     folder.rules = source && fingerprint(source);
     return {
       ...outer,
-      rules: source ? new IgnoreRules(source, folder.path, outer.scope.ignoreCase, outer.rules) : outer.rules,
+      rules: source ? outer.scope.rulesIn(folder.path, source, outer.rules) : outer.rules,
       rulesChanged: outer.rulesChanged || folder.rules !== before?.rules,
     };
   }

@@ -3,7 +3,6 @@ import { childPath, onDisk, parentPath } from "../base/paths";
 import { GitConfig } from "../repository/config";
 import { repositoryAt } from "../repository/discovery";
 import type { Repository } from "../repository/repository";
-import { IgnoreRules } from "./ignore";
 import { type EntryKind, Judge, type PathContext, type SnapshotPolicy } from "./policy";
 import { Scope } from "./scope";
 
@@ -19,7 +18,7 @@ export class CaptureRules {
     policy: SnapshotPolicy,
     private readonly coming: ReadonlyMap<string, Buffer | undefined> = new Map(),
   ) {
-    this.judge = new Judge(policy);
+    this.judge = new Judge(policy, repository.root);
   }
 
   takes(path: string, kind: EntryKind): boolean {
@@ -32,7 +31,7 @@ export class CaptureRules {
     const context = this.enter(folder);
     const ignoreFile = childPath(folder, ".gitignore");
     const source = readIfReadable(onDisk(this.repository.root, ignoreFile)) ?? this.coming.get(ignoreFile);
-    if (context && source) context.rules = new IgnoreRules(source, folder, context.scope.ignoreCase, context.rules);
+    if (context && source) context.rules = context.scope.rulesIn(folder, source, context.rules);
     this.contexts.set(folder, context);
     return context;
   }
