@@ -72,14 +72,15 @@ const SYSTEM_SPECIFIC = [
   /\bprocess\.(?:platform|arch|umask)\b/,
   /\bgete?uid\b/,
   /\bbun:ffi\b/,
-  /\bfsyncSync\b/,
+  /\b(?:fsync|rename|realpath)Sync\b/,
+  /(?<!import \{ posix \} from )"node:path"/,
   /(?<=["'`])\/proc\b/,
   /\/bin\/sh\b/,
   /(?<=["'])(?:[\w/]*\/)?ps(?=["'])/,
 ];
 
-/** The rest of the source reaches the platform through these two files, never through one system's implementation. */
-const PLATFORM_ENTRIES = ["git/platform/current.ts", "git/platform/interface.ts"];
+/** The rest of the source reaches the platform through these files, never through one system's implementation. */
+const PLATFORM_ENTRIES = ["git/platform/current.ts", "git/platform/interface.ts", "git/platform/paths.ts"];
 
 interface Place {
   entry: string;

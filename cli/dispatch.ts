@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { asUserError, messageOf, UserError } from "../core/base/errors";
 import { IN_HOOK_VARIABLE } from "../core/base/variables";
+import { platform } from "../git/platform/current";
+import { resolve } from "../git/platform/paths";
 import { lockWaits, waitOnlyBriefly } from "../git/repository/lock";
 import { version } from "../package.json";
 import { CATALOGUE, COMMANDS } from "./catalogue";
@@ -46,7 +47,7 @@ async function runCommand(name: string | undefined, words: readonly string[], ui
   if (name === "version") return runCommand(undefined, [...words, "--version"], ui);
   if (name === undefined || name === "help") {
     const { flags } = await parseArguments(words, { ...GLOBAL_OPTIONS, version: { short: "V", help: "" } });
-    if (!flags["no-pager"] && !flags.version) await ui.usePager(process.env);
+    if (!flags["no-pager"] && !flags.version) await ui.usePager(platform.environment());
     const lines = flags.version ? [`mendcode ${version}`] : generalHelp(CATALOGUE, ui.colors);
     ui.result(flags.version ? { version } : { help: lines.join("\n") }, () => lines);
     return 0;
@@ -71,7 +72,7 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
     });
   }
   const parsed = await parseArguments(words, { ...command.options, ...GLOBAL_OPTIONS });
-  if ((entry.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(process.env);
+  if ((entry.pages || parsed.flags.help) && !parsed.flags["no-pager"]) await ui.usePager(platform.environment());
   if (parsed.flags.help) {
     // The details are broken for a wide page. A terminal gets whole sentences, and breaks them to its own width.
     const details = ui.width ? command.details?.replace(/(?<![.:])\n(?=\S)/g, " ") : command.details;

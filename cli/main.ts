@@ -20,6 +20,11 @@ if (argv[0] === "hook" && (argv[1] === "--await-lock" || argv[1] === "--record-s
   const { runDrain } = await import("./shared/run-drain");
   process.exit(await runDrain(argv[1] === "--await-lock", argv[2] ?? ""));
 }
+// Nor is this. It clears up after a `send` that has crashed, which closes its standard input.
+if (argv[0] === "hook" && argv[1] === "--outlive") {
+  await Bun.stdin.bytes();
+  argv.splice(0, 2, "wait", "--session");
+}
 // An installed hook, such as `mendcode hook claude`, skips the catalogue and the argument parser.
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
   const { runHook } = await import("./shared/run-hook");

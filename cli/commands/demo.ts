@@ -1,9 +1,10 @@
-import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { UserError } from "../../core/base/errors";
 import { shellWords } from "../../core/base/shell-words";
 import { openWorkspace } from "../../core/record/lock";
 import { currentSessionId } from "../../core/store/local";
+import { realPath } from "../../git/base/disk";
 import { findGit } from "../../git/base/system-git";
 import { command } from "../framework/command";
 import { indent } from "../terminal/text";
@@ -24,7 +25,7 @@ export default command({
   async run({ host, ui }) {
     if (!findGit(host.env))
       throw new UserError("unsupported", "The demo needs git, which is not on PATH.", "Install git and try again.");
-    const scratch = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-demo-`));
+    const scratch = realPath(mkdtempSync(`${tmpdir()}/mendcode-demo-`));
     const directory = `${scratch}/project`;
     const forkDirectory = `${scratch}/fork`;
     // A home of its own keeps the user's git and mendcode settings out of it.

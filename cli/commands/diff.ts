@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { namePaths, UserError } from "../../core/base/errors";
 import { snapshotPolicy } from "../../core/config/load";
 import { queryDiff, type TurnDiff } from "../../core/query/diff";
@@ -8,6 +7,7 @@ import { isRange, namesTurns, nameTurns } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import { workspaceOf } from "../../core/store/sessions";
 import { lstatIfPresent } from "../../git/base/disk";
+import { resolve } from "../../git/platform/paths";
 import { glimpseWorktree } from "../../git/snapshot/glimpse";
 import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
 import { showPatches, showStat } from "../render/patch";

@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { extname, relative } from "node:path";
 import { UserError } from "../../core/base/errors";
 import { repairAndOpen } from "../../core/record/open-session";
 import { findTurns, nameTurns } from "../../core/store/find-turn";
@@ -8,6 +7,7 @@ import type { Workspace } from "../../core/store/workspace";
 import type { ExportDestination, ExportedJson } from "../../core/transfer/export/json";
 import { redactedRecording } from "../../core/transfer/export/recording";
 import { SessionExport } from "../../core/transfer/export/session";
+import { extname, leadsOutside, relative } from "../../git/platform/paths";
 import { type Context, command, exclusive, type Options, openConfigured, UsageError } from "../framework/command";
 import { DOCUMENT_FORMATS, harmless } from "../render/export/formats";
 import { hasScreen, pickSession } from "../shared/picker";
@@ -179,8 +179,8 @@ export default command({
       const full = file.write(chunks);
       const near = relative(host.cwd, full);
       const inWorktree = relative(workspace.repository.root, full);
-      report(statSync(full).size, inert(near.startsWith("../") ? full : near), {
-        file: inWorktree.startsWith("../") ? full : inWorktree,
+      report(statSync(full).size, inert(leadsOutside(near) ? full : near), {
+        file: leadsOutside(inWorktree) ? full : inWorktree,
       });
     } else if (flags.copy) {
       report(await copy(context, chunks), "the clipboard", { copied: true });

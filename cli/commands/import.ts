@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { Importer } from "../../core/agents/shared/logs/importer";
 import { Source } from "../../core/agents/shared/logs/source";
 import { UserError } from "../../core/base/errors";
@@ -11,6 +10,7 @@ import { listLogs } from "../../core/transfer/import/list";
 import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
 import { refuseDatabase } from "../../core/transfer/import/unreadable";
 import { openForImport } from "../../core/transfer/import/workspace";
+import { resolve } from "../../git/platform/paths";
 import { command, exclusive, UsageError } from "../framework/command";
 import { showImport, showLogs, showSkipped } from "../render/import";
 import { progressBar } from "../terminal/progress";

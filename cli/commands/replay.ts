@@ -1,5 +1,4 @@
 import { writeFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { nameUpToFive } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import { type CheckOptions, checkTurns, liveTurnsOf, notRun } from "../../core/replay/check-turns";
@@ -9,6 +8,7 @@ import { replayBranch, replayFile, requireCommit, type Selected } from "../../co
 import { fails, isSound, type SessionReport } from "../../core/replay/verdict";
 import type { Workspace } from "../../core/store/workspace";
 import { inFolderOf } from "../../git/base/disk";
+import { resolve } from "../../git/platform/paths";
 import { type Context, command, exclusive, UsageError } from "../framework/command";
 import { conclusions, showConclusion, showResult } from "../render/replay/checks";
 import { showHeader, showTranscript, showVerdict } from "../render/replay/journal";

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { UserError } from "../../core/base/errors";
 import { ownerOf } from "../../core/base/processes";
 import { preview } from "../../core/base/text";
@@ -9,6 +8,7 @@ import { conversationOf } from "../../core/model/conversation";
 import { OUTCOMES } from "../../core/model/transcript";
 import { openWorkspace } from "../../core/record/lock";
 import { lstatIfPresent } from "../../git/base/disk";
+import { resolve } from "../../git/platform/paths";
 import {
   type Context,
   command,

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { ADAPTERS } from "../../core/agents/registry";
 import { userErrorOrThrow } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
@@ -8,6 +7,7 @@ import { openWorkspace } from "../../core/record/lock";
 import { allTurns } from "../../core/store/find-turn";
 import { findSessionId, requireSession } from "../../core/store/sessions";
 import type { Host } from "../../core/store/workspace";
+import { resolve } from "../../git/platform/paths";
 import type { Repository } from "../../git/repository/repository";
 import type { CatalogueEntry } from "../framework/command";
 import { type Candidate, expectedAfter } from "./expected";

@@ -7,18 +7,20 @@
  *     MENDCODE_TEST_COUNTERS   A folder in which the readings and ids are counted. A step or a seed needs it, so that
  *                              each process goes on where the last one stopped, and no two get the same id.
  */
+
 import { mkdirSync, writeFileSync } from "node:fs";
-import { isAbsolute } from "node:path";
 import { UserError } from "../../core/base/errors";
 import type { Host } from "../../core/store/workspace";
 import { packInBackground } from "../../core/upkeep/auto-pack";
 import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
+import { platform } from "../../git/platform/current";
+import { isAbsolute, ownPath } from "../../git/platform/paths";
 
 export function processHost(cwd: string): Host {
-  const { env } = process;
+  const env = platform.environment();
   return {
-    cwd,
+    cwd: ownPath(cwd),
     env,
     now: testClock(env) ?? Date.now,
     uuid: seededIds(env) ?? (() => crypto.randomUUID()),

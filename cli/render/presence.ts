@@ -1,9 +1,10 @@
 /** The words for a session's state, which `sessions`, `status`, `tree` and `browse` share. */
-import { basename } from "node:path";
+
 import { preview } from "../../core/base/text";
 import type { Presence, Wait } from "../../core/model/presence";
 import type { SessionEntry } from "../../core/query/entry";
 import type { Standing } from "../../core/query/standing";
+import { basename } from "../../git/platform/paths";
 import { flow, showDuration } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 

@@ -1,8 +1,8 @@
-import { basename } from "node:path";
 import { nameUpToFive } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import type { Color, PullRequest, SettleRules } from "../../core/model/organisation";
 import type { Group, SessionEntry } from "../../core/query/entry";
+import { basename } from "../../git/platform/paths";
 import { count, cut, flow, showTime } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
 import { stateLines } from "./presence";

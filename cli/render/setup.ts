@@ -1,9 +1,10 @@
 /** What `init` is about to write, and what it has. Files within `root` are named from there. */
-import { relative } from "node:path";
+
 import type { AgentChange } from "../../core/setup/install";
 import type { SetupPlanJson } from "../../core/setup/json";
 import { isWithin } from "../../git/base/paths";
 import { quotePath } from "../../git/base/quote-path";
+import { relative } from "../../git/platform/paths";
 import { table } from "../terminal/text";
 
 function showFile(file: string, root: string | undefined): string {

@@ -1,8 +1,9 @@
 /** The screen of `sessions --watch`, as one string a line. */
-import { basename } from "node:path";
+
 import { STATES } from "../../core/model/presence";
 import type { BoardView } from "../../core/query/board";
 import type { SessionEntry } from "../../core/query/entry";
+import { basename } from "../../git/platform/paths";
 import { stateLines } from "../render/presence";
 import { cannotBeRead } from "../render/sessions";
 import { cut } from "../terminal/text";

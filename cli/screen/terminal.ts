@@ -1,5 +1,7 @@
 /** Takes over the terminal, and gives it back as it was however the process ends. */
+
 import { constants } from "node:os";
+import { platform } from "../../git/platform/current";
 import { writeAll } from "../terminal/ui";
 import { type Key, keyDecoder } from "./keys";
 
@@ -105,10 +107,11 @@ export class Terminal implements Disposable {
     this.queue({ name: "repaint" });
   }
 
-  /** Stops the whole process group, as the terminal would. `kill` returns once the shell has continued it. */
+  /** Stops the whole process group, as the terminal would. */
   private suspend(): void {
+    if (!platform.suspend) return;
     this.close();
-    process.kill(0, "SIGTSTP");
+    platform.suspend();
     this.open();
     // A job that is stopped is not told of a new size.
     process.kill(process.pid, "SIGWINCH");

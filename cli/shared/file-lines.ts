@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import type { BlameOptions } from "../../core/blame/blame";
 import { lstatIfPresent } from "../../git/base/disk";
+import { resolve } from "../../git/platform/paths";
 import { UsageError } from "../framework/command";
 
 /** `FILE`, `FILE:LINE` or `FILE:LINE-LINE`. A file's own name may end in a colon and a number. */

@@ -2,6 +2,7 @@
 
 import { requireAdapter } from "../../core/agents/registry";
 import { UserError } from "../../core/base/errors";
+import { signalProcess } from "../../core/base/processes";
 import { REOPENER_VARIABLE } from "../../core/base/variables";
 import { type ReopenRequest, takeReopenRequest } from "../../core/resume/reopen";
 import type { Resumption } from "../../core/resume/resume";
@@ -36,7 +37,7 @@ export async function openAgent(
     // The terminal sends its own Ctrl-C to the agent, which often carries on after it.
     if (signal === "SIGINT") return;
     isStopped = true;
-    child.kill(signal);
+    signalProcess(child.pid, signal);
   };
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
   for (const signal of signals) process.on(signal, forward);

@@ -28,7 +28,7 @@ export function tooLongToCopy(): UserError {
 
 function openTerminal(): number {
   try {
-    return openSync(platform.terminalDevice, "w");
+    return openSync(platform.terminalOutput, "w");
   } catch {
     throw new UserError(
       "invalid_input",

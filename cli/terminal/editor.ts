@@ -1,34 +1,37 @@
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { UserError } from "../../core/base/errors";
 import type { Host } from "../../core/store/workspace";
+import { systemShell } from "../../git/base/system-git";
 import { platform } from "../../git/platform/current";
+import { join } from "../../git/platform/paths";
 import { isTerminal } from "./ui";
 
 /** The editor needs the terminal even when our input or output is a pipe. Undefined if there is none. */
-function openTerminal(): number | undefined {
+function openTerminal(device: string): number | undefined {
   try {
-    return openSync(platform.terminalDevice, "r+");
+    return openSync(device, "r+");
   } catch {
     return undefined;
   }
 }
 
 async function runEditor({ env, cwd }: Host, file: string): Promise<void> {
-  const terminal = openTerminal();
-  const editor = env.VISUAL || env.EDITOR || (terminal === undefined ? undefined : "vi");
+  const keyboard = openTerminal(platform.terminalInput);
+  const screen = openTerminal(platform.terminalOutput);
+  const editor = env.VISUAL || env.EDITOR || (keyboard === undefined ? undefined : platform.defaultEditor);
   if (!editor) throw new UserError("not_found", "There is no editor to open.", "Set $VISUAL or $EDITOR.");
   // Leave Ctrl-C to the editor. If it ended mendcode or the editor's shell, the editor would be left running.
   const ignore = () => undefined;
   process.on("SIGINT", ignore);
   try {
     // As with git, the setting is a shell command, such as `code --wait`.
-    const status = await Bun.spawn([platform.shell, "-c", `trap : INT; ${editor} "$@"`, editor, file], {
+    const status = await Bun.spawn({
+      ...systemShell(env).onFile(editor, file),
       cwd,
       env,
-      stdin: (await isTerminal(0)) ? "inherit" : (terminal ?? "ignore"),
-      stdout: (await isTerminal(1)) ? "inherit" : (terminal ?? 2),
+      stdin: (await isTerminal(0)) ? "inherit" : (keyboard ?? "ignore"),
+      stdout: (await isTerminal(1)) ? "inherit" : (screen ?? 2),
       stderr: "inherit",
     }).exited;
     if (status === 126 || status === 127)
@@ -41,12 +44,12 @@ async function runEditor({ env, cwd }: Host, file: string): Promise<void> {
       );
   } finally {
     process.off("SIGINT", ignore);
-    if (terminal !== undefined) closeSync(terminal);
+    for (const fd of [keyboard, screen]) if (fd !== undefined) closeSync(fd);
   }
 }
 
 /**
- * Opens $VISUAL, $EDITOR or vi on a private copy of `text`, and returns what was saved. The editor picks its
+ * Opens $VISUAL, $EDITOR or the system's editor on a private copy of `text`, and returns what was saved. The editor picks its
  * highlighting by `fileName`. This waits for a person, so no lock may be held.
  */
 export async function editText(host: Host, text: string, fileName: string): Promise<string> {
@@ -57,6 +60,6 @@ export async function editText(host: Host, text: string, fileName: string): Prom
     await runEditor(host, file);
     return readFileSync(file, "utf8");
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    platform.removeTree(folder);
   }
 }

@@ -1,12 +1,13 @@
 /** Where `-o` writes. Nothing is overwritten unasked, no link is followed, and no file is ever seen half written. */
 
-import { closeSync, openSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { closeSync, openSync, statSync, writeFileSync } from "node:fs";
 import { UserError } from "../../core/base/errors";
 import type { Host } from "../../core/store/workspace";
 import { lstatIfPresent, makeFolders, removeIfPresent, resolveLinks } from "../../git/base/disk";
 import { errno } from "../../git/base/errors";
 import { giveToFolderOwner } from "../../git/base/ownership";
+import { platform } from "../../git/platform/current";
+import { dirname, isAbsolute, join, relative, resolve } from "../../git/platform/paths";
 
 export interface Destination {
   /** As typed: a file, or a folder. */
@@ -88,7 +89,7 @@ export class OutputFile {
     try {
       for (const chunk of chunks) writeFileSync(fd, chunk);
       const path = this.claimName();
-      renameSync(temporary, path);
+      platform.rename(temporary, path);
       giveToFolderOwner(path);
       return path;
     } finally {

@@ -30,8 +30,15 @@ export function asUserError(error: unknown): UserError | undefined {
   if (error instanceof Error && "suppressed" in error) return asUserError(error.suppressed);
   if (error instanceof GitError) return new UserError(error.code, error.message, error.hint);
   if (!errno(error)) return undefined;
-  const hint = isDiskFull(error) ? "Free some disk space" : "Check the path and its permissions";
-  return new UserError("io", messageOf(error), `${hint}, then run the command again.`);
+  return new UserError("io", messageOf(error), `${remedyFor(error)}, then run the command again.`);
+}
+
+function remedyFor(error: unknown): string {
+  if (isDiskFull(error)) return "Free some disk space";
+  const mayBeHeldOpen = error instanceof Error && "mayBeHeldOpen" in error;
+  return mayBeHeldOpen
+    ? "Close the program that has it open, or check its permissions"
+    : "Check the path and its permissions";
 }
 
 /** For a `catch` block that handles expected failures only. A bug is rethrown. */

@@ -1,7 +1,7 @@
 /** Identifies and finds processes. `stop-processes.ts` stops them. */
 import * as is from "../../git/base/schema";
 import { platform } from "../../git/platform/current";
-import type { ProcessBirth, ProcessFacts } from "../../git/platform/interface";
+import type { ListedProcess, ProcessBirth, ProcessFacts } from "../../git/platform/interface";
 
 /**
  * A process, as stored with the turn or queue that it runs. `started` tells it from a later process with the same id,
@@ -23,9 +23,10 @@ export function ownerOf(pid: number): Owner | undefined {
   return facts && asOwner(pid, facts);
 }
 
-/** Such as `sh -c …` or `/bin/bash -lc …`. */
+/** Such as `sh -c …`, `/bin/bash -lc …`, `cmd.exe /d /c …` or `pwsh -NoProfile -Command …`. */
 function isShellWrapper({ argv: [program = "", flag = ""] }: ProcessFacts): boolean {
-  return /(?:^|\/)-?(?:ba|da|z|k|a|fi)?sh$/.test(program) && /^-[a-z]*c$/.test(flag);
+  if (/(?:^|\/)(?:cmd|powershell|pwsh)(?:\.exe)?$/i.test(program)) return /^(?:\/[cds]|-(?:no|c)\w*)$/i.test(flag);
+  return /(?:^|\/)-?(?:ba|da|z|k|a|fi)?sh(?:\.exe)?$/.test(program) && /^-[a-z]*c$/.test(flag);
 }
 
 /** The process that ran this hook: the nearest ancestor that is not just a shell around the hook's command. */
@@ -51,13 +52,17 @@ export function ancestors(): Owner[] {
 
 /**
  * The other processes whose environment holds `assignment`, such as `NAME=value`. Their descendants are included,
- * since those may have cleared their environment.
+ * since those may have cleared their environment. So is one in their groups whose environment the system hides.
  */
 export function processesWithVariable(assignment: string): Owner[] {
   const all = processes.list().filter(({ pid }) => pid !== process.pid);
   const found = new Set(all.filter(({ environment }) => environment.includes(assignment)));
   // A set's loop also visits what is added during the loop, so this reaches every generation.
-  for (const { pid } of found) for (const other of all) if (other.parent === pid) found.add(other);
+  for (const { pid, group } of found) {
+    const isHiddenInGroup = (other: ListedProcess) =>
+      group !== undefined && other.group === group && !other.environment;
+    for (const other of all) if (other.parent === pid || isHiddenInGroup(other)) found.add(other);
+  }
   return [...found].flatMap(({ pid }) => ownerOf(pid) ?? []);
 }
 
@@ -99,7 +104,10 @@ export function isInForeground(): boolean {
 
 /** False only when the process has certainly ended. One in another container cannot be seen, so it may be alive. */
 export function mayBeAlive(owner: Owner): boolean {
-  return !isVisible(owner) || processes.inspect(owner.pid)?.started === owner.started;
+  if (!isVisible(owner)) return true;
+  const started = processes.inspect(owner.pid)?.started;
+  // Inside a sandbox, a process's start may be unknown.
+  return started !== undefined && (started === owner.started || started === "" || owner.started === "");
 }
 
 /** Does nothing if the process has ended or is another user's. */

@@ -1,7 +1,7 @@
 /** Runs the user's shell commands, each as a process group that can be stopped whole. */
 
 import type { Environment } from "../../git/base/environment";
-import { withoutGitVariables } from "../../git/base/system-git";
+import { systemShell, withoutGitVariables } from "../../git/base/system-git";
 import { platform } from "../../git/platform/current";
 import { unnumbered, withoutSecrets } from "../secrets/unnumbered";
 import { CommandOutput } from "./command-output";
@@ -15,7 +15,6 @@ const SHOWN_LINES = 10;
 const GRACE_MS = 2000;
 /** The exit status that `timeout` gives. */
 const TIMED_OUT = 124;
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
 export interface Run {
   exitCode: number;
@@ -59,16 +58,17 @@ export class Shell implements AsyncDisposable {
     private readonly cancelling?: AbortSignal,
   ) {
     if (cancelling) cancelling.addEventListener("abort", this.cancel);
-    else for (const signal of STOP_SIGNALS) process.on(signal, this.interrupt);
+    else for (const signal of platform.stopSignals) process.on(signal, this.interrupt);
   }
 
   async run(command: string, { cwd, env, timeoutMs, keepsChildren }: RunOptions): Promise<Run> {
     this.requireUninterrupted();
     const start = performance.now();
-    const child = Bun.spawn([platform.shell, "-c", `exec 2>&1; ${command}`], {
+    const child = Bun.spawn({
+      ...systemShell(this.env).merged(command),
+      ...platform.inOwnGroup,
       cwd,
       env: { ...withoutGitVariables(this.env), PWD: cwd, ...env },
-      detached: true,
       stdin: "ignore",
       stdout: "pipe",
       stderr: "pipe",
@@ -107,9 +107,9 @@ export class Shell implements AsyncDisposable {
     await this.stopAll();
     // A signal that came while the scratch checkout was being removed is still to be delivered.
     await Bun.sleep(1);
-    for (const signal of STOP_SIGNALS) process.off(signal, this.interrupt);
+    for (const signal of platform.stopSignals) process.off(signal, this.interrupt);
     this.cancelling?.removeEventListener("abort", this.cancel);
-    if (this.signal) process.kill(process.pid, this.signal);
+    if (this.signal) platform.signalProcess(process.pid, this.signal);
   }
 
   requireUninterrupted(): void {

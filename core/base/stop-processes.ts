@@ -9,11 +9,13 @@ async function waitWhile(condition: () => boolean, limitMs: number): Promise<voi
   while (condition() && performance.now() < deadline) await Bun.sleep(POLL_MS);
 }
 
-/** A child that was spawned with `detached: true`, and all that it has started without leaving its process group. */
+/** A child that was spawned with `platform.inOwnGroup`, and all that it has started without leaving its process group. */
 export class ProcessGroup {
   private timers: Timer[] = [];
 
-  constructor(private readonly leader: number) {}
+  constructor(private readonly leader: number) {
+    platform.trackGroup(leader);
+  }
 
   /** Zombies count. */
   hasMembers(): boolean {

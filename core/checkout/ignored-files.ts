@@ -1,10 +1,11 @@
 /** Copies what snapshots leave out, and a project needs in order to run, into a new checkout. */
-import { relative } from "node:path";
+
 import { readIfReadable } from "../../git/base/disk";
 import { baseName, isWithin, onDisk, parentPath } from "../../git/base/paths";
 import { type Copies, type CopyJob, copyUncaptured } from "../../git/copy/copy";
 import type { CopyPolicy } from "../../git/copy/selection";
 import type { Entry } from "../../git/copy/survey";
+import { relative } from "../../git/platform/paths";
 import type { EntryKind } from "../../git/snapshot/policy";
 import { CaptureRules } from "../../git/snapshot/would-capture";
 import { agentsState } from "../agents/registry";

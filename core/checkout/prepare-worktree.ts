@@ -1,7 +1,6 @@
 /** Makes a fork's new worktree one in which the project runs. It takes long, so it holds the lock only for moments. */
 
 import { readlinkSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
-import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { decodeName, forSystem, isWithin, onDisk, parentPath } from "../../git/base/paths";
@@ -10,6 +9,7 @@ import type { Copies } from "../../git/copy/copy";
 import { type Checkouts, retarget } from "../../git/copy/links";
 import { stampsAt } from "../../git/copy/stamps";
 import { makeSubmodules } from "../../git/copy/submodules";
+import { resolve } from "../../git/platform/paths";
 import { repositoryAt } from "../../git/repository/discovery";
 import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
 import { SnapshotView } from "../../git/snapshot/view";

@@ -1,8 +1,8 @@
 /** Checks a fork's recorded files out in a new git worktree. */
 
-import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import { isWithin } from "../../git/base/paths";
+import { resolve } from "../../git/platform/paths";
 import { repositoryAt, worktreeRoots } from "../../git/repository/discovery";
 import { Repository } from "../../git/repository/repository";
 import { requireSafeWrites } from "../../git/restore/safe-paths";

@@ -1,8 +1,8 @@
-import { renameSync } from "node:fs";
 import { inFolderOf, lstatIfPresent } from "../../git/base/disk";
 import { baseName, onDisk } from "../../git/base/paths";
 import { runGit } from "../../git/base/system-git";
 import { folderKind } from "../../git/base/tool-files";
+import { platform } from "../../git/platform/current";
 import { discover } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { sameSnapshot } from "../../git/snapshot/snapshot";
@@ -129,7 +129,7 @@ function moveToTrash({ root }: Repository, now: SnapshotView, trash: string): vo
   for (const [number, [path]] of ignored.entries()) {
     const aside = `${trash}/${number}`;
     if (lstatIfPresent(onDisk(root, path))?.isDirectory())
-      unlessUserError(() => inFolderOf(aside, () => renameSync(onDisk(root, path), aside)));
+      unlessUserError(() => inFolderOf(aside, () => platform.rename(onDisk(root, path), aside)));
   }
 }
 

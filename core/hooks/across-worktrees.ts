@@ -5,9 +5,10 @@
  *     main     prompt ── call ── enter ─────────────────── stop
  *     linked                       └── prompt ── call ──── stop
  */
-import { resolve } from "node:path";
+
 import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
+import { resolve } from "../../git/platform/paths";
 import { discover } from "../../git/repository/discovery";
 import type { Signal } from "../agents/shared/adapter";
 import { unlessDamaged } from "../base/errors";

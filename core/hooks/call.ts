@@ -1,6 +1,6 @@
-import { relative, resolve } from "node:path";
 import { resolveLinks } from "../../git/base/disk";
 import { isWithin } from "../../git/base/paths";
+import { relative, resolve } from "../../git/platform/paths";
 import type { Repository } from "../../git/repository/repository";
 import type { Call } from "../model/calls";
 import { START_SLACK_MS } from "../record/calls";

@@ -1,4 +1,5 @@
 import { parseShallow } from "../../git/base/nesting";
+import { ownPath } from "../../git/platform/paths";
 import { discover } from "../../git/repository/discovery";
 import { callerOf, requireAgent } from "../agents/registry";
 import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
@@ -72,8 +73,9 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     const text = call.readPayload();
     const payload = parsePayload(text);
     const adapter = callerOf(installed, payload, host.env);
-    const signal = adapter?.parseSignal(payload, host.env);
-    if (!adapter || !signal) return;
+    const parsed = adapter?.parseSignal(payload, host.env);
+    if (!adapter || !parsed) return;
+    const signal = withOwnPaths(parsed);
     const found = call.isGlobal
       ? await globalWorkspaceFor(host, adapter.name, signal, installed.name)
       : await workspaceFor(host, adapter.name, signal);
@@ -99,6 +101,11 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     const folder = workspace?.repository.cacheDir ?? faultsFolder(host);
     logFault(folder, host.now(), `hook ${call.agent}: ${messageOf(error)}`);
   }
+}
+
+function withOwnPaths(signal: Signal): Signal {
+  const { cwd, startedIn, log } = signal;
+  return { ...signal, cwd: ownPath(cwd), startedIn: startedIn && ownPath(startedIn), log: log && ownPath(log) };
 }
 
 function parsePayload(text: string): unknown {

@@ -4,7 +4,7 @@ import { platform } from "../../git/platform/current";
 import { CommandOutput } from "../base/command-output";
 import { drain } from "../base/drain";
 import { messageOf, UserError } from "../base/errors";
-import { isInForeground, ownerOf } from "../base/processes";
+import { isInForeground, ownerOf, signalProcess } from "../base/processes";
 import { shellWords } from "../base/shell-words";
 import { RECORDING_VARIABLE } from "../base/variables";
 import { conversationOf } from "../model/conversation";
@@ -13,7 +13,7 @@ import { forkVariables } from "../store/fork-variables";
 import { reopened, type Workspace } from "../store/workspace";
 import { beginManualTurn, endManualTurn, type TurnResult } from "./manual";
 
-const FORWARDED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR2"] as const;
+const FORWARDED_SIGNALS = [...platform.stopSignals, "SIGUSR2"] as const;
 
 export interface RunOptions {
   argv: readonly string[];
@@ -44,7 +44,7 @@ async function execute(
       wasSignalled = true;
       // A typed Ctrl-C has reached the command already, and many programs take a second one as "quit at once".
       const isTyped = (signal === "SIGINT" || signal === "SIGQUIT") && [0, 1, 2].some(isatty) && isInForeground();
-      if (!isTyped) child.kill(signal);
+      if (!isTyped && child.exitCode === null) signalProcess(child.pid, signal);
     });
   }
   await drain(child, [child.stdout, child.stderr], (chunk, position) => {
@@ -72,7 +72,7 @@ export async function runAsTurn(
     throw new UserError(
       "not_found",
       `There is no program "${program}" to run.`,
-      "Check its name and permissions. For shell syntax, use `mendcode run -- sh -c '…'`.",
+      `Check its name and permissions. For shell syntax, use \`mendcode run -- ${platform.shellExample}\`.`,
     );
   }
   const command = shellWords(options.argv);

@@ -2,10 +2,12 @@
  * The search index: SQLite files that only repeat what our refs hold. It has nothing to do with git's own index.
  * A file that is damaged or outdated is thrown away and built again.
  */
+
 import { Database, SQLiteError } from "bun:sqlite";
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { inFolderOf, lstatIfPresent } from "../../git/base/disk";
 import { errno, GitError } from "../../git/base/errors";
+import { platform } from "../../git/platform/current";
 import type { Repository } from "../../git/repository/repository";
 import { shareNewFiles } from "../../git/repository/shared-permissions";
 
@@ -30,8 +32,7 @@ export function cacheFile(repository: Repository, { name }: Cache): string {
 }
 
 export function removeCache(repository: Repository, cache: Cache): void {
-  for (const suffix of ["-journal", ""])
-    rmSync(cacheFile(repository, cache) + suffix, { force: true, recursive: true });
+  for (const suffix of ["-journal", ""]) platform.removeTree(cacheFile(repository, cache) + suffix);
 }
 
 function sqliteCode(error: unknown): string {

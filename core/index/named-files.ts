@@ -26,6 +26,8 @@ export function whereaboutsOf(repository: Repository, state: SessionState): Wher
   return { directory: origin?.directory, roots };
 }
 
+const ON_DRIVE = /^[a-z]:[\\/]/i;
+
 /** A log from Windows has paths such as `C:\shop\cart.ts`, in which the drive's letter may be in either case. */
 function withSlashes(path: string): string {
   return path.replaceAll("\\", "/").replace(/^[a-z]:/i, (drive) => `/${drive.toLowerCase()}`);
@@ -36,11 +38,12 @@ function withSlashes(path: string): string {
  * machine or folder counts as that root. If the log names no directory, such a path stays absolute.
  */
 export function projectPathOf(named: string, { directory, roots }: Whereabouts): string | undefined {
-  const isWindows = /^[a-z]:[\\/]/i.test(directory ?? named);
+  const isWindows = ON_DRIVE.test(directory ?? named);
   const spelled = (path: string) => (isWindows ? withSlashes(path) : path);
-  const start = directory ? posix.resolve("/", spelled(directory)) : (roots[0] ?? "/");
+  const known = roots.map((root) => (ON_DRIVE.test(root) ? withSlashes(root) : root));
+  const start = directory ? posix.resolve("/", spelled(directory)) : (known[0] ?? "/");
   const path = posix.resolve(start, spelled(named));
-  const root = [...roots, start].find((folder) => isWithin(path, folder));
+  const root = [...known, start].find((folder) => isWithin(path, folder));
   if (root !== undefined) return posix.relative(root, path) || undefined;
   return directory ? undefined : path;
 }

@@ -1,6 +1,6 @@
 import { Database, SQLiteError } from "bun:sqlite";
-import { rmSync } from "node:fs";
 import { lstatIfPresent } from "../../git/base/disk";
+import { platform } from "../../git/platform/current";
 import type { Repository } from "../../git/repository/repository";
 import { cacheFile, indexFolder, isBusy, removeCache } from "./database";
 import { SUMMARIES, sessionSummaries } from "./summaries";
@@ -17,7 +17,7 @@ export function pruneIndex(repository: Repository): void {
 
 /** The next command that needs the index builds it again. */
 export function removeIndex(repository: Repository): void {
-  rmSync(indexFolder(repository), { recursive: true, force: true });
+  platform.removeTree(indexFolder(repository));
 }
 
 function isSound(file: string): boolean {

@@ -1,7 +1,7 @@
-import { rmSync } from "node:fs";
 import { removeIfPresent } from "../../git/base/disk";
 import { findGit } from "../../git/base/system-git";
 import { reachableFrom } from "../../git/maintenance/reachability";
+import { platform } from "../../git/platform/current";
 import type { Repository } from "../../git/repository/repository";
 import { UserError, unlessUserError } from "../base/errors";
 import { pruneIndex } from "../index/upkeep";
@@ -36,7 +36,7 @@ export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonl
   for (const id of ids) {
     removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
     removeIfPresent(`${recapsFolder(repository)}/${id}`);
-    rmSync(unsentFolder(repository, id), { recursive: true, force: true });
+    platform.removeTree(unsentFolder(repository, id));
   }
   repository.local.remove(lock, localStateOf(repository, new Set(ids)));
   repository.removeRefs(lock, [...ids.map((id) => SESSIONS + id), ...ids.map((id) => JOURNALS + id)]);

@@ -1,5 +1,5 @@
 /** The language that narrows a list of sessions. A session must match every term. */
-import { basename } from "node:path";
+import { basename } from "../../git/platform/paths";
 import { messageOf, UserError } from "../base/errors";
 import { COLORS, type Color } from "../model/organisation";
 

@@ -1,9 +1,10 @@
 /** An agent may paste a file into its conversation. History takes that text only if it would take the file. */
 
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { realPath } from "../../git/base/disk";
 import { findHome } from "../../git/base/environment";
 import { isWithin } from "../../git/base/paths";
+import { dirname, relative, resolve } from "../../git/platform/paths";
 import { CaptureRules } from "../../git/snapshot/would-capture";
 import { covers } from "../agents/shared/user-level";
 import { snapshotPolicy } from "../config/load";
@@ -16,7 +17,7 @@ const WITHHELD = { type: "withheld" };
 
 function targetOf(file: string): string {
   try {
-    return realpathSync(file);
+    return realPath(file);
   } catch {
     return file;
   }

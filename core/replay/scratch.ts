@@ -1,10 +1,11 @@
-import { chmodSync, lstatSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
+import { chmodSync, lstatSync, mkdtempSync, rmdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname } from "node:path";
-import { makeFolders } from "../../git/base/disk";
+import { makeFolders, namesIn, realPath } from "../../git/base/disk";
 import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
-import { childPath, compareText, fromByteString, isWithin, onDisk, toByteString } from "../../git/base/paths";
+import { childPath, compareText, isWithin, onDisk, toByteString } from "../../git/base/paths";
+import { platform } from "../../git/platform/current";
+import { dirname } from "../../git/platform/paths";
 import type { Repository } from "../../git/repository/repository";
 import { WorktreeWriter } from "../../git/restore/apply";
 import { WorktreeReader } from "../../git/restore/worktree-reader";
@@ -36,9 +37,9 @@ function removeAll(root: string, path: string): void {
     const file = onDisk(root, folder);
     if (!statOf(file)?.isDirectory()) return;
     chmodSync(file, 0o700);
-    for (const name of readdirSync(file, "latin1")) open(childPath(folder, fromByteString(name)));
+    for (const name of namesIn(file)) open(childPath(folder, name));
   };
-  const remove = () => rmSync(onDisk(root, path), { recursive: true, force: true, maxRetries: 3 });
+  const remove = () => platform.removeTree(onDisk(root, path));
   try {
     remove();
   } catch {
@@ -62,7 +63,7 @@ export function scratchVariables(root: string): Environment {
  * Recorded paths are always as recorded. Whatever else a command has made, such as dependencies, stays.
  */
 export class ScratchCheckout implements Disposable {
-  private readonly base = realpathSync(mkdtempSync(`${tmpdir()}/mendcode-scratch-`));
+  private readonly base = realPath(mkdtempSync(`${tmpdir()}/mendcode-scratch-`));
   readonly root = `${this.base}/files`;
   private readonly shown = new Map<string, Shown>();
   private readonly native = NativeStat.bind();

@@ -1,8 +1,8 @@
 /** What the user has asked to replay, folded. */
 import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import { resolveCommit } from "../../git/history/revision";
 import { ConnectivityCheck } from "../../git/maintenance/connectivity";
+import { resolve } from "../../git/platform/paths";
 import { discover } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
 import { UserError } from "../base/errors";

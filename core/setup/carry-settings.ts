@@ -1,9 +1,9 @@
 import { constants, copyFileSync, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
 import { lstatIfPresent, makeFolders, resolveLinks } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { compareText, isWithin } from "../../git/base/paths";
+import { basename, dirname, ownPath } from "../../git/platform/paths";
 import { AGENTS } from "../agents/registry";
 import { UserError } from "../base/errors";
 import { PROJECT_CONFIG } from "../config/load";
@@ -22,7 +22,9 @@ export function settingsToCarry({ root, gitDir, commonDir }: Location): string[]
     ...new Bun.Glob(pattern).scanSync({ cwd: root, dot: true, onlyFiles: false, followSymlinks: true }),
   ]);
   // Two agents may read one file.
-  return [...new Set(found)].filter((path) => statSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile());
+  return [...new Set(found.map(ownPath))].filter((path) =>
+    statSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile(),
+  );
 }
 
 /**

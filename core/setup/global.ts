@@ -1,5 +1,7 @@
 /** Setting agents up in the user's own settings, from where they record every repository. No worktree is touched. */
+
 import { runGit } from "../../git/base/system-git";
+import { OWN_PROGRAM } from "../../git/platform/paths";
 import type { RecordedAgent } from "../agents/shared/adapter";
 import { offKey, whyLeftAlone } from "../agents/shared/user-level";
 import { unlessUserError } from "../base/errors";
@@ -32,7 +34,7 @@ export async function setUpGlobally(
   for (const { user } of setups) user.inspect({ directory, env });
   return setups.map(({ agent, title, user }) => {
     if (action === "remove") return { agent, title, ...user.remove(env) };
-    const result = user.install(env, process.execPath);
+    const result = user.install(env, OWN_PROGRAM);
     return { agent, title, ...result, nextStep: user.inspect({ directory, env })?.approval };
   });
 }

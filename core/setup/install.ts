@@ -2,6 +2,7 @@
 
 import { lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import { isWithin } from "../../git/base/paths";
+import { OWN_PROGRAM } from "../../git/platform/paths";
 import { otherWorktrees, repositoryAt } from "../../git/repository/discovery";
 import { AGENTS } from "../agents/registry";
 import type { AgentSetup, McpSetup, RecordedAgent, SetupResult } from "../agents/shared/adapter";
@@ -47,14 +48,14 @@ function setUpServer(setup: AgentSetup, worktrees: readonly Workspace[], action:
   );
   if (!mcp || !concerned[0]) return undefined;
   const changes = concerned.map((worktree) =>
-    action === "remove" ? mcp.remove(worktree) : mcp.add(worktree, process.execPath),
+    action === "remove" ? mcp.remove(worktree) : mcp.add(worktree, OWN_PROGRAM),
   );
   return { file: mcp.file(concerned[0]), changed: changes.includes(true) };
 }
 
 /** Points one worktree's hooks at this binary, and its MCP server too if it has one. */
 export function repairSetup(workspace: LockedWorkspace, setup: AgentSetup): void {
-  setup.install(workspace, process.execPath);
+  setup.install(workspace, OWN_PROGRAM);
   setUpServer(setup, [workspace], "install");
 }
 
@@ -93,7 +94,7 @@ export async function setUpAgents(
     }
     return setups.map(({ adapter: { name: agent, title }, setup }) => {
       const results = worktrees.map((worktree) =>
-        action === "remove" ? setup.remove(worktree) : setup.install(worktree, process.execPath),
+        action === "remove" ? setup.remove(worktree) : setup.install(worktree, OWN_PROGRAM),
       );
       const isNeeded = (worktree: Workspace) =>
         staying.some(
@@ -138,8 +139,8 @@ function installUnasked(workspace: Workspace, { name }: RecordedAgent, setup: Ag
       `If the link is yours, run \`mendcode init --agent ${name}\` there.`,
     );
   return locked(workspace, () => {
-    const result = setup.install(workspace, process.execPath);
-    mcp?.add(workspace, process.execPath);
+    const result = setup.install(workspace, OWN_PROGRAM);
+    mcp?.add(workspace, OWN_PROGRAM);
     return result;
   });
 }

@@ -1,9 +1,10 @@
-import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, readIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { giveNewFilesIn } from "../../git/base/ownership";
 import { localIds } from "../../git/maintenance/inventory";
+import { platform } from "../../git/platform/current";
+import { resolve } from "../../git/platform/paths";
 import { BRIEF_WAIT_MS, RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { keepNewFilesPrivate } from "../../git/repository/shared-permissions";
@@ -56,7 +57,7 @@ export function adoptPrivateHistory(repository: Repository, earlier: Location): 
   // `purge` would not reach text in these. A worktree that turns up again must not write to a standby.
   const stale = listIfPresent(old.cacheDir).filter((name) => !/lock$|^settings$|^secrets$/.test(name));
   for (const path of [...stale.map((name) => `${old.cacheDir}/${name}`), `${earlier.gitDir}/worktrees`]) {
-    rmSync(path, { recursive: true, force: true });
+    platform.removeTree(path);
   }
   makeStandby(repository, earlier);
   return repository;
@@ -80,7 +81,7 @@ function takeProtectedCopies({ local: old }: Repository, { local }: Repository, 
     const path = `${entry.parentPath}/${entry.name}`;
     if (entry.isFile()) replaceFile(local.protectedDir + path.slice(old.protectedDir.length), readFileSync(path));
   }
-  rmSync(old.protectedDir, { recursive: true });
+  platform.removeTree(old.protectedDir);
 }
 
 function hasWorktrees({ gitDir }: Location): boolean {

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, resolve } from "../../git/platform/paths";
 import { UserError } from "../base/errors";
 import { isText } from "../base/text";
 import type { UserMessage } from "../model/messages";

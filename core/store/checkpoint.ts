@@ -1,7 +1,8 @@
 /** The conversation of a turn that `send` is running. It lies outside git until the turn ends and it is redacted. */
-import { rmSync } from "node:fs";
+
 import { readIfPresent, replaceFile } from "../../git/base/disk";
 import * as is from "../../git/base/schema";
+import { platform } from "../../git/platform/current";
 import type { Repository } from "../../git/repository/repository";
 import type { Conversation } from "../model/conversation";
 import { Item, Outcome, SubAgentLog, Transcript, Usage } from "../model/transcript";
@@ -17,7 +18,7 @@ export function turnFolder(repository: Repository, session: string): string {
 }
 
 export function clearTurnFolder(repository: Repository, session: string): void {
-  rmSync(turnFolder(repository, session), { recursive: true, force: true });
+  platform.removeTree(turnFolder(repository, session));
 }
 
 export function saveCheckpoint(repository: Repository, session: string, source: Source, saved: Conversation): void {

@@ -3,9 +3,9 @@
  * are read when they are needed, and stored nowhere else.
  */
 import { statSync } from "node:fs";
-import { dirname } from "node:path";
 import { listIfPresent, readIfReadable } from "../../git/base/disk";
 import { onDisk } from "../../git/base/paths";
+import { dirname } from "../../git/platform/paths";
 import { Inventory } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
 import { readCache } from "../../git/snapshot/cache-file";

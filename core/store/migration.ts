@@ -8,9 +8,9 @@
  * Every writer does this before its own work, so a step that a crash cut short is repeated on the same input.
  */
 
-import { rmSync } from "node:fs";
 import { lstatIfPresent } from "../../git/base/disk";
 import { reachableIds } from "../../git/objects/copy";
+import { platform } from "../../git/platform/current";
 import type { RepositoryLock } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { unlessDamaged, unlessUserError } from "../base/errors";
@@ -41,7 +41,7 @@ function removeRefs(repository: Repository, lock: RepositoryLock, refs: Iterable
   repository.local.remove(lock, [TAKEN]);
   // The folder goes last, since it is what brings the next writer here.
   const folder = `${repository.location.commonDir}/${FORMAT_1_LOCAL}`;
-  if (lstatIfPresent(folder)) rmSync(folder, { recursive: true });
+  if (lstatIfPresent(folder)) platform.removeTree(folder);
 }
 
 function migrate(repository: Repository, lock: RepositoryLock, finishRestore: () => void): void {

@@ -1,7 +1,7 @@
 /** Making the repository in which `init --private` keeps a project's history. */
 
-import { renameSync, rmSync } from "node:fs";
 import { lstatIfPresent } from "../../git/base/disk";
+import { platform } from "../../git/platform/current";
 import { initBareRepository } from "../../git/repository/bare";
 import type { RepositoryLock } from "../../git/repository/lock";
 import { privateHistoryDir, Repository } from "../../git/repository/repository";
@@ -25,9 +25,9 @@ export function createPrivateHistory(
   const { location, env, config, objects } = repository;
   const aside = unfinishedHistoryDir(repository);
   using _shared = shareNewFiles(config);
-  if (lstatIfPresent(aside)) rmSync(aside, { recursive: true });
+  if (lstatIfPresent(aside)) platform.removeTree(aside);
   initBareRepository(aside, objects.hashName);
   fill?.(new Repository(location, env, aside));
-  renameSync(aside, privateHistoryDir(location));
+  platform.rename(aside, privateHistoryDir(location));
   repository.refresh();
 }

@@ -1,10 +1,11 @@
 /** The user's projects that have sessions, for listing them all. One small file each, so that no lock is needed. */
-import { basename, dirname } from "node:path";
+
 import { listIfPresent, readIfPresent, removeIfEmpty, removeIfPresent, replaceFile } from "../../git/base/disk";
 import { dataHome, type Environment, findDataHome } from "../../git/base/environment";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
 import { shortHash } from "../../git/base/short-hash";
+import { basename, dirname } from "../../git/platform/paths";
 import { discover } from "../../git/repository/discovery";
 import { privateRepositories } from "../../git/repository/private";
 import type { Repository } from "../../git/repository/repository";

@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
 import { damaged } from "../../git/base/errors";
 import type { Location } from "../../git/base/location";
+import { dirname } from "../../git/platform/paths";
 import { discover, repositoryAt } from "../../git/repository/discovery";
 import { Repository } from "../../git/repository/repository";
 import { UserError, unlessUserError } from "../base/errors";

@@ -8,7 +8,7 @@
  *
  * A lock of its own is held for the instant in which an entry is added, or the folder is taken away.
  */
-import { accessSync, chmodSync, closeSync, constants, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, chmodSync, closeSync, constants, openSync, writeFileSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent } from "../../git/base/disk";
 import * as is from "../../git/base/schema";
 import { FORMAT, parseStored } from "../../git/base/stored-json";
@@ -127,14 +127,14 @@ export class DraftEntry implements Disposable {
     writeDurably(this.fd, { format: FORMAT, ...entry });
     using _alone = lockJob(this.repository, "spool");
     if (this.isOrphaned() || spoolLength(this.repository) !== this.follows) return false;
-    renameSync(this.file, `${spoolFolder(this.repository)}/${this.follows + 1}.json`);
+    platform.rename(this.file, `${spoolFolder(this.repository)}/${this.follows + 1}.json`);
     added();
     return true;
   }
 
   [Symbol.dispose](): void {
     closeSync(this.fd);
-    rmSync(this.desk, { recursive: true, force: true });
+    platform.removeTree(this.desk);
   }
 }
 
@@ -151,7 +151,7 @@ export function writeProgress(repository: Repository, progress: Progress): void 
   } finally {
     closeSync(fd);
   }
-  renameSync(`${file}.new`, file);
+  platform.rename(`${file}.new`, file);
 }
 
 /** Takes the spool away, unless it has more than `recorded` entries. For the holder of the repository's lock. */
@@ -159,7 +159,7 @@ export function closeSpool(repository: Repository, recorded: number): boolean {
   {
     using _alone = lockJob(repository, "spool");
     if (spoolLength(repository) > recorded) return false;
-    if (hasSpool(repository)) renameSync(spoolFolder(repository), closedFolder(repository));
+    if (hasSpool(repository)) platform.rename(spoolFolder(repository), closedFolder(repository));
   }
   removeClosedSpool(repository);
   return true;
@@ -170,5 +170,5 @@ function closedFolder(repository: Repository): string {
 }
 
 export function removeClosedSpool(repository: Repository): void {
-  if (lstatIfPresent(closedFolder(repository))) rmSync(closedFolder(repository), { recursive: true, force: true });
+  if (lstatIfPresent(closedFolder(repository))) platform.removeTree(closedFolder(repository));
 }

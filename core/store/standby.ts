@@ -5,9 +5,10 @@
  * A file in `.git` names the standby, and a file in the standby holds that file's inode and change time. So only that
  * very `.git` overwrites the standby. A new, copied or restored one has to take the standby's history in first.
  */
-import { basename } from "node:path";
+
 import { lstatIfPresent, readIfPresent, removeIfPresent, replaceFile } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
+import { basename } from "../../git/platform/paths";
 import { privateLocation } from "../../git/repository/private";
 import type { Repository } from "../../git/repository/repository";
 

@@ -1,6 +1,7 @@
 /** Where the ignored folders of a removed worktree wait to be deleted, so that the lock is not held for that. */
-import { rmSync } from "node:fs";
+
 import { removeIfEmpty } from "../../git/base/disk";
+import { platform } from "../../git/platform/current";
 import type { Repository } from "../../git/repository/repository";
 
 export function trashFolder({ cacheDir }: Repository): string {
@@ -9,6 +10,6 @@ export function trashFolder({ cacheDir }: Repository): string {
 
 /** One folder in it, or all. */
 export function emptyTrash(repository: Repository, folder = trashFolder(repository)): void {
-  rmSync(folder, { recursive: true, force: true });
+  platform.removeTree(folder);
   removeIfEmpty(trashFolder(repository));
 }

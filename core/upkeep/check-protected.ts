@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { loosePath } from "../../git/objects/loose-writer";
 import { collectIfLarge } from "../../git/objects/memory";
+import { platform } from "../../git/platform/current";
 import { Inventory, inventoryFile } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
 import { namePaths } from "../base/errors";
@@ -37,7 +38,7 @@ export function* checkProtected(repository: Repository): Generator<Problem> {
   const { protectedDir } = repository.local;
   const folder = lstatIfPresent(protectedDir);
   if (!folder) return;
-  if (folder.mode & 0o077) {
+  if (platform.hasPermissionBits && folder.mode & 0o077) {
     const message = `Other users can enter ${protectedDir}, which holds copies of your credential files.`;
     yield { check: "objects", message, fix: () => chmodSync(protectedDir, 0o700) };
   }

@@ -3,8 +3,6 @@
  * and what leads to a thing goes after the thing itself, so running it again completes a run that crashed.
  */
 
-import { renameSync, rmSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import {
   listIfPresent,
   lstatIfPresent,
@@ -20,6 +18,8 @@ import { runGit } from "../../git/base/system-git";
 import { requireGitIdle } from "../../git/maintenance/deletion";
 import { lockPacks } from "../../git/maintenance/packing";
 import { commitsAmong } from "../../git/maintenance/reachability";
+import { platform } from "../../git/platform/current";
+import { dirname, resolve } from "../../git/platform/paths";
 import { discover, repositoryAt } from "../../git/repository/discovery";
 import { lockHolder, lockJob, RepositoryLock } from "../../git/repository/lock";
 import {
@@ -197,10 +197,10 @@ function deleteInProject(repository: Repository): string[] {
   using _packs = lockPacks(repository);
   using _count = lockJob(repository, "count");
   using lock = new RepositoryLock(repository);
-  const remove = (path: string) => rmSync(path, { recursive: true, force: true });
+  const remove = (path: string) => platform.removeTree(path);
   if (repository.hasPrivateHistory) {
     remove(unfinishedHistoryDir(repository));
-    renameSync(repository.historyDir, unfinishedHistoryDir(repository));
+    platform.rename(repository.historyDir, unfinishedHistoryDir(repository));
   }
   const notes = evictHistory(usersRepository(repository), lock);
   removeAllExcludes(repository);

@@ -1,9 +1,11 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { FORMAT } from "../../git/base/stored-json";
 import { findGit, runGit } from "../../git/base/system-git";
 import { plannedDeletion } from "../../git/maintenance/deletion";
 import { diskUsage, localPacks, looseIds, temporaryFiles } from "../../git/maintenance/inventory";
+import { platform } from "../../git/platform/current";
+import { ownPath } from "../../git/platform/paths";
 import { STALE_LOCK_MS } from "../../git/refs/ref-lock";
 import { isJobRunning, RepositoryLock } from "../../git/repository/lock";
 import { readCache } from "../../git/snapshot/cache-file";
@@ -69,7 +71,7 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
   }
   const refs = `${repository.historyDir}/${OUR_REFS}`;
   const names = lstatIfPresent(refs)?.isDirectory() ? readdirSync(refs, { recursive: true, encoding: "utf8" }) : [];
-  for (const lock of names.filter((name) => name.endsWith(".lock")).map((name) => refs + name)) {
+  for (const lock of names.filter((name) => name.endsWith(".lock")).map((name) => refs + ownPath(name))) {
     if (host.now() - (lstatIfPresent(lock)?.mtimeMs ?? host.now()) < STALE_LOCK_MS) continue;
     yield { check: "refs", message: `A crash left ${lock}.`, fix: () => removeIfPresent(lock) };
   }
@@ -84,7 +86,7 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
     yield {
       check: "objects",
       message: `A crash left a copy of the history in ${unfinishedHistoryDir(repository)}.`,
-      fix: () => rmSync(unfinishedHistoryDir(repository), { recursive: true }),
+      fix: () => platform.removeTree(unfinishedHistoryDir(repository)),
     };
   }
   if (plannedDeletion(repository).length > 0 && !isJobRunning(repository, "pack")) {

@@ -1,6 +1,5 @@
 /** Taking all of our refs and objects out of the user's own repository. It needs the packing lock too. */
 
-import { rmSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { runGit } from "../../git/base/system-git";
 import { finishDeletion, planDeletion } from "../../git/maintenance/deletion";
@@ -10,6 +9,7 @@ import { reachability, reachableFrom } from "../../git/maintenance/reachability"
 import { removeStaging, STAGING_JOBS } from "../../git/maintenance/staging";
 import { IdSet } from "../../git/objects/id-set";
 import { removeTemporaryObjects } from "../../git/objects/loose-writer";
+import { platform } from "../../git/platform/current";
 import type { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
 import { readCache } from "../../git/snapshot/cache-file";
@@ -46,7 +46,7 @@ function removeOurRefs(repository: Repository, lock: RepositoryLock): void {
   const names = [...refs.list(OUR_REFS).keys()];
   if (names.length > 0) repository.removeRefs(lock, names);
   for (const folder of [OUR_REFS, `logs/${OUR_REFS}`].map((name) => `${location.commonDir}/${name}`)) {
-    if (lstatIfPresent(folder)) rmSync(folder, { recursive: true });
+    if (lstatIfPresent(folder)) platform.removeTree(folder);
   }
   // A reftable remembers the names of deleted refs until it is compacted.
   if (config.get("extensions.refstorage") === "reftable") runGit(repository, ["pack-refs"]);

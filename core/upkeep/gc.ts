@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { findGit } from "../../git/base/system-git";
 import {
   completeDeletion,
@@ -16,6 +15,7 @@ import { type FoundObjects, reachableFrom } from "../../git/maintenance/reachabi
 import { packEverything, packWhatPiledUp } from "../../git/maintenance/repack";
 import { storesOf } from "../../git/maintenance/stores";
 import { IdSet } from "../../git/objects/id-set";
+import { platform } from "../../git/platform/current";
 import { isJobRunning, lockJob } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { shareNewFiles } from "../../git/repository/shared-permissions";
@@ -132,7 +132,7 @@ export function deletePlanned<Found extends FoundObjects>(workspace: Workspace, 
 
 /** The stat caches name objects that no ref holds, so they must not outlive any that is dropped. */
 export function forgetScans(repository: Repository): void {
-  rmSync(`${repository.cacheDir}/stat`, { recursive: true, force: true });
+  platform.removeTree(`${repository.cacheDir}/stat`);
 }
 
 /** The caches that name large files by their paths. */

@@ -1,7 +1,7 @@
 /** Purging what has not been recorded yet: drafts, queued prompts, and the conversation of a turn that crashed. */
 
-import { basename } from "node:path";
 import { listIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
+import { basename } from "../../git/platform/paths";
 import type { UserMessage } from "../model/messages";
 import { turnFolder } from "../store/checkpoint";
 import { sessionDraft, type Unsent } from "../store/local";

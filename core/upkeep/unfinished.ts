@@ -1,9 +1,10 @@
 /** Clears up after crashes of any of mendcode's commands. The caller holds the packing lock too. */
-import { rmSync } from "node:fs";
+
 import { removeIfPresent } from "../../git/base/disk";
 import { strayIndexes, temporaryFiles, unfinishedPacks } from "../../git/maintenance/inventory";
 import { hasStaging, removeStaging, STAGING_JOBS } from "../../git/maintenance/staging";
 import { protectedStore, storesOf } from "../../git/maintenance/stores";
+import { platform } from "../../git/platform/current";
 import { isJobRunning } from "../../git/repository/lock";
 import type { Repository } from "../../git/repository/repository";
 import { removeDownloads, removeLeftovers } from "../store/leftovers";
@@ -29,7 +30,7 @@ export function mayHaveUnfinishedFiles(repository: Repository): boolean {
 
 export function removeUnfinishedFiles({ repository, lock }: LockedWorkspace): void {
   removeLeftovers(repository, lock);
-  rmSync(unfinishedHistoryDir(repository), { recursive: true, force: true });
+  platform.removeTree(unfinishedHistoryDir(repository));
   for (const store of [repository, openStandby(repository) ?? []].flat()) {
     removeStaging(store, "pack");
     for (const file of partsOfNoPack(store)) removeIfPresent(file);

@@ -9,17 +9,16 @@ import {
   type PathLike,
   readdirSync,
   readFileSync,
-  realpathSync,
-  renameSync,
   rmdirSync,
   type Stats,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { platform } from "../platform/current";
+import { basename, dirname, join, ownPath, realPathBytes, resolve } from "../platform/paths";
 import { errno, isAbsent, isDenied } from "./errors";
 import { giveToFolderOwner } from "./ownership";
-import { decodeName, forSystem } from "./paths";
+import { decodeName, forSystem, fromByteString, toByteString } from "./paths";
 
 /** Opens what is at the path itself: never a link's target, and never waiting on a pipe. */
 export const READ_IN_PLACE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -70,12 +69,24 @@ export function entriesIfPresent(folder: PathLike): Dirent[] {
   return unlessAbsent(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
+/** A folder's entries, each with its name as a byte string. */
+export function entriesOf(folder: PathLike): { bytes: string; entry: Dirent }[] {
+  return readdirSync(folder, { withFileTypes: true, encoding: platform.nameEncoding }).map((entry) => ({
+    bytes: platform.nameEncoding === "latin1" ? entry.name : toByteString(entry.name),
+    entry,
+  }));
+}
+
+export function namesIn(folder: PathLike): string[] {
+  return entriesOf(folder).map(({ bytes }) => fromByteString(bytes));
+}
+
 export function removeIfPresent(path: PathLike): void {
-  unlessAbsent(() => unlinkSync(path));
+  unlessAbsent(() => platform.outwaitHolders(() => unlinkSync(path)));
 }
 
 export function removeIfEmpty(folder: string): void {
-  if (listIfPresent(folder).length === 0) unlessAbsent(() => rmdirSync(folder));
+  if (listIfPresent(folder).length === 0) unlessAbsent(() => platform.outwaitHolders(() => rmdirSync(folder)));
 }
 
 /** Removes `folder` and those above it, up to but not `root`, for as long as they are empty or gone. */
@@ -121,19 +132,24 @@ export function replaceFile(path: string, content: string | Uint8Array, mode = 0
   const temporary = path + UNFINISHED;
   try {
     inFolderOf(temporary, () => writeFileSync(temporary, content, { mode }));
-    renameSync(temporary, path);
+    platform.rename(temporary, path);
   } catch (error) {
     removeIfPresent(temporary);
     throw error;
   }
 }
 
+/** An absolute path with all links resolved. It has to exist. */
+export function realPath(path: string): string {
+  return decodeName(realPathBytes(forSystem<string>(path)));
+}
+
 /** An absolute path with links resolved as far as it exists. */
 export function resolveLinks(path: string): string {
   try {
-    return decodeName(realpathSync(forSystem(path), "buffer"));
+    return realPath(path);
   } catch {
-    return path === dirname(path) ? path : join(resolveLinks(dirname(path)), basename(path));
+    return ownPath(path) === dirname(path) ? ownPath(path) : join(resolveLinks(dirname(path)), basename(path));
   }
 }
 

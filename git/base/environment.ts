@@ -1,4 +1,5 @@
-import { isAbsolute } from "node:path";
+import { platform } from "../platform/current";
+import { isAbsolute, ownPath } from "../platform/paths";
 import { GitError } from "./errors";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -7,7 +8,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export function findHome(env: Environment): string | undefined {
   try {
     // `node:os` is loaded only here. An import would slow every hook, although $HOME is nearly always set.
-    return env.HOME || process.getBuiltinModule("node:os").homedir() || undefined;
+    return ownPath(env[platform.homeVariable] || process.getBuiltinModule("node:os").homedir()) || undefined;
   } catch {
     return undefined;
   }
@@ -28,7 +29,7 @@ export function homeFolder(env: Environment): string {
 
 function baseFolder(env: Environment, variable: string, fallback: string): string | undefined {
   const value = env[variable];
-  if (value && isAbsolute(value)) return value;
+  if (value && isAbsolute(value)) return ownPath(value);
   const home = findHome(env);
   return home && `${home}/${fallback}`;
 }

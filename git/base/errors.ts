@@ -29,7 +29,7 @@ export function isAbsent(error: unknown): boolean {
 
 /** Whether the path is there, but cannot be opened. */
 export function isDenied(error: unknown): boolean {
-  return ["EACCES", "EPERM", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
+  return ["EACCES", "EPERM", "EBUSY", "ELOOP", "ENAMETOOLONG"].includes(errno(error) ?? "");
 }
 
 export function isDiskFull(error: unknown): boolean {

@@ -3,8 +3,8 @@
  * make that user's own git fail. So whatever root creates goes to the owner of the folder that it is created in.
  */
 import { lchownSync, lstatSync, readdirSync, type Stats, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { platform } from "../platform/current";
+import { dirname } from "../platform/paths";
 import { errno, GitError, isAbsent } from "./errors";
 import { forSystem } from "./paths";
 

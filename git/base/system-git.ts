@@ -1,5 +1,6 @@
-import { isAbsolute } from "node:path";
 import { platform } from "../platform/current";
+import type { SystemShell } from "../platform/interface";
+import { isAbsolute, ownPath } from "../platform/paths";
 import type { Environment } from "./environment";
 import { GitError } from "./errors";
 import type { Location } from "./location";
@@ -29,11 +30,16 @@ export interface GitOptions {
 export function findProgram(name: string, env: Environment): string | undefined {
   const folders = (env.PATH ?? "").split(platform.pathDelimiter).filter((folder) => isAbsolute(folder));
   if (folders.length === 0) return undefined;
-  return Bun.which(name, { PATH: folders.join(platform.pathDelimiter) }) ?? undefined;
+  const found = Bun.which(name, { PATH: folders.join(platform.pathDelimiter) });
+  return found ? ownPath(found) : undefined;
 }
 
 export function findGit(env: Environment): string | undefined {
   return findProgram("git", env);
+}
+
+export function systemShell(env: Environment): SystemShell {
+  return platform.shell(env, () => findGit(env));
 }
 
 export function withoutGitVariables(env: Environment): Environment {

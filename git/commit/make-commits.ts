@@ -2,7 +2,8 @@
  * Commits given content through the user's own `git commit`, so that their identity, signing and hooks apply. It works
  * on a copy of the index, as `git commit PATH` does, so that what is staged stays staged.
  */
-import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+
+import { copyFileSync, mkdtempSync, writeFileSync } from "node:fs";
 import { lstatIfPresent } from "../base/disk";
 import { GitError } from "../base/errors";
 import { encodeName } from "../base/paths";
@@ -11,6 +12,7 @@ import { findGit, runGit } from "../base/system-git";
 import { filesChangedIn } from "../history/committed-diff";
 import { readCommit } from "../objects/commit";
 import type { TreeEntry } from "../objects/tree";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 
 export interface CommitRequest {
@@ -152,6 +154,6 @@ export async function makeCommits(
     if (last && headOf(repository) === last) moveHeadBack(repository, head, last);
     throw error;
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    platform.removeTree(folder);
   }
 }

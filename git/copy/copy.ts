@@ -1,11 +1,12 @@
 /** Brings the files that no snapshot holds from one checkout into a new one. Nothing there is replaced. */
+
 import { lstatSync } from "node:fs";
-import { lstatIfPresent } from "../base/disk";
+import { lstatIfPresent, namesIn } from "../base/disk";
 import { isDiskFull } from "../base/errors";
 import { giveNewFilesIn } from "../base/ownership";
 import { childPath, compareText, lineage, onDisk, parentPath } from "../base/paths";
 import type { Checkouts } from "./links";
-import { type CopyPolicy, type Left, namesIn, Selection } from "./selection";
+import { type CopyPolicy, type Left, Selection } from "./selection";
 import { type Staged, Staging } from "./staging";
 import type { Stamps } from "./stamps";
 import { type Entry, type Part, surveyPart, withinLimit } from "./survey";
@@ -42,7 +43,8 @@ function placesFor(job: CopyJob, selection: Selection, path: string): Entry[] {
   if ([...lineage(parentPath(path))].reverse().some(isInTheWay)) return [];
   const there = lstatIfPresent(onDisk(job.to, path));
   if (!there) return [{ path, stat }];
-  const names = there.isDirectory() && stat.isDirectory() && selection.readable(path, () => namesIn(job.from, path));
+  const names =
+    there.isDirectory() && stat.isDirectory() && selection.readable(path, () => namesIn(onDisk(job.from, path)));
   if (!names || !selection.admitsContent(path, names)) return [];
   return names.flatMap((name) => placesFor(job, selection, childPath(path, name)));
 }

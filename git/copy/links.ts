@@ -1,6 +1,6 @@
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { resolveLinks } from "../base/disk";
 import { isWithin } from "../base/paths";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "../platform/paths";
 
 /** The roots of the checkout that is copied, and of the one that gets the copies. Neither has a link in it. */
 export interface Checkouts {

@@ -1,8 +1,9 @@
 /** Which of the paths that no snapshot holds go into a new checkout. */
-import { existsSync, readdirSync } from "node:fs";
-import { lstatIfPresent } from "../base/disk";
+
+import { existsSync } from "node:fs";
+import { lstatIfPresent, namesIn } from "../base/disk";
 import { isAbsent, isDenied } from "../base/errors";
-import { baseName, childPath, fromByteString, lineage, onDisk, parentPath } from "../base/paths";
+import { baseName, childPath, lineage, onDisk, parentPath } from "../base/paths";
 import { folderKind } from "../base/tool-files";
 import { IgnoreRules } from "../snapshot/ignore";
 
@@ -45,10 +46,6 @@ const USELESS = /^__pycache__$|\.(?:pid|sw[op])$/;
 
 /** A pattern such as `*`, which takes everything and names nothing. */
 const CATCH_ALL = /^[*/]+\s*$/;
-
-export function namesIn(root: string, folder: string): string[] {
-  return readdirSync(onDisk(root, folder), "latin1").map(fromByteString);
-}
 
 export class Selection {
   readonly left: Left[] = [];
@@ -138,7 +135,9 @@ export class Selection {
     const isForeign = kind === "dependencies" || kind === "cache" || repositoryMarkIn(root, path);
     if ((isForeign || verdict === false) && !list.reachesInto(path)) return [];
     return (
-      this.readable(path, () => namesIn(root, path))?.flatMap((name) => this.listedFrom(childPath(path, name))) ?? []
+      this.readable(path, () => namesIn(onDisk(root, path)))?.flatMap((name) =>
+        this.listedFrom(childPath(path, name)),
+      ) ?? []
     );
   }
 

@@ -2,6 +2,7 @@
  * Copies are made in a folder of their own inside the new checkout, and each part is then renamed into its place. So
  * after a crash there is never half a `node_modules` that passes for a whole one.
  */
+
 import {
   constants,
   copyFileSync,
@@ -9,8 +10,6 @@ import {
   mkdirSync,
   readFileSync,
   readlinkSync,
-  renameSync,
-  rmSync,
   symlinkSync,
   utimesSync,
   writeFileSync,
@@ -19,6 +18,7 @@ import { copyFile } from "node:fs/promises";
 import { removeIfPresent } from "../base/disk";
 import { errno, isAbsent } from "../base/errors";
 import { baseName, decodeName, forSystem, onDisk, parentPath, toByteString } from "../base/paths";
+import { platform } from "../platform/current";
 import { type Checkouts, retarget } from "./links";
 import type { Selection } from "./selection";
 import { type Stamps, sizeAndTimeOf } from "./stamps";
@@ -50,7 +50,7 @@ export class Staging implements Disposable {
   ) {
     this.folder = `${checkouts.to}/${STAGING_FOLDER}`;
     // Recorded files may have anything under that name, such as a link.
-    rmSync(this.folder, { recursive: true, force: true });
+    platform.removeTree(this.folder);
     mkdirSync(this.folder, { mode: 0o700 });
     writeFileSync(`${this.folder}/.gitignore`, "*\n");
   }
@@ -100,7 +100,7 @@ export class Staging implements Disposable {
       const workers = await Promise.allSettled(Array.from({ length: AT_ONCE }, work));
       for (const worker of workers) if (worker.status === "rejected") throw worker.reason;
     } catch (error) {
-      rmSync(top, { recursive: true, force: true });
+      platform.removeTree(top);
       throw error;
     }
     const { to } = this.checkouts;
@@ -108,13 +108,13 @@ export class Staging implements Disposable {
       stamps,
       place() {
         mkdirSync(onDisk(to, parentPath(part.path)), { recursive: true });
-        renameSync(top, onDisk(to, part.path));
+        platform.rename(top, onDisk(to, part.path));
       },
     };
   }
 
   [Symbol.dispose](): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    platform.removeTree(this.folder);
   }
 
   /** In place of a link, pnpm puts a script in `.bin` that looks for modules by the checkout's absolute path. */

@@ -1,8 +1,8 @@
 /** Tells the copies that are still as they were made from what has been written since. */
+
 import type { Stats } from "node:fs";
-import { lstatIfPresent } from "../base/disk";
+import { lstatIfPresent, namesIn } from "../base/disk";
 import { childPath, onDisk } from "../base/paths";
-import { namesIn } from "./selection";
 
 /** By path, for files and links. A copy keeps its original's time, so any later write gives it another stamp. */
 export type Stamps = Map<string, string>;
@@ -17,7 +17,7 @@ export function stampsAt(root: string, top: string): Stamps {
   const waiting = [top];
   for (const path of waiting) {
     const stat = lstatIfPresent(onDisk(root, path));
-    if (stat?.isDirectory()) for (const name of namesIn(root, path)) waiting.push(childPath(path, name));
+    if (stat?.isDirectory()) for (const name of namesIn(onDisk(root, path))) waiting.push(childPath(path, name));
     else if (stat) stamps.set(path, sizeAndTimeOf(stat));
   }
   return stamps;

@@ -3,13 +3,13 @@
  * its submodules, so a new one gets copies of the old checkout's.
  */
 import { constants, cpSync, writeFileSync } from "node:fs";
-import { dirname, relative } from "node:path";
 import { lstatIfPresent, makeFolders, resolveLinks } from "../base/disk";
 import type { Environment } from "../base/environment";
 import type { Location } from "../base/location";
 import { giveNewFilesIn, giveToFolderOwner } from "../base/ownership";
 import { compareText, isWithin } from "../base/paths";
 import { type GitTarget, runGit } from "../base/system-git";
+import { dirname, relative } from "../platform/paths";
 import { repositoryAt } from "../repository/discovery";
 
 /** The commits of HEAD, the branches, the tags and the stash. */

@@ -1,8 +1,10 @@
 /** What there is to copy, and how much of it fits the limit. */
+
 import { lstatSync, type Stats } from "node:fs";
+import { namesIn } from "../base/disk";
 import { baseName, childPath, lineage, onDisk } from "../base/paths";
 import { folderKind } from "../base/tool-files";
-import { namesIn, type Selection } from "./selection";
+import type { Selection } from "./selection";
 
 export interface Entry {
   path: string;
@@ -46,7 +48,7 @@ export function surveyPart({ root, selection, maxBytes, canClone }: Survey, top:
       return undefined;
     }
     if (stat.isFile() || stat.isSymbolicLink()) part.entries.push(entry);
-    const names = stat.isDirectory() ? selection.readable(path, () => namesIn(root, path)) : undefined;
+    const names = stat.isDirectory() ? selection.readable(path, () => namesIn(onDisk(root, path))) : undefined;
     if (!names || !(isInDependencies || selection.admitsContent(path, names))) continue;
     part.entries.push(entry);
     const holdsPackages = isInDependencies || isDependencies(path);

@@ -1,7 +1,8 @@
 /** Git's commit graph is a cache, but `git fsck` fails if it lists a commit that is gone. */
-import { rmSync } from "node:fs";
+
 import { listIfPresent, readIfPresent } from "../base/disk";
 import type { ObjectStore } from "../objects/store";
+import { platform } from "../platform/current";
 
 const HEADER_BYTES = 8;
 const CHUNK_COUNT_AT = 6;
@@ -43,6 +44,5 @@ export function commitGraphTest({ directory }: ObjectStore): (commit: string) =>
 /** Call this before the objects are deleted. */
 export function removeCommitGraphIfListing(objects: ObjectStore, ids: ReadonlySet<string>): void {
   if (!ids.values().some(commitGraphTest(objects))) return;
-  for (const name of ["commit-graph", "commit-graphs"])
-    rmSync(`${objects.directory}/info/${name}`, { recursive: true, force: true });
+  for (const name of ["commit-graph", "commit-graphs"]) platform.removeTree(`${objects.directory}/info/${name}`);
 }

@@ -1,9 +1,9 @@
-import { basename, dirname } from "node:path";
 import { listIfPresent, lstatIfPresent } from "../base/disk";
 import { loosePath, TEMPORARY_PREFIX } from "../objects/loose-writer";
 import { OBJECT_ID } from "../objects/object";
 import type { Pack } from "../objects/pack";
 import type { ObjectStore } from "../objects/store";
+import { basename, dirname } from "../platform/paths";
 
 /** Git reads a pack under any name. This prefix marks the packs that we made, and may therefore merge. */
 export const OUR_PACKS = "mendcode";

@@ -1,10 +1,10 @@
-import { rmSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, removeIfPresent } from "../base/disk";
 import { runGit } from "../base/system-git";
 import { releaseMemory } from "../objects/memory";
 import type { Pack } from "../objects/pack";
 import { PackWriter } from "../objects/pack-writer";
 import type { ObjectStore } from "../objects/store";
+import { platform } from "../platform/current";
 import { lockJob } from "../repository/lock";
 import type { Repository } from "../repository/repository";
 import { OUR_PACKS } from "./inventory";
@@ -42,7 +42,7 @@ export function removePacks({ directory }: ObjectStore, packs: readonly Pack[]):
   if (packs.length === 0) return;
   // These only speed git up, and would go on naming packs that are gone.
   for (const name of listIfPresent(`${directory}/pack`)) {
-    if (name.startsWith("multi-pack-index")) rmSync(`${directory}/pack/${name}`, { recursive: true });
+    if (name.startsWith("multi-pack-index")) platform.removeTree(`${directory}/pack/${name}`);
   }
   removeIfPresent(`${directory}/info/packs`);
   for (const { path } of packs) {

@@ -3,9 +3,11 @@
  * out of space leaves temporary packs and `.keep` files, under names that do not say whose they are. In this folder
  * they are known to be ours, and go with it.
  */
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { writeFileSync } from "node:fs";
 import { inFolderOf, listIfPresent, lstatIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import type { Environment } from "../base/environment";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import { shareNewFiles } from "../repository/shared-permissions";
 
@@ -36,7 +38,7 @@ export function removeStaging(repository: Repository, job: StagingJob): void {
     const moved = `${repository.objects.directory}/pack/${name}`;
     if (!lstatIfPresent(`${moved}.idx`)) for (const part of PACK_PARTS) removeIfPresent(`${moved}.${part}`);
   }
-  if (hasStaging(repository, job)) rmSync(folder, { recursive: true, force: true });
+  if (hasStaging(repository, job)) platform.removeTree(folder);
 }
 
 export class Staging implements Disposable {
@@ -71,7 +73,7 @@ export class Staging implements Disposable {
     for (const path of [...packs, ...loose]) {
       const from = `${this.folder}/${path}`;
       const to = `${objects.directory}/${path}`;
-      if (lstatIfPresent(from)) inFolderOf(to, () => renameSync(from, to));
+      if (lstatIfPresent(from)) inFolderOf(to, () => platform.rename(from, to));
     }
     objects.rescan();
   }

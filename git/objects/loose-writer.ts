@@ -1,8 +1,8 @@
-import { closeSync, existsSync, openSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { closeSync, existsSync, openSync, writeFileSync } from "node:fs";
 import { inFolderOf, listIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
 import { platform } from "../platform/current";
+import { dirname } from "../platform/paths";
 import { encodeLoose, type GitObject } from "./object";
 
 /** `git prune` clears files with this prefix, and `git fsck` passes over them. */
@@ -52,7 +52,7 @@ export function writeLooseObjects(directory: string, objects: ReadonlyMap<string
     for (const { temporary, path } of files.toReversed()) {
       // Checked first, since most folders are missing after `git gc`, and a process's first thrown error costs 1 ms.
       if (!existsSync(dirname(path))) makeFolders(dirname(path));
-      inFolderOf(path, () => renameSync(temporary, path));
+      inFolderOf(path, () => platform.rename(temporary, path));
     }
     return bytes;
   } catch (error) {

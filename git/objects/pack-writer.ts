@@ -1,4 +1,4 @@
-import { closeSync, ftruncateSync, openSync, readSync, renameSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, ftruncateSync, openSync, readSync, writeFileSync, writeSync } from "node:fs";
 import { inFolderOf, removeIfPresent } from "../base/disk";
 import { platform } from "../platform/current";
 import { compress, decompress, type GitObject, HASH_BYTES, type HashName, type ObjectType } from "./object";
@@ -147,7 +147,7 @@ export class PackWriter {
   publish(prefix: string): string | undefined {
     if (!this.checksum) return undefined;
     const path = `${this.folder}/${prefix}-${this.checksum}`;
-    for (const kind of ["pack", "idx"] as const) renameSync(this.temporary[kind], `${path}.${kind}`);
+    for (const kind of ["pack", "idx"] as const) platform.rename(this.temporary[kind], `${path}.${kind}`);
     return path;
   }
 

@@ -1,8 +1,8 @@
 import { utimesSync } from "node:fs";
-import { resolve } from "node:path";
 import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
 import { damaged } from "../base/errors";
 import { DAY_MS } from "../base/time";
+import { resolve } from "../platform/paths";
 import { loosePath, writeLooseObjects } from "./loose-writer";
 import {
   decodeLoose,

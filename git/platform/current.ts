@@ -1,12 +1,11 @@
 import type { Platform } from "./interface";
 import { linux } from "./linux";
 import { macos } from "./macos";
+import { windows } from "./windows";
 
 function choose(): Platform {
   if (process.platform === "linux") return linux;
-  if (process.platform === "darwin") return macos;
-  // Windows has no implementation. Without file locks, every command that would write is refused.
-  return { ...macos, bindFileLock: () => undefined };
+  return process.platform === "win32" ? windows : macos;
 }
 
 export const platform: Platform = choose();

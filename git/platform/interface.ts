@@ -1,13 +1,33 @@
 /** All that mendcode needs from the operating system. `current.ts` picks the implementation. */
+import type { PathLike } from "node:fs";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
 
 export interface Platform {
   /** As Node names it, such as `linux` or `darwin`. */
   name: string;
+  /** This process's variables, in a form that can be copied. */
+  environment(): Variables;
+  /** The variable from which the agents take the home folder. */
+  homeVariable: string;
 
   /** Undefined where the system has no file locks. mendcode then refuses to write. */
   bindFileLock(): TryLock | undefined;
   /** Undefined where there is nothing faster than `lstat`. */
   bindFastStat(): FastStat | undefined;
+  /** Replaces whatever file is at `to`. */
+  rename(from: PathLike, to: PathLike): void;
+  /** Removes a file, or a folder with all that it holds, if it is there. It follows no link. */
+  removeTree(path: string | Buffer): void;
+  /**
+   * Makes a change that fails while another program has the file open, and tries for a while. If it gives up, the
+   * error has `mayBeHeldOpen`.
+   */
+  outwaitHolders(change: () => void): void;
+  /** The encoding in which a listing gives every name whole. Where names are bytes, that is `latin1`. */
+  nameEncoding: "latin1" | "utf8";
+  /** False where a file's mode says only whether it is read-only. */
+  hasPermissionBits: boolean;
 
   /** Returns once the file would survive a power cut. */
   sync(fd: number): void;
@@ -25,28 +45,75 @@ export interface Platform {
   processes: ProcessTable;
   /** False if the process has ended or is another user's. */
   signalProcess(pid: number, signal: NodeJS.Signals): boolean;
+  /** Options for `Bun.spawn`, with which the child leads a group that the terminal's Ctrl-C does not reach. */
+  inOwnGroup: { detached?: boolean; windowsHide?: boolean };
+  /** Call this as soon as such a child has been spawned. */
+  trackGroup(leader: number): void;
   /** Signals the process group that `leader` started. False if nothing was reached. Signal 0 only asks. */
   signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean;
   /** Whether any process has this id, be it another user's or a zombie. */
   isPidInUse(pid: number): boolean;
+  /** The signals by which a user or a terminal ends a process. */
+  stopSignals: readonly NodeJS.Signals[];
+  /** Does what Ctrl-Z does, and returns when the user goes on. Undefined where there is no such thing. */
+  suspend: (() => void) | undefined;
 
-  /** The path of the POSIX shell. */
-  shell: string;
-  /** The path of the system's own bash, if it has one. */
-  findBash(): string | undefined;
+  /** The shell for the user's commands. On Windows that is git's own, or else `cmd.exe`. */
+  shell(env: Variables, findGit: () => string | undefined): SystemShell;
+  /** How a user would run a line in a shell, as words for a hint. */
+  shellExample: string;
+  /** The shell in which the agents run a hook's command. */
+  hookShell: "sh" | "powershell";
   /** What separates the folders in PATH. */
   pathDelimiter: string;
   /** Where programs are looked for when PATH is not set. */
   defaultPath: string;
+  defaultEditor: string;
 
   /** The user's terminal, whatever standard input and output are redirected to. */
-  terminalDevice: string;
+  terminalInput: string;
+  terminalOutput: string;
   nullDevice: string;
-  /** Git's settings for all users of this machine. */
-  systemGitConfig: string;
-  systemGitAttributes: string;
+  /** The folders with the `gitconfig` and `gitattributes` that this git reads for all users, in its order. */
+  systemGitFolders(git: string | undefined, env: Variables): string[];
   /** Programs that copy their input to the clipboard, as words for a hint. */
   clipboardPrograms: string;
+}
+
+/** The first seven are those of `node:path`. */
+export interface SystemPaths {
+  resolve(...parts: string[]): string;
+  join(...parts: string[]): string;
+  dirname(path: string): string;
+  basename(path: string, suffix?: string): string;
+  extname(path: string): string;
+  relative(from: string, to: string): string;
+  isAbsolute(path: string): boolean;
+  /** A path as mendcode writes it. */
+  ownPath(path: string): string;
+  /** A path as the system's other programs write it. */
+  nativePath(path: string): string;
+  isSamePath(a: string, b: string): boolean;
+  realPathBytes(path: string | Buffer): Buffer;
+  /** Why no file can have this name here, or another file would be reached by it. Undefined for a sound name. */
+  whyUnusable(name: string): string | undefined;
+}
+
+/** Options for `Bun.spawn`. */
+export interface ShellCall {
+  cmd: string[];
+  windowsVerbatimArguments?: boolean;
+}
+
+export interface SystemShell {
+  name: string;
+  command(line: string): ShellCall;
+  /** With standard error sent to standard output, where the shell can do that. Read both. */
+  merged(line: string): ShellCall;
+  /** With a file as the last argument, as git starts an editor. */
+  onFile(line: string, file: string): ShellCall;
+  /** Like `merged`, and the command's group ends with mendcode. Its standard input has to be a pipe from us. */
+  forModel(line: string): ShellCall;
 }
 
 /** Takes an exclusive lock on an open file, or returns false at once. Closing the file releases the lock. */
@@ -90,7 +157,7 @@ export interface ProcessTable {
 
 export interface ProcessFacts {
   parent: number;
-  /** When the process started, in a form that is only good for comparing. Stored, so it must not change. */
+  /** When the process started, in a form that is only good for comparing. Stored, so it must not change. Empty if unknown. */
   started: string;
   /** At least the program and its first argument. */
   argv: string[];
@@ -110,6 +177,8 @@ export interface ProcessBirth {
 export interface ListedProcess {
   pid: number;
   parent: number;
+  /** Given by a system that hides the variables of some programs. */
+  group?: number;
   /** Text in which each variable appears as `NAME=value`. */
   environment: string;
 }

@@ -1,4 +1,5 @@
 import { fsyncSync } from "node:fs";
+import { foldersOfGit } from "./git-folders";
 import type { Platform } from "./interface";
 import { bindLibc } from "./libc";
 import { linuxProcesses } from "./linux-processes";
@@ -36,4 +37,6 @@ export const linux: Platform = {
   syncAll,
   startSync: (fd) => void writeOut(fd, START_WRITING),
   processes: linuxProcesses,
+  systemGitFolders: foldersOfGit,
+  clipboardPrograms: "pbcopy, wl-copy or xclip",
 };

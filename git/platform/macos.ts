@@ -1,60 +1,40 @@
 import { fsyncSync } from "node:fs";
-import type { ListedProcess, Platform, ProcessBirth, ProcessFacts } from "./interface";
+import { foldersOfMacGit } from "./git-folders";
+import type { Platform, ProcessTable } from "./interface";
+import { bindLibc } from "./libc";
+import { bindMacProcesses } from "./macos-processes";
 import { bindFlock, posix } from "./posix";
 
-/** `ps` prints a start such as `Sat Dec 26 10:59:28 2026`. */
-const WORDS_IN_START = 5;
+const LIBC = ["libSystem.B.dylib"];
+const F_FULLFSYNC = 51;
 
-function inspect(pid: number): ProcessFacts | undefined {
-  const argv = ["/bin/ps", "-o", "state=,ppid=,lstart=,command=", "-p", String(pid)];
-  const line = Bun.spawnSync(argv, { env: { TZ: "UTC" } }).stdout.toString();
-  const [state, parent, ...rest] = line.trim().split(/\s+/);
-  if (!state || state.startsWith("Z")) return undefined;
-  return {
-    parent: Number(parent),
-    started: rest.slice(0, WORDS_IN_START).join(" "),
-    argv: rest.slice(WORDS_IN_START),
-    isForeground: state.includes("+"),
-    isStopped: state.startsWith("T"),
-  };
+let syncLibc: { fcntl?(fd: number, command: number): number } | undefined;
+
+/** Apple's `fsync` leaves the data in the drive's cache, in any order. Some network disks can do no more than that. */
+function sync(fd: number): void {
+  // `fcntl` is variadic, which FFI cannot call on arm64. This command takes no further argument.
+  syncLibc ??= bindLibc(LIBC, { fcntl: { args: ["i32", "i32"], returns: "i32" } }) ?? {};
+  if (syncLibc.fcntl?.(fd, F_FULLFSYNC) !== 0) fsyncSync(fd);
 }
 
-/** With `-E`, `ps` prints each process's environment after its command. */
-function list(): ListedProcess[] {
-  const listing = Bun.spawnSync(["/bin/ps", "-axEww", "-o", "pid=,ppid=,command="], { env: {} }).stdout.toString();
-  return Array.from(listing.matchAll(/^ *(\d+) +(\d+) (.*)$/gm), ([, pid, parent, environment = ""]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    environment,
-  }));
+/** One flush of the drive serves every file that was handed to it before. */
+function syncAll(fds: readonly number[]): void {
+  for (const [position, fd] of fds.entries()) (position === fds.length - 1 ? sync : fsyncSync)(fd);
 }
 
-/** `ps` cuts a start down to the second. */
-function births(): ProcessBirth[] {
-  const listing = Bun.spawnSync(["/bin/ps", "-ax", "-o", "pid=,ppid=,lstart="], {
-    env: { TZ: "UTC" },
-  }).stdout.toString();
-  return Array.from(listing.matchAll(/^ *(\d+) +(\d+) +(.*\d)/gm), ([, pid, parent, start]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    bornBy: Date.parse(`${start} UTC`) + 1000,
-  }));
-}
-
-/** `lsof` lists all that have the file open. One that waits for the lock has it open only for an instant. */
-function holdingLock(path: string): number[] {
-  const listing = Bun.spawnSync(["/usr/sbin/lsof", "-t", path], { env: {} }).stdout.toString();
-  return Array.from(listing.matchAll(/\d+/g), Number);
-}
+let processes: ProcessTable | undefined;
 
 export const macos: Platform = {
   ...posix,
-  bindFileLock: () => bindFlock(["libSystem.B.dylib"]),
+  bindFileLock: () => bindFlock(LIBC),
   bindFastStat: () => undefined,
-  sync: fsyncSync,
-  syncAll(fds) {
-    for (const fd of fds) fsyncSync(fd);
-  },
+  sync,
+  syncAll,
   startSync: () => undefined,
-  processes: { inspect, list, births, hasOnlyZombies: () => false, holdingLock, namespace: () => process.platform },
+  get processes() {
+    processes ??= bindMacProcesses(LIBC);
+    return processes;
+  },
+  systemGitFolders: (git, env) => foldersOfMacGit(git, env.DEVELOPER_DIR),
+  clipboardPrograms: "pbcopy",
 };

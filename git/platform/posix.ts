@@ -1,6 +1,9 @@
 /** What Linux and macOS do alike. */
-import type { Platform, TryLock } from "./interface";
+import { renameSync, rmSync } from "node:fs";
+import type { Platform, SystemShell, TryLock, Variables } from "./interface";
 import { bindLibc } from "./libc";
+import { kill } from "./portable";
+import { posixShell } from "./shells";
 
 const LOCK_EX = 2;
 const LOCK_NB = 4;
@@ -10,18 +13,16 @@ export function bindFlock(libraries: readonly string[]): TryLock | undefined {
   return libc && ((fd) => libc.flock(fd, LOCK_EX | LOCK_NB) === 0);
 }
 
-/** A negative `target` names a process group. */
-function kill(target: number, signal: NodeJS.Signals | 0): "sent" | "gone" | "denied" {
-  try {
-    process.kill(target, signal);
-    return "sent";
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM" ? "denied" : "gone";
-  }
-}
-
 export const posix = {
   name: process.platform,
+  environment: (): Variables => process.env,
+  homeVariable: "HOME",
+
+  rename: renameSync,
+  removeTree: (path: string | Buffer): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
+  outwaitHolders: (change: () => void): void => change(),
+  nameEncoding: "latin1",
+  hasPermissionBits: true,
 
   umask: (): number => process.umask(),
   setUmask(mask: number): Disposable {
@@ -32,17 +33,23 @@ export const posix = {
   userId: (): number => process.getuid?.() ?? 0,
 
   signalProcess: (pid: number, signal: NodeJS.Signals): boolean => kill(pid, signal) === "sent",
+  inOwnGroup: { detached: true },
+  trackGroup: (): void => undefined,
   signalGroup: (leader: number, signal: NodeJS.Signals | 0): boolean => kill(-leader, signal) === "sent",
   isPidInUse: (pid: number): boolean => kill(pid, 0) !== "gone",
+  stopSignals: ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"],
+  // `kill` returns once the shell has continued the group.
+  suspend: (): void => void process.kill(0, "SIGTSTP"),
 
-  shell: "/bin/sh",
-  findBash: (): string | undefined => Bun.which("bash", { PATH: "/bin:/usr/bin:/usr/local/bin" }) ?? undefined,
+  shell: (): SystemShell =>
+    posixShell("/bin/sh", () => Bun.which("bash", { PATH: "/bin:/usr/bin:/usr/local/bin" }) ?? "/bin/sh"),
+  shellExample: "sh -c '…'",
+  hookShell: "sh",
   pathDelimiter: ":",
   defaultPath: "/usr/bin:/bin",
+  defaultEditor: "vi",
 
-  terminalDevice: "/dev/tty",
+  terminalInput: "/dev/tty",
+  terminalOutput: "/dev/tty",
   nullDevice: "/dev/null",
-  systemGitConfig: "/etc/gitconfig",
-  systemGitAttributes: "/etc/gitattributes",
-  clipboardPrograms: "pbcopy, wl-copy or xclip",
 } satisfies Partial<Platform>;

@@ -1,8 +1,10 @@
 /** Finds the files to protect, starting from the paths that a snapshot left out as ignored or as credentials. */
-import { readdirSync, type Stats } from "node:fs";
-import { lstatIfPresent } from "../base/disk";
+
+import type { Stats } from "node:fs";
+import { entriesOf, lstatIfPresent } from "../base/disk";
 import { isAbsent, isDenied } from "../base/errors";
 import { childPath, fromByteString, isReservedName, lineage, onDisk, parentPath } from "../base/paths";
+import { whyUnusable } from "../platform/paths";
 import { sameStamp } from "../snapshot/stamp";
 import type { SnapshotView } from "../snapshot/view";
 import type { Gap, Item } from "./inventory";
@@ -138,12 +140,12 @@ export class ProtectWalk {
         isFolder: isFolderItem(item),
       }));
     }
-    return readdirSync(onDisk(this.root, path), { withFileTypes: true, encoding: "latin1" }).flatMap((entry) => {
-      const name = fromByteString(String(entry.name));
+    return entriesOf(onDisk(this.root, path)).flatMap(({ bytes, entry }) => {
+      const name = fromByteString(bytes);
       const inside = childPath(path, name);
       // Some file systems give no type in a listing.
       const isFolder = entry.isDirectory() || (!entry.isFile() && this.stat(inside)?.isDirectory() === true);
-      return isReservedName(name) ? [] : { path: inside, isFolder };
+      return isReservedName(name) || whyUnusable(name) ? [] : { path: inside, isFolder };
     });
   }
 

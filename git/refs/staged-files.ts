@@ -1,4 +1,4 @@
-import { closeSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, writeFileSync } from "node:fs";
 import { inFolderOf, lstatIfPresent, removeIfPresent } from "../base/disk";
 import { platform } from "../platform/current";
 import { UNFINISHED } from "./store";
@@ -29,7 +29,7 @@ export class StagedFiles implements Disposable {
   commit(): void {
     platform.syncAll(this.fds);
     for (const { temporary, path } of [...this.waiting]) {
-      renameSync(temporary, path);
+      platform.rename(temporary, path);
       this.waiting.shift();
     }
   }

@@ -1,7 +1,8 @@
 /** Which remote is meant, and how git reaches it. */
-import { resolve } from "node:path";
+
 import { lstatIfPresent } from "../base/disk";
 import { runGit } from "../base/system-git";
+import { resolve } from "../platform/paths";
 import type { Repository } from "../repository/repository";
 import { transportVariables } from "./environment";
 

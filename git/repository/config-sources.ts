@@ -1,6 +1,9 @@
 /** Where git takes its settings from, besides the repository's own files. */
+
 import { type Environment, findHome } from "../base/environment";
+import { findGit } from "../base/system-git";
 import { platform } from "../platform/current";
+import { ownPath } from "../platform/paths";
 
 /** A word as `git -c` quotes it for its children: in single quotes, which it leaves for `'` and `!`. */
 const QUOTED = String.raw`'[^']*'(?:\\['!]'[^']*')*`;
@@ -10,19 +13,33 @@ export function isTrue(value: string | undefined): boolean {
   return /^(?:true|yes|on|-?[1-9]\d*)$/i.test(value ?? "");
 }
 
+/** Git heeds $HOME on Windows too. */
+export function gitHome(env: Environment): string | undefined {
+  return env.HOME ? ownPath(env.HOME) : findHome(env);
+}
+
+/** Git's `gitconfig` or `gitattributes` for all users of this machine. */
+export function systemFiles(name: string, env: Environment): string[] {
+  return platform.systemGitFolders(findGit(env), env).map((folder) => `${folder}/${name}`);
+}
+
+function systemConfigs(env: Environment): string[] {
+  if (isTrue(env.GIT_CONFIG_NOSYSTEM)) return [];
+  return env.GIT_CONFIG_SYSTEM === undefined ? systemFiles("gitconfig", env) : [env.GIT_CONFIG_SYSTEM];
+}
+
 /** A file in the user's folder of git settings. Undefined if there is no home. */
 export function userFile(name: string, env: Environment): string | undefined {
   if (env.XDG_CONFIG_HOME) return `${env.XDG_CONFIG_HOME}/git/${name}`;
-  const home = findHome(env);
+  const home = gitHome(env);
   return home && `${home}/.config/git/${name}`;
 }
 
 /** The system's file and the user's, in the order in which they are read. */
 export function outerFiles(env: Environment): string[] {
-  const home = findHome(env);
-  const system = isTrue(env.GIT_CONFIG_NOSYSTEM) ? undefined : (env.GIT_CONFIG_SYSTEM ?? platform.systemGitConfig);
+  const home = gitHome(env);
   const usual = [userFile("config", env), home && `${home}/.gitconfig`];
-  return [system, ...(env.GIT_CONFIG_GLOBAL === undefined ? usual : [env.GIT_CONFIG_GLOBAL])].flatMap(
+  return [...systemConfigs(env), ...(env.GIT_CONFIG_GLOBAL === undefined ? usual : [env.GIT_CONFIG_GLOBAL])].flatMap(
     (file) => file || [],
   );
 }

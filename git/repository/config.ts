@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import { readIfPresent, readIfReadable } from "../base/disk";
-import { type Environment, findHome } from "../base/environment";
+import type { Environment } from "../base/environment";
 import { compileGlob } from "../base/glob";
 import type { Location } from "../base/location";
 import { toByteString } from "../base/paths";
-import { isTrue, outerFiles, settingsInVariables, userFile } from "./config-sources";
+import { dirname, isAbsolute, resolve } from "../platform/paths";
+import { gitHome, isTrue, outerFiles, settingsInVariables, userFile } from "./config-sources";
 
 const MAX_INCLUDE_DEPTH = 10;
 /** Before a path: the setting counts only if the file exists. */
@@ -100,7 +100,7 @@ export class GitConfig {
   }
 
   private expandHome(path: string): string {
-    return path.startsWith("~/") ? (findHome(this.env) ?? "~") + path.slice(1) : path;
+    return path.startsWith("~/") ? (gitHome(this.env) ?? "~") + path.slice(1) : path;
   }
 
   private load(file: string, depth: number): void {
@@ -130,7 +130,7 @@ export class GitConfig {
       subject = /^ref: refs\/heads\/(.*)/.exec(readIfPresent(`${this.gitDir}/HEAD`)?.toString() ?? "")?.[1] ?? "";
     } else {
       pattern = pattern.startsWith("./") ? dirname(file) + pattern.slice(1) : this.expandHome(pattern);
-      if (!pattern.startsWith("/")) pattern = `**/${pattern}`;
+      if (!isAbsolute(pattern)) pattern = `**/${pattern}`;
     }
     return compileGlob(toByteString(pattern), condition === "gitdir/i")(toByteString(subject));
   }

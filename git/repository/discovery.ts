@@ -1,10 +1,10 @@
-import { realpathSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { listIfPresent, lstatIfPresent, readIfPresent, resolveLinks } from "../base/disk";
+import { statSync } from "node:fs";
+import { listIfPresent, lstatIfPresent, readIfPresent, realPath, resolveLinks } from "../base/disk";
 import { type Environment, findHome } from "../base/environment";
 import { GitError } from "../base/errors";
 import type { Location } from "../base/location";
 import { decodeName } from "../base/paths";
+import { dirname, resolve } from "../platform/paths";
 import { initPrivateRepository, nextPrivateLocation, privateRepositoryOf } from "./private";
 
 /** The repository whose worktree starts exactly at `root`, if there is one. */
@@ -37,13 +37,16 @@ export function otherWorktrees(location: Location): Location[] {
 
 function isHomeOrRoot(folder: string, env: Environment): boolean {
   const home = findHome(env);
-  return folder === "/" || (home !== undefined && lstatIfPresent(home) !== undefined && folder === realpathSync(home));
+  return (
+    folder === dirname(folder) ||
+    (home !== undefined && lstatIfPresent(home) !== undefined && folder === realPath(home))
+  );
 }
 
 /** Finds the worktree that holds `directory`. Inherited `GIT_*` variables play no part. */
 export function discover(directory: string, env: Environment): Location | undefined {
   // The search stops short of the home folder. A repository there holds dotfiles, and is not the project.
-  for (let folder = realpathSync(directory); !isHomeOrRoot(folder, env); folder = dirname(folder)) {
+  for (let folder = realPath(directory); !isHomeOrRoot(folder, env); folder = dirname(folder)) {
     const found = repositoryAt(folder);
     if (found) return found;
     if (statSync(`${folder}/.git`, { throwIfNoEntry: false })?.isFile()) {
@@ -60,9 +63,9 @@ export function discover(directory: string, env: Environment): Location | undefi
 }
 
 function recordableFolder(directory: string, env: Environment): string {
-  const root = realpathSync(directory);
+  const root = realPath(directory);
   if (isHomeOrRoot(root, env)) {
-    const what = root === "/" ? "the root folder" : "your home folder";
+    const what = root === dirname(root) ? "the root folder" : "your home folder";
     throw new GitError("unsupported", `mendcode does not record ${what} (${root}).`, "Run this in a project's folder.");
   }
   return root;

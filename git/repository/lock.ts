@@ -1,8 +1,8 @@
 import { closeSync, constants, openSync } from "node:fs";
-import { basename } from "node:path";
 import { inFolderOf, lstatIfPresent, resolveLinks } from "../base/disk";
 import { GitError } from "../base/errors";
 import { platform } from "../platform/current";
+import { basename } from "../platform/paths";
 import type { Repository } from "./repository";
 import { shareNewFiles } from "./shared-permissions";
 
@@ -62,7 +62,7 @@ export function adviceOnHolder(holder: LockHolder | undefined): string {
 /** A kernel lock, so it dies with its process and can never be stale. Returns the open file that holds it. */
 function tryLockFile(repository: Repository, job: Job | undefined, waitMs: number): number | undefined {
   const tryLock = platform.bindFileLock();
-  if (!tryLock) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or WSL.");
+  if (!tryLock) throw new GitError("unsupported", "This system has no file locks.", "Use Linux, macOS or Windows.");
   const path = lockPath(repository, job);
   using _shared = shareNewFiles(repository.config);
   for (const deadline = performance.now() + waitMs; ; Bun.sleepSync(2)) {

@@ -6,8 +6,7 @@
  *
  * NAME is a hash of the folder's first path. It never changes, since the worktrees of forks point there.
  */
-import { renameSync, rmSync } from "node:fs";
-import { basename } from "node:path";
+
 import {
   listIfPresent,
   lstatIfPresent,
@@ -22,6 +21,8 @@ import { dataHome, type Environment, findDataHome } from "../base/environment";
 import type { Location } from "../base/location";
 import { shortHash } from "../base/short-hash";
 import { parseStored } from "../base/stored-json";
+import { platform } from "../platform/current";
+import { basename } from "../platform/paths";
 import { initBareRepository } from "./bare";
 import {
   FolderIdentity,
@@ -134,9 +135,9 @@ function trash(env: Environment): string {
 /** One rename takes the repository out of use, so no command ever finds half of it. `emptyTrash` does the rest. */
 export function discardPrivateRepository({ gitDir }: Location, env: Environment): void {
   const target = `${trash(env)}/${basename(gitDir)}`;
-  rmSync(target, { recursive: true, force: true });
+  platform.removeTree(target);
   makeFolders(trash(env));
-  renameSync(gitDir, target);
+  platform.rename(gitDir, target);
 }
 
 /** Deletes the discarded repositories, and the entries that led to them. */
@@ -147,7 +148,7 @@ export function emptyTrash(env: Environment): void {
     for (const name of discarded) removeIfPresent(`${folders}/${inode}/${name}`);
     removeIfEmpty(`${folders}/${inode}`);
   }
-  rmSync(trash(env), { recursive: true, force: true });
+  platform.removeTree(trash(env));
   for (const folder of [folders, repositories(env)]) removeIfEmpty(folder);
 }
 

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { lstatIfPresent } from "../base/disk";
 import type { Environment } from "../base/environment";
 import { GitError } from "../base/errors";
@@ -6,6 +5,7 @@ import type { Location } from "../base/location";
 import type { GitTarget } from "../base/system-git";
 import type { HashName } from "../objects/object";
 import { ObjectStore } from "../objects/store";
+import { basename } from "../platform/paths";
 import { BatchedRefs } from "../refs/batch";
 import { FileRefs } from "../refs/files";
 import { SplitRefs } from "../refs/split";

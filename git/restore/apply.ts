@@ -5,7 +5,6 @@ import {
   lchownSync,
   mkdirSync,
   openSync,
-  renameSync,
   rmdirSync,
   symlinkSync,
   unlinkSync,
@@ -20,13 +19,27 @@ import type { Repository } from "../repository/repository";
 import type { Change } from "../snapshot/compare";
 import { sameEntry } from "../snapshot/view";
 import { requireSafeWrites, unsafeWrite } from "./safe-paths";
-import { type ContentStep, reversedStep, type Step, stepsOf, temporariesOf, temporaryFor } from "./steps";
+import { type ContentStep, reversedStep, type Step, type Steps, stepsOf, temporariesOf, temporaryFor } from "./steps";
 import { changedMeanwhile, WorktreeReader } from "./worktree-reader";
 
 /** Sets the permissions in the same call. A crash before a separate chmod would look like a change by the user. */
 function makeFolder(path: string | Buffer, mode: number): void {
   using _umask = platform.setUmask(0);
   mkdirSync(path, mode);
+}
+
+/** The disk is known to make links, unless it is another than the repository's. */
+function makeLink(target: Buffer, link: string | Buffer, path: string): void {
+  try {
+    symlinkSync(target, link);
+  } catch (error) {
+    if (!["ENOSYS", "ENOTSUP", "EPERM"].includes(errno(error) ?? "")) throw error;
+    throw new GitError(
+      "unsupported",
+      `${path} is a link, and no link can be made there.`,
+      "Use another disk, or run `git config core.symlinks false` to get each link as a plain file.",
+    );
+  }
 }
 
 /** Carries out a plan's writes in one worktree, or takes back as many of them as were made. */
@@ -44,7 +57,7 @@ export class WorktreeWriter {
 
   apply(writes: readonly Change[]): void {
     requireSafeWrites(writes);
-    const { preparing, batches, closing } = stepsOf(writes);
+    const { preparing, batches, closing } = this.stepsOf(writes);
     const take = (step: Step) => {
       if (!this.isReady(step)) throw this.whyNotReady(step);
       this.perform(step);
@@ -61,7 +74,7 @@ export class WorktreeWriter {
     for (const temporary of temporariesOf(writes)) {
       if (this.reader.stat(temporary)) removeIfPresent(onDisk(this.root, temporary));
     }
-    const { preparing, batches, closing } = stepsOf(writes);
+    const { preparing, batches, closing } = this.stepsOf(writes);
     for (const step of [...preparing, ...batches.flat(), ...closing].reverse().map(reversedStep)) {
       try {
         // An earlier release removed such a folder and made the other, and may have stopped in between.
@@ -72,6 +85,10 @@ export class WorktreeWriter {
         if (errno(error) !== "ENOTEMPTY") throw error;
       }
     }
+  }
+
+  private stepsOf(writes: readonly Change[]): Steps {
+    return stepsOf(writes.map((write) => this.reader.fitted(write)));
   }
 
   private whyNotReady({ path, from }: Change): GitError {
@@ -95,15 +112,16 @@ export class WorktreeWriter {
   private perform({ path, from, to, renamedFrom }: Step): void {
     const target = onDisk(this.root, path);
     if (renamedFrom) {
-      renameSync(onDisk(this.root, renamedFrom), target);
+      platform.rename(onDisk(this.root, renamedFrom), target);
       this.reader.noteWrite(renamedFrom, false);
-    } else if (!to) (from?.type === "folder" ? rmdirSync : unlinkSync)(target);
+    } else if (!to) platform.outwaitHolders(() => (from?.type === "folder" ? rmdirSync : unlinkSync)(target));
     else if (to.type === "folder") {
       if (!from) {
         makeFolder(target, to.mode);
         this.copyOwner(target, parentPath(path));
       }
-      if (from || ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) !== to.mode) chmodSync(target, to.mode);
+      const hasMode = !from && ((lstatIfPresent(target)?.mode ?? 0) & 0o7777) === to.mode;
+      if (!hasMode && this.reader.keeps === "modes") chmodSync(target, to.mode);
     } else this.writeBatch([{ path, from, to }]);
     this.reader.noteWrite(path, to !== undefined);
   }
@@ -120,7 +138,7 @@ export class WorktreeWriter {
     }
     for (const [place, step] of batch.entries()) {
       if (!this.isReady(step)) throw this.whyNotReady(step);
-      renameSync(temporaries[place] ?? "", onDisk(this.root, step.path));
+      platform.rename(temporaries[place] ?? "", onDisk(this.root, step.path));
       this.reader.noteWrite(step.path, true);
     }
   }
@@ -130,16 +148,16 @@ export class WorktreeWriter {
     if (!this.reader.isReachable(path)) throw changedMeanwhile(path);
     const content = this.repository.objects.read(to.id, "blob");
     const ownedLike = from ? path : parentPath(path);
-    if (to.type === "link") {
-      symlinkSync(content, temporary);
+    if (to.type === "link" && !this.reader.needsStandIn(path)) {
+      makeLink(content, temporary, path);
       this.copyOwner(temporary, ownedLike);
       return;
     }
-    const fd = openSync(temporary, "wx", 0o600);
+    const fd = openSync(temporary, "wx", this.reader.keeps === "nothing" && to.type === "file" ? to.mode : 0o600);
     fds.push(fd);
     writeFileSync(fd, content);
     this.copyOwner(temporary, ownedLike);
-    fchmodSync(fd, to.mode);
+    if (this.reader.keeps !== "nothing") fchmodSync(fd, to.type === "link" ? 0o666 & ~platform.umask() : to.mode);
     if (this.sync) platform.startSync(fd);
     collectIfLarge(content.length);
   }

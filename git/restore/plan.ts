@@ -8,7 +8,7 @@ import type { SnapshotPolicy } from "../snapshot/policy";
 import { takeSnapshot } from "../snapshot/scan";
 import { type SnapshotEntry, SnapshotView, sameEntry } from "../snapshot/view";
 import { Respelling } from "./respelling";
-import { leavesWorktree, unsafePath } from "./safe-paths";
+import { requireWritablePath } from "./safe-paths";
 import { type Unsaveable, WorktreeReader } from "./worktree-reader";
 
 /** What to do with a path that is not as a change expects it. */
@@ -69,8 +69,8 @@ class Planner {
   }
 
   private play(recorded: Change): void {
-    if (leavesWorktree(recorded.path)) throw unsafePath(recorded.path);
-    const change = { ...recorded, path: this.respelling.reachedBy(recorded.path) };
+    requireWritablePath(recorded.path);
+    const change = this.reader.fitted({ ...recorded, path: this.respelling.reachedBy(recorded.path) });
     const { path, from, to } = change;
     if (change.isProtected) this.protectedPaths.add(path);
     const current = this.plannedAt(path);

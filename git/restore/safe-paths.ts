@@ -1,6 +1,8 @@
 /** History can arrive from anywhere, plain `git fetch` included, so its paths are judged before any is written. */
+
 import { GitError } from "../base/errors";
 import { isReservedName, lineage, parentPath } from "../base/paths";
+import { whyUnusable } from "../platform/paths";
 import { type Change, isContent } from "../snapshot/compare";
 
 /** Whether a path is absolute, climbs with `..` or passes through a spelling of `.git`. */
@@ -16,15 +18,37 @@ export function unsafePath(path: string): GitError {
   );
 }
 
+/** A path that is sound elsewhere may reach another file here, as `a\..\b`, `a:b` and `a.` do on Windows. */
+function whyUnusableHere(path: string): string | undefined {
+  return path.split("/").map(whyUnusable).find(Boolean);
+}
+
+export function isWritablePath(path: string): boolean {
+  return !leavesWorktree(path) && whyUnusableHere(path) === undefined;
+}
+
+export function requireWritablePath(path: string): void {
+  if (leavesWorktree(path)) throw unsafePath(path);
+  const reason = whyUnusableHere(path);
+  if (reason === undefined) return;
+  throw new GitError(
+    "unsupported",
+    `${JSON.stringify(path)} cannot be written here: ${reason}.`,
+    "Rename it in a later turn on the system that it came from, or work there.",
+  );
+}
+
 /** The first path that leaves the worktree, or that lies below a link or file among the same writes. */
 export function unsafeWrite(writes: readonly Change[]): string | undefined {
   const leaves = new Set(writes.filter(({ to }) => isContent(to)).map(({ path }) => path));
   return writes.find(
-    ({ path, to }) => leavesWorktree(path) || (to && lineage(parentPath(path)).some((folder) => leaves.has(folder))),
+    ({ path, to }) => !isWritablePath(path) || (to && lineage(parentPath(path)).some((folder) => leaves.has(folder))),
   )?.path;
 }
 
 export function requireSafeWrites(writes: readonly Change[]): void {
   const path = unsafeWrite(writes);
-  if (path !== undefined) throw unsafePath(path);
+  if (path === undefined) return;
+  requireWritablePath(path);
+  throw unsafePath(path);
 }

@@ -1,9 +1,21 @@
-import { readdirSync } from "node:fs";
+import { namesIn } from "../base/disk";
+import { GitError } from "../base/errors";
 import { answersToOtherSpelling, foldedName } from "../base/name-folding";
-import { baseName, fromByteString, onDisk, parentPath } from "../base/paths";
+import { baseName, onDisk, parentPath } from "../base/paths";
 
 /** A folder's names, by their folded form. Only a disk that keeps spellings apart has several for one. */
 type Listing = Map<string, string[]>;
+
+/** Windows and FAT disks give a long name a second one, such as `SECRET~1.TXT`, which no listing shows. */
+const SHORT_NAME = /^[^.]{1,6}~\d{1,6}(?:\.[^.]{1,3})?$/;
+
+function shortName(path: string): GitError {
+  return new GitError(
+    "unsupported",
+    `${JSON.stringify(path)} cannot be written here: this disk takes it for the short name of another file.`,
+    "Rename it in a later turn on the system that it came from, or work there.",
+  );
+}
 
 /** How a worktree's folders spell their names. A folder is listed only if it may fold them, and then once. */
 export class Spellings {
@@ -14,9 +26,10 @@ export class Spellings {
   /** The name that the folder lists for a path that exists. */
   listedName(path: string): string {
     const name = baseName(path);
-    if (!answersToOtherSpelling(this.root, path)) return name;
+    if (!answersToOtherSpelling(this.root, path) && !SHORT_NAME.test(name)) return name;
     const folder = parentPath(path);
     const names = this.listings.get(folder)?.get(foldedName(name)) ?? this.list(folder).get(foldedName(name)) ?? [];
+    if (names.length === 0 && SHORT_NAME.test(name)) throw shortName(path);
     return names.includes(name) ? name : (names[0] ?? name);
   }
 
@@ -31,7 +44,7 @@ export class Spellings {
   }
 
   private list(folder: string): Listing {
-    const listing = Map.groupBy(readdirSync(onDisk(this.root, folder), "latin1").map(fromByteString), foldedName);
+    const listing = Map.groupBy(namesIn(onDisk(this.root, folder)), foldedName);
     this.listings.set(folder, listing);
     return listing;
   }

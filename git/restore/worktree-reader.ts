@@ -1,11 +1,15 @@
-import { readdirSync, type Stats } from "node:fs";
-import { lstatIfPresent } from "../base/disk";
+import type { Stats } from "node:fs";
+import { lstatIfPresent, namesIn } from "../base/disk";
 import { errno, GitError } from "../base/errors";
-import { baseName, childPath, fromByteString, isWithin, onDisk, parentPath } from "../base/paths";
+import { baseName, childPath, isWithin, onDisk, parentPath } from "../base/paths";
 import type { Repository } from "../repository/repository";
+import type { Change } from "../snapshot/compare";
+import type { DiskTraits } from "../snapshot/disk-traits";
 import { hashFile, readContent } from "../snapshot/file-content";
+import { traitsOf } from "../snapshot/known-traits";
+import { RecordedModes } from "../snapshot/recorded-modes";
 import type { SnapshotEntry } from "../snapshot/view";
-import { leavesWorktree, unsafePath } from "./safe-paths";
+import { isWritablePath, leavesWorktree, unsafePath } from "./safe-paths";
 import { Spellings } from "./spellings";
 
 /** Something on disk that no safety copy could hold, such as a socket. It is never replaced. */
@@ -18,7 +22,7 @@ export interface Unsaveable {
 const MAX_BLOB_BYTES = 2 ** 31;
 
 function isDenied(error: unknown): boolean {
-  return errno(error) === "EACCES" || errno(error) === "EPERM";
+  return ["EACCES", "EPERM", "EBUSY"].includes(errno(error) ?? "");
 }
 
 export function changedMeanwhile(path: string): GitError {
@@ -33,6 +37,7 @@ export class WorktreeReader {
   /** The folder in which the last path was looked for. It and those above it were real ones. */
   private entered = "";
   private readonly spellings: Spellings;
+  private knownDisk: { traits: DiskTraits; modes: RecordedModes } | undefined;
 
   constructor(
     private readonly repository: Repository,
@@ -41,9 +46,34 @@ export class WorktreeReader {
     this.spellings = new Spellings(root);
   }
 
+  private get disk(): { traits: DiskTraits; modes: RecordedModes } {
+    if (this.knownDisk) return this.knownDisk;
+    const traits = traitsOf(this.repository, this.root);
+    this.knownDisk = { traits, modes: new RecordedModes(this.repository, this.root, traits) };
+    return this.knownDisk;
+  }
+
+  /** The change with its modes and links as this worktree can hold them, and as `entry` would then read them. */
+  fitted<Fitted extends Change>(change: Fitted): Fitted {
+    const { path, from, to } = change;
+    const { modes } = this.disk;
+    return { ...change, from: from && modes.fitted(path, from), to: to && modes.fitted(path, to) };
+  }
+
+  /** Whether a link has to be written as a plain file that holds its target, as git would write it. */
+  needsStandIn(path: string): boolean {
+    const { traits, modes } = this.disk;
+    return !traits.makesLinks || (modes.takesStandIn(path) && !this.stat(path)?.isSymbolicLink());
+  }
+
+  get keeps(): DiskTraits["keeps"] {
+    return this.disk.traits.keeps;
+  }
+
   /** Whether every folder above the path is a real one. A path that could leave the worktree is refused. */
   isReachable(path: string): boolean {
     if (leavesWorktree(path)) throw unsafePath(path);
+    if (!isWritablePath(path)) return false;
     const folder = parentPath(path);
     while (!isWithin(folder, this.entered)) this.entered = parentPath(this.entered);
     while (this.entered !== folder) {
@@ -82,10 +112,16 @@ export class WorktreeReader {
   }
 
   list(folder: string): string[] {
-    return readdirSync(onDisk(this.root, folder), "latin1").map(fromByteString);
+    return namesIn(onDisk(this.root, folder));
   }
 
+  /** As a snapshot would record it. */
   entry(path: string): SnapshotEntry | Unsaveable | undefined {
+    const found = this.find(path);
+    return found && found.type !== "unsaveable" ? this.disk.modes.recorded(path, found) : found;
+  }
+
+  private find(path: string): SnapshotEntry | Unsaveable | undefined {
     const { objects } = this.repository;
     try {
       const stat = this.stat(path);
@@ -105,7 +141,8 @@ export class WorktreeReader {
 
   /** The bytes behind an entry that was read from this path. */
   content(path: string, entry: SnapshotEntry): Buffer {
-    const content = readContent(onDisk(this.root, path), entry.type === "link", MAX_BLOB_BYTES);
+    const isLink = entry.type === "link" && lstatIfPresent(onDisk(this.root, path))?.isFile() !== true;
+    const content = readContent(onDisk(this.root, path), isLink, MAX_BLOB_BYTES);
     if (!content || this.repository.objects.hash("blob", content) !== entry.id) throw changedMeanwhile(path);
     return content;
   }

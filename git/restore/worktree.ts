@@ -1,10 +1,11 @@
-import { renameSync, rmdirSync, rmSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { rmdirSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent, removeIfPresent, resolveLinks } from "../base/disk";
 import { giveNewFilesIn } from "../base/ownership";
 import { runGit } from "../base/system-git";
 import { writeCommit } from "../objects/commit";
 import { writeTree } from "../objects/tree";
+import { platform } from "../platform/current";
+import { basename, dirname, resolve } from "../platform/paths";
 import { repositoryAt } from "../repository/discovery";
 import type { Repository } from "../repository/repository";
 
@@ -77,10 +78,9 @@ export function removeEmptyWorktree(repository: Repository, worktree: NewWorktre
   if (!isUnused(registry, directory)) return;
   for (const folder of registrations(registry, directory)) {
     // That file goes last, since it is what tells whose folder this is.
-    if (readIfPresent(`${folder}/gitdir`)?.length) renameSync(`${folder}/gitdir`, `${folder}/${RETIRED_GITDIR}`);
-    for (const name of listIfPresent(folder))
-      if (name !== RETIRED_GITDIR) rmSync(`${folder}/${name}`, { recursive: true });
-    rmSync(folder, { recursive: true });
+    if (readIfPresent(`${folder}/gitdir`)?.length) platform.rename(`${folder}/gitdir`, `${folder}/${RETIRED_GITDIR}`);
+    for (const name of listIfPresent(folder)) if (name !== RETIRED_GITDIR) platform.removeTree(`${folder}/${name}`);
+    platform.removeTree(folder);
   }
   removeIfPresent(`${directory}/.git`);
   if (!keepsFolder && lstatIfPresent(directory)) rmdirSync(directory);

@@ -6,14 +6,16 @@
  *     shelf/stat/      the stat caches of the newest snapshots
  *     shelf/DESK/      the same two, for a scan that is still going on. So scans need not wait for each other.
  */
-import { copyFileSync, linkSync, renameSync, writeFileSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
+
+import { copyFileSync, linkSync, writeFileSync } from "node:fs";
 import { inFolderOf, listIfPresent, lstatIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import { damaged, errno } from "../base/errors";
 import { readCommit } from "../objects/commit";
 import { loosePath } from "../objects/loose-writer";
 import { ObjectStore } from "../objects/store";
 import { FOLDER, readTree } from "../objects/tree";
+import { platform } from "../platform/current";
+import { basename, dirname, relative } from "../platform/paths";
 import { Repository } from "../repository/repository";
 import type { SnapshotPolicy } from "./policy";
 import { type ScannedSnapshot, scanWorktree, statCacheFile } from "./scan";
@@ -116,7 +118,7 @@ export function shelveStatCaches(desk: string): void {
   for (const name of listIfPresent(`${desk}/stat`)) {
     const shelved = `${dirname(desk)}/stat/${name}`;
     makeFolders(dirname(shelved));
-    renameSync(`${desk}/stat/${name}`, shelved);
+    platform.rename(`${desk}/stat/${name}`, shelved);
   }
 }
 

@@ -10,7 +10,7 @@
 import { fromByteString, toByteString } from "../base/paths";
 import type { Folder, WatchedFile } from "./folder";
 import type { SkipReason, SnapshotMeta } from "./snapshot";
-import { distrusted, isRacy, readStamp, STAMP_BYTES, type Stamp, writeStamp } from "./stamp";
+import { distrusted, isRacy, readRecordedMode, readStamp, STAMP_BYTES, type Stamp, writeStamp } from "./stamp";
 
 export const HEADER_BYTES = 28;
 const USES_INDEX = 1;
@@ -116,7 +116,7 @@ export class CachedFolder {
   }
 
   mode(position: number): number {
-    return this.view.getUint32(this.at + HEADER_BYTES + position * STAMP_BYTES + 28, true);
+    return readRecordedMode(this.view, this.at + HEADER_BYTES + position * STAMP_BYTES);
   }
 
   /** Visits each folder of the subtree that has a part in `meta/`. */

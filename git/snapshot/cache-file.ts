@@ -1,7 +1,8 @@
-import { closeSync, constants, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
 import { inFolderOf, lstatIfPresent, READ_IN_PLACE, removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
 import { CachedFolder } from "./cache-block";
+import type { DiskTraits } from "./disk-traits";
 import type { MoveMemory } from "./moved-in";
 import type { DefaultModes, Snapshot } from "./snapshot";
 
@@ -18,8 +19,8 @@ export interface CacheSummary {
   /** The hashes of the folders' parts of `meta/`, combined. If this is unchanged, so is `meta/`. A stored key. */
   notes: string;
   moves: MoveMemory;
-  /** What `renamesMoveFolderTimes` has found. */
-  trustsFolderTimes?: boolean;
+  /** Absent from a cache that an earlier release wrote. */
+  disk?: DiskTraits;
 }
 
 export interface StatCache {
@@ -56,6 +57,24 @@ export function readCache(file: string): StatCache | undefined {
     return undefined;
   const root = new CachedFolder(data, new DataView(data.buffer, data.byteOffset, data.length), blocksAt);
   return { summary: JSON.parse(data.toString("utf8", PREFIX_BYTES, blocksAt)), data, root };
+}
+
+/** Reads only the start of the cache, and so cannot check it. Undefined if that start is torn. */
+export function readSummary(file: string): CacheSummary | undefined {
+  try {
+    const fd = openSync(file, READ_IN_PLACE);
+    try {
+      const prefix = Buffer.alloc(PREFIX_BYTES);
+      readSync(fd, prefix);
+      const text = Buffer.alloc(Math.min(prefix.readUInt32LE(8), fstatSync(fd).size));
+      readSync(fd, text);
+      return JSON.parse(text.toString()) ?? undefined;
+    } finally {
+      closeSync(fd);
+    }
+  } catch {
+    return undefined;
+  }
 }
 
 /**

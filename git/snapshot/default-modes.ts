@@ -2,6 +2,7 @@ import { constants } from "node:fs";
 import { CachedFolder } from "./cache-block";
 import { kindOfMode } from "./folder";
 import { type DefaultModes, USUAL_MODES } from "./snapshot";
+import { modeOf } from "./stamp";
 import type { Visit } from "./walk";
 
 /**
@@ -19,8 +20,8 @@ export function commonestModes(top: Visit): DefaultModes {
     if (node instanceof CachedFolder) {
       for (let position = 0; position <= node.fileCount; position++) count(node.mode(position));
     } else {
-      if (node !== top) count(node.folder.stamp.mode);
-      for (const { stamp } of node.folder.files.values()) count(stamp.mode);
+      if (node !== top) count(modeOf(node.folder.stamp));
+      for (const { stamp } of node.folder.files.values()) count(modeOf(stamp));
     }
     for (const child of node.children) tally(child);
   };

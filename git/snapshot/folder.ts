@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { childPath } from "../base/paths";
 import { EXECUTABLE, FILE, LINK } from "../objects/tree";
 import { type DefaultModes, emptyMeta, type SkipReason, type SnapshotMeta } from "./snapshot";
-import type { Stamp } from "./stamp";
+import { modeOf, type Stamp } from "./stamp";
 
 /** A file or link whose stat data is checked at every scan. It has either a blob id or a reason for being skipped. */
 export interface WatchedFile {
@@ -48,20 +48,23 @@ export interface Folder {
   skip?: SkipReason;
 }
 
+/** `node:fs` has no such constant on Windows. */
+export const OWNER_RUNS = 0o100;
+
 export function isLink(mode: number): boolean {
   return (mode & constants.S_IFMT) === constants.S_IFLNK;
 }
 
 export function treeMode(mode: number): string {
   if (isLink(mode)) return LINK;
-  return mode & constants.S_IXUSR ? EXECUTABLE : FILE;
+  return mode & OWNER_RUNS ? EXECUTABLE : FILE;
 }
 
 /** Undefined for a link, which has no permissions. */
 export function kindOfMode(mode: number): keyof DefaultModes | undefined {
   if (isLink(mode)) return undefined;
   if ((mode & constants.S_IFMT) === constants.S_IFDIR) return "folder";
-  return mode & constants.S_IXUSR ? "executable" : "file";
+  return mode & OWNER_RUNS ? "executable" : "file";
 }
 
 /** This folder's part of `meta/`. Undefined if its git tree describes it fully. */
@@ -77,7 +80,8 @@ export function metaOf(folder: Folder, defaults: DefaultModes): SnapshotMeta | u
   for (const [name, { skip }] of folder.files)
     if (skip) meta.uncaptured.push({ path: childPath(path, name), reason: skip });
   const usualBits = constants.S_IFREG | Number.parseInt(defaults.file, 8);
-  const addPermissions = (name: string, { mode: bits }: Stamp) => {
+  const addPermissions = (name: string, stamp: Stamp) => {
+    const bits = modeOf(stamp);
     if (bits === usualBits) return;
     const kind = kindOfMode(bits);
     const mode = (bits & 0o7777).toString(8);

@@ -1,8 +1,9 @@
-import { copyFileSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { inFolderOf, lstatIfPresent } from "../base/disk";
+import { inFolderOf, lstatIfPresent, realPath } from "../base/disk";
 import type { ObjectStore } from "../objects/store";
+import { platform } from "../platform/current";
+import { join } from "../platform/paths";
 import type { Repository } from "../repository/repository";
 import { makeDesk, RepositoryAside } from "./aside";
 import type { SnapshotPolicy } from "./policy";
@@ -17,8 +18,8 @@ export interface WorktreeGlimpse extends Disposable {
 
 /** A snapshot in a temporary folder, which goes on disposal. It needs no lock, and writes nothing to the repository. */
 export function glimpseWorktree(repository: Repository, policy: SnapshotPolicy): WorktreeGlimpse {
-  const folder = realpathSync(mkdtempSync(join(repository.env.TMPDIR || tmpdir(), "mendcode-")));
-  const remove = () => rmSync(folder, { recursive: true, force: true });
+  const folder = realPath(mkdtempSync(join(repository.env.TMPDIR || tmpdir(), "mendcode-")));
+  const remove = () => platform.removeTree(folder);
   try {
     makeDesk(repository, `${folder}/desk`);
     const aside = new RepositoryAside(repository, `${folder}/desk`);

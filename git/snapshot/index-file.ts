@@ -150,6 +150,10 @@ export class IndexFile {
     return record.toString("hex", at + STAT_BYTES, at + STAT_BYTES + this.hashBytes);
   }
 
+  modeOf({ record, at }: IndexEntry): number {
+    return record.readUInt32BE(at + 24);
+  }
+
   /** Every entry's id, one after another. */
   ids(): Uint8Array {
     const ids = new Uint8Array(new SharedArrayBuffer(this.entries.length * this.hashBytes));

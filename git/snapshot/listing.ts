@@ -1,5 +1,5 @@
-import { type Dirent, readdirSync, type Stats } from "node:fs";
-import { lstatIfPresent } from "../base/disk";
+import type { Dirent, Stats } from "node:fs";
+import { entriesOf, lstatIfPresent } from "../base/disk";
 import { childPath, compareText, fromByteString, onDisk } from "../base/paths";
 import type { Folder } from "./folder";
 import { type EntryKind, unfitForTree, type Verdict } from "./policy";
@@ -32,15 +32,14 @@ export function listFolder(
   judge: (path: string, kind: EntryKind) => Verdict,
 ): Listed[] {
   const known = new Map(earlier.map((listed) => [listed[0], listed]));
-  return readdirSync(onDisk(root, folder), { withFileTypes: true, encoding: "latin1" })
-    .map((entry) => ({ bytes: String(entry.name), type: kindOf(entry) }))
+  return entriesOf(onDisk(root, folder))
     .filter(({ bytes }) => bytes !== ".git")
     .sort((a, b) => compareText(a.bytes, b.bytes))
-    .map(({ bytes, type }): Listed => {
+    .map(({ bytes, entry }): Listed => {
       const name = fromByteString(bytes);
       const path = childPath(folder, name);
       // Some file systems give no type in a listing.
-      const kind = type ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
+      const kind = kindOf(entry) ?? kindOf(lstatIfPresent(onDisk(root, path))) ?? "special";
       const isFolder = kind === "folder";
       const unfit = unfitForTree(name, kind);
       if (unfit) return [name, isFolder, { skip: unfit }];

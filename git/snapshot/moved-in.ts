@@ -15,6 +15,8 @@ const MAX_REMEMBERED = 1000;
 export interface MoveMemory extends CopyMemory {
   /** By the file system's clock. */
   scanBeganAt: number | undefined;
+  /** The inode of a file that was made then, on a disk that `agesByInode`. */
+  scanBeganInode?: number;
   movedIn: FileVersion[];
 }
 
@@ -23,10 +25,15 @@ export function findMovedIn(
   walk: Walk,
   cache: StatCache | undefined,
   hashBytes: number,
-  scanBeganAt: number | undefined,
+  { at: scanBeganAt, inode }: { at: number | undefined; inode: number | undefined },
 ): { movedIn: FileVersion[]; memory: MoveMemory } {
-  const earlier = cache?.summary.moves ?? { scanBeganAt: undefined, movedIn: [], sources: [], copies: [] };
-  const scans = { lastScan: earlier.scanBeganAt, thisScan: scanBeganAt };
+  const earlier: MoveMemory = cache?.summary.moves ?? { scanBeganAt: undefined, movedIn: [], sources: [], copies: [] };
+  const scans = {
+    lastScan: earlier.scanBeganAt,
+    thisScan: scanBeganAt,
+    lastInode: earlier.scanBeganInode,
+    thisInode: inode,
+  };
   const arrivals = cache ? findArrivals(tree, walk.pending, cache.root, hashBytes, scans) : [];
   const { orphans, memory } = trackCopies(tree, arrivals, earlier, (path) => walk.judge.isCredential(path));
   const all = [
@@ -35,5 +42,8 @@ export function findMovedIn(
     ...orphans,
   ];
   const movedIn = [...new Map(all.map(({ path, id }) => [path, { path, id }])).values()];
-  return { movedIn, memory: { ...memory, scanBeganAt, movedIn: movedIn.slice(-MAX_REMEMBERED) } };
+  return {
+    movedIn,
+    memory: { ...memory, scanBeganAt, scanBeganInode: inode, movedIn: movedIn.slice(-MAX_REMEMBERED) },
+  };
 }

@@ -27,7 +27,7 @@ export class NativeStat {
       sameTime(stat.ctimeMs(), view.getFloat64(stampAt + 8, true)) &&
       stat.size() === view.getFloat64(stampAt + 16, true) &&
       stat.ino() === view.getUint32(stampAt + 24, true) &&
-      stat.mode() === view.getUint32(stampAt + 28, true);
+      stat.mode() === view.getUint16(stampAt + 28, true);
     return (blockAt) => {
       const { fileCount, namesAt } = layoutOf(view, blockAt);
       const fd = stat.openFolder(address + namesAt, rootFd);

@@ -1,5 +1,6 @@
 import { foldsCase } from "../base/name-folding";
 import { isReservedName, lineage, parentPath } from "../base/paths";
+import { whyUnusable } from "../platform/paths";
 import { IgnoreRules } from "./ignore";
 import type { Scope } from "./scope";
 import type { SkipReason } from "./snapshot";
@@ -38,9 +39,9 @@ export type EntryKind = "file" | "link" | "folder" | "special";
 const GITMODULES = /^(?:\.gitmodules|gitmod~[1-4]|gi7eba~[1-9])[. ]*(?:$|:)/i;
 const GITATTRIBUTES = /^(?:\.gitattributes|gitatt~[1-4]|gi7d29~[1-9])[. ]*(?:$|:)/i;
 
-/** Why the entry cannot go into a git tree that `git fsck` accepts. Undefined if it can. */
+/** Why the entry cannot go into a git tree that `git fsck` accepts, or could not be put back. Undefined if it can. */
 export function unfitForTree(name: string, kind: EntryKind): SkipReason | undefined {
-  if (isReservedName(name) || (kind !== "file" && GITMODULES.test(name))) return "reserved";
+  if (isReservedName(name) || whyUnusable(name) || (kind !== "file" && GITMODULES.test(name))) return "reserved";
   if (kind === "folder" && GITATTRIBUTES.test(name)) return "reserved";
   return kind === "special" ? "special" : undefined;
 }

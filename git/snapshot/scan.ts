@@ -7,15 +7,17 @@ import { CachedFolder, encodeBlock, hashMeta } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
-import { readFileClock } from "./file-clock";
+import { probeDisk } from "./disk-traits";
+import { readFileClock, readInodeClock } from "./file-clock";
 import { metaOf, treeMode } from "./folder";
-import { renamesMoveFolderTimes } from "./folder-times";
 import { findMovedIn } from "./moved-in";
 import { NativeStat } from "./native-stat";
 import type { SnapshotPolicy } from "./policy";
+import { modeRulesOf } from "./recorded-modes";
 import { fingerprint } from "./scope";
 import { IndexSeed } from "./seed";
 import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
+import { modeOf } from "./stamp";
 import { markChangedFolders } from "./verify";
 import { type Visit, Walk } from "./walk";
 import { type FileVersion, WalkedTree } from "./walked-tree";
@@ -44,20 +46,24 @@ export function takeSnapshot(repository: Repository, lock: RepositoryLock, polic
  * the folders above them are hashed again.
  */
 export function scanWorktree(repository: Repository, policy: SnapshotPolicy): ScannedSnapshot {
-  const { objects, root, env } = repository;
+  const { objects, root, env, config } = repository;
   const beganAt = Date.now();
   const beganOnDisk = readFileClock(repository.cacheDir);
-  const policyHash = fingerprint(JSON.stringify([policy, objects.hashName, SUMMARY_VERSION]));
-  const cache = usableCache(repository, policyHash);
+  const stored = readCache(statCacheFile(repository));
+  const disk = stored?.summary.disk ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
+  const modeRules = modeRulesOf(disk, config);
+  const settings = [policy, objects.hashName, SUMMARY_VERSION, ...(modeRules ? [modeRules] : [])];
+  const policyHash = fingerprint(JSON.stringify(settings));
+  const cache = stored && isUsable(stored, objects, policyHash) ? stored : undefined;
+  const began = { at: beganOnDisk, inode: disk.agesByInode ? readInodeClock(repository.cacheDir) : undefined };
   const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
   if (cache) markChangedFolders(root, cache, native);
-  const trustsFolderTimes = cache?.summary.trustsFolderTimes ?? renamesMoveFolderTimes(root, repository.cacheDir);
-  const walk = new Walk(repository, policy, native, trustsFolderTimes);
+  const walk = new Walk(repository, policy, native, disk.renamesMoveFolderTimes, modeRules);
   using seed = cache ? undefined : new IndexSeed(repository, walk.rootScope.index()).lookAhead();
   const top = walk.run(cache?.root);
   captureFiles(repository, policy, walk, seed);
   const files = writeTrees(objects, top) ?? writeTree(objects, []);
-  const { movedIn, memory } = findMovedIn(new WalkedTree(root, top), walk, cache, objects.hashBytes, beganOnDisk);
+  const { movedIn, memory } = findMovedIn(new WalkedTree(root, top), walk, cache, objects.hashBytes, began);
 
   const defaults = commonestModes(top);
   const sameDefaults = Bun.deepEquals(defaults, cache?.summary.defaults);
@@ -93,7 +99,7 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
       ? cache.summary.snapshot.meta
       : writeJoinedMeta(objects, defaults, [...freshParts, ...cachedParts()]);
   const snapshot = { files, meta };
-  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory, trustsFolderTimes };
+  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory, disk };
   writeCache(statCacheFile(repository), summary, blocks);
   return { ...snapshot, movedIn };
 }
@@ -102,11 +108,8 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
  * The cache may name objects that no ref holds, which git can prune. Checking its two root trees is enough: we write
  * a tree after its entries, and git never prunes an entry before the tree that holds it.
  */
-function usableCache(repository: Repository, policyHash: string): StatCache | undefined {
-  const cache = readCache(statCacheFile(repository));
-  if (cache?.summary.policy !== policyHash) return undefined;
-  const { files, meta } = cache.summary.snapshot;
-  return repository.objects.has(files) && repository.objects.has(meta) ? cache : undefined;
+function isUsable({ summary }: StatCache, objects: ObjectStore, policyHash: string): boolean {
+  return summary.policy === policyHash && objects.has(summary.snapshot.files) && objects.has(summary.snapshot.meta);
 }
 
 function writeTrees(objects: ObjectStore, { folder, children }: Visit): string | undefined {
@@ -116,7 +119,7 @@ function writeTrees(objects: ObjectStore, { folder, children }: Visit): string |
     if (child && !(child instanceof CachedFolder)) subfolder.tree = writeTrees(objects, child);
     if (subfolder.tree) entries.push([subfolder.name, folderEntry(subfolder.tree)]);
   }
-  for (const [name, { id, stamp }] of folder.files) if (id) entries.push([name, { mode: treeMode(stamp.mode), id }]);
+  for (const [name, { id, stamp }] of folder.files) if (id) entries.push([name, { mode: treeMode(modeOf(stamp)), id }]);
   folder.tree = entries.length > 0 ? writeTree(objects, entries) : undefined;
   return folder.tree;
 }

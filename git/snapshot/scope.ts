@@ -63,9 +63,18 @@ export class Scope {
     return this.loadedIndex;
   }
 
+  private inIndex(path: string): string {
+    return toByteString(this.asGitSees(this.path ? path.slice(this.path.length + 1) : path));
+  }
+
+  trackedMode(path: string): number | undefined {
+    const entry = this.index().find(this.inIndex(path));
+    return entry && this.index().modeOf(entry);
+  }
+
   /** A folder is tracked if anything in it is. A file that has replaced such a folder is not tracked. */
   tracks(path: string, isFolder: boolean): boolean {
-    const relative = toByteString(this.asGitSees(this.path ? path.slice(this.path.length + 1) : path));
+    const relative = this.inIndex(path);
     if (isFolder ? this.index().tracks(relative) : this.index().find(relative)) return true;
     // A repository can be made around files that the one outside it tracks.
     if (this.outer?.tracks(path, isFolder)) return true;
@@ -74,14 +83,16 @@ export class Scope {
     return this.foldedPaths.has(relative.toLowerCase());
   }
 
-  /** Reads the index only if it has been rewritten, and reports a change only if its paths differ. */
-  fingerprint(previous: ScopeFingerprint | undefined): ScopeFingerprint {
+  /** Reads the index only if it has been rewritten, and reports a change only if its paths or their modes differ. */
+  fingerprint(previous: ScopeFingerprint | undefined, withModes: boolean): ScopeFingerprint {
     const stat = lstatIfPresent(`${this.location.gitDir}/index`);
     const isSparse = this.config.flag("core.sparsecheckout");
     const indexStamp = `${stat?.ino} ${stat?.size} ${stat?.ctimeMs} ${isSparse}`;
     if (previous?.indexStamp === indexStamp) return { ...previous, rules: this.rulesHash };
     const index = this.index();
-    const tracked = fingerprint(index.entries.map(({ path }) => path).join("\0"));
+    const tracked = fingerprint(
+      index.entries.map((entry) => (withModes ? `${index.modeOf(entry)} ${entry.path}` : entry.path)).join("\0"),
+    );
     const absentRules = Object.fromEntries(
       index.entries
         .filter(({ path, skipped }) => skipped && baseName(path) === ".gitignore")

@@ -1,6 +1,6 @@
 import { readIfPresent } from "../base/disk";
 import { childPath, onDisk, parentPath, toByteString } from "../base/paths";
-import { platform } from "../platform/current";
+import { systemFiles } from "../repository/config-sources";
 import type { Repository } from "../repository/repository";
 import { IgnoreRules } from "./ignore";
 import type { IndexFile } from "./index-file";
@@ -76,12 +76,12 @@ export class IndexSeed implements Disposable {
 
   private convertedIn(folder: string): IgnoreRules | undefined {
     if (this.converted.has(folder)) return this.converted.get(folder);
-    const { root, config, location } = this.repository;
+    const { root, config, location, env } = this.repository;
     const files = [onDisk(root, childPath(folder, ".gitattributes"))];
     if (!folder) {
       const usersFile = config.file("core.attributesfile", "attributes");
       files.push(
-        platform.systemGitAttributes,
+        ...systemFiles("gitattributes", env),
         ...(usersFile ? [usersFile] : []),
         `${location.commonDir}/info/attributes`,
       );

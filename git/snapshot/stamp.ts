@@ -5,6 +5,13 @@ export interface Stamp {
   size: number;
   ino: number;
   mode: number;
+  /** Where the disk cannot tell the mode that snapshots are to have. See `recorded-modes.ts`. */
+  recordedMode?: number;
+}
+
+/** The mode that a snapshot records. */
+export function modeOf({ mode, recordedMode }: Stamp): number {
+  return recordedMode || mode;
 }
 
 export const STAMP_BYTES = 32;
@@ -35,8 +42,8 @@ export function isRacy({ mtimeMs, ctimeMs }: Stamp, scanBeganAt: number): boolea
 }
 
 /** A stamp that matches nothing, so that the next scan looks again. */
-export function distrusted({ mtimeMs, size, ino, mode }: Stamp): Stamp {
-  return { mtimeMs, ctimeMs: -1, size, ino, mode };
+export function distrusted({ mtimeMs, size, ino, mode, recordedMode }: Stamp): Stamp {
+  return { mtimeMs, ctimeMs: -1, size, ino, mode, recordedMode };
 }
 
 export function readStamp(view: DataView, at: number): Stamp {
@@ -45,8 +52,14 @@ export function readStamp(view: DataView, at: number): Stamp {
     ctimeMs: view.getFloat64(at + 8, true),
     size: view.getFloat64(at + 16, true),
     ino: view.getUint32(at + 24, true),
-    mode: view.getUint32(at + 28, true),
+    mode: view.getUint16(at + 28, true),
+    recordedMode: view.getUint16(at + 30, true) || undefined,
   };
+}
+
+/** `modeOf` the stamp, without making one. */
+export function readRecordedMode(view: DataView, at: number): number {
+  return view.getUint16(at + 30, true) || view.getUint16(at + 28, true);
 }
 
 export function writeStamp(view: DataView, at: number, stamp: Stamp): void {
@@ -54,5 +67,6 @@ export function writeStamp(view: DataView, at: number, stamp: Stamp): void {
   view.setFloat64(at + 8, stamp.ctimeMs, true);
   view.setFloat64(at + 16, stamp.size, true);
   view.setUint32(at + 24, stamp.ino >>> 0, true);
-  view.setUint32(at + 28, stamp.mode, true);
+  view.setUint16(at + 28, stamp.mode, true);
+  view.setUint16(at + 30, stamp.recordedMode ?? 0, true);
 }

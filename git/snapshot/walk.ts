@@ -10,6 +10,7 @@ import type { Folder, ScopeFingerprint, WatchedFile } from "./folder";
 import { type Listed, listFolder, listingOf } from "./listing";
 import type { NativeStat } from "./native-stat";
 import { Judge, type PathContext, type SnapshotPolicy, type Verdict } from "./policy";
+import { type ModeRules, recordedMode } from "./recorded-modes";
 import { fingerprint, Scope } from "./scope";
 import { distrusted, type Stamp, sameStamp } from "./stamp";
 
@@ -58,6 +59,7 @@ export class Walk {
     private readonly policy: SnapshotPolicy,
     private readonly native: NativeStat | undefined,
     private readonly trustsFolderTimes: boolean,
+    private readonly modeRules: ModeRules | undefined,
   ) {
     this.judge = new Judge(policy, repository.root);
     this.storage = resolveLinks(repository.location.commonDir);
@@ -71,7 +73,15 @@ export class Walk {
   }
 
   private blankFolder(path: string): Folder {
-    const stat = lstatSync(onDisk(this.repository.root, path));
+    const { mtimeMs, ctimeMs, size, ino, mode } = lstatSync(onDisk(this.repository.root, path));
+    const stat = {
+      mtimeMs,
+      ctimeMs,
+      size,
+      ino,
+      mode,
+      recordedMode: this.modeRules && recordedMode(this.modeRules, mode, undefined),
+    };
     const stamp = this.trustsFolderTimes ? stat : distrusted(stat);
     return { path, stamp, files: new Map(), subfolders: [], skipped: [], usesIndex: false };
   }
@@ -111,7 +121,7 @@ export class Walk {
     const reusesVerdicts =
       before && !before.skip && !context.rulesChanged && !(context.trackedChanged && before.usesIndex);
     const earlier = reusesVerdicts ? listingOf(before) : [];
-    folder.usesIndex = reusesVerdicts ? before.usesIndex : false;
+    folder.usesIndex = reusesVerdicts ? before.usesIndex : this.modeRules !== undefined;
     const listing =
       reusesVerdicts && this.trustsFolderTimes && sameStamp(before.stamp, folder.stamp)
         ? earlier
@@ -147,6 +157,7 @@ export class Walk {
     const stamps =
       names.length > 0 && this.native?.stamps(toByteString(`${this.repository.root}/${folder.path}`), names);
     for (const [at, file] of toWatch.entries()) this.watch(folder, file, stamps ? stamps[at] : undefined);
+    if (this.modeRules) this.recordModes(folder, this.modeRules, reusesVerdicts ? before : undefined, context.scope);
     return { folder, before, children };
   }
 
@@ -159,6 +170,17 @@ export class Walk {
     const file = isKnown && !skip ? old : { stamp: { mtimeMs, ctimeMs, size, ino, mode }, skip };
     folder.files.set(name, file);
     if (!isKnown && !skip) this.pending.push({ path, name, file, folder });
+  }
+
+  /** `before` is given if git's index has not changed since. That spares most scans reading it. */
+  private recordModes({ path, files }: Folder, rules: ModeRules, before: Folder | undefined, scope: Scope): void {
+    for (const [name, { stamp }] of files) {
+      const old = before?.files.get(name)?.stamp;
+      stamp.recordedMode =
+        old?.mode === stamp.mode
+          ? old.recordedMode
+          : recordedMode(rules, stamp.mode, scope.trackedMode(childPath(path, name)));
+    }
   }
 
   /** Undefined for another worktree of this same repository, which has sessions of its own. */
@@ -175,7 +197,7 @@ export class Walk {
       const found = nested ?? { root, gitDir, commonDir: gitDir, isPrivate: false };
       scope = new Scope(found, new GitConfig(found, env), folder.path, outer.scope);
     }
-    folder.scope = scope.fingerprint(before?.scope);
+    folder.scope = scope.fingerprint(before?.scope, this.modeRules !== undefined);
     return {
       scope,
       rules: scope.rules,

@@ -52,7 +52,7 @@ describe.each(Object.entries(PROFILES))("%s", (_, profile) => {
     const own = await probe(driver, false);
     expect(own.join()).toMatch(/"(?:data:)?image\/(?:png|jpeg)/);
     // Each agent keeps another excerpt.
-    expect(own.join()).toMatch(/1\d{5}\\n1\d{5}/);
+    expect(own.join()).toMatch(/1\d{5}\\+n1\d{5}/);
     expect(own.join()).toMatch(reasoning);
     expect(own.join().includes("Beans need poles.")).toBe(pastesFiles);
     expectSame(await probe(driver, true), own, profile);

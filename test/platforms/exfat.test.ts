@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { sandbox } from "../support/sandbox";
+import { Sandbox, sandbox } from "../support/sandbox";
 import { mountDisk } from "./disks";
 
 const disk = mountDisk("exFAT");
@@ -15,6 +15,46 @@ describe.skipIf(!disk)("on exFAT", () => {
     repo.turn("Delete", "rm d/b d/c");
     repo.json("undo");
     expect([repo.read("d/b"), repo.read("d/c")]).toEqual(["work\nmore\n", "other\n"]);
+  });
+
+  /** A clone on this disk of a project with a link and a script, with a session that has made one more of each. */
+  function fetchedFromLinux() {
+    using linux = sandbox({ a: "one\n" });
+    linux.sh("ln -s a tracked; echo one > run.sh; chmod +x run.sh; git add .; git commit -qm More");
+    const { session } = linux.turn("Add", "ln -s a made; echo two > run.sh; echo new > new.sh; chmod +x new.sh");
+    const repo = new Sandbox(disk);
+    repo.git("clone", "--quiet", "--no-hardlinks", linux.root, ".");
+    repo.json("fetch", "origin");
+    return { repo, session };
+  }
+
+  test("a session with links and run bits is forked, each link as a plain file, and can be undone there", () => {
+    const { repo, session } = fetchedFromLinux();
+    using _ = repo;
+    const { directory } = repo.json("fork", "-s", session, "--worktree");
+    expect(["tracked", "made", "run.sh"].map((name) => repo.read(`${directory}/${name}`))).toEqual(["a", "a", "two\n"]);
+    expect(repo.json("-C", directory, "undo").complete).toBe(true);
+    expect(repo.git("-C", directory, "status", "--short")).toBe("");
+  });
+
+  test("snapshots take run bits and links from git's index, and follow it", () => {
+    const { repo } = fetchedFromLinux();
+    using _ = repo;
+    const modesAfter = (script) => {
+      const { session } = repo.turn("Work", script, ...(repo.exists("new") ? [] : ["--new"]));
+      return repo
+        .git("ls-tree", "--format=%(objectmode) %(path)", `refs/mendcode/sessions/${session}:worktree`)
+        .split("\n");
+    };
+    expect(modesAfter("echo three > run.sh; echo > new")).toEqual([
+      "100644 a",
+      "100644 new",
+      "100755 run.sh",
+      "120000 tracked",
+    ]);
+    repo.json("commit", "-m", "Work");
+    expect(repo.git("ls-tree", "--format=%(objectmode)", "HEAD", "run.sh", "tracked")).toBe("100755\n120000");
+    expect(modesAfter("git update-index --chmod=+x a")).toContain("100755 a");
   });
 
   test("changes of one size within one second are told apart", () => {

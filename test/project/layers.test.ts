@@ -31,6 +31,8 @@ test.each([
   ["the user's id", "git/restore/a.ts", "process.getuid?.()", "uses getuid"],
   ["FFI", "git/base/a.ts", 'import { ptr } from "bun:ffi";', "uses bun:ffi"],
   ["a plain fsync", "git/base/a.ts", "fsyncSync(fd)", "uses fsyncSync"],
+  ["a plain rename", "git/base/a.ts", "renameSync(a, b)", "uses renameSync"],
+  ["paths with the system's separator", "git/base/a.ts", 'import { join } from "node:path";', "node:path"],
   ["a read of /proc", "core/base/a.ts", "readFileSync(`/proc/1/stat`)", "uses /proc"],
   ["the shell's path", "cli/terminal/a.ts", 'Bun.spawn(["/bin/sh"])', "uses /bin/sh"],
   ["a run of ps", "core/base/a.ts", 'Bun.spawn(["ps", "-ax"])', "uses ps"],

@@ -8,9 +8,10 @@ export const BUILT_FILE = `${IGNORED_FOLDER}/built.txt`;
 export const FIRST_BUILD = ["L90", "L91", "L92", "L93"];
 
 export class Templates {
-  readonly sandbox = new Sandbox();
+  readonly sandbox: Sandbox;
 
-  constructor() {
+  constructor(parent?: string) {
+    this.sandbox = new Sandbox(parent);
     const { sandbox } = this;
     for (const [at, path] of FIRST_PATHS.entries())
       writeFile(

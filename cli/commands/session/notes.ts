@@ -1,10 +1,10 @@
-import { resolve } from "node:path";
 import { UserError } from "../../../core/base/errors";
 import { MAX_NOTES, writeNotes } from "../../../core/organise/notes";
 import type { NotesJson } from "../../../core/query/attached";
 import { queryNotes } from "../../../core/query/attached";
 import { findSession } from "../../../core/query/find-session";
 import type { Workspace } from "../../../core/store/workspace";
+import { resolve } from "../../../git/platform/paths";
 import { command, exclusive, openConfigured, UsageError } from "../../framework/command";
 import { nameSessionById } from "../../render/session-name";
 import { editText } from "../../terminal/editor";

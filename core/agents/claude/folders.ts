@@ -1,15 +1,16 @@
 /** Where Claude Code keeps its settings and logs. */
 
-import { resolve } from "node:path";
 import { type Environment, homeFolder } from "../../../git/base/environment";
 import type { Location } from "../../../git/base/location";
+import { nativePath, resolve } from "../../../git/platform/paths";
 import { projectFolder } from "../../store/projects";
 import type { Place } from "../shared/adapter";
 
 export const FOLDER_NAME_LIMIT = 200;
 
 /** Claude Code's name for a project's folder of logs: `/src/my_app` becomes `-src-my-app`. */
-export function folderName(directory: string): string {
+export function folderName(path: string): string {
+  const directory = nativePath(path);
   const name = directory.replace(/[^A-Za-z0-9]/g, "-");
   if (name.length <= FOLDER_NAME_LIMIT) return name;
   let hash = 0;

@@ -1,6 +1,6 @@
-import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
+import { basename, dirname, ownPath } from "../../../git/platform/paths";
 import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { Importer, SourceLog, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
@@ -116,7 +116,7 @@ export const importer: Importer = {
     const isOurs = (file: string) => {
       const folder = basename(dirname(file));
       const cwd = peek(file, (row) => nonEmptyStringOf(row.cwd));
-      return cwd && folderName(cwd) === folder ? isWithin(cwd, root) : folder === own;
+      return cwd && folderName(cwd) === folder ? isWithin(ownPath(cwd), root) : folder === own;
     };
     const folders = inside(projectsFolder({ directory: root, env }), (name) =>
       name.startsWith(own.slice(0, FOLDER_NAME_LIMIT)),

@@ -1,6 +1,6 @@
 /** Claude Code moves a large tool result to `<conversation>/tool-results/`, and logs only its start and the path. */
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { basename } from "node:path";
+import { basename } from "../../../git/platform/paths";
 import { unlessUnreadable } from "../shared/sub-agent-logs";
 import { folderBeside } from "./folders";
 

@@ -1,5 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
+import { nativePath } from "../../../git/platform/paths";
 import type { AgentLauncher, Place } from "../shared/adapter";
 import { fieldsOf } from "../shared/fields";
 import { readLogLines } from "../shared/log-lines";
@@ -31,7 +32,9 @@ export const launcher: AgentLauncher = {
     const rows = rebuildRows(turns, readLog);
     if (rows.length === 0) return { nativeId };
     const log = logPath(nativeId, place);
-    const lines = rows.map((row) => `${JSON.stringify({ ...row, sessionId: nativeId, cwd: place.directory })}\n`);
+    const lines = rows.map(
+      (row) => `${JSON.stringify({ ...row, sessionId: nativeId, cwd: nativePath(place.directory) })}\n`,
+    );
     replaceFile(log, lines.join(""), 0o600);
     return { nativeId, log };
   },

@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import { readIfPresent } from "../../../git/base/disk";
 import * as is from "../../../git/base/schema";
+import { resolve } from "../../../git/platform/paths";
 
 export interface Status {
   /** `busy`, `waiting` or `idle`. */

@@ -10,6 +10,7 @@ export const setup: AgentSetup = {
 
   ...hooksAndCommands({
     agent: "claude",
+    onWindows: "takes_args",
     events: eventsFor(READING_TOOLS),
     folder: ".claude",
     home: claudeHome,

@@ -2,8 +2,9 @@
  * A sub-agent's log is `<conversation>/subagents/agent-<id>.jsonl`, however deeply it is nested. Current versions add
  * `agent-<id>.meta.json`, which names the call that started it. The oldest put the log beside the conversation's.
  */
-import { dirname } from "node:path";
+
 import { listIfPresent, readIfPresent } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import type { Conversation } from "../../model/conversation";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { type Fields, fieldsOf, stringOf } from "../shared/fields";

@@ -1,6 +1,7 @@
 /** Cline's `/fork`, and its restore of a checkpoint, copy the messages with their ids into a new conversation. */
-import { basename, dirname } from "node:path";
+
 import { listIfPresent } from "../../../git/base/disk";
+import { basename, dirname } from "../../../git/platform/paths";
 import { type Ancestry, byPromptId } from "../shared/ancestry";
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { isPlainId } from "../shared/sub-agent-logs";

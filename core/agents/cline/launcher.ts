@@ -1,4 +1,5 @@
 import { replaceFile } from "../../../git/base/disk";
+import { nativePath } from "../../../git/platform/paths";
 import { preview } from "../../base/text";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { fieldsOf, listOf } from "../shared/fields";
@@ -64,14 +65,14 @@ export const launcher: AgentLauncher = {
     writeDocument(log, { updated_at: now, agent: "lead", sessionId: nativeId, messages });
     if (compaction) writeDocument(compactionOf(log), { updated_at: now, conversation_id: nativeId, ...compaction });
     // Last, since Cline lists the conversation once this is there.
-    const manifest = manifestFor(turns, messages, nativeId, directory);
+    const manifest = manifestFor(turns, messages, nativeId, nativePath(directory));
     writeDocument(manifestOf(log), { ...manifest, started_at: now, messages_path: log });
     return { nativeId, log };
   },
 
   canContinue: ({ nativeId, log }, { directory, env }) =>
     log === logOf(nativeId, env) &&
-    readDocument(manifestOf(log)).workspace_root === directory &&
+    readDocument(manifestOf(log)).workspace_root === nativePath(directory) &&
     listOf(readDocument(log).messages).length > 0,
 
   reloadLine: ({ nativeId }) => `/history, and pick "${listLabelOf(nativeId)}"`,

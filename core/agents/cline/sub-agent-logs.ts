@@ -1,6 +1,7 @@
 /** Sub-agents' logs lie beside the main one. A teammate has one for each task, named `TEAMMATE__TASK.messages.json`. */
-import { basename, dirname } from "node:path";
+
 import { listIfPresent } from "../../../git/base/disk";
+import { basename, dirname } from "../../../git/platform/paths";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { countOf, fieldsOf } from "../shared/fields";
 import { readRows } from "../shared/reader/conversation";

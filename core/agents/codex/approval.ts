@@ -5,7 +5,7 @@
 
 import type { Environment } from "../../../git/base/environment";
 import type { InstalledHook } from "../shared/command-hooks";
-import { fieldsOf, listOf } from "../shared/fields";
+import { entryAtPath, fieldsOf, listOf } from "../shared/fields";
 import { readConfig } from "./config";
 
 /** What Codex saves on approval: a hash of the entry with its defaults filled in, as JSON with sorted keys. */
@@ -33,10 +33,12 @@ export function missingApproval(
   if ((features.hooks ?? features.codex_hooks) === false)
     return `Hooks are turned off under [features] in ${path}. Nothing is recorded until you turn them on.`;
   const isTrusted =
-    folders?.some((folder) => fieldsOf(fieldsOf(config.projects)[folder]).trust_level === "trusted") ?? true;
+    folders?.some((folder) => fieldsOf(entryAtPath(config.projects, folder)).trust_level === "trusted") ?? true;
   const isApproved = hooks.every((hook) => {
     const event = hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-    const state = fieldsOf(fieldsOf(fieldsOf(config.hooks).state)[`${file}:${event}:${hook.groupAt}:${hook.hookAt}`]);
+    const state = fieldsOf(
+      entryAtPath(fieldsOf(config.hooks).state, `${file}:${event}:${hook.groupAt}:${hook.hookAt}`),
+    );
     return state.enabled !== false && state.trusted_hash === approvalHash(event, hook);
   });
   if (isTrusted && isApproved) return undefined;

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import { readIfPresent } from "../../../git/base/disk";
 import { type Environment, homeFolder } from "../../../git/base/environment";
 import type { Location } from "../../../git/base/location";
+import { resolve } from "../../../git/platform/paths";
 import { projectFolder } from "../../store/projects";
 import { type Fields, fieldsOf } from "../shared/fields";
 

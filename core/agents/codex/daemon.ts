@@ -1,6 +1,6 @@
 /** The daemon in which Codex's screen runs its threads. It speaks JSON-RPC over a WebSocket on a Unix socket. */
 
-import { realpathSync } from "node:fs";
+import { realPath } from "../../../git/base/disk";
 import type { Environment } from "../../../git/base/environment";
 import { type Fields, fieldsOf, stringOf } from "../shared/fields";
 import { codexHome } from "./config";
@@ -14,7 +14,7 @@ export async function withDaemon<T>(
   work: (request: Request) => Promise<T>,
 ): Promise<T> {
   // The socket is reached through a symbolic link, whose own path may be too long for a socket's address.
-  const path = realpathSync(`${codexHome(env)}/app-server-control/app-server-control.sock`);
+  const path = realPath(`${codexHome(env)}/app-server-control/app-server-control.sock`);
   const socket = new WebSocket(`ws+unix://${path}`);
   const lost = Promise.withResolvers<never>();
   const timer = setTimeout(() => lost.reject(new Error("Codex's daemon was not ready in time")), limitMs);

@@ -1,4 +1,5 @@
 import { replaceFile } from "../../../git/base/disk";
+import { nativePath } from "../../../git/platform/paths";
 import type { AgentLauncher } from "../shared/adapter";
 import { restoredRows } from "../shared/reader/resuming";
 import { codexHome, readConfig } from "./config";
@@ -32,7 +33,14 @@ export const launcher: AgentLauncher = {
   rebuild(turns, { directory, env }) {
     const id = Bun.randomUUIDv7();
     const now = new Date().toISOString();
-    const header = { id, session_id: id, timestamp: now, cwd: directory, originator: "mendcode", cli_version: "0.0.0" };
+    const header = {
+      id,
+      session_id: id,
+      timestamp: now,
+      cwd: nativePath(directory),
+      originator: "mendcode",
+      cli_version: "0.0.0",
+    };
     const recorded = turns.flatMap((turn) => restoredRows(reader, turn));
     const isHeader = ({ type }: Row) => type === "session_meta";
     // Codex opens no thread without a provider. The recorded provider comes first, so that a conversation with a local

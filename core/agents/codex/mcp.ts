@@ -1,7 +1,7 @@
 /** Codex keeps its servers in TOML. Ours is a marked block at the end, so that the rest is never rewritten. */
 
-import { dirname } from "node:path";
 import { lstatIfPresent, readIfPresent, removeIfEmpty, removeIfPresent } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import { SENDING_VARIABLE } from "../../base/variables";
 import type { Workspace } from "../../store/workspace";

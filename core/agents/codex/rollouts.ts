@@ -5,8 +5,8 @@
  */
 
 import { appendFileSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
 import { listIfPresent, readIfPresent } from "../../../git/base/disk";
+import { basename, dirname, resolve } from "../../../git/platform/paths";
 import { countOf, fieldsOf, stringOf } from "../shared/fields";
 import { startOfLog } from "../shared/log-lines";
 import { readLogRows } from "../shared/log-rows";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
 import { lstatIfPresent, makeFolders, removeIfEmpty } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import { projectFolder } from "../../store/projects";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup, Installation } from "../shared/adapter";

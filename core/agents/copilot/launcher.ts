@@ -1,7 +1,7 @@
-import { dirname } from "node:path";
 import { parse, stringify } from "yaml";
 import { lstatIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
 import { isWithin } from "../../../git/base/paths";
+import { dirname, isSamePath, ownPath } from "../../../git/platform/paths";
 import { preview } from "../../base/text";
 import type { AgentLauncher } from "../shared/adapter";
 import { fieldsOf, listOf, stringOf } from "../shared/fields";
@@ -60,7 +60,9 @@ export const launcher: AgentLauncher = {
   canContinue({ log }, { directory }) {
     if (!log || !lstatIfPresent(log)?.isFile()) return false;
     const facts = fieldsOf(parse(readIfReadable(factsFile(log))?.toString() ?? "", { logLevel: "silent" }));
-    return facts.git_root ? facts.git_root === directory : isWithin(stringOf(facts.cwd) ?? "", directory);
+    return facts.git_root
+      ? isSamePath(String(facts.git_root), directory)
+      : isWithin(ownPath(stringOf(facts.cwd) ?? ""), directory);
   },
 
   reloadLine: ({ nativeId }) => `/resume ${nativeId}`,

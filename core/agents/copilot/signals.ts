@@ -1,8 +1,8 @@
-import { dirname } from "node:path";
 import { lstatIfPresent } from "../../../git/base/disk";
 import type { Environment } from "../../../git/base/environment";
 import * as is from "../../../git/base/schema";
 import { isFields } from "../../../git/base/schema";
+import { dirname } from "../../../git/platform/paths";
 import type { Reply, Signal, ToolCall } from "../shared/adapter";
 import { fieldsOf } from "../shared/fields";
 import { checkPayload, commandHookFields } from "../shared/payload";

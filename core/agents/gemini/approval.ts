@@ -1,7 +1,8 @@
 /** The settings that can keep Gemini CLI from running a project's hooks. We read them, and never change them. */
-import { dirname } from "node:path";
+
 import * as z from "zod/mini";
 import { resolveLinks } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import type { Place } from "../shared/adapter";
 import { readJson } from "./home";
 import { geminiHome } from "./settings-files";

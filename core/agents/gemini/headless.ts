@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
 import * as z from "zod/mini";
 import { listIfPresent } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import { type Headless, looseText, modelFlag } from "../shared/headless";
 import { chatsFolder } from "./home";
 

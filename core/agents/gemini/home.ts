@@ -1,10 +1,12 @@
 /** Gemini CLI's own folder, and what it keeps there about each project. */
-import { basename } from "node:path";
+
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
 import { listIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
 import { shortHash } from "../../../git/base/short-hash";
+import { basename, isSamePath, nativePath } from "../../../git/platform/paths";
 import type { Place } from "../shared/adapter";
+import { entryAtPath, stringOf } from "../shared/fields";
 import { geminiHome } from "./settings-files";
 
 const MARKER = ".project_root";
@@ -20,9 +22,11 @@ function knownName({ directory, env }: Place): string | undefined {
   const areas = [`${home}/tmp`, `${home}/history`];
   const ownerOf = (area: string, name: string) => readIfReadable(`${area}/${name}/${MARKER}`)?.toString().trim();
   const Registry = z.object({ projects: z.record(z.string(), z.string()) });
-  const listed = readJson(`${home}/projects.json`, Registry)?.projects[directory];
-  if (listed && areas.every((area) => (ownerOf(area, listed) ?? directory) === directory)) return listed;
-  return areas.flatMap((area) => listIfPresent(area).filter((name) => ownerOf(area, name) === directory))[0];
+  const listed = stringOf(entryAtPath(readJson(`${home}/projects.json`, Registry)?.projects, directory));
+  if (listed && areas.every((area) => isSamePath(ownerOf(area, listed) ?? directory, directory))) return listed;
+  return areas.flatMap((area) =>
+    listIfPresent(area).filter((name) => isSamePath(ownerOf(area, name) ?? "", directory)),
+  )[0];
 }
 
 /** The only folder in which `--resume` looks. Undefined if Gemini CLI has never run in the directory. */
@@ -41,6 +45,6 @@ export function claimChatsFolder({ directory, env }: Place): string {
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? [];
   const folder = `${geminiHome(env)}/tmp/${[...words, shortHash(directory)].join("-")}`;
-  replaceFile(`${folder}/${MARKER}`, directory);
+  replaceFile(`${folder}/${MARKER}`, nativePath(directory));
   return `${folder}/chats`;
 }

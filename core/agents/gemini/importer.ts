@@ -1,5 +1,6 @@
 import * as is from "../../../git/base/schema";
 import { isFields } from "../../../git/base/schema";
+import { nativePath } from "../../../git/platform/paths";
 import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { LogLine } from "../shared/log-lines";
 import { entriesOf, frameOf } from "../shared/logs/document";
@@ -155,7 +156,7 @@ export const importer: Importer = {
 
   /** Older versions named a project's folder by the hash of its path. */
   find({ root, env, limit }) {
-    const hashed = `${geminiHome(env)}/tmp/${Bun.CryptoHasher.hash("sha256", root, "hex")}/chats`;
+    const hashed = `${geminiHome(env)}/tmp/${Bun.CryptoHasher.hash("sha256", nativePath(root), "hex")}/chats`;
     const folders = new Set([chatsFolder({ directory: root, env }) || hashed, hashed]);
     const files = [...folders].flatMap((folder) => inside(folder, (name) => /^session-.*\.jsonl?$/.test(name)));
     return logFiles(

@@ -1,5 +1,5 @@
-import { dirname } from "node:path";
 import { replaceFile } from "../../../git/base/disk";
+import { dirname, nativePath } from "../../../git/platform/paths";
 import { preview } from "../../base/text";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { restoredRows } from "../shared/reader/resuming";
@@ -35,7 +35,7 @@ export const launcher: AgentLauncher = {
     const now = new Date().toISOString();
     const name = `session-${now.slice(0, 16).replace(":", "-")}-${nativeId.slice(0, 8)}.jsonl`;
     const log = `${chatsFolder(place) ?? claimChatsFolder(place)}/${name}`;
-    const projectHash = Bun.CryptoHasher.hash("sha256", place.directory, "hex");
+    const projectHash = Bun.CryptoHasher.hash("sha256", nativePath(place.directory), "hex");
     const summary = `${preview(turns[0]?.prompt ?? "", 40)} (${listLabelOf(nativeId)})`;
     const header = { sessionId: nativeId, projectHash, startTime: now, lastUpdated: now, kind: "main", summary };
     replaceFile(log, [header, ...messages].map((row) => `${JSON.stringify(row)}\n`).join(""), 0o600);

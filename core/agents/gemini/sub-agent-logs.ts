@@ -1,6 +1,7 @@
 /** A sub-agent's log is `chats/<conversation>/<its id>.jsonl`. Its call names that id once it has ended. */
-import { dirname } from "node:path";
+
 import { listIfPresent, lstatIfPresent } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import type { SubAgentClue, SubAgentReader } from "../../model/sub-agents";
 import { startOfLog } from "../shared/log-lines";
 import { type FoundSubAgent, isPlainId, readerOfFiles } from "../shared/sub-agent-logs";

@@ -2,10 +2,10 @@
 
 import { Database } from "bun:sqlite";
 import { closeSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { lstatIfPresent } from "../../../git/base/disk";
 import { type Environment, homeFolder } from "../../../git/base/environment";
 import { isWithin } from "../../../git/base/paths";
+import { ownPath, resolve } from "../../../git/platform/paths";
 import { messageOf, UserError } from "../../base/errors";
 import type { FoundLog, LogSearch } from "../shared/logs/importer";
 import { tooLarge } from "../shared/logs/refusals";
@@ -114,7 +114,7 @@ export function findConversations(variant: Variant, { root, env, limit }: Omit<L
   try {
     return query<{ id: string; directory: string; modifiedAt: number }>(store, SESSIONS)
       .toArray()
-      .filter(({ directory }) => isWithin(directory, root))
+      .filter(({ directory }) => isWithin(ownPath(directory), root))
       .map(({ id, modifiedAt }) => ({ name: nameOf(store, id), modifiedAt, open: () => open(store, id, limit) }));
   } catch (error) {
     // An unreadable database counts as one log that fails to open, so that the other agents' logs are still imported.

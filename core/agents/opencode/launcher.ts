@@ -1,5 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { platform } from "../../../git/platform/current";
+import { isSamePath } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import { preview } from "../../base/text";
 import type { AgentLauncher, Place } from "../shared/adapter";
@@ -33,7 +35,7 @@ function runAgent(variant: Variant, { directory, env }: Place, argsIn: (scratch:
     });
     return { success, stdout: stdout.toString(), stderr: stderr.toString() };
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    platform.removeTree(scratch);
   }
 }
 
@@ -58,7 +60,7 @@ export function launcherOf(variant: Variant): AgentLauncher {
       if (!/^\w+$/.test(nativeId)) return false;
       // A session's tools work in the folder that it was made in, wherever it is opened.
       const directory = directoryOf(variant, place.env, nativeId);
-      if (directory !== undefined) return directory === place.directory;
+      if (directory !== undefined) return isSamePath(directory, place.directory);
       // A preview build keeps its database under another name. Asking takes seconds, so it comes second.
       const query = `select directory from session where id = '${nativeId}'`;
       const { success, stdout } = runAgent(variant, place, () => ["db", query, "--format", "json"]);

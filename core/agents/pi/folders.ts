@@ -1,6 +1,7 @@
 /** Where pi keeps its own files. */
-import { resolve } from "node:path";
+
 import { type Environment, homeFolder } from "../../../git/base/environment";
+import { resolve } from "../../../git/platform/paths";
 
 function expand(path: string, env: Environment): string {
   return resolve(path.replace(/^~(?=\/|$)/, () => homeFolder(env)));
@@ -12,5 +13,5 @@ export function agentFolder(env: Environment): string {
 
 export function sessionsFolder(directory: string, env: Environment): string {
   if (env.PI_CODING_AGENT_SESSION_DIR) return expand(env.PI_CODING_AGENT_SESSION_DIR, env);
-  return `${agentFolder(env)}/sessions/--${directory.slice(1).replace(/[/\\:]/g, "-")}--`;
+  return `${agentFolder(env)}/sessions/--${directory.replace(/^[/\\]/, "").replace(/[/\\:]/g, "-")}--`;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
+import { nativePath } from "../../../git/platform/paths";
 import type { AgentLauncher, StoredTurn } from "../shared/adapter";
 import { startOfLog } from "../shared/log-lines";
 import { readLogRows } from "../shared/log-rows";
@@ -55,7 +56,7 @@ export const launcher: AgentLauncher = {
     const nativeId = Bun.randomUUIDv7();
     const timestamp = new Date().toISOString();
     const log = `${sessionsFolder(directory, env)}/${timestamp.replace(/[:.]/g, "-")}_${nativeId}.jsonl`;
-    const header = { type: "session", version: FORMAT_VERSION, id: nativeId, timestamp, cwd: directory };
+    const header = { type: "session", version: FORMAT_VERSION, id: nativeId, timestamp, cwd: nativePath(directory) };
     const lines = [header, ...entriesOf(turns, timestamp, latestLog)].map((row) => `${JSON.stringify(row)}\n`);
     replaceFile(log, lines.join(""), 0o600);
     return { nativeId, log };
@@ -65,7 +66,7 @@ export const launcher: AgentLauncher = {
   async canContinue({ log }, { directory }) {
     if (!log || !lstatIfPresent(log)?.isFile()) return false;
     const [header] = Bun.JSONL.parseChunk(await Bun.file(log).slice(0, HEADER_BYTES).text()).values;
-    return z.object({ cwd: z.literal(directory) }).safeParse(header).success;
+    return z.object({ cwd: z.literal(nativePath(directory)) }).safeParse(header).success;
   },
 
   argv: ({ log, readOnly }) => ["pi", ...(log ? ["--session", log] : []), ...(readOnly ? READ_ONLY : [])],

@@ -1,8 +1,10 @@
 /** pi loads a project's extensions only once the user trusts its folder. This reads that decision and never makes it. */
-import { dirname } from "node:path";
+
 import * as z from "zod/mini";
 import { readIfPresent } from "../../../git/base/disk";
 import type { Environment } from "../../../git/base/environment";
+import { dirname } from "../../../git/platform/paths";
+import { entryAtPath } from "../shared/fields";
 import { agentFolder } from "./folders";
 
 function readSettings(file: string): Record<string, unknown> {
@@ -18,7 +20,7 @@ function readSettings(file: string): Record<string, unknown> {
 export function isTrusted(directory: string, env: Environment): boolean {
   const decisions = readSettings(`${agentFolder(env)}/trust.json`);
   for (let folder = directory; ; folder = dirname(folder)) {
-    const decision = decisions[folder];
+    const decision = entryAtPath(decisions, folder);
     if (typeof decision === "boolean") return decision;
     if (folder === dirname(folder)) break;
   }

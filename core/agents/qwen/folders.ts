@@ -1,7 +1,8 @@
 /** Where Qwen Code keeps its settings. */
-import { resolve } from "node:path";
+
 import { type Environment, homeFolder } from "../../../git/base/environment";
 import type { Location } from "../../../git/base/location";
+import { resolve } from "../../../git/platform/paths";
 
 /** The project may share this file in git: Qwen Code has no settings file for one user in one project. */
 export const SETTINGS = ".qwen/settings.json";

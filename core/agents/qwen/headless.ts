@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname } from "../../../git/platform/paths";
 import { type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import { type Headless, type HeadlessEvent, modelFlag, resultText } from "../shared/headless";
 import { logPath } from "./settings";

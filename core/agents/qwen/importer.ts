@@ -1,5 +1,5 @@
-import { basename, dirname } from "node:path";
 import { isWithin } from "../../../git/base/paths";
+import { basename, dirname, ownPath } from "../../../git/platform/paths";
 import { type Fields, fieldsOf, nonEmptyStringOf } from "../shared/fields";
 import type { Importer } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
@@ -37,7 +37,7 @@ export const importer: Importer = {
     const logs = folders.flatMap((folder) => inside(`${folder}/chats`, (name) => /^[\w-]+\.jsonl$/.test(name)));
     const isOurs = (log: string) => {
       const cwd = peek(log, (row) => nonEmptyStringOf(row.cwd));
-      return cwd === undefined ? dirname(dirname(log)) === own : isWithin(cwd, root);
+      return cwd === undefined ? dirname(dirname(log)) === own : isWithin(ownPath(cwd), root);
     };
     return logFiles(logs.filter(isOurs), limit);
   },

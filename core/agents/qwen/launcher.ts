@@ -1,4 +1,5 @@
 import { lstatIfPresent, replaceFile } from "../../../git/base/disk";
+import { nativePath } from "../../../git/platform/paths";
 import type { AgentLauncher } from "../shared/adapter";
 import { rowsToResume } from "../shared/reader/resuming";
 import { reader } from "./reader";
@@ -15,7 +16,7 @@ export const launcher: AgentLauncher = {
     // Qwen Code takes a log whose `cwd` is another folder for another project's.
     const lines = rows.map((row, position) => {
       const parentUuid = rows[position - 1]?.uuid ?? null;
-      return `${JSON.stringify({ ...row, parentUuid, sessionId: nativeId, cwd: place.directory })}\n`;
+      return `${JSON.stringify({ ...row, parentUuid, sessionId: nativeId, cwd: nativePath(place.directory) })}\n`;
     });
     replaceFile(log, lines.join(""), 0o600);
     return { nativeId, log };

@@ -1,7 +1,8 @@
 /** What Qwen Code's own settings decide: where its logs go, and whether hooks run. We never change these. */
-import { dirname, resolve } from "node:path";
+
 import { resolveLinks } from "../../../git/base/disk";
 import { isWithin } from "../../../git/base/paths";
+import { dirname, resolve } from "../../../git/platform/paths";
 import type { Place } from "../shared/adapter";
 import { type Fields, fieldsOf, nonEmptyStringOf } from "../shared/fields";
 import { settingsIn } from "../shared/settings-file";

@@ -13,6 +13,7 @@ export const setup: AgentSetup = {
 
   ...hooksAndCommands({
     agent: "qwen",
+    onWindows: "names_shell",
     events: {
       ...eventsFor(READING_TOOLS),
       // Its questions and plans come this way too, and nothing else shows that it waits.

@@ -2,8 +2,9 @@
  * Qwen Code sends Claude Code's events, with these differences. `PreToolUse` comes once permission is given, so a wait
  * needs no watcher. A `prompt_id` is a count that starts again, so a turn is known by its prompt's row instead.
  */
-import { resolve } from "node:path";
+
 import type { Environment } from "../../../git/base/environment";
+import { resolve } from "../../../git/platform/paths";
 import type { Question } from "../../model/presence";
 import type { Signal } from "../shared/adapter";
 import { type Dialect, type Origin, originOf, parsePayload, signalOf } from "../shared/claude-events";

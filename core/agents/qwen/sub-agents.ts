@@ -2,8 +2,9 @@
  * Beside `chats/<conversation>.jsonl`, a sub-agent has `subagents/<conversation>/agent-<id>.jsonl`, however deeply it
  * is nested. Its `agent-<id>.meta.json` names the call that started it.
  */
-import { basename, resolve } from "node:path";
+
 import { listIfPresent, readIfPresent } from "../../../git/base/disk";
+import { basename, resolve } from "../../../git/platform/paths";
 import type { SubAgentReader } from "../../model/sub-agents";
 import { type Fields, fieldsOf, stringOf } from "../shared/fields";
 import { readRows } from "../shared/reader/conversation";

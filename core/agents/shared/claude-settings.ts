@@ -1,8 +1,9 @@
 /** Installs hooks and slash commands as Claude Code and Qwen Code take them. */
-import { resolve } from "node:path";
+
 import { lstatIfPresent } from "../../../git/base/disk";
 import type { Environment } from "../../../git/base/environment";
 import type { Location } from "../../../git/base/location";
+import { resolve } from "../../../git/platform/paths";
 import commandTemplate from "../../../templates/claude-command.txt" with { type: "text" };
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup, Place, SetupResult } from "./adapter";
@@ -42,6 +43,7 @@ export const COMMANDS = [
 export interface Settings {
   agent: string;
   events: Record<string, HookSpec>;
+  onWindows: HookSpec["onWindows"];
   /** The agent's folder in a project, such as `.claude`. */
   folder: string;
   /** The agent's folder for the user. */
@@ -90,7 +92,10 @@ function commandsIn(fileFor: (path: string) => OwnFile) {
 }
 
 export function hooksAndCommands(settings: Settings): Omit<AgentSetup, "nextStep" | "mcp"> {
-  const { agent, events, folder, home, hookFiles, path, mayBeShared, defaults = {}, approval } = settings;
+  const { agent, onWindows, folder, home, hookFiles, path, mayBeShared, defaults = {}, approval } = settings;
+  const events = Object.fromEntries(
+    Object.entries(settings.events).map(([event, spec]) => [event, { ...spec, onWindows }]),
+  );
   const open = ({ repository }: Workspace) => new SettingsFile(repository, hookFiles.project(repository.location));
   const hooksIn = (file: SettingsFile) => new CommandHooks(file, agent, events);
   const projectsCommands = ({ repository }: Workspace) =>

@@ -1,27 +1,22 @@
 /** Hooks in the settings syntax that Claude Code, Codex and Gemini CLI share, or in its flat form without groups. */
 
-import { basename } from "node:path";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod/mini";
 import { type Environment, findHome } from "../../../git/base/environment";
-import { shellWord } from "../../base/shell-words";
+import { platform } from "../../../git/platform/current";
+import { basename, OWN_PROGRAM } from "../../../git/platform/paths";
 import type { Installation, Place, SetupResult, UserSetup } from "./adapter";
+import { type CommandSyntax, hookCommand, programOfHook } from "./hook-command";
 import { type SettingsFile, usersSettings } from "./settings-file";
 
-const Hook = z.looseObject({ command: z.optional(z.unknown()) });
+const Hook = z.looseObject({ command: z.optional(z.unknown()), args: z.optional(z.unknown()) });
 const Group = z.extend(Hook, { hooks: z.optional(z.array(Hook)) });
 const Settings = z.looseObject({
   version: z.optional(z.unknown()),
   hooks: z.optional(z.record(z.string(), z.unknown())),
 });
 
-/**
- * Stricter than a shell needs: a path with `@` is quoted. Codex approves a hook by a hash of its command, so quoting
- * one path differently would turn its hooks off until the user approved them again.
- */
-const UNQUOTED_PROGRAM = /^[\w/.+-]+$/;
-
-export interface HookSpec {
+export interface HookSpec extends CommandSyntax {
   matcher?: string;
   /** In the unit that the agent expects. */
   timeout?: number;
@@ -31,8 +26,6 @@ export interface HookSpec {
   isOptional?: boolean;
   /** The hook stands in the event's list by itself, in a file that needs `version: 1`. */
   isFlat?: boolean;
-  /** The command is only the program and its words, for an agent that may make it part of a pipeline. */
-  isBare?: boolean;
   /** Further fields of the hook's entry. */
   extra?: Record<string, unknown>;
 }
@@ -79,13 +72,13 @@ export class CommandHooks {
   }
 
   remove(): SetupResult {
-    const changed = this.takeOut(process.execPath);
+    const changed = this.takeOut(OWN_PROGRAM);
     if (changed) this.file.saveWithoutOurs();
     return { file: this.file.path, changed };
   }
 
   inspect(): Installation | undefined {
-    const ours = this.ours(process.execPath);
+    const ours = this.ours(OWN_PROGRAM);
     const isComplete = Object.entries(this.events).every(
       ([event, { isOptional }]) => isOptional || ours.some((hook) => hook.event === event),
     );
@@ -94,13 +87,10 @@ export class CommandHooks {
 
   /** Our hooks, last first, so that removing one does not move the others. */
   ours(program: string): InstalledHook[] {
-    const ourCommand = new RegExp(
-      `^(?:test -x .* \\|\\| exit 0; exec )?('.*'|\\S+) hook ${this.agent}(?: --global)?(?: --before-calls)?$`,
-    );
     const found = [...this.groups()].flatMap(([event, groups]) =>
       groups.flatMap((group, groupAt) =>
-        (group.hooks ?? [group]).flatMap(({ command }, hookAt) => {
-          const path = ourCommand.exec(String(command))?.[1]?.replace(/^'|'$/g, "").replaceAll("'\\''", "'");
+        (group.hooks ?? [group]).flatMap((hook, hookAt) => {
+          const path = programOfHook(hook, this.agent);
           return path && (path === program || basename(path).includes("mendcode"))
             ? [{ event, group, groupAt, hookAt, program: path }]
             : [];
@@ -144,13 +134,10 @@ export class CommandHooks {
     return events.size > 1 ? ["hooks", event] : ["hooks"];
   }
 
-  private groupFor({ matcher, timeout, flag, isFlat, isBare, extra }: HookSpec, program: string): Group {
-    const quoted = shellWord(program, UNQUOTED_PROGRAM);
-    // Without `test -x`, the command would exit 127 once mendcode is uninstalled, and Gemini CLI would then deny every
-    // prompt.
-    const words = ["hook", this.agent, this.isUsers && "--global", flag].filter(Boolean);
-    const command = `${isBare ? "" : `test -x ${quoted} || exit 0; exec `}${quoted} ${words.join(" ")}`;
-    const hook = { type: "command", command, timeout, ...extra };
+  private groupFor(spec: HookSpec, program: string): Group {
+    const { matcher, timeout, flag, isFlat, extra } = spec;
+    const args = ["hook", this.agent, ...(this.isUsers ? ["--global"] : []), ...(flag ? [flag] : [])];
+    const hook = { type: "command", ...hookCommand(program, args, platform.hookShell, spec), timeout, ...extra };
     const group = isFlat ? hook : { hooks: [hook] };
     return matcher === undefined ? group : { matcher, ...group };
   }

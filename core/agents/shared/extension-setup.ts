@@ -1,5 +1,6 @@
 import { type Environment, findHome } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
+import { OWN_PROGRAM } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import type { Workspace } from "../../store/workspace";
 import type { AgentSetup, Installation, SetupResult } from "./adapter";
@@ -25,7 +26,7 @@ function programIn(text: string): string {
     return JSON.parse(PROGRAM_LINE.exec(text)?.[1] ?? "");
   } catch {
     // The file was edited, so it counts as incomplete and is written anew for this binary.
-    return process.execPath;
+    return OWN_PROGRAM;
   }
 }
 

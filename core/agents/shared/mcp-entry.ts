@@ -1,7 +1,8 @@
 /** Our MCP server as an entry in an agent's JSON settings. */
-import { basename } from "node:path";
+
 import * as z from "zod/mini";
 import { lstatIfPresent } from "../../../git/base/disk";
+import { basename, isAbsolute, OWN_PROGRAM } from "../../../git/platform/paths";
 import type { Workspace } from "../../store/workspace";
 import type { McpSetup } from "./adapter";
 import { setExcluded } from "./local-excludes";
@@ -37,9 +38,7 @@ export function isOurServer(entry: unknown): boolean {
   const { command = [], args = [] } = Command.safeParse(entry).data ?? {};
   const [program = "", ...rest] = [command, args].flat();
   return (
-    program.startsWith("/") &&
-    (program === process.execPath || basename(program).includes(NAME)) &&
-    rest.join(" ") === "mcp"
+    isAbsolute(program) && (program === OWN_PROGRAM || basename(program).includes(NAME)) && rest.join(" ") === "mcp"
   );
 }
 

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import {
   lstatIfPresent,
   readIfPresent,
@@ -6,6 +5,7 @@ import {
   removeIfPresent,
   replaceFile,
 } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import type { Repository } from "../../../git/repository/repository";
 import { setExcluded } from "./local-excludes";
 

@@ -1,17 +1,18 @@
 import { isUtf8 } from "node:buffer";
-import { realpathSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { statSync } from "node:fs";
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import {
   lstatIfPresent,
   readIfPresent,
   readIfReadable,
+  realPath,
   removeIfEmpty,
   removeIfPresent,
   replaceFile,
 } from "../../../git/base/disk";
 import { dataHome, type Environment, homeFolder } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
+import { dirname } from "../../../git/platform/paths";
 import type { Repository } from "../../../git/repository/repository";
 import { UserError } from "../../base/errors";
 import { type Fields, fieldsOf } from "./fields";
@@ -22,7 +23,7 @@ import { type Fields, fieldsOf } from "./fields";
  */
 export function writeInPlace(path: string, content: string | Buffer): void {
   if (!lstatIfPresent(path)) replaceFile(path, content);
-  else replaceFile(realpathSync(path), content, statSync(path).mode & 0o777);
+  else replaceFile(realPath(path), content, statSync(path).mode & 0o777);
 }
 
 /** Whose settings they are: where backups go, and the folder that stays even if it is left empty. */

@@ -1,11 +1,13 @@
 /** Where the hooks of `init --global` record, and which of the two levels' hooks count in a worktree. */
-import { dirname } from "node:path";
+
 import { readIfReadable, resolveLinks } from "../../../git/base/disk";
 import { type Environment, findHome } from "../../../git/base/environment";
+import { dirname, ownPath } from "../../../git/platform/paths";
 import { unlessUserError } from "../../base/errors";
 import { projectFolder } from "../../store/projects";
 import type { Workspace } from "../../store/workspace";
 import type { Installation, RecordedAgent } from "./adapter";
+import { mentionsHook } from "./hook-command";
 
 /** The key in a repository's git config that turns the user-level hooks off there, for one agent or for all. */
 export function offKey(agent?: string): string {
@@ -14,7 +16,10 @@ export function offKey(agent?: string): string {
 
 /** Whether `pattern`, a path that may start with `~` and hold wildcards, names the folder or one above it. */
 export function covers(pattern: string, folder: string, env: Environment): boolean {
-  const path = resolveLinks(pattern.replace(/^~(?=\/|$)/, () => findHome(env) ?? "~")).replace(/(?<=.)\/+$/, "");
+  const path = resolveLinks(ownPath(pattern).replace(/^~(?=\/|$)/, () => findHome(env) ?? "~")).replace(
+    /(?<=.)\/+$/,
+    "",
+  );
   const glob = new Bun.Glob(path);
   for (let above = folder; ; above = dirname(above)) {
     if (above === path || glob.match(above) || glob.match(`${above}/`)) return true;
@@ -43,7 +48,7 @@ export function whyLeftAlone(
 }
 
 export function holdsHooks(file: string | undefined, agent: string): boolean {
-  return file !== undefined && readIfReadable(file)?.includes(` hook ${agent}`) === true;
+  return file !== undefined && mentionsHook(readIfReadable(file)?.toString() ?? "", agent);
 }
 
 /** Our hooks in the user's settings. Settings that do not parse are none of our business, unless they hold those. */

@@ -1,6 +1,6 @@
-import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ContentBlock, PromptCapabilities } from "@agentclientprotocol/sdk";
+import { basename } from "../../../git/platform/paths";
 import { SENDING_VARIABLE } from "../../base/variables";
 import { givenName } from "../../store/attachments";
 import type { DrivenTurn } from "../shared/driver";

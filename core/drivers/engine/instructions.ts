@@ -1,15 +1,18 @@
 import { lstatIfPresent, readIfReadable } from "../../../git/base/disk";
+import type { Environment } from "../../../git/base/environment";
+import { systemShell } from "../../../git/base/system-git";
 import { platform } from "../../../git/platform/current";
 import { clip } from "../../base/text";
 
 const PROJECT_NOTES_LENGTH = 16_000;
 
 /** The system prompt, with the project's AGENTS.md if it has one. */
-export function instructionsFor(root: string, readOnly: boolean): string {
+export function instructionsFor(root: string, readOnly: boolean, env: Environment): string {
   const path = `${root}/AGENTS.md`;
   const notes = lstatIfPresent(path)?.isFile() && readIfReadable(path)?.toString().trim();
   return [
     `You are a coding agent at work in the project at ${root}, on ${platform.name}.`,
+    ...(systemShell(env).name === "cmd.exe" ? ["Shell commands run in cmd.exe."] : []),
     readOnly
       ? "This session is read-only. Answer from what you can read, and change nothing."
       : "Read a file before you change it, keep to what was asked, and check your work. Do not commit unless asked to.",

@@ -50,7 +50,7 @@ export class TurnLoop {
     const { repository, config } = turn.workspace;
     this.past = pastEntries(requireSession(repository, turn.session), config);
     this.tools = toolsFor(turn);
-    this.instructions = instructionsFor(repository.root, turn.readOnly);
+    this.instructions = instructionsFor(repository.root, turn.readOnly, repository.env);
   }
 
   async run(): Promise<Conversation & Ending> {

@@ -1,6 +1,7 @@
 /** An agent's process for one turn. It reads text on its stdin, and answers in lines of JSON. */
 
 import type { Environment } from "../../../git/base/environment";
+import { platform } from "../../../git/platform/current";
 import { drain } from "../../base/drain";
 import { ProcessGroup } from "../../base/stop-processes";
 import { preview } from "../../base/text";
@@ -45,7 +46,12 @@ export function spawnAgent(
   take: (value: unknown) => void,
 ): AgentProcess {
   // In a group of its own, so that Ctrl-C reaches it once, through us. Some agents take their folder from PWD.
-  const child = Bun.spawn(argv, { cwd, env: { ...env, PWD: cwd }, stdio: ["pipe", "pipe", "pipe"], detached: true });
+  const child = Bun.spawn(argv, {
+    cwd,
+    env: { ...env, PWD: cwd },
+    stdio: ["pipe", "pipe", "pipe"],
+    ...platform.inOwnGroup,
+  });
   const group = new ProcessGroup(child.pid);
   let isListening = true;
   // Writing to an agent that has exited fails. That is ignored, since `exited` reports the cause.

@@ -3,7 +3,6 @@
  * outlive its parent, so the turn's processes are known by a mark that they inherit in their environment.
  */
 
-import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import type { Environment } from "../../../git/base/environment";
 import { shortHash } from "../../../git/base/short-hash";
@@ -33,16 +32,15 @@ export function scratchFolder(env: Environment, mark: string): string {
 }
 
 export function removeScratchFolder(env: Environment, mark: string): void {
-  rmSync(scratchFolder(env, mark), { recursive: true, force: true });
+  platform.removeTree(scratchFolder(env, mark));
 }
 
 /**
- * Starts a shell that waits on a pipe from this process. If this process crashes, the pipe closes, and the shell runs
- * `mendcode wait` to clear up. Disposing of the result kills the shell first.
+ * Starts a process that waits on a pipe from this one. If this process crashes, the pipe closes, and the other runs
+ * `mendcode wait` to clear up. Disposing of the result kills it first.
  */
 export function guardAgainstCrash({ repository, host }: Workspace, session: string): Disposable {
-  const script = 'read -r line || exec "$0" wait --session "$1"';
-  const guard = Bun.spawn([platform.shell, "-c", script, process.execPath, session], {
+  const guard = Bun.spawn([process.execPath, "hook", "--outlive", session], {
     cwd: repository.root,
     env: host.env,
     stdio: ["pipe", "ignore", "ignore"],

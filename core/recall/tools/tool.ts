@@ -1,5 +1,5 @@
-import { relative, resolve } from "node:path";
 import * as z from "zod/mini";
+import { leadsOutside, relative, resolve } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import { hasMarker, MARKER_EXPLANATION } from "../../secrets/markers";
 import type { Access } from "../access";
@@ -45,6 +45,6 @@ export const SESSION = option(TEXT, "A session's id (default: your own)");
 
 export function worktreePath({ workspace: { repository } }: Access, file: string): string {
   const path = relative(repository.root, resolve(repository.root, file));
-  if (path !== ".." && !path.startsWith("../") && !path.includes("\0")) return path;
+  if (!leadsOutside(path) && !path.includes("\0")) return path;
   throw new UserError("invalid_input", "That path is outside the worktree.", `Name one under ${repository.root}.`);
 }

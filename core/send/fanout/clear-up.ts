@@ -3,8 +3,8 @@
  * the crash, or the user since. Each step can be repeated, so a crash in here is cleared up in the same way.
  */
 
-import { rmSync } from "node:fs";
 import { finishedPath, listIfPresent } from "../../../git/base/disk";
+import { platform } from "../../../git/platform/current";
 import { repositoryAt } from "../../../git/repository/discovery";
 import { removeEmptyWorktree } from "../../../git/restore/worktree";
 import { compareSnapshots, touchesContent } from "../../../git/snapshot/compare";
@@ -68,8 +68,7 @@ function removeFork(writer: LockedWorkspace, id: string): void {
     const { directory, worktree } = home;
     const location = repositoryAt(directory);
     if (location && forkOfWorktree(location)?.session === id) {
-      for (const name of listIfPresent(directory))
-        if (name !== ".git") rmSync(`${directory}/${name}`, { recursive: true });
+      for (const name of listIfPresent(directory)) if (name !== ".git") platform.removeTree(`${directory}/${name}`);
     }
     removeEmptyWorktree(repository, { directory });
     if (!repositoryAt(directory)) worktreeState.remove(writer, worktree);

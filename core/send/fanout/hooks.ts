@@ -3,8 +3,8 @@
  * afterwards, or they would go on recording in a project where the user never ran `init`.
  */
 
-import { dirname } from "node:path";
 import { removeEmptyFolders } from "../../../git/base/disk";
+import { dirname } from "../../../git/platform/paths";
 import { findAdapter } from "../../agents/registry";
 import type { AgentAdapter, AgentSetup } from "../../agents/shared/adapter";
 import { unlessUserError } from "../../base/errors";

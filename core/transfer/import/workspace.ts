@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { platform } from "../../../git/platform/current";
 import { discover } from "../../../git/repository/discovery";
 import { locked, openWorkspace } from "../../record/lock";
 import type { Host, Workspace } from "../../store/workspace";
@@ -9,7 +9,7 @@ export async function openForImport(host: Host): Promise<Workspace & Disposable>
   const workspace = await openWorkspace(host, true);
   const { refs, location } = workspace.repository;
   const dropIfUnused = () => {
-    if (location.isPrivate && refs.list("refs/").size === 0) rmSync(location.gitDir, { recursive: true });
+    if (location.isPrivate && refs.list("refs/").size === 0) platform.removeTree(location.gitDir);
   };
   return { ...workspace, [Symbol.dispose]: () => (isNew ? locked(workspace, dropIfUnused) : undefined) };
 }

@@ -4,10 +4,10 @@
  * Only the moving of refs and the last step of the deletion hold the repository's lock.
  */
 
-import { rmSync } from "node:fs";
 import { listIfPresent, readIfPresent, removeIfPresent } from "../../../git/base/disk";
 import { planDeletion, requireGitIdle } from "../../../git/maintenance/deletion";
 import { lockPacks } from "../../../git/maintenance/packing";
+import { platform } from "../../../git/platform/current";
 import { UserError } from "../../base/errors";
 import { faultLog, strayFaultsFolder } from "../../base/faults";
 import { preview } from "../../base/text";
@@ -66,7 +66,7 @@ function clearCaches({ repository, host }: Workspace, scrubber: Scrubber): void 
   forgetFileSizes(repository);
   removeIndex(repository);
   // All of them, since a recap may paraphrase what is purged.
-  rmSync(recapsFolder(repository), { recursive: true, force: true });
+  platform.removeTree(recapsFolder(repository));
   const copies = ["config", "settings", "questions"].flatMap((folder) =>
     listIfPresent(`${cacheDir}/${folder}`).map((name) => `${cacheDir}/${folder}/${name}`),
   );

@@ -91,6 +91,9 @@ test("a new file is not taken for moved when the last scan lies in the clock's f
 
 test.each([
   ["was born before the last scan", {}, {}, true],
+  ["was unpacked on APFS, which gave it an old birth time", { ino: 150 }, { lastInode: 100, thisInode: 200 }, false],
+  ["was born before the last scan on APFS", { ino: 50 }, { lastInode: 100, thisInode: 200 }, true],
+  ["has an inode that fits no moment between the scans", { ino: 250 }, { lastInode: 100, thisInode: 200 }, true],
   ["was born as the last scan began", { birthtimeMs: 50_500 }, {}, false],
   ["has a birth time rounded down to before the last scan", { birthtimeMs: 50_000 }, {}, false],
   ["has no birth time and old content", { birthtimeMs: 0 }, {}, true],

@@ -1,9 +1,10 @@
 /** The files that a tool may reach. */
+
 import { readFileSync } from "node:fs";
-import { relative, resolve } from "node:path";
 import { lstatIfPresent, resolveLinks } from "../../../../git/base/disk";
 import { isReservedName, isWithin, lineage } from "../../../../git/base/paths";
 import { isBinary } from "../../../../git/base/text";
+import { isAbsolute, leadsOutside, relative, resolve, whyUnusable } from "../../../../git/platform/paths";
 import type { Repository } from "../../../../git/repository/repository";
 import { isCredentialFile } from "../../../secrets/credential-files";
 import { ToolError } from "./tool";
@@ -16,9 +17,18 @@ const MAX_FILE_BYTES = 8 << 20;
  */
 export function pathInWorktree({ root, location }: Repository, given: string): string {
   if (given.includes("\0")) throw new ToolError("A path cannot hold a NUL character.");
-  const real = resolveLinks(resolve(root, given));
+  const full = resolve(root, given);
+  // Judged first: the system would drop a name's last dot, or open the device or the server that a path names.
+  if (isAbsolute(relative(root, full))) throw new ToolError(`${given} is outside the worktree.`);
+  const unusable = relative(root, full)
+    .split("/")
+    .filter((name) => name !== "..")
+    .map(whyUnusable)
+    .find(Boolean);
+  if (unusable) throw new ToolError(`${given} cannot be used: ${unusable}.`);
+  const real = resolveLinks(full);
   const path = relative(resolveLinks(root), real);
-  if (path === ".." || path.startsWith("../")) throw new ToolError(`${given} is outside the worktree.`);
+  if (leadsOutside(path)) throw new ToolError(`${given} is outside the worktree.`);
   if (path === "") return path;
   if (path.split("/").some(isReservedName) || [location.gitDir, location.commonDir].some((dir) => isWithin(real, dir)))
     throw new ToolError(`${given} belongs to git.`);

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { errno } from "../../../../git/base/errors";
 import { baseName, isWithin } from "../../../../git/base/paths";
 import { findGit, runGit } from "../../../../git/base/system-git";
+import { ownPath } from "../../../../git/platform/paths";
 import type { Repository } from "../../../../git/repository/repository";
 import { messageOf } from "../../../base/errors";
 import { clip } from "../../../base/text";
@@ -16,7 +17,7 @@ const HIT_LENGTH = 300;
 
 function projectFiles(repository: Repository): string[] {
   const { root, env } = repository;
-  if (!findGit(env)) return [...new Bun.Glob("**").scanSync(root)].sort();
+  if (!findGit(env)) return [...new Bun.Glob("**").scanSync(root)].map(ownPath).sort();
   const listed = runGit(repository, [`--work-tree=${root}`, "ls-files", "-zco", "--exclude-standard"]);
   return [...new Set(listed.split("\0"))].filter(Boolean).sort();
 }

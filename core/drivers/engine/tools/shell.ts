@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { withoutGitVariables } from "../../../../git/base/system-git";
+import { systemShell, withoutGitVariables } from "../../../../git/base/system-git";
 import { platform } from "../../../../git/platform/current";
 import { CommandOutput } from "../../../base/command-output";
 import { drain } from "../../../base/drain";
@@ -14,24 +14,16 @@ import { defineTool, ToolError } from "./tool";
 const OUTPUT_BYTES = 30_000;
 const GRACE_MS = 1000;
 
-/**
- * The command runs in a process group of its own. A watcher in that group reads a pipe from us, and ends the group
- * when the pipe closes, so that not even our crash leaves the command running.
- */
-const WRAPPER = `exec 3<&0 </dev/null 2>&1
-(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
-exec "$0" -c "$1" 3<&-`;
-
 async function runCommand({ workspace, signal }: DrivenTurn, command: string): Promise<string> {
   const { repository, host, config } = workspace;
   const keys = keyVariables(workspace);
   const env = Object.fromEntries(Object.entries(withoutGitVariables(host.env)).filter(([name]) => !keys.has(name)));
-  const shell = platform.findBash() ?? platform.shell;
-  const child = Bun.spawn([platform.shell, "-c", WRAPPER, shell, command], {
+  const child = Bun.spawn({
+    ...systemShell(env).forModel(command),
+    ...platform.inOwnGroup,
     cwd: repository.root,
     env,
-    detached: true,
-    stdio: ["pipe", "pipe", "ignore"],
+    stdio: ["pipe", "pipe", "pipe"],
   });
   const group = new ProcessGroup(child.pid);
   let stoppedBy: string | undefined;
@@ -50,7 +42,7 @@ async function runCommand({ workspace, signal }: DrivenTurn, command: string): P
   signal.addEventListener("abort", cancel);
   const output = new CommandOutput(OUTPUT_BYTES);
   try {
-    await drain(child, [child.stdout], (chunk) => output.add(chunk));
+    await drain(child, [child.stdout, child.stderr], (chunk) => output.add(chunk));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener("abort", cancel);

@@ -1,8 +1,9 @@
-import { accessSync, chmodSync, constants, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { accessSync, chmodSync, constants, writeFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { lstatIfPresent, makeFolders, readIfPresent, removeIfPresent } from "../../../../git/base/disk";
 import { giveToFolderOwner } from "../../../../git/base/ownership";
+import { platform } from "../../../../git/platform/current";
+import { dirname } from "../../../../git/platform/paths";
 import type { Workspace } from "../../../store/workspace";
 import { pathInWorktree, readText } from "./files";
 import { defineTool, type PlannedCall, ToolError } from "./tool";
@@ -23,7 +24,7 @@ function replace({ repository: { root }, host }: Workspace, path: string, conten
     writeFileSync(temporary, content, { flag: "wx", mode: stat?.mode });
     if (stat?.uid !== 0) giveToFolderOwner(temporary);
     if (stat) chmodSync(temporary, stat.mode);
-    renameSync(temporary, full);
+    platform.rename(temporary, full);
   } finally {
     removeIfPresent(temporary);
   }

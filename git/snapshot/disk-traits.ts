@@ -1,0 +1,93 @@
+/** What a worktree's disk can do. It is tried out in the cache's folder, since nothing may be written in the worktree. */
+
+import { chmodSync, lstatSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { lstatIfPresent, makeFolders } from "../base/disk";
+import { errno, isDiskFull } from "../base/errors";
+import { platform } from "../platform/current";
+import { dirname } from "../platform/paths";
+import type { GitConfig } from "../repository/config";
+
+export interface DiskTraits {
+  /** Without this, a folder's stat data cannot show that its listing still holds. */
+  renamesMoveFolderTimes: boolean;
+  /** What `chmod` can change: all of a mode, only whether a file is read-only, or nothing. */
+  keeps: "modes" | "read_only" | "nothing";
+  makesLinks: boolean;
+  /** As on APFS, an old modification time pulls the birth time back, and each new file has a higher inode. */
+  agesByInode: boolean;
+}
+
+const LONG_AGO = new Date("2001-01-01");
+
+/** Git turns `core.symlinks` off where it finds that it can make no link. */
+export function gitMakesLinks(config: GitConfig): boolean {
+  return config.get("core.symlinks") === undefined || config.flag("core.symlinks");
+}
+
+/** For a worktree on another disk than the cache. */
+function guessTraits(root: string, config: GitConfig): DiskTraits {
+  const stat = lstatIfPresent(root);
+  const gitFile = lstatIfPresent(`${root}/.git`);
+  // Nobody makes that file executable, but a disk without modes shows every file so.
+  const keeps = gitFile?.isFile() && gitFile.mode & 0o111 ? "nothing" : "modes";
+  return {
+    // The disks that are known to fail also keep only whole seconds.
+    renamesMoveFolderTimes: !stat || stat.ctimeMs % 1000 !== 0 || stat.mtimeMs % 1000 !== 0,
+    keeps: platform.hasPermissionBits ? keeps : "read_only",
+    makesLinks: gitMakesLinks(config),
+    agesByInode: false,
+  };
+}
+
+/** A disk may refuse what it cannot do, or pretend to do it. A full disk proves nothing. */
+function attempt(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!errno(error) || isDiskFull(error)) throw error;
+  }
+}
+
+function tryTraits(folder: string): DiskTraits {
+  const file = `${folder}/file`;
+  const modeAfter = (mode: number) => {
+    attempt(() => chmodSync(file, mode));
+    return lstatSync(file).mode & 0o777;
+  };
+  writeFileSync(`${folder}/first`, "");
+  attempt(() => utimesSync(folder, LONG_AGO, LONG_AGO));
+  const before = lstatSync(folder).mtimeMs;
+  platform.rename(`${folder}/first`, file);
+  const renamesMoveFolderTimes = lstatSync(folder).mtimeMs !== before;
+
+  attempt(() => utimesSync(file, LONG_AGO, LONG_AGO));
+  const { birthtimeMs, ino } = lstatSync(file);
+  const keepsReadOnly = !(modeAfter(0o444) & 0o200);
+  const keepsModes = modeAfter(0o755) === 0o755 && modeAfter(0o644) === 0o644;
+  rmSync(file);
+  writeFileSync(file, "");
+  attempt(() => symlinkSync("file", `${folder}/link`));
+  return {
+    renamesMoveFolderTimes,
+    keeps: (keepsModes && "modes") || (keepsReadOnly && "read_only") || "nothing",
+    makesLinks: lstatIfPresent(`${folder}/link`)?.isSymbolicLink() === true,
+    agesByInode: birthtimeMs === LONG_AGO.getTime() && lstatSync(file).ino > ino,
+  };
+}
+
+/** No other process may be using `folder`. */
+export function probeDisk(root: string, folder: string, config: GitConfig): DiskTraits {
+  try {
+    if (lstatSync(dirname(folder)).dev !== lstatSync(root).dev) return guessTraits(root, config);
+    platform.removeTree(folder);
+    makeFolders(folder);
+    try {
+      return tryTraits(folder);
+    } finally {
+      platform.removeTree(folder);
+    }
+  } catch (error) {
+    if (!errno(error)) throw error;
+    return guessTraits(root, config);
+  }
+}

@@ -1,0 +1,12 @@
+import { lstatIfPresent } from "../base/disk";
+import type { Repository } from "../repository/repository";
+import { readSummary } from "./cache-file";
+import { type DiskTraits, probeDisk } from "./disk-traits";
+import { statCacheFile } from "./scan";
+
+/** What the last scan found out about the disk, if `root` lies on that one. */
+export function traitsOf(repository: Repository, root: string): DiskTraits {
+  const isSameDisk = root === repository.root || lstatIfPresent(root)?.dev === lstatIfPresent(repository.root)?.dev;
+  const known = isSameDisk ? readSummary(statCacheFile(repository))?.disk : undefined;
+  return known ?? probeDisk(root, `${repository.cacheDir}/probe-${process.pid}`, repository.config);
+}

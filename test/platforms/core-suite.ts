@@ -1,0 +1,12 @@
+/** The tests in `core/` run on the system itself, and from Linux on stand-ins for macOS and Windows. */
+import { expect } from "bun:test";
+import { resolve } from "node:path";
+
+export const PROJECT = resolve(import.meta.dir, "../..");
+
+/** None of its tests may be skipped. */
+export async function expectToPass(run: Bun.Subprocess<"ignore", "pipe", "pipe">): Promise<void> {
+  const [exitCode, stdout, stderr] = await Promise.all([run.exited, run.stdout.text(), run.stderr.text()]);
+  if (exitCode !== 0) throw new Error(`The core suite exited ${exitCode}\n${stdout}${stderr}`);
+  expect(stderr).toMatch(/^ *[1-9]\d* pass\r?\n *0 fail/m);
+}
