@@ -1,11 +1,11 @@
 /**
  * Usage: bun build.ts [--quick] [OUTFILE]   compiles `dist/mendcode`, unless it is up to date
+ *        bun build.ts --platform NAME OUTFILE   compiles for one platform, unless it is up to date
  *        bun build.ts --all [FOLDER]        compiles for every platform into `dist/release`, with checksums
  */
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-
-const PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "windows-x64"];
+import { isHost, PLATFORMS, type Platform, platformNamed, programSuffix } from "./release/platforms";
 
 const ENTRIES = ["cli/main.ts", "git/snapshot/thread-entry.ts"];
 
@@ -41,7 +41,8 @@ function sourcesHash(flags: readonly string[]): string {
 function compile(outfile: string, flags: readonly string[]): void {
   console.error(`Building ${outfile}…`);
   // Built aside and renamed, so that a hook never finds half a binary.
-  const temporary = `${dirname(outfile)}/${process.pid}-${basename(outfile)}`;
+  // Bun adds `.exe` to a Windows binary's name if it is missing.
+  const temporary = `${dirname(outfile)}/${process.pid}-${basename(outfile)}.exe`;
   const argv = [process.execPath, "build", ...FLAGS, ...flags, ...ENTRIES, "--outfile", temporary];
   const { success, stdout, stderr } = Bun.spawnSync(argv, { cwd: root });
   if (!success) {
@@ -59,15 +60,19 @@ function buildOne(outfile: string, flags: readonly string[]): void {
   writeFileSync(stamp, inputs);
 }
 
+function flagsFor(platform: Platform): readonly string[] {
+  return isHost(platform) ? NATIVE : ["--bytecode", TRIM, `--target=bun-${platform.name}`];
+}
+
 function buildAll(folder: string): void {
   const checksums = PLATFORMS.map((platform) => {
-    const name = `mendcode-${platform}${platform.startsWith("windows") ? ".exe" : ""}`;
-    const isHere = platform === `${process.platform}-${process.arch}`;
-    compile(`${folder}/${name}`, isHere ? NATIVE : ["--bytecode", TRIM, `--target=bun-${platform}`]);
+    const name = `mendcode-${platform.name}${programSuffix(platform.os)}`;
+    compile(`${folder}/${name}`, flagsFor(platform));
     return `${Bun.CryptoHasher.hash("sha256", readFileSync(`${folder}/${name}`), "hex")}  ${name}\n`;
   });
   writeFileSync(`${folder}/SHA256SUMS`, checksums.join(""));
 }
 
 if (args.includes("--all")) buildAll(resolve(root, destination ?? "dist/release"));
+else if (args[0] === "--platform") buildOne(resolve(root, args[2] ?? ""), flagsFor(platformNamed(args[1] ?? "")));
 else buildOne(resolve(root, destination ?? "dist/mendcode"), args.includes("--quick") ? ["--bytecode"] : NATIVE);
