@@ -1,78 +1,53 @@
-/**
- * Usage: bun build.ts [--quick] [OUTFILE]   compiles `dist/mendcode`, unless it is up to date
- *        bun build.ts --platform NAME OUTFILE   compiles for one platform, unless it is up to date
- *        bun build.ts --all [FOLDER]        compiles for every platform into `dist/release`, with checksums
- */
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
-import { isHost, PLATFORMS, type Platform, platformNamed, programSuffix } from "./release/platforms";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { gatherBinaries } from "./release/binaries";
+import { compileIfStale, flagsFor, NATIVE, QUICK, ROOT } from "./release/compile";
+import { packPackages } from "./release/packages";
+import { PLATFORM_NAMES, PLATFORMS, programName, releaseName } from "./release/platforms";
+import { Refusal, reportingRefusals } from "./release/refusal";
 
-const ENTRIES = ["cli/main.ts", "git/snapshot/thread-entry.ts"];
+const USAGE = `Usage:
+  bun build.ts [--quick] [OUTFILE]         compiles dist/mendcode, unless it is up to date
+  bun build.ts --platform NAME [OUTFILE]   does the same for one platform, into dist/platforms/
+  bun build.ts --all [FOLDER]              compiles for every platform into dist/release/, with checksums
+      --native FOLDER                      takes the binaries that are in this folder as they are
+      --packages                           also packs the npm packages`;
 
-const FLAGS = [
-  "--compile",
-  "--minify",
-  // Each `import()` becomes a chunk that costs nothing until it is taken.
-  "--splitting",
-  "--format=esm",
-  // Bun would read `.env` and `bunfig.toml` from the user's project, which could then run its own code in our hook.
-  "--no-compile-autoload-dotenv",
-  "--no-compile-autoload-bunfig",
-];
+const OPTIONS = {
+  quick: { type: "boolean" },
+  platform: { type: "string" },
+  all: { type: "boolean" },
+  native: { type: "string" },
+  packages: { type: "boolean" },
+} as const;
 
-/** Leaves out the parts of Bun that are never called, and the data of other locales. */
-const TRIM = "--trim-locales=en";
-
-/** Machine code halves a hook's time, but Bun makes it only for the platform that it runs on. */
-const NATIVE = ["--aot", "--no-compile-function-source", TRIM];
-
-const root = import.meta.dir;
-const args = process.argv.slice(2);
-const destination = args.find((arg) => !arg.startsWith("--"));
-
-function sourcesHash(flags: readonly string[]): string {
-  const sources = [...new Bun.Glob("{cli,core,git,templates}/**/*").scanSync(root)].sort();
-  const hasher = new Bun.CryptoHasher("sha256").update(`${Bun.revision} ${flags}`);
-  for (const file of [...sources, "package.json", "package-lock.json", "tsconfig.json"])
-    hasher.update(file).update(readFileSync(resolve(root, file)));
-  return hasher.digest("hex");
-}
-
-function compile(outfile: string, flags: readonly string[]): void {
-  console.error(`Building ${outfile}…`);
-  // Built aside and renamed, so that a hook never finds half a binary.
-  // Bun adds `.exe` to a Windows binary's name if it is missing.
-  const temporary = `${dirname(outfile)}/${process.pid}-${basename(outfile)}.exe`;
-  const argv = [process.execPath, "build", ...FLAGS, ...flags, ...ENTRIES, "--outfile", temporary];
-  const { success, stdout, stderr } = Bun.spawnSync(argv, { cwd: root });
-  if (!success) {
-    console.error(`${stdout}${stderr}`);
-    process.exit(1);
+function readArguments(): ReturnType<typeof parseArgs<{ options: typeof OPTIONS; allowPositionals: true }>> {
+  try {
+    return parseArgs({ options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new Refusal(`${(error as Error).message}\n${USAGE}`);
   }
-  renameSync(temporary, outfile);
 }
 
-function buildOne(outfile: string, flags: readonly string[]): void {
-  const stamp = `${outfile}.inputs`;
-  const inputs = sourcesHash([...FLAGS, ...flags]);
-  if (existsSync(outfile) && existsSync(stamp) && readFileSync(stamp, "utf8") === inputs) return;
-  compile(outfile, flags);
-  writeFileSync(stamp, inputs);
+async function buildRelease(folder: string, nativeFolder: string | undefined, withPackages: boolean): Promise<void> {
+  await gatherBinaries(folder, nativeFolder && resolve(ROOT, nativeFolder));
+  if (withPackages) await packPackages(folder);
 }
 
-function flagsFor(platform: Platform): readonly string[] {
-  return isHost(platform) ? NATIVE : ["--bytecode", TRIM, `--target=bun-${platform.name}`];
+async function buildPlatform(name: string, outfile: string | undefined): Promise<void> {
+  const platform = PLATFORMS.find((platform) => platform.name === name);
+  if (!platform) throw new Refusal(`There is no platform "${name}". Name one of ${PLATFORM_NAMES}.`);
+  await compileIfStale(resolve(ROOT, outfile ?? `dist/platforms/${releaseName(platform)}`), flagsFor(platform));
 }
 
-function buildAll(folder: string): void {
-  const checksums = PLATFORMS.map((platform) => {
-    const name = `mendcode-${platform.name}${programSuffix(platform.os)}`;
-    compile(`${folder}/${name}`, flagsFor(platform));
-    return `${Bun.CryptoHasher.hash("sha256", readFileSync(`${folder}/${name}`), "hex")}  ${name}\n`;
-  });
-  writeFileSync(`${folder}/SHA256SUMS`, checksums.join(""));
-}
+await reportingRefusals(async () => {
+  const { values, positionals } = readArguments();
+  const { quick, platform, all, native, packages = false } = values;
+  const [destination] = positionals;
+  if (all && platform !== undefined) throw new Refusal(`Give --all or --platform, not both.\n${USAGE}`);
+  if (!all && (native !== undefined || packages)) throw new Refusal(`--native and --packages need --all.\n${USAGE}`);
 
-if (args.includes("--all")) buildAll(resolve(root, destination ?? "dist/release"));
-else if (args[0] === "--platform") buildOne(resolve(root, args[2] ?? ""), flagsFor(platformNamed(args[1] ?? "")));
-else buildOne(resolve(root, destination ?? "dist/mendcode"), args.includes("--quick") ? ["--bytecode"] : NATIVE);
+  if (all) return buildRelease(resolve(ROOT, destination ?? "dist/release"), native, packages);
+  if (platform !== undefined) return buildPlatform(platform, destination);
+  return compileIfStale(resolve(ROOT, destination ?? `dist/${programName(process.platform)}`), quick ? QUICK : NATIVE);
+});

@@ -11,7 +11,7 @@ await Bun.build({ entrypoints: [`${root}/${entry}`], outdir, target: "node", pac
 
 const language = ["--ignoreConfig", "--strict", "--target", "esnext", "--module", "preserve", "--types", "bun"];
 const output = ["--declaration", "--emitDeclarationOnly", "--rootDir", ".", "--outDir", `${outdir}/types`];
-await Bun.$`node_modules/.bin/tsc ${language} --skipLibCheck ${output} ${entry}`.cwd(root);
+await Bun.$`${process.execPath} run --silent tsc ${language} --skipLibCheck ${output} ${entry}`.cwd(root);
 
 // Node's way of resolving modules wants extensions, which our sources leave out.
 for (const file of new Bun.Glob("**/*.d.ts").scanSync({ cwd: outdir, absolute: true }))

@@ -1,12 +1,15 @@
-/** The platforms that a release has a binary for. */
+/** The platforms that a release has a binary for. The launcher holds this file too, so it has to run on Node. */
 
-export interface Platform {
-  /** As in `mendcode-linux-x64-musl`, which names both the binary's file and its npm package. */
-  name: string;
-  /** `os`, `cpu` and `libc` are in npm's words. */
-  os: "linux" | "darwin" | "win32";
-  cpu: "x64" | "arm64";
+/** A kind of machine, in the words of package.json's `os`, `cpu` and `libc`. */
+export interface Machine {
+  os: string;
+  cpu: string;
+  /** Only on Linux. */
   libc?: "glibc" | "musl";
+}
+
+export interface Platform extends Machine {
+  name: string;
 }
 
 export const PLATFORMS: readonly Platform[] = [
@@ -19,20 +22,32 @@ export const PLATFORMS: readonly Platform[] = [
   { name: "windows-x64", os: "win32", cpu: "x64" },
 ];
 
-export function platformNamed(name: string): Platform {
-  const platform = PLATFORMS.find((platform) => platform.name === name);
-  if (platform) return platform;
-  throw new Error(`There is no platform "${name}". Name one of ${PLATFORMS.map(({ name }) => name).join(", ")}.`);
+export const PLATFORM_NAMES: string = PLATFORMS.map(({ name }) => name).join(", ");
+
+export function platformFor({ os, cpu, libc }: Machine): Platform | undefined {
+  return PLATFORMS.find((platform) => platform.os === os && platform.cpu === cpu && platform.libc === libc);
 }
 
-/** Whether the Bun that runs this is the platform's own. */
-export function isHost({ os, cpu, libc }: Platform): boolean {
-  if (os !== process.platform || cpu !== process.arch) return false;
-  if (libc === undefined) return true;
+/** What the running Node or Bun was built for. */
+export function thisMachine(): Machine {
+  const machine = { os: process.platform, cpu: process.arch };
+  if (machine.os !== "linux") return machine;
+  // Otherwise the report looks up the host name of every open socket.
+  Object.assign(process.report, { excludeNetwork: true });
   const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
-  return libc === (header.glibcVersionRuntime ? "glibc" : "musl");
+  return { ...machine, libc: header.glibcVersionRuntime ? "glibc" : "musl" };
 }
 
-export function programSuffix(os: string): string {
-  return os === "win32" ? ".exe" : "";
+export function packageName(platform: Platform): string {
+  return `mendcode-${platform.name}`;
+}
+
+/** The binary's name once it is installed. */
+export function programName(os: string): string {
+  return os === "win32" ? "mendcode.exe" : "mendcode";
+}
+
+/** The binary's name in a release's folder. */
+export function releaseName(platform: Platform): string {
+  return platform.os === "win32" ? `${packageName(platform)}.exe` : packageName(platform);
 }
