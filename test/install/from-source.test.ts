@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { readFileSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { version } from "../../package.json";
-import { HookSession } from "../support/agents/hooks";
 import { type Sandbox, sandbox } from "../support/sandbox";
+import { prompt, QUIET, sessionTitles } from "./installed-hook";
 
 const ROOT = resolve(import.meta.dir, "../..");
 
@@ -15,13 +15,6 @@ function npm(repo: Sandbox, cwd: string, ...args: string[]): string {
   return repo.ok(["npm", ...args, "--no-audit", "--no-fund"], { cwd, env });
 }
 
-/** Runs the hook that `init` wrote, as Claude Code would. */
-function prompt(repo: Sandbox, text: string) {
-  const [{ command }] = JSON.parse(repo.read(".claude/settings.local.json")).hooks.UserPromptSubmit[0].hooks;
-  const stdin = new HookSession(repo).payload("UserPromptSubmit", { prompt: text });
-  return repo.exec(["sh", "-c", command], { stdin });
-}
-
 function installGlobally(repo: Sandbox, source: string): string {
   npm(repo, repo.base, "install", "--global", "--prefix", `${repo.base}/global`, source);
   const program = `${repo.base}/global/bin/mendcode`;
@@ -30,8 +23,6 @@ function installGlobally(repo: Sandbox, source: string): string {
   expect(repo.ok([program, "--version"])).toBe(`mendcode ${version}\n`);
   return program;
 }
-
-const QUIET = { exitCode: 0, stdout: "", stderr: "" };
 
 test("a packed tarball installs the binary, whose hooks outlast an upgrade and do no harm after an uninstall", () => {
   using repo = sandbox({ "a.txt": "a\n" });
@@ -48,8 +39,7 @@ test("a packed tarball installs the binary, whose hooks outlast an upgrade and d
 
   npm(repo, repo.base, "uninstall", "--global", "--prefix", `${repo.base}/global`, "mendcode");
   expect(prompt(repo, "Gone")).toEqual(QUIET);
-  const titles = repo.json("sessions").sessions.map(({ title }: { title: string }) => title);
-  expect(titles.sort()).toEqual(["After", "Before"]);
+  expect(sessionTitles(repo)).toEqual(["After", "Before"]);
 });
 
 test("a git URL builds and installs the binary", () => {
