@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { userConfig } from "../support/agents/acp";
 import { say } from "../support/agents/gemini-model";
 import { gate } from "../support/scenarios/recording";
-import { PNG, processesIn, result, start } from "../support/scenarios/sending";
+import { PNG, result, start } from "../support/scenarios/sending";
+import { processesIn } from "../support/system/processes";
 import { COMMAND, Gemini, write } from "./gemini";
 import { rigFor } from "./profiles/profile";
 

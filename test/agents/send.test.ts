@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { boardShows, workingWith } from "../support/scenarios/board";
 import { spoken, until } from "../support/scenarios/recording";
-import { PNG, processesIn, result, start } from "../support/scenarios/sending";
+import { PNG, result, start } from "../support/scenarios/sending";
+import { processesIn } from "../support/system/processes";
 import { AGENTS, PROFILES, rigFor } from "./profiles/profile";
 import type { Fault, Rig } from "./user-rig";
 

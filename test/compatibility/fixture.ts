@@ -1,7 +1,8 @@
 /** Unpacks what an earlier version left on disk. Each format's folder in `test/fixtures/` has a README. */
-import { readlinkSync, renameSync, utimesSync } from "node:fs";
+import { renameSync, utimesSync } from "node:fs";
 import { resolve } from "node:path";
 import { Sandbox } from "../support/sandbox";
+import { THIS_MACHINE } from "../support/system/processes";
 
 const FIXTURES = resolve(import.meta.dir, "../fixtures");
 /** Where the release's binary was, and so what its hooks name. */
@@ -12,8 +13,6 @@ const sha256 = (text: string) => Bun.CryptoHasher.hash("sha256", text, "hex");
 const hashOf = (path: string) => sha256(path).slice(0, 16);
 /** How Claude Code names the folder of a project's logs. */
 const slugOf = (path: string) => path.replace(/[^a-zA-Z0-9]/g, "-");
-/** How format 1 names the machine that a process runs on. */
-const THIS_MACHINE = process.platform === "linux" ? readlinkSync("/proc/self/ns/pid") : process.platform;
 
 /**
  * A fixture in a sandbox, as if the release had made it there. Unpacking runs no mendcode, so the test's first command

@@ -13,7 +13,7 @@ function stored(): Sandbox {
     `${import.meta.dir}/../fixtures/format-1/repository.bundle`,
     "refs/*:refs/*",
   );
-  repo.sh(`git read-tree main; git archive mendcode/sessions/${expected.current}:worktree | tar -x
+  repo.sh(`git read-tree main; git archive mendcode/sessions/${expected.current}:worktree | tar -xf -
     find . -path ./.git -prune -o -type f -exec chmod 644 {} +; mkdir empty; chmod 755 bin empty; chmod 750 bin/run`);
   return repo;
 }

@@ -3,11 +3,10 @@ import { expect, test } from "bun:test";
 import { mergeForeignState, mergeState } from "../../core/store/format-1-local";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY, Sandbox } from "../support/sandbox";
-import { lacks } from "../support/system/tools";
+import { AS_ORDINARY_USER, lacksOrdinaryUser } from "../support/system/users";
 import { Fixture } from "./fixture";
 
 const LOCAL = "refs/mendcode/local";
-const isRoot = process.getuid?.() === 0;
 
 const oldRefs = (repo: Sandbox) => repo.git("for-each-ref", "--format=%(refname)", LOCAL);
 const copyIds = (repo: Sandbox) => repo.json("recover").copies.map(({ id }) => id);
@@ -83,12 +82,12 @@ test.each([
   expect(repo.fsck()).toBe("");
 });
 
-test.skipIf(isRoot && lacks("setpriv"))("a read-only repository is read as it is", () => {
+test.skipIf(lacksOrdinaryUser())("a read-only repository is read as it is", () => {
   using repo = new Fixture("local-state");
   const refs = repo.git("for-each-ref");
   repo.sh(`cp ${BINARY} ../mendcode; chmod -R a+rX,a-w ..`);
-  const asOther = isRoot ? ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] : [];
-  const read = (...args: string[]) => JSON.parse(repo.ok([...asOther, `${repo.base}/mendcode`, "--json", ...args]));
+  const read = (...args: string[]) =>
+    JSON.parse(repo.ok([...AS_ORDINARY_USER, `${repo.base}/mendcode`, "--json", ...args]));
   expect(read("status").session).toBe(repo.ids.main);
   expect(read("-C", "../linked", "status").session).toBe(repo.ids.fork);
   expect(read("recover").copies.map(({ id }) => id)).toContain(repo.ids.copy);

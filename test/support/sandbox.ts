@@ -16,7 +16,7 @@ import { dirname, resolve } from "node:path";
 export const BINARY = process.env.MENDCODE_BINARY ?? resolve(import.meta.dir, "../../dist/mendcode");
 
 /** Where sandboxes are made. `.ci/test` points this at a folder in memory. */
-const SCRATCH = process.env.MENDCODE_SCRATCH || tmpdir();
+export const SCRATCH = process.env.MENDCODE_SCRATCH || tmpdir();
 
 /** `npm run test:private` sets this, and each repository then starts as `init --private` leaves it. */
 export const IS_PRIVATE = Boolean(process.env.MENDCODE_PRIVATE);

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { onScreen, SHELL_MODES } from "../../support/scenarios/browse";
 import { until } from "../../support/scenarios/recording";
+import { isRunning } from "../../support/system/processes";
 import { startScreen } from "../../support/system/screen";
 import { lacks } from "../../support/system/tools";
 
@@ -64,9 +65,8 @@ describe.skipIf(lacks("tmux"))("the terminal is given back", () => {
     using screen = onScreen(repo, ["browse"]);
     await screen.selects("newer");
     const pid = screen.pid();
-    const isRunning = () => /^[^Z]/.test(repo.exec(["ps", "-o", "stat=", "-p", String(pid)]).stdout.trim());
-    expect(isRunning()).toBe(true);
+    expect(isRunning(pid)).toBe(true);
     screen.tmux("kill-server");
-    await until(() => !isRunning());
+    await until(() => !isRunning(pid));
   });
 });

@@ -14,7 +14,7 @@ async function onTerminal(args: string[], env: Record<string, string> = {}): Pro
   };
   const child = Bun.spawn([BINARY, ...args], {
     cwd: repo.root,
-    env: { ...repo.env, TERM: "xterm", PAGER: 'echo "paged $(wc -l) $LESS"', ...env },
+    env: { ...repo.env, TERM: "xterm", PAGER: 'echo "paged $(grep -c ^) $LESS"', ...env },
     terminal: { cols: 100, rows: 24, data, exit: () => closed.resolve() },
   });
   expect(await child.exited).toBe(0);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
 import type { Sandbox } from "../../support/sandbox";
 import { commitAll, project, set } from "../../support/scenarios/shipping";
+import { sed } from "../../support/shell";
 
 function why(repo: Sandbox, ...args: string[]) {
   const { turns, unattributed } = repo.json("why", ...args);
@@ -66,7 +67,7 @@ test("a later turn gets no credit for an older commit's lines", () => {
 
 test("deletions, renames and binary files name their turns", () => {
   using repo = project({ "old.txt": "kept\n", "gone.txt": "gone\n" });
-  repo.turn("Delete", "sed -i 5d a.js; rm gone.txt");
+  repo.turn("Delete", `${sed("5d", "a.js")}; rm gone.txt`);
   repo.turn("Rename", "mv old.txt new.txt");
   repo.turn("Picture", "printf 'PNG\\0' > a.png");
   commitAll(repo);

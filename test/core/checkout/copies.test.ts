@@ -1,18 +1,20 @@
 import { expect, test } from "bun:test";
-import { lstatSync, readlinkSync } from "node:fs";
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { userConfig } from "../../support/agents/acp";
-import { BINARY, Sandbox } from "../../support/sandbox";
+import { BINARY } from "../../support/sandbox";
 import { installedProject } from "../../support/scenarios/installed";
 import { Team } from "../../support/scenarios/team";
-import { lacks } from "../../support/system/tools";
+import { cannotMount, mounted } from "../../support/system/mounts";
+import { oddLetter } from "../../support/system/names";
+import { asUser, lacksOtherUsers } from "../../support/system/users";
 
 const ALL = [".env", "data", "node_modules"];
 
 test("a fork gets the ignored files as they are, and writing to them leaves the parent's alone", () => {
   using repo = installedProject();
   repo.write({ ".npmrc": "not ignored, but a credential file\n" });
-  repo.sh(`chmod 600 .env; chmod 755 node_modules/dep/index.js; touch -d 2020-01-02 data/dev.db; mkdir data/empty
-    printf x > "data/$(printf 'caf\\351')"`);
+  repo.sh(`chmod 600 .env; chmod 755 node_modules/dep/index.js; touch -t 202001020000 data/dev.db; mkdir data/empty
+    printf x > "data/$(printf 'caf${oddLetter("é")}')"`);
   const before = repo.state();
   const fork = repo.json("fork", "--worktree", "--title", "With a cache");
 
@@ -31,13 +33,9 @@ test("links into the old checkout lead into the new one, and those that are reco
     ln -s "$PWD/data" recorded; ln -s ../shared beside`);
   const { directory, session, notes } = repo.json("fork", "--worktree", `${repo.base}/far/away`);
 
-  const places = repo.sh(`cd ${directory}/node_modules; realpath near absolute aliased out ../recorded`).split("\n");
-  expect(places).toEqual([
-    ...Array(3).fill(`${directory}/packages/lib`),
-    `${repo.base}/shared`,
-    `${directory}/data`,
-    "",
-  ]);
+  const links = ["near", "absolute", "aliased", "out", "../recorded"];
+  const places = links.map((link) => realpathSync(`${directory}/node_modules/${link}`));
+  expect(places).toEqual([...Array(3).fill(`${directory}/packages/lib`), `${repo.base}/shared`, `${directory}/data`]);
   expect([readlinkSync(`${directory}/beside`), notes]).toEqual(["../shared", [expect.stringContaining("recorded")]]);
   repo.json("-C", directory, "run", "--", "touch", "new.js");
   expect(repo.json("merge", session).files.restored).toEqual(["new.js"]);
@@ -159,59 +157,43 @@ test("a fetched session, and a fork of its fork, get no credential file and no s
   expect(files(desktop.json("fork", "--worktree"))).toHaveLength(5);
 });
 
-test.skipIf(process.getuid?.() !== 0 || lacks("setpriv"))("an unreadable file is named, and the rest comes", () => {
+test.skipIf(lacksOtherUsers())("an unreadable file is named, and the rest comes", () => {
   using repo = installedProject();
   repo.write({ "data/postgres/rows": "r", "data/closed": "c" });
   repo.sh(
     `chmod 755 ${repo.base}; chown -R 65534 ${repo.base}; chown 0 data/postgres data/closed; chmod 700 data/postgres data/closed`,
   );
-  const asNobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", BINARY, "--json"];
+  const asNobody = [...asUser(65534), BINARY, "--json"];
   const { directory, notCopied } = JSON.parse(repo.ok([...asNobody, "fork", "--worktree"]));
   expect(notCopied).toEqual(["data/closed", "data/postgres"].map((path) => ({ path, reason: "unreadable" })));
   expect(repo.sh(`ls ${directory}/data`)).toBe("dev.db\n");
 });
 
-/** A small file system of the test's own. Undefined where this user may not mount one. */
-function mounted(mount: string) {
-  const site = new Sandbox();
-  const isMounted = site.exec(["sh", "-ec", mount]).exitCode === 0;
-  const release = () => {
-    if (isMounted) site.ok(["umount", "--lazy", site.root]);
-    site[Symbol.dispose]();
-  };
-  if (isMounted) return { site, [Symbol.dispose]: release };
-  release();
-  return undefined;
-}
+const CLONING = "a disk that can clone";
+const SMALL = "a disk of 8 MiB";
 
-const XFS = "truncate -s 320M ../image; mkfs.xfs -q ../image; mount -o loop ../image $PWD";
-const SMALL = "mount -t tmpfs -o size=8m tmpfs $PWD";
+test.skipIf(cannotMount(CLONING))(
+  "where the file system can clone, the limit does not apply and no room is taken",
+  () => {
+    using disk = mounted(CLONING);
+    using repo = installedProject({ ".mendcode.yaml": "worktree:\n  copyLimit: 1 MiB\n" }, disk.root);
+    repo.write({ "node_modules/dep/big": Buffer.alloc(100 << 20, "x") });
+    const before = disk.usedKilobytes();
 
-function canMount(mount: string) {
-  using disk = mounted(mount);
-  return disk !== undefined;
-}
+    expect(repo.run("fork", "--worktree", "../try").stderr).toContain("Cloned .env, data, node_modules (100.0 MiB)");
+    expect(disk.usedKilobytes() - before).toBeLessThan(10_000);
+    repo.sh(
+      "cmp node_modules/dep/big ../try/node_modules/dep/big; echo y | dd of=../try/node_modules/dep/big conv=notrunc",
+    );
+    expect(repo.sh("head -c 2 node_modules/dep/big")).toBe("xx");
+  },
+);
 
-test.skipIf(!canMount(XFS))("where the file system can clone, the limit does not apply and no room is taken", () => {
-  using disk = mounted(XFS);
-  using repo = installedProject({ ".mendcode.yaml": "worktree:\n  copyLimit: 1 MiB\n" }, disk.site.root);
-  repo.write({ "node_modules/dep/big": Buffer.alloc(100 << 20, "x") });
-  const usedKilobytes = () => Number(repo.sh("sync -f .; df -Pk . | awk 'NR == 2 { print $3 }'"));
-  const before = usedKilobytes();
-
-  expect(repo.run("fork", "--worktree", "../try").stderr).toContain("Cloned .env, data, node_modules (100.0 MiB)");
-  expect(usedKilobytes() - before).toBeLessThan(10_000);
-  repo.sh(
-    "cmp node_modules/dep/big ../try/node_modules/dep/big; echo y | dd of=../try/node_modules/dep/big conv=notrunc",
-  );
-  expect(repo.sh("head -c 2 node_modules/dep/big")).toBe("xx");
-});
-
-test.skipIf(!canMount(SMALL))("on a disk that fills up, the fork is made without what does not fit", () => {
+test.skipIf(cannotMount(SMALL))("on a disk that fills up, the fork is made without what does not fit", () => {
   using disk = mounted(SMALL);
   using repo = installedProject();
   repo.write({ "node_modules/dep/big": Buffer.alloc(16 << 20, "x") });
-  const { directory, copied, notCopied } = repo.json("fork", "--worktree", `${disk.site.root}/try`);
+  const { directory, copied, notCopied } = repo.json("fork", "--worktree", `${disk.root}/try`);
   expect([copied, notCopied]).toEqual([[".env", "data"], [{ path: "node_modules", reason: "no_space" }]]);
   expect(repo.sh(`ls -A ${directory}`)).toBe(".env\n.git\n.gitignore\napp.js\ndata\npackages\n");
 });

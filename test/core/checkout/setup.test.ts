@@ -4,7 +4,8 @@ import { BINARY } from "../../support/sandbox";
 import { installedProject } from "../../support/scenarios/installed";
 import { worktreesBeside } from "../../support/scenarios/killed-fanout";
 import { until } from "../../support/scenarios/recording";
-import { processesIn, result, start } from "../../support/scenarios/sending";
+import { result, start } from "../../support/scenarios/sending";
+import { lacksProc, processesIn } from "../../support/system/processes";
 import { startScreen } from "../../support/system/screen";
 import { lacks } from "../../support/system/tools";
 
@@ -99,7 +100,7 @@ test("a set-up that fails leaves the fork, shows its output and exits 1", () => 
   repo.json("-C", "../try", "session", "remove-worktree");
 });
 
-test("Ctrl-C ends the set-up, and says what is left", async () => {
+test.skipIf(lacksProc())("Ctrl-C ends the set-up, and says what is left", async () => {
   using repo = installedProject();
   const { child, done } = start(repo, "fork", "--worktree", "../try", "--setup", "touch begun.local; sleep 600");
   await until(() => repo.exists("../try/begun.local"));

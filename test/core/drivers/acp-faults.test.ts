@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { acpSite, userConfig } from "../../support/agents/acp";
 import { gate, spoken, until } from "../../support/scenarios/recording";
-import { processesIn, start } from "../../support/scenarios/sending";
+import { start } from "../../support/scenarios/sending";
+import { lacksProc, processesIn } from "../../support/system/processes";
 
 test.each([
   ["crashes", [], "crash", "agent_failed", "ant exited with status 3: Out of cheese"],
@@ -34,7 +35,7 @@ test("junk between an agent's messages is passed over in silence", () => {
   expect([exitCode, JSON.parse(stdout).text, stderr]).toEqual([0, "Fine", ""]);
 });
 
-test.skipIf(process.platform !== "linux").each([
+test.skipIf(lacksProc()).each([
   ["that heeds it", [], "session/load"],
   ["that ignores it and SIGTERM too", ["deaf"], "session/new"],
 ])("a cancel leaves no process of an agent %s", async (_, quirks, next) => {
@@ -49,7 +50,7 @@ test.skipIf(process.platform !== "linux").each([
   expect([(await site.send("say On")).outcome, site.opened()]).toEqual(["completed", next]);
 });
 
-test.skipIf(process.platform !== "linux")("an agent that never answers can be cancelled", async () => {
+test.skipIf(lacksProc())("an agent that never answers can be cancelled", async () => {
   using site = acpSite({ ant: ["mute"] });
   const sent = site.send("say Hi");
   await until(() => site.log().length > 0);

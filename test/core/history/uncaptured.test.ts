@@ -125,7 +125,7 @@ test("a copy of an uncaptured file is kept when the call that deleted the origin
 test("new files beside a removed build folder or from an archive go, and a file moved over a tracked one stays", () => {
   using repo = sandbox({ ".gitignore": "dist\n*.tar\n*.local\n", "tracked.txt": "tracked\n" });
   repo.write({ ".mendcode.yaml": "protect: false\n" });
-  repo.sh("mkdir dist; echo built > dist/app.js; echo packed > old.txt; touch -d 2020-01-01 old.txt");
+  repo.sh("mkdir dist; echo built > dist/app.js; echo packed > old.txt; touch -t 202001010000 old.txt");
   repo.sh("tar cf all.tar old.txt; rm old.txt; echo 'the only copy' > settings.local");
   repo.turn("Rework", "rm -rf dist; echo source > new.ts; tar xf all.tar; mv settings.local tracked.txt");
   expect(repo.json("undo")).toMatchObject({ complete: false, files: { removed: ["new.ts", "old.txt"] } });

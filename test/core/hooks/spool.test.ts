@@ -1,11 +1,14 @@
 import { expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { newestEntry } from "../../../core/store/spool";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { holdLock, repositoryOf } from "../../support/scenarios/held-lock";
 import { gate, until } from "../../support/scenarios/recording";
 import { lacksStrace, spawn, strace } from "../../support/system/strace";
+import { lacks } from "../../support/system/tools";
+import { asUser, lacksOtherUsers } from "../../support/system/users";
 
 function withOneTurn(repo: Sandbox) {
   const agent = new HookSession(repo);
@@ -17,19 +20,20 @@ function withOneTurn(repo: Sandbox) {
 
 const contextOf = (agent: HookSession) => agent.answer.hookSpecificOutput?.additionalContext;
 
-test("status names a stopped holder, reading commands answer, and a writer says for whom it waits", async () => {
+/** The holder takes the lock and then stops itself. */
+async function expectHolderNamed(argv: string[]) {
   using repo = sandbox({ "a.txt": "a\n" });
   const { agent } = withOneTurn(repo);
-  const script = "exec 9<.git/mendcode/lock; flock 9; kill -STOP $$";
-  const holder = Bun.spawn(["sh", "-c", script], { cwd: repo.root, env: repo.env });
+  const command = `${basename(argv[0])} ${argv[1]}`;
+  const holder = Bun.spawn(argv, { cwd: repo.root, env: repo.env });
   try {
     await until(() => repo.json("status").lock?.holder?.stopped);
     agent.prompt("Two");
     agent.shell("echo two > a.txt");
     agent.stop();
-    const name = `sh -c (process ${holder.pid}, stopped)`;
+    const name = `${command} (process ${holder.pid}, stopped)`;
     expect(repo.json("status").lock).toEqual({
-      holder: { pid: holder.pid, command: "sh -c", stopped: true },
+      holder: { pid: holder.pid, command, stopped: true },
       spooled: 4,
     });
     expect(repo.run("status").stdout).toContain(`by ${name}; 4 hook events will be recorded`);
@@ -47,7 +51,17 @@ test("status names a stopped holder, reading commands answer, and a writer says 
   } finally {
     holder.kill("SIGKILL");
   }
+}
+
+test("status names a stopped holder, reading commands answer, and a writer says for whom it waits", () => {
+  const program = `const { platform } = require("${resolve(import.meta.dir, "../../../git/platform/current")}");
+    platform.bindFileLock()(fs.openSync(".git/mendcode/lock")); process.kill(process.pid, "SIGSTOP");`;
+  return expectHolderNamed([process.execPath, "-e", program]);
 });
+
+test.skipIf(lacks("flock"))("so it is for a shell that holds a lock which its child took", () =>
+  expectHolderNamed(["sh", "-c", "exec 9<.git/mendcode/lock; flock 9; kill -STOP $$"]),
+);
 
 test("a spooled prompt is its owner's alone, and its secret is nowhere once it is recorded", async () => {
   using repo = sandbox({ "a.txt": "a\n" });
@@ -204,7 +218,7 @@ test("a plain folder's spool is recorded, although the turn has made the folder 
   expect(repo.read("a.txt")).toBe("one\n");
 });
 
-test.skipIf(process.getuid?.() !== 0)("in a shared repository, two users' turns both wait for the lock", async () => {
+test.skipIf(lacksOtherUsers())("in a shared repository, two users' turns both wait for the lock", async () => {
   using repo = sandbox({ "a.txt": "a\n" });
   repo.sh(`cp ${BINARY} ../mendcode; git config core.sharedRepository all`);
   repo.turn("First", "true");
@@ -212,7 +226,7 @@ test.skipIf(process.getuid?.() !== 0)("in a shared repository, two users' turns 
   const users = [54321, 54322].map((id) => ({
     prompt: `From ${id}`,
     agent: new HookSession(repo),
-    mendcode: ["setpriv", `--reuid=${id}`, "--regid=54321", "--clear-groups", `${repo.base}/mendcode`],
+    mendcode: [...asUser(id, 54321), `${repo.base}/mendcode`],
   }));
   {
     using _held = holdLock(repo);

@@ -8,6 +8,7 @@ import { isStored, SECRET } from "../../support/scenarios/purge";
 import { found, hits } from "../../support/scenarios/search";
 import { startScreen } from "../../support/system/screen";
 import { lacks } from "../../support/system/tools";
+import { lacksUnprivileged, UNPRIVILEGED } from "../../support/system/users";
 
 const INDEX = ".git/mendcode/index";
 const TURNS = `${INDEX}/turns.sqlite`;
@@ -141,10 +142,7 @@ test("a long timeline follows labels, undo and new turns, and pages across shard
   expect(page("--before", "101").turns).toMatchObject([{ number: 98 }, { number: 99 }, { number: 100 }]);
 });
 
-// Root may write anywhere, so it runs without that privilege.
-const asUser = process.getuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : [];
-
-test.skipIf(asUser.length > 0 && lacks("setpriv")).each(["behind", "missing"])(
+test.skipIf(lacksUnprivileged()).each(["behind", "missing"])(
   "a read-only repository whose index is %s can be searched",
   (state) => {
     using repo = sandbox();
@@ -154,7 +152,7 @@ test.skipIf(asUser.length > 0 && lacks("setpriv")).each(["behind", "missing"])(
     if (state === "missing") rmSync(`${repo.root}/${INDEX}`, { recursive: true });
     repo.sh("chmod -R a-w .git");
     const before = repo.state(`${repo.root}/.git`);
-    const json = (...args: string[]) => JSON.parse(repo.ok([...asUser, BINARY, "--json", ...args]));
+    const json = (...args: string[]) => JSON.parse(repo.ok([...UNPRIVILEGED, BINARY, "--json", ...args]));
     expect(json("search", "needle").hits).toHaveLength(2);
     expect(json("blame", "x.txt").lines).toMatchObject([{ turn: 2 }]);
     expect(json("sessions").sessions).toMatchObject([{ turns: 2 }]);

@@ -4,6 +4,8 @@ import { HookSession } from "../../support/agents/hooks";
 import { holdLock } from "../../support/scenarios/held-lock";
 import { refusedUnchanged } from "../../support/scenarios/history";
 import { ENV, guardedProject, PHRASE, results } from "../../support/scenarios/protected";
+import { findOpenToOthers, sed } from "../../support/shell";
+import { oddLetter } from "../../support/system/names";
 
 test("undo brings back a deleted file, names an emptied one, and takes that back afterwards", () => {
   using repo = guardedProject();
@@ -49,7 +51,8 @@ test("redo leaves protected files unless it is told to take them", () => {
 test("git clean -fdx is undone, apart from what can be rebuilt", () => {
   using repo = guardedProject({ "notes.txt": "untracked\n", "uploads/__pycache__/x.pyc": "" });
   repo.sh(
-    "mkdir uploads/empty; chmod 700 uploads/2026; ln -s a.png uploads/latest; touch \"uploads/$(printf 'caf\\351')\"",
+    `mkdir uploads/empty; chmod 700 uploads/2026; ln -s a.png uploads/latest
+    touch "uploads/$(printf 'caf${oddLetter("é")}')"`,
   );
   const kept = Object.entries(repo.state()).filter(([path]) => !/^node_modules|^dist|__pycache__/.test(path));
   repo.turn("Clean", "git clean -fdxq");
@@ -65,7 +68,7 @@ test("git clean -fdx is undone, apart from what can be rebuilt", () => {
 
 test("a later edit is a conflict, which --merge keeps and --force saves", () => {
   using repo = guardedProject({ ".env": "A=1\n\n\nB=1\n" });
-  repo.turn("Change A", "sed -i s/A=1/A=2/ .env");
+  repo.turn("Change A", sed("s/A=1/A=2/", ".env"));
   repo.write({ ".env": "A=2\n\n\nB=mine\n" });
   expect(refusedUnchanged(repo, "undo", "--ignored").message).toContain(".env is no longer as turn 1 left it");
 
@@ -212,7 +215,7 @@ test("timeline, show and diff name the files, and nothing shows or stores their 
   expect(repo.git("cat-file", "--batch-all-objects", "--batch")).not.toMatch(
     new RegExp(`${PHRASE}|passport\\.png|scan\\n`),
   );
-  expect(repo.sh("find .git/mendcode-local/protected -perm /077")).toBe("");
+  expect(repo.sh(findOpenToOthers(".git/mendcode-local/protected"))).toBe("");
 });
 
 test("the user is warned once, at the call that deletes or empties a file", () => {

@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
+import { utimesSync } from "node:fs";
 import { HookSession } from "../../support/agents/hooks";
 import { Sandbox } from "../../support/sandbox";
 import { bytesIn, ChangingDatabase, untilPacked } from "../../support/scenarios/database";
 import { ENV, guardedProject, PHRASE, results } from "../../support/scenarios/protected";
 import { until } from "../../support/scenarios/recording";
+import { findOpenToOthers } from "../../support/shell";
 
 const STORE = ".git/mendcode-local/protected";
 
@@ -45,7 +47,8 @@ test("an earlier version expires by itself, and undo then says so; a file's pres
   repo.json("gc");
   expect(copies(repo)).toContain(PHRASE);
   age(repo, 2);
-  repo.sh(`touch -d '2 days ago' ${STORE}/swept`);
+  const twoDaysAgo = new Date(Date.now() - 2 * 86_400_000);
+  utimesSync(`${repo.root}/${STORE}/swept`, twoDaysAgo, twoDaysAgo);
   repo.json("label", "old");
   await until(() => !copies(repo).includes(PHRASE));
   await untilPacked(repo);
@@ -79,7 +82,7 @@ test("a large database's versions cost what changed, and each can be taken back"
   repo.json("gc");
   expect(repo.json("status").protection.bytes).toBeGreaterThan(database.size - 1e5);
   expect(bytesIn(repo)).toBeLessThan(3 * database.size);
-  expect(repo.sh(`find ${STORE} -perm /077`)).toBe("");
+  expect(repo.sh(findOpenToOthers(STORE))).toBe("");
   for (const hash of hashes.reverse()) {
     repo.json("undo", "--ignored");
     expect(database.hash()).toBe(hash);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { countTo, lines } from "../../support/scenarios/history";
+import { oddLetter } from "../../support/system/names";
 
 test("show prints the conversation and the files, with long output cut unless --full", () => {
   using repo = sandbox();
@@ -23,7 +24,7 @@ test("git can apply a turn's diff", () => {
   repo.turn(
     "Work",
     `sed 's/line 4$/é/' f.txt > t; printf end >> t; mv t f.txt; rm gone swap; chmod +x run; printf 'c\\r\\n' >> crlf
-     echo 2 > 'q"é '; : > empty; ln -s run link; ln -s run swap; echo x > 'a b'; echo x > "$(printf 'e\\033\\377')"`,
+     echo 2 > 'q"é '; : > empty; ln -s run link; ln -s run swap; echo x > 'a b'; echo x > "$(printf 'e\\033${oddLetter("ÿ")}')"`,
   );
   const { stdout } = repo.run("diff");
   expect(repo.json("diff").patch).toBe(stdout);

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { countTo } from "../../support/scenarios/history";
@@ -24,7 +25,7 @@ test("TURN:PATH gives the exact bytes, and never those of a protected file", () 
   repo.json("label", "v:1");
   repo.json("undo");
   repo.sh(`mkdir src; '${BINARY}' -C src show 1:a:b > ../saved`);
-  expect(repo.sh("od -An -tx1 ../saved").trim()).toBe("ff 00 1b 0d 0a 41");
+  expect(readFileSync(`${repo.base}/saved`).toHex()).toBe("ff001b0d0a41");
   expect(repo.json("show", "1:src/a:b")).toMatchObject({ encoding: "base64", content: bytes.toBase64() });
   expect(repo.json("show", "v:1:a.txt")).toMatchObject({ turn: 1, encoding: "utf8", content: "\ufeffé\r\n" });
   expect(repo.json("show", "v:1").prompt).toBe("Write");

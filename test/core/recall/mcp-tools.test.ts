@@ -4,6 +4,7 @@ import { connect } from "../../support/agents/mcp";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { PULL_URL, ScriptedGh } from "../../support/scenarios/organise";
 import { fakeToken } from "../../support/scenarios/recording";
+import { lacksProc, openFilesOf } from "../../support/system/processes";
 
 const idsOf = ({ messages }: { messages: { id: string }[] }) => messages.map(({ id }) => id).join(" ");
 
@@ -120,12 +121,12 @@ test("bad arguments are refused with a reason, and the server ends with its inpu
   expect(repo.exec([BINARY, "mcp"], { stdin: "no JSON\n" })).toMatchObject({ exitCode: 0, stdout: "" });
 });
 
-test.skipIf(process.platform !== "linux")("a server that runs for long keeps no pack open between calls", async () => {
+test.skipIf(lacksProc())("a server that runs for long keeps no pack open between calls", async () => {
   using repo = sandbox({ "a.txt": "one\n" });
   const { session } = repo.turn("Work", "true");
   repo.git("gc", "--quiet");
   await using mcp = await connect(repo, [BINARY, "mcp", "-s", session]);
-  const openPacks = () => repo.sh(`ls -l /proc/${mcp.pid}/fd`).match(/\.pack$/gm)?.length;
+  const openPacks = () => openFilesOf(repo, mcp.pid).match(/\.pack$/gm)?.length;
   const atStart = openPacks();
   expect(idsOf(await mcp.call("read_session"))).toContain("1.1");
   expect(openPacks()).toBe(atStart);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
 import { sandbox } from "../../support/sandbox";
+import { sed } from "../../support/shell";
 
 const text = (changed = {}, end = "\n") =>
   Array.from({ length: 9 }, (_, at) => `${changed[at + 1] ?? `line ${at + 1}`}${end}`).join("");
@@ -8,12 +9,12 @@ const text = (changed = {}, end = "\n") =>
 /** On `main`, with a branch `theirs` on which a colleague has changed line 1 and added a file. */
 function withColleague(setUp = "true") {
   const repo = sandbox({ "a.txt": text() });
-  repo.sh(`git checkout -qb theirs; sed -i '1s/.*/colleague/' a.txt; echo colleague > theirs.txt
+  repo.sh(`git checkout -qb theirs; ${sed("1s/.*/colleague/", "a.txt")}; echo colleague > theirs.txt
     git add -A; GIT_COMMITTER_DATE=2020-01-01T00:00:00 git commit -qm Theirs; git checkout -q main; ${setUp}`);
   return repo;
 }
 
-const EDIT = "sed -i '9s/.*/turn/' a.txt";
+const EDIT = sed("9s/.*/turn/", "a.txt");
 const COMMIT = `${EDIT}; git commit -qam Own`;
 
 describe.each([
@@ -88,14 +89,14 @@ test("a turn is recorded although a tree of git's is missing, as in a partial cl
 });
 
 test.each(["pop", "apply"])("what `git stash %s` brings from before the turn stays", (verb) => {
-  using repo = withColleague("sed -i '5s/.*/mine/' a.txt; echo mine > mine.txt; git stash -qu");
+  using repo = withColleague(`${sed("5s/.*/mine/", "a.txt")}; echo mine > mine.txt; git stash -qu`);
   repo.turn("Unstash", `git stash ${verb} -q; ${EDIT}`);
   repo.json("undo");
   expect([repo.read("a.txt"), repo.read("mine.txt")]).toEqual([text({ 5: "mine" }), "mine\n"]);
 });
 
 test("a merge that conflicted and was aborted leaves nothing to undo", () => {
-  using repo = withColleague("sed -i '1s/.*/mine/' a.txt; git commit -qam Mine");
+  using repo = withColleague(`${sed("1s/.*/mine/", "a.txt")}; git commit -qam Mine`);
   const before = repo.state();
   const agent = new HookSession(repo);
   agent.prompt("Merge");
@@ -113,7 +114,7 @@ test.each([
   "git reset -q --hard; git revert --no-edit HEAD",
   "git reset -q --hard; git revert -n HEAD",
 ])("what `%s` destroys comes back", (command) => {
-  using repo = withColleague(`${COMMIT}; sed -i '5s/.*/mine/' a.txt; echo mine > mine.txt`);
+  using repo = withColleague(`${COMMIT}; ${sed("5s/.*/mine/", "a.txt")}; echo mine > mine.txt`);
   const before = repo.state();
   repo.turn("Destroy", command);
   repo.json("undo");
@@ -151,10 +152,10 @@ test.each([
   "git reset -q --hard HEAD~1",
   "git reset -q HEAD~1",
   "git rebase -q --onto HEAD~1 main main",
-  `git merge -q --no-edit theirs; sed -i '5s/.*/turn/' a.txt`,
+  `git merge -q --no-edit theirs; ${sed("5s/.*/turn/", "a.txt")}`,
   "echo new > new.txt; git add new.txt; git commit -qm New",
-  "git checkout -qb own; sed -i '5s/.*/turn/' a.txt; echo new > new.txt; git add -A; git commit -qm New",
-  "git checkout -q theirs; sed -i '5s/.*/turn/' a.txt; git commit -qam More",
+  `git checkout -qb own; ${sed("5s/.*/turn/", "a.txt")}; echo new > new.txt; git add -A; git commit -qm New`,
+  `git checkout -q theirs; ${sed("5s/.*/turn/", "a.txt")}; git commit -qam More`,
 ])("after `%s` and an undo, the note's command puts HEAD and the files back", (command) => {
   using repo = withColleague(COMMIT);
   const before = [repo.git("rev-parse", "HEAD"), repo.state()];
@@ -175,7 +176,7 @@ test.each(["--rebase", "--no-rebase"])("after a commit and `pull %s`, the note's
 });
 
 test("the note's command leaves a rebase that stopped at a conflict", () => {
-  using repo = withColleague("sed -i '1s/.*/mine/' a.txt; git commit -qam Mine");
+  using repo = withColleague(`${sed("1s/.*/mine/", "a.txt")}; git commit -qam Mine`);
   const before = repo.state();
   repo.turn("Rebase", "git rebase -q theirs || true");
   follow(repo, repo.json("undo").notes.at(-1));
@@ -192,10 +193,10 @@ test("work on a branch that another worktree has is reached by the hint", () => 
 
 test.each([
   ["stashed", "git stash -qu", "in stash@{0}"],
-  ["edited and stashed", "sed -i '9s/.*/mine/' a.txt; rm new.txt; git stash -q", "in stash@{0}"],
+  ["edited and stashed", `${sed("9s/.*/mine/", "a.txt")}; rm new.txt; git stash -q`, "in stash@{0}"],
   [
     "edited and committed elsewhere",
-    "sed -i '9s/.*/mine/' a.txt; rm new.txt; git checkout -qb feat; git commit -qam Mine; git checkout -q main",
+    `${sed("9s/.*/mine/", "a.txt")}; rm new.txt; git checkout -qb feat; git commit -qam Mine; git checkout -q main`,
     "on branch feat",
   ],
   [
@@ -205,7 +206,7 @@ test.each([
   ],
 ])("work that the user has %s is refused, and the hint reaches it", (_, command, place) => {
   using repo = withColleague();
-  repo.turn("Work", `${EDIT}; sed -i '8s/.*/turn too/' a.txt; echo new > new.txt`);
+  repo.turn("Work", `${EDIT}; ${sed("8s/.*/turn too/", "a.txt")}; echo new > new.txt`);
   repo.sh(command);
   const { message, hint } = repo.refusal("undo");
   expect(message).toContain(place);
@@ -217,7 +218,7 @@ test.each([
 
 test("a merging undo is partial if some lines of a file are on another branch", () => {
   using repo = withColleague();
-  repo.turn("Work", `${EDIT}; sed -i '3s/.*/turn too/' a.txt`);
+  repo.turn("Work", `${EDIT}; ${sed("3s/.*/turn too/", "a.txt")}`);
   repo.sh(`git checkout -qb feat; git commit -qam Both; git checkout -q main; ${EDIT}`);
   expect(repo.json("undo", "--merge")).toMatchObject({
     complete: false,
@@ -228,8 +229,8 @@ test("a merging undo is partial if some lines of a file are on another branch", 
 test("a branch or stash with other edits to the file does not hold up work that was thrown away", () => {
   using repo = withColleague();
   repo.turn("Work", EDIT);
-  repo.sh(`sed -i '9s/.*/mine/' a.txt; git checkout -qb feat; git commit -qam Mine; git checkout -q main
-    sed -i '9s/.*/other/' a.txt; git stash -q`);
+  repo.sh(`${sed("9s/.*/mine/", "a.txt")}; git checkout -qb feat; git commit -qam Mine; git checkout -q main
+    ${sed("9s/.*/other/", "a.txt")}; git stash -q`);
   expect(repo.json("undo").complete).toBe(true);
 });
 

@@ -10,6 +10,9 @@ const COMMANDS = ["--setup", "echo 'a: b' > dep # $&", "--exec", 'test -e dep &&
 const RELEASED = readFileSync(`${import.meta.dir}/../../fixtures/ci-workflow-0.1.0.yml`, "utf8");
 const SOURCE = "https://example.com/mendcode.git#v1";
 
+/** GitHub runs a step in bash. */
+const testWithBash = test.skipIf(lacks("bash"));
+
 test("the workflow is all that is written, and an edited one is kept unless forced", () => {
   using repo = sandbox({ n: "0\n" });
   expect(repo.json("init", "--ci", "--dry-run").text).toContain("mendcode replay");
@@ -29,22 +32,25 @@ test.skipIf(lacks("actionlint"))("actionlint accepts the workflow", () => {
   expect(result).toEqual({ exitCode: 0, stdout: "", stderr: "" });
 });
 
-test("the workflow's replay step passes with no sessions, and names the failing turn once they are pushed", () => {
-  using repo = sandbox({ n: "0\n" });
-  repo.json("init", "--ci", ...COMMANDS);
-  for (const turn of [1, 2]) repo.turn(`Count to ${turn}`, `echo ${turn} > n`);
-  repo.sh(`git checkout -qb feature; git commit -qam Count; git init -q --bare ../remote; git remote add origin ../remote
+testWithBash(
+  "the workflow's replay step passes with no sessions, and names the failing turn once they are pushed",
+  () => {
+    using repo = sandbox({ n: "0\n" });
+    repo.json("init", "--ci", ...COMMANDS);
+    for (const turn of [1, 2]) repo.turn(`Count to ${turn}`, `echo ${turn} > n`);
+    repo.sh(`git checkout -qb feature; git commit -qam Count; git init -q --bare ../remote; git remote add origin ../remote
     git push -q origin main feature; git clone -q ../remote ../ci; git -C ../ci checkout -q origin/feature`);
-  const job = parse(repo.read(WORKFLOW)).jobs.replay;
-  const runner = { GITHUB_HEAD_REF: "feature", GITHUB_BASE_REF: "main", GITHUB_STEP_SUMMARY: "../summary.md" };
-  const env = { ...job.env, ...runner, RUNNER_TEMP: repo.base, PATH: `${dirname(BINARY)}:${repo.env.PATH}` };
-  const step = () => repo.exec(["bash", "-ec", job.steps[2].run], { cwd: `${repo.base}/ci`, env });
-  expect(step()).toMatchObject({ exitCode: 0 });
-  repo.json("push");
-  expect(step()).toMatchObject({ exitCode: 1 });
-  expect(repo.read("../summary.md")).toContain("**First failure: turn 2**: `Count to 2`");
-  expect(repo.read("../replay.xml")).toContain('tests="4" failures="1"');
-});
+    const job = parse(repo.read(WORKFLOW)).jobs.replay;
+    const runner = { GITHUB_HEAD_REF: "feature", GITHUB_BASE_REF: "main", GITHUB_STEP_SUMMARY: "../summary.md" };
+    const env = { ...job.env, ...runner, RUNNER_TEMP: repo.base, PATH: `${dirname(BINARY)}:${repo.env.PATH}` };
+    const step = () => repo.exec(["bash", "-ec", job.steps[2].run], { cwd: `${repo.base}/ci`, env });
+    expect(step()).toMatchObject({ exitCode: 0 });
+    repo.json("push");
+    expect(step()).toMatchObject({ exitCode: 1 });
+    expect(repo.read("../summary.md")).toContain("**First failure: turn 2**: `Count to 2`");
+    expect(repo.read("../replay.xml")).toContain('tests="4" failures="1"');
+  },
+);
 
 test("--source is written into the workflow, which then reads no variable", () => {
   using repo = sandbox();
@@ -100,7 +106,7 @@ function replayStep(repo: Sandbox, workflow: string, branch: string, fork: strin
   return { ...result, checked };
 }
 
-test.each(["main", "fix"])("an outsider's branch called %s is checked by its own sessions alone", (branch) => {
+testWithBash.each(["main", "fix"])("an outsider's branch called %s is checked by its own sessions alone", (branch) => {
   using repo = sandbox({ n: "0\n" });
   outsidersPullRequest(repo, branch);
   const { text } = repo.json("init", "--ci", "--dry-run");
@@ -110,7 +116,7 @@ test.each(["main", "fix"])("an outsider's branch called %s is checked by its own
   expect(replayStep(repo, text, branch, `${repo.base}/fork`)).toMatchObject({ exitCode: 0, checked });
 });
 
-test("a release's workflow does not judge an outsider's main by main's old sessions", () => {
+testWithBash("a release's workflow does not judge an outsider's main by main's old sessions", () => {
   using repo = sandbox({ n: "0\n" });
   outsidersPullRequest(repo, "main");
   expect(replayStep(repo, RELEASED, "main", "")).toMatchObject({ exitCode: 0, checked: [] });

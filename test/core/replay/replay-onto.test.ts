@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { type Sandbox, sandbox } from "../../support/sandbox";
 import { column, outcome, turnWithoutSnapshot } from "../../support/scenarios/replay";
+import { sed } from "../../support/shell";
 
 const FILES = { "list.txt": "1\n2\n3\n4\n5\n6\n7\n", "old.txt": "old\n", "notes.txt": "notes\n" };
 
@@ -11,11 +12,11 @@ function commitOnBase(repo: Sandbox, script: string): void {
 test("turns and the edits between them are merged into the new base, and checked there", () => {
   using repo = sandbox(FILES);
   repo.sh("chmod 600 old.txt");
-  repo.turn("Change the top", "sed -i s/1/one/ list.txt; rm old.txt");
+  repo.turn("Change the top", `${sed("s/1/one/", "list.txt")}; rm old.txt`);
   repo.write({ "helper.txt": "by hand\n", "notes.txt": "mine\n" });
   repo.turn("Use the helper", "echo used >> helper.txt");
   const submodule = "mkdir sub; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD | tr 0-9 1),sub";
-  commitOnBase(repo, `sed -i s/7/seven/ list.txt; echo theirs > notes.txt; ${submodule}`);
+  commitOnBase(repo, `${sed("s/7/seven/", "list.txt")}; echo theirs > notes.txt; ${submodule}`);
   const before = repo.state();
   const report = repo.json("replay", "--onto", "base", "--exec", "echo $(cat *.txt)");
   expect(column(report, "output")).toEqual([
@@ -28,8 +29,8 @@ test("turns and the edits between them are merged into the new base, and checked
 
 test("the first turn that conflicts is named with its paths, and later ones are not applied", () => {
   using repo = sandbox(FILES);
-  for (const line of [1, 7, 4]) repo.turn(`Change line ${line}`, `sed -i s/${line}/changed/ list.txt`);
-  commitOnBase(repo, "sed -i s/7/seven/ list.txt");
+  for (const line of [1, 7, 4]) repo.turn(`Change line ${line}`, sed(`s/${line}/changed/`, "list.txt"));
+  commitOnBase(repo, sed("s/7/seven/", "list.txt"));
   const report = outcome(repo, "replay", "--onto", "base");
   expect(report).toMatchObject({ status: 1, firstFailure: 2, firstConflict: 2 });
   expect(column(report, "status")).toEqual(["applied", "conflict", "not_run"]);

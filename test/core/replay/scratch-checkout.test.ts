@@ -2,7 +2,8 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdirSync, readdirSync } from "node:fs";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { until } from "../../support/scenarios/recording";
-import { column, counting, isRunning, outcome } from "../../support/scenarios/replay";
+import { column, counting, outcome } from "../../support/scenarios/replay";
+import { isRunning } from "../../support/system/processes";
 
 const repo = sandbox({ "src/a.txt": "a\n", "src/deep/b.txt": "b\n", swap: "file\n", gone: "gone\n" });
 afterAll(() => repo[Symbol.dispose]());

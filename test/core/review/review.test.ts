@@ -2,7 +2,9 @@ import { expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox } from "../../support/sandbox";
 import { changedIn, LINES, project, set } from "../../support/scenarios/shipping";
+import { sed } from "../../support/shell";
 import { startScreen } from "../../support/system/screen";
+import { lacks } from "../../support/system/tools";
 
 const hunksOf = (repo: Sandbox, ...args: string[]): { id: string; path: string; turn: number; patch: string }[] =>
   repo.json("review", ...args).hunks;
@@ -71,31 +73,36 @@ test.each([
   expect(hunksOf(repo)).toEqual([]);
 });
 
-test("on a terminal, hunks are kept, split, dropped, edited and commented on, as one turn", async () => {
-  using repo = project();
-  repo.turn("Tune it", [set(3, "good"), set(5, "bad"), set(15, "nearly"), set(28, "odd")].join("; "));
-  const env = { EDITOR: "sed -i s/nearly/right/" };
-  using screen = startScreen(repo, ["sh", "-c", `${BINARY} review; cat`], 80, 24, env);
-  await screen.shows(/a\.js +1 of 3\nturn 1 {2}Tune it/);
-  screen.write("syd");
-  await screen.shows("Why drop it?");
-  await screen.enter("Not needed");
-  await screen.shows("3 of 4");
-  screen.write("e");
-  await screen.shows("4 of 4");
-  screen.write("c");
-  await screen.shows("Your comment");
-  await screen.enter("Explain this");
-  await screen.shows(/drop +a\.js: Not needed\nedit +a\.js\ncomment +a\.js: Explain this/);
-  expect(repo.read("a.js")).toContain("bad");
-  screen.press("Enter");
-  await screen.shows("Reviewed turn 1.");
-  expect(changedIn(repo.git("diff")).filter((line) => line[0] === "+")).toEqual(["+good", "+right", "+odd"]);
-  expect(repo.json("show").prompt).toMatch(/Why: Not needed[\s\S]*It now reads:\n +right[\s\S]*Comment: Explain this/);
-  expect(repo.json("review").turns).toEqual([]);
-});
+test.skipIf(lacks("tmux"))(
+  "on a terminal, hunks are kept, split, dropped, edited and commented on, as one turn",
+  async () => {
+    using repo = project();
+    repo.turn("Tune it", [set(3, "good"), set(5, "bad"), set(15, "nearly"), set(28, "odd")].join("; "));
+    const env = { EDITOR: "sed -i.bak s/nearly/right/" };
+    using screen = startScreen(repo, ["sh", "-c", `${BINARY} review; cat`], 80, 24, env);
+    await screen.shows(/a\.js +1 of 3\nturn 1 {2}Tune it/);
+    screen.write("syd");
+    await screen.shows("Why drop it?");
+    await screen.enter("Not needed");
+    await screen.shows("3 of 4");
+    screen.write("e");
+    await screen.shows("4 of 4");
+    screen.write("c");
+    await screen.shows("Your comment");
+    await screen.enter("Explain this");
+    await screen.shows(/drop +a\.js: Not needed\nedit +a\.js\ncomment +a\.js: Explain this/);
+    expect(repo.read("a.js")).toContain("bad");
+    screen.press("Enter");
+    await screen.shows("Reviewed turn 1.");
+    expect(changedIn(repo.git("diff")).filter((line) => line[0] === "+")).toEqual(["+good", "+right", "+odd"]);
+    expect(repo.json("show").prompt).toMatch(
+      /Why: Not needed[\s\S]*It now reads:\n +right[\s\S]*Comment: Explain this/,
+    );
+    expect(repo.json("review").turns).toEqual([]);
+  },
+);
 
-test("a review that is left halfway goes on there, and browse offers it", async () => {
+test.skipIf(lacks("tmux"))("a review that is left halfway goes on there, and browse offers it", async () => {
   using repo = project();
   repo.turn("Tune it", `${set(3, "one")}; ${set(20, "two")}`);
   using screen = startScreen(repo, [BINARY, "browse"], 80, 24);
@@ -127,7 +134,7 @@ test("undoing a review's drops opens that review again", () => {
 
 test("a file that the user has deleted is not listed, and one that a rename replaced is", () => {
   using repo = project({ "b.js": "b\n", "c.js": LINES.toUpperCase() });
-  repo.turn("Cut", "sed -i 5d c.js; rm b.js");
+  repo.turn("Cut", `${sed("5d", "c.js")}; rm b.js`);
   repo.sh("rm c.js");
   repo.turn("Move", "mv a.js b.js");
   repo.json(

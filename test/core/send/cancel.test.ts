@@ -3,10 +3,10 @@ import { call } from "../../support/agents/engine";
 import { sandbox } from "../../support/sandbox";
 import { engineProject } from "../../support/scenarios/queueing";
 import { gate, spoken, until } from "../../support/scenarios/recording";
-import { processesIn, result, start } from "../../support/scenarios/sending";
-import { lacks } from "../../support/system/tools";
+import { result, start } from "../../support/scenarios/sending";
+import { lacksProc, processesIn } from "../../support/system/processes";
 
-test.skipIf(lacks("/proc", process.platform === "linux")).each([
+test.skipIf(lacksProc()).each([
   ["cancel", "cancelled"],
   ["SIGINT", "cancelled"],
   ["SIGKILL", "interrupted"],

@@ -3,7 +3,8 @@ import { readdirSync } from "node:fs";
 import { acpSite } from "../../support/agents/acp";
 import { Sandbox, sandbox } from "../../support/sandbox";
 import { gate, until } from "../../support/scenarios/recording";
-import { processesIn, result, start } from "../../support/scenarios/sending";
+import { result, start } from "../../support/scenarios/sending";
+import { lacksProc, processesIn } from "../../support/system/processes";
 
 const TWO = { ant: [], bee: [] };
 const SIGN = "run echo WHO >> a.txt\nsay Signed by WHO";
@@ -101,7 +102,7 @@ test("off a terminal progress is plain lines, nothing is allowed unasked, and on
   expect(stdout + stderr).not.toContain("\x1b");
 });
 
-test.skipIf(process.platform !== "linux")("Ctrl-C cancels all, and leaves no process", async () => {
+test.skipIf(lacksProc())("Ctrl-C cancels all, and leaves no process", async () => {
   using site = acpSite(TWO);
   const { repo } = site;
   const { child, done } = start(repo, "fanout", "run touch ~/WHO.here; sleep 600", "ant", "bee", "--json");

@@ -2,7 +2,10 @@ import { expect, test } from "bun:test";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, Sandbox } from "../../support/sandbox";
 import { changedIn, commitAll, LINES, project, set } from "../../support/scenarios/shipping";
+import { sed } from "../../support/shell";
+import { oddLetter } from "../../support/system/names";
 import { startScreen } from "../../support/system/screen";
+import { lacks } from "../../support/system/tools";
 
 const inHead = (repo: Sandbox) => changedIn(repo.git("show", "--format="));
 const unstaged = (repo: Sandbox) => changedIn(repo.git("diff"));
@@ -176,7 +179,7 @@ test.each([
   using repo = project();
   repo.sh(`${setUp}; rm a.js; git checkout -q a.js`);
   repo.turn("One", set(3, text));
-  repo.sh("sed -i 20d a.js");
+  repo.sh(sed("20d", "a.js"));
   repo.json("commit");
   expect(repo.git("show", "HEAD:a.js")).toBe(LINES.replace("line 3\n", "one\n").trim());
   expect(unstaged(repo)).toEqual(["-line 20"]);
@@ -185,7 +188,7 @@ test.each([
 test("the first commit of a repository, a file in a folder's place, and odd names", () => {
   using repo = new Sandbox();
   repo.git("init", "-q");
-  repo.turn("Start", 'mkdir d; echo a > d/a; echo b > "$(printf \'caf\\351 "x"\')"');
+  repo.turn("Start", `mkdir d; echo a > d/a; echo b > "$(printf 'caf${oddLetter("é")} "x"')"`);
   repo.json("commit");
   repo.turn("Flatten", "rm -r d; echo d > d");
   repo.json("commit");
@@ -203,7 +206,7 @@ test("files that git would not add are left out, and a merge that is under way i
   expect(repo.refusal("commit").message).toBe("A merge is under way.");
 });
 
-test("on a terminal the draft opens in git's editor, with a trailer only if asked", async () => {
+test.skipIf(lacks("tmux"))("on a terminal the draft opens in git's editor, with a trailer only if asked", async () => {
   using repo = project();
   const agent = new HookSession(repo);
   agent.prompt("Can you add a limit to the query? It times out.");
@@ -211,7 +214,7 @@ test("on a terminal the draft opens in git's editor, with a trailer only if aske
   agent.stop(`Done! The query in ${repo.root}/a.js now stops at **100** rows.\n\nLet me know if you want more.`);
   const draft = "Add a limit to the query\n\nThe query in a.js now stops at 100 rows.\n";
   expect(repo.json("commit", "--dry-run").commits[0]).toMatchObject({ commit: null, message: draft });
-  repo.git("config", "core.editor", "sed -i 1s/Add/Put/");
+  repo.git("config", "core.editor", "sed -i.bak 1s/Add/Put/");
   using screen = startScreen(repo, ["sh", "-c", `${BINARY} commit --trailer; cat`], 80, 24);
   await screen.shows(/Committed turn 1 as \w+: Put a limit/);
   expect(repo.git("log", "-1", "--format=%(trailers)")).toBe("Assisted-by: claude:scripted");

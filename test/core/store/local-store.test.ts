@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { HookSession } from "../../support/agents/hooks";
 import { type Files, Sandbox, sandbox } from "../../support/sandbox";
 import { isStored, SECRET } from "../../support/scenarios/purge";
+import { findOpenToOthers } from "../../support/shell";
 import { lacksGit } from "../../support/system/git-version";
 import { PATH_WITH_TOOLS } from "../../support/system/tools";
 
@@ -64,7 +65,7 @@ test.each([
   expect(statSync(`${repo.root}/${COPIES}`).mode & 0o777).toBe(mode);
   if (mode === 0o770)
     expect(repo.sh("find .git/mendcode-local -name 'protected-*' -prune -o -type d ! -perm -070 -print")).toBe("");
-  expect(repo.sh("find .git/mendcode-local/protected* -perm /077")).toBe("");
+  expect(repo.sh(findOpenToOthers(".git/mendcode-local/protected*"))).toBe("");
 });
 
 test.each([

@@ -4,6 +4,7 @@ import { HookSession } from "../../support/agents/hooks";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { CrashSite, SCENARIOS, UPHEAVAL } from "../../support/system/crash-site";
 import { FAULTS, lacksStrace, spawn, strace, writeSteps } from "../../support/system/strace";
+import { lacksRoot } from "../../support/system/users";
 
 const COMMIT_POINT = /refs\/mendcode\/journal\//;
 const JUST_AFTER_IT = /refs\/mendcode\/sessions\//;
@@ -163,7 +164,7 @@ test("deleting .git/mendcode loses no history, no redo and no safety copy", () =
   expect(repo.read("a.txt")).toBe("mine\n");
 });
 
-test.skipIf(process.getuid?.() !== 0)("what root restores in a user's project belongs to that user", () => {
+test.skipIf(lacksRoot())("what root restores in a user's project belongs to that user", () => {
   using repo = sandbox({ "src/deep/a.txt": "one\n" });
   repo.sh("ln -s a.txt src/deep/link");
   repo.turn("Remove", "rm -r src/deep");

@@ -12,7 +12,8 @@ import { until } from "../../support/scenarios/recording";
 /** Similar versions of one file, so that packing makes chains of deltas. */
 function history(lines: number): Sandbox {
   const repo = sandbox({ empty: "" });
-  repo.sh(`for n in 1 2 3 4 5 6; do seq ${lines} | sed "$n~40s/$/ edit/" > text; git add -A; git commit -qm $n; done
+  repo.sh(`for n in 1 2 3 4 5 6; do seq ${lines} | awk -v n=$n 'NR % 40 == n { $0 = $0 " edit" } 1' > text
+    git add -A; git commit -qm $n; done
     git tag -am Tag v1`);
   return repo;
 }

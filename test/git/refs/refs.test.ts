@@ -3,6 +3,7 @@ import { utimesSync } from "node:fs";
 import { open } from "../../support/samples/git-layer";
 import { Sandbox } from "../../support/sandbox";
 import { lacksGit } from "../../support/system/git-version";
+import { oddLetter } from "../../support/system/names";
 import { PATH_WITH_TOOLS } from "../../support/system/tools";
 
 const REF = "refs/mendcode/sessions/a";
@@ -111,7 +112,7 @@ test.each(["true", "git pack-refs --all"])("packing our refs after `%s` leaves t
   using repo = twoCommits();
   const { refs, first, second } = repo;
   repo.sh(
-    `git branch "$(printf 'caf\\351')"; git branch z; git update-ref refs/notes/x HEAD; ${prepare}; git branch loose`,
+    `git branch "$(printf 'caf${oddLetter("é")}')"; git branch z; git update-ref refs/notes/x HEAD; ${prepare}; git branch loose`,
   );
   const names = Array.from({ length: 30 }, (_, at) => `${REF}${at}`);
   for (const name of names) refs.update({ name, id: first, expected: undefined });

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "bun:test";
+import { statSync } from "node:fs";
 import { HookSession } from "../../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
+import { lacksRoot } from "../../support/system/users";
 
 const OWNER = 54321;
 
@@ -17,7 +19,7 @@ function rootsFiles(repo: Sandbox): string {
   return repo.sh("find . ../home ../fork -user 0 ! -name by-root ! -path '../home/*.jsonl' 2>/dev/null || true");
 }
 
-describe.skipIf(process.getuid?.() !== 0)("root in another user's project", () => {
+describe.skipIf(lacksRoot())("root in another user's project", () => {
   test.each([[[]], [["--private"]]])("leaves nothing of its own, whatever it runs (init %j)", (flags) => {
     using repo = othersProject();
     const mendcode = (...args: string[]) => {
@@ -49,11 +51,11 @@ describe.skipIf(process.getuid?.() !== 0)("root in another user's project", () =
     repo.sh("echo mine > by-root; echo mine > .git/by-root; sleep 2.1");
     repo.turn("Edit", "echo more >> a.txt");
     repo.json("gc");
-    expect(repo.sh("stat -c %u by-root .git/by-root")).toBe("0\n0\n");
+    expect(["by-root", ".git/by-root"].map((path) => statSync(`${repo.root}/${path}`).uid)).toEqual([0, 0]);
   });
 });
 
-test.skipIf(process.getuid?.() !== 0)("push says so if git does not trust another user's project", () => {
+test.skipIf(lacksRoot())("push says so if git does not trust another user's project", () => {
   using repo = othersProject();
   repo.turn("Work", "true");
   repo.git("config", "--global", "--unset", "safe.directory");

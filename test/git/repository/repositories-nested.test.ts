@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { expectRoundTrip, project, USUAL_TURN } from "../../support/scenarios/round-trip";
+import { lacksNonUtf8Names } from "../../support/system/names";
 
 const LIBRARY = `git init -q ../library; cd ../library; echo lib > lib.txt; echo pinned > pinned.tmp
   echo '*.tmp' > .gitignore; git add -Af; git commit -qm Library; cd ../project`;
@@ -50,7 +51,7 @@ test("a file that the project tracks is recorded although a repository made arou
   expectRoundTrip(repo, "echo turn | tee docs/guide.txt docs/deep/more.txt");
 });
 
-test("a nested repository whose name is not UTF-8 has its tracked files recorded", () => {
+test.skipIf(lacksNonUtf8Names())("a nested repository whose name is not UTF-8 has its tracked files recorded", () => {
   using repo = project();
   repo.sh(`${LIBRARY}; git clone -q ../library "$(printf 'lib\\377')"`);
   expectRoundTrip(repo, "cd lib*; echo turn > pinned.tmp");

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { copyFileSync } from "node:fs";
 import { BINARY, Sandbox, sandbox } from "../../support/sandbox";
 import { project, USUAL_TURN } from "../../support/scenarios/round-trip";
-import { lacks } from "../../support/system/tools";
+import { AS_ORDINARY_USER, IS_ROOT, lacksOrdinaryUser } from "../../support/system/users";
 
 test.each([
   ["a repository", () => sandbox({ a: "a\n" })],
@@ -47,16 +47,14 @@ test("the repository that GIT_DIR and GIT_INDEX_FILE name is untouched", () => {
   expect(other.state(gitDir)).toEqual(before);
 });
 
-const isRoot = process.getuid?.() === 0;
-
-test.skipIf(isRoot && lacks("setpriv"))("what cannot be read is unknown: undo leaves it and restores the rest", () => {
+test.skipIf(lacksOrdinaryUser())("what cannot be read is unknown: undo leaves it and restores the rest", () => {
   using repo = sandbox({ a: "a\n", secret: "s\n", "closed/x": "x\n", "unsearchable/y": "y\n" });
   copyFileSync(BINARY, `${repo.base}/mendcode`);
   repo.sh("mkdir ~/.config ~/.config/git; chmod 0 secret closed ~/.config/git; chmod 444 unsearchable");
   // Root reads everything, so it hands the scratch project to an ordinary user.
-  if (isRoot) repo.sh("chown -R 65534:65534 ..");
-  const asUser = isRoot ? ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] : [];
-  const mendcode = (...args: string[]) => JSON.parse(repo.ok([...asUser, `${repo.base}/mendcode`, "--json", ...args]));
+  if (IS_ROOT) repo.sh("chown -R 65534:65534 ..");
+  const mendcode = (...args: string[]) =>
+    JSON.parse(repo.ok([...AS_ORDINARY_USER, `${repo.base}/mendcode`, "--json", ...args]));
   mendcode("run", "--", "sh", "-c", "echo turn > a; chmod 755 secret closed unsearchable");
   const { files } = mendcode("undo");
   expect(files).toMatchObject({ restored: ["a"], removed: [] });
@@ -86,12 +84,15 @@ test("a damaged index is reported, and the turn says that it has no snapshot", (
 
 test("a path too long for the system is unknown, and the rest of the turn is undone", () => {
   using repo = sandbox({ a: "a\n" });
-  const half = `${"d".repeat(200)}/`.repeat(12);
-  repo.sh(`mkdir -p deep/${half} ../lower/${half}; mv ../lower deep/${half}`);
+  // The folder grows from the top and is taken apart from there, since no call can name its deepest path.
+  const name = "d".repeat(200);
+  const times = (script: string) => repo.sh(`for level in $(seq 24); do ${script}; done`);
+  repo.sh("mkdir deep");
+  times(`mkdir top; mv deep top/${name}; mv top deep`);
   try {
     repo.turn("Work", { a: "turn\n" });
     expect(repo.json("undo").files).toMatchObject({ restored: ["a"], removed: [] });
   } finally {
-    repo.sh("rm -rf deep");
+    times(`mv deep top; mv top/${name} deep; rmdir top`);
   }
 });

@@ -24,7 +24,7 @@ test.each([
   ["an index without a checksum", "git config feature.manyFiles true; git update-index --force-write-index"],
   [
     "an index with an untracked cache and a file monitor",
-    "git config core.untrackedCache true; git config core.fsmonitor /bin/false; git status",
+    `git config core.untrackedCache true; git config core.fsmonitor ${Bun.which("false")}; git status`,
   ],
   ["clean and smudge filters", FILTER],
   ["CRLF checkouts", "git config core.autocrlf true; rm -r src; git checkout -q ."],

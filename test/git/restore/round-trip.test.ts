@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { lstatSync } from "node:fs";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { expectRoundTrip } from "../../support/scenarios/history";
-import { lacks } from "../../support/system/tools";
+import { lacksNonUtf8Names } from "../../support/system/names";
+import { lacksUnprivileged, UNPRIVILEGED } from "../../support/system/users";
 
 const FILES = { "a.txt": "a\n", "b.txt": "b\n", "src/c.txt": "c\n" };
 const NESTED = "git init -q lib; echo one > lib/x; git -C lib add x; git -C lib commit -qm One";
@@ -26,11 +27,6 @@ test.each([
     "printf 'd\\r\\ne\\n' >> m",
   ],
   ["changes files with odd names", `for n in ${ODD_NAMES}; do echo 1 > "./$n"; done`, `rm -- ${ODD_NAMES}; echo 2 > é`],
-  [
-    "changes names that are not UTF-8",
-    `mkdir "$(printf 'd\\377')"; echo 1 > "$(printf 'd\\377/caf\\351')"`,
-    `rm -r d?; echo 2 > "$(printf 'x\\376')"; ln -s "$(printf 't\\375')" link`,
-  ],
   ["keeps a file's size and mtime", "", "touch -r a.txt ../stamp; echo A > a.txt; touch -r ../stamp a.txt"],
   ["deletes a file of mode 600", "chmod 600 a.txt", "rm a.txt"],
   ["changes only permissions", "", "chmod 640 a.txt; chmod 444 b.txt; chmod 700 src"],
@@ -46,6 +42,13 @@ test.each([
   using repo = sandbox(FILES);
   repo.sh(setUp);
   expectRoundTrip(repo, script);
+  expect(repo.fsck()).toBe("");
+});
+
+test.skipIf(lacksNonUtf8Names())("undo and redo are exact when the turn changes names that are not UTF-8", () => {
+  using repo = sandbox(FILES);
+  repo.sh(`mkdir "$(printf 'd\\377')"; echo 1 > "$(printf 'd\\377/caf\\351')"`);
+  expectRoundTrip(repo, `rm -r d?; echo 2 > "$(printf 'x\\376')"; ln -s "$(printf 't\\375')" link`);
   expect(repo.fsck()).toBe("");
 });
 
@@ -86,11 +89,7 @@ test.each([
   expect(stamps(repo.root, paths)).toEqual(before);
 });
 
-// Root passes every permission check, unless it gives up the right to.
-const isRoot = process.getuid?.() === 0;
-const UNPRIVILEGED = isRoot ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"] : [];
-
-test.skipIf(isRoot && lacks("setpriv")).each([
+test.skipIf(lacksUnprivileged()).each([
   ["edits a file in a read-only folder", "chmod 555 src", "echo more >> src/c.txt"],
   ["makes a read-only tree", "", "mkdir -p m/n; echo x > m/n/x; chmod -R a-w m"],
   ["deletes a read-only tree", "chmod -R a-w src", "chmod -R u+w src; rm -r src"],

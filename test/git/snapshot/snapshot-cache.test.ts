@@ -4,7 +4,7 @@ import { readCache } from "../../../git/snapshot/cache-file";
 import { statCacheFile } from "../../../git/snapshot/scan";
 import { coldScan, damagedCopies, open, scan, settle } from "../../support/samples/git-layer";
 import { BINARY, type Sandbox, sandboxOnDisk } from "../../support/sandbox";
-import { lacks } from "../../support/system/tools";
+import { lacksStrace } from "../../support/system/strace";
 
 test.each([
   ["a file appears in an empty folder", "mkdir -p x/y", "echo 1 > x/y/z"],
@@ -57,9 +57,7 @@ function traceTurn(repo: Sandbox): { listed: string[]; read: string[]; calls: st
   return { listed: paths("getdents64"), read: paths("(?:read|pread64)"), calls };
 }
 
-const cannotTrace = lacks("strace") || Bun.spawnSync(["strace", "true"]).exitCode !== 0;
-
-test.skipIf(cannotTrace).each([
+test.skipIf(lacksStrace).each([
   ["native", "", /fstatat\w*\(\d+<ROOT\/still\/deep>, "c"/],
   ["portable", "1", /"ROOT\/still\/deep\/c"/],
 ])("a scan with %s stat lists and reads only what changed, and nothing ignored", (_, portable, statCall) => {

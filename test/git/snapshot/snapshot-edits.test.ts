@@ -2,8 +2,9 @@ import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { coldScan, scan, seeded, settle } from "../../support/samples/git-layer";
 import { sandboxOnDisk } from "../../support/sandbox";
+import { oddLetter } from "../../support/system/names";
 
-const name = fc.constantFrom("a", "b", "a.log", "a-", "é 字", "$(printf 'x\\377')");
+const name = fc.constantFrom("a", "b", "a.log", "a-", "é 字", `$(printf 'x${oddLetter("ÿ")}')`);
 const path = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => `"${names.join("/")}"`);
 const folder = fc.constantFrom(".", "a", "b", "a/b");
 const rules = fc

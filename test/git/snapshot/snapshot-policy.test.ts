@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { capturedPaths, coldScan, reasons, scan, settle } from "../../support/samples/git-layer";
 import { sandbox } from "../../support/sandbox";
+import { lacksCaseSensitiveDisk } from "../../support/system/names";
 
 test("a file over the size limit is skipped until git holds it, and again once it is edited", () => {
   using repo = sandbox();
@@ -54,16 +55,20 @@ test.each([
 
 test("names that git would reject are left out, and said to be", () => {
   using repo = sandbox();
-  repo.sh("mkdir .GIT .gitattributes; touch .GIT/config .gitattributes/a 'git~1' '.git ' kept; mkfifo pipe");
+  repo.sh("mkdir .gitattributes; touch .gitattributes/a 'git~1' '.git ' kept; mkfifo pipe");
   repo.sh("ln -s kept .gitmodules; ln -s kept gitmod~1");
   const view = scan(repo);
   expect(capturedPaths(repo, view)).toEqual(["kept"]);
-  const reserved = [".GIT", ".git ", ".gitattributes", ".gitmodules", "gitmod~1", "git~1"].map((name) => [
-    name,
-    "reserved",
-  ]);
+  const reserved = [".git ", ".gitattributes", ".gitmodules", "gitmod~1", "git~1"].map((name) => [name, "reserved"]);
   expect(reasons(view)).toEqual({ ...Object.fromEntries(reserved), pipe: "special" });
   expect(repo.fsck()).toBe("");
+});
+
+test.skipIf(lacksCaseSensitiveDisk())("a folder called .GIT beside .git is left out, and said to be", () => {
+  using repo = sandbox();
+  repo.write({ ".GIT/config": "", kept: "" });
+  const view = scan(repo);
+  expect([capturedPaths(repo, view), reasons(view), repo.fsck()]).toEqual([["kept"], { ".GIT": "reserved" }, ""]);
 });
 
 test("a git directory inside the worktree is not recorded into itself", () => {

@@ -1,7 +1,8 @@
 import { Database } from "bun:sqlite";
 import { readFileSync } from "node:fs";
+import { platform } from "../../../git/platform/current";
 import type { HookSession } from "../agents/hooks";
-import { BINARY, type Sandbox } from "../sandbox";
+import type { Sandbox } from "../sandbox";
 
 const ROW_BYTES = 123;
 
@@ -51,12 +52,9 @@ export class ChangingDatabase {
 
 /** Waits until no process is packing in the background, without starting one. */
 export async function untilPacked(repo: Sandbox): Promise<void> {
+  const { list, inspect } = platform.processes;
   const isPacking = () =>
-    repo
-      .ok(["ps", "-A", "-o", "pid=,args="])
-      .split("\n")
-      .filter((line) => line.includes(`${BINARY} gc --auto`))
-      .some((line) => repo.exec(["readlink", `/proc/${Number.parseInt(line, 10)}/cwd`]).stdout.trim() === repo.root);
+    list().some(({ pid, environment }) => environment.includes(`HOME=${repo.home}`) && inspect(pid)?.argv[1] === "gc");
   while (isPacking()) await Bun.sleep(50);
 }
 

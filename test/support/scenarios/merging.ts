@@ -1,4 +1,5 @@
 import { BINARY, type Files, type Sandbox, sandbox } from "../sandbox";
+import { sed } from "../shell";
 
 /** A parent with one turn, and a fork of it: in a worktree of its own, or in place. */
 export class Forked {
@@ -47,5 +48,5 @@ export function forked(place: Place, files: Files = {}): Forked {
 
 /** A command that replaces one line of a file. */
 export function setLine(number: number, text: string, path = "f"): string {
-  return `sed -i '${number}s/.*/${text}/' ${path}`;
+  return sed(`${number}s/.*/${text}/`, path);
 }

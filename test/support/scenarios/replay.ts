@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { HookSession } from "../agents/hooks";
 import { type Sandbox, sandbox } from "../sandbox";
 
@@ -36,14 +35,4 @@ export function partlyUndoneTurn(repo: Sandbox): string {
   agent.stop();
   repo.json("undo", "--part", "2");
   return session;
-}
-
-/** A process that has ended but that nobody has reaped yet counts as gone. */
-export function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
 }

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { BINARY, type Sandbox } from "../sandbox";
 
 /** Starts mendcode without blocking, since a scripted model answers from this process. */
@@ -15,19 +14,6 @@ export async function result(repo: Sandbox, ...args: string[]) {
   const { exitCode, stdout, stderr } = await start(repo, "--json", ...args).done;
   if (!stdout) throw new Error(`mendcode ${args.join(" ")} exited ${exitCode}\n${stderr}`);
   return { exitCode, ...JSON.parse(stdout) };
-}
-
-/** The command lines of the live processes that name a file of this sandbox. Linux only. */
-export function processesIn({ base }: Sandbox, ignoredIds = new Set<string>()): string[] {
-  return readdirSync("/proc").flatMap((pid) => {
-    if (ignoredIds.has(pid)) return [];
-    try {
-      const [line, environment] = ["cmdline", "environ"].map((file) => readFileSync(`/proc/${pid}/${file}`, "latin1"));
-      return environment?.includes(base) && !line?.includes("--auto") ? [line?.replaceAll("\0", " ") ?? ""] : [];
-    } catch {
-      return [];
-    }
-  });
 }
 
 /** A picture of one pixel. */

@@ -1,4 +1,5 @@
 import { type Files, type Sandbox, sandbox } from "../sandbox";
+import { sed } from "../shell";
 
 export const LINES = Array.from({ length: 30 }, (_, at) => `line ${at + 1}\n`).join("");
 
@@ -10,7 +11,7 @@ export function project(more: Files = {}): Sandbox {
 }
 
 /** A script that replaces one line of a file. */
-export const set = (line: number, text: string, file = "a.js") => `sed -i '${line}s/.*/${text}/' ${file}`;
+export const set = (line: number, text: string, file = "a.js") => sed(`${line}s/.*/${text}/`, file);
 
 /** The changed lines of a patch. */
 export const changedIn = (patch: string) => patch.split("\n").filter((line) => /^[-+](?![-+]{2} )/.test(line));

@@ -1,13 +1,10 @@
 /** Faults are injected from outside, by strace, so the program under test is the one that ships. */
 import { readFileSync } from "node:fs";
 import type { ExecOptions, Result, Sandbox } from "../sandbox";
-import { lacks } from "./tools";
+import { lacks, succeeds } from "./tools";
 
 /** A container may have strace and yet forbid tracing. */
-export const lacksStrace = lacks(
-  "strace",
-  Bun.which("strace") !== null && Bun.spawnSync(["strace", "-D", "-o", "/dev/null", "true"]).exitCode === 0,
-);
+export const lacksStrace = lacks("strace", succeeds(["strace", "-D", "-o", "/dev/null", "true"]));
 
 /** What a full disk refuses. It refuses to create files too, but strace cannot tell that call from opening one. */
 const NEEDS_SPACE = /^(p?write|fsync|rename|mkdir|symlink|link)/;

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { Team } from "../../../support/scenarios/team";
+import { sed } from "../../../support/shell";
 
 test.each([[[]], [["--no-files"]]])(
   "merging a diverged fork keeps the files that its checkout never had (%j)",
@@ -58,14 +59,14 @@ test.each([
 test("a fork that changed hands brings the work of both checkouts", () => {
   using team = new Team({ "greet.txt": "a\nb\nc\nd\ne\n" });
   const { laptop, desktop } = team;
-  const parent = laptop.turn("One", "echo first > one.txt; sed -i s/a/A/ greet.txt").session;
+  const parent = laptop.turn("One", `echo first > one.txt; ${sed("s/a/A/", "greet.txt")}`).session;
   const { session } = laptop.json("fork");
   laptop.turn("Two", "mkdir src; echo second > src/two.txt");
   laptop.json("push");
   laptop.json("switch", parent);
   desktop.json("fetch");
   desktop.json("switch", session);
-  desktop.turn("Three", "sed -i s/e/E/ greet.txt");
+  desktop.turn("Three", sed("s/e/E/", "greet.txt"));
   desktop.json("push");
   laptop.json("fetch");
   expect(laptop.json("merge", session).files).toMatchObject({ restored: ["greet.txt", "src/two.txt"], removed: [] });

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { BINARY, type Sandbox } from "../../../support/sandbox";
 import { prompts, sessionsOf, statuses, Team } from "../../../support/scenarios/team";
+import { lacksHttpBackend } from "../../../support/system/tools";
 
 /** All of `.git` that is the user's, with their refs. */
 function usersGit(repo: Sandbox) {
@@ -110,25 +111,28 @@ function serve({ laptop }: Team, credentials: string) {
   });
 }
 
-test("over HTTP, a credential helper and GIT_ASKPASS both work, and a password is never printed", async () => {
-  using team = new Team();
-  const { laptop, desktop } = team;
-  await using server = serve(team, "test:sesame");
-  const url = `${server.url}remote.git`;
-  const run = async (repo: Sandbox, args: string[], env = {}) => {
-    const child = Bun.spawn([BINARY, ...args], { cwd: repo.root, env: { ...repo.env, ...env }, stderr: "pipe" });
-    return `${await child.stdout.text()}${await child.stderr.text()}exit ${await child.exited}`;
-  };
-  for (const repo of [laptop, desktop]) repo.git("remote", "set-url", "origin", url);
-  const { session } = laptop.turn("One", "echo first > one.txt");
-  expect(await run(laptop, ["push"])).toMatch(/git ls-remote origin.*\nexit 1$/);
+test.skipIf(lacksHttpBackend())(
+  "over HTTP, a credential helper and GIT_ASKPASS both work, and a password is never printed",
+  async () => {
+    using team = new Team();
+    const { laptop, desktop } = team;
+    await using server = serve(team, "test:sesame");
+    const url = `${server.url}remote.git`;
+    const run = async (repo: Sandbox, args: string[], env = {}) => {
+      const child = Bun.spawn([BINARY, ...args], { cwd: repo.root, env: { ...repo.env, ...env }, stderr: "pipe" });
+      return `${await child.stdout.text()}${await child.stderr.text()}exit ${await child.exited}`;
+    };
+    for (const repo of [laptop, desktop]) repo.git("remote", "set-url", "origin", url);
+    const { session } = laptop.turn("One", "echo first > one.txt");
+    expect(await run(laptop, ["push"])).toMatch(/git ls-remote origin.*\nexit 1$/);
 
-  laptop.git("config", "credential.helper", "!f() { echo username=test; echo password=sesame; }; f");
-  expect(await run(laptop, ["push"])).toEndWith("Pushed 1 session.\nexit 0");
-  const ask = script(desktop, `${desktop.base}/ask`, 'case "$1" in User*) echo test;; *) echo sesame;; esac');
-  expect(await run(desktop, ["fetch"], { GIT_ASKPASS: ask })).toEndWith("exit 0");
-  expect(prompts(desktop, session)).toEqual(["One"]);
-  const printed = await run(desktop, ["push", url.replace("//", "//test:sesame@"), session]);
-  expect(printed).toEndWith("exit 0");
-  expect(printed).not.toContain("sesame");
-});
+    laptop.git("config", "credential.helper", "!f() { echo username=test; echo password=sesame; }; f");
+    expect(await run(laptop, ["push"])).toEndWith("Pushed 1 session.\nexit 0");
+    const ask = script(desktop, `${desktop.base}/ask`, 'case "$1" in User*) echo test;; *) echo sesame;; esac');
+    expect(await run(desktop, ["fetch"], { GIT_ASKPASS: ask })).toEndWith("exit 0");
+    expect(prompts(desktop, session)).toEqual(["One"]);
+    const printed = await run(desktop, ["push", url.replace("//", "//test:sesame@"), session]);
+    expect(printed).toEndWith("exit 0");
+    expect(printed).not.toContain("sesame");
+  },
+);
