@@ -48,7 +48,7 @@ const UNPORTABLE: [RegExp, string][] = [
   [command("echo", String.raw`-[neE]+\b`), "printf"],
   [command("printf", String.raw`'[^']*\\\\[xue]`), "octal escapes"],
   [command("wc", "-"), "grep -c, since wc may pad its number"],
-  [command("seq", String.raw`(?:\d+ +)*\d{7}`), "awk, since seq may print 1e+06"],
+  [command("seq", String.raw`(?:\d+ +)*\d{7}`), "JavaScript, since seq may print 1e+06"],
   [command("sleep", "inf"), "a number"],
 ];
 

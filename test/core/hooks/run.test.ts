@@ -97,7 +97,8 @@ test("a turn whose recorder was killed is closed by the next command", async () 
 
 test("huge output is passed on whole, and stored by its start and end without its secrets", () => {
   using repo = sandbox();
-  const script = `echo "first $TOKEN"; awk 'BEGIN { while (n < 3000000) print ++n }'; echo "last $TOKEN"`;
+  repo.write({ "../numbers": Array.from({ length: 3_000_000 }, (_, at) => `${at + 1}\n`).join("") });
+  const script = 'echo "first $TOKEN"; cat ../numbers; echo "last $TOKEN"';
   const env = { TOKEN: fakeToken() };
   const hashOf = (argv: string[]) => Bun.hash(repo.ok(argv, { env }));
   expect(hashOf(runOf(script))).toBe(hashOf(["sh", "-c", script]));
