@@ -1,6 +1,7 @@
-import { fstatSync, writeSync } from "node:fs";
+import { writeSync } from "node:fs";
 import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
+import { platform } from "../../git/platform/current";
 import { wrapWords } from "./wrap-words";
 
 const STYLES = [
@@ -34,7 +35,7 @@ export function writeAll(fd: number, data: Uint8Array): boolean {
 }
 
 export async function isTerminal(fd: number): Promise<boolean> {
-  return fstatSync(fd).isCharacterDevice() && (await import("node:tty")).isatty(fd);
+  return platform.mayBeTerminal(fd) && (await import("node:tty")).isatty(fd);
 }
 
 /** Spells out control characters, such as ESC as `\u001b`, so that recorded text cannot command the terminal. */
@@ -63,7 +64,7 @@ function* fitted(lines: Lines, width: number | undefined): Lines {
 
 /** The columns of stderr, if that is a terminal. */
 export function remarkWidth(): number | undefined {
-  return (fstatSync(2).isCharacterDevice() && process.stderr.columns) || undefined;
+  return (platform.mayBeTerminal(2) && process.stderr.columns) || undefined;
 }
 
 const BATCH_CHARACTERS = 1 << 16;

@@ -70,6 +70,8 @@ export interface Platform {
   defaultPath: string;
   defaultEditor: string;
 
+  /** A quick test that spares most commands loading `node:tty`. */
+  mayBeTerminal(fd: number): boolean;
   /** The user's terminal, whatever standard input and output are redirected to. */
   terminalInput: string;
   terminalOutput: string;

@@ -1,5 +1,5 @@
 /** What Linux and macOS do alike. */
-import { renameSync, rmSync } from "node:fs";
+import { fstatSync, renameSync, rmSync } from "node:fs";
 import type { Platform, SystemShell, TryLock, Variables } from "./interface";
 import { bindLibc } from "./libc";
 import { kill } from "./portable";
@@ -49,6 +49,7 @@ export const posix = {
   defaultPath: "/usr/bin:/bin",
   defaultEditor: "vi",
 
+  mayBeTerminal: (fd: number): boolean => fstatSync(fd).isCharacterDevice(),
   terminalInput: "/dev/tty",
   terminalOutput: "/dev/tty",
   nullDevice: "/dev/null",

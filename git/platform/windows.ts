@@ -60,6 +60,8 @@ export const windows: Platform = {
   defaultPath: "C:\\Windows\\System32",
   defaultEditor: "notepad",
 
+  // Not every kind of handle can be given to `fstat`.
+  mayBeTerminal: () => true,
   terminalInput: "\\\\.\\CONIN$",
   terminalOutput: "\\\\.\\CONOUT$",
   nullDevice: "NUL",
