@@ -15,7 +15,7 @@ export function completionsOf(commands: ReadonlyMap<string, CatalogueEntry>): Co
     takesRest: true,
     options: { for: { help: "Used by the scripts: list what can complete the words after --" } },
     examples: [
-      "source <(mendcode completions bash)      # in ~/.bashrc",
+      'eval "$(mendcode completions bash)"      # in ~/.bashrc',
       "source <(mendcode completions zsh)       # in ~/.zshrc, after compinit",
       "mendcode completions fish > ~/.config/fish/completions/mendcode.fish",
     ],

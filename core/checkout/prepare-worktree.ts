@@ -1,6 +1,6 @@
 /** Makes a fork's new worktree one in which the project runs. It takes long, so it holds the lock only for moments. */
 
-import { readlinkSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
+import { rmdirSync, unlinkSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, resolveLinks } from "../../git/base/disk";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { decodeName, forSystem, isWithin, onDisk, parentPath } from "../../git/base/paths";
@@ -9,6 +9,7 @@ import type { Copies } from "../../git/copy/copy";
 import { type Checkouts, retarget } from "../../git/copy/links";
 import { stampsAt } from "../../git/copy/stamps";
 import { makeSubmodules } from "../../git/copy/submodules";
+import { platform } from "../../git/platform/current";
 import { resolve } from "../../git/platform/paths";
 import { repositoryAt } from "../../git/repository/discovery";
 import { compareSnapshots, touchesContent } from "../../git/snapshot/compare";
@@ -76,11 +77,13 @@ function addSubmodules(source: Workspace, { repository }: Workspace, checkout: N
 function retargetLinks(checkouts: Checkouts, links: readonly string[]): string[] {
   return links.filter((path) => {
     const link = onDisk(checkouts.to, path);
-    const target = decodeName(readlinkSync(link, "buffer"));
+    // Where there are no links, a plain file stands in.
+    if (!lstatIfPresent(link)?.isSymbolicLink()) return false;
+    const target = decodeName(platform.readLink(link));
     const moved = retarget(checkouts, path, target);
     if (moved === target || !isWithin(resolve(checkouts.to, parentPath(path), moved), checkouts.to)) return false;
     unlinkSync(link);
-    symlinkSync(forSystem<string>(moved), link);
+    platform.makeLink(forSystem<string>(moved), link);
     giveToFolderOwner(`${checkouts.to}/${path}`);
     return true;
   });

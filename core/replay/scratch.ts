@@ -118,8 +118,13 @@ export class ScratchCheckout implements Disposable {
       const { entry, file, stamp } = shown;
       const stat = stamps?.[position++] ?? statOf(file);
       if (stat && stamp && sameStamp(stat, stamp)) continue;
-      const onDiskNow = stat && this.reader.entry(path);
-      if (stat && onDiskNow?.type !== "unsaveable" && sameEntry(onDiskNow, entry)) {
+      const { reader } = this;
+      const onDiskNow = stat && reader.entry(path);
+      if (
+        stat &&
+        onDiskNow?.type !== "unsaveable" &&
+        sameEntry(onDiskNow, reader.fitted<Change>({ path, to: entry }).to)
+      ) {
         shown.stamp = isRacy(stat, now) ? undefined : stat;
         continue;
       }

@@ -3,17 +3,7 @@
  * after a crash there is never half a `node_modules` that passes for a whole one.
  */
 
-import {
-  constants,
-  copyFileSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { constants, copyFileSync, lstatSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { removeIfPresent } from "../base/disk";
 import { errno, isAbsent } from "../base/errors";
@@ -130,8 +120,8 @@ export class Staging implements Disposable {
     const original = onDisk(this.checkouts.from, path);
     try {
       if (stat.isSymbolicLink()) {
-        const target = retarget(this.checkouts, path, decodeName(readlinkSync(original, "buffer")));
-        symlinkSync(forSystem<string>(target), copy);
+        const target = retarget(this.checkouts, path, decodeName(platform.readLink(original)));
+        platform.makeLink(forSystem<string>(target), copy);
         return true;
       }
       await copyFile(original, copy, constants.COPYFILE_EXCL | (isCloned ? constants.COPYFILE_FICLONE : 0));

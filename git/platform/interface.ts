@@ -17,6 +17,9 @@ export interface Platform {
   bindFastStat(): FastStat | undefined;
   /** Replaces whatever file is at `to`. */
   rename(from: PathLike, to: PathLike): void;
+  /** A link's target, as git would store it. */
+  readLink(path: PathLike): Buffer;
+  makeLink(target: string | Buffer, path: PathLike): void;
   /** Removes a file, or a folder with all that it holds, if it is there. It follows no link. */
   removeTree(path: string | Buffer): void;
   /**

@@ -1,5 +1,5 @@
 /** What Linux and macOS do alike. */
-import { fstatSync, renameSync, rmSync } from "node:fs";
+import { fstatSync, type PathLike, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import type { Platform, SystemShell, TryLock, Variables } from "./interface";
 import { bindLibc } from "./libc";
 import { kill } from "./portable";
@@ -19,6 +19,8 @@ export const posix = {
   homeVariable: "HOME",
 
   rename: renameSync,
+  readLink: (path: PathLike): Buffer => readlinkSync(path, "buffer"),
+  makeLink: symlinkSync,
   removeTree: (path: string | Buffer): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
   outwaitHolders: (change: () => void): void => change(),
   nameEncoding: "latin1",

@@ -1,7 +1,19 @@
 /** On Windows a file cannot be replaced or removed while another program, such as a virus scanner, has it open. */
-import { chmodSync, lstatSync, type PathLike, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
+
+import {
+  chmodSync,
+  lstatSync,
+  type PathLike,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+} from "node:fs";
 import type { TryLock } from "./interface";
 import { bindLibc } from "./libc";
+import { windowsPaths } from "./windows-paths";
 
 const PATIENCE_MS = 2000;
 
@@ -35,6 +47,17 @@ export function rename(from: PathLike, to: PathLike): void {
     if (isReadOnly) chmodSync(to, 0o444);
     throw error;
   }
+}
+
+export function readLink(path: PathLike): Buffer {
+  return Buffer.from(windowsPaths.ownPath(readlinkSync(path)));
+}
+
+/** Most users may make no link, but anyone may make a junction to a folder's full path, as npm does. */
+export function makeLink(target: string | Buffer, path: PathLike): void {
+  const native = windowsPaths.nativePath(target.toString());
+  const isJunction = /^[A-Z]:\\/i.test(native) && !lstatSync(native, { throwIfNoEntry: false })?.isFile();
+  symlinkSync(native, path, isJunction ? "junction" : undefined);
 }
 
 /** Each file gets its own patience. `lstat` takes a junction for a link, so none is followed. */

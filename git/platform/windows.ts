@@ -3,7 +3,7 @@ import { rootOfWindowsGit } from "./git-folders";
 import type { Platform, Variables } from "./interface";
 import { kill } from "./portable";
 import { commandPrompt, gitBash } from "./shells";
-import { bindFileLock, outwaitHolders, removeTree, rename } from "./windows-files";
+import { bindFileLock, makeLink, outwaitHolders, readLink, removeTree, rename } from "./windows-files";
 import { windowsPaths } from "./windows-paths";
 import { putInJob, signalJob, windowsProcesses } from "./windows-processes";
 
@@ -24,6 +24,8 @@ export const windows: Platform = {
   bindFileLock,
   bindFastStat: () => undefined,
   rename,
+  readLink,
+  makeLink,
   removeTree,
   outwaitHolders,
   nameEncoding: "utf8",

@@ -6,7 +6,6 @@ import {
   mkdirSync,
   openSync,
   rmdirSync,
-  symlinkSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
@@ -31,7 +30,7 @@ function makeFolder(path: string | Buffer, mode: number): void {
 /** The disk is known to make links, unless it is another than the repository's. */
 function makeLink(target: Buffer, link: string | Buffer, path: string): void {
   try {
-    symlinkSync(target, link);
+    platform.makeLink(target, link);
   } catch (error) {
     if (!["ENOSYS", "ENOTSUP", "EPERM"].includes(errno(error) ?? "")) throw error;
     throw new GitError(

@@ -144,7 +144,11 @@ class Planner {
 
   private onDiskAt(path: string): PathContent {
     if (!this.found.has(path)) {
-      const entry = this.reader.entry(path);
+      let entry = this.reader.entry(path);
+      if (entry?.type === "unsaveable" && entry.reason === "unreadable") {
+        this.reader.outwaitHolder(path);
+        entry = this.reader.entry(path);
+      }
       const tooLarge =
         entry?.type === "file" &&
         !this.protectedPaths.has(path) &&

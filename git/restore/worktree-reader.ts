@@ -1,7 +1,8 @@
-import type { Stats } from "node:fs";
-import { lstatIfPresent, namesIn } from "../base/disk";
+import { closeSync, openSync, type Stats } from "node:fs";
+import { lstatIfPresent, namesIn, READ_IN_PLACE } from "../base/disk";
 import { errno, GitError } from "../base/errors";
 import { baseName, childPath, isWithin, onDisk, parentPath } from "../base/paths";
+import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
 import type { Change } from "../snapshot/compare";
 import type { DiskTraits } from "../snapshot/disk-traits";
@@ -118,7 +119,7 @@ export class WorktreeReader {
   /** As a snapshot would record it. */
   entry(path: string): SnapshotEntry | Unsaveable | undefined {
     const found = this.find(path);
-    return found && found.type !== "unsaveable" ? this.disk.modes.recorded(path, found) : found;
+    return found && found.type !== "unsaveable" ? this.disk.modes.fitted(path, found) : found;
   }
 
   private find(path: string): SnapshotEntry | Unsaveable | undefined {
@@ -139,9 +140,20 @@ export class WorktreeReader {
     }
   }
 
+  /** Waits a little for a program that lets nobody else read its file, as only Windows allows. Then it throws. */
+  outwaitHolder(path: string): void {
+    platform.outwaitHolders(() => {
+      try {
+        closeSync(openSync(onDisk(this.root, path), READ_IN_PLACE));
+      } catch (error) {
+        if (errno(error) === "EBUSY") throw error;
+      }
+    });
+  }
+
   /** The bytes behind an entry that was read from this path. */
   content(path: string, entry: SnapshotEntry): Buffer {
-    const isLink = entry.type === "link" && lstatIfPresent(onDisk(this.root, path))?.isFile() !== true;
+    const isLink = lstatIfPresent(onDisk(this.root, path))?.isSymbolicLink() === true;
     const content = readContent(onDisk(this.root, path), isLink, MAX_BLOB_BYTES);
     if (!content || this.repository.objects.hash("blob", content) !== entry.id) throw changedMeanwhile(path);
     return content;

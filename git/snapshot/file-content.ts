@@ -1,6 +1,7 @@
-import { closeSync, fstatSync, openSync, type PathLike, readlinkSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, type PathLike, readSync } from "node:fs";
 import { READ_IN_PLACE } from "../base/disk";
 import { type HashName, objectHeader } from "../objects/object";
+import { platform } from "../platform/current";
 
 const CHUNK_BYTES = 1 << 20;
 
@@ -16,7 +17,7 @@ function withFile<T>(path: PathLike, use: (fd: number, size: number) => T | unde
 
 /** A file's bytes or a link's target. Undefined if what is there now is larger than `limit`, or no file. */
 export function readContent(path: PathLike, isLink: boolean, limit: number): Buffer | undefined {
-  if (isLink) return readlinkSync(path, "buffer");
+  if (isLink) return platform.readLink(path);
   return withFile(path, (fd, size) => {
     if (size > limit) return undefined;
     const content = Buffer.allocUnsafe(size);

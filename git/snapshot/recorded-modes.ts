@@ -53,18 +53,14 @@ export class RecordedModes {
     this.rules = modeRulesOf(disk, repository.config);
   }
 
-  /** What a snapshot records for an entry that is on the disk. */
-  recorded(path: string, entry: SnapshotEntry): SnapshotEntry {
-    if (!this.rules) return entry;
-    const tracked = entry.type === "file" ? this.trackedMode(path) : undefined;
-    const mode = recordedMode(this.rules, TYPE_BITS[entry.type] | entry.mode, tracked);
-    return isLink(mode) ? { type: "link", id: entry.id, mode: 0 } : { ...entry, mode: mode & ~S_IFMT };
-  }
-
   /** What a snapshot would record once an entry from anywhere had been written here. */
   fitted(path: string, entry: SnapshotEntry): SnapshotEntry {
+    if (!this.rules) return entry;
     const becomesFile = entry.type === "link" && !this.disk.makesLinks;
-    return this.recorded(path, becomesFile ? { type: "file", id: entry.id, mode: 0o644 } : entry);
+    const written: SnapshotEntry = becomesFile ? { type: "file", id: entry.id, mode: 0o644 } : entry;
+    const tracked = written.type === "file" ? this.trackedMode(path) : undefined;
+    const mode = recordedMode(this.rules, TYPE_BITS[written.type] | written.mode, tracked);
+    return isLink(mode) ? { type: "link", id: entry.id, mode: 0 } : { ...written, mode: mode & ~S_IFMT };
   }
 
   /** Whether git would check out a link at this path as a plain file. */

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { BINARY, sandbox } from "../../support/sandbox";
 import { inTime } from "../../support/scenarios/recording";
-import { lacks, lacksBashThatSourcesPipes } from "../../support/system/tools";
+import { lacks } from "../../support/system/tools";
 
 const LABEL = "good $(touch pwned) state";
 const repo = sandbox({ "notes.txt": "" });
@@ -69,12 +69,11 @@ async function typed(argv: string[], setup: string, line: string): Promise<strin
 }
 
 for (const [name, flags, setup] of [
-  ["bash", ["--norc", "-i"], "source <(mendcode completions bash)"],
+  ["bash", ["--norc", "-i"], 'eval "$(mendcode completions bash)"'],
   ["zsh", ["-f", "-i"], "autoload -U compinit; compinit -u -D; source <(mendcode completions zsh)"],
   ["fish", ["--no-config", "-i"], "mendcode completions fish | source"],
 ] as const) {
-  const isLacking = name === "bash" ? lacksBashThatSourcesPipes() : lacks(name);
-  test.skipIf(isLacking)(`${name} completes a command, a session id, a label and a path`, async () => {
+  test.skipIf(lacks(name))(`${name} completes a command, a session id, a label and a path`, async () => {
     const run = async (line: string) => JSON.parse(await typed([name, ...flags], setup, line));
     expect(await run(`mendcode timel\t ${other.slice(0, 8)}\t`)).toMatchObject({ session: other });
     expect(await run("mendcode show go\t")).toMatchObject({ session, label: LABEL });

@@ -22,8 +22,3 @@ export function lacksHttpBackend(): boolean {
   const folder = Bun.spawnSync(["git", "--exec-path"]).stdout.toString().trim();
   return lacks("git http-backend", Bun.which("git-http-backend", { PATH: folder }) !== null);
 }
-
-/** In bash 3.2, which macOS has, `source <(…)` reads nothing. */
-export function lacksBashThatSourcesPipes(): boolean {
-  return lacks("a bash that can source a pipe", succeeds(["bash", "-c", 'source <(echo read=yes); test "$read"']));
-}
