@@ -4,8 +4,14 @@ import { readSummary } from "./cache-file";
 import { type DiskTraits, probeDisk } from "./disk-traits";
 import { statCacheFile } from "./scan";
 
-/** What the last scan found out about the disk, if `root` lies on that one. */
+const byRoot = new WeakMap<Repository, Map<string, DiskTraits>>();
+
 export function traitsOf(repository: Repository, root: string): DiskTraits {
+  return byRoot.getOrInsert(repository, new Map()).getOrInsertComputed(root, () => findTraits(repository, root));
+}
+
+/** What the last scan found out about the disk, if `root` lies on that one. */
+function findTraits(repository: Repository, root: string): DiskTraits {
   const isSameDisk = root === repository.root || lstatIfPresent(root)?.dev === lstatIfPresent(repository.root)?.dev;
   const known = isSameDisk ? readSummary(statCacheFile(repository))?.disk : undefined;
   return known ?? probeDisk(root, `${repository.cacheDir}/probe-${process.pid}`, repository.config);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { BINARY } from "../support/sandbox";
 import { result } from "../support/scenarios/sending";
-import { AGENTS, PROFILES, rigFor } from "./profiles/profile";
+import { AGENTS, isSpared, PROFILES, rigFor } from "./profiles/profile";
 import type { Rig } from "./user-rig";
 
 async function ask(rig: Rig, name: string, prompt: string, ...flags: string[]) {
@@ -17,7 +17,7 @@ async function ask(rig: Rig, name: string, prompt: string, ...flags: string[]) {
   expect([exitCode, flags.length > 0 || repo.exists(`${prompt}.txt`)], output.join("")).toEqual([0, true]);
 }
 
-test.each(AGENTS)(
+test.each(AGENTS.filter((agent) => !isSpared(agent)))(
   "%s is recorded by the user's hooks alone, once with the project's too, and not when off",
   async (name) => {
     await using rig = rigFor(name);

@@ -4,7 +4,7 @@
  */
 import { describe, expect, test } from "bun:test";
 import { canonical } from "../support/agents/vendor-rules";
-import { type Driver, PROFILES, type Profile } from "./profiles/profile";
+import { type Driver, isSpared, PROFILES, type Profile } from "./profiles/profile";
 
 const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 /** Enough that a summary is shorter, and that an agent which keeps the newest messages whole has older ones. */
@@ -41,7 +41,7 @@ function expectSame(ours: string[], own: string[], { mayMove, leftOut }: Profile
   expect(sorted(ours)).toEqual(sorted(own.filter((entry) => !leftOut?.test(entry))));
 }
 
-describe.each(Object.entries(PROFILES))("%s", (_, profile) => {
+describe.each(Object.entries(PROFILES))("%s", (agent, profile) => {
   const { start, pastesFiles, reasoning } = profile;
 
   test("a rebuild sends what the agent's own resume does, and after an edit nothing that is refused", async () => {
@@ -64,7 +64,9 @@ describe.each(Object.entries(PROFILES))("%s", (_, profile) => {
     expect(repo.json("status").faults).toEqual([]);
   });
 
-  test("so does a rebuild after a compaction, and with --drop-reasoning another account can go on", async () => {
+  const further = test.skipIf(isSpared(agent));
+
+  further("so does a rebuild after a compaction, and with --drop-reasoning another account can go on", async () => {
     const driver = start();
     await using rig = driver.rig;
     const { repo, model } = rig;

@@ -3,7 +3,7 @@ import { boardShows, workingWith } from "../support/scenarios/board";
 import { spoken, until } from "../support/scenarios/recording";
 import { PNG, result, start } from "../support/scenarios/sending";
 import { processesIn } from "../support/system/processes";
-import { AGENTS, PROFILES, rigFor } from "./profiles/profile";
+import { AGENTS, isSpared, PROFILES, rigFor } from "./profiles/profile";
 import type { Fault, Rig } from "./user-rig";
 
 /** A command that says when it has begun, then waits. Its marker lies in the worktree, where a sandbox lets it write. */
@@ -66,43 +66,48 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(repo.json("status").faults).toEqual([]);
   });
 
-  test("a cancel and a crash leave no process, a true outcome and a held queue, steered prompts included", async () => {
-    await using rig = rigFor(agent);
-    const { repo } = rig;
-    const asked = () => spoken(repo).filter((line) => line.startsWith("user_message"));
-    const leftBehind = async () => {
-      await until(
-        () => processesIn(repo).length === 0,
-        () => processesIn(repo).join("\n"),
-      );
-      repo.write({ begun: null });
-      const { held, prompts } = repo.json("queue");
-      return { outcome: repo.json("show").outcome, held, queued: prompts.map(({ text }: { text: string }) => text) };
-    };
+  const further = test.skipIf(isSpared(agent));
 
-    await stalled(rig, "send", "Stall", "--agent", agent);
-    await steer(rig, agent, "Stall again");
-    expect(await result(repo, "cancel")).toMatchObject({ turn: 1, held: 1 });
-    expect(await leftBehind()).toEqual({ outcome: "cancelled", held: true, queued: ["Stall again"] });
-    expect(asked()).toEqual(["user_message: Stall"]);
+  further(
+    "a cancel and a crash leave no process, a true outcome and a held queue, steered prompts included",
+    async () => {
+      await using rig = rigFor(agent);
+      const { repo } = rig;
+      const asked = () => spoken(repo).filter((line) => line.startsWith("user_message"));
+      const leftBehind = async () => {
+        await until(
+          () => processesIn(repo).length === 0,
+          () => processesIn(repo).join("\n"),
+        );
+        repo.write({ begun: null });
+        const { held, prompts } = repo.json("queue");
+        return { outcome: repo.json("show").outcome, held, queued: prompts.map(({ text }: { text: string }) => text) };
+      };
 
-    const { child } = await stalled(rig, "queue", "send");
-    await steer(rig, agent, "Steered");
-    repo.json("send", "Afterwards", "--mode", "queue");
-    child.kill("SIGKILL");
-    // pi keeps the steered message as it is ended, so its model gets that from the conversation.
-    const queued = agent === "pi" ? ["Afterwards"] : ["Steered", "Afterwards"];
-    expect(await leftBehind()).toEqual({ outcome: "interrupted", held: true, queued });
+      await stalled(rig, "send", "Stall", "--agent", agent);
+      await steer(rig, agent, "Stall again");
+      expect(await result(repo, "cancel")).toMatchObject({ turn: 1, held: 1 });
+      expect(await leftBehind()).toEqual({ outcome: "cancelled", held: true, queued: ["Stall again"] });
+      expect(asked()).toEqual(["user_message: Stall"]);
 
-    rig.script("Stall");
-    expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 3, text: "Done." });
-    expect(["Stall again", "Steered", "Afterwards"].map((text) => rig.seen().split(text).length - 1)).toEqual([
-      1, 1, 1,
-    ]);
-    expect(asked()).toEqual(queued.map((text) => `user_message: ${text}`));
-  });
+      const { child } = await stalled(rig, "queue", "send");
+      await steer(rig, agent, "Steered");
+      repo.json("send", "Afterwards", "--mode", "queue");
+      child.kill("SIGKILL");
+      // pi keeps the steered message as it is ended, so its model gets that from the conversation.
+      const queued = agent === "pi" ? ["Afterwards"] : ["Steered", "Afterwards"];
+      expect(await leftBehind()).toEqual({ outcome: "interrupted", held: true, queued });
 
-  test("the outcome is true after a 429, a cut stream and a refusal", async () => {
+      rig.script("Stall");
+      expect(await result(repo, "queue", "send")).toMatchObject({ exitCode: 0, turn: 3, text: "Done." });
+      expect(["Stall again", "Steered", "Afterwards"].map((text) => rig.seen().split(text).length - 1)).toEqual([
+        1, 1, 1,
+      ]);
+      expect(asked()).toEqual(queued.map((text) => `user_message: ${text}`));
+    },
+  );
+
+  further("the outcome is true after a 429, a cut stream and a refusal", async () => {
     await using rig = rigFor(agent);
     const { repo, faults } = rig;
     faults.push(429, "cut");

@@ -15,4 +15,4 @@ function start(): Driver {
   return { ...driver, request };
 }
 
-export const profile: Profile = { ...shared, start, leftOut: ANTHROPIC_REASONING };
+export const profile: Profile = { ...shared, start, leftOut: ANTHROPIC_REASONING, isSlowRelative: true };

@@ -48,6 +48,8 @@ export interface Profile {
   mayMove?: RegExp;
   /** The entries that a rebuild leaves out, as docs/agents.md says. */
   leftOut?: RegExp;
+  /** It takes many seconds to start, and a relative that shares its adapter takes every test. */
+  isSlowRelative?: boolean;
 }
 
 export const PROFILES: Record<string, Profile> = Object.fromEntries(
@@ -55,5 +57,8 @@ export const PROFILES: Record<string, Profile> = Object.fromEntries(
 );
 
 export const AGENTS = Object.keys(PROFILES);
+
+/** For `test.skipIf`, in the tests that a slow relative takes only with MENDCODE_EVERY_AGENT. */
+export const isSpared = (name: string) => Boolean(PROFILES[name].isSlowRelative) && !process.env.MENDCODE_EVERY_AGENT;
 
 export const rigFor = (name: string): Rig => PROFILES[name].asUser();
