@@ -1,9 +1,11 @@
 /** What can be done with a row. Each action asks what it needs to know, and leaves the rest to a command. */
+
 import { ADAPTERS } from "../../core/agents/registry";
 import { asUserError } from "../../core/base/errors";
 import { liveTurnsAfter } from "../../core/history/undo";
 import type { TurnRecord } from "../../core/model/state";
 import { homeElsewhere } from "../../core/store/sessions";
+import { findHome } from "../../git/base/environment";
 import exportCommand from "../commands/export";
 import fork from "../commands/fork";
 import label from "../commands/label";
@@ -75,7 +77,7 @@ async function exportSession(actor: Actor, { journal }: Row): Promise<void> {
   // No shell has expanded `~` in this name. And `-` would mean stdout, which the screen is using.
   const output = typed
     .trim()
-    .replace(/^~(?=\/|$)/, () => actor.host.env.HOME ?? "~")
+    .replace(/^~(?=\/|$)/, () => findHome(actor.host.env) ?? "~")
     .replace(/^-$/, "./-");
   const invocation = { command: exportCommand, args: [journal.id] };
   try {

@@ -5,7 +5,8 @@ import { shellWords } from "../../core/base/shell-words";
 import { openWorkspace } from "../../core/record/lock";
 import { currentSessionId } from "../../core/store/local";
 import { realPath } from "../../git/base/disk";
-import { findGit } from "../../git/base/system-git";
+import { findGit, systemShell } from "../../git/base/system-git";
+import { platform } from "../../git/platform/current";
 import { command } from "../framework/command";
 import { indent } from "../terminal/text";
 
@@ -32,14 +33,18 @@ export default command({
     const env = {
       PATH: host.env.PATH,
       HOME: `${scratch}/home`,
+      [platform.homeVariable]: `${scratch}/home`,
       TZ: host.env.TZ,
       FORCE_COLOR: ui.colors.bold("") === "" ? "0" : "1",
     };
+    const shell = systemShell(host.env);
+    if (shell.name !== "sh")
+      throw new UserError("unsupported", "The demo needs git's bash.", "Install Git for Windows and try again.");
     const execute = ([program = "", ...args]: readonly string[]) => {
-      const { stdout, stderr, success } = Bun.spawnSync(
-        [program === "mendcode" ? process.execPath : program, ...args],
-        { cwd: directory, env },
-      );
+      const argv = [program === "mendcode" ? process.execPath : program, ...args];
+      // On Windows only git's bash has `ls`.
+      const { cmd } = program === "ls" ? shell.command(shellWords(argv)) : { cmd: argv };
+      const { stdout, stderr, success } = Bun.spawnSync(cmd, { cwd: directory, env });
       if (!success)
         throw new UserError(
           "io",
@@ -66,7 +71,7 @@ export default command({
     say("Three turns. Shell commands stand in for an agent, and the last one goes too far.");
     for (const [prompt, script] of TURNS) {
       ui.print(ui.colors.cyan(`$ mendcode run -m '${prompt}' -- sh -c …`));
-      execute(["mendcode", "run", "-m", prompt, "--", "sh", "-c", script]);
+      execute(["mendcode", "run", "-m", prompt, "--", ...shell.command(script).cmd]);
     }
     perform("mendcode", "timeline");
     say("Take it back.");

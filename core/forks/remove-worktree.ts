@@ -5,6 +5,7 @@ import { folderKind } from "../../git/base/tool-files";
 import { platform } from "../../git/platform/current";
 import { discover } from "../../git/repository/discovery";
 import type { Repository } from "../../git/repository/repository";
+import { removeWorktree } from "../../git/restore/worktree";
 import { sameSnapshot } from "../../git/snapshot/snapshot";
 import { SnapshotView } from "../../git/snapshot/view";
 import { namePaths, UserError, unlessUserError } from "../base/errors";
@@ -170,7 +171,7 @@ export async function removeForkWorktree(
     const homeless = sessionIds(repository).filter(
       (id) => sessionHome.read(repository, id)?.worktree === repository.worktreeKey,
     );
-    runGit(repository, ["worktree", "remove", "--force", "--", location.root]);
+    removeWorktree(repository);
     // A home that format 1 wrote has no identity, and would seem to be the next worktree that is made in that place.
     for (const id of homeless)
       sessionHome.write(writer, id, { worktree: GONE, identity: GONE, directory: location.root });

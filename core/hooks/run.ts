@@ -38,6 +38,8 @@ async function execute(
 ): Promise<Ending> {
   const env = { ...host.env, ...forkVariables(repository.location, host.env), [RECORDING_VARIABLE]: repository.root };
   const child = Bun.spawn([...argv], { cwd: host.cwd, env, stdin: "inherit", stdout: "pipe", stderr: "pipe" });
+  // On Windows `cancel` can only kill this process, which has to take all that the command started with it.
+  using _group = platform.trackGroup(child.pid);
   let wasSignalled = false;
   for (const signal of FORWARDED_SIGNALS) {
     signals.addEventListener(signal, () => {

@@ -27,7 +27,10 @@ export function createPrivateHistory(
   using _shared = shareNewFiles(config);
   if (lstatIfPresent(aside)) platform.removeTree(aside);
   initBareRepository(aside, objects.hashName);
-  fill?.(new Repository(location, env, aside));
+  const made = new Repository(location, env, aside);
+  fill?.(made);
+  // This closes its packs, which would keep Windows from renaming the folder.
+  made.objects.rescan();
   platform.rename(aside, privateHistoryDir(location));
   repository.refresh();
 }

@@ -8,8 +8,10 @@
  *
  * A lock of its own is held for the instant in which an entry is added, or the folder is taken away.
  */
+
 import { accessSync, chmodSync, closeSync, constants, openSync, writeFileSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, makeFolders, readIfPresent } from "../../git/base/disk";
+import { isAbsent } from "../../git/base/errors";
 import * as is from "../../git/base/schema";
 import { FORMAT, parseStored } from "../../git/base/stored-json";
 import { platform } from "../../git/platform/current";
@@ -92,9 +94,14 @@ export function spooledConversation(
   return newestEntry(repository)?.conversations.find((it) => it.agent === agent && it.nativeId === nativeId);
 }
 
-function writeDurably(fd: number, value: unknown): void {
-  writeFileSync(fd, JSON.stringify(value));
-  platform.sync(fd);
+function writeDurably(file: string, flags: "w" | "r+", value: unknown): void {
+  const fd = openSync(file, flags, 0o600);
+  try {
+    writeFileSync(fd, JSON.stringify(value));
+    platform.sync(fd);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** An entry in the making, with a folder for its scans. */
@@ -103,7 +110,6 @@ export class DraftEntry implements Disposable {
   /** How many entries the spool had before anything of this one was looked at. */
   readonly follows: number;
   private readonly file: string;
-  private readonly fd: number;
 
   constructor(private readonly repository: Repository) {
     const folder = spoolFolder(repository);
@@ -113,7 +119,8 @@ export class DraftEntry implements Disposable {
     using _shared = shareNewFiles(repository.config);
     makeFolders(this.desk);
     chmodSync(folder, 0o700);
-    this.fd = openSync(this.file, "wx", 0o600);
+    // It is not kept open, which would stop Windows from taking the spool away.
+    writeFileSync(this.file, "", { flag: "wx", mode: 0o600 });
     this.follows = spoolLength(repository);
   }
 
@@ -124,7 +131,12 @@ export class DraftEntry implements Disposable {
 
   /** False if it is orphaned, or if another entry came first, whose snapshot may be newer than this one's. */
   add(entry: SpoolEntry, added: () => void): boolean {
-    writeDurably(this.fd, { format: FORMAT, ...entry });
+    try {
+      writeDurably(this.file, "r+", { format: FORMAT, ...entry });
+    } catch (error) {
+      if (isAbsent(error)) return false;
+      throw error;
+    }
     using _alone = lockJob(this.repository, "spool");
     if (this.isOrphaned() || spoolLength(this.repository) !== this.follows) return false;
     platform.rename(this.file, `${spoolFolder(this.repository)}/${this.follows + 1}.json`);
@@ -133,7 +145,6 @@ export class DraftEntry implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    closeSync(this.fd);
     platform.removeTree(this.desk);
   }
 }
@@ -145,12 +156,7 @@ export function readProgress(repository: Repository): Progress {
 
 export function writeProgress(repository: Repository, progress: Progress): void {
   const file = `${spoolFolder(repository)}/progress`;
-  const fd = openSync(`${file}.new`, "w", 0o600);
-  try {
-    writeDurably(fd, progress);
-  } finally {
-    closeSync(fd);
-  }
+  writeDurably(`${file}.new`, "w", progress);
   platform.rename(`${file}.new`, file);
 }
 

@@ -182,11 +182,15 @@ export function previewDeletion(host: Host, places: HistoryPlaces): DeletedHisto
 
 function deleteApart(repository: Repository): void {
   const { location, env } = repository;
-  using _packs = lockPacks(repository);
-  using _lock = new RepositoryLock(repository);
+  using locks = new DisposableStack();
+  locks.use(lockPacks(repository));
+  locks.use(new RepositoryLock(repository));
   // A fork's worktree becomes a plain folder, and does not point at a repository that is gone.
   for (const { root } of linkedWorktrees(repository)) removeIfPresent(`${root}/.git`);
   unregisterProject(location, env);
+  repository.objects.rescan();
+  // The locks lie in the folder. Another writer that takes one holds up the rename in just the same way.
+  if (!platform.movesOpenFolders) locks.dispose();
   discardPrivateRepository(location, env);
 }
 
@@ -200,6 +204,7 @@ function deleteInProject(repository: Repository): string[] {
   const remove = (path: string) => platform.removeTree(path);
   if (repository.hasPrivateHistory) {
     remove(unfinishedHistoryDir(repository));
+    repository.objects.rescan();
     platform.rename(repository.historyDir, unfinishedHistoryDir(repository));
   }
   const notes = evictHistory(usersRepository(repository), lock);

@@ -65,7 +65,7 @@ function invocation(
   { location, env, project }: GitTarget,
   args: readonly string[],
   added?: Environment,
-): { cmd: string[]; cwd: string; env: Environment } {
+): { cmd: string[]; cwd: string; env: Environment; windowsHide: boolean } {
   const git = findGit(env);
   if (!git) throw new GitError("unsupported", "This needs git, which is not on PATH.", "Install git and try again.");
   const where = location.isPrivate ? [`--git-dir=${location.gitDir}`] : [];
@@ -75,6 +75,8 @@ function invocation(
   return {
     cmd: [git, ...where, "-c", `core.hooksPath=${platform.nullDevice}`, "-c", "core.fsmonitor=false", ...args],
     cwd: location.root,
+    // Started by a background process, git would open a console window. But ssh may need ours, to ask for a passphrase.
+    windowsHide: !args.some((word) => ["push", "fetch", "ls-remote"].includes(word)),
     env: {
       ...withoutGitVariables(env),
       ...configVariables(env),

@@ -27,6 +27,8 @@ export interface Platform {
    * error has `mayBeHeldOpen`.
    */
   outwaitHolders(change: () => void): void;
+  /** False where a folder cannot be renamed while any file in it is open. */
+  movesOpenFolders: boolean;
   /** The encoding in which a listing gives every name whole. Where names are bytes, that is `latin1`. */
   nameEncoding: "latin1" | "utf8";
   /** False where a file's mode says only whether it is read-only. */
@@ -50,8 +52,8 @@ export interface Platform {
   signalProcess(pid: number, signal: NodeJS.Signals): boolean;
   /** Options for `Bun.spawn`, with which the child leads a group that the terminal's Ctrl-C does not reach. */
   inOwnGroup: { detached?: boolean; windowsHide?: boolean };
-  /** Call this as soon as such a child has been spawned. */
-  trackGroup(leader: number): void;
+  /** Call this as soon as such a child has been spawned. On Windows its group ends with us, until the result is disposed of. */
+  trackGroup(leader: number): Disposable | undefined;
   /** Signals the process group that `leader` started. False if nothing was reached. Signal 0 only asks. */
   signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean;
   /** Whether any process has this id, be it another user's or a zombie. */

@@ -11,6 +11,8 @@ const STOPPED = 4;
 const ZOMBIE = 5;
 const CTL_KERN = 1;
 const KERN_PROCARGS2 = 49;
+const KERN_PROC = 14;
+const KERN_PROC_PID = 1;
 /** The most that `sysctl` accepts on every version of macOS. */
 const ARGUMENTS_BYTES = 1 << 18;
 const MAX_PROCESSES = 1 << 16;
@@ -62,6 +64,14 @@ export function bindMacProcesses(libraries: readonly string[]): ProcessTable {
     return { argv: words.slice(0, count), variables: words.slice(count).filter(Boolean) };
   };
 
+  /** libproc refuses another user's process. Its `kinfo_proc` is open to all, and begins with its start. */
+  const startOf = (pid: number): string => {
+    const size = BigUint64Array.of(BigInt(buffer.length));
+    const isRead = libc.sysctl(Int32Array.of(CTL_KERN, KERN_PROC, KERN_PROC_PID, pid), 4, buffer, size, null, 0) === 0;
+    return isRead && size[0] ? asPsPrints(buffer.readUInt32LE(0)) : "";
+  };
+  const knowsStarts = startOf(process.pid) === asPsPrints(own.readUInt32LE(INFO.seconds));
+
   const all = (): [number, Buffer][] => {
     const pids = new Int32Array(MAX_PROCESSES);
     const count = Math.max(0, libc.proc_listallpids(pids, pids.byteLength));
@@ -73,8 +83,10 @@ export function bindMacProcesses(libraries: readonly string[]): ProcessTable {
 
   const inspect = (pid: number): ProcessFacts | undefined => {
     const info = infoOf(pid);
-    // It may be another user's, or lie outside our sandbox.
-    if (!info) return unseenProcesses.inspect(pid);
+    if (!info) {
+      const unseen = unseenProcesses.inspect(pid);
+      return unseen && { ...unseen, started: knowsStarts ? startOf(pid) : "" };
+    }
     if (info.readUInt32LE(INFO.status) === ZOMBIE) return undefined;
     return {
       parent: info.readUInt32LE(INFO.parent),

@@ -44,3 +44,8 @@ export const OWN_PROGRAM: string = ownPath(process.execPath);
 export function leadsOutside(path: string): boolean {
   return path === ".." || path.startsWith("../") || isAbsolute(path);
 }
+
+/** Whether an absolute path, as any program may have spelt it, is `folder` or lies below it. */
+export function liesIn(path: string, folder: string): boolean {
+  return isSamePath(`${ownPath(path)}/`.slice(0, folder.length + 1), `${folder}/`);
+}

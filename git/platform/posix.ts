@@ -23,6 +23,7 @@ export const posix = {
   makeLink: symlinkSync,
   removeTree: (path: string | Buffer): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
   outwaitHolders: (change: () => void): void => change(),
+  movesOpenFolders: true,
   nameEncoding: "latin1",
   hasPermissionBits: true,
 
@@ -36,7 +37,7 @@ export const posix = {
 
   signalProcess: (pid: number, signal: NodeJS.Signals): boolean => kill(pid, signal) === "sent",
   inOwnGroup: { detached: true },
-  trackGroup: (): void => undefined,
+  trackGroup: (): undefined => undefined,
   signalGroup: (leader: number, signal: NodeJS.Signals | 0): boolean => kill(-leader, signal) === "sent",
   isPidInUse: (pid: number): boolean => kill(pid, 0) !== "gone",
   stopSignals: ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"],

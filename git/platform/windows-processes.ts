@@ -1,6 +1,8 @@
 /** The process table, and job objects in place of process groups. The offsets are those of 64-bit Windows. */
+
 import { dlopen } from "bun:ffi";
 import type { ListedProcess, ProcessBirth, ProcessFacts, ProcessTable } from "./interface";
+import { kill } from "./portable";
 
 function bindSystem() {
   const kernel = dlopen("kernel32.dll", {
@@ -146,25 +148,36 @@ export const windowsProcesses: ProcessTable = {
 
 /** By the id of the process that each was made for. */
 const jobs = new Map<number, bigint>();
+/** The starts of those that Windows would not put in a job. */
+const loners = new Map<number, bigint | undefined>();
 
 const ACCOUNTING = 1;
 const EXTENDED_LIMITS = 9;
 const KILL_ON_CLOSE = 0x2000;
 
-/** All that the process starts from now on is in its job, which Windows ends when mendcode does. */
-export function putInJob(leader: number): void {
-  const job = system().CreateJobObjectW(null, null);
+function setLimits(job: bigint, flags: number): void {
   const limits = Buffer.alloc(144);
-  limits.writeUInt32LE(KILL_ON_CLOSE, 16);
+  limits.writeUInt32LE(flags, 16);
   system().SetInformationJobObject(job, EXTENDED_LIMITS, limits, limits.length);
-  withProcess(leader, PUT_IN_JOB, (handle) => system().AssignProcessToJobObject(job, handle));
-  jobs.set(leader, job);
+}
+
+/** All that the process starts from now on is in its job, which Windows ends when mendcode does. */
+export function putInJob(leader: number): Disposable {
+  const job = system().CreateJobObjectW(null, null);
+  setLimits(job, KILL_ON_CLOSE);
+  if (withProcess(leader, PUT_IN_JOB, (handle) => system().AssignProcessToJobObject(job, handle)))
+    jobs.set(leader, job);
+  else loners.set(leader, basicsOf(leader)?.startTicks);
+  return { [Symbol.dispose]: () => setLimits(job, 0) };
 }
 
 /** Windows cannot ask a process to end, so every signal but 0 ends the job. */
 export function signalJob(leader: number, signal: NodeJS.Signals | 0): boolean {
   const job = jobs.get(leader);
-  if (!job) return false;
+  if (!job) {
+    const isRunning = loners.get(leader) !== undefined && loners.get(leader) === basicsOf(leader)?.startTicks;
+    return isRunning && kill(leader, signal && "SIGKILL") === "sent";
+  }
   const counts = Buffer.alloc(48);
   system().QueryInformationJobObject(job, ACCOUNTING, counts, counts.length, null);
   if (counts.readUInt32LE(40) > 0) return signal === 0 || system().TerminateJobObject(job, 1) !== 0;

@@ -28,6 +28,7 @@ export const windows: Platform = {
   makeLink,
   removeTree,
   outwaitHolders,
+  movesOpenFolders: false,
   nameEncoding: "utf8",
   hasPermissionBits: false,
 

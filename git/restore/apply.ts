@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../base/disk";
 import { errno, GitError } from "../base/errors";
-import { onDisk, parentPath } from "../base/paths";
+import { isWithin, onDisk, parentPath } from "../base/paths";
 import { collectIfLarge } from "../objects/memory";
 import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
@@ -44,6 +44,7 @@ function makeLink(target: Buffer, link: string | Buffer, path: string): void {
 /** Carries out a plan's writes in one worktree, or takes back as many of them as were made. */
 export class WorktreeWriter {
   private readonly reader: WorktreeReader;
+  private readonly busyFolders: string[] = [];
 
   /** Pass false for `sync` in a new worktree, which has nothing to lose in a power cut. */
   constructor(
@@ -76,10 +77,7 @@ export class WorktreeWriter {
     const { preparing, batches, closing } = this.stepsOf(writes);
     for (const step of [...preparing, ...batches.flat(), ...closing].reverse().map(reversedStep)) {
       try {
-        // An earlier release removed such a folder and made the other, and may have stopped in between.
-        const isRemade = step.renamedFrom !== undefined && !this.reader.stat(step.renamedFrom);
-        const possible = isRemade ? { ...step, renamedFrom: undefined } : step;
-        if (this.isReady(possible)) this.perform(possible);
+        if (this.isReady(step)) this.perform(step);
       } catch (error) {
         if (errno(error) !== "ENOTEMPTY") throw error;
       }
@@ -87,7 +85,10 @@ export class WorktreeWriter {
   }
 
   private stepsOf(writes: readonly Change[]): Steps {
-    return stepsOf(writes.map((write) => this.reader.fitted(write)));
+    return stepsOf(
+      writes.map((write) => this.reader.fitted(write)),
+      (a, b) => this.reader.isOneFolder(a, b),
+    );
   }
 
   private whyNotReady({ path, from }: Change): GitError {
@@ -113,7 +114,9 @@ export class WorktreeWriter {
     if (renamedFrom) {
       platform.rename(onDisk(this.root, renamedFrom), target);
       this.reader.noteWrite(renamedFrom, false);
-    } else if (!to) platform.outwaitHolders(() => (from?.type === "folder" ? rmdirSync : unlinkSync)(target));
+    } else if (!to && from?.type === "folder") {
+      if (!this.removeFolder(path)) return;
+    } else if (!to) platform.outwaitHolders(() => unlinkSync(target));
     else if (to.type === "folder") {
       if (!from) {
         makeFolder(target, to.mode);
@@ -123,6 +126,19 @@ export class WorktreeWriter {
       if (!hasMode && this.reader.keeps === "modes") chmodSync(target, to.mode);
     } else this.writeBatch([{ path, from, to }]);
     this.reader.noteWrite(path, to !== undefined);
+  }
+
+  /** Windows cannot remove a folder that a shell is in. It then stays, empty, with the folders above it. */
+  private removeFolder(path: string): boolean {
+    if (this.busyFolders.some((busy) => isWithin(busy, path))) return false;
+    try {
+      platform.outwaitHolders(() => rmdirSync(onDisk(this.root, path)));
+      return true;
+    } catch (error) {
+      if (errno(error) !== "EBUSY") throw error;
+      this.busyFolders.push(path);
+      return false;
+    }
   }
 
   /** All of the batch is on the disk under temporary names before any of it takes a file's place. */
@@ -156,7 +172,7 @@ export class WorktreeWriter {
     fds.push(fd);
     writeFileSync(fd, content);
     this.copyOwner(temporary, ownedLike);
-    if (this.reader.keeps !== "nothing") fchmodSync(fd, to.type === "link" ? 0o666 & ~platform.umask() : to.mode);
+    if (this.reader.keeps !== "nothing") fchmodSync(fd, to.type === "link" ? 0o644 : to.mode);
     if (this.sync) platform.startSync(fd);
     collectIfLarge(content.length);
   }

@@ -30,8 +30,11 @@ export function isWritablePath(path: string): boolean {
 export function requireWritablePath(path: string): void {
   if (leavesWorktree(path)) throw unsafePath(path);
   const reason = whyUnusableHere(path);
-  if (reason === undefined) return;
-  throw new GitError(
+  if (reason !== undefined) throw unusablePath(path, reason);
+}
+
+export function unusablePath(path: string, reason: string): GitError {
+  return new GitError(
     "unsupported",
     `${JSON.stringify(path)} cannot be written here: ${reason}.`,
     "Rename it in a later turn on the system that it came from, or work there.",

@@ -1,5 +1,4 @@
 import { namesIn } from "../base/disk";
-import { GitError } from "../base/errors";
 import { answersToOtherSpelling, foldedName } from "../base/name-folding";
 import { baseName, onDisk, parentPath } from "../base/paths";
 
@@ -7,15 +6,7 @@ import { baseName, onDisk, parentPath } from "../base/paths";
 type Listing = Map<string, string[]>;
 
 /** Windows and FAT disks give a long name a second one, such as `SECRET~1.TXT`, which no listing shows. */
-const SHORT_NAME = /^[^.]{1,6}~\d{1,6}(?:\.[^.]{1,3})?$/;
-
-function shortName(path: string): GitError {
-  return new GitError(
-    "unsupported",
-    `${JSON.stringify(path)} cannot be written here: this disk takes it for the short name of another file.`,
-    "Rename it in a later turn on the system that it came from, or work there.",
-  );
-}
+const SHORT_NAME = /^(?=[^.]*~)[^.]{1,8}(?:\.[^.]{1,3})?$/;
 
 /** How a worktree's folders spell their names. A folder is listed only if it may fold them, and then once. */
 export class Spellings {
@@ -23,13 +14,13 @@ export class Spellings {
 
   constructor(private readonly root: string) {}
 
-  /** The name that the folder lists for a path that exists. */
-  listedName(path: string): string {
+  /** The name that the folder lists for a path that exists. Undefined if the path is only a short name. */
+  listedName(path: string): string | undefined {
     const name = baseName(path);
     if (!answersToOtherSpelling(this.root, path) && !SHORT_NAME.test(name)) return name;
     const folder = parentPath(path);
     const names = this.listings.get(folder)?.get(foldedName(name)) ?? this.list(folder).get(foldedName(name)) ?? [];
-    if (names.length === 0 && SHORT_NAME.test(name)) throw shortName(path);
+    if (names.length === 0 && SHORT_NAME.test(name)) return undefined;
     return names.includes(name) ? name : (names[0] ?? name);
   }
 

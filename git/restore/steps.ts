@@ -30,6 +30,8 @@ export interface Steps {
   closing: Change[];
 }
 
+type IsOneFolder = (a: string, b: string) => boolean;
+
 function withOwnerAccess(folder: SnapshotEntry): SnapshotEntry {
   return { ...folder, mode: folder.mode | 0o700 };
 }
@@ -40,10 +42,10 @@ function inBatches(steps: readonly ContentStep[]): ContentStep[][] {
 }
 
 /**
- * For each folder that is made, the removed one whose name differs only in spelling. A disk may take the two for one,
- * and the old one may hold files that are not ours to remove.
+ * For each folder that is made, the removed one that the disk takes it for. That may hold files that are not ours to
+ * remove.
  */
-function respeltFolders(writes: readonly Change[]): Map<string, Change> {
+function respeltFolders(writes: readonly Change[], isOneFolder: IsOneFolder): Map<string, Change> {
   const keyOf = (folder: string, path: string) => `${folder}/${foldedName(baseName(path))}`;
   const gone = writes.filter(({ from, to }) => from?.type === "folder" && !to);
   const removed = new Map(gone.map((write) => [keyOf(parentPath(write.path), write.path), write]));
@@ -51,7 +53,7 @@ function respeltFolders(writes: readonly Change[]): Map<string, Change> {
   for (const { path, from, to } of removed.size > 0 ? writes : []) {
     const key = keyOf(respelt.get(parentPath(path))?.path ?? parentPath(path), path);
     const twin = !from && to?.type === "folder" ? removed.get(key) : undefined;
-    if (!twin) continue;
+    if (!twin || !isOneFolder(twin.path, path)) continue;
     respelt.set(path, twin);
     removed.delete(key);
   }
@@ -63,13 +65,13 @@ export function reversedStep(step: Step): Step {
 }
 
 /** `writes` are sorted. */
-export function stepsOf(writes: readonly Change[]): Steps {
+export function stepsOf(writes: readonly Change[], isOneFolder: IsOneFolder = () => false): Steps {
   const opening: Change[] = [];
   const removing: Change[] = [];
   const creating: Step[] = [];
   const writing: ContentStep[] = [];
   const closing: Change[] = [];
-  const respelt = respeltFolders(writes);
+  const respelt = respeltFolders(writes, isOneFolder);
   const renamed = new Set(respelt.values().map(({ path }) => path));
   for (const { path, from, to } of writes) {
     const old = from?.type === "folder" ? withOwnerAccess(from) : from;

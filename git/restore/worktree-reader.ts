@@ -10,7 +10,7 @@ import { hashFile, readContent } from "../snapshot/file-content";
 import { traitsOf } from "../snapshot/known-traits";
 import { RecordedModes } from "../snapshot/recorded-modes";
 import type { SnapshotEntry } from "../snapshot/view";
-import { isWritablePath, leavesWorktree, unsafePath } from "./safe-paths";
+import { isWritablePath, leavesWorktree, unsafePath, unusablePath } from "./safe-paths";
 import { Spellings } from "./spellings";
 
 /** Something on disk that no safety copy could hold, such as a socket. It is never replaced. */
@@ -96,7 +96,14 @@ export class WorktreeReader {
   twinOf(path: string): string | undefined {
     if (!this.isReachable(path) || !lstatIfPresent(onDisk(this.root, path))) return undefined;
     const name = this.spellings.listedName(path);
+    if (name === undefined) throw unusablePath(path, "this disk takes it for the short name of another file");
     return name === baseName(path) ? undefined : childPath(parentPath(path), name);
+  }
+
+  /** Whether two spellings lead to one folder. */
+  isOneFolder(a: string, b: string): boolean {
+    const [first, second] = [a, b].map((path) => lstatIfPresent(onDisk(this.root, path)));
+    return first?.isDirectory() === true && first.ino === second?.ino;
   }
 
   stat(path: string): Stats | undefined {

@@ -45,6 +45,19 @@ export function addEmptyWorktree(repository: Repository, { directory, commit, br
     runGit({ location, env }, ["sparse-checkout", "reapply"]);
 }
 
+/** Removes the repository's linked worktree, with all that is in it. */
+export function removeWorktree({ location, env }: Repository): void {
+  const { root, gitDir, commonDir } = location;
+  try {
+    // From outside, since Windows cannot remove a folder that a process is in.
+    const outside = { root: commonDir, gitDir: commonDir, commonDir, isPrivate: true };
+    runGit({ location: outside, env }, ["worktree", "remove", "--force", "--", root]);
+  } catch (error) {
+    // If that process is the user's shell, git has done all else.
+    if (lstatIfPresent(gitDir) || listIfPresent(root).length > 0) throw error;
+  }
+}
+
 /** The folders in which git has registered a worktree at `directory`, or had begun to. */
 function registrations(registry: string, directory: string): string[] {
   return listIfPresent(registry).flatMap((name) => {

@@ -2,7 +2,7 @@
 
 import { chmodSync, lstatSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { lstatIfPresent, makeFolders } from "../base/disk";
-import { errno, isDiskFull } from "../base/errors";
+import { errno } from "../base/errors";
 import { platform } from "../platform/current";
 import { dirname } from "../platform/paths";
 import type { GitConfig } from "../repository/config";
@@ -15,6 +15,8 @@ export interface DiskTraits {
   makesLinks: boolean;
   /** As on APFS, an old modification time pulls the birth time back, and each new file has a higher inode. */
   agesByInode: boolean;
+  /** Where these were tried out, by `placeOf`. Absent from a guess. */
+  triedAt?: string;
 }
 
 const LONG_AGO = new Date("2001-01-01");
@@ -24,27 +26,35 @@ export function gitMakesLinks(config: GitConfig): boolean {
   return config.get("core.symlinks") === undefined || config.flag("core.symlinks");
 }
 
-/** For a worktree on another disk than the cache. */
+/** Differs once the worktree has been copied to another disk, or is seen from another system. */
+function placeOf(root: string): string {
+  const stat = lstatIfPresent(root);
+  return `${platform.name} ${stat?.dev} ${stat?.ino} ${stat?.birthtimeMs}`;
+}
+
+/** `traits`, if they were tried out for this very worktree. */
+export function stillTrue(traits: DiskTraits | undefined, root: string): DiskTraits | undefined {
+  return traits?.triedAt === placeOf(root) ? traits : undefined;
+}
+
+/** For a worktree on another disk than the cache. It trusts the modes, since a wrong doubt would widen them. */
 function guessTraits(root: string, config: GitConfig): DiskTraits {
   const stat = lstatIfPresent(root);
-  const gitFile = lstatIfPresent(`${root}/.git`);
-  // Nobody makes that file executable, but a disk without modes shows every file so.
-  const keeps = gitFile?.isFile() && gitFile.mode & 0o111 ? "nothing" : "modes";
   return {
     // The disks that are known to fail also keep only whole seconds.
     renamesMoveFolderTimes: !stat || stat.ctimeMs % 1000 !== 0 || stat.mtimeMs % 1000 !== 0,
-    keeps: platform.hasPermissionBits ? keeps : "read_only",
+    keeps: platform.hasPermissionBits ? "modes" : "read_only",
     makesLinks: gitMakesLinks(config),
     agesByInode: false,
   };
 }
 
-/** A disk may refuse what it cannot do, or pretend to do it. A full disk proves nothing. */
+/** A disk may refuse what it cannot do, or pretend to do it. Any other failure proves nothing. */
 function attempt(change: () => void): void {
   try {
     change();
   } catch (error) {
-    if (!errno(error) || isDiskFull(error)) throw error;
+    if (!["ENOSYS", "ENOTSUP", "EOPNOTSUPP", "EPERM", "EACCES", "EINVAL"].includes(errno(error) ?? "")) throw error;
   }
 }
 
@@ -82,7 +92,7 @@ export function probeDisk(root: string, folder: string, config: GitConfig): Disk
     platform.removeTree(folder);
     makeFolders(folder);
     try {
-      return tryTraits(folder);
+      return { ...tryTraits(folder), triedAt: placeOf(root) };
     } finally {
       platform.removeTree(folder);
     }

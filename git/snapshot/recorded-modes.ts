@@ -31,7 +31,9 @@ export function modeRulesOf({ keeps, makesLinks }: DiskTraits, config: GitConfig
 /** The mode, with its type, that a snapshot records for one that `lstat` gives. `tracked` is the one in git's index. */
 export function recordedMode({ keeps, hasStandIns }: ModeRules, found: number, tracked: number | undefined): number {
   const type = found & S_IFMT;
-  if (type === S_IFREG && hasStandIns && isLink(tracked ?? 0)) return S_IFLNK | 0o777;
+  // A link has no permissions, so a file that is private or executable is recorded as the file that it is.
+  const isPlain = type === S_IFREG && (keeps !== "modes" || (found & 0o755) === 0o644);
+  if (isPlain && hasStandIns && isLink(tracked ?? 0)) return S_IFLNK | 0o777;
   if (keeps === "modes" || type === S_IFLNK) return found;
   if (type === S_IFDIR) return S_IFDIR | 0o755;
   const mode = (tracked ?? 0) & OWNER_RUNS ? 0o755 : 0o644;

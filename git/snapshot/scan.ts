@@ -7,7 +7,7 @@ import { CachedFolder, encodeBlock, hashMeta } from "./cache-block";
 import { readCache, type StatCache, writeCache } from "./cache-file";
 import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
-import { probeDisk } from "./disk-traits";
+import { probeDisk, stillTrue } from "./disk-traits";
 import { readFileClock, readInodeClock } from "./file-clock";
 import { metaOf, treeMode } from "./folder";
 import { findMovedIn } from "./moved-in";
@@ -50,7 +50,7 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
   const beganAt = Date.now();
   const beganOnDisk = readFileClock(repository.cacheDir);
   const stored = readCache(statCacheFile(repository));
-  const disk = stored?.summary.disk ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
+  const disk = stillTrue(stored?.summary.disk, root) ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
   const modeRules = modeRulesOf(disk, config);
   const settings = [policy, objects.hashName, SUMMARY_VERSION, ...(modeRules ? [modeRules] : [])];
   const policyHash = fingerprint(JSON.stringify(settings));

@@ -57,6 +57,17 @@ describe.skipIf(!disk)("on exFAT", () => {
     expect(modesAfter("git update-index --chmod=+x a")).toContain("100755 a");
   });
 
+  test("a repository that is copied from here to another disk keeps its modes and links there", () => {
+    using stick = sandbox({ a: "one\n" }, disk);
+    stick.turn("Edit", "echo two > a");
+    using repo = new Sandbox();
+    repo.sh(`cp -R ${stick.root}/. .; git config core.symlinks true; echo x > key; chmod 600 key; ln -s a link`);
+    const before = repo.state();
+    repo.turn("Delete", "rm key link");
+    repo.json("undo");
+    expect(repo.state()).toEqual(before);
+  });
+
   test("changes of one size within one second are told apart", () => {
     using repo = sandbox({ a: "0\n" }, disk);
     for (const number of [1, 2, 3]) repo.turn("Count", `echo ${number} > a`);

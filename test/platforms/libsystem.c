@@ -41,10 +41,9 @@ static uint64_t boot_seconds(void) {
   return seconds;
 }
 
-int proc_pidinfo(int pid, int flavor, uint64_t with_zombies, struct proc_bsdinfo *info, int room) {
+static int describe(int pid, uint64_t with_zombies, struct proc_bsdinfo *info) {
   char text[1024] = "", state;
   unsigned long ticks;
-  if (getenv("STAND_IN_REFUSES") || flavor != 3 || room < (int)sizeof *info) return 0;
   if (!read_proc(pid, "stat", text, sizeof text - 1)) return 0;
   sscanf(strrchr(text, ')') + 2, "%c %u %u %*d %*d %u %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %*d %*d %lu", &state,
          &info->parent, &info->process_group, &info->terminal_group, &ticks);
@@ -56,6 +55,12 @@ int proc_pidinfo(int pid, int flavor, uint64_t with_zombies, struct proc_bsdinfo
   return sizeof *info;
 }
 
+/* Process 1 stands for those of other users. */
+int proc_pidinfo(int pid, int flavor, uint64_t with_zombies, struct proc_bsdinfo *info, int room) {
+  if (getenv("STAND_IN_REFUSES") || pid == 1 || flavor != 3 || room < (int)sizeof *info) return 0;
+  return describe(pid, with_zombies, info);
+}
+
 int proc_listallpids(int *pids, int room) {
   int count = 0;
   DIR *folder = opendir("/proc");
@@ -65,9 +70,15 @@ int proc_listallpids(int *pids, int room) {
   return count;
 }
 
-/* KERN_PROCARGS2. As macOS does for its own programs, it hides the variables of `sleep`. */
+/* KERN_PROC_PID and KERN_PROCARGS2. As macOS does for its own programs, it hides the variables of `sleep`. */
 int sysctl(int *name, unsigned length, char *into, size_t *size, void *new_value, size_t new_size) {
   static const char program[] = "/the/program\0\0\0";
+  struct proc_bsdinfo info;
+  if (length == 4 && name[0] == 1 && name[1] == 14 && name[2] == 1) {
+    *size = describe(name[3], 1, &info) ? 648 : 0;
+    memcpy(into, &info.start_seconds, sizeof info.start_seconds);
+    return 0;
+  }
   if (length != 3 || name[0] != 1 || name[1] != 49 || new_value || new_size) return -1;
   char *arguments = into + sizeof(int) + sizeof program;
   size_t bytes = read_proc(name[2], "cmdline", arguments, *size / 2);

@@ -38,12 +38,19 @@ describe.skipIf(process.platform !== "linux" || lacks("cc"))("as on macOS", () =
   test("a process's start is stored as `ps` prints it", () => {
     const child = Bun.spawn(["sleep", "100"]);
     try {
-      const printed = site.ok(["ps", "-o", "lstart=", "-p", String(child.pid)]);
-      expect(bindMacProcesses([library()]).inspect(child.pid)).toMatchObject({
+      const printed = (pid) =>
+        site
+          .ok(["ps", "-o", "lstart=", "-p", String(pid)])
+          .trim()
+          .split(/\s+/)
+          .join(" ");
+      const { inspect } = bindMacProcesses([library()]);
+      expect(inspect(child.pid)).toMatchObject({
         parent: process.pid,
-        started: printed.trim().split(/\s+/).join(" "),
+        started: printed(child.pid),
         argv: ["sleep", "100"],
       });
+      expect(inspect(1).started).toBe(printed(1));
     } finally {
       child.kill();
     }

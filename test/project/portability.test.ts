@@ -7,6 +7,8 @@ const TESTS = resolve(import.meta.dir, "..");
 const EXEMPT = [
   // The probes, and the helpers that they guard.
   "support/system/",
+  // Its tables name the paths of other systems.
+  "git/platform/",
   // These serve tests that need strace, and so Linux.
   "support/faults/",
   // These hold such text as samples, and never run it.

@@ -1,6 +1,5 @@
-import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
-import { basename, dirname, ownPath } from "../../../git/platform/paths";
+import { basename, dirname, isSamePath, liesIn } from "../../../git/platform/paths";
 import { type Fields, nonEmptyStringOf } from "../shared/fields";
 import type { Importer, SourceLog, Stretch } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
@@ -113,13 +112,14 @@ export const importer: Importer = {
   /** A folder's name is a lossy form of its directory: `my-app`, `my_app` and `my/app` share one. */
   find({ root, env, limit }) {
     const own = folderName(root);
+    const start = own.slice(0, FOLDER_NAME_LIMIT);
     const isOurs = (file: string) => {
       const folder = basename(dirname(file));
       const cwd = peek(file, (row) => nonEmptyStringOf(row.cwd));
-      return cwd && folderName(cwd) === folder ? isWithin(ownPath(cwd), root) : folder === own;
+      return cwd && isSamePath(folderName(cwd), folder) ? liesIn(cwd, root) : isSamePath(folder, own);
     };
     const folders = inside(projectsFolder({ directory: root, env }), (name) =>
-      name.startsWith(own.slice(0, FOLDER_NAME_LIMIT)),
+      isSamePath(name.slice(0, start.length), start),
     );
     return logFiles(
       folders.flatMap((folder) => inside(folder, (name) => name.endsWith(".jsonl"))).filter(isOurs),

@@ -1,7 +1,6 @@
 import { listIfPresent } from "../../../git/base/disk";
-import { isWithin } from "../../../git/base/paths";
 import * as is from "../../../git/base/schema";
-import { basename, ownPath } from "../../../git/platform/paths";
+import { basename, liesIn } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import { type Fields, fieldsOf, nonEmptyStringOf, stringOf } from "../shared/fields";
 import { entriesOf, frameOf } from "../shared/logs/document";
@@ -60,7 +59,7 @@ export const importer: Importer = {
   },
 
   find({ root, env, limit }) {
-    const isHere = (log: string) => isWithin(ownPath(stringOf(readDocument(manifestOf(log)).cwd) ?? ""), root);
+    const isHere = (log: string) => liesIn(stringOf(readDocument(manifestOf(log)).cwd) ?? "", root);
     return logFiles(
       listIfPresent(sessionsFolder(env))
         .map((id) => logOf(id, env))

@@ -1,6 +1,5 @@
-import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
-import { ownPath } from "../../../git/platform/paths";
+import { liesIn } from "../../../git/platform/paths";
 import type { Conversation } from "../../model/conversation";
 import { countOf, type Fields, fieldsOf, listOf, stringOf } from "../shared/fields";
 import type { Importer, LogSearch, SourceTurn, Stretch } from "../shared/logs/importer";
@@ -183,7 +182,7 @@ export const importer: Importer = {
     ];
     const files = ["sessions", "archived_sessions"].flatMap((name) => rollouts(`${codexHome(env)}/${name}`));
     return logFiles(
-      files.filter((file) => isWithin(ownPath(peek(file, directoryIn) ?? ""), root)),
+      files.filter((file) => liesIn(peek(file, directoryIn) ?? "", root)),
       limit,
     );
   },

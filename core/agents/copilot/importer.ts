@@ -1,5 +1,4 @@
-import { isWithin } from "../../../git/base/paths";
-import { ownPath } from "../../../git/platform/paths";
+import { liesIn } from "../../../git/platform/paths";
 import { type Fields, fieldsOf, nonEmptyStringOf } from "../shared/fields";
 import type { Importer } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
@@ -33,7 +32,7 @@ export const importer: Importer = {
     const logs = inside(sessionsFolder(env), () => true).map((folder) => `${folder}/events.jsonl`);
     return logFiles(logs, limit).filter(({ name }) => {
       const directory = peek(name, (value) => factsIn(value)?.directory);
-      return directory !== undefined && isWithin(ownPath(directory), root);
+      return directory !== undefined && liesIn(directory, root);
     });
   },
 };

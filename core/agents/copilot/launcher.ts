@@ -1,7 +1,6 @@
 import { parse, stringify } from "yaml";
 import { lstatIfPresent, readIfReadable, replaceFile } from "../../../git/base/disk";
-import { isWithin } from "../../../git/base/paths";
-import { dirname, isSamePath, ownPath } from "../../../git/platform/paths";
+import { dirname, isSamePath, liesIn } from "../../../git/platform/paths";
 import { preview } from "../../base/text";
 import type { AgentLauncher } from "../shared/adapter";
 import { fieldsOf, listOf, stringOf } from "../shared/fields";
@@ -62,7 +61,7 @@ export const launcher: AgentLauncher = {
     const facts = fieldsOf(parse(readIfReadable(factsFile(log))?.toString() ?? "", { logLevel: "silent" }));
     return facts.git_root
       ? isSamePath(String(facts.git_root), directory)
-      : isWithin(ownPath(stringOf(facts.cwd) ?? ""), directory);
+      : liesIn(stringOf(facts.cwd) ?? "", directory);
   },
 
   reloadLine: ({ nativeId }) => `/resume ${nativeId}`,

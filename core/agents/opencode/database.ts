@@ -4,8 +4,7 @@ import { Database } from "bun:sqlite";
 import { closeSync, writeFileSync } from "node:fs";
 import { lstatIfPresent } from "../../../git/base/disk";
 import { type Environment, homeFolder } from "../../../git/base/environment";
-import { isWithin } from "../../../git/base/paths";
-import { ownPath, resolve } from "../../../git/platform/paths";
+import { liesIn, resolve } from "../../../git/platform/paths";
 import { messageOf, UserError } from "../../base/errors";
 import type { FoundLog, LogSearch } from "../shared/logs/importer";
 import { tooLarge } from "../shared/logs/refusals";
@@ -114,7 +113,7 @@ export function findConversations(variant: Variant, { root, env, limit }: Omit<L
   try {
     return query<{ id: string; directory: string; modifiedAt: number }>(store, SESSIONS)
       .toArray()
-      .filter(({ directory }) => isWithin(ownPath(directory), root))
+      .filter(({ directory }) => liesIn(directory, root))
       .map(({ id, modifiedAt }) => ({ name: nameOf(store, id), modifiedAt, open: () => open(store, id, limit) }));
   } catch (error) {
     // An unreadable database counts as one log that fails to open, so that the other agents' logs are still imported.

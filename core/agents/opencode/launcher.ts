@@ -1,7 +1,7 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { platform } from "../../../git/platform/current";
-import { isSamePath } from "../../../git/platform/paths";
+import { isSamePath, nativePath } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import { preview } from "../../base/text";
 import type { AgentLauncher, Place } from "../shared/adapter";
@@ -64,7 +64,9 @@ export function launcherOf(variant: Variant): AgentLauncher {
       // A preview build keeps its database under another name. Asking takes seconds, so it comes second.
       const query = `select directory from session where id = '${nativeId}'`;
       const { success, stdout } = runAgent(variant, place, () => ["db", query, "--format", "json"]);
-      return success && stdout.includes(JSON.stringify(place.directory));
+      return (
+        success && [place.directory, nativePath(place.directory)].some((path) => stdout.includes(JSON.stringify(path)))
+      );
     },
 
     argv: ({ nativeId, isEmpty, readOnly }) => [

@@ -1,6 +1,5 @@
-import { isWithin } from "../../../git/base/paths";
 import { isFields } from "../../../git/base/schema";
-import { basename, dirname, ownPath } from "../../../git/platform/paths";
+import { basename, dirname, liesIn } from "../../../git/platform/paths";
 import { type Fields, fieldsOf, listOf, nonEmptyStringOf } from "../shared/fields";
 import type { Importer } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
@@ -60,7 +59,7 @@ export const importer: Importer = {
     const folders = isShared ? [own] : inside(dirname(own), (name) => name.startsWith(basename(own).slice(0, -1)));
     const isOurs = (file: string) => {
       const cwd = peek(file, (row) => nonEmptyStringOf(row.cwd));
-      return cwd && sessionsFolder(cwd, env) === dirname(file) ? isWithin(ownPath(cwd), root) : dirname(file) === own;
+      return cwd && sessionsFolder(cwd, env) === dirname(file) ? liesIn(cwd, root) : dirname(file) === own;
     };
     return logFiles(
       folders.flatMap((folder) => inside(folder, (name) => name.endsWith(".jsonl"))).filter(isOurs),

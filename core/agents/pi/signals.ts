@@ -1,6 +1,7 @@
 /** What `templates/pi-extension.txt` sends. */
 
 import type { Environment } from "../../../git/base/environment";
+import { findHome } from "../../../git/base/environment";
 import * as is from "../../../git/base/schema";
 import type { Signal, ToolCall } from "../shared/adapter";
 import { checkPayload } from "../shared/payload";
@@ -54,7 +55,7 @@ function callOf(given: is.Infer<ReturnType<typeof callSchema>>, env: Environment
   const [file] = filesWrittenBy(tool, { path }) ?? [];
   if (file === undefined) return call;
   // pi's tools drop a leading @ and expand ~.
-  return { ...call, files: [file.replace(/^@/, "").replace(/^~(?=\/)/, () => env.HOME ?? "~")] };
+  return { ...call, files: [file.replace(/^@/, "").replace(/^~(?=\/)/, () => findHome(env) ?? "~")] };
 }
 
 export function parseSignal(value: unknown, env: Environment): Signal | undefined {

@@ -1,5 +1,4 @@
-import { isWithin } from "../../../git/base/paths";
-import { basename, dirname, ownPath } from "../../../git/platform/paths";
+import { basename, dirname, isSamePath, liesIn } from "../../../git/platform/paths";
 import { type Fields, fieldsOf, nonEmptyStringOf } from "../shared/fields";
 import type { Importer } from "../shared/logs/importer";
 import { inside, logFiles, peek } from "../shared/logs/log-files";
@@ -33,11 +32,11 @@ export const importer: Importer = {
   // A subfolder's name starts with the project's, but so may another project's.
   find({ root, env, limit }) {
     const own = folderOf({ directory: root, env });
-    const folders = inside(dirname(own), (name) => name.startsWith(basename(own)));
+    const folders = inside(dirname(own), (name) => isSamePath(name.slice(0, basename(own).length), basename(own)));
     const logs = folders.flatMap((folder) => inside(`${folder}/chats`, (name) => /^[\w-]+\.jsonl$/.test(name)));
     const isOurs = (log: string) => {
       const cwd = peek(log, (row) => nonEmptyStringOf(row.cwd));
-      return cwd === undefined ? dirname(dirname(log)) === own : isWithin(ownPath(cwd), root);
+      return cwd === undefined ? isSamePath(dirname(dirname(log)), own) : liesIn(cwd, root);
     };
     return logFiles(logs.filter(isOurs), limit);
   },

@@ -1,5 +1,7 @@
 /** An ACP agent's process, as a stream of messages for the SDK. */
+
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
+import { isAbsolute, ownPath } from "../../../git/platform/paths";
 import { UserError } from "../../base/errors";
 import { RECORDING_VARIABLE } from "../../base/variables";
 import type { Workspace } from "../../store/workspace";
@@ -16,7 +18,8 @@ export interface AcpProcess extends AsyncDisposable {
 
 /** A relative path is refused: it would let whichever project the user is in supply the program. */
 export function requireProgram({ host }: Workspace, name: string, program = ""): string {
-  const path = !/^[^/]+\//.test(program) && Bun.which(program, { PATH: host.env.PATH ?? "" });
+  const path =
+    (isAbsolute(program) || !ownPath(program).includes("/")) && Bun.which(program, { PATH: host.env.PATH ?? "" });
   if (path) return path;
   throw new UserError(
     "not_found",

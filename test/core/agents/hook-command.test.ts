@@ -7,7 +7,7 @@ const SPACED = "C:/Users/O'Neil $x/mendcode.exe";
 const QUOTED = "& 'C:/Users/O''Neil $x/mendcode.exe' hook qwen --global";
 
 test.each([
-  ["/bin/mendcode", "sh", {}, { command: "test -x /bin/mendcode || exit 0; exec /bin/mendcode hook qwen --global" }],
+  ["/opt/mendcode", "sh", {}, { command: "test -x /opt/mendcode || exit 0; exec /opt/mendcode hook qwen --global" }],
   ["/it's/mendcode", "sh", { isBare: true }, { command: "'/it'\\''s/mendcode' hook qwen --global" }],
   [SPACED, "powershell", { onWindows: "takes_args" }, { command: SPACED, args: ARGS }],
   [PLAIN, "powershell", { onWindows: "names_shell" }, { command: `${PLAIN} hook qwen --global` }],

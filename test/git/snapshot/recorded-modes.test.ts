@@ -14,6 +14,7 @@ test.each([
   ["a real link", WINDOWS, "120666", "100644", "120666"],
   ["a file in a link's place, where links work", { ...WINDOWS, hasStandIns: false }, "100666", "120000", "100644"],
   ["a file on exFAT", EXFAT, "100777", "100644", "100644"],
+  ["a private file in a link's place", LINKS_OFF, "100600", "120000", "100600"],
   ["a private file where only links are off", LINKS_OFF, "100600", "100755", "100600"],
 ])("%s", (_, rules, found, tracked, expected) => {
   const mode = recordedMode(rules, Number.parseInt(found, 8), tracked && Number.parseInt(tracked, 8));

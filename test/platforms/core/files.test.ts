@@ -101,7 +101,10 @@ test("a folder that is no repository is recorded, and nothing is written into it
   folder.runTurn("Edit", `fs.writeFileSync(at("d/a.txt"), "two\\n");`);
   folder.json("undo");
   expect([folder.texts(), folder.exists(".git")]).toEqual([{ "d/a.txt": "one\n" }, false]);
-  expect(folder.exists(`${folder.home}/.local/share/mendcode`)).toBe(true);
+  const history = `${folder.home}/.local/share/mendcode`;
+  expect(folder.exists(history)).toBe(true);
+  folder.json("init", "--remove", "--delete-history", "--yes");
+  expect(folder.exists(history)).toBe(false);
 });
 
 test("a snapshot has git's run bits and links, also where the disk has neither", async () => {

@@ -55,3 +55,12 @@ test.skipIf(!IS_WINDOWS).each(Object.entries(SHARE))(
     expect(repo.texts()).toEqual(ONE);
   },
 );
+
+test.skipIf(!IS_WINDOWS)("undo works from inside a folder that the turn has made, which stays empty", async () => {
+  using repo = await project(ONE);
+  repo.turn("Add", { "app/src/new.txt": "new\n", ...TWO });
+  repo.ok([BINARY, "undo"], { cwd: `${repo.root}/app/src` });
+  expect(repo.texts()).toEqual(ONE);
+  repo.json("redo");
+  expect(repo.read("app/src/new.txt")).toBe("new\n");
+});

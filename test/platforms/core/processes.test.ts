@@ -108,6 +108,16 @@ test.each(["cancel", "crash"])("after a %s, the engine's command leaves no proce
   ]);
 });
 
+test.skipIf(!IS_WINDOWS)("cancelling `run` ends what its command has started", async () => {
+  using repo = await project();
+  const { ended } = repo.start([BINARY, "run", "--", "cmd", "/c", ...repo.script(LINGER)]);
+  const pid = await lingerer(repo);
+  await repo.finish([BINARY, "cancel"]);
+  await ended;
+  await until(() => !isRunning(pid));
+  expect(repo.json("timeline").turns).toHaveLength(1);
+});
+
 test("the editor is started on a file", async () => {
   using repo = await project();
   repo.runTurn("Edit", `fs.writeFileSync(at("a.txt"), "two\\n");`);
