@@ -7,7 +7,7 @@ import { lstatIfPresent, makeFolders, removeIfPresent, resolveLinks } from "../.
 import { errno } from "../../git/base/errors";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { platform } from "../../git/platform/current";
-import { dirname, isAbsolute, join, relative, resolve } from "../../git/platform/paths";
+import { basename, dirname, isAbsolute, join, relative, resolve, whyUnusable } from "../../git/platform/paths";
 
 export interface Destination {
   /** As typed: a file, or a folder. */
@@ -61,6 +61,9 @@ export class OutputFile {
   ) {
     const { path: typed, force } = destination;
     this.path = resolve(host.cwd, typed);
+    const unusable = whyUnusable(basename(this.path));
+    if (unusable)
+      throw new UserError("invalid_input", `${typed} cannot be written: ${unusable}.`, "Give another name.");
     // The folder that we work in may well be reached through a link.
     const stat = this.path === host.cwd ? statSync(this.path) : lstatIfPresent(this.path);
     this.isFolder = stat ? stat.isDirectory() : typed.endsWith("/");

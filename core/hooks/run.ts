@@ -37,7 +37,14 @@ async function execute(
   signals: EventTarget,
 ): Promise<Ending> {
   const env = { ...host.env, ...forkVariables(repository.location, host.env), [RECORDING_VARIABLE]: repository.root };
-  const child = Bun.spawn([...argv], { cwd: host.cwd, env, stdin: "inherit", stdout: "pipe", stderr: "pipe" });
+  const child = Bun.spawn({
+    ...platform.callOf(argv),
+    cwd: host.cwd,
+    env,
+    stdin: "inherit",
+    stdout: "pipe",
+    stderr: "pipe",
+  });
   // On Windows `cancel` can only kill this process, which has to take all that the command started with it.
   using _group = platform.trackGroup(child.pid);
   let wasSignalled = false;

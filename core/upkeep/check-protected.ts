@@ -2,9 +2,9 @@ import { chmodSync } from "node:fs";
 import { lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { loosePath } from "../../git/objects/loose-writer";
 import { collectIfLarge } from "../../git/objects/memory";
-import { platform } from "../../git/platform/current";
 import { Inventory, inventoryFile } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
+import { traitsOf } from "../../git/snapshot/known-traits";
 import { namePaths } from "../base/errors";
 import { readRecord, recordIds, removeRecord } from "../store/protected-changes";
 import { forgetCopies, inventoryKeys, namedVersions } from "../store/protected-versions";
@@ -38,7 +38,7 @@ export function* checkProtected(repository: Repository): Generator<Problem> {
   const { protectedDir } = repository.local;
   const folder = lstatIfPresent(protectedDir);
   if (!folder) return;
-  if (platform.hasPermissionBits && folder.mode & 0o077) {
+  if (folder.mode & 0o077 && traitsOf(repository, repository.root).keeps === "modes") {
     const message = `Other users can enter ${protectedDir}, which holds copies of your credential files.`;
     yield { check: "objects", message, fix: () => chmodSync(protectedDir, 0o700) };
   }

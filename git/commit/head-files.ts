@@ -2,6 +2,7 @@
  * The files of the user's HEAD in the form that they have in a worktree, and the way back. Snapshots hold the bytes on
  * disk, while git may convert line ends and run filters such as LFS.
  */
+
 import { encodeName, lineage } from "../base/paths";
 import { runGit, runGitForBytes } from "../base/system-git";
 import { isBinary } from "../base/text";
@@ -9,6 +10,7 @@ import type { Version, Versions } from "../merge/versions";
 import { readCommit } from "../objects/commit";
 import { EXECUTABLE, FILE, FOLDER, LINK, SUBMODULE, type TreeEntry, TreeReader } from "../objects/tree";
 import type { Repository } from "../repository/repository";
+import { Scope } from "../snapshot/scope";
 
 function heedsMode({ config }: Repository): boolean {
   return config.get("core.filemode") === undefined || config.flag("core.filemode");
@@ -31,6 +33,7 @@ function withLineEnds(content: Buffer, from: string, to: string): Buffer {
 export class HeadFiles {
   private readonly trees: TreeReader;
   private readonly root: string | undefined;
+  private scope: Scope | undefined;
   private readonly filtered = new Set<string>();
   /** The paths that have LF in git and CRLF on disk. */
   private readonly converted = new Set<string>();
@@ -82,6 +85,14 @@ export class HeadFiles {
     return versions.withContent(stored, withLineEnds(content, "\n", "\r\n"));
   }
 
+  /** With `core.fileMode` off, `git commit` takes the mode from the index, as after `git mv` or `git add --chmod`. */
+  private isKnownAsExecutable(path: string): boolean {
+    const { location, config } = this.repository;
+    this.scope ??= new Scope(location, config, "");
+    const staged = this.scope.trackedMode(path);
+    return staged === undefined ? this.entry(path)?.mode === EXECUTABLE : staged.toString(8) === EXECUTABLE;
+  }
+
   /** Stores a version among the user's objects, as `git add` would. They have to be flushed. */
   store(path: string, version: Version): TreeEntry | undefined {
     if (!version) return undefined;
@@ -94,7 +105,7 @@ export class HeadFiles {
       this.filtered.has(path) || input.includes("\r\n")
         ? runGit(repository, ["hash-object", "-w", "--stdin", `--path=${path}`], { input }).trim()
         : repository.projectObjects.write("blob", input);
-    const isExecutable = heedsMode(repository) ? version.mode === 0o755 : this.entry(path)?.mode === EXECUTABLE;
+    const isExecutable = heedsMode(repository) ? version.mode === 0o755 : this.isKnownAsExecutable(path);
     return { mode: isExecutable ? EXECUTABLE : FILE, id };
   }
 }

@@ -65,6 +65,8 @@ export interface Platform {
 
   /** The shell for the user's commands. On Windows that is git's own, or else `cmd.exe`. */
   shell(env: Variables, findGit: () => string | undefined): SystemShell;
+  /** How to start a program with the arguments that a user has typed. */
+  callOf(argv: readonly string[]): ShellCall;
   /** How a user would run a line in a shell, as words for a hint. */
   shellExample: string;
   /** The shell in which the agents run a hook's command. */

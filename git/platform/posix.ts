@@ -1,6 +1,6 @@
 /** What Linux and macOS do alike. */
 import { fstatSync, type PathLike, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs";
-import type { Platform, SystemShell, TryLock, Variables } from "./interface";
+import type { Platform, ShellCall, SystemShell, TryLock, Variables } from "./interface";
 import { bindLibc } from "./libc";
 import { kill } from "./portable";
 import { posixShell } from "./shells";
@@ -46,6 +46,7 @@ export const posix = {
 
   shell: (): SystemShell =>
     posixShell("/bin/sh", () => Bun.which("bash", { PATH: "/bin:/usr/bin:/usr/local/bin" }) ?? "/bin/sh"),
+  callOf: (argv: readonly string[]): ShellCall => ({ cmd: [...argv] }),
   shellExample: "sh -c '…'",
   hookShell: "sh",
   pathDelimiter: ":",

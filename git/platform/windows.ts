@@ -57,6 +57,12 @@ export const windows: Platform = {
     const bash = `${gitRoot(findGit(), env)}/bin/bash.exe`;
     return existsSync(bash) ? gitBash(bash) : commandPrompt(env.COMSPEC ?? "C:\\Windows\\System32\\cmd.exe");
   },
+  callOf(argv) {
+    // cmd.exe does not know the backslashes with which a quote in an argument is usually passed on.
+    const [program = "", flag = "", line = ""] = argv;
+    const isLine = argv.length === 3 && /(?:^|[\\/])cmd(?:\.exe)?$/i.test(program) && flag.toLowerCase() === "/c";
+    return isLine ? commandPrompt(program).command(line) : { cmd: [...argv] };
+  },
   shellExample: 'cmd /c "…"',
   hookShell: "powershell",
   pathDelimiter: ";",

@@ -1,4 +1,5 @@
 import { childPath, compareText, isWithin, lineage, parentPath } from "../base/paths";
+import { isBinary } from "../base/text";
 import { mergeFiles } from "../merge/files";
 import { platform } from "../platform/current";
 import type { RepositoryLock } from "../repository/lock";
@@ -82,7 +83,7 @@ class Planner {
         : matches(current, from);
       if (isAsExpected) this.wanted.set(path, to);
     } else if (matches(current, to)) this.needless.push(recorded);
-    else if (matches(current, from)) this.wanted.set(path, to);
+    else if (matches(current, from) || this.isConvertedByGit(path, current, from)) this.wanted.set(path, to);
     else if (this.hasLinesOf(change, current)) {
       this.needless.push(recorded);
       this.mergedAlready.push(path);
@@ -177,6 +178,18 @@ class Planner {
     this.wanted.set(path, merged ?? to);
     this.resolved.add(path);
     return true;
+  }
+
+  /** With `core.autocrlf`, a stash or a checkout rewrites the line ends of a file that nobody has edited. */
+  private isConvertedByGit(path: string, current: PathContent, expected: SnapshotEntry | undefined): boolean {
+    const { config, objects } = this.repository;
+    const converts = config.flag("core.autocrlf") || config.get("core.autocrlf") === "input";
+    if (!converts || current?.type !== "file" || expected?.type !== "file" || current.mode !== expected.mode)
+      return false;
+    const found =
+      this.merged.get(current.id) ?? objects.find(current.id)?.content ?? this.reader.content(path, current);
+    const withLf = (content: Buffer) => content.toString("latin1").replaceAll("\r\n", "\n");
+    return !isBinary(found) && withLf(found) === withLf(objects.read(expected.id, "blob"));
   }
 
   /** Whether a file that differs in other lines has this change already. */

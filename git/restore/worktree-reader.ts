@@ -1,6 +1,6 @@
 import { closeSync, openSync, type Stats } from "node:fs";
 import { lstatIfPresent, namesIn, READ_IN_PLACE } from "../base/disk";
-import { errno, GitError } from "../base/errors";
+import { errno, GitError, isAbsent } from "../base/errors";
 import { baseName, childPath, isWithin, onDisk, parentPath } from "../base/paths";
 import { platform } from "../platform/current";
 import type { Repository } from "../repository/repository";
@@ -142,6 +142,8 @@ export class WorktreeReader {
       const id = stat.isFile() && hashFile(onDisk(this.root, path), objects.hashName);
       return id ? { type: "file", id, mode } : { type: "unsaveable", reason: "special" };
     } catch (error) {
+      // It has gone since `lstat` found it, or a driver's cache still knew it under an old spelling.
+      if (isAbsent(error)) return undefined;
       if (!isDenied(error)) throw error;
       return { type: "unsaveable", reason: "unreadable" };
     }

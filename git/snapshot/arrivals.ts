@@ -36,6 +36,12 @@ export function findArrivals(
     vanishedNames.set(before, names);
     return names.size > 0 && names.has(foldedName(name));
   };
+  const leftNames = new Map<Folder, Set<string>>();
+  /** A captured file or folder that was only respelt is no new path. */
+  const respellsCaptured = ({ before, now, name }: { before: Folder; now: Folder; name: string }) => {
+    const names = leftNames.getOrInsertComputed(before, () => namesOfLeft(before, now));
+    return names.size > 0 && names.has(foldedName(name));
+  };
   let capturedInodes: Set<number> | undefined;
 
   return pending.flatMap(({ path, name, file: { id, stamp }, folder }): Arrival[] => {
@@ -44,7 +50,13 @@ export function findArrivals(
     const entry = entryInKnownFolder(tree, path);
     if (!entry || wasUncaptured(entry.before, entry.name)) return [];
     const ino = stamp.ino >>> 0;
-    const arrival: Arrival = { path, id, size: stamp.size, ino, how: old ? "rewritten" : "added" };
+    const arrival: Arrival = {
+      path,
+      id,
+      size: stamp.size,
+      ino,
+      how: old || respellsCaptured(entry) ? "rewritten" : "added",
+    };
     if (old?.stamp.ino === ino) return [arrival];
     if (!old && respellsUncaptured(entry)) return [{ ...arrival, how: "moved" }];
     const stat = tree.stat(path);
@@ -60,6 +72,12 @@ export function findArrivals(
 function namesOfVanished(before: Folder, now: Folder): Set<string> {
   const remaining = new Set(now.skipped.map(({ name }) => name));
   return new Set(before.skipped.flatMap(({ name }) => (remaining.has(name) ? [] : [foldedName(name)])));
+}
+
+/** The same for what it held captured. */
+function namesOfLeft(before: Folder, now: Folder): Set<string> {
+  const namesIn = ({ files, subfolders }: Folder) => new Set([...files.keys(), ...subfolders.map(({ name }) => name)]);
+  return new Set(namesIn(before).difference(namesIn(now)).values().map(foldedName));
 }
 
 /** The nearest folder above `path` that the last scan knew, and the name in it that leads to `path`. */

@@ -68,6 +68,21 @@ describe.skipIf(!disk)("on exFAT", () => {
     expect(repo.state()).toEqual(before);
   });
 
+  test("`doctor` does not ask for permissions that the disk cannot keep", () => {
+    using repo = sandbox({ ".gitignore": ".env\n" }, disk);
+    repo.write({ ".env": "KEY=value\n" });
+    repo.turn("Edit", "echo two > a");
+    expect(repo.json("doctor").problems).toEqual([]);
+  });
+
+  test("an undo that the driver's stale names stop leaves the file in place", () => {
+    using repo = sandbox({ "README.md": "one\n" }, disk);
+    repo.turn("Respell", "git mv README.md Readme.md; echo two >> Readme.md");
+    const { exitCode, stderr } = repo.run("undo");
+    expect(stderr).not.toContain("could not be rolled back");
+    expect(repo.sh("ls; cat *.md")).toBe(exitCode === 0 ? "README.md\none\n" : "Readme.md\none\ntwo\n");
+  });
+
   test("changes of one size within one second are told apart", () => {
     using repo = sandbox({ a: "0\n" }, disk);
     for (const number of [1, 2, 3]) repo.turn("Count", `echo ${number} > a`);

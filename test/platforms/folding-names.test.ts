@@ -49,6 +49,17 @@ describe.skipIf(!disk)("on a disk that folds names", () => {
     });
   });
 
+  test.each([
+    ["file", `${rename("README", "Readme")}; echo b >> Readme`],
+    ["folder", `${rename("Src", "src")}; echo b >> src/a`],
+  ])("a respelt %s is not taken for a credential file that has gone", (_, command) => {
+    using repo = project({ ".gitignore": ".env\n", README: "a", "Src/a": "a" });
+    repo.write({ ".env": "KEY=value\n" });
+    const before = repo.state();
+    repo.turn("Change", `${command}; rm .env`);
+    expect([repo.json("undo").complete, repo.state()]).toEqual([true, before]);
+  });
+
   test("a folder is respelt with the ignored files in it", () => {
     using repo = project({ ".gitignore": "node_modules\n", "Src/a": "a", "Src/In/b": "b" });
     repo.write({ "Src/node_modules/x": "x", "Src/In/node_modules/y": "y" });

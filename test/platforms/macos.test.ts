@@ -32,7 +32,7 @@ describe.skipIf(process.platform !== "linux" || lacks("cc"))("as on macOS", () =
     const env = { PATH: process.env.PATH, MENDCODE_BINARY: binary(), LD_LIBRARY_PATH: site.root };
     const files = ["files", "processes", "with-git"].map((name) => `${import.meta.dir}/core/${name}.test.ts`);
     const argv = [process.execPath, "test", "--timeout", "60000", ...files];
-    await expectToPass(Bun.spawn(argv, { env, stdio: ["ignore", "pipe", "pipe"] }));
+    await expectToPass(Bun.spawn(argv, { env, stdio: ["ignore", "pipe", "pipe"] }), 2);
   }, 600_000);
 
   test("a process's start is stored as `ps` prints it", () => {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import fs from "node:fs";
 import { join } from "node:path";
 import { BINARY } from "../../support/sandbox";
-import { Project, project } from "./project";
+import { IS_WINDOWS, Project, project } from "./project";
 
 test("undo and redo cover folders, names outside ASCII, CRLF, renames and read-only files", async () => {
   const files = { "src/a.txt": "one\r\n", "café.txt": "é\n", "日本/語.txt": "ja\n", Readme: "r\n", locked: "old\n" };
@@ -53,6 +53,7 @@ test("timeline, search, blame and review take paths as the system's users type t
   expect(repo.run("search", "--file", typed).stdout).toContain("Add a coupon field");
   for (const path of [typed, join(repo.root, typed)]) expect(repo.run("blame", path).stdout).toContain("Add a coupon");
   expect(repo.exec([BINARY, "blame", "cart.ts"], { cwd: join(repo.root, "src") }).stdout).toContain("Add a coupon");
+  if (IS_WINDOWS) expect(repo.run("diff", "1", "--", "SRC\\Cart.ts").stdout).toContain("+coupon");
   expect(repo.refusal("blame", join("..", "home")).message).toContain("outside the worktree");
 
   const { hunks } = repo.json("review", "--list");

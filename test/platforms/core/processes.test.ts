@@ -118,6 +118,12 @@ test.skipIf(!IS_WINDOWS)("cancelling `run` ends what its command has started", a
   expect(repo.json("timeline").turns).toHaveLength(1);
 });
 
+test.skipIf(!IS_WINDOWS)("`run -- cmd /c` passes a line on with its quotes", async () => {
+  using repo = await project();
+  repo.json("run", "--", "cmd", "/c", 'echo made> "with space.txt"');
+  expect(repo.read("with space.txt")).toBe("made\r\n");
+});
+
 test("the editor is started on a file", async () => {
   using repo = await project();
   repo.runTurn("Edit", `fs.writeFileSync(at("a.txt"), "two\\n");`);

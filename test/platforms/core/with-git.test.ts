@@ -32,3 +32,30 @@ test.skipIf(lacksGit)("a fork works in a worktree, and is merged, committed and 
   repo.json("push", "origin", "--yes");
   expect(repo.git("ls-remote", "origin")).toContain("refs/mendcode/");
 });
+
+test.skipIf(lacksGit)("with `core.fileMode` off, a script that was renamed is committed as executable", async () => {
+  using repo = await project({ "run.sh": "echo\n" }, { "run.sh": 0o100755 });
+  repo.git("config", "core.fileMode", "false");
+  repo.json("run", "--", "git", "mv", "run.sh", "go.sh");
+  repo.json("commit", "-m", "Rename");
+  expect([repo.git("ls-tree", "HEAD"), repo.git("status", "--short")]).toEqual([
+    expect.stringMatching(/^100755 .*go\.sh$/),
+    "",
+  ]);
+});
+
+test.skipIf(lacksGit)("line ends that git has converted do not block an undo, but an edit still does", async () => {
+  using repo = await project({ "a.txt": "one\n" });
+  repo.git("config", "core.autocrlf", "true");
+  repo.turn("Write", { "a.txt": "two\n", "new.txt": "new\n" });
+  repo.git("stash", "--include-untracked");
+  repo.git("stash", "pop");
+  expect(repo.texts()).toEqual({ "a.txt": "two\r\n", "new.txt": "new\r\n" });
+  repo.write({ "new.txt": "mine\r\n" });
+  expect(repo.refusal("undo").message).toStartWith("new.txt is no longer");
+  repo.write({ "new.txt": "new\r\n" });
+  repo.json("undo");
+  expect(repo.texts()).toEqual({ "a.txt": "one\n" });
+  repo.json("redo");
+  expect(["a.txt", "new.txt"].map((name) => repo.read(name).trim())).toEqual(["two", "new"]);
+});
