@@ -10,7 +10,8 @@ import { writeAll } from "../terminal/ui";
 const MAX_PAYLOAD_KIB = 64 << 10;
 
 function readPayload(): string {
-  return readInput(undefined, MAX_PAYLOAD_KIB, "").toString();
+  // This drops the byte-order mark that PowerShell may put before what it pipes.
+  return new TextDecoder().decode(readInput(undefined, MAX_PAYLOAD_KIB, ""));
 }
 
 /**

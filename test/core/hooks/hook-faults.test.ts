@@ -25,6 +25,13 @@ test.each<[string, (agent: HookSession) => string, string]>([
   expect(repo.read(".git/mendcode/faults.log")).not.toContain(fakeToken());
 });
 
+test("a payload that PowerShell has piped is recorded", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const stdin = `\ufeff${new HookSession(repo).payload("UserPromptSubmit", { prompt: "Edit" })}\r\n`;
+  expect(repo.exec([BINARY, "hook", "claude"], { stdin })).toEqual(SILENT);
+  expect(repo.json("timeline").turns).toMatchObject([{ preview: "Edit" }]);
+});
+
 test("payloads of 10 MB are recorded, with a tool's output cut to its limit", () => {
   using repo = sandbox({ "a.txt": "a\n" });
   const agent = new HookSession(repo);

@@ -1,4 +1,8 @@
 import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { discover } from "../../../git/repository/discovery";
+import { RepositoryLock } from "../../../git/repository/lock";
+import { Repository } from "../../../git/repository/repository";
 import { ChatServer, call } from "../../support/agents/engine";
 import { BINARY } from "../../support/sandbox";
 import { IS_WINDOWS, isRunning, type Project, project, until } from "./project";
@@ -24,6 +28,25 @@ test("the lock keeps writers apart", async () => {
       .sessions.find(({ id }) => id === session)
       .tags.sort(),
   ).toEqual(tags);
+});
+
+test("hooks that come while the lock is held are recorded afterwards", async () => {
+  using repo = await project();
+  repo.turn("Start", { "a.txt": "two\n" });
+  const hook = (hook_event_name: string, fields = {}) => {
+    const stdin = JSON.stringify({ hook_event_name, session_id: "one", cwd: join(repo.root), ...fields });
+    repo.ok([BINARY, "hook", "claude"], { stdin });
+  };
+  {
+    using _lock = new RepositoryLock(new Repository(discover(repo.root, repo.env), repo.env));
+    hook("UserPromptSubmit", { prompt: "Edit" });
+    repo.write({ "a.txt": "three\n" });
+    hook("PostToolUse", { tool_name: "Write", tool_use_id: "1", tool_input: { file_path: join(repo.root, "a.txt") } });
+    hook("Stop");
+    expect(repo.exists(".git/mendcode-local/spool/3.json")).toBe(true);
+  }
+  repo.json("undo");
+  expect([repo.read("a.txt"), repo.json("status").faults]).toEqual(["two\n", []]);
 });
 
 test("a turn is busy while its process lives, and can be undone once that is killed", async () => {
