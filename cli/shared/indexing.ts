@@ -7,10 +7,10 @@ import type { Ui } from "../terminal/ui";
 /** Runs a reader of the index, with a bar for any catching up. */
 export async function withIndexBar<T>(
   { ui, host }: Pick<Context, "ui" | "host">,
-  read: (progress: Progress) => T,
+  read: (progress: Progress) => T | Promise<T>,
 ): Promise<T> {
   using bar = await progressBar(ui, host.env, "Indexing the history");
-  return read(bar.report);
+  return await read(bar.report);
 }
 
 export function warnUnindexed(ui: Ui, sessions: readonly string[]): void {

@@ -13,6 +13,10 @@ export const FIELDS = ["prompt", "reply", "tool", "path"] as const;
 export type Field = (typeof FIELDS)[number];
 export type Texts = Record<Field, string>;
 
+/** What people and agents said, and the paths that changed. It ranks above what tools printed. */
+export const SAID_FIELDS = ["prompt", "reply", "path"] as const;
+export type SaidTexts = Pick<Texts, (typeof SAID_FIELDS)[number]>;
+
 /** `before` and `after` are blob ids. Neither is set if someone other than the turn may have made the change. */
 export interface FileChange {
   path: string;

@@ -50,15 +50,18 @@ function isUnwritable(error: unknown): boolean {
   );
 }
 
-/** A row's JSON can be spoilt in a way that SQLite does not notice. */
+/** A row's JSON or compressed text can be spoilt in a way that SQLite does not notice. */
 function isUnusable(error: unknown): boolean {
-  return error instanceof Outdated || error instanceof SyntaxError || error instanceof SQLiteError;
+  const isSpoilt =
+    error instanceof SyntaxError || (error instanceof Error && "code" in error && error.code === "ERR_ZSTD");
+  return error instanceof Outdated || isSpoilt || error instanceof SQLiteError;
 }
 
 function run<T>(database: Database, { version, schema }: Cache, work: (database: Database) => T): T {
   try {
     // Purged text must not stay on disk. So deleted rows are overwritten, and there is no write-ahead log to keep them.
     database.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL`);
+    database.run("PRAGMA temp_store = MEMORY");
     const storedVersion = () => database.query("PRAGMA user_version").values()[0]?.[0];
     if (storedVersion() === 0) {
       // A turn's text often fills just over half of a default 4 KiB page, which would leave the other half empty.

@@ -1,24 +1,25 @@
 /** What a search looks for, and the snippet that shows where it was found. */
-import { messageOf, UserError } from "../base/errors";
-import { FIELDS, type Field, searchable, type Texts } from "./contents";
 
-/** A trigram index cannot look up anything shorter. */
-const MIN_INDEXED = 3;
-/** Each trigram of a lookup costs a pass over its matches, so only the start of a long term is looked up. */
-const MAX_INDEXED = 32;
+import { messageOf, UserError } from "../base/errors";
+import { FIELDS, type Field, SAID_FIELDS, type SaidTexts, searchable, type Texts } from "./contents";
+import { quoted, trigramLookup } from "./word-index";
+
+/** The index is asked about only the first terms, and the start of a long one. Their text decides about the rest. */
 const MAX_LOOKUPS = 8;
+const MAX_RANKED = 32;
+const MAX_RANKED_LENGTH = 200;
 const SNIPPET_LENGTH = 160;
 const LEAD_LENGTH = 40;
 
 export const WEIGHTS: Record<Field, number> = { prompt: 10, reply: 3, tool: 1, path: 5 };
 
 export interface Query {
-  /** For FTS5, with every term quoted. Absent if the index cannot narrow the search. */
-  match?: string;
-  /** Terms that the index cannot look up whole. Each candidate's text is tested against them. */
-  unindexed: RegExp[];
-  /** One for every term, for highlighting. */
+  /** For the tables of `word-index.ts`. Absent if they cannot narrow the search. */
+  lookup?: { trigrams: string; words: string };
+  /** One for every term. */
   patterns: RegExp[];
+  /** Half of the patterns are enough, if they match in what was said. */
+  isQuestion?: boolean;
   /** The field that snippets show. By default, the one that matches best. */
   field?: Field;
 }
@@ -31,26 +32,44 @@ export interface Snippet {
   highlights: [start: number, end: number][];
 }
 
-/** A turn has to hold every term, ignoring case. */
-export function literalQuery(terms: readonly string[]): Query {
-  const texts = [...new Set(terms.map(searchable))];
-  const pattern = (text: string) => new RegExp(RegExp.escape(text), "giu");
-  const lookups = texts
-    .map((text) => [...text].slice(0, MAX_INDEXED))
-    .filter(({ length }) => length >= MIN_INDEXED)
-    .slice(0, MAX_LOOKUPS)
-    .map((characters) => characters.join(""));
+export interface Term {
+  text: string;
+  /** Whole words that will do in its place. */
+  forms: readonly string[];
+}
+
+function patternOf({ text, forms }: Term): RegExp {
+  // The forms come first, so that a match covers all of `rebased`, and not only `rebase`.
+  const anyForm = forms.length > 0 ? `(?<![\\p{L}\\p{N}])(?:${forms.join("|")})(?![\\p{L}\\p{N}])|` : "";
+  return new RegExp(anyForm + RegExp.escape(text), "giu");
+}
+
+function lookupOf({ text, forms }: Term): string | undefined {
+  const lookups = [text, ...forms.filter((form) => !form.includes(text.toLowerCase()))].map(trigramLookup);
+  return lookups.includes(undefined) ? undefined : `(${lookups.join(" OR ")})`;
+}
+
+/** A turn has to hold every term or one of its forms, ignoring case. */
+export function textQuery(given: readonly Term[], isQuestion: boolean): Query {
+  const terms = [...new Map(given.map(({ text, forms }) => [searchable(text), forms]))].map(([text, forms]) => ({
+    text,
+    forms,
+  }));
+  const lookups = terms.flatMap((term) => lookupOf(term) ?? []).slice(0, MAX_LOOKUPS);
+  const ranked = terms
+    .slice(0, MAX_RANKED)
+    .flatMap(({ text, forms }) => [[...text].slice(0, MAX_RANKED_LENGTH).join(""), ...forms]);
   return {
-    match: lookups.map((text) => `"${text.replaceAll('"', '""')}"`).join(" ") || undefined,
-    unindexed: texts.filter((text) => !lookups.includes(text)).map(pattern),
-    patterns: texts.map(pattern),
+    lookup:
+      lookups.length > 0 ? { trigrams: lookups.join(" AND "), words: ranked.map(quoted).join(" OR ") } : undefined,
+    patterns: terms.map(patternOf),
+    isQuestion,
   };
 }
 
 /** For `search --file` with no terms: matches every turn, and highlights the path among its changed paths. */
 export function pathQuery(path: string): Query {
   return {
-    unindexed: [],
     patterns: [new RegExp(`(?<=^|^/(?:.*/)?)${RegExp.escape(searchable(path))}`, "gmu")],
     field: "path",
   };
@@ -70,8 +89,7 @@ function compile(source: string): RegExp {
 }
 
 export function regexQuery(sources: readonly string[]): Query {
-  const patterns = sources.map(compile);
-  return { unindexed: patterns, patterns };
+  return { patterns: sources.map(compile) };
 }
 
 /** Splits at white space, except inside double quotes: `a "b c"` gives `a` and `b c`. */
@@ -88,6 +106,15 @@ export function weightOf(patterns: readonly RegExp[], texts: Texts): number {
     for (const field of matching) total += WEIGHTS[field];
   }
   return total;
+}
+
+export function isInSaid({ patterns, isQuestion }: Query, texts: SaidTexts): boolean {
+  const found = patterns.filter((pattern) => SAID_FIELDS.some((field) => texts[field].search(pattern) >= 0));
+  return found.length >= (isQuestion ? patterns.length / 2 : patterns.length);
+}
+
+export function matches(query: Query, texts: Texts): boolean {
+  return isInSaid(query, texts) || weightOf(query.patterns, texts) > 0;
 }
 
 function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "field"> {
@@ -119,9 +146,11 @@ function excerpt(text: string, patterns: readonly RegExp[]): Omit<Snippet, "fiel
   return { snippet: end < text.length ? `${snippet}…` : snippet, highlights };
 }
 
-/** Taken from the field that matches the most patterns. In a tie, the earlier in `FIELDS` wins. */
-export function snippetOf({ patterns, field: shown }: Query, texts: Texts): Snippet {
-  const matches = (field: Field) => patterns.filter((pattern) => texts[field].search(pattern) >= 0).length;
-  const field = shown ?? FIELDS.reduce((best, next) => (matches(next) > matches(best) ? next : best));
+/** From the field that matches the most patterns, but from a tool's only if needed. In a tie, the earlier in `FIELDS`. */
+export function snippetOf(query: Query, texts: Texts): Snippet {
+  const { patterns } = query;
+  const count = (field: Field) => patterns.filter((pattern) => texts[field].search(pattern) >= 0).length;
+  const fields: readonly Field[] = isInSaid(query, texts) ? SAID_FIELDS : FIELDS;
+  const field = query.field ?? fields.reduce((best, next) => (count(next) > count(best) ? next : best));
   return { field, ...excerpt(texts[field], patterns) };
 }

@@ -1,23 +1,26 @@
 /** The search index's tables of turns, and the writes to them. */
+
 import type { Database } from "bun:sqlite";
 import { GitError } from "../../git/base/errors";
 import { toByteString } from "../../git/base/paths";
 import { parseStored } from "../../git/base/stored-json";
 import type { Repository } from "../../git/repository/repository";
 import { type SessionState, TurnRecord } from "../model/state";
-import { contentKey, contentsOf, FIELDS } from "./contents";
+import { contentKey, contentsOf, SAID_FIELDS, type SaidTexts, type Texts } from "./contents";
 import type { Cache } from "./database";
 import { type Whereabouts, whereaboutsOf } from "./named-files";
 import { recordsOf, SHARD_SIZE } from "./shards";
+import { WORD_INDEX_SCHEMA, WordIndexBatch } from "./word-index";
 
 /**
  * `sessions.tip` and `shards.tree` say how far each has been indexed. Turns that forks share have a row each in
  * `turns`, and one in `contents`. Paths are byte strings, since SQLite's text must be valid Unicode. `named` holds the
  * files that imported turns wrote, apart from `changes`, since `blame` must not take them for recorded ones.
+ * `contents.tool` is compressed: it is most of the text, and most searches read little of it.
  */
 export const TURNS: Cache = {
   name: "turns",
-  version: 6,
+  version: 7,
   schema: `
     CREATE TABLE sessions (id TEXT PRIMARY KEY, tip TEXT, title TEXT) WITHOUT ROWID;
     CREATE TABLE shards (session TEXT, shard INTEGER, tree TEXT, PRIMARY KEY (session, shard)) WITHOUT ROWID;
@@ -26,9 +29,8 @@ export const TURNS: Cache = {
       endedAt INTEGER, agent TEXT, preview TEXT, undone INTEGER, inherited INTEGER, merged TEXT,
       PRIMARY KEY (session, number));
     CREATE INDEX turns_by_content ON turns (content);
-    CREATE TABLE contents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, ${FIELDS});
-    CREATE VIRTUAL TABLE trigrams USING fts5(${FIELDS}, content = contents, content_rowid = id, tokenize = trigram);
-    INSERT INTO trigrams (trigrams, rank) VALUES ('hashsize', 8388608), ('automerge', 16);
+    CREATE TABLE contents (id INTEGER PRIMARY KEY, key TEXT UNIQUE, ${SAID_FIELDS}, tool BLOB);
+    ${WORD_INDEX_SCHEMA};
     CREATE TABLE changes (
       content INTEGER, position INTEGER, path TEXT, source TEXT, before TEXT, after TEXT,
       PRIMARY KEY (content, position)) WITHOUT ROWID;
@@ -36,10 +38,19 @@ export const TURNS: Cache = {
     CREATE TABLE named (content INTEGER, path TEXT, PRIMARY KEY (content, path)) WITHOUT ROWID`,
 };
 
+export function saidTextsOf(database: Database, content: number): SaidTexts {
+  return database.query(`SELECT ${SAID_FIELDS} FROM contents WHERE id = ?`).get(content) as SaidTexts;
+}
+
+export function textsOf(database: Database, content: number): Texts {
+  const row = database.query(`SELECT ${SAID_FIELDS}, tool FROM contents WHERE id = ?`).get(content);
+  const { tool, ...said } = row as SaidTexts & { tool: Uint8Array };
+  return { ...said, tool: Bun.zstdDecompressSync(tool).toString() };
+}
+
 /** The writes of one transaction. `finish` must come last. */
 export class TurnRows {
-  /** The highest id in `contents` before this transaction. Rows above it are not in `trigrams` yet. */
-  private readonly newest: number;
+  private readonly batch: WordIndexBatch;
   /** The `contents` ids of removed turns. `finish` deletes each, unless another turn still uses it. */
   private readonly released = new Set<number>();
   private mustWipe = false;
@@ -50,7 +61,7 @@ export class TurnRows {
     private readonly repository: Repository,
     private readonly database: Database,
   ) {
-    this.newest = Number(database.query("SELECT max(id) FROM contents").values()[0]?.[0] ?? 0);
+    this.batch = new WordIndexBatch(database);
   }
 
   removeSession(session: string): void {
@@ -88,22 +99,16 @@ export class TurnRows {
   }
 
   finish(): void {
-    const { database } = this;
-    // In one statement, since FTS5 writes out a segment after each.
-    database.run(`INSERT INTO trigrams (rowid, ${FIELDS}) SELECT id, ${FIELDS} FROM contents WHERE id > ?`, [
-      this.newest,
-    ]);
-    if (this.released.size === 0) return;
-    const unused = "(SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM turns WHERE content = value))";
-    for (const statement of [
-      `INSERT INTO trigrams (trigrams, rowid, ${FIELDS}) SELECT 'delete', id, ${FIELDS} FROM contents WHERE id IN`,
-      "DELETE FROM contents WHERE id IN",
-      "DELETE FROM changes WHERE content IN",
-      "DELETE FROM named WHERE content IN",
-    ])
-      database.run(`${statement} ${unused}`, [JSON.stringify([...this.released])]);
-    // FTS5 only marks rows as deleted. Until its segments are merged, their text could be pieced together.
-    if (this.mustWipe) database.run("INSERT INTO trigrams (trigrams) VALUES ('optimize')");
+    const { database, batch } = this;
+    batch.apply("add");
+    const isUsed = database.query("SELECT 1 FROM turns WHERE content = ?");
+    const unused = [...this.released].filter((content) => !isUsed.get(content));
+    if (unused.length === 0) return;
+    for (const content of unused) batch.put(content, textsOf(database, content));
+    batch.apply("delete");
+    for (const rows of ["contents WHERE id", "changes WHERE content", "named WHERE content"])
+      database.run(`DELETE FROM ${rows} IN (SELECT value FROM json_each(?))`, [JSON.stringify(unused)]);
+    if (this.mustWipe) batch.wipe();
   }
 
   private removeTurns(session: string, first: number, last: number): number {
@@ -143,8 +148,9 @@ export class TurnRows {
     if (known) return known.id;
     const { texts, changes, named } = contentsOf(this.repository, turn, () => this.whereaboutsOf(state));
     const { lastInsertRowid: id } = database
-      .query(`INSERT INTO contents (key, ${FIELDS}) VALUES (?, ?, ?, ?, ?)`)
-      .run(key, ...FIELDS.map((field) => texts[field]));
+      .query(`INSERT INTO contents (key, ${SAID_FIELDS}, tool) VALUES (?, ?, ?, ?, ?)`)
+      .run(key, ...SAID_FIELDS.map((field) => texts[field]), Bun.zstdCompressSync(texts.tool, { level: 1 }));
+    this.batch.put(Number(id), texts);
     for (const [position, { path, source, before = null, after = null }] of changes.entries()) {
       database
         .query("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)")

@@ -2,9 +2,8 @@ import * as z from "zod/mini";
 import type { Repository } from "../../../git/repository/repository";
 import { changedPaths } from "../../changes/diff";
 import { searchable } from "../../index/contents";
-import { literalQuery, type Query, snippetOf, weightOf, wordsOf } from "../../index/query";
-import type { Hit } from "../../index/search";
-import { querySearch } from "../../query/search";
+import { matches, type Query, snippetOf } from "../../index/query";
+import { type Hit, search } from "../../index/search";
 import { requireSession } from "../../store/sessions";
 import { type ShownMessage, shownMessages, stringsIn } from "../messages";
 import { isShown, timeOf } from "../shown";
@@ -30,7 +29,7 @@ function shownHit(repository: Repository, query: Query, { session, turn: number,
     );
   const path = searchable(changedPaths(repository.objects, turn).join("\n"));
   const texts = { prompt: textOf("user"), reply: textOf("agent"), tool: textOf("tool"), path };
-  if (weightOf(query.patterns, texts) === 0) return [];
+  if (!matches(query, texts)) return [];
   const { field, snippet } = snippetOf(query, texts);
   return [{ session, turn: number, at: timeOf(at), agent, prompt: preview, field, snippet }];
 }
@@ -39,7 +38,7 @@ export const searchHistory = recallTool({
   name: "search_history",
   description:
     "Search the prompts, replies, tool calls and changed paths of the sessions that are open to you, best first. " +
-    "The query is plain text, found in any case and inside words.",
+    "The query is plain text, found in any case, inside words and in other word forms, or a question in English.",
   input: z.object({
     query: TEXT,
     session: option(TEXT, "Only this session (default: all that are open to you)"),
@@ -49,16 +48,19 @@ export const searchHistory = recallTool({
   }),
   run({ query, session, file, agent, offset = 0 }, access) {
     const { repository } = access.workspace;
-    const { hits, more, byWords } = querySearch(repository, [query], {
+    const {
+      hits,
+      more,
+      query: matched,
+    } = search(repository, [query], {
       sessions: session === undefined ? access.sessions : [access.readable(session).id],
       file: file && worktreePath(access, file),
       agent,
       offset,
       limit: HITS_PER_PAGE,
-    }).json;
-    const matched = literalQuery(byWords ? wordsOf(query) : [query]);
+    });
     return {
-      hits: hits.flatMap((hit) => shownHit(repository, matched, hit)),
+      hits: matched ? hits.flatMap((hit) => shownHit(repository, matched, hit)) : [],
       nextOffset: more ? offset + HITS_PER_PAGE : undefined,
     };
   },

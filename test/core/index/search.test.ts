@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import fc from "fast-check";
+import { subjectOf } from "../../../core/index/questions";
 import { search } from "../../../core/index/search";
 import { repositoryAt } from "../../../git/repository/discovery";
 import { Repository } from "../../../git/repository/repository";
@@ -50,6 +51,10 @@ describe("in one history", () => {
     ["nothing of another agent", ["login", "--agent", "codex"], []],
     ["a long phrase", ["Über-careful: 修复登录错误 in the café 🎉"], [1]],
     ["nothing for a long phrase with a wrong end", ["Über-careful: 修复登录错误 in the café 🎉 wrong"], []],
+    ["another form of a word", ["limiting"], [3, 1, 2]],
+    ["only the form that is in quotes", ['"limiting"'], []],
+    ["a question by its subject", ["why did we add login throttling?"], [1]],
+    ["a question that is typed without quotes", ["where", "are", "the", "tests", "run"], [2]],
     ["no reasoning", ["pondering"], []],
     ["nothing for no text", [""], []],
   ])("search finds %s", (_, args, turns) => expect(found(repo, ...args)).toEqual(turns));
@@ -61,6 +66,21 @@ describe("in one history", () => {
     expect(repo.ok([BINARY, "search", "登录"], { env: { FORCE_COLOR: "1" } })).toContain("\x1b[31m登录\x1b[39m");
     expect(repo.run("search", "title").stdout).toEndWith("\n  reply   Bell and ]0;title done\n");
     expect(repo.json("search", "rate", "--limit", "2")).toMatchObject({ hits: { length: 2 }, more: true });
+  });
+
+  test("a word's other form is highlighted whole", () => {
+    const [{ snippet, highlights }] = hits(repo, "testing");
+    expect(highlights.map(([start, end]) => snippet.slice(start, end))).toEqual(["tests"]);
+  });
+
+  test.each([
+    [["logni"], ["login"]],
+    [["E4012", "limmit"], ["E4012", "limit"]],
+    [["logni", "tests"], undefined],
+    [["xylophone"], undefined],
+  ])("for %j, which finds nothing, it suggests %j", (args, expected) => {
+    const { hits, didYouMean } = repo.json("search", ...args);
+    expect([hits, didYouMean]).toEqual([[], expected]);
   });
 
   test("any text is a valid query, and every piece of a reply is found", () => {
@@ -143,3 +163,38 @@ test("a fetched session is found, and so are the turns of a later fetch", () => 
     expect(found(repo, "needle")).toEqual(turns);
   }
 });
+
+test("--all-projects ranks every project's turns together, also from outside any project", () => {
+  using shop = sandbox({ "a.txt": "a\n" });
+  using blog = sandbox({ "a.txt": "a\n" });
+  blog.env.HOME = shop.home;
+  blog.turn("Add a rate limit", "true");
+  shop.turn("Run it", "echo rate limit exceeded");
+  shop.turn("Limit the bit rate", "true");
+  const everywhere = (from, ...args) => shop.json("-C", from, "search", "--all-projects", ...args);
+  for (const from of [shop.root, shop.home]) {
+    expect(everywhere(from, "rate limit")).toMatchObject({
+      hits: [
+        { project: blog.root, field: "prompt" },
+        { project: shop.root, field: "tool" },
+      ],
+      more: false,
+    });
+  }
+  expect(everywhere(shop.home, "rate", "--limit", "2")).toMatchObject({ hits: { length: 2 }, more: true });
+  expect(everywhere(shop.home, "limit the")).toMatchObject({ hits: [{ turn: 2 }], byWords: false });
+  expect(everywhere(shop.home, "limmit").didYouMean).toEqual(["limit"]);
+  expect(shop.run("search", "--all-projects", "add").stdout).toStartWith(`${blog.root}\n`);
+  expect(shop.refusal("-C", shop.home, "search", "--all-projects", "--regex", "(").code).toBe("invalid_input");
+  expect(shop.run("search", "--all-projects", "--file", "a.txt").exitCode).toBe(2);
+});
+
+test.each([
+  ["Why did we drop Redis?", ["drop", "Redis"]],
+  ["is the cache flushed?", ["cache", "flushed"]],
+  ["what is it", []],
+  ["why not", []],
+  ["do not commit this", []],
+  ['why "rate limit" fails', []],
+  ["a ? b : c ?", []],
+])("the subject of %j is %j", (text, subject) => expect(subjectOf(text)).toEqual(subject));
