@@ -235,7 +235,9 @@ export class CrashSite {
     const refs = repo
       .git("for-each-ref", `--format=${REF_FORMAT}`, "refs/heads", "refs/mendcode/journal", "refs/mendcode/sessions")
       .replace(/^(refs\/mendcode\/\w+)\S*/gm, "$1");
-    return [worktrees.replaceAll(repo.base, ""), ...refs.split("\n").sort()].join("\n");
+    // Only the last line has been trimmed, and which that is depends on the sessions' ids.
+    const lines = refs.split("\n").map((line) => line.trimEnd());
+    return [worktrees.replaceAll(repo.base, ""), ...lines.sort()].join("\n");
   }
 
   fsck(): string {
