@@ -27,8 +27,10 @@ test.each<[string, (agent: HookSession) => string, string]>([
 
 test("a payload that PowerShell has piped is recorded", () => {
   using repo = sandbox({ "a.txt": "a\n" });
-  const stdin = `\ufeff${new HookSession(repo).payload("UserPromptSubmit", { prompt: "Edit" })}\r\n`;
+  const agent = new HookSession(repo);
+  const stdin = `\ufeff${agent.payload("UserPromptSubmit", { prompt: "Edit" })}\r\n`;
   expect(repo.exec([BINARY, "hook", "claude"], { stdin })).toEqual(SILENT);
+  agent.stop();
   expect(repo.json("timeline").turns).toMatchObject([{ preview: "Edit" }]);
 });
 
