@@ -1,10 +1,10 @@
 /** An agent may paste a file into its conversation. History takes that text only if it would take the file. */
 
-import { existsSync } from "node:fs";
 import { realPath } from "../../git/base/disk";
 import { findHome } from "../../git/base/environment";
 import { isWithin } from "../../git/base/paths";
 import { dirname, relative, resolve } from "../../git/platform/paths";
+import { repositoryAt } from "../../git/repository/discovery";
 import { CaptureRules } from "../../git/snapshot/would-capture";
 import { covers } from "../agents/shared/user-level";
 import { snapshotPolicy } from "../config/load";
@@ -27,7 +27,7 @@ function targetOf(file: string): string {
 function isOfOtherProject({ config, host }: Workspace, file: string): boolean {
   if (config.exclude.some((pattern) => covers(pattern, file, host.env))) return true;
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder))
-    if (folder !== findHome(host.env) && existsSync(`${folder}/.git`)) return true;
+    if (folder !== findHome(host.env) && repositoryAt(folder)) return true;
   return false;
 }
 

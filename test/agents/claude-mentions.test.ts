@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { say, think } from "../support/agents/model-server";
 import { allObjects, fakeToken } from "../support/scenarios/recording";
 import { Claude, shell } from "./claude";
@@ -33,6 +33,8 @@ test("what was mentioned outlasts Claude Code's log, and `purge` and `edit` reac
   const { repo } = claude;
   const token = fakeToken();
   repo.write({ [`${repo.base}/outside.md`]: `Water daily, ${token}\n`, ".mendcode.yaml": "edit: { enabled: true }\n" });
+  // Codex's sandbox leaves such a folder in /tmp. It makes no other project of what lies there.
+  mkdirSync(`${repo.base}/.git`);
   await claude.ask(`Follow @spec.md @bed @${repo.base}/outside.md`, thought("Poles."));
   repo.write({ "leaf.png": picture });
   await claude.ask("Look at @leaf.png");
