@@ -33,7 +33,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["core/agents/shared"],
   AGENT_FOLDERS,
   ["core/agents/registry.ts"],
-  ["core/changes"],
+  ["core/changes", "core/cost"],
   ["core/index", "core/context"],
   ["core/blame"],
   ["core/query"],

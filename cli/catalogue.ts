@@ -59,6 +59,7 @@ export const CATALOGUE: Catalogue = {
       pages: true,
       load: () => import("./commands/blame"),
     },
+    usage: { summary: "Add up tokens and their estimated cost", pages: true, load: () => import("./commands/usage") },
     browse: { summary: "Browse sessions and turns on a full screen", load: () => import("./browse/command") },
     recap: { summary: "Have a model summarise a session", load: () => import("./commands/recap") },
   },

@@ -1,6 +1,6 @@
 import { cachedRecap, recap } from "../../core/drivers/engine/recap";
 import type { Compared } from "../../core/query/compare";
-import { comparisonJson, describeContender, patchesBetweenSessions } from "../../core/query/compare";
+import { comparisonJson, patchesBetweenSessions, pricedContender } from "../../core/query/compare";
 import { findContenders, runCheck } from "../../core/replay/compare";
 import { command, openConfigured, UsageError } from "../framework/command";
 import { showContenders, warningsOn } from "../render/compare";
@@ -48,7 +48,7 @@ export default command({
       }
       if (flags.exec !== undefined && !ui.isJson) ui.remark(`Checking ${journal.id}…`);
       const check = flags.exec === undefined ? undefined : await runCheck(workspace, journal, flags.exec, checkout);
-      sessions.push({ ...describeContender(journal, journals), check, recap: summary?.text });
+      sessions.push({ ...(await pricedContender(journal, journals)), check, recap: summary?.text });
     }
     ui.result(comparisonJson(sessions, patches), () => [
       ...showContenders(sessions, ui.colors, columnsOf(ui, host.env)),

@@ -4,6 +4,7 @@ import { preview } from "../../core/base/text";
 import type { Compared, Contender } from "../../core/query/compare";
 import { count, cut, flow, indent, showTokens, table } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
+import { showCost } from "./cost";
 import { showLineCounts } from "./patch";
 
 const TITLE_WIDTH = 30;
@@ -22,8 +23,9 @@ function verdict({ check }: Contender, { green, red }: Colors): string[] {
 
 function asTable(contenders: readonly Contender[], colors: Colors, width: number): string[] | undefined {
   const checked = contenders.some(({ check }) => check) ? ["check"] : [];
+  const priced = contenders.some(({ tokens }) => tokens > 0) ? ["cost"] : [];
   const draw = (titleWidth: number, answerWidth: number) => {
-    const counts = ["state", "turns", "files", "lines", "tokens", ...checked];
+    const counts = ["state", "turns", "files", "lines", "tokens", ...priced, ...checked];
     const header = ["session", cut("title", titleWidth), ...counts, cut("last answer", answerWidth)];
     const rows = contenders.map((it) => [
       colors.yellow(it.session),
@@ -33,10 +35,11 @@ function asTable(contenders: readonly Contender[], colors: Colors, width: number
       String(it.files),
       showLineCounts(it, colors),
       showTokens(it.tokens),
+      ...priced.map(() => showCost(it)),
       ...verdict(it, colors),
       oneLine(it.lastAnswer, answerWidth),
     ]);
-    return table([header.map(colors.dim), ...rows], [3, 4, 6]);
+    return table([header.map(colors.dim), ...rows], [3, 4, 6, ...priced.map(() => 7)]);
   };
   const widest = (lines: string[]) => Math.max(...lines.map((line) => Bun.stringWidth(line)));
   const room = width - widest(draw(0, 0)) - 2;
@@ -53,6 +56,7 @@ function asParagraph(it: Contender, colors: Colors, width: number): string[] {
     count(it.files, "file"),
     showLineCounts(it, colors),
     `${showTokens(it.tokens)} tokens`,
+    showCost(it),
     ...verdict(it, colors).map((result) => `check ${result}`),
   ];
   const lines = [...flow(facts.filter(Boolean), width - 2), oneLine(it.lastAnswer, width - 2)];

@@ -8,6 +8,7 @@ import { turnJson } from "../../core/query/turn-json";
 import { quotePath } from "../../git/base/quote-path";
 import { cut, flow, showDuration, showTokens } from "../terminal/text";
 import { type Colors, inert } from "../terminal/ui";
+import { showCost } from "./cost";
 import { showPresence, showStanding } from "./presence";
 import { turnRemarks } from "./turn";
 
@@ -87,6 +88,7 @@ function sessionLine(node: SessionNode, under: string | undefined, view: TreeVie
     view.filter !== "everything" && view.filter !== "turns" && state.parent && dim(`at turn ${state.parent.atTurn}`),
     ...(node.standing ? showStanding(node.standing, view.colors) : []),
     dim(`${showTokens(node.tokens)} tokens`),
+    node.tokens > 0 && dim(showCost(node)),
     dim(showDuration(node.activeMs)),
     node.directory && dim(`in ${inert(quotePath(node.directory))}`),
   ];

@@ -87,7 +87,8 @@ export function showTokens(tokens: number): string {
   if (tokens < 1000) return String(tokens);
   // Anything more would be rounded to "1000.0k".
   if (tokens < 999_950) return `${(tokens / 1e3).toFixed(1)}k`;
-  return `${(tokens / 1e6).toFixed(1)}M`;
+  if (tokens < 999_950_000) return `${(tokens / 1e6).toFixed(1)}M`;
+  return `${(tokens / 1e9).toFixed(1)}B`;
 }
 
 export function showDuration(milliseconds: number): string {

@@ -20,8 +20,13 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   return offset;
 }
 
+function keysIn(section: PropertyKey | undefined): string[] {
+  if (section === "prices") return ["input", "output", "cacheRead", "cacheWrite"];
+  return Object.keys(Object.entries(DEFAULT_CONFIG).find(([name]) => name === section)?.[1] ?? DEFAULT_CONFIG);
+}
+
 function hintForUnknownKey(section: PropertyKey | undefined, key: string): string {
-  const known = Object.keys(Object.entries(DEFAULT_CONFIG).find(([name]) => name === section)?.[1] ?? DEFAULT_CONFIG);
+  const known = keysIn(section);
   const guess = closest(key, known);
   return distance(key, guess) <= 3 ? `Did you mean ${guess}?` : `The keys here are: ${known.join(", ")}.`;
 }

@@ -14,6 +14,14 @@ export interface Provider {
   apiKeyEnv?: string;
 }
 
+/** Dollars for a million tokens. Cached tokens without a price of their own cost as much as `input`. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
 export interface Config {
   /** Whether the hooks of `init --global` record, and the folders in which they do not. */
   record: boolean;
@@ -40,6 +48,8 @@ export interface Config {
   };
   handoffTokenCap: number;
   edit: { enabled: boolean };
+  /** By the model's name. */
+  prices: Record<string, Price>;
   recall: { sessions: "own" | "project" };
   send: { agent?: string; policy?: Policy };
   /** The command line of each ACP agent, by name. */
@@ -65,6 +75,7 @@ export const DEFAULT_CONFIG: Config = {
   undo: { conflicts: "refuse" },
   handoffTokenCap: 16_000,
   edit: { enabled: false },
+  prices: {},
   recall: { sessions: "own" },
   // Unset keys are named, so that a misspelt one gets a suggestion.
   worktree: { copy: undefined, copyLimit: 2 ** 30, setup: undefined },
@@ -109,6 +120,7 @@ export function withSettings(config: Config, settings: Settings): Config {
     },
     handoffTokenCap: handoffTokenCap ?? config.handoffTokenCap,
     edit: { ...config.edit, ...edit },
+    prices: { ...config.prices, ...settings.prices },
     recall: { ...config.recall, ...recall },
     send: { ...config.send, ...send },
     acp: { ...config.acp, ...acp },

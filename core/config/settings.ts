@@ -46,6 +46,16 @@ export function settingsSchema() {
     },
     "must be a section of keys",
   );
+  const amount = "must be the dollars for a million tokens, as a number such as 2.5";
+  const dollars = z.pipe(
+    // A number with three decimals arrives as text, since a size must not have them. Prices such as 0.125 do.
+    z.transform((value) => (typeof value === "string" && /^\d+\.\d{3}$/.test(value) ? Number(value) : value)),
+    z.number(amount).check(z.nonnegative(amount)),
+  );
+  const price = z.strictObject(
+    { input: dollars, output: dollars, cacheRead: z.optional(dollars), cacheWrite: z.optional(dollars) },
+    "must be a section with the keys input and output",
+  );
   return z.strictObject(
     {
       record: z.optional(z.boolean("must be true or false")),
@@ -76,6 +86,7 @@ export function settingsSchema() {
         setup: z.optional(z.string("must be a shell command, in quotes if need be")),
       }),
       edit: section({ enabled: z.optional(z.boolean("must be true or false")) }),
+      prices: z.nullish(z.record(z.string(), price, "must be a section of models' names")),
       recall: section({ sessions: z.optional(z.enum(["own", "project"], "must be own or project")) }),
       send: section({
         agent: name,

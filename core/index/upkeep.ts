@@ -2,6 +2,7 @@ import { Database, SQLiteError } from "bun:sqlite";
 import { lstatIfPresent } from "../../git/base/disk";
 import { platform } from "../../git/platform/current";
 import type { Repository } from "../../git/repository/repository";
+import { BILLS, pruneBills } from "./bills";
 import { cacheFile, indexFolder, isBusy, removeCache } from "./database";
 import { SUMMARIES, sessionSummaries } from "./summaries";
 import { TIMELINES } from "./timelines";
@@ -12,6 +13,7 @@ import { TURNS } from "./turn-rows";
 export function pruneIndex(repository: Repository): void {
   removeCache(repository, TIMELINES);
   if (lstatIfPresent(cacheFile(repository, SUMMARIES))) sessionSummaries(repository);
+  if (lstatIfPresent(cacheFile(repository, BILLS))) pruneBills(repository);
   if (lstatIfPresent(cacheFile(repository, TURNS))) readIndex(repository, { sessions: [] }, () => ({}));
 }
 
@@ -33,7 +35,7 @@ function isSound(file: string): boolean {
 
 /** A file that is missing, behind or outdated is not listed, since the next command to read it updates it. */
 export function damagedIndexFiles(repository: Repository): { file: string; remove(): void }[] {
-  return [SUMMARIES, TIMELINES, TURNS]
+  return [SUMMARIES, TIMELINES, TURNS, BILLS]
     .map((cache) => ({ file: cacheFile(repository, cache), remove: () => removeCache(repository, cache) }))
     .filter(({ file }) => lstatIfPresent(file) && !isSound(file));
 }

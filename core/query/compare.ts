@@ -10,6 +10,7 @@ import { changesJson } from "../changes/json";
 import { patchText } from "../changes/patch-text";
 import { isSetupChange } from "../changes/setup-changes";
 import { appliedSnapshot } from "../changes/steps";
+import type { Cost } from "../cost/price";
 import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
 import { addUsage, NO_USAGE, totalTokens } from "../model/transcript";
@@ -20,8 +21,9 @@ import type { Journal } from "../store/journal";
 import { revivedTurns } from "../store/revived-turns";
 import { readTranscript } from "../store/turn-commit";
 import { isAbandoned } from "./activity";
+import { sessionCosts } from "./cost";
 
-export interface Contender extends Totals, Effort {
+export interface Contender extends Totals, Effort, Partial<Cost> {
   session: string;
   title: string;
   /** `running`, `empty`, or how its newest turn ended. */
@@ -94,6 +96,15 @@ function stateOf(journal: Journal, last: TurnRecord | undefined): string {
   return isAbandoned(journal) ? "interrupted" : "running";
 }
 
+function cutsIn(journal: Journal, others: readonly Journal[]): number[] {
+  return others.flatMap(({ state }) => (state.parent?.session === journal.id ? [state.parent.atTurn] : []));
+}
+
+/** The number of the last turn that does not count. */
+function measuredAfter({ state }: Journal, cuts: readonly number[]): number {
+  return Math.max(state.parent?.atTurn ?? 0, cuts.length > 0 ? Math.min(...cuts) : 0);
+}
+
 /**
  * A fork is measured from its branch point. A parent is measured from the earliest branch point of its forks among
  * `others`.
@@ -101,10 +112,8 @@ function stateOf(journal: Journal, last: TurnRecord | undefined): string {
 export function describeContender(journal: Journal, others: readonly Journal[]): Contender {
   const { objects } = journal.repository;
   const { state } = journal;
-  const cuts = others.flatMap(({ state: other }) =>
-    other.parent?.session === journal.id ? [other.parent.atTurn] : [],
-  );
-  const after = Math.max(state.parent?.atTurn ?? 0, cuts.length > 0 ? Math.min(...cuts) : 0);
+  const cuts = cutsIn(journal, others);
+  const after = measuredAfter(journal, cuts);
   // Revived turns are work that a fork has and its parent lacks. Its own forks have them too.
   const revived = cuts.length === 0 ? revivedTurns(journal) : [];
   const turns = [...revived, ...ownTurns(journal).filter(({ number }) => number > after)];
@@ -128,6 +137,12 @@ export function describeContender(journal: Journal, others: readonly Journal[]):
     tokens: totalTokens(usage),
     lastAnswer: turns.toReversed().values().map(answer).find(Boolean) ?? "",
   };
+}
+
+/** The same, with the cost of its `tokens`. */
+export async function pricedContender(journal: Journal, others: readonly Journal[]): Promise<Contender & Cost> {
+  const costOf = await sessionCosts(journal.repository, [journal]);
+  return { ...describeContender(journal, others), ...costOf(journal, measuredAfter(journal, cutsIn(journal, others))) };
 }
 
 /** The commit or step with a session's newest files. Refuses if they were not recorded. */

@@ -1,4 +1,5 @@
 import type { Repository } from "../../git/repository/repository";
+import type { Cost } from "../cost/price";
 import type { Presence } from "../model/presence";
 import type { SessionState, TurnRecord } from "../model/state";
 import { type Effort, effortOf, familyOf, parentIn, unmergedTurns } from "../store/family";
@@ -6,6 +7,7 @@ import { allTurns } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { homeElsewhere } from "../store/sessions";
 import { transcriptIfAnySubAgent } from "../store/turn-commit";
+import { sessionCosts } from "./cost";
 import { presenceOf } from "./presence";
 import { type Standing, standingsOf } from "./standing";
 import { noteSubAgents, type SubAgentNode } from "./sub-agent-nodes";
@@ -17,7 +19,7 @@ export interface TurnNode {
   forks: SessionNode[];
 }
 
-export interface SessionNode extends Effort {
+export interface SessionNode extends Effort, Cost {
   id: string;
   state: SessionState;
   /** The nearest ancestor that has not been deleted. */
@@ -45,6 +47,7 @@ export async function familyTree(
     repository,
     family.map(({ id }) => id),
   );
+  const costOf = await sessionCosts(repository, family);
   const roots: SessionNode[] = [];
   const sessions = new Map<string, SessionNode>();
   const drawn = new Map<string, TurnNode>();
@@ -61,6 +64,7 @@ export async function familyTree(
       unmerged: parent ? unmergedTurns(journal, parent).files.length : 0,
       directory: homeElsewhere(repository, journal.id),
       ...effortOf(journal, all),
+      ...costOf(journal),
       forks: [],
       turns: [],
     };

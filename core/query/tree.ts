@@ -1,3 +1,4 @@
+import type { Cost } from "../cost/price";
 import type { Presence } from "../model/presence";
 import type { TurnRecord } from "../model/state";
 import { titleOf } from "../model/state";
@@ -14,7 +15,7 @@ import { turnJson } from "./turn-json";
 export const TREE_FILTERS = ["everything", "turns", "branches", "labelled"] as const;
 export type TreeFilter = (typeof TREE_FILTERS)[number];
 
-export interface SessionNodeJson extends Effort, Presence, Partial<Standing> {
+export interface SessionNodeJson extends Effort, Cost, Presence, Partial<Standing> {
   id: string;
   parent: string | null;
   kind: "session" | "fork";
@@ -85,6 +86,8 @@ function flatten(node: SessionNode, filter: TreeFilter, current: string | undefi
     readOnly: state.readOnly ?? false,
     directory: node.directory,
     tokens: node.tokens,
+    cost: node.cost,
+    unpricedTokens: node.unpricedTokens,
     activeMs: node.activeMs,
     turns: turns.filter(({ turn }) => isListed(turn, filter)).map(({ turn }) => turnJson(turn)),
   };

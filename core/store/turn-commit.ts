@@ -79,12 +79,14 @@ export function transcriptIfAnySubAgent(objects: ObjectStore, turn: TurnRecord):
   return hasAny ? readTranscript(objects, turn) : undefined;
 }
 
+export function readNativeRowsAt(objects: ObjectStore, commit: string): unknown[] {
+  const blob = readTree(objects, readCommit(objects, commit).tree).get(SPAN_FILES.nativeRows);
+  return blob ? decodeRows(objects.read(blob.id, "blob")) : [];
+}
+
 /** The agent's own rows for a turn, as last revised. */
 export function readNativeRows(objects: ObjectStore, turn: TurnRecord): unknown[] {
-  return currentSpans(turn).flatMap(({ commit }) => {
-    const blob = readTree(objects, readCommit(objects, commit).tree).get(SPAN_FILES.nativeRows);
-    return blob ? decodeRows(objects.read(blob.id, "blob")) : [];
-  });
+  return currentSpans(turn).flatMap(({ commit }) => readNativeRowsAt(objects, commit));
 }
 
 export function readTranscript(objects: ObjectStore, turn: TurnRecord): Transcript {

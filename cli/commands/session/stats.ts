@@ -1,7 +1,10 @@
+import type { Cost } from "../../../core/cost/price";
+import { sessionCosts } from "../../../core/query/cost";
 import type { StatsJson } from "../../../core/query/stats";
 import { queryStats } from "../../../core/query/stats";
 import { repairAndOpen } from "../../../core/record/open-session";
 import { command, openConfigured } from "../../framework/command";
+import { showDollars } from "../../render/cost";
 import { showLineCounts } from "../../render/patch";
 import { count, showDuration, showTokens, table } from "../../terminal/text";
 import { type Colors, inert } from "../../terminal/ui";
@@ -17,7 +20,13 @@ function subAgentRows({ subAgents }: StatsJson): string[][] {
   return [["Sub-agents", facts.filter(Boolean).join("; ")]];
 }
 
-function statsLines(stats: StatsJson, colors: Colors): string[] {
+function costRows({ cost, unpricedTokens }: Cost): string[][] {
+  if (cost === null) return unpricedTokens > 0 ? [["Cost", "unpriced"]] : [];
+  const without = unpricedTokens > 0 ? `, without ${showTokens(unpricedTokens)} unpriced tokens` : "";
+  return [["Cost", `${showDollars(cost)}, an estimate${without}`]];
+}
+
+function statsLines(stats: StatsJson & Cost, colors: Colors): string[] {
   const { turns, usage, diff } = stats;
   const inherited = turns.inherited > 0 ? ` (${turns.inherited} inherited, not counted below)` : "";
   const tools = stats.tools.map(({ name, calls, failed }) => [
@@ -37,6 +46,7 @@ function statsLines(stats: StatsJson, colors: Colors): string[] {
       "Cache",
       `${showTokens(usage.cacheRead)} read (${Math.round(stats.cacheShare * 100)}% of all input), ${showTokens(usage.cacheWrite)} written`,
     ],
+    ...costRows(stats),
     ...subAgentRows(stats),
     ["Net diff", `${count(diff.files, "file")}, ${showLineCounts(diff, colors)}`],
     ["Tools", count(stats.toolCalls, "call")],
@@ -47,13 +57,15 @@ function statsLines(stats: StatsJson, colors: Colors): string[] {
 export default command({
   usage: "[SESSION]",
   details:
-    "Tokens, time and tools count its own turns, undone ones and sub-agents included. The net diff is what its own\n" +
-    "live turns changed, from before the first change of each file to after the last.",
+    "Tokens, cost, time and tools count its own turns, undone ones and sub-agents included. The net diff is what its\n" +
+    "own live turns changed, from before the first change of each file to after the last.",
   maxArgs: 1,
   options: {},
   examples: ["mendcode session stats", "mendcode session stats 3fa9c1 --json"],
   async run({ host, ui, args: [typed], flags }) {
-    const stats = queryStats(repairAndOpen(await openConfigured(host), targetOf(flags, typed)));
+    const journal = repairAndOpen(await openConfigured(host), targetOf(flags, typed));
+    const costOf = await sessionCosts(journal.repository, [journal]);
+    const stats = { ...queryStats(journal), ...costOf(journal) };
     ui.result(stats, () => statsLines(stats, ui.colors));
   },
 });

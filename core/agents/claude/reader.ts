@@ -1,5 +1,5 @@
 import type { Quoting } from "../../model/conversation";
-import { fieldsOf, stringOf } from "../shared/fields";
+import { countOf, fieldsOf, stringOf } from "../shared/fields";
 import { drop, partsOfBlocks, replace, withText } from "../shared/reader/parts";
 import type { Part, Reader, RowFile } from "../shared/reader/reader";
 import { COMPACTED_FILE, isContext, partsOfContext, quotedFileOf } from "./context-rows";
@@ -56,8 +56,9 @@ function partsOfReply({ uuid, message, isApiErrorMessage }: Row): Part[] {
       cacheRead: cache_read_input_tokens ?? 0,
       cacheWrite: cache_creation_input_tokens ?? 0,
     };
+    const cacheWriteHour = countOf(fieldsOf(message.usage.cache_creation).ephemeral_1h_input_tokens);
     // A reply spans several rows, each repeating its usage.
-    parts.push({ kind: "usage", usage, id: message.id ?? uuid });
+    parts.push({ kind: "usage", usage, id: message.id ?? uuid, cacheWriteHour });
   }
   if (typeof message.content === "string") {
     const write = (content: string) => Object.assign(message, { content });

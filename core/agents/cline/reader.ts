@@ -1,6 +1,6 @@
 import { isFields } from "../../../git/base/schema";
 import type { SubAgent } from "../../model/transcript";
-import { type Fields, fieldsOf, stringOf } from "../shared/fields";
+import { countOf, type Fields, fieldsOf, stringOf } from "../shared/fields";
 import { drop, fileIn, partsOfBlocks, usageWithCache, withText } from "../shared/reader/parts";
 import type { LogReader, Part, RowFile } from "../shared/reader/reader";
 import { type Block, COMPACTION, checkRow, isOurs, isTyped, type Row, splitPrompt, TEAM_NEWS, textOf } from "./rows";
@@ -86,13 +86,14 @@ function partsOfReply({ id, content, metrics, modelInfo }: Row): Part[] {
   }
   const model = stringOf(fieldsOf(modelInfo).id);
   if (model) parts.push({ kind: "model", model });
-  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = fieldsOf(metrics);
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, cost } = fieldsOf(metrics);
+  const usage = usageWithCache(inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens);
   const dropSignatures = () => {
     for (const block of content) block.signature = undefined;
   };
   return [
     ...parts,
-    { kind: "usage", usage: usageWithCache(inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens) },
+    { kind: "usage", usage, cost: countOf(cost) },
     { kind: "signature", remove: dropSignatures },
     { kind: "ending", outcome: calls.length === 0 ? "completed" : undefined },
   ];

@@ -1,7 +1,9 @@
 /** What opencode's messages hold. */
+
 import * as is from "../../../git/base/schema";
 import type { Conversation } from "../../model/conversation";
 import type { SubAgent } from "../../model/transcript";
+import { countOf } from "../shared/fields";
 import { distinctRows, parseAll } from "../shared/reader/open-row";
 import { drop } from "../shared/reader/parts";
 import type { Part, Reader, ResultPart } from "../shared/reader/reader";
@@ -84,7 +86,7 @@ function usageOf({ info }: Message): Part {
     cacheRead: cache?.read ?? 0,
     cacheWrite: cache?.write ?? 0,
   };
-  return { kind: "usage", usage };
+  return { kind: "usage", usage, cost: countOf(info.cost) };
 }
 
 /** The metadata of a reply's other blocks holds signatures too, and the ids that tie them to their reasoning. */

@@ -1,4 +1,5 @@
 import type { Conversation } from "../../model/conversation";
+import { countOf, fieldsOf } from "../shared/fields";
 import { partsOfBlocks, replace, withText } from "../shared/reader/parts";
 import type { LogReader, Part, RowFile } from "../shared/reader/reader";
 import {
@@ -102,7 +103,7 @@ function usageOf(row: Row): Part[] {
   if (!counts) return [];
   const { input, output, cacheRead, cacheWrite } = counts;
   const usage = { input: input ?? 0, output: output ?? 0, cacheRead: cacheRead ?? 0, cacheWrite: cacheWrite ?? 0 };
-  return [{ kind: "usage", usage }];
+  return [{ kind: "usage", usage, cost: countOf(fieldsOf(counts.cost).total) }];
 }
 
 export const reader: LogReader<Row> = {

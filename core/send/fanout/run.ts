@@ -1,6 +1,6 @@
 import { asUserError, messageOf } from "../../base/errors";
 import type { Contender } from "../../query/compare";
-import { describeContender } from "../../query/compare";
+import { pricedContender } from "../../query/compare";
 import type { TurnSummary } from "../../query/turn-summary";
 import { requireSession } from "../../store/sessions";
 import { redeem } from "../send";
@@ -29,6 +29,6 @@ export async function runAttempt(
       error: { code: asUserError(error)?.code ?? "internal", message: messageOf(error) },
     }),
   );
-  const contender = describeContender(requireSession(repository, session), []);
+  const contender = await pricedContender(requireSession(repository, session), []);
   return { session, label, agent, model, directory: repository.root, turn: null, text: "", ...ending, contender, fork };
 }

@@ -85,8 +85,11 @@ export type Part =
   | { kind: "signature"; remove?(): void }
   /** Each row that a compaction writes has one. The one with an `id` makes the notice. */
   | { kind: "compaction"; id?: string; files?: RowFile[] }
-  /** Of the parts with one `id`, only the last counts. */
-  | { kind: "usage"; usage: Usage; id?: string }
+  /**
+   * One request. Of the parts with one `id`, only the last counts. `cost` is the agent's own figure, in dollars, and
+   * `cacheWriteHour` the part of `cacheWrite` that is kept for an hour, at a higher price.
+   */
+  | { kind: "usage"; usage: Usage; id?: string; cost?: number; cacheWriteHour?: number }
   | { kind: "model"; model: string }
   /** The last one says how the turn has ended. With no outcome, it goes on. One that `yields` replaces no outcome. */
   | { kind: "ending"; outcome?: Outcome; error?: Transcript["error"]; yields?: boolean };
