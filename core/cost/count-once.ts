@@ -44,12 +44,15 @@ function areCopies<Holder>(one: Turn<Holder>, other: Turn<Holder>): boolean {
   const b = other.first.bill;
   // A turn that came from an export names the original's id.
   if (a.imported === b.turnId || b.imported === a.turnId) return true;
-  if (a.prompt !== b.prompt) return false;
+  if (a.prompt !== b.prompt || a.agent !== b.agent) return false;
   if (a.promptId !== undefined && a.promptId === b.promptId) return true;
   // Two recorded turns may be alike and still both have run, as in a fan-out.
   if (a.imported === undefined && b.imported === undefined) return false;
-  const isSameWork = a.imported === b.imported || (one.tokens > 0 && one.tokens === other.tokens);
-  return isSameWork && Math.abs(a.at - b.at) <= SAME_TIME_MS;
+  const hasSameTokens = one.tokens > 0 && one.tokens === other.tokens;
+  // An agent's own fork may give its copy of a prompt a new id, but keeps the time.
+  if (a.at === b.at) return hasSameTokens || a.imported === b.imported;
+  const areFromLogs = [a, b].every(({ imported, promptId }) => imported !== undefined && promptId !== undefined);
+  return hasSameTokens && !areFromLogs && Math.abs(a.at - b.at) <= SAME_TIME_MS;
 }
 
 /** Any two copies share one of these keys, so a turn is compared with only a few others. */

@@ -107,3 +107,10 @@ test("the highlighter is loaded only for a diff in colour", () => {
   for (const words of [["diff"], ["show"], ["undo", "--dry-run"]])
     expect(packagesLoadedBy(repo, words)).toContain("lowlight");
 });
+
+test("the price list is loaded only to price a turn that the index lacks", () => {
+  using repo = sandbox();
+  repo.turn("Write", "true");
+  const loadsPrices = (command: string) => packagesLoadedBy(repo, [command]).includes("@pydantic/genai-prices");
+  expect(["sessions", "tree", "tree", "usage"].map(loadsPrices)).toEqual([false, true, false, false]);
+});

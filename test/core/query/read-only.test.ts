@@ -21,6 +21,7 @@ import { queryStats } from "../../../core/query/stats";
 import { queryStatus } from "../../../core/query/status";
 import { queryTimeline } from "../../../core/query/timeline";
 import { queryTree } from "../../../core/query/tree";
+import { queryUsage } from "../../../core/query/usage";
 import { openWorkspace } from "../../../core/record/lock";
 import { repairAndOpen } from "../../../core/record/open-session";
 import { type Sandbox, sandbox } from "../../support/sandbox";
@@ -83,6 +84,7 @@ test("no query changes a ref or an object, and the repair step does", async () =
   }
   expect(queryBlame(repository, "n.txt").json.lines).toMatchObject([{ preview: "Count to one" }]);
   expect(querySearch(repository, ["Count to two"]).json.hits).toMatchObject([{ session: behind, turn: 2 }]);
+  expect((await queryUsage(host, workspace)).json.total.runningTurns).toBe(1);
   expect(querySafetyCopies(repository, 20).copies).toMatchObject([{ files: ["n.txt"] }]);
   const contenders = contendersAround(findSession(repository, behind), true);
   const comparison = comparisonJson(

@@ -34,7 +34,7 @@ function drawn(from: Sandbox, names: Record<string, string>, ...args: string[]):
 
 test("the tree hangs forks from their turns, and marks labels, undone turns, the position and unmerged work", () => {
   expect(drawn(repo, ids)).toEqual([
-    "● ROOT  Start  idle  manual  on main  2 unreviewed  120 tokens  Ns",
+    "● ROOT  Start  idle  manual  on main  2 unreviewed  120 tokens  unpriced  Ns",
     "├─ ● EARLY  early  idle  +1 unmerged  manual  1 unreviewed  0 tokens  Ns  in ../early",
     "│  └─ 1  Try early",
     "├─ 1  Start  [base]",
