@@ -58,7 +58,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["cli/shared"],
   ["cli/completion", "cli/mcp"],
   ["cli/commands"],
-  ["cli/browse"],
+  ["cli/browse", "cli/web"],
   ["cli/catalogue.ts"],
   ["cli/dispatch.ts"],
   ["cli/main.ts"],
@@ -97,7 +97,7 @@ function placeOf(file: string): Place | undefined {
 function importsOf(file: string, source: string): string[] {
   const specifiers = source.matchAll(/\b(?:from|import|require)\s*\(?\s*"(\.\.?\/[^"]*)"/g);
   return Array.from(specifiers, ([, specifier = ""]) => posix.join(posix.dirname(file), specifier))
-    .filter((path) => !path.startsWith("templates/") && path !== "package.json")
+    .filter((path) => !/^(?:templates|dist)\//.test(path) && path !== "package.json")
     .map((path) => (path.endsWith(".ts") ? path : `${path}.ts`));
 }
 

@@ -61,6 +61,7 @@ export const CATALOGUE: Catalogue = {
     },
     usage: { summary: "Add up tokens and their estimated cost", pages: true, load: () => import("./commands/usage") },
     browse: { summary: "Browse sessions and turns on a full screen", load: () => import("./browse/command") },
+    ui: { summary: "Open a local web page with every project's sessions", load: () => import("./web/command") },
     recap: { summary: "Have a model summarise a session", load: () => import("./commands/recap") },
   },
   "Go back": {

@@ -1,6 +1,7 @@
 /** Compiles the sources into one binary. */
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import { bundlePage } from "./page";
 import { type Platform, platformFor, thisMachine } from "./platforms";
 import { Refusal } from "./refusal";
 
@@ -33,7 +34,7 @@ export function flagsFor(platform: Platform): readonly string[] {
 }
 
 function sourcesHash(flags: readonly string[]): string {
-  const sources = [...new Bun.Glob("{cli,core,git,templates}/**/*").scanSync(ROOT)].sort();
+  const sources = [...new Bun.Glob("{cli,core,git,page,templates}/**/*").scanSync(ROOT)].sort();
   const hasher = new Bun.CryptoHasher("sha256").update(`${Bun.revision} ${flags}`);
   for (const file of [...sources, "package.json", "package-lock.json", "tsconfig.json"])
     hasher.update(file).update(readFileSync(resolve(ROOT, file)));
@@ -42,6 +43,7 @@ function sourcesHash(flags: readonly string[]): string {
 
 export async function compile(outfile: string, flags: readonly string[]): Promise<void> {
   console.error(`Building ${outfile}…`);
+  await bundlePage(ROOT);
   // Built aside and renamed, so that a hook never finds half a binary. Bun would add a missing `.exe` for Windows.
   const temporary = `${dirname(outfile)}/${process.pid}-${basename(outfile)}.exe`;
   const argv = [process.execPath, "build", ...FLAGS, ...flags, ...ENTRIES, "--outfile", temporary];

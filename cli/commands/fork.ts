@@ -1,10 +1,11 @@
 import { shellWords } from "../../core/base/shell-words";
 import { type Fork, fork } from "../../core/forks/fork";
-import { forkJson, runnableForkJson } from "../../core/forks/json";
+import { forkJson, forkPreviewJson, runnableForkJson } from "../../core/forks/json";
 import { forkToWorktree } from "../../core/forks/runnable-fork";
 import { nameSession } from "../../core/model/session-name";
 import { openWorkspace } from "../../core/record/lock";
 import { nameTurns } from "../../core/store/find-turn";
+import { findSessionId, workspaceOf } from "../../core/store/sessions";
 import type { Workspace } from "../../core/store/workspace";
 import { quotePath } from "../../git/base/quote-path";
 import { command, exclusive, UsageError } from "../framework/command";
@@ -12,19 +13,37 @@ import { showSetup } from "../render/checkout";
 import { showFiles } from "../render/report";
 import { nameSessionById } from "../render/session-name";
 import { CHECKOUT_OPTIONS, checkoutRequest, givenCheckoutOption } from "../shared/checkout-options";
-import { CONFLICT_OPTIONS, withConflictChoice } from "../shared/conflicts";
+import { MOVE_OPTIONS, withConflictChoice } from "../shared/conflicts";
 import { hasScreen, pickTurn } from "../shared/picker";
 import { cancelOnSignals } from "../shared/signals";
-import type { Colors, Lines } from "../terminal/ui";
+import { type Colors, inert, type Lines } from "../terminal/ui";
+
+function pointOf(atTurn: number): string {
+  return atTurn ? `at turn ${atTurn}` : "before its first turn";
+}
+
+function showPreview({ repository, config }: Workspace, planned: Fork, isWorktree: boolean, colors: Colors): Lines {
+  const { parent, atTurn, revived, directory } = planned;
+  const { setup, projectSetup } = config.worktree;
+  const where = isWorktree ? `in ${quotePath(directory)}` : "as the current session here";
+  return [
+    `Would fork ${nameSessionById(repository, parent)} ${pointOf(atTurn)}, ${where}`,
+    ...(revived.length > 0 ? [`The fork would have ${nameTurns(revived)}, which the parent has undone.`] : []),
+    ...(isWorktree && setup ? [`Your config's set-up command is: ${inert(setup)}`] : []),
+    ...(isWorktree && projectSetup
+      ? [`The project's set-up command, which runs only if approved, is: ${inert(projectSetup)}`]
+      : []),
+    ...showFiles(planned, colors, true),
+  ];
+}
 
 function showFork({ repository }: Workspace, made: Fork, title: string | undefined, colors: Colors): Lines {
   const { parent, checkout, atTurn, revived } = made;
-  const when = atTurn ? `at turn ${atTurn}` : "before its first turn";
   const where = checkout ? `, in ${quotePath(checkout.directory)}` : "";
   // Without a title of its own, a fork would only repeat its parent's.
   const name = nameSession({ id: made.session, title });
   return [
-    `Forked session ${name} from ${nameSessionById(repository, parent)} ${when}${where}`,
+    `Forked session ${name} from ${nameSessionById(repository, parent)} ${pointOf(atTurn)}${where}`,
     ...(revived.length > 0 ? [`The fork has ${nameTurns(revived)}, which the parent has undone.`] : []),
     ...(checkout ? [`Its own port, in MENDCODE_PORT, is ${checkout.port}.`] : []),
     ...showFiles(made, colors),
@@ -52,7 +71,7 @@ export default command({
     "read-only": { help: "For side questions: the agent's writing tools are denied, and the files here stay" },
     title: { value: "TITLE", help: "Name the fork" },
     ...CHECKOUT_OPTIONS,
-    ...CONFLICT_OPTIONS,
+    ...MOVE_OPTIONS,
   },
   examples: [
     "mendcode fork 1 --worktree",
@@ -79,6 +98,15 @@ export default command({
       : { session, turn };
     const target = { ...cut, before, worktree, branch, title, keepFiles, readOnly };
     const workspace = await openWorkspace(host);
+    if (flags["dry-run"]) {
+      const parent = findSessionId(workspace.repository, cut.session);
+      const source = worktree ? await workspaceOf(workspace, parent) : workspace;
+      const planned = await withConflictChoice(ui, flags, (options) =>
+        fork(source, { ...target, ...options, session: parent }),
+      );
+      ui.result(forkPreviewJson(planned), () => showPreview(source, planned, Boolean(worktree), ui.colors));
+      return 0;
+    }
     if (!worktree) {
       const made = await withConflictChoice(ui, flags, async (options) =>
         fork(await openWorkspace(host), { ...target, ...options }),

@@ -2,7 +2,7 @@ import { namePaths, UserError } from "../../core/base/errors";
 import { revertJson } from "../../core/history/json";
 import type { Report } from "../../core/history/report";
 import { repairAndOpen } from "../../core/record/open-session";
-import { applyDecisions, hunksNamed, markReviewed } from "../../core/review/decide";
+import { applyDecisions, hunksNamed, hunksToDecide, markReviewed, noteProgress } from "../../core/review/decide";
 import { openReview, type Review, reviewJson } from "../../core/review/review";
 import { nameTurns } from "../../core/store/find-turn";
 import { reviewStateOf } from "../../core/store/reviews";
@@ -10,19 +10,14 @@ import type { Workspace } from "../../core/store/workspace";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import { hunkPrompts, hunkTitle } from "../render/hunk";
 import { showHunk } from "../render/patch";
-import { headline, showFiles } from "../render/report";
+import { showDecisions, showReviewProgress } from "../render/review";
 import { hasScreen } from "../shared/picker";
-import { count } from "../terminal/text";
-import { inert, type Lines, type Ui } from "../terminal/ui";
+import type { Lines, Ui } from "../terminal/ui";
 
 type Decided = Report & { turn: number };
 
 function showDecided(ui: Ui, report: Decided, dryRun?: boolean): void {
-  const what = inert(report.prompt.split("\n", 1)[0]?.replace(/^Review: /, "") ?? "");
-  ui.result(revertJson(report, dryRun), () => [
-    `${headline(report, dryRun, "record", "recorded")} the review: ${what}`,
-    ...showFiles(report, ui.colors, dryRun, "update"),
-  ]);
+  ui.result(revertJson(report, dryRun), () => showDecisions(report, ui.colors, dryRun));
   if (!dryRun)
     ui.hint(
       `The agent is told with its next prompt. This is turn ${report.turn}, and \`mendcode undo\` takes it back.`,
@@ -52,13 +47,8 @@ async function reviewOnScreen(workspace: Workspace, ui: Ui, review: Review, isRa
     import("../screen/review-screen"),
     import("../screen/review-walk"),
   ]);
-  const { journal, turns } = review;
-  const state = reviewStateOf(journal);
-  const keptBefore = new Set(isRange ? [] : state.kept);
-  const walk = new ReviewWalk(
-    review,
-    review.hunks.filter(({ id }) => !keptBefore.has(id)),
-  );
+  const before = reviewStateOf(review.journal);
+  const walk = new ReviewWalk(review, isRange ? [...review.hunks] : hunksToDecide(review));
   const finish = () => ({
     report: walk.toTell.length > 0 ? applyDecisions(workspace, review, walk.toTell, {}) : undefined,
   });
@@ -70,14 +60,10 @@ async function reviewOnScreen(workspace: Workspace, ui: Ui, review: Review, isRa
   if (!finished)
     throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Run it again when you are ready.");
   const { length: left } = walk.undecided;
-  const kept = walk.decisions.values().flatMap(({ hunk, verdict }) => (verdict === "keep" ? [hunk.id] : []));
-  if (left > 0 || isRange) markReviewed(workspace, journal.id, { ...state, kept: [...(state.kept ?? []), ...kept] });
-  else markReviewed(workspace, journal.id, { reviewedTo: turns.at(-1)?.number });
+  const decisions = [...walk.decisions.values()];
+  noteProgress(workspace, review, { before, decisions, isComplete: left === 0 && !isRange });
   if (finished.report) showDecided(ui, finished.report);
-  const named = nameTurns(turns.map(({ number }) => number));
-  ui.print(
-    left > 0 ? `${count(left, "hunk")} of ${named} ${left > 1 ? "are" : "is"} left to review.` : `Reviewed ${named}.`,
-  );
+  ui.print(showReviewProgress(review, left));
 }
 
 export default command({

@@ -65,7 +65,7 @@ export default command({
     const workspace = isEverywhere && !discover(host.cwd, host.env) ? undefined : await openConfigured(host);
     const { json, onlyUndone, unreadable } = await withIndexBar({ ui, host }, (progress) => {
       const options = { regex, agent, since, until, undone, limit, progress };
-      if (isEverywhere || !workspace) return searchEveryProject(host, workspace?.repository, args, options);
+      if (isEverywhere || !workspace) return searchEveryProject(host, workspace, args, options);
       const { repository } = workspace;
       const sessions = flags.session === undefined ? undefined : [findSessionId(repository, flags.session)];
       const [file] = flags.file === undefined ? [] : worktreePaths(workspace, [flags.file]);

@@ -27,7 +27,7 @@ function keyOf({ key, title = "" }: UsageRow, by: Grouping, width: number, color
   return endings.find((ending) => Bun.stringWidth(ending) <= width) ?? cut(folders.at(-1) ?? "", width);
 }
 
-function leftOut(total: UsageTotal): string[] {
+export function leftOut(total: UsageTotal): string[] {
   const { unpricedTokens, unpricedModels, turnsWithoutTokens, unrecordedSubAgents, runningTurns } = total;
   const models = nameUpToFive(unpricedModels.map((model) => inert(preview(model))));
   return [
@@ -35,11 +35,11 @@ function leftOut(total: UsageTotal): string[] {
     turnsWithoutTokens > 0 && `${count(turnsWithoutTokens, "turn")} with no recorded tokens`,
     unrecordedSubAgents > 0 && `${count(unrecordedSubAgents, "sub-agent")} with no recorded tokens`,
     runningTurns > 0 && count(runningTurns, "running turn"),
-  ].flatMap((line) => (line ? `  ${line}` : []));
+  ].flatMap((line) => line || []);
 }
 
 export function showUsage({ by, rows, total }: UsageJson, colors: Colors, width: number | undefined): Lines {
-  const missing = leftOut(total);
+  const missing = leftOut(total).map((line) => `  ${line}`);
   if (rows.length === 0) return [`No tokens were recorded${missing.length > 0 ? ". There are:" : "."}`, ...missing];
   const room = roomAfter([HEADINGS, ...[...rows, total].map(figuresOf)], width);
   const keyWidth =

@@ -1,5 +1,5 @@
 /** The way through a review's hunks, and what has been decided so far. It draws nothing. */
-import type { Decision } from "../../core/review/decide";
+import { type Decision, worthTelling } from "../../core/review/decide";
 import type { Review } from "../../core/review/review";
 import type { Hunk } from "../../core/review/reviewed-file";
 
@@ -21,11 +21,8 @@ export class ReviewWalk {
     return this.hunks.filter((hunk) => !this.decisions.has(hunk));
   }
 
-  /** The decisions that change a file, or that the agent is to hear of. */
   get toTell(): Decision[] {
-    return this.hunks
-      .flatMap((hunk) => this.decisions.get(hunk) ?? [])
-      .filter(({ verdict, comment }) => verdict !== "keep" || comment);
+    return worthTelling(this.hunks.flatMap((hunk) => this.decisions.get(hunk) ?? []));
   }
 
   move(by: number): void {

@@ -23,7 +23,7 @@ import { showsLatest } from "../store/shown";
 import { shortId, type Workspace } from "../store/workspace";
 import { heldTurns } from "./applied-turns";
 import { type ForkPoint, type ForkPointOptions, forkPointOf } from "./fork-point";
-import { forkIntoWorktree, type WorktreeOptions } from "./new-worktree";
+import { forkIntoWorktree, previewWorktree, type WorktreeOptions } from "./new-worktree";
 import { changesBetweenSessions, shownBeside } from "./switch";
 
 export interface ForkOptions extends MoveOptions, ForkPointOptions, WorktreeOptions {
@@ -141,7 +141,9 @@ export function fork(workspace: Workspace, options: ForkOptions): Fork {
       if (isFetched(parent)) markFetched(writer, journal.id);
     };
     if (options.worktree) {
-      const made = forkIntoWorktree(writer, { parent, journal, point, inheritLocalState }, options);
+      const staged = { parent, journal, point, inheritLocalState };
+      if (options.dryRun) return { ...result, ...previewWorktree(writer, staged, options) };
+      const made = forkIntoWorktree(writer, staged, options);
       return { ...result, directory: made.checkout.directory, ...made };
     }
     if (!options.keepFiles) {

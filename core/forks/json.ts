@@ -15,6 +15,12 @@ export function forkJson(fork: Fork): ForkJson {
   return { session, parent, directory, atTurn, revived, ...filesJson(fork) };
 }
 
+/** A fork that was not made has no id. */
+export function forkPreviewJson(fork: Fork): Omit<ForkJson, "session"> {
+  const { parent, directory, atTurn, revived } = fork;
+  return { parent, directory, atTurn, revived, ...filesJson(fork, true) };
+}
+
 export interface RunnableForkJson extends ForkJson, CheckoutJson {
   port: number;
 }

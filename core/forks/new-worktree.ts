@@ -95,6 +95,23 @@ function notesOn({ parent, point }: StagedFork, { commit }: NewWorktree): string
   return notes;
 }
 
+/** Refuses what `forkIntoWorktree` would, and writes nothing. */
+export function previewWorktree(
+  workspace: Workspace,
+  fork: StagedFork,
+  options: WorktreeOptions,
+): FileReport & { directory: string } {
+  const worktree = planWorktree(workspace, fork, options);
+  requireSafeWrites(checkoutWrites(workspace.repository, fork.point.files));
+  return {
+    directory: worktree.directory,
+    files: { restored: [], removed: [], skipped: [] },
+    patches: [],
+    notes: notesOn(fork, worktree),
+    isComplete: true,
+  };
+}
+
 export function forkIntoWorktree(
   workspace: LockedWorkspace,
   fork: StagedFork,

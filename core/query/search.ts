@@ -1,10 +1,10 @@
 import type { Repository } from "../../git/repository/repository";
-import { userErrorOrThrow } from "../base/errors";
 import { byRank } from "../index/best-turns";
 import { regexQuery } from "../index/query";
 import { DEFAULT_HITS, type Hit, type SearchOptions, type SearchResult, search } from "../index/search";
-import { knownProjects, projectFolder } from "../store/projects";
-import { type Host, workspaceAt } from "../store/workspace";
+import { projectFolder } from "../store/projects";
+import type { Host, Workspace } from "../store/workspace";
+import { readEveryProject } from "./projects";
 
 export interface ProjectHit extends Hit {
   /** The project's folder, in a search of all projects. */
@@ -52,27 +52,16 @@ function merged(results: readonly ProjectResult[], limit: number): Omit<SearchAn
 /** `here` is undefined outside any project. `unreadable` has the ids of sessions, and the folders of projects. */
 export async function searchEveryProject(
   host: Host,
-  here: Repository | undefined,
+  here: Workspace | undefined,
   terms: readonly string[],
   options: Omit<SearchOptions, "sessions" | "file" | "offset">,
 ): Promise<SearchAnswer> {
-  const searchIn = (repository: Repository) => ({
-    ...search(repository, terms, options),
-    project: projectFolder(repository.location),
-  });
   // Otherwise a bad pattern would be taken for a fault of each project.
   if (options.regex) regexQuery(terms);
-  const results = here ? [searchIn(here)] : [];
-  const lost: string[] = [];
-  for (const location of knownProjects(host.env)) {
-    if (location.commonDir === here?.location.commonDir) continue;
-    try {
-      results.push(searchIn((await workspaceAt(host, location)).repository));
-    } catch (error) {
-      userErrorOrThrow(error);
-      lost.push(projectFolder(location));
-    }
-  }
+  const { results, unreadable: lost } = await readEveryProject(host, here, ({ repository }) => ({
+    ...search(repository, terms, options),
+    project: projectFolder(repository.location),
+  }));
   const unreadable = [...results.flatMap((result) => result.unreadable), ...lost];
   return { ...merged(results, options.limit ?? DEFAULT_HITS), unreadable };
 }

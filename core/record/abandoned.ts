@@ -1,11 +1,11 @@
 /** Ending the turns that will get no end signal, because their agent has gone or was interrupted. */
 
-import { findAdapter } from "../agents/registry";
 import { UserError } from "../base/errors";
 import { conversationsOf } from "../context/memory";
-import { type Conversation, conversationOf } from "../model/conversation";
+import type { Conversation } from "../model/conversation";
 import { isAbandoned } from "../query/activity";
-import { clearTurnFolder, readCheckpoint } from "../store/checkpoint";
+import { conversationSoFar } from "../query/running-turn";
+import { clearTurnFolder } from "../store/checkpoint";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import { noteDropped } from "./binding";
@@ -20,23 +20,11 @@ export function closeTurn(
   nextPromptId?: string,
   given?: Conversation,
 ): void {
-  const { running, cursor } = journal.state;
+  const { running } = journal.state;
   if (!running) return;
   const { repository, id } = journal;
-  const { log, driven } = sessionHome.read(repository, id) ?? {};
-  const isDriven = driven === running.turnId;
-  const range = {
-    from: cursor,
-    promptId: running.continues ? undefined : running.promptId,
-    until: nextPromptId,
-    prompt: running.continues ? undefined : journal.runningPrompt(),
-    withHistory: running.number === 1 && !running.continues,
-  };
-  const logged =
-    given ||
-    (log && findAdapter(running.agent)?.readLog?.(log, range)) ||
-    (isDriven && (readCheckpoint(repository, id, "hook") ?? readCheckpoint(repository, id, "output"))) ||
-    conversationOf();
+  const isDriven = sessionHome.read(repository, id)?.driven === running.turnId;
+  const logged = given ?? conversationSoFar(journal, running, nextPromptId);
   const { conversation, finish } = joinFamily(runningTurns.workspace, journal, logged);
   endTurn(runningTurns, journal, { outcome: conversation.outcome ?? "interrupted", conversation, cutOff: true });
   const { dropped = [] } = conversation;

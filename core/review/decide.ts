@@ -106,6 +106,32 @@ export function applyDecisions(
   });
 }
 
+/** The decisions that change a file, or that the agent is to hear of. */
+export function worthTelling(decisions: readonly Decision[]): Decision[] {
+  return decisions.filter(({ verdict, comment }) => verdict !== "keep" || comment);
+}
+
+/** Without those that were kept in a review which was left halfway. */
+export function hunksToDecide({ journal, hunks }: Review): Hunk[] {
+  const kept = new Set(reviewStateOf(journal).kept);
+  return hunks.filter(({ id }) => !kept.has(id));
+}
+
+/** Notes how far a review has come. `before` is its state from before the decisions were applied. */
+export function noteProgress(
+  workspace: Workspace,
+  { journal, turns }: Review,
+  { before, decisions, isComplete }: { before: ReviewState; decisions: readonly Decision[]; isComplete: boolean },
+): void {
+  const kept = decisions.flatMap(({ hunk, verdict }) => (verdict === "keep" ? [hunk.id] : []));
+  const reviewedTo = turns.at(-1)?.number ?? before.reviewedTo;
+  markReviewed(
+    workspace,
+    journal.id,
+    isComplete ? { reviewedTo } : { ...before, kept: [...(before.kept ?? []), ...kept] },
+  );
+}
+
 /** Without `reviewedTo`, all the live turns count as reviewed. */
 export function markReviewed(
   workspace: Workspace,

@@ -1,18 +1,16 @@
 /** Makes ordinary commits on the current branch from turns' own changes. No lock is held, since hooks may run long. */
 import { lstatIfPresent } from "../../git/base/disk";
 import { catchUpIndex } from "../../git/commit/catch-up-index";
-import { HeadFiles } from "../../git/commit/head-files";
 import { type CommitSettings, makeCommits } from "../../git/commit/make-commits";
 import { type FilePatch, patchesOf } from "../../git/diff/patch";
-import { readFrom } from "../../git/diff/renames";
 import { stoppedCommand } from "../../git/history/checkouts";
-import { type CommitSpan, filesChangedIn } from "../../git/history/committed-diff";
-import { Versions } from "../../git/merge/versions";
+import type { CommitSpan } from "../../git/history/committed-diff";
 import { readCommit } from "../../git/objects/commit";
 import type { Repository } from "../../git/repository/repository";
 import { sameEntry } from "../../git/snapshot/view";
 import { namePaths, UserError, userErrorOrThrow } from "../base/errors";
 import type { FileAgainstHead } from "../changes/file-against-head";
+import { patchesOfSpan } from "../query/commits";
 import { repairAndOpen } from "../record/open-session";
 import { requireShown } from "../store/shown";
 import type { Workspace } from "../store/workspace";
@@ -73,19 +71,6 @@ function updateIndex(repository: Repository, { files, commits }: CommitPlan, spa
   }
 }
 
-/** What a commit really holds, which a hook may have had a hand in. */
-function patchesIn(repository: Repository, span: CommitSpan): FilePatch[] {
-  const versions = new Versions(repository.objects);
-  const [before, after] = [span.base, span.tip].map((commit) => new HeadFiles(repository, versions, commit));
-  const paths = new Set(filesChangedIn(repository, span).flatMap(({ source, path }) => [source, path]));
-  const changes = Array.from(paths, (path) => ({
-    path,
-    from: before?.version(path, []),
-    to: after?.version(path, []),
-  }));
-  return [...patchesOf(changes, readFrom(repository.objects))];
-}
-
 /** `altered` are the paths that a hook has changed in the commits. */
 function notesOnRest({ files }: CommitPlan, altered: readonly string[]): string[] {
   const withOthers = files.filter(({ planned, onDisk }) => !sameEntry(planned.version, onDisk.version));
@@ -127,7 +112,8 @@ export async function commitTurns(workspace: Workspace, options: CommitOptions):
   const onIndex = updateIndex(repository, plan, { base: head.commit, tip: ids.at(-1) ?? "" });
   const commits = ids.map((commit, at) => {
     const { message, parents } = readCommit(repository.objects, commit);
-    const patches = patchesIn(repository, { base: parents[0], tip: commit });
+    // What the commit really holds, which a hook may have had a hand in.
+    const patches = patchesOfSpan(repository, { base: parents[0], tip: commit });
     return { commit, turns: drafts[at]?.turns ?? [], message, patches };
   });
   return { session, commits, notes: [...plan.notes, ...notesOnRest(plan, altered), ...onIndex] };

@@ -11,15 +11,15 @@ const PIECES_PER_COLLECTION = 32;
 const NO_NEWLINE = Buffer.from("\n\\ No newline at end of file\n");
 
 /** Each hunk's lines, context included. Edits whose contexts touch share a hunk. */
-function* hunksIn(marks: Marks): Generator<Region> {
+function* hunksIn(marks: Marks, context: number): Generator<Region> {
   let hunk: Region | undefined;
   for (const { oldStart, oldEnd, newStart, newEnd } of editsIn(marks)) {
-    if (hunk && oldStart - CONTEXT > hunk.oldEnd) {
+    if (hunk && oldStart - context > hunk.oldEnd) {
       yield hunk;
       hunk = undefined;
     }
-    const above = Math.min(CONTEXT, oldStart);
-    const below = Math.min(CONTEXT, marks.removed.length - oldEnd);
+    const above = Math.min(context, oldStart);
+    const below = Math.min(context, marks.removed.length - oldEnd);
     hunk ??= { oldStart: oldStart - above, oldEnd, newStart: newStart - above, newEnd };
     hunk.oldEnd = oldEnd + below;
     hunk.newEnd = newEnd + below;
@@ -74,19 +74,22 @@ const SIGNS = { kept: Buffer.from(" "), removed: Buffer.from("-"), added: Buffer
 /** Gives the text to show in place of a file's own. It has to have as many lines. */
 export type Disguise = (content: Buffer) => Buffer;
 
-/** The text from the first `@@` line on. Every line has its line end, and a piece may stop within a line. */
+/**
+ * The text from the first `@@` line on. Every line has its line end, and a piece may stop within a line.
+ * `context` is how many unchanged lines stand around a change.
+ */
 export function* hunkText(
   before: Buffer,
   after: Buffer,
   disguise: Disguise = (content) => content,
-  comparison: Comparison = {},
+  comparison: Comparison & { context?: number } = {},
 ): Generator<string> {
   const marks = diffLines(before, after, comparison);
   const older = new LineCursor(disguise(before));
   const newer = new LineCursor(disguise(after));
   collectIfLarge(before.length + after.length);
   const pieces = new Pieces();
-  for (const { oldStart, oldEnd, newStart, newEnd } of hunksIn(marks)) {
+  for (const { oldStart, oldEnd, newStart, newEnd } of hunksIn(marks, comparison.context ?? CONTEXT)) {
     yield* pieces.addAll(Buffer.from(`@@ -${rangeOf(oldStart, oldEnd)} +${rangeOf(newStart, newEnd)} @@\n`));
     for (let oldAt = oldStart, newAt = newStart; oldAt < oldEnd || newAt < newEnd; ) {
       let sign = SIGNS.kept;

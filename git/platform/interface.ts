@@ -87,6 +87,8 @@ export interface Platform {
   systemGitFolders(git: string | undefined, env: Variables): string[];
   /** Programs that copy their input to the clipboard, as words for a hint. */
   clipboardPrograms: string;
+  /** The command that opens the address after it in the user's browser. */
+  browserOpener: readonly string[];
 }
 
 /** The first seven are those of `node:path`. */

@@ -39,4 +39,5 @@ export const linux: Platform = {
   processes: linuxProcesses,
   systemGitFolders: foldersOfGit,
   clipboardPrograms: "pbcopy, wl-copy or xclip",
+  browserOpener: ["xdg-open"],
 };

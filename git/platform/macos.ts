@@ -37,4 +37,5 @@ export const macos: Platform = {
   },
   systemGitFolders: (git, env) => foldersOfMacGit(git, env.DEVELOPER_DIR),
   clipboardPrograms: "pbcopy",
+  browserOpener: ["open"],
 };

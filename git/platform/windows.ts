@@ -76,4 +76,5 @@ export const windows: Platform = {
   nullDevice: "NUL",
   systemGitFolders: (git, env) => [`${gitRoot(git, env)}/etc`],
   clipboardPrograms: "clip",
+  browserOpener: ["rundll32.exe", "url.dll,FileProtocolHandler"],
 };

@@ -2,13 +2,14 @@ import { preview } from "../../../core/base/text";
 import type { SessionExport } from "../../../core/transfer/export/session";
 import type { ExportedTurn } from "../../../core/transfer/export/turn";
 import styleSheet from "../../../templates/export.css" with { type: "text" };
+import palette from "../../../templates/palette.css" with { type: "text" };
 import { HighlightBudget } from "../highlight/diff";
 import { type Extent, extentOf, lineCounts } from "./html-diff";
 import { badges, factList, Html, html } from "./html-text";
 import { turnHtml } from "./html-turn";
 import { colophon, sessionFacts, TRUNCATED, titleText, turnFlags } from "./words";
 
-const STYLE = styleSheet.replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ");
+const STYLE = (palette + styleSheet).replace(/\/\*.*?\*\//gs, "").replace(/\s+/g, " ");
 const STYLE_HASH = new Bun.CryptoHasher("sha256").update(STYLE).digest("base64");
 const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
 

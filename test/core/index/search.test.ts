@@ -75,7 +75,10 @@ describe("in one history", () => {
 
   test.each([
     [["logni"], ["login"]],
-    [["E4012", "limmit"], ["E4012", "limit"]],
+    [
+      ["E4012", "limmit"],
+      ["E4012", "limit"],
+    ],
     [["logni", "tests"], undefined],
     [["xylophone"], undefined],
   ])("for %j, which finds nothing, it suggests %j", (args, expected) => {
