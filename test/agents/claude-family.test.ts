@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { call, say } from "../support/agents/model-server";
 import { answer, talk, workedFork } from "../support/scenarios/family";
 import { gate, spoken, until } from "../support/scenarios/recording";
+import { startUi } from "../support/scenarios/web";
 import { Claude, shell } from "./claude";
 
 /** The digests in the newest request that carried a conversation. */
@@ -81,6 +82,28 @@ test("the tree shows each sub-agent's agent, model, state and first line of resu
     "◇ general-purpose  Slow but sure.  (completed)",
   ]);
   expect(repo.run("tree", "--filter", "turns").stdout).not.toContain("◇");
+});
+
+test("the page reads a sub-agent's conversation while it runs, and after its turn", async () => {
+  await using claude = new Claude();
+  const { repo, model } = claude;
+  const slow = gate(repo);
+  model.script("Take your time", shell(slow.command), say("Slow but sure."));
+  await using ui = await startUi(repo);
+  const child = claude.start("Delegate", delegate("Take your time"));
+  await slow.reached();
+  const turn = { session: repo.json("status").session, turn: "1" };
+  const delegated = async () => {
+    const item = (await ui.get("turn", turn)).items.find(({ kind }) => kind === "call")?.item;
+    return (await ui.get("call", { ...turn, item })).subAgent?.items.map(({ kind, status }) => status ?? kind).join();
+  };
+
+  // Claude Code writes its logs a moment late.
+  for (let tries = 0; tries < 100 && (await delegated()) !== "prompt,running"; tries++) await Bun.sleep(100);
+  expect(await delegated()).toBe("prompt,running");
+  slow.open();
+  await child.exited;
+  expect(await delegated()).toBe("prompt,completed,reply");
 });
 
 test("a background sub-agent whose Claude Code was killed shows as interrupted", async () => {

@@ -93,3 +93,17 @@ test("a worktree inside the checkout is no part of later turns", () => {
   repo.json("undo", "1");
   expect([repo.read("n.txt"), repo.read("inner/n.txt")]).toEqual(["0\n", "2\n"]);
 });
+
+test("a dry run shows the files or the folder, refuses as the fork would, and makes nothing", () => {
+  using repo = sandbox({ "n.txt": "0\n" });
+  countTo(repo, 2);
+  const before = [repo.git("for-each-ref"), repo.git("worktree", "list"), repo.json("status").session, repo.state()];
+
+  expect(repo.json("fork", "1", "--dry-run")).toMatchObject({ atTurn: 1, patch: expect.stringContaining("-2\n+1\n") });
+  expect(repo.json("fork", "--worktree", "../try", "--dry-run")).toMatchObject({ directory: `${repo.base}/try` });
+  expect(repo.refusal("fork", "--worktree", "../home", "--dry-run").message).toContain("not an empty folder");
+  expect([repo.git("for-each-ref"), repo.git("worktree", "list"), repo.json("status").session, repo.state()]).toEqual(
+    before,
+  );
+  expect(repo.exists("../try")).toBe(false);
+});

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { type Sandbox, sandbox } from "../../../support/sandbox";
 import { call, HOSTILE, numbered, reply, talk, thought } from "../../../support/scenarios/export";
+import { launchChromium } from "../../../support/scenarios/web";
 import { lacks } from "../../../support/system/tools";
 
-const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 const REPLY =
   "# Result\n\n| Case | Charges |\n|---|--:|\n| Retry | 1 |\n\n```ts\nlet a;\n```\n\n[Guide](https://example.com/)";
 const FOLDED = { Tools: "output 300", Thinking: "A second thought.", Diffs: "row 1999" };
@@ -25,7 +25,7 @@ describe.skipIf(lacks("chromium"))("the page in Chromium", () => {
     const items = [thought(`First.\n\n${FOLDED.Thinking}`), call("Bash", {}, numbered("output", 300)), reply(REPLY)];
     talk(repo, "  Fix __init__", items, { "a.ts": "keep\nconst limit = 20;\n", "big.txt": numbered("row", 2500) });
     repo.json("export", "-o", `${repo.base}/page.html`);
-    browser = await chromium.launch({ executablePath: Bun.which("chromium") ?? undefined, args: OFFLINE });
+    browser = await launchChromium();
   });
 
   afterAll(async () => {
