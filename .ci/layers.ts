@@ -58,7 +58,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["cli/shared"],
   ["cli/completion", "cli/mcp"],
   ["cli/commands"],
-  ["cli/browse", "cli/web"],
+  ["cli/browse", "cli/chat", "cli/web"],
   ["cli/catalogue.ts"],
   ["cli/dispatch.ts"],
   ["cli/main.ts"],

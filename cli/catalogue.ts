@@ -24,6 +24,7 @@ export const CATALOGUE: Catalogue = {
     hook: { summary: "Record an event that an agent sends on stdin", load: () => import("./commands/hook") },
   },
   Drive: {
+    chat: { summary: "Talk to an agent in the terminal, turn by turn", load: () => import("./chat/command") },
     send: { summary: "Run one turn on an agent, and record it", load: () => import("./commands/send") },
     queue: { summary: "List or change the prompts that wait for a session", load: () => import("./commands/queue") },
     wait: { summary: "Wait until a session is idle", load: () => import("./commands/wait") },

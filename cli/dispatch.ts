@@ -29,10 +29,19 @@ const HABITS: Record<string, string> = {
   setup: "init",
 };
 
+const GLOBALS_WITH_VALUE = ["-C", "--directory", "-s", "--session"];
+const CHAT_FLAGS_WITH_VALUE = ["--agent", "--model", "--prompt", "--initial-message", "--allow"];
+const CHAT_FLAGS = ["--continue", "--fork", ...CHAT_FLAGS_WITH_VALUE];
+
 /** The first word that is neither an option nor an option's value. */
-function commandPosition(words: readonly string[]): number {
-  const takesValue = ["-C", "--directory", "-s", "--session"];
+function commandPosition(words: readonly string[], takesValue = GLOBALS_WITH_VALUE): number {
   return words.findIndex((word, at) => !word.startsWith("-") && !takesValue.includes(words[at - 1] ?? ""));
+}
+
+/** As `mendcode --continue` does: it has one of the flags of `chat`, and no command. */
+function meansChat(words: readonly string[]): boolean {
+  const hasCommand = commandPosition(words, [...GLOBALS_WITH_VALUE, ...CHAT_FLAGS_WITH_VALUE]) >= 0;
+  return !hasCommand && words.some((word) => CHAT_FLAGS.includes(word.replace(/=.*/s, "")));
 }
 
 function workingDirectory(directory: unknown): string {
@@ -128,6 +137,7 @@ async function reportFailure(error: unknown, name: string | undefined, ui: Ui, c
 export async function dispatch(argv: readonly string[]): Promise<number> {
   // What follows `--` may be another program's command line, as in `mendcode run -- jest --json`.
   const ours = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  if (meansChat(ours)) return dispatch(["chat", ...argv]);
   const ui = await Ui.create(process.env, ours.includes("--json"));
   const at = commandPosition(ours);
   try {

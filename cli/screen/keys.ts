@@ -20,19 +20,31 @@ function keysOf({ name = "", sequence = "", ctrl, meta, shift }: Keypress): Key[
   return [{ name: `${ctrl ? "ctrl-" : ""}${meta ? "alt-" : ""}${shift ? "shift-" : ""}${base}` }];
 }
 
-/** Returns what to feed the bytes to. A paste is one key of one line, so nothing in it can act. */
-export function keyDecoder(onKey: (key: Key) => void): (bytes: Buffer) => void {
+function asOneLine(pasted: string): string {
+  return pasted.replace(/[\s\p{Cc}]+/gu, " ").trim();
+}
+
+function asLines(pasted: string): string {
+  return pasted.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+/**
+ * Returns what to feed the bytes to. A paste is one key, so nothing in it can act. Only with `hasLines` does it keep its
+ * line breaks, and is Ctrl-J another key than Enter.
+ */
+export function keyDecoder(onKey: (key: Key) => void, { hasLines = false } = {}): (bytes: Buffer) => void {
   const stream = new PassThrough();
   let pasted: string | undefined;
   emitKeypressEvents(stream, { escapeCodeTimeout: ESCAPE_MS } as unknown as Interface);
   stream.on("keypress", (_, press: Keypress) => {
     if (press.name === "paste-start") pasted ??= "";
+    else if (pasted === undefined && hasLines && press.sequence === "\n") onKey({ name: "ctrl-j" });
     else if (pasted === undefined) keysOf(press).forEach(onKey);
     else if (press.name !== "paste-end") pasted += press.sequence;
     else {
-      const line = Bun.stripANSI(pasted).replace(/[\s\p{Cc}]+/gu, " ");
+      const text = Bun.stripANSI(pasted);
       pasted = undefined;
-      onKey({ name: "paste", text: line.trim() });
+      onKey({ name: "paste", text: hasLines ? asLines(text) : asOneLine(text) });
     }
   });
   return (bytes) => stream.write(bytes);

@@ -80,7 +80,7 @@ export function hintAtHeld(ui: Ui, held: number): void {
     ui.hint(`The queue is held with ${count(held, "prompt")}. \`mendcode queue send\` or your next \`send\` runs it.`);
 }
 
-function queuedInWords({ entry, position, isHeld, joinsTurn }: NonNullable<Sent["queued"]>): string {
+export function queuedInWords({ entry, position, isHeld, joinsTurn }: NonNullable<Sent["queued"]>): string {
   const start = `Queued as ${entry.id}, number ${position}.`;
   if (isHeld) return start;
   if (entry.policy === "immediate") return `${start} The running turn is being interrupted for it.`;

@@ -150,6 +150,32 @@ export function makeCurrent(workspace: Workspace, id: string): string[] {
   ];
 }
 
+/** The built-in engine and ACP agents have no screen of their own, so their sessions open in `chat`. */
+function inChat(workspace: Workspace, id: string, named: string | undefined): Resumption | undefined {
+  const { repository, config } = workspace;
+  const hasNoScreen = (name: string) => !findAdapter(name) && (name === "builtin" || Object.hasOwn(config.acp, name));
+  const journal = requireSession(repository, id);
+  const agent =
+    named ?? turnsByRelevance(journal).find((turn) => findAdapter(turn.agent) || hasNoScreen(turn.agent))?.agent;
+  if (agent === undefined || !hasNoScreen(agent)) return undefined;
+  return {
+    session: id,
+    agent,
+    nativeId: null,
+    directory: repository.root,
+    argv: [process.execPath, "chat", "--session", id, "--agent", agent],
+    rebuilt: false,
+    handover: handoverOf(workspace, journal, [], 0),
+    draft: draftOf(journal)?.text,
+    notes: [],
+  };
+}
+
+/** The live turns and then all, each newest first. The first with an agent that can be opened decides. */
+function turnsByRelevance(journal: Journal): TurnRecord[] {
+  return [...liveTurns(journal), ...allTurns(journal).reverse()];
+}
+
 /**
  * Gets a session ready for an agent, where it lives, and says how to start that agent on exactly its live turns.
  * With `afresh`, the conversation is written anew even if the agent's own would do.
@@ -159,8 +185,10 @@ export async function prepareResume(
   options: { session?: string; agent?: string; dropReasoning?: boolean; afresh?: boolean },
 ): Promise<Resumption> {
   const id = findSessionId(here.repository, options.session);
-  const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
   const workspace = await workspaceOf(here, id);
+  const chat = inChat(workspace, id, options.agent);
+  if (chat) return chat;
+  const named = options.agent === undefined ? undefined : requireAdapter(options.agent);
   const { repository } = workspace;
   const notes = makeCurrent(workspace, id);
   const journal = writeSession(workspace, id, (session, runningTurns, writer) => {
@@ -170,7 +198,7 @@ export async function prepareResume(
     if (options.dropReasoning) dropReasoning(writer, session);
     return session;
   });
-  const latest = [...liveTurns(journal), ...allTurns(journal).reverse()]
+  const latest = turnsByRelevance(journal)
     .values()
     .map(({ agent }) => findAdapter(agent))
     .find(Boolean);

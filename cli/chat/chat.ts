@@ -1,0 +1,308 @@
+/** Ties the keys, the drawing and the sending together. A slash command is mendcode itself, run as a child. */
+import { asUserError, messageOf, UserError } from "../../core/base/errors";
+import type { Policy } from "../../core/config/schema";
+import type { UserMessage } from "../../core/model/messages";
+import { nameSession } from "../../core/model/session-name";
+import { hasMarker } from "../../core/secrets/markers";
+import type { ChatSession } from "../../core/send/chat-session";
+import { readFileToAttach } from "../../core/store/attachments";
+import type { Host } from "../../core/store/workspace";
+import { isWithin } from "../../git/base/paths";
+import { platform } from "../../git/platform/current";
+import { suggestion } from "../framework/suggest";
+import type { Theme } from "../render/markdown";
+import type { Key } from "../screen/keys";
+import { Composer } from "./composer";
+import { drawFoot } from "./foot";
+import { InlineTerminal } from "./inline-terminal";
+import { type EarlierTurn, showEarlier } from "./opening";
+import { Sender, type SenderOptions } from "./sender";
+import { HELP, type Line, parseLine, SLASH_NAMES, wordsOf } from "./slash";
+import { Transcript } from "./transcript";
+
+const FRAME_MS = 25;
+/** A question can come up in the middle of a word. So with text in the input, a key answers only after such a pause. */
+const PAUSE_MS = 1000;
+const MAX_PROMPT_BYTES = 1 << 20;
+const POLICIES = { steer: "after-tools", restart: "immediate" } as const;
+/** These can make another session the current one. */
+const MOVING = ["fork", "switch", "handoff"];
+
+export interface ChatStart extends SenderOptions {
+  /** Oldest first. */
+  earlier: EarlierTurn[];
+  heading: string;
+  /** Sent at once. */
+  prompt?: string;
+  /** Only fills the input. */
+  initial?: string;
+}
+
+export class Chat {
+  private readonly terminal = new InlineTerminal((key) => this.press(key));
+  private readonly transcript: Transcript;
+  private readonly composer: Composer;
+  private readonly sender: Sender;
+  private readonly leaving = Promise.withResolvers<number>();
+  /** Submitted lines are dealt with one after the other. */
+  private pending = Promise.resolve();
+  /** The input came from the session's draft, which therefore goes when the input does. */
+  private showsDraft = false;
+  private runsCommand = false;
+  private typedAt = 0;
+  private frame: Timer | undefined;
+
+  constructor(
+    private readonly host: Host,
+    private readonly theme: Theme,
+    private readonly session: ChatSession,
+    private readonly start: ChatStart,
+  ) {
+    this.transcript = new Transcript(
+      theme,
+      () => this.terminal.size.columns - 1,
+      (lines) => this.terminal.print(lines),
+    );
+    this.composer = new Composer(start.earlier.map(({ prompt }) => prompt));
+    this.sender = new Sender(session, this.transcript, start, () => this.drawSoon());
+  }
+
+  /** Returns the exit status. */
+  async run(): Promise<number> {
+    const { heading, earlier, prompt, initial } = this.start;
+    this.transcript.remark(heading, this.theme.bold);
+    showEarlier(this.transcript, earlier);
+    if (initial !== undefined) this.composer.fill({ text: initial, attachments: [] });
+    else await this.showDraft();
+    using _terminal = this.takeTerminal();
+    if (prompt !== undefined) this.inTurn(() => this.send({ text: prompt, attachments: [] }, undefined));
+    const status = await this.leaving.promise;
+    await this.pending;
+    this.sender.cancel();
+    await this.sender.idle();
+    await this.sayGoodbye().catch((error) => this.showLostInput(error));
+    return status;
+  }
+
+  private takeTerminal(): Disposable {
+    for (const signal of platform.stopSignals)
+      process.on(signal, () => (signal === "SIGINT" && this.runsCommand) || this.leaving.resolve(1));
+    for (const event of ["end", "error"]) process.stdin.on(event, () => this.leaving.resolve(1));
+    process.on("uncaughtExceptionMonitor", () => this.terminal.close());
+    process.stdout.on("resize", () => this.drawSoon());
+    const clock = setInterval(() => this.sender.workingSince && this.drawSoon(), 1000);
+    this.terminal.open();
+    this.draw();
+    return {
+      [Symbol.dispose]: () => {
+        clearInterval(clock);
+        this.terminal.close();
+      },
+    };
+  }
+
+  private press(key: Key): void {
+    const { sender, composer } = this;
+    const { name } = key;
+    const { text, cursor } = composer.input;
+    const isWorking = sender.workingSince !== undefined;
+    const mayAnswer =
+      sender.question && name === "text" && (text === "" || performance.now() - this.typedAt > PAUSE_MS);
+    const answer = mayAnswer ? key.text?.toLowerCase() : undefined;
+    if (answer === "y" || answer === "n" || answer === "a") sender.answer(answer !== "n", { always: answer === "a" });
+    else if (isWorking && (name === "escape" || name === "ctrl-c")) sender.cancel();
+    else if (name === "ctrl-c" || (name === "ctrl-d" && cursor === text.length)) this.leaving.resolve(0);
+    else if (name === "ctrl-l") this.terminal.clearScreen();
+    else if (name === "ctrl-z") this.suspend();
+    else if (composer.press(key)) this.typedAt = performance.now();
+    else if (name === "enter") this.submit(undefined);
+    else if (name === "tab" && isWorking) this.submit("after-response");
+    this.drawSoon();
+  }
+
+  private suspend(): void {
+    this.terminal.close();
+    platform.suspend?.();
+    this.terminal.open();
+  }
+
+  private submit(policy: Policy | undefined): void {
+    if (this.composer.input.text.trim() === "") return;
+    const typed = this.composer.takeText();
+    this.inTurn(async () => {
+      await this.letGoOfDraft();
+      await this.perform(parseLine(typed.trimEnd()), typed, policy);
+    });
+  }
+
+  private inTurn(work: () => Promise<void>): void {
+    this.pending = this.pending
+      .then(work)
+      .catch((error) => this.showError(error))
+      .finally(() => this.drawSoon());
+  }
+
+  private async perform(line: Line, typed: string, policy: Policy | undefined): Promise<void> {
+    const { composer, transcript } = this;
+    switch (line.kind) {
+      case "prompt":
+      case "steer":
+      case "restart": {
+        const message = { text: line.text, attachments: composer.takeAttachments() };
+        return this.send(message, line.kind === "prompt" ? policy : POLICIES[line.kind], typed);
+      }
+      case "command":
+        transcript.prompt(typed);
+        return this.runCommand(line.name, line.argv);
+      case "attach": {
+        const files = wordsOf(line.text).map((file) => readFileToAttach(this.host.cwd, file));
+        composer.attachments = files.length > 0 ? [...composer.attachments, ...files] : [];
+        return;
+      }
+      case "help":
+        return transcript.remark(HELP, (it) => it);
+      case "exit":
+        return this.leaving.resolve(0);
+      case "unknown": {
+        composer.giveBack({ text: typed, attachments: [] });
+        const hint =
+          suggestion(
+            `/${line.name}`,
+            SLASH_NAMES.map((name) => `/${name}`),
+          ) ?? "/help lists them.";
+        throw new UserError(
+          "invalid_input",
+          `There is no command /${line.name}.`,
+          `${hint} //${line.name} sends it to the agent.`,
+        );
+      }
+    }
+  }
+
+  /** A prompt that cannot be sent returns to the input. */
+  private async send(message: UserMessage, policy: Policy | undefined, typed = message.text): Promise<void> {
+    const onUnsent = (error: unknown) => {
+      // Only the waiting was given up, and the prompt is still in another terminal's queue.
+      if (asUserError(error)?.code !== "cancelled") this.composer.giveBack({ ...message, text: typed });
+      this.showError(error);
+    };
+    try {
+      requireSendable(message.text);
+      await this.sender.send(message, policy, onUnsent);
+    } catch (error) {
+      onUnsent(error);
+    }
+  }
+
+  private async runCommand(name: string, argv: string[]): Promise<void> {
+    const { session, sender } = this;
+    if (name === "model" && sender.keepsOwnModel) return this.setModel(argv[2]);
+    const id = await session.settle();
+    if (!id && name !== "models")
+      throw new UserError(
+        "not_found",
+        "This chat has no turn yet.",
+        "Send a prompt, or leave and run `mendcode chat --continue`.",
+      );
+    const before = (await session.journal())?.tip;
+    const run = () => this.asChild([...(id ? ["--session", id] : []), ...argv]);
+    const status = await (MOVING.includes(name) ? session.following(run) : run());
+    const journal = await session.journal();
+    if (journal && session.id !== id)
+      this.transcript.remark(`The chat goes on in session ${nameSession(journal.state)}.`);
+    const gaveBack = name === "undo" && status === 0 && journal?.tip !== before;
+    if (gaveBack || session.id !== id) await this.showDraft();
+    if (name === "redo" && status === 0) this.composer.takeAttachments();
+    await sender.refresh();
+  }
+
+  private setModel(model: string | undefined): void {
+    if (model?.startsWith("-") && model !== "--reset")
+      throw new UserError("invalid_input", "/model takes a name, or --reset.", "/models lists some.");
+    if (model) this.sender.setModel(model === "--reset" ? undefined : model);
+    const { agent, model: chosen = "its default model" } = this.sender.choice;
+    this.transcript.remark(`The next prompt goes to ${agent}, with ${chosen}.`);
+  }
+
+  /** The command gets the terminal, for its questions and its pager. A running turn goes on meanwhile. */
+  private async asChild(words: string[]): Promise<number> {
+    const { repository } = await this.session.workspace();
+    const { cwd, env } = this.host;
+    this.terminal.close();
+    this.runsCommand = true;
+    try {
+      const place = { cwd: isWithin(cwd, repository.root) ? cwd : repository.root, env };
+      return await Bun.spawn([process.execPath, ...words], { ...place, stdio: ["inherit", "inherit", "inherit"] })
+        .exited;
+    } finally {
+      this.runsCommand = false;
+      this.terminal.open();
+    }
+  }
+
+  private async showDraft(): Promise<void> {
+    const draft = await this.session.draft();
+    if (!draft || this.composer.input.text !== "") return;
+    this.composer.fill(draft);
+    this.showsDraft = true;
+  }
+
+  private async letGoOfDraft(): Promise<void> {
+    if (this.showsDraft) await this.session.dropDraft();
+    this.showsDraft = false;
+  }
+
+  private async sayGoodbye(): Promise<void> {
+    const { isTouched, unsent } = this.composer;
+    if (isTouched && unsent) await this.session.keepDraft(unsent);
+    else if (isTouched) await this.letGoOfDraft();
+    const { id } = this.session;
+    const kept = unsent && (isTouched || this.showsDraft) ? "Your input is kept as the draft. " : "";
+    if (id) this.transcript.remark(`${kept}To go on: mendcode chat -s ${id}`);
+  }
+
+  private showLostInput(error: unknown): void {
+    this.showError(error);
+    const { unsent } = this.composer;
+    if (unsent) this.transcript.remark(`Your input could not be kept. It was:\n${unsent.text}`, (it) => it);
+  }
+
+  private showError(error: unknown): void {
+    const known = asUserError(error);
+    this.transcript.remark(
+      `error: ${known?.message ?? messageOf(error)}${known ? `\nhint: ${known.hint}` : ""}`,
+      this.theme.red,
+    );
+  }
+
+  private drawSoon(): void {
+    this.frame ??= setTimeout(() => this.draw(), FRAME_MS);
+  }
+
+  private draw(): void {
+    this.frame = undefined;
+    const { choice, queued, question, workingSince, isCancelling } = this.sender;
+    const state = {
+      streaming: this.transcript.advance(),
+      queued,
+      question,
+      input: this.composer.input,
+      attachments: this.composer.attachments.map(({ name }) => name),
+      agent: choice.model ? `${choice.agent} (${choice.model})` : choice.agent,
+      workingMs: workingSince && Date.now() - workingSince,
+      isCancelling,
+    };
+    this.terminal.draw(drawFoot(state, this.terminal.size, this.theme));
+  }
+}
+
+function requireSendable(text: string): void {
+  if (Buffer.byteLength(text) > MAX_PROMPT_BYTES)
+    throw new UserError("too_large", "The prompt is over 1 MiB.", "Save it as a file, and /attach that.");
+  if (hasMarker(text))
+    throw new UserError(
+      "invalid_input",
+      "The prompt has a placeholder where a secret was, and the secret was not kept.",
+      "Type it in again.",
+    );
+}

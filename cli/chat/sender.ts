@@ -1,0 +1,173 @@
+/** Sends a chat's prompts through `send`, and knows what is running and what it asks. */
+import type { Policy } from "../../core/config/schema";
+import type { Permission } from "../../core/drivers/shared/driver";
+import type { UserMessage } from "../../core/model/messages";
+import { queryQueue } from "../../core/query/queue";
+import { choose } from "../../core/send/agents";
+import type { ChatSession } from "../../core/send/chat-session";
+import { enqueue, redeem, type Ticket } from "../../core/send/send";
+import type { Observer, TurnEvent } from "../../core/send/turn";
+import type { Choice } from "../../core/store/queue-state";
+import type { Workspace } from "../../core/store/workspace";
+import { queuedInWords } from "../shared/sending";
+import { count } from "../terminal/text";
+import type { Transcript } from "./transcript";
+
+interface Question {
+  kind: Permission["kind"];
+  answer(isAllowed: boolean): void;
+}
+
+export interface SenderOptions {
+  choice: Choice;
+  /** What the command line has named. */
+  asked: Partial<Choice>;
+  allow: readonly Permission["kind"][];
+}
+
+export class Sender {
+  /** What the next prompt goes to. */
+  choice: Choice;
+  queued: string[] = [];
+  workingSince: number | undefined;
+  private asking: Question | undefined;
+  /** An agent may ask about several calls at once. Each question waits for the one before. */
+  private lastAnswer = Promise.resolve(false);
+  private readonly runs = new Set<Promise<void>>();
+  private cancelling = new AbortController();
+  /** What the user has chosen, until a turn has begun and the session keeps it. */
+  private asked: Partial<Choice>;
+  private readonly allowed: Set<Permission["kind"]>;
+
+  constructor(
+    private readonly session: ChatSession,
+    private readonly transcript: Transcript,
+    options: SenderOptions,
+    private readonly onChange: () => void,
+  ) {
+    this.choice = options.choice;
+    this.asked = options.asked;
+    this.allowed = new Set(options.allow);
+  }
+
+  get isCancelling(): boolean {
+    return this.cancelling.signal.aborted && this.runs.size > 0;
+  }
+
+  get question(): Permission["kind"] | undefined {
+    return this.asking?.kind;
+  }
+
+  /** A session cannot keep a model before it exists, nor one for an agent that has yet to work in it. */
+  get keepsOwnModel(): boolean {
+    return this.session.id === undefined || this.asked.agent !== undefined || this.asked.model !== undefined;
+  }
+
+  setModel(model: string | undefined): void {
+    this.asked = { ...this.asked, model };
+    this.choice = { ...this.choice, model };
+  }
+
+  /** Returns once the prompt is in the queue. `onUnsent` is for a failure after that, by which it has left the queue unsent. */
+  async send(message: UserMessage, policy: Policy | undefined, onUnsent: (error: unknown) => void): Promise<void> {
+    // A prompt that joined the queue now would be held by the cancel.
+    if (this.isCancelling) await this.idle();
+    const session = await this.session.settle();
+    const workspace = await this.session.workspace();
+    if (workspace.problem) throw workspace.problem;
+    const request = { message, session, isNew: !session, ...this.asked, policy, allow: [...this.allowed] };
+    const ticket = await enqueue(workspace, request);
+    this.session.id = ticket.session;
+    if (this.runs.size === 0) this.cancelling = new AbortController();
+    const isForOthers = !ticket.isRunner && this.runs.size === 0;
+    if (ticket.isRunner || isForOthers) return this.track(this.run(ticket).catch(onUnsent));
+    const { queued } = await redeem(ticket, {});
+    if (queued && policy === "after-tools" && !queued.joinsTurn) this.transcript.remark(queuedInWords(queued));
+    this.readQueue(ticket.workspace);
+  }
+
+  answer(isAllowed: boolean, { always = false } = {}): void {
+    if (this.asking && always) this.allowed.add(this.asking.kind);
+    this.asking?.answer(isAllowed);
+  }
+
+  cancel(): void {
+    this.cancelling.abort();
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.runs);
+  }
+
+  /** For after a command, which may have changed the queue, the model or the session. */
+  async refresh(): Promise<void> {
+    const workspace = await this.session.workspace();
+    this.readQueue(workspace);
+    this.choice = await choose(workspace, await this.session.journal(), this.asked);
+  }
+
+  private track(run: Promise<void>): void {
+    this.workingSince ??= Date.now();
+    const tracked = run.finally(() => {
+      this.runs.delete(tracked);
+      if (this.runs.size === 0) this.workingSince = undefined;
+      this.onChange();
+    });
+    this.runs.add(tracked);
+  }
+
+  private async run(ticket: Ticket): Promise<void> {
+    const { workspace, isRunner } = ticket;
+    const observer: Observer = {
+      signal: this.cancelling.signal,
+      report: (event) => this.report(event, workspace),
+      approve: (permission, signal) => {
+        this.lastAnswer = this.lastAnswer.then(() => this.ask(permission, signal));
+        return this.lastAnswer;
+      },
+    };
+    if (!isRunner) this.transcript.remark("Another terminal is running this session, and will send the prompt.");
+    const { answer, held } = await redeem(ticket, observer, { waits: true });
+    if (answer && !isRunner) {
+      this.transcript.reply(answer.text);
+      this.report({ type: "ended", title: "", ...answer }, workspace);
+    }
+    this.readQueue(await this.session.workspace());
+    if (held > 0)
+      this.transcript.remark(
+        `The queue is held with ${count(held, "prompt")}. Your next prompt or /queue send runs it, and /queue drop --all empties it.`,
+      );
+  }
+
+  private report(event: TurnEvent, workspace: Workspace): void {
+    this.transcript.show(event, [workspace.repository.root]);
+    if (event.type === "begun") {
+      this.choice = { agent: event.agent, model: event.model };
+      this.workingSince = Date.now();
+      if (event.agent === (this.asked.agent ?? event.agent) && event.model === (this.asked.model ?? event.model))
+        this.asked = {};
+    }
+    if (event.type === "begun" || event.type === "joined") this.readQueue(workspace);
+    this.onChange();
+  }
+
+  private async ask({ kind, summary }: Permission, signal: AbortSignal): Promise<boolean> {
+    if (signal.aborted || this.allowed.has(kind)) return !signal.aborted;
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    const withdraw = () => resolve(false);
+    signal.addEventListener("abort", withdraw);
+    this.transcript.remark(summary, (line) => line);
+    this.asking = { kind, answer: resolve };
+    this.onChange();
+    const isAllowed = await promise;
+    signal.removeEventListener("abort", withdraw);
+    this.asking = undefined;
+    this.onChange();
+    return isAllowed;
+  }
+
+  private readQueue({ repository }: Workspace): void {
+    const { id } = this.session;
+    this.queued = id ? queryQueue(repository, id).prompts.map(({ text }) => text) : [];
+  }
+}
