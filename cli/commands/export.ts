@@ -26,6 +26,7 @@ const FORMATS = Object.keys(EXTENSIONS) as Format[];
 const CONTENT_OPTIONS = {
   "no-reasoning": { help: "Leave out the model's thinking" },
   "no-tools": { help: "Leave out tool calls and their results" },
+  "tool-names": { help: "Keep each tool call's name and status, without its input and output" },
   "no-diffs": { help: "Name the changed files, without their diffs" },
   "no-metadata": { help: "Leave out the directory, tags, agents, models, tokens, commits and branches" },
   "no-timestamps": { help: "Leave out all times" },
@@ -39,6 +40,7 @@ const OPTIONS = {
   output: { short: "o", value: "PATH", help: "Write to a file, or to a new file in a folder" },
   force: { help: "Replace the file if it exists" },
   copy: { help: "Copy to the clipboard, through the terminal" },
+  compat: { help: "Write JSON exactly as other tools read mendcode-session@1, without diffs or calls' inputs" },
   ...CONTENT_OPTIONS,
 } as const satisfies Options;
 
@@ -58,6 +60,14 @@ function chooseFormat({ format, output = "" }: ExportContext["flags"]): Format {
 function checkUsage({ flags }: ExportContext, format: Format): void {
   exclusive(flags, "output", "copy");
   exclusive(flags, "edit", "json");
+  exclusive(flags, "no-tools", "tool-names");
+  if (flags.compat && format !== "json")
+    throw new UsageError(`--compat writes JSON, not ${format}.`, "Leave out --compat, or use --format json.");
+  if (flags.compat && (flags["no-metadata"] || flags["no-timestamps"]))
+    throw new UsageError(
+      "--compat does not go with --no-metadata or --no-timestamps: the format requires the directory and the times.",
+      "--sanitize replaces the directory with a marker.",
+    );
   if (flags.output === "") throw new UsageError("-o needs a file or a folder.");
   if (flags.force && flags.output === undefined) throw new UsageError("--force goes with -o.");
   const misfit = format === "jsonl" && Object.keys(CONTENT_OPTIONS).find((name) => name in flags);
@@ -149,12 +159,14 @@ export default command({
       omit: {
         reasoning: flags["no-reasoning"],
         tools: flags["no-tools"],
+        toolText: flags["tool-names"],
         diffs: flags["no-diffs"],
         metadata: flags["no-metadata"],
         timestamps: flags["no-timestamps"],
       },
       sanitize: flags.sanitize,
       caps: flags.full ? undefined : document?.caps,
+      compat: flags.compat,
       plain: format !== "json",
     });
     const { output: path = "-", force } = flags;

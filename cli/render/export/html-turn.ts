@@ -17,10 +17,13 @@ function callHtml(item: DocumentItem, directory: string | undefined): Html {
   // Agents give absolute paths. Take the project's folder off, or a narrow row would show nothing else.
   const subject = directory ? gist.replaceAll(`${directory}/`, "") : gist;
   const rows = item.text.trim() ? [...fields, ["output", item.text] as const] : fields;
+  const attached = attachmentsHtml(item);
+  if (rows.length + attached.length === 0)
+    return html`<div class="tool"><div class="row"><b>${name}</b><span class="subject"></span>${badges(itemFlags(item))}</div></div>`;
   return html`<details class="tool">
     <summary class="row"><b>${name}</b><span class="subject">${subject}</span>${badges(itemFlags(item))}</summary>
     <dl>${rows.map(([key, text]) => html`<dt>${key}</dt><dd>${preformatted(text)}</dd>`)}</dl>
-    ${attachmentsHtml(item)}
+    ${attached}
   </details>`;
 }
 

@@ -14,6 +14,7 @@ import { sessionHome } from "../../store/local";
 import { readTranscript } from "../../store/turn-commit";
 import type { Workspace } from "../../store/workspace";
 import { redactedChanges } from "./changes";
+import { compatHeader, compatTurn } from "./compat";
 import { type Caps, cutTurn } from "./cut";
 import { Sanitizer } from "./sanitize";
 import { type Omissions, trimHeader, trimTurn } from "./trim";
@@ -30,6 +31,8 @@ export interface ExportOptions {
   caps?: Caps;
   /** Take a terminal's colour codes out, for a format that people read. */
   plain?: boolean;
+  /** Write only what the other tool that shares the format reads. What it has no place for does not count as cut. */
+  compat?: boolean;
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are what it looks for
@@ -67,12 +70,13 @@ export class SessionExport {
       tags: state.tags,
     };
     const header = this.redact(trimHeader(whole, options.omit ?? {}));
-    this.header = this.sanitizer?.header(header) ?? header;
+    const shown = this.sanitizer?.header(header) ?? header;
+    this.header = options.compat ? compatHeader(shown) : shown;
   }
 
   /** Oldest first. */
   *turns(): Generator<ExportedTurn> {
-    const { omit = {}, caps, turns } = this.options;
+    const { omit = {}, caps, turns, compat } = this.options;
     for (const record of turns ?? [...liveTurns(this.journal)].reverse()) {
       const trimmed = trimTurn(this.read(record), omit);
       // Cutting comes last: a secret cut in half would no longer be recognised.
@@ -80,7 +84,7 @@ export class SessionExport {
       const items = [turn, ...(turn.subAgents ?? [])].flatMap((part) => part.items);
       const isCut = turn.truncated || [...items, ...(turn.changes ?? [])].some(({ truncated }) => truncated);
       this.truncated ||= isCut;
-      yield { ...turn, undone: record.undone || undefined, truncated: isCut || undefined };
+      yield compat ? compatTurn(turn) : { ...turn, undone: record.undone || undefined, truncated: isCut || undefined };
     }
   }
 
@@ -92,7 +96,8 @@ export class SessionExport {
     const { turnId, number, kind, label, part, rewound, at, endedAt, outcome, agent, model, usage } = record;
     const { items, subAgents, error, paths } = readTranscript(this.objects, record);
     const owners = new Map(paths.map(({ path, owner }) => [path, owner]));
-    const changes = this.changesOf(record);
+    const { compat } = this.options;
+    const changes = compat ? [] : this.changesOf(record);
     const turn = this.redact({
       turnId,
       number,
@@ -110,7 +115,7 @@ export class SessionExport {
       commit: record.spans[0].commit,
       branch: record.project.branch,
       items: this.itemsOf(items),
-      subAgents: subAgents?.map((log) => ({ ...log, items: this.itemsOf(log.items) })),
+      subAgents: compat ? undefined : subAgents?.map((log) => ({ ...log, items: this.itemsOf(log.items) })),
     });
     return {
       ...turn,

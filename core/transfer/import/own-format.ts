@@ -46,10 +46,16 @@ const Document = z.extend(
   },
 );
 
+/** The other tool that writes this format calls success `ok`. */
+function statusOf(status: string): string {
+  if (status === "ok") return "completed";
+  return UNFINISHED.test(status) ? "interrupted" : status;
+}
+
 function itemOf({ tool, status, ...item }: DocumentItem): Item {
   return {
     ...item,
-    status: UNFINISHED.test(status) ? "interrupted" : status,
+    status: statusOf(status),
     tool: typeof tool === "string" ? { name: tool } : tool,
   };
 }
