@@ -44,3 +44,20 @@ test("the editor's text is saved, or given back if someone wrote meanwhile", () 
   expect(overtaken).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("one\nmine\n") });
   expect(repo.json(...NOTES)).toMatchObject({ text: "theirs", version: 2 });
 });
+
+test("every version can be listed and read, also one that was written during a turn", () => {
+  using repo = sandbox();
+  const { session } = repo.turn("Work", "true");
+  repo.json(...NOTES, "--set", "one");
+  repo.turn("More", `${BINARY} session notes --set two --version 1; ${BINARY} session notes --set '' --version 2`);
+  const listed = repo.json(...NOTES, "--history").versions;
+  expect(listed.map(({ version, text }) => `${version} ${text}`)).toEqual(["3 ", "2 two", "1 one"]);
+  expect(repo.json(...NOTES, "--version", "2")).toEqual({ session, text: "two", version: 2 });
+  expect(repo.run(...NOTES, "--version", "1")).toMatchObject({
+    stdout: "one\n",
+    stderr: expect.stringContaining("1 of 3"),
+  });
+  expect(repo.refusal(...NOTES, "--version", "4").message).toContain("at version 3");
+  repo.json("fork");
+  expect(repo.json(...NOTES, "--history").versions).toEqual([]);
+});
