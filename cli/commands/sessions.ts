@@ -18,7 +18,8 @@ function termsOf(argument: string): string[] {
 }
 
 export default command({
-  usage: "[QUERY…] [--watch [--bell]] [--since DATE] [--branch NAME] [--archived] [--named] [--all-projects]",
+  usage:
+    "[QUERY…] [--watch [--bell]] [--since DATE] [--branch NAME] [--drafts] [--archived] [--named] [--all-projects]",
   details:
     "A session must match every term of the query, in any case:\n" +
     '  WORD, "A PHRASE"  in its title, folder, tags, agent or model\n' +
@@ -32,6 +33,7 @@ export default command({
     bell: { help: "With --watch, ring the terminal's bell when a session starts to wait or finishes" },
     since: { value: "DATE", help: "Only those worked on from then on: 2026-03-14, yesterday, or an age such as 2d" },
     branch: { value: "NAME", help: "Only those with a turn on this git branch" },
+    drafts: { help: "Only those with an unsent prompt" },
     archived: { help: `List the settled sessions (otherwise the first ${SETTLED_SHOWN} are shown, and none in JSON)` },
     named: { help: "Only those that were given a title" },
     "all-projects": { help: "Include your other projects on this machine" },
@@ -48,10 +50,10 @@ export default command({
     if (!sort) throw new UsageError(`--sort is one of ${SORTS.join(", ")}.`);
     exclusive(flags, "watch", "archived");
     if (flags.bell && !flags.watch) throw new UsageError("--bell needs --watch.");
-    const { named, branch } = flags;
+    const { named, branch, drafts } = flags;
     const since = boundOf("since", flags.since, host.now());
     const withProject = flags["all-projects"] ?? false;
-    const options = { terms: args.flatMap(termsOf), sort, named, since, branch, allProjects: withProject };
+    const options = { terms: args.flatMap(termsOf), sort, named, since, branch, drafts, allProjects: withProject };
     const here = discover(host.cwd, host.env) && (await openConfigured(host));
     if (flags.watch) {
       // This refuses a folder that is in no project, where nothing could ever appear.
@@ -71,7 +73,7 @@ export default command({
     const { json, settled } = found;
     ui.result(json, () => {
       const shown = flags.archived ? settled : [...json.sessions, ...settled.slice(0, SETTLED_SHOWN)];
-      const isNarrowed = args.length > 0 || named || since !== undefined || branch !== undefined;
+      const isNarrowed = args.length > 0 || named || drafts || since !== undefined || branch !== undefined;
       if (shown.length === 0 && isNarrowed) return ["No session matches."];
       if (shown.length === 0) return [flags.archived ? "No session is settled." : "No sessions yet."];
       const time = sort === "created" ? "createdAt" : "workedAt";

@@ -21,6 +21,8 @@ export interface ListOptions {
   since?: number;
   /** Only those with a turn on this branch. */
   branch?: string;
+  /** Only those with an unsent prompt. */
+  drafts?: boolean;
   /** List the sessions of every project that the user has recorded. */
   allProjects?: boolean;
   /** Reports progress while the index catches up with new turns. */
@@ -80,12 +82,14 @@ export function selection({
   named,
   since = 0,
   branch,
+  drafts,
 }: ListOptions): (sessions: SessionEntry[]) => SessionEntry[] {
   const matches = parseQuery(terms);
   const order = orderBy(sort);
   return (sessions) =>
     sessions
       .filter((it) => (it.named || !named) && (it.running || it.workedAt >= since))
+      .filter((it) => !drafts || Boolean(it.draft))
       .filter((it) => (branch === undefined || it.branches.includes(branch)) && matches(it))
       .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || order(a, b));
 }

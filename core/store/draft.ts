@@ -1,4 +1,4 @@
-/** A session's draft: a handoff's goal, or else the prompt that its latest undo gave back. */
+/** A session's draft: a parked prompt or a handoff's goal, or else the prompt that its latest undo gave back. */
 
 import type { UserMessage } from "../model/messages";
 import type { TurnRecord } from "../model/state";
@@ -6,7 +6,7 @@ import { givenName } from "./attachments";
 import type { Journal } from "./journal";
 import { sessionDraft, type Unsent } from "./local";
 import { readAttachment, readTranscript } from "./turn-commit";
-import { clearDraft, findOriginal, keepUnsent } from "./unsent";
+import { discardDraft, findOriginal, keepUnsent } from "./unsent";
 import type { LockedWorkspace } from "./workspace";
 
 /**
@@ -56,7 +56,7 @@ export function draftMessage(journal: Journal): UserMessage | undefined {
 }
 
 export function saveDraft(workspace: LockedWorkspace, session: string, message: UserMessage): Unsent {
-  clearDraft(workspace, session);
+  discardDraft(workspace, session);
   const draft = keepUnsent(workspace, session, message);
   sessionDraft.write(workspace, session, draft);
   return draft;

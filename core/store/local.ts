@@ -151,7 +151,12 @@ export type Unsent = is.Infer<typeof Unsent>;
 /** By session id: a prompt that has not been sent yet. */
 export const sessionDraft = new LocalState(
   "drafts",
-  is.looseObject({ ...Unsent.shape, text: is.optional(is.string()) }),
+  is.looseObject({
+    ...Unsent.shape,
+    text: is.optional(is.string()),
+    /** True or absent. The user put it aside for later, so it outlasts the turns of other prompts. */
+    isParked: is.optional(is.boolean()),
+  }),
 );
 
 export function bindingKey(repository: Pick<Repository, "worktreeKey">, agent: string, nativeId: string): string {

@@ -71,7 +71,12 @@ export function forgetOriginal(repository: Repository, session: string, { origin
   if (original) removeIfPresent(`${unsentFolder(repository, session)}/${original}`);
 }
 
+/** For when a turn begins. A parked draft stays. */
 export function clearDraft(workspace: LockedWorkspace, session: string): void {
+  if (!sessionDraft.read(workspace.repository, session)?.isParked) discardDraft(workspace, session);
+}
+
+export function discardDraft(workspace: LockedWorkspace, session: string): void {
   const stored = sessionDraft.read(workspace.repository, session);
   if (!stored) return;
   sessionDraft.write(workspace, session, {});

@@ -50,7 +50,7 @@ export function planUnsentPurge(workspace: LockedWorkspace, session: string, scr
         ...entry,
         prompt: newPrompts[at] ? keep(newPrompts[at]) : entry.prompt,
       }));
-      if (newDraft) sessionDraft.write(workspace, session, keptDraft);
+      if (newDraft) sessionDraft.write(workspace, session, { ...keptDraft, isParked: draft.isParked });
       if (changed > 0) changeQueue(workspace, session, () => ({ entries: kept }));
       // The old originals go, and with them any that a crash left without a prompt.
       const folder = unsentFolder(repository, session);
