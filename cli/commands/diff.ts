@@ -1,20 +1,21 @@
-import { namePaths, UserError } from "../../core/base/errors";
-import { snapshotPolicy } from "../../core/config/load";
+import { namePaths, UserError, unlessUserError } from "../../core/base/errors";
 import { queryDiff, type TurnDiff } from "../../core/query/diff";
 import { findSession } from "../../core/query/find-session";
+import { requireRunning, selectTurns } from "../../core/query/select-turns";
+import { isUnwatched } from "../../core/query/show-running";
 import { repairAndOpen } from "../../core/record/open-session";
-import { isRange, namesTurns, nameTurns } from "../../core/store/find-turn";
+import { isRange, nameTurns } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
-import { workspaceOf } from "../../core/store/sessions";
 import { lstatIfPresent } from "../../git/base/disk";
 import { resolve } from "../../git/platform/paths";
-import { glimpseWorktree } from "../../git/snapshot/glimpse";
 import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
 import { showPatches, showStat } from "../render/patch";
 import { showProtectedChanges } from "../render/protected";
+import { glimpseSession } from "../shared/glimpse";
 import { worktreePaths } from "../shared/paths";
 
 const OPTIONS = {
+  running: { help: "Only the turn that is running, as far as it has come" },
   worktree: { help: "Compare with the files as they are now" },
   "ignore-space": { short: "w", help: "Ignore changes to white space" },
   stat: { help: "Only count the files and lines" },
@@ -28,30 +29,33 @@ function turnsAndPaths(
   journal: Journal,
 ): { names: string[]; paths: string[] } {
   const isFile = (word: string) => lstatIfPresent(resolve(host.cwd, word)) !== undefined;
-  const isTurn = (word: string) => !isFile(word) && namesTurns(journal, word);
+  const namesTurns = (word: string) => unlessUserError(() => selectTurns(journal, word)) !== undefined;
+  const isTurn = (word: string) => !isFile(word) && namesTurns(word);
   const areTurns = args.length + rest.length <= 2 && rest.every(isTurn);
   const names = areTurns ? [...args, ...rest] : args;
-  const misplaced = names.find((word) => word !== "" && isFile(word) && !namesTurns(journal, word) && word !== "..");
+  const misplaced = names.find((word) => word !== "" && isFile(word) && !namesTurns(word) && word !== "..");
   if (misplaced)
     throw new UserError("not_found", `This session has no turn "${misplaced}".`, "Put `--` before a path.");
+  if (flags.running && names.length > 0) throw new UsageError("Give either turns or --running.");
   if (names.length === 2 && flags.worktree) throw new UsageError("--worktree takes one turn or one range.");
   if (names.length === 2 && names.some((name) => isRange(journal, name)))
     throw new UsageError("Give one range, or two turns.", "Put `--` before a path.");
-  return { names, paths: areTurns ? [] : rest };
+  return { names: flags.running ? [String(requireRunning(journal).number)] : names, paths: areTurns ? [] : rest };
 }
 
 function whyEmpty({ json }: TurnDiff, isComparison: boolean, limits: string): string {
   const butNew = json.protected ? ", apart from new ignored ones" : "";
   if (isComparison) return `The files are the same${limits}${butNew}.`;
-  return `${nameTurns(json.turns).replace("t", "T")} changed no files${limits}${butNew}.`;
+  return `${nameTurns(json.turns).replace("t", "T")} changed no files${limits}${json.running ? " so far" : ""}${butNew}.`;
 }
 
 export default command({
-  usage: "[RANGE] [--worktree] [-w] [--stat] [-- PATH…]\nTURN TURN [-w] [--stat] [-- PATH…]",
+  usage: "[RANGE | --running] [--worktree] [-w] [--stat] [-- PATH…]\nTURN TURN [-w] [--stat] [-- PATH…]",
   details:
-    "What happened during a turn (default: the newest), or during the turns A..B, with both ends. With two turns, from\n" +
-    "the files after the first to those after the second. With --worktree, from after a turn, or from before a range,\n" +
-    "to the files as they are now; a range that names its end then covers only the files that it changed.",
+    "What happened during a turn, or during the turns A..B, with both ends. The default is the running turn, or else the\n" +
+    "newest; with --json, the newest that has ended. With two turns, from the files after the first to those after the\n" +
+    "second. With --worktree, from after a turn, or from before a range, to the files as they are now; a range that\n" +
+    "names its end then covers only the files that it changed.",
   maxArgs: 2,
   takesRest: true,
   highlights: true,
@@ -68,13 +72,18 @@ export default command({
       names: [first, second],
       paths,
     } = turnsAndPaths(context, journal);
-    const home = flags.worktree && (await workspaceOf(workspace, journal.id));
-    using worktree = home && glimpseWorktree(home.repository, snapshotPolicy(home.config));
+    // A script that names no turn gets one that has ended, unless it asks for the running one.
+    const prefersRunning = flags.running || !ui.isJson;
+    const running = flags.worktree ? undefined : selectTurns(journal, second ?? first, prefersRunning).running;
+    using worktree = flags.worktree && (await glimpseSession(workspace, journal.id));
+    using now = running && isUnwatched(running) ? await glimpseSession(workspace, journal.id) : undefined;
     const ignoreSpace = flags["ignore-space"];
     const diff = queryDiff(journal, {
       first,
       second,
       worktree,
+      prefersRunning,
+      now,
       paths: worktreePaths(workspace, paths),
       ignoreSpace,
       withPatch: ui.isJson && !flags.stat,
@@ -84,6 +93,8 @@ export default command({
     const captured = () => (flags.stat ? showStat(patches, ui.colors) : [showPatches(patches, ui.colors)]);
     // Before the patch, where `git apply` and `patch` pass over them.
     ui.result(json, () => [...protectedRows, ...(patches.length === 0 && protectedRows.length > 0 ? [] : captured())]);
+    if (json.running && !worktree && patches.length + protectedRows.length > 0)
+      ui.hint(`Turn ${json.turns.at(-1)} is still running, so there may be more to come.`);
     if (interrupted.length > 0) ui.hint(`This includes what was done between the turns to ${namePaths(interrupted)}.`);
     if (unrecorded.length === 1) ui.hint(`Turn ${unrecorded[0]} has no snapshot, so what it changed is not known.`);
     else if (unrecorded.length > 1)

@@ -1,26 +1,28 @@
 import { UserError } from "../../core/base/errors";
-import { nameSession } from "../../core/model/session-name";
-import type { Item } from "../../core/model/transcript";
 import { queryFile, splitTurnAndPath } from "../../core/query/file-at-turn";
+import { requireRunning, selectTurns, type TurnSelection } from "../../core/query/select-turns";
 import { describeTurn, projectFolders } from "../../core/query/show";
-import { querySubAgent } from "../../core/query/sub-agents";
+import { describeRunningTurn, isUnwatched } from "../../core/query/show-running";
+import { pickSubAgent, querySubAgent } from "../../core/query/sub-agents";
 import { followTurns } from "../../core/record/follow";
 import { repairAndOpen } from "../../core/record/open-session";
-import { findTurn, findTurns, isRange } from "../../core/store/find-turn";
+import { findTurn, isRange } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import { currentSessionId } from "../../core/store/local";
-import { readTranscript } from "../../core/store/turn-commit";
 import type { Workspace } from "../../core/store/workspace";
 import { isBinary } from "../../git/base/text";
 import { type Context, command, type Options, openConfigured, UsageError } from "../framework/command";
 import { showSubAgent, showTurn } from "../render/shown-turn";
+import { jsonPrinter, textPrinter } from "../shared/follow-turns";
+import { glimpseSession } from "../shared/glimpse";
 import { worktreePaths } from "../shared/paths";
 import { inert, isTerminal, writeAll } from "../terminal/ui";
 
 const OPTIONS = {
   patch: { short: "p", help: "End each turn with its whole patch" },
   full: { help: "Show all of each tool's input, output and diff" },
-  follow: { help: "Go on printing turns as they end, until interrupted" },
+  follow: { help: "Go on printing turns as they run, until interrupted" },
+  running: { help: "Only the turn that is running. With --follow --json, add lines about turns that have not ended" },
   "sub-agent": { value: "N", help: "Print the conversation of the turn's sub-agent with this number or id" },
 } as const satisfies Options;
 
@@ -40,8 +42,23 @@ async function printFile({ ui, flags }: ShowContext, journal: Journal, turn: str
   ui.result(json, () => [[inert(bytes.toString()).replace(/\n$/, "")]]);
 }
 
-function printTurns({ ui, flags }: ShowContext, journal: Journal, name: string | undefined): void {
-  const shown = findTurns(journal, name).map((turn) => describeTurn(journal, turn, ui.isJson && flags.patch));
+/** A script that names no turn gets one that has ended, unless it asks for the running one. */
+function chosenTurns({ ui, args: [name], flags }: ShowContext, journal: Journal): TurnSelection {
+  return flags.running ? { ended: [], running: requireRunning(journal) } : selectTurns(journal, name, !ui.isJson);
+}
+
+async function printTurns(
+  { ui, args: [name], flags }: ShowContext,
+  workspace: Workspace,
+  journal: Journal,
+  { ended, running }: TurnSelection,
+): Promise<void> {
+  const withPatch = ui.isJson && flags.patch;
+  using now = running && isUnwatched(running) ? await glimpseSession(workspace, journal.id) : undefined;
+  const shown = [
+    ...ended.map((turn) => describeTurn(journal, turn, withPatch)),
+    ...(running ? [describeRunningTurn(workspace, journal, running, { withPatch, now })] : []),
+  ];
   // With --follow every line of JSON is one turn.
   for (const group of flags.follow ? shown.map((one) => [one]) : [shown]) {
     const turns = group.map(({ json }) => json);
@@ -52,43 +69,42 @@ function printTurns({ ui, flags }: ShowContext, journal: Journal, name: string |
       }
     });
   }
+  if (running) ui.hint(`Turn ${running.number} is still running. \`mendcode show --follow\` prints it as it goes on.`);
 }
 
-function printSubAgent({ ui, flags }: ShowContext, journal: Journal, turn: string | undefined, name: string): void {
-  if (isRange(journal, turn)) throw new UsageError("--sub-agent needs one turn, not a range.");
-  const log = querySubAgent(journal, findTurn(journal, turn), name);
+function printSubAgent(context: ShowContext, workspace: Workspace, journal: Journal, name: string): void {
+  const { ui, args, flags } = context;
+  if (isRange(journal, args[0])) throw new UsageError("--sub-agent needs one turn, not a range.");
+  const { running } = chosenTurns(context, journal);
+  const soFar = running && describeRunningTurn(workspace, journal, running).json;
+  const log = soFar
+    ? pickSubAgent(journal.id, soFar.turn, soFar.subAgents ?? [], name)
+    : querySubAgent(journal, findTurn(journal, args[0]), name);
   const style = { colors: ui.colors, width: ui.width, full: flags.full ?? false, folders: projectFolders(journal) };
   ui.result(log, () => [showSubAgent(log, style)]);
-}
-
-/** A reply that a hook reported first gets another id once the agent's log has it. */
-function identityOf({ kind, itemId, text }: Item): string {
-  return kind === "tool" ? itemId : `${kind} ${text.trim()}`;
 }
 
 async function follow(context: ShowContext, workspace: Workspace, start: Journal | undefined): Promise<void> {
   const { ui, args, flags } = context;
   ui.dropPager();
-  if (start && (args.length > 0 || start.state.last > 0)) printTurns(context, start, args[0]);
-  else ui.hint("Waiting for a turn to end. Ctrl-C stops.");
-  let session = start?.id;
-  for await (const { journal, turn, earlier } of followTurns(workspace, start, flags.session !== undefined)) {
-    const shown = describeTurn(journal, turn, ui.isJson && flags.patch);
-    const known = new Set(earlier && readTranscript(journal.repository.objects, earlier).items.map(identityOf));
-    const items = shown.json.items.filter((item) => !known.has(identityOf(item)));
-    if (earlier && items.length === 0) continue;
-    const heading = journal.id === session ? [] : [ui.colors.bold(`Session ${nameSession(journal.state)}`), ""];
-    ui.result(shown.json, () => ["", ...heading, ...showTurn({ ...shown, json: { ...shown.json, items } }, ui, flags)]);
+  // A running turn is left to the stream, which prints it from its start.
+  if (start && !flags.running && (args.length > 0 || start.state.last > 0))
+    await printTurns(context, workspace, start, { ended: selectTurns(start, args[0]).ended });
+  else if (!start?.state.running) ui.hint("Waiting for a turn. Ctrl-C stops.");
+  const print = ui.isJson ? jsonPrinter(workspace, ui, flags) : textPrinter(workspace, ui, flags, start);
+  const following = { isPinned: flags.session !== undefined, withRunning: !ui.isJson || flags.running === true };
+  for await (const news of followTurns(workspace, start, following)) {
+    print(news);
     if (!ui.hasReader) return;
-    session = journal.id;
   }
 }
 
 export default command({
-  usage: "[RANGE] [-p] [--full] [--follow]\n[TURN] --sub-agent N [--full]\nTURN:PATH",
+  usage: "[RANGE | --running] [-p] [--full] [--follow]\n[TURN] --sub-agent N [--full]\nTURN:PATH",
   details:
-    "Prints each turn's conversation, with what each tool call changed. RANGE is a turn (default: the newest) or A..B,\n" +
-    "with both ends. TURN:PATH prints a file as that turn left it.",
+    "Prints each turn's conversation, with what each tool call changed. RANGE is a turn or A..B, with both ends. The\n" +
+    "default is the running turn, or else the newest; with --json, the newest that has ended. TURN:PATH prints a file\n" +
+    "as that turn left it.",
   maxArgs: 1,
   highlights: true,
   options: OPTIONS,
@@ -108,14 +124,15 @@ export default command({
     const subAgent = flags["sub-agent"];
     if (subAgent !== undefined && (flags.follow || flags.patch))
       throw new UsageError("--sub-agent does not go with --follow or --patch.");
+    if (flags.running && name !== undefined) throw new UsageError("Give either a turn or --running.");
     const workspace = await openConfigured(host);
     const awaitsSession =
       flags.follow && (name ?? flags.session ?? currentSessionId(workspace.repository)) === undefined;
     const journal = awaitsSession ? undefined : repairAndOpen(workspace, flags.session);
     const file = journal && splitTurnAndPath(journal, name);
     if (file) await printFile(context, journal, file.turn, worktreePaths(workspace, [file.path])[0] ?? "");
-    else if (journal && subAgent !== undefined) printSubAgent(context, journal, name, subAgent);
-    else if (journal && !flags.follow) printTurns(context, journal, name);
+    else if (journal && subAgent !== undefined) printSubAgent(context, workspace, journal, subAgent);
+    else if (journal && !flags.follow) await printTurns(context, workspace, journal, chosenTurns(context, journal));
     else await follow(context, workspace, journal);
   },
 });

@@ -46,18 +46,50 @@ function editLines({ itemId, status, tool }: Item, style: ConversationStyle): st
   return status === "completed" && !style.namesOnly ? showRequestedEdit(tool?.input, style) : [];
 }
 
-function callLines(item: Item, number: number, style: ConversationStyle): string[] {
-  const { status, tool, text } = item;
-  const { colors, width, full, folders } = style;
-  const name = colors.cyan(`[${number}] ${inert(preview(tool?.name ?? "tool"))}`);
-  const failure = status === "completed" ? "" : ` ${colors.red(`(${inert(preview(status))})`)}`;
-  const title = wrapWords(`${name} ${inert(gist(tool?.input, folders))}${failure}`, width, `[${number}] `.length);
+function attachmentLines({ attachments = [] }: Item, { colors, width }: ConversationStyle): string[] {
+  return attachments.flatMap(({ name, mime, bytes }) =>
+    wrapWords(colors.dim(inert(`  attached: ${name} (${mime}, ${showBytes(bytes)})`)), width),
+  );
+}
+
+/** The pieces of a call, in the order in which they are printed. */
+export interface CallParts {
+  /** Its number and its tool. */
+  name: string;
+  /** Its name and the gist of its input, followed by `remark`. */
+  title(remark: string): string[];
+  /** Empty for a call that succeeded. */
+  status: string;
+  input: string[];
+  output: string[];
+  edit: string[];
+  attached: string[];
+}
+
+export function callParts(item: Item, style: ConversationStyle): CallParts {
+  const { itemId, status, tool, text } = item;
+  const { colors, width, full, folders, calls = [] } = style;
+  const number = `[${calls.indexOf(itemId) + 1}] `;
+  const name = colors.cyan(number + inert(preview(tool?.name ?? "tool")));
+  const subject = inert(gist(tool?.input, folders));
   const edit = editLines(item, style);
-  if (full)
-    return [...title, ...indented(JSON.stringify(tool?.input, null, 2) ?? ""), ...asideLines(text, style), ...edit];
   // An editing tool answers only that it has made the edit. A command's output is worth reading beside its diff.
-  const isToldByDiff = edit.length > 0 && status === "completed" && !isCommand(tool?.input);
-  return [...title, ...(isToldByDiff ? [] : asideLines(resultText(item), style)), ...edit];
+  const isToldByDiff = !full && edit.length > 0 && status === "completed" && !isCommand(tool?.input);
+  const paint = status === "running" ? colors.yellow : colors.red;
+  return {
+    name,
+    title: (remark) => wrapWords(`${name} ${subject}${remark && ` ${remark}`}`, width, number.length),
+    status: status === "completed" ? "" : paint(`(${inert(preview(status))})`),
+    input: full ? indented(JSON.stringify(tool?.input, null, 2) ?? "") : [],
+    output: isToldByDiff ? [] : asideLines(full ? text : resultText(item), style),
+    edit,
+    attached: attachmentLines(item, style),
+  };
+}
+
+function callLines(item: Item, style: ConversationStyle): string[] {
+  const { title, status, input, output, edit } = callParts(item, style);
+  return [...title(status), ...input, ...output, ...edit];
 }
 
 /** The lines are already wrapped to `width`. */
@@ -65,8 +97,8 @@ export function showConversation(items: readonly Item[], style: ConversationStyl
   const { bold, dim } = style.colors;
   const calls = style.calls ?? items.filter(({ kind }) => kind === "tool").map(({ itemId }) => itemId);
   const linesOf = (item: Item): string[] => {
-    const { itemId, kind, text, source } = item;
-    if (kind === "tool") return callLines(item, calls.indexOf(itemId) + 1, style);
+    const { kind, text, source } = item;
+    if (kind === "tool") return callLines(item, { ...style, calls });
     if (kind === "agent_message") return [bold("Agent"), ...messageLines(text, style)];
     if (kind === "user_message" && style.isDelegated) return [bold("Task"), ...messageLines(text, style)];
     if (kind === "user_message")
@@ -76,10 +108,5 @@ export function showConversation(items: readonly Item[], style: ConversationStyl
       ...asideLines(kind === "notice" && !style.full ? noticeText(text) : text, style),
     ];
   };
-  return items.flatMap((item) => {
-    const attached = (item.attachments ?? []).flatMap(({ name, mime, bytes }) =>
-      wrapWords(dim(inert(`  attached: ${name} (${mime}, ${showBytes(bytes)})`)), style.width),
-    );
-    return ["", ...linesOf(item), ...attached];
-  });
+  return items.flatMap((item) => ["", ...linesOf(item), ...attachmentLines(item, style)]);
 }

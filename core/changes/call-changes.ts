@@ -2,6 +2,7 @@
 import type { ObjectStore } from "../../git/objects/store";
 import type { Change } from "../../git/snapshot/compare";
 import type { TurnRecord } from "../model/state";
+import type { Step } from "../store/steps";
 import { writerFinder } from "./cut-steps";
 import { changesBetween, netChanges } from "./diff";
 import { selectSteps } from "./steps";
@@ -12,6 +13,11 @@ import { selectSteps } from "./steps";
  */
 export function changesByCall(objects: ObjectStore, turn: TurnRecord): Map<string, Change[]> {
   const steps = selectSteps(objects, turn, { toCall: undefined }).flatMap((span) => span.steps);
+  return changesByCallIn(objects, steps);
+}
+
+/** The same for the steps that a running turn has so far. */
+export function changesByCallIn(objects: ObjectStore, steps: readonly Step[]): Map<string, Change[]> {
   const writersOf = writerFinder(steps);
   const made = steps
     .filter(({ calls }) => calls.length > 0)

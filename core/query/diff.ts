@@ -5,6 +5,7 @@ import type { Comparison } from "../../git/diff/text";
 import type { Change } from "../../git/snapshot/compare";
 import type { WorktreeGlimpse } from "../../git/snapshot/glimpse";
 import { SnapshotView } from "../../git/snapshot/view";
+import { UserError } from "../base/errors";
 import {
   capturedChanges,
   changedPaths,
@@ -18,9 +19,11 @@ import { changesJson } from "../changes/json";
 import { patchText } from "../changes/patch-text";
 import { type ProtectedChangeJson, protectedChangesJson } from "../changes/protected";
 import { appliedSnapshot } from "../changes/steps";
-import { lastCommitOf, liveTurns, type TurnRecord } from "../model/state";
-import { allTurns, findTurn, findTurns, isRange } from "../store/find-turn";
+import { lastCommitOf, liveTurns, type RunningTurn, type TurnRecord } from "../model/state";
+import { allTurns, findTurn, isRange } from "../store/find-turn";
 import type { Journal } from "../store/journal";
+import { readSteps } from "../store/steps";
+import { selectTurns } from "./select-turns";
 
 export interface DiffJson {
   session: string;
@@ -28,6 +31,8 @@ export interface DiffJson {
   turns: number[];
   /** True or absent. The diff ends at the files as they are now. */
   worktree?: true;
+  /** True or absent. The last of the turns has not ended, and these are its changes so far. */
+  running?: true;
   changes: ChangeJson[];
   /** Absent if no protected file changed. */
   protected?: ProtectedChangeJson[];
@@ -41,6 +46,10 @@ export interface DiffOptions extends Comparison {
   second?: string;
   /** With this, the diff ends at the files as they are now. */
   worktree?: WorktreeGlimpse;
+  /** Without `first`, the running turn if there is one. See `selectTurns`. */
+  prefersRunning?: boolean;
+  /** With this, a running turn's changes reach to the files as they are now, and not only to its latest step. */
+  now?: WorktreeGlimpse;
   /** Only these files, folders or patterns, relative to the worktree's root. */
   paths?: readonly string[];
   /** Fill in `patch`, the text of the diff. */
@@ -59,6 +68,8 @@ export interface TurnDiff {
 /** What is to be shown, before any path is left out. */
 interface Compared {
   turns: TurnRecord[];
+  /** It follows `turns`. */
+  running?: RunningTurn;
   /** Each list becomes patches of its own. */
   lists: Change[][];
   protectedChanges?: ProtectedChangeJson[];
@@ -75,8 +86,34 @@ function protectedBetween(journal: Journal, a: TurnRecord, b: TurnRecord): Prote
   return protectedChangesJson(journal.repository, turns.reverse());
 }
 
-function betweenTurns(journal: Journal, first: string | undefined, second: string): Compared {
+function requireStart({ number, hasSnapshot, base }: RunningTurn): string {
+  if (hasSnapshot) return base;
+  throw new UserError("invalid_input", `Turn ${number} has no snapshot to compare.`, "Name turns that have one.");
+}
+
+/** The files as far as a running turn has come. */
+function viewSoFar({ repository: { objects } }: Journal, running: RunningTurn, now?: WorktreeGlimpse): SnapshotView {
+  const base = requireStart(running);
+  return now?.view ?? SnapshotView.of(objects, readSteps(objects, base, running.steps).at(-1)?.to ?? base);
+}
+
+function untilRunning(journal: Journal, from: TurnRecord, running: RunningTurn, now?: WorktreeGlimpse): Compared {
+  const { repository, state } = journal;
+  requireSnapshot(from);
+  const before = SnapshotView.of(repository.objects, lastCommitOf(from));
+  const later = [...liveTurns(journal, state.last)].filter(({ number }) => number > from.number).reverse();
+  return {
+    turns: [from],
+    running,
+    lists: [capturedChanges(before, viewSoFar(journal, running, now))],
+    protectedChanges: protectedChangesJson(repository, [...later, running]),
+  };
+}
+
+function betweenTurns(journal: Journal, first: string | undefined, second: string, now?: WorktreeGlimpse): Compared {
   const from = findTurn(journal, first);
+  const { running } = selectTurns(journal, second);
+  if (running) return untilRunning(journal, from, running, now);
   const to = findTurn(journal, second);
   requireSnapshot(from);
   requireSnapshot(to);
@@ -87,16 +124,25 @@ function betweenTurns(journal: Journal, first: string | undefined, second: strin
   };
 }
 
-function duringTurns(journal: Journal, name: string | undefined): Compared {
-  const turns = findTurns(journal, name);
-  const lists = turns.flatMap((turn) => changesBySpan(journal.repository.objects, turn));
-  const protectedChanges = protectedChangesJson(journal.repository, turns);
-  if (turns.length === 1) return { turns, lists, protectedChanges };
+function duringTurns(journal: Journal, { first, prefersRunning, now }: DiffOptions): Compared {
+  const { objects } = journal.repository;
+  const { ended: turns, running } = selectTurns(journal, first, prefersRunning);
+  // A turn that has gone back to work has the changes with which it ended, too.
+  const resumed = running?.continues ? journal.turn(running.number) : undefined;
+  const lists = [...turns, ...(resumed ? [resumed] : [])].flatMap((turn) => changesBySpan(objects, turn));
+  if (running?.hasSnapshot)
+    lists.push(capturedChanges(SnapshotView.of(objects, running.base), viewSoFar(journal, running, now)));
+  const all = running ? [...turns, running] : turns;
+  const protectedChanges = protectedChangesJson(journal.repository, all);
+  if (all.length === 1) return { turns, running, lists, protectedChanges };
   const { changes, interrupted } = netChanges(lists.flat());
-  return { turns, lists: [changes], protectedChanges, interrupted };
+  return { turns, running, lists: [changes], protectedChanges, interrupted };
 }
 
-/** From after a turn, or from before a range. A range that names its end covers only the files that it changed. */
+/**
+ * From after a turn, or from before a range or a running turn. A range that names an ended turn as its end covers only
+ * the files that it changed.
+ */
 function untilNow(journal: Journal, name: string | undefined, now: WorktreeGlimpse): Compared {
   const { objects } = journal.repository;
   const since = (holder: string) => capturedChanges(SnapshotView.of(objects, holder), now.view);
@@ -105,13 +151,14 @@ function untilNow(journal: Journal, name: string | undefined, now: WorktreeGlimp
     const start = journal.state.running ?? allTurns(journal).findLast(({ previous }) => previous === 0)?.spans[0];
     if (start?.hasSnapshot) return { turns: [], lists: [since(start.base)] };
   }
-  const turns = findTurns(journal, name);
+  const { ended: turns, running } = selectTurns(journal, name);
   const [first] = turns;
+  if (!first) return { turns, running, lists: running ? [since(requireStart(running))] : [] };
   requireSnapshot(first);
   if (!isRange(journal, name))
     return { turns, lists: [since(name === undefined ? appliedSnapshot(objects, first) : lastCommitOf(first))] };
   const changes = since(first.spans[0].base);
-  if (name.endsWith("..")) return { turns, lists: [changes] };
+  if (running || name.endsWith("..")) return { turns, running, lists: [changes] };
   const touched = new Set(turns.flatMap((turn) => changedPaths(objects, turn)));
   return { turns, lists: [changes.filter(({ path }) => touched.has(path))] };
 }
@@ -126,16 +173,17 @@ function pathFilter(names: readonly string[]): (path: string) => boolean {
     patterns.some((pattern) => pattern.match(flat(path)));
 }
 
-function compare(journal: Journal, { first, second, worktree }: DiffOptions): Compared {
+function compare(journal: Journal, options: DiffOptions): Compared {
+  const { first, second, worktree, now } = options;
   if (worktree) return untilNow(journal, first, worktree);
-  return second === undefined ? duringTurns(journal, first) : betweenTurns(journal, first, second);
+  return second === undefined ? duringTurns(journal, options) : betweenTurns(journal, first, second, now);
 }
 
 export function queryDiff(journal: Journal, options: DiffOptions): TurnDiff {
-  const { worktree, paths = [], ignoreSpace, withPatch } = options;
-  const { turns, lists, protectedChanges = [], interrupted = [] } = compare(journal, options);
+  const { worktree, now, paths = [], ignoreSpace, withPatch } = options;
+  const { turns, running, lists, protectedChanges = [], interrupted = [] } = compare(journal, options);
   const isWanted = pathFilter(paths);
-  const read = readFrom(worktree?.objects ?? journal.repository.objects);
+  const read = readFrom((worktree ?? now)?.objects ?? journal.repository.objects);
   const patches = lists.flatMap((changes) => [
     ...patchesOf(
       changes.filter(({ path }) => isWanted(path)),
@@ -146,12 +194,14 @@ export function queryDiff(journal: Journal, options: DiffOptions): TurnDiff {
   const wantedProtected = protectedChanges.filter(({ path }) => isWanted(path));
   const json: DiffJson = {
     session: journal.id,
-    turns: turns.map(({ number }) => number),
+    turns: [...turns, ...(running ? [running] : [])].map(({ number }) => number),
     worktree: worktree && true,
+    running: running && true,
     changes: changesJson(patches),
     protected: wantedProtected.length > 0 ? wantedProtected : undefined,
     patch: withPatch ? patchText(patches) : undefined,
   };
   const unrecorded = worktree ? [] : turns.filter(({ spans }) => !spans[0].hasSnapshot).map(({ number }) => number);
+  if (running && !running.hasSnapshot) unrecorded.push(running.number);
   return { json, patches, unrecorded, interrupted: interrupted.filter(isWanted) };
 }

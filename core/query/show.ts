@@ -17,8 +17,8 @@ import { readTranscript } from "../store/turn-commit";
 import type { TurnJson } from "./turn-json";
 import { turnJson } from "./turn-json";
 
-/** One turn with its conversation. */
-export interface ShowJson extends TurnJson, Pick<Transcript, "prompt" | "error" | "items" | "subAgents" | "paths"> {
+/** What is shown of any turn, ended or running. */
+export interface TurnContent extends Pick<Transcript, "prompt" | "items" | "subAgents"> {
   session: string;
   turn: number;
   changes: ChangeJson[];
@@ -27,6 +27,9 @@ export interface ShowJson extends TurnJson, Pick<Transcript, "prompt" | "error" 
   /** Only with `-p`. */
   patch?: string;
 }
+
+/** One ended turn with its conversation. */
+export interface ShowJson extends TurnJson, TurnContent, Pick<Transcript, "error" | "paths"> {}
 
 export interface ShownCalls {
   /** In the order that `undo --part` counts. */

@@ -14,19 +14,23 @@ export interface SubAgentJson extends SubAgentLog {
   number: number;
 }
 
-/** A sub-agent's whole conversation, with what it did during other turns. `name` is its number, its id or its call's. */
-export function querySubAgent(journal: Journal, turn: TurnRecord, name: string): SubAgentJson {
-  const logsOf = (record: TurnRecord) => transcriptIfAnySubAgent(journal.repository.objects, record)?.subAgents ?? [];
-  const logs = logsOf(turn);
+/** One of a turn's sub-agents. `name` is its number, its id or its call's. */
+export function pickSubAgent(session: string, turn: number, logs: readonly SubAgentLog[], name: string): SubAgentJson {
   const position = logs.findIndex(({ id, call }, at) => [String(at + 1), id, call].includes(name));
   const wanted = logs[position];
-  if (!wanted)
-    throw new UserError(
-      "not_found",
-      `Turn ${turn.number} has no recorded sub-agent ${name}.`,
-      `\`mendcode show ${turn.number}\` and \`mendcode tree\` list the sub-agents with their numbers.`,
-    );
+  if (wanted) return { session, turn, number: position + 1, ...wanted };
+  throw new UserError(
+    "not_found",
+    `Turn ${turn} has no recorded sub-agent ${name}.`,
+    `\`mendcode show ${turn}\` and \`mendcode tree\` list the sub-agents with their numbers.`,
+  );
+}
+
+/** A sub-agent's whole conversation, with what it did during other turns. */
+export function querySubAgent(journal: Journal, turn: TurnRecord, name: string): SubAgentJson {
+  const logsOf = (record: TurnRecord) => transcriptIfAnySubAgent(journal.repository.objects, record)?.subAgents ?? [];
+  const wanted = pickSubAgent(journal.id, turn.number, logsOf(turn), name);
   const parts = allTurns(journal).flatMap((record) => logsOf(record).filter(({ id }) => id === wanted.id));
-  const [whole = wanted] = joinSubAgents(parts);
-  return { session: journal.id, turn: turn.number, number: position + 1, ...whole };
+  const [whole] = joinSubAgents(parts);
+  return { ...wanted, ...whole };
 }
