@@ -15,17 +15,21 @@ import resume from "../commands/resume";
 import review from "../commands/review";
 import switchCommand from "../commands/switch";
 import undo from "../commands/undo";
-import type { Choice } from "../screen/dialog";
 import { recordOf } from "../screen/forest";
 import type { Row } from "../screen/rows";
 import { inert, Ui } from "../terminal/ui";
 import { copyFrom } from "./copy";
-import { type Actor, CANCEL, confirmAndPerform, despiteConflicts, outputOf, perform, ScreenUi } from "./run-command";
-
-interface Action extends Choice {
-  /** A number is the status with which the browser ends. */
-  run(actor: Actor, row: Row): Promise<unknown>;
-}
+import { organisingActions } from "./organise";
+import {
+  type Action,
+  type Actor,
+  CANCEL,
+  confirmAndPerform,
+  despiteConflicts,
+  outputOf,
+  perform,
+  ScreenUi,
+} from "./run-command";
 
 function undoFrom(actor: Actor, { journal }: Row, first: TurnRecord) {
   return confirmAndPerform(actor, "Undo", {
@@ -182,6 +186,7 @@ export function actionsFor(row: Row, current: string | undefined): Action[] {
     },
     { key: "r", label: "Resume", note: "open this session in its agent", run: resumeSession },
     { key: "e", label: "Export", note: "this session to a file", run: exportSession },
+    ...organisingActions(row),
   ];
   return actions.filter((action) => action !== false);
 }

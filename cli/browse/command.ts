@@ -9,7 +9,8 @@ export default command({
   usage: "[SESSION]",
   details:
     "Sessions, forks and turns as a tree, beside the conversation and the diff. Type to search. Enter offers undo,\n" +
-    "fork, label, copy, merge, resume and export, and nothing changes your files without asking. Esc leaves.",
+    "fork, label, copy, merge, resume, export, pin, tag, rename, archive and recap, and nothing changes your files\n" +
+    "without asking. Ctrl-T counts or hides tool calls. Esc leaves.",
   maxArgs: 1,
   highlights: true,
   options: {},

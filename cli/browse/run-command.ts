@@ -3,6 +3,7 @@ import { Refusal } from "../../core/history/refusal";
 import type { Host } from "../../core/store/workspace";
 import type { Command, Context, Options } from "../framework/command";
 import type { Choice } from "../screen/dialog";
+import type { Row } from "../screen/rows";
 import type { Screen } from "../screen/screen";
 import { eachLine, inert, type Lines, Ui } from "../terminal/ui";
 
@@ -11,6 +12,11 @@ export interface Actor {
   screen: Screen;
   /** What has been done. It is printed when the screen closes, as the commands would have printed it. */
   log: string[];
+}
+
+export interface Action extends Choice {
+  /** A number is the status with which the browser ends. */
+  run(actor: Actor, row: Row): Promise<unknown>;
 }
 
 export interface Output {

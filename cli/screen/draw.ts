@@ -112,7 +112,9 @@ function paneColumn({ preview, dialog, state, theme }: Frame, { paneWidth, heigh
   const active = (name: string) => (state.focus === "preview" ? theme.inverse : String)(theme.bold(`[${name}]`));
   const tab = (name: string) => (name.toLowerCase() === state.tab ? active(name) : theme.dim(` ${name} `));
   const rest = hasAbove || hasBelow ? theme.dim(`${hasAbove ? "↑" : ""}${hasBelow ? "↓" : ""} more`) : "";
-  return [rule(`${tab("Conversation")} ${tab("Diff")}`, rest, paneWidth + 2, theme), ...inset(lines)];
+  const calls =
+    state.tab === "conversation" && state.calls !== "shown" ? ` ${theme.yellow(`calls ${state.calls}`)}` : "";
+  return [rule(`${tab("Conversation")} ${tab("Diff")}${calls}`, rest, paneWidth + 2, theme), ...inset(lines)];
 }
 
 export function drawFrame(frame: Frame, layout: Layout): string[] {

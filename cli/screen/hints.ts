@@ -2,12 +2,14 @@
 import type { Theme } from "../render/markdown";
 import { flow } from "../terminal/text";
 import type { Dialog } from "./dialog";
-import type { SelectableRow, State } from "./state";
+import { type CallView, nextCallView, type SelectableRow, type State } from "./state";
 
 /** When hints do not fit, they are dropped from the last but one backwards. The last always stays. */
 export type Hint = [key: string, does: string];
 
 const when = (applies: unknown, key: string, does: string): Hint[] => (applies ? [[key, does]] : []);
+
+const CALL_HINTS: Record<CallView, string> = { shown: "show calls", counted: "count calls", hidden: "hide calls" };
 
 export function dialogHints({ choices, input }: Dialog): Hint[] {
   if (input === undefined && !choices) return [["esc", "close"]];
@@ -22,7 +24,7 @@ export function dialogHints({ choices, input }: Dialog): Hint[] {
 
 /** `verb` is what Enter does in a picker. */
 export function screenHints(state: State, row: SelectableRow | undefined, isWide: boolean, verb?: string): Hint[] {
-  const { focus, tab, query, isFull } = state;
+  const { focus, tab, query, isFull, calls } = state;
   const choose = when(row, "enter", verb ?? (isWide ? "undo, fork, resume…" : "actions"));
   const other = tab === "diff" ? "conversation" : "diff";
   if (focus === "preview")
@@ -31,6 +33,7 @@ export function screenHints(state: State, row: SelectableRow | undefined, isWide
       [tab === "diff" ? "←" : "→", other],
       ...choose,
       ...when(tab === "conversation", "^O", isFull ? "shorten output" : "all output"),
+      ...when(tab === "conversation", "^T", CALL_HINTS[nextCallView(calls)]),
       ["esc", "list"],
     ];
   return [

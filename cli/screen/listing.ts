@@ -1,12 +1,15 @@
 /** The rows that a state calls for, kept until the state or the history changes. */
 
 import { userErrorOrThrow } from "../../core/base/errors";
-import type { Presence } from "../../core/model/presence";
+import { IDLE, type Presence } from "../../core/model/presence";
 import { presencesOf } from "../../core/query/presence";
+import { describeRunningTurn, progressMark } from "../../core/query/show-running";
 import { openWorkspace } from "../../core/record/lock";
 import { ancestorsOf } from "../../core/store/family";
+import type { Journal } from "../../core/store/journal";
 import type { Workspace } from "../../core/store/workspace";
 import { Forest, versionOf } from "./forest";
+import type { Live } from "./preview";
 import type { Results } from "./results";
 import { type Row, treeRows, turnRows } from "./rows";
 import type { State } from "./state";
@@ -28,6 +31,8 @@ export class RowList {
   presences: ReadonlyMap<string, Presence> = new Map();
   /** By session id, the states of the forks below it that have an open turn. */
   forkStates: ReadonlyMap<string, Presence["state"][]> = new Map();
+  /** By session id, a text that changes whenever its running turn has more to show. */
+  progress: ReadonlyMap<string, string> = new Map();
   /** Why the query cannot be answered. */
   problem: string | undefined;
   /** How far the index is, in percent, while a query waits for it. */
@@ -76,12 +81,21 @@ export class RowList {
     const journals = Array.from(this.forest.nodes.values(), ({ journal }) => journal);
     const running = journals.filter(({ state }) => state.running);
     this.presences = await presencesOf(running);
+    this.progress = new Map(running.map((journal) => [journal.id, progressMark(journal)]));
     const forkStates = new Map<string, Presence["state"][]>();
     for (const { id, state } of running) {
       const doing = this.presences.get(id)?.state ?? "idle";
       for (const above of ancestorsOf(state)) forkStates.set(above, [...(forkStates.get(above) ?? []), doing]);
     }
     this.forkStates = forkStates;
+  }
+
+  liveOf(journal: Journal): Live {
+    const { running } = journal.state;
+    return {
+      presence: this.presences.get(journal.id) ?? IDLE,
+      readRunning: running && (() => describeRunningTurn(this.workspace, journal, running)),
+    };
   }
 
   private whole(state: State): Row[] {

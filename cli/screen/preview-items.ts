@@ -7,11 +7,14 @@ import { showMarkdown, type Theme } from "../render/markdown";
 import { subAgentFacts, subAgentTitle } from "../render/sub-agent";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
 import { count, cut, showBytes } from "../terminal/text";
+import type { CallView } from "./state";
 
 export interface PaneStyle {
   width: number;
   theme: Theme;
   isFull: boolean;
+  /** By default they are shown. */
+  calls?: CallView;
 }
 
 const SHOWN_LINES = 3;
@@ -30,10 +33,22 @@ function* toolLines(item: Item, pane: PaneStyle, folders: readonly string[]): Ge
   const { tool, status, text } = item;
   const { theme, width, isFull } = pane;
   const name = theme.cyan(`▸ ${screenText(preview(tool?.name ?? "tool"))}`);
-  const failure = status === "completed" ? "" : theme.red(` (${screenText(preview(status))})`);
+  const paint = status === "running" ? theme.yellow : theme.red;
+  const failure = status === "completed" ? "" : paint(` (${screenText(preview(status))})`);
   yield cut(`${name}${failure} ${screenText(gist(tool?.input, folders))}`, width);
   if (isFull) yield* asideLines(JSON.stringify(tool?.input, null, 2) ?? "", pane);
   yield* asideLines(isFull ? text : withoutFolders(resultText(item), folders), pane);
+}
+
+/** Such as "▸ 4 calls: Read ×3, Bash (1 failed)". */
+function countLines(calls: readonly Item[], { theme, width }: PaneStyle): string[] {
+  const byName = Map.groupBy(calls, ({ tool }) => screenText(preview(tool?.name ?? "tool")));
+  const names = Array.from(byName, ([name, { length }]) => (length > 1 ? `${name} ×${length}` : name));
+  const byStatus = Map.groupBy(calls, ({ status }) => screenText(preview(status)));
+  byStatus.delete("completed");
+  const unusual = Array.from(byStatus, ([status, { length }]) => `${length} ${status}`).join(", ");
+  const remark = unusual && theme.red(` (${unusual})`);
+  return [...wrap(`${theme.cyan(`▸ ${count(calls.length, "call")}:`)} ${names.join(", ")}${remark}`, width)];
 }
 
 export function* itemLines(
@@ -42,10 +57,19 @@ export function* itemLines(
   folders: readonly string[] = [],
   asker = "You",
 ): Generator<string> {
-  const { theme, width } = pane;
+  const { theme, width, calls = "shown" } = pane;
   let before: string | undefined;
-  for (const item of items) {
+  let uncounted: Item[] = [];
+  for (const [position, item] of items.entries()) {
     const { kind, text, source, attachments = [] } = item;
+    if (kind === "tool" && calls === "hidden") continue;
+    if (kind === "tool" && calls === "counted") {
+      uncounted.push(item);
+      if (items[position + 1]?.kind === "tool") continue;
+      yield* ["", ...countLines(uncounted, pane)];
+      uncounted = [];
+      continue;
+    }
     if (kind !== "tool" || before !== "tool") yield "";
     before = kind;
     if (kind === "tool") yield* toolLines(item, pane, folders);

@@ -4,15 +4,17 @@ import { userErrorOrThrow } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import { changesBetween } from "../../core/changes/diff";
 import { IDLE, type Presence } from "../../core/model/presence";
-import { lastCommitOf, type TurnRecord, titleOf } from "../../core/model/state";
+import { lastCommitOf, type RunningTurn, type TurnRecord, titleOf } from "../../core/model/state";
 import type { Usage } from "../../core/model/transcript";
 import { totalTokens } from "../../core/model/transcript";
 import { projectFolders } from "../../core/query/show";
+import type { ShownRunningTurn } from "../../core/query/show-running";
 import { standingsOf } from "../../core/query/standing";
 import { turnJson } from "../../core/query/turn-json";
 import { turnsBetween } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import { homeElsewhere } from "../../core/store/sessions";
+import { readSteps } from "../../core/store/steps";
 import { readTranscript } from "../../core/store/turn-commit";
 import { quotePath } from "../../git/base/quote-path";
 import { linesIn } from "../../git/diff/hunks";
@@ -31,19 +33,29 @@ import { itemLines, type PaneStyle, subAgentLines } from "./preview-items";
 import type { Row } from "./rows";
 import type { State } from "./state";
 
+/** What a session is doing now. */
+export interface Live {
+  presence: Presence;
+  /** Absent if no turn is running. It reads the agent's log, so it is called only once the turn is in view. */
+  readRunning?: () => ShownRunningTurn;
+}
+
 type Range = [from: string, to: string];
 
 function rangesOf({ spans }: TurnRecord): Range[] {
   return spans.flatMap(({ base, commit, hasSnapshot }): Range[] => (hasSnapshot ? [[base, commit]] : []));
 }
 
-/** From before the first of these turns that is live to after the last. */
-function netRanges(journal: Journal, first: number, last: number): Range[] {
+/** From before the first of these turns that is live to after the last, or to the latest step of the running one. */
+function netRanges(journal: Journal, first: number, last: number, running: RunningTurn | undefined): Range[] {
   const counts = ({ undone, spans }: TurnRecord) => !undone && spans[0].hasSnapshot;
-  if (first > last) return [];
-  const from = turnsBetween(journal, first, last).find(counts);
-  const to = turnsBetween(journal, last, first).find(counts);
-  return from && to ? [[from.spans[0].base, lastCommitOf(to)]] : [];
+  const oldest = first > last ? undefined : turnsBetween(journal, first, last).find(counts);
+  const newest = oldest && turnsBetween(journal, last, first).find(counts);
+  const open = running?.hasSnapshot ? running : undefined;
+  const step = open && readSteps(journal.repository.objects, open.base, open.steps).at(-1);
+  const from = oldest?.spans[0].base ?? open?.base;
+  const to = step?.to ?? (newest && lastCommitOf(newest));
+  return from && to ? [[from, to]] : [];
 }
 
 function* patchesIn({ repository: { objects } }: Journal, ranges: readonly Range[]): Generator<FilePatch> {
@@ -59,7 +71,20 @@ function fileLine(patch: FilePatch, { width, theme }: PaneStyle): string {
   return spread(name, showExtent(patch, theme), width);
 }
 
-function* diffLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<string> {
+function* fileLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<string> {
+  let isFirst = true;
+  for (const patch of patches) {
+    if (isFirst) yield* ["", pane.theme.bold(pane.theme.yellow("Files"))];
+    isFirst = false;
+    yield fileLine(patch, pane);
+  }
+}
+
+function* diffLines(
+  patches: Iterable<FilePatch>,
+  pane: PaneStyle,
+  ifEmpty = "No change to the files was recorded.",
+): Generator<string> {
   const { width, theme } = pane;
   let isEmpty = true;
   for (const patch of patches) {
@@ -70,7 +95,7 @@ function* diffLines(patches: Iterable<FilePatch>, pane: PaneStyle): Generator<st
     for (const line of showDiffLines(patch.path, fitForScreen, theme))
       yield* wrapCode("", line, width).flatMap((part) => wrap(part, width, true));
   }
-  if (isEmpty) yield* ["", theme.dim("No change to the files was recorded.")];
+  if (isEmpty) yield* ["", theme.dim(ifEmpty)];
 }
 
 function factLines(facts: readonly (string | false | undefined)[], { width, theme }: PaneStyle): string[] {
@@ -100,12 +125,13 @@ function* conversationLines(journal: Journal, turn: TurnRecord, pane: PaneStyle)
   yield* itemLines(items, pane, folders);
   yield* subAgentLines(subAgents, pane, folders);
   if (error) yield* ["", ...wrap(pane.theme.red(screenText(error.message)), pane.width)];
-  let isFirst = true;
-  for (const patch of patchesIn(journal, rangesOf(turn))) {
-    if (isFirst) yield* ["", pane.theme.bold(pane.theme.yellow("Files"))];
-    isFirst = false;
-    yield fileLine(patch, pane);
-  }
+  yield* fileLines(patchesIn(journal, rangesOf(turn)), pane);
+}
+
+function* runningLines({ json, patches, folders }: ShownRunningTurn, pane: PaneStyle): Generator<string> {
+  yield* itemLines(json.items, pane, folders);
+  yield* subAgentLines(json.subAgents ?? [], pane, folders);
+  yield* fileLines(patches, pane);
 }
 
 /** Without an age, since a preview is not made anew as time passes. */
@@ -113,22 +139,19 @@ function stateLines(presence: Presence, { theme, width }: PaneStyle): string[] {
   return [...wrap(showPresence(presence, undefined, theme), width)];
 }
 
-function* turnLines(
-  { journal, number }: Row,
-  tab: State["tab"],
-  pane: PaneStyle,
-  presence: Presence,
-): Generator<string> {
+function* turnLines({ journal, number }: Row, tab: State["tab"], pane: PaneStyle, live: Live): Generator<string> {
   const turn = journal.turn(number);
-  if (turn) {
-    yield* turnHeading(turn, pane);
+  const running = journal.state.running?.number === number ? live.readRunning?.() : undefined;
+  yield* turn ? turnHeading(turn, pane) : [pane.theme.bold(`Turn ${number}`)];
+  if (running) {
+    yield* stateLines(live.presence, pane);
+    yield* tab === "diff"
+      ? diffLines(running.patches, pane, "No change is recorded yet.")
+      : runningLines(running, pane);
+  } else if (turn) {
     yield* tab === "diff"
       ? diffLines(patchesIn(journal, rangesOf(turn)), pane)
       : conversationLines(journal, turn, pane);
-  } else {
-    yield pane.theme.bold(`Turn ${number}`);
-    yield* stateLines(presence, pane);
-    yield* itemLines([{ itemId: "", kind: "user_message", text: journal.runningPrompt(), status: "completed" }], pane);
   }
 }
 
@@ -137,7 +160,7 @@ function* sessionLines(
   { journal, kind }: Row,
   tab: State["tab"],
   pane: PaneStyle,
-  presence: Presence,
+  { presence, readRunning }: Live,
 ): Generator<string> {
   const { theme, width } = pane;
   const { id, state, repository } = journal;
@@ -153,18 +176,23 @@ function* sessionLines(
   yield* factLines([directory && `in ${quotePath(directory)}`], pane);
   yield* factLines([state.pullRequest && showPullRequest(state.pullRequest)], pane);
   yield* flow(showTags(state, theme), width);
-  if (tab === "diff") return yield* diffLines(patchesIn(journal, netRanges(journal, first, last)), pane);
+  const running = kind === "session" && readRunning ? state.running : undefined;
+  if (tab === "diff") return yield* diffLines(patchesIn(journal, netRanges(journal, first, last, running)), pane);
+  const rule = (number: number) => ["", theme.dim(cut(`── Turn ${number} `.padEnd(width, "─"), width))];
   if (journal.notes()) yield* ["", theme.bold("Notes"), ...wrapIndented(screenText(journal.notes().trimEnd()), width)];
   for (const turn of first > last ? [] : turnsBetween(journal, first, last)) {
-    if (turn.undone) continue;
-    yield* ["", theme.dim(cut(`── Turn ${turn.number} `.padEnd(width, "─"), width))];
+    if (turn.undone || turn.number === running?.number) continue;
+    yield* rule(turn.number);
     yield* conversationLines(journal, turn, pane);
   }
+  if (!running || !readRunning) return;
+  yield* rule(running.number);
+  yield* runningLines(readRunning(), pane);
 }
 
-function* previewLines(row: Row, tab: State["tab"], pane: PaneStyle, presence: Presence): Generator<string> {
+function* previewLines(row: Row, tab: State["tab"], pane: PaneStyle, live: Live): Generator<string> {
   try {
-    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, pane, presence);
+    yield* (row.kind === "turn" ? turnLines : sessionLines)(row, tab, pane, live);
   } catch (error) {
     const problem = userErrorOrThrow(error);
     yield* ["", ...wrap(pane.theme.red(screenText(`${problem.message} ${problem.hint}`)), pane.width)];
@@ -178,8 +206,8 @@ export class Preview {
   private readonly made: string[] = [];
   private readonly source: Generator<string>;
 
-  constructor(row: Row, tab: State["tab"], pane: PaneStyle, presence = IDLE) {
-    this.source = previewLines(row, tab, pane, presence);
+  constructor(row: Row, tab: State["tab"], pane: PaneStyle, live: Live = { presence: IDLE }) {
+    this.source = previewLines(row, tab, pane, live);
   }
 
   /** The nearest line to `wanted` from which a pane of `height` lines is still filled. */

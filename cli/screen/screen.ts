@@ -18,6 +18,8 @@ import { Terminal } from "./terminal";
 /** How long typing has to pause before the search runs, and how often the history is checked for news. */
 const TYPING_MS = 120;
 const REFRESH_MS = 1000;
+/** How often work in the background is checked for its end. */
+const WORKING_MS = 50;
 
 /** Ctrl-C, which ends the screen from any depth. */
 export class Interrupted extends Error {}
@@ -49,7 +51,9 @@ export class Screen implements Disposable {
     this.state = { ...INITIAL_STATE, filter: purpose.filter ?? "all" };
     const { nodes, unreadable } = this.listing.forest;
     const { journal } = nodes.get(purpose.session ?? "") ?? {};
-    if (journal) this.goTo(journal.id, purpose.filter === "sessions" ? 0 : journal.state.last);
+    // A running turn can be read, but not picked.
+    const running = purpose.verb ? undefined : journal?.state.running?.number;
+    if (journal) this.goTo(journal.id, purpose.filter === "sessions" ? 0 : (running ?? journal.state.last));
     if (unreadable.length > 0) this.message = this.theme.yellow(cannotBeRead(unreadable));
     this.terminal.open();
   }
@@ -100,6 +104,22 @@ export class Screen implements Disposable {
     }
   }
 
+  /** Shows the dialog until the work is done. If it is dismissed first, the work is aborted and there is no result. */
+  async during<T>(dialog: Dialog, work: (signal: AbortSignal) => Promise<T>): Promise<T | undefined> {
+    const stopping = new AbortController();
+    const result = work(stopping.signal);
+    let isDone = false;
+    void Promise.allSettled([result]).then(() => {
+      isDone = true;
+    });
+    try {
+      while (!isDone) if ((await this.nextKey(WORKING_MS, dialog)).name === "escape") return undefined;
+      return await result;
+    } finally {
+      stopping.abort();
+    }
+  }
+
   /** Shown until the next key. */
   tell(done: string): void {
     this.message = this.theme.green(`✓ ${screenText(preview(done, 500))}`);
@@ -146,13 +166,14 @@ export class Screen implements Disposable {
   }
 
   private previewOf(width: number): Preview | undefined {
-    const { row, theme } = this;
-    const { tab, isFull } = this.state;
-    const presence = row && this.listing.presences.get(row.journal.id);
-    const view = JSON.stringify([tab, isFull, width, presence]);
-    if (row && (this.kept?.row !== row || this.kept.view !== view))
-      this.kept = { row, view, preview: new Preview(row, tab, { width, theme, isFull }, presence) };
-    return row && this.kept?.preview;
+    const { row, theme, listing } = this;
+    if (!row) return undefined;
+    const { tab, isFull, calls } = this.state;
+    const live = listing.liveOf(row.journal);
+    const view = JSON.stringify([tab, isFull, calls, width, live.presence, listing.progress.get(row.journal.id)]);
+    if (this.kept?.row !== row || this.kept.view !== view)
+      this.kept = { row, view, preview: new Preview(row, tab, { width, theme, isFull, calls }, live) };
+    return this.kept.preview;
   }
 
   private draw(layout: Layout, dialog?: Dialog): void {

@@ -4,6 +4,14 @@ import { edited, type Key } from "./keys";
 export const ROW_FILTERS = ["all", "live", "labelled", "sessions"] as const;
 export type RowFilter = (typeof ROW_FILTERS)[number];
 
+/** How a conversation's tool calls are drawn: each one, a count for each run of them, or not at all. */
+const CALL_VIEWS = ["shown", "counted", "hidden"] as const;
+export type CallView = (typeof CALL_VIEWS)[number];
+
+export function nextCallView(view: CallView): CallView {
+  return CALL_VIEWS[CALL_VIEWS.indexOf(view) + 1] ?? "shown";
+}
+
 export interface State {
   /** A row's key, which outlasts a change to the list. Without such a row, the first is selected. */
   selected?: string;
@@ -15,6 +23,7 @@ export interface State {
   tab: "conversation" | "diff";
   /** Thinking and tool calls are shown whole. */
   isFull: boolean;
+  calls: CallView;
   /** The preview's first line. */
   scroll: number;
 }
@@ -48,6 +57,7 @@ export const INITIAL_STATE: State = {
   focus: "list",
   tab: "conversation",
   isFull: false,
+  calls: "shown",
   scroll: 0,
 };
 
@@ -111,6 +121,8 @@ export function update(state: State, key: Key, around: KeyContext): Step {
       return { state: { ...state, tab: state.tab === "diff" ? "conversation" : "diff", scroll: 0 } };
     case "ctrl-o":
       return { state: { ...state, isFull: !state.isFull, scroll: 0 } };
+    case "ctrl-t":
+      return { state: { ...state, calls: nextCallView(state.calls), scroll: 0 } };
     case "ctrl-f": {
       const filter = ROW_FILTERS[ROW_FILTERS.indexOf(state.filter) + 1] ?? "all";
       return { state: around.canFilter ? { ...state, filter } : state };

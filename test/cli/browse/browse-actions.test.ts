@@ -63,7 +63,7 @@ describe.skipIf(lacks("tmux"))("from the browser", () => {
   test("a busy session is refused in the command's words", async () => {
     using repo = threeTurns();
     repo.json("turn", "begin", "-m", "Still going");
-    using screen = await browsing(repo, ["Enter", "u"]);
+    using screen = await browsing(repo, ["Up", "Enter", "u"]);
     await screen.shows(repo.refusal("undo").message.slice(0, 30));
     expect(made(repo)).toHaveLength(3);
   });
