@@ -21,7 +21,7 @@ export default command({
     exec: { value: "CMD", help: "Run this shell command on each session's files" },
     ...CHECKOUT_OPTIONS,
     diff: { help: "Show how the files of two sessions differ" },
-    recap: { help: "Have the small model recap each session that has no recap yet" },
+    recap: { help: "Have the small model recap each session that has turns of its own and no recap" },
   },
   examples: ["mendcode compare", "mendcode compare --exec 'npm test'", "mendcode compare 3fa9c1 77b0e2 --diff"],
   async run({ host, ui, args, flags }) {
@@ -41,14 +41,15 @@ export default command({
     using checkout = await checkoutRequest({ host, ui }, flags);
     // One at a time, since checks may share ports and caches.
     for (const journal of journals) {
+      const contender = await pricedContender(journal, journals);
       let summary = cachedRecap(journal);
-      if (flags.recap && !summary && journal.state.last > 0) {
+      if (flags.recap && !summary && contender.turns > 0) {
         if (!ui.isJson) ui.remark(`Recapping ${journal.id}…`);
         summary = await recap(workspace, journal);
       }
       if (flags.exec !== undefined && !ui.isJson) ui.remark(`Checking ${journal.id}…`);
       const check = flags.exec === undefined ? undefined : await runCheck(workspace, journal, flags.exec, checkout);
-      sessions.push({ ...(await pricedContender(journal, journals)), check, recap: summary?.text });
+      sessions.push({ ...contender, check, recap: summary?.text });
     }
     ui.result(comparisonJson(sessions, patches), () => [
       ...showContenders(sessions, ui.colors, columnsOf(ui, host.env)),

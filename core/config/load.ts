@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { readIfPresent, replaceFile } from "../../git/base/disk";
-import { findConfigHome } from "../../git/base/environment";
+import { type Environment, findConfigHome } from "../../git/base/environment";
 import type { Repository } from "../../git/repository/repository";
 import type { SnapshotPolicy } from "../../git/snapshot/policy";
 import { UserError, userErrorOrThrow } from "../base/errors";
@@ -21,6 +21,20 @@ export function readConfigFile(file: string): Buffer | undefined {
     throw new UserError("too_large", `${file} is larger than 1 MiB.`, "Check that it is the right file.");
   }
   return readIfPresent(file);
+}
+
+function userConfigFile(env: Environment): string | undefined {
+  const home = findConfigHome(env);
+  return home && `${home}/mendcode/config.yaml`;
+}
+
+/** The user's config alone, for a command that needs no project. */
+export async function loadUserConfig(env: Environment): Promise<Config> {
+  const file = userConfigFile(env);
+  const content = file && readConfigFile(file);
+  if (!content) return DEFAULT_CONFIG;
+  const { parseSettings } = await import("./parse");
+  return withSettings(DEFAULT_CONFIG, parseSettings(file, content, true));
 }
 
 /** The cached config. Its file has three lines: a checksum, the hashes of the YAML files, and the config as JSON. */
@@ -48,8 +62,7 @@ export async function loadConfig(repository: Repository, { mayWrite = true } = {
   const cache = `${repository.cacheDir}/config/${repository.worktreeKey}`;
   const remembered = readRemembered(cache);
   try {
-    const home = findConfigHome(repository.env);
-    const usersFile = home && `${home}/mendcode/config.yaml`;
+    const usersFile = userConfigFile(repository.env);
     const files = [...(usersFile ? [usersFile] : []), `${repository.root}/${PROJECT_CONFIG}`];
     const contents = files.map(readConfigFile);
     if (!remembered && !contents.some(Boolean)) return { config: DEFAULT_CONFIG };

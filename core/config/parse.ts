@@ -20,13 +20,14 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   return offset;
 }
 
-function keysIn(section: PropertyKey | undefined): string[] {
+function keysIn([section, subsection]: readonly PropertyKey[]): string[] {
+  if (subsection === "providers") return ["type", "baseUrl", "apiKeyEnv", "reasoning"];
   if (section === "prices") return ["input", "output", "cacheRead", "cacheWrite"];
   return Object.keys(Object.entries(DEFAULT_CONFIG).find(([name]) => name === section)?.[1] ?? DEFAULT_CONFIG);
 }
 
-function hintForUnknownKey(section: PropertyKey | undefined, key: string): string {
-  const known = keysIn(section);
+function hintForUnknownKey(path: readonly PropertyKey[], key: string): string {
+  const known = keysIn(path);
   const guess = closest(key, known);
   return distance(key, guess) <= 3 ? `Did you mean ${guess}?` : `The keys here are: ${known.join(", ")}.`;
 }
@@ -76,6 +77,6 @@ export function parseSettings(file: string, content: Buffer, isUserConfig: boole
   throw invalid(
     offsetOf(document, [...path, key]),
     `${[...path, key].join(".")} is not a setting.`,
-    hintForUnknownKey(path[0], key),
+    hintForUnknownKey(path, key),
   );
 }

@@ -7,11 +7,16 @@ export type Policy = (typeof POLICIES)[number];
 /** A project's file may not set these sections. They choose programs, hosts and folders, or widen what an agent may read. */
 export const USER_ONLY = ["recall", "send", "acp", "engine", "exclude"] as const;
 
+/** How much of its own reasoning a model is sent back: none, that of the running turn, or that of all its turns. */
+export const REASONING_SENT = ["none", "turn", "all"] as const;
+export type ReasoningSent = (typeof REASONING_SENT)[number];
+
 export interface Provider {
   type: "anthropic" | "openai-compatible";
   baseUrl?: string;
   /** The environment variable that holds its key. */
   apiKeyEnv?: string;
+  reasoning?: ReasoningSent;
 }
 
 /** Dollars for a million tokens. Cached tokens without a price of their own cost as much as `input`. */
@@ -59,6 +64,9 @@ export interface Config {
     smallModel?: string;
     maxSteps: number;
     contextTokens: number;
+    /** Whether a history that is too long is summarised, and with which instructions in place of ours. */
+    summaries: boolean;
+    summaryPrompt?: string;
     /** In seconds. */
     responseTimeout: number;
     commandTimeout: number;
@@ -86,6 +94,8 @@ export const DEFAULT_CONFIG: Config = {
     smallModel: undefined,
     maxSteps: 50,
     contextTokens: 128_000,
+    summaries: true,
+    summaryPrompt: undefined,
     responseTimeout: 300,
     commandTimeout: 120,
     providers: {},

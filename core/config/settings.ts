@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { POLICIES } from "./schema";
+import { POLICIES, REASONING_SENT } from "./schema";
 
 const UNITS: Record<string, number> = { b: 1, kb: 1e3, mb: 1e6, gb: 1e9, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
 
@@ -43,9 +43,11 @@ export function settingsSchema() {
       type: z.enum(["anthropic", "openai-compatible"], "must be anthropic or openai-compatible"),
       baseUrl: z.optional(z.url({ protocol: /^https?$/, error: "must be an http or https address" })),
       apiKeyEnv: name,
+      reasoning: z.optional(z.enum(REASONING_SENT, `must be one of ${REASONING_SENT.join(", ")}`)),
     },
     "must be a section of keys",
   );
+  const instructions = "must be the instructions, as text. `summaries: false` turns summaries off";
   const amount = "must be the dollars for a million tokens, as a number such as 2.5";
   const dollars = z.pipe(
     // A number with three decimals arrives as text, since a size must not have them. Prices such as 0.125 do.
@@ -98,6 +100,8 @@ export function settingsSchema() {
         smallModel: name,
         maxSteps: whole,
         contextTokens: whole,
+        summaries: z.optional(z.boolean("must be true or false")),
+        summaryPrompt: z.optional(z.string(instructions).check(z.regex(/\S/, instructions))),
         responseTimeout: whole,
         commandTimeout: whole,
         providers: named(provider),

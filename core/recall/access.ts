@@ -7,7 +7,7 @@ import type { Journal } from "../store/journal";
 import { requireSession } from "../store/sessions";
 import type { Workspace } from "../store/workspace";
 
-/** Why an agent may see a session. It may change only its `own` session and a `descendant`. */
+/** Why an agent may see a session. It may organise, as by renaming, only its `own` session and a `descendant`. */
 export type Relation = "own" | "descendant" | "mentioned" | "project";
 
 const ASK_THE_USER =
@@ -68,8 +68,8 @@ export class Access {
     if (id === this.own || this.relationTo(id) === "descendant") return id;
     throw new UserError(
       "invalid_input",
-      `Session ${id} is read-only to you.`,
-      "You can change your own session and its forks.",
+      `The title, notes, link and standing of session ${id} are read-only to you.`,
+      "You can change those of your own session and its forks.",
     );
   }
 }

@@ -20,8 +20,7 @@ const THREAD_TOKENS = 3000;
 /** The fewest characters that hold a digest's opening and closing tags with some text between them. */
 const LEAST_ROOM = 1000;
 const MENTION = /(?<![\w@/`])@thread:([0-9a-z]+(?:-[0-9a-z]+)*)/gi;
-const PURPOSE =
-  "The user mentioned this session, which you may read but not change. mendcode's read_session tool has more of it.";
+const PURPOSE = "The user mentioned this session, so you may read it. mendcode's read_session tool has more of it.";
 
 /**
  * The names after `@thread:` in the user's own words. Code and quoted lines do not count. Nor does a prompt that opens

@@ -27,7 +27,13 @@ export async function compact(
   { model: chosen, ...options }: { model?: string } & RequestOptions,
 ): Promise<Compaction> {
   const { config } = workspace;
-  const { contextTokens } = config.engine;
+  const { contextTokens, summaries } = config.engine;
+  if (!summaries)
+    throw new UserError(
+      "unsupported",
+      "Summaries are turned off.",
+      "Remove engine.summaries from your user config, or start afresh with `mendcode handoff`.",
+    );
   const idle = writeSession(workspace, name, (journal, runningTurns) => {
     requireIdle(runningTurns, journal);
     return journal;

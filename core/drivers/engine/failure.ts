@@ -1,29 +1,35 @@
+/** Reads a failure out of what a server sent, and words it for the user. `error-table.ts` says what it means. */
 import { APICallError } from "@ai-sdk/provider";
-import * as z from "zod/mini";
+import { isFields } from "../../../git/base/schema";
 import { messageOf } from "../../base/errors";
 import { preview } from "../../base/text";
 import { SECRET_MARKER } from "../../secrets/markers";
-import type { Model } from "./models";
+import { type Diagnosis, diagnose, type FailureCode, type Remedy } from "./error-table";
+import type { Server } from "./models";
 
-const Reported = z.object({ message: z.string() });
-const CONTEXT_FULL = /too long|context[ _](?:length|size|window|limit)|too many tokens/i;
-
-type FailureCode = "auth" | "rate_limit" | "context_full" | "refused" | "server" | "network" | "timeout";
+const SHOWN_LENGTH = 400;
+/** How much of an error's body is searched for its cause. */
+const SEARCHED_LENGTH = 8000;
 
 /** A request that brought no whole response. */
 export class ModelFailure extends Error {
+  readonly code: FailureCode;
+  readonly remedy: Remedy | undefined;
+
   constructor(
-    readonly code: FailureCode,
+    { code, remedy }: Diagnosis,
     message: string,
     /** How many milliseconds the server asked us to wait. */
     readonly wait?: number,
   ) {
     super(message);
+    this.code = code;
+    this.remedy = remedy;
   }
+}
 
-  get isTemporary(): boolean {
-    return this.code === "rate_limit" || this.code === "server" || this.code === "network";
-  }
+export function remedyFor(error: unknown): Remedy | undefined {
+  return error instanceof ModelFailure ? error.remedy : undefined;
 }
 
 function askedWait(headers: Record<string, string> = {}): number | undefined {
@@ -33,25 +39,49 @@ function askedWait(headers: Record<string, string> = {}): number | undefined {
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-function codeOf(status: number, reason: string): FailureCode {
-  if (status === 401 || status === 403) return "auth";
-  if (status === 429) return "rate_limit";
-  if (status === 413 || CONTEXT_FULL.test(reason)) return "context_full";
-  return status === 408 || status >= 500 ? "server" : "refused";
+/** Some servers repeat the key in their refusal. */
+function shown({ apiKey }: Server, reason: string): string {
+  return preview(apiKey ? reason.replaceAll(apiKey, SECRET_MARKER) : reason, SHOWN_LENGTH);
 }
 
-export function failureOf({ name, apiKey, baseUrl }: Model, error: unknown): ModelFailure {
+/** Most servers put the error under `error`, as an object or a text. Some leave it bare, and Gemini sends a list. */
+function errorIn(body: string): Record<string, unknown> {
+  const [document] = Bun.JSONL.parseChunk(body).values.flat();
+  const error = isFields(document) ? (document.error ?? document) : undefined;
+  return isFields(error) ? error : { message: error };
+}
+
+/** `status` is that of the response. It is undefined for an error inside a stream, whose response began with 200. */
+export function reportedFailure(
+  server: Server,
+  status: number | undefined,
+  body: string,
+  headers?: Record<string, string>,
+): ModelFailure {
+  const error = errorIn(body);
+  const labels = [error.code, error.type, error.status];
+  const ownStatus = labels.map(Number).find((number) => number >= 400 && number < 600);
+  const diagnosis = diagnose({
+    status: status ?? ownStatus,
+    codes: labels.filter((label) => typeof label === "string"),
+    body: body.slice(0, SEARCHED_LENGTH),
+  });
+  const reason = shown(server, typeof error.message === "string" ? error.message : body);
+  const what = status === undefined ? "broke off with an error" : `answered ${status}`;
+  return new ModelFailure(diagnosis, `${server.name} ${what}: ${reason}`, askedWait(headers));
+}
+
+/** For whatever a request has thrown. */
+export function failureOf(server: Server, error: unknown): ModelFailure {
+  if (error instanceof ModelFailure) return error;
   const call = APICallError.isInstance(error) ? error : undefined;
   const status = call?.statusCode ?? 0;
-  const said = (!call?.data && status >= 300 && call?.responseBody) || Reported.safeParse(error).data?.message;
-  const reason = said ?? messageOf(error);
-  // Some servers repeat the key in their refusal.
-  const shown = preview(apiKey ? reason.replaceAll(apiKey, SECRET_MARKER) : reason, 400);
-  if (status >= 300) {
-    const message = `${name} answered ${status}: ${shown}`;
-    return new ModelFailure(codeOf(status, reason), message, askedWait(call?.responseHeaders));
-  }
+  if (call && status >= 300)
+    return reportedFailure(server, status, call.responseBody || call.message, call.responseHeaders);
   // An error with a status of 2xx means that the body broke off. The library's message for that explains nothing.
-  const why = status === 0 ? shown : "The connection was lost.";
-  return new ModelFailure("network", `No whole response came from ${name} at ${new URL(baseUrl).host}: ${why}`);
+  const why = status === 0 ? shown(server, messageOf(error)) : "The connection was lost.";
+  return new ModelFailure(
+    { code: "network", remedy: "retry" },
+    `No whole response came from ${server.name} at ${new URL(server.baseUrl).host}: ${why}`,
+  );
 }

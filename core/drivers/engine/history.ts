@@ -17,7 +17,7 @@ import { unnumbered } from "../../secrets/unnumbered";
 import type { Journal } from "../../store/journal";
 import { readTranscript } from "../../store/turn-commit";
 
-const BUILTIN = "builtin";
+export const BUILTIN = "builtin";
 /** The `source` of a notice that is sent to the model, such as a digest. */
 const CONTEXT = "context";
 /** The `source` of a notice that summarises all that came before it. */
@@ -69,7 +69,14 @@ export function itemsOf({ repository }: Journal, turn: TurnRecord): Item[] {
   return [...items.slice(0, cut), told, ...items.slice(cut).filter(isSummary)];
 }
 
-/** Every live turn's items, oldest first. In a handoff, a digest stands for the turns that came from the parent. */
+function isOtherAgents({ kind, agent }: TurnRecord): boolean {
+  return kind === "turn" && agent !== BUILTIN && agent !== "mendcode";
+}
+
+/**
+ * Every live turn's items, oldest first. In a handoff, a digest stands for the turns that came from the parent. With
+ * `handoffTokenCap: 0` nothing is handed over, from a parent or from another agent.
+ */
 export function pastEntries(journal: Journal, config: Config): HistoryEntry[] {
   const { state } = journal;
   const turns = [...liveTurns(journal)].reverse().filter(({ rewound }) => !rewound);
@@ -78,9 +85,14 @@ export function pastEntries(journal: Journal, config: Config): HistoryEntry[] {
   // The title is left out, or a rename would change `summaryIdOf` and void the summaries.
   const text = digest && digestsText([{ ...digest, session: state.parent?.session ?? "", title: "" }], config);
   const lastSummaries = handedOver.slice(-1).flatMap((turn) => itemsOf(journal, turn).filter(isSummary));
+  const toldOf = (turn: TurnRecord) => {
+    const items = itemsOf(journal, turn);
+    // `compact` stores its summary in the newest turn, whoever made that.
+    return config.handoffTokenCap === 0 && isOtherAgents(turn) ? items.filter(isSummary) : items;
+  };
   return [
     ...(text ? [note("handoff", text), ...lastSummaries].map((item) => ({ item })) : []),
-    ...turns.slice(handedOver.length).flatMap((turn) => itemsOf(journal, turn).map((item) => ({ item, turn }))),
+    ...turns.slice(handedOver.length).flatMap((turn) => toldOf(turn).map((item) => ({ item, turn }))),
   ];
 }
 
@@ -147,16 +159,23 @@ function withOthersFitted(entries: readonly HistoryEntry[], budget: number): His
 
 /**
  * What the model is sent: the newest summary that still matches the entries before it, and all that follows. Other
- * agents' turns take at most half the context, newest first.
+ * agents' turns take at most half the context, newest first. Reasoning is that of the running turn, and that of the
+ * engine's earlier turns on the model `reasoningOf`.
  */
-export function visibleEntries(entries: readonly HistoryEntry[], contextTokens: number): HistoryEntry[] {
+export function visibleEntries(
+  entries: readonly HistoryEntry[],
+  contextTokens: number,
+  reasoningOf?: string,
+): HistoryEntry[] {
+  const keepsReasoning = (turn?: TurnRecord) =>
+    !turn || (turn.agent === BUILTIN && !!reasoningOf && turn.model === reasoningOf);
   const start = entries.findLastIndex(
     ({ item }, at) => isSummary(item) && item.itemId === summaryIdOf(entries.slice(0, at)),
   );
   const summary = entries[start]?.item;
   const rest = entries
     .slice(start + 1)
-    .filter(({ item, turn }) => isForModel(item) || (!turn && item.kind === "reasoning"));
+    .filter(({ item, turn }) => isForModel(item) || (item.kind === "reasoning" && keepsReasoning(turn)));
   const opening = "A summary stands in for the conversation so far. Carry on from it.";
   return [
     ...(summary ? [{ item: note(summary.itemId, `${opening}\n${quoted(summary.text)}`) }] : []),

@@ -1,6 +1,7 @@
-import type { SharedV3ProviderMetadata } from "@ai-sdk/provider";
+import type { JSONObject, SharedV3ProviderMetadata } from "@ai-sdk/provider";
 import { attachmentsField } from "../../agents/shared/attachments";
 import { newItem } from "../../agents/shared/new-item";
+import type { ReasoningSent } from "../../config/schema";
 import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
 import { addUsage, type Item, NO_USAGE, type Outcome, tokensIn } from "../../model/transcript";
@@ -10,7 +11,8 @@ import { requireSession } from "../../store/sessions";
 import { readAttachment } from "../../store/turn-commit";
 import type { DrivenTurn } from "../shared/driver";
 import { pendingCall, runCalls } from "./calls";
-import { ModelFailure } from "./failure";
+import type { Remedy } from "./error-table";
+import { ModelFailure, remedyFor } from "./failure";
 import { type HistoryEntry, isSummary, note, pastEntries, tokensOf, visibleEntries } from "./history";
 import { instructionsFor } from "./instructions";
 import type { Model } from "./models";
@@ -27,6 +29,8 @@ import type { Tool } from "./tools/tool";
  */
 const COMPACT_AT = 0.8;
 
+const REASONING_ASKED_FOR: Partial<Record<Remedy, ReasoningSent>> = { drop_reasoning: "none", send_reasoning: "all" };
+
 type Ending = Pick<Conversation, "error"> & { outcome: Outcome };
 
 /** One turn of the built-in engine: ask the model, run its calls, and again until it has none. */
@@ -34,9 +38,13 @@ export class TurnLoop {
   private readonly items: Item[] = [];
   private readonly files = new Map<string, Buffer>();
   private readonly metadata = new Map<string, SharedV3ProviderMetadata>();
+  /** By step. */
+  private readonly echoes = new Map<unknown, JSONObject>();
   private readonly past: HistoryEntry[];
   private readonly tools: Tool[];
   private readonly instructions: string;
+  /** It changes if the server refuses a request for having too much reasoning, or too little. */
+  private reasoning: ReasoningSent;
   private usage = NO_USAGE;
   /** How many more tokens the server counted in the last request than we had estimated. */
   private underestimate = 0;
@@ -49,6 +57,7 @@ export class TurnLoop {
   ) {
     const { repository, config } = turn.workspace;
     this.past = pastEntries(requireSession(repository, turn.session), config);
+    this.reasoning = model.reasoning;
     this.tools = toolsFor(turn);
     this.instructions = instructionsFor(repository.root, turn.readOnly, repository.env);
   }
@@ -59,7 +68,7 @@ export class TurnLoop {
     this.addMessages(messages);
     const ending = await this.converse().catch((error: unknown): Ending => {
       if (signal.aborted) return { outcome: "cancelled" };
-      if (error instanceof ModelFailure) return failed(error.code, error.message);
+      if (error instanceof ModelFailure) return failed(error.code, error.message + this.adviceOn(error));
       throw error;
     });
     if (this.unfinished.trim())
@@ -71,8 +80,9 @@ export class TurnLoop {
     const { turn } = this;
     const { maxSteps } = turn.workspace.config.engine;
     for (let step = 1; ; step++) {
-      const { parts, isCutShort, isRefusal } = await this.respond();
+      const { parts, echo, isCutShort, isRefusal } = await this.respond();
       if (isRefusal) return failed("refused", `${this.model.name} declined to go on.`);
+      this.echoes.set(step, echo);
       const calls = parts.map((part) => this.addPart(part, step)).filter(({ kind }) => kind === "tool");
       if (calls.length === 0)
         return isCutShort ? failed("output_limit", "The reply reached the model's limit.") : { outcome: "completed" };
@@ -86,23 +96,49 @@ export class TurnLoop {
     }
   }
 
+  /** Asks again after a refusal that says what the request has to be like. Each remedy is tried once. */
   private async respond(): Promise<ModelReply> {
     const { contextTokens } = this.turn.workspace.config.engine;
-    const visible = this.visible();
-    const isCompacted = tokensOf(visible) + this.underestimate > contextTokens * COMPACT_AT && (await this.compact());
-    try {
-      return await this.request(isCompacted ? this.visible() : visible);
-    } catch (error) {
-      const isFull = error instanceof ModelFailure && error.code === "context_full";
-      if (!isFull || isCompacted || !(await this.compact())) throw error;
-      return this.request(this.visible());
+    const tried = new Set<Remedy>();
+    let visible = this.visible();
+    if (tokensOf(visible) + this.underestimate > contextTokens * COMPACT_AT && (await this.compact())) {
+      tried.add("compact");
+      visible = this.visible();
     }
+    for (;;) {
+      try {
+        return await this.request(visible);
+      } catch (error) {
+        const remedy = remedyFor(error);
+        if (!remedy || tried.has(remedy) || !(await this.apply(remedy))) throw error;
+        tried.add(remedy);
+        this.unfinished = "";
+        visible = this.visible();
+      }
+    }
+  }
+
+  /** False if the next request would be the same. */
+  private async apply(remedy: Remedy): Promise<boolean> {
+    if (remedy === "compact") return this.compact();
+    const before = this.reasoning;
+    this.reasoning = REASONING_ASKED_FOR[remedy] ?? before;
+    return this.reasoning !== before;
+  }
+
+  private adviceOn({ code }: ModelFailure): string {
+    if (code !== "context_full") return "";
+    const cause = this.turn.workspace.config.engine.summaries ? "" : "engine.summaries is off; ";
+    return ` (${cause}\`mendcode handoff\` goes on with a short history)`;
   }
 
   private async request(entries: readonly HistoryEntry[]): Promise<ModelReply> {
     const { objects } = this.turn.workspace.repository;
     const reply = await requestReply(this.model, {
       prompt: modelPrompt(this.instructions, entries, {
+        protocol: this.model.type,
+        reasoning: this.reasoning,
+        echo: ({ turn, item }) => (turn ? undefined : this.echoes.get(item.step)),
         attachment: ({ turn }, name) => (turn ? readAttachment(objects, turn, name) : this.files.get(name)),
         metadata: ({ turn, item }) => (turn ? undefined : this.metadata.get(item.itemId)),
       }),
@@ -120,9 +156,10 @@ export class TurnLoop {
     return reply;
   }
 
-  /** Summarises all but the prompts that are not answered yet. False if there is nothing else. */
+  /** Summarises all but the prompts that are not answered yet. False if there is nothing else, or summaries are off. */
   private async compact(): Promise<boolean> {
     const { workspace, signal } = this.turn;
+    if (!workspace.config.engine.summaries) return false;
     const answered = this.items.findLastIndex((item) => item.kind === "tool" || isSummary(item)) + 1;
     const entries = this.entries().slice(0, this.past.length + answered);
     if (visibleEntries(entries, workspace.config.engine.contextTokens).length < 2) return false;
@@ -168,7 +205,8 @@ export class TurnLoop {
   }
 
   private visible(): HistoryEntry[] {
-    return visibleEntries(this.entries(), this.turn.workspace.config.engine.contextTokens);
+    const reasoningOf = this.reasoning === "all" ? this.model.name : undefined;
+    return visibleEntries(this.entries(), this.turn.workspace.config.engine.contextTokens, reasoningOf);
   }
 
   private newId(): string {

@@ -1,17 +1,18 @@
 /** Which model a name means, and where it is served. Nothing here contacts a host. */
 import { configHome } from "../../../git/base/environment";
 import { nameUpToFive, UserError } from "../../base/errors";
-import type { Provider } from "../../config/schema";
+import type { Provider, ReasoningSent } from "../../config/schema";
 import type { Workspace } from "../../store/workspace";
 
 const ANTHROPIC_URL = "https://api.anthropic.com";
 const ANTHROPIC_KEY = "ANTHROPIC_API_KEY";
 
-export interface Model {
-  /** `PROVIDER/MODEL`. */
+/** The engine's settings are the user's alone, so they can be had outside a project. */
+export type UserSettings = Pick<Workspace, "host" | "config">;
+
+export interface Server {
+  /** The provider's name. For a model, `PROVIDER/MODEL`. */
   name: string;
-  /** The model's name on its server, without the provider. */
-  id: string;
   type: Provider["type"];
   baseUrl: string;
   apiKey?: string;
@@ -19,7 +20,14 @@ export interface Model {
   timeoutSeconds: number;
 }
 
-function unconfigured({ host }: Workspace, problem: string, setting: string): UserError {
+export interface Model extends Server {
+  /** The model's name on its server, without the provider. */
+  id: string;
+  /** What the first request of a turn sends back. */
+  reasoning: ReasoningSent;
+}
+
+function unconfigured({ host }: UserSettings, problem: string, setting: string): UserError {
   return new UserError("invalid_input", problem, `Set ${setting} in ${configHome(host.env)}/mendcode/config.yaml.`);
 }
 
@@ -29,7 +37,7 @@ function impliedProvider(name: string, configured: readonly string[]): string | 
   return configured.length === 1 ? configured[0] : undefined;
 }
 
-function splitName(workspace: Workspace, name: string): { key: string; provider: Provider; id: string } {
+export function splitName(workspace: UserSettings, name: string): { key: string; provider: Provider; id: string } {
   const { providers } = workspace.config.engine;
   const known = new Map(Object.entries<Provider>({ anthropic: { type: "anthropic" }, ...providers }));
   const names = Object.keys(providers);
@@ -48,7 +56,7 @@ function splitName(workspace: Workspace, name: string): { key: string; provider:
   );
 }
 
-function baseUrlOf(workspace: Workspace, key: string, { type, baseUrl }: Provider): string {
+function baseUrlOf(workspace: UserSettings, key: string, { type, baseUrl }: Provider): string {
   const setting = `engine.providers.${key}.baseUrl`;
   if (!baseUrl && type !== "anthropic") throw unconfigured(workspace, `The provider ${key} has no address.`, setting);
   // With ANTHROPIC_BASE_URL set, the key in the environment is for that server, and must not be sent to Anthropic's.
@@ -63,15 +71,8 @@ function keyVariableOf({ type, apiKeyEnv }: Provider): string | undefined {
   return apiKeyEnv ?? (type === "anthropic" ? ANTHROPIC_KEY : undefined);
 }
 
-/** The model that the user chose, or else `engine.model`. */
-export function chooseModel(workspace: Workspace, chosen: string | undefined): Model {
+export function serverOf(workspace: UserSettings, key: string, provider: Provider): Server {
   const { config, host } = workspace;
-  const name = chosen ?? config.engine.model;
-  if (!name) {
-    const setting = "engine.model to PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,";
-    throw unconfigured(workspace, "No model is configured for the built-in engine.", setting);
-  }
-  const { key, provider, id } = splitName(workspace, name);
   const baseUrl = baseUrlOf(workspace, key, provider);
   const variable = keyVariableOf(provider);
   const apiKey = (variable && host.env[variable]?.trim()) || undefined;
@@ -79,14 +80,18 @@ export function chooseModel(workspace: Workspace, chosen: string | undefined): M
     throw new UserError("invalid_input", `The provider ${key} has no key.`, `Put it in the variable ${variable}.`);
   if (apiKey && /[^!-~]/.test(apiKey))
     throw new UserError("invalid_input", `${variable} holds characters that no key has.`, "Set it to the key alone.");
-  return {
-    name: `${key}/${id}`,
-    id,
-    type: provider.type,
-    baseUrl,
-    apiKey,
-    timeoutSeconds: config.engine.responseTimeout,
-  };
+  return { name: key, type: provider.type, baseUrl, apiKey, timeoutSeconds: config.engine.responseTimeout };
+}
+
+/** The model that the user chose, or else `engine.model`. */
+export function chooseModel(workspace: Workspace, chosen: string | undefined): Model {
+  const name = chosen ?? workspace.config.engine.model;
+  if (!name) {
+    const setting = "engine.model to PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,";
+    throw unconfigured(workspace, "No model is configured for the built-in engine.", setting);
+  }
+  const { key, provider, id } = splitName(workspace, name);
+  return { ...serverOf(workspace, key, provider), name: `${key}/${id}`, id, reasoning: provider.reasoning ?? "turn" };
 }
 
 /** For recaps and titles. */

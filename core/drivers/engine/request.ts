@@ -19,12 +19,12 @@ export async function requestReply(model: Model, request: RetriedRequest): Promi
     try {
       return await streamReply(model, request);
     } catch (error) {
-      if (!(error instanceof ModelFailure) || !error.isTemporary || attempt === RETRIES) throw error;
+      if (!(error instanceof ModelFailure) || error.remedy !== "retry" || attempt === RETRIES) throw error;
       // The jitter keeps the turns of a fan-out from coming back together.
       const wait = error.wait ?? FIRST_WAIT_MS * 2 ** attempt * (1 - Math.random() / 4);
       const seconds = Math.ceil(wait / 1000);
       if (wait > timerMs(model.timeoutSeconds))
-        throw new ModelFailure(error.code, `${error.message} (it asks for a wait of ${seconds} s)`);
+        throw new ModelFailure(error, `${error.message} (it asks for a wait of ${seconds} s)`);
       request.onRetry?.(`${error.message} (retry ${attempt + 1} of ${RETRIES} in ${seconds} s)`);
       await sleep(wait, undefined, { signal: request.signal });
     }
@@ -50,15 +50,16 @@ export async function ask(
   const whole = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
   // Some local servers leave a model's reasoning in its answer.
   const answer = whole.replace(/^\s*<think>[\s\S]*?<\/think>/, "").trim();
-  if (!answer || isRefusal) throw new ModelFailure("refused", `${model.name} gave no answer.`);
+  if (!answer || isRefusal) throw new ModelFailure({ code: "refused" }, `${model.name} gave no answer.`);
   return { text: answer, usage };
 }
 
 /** For `.catch` in a command that runs no turn, such as `recap`: turns a model's failure into an error for the user. */
 export function refuseOnFailure(error: unknown): never {
   if (!(error instanceof ModelFailure)) throw error;
-  const hint = error.isTemporary
-    ? "Check that its server is up, or try again later."
-    : "Check the engine's settings and key.";
+  const hint =
+    error.remedy === "retry"
+      ? "Check that its server is up, or try again later."
+      : "Check the engine's settings and key.";
   throw new UserError("io", error.message, hint);
 }

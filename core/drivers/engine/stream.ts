@@ -3,15 +3,20 @@
  * to fall back on, no download of a URL and no telemetry.
  */
 import type {
+  JSONObject,
   LanguageModelV3,
   LanguageModelV3FunctionTool,
   LanguageModelV3Prompt,
   LanguageModelV3Usage,
   SharedV3ProviderMetadata,
 } from "@ai-sdk/provider";
+import { isFields } from "../../../git/base/schema";
+import { preview } from "../../base/text";
 import type { Usage } from "../../model/transcript";
-import { failureOf, ModelFailure } from "./failure";
+import { diagnoseEnding } from "./error-table";
+import { failureOf, ModelFailure, reportedFailure } from "./failure";
 import type { Model } from "./models";
+import { ReasoningEcho } from "./reasoning";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 /**
@@ -31,6 +36,8 @@ export type ReplyPart = (
 export interface ModelReply {
   parts: ReplyPart[];
   usage: Usage;
+  /** The fields in which an OpenAI-compatible server wants the reply's reasoning back. */
+  echo: JSONObject;
   /** The reply ran into the model's limit on output. */
   isCutShort: boolean;
   isRefusal: boolean;
@@ -47,7 +54,7 @@ export interface ModelRequest {
  * Follows no redirect, which would carry the key to a host that the user did not name. Bun's time-out is off, since
  * `streamReply` has its own.
  */
-const directFetch = Object.assign(
+export const directFetch = Object.assign(
   (url: string | URL | Request, init?: RequestInit) => fetch(url, { ...init, redirect: "manual", timeout: false }),
   { preconnect: fetch.preconnect },
 );
@@ -73,6 +80,11 @@ export function timerMs(seconds: number): number {
   return Math.min(seconds * 1000, MAX_TIMER_MS);
 }
 
+function requireNormalEnding(model: Model, finishReason = ""): void {
+  const diagnosis = diagnoseEnding(finishReason);
+  if (diagnosis) throw new ModelFailure(diagnosis, `${model.name} broke off its reply: ${preview(finishReason)}`);
+}
+
 /** If the response does not come to its end, this throws a `ModelFailure`, or the signal's reason after a cancel. */
 export async function streamReply(model: Model, { prompt, tools, signal, onText }: ModelRequest): Promise<ModelReply> {
   const api = await connect(model);
@@ -80,16 +92,22 @@ export async function streamReply(model: Model, { prompt, tools, signal, onText 
   const timer = setTimeout(() => ended.abort(), timerMs(model.timeoutSeconds));
   const parts: ReplyPart[] = [];
   const open = new Map<string, ReplyPart & { text: string }>();
+  const echo = new ReasoningEcho();
   try {
     const abortSignal = signal ? AbortSignal.any([signal, ended.signal]) : ended.signal;
     const maxOutputTokens =
       model.type === "anthropic" && !model.id.includes("claude") ? OTHER_MODELS_OUTPUT : undefined;
-    // Raw chunks are asked for so that a mere ping counts as a sign of life.
+    // Raw chunks are asked for so that a mere ping counts as a sign of life, and for what the SDK drops.
     const { stream } = await api.doStream({ prompt, tools, maxOutputTokens, abortSignal, includeRawChunks: true });
     for await (const event of stream) {
       abortSignal.throwIfAborted();
       timer.refresh();
       switch (event.type) {
+        case "raw":
+          if (isFields(event.rawValue) && event.rawValue.error)
+            throw reportedFailure(model, undefined, JSON.stringify({ error: event.rawValue.error }));
+          echo.add(event.rawValue);
+          break;
         case "text-start":
         case "reasoning-start": {
           const type = event.type === "text-start" ? "text" : "reasoning";
@@ -115,9 +133,16 @@ export async function streamReply(model: Model, { prompt, tools, signal, onText 
         case "error":
           throw event.error;
         case "finish": {
-          const { unified } = event.finishReason;
+          const { unified, raw } = event.finishReason;
+          requireNormalEnding(model, raw);
           const usage = usageOf(event.usage);
-          return { parts, usage, isCutShort: unified === "length", isRefusal: unified === "content-filter" };
+          return {
+            parts,
+            usage,
+            echo: echo.fields(),
+            isCutShort: unified === "length",
+            isRefusal: unified === "content-filter",
+          };
         }
       }
     }
@@ -126,7 +151,7 @@ export async function streamReply(model: Model, { prompt, tools, signal, onText 
     signal?.throwIfAborted();
     if (!ended.signal.aborted) throw failureOf(model, error);
     throw new ModelFailure(
-      "timeout",
+      { code: "timeout" },
       `${model.name} was silent for ${model.timeoutSeconds} s (engine.responseTimeout).`,
     );
   } finally {

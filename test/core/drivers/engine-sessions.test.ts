@@ -61,6 +61,27 @@ test("the engine has a fork do some work, and merges that back as a turn that ca
   expect(repo.exists("new.txt")).toBe(false);
 });
 
+test("a session that merges a fork and settles in one turn ends up merged and settled", async () => {
+  using project = family();
+  const { repo, model, fork, directory } = project;
+  repo.json("-C", directory, "run", "--", "touch", "new.txt");
+  model.script("Finish", [...call("merge_session", { session: fork }), ...call("settle_session", { reason: "Done" })]);
+  await result(repo, "send", "Finish", "--allow", "session");
+  expect([repo.exists("new.txt"), repo.json("session", "show").group]).toEqual([true, "settled"]);
+  expect(repo.run("session", "show").stdout).toContain("Done");
+});
+
+test("compare --recap asks only about a fork that has turns of its own", async () => {
+  using project = family();
+  const { repo, model, own, fork, directory } = project;
+  const empty = repo.json("fork", "--worktree").session;
+  repo.json("-C", directory, "run", "--", "touch", "new.txt");
+  model.asides.push(say("It added a file."));
+  const { sessions } = await result(repo, "compare", fork, empty, "--recap", "-s", own);
+  expect(sessions.map(({ recap }: { recap?: string }) => recap)).toEqual(["It added a file.", undefined]);
+  expect(model.requests).toHaveLength(1);
+});
+
 test("a merge that conflicts changes nothing and tells the user, and a failed turn merges nothing", async () => {
   using project = family();
   const { repo, model, fork, directory } = project;
@@ -90,11 +111,15 @@ test("a session at work is waited for, queued behind and interrupted, and its he
   expect(await act("message_session", { text: "Go on" })).toContain("queue is held");
 });
 
-test("a message to a mentioned session in the same worktree leaves the sender current", async () => {
+test("a mentioned session takes a message only with consent, and the sender stays current", async () => {
   using project = family();
   const { repo, model, own, closed } = project;
   model.configure(repo, {}, { send: { agent: "builtin" } });
-  model.script("Consult", call("message_session", { session: closed, text: "Which?" }));
+  const consult = call("message_session", { session: closed, text: "Which?" });
+  model.script("Consult", consult);
+  await result(repo, "send", `Consult @thread:${closed}`);
+  expect(model.lastHistory.at(-1)).toContain("did not allow");
+  model.script("Consult", consult);
   model.script("Which?", say("This one."));
   await result(repo, "send", `Consult @thread:${closed}`, "--allow", "session");
   expect([model.lastHistory.at(-1), repo.json("status").session]).toEqual([expect.stringContaining("This one."), own]);

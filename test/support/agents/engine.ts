@@ -11,7 +11,9 @@ export const DUMMY_KEY = "dummy-key-for-loopback";
 
 export type Answer =
   | Block[]
-  | { status: number; message: string; headers?: Record<string, string> }
+  | { status: number; message: string; code?: string; headers?: Record<string, string> }
+  /** The stream as a server of the OpenAI protocol sends it. */
+  | { chunks: object[] }
   /** These blocks without the response's end. Then the stream closes, or with `stalls` stays open and silent. */
   | { cut: Block[]; stalls?: true };
 /** A function runs when its request arrives, so a test can act, or hold the answer back, at that moment. */
@@ -35,6 +37,8 @@ export class ChatServer extends ScriptedServer<Step> {
   readonly requests: ChatRequest[] = [];
   /** For requests without tools: summaries, recaps and titles. */
   readonly asides: Step[] = [];
+  /** A vendor's own rule. It gives the words with which a request is refused. */
+  rule: (body: ChatBody) => string | false = () => false;
 
   constructor(readonly protocol: Protocol = "anthropic") {
     super();
@@ -76,11 +80,15 @@ export class ChatServer extends ScriptedServer<Step> {
     };
     const id = `msg_${this.requests.push(request)}`;
     const fault = faultIn(history);
-    const step = fault ? { status: 400, message: fault } : (this.nextStep(request) ?? say("Done."));
+    const refusal = this.refusal(fault ?? (this.rule(body) || undefined));
+    const step: Step = refusal ?? this.nextStep(request) ?? say("Done.");
     const answer = typeof step === "function" ? await step() : step;
     if (Array.isArray(answer)) return eventStream(events(id, body.model, answer));
-    if ("status" in answer)
-      return Response.json({ type: "error", error: { type: "scripted", message: answer.message } }, answer);
+    if ("chunks" in answer) return eventStream(answer.chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`));
+    if ("status" in answer) {
+      const { message, code } = answer;
+      return Response.json({ type: "error", error: { type: "scripted", message, code } }, answer);
+    }
     const opening = events(id, body.model, answer.cut).slice(0, -2);
     if (!answer.stalls) return eventStream(opening);
     const open = new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from(opening.join(""))) });

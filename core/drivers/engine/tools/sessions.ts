@@ -1,11 +1,13 @@
 /**
  * Tools that act on another session. This session has to be allowed to read that one, and the user is asked each time.
+ * So a mention alone lets the model read a session, and only the user's consent lets it start or stop a turn there.
  */
 
 import * as z from "zod/mini";
 import { userErrorOrThrow } from "../../../base/errors";
 import { merge } from "../../../forks/merge";
 import { findParties } from "../../../forks/merge-parties";
+import { settleFromInside } from "../../../organise/settle";
 import type { TurnSummary } from "../../../query/turn-summary";
 import { Access } from "../../../recall/access";
 import { isShown, safeValue, shownTitle } from "../../../recall/shown";
@@ -61,7 +63,7 @@ const messageTool = defineTool({
   plan({ session, text }, turn) {
     const { workspace, signal, approve } = turn;
     const { id, named } = otherSession(turn, session);
-    return withConsent(`Send to ${named}:\n${text}`, async () => {
+    return withConsent(`Run a turn in ${named}, with the prompt:\n${text}`, async () => {
       const queue = readQueue(workspace.repository, id);
       if (queue.entries.length > 0 && !hasRunner(queue))
         throw new ToolError("That session's queue is held, and only the user can release it.");
@@ -115,11 +117,24 @@ const interruptTool = defineTool({
   },
 });
 
-async function mergeNow({ workspace, session }: DrivenTurn, fork: string): Promise<string> {
+/** A merge is a turn, which makes a settled session active. If the model settled this one, it is settled again. */
+function settleAgain({ workspace, session }: DrivenTurn, reason: string | undefined): string {
   try {
+    settleFromInside(workspace, session, reason);
+    return "";
+  } catch (error) {
+    return ` The session is active again. ${userErrorOrThrow(error).message}`;
+  }
+}
+
+async function mergeNow(running: DrivenTurn, fork: string): Promise<string> {
+  const { workspace, session } = running;
+  try {
+    const { archived } = requireSession(workspace.repository, session).state;
     const { turn } = await merge(workspace, { fork, into: session });
+    const unsettled = archived ? settleAgain(running, archived.reason) : "";
     return turn
-      ? `Merged ${fork} as turn ${turn}. \`mendcode undo\` takes that back.`
+      ? `Merged ${fork} as turn ${turn}. \`mendcode undo\` takes that back.${unsettled}`
       : `Merged the conversation of ${fork}.`;
   } catch (error) {
     const known = userErrorOrThrow(error);
