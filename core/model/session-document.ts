@@ -25,7 +25,9 @@ export const DocumentItem = z.object({
   tool: z.optional(z.union([z.object({ name: z.string(), input: z.optional(z.unknown()) }), z.string()])),
   source: z.optional(z.string()),
   /** Only named: their bytes stay behind. */
-  attachments: z.optional(z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number() }))),
+  attachments: z.optional(
+    z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number(), storedAs: z.optional(z.string()) })),
+  ),
   truncated: z.optional(z.boolean()),
   subAgent: ours(SubAgent),
 });

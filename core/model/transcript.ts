@@ -58,6 +58,21 @@ export const SubAgent = is.object({
 });
 export type SubAgent = is.Infer<typeof SubAgent>;
 
+export const ItemAttachment = is.object({
+  /** The file's own name. An image that was pasted into an agent has none, and is named by its hash. */
+  name: is.string(),
+  mime: is.string(),
+  bytes: is.number(),
+  /** Its name in the commit's `attachments/`, where that is not `name`. */
+  storedAs: is.optional(is.string()),
+});
+export type ItemAttachment = is.Infer<typeof ItemAttachment>;
+
+/** The name by which an attachment's content is found. */
+export function storageKey({ name, storedAs }: ItemAttachment): string {
+  return storedAs ?? name;
+}
+
 export const Item = is.looseObject({
   itemId: is.string(),
   /** `user_message`, `agent_message`, `reasoning`, `tool` or `notice`. Any other kind is shown as text. */
@@ -68,7 +83,7 @@ export const Item = is.looseObject({
   tool: is.optional(is.object({ name: is.string(), input: is.optional(is.unknown()) })),
   source: is.optional(is.string()),
   subAgent: is.optional(SubAgent),
-  attachments: is.optional(is.array(is.object({ name: is.string(), mime: is.string(), bytes: is.number() }))),
+  attachments: is.optional(is.array(ItemAttachment)),
   truncated: is.optional(is.boolean()),
   /** Known from a hook but not yet from the agent's log. The log's own item replaces it. */
   provisional: is.optional(is.boolean()),

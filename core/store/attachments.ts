@@ -3,6 +3,7 @@ import { basename, resolve } from "../../git/platform/paths";
 import { UserError } from "../base/errors";
 import { isText } from "../base/text";
 import type { UserMessage } from "../model/messages";
+import type { Item, ItemAttachment } from "../model/transcript";
 
 export type Attached = UserMessage["attachments"][number];
 
@@ -39,4 +40,22 @@ export function storedName({ name, content }: Attached): string {
 
 export function givenName(stored: string): string {
   return stored.replace(/^[0-9a-f]{16}-/, "");
+}
+
+/** The `attachments` field of a message's item. A message without files has no such field. */
+export function listAttached(files: readonly Attached[]): Pick<Item, "attachments"> {
+  if (files.length === 0) return {};
+  return {
+    attachments: files.map((file) => ({
+      name: file.name,
+      mime: file.mime,
+      bytes: file.content.length,
+      storedAs: storedName(file),
+    })),
+  };
+}
+
+/** Release 0.1.0 kept only an attachment's stored name, of which the file's own is the end. */
+export function ownName({ name, storedAs }: ItemAttachment): string {
+  return storedAs === undefined ? givenName(name) : name;
 }

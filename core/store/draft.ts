@@ -2,7 +2,8 @@
 
 import type { UserMessage } from "../model/messages";
 import type { TurnRecord } from "../model/state";
-import { givenName } from "./attachments";
+import { type ItemAttachment, storageKey } from "../model/transcript";
+import { ownName } from "./attachments";
 import type { Journal } from "./journal";
 import { sessionDraft, type Unsent } from "./local";
 import { readAttachment, readTranscript } from "./turn-commit";
@@ -24,7 +25,7 @@ function storedDraft({ repository, id }: Journal): Unsent | undefined {
   return stored?.text === undefined ? undefined : { ...stored, text: stored.text };
 }
 
-function givenBack({ repository }: Journal, turn: TurnRecord): Unsent {
+function givenBack({ repository }: Journal, turn: TurnRecord): { text: string; attachments: ItemAttachment[] } {
   const { prompt, items } = readTranscript(repository.objects, turn);
   const answeredAt = items.findIndex(({ kind }) => kind !== "user_message" && kind !== "notice");
   const opening = items.slice(0, answeredAt < 0 ? undefined : answeredAt);
@@ -45,12 +46,12 @@ export function draftMessage(journal: Journal): UserMessage | undefined {
   if (stored) return findOriginal(repository, id, stored) ?? { text: stored.text, attachments: [] };
   const turn = undoneTurn(journal);
   if (!turn) return undefined;
-  const { text, attachments = [] } = givenBack(journal, turn);
+  const { text, attachments } = givenBack(journal, turn);
   return {
     text,
-    attachments: attachments.flatMap(({ name, mime }) => {
-      const content = readAttachment(objects, turn, name);
-      return content ? [{ name: givenName(name), mime, content }] : [];
+    attachments: attachments.flatMap((file) => {
+      const content = readAttachment(objects, turn, storageKey(file));
+      return content ? [{ name: ownName(file), mime: file.mime, content }] : [];
     }),
   };
 }

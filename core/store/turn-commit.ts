@@ -97,7 +97,7 @@ export function readPrompt({ repository }: Journal, turn: TurnRecord | undefined
   return turn ? readTranscript(repository.objects, turn).prompt : "";
 }
 
-/** An image or document that a turn holds under this name, in its own commit or a later one. */
+/** An image or document that a turn holds under this `storageKey`, in its own commit or a later one. */
 export function readAttachment(objects: ObjectStore, { spans }: TurnRecord, name: string): Buffer | undefined {
   const trees = new TreeReader(objects);
   for (const { commit } of spans) {

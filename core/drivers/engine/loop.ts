@@ -1,11 +1,10 @@
 import type { JSONObject, SharedV3ProviderMetadata } from "@ai-sdk/provider";
-import { attachmentsField } from "../../agents/shared/attachments";
 import { newItem } from "../../agents/shared/new-item";
 import type { ReasoningSent } from "../../config/schema";
 import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
 import { addUsage, type Item, NO_USAGE, type Outcome, tokensIn } from "../../model/transcript";
-import { storedName } from "../../store/attachments";
+import { listAttached, storedName } from "../../store/attachments";
 import { knownSecrets } from "../../store/known-secrets";
 import { requireSession } from "../../store/sessions";
 import { readAttachment } from "../../store/turn-commit";
@@ -178,10 +177,9 @@ export class TurnLoop {
   }
 
   private addMessages(messages: readonly UserMessage[]): void {
-    for (const message of messages) {
-      const files = message.attachments.map((file) => ({ ...file, name: storedName(file) }));
-      for (const { name, content } of files) this.files.set(name, content);
-      this.items.push(newItem(this.newId(), "user_message", message.text, attachmentsField(files)));
+    for (const { text, attachments } of messages) {
+      for (const file of attachments) this.files.set(storedName(file), file.content);
+      this.items.push(newItem(this.newId(), "user_message", text, listAttached(attachments)));
     }
     if (messages.length > 0) this.checkpoint();
   }

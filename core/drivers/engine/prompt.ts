@@ -6,6 +6,8 @@ import type {
   SharedV3ProviderMetadata,
 } from "@ai-sdk/provider";
 import type { Provider, ReasoningSent } from "../../config/schema";
+import { storageKey } from "../../model/transcript";
+import { ownName } from "../../store/attachments";
 import { attachmentPart } from "./attachments";
 import type { HistoryEntry } from "./history";
 
@@ -36,7 +38,9 @@ function asObject(input: unknown): unknown {
 
 function userMessage(entry: HistoryEntry, extras: Extras): From<"user"> {
   const { text, attachments = [] } = entry.item;
-  const files = attachments.map(({ name, mime }) => attachmentPart(name, mime, extras.attachment(entry, name)));
+  const files = attachments.map((file) =>
+    attachmentPart(ownName(file), file.mime, extras.attachment(entry, storageKey(file))),
+  );
   return { role: "user", content: [{ type: "text", text: text.trim() ? text : "(no text)" }, ...files] };
 }
 

@@ -4,12 +4,11 @@
  */
 
 import { makeFolders, replaceFile } from "../../../git/base/disk";
-import { attachmentsField } from "../../agents/shared/attachments";
 import type { HeadlessPrompt } from "../../agents/shared/headless";
 import type { Conversation } from "../../model/conversation";
 import type { UserMessage } from "../../model/messages";
 import type { Item } from "../../model/transcript";
-import { storedName, TEXT } from "../../store/attachments";
+import { listAttached, storedName, TEXT } from "../../store/attachments";
 
 function textOf({ text, attachments }: UserMessage): string {
   const inlined = attachments
@@ -36,8 +35,7 @@ export function headlessPrompt(messages: readonly UserMessage[], folder: string)
 }
 
 function itemOf({ text, attachments }: UserMessage, itemId: string, status = "completed"): Item {
-  const files = attachments.map((file) => ({ ...file, name: storedName(file) }));
-  return { itemId, kind: "user_message", text, status, ...attachmentsField(files) };
+  return { itemId, kind: "user_message", text, status, ...listAttached(attachments) };
 }
 
 /**

@@ -17,6 +17,7 @@ import {
 import { type Snapshot, snapshotEntries, writeMeta } from "../../../git/snapshot/snapshot";
 import { readMeta, snapshotOf } from "../../../git/snapshot/view";
 import { UserError } from "../../base/errors";
+import { storageKey } from "../../model/transcript";
 import { decodeRows, EDITS_FILE, encodeRows, mapRecordedText, SPAN_FILES, subjectFor } from "../../store/commit-format";
 import { CommitRewriter } from "../../store/commit-rewriter";
 import { isChain, mapSteps } from "../../store/steps";
@@ -130,7 +131,7 @@ export class CommitPurger {
     const prompt = after.prompt === before.prompt ? undefined : after.prompt;
     if (!attachments) return prompt;
     const listed = ({ items }: typeof before) =>
-      new Set(items.flatMap((item) => item.attachments?.map(({ name }) => name) ?? []));
+      new Set(items.flatMap((item) => item.attachments?.map(storageKey) ?? []));
     // A picture that was mentioned by its path is in no item, and goes with the rows that name it.
     const droppedRows = dropsRows ? encodeRows(rows) : "";
     const inRows = [...readTree(objects, attachments.id).keys()].filter((name) => droppedRows.includes(name));

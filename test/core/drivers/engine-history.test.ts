@@ -88,3 +88,16 @@ test("a handoff knows its parent by a digest, and a merged fork's digest stays i
   await site.json("send", "New goal", "-s", child);
   expect(model.lastHistory).toEqual([expect.stringMatching(/<mendcode-digest.*Asked: Begin/s), "user: New goal"]);
 });
+
+test("an attachment keeps its own name, and two files of one name stay apart", async () => {
+  const name = "Größe 1.txt";
+  using site = engineSite("anthropic", { [name]: "first", [`b/${name}`]: "second" });
+  await site.json("send", "Look", "--attach", name, "--attach", `b/${name}`, "--agent", "builtin");
+  expect(site.repo.run("show").stdout).toContain(`attached: ${name} (text/plain, 5 B)`);
+  await site.send("Next");
+  const sent = ["user: Look", `user: Attached file ${name}:\nfirst`, `user: Attached file ${name}:\nsecond`];
+  expect(site.model.lastHistory.slice(0, 3)).toEqual(sent);
+  site.repo.json("undo", "1");
+  await site.json("send", "--draft");
+  expect(site.model.lastHistory).toEqual(sent);
+});
