@@ -28,7 +28,7 @@ export const LAYERS: readonly (readonly string[])[] = [
 
   ["core/secrets"],
   ["core/base"],
-  ["core/model", "core/config"],
+  ["core/model", "core/config", "core/changelog"],
   ["core/store"],
   ["core/agents/shared"],
   AGENT_FOLDERS,
@@ -41,7 +41,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["core/setup"],
   ["core/history", "core/checkout"],
   ["core/forks"],
-  ["core/resume", "core/replay", "core/organise"],
+  ["core/resume", "core/replay", "core/organise", "core/logs"],
   ["core/recall", "core/review", "core/ship"],
   ["core/hooks"],
   ["core/drivers/shared"],

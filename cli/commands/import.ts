@@ -1,14 +1,14 @@
 import type { Importer } from "../../core/agents/shared/logs/importer";
 import { Source } from "../../core/agents/shared/logs/source";
 import { UserError } from "../../core/base/errors";
+import { FORMATS, IMPORTERS } from "../../core/logs/formats";
+import { type Candidate, type Failure, findLogs } from "../../core/logs/survey";
+import { refuseDatabase } from "../../core/logs/unreadable";
 import type { Workspace } from "../../core/store/workspace";
 import { download, isUrl } from "../../core/transfer/import/download";
-import { FORMATS, IMPORTERS } from "../../core/transfer/import/formats";
 import { importLogs } from "../../core/transfer/import/import";
 import { importJson, logListJson } from "../../core/transfer/import/json";
 import { listLogs } from "../../core/transfer/import/list";
-import { type Candidate, type Failure, findLogs } from "../../core/transfer/import/survey";
-import { refuseDatabase } from "../../core/transfer/import/unreadable";
 import { openForImport } from "../../core/transfer/import/workspace";
 import { resolve } from "../../git/platform/paths";
 import { command, exclusive, UsageError } from "../framework/command";

@@ -10,6 +10,9 @@ import { lockJob } from "../../../git/repository/lock";
 import { shareNewFiles } from "../../../git/repository/shared-permissions";
 import type { PassedOver, Source } from "../../agents/shared/logs/source";
 import { UserError } from "../../base/errors";
+import { KnownSessions, storedName } from "../../logs/known-sessions";
+import { type Failure, type OpenLog, type Survey, survey } from "../../logs/survey";
+import { ofSubAgent } from "../../logs/unreadable";
 import { type ImportSource, titleOf } from "../../model/state";
 import { locked } from "../../record/lock";
 import { commitAll, JOURNALS, type Journal, SESSIONS } from "../../store/journal";
@@ -17,10 +20,7 @@ import { finishArrivals, removeLeftovers } from "../../store/leftovers";
 import { adoptSession, currentSessionId, sessionHome } from "../../store/local";
 import type { LockedWorkspace, Workspace } from "../../store/workspace";
 import { packRefs } from "../../upkeep/pack-refs";
-import { KnownSessions, storedName } from "./known-sessions";
 import { stage } from "./stage";
-import { type Failure, type OpenLog, type Survey, survey } from "./survey";
-import { ofSubAgent } from "./unreadable";
 
 export interface Skipped {
   /** Bookkeeping, and rows of unknown types. */

@@ -1,9 +1,9 @@
 /** What `import` prints with `--json`. */
 
 import type { UserError } from "../../base/errors";
+import type { Failure } from "../../logs/survey";
 import type { ImportReport } from "./import";
 import type { ListedLog } from "./list";
-import type { Failure } from "./survey";
 
 export interface ImportFailureJson extends Pick<UserError, "code" | "message" | "hint"> {
   source: string;

@@ -4,13 +4,13 @@ import type { ObjectStore } from "../../../git/objects/store";
 import type { SourceLog, SourceTurn, Stretch } from "../../agents/shared/logs/importer";
 import { withinDepth } from "../../agents/shared/logs/refusals";
 import { timeOf } from "../../agents/shared/logs/rows";
+import { storedName } from "../../logs/known-sessions";
 import { revisionTimes, type TurnRecord } from "../../model/state";
 import { SubAgentLedger, usageOfSubAgents } from "../../model/sub-agents";
 import { addUsage, type Item, NO_USAGE, promptItemId, totalTokens, usageBeyond } from "../../model/transcript";
 import { nameTurns } from "../../store/find-turn";
 import type { Journal } from "../../store/journal";
 import { readNativeRows, readTranscript } from "../../store/turn-commit";
-import { storedName } from "./known-sessions";
 import { outcomeOf, type TurnWriter } from "./turn-writer";
 
 /** One turn, as it is stored and as its source has it now. */

@@ -1,12 +1,12 @@
 import { withinDepth } from "../../agents/shared/logs/refusals";
+import { importedTurns, KnownSessions, storedName } from "../../logs/known-sessions";
+import { type Failure, type Survey, survey } from "../../logs/survey";
+import { firstWordsOf } from "../../logs/title";
 import type { ImportSource } from "../../model/state";
 import { previewOfTurn } from "../../model/turn-preview";
 import { withoutSecrets } from "../../secrets/unnumbered";
 import { knownSecrets } from "../../store/known-secrets";
 import type { Workspace } from "../../store/workspace";
-import { importedTurns, KnownSessions, storedName } from "./known-sessions";
-import { type Failure, type Survey, survey } from "./survey";
-import { firstWordsOf } from "./title";
 
 export interface ListedLog {
   source: string;

@@ -5,13 +5,13 @@ import { timeOf } from "../../agents/shared/logs/rows";
 import { UserError } from "../../base/errors";
 import type { Progress } from "../../base/progress";
 import { preview } from "../../base/text";
+import { importedTurns, storedName } from "../../logs/known-sessions";
+import { firstWordsOf } from "../../logs/title";
 import type { ImportSource, TurnRecord } from "../../model/state";
 import { redactText } from "../../secrets/redact";
 import { Journal } from "../../store/journal";
 import { shortId, type Workspace } from "../../store/workspace";
-import { importedTurns, storedName } from "./known-sessions";
 import { catchUp, startOf } from "./late-changes";
-import { firstWordsOf } from "./title";
 import { TurnWriter } from "./turn-writer";
 
 /** An event is read whole, so a long session takes several. */

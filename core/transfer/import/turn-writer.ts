@@ -5,12 +5,12 @@ import { snapshotOf } from "../../../git/snapshot/view";
 import type { SourceTurn, Stretch } from "../../agents/shared/logs/importer";
 import { timeOf } from "../../agents/shared/logs/rows";
 import { preview } from "../../base/text";
+import { importedPrompt } from "../../logs/title";
 import { type Conversation, redactConversation, withSubAgents } from "../../model/conversation";
 import type { Span, TurnRecord } from "../../model/state";
 import { cluesIn, SubAgentLedger } from "../../model/sub-agents";
 import {
   addUsage,
-  type Item,
   NO_USAGE,
   type Outcome,
   promptItem,
@@ -25,13 +25,6 @@ import { Journal } from "../../store/journal";
 import { type NewSpan, transcriptOf, writeSpan } from "../../store/spans";
 import { transcriptIfAnySubAgent, writeSessionCommit } from "../../store/turn-commit";
 import type { Workspace } from "../../store/workspace";
-
-export function importedPrompt(turn: SourceTurn, items: readonly Item[]): string {
-  const said = items.filter(({ kind }) => kind === "user_message");
-  // An exported revert or merge is only a notice.
-  const notice = items.find(({ kind }) => kind === "notice");
-  return turn.prompt ?? (said.find(({ source }) => source !== "shell") ?? said[0] ?? notice)?.text ?? "";
-}
 
 /** Older logs do not say that a turn has ended. One that does not end in a reply was cut off, or is still running. */
 export function outcomeOf({ outcome, items }: Conversation): Outcome {

@@ -1,7 +1,7 @@
 /** Files that people name to `import` and that it cannot read. Each is refused for what it is. */
-import type { Fields } from "../../agents/shared/fields";
-import { Source } from "../../agents/shared/logs/source";
-import { UserError } from "../../base/errors";
+import type { Fields } from "../agents/shared/fields";
+import { Source } from "../agents/shared/logs/source";
+import { UserError } from "../base/errors";
 
 /** Logs of other agents. Some are so like a format that we read that they would pass for it. */
 const OTHER_AGENTS: Record<string, (row: Fields) => boolean> = {

@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
-import { isFields } from "../../../git/base/schema";
-import { entriesOf, frameOf } from "../../agents/shared/logs/document";
-import type { Importer, SourceTurn, Stretch } from "../../agents/shared/logs/importer";
-import { distinctIds } from "../../agents/shared/logs/rows";
-import { preview } from "../../base/text";
-import { conversationOf } from "../../model/conversation";
-import { DocumentItem, DocumentTurn, SessionDocument } from "../../model/session-document";
-import { type Item, NO_USAGE, OUTCOMES } from "../../model/transcript";
-import { importedPrompt } from "./turn-writer";
+import { isFields } from "../../git/base/schema";
+import { entriesOf, frameOf } from "../agents/shared/logs/document";
+import type { Importer, SourceTurn, Stretch } from "../agents/shared/logs/importer";
+import { distinctIds } from "../agents/shared/logs/rows";
+import { preview } from "../base/text";
+import { conversationOf } from "../model/conversation";
+import { DocumentItem, DocumentTurn, SessionDocument } from "../model/session-document";
+import { type Item, NO_USAGE, OUTCOMES } from "../model/transcript";
+import { importedPrompt } from "./title";
 
 const UNFINISHED = /^(?:running|pending|queued|streaming|started|in.?progress)$/i;
 

@@ -1,8 +1,8 @@
-import { ADAPTERS } from "../../agents/registry";
-import { nonEmptyStringOf } from "../../agents/shared/fields";
-import type { Importer } from "../../agents/shared/logs/importer";
-import type { Source } from "../../agents/shared/logs/source";
-import { UserError } from "../../base/errors";
+import { ADAPTERS } from "../agents/registry";
+import { nonEmptyStringOf } from "../agents/shared/fields";
+import type { Importer } from "../agents/shared/logs/importer";
+import type { Source } from "../agents/shared/logs/source";
+import { UserError } from "../base/errors";
 import { importer as mendcode } from "./own-format";
 import { ofOtherAgent, otherAgentOf } from "./unreadable";
 

@@ -1,14 +1,14 @@
 /** Going through logs: one that was named, or those that agents keep of this project. */
 
-import { isDiskFull } from "../../../git/base/errors";
-import type { FoundLog, Importer, SourceLog } from "../../agents/shared/logs/importer";
-import { withinDepth } from "../../agents/shared/logs/refusals";
-import { distinctIds } from "../../agents/shared/logs/rows";
-import { Source } from "../../agents/shared/logs/source";
-import { asUserError, type UserError } from "../../base/errors";
-import type { Progress } from "../../base/progress";
-import type { ImportSource } from "../../model/state";
-import type { Workspace } from "../../store/workspace";
+import { isDiskFull } from "../../git/base/errors";
+import type { FoundLog, Importer, SourceLog } from "../agents/shared/logs/importer";
+import { withinDepth } from "../agents/shared/logs/refusals";
+import { distinctIds } from "../agents/shared/logs/rows";
+import { Source } from "../agents/shared/logs/source";
+import { asUserError, type UserError } from "../base/errors";
+import type { Progress } from "../base/progress";
+import type { ImportSource } from "../model/state";
+import type { Workspace } from "../store/workspace";
 import { IMPORTERS, sniff, unrecognised } from "./formats";
 import { importSourceOf } from "./known-sessions";
 

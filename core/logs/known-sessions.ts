@@ -1,16 +1,16 @@
 /** Which conversations the repository holds already. */
 
-import type { Repository } from "../../../git/repository/repository";
-import type { SourceLog } from "../../agents/shared/logs/importer";
-import { preview } from "../../base/text";
-import { sha256 } from "../../model/fingerprint";
-import type { ImportSource, TurnRecord } from "../../model/state";
-import { redactText } from "../../secrets/redact";
-import { withoutSecrets } from "../../secrets/unnumbered";
-import { allTurns } from "../../store/find-turn";
-import type { Journal } from "../../store/journal";
-import { listSessions } from "../../store/sessions";
-import { boundConversations, conversationKey, deletedConversations } from "../../store/tombstones";
+import type { Repository } from "../../git/repository/repository";
+import type { SourceLog } from "../agents/shared/logs/importer";
+import { preview } from "../base/text";
+import { sha256 } from "../model/fingerprint";
+import type { ImportSource, TurnRecord } from "../model/state";
+import { redactText } from "../secrets/redact";
+import { withoutSecrets } from "../secrets/unnumbered";
+import { allTurns } from "../store/find-turn";
+import type { Journal } from "../store/journal";
+import { listSessions } from "../store/sessions";
+import { boundConversations, conversationKey, deletedConversations } from "../store/tombstones";
 
 /** An id from a log is outside text and could hold a secret. One that is not plainly harmless is stored as a hash. */
 export function storedName(name: string): string {
