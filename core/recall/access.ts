@@ -24,6 +24,7 @@ function unknownCaller(): UserError {
 /** The sessions that one call may touch. Make a new one for each call: grants, forks and config all change. */
 export class Access {
   private readonly relations = new Map<string, Relation>();
+  private readonly granted: string[];
 
   /** `own` is undefined for an agent whose session is not known. */
   constructor(
@@ -33,17 +34,22 @@ export class Access {
     const { repository, config } = workspace;
     const seesProject = config.recall.sessions === "project";
     if (own === undefined && !seesProject) throw unknownCaller();
-    const granted = own === undefined ? [] : grantedSessions(requireSession(repository, own));
+    this.granted = own === undefined ? [] : grantedSessions(requireSession(repository, own));
     for (const { id, state } of sessionSummaries(repository).sessions) {
       if (id === own) this.relations.set(id, "own");
       else if (own !== undefined && ancestorsOf(state).includes(own)) this.relations.set(id, "descendant");
-      else if (granted.includes(id)) this.relations.set(id, "mentioned");
+      else if (this.granted.includes(id)) this.relations.set(id, "mentioned");
       else if (seesProject) this.relations.set(id, "project");
     }
   }
 
   get sessions(): string[] {
     return [...this.relations.keys()];
+  }
+
+  /** Whether the user has opened an unrecorded conversation to this session. No setting does that. */
+  wasOpened(conversation: string): boolean {
+    return this.granted.includes(conversation);
   }
 
   relationTo(id: string): Relation | undefined {

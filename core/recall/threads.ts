@@ -5,6 +5,7 @@ import { UserError } from "../base/errors";
 import { idsMatching } from "../base/pick";
 import { MARKER_NOTE } from "../context/briefing";
 import { digestOf } from "../context/digest";
+import { ownWordsIn } from "../context/own-words";
 import { CHARACTERS_PER_TOKEN, renderDigest } from "../model/digest";
 import { hasMarker } from "../secrets/markers";
 import { withoutSecrets } from "../secrets/unnumbered";
@@ -22,14 +23,11 @@ const LEAST_ROOM = 1000;
 const MENTION = /(?<![\w@/`])@thread:([0-9a-z]+(?:-[0-9a-z]+)*)/gi;
 const PURPOSE = "The user mentioned this session, so you may read it. mendcode's read_session tool has more of it.";
 
-/**
- * The names after `@thread:` in the user's own words. Code and quoted lines do not count. Nor does a prompt that opens
- * with a tag such as `<task>`, which is how agents wrap messages from their tasks and teammates.
- */
+/** The id of a conversation that was never recorded. A mention opens it, and attaches no digest. */
+export const CONVERSATION_ID = /^log-[0-9a-f]{12}$/;
+
 function mentionsIn(prompt: string): string[] {
-  if (/^\s*<[a-z][\w-]*[\s>]/i.test(prompt)) return [];
-  const ownWords = prompt.replace(/```.*?(?:```|$)/gs, " ").replace(/^[ \t]*>.*|`[^`\n]*`/gm, " ");
-  return Array.from(ownWords.matchAll(MENTION), ([, name = ""]) => name.toLowerCase());
+  return Array.from(ownWordsIn(prompt).matchAll(MENTION), ([, name = ""]) => name.toLowerCase());
 }
 
 /** The sessions that a prompt mentions, by id or id prefix. Never by title, which an agent or a fetch can choose. */
@@ -38,6 +36,7 @@ export function mentionedSessions(repository: Repository, prompt: string): strin
   const known = names.length > 0 ? sessionIds(repository) : [];
   const ids = new Set(
     names.map((name) => {
+      if (CONVERSATION_ID.test(name)) return name;
       const [id, ...others] = idsMatching(known, name);
       if (id && others.length === 0) return id;
       const problem = id ? "matches several sessions" : "names no session of this project";
@@ -91,6 +90,8 @@ export function withThreads(
     // The session may have been deleted while the prompt was waiting.
     const journal = Journal.open(workspace.repository, id);
     if (journal) parts.push(threadDigest(workspace, journal, Math.floor(left / (threads.length - done))));
+    else if (CONVERSATION_ID.test(id))
+      parts.push(`The user has opened the conversation ${id} to you. mendcode's read_conversation tool reads it.`);
   }
   const text = parts.join("\n");
   const hasRoom = text.length + MARKER_NOTE.length < room;

@@ -6,6 +6,7 @@ import { linkPullRequest } from "../../organise/pull-request";
 import { renameSession } from "../../organise/rename";
 import { settleFromInside, settleSession } from "../../organise/settle";
 import { queryNotes } from "../../query/attached";
+import { queryNotesAt } from "../../query/note-versions";
 import { queryStats } from "../../query/stats";
 import { option, recallTool, SESSION, TEXT } from "./tool";
 
@@ -27,8 +28,14 @@ export const stats = recallTool({
 export const notes = recallTool({
   name: "read_notes",
   description: "Read a session's notes, and the version that write_notes asks for.",
-  input: z.object({ session: SESSION }),
-  run: ({ session }, access) => queryNotes(access.readable(session)),
+  input: z.object({
+    session: SESSION,
+    version: option(z.int().check(z.minimum(0)), "An earlier version to read (default: the newest)"),
+  }),
+  run({ session, version }, access) {
+    const journal = access.readable(session);
+    return version === undefined ? queryNotes(journal) : queryNotesAt(journal, version);
+  },
 });
 
 export const replaceNotes = recallTool({

@@ -1,4 +1,5 @@
 import { blameFile } from "./blame";
+import { listConversations, readConversation } from "./conversations";
 import { listVisibleSessions } from "./list";
 import { link, notes, rename, replaceNotes, settle, stats } from "./organise";
 import { readSession } from "./read";
@@ -8,6 +9,8 @@ export const RECALL_TOOLS = [
   listVisibleSessions,
   searchHistory,
   readSession,
+  listConversations,
+  readConversation,
   blameFile,
   stats,
   notes,

@@ -13,6 +13,8 @@ interface Definition<Input> {
   input: z.ZodMiniType<Input>;
   /** Absent for a tool that only reads. An `online` tool changes a session and also uses the network. */
   changes?: "session" | "online";
+  /** What the call would read that the user has not opened, for a caller that can ask them. The call itself refuses. */
+  consent?(input: Input, access: Access): Promise<{ id: string; summary: string } | undefined>;
 }
 
 /** A tool for agents, served over MCP or by the built-in engine. It refuses by throwing a `UserError`. */

@@ -86,6 +86,9 @@ test("an agent keeps notes, renames, links and settles its session from inside i
   expect(await mcp.call("write_notes", { text: "Plan", version: 0 })).toEqual({ session, version: 1 });
   expect((await mcp.call("write_notes", { text: "Stale", version: 0 })).error.code).toBe("conflict");
   expect(await mcp.call("read_notes")).toEqual({ session, text: "Plan", version: 1 });
+  await mcp.call("write_notes", { text: "Better plan", version: 1 });
+  expect(await mcp.call("read_notes", { version: 1 })).toEqual({ session, text: "Plan", version: 1 });
+  expect((await mcp.call("read_notes", { version: 3 })).error.code).toBe("not_found");
   await mcp.call("rename_session", { title: "Rate limits" });
   await mcp.call("link_pull_request", { pullRequest: "42" });
   await mcp.call("settle_session", { reason: "Shipped" });
