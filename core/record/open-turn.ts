@@ -4,6 +4,7 @@ import { startOfLog } from "../agents/shared/log-lines";
 import { briefing } from "../context/briefing";
 import { digestsText } from "../context/digest";
 import { memoryOf } from "../context/memory";
+import { citedPullRequest, pullRequestNote } from "../context/pull-request";
 import type { LogCursor, RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
 import { agentBinding, type Binding } from "../store/local";
@@ -44,13 +45,28 @@ export interface OpenedTurn {
   context: string | undefined;
 }
 
-/** What the model is told. A conversation is noted to hold that, and the new turn, from now on. */
-function brief(workspace: LockedWorkspace, journal: Journal, { telling, agent }: TurnOpening): string | undefined {
+/** The linked pull request, if the prompt names it and can still take any context. */
+function citation({ state }: Journal, { telling, prompt }: TurnOpening): string | undefined {
+  if (telling.tell === "nothing" || (telling.tell === "briefing" && telling.given)) return undefined;
+  const pullRequest = citedPullRequest(state, prompt);
+  return pullRequest && pullRequestNote(pullRequest);
+}
+
+/**
+ * What the model is told, leaving `reserved` characters of the room. A conversation is noted to hold that, and the new
+ * turn, from now on.
+ */
+function brief(
+  workspace: LockedWorkspace,
+  journal: Journal,
+  { telling, agent }: TurnOpening,
+  reserved: number,
+): string | undefined {
   if (telling.tell === "nothing") return undefined;
   if (telling.tell === "digests") return digestsText(journal.state.digests ?? [], workspace.config);
   const { conversation, room, given } = telling;
   const memory = memoryOf(journal, conversation?.binding ?? { session: journal.id, last: 0 });
-  const text = briefing(journal, memory, workspace.config, room);
+  const text = briefing(journal, memory, workspace.config, room - reserved);
   if (conversation && given && given.text !== text) {
     agentBinding.write(workspace, conversation.key, conversation.binding);
     noteUnbriefedPrompt(workspace, journal, conversation.key, given.toldOf);
@@ -79,7 +95,9 @@ function cursorAtPrompt({ state }: Journal, { log, adapter, promptId }: TurnOpen
 export function openTurn(runningTurns: RunningTurns, journal: Journal, opening: TurnOpening): OpenedTurn {
   const { workspace } = runningTurns;
   const forgotUndone = hasForgottenUndone(journal, opening.telling) || undefined;
-  const briefed = brief(workspace, journal, opening);
+  const cited = citation(journal, opening);
+  const told = brief(workspace, journal, opening, cited ? cited.length + 1 : 0);
+  const briefed = [told, cited].filter(Boolean).join("\n") || undefined;
   const context = opening.addContext ? opening.addContext(briefed) : briefed;
   const sendsDigests = context && journal.state.digests && workspace.config.handoffTokenCap > 0;
   const turn = beginTurn(runningTurns, journal, {

@@ -89,7 +89,8 @@ export async function choose(
     asked.agent ??
     (own?.runner && own.choice?.agent) ??
     (journal && agentOf(journal, workspace.config)) ??
+    own?.kept?.agent ??
     (await defaultAgent(workspace));
-  const last = own?.choice ?? inherited?.choice;
+  const last = own?.kept ?? own?.choice ?? inherited?.kept ?? inherited?.choice;
   return { agent, model: asked.model ?? (last?.agent === agent ? last.model : undefined) };
 }

@@ -7,7 +7,7 @@ import { locked } from "../record/lock";
 import { changeQueue, hasRunner, type Queue, type QueuedPrompt, readQueue, withEntry } from "../store/queue-state";
 import { findOriginal, forgetOriginal, keepUnsent } from "../store/unsent";
 import type { LockedWorkspace, Workspace } from "../store/workspace";
-import { claim, requireText, type Ticket } from "./send";
+import { citesPullRequest, claim, requireText, type Ticket } from "./send";
 
 /** A session, in the worktree where it lives. */
 export interface Located {
@@ -46,7 +46,8 @@ export function editPrompt(located: Located, name: string, text: string): Queued
   return changeEntry(located, name, (entry, { entries }) => {
     const attachments = findOriginal(workspace.repository, session, entry.prompt)?.attachments ?? [];
     const prompt = keepUnsent(workspace, session, { text, attachments });
-    return { entries: entries.map((other) => (other.id === entry.id ? { ...entry, prompt, threads } : other)) };
+    const edited = { ...entry, prompt, threads, citesPullRequest: citesPullRequest(workspace, session, text) };
+    return { entries: entries.map((other) => (other.id === entry.id ? edited : other)) };
   });
 }
 

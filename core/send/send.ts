@@ -3,6 +3,7 @@
 import { UserError } from "../base/errors";
 import { ownerOf } from "../base/processes";
 import type { Policy } from "../config/schema";
+import { citedPullRequest } from "../context/pull-request";
 import type { UserMessage } from "../model/messages";
 import type { TurnSummary } from "../query/turn-summary";
 import { threadsToSend } from "../recall/threads";
@@ -73,6 +74,11 @@ export interface Sent {
 
 export function requireText(text: string): void {
   if (text.trim() === "") throw new UserError("invalid_input", "The prompt is empty.", "Say what the agent should do.");
+}
+
+/** True or undefined, as a queued prompt stores it. */
+export function citesPullRequest({ repository }: Workspace, session: string, text: string): true | undefined {
+  return citedPullRequest(requireSession(repository, session).state, text) && true;
 }
 
 /** What makes this process the runner. Only for a queue that has none. */
@@ -146,10 +152,11 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
       allow: [...new Set(allow)].sort(),
       request,
       threads,
+      citesPullRequest: citesPullRequest(workspace, session, message.text),
     };
     const stop = queue.stop ?? (policy === "immediate" ? "restart" : undefined);
     const entries = withEntry(queue.entries, entry);
-    changeQueue(writer, session, () => ({ stop, ...claimed, entries }));
+    changeQueue(writer, session, () => ({ stop, ...claimed, entries, kept: queue.kept && choice }));
     return { workspace, session, id, isRunner, entries };
   });
   return ticket ?? enqueue(here, asked);

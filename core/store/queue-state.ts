@@ -29,6 +29,8 @@ const QueuedPrompt = is.object({
   request: is.optional(Request),
   /** The sessions that the user mentioned in it. */
   threads: is.optional(is.array(is.string())),
+  /** True or absent. It names the session's pull request. */
+  citesPullRequest: is.optional(is.boolean()),
 });
 export type QueuedPrompt = is.Infer<typeof QueuedPrompt>;
 
@@ -45,6 +47,8 @@ const Queue = is.looseObject({
   /** The agent and model of the newest turn that was sent. `allow` holds its permissions. */
   choice: is.optional(Choice),
   allow: is.optional(QueuedPrompt.shape.allow),
+  /** What `session model` has set, or a later prompt has named. The next prompt goes by this in place of `choice`. */
+  kept: is.optional(Choice),
   /** The turn that each sent prompt went into, oldest first. */
   receipts: is.array(is.object({ id: is.string(), turn: is.number(), request: is.optional(Request) })),
 });
@@ -88,11 +92,11 @@ export function isSameChoice(a: Choice, b: Choice | undefined): boolean {
 }
 
 /**
- * False for a prompt that needs a turn of its own: a slash command, or one that mentions other sessions. An agent takes
- * the command, or those sessions' digests, only at the start of a turn.
+ * False for a prompt that needs a turn of its own: a slash command, or one that mentions other sessions or the pull
+ * request. An agent takes the command, or what is attached for a mention, only at the start of a turn.
  */
-function isPlain({ prompt, threads }: QueuedPrompt): boolean {
-  return !threads && !/^\/[\w:-]+(?:\s|$)/.test(prompt.text);
+function isPlain({ prompt, threads, citesPullRequest }: QueuedPrompt): boolean {
+  return !threads && !citesPullRequest && !/^\/[\w:-]+(?:\s|$)/.test(prompt.text);
 }
 
 /** Whether the prompt can join the running turn. A prompt with more permissions than that turn needs its own. */
