@@ -12,6 +12,11 @@ export const CATALOGUE: Catalogue = {
     gc: { summary: "Pack recorded objects, or remove old sessions", load: () => import("./commands/gc") },
     purge: { summary: "Take a path or a piece of text out of all history", load: () => import("./commands/purge") },
     demo: { summary: "Try mendcode in a scratch repository", load: () => import("./commands/demo") },
+    changelog: {
+      summary: "Show what each release lets you do, and what is new to you",
+      pages: true,
+      load: () => import("./commands/changelog"),
+    },
     completions: {
       summary: "Print a completion script for bash, zsh or fish",
       load: async () => ({ default: (await import("./commands/completions")).completionsOf(COMMANDS) }),
@@ -35,6 +40,11 @@ export const CATALOGUE: Catalogue = {
     compact: {
       summary: "Shorten the built-in engine's history to a summary",
       load: () => import("./commands/compact"),
+    },
+    models: {
+      summary: "List the models that are configured, and those that their servers offer",
+      pages: true,
+      load: () => import("./commands/models"),
     },
   },
   Look: {

@@ -8,6 +8,8 @@ const subcommands: Record<string, CatalogueEntry> = {
     summary: "Count a session's tokens, time, tool calls and changed lines",
     load: () => import("./session/stats"),
   },
+  events: { summary: "Page through a session's event log", pages: true, load: () => import("./session/events") },
+  model: { summary: "Show or set the model of a session's next prompts", load: () => import("./session/model") },
   rename: { summary: "Give a session a title", load: () => import("./session/rename") },
   pin: { summary: "List a session first, and keep it whatever its age", load: () => import("./session/pin") },
   unpin: { summary: "Take a session's pin off", load: () => import("./session/unpin") },

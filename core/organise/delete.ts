@@ -7,6 +7,7 @@ import { UserError, unlessUserError } from "../base/errors";
 import { pruneIndex } from "../index/upkeep";
 import { locked } from "../record/lock";
 import { writeSession } from "../record/open-session";
+import { forgetMarks } from "../store/event-log";
 import { JOURNALS, SESSIONS } from "../store/journal";
 import { agentBinding } from "../store/local";
 import { hasRunner, readQueue } from "../store/queue-state";
@@ -36,6 +37,7 @@ export function dropSessions({ repository, lock }: LockedWorkspace, ids: readonl
   for (const id of ids) {
     removeIfPresent(`${repository.cacheDir}/secrets/${id}`);
     removeIfPresent(`${recapsFolder(repository)}/${id}`);
+    forgetMarks(repository, id);
     platform.removeTree(unsentFolder(repository, id));
   }
   repository.local.remove(lock, localStateOf(repository, new Set(ids)));

@@ -13,6 +13,7 @@ test.each([
   ["snapshot:\n  include:\n    - !keep.log\n", ":3: A pattern that starts with * or ! needs quotes"],
   ["snapshot:\n  exclude:\n    - *.log\n", ":3: A pattern that starts with * or ! needs quotes"],
   ["\ufeff# Other line ends\rundo:\r\n  conflicts: ask\r", ":3: undo.conflicts must be refuse or merge"],
+  ['engine:\n  summaryPrompt: " "\n', ":2: engine.summaryPrompt must be the instructions"],
   ["snapshot: no\n", ":1: snapshot must be true, false or"],
   ["\nsnapshot:\n  exlude: [a]\n", ":3: snapshot.exlude is not a setting"],
   ["undo: {}\nundo: {}\n", ":2: Map keys must be unique"],
