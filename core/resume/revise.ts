@@ -19,14 +19,17 @@ import { readNativeRows, readTranscript } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { selectItems } from "./messages";
 
-export interface Revising {
+export interface RevisionTarget {
   session?: string;
   turn?: string;
   /** A message or a part. */
   address: string;
+  expectedRevision?: number;
+}
+
+export interface Revising extends RevisionTarget {
   /** Its new text. Without one, it is deleted. */
   text?: string;
-  expectedRevision?: number;
 }
 
 export interface Revised {
@@ -78,7 +81,7 @@ function revisedTranscript(old: Transcript, chosen: readonly Item[], text: strin
   return { ...old, items, prompt };
 }
 
-function inexact(turn: TurnRecord, why: string): UserError {
+export function inexact(turn: TurnRecord, why: string): UserError {
   return new UserError(
     "conflict",
     `${why} Nothing was changed.`,
@@ -96,12 +99,30 @@ export function sessionToRevise(workspace: Workspace, name: string | undefined):
   });
 }
 
-export async function revise(workspace: Workspace, request: Revising): Promise<Revised> {
+/** A turn as it stands once the lock is held. `selected` are the items at the address. */
+interface Original {
+  journal: Journal;
+  turn: TurnRecord;
+  old: Transcript;
+  selected: Item[];
+}
+
+/** The turn's whole conversation anew, and what the caller is to be told of the change. */
+interface Revision<Result> {
+  transcript: Transcript;
+  native: unknown[];
+  result: Result;
+}
+
+export function writeRevision<Result>(
+  workspace: Workspace,
+  request: RevisionTarget,
+  change: (original: Original) => Revision<Result>,
+): Result & Pick<Revised, "session" | "turn" | "revision"> {
   requireEditable(workspace);
   const { objects } = workspace.repository;
   const before = sessionToRevise(workspace, request.session);
   const expected = request.expectedRevision ?? revisionOf(before);
-  const adapter = findAdapter(findTurn(before, request.turn).agent);
   return writeSession(workspace, before.id, (journal, runningTurns, writer) => {
     requireIdle(runningTurns, journal);
     if (revisionOf(journal) !== expected) {
@@ -116,6 +137,31 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
       throw new UserError("invalid_input", `Turn ${turn.number} is undone.`, "Bring it back with `mendcode redo`.");
     const old = readTranscript(objects, turn);
     const selected = selectItems(old.items, request.address, turn.number);
+    const { transcript, native, result } = change({ journal, turn, old, selected });
+
+    const base = lastCommitOf(turn);
+    const at = workspace.host.now();
+    const span = writeSpan(objects, {
+      kind: "revision",
+      turn,
+      base,
+      at,
+      hasSnapshot: false,
+      snapshot: snapshotOf(objects, base),
+      transcript,
+      native,
+    });
+    const shown = transcript.prompt === old.prompt ? undefined : preview(transcript.prompt);
+    journal.append({ type: "turn_revised", at, number: turn.number, span, preview: shown });
+    journal.commit(writer);
+    return { session: journal.id, turn: turn.number, revision: revisionOf(journal), ...result };
+  });
+}
+
+export async function revise(workspace: Workspace, request: Revising): Promise<Revised> {
+  const { objects } = workspace.repository;
+  return writeRevision(workspace, request, ({ journal, turn, old, selected }) => {
+    const adapter = findAdapter(turn.agent);
     const text = request.text === undefined ? undefined : redactText(request.text, journal.secrets.mask);
     const chosen = text === undefined ? selected : [textPartOf(selected)];
     if (text?.trim() === "")
@@ -135,23 +181,6 @@ export async function revise(workspace: Workspace, request: Revising): Promise<R
         throw inexact(turn, "An agent cannot resume a reply that has no prompt: reword it, or delete the reply first.");
       native = edited.rows;
     }
-
-    const base = lastCommitOf(turn);
-    const at = workspace.host.now();
-    const span = writeSpan(objects, {
-      kind: "revision",
-      turn,
-      base,
-      at,
-      hasSnapshot: false,
-      snapshot: snapshotOf(objects, base),
-      transcript,
-      native,
-    });
-    const shown = transcript.prompt === old.prompt ? undefined : preview(transcript.prompt);
-    journal.append({ type: "turn_revised", at, number: turn.number, span, preview: shown });
-    journal.commit(writer);
-    const itemIds = chosen.map(({ itemId }) => itemId);
-    return { session: journal.id, turn: turn.number, revision: revisionOf(journal), itemIds, deleted: !text };
+    return { transcript, native, result: { itemIds: chosen.map(({ itemId }) => itemId), deleted: !text } };
   });
 }

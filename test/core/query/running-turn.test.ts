@@ -147,3 +147,16 @@ test("a turn that send runs can be read and followed", async () => {
     "Finished",
   ]);
 });
+
+test("without a log, a running turn's calls are known from the hooks and snapshots", () => {
+  using repo = sandbox();
+  const agent = new HookSession(repo);
+  const send = (event, fields) => agent.send(event, { ...fields, transcript_path: undefined });
+  const first = { tool_name: "Bash", tool_input: { command: "make" }, tool_use_id: "first" };
+  send("UserPromptSubmit", { prompt: "Build" });
+  send("PreToolUse", first);
+  repo.write({ "made.txt": "fresh\n" });
+  send("PostToolUse", first);
+  send("PreToolUse", { ...first, tool_use_id: "second" });
+  expect(repo.run("show").stdout).toMatch(/Build\n\n\[1\] \w+ *\n {2}added made\.txt[\s\S]*\[2\] Bash +\(running\)/);
+});
