@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { App } from "./app";
 import { onKey } from "./base/keys";
+import { noteChanceOfChange } from "./base/server";
 import { theme } from "./base/settings";
 
 function applyTheme(name: string): void {
@@ -10,4 +11,5 @@ function applyTheme(name: string): void {
 applyTheme(theme.value);
 theme.listen(applyTheme);
 addEventListener("keydown", onKey);
+addEventListener("focus", noteChanceOfChange);
 render(<App />, document.body.appendChild(document.createElement("div")));

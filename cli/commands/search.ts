@@ -79,7 +79,7 @@ export default command({
         : ["No turn matches."],
     );
     warnUnindexed(ui, unreadable);
-    if (byWords) ui.hint("No turn has these words in a row, so they were looked for one by one.");
+    if (byWords) ui.hint("These words were looked for one by one, not as a phrase.");
     if (didYouMean) ui.hint(`Did you mean \`mendcode search ${inert(shellWords(didYouMean))}\`?`);
     if (onlyUndone) ui.hint("An undone turn does: add --undone");
     if (workspace && !isEverywhere && sessionIds(workspace.repository).length === 0)

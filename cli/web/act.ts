@@ -18,9 +18,9 @@ function parseRequest(body: string): ActionRequest {
   throw new UsageError("That is no action of this page. Nothing was changed.", "Reload the page.");
 }
 
-function digestOf({ lines, changes }: Output): string {
+function digestOf({ lines, message, changes }: Output): string {
   const content = changes.map(({ path, lines }) => [path, [...(lines?.() ?? [])]]);
-  return Bun.SHA256.hash(JSON.stringify([lines, content]), "hex");
+  return Bun.SHA256.hash(JSON.stringify([lines, message, content]), "hex");
 }
 
 function conflictOf({ message, hint, gentler }: Refusal): Outcome {

@@ -1,6 +1,7 @@
 /** The page acts through the commands and their operations, so it has the same rules and messages as they do. */
 import { parsePatch } from "diff";
 import type { FilesJson } from "../../core/history/json";
+import { showableIn } from "../../core/query/showable";
 import { repairAndOpen } from "../../core/record/open-session";
 import {
   applyDecisions,
@@ -133,9 +134,15 @@ async function commit({ host, session, dryRun }: Place, typed: string | undefine
 async function review({ host, session, dryRun }: Place, action: Action & { name: "review" }): Promise<Output> {
   const workspace = await openConfigured(host);
   const opened = openReview(repairAndOpen(workspace, session));
+  const isShowable = showableIn(workspace);
   const before = reviewStateOf(opened.journal);
   const decisions = action.decisions.flatMap(({ id, verdict, comment }): Decision[] =>
-    hunksNamed(opened, [id]).map((hunk) => ({ hunk, verdict, comment: comment?.trim() || undefined })),
+    hunksNamed(opened, [id]).map((hunk) => ({
+      hunk,
+      verdict,
+      comment: comment?.trim() || undefined,
+      isUnquoted: !isShowable(hunk.path),
+    })),
   );
   const decided = new Set(decisions.map(({ hunk }) => hunk));
   const left = hunksToDecide(opened).filter((hunk) => !decided.has(hunk)).length;

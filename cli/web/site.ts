@@ -58,9 +58,15 @@ export class Site {
     return this.session(params.text("project"), params.text("session"));
   }
 
-  /** The session's worktree if the address names a session, or else the project's. */
+  /**
+   * The session's worktree if the address names a session, or else the project's. An invalid config is refused, since
+   * it may exclude the very file. A session's own views only warn of one, since its last turn may be what broke it.
+   */
   async worktreeIn(params: Params): Promise<Workspace> {
-    return params.optional("session") ? (await this.sessionIn(params)).workspace : this.project(params.text("project"));
+    const isNamed = params.optional("session") !== undefined;
+    const workspace = isNamed ? (await this.sessionIn(params)).workspace : await this.project(params.text("project"));
+    if (workspace.problem) throw workspace.problem;
+    return workspace;
   }
 
   private at(location: Location): Promise<Workspace> {

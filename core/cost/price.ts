@@ -15,12 +15,13 @@ export interface PricedCharge extends Pick<Charge, "model" | "usage"> {
   dollars: number | undefined;
 }
 
-/** The name as recorded, then without its provider, then without its date too. */
+/** The name as recorded, then without a variant such as `[1m]`, without its provider, and without its date too. */
 function namesOf(model: string): string[] {
-  const name = model.toLowerCase();
+  const recorded = model.toLowerCase();
+  const name = recorded.replace(/\[\w+\]$/, "");
   const undated = (dated: string) => dated.replace(/[-@]20\d\d-?\d\d-?\d\d$/, "");
   const bare = name.slice(name.lastIndexOf("/") + 1);
-  return [name, undated(name), name.slice(name.indexOf("/") + 1), bare, undated(bare)];
+  return [recorded, name, undated(name), name.slice(name.indexOf("/") + 1), bare, undated(bare)];
 }
 
 function costAt(usage: Usage, { input, output, cacheRead = input, cacheWrite = input }: Price): number {

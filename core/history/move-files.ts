@@ -64,8 +64,11 @@ function describe({ repository, problem }: Workspace, changeSet: ChangeSet, plan
   const reader = new WorktreeReader(repository);
   const files = plan.writes.filter(touchesContent);
   const onDisk = new Set(files.map(({ from }) => from));
-  const read: ReadEntry = (entry, path) =>
-    onDisk.has(entry) ? reader.content(path, entry) : repository.objects.read(entry.id, "blob");
+  const read: ReadEntry = (entry, path) => {
+    // A dry run's hunks are read after the move has returned, and may be of content that only a safety copy holds.
+    using _copies = repository.objects.borrowFrom(repository.local.objects);
+    return onDisk.has(entry) ? reader.content(path, entry) : repository.objects.read(entry.id, "blob");
+  };
   const { copied = [], captured = [] } = Object.groupBy(files, ({ isProtected }) =>
     isProtected ? "copied" : "captured",
   );

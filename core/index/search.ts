@@ -74,7 +74,9 @@ function attemptsFor(database: Database, terms: readonly string[]): Attempt[] {
     );
   if (phrases.length === 0) return [];
   const whole = { query: withForms(phrases), byWords: false };
-  const subject = subjectOf(phrases.join(" "));
+  // Beside other arguments, one in quotes is a phrase that the user wants whole.
+  const mayBeQuestion = phrases.length === 1 || phrases.every((phrase) => !/\s/.test(phrase));
+  const subject = mayBeQuestion ? subjectOf(phrases.join(" ")) : [];
   if (subject.length > 0) {
     const asked = { query: withForms(subject, true), byWords: true };
     // Any long output has all of "why", "did" and "we", so a question that was typed without quotes skips that attempt.

@@ -78,7 +78,7 @@ export function formsOf(database: Database, word: string): string[] {
   const start = stem.slice(0, Math.max(3, stem.length - 1));
   return database
     .query<{ term: string }, [string]>(
-      "SELECT term FROM vocabulary WHERE term >= ?1 AND term < ?1 || '{' ORDER BY doc DESC",
+      "SELECT term FROM vocabulary WHERE term >= ?1 AND term < ?1 || '{' AND length(term) >= 3 ORDER BY doc DESC",
     )
     .all(start)
     .flatMap(({ term }) => (stemmer(term) === stem && term !== word.toLowerCase() ? [term] : []))

@@ -28,6 +28,8 @@ export interface Decision {
   /** For `edit`: what takes the hunk's place. */
   text?: Buffer;
   comment?: string;
+  /** The agent is not shown the hunk's lines, so the conversation does not hold them either. */
+  isUnquoted?: boolean;
 }
 
 export function hunksNamed({ hunks }: Review, ids: readonly string[]): Hunk[] {
@@ -39,7 +41,7 @@ export function hunksNamed({ hunks }: Review, ids: readonly string[]): Hunk[] {
   });
 }
 
-function inWords({ hunk, verdict, text, comment }: Decision): string {
+function inWords({ hunk, verdict, text, comment, isUnquoted }: Decision): string {
   const which = `the change of ${nameTurns(hunk.turns)} to ${quotePath(hunk.path)}${hunk.what ? ` (${hunk.what})` : ""}`;
   const did = { keep: `I kept ${which}.`, drop: `I dropped ${which}.`, edit: `I edited ${which}.` }[verdict];
   const excerpt = (lines: readonly string[]) => [
@@ -48,7 +50,7 @@ function inWords({ hunk, verdict, text, comment }: Decision): string {
   ];
   return [
     comment ? `${did} ${verdict === "keep" ? "Comment" : "Why"}: ${comment}` : did,
-    ...excerpt(hunk.lines.filter((line, at) => at === 0 || /^[-+]/.test(line))),
+    ...excerpt(isUnquoted ? [] : hunk.lines.filter((line, at) => at === 0 || /^[-+]/.test(line))),
     ...(text ? ["It now reads:", ...excerpt(text.toString().trimEnd().split("\n"))] : []),
   ].join("\n");
 }

@@ -9,8 +9,12 @@ import { Store, useStore } from "./store";
 const POLL_MS = 1000;
 
 export const isConnected = new Store(true);
-/** Counts the actions that were done here. Each makes the live queries ask again at once. */
-export const actionCount = new Store(0);
+/** Counts the moments at which files may have changed: an action here, or the user's return from another window. */
+export const chancesOfChange = new Store(0);
+
+export function noteChanceOfChange(): void {
+  chancesOfChange.set(chancesOfChange.value + 1);
+}
 
 const GONE: Failure = {
   code: "gone",
@@ -67,7 +71,7 @@ export function useQuery<Name extends QueryName>(
   const address = `api/${name}?${queryOf(values)}`;
   const [state, setState] = useState<{ address?: string; text?: string; data?: Answer<Name>; error?: Failure }>({});
   const [attempt, setAttempt] = useState(0);
-  const actions = useStore(actionCount);
+  const chances = useStore(chancesOfChange);
   useEffect(() => {
     let isWanted = true;
     let timer = 0;
@@ -92,7 +96,7 @@ export function useQuery<Name extends QueryName>(
       isWanted = false;
       clearTimeout(timer);
     };
-  }, [address, live, version, attempt, live && actions]);
+  }, [address, live, version, attempt, live && chances]);
   const isStale = state.address !== address;
   return { data: state.data, error: isStale ? undefined : state.error, isStale, retry: () => setAttempt(attempt + 1) };
 }

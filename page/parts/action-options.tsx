@@ -10,6 +10,8 @@ export function withFlags(action: Action, flags: Flags): Action {
 
 interface Props {
   action: Action;
+  /** A commit's message, until the user changes it. */
+  drafted?: string;
   leavesProtected: boolean;
   onChange(action: Action): void;
 }
@@ -75,7 +77,7 @@ function TextField({
 }
 
 export function ActionOptions(props: Props): VNode | null {
-  const { action, leavesProtected, onChange } = props;
+  const { action, drafted, leavesProtected, onChange } = props;
   switch (action.name) {
     case "undo":
     case "redo":
@@ -122,12 +124,12 @@ export function ActionOptions(props: Props): VNode | null {
         />
       );
     case "commit":
-      return action.message === undefined ? null : (
+      return (action.message ?? drafted) === undefined ? null : (
         <label class="field">
           Message
           <textarea
             rows={6}
-            value={action.message}
+            value={action.message ?? drafted}
             onInput={(event) => onChange({ ...action, message: event.currentTarget.value })}
           />
         </label>

@@ -3,7 +3,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Action } from "../../cli/web/action";
 import type { SessionPlace } from "../base/route";
-import { actionCount, postAction } from "../base/server";
+import { noteChanceOfChange, postAction } from "../base/server";
 import { Store, useStore } from "../base/store";
 import { ActionOptions, withFlags } from "./action-options";
 import { Problem, Said } from "./basics";
@@ -106,8 +106,7 @@ function ActionDialog({ place, action: first, title, verb, onDone }: Intent): VN
         const answer = await postAction({ ...place, action });
         if (!isWanted) return;
         setShown({ question, answer });
-        if (answer.state === "preview")
-          setAction((old) => (old.name === "commit" ? { ...old, message: old.message ?? answer.message } : old));
+        if (answer.state === "failed") noteChanceOfChange();
       },
       shown ? TYPING_MS : 0,
     );
@@ -137,14 +136,14 @@ function ActionDialog({ place, action: first, title, verb, onDone }: Intent): VN
     });
     setRunning(false);
     setShown({ question, answer: result, hasChanged: result.state === "preview" });
-    actionCount.set(actionCount.value + 1);
+    noteChanceOfChange();
     if (result.state !== "done") return;
     onDone?.(result.made);
     if (isLabel) close();
   };
 
   return (
-    <Dialog title={title} onClose={close}>
+    <Dialog title={title} onClose={close} isLocked={isRunning}>
       <form
         onSubmit={submit}
         onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)}
@@ -153,6 +152,7 @@ function ActionDialog({ place, action: first, title, verb, onDone }: Intent): VN
           {!isDone && (
             <ActionOptions
               action={action}
+              drafted={answer?.state === "preview" ? answer.message : undefined}
               leavesProtected={answer?.state === "preview" && Boolean(answer.leavesProtected)}
               // Another place for a fork has other conflicts, on which the user has not decided.
               onChange={(changed) => setAction(changed.name === "fork" ? withFlags(changed, NO_OVERRULING) : changed)}

@@ -1,16 +1,16 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** The browser keeps the focus inside it, closes it on Esc, and gives the focus back. */
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
+interface Props {
   title: string;
+  /** Work is under way that closing would not stop, and whose result has to be seen. */
+  isLocked?: boolean;
   onClose(): void;
   children: ComponentChildren;
-}): VNode {
+}
+
+/** The browser keeps the focus inside it, and closes it on Esc. */
+export function Dialog({ title, isLocked, onClose, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -22,7 +22,12 @@ export function Dialog({
     };
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby="dialog-title" onClose={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby="dialog-title"
+      onClose={onClose}
+      onKeyDown={(event) => isLocked && event.key === "Escape" && event.preventDefault()}
+    >
       <h2 id="dialog-title">{title}</h2>
       {children}
     </dialog>

@@ -4,7 +4,7 @@ import { count } from "../../cli/terminal/text";
 import type { ReviewView } from "../../cli/web/views/review";
 import { focusRow } from "../base/keys";
 import { go, href, type SessionPlace } from "../base/route";
-import { useQuery } from "../base/server";
+import { chancesOfChange, useQuery } from "../base/server";
 import { savedStore, useStore } from "../base/store";
 import { ActionButton } from "../parts/action";
 import { Batched, Empty, Loaded } from "../parts/basics";
@@ -36,7 +36,7 @@ function Hunk({ place, review: { hunks, diff }, at, choice, onChange }: HunkProp
       aria-pressed={choice.verdict === verdict}
       aria-keyshortcuts={key}
       onClick={({ currentTarget, detail }) => {
-        const isTakenBack = choice.verdict === verdict && detail > 0;
+        const isTakenBack = choice.verdict === verdict && detail > 0 && !choice.comment;
         onChange({ ...choice, verdict: isTakenBack ? undefined : verdict });
         // From the keyboard, a decision moves on to the next hunk.
         if (detail > 0) return;
@@ -175,6 +175,6 @@ function Hunks({ place, review }: { place: SessionPlace; review: ReviewView }): 
 }
 
 export function Review({ place, session }: SessionProps): VNode {
-  const query = useQuery("review", place, { version: session.version });
+  const query = useQuery("review", place, { version: `${session.version} ${useStore(chancesOfChange)}` });
   return <Loaded query={query}>{(review) => <Hunks place={place} review={review} />}</Loaded>;
 }

@@ -28,7 +28,12 @@ function Hit({ hit }: { hit: ProjectHit }): VNode {
           <Badges of={[reverted && "undone"]} />
         </span>
         <span class="snippet">
-          <span class="badge">{field}</span> {marked(hit)}
+          <span class="badge">{field}</span>{" "}
+          {hit.snippet ? (
+            marked(hit)
+          ) : (
+            <span class="soft">Not shown, since the turn read or wrote a protected file.</span>
+          )}
         </span>
         <span class="facts">
           <span>{folderName(project)}</span>
@@ -62,7 +67,7 @@ function Results(values: Route["values"]): VNode {
             </Empty>
           ) : (
             <>
-              {byWords && <p class="soft">No turn has these words in a row, so they were looked for one by one.</p>}
+              {byWords && <p class="soft">These words were looked for one by one, not as a phrase.</p>}
               <ul class="card list">
                 {hits.map((hit) => (
                   <Hit key={`${hit.project} ${hit.session} ${hit.turn}`} hit={hit} />

@@ -58,6 +58,7 @@ function Header({ place, session, view }: Omit<SessionProps, "values"> & { view:
         {worktree && worktree !== place.project && <span>in {folderName(worktree)}</span>}
         <code>{id}</code>
       </p>
+      {session.problem && <p class="warning">The last valid config is used: {session.problem}</p>}
       <nav class="tabs" aria-label="This session">
         {TABS.map((tab) => (
           <a

@@ -3,14 +3,17 @@
 import { STATES } from "../../../core/model/presence";
 import type { SessionEntry } from "../../../core/query/entry";
 import { querySessions, selection } from "../../../core/query/list";
-import { querySearch, type SearchJson, searchEveryProject } from "../../../core/query/search";
+import { type ProjectHit, querySearch, type SearchJson, searchEveryProject } from "../../../core/query/search";
 import { splitQuery } from "../../../core/query/session-filter";
 import { GROUPINGS, queryUsage, type UsageJson } from "../../../core/query/usage";
+import { findTurn } from "../../../core/store/find-turn";
 import { projectFolder } from "../../../core/store/projects";
+import { readTranscript } from "../../../core/store/turn-commit";
 import { UsageError } from "../../framework/command";
 import { leftOut } from "../../render/usage";
 import { boundOf } from "../../shared/dates";
 import type { Params } from "../params";
+import { protectedCallTest } from "../protected-calls";
 import type { Site } from "../site";
 
 export function projectsView(site: Site): { project: string }[] {
@@ -45,6 +48,16 @@ export interface SearchView extends SearchJson {
   unreadable: string[];
 }
 
+/** The index does not say which call a snippet is from, so a turn with a protected call gives none of its tools' text. */
+async function withoutProtectedText(site: Site, hit: ProjectHit & { project: string }): Promise<ProjectHit> {
+  if (hit.field !== "tool") return hit;
+  const session = await site.session(hit.project, hit.session);
+  const { journal } = session;
+  const { items, subAgents = [] } = readTranscript(journal.repository.objects, findTurn(journal, String(hit.turn)));
+  const calls = [...items, ...subAgents.flatMap((log) => log.items)];
+  return calls.some(protectedCallTest(session)) ? { ...hit, snippet: "", highlights: [] } : hit;
+}
+
 export async function searchView(site: Site, params: Params): Promise<SearchView> {
   const terms = [params.text("q")];
   const project = params.optional("project");
@@ -52,7 +65,8 @@ export async function searchView(site: Site, params: Params): Promise<SearchView
   const { json, ...rest } = project
     ? querySearch((await site.project(project)).repository, terms, options)
     : await searchEveryProject(site.host, await site.here(), terms, options);
-  return { ...json, ...rest, hits: json.hits.map((hit) => ({ project, ...hit })) };
+  const hits = json.hits.map((hit) => withoutProtectedText(site, { ...hit, project: hit.project ?? project ?? "" }));
+  return { ...json, ...rest, hits: await Promise.all(hits) };
 }
 
 export interface UsageView extends UsageJson {
@@ -67,6 +81,7 @@ export async function usageView(site: Site, params: Params): Promise<UsageView> 
   const project = params.optional("project");
   const since = boundOf("since", params.optional("since"), site.host.now());
   const here = await (project ? site.project(project) : site.here());
+  if (here?.problem) throw here.problem;
   const { json, unreadable } = await queryUsage(site.host, here, { by, since, allProjects: !project });
   return { ...json, leftOut: leftOut(json.total), unreadable };
 }

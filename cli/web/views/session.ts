@@ -20,6 +20,8 @@ export interface SessionView extends Presence, Partial<Standing> {
   newest: number;
   running?: number;
   canRedo: boolean;
+  /** What is wrong with the config. The last valid one is used meanwhile. */
+  problem?: string;
   /** The worktree shows another member of its family. */
   isAside: boolean;
   /** It changes when the session, its review or the project's HEAD does. The page then asks its other views again. */
@@ -27,7 +29,7 @@ export interface SessionView extends Presence, Partial<Standing> {
 }
 
 export async function sessionView(site: Site, params: Params): Promise<SessionView> {
-  const { journal } = await site.sessionIn(params);
+  const { workspace, journal } = await site.sessionIn(params);
   const { id, state, repository, tip } = journal;
   const running = state.running?.continues ? undefined : state.running?.number;
   const shown = shownMember(repository, state) ?? id;
@@ -40,6 +42,7 @@ export async function sessionView(site: Site, params: Params): Promise<SessionVi
     last: state.last,
     newest: Math.max(state.nextNumber - 1, running ?? 0),
     running,
+    problem: workspace.problem?.message,
     canRedo: state.redo.length > 0,
     isAside: shown !== id,
     version: Bun.hash(JSON.stringify([tip, shown, repository.refs.head(), reviewStateOf(journal)])).toString(36),

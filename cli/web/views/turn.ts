@@ -1,27 +1,22 @@
 /** One turn, ended or running, and the details of its calls. */
-import { filesWrittenBy } from "../../../core/agents/shared/written-files";
 import { UserError, unlessUserError } from "../../../core/base/errors";
 import type { ProtectedChangeJson } from "../../../core/changes/protected";
-import { projectPathOf } from "../../../core/index/named-files";
 import type { TurnRecord } from "../../../core/model/state";
 import { isLogOf } from "../../../core/model/sub-agents";
-import { type Item, type SubAgentLog, type Transcript, totalTokens } from "../../../core/model/transcript";
+import { type SubAgentLog, type Transcript, totalTokens } from "../../../core/model/transcript";
 import { queryRunningTurn, type TurnSoFar } from "../../../core/query/running-turn";
 import { describeTurn, projectFolders } from "../../../core/query/show";
-import { showableIn } from "../../../core/query/showable";
 import { querySubAgent } from "../../../core/query/sub-agents";
 import { type TurnJson, turnJson } from "../../../core/query/turn-json";
-import { isCredentialFile } from "../../../core/secrets/credential-files";
 import { findTurn } from "../../../core/store/find-turn";
 import type { FilePatch } from "../../../git/diff/patch";
-import { fieldsOf, resultText } from "../../render/agent-text";
+import { resultText } from "../../render/agent-text";
 import { callOf } from "../../render/export/words";
 import { type Diff, sourcesOf } from "../diff-shelf";
 import type { Params } from "../params";
+import { protectedCallTest } from "../protected-calls";
 import type { OpenSession, Site } from "../site";
 import { type ShownItem, shownItems } from "./conversation";
-
-const PATH_FIELD = /^(?:file_?path|absolute_path|notebook_path|path)$/i;
 
 type TurnFacts = Pick<TurnJson, "number" | "at" | "agent"> & Partial<TurnJson>;
 
@@ -97,22 +92,6 @@ function subAgentIn(
   return part && turn.record ? querySubAgent(journal, turn.record, part.id) : part;
 }
 
-/** A call that reads or writes a protected file holds that file's content. */
-function namesProtectedFile({ workspace, journal }: OpenSession, { tool }: Item): boolean {
-  const named = Object.entries(fieldsOf(tool?.input)).flatMap(([key, value]) =>
-    PATH_FIELD.test(key) && typeof value === "string" ? value : [],
-  );
-  const whereabouts = {
-    directory: workspace.repository.root,
-    roots: projectFolders(journal).toSorted((a, b) => b.length - a.length),
-  };
-  const isShowable = showableIn(workspace);
-  return [...named, ...(filesWrittenBy(tool?.name ?? "", tool?.input) ?? [])].some((name) => {
-    const path = projectPathOf(name, whereabouts);
-    return path === undefined ? isCredentialFile(name.replace(/^\/+/, "")) : !isShowable(path);
-  });
-}
-
 export interface CallView {
   isProtected: boolean;
   /** The input, field by field. */
@@ -130,7 +109,7 @@ export async function callView(site: Site, params: Params): Promise<CallView> {
   const items = agentId ? subAgentIn(session, turn, ({ id }) => id === agentId)?.items : turn.items;
   const item = items?.find(({ itemId }) => itemId === params.text("item"));
   if (!item) throw new UserError("not_found", "This turn has no such call.", "Reload the page.");
-  if (namesProtectedFile(session, item)) return { isProtected: true, fields: [], result: "" };
+  if (protectedCallTest(session)(item)) return { isProtected: true, fields: [], result: "" };
   const { subAgent: started, itemId } = item;
   const log = started && subAgentIn(session, turn, (it) => isLogOf(started, it));
   const sources = sourcesOf(unlessUserError(() => turn.patchesOfCall(itemId)) ?? []);

@@ -5,6 +5,7 @@ import { sandbox } from "../../support/sandbox";
 import { askPermission } from "../../support/scenarios/board";
 import { call, HOSTILE, numbered, reply, talk, thought } from "../../support/scenarios/export";
 import { lines, liveNumbers } from "../../support/scenarios/history";
+import { gate } from "../../support/scenarios/recording";
 import { launchChromium, openPage, startUi } from "../../support/scenarios/web";
 import { lacks } from "../../support/system/tools";
 
@@ -81,6 +82,36 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await page.getByRole("link", { name: /turn 1 of Shout/ }).click();
     await page.getByRole("heading", { name: "Turn 1" }).waitFor();
     expect(page.problems).toEqual([]);
+  });
+
+  test("a review and a commit keep up with what changes meanwhile, and a running commit cannot be closed", async () => {
+    using repo = sandbox({ "a.txt": "a\n", "b.txt": "b\n" });
+    const { session } = repo.turn("First thing", { "a.txt": "A\n", "b.txt": "B\n" });
+    const hook = gate(repo);
+    repo.write({ ".git/hooks/pre-commit": `#!/bin/sh\n${hook.command}\n` });
+    repo.sh("chmod +x .git/hooks/pre-commit");
+    await using ui = await startUi(repo);
+    await using page = await openPage(browser, ui.at("review", { session }));
+
+    await page.getByRole("textbox").first().fill("Good");
+    await page.getByRole("button", { name: "Keep", exact: true }).first().click();
+    await sees(page, "1 of 2 hunks decided");
+    repo.write({ "b.txt": "b\n" });
+    await page.evaluate('dispatchEvent(new Event("focus"))');
+    await sees(page, "1 of 1 hunk decided");
+
+    await page.getByRole("button", { name: "Commit…" }).click();
+    await sees(page, /Would commit/);
+    repo.turn("Second thing", { "c.txt": "c\n" });
+    await page.keyboard.press("Control+Enter");
+    await sees(page, /Something has changed meanwhile/);
+    expect(await page.getByLabel("Message").inputValue()).toContain("Second thing");
+    await page.keyboard.press("Control+Enter");
+    await hook.reached();
+    for (const _ of [1, 2]) await page.keyboard.press("Escape");
+    hook.open();
+    await sees(page, /Committed turns 1, 2/);
+    expect(repo.git("log", "-1", "--format=%B")).toContain("Second thing");
   });
 
   test("undo shows its refusal and keeps a hand edit, and redo and label follow", async () => {

@@ -76,10 +76,8 @@ test("no query changes a ref, an object or a file, even with a turn whose agent 
 test("no view holds a protected file's content", async () => {
   using repo = sandbox({ ".gitignore": "diary.md\n" });
   repo.write({ "diary.md": "hush one\n", ".env": "WORD=hush\n" });
-  const items = [call("Read", { file_path: `${repo.root}/diary.md` }, "hush one")].map((it) => ({
-    ...it,
-    itemId: "c1",
-  }));
+  const inputs = [{ file_path: `${repo.root}/diary.md` }, { files: [{ path: "diary.md" }] }, { include: [".env"] }];
+  const items = inputs.map((input, at) => ({ ...call("Read", input, "dear hush one"), itemId: `c${at}` }));
   talk(repo, "Read it", items, { "diary.md": "hush two\n", "later.txt": "hush three\n", "open.txt": "loud\n" });
   repo.sh("echo later.txt >> .gitignore; git add -f .env; git commit -qm Oops; ln -s . here");
   const { session } = repo.json("status");
@@ -100,11 +98,9 @@ test("no view holds a protected file's content", async () => {
     [false, false],
     [false, true],
   ]);
-  expect(await ui.get("call", { session, turn: "1", item: "c1" })).toEqual({
-    isProtected: true,
-    fields: [],
-    result: "",
-  });
+  for (const { itemId: item } of items)
+    expect(await ui.get("call", { session, turn: "1", item })).toEqual({ isProtected: true, fields: [], result: "" });
+  expect((await ui.get("search", { q: "dear" })).hits).toMatchObject([{ turn: 1, snippet: "" }]);
   for (const path of [
     "diary.md",
     ".env",
@@ -119,6 +115,13 @@ test("no view holds a protected file's content", async () => {
       expect.stringMatching(/invalid_input|not_found/),
     ]);
   expect((await ui.get("fileAtTurn", { session, turn: "1", path: "later.txt" })).error.message).toContain("ignored");
+
+  const decisions = answers[1].hunks.map(({ id }) => ({ id, verdict: "keep", comment: "Fine" }));
+  const review = { name: "review", decisions };
+  await ui.act(session, review, (await ui.act(session, review)).digest);
+  expect(repo.json("show").prompt.match(/hush|loud/g)).toEqual(["loud"]);
+  repo.write({ ".mendcode.yaml": "snapshot: { exclude: [open.txt] }\nnonsense: 1\n" });
+  expect((await ui.get("blame", { path: "open.txt" })).error.message).toContain("nonsense");
 });
 
 test("an action runs only as it was previewed, and a conflict offers the command's ways on", async () => {

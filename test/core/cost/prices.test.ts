@@ -86,6 +86,7 @@ describe("which price holds", () => {
     ["the user's before the list's", { model: "mine", listed: 5 }, 1 + 2 + 1],
     ["the user's 0", { model: "free", listed: 5 }, 0],
     ["the user's, whatever the provider and date", { model: "other/mine-2026-01-02" }, 4],
+    ["the user's for a variant", { model: "mine[1m]", listed: 5 }, 4],
     ["the user's for that provider", { model: "work/mine" }, 7 + 7 + 0.5],
     ["the list's", { model: "mine-mini", listed: 5 }, 5],
     ["none for an unknown model", { model: "constructor" }, undefined],

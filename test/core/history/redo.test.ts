@@ -57,3 +57,12 @@ test("the tokens of undone turns stay counted", () => {
   repo.json("undo");
   expect(repo.json("sessions").sessions).toMatchObject([{ turns: 0, usage: { input: 100, output: 20 } }]);
 });
+
+test("a dry run shows content that only a safety copy holds", () => {
+  using repo = sandbox({ "a.txt": "start\n" });
+  repo.turn("Edit", { "a.txt": "turn\n" });
+  repo.write({ "a.txt": "mine\n" });
+  const { copy } = repo.json("undo", "--force");
+  for (const command of [["redo"], ["recover", copy]])
+    expect(repo.json(...command, "--dry-run").patch).toContain("-start\n+mine\n");
+});

@@ -201,3 +201,11 @@ test.each([
   ['why "rate limit" fails', []],
   ["a ? b : c ?", []],
 ])("the subject of %j is %j", (text, subject) => expect(subjectOf(text)).toEqual(subject));
+
+test("a quoted phrase beside a question's word stays a phrase, and a form has at least three letters", () => {
+  using repo = sandbox();
+  for (const prompt of ["When is the rate limit hit", "Tell us the limit", "Use a higher rate"])
+    repo.turn(prompt, "true");
+  const turns = (...query) => repo.json("search", ...query).hits.map(({ turn }) => turn);
+  expect([turns("when", "rate limit"), turns("using")]).toEqual([[1], [3]]);
+});

@@ -6,11 +6,12 @@ const MODULES = resolve(import.meta.dir, "../../../node_modules");
 
 /** The declarations and manuals of packages whose versions are pinned. */
 export function technicalText(): string {
-  const files = new Bun.Glob("{@types/node,bun-types,isomorphic-git,zod/src}/**/*.{ts,md,mdx}").scanSync(MODULES);
-  return [...files]
-    .sort()
-    .map((file) => readFileSync(`${MODULES}/${file}`, "utf8"))
-    .join("\n");
+  const files = ["@types/node", "bun-types", "isomorphic-git", "zod/src"].flatMap((folder) =>
+    [...new Bun.Glob("**/*.{ts,md,mdx}").scanSync({ cwd: `${MODULES}/${folder}`, absolute: true })].sort(),
+  );
+  const text = files.map((file) => readFileSync(file, "utf8")).join("\n");
+  if (text.length < 5e6) throw new Error(`the corpus has only ${text.length} characters`);
+  return text;
 }
 
 export interface CorpusTurn {
