@@ -6,6 +6,7 @@ import { nameSession } from "../../core/model/session-name";
 import { hasMarker } from "../../core/secrets/markers";
 import type { ChatSession } from "../../core/send/chat-session";
 import { readFileToAttach } from "../../core/store/attachments";
+import { storedMessage, undoneMessage } from "../../core/store/draft";
 import type { Host } from "../../core/store/workspace";
 import { isWithin } from "../../git/base/paths";
 import { platform } from "../../git/platform/current";
@@ -46,7 +47,7 @@ export class Chat {
   private readonly leaving = Promise.withResolvers<number>();
   /** Submitted lines are dealt with one after the other. */
   private pending = Promise.resolve();
-  /** The input came from the session's draft, which therefore goes when the input does. */
+  /** The input is the session's stored draft, which goes once it is sent or deleted. Ctrl-U only sets it aside. */
   private showsDraft = false;
   private runsCommand = false;
   private typedAt = 0;
@@ -117,6 +118,7 @@ export class Chat {
     else if (composer.press(key)) this.typedAt = performance.now();
     else if (name === "enter") this.submit(undefined);
     else if (name === "tab" && isWorking) this.submit("after-response");
+    if (name === "ctrl-u") this.showsDraft = false;
     this.drawSoon();
   }
 
@@ -128,10 +130,13 @@ export class Chat {
 
   private submit(policy: Policy | undefined): void {
     if (this.composer.input.text.trim() === "") return;
+    const isDraft = this.showsDraft && !this.composer.isRecalling;
     const typed = this.composer.takeText();
+    const line = parseLine(typed.trimEnd());
+    this.showsDraft = false;
     this.inTurn(async () => {
-      await this.letGoOfDraft();
-      await this.perform(parseLine(typed.trimEnd()), typed, policy);
+      if (isDraft && line.kind === "prompt") await this.session.dropDraft();
+      await this.perform(line, typed, policy);
     });
   }
 
@@ -211,7 +216,7 @@ export class Chat {
     if (journal && session.id !== id)
       this.transcript.remark(`The chat goes on in session ${nameSession(journal.state)}.`);
     const gaveBack = name === "undo" && status === 0 && journal?.tip !== before;
-    if (gaveBack || session.id !== id) await this.showDraft();
+    if (gaveBack || session.id !== id) await this.showDraft({ onlyUndone: gaveBack });
     if (name === "redo" && status === 0) this.composer.takeAttachments();
     await sender.refresh();
   }
@@ -240,25 +245,25 @@ export class Chat {
     }
   }
 
-  private async showDraft(): Promise<void> {
-    const draft = await this.session.draft();
-    if (!draft || this.composer.input.text !== "") return;
-    this.composer.fill(draft);
-    this.showsDraft = true;
-  }
-
-  private async letGoOfDraft(): Promise<void> {
-    if (this.showsDraft) await this.session.dropDraft();
-    this.showsDraft = false;
+  /** Fills an empty input with the session's stored draft, or else with the prompt that was undone last. */
+  private async showDraft({ onlyUndone = false } = {}): Promise<void> {
+    const journal = this.session.id ? await this.session.journal() : undefined;
+    if (!journal || this.composer.input.text !== "") return;
+    const stored = onlyUndone ? undefined : storedMessage(journal);
+    const draft = stored ?? undoneMessage(journal);
+    if (draft) this.composer.fill(draft);
+    this.showsDraft = stored !== undefined;
   }
 
   private async sayGoodbye(): Promise<void> {
-    const { isTouched, unsent } = this.composer;
-    if (isTouched && unsent) await this.session.keepDraft(unsent);
-    else if (isTouched) await this.letGoOfDraft();
-    const { id } = this.session;
-    const kept = unsent && (isTouched || this.showsDraft) ? "Your input is kept as the draft. " : "";
-    if (id) this.transcript.remark(`${kept}To go on: mendcode chat -s ${id}`);
+    const { session, transcript, showsDraft } = this;
+    const { isTouched, unsent, input } = this.composer;
+    if (isTouched && unsent) {
+      const replaced = await session.keepDraft(unsent);
+      if (replaced && !showsDraft) transcript.remark(`The session's earlier draft is replaced. It was:\n${replaced}`);
+      transcript.remark("Your input is kept as the draft.");
+    } else if (showsDraft && input.text === "") await session.dropDraft();
+    if (session.id) transcript.remark(`To go on: mendcode chat -s ${session.id}`);
   }
 
   private showLostInput(error: unknown): void {

@@ -24,6 +24,11 @@ export class Composer {
     return isPrompt ? { text, attachments: this.attachments } : undefined;
   }
 
+  /** The input is an earlier one, brought back with the up key. */
+  get isRecalling(): boolean {
+    return this.history.setAside !== undefined;
+  }
+
   fill({ text, attachments }: UserMessage): void {
     this.input = inputOf(text);
     this.attachments = attachments;

@@ -1,5 +1,6 @@
 import { preview } from "../../core/base/text";
 import type { Item } from "../../core/model/transcript";
+import { ownName } from "../../core/store/attachments";
 import type { FilePatch } from "../../git/diff/patch";
 import { indent, showBytes } from "../terminal/text";
 import { inert } from "../terminal/ui";
@@ -47,8 +48,8 @@ function editLines({ itemId, status, tool }: Item, style: ConversationStyle): st
 }
 
 function attachmentLines({ attachments = [] }: Item, { colors, width }: ConversationStyle): string[] {
-  return attachments.flatMap(({ name, mime, bytes }) =>
-    wrapWords(colors.dim(inert(`  attached: ${name} (${mime}, ${showBytes(bytes)})`)), width),
+  return attachments.flatMap((file) =>
+    wrapWords(colors.dim(inert(`  attached: ${ownName(file)} (${file.mime}, ${showBytes(file.bytes)})`)), width),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { preview } from "../../core/base/text";
 import type { Item, SubAgentLog } from "../../core/model/transcript";
+import { ownName } from "../../core/store/attachments";
 import { gist, noticeText, resultText, withoutFolders } from "../render/agent-text";
 import { showMarkdown, type Theme } from "../render/markdown";
 import { subAgentFacts, subAgentTitle } from "../render/sub-agent";
@@ -84,8 +85,8 @@ export function* itemLines(
       yield theme.dim(theme.italic(kind === "reasoning" ? "Thinking" : screenText(preview(kind))));
       yield* asideLines(kind === "notice" && !pane.isFull ? noticeText(text) : text, pane);
     }
-    for (const { name, bytes } of attachments)
-      yield theme.dim(`attached: ${screenText(preview(name))} (${showBytes(bytes)})`);
+    for (const file of attachments)
+      yield theme.dim(`attached: ${screenText(preview(ownName(file)))} (${showBytes(file.bytes)})`);
   }
 }
 

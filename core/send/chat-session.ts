@@ -3,15 +3,15 @@ import { UserError } from "../base/errors";
 import { fork } from "../forks/fork";
 import { sessionSummaries } from "../index/summaries";
 import type { UserMessage } from "../model/messages";
+import { parkPrompt } from "../organise/park";
 import { isEmpty } from "../query/settle-rules";
 import { locked, openWorkspace } from "../record/lock";
 import { repairAndOpen } from "../record/open-session";
 import { startSession } from "../record/turns";
-import { draftMessage, saveDraft } from "../store/draft";
 import type { Journal } from "../store/journal";
 import { currentSessionId, GONE, sessionDraft } from "../store/local";
 import { workspaceOf } from "../store/sessions";
-import { clearDraft } from "../store/unsent";
+import { discardDraft } from "../store/unsent";
 import type { Host, Workspace } from "../store/workspace";
 
 /** Of this worktree's sessions, if it has any. Those that were only fetched or imported come after the project's own. */
@@ -62,28 +62,26 @@ export class ChatSession {
     return this.id;
   }
 
-  async draft(): Promise<UserMessage | undefined> {
-    const journal = this.id ? await this.journal() : undefined;
-    return journal && draftMessage(journal);
-  }
-
-  /** A session that holds only a draft does not become the current one, so `undo` still means what it did. */
-  async keepDraft(message: UserMessage): Promise<string> {
+  /**
+   * Parks a message, and returns the text of the draft that it replaces. A session that holds only a draft does not
+   * become the current one, so `undo` still means what it did.
+   */
+  async keepDraft(message: UserMessage): Promise<string | undefined> {
     await this.settle();
-    return locked(await this.workspace(), (writer) => {
-      if (!this.id) {
-        const journal = startSession(writer);
-        journal.commit(writer);
-        this.id = journal.id;
-      }
-      saveDraft(writer, this.id, message);
-      return this.id;
+    const workspace = await this.workspace();
+    this.id ??= locked(workspace, (writer) => {
+      const journal = startSession(writer);
+      journal.commit(writer);
+      return journal.id;
     });
+    const replaced = sessionDraft.read(workspace.repository, this.id)?.text;
+    parkPrompt(workspace, message, { session: this.id, replaces: true });
+    return replaced;
   }
 
   async dropDraft(): Promise<void> {
     const { id } = this;
-    if (id) locked(await this.workspace(), (writer) => clearDraft(writer, id));
+    if (id) locked(await this.workspace(), (writer) => discardDraft(writer, id));
   }
 
   /** Runs a command, and goes with it if it makes another session the current one, as `fork` and `handoff` do. */

@@ -38,12 +38,19 @@ export function draftOf(journal: Journal): Unsent | undefined {
   return storedDraft(journal) ?? (turn && givenBack(journal, turn));
 }
 
-/** With its attachments, for sending. An undone prompt is known only as it was recorded, without its secrets. */
+/** With its attachments, for sending. */
 export function draftMessage(journal: Journal): UserMessage | undefined {
-  const { repository, id } = journal;
-  const { objects } = repository;
+  return storedMessage(journal) ?? undoneMessage(journal);
+}
+
+export function storedMessage(journal: Journal): UserMessage | undefined {
   const stored = storedDraft(journal);
-  if (stored) return findOriginal(repository, id, stored) ?? { text: stored.text, attachments: [] };
+  return stored && (findOriginal(journal.repository, journal.id, stored) ?? { text: stored.text, attachments: [] });
+}
+
+/** An undone prompt is known only as it was recorded, without its secrets. */
+export function undoneMessage(journal: Journal): UserMessage | undefined {
+  const { objects } = journal.repository;
   const turn = undoneTurn(journal);
   if (!turn) return undefined;
   const { text, attachments } = givenBack(journal, turn);

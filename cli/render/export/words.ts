@@ -1,6 +1,7 @@
 import { PREVIEW_LENGTH, preview } from "../../../core/base/text";
 import type { DocumentItem } from "../../../core/model/session-document";
 import { tokensIn } from "../../../core/model/transcript";
+import { ownName } from "../../../core/store/attachments";
 import type { Header } from "../../../core/transfer/export/session";
 import type { ExportedChange, ExportedTurn } from "../../../core/transfer/export/turn";
 import { showBytes, showDuration, showTokens } from "../../terminal/text";
@@ -74,7 +75,7 @@ export function changeFlags(change: ExportedChange): string[] {
 }
 
 export function attachmentNames({ attachments = [] }: DocumentItem): string[] {
-  return attachments.map(({ name, mime, bytes }) => `${name} (${mime}, ${showBytes(bytes)})`);
+  return attachments.map((file) => `${ownName(file)} (${file.mime}, ${showBytes(file.bytes)})`);
 }
 
 export interface ToolCallText {

@@ -74,6 +74,7 @@ export async function runProcess(
     turn.report(event);
     if (event.type === "call") {
       openCalls.add(event.id);
+      checkpoint();
       steer();
     } else if (event.type === "result" && openCalls.delete(event.id)) {
       checkpoint();

@@ -104,9 +104,17 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     second.tmux("kill-server");
     await until(() => drafts()[0] === "Half a thought, and more");
 
+    using aside = await openChat(repo, ["--continue"]);
+    aside.press("C-u");
+    await aside.enter("Something else first");
+    await aside.ended(1);
+    await aside.enter("/undo");
+    await aside.hasInput("Something else first");
+    await aside.leave();
+
     using third = await openChat(repo, ["--continue"]);
     third.press("Enter");
-    await third.ended(1);
+    await third.ended(2);
     expect([drafts(), repo.json("show").prompt]).toEqual([[undefined], "Half a thought, and more"]);
   });
 
@@ -149,6 +157,10 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     await chat.shows("builtin (test/other)");
     chat.press("Up", "Up", "Enter");
     await chat.ended(1);
-    expect(site.model.requests.map(({ model }) => model)).toEqual(["other"]);
+    await chat.enter("/model --reset");
+    await chat.shows("builtin · /help");
+    await chat.enter("Again");
+    await chat.ended(2);
+    expect(site.model.requests.map(({ model }) => model)).toEqual(["other", "main"]);
   });
 });
