@@ -22,17 +22,31 @@ function pointOf(atTurn: number): string {
   return atTurn ? `at turn ${atTurn}` : "before its first turn";
 }
 
-function showPreview({ repository, config }: Workspace, planned: Fork, isWorktree: boolean, colors: Colors): Lines {
-  const { parent, atTurn, revived, directory } = planned;
-  const { setup, projectSetup } = config.worktree;
-  const where = isWorktree ? `in ${quotePath(directory)}` : "as the current session here";
+interface WorktreeChoices {
+  branch?: string;
+  setup?: string;
+  "no-copy"?: true;
+}
+
+function worktreePlan({ config }: Workspace, flags: WorktreeChoices): string[] {
+  const { branch, setup = config.worktree.setup } = flags;
+  const projectSetup = flags.setup === undefined && config.worktree.projectSetup;
   return [
-    `Would fork ${nameSessionById(repository, parent)} ${pointOf(atTurn)}, ${where}`,
+    branch && `It would be on the new branch ${inert(branch)}.`,
+    !flags["no-copy"] && config.worktree.copy !== false && "It would get copies of the ignored files, such as .env.",
+    setup && `Your set-up command is: ${inert(setup)}`,
+    projectSetup && `The project's set-up command, which runs only if approved, is: ${inert(projectSetup)}`,
+  ].flatMap((line) => line || []);
+}
+
+/** `worktree` is undefined for a fork in place. */
+function showPreview(source: Workspace, planned: Fork, worktree: WorktreeChoices | undefined, colors: Colors): Lines {
+  const { parent, atTurn, revived, directory } = planned;
+  const where = worktree ? `in ${quotePath(directory)}` : "as the current session here";
+  return [
+    `Would fork ${nameSessionById(source.repository, parent)} ${pointOf(atTurn)}, ${where}`,
     ...(revived.length > 0 ? [`The fork would have ${nameTurns(revived)}, which the parent has undone.`] : []),
-    ...(isWorktree && setup ? [`Your config's set-up command is: ${inert(setup)}`] : []),
-    ...(isWorktree && projectSetup
-      ? [`The project's set-up command, which runs only if approved, is: ${inert(projectSetup)}`]
-      : []),
+    ...(worktree ? worktreePlan(source, worktree) : []),
     ...showFiles(planned, colors, true),
   ];
 }
@@ -104,7 +118,7 @@ export default command({
       const planned = await withConflictChoice(ui, flags, (options) =>
         fork(source, { ...target, ...options, session: parent }),
       );
-      ui.result(forkPreviewJson(planned), () => showPreview(source, planned, Boolean(worktree), ui.colors));
+      ui.result(forkPreviewJson(planned), () => showPreview(source, planned, worktree ? flags : undefined, ui.colors));
       return 0;
     }
     if (!worktree) {

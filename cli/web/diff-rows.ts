@@ -20,6 +20,8 @@ export interface ShownLine extends Omit<Line, "text"> {
   pieces: Piece[];
   /** How many characters are cut from its end. */
   cut?: number;
+  /** True or absent. It ends in a carriage return, and the line beside it does not. */
+  hasReturn?: boolean;
 }
 
 export function* rowsOf(lines: Iterable<string>): Generator<Row> {
@@ -85,7 +87,8 @@ export function highlighted(path: string, rows: readonly Row[]): Row<ShownLine>[
   const texts = ordered.map(({ sign, line }) => sign + (line ? shownText(line) : ""));
   const read = [...highlightDiff(path, texts, new HighlightBudget())];
   const piecesOf = new Map(ordered.map(({ line }, at) => [line, read[at]?.pieces]));
-  const show = (line: Line): ShownLine => ({
+  const show = (line: Line, other?: Line): ShownLine => ({
+    hasReturn: (other && line.text.endsWith("\r") && !other.text.endsWith("\r")) || undefined,
     number: line.number,
     isUnended: line.isUnended,
     pieces: piecesOf.get(line) ?? [{ text: shownText(line), isChanged: false }],
@@ -94,6 +97,10 @@ export function highlighted(path: string, rows: readonly Row[]): Row<ShownLine>[
   return rows.map((row) => {
     if (row.kind === "hunk") return row;
     if (row.kind === "same") return { ...row, line: show(row.line) };
-    return { kind: "change", removed: row.removed && show(row.removed), added: row.added && show(row.added) };
+    return {
+      kind: "change",
+      removed: row.removed && show(row.removed, row.added),
+      added: row.added && show(row.added, row.removed),
+    };
   });
 }

@@ -9,20 +9,27 @@ import type { OpenSession } from "./site";
 
 const PATH_FIELD = /^(?:(?:file|absolute|notebook)?_?paths?|files?|include)$/i;
 
+/** A patch's header. Inside a script that applies it, the line ends in an escaped line break. */
+const PATCHED_FILE = /\*\*\* (?:\w+ File|Move to): (.+?)(?:\\n|$)/gm;
+
 /** At any depth, since some tools take a list of files, or of objects that each name one. */
 function pathsIn(value: unknown, isPath = false): string[] {
-  if (typeof value === "string") return isPath ? [value] : [];
+  if (typeof value === "string")
+    return isPath ? [value] : Array.from(value.matchAll(PATCHED_FILE), ([, path = ""]) => path);
   if (Array.isArray(value)) return value.flatMap((it) => pathsIn(it, isPath));
   return Object.entries(value ?? {}).flatMap(([key, it]) => pathsIn(it, PATH_FIELD.test(key)));
 }
 
-export function protectedCallTest({ workspace, journal }: OpenSession): (item: Item) => boolean {
+/** Returns the function that lists the protected files which an item's call names. */
+export function protectedFileFinder({ workspace, journal }: OpenSession): (item: Item) => string[] {
   const roots = projectFolders(journal).toSorted((a, b) => b.length - a.length);
   const isShowable = showableIn(workspace);
   const isProtected = (name: string) => {
     const path = projectPathOf(name, { directory: workspace.repository.root, roots });
     return path === undefined ? isCredentialFile(name.replace(/^\/+/, "")) : !isShowable(path);
   };
-  return ({ tool }) =>
-    tool !== undefined && [...pathsIn(tool.input), ...(filesWrittenBy(tool.name, tool.input) ?? [])].some(isProtected);
+  return ({ tool }) => {
+    const named = tool ? [...pathsIn(tool.input), ...(filesWrittenBy(tool.name, tool.input) ?? [])] : [];
+    return [...new Set(named)].filter(isProtected);
+  };
 }

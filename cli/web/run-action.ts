@@ -1,5 +1,6 @@
 /** The page acts through the commands and their operations, so it has the same rules and messages as they do. */
 import { parsePatch } from "diff";
+import { UserError, userErrorOrThrow } from "../../core/base/errors";
 import type { FilesJson } from "../../core/history/json";
 import { showableIn } from "../../core/query/showable";
 import { repairAndOpen } from "../../core/record/open-session";
@@ -119,9 +120,16 @@ function sourcesNow(patches: readonly FilePatch[]): DiffSource[] {
 async function commit({ host, session, dryRun }: Place, typed: string | undefined): Promise<Output> {
   const message = dryRun ? undefined : typed;
   if (message?.trim() === "") throw new UsageError("The message is empty.", "Write one. Nothing was committed.");
-  const { commits, notes } = await commitTurns(await openConfigured(host), { session, message, dryRun, paths: [] });
+  const workspace = await openConfigured(host);
+  const { branch } = workspace.repository.refs.head();
+  const where = branch ? `on branch ${branch}` : "on a detached HEAD";
+  const { commits, notes } = await commitTurns(workspace, { session, message, dryRun, paths: [] }).catch((thrown) => {
+    const error = userErrorOrThrow(thrown);
+    const aside = error.code === "git_failed" ? "Git and its hooks print in the terminal of `mendcode ui`. " : "";
+    throw new UserError(error.code, error.message, aside + error.hint);
+  });
   const lines = commits.map(({ commit: id, turns }) =>
-    id ? `Committed ${nameTurns(turns)} as ${id.slice(0, 7)}` : `Would commit ${nameTurns(turns)}`,
+    id ? `Committed ${nameTurns(turns)} as ${id.slice(0, 7)} ${where}` : `Would commit ${nameTurns(turns)} ${where}`,
   );
   return {
     lines: [...lines, ...notes.map((note) => `note: ${note}`)],

@@ -82,7 +82,8 @@ function attemptsFor(database: Database, terms: readonly string[]): Attempt[] {
     // Any long output has all of "why", "did" and "we", so a question that was typed without quotes skips that attempt.
     return phrases.length === 1 ? [whole, asked] : [asked];
   }
-  const words = phrases.flatMap(wordsOf);
+  // A question mark after a word is seldom part of what is sought.
+  const words = phrases.flatMap(wordsOf).map((word) => word.replace(/(?<=\p{L})\?$/u, ""));
   return Bun.deepEquals(words, phrases) ? [whole] : [whole, { query: withForms(words), byWords: true }];
 }
 

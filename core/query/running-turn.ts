@@ -42,6 +42,8 @@ export interface TurnSoFar {
 
 /** The calls that a hook has announced, and that the log does not show yet. */
 function unloggedCalls({ activity }: RunningTurn, logged: readonly Item[]): Item[] {
+  // Codex logs a script, and its hook announces the call that the script makes, under another id.
+  if (logged.some(({ kind, status }) => kind === "tool" && status === "interrupted")) return [];
   const known = new Set(logged.map(({ itemId }) => itemId));
   return activity.open
     .filter(({ id, actor }) => !actor && !known.has(id))

@@ -1,9 +1,25 @@
 /** A control declares its key in `aria-keyshortcuts`, and the key then presses it. `j` and `k` also move among rows. */
 import { keysAreOn } from "./settings";
 
-/** The controls that a key would press now. Of those with the same key, the one in the focused row counts. */
+/** The bars that stick to the window's top hide about this much of a row. */
+const HIDDEN_PIXELS = 100;
+
+function isInSight(row: Element): boolean {
+  const { top, bottom } = row.getBoundingClientRect();
+  return bottom > HIDDEN_PIXELS && top < innerHeight;
+}
+
+/** The row with the focus, unless the user has scrolled away from it. */
+function currentRow(): HTMLElement | undefined {
+  const focused = document.activeElement?.closest<HTMLElement>("[data-row]");
+  return focused && isInSight(focused)
+    ? focused
+    : [...document.querySelectorAll<HTMLElement>("[data-row]")].find(isInSight);
+}
+
+/** The controls that a key would press now. Of those with the same key, the one in the current row counts. */
 export function controlsWithKeys(): Map<string, HTMLElement> {
-  const row = document.activeElement?.closest("[data-row]") ?? document.querySelector("[data-row]");
+  const row = currentRow();
   const controls = [...document.querySelectorAll<HTMLElement>("[aria-keyshortcuts]:not(:disabled)")];
   const usable = controls.filter((control) => [null, row].includes(control.closest("[data-row]")));
   return new Map(usable.map((control) => [control.getAttribute("aria-keyshortcuts") ?? "", control]));
@@ -11,8 +27,9 @@ export function controlsWithKeys(): Map<string, HTMLElement> {
 
 export function focusRow(step: 1 | -1): void {
   const rows = [...document.querySelectorAll<HTMLElement>("[data-row]")];
-  const current = rows.findIndex((row) => row.contains(document.activeElement));
-  const next = rows[current < 0 ? 0 : current + step];
+  const current = currentRow();
+  const position = current ? rows.indexOf(current) : 0;
+  const next = rows[current?.contains(document.activeElement) ? position + step : position];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: next.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
 }

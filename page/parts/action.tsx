@@ -23,6 +23,9 @@ interface Intent {
 }
 
 const intent = new Store<Intent | undefined>(undefined);
+/** By session: a commit that was written and not made, so that its message is there when the dialog opens again. */
+const unmadeCommits = new Map<string, Action>();
+const MERGE_HINT = "Choose above to have the conflicts marked, or to bring only the conversation.";
 const TYPING_MS = 150;
 const NO_OVERRULING = { merge: undefined, force: undefined, "keep-unknown": undefined };
 
@@ -66,7 +69,7 @@ function Conflict({
   const { message, hint, gentler } = answer;
   const canOverrule = "flags" in action && action.name !== "merge";
   return (
-    <Problem message={message} hint={canOverrule ? "" : hint}>
+    <Problem message={message} hint={canOverrule ? "" : action.name === "merge" ? MERGE_HINT : hint}>
       {canOverrule && (
         <div class="bar">
           {gentler && (
@@ -89,7 +92,7 @@ function questionOf(action: Action): string {
 }
 
 function ActionDialog({ place, action: first, title, verb, onDone }: Intent): VNode {
-  const [action, setAction] = useState(first);
+  const [action, setAction] = useState((first.name === "commit" && unmadeCommits.get(place.session)) || first);
   const [shown, setShown] = useState<{ question: string; answer: Answer; hasChanged?: boolean }>();
   const [attempt, setAttempt] = useState(0);
   const [isRunning, setRunning] = useState(false);
@@ -123,7 +126,10 @@ function ActionDialog({ place, action: first, title, verb, onDone }: Intent): VN
   }, [answer]);
 
   const isReady = !isRunning && (isLabel || (answer?.state === "preview" && shown?.question === question));
-  const close = () => intent.set(undefined);
+  const close = () => {
+    if (action.name === "commit") unmadeCommits.set(place.session, isDone ? first : action);
+    intent.set(undefined);
+  };
   const submit = async (event: Event) => {
     event.preventDefault();
     if (isDone) return close();

@@ -10,6 +10,7 @@ interface Source {
   /** With `agentId`, the items are that sub-agent's. */
   turn: SessionPlace & { turn: number; agentId?: string };
   isRunning: boolean;
+  version: string;
 }
 
 function Text({ name, text }: { name: string; text: string }): VNode {
@@ -22,8 +23,9 @@ function Text({ name, text }: { name: string; text: string }): VNode {
   );
 }
 
-function Call({ turn, isRunning, item }: Source & { item: string }): VNode {
-  const query = useQuery("call", { ...turn, item }, { live: isRunning });
+function Call({ turn, item, ...following }: Source & { item: string }): VNode {
+  const { isRunning, version } = following;
+  const query = useQuery("call", { ...turn, item }, { live: isRunning, version });
   return (
     <Loaded query={query}>
       {({ isProtected, fields, result, diff, subAgent }) => {
@@ -39,11 +41,7 @@ function Call({ turn, isRunning, item }: Source & { item: string }): VNode {
                   subAgent.tokens > 0 && `${showTokens(subAgent.tokens)} tokens`,
                 ].map((fact) => fact && <span key={fact}>{fact}</span>)}
               </p>
-              <Conversation
-                items={subAgent.items}
-                turn={{ ...turn, agentId: subAgent.agentId }}
-                isRunning={isRunning}
-              />
+              <Conversation items={subAgent.items} turn={{ ...turn, agentId: subAgent.agentId }} {...following} />
             </div>
           );
         return (

@@ -28,6 +28,7 @@ export function Code({ line, kind }: { line?: ShownLine; kind: "same" | "added" 
         );
       })}
       {line.cut && <i class="remark">{line.cut} more characters</i>}
+      {line.hasReturn && <i class="remark">CRLF</i>}
       {line.isUnended && <i class="remark">no newline at the end</i>}
     </Tag>
   );

@@ -15,7 +15,7 @@ function Contender({ project, compared }: { project: string; compared: ComparedV
   const place = { project, session };
   const name = titleOr(title, session);
   return (
-    <section class="card contender" data-row tabIndex={-1} aria-label={name}>
+    <section class="card contender" data-row={parent} tabIndex={-1} aria-label={name}>
       <div class="bar">
         <h3>
           <a href={href("session", place)}>{name}</a>

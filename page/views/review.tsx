@@ -80,7 +80,7 @@ function Hunk({ place, review: { hunks, diff }, at, choice, onChange }: HunkProp
   );
 }
 
-function CommitButton({ place, isMain }: { place: SessionPlace; isMain: boolean }): VNode {
+function CommitButton({ place, ...looks }: { place: SessionPlace; isMain: boolean; disabled: boolean }): VNode {
   return (
     <ActionButton
       place={place}
@@ -88,7 +88,7 @@ function CommitButton({ place, isMain }: { place: SessionPlace; isMain: boolean 
       title="Commit the turns' changes"
       verb="Commit"
       hotkey="m"
-      isMain={isMain}
+      {...looks}
       onDone={(revision) => go("commit", { ...place, revision })}
     >
       Commit…
@@ -105,6 +105,7 @@ function Hunks({ place, review }: { place: SessionPlace; review: ReviewView }): 
     const { verdict, comment } = choices[id] ?? {};
     return verdict ? { id, verdict, comment } : [];
   });
+  const hasDrops = decisions.some(({ verdict }) => verdict === "drop");
   const keepRest = () =>
     store.set({
       ...choices,
@@ -141,8 +142,11 @@ function Hunks({ place, review }: { place: SessionPlace; review: ReviewView }): 
             Finish review…
           </ActionButton>
         )}
-        <CommitButton place={place} isMain={turns.length === 0} />
+        <CommitButton place={place} isMain={turns.length === 0} disabled={hasDrops} />
       </div>
+      {hasDrops && (
+        <p class="soft">What you drop stays in the files until you finish the review. Then you can commit.</p>
+      )}
       {doubted.length > 0 && (
         <p class="warning">Changes to {doubted.join(", ")} are not listed, since it is not known who made them.</p>
       )}

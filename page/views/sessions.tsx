@@ -4,7 +4,7 @@ import { count } from "../../cli/terminal/text";
 import type { SessionEntry } from "../../core/query/entry";
 import { href, type Route, replace } from "../base/route";
 import { useQuery } from "../base/server";
-import { folderName, titleOr } from "../base/words";
+import { folderName, shownPath, titleOr } from "../base/words";
 import { Ago, Badges, Empty, Loaded, State, Unreadable, useTitle } from "../parts/basics";
 
 const PAGE = 100;
@@ -29,7 +29,7 @@ function Entry({ session }: { session: SessionEntry }): VNode {
         </span>
         <span class="facts">
           {state !== "idle" && <State {...session} />}
-          <span>{folderName(project)}</span>
+          <span title={shownPath(project)}>{folderName(project)}</span>
           {agent && <span>{agent}</span>}
           {branch && <span>on {branch}</span>}
           {worktree && worktree !== project && <span>in {folderName(worktree)}</span>}

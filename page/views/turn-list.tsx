@@ -100,7 +100,9 @@ export function TurnList({ place, session, selected }: Omit<SessionProps, "value
                   <span class="preview">{turn.preview || "(no prompt)"}</span>
                   <span class="marks">
                     {Boolean(turn.files) && "additions" in turn && <Counts {...turn} />}
-                    <Badges of={turn === running ? ["running"] : turnBadges(turn)} />
+                    <Badges
+                      of={turn === running ? [session.state === "idle" ? "cut off" : "running"] : turnBadges(turn)}
+                    />
                   </span>
                 </a>
               </li>

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import { showDuration, showTokens } from "../../cli/terminal/text";
 import type { TurnView } from "../../cli/web/views/turn";
 import { go, href, type SessionPlace } from "../base/route";
@@ -28,7 +29,11 @@ function TurnActions({ place, facts, last }: { place: SessionPlace; facts: TurnV
       )}
       <ActionButton
         place={place}
-        action={{ name: "fork", turn, flags: { worktree: true } }}
+        action={{
+          name: "fork",
+          turn,
+          flags: facts.hasSnapshot === false ? { "keep-files": true } : { worktree: true },
+        }}
         title={`Fork at turn ${turn}`}
         verb="Fork"
         hotkey="f"
@@ -67,7 +72,7 @@ function Facts({ at, endedAt = at, agent, model, usage }: TurnView["facts"]): VN
 }
 
 function Turn({ place, session, turn }: Omit<SessionProps, "values"> & { turn: TurnView }): VNode {
-  const { facts, isRunning, items, error, diff } = turn;
+  const { facts, isRunning, isAtWork, items, error, diff } = turn;
   const { number } = facts;
   const none = isRunning
     ? "No file has changed so far."
@@ -78,14 +83,12 @@ function Turn({ place, session, turn }: Omit<SessionProps, "values"> & { turn: T
     <article aria-label={`Turn ${number}`}>
       <div class="bar">
         <h2>Turn {number}</h2>
-        <Badges of={isRunning ? [session.state === "idle" ? "cut off" : "running"] : turnBadges(facts)} />
+        <Badges of={isAtWork ? ["running"] : isRunning ? ["cut off"] : turnBadges(facts)} />
         <span class="gap" />
-        {!(isRunning && session.state !== "idle") && (
-          <TurnActions place={place} facts={facts} last={session.running ?? session.last} />
-        )}
+        {!isAtWork && <TurnActions place={place} facts={facts} last={session.running ?? session.last} />}
       </div>
       <Facts {...facts} />
-      <Conversation items={items} turn={{ ...place, turn: number }} isRunning={isRunning} />
+      <Conversation items={items} turn={{ ...place, turn: number }} isRunning={isAtWork} version={session.version} />
       {error && <p class="warning">It failed: {error.message}</p>}
       <Changes
         diff={diff}
@@ -121,7 +124,7 @@ function SelectedTurn({ place, session, number }: Omit<SessionProps, "values"> &
   const query = useQuery(
     "turn",
     { ...place, turn: number },
-    { version: session.version, live: number === session.running },
+    { version: session.version, live: number === session.running || session.state !== "idle" },
   );
   return (
     <Loaded query={query}>
@@ -130,9 +133,20 @@ function SelectedTurn({ place, session, number }: Omit<SessionProps, "values"> &
   );
 }
 
-/** With no turn in the address, it follows the newest. */
-export function Turns({ place, session, values }: SessionProps): VNode {
-  const selected = Number(values.turn) || (session.running ?? (session.last || session.newest));
+/** With no turn in the address it follows the newest, unless the user is in the middle of the one before. */
+function useSelectedTurn({ session, values }: SessionProps): number {
+  const newest = session.running ?? (session.last || session.newest);
+  const shown = useRef(newest);
+  const known = useRef(newest);
+  const isReading = scrollY > 0 || document.querySelector(".conversation > [open]") !== null;
+  if (newest < known.current || (newest > known.current && !isReading)) shown.current = newest;
+  known.current = newest;
+  return Number(values.turn) || shown.current;
+}
+
+export function Turns(props: SessionProps): VNode {
+  const { place, session } = props;
+  const selected = useSelectedTurn(props);
   if (session.newest === 0)
     return <Empty title="This session has no turn yet.">Its first prompt will show here.</Empty>;
   return (

@@ -135,6 +135,12 @@ function Total({ total, leftOut }: UsageView): VNode {
         The cost is an estimate at API prices, not a bill.
         {leftOut.length > 0 && ` It leaves out ${leftOut.join("; ")}.`}
       </p>
+      {total.unpricedTokens > 0 && (
+        <p class="soft">
+          To price a model, add <code>{"prices: {MODEL: {input: 3, output: 15}}"}</code> to the config, in dollars a
+          million tokens.
+        </p>
+      )}
     </div>
   );
 }
@@ -143,7 +149,9 @@ export function Usage({ period = "30d", project, tokens }: Route["values"]): VNo
   useTitle("Usage");
   const scope = { since: period === "all" ? undefined : period, project };
   const change = (values: Route["values"]) => replace("usage", { period, project, tokens, ...values });
-  const isTokens = Boolean(tokens);
+  const query = useQuery("usage", { ...scope, by: "day" });
+  // With no price at all, a chart of the cost would be empty.
+  const isTokens = tokens ? tokens === "1" : query.data?.total.cost === null;
   return (
     <>
       <div class="bar">
@@ -162,12 +170,12 @@ export function Usage({ period = "30d", project, tokens }: Route["values"]): VNo
             type="checkbox"
             aria-keyshortcuts="t"
             checked={isTokens}
-            onChange={() => change({ tokens: isTokens ? undefined : "1" })}
+            onChange={() => change({ tokens: isTokens ? "0" : "1" })}
           />
           Chart the tokens
         </label>
       </div>
-      <Loaded query={useQuery("usage", { ...scope, by: "day" })}>
+      <Loaded query={query}>
         {(usage) => (
           <>
             <Unreadable names={usage.unreadable} />

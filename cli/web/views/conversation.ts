@@ -13,7 +13,13 @@ type ItemContent =
 /** In `html`, all recorded text is escaped. */
 export type ShownItem = { item: string; attachments: string[] } & ItemContent;
 
-function shownItem(item: Item, folders: readonly string[], isRunning: boolean): ShownItem {
+interface Surroundings {
+  folders: readonly string[];
+  isAtWork: boolean;
+  protectedFilesOf(item: Item): string[];
+}
+
+function shownItem(item: Item, { folders, isAtWork, protectedFilesOf }: Surroundings): ShownItem {
   const { itemId, kind, text, source, tool, subAgent } = item;
   const common = { item: itemId, attachments: attachmentNames(item) };
   if (kind === "user_message")
@@ -21,9 +27,12 @@ function shownItem(item: Item, folders: readonly string[], isRunning: boolean): 
   if (kind === "agent_message") return { ...common, kind: "reply", html: renderReply(text).markup };
   if (kind === "tool") {
     // A log shows a call without a result the same way, whether it was cut off or is still at work.
-    const status = isRunning && !["completed", "failed", "cancelled"].includes(item.status) ? "running" : item.status;
+    const status = isAtWork && !["completed", "failed", "cancelled"].includes(item.status) ? "running" : item.status;
     const name = preview(tool?.name ?? "tool");
-    return { ...common, kind: "call", name, gist: gist(tool?.input, folders), status, isSubAgent: Boolean(subAgent) };
+    // The gist of an unknown tool is the start of its input, which may be a patch.
+    const named = protectedFilesOf(item);
+    const subject = gist(named.length > 0 ? { path: named.join(", ") } : tool?.input, folders);
+    return { ...common, kind: "call", name, gist: subject, status, isSubAgent: Boolean(subAgent) };
   }
   const said = Bun.stripANSI(kind === "notice" ? noticeText(text) : text);
   return {
@@ -35,8 +44,8 @@ function shownItem(item: Item, folders: readonly string[], isRunning: boolean): 
   };
 }
 
-export function shownItems(items: readonly Item[], folders: readonly string[], isRunning: boolean): ShownItem[] {
+export function shownItems(items: readonly Item[], surroundings: Surroundings): ShownItem[] {
   return items
     .filter(({ kind, text, attachments }) => kind === "tool" || text.trim() !== "" || attachments?.length)
-    .map((item) => shownItem(item, folders, isRunning));
+    .map((item) => shownItem(item, surroundings));
 }

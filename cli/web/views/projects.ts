@@ -13,7 +13,7 @@ import { UsageError } from "../../framework/command";
 import { leftOut } from "../../render/usage";
 import { boundOf } from "../../shared/dates";
 import type { Params } from "../params";
-import { protectedCallTest } from "../protected-calls";
+import { protectedFileFinder } from "../protected-calls";
 import type { Site } from "../site";
 
 export function projectsView(site: Site): { project: string }[] {
@@ -55,7 +55,7 @@ async function withoutProtectedText(site: Site, hit: ProjectHit & { project: str
   const { journal } = session;
   const { items, subAgents = [] } = readTranscript(journal.repository.objects, findTurn(journal, String(hit.turn)));
   const calls = [...items, ...subAgents.flatMap((log) => log.items)];
-  return calls.some(protectedCallTest(session)) ? { ...hit, snippet: "", highlights: [] } : hit;
+  return calls.flatMap(protectedFileFinder(session)).length > 0 ? { ...hit, snippet: "", highlights: [] } : hit;
 }
 
 export async function searchView(site: Site, params: Params): Promise<SearchView> {

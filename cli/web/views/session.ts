@@ -4,6 +4,7 @@ import { presenceOf } from "../../../core/query/presence";
 import { type Standing, standingsOf } from "../../../core/query/standing";
 import { queryTimeline, type TimelineJson } from "../../../core/query/timeline";
 import { turnsBetween } from "../../../core/store/find-turn";
+import { GONE, sessionHome } from "../../../core/store/local";
 import { reviewStateOf } from "../../../core/store/reviews";
 import { shownMember } from "../../../core/store/shown";
 import type { Params } from "../params";
@@ -22,7 +23,7 @@ export interface SessionView extends Presence, Partial<Standing> {
   canRedo: boolean;
   /** What is wrong with the config. The last valid one is used meanwhile. */
   problem?: string;
-  /** The worktree shows another member of its family. */
+  /** Its worktree shows another member of its family, or is gone. */
   isAside: boolean;
   /** It changes when the session, its review or the project's HEAD does. The page then asks its other views again. */
   version: string;
@@ -44,7 +45,7 @@ export async function sessionView(site: Site, params: Params): Promise<SessionVi
     running,
     problem: workspace.problem?.message,
     canRedo: state.redo.length > 0,
-    isAside: shown !== id,
+    isAside: shown !== id || sessionHome.read(repository, id)?.worktree === GONE,
     version: Bun.hash(JSON.stringify([tip, shown, repository.refs.head(), reviewStateOf(journal)])).toString(36),
   };
 }

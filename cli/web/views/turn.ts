@@ -3,7 +3,8 @@ import { UserError, unlessUserError } from "../../../core/base/errors";
 import type { ProtectedChangeJson } from "../../../core/changes/protected";
 import type { TurnRecord } from "../../../core/model/state";
 import { isLogOf } from "../../../core/model/sub-agents";
-import { type SubAgentLog, type Transcript, totalTokens } from "../../../core/model/transcript";
+import { type Item, type SubAgentLog, type Transcript, totalTokens } from "../../../core/model/transcript";
+import { isAbandoned } from "../../../core/query/activity";
 import { queryRunningTurn, type TurnSoFar } from "../../../core/query/running-turn";
 import { describeTurn, projectFolders } from "../../../core/query/show";
 import { querySubAgent } from "../../../core/query/sub-agents";
@@ -14,7 +15,7 @@ import { resultText } from "../../render/agent-text";
 import { callOf } from "../../render/export/words";
 import { type Diff, sourcesOf } from "../diff-shelf";
 import type { Params } from "../params";
-import { protectedCallTest } from "../protected-calls";
+import { protectedFileFinder } from "../protected-calls";
 import type { OpenSession, Site } from "../site";
 import { type ShownItem, shownItems } from "./conversation";
 
@@ -55,8 +56,24 @@ function openTurn({ workspace, journal }: OpenSession, name: string): OpenTurn {
   };
 }
 
+function isAtWork({ journal }: OpenSession, { facts }: OpenTurn): boolean {
+  return journal.state.running?.number === facts.number && !isAbandoned(journal);
+}
+
+function itemsOf(session: OpenSession, turn: OpenTurn, items: readonly Item[]): ShownItem[] {
+  const folders = projectFolders(session.journal);
+  return shownItems(items, {
+    folders,
+    isAtWork: isAtWork(session, turn),
+    protectedFilesOf: protectedFileFinder(session),
+  });
+}
+
 export interface TurnView extends Pick<OpenTurn, "facts" | "error" | "protected"> {
+  /** It has not ended. */
   isRunning: boolean;
+  /** Its agent is working on it. That may be so after its end, as for a sub-agent in the background. */
+  isAtWork: boolean;
   items: ShownItem[];
   diff: Diff;
 }
@@ -77,7 +94,8 @@ export async function turnView(site: Site, params: Params): Promise<TurnView> {
     error: turn.error,
     protected: turn.protected,
     isRunning,
-    items: shownItems(turn.items, projectFolders(session.journal), isRunning),
+    isAtWork: isAtWork(session, turn),
+    items: itemsOf(session, turn, turn.items),
     diff: site.shelf.put(session.workspace, turn.identity, sources),
   };
 }
@@ -109,7 +127,7 @@ export async function callView(site: Site, params: Params): Promise<CallView> {
   const items = agentId ? subAgentIn(session, turn, ({ id }) => id === agentId)?.items : turn.items;
   const item = items?.find(({ itemId }) => itemId === params.text("item"));
   if (!item) throw new UserError("not_found", "This turn has no such call.", "Reload the page.");
-  if (protectedCallTest(session)(item)) return { isProtected: true, fields: [], result: "" };
+  if (protectedFileFinder(session)(item).length > 0) return { isProtected: true, fields: [], result: "" };
   const { subAgent: started, itemId } = item;
   const log = started && subAgentIn(session, turn, (it) => isLogOf(started, it));
   const sources = sourcesOf(unlessUserError(() => turn.patchesOfCall(itemId)) ?? []);
@@ -123,7 +141,7 @@ export async function callView(site: Site, params: Params): Promise<CallView> {
       agent: log.agent,
       model: log.model,
       tokens: totalTokens(log.usage),
-      items: shownItems(log.items, projectFolders(session.journal), !turn.record),
+      items: itemsOf(session, turn, log.items),
     },
   };
 }

@@ -49,6 +49,10 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await page.getByRole("button", { name: "Undo…" }).waitFor();
     expect(await page.locator(".reply strong").innerText()).toBe("20");
 
+    agent.prompt("Something else");
+    await page.getByRole("link", { name: /Something else/ }).waitFor();
+    expect(await page.getByRole("heading", { name: /^Turn/ }).innerText()).toBe("Turn 1");
+
     await ui.stop();
     await sees(page, /does not answer/);
     expect(await page.locator(".reply strong").count()).toBe(1);
@@ -67,6 +71,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await page.keyboard.type("x");
     await page.reload();
     await sees(page, "2 of 3 hunks decided");
+    expect(await page.getByRole("button", { name: "Commit…" }).isDisabled()).toBe(true);
     await page.keyboard.type("a");
     await sees(page, "3 of 3 hunks decided");
     await page.keyboard.type("w");
@@ -106,12 +111,28 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await page.keyboard.press("Control+Enter");
     await sees(page, /Something has changed meanwhile/);
     expect(await page.getByLabel("Message").inputValue()).toContain("Second thing");
+    repo.git("switch", "-qc", "release");
+    await page.keyboard.press("Control+Enter");
+    await sees(page, /Would commit turns 1, 2 on branch release/);
     await page.keyboard.press("Control+Enter");
     await hook.reached();
     for (const _ of [1, 2]) await page.keyboard.press("Escape");
     hook.open();
     await sees(page, /Committed turns 1, 2/);
     expect(repo.git("log", "-1", "--format=%B")).toContain("Second thing");
+  });
+
+  test("a key decides on a hunk that is in sight", async () => {
+    using repo = sandbox({ "keep.txt": "" });
+    const { session } = repo.turn("Add", { "a.txt": numbered("a", 60), "b.txt": numbered("b", 60) });
+    await using ui = await startUi(repo);
+    await using page = await openPage(browser, ui.at("review", { session }));
+    await sees(page, "a 60");
+    await page.evaluate("scrollTo(0, 1e5)");
+    await sees(page, "b 60");
+    await page.evaluate("scrollTo(0, 1e5)");
+    await page.keyboard.type("x");
+    expect(await page.locator("section.drop .path").innerText()).toBe("b.txt");
   });
 
   test("undo shows its refusal and keeps a hand edit, and redo and label follow", async () => {

@@ -44,6 +44,10 @@ test("a very long line is cut, and says by how much", () => {
   expect(row).toMatchObject({ added: { cut: 500, pieces: [{ text: "x".repeat(2000) }] } });
 });
 
+test("a change of line ends alone is marked", () => {
+  expect(highlighted("a.txt", [...rowsOf(["-a\r", "+a"])])).toMatchObject([{ removed: { hasReturn: true } }]);
+});
+
 const member = (id, createdAt, from, ...turns) => ({
   id,
   createdAt,

@@ -76,7 +76,12 @@ test("no query changes a ref, an object or a file, even with a turn whose agent 
 test("no view holds a protected file's content", async () => {
   using repo = sandbox({ ".gitignore": "diary.md\n" });
   repo.write({ "diary.md": "hush one\n", ".env": "WORD=hush\n" });
-  const inputs = [{ file_path: `${repo.root}/diary.md` }, { files: [{ path: "diary.md" }] }, { include: [".env"] }];
+  const inputs = [
+    { file_path: `${repo.root}/diary.md` },
+    { files: [{ path: "diary.md" }] },
+    { include: [".env"] },
+    "apply('*** Begin Patch\\n*** Update File: .env\\n+hush')",
+  ];
   const items = inputs.map((input, at) => ({ ...call("Read", input, "dear hush one"), itemId: `c${at}` }));
   talk(repo, "Read it", items, { "diary.md": "hush two\n", "later.txt": "hush three\n", "open.txt": "loud\n" });
   repo.sh("echo later.txt >> .gitignore; git add -f .env; git commit -qm Oops; ln -s . here");

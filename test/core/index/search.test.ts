@@ -207,5 +207,5 @@ test("a quoted phrase beside a question's word stays a phrase, and a form has at
   for (const prompt of ["When is the rate limit hit", "Tell us the limit", "Use a higher rate"])
     repo.turn(prompt, "true");
   const turns = (...query) => repo.json("search", ...query).hits.map(({ turn }) => turn);
-  expect([turns("when", "rate limit"), turns("using")]).toEqual([[1], [3]]);
+  expect([turns("when", "rate limit"), turns("using"), turns("higher rate?")]).toEqual([[1], [3], [3]]);
 });
