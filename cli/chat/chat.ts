@@ -22,12 +22,20 @@ import { HELP, type Line, parseLine, SLASH_NAMES, wordsOf } from "./slash";
 import { Transcript } from "./transcript";
 
 const FRAME_MS = 25;
-/** A question can come up in the middle of a word. So with text in the input, a key answers only after such a pause. */
-const PAUSE_MS = 1000;
+type Answer = "yes" | "no" | "always";
+/** A question can come up in the middle of a sentence, so no single letter answers it: Enter has to follow. */
+const ANSWERS = new Map<string, Answer>([
+  ["y", "yes"],
+  ["yes", "yes"],
+  ["n", "no"],
+  ["no", "no"],
+  ["a", "always"],
+  ["always", "always"],
+]);
 const MAX_PROMPT_BYTES = 1 << 20;
 const POLICIES = { steer: "after-tools", restart: "immediate" } as const;
 /** These can make another session the current one. */
-const MOVING = ["fork", "switch", "handoff"];
+const MOVING = ["fork", "handoff"];
 
 export interface ChatStart extends SenderOptions {
   /** Oldest first. */
@@ -47,11 +55,10 @@ export class Chat {
   private readonly leaving = Promise.withResolvers<number>();
   /** Submitted lines are dealt with one after the other. */
   private pending = Promise.resolve();
-  /** The input is the session's stored draft, which goes once it is sent or deleted. Ctrl-U only sets it aside. */
-  private showsDraft = false;
   private runsCommand = false;
-  private typedAt = 0;
   private frame: Timer | undefined;
+  /** One long block is rendered whole in each frame, so frames that take longer come less often. */
+  private framePause = FRAME_MS;
 
   constructor(
     private readonly host: Host,
@@ -107,19 +114,25 @@ export class Chat {
     const { name } = key;
     const { text, cursor } = composer.input;
     const isWorking = sender.workingSince !== undefined;
-    const mayAnswer =
-      sender.question && name === "text" && (text === "" || performance.now() - this.typedAt > PAUSE_MS);
-    const answer = mayAnswer ? key.text?.toLowerCase() : undefined;
-    if (answer === "y" || answer === "n" || answer === "a") sender.answer(answer !== "n", { always: answer === "a" });
+    const isAnswer = sender.question && name === "enter" && ANSWERS.has(text.trim().toLowerCase());
+    if (isAnswer) this.answer(ANSWERS.get(composer.takeAnswer()));
+    else if (sender.question && (name === "ctrl-y" || name === "ctrl-n")) this.answer(name === "ctrl-y" ? "yes" : "no");
     else if (isWorking && (name === "escape" || name === "ctrl-c")) sender.cancel();
     else if (name === "ctrl-c" || (name === "ctrl-d" && cursor === text.length)) this.leaving.resolve(0);
     else if (name === "ctrl-l") this.terminal.clearScreen();
     else if (name === "ctrl-z") this.suspend();
-    else if (composer.press(key)) this.typedAt = performance.now();
-    else if (name === "enter") this.submit(undefined);
-    else if (name === "tab" && isWorking) this.submit("after-response");
-    if (name === "ctrl-u") this.showsDraft = false;
+    else this.edit(key, isWorking);
     this.drawSoon();
+  }
+
+  private edit(key: Key, isWorking: boolean): void {
+    if (this.composer.press(key)) return;
+    if (key.name === "enter") this.submit(undefined);
+    else if (key.name === "tab" && isWorking) this.submit("after-response");
+  }
+
+  private answer(answer: Answer | undefined): void {
+    if (answer) this.sender.answer(answer !== "no", { always: answer === "always" });
   }
 
   private suspend(): void {
@@ -130,10 +143,8 @@ export class Chat {
 
   private submit(policy: Policy | undefined): void {
     if (this.composer.input.text.trim() === "") return;
-    const isDraft = this.showsDraft && !this.composer.isRecalling;
-    const typed = this.composer.takeText();
-    const line = parseLine(typed.trimEnd());
-    this.showsDraft = false;
+    const { isDraft, ...typed } = this.composer.take();
+    const line = parseLine(typed.text.trimEnd());
     this.inTurn(async () => {
       if (isDraft && line.kind === "prompt") await this.session.dropDraft();
       await this.perform(line, typed, policy);
@@ -147,29 +158,26 @@ export class Chat {
       .finally(() => this.drawSoon());
   }
 
-  private async perform(line: Line, typed: string, policy: Policy | undefined): Promise<void> {
+  private async perform(line: Line, typed: UserMessage, policy: Policy | undefined): Promise<void> {
     const { composer, transcript } = this;
     switch (line.kind) {
       case "prompt":
       case "steer":
       case "restart": {
-        const message = { text: line.text, attachments: composer.takeAttachments() };
-        return this.send(message, line.kind === "prompt" ? policy : POLICIES[line.kind], typed);
+        const message = { text: line.text, attachments: typed.attachments };
+        return this.send(message, line.kind === "prompt" ? policy : POLICIES[line.kind], typed.text);
       }
       case "command":
-        transcript.prompt(typed);
+        transcript.prompt(typed.text);
         return this.runCommand(line.name, line.argv);
-      case "attach": {
-        const files = wordsOf(line.text).map((file) => readFileToAttach(this.host.cwd, file));
-        composer.attachments = files.length > 0 ? [...composer.attachments, ...files] : [];
-        return;
-      }
+      case "attach":
+        return composer.attach(wordsOf(line.text).map((file) => readFileToAttach(this.host.cwd, file)));
       case "help":
         return transcript.remark(HELP, (it) => it);
       case "exit":
         return this.leaving.resolve(0);
       case "unknown": {
-        composer.giveBack({ text: typed, attachments: [] });
+        composer.giveBack(typed);
         const hint =
           suggestion(
             `/${line.name}`,
@@ -201,7 +209,8 @@ export class Chat {
 
   private async runCommand(name: string, argv: string[]): Promise<void> {
     const { session, sender } = this;
-    if (name === "model" && sender.keepsOwnModel) return this.setModel(argv[2]);
+    // A session cannot keep a model before it exists.
+    if (name === "model" && session.source === undefined) return this.setModel(argv[2]);
     const id = await session.settle();
     if (!id && name !== "models")
       throw new UserError(
@@ -210,14 +219,17 @@ export class Chat {
         "Send a prompt, or leave and run `mendcode chat --continue`.",
       );
     const before = (await session.journal())?.tip;
-    const run = () => this.asChild([...(id ? ["--session", id] : []), ...argv]);
+    const forAgent = name === "model" ? ["--agent", sender.choice.agent] : [];
+    const run = () => this.asChild([...(id ? ["--session", id] : []), ...argv, ...forAgent]);
     const status = await (MOVING.includes(name) ? session.following(run) : run());
+    const isDone = status === 0 && !argv.some((word) => ["--dry-run", "--help", "-h"].includes(word));
+    if (name === "switch" && isDone) await session.joinCurrent();
+    if (name === "model" && isDone && argv.length > 2) sender.setModel(undefined);
     const journal = await session.journal();
     if (journal && session.id !== id)
       this.transcript.remark(`The chat goes on in session ${nameSession(journal.state)}.`);
     const gaveBack = name === "undo" && status === 0 && journal?.tip !== before;
     if (gaveBack || session.id !== id) await this.showDraft({ onlyUndone: gaveBack });
-    if (name === "redo" && status === 0) this.composer.takeAttachments();
     await sender.refresh();
   }
 
@@ -251,18 +263,17 @@ export class Chat {
     if (!journal || this.composer.input.text !== "") return;
     const stored = onlyUndone ? undefined : storedMessage(journal);
     const draft = stored ?? undoneMessage(journal);
-    if (draft) this.composer.fill(draft);
-    this.showsDraft = stored !== undefined;
+    if (draft) this.composer.fill(draft, { isDraft: stored !== undefined });
   }
 
   private async sayGoodbye(): Promise<void> {
-    const { session, transcript, showsDraft } = this;
-    const { isTouched, unsent, input } = this.composer;
+    const { session, transcript } = this;
+    const { isTouched, isDraft, unsent, input } = this.composer;
     if (isTouched && unsent) {
-      const replaced = await session.keepDraft(unsent);
-      if (replaced && !showsDraft) transcript.remark(`The session's earlier draft is replaced. It was:\n${replaced}`);
-      transcript.remark("Your input is kept as the draft.");
-    } else if (showsDraft && input.text === "") await session.dropDraft();
+      const keeper = await session.keepDraft(unsent, { replaces: unsent.isDraft });
+      const aside = `This session has a draft already, so your input is the draft of session ${keeper}.`;
+      transcript.remark(keeper === session.id ? "Your input is kept as the draft." : aside);
+    } else if (isDraft && input.text === "") await session.dropDraft();
     if (session.id) transcript.remark(`To go on: mendcode chat -s ${session.id}`);
   }
 
@@ -281,11 +292,12 @@ export class Chat {
   }
 
   private drawSoon(): void {
-    this.frame ??= setTimeout(() => this.draw(), FRAME_MS);
+    this.frame ??= setTimeout(() => this.draw(), this.framePause);
   }
 
   private draw(): void {
     this.frame = undefined;
+    const began = performance.now();
     const { choice, queued, question, workingSince, isCancelling } = this.sender;
     const state = {
       streaming: this.transcript.advance(),
@@ -298,6 +310,7 @@ export class Chat {
       isCancelling,
     };
     this.terminal.draw(drawFoot(state, this.terminal.size, this.theme));
+    this.framePause = Math.max(FRAME_MS, 5 * (performance.now() - began));
   }
 }
 

@@ -48,7 +48,7 @@ export function drawFoot(state: FootState, size: Size, { dim, cyan, yellow, bold
     ...streaming,
     "",
     ...queuedRows(queued).map(dim),
-    ...(question ? [bold(yellow(`Allow this? y yes · n no · a every ${question} in this chat`))] : []),
+    ...(question ? [bold(yellow(`Allow this? Type y, n, or a for every ${question} in this chat, then Enter`))] : []),
     dim(extent.padEnd(width, "─")),
   ];
   const below = [

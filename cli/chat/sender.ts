@@ -37,17 +37,17 @@ export class Sender {
   private cancelling = new AbortController();
   /** What the user has chosen, until a turn has begun and the session keeps it. */
   private asked: Partial<Choice>;
-  private readonly allowed: Set<Permission["kind"]>;
+  /** By an answer. These are not given to `send`, or the next prompt could not join a turn that began without them. */
+  private readonly allowed = new Set<Permission["kind"]>();
 
   constructor(
     private readonly session: ChatSession,
     private readonly transcript: Transcript,
-    options: SenderOptions,
+    private readonly options: SenderOptions,
     private readonly onChange: () => void,
   ) {
     this.choice = options.choice;
     this.asked = options.asked;
-    this.allowed = new Set(options.allow);
   }
 
   get isCancelling(): boolean {
@@ -56,11 +56,6 @@ export class Sender {
 
   get question(): Permission["kind"] | undefined {
     return this.asking?.kind;
-  }
-
-  /** A session cannot keep a model before it exists, nor one for an agent that has yet to work in it. */
-  get keepsOwnModel(): boolean {
-    return this.session.id === undefined || this.asked.agent !== undefined || this.asked.model !== undefined;
   }
 
   setModel(model: string | undefined): void {
@@ -75,7 +70,7 @@ export class Sender {
     const session = await this.session.settle();
     const workspace = await this.session.workspace();
     if (workspace.problem) throw workspace.problem;
-    const request = { message, session, isNew: !session, ...this.asked, policy, allow: [...this.allowed] };
+    const request = { message, session, isNew: !session, ...this.asked, policy, allow: [...this.options.allow] };
     const ticket = await enqueue(workspace, request);
     this.session.id = ticket.session;
     if (this.runs.size === 0) this.cancelling = new AbortController();

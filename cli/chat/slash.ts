@@ -47,6 +47,11 @@ export function parseLine(line: string): Line {
     : { kind: "unknown", name };
 }
 
+/** What to type in order to send this prompt. */
+export function asTyped(prompt: string): string {
+  return parseLine(prompt).kind === "prompt" ? prompt : `/${prompt}`;
+}
+
 /** The commands that a half-typed name may become. */
 export function completionsOf(line: string): string[] {
   return /^\/[a-z]*$/.test(line) ? SLASH_NAMES.filter((name) => name.startsWith(line.slice(1))) : [];

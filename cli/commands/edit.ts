@@ -4,6 +4,7 @@ import { type AttachmentRevised, reviseAttachment } from "../../core/resume/atta
 import { editablePartsJson } from "../../core/resume/json";
 import { selectItems } from "../../core/resume/messages";
 import { requireEditable, revise, revisionOf, sessionToRevise, textPartOf } from "../../core/resume/revise";
+import { ownName } from "../../core/store/attachments";
 import { findTurn } from "../../core/store/find-turn";
 import { readTranscript } from "../../core/store/turn-commit";
 import { command, exclusive, openConfigured, UsageError, wholeNumber } from "../framework/command";
@@ -21,10 +22,10 @@ function summaryOf({ text, tool }: Item): string {
 }
 
 function attachmentRows({ attachments = [] }: Item, { dim }: Colors): string[][] {
-  return attachments.map(({ name, bytes }) => [
+  return attachments.map((file) => [
     "",
     dim("file"),
-    `${inert(preview(name))} ${dim(`(${showBytes(bytes)})`)}`,
+    `${inert(preview(ownName(file)))} ${dim(`(${showBytes(file.bytes)})`)}`,
   ]);
 }
 

@@ -153,6 +153,12 @@ export default command({
       name ?? (range === undefined ? await picked(context, workspace) : undefined),
     );
     const chosen = range === undefined ? undefined : findTurns(journal, range);
+    const undone = flags.compat && chosen?.find((turn) => turn.undone);
+    if (undone)
+      throw new UsageError(
+        `Turn ${undone.number} is undone, and --compat has no way to say so.`,
+        "Name live turns, or leave --compat out.",
+      );
     const document = format === "jsonl" ? undefined : DOCUMENT_FORMATS[format];
     const session = new SessionExport(workspace, journal, {
       turns: chosen,

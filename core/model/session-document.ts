@@ -25,9 +25,7 @@ export const DocumentItem = z.object({
   tool: z.optional(z.union([z.object({ name: z.string(), input: z.optional(z.unknown()) }), z.string()])),
   source: z.optional(z.string()),
   /** Only named: their bytes stay behind. */
-  attachments: z.optional(
-    z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number(), storedAs: z.optional(z.string()) })),
-  ),
+  attachments: z.optional(z.array(z.object({ name: z.string(), mime: z.string(), bytes: z.number() }))),
   truncated: z.optional(z.boolean()),
   subAgent: ours(SubAgent),
 });

@@ -3,6 +3,7 @@ import { findAdapter } from "../agents/registry";
 import { UserError } from "../base/errors";
 import { type Item, type ItemAttachment, storageKey } from "../model/transcript";
 import { redactText } from "../secrets/redact";
+import { ownName } from "../store/attachments";
 import { readAttachment, readNativeRows } from "../store/turn-commit";
 import type { Workspace } from "../store/workspace";
 import { withAttachmentChanged } from "./attachment-rows";
@@ -25,10 +26,10 @@ export interface AttachmentRevised extends Revised {
 
 function selectAttachment(chosen: readonly Item[], name: string): { item: Item; file: ItemAttachment } {
   const all = chosen.flatMap((item) => (item.attachments ?? []).map((file) => ({ item, file })));
-  const named = all.filter(({ file }) => file.name === name);
+  const named = all.filter(({ file }) => file.name === name || ownName(file) === name);
   const found = named.length > 0 ? named : all.filter((_, position) => String(position + 1) === name);
   if (found[0] && found.length === 1) return found[0];
-  const listed = all.map(({ file }, position) => `${position + 1} (${file.name})`).join(", ");
+  const listed = all.map(({ file }, position) => `${position + 1} (${ownName(file)})`).join(", ");
   const hint = listed ? `Give one of these numbers: ${listed}.` : "`mendcode edit TURN` lists the attachments.";
   if (found.length > 1) throw new UserError("ambiguous", `Several attachments are named "${name}".`, hint);
   throw new UserError("not_found", `That message has no attachment "${name}".`, hint);

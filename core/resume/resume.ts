@@ -150,13 +150,13 @@ export function makeCurrent(workspace: Workspace, id: string): string[] {
   ];
 }
 
-/** The built-in engine and ACP agents have no screen of their own, so their sessions open in `chat`. */
+/** The built-in engine and ACP agents have no screen of their own, so a session of theirs alone opens in `chat`. */
 function inChat(workspace: Workspace, id: string, named: string | undefined): Resumption | undefined {
   const { repository, config } = workspace;
   const hasNoScreen = (name: string) => !findAdapter(name) && (name === "builtin" || Object.hasOwn(config.acp, name));
   const journal = requireSession(repository, id);
-  const agent =
-    named ?? turnsByRelevance(journal).find((turn) => findAdapter(turn.agent) || hasNoScreen(turn.agent))?.agent;
+  const agents = turnsByRelevance(journal).map((turn) => turn.agent);
+  const agent = named ?? agents.find((name) => findAdapter(name)) ?? agents.find(hasNoScreen);
   if (agent === undefined || !hasNoScreen(agent)) return undefined;
   return {
     session: id,
@@ -167,7 +167,7 @@ function inChat(workspace: Workspace, id: string, named: string | undefined): Re
     rebuilt: false,
     handover: handoverOf(workspace, journal, [], 0),
     draft: draftOf(journal)?.text,
-    notes: [],
+    notes: makeCurrent(workspace, id),
   };
 }
 

@@ -91,6 +91,6 @@ export async function choose(
     (journal && agentOf(journal, workspace.config)) ??
     own?.kept?.agent ??
     (await defaultAgent(workspace));
-  const last = own?.kept ?? own?.choice ?? inherited?.kept ?? inherited?.choice;
-  return { agent, model: asked.model ?? (last?.agent === agent ? last.model : undefined) };
+  const queue = own?.kept || own?.choice ? own : inherited;
+  return { agent, model: asked.model ?? [queue?.kept, queue?.choice].find((last) => last?.agent === agent)?.model };
 }

@@ -28,6 +28,14 @@ export function lastWorkedIn({ repository }: Workspace): string {
   throw new UserError("not_found", "There is no session to continue.", "`mendcode chat` starts one.");
 }
 
+function emptySession(workspace: Workspace): string {
+  return locked(workspace, (writer) => {
+    const journal = startSession(writer);
+    journal.commit(writer);
+    return journal.id;
+  });
+}
+
 export class ChatSession {
   /** Undefined until a new session, or the fork of `parent`, has been made. */
   id: string | undefined;
@@ -63,25 +71,26 @@ export class ChatSession {
   }
 
   /**
-   * Parks a message, and returns the text of the draft that it replaces. A session that holds only a draft does not
-   * become the current one, so `undo` still means what it did.
+   * Parks a message, and returns the session that keeps it: this one, unless its own draft would be lost. A session that
+   * holds only a draft does not become the current one, so `undo` still means what it did.
    */
-  async keepDraft(message: UserMessage): Promise<string | undefined> {
-    await this.settle();
+  async keepDraft(message: UserMessage, { replaces }: { replaces: boolean }): Promise<string> {
+    const own = await this.settle();
     const workspace = await this.workspace();
-    this.id ??= locked(workspace, (writer) => {
-      const journal = startSession(writer);
-      journal.commit(writer);
-      return journal.id;
-    });
-    const replaced = sessionDraft.read(workspace.repository, this.id)?.text;
-    parkPrompt(workspace, message, { session: this.id, replaces: true });
-    return replaced;
+    const isFree = own !== undefined && (replaces || !sessionDraft.read(workspace.repository, own)?.text);
+    const session = isFree ? own : emptySession(workspace);
+    parkPrompt(workspace, message, { session, replaces });
+    this.id ??= session;
+    return session;
   }
 
   async dropDraft(): Promise<void> {
     const { id } = this;
     if (id) locked(await this.workspace(), (writer) => discardDraft(writer, id));
+  }
+
+  async joinCurrent(): Promise<void> {
+    this.id = currentSessionId((await this.workspace()).repository) ?? this.id;
   }
 
   /** Runs a command, and goes with it if it makes another session the current one, as `fork` and `handoff` do. */

@@ -6,7 +6,7 @@ import type { Policy } from "../config/schema";
 import { citedPullRequest } from "../context/pull-request";
 import type { UserMessage } from "../model/messages";
 import type { TurnSummary } from "../query/turn-summary";
-import { threadsToSend } from "../recall/threads";
+import { CONVERSATION_ID, threadsToSend } from "../recall/threads";
 import { requireIdle } from "../record/abandoned";
 import { locked } from "../record/lock";
 import { RunningTurns } from "../record/running-turns";
@@ -129,6 +129,8 @@ export async function enqueue(here: Workspace, asked: SendRequest): Promise<Tick
   const known = earlier();
   if (known) return repeat(here, known);
   const threads = asked.isRelayed ? undefined : threadsToSend(workspace, message.text);
+  for (const id of threads?.filter((it) => CONVERSATION_ID.test(it)) ?? [])
+    await (await import("../recall/unrecorded")).withUnrecorded(workspace, id, () => ({}));
   const choice = await choose(workspace, located && requireSession(repository, located.session), asked);
   const agent = await loadAgent(config, choice.agent);
   await agent.check(workspace, choice.model, message);

@@ -46,7 +46,11 @@ export async function setSessionModel(
   if (agent === BUILTIN && kept.model) splitName(workspace, kept.model);
   locked(workspace, (writer) => {
     const { id } = requireSession(workspace.repository, journal.id);
-    changeQueue(writer, id, () => ({ kept }));
+    // What was kept for the session's own agent is not lost by a model for another.
+    changeQueue(writer, id, (queue) => {
+      const isForOther = queue.kept && queue.kept.agent !== agent && !queue.runner;
+      return isForOther ? { kept, choice: queue.kept } : { kept };
+    });
   });
   return jsonOf(workspace, journal.id, kept);
 }

@@ -7,7 +7,7 @@ import { POLICIES } from "../config/schema";
 import { LocalState, Unsent } from "./local";
 import type { LockedWorkspace } from "./workspace";
 
-export const PERMISSIONS = ["write", "command", "session"] as const;
+export const PERMISSIONS = ["write", "command", "session", "conversation"] as const;
 /** How many sent prompts a retry can still find. */
 const RECEIPTS = 200;
 /** How often a process looks for what another has changed. */

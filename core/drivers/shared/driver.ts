@@ -10,7 +10,7 @@ import type { Workspace } from "../../store/workspace";
 
 /** Something that needs the user's consent: to write a file, run a command, or act on another session. */
 export interface Permission {
-  kind: "write" | "command" | "session";
+  kind: "write" | "command" | "session" | "conversation";
   summary: string;
   /** The call of this turn that starts once it is given. */
   call?: { id: string; name: string };

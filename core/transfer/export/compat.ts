@@ -1,5 +1,6 @@
 /** `mendcode-session@1` with none of our additions, for the other tool that reads it. Fields are named one by one. */
 import type { DocumentItem } from "../../model/session-document";
+import { ownName } from "../../store/attachments";
 import type { Header } from "./session";
 import type { ExportedTurn } from "./turn";
 
@@ -16,7 +17,7 @@ function compatItem({ itemId, kind, text, status, tool, source, attachments, tru
     status: status === "completed" ? "ok" : status,
     tool: typeof tool === "object" ? tool.name : tool,
     source,
-    attachments: attachments?.map(({ name, mime, bytes }) => ({ name, mime, bytes })),
+    attachments: attachments?.map((file) => ({ name: ownName(file), mime: file.mime, bytes: file.bytes })),
     truncated,
   };
 }

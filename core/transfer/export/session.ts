@@ -138,7 +138,9 @@ export class SessionExport {
   private itemOf({ itemId, kind, text, status, tool, source, subAgent, attachments, truncated }: Item): DocumentItem {
     // Before redaction, since a colour code inside a secret would hide it.
     const shown = this.options.plain ? text.replace(TERMINAL_CODES, "") : text;
-    return { itemId, kind, text: shown, status, tool, source, subAgent, attachments, truncated };
+    // A stored name holds the file's first name, which `edit` may have changed since.
+    const files = attachments?.map(({ name, mime, bytes }) => ({ name, mime, bytes }));
+    return { itemId, kind, text: shown, status, tool, source, subAgent, attachments: files, truncated };
   }
 
   /** A damaged snapshot costs the turn its diff, not the user their conversation. */

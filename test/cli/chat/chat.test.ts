@@ -26,7 +26,7 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     chat.press("Enter");
     await chat.shows("Allow this?");
     expect(repo.exists("b.txt")).toBe(false);
-    chat.press("a");
+    chat.press("a", "Enter");
     await chat.ended(1);
     expect(chat.text()).toContain("• two \\u001b]0;x\\u0007files");
     expect([repo.json("show").prompt, repo.read("c.txt")]).toEqual(["Plant\n\tbeans\n/undo", "new\n"]);
@@ -79,9 +79,9 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     await chat.shows("queued 1");
     slow.open();
     await chat.shows("Allow this?");
-    chat.write("why any");
-    await chat.hasInput("why any");
-    chat.press("C-u", "n");
+    chat.write("any why");
+    await chat.hasInput("any why");
+    chat.press("C-n");
     await chat.ended(1);
     expect([liveNumbers(repo), repo.exists("b.txt")]).toEqual([[1], false]);
   });
@@ -118,6 +118,36 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     expect([drafts(), repo.json("show").prompt]).toEqual([[undefined], "Half a thought, and more"]);
   });
 
+  test("a parked draft keeps its place and its attachment, and a prompt that looks like a command stays a prompt", async () => {
+    using site = engineSite();
+    const { repo, model } = site;
+    const { session } = await site.send("/commit", say("As you wish."));
+    repo.write({ "../plan.md": "secret plan" });
+    repo.json("send", "--park", "Precious", "--attach", "../plan.md");
+    const drafts = () =>
+      repo
+        .json("sessions")
+        .sessions.map(({ draft }) => draft)
+        .sort();
+
+    using chat = await openChat(repo, ["--continue"]);
+    await chat.shows("attached: plan.md");
+    chat.press("C-u", "Up", "Up");
+    await chat.hasInput("//commit");
+    chat.press("Enter");
+    await chat.ended(2);
+    expect(model.lastHistory.at(-1)).toBe("user: /commit");
+    chat.write("/tmp is full");
+    await chat.leave();
+    expect(drafts()).toEqual(["/tmp is full", "Precious"]);
+
+    using again = await openChat(repo, ["chat", "-s", session]);
+    again.press("C-u", "Up", "Enter");
+    await again.ended(3);
+    expect(model.lastHistory.slice(-2).join()).toContain("secret plan");
+    expect(drafts()).toEqual(["/tmp is full", undefined]);
+  });
+
   test("`resume` opens the chat, which follows a handoff, and --fork makes its fork only when used", async () => {
     using site = engineSite();
     const { repo, model } = site;
@@ -133,6 +163,9 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
 
     using chat = await openChat(repo, ["resume"]);
     await chat.shows("One it is.");
+    repo.json("session", "model", "test/other");
+    await chat.enter("/model --reset");
+    await chat.shows("now follows the default");
     await chat.enter("/lable x");
     await chat.shows("There is no command /lable.");
     chat.press("C-u");

@@ -82,8 +82,8 @@ test("the engine asks before it reads one, and then no more", async () => {
     return model.lastHistory.at(-1) ?? "";
   };
   const input = { conversation: /log-\w+/.exec(await use("list_conversations", {}))?.[0] };
-  expect(await use("read_conversation", input, "--allow", "write,command")).toContain("did not allow");
+  expect(await use("read_conversation", input, "--allow", "write,command,session")).toContain("did not allow");
   expect(JSON.stringify(model.requests)).not.toContain("Plan it");
-  expect(await use("read_conversation", input, "--allow", "session")).toContain("Re: Plan it");
+  expect(await use("read_conversation", input, "--allow", "conversation")).toContain("Re: Plan it");
   expect(await use("read_conversation", input)).toContain("Re: Plan it");
 });

@@ -23,7 +23,7 @@ async function plan(tool: RecallTool, input: Arguments, { workspace, session }: 
   const closed = await tool.consent?.(input, access);
   if (!closed) return { permission: permissionFor(tool, input, access), run: () => tool.call(input, access) };
   return {
-    permission: { kind: "session", summary: closed.summary },
+    permission: { kind: "conversation", summary: closed.summary },
     run() {
       // The consent holds as a mention in this turn's prompt would, so that the next page needs no question.
       writeSession(workspace, session, (journal, _, writer) => grantAccess(writer, journal, [closed.id]));
