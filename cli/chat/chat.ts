@@ -1,14 +1,12 @@
-/** Ties the keys, the drawing and the sending together. A slash command is mendcode itself, run as a child. */
-import { asUserError, messageOf, UserError } from "../../core/base/errors";
+/** Ties the keys, the drawing and the sending together. */
+import { asUserError, UserError } from "../../core/base/errors";
 import type { Policy } from "../../core/config/schema";
 import type { UserMessage } from "../../core/model/messages";
-import { nameSession } from "../../core/model/session-name";
 import { hasMarker } from "../../core/secrets/markers";
 import type { ChatSession } from "../../core/send/chat-session";
 import { readFileToAttach } from "../../core/store/attachments";
 import { storedMessage, undoneMessage } from "../../core/store/draft";
 import type { Host } from "../../core/store/workspace";
-import { isWithin } from "../../git/base/paths";
 import { platform } from "../../git/platform/current";
 import { suggestion } from "../framework/suggest";
 import type { Theme } from "../render/markdown";
@@ -17,8 +15,9 @@ import { Composer } from "./composer";
 import { drawFoot } from "./foot";
 import { InlineTerminal } from "./inline-terminal";
 import { type EarlierTurn, showEarlier } from "./opening";
+import { runSlashCommand } from "./run-command";
 import { Sender, type SenderOptions } from "./sender";
-import { HELP, type Line, parseLine, SLASH_NAMES, wordsOf } from "./slash";
+import { HELP, type Line, parseLine, SLASH_NAMES, withHome, wordsOf } from "./slash";
 import { Transcript } from "./transcript";
 
 const FRAME_MS = 25;
@@ -34,8 +33,6 @@ const ANSWERS = new Map<string, Answer>([
 ]);
 const MAX_PROMPT_BYTES = 1 << 20;
 const POLICIES = { steer: "after-tools", restart: "immediate" } as const;
-/** These can make another session the current one. */
-const MOVING = ["fork", "handoff"];
 
 export interface ChatStart extends SenderOptions {
   /** Oldest first. */
@@ -132,7 +129,14 @@ export class Chat {
   }
 
   private answer(answer: Answer | undefined): void {
-    if (answer) this.sender.answer(answer !== "no", { always: answer === "always" });
+    if (!answer) return;
+    const taken = {
+      yes: "Allowed.",
+      no: "Denied.",
+      always: `Allowed, as is every ${this.sender.question} in this chat.`,
+    };
+    this.transcript.remark(taken[answer]);
+    this.sender.answer(answer !== "no", { always: answer === "always" });
   }
 
   private suspend(): void {
@@ -154,7 +158,7 @@ export class Chat {
   private inTurn(work: () => Promise<void>): void {
     this.pending = this.pending
       .then(work)
-      .catch((error) => this.showError(error))
+      .catch((error) => this.transcript.failure(error))
       .finally(() => this.drawSoon());
   }
 
@@ -171,7 +175,9 @@ export class Chat {
         transcript.prompt(typed.text);
         return this.runCommand(line.name, line.argv);
       case "attach":
-        return composer.attach(wordsOf(line.text).map((file) => readFileToAttach(this.host.cwd, file)));
+        return composer.attach(
+          wordsOf(line.text).map((file) => readFileToAttach(this.host.cwd, withHome(file, this.host.env))),
+        );
       case "help":
         return transcript.remark(HELP, (it) => it);
       case "exit":
@@ -197,7 +203,7 @@ export class Chat {
     const onUnsent = (error: unknown) => {
       // Only the waiting was given up, and the prompt is still in another terminal's queue.
       if (asUserError(error)?.code !== "cancelled") this.composer.giveBack({ ...message, text: typed });
-      this.showError(error);
+      this.transcript.failure(error);
     };
     try {
       requireSendable(message.text);
@@ -209,48 +215,21 @@ export class Chat {
 
   private async runCommand(name: string, argv: string[]): Promise<void> {
     const { session, sender } = this;
-    // A session cannot keep a model before it exists.
-    if (name === "model" && session.source === undefined) return this.setModel(argv[2]);
-    const id = await session.settle();
-    if (!id && name !== "models")
-      throw new UserError(
-        "not_found",
-        "This chat has no turn yet.",
-        "Send a prompt, or leave and run `mendcode chat --continue`.",
-      );
-    const before = (await session.journal())?.tip;
-    const forAgent = name === "model" ? ["--agent", sender.choice.agent] : [];
-    const run = () => this.asChild([...(id ? ["--session", id] : []), ...argv, ...forAgent]);
-    const status = await (MOVING.includes(name) ? session.following(run) : run());
-    const isDone = status === 0 && !argv.some((word) => ["--dry-run", "--help", "-h"].includes(word));
-    if (name === "switch" && isDone) await session.joinCurrent();
-    if (name === "model" && isDone && argv.length > 2) sender.setModel(undefined);
-    const journal = await session.journal();
-    if (journal && session.id !== id)
-      this.transcript.remark(`The chat goes on in session ${nameSession(journal.state)}.`);
-    const gaveBack = name === "undo" && status === 0 && journal?.tip !== before;
-    if (gaveBack || session.id !== id) await this.showDraft({ onlyUndone: gaveBack });
-    await sender.refresh();
+    const change = await runSlashCommand(
+      { host: this.host, session, sender, transcript: this.transcript, lend: (work) => this.lend(work) },
+      name,
+      argv,
+    );
+    if (change) await this.showDraft({ onlyUndone: change === "undone" });
+    if (session.source) await sender.refresh();
   }
 
-  private setModel(model: string | undefined): void {
-    if (model?.startsWith("-") && model !== "--reset")
-      throw new UserError("invalid_input", "/model takes a name, or --reset.", "/models lists some.");
-    if (model) this.sender.setModel(model === "--reset" ? undefined : model);
-    const { agent, model: chosen = "its default model" } = this.sender.choice;
-    this.transcript.remark(`The next prompt goes to ${agent}, with ${chosen}.`);
-  }
-
-  /** The command gets the terminal, for its questions and its pager. A running turn goes on meanwhile. */
-  private async asChild(words: string[]): Promise<number> {
-    const { repository } = await this.session.workspace();
-    const { cwd, env } = this.host;
+  /** Gives the terminal to a command, for its questions and its pager. A running turn goes on meanwhile. */
+  private async lend(work: () => Promise<number>): Promise<number> {
     this.terminal.close();
     this.runsCommand = true;
     try {
-      const place = { cwd: isWithin(cwd, repository.root) ? cwd : repository.root, env };
-      return await Bun.spawn([process.execPath, ...words], { ...place, stdio: ["inherit", "inherit", "inherit"] })
-        .exited;
+      return await work();
     } finally {
       this.runsCommand = false;
       this.terminal.open();
@@ -278,17 +257,9 @@ export class Chat {
   }
 
   private showLostInput(error: unknown): void {
-    this.showError(error);
+    this.transcript.failure(error);
     const { unsent } = this.composer;
     if (unsent) this.transcript.remark(`Your input could not be kept. It was:\n${unsent.text}`, (it) => it);
-  }
-
-  private showError(error: unknown): void {
-    const known = asUserError(error);
-    this.transcript.remark(
-      `error: ${known?.message ?? messageOf(error)}${known ? `\nhint: ${known.hint}` : ""}`,
-      this.theme.red,
-    );
   }
 
   private drawSoon(): void {

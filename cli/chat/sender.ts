@@ -5,6 +5,8 @@ import type { UserMessage } from "../../core/model/messages";
 import { queryQueue } from "../../core/query/queue";
 import { choose } from "../../core/send/agents";
 import type { ChatSession } from "../../core/send/chat-session";
+import { locateSession } from "../../core/send/control";
+import { promote } from "../../core/send/queue";
 import { enqueue, redeem, type Ticket } from "../../core/send/send";
 import type { Observer, TurnEvent } from "../../core/send/turn";
 import type { Choice } from "../../core/store/queue-state";
@@ -75,10 +77,21 @@ export class Sender {
     this.session.id = ticket.session;
     if (this.runs.size === 0) this.cancelling = new AbortController();
     const isForOthers = !ticket.isRunner && this.runs.size === 0;
+    if (isForOthers) this.transcript.prompt(message.text);
     if (ticket.isRunner || isForOthers) return this.track(this.run(ticket).catch(onUnsent));
     const { queued } = await redeem(ticket, {});
     if (queued && policy === "after-tools" && !queued.joinsTurn) this.transcript.remark(queuedInWords(queued));
     this.readQueue(ticket.workspace);
+  }
+
+  /** Does what `queue send` does: runs a held queue, or with `name` sends that prompt now. */
+  async release(session: string, name: string | undefined): Promise<void> {
+    if (this.isCancelling) await this.idle();
+    const located = await locateSession(await this.session.workspace(), session);
+    const ticket = promote(located, name ?? "1", name === undefined ? undefined : "immediate", true);
+    if (!ticket.isRunner) return;
+    this.cancelling = new AbortController();
+    this.track(this.run(ticket, { isOwn: false }).catch((error) => this.transcript.failure(error)));
   }
 
   answer(isAllowed: boolean, { always = false } = {}): void {
@@ -111,7 +124,7 @@ export class Sender {
     this.runs.add(tracked);
   }
 
-  private async run(ticket: Ticket): Promise<void> {
+  private async run(ticket: Ticket, { isOwn = true } = {}): Promise<void> {
     const { workspace, isRunner } = ticket;
     const observer: Observer = {
       signal: this.cancelling.signal,
@@ -122,7 +135,7 @@ export class Sender {
       },
     };
     if (!isRunner) this.transcript.remark("Another terminal is running this session, and will send the prompt.");
-    const { answer, held } = await redeem(ticket, observer, { waits: true });
+    const { answer, held } = await redeem(ticket, observer, { waits: true, isOwn });
     if (answer && !isRunner) {
       this.transcript.reply(answer.text);
       this.report({ type: "ended", title: "", ...answer }, workspace);

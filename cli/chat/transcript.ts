@@ -1,5 +1,6 @@
 /** Turns a running turn's events into lines for the scrollback. A reply is rendered block by block as it arrives. */
 import MarkdownIt from "markdown-it";
+import { asUserError, messageOf } from "../../core/base/errors";
 import { preview } from "../../core/base/text";
 import { tokensIn } from "../../core/model/transcript";
 import type { TurnEvent } from "../../core/send/turn";
@@ -50,6 +51,11 @@ export class Transcript {
 
   remark(text: string, style: (text: string) => string = this.theme.dim): void {
     this.say(wrapIndented(screenText(text), this.width()).map(style));
+  }
+
+  failure(error: unknown): void {
+    const known = asUserError(error);
+    this.remark(known ? `error: ${known.message}\nhint: ${known.hint}` : `error: ${messageOf(error)}`, this.theme.red);
   }
 
   /** `folders` are left out of the paths in calls. */

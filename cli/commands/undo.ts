@@ -1,5 +1,6 @@
 import { findAdapter } from "../../core/agents/registry";
 import { UserError } from "../../core/base/errors";
+import { IN_CHAT_VARIABLE } from "../../core/base/variables";
 import { reportJson } from "../../core/history/json";
 import type { Report } from "../../core/history/report";
 import { undo } from "../../core/history/undo";
@@ -69,7 +70,8 @@ export default command({
     const advice = report.rememberedBy?.some((name) => findAdapter(name))
       ? ", or `mendcode resume` makes it forget"
       : "";
-    if (report.rememberedBy?.length) ui.hint(`The model still remembers it. The next prompt tells it${advice}.`);
+    if (report.rememberedBy?.length && !host.env[IN_CHAT_VARIABLE])
+      ui.hint(`The model still remembers it. The next prompt tells it${advice}.`);
     if (dryRun || (report.wasUndone && !report.copy)) return;
     const redo = flags.ignored ? "redo --ignored" : "redo";
     ui.hint(`Run \`mendcode ${report.wasUndone ? `recover ${report.copy}` : redo}\` to bring it back.`);

@@ -43,10 +43,11 @@ function inline({ token, children }: TokenNode, theme: Theme): string {
     case "softbreak":
     case "hardbreak":
       return "\n";
+    // By Markdown's rules, `__init__.py` and `src/*.ts or lib/*.js` hold emphasis. Without its marks they name other files.
     case "strong_open":
-      return theme.bold(text);
+      return token.markup === "__" ? `__${text}__` : theme.bold(text);
     case "em_open":
-      return theme.italic(text);
+      return text.startsWith(".") ? token.markup + text + token.markup : theme.italic(text);
     case "s_open":
       return theme.isColorSupported ? theme.strikethrough(text) : `~~${text}~~`;
     case "image":

@@ -72,7 +72,8 @@ export class Screen implements Disposable {
       // While the index is being built, only look for a key between its parts.
       const idleMs = listing.indexed === undefined ? REFRESH_MS : 1;
       const key = await this.nextKey(isTyping ? TYPING_MS : idleMs);
-      if (key.name === "idle") await listing.refresh();
+      // Ctrl-T has the preview read again, and a running turn's calls are gone from where it looks once the turn has ended.
+      if (key.name === "idle" || key.name === "ctrl-t") await listing.refresh();
       else if (key.name !== "repaint") this.message = undefined;
       if (edited("", key) === undefined) await this.catchUp();
       const before = this.state;

@@ -11,3 +11,6 @@ export const IN_HOOK_VARIABLE = "MENDCODE_IN_HOOK";
 
 /** Set for an agent that `mendcode resume` will open again on request, to the id of that process. */
 export const REOPENER_VARIABLE = "MENDCODE_REOPENER";
+
+/** Set for a slash command of `mendcode chat`, whose next prompt goes to a model that has forgotten what is undone. */
+export const IN_CHAT_VARIABLE = "MENDCODE_IN_CHAT";

@@ -22,6 +22,7 @@ test.skipIf(lacks("tmux"))(
     await chat.enter("/undo");
     await chat.hasInput("Mistaken");
     expect(repo.exists("wrong.txt")).toBe(false);
+    expect(chat.text()).not.toContain("still remembers");
     chat.press("C-u");
     await chat.enter("Stall");
     await slow.reached();

@@ -9,7 +9,7 @@ import { digestOf, digestsText } from "../../context/digest";
 import { CHARACTERS_PER_TOKEN, quoted } from "../../model/digest";
 import { sha256 } from "../../model/fingerprint";
 import { liveTurns, type TurnRecord } from "../../model/state";
-import { type Item, storageKey } from "../../model/transcript";
+import type { Item } from "../../model/transcript";
 import { withoutNumbers } from "../../secrets/markers";
 import type { Finder } from "../../secrets/mask";
 import { redactValue } from "../../secrets/redact";
@@ -102,7 +102,7 @@ const hashes = new WeakMap<Item, string>();
 function hashOf({ item, turn, known }: HistoryEntry): string {
   const cached = hashes.get(item);
   if (cached) return cached;
-  const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(storageKey)];
+  const facts = [item.kind, item.text, item.tool?.input, item.attachments?.map(({ name }) => name)];
   const hash = sha256(withoutNumbers(JSON.stringify(redactValue(facts, unnumbered(known)))));
   if (turn) hashes.set(item, hash);
   return hash;

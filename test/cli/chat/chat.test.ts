@@ -61,9 +61,11 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     chat.press("Escape");
     await chat.shows("The queue is held with 1 prompt");
     expect(repo.json("timeline").turns).toMatchObject([{ outcome: "cancelled" }]);
-    await chat.enter("And that");
+    await chat.enter("/queue send");
     await chat.ended(2);
-    expect(repo.json("show").prompt).toBe("Then this\n\nAnd that");
+    expect(chat.text()).toContain("› Then this");
+    await chat.enter("/export -o ~/out.md");
+    await until(() => repo.exists("../home/out.md"));
   });
 
   test("a prompt that is typed during a call joins the turn, and its letters answer no question", async () => {

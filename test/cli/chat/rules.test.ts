@@ -50,6 +50,11 @@ test.each([
   expect(parseLine(line)).toMatchObject(meaning);
 });
 
+test("marks that are part of a file's name stay", () => {
+  const text = "Edit __init__.py and src/*.ts and lib/*.js";
+  expect(showMarkdown(text, 80, picocolors.createColors(false))).toEqual([text]);
+});
+
 test("a reply that arrives in pieces is printed as it would be whole", () => {
   const theme = picocolors.createColors(false);
   const reply =
