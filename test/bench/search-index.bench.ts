@@ -27,6 +27,6 @@ export default function bench(): Row[] {
   const index = statSync(`${repo.root}/${INDEX}/turns.sqlite`).size;
   return [
     { measure: "first search ÷ git fsck", ms: ours, "baseline ms": gits, value: ours / gits },
-    { measure: "search index ÷ packed history", value: index / history },
+    { measure: "search index ÷ packed history", value: index / history, atMost: 1.5 },
   ];
 }

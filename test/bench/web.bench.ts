@@ -9,11 +9,11 @@ import { PAIRS, Pairs, type Row, WARM_UP } from "./timing";
 async function timeOpening(browser: Browser, repo: Sandbox, session: string): Promise<number> {
   await using ui = await startUi(repo);
   await using page = await browser.newPage();
-  await page.addInitScript(`new MutationObserver(() => {
-    if (document.querySelector("ins") && document.querySelector(".turn-list a")) window.shownAt ??= performance.now();
-  }).observe(document, { childList: true, subtree: true })`);
+  await page.addInitScript(`window.shownAt = new Promise((resolve) => new MutationObserver(() => {
+    if (document.querySelector("ins") && document.querySelector(".turn-list a")) resolve(performance.now());
+  }).observe(document, { childList: true, subtree: true }))`);
   await page.goto(ui.at("session", { session }));
-  return (await page.waitForFunction("window.shownAt")).jsonValue();
+  return await page.evaluate("window.shownAt");
 }
 
 function withDiff(lines: number): { repo: Sandbox; session: string } {
