@@ -20,6 +20,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["git/objects"],
   ["git/refs"],
   ["git/repository"],
+  ["git/watch"],
   ["git/snapshot", "git/history"],
   ["git/diff", "git/protect"],
   ["git/merge"],

@@ -15,6 +15,11 @@ if (argv[0] === "hook" && argv[2] === "--watch-wait") {
   await watchWait(processHost("."), { agent: argv[1] ?? "", nativeId: argv[3] ?? "" }, Number(argv[4]));
   process.exit(0);
 }
+// Nor is this: a scan of a large tree starts it, to learn from then on which folders have changed.
+if (argv[0] === "hook" && argv[1] === "--watch-folders") {
+  (await import("../git/watch/serve")).serveWatcher(argv[2] ?? "", argv[3] ?? "");
+  process.exit(0);
+}
 // Nor are these. They record the hooks that came while another process held the lock.
 if (argv[0] === "hook" && (argv[1] === "--await-lock" || argv[1] === "--record-spool")) {
   const { runDrain } = await import("./shared/run-drain");

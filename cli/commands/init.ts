@@ -15,6 +15,7 @@ import { type Host, previewWorkspace, type Workspace } from "../../core/store/wo
 import type { MadePrivate } from "../../core/upkeep/make-private";
 import { quotePath } from "../../git/base/quote-path";
 import { discover } from "../../git/repository/discovery";
+import { stopEveryWatcher } from "../../git/watch/mailbox";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import { protectionRows } from "../render/protected";
 import { additionLines, planLines, removalLines, turnedOffLines } from "../render/setup";
@@ -71,6 +72,7 @@ async function removeHooks(host: Host, ui: Ui, names: string[] | undefined): Pro
   const adapters = chosenAgents(host, names, true);
   const agents = await setUpAgents(workspace, adapters, "remove");
   const turnedOff = await turnOffHere(workspace, adapters, names === undefined);
+  stopEveryWatcher(workspace.repository);
   const lines = [...removalLines(agents, workspace.repository.root), ...turnedOffLines(turnedOff)];
   const json: SetupJson = { agents, turnedOff: turnedOff.length > 0 ? turnedOff : undefined };
   ui.result(json, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));

@@ -58,6 +58,8 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
   if (queue)
     rows.push(["Queue", `${count(queue.prompts, "prompt")}${queue.held ? ", held until `mendcode queue send`" : ""}`]);
   if (json.lock) rows.push([colors.yellow("Locked"), describeLock(json.lock)]);
+  if (json.watcher && json.snapshots)
+    rows.push(["Watcher", json.watcher.watching ? "watching" : `not watching: ${inert(json.watcher.reason ?? "")}`]);
   if (json.protection) rows.push(...protectionRows(json.protection));
   if (json.disk) {
     const hint = json.disk.basis === "counted_earlier" ? ". `mendcode doctor` counts again" : "";

@@ -16,6 +16,7 @@ import type { Environment } from "../../git/base/environment";
 import { errno } from "../../git/base/errors";
 import { platform } from "../../git/platform/current";
 import { isAbsolute, ownPath } from "../../git/platform/paths";
+import { startWatcherIfMissed } from "../../git/watch/start";
 
 export function processHost(cwd: string): Host {
   const env = platform.environment();
@@ -24,7 +25,10 @@ export function processHost(cwd: string): Host {
     env,
     now: testClock(env) ?? Date.now,
     uuid: seededIds(env) ?? (() => crypto.randomUUID()),
-    afterWriting: packInBackground,
+    afterWriting(workspace) {
+      packInBackground(workspace);
+      startWatcherIfMissed(workspace.repository);
+    },
   };
 }
 

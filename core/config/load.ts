@@ -90,5 +90,6 @@ export function snapshotPolicy({ snapshot, limits }: Config): SnapshotPolicy {
     maxFileBytes: limits.fileSize,
     maxNewBytes: limits.snapshotSize,
     maxPaths: limits.paths,
+    watch: snapshot.watch,
   };
 }

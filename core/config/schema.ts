@@ -31,7 +31,7 @@ export interface Config {
   /** Whether the hooks of `init --global` record, and the folders in which they do not. */
   record: boolean;
   exclude: string[];
-  snapshot: { enabled: boolean; include: string[]; exclude: string[] };
+  snapshot: { enabled: boolean; include: string[]; exclude: string[]; watch: "auto" | "on" | "off" };
   protect: {
     enabled: boolean;
     include: string[];
@@ -77,7 +77,7 @@ export interface Config {
 export const DEFAULT_CONFIG: Config = {
   record: true,
   exclude: [],
-  snapshot: { enabled: true, include: [], exclude: [] },
+  snapshot: { enabled: true, include: [], exclude: [], watch: "auto" },
   protect: { enabled: true, include: [], exclude: [], fileSize: 32 << 20, files: 2000, totalSize: 2 ** 30, days: 14 },
   limits: { fileSize: 32 << 20, snapshotSize: 256 << 20, paths: 1_000_000, toolText: 64 << 10, importSize: 2 ** 30 },
   undo: { conflicts: "refuse" },
@@ -114,6 +114,7 @@ export function withSettings(config: Config, settings: Settings): Config {
       enabled: snapshot?.enabled ?? config.snapshot.enabled,
       include: [...config.snapshot.include, ...(snapshot?.include ?? [])],
       exclude: [...config.snapshot.exclude, ...(snapshot?.exclude ?? [])],
+      watch: snapshot?.watch ?? config.snapshot.watch,
     },
     protect: {
       ...config.protect,

@@ -64,7 +64,14 @@ export function settingsSchema() {
       exclude: z.nullish(
         z.array(z.string(folder).check(z.regex(/^(?:\/|~\/|~$)/, folder)), "must be a list of folders"),
       ),
-      snapshot: feature({}),
+      snapshot: feature({
+        watch: z.optional(
+          z.pipe(
+            z.transform((value) => (typeof value === "boolean" ? (value ? "on" : "off") : value)),
+            z.enum(["auto", "on", "off"], "must be auto, on or off"),
+          ),
+        ),
+      }),
       protect: feature({
         fileSize: size(2 ** 30, "1 GiB"),
         files: whole,

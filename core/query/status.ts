@@ -15,6 +15,7 @@ import { type LockJson, queryLock } from "./lock-status";
 import { presenceOf } from "./presence";
 import { type ProtectionJson, queryProtection } from "./protection";
 import { type Standing, standingsOf } from "./standing";
+import { queryWatcher, type WatcherJson } from "./watcher-status";
 
 const RECENT_MS = 7 * 86_400_000;
 const MAX_FAULTS = 5;
@@ -43,6 +44,8 @@ export interface StatusJson extends Partial<Presence>, Partial<Standing> {
   queue?: { prompts: number; held: boolean };
   /** Absent outside any project, and before the first snapshot. */
   protection?: ProtectionJson;
+  /** Absent outside any project. */
+  watcher?: WatcherJson;
   /** What history takes. Absent outside any project. */
   disk?: DiskUsage;
   /** Absent unless another process holds the lock. */
@@ -100,6 +103,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     running: running ? { turn: running.number, at: running.at, agent: running.agent, preview: running.preview } : null,
     queue: journal && waitingPrompts(journal),
     protection: workspace && queryProtection(workspace),
+    watcher: workspace && queryWatcher(workspace),
     disk: workspace && (await quickDiskUsage(workspace)),
     lock: repository && queryLock(repository),
     agents,

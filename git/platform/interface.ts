@@ -15,6 +15,8 @@ export interface Platform {
   bindFileLock(): TryLock | undefined;
   /** Undefined where there is nothing faster than `lstat`. */
   bindFastStat(): FastStat | undefined;
+  /** Absent where the system has no events that mendcode can rely on. */
+  folderEvents?: FolderEventSource;
   /** Replaces whatever file is at `to`. */
   rename(from: PathLike, to: PathLike): void;
   /** A link's target, as git would store it. */
@@ -149,6 +151,39 @@ export interface FastStat {
   /** The low 32 bits. */
   ino(): number;
   mode(): number;
+}
+
+export interface FolderEventSource {
+  /** Whether every change on this folder's disk passes through this machine's kernel, unlike on a network's. */
+  areReliableIn(folder: string): boolean;
+  /** A text that changes when something is mounted at or below the folder. No event tells of that. */
+  mountsIn(folder: string): string;
+  /** Undefined if the user may have no more of these. */
+  open(): FolderEvents | undefined;
+}
+
+export interface FolderEvent {
+  /** What `watch` returned. */
+  watch: number;
+  /**
+   * The folder or one of its entries has `changed`, or an entry was `written` and closed. The folder itself has `moved`,
+   * or is `gone`, and its watch with it. With `overflow`, any event may have been lost.
+   */
+  kind: "changed" | "written" | "moved" | "gone" | "overflow";
+  /** The entry's, as a byte string. Empty for the folder itself, and for a subfolder. */
+  name: string;
+}
+
+/** An event is queued before the call that caused it returns, so what `take` gives covers all that has happened. */
+export interface FolderEvents extends Disposable {
+  /** The same folder gets the same number. Undefined if it cannot be watched. No link is followed. */
+  watch(folder: string | Buffer): number | undefined;
+  /** Only for its being moved, changed or deleted. */
+  watchFile(file: string): number | undefined;
+  unwatch(watch: number): void;
+  /** Blocks the process until there is an event. False if the time ran out. */
+  wait(milliseconds: number): boolean;
+  take(): FolderEvent[];
 }
 
 export interface ProcessTable {

@@ -2,6 +2,7 @@ import { fsyncSync } from "node:fs";
 import { foldersOfGit } from "./git-folders";
 import type { Platform } from "./interface";
 import { bindLibc } from "./libc";
+import { linuxEvents } from "./linux-events";
 import { linuxProcesses } from "./linux-processes";
 import { bindLinuxStat } from "./linux-stat";
 import { bindFlock, posix } from "./posix";
@@ -33,6 +34,7 @@ export const linux: Platform = {
   ...posix,
   bindFileLock: () => bindFlock(LIBC),
   bindFastStat: () => bindLinuxStat(LIBC),
+  folderEvents: linuxEvents(LIBC),
   sync: fsyncSync,
   syncAll,
   startSync: (fd) => void writeOut(fd, START_WRITING),

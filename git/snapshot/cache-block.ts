@@ -103,6 +103,19 @@ export class CachedFolder {
     return this.data.subarray(this.at, this.end);
   }
 
+  /** This folder and all below it, each before its subfolders. */
+  inOrder(list: CachedFolder[] = []): CachedFolder[] {
+    list.push(this);
+    for (const child of this.children) child.inOrder(list);
+    return list;
+  }
+
+  /** Empty for the worktree's root. */
+  path(): string {
+    const path = fromByteString(this.data.toString("latin1", this.namesAt, this.data.indexOf(0, this.namesAt)));
+    return path === "." ? "" : path;
+  }
+
   /** The folder's path, then its files' names. */
   names(): string[] {
     return this.data

@@ -5,6 +5,7 @@ import { CachedFolder } from "./cache-block";
 import type { DiskTraits } from "./disk-traits";
 import type { MoveMemory } from "./moved-in";
 import type { DefaultModes, Snapshot } from "./snapshot";
+import type { WatchMemory } from "./suspects";
 
 /** Seeds the checksum, so that a cache in another layout reads as damaged. Change it with the layout. */
 const LAYOUT = 2n;
@@ -21,6 +22,8 @@ export interface CacheSummary {
   moves: MoveMemory;
   /** Absent from a cache that an earlier release wrote. */
   disk?: DiskTraits;
+  /** Absent if the scan went without a watcher. */
+  watch?: WatchMemory;
 }
 
 export interface StatCache {

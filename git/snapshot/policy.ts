@@ -16,6 +16,8 @@ export interface SnapshotPolicy {
   maxFileBytes: number;
   maxNewBytes: number;
   maxPaths: number;
+  /** Whether a watcher may spare the scan some of its checks. It has no bearing on the result. */
+  watch?: "auto" | "on" | "off";
 }
 
 /** Where in the tree an entry stands. */

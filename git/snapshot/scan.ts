@@ -18,6 +18,7 @@ import { fingerprint } from "./scope";
 import { IndexSeed } from "./seed";
 import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
 import { modeOf } from "./stamp";
+import { findSuspects, rememberWatch } from "./suspects";
 import { markChangedFolders } from "./verify";
 import { type Visit, Walk } from "./walk";
 import { type FileVersion, WalkedTree } from "./walked-tree";
@@ -52,18 +53,26 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
   const stored = readCache(statCacheFile(repository));
   const disk = stillTrue(stored?.summary.disk, root) ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
   const modeRules = modeRulesOf(disk, config);
-  const settings = [policy, objects.hashName, SUMMARY_VERSION, ...(modeRules ? [modeRules] : [])];
+  const settings = [
+    { ...policy, watch: undefined },
+    objects.hashName,
+    SUMMARY_VERSION,
+    ...(modeRules ? [modeRules] : []),
+  ];
   const policyHash = fingerprint(JSON.stringify(settings));
   const cache = stored && isUsable(stored, objects, policyHash) ? stored : undefined;
   const began = { at: beganOnDisk, inode: disk.agesByInode ? readInodeClock(repository.cacheDir) : undefined };
   const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
-  if (cache) markChangedFolders(root, cache, native);
+  const suspects = cache && findSuspects(repository, policy, cache);
+  if (cache) markChangedFolders(root, cache, native, suspects?.folders);
   const walk = new Walk(repository, policy, native, disk.renamesMoveFolderTimes, modeRules);
   using seed = cache ? undefined : new IndexSeed(repository, walk.rootScope.index()).lookAhead();
   const top = walk.run(cache?.root);
   captureFiles(repository, policy, walk, seed);
   const files = writeTrees(objects, top) ?? writeTree(objects, []);
-  const { movedIn, memory } = findMovedIn(new WalkedTree(root, top), walk, cache, objects.hashBytes, began);
+  const tree = new WalkedTree(root, top);
+  const watch = rememberWatch(repository, policy, suspects, { entered: tree.visits.keys(), paths: walk.pathCount });
+  const { movedIn, memory } = findMovedIn(tree, walk, cache, objects.hashBytes, began);
 
   const defaults = commonestModes(top);
   const sameDefaults = Bun.deepEquals(defaults, cache?.summary.defaults);
@@ -99,7 +108,7 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
       ? cache.summary.snapshot.meta
       : writeJoinedMeta(objects, defaults, [...freshParts, ...cachedParts()]);
   const snapshot = { files, meta };
-  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory, disk };
+  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory, disk, watch };
   writeCache(statCacheFile(repository), summary, blocks);
   return { ...snapshot, movedIn };
 }

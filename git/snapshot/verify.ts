@@ -17,22 +17,12 @@ function isUnchanged(root: string, folder: CachedFolder): boolean {
   }
 }
 
-function inOrder(folder: CachedFolder, list: CachedFolder[] = []): CachedFolder[] {
-  list.push(folder);
-  for (const child of folder.children) inOrder(child, list);
-  return list;
-}
-
-function markStale(
-  folders: readonly CachedFolder[],
-  root: string,
-  { data, root: top }: StatCache,
-  native: NativeStat,
-): void {
+function markStale(folders: readonly CachedFolder[], root: string, { data }: StatCache, native: NativeStat): void {
   const rootFd = openSync(root, constants.O_RDONLY | constants.O_DIRECTORY);
   try {
     const check = native.checker(rootFd, data);
-    using thread = SecondThread.isWorthStarting("folders", top.pathCount)
+    const paths = folders.reduce((sum, { fileCount }) => sum + fileCount + 1, 0);
+    using thread = SecondThread.isWorthStarting("folders", paths)
       ? new SecondThread(
           { kind: "folders", rootFd, data, blocks: Uint32Array.from(folders, ({ at }) => at) },
           folders.length,
@@ -44,11 +34,16 @@ function markStale(
   }
 }
 
-/** Compares the whole cache with the disk, and marks the folders that the scan has to visit. */
-export function markChangedFolders(root: string, cache: StatCache, native: NativeStat | undefined): void {
-  const folders = inOrder(cache.root);
-  if (native) markStale(folders, root, cache, native);
-  else for (const folder of folders) folder.stale = !isUnchanged(root, folder);
+/** Compares the `suspects` with the disk, or else the whole cache, and marks the folders that the scan has to visit. */
+export function markChangedFolders(
+  root: string,
+  cache: StatCache,
+  native: NativeStat | undefined,
+  suspects?: readonly CachedFolder[],
+): void {
+  const folders = cache.root.inOrder();
+  if (native) markStale(suspects ?? folders, root, cache, native);
+  else for (const folder of suspects ?? folders) folder.stale = !isUnchanged(root, folder);
   for (const folder of folders.reverse()) {
     // A repository's top folder is always visited, since its stat data does not show a change to the index or excludes.
     folder.dirty = folder.stale || folder.hasScope || folder.children.some(({ dirty }) => dirty);

@@ -52,7 +52,7 @@ export class Walk {
   readonly judge: Judge;
   private readonly storage: string;
   private readonly pathsByTopFolder = new Map<string, number>();
-  private pathCount = 0;
+  pathCount = 0;
 
   constructor(
     private readonly repository: Repository,

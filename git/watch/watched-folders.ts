@@ -1,0 +1,154 @@
+/**
+ * Knows which folders may have changed since a mark. A folder is beyond suspicion only if it has been watched all the
+ * while, has had no event, and holds no file with a second name, through which it could be written from elsewhere.
+ */
+import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
+import { errno } from "../base/errors";
+import { childPath, fromByteString, isWithin, onDisk } from "../base/paths";
+import { platform } from "../platform/current";
+import type { FolderEvent, FolderEvents } from "../platform/interface";
+import type { Answer, Mark, Question } from "./mailbox";
+
+/** With more than this to remember, it is cheaper to begin anew. */
+const MAX_REMEMBERED = 200_000;
+const MAX_TOUCHED = 2000;
+
+export class WatchLimitReached extends Error {}
+
+function unlessFailing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!errno(error)) throw error;
+    return undefined;
+  }
+}
+
+function hasSecondName(stat: Stats | undefined): boolean {
+  return stat !== undefined && !stat.isDirectory() && stat.nlink > 1;
+}
+
+export class WatchedFolders {
+  private life = crypto.randomUUID();
+  private tick = 0;
+  private readonly folderOf = new Map<number, string>();
+  private readonly watchOf = new Map<string, number>();
+  /** The tick of each folder's latest event, or of the start or end of its watch. */
+  private readonly changedAt = new Map<string, number>();
+  /** Folders that have yet to be looked through for hard links, and those that hold one. */
+  private readonly unsurveyed = new Set<string>();
+  private readonly linked = new Set<string>();
+  /** The files that events have named since the last answer, with their folders. One may have been linked to. */
+  private readonly touched = new Map<string, string>();
+
+  constructor(
+    private readonly root: string,
+    private readonly device: number,
+    private readonly events: FolderEvents,
+  ) {}
+
+  get needsSurvey(): boolean {
+    return this.unsurveyed.size > 0;
+  }
+
+  note({ watch, kind, name }: FolderEvent): void {
+    if (kind === "overflow" || this.changedAt.size > MAX_REMEMBERED) this.forgetAll();
+    const folder = this.folderOf.get(watch);
+    if (folder === undefined) return;
+    this.changedAt.set(folder, this.tick);
+    if (kind === "gone") this.drop(folder);
+    // The watches below a moved folder have moved with it, and no longer stand for their paths.
+    else if (kind === "moved") for (const other of this.watchOf.keys()) isWithin(other, folder) && this.drop(other);
+    else if (name && this.touched.size <= MAX_TOUCHED)
+      this.touched.set(childPath(folder, fromByteString(name)), folder);
+  }
+
+  /** Every folder is then a suspect to every earlier mark. */
+  forgetAll(): void {
+    for (const folder of this.watchOf.keys()) this.drop(folder);
+    this.changedAt.clear();
+    this.life = crypto.randomUUID();
+  }
+
+  /** Looks through a few folders. It is done in small parts, so that no question waits for it. */
+  surveySome(): void {
+    const deadline = performance.now() + 1;
+    for (const folder of this.unsurveyed) {
+      this.survey(folder);
+      if (performance.now() > deadline) return;
+    }
+  }
+
+  answer({ since, watch }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
+    this.checkTouched();
+    for (const folder of watch) if (!this.watchOf.has(folder)) this.startWatching(folder);
+    const suspects = since?.life === this.life ? this.suspectsSince(since) : undefined;
+    const unwatched = (suspects ?? watch).filter((folder) => !this.watchOf.has(folder));
+    return { now: { life: this.life, tick: ++this.tick }, suspects, unwatched };
+  }
+
+  private suspectsSince({ tick }: Mark): string[] {
+    const suspects = new Set([...this.unsurveyed, ...this.linked]);
+    for (const [folder, at] of this.changedAt) if (at >= tick) suspects.add(folder);
+    return [...suspects];
+  }
+
+  /** A folder that cannot be watched is a suspect now. The scan then asks for it again, and so it stays one. */
+  private startWatching(folder: string): void {
+    this.changedAt.set(folder, this.tick);
+    const path = onDisk(this.root, folder);
+    const stat = unlessFailing(() => lstatSync(path));
+    if (!stat?.isDirectory() || (stat.dev !== this.device && !this.isOnReliableDisk(path))) return;
+    const watch = this.events.watch(path) ?? this.watchAgain(path);
+    // One folder may be mounted at two paths, and an event names only its watch.
+    if (watch === undefined || this.folderOf.has(watch)) return;
+    this.folderOf.set(watch, folder);
+    this.watchOf.set(folder, watch);
+    this.unsurveyed.add(folder);
+  }
+
+  private isOnReliableDisk(path: string | Buffer): boolean {
+    return unlessFailing(() => platform.folderEvents?.areReliableIn(path.toString())) === true;
+  }
+
+  /** A folder that is there and can be read fails only for want of watches. */
+  private watchAgain(path: string | Buffer): number | undefined {
+    const isReadable = () => unlessFailing(() => accessSync(path, constants.R_OK) ?? lstatSync(path).isDirectory());
+    if (!isReadable()) return undefined;
+    const watch = this.events.watch(path);
+    if (watch === undefined && isReadable()) throw new WatchLimitReached();
+    return watch;
+  }
+
+  private drop(folder: string): void {
+    const watch = this.watchOf.get(folder);
+    if (watch === undefined) return;
+    this.events.unwatch(watch);
+    this.folderOf.delete(watch);
+    for (const collection of [this.watchOf, this.unsurveyed, this.linked]) collection.delete(folder);
+    this.changedAt.set(folder, this.tick);
+  }
+
+  private statOf(path: string): Stats | undefined {
+    return unlessFailing(() => lstatSync(onDisk(this.root, path)));
+  }
+
+  private survey(folder: string): void {
+    const names = unlessFailing(() => readdirSync(onDisk(this.root, folder), "latin1"));
+    const isLinked = names?.some((name) => hasSecondName(this.statOf(childPath(folder, fromByteString(name))))) ?? true;
+    if (isLinked) this.linked.add(folder);
+    else this.linked.delete(folder);
+    this.unsurveyed.delete(folder);
+    // It may have been written through a link that has gone since.
+    this.changedAt.set(folder, this.tick);
+  }
+
+  /** A new hard link sends no event to the folder of the file's first name, which may be any. */
+  private checkTouched(): void {
+    const isNewLink = ([path, folder]: [string, string]) =>
+      !this.linked.has(folder) && hasSecondName(this.statOf(path));
+    const isInDoubt = this.touched.size > MAX_TOUCHED || this.touched.entries().some(isNewLink);
+    this.touched.clear();
+    if (isInDoubt) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
+  }
+}
