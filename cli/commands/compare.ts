@@ -43,7 +43,10 @@ export default command({
     for (const journal of journals) {
       const contender = await pricedContender(journal, journals);
       let summary = cachedRecap(journal);
-      if (flags.recap && !summary && contender.turns > 0) {
+      // A parent is recapped for its earlier turns, but a fork that has done nothing has only those to tell of.
+      const isParent = journals.some(({ state }) => state.parent?.session === journal.id);
+      const hasWork = contender.turns > 0 || (isParent && journal.state.last > 0);
+      if (flags.recap && !summary && hasWork) {
         if (!ui.isJson) ui.remark(`Recapping ${journal.id}…`);
         summary = await recap(workspace, journal);
       }

@@ -64,6 +64,8 @@ describe.skipIf(lacks("tmux"))("on a terminal", () => {
     using screen = onScreen(repo, ["browse"]);
     await screen.shows(/Build it working: Bash \d+s/);
     agent.send("PermissionRequest", { tool_name: "Bash", tool_input: { command: "make" } });
+    await screen.shows(/Turn 1[\s\S]*waiting for permission.*Bash make/);
+    screen.press("Up");
     await screen.shows(/Build it waiting \d+s[\s\S]*waiting for permission.*Bash make[\s\S]*claude {2}on main/);
     agent.interrupt();
     await screen.shows(/│ idle/);
