@@ -8,7 +8,7 @@ const FUNCTIONS = {
   inotify_add_watch: { args: ["i32", "ptr", "u32"], returns: "i32" },
   inotify_rm_watch: { args: ["i32", "i32"], returns: "i32" },
   poll: { args: ["ptr", "u64", "i32"], returns: "i32" },
-  read: { args: ["i32", "ptr", "u64"], returns: "i64_fast" },
+  read: { args: ["i32", "ptr", "u64"], returns: "i64" },
 } as const;
 
 type Libc = NonNullable<ReturnType<typeof bindLibc<typeof FUNCTIONS>>>;

@@ -19,7 +19,7 @@ import { IndexSeed } from "./seed";
 import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
 import { modeOf } from "./stamp";
 import { findSuspects, rememberWatch } from "./suspects";
-import { markChangedFolders } from "./verify";
+import { markChangedFolders, requireNothingMissed } from "./verify";
 import { type Visit, Walk } from "./walk";
 import { type FileVersion, WalkedTree } from "./walked-tree";
 
@@ -65,6 +65,7 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
   const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
   const suspects = cache && findSuspects(repository, policy, cache);
   if (cache) markChangedFolders(root, cache, native, suspects?.folders);
+  if (cache && suspects?.folders && env.MENDCODE_CHECK_WATCHER) requireNothingMissed(root, cache, native);
   const walk = new Walk(repository, policy, native, disk.renamesMoveFolderTimes, modeRules);
   using seed = cache ? undefined : new IndexSeed(repository, walk.rootScope.index()).lookAhead();
   const top = walk.run(cache?.root);

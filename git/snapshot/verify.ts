@@ -49,3 +49,11 @@ export function markChangedFolders(
     folder.dirty = folder.stale || folder.hasScope || folder.children.some(({ dirty }) => dirty);
   }
 }
+
+/** For after the watcher's suspects have been marked: checks all the other folders too. */
+export function requireNothingMissed(root: string, cache: StatCache, native: NativeStat | undefined): void {
+  const trusted = cache.root.inOrder().filter(({ stale }) => !stale);
+  markChangedFolders(root, cache, native, trusted);
+  const missed = trusted.find(({ stale }) => stale);
+  if (missed) throw new Error(`The watcher has missed a change in "${missed.path()}".`);
+}

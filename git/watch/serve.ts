@@ -57,9 +57,9 @@ export function serveWatcher(root: string, mailbox: string): void {
   const source = platform.folderEvents;
   const giveUp = (why: string) => writeFileSync(`${mailbox}/${GAVE_UP}`, why);
   using events = source?.open();
-  if (!source || !events) return giveUp("the system allows no more watchers; raise fs.inotify.max_user_instances");
   try {
-    answerUntilDone(root, mailbox, source, events);
+    if (source && events) answerUntilDone(root, mailbox, source, events);
+    else giveUp("the system allows no more watchers; raise fs.inotify.max_user_instances");
   } catch (error) {
     // Its watches are given back, since editors need some too.
     if (!(error instanceof WatchLimitReached)) throw error;

@@ -18,7 +18,7 @@ export function whyUnwatchable(repository: Repository): string | undefined {
 }
 
 /** Nobody waits for it, and it takes nothing from this process: no variable, no folder and no descriptor. */
-export function startWatcherIfMissed(repository: Repository): void {
+export function startWatcherIfMissed(repository: Repository, program = process.execPath): void {
   if (!unwatched.delete(repository.root)) return;
   const mailbox = mailboxOf(repository);
   try {
@@ -28,7 +28,7 @@ export function startWatcherIfMissed(repository: Repository): void {
     mkdirSync(mailbox, { recursive: true, mode: 0o700 });
     removeIfPresent(`${mailbox}/${GAVE_UP}`);
     if (!lstatIfPresent(`${mailbox}/${LOCK}`)) writeFileSync(`${mailbox}/${LOCK}`, "");
-    const argv = [process.execPath, "hook", "--watch-folders", repository.root, mailbox];
+    const argv = [program, "hook", "--watch-folders", repository.root, mailbox];
     Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
   } catch {
     // Scans go on without one, and the next tries again.

@@ -26,6 +26,12 @@ export class Templates {
     sandbox.ok(["sh", "-ec", script], { env });
   }
 
+  /** From now on each worktree has a watcher, and each scan checks it against a full one. */
+  turnWatcherOn(): void {
+    this.sandbox.write({ "../home/.config/mendcode/config.yaml": "snapshot: { watch: on }\n" });
+    this.sandbox.env.MENDCODE_CHECK_WATCHER = "1";
+  }
+
   [Symbol.dispose](): void {
     rmSync(this.sandbox.base, { recursive: true, force: true });
   }

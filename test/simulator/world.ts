@@ -1,7 +1,13 @@
 /** What is really going on in one simulated project: its checkouts, sessions and turns, and who wrote each line. */
+
 import { statSync, writeFileSync } from "node:fs";
 import { openWorkspace } from "../../core/record/lock";
 import type { Host, Workspace } from "../../core/store/workspace";
+import { readSummary } from "../../git/snapshot/cache-file";
+import { statCacheFile } from "../../git/snapshot/scan";
+import { isWatching, mailboxOf } from "../../git/watch/mailbox";
+import { startWatcherIfMissed, unwatched } from "../../git/watch/start";
+import { BINARY } from "../support/sandbox";
 import { type CellChange, type Files, readFiles, writeFile } from "./files";
 import type { Change } from "./oracle";
 import { BUILT_FILE, FIRST_BUILD, type Site } from "./site";
@@ -182,7 +188,16 @@ export class World {
 
   host({ root }: Checkout): Host {
     const uuid = () => Bun.randomUUIDv5(String(this.ids++), "oid");
-    return { cwd: root, env: this.site.env, now: Date.now, uuid };
+    return { cwd: root, env: this.site.env, now: Date.now, uuid, afterWriting: (it) => this.startWatcher(it) };
+  }
+
+  /** It waits for the watcher, since a script is over in the time that one takes to start. */
+  private startWatcher({ repository, config }: Workspace): void {
+    if (config.snapshot.watch !== "on") return;
+    const isMissed = unwatched.has(repository.root);
+    startWatcherIfMissed(repository, BINARY);
+    for (let tries = 0; isMissed && tries < 500 && !isWatching(mailboxOf(repository)); tries++) Bun.sleepSync(2);
+    if (readSummary(statCacheFile(repository))?.watch) this.tally.add("writes with the watcher on");
   }
 
   open(checkout: Checkout): Promise<Workspace> {

@@ -1,0 +1,170 @@
+import { describe, expect, test } from "bun:test";
+import { appendFileSync, cpSync, readFileSync } from "node:fs";
+import fc from "fast-check";
+import { readCache } from "../../../git/snapshot/cache-file";
+import { statCacheFile } from "../../../git/snapshot/scan";
+import { findSuspects } from "../../../git/snapshot/suspects";
+import { coldScan, OPEN_POLICY, open, scan, seeded, settle } from "../../support/samples/git-layer";
+import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
+import { until } from "../../support/scenarios/recording";
+import { lacksWatcher, watcherOf } from "../../support/scenarios/watcher";
+import { isRunning } from "../../support/system/processes";
+import { succeeds } from "../../support/system/tools";
+
+const ON = { watch: "on" } as const;
+const FILES = { "a/b/x": "1", "a/b/c/y": "2", "d/z": "3", "e/f/w": "4", ".gitignore": "*.log\nout/\n", "e/out/o": "5" };
+
+function project(files = FILES): Sandbox {
+  const repo = sandbox(files);
+  repo.write({ "../home/.config/mendcode/config.yaml": "snapshot: { watch: on }\n" });
+  return repo;
+}
+
+/** The folders that the next scan would check. */
+function suspects(repo: Sandbox): string[] | undefined {
+  const repository = open(repo);
+  const found = findSuspects(repository, { ...OPEN_POLICY, ...ON }, readCache(statCacheFile(repository)));
+  return found?.folders?.map((folder) => folder.path());
+}
+
+/** Scans until the watcher vouches for every folder but the root, which each scan enters. */
+async function vouchedFor(repo: Sandbox): Promise<void> {
+  await until(
+    () => Boolean(scan(repo, ON)) && suspects(repo)?.join() === "",
+    () => `no suspects but ${suspects(repo)}`,
+  );
+}
+
+async function watched(repo = project(), program = BINARY): Promise<Sandbox> {
+  repo.ok([program, "run", "--", "true"]);
+  await until(() => watcherOf(repo) !== undefined);
+  await vouchedFor(repo);
+  return repo;
+}
+
+function expectWhole(repo: Sandbox): void {
+  expect(scan(repo, ON).snapshot).toEqual(coldScan(repo).snapshot);
+}
+
+describe.skipIf(lacksWatcher())("with a watcher", () => {
+  test("a scan checks only the folders in which something has happened", async () => {
+    using repo = await watched();
+    repo.sh("echo more >> a/b/c/y; echo built > e/out/o");
+    expect(suspects(repo)).toEqual(["", "a/b/c"]);
+    expect(repo.json("status").watcher).toEqual({ watching: true });
+  });
+
+  test.each([
+    ["a folder is renamed, and written in afterwards", "mv a g", "echo 9 > g/b/c/y"],
+    ["two folders change places", "mv a t; mv e a; mv t e", "echo 9 > e/b/c/y; echo 8 > a/f/w"],
+    ["a folder is moved out, written in and moved back", "mv a ../a; echo 9 > ../a/b/c/y; mv ../a a", "echo 8 > a/b/x"],
+    ["a folder is made anew", "rm -r a; mkdir -p a/b/c; echo 9 > a/b/c/y", "echo 8 > a/b/c/y"],
+    ["a folder stops being ignored", "echo '*.log' > .gitignore", "echo 9 > e/out/o"],
+    ["a deep rule ignores a file", "echo new > a/b/c/n", "echo n > a/b/.gitignore"],
+    ["git's own excludes change", "echo new > a/b/c/n", "echo n >> .git/info/exclude"],
+    ["an ignored file is added to git", "git add -f e/out/o", "echo 9 > e/out/o"],
+    ["a file is written through a hard link in another folder", "ln a/b/c/y d/link", "echo 9 >> d/link"],
+    ["a file is written through a hard link outside", "echo 1 > ../far; ln ../far a/b/near", "echo 9 >> ../far"],
+    ["only permissions change", "chmod 755 a/b/x", "chmod 700 a/b/c"],
+    ["a folder becomes a link", "mv a/b ../b; ln -s ../../b a/b", "rm a/b; mv ../b a/b; echo 9 > a/b/c/y"],
+    ["a folder's name is no UTF-8", "mkdir \"$(printf 'd/\\351')\"", "echo 9 > \"$(printf 'd/\\351/\\351')\""],
+  ])("%s", async (_, ...scripts) => {
+    using repo = await watched();
+    for (const script of scripts) {
+      repo.sh(script);
+      expectWhole(repo);
+      // Once stamps are trusted and folders surveyed, only the watcher stands between the next change and a scan.
+      for (const _ of [1, 2, 3]) {
+        settle();
+        scan(repo, ON);
+      }
+    }
+  });
+
+  test("after any run of changes, a snapshot equals that of a full scan", async () => {
+    using repo = await watched();
+    const folder = fc.constantFrom("a", "a/b", "a/b/c", "d", "d/b", "e/f", "e/out");
+    const file = fc.tuple(folder, fc.constantFrom("x", "y", "n.log", ".gitignore")).map((parts) => parts.join("/"));
+    const change = fc.oneof(
+      file.map((path) => `mkdir -p $(dirname ${path}); echo y >> ${path}`),
+      file.map((path) => `rm ${path}`),
+      fc.tuple(file, file).map(([from, to]) => `mv ${from} ${to}`),
+      fc.tuple(folder, folder).map(([from, to]) => `mv -T ${from} ${to}`),
+      folder.map((path) => `rm -r ${path}`),
+    );
+    for (const changes of fc.sample(fc.array(change, { minLength: 1, maxLength: 3 }), seeded(30))) {
+      repo.exec(["sh", "-c", changes.join("; ")]);
+      settle();
+      expect([changes, scan(repo, ON).snapshot]).toEqual([changes, coldScan(repo).snapshot]);
+      scan(repo, ON);
+    }
+    expect(suspects(repo)).toBeDefined();
+  });
+
+  test("a stopped one is not waited for twice, and after an overflow it vouches for nothing", async () => {
+    using repo = await watched();
+    const pid = watcherOf(repo);
+    process.kill(pid, "SIGSTOP");
+    try {
+      const queued = Number(readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
+      for (let event = 0; event < queued; event += 2) appendFileSync(`${repo.root}/d/z`, ".");
+      repo.sh("echo lost > a/b/c/y; mkdir a/b/new");
+      // The scans go to a copy of the cache's mark, which the woken watcher is then asked about.
+      cpSync(statCacheFile(open(repo)), `${repo.base}/cache`);
+      expectWhole(repo);
+      await until(() => repo.json("status").watcher.reason?.includes("stopped"));
+      cpSync(`${repo.base}/cache`, statCacheFile(open(repo)));
+    } finally {
+      process.kill(pid, "SIGCONT");
+    }
+    await until(() => repo.json("status").watcher.watching);
+    expect(suspects(repo)).toBeUndefined();
+    await vouchedFor(repo);
+    repo.sh("echo found > a/b/new/n");
+    expectWhole(repo);
+  });
+
+  test("a killed one is replaced, and what changed meanwhile is recorded", async () => {
+    using repo = await watched();
+    const pid = watcherOf(repo);
+    repo.json("turn", "begin", "-m", "Edit");
+    process.kill(pid, "SIGKILL");
+    repo.sh("echo 9 > a/b/c/y");
+    repo.json("turn", "end");
+    expect(repo.json("diff").changes).toMatchObject([{ path: "a/b/c/y" }]);
+    await until(() => repo.turn("Again", "true") && ![undefined, pid].includes(watcherOf(repo)));
+  });
+
+  test.each([
+    ["`init --remove`", (repo) => repo.json("init", "--remove")],
+    [
+      "turning it off",
+      (repo) => repo.turn("Off", "echo 'snapshot: { watch: off }' > .mendcode.yaml") && repo.turn("Next", "true"),
+    ],
+    ["deleting its folder", (repo) => repo.sh("cd ..; rm -rf project")],
+    ["replacing the binary", (repo) => repo.sh("rm ../mendcode")],
+  ])("%s ends it", async (name, end) => {
+    using repo = project();
+    const program = name.includes("binary") ? `${repo.base}/mendcode` : BINARY;
+    if (program !== BINARY) cpSync(BINARY, program);
+    const pid = watcherOf(await watched(repo, program));
+    end(repo);
+    await until(() => !isRunning(pid));
+    expect(isRunning(pid)).toBe(false);
+  });
+
+  // A container may forbid user namespaces whatever is installed, so this is a skip even in a full run.
+  const LIMIT = "echo 3 > /proc/sys/user/max_inotify_watches";
+  test.skipIf(!succeeds(["unshare", "-Ur", "sh", "-c", LIMIT]))(
+    "at the limit of watches it gives them back, says so, and turns are recorded all the same",
+    async () => {
+      using repo = project();
+      repo.ok(["unshare", "-Ur", "sh", "-ec", `${LIMIT}; "$0" run -- true`, BINARY]);
+      await until(() => watcherOf(repo) !== undefined);
+      repo.turn("Edit", "echo 9 > a/b/c/y");
+      expect(repo.json("diff").changes).toMatchObject([{ path: "a/b/c/y" }]);
+      await until(() => watcherOf(repo) === undefined);
+      expect(repo.json("status").watcher.reason).toContain("max_user_watches");
+    },
+  );
+});
