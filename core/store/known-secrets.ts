@@ -8,7 +8,7 @@ import { onDisk } from "../../git/base/paths";
 import { dirname } from "../../git/platform/paths";
 import { Inventory } from "../../git/protect/inventory";
 import type { Repository } from "../../git/repository/repository";
-import { readCache } from "../../git/snapshot/cache-file";
+import { readSummary } from "../../git/snapshot/cache-file";
 import { statCacheFile } from "../../git/snapshot/scan";
 import { readMeta } from "../../git/snapshot/view";
 import { unlessUserError } from "../base/errors";
@@ -24,7 +24,7 @@ const MIXED = /\.tfstate\b/;
 
 /** Without protected files there is no inventory, and the last snapshot says what it left out. */
 function leftOutOfSnapshot(repository: Repository): string[] {
-  const meta = readCache(statCacheFile(repository))?.summary.snapshot.meta;
+  const meta = readSummary(statCacheFile(repository))?.snapshot.meta;
   return meta ? readMeta(repository.objects, meta).uncaptured.map(({ path }) => path) : [];
 }
 

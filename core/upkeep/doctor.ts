@@ -8,7 +8,7 @@ import { platform } from "../../git/platform/current";
 import { ownPath } from "../../git/platform/paths";
 import { STALE_LOCK_MS } from "../../git/refs/ref-lock";
 import { isJobRunning, RepositoryLock } from "../../git/repository/lock";
-import { readCache } from "../../git/snapshot/cache-file";
+import { hasEarlierLayout, readCache } from "../../git/snapshot/cache-file";
 import { findAdapter, requireAgent } from "../agents/registry";
 import { userErrorOrThrow } from "../base/errors";
 import { type Fault, faultLog, readFaults, strayFaultsFolder } from "../base/faults";
@@ -107,7 +107,7 @@ function* checkLeftovers(workspace: LockedWorkspace): Generator<Problem> {
   for (const file of listIfPresent(`${repository.cacheDir}/stat`).map(
     (name) => `${repository.cacheDir}/stat/${name}`,
   )) {
-    if (!readCache(file))
+    if (!readCache(file) && !hasEarlierLayout(file))
       yield { check: "caches", message: `The cache ${file} is damaged.`, fix: () => removeIfPresent(file) };
   }
   for (const { file, remove } of damagedIndexFiles(repository))

@@ -12,7 +12,7 @@ import { removeTemporaryObjects } from "../../git/objects/loose-writer";
 import { platform } from "../../git/platform/current";
 import type { RepositoryLock } from "../../git/repository/lock";
 import { Repository } from "../../git/repository/repository";
-import { readCache } from "../../git/snapshot/cache-file";
+import { readSummary } from "../../git/snapshot/cache-file";
 import { nameUpToFive, unlessUserError } from "../base/errors";
 import { OUR_REFS } from "../store/refs";
 import { planReleased } from "../store/released";
@@ -27,7 +27,7 @@ export function usersRepository({ location, env }: Repository): Repository {
 /** The objects of each worktree's latest scan, which no commit need hold. */
 function scannedObjects(repository: Repository): string[] {
   const folder = `${repository.cacheDir}/stat`;
-  const snapshots = listIfPresent(folder).flatMap((name) => readCache(`${folder}/${name}`)?.summary.snapshot ?? []);
+  const snapshots = listIfPresent(folder).flatMap((name) => readSummary(`${folder}/${name}`)?.snapshot ?? []);
   const roots = snapshots.flatMap(({ files, meta }) => [files, meta]).filter((id) => repository.objects.has(id));
   return [...(unlessUserError(() => reachableFrom(repository, roots))?.keys() ?? [])];
 }

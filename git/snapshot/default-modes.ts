@@ -10,24 +10,20 @@ import type { Visit } from "./walk";
  * Cached folders count too: the same files must give the same `meta/` with or without a cache.
  */
 export function commonestModes(top: Visit): DefaultModes {
-  const counts = new Uint32Array(1 << 16);
-  const seen: number[] = [];
-  const count = (mode: number) => {
-    if (counts[mode] === 0) seen.push(mode);
-    counts[mode] = (counts[mode] ?? 0) + 1;
-  };
+  const counts = new Map<number, number>();
+  const count = (mode: number, times = 1) => counts.set(mode, (counts.get(mode) ?? 0) + times);
   const tally = (node: Visit | CachedFolder): void => {
     if (node instanceof CachedFolder) {
-      for (let position = 0; position <= node.fileCount; position++) count(node.mode(position));
-    } else {
-      if (node !== top) count(modeOf(node.folder.stamp));
-      for (const { stamp } of node.folder.files.values()) count(modeOf(stamp));
+      for (const [mode, times] of node.modes()) count(mode, times);
+      return;
     }
+    if (node !== top) count(modeOf(node.folder.stamp));
+    for (const { stamp } of node.folder.files.values()) count(modeOf(stamp));
     for (const child of node.children) tally(child);
   };
   tally(top);
   const defaults = { ...USUAL_MODES };
-  for (const mode of seen.sort((a, b) => (counts[a] ?? 0) - (counts[b] ?? 0) || a - b)) {
+  for (const [mode] of [...counts].sort(([a, timesA], [b, timesB]) => timesA - timesB || a - b)) {
     const kind = kindOfMode(mode);
     if (kind) defaults[kind] = (mode & ~constants.S_IFMT).toString(8);
   }

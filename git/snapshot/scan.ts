@@ -3,8 +3,8 @@ import type { ObjectStore } from "../objects/store";
 import { folderEntry, type TreeEntry, writeTree } from "../objects/tree";
 import type { RepositoryLock } from "../repository/lock";
 import type { Repository } from "../repository/repository";
-import { CachedFolder, encodeBlock, hashMeta } from "./cache-block";
-import { readCache, type StatCache, writeCache } from "./cache-file";
+import { type Block, CachedFolder, DamagedCache, encodeBlock } from "./cache-block";
+import { type CacheHead, CacheWriter, readHead } from "./cache-file";
 import { captureFiles } from "./capture";
 import { commonestModes } from "./default-modes";
 import { probeDisk, stillTrue } from "./disk-traits";
@@ -18,7 +18,7 @@ import { fingerprint } from "./scope";
 import { IndexSeed } from "./seed";
 import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
 import { modeOf } from "./stamp";
-import { findSuspects, rememberWatch } from "./suspects";
+import { type OpenedCache, openCache, rememberWatch } from "./suspects";
 import { markChangedFolders, requireNothingMissed } from "./verify";
 import { type Visit, Walk } from "./walk";
 import { type FileVersion, WalkedTree } from "./walked-tree";
@@ -43,14 +43,22 @@ export function takeSnapshot(repository: Repository, lock: RepositoryLock, polic
 
 /**
  * No other process may be writing to the repository's objects or stat cache.
- * One stat per path finds the folders that have changed; only those are listed, and only they and
- * the folders above them are hashed again.
+ * One stat per path, or per path that a watcher suspects, finds the folders that have changed; only those are listed,
+ * and only they and the folders above them are hashed again.
  */
 export function scanWorktree(repository: Repository, policy: SnapshotPolicy): ScannedSnapshot {
+  try {
+    return scanFrom(readHead(statCacheFile(repository)), repository, policy);
+  } catch (error) {
+    if (!(error instanceof DamagedCache)) throw error;
+    return scanFrom(undefined, repository, policy);
+  }
+}
+
+function scanFrom(stored: CacheHead | undefined, repository: Repository, policy: SnapshotPolicy): ScannedSnapshot {
   const { objects, root, env, config } = repository;
   const beganAt = Date.now();
   const beganOnDisk = readFileClock(repository.cacheDir);
-  const stored = readCache(statCacheFile(repository));
   const disk = stillTrue(stored?.summary.disk, root) ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
   const modeRules = modeRulesOf(disk, config);
   const settings = [
@@ -60,10 +68,11 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
     ...(modeRules ? [modeRules] : []),
   ];
   const policyHash = fingerprint(JSON.stringify(settings));
-  const cache = stored && isUsable(stored, objects, policyHash) ? stored : undefined;
   const began = { at: beganOnDisk, inode: disk.agesByInode ? readInodeClock(repository.cacheDir) : undefined };
   const native = env.MENDCODE_PORTABLE_STAT ? undefined : NativeStat.bind();
-  const suspects = cache && findSuspects(repository, policy, cache);
+  const file = statCacheFile(repository);
+  const { cache, suspects }: OpenedCache =
+    stored && isUsable(stored, objects, policyHash) ? openCache(repository, policy, file, stored) : {};
   if (cache) markChangedFolders(root, cache, native, suspects?.folders);
   if (cache && suspects?.folders && env.MENDCODE_CHECK_WATCHER) requireNothingMissed(root, cache, native);
   const walk = new Walk(repository, policy, native, disk.renamesMoveFolderTimes, modeRules);
@@ -77,40 +86,39 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
 
   const defaults = commonestModes(top);
   const sameDefaults = Bun.deepEquals(defaults, cache?.summary.defaults);
-  const blocks: Buffer[] = [];
-  const cachedWithMeta: CachedFolder[] = [];
-  let metaHash = 0n;
-  const collect = (folder: CachedFolder, hash: bigint) => {
-    cachedWithMeta.push(folder);
-    metaHash ^= hash;
-  };
+  const writer = new CacheWriter(sameDefaults ? cache : undefined);
+  const untouched: CachedFolder[] = [];
   const freshParts: SnapshotMeta[] = [];
-  const encode = (node: Visit | CachedFolder): void => {
+  const encoding = { hashBytes: objects.hashBytes, scanBeganAt: beganAt };
+  const encode = (node: Visit | CachedFolder): Block => {
     if (node instanceof CachedFolder && sameDefaults) {
-      blocks.push(node.bytes());
-      node.eachWithMeta(collect);
-      return;
+      untouched.push(node);
+      return writer.keep(node);
     }
     const folder = node instanceof CachedFolder ? node.decode(objects.hashBytes) : node.folder;
     const part = metaOf(folder, defaults);
-    if (part) {
-      freshParts.push(part);
-      metaHash ^= hashMeta(part);
-    }
-    blocks.push(encodeBlock(folder, part, objects.hashBytes, beganAt));
-    node.children.forEach(encode);
+    if (part) freshParts.push(part);
+    return writer.add(encodeBlock(folder, part, node.children.map(encode), encoding));
   };
-  encode(top);
-  const metaFingerprint = metaHash.toString(36);
+  const { at, checksum, metaHash } = encode(top);
+  const notes = metaHash.toString(36);
   const cachedParts = () =>
-    cachedWithMeta.flatMap((folder) => metaOf(folder.decode(objects.hashBytes), defaults) ?? []);
+    untouched.flatMap((it) => it.withMeta()).flatMap((it) => metaOf(it.decode(objects.hashBytes), defaults) ?? []);
   const meta =
-    sameDefaults && cache?.summary.notes === metaFingerprint
+    sameDefaults && cache?.summary.notes === notes
       ? cache.summary.snapshot.meta
       : writeJoinedMeta(objects, defaults, [...freshParts, ...cachedParts()]);
   const snapshot = { files, meta };
-  const summary = { policy: policyHash, snapshot, defaults, notes: metaFingerprint, moves: memory, disk, watch };
-  writeCache(statCacheFile(repository), summary, blocks);
+  writer.write(file, {
+    policy: policyHash,
+    root: { at, checksum },
+    snapshot,
+    defaults,
+    notes,
+    moves: memory,
+    disk,
+    watch,
+  });
   return { ...snapshot, movedIn };
 }
 
@@ -118,7 +126,7 @@ export function scanWorktree(repository: Repository, policy: SnapshotPolicy): Sc
  * The cache may name objects that no ref holds, which git can prune. Checking its two root trees is enough: we write
  * a tree after its entries, and git never prunes an entry before the tree that holds it.
  */
-function isUsable({ summary }: StatCache, objects: ObjectStore, policyHash: string): boolean {
+function isUsable({ summary }: CacheHead, objects: ObjectStore, policyHash: string): boolean {
   return summary.policy === policyHash && objects.has(summary.snapshot.files) && objects.has(summary.snapshot.meta);
 }
 

@@ -57,11 +57,6 @@ export function readStamp(view: DataView, at: number): Stamp {
   };
 }
 
-/** `modeOf` the stamp, without making one. */
-export function readRecordedMode(view: DataView, at: number): number {
-  return view.getUint16(at + 30, true) || view.getUint16(at + 28, true);
-}
-
 export function writeStamp(view: DataView, at: number, stamp: Stamp): void {
   view.setFloat64(at, stamp.mtimeMs, true);
   view.setFloat64(at + 8, stamp.ctimeMs, true);

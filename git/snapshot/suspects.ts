@@ -4,7 +4,7 @@ import { askWatcher } from "../watch/ask";
 import { isWatching, type Mark, mailboxOf, stopWatching } from "../watch/mailbox";
 import { unwatched } from "../watch/start";
 import type { CachedFolder } from "./cache-block";
-import type { StatCache } from "./cache-file";
+import { type CacheHead, mapCache, readCache, type StatCache } from "./cache-file";
 import type { SnapshotPolicy } from "./policy";
 
 /** In a smaller tree, checking every file takes about as long as asking. */
@@ -28,26 +28,39 @@ export interface Suspects {
   unwatched: string[];
 }
 
+export interface OpenedCache {
+  cache?: StatCache;
+  /** Absent if there is no watcher to go by. */
+  suspects?: Suspects;
+}
+
 function isWanted({ watch = "off" }: SnapshotPolicy, paths: number): boolean {
   return watch === "on" || (watch === "auto" && paths >= WORTH_WATCHING);
 }
 
-/** Undefined if there is no watcher to go by. */
-export function findSuspects(repository: Repository, policy: SnapshotPolicy, cache: StatCache): Suspects | undefined {
+/** Reads as much of the cache as the watcher leaves in doubt. */
+export function openCache(
+  repository: Repository,
+  { watch = "off" }: SnapshotPolicy,
+  file: string,
+  head: CacheHead,
+): OpenedCache {
   const mailbox = mailboxOf(repository);
-  if (policy.watch === "off") stopWatching(mailbox);
-  if (!isWanted(policy, cache.root.pathCount) || !isWatching(mailbox)) return undefined;
-  const memory = cache.summary.watch;
-  let answer = memory && askWatcher(mailbox, { since: memory.mark, watch: memory.unsettled });
-  if (memory && !answer) return undefined;
-  if (memory && answer?.suspects) {
-    const paths = new Set([...answer.suspects, ...memory.unsettled]);
-    const folders = cache.root.inOrder().filter((folder) => paths.has(folder.path()));
-    const known = new Set(folders.map((folder) => folder.path()));
-    return { mark: answer.now, folders, unwatched: answer.unwatched.filter((path) => known.has(path)) };
+  if (watch === "off") stopWatching(mailbox);
+  if (watch === "off" || !isWatching(mailbox)) return { cache: readCache(file, head) };
+  const memory = head.summary.watch;
+  const answer = memory && askWatcher(mailbox, { since: memory.mark, watch: memory.unsettled });
+  if (memory && !answer) return { cache: readCache(file, head) };
+  if (!memory || !answer?.suspects) {
+    const cache = readCache(file, head);
+    const all = cache && askWatcher(mailbox, { watch: cache.root.inOrder().map((folder) => folder.path()) });
+    return { cache, suspects: all && { mark: all.now, unwatched: all.unwatched } };
   }
-  answer = askWatcher(mailbox, { watch: cache.root.inOrder().map((folder) => folder.path()) });
-  return answer && { mark: answer.now, unwatched: answer.unwatched };
+  const paths = [...new Set([...answer.suspects, ...memory.unsettled])];
+  const cache = (paths.length > MAX_UNSETTLED ? readCache : mapCache)(file, head);
+  const folders = paths.flatMap((path) => cache?.root.find(path) ?? []);
+  const unwatched = answer.unwatched.filter((path) => cache?.root.find(path));
+  return { cache, suspects: cache && { mark: answer.now, folders, unwatched } };
 }
 
 /** `entered` are the paths of the folders that the scan has entered, and `paths` counts all that it holds. */

@@ -22,12 +22,13 @@ function markStale(folders: readonly CachedFolder[], root: string, { data }: Sta
   try {
     const check = native.checker(rootFd, data);
     const paths = folders.reduce((sum, { fileCount }) => sum + fileCount + 1, 0);
-    using thread = SecondThread.isWorthStarting("folders", paths)
-      ? new SecondThread(
-          { kind: "folders", rootFd, data, blocks: Uint32Array.from(folders, ({ at }) => at) },
-          folders.length,
-        )
-      : undefined;
+    using thread =
+      data.buffer instanceof SharedArrayBuffer && SecondThread.isWorthStarting("folders", paths)
+        ? new SecondThread(
+            { kind: "folders", rootFd, data, blocks: Uint32Array.from(folders, ({ at }) => at) },
+            folders.length,
+          )
+        : undefined;
     for (const [position, folder] of folders.entries()) folder.stale = !(thread?.take(position) ?? check(folder.at));
   } finally {
     closeSync(rootFd);
@@ -41,13 +42,12 @@ export function markChangedFolders(
   native: NativeStat | undefined,
   suspects?: readonly CachedFolder[],
 ): void {
-  const folders = cache.root.inOrder();
-  if (native) markStale(suspects ?? folders, root, cache, native);
-  else for (const folder of suspects ?? folders) folder.stale = !isUnchanged(root, folder);
-  for (const folder of folders.reverse()) {
-    // A repository's top folder is always visited, since its stat data does not show a change to the index or excludes.
-    folder.dirty = folder.stale || folder.hasScope || folder.children.some(({ dirty }) => dirty);
-  }
+  const folders = suspects ?? cache.root.inOrder();
+  if (native) markStale(folders, root, cache, native);
+  else for (const folder of folders) folder.stale = !isUnchanged(root, folder);
+  for (const folder of folders) if (folder.stale) folder.markDirty();
+  // A repository's top folder is always visited, since its stat data does not show a change to the index or excludes.
+  for (const folder of cache.root.withScope()) folder.markDirty();
 }
 
 /** For after the watcher's suspects have been marked: checks all the other folders too. */

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { RepositoryLock } from "../../../git/repository/lock";
-import { readCache, writeCache } from "../../../git/snapshot/cache-file";
+import { CacheWriter, readCache } from "../../../git/snapshot/cache-file";
 import { predatesLastScan } from "../../../git/snapshot/file-clock";
 import { statCacheFile, takeSnapshot } from "../../../git/snapshot/scan";
 import { OPEN_POLICY, open, settle } from "../../support/samples/git-layer";
@@ -84,7 +84,8 @@ test("a new file is not taken for moved when the last scan lies in the clock's f
   const cache = readCache(file);
   if (!cache?.summary.moves.scanBeganAt) throw new Error("the scan stored no time");
   cache.summary.moves.scanBeganAt += 3_600_000;
-  writeCache(file, cache.summary, [cache.root.bytes()]);
+  new CacheWriter(cache).write(file, cache.summary);
+  expect(readCache(file)?.summary).toEqual(cache.summary);
   repo.sh("echo new > new");
   expect(movedIn(repo)).toEqual([]);
 });

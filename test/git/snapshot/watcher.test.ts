@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, cpSync, readFileSync } from "node:fs";
 import fc from "fast-check";
-import { readCache } from "../../../git/snapshot/cache-file";
+import { readHead } from "../../../git/snapshot/cache-file";
 import { statCacheFile } from "../../../git/snapshot/scan";
-import { findSuspects } from "../../../git/snapshot/suspects";
+import { openCache } from "../../../git/snapshot/suspects";
 import { coldScan, OPEN_POLICY, open, scan, seeded, settle } from "../../support/samples/git-layer";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { until } from "../../support/scenarios/recording";
@@ -23,8 +23,9 @@ function project(files = FILES): Sandbox {
 /** The folders that the next scan would check. */
 function suspects(repo: Sandbox): string[] | undefined {
   const repository = open(repo);
-  const found = findSuspects(repository, { ...OPEN_POLICY, ...ON }, readCache(statCacheFile(repository)));
-  return found?.folders?.map((folder) => folder.path());
+  const file = statCacheFile(repository);
+  const { suspects } = openCache(repository, { ...OPEN_POLICY, ...ON }, file, readHead(file));
+  return suspects?.folders?.map((folder) => folder.path()).sort();
 }
 
 /** Scans until the watcher vouches for every folder but the root, which each scan enters. */
@@ -160,11 +161,12 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     async () => {
       using repo = project();
       repo.ok(["unshare", "-Ur", "sh", "-ec", `${LIMIT}; "$0" run -- true`, BINARY]);
-      await until(() => watcherOf(repo) !== undefined);
+      const hasGivenUp = () => repo.json("status").watcher.reason?.includes("max_user_watches");
+      await until(() => watcherOf(repo) !== undefined || hasGivenUp());
       repo.turn("Edit", "echo 9 > a/b/c/y");
       expect(repo.json("diff").changes).toMatchObject([{ path: "a/b/c/y" }]);
       await until(() => watcherOf(repo) === undefined);
-      expect(repo.json("status").watcher.reason).toContain("max_user_watches");
+      expect(hasGivenUp()).toBe(true);
     },
   );
 });
