@@ -1,21 +1,33 @@
 /** Snapshots against git's plumbing at the same durability, and undo against jj's. */
+import { readdirSync, readFileSync } from "node:fs";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY } from "../support/sandbox";
+import { watcherOf } from "../support/scenarios/watcher";
 import { PATH_WITH_TOOLS } from "../support/system/tools";
 import { HOOK, hooksOfTurn } from "./hooks";
 import { PAIRS, Pairs, peakMegabytes, type Row, timeProcess, WARM_UP } from "./timing";
 import type { Tree } from "./trees";
 
-const GIT_SNAPSHOT = `export GIT_INDEX_FILE="$0"
+const GIT_SNAPSHOT = `export GIT_INDEX_FILE="\${GIT_INDEX_FILE:-$0}"
 git add -A
 commit=$(git commit-tree "$(git write-tree)" -p refs/baseline -m snapshot)
 git update-ref refs/baseline "$commit"`;
 
 export interface Targets {
   hook?: number;
+  unchanged?: number;
+  unwatched?: number;
   undo?: number;
   first?: number;
   megabytes?: number;
+}
+
+/** How the hooks and git are paired. */
+interface Setting {
+  name: string;
+  edits?: false;
+  /** Shell commands that come before git's. */
+  before?: string;
 }
 
 /** A hook that recorded nothing would be fast too. */
@@ -44,26 +56,67 @@ function firstSnapshots(ours: Tree, baseline: Tree, atMost?: number): Row[] {
   return pairs.rows(atMost);
 }
 
-function warmHooks(ours: Tree, baseline: Tree, targets: Targets): Row[] {
+function warmHooks(ours: Tree, baseline: Tree, { name, edits, before }: Setting, atMost?: number): Row[] {
   const agent = new HookSession(ours.repo);
   const pairs = new Pairs();
   for (let round = 0; round < WARM_UP + PAIRS; round++) {
     for (const { event, payload } of hooksOfTurn(agent, round)) {
-      ours.edit();
+      if (edits !== false) ours.edit();
       const hook = timeProcess(ours.repo, HOOK, payload);
-      baseline.edit();
-      pairs.add(`${event} ÷ git`, hook, snapshotWithGit(baseline));
+      if (edits !== false) baseline.edit();
+      pairs.add(`${event} ÷ ${name}`, hook, snapshotWithGit(baseline, before));
     }
   }
   requireSameTree(ours, baseline);
-  const peaks = Array.from(hooksOfTurn(agent, WARM_UP + PAIRS), ({ payload }) => {
-    ours.edit();
+  return pairs.rows(atMost);
+}
+
+function hookMemory(ours: Tree, baseline: Tree, atMost?: number): Row {
+  const peaks = Array.from(hooksOfTurn(new HookSession(ours.repo), 0), ({ payload }) => {
+    for (const side of [ours, baseline]) side.edit();
     return peakMegabytes(ours.repo, HOOK, payload);
   });
+  return { measure: "peak MB of a hook", value: Math.max(...peaks), atMost };
+}
+
+function watcherCost({ repo }: Tree): Row[] {
+  const pid = watcherOf(repo);
+  if (pid === undefined) return [];
+  const nanosecondsRun = () =>
+    readdirSync(`/proc/${pid}/task`)
+      .map((thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10))
+      .reduce((sum, each) => sum + each);
+  Bun.sleepSync(2000);
+  const before = nanosecondsRun();
+  Bun.sleepSync(5000);
+  const peakKib = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
   return [
-    ...pairs.rows(targets.hook),
-    { measure: "peak MB of a hook", value: Math.max(...peaks), atMost: targets.megabytes },
+    { measure: "the watcher's ms of CPU in 5 idle seconds", value: (nanosecondsRun() - before) / 1e6, atMost: 1 },
+    { measure: "peak MB of the watcher", value: (Number(peakKib) * 1024) / 1e6, atMost: 100 },
   ];
+}
+
+function withWatcherOff(ours: Tree, baseline: Tree, atMost?: number): Row[] {
+  const config = "../home/.config/mendcode/config.yaml";
+  ours.repo.write({ [config]: "snapshot: { watch: off }\n" });
+  const rows = warmHooks(ours, baseline, { name: "git, with the watcher off" }, atMost);
+  ours.repo.write({ [config]: null });
+  return rows;
+}
+
+/** The fastest set-up that git offers. The shell's own variables select it, so the other rows do not see it. */
+function againstFsmonitor(ours: Tree, baseline: Tree): Row[] {
+  const before = `export PATH='${PATH_WITH_TOOLS}' GIT_INDEX_FILE="$0-watched" GIT_CONFIG_COUNT=2
+export GIT_CONFIG_KEY_0=feature.manyFiles GIT_CONFIG_VALUE_0=true GIT_CONFIG_KEY_1=core.fsmonitor GIT_CONFIG_VALUE_1=true
+`;
+  const daemon = (verb: string) => baseline.repo.sh(`PATH='${PATH_WITH_TOOLS}' git fsmonitor--daemon ${verb}`);
+  baseline.repo.sh("cp -p ../baseline-index ../baseline-index-watched");
+  daemon("start");
+  try {
+    return warmHooks(ours, baseline, { name: "git with fsmonitor", before });
+  } finally {
+    daemon("stop");
+  }
 }
 
 function undos(ours: Tree, baseline: Tree, atMost?: number): Row[] {
@@ -96,7 +149,12 @@ export function againstGit(source: Tree, targets: Targets): Row[] {
   baseline.repo.git("update-ref", "refs/baseline", "HEAD");
   return [
     ...firstSnapshots(ours, baseline, targets.first),
-    ...warmHooks(ours, baseline, targets),
+    ...withWatcherOff(ours, baseline, targets.unwatched),
+    ...warmHooks(ours, baseline, { name: "git" }, targets.hook),
+    ...warmHooks(ours, baseline, { name: "git, with nothing changed", edits: false }, targets.unchanged),
+    hookMemory(ours, baseline, targets.megabytes),
+    ...againstFsmonitor(ours, baseline),
+    ...watcherCost(ours),
     ...undos(ours, baseline, targets.undo),
   ];
 }

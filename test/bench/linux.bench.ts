@@ -9,6 +9,6 @@ export default () => {
   }
   return againstGit(
     Tree.of((repo) => repo.ok(["tar", "-xf", archive, "--strip-components=1"])),
-    {},
+    { hook: 0.1, unchanged: 0.06, unwatched: 0.5, undo: 0.1, first: 2 },
   );
 };
