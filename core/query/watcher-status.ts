@@ -23,9 +23,11 @@ function whyNotWatching({ repository, config }: Workspace): string | undefined {
     const askedAt = lstatIfPresent(`${mailbox}/${ASK}`)?.mtimeMs ?? Date.now();
     return Date.now() - askedAt > SILENT_MS ? "its process is stopped, and does not answer" : undefined;
   }
+  const obstacle = whyUnwatchable(repository);
+  if (obstacle) return obstacle;
   const paths = readCache(statCacheFile(repository))?.root.pathCount ?? 0;
   if (watch === "auto" && paths < WORTH_WATCHING) return `a tree of under ${WORTH_WATCHING} paths needs none`;
-  return whyUnwatchable(repository) ?? "the next snapshot starts one";
+  return "the next snapshot starts one";
 }
 
 export function queryWatcher(workspace: Workspace): WatcherJson {

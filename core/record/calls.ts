@@ -1,7 +1,7 @@
 /** The life of a tool call. It stays open until it ends, is denied, or its turn ends. The caller commits the journal. */
 import { type Activity, type Call, type CallRun, mayHaveRun, withRun } from "../model/calls";
 import type { Journal } from "../store/journal";
-import { observeTurn } from "./observe";
+import { type Observation, observeTurn, type Progress } from "./observe";
 import type { RunningTurns } from "./running-turns";
 
 /**
@@ -15,9 +15,13 @@ function activityIn({ state }: Journal): Activity {
   return state.running.activity;
 }
 
+function observeCall(runningTurns: RunningTurns, observation: Observation & { journal: Journal }): Progress {
+  return observeTurn(runningTurns, { ...observation, isAroundCall: true });
+}
+
 export function beforeCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {
   const at = runningTurns.workspace.host.now();
-  const { activity, ...progress } = observeTurn(runningTurns, { journal });
+  const { activity, ...progress } = observeCall(runningTurns, { journal });
   const open = [...activity.open.filter(({ id }) => id !== call.id), { ...call, announcedAt: at }];
   const lead = call.actor ? activity.lead : call.id;
   const next: Activity = { ...activity, watch: "calls", open, lead, ended: undefined };
@@ -33,7 +37,7 @@ export function afterCall(runningTurns: RunningTurns, journal: Journal, call: Ca
   const lead = call.actor ? before.lead : call.id;
   const at = runningTurns.workspace.host.now();
   const during = { ...before, open: [...others(before), ending], lead };
-  const { activity, ...progress } = observeTurn(runningTurns, { journal, activity: during, ending: call.id });
+  const { activity, ...progress } = observeCall(runningTurns, { journal, activity: during, ending: call.id });
   const ran = activity.open.find((it) => it.id === call.id && mayHaveRun(it));
   const next: Activity = {
     watch: activity.watch,
@@ -55,14 +59,14 @@ function withRuns(activity: Activity, id: string | undefined, run: (call: Call) 
 /** A call waits for permission, and its start will be signalled. Until then it claims nothing. */
 export function callWaits(runningTurns: RunningTurns, journal: Journal, id: string | undefined): void {
   const activity = withRuns(activityIn(journal), id, () => ({ phase: "waiting" }));
-  const progress = observeTurn(runningTurns, { journal, activity });
+  const progress = observeCall(runningTurns, { journal, activity });
   journal.append({ type: "tool_stepped", at: runningTurns.workspace.host.now(), ...progress });
 }
 
 /** A call is about to start, and its agent waits for us. Nothing that has changed so far is its work. */
 export function callStarts(runningTurns: RunningTurns, journal: Journal, id: string | undefined): void {
   const waiting = withRuns(activityIn(journal), id, () => ({ phase: "waiting" }));
-  const { activity, ...progress } = observeTurn(runningTurns, { journal, activity: waiting });
+  const { activity, ...progress } = observeCall(runningTurns, { journal, activity: waiting });
   const at = runningTurns.workspace.host.now();
   journal.append({ type: "tool_stepped", at, ...progress, activity: withRuns(activity, id, () => ({})) });
 }

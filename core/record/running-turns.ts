@@ -63,14 +63,15 @@ export class RunningTurns {
   }
 
   /** A turn that began with a snapshot ends with one, even if the turn itself has turned snapshots off in the config. */
-  snapshotFor({ hasSnapshot }: RunningTurn): ScannedSnapshot | undefined {
-    return hasSnapshot ? this.scan() : undefined;
+  snapshotFor({ hasSnapshot }: RunningTurn, trustsWatcher = false): ScannedSnapshot | undefined {
+    return hasSnapshot ? this.scan(trustsWatcher) : undefined;
   }
 
-  private scan(): ScannedSnapshot | undefined {
+  private scan(trustsWatcher = false): ScannedSnapshot | undefined {
     const { repository, host } = this.workspace;
+    if (!trustsWatcher && this.taken?.snapshot?.isByWatcher) this.taken = undefined;
     try {
-      this.taken ??= { snapshot: this.look() };
+      this.taken ??= { snapshot: this.look(trustsWatcher) };
     } catch (error) {
       const known = asUserError(error);
       if (!known || isDiskFull(error)) throw error;
@@ -81,10 +82,11 @@ export class RunningTurns {
     return this.taken.snapshot;
   }
 
-  private look(): ScannedSnapshot | undefined {
+  private look(trustsWatcher: boolean): ScannedSnapshot | undefined {
     const { workspace } = this;
     if (workspace.past) return pastSnapshot(workspace);
-    const snapshot = takeSnapshot(workspace.repository, workspace.lock, snapshotPolicy(workspace.config));
+    const policy = { ...snapshotPolicy(workspace.config), trustsWatcher };
+    const snapshot = takeSnapshot(workspace.repository, workspace.lock, policy);
     workspace.past = overtakingMoment(workspace);
     return workspace.past ? pastSnapshot(workspace) : snapshot;
   }

@@ -166,11 +166,12 @@ export interface FolderEvent {
   /** What `watch` returned. */
   watch: number;
   /**
-   * The folder or one of its entries has `changed`, or an entry was `written` and closed. The folder itself has `moved`,
-   * or is `gone`, and its watch with it. With `overflow`, any event may have been lost.
+   * The folder or one of its entries has `changed`, an entry was `written` and closed, or a `subfolder` has come or
+   * gone. The folder itself has `moved`, or is `gone`, which is told only once no process holds it. With `overflow`, any
+   * event may have been lost.
    */
-  kind: "changed" | "written" | "moved" | "gone" | "overflow";
-  /** The entry's, as a byte string. Empty for the folder itself, and for a subfolder. */
+  kind: "changed" | "written" | "subfolder" | "moved" | "gone" | "overflow";
+  /** The entry's, as a byte string. Empty for the folder itself. */
   name: string;
 }
 

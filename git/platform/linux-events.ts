@@ -54,7 +54,8 @@ function kindOf(mask: number): FolderEvent["kind"] {
   if (mask & IN.Q_OVERFLOW) return "overflow";
   if (mask & (IN.DELETE_SELF | IN.IGNORED)) return "gone";
   if (mask & IN.MOVE_SELF) return "moved";
-  return mask & IN.CLOSE_WRITE ? "written" : "changed";
+  if (mask & IN.CLOSE_WRITE) return "written";
+  return mask & IN.ISDIR && mask & OF_ENTRIES ? "subfolder" : "changed";
 }
 
 class Inotify implements FolderEvents {
@@ -89,7 +90,7 @@ class Inotify implements FolderEvents {
       for (let at = 0; at < end; ) {
         const mask = buffer.readUInt32LE(at + 4);
         const next = at + EVENT_BYTES + buffer.readUInt32LE(at + 12);
-        const [name = ""] = mask & IN.ISDIR ? [] : buffer.toString("latin1", at + EVENT_BYTES, next).split("\0", 1);
+        const [name = ""] = buffer.toString("latin1", at + EVENT_BYTES, next).split("\0", 1);
         events.push({ watch: buffer.readInt32LE(at), kind: kindOf(mask), name });
         at = next;
       }

@@ -16,8 +16,10 @@ export interface SnapshotPolicy {
   maxFileBytes: number;
   maxNewBytes: number;
   maxPaths: number;
-  /** Whether a watcher may spare the scan some of its checks. It has no bearing on the result. */
+  /** Whether the worktree is to have a watcher. */
   watch?: "auto" | "on" | "off";
+  /** Only the folders that the watcher suspects are checked. That misses a write of which the system sends no event. */
+  trustsWatcher?: boolean;
 }
 
 /** Where in the tree an entry stands. */

@@ -29,6 +29,8 @@ const SUMMARY_VERSION = 2;
 export interface ScannedSnapshot extends Snapshot {
   /** Captured files whose content came from a place that no snapshot held, and is gone from there. */
   movedIn: readonly FileVersion[];
+  /** Set if some files went unchecked, on a watcher's word. */
+  isByWatcher?: true;
 }
 
 export function statCacheFile(repository: Repository): string {
@@ -62,7 +64,7 @@ function scanFrom(stored: CacheHead | undefined, repository: Repository, policy:
   const disk = stillTrue(stored?.summary.disk, root) ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
   const modeRules = modeRulesOf(disk, config);
   const settings = [
-    { ...policy, watch: undefined },
+    { ...policy, watch: undefined, trustsWatcher: undefined },
     objects.hashName,
     SUMMARY_VERSION,
     ...(modeRules ? [modeRules] : []),
@@ -119,7 +121,7 @@ function scanFrom(stored: CacheHead | undefined, repository: Repository, policy:
     disk,
     watch,
   });
-  return { ...snapshot, movedIn };
+  return suspects?.folders ? { ...snapshot, movedIn, isByWatcher: true } : { ...snapshot, movedIn };
 }
 
 /**

@@ -41,7 +41,7 @@ function isWanted({ watch = "off" }: SnapshotPolicy, paths: number): boolean {
 /** Reads as much of the cache as the watcher leaves in doubt. */
 export function openCache(
   repository: Repository,
-  { watch = "off" }: SnapshotPolicy,
+  { watch = "off", trustsWatcher }: SnapshotPolicy,
   file: string,
   head: CacheHead,
 ): OpenedCache {
@@ -57,8 +57,9 @@ export function openCache(
     return { cache, suspects: all && { mark: all.now, unwatched: all.unwatched } };
   }
   const paths = [...new Set([...answer.suspects, ...memory.unsettled])];
-  const cache = (paths.length > MAX_UNSETTLED ? readCache : mapCache)(file, head);
-  const folders = paths.flatMap((path) => cache?.root.find(path) ?? []);
+  const isTrusted = trustsWatcher || repository.env.MENDCODE_CHECK_WATCHER;
+  const cache = (isTrusted && paths.length <= MAX_UNSETTLED ? mapCache : readCache)(file, head);
+  const folders = isTrusted ? paths.flatMap((path) => cache?.root.find(path) ?? []) : undefined;
   const unwatched = answer.unwatched.filter((path) => cache?.root.find(path));
   return { cache, suspects: cache && { mark: answer.now, folders, unwatched } };
 }

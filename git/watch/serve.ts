@@ -21,8 +21,12 @@ function answerUntilDone(root: string, mailbox: string, source: FolderEventSourc
   const folders = new WatchedFolders(root, dev, events);
   const mailboxWatch = events.watch(mailbox);
   const programWatch = events.watchFile(process.execPath);
+  // A linked worktree can go while its mailbox stays.
+  events.watch(root);
   if (mailboxWatch === undefined) throw new WatchLimitReached();
   if (!takeLock(mailbox)) return;
+  const lock = lstatSync(`${mailbox}/${LOCK}`).ino;
+  const isInPlace = () => lstatIfPresent(root)?.ino === ino && lstatIfPresent(`${mailbox}/${LOCK}`)?.ino === lock;
   let mounts = source.mountsIn(root);
   // A question may have been left for the last watcher, or have come just now.
   let isAsked = true;
@@ -30,17 +34,18 @@ function answerUntilDone(root: string, mailbox: string, source: FolderEventSourc
     // It is read before the events are taken, so that they cover all that came before it.
     const question = isAsked ? readMessage<Question>(`${mailbox}/${ASK}`) : undefined;
     isAsked = false;
+    let mayHaveMoved = false;
     for (const event of events.take()) {
       const { watch, kind, name } = event;
       const isMail = watch === mailboxWatch;
-      if (watch === programWatch || (isMail && (name === LOCK || kind === "gone" || kind === "moved"))) return;
-      if (kind === "overflow" && !lstatIfPresent(`${mailbox}/${LOCK}`)) return;
+      if (watch === programWatch || (isMail && name === LOCK)) return;
+      mayHaveMoved ||= kind === "gone" || kind === "moved";
       isAsked ||= kind === "overflow" || (isMail && name === ASK && kind === "written");
       if (!isMail) folders.note(event);
     }
+    // No event tells of a renamed folder above.
+    if ((mayHaveMoved || isAsked || question) && !isInPlace()) return;
     if (question) {
-      // A folder above may have been renamed, and another put in its place.
-      if (lstatSync(root).ino !== ino) return;
       const mountsNow = source.mountsIn(root);
       if (mountsNow !== mounts) folders.forgetAll();
       mounts = mountsNow;

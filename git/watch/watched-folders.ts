@@ -1,10 +1,11 @@
 /**
  * Knows which folders may have changed since a mark. A folder is beyond suspicion only if it has been watched all the
  * while, has had no event, and holds no file with a second name, through which it could be written from elsewhere.
+ * A watch follows an inode, so it stands for a path only while every folder above is watched too.
  */
-import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
+import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
 import { errno } from "../base/errors";
-import { childPath, fromByteString, isWithin, onDisk } from "../base/paths";
+import { childPath, fromByteString, onDisk, parentPath } from "../base/paths";
 import { platform } from "../platform/current";
 import type { FolderEvent, FolderEvents } from "../platform/interface";
 import type { Answer, Mark, Question } from "./mailbox";
@@ -24,20 +25,18 @@ function unlessFailing<T>(work: () => T): T | undefined {
   }
 }
 
-function hasSecondName(stat: Stats | undefined): boolean {
-  return stat !== undefined && !stat.isDirectory() && stat.nlink > 1;
-}
-
 export class WatchedFolders {
   private life = crypto.randomUUID();
   private tick = 0;
   private readonly folderOf = new Map<number, string>();
   private readonly watchOf = new Map<string, number>();
+  private readonly watchedIn = new Map<string, Set<string>>();
   /** The tick of each folder's latest event, or of the start or end of its watch. */
   private readonly changedAt = new Map<string, number>();
-  /** Folders that have yet to be looked through for hard links, and those that hold one. */
+  /** Folders that have yet to be looked through for hard links, and the linked inodes of those that hold any. */
   private readonly unsurveyed = new Set<string>();
-  private readonly linked = new Set<string>();
+  private readonly linked = new Map<string, Set<number>>();
+  private hasFoundLink = false;
   /** The files that events have named since the last answer, with their folders. One may have been linked to. */
   private readonly touched = new Map<string, string>();
 
@@ -56,16 +55,15 @@ export class WatchedFolders {
     const folder = this.folderOf.get(watch);
     if (folder === undefined) return;
     this.changedAt.set(folder, this.tick);
-    if (kind === "gone") this.drop(folder);
-    // The watches below a moved folder have moved with it, and no longer stand for their paths.
-    else if (kind === "moved") for (const other of this.watchOf.keys()) isWithin(other, folder) && this.drop(other);
+    if (kind === "gone" || kind === "moved") this.drop(folder);
+    else if (kind === "subfolder") this.drop(childPath(folder, fromByteString(name)));
     else if (name && this.touched.size <= MAX_TOUCHED)
       this.touched.set(childPath(folder, fromByteString(name)), folder);
   }
 
   /** Every folder is then a suspect to every earlier mark. */
   forgetAll(): void {
-    for (const folder of this.watchOf.keys()) this.drop(folder);
+    this.drop("");
     this.changedAt.clear();
     this.life = crypto.randomUUID();
   }
@@ -80,15 +78,15 @@ export class WatchedFolders {
   }
 
   answer({ since, watch }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
-    this.checkTouched();
-    for (const folder of watch) if (!this.watchOf.has(folder)) this.startWatching(folder);
+    this.surveyAfterNewLink();
+    for (const folder of watch.toSorted()) if (!this.watchOf.has(folder)) this.startWatching(folder);
     const suspects = since?.life === this.life ? this.suspectsSince(since) : undefined;
     const unwatched = (suspects ?? watch).filter((folder) => !this.watchOf.has(folder));
     return { now: { life: this.life, tick: ++this.tick }, suspects, unwatched };
   }
 
   private suspectsSince({ tick }: Mark): string[] {
-    const suspects = new Set([...this.unsurveyed, ...this.linked]);
+    const suspects = new Set([...this.unsurveyed, ...this.linked.keys()]);
     for (const [folder, at] of this.changedAt) if (at >= tick) suspects.add(folder);
     return [...suspects];
   }
@@ -96,6 +94,8 @@ export class WatchedFolders {
   /** A folder that cannot be watched is a suspect now. The scan then asks for it again, and so it stays one. */
   private startWatching(folder: string): void {
     this.changedAt.set(folder, this.tick);
+    const siblings = folder ? this.watchedIn.get(parentPath(folder)) : undefined;
+    if (folder && !siblings) return;
     const path = onDisk(this.root, folder);
     const stat = unlessFailing(() => lstatSync(path));
     if (!stat?.isDirectory() || (stat.dev !== this.device && !this.isOnReliableDisk(path))) return;
@@ -104,6 +104,8 @@ export class WatchedFolders {
     if (watch === undefined || this.folderOf.has(watch)) return;
     this.folderOf.set(watch, folder);
     this.watchOf.set(folder, watch);
+    this.watchedIn.set(folder, new Set());
+    siblings?.add(folder);
     this.unsurveyed.add(folder);
   }
 
@@ -120,23 +122,33 @@ export class WatchedFolders {
     return watch;
   }
 
+  /** Ends the watches of a folder and of all below it. */
   private drop(folder: string): void {
     const watch = this.watchOf.get(folder);
     if (watch === undefined) return;
+    for (const subfolder of this.watchedIn.get(folder) ?? []) this.drop(subfolder);
     this.events.unwatch(watch);
     this.folderOf.delete(watch);
-    for (const collection of [this.watchOf, this.unsurveyed, this.linked]) collection.delete(folder);
+    this.watchedIn.get(parentPath(folder))?.delete(folder);
+    for (const collection of [this.watchOf, this.watchedIn, this.unsurveyed, this.linked]) collection.delete(folder);
     this.changedAt.set(folder, this.tick);
   }
 
-  private statOf(path: string): Stats | undefined {
-    return unlessFailing(() => lstatSync(onDisk(this.root, path)));
+  /** The inode of a file that has a second name, and of no other. */
+  private linkedInode(path: string): number[] {
+    const stat = unlessFailing(() => lstatSync(onDisk(this.root, path)));
+    return stat && !stat.isDirectory() && stat.nlink > 1 ? [stat.ino] : [];
+  }
+
+  private isNewIn(folder: string, inodes: readonly number[]): boolean {
+    return inodes.some((inode) => !this.linked.get(folder)?.has(inode));
   }
 
   private survey(folder: string): void {
     const names = unlessFailing(() => readdirSync(onDisk(this.root, folder), "latin1"));
-    const isLinked = names?.some((name) => hasSecondName(this.statOf(childPath(folder, fromByteString(name))))) ?? true;
-    if (isLinked) this.linked.add(folder);
+    const inodes = names?.flatMap((name) => this.linkedInode(childPath(folder, fromByteString(name)))) ?? [];
+    this.hasFoundLink ||= this.isNewIn(folder, inodes);
+    if (!names || inodes.length > 0) this.linked.set(folder, new Set(inodes));
     else this.linked.delete(folder);
     this.unsurveyed.delete(folder);
     // It may have been written through a link that has gone since.
@@ -144,11 +156,13 @@ export class WatchedFolders {
   }
 
   /** A new hard link sends no event to the folder of the file's first name, which may be any. */
-  private checkTouched(): void {
-    const isNewLink = ([path, folder]: [string, string]) =>
-      !this.linked.has(folder) && hasSecondName(this.statOf(path));
-    const isInDoubt = this.touched.size > MAX_TOUCHED || this.touched.entries().some(isNewLink);
+  private surveyAfterNewLink(): void {
+    const isInDoubt =
+      this.hasFoundLink ||
+      this.touched.size > MAX_TOUCHED ||
+      this.touched.entries().some(([path, folder]) => this.isNewIn(folder, this.linkedInode(path)));
     this.touched.clear();
+    this.hasFoundLink = false;
     if (isInDoubt) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
   }
 }

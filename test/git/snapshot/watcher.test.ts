@@ -1,9 +1,12 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, cpSync, readFileSync } from "node:fs";
+import { appendFileSync, closeSync, cpSync, openSync, readFileSync } from "node:fs";
 import fc from "fast-check";
+import { realPath } from "../../../git/base/disk";
+import { platform } from "../../../git/platform/current";
 import { readHead } from "../../../git/snapshot/cache-file";
 import { statCacheFile } from "../../../git/snapshot/scan";
 import { openCache } from "../../../git/snapshot/suspects";
+import { HookSession } from "../../support/agents/hooks";
 import { coldScan, OPEN_POLICY, open, scan, seeded, settle } from "../../support/samples/git-layer";
 import { BINARY, type Sandbox, sandbox } from "../../support/sandbox";
 import { until } from "../../support/scenarios/recording";
@@ -11,7 +14,7 @@ import { lacksWatcher, watcherOf } from "../../support/scenarios/watcher";
 import { isRunning } from "../../support/system/processes";
 import { succeeds } from "../../support/system/tools";
 
-const ON = { watch: "on" } as const;
+const ON = { watch: "on", trustsWatcher: true } as const;
 const FILES = { "a/b/x": "1", "a/b/c/y": "2", "d/z": "3", "e/f/w": "4", ".gitignore": "*.log\nout/\n", "e/out/o": "5" };
 
 function project(files = FILES): Sandbox {
@@ -43,6 +46,14 @@ async function watched(repo = project(), program = BINARY): Promise<Sandbox> {
   return repo;
 }
 
+/** Once stamps are trusted and folders surveyed, only the watcher stands between the next change and a scan. */
+function comeToRest(repo: Sandbox): void {
+  for (const _ of [1, 2, 3, 4, 5]) {
+    settle();
+    scan(repo, ON);
+  }
+}
+
 function expectWhole(repo: Sandbox): void {
   expect(scan(repo, ON).snapshot).toEqual(coldScan(repo).snapshot);
 }
@@ -68,18 +79,67 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     ["a file is written through a hard link outside", "echo 1 > ../far; ln ../far a/b/near", "echo 9 >> ../far"],
     ["only permissions change", "chmod 755 a/b/x", "chmod 700 a/b/c"],
     ["a folder becomes a link", "mv a/b ../b; ln -s ../../b a/b", "rm a/b; mv ../b a/b; echo 9 > a/b/c/y"],
+    [
+      "a folder becomes a link, and then another folder",
+      "mv a ../moved; ln -s ../moved a",
+      "rm a; cp -r ../moved a",
+      "echo 9 >> a/b/x",
+    ],
+    ["a file is linked to from a new folder", "mkdir n; ln a/b/x n/l", "echo 9 >> n/l"],
+    ["a file is linked to from a folder with another link", "ln d/z d/z2", "ln a/b/x d/l", "echo 9 >> d/l"],
     ["a folder's name is no UTF-8", "mkdir \"$(printf 'd/\\351')\"", "echo 9 > \"$(printf 'd/\\351/\\351')\""],
   ])("%s", async (_, ...scripts) => {
     using repo = await watched();
     for (const script of scripts) {
       repo.sh(script);
       expectWhole(repo);
-      // Once stamps are trusted and folders surveyed, only the watcher stands between the next change and a scan.
-      for (const _ of [1, 2, 3]) {
-        settle();
-        scan(repo, ON);
-      }
+      comeToRest(repo);
     }
+  });
+
+  test("a folder is made anew while a process holds the old one", async () => {
+    using repo = await watched();
+    const held = openSync(`${repo.root}/a/b`, "r");
+    repo.sh("rm -r a/b; mkdir a/b; echo 1 > a/b/x");
+    comeToRest(repo);
+    repo.sh("echo 9 >> a/b/x");
+    expectWhole(repo);
+    closeSync(held);
+  });
+
+  test("a write that sends no event is found when a turn begins or ends, and undo leaves it", async () => {
+    using repo = await watched();
+    const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
+    repo.turn("First", "true");
+    comeToRest(repo);
+    repo.sh(unseen("a/b/x"));
+    expect(suspects(repo)).not.toContain("a/b");
+    const agent = new HookSession(repo);
+    agent.prompt("Edit");
+    const end = agent.startCall("Bash", { command: "edit" });
+    repo.sh(`echo 9 > a/b/new; ${unseen("e/f/w")}`);
+    end();
+    agent.stop();
+    expect(repo.json("diff").changes.map(({ path }) => path)).toEqual(["a/b/new", "e/f/w"]);
+    repo.json("undo");
+    expect([repo.read("a/b/x"), repo.read("e/f/w")]).toEqual(["1unseen\n", "4unseen\n"]);
+  });
+
+  test("such a write keeps a fork's worktree from being removed, and the watcher goes with the worktree", async () => {
+    using repo = project();
+    repo.turn("First", "true");
+    const { directory, session } = repo.json("fork", "--worktree");
+    const locks = () => [
+      ...new Bun.Glob("*/lock").scanSync({ cwd: `${repo.root}/.git/mendcode/watch`, absolute: true }),
+    ];
+    const watchers = () => locks().flatMap((lock) => platform.processes.holdingLock(realPath(lock)));
+    const rest = () => Boolean(repo.json("-C", directory, "run", "--", "sleep", "0.05"));
+    await until(() => rest() && watchers().length === 2);
+    for (const _ of [1, 2, 3]) rest();
+    repo.sh(`ln '${directory}/a/b/x' ../link; echo unseen >> ../link; rm ../link`);
+    expect(repo.exec([BINARY, "session", "remove-worktree", session]).stderr).toContain("a/b/x");
+    repo.git("worktree", "remove", "--force", directory);
+    await until(() => watchers().length === 1);
   });
 
   test("after any run of changes, a snapshot equals that of a full scan", async () => {
@@ -143,6 +203,7 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
       (repo) => repo.turn("Off", "echo 'snapshot: { watch: off }' > .mendcode.yaml") && repo.turn("Next", "true"),
     ],
     ["deleting its folder", (repo) => repo.sh("cd ..; rm -rf project")],
+    ["renaming its folder", (repo) => repo.sh("cd ..; mv project renamed")],
     ["replacing the binary", (repo) => repo.sh("rm ../mendcode")],
   ])("%s ends it", async (name, end) => {
     using repo = project();
