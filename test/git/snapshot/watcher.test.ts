@@ -110,8 +110,8 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
   test("a write that sends no event is found when a turn begins or ends, and undo leaves it", async () => {
     using repo = await watched();
     const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
-    repo.turn("First", "true");
-    comeToRest(repo);
+    // Through the binary, since a scan under another policy would leave it no cache.
+    for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
     repo.sh(unseen("a/b/x"));
     expect(suspects(repo)).not.toContain("a/b");
     const agent = new HookSession(repo);
