@@ -103,10 +103,14 @@ export class Opencode {
     return JSON.stringify(this.model.requests.findLast(({ tools }) => tools?.length)?.messages);
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  async stop(): Promise<void> {
     for (const { pid, exitCode, signalCode } of this.children)
       if (exitCode === null && !signalCode) process.kill(-pid, "SIGKILL");
     await Promise.all(this.children.map(({ exited }) => exited));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.stop();
     this.model[Symbol.dispose]();
     this.repo[Symbol.dispose]();
   }

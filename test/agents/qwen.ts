@@ -20,6 +20,9 @@ const SETTINGS = {
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
 };
 
+/** On a busy machine, Qwen Code loses the output of a command that ends at once. So its shell stays a moment. */
+const LINGER = `[[ $BASH_EXECUTION_STRING == *" hook "* ]] || trap 'sleep 0.2' EXIT\n`;
+
 /** Qwen Code keeps a summary only if the API's counts show that it saves tokens. */
 class CountingModel extends ModelServer {
   protected override async answer(request: Request): Promise<Response> {
@@ -41,10 +44,11 @@ export class Qwen {
     this.repo = sandbox(files);
     const { base, home, env } = this.repo;
     mkdirSync(`${base}/tmp`);
-    this.repo.write({ [`${home}/.qwen/settings.json`]: JSON.stringify(SETTINGS) });
+    this.repo.write({ [`${home}/.qwen/settings.json`]: JSON.stringify(SETTINGS), [`${home}/linger`]: LINGER });
     this.env = {
       ...env,
       TMPDIR: `${base}/tmp`,
+      BASH_ENV: `${home}/linger`,
       ANTHROPIC_API_KEY: "dummy-key",
       ANTHROPIC_BASE_URL: this.model.url,
       ANTHROPIC_MODEL: MODEL,

@@ -11,7 +11,7 @@ function start(name: opencodes.Name): Driver {
   const { repo, model } = rig;
   const config = `${repo.home}/.config/${name}/${name}.json`;
   repo.write({ [config]: repo.read(config).replaceAll("model-1", CHECKING_MODEL) });
-  const serving = rig.serve();
+  let serving = rig.serve();
   const fileOf = (name: string) => ({
     type: "file",
     filename: name,
@@ -33,7 +33,11 @@ function start(name: opencodes.Name): Driver {
       });
       await until(() => !repo.json("-C", directory, "status").running);
     },
-    reload: async () => (await serving)("/instance/dispose"),
+    // `/instance/dispose` answers before it is done, and would then abort the next prompt.
+    async reload() {
+      await rig.stop();
+      serving = rig.serve();
+    },
     async compact({ nativeId }) {
       const post = await serving;
       await post(`/session/${nativeId}/summarize`, { providerID: "scripted", modelID: CHECKING_MODEL });
