@@ -16,6 +16,8 @@ const SETTINGS = {
   telemetry: { enabled: false },
   general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
   tools: { useRipgrep: false },
+  // It lists its two built-in skills in whichever order it happens to find them.
+  skills: { disabled: ["antigravity-support"] },
 };
 
 /** The real Gemini CLI in a scratch project that its user trusts, where `mendcode init` has run. */
