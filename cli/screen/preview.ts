@@ -14,7 +14,7 @@ import { turnJson } from "../../core/query/turn-json";
 import { turnsBetween } from "../../core/store/find-turn";
 import type { Journal } from "../../core/store/journal";
 import { homeElsewhere } from "../../core/store/sessions";
-import { readSteps } from "../../core/store/steps";
+import { latestStep } from "../../core/store/steps";
 import { readTranscript } from "../../core/store/turn-commit";
 import { quotePath } from "../../git/base/quote-path";
 import { linesIn } from "../../git/diff/hunks";
@@ -52,9 +52,9 @@ function netRanges(journal: Journal, first: number, last: number, running: Runni
   const oldest = first > last ? undefined : turnsBetween(journal, first, last).find(counts);
   const newest = oldest && turnsBetween(journal, last, first).find(counts);
   const open = running?.hasSnapshot ? running : undefined;
-  const step = open && readSteps(journal.repository.objects, open.base, open.steps).at(-1);
+  const step = open && latestStep(journal.repository.objects, open);
   const from = oldest?.spans[0].base ?? open?.base;
-  const to = step?.to ?? (newest && lastCommitOf(newest));
+  const to = step ?? (newest && lastCommitOf(newest));
   return from && to ? [[from, to]] : [];
 }
 

@@ -22,7 +22,7 @@ import { appliedSnapshot } from "../changes/steps";
 import { lastCommitOf, liveTurns, type RunningTurn, type TurnRecord } from "../model/state";
 import { allTurns, findTurn, isRange } from "../store/find-turn";
 import type { Journal } from "../store/journal";
-import { readSteps } from "../store/steps";
+import { latestStep } from "../store/steps";
 import { selectTurns } from "./select-turns";
 
 export interface DiffJson {
@@ -94,7 +94,7 @@ function requireStart({ number, hasSnapshot, base }: RunningTurn): string {
 /** The files as far as a running turn has come. */
 function viewSoFar({ repository: { objects } }: Journal, running: RunningTurn, now?: WorktreeGlimpse): SnapshotView {
   const base = requireStart(running);
-  return now?.view ?? SnapshotView.of(objects, readSteps(objects, base, running.steps).at(-1)?.to ?? base);
+  return now?.view ?? SnapshotView.of(objects, latestStep(objects, running) ?? base);
 }
 
 function untilRunning(journal: Journal, from: TurnRecord, running: RunningTurn, now?: WorktreeGlimpse): Compared {

@@ -11,7 +11,7 @@ import { readCheckpoint } from "../store/checkpoint";
 import type { Journal } from "../store/journal";
 import { knownSecrets } from "../store/known-secrets";
 import { sessionHome } from "../store/local";
-import { readSteps } from "../store/steps";
+import { latestStep } from "../store/steps";
 import type { Workspace } from "../store/workspace";
 
 /** What the agent's log holds of the running turn, or else what `send` has saved. It is not redacted. */
@@ -65,10 +65,10 @@ export function queryRunningTurn({ config }: Workspace, journal: Journal, runnin
   );
   const hasPrompt = items.some(({ kind }) => kind === "user_message");
   const prompt = hasPrompt ? [] : [promptItem(running.turnId, journal.runningPrompt())];
-  const latest = running.hasSnapshot ? readSteps(repository.objects, running.base, running.steps).at(-1) : undefined;
+  const latest = running.hasSnapshot ? latestStep(repository.objects, running) : undefined;
   return {
     items: [...prompt, ...items, ...unloggedCalls(running, items)],
     subAgents,
-    patches: latest ? patchesBetween(repository.objects, running.base, latest.to) : [],
+    patches: latest ? patchesBetween(repository.objects, running.base, latest) : [],
   };
 }

@@ -106,10 +106,14 @@ export function addStep(objects: ObjectStore, steps: string | undefined, snapsho
   return writeStepList(objects, [...listedSteps(objects, steps), writeStep(objects, snapshot, note)]);
 }
 
+/** The id of the newest step, if there is one. It reads no step's note. */
+export function latestStep(objects: ObjectStore, { steps }: Stepped): string | undefined {
+  return steps && (isChain(objects, steps) ? steps : readStepList(objects, steps).at(-1)?.id);
+}
+
 /** The files as the newest step has them. */
-export function latestSnapshot(objects: ObjectStore, { base, steps }: Stepped): Snapshot {
-  const newest = steps && (isChain(objects, steps) ? steps : readStepList(objects, steps).at(-1)?.id);
-  return snapshotOf(objects, newest ?? base);
+export function latestSnapshot(objects: ObjectStore, stepped: Stepped): Snapshot {
+  return snapshotOf(objects, latestStep(objects, stepped) ?? stepped.base);
 }
 
 function readChain(objects: ObjectStore, base: string, tip: string): Step[] {
