@@ -15,7 +15,7 @@ import { maskWith } from "../secrets/mask";
 import { redactValue } from "../secrets/redact";
 import { ensureInstalled } from "../setup/install";
 import { draftOf } from "../store/draft";
-import { allTurns } from "../store/find-turn";
+import { turnsBetween } from "../store/find-turn";
 import { countDroppedReasoning, dropReasoning, foreignReasoningIn } from "../store/foreign-reasoning";
 import { forkVariables } from "../store/fork-variables";
 import type { Journal } from "../store/journal";
@@ -155,8 +155,7 @@ function inChat(workspace: Workspace, id: string, named: string | undefined): Re
   const { repository, config } = workspace;
   const hasNoScreen = (name: string) => !findAdapter(name) && (name === "builtin" || Object.hasOwn(config.acp, name));
   const journal = requireSession(repository, id);
-  const agents = turnsByRelevance(journal).map((turn) => turn.agent);
-  const agent = named ?? agents.find((name) => findAdapter(name)) ?? agents.find(hasNoScreen);
+  const agent = named ?? latestAdapter(journal)?.name ?? agentsByRelevance(journal).find(hasNoScreen);
   if (agent === undefined || !hasNoScreen(agent)) return undefined;
   return {
     session: id,
@@ -171,9 +170,16 @@ function inChat(workspace: Workspace, id: string, named: string | undefined): Re
   };
 }
 
-/** The live turns and then all, each newest first. The first with an agent that can be opened decides. */
-function turnsByRelevance(journal: Journal): TurnRecord[] {
-  return [...liveTurns(journal), ...allTurns(journal).reverse()];
+/** Those of the live turns and then of all, each newest first. The first that can be opened decides. */
+function* agentsByRelevance(journal: Journal): Generator<string> {
+  for (const { agent } of liveTurns(journal)) yield agent;
+  for (const { agent } of turnsBetween(journal, journal.state.nextNumber - 1, 0)) yield agent;
+}
+
+function latestAdapter(journal: Journal): AgentAdapter | undefined {
+  return agentsByRelevance(journal)
+    .map((name) => findAdapter(name))
+    .find(Boolean);
 }
 
 /**
@@ -198,11 +204,7 @@ export async function prepareResume(
     if (options.dropReasoning) dropReasoning(writer, session);
     return session;
   });
-  const latest = turnsByRelevance(journal)
-    .values()
-    .map(({ agent }) => findAdapter(agent))
-    .find(Boolean);
-  const adapter = named ?? latest ?? (await defaultAdapter(workspace));
+  const adapter = named ?? latestAdapter(journal) ?? (await defaultAdapter(workspace));
   const onlyRecorded = AGENTS.find(
     ({ name }) => name === journal.turn(journal.state.nextNumber - 1)?.agent && !findAdapter(name),
   );
