@@ -5,7 +5,7 @@ import { asUserError } from "../../core/base/errors";
 import { liveTurnsAfter } from "../../core/history/undo";
 import type { TurnRecord } from "../../core/model/state";
 import { homeElsewhere } from "../../core/store/sessions";
-import { findHome } from "../../git/base/environment";
+import { withHome } from "../../git/base/environment";
 import exportCommand from "../commands/export";
 import fork from "../commands/fork";
 import label from "../commands/label";
@@ -79,10 +79,7 @@ async function exportSession(actor: Actor, { journal }: Row): Promise<void> {
   const typed = await actor.screen.ask({ title: "Export to", body, input: `session-${journal.id}.html` });
   if (!typed?.trim()) return;
   // No shell has expanded `~` in this name. And `-` would mean stdout, which the screen is using.
-  const output = typed
-    .trim()
-    .replace(/^~(?=\/|$)/, () => findHome(actor.host.env) ?? "~")
-    .replace(/^-$/, "./-");
+  const output = withHome(typed.trim(), actor.host.env).replace(/^-$/, "./-");
   const invocation = { command: exportCommand, args: [journal.id] };
   try {
     await perform(actor, { ...invocation, flags: { output } });

@@ -1,4 +1,5 @@
 /** Ties the keys, the drawing and the sending together. */
+
 import { asUserError, UserError } from "../../core/base/errors";
 import type { Policy } from "../../core/config/schema";
 import type { UserMessage } from "../../core/model/messages";
@@ -7,6 +8,7 @@ import type { ChatSession } from "../../core/send/chat-session";
 import { readFileToAttach } from "../../core/store/attachments";
 import { storedMessage, undoneMessage } from "../../core/store/draft";
 import type { Host } from "../../core/store/workspace";
+import { withHome } from "../../git/base/environment";
 import { platform } from "../../git/platform/current";
 import { suggestion } from "../framework/suggest";
 import type { Theme } from "../render/markdown";
@@ -17,7 +19,7 @@ import { InlineTerminal } from "./inline-terminal";
 import { type EarlierTurn, showEarlier } from "./opening";
 import { runSlashCommand } from "./run-command";
 import { Sender, type SenderOptions } from "./sender";
-import { HELP, type Line, parseLine, SLASH_NAMES, withHome, wordsOf } from "./slash";
+import { HELP, type Line, parseLine, SLASH_NAMES, wordsOf } from "./slash";
 import { Transcript } from "./transcript";
 
 const FRAME_MS = 25;

@@ -4,9 +4,9 @@ import { IN_CHAT_VARIABLE } from "../../core/base/variables";
 import { nameSession } from "../../core/model/session-name";
 import type { ChatSession } from "../../core/send/chat-session";
 import type { Host } from "../../core/store/workspace";
+import { withHome } from "../../git/base/environment";
 import { isWithin } from "../../git/base/paths";
 import type { Sender } from "./sender";
-import { withHome } from "./slash";
 import type { Transcript } from "./transcript";
 
 /** These can make a new session the current one. */

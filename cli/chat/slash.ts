@@ -1,5 +1,4 @@
 /** What a line that starts with a slash means. */
-import { type Environment, findHome } from "../../git/base/environment";
 
 /** These run the mendcode command that they name. */
 const COMMANDS: Record<string, string[]> = {
@@ -27,11 +26,6 @@ export type Line =
 export function wordsOf(text: string): string[] {
   const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-}
-
-/** No shell has expanded a `~` in a slash command. */
-export function withHome(word: string, env: Environment): string {
-  return word.replace(/^~(?=\/|$)/, () => findHome(env) ?? "~");
 }
 
 function argumentsOf(name: string, text: string): string[] {

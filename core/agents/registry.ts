@@ -16,6 +16,9 @@ import { qwen } from "./qwen/adapter";
 import type { AgentAdapter, Guest, RecordedAgent } from "./shared/adapter";
 import { hooksInForce } from "./shared/user-level";
 
+/** The built-in engine's name as an agent. It has no adapter. */
+export const BUILTIN = "builtin";
+
 /**
  * The only list of agents. The order decides the default agent, and which importer is tried first on a file: Kilo's
  * comes after opencode's, whose exports it would take too.

@@ -13,7 +13,7 @@ import { protectedChangesJson } from "../changes/protected";
 import type { RunningTurn } from "../model/state";
 import { joinSubAgents } from "../model/sub-agents";
 import { type Item, overlayItems, promptItemId } from "../model/transcript";
-import { turnFolder } from "../store/checkpoint";
+import { checkpointFile } from "../store/checkpoint";
 import type { Journal } from "../store/journal";
 import { sessionHome } from "../store/local";
 import { readSteps, type Step } from "../store/steps";
@@ -48,7 +48,7 @@ export function isUnwatched({ activity, hasSnapshot }: RunningTurn): boolean {
 /** Changes whenever the running turn has more to show, and costs far less than reading the turn. */
 export function progressMark({ repository, id, stored }: Journal): string {
   const log = sessionHome.read(repository, id)?.log;
-  const saved = ["hook", "output"].map((source) => `${turnFolder(repository, id)}/${source}.json`);
+  const saved = [checkpointFile(repository, id, "hook"), checkpointFile(repository, id, "output")];
   const stats = [...(log ? [log] : []), ...saved].map((path) => lstatIfPresent(path));
   return [stored, ...stats.flatMap((stat) => [stat?.size, stat?.mtimeMs])].join();
 }

@@ -1,4 +1,4 @@
-import { AGENTS, defaultAdapter, findAdapter, requireAdapter } from "../agents/registry";
+import { AGENTS, BUILTIN, defaultAdapter, findAdapter, requireAdapter } from "../agents/registry";
 import type { AgentAdapter, AgentLauncher, StoredTurn } from "../agents/shared/adapter";
 import type { Handover } from "../context/briefing";
 import { handoverOf } from "../context/briefing";
@@ -153,7 +153,7 @@ export function makeCurrent(workspace: Workspace, id: string): string[] {
 /** The built-in engine and ACP agents have no screen of their own, so a session of theirs alone opens in `chat`. */
 function inChat(workspace: Workspace, id: string, named: string | undefined): Resumption | undefined {
   const { repository, config } = workspace;
-  const hasNoScreen = (name: string) => !findAdapter(name) && (name === "builtin" || Object.hasOwn(config.acp, name));
+  const hasNoScreen = (name: string) => !findAdapter(name) && (name === BUILTIN || Object.hasOwn(config.acp, name));
   const journal = requireSession(repository, id);
   const agent = named ?? latestAdapter(journal)?.name ?? agentsByRelevance(journal).find(hasNoScreen);
   if (agent === undefined || !hasNoScreen(agent)) return undefined;

@@ -1,6 +1,6 @@
 /** The agents that `send` can run, and which of them a prompt goes to. */
 
-import { ADAPTERS, findAdapter, isOnPath } from "../agents/registry";
+import { ADAPTERS, BUILTIN, findAdapter, isOnPath } from "../agents/registry";
 import { hooksInForce } from "../agents/shared/user-level";
 import { UserError } from "../base/errors";
 import type { Config } from "../config/schema";
@@ -10,8 +10,6 @@ import { openTurn } from "../record/open-turn";
 import type { Journal } from "../store/journal";
 import { type Choice, readQueue } from "../store/queue-state";
 import type { Workspace } from "../store/workspace";
-
-const BUILTIN = "builtin";
 
 function drivenBy(driver: Driver): Agent {
   return {

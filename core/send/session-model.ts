@@ -1,6 +1,6 @@
 /** The model to which a session's next prompt goes. */
 
-import { BUILTIN } from "../drivers/engine/history";
+import { BUILTIN } from "../agents/registry";
 import { splitName } from "../drivers/engine/models";
 import { locked } from "../record/lock";
 import type { Journal } from "../store/journal";

@@ -17,13 +17,17 @@ export function turnFolder(repository: Repository, session: string): string {
   return `${unsentFolder(repository, session)}/turn`;
 }
 
+export function checkpointFile(repository: Repository, session: string, source: Source): string {
+  return `${turnFolder(repository, session)}/${source}.json`;
+}
+
 export function clearTurnFolder(repository: Repository, session: string): void {
   platform.removeTree(turnFolder(repository, session));
 }
 
 export function saveCheckpoint(repository: Repository, session: string, source: Source, saved: Conversation): void {
   const attachments = saved.attachments.map(({ name, content }) => ({ name, content: content.toBase64() }));
-  replaceFile(`${turnFolder(repository, session)}/${source}.json`, JSON.stringify({ ...saved, attachments }), 0o600);
+  replaceFile(checkpointFile(repository, session, source), JSON.stringify({ ...saved, attachments }), 0o600);
 }
 
 export function readCheckpoint(repository: Repository, session: string, source: Source): Conversation | undefined {
@@ -38,7 +42,7 @@ export function readCheckpoint(repository: Repository, session: string, source: 
     error: Transcript.shape.error,
     promptId: is.optional(is.string()),
   });
-  const text = readIfPresent(`${turnFolder(repository, session)}/${source}.json`)?.toString() ?? "";
+  const text = readIfPresent(checkpointFile(repository, session, source))?.toString() ?? "";
   const saved = Saved.safeParse(Bun.JSONL.parseChunk(text).values[0]).data;
   const attachments = saved?.attachments.map(({ name, content }) => ({
     name,

@@ -49,3 +49,8 @@ export function configHome(env: Environment): string {
 export function dataHome(env: Environment): string {
   return required(findDataHome(env));
 }
+
+/** Expands a leading `~`, for a path that no shell has seen. */
+export function withHome(path: string, env: Environment): string {
+  return path.replace(/^~(?=\/|$)/, () => findHome(env) ?? "~");
+}

@@ -1,7 +1,7 @@
 /** Where the hooks of `init --global` record, and which of the two levels' hooks count in a worktree. */
 
 import { readIfReadable, resolveLinks } from "../../../git/base/disk";
-import { type Environment, findHome } from "../../../git/base/environment";
+import { type Environment, withHome } from "../../../git/base/environment";
 import { dirname, ownPath } from "../../../git/platform/paths";
 import { unlessUserError } from "../../base/errors";
 import { projectFolder } from "../../store/projects";
@@ -16,10 +16,7 @@ export function offKey(agent?: string): string {
 
 /** Whether `pattern`, a path that may start with `~` and hold wildcards, names the folder or one above it. */
 export function covers(pattern: string, folder: string, env: Environment): boolean {
-  const path = resolveLinks(ownPath(pattern).replace(/^~(?=\/|$)/, () => findHome(env) ?? "~")).replace(
-    /(?<=.)\/+$/,
-    "",
-  );
+  const path = resolveLinks(withHome(ownPath(pattern), env)).replace(/(?<=.)\/+$/, "");
   const glob = new Bun.Glob(path);
   for (let above = folder; ; above = dirname(above)) {
     if (above === path || glob.match(above) || glob.match(`${above}/`)) return true;

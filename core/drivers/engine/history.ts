@@ -3,6 +3,7 @@
  * keeps no state of its own, so undo, fork and `edit` work without any code here.
  */
 
+import { BUILTIN } from "../../agents/registry";
 import { clip } from "../../base/text";
 import type { Config } from "../../config/schema";
 import { digestOf, digestsText } from "../../context/digest";
@@ -17,7 +18,6 @@ import { unnumbered } from "../../secrets/unnumbered";
 import type { Journal } from "../../store/journal";
 import { readTranscript } from "../../store/turn-commit";
 
-export const BUILTIN = "builtin";
 /** The `source` of a notice that is sent to the model, such as a digest. */
 const CONTEXT = "context";
 /** The `source` of a notice that summarises all that came before it. */
