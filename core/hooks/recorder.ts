@@ -38,7 +38,6 @@ export interface Hook extends SignalEvent {
   adapter: Recorder;
   /** How many characters a briefing may take. */
   room: number;
-  /** Only for a spooled hook. */
   receipt?: Receipt;
 }
 
@@ -178,6 +177,7 @@ class Performer {
       adapter,
       telling: wasQueued ? { tell: "nothing" } : this.briefing(),
       activity: { watch: announcesCalls || wasQueued ? "calls" : "after", open: [] },
+      awaitsFirstCall: announcesCalls && !wasQueued,
     });
     this.context = context;
     // The turn has begun, whatever becomes of the call or stop that told of it.

@@ -16,7 +16,7 @@ function activityIn({ state }: Journal): Activity {
 }
 
 function observeCall(runningTurns: RunningTurns, observation: Observation & { journal: Journal }): Progress {
-  return observeTurn(runningTurns, { ...observation, isAroundCall: true });
+  return observeTurn(runningTurns, { ...observation, trustsWatcher: true });
 }
 
 export function beforeCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {

@@ -32,8 +32,8 @@ export interface Observation {
   stillWorking?: readonly string[];
   /** Paths that mendcode itself has just written. */
   restored?: readonly string[];
-  /** Only these snapshots take a watcher's word. What it misses is then found at the turn's end. */
-  isAroundCall?: boolean;
+  /** A write that sent no event may be left for a later snapshot to find. */
+  trustsWatcher?: boolean;
 }
 
 /** How a running turn stands after a snapshot. */
@@ -95,7 +95,7 @@ function standingClaim({ watch, hasBackground }: Activity): Claim {
 
 /** Commits the other turns' steps. The signalling turn's progress is returned, for the event that the caller writes. */
 export function observe(runningTurns: RunningTurns, observation: Observation = {}): Progress | undefined {
-  const { journal: signalling, ending, isOver, stillWorking = [], restored = [], isAroundCall } = observation;
+  const { journal: signalling, ending, isOver, stillWorking = [], restored = [], trustsWatcher } = observation;
   const { workspace } = runningTurns;
   const { objects } = workspace.repository;
   const momentOf = (journal: Journal, { id, actor }: Call): CallMoment => {
@@ -108,7 +108,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     const { running } = journal.state;
     if (!running) return [];
     // Before the adapter is asked: a call that has not started by then has had no part in the snapshot.
-    runningTurns.snapshotFor(running, isAroundCall);
+    runningTurns.snapshotFor(running, trustsWatcher);
     const isSignalling = journal === signalling;
     const activity = (isSignalling && observation.activity) || running.activity;
     const open = informedCalls({ journal, running, activity }, (call) => momentOf(journal, call), workspace.past?.at);
@@ -141,7 +141,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     const ran = worker.calls.filter(mayHaveRun);
     const callIds = [...new Set(ran.map((call) => (call.actor && activity.lead) || call.id))];
     const revised = { ...running, steps: stepsAfter(objects, running, findings) };
-    const snapshot = runningTurns.snapshotFor(running, isAroundCall);
+    const snapshot = runningTurns.snapshotFor(running, trustsWatcher);
     const facts: StepFacts = {
       own: worker,
       rivals: [...restore, ...turns.map((other) => other.worker).filter((other) => other !== worker)],

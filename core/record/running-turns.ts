@@ -2,6 +2,7 @@ import { isDiskFull } from "../../git/base/errors";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { takeSnapshot } from "../../git/snapshot/scan";
 import type { Snapshot } from "../../git/snapshot/snapshot";
+import { askForSurvey } from "../../git/watch/ask";
 import { asUserError, unlessDamaged } from "../base/errors";
 import { logFault } from "../base/faults";
 import { snapshotPolicy } from "../config/load";
@@ -60,6 +61,15 @@ export class RunningTurns {
   /** The files as they are now. Undefined if snapshots are off or this one failed: a failed one is never stored. */
   snapshot(): ScannedSnapshot | undefined {
     return this.workspace.config.snapshot.enabled ? this.scan() : undefined;
+  }
+
+  /**
+   * The same on the watcher's word, for a turn that writes nothing before its first call is announced. Every file is
+   * checked by then, while the model thinks, so a write of the user's that sent no event is never taken for the call's.
+   */
+  snapshotBeforeCalls(): ScannedSnapshot | undefined {
+    const snapshot = this.workspace.config.snapshot.enabled ? this.scan(true) : undefined;
+    return snapshot?.isByWatcher && !askForSurvey(this.workspace.repository) ? this.scan() : snapshot;
   }
 
   /** A turn that began with a snapshot ends with one, even if the turn itself has turned snapshots off in the config. */

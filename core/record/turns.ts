@@ -57,6 +57,8 @@ export interface TurnStart extends Pick<Home, "owner" | "log"> {
   takesDigests?: boolean;
   /** `send` runs it, and will end it. */
   isDriven?: boolean;
+  /** Nothing of the turn writes until a call of it has been announced, with a snapshot of its own. */
+  awaitsFirstCall?: boolean;
   /** Take up the newest turn again, either from the files as they are or from where it left them. */
   continues?: "from_now" | "from_its_end";
 }
@@ -71,9 +73,9 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
   const { repository, host } = workspace;
   const { agent, activity, kind = "turn", promptId, cursor, owner, log, takesDigests } = start;
   const earlier = start.continues && journal.turn(journal.state.last);
+  const snapshot = start.awaitsFirstCall ? runningTurns.snapshotBeforeCalls() : runningTurns.snapshot();
   // The other turns get a step first, so that what this turn does from here on is not charged to their open calls.
-  if (start.continues !== "from_its_end") observe(runningTurns);
-  const snapshot = runningTurns.snapshot();
+  if (start.continues !== "from_its_end") observe(runningTurns, { trustsWatcher: start.awaitsFirstCall });
   if (start.continues !== "from_its_end") protectFiles(runningTurns, snapshot);
   const prompt = redactText(start.prompt, journal.secrets.mask);
   const at = host.now();
@@ -145,6 +147,11 @@ function doubtedPaths(steps: readonly Step[]): Transcript["paths"] {
   return Array.from(owners, ([path, owner]) => ({ path, owner }));
 }
 
+/** All the turn's calls were announced and have ended, and none has left a process behind. */
+function isAtRest({ watch, open, hasBackground, leftRunning }: Activity): boolean {
+  return watch === "calls" && open.length === 0 && !hasBackground && !leftRunning;
+}
+
 /** Returns what the user should be warned of. */
 export function endTurn(
   runningTurns: RunningTurns,
@@ -156,6 +163,8 @@ export function endTurn(
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
   forgetQuestionsOf(workspace, journal.id);
+  // Whatever a full check could still find would count as the user's, here as in the next turn.
+  const trustsWatcher = !cutOff && isAtRest(activity ?? running.activity);
   const signalled = outcome === "completed" ? "stopped" : "interrupted";
   const {
     steps,
@@ -167,8 +176,10 @@ export function endTurn(
     ending,
     stillWorking,
     isOver: cutOff ? "cut_off" : signalled,
+    trustsWatcher,
   });
-  const hasSnapshot = running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running) !== undefined);
+  const hasSnapshot =
+    running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running, trustsWatcher) !== undefined);
   const ownSteps = cutOff ? running.steps : steps;
   const snapshot = latestSnapshot(objects, { base, steps: hasSnapshot ? ownSteps : undefined });
   const asked = journal.runningPrompt();

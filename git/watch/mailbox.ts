@@ -32,6 +32,8 @@ export interface Question {
   since?: Mark;
   /** The folders that have to be watched from now on, if they are not already. */
   watch: string[];
+  /** Every folder is to be a suspect until the watcher has read its stat data again. */
+  surveysAll?: true;
 }
 
 export interface Answer {

@@ -3,7 +3,7 @@
  * while, has had no event, and holds no file with a second name, through which it could be written from elsewhere.
  * A watch follows an inode, so it stands for a path only while every folder above is watched too.
  */
-import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
+import { accessSync, constants, lstatSync, readdirSync, type Stats } from "node:fs";
 import { errno } from "../base/errors";
 import { childPath, fromByteString, onDisk, parentPath } from "../base/paths";
 import { platform } from "../platform/current";
@@ -33,8 +33,10 @@ export class WatchedFolders {
   private readonly watchedIn = new Map<string, Set<string>>();
   /** The tick of each folder's latest event, or of the start or end of its watch. */
   private readonly changedAt = new Map<string, number>();
-  /** Folders that have yet to be looked through for hard links, and the linked inodes of those that hold any. */
+  /** Folders that have yet to be looked through, for hard links and for writes that sent no event. */
   private readonly unsurveyed = new Set<string>();
+  /** A hash of the stat data that the last survey found, and the linked inodes of the folders that hold any. */
+  private readonly surveyed = new Map<string, bigint>();
   private readonly linked = new Map<string, Set<number>>();
   private hasFoundLink = false;
   /** The files that events have named since the last answer, with their folders. One may have been linked to. */
@@ -77,8 +79,8 @@ export class WatchedFolders {
     }
   }
 
-  answer({ since, watch }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
-    this.surveyAfterNewLink();
+  answer({ since, watch, surveysAll }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
+    if (this.mayHaveNewLink() || surveysAll) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
     for (const folder of watch.toSorted()) if (!this.watchOf.has(folder)) this.startWatching(folder);
     const suspects = since?.life === this.life ? this.suspectsSince(since) : undefined;
     const unwatched = (suspects ?? watch).filter((folder) => !this.watchOf.has(folder));
@@ -130,39 +132,41 @@ export class WatchedFolders {
     this.events.unwatch(watch);
     this.folderOf.delete(watch);
     this.watchedIn.get(parentPath(folder))?.delete(folder);
-    for (const collection of [this.watchOf, this.watchedIn, this.unsurveyed, this.linked]) collection.delete(folder);
+    for (const collection of [this.watchOf, this.watchedIn, this.unsurveyed, this.surveyed, this.linked])
+      collection.delete(folder);
     this.changedAt.set(folder, this.tick);
   }
 
-  /** The inode of a file that has a second name, and of no other. */
-  private linkedInode(path: string): number[] {
+  private statOf(path: string): Stats[] {
     const stat = unlessFailing(() => lstatSync(onDisk(this.root, path)));
-    return stat && !stat.isDirectory() && stat.nlink > 1 ? [stat.ino] : [];
+    return stat && !stat.isDirectory() ? [stat] : [];
   }
 
-  private isNewIn(folder: string, inodes: readonly number[]): boolean {
-    return inodes.some((inode) => !this.linked.get(folder)?.has(inode));
+  private hasNewLink(folder: string, files: readonly Stats[]): boolean {
+    return files.some(({ nlink, ino }) => nlink > 1 && !this.linked.get(folder)?.has(ino));
   }
 
   private survey(folder: string): void {
     const names = unlessFailing(() => readdirSync(onDisk(this.root, folder), "latin1"));
-    const inodes = names?.flatMap((name) => this.linkedInode(childPath(folder, fromByteString(name)))) ?? [];
-    this.hasFoundLink ||= this.isNewIn(folder, inodes);
+    const files = names?.flatMap((name) => this.statOf(childPath(folder, fromByteString(name)))) ?? [];
+    this.hasFoundLink ||= this.hasNewLink(folder, files);
+    const inodes = files.filter(({ nlink }) => nlink > 1).map(({ ino }) => ino);
     if (!names || inodes.length > 0) this.linked.set(folder, new Set(inodes));
     else this.linked.delete(folder);
+    const hash = Bun.hash.wyhash(new Float64Array(files.flatMap(({ ino, size, ctimeMs }) => [ino, size, ctimeMs])));
+    if (hash !== this.surveyed.get(folder)) this.changedAt.set(folder, this.tick);
+    this.surveyed.set(folder, hash);
     this.unsurveyed.delete(folder);
-    // It may have been written through a link that has gone since.
-    this.changedAt.set(folder, this.tick);
   }
 
   /** A new hard link sends no event to the folder of the file's first name, which may be any. */
-  private surveyAfterNewLink(): void {
+  private mayHaveNewLink(): boolean {
     const isInDoubt =
       this.hasFoundLink ||
       this.touched.size > MAX_TOUCHED ||
-      this.touched.entries().some(([path, folder]) => this.isNewIn(folder, this.linkedInode(path)));
+      this.touched.entries().some(([path, folder]) => this.hasNewLink(folder, this.statOf(path)));
     this.touched.clear();
     this.hasFoundLink = false;
-    if (isInDoubt) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
+    return isInDoubt;
   }
 }

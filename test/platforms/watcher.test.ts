@@ -107,22 +107,36 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     closeSync(held);
   });
 
-  test("a write that sends no event is found when a turn begins or ends, and undo leaves it", async () => {
+  test.each([0, 200])(
+    "a write that sends no event is found before the next turn's first call, %i ms on",
+    async (ms) => {
+      using repo = await watched();
+      const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
+      // Through the binary, since a scan under another policy would leave it no cache.
+      for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
+      repo.sh(`${unseen("a/b/x")}; ${unseen("d/z")}`);
+      expect(suspects(repo)).not.toContain("a/b");
+      const agent = new HookSession(repo);
+      agent.prompt("Edit");
+      await Bun.sleep(ms);
+      agent.shell(`echo 9 > a/b/new; echo agent >> d/z; ${unseen("e/f/w")}`);
+      agent.stop();
+      repo.json("undo");
+      expect(["a/b/x", "d/z", "e/f/w"].map((path) => repo.read(path))).toEqual(["1unseen\n", "3unseen\n", "4unseen\n"]);
+      expect(repo.exists("a/b/new")).toBe(false);
+      agent.prompt("Look");
+      agent.stop();
+      expect(repo.git("show", `mendcode/sessions/${repo.json("status").session}:worktree/e/f/w`)).toBe("4unseen");
+    },
+  );
+
+  test("a turn whose calls are not announced checks every file at both ends", async () => {
     using repo = await watched();
-    const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
-    // Through the binary, since a scan under another policy would leave it no cache.
     for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
+    const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
     repo.sh(unseen("a/b/x"));
-    expect(suspects(repo)).not.toContain("a/b");
-    const agent = new HookSession(repo);
-    agent.prompt("Edit");
-    const end = agent.startCall("Bash", { command: "edit" });
-    repo.sh(`echo 9 > a/b/new; ${unseen("e/f/w")}`);
-    end();
-    agent.stop();
-    expect(repo.json("diff").changes.map(({ path }) => path)).toEqual(["a/b/new", "e/f/w"]);
-    repo.json("undo");
-    expect([repo.read("a/b/x"), repo.read("e/f/w")]).toEqual(["1unseen\n", "4unseen\n"]);
+    repo.turn("Edit", unseen("e/f/w"));
+    expect(repo.json("diff").changes.map(({ path }) => path)).toEqual(["e/f/w"]);
   });
 
   test("such a write keeps a fork's worktree from being removed, and the watcher goes with the worktree", async () => {
