@@ -31,6 +31,7 @@ export const LAYERS: readonly (readonly string[])[] = [
   ["core/base"],
   ["core/model", "core/config", "core/changelog"],
   ["core/store"],
+  ["core/resident"],
   ["core/agents/shared"],
   AGENT_FOLDERS,
   ["core/agents/registry.ts"],
@@ -81,7 +82,7 @@ const SYSTEM_SPECIFIC = [
 ];
 
 /** The rest of the source reaches the platform through these files, never through one system's implementation. */
-const PLATFORM_ENTRIES = ["git/platform/current.ts", "git/platform/interface.ts", "git/platform/paths.ts"];
+const PLATFORM_ENTRIES = ["current", "interface", "paths", "sockets"].map((name) => `git/platform/${name}.ts`);
 
 interface Place {
   entry: string;

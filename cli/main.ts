@@ -20,6 +20,12 @@ if (argv[0] === "hook" && argv[1] === "--watch-folders") {
   (await import("../git/watch/serve")).serveWatcher(argv[2] ?? "", argv[3] ?? "");
   process.exit(0);
 }
+// Nor is this: a hook starts it, to do the work of the hooks that follow.
+if (argv[0] === "hook" && argv[1] === "--resident") {
+  const { serveHooks } = await import("../core/resident/serve");
+  await serveHooks(argv[2] ?? "", argv[3] ?? "", (await import("./shared/run-hook")).runForHook);
+  process.exit(0);
+}
 // Nor are these. They record the hooks that came while another process held the lock.
 if (argv[0] === "hook" && (argv[1] === "--await-lock" || argv[1] === "--record-spool")) {
   const { runDrain } = await import("./shared/run-drain");
@@ -32,11 +38,14 @@ if (argv[0] === "hook" && argv[1] === "--outlive") {
 }
 // An installed hook, such as `mendcode hook claude`, skips the catalogue and the argument parser.
 if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help", "-C"].includes(word))) {
-  const { runHook } = await import("./shared/run-hook");
-  await runHook(argv[1] ?? "", {
+  const options = {
+    agent: argv[1] ?? "",
     announcesCalls: argv.includes("--before-calls"),
     isGlobal: argv.includes("--global"),
-  });
+  };
+  const result = await (await import("../core/resident/hand-over")).handOver(options);
+  if (typeof result !== "string") await (await import("./shared/run-hook")).runHook(options, result);
+  else if (result) (await import("./terminal/ui")).writeAll(1, Buffer.from(result));
   process.exit(0);
 }
 const { dispatch } = await import("./dispatch");

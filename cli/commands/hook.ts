@@ -12,6 +12,7 @@ export default command({
   examples: ["mendcode hook claude < payload.json"],
   async run({ host, args: [agent], flags }) {
     if (agent === undefined) throw new UsageError("Name the agent whose payload is on stdin.");
-    await runHook(agent, { announcesCalls: flags["before-calls"] ?? false, isGlobal: flags.global ?? false }, host.cwd);
+    const options = { agent, announcesCalls: flags["before-calls"] ?? false, isGlobal: flags.global ?? false };
+    await runHook(options, undefined, host.cwd);
   },
 });

@@ -8,6 +8,7 @@ import { protectFiles } from "../../core/record/protect";
 import { RunningTurns } from "../../core/record/running-turns";
 import type { WorkflowJson } from "../../core/replay/json";
 import { WORKFLOW_PATH, type WorkflowSettings, workflowText, writeWorkflow } from "../../core/replay/workflow";
+import { stopEveryResident } from "../../core/resident/lifetime";
 import { globalPlanJson, setUpGlobally, turnOffHere } from "../../core/setup/global";
 import { setUpAgents } from "../../core/setup/install";
 import { type SetupJson, setupPlanJson } from "../../core/setup/json";
@@ -73,6 +74,7 @@ async function removeHooks(host: Host, ui: Ui, names: string[] | undefined): Pro
   const agents = await setUpAgents(workspace, adapters, "remove");
   const turnedOff = await turnOffHere(workspace, adapters, names === undefined);
   stopEveryWatcher(workspace.repository);
+  stopEveryResident(workspace.repository);
   const lines = [...removalLines(agents, workspace.repository.root), ...turnedOffLines(turnedOff)];
   const json: SetupJson = { agents, turnedOff: turnedOff.length > 0 ? turnedOff : undefined };
   ui.result(json, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));

@@ -10,6 +10,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { UserError } from "../../core/base/errors";
+import { stopResidentIfUnwanted } from "../../core/resident/lifetime";
 import type { Host } from "../../core/store/workspace";
 import { packInBackground } from "../../core/upkeep/auto-pack";
 import type { Environment } from "../../git/base/environment";
@@ -28,6 +29,7 @@ export function processHost(cwd: string): Host {
     afterWriting(workspace) {
       packInBackground(workspace);
       startWatcherIfMissed(workspace.repository);
+      stopResidentIfUnwanted(workspace);
     },
   };
 }

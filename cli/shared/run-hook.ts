@@ -1,7 +1,12 @@
-import { messageOf } from "../../core/base/errors";
+import { messageOf, unlessUserError } from "../../core/base/errors";
 import { IN_HOOK_VARIABLE } from "../../core/base/variables";
+import { receiptOf } from "../../core/hooks/event";
 import { type HookCall, handleHook } from "../../core/hooks/hook";
-import type { Host } from "../../core/store/workspace";
+import type { Unfinished } from "../../core/resident/hand-over";
+import { startResidentIfWanted } from "../../core/resident/lifetime";
+import type { HookOptions } from "../../core/resident/protocol";
+import type { Work } from "../../core/resident/serve";
+import type { Host, Workspace } from "../../core/store/workspace";
 import { waitOnlyBriefly } from "../../git/repository/lock";
 import { processHost } from "../framework/host";
 import { readInput } from "../terminal/input";
@@ -9,9 +14,10 @@ import { writeAll } from "../terminal/ui";
 
 const MAX_PAYLOAD_KIB = 64 << 10;
 
-function readPayload(): string {
+function readPayload(start: Unfinished["input"] | undefined): string {
+  const bytes = start?.isAll ? start.bytes : readInput(undefined, MAX_PAYLOAD_KIB, "", start?.bytes);
   // This drops the byte-order mark that PowerShell may put before what it pipes.
-  return new TextDecoder().decode(readInput(undefined, MAX_PAYLOAD_KIB, ""));
+  return new TextDecoder().decode(bytes);
 }
 
 /**
@@ -37,15 +43,44 @@ function hostUnlessMisconfigured(cwd: string): Host | undefined {
   }
 }
 
-/** Prints only what is meant for the agent, which may pass a hook's output to its model. It never fails. */
-export async function runHook(
-  agent: string,
-  flags: Pick<HookCall, "announcesCalls" | "isGlobal">,
-  cwd = ".",
-): Promise<void> {
-  const print = (output: string) => void writeAll(1, Buffer.from(output));
+/** A hook that does its work itself. It prints only what is meant for the agent, and never fails. */
+export async function runHook(options: HookOptions, unfinished?: Unfinished, cwd = "."): Promise<void> {
   const host = hostUnlessMisconfigured(cwd);
   if (!host) return;
   waitOnlyBriefly();
-  await handleHook(host, { agent, ...flags, readPayload, print, run });
+  const afterWriting = (workspace: Workspace) => {
+    host.afterWriting?.(workspace);
+    startResidentIfWanted(workspace);
+  };
+  await handleHook(
+    { ...host, afterWriting },
+    {
+      ...options,
+      readPayload: () => readPayload(unfinished?.input),
+      print: (output) => void writeAll(1, Buffer.from(output)),
+      run,
+      receipt: unfinished && receiptOf(unfinished.commits, () => undefined),
+    },
+  );
 }
+
+/** The same in the resident process, which has taken on the hook's folder and variables. */
+export const runForHook: Work = async ({ options, payload }, committing) => {
+  const host = unlessUserError(() => processHost("."));
+  if (!host) return undefined;
+  waitOnlyBriefly();
+  let output: string | undefined = "";
+  await handleHook(host, {
+    ...options,
+    readPayload: () => payload,
+    print(text) {
+      output += text;
+    },
+    run,
+    receipt: receiptOf([], committing),
+    decline() {
+      output = undefined;
+    },
+  });
+  return output;
+};

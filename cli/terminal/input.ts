@@ -17,12 +17,12 @@ function readChunk(fd: number): Buffer {
   }
 }
 
-/** All of a file, or of stdin. Reading stops as soon as it is known to be over the limit. */
-export function readInput(file: string | undefined, maxKiB: number, hint: string): Buffer {
+/** All of a file or of stdin, of which `start` has been read. Reading stops as soon as it is over the limit. */
+export function readInput(file: string | undefined, maxKiB: number, hint: string, start?: Uint8Array): Buffer {
   const fd = file === undefined ? 0 : openSync(file, "r");
   try {
-    const chunks: Buffer[] = [];
-    let total = 0;
+    const chunks = start ? [start] : [];
+    let total = start?.length ?? 0;
     for (let chunk = readChunk(fd); chunk.length > 0; chunk = readChunk(fd)) {
       total += chunk.length;
       if (total > maxKiB * 1024)

@@ -29,9 +29,21 @@ function isShellWrapper({ argv: [program = "", flag = ""] }: ProcessFacts): bool
   return /(?:^|\/)-?(?:ba|da|z|k|a|fi)?sh(?:\.exe)?$/.test(program) && /^-[a-z]*c$/.test(flag);
 }
 
+let standInParent: number | undefined;
+
+/** Until the result is disposed of, this process does the work of a child of `parent`, and has its ancestors. */
+export function asChildOf(parent: number): Disposable {
+  standInParent = parent;
+  return {
+    [Symbol.dispose]: () => {
+      standInParent = undefined;
+    },
+  };
+}
+
 /** The process that ran this hook: the nearest ancestor that is not just a shell around the hook's command. */
 export function callingAgent(): Owner | undefined {
-  let pid = process.ppid;
+  let pid = standInParent ?? process.ppid;
   for (let facts = processes.inspect(pid); facts; facts = processes.inspect(pid)) {
     if (!isShellWrapper(facts)) return asOwner(pid, facts);
     pid = facts.parent;
@@ -42,7 +54,7 @@ export function callingAgent(): Owner | undefined {
 /** The processes above this one, nearest first. */
 export function ancestors(): Owner[] {
   const found: Owner[] = [];
-  let pid = process.ppid;
+  let pid = standInParent ?? process.ppid;
   for (let facts = processes.inspect(pid); facts; facts = processes.inspect(pid)) {
     found.push(asOwner(pid, facts));
     pid = facts.parent;

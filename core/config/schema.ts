@@ -31,6 +31,8 @@ export interface Config {
   /** Whether the hooks of `init --global` record, and the folders in which they do not. */
   record: boolean;
   exclude: string[];
+  /** Whether hooks leave their work to a process that stays. */
+  resident: boolean;
   snapshot: { enabled: boolean; include: string[]; exclude: string[]; watch: "auto" | "on" | "off" };
   protect: {
     enabled: boolean;
@@ -77,6 +79,7 @@ export interface Config {
 export const DEFAULT_CONFIG: Config = {
   record: true,
   exclude: [],
+  resident: true,
   snapshot: { enabled: true, include: [], exclude: [], watch: "auto" },
   protect: { enabled: true, include: [], exclude: [], fileSize: 32 << 20, files: 2000, totalSize: 2 ** 30, days: 14 },
   limits: { fileSize: 32 << 20, snapshotSize: 256 << 20, paths: 1_000_000, toolText: 64 << 10, importSize: 2 ** 30 },
@@ -110,6 +113,7 @@ export function withSettings(config: Config, settings: Settings): Config {
     // A project cannot turn on what the user has turned off.
     record: config.record && settings.record !== false,
     exclude: [...config.exclude, ...(settings.exclude ?? [])],
+    resident: config.resident && settings.resident !== false,
     snapshot: {
       enabled: snapshot?.enabled ?? config.snapshot.enabled,
       include: [...config.snapshot.include, ...(snapshot?.include ?? [])],

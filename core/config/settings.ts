@@ -64,6 +64,7 @@ export function settingsSchema() {
       exclude: z.nullish(
         z.array(z.string(folder).check(z.regex(/^(?:\/|~\/|~$)/, folder)), "must be a list of folders"),
       ),
+      resident: z.optional(z.boolean("must be true or false")),
       snapshot: feature({
         watch: z.optional(
           z.pipe(

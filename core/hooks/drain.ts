@@ -26,7 +26,7 @@ import {
 } from "../store/spool";
 import { type Host, type LockedWorkspace, siblingWorkspace, type Workspace } from "../store/workspace";
 import { deliver } from "./deliver";
-import { type Receipt, unpackEvent } from "./event";
+import { type Receipt, receiptOf, unpackEvent } from "./event";
 import { recordEnd } from "./manual";
 import { recordSighting } from "./wait";
 
@@ -36,14 +36,10 @@ const VACANCY_WAIT_MS = 500;
 
 function receiptFor(repository: Repository, { entry, commits }: Progress): Receipt {
   const noted = [...commits];
-  return {
-    isIn: ({ stored }) => stored !== undefined && commits.includes(stored),
-    note({ tip, stored }) {
-      if (!tip || tip === stored) return;
-      noted.push(tip);
-      writeProgress(repository, { entry, commits: noted });
-    },
-  };
+  return receiptOf(commits, (commit) => {
+    noted.push(commit);
+    writeProgress(repository, { entry, commits: noted });
+  });
 }
 
 async function recordEntry(

@@ -45,12 +45,22 @@ export interface EndEvent {
 
 export type HookEvent = SignalEvent | WaitEvent | EndEvent;
 
-/** Makes a spooled event take effect just once, however often a crash has it recorded again. */
+/** Makes an event take effect just once, however often a crash has it recorded again. */
 export interface Receipt {
   /** Whether the event is in this journal already. */
   isIn(journal: Journal): boolean;
   /** Call it just before the commit by which the event takes effect. */
   note(journal: Journal): void;
+}
+
+/** `earlier` are the commits that `keep` was given in the attempts before this one. */
+export function receiptOf(earlier: readonly string[], keep: (commit: string) => void): Receipt {
+  return {
+    isIn: ({ stored }) => stored !== undefined && earlier.includes(stored),
+    note({ tip, stored }) {
+      if (tip && tip !== stored) keep(tip);
+    },
+  };
 }
 
 export function commitEvent(writer: LockedWorkspace, journal: Journal, receipt: Receipt | undefined): void {

@@ -12,6 +12,9 @@ const LOOK_MS = 50;
 /** A crashed restore of more files than this is rolled back in the background. */
 const QUICK_WRITES = 500;
 
+/** With `outwaits_spool`, it is worth the full wait even where earlier hooks have waited in vain. */
+export type Patience = "brief" | "usual" | "outwaits_spool";
+
 function hasLongRepair({ repository }: Workspace): boolean {
   const [open] = isRestoreOpen(repository) ? readRestores(repository) : [];
   const plan = open?.plan();
@@ -19,10 +22,11 @@ function hasLongRepair({ repository }: Workspace): boolean {
 }
 
 /** An event has to come after those in the spool, so the lock is of no use while there are any. */
-function lockInTime({ repository }: Workspace, outwaitsSpool: boolean): RepositoryLock | undefined {
-  for (const deadline = performance.now() + HOOK_WAIT_MS; performance.now() < deadline; ) {
+function lockInTime({ repository }: Workspace, patience: Patience): RepositoryLock | undefined {
+  const waitMs = patience === "brief" ? LOOK_MS : HOOK_WAIT_MS;
+  for (const deadline = performance.now() + waitMs; performance.now() < deadline; ) {
     if (spoolLength(repository) > 0) {
-      if (!outwaitsSpool) return undefined;
+      if (patience !== "outwaits_spool") return undefined;
       Bun.sleepSync(LOOK_MS);
       continue;
     }
@@ -33,16 +37,13 @@ function lockInTime({ repository }: Workspace, outwaitsSpool: boolean): Reposito
   return undefined;
 }
 
-/**
- * Runs `work` as the repository's writer if that can begin soon. Undefined if not: the caller then spools its event.
- * With `outwaitsSpool`, it is worth the full wait even where earlier hooks have waited in vain.
- */
+/** Runs `work` as the repository's writer if that can begin soon. Undefined if not: the event is then for the spool. */
 export async function lockedInTime<T>(
   workspace: Workspace,
   work: (writer: LockedWorkspace) => T | Promise<T>,
-  outwaitsSpool = false,
+  patience: Patience = "usual",
 ): Promise<{ result: T } | undefined> {
-  using lock = lockInTime(workspace, outwaitsSpool);
+  using lock = lockInTime(workspace, patience);
   if (!lock || hasLongRepair(workspace)) return undefined;
   const writer = beginWriting(workspace, lock);
   const result = await work(writer);

@@ -6,24 +6,24 @@ import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { messageOf } from "../base/errors";
 import { logFault, strayFaultsFolder } from "../base/faults";
 import { RECORDING_VARIABLE, SENDING_VARIABLE } from "../base/variables";
+import type { HookOptions } from "../resident/protocol";
 import { hasSpool } from "../store/spool";
 import type { Host, Workspace } from "../store/workspace";
 import { hasOwnHooks, isGuest, isSetUpItself, isTakenByTwin } from "./both-levels";
 import { commandIn, deliver, mentionsThreads } from "./deliver";
-import type { SignalEvent } from "./event";
+import type { Receipt, SignalEvent } from "./event";
 import { lockedInTime } from "./hook-lock";
 import { globalWorkspaceFor, workspaceFor } from "./hook-workspace";
 import type { RunCommand } from "./in-agent";
 
-export interface HookCall {
-  agent: string;
-  /** Hooks are installed before tool calls as well as after them. */
-  announcesCalls: boolean;
-  /** The hook is one of `init --global`. */
-  isGlobal: boolean;
+export interface HookCall extends HookOptions {
   readPayload(): string;
   print(output: string): void;
   run: RunCommand;
+  /** For a hook that one process may have to finish for another. */
+  receipt?: Receipt;
+  /** Given by the resident, which leaves to the hook what starts other processes, or has to wait for the lock. */
+  decline?(): undefined;
 }
 
 /** By the command typed at the agent's prompt, for those that need the lock. */
@@ -39,7 +39,7 @@ async function recordAndAnswer(
   workspace: Workspace,
   adapter: Recorder,
   signal: Signal,
-  { announcesCalls, run }: HookCall,
+  { announcesCalls, run, receipt, decline }: HookCall,
 ): Promise<Reply | undefined> {
   const { repository, host } = workspace;
   const event: SignalEvent = {
@@ -54,7 +54,9 @@ async function recordAndAnswer(
   // These cannot be answered from the spool, so they wait for it to be recorded.
   const outwaitsSpool = command !== undefined || mentionsThreads(signal);
   if (outwaitsSpool && hasSpool(repository)) (await import("./spool-event")).startDrain(workspace);
-  const delivered = await lockedInTime(workspace, (writer) => deliver(writer, event), outwaitsSpool);
+  const patience = outwaitsSpool ? "outwaits_spool" : decline ? "brief" : "usual";
+  const delivered = await lockedInTime(workspace, (writer) => deliver(writer, event, receipt), patience);
+  if (!delivered && decline) return decline();
   let reply = delivered?.result;
   if (!delivered) {
     const { spoolSignal, lockedOut } = await import("./spool-signal");
@@ -76,6 +78,7 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     const parsed = adapter?.parseSignal(payload, host.env);
     if (!adapter || !parsed) return;
     const signal = withOwnPaths(parsed);
+    if (call.decline && !isRoutine(signal)) return call.decline();
     const found = call.isGlobal
       ? await globalWorkspaceFor(host, adapter.name, signal, installed.name)
       : await workspaceFor(host, adapter.name, signal);
@@ -101,6 +104,10 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     const folder = workspace?.repository.cacheDir ?? faultsFolder(host);
     logFault(folder, host.now(), `hook ${call.agent}: ${messageOf(error)}`);
   }
+}
+
+function isRoutine(signal: Signal): boolean {
+  return signal.type !== "question" && signal.type !== "answer" && !commandIn(signal) && !mentionsThreads(signal);
 }
 
 function withOwnPaths(signal: Signal): Signal {

@@ -4,6 +4,7 @@ import { readFaults, strayFaultsFolder } from "../base/faults";
 import type { Presence } from "../model/presence";
 import { titleOf } from "../model/state";
 import type { Usage } from "../model/transcript";
+import { residentOf } from "../resident/lifetime";
 import type { Journal } from "../store/journal";
 import { hasRunner, readQueue } from "../store/queue-state";
 import { standbyOf } from "../store/standby";
@@ -46,6 +47,8 @@ export interface StatusJson extends Partial<Presence>, Partial<Standing> {
   protection?: ProtectionJson;
   /** Absent outside any project. */
   watcher?: WatcherJson;
+  /** The process that does the hooks' work, while there is one. */
+  resident?: { pid: number };
   /** What history takes. Absent outside any project. */
   disk?: DiskUsage;
   /** Absent unless another process holds the lock. */
@@ -104,6 +107,7 @@ export async function queryStatus(host: Host, workspace?: Workspace, journal?: J
     queue: journal && waitingPrompts(journal),
     protection: workspace && queryProtection(workspace),
     watcher: workspace && queryWatcher(workspace),
+    resident: workspace && residentOf(workspace.repository),
     disk: workspace && (await quickDiskUsage(workspace)),
     lock: repository && queryLock(repository),
     agents,

@@ -15,7 +15,7 @@ import { UserError } from "../base/errors";
 import { type LoadedConfig, loadConfig } from "../config/load";
 import type { Moment } from "./moment";
 import { HANDED_OVER, namedStandby, standbyOf } from "./standby";
-import { hasFormat1Refs } from "./unmigrated";
+import { hasFormat1Refs, setUnmigrated } from "./unmigrated";
 
 /** Everything that comes from outside the process. */
 export interface Host {
@@ -58,6 +58,8 @@ export async function workspaceAt(host: Host, location: Location): Promise<Works
   const earlier = location.isPrivate ? undefined : historyToAdopt(repository);
   if (earlier) repository = (await import("./adopt-history")).adoptPrivateHistory(repository, earlier);
   if (hasFormat1Refs(repository)) (await import("./migration")).viewUnmigrated(repository);
+  // A process that stays may have seen them before another migrated them.
+  else setUnmigrated(repository, undefined);
   return { host, repository, ...(await loadConfig(repository)) };
 }
 

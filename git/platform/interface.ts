@@ -17,6 +17,8 @@ export interface Platform {
   bindFastStat(): FastStat | undefined;
   /** Absent where the system has no events that mendcode can rely on. */
   folderEvents?: FolderEventSource;
+  /** Undefined if the process has ended or is being debugged. Absent where one process cannot learn this of another. */
+  situationOf?(pid: number): Situation | undefined;
   /** Replaces whatever file is at `to`. */
   rename(from: PathLike, to: PathLike): void;
   /** A link's target, as git would store it. */
@@ -177,6 +179,8 @@ export interface FolderEvent {
 
 /** An event is queued before the call that caused it returns, so what `take` gives covers all that has happened. */
 export interface FolderEvents extends Disposable {
+  /** It can be read while there are events. */
+  readonly fd: number;
   /** The same folder gets the same number. Undefined if it cannot be watched. No link is followed. */
   watch(folder: string | Buffer): number | undefined;
   /** Only for its being moved, changed or deleted. */
@@ -212,6 +216,15 @@ export interface ProcessFacts {
   isForeground: boolean;
   /** As by Ctrl-Z or a debugger. */
   isStopped: boolean;
+}
+
+/** What it takes to do a process's work in its place. */
+export interface Situation {
+  /** The same text for two processes of one program that see the same files, and have the same rights and limits. */
+  powers: string;
+  parent: number;
+  cwd: string;
+  variables: Record<string, string>;
 }
 
 export interface ProcessBirth {

@@ -63,7 +63,7 @@ class Inotify implements FolderEvents {
 
   constructor(
     private readonly libc: Libc,
-    private readonly fd: number,
+    readonly fd: number,
   ) {}
 
   watch(folder: string | Buffer): number | undefined {

@@ -1,14 +1,12 @@
 import { fsyncSync } from "node:fs";
 import { foldersOfGit } from "./git-folders";
 import type { Platform } from "./interface";
-import { bindLibc } from "./libc";
+import { bindLibc, LINUX_LIBC } from "./libc";
 import { linuxEvents } from "./linux-events";
 import { linuxProcesses } from "./linux-processes";
+import { linuxSituation } from "./linux-situation";
 import { bindLinuxStat } from "./linux-stat";
 import { bindFlock, posix } from "./posix";
-
-/** glibc, then musl. */
-const LIBC = ["libc.so.6", `libc.musl-${process.arch === "arm64" ? "aarch64" : "x86_64"}.so.1`];
 
 /** Flags of `sync_file_range`. */
 const START_WRITING = 2;
@@ -18,7 +16,7 @@ let syncLibc: { sync_file_range?(fd: number, offset: number, length: number, fla
 
 /** Hands a file's data to the device, without flushing the device's own cache. False if that was not possible. */
 function writeOut(fd: number, flags: number): boolean {
-  syncLibc ??= bindLibc(LIBC, { sync_file_range: { args: ["i32", "i64", "i64", "u32"], returns: "i32" } }) ?? {};
+  syncLibc ??= bindLibc(LINUX_LIBC, { sync_file_range: { args: ["i32", "i64", "i64", "u32"], returns: "i32" } }) ?? {};
   return syncLibc.sync_file_range?.(fd, 0, 0, flags) === 0;
 }
 
@@ -32,9 +30,10 @@ function syncAll(fds: readonly number[]): void {
 
 export const linux: Platform = {
   ...posix,
-  bindFileLock: () => bindFlock(LIBC),
-  bindFastStat: () => bindLinuxStat(LIBC),
-  folderEvents: linuxEvents(LIBC),
+  bindFileLock: () => bindFlock(LINUX_LIBC),
+  bindFastStat: () => bindLinuxStat(LINUX_LIBC),
+  folderEvents: linuxEvents(LINUX_LIBC),
+  situationOf: linuxSituation,
   sync: fsyncSync,
   syncAll,
   startSync: (fd) => void writeOut(fd, START_WRITING),

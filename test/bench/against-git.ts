@@ -1,9 +1,10 @@
 /** Snapshots against git's plumbing at the same durability, and undo against jj's. */
-import { readdirSync, readFileSync } from "node:fs";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY } from "../support/sandbox";
+import { residentIn } from "../support/scenarios/resident";
 import { watcherOf } from "../support/scenarios/watcher";
 import { PATH_WITH_TOOLS } from "../support/system/tools";
+import { awaitRest, costOfStaying } from "./background";
 import { HOOK, hooksOfTurn } from "./hooks";
 import { PAIRS, Pairs, peakMegabytes, type Row, timeProcess, WARM_UP } from "./timing";
 import type { Tree } from "./trees";
@@ -66,6 +67,8 @@ function warmHooks(ours: Tree, baseline: Tree, { name, isIdle, before }: Setting
       if (isIdle) owed++;
       else ours.edit();
       const hook = timeProcess(ours.repo, HOOK, payload);
+      // After a prompt the watcher reads the whole tree, while the model would think. That must not slow git down.
+      awaitRest(watcherOf(ours.repo));
       baseline.edit();
       pairs.add(`${event} ÷ ${name}`, hook, snapshotWithGit(baseline, before));
     }
@@ -79,35 +82,31 @@ function warmHooks(ours: Tree, baseline: Tree, { name, isIdle, before }: Setting
   return pairs.rows(atMost);
 }
 
+/** A real model never answers this fast. The hook then has to check the files that the watcher has not got to. */
+function callsRightAfterPrompts(ours: Tree, baseline: Tree): Row[] {
+  const agent = new HookSession(ours.repo);
+  const pairs = new Pairs();
+  for (let round = 0; round < WARM_UP + 5; round++) {
+    for (const side of [ours, baseline]) side.edit();
+    const [, call] = Array.from(hooksOfTurn(agent, round), ({ payload }) => timeProcess(ours.repo, HOOK, payload));
+    awaitRest(watcherOf(ours.repo));
+    pairs.add("PreToolUse right after the prompt ÷ git", call, snapshotWithGit(baseline));
+  }
+  return pairs.rows();
+}
+
 function hookMemory(ours: Tree, baseline: Tree, atMost?: number): Row {
   const peaks = Array.from(hooksOfTurn(new HookSession(ours.repo), 0), ({ payload }) => {
     for (const side of [ours, baseline]) side.edit();
     return peakMegabytes(ours.repo, HOOK, payload);
   });
-  return { measure: "peak MB of a hook", value: Math.max(...peaks), atMost };
+  return { measure: "peak MB of a hook alone", value: Math.max(...peaks), atMost };
 }
 
-function watcherCost({ repo }: Tree): Row[] {
-  const pid = watcherOf(repo);
-  if (pid === undefined) return [];
-  const nanosecondsRun = () =>
-    readdirSync(`/proc/${pid}/task`)
-      .map((thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10))
-      .reduce((sum, each) => sum + each);
-  Bun.sleepSync(2000);
-  const before = nanosecondsRun();
-  Bun.sleepSync(5000);
-  const peakKib = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
-  return [
-    { measure: "the watcher's ms of CPU in 5 idle seconds", value: (nanosecondsRun() - before) / 1e6, atMost: 1 },
-    { measure: "peak MB of the watcher", value: (Number(peakKib) * 1024) / 1e6, atMost: 100 },
-  ];
-}
-
-function withWatcherOff(ours: Tree, baseline: Tree, atMost?: number): Row[] {
+function withConfig(ours: Tree, yaml: string, measure: () => Row[]): Row[] {
   const config = "../home/.config/mendcode/config.yaml";
-  ours.repo.write({ [config]: "snapshot: { watch: off }\n" });
-  const rows = warmHooks(ours, baseline, { name: "git, with the watcher off" }, atMost);
+  ours.repo.write({ [config]: yaml });
+  const rows = measure();
   ours.repo.write({ [config]: null });
   return rows;
 }
@@ -157,12 +156,19 @@ export function againstGit(source: Tree, targets: Targets): Row[] {
   baseline.repo.git("update-ref", "refs/baseline", "HEAD");
   return [
     ...firstSnapshots(ours, baseline, targets.first),
-    ...withWatcherOff(ours, baseline, targets.unwatched),
+    ...withConfig(ours, "{ resident: false, snapshot: { watch: off } }", () => [
+      ...warmHooks(ours, baseline, { name: "git, with no watcher and no resident" }),
+      hookMemory(ours, baseline, targets.megabytes),
+    ]),
     ...warmHooks(ours, baseline, { name: "git" }, targets.hook),
     ...warmHooks(ours, baseline, { name: "git, with nothing changed", isIdle: true }, targets.unchanged),
-    hookMemory(ours, baseline, targets.megabytes),
     ...againstFsmonitor(ours, baseline),
-    ...watcherCost(ours),
+    ...costOfStaying("watcher", watcherOf(ours.repo)),
+    ...costOfStaying("resident", residentIn(ours.repo)),
+    ...callsRightAfterPrompts(ours, baseline),
+    ...withConfig(ours, "snapshot: { watch: off }", () =>
+      warmHooks(ours, baseline, { name: "git, with the watcher off" }, targets.unwatched),
+    ),
     ...undos(ours, baseline, targets.undo),
   ];
 }

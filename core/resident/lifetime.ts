@@ -1,0 +1,54 @@
+/** Starts and stops resident processes. Each lives for as long as its worktree's lease, an empty file, is left alone. */
+import { writeFileSync } from "node:fs";
+import { inFolderOf, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
+import { isWithin } from "../../git/base/paths";
+import { platform } from "../../git/platform/current";
+import { dirname } from "../../git/platform/paths";
+import { connectTo } from "../../git/platform/sockets";
+import type { Repository } from "../../git/repository/repository";
+import { isOwn } from "../../git/watch/mailbox";
+import type { Workspace } from "../store/workspace";
+import { residentName } from "./protocol";
+
+/** Where a resident cannot live, not every hook is to pay for starting one. */
+const RETRY_AFTER_MS = 60_000;
+
+function leaseOf({ cacheDir, worktreeKey }: Repository): string {
+  return `${cacheDir}/resident/${worktreeKey}`;
+}
+
+export function residentOf({ root }: Repository): { pid: number } | undefined {
+  using connection = connectTo(residentName(root));
+  return connection && { pid: connection.peer };
+}
+
+function isWorthStarting(repository: Repository): boolean {
+  const lease = lstatIfPresent(leaseOf(repository));
+  if (lease && Math.abs(Date.now() - lease.mtimeMs) < RETRY_AFTER_MS) return false;
+  // Hooks look for it from their own folder upwards. With sudo, it would serve nobody in a user's project.
+  if (!isWithin(process.cwd(), repository.root) || !isOwn(repository.cacheDir)) return false;
+  return residentOf(repository) === undefined && platform.situationOf?.(process.pid) !== undefined;
+}
+
+export function stopResidentIfUnwanted({ repository, config }: Workspace): void {
+  if (!config.resident && isOwn(leaseOf(repository))) removeIfPresent(leaseOf(repository));
+}
+
+/** For a hook that has done its work itself. Nobody waits for the process, and it takes no variable and no folder. */
+export function startResidentIfWanted({ repository, config }: Workspace): void {
+  try {
+    if (!config.resident || !platform.situationOf || !isWorthStarting(repository)) return;
+    const lease = leaseOf(repository);
+    inFolderOf(lease, () => writeFileSync(lease, ""));
+    const argv = [process.execPath, "hook", "--resident", repository.root, lease];
+    Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
+  } catch {
+    // Hooks go on without one.
+  }
+}
+
+/** Those of all the repository's worktrees. */
+export function stopEveryResident(repository: Repository): void {
+  const folder = dirname(leaseOf(repository));
+  if (isOwn(folder)) platform.removeTree(folder);
+}

@@ -1,0 +1,85 @@
+/** The resident's side. It keeps nothing from one hook to the next but its code, so on any doubt it just ends. */
+import { removeIfPresent } from "../../git/base/disk";
+import { platform } from "../../git/platform/current";
+import type { FolderEvents, Situation } from "../../git/platform/interface";
+import { type Connection, listenAs } from "../../git/platform/sockets";
+import { asChildOf } from "../base/processes";
+import { type Report, type Request, residentName } from "./protocol";
+
+const IDLE_MS = 10 * 60_000;
+/** After this long without a hook, the memory and the open files of the last ones are given back. */
+const SETTLE_MS = 500;
+const MAX_RESIDENT_BYTES = 80e6;
+/** A hook sends its request as soon as it is told to. One that does not is stopped, and must not hold up the others. */
+const REQUEST_WITHIN_MS = 50;
+/** As much as is sure to fit into one message. */
+const OUTPUT_PART = /.{1,20000}/gs;
+
+/** Does a hook's work, and returns what that is to print. Undefined if it has done nothing, and leaves it to the hook. */
+export type Work = (request: Request, committing: (commit: string) => void) => Promise<string | undefined>;
+
+function setVariables(variables: Situation["variables"]): void {
+  for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
+  Object.assign(process.env, variables);
+}
+
+function inPlaceOf({ cwd, variables, parent }: Situation): Disposable {
+  process.chdir(cwd);
+  setVariables(variables);
+  const stack = new DisposableStack();
+  // A folder that is in use cannot be unmounted.
+  stack.defer(() => process.chdir("/"));
+  stack.use(asChildOf(parent));
+  return stack;
+}
+
+/** False if the hook has to do its work itself. A hook in a sandbox must not get more done than it could do there. */
+async function answer(connection: Connection, powers: string, work: Work): Promise<boolean> {
+  using hook = connection;
+  const report = (message: Report) => hook.send(message);
+  const situation = report({ is: "ready" }) ? platform.situationOf?.(hook.peer) : undefined;
+  // The request is read even if it is turned down, since closing with a message unread would look like an error.
+  const request = hook.receive<Request>(REQUEST_WITHIN_MS);
+  if (typeof request === "string" || situation?.powers !== powers) return false;
+  using _place = inPlaceOf(situation);
+  const output = await work(request, (commit) => report({ is: "committing", commit }));
+  const parts = output?.match(OUTPUT_PART) ?? [];
+  return output !== undefined && parts.every((part) => report({ is: "output", part })) && report({ is: "done" });
+}
+
+/** Returns a test of whether the lease or the program has changed, or the worktree has gone. */
+function watchForEnd(events: FolderEvents, root: string, lease: string): () => boolean {
+  const [worktree, ...files] = [root, lease, process.execPath].map((path) => events.watchFile(path));
+  return () =>
+    files.includes(undefined) ||
+    events.take().some(({ watch, kind }) => watch !== worktree || kind === "gone" || kind === "moved");
+}
+
+/** Lets ended children be reaped, and collected files be closed. */
+function turnEventLoop(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}
+
+export async function serveHooks(root: string, lease: string, work: Work): Promise<void> {
+  using events = platform.folderEvents?.open();
+  const powers = platform.situationOf?.(process.pid)?.powers;
+  const listener = events && powers ? listenAs(residentName(root)) : undefined;
+  if (!events || !powers || !listener) return;
+  const isOver = watchForEnd(events, root, lease);
+  let isSettled = true;
+  for (let idleUntil = performance.now() + IDLE_MS; performance.now() < idleUntil && !isOver(); ) {
+    const connection = listener.accept();
+    if (connection) {
+      if (await answer(connection, powers, work)) idleUntil = performance.now() + IDLE_MS;
+      isSettled = false;
+    } else if (isSettled) listener.wait(Math.ceil(Math.max(0, idleUntil - performance.now())), events.fd);
+    else if (!listener.wait(SETTLE_MS, events.fd)) {
+      Bun.gc(true);
+      isSettled = true;
+    }
+    await turnEventLoop();
+    if (isSettled && process.memoryUsage.rss() > MAX_RESIDENT_BYTES) break;
+  }
+  // The next hook may then start another at once.
+  removeIfPresent(lease);
+}
