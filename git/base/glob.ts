@@ -109,6 +109,12 @@ function matchTokens(tokens: readonly Token[], text: string): boolean {
   return reached[text.length] === 1;
 }
 
+/** Text that every match holds. A slash does not count, since one after `**` may stand for nothing. */
+function longestLiteral(pattern: string): string {
+  const literals = /[[\\]/.test(pattern) ? [] : pattern.split(/[*?/]/);
+  return literals.reduce((longest, each) => (each.length > longest.length ? each : longest), "");
+}
+
 /**
  * Git's `wildmatch` for paths. As in git, a malformed pattern matches nothing,
  * and `ignoreCase` does not fold a letter that is escaped or listed singly in brackets.
@@ -118,12 +124,15 @@ export function compileGlob(pattern: string, ignoreCase: boolean): Matcher {
   const wildAt = pattern.search(/[*?[\\]/);
   const prefix = wildAt < 0 ? folded : folded.slice(0, wildAt);
   const suffix = /[^*?[\]\\/]*$/.exec(folded.slice(-64))?.[0] ?? "";
-  // Most names already differ from the pattern's literal start or end, so most patterns are never tokenized.
+  const isOneStar = pattern === `${pattern.slice(0, wildAt)}*${pattern.slice(pattern.length - suffix.length)}`;
+  const inner = longestLiteral(folded);
+  // Most names already differ from the pattern's literal parts, so most patterns are never tokenized.
   let tokens: Token[] | undefined;
   return (text) => {
     const subject = ignoreCase ? lowerAscii(text) : text;
     if (wildAt < 0) return subject === prefix;
-    if (!subject.startsWith(prefix) || !subject.endsWith(suffix)) return false;
+    if (!subject.startsWith(prefix) || !subject.endsWith(suffix) || !subject.includes(inner)) return false;
+    if (isOneStar) return subject.length >= pattern.length - 1 && !subject.includes("/", prefix.length);
     tokens ??= tokenize(pattern, ignoreCase) ?? [new Uint8Array(256)];
     return matchTokens(tokens, subject);
   };

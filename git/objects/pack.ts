@@ -11,6 +11,8 @@ const REF_DELTA = 7;
 const MAX_CHAIN = 4096;
 /** Read along with an entry's header. Most deltas and commits fit, and then cost one read. */
 const READ_AHEAD = 512;
+/** A first snapshot asks for the size of every file. It keeps no entry, so all can be read into the same memory. */
+const SCRATCH = Buffer.allocUnsafe(2048);
 const BASE_CACHE_BYTES = 16 << 20;
 /** A larger object is not cached, and its chain of deltas is played in two buffers. */
 const CACHED_OBJECT_BYTES = 2 << 20;
@@ -102,7 +104,7 @@ export class Pack {
 
   /** An object's size, without building it. */
   sizeAt(offset: number): number {
-    const entry = this.entryAt(offset);
+    const entry = this.entryAt(offset, SCRATCH);
     return entry.baseAt === undefined ? entry.size : readDeltaHeader(this.inflate(entry)).resultSize;
   }
 
@@ -128,13 +130,12 @@ export class Pack {
     return object;
   }
 
-  private bytes(position: number, length: number): Buffer {
-    const buffer = Buffer.allocUnsafe(length);
+  private bytes(position: number, length: number, buffer: Buffer = Buffer.allocUnsafe(length)): Buffer {
     return buffer.subarray(0, readSync(this.file.fd, buffer, 0, length, position));
   }
 
-  private entryAt(offset: number): PackEntry {
-    const header = this.bytes(offset, READ_AHEAD);
+  private entryAt(offset: number, into?: Buffer): PackEntry {
+    const header = this.bytes(offset, into?.length ?? READ_AHEAD, into);
     let at = 0;
     let byte = header.readUInt8(at++);
     const kind = (byte >> 4) & 7;

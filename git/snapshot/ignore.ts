@@ -71,10 +71,11 @@ export class IgnoreRules {
   decide(path: string, isFolder: boolean): boolean | undefined {
     if (this.hasNoRule()) return undefined;
     const bytes = toByteString(path);
+    const name = baseName(bytes);
     const ending = endingOf(bytes);
     for (let level: IgnoreRules | undefined = this; level; level = level.outer) {
       for (const rule of level.rulesEndingIn(ending)) {
-        const subject = rule.anchored ? bytes.slice(level.skip) : baseName(bytes);
+        const subject = rule.anchored ? bytes.slice(level.skip) : name;
         if ((isFolder || !rule.foldersOnly) && rule.matches(subject)) return !rule.negated;
       }
     }
