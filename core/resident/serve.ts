@@ -9,6 +9,7 @@ import { type Report, type Request, residentName } from "./protocol";
 const IDLE_MS = 10 * 60_000;
 /** After this long without a hook, the memory and the open files of the last ones are given back. */
 const SETTLE_MS = 500;
+const COLLECT_ABOVE_BYTES = 60e6;
 const MAX_RESIDENT_BYTES = 80e6;
 /** A hook sends its request as soon as it is told to. One that does not is stopped, and must not hold up the others. */
 const REQUEST_WITHIN_MS = 50;
@@ -72,6 +73,7 @@ export async function serveHooks(root: string, lease: string, work: Work): Promi
     if (connection) {
       if (await answer(connection, powers, work)) idleUntil = performance.now() + IDLE_MS;
       isSettled = false;
+      if (process.memoryUsage.rss() > COLLECT_ABOVE_BYTES) Bun.gc(true);
     } else if (isSettled) listener.wait(Math.ceil(Math.max(0, idleUntil - performance.now())), events.fd);
     else if (!listener.wait(SETTLE_MS, events.fd)) {
       Bun.gc(true);

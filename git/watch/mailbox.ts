@@ -32,7 +32,7 @@ export interface Question {
   since?: Mark;
   /** The folders that have to be watched from now on, if they are not already. */
   watch: string[];
-  /** Every folder is to be a suspect until the watcher has read its stat data again. */
+  /** The watcher is to read all stat data again. What it has not reached by the next question is then a suspect. */
   surveysAll?: true;
 }
 

@@ -33,8 +33,10 @@ export class WatchedFolders {
   private readonly watchedIn = new Map<string, Set<string>>();
   /** The tick of each folder's latest event, or of the start or end of its watch. */
   private readonly changedAt = new Map<string, number>();
-  /** Folders that have yet to be looked through, for hard links and for writes that sent no event. */
+  /** Folders that have yet to be looked through for hard links. */
   private readonly unsurveyed = new Set<string>();
+  /** Folders to be looked through for writes that sent no event, unless a scan comes first and checks them itself. */
+  private readonly unverified = new Set<string>();
   /** A hash of the stat data that the last survey found, and the linked inodes of the folders that hold any. */
   private readonly surveyed = new Map<string, bigint>();
   private readonly linked = new Map<string, Set<number>>();
@@ -49,7 +51,7 @@ export class WatchedFolders {
   ) {}
 
   get needsSurvey(): boolean {
-    return this.unsurveyed.size > 0;
+    return this.unsurveyed.size + this.unverified.size > 0;
   }
 
   note({ watch, kind, name }: FolderEvent): void {
@@ -73,14 +75,17 @@ export class WatchedFolders {
   /** Looks through a few folders. It is done in small parts, so that no question waits for it. */
   surveySome(): void {
     const deadline = performance.now() + 1;
-    for (const folder of this.unsurveyed) {
+    for (const folder of this.unsurveyed.size > 0 ? this.unsurveyed : this.unverified) {
       this.survey(folder);
       if (performance.now() > deadline) return;
     }
   }
 
   answer({ since, watch, surveysAll }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
-    if (this.mayHaveNewLink() || surveysAll) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
+    if (this.mayHaveNewLink()) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
+    for (const folder of this.unverified) this.changedAt.set(folder, this.tick);
+    this.unverified.clear();
+    if (surveysAll) for (const folder of this.watchOf.keys()) this.unverified.add(folder);
     for (const folder of watch.toSorted()) if (!this.watchOf.has(folder)) this.startWatching(folder);
     const suspects = since?.life === this.life ? this.suspectsSince(since) : undefined;
     const unwatched = (suspects ?? watch).filter((folder) => !this.watchOf.has(folder));
@@ -132,7 +137,14 @@ export class WatchedFolders {
     this.events.unwatch(watch);
     this.folderOf.delete(watch);
     this.watchedIn.get(parentPath(folder))?.delete(folder);
-    for (const collection of [this.watchOf, this.watchedIn, this.unsurveyed, this.surveyed, this.linked])
+    for (const collection of [
+      this.watchOf,
+      this.watchedIn,
+      this.unsurveyed,
+      this.unverified,
+      this.surveyed,
+      this.linked,
+    ])
       collection.delete(folder);
     this.changedAt.set(folder, this.tick);
   }
@@ -157,6 +169,7 @@ export class WatchedFolders {
     if (hash !== this.surveyed.get(folder)) this.changedAt.set(folder, this.tick);
     this.surveyed.set(folder, hash);
     this.unsurveyed.delete(folder);
+    this.unverified.delete(folder);
   }
 
   /** A new hard link sends no event to the folder of the file's first name, which may be any. */
