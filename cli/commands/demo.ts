@@ -13,13 +13,14 @@ import { indent } from "../terminal/text";
 const TURNS = [
   ["Greet the user by name", `printf 'echo "Hello, $1!"\\n' > greet.sh`],
   ["Add a farewell script", `printf 'echo "Goodbye, $1."\\n' > farewell.sh; echo 'See also farewell.sh.' >> README.md`],
-  ["Tidy up", "rm greet.sh README.md"],
+  ["Tidy up", "rm greet.sh README.md .env"],
 ] as const;
 
 export default command({
   usage: "",
   details:
-    "Records three real turns, undoes one and forks another, all in a temporary folder. No agent or model is needed.",
+    "Records three real turns, undoes one, commits the rest and forks, all in a temporary folder.\n" +
+    "No agent or model is needed.",
   maxArgs: 0,
   options: {},
   examples: ["mendcode demo"],
@@ -63,9 +64,12 @@ export default command({
     for (const folder of [directory, env.HOME]) mkdirSync(folder);
     writeFileSync(`${directory}/greet.sh`, "echo Hello\n");
     writeFileSync(`${directory}/README.md`, "Run greet.sh.\n");
+    writeFileSync(`${directory}/.gitignore`, ".env\n");
+    writeFileSync(`${directory}/.env`, "GREETING=Hello\n");
+    writeFileSync(`${env.HOME}/.gitconfig`, "[user]\nname = demo\nemail = demo@localhost\n");
     execute(["git", "init", "--quiet"]);
     execute(["git", "add", "."]);
-    execute(["git", "-c", "user.name=demo", "-c", "user.email=demo@localhost", "commit", "--quiet", "-m", "Start"]);
+    execute(["git", "commit", "--quiet", "-m", "Start"]);
     ui.print(`A scratch repository: ${directory}`);
 
     say("Three turns. Shell commands stand in for an agent, and the last one goes too far.");
@@ -74,9 +78,16 @@ export default command({
       execute(["mendcode", "run", "-m", prompt, "--", ...shell.command(script).cmd]);
     }
     perform("mendcode", "timeline");
-    say("Take it back.");
+    say("You start a notes.txt by hand, and then take the last turn back. Even the ignored .env returns.");
+    writeFileSync(`${directory}/notes.txt`, "Translate the greeting.\n");
     perform("mendcode", "undo");
-    perform("ls");
+    perform("ls", "-A");
+    say("See which prompt wrote each line.");
+    perform("mendcode", "blame", "README.md");
+    say("Commit just the turns' work. Your notes stay out of it.");
+    perform("mendcode", "commit", "--each");
+    perform("git", "status", "--short");
+    perform("mendcode", "why", "HEAD");
     say("Try another path from turn 1, in a second checkout.");
     perform("mendcode", "fork", "1", "--worktree", "../fork");
     perform("ls", "../fork");
@@ -91,8 +102,10 @@ export default command({
       `git log --first-parent --oneline mendcode/journal/${session}`,
     ];
     say("Look around, then delete the folder when you are done:");
+    // After `npm start`, the binary is not on PATH.
+    const program = shellWords([Bun.which("mendcode") ? "mendcode" : process.execPath]);
     ui.result({ directory, forkDirectory, session, commands }, () => [
-      [`cd ${shellWords([directory])}`, ...commands].map((line) => `  ${line}`),
+      [`cd ${shellWords([directory])}`, `${program} ui`, `${program} browse`, ...commands].map((line) => `  ${line}`),
     ]);
   },
 });

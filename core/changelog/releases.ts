@@ -32,6 +32,7 @@ export const RELEASES: readonly Release[] = [
       can("ui", "Read, review and undo every project's sessions on a local web page.", "ui"),
       can("board", "See which agent is working, and which waits for you.", "sessions --watch"),
       can("watcher", "On Linux, record tool calls in a large tree without checking every file.", "status"),
+      can("resident", "On Linux, make hooks quicker with a process that stays.", "status"),
       can("running-turn", "Read a turn's calls and changes while it runs.", "show --follow", "diff"),
       can("usage", "Add up tokens and their cost by day, model, agent, project or session.", "usage --by model"),
       can("search-projects", "Search the conversations of all your projects at once.", "search --all-projects TEXT"),

@@ -45,11 +45,13 @@ test("`version` answers as --version does", () => {
   expect(repo.run("version")).toEqual({ ...repo.run("--version"), exitCode: 0 });
 });
 
-test("the demo records, undoes and forks in a scratch repository, and the commands that it suggests work", () => {
+test("the demo records, undoes, commits and forks in a scratch repository, and the commands that it suggests work", () => {
   const env = { TMPDIR: repo.base };
   const { directory, forkDirectory, commands } = JSON.parse(repo.ok([BINARY, "demo", "--json"], { env }));
-  expect(Object.keys(repo.state(directory)).sort()).toEqual(["README.md", "farewell.sh", "greet.sh"]);
-  expect(Object.keys(repo.state(forkDirectory)).sort()).toEqual(["README.md", "greet.sh"]);
+  const inBoth = [".env", ".gitignore", "README.md", "greet.sh"];
+  expect(Object.keys(repo.state(directory)).sort()).toEqual([...inBoth, "farewell.sh", "notes.txt"].sort());
+  expect(Object.keys(repo.state(forkDirectory)).sort()).toEqual(inBoth);
+  expect(repo.git("-C", directory, "status", "--short")).toBe("?? notes.txt");
   expect(repo.ok(["sh", "-ec", commands.join("\n")], { cwd: directory })).toContain('+echo "Goodbye, $1."');
   expect(repo.ok([BINARY, "demo"], { env })).toContain("Undid turn 3: Tidy up");
   expect([repo.state(), repo.git("for-each-ref")]).toEqual([{}, ""]);
