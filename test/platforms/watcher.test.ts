@@ -11,6 +11,7 @@ import { coldScan, OPEN_POLICY, open, scan, seeded, settle } from "../support/sa
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { until } from "../support/scenarios/recording";
 import { lacksWatcher, watcherOf } from "../support/scenarios/watcher";
+import { cannotMount } from "../support/system/mounts";
 import { isRunning } from "../support/system/processes";
 import { succeeds } from "../support/system/tools";
 
@@ -105,6 +106,20 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     repo.sh("echo 9 >> a/b/x");
     expectWhole(repo);
     closeSync(held);
+  });
+
+  test.skipIf(cannotMount("a disk of 8 MiB"))("a disk is mounted on a folder, written to and unmounted", async () => {
+    using repo = await watched();
+    repo.sh("mount -t tmpfs tmpfs a/b");
+    try {
+      for (const script of ["echo 1 > a/b/on-it", "echo 2 >> a/b/on-it", "umount a/b", "echo 9 >> a/b/x"]) {
+        repo.sh(script);
+        expectWhole(repo);
+        comeToRest(repo);
+      }
+    } finally {
+      repo.exec(["umount", "a/b"]);
+    }
   });
 
   test.each([0, 200])(
