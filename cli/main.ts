@@ -44,8 +44,8 @@ if (argv[0] === "hook" && argv.length > 1 && !argv.some((word) => ["-h", "--help
     isGlobal: argv.includes("--global"),
   };
   const result = await (await import("../core/resident/hand-over")).handOver(options);
-  if (typeof result !== "string") await (await import("./shared/run-hook")).runHook(options, result);
-  else if (result) (await import("./terminal/ui")).writeAll(1, Buffer.from(result));
+  if (result.is === "unfinished") await (await import("./shared/run-hook")).runHook(options, result);
+  else if (result.output) (await import("./terminal/ui")).writeAll(1, Buffer.from(result.output));
   process.exit(0);
 }
 const { dispatch } = await import("./dispatch");

@@ -59,28 +59,28 @@ export async function runHook(options: HookOptions, unfinished?: Unfinished, cwd
       readPayload: () => readPayload(unfinished?.input),
       print: (output) => void writeAll(1, Buffer.from(output)),
       run,
-      receipt: unfinished && receiptOf(unfinished.commits, () => undefined),
+      receipt: unfinished && receiptOf(unfinished.attempts, () => undefined),
     },
   );
 }
 
 /** The same in the resident process, which has taken on the hook's folder and variables. */
-export const runForHook: Work = async ({ options, payload }, committing) => {
+export const runForHook: Work = async (root, { options, payload }, committing) => {
   const host = unlessUserError(() => processHost("."));
   if (!host) return undefined;
   waitOnlyBriefly();
-  let output: string | undefined = "";
+  const printed: string[] = [];
+  let isDeclined = false;
+  const decline = (): undefined => {
+    isDeclined = true;
+  };
   await handleHook(host, {
     ...options,
     readPayload: () => payload,
-    print(text) {
-      output += text;
-    },
+    print: (output) => void printed.push(output),
     run,
     receipt: receiptOf([], committing),
-    decline() {
-      output = undefined;
-    },
+    resident: { root, decline },
   });
-  return output;
+  return isDeclined ? undefined : { is: "done", output: printed.join("") };
 };

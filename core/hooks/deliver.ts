@@ -4,6 +4,7 @@ import type { Recorder, Reply, Signal } from "../agents/shared/adapter";
 import { ourCommand } from "../agents/shared/our-command";
 import { logFault } from "../base/faults";
 import { RunningTurns } from "../record/running-turns";
+import type { Told } from "../resident/protocol";
 import type { LockedWorkspace } from "../store/workspace";
 import { deliveriesOf } from "./across-worktrees";
 import type { Receipt, SignalEvent } from "./event";
@@ -31,7 +32,7 @@ async function recordIn(writer: LockedWorkspace, hook: Hook): Promise<Reply | un
     logFault(repository.cacheDir, host.now(), `The last valid config was used: ${problem.message}`);
   const command = commandIn(signal);
   const sending = mark ? await import("./driven-signal") : undefined;
-  const told = repository.refs.batch((): { context?: string; warnings?: string[] } | undefined => {
+  const told = repository.refs.batch((): Told | undefined => {
     const runningTurns = new RunningTurns(writer);
     const driven = mark && sending?.recordDrivenSignal(runningTurns, hook, mark);
     if (driven) return driven;

@@ -36,7 +36,9 @@ const VACANCY_WAIT_MS = 500;
 
 function receiptFor(repository: Repository, { entry, commits }: Progress): Receipt {
   const noted = [...commits];
-  return receiptOf(commits, (commit) => {
+  // A spooled hook has had its answer.
+  const earlier = commits.map((commit) => ({ commit, told: {} }));
+  return receiptOf(earlier, ({ commit }) => {
     noted.push(commit);
     writeProgress(repository, { entry, commits: noted });
   });

@@ -12,6 +12,7 @@ import { addUsage } from "../model/transcript";
 import { noteLatestConversation } from "../record/binding";
 import { afterCall, beforeCall, callStarts, callWaits } from "../record/calls";
 import type { RunningTurns } from "../record/running-turns";
+import type { Told } from "../resident/protocol";
 import { readCheckpoint, saveCheckpoint, turnFolder } from "../store/checkpoint";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey, sessionHome } from "../store/local";
@@ -63,12 +64,13 @@ export function recordDrivenSignal(
   runningTurns: RunningTurns,
   { adapter, signal, receivedAt, receipt }: Hook,
   mark: string,
-): { context?: string } | undefined {
+): Told | undefined {
   const { repository } = runningTurns.workspace;
   const [session = "", turnId] = mark.split(":");
   const journal = runningTurns.journals().find(({ id, state }) => id === session && state.running?.turnId === turnId);
   if (journal?.state.running?.agent !== adapter.name) return undefined;
-  if (receipt?.isIn(journal)) return {};
+  const earlier = receipt?.findIn(journal);
+  if (earlier) return earlier.told;
   const context = signal.type === "prompt" ? waitingContext(repository, session) : undefined;
   if (context !== undefined) bindConversation(runningTurns, journal, adapter.name, signal);
   else if (agentBinding.read(repository, bindingKey(repository, adapter.name, signal.nativeId))?.session !== session)
@@ -78,7 +80,7 @@ export function recordDrivenSignal(
   if (signal.type === "call_waits") callWaits(runningTurns, journal, signal.callId);
   if (signal.type === "call_starts") callStarts(runningTurns, journal, signal.callId);
   if (signal.conversation?.items.length) addCheckpoint(repository, session, signal.conversation);
-  commitEvent(runningTurns.workspace, journal, receipt);
+  commitEvent(runningTurns.workspace, journal, receipt, { context });
   return { context };
 }
 

@@ -3,6 +3,7 @@ import type { Signal } from "../agents/shared/adapter";
 import type { Owner } from "../base/processes";
 import type { Conversation } from "../model/conversation";
 import type { Outcome } from "../model/transcript";
+import type { Attempt, Told } from "../resident/protocol";
 import type { Journal } from "../store/journal";
 import type { LockedWorkspace } from "../store/workspace";
 
@@ -47,24 +48,24 @@ export type HookEvent = SignalEvent | WaitEvent | EndEvent;
 
 /** Makes an event take effect just once, however often a crash has it recorded again. */
 export interface Receipt {
-  /** Whether the event is in this journal already. */
-  isIn(journal: Journal): boolean;
+  /** The attempt by which the event is in this journal already. */
+  findIn(journal: Journal): Attempt | undefined;
   /** Call it just before the commit by which the event takes effect. */
-  note(journal: Journal): void;
+  note(journal: Journal, told: Told): void;
 }
 
-/** `earlier` are the commits that `keep` was given in the attempts before this one. */
-export function receiptOf(earlier: readonly string[], keep: (commit: string) => void): Receipt {
+/** `earlier` is what `keep` was given in the attempts before this one. */
+export function receiptOf(earlier: readonly Attempt[], keep: (attempt: Attempt) => void): Receipt {
   return {
-    isIn: ({ stored }) => stored !== undefined && earlier.includes(stored),
-    note({ tip, stored }) {
-      if (tip && tip !== stored) keep(tip);
+    findIn: ({ stored }) => earlier.find(({ commit }) => commit === stored),
+    note({ tip, stored }, told) {
+      if (tip && tip !== stored) keep({ commit: tip, told });
     },
   };
 }
 
-export function commitEvent(writer: LockedWorkspace, journal: Journal, receipt: Receipt | undefined): void {
-  receipt?.note(journal);
+export function commitEvent(writer: LockedWorkspace, journal: Journal, receipt?: Receipt, told: Told = {}): void {
+  receipt?.note(journal, told);
   journal.commit(writer);
 }
 

@@ -22,8 +22,8 @@ export interface HookCall extends HookOptions {
   run: RunCommand;
   /** For a hook that one process may have to finish for another. */
   receipt?: Receipt;
-  /** Given by the resident, which leaves to the hook what starts other processes, or has to wait for the lock. */
-  decline?(): undefined;
+  /** Set in the resident process. It leaves to the hook all but the routine work in its own worktree. */
+  resident?: { root: string; decline(): undefined };
 }
 
 /** By the command typed at the agent's prompt, for those that need the lock. */
@@ -39,7 +39,7 @@ async function recordAndAnswer(
   workspace: Workspace,
   adapter: Recorder,
   signal: Signal,
-  { announcesCalls, run, receipt, decline }: HookCall,
+  { announcesCalls, run, receipt, resident }: HookCall,
 ): Promise<Reply | undefined> {
   const { repository, host } = workspace;
   const event: SignalEvent = {
@@ -54,9 +54,9 @@ async function recordAndAnswer(
   // These cannot be answered from the spool, so they wait for it to be recorded.
   const outwaitsSpool = command !== undefined || mentionsThreads(signal);
   if (outwaitsSpool && hasSpool(repository)) (await import("./spool-event")).startDrain(workspace);
-  const patience = outwaitsSpool ? "outwaits_spool" : decline ? "brief" : "usual";
+  const patience = outwaitsSpool ? "outwaits_spool" : resident ? "brief" : "usual";
   const delivered = await lockedInTime(workspace, (writer) => deliver(writer, event, receipt), patience);
-  if (!delivered && decline) return decline();
+  if (!delivered && resident) return resident.decline();
   let reply = delivered?.result;
   if (!delivered) {
     const { spoolSignal, lockedOut } = await import("./spool-signal");
@@ -78,7 +78,8 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     const parsed = adapter?.parseSignal(payload, host.env);
     if (!adapter || !parsed) return;
     const signal = withOwnPaths(parsed);
-    if (call.decline && !isRoutine(signal)) return call.decline();
+    const { resident } = call;
+    if (resident && !isRoutine(signal, host)) return resident.decline();
     const found = call.isGlobal
       ? await globalWorkspaceFor(host, adapter.name, signal, installed.name)
       : await workspaceFor(host, adapter.name, signal);
@@ -89,6 +90,8 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
     }
     workspace = found;
     if (!workspace || host.env[RECORDING_VARIABLE] === workspace.repository.root) return;
+    if (resident && (resident.root !== workspace.repository.root || !workspace.config.resident))
+      return resident.decline();
     if (isTakenByTwin(workspace, installed, adapter, { isGlobal: call.isGlobal, payload: text, signal })) return;
     if (signal.type === "question" || signal.type === "answer") {
       (await import("./question")).handleQuestion(workspace, adapter.name, signal);
@@ -106,7 +109,9 @@ export async function handleHook(host: Host, call: HookCall): Promise<void> {
   }
 }
 
-function isRoutine(signal: Signal): boolean {
+/** The others start processes below the agent, take long, or could not be done again after a crash. */
+function isRoutine(signal: Signal, { env }: Host): boolean {
+  if (env[SENDING_VARIABLE] && signal.conversation) return false;
   return signal.type !== "question" && signal.type !== "answer" && !commandIn(signal) && !mentionsThreads(signal);
 }
 

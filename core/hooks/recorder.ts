@@ -16,6 +16,7 @@ import { openTurn, type Telling } from "../record/open-turn";
 import type { RunningTurns } from "../record/running-turns";
 import { beginTurn, endTurn, supplementTurn, type TurnStart } from "../record/turns";
 import { takeLossWarning } from "../record/warnings";
+import type { Told } from "../resident/protocol";
 import type { Journal } from "../store/journal";
 import { agentBinding, bindingKey } from "../store/local";
 import { showsLatest } from "../store/shown";
@@ -71,10 +72,8 @@ function lateCall(call: Call): Call {
 }
 
 class Performer {
-  /** What goes to the model with the prompt. */
-  context: string | undefined;
-  /** What is shown to the user. */
-  readonly warnings: string[] = [];
+  private context: string | undefined;
+  private readonly warnings: string[] = [];
   private joining: Joining | undefined;
 
   constructor(
@@ -85,10 +84,12 @@ class Performer {
     private readonly key: string,
   ) {}
 
-  performAll(actions: readonly Action[]): void {
+  performAll(actions: readonly Action[]): Told {
     for (const action of actions) this.perform(action);
-    commitEvent(this.runningTurns.workspace, this.journal, this.hook.receipt);
+    const told = { context: this.context, warnings: this.warnings };
+    commitEvent(this.runningTurns.workspace, this.journal, this.hook.receipt, told);
     this.joining?.finish?.();
+    return told;
   }
 
   private perform(action: Action): void {
@@ -219,25 +220,21 @@ function findBound(runningTurns: RunningTurns, { adapter, signal }: Hook): { key
   return { key, bound: runningTurns.openIfSound(agentBinding.read(repository, key)?.session ?? "") };
 }
 
-/** Returns the context that is to go to the model with a prompt, and the warnings for the user after a call or stop. */
-export function recordSignal(
-  runningTurns: RunningTurns,
-  hook: Hook,
-): { context?: string; warnings: string[] } | undefined {
+export function recordSignal(runningTurns: RunningTurns, hook: Hook): Told | undefined {
   const { key, bound } = findBound(runningTurns, hook);
   if (!bound && hook.signal.type !== "prompt") return undefined;
-  if (bound && hook.receipt?.isIn(bound)) return undefined;
+  const earlier = bound && hook.receipt?.findIn(bound);
+  if (earlier) return earlier.told;
   const journal = bound ?? bindSession(runningTurns, hook.adapter.name, key);
   closeAbandonedTurns(runningTurns, journal);
   const performer = new Performer(runningTurns, journal, hook, key);
-  performer.performAll(decide(stateOf(runningTurns, journal, hook), hook.signal));
-  return performer;
+  return performer.performAll(decide(stateOf(runningTurns, journal, hook), hook.signal));
 }
 
 /** For a prompt that is one of our commands, such as `/undo`. */
 export function recordCommandPrompt(runningTurns: RunningTurns, hook: Hook): void {
   const { key, bound } = findBound(runningTurns, hook);
   const actions =
-    bound && !hook.receipt?.isIn(bound) ? decideForCommand(stateOf(runningTurns, bound, hook), hook.signal) : [];
+    bound && !hook.receipt?.findIn(bound) ? decideForCommand(stateOf(runningTurns, bound, hook), hook.signal) : [];
   if (bound && actions.length > 0) new Performer(runningTurns, bound, hook, key).performAll(actions);
 }

@@ -16,7 +16,7 @@ export function observeWait(writer: LockedWorkspace, session: string, sighting: 
   const runningTurns = new RunningTurns(writer);
   const journal = runningTurns.openIfSound(session);
   const before = journal?.state.running;
-  if (!journal || !before?.activity.open.length || receipt?.isIn(journal)) return;
+  if (!journal || !before?.activity.open.length || receipt?.findIn(journal)) return;
   if (sighting.of === "files") stepDuringWait(runningTurns, journal, sighting.waitingAt, sighting.ids);
   else callsAreIdle(journal, sighting.ids, sighting.at);
   // A file that no snapshot holds may change all through a long wait, and must not fill the journal.

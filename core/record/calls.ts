@@ -1,8 +1,9 @@
 /** The life of a tool call. It stays open until it ends, is denied, or its turn ends. The caller commits the journal. */
 import { type Activity, type Call, type CallRun, mayHaveRun, withRun } from "../model/calls";
 import type { Journal } from "../store/journal";
-import { type Observation, observeTurn, type Progress } from "./observe";
+import { observeTurn } from "./observe";
 import type { RunningTurns } from "./running-turns";
+import { TRUST_AFTER_CALL, TRUST_DURING_CALL, trustBeforeCall } from "./trust";
 
 /**
  * A start that is worked out from a call's duration is late by however long our hook took to start. Changes within
@@ -15,13 +16,10 @@ function activityIn({ state }: Journal): Activity {
   return state.running.activity;
 }
 
-function observeCall(runningTurns: RunningTurns, observation: Observation & { journal: Journal }): Progress {
-  return observeTurn(runningTurns, { ...observation, trustsWatcher: true });
-}
-
 export function beforeCall(runningTurns: RunningTurns, journal: Journal, call: Call): void {
   const at = runningTurns.workspace.host.now();
-  const { activity, ...progress } = observeCall(runningTurns, { journal });
+  const trust = trustBeforeCall(activityIn(journal));
+  const { activity, ...progress } = observeTurn(runningTurns, { journal, trust });
   const open = [...activity.open.filter(({ id }) => id !== call.id), { ...call, announcedAt: at }];
   const lead = call.actor ? activity.lead : call.id;
   const next: Activity = { ...activity, watch: "calls", open, lead, ended: undefined };
@@ -37,7 +35,8 @@ export function afterCall(runningTurns: RunningTurns, journal: Journal, call: Ca
   const lead = call.actor ? before.lead : call.id;
   const at = runningTurns.workspace.host.now();
   const during = { ...before, open: [...others(before), ending], lead };
-  const { activity, ...progress } = observeCall(runningTurns, { journal, activity: during, ending: call.id });
+  const observation = { journal, activity: during, ending: call.id, trust: TRUST_AFTER_CALL };
+  const { activity, ...progress } = observeTurn(runningTurns, observation);
   const ran = activity.open.find((it) => it.id === call.id && mayHaveRun(it));
   const next: Activity = {
     watch: activity.watch,
@@ -59,14 +58,14 @@ function withRuns(activity: Activity, id: string | undefined, run: (call: Call) 
 /** A call waits for permission, and its start will be signalled. Until then it claims nothing. */
 export function callWaits(runningTurns: RunningTurns, journal: Journal, id: string | undefined): void {
   const activity = withRuns(activityIn(journal), id, () => ({ phase: "waiting" }));
-  const progress = observeCall(runningTurns, { journal, activity });
+  const progress = observeTurn(runningTurns, { journal, activity, trust: TRUST_DURING_CALL });
   journal.append({ type: "tool_stepped", at: runningTurns.workspace.host.now(), ...progress });
 }
 
 /** A call is about to start, and its agent waits for us. Nothing that has changed so far is its work. */
 export function callStarts(runningTurns: RunningTurns, journal: Journal, id: string | undefined): void {
   const waiting = withRuns(activityIn(journal), id, () => ({ phase: "waiting" }));
-  const { activity, ...progress } = observeCall(runningTurns, { journal, activity: waiting });
+  const { activity, ...progress } = observeTurn(runningTurns, { journal, activity: waiting, trust: TRUST_DURING_CALL });
   const at = runningTurns.workspace.host.now();
   journal.append({ type: "tool_stepped", at, ...progress, activity: withRuns(activity, id, () => ({})) });
 }

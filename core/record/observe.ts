@@ -1,5 +1,6 @@
 /** Gives every turn that runs in a worktree a step up to now, saying whose each change was. */
 
+import type { Trust } from "../../git/snapshot/policy";
 import type { Snapshot } from "../../git/snapshot/snapshot";
 import { findAdapter } from "../agents/registry";
 import type { CallMoment } from "../agents/shared/adapter";
@@ -32,8 +33,8 @@ export interface Observation {
   stillWorking?: readonly string[];
   /** Paths that mendcode itself has just written. */
   restored?: readonly string[];
-  /** A write that sent no event may be left for a later snapshot to find. */
-  trustsWatcher?: boolean;
+  /** How far the snapshot takes a watcher's word. See `trust.ts`. */
+  trust?: Trust;
 }
 
 /** How a running turn stands after a snapshot. */
@@ -95,7 +96,7 @@ function standingClaim({ watch, hasBackground }: Activity): Claim {
 
 /** Commits the other turns' steps. The signalling turn's progress is returned, for the event that the caller writes. */
 export function observe(runningTurns: RunningTurns, observation: Observation = {}): Progress | undefined {
-  const { journal: signalling, ending, isOver, stillWorking = [], restored = [], trustsWatcher } = observation;
+  const { journal: signalling, ending, isOver, stillWorking = [], restored = [], trust } = observation;
   const { workspace } = runningTurns;
   const { objects } = workspace.repository;
   const momentOf = (journal: Journal, { id, actor }: Call): CallMoment => {
@@ -108,7 +109,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     const { running } = journal.state;
     if (!running) return [];
     // Before the adapter is asked: a call that has not started by then has had no part in the snapshot.
-    runningTurns.snapshotFor(running, trustsWatcher);
+    runningTurns.snapshotFor(running, trust);
     const isSignalling = journal === signalling;
     const activity = (isSignalling && observation.activity) || running.activity;
     const open = informedCalls({ journal, running, activity }, (call) => momentOf(journal, call), workspace.past?.at);
@@ -141,7 +142,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
     const ran = worker.calls.filter(mayHaveRun);
     const callIds = [...new Set(ran.map((call) => (call.actor && activity.lead) || call.id))];
     const revised = { ...running, steps: stepsAfter(objects, running, findings) };
-    const snapshot = runningTurns.snapshotFor(running, trustsWatcher);
+    const snapshot = runningTurns.snapshotFor(running, trust);
     const facts: StepFacts = {
       own: worker,
       rivals: [...restore, ...turns.map((other) => other.worker).filter((other) => other !== worker)],

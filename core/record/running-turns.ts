@@ -1,8 +1,8 @@
 import { isDiskFull } from "../../git/base/errors";
+import type { Trust } from "../../git/snapshot/policy";
 import type { ScannedSnapshot } from "../../git/snapshot/scan";
 import { takeSnapshot } from "../../git/snapshot/scan";
 import type { Snapshot } from "../../git/snapshot/snapshot";
-import { askForSurvey } from "../../git/watch/ask";
 import { asUserError, unlessDamaged } from "../base/errors";
 import { logFault } from "../base/faults";
 import { snapshotPolicy } from "../config/load";
@@ -22,7 +22,7 @@ export class RunningTurns {
   protectedAlong: Snapshot | undefined;
   private readonly opened = new Map<string, Journal | undefined>();
   private isElsewhere = false;
-  private taken: { snapshot: ScannedSnapshot | undefined } | undefined;
+  private taken: { snapshot: ScannedSnapshot | undefined; trust?: Trust } | undefined;
 
   /** The moment of the spooled event that is being recorded, if one is. */
   readonly spooledAt: Moment | undefined;
@@ -59,29 +59,20 @@ export class RunningTurns {
   }
 
   /** The files as they are now. Undefined if snapshots are off or this one failed: a failed one is never stored. */
-  snapshot(): ScannedSnapshot | undefined {
-    return this.workspace.config.snapshot.enabled ? this.scan() : undefined;
-  }
-
-  /**
-   * The same on the watcher's word, for a turn that writes nothing before its first call is announced. Every file is
-   * checked by then, while the model thinks, so a write of the user's that sent no event is never taken for the call's.
-   */
-  snapshotBeforeCalls(): ScannedSnapshot | undefined {
-    const snapshot = this.workspace.config.snapshot.enabled ? this.scan(true) : undefined;
-    return snapshot?.isByWatcher && !askForSurvey(this.workspace.repository) ? this.scan() : snapshot;
+  snapshot(trust?: Trust): ScannedSnapshot | undefined {
+    return this.workspace.config.snapshot.enabled ? this.scan(trust) : undefined;
   }
 
   /** A turn that began with a snapshot ends with one, even if the turn itself has turned snapshots off in the config. */
-  snapshotFor({ hasSnapshot }: RunningTurn, trustsWatcher = false): ScannedSnapshot | undefined {
-    return hasSnapshot ? this.scan(trustsWatcher) : undefined;
+  snapshotFor({ hasSnapshot }: RunningTurn, trust?: Trust): ScannedSnapshot | undefined {
+    return hasSnapshot ? this.scan(trust) : undefined;
   }
 
-  private scan(trustsWatcher = false): ScannedSnapshot | undefined {
+  private scan(trust?: Trust): ScannedSnapshot | undefined {
     const { repository, host } = this.workspace;
-    if (!trustsWatcher && this.taken?.snapshot?.isByWatcher) this.taken = undefined;
+    if (this.taken?.snapshot?.isByWatcher && !Bun.deepEquals(trust, this.taken.trust)) this.taken = undefined;
     try {
-      this.taken ??= { snapshot: this.look(trustsWatcher) };
+      this.taken ??= { snapshot: this.look(trust), trust };
     } catch (error) {
       const known = asUserError(error);
       if (!known || isDiskFull(error)) throw error;
@@ -92,10 +83,10 @@ export class RunningTurns {
     return this.taken.snapshot;
   }
 
-  private look(trustsWatcher: boolean): ScannedSnapshot | undefined {
+  private look(trust: Trust | undefined): ScannedSnapshot | undefined {
     const { workspace } = this;
     if (workspace.past) return pastSnapshot(workspace);
-    const policy = { ...snapshotPolicy(workspace.config), trustsWatcher };
+    const policy = { ...snapshotPolicy(workspace.config), trust };
     const snapshot = takeSnapshot(workspace.repository, workspace.lock, policy);
     workspace.past = overtakingMoment(workspace);
     return workspace.past ? pastSnapshot(workspace) : snapshot;

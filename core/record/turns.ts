@@ -37,6 +37,7 @@ import { forgetQuestionsOf } from "./question";
 import { withoutUncapturedFiles } from "./quoted-files";
 import type { RunningTurns } from "./running-turns";
 import { withSubAgentsWork } from "./sub-agents";
+import { TRUST_AT_PROMPT, trustAtEnd } from "./trust";
 import { EARLY_SECRET_WARNING, markerWarning, takeLossWarning } from "./warnings";
 
 export function startSession(workspace: Workspace, readOnly?: boolean): Journal {
@@ -73,9 +74,10 @@ export function beginTurn(runningTurns: RunningTurns, journal: Journal, start: T
   const { repository, host } = workspace;
   const { agent, activity, kind = "turn", promptId, cursor, owner, log, takesDigests } = start;
   const earlier = start.continues && journal.turn(journal.state.last);
-  const snapshot = start.awaitsFirstCall ? runningTurns.snapshotBeforeCalls() : runningTurns.snapshot();
+  const trust = start.awaitsFirstCall ? TRUST_AT_PROMPT : undefined;
   // The other turns get a step first, so that what this turn does from here on is not charged to their open calls.
-  if (start.continues !== "from_its_end") observe(runningTurns, { trustsWatcher: start.awaitsFirstCall });
+  if (start.continues !== "from_its_end") observe(runningTurns, { trust });
+  const snapshot = runningTurns.snapshot(trust);
   if (start.continues !== "from_its_end") protectFiles(runningTurns, snapshot);
   const prompt = redactText(start.prompt, journal.secrets.mask);
   const at = host.now();
@@ -147,11 +149,6 @@ function doubtedPaths(steps: readonly Step[]): Transcript["paths"] {
   return Array.from(owners, ([path, owner]) => ({ path, owner }));
 }
 
-/** All the turn's calls were announced and have ended, and none has left a process behind. */
-function isAtRest({ watch, open, hasBackground, leftRunning }: Activity): boolean {
-  return watch === "calls" && open.length === 0 && !hasBackground && !leftRunning;
-}
-
 /** Returns what the user should be warned of. */
 export function endTurn(
   runningTurns: RunningTurns,
@@ -163,8 +160,7 @@ export function endTurn(
   const running = runningIn(journal);
   const { number, turnId, kind, agent, base, project, continues } = running;
   forgetQuestionsOf(workspace, journal.id);
-  // Whatever a full check could still find would count as the user's, here as in the next turn.
-  const trustsWatcher = !cutOff && isAtRest(activity ?? running.activity);
+  const trust = cutOff ? undefined : trustAtEnd(activity ?? running.activity);
   const signalled = outcome === "completed" ? "stopped" : "interrupted";
   const {
     steps,
@@ -176,10 +172,10 @@ export function endTurn(
     ending,
     stillWorking,
     isOver: cutOff ? "cut_off" : signalled,
-    trustsWatcher,
+    trust,
   });
   const hasSnapshot =
-    running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running, trustsWatcher) !== undefined);
+    running.hasSnapshot && (cutOff === true || runningTurns.snapshotFor(running, trust) !== undefined);
   const ownSteps = cutOff ? running.steps : steps;
   const snapshot = latestSnapshot(objects, { base, steps: hasSnapshot ? ownSteps : undefined });
   const asked = journal.runningPrompt();

@@ -1,6 +1,6 @@
 /** The hook's side. It is all that most hooks load, so it imports nothing else until it has to. */
 import { type Connection, connectTo, readStartOfInput } from "../../git/platform/sockets";
-import { type HookOptions, type Report, type Request, residentName } from "./protocol";
+import { type Attempt, type Done, type HookOptions, type Report, type Request, residentName } from "./protocol";
 
 /** Longer than the resident takes for another hook, and not much longer than a hook takes alone. */
 const READY_WITHIN_MS = 50;
@@ -8,10 +8,11 @@ const LOOK_EVERY_MS = 500;
 
 /** How far a hook has come that has to do its work itself. */
 export interface Unfinished {
+  is: "unfinished";
   /** What has been read of standard input. */
   input: ReturnType<typeof readStartOfInput>;
-  /** The commits that the resident was about to make when it died. */
-  commits: string[];
+  /** Those of a resident that has died. */
+  attempts: Attempt[];
 }
 
 /** An agent's shell may be in any folder of the worktree. */
@@ -29,19 +30,17 @@ async function killIfStopped(pid: number): Promise<void> {
   if (platform.processes.inspect(pid)?.isStopped) platform.signalProcess(pid, "SIGKILL");
 }
 
-/** Returns what the hook is to print, if the resident has done its work. */
-export async function handOver(options: HookOptions): Promise<string | Unfinished> {
-  const unfinished: Unfinished = { input: readStartOfInput(), commits: [] };
+export async function handOver(options: HookOptions): Promise<Done | Unfinished> {
+  const unfinished: Unfinished = { is: "unfinished", input: readStartOfInput(), attempts: [] };
   using resident = unfinished.input.isAll ? connectAbove(process.cwd()) : undefined;
   if (!resident || typeof resident.receive<Report>(READY_WITHIN_MS) === "string") return unfinished;
   const request: Request = { options, payload: new TextDecoder().decode(unfinished.input.bytes) };
   if (!resident.send(request)) return unfinished;
-  for (let output = ""; ; ) {
+  for (;;) {
     const report = resident.receive<Report>(LOOK_EVERY_MS);
     if (report === "closed") return unfinished;
     if (report === "silent") await killIfStopped(resident.peer);
-    else if (report.is === "committing") unfinished.commits.push(report.commit);
-    else if (report.is === "output") output += report.part;
-    else return output;
+    else if (report.is === "committing") unfinished.attempts.push(report.attempt);
+    else if (report.is === "done") return report;
   }
 }

@@ -5,9 +5,8 @@
  *     connects           ──▶
  *                        ◀──  ready       without this in time, the hook does the work itself
  *     request            ──▶              from now on, only once the resident has closed the connection
- *                        ◀──  committing  before each commit, so that the hook would not record the event twice
- *                        ◀──  output      what is to be printed, in parts
- *                        ◀──  done
+ *                        ◀──  committing  before each commit, so that the hook could finish without repeating it
+ *                        ◀──  done        with what is to be printed
  */
 
 /** A worktree's path may be longer than a socket's name. */
@@ -29,4 +28,23 @@ export interface Request {
   payload: string;
 }
 
-export type Report = { is: "ready" | "done" } | { is: "committing"; commit: string } | { is: "output"; part: string };
+/** What the recording of an event has for the agent. */
+export interface Told {
+  /** Goes to the model with a prompt. */
+  context?: string;
+  /** Are shown to the user after a call or stop. */
+  warnings?: string[];
+}
+
+/** The commit of a journal by which an event was about to take effect. */
+export interface Attempt {
+  commit: string;
+  told: Told;
+}
+
+export interface Done {
+  is: "done";
+  output: string;
+}
+
+export type Report = { is: "ready" } | { is: "committing"; attempt: Attempt } | Done;

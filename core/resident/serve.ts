@@ -1,10 +1,10 @@
-/** The resident's side. It keeps nothing from one hook to the next but its code, so on any doubt it just ends. */
+/** The resident's side. No hook needs anything that it keeps, so on any doubt it just ends. */
 import { removeIfPresent } from "../../git/base/disk";
 import { platform } from "../../git/platform/current";
 import type { FolderEvents, Situation } from "../../git/platform/interface";
 import { type Connection, listenAs } from "../../git/platform/sockets";
 import { asChildOf } from "../base/processes";
-import { type Report, type Request, residentName } from "./protocol";
+import { type Attempt, type Done, type Report, type Request, residentName } from "./protocol";
 
 const IDLE_MS = 10 * 60_000;
 /** After this long without a hook, the memory and the open files of the last ones are given back. */
@@ -13,47 +13,48 @@ const COLLECT_ABOVE_BYTES = 60e6;
 const MAX_RESIDENT_BYTES = 80e6;
 /** A hook sends its request as soon as it is told to. One that does not is stopped, and must not hold up the others. */
 const REQUEST_WITHIN_MS = 50;
-/** As much as is sure to fit into one message. */
-const OUTPUT_PART = /.{1,20000}/gs;
 
-/** Does a hook's work, and returns what that is to print. Undefined if it has done nothing, and leaves it to the hook. */
-export type Work = (request: Request, committing: (commit: string) => void) => Promise<string | undefined>;
+/** Does a hook's work in the worktree at `root`. Undefined if it has done nothing, and leaves that to the hook. */
+export type Work = (
+  root: string,
+  request: Request,
+  committing: (attempt: Attempt) => void,
+) => Promise<Done | undefined>;
 
-function setVariables(variables: Situation["variables"]): void {
-  for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
+/** Undefined if the hook's folder cannot be entered, as when it has just been deleted. */
+function inPlaceOf({ cwd, variables, parent }: Situation): Disposable | undefined {
+  try {
+    process.chdir(cwd);
+  } catch {
+    return undefined;
+  }
   Object.assign(process.env, variables);
-}
-
-function inPlaceOf({ cwd, variables, parent }: Situation): Disposable {
-  process.chdir(cwd);
-  setVariables(variables);
   const stack = new DisposableStack();
-  // A folder that is in use cannot be unmounted.
-  stack.defer(() => process.chdir("/"));
   stack.use(asChildOf(parent));
+  stack.defer(() => {
+    // A folder that is in use cannot be unmounted.
+    process.chdir("/");
+    for (const name of Object.keys(variables)) delete process.env[name];
+  });
   return stack;
 }
 
 /** False if the hook has to do its work itself. A hook in a sandbox must not get more done than it could do there. */
-async function answer(connection: Connection, powers: string, work: Work): Promise<boolean> {
+async function answer(connection: Connection, root: string, powers: string, work: Work): Promise<boolean> {
   using hook = connection;
   const report = (message: Report) => hook.send(message);
   const situation = report({ is: "ready" }) ? platform.situationOf?.(hook.peer) : undefined;
-  // The request is read even if it is turned down, since closing with a message unread would look like an error.
   const request = hook.receive<Request>(REQUEST_WITHIN_MS);
   if (typeof request === "string" || situation?.powers !== powers) return false;
-  using _place = inPlaceOf(situation);
-  const output = await work(request, (commit) => report({ is: "committing", commit }));
-  const parts = output?.match(OUTPUT_PART) ?? [];
-  return output !== undefined && parts.every((part) => report({ is: "output", part })) && report({ is: "done" });
+  using place = inPlaceOf(situation);
+  const done = place && (await work(root, request, (attempt) => report({ is: "committing", attempt })));
+  return done !== undefined && report(done);
 }
 
 /** Returns a test of whether the lease or the program has changed, or the worktree has gone. */
 function watchForEnd(events: FolderEvents, root: string, lease: string): () => boolean {
-  const [worktree, ...files] = [root, lease, process.execPath].map((path) => events.watchFile(path));
-  return () =>
-    files.includes(undefined) ||
-    events.take().some(({ watch, kind }) => watch !== worktree || kind === "gone" || kind === "moved");
+  const watches = [events.watchPlace(root), events.watchFile(lease), events.watchFile(process.execPath)];
+  return () => watches.includes(undefined) || events.take().length > 0;
 }
 
 /** Lets ended children be reaped, and collected files be closed. */
@@ -71,7 +72,7 @@ export async function serveHooks(root: string, lease: string, work: Work): Promi
   for (let idleUntil = performance.now() + IDLE_MS; performance.now() < idleUntil && !isOver(); ) {
     const connection = listener.accept();
     if (connection) {
-      if (await answer(connection, powers, work)) idleUntil = performance.now() + IDLE_MS;
+      if (await answer(connection, root, powers, work)) idleUntil = performance.now() + IDLE_MS;
       isSettled = false;
       if (process.memoryUsage.rss() > COLLECT_ABOVE_BYTES) Bun.gc(true);
     } else if (isSettled) listener.wait(Math.ceil(Math.max(0, idleUntil - performance.now())), events.fd);

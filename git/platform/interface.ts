@@ -185,6 +185,8 @@ export interface FolderEvents extends Disposable {
   watch(folder: string | Buffer): number | undefined;
   /** Only for its being moved, changed or deleted. */
   watchFile(file: string): number | undefined;
+  /** Only for a folder's being moved or deleted, and not for what happens in it. */
+  watchPlace(folder: string): number | undefined;
   unwatch(watch: number): void;
   /** Blocks the process until there is an event. False if the time ran out. */
   wait(milliseconds: number): boolean;

@@ -74,6 +74,10 @@ class Inotify implements FolderEvents {
     return this.add(file, OF_ITSELF);
   }
 
+  watchPlace(folder: string): number | undefined {
+    return this.add(folder, IN.DELETE_SELF | IN.MOVE_SELF);
+  }
+
   unwatch(watch: number): void {
     this.libc.inotify_rm_watch(this.fd, watch);
   }

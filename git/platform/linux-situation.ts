@@ -11,6 +11,15 @@ function variablesIn(environment: string): Situation["variables"] {
   return Object.fromEntries(assignments);
 }
 
+/** Empty on a system with neither SELinux nor AppArmor. */
+function securityLabel(pid: number): string {
+  try {
+    return readFileSync(`/proc/${pid}/attr/current`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
 export function linuxSituation(pid: number): Situation | undefined {
   const read = (name: string) => readFileSync(`/proc/${pid}/${name}`, "utf8");
   const link = (name: string) => readlinkSync(`/proc/${pid}/${name}`);
@@ -20,7 +29,7 @@ export function linuxSituation(pid: number): Situation | undefined {
     // A debugger or a preloaded library is meant to see the work, or to change it.
     if (!/^TracerPid:\s0$/m.test(status) || variables.LD_PRELOAD) return undefined;
     return {
-      powers: [status.match(RIGHTS), VIEW.map(link), read("limits")].join("\n"),
+      powers: [status.match(RIGHTS), VIEW.map(link), read("limits"), securityLabel(pid)].join("\n"),
       parent: Number(/^PPid:\s(\d+)/m.exec(status)?.[1]),
       cwd: link("cwd"),
       variables,

@@ -31,8 +31,11 @@ const SEND_WITHIN_MS = 1000;
 /** Once this many connections wait for a listener that is stopped, the next is refused at once. */
 const BACKLOG = 8;
 
-/** It has to fit into the kernel's buffer for one socket. */
-export const MAX_MESSAGE_BYTES = 160 << 10;
+/** A message is a line of JSON, in packets that have to fit into the kernel's buffer. */
+const PACKET_BYTES = 32 << 10;
+const NEWLINE = 10;
+/** Beside the work on a longer payload, a hook's own start costs little. */
+export const MAX_INPUT_BYTES = 1 << 20;
 
 const libc = process.platform === "linux" ? bindLibc(LINUX_LIBC, FUNCTIONS) : undefined;
 
@@ -52,7 +55,7 @@ function waitFor({ poll }: Libc, event: number, fds: readonly number[], millisec
 }
 
 export class Connection implements Disposable {
-  private readonly inbox = new Uint8Array(MAX_MESSAGE_BYTES);
+  private readonly packets: Uint8Array[] = [];
 
   private constructor(
     private readonly libc: Libc,
@@ -72,17 +75,27 @@ export class Connection implements Disposable {
     return undefined;
   }
 
-  /** False if nothing was sent, since the message is too long, or the other end has gone or reads nothing. */
-  send(message: unknown): boolean {
-    const bytes = new TextEncoder().encode(JSON.stringify(message));
-    if (bytes.length > MAX_MESSAGE_BYTES || !waitFor(this.libc, POLL.OUT, [this.fd], SEND_WITHIN_MS)) return false;
-    return this.libc.send(this.fd, bytes, bytes.length, MSG_NOSIGNAL) > 0;
+  /** False if the other end has gone, or reads nothing. It then gets no message. */
+  send(message: object): boolean {
+    const bytes = new TextEncoder().encode(`${JSON.stringify(message)}\n`);
+    for (let at = 0; at < bytes.length; at += PACKET_BYTES) {
+      const packet = bytes.subarray(at, at + PACKET_BYTES);
+      if (!waitFor(this.libc, POLL.OUT, [this.fd], SEND_WITHIN_MS)) return false;
+      if (this.libc.send(this.fd, packet, packet.length, MSG_NOSIGNAL) < 0) return false;
+    }
+    return true;
   }
 
+  /** `milliseconds` is the longest silence. After one, a later call goes on with what has come so far. */
   receive<Message extends object>(milliseconds: number): Message | "silent" | "closed" {
-    if (!waitFor(this.libc, POLL.IN, [this.fd], milliseconds)) return "silent";
-    const size = this.libc.read(this.fd, this.inbox, this.inbox.length);
-    return size > 0 ? JSON.parse(new TextDecoder().decode(this.inbox.subarray(0, size))) : "closed";
+    while (this.packets.at(-1)?.at(-1) !== NEWLINE) {
+      if (!waitFor(this.libc, POLL.IN, [this.fd], milliseconds)) return "silent";
+      const packet = new Uint8Array(PACKET_BYTES);
+      const size = this.libc.read(this.fd, packet, packet.length);
+      if (size <= 0) return "closed";
+      this.packets.push(packet.subarray(0, size));
+    }
+    return JSON.parse(new TextDecoder().decode(Bun.concatArrayBuffers(this.packets.splice(0))));
   }
 
   [Symbol.dispose](): void {
@@ -123,9 +136,9 @@ export function listenAs(name: string): Listener | undefined {
   };
 }
 
-/** As much of standard input as one message could hold. Loading `node:fs` for it would cost a hook a millisecond. */
+/** Standard input, up to `MAX_INPUT_BYTES`. Loading `node:fs` for it would cost a hook a millisecond. */
 export function readStartOfInput(): { bytes: Uint8Array; isAll: boolean } {
-  const bytes = new Uint8Array(MAX_MESSAGE_BYTES);
+  const bytes = new Uint8Array(MAX_INPUT_BYTES);
   let size = 0;
   while (libc && size < bytes.length) {
     const count = libc.read(0, bytes.subarray(size), bytes.length - size);

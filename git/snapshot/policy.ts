@@ -1,9 +1,15 @@
 import { foldsCase } from "../base/name-folding";
 import { isReservedName, lineage, parentPath } from "../base/paths";
 import { whyUnusable } from "../platform/paths";
+import type { Survey } from "../watch/mailbox";
 import { IgnoreRules } from "./ignore";
 import type { Scope } from "./scope";
 import type { SkipReason } from "./snapshot";
+
+/** Only the folders that the watcher suspects are checked. A write that sent no event is found only by a survey. */
+export interface Trust {
+  survey?: Survey;
+}
 
 /** What a snapshot takes. Patterns are in `.gitignore` syntax, relative to the worktree's root. */
 export interface SnapshotPolicy {
@@ -18,8 +24,8 @@ export interface SnapshotPolicy {
   maxPaths: number;
   /** Whether the worktree is to have a watcher. */
   watch?: "auto" | "on" | "off";
-  /** Only the folders that the watcher suspects are checked. That misses a write of which the system sends no event. */
-  trustsWatcher?: boolean;
+  /** Without this, every file is checked. */
+  trust?: Trust;
 }
 
 /** Where in the tree an entry stands. */

@@ -64,7 +64,7 @@ function scanFrom(stored: CacheHead | undefined, repository: Repository, policy:
   const disk = stillTrue(stored?.summary.disk, root) ?? probeDisk(root, `${repository.cacheDir}/probe`, config);
   const modeRules = modeRulesOf(disk, config);
   const settings = [
-    { ...policy, watch: undefined, trustsWatcher: undefined },
+    { ...policy, watch: undefined, trust: undefined },
     objects.hashName,
     SUMMARY_VERSION,
     ...(modeRules ? [modeRules] : []),

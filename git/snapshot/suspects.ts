@@ -41,7 +41,7 @@ function isWanted({ watch = "off" }: SnapshotPolicy, paths: number): boolean {
 /** Reads as much of the cache as the watcher leaves in doubt. */
 export function openCache(
   repository: Repository,
-  { watch = "off", trustsWatcher }: SnapshotPolicy,
+  { watch = "off", trust }: SnapshotPolicy,
   file: string,
   head: CacheHead,
 ): OpenedCache {
@@ -49,7 +49,7 @@ export function openCache(
   if (watch === "off") stopWatching(mailbox);
   if (watch === "off" || !isWatching(mailbox)) return { cache: readCache(file, head) };
   const memory = head.summary.watch;
-  const answer = memory && askWatcher(mailbox, { since: memory.mark, watch: memory.unsettled });
+  const answer = memory && askWatcher(mailbox, { since: memory.mark, watch: memory.unsettled, survey: trust?.survey });
   if (memory && !answer) return { cache: readCache(file, head) };
   if (!memory || !answer?.suspects) {
     const cache = readCache(file, head);
@@ -57,7 +57,7 @@ export function openCache(
     return { cache, suspects: all && { mark: all.now, unwatched: all.unwatched } };
   }
   const paths = [...new Set([...answer.suspects, ...memory.unsettled])];
-  const isTrusted = trustsWatcher || repository.env.MENDCODE_CHECK_WATCHER;
+  const isTrusted = trust || repository.env.MENDCODE_CHECK_WATCHER;
   const cache = (isTrusted && paths.length <= MAX_UNSETTLED ? mapCache : readCache)(file, head);
   const folders = isTrusted ? paths.flatMap((path) => cache?.root.find(path) ?? []) : undefined;
   const unwatched = answer.unwatched.filter((path) => cache?.root.find(path));

@@ -2,8 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { removeIfPresent } from "../base/disk";
 import { errno } from "../base/errors";
-import type { Repository } from "../repository/repository";
-import { ANSWER, type Answer, ASK, mailboxOf, type Question, readMessage } from "./mailbox";
+import { ANSWER, type Answer, ASK, type Question, readMessage } from "./mailbox";
 
 /** About what a full scan of a large tree takes. */
 const DEADLINE_MS = 150;
@@ -27,9 +26,4 @@ export function askWatcher(mailbox: string, question: Omit<Question, "nonce">): 
     if (!errno(error)) throw error;
   }
   return undefined;
-}
-
-/** If this returns true, the next scan finds every write made so far, even one that sent no event. */
-export function askForSurvey(repository: Repository): boolean {
-  return askWatcher(mailboxOf(repository), { watch: [], surveysAll: true }) !== undefined;
 }

@@ -27,13 +27,18 @@ export interface Mark {
   tick: number;
 }
 
+/**
+ * In a survey the watcher reads all stat data again, to find the writes that sent no event. It can `begin` one after
+ * its answer, in the background, or `finish` one before, by naming as suspects the folders that it has not reached.
+ */
+export type Survey = "begin" | "finish";
+
 export interface Question {
   nonce: string;
   since?: Mark;
   /** The folders that have to be watched from now on, if they are not already. */
   watch: string[];
-  /** The watcher is to read all stat data again. What it has not reached by the next question is then a suspect. */
-  surveysAll?: true;
+  survey?: Survey;
 }
 
 export interface Answer {

@@ -35,7 +35,7 @@ export class WatchedFolders {
   private readonly changedAt = new Map<string, number>();
   /** Folders that have yet to be looked through for hard links. */
   private readonly unsurveyed = new Set<string>();
-  /** Folders to be looked through for writes that sent no event, unless a scan comes first and checks them itself. */
+  /** Folders that have yet to be looked through for writes that sent no event. */
   private readonly unverified = new Set<string>();
   /** A hash of the stat data that the last survey found, and the linked inodes of the folders that hold any. */
   private readonly surveyed = new Map<string, bigint>();
@@ -81,11 +81,13 @@ export class WatchedFolders {
     }
   }
 
-  answer({ since, watch, surveysAll }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
+  answer({ since, watch, survey }: Omit<Question, "nonce">): Omit<Answer, "nonce"> {
     if (this.mayHaveNewLink()) for (const folder of this.watchOf.keys()) this.unsurveyed.add(folder);
-    for (const folder of this.unverified) this.changedAt.set(folder, this.tick);
-    this.unverified.clear();
-    if (surveysAll) for (const folder of this.watchOf.keys()) this.unverified.add(folder);
+    if (survey === "finish") {
+      for (const folder of this.unverified) this.changedAt.set(folder, this.tick);
+      this.unverified.clear();
+    }
+    if (survey === "begin") for (const folder of this.watchOf.keys()) this.unverified.add(folder);
     for (const folder of watch.toSorted()) if (!this.watchOf.has(folder)) this.startWatching(folder);
     const suspects = since?.life === this.life ? this.suspectsSince(since) : undefined;
     const unwatched = (suspects ?? watch).filter((folder) => !this.watchOf.has(folder));

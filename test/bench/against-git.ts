@@ -67,7 +67,7 @@ function warmHooks(ours: Tree, baseline: Tree, { name, isIdle, before }: Setting
       if (isIdle) owed++;
       else ours.edit();
       const hook = timeProcess(ours.repo, HOOK, payload);
-      // After a prompt the watcher reads the whole tree, while the model would think. That must not slow git down.
+      // After a prompt or a call the watcher reads the whole tree, while the model would think. That must not slow git down.
       awaitRest(watcherOf(ours.repo));
       baseline.edit();
       pairs.add(`${event} ÷ ${name}`, hook, snapshotWithGit(baseline, before));
@@ -83,14 +83,14 @@ function warmHooks(ours: Tree, baseline: Tree, { name, isIdle, before }: Setting
 }
 
 /** A real model never answers this fast. The hook then has to check the files that the watcher has not got to. */
-function callsRightAfterPrompts(ours: Tree, baseline: Tree): Row[] {
+function withNoTimeToThink(ours: Tree, baseline: Tree): Row[] {
   const agent = new HookSession(ours.repo);
   const pairs = new Pairs();
   for (let round = 0; round < WARM_UP + 5; round++) {
     for (const side of [ours, baseline]) side.edit();
-    const [, call] = Array.from(hooksOfTurn(agent, round), ({ payload }) => timeProcess(ours.repo, HOOK, payload));
+    const times = Array.from(hooksOfTurn(agent, round), ({ payload }) => timeProcess(ours.repo, HOOK, payload));
     awaitRest(watcherOf(ours.repo));
-    pairs.add("PreToolUse right after the prompt ÷ git", call, snapshotWithGit(baseline));
+    pairs.add("the slowest hook ÷ git, with no pause between hooks", Math.max(...times), snapshotWithGit(baseline));
   }
   return pairs.rows();
 }
@@ -165,7 +165,7 @@ export function againstGit(source: Tree, targets: Targets): Row[] {
     ...againstFsmonitor(ours, baseline),
     ...costOfStaying("watcher", watcherOf(ours.repo)),
     ...costOfStaying("resident", residentIn(ours.repo)),
-    ...callsRightAfterPrompts(ours, baseline),
+    ...withNoTimeToThink(ours, baseline),
     ...withConfig(ours, "snapshot: { watch: off }", () =>
       warmHooks(ours, baseline, { name: "git, with the watcher off" }, targets.unwatched),
     ),

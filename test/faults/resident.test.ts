@@ -31,17 +31,21 @@ async function inject(pid: number, call: string, signal: string, when: number): 
 }
 
 /** `send` gets the payload of the hook `event`. The turn has to come out as if nothing had happened. */
-async function expectWholeTurn(event: string, send: (repo: Sandbox, pid: number, stdin: string) => Promise<void>) {
+async function expectWholeTurn(event: string, send: (repo: Sandbox, pid: number, stdin: string) => Promise<string>) {
   using repo = sandbox({ "a.txt": "a\n", "hand.txt": "hand\n" });
   const { agent, pid } = await withResident(repo);
+  agent.prompt("Undone");
+  agent.write({ "undone.txt": "" });
+  agent.stop();
+  repo.json("undo");
   for (const [name, fields] of Object.entries(TURN)) {
     const stdin = agent.payload(name, { prompt_id: undefined, ...fields });
     repo.write(name === "PostToolUse" ? { "a.txt": "agent\n" } : { "hand.txt": `before ${name}\n` });
-    if (name === event) await send(repo, pid, stdin);
-    else repo.ok(HOOK, { stdin });
+    const printed = name === event ? await send(repo, pid, stdin) : repo.ok(HOOK, { stdin });
+    expect(printed.includes("undone.txt")).toBe(name === "UserPromptSubmit");
   }
   const turns = repo.json("timeline").turns.map(({ preview, outcome }) => `${preview} ${outcome}`);
-  expect(turns).toEqual(["Start completed", "Edit completed"]);
+  expect(turns).toEqual(["Start completed", "Undone completed", "Edit completed"]);
   repo.json("undo");
   expect([repo.read("a.txt"), repo.read("hand.txt")]).toEqual(["a\n", "before Stop\n"]);
   expect([repo.fsck(), repo.json("status").faults]).toEqual(["", []]);
@@ -55,11 +59,11 @@ describe.skipIf(lacksResident() || lacksStrace)("a hook and its resident", () =>
       let kills = 0;
       for (let when = 1; kills === when - 1; when++)
         await expectWholeTurn(event, async (repo, pid, stdin) => {
-          {
-            await using _fault = await inject(pid, call, "KILL", when);
-            repo.ok(HOOK, { stdin });
-          }
+          const fault = await inject(pid, call, "KILL", when);
+          const printed = repo.ok(HOOK, { stdin });
+          await fault[Symbol.asyncDispose]();
           if (residentIn(repo) !== pid) kills++;
+          return printed;
         });
       expect(kills).toBeGreaterThanOrEqual(2);
     },
@@ -69,8 +73,9 @@ describe.skipIf(lacksResident() || lacksStrace)("a hook and its resident", () =>
   test("one that is stopped with the lock in hand is killed, and the hook records by itself", () =>
     expectWholeTurn("PostToolUse", async (repo, pid, stdin) => {
       await using _fault = await inject(pid, "fsync", "STOP", 1);
-      repo.ok(HOOK, { stdin });
+      const printed = repo.ok(HOOK, { stdin });
       expect(residentIn(repo)).not.toBe(pid);
+      return printed;
     }));
 
   test("the resident finishes the work of a hook that is killed", () =>
@@ -81,5 +86,6 @@ describe.skipIf(lacksResident() || lacksStrace)("a hook and its resident", () =>
       hook.kill("SIGKILL");
       await hook.exited;
       await until(() => process.kill(pid, "SIGCONT") && repo.json("status").running === null);
+      return hook.stdout.text();
     }));
 });

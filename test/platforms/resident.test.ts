@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, readlinkSync } from "node:fs";
-import { MAX_MESSAGE_BYTES } from "../../git/platform/sockets";
+import { MAX_INPUT_BYTES } from "../../git/platform/sockets";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { until } from "../support/scenarios/recording";
@@ -92,16 +92,38 @@ describe.skipIf(lacksResident())("the resident", () => {
     },
   );
 
-  test("leaves a command, and a payload too long for one message, to the hook", async () => {
+  test("leaves a command, and a very long payload, to the hook", async () => {
     using repo = sandbox(FILES);
     const { agent, pid } = await withResident(repo);
-    const long = `Long ${"ü".repeat(MAX_MESSAGE_BYTES)}`;
+    const long = `Long ${"ü".repeat(MAX_INPUT_BYTES)}`;
     expect(writesDuring(pid, () => agent.prompt(long))).toBe(false);
     agent.write({ "b.txt": "new\n" });
     agent.stop();
     expect(repo.json("show").prompt).toBe(long);
     expect(writesDuring(pid, () => agent.prompt("/undo"))).toBe(false);
     expect(repo.read("b.txt")).toBe("b\n");
+  });
+
+  test("takes a payload of many packets whole", async () => {
+    using repo = sandbox(FILES);
+    const { agent, pid } = await withResident(repo);
+    const long = `Long ${"ü€\n".repeat(100_000)}.`;
+    expect(writesDuring(pid, () => agent.prompt(long))).toBe(true);
+    agent.stop();
+    expect(repo.json("show").prompt).toBe(long);
+  });
+
+  test("leaves a nested repository to its own settings, and outlives a hook in a folder that it cannot name", async () => {
+    using repo = sandbox(FILES);
+    const { agent, pid } = await withResident(repo);
+    repo.sh("git init -q inner; echo 'resident: false' > inner/.mendcode.yaml");
+    const inner = new HookSession(repo, `${repo.root}/inner`);
+    const inInner = () => promptThrough(repo, inner, HOOK, { cwd: `${repo.root}/inner` });
+    inInner();
+    expect(writesDuring(pid, inInner)).toBe(false);
+    const inLatin1 = `d=$(printf 'caf\\351'); mkdir "$d"; cd "$d"; exec "$@"`;
+    promptThrough(repo, agent, ["sh", "-c", inLatin1, "-", ...HOOK]);
+    expect([repo.json("status").running.preview, residentIn(repo)]).toEqual(["Second", pid]);
   });
 
   test("a stopped one is passed over, and does nothing late when it goes on", async () => {

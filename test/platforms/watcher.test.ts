@@ -1,11 +1,12 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, closeSync, cpSync, openSync, readFileSync } from "node:fs";
+import { appendFileSync, closeSync, cpSync, lstatSync, openSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { realPath } from "../../git/base/disk";
 import { platform } from "../../git/platform/current";
 import { readHead } from "../../git/snapshot/cache-file";
 import { statCacheFile } from "../../git/snapshot/scan";
 import { openCache } from "../../git/snapshot/suspects";
+import { WatchedFolders } from "../../git/watch/watched-folders";
 import { HookSession } from "../support/agents/hooks";
 import { coldScan, OPEN_POLICY, open, scan, seeded, settle } from "../support/samples/git-layer";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
@@ -15,7 +16,7 @@ import { cannotMount } from "../support/system/mounts";
 import { isRunning } from "../support/system/processes";
 import { succeeds } from "../support/system/tools";
 
-const ON = { watch: "on", trustsWatcher: true } as const;
+const ON = { watch: "on", trust: {} } as const;
 const FILES = { "a/b/x": "1", "a/b/c/y": "2", "d/z": "3", "e/f/w": "4", ".gitignore": "*.log\nout/\n", "e/out/o": "5" };
 
 function project(files = FILES): Sandbox {
@@ -122,28 +123,40 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     }
   });
 
-  test.each([0, 200])(
-    "a write that sends no event is found before the next turn's first call, %i ms on",
-    async (ms) => {
-      using repo = await watched();
-      const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
-      // Through the binary, since a scan under another policy would leave it no cache.
-      for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
-      repo.sh(`${unseen("a/b/x")}; ${unseen("d/z")}`);
-      expect(suspects(repo)).not.toContain("a/b");
-      const agent = new HookSession(repo);
-      agent.prompt("Edit");
-      await Bun.sleep(ms);
-      agent.shell(`echo 9 > a/b/new; echo agent >> d/z; ${unseen("e/f/w")}`);
-      agent.stop();
-      repo.json("undo");
-      expect(["a/b/x", "d/z", "e/f/w"].map((path) => repo.read(path))).toEqual(["1unseen\n", "3unseen\n", "4unseen\n"]);
-      expect(repo.exists("a/b/new")).toBe(false);
-      agent.prompt("Look");
-      agent.stop();
-      expect(repo.git("show", `mendcode/sessions/${repo.json("status").session}:worktree/e/f/w`)).toBe("4unseen");
-    },
-  );
+  test("a write that sends no event is found before a turn's first call and by its end, and undo leaves it", async () => {
+    using repo = await watched();
+    const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
+    // Through the binary, since a scan under another policy would leave it no cache.
+    for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
+    repo.sh(`${unseen("a/b/x")}; ${unseen("d/z")}`);
+    expect(suspects(repo)).not.toContain("a/b");
+    const agent = new HookSession(repo);
+    agent.prompt("Edit");
+    agent.shell(`echo 9 > a/b/new; echo agent >> d/z; ${unseen("e/f/w")}`);
+    agent.stop();
+    expect(repo.ok([BINARY, "undo"])).toMatch(/skipped +e\/f\/w/);
+    expect(["a/b/x", "d/z", "e/f/w"].map((path) => repo.read(path))).toEqual(["1unseen\n", "3unseen\n", "4unseen\n"]);
+    expect(repo.exists("a/b/new")).toBe(false);
+  });
+
+  test.each([
+    ["has ended", true, ["a/b"]],
+    ["has reached no folder", false, ["", "a", "a/b", "d"]],
+  ])("when a survey that %s is finished, the suspects are those that it cannot vouch for", (_, hasTime, expected) => {
+    using repo = project();
+    using events = platform.folderEvents.open();
+    const folders = new WatchedFolders(repo.root, lstatSync(repo.root).dev, events);
+    const surveyAll = () => {
+      while (folders.needsSurvey) folders.surveySome();
+    };
+    folders.answer({ watch: ["", "a", "a/b", "d"] });
+    surveyAll();
+    repo.sh("echo unseen >> a/b/x");
+    const { now: since } = folders.answer({ watch: [], survey: "begin" });
+    if (hasTime) surveyAll();
+    else expect(folders.answer({ since, watch: [] }).suspects).toEqual([]);
+    expect(folders.answer({ since, watch: [], survey: "finish" }).suspects.sort()).toEqual(expected);
+  });
 
   test("a turn whose calls are not announced checks every file at both ends", async () => {
     using repo = await watched();
