@@ -8,15 +8,15 @@ import { protectFiles } from "../../core/record/protect";
 import { RunningTurns } from "../../core/record/running-turns";
 import type { WorkflowJson } from "../../core/replay/json";
 import { WORKFLOW_PATH, type WorkflowSettings, workflowText, writeWorkflow } from "../../core/replay/workflow";
-import { stopEveryResident } from "../../core/resident/lifetime";
+import { stopBackgroundProcesses } from "../../core/resident/lifetime";
 import { globalPlanJson, setUpGlobally, turnOffHere } from "../../core/setup/global";
 import { setUpAgents } from "../../core/setup/install";
 import { type SetupJson, setupPlanJson } from "../../core/setup/json";
+import { knownProjects } from "../../core/store/projects";
 import { type Host, previewWorkspace, type Workspace } from "../../core/store/workspace";
 import type { MadePrivate } from "../../core/upkeep/make-private";
 import { quotePath } from "../../git/base/quote-path";
 import { discover } from "../../git/repository/discovery";
-import { stopEveryWatcher } from "../../git/watch/mailbox";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
 import { protectionRows } from "../render/protected";
 import { additionLines, planLines, removalLines, turnedOffLines } from "../render/setup";
@@ -73,8 +73,7 @@ async function removeHooks(host: Host, ui: Ui, names: string[] | undefined): Pro
   const adapters = chosenAgents(host, names, true);
   const agents = await setUpAgents(workspace, adapters, "remove");
   const turnedOff = await turnOffHere(workspace, adapters, names === undefined);
-  stopEveryWatcher(workspace.repository);
-  stopEveryResident(workspace.repository);
+  stopBackgroundProcesses(workspace.repository.location);
   const lines = [...removalLines(agents, workspace.repository.root), ...turnedOffLines(turnedOff)];
   const json: SetupJson = { agents, turnedOff: turnedOff.length > 0 ? turnedOff : undefined };
   ui.result(json, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
@@ -88,6 +87,7 @@ async function setUpEverywhere(
   const adapters = chosenAgents(host, flags.agent, flags.remove ?? false);
   if (flags.remove) {
     const agents = await setUpGlobally(host, adapters, "remove");
+    knownProjects(host.env).forEach(stopBackgroundProcesses);
     const lines = removalLines(agents);
     ui.result({ agents } satisfies SetupJson, () => (lines.length > 0 ? lines : ["There were no hooks to remove."]));
     if (lines.length > 0) ui.hint("Recorded history stays, and so do the hooks of projects in which you ran `init`.");

@@ -60,7 +60,13 @@ function statusLines({ json, undos, standbyGitDir, stranded }: Status, colors: C
   if (json.lock) rows.push([colors.yellow("Locked"), describeLock(json.lock)]);
   if (json.watcher && json.snapshots)
     rows.push(["Watcher", json.watcher.watching ? "watching" : `not watching: ${inert(json.watcher.reason ?? "")}`]);
-  if (json.resident) rows.push(["Resident", `process ${json.resident.pid} stays to make hooks quick`]);
+  if (json.resident) {
+    const { pid, stopped } = json.resident;
+    rows.push([
+      "Resident",
+      `process ${pid} ${stopped ? "is stopped, which slows hooks" : "stays to make hooks quick"}`,
+    ]);
+  }
   if (json.protection) rows.push(...protectionRows(json.protection));
   if (json.disk) {
     const hint = json.disk.basis === "counted_earlier" ? ". `mendcode doctor` counts again" : "";

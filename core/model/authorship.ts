@@ -43,7 +43,12 @@ export const Worker = is.object({
 export type Worker = is.Infer<typeof Worker>;
 
 /** `at` is the file system's time of the change, if it has one that can be trusted. */
-export const DatedPath = is.object({ path: is.string(), at: is.optional(is.number()) });
+export const DatedPath = is.object({
+  path: is.string(),
+  at: is.optional(is.number()),
+  /** True or absent. An earlier snapshot has missed the change, so it can be older than the calls of this step. */
+  isLate: is.optional(is.boolean()),
+});
 export type DatedPath = is.Infer<typeof DatedPath>;
 
 export const MarkedPath = is.object({
@@ -58,13 +63,14 @@ export type MarkedPath = is.Infer<typeof MarkedPath>;
 const TICK_MS = 20;
 
 /** The claim of a call that could write a path, given when that path changed. */
-export function claimOfCall(call: Call, changedAt: number | undefined): Claim {
+export function claimOfCall(call: Call, changedAt: number | undefined, isLate = false): Claim {
   const { announcedAt = 0, startedAt, backgroundSince, unsure, endedBy } = call;
   if (!mayHaveRun(call)) return "none";
   if (call.phase === "unreported") return "background";
   const running = call.paths ? "named" : "anywhere";
-  // A file keeps its times when its folder is moved, so a time from before the call says nothing.
-  if (changedAt === undefined || changedAt < announcedAt - TICK_MS) return running;
+  if (changedAt === undefined) return running;
+  // A file keeps its times when its folder is moved, so as a rule a time from before the call says nothing.
+  if (changedAt < announcedAt - TICK_MS) return isLate ? "none" : running;
   if (startedAt !== undefined && changedAt < startedAt - TICK_MS) return "none";
   const isAfter = (time: number | undefined) => time !== undefined && Math.floor(changedAt) > time;
   if (isAfter(endedBy)) return "none";
@@ -86,8 +92,8 @@ function callFinder({ calls }: Worker): (path: string) => Call[] {
 export function markChanges(changed: readonly DatedPath[], own: Worker, rivals: readonly Worker[]): MarkedPath[] {
   const claimant = (worker: Worker) => {
     const callsFor = callFinder(worker);
-    return ({ path, at }: DatedPath) =>
-      strongest([worker.always, ...callsFor(path).map((call) => claimOfCall(call, at))]);
+    return ({ path, at, isLate }: DatedPath) =>
+      strongest([worker.always, ...callsFor(path).map((call) => claimOfCall(call, at, isLate))]);
   };
   const ownClaim = claimant(own);
   const rivalClaims = rivals.map(claimant);

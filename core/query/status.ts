@@ -4,7 +4,7 @@ import { readFaults, strayFaultsFolder } from "../base/faults";
 import type { Presence } from "../model/presence";
 import { titleOf } from "../model/state";
 import type { Usage } from "../model/transcript";
-import { residentOf } from "../resident/lifetime";
+import { type Resident, residentOf } from "../resident/lifetime";
 import type { Journal } from "../store/journal";
 import { hasRunner, readQueue } from "../store/queue-state";
 import { standbyOf } from "../store/standby";
@@ -48,7 +48,7 @@ export interface StatusJson extends Partial<Presence>, Partial<Standing> {
   /** Absent outside any project. */
   watcher?: WatcherJson;
   /** The process that does the hooks' work, while there is one. */
-  resident?: { pid: number };
+  resident?: Resident;
   /** What history takes. Absent outside any project. */
   disk?: DiskUsage;
   /** Absent unless another process holds the lock. */

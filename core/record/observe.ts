@@ -4,7 +4,7 @@ import type { Trust } from "../../git/snapshot/policy";
 import type { Snapshot } from "../../git/snapshot/snapshot";
 import { findAdapter } from "../agents/registry";
 import type { CallMoment } from "../agents/shared/adapter";
-import type { Claim, Worker } from "../model/authorship";
+import { type Claim, claimOfCall, type Worker } from "../model/authorship";
 import { type Activity, type Call, hasGaps, mayHaveRun, sameRun, withRun } from "../model/calls";
 import type { RunningTurn } from "../model/state";
 import type { Journal } from "../store/journal";
@@ -88,6 +88,23 @@ function formatterWrites(workspace: Workspace, { ended }: Activity, beingWritten
   return ended && paths?.length ? [{ id: ended.call.id, actor: ended.call.actor, paths }] : [];
 }
 
+/** It also claims what it wrote without an event, which the snapshot at its end has missed. */
+function missedWrites(workspace: Workspace, { ended }: Activity, foundLate: Iterable<string> = []): Call[] {
+  if (!ended) return [];
+  const { id, actor, paths: named } = ended.call;
+  const isItsWrite = (path: string) =>
+    (named?.includes(path) ?? true) &&
+    ["named", "anywhere"].includes(
+      claimOfCall(
+        { ...ended.call, endedBy: ended.call.endedBy ?? ended.at },
+        fileTimes(workspace, path).changedAt,
+        true,
+      ),
+    );
+  const paths = [...foundLate].filter(isItsWrite);
+  return paths.length > 0 ? [{ id, actor, paths }] : [];
+}
+
 /** Unless every call is announced before it runs, one may be running at any time. */
 function standingClaim({ watch, hasBackground }: Activity): Claim {
   if (watch !== "calls") return "anywhere";
@@ -126,7 +143,11 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
   const beingWritten = new Set(allRunning.flatMap(({ paths }) => paths ?? []));
   const turns = participants.map((participant) => {
     const { running, activity } = participant;
-    const calls = [...activity.open, ...formatterWrites(workspace, activity, beingWritten)];
+    const calls = [
+      ...activity.open,
+      ...formatterWrites(workspace, activity, beingWritten),
+      ...missedWrites(workspace, activity, runningTurns.snapshotFor(running, trust)?.foundLate),
+    ];
     const worker: Worker = { turnId: running.turnId, always: standingClaim(activity), calls };
     return { ...participant, worker };
   });
@@ -151,6 +172,7 @@ export function observe(runningTurns: RunningTurns, observation: Observation = {
       isProvisional,
       cutOff,
       always: isSignalling && !cutOff && callIds.length > 0,
+      foundLate: snapshot?.foundLate,
     };
     const { steps, git } = snapshot ? takeStep(workspace, revised, snapshot, facts) : revised;
     const turn = { session: journal.id, number: running.number, turnId: running.turnId };

@@ -29,6 +29,7 @@ export interface StepFacts {
   cutOff?: boolean;
   /** Write a step even if no file changed, so that a partial undo can find the call. */
   always: boolean;
+  foundLate?: ScannedSnapshot["foundLate"];
 }
 
 /** Some file systems keep times in whole seconds, which is too coarse to go by. */
@@ -42,10 +43,10 @@ function changeTime(workspace: Workspace, path: string): number | undefined {
 }
 
 /** The common case, in which there is no need to look at the changes. */
-function ownsEverything({ own, rivals, isProvisional, cutOff }: StepFacts): boolean {
+function ownsEverything({ own, rivals, isProvisional, cutOff, foundLate }: StepFacts): boolean {
   const isPlainShell = own.calls.some((call) => !call.paths && !call.phase && !isTimed(call));
   const isAlone = rivals.every(({ always, calls }) => always !== "anywhere" && calls.length === 0);
-  return (own.always === "anywhere" || isPlainShell) && isAlone && !isProvisional && !cutOff;
+  return (own.always === "anywhere" || isPlainShell) && isAlone && !isProvisional && !cutOff && !foundLate;
 }
 
 function isTimed({ announcedAt = 0, startedAt = 0, backgroundSince }: Worker["calls"][number]): boolean {
@@ -68,9 +69,12 @@ function attribute(workspace: Workspace, changes: readonly Change[], facts: Step
 
 /** Whose the changes to these paths are. */
 export function markPaths(workspace: Workspace, paths: readonly string[], facts: StepFacts): Attribution {
-  const { own, rivals, isProvisional, cutOff } = facts;
+  const { own, rivals, isProvisional, cutOff, foundLate } = facts;
   const needsTimes = isProvisional || [own, ...rivals].some(({ calls }) => calls.some(isTimed));
-  const changed = paths.map((path): DatedPath => ({ path, at: needsTimes ? changeTime(workspace, path) : undefined }));
+  const changed = paths.map((path): DatedPath => {
+    if (foundLate?.has(path)) return { path, at: changeTime(workspace, path), isLate: true };
+    return { path, at: needsTimes ? changeTime(workspace, path) : undefined };
+  });
   const marks = markChanges(changed, own, rivals);
   if (!cutOff) return { marks, evidence: isProvisional && changed.length > 0 ? { changed, own, rivals } : undefined };
   const marked = new Map(marks.map((mark) => [mark.path, mark]));

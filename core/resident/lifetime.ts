@@ -1,30 +1,41 @@
-/** Starts and stops resident processes. Each lives for as long as its worktree's lease, an empty file, is left alone. */
+/** Starts and stops resident processes. Each lives for as long as its worktree's lease file is left alone. */
 import { writeFileSync } from "node:fs";
-import { inFolderOf, lstatIfPresent, removeIfPresent } from "../../git/base/disk";
+import { inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
+import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
 import { platform } from "../../git/platform/current";
-import { dirname } from "../../git/platform/paths";
 import { connectTo } from "../../git/platform/sockets";
 import type { Repository } from "../../git/repository/repository";
-import { isOwn } from "../../git/watch/mailbox";
+import { isOwn, stopEveryWatcher } from "../../git/watch/mailbox";
 import type { Workspace } from "../store/workspace";
 import { residentName } from "./protocol";
 
 /** Where a resident cannot live, not every hook is to pay for starting one. */
 const RETRY_AFTER_MS = 60_000;
 
+const LEASES = "resident";
+
 function leaseOf({ cacheDir, worktreeKey }: Repository): string {
-  return `${cacheDir}/resident/${worktreeKey}`;
+  return `${cacheDir}/${LEASES}/${worktreeKey}`;
 }
 
-export function residentOf({ root }: Repository): { pid: number } | undefined {
+export interface Resident {
+  pid: number;
+  stopped: boolean;
+}
+
+export function residentOf({ root }: Repository): Resident | undefined {
   using connection = connectTo(residentName(root));
-  return connection && { pid: connection.peer };
+  return (
+    connection && { pid: connection.peer, stopped: platform.processes.inspect(connection.peer)?.isStopped ?? false }
+  );
 }
 
 function isWorthStarting(repository: Repository): boolean {
   const lease = lstatIfPresent(leaseOf(repository));
-  if (lease && Math.abs(Date.now() - lease.mtimeMs) < RETRY_AFTER_MS) return false;
+  const isRecent = lease && Math.abs(Date.now() - lease.mtimeMs) < RETRY_AFTER_MS;
+  // The lease of a worktree that has been moved names its old place.
+  if (isRecent && readIfPresent(leaseOf(repository))?.toString() === repository.root) return false;
   // Hooks look for it from their own folder upwards. With sudo, it would serve nobody in a user's project.
   if (!isWithin(process.cwd(), repository.root) || !isOwn(repository.cacheDir)) return false;
   return residentOf(repository) === undefined && platform.situationOf?.(process.pid) !== undefined;
@@ -39,7 +50,7 @@ export function startResidentIfWanted({ repository, config }: Workspace): void {
   try {
     if (!config.resident || !platform.situationOf || !isWorthStarting(repository)) return;
     const lease = leaseOf(repository);
-    inFolderOf(lease, () => writeFileSync(lease, ""));
+    inFolderOf(lease, () => writeFileSync(lease, repository.root));
     const argv = [process.execPath, "hook", "--resident", repository.root, lease];
     Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
   } catch {
@@ -47,8 +58,9 @@ export function startResidentIfWanted({ repository, config }: Workspace): void {
   }
 }
 
-/** Those of all the repository's worktrees. */
-export function stopEveryResident(repository: Repository): void {
-  const folder = dirname(leaseOf(repository));
-  if (isOwn(folder)) platform.removeTree(folder);
+/** Ends the residents and the watchers of all the repository's worktrees. */
+export function stopBackgroundProcesses({ commonDir }: Location): void {
+  const cacheDir = `${commonDir}/mendcode`;
+  stopEveryWatcher(cacheDir);
+  if (isOwn(`${cacheDir}/${LEASES}`)) platform.removeTree(`${cacheDir}/${LEASES}`);
 }

@@ -1,5 +1,5 @@
 /** The resident's side. No hook needs anything that it keeps, so on any doubt it just ends. */
-import { removeIfPresent } from "../../git/base/disk";
+import { lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { platform } from "../../git/platform/current";
 import type { FolderEvents, Situation } from "../../git/platform/interface";
 import { type Connection, listenAs } from "../../git/platform/sockets";
@@ -7,6 +7,8 @@ import { asChildOf } from "../base/processes";
 import { type Attempt, type Done, type Report, type Request, residentName } from "./protocol";
 
 const IDLE_MS = 10 * 60_000;
+/** If hooks come but none has been served for this long, it makes way for a resident that suits them. */
+const USELESS_MS = 60_000;
 /** After this long without a hook, the memory and the open files of the last ones are given back. */
 const SETTLE_MS = 500;
 const COLLECT_ABOVE_BYTES = 60e6;
@@ -39,22 +41,28 @@ function inPlaceOf({ cwd, variables, parent }: Situation): Disposable | undefine
   return stack;
 }
 
-/** False if the hook has to do its work itself. A hook in a sandbox must not get more done than it could do there. */
-async function answer(connection: Connection, root: string, powers: string, work: Work): Promise<boolean> {
+/** Unless it is served, the hook does its work itself. One in a sandbox must not get more done than it could there. */
+async function answer(
+  connection: Connection,
+  root: string,
+  powers: string,
+  work: Work,
+): Promise<"served" | "declined" | "unsuited"> {
   using hook = connection;
   const report = (message: Report) => hook.send(message);
   const situation = report({ is: "ready" }) ? platform.situationOf?.(hook.peer) : undefined;
   const request = hook.receive<Request>(REQUEST_WITHIN_MS);
-  if (typeof request === "string" || situation?.powers !== powers) return false;
+  if (typeof request === "string" || !situation) return "declined";
+  if (situation.powers !== powers) return "unsuited";
   using place = inPlaceOf(situation);
   const done = place && (await work(root, request, (attempt) => report({ is: "committing", attempt })));
-  return done !== undefined && report(done);
+  return done && report(done) ? "served" : "declined";
 }
 
 /** Returns a test of whether the lease or the program has changed, or the worktree has gone. */
 function watchForEnd(events: FolderEvents, root: string, lease: string): () => boolean {
   const watches = [events.watchPlace(root), events.watchFile(lease), events.watchFile(process.execPath)];
-  return () => watches.includes(undefined) || events.take().length > 0;
+  return () => watches.includes(undefined) || events.take().length > 0 || !lstatIfPresent(lease);
 }
 
 /** Lets ended children be reaped, and collected files be closed. */
@@ -69,13 +77,17 @@ export async function serveHooks(root: string, lease: string, work: Work): Promi
   if (!events || !powers || !listener) return;
   const isOver = watchForEnd(events, root, lease);
   let isSettled = true;
-  for (let idleUntil = performance.now() + IDLE_MS; performance.now() < idleUntil && !isOver(); ) {
+  let servedAt = performance.now();
+  const idleFor = () => performance.now() - servedAt;
+  while (idleFor() < IDLE_MS && !isOver()) {
     const connection = listener.accept();
     if (connection) {
-      if (await answer(connection, root, powers, work)) idleUntil = performance.now() + IDLE_MS;
+      const outcome = await answer(connection, root, powers, work);
+      if (outcome === "served") servedAt = performance.now();
+      else if (outcome === "unsuited" && idleFor() > USELESS_MS) break;
       isSettled = false;
       if (process.memoryUsage.rss() > COLLECT_ABOVE_BYTES) Bun.gc(true);
-    } else if (isSettled) listener.wait(Math.ceil(Math.max(0, idleUntil - performance.now())), events.fd);
+    } else if (isSettled) listener.wait(Math.ceil(Math.max(0, IDLE_MS - idleFor())), events.fd);
     else if (!listener.wait(SETTLE_MS, events.fd)) {
       Bun.gc(true);
       isSettled = true;

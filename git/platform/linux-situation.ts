@@ -6,6 +6,9 @@ const RIGHTS = /^(?:Umask|Uid|Gid|Groups|CapEff|NoNewPrivs|Seccomp|Seccomp_filte
 /** A program that has been replaced since it started is named as deleted. */
 const VIEW = ["exe", "root", "ns/mnt", "ns/pid", "ns/user"];
 
+/** In `/proc/PID/stat`, counted from after the program's name. */
+const NICENESS_FIELD = 16;
+
 function variablesIn(environment: string): Situation["variables"] {
   const assignments = Array.from(environment.matchAll(/([^\0=]+)=([^\0]*)/g), ([, name, value]) => [name, value]);
   return Object.fromEntries(assignments);
@@ -28,8 +31,9 @@ export function linuxSituation(pid: number): Situation | undefined {
     const variables = variablesIn(read("environ"));
     // A debugger or a preloaded library is meant to see the work, or to change it.
     if (!/^TracerPid:\s0$/m.test(status) || variables.LD_PRELOAD) return undefined;
+    const niceness = read("stat").replace(/.*\) /s, "").split(" ")[NICENESS_FIELD];
     return {
-      powers: [status.match(RIGHTS), VIEW.map(link), read("limits"), securityLabel(pid)].join("\n"),
+      powers: [status.match(RIGHTS), VIEW.map(link), read("limits"), niceness, securityLabel(pid)].join("\n"),
       parent: Number(/^PPid:\s(\d+)/m.exec(status)?.[1]),
       cwd: link("cwd"),
       variables,

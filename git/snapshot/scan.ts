@@ -18,7 +18,7 @@ import { fingerprint } from "./scope";
 import { IndexSeed } from "./seed";
 import { type DefaultModes, type Snapshot, type SnapshotMeta, writeMeta } from "./snapshot";
 import { modeOf } from "./stamp";
-import { type OpenedCache, openCache, rememberWatch } from "./suspects";
+import { foundLate, type OpenedCache, openCache, rememberWatch } from "./suspects";
 import { markChangedFolders, requireNothingMissed } from "./verify";
 import { type Visit, Walk } from "./walk";
 import { type FileVersion, WalkedTree } from "./walked-tree";
@@ -31,6 +31,8 @@ export interface ScannedSnapshot extends Snapshot {
   movedIn: readonly FileVersion[];
   /** Set if some files went unchecked, on a watcher's word. */
   isByWatcher?: true;
+  /** Files whose change an earlier scan has missed. Their times are those of that change. */
+  foundLate?: ReadonlySet<string>;
 }
 
 export function statCacheFile(repository: Repository): string {
@@ -121,7 +123,13 @@ function scanFrom(stored: CacheHead | undefined, repository: Repository, policy:
     disk,
     watch,
   });
-  return suspects?.folders ? { ...snapshot, movedIn, isByWatcher: true } : { ...snapshot, movedIn };
+  const late = foundLate(cache, walk.pending);
+  return {
+    ...snapshot,
+    movedIn,
+    ...(suspects?.folders && { isByWatcher: true }),
+    ...(late.length > 0 && { foundLate: new Set(late) }),
+  };
 }
 
 /**

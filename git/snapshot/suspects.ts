@@ -6,6 +6,7 @@ import { unwatched } from "../watch/start";
 import type { CachedFolder } from "./cache-block";
 import { type CacheHead, mapCache, readCache, type StatCache } from "./cache-file";
 import type { SnapshotPolicy } from "./policy";
+import type { PendingFile } from "./walk";
 
 /** In a smaller tree, checking every file takes about as long as asking. */
 export const WORTH_WATCHING = 2000;
@@ -62,6 +63,14 @@ export function openCache(
   const folders = isTrusted ? paths.flatMap((path) => cache?.root.find(path) ?? []) : undefined;
   const unwatched = answer.unwatched.filter((path) => cache?.root.find(path));
   return { cache, suspects: cache && { mark: answer.now, folders, unwatched } };
+}
+
+/** The files that had been written before the last scan, which the watcher's word kept it from seeing. */
+export function foundLate(cache: StatCache | undefined, pending: readonly PendingFile[]): string[] {
+  const lastScan = (cache?.summary.watch && cache.summary.moves.scanBeganAt) ?? 0;
+  return pending
+    .filter(({ file, isRewritten }) => isRewritten && file.stamp.ctimeMs < lastScan)
+    .map(({ path }) => path);
 }
 
 /** `entered` are the paths of the folders that the scan has entered, and `paths` counts all that it holds. */

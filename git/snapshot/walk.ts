@@ -28,6 +28,8 @@ export interface PendingFile {
   name: string;
   file: WatchedFile;
   folder: Folder;
+  /** The last scan trusted another stamp of the very same inode. */
+  isRewritten: boolean;
 }
 
 /** A file whose stat data has to be read again. */
@@ -169,7 +171,8 @@ export class Walk {
     const { mtimeMs, ctimeMs, size, ino, mode } = stamp;
     const file = isKnown && !skip ? old : { stamp: { mtimeMs, ctimeMs, size, ino, mode }, skip };
     folder.files.set(name, file);
-    if (!isKnown && !skip) this.pending.push({ path, name, file, folder });
+    const isRewritten = old !== undefined && old.stamp.ctimeMs > 0 && old.stamp.ino >>> 0 === ino >>> 0;
+    if (!isKnown && !skip) this.pending.push({ path, name, file, folder, isRewritten });
   }
 
   /** `before` is given if git's index has not changed since. That spares most scans reading it. */

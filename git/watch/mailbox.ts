@@ -11,7 +11,6 @@ import { closeSync, constants, openSync } from "node:fs";
 import { listIfPresent, lstatIfPresent, readIfPresent } from "../base/disk";
 import { isAbsent } from "../base/errors";
 import { platform } from "../platform/current";
-import { dirname } from "../platform/paths";
 import type { Repository } from "../repository/repository";
 
 export const LOCK = "lock";
@@ -90,7 +89,7 @@ export function stopWatching(mailbox: string): void {
 }
 
 /** Those of all the repository's worktrees. */
-export function stopEveryWatcher(repository: Repository): void {
-  const folder = dirname(mailboxOf(repository));
+export function stopEveryWatcher(cacheDir: string): void {
+  const folder = `${cacheDir}/watch`;
   for (const name of listIfPresent(folder)) stopWatching(`${folder}/${name}`);
 }

@@ -39,7 +39,7 @@ function answerUntilDone(root: string, mailbox: string, source: FolderEventSourc
       const { watch, kind, name } = event;
       const isMail = watch === mailboxWatch;
       if (watch === programWatch || (isMail && name === LOCK)) return;
-      mayHaveMoved ||= kind === "gone" || kind === "moved";
+      mayHaveMoved ||= kind === "gone" || kind === "moved" || name === ".git";
       isAsked ||= kind === "overflow" || (isMail && name === ASK && kind === "written");
       if (!isMail) folders.note(event);
     }

@@ -77,6 +77,7 @@ describe.skipIf(lacksResident())("the resident", () => {
   const CONFINED: [string, string[]][] = [
     ["another umask", ["sh", "-c", 'umask 077; exec "$@"', "-"]],
     ["a limit on the size of files", ["sh", "-c", 'ulimit -f 100000; exec "$@"', "-"]],
+    ["a lower priority", ["nice", "-n", "5"]],
     ["no right to new privileges", ["setpriv", "--no-new-privs"]],
     ["mounts of its own", ["unshare", "-Urm"]],
     ["a debugger", ["strace", "-D", "-o", "/dev/null"]],
@@ -131,6 +132,7 @@ describe.skipIf(lacksResident())("the resident", () => {
     const { agent, pid } = await withResident(repo);
     process.kill(pid, "SIGSTOP");
     try {
+      await until(() => repo.json("status").resident.stopped);
       for (const prompt of ["Second", "Third", "Fourth"]) {
         agent.prompt(prompt);
         agent.write({ "b.txt": prompt });
@@ -169,6 +171,7 @@ describe.skipIf(lacksResident())("the resident", () => {
     ["`resident: false`", (repo) => repo.write({ [CONFIG]: "resident: false\n" }) ?? repo.turn("Next", "true")],
     ["deleting its folder", (repo) => repo.sh("cd ..; rm -rf project")],
     ["renaming its folder", (repo) => repo.sh("cd ..; mv project renamed")],
+    ["`init --global --remove`", (repo) => repo.json("init", "--global", "--remove")],
     ["replacing the binary", (repo) => repo.sh("rm ../mendcode")],
   ])("%s ends it", async (name, end) => {
     using repo = sandbox(FILES);

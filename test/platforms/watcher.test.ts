@@ -123,7 +123,7 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     }
   });
 
-  test("a write that sends no event is found before a turn's first call and by its end, and undo leaves it", async () => {
+  test("a write that sends no event is found before a turn's first call and by its end", async () => {
     using repo = await watched();
     const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
     // Through the binary, since a scan under another policy would leave it no cache.
@@ -134,9 +134,24 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     agent.prompt("Edit");
     agent.shell(`echo 9 > a/b/new; echo agent >> d/z; ${unseen("e/f/w")}`);
     agent.stop();
-    expect(repo.ok([BINARY, "undo"])).toMatch(/skipped +e\/f\/w/);
-    expect(["a/b/x", "d/z", "e/f/w"].map((path) => repo.read(path))).toEqual(["1unseen\n", "3unseen\n", "4unseen\n"]);
+    expect(repo.ok([BINARY, "undo"])).toMatch(/skipped +a\/b\/x/);
+    expect(["a/b/x", "d/z", "e/f/w"].map((path) => repo.read(path))).toEqual(["1unseen\n", "3unseen\n", "4"]);
     expect(repo.exists("a/b/new")).toBe(false);
+  });
+
+  test("such a write of the user's between two calls is not the second's, which writes in the same folder", async () => {
+    using repo = await watched();
+    for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
+    const agent = new HookSession(repo);
+    agent.prompt("Edit");
+    agent.shell("true");
+    // The survey after the call has ended by then, or else it finds the write in time.
+    await Bun.sleep(100);
+    repo.sh("ln a/b/x ../link; echo unseen >> ../link; rm ../link; sleep 0.05");
+    agent.shell("echo 9 > a/b/new");
+    agent.stop();
+    expect(repo.ok([BINARY, "undo"])).toMatch(/skipped +a\/b\/x/);
+    expect([repo.read("a/b/x"), repo.exists("a/b/new")]).toEqual(["1unseen\n", false]);
   });
 
   test.each([
@@ -246,6 +261,8 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     ],
     ["deleting its folder", (repo) => repo.sh("cd ..; rm -rf project")],
     ["renaming its folder", (repo) => repo.sh("cd ..; mv project renamed")],
+    ["moving its repository away", (repo) => repo.sh("mv .git ../old.git")],
+    ["`init --global --remove`", (repo) => repo.json("init", "--global", "--remove")],
     ["replacing the binary", (repo) => repo.sh("rm ../mendcode")],
   ])("%s ends it", async (name, end) => {
     using repo = project();
