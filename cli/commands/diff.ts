@@ -88,7 +88,7 @@ export default command({
       ignoreSpace,
       withPatch: ui.isJson && !flags.stat,
     });
-    const { json, patches, unrecorded, interrupted } = diff;
+    const { json, patches, unrecorded, interrupted, afterCutOff } = diff;
     const protectedRows = showProtectedChanges(json.protected ?? [], ui.colors);
     const captured = () => (flags.stat ? showStat(patches, ui.colors) : [showPatches(patches, ui.colors)]);
     // Before the patch, where `git apply` and `patch` pass over them.
@@ -96,10 +96,15 @@ export default command({
     if (json.running && !worktree && patches.length + protectedRows.length > 0)
       ui.hint(`Turn ${json.turns.at(-1)} is still running, so there may be more to come.`);
     if (interrupted.length > 0) ui.hint(`This includes what was done between the turns to ${namePaths(interrupted)}.`);
+    if (afterCutOff.length > 0)
+      ui.hint(
+        `${namePaths(afterCutOff)} changed after a call was cut off, by that call or by you. ` +
+          `\`mendcode diff ${json.turns.at(-1)} --worktree\` shows how.`,
+      );
     if (unrecorded.length === 1) ui.hint(`Turn ${unrecorded[0]} has no snapshot, so what it changed is not known.`);
     else if (unrecorded.length > 1)
       ui.hint(`There is no snapshot of ${nameTurns(unrecorded)}, so what they changed is not known.`);
-    else if (patches.length + protectedRows.length === 0) {
+    else if (patches.length + protectedRows.length + afterCutOff.length === 0) {
       const limits = (paths.length > 0 ? ` in ${namePaths(paths)}` : "") + (ignoreSpace ? ", but for white space" : "");
       ui.hint(whyEmpty(diff, second !== undefined || worktree !== undefined, limits));
     }

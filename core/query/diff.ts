@@ -23,6 +23,7 @@ import { lastCommitOf, liveTurns, type RunningTurn, type TurnRecord } from "../m
 import { allTurns, findTurn, isRange } from "../store/find-turn";
 import type { Journal } from "../store/journal";
 import { latestStep } from "../store/steps";
+import { readTranscript } from "../store/turn-commit";
 import { selectTurns } from "./select-turns";
 
 export interface DiffJson {
@@ -63,6 +64,8 @@ export interface TurnDiff {
   unrecorded: number[];
   /** The files of a range whose diff also holds what was done to them between its turns. */
   interrupted: string[];
+  /** Files that changed after the last snapshot of a turn that was cut off. The diff lacks them. */
+  afterCutOff: string[];
 }
 
 /** What is to be shown, before any path is left out. */
@@ -179,6 +182,13 @@ function compare(journal: Journal, options: DiffOptions): Compared {
   return second === undefined ? duringTurns(journal, options) : betweenTurns(journal, first, second, now);
 }
 
+function changedAfterCutOff({ repository: { objects } }: Journal, turn: TurnRecord): string[] {
+  if (turn.outcome === "completed") return [];
+  const shown = new Set(changedPaths(objects, turn));
+  const doubted = readTranscript(objects, turn).paths.filter(({ owner }) => owner === "unknown");
+  return doubted.map(({ path }) => path).filter((path) => !shown.has(path));
+}
+
 export function queryDiff(journal: Journal, options: DiffOptions): TurnDiff {
   const { worktree, now, paths = [], ignoreSpace, withPatch } = options;
   const { turns, running, lists, protectedChanges = [], interrupted = [] } = compare(journal, options);
@@ -203,5 +213,7 @@ export function queryDiff(journal: Journal, options: DiffOptions): TurnDiff {
   };
   const unrecorded = worktree ? [] : turns.filter(({ spans }) => !spans[0].hasSnapshot).map(({ number }) => number);
   if (running && !running.hasSnapshot) unrecorded.push(running.number);
-  return { json, patches, unrecorded, interrupted: interrupted.filter(isWanted) };
+  const isComparison = worktree !== undefined || options.second !== undefined;
+  const afterCutOff = isComparison ? [] : turns.flatMap((turn) => changedAfterCutOff(journal, turn)).filter(isWanted);
+  return { json, patches, unrecorded, interrupted: interrupted.filter(isWanted), afterCutOff };
 }

@@ -141,3 +141,15 @@ test("an edit between two of the turn's writes to one file stays", () => {
   expect(repo.json("undo").complete).toBe(true);
   expect(repo.read("f.txt")).toBe(lines({ 20: "mine" }));
 });
+
+test("the diff of a turn that was cut off inside a call names what undo will ask about", () => {
+  using repo = sandbox({ "a.txt": "a\n" });
+  const agent = new HookSession(repo);
+  agent.prompt("Edit");
+  agent.startCall("Bash", { command: "edit; sleep 20" });
+  repo.write({ "a.txt": "b\n" });
+  agent.interrupt();
+  expect(repo.run("diff").stderr).toStartWith("hint: a.txt changed after a call was cut off");
+  expect(repo.run("diff").stderr).not.toContain("changed no files");
+  expect(repo.run("diff", "1", "--worktree").stdout).toContain("+b");
+});

@@ -88,3 +88,10 @@ test("another session's denied call lifts the doubt on a step, and a call of the
   expect(marksOf(revisedNote(note, [{ turnId: "other", call: denied }]))).toEqual({});
   expect(revisedNote(note, [{ turnId: "third", call: denied }])).toBeUndefined();
 });
+
+test.each([
+  ["before the call was announced", 10, "none"],
+  ["while it ran", 2000, "anywhere"],
+])("a change that an earlier snapshot missed, made %s, goes by its time", (_, at, claim) => {
+  expect(claimOfCall({ id: "c", announcedAt: 1000 }, at, true)).toBe(claim);
+});
