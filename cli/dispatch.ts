@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { asUserError, messageOf, UserError } from "../core/base/errors";
+import { shellWords } from "../core/base/shell-words";
 import { IN_HOOK_VARIABLE } from "../core/base/variables";
 import { platform } from "../git/platform/current";
 import { resolve } from "../git/platform/paths";
@@ -94,7 +95,9 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
   if (args.length > command.maxArgs) {
     throw new UsageError(
       `Unexpected argument "${args[command.maxArgs]}".`,
-      `Usage: mendcode ${name} ${command.usage.split("\n")[0]}`,
+      name === "run"
+        ? `Put -- before the command: mendcode run -- ${shellWords(args)}`
+        : `Usage: mendcode ${name} ${command.usage.split("\n")[0]}`,
     );
   }
   lockWaits.announce = (holder) => ui.remark(`Waiting for ${holder}, which has locked the repository.`);
@@ -102,7 +105,19 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
   if (ui.isColored && (command.highlights || parsed.flags["dry-run"]))
     await (await import("./render/highlight/diff")).loadHighlighter();
   const host = processHost(workingDirectory(parsed.flags.directory));
-  return (await command.run({ host, ui, args, rest, flags: parsed.flags as Context["flags"] })) ?? 0;
+  try {
+    return (await command.run({ host, ui, args, rest, flags: parsed.flags as Context["flags"] })) ?? 0;
+  } catch (error) {
+    throw withQuotingHint(error, words);
+  }
+}
+
+/** In `--exec npm test`, the word `test` is taken for a session. */
+function withQuotingHint(error: unknown, words: readonly string[]): unknown {
+  const [program, next] = words.includes("--exec") ? words.slice(words.indexOf("--exec") + 1) : [];
+  if (!(error instanceof UserError) || error.code !== "not_found" || !error.message.includes(`"${next}"`)) return error;
+  const hint = `If it is part of the command, use quotes: --exec ${shellWords([`${program} ${next}`])}. ${error.hint}`;
+  return new UserError(error.code, error.message, hint);
 }
 
 function describeFailure(error: unknown, name: string | undefined): { code: string; message: string; hint: string } {
@@ -129,6 +144,8 @@ async function reportFailure(error: unknown, name: string | undefined, ui: Ui, c
   const { code, message, hint } = describeFailure(error, name);
   if (process.env.MENDCODE_DEBUG && error instanceof Error) ui.remark(error.stack ?? "");
   if (ui.isJson) ui.result({ error: { code, message, hint } }, () => []);
+  // The user has just said no, which is no error to tell them of.
+  else if (code === "cancelled" && message.startsWith("Cancelled.")) ui.remark(message);
   else ui.remark(`error: ${await withSessionTitles(message, cwd)}\nhint: ${hint}`);
   return error instanceof UsageError ? 2 : 1;
 }

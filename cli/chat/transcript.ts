@@ -7,7 +7,7 @@ import type { TurnEvent } from "../../core/send/turn";
 import { gist } from "../render/agent-text";
 import { showMarkdown, type Theme } from "../render/markdown";
 import { screenText, wrap, wrapIndented } from "../render/wrap";
-import { showTokens } from "../terminal/text";
+import { cutWords, showTokens } from "../terminal/text";
 
 const blocks = MarkdownIt({ html: false }).disable(["reference", "inline"]);
 
@@ -75,7 +75,9 @@ export class Transcript {
         return;
       case "result":
         if (event.isError)
-          this.aboutCall(red(`↳ ${screenText(preview(Bun.stripANSI(event.text), 200)) || "It failed."}`));
+          this.aboutCall(
+            red(`↳ ${cutWords(screenText(preview(Bun.stripANSI(event.text), 240)), 200) || "It failed."}`),
+          );
         return;
       case "begun":
       case "joined":

@@ -102,7 +102,7 @@ export default command({
       ...showAttempts(results, ui.colors),
     ]);
     const idle = results.filter(({ outcome, contender }) => outcome === "completed" && contender.files === 0);
-    if (idle.length > 0 && idle.length < results.length)
+    if (idle.length > 0)
       ui.hint(
         `${idle.map(({ label }) => label).join(" and ")} changed no file. An agent cannot ask you here, so it may do only what its own settings allow.`,
       );

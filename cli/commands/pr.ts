@@ -46,6 +46,7 @@ export default command({
     }
     warnUnindexed(ui, unreadable);
     if (!hasCommits) ui.remark(`warning: ${nothingCommitted} This describes the session's turns instead.`);
+    if (!hasCommits) ui.hint("A pull request needs a branch: `git switch -c NAME`, before `mendcode commit`.");
     if (sessionIds(workspace.repository).length === 0) ui.hint("This clone has no sessions. Run `mendcode fetch`.");
     if (!flags.create) {
       ui.result(json, () => []);

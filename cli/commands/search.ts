@@ -33,9 +33,10 @@ export default command({
   usage:
     "QUERY… [--regex] [--agent A] [--file PATH] [--since DATE] [--until DATE] [--undone] [--limit N] [--all-projects]",
   details:
-    "Looks in every session, or in the one that --session names. A turn has to hold each argument, in any case, inside a\n" +
-    "word or in another form of the word. A question is searched for by its subject. What people and agents said\n" +
-    "ranks above what tools printed. Put -- before a query that starts with a dash.",
+    "Looks in every session, or in the one that --session names. Undone turns are left out without --undone.\n" +
+    "A turn has to hold each argument, in any case, inside a word or in another form of the word. A question is searched\n" +
+    "for by its subject. What people and agents said ranks above what tools printed. Put -- before a query that starts\n" +
+    "with a dash.",
   maxArgs: Number.POSITIVE_INFINITY,
   options: {
     regex: { help: "Take each argument as a regular expression" },

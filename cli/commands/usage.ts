@@ -1,3 +1,4 @@
+import { PROJECT_CONFIG, userConfigFile } from "../../core/config/load";
 import { findSession } from "../../core/query/find-session";
 import { GROUPINGS, NO_MODEL, queryUsage } from "../../core/query/usage";
 import { discover } from "../../git/repository/discovery";
@@ -40,7 +41,8 @@ export default command({
     ui.result(json, () => showUsage(json, ui.colors, columnsOf(ui, host.env)));
     if (!ui.isJson && json.total.unpricedModels.some((model) => model !== NO_MODEL))
       ui.remark(
-        "hint: To price a model, add `prices: {MODEL: {input: 3, output: 15}}` to the config, in dollars a million tokens.",
+        "hint: To price a model, in dollars a million tokens, add `prices: {MODEL: {input: 3, output: 15}}` to " +
+          (userConfigFile(host.env) ?? PROJECT_CONFIG),
       );
     if (unreadable.length > 0) ui.remark(`warning: ${cannotBeRead(unreadable)}`);
   },

@@ -38,7 +38,20 @@ const EXAMPLES = [
 ];
 
 /** In the order of a day's work. */
-const DAILY = ["init", "status", "timeline", "show", "diff", "undo", "fork", "review", "commit", "why"];
+const DAILY = [
+  "init",
+  "status",
+  "timeline",
+  "show",
+  "diff",
+  "undo",
+  "redo",
+  "resume",
+  "fork",
+  "review",
+  "commit",
+  "why",
+];
 
 export function generalHelp(catalogue: Catalogue, colors: Colors): string[] {
   const all: Catalogue[string] = Object.assign({}, ...Object.values(catalogue));

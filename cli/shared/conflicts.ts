@@ -22,7 +22,7 @@ export const IGNORED_OPTION = {
 
 async function askAboutIgnored({ paths }: IgnoredQuestion): Promise<boolean> {
   const { confirm } = await import("@clack/prompts");
-  const message = `Also overwrite the protected ${inert(namePaths(paths))}? A copy is saved.`;
+  const message = `Also overwrite or delete the protected ${inert(namePaths(paths))}? A copy is saved.`;
   const answer = await confirm({ message, initialValue: false, output: process.stderr });
   if (typeof answer === "boolean") return answer;
   throw new UserError("cancelled", "Cancelled. Nothing was changed.", "--ignored says yes without asking.");

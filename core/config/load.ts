@@ -23,7 +23,7 @@ export function readConfigFile(file: string): Buffer | undefined {
   return readIfPresent(file);
 }
 
-function userConfigFile(env: Environment): string | undefined {
+export function userConfigFile(env: Environment): string | undefined {
   const home = findConfigHome(env);
   return home && `${home}/mendcode/config.yaml`;
 }

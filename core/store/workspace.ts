@@ -97,7 +97,9 @@ export function strandedHistoryNotes(root: string, env: Environment): string[] {
 
 export function nothingRecorded(host?: Host): UserError {
   const start =
-    "A prompt after `mendcode init` starts one, as does `mendcode run -- CMD`. In a clone, try `mendcode fetch`.";
+    "In a project, an agent's first prompt after `mendcode init` starts one, as does `mendcode run -- CMD`. " +
+    "`mendcode status` says whether that is set up. " +
+    "For earlier conversations try `mendcode import --all`, or in a clone `mendcode fetch`.";
   const stranded = host ? strandedHistoryNotes(host.cwd, host.env) : [];
   return new UserError("not_found", "No session has been recorded here.", [...stranded, start].join(" "));
 }

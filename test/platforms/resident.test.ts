@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { cpSync, readdirSync, readlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { MAX_INPUT_BYTES } from "../../git/platform/sockets";
 import { HookSession } from "../support/agents/hooks";
 import { BINARY, type Sandbox, sandbox } from "../support/sandbox";
 import { until } from "../support/scenarios/recording";
-import { lacksResident, residentIn, withResident, writesDuring } from "../support/scenarios/resident";
+import { lacksResident, residentIn, withResident } from "../support/scenarios/resident";
 import { isRunning } from "../support/system/processes";
 import { succeeds } from "../support/system/tools";
 
@@ -13,6 +13,14 @@ const HOOK = [BINARY, "hook", "claude", "--before-calls"];
 const CONFIG = "../home/.config/mendcode/config.yaml";
 
 const previews = (repo: Sandbox) => repo.json("timeline").turns.map(({ preview }) => preview);
+
+/** Whether the process has written to a file during `work`. The event loop's own wake-ups are a few bytes. */
+function writesDuring(pid: number, work: () => unknown): boolean {
+  const written = () => Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, "utf8"))?.[1]);
+  const before = written();
+  work();
+  return written() > before + 200;
+}
 
 function promptThrough(repo: Sandbox, agent: HookSession, argv: string[], options = {}) {
   agent.promptId = crypto.randomUUID();

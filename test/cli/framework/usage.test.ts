@@ -6,7 +6,7 @@ afterAll(() => repo[Symbol.dispose]());
 
 test("help is grouped, and every command that it lists has examples", () => {
   const help = repo.ok([BINARY, "--help"]);
-  expect(help).toMatch(/--version\n\nEvery day:\n(?: {2}.*\n){10}\n[\s\S]*\nGo back:\n {2}redo [\s\S]*\nExamples:\n/);
+  expect(help).toMatch(/--version\n\nEvery day:\n(?: {2}.*\n){12}\n[\s\S]*\nGo back:\n {2}revert [\s\S]*\nExamples:\n/);
   const names = Array.from(help.matchAll(/^ {2}([a-z]+) {2,}[A-Z]/gm), ([, name = ""]) => name);
   expect(names).toContain("fork");
   for (const name of names)
@@ -55,4 +55,12 @@ test("the demo records, undoes, commits and forks in a scratch repository, and t
   expect(repo.ok(["sh", "-ec", commands.join("\n")], { cwd: directory })).toContain('+echo "Goodbye, $1."');
   expect(repo.ok([BINARY, "demo"], { env })).toContain("Undid turn 3: Tidy up");
   expect([repo.state(), repo.git("for-each-ref")]).toEqual([{}, ""]);
+});
+
+test("a command that lacks its quotes or its -- gets a hint that says so", () => {
+  using project = sandbox({ "a.txt": "a\n" });
+  project.turn("Edit", "echo b > a.txt");
+  expect(project.run("run", "npm", "test").stderr).toContain("mendcode run -- npm test");
+  expect(project.run("bisect", "--exec", "npm", "test").stderr).toContain("--exec 'npm test'");
+  expect(project.run("bisect", "nosuch", "--exec", "true").stderr).not.toContain("quotes");
 });

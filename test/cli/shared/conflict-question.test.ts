@@ -42,7 +42,7 @@ test.skipIf(lacks("tmux")).each([
   using repo = guardedProject();
   repo.turn("Edit", "echo two > app.js; : > dev.db");
   using screen = startScreen(repo, ["sh", "-c", '"$0" undo; echo "exit $?"; cat', BINARY], 80, 24);
-  await screen.shows("overwrite the protected dev.db?");
+  await screen.shows("or delete the protected dev.db?");
   screen.press(key);
   await screen.shows(`exit ${exitCode}`);
   expect([repo.read("app.js"), repo.read("dev.db")]).toEqual(files);

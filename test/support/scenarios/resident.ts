@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { platform } from "../../../git/platform/current";
 import { HookSession } from "../agents/hooks";
 import type { Sandbox } from "../sandbox";
@@ -20,12 +19,4 @@ export async function withResident(repo: Sandbox): Promise<{ agent: HookSession;
   agent.stop();
   await until(() => residentIn(repo) !== undefined);
   return { agent, pid: residentIn(repo) };
-}
-
-/** Whether the process has written to a file during `work`. The event loop's own wake-ups are a few bytes. */
-export function writesDuring(pid: number, work: () => unknown): boolean {
-  const written = () => Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, "utf8"))?.[1]);
-  const before = written();
-  work();
-  return written() > before + 200;
 }
