@@ -101,7 +101,7 @@ export class IgnoreRules {
     return rules;
   }
 
-  private hasNoRule(): boolean {
+  hasNoRule(): boolean {
     return this.rules().length === 0 && (this.outer?.hasNoRule() ?? true);
   }
 

@@ -91,6 +91,7 @@ export class Judge {
   }
 
   private includesFolderOf(path: string): boolean {
+    if (this.include.hasNoRule()) return false;
     for (const folder of lineage(parentPath(path))) {
       const named = this.include.decide(folder, true);
       if (named !== undefined) return named;
