@@ -11,8 +11,8 @@ export async function bundlePage(root: string): Promise<void> {
       minify: true,
       jsx: { runtime: "automatic", importSource: "preact", development: false },
     });
-    // Another build may be reading it.
-    const temporary = `${root}/dist/page/${process.pid}-${name}`;
+    // Another build may be reading it, or writing it from this same process.
+    const temporary = `${root}/dist/page/${crypto.randomUUID()}-${name}`;
     await Bun.write(temporary, new Blob(outputs));
     renameSync(temporary, `${root}/dist/page/${name}`);
   }
