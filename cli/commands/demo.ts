@@ -5,7 +5,7 @@ import { shellWords } from "../../core/base/shell-words";
 import { openWorkspace } from "../../core/record/lock";
 import { currentSessionId } from "../../core/store/local";
 import { realPath } from "../../git/base/disk";
-import { findGit, systemShell } from "../../git/base/system-git";
+import { findGit, findProgram, systemShell } from "../../git/base/system-git";
 import { platform } from "../../git/platform/current";
 import { command } from "../framework/command";
 import { indent } from "../terminal/text";
@@ -103,7 +103,7 @@ export default command({
     ];
     say("Look around, then delete the folder when you are done:");
     // After `npm start`, the binary is not on PATH.
-    const program = shellWords([Bun.which("mendcode") ? "mendcode" : process.execPath]);
+    const program = shellWords([findProgram("mendcode", host.env) ? "mendcode" : process.execPath]);
     ui.result({ directory, forkDirectory, session, commands }, () => [
       [`cd ${shellWords([directory])}`, `${program} ui`, `${program} browse`, ...commands].map((line) => `  ${line}`),
     ]);

@@ -1,4 +1,5 @@
 /** The signals around a question to the user. They change no history, and so take no lock. */
+import { startInBackground } from "../../git/base/background";
 import type { Signal } from "../agents/shared/adapter";
 import { callingAgent } from "../base/processes";
 import { noteAnswer, noteQuestion } from "../store/questions";
@@ -13,12 +14,10 @@ function startWatchers(workspace: Workspace, agent: string, signal: Signal): voi
   const asker = callingAgent();
   if (!asker) return;
   for (const root of worktreesAsking(workspace, agent, signal)) {
-    Bun.spawn([process.execPath, "hook", agent, "--watch-wait", signal.nativeId, String(asker.pid)], {
+    startInBackground([process.execPath, "hook", agent, "--watch-wait", signal.nativeId, String(asker.pid)], {
       cwd: root,
       env: workspace.host.env,
-      stdio: ["ignore", "ignore", "ignore"],
-      detached: true,
-    }).unref();
+    });
   }
 }
 

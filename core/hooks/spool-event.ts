@@ -1,4 +1,5 @@
 /** Leaves an event in the spool, with the facts of its moment, when the lock cannot be had in time. */
+import { startInBackground } from "../../git/base/background";
 import { discover } from "../../git/repository/discovery";
 import { isJobRunning } from "../../git/repository/lock";
 import { makeDesk, shelveStatCaches } from "../../git/snapshot/aside";
@@ -61,12 +62,10 @@ function tryToAdd(workspace: Workspace, all: readonly Workspace[], spooling: Spo
 /** Starts a process that records the spool as soon as the lock is free, unless one is waiting already. */
 export function startDrain({ repository, host }: Workspace): void {
   if (isJobRunning(repository, "drain")) return;
-  Bun.spawn([process.execPath, "hook", "--await-lock", JSON.stringify(repository.location)], {
+  startInBackground([process.execPath, "hook", "--await-lock", JSON.stringify(repository.location)], {
     cwd: "/",
     env: host.env,
-    stdio: ["ignore", "ignore", "ignore"],
-    detached: true,
-  }).unref();
+  });
 }
 
 export async function spoolEvent(workspace: Workspace, spooling: Spooling): Promise<void> {

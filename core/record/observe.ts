@@ -88,20 +88,16 @@ function formatterWrites(workspace: Workspace, { ended }: Activity, beingWritten
   return ended && paths?.length ? [{ id: ended.call.id, actor: ended.call.actor, paths }] : [];
 }
 
-/** It also claims what it wrote without an event, which the snapshot at its end has missed. */
+/** The call that ended last also claims what it wrote without an event, which the snapshot at its end has missed. */
 function missedWrites(workspace: Workspace, { ended }: Activity, foundLate: Iterable<string> = []): Call[] {
   if (!ended) return [];
   const { id, actor, paths: named } = ended.call;
-  const isItsWrite = (path: string) =>
-    (named?.includes(path) ?? true) &&
-    ["named", "anywhere"].includes(
-      claimOfCall(
-        { ...ended.call, endedBy: ended.call.endedBy ?? ended.at },
-        fileTimes(workspace, path).changedAt,
-        true,
-      ),
-    );
-  const paths = [...foundLate].filter(isItsWrite);
+  const finished = { ...ended.call, endedBy: ended.call.endedBy ?? ended.at };
+  const paths = [...foundLate].filter((path) => {
+    if (named && !named.includes(path)) return false;
+    const claim = claimOfCall(finished, fileTimes(workspace, path).changedAt, true);
+    return claim === "named" || claim === "anywhere";
+  });
   return paths.length > 0 ? [{ id, actor, paths }] : [];
 }
 

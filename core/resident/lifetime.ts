@@ -1,5 +1,7 @@
 /** Starts and stops resident processes. Each lives for as long as its worktree's lease file is left alone. */
+
 import { writeFileSync } from "node:fs";
+import { startInBackground } from "../../git/base/background";
 import { inFolderOf, lstatIfPresent, readIfPresent, removeIfPresent } from "../../git/base/disk";
 import type { Location } from "../../git/base/location";
 import { isWithin } from "../../git/base/paths";
@@ -52,7 +54,7 @@ export function startResidentIfWanted({ repository, config }: Workspace): void {
     const lease = leaseOf(repository);
     inFolderOf(lease, () => writeFileSync(lease, repository.root));
     const argv = [process.execPath, "hook", "--resident", repository.root, lease];
-    Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
+    startInBackground(argv, { cwd: "/", env: {} });
   } catch {
     // Hooks go on without one.
   }

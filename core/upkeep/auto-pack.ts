@@ -1,6 +1,7 @@
 /** Decides when to pack. Every writer runs this, so unless it wrote a lot it costs one short listing of a folder. */
 
 import { appendFileSync, writeFileSync } from "node:fs";
+import { startInBackground } from "../../git/base/background";
 import { lstatIfPresent, removeIfPresent } from "../../git/base/disk";
 import { giveToFolderOwner } from "../../git/base/ownership";
 import { DAY_MS } from "../../git/base/time";
@@ -69,14 +70,7 @@ export function packInBackground({ repository, host }: Workspace): void {
     if (!isPackingDue(repository) || isJobRunning(repository, "pack")) return;
     const failedAt = lstatIfPresent(failureFile(repository))?.mtimeMs ?? 0;
     if (Math.abs(Date.now() - failedAt) < PAUSE_AFTER_FAILURE_MS) return;
-    Bun.spawn([process.execPath, "gc", "--auto"], {
-      cwd: repository.root,
-      env: host.env,
-      stdin: "ignore",
-      stdout: "ignore",
-      stderr: "ignore",
-      detached: true,
-    }).unref();
+    startInBackground([process.execPath, "gc", "--auto"], { cwd: repository.root, env: host.env });
   } catch {
     // The next writer tries again.
   }

@@ -9,12 +9,13 @@ interface ProcessStat {
   group: number;
   /** The group that has the process's terminal. */
   terminalGroup: number;
+  niceness: number;
   /** Clock ticks from boot to the start of the process. */
   startTicks: string;
 }
 
 /** Undefined if the process has ended, or the file is another user's. */
-function readProc(path: string): string | undefined {
+export function readProc(path: string): string | undefined {
   try {
     return readFileSync(`/proc/${path}`, "latin1");
   } catch {
@@ -22,7 +23,7 @@ function readProc(path: string): string | undefined {
   }
 }
 
-function readStat(pid: number): ProcessStat | undefined {
+export function readStat(pid: number): ProcessStat | undefined {
   const text = readProc(`${pid}/stat`);
   if (text === undefined) return undefined;
   // These fields follow the program's name, which is in parentheses and may itself hold spaces and parentheses.
@@ -33,6 +34,7 @@ function readStat(pid: number): ProcessStat | undefined {
     parent: Number(fields[1]),
     group: Number(fields[2]),
     terminalGroup: Number(fields[5]),
+    niceness: Number(fields[16]),
     startTicks: fields[19] ?? "",
   };
 }

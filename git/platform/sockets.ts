@@ -37,9 +37,15 @@ const NEWLINE = 10;
 /** Beside the work on a longer payload, a hook's own start costs little. */
 export const MAX_INPUT_BYTES = 1 << 20;
 
-const libc = process.platform === "linux" ? bindLibc(LINUX_LIBC, FUNCTIONS) : undefined;
+type Libc = NonNullable<ReturnType<typeof bindLibc<typeof FUNCTIONS>>>;
 
-type Libc = NonNullable<typeof libc>;
+let bound: Libc | undefined;
+
+/** Not as the module loads: every command loads it, and few use a socket. */
+function bindSockets(): Libc | undefined {
+  if (process.platform === "linux") bound ??= bindLibc(LINUX_LIBC, FUNCTIONS);
+  return bound;
+}
 
 function addressOf(name: string): Uint8Array {
   return new TextEncoder().encode(`${String.fromCharCode(AF_UNIX)}\0\0${name} of user ${process.getuid?.()}`);
@@ -105,6 +111,7 @@ export class Connection implements Disposable {
 
 /** Undefined if no process of this user listens under the name. */
 export function connectTo(name: string): Connection | undefined {
+  const libc = bindSockets();
   if (!libc) return undefined;
   const fd = openSocket(libc);
   const address = addressOf(name);
@@ -122,6 +129,7 @@ export interface Listener {
 
 /** The name is this process's until it ends. Undefined if it is taken. */
 export function listenAs(name: string): Listener | undefined {
+  const libc = bindSockets();
   const listening = libc && bindLibc(LINUX_LIBC, LISTENING);
   if (!libc || !listening) return undefined;
   const fd = openSocket(libc);
@@ -138,6 +146,7 @@ export function listenAs(name: string): Listener | undefined {
 
 /** Standard input, up to `MAX_INPUT_BYTES`. Loading `node:fs` for it would cost a hook a millisecond. */
 export function readStartOfInput(): { bytes: Uint8Array; isAll: boolean } {
+  const libc = bindSockets();
   const bytes = new Uint8Array(MAX_INPUT_BYTES);
   let size = 0;
   while (libc && size < bytes.length) {

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { startInBackground } from "../base/background";
 import { lstatIfPresent, makeFolders, removeIfPresent } from "../base/disk";
 import { platform } from "../platform/current";
 import { dirname } from "../platform/paths";
@@ -29,7 +30,7 @@ export function startWatcherIfMissed(repository: Repository, program = process.e
     removeIfPresent(`${mailbox}/${GAVE_UP}`);
     if (!lstatIfPresent(`${mailbox}/${LOCK}`)) writeFileSync(`${mailbox}/${LOCK}`, "");
     const argv = [program, "hook", "--watch-folders", repository.root, mailbox];
-    Bun.spawn(argv, { cwd: "/", env: {}, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
+    startInBackground(argv, { cwd: "/", env: {} });
   } catch {
     // Scans go on without one, and the next tries again.
   }

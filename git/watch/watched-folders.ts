@@ -37,8 +37,9 @@ export class WatchedFolders {
   private readonly unsurveyed = new Set<string>();
   /** Folders that have yet to be looked through for writes that sent no event. */
   private readonly unverified = new Set<string>();
-  /** A hash of the stat data that the last survey found, and the linked inodes of the folders that hold any. */
+  /** A hash of the stat data that the last survey found. */
   private readonly surveyed = new Map<string, bigint>();
+  /** The inodes that have a second name, in the folders that hold any. */
   private readonly linked = new Map<string, Set<number>>();
   private hasFoundLink = false;
   /** The files that events have named since the last answer, with their folders. One may have been linked to. */

@@ -80,6 +80,7 @@ describe.skipIf(lacksResident())("the resident", () => {
       ["Third", "completed", 0],
       ["Fourth", "completed", 1],
     ]);
+    expect(repo.run("diff", "2").stderr).toContain("Turn 2 has no snapshot");
   });
 
   const CONFINED: [string, string[]][] = [

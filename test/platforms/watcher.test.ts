@@ -19,6 +19,9 @@ import { succeeds } from "../support/system/tools";
 const ON = { watch: "on", trust: {} } as const;
 const FILES = { "a/b/x": "1", "a/b/c/y": "2", "d/z": "3", "e/f/w": "4", ".gitignore": "*.log\nout/\n", "e/out/o": "5" };
 
+/** A shell command that writes to a file without an event in its folder. */
+const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
+
 function project(files = FILES): Sandbox {
   const repo = sandbox(files);
   repo.write({ "../home/.config/mendcode/config.yaml": "snapshot: { watch: on }\n" });
@@ -125,7 +128,6 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
 
   test("a write that sends no event is found before a turn's first call and by its end", async () => {
     using repo = await watched();
-    const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
     // Through the binary, since a scan under another policy would leave it no cache.
     for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
     repo.sh(`${unseen("a/b/x")}; ${unseen("d/z")}`);
@@ -147,7 +149,7 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
     agent.shell("true");
     // The survey after the call has ended by then, or else it finds the write in time.
     await Bun.sleep(100);
-    repo.sh("ln a/b/x ../link; echo unseen >> ../link; rm ../link; sleep 0.05");
+    repo.sh(`${unseen("a/b/x")}; sleep 0.05`);
     agent.shell("echo 9 > a/b/new");
     agent.stop();
     expect(repo.ok([BINARY, "undo"])).toMatch(/skipped +a\/b\/x/);
@@ -176,7 +178,6 @@ describe.skipIf(lacksWatcher())("with a watcher", () => {
   test("a turn whose calls are not announced checks every file at both ends", async () => {
     using repo = await watched();
     for (const _ of [1, 2, 3]) repo.turn("Rest", "sleep 0.05");
-    const unseen = (path) => `ln ${path} ../link; echo unseen >> ../link; rm ../link`;
     repo.sh(unseen("a/b/x"));
     repo.turn("Edit", unseen("e/f/w"));
     expect(repo.json("diff").changes.map(({ path }) => path)).toEqual(["e/f/w"]);

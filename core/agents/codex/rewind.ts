@@ -3,6 +3,7 @@
  * hook starts a detached process, and that process asks for the revert.
  */
 
+import { startInBackground } from "../../../git/base/background";
 import type { Environment } from "../../../git/base/environment";
 import { messageOf } from "../../base/errors";
 import type { Signal } from "../shared/adapter";
@@ -32,7 +33,7 @@ export async function rewind(
     // A thread that the daemon has loaded is busy with the prompt that we are answering.
     if ((await withDaemon(env, ANSWER_MS, (request) => statusOf(request, nativeId))) !== "active") return false;
     const argv = [process.execPath, "hook", "codex", "--finish-rewind", nativeId, log, promptId, before];
-    Bun.spawn(argv, { cwd, env, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
+    startInBackground(argv, { cwd, env });
     return true;
   } catch {
     return false;
