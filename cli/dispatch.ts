@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { asUserError, messageOf, UserError } from "../core/base/errors";
-import { shellWords } from "../core/base/shell-words";
 import { IN_HOOK_VARIABLE } from "../core/base/variables";
 import { platform } from "../git/platform/current";
 import { resolve } from "../git/platform/paths";
@@ -9,8 +8,10 @@ import { version } from "../package.json";
 import { CATALOGUE, COMMANDS } from "./catalogue";
 import { parseArguments } from "./framework/arguments";
 import { type CatalogueEntry, type Context, GLOBAL_OPTIONS, UsageError } from "./framework/command";
+import { Declined } from "./framework/declined";
 import { commandHelp, generalHelp } from "./framework/help";
 import { processHost } from "./framework/host";
+import { withQuotingHint } from "./framework/quoting-hint";
 import { suggestion } from "./framework/suggest";
 import { Ui } from "./terminal/ui";
 
@@ -95,9 +96,7 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
   if (args.length > command.maxArgs) {
     throw new UsageError(
       `Unexpected argument "${args[command.maxArgs]}".`,
-      name === "run"
-        ? `Put -- before the command: mendcode run -- ${shellWords(args)}`
-        : `Usage: mendcode ${name} ${command.usage.split("\n")[0]}`,
+      command.hintForExtraArgs?.(args) ?? `Usage: mendcode ${name} ${command.usage.split("\n")[0]}`,
     );
   }
   lockWaits.announce = (holder) => ui.remark(`Waiting for ${holder}, which has locked the repository.`);
@@ -110,14 +109,6 @@ async function runEntry(name: string, entry: CatalogueEntry, words: readonly str
   } catch (error) {
     throw withQuotingHint(error, words);
   }
-}
-
-/** In `--exec npm test`, the word `test` is taken for a session. */
-function withQuotingHint(error: unknown, words: readonly string[]): unknown {
-  const [program, next] = words.includes("--exec") ? words.slice(words.indexOf("--exec") + 1) : [];
-  if (!(error instanceof UserError) || error.code !== "not_found" || !error.message.includes(`"${next}"`)) return error;
-  const hint = `If it is part of the command, use quotes: --exec ${shellWords([`${program} ${next}`])}. ${error.hint}`;
-  return new UserError(error.code, error.message, hint);
 }
 
 function describeFailure(error: unknown, name: string | undefined): { code: string; message: string; hint: string } {
@@ -144,8 +135,7 @@ async function reportFailure(error: unknown, name: string | undefined, ui: Ui, c
   const { code, message, hint } = describeFailure(error, name);
   if (process.env.MENDCODE_DEBUG && error instanceof Error) ui.remark(error.stack ?? "");
   if (ui.isJson) ui.result({ error: { code, message, hint } }, () => []);
-  // The user has just said no, which is no error to tell them of.
-  else if (code === "cancelled" && message.startsWith("Cancelled.")) ui.remark(message);
+  else if (error instanceof Declined) ui.remark(message);
   else ui.remark(`error: ${await withSessionTitles(message, cwd)}\nhint: ${hint}`);
   return error instanceof UsageError ? 2 : 1;
 }

@@ -1,6 +1,5 @@
 import { AGENTS, isOnPath, requireAgent } from "../../core/agents/registry";
 import type { RecordedAgent } from "../../core/agents/shared/adapter";
-import { UserError } from "../../core/base/errors";
 import { queryProtection } from "../../core/query/protection";
 import { locked, openWorkspace } from "../../core/record/lock";
 import { observe } from "../../core/record/observe";
@@ -18,6 +17,7 @@ import type { MadePrivate } from "../../core/upkeep/make-private";
 import { quotePath } from "../../git/base/quote-path";
 import { discover } from "../../git/repository/discovery";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { Declined } from "../framework/declined";
 import { protectionRows } from "../render/protected";
 import { additionLines, planLines, removalLines, turnedOffLines } from "../render/setup";
 import { confirmDeletion } from "../shared/confirm";
@@ -48,7 +48,7 @@ async function confirmPlan(ui: Ui, lines: readonly string[], isConfirmed: boolea
   if (isConfirmed || !(await ui.canPrompt())) return;
   const { confirm } = await import("@clack/prompts");
   if ((await confirm({ message: "Write these?", output: process.stderr })) !== true)
-    throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Choose agents with --agent.");
+    throw new Declined("Cancelled. Nothing was changed.", "Choose agents with --agent.");
 }
 
 /** The first scan is the slow one, so it happens here and not while an agent waits. */

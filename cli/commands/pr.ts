@@ -4,6 +4,7 @@ import { linkPullRequest } from "../../core/organise/pull-request";
 import { draftPullRequest, requirePushed } from "../../core/ship/pull-request";
 import { sessionIds } from "../../core/store/sessions";
 import { command, openConfigured } from "../framework/command";
+import { Declined } from "../framework/declined";
 import { pullRequestBody } from "../render/pull-request";
 import { warnUnindexed, withIndexBar } from "../shared/indexing";
 import { inert } from "../terminal/ui";
@@ -12,7 +13,7 @@ async function confirmCreation(): Promise<void> {
   const { confirm } = await import("@clack/prompts");
   if ((await confirm({ message: "Open this pull request?", initialValue: false, output: process.stderr })) !== true) {
     const hint = "To change the text first: `mendcode pr > body.md`, then `gh pr create --body-file body.md`.";
-    throw new UserError("cancelled", "Cancelled. Nothing was sent.", hint);
+    throw new Declined("Cancelled. Nothing was sent.", hint);
   }
 }
 

@@ -1,4 +1,3 @@
-import { UserError } from "../../core/base/errors";
 import { openWorkspace } from "../../core/record/lock";
 import { findSessionId, sessionIds } from "../../core/store/sessions";
 import { nothingRecorded } from "../../core/store/workspace";
@@ -7,6 +6,7 @@ import { type PushPlan, planPush, sendPush } from "../../core/transfer/share/pus
 import { openRemote } from "../../core/transfer/share/remote-sessions";
 import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError } from "../framework/command";
+import { Declined } from "../framework/declined";
 import { reportSharing, showSharedSessions } from "../render/sharing";
 import { confirmDeletion } from "../shared/confirm";
 import { freeingDownloads } from "../shared/discarding";
@@ -20,7 +20,7 @@ function isLeaving({ files, error }: PushPlan): boolean {
 async function confirmPush(): Promise<void> {
   const { confirm } = await import("@clack/prompts");
   if ((await confirm({ message: "Push it?", initialValue: false, output: process.stderr })) !== true)
-    throw new UserError("cancelled", "Cancelled. Nothing was sent.", "--no-files shares the conversation alone.");
+    throw new Declined("Cancelled. Nothing was sent.", "--no-files shares the conversation alone.");
 }
 
 export default command({

@@ -1,4 +1,4 @@
-import { namePaths, UserError } from "../../core/base/errors";
+import { namePaths } from "../../core/base/errors";
 import { revertJson } from "../../core/history/json";
 import type { Report } from "../../core/history/report";
 import { repairAndOpen } from "../../core/record/open-session";
@@ -8,6 +8,7 @@ import { nameTurns } from "../../core/store/find-turn";
 import { reviewStateOf } from "../../core/store/reviews";
 import type { Workspace } from "../../core/store/workspace";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
+import { Declined } from "../framework/declined";
 import { hunkPrompts, hunkTitle } from "../render/hunk";
 import { showHunk } from "../render/patch";
 import { showDecisions, showReviewProgress } from "../render/review";
@@ -57,8 +58,7 @@ async function reviewOnScreen(workspace: Workspace, ui: Ui, review: Review, isRa
     using screen = new ReviewScreen(workspace.host, walk, ui.colors);
     finished = await screen.run(finish);
   }
-  if (!finished)
-    throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Run it again when you are ready.");
+  if (!finished) throw new Declined("Cancelled. Nothing was changed.");
   const { length: left } = walk.undecided;
   const decisions = [...walk.decisions.values()];
   noteProgress(workspace, review, { before, decisions, isComplete: left === 0 && !isRange });

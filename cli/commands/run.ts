@@ -1,3 +1,4 @@
+import { shellWords } from "../../core/base/shell-words";
 import type { RunJson } from "../../core/hooks/json";
 import { runAsTurn } from "../../core/hooks/run";
 import { command, exclusive, openConfigured, UsageError } from "../framework/command";
@@ -11,6 +12,7 @@ export default command({
     "Needs no `init`. The command's output is shown and recorded, and its signals and exit status are passed on.\n" +
     "With --json its output goes to stderr.",
   maxArgs: 0,
+  hintForExtraArgs: (args) => `Put -- before the command: mendcode run -- ${shellWords(args)}`,
   takesRest: true,
   options: {
     message: { short: "m", value: "PROMPT", help: "What the turn is for (default: the command)" },

@@ -48,6 +48,8 @@ export interface Command<O extends Options = Options> {
   usage: string;
   details?: string;
   maxArgs: number;
+  /** The next step for a user who gives more than that. The default is the usage. */
+  hintForExtraArgs?(args: readonly string[]): string;
   /** The words after `--` go to `rest`, as in `run -- make test`. Otherwise they count as arguments. */
   takesRest?: boolean;
   /** It prints diffs, so the highlighter is loaded first if the output is coloured. `--dry-run` implies this. */

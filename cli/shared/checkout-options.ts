@@ -1,7 +1,8 @@
 /** What the commands that make a new checkout have in common. */
-import { UserError } from "../../core/base/errors";
+
 import type { CheckoutRequest, SetupQuestion } from "../../core/checkout/plan";
 import type { Context, Flags, Options } from "../framework/command";
+import { Declined } from "../framework/declined";
 import { showCopies } from "../render/checkout";
 import { progressBar } from "../terminal/progress";
 import { indent } from "../terminal/text";
@@ -33,7 +34,7 @@ async function askAboutSetup(ui: Ui, { command, isForFetched }: SetupQuestion): 
     const { confirm, isCancel } = await import("@clack/prompts");
     const message = isForFetched ? "Run it this once?" : "Run it, now and until it changes?";
     const answer = await confirm({ message, initialValue: false, output: process.stderr });
-    if (isCancel(answer)) throw new UserError("cancelled", "Cancelled.", "Run it again when you are ready.");
+    if (isCancel(answer)) throw new Declined("Cancelled.");
     if (answer) return true;
   }
   ui.remark("Going on without it. --approve-setup runs it.");

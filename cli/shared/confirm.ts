@@ -1,5 +1,6 @@
 import { UserError } from "../../core/base/errors";
 import type { Options } from "../framework/command";
+import { Declined } from "../framework/declined";
 import type { Ui } from "../terminal/ui";
 
 export const CONFIRM_OPTIONS = {
@@ -19,6 +20,6 @@ export async function confirmDeletion(ui: Ui, isConfirmed: boolean | undefined, 
   }
   const { confirm } = await import("@clack/prompts");
   if ((await confirm({ message: question, initialValue: false, output: process.stderr })) !== true) {
-    throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Run it again when you are ready.");
+    throw new Declined("Cancelled. Nothing was changed.");
   }
 }

@@ -3,6 +3,7 @@ import type { MoveOptions } from "../../core/history/move-files";
 import { IgnoredQuestion } from "../../core/history/protected-moves";
 import { Refusal } from "../../core/history/refusal";
 import { exclusive, type Flags, type Options } from "../framework/command";
+import { Declined } from "../framework/declined";
 import { inert, type Ui } from "../terminal/ui";
 
 export const CONFLICT_OPTIONS = {
@@ -25,7 +26,7 @@ async function askAboutIgnored({ paths }: IgnoredQuestion): Promise<boolean> {
   const message = `Also overwrite or delete the protected ${inert(namePaths(paths))}? A copy is saved.`;
   const answer = await confirm({ message, initialValue: false, output: process.stderr });
   if (typeof answer === "boolean") return answer;
-  throw new UserError("cancelled", "Cancelled. Nothing was changed.", "--ignored says yes without asking.");
+  throw new Declined("Cancelled. Nothing was changed.", "--ignored says yes without asking.");
 }
 
 async function ask(refusal: Refusal): Promise<MoveOptions> {

@@ -1,5 +1,5 @@
 /** Asks for a session or a turn that the command line left out. The screen is loaded only when it is shown. */
-import { UserError } from "../../core/base/errors";
+
 import { isEmpty } from "../../core/query/settle-rules";
 import { repairAndOpen } from "../../core/record/open-session";
 import { findTurn } from "../../core/store/find-turn";
@@ -7,6 +7,7 @@ import { currentSessionId } from "../../core/store/local";
 import { listSessions } from "../../core/store/sessions";
 import type { Workspace } from "../../core/store/workspace";
 import type { Environment } from "../../git/base/environment";
+import { Declined } from "../framework/declined";
 import type { Row } from "../screen/rows";
 import type { Purpose } from "../screen/screen";
 import type { Ui } from "../terminal/ui";
@@ -22,7 +23,7 @@ async function pick(workspace: Workspace, purpose: Purpose): Promise<Row> {
     if (!(error instanceof Interrupted)) throw error;
   });
   if (row) return row;
-  throw new UserError("cancelled", "Cancelled. Nothing was changed.", "Run it again when you are ready.");
+  throw new Declined("Cancelled. Nothing was changed.");
 }
 
 /** Undefined, without asking, if there is no session but the current one. */

@@ -17,15 +17,19 @@ test.each([
   const { session } = repo.turn("Leak", { "app.txt": SECRET });
   let screen = "";
   const asked = Promise.withResolvers<void>();
+  const declined = Promise.withResolvers<void>();
   const data = (_: Bun.Terminal, bytes: Uint8Array) => {
     screen += Buffer.from(bytes);
     if (screen.includes("Yes")) asked.resolve();
+    if (screen.includes("Cancelled. Nothing was changed.")) declined.resolve();
   };
   const child = Bun.spawn([BINARY, ...command], { cwd: repo.root, env: repo.env, terminal: { cols: 160, data } });
   await inTime(Promise.race([asked.promise, child.exited]), "the question");
   expect(screen).toContain(session);
   child.terminal?.write(key);
   expect(await child.exited).toBe(exitCode);
+  if (exitCode !== 0) await inTime(declined.promise, "the word that nothing was changed");
   child.terminal?.close();
+  expect(screen).not.toContain("error:");
   expect(isStored(repo, SECRET)).toBe(exitCode !== 0);
 });
