@@ -109,6 +109,20 @@ export const SCENARIOS = {
 
 const REF_FORMAT = "%(refname) %(subject) %(trailers:key=Mendcode-Event,separator=)";
 
+/**
+ * A scan distrusts a file that was written in the last 25 ms, and the next scan opens it again. So how many files a run
+ * opens depends on how fast it starts, unless the files that were put back have rested for longer than that.
+ */
+const REST_MS = 40;
+
+/** The same write in another run. Where random ids have changed its path, it is the nearest call of its kind. */
+function closestTo(step: WriteStep, steps: WriteStep[]): WriteStep | undefined {
+  const alike = steps
+    .filter(({ call }) => call === step.call)
+    .sort((a, b) => Math.abs(a.nth - step.nth) - Math.abs(b.nth - step.nth));
+  return alike.find(({ path }) => path === step.path) ?? alike[0];
+}
+
 /** A repository that can be put back to the moment before an operation, again and again. */
 export class CrashSite {
   readonly repo = sandbox(START);
@@ -154,35 +168,37 @@ export class CrashSite {
   }
 
   /** Goes back to the start, runs an operation to its end, and lists what it wrote. */
-  async steps(operation = this.operation): Promise<WriteStep[]> {
-    await this.reset();
-    await this.run(operation, strace(this.repo));
+  async steps(operation = this.operation, restMs = 0): Promise<WriteStep[]> {
+    await this.runAfresh(operation, strace(this.repo), restMs);
     return writeSteps(this.repo);
   }
 
   /** Goes back to the start, and runs an operation into a fault. */
   async fail(fault: Fault, step: WriteStep, operation = this.operation): Promise<Result> {
-    // The runtime now and then opens a file more or fewer, and the fault lands elsewhere: aim again by a new trace.
+    // A run now and then opens a file more or fewer, and the fault lands elsewhere: aim again by a new trace.
     let aimed = step;
     for (let attempt = 0; attempt < 8; attempt++) {
-      const result = await this.runInto(fault, aimed, operation);
+      const result = await this.runInto(fault, aimed, operation, attempt === 0 ? 0 : REST_MS);
       if (wasInjected(this.repo, aimed)) return result;
-      const alike = (await this.steps(operation)).filter(({ call }) => call === step.call);
-      aimed = alike.sort((a, b) => Math.abs(a.nth - step.nth) - Math.abs(b.nth - step.nth))[0] ?? step;
+      aimed = closestTo(step, await this.steps(operation, REST_MS)) ?? step;
     }
     throw new Error(`${fault} missed ${step.call} ${step.nth} of ${step.path}:\n${traceOf(this.repo).join("\n")}`);
   }
 
-  private async runInto(fault: Fault, step: WriteStep, operation: Operation): Promise<Result> {
+  private async runAfresh(operation: Operation, prefix: string[], restMs: number): Promise<Result> {
+    await this.reset();
+    if (restMs > 0) await Bun.sleep(restMs);
+    return this.run(operation, prefix);
+  }
+
+  private async runInto(fault: Fault, step: WriteStep, operation: Operation, restMs: number): Promise<Result> {
     const injections = FAULTS[fault](step);
     if (this.runsAlone && fault !== "a kill") {
-      await this.reset();
-      const result = await this.run(operation, quickStrace(this.repo, injections));
+      const result = await this.runAfresh(operation, quickStrace(this.repo, injections), restMs);
       this.runsAlone = ranAlone(this.repo);
       if (this.runsAlone) return result;
     }
-    await this.reset();
-    return this.run(operation, straceFault(this.repo, injections));
+    return this.runAfresh(operation, straceFault(this.repo, injections), restMs);
   }
 
   /** Kills the operation as it is about to put `path` in place. */
