@@ -20,7 +20,7 @@ import { command, exclusive, openConfigured, UsageError } from "../framework/com
 import { Declined } from "../framework/declined";
 import { protectionRows } from "../render/protected";
 import { additionLines, planLines, removalLines, turnedOffLines } from "../render/setup";
-import { confirmDeletion } from "../shared/confirm";
+import { confirmDeletion, requireYes } from "../shared/confirm";
 import { count } from "../terminal/text";
 import { inert, type Ui } from "../terminal/ui";
 
@@ -46,9 +46,8 @@ function chosenAgents(host: Host, names: string[] | undefined, isRemoving: boole
 async function confirmPlan(ui: Ui, lines: readonly string[], isConfirmed: boolean | undefined): Promise<void> {
   if (!ui.isJson) ui.remark(lines.join("\n"));
   if (isConfirmed || !(await ui.canPrompt())) return;
-  const { confirm } = await import("@clack/prompts");
-  if ((await confirm({ message: "Write these?", output: process.stderr })) !== true)
-    throw new Declined("Cancelled. Nothing was changed.", "Choose agents with --agent.");
+  const declined = new Declined("Cancelled. Nothing was changed.", "Choose agents with --agent.");
+  await requireYes("Write these?", declined, { enterSaysYes: true });
 }
 
 /** The first scan is the slow one, so it happens here and not while an agent waits. */

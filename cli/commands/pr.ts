@@ -6,15 +6,13 @@ import { sessionIds } from "../../core/store/sessions";
 import { command, openConfigured } from "../framework/command";
 import { Declined } from "../framework/declined";
 import { pullRequestBody } from "../render/pull-request";
+import { requireYes } from "../shared/confirm";
 import { warnUnindexed, withIndexBar } from "../shared/indexing";
 import { inert } from "../terminal/ui";
 
 async function confirmCreation(): Promise<void> {
-  const { confirm } = await import("@clack/prompts");
-  if ((await confirm({ message: "Open this pull request?", initialValue: false, output: process.stderr })) !== true) {
-    const hint = "To change the text first: `mendcode pr > body.md`, then `gh pr create --body-file body.md`.";
-    throw new Declined("Cancelled. Nothing was sent.", hint);
-  }
+  const hint = "To change the text first: `mendcode pr > body.md`, then `gh pr create --body-file body.md`.";
+  await requireYes("Open this pull request?", new Declined("Cancelled. Nothing was sent.", hint));
 }
 
 export default command({

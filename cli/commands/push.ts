@@ -8,7 +8,7 @@ import { quotePath } from "../../git/base/quote-path";
 import { command, UsageError } from "../framework/command";
 import { Declined } from "../framework/declined";
 import { reportSharing, showSharedSessions } from "../render/sharing";
-import { confirmDeletion } from "../shared/confirm";
+import { confirmDeletion, requireYes } from "../shared/confirm";
 import { freeingDownloads } from "../shared/discarding";
 import { count } from "../terminal/text";
 import { inert } from "../terminal/ui";
@@ -18,9 +18,10 @@ function isLeaving({ files, error }: PushPlan): boolean {
 }
 
 async function confirmPush(): Promise<void> {
-  const { confirm } = await import("@clack/prompts");
-  if ((await confirm({ message: "Push it?", initialValue: false, output: process.stderr })) !== true)
-    throw new Declined("Cancelled. Nothing was sent.", "--no-files shares the conversation alone.");
+  await requireYes(
+    "Push it?",
+    new Declined("Cancelled. Nothing was sent.", "--no-files shares the conversation alone."),
+  );
 }
 
 export default command({

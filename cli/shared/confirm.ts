@@ -8,6 +8,13 @@ export const CONFIRM_OPTIONS = {
   "dry-run": { help: "Only show what would be deleted" },
 } as const satisfies Options;
 
+/** Asks on the terminal, and throws `declined` at any answer but yes. Enter says no, unless `enterSaysYes`. */
+export async function requireYes(question: string, declined: Declined, { enterSaysYes = false } = {}): Promise<void> {
+  const { confirm } = await import("@clack/prompts");
+  const answer = await confirm({ message: question, initialValue: enterSaysYes, output: process.stderr });
+  if (answer !== true) throw declined;
+}
+
 /** Deleting history is the one thing that cannot be taken back, so it needs a yes, and off a terminal `--yes`. */
 export async function confirmDeletion(ui: Ui, isConfirmed: boolean | undefined, question: string): Promise<void> {
   if (isConfirmed) return;
@@ -18,8 +25,5 @@ export async function confirmDeletion(ui: Ui, isConfirmed: boolean | undefined, 
       "Preview it with --dry-run, then add --yes.",
     );
   }
-  const { confirm } = await import("@clack/prompts");
-  if ((await confirm({ message: question, initialValue: false, output: process.stderr })) !== true) {
-    throw new Declined("Cancelled. Nothing was changed.");
-  }
+  await requireYes(question, new Declined("Cancelled. Nothing was changed."));
 }
