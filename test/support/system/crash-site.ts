@@ -133,6 +133,8 @@ export class CrashSite {
   private runsAlone = true;
 
   constructor(scenario: Scenario) {
+    // A resident would write to the disk while that is being put back, and it serves no hook that is traced.
+    this.repo.write({ "../home/.config/mendcode/config.yaml": "resident: false\n" });
     this.operation = scenario(this.repo);
     // Packed, it is quick to copy.
     this.repo.sh("git repack -adq; rm -r .git/hooks");
